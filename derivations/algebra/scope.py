@@ -1,0 +1,96 @@
+"""What may be assumed about the variables of a formula."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from sympy import Basic, Expr, Indexed, S, oo
+from sympy.core.function import AppliedUndef
+
+from derivations.algebra.binding import substitute
+from derivations.algebra.nodes import Term
+from derivations.algebra.symbols import owner
+
+
+@dataclass(frozen=True)
+class Domain:
+    """An interval of the reals or the integers. Its ends may mention other variables; integer ends are included."""
+
+    lower: Expr = -oo
+    upper: Expr = oo
+    integer: bool = False
+    includes_lower: bool = False
+    includes_upper: bool = False
+
+    def substituted(self, replacements: Mapping[Basic, Basic]) -> "Domain":
+        return replace(self, lower=substitute(self.lower, replacements), upper=substitute(self.upper, replacements))
+
+
+REAL = Domain()
+POSITIVE = Domain(S.Zero)
+UNIT = Domain(S.Zero, S.One)
+PROBABILITY = Domain(S.Zero, S.One, includes_lower=True, includes_upper=True)
+COUNT = Domain(S.Zero, integer=True)
+SIZE = Domain(S.One, integer=True)
+
+# A number, or the entries of a vector counted from 1, nested once for each index.
+Value = Expr | tuple["Value", ...]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Domains, definitions, conditions and fixed values.
+
+    ``domains``: keyed by a symbol, or by an entry such as x_n that speaks for all entries. Anything else is real.
+    ``definitions``: keyed by a symbol, an entry (N_k), a call (ℓ(θ)) or a ``Term``. The indices of an entry and the
+    arguments of a call are formal. A defined name follows its body: it varies, and has derivatives, with the
+    variables in that body, even those that a surrounding sum or integral binds.
+    ``conditions``: relations that hold, for every value of any free index. An equation is a constraint.
+    ``values``: the numbers of a worked example, keyed by a symbol or a vector. They override definitions.
+    """
+
+    domains: Mapping[Expr, Domain] = field(default_factory=dict)
+    definitions: Mapping[Expr, Expr] = field(default_factory=dict)
+    conditions: tuple[Basic, ...] = ()
+    values: Mapping[Expr, Value] = field(default_factory=dict)
+
+    def within(self, domains: Mapping[Expr, Domain]) -> "Scope":
+        return replace(self, domains={**self.domains, **domains})
+
+    def defining(self, definitions: Mapping[Expr, Expr]) -> "Scope":
+        return replace(self, definitions={**self.definitions, **definitions})
+
+    def assuming(self, *conditions: Basic) -> "Scope":
+        return replace(self, conditions=self.conditions + conditions)
+
+    def fixing(self, values: Mapping[Expr, Value]) -> "Scope":
+        return replace(self, values={**self.values, **values})
+
+    def freeing(self, *names: Expr) -> "Scope":
+        """The scope without the definitions of these names, which then vary on their own."""
+        return replace(self, definitions={head: body for head, body in self.definitions.items() if head not in names})
+
+    def domain_of(self, variable: Expr) -> Domain:
+        for head, domain in reversed(list(self.domains.items())):
+            if head == variable:
+                return domain
+            if isinstance(head, Indexed) and head.base == owner(variable):
+                return domain.substituted(_actuals(head, variable) or {})
+        return REAL
+
+    def definition_of(self, use: Expr) -> Expr | None:
+        """The body that defines this use of a name, with the use's own indices or arguments put in."""
+        if use in self.definitions or isinstance(use, Term):
+            return self.definitions.get(use)
+        for head, body in reversed(list(self.definitions.items())):
+            if (actuals := _actuals(head, use)) is not None:
+                return substitute(body, actuals)
+        return None
+
+
+def _actuals(head: Expr, use: Expr) -> dict[Basic, Basic] | None:
+    """What the formal indices or arguments of a head stand for in a use, if it is a use of that head."""
+    if head.func != use.func or len(head.args) != len(use.args):
+        return None
+    if isinstance(head, Indexed) and head.base == use.base:
+        return dict(zip(head.indices, use.indices, strict=True))
+    return dict(zip(head.args, use.args, strict=True)) if isinstance(head, AppliedUndef) else None

@@ -1,0 +1,71 @@
+"""A derivation as data: judged steps and the words between them. Nothing here knows how it is printed."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from sympy import Basic
+
+from derivations.algebra.scope import Scope
+from derivations.proof.claim import Claim
+from derivations.proof.judge import Judgement
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Words from the phrase book, with a formula, plain text, another phrase or a list of these in each gap."""
+
+    key: str
+    gaps: Mapping[str, "Filling"] = field(default_factory=dict)
+
+
+Filling = Basic | str | Phrase | tuple["Filling", ...]
+
+
+@dataclass(frozen=True)
+class Step:
+    """A claim, why it holds, and how it was judged in its scope.
+
+    A step that ``continues`` has the right side of the step before as its left side, which is not written again.
+    """
+
+    claim: Claim
+    reason: Phrase
+    judgement: Judgement
+    scope: Scope
+    continues: bool = False
+
+
+@dataclass(frozen=True)
+class Display:
+    """Steps that stand together on the page. A result is set off, and shows no reasons."""
+
+    steps: tuple[Step, ...]
+    is_result: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    """Values in rows and columns. A cell that is a step shows the step's right side."""
+
+    header: tuple[Filling, ...]
+    rows: tuple[tuple[Step | Filling, ...], ...]
+
+
+Part = Phrase | Display | Table
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """One question and its answer. A phrase among the parts is a sentence; neighbouring ones form a paragraph."""
+
+    topic: str
+    title: Phrase
+    parts: tuple[Part, ...]
+
+    @property
+    def steps(self) -> Iterator[Step]:
+        for part in self.parts:
+            if isinstance(part, Display):
+                yield from part.steps
+            elif isinstance(part, Table):
+                yield from (cell for row in part.rows for cell in row if isinstance(cell, Step))
