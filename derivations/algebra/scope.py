@@ -13,13 +13,17 @@ from derivations.algebra.symbols import owner
 
 @dataclass(frozen=True)
 class Domain:
-    """An interval of the reals or the integers. Its ends may mention other variables; integer ends are included."""
+    """An interval of the reals or the integers. Its ends may mention other variables; integer ends are included.
+
+    If ``points`` lists any numbers, the domain holds only those, and its ends are the least and the greatest.
+    """
 
     lower: Expr = -oo
     upper: Expr = oo
     integer: bool = False
     includes_lower: bool = False
     includes_upper: bool = False
+    points: tuple[Expr, ...] = ()
 
     def substituted(self, replacements: Mapping[Basic, Basic]) -> "Domain":
         return replace(self, lower=substitute(self.lower, replacements), upper=substitute(self.upper, replacements))
