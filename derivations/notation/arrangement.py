@@ -1,0 +1,102 @@
+"""From SymPy's canonical arithmetic to written arithmetic in textbook order, with the same value."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from sympy import Add, Basic, Dummy, E, Expr, Function, Indexed, IndexedBase, Max, Min, Mul, Pow, S, Symbol, exp
+from sympy.core.function import AppliedUndef
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import BooleanAtom
+
+from derivations.algebra.binding import free_variables
+from derivations.algebra.nodes import At, Indicator, Partial, Term
+from derivations.algebra.symbols import fresh
+from derivations.algebra.written import Factors, Minus, Over, Power, Terms
+from derivations.notation.order import Focus, as_power, is_negative, ordered_factors, ordered_terms
+from derivations.notation.quotient import Quotient, common_factor, without
+
+
+def arrange(expr: Basic, focus: Iterable[Expr] = ()) -> Expr:
+    """The expression with every sum, product and power as a written node. Written nodes keep their order.
+
+    ``focus`` holds the variables of interest: factors with them go last, and terms with them first.
+    Whatever serves as a name is left alone: an entry, a ``Term``, and the variables of ``Partial`` and ``At``.
+    """
+    return _arranged(_with_named_indices(expr), tuple(focus))
+
+
+def _with_named_indices(expr: Basic) -> Basic:
+    for dummy in sorted(expr.atoms(Dummy) - free_variables(expr), key=lambda dummy: dummy.dummy_index):
+        taken = {symbol.name for symbol in expr.atoms(Symbol)}
+        expr = expr.xreplace({dummy: fresh(taken, "i", "j", "l", "m")})
+    return expr
+
+
+@lru_cache(maxsize=1 << 14)
+def _arranged(expr: Basic, focus: Focus) -> Expr:
+    if not expr.args or isinstance(expr, Indexed | IndexedBase | Term):
+        return expr
+    if isinstance(expr, Add):
+        return _sum(expr, focus)
+    if isinstance(expr, Mul | Pow | exp):
+        return _product(expr, focus)
+    if isinstance(expr, Partial):
+        return Partial(_arranged(expr.args[0], focus), *expr.args[1:])
+    if isinstance(expr, At):
+        body, variable, value = expr.args
+        return At(_arranged(body, focus), variable, _arranged(value, focus))
+    if isinstance(expr, Indicator) and isinstance(expr.args[0], BooleanAtom):
+        return S.One if expr.args[0] else S.Zero
+    args = tuple(_arranged(arg, focus) for arg in expr.args)
+    if isinstance(expr, Factors) and free_variables(expr):
+        return _factors([arg for arg in args if arg is not S.One])
+    if args == expr.args:
+        return expr
+    if isinstance(expr, Function | Relational | Max | Min) and not isinstance(expr, AppliedUndef):
+        return expr.func(*args, evaluate=False)
+    return expr.func(*args)
+
+
+def _sum(expr: Add, focus: Focus) -> Expr:
+    shared = common_factor(expr)
+    if shared.q > 1:
+        return _signed(Over(_arranged(without(expr, shared), focus), shared.q), shared < 0)
+    terms = [_term(term, focus) for term in ordered_terms(expr.args, focus)]
+    leader = next((place for place, term in enumerate(terms) if not isinstance(term, Minus)), 0)
+    terms.insert(0, terms.pop(leader))
+    return Terms(*terms)
+
+
+def _term(term: Expr, focus: Focus) -> Expr:
+    return Minus(-term) if term.is_Number and is_negative(term) else _arranged(term, focus)
+
+
+def _product(expr: Expr, focus: Focus) -> Expr:
+    quotient = Quotient.of(expr, focus)
+
+    def written(factors: list[Expr]) -> list[Expr]:
+        return [_power(factor, focus) for factor in ordered_factors(factors, focus)]
+
+    if not quotient.below:
+        return _signed(_factors(written(quotient.above + quotient.after)), quotient.negative)
+    fraction = Over(_factors(written(quotient.above)), _factors(written(quotient.below)))
+    return _signed(_factors([fraction, *written(quotient.after)]), quotient.negative)
+
+
+def _power(factor: Expr, focus: Focus) -> Expr:
+    base, exponent = as_power(factor)
+    if exponent is S.One:
+        return _arranged(base, focus)
+    if base is not E and exponent.is_Add and common_factor(exponent) == -1:
+        return Power(_arranged(base, focus), Minus(_arranged(-exponent, focus)))
+    return Power(_arranged(base, focus), _arranged(exponent, focus))
+
+
+def _factors(factors: Sequence[Expr]) -> Expr:
+    if not factors:
+        return S.One
+    return factors[0] if len(factors) == 1 else Factors(*factors)
+
+
+def _signed(magnitude: Expr, negative: bool) -> Expr:
+    return Minus(magnitude) if negative else magnitude

@@ -1,0 +1,190 @@
+"""The notation of functions, densities, probabilities and relations."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import permutations
+
+import sympy
+from sympy import And, Basic, Expr, Or, Tuple
+from sympy.core.function import AppliedUndef
+from sympy.core.relational import Relational
+
+from derivations.algebra.nodes import Density, Indicator, Term
+from derivations.algebra.written import Minus, Power
+from derivations.notation import names
+from derivations.notation.boxes import (
+    BARS,
+    CEILING,
+    COMMA,
+    FLOOR,
+    GAP,
+    ROUND,
+    SQUARE,
+    THICK,
+    Box,
+    Mark,
+    Rank,
+    Role,
+    fenced,
+    held,
+    joint,
+    row,
+    separated,
+    superscript,
+)
+from derivations.notation.typesetter import Style, Typesetter, notation
+
+RELATIONS = {
+    "==": ("=", "="), "!=": (r"\ne", "≠"), "<": ("<", "<"), "<=": (r"\le", "≤"), ">": (">", ">"), ">=": (r"\ge", "≥"),
+}  # fmt: skip
+_OPERATOR_NAMES = {
+    sympy.sin: "sin", sympy.cos: "cos", sympy.tan: "tan", sympy.cot: "cot", sympy.sec: "sec", sympy.csc: "csc",
+    sympy.asin: "arcsin", sympy.acos: "arccos", sympy.atan: "arctan", sympy.log: "log",
+    sympy.sinh: "sinh", sympy.cosh: "cosh", sympy.tanh: "tanh", sympy.coth: "coth",
+}  # fmt: skip
+_CALL_NAMES = {
+    sympy.gamma: Mark(r"\Gamma", "Γ", 0.63),
+    sympy.beta: names.word("B"),
+    sympy.sign: names.word("sign"),
+    sympy.erf: names.word("erf"),
+    sympy.erfc: names.word("erfc"),
+    sympy.Max: Mark(r"\max", "max", 1.87),
+    sympy.Min: Mark(r"\min", "min", 1.67),
+    Indicator: Mark(r"\mathbb{I}", "𝕀", 0.39),
+}
+_FENCES = {sympy.Abs: BARS, sympy.floor: FLOOR, sympy.ceiling: CEILING}
+_GIVEN = Mark(r" \mid ", " | ", 0.28, 2 * THICK)
+
+
+def _call(head: Box | Mark, inside: Box, brackets: tuple[Mark, Mark] = ROUND) -> Box:
+    marks = [replace(mark, role=Role.PLAIN) for mark in row(head).marks]
+    return row(*marks, fenced(inside, brackets))
+
+
+def _listed(items: Iterable[Basic], typeset: Typesetter) -> Box:
+    return separated(map(typeset, items))
+
+
+def _conditional(subjects: Iterable[Basic], given: tuple[Basic, ...], typeset: Typesetter) -> Box:
+    left = _listed(subjects, typeset)
+    return row(left, _GIVEN, _listed(given, typeset)) if given else left
+
+
+def _prefixed(name: str, argument: Expr, typeset: Typesetter) -> Box:
+    """log θ, log σ² and log Γ(a) need no brackets; log(2π) and log(x!) do."""
+    head = Mark("\\" + name, name, names.word(name).width)
+    box = typeset(argument)
+    is_square = isinstance(argument, Power) and argument.args[0].is_Symbol and argument.args[1].is_Integer
+    is_whole = box.rank is Rank.ATOM and box.marks[0].role is not Role.OPENING
+    if is_whole or is_square or argument.is_Symbol or (box.marks[0].role is Role.FRACTION and box.rank is Rank.STACKED):
+        return row(head, GAP, box, rank=Rank.PREFIXED, greedy=True)
+    return row(head, box if box.rank is Rank.ATOM and _is_bracket(box) else fenced(box), rank=Rank.PREFIXED)
+
+
+def _is_bracket(box: Box) -> bool:
+    return box.marks[0].text == "("
+
+
+@notation(*_OPERATOR_NAMES)
+def _elementary(expr: Expr, typeset: Typesetter) -> Box:
+    if len(expr.args) == 2:
+        argument, base = (sympy.log(arg, evaluate=False) for arg in expr.args)
+        return typeset.fraction(typeset.in_fraction(argument), typeset.in_fraction(base))
+    return _prefixed(_OPERATOR_NAMES[expr.func], expr.args[0], typeset)
+
+
+@notation(sympy.loggamma)
+def _log_gamma(expr: Expr, typeset: Typesetter) -> Box:
+    return _prefixed("log", sympy.gamma(expr.args[0], evaluate=False), typeset)
+
+
+@notation(*_CALL_NAMES)
+def _named_call(expr: Expr, typeset: Typesetter) -> Box:
+    return _call(_CALL_NAMES[expr.func], _listed(expr.args, typeset))
+
+
+@notation(AppliedUndef)
+def _defined_call(expr: AppliedUndef, typeset: Typesetter) -> Box:
+    return _call(names.name(expr.name), _listed(expr.args, typeset))
+
+
+@notation(sympy.polygamma)
+def _polygamma(expr: Expr, typeset: Typesetter) -> Box:
+    order, argument = expr.args
+    if order in (0, 1, 2):
+        return _call(names.name("psi" + "prime" * int(order)), typeset(argument))
+    return _call(row(names.name("psi"), superscript(fenced(typeset.script(order)))), typeset(argument))
+
+
+@notation(type(sympy.EulerGamma))
+def _euler_constant(expr: Expr, typeset: Typesetter) -> Box:
+    # Its usual letter, γ, would be read as a variable.
+    return typeset(Minus(sympy.polygamma(0, 1, evaluate=False)))
+
+
+@notation(*_FENCES)
+def _fence(expr: Expr, typeset: Typesetter) -> Box:
+    return fenced(typeset(expr.args[0]), _FENCES[expr.func])
+
+
+@notation(sympy.factorial)
+def _factorial(expr: Expr, typeset: Typesetter) -> Box:
+    return row(held(typeset(expr.args[0]), Rank.ATOM), Mark("!", "!", 0.28), rank=Rank.RAISED)
+
+
+@notation(sympy.binomial)
+def _binomial(expr: Expr, typeset: Typesetter) -> Box:
+    top, bottom = map(typeset.in_fraction, expr.args)
+    if typeset.style is Style.DISPLAY:
+        width = max(top.width, bottom.width) + 1.48
+    else:
+        width = max(top.script_width, bottom.script_width) + 0.92
+    return row(Mark(rf"\binom{{{top.latex}}}{{{bottom.latex}}}", f"C({top.text}, {bottom.text})", width, tall=True))
+
+
+@notation(Density)
+def _density(expr: Density, typeset: Typesetter) -> Box:
+    head = Mark(r"\mathcal{N}", "Normal", 0.97) if expr.family == "Normal" else names.word(expr.family)
+    return _call(head, _conditional([expr.variate], expr.arguments, typeset))
+
+
+@notation(Term)
+def _term(expr: Term, typeset: Typesetter) -> Box:
+    inside = _conditional(expr.subjects, expr.given, typeset)
+    if expr.operator in ("E", "Var"):
+        return _call(names.word(expr.operator), inside, SQUARE)
+    return _call(names.name(expr.operator), inside)
+
+
+@notation(Tuple)
+def _tuple(expr: Tuple, typeset: Typesetter) -> Box:
+    # A line may end after a comma.
+    pause = Mark("", "", broken=Mark("", ""), depth=0)
+    return fenced(row(*[part for item in expr for part in (COMMA, pause, typeset(item))][2:]))
+
+
+def relation_sign(operator: str) -> Mark:
+    return replace(joint(*RELATIONS[operator], 0.78, THICK), depth=None)
+
+
+@notation(Relational)
+def _relation(expr: Relational, typeset: Typesetter) -> Box:
+    return row(typeset(expr.lhs), relation_sign(expr.rel_op), typeset(expr.rhs), rank=Rank.RELATION)
+
+
+@notation(And, Or)
+def _connective(expr: And | Or, typeset: Typesetter) -> Box:
+    if isinstance(expr, And) and len(expr.args) == 2 and all(map(_is_inequality, expr.args)):
+        for low, high in permutations(expr.args):
+            if low.gts == high.lts:
+                signs = [relation_sign(part.rel_op.replace(">", "<")) for part in (low, high)]
+                return row(
+                    typeset(low.lts), signs[0], typeset(low.gts), signs[1], typeset(high.gts), rank=Rank.RELATION
+                )
+    word = "and" if isinstance(expr, And) else "or"
+    parts = [fenced(typeset(part)) if isinstance(part, And | Or) else typeset(part) for part in expr.args]
+    return separated(parts, Mark(rf" \text{{ {word} }} ", f" {word} ", names.word(word).width + 0.67))
+
+
+def _is_inequality(condition: Basic) -> bool:
+    return isinstance(condition, Relational) and condition.rel_op[0] in "<>"

@@ -1,0 +1,124 @@
+"""Names and numbers as boxes."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derivations.algebra.symbols import GREEK, Name
+from derivations.notation.boxes import (
+    NEGATE,
+    TIMES,
+    Box,
+    Mark,
+    Rank,
+    Role,
+    row,
+    separated,
+    subscript,
+    superscript,
+    unbreakable,
+)
+
+_ABOVE = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303"}
+_RAISED = {"prime": Mark(r"\prime ", "′", 0.28), "star": Mark(r"\ast ", "*", 0.45)}
+_SPELT = {letter: name for name, letter in GREEK.items()}
+_ESCAPES = {sign: "\\" + sign for sign in "#$%&_ "} | {
+    "{": r"\lbrace ", "}": r"\rbrace ", "\\": r"\backslash ", "^": r"\wedge ", "~": r"\sim ", "<": " < ", ">": " > ",
+}  # fmt: skip
+_ITALIC_WIDTHS = {
+    letter: width
+    for letters, width in {
+        "ilιt": 0.35, "jcℓεξ": 0.45, "aberosgqzθδκρζτνηψ": 0.52, "dhkpuvyIχ": 0.56, "fnxβγλμπσφ": 0.6,
+        "αωJLSΓ": 0.66, "wABFGOPQRTZ": 0.78, "mCDEUVY": 0.85, "HKNX": 0.92, "MW": 1.08,
+    }.items()
+    for letter in letters
+}  # fmt: skip
+# Before a bracket, these letters are taken for functions.
+_FUNCTION_LETTERS = frozenset({*"fghpqBEFILPU", "ell", "Gamma", "Phi", "psi", "Psi"})
+_TIGHT_COMMA = Mark(",", ",", 0.28)
+
+
+def name(spelling: str, indices: Sequence[Box] = ()) -> Box:
+    """A variable, or its entry at these indices."""
+    parts = Name.of(spelling)
+    stem = _stem(parts.stem)
+    for accent in parts.accents:
+        stem = _accented(stem, accent)
+    raised = [_RAISED[accent] for accent in parts.accents if accent in _RAISED]
+    lowered = [_label(parts.subscript), *indices] if parts.subscript else list(indices)
+    below = Mark("", "")
+    if lowered:
+        below = subscript(lowered[0] if len(lowered) == 1 else separated(lowered, _TIGHT_COMMA))
+    accents = "".join(mark.text for mark in raised)
+    above = superscript(_label(parts.superscript)) if parts.superscript else Mark("", "")
+    if "star" in parts.accents or (raised and parts.superscript):
+        inside = "".join(mark.latex for mark in raised) + (_label(parts.superscript).latex if parts.superscript else "")
+        scripts = f"{below.latex}^{{{inside.strip()}}}"
+    else:
+        scripts = "'" * len(raised) + below.latex + above.latex
+    width = stem.width + max(below.width, above.width + sum(mark.width for mark in raised))
+    mark = Mark(stem.latex + scripts, stem.text + accents + below.text + above.text, width, role=stem.role)
+    return row(mark, rank=Rank.RAISED if raised or parts.superscript else Rank.ATOM)
+
+
+def word(letters: str) -> Mark:
+    """Upright letters, which may be anything that a user typed."""
+    escaped = "".join(_letter_in_word(letter) for letter in letters)
+    width = sum(_upright_width(letter) for letter in letters)
+    return Mark(rf"\mathrm{{{escaped}}}", letters, width, role=Role.WORD)
+
+
+def number(digits: str) -> Box:
+    """An unsigned number such as ``12``, ``0.250`` or ``6.65e-4``."""
+    mantissa, _, exponent = digits.lower().partition("e")
+    mark = Mark(mantissa, mantissa, 0.5 * len(mantissa) - 0.22 * mantissa.count("."), role=Role.NUMBER)
+    if not exponent:
+        return row(mark)
+    size = number(str(abs(int(exponent))))
+    power = superscript(row(NEGATE, size) if int(exponent) < 0 else size)
+    return unbreakable(row(mark, TIMES, number("10"), replace(power, role=Role.WORD), rank=Rank.PRODUCT))
+
+
+def _stem(stem: str) -> Mark:
+    stem = _SPELT.get(stem, stem)
+    role = Role.CALLABLE if stem in _FUNCTION_LETTERS else Role.PLAIN
+    if stem in GREEK:
+        return Mark("\\" + stem, GREEK[stem], _ITALIC_WIDTHS.get(GREEK[stem], 0.75), role=role)
+    if len(stem) == 1 and stem.isascii() and stem.isalpha():
+        return Mark(stem, stem, _ITALIC_WIDTHS[stem], role=role)
+    return word(stem)
+
+
+def _label(label: str) -> Box:
+    if label.isascii() and label.isdigit():
+        return number(label)
+    return name(label) if label.isalpha() else row(word(label))
+
+
+def _accented(stem: Mark, accent: str) -> Mark:
+    if accent in _ABOVE:
+        return replace(stem, latex=rf"\{accent}{{{stem.latex}}}", text=stem.text + _ABOVE[accent])
+    if accent == "cal":
+        return replace(stem, latex=rf"\mathcal{{{stem.latex}}}", text=_script_letter(stem.text))
+    return stem
+
+
+def _script_letter(letter: str) -> str:
+    if not (len(letter) == 1 and "A" <= letter <= "Z"):
+        return f"{letter}cal"
+    # Unicode had these eight before it gained the mathematical alphabets.
+    return unicodedata.lookup(f"{'' if letter in 'BEFHILMR' else 'MATHEMATICAL '}SCRIPT CAPITAL {letter}")
+
+
+def _letter_in_word(letter: str) -> str:
+    if letter in _SPELT:
+        return f"\\{_SPELT[letter]} "
+    return _ESCAPES.get(letter, letter) if letter.isascii() else rf"\text{{{letter}}}"
+
+
+def _upright_width(letter: str) -> float:
+    if unicodedata.east_asian_width(letter) in "WF":
+        return 1.0
+    if letter.isupper() or letter in "mw":
+        return 0.8
+    return 0.35 if letter in "fijlrst" else 0.52

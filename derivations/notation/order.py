@@ -1,0 +1,137 @@
+"""The order in which a textbook writes factors and terms. Nothing here affects a value."""
+
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import Any
+
+from sympy import Add, Basic, E, Expr, Indexed, Limit, Mul, S, binomial, default_sort_key, log, loggamma
+from sympy.functions.elementary.trigonometric import TrigonometricFunction
+
+from derivations.algebra.binding import RANGED, depends, free_variables
+from derivations.algebra.nodes import Indicator, Partial, SimplexIntegral, Term
+from derivations.algebra.symbols import GREEK, Name, name_of
+
+Focus = tuple[Expr, ...]
+Key = tuple[Any, ...]
+
+BIG_OPERATORS = (*RANGED, SimplexIntegral, Limit)
+_CUSTOMARY_UNKNOWNS = frozenset({"theta", "lambda", "mu", "phi", "rho", "p"})
+
+
+class Kind(IntEnum):
+    """The kinds of factor, from left to right."""
+
+    NUMBER = 0
+    BINOMIAL = 1
+    NAME = 2
+    BRACKET = 3
+    CALL = 4
+    ROOT = 5
+    EXPONENTIAL = 6
+    INDICATOR = 7
+    LOGARITHM = 8
+    OPERATOR = 9
+
+
+def kind_of(factor: Expr) -> Kind:
+    base, exponent = as_power(factor)
+    if base is E:
+        return Kind.EXPONENTIAL
+    if exponent in (S.Half, -S.Half) and not base.is_Number:
+        return Kind.ROOT
+    if isinstance(base, (*BIG_OPERATORS, Partial)):
+        return Kind.OPERATOR
+    if isinstance(base, log | loggamma | TrigonometricFunction):
+        return Kind.LOGARITHM
+    if isinstance(base, Indicator):
+        return Kind.INDICATOR
+    if isinstance(base, binomial):
+        return Kind.BINOMIAL
+    if not free_variables(base) and not base.is_Function:
+        return Kind.NUMBER
+    if base.is_Symbol or isinstance(base, Indexed):
+        return Kind.NAME
+    return Kind.BRACKET if base.is_Add or base.is_Mul else Kind.CALL
+
+
+def as_power(factor: Expr) -> tuple[Expr, Expr]:
+    """The base and exponent. SymPy's own method would turn a fractional base upside down."""
+    if factor.is_Pow:
+        return factor.base, factor.exp
+    return (factor, S.One) if factor.is_Number else factor.as_base_exp()
+
+
+def is_negative(term: Expr) -> bool:
+    """Whether the term is written with a minus sign."""
+    return sum(bool(factor.is_Number and factor < 0) for factor in Mul.make_args(term)) % 2 == 1
+
+
+def ordered_factors(factors: Iterable[Expr], focus: Focus) -> list[Expr]:
+    return sorted(factors, key=lambda factor: _factor_key(factor, focus))
+
+
+def ordered_terms(terms: Iterable[Expr], focus: Focus) -> list[Expr]:
+    """The terms in order, but for their signs: the caller brings a positive one to the front."""
+    ordered = sorted(terms, key=lambda term: _term_key(term, focus))
+    if len(ordered) == 2 and ordered[1] is S.One and _follows_one(ordered[0], focus):
+        ordered.reverse()
+    return ordered
+
+
+def _follows_one(term: Expr, focus: Focus) -> bool:
+    """Books write 1 + θ and 1 + 4m, but count upwards as a + 1 and 2N + 1."""
+    if depends(term, *focus):
+        return True
+    if term.is_Symbol or isinstance(term, Indexed):
+        return Name.of(name_of(term)).stem in _CUSTOMARY_UNKNOWNS
+    return not any(factor.is_Symbol and factor.name[0].isupper() for factor in Mul.make_args(term))
+
+
+def _factor_key(factor: Expr, focus: Focus) -> Key:
+    kind = kind_of(factor)
+    base, _ = as_power(factor)
+    # Up to the exponentials, and again among the operators, the focus counts for more than the kind.
+    tier = 0 if kind < Kind.EXPONENTIAL else min(kind, Kind.LOGARITHM)
+    in_focus = depends(factor, *focus)
+    return tier, in_focus, in_focus and not depends(base, *focus), kind, _shape_key(base), default_sort_key(factor)
+
+
+def _term_key(term: Expr, focus: Focus) -> Key:
+    factors = [factor for factor in ordered_factors(Mul.make_args(term), focus) if free_variables(factor)]
+    kernel = [factor for factor in factors if depends(factor, *focus)]
+    # A fraction is filed under its numerator.
+    factors.sort(key=lambda factor: is_negative(as_power(factor)[1]))
+    return (
+        not kernel,
+        not factors,
+        term.has(*BIG_OPERATORS),
+        [_monomial_key(factor) for factor in kernel],
+        [_monomial_key(factor) for factor in factors],
+        bool(term.is_Number),
+        default_sort_key(term),
+    )
+
+
+def _monomial_key(factor: Expr) -> Key:
+    """Higher powers first, so that a square expands to a² - 2ab + b²."""
+    base, exponent = as_power(factor)
+    return kind_of(factor) is not Kind.LOGARITHM, _shape_key(base), -exponent if exponent.is_Rational else 0
+
+
+def _shape_key(base: Basic) -> Key:
+    """Simple before compound, as in θ (1 - θ), and then by the names inside."""
+    if isinstance(base, Term):
+        return 1, -len(base.given), []  # the likelihood, then the prior
+    if base.is_Symbol or isinstance(base, Indexed):
+        return 0, 0, [_name_key(base)]
+    size = sum(len(part.args) for part in base.atoms(Add))
+    return 1, size, sorted(map(_name_key, free_variables(base)))
+
+
+def _name_key(variable: Basic) -> Key:
+    """Counts, then constants, then data: N_k + α_k, a + b t_n and N x̄."""
+    name = Name.of(name_of(variable))
+    is_count = name.stem[:1].isupper()
+    is_data = isinstance(variable, Indexed) or "bar" in name.accents
+    failures = is_count and name.subscript == "0"  # N_1 + N_0
+    return not is_count, is_data, name.stem in GREEK, name.stem, failures, name.subscript, name.accents

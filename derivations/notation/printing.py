@@ -1,0 +1,40 @@
+"""A whole formula as LaTeX, as text, and as a width."""
+
+from sympy import Basic
+
+from derivations.notation import functions, operators  # noqa: F401 (importing them registers their notation)
+from derivations.notation.arrangement import arrange
+from derivations.notation.boxes import Box
+from derivations.notation.typesetter import Style, Typesetter
+from derivations.proof.claim import Sign
+
+_SIGNS = {Sign.PROPORTIONAL: r"\propto", Sign.ABOUT: r"\approx", Sign.AT_MOST: r"\le", Sign.AT_LEAST: r"\ge"}
+_MARGIN = 1.03  # a formula thought too wide only breaks early
+
+
+def latex(expr: Basic | Sign) -> str:
+    """LaTeX for amsmath and amssymb, within what KaTeX, GitHub and pandoc all accept."""
+    return latex_sign(expr) if isinstance(expr, Sign) else typeset(expr, Style.DISPLAY).latex
+
+
+def latex_sign(sign: Sign) -> str:
+    return _SIGNS.get(sign, sign.value)
+
+
+def text(expr: Basic | Sign) -> str:
+    """One line of Unicode for a terminal."""
+    return expr.value if isinstance(expr, Sign) else typeset(expr, Style.TERMINAL).text
+
+
+def width(expr: Basic) -> float:
+    """The estimated width of the formula in a display, in em."""
+    return estimated(typeset(expr, Style.DISPLAY))
+
+
+def estimated(box: Box) -> float:
+    return _MARGIN * box.width
+
+
+def typeset(expr: Basic, style: Style) -> Box:
+    arranged = arrange(expr)
+    return Typesetter.of(arranged, style)(arranged)
