@@ -6,9 +6,7 @@ from dataclasses import dataclass, field, replace
 from sympy import Basic, Expr, Indexed, S, oo
 from sympy.core.function import AppliedUndef
 
-from derivations.algebra.binding import substitute
-from derivations.algebra.nodes import Term
-from derivations.algebra.symbols import owner
+from derivations.algebra.binding import free_variables, substitute
 
 
 @dataclass(frozen=True)
@@ -77,24 +75,30 @@ class Scope:
         for head, domain in reversed(list(self.domains.items())):
             if head == variable:
                 return domain
-            if isinstance(head, Indexed) and head.base == owner(variable):
-                return domain.substituted(_actuals(head, variable) or {})
+            if isinstance(head, Indexed) and head.base == variable:
+                return domain
+            if (actuals := _actuals(head, variable)) is not None:
+                return domain.substituted(actuals)
         return REAL
+
+    def head_of(self, use: Expr) -> Expr | None:
+        """The key of the definition that applies to this use of a name."""
+        if use in self.definitions:
+            return use
+        return next((head for head in reversed(list(self.definitions)) if _actuals(head, use) is not None), None)
 
     def definition_of(self, use: Expr) -> Expr | None:
         """The body that defines this use of a name, with the use's own indices or arguments put in."""
-        if use in self.definitions or isinstance(use, Term):
-            return self.definitions.get(use)
-        for head, body in reversed(list(self.definitions.items())):
-            if (actuals := _actuals(head, use)) is not None:
-                return substitute(body, actuals)
-        return None
+        head = self.head_of(use)
+        return None if head is None else substitute(self.definitions[head], _actuals(head, use) or {})
 
 
 def _actuals(head: Expr, use: Expr) -> dict[Basic, Basic] | None:
     """What the formal indices or arguments of a head stand for in a use, if it is a use of that head."""
-    if head.func != use.func or len(head.args) != len(use.args):
+    if head.func != use.func or len(head.args) != len(use.args) or not isinstance(head, Indexed | AppliedUndef):
         return None
-    if isinstance(head, Indexed) and head.base == use.base:
-        return dict(zip(head.indices, use.indices, strict=True))
-    return dict(zip(head.args, use.args, strict=True)) if isinstance(head, AppliedUndef) else None
+    if isinstance(head, Indexed) and head.base != use.base:
+        return None
+    actuals = {formal: actual for formal, actual in zip(head.args, use.args, strict=True) if formal != actual}
+    # A number is no formal: θ_1 speaks for one entry alone.
+    return actuals if all(map(free_variables, actuals)) else None
