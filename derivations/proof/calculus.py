@@ -1,0 +1,232 @@
+"""Derivatives, limits, integrals and series of compiled code, all found numerically."""
+
+import math
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from fractions import Fraction
+
+from derivations.proof.arithmetic import (
+    EXACT,
+    FLOATING,
+    Inexact,
+    Number,
+    Undecided,
+    Undefined,
+    log_size,
+    precise,
+    whole,
+)
+from derivations.proof.frame import Care, Code, Frame, Place, Run
+from derivations.proof.quadrature import Estimate, Unsettled, integrate, smooth_pieces
+from derivations.proof.series import SLOW_DIGITS, sum_series
+from derivations.proof.variables import Variable
+
+End = Code | float  # a float is an infinity
+
+_ERROR = 1e-11  # of an integral or series, relative to its mass
+_REMEMBERED = 32
+
+
+def partial(body: Code, variable: Variable) -> Code:
+    """A central difference, with enough extra digits that the result has all of its own."""
+
+    def run(frame: Frame) -> Number:
+        digits = _digits(frame)
+        fine = frame.using(precise(digits + digits // 2 + 5))
+        x, at = variable.code.run(fine), _function(body, variable, fine)
+
+        def slope(share: Fraction) -> Number:
+            step = fine.math.number(share) * (abs(x) or 1)
+            return fine.math.total([at(x + step), -at(x - step)]) / (2 * step)
+
+        if not body.depth:
+            return frame.math.number(slope(Fraction(1, 10 ** (digits // 2 + 1))))
+        # An integral has few digits to spare, so this takes long steps and extrapolates from them.
+        wide, middle, narrow = (
+            slope(Fraction(1, (70 if frame.care is Care.SECOND_OPINION else 50) << j)) for j in range(3)
+        )
+        return frame.math.number((64 * narrow - 20 * middle + wide) / 45)
+
+    return Code.of(run, [body, variable.code])
+
+
+def limit(body: Code, variable: Variable, target: End, sides: list[int]) -> Code:
+    """The value that the body settles at, from each of the sides."""
+
+    def run(frame: Frame) -> Number:
+        digits = _digits(frame)
+        fine = frame.using(precise(10 * digits))
+        at = _function(body, variable, fine)
+
+        def approach(side: int, far: Number) -> Number:
+            if isinstance(target, float):
+                return at(far if target > 0 else -far)
+            return at(target.run(fine) + side / far)
+
+        values = []
+        for side in sides:
+            # An odd and an even distance, so that (-1)^n does not seem to settle.
+            near, nearer = (approach(side, fine.math.context.mpf(far)) for far in (3 ** (3 * digits), 1000**digits))
+            if abs(nearer) < 1e-12 and abs(nearer) <= 1e-6 * abs(near):
+                near = nearer = 0
+            values += [near, nearer]
+        if any(abs(value - values[-1]) > 1e-12 * abs(values[-1]) for value in values):
+            raise Undefined("a limit that is not seen to exist")
+        return frame.math.number(values[-1])
+
+    return Code.of(run, _finite(target), body, variable.hides)
+
+
+def integral(body: Code, variable: Variable, lower: End, upper: End) -> Code:
+    def estimate(frame: Frame, a: float, b: float) -> Estimate:
+        def branches(x: float) -> Hashable:
+            traced = frame.binding({})
+            traced.trace, traced.memo = [], {}
+            try:
+                _function(body, variable, traced)(x)
+            except Undefined as error:
+                if isinstance(error, Undecided):
+                    raise
+            return tuple(traced.trace)
+
+        at = _function(body, variable, frame)
+        f = at if frame.math is FLOATING else lambda x: at(frame.math.number(x))
+        pieces = smooth_pieces(branches, a, b) if body.kinked else [(a, b)]
+        search = frame.care is not Care.QUICK and not body.depth and not frame.bound
+        return sum((integrate(f, *piece, _tolerance(frame), search) for piece in pieces), start=Estimate(0, 0))
+
+    def run(frame: Frame) -> Number:
+        quick = _quick(frame)
+        a, b = (end if isinstance(end, float) else float(end.run(quick)) for end in (lower, upper))
+        if a == b:
+            return 0
+        quick.trace = None
+        try:
+            found = estimate(quick, min(a, b), max(a, b))
+        except Unsettled:
+            if frame.bound or body.depth:
+                raise
+            found = estimate(quick.using(precise(30)), min(a, b), max(a, b))
+        return _settled(found, frame) * (1 if a < b else -1)
+
+    parts = _finite(lower, upper) + ([] if variable.hides else [variable.code])
+    return _approximate(Code.of(run, parts, body, variable.hides))
+
+
+def simplex_integral(body: Code, key: str, size: Code) -> Code:
+    """Breaks a stick: each entry in turn takes a share of what the earlier ones left."""
+
+    def run(frame: Frame) -> Number:
+        quick = _quick(frame)
+        quick.trace = None
+        length = whole(size.run(quick))
+        if not 1 <= length <= 3:
+            raise Undefined("an integral over a simplex of more than three entries")
+
+        def rest(entries: tuple[Number, ...], left: Number) -> Estimate:
+            if len(entries) < length - 1:
+
+                def f(share: Number) -> Number:
+                    taken, kept = (FLOATING.number(FLOATING.product((left, part))) for part in (share, 1 - share))
+                    return FLOATING.product((left, rest((*entries, taken), kept).value))
+
+                return integrate(f, 0.0, 1.0, _tolerance(frame), search=False)
+            vector = {(place,): entry for place, entry in enumerate((*entries, left), start=1)}
+
+            def entry(inner: Frame, index: tuple[int, ...]) -> Number:
+                if index not in vector:
+                    raise Undefined("an index outside its vector")
+                return vector[index] if inner.math is FLOATING else inner.math.number(vector[index])
+
+            quick.spend(body.size + 20)
+            value = body.run(quick.binding({key: entry}))
+            return Estimate(value, abs(value))
+
+        return _settled(rest((), 1), frame)
+
+    return _approximate(Code.of(run, [size], body, [key]))
+
+
+def series(body: Code, variable: Variable, first: End, last: End) -> Code:
+    def run(frame: Frame) -> Number:
+        quick = _quick(frame)
+        quick.trace = None
+        at, slowly = (_function(body, variable, f) for f in (quick, frame.using(precise(SLOW_DIGITS))))
+
+        def tail(start: int, step: int) -> Estimate:
+            return sum_series(lambda n: at(start + step * n), lambda n: slowly(start + step * n))
+
+        if isinstance(first, Code):
+            return _settled(tail(whole(first.run(frame)), 1), frame)
+        if isinstance(last, Code):
+            return _settled(tail(whole(last.run(frame)), -1), frame)
+        return _settled(tail(0, 1) + tail(-1, -1), frame)
+
+    return _approximate(Code.of(run, _finite(first, last), body, variable.hides))
+
+
+def _function(body: Code, variable: Variable, frame: Frame) -> Callable[[Number], Number]:
+    inner = frame.binding({})
+
+    def at(value: Number) -> Number:
+        frame.spend(body.size + 10)
+        inner.bound.update(variable.bind(frame, value))
+        return body.run(inner)
+
+    return at
+
+
+def _digits(frame: Frame) -> int:
+    if frame.math is EXACT:
+        raise Inexact
+    return frame.math.digits
+
+
+def _quick(frame: Frame) -> Frame:
+    if frame.math is EXACT:
+        raise Inexact
+    return frame.using(FLOATING)
+
+
+def _tolerance(frame: Frame) -> float:
+    # Halving the step about squares the error, so the finer of two grids is far better than their difference.
+    return 1e-10 if frame.care is Care.SECOND_OPINION else 3e-7
+
+
+def _finite(*ends: End) -> list[Code]:
+    return [end for end in ends if isinstance(end, Code)]
+
+
+def _settled(found: Estimate, frame: Frame) -> Number:
+    """The value of an estimate. A second opinion moves it by its error, to show how much that error matters."""
+    value = found.value
+    if frame.care is Care.SECOND_OPINION and found.mass and frame.math is not FLOATING:
+        value += found.mass * _ERROR * (1 + math.sin(1e6 * log_size(found.mass)) / 2)
+    return frame.math.number(value)
+
+
+def _approximate(code: Code) -> Code:
+    return replace(code, run=_remembering(code.run, code.reads), depth=code.depth + 1).memoised()
+
+
+def _remembering(run: Run, reads: frozenset[str]) -> Run:
+    """Keeps the latest results with the values that they read, since neighbouring steps share an integral."""
+    results: list[tuple[Hashable, dict[Place, Number], Number, int]] = []
+
+    def recall(frame: Frame) -> Number:
+        source = frame.source
+        if frame.math is FLOATING or not reads.isdisjoint(frame.bound) or any(map(source.column, reads)):
+            return run(frame)
+        setting = (frame.math, frame.care)
+        for earlier, read, value, work in results:
+            if earlier == setting and all(source.value(*place) == exact for place, exact in read.items()):
+                # The work counts again, so that no verdict depends on what was judged before it.
+                source.budget.spend(work)
+                return value
+        own, before = Frame(source, frame.math, frame.care), source.budget.spent
+        value = run(own)
+        read = {place: source.value(*place) for known, _ in own.memos.values() for place in known}
+        results[:] = [*results[-_REMEMBERED:], (setting, read, value, source.budget.spent - before)]
+        return value
+
+    return recall

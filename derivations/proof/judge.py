@@ -1,0 +1,72 @@
+"""The one judge. Nothing else makes a verdict."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from sympy import Basic
+
+from derivations.algebra.scope import Scope
+from derivations.proof.arithmetic import Undecided, Undefined
+from derivations.proof.claim import Claim
+from derivations.proof.trial import Refuted, Trial
+from derivations.proof.wording import Readable, spelt
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    TESTED = "tested"
+    GIVEN = "given"
+    WRONG = "wrong"
+    UNCHECKED = "unchecked"
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """A counterexample holds values by name (``K``, ``N_1``), and those of the ``left side`` and ``right side``."""
+
+    verdict: Verdict
+    message: str = ""
+    counterexample: Mapping[str, Readable] | None = None
+
+    @property
+    def verified(self) -> bool:
+        return self.verdict in (Verdict.PROVED, Verdict.TESTED)
+
+
+def given() -> Judgement:
+    """For a definition, an assumption or a named theorem."""
+    return Judgement(Verdict.GIVEN)
+
+
+def unchecked(why: str) -> Judgement:
+    return Judgement(Verdict.UNCHECKED, why)
+
+
+def judge(claim: Claim, scope: Scope) -> Judgement:
+    """Tests the claim at seeded points and, if it survives, tries to prove it."""
+    try:
+        trial = Trial(claim, scope)
+        count = trial.run()
+    except Refuted as refuted:
+        return Judgement(Verdict.WRONG, refuted.refutation.message, refuted.refutation.counterexample)
+    except Undecided as obstacle:
+        return unchecked(str(obstacle))
+    except Undefined as obstacle:
+        return unchecked(f"too few points could be tested, because of {obstacle}")
+    except (RecursionError, OverflowError):
+        return unchecked("it is too large or too deeply nested to evaluate")
+    needed = [spelt(c) for c in trial.sampler.survey.conditions if c.is_Equality and _needs(claim, scope, c)]
+    using = f", using {' and '.join(needed)}" if needed else ""
+    return Judgement(Verdict.TESTED, (f"holds at {count} points" if count > 1 else "holds numerically") + using)
+
+
+def _needs(claim: Claim, scope: Scope, constraint: Basic) -> bool:
+    """Whether the claim fails without this constraint."""
+    try:
+        Trial(claim, replace(scope, conditions=tuple(c for c in scope.conditions if c != constraint))).run(most=1)
+    except Refuted:
+        return True
+    except Undefined:
+        pass
+    return False

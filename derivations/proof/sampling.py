@@ -1,0 +1,112 @@
+"""Seeded points that satisfy a scope. ``points`` and ``evaluation.evaluate`` also serve to probe signs."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from sympy import Basic
+
+from derivations.algebra.scope import Scope
+from derivations.proof.arithmetic import Undecided, Undefined, precise
+from derivations.proof.constraints import impose
+from derivations.proof.frame import Budget, Place
+from derivations.proof.point import Point, Seed
+from derivations.proof.survey import Survey
+
+_ATTEMPTS = 300
+_MOST_VALUES = 60  # of one free index
+
+
+def points(scope: Scope, *exprs: Basic, count: int = 8) -> Iterator[Point]:
+    """Up to ``count`` draws of the variables of these expressions, each once for every value of their free indices.
+
+    The points lie in the scope's domains and meet its conditions, and are the same in every run. There are none if
+    an expression cannot be evaluated at all. The expressions may still be undefined at a point.
+    """
+    try:
+        sampler = Sampler(scope, exprs)
+        for point in islice(sampler.draws(), count):
+            yield from sampler.cases(point)
+    except Undecided:
+        return
+
+
+class Sampler:
+    def __init__(self, scope: Scope, exprs: tuple[Basic, ...]) -> None:
+        self.survey = Survey(scope, exprs)
+        self.budget = Budget()
+        self._indices = self.survey.free_indices(*exprs)
+        self._conditions = [(c, self.survey.free_indices(c)) for c in self.survey.conditions]
+
+    def draws(self) -> Iterator[Point]:
+        """The valid points. If nothing is left to chance, there is only one."""
+        for number in range(_ATTEMPTS):
+            point = Point(self.survey, Seed(number), self.budget)
+            if self._settle(point, set()):
+                yield point
+                if not point.drawn:
+                    return
+
+    def cases(self, point: Point) -> list[Point]:
+        """The point with each value of the free indices."""
+        return [case for case in _every(point, self._indices) if self._suits(case)]
+
+    def moved(self, point: Point, keys: frozenset[str]) -> Iterator[Point]:
+        """Valid points that differ from this one in these variables alone."""
+        for shift in range(1, 25):
+            other = Point(self.survey, Seed(point.seed.number, keys, shift), self.budget)
+            other.set({place: value for place, value in point.drawn.items() if place[0] not in keys})
+            if self._settle(other, set(other.drawn), [place for place in point.drawn if place[0] in keys]):
+                yield other.at(point.indices)
+
+    def _settle(self, point: Point, held: set[Place], needed: Iterable[Place] = ()) -> bool:
+        """Puts the point on the equations, and says whether it then meets every condition and bound."""
+        try:
+            for key in self.survey.leading:
+                point.value(key, ())
+            for place in needed:
+                point.value(*place)
+            for condition, indices in self._conditions:
+                if condition.is_Equality and not self._is_about_indices(condition):
+                    for case in _every(point, indices):
+                        impose(condition, case, held)
+                    point.unsure = True
+            return (
+                all(
+                    self._holds(condition, case)
+                    for condition, indices in self._conditions
+                    if not self._is_about_indices(condition)
+                    for case in _every(point, indices)
+                )
+                and (not point.unsure or point.is_inside())
+                and bool(self.cases(point))
+            )
+        except Undecided:
+            raise
+        except Undefined:
+            return False
+
+    def _is_about_indices(self, condition: Basic) -> bool:
+        """A condition such as j ≠ k picks among the values of the free indices, and cannot hold for all of them."""
+        reads = self.survey.program.compile(condition).reads
+        return not reads.isdisjoint(self.survey.free_indices(condition)) and not any("[" in key for key in reads)
+
+    def _suits(self, case: Point) -> bool:
+        chosen = [c for c, indices in self._conditions if indices and set(indices) <= set(self._indices)]
+        return all(self._holds(condition, case) for condition in chosen if self._is_about_indices(condition))
+
+    def _holds(self, condition: Basic, point: Point) -> bool:
+        return bool(self.survey.program.compile(condition).run(point.frame(precise(30))))
+
+
+def _every(point: Point, indices: list[str]) -> Iterator[Point]:
+    if not indices:
+        yield point
+        return
+    point.budget.spend(50)
+    first, last = point.span(indices[0])
+    first = max(first, min(last, 0) - _MOST_VALUES)
+    values = range(first, first + 3 if last == float("inf") else last + 1)
+    if values.stop - first > _MOST_VALUES:
+        values = [*values[: _MOST_VALUES - 1], last]  # type: ignore[assignment]
+    for value in values:
+        yield from _every(point.at(point.indices | {indices[0]: value}), indices[1:])

@@ -1,0 +1,260 @@
+"""The numerical test of a claim: a search for a counterexample."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from sympy import Basic, Expr, Rational, S
+
+from derivations.algebra.nodes import At
+from derivations.algebra.scope import Scope
+from derivations.algebra.symbols import owner
+from derivations.algebra.written import Bracket, Factors, Minus, Numeral, Power
+from derivations.proof.arithmetic import Arithmetic, Number, Undecided, Undefined, precise
+from derivations.proof.claim import Claim, Sign
+from derivations.proof.comparison import Comparison, compare, compare_approximately, compare_exactly
+from derivations.proof.frame import Care, key_of
+from derivations.proof.point import Point
+from derivations.proof.program import numeral_value
+from derivations.proof.sampling import Sampler
+from derivations.proof.wording import Readable, readable
+
+_ORDERS = {Sign.EQUAL: {0}, Sign.LESS: {-1}, Sign.AT_MOST: {-1, 0}, Sign.GREATER: {1}, Sign.AT_LEAST: {0, 1}}
+_POINTS = 8
+_POINTS_FOR_REGIONS = 44  # an inequality or a threshold may fail in one region alone
+# After this much work, this many points suffice.
+_THRIFT = ((1_000_000, 2), (60_000, 3))
+
+
+@dataclass(frozen=True)
+class Refutation:
+    message: str
+    counterexample: dict[str, Readable]
+
+
+class Refuted(Exception):
+    def __init__(self, refutation: Refutation) -> None:
+        self.refutation = refutation
+
+
+class Trial:
+    """``run`` returns the number of points at which the claim held, or raises ``Refuted`` or ``Undefined``."""
+
+    def __init__(self, claim: Claim, scope: Scope) -> None:
+        self.claim = claim
+        self._keys = frozenset(map(key_of, claim.variables))
+        self._rounding = _rounding(claim.right) if claim.sign is Sign.ABOUT else None
+        if claim.sign is Sign.ABOUT and not self._rounding and not claim.solves and _rounding(claim.left):
+            self.claim, self._rounding = replace(claim, left=claim.right, right=claim.left), _rounding(claim.left)
+        if claim.sign is Sign.PROPORTIONAL:
+            if not claim.variables:
+                raise Undecided("nothing says in which variable the sides are proportional")
+            varying = set(map(owner, claim.variables))
+            scope = scope.freeing(*(head for head in scope.definitions if owner(head) in varying))
+            scope = replace(scope, values={name: v for name, v in scope.values.items() if name not in varying})
+        if claim.solves and claim.sign not in (Sign.EQUAL, Sign.ABOUT):
+            raise Undecided("only a value can solve an equation")
+        self._residuals = tuple(At(expr, claim.left, claim.right) for expr in claim.solves)
+        self.sampler = Sampler(scope, self._residuals or (claim.left, claim.right))
+        self._compile = self.sampler.survey.program.compile
+        self._care = Care.SEARCHING  # until one point has shown that no peak is missed
+
+    def run(self, most: int | None = None) -> int:
+        survey, sign = self.sampler.survey, self.claim.sign
+        regional = survey.thresholds or sign not in (Sign.EQUAL, Sign.PROPORTIONAL, Sign.ABOUT)
+        wanted = most or (_POINTS_FOR_REGIONS if regional else _POINTS)
+        held = missed = 0
+        obstacle = Undefined("no point that meets the conditions")
+        for point in self.sampler.draws():
+            try:
+                self._try(point)
+            except Undecided:
+                if held >= 3:
+                    return held
+                raise
+            except Undefined as error:
+                obstacle, missed = error, missed + 1
+                if missed > 60 + 10 * held:
+                    break
+                continue
+            held, self._care = held + 1, Care.QUICK
+            spent = self.sampler.budget.spent // (4 if regional else 1)
+            if not point.drawn or held >= wanted or any(spent > work and held >= few for work, few in _THRIFT):
+                return held
+        if held < 4:
+            raise obstacle
+        return held
+
+    def _try(self, point: Point) -> None:
+        """Tests every value of the free indices. The point counts if the claim is defined for any of them."""
+        cases = self.sampler.cases(point)
+        obstacles = []
+        for case in cases:
+            try:
+                self._test(case)
+            except Undecided:
+                raise
+            except Undefined as error:
+                obstacles.append(error)
+        if len(obstacles) == len(cases):
+            raise obstacles[0]
+
+    def _test(self, point: Point) -> None:
+        claim = self.claim
+        if claim.solves and self._rounding:
+            for expr in claim.solves:
+                self._test_rounded_root(expr, point, *self._rounding)
+        elif claim.solves:
+            for residual in self._residuals:
+                if (found := self._compare(residual, S.Zero, point)).order:
+                    self._reject_approximation()
+                    raise _refuted(point, found, "it is no solution: the equation's sides are {left} and {right}")
+        elif claim.sign is Sign.PROPORTIONAL:
+            self._test_ratio(point)
+        elif self._rounding:
+            self._test_rounding(point, *self._rounding)
+        elif (found := self._compare(claim.left, claim.right, point)).order not in _ORDERS.get(claim.sign, {0}):
+            self._reject_approximation()
+            raise _refuted(point, found, "the left side is {left} and the right side is {right}")
+        elif self.sampler.survey.thresholds and not found.left and self._is_hollow():
+            raise Undefined("nothing but zero on both sides")
+
+    def _is_hollow(self) -> bool:
+        """Whether agreeing on zero says nothing: both sides may be switched off at this point."""
+        return all(self._compile(side).kinked for side in (self.claim.left, self.claim.right))
+
+    def _reject_approximation(self) -> None:
+        if self.claim.sign is Sign.ABOUT:
+            raise Undecided("no digits say how close the sides are meant to be")
+
+    def _compare(self, left: Expr, right: Expr, point: Point) -> Comparison:
+        codes = self._compile(left), self._compile(right)
+
+        def read(math: Arithmetic, care: Care) -> tuple[Number, Number]:
+            frame = point.frame(math, care)
+            frame.spend(codes[0].size + codes[1].size)
+            return codes[0].run(frame), codes[1].run(frame)
+
+        if any(code.depth for code in codes):
+            return compare_approximately(read, self._care)
+        if not point.drawn and (found := compare_exactly(read)):
+            return found
+        return compare(read, 30 if point.drawn else 60)
+
+    def _test_rounding(self, point: Point, value: Fraction, unit: Fraction) -> None:
+        for side in (-1, 1):
+            found = self._compare(self.claim.left, Rational(value + side * unit / 2), point)
+            if found.order == side:
+                if point.drawn:
+                    raise Undecided("the approximation holds for some values at best")
+                shown = Comparison(found.left, value, side)
+                raise _refuted(point, shown, "the value is {left}, which does not round to {right}")
+
+    def _test_rounded_root(self, expr: Expr, point: Point, value: Fraction, unit: Fraction) -> None:
+        """A root lies between the ends of the rounding interval if the sign changes there, and not through a pole."""
+
+        def at(x: Fraction) -> Comparison:
+            return self._compare(At(expr, self.claim.left, Rational(x)), S.Zero, point)
+
+        a, b = value - unit / 2, value + unit / 2
+        low, middle, high = at(a), at(value), at(b)
+        if not (low.order and middle.order and high.order):
+            return
+        size = [abs(precise(30).number(found.left)) for found in (low, middle, high)]
+        if low.order == middle.order == high.order:
+            if size[1] < min(size[0], size[2]):
+                raise Undefined("a root at which the sign may not change")
+            raise _refuted(point, middle, "no root rounds to this value, at which the sides are {left} and {right}")
+        a, b = (a, value) if low.order != middle.order else (value, b)
+        for _ in range(8):
+            half = (a + b) / 2
+            middle = at(half)
+            a, b = (half, b) if middle.order == low.order else (a, half)
+        if abs(precise(30).number(middle.left)) > max(size) / 8:
+            raise Undefined("a change of sign that may be a pole or a jump")
+
+    def _test_ratio(self, point: Point) -> None:
+        left, right = self._compile(self.claim.left), self._compile(self.claim.right)
+
+        def sides(at: Point, math: Arithmetic, care: Care = Care.QUICK) -> tuple[Number, Number]:
+            frame = at.frame(math, care)
+            frame.spend(left.size + right.size)
+            return left.run(frame), right.run(frame)
+
+        here = sides(point, precise(30))
+        if not any(here):
+            raise Undefined("nothing but zero on both sides")
+        constant = not any(key in self._keys for key, _ in point.drawn)
+        for other in self.sampler.moved(point, self._keys):
+
+            def crossed(math: Arithmetic, care: Care, other: Point = other) -> tuple[Number, Number]:
+                (a, b), (c, d) = sides(point, math, care), sides(other, math, care)
+                return a * d, b * c
+
+            if other.drawn == point.drawn and not constant:
+                continue
+            try:
+                found = compare_approximately(crossed, self._care) if left.depth or right.depth else compare(crossed)
+            except Undecided:
+                raise
+            except Undefined:
+                continue
+            if found.order:
+                raise _not_proportional(point, other, here, sides(other, precise(30)))
+            if found.left:
+                return
+        raise Undefined("a side that is zero, or a variable that cannot move")
+
+
+def _rounding(expr: Basic) -> tuple[Fraction, Fraction] | None:
+    """The value of a number as it is written, and that of a unit in its last digit."""
+    match expr, expr.args:
+        case Numeral(), _:
+            return numeral_value(expr)
+        case (Minus() | Bracket(), [inner]) if found := _rounding(inner):
+            return (-found[0] if isinstance(expr, Minus) else found[0]), found[1]
+        case (Factors(), [digits, Power(args=[ten, exponent])]) if _integer(ten) == 10:
+            found, power = _rounding(digits), _integer(exponent)
+            if found and power is not None and abs(power) < 50_000:
+                return found[0] * Fraction(10) ** power, found[1] * Fraction(10) ** power
+    return None
+
+
+def _integer(expr: Basic) -> int | None:
+    if expr.is_Integer:
+        return int(expr)
+    found = _rounding(expr)
+    return int(found[0]) if found and found[0].denominator == 1 else None
+
+
+def _values(point: Point) -> dict[str, Readable]:
+    sizes = point.survey.sizes
+    drawn = sorted(point.drawn.items(), key=lambda item: (item[0][0] not in sizes, bool(item[0][1]), item[0]))
+    named = {key.replace("[]", "_") + ",".join(map(str, index)): readable(value) for (key, index), value in drawn}
+    return named | point.indices
+
+
+def _at(values: dict[str, Readable]) -> str:
+    shown = [f"{name} = {value}" for name, value in values.items()]
+    return ", ".join(shown if len(shown) <= 16 else [*shown[:15], "…"])
+
+
+def _refuted(point: Point, found: Comparison, sentence: str) -> Refuted:
+    """The sides are shown with enough digits to tell them apart."""
+    for digits in (6, 10, 15, 30, 60):
+        sides = {"left": readable(found.left, digits), "right": readable(found.right, digits)}
+        if sides["left"] != sides["right"] or not found.order:
+            break
+    values = _values(point)
+    message = (f"at {_at(values)}, " if values else "") + sentence.format(**sides)
+    return Refuted(Refutation(message, values | {f"{side} side": value for side, value in sides.items()}))
+
+
+def _not_proportional(point: Point, other: Point, here: tuple[Number, ...], there: tuple[Number, ...]) -> Refuted:
+    values = _values(point)
+    changed = {name: value for name, value in _values(other).items() if values.get(name) != value}
+    a, b, c, d = map(readable, (*here, *there))
+    message = (
+        f"the ratio is not constant: the sides are {a} and {b} at {_at(values)}, but {c} and {d} at {_at(changed)}"
+    )
+    second = {f"second {name}": value for name, value in (changed | {"left side": c, "right side": d}).items()}
+    return Refuted(Refutation(message, values | {"left side": a, "right side": b} | second))

@@ -1,0 +1,66 @@
+"""Expressions and numbers in the plain words of a verdict's message."""
+
+from fractions import Fraction
+
+from mpmath import nstr
+from sympy import Basic, Indexed, Integral, Product, Sum, Symbol
+from sympy.core.relational import Relational
+from sympy.printing.str import StrPrinter
+
+from derivations.algebra import written
+from derivations.algebra.binding import peel
+from derivations.algebra.nodes import Density, Term
+from derivations.proof.arithmetic import Number, precise
+
+Readable = int | float | str
+
+_SIGNS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}
+
+
+def spelt(expr: Basic) -> str:
+    return str(_Speller({"order": "none"}).doprint(expr))
+
+
+def readable(value: Number, digits: int = 6) -> Readable:
+    """A number as JSON can hold it: an integer, a short float, or text if it is beyond the range of floats."""
+    if isinstance(value, int | Fraction) and value.denominator == 1 and abs(value) < 10**40:
+        return int(value)
+    close = precise(60).context.convert(precise(60).number(value))
+    if close and not 1e-300 < abs(close) < 1e300:
+        return str(nstr(close, digits))
+    return float(nstr(close, digits)) if digits <= 15 else str(nstr(close, digits))
+
+
+class _Speller(StrPrinter):
+    def _print(self, expr: Basic, **settings: object) -> str:
+        match expr:
+            case Indexed():
+                indices = ",".join(map(self._print, expr.indices))
+                return f"{expr.base.name}_{indices if indices.isalnum() else f'({indices})'}"
+            case Sum() | Product() | Integral() if len(expr.args[-1]) == 3:
+                body, bound, _, _ = peel(expr)
+                sign = {Sum: "Σ", Product: "Π", Integral: "∫"}[type(expr)]
+                return f"{sign}_{self._print(bound)} {self._tight(body)}"
+            case Relational():
+                return f"{self._print(expr.lhs)} {_SIGNS.get(expr.rel_op, expr.rel_op)} {self._print(expr.rhs)}"
+            case Term():
+                sides = (", ".join(map(self._print, side)) for side in (expr.subjects, expr.given) if side)
+                return f"{expr.operator}({' | '.join(sides)})"
+            case Density():
+                return f"{expr.family}({self._print(expr.variate)} | {', '.join(map(self._print, expr.arguments))})"
+            case written.Numeral():
+                return expr.digits
+            case written.Terms():
+                return " + ".join(map(self._print, expr.args)).replace("+ -", "- ")
+            case written.Minus():
+                return f"-{self._tight(expr.args[0])}"
+            case written.Bracket():
+                return f"({self._print(expr.args[0])})"
+            case written.Factors() | written.Over() | written.Power():
+                sign = {written.Factors: " ", written.Over: "/", written.Power: "^"}[type(expr)]
+                return sign.join(map(self._tight, expr.args))
+        return str(super()._print(expr, **settings))
+
+    def _tight(self, expr: Basic) -> str:
+        whole = isinstance(expr, Symbol | Indexed | Term | written.Numeral | written.Bracket)
+        return self._print(expr) if whole or expr.is_Function or expr.is_Integer else f"({self._print(expr)})"
