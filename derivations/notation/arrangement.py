@@ -3,16 +3,15 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from sympy import Add, Basic, Dummy, E, Expr, Function, Indexed, IndexedBase, Max, Min, Mul, Pow, S, Symbol, exp
+from sympy import Abs, Add, Basic, Dummy, E, Expr, Function, Indexed, IndexedBase, Max, Min, Mul, Pow, S, Symbol, exp
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
-from sympy.logic.boolalg import BooleanAtom
 
 from derivations.algebra.binding import free_variables
-from derivations.algebra.nodes import At, Indicator, Partial, Term
+from derivations.algebra.nodes import At, Partial, Term
 from derivations.algebra.symbols import fresh
 from derivations.algebra.written import Factors, Minus, Over, Power, Terms
-from derivations.notation.order import Focus, as_power, is_negative, ordered_factors, ordered_terms
+from derivations.notation.order import Focus, as_power, is_negative, ordered_factors, ordered_terms, reads_backwards
 from derivations.notation.quotient import Quotient, common_factor, without
 
 
@@ -45,8 +44,8 @@ def _arranged(expr: Basic, focus: Focus) -> Expr:
     if isinstance(expr, At):
         body, variable, value = expr.args
         return At(_arranged(body, focus), variable, _arranged(value, focus))
-    if isinstance(expr, Indicator) and isinstance(expr.args[0], BooleanAtom):
-        return S.One if expr.args[0] else S.Zero
+    if isinstance(expr, Abs) and expr.args[0].is_Add and reads_backwards(expr.args[0]):
+        return Abs(_arranged(-expr.args[0], focus), evaluate=False)
     args = tuple(_arranged(arg, focus) for arg in expr.args)
     if isinstance(expr, Factors) and free_variables(expr):
         return _factors([arg for arg in args if arg is not S.One])
@@ -78,9 +77,9 @@ def _product(expr: Expr, focus: Focus) -> Expr:
         return [_power(factor, focus) for factor in ordered_factors(factors, focus)]
 
     if not quotient.below:
-        return _signed(_factors(written(quotient.above + quotient.after)), quotient.negative)
+        return _signed(_factors(written(quotient.before + quotient.above + quotient.after)), quotient.negative)
     fraction = Over(_factors(written(quotient.above)), _factors(written(quotient.below)))
-    return _signed(_factors([fraction, *written(quotient.after)]), quotient.negative)
+    return _signed(_factors([*written(quotient.before), fraction, *written(quotient.after)]), quotient.negative)
 
 
 def _power(factor: Expr, focus: Focus) -> Expr:

@@ -101,6 +101,7 @@ DOT = replace(joint(r"\cdot", "·", 0.28, MEDIUM), broken=TIMES.broken)
 BESIDE = Mark(" ", " ", broken=TIMES.broken, depth=0)
 GAP = Mark(" ", " ", THIN)
 COMMA = Mark(", ", ", ", 0.28, THIN)
+_PAUSE = Mark("", "", depth=0)
 
 ROUND = (Mark("(", "(", 0.39), Mark(")", ")", 0.39))
 SQUARE = (Mark("[", "[", 0.28), Mark("]", "]", 0.28))
@@ -122,8 +123,13 @@ def row(*parts: Box | Mark, rank: Rank = Rank.ATOM, greedy: bool = False) -> Box
     return Box(tuple(marks), rank, greedy)
 
 
-def separated(boxes: Iterable[Box], separator: Mark = COMMA) -> Box:
+def separated(boxes: Iterable[Box], separator: Mark) -> Box:
     return row(*[part for box in boxes for part in (separator, box)][1:], rank=Rank.RELATION)
+
+
+def listed(boxes: Iterable[Box]) -> Box:
+    """With commas between, after which a line may end."""
+    return row(*[part for box in boxes for part in (COMMA, _PAUSE, box)][2:], rank=Rank.RELATION)
 
 
 def unbreakable(box: Box) -> Box:
@@ -134,7 +140,7 @@ def fenced(box: Box, brackets: tuple[Mark, Mark] = ROUND) -> Box:
     def sized(bracket: Mark, role: Role, stretchy: str, fixed: str) -> Mark:
         small = replace(bracket, role=role)
         if not box.tall:
-            return replace(small, broken=small)
+            return small
         shape = bracket.latex.strip()
         pattern = "{} " if role is Role.OPENING else " {}"
         large = replace(small, latex=pattern.format(fixed + shape), width=bracket.width + 0.38, space=THIN / 2)
@@ -156,6 +162,11 @@ def closed(box: Box) -> Box:
     return fenced(box) if box.greedy else box
 
 
+def leading(box: Box) -> Box:
+    """The first operand of a product or quotient, whose sign may stand for that of the whole."""
+    return fenced(box) if box.rank < Rank.PRODUCT else closed(box)
+
+
 def stacked(above: Box, below: Box, *, small: bool) -> Box:
     width = max(above.script_width, below.script_width) if small else max(above.width, below.width)
     latex = rf"\frac{{{above.latex}}}{{{below.latex}}}"
@@ -175,8 +186,12 @@ def _script(sign: str, box: Box, letters: dict[str, str]) -> Mark:
     compact = box.text.replace(" + ", "+").replace(" − ", "−")
     if all(letter in letters for letter in compact):
         text = "".join(letters[letter] for letter in compact)
-    elif box.rank is Rank.ATOM and len(box.marks) == 1 and "_" not in box.text:
+    elif box.rank is Rank.ATOM and (len(box.text) == 1 or (box.text.isascii() and box.text.isalpha())):
         text = sign + box.text
     else:
         text = f"{sign}({box.text})"
     return Mark(sign + latex, text, box.script_width + 0.05)
+
+
+def raised(base: Box, exponent: Box) -> Box:
+    return row(held(base, Rank.ATOM), superscript(exponent), rank=Rank.RAISED)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from sympy import Basic, E, Integral, Limit, Product, S, Sum, log
+from sympy import Basic, E, Integral, Limit, Product, S, Sum, gamma, log
 
-from derivations.algebra.nodes import SimplexIntegral
+from derivations.algebra.nodes import Partial, SimplexIntegral
 from derivations.algebra.written import Bracket, Factors, Minus, Over, Power, Terms
 from derivations.notation.arrangement import arrange
 from derivations.notation.boxes import Box, Mark, Role
@@ -54,7 +54,7 @@ def _unstacked(expr: Basic, limit: float) -> Basic:
     if isinstance(expr, Terms | Factors | Minus | Bracket):
         # A part shares its line with a sign or a bracket.
         return expr.func(*(_unstacked(part, limit - 1) for part in expr.args))
-    if isinstance(expr, Sum | Product | Integral | SimplexIntegral | Limit | log):
+    if isinstance(expr, Sum | Product | Integral | SimplexIntegral | Limit | Partial | log | gamma):
         return expr.func(_unstacked(expr.args[0], limit - 2), *expr.args[1:])
     return expr
 
@@ -70,7 +70,7 @@ def _best_breaks(box: Box, limit: float) -> list[int]:
     reach = [0.0, *accumulate(estimated(Box((mark,))) for mark in box.marks)]
     best: list[tuple[float, list[int]]] = [(0, [])]
     for end in range(1, len(edges)):
-        options = []
+        options: list[tuple[float, list[int]]] = []
         for start in reversed(range(end)):
             first = box.marks[edges[start]]
             length = reach[edges[end]] - reach[edges[start] + 1] + estimated(Box((_broken(first) if start else first,)))

@@ -10,12 +10,11 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from derivations.algebra.nodes import Density, Indicator, Term
-from derivations.algebra.written import Minus, Power
+from derivations.algebra.written import Bracket, Minus, Power
 from derivations.notation import names
 from derivations.notation.boxes import (
     BARS,
     CEILING,
-    COMMA,
     FLOOR,
     GAP,
     ROUND,
@@ -28,6 +27,7 @@ from derivations.notation.boxes import (
     fenced,
     held,
     joint,
+    listed,
     row,
     separated,
     superscript,
@@ -57,12 +57,14 @@ _GIVEN = Mark(r" \mid ", " | ", 0.28, 2 * THICK)
 
 
 def _call(head: Box | Mark, inside: Box, brackets: tuple[Mark, Mark] = ROUND) -> Box:
-    marks = [replace(mark, role=Role.PLAIN) for mark in row(head).marks]
-    return row(*marks, fenced(inside, brackets))
+    first, *scripts = row(head).marks
+    # Only a title, as in θ · Beta(θ | a, b), needs a dot before it.
+    is_title = first.role is Role.WORD and len(first.text) > 1
+    return row(first if is_title else replace(first, role=Role.PLAIN), *scripts, fenced(inside, brackets))
 
 
 def _listed(items: Iterable[Basic], typeset: Typesetter) -> Box:
-    return separated(map(typeset, items))
+    return listed(map(typeset, items))
 
 
 def _conditional(subjects: Iterable[Basic], given: tuple[Basic, ...], typeset: Typesetter) -> Box:
@@ -74,15 +76,13 @@ def _prefixed(name: str, argument: Expr, typeset: Typesetter) -> Box:
     """log θ, log σ² and log Γ(a) need no brackets; log(2π) and log(x!) do."""
     head = Mark("\\" + name, name, names.word(name).width)
     box = typeset(argument)
-    is_square = isinstance(argument, Power) and argument.args[0].is_Symbol and argument.args[1].is_Integer
-    is_whole = box.rank is Rank.ATOM and box.marks[0].role is not Role.OPENING
-    if is_whole or is_square or argument.is_Symbol or (box.marks[0].role is Role.FRACTION and box.rank is Rank.STACKED):
+    if isinstance(argument, Bracket):
+        return row(head, box, rank=Rank.PREFIXED)
+    is_square = isinstance(argument, Power) and argument.args[0].is_Symbol and argument.args[1] == 2
+    is_fraction = box.rank is Rank.STACKED and box.marks[0].role is Role.FRACTION
+    if box.rank is Rank.ATOM or argument.is_Symbol or is_square or is_fraction:
         return row(head, GAP, box, rank=Rank.PREFIXED, greedy=True)
-    return row(head, box if box.rank is Rank.ATOM and _is_bracket(box) else fenced(box), rank=Rank.PREFIXED)
-
-
-def _is_bracket(box: Box) -> bool:
-    return box.marks[0].text == "("
+    return row(head, fenced(box), rank=Rank.PREFIXED)
 
 
 @notation(*_OPERATOR_NAMES)
@@ -158,9 +158,7 @@ def _term(expr: Term, typeset: Typesetter) -> Box:
 
 @notation(Tuple)
 def _tuple(expr: Tuple, typeset: Typesetter) -> Box:
-    # A line may end after a comma.
-    pause = Mark("", "", broken=Mark("", ""), depth=0)
-    return fenced(row(*[part for item in expr for part in (COMMA, pause, typeset(item))][2:]))
+    return fenced(_listed(expr, typeset))
 
 
 def relation_sign(operator: str) -> Mark:

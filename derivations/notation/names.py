@@ -41,6 +41,9 @@ _TIGHT_COMMA = Mark(",", ",", 0.28)
 def name(spelling: str, indices: Sequence[Box] = ()) -> Box:
     """A variable, or its entry at these indices."""
     parts = Name.of(spelling)
+    if indices and parts.subscript and not parts.superscript and _label(parts.subscript).marks[0].role is Role.WORD:
+        # A word such as MLE moves up to make room for the index.
+        parts = replace(parts, subscript="", superscript=parts.subscript)
     stem = _stem(parts.stem)
     for accent in parts.accents:
         stem = _accented(stem, accent)
@@ -82,6 +85,8 @@ def number(digits: str) -> Box:
 def _stem(stem: str) -> Mark:
     stem = _SPELT.get(stem, stem)
     role = Role.CALLABLE if stem in _FUNCTION_LETTERS else Role.PLAIN
+    if stem == "d":  # d x would be a differential
+        role = Role.WORD
     if stem in GREEK:
         return Mark("\\" + stem, GREEK[stem], _ITALIC_WIDTHS.get(GREEK[stem], 0.75), role=role)
     if len(stem) == 1 and stem.isascii() and stem.isalpha():

@@ -1,12 +1,13 @@
 """The notation of operators that reach over what follows them: sums, products, integrals, limits and derivatives."""
 
+from dataclasses import replace
 from itertools import groupby
 
 from sympy import Expr, Integral, Limit, Product, Sum, Symbol
 
 from derivations.algebra.binding import depends, peel
 from derivations.algebra.nodes import At, Largest, Median, Partial, SimplexIntegral, Smallest
-from derivations.algebra.written import Factors
+from derivations.algebra.written import Factors, Over
 from derivations.notation import names
 from derivations.notation.boxes import (
     GAP,
@@ -15,13 +16,14 @@ from derivations.notation.boxes import (
     Rank,
     fenced,
     held,
+    raised,
     row,
     separated,
     subscript,
     unbreakable,
 )
 from derivations.notation.functions import relation_sign
-from derivations.notation.typesetter import Style, Typesetter, notation, raised
+from derivations.notation.typesetter import Style, Typesetter, notation
 
 _SERIES = {Sum: Mark(r"\sum", "Σ", 1.45), Product: Mark(r"\prod", "Π", 1.28)}
 _ORDER_STATISTICS = {
@@ -40,7 +42,7 @@ def _applied(operator: Mark, body: Box) -> Box:
 def _body(body: Expr, index: Symbol, typeset: Typesetter) -> Box:
     """Bracketed if it ends in a factor without the index, which could be thought to lie outside."""
     last = body
-    while isinstance(last, Factors) and last.args:
+    while isinstance(last, Factors) or (isinstance(last, Over) and typeset.linear):
         last = last.args[-1]
     return typeset(body) if last is body or depends(last, index) else fenced(typeset(body))
 
@@ -121,9 +123,13 @@ def _partial(expr: Partial, typeset: Typesetter) -> Box:
     differentials = []
     for variable, repeats in groupby(variables):
         order = len(list(repeats))
-        name = inner(variable) if order == 1 else raised(inner(variable), names.number(str(order)))
-        differentials.append(row(_PARTIAL, _SOURCE_SPACE, held(name, Rank.RAISED)))
-    bottom = row(*separated(differentials, Mark(" ", "")).marks)
+        # Among several variables, the power in ∂σ² would count differentiations.
+        name = held(inner(variable), Rank.RAISED if len(variables) == 1 else Rank.ATOM)
+        name = name if order == 1 else raised(name, names.number(str(order)))
+        differentials.append(row(_PARTIAL, _SOURCE_SPACE, name))
+    bottom = replace(
+        separated(differentials, _SOURCE_SPACE), rank=Rank.ATOM if len(differentials) == 1 else Rank.PRODUCT
+    )
     if _is_short(body, typeset):
         return typeset.fraction(row(top, _SOURCE_SPACE, inner(body)), bottom)
     operand = held(typeset(body), Rank.PREFIXED)
@@ -131,7 +137,7 @@ def _partial(expr: Partial, typeset: Typesetter) -> Box:
 
 
 def _is_short(body: Expr, typeset: Typesetter) -> bool:
-    box = Typesetter(Style.FRACTION, typeset.variables, typeset.functions)(body)
+    box = replace(typeset, style=Style.FRACTION)(body)
     return box.rank is Rank.ATOM and box.width < 6 and not box.tall
 
 

@@ -10,6 +10,7 @@ from sympy.functions.elementary.trigonometric import TrigonometricFunction
 from derivations.algebra.binding import RANGED, depends, free_variables
 from derivations.algebra.nodes import Indicator, Partial, SimplexIntegral, Term
 from derivations.algebra.symbols import GREEK, Name, name_of
+from derivations.algebra.written import Bracket, Terms
 
 Focus = tuple[Expr, ...]
 Key = tuple[Any, ...]
@@ -51,7 +52,7 @@ def kind_of(factor: Expr) -> Kind:
         return Kind.NUMBER
     if base.is_Symbol or isinstance(base, Indexed):
         return Kind.NAME
-    return Kind.BRACKET if base.is_Add or base.is_Mul else Kind.CALL
+    return Kind.BRACKET if isinstance(base, Add | Mul | Terms | Bracket) else Kind.CALL
 
 
 def as_power(factor: Expr) -> tuple[Expr, Expr]:
@@ -67,6 +68,10 @@ def is_negative(term: Expr) -> bool:
 
 
 def ordered_factors(factors: Iterable[Expr], focus: Focus) -> list[Expr]:
+    factors = list(factors)
+    # An unknown that multiplies a datum is its coefficient, and leads like a constant: b t_n.
+    if any(_is_datum(factor) and not depends(factor, *focus) for factor in factors):
+        focus = tuple(variable for variable in focus if variable not in factors)
     return sorted(factors, key=lambda factor: _factor_key(factor, focus))
 
 
@@ -76,6 +81,21 @@ def ordered_terms(terms: Iterable[Expr], focus: Focus) -> list[Expr]:
     if len(ordered) == 2 and ordered[1] is S.One and _follows_one(ordered[0], focus):
         ordered.reverse()
     return ordered
+
+
+def reads_backwards(difference: Expr) -> bool:
+    """Whether a book would turn this difference round, given the choice: μ - x_n for x_n - μ."""
+
+    def claim_to_lead(term: Expr) -> Key:
+        is_latin = any(Name.of(name_of(variable)).stem not in GREEK for variable in free_variables(term))
+        return _is_datum(term) or _is_datum(-term), is_latin, not is_negative(term)
+
+    return is_negative(max(Add.make_args(difference), key=claim_to_lead))
+
+
+def _is_datum(factor: Expr) -> bool:
+    base, _ = as_power(factor)
+    return isinstance(base, Indexed) and name_of(base).islower() and Name.of(name_of(base)).stem not in GREEK
 
 
 def _follows_one(term: Expr, focus: Focus) -> bool:
@@ -105,6 +125,7 @@ def _term_key(term: Expr, focus: Focus) -> Key:
         not kernel,
         not factors,
         term.has(*BIG_OPERATORS),
+        sum(depends(term, variable) for variable in focus),
         [_monomial_key(factor) for factor in kernel],
         [_monomial_key(factor) for factor in factors],
         bool(term.is_Number),

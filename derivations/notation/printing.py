@@ -2,7 +2,7 @@
 
 from sympy import Basic
 
-from derivations.notation import functions, operators  # noqa: F401 (importing them registers their notation)
+from derivations.notation import arithmetic, functions, operators  # noqa: F401 (importing them registers their notation)
 from derivations.notation.arrangement import arrange
 from derivations.notation.boxes import Box
 from derivations.notation.typesetter import Style, Typesetter

@@ -1,4 +1,4 @@
-"""Which factors of a product stand above a fraction bar, below it and after it."""
+"""Which factors of a product stand before a fraction bar, above it, below it and after it."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -11,9 +11,10 @@ from derivations.notation.order import BIG_OPERATORS, Focus, Kind, as_power, is_
 
 @dataclass(frozen=True)
 class Quotient:
-    """± (above / below) × after, each a list of ordinary SymPy factors in no particular order."""
+    """± before × (above / below) × after, each a list of ordinary SymPy factors in no particular order."""
 
     negative: bool
+    before: list[Expr]
     above: list[Expr]
     below: list[Expr]
     after: list[Expr]
@@ -29,15 +30,16 @@ class Quotient:
         if coefficient.q != 1:
             below.append(Integer(coefficient.q))
         after = [factor for factor in above if _stands_after(factor, above, below, focus)]
-        return cls(bool(coefficient < 0), [factor for factor in above if factor not in after], below, after)
+        has_binomial_below = any(kind_of(factor) is Kind.BINOMIAL for factor in below)
+        before = [factor for factor in above if kind_of(factor) is Kind.BINOMIAL and not has_binomial_below]
+        return cls(bool(coefficient < 0), before, [f for f in above if f not in before + after], below, after)
 
 
 def common_factor(total: Add) -> Rational:
     """The sign and the denominator that a book would take out of a sum, as in -(a + 1) and (ν + 1)/2."""
     sign = -1 if all(map(is_negative, total.args)) else 1
     denominators = {term.as_coeff_Mul(rational=True)[0].q for term in total.args}
-    has_fractions = any(_is_divisor(factor) for term in total.args for factor in Mul.make_args(term))
-    if len(denominators) > 1 or has_fractions or total.has(log, *BIG_OPERATORS):
+    if len(denominators) > 1 or _has_fractions(total) or total.has(log, *BIG_OPERATORS):
         return Integer(sign)
     return Rational(sign, denominators.pop())
 
@@ -103,12 +105,18 @@ def _stands_after(factor: Expr, above: list[Expr], below: list[Expr], focus: Foc
         return True
     if kind is Kind.EXPONENTIAL:
         return is_kernel or not any(divisor.has(exp) for divisor in below)
-    if kind is Kind.LOGARITHM or isinstance(factor, Sum):
+    if kind is Kind.LOGARITHM or isinstance(factor, Sum) or (factor.is_Add and _has_fractions(factor)):
         return is_kernel or all(kind_of(divisor) in (Kind.NUMBER, Kind.NAME, Kind.ROOT) for divisor in below)
     if kind is Kind.OPERATOR:
         return is_kernel or len(above) > 1 or not any(kind_of(divisor) is Kind.OPERATOR for divisor in below)
     # A lone simple factor stays in the numerator: θ/2 and (x - μ)²/(2σ²).
-    return is_kernel and kind is not Kind.CALL and (len(above) > 1 or not as_power(factor)[1].is_Number)
+    return (
+        is_kernel and kind not in (Kind.CALL, Kind.BINOMIAL) and (len(above) > 1 or not as_power(factor)[1].is_Number)
+    )
+
+
+def _has_fractions(total: Add) -> bool:
+    return any(_is_divisor(factor) for term in total.args for factor in Mul.make_args(term))
 
 
 def _has_negative_exponent(factor: Expr) -> bool:
