@@ -1,0 +1,99 @@
+"""Named densities under their usual spellings: Beta(θ | a, b), N(x; μ, σ²), Dir(θ | α)."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from sympy import Dummy, Expr, Indexed, Integer, Symbol, Tuple
+
+from derivations.algebra.symbols import vector
+from derivations.families.catalogue import FAMILIES
+from derivations.families.family import Categories, Distribution, Family, Parameter
+from derivations.reading.exact import evaluated
+from derivations.reading.names import raised
+from derivations.reading.place import ReadingError, Span
+from derivations.reading.tree import Group, Listing, Relation, Tree, Word, items_of, scripts_of, word_of
+from derivations.reading.vocabulary import Context, Rival
+
+_SHORT_NAMES = {
+    "Bernoulli": "Ber Bern",
+    "Beta": "Bet Be",
+    "BetaBinomial": "BetaBin BetBin BB Bb",
+    "Binomial": "Bin Binom",
+    "Categorical": "Cat",
+    "Dirichlet": "Dir",
+    "Exponential": "Exp Expo Expon",
+    "Gamma": "Gam Ga Gcal",
+    "Geometric": "Geo Geom",
+    "InverseGamma": "IG InvGamma InvGam",
+    "Laplace": "Lap",
+    "LogNormal": "Lognormal LN",
+    "Multinomial": "Mult Multi Mu",
+    "NegativeBinomial": "NB NegBin NegBinom",
+    "Normal": "N Ncal Norm Gaussian",
+    "Pareto": "Par",
+    "Poisson": "Poi Pois Poiss Po",
+    "Uniform": "U Ucal Unif",
+}
+FAMILY_NAMES = FAMILIES | {short: FAMILIES[name] for name, shorts in _SHORT_NAMES.items() for short in shorts.split()}
+
+
+def named_density(head: Tree, group: Group, context: Context) -> Expr | None:
+    """The density, if the word names a family and the brackets hold a variate and then its arguments."""
+    family, content = FAMILY_NAMES.get(word_of(head)), group.content
+    _, below, above = scripts_of(head)
+    if family is None or below or not isinstance(content, Listing) or content.separators[0] not in "|;":
+        return None
+    variate, *arguments = content.items
+    if len(arguments) != len(family.parameters):
+        raise ReadingError(f"{family.name} takes {len(family.parameters)} arguments, not {len(arguments)}", group.span)
+    categories = _categories(arguments[-1], context) if family.has_categories else None
+    point = _entries(variate, categories, context) if categories and family.total else context.read(variate)
+    values = dict(
+        _argument(parameter, tree, categories, context)
+        for parameter, tree in zip(family.parameters, arguments, strict=True)
+    )
+    return raised(member(family, point, values, categories, group.span).named, above, context)
+
+
+def member(
+    family: Family, variate: Expr, arguments: Mapping[str, Expr], categories: Categories | None, span: Span
+) -> Distribution:
+    """The family's member, once it is certain that its formula does not compute an enormous number."""
+    exact = {spelling: evaluated(value, span) for spelling, value in arguments.items()}
+    stand_ins = {spelling: Dummy() if value.is_number else value for spelling, value in exact.items()}
+    point = Dummy() if (exact_variate := evaluated(variate, span)).is_number else exact_variate
+    values = {point: exact_variate} | {stand_ins[spelling]: value for spelling, value in exact.items()}
+    evaluated(family(point, stand_ins, categories).formula, span, values)
+    return replace(family(exact_variate, arguments, categories), variate=variate)
+
+
+def _argument(parameter: Parameter, tree: Tree, categories: Categories | None, context: Context) -> tuple[str, Expr]:
+    spelling = parameter.name
+    if isinstance(tree, Relation) and tree.signs == ("=",):
+        keyword, tree = tree.sides
+        spelling = word_of(keyword) if word_of(keyword) in parameter.spellings else spelling
+    else:
+        for other, rival in zip(parameter.spellings, (Rival.OTHER_PARAMETER, Rival.PRECISION), strict=False):
+            spelling = other if context.prefers(rival, tree.span) else spelling
+    return spelling, _entries(tree, categories, context) if parameter.is_vector and categories else context.read(tree)
+
+
+def _categories(argument: Tree, context: Context) -> Categories:
+    index, size = map(Symbol, context.vocabulary.categories)
+    listed = _listed(argument)
+    return Categories(index, size if listed is None else Integer(len(listed)))
+
+
+def _listed(tree: Tree) -> tuple[Tree, ...] | None:
+    return items_of(tree.content) if isinstance(tree, Group) and isinstance(tree.content, Listing) else None
+
+
+def _entries(tree: Tree, categories: Categories, context: Context) -> Expr:
+    """The k-th entry of a vector that is written whole, such as α + N or x_n."""
+    if (listed := _listed(tree)) is not None:
+        return Tuple(*map(context.read, listed))
+    whole = context.read(tree)
+    entries = {entry: entry.base[(*entry.indices, categories.index)] for entry in whole.atoms(Indexed)}
+    names = {part.text for part in tree.walk() if isinstance(part, Word)}
+    vectors = names & context.vocabulary.vectors or names
+    return whole.xreplace(entries | {Symbol(name): vector(name)[categories.index] for name in vectors})

@@ -1,0 +1,59 @@
+"""Arithmetic on what a user wrote, refused where it would not end."""
+
+from collections.abc import Mapping
+
+from sympy import Basic, E, Expr, Pow, Rational, S, beta, binomial, exp, factorial, gamma, log, polygamma
+
+from derivations.algebra.written import Numeral, Power, Written
+from derivations.reading.place import ReadingError, Span
+
+_MOST_BITS = 13_000  # Python will not print a longer integer
+_MOST_BITS_UNDER_A_ROOT = 1100
+_LARGEST_ARGUMENT = 1400
+
+
+def evaluated(expr: Basic, span: Span, values: Mapping[Basic, Expr] | None = None) -> Expr:
+    """Like ``plain``, with values put in; but it refuses 9^9^9, (10^9)! and 1/0."""
+    if values and expr in values:
+        return values[expr]
+    if not expr.args or expr.is_Indexed:
+        return expr
+    args = [] if isinstance(expr, Numeral) else [evaluated(arg, span, values) for arg in expr.args]
+    too_large = ReadingError("this is too large to work with exactly", span)
+    if _is_too_large(expr, args):
+        raise too_large
+    try:
+        value = expr.meaning(*args) if isinstance(expr, Written) else expr.func(*args)
+    except (ValueError, TypeError):
+        raise ReadingError("this has no real value", span) from None
+    if value.has(S.ComplexInfinity, S.NaN):
+        raise ReadingError("this has no value: it divides by zero or meets a pole", span)
+    if _bits(value) > _MOST_BITS:
+        raise too_large
+    return value
+
+
+def _bits(expr: Basic) -> int:
+    return int(max((max(abs(number.p), number.q).bit_length() for number in expr.atoms(Rational)), default=1))
+
+
+def _size(expr: Expr) -> Expr:
+    """The magnitude of the numbers in an expression, which SymPy may split off and compute with."""
+    if expr.is_number and expr.is_finite:
+        return abs(expr.evalf(5))
+    return max((abs(number) for number in expr.atoms(Rational)), default=S.Zero)
+
+
+def _is_too_large(expr: Basic, args: list[Expr]) -> bool:
+    if isinstance(expr, exp) or (isinstance(expr, Power) and args[0] == E):
+        # exp(n log 2) is computed as a power, and a tower of exponentials has no numerical value.
+        exponent = args[-1]
+        return bool(exponent.has(log, exp) and _size(exponent) > _LARGEST_ARGUMENT * (1 if exponent.is_number else 9))
+    if isinstance(expr, Power | Pow):
+        base, exponent = args
+        is_hard_root = _bits(base) > _MOST_BITS_UNDER_A_ROOT and not exponent.is_Integer
+        return bool(is_hard_root or max(_bits(base) - 1, 1) * _size(exponent) > _MOST_BITS)
+    if isinstance(expr, binomial):
+        return bool(args[1].is_number and _size(args[1]) > _LARGEST_ARGUMENT)
+    is_growing = isinstance(expr, factorial | gamma | beta | polygamma)
+    return is_growing and all(arg.is_number for arg in args) and any(_size(arg) > _LARGEST_ARGUMENT for arg in args)

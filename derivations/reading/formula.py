@@ -1,0 +1,51 @@
+"""Reading one formula."""
+
+from dataclasses import dataclass
+
+from sympy import Expr
+
+from derivations.reading.meaning import meaning
+from derivations.reading.parser import parse
+from derivations.reading.place import ReadingError, Span, quoting
+from derivations.reading.tokens import Dialect, tokenize
+from derivations.reading.tree import Tree
+from derivations.reading.vocabulary import Context, Rival, Vocabulary
+
+
+@dataclass(frozen=True)
+class Reading:
+    """An expression, and what was uncertain about it.
+
+    ``doubts``: the points on which it has a second reading, which ``Vocabulary.rivals`` selects.
+    ``guesses``: the operators whose limits are neither written nor in the vocabulary.
+    """
+
+    expr: Expr
+    doubts: dict[Rival, Span]
+    guesses: tuple[Span, ...]
+
+
+def interpret(tree: Tree, dialect: Dialect, vocabulary: Vocabulary) -> Reading:
+    context = Context(meaning, dialect, vocabulary)
+    try:
+        return Reading(context.read(tree), context.doubts, tuple(context.guesses))
+    except RecursionError:
+        # Brackets and the operators of one term are each bounded, but their depths multiply.
+        raise ReadingError("the formula is nested too deeply", tree.span) from None
+
+
+def read_formula(text: str, dialect: Dialect = Dialect.LATEX, vocabulary: Vocabulary | None = None) -> Expr:
+    """The customary reading of the whole text, made of written nodes so that nothing is reordered or computed."""
+    vocabulary = vocabulary or Vocabulary()
+    with quoting(text):
+        tree = parse(tokenize(text, dialect), dialect, Span(0, len(text)))
+        return interpret(tree, dialect, vocabulary).expr
+
+
+def unambiguous(tree: Tree, dialect: Dialect, vocabulary: Vocabulary) -> Expr:
+    """The only reading of a formula whose author can be asked to add brackets."""
+    reading = interpret(tree, dialect, vocabulary)
+    for rival, span in reading.doubts.items():
+        example = "a/(b*c) or (a/b)*c" if rival is Rival.OTHER_DENOMINATOR else "log(a*b) or log(a)*b"
+        raise ReadingError(f"this can be read in two ways; add brackets, as in {example}", span)
+    return reading.expr

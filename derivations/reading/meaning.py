@@ -1,0 +1,142 @@
+"""The second pass: a tree and a vocabulary to an expression, in the order and form that it was written."""
+
+from sympy import Abs, Expr, Integer, Rational, binomial, ceiling, factorial, floor
+
+from derivations.algebra.nodes import term
+from derivations.algebra.written import Bracket, Minus, Numeral, Over, Power, Terms
+from derivations.reading import operators
+from derivations.reading.calls import indicator
+from derivations.reading.dots import continued, has_dots, read_listed
+from derivations.reading.lexicon import FUNCTION_WORDS
+from derivations.reading.names import raised, unbracketed, variable
+from derivations.reading.place import ReadingError
+from derivations.reading.products import postfixed, product
+from derivations.reading.tree import (
+    Group,
+    Integration,
+    Listing,
+    Mark,
+    Negated,
+    Number,
+    Postfix,
+    Relation,
+    Run,
+    Scripted,
+    Series,
+    Stacked,
+    Tree,
+    Word,
+    factors_of,
+    run_of,
+    word_of,
+)
+from derivations.reading.vocabulary import Context, Rival
+
+MOST_DIGITS = 1000
+_LARGEST_EXPONENT = 99_999
+_ENCLOSING = {"|": Abs, "⌊": floor, "⌈": ceiling}
+
+
+def meaning(tree: Tree, context: Context) -> Expr:
+    match tree:
+        case Number():
+            return _number(tree)
+        case Word() | Scripted(base=Word()):
+            if word_of(tree) in FUNCTION_WORDS:
+                raise ReadingError(f"something is missing after {word_of(tree)}", tree.span)
+            return variable(tree, context)
+        case Scripted(base=Group(opener="." | "[" | "(", content=content), below=Tree()):
+            return operators.evaluation(tree, content, context)
+        case Scripted(base=base, below=None):
+            return raised(_operand(base, context), tree.above, context)
+        case Postfix():
+            return postfixed(_operand(tree.operand, context), tree)
+        case Group():
+            return _group(tree, context)
+        case Stacked():
+            return _stacked(tree, context)
+        case Integration():
+            return operators.integral(tree, context)
+        case Run():
+            return product(tree.items, context)
+        case Negated():
+            return Minus(context.read(tree.operand))
+        case Series():
+            return _series(tree.terms, context)
+        case Relation():
+            raise ReadingError(f"'{tree.signs[0]}' is not expected in a formula", tree.span)
+        case Listing():
+            raise ReadingError(f"'{tree.separators[0]}' is not expected in a formula", tree.span)
+        case Mark():
+            raise ReadingError(f"'{tree.sign}' is not expected here", tree.span)
+    raise ReadingError("only a name can have a subscript", tree.span)
+
+
+def _number(tree: Number) -> Expr:
+    digits = tree.digits.lower()
+    if len(digits) > MOST_DIGITS or abs(int(digits.partition("e")[2] or 0)) > _LARGEST_EXPONENT:
+        raise ReadingError("this number is too long to work with exactly", tree.span)
+    return Integer(int(digits)) if digits.isdigit() else Numeral(f"0{digits}" if digits[0] == "." else digits)
+
+
+def _operand(tree: Tree, context: Context) -> Expr:
+    """The base of a power or a factorial, without the brackets that it could not do without."""
+    expr = context.read(tree)
+    return expr.args[0] if isinstance(expr, Bracket) else expr
+
+
+def _group(tree: Group, context: Context) -> Expr:
+    if isinstance(tree.content, Relation) and tree.opener in ("(", "[") and not context.vocabulary.is_closed:
+        return indicator(tree.content, context)
+    content = context.read(tree.content)
+    if tree.opener in _ENCLOSING:
+        return _ENCLOSING[tree.opener](content, evaluate=False)
+    if tree.opener == "⟨":
+        return term("E", content)
+    if tree.opener == ".":
+        raise ReadingError("an evaluation bar needs a value below it", tree.span)
+    return content if tree.opener == "{" else Bracket(content)
+
+
+def _stacked(tree: Stacked, context: Context) -> Expr:
+    if operators.is_derivative(tree) and not context.vocabulary.is_closed:
+        return operators.derivative(tree, None, context)
+    top = context.read(tree.top)
+    if tree.command == r"\binom" and isinstance(tree.bottom, Listing):
+        counts = read_listed(tree.bottom, context)
+        return Over(factorial(top, evaluate=False), counts.product(lambda count: factorial(count, evaluate=False)))
+    bottom = context.read(unbracketed(tree.bottom) if tree.command == r"\sqrt" else tree.bottom)
+    if tree.command == r"\sqrt":
+        return Power(bottom, Rational(1, 2) if top == 2 else Over(1, top))
+    return Over(top, bottom) if tree.command == r"\frac" else binomial(top, bottom, evaluate=False)
+
+
+def _series(terms: tuple[Tree, ...], context: Context) -> Expr:
+    if has_dots(terms):
+        return continued(terms, context).sum()
+    read = []
+    while terms:
+        first, terms = _widened(terms, context)
+        read.append(context.read(first))
+    return read[0] if len(read) == 1 else Terms(*read)
+
+
+def _widened(terms: tuple[Tree, ...], context: Context) -> tuple[Tree, tuple[Tree, ...]]:
+    """The first term and the rest. In Σ_l α_l + N_l, the sum may be meant to take in the next term too."""
+    first, rest = terms[0], terms[1:]
+    items = factors_of(operators.signless(first))
+    sums = [i for i, item in enumerate(items[:-1]) if operators.is_sum(item)]
+    if not sums:
+        return first, rest
+    indices = operators.written_indices(items[sums[-1]])
+    reach = max((i + 1 for i, later in enumerate(rest) if operators.mentions([later], indices)), default=0)
+    if not reach or not context.prefers(Rival.WIDE_SUM, items[sums[-1]].span):
+        return first, rest
+    body = run_of(items[sums[-1] + 1 :])
+    span = body.span.through(rest[reach - 1].span)
+    widened = run_of((*items[: sums[-1] + 1], Group(span, "(", Series(span, (body, *rest[:reach])), ")")))
+    return (Negated(widened.span, widened) if _is_negative(first) else widened), rest[reach:]
+
+
+def _is_negative(tree: Tree) -> bool:
+    return isinstance(tree, Negated) and not _is_negative(tree.operand)

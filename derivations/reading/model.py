@@ -1,0 +1,149 @@
+"""The model language: statements to a ``Model``, with every name classified and given its domain."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import partial
+from graphlib import CycleError, TopologicalSorter
+
+from sympy import Expr, Indexed, Symbol
+
+from derivations.algebra.symbols import Name, name_of
+from derivations.errors import InputError
+from derivations.families.model import Model
+from derivations.reading.assembly import Assembly, Stated
+from derivations.reading.cast import Cast
+from derivations.reading.clauses import Assignment, Clause, read_clauses
+from derivations.reading.distributions import TYPED, read_components
+from derivations.reading.domains import mentioned, variables_of
+from derivations.reading.exact import evaluated
+from derivations.reading.names import spelling
+from derivations.reading.place import ReadingError, Span, quoting
+from derivations.reading.spelling import suggestion
+from derivations.reading.statements import Draw, Statements, read_statements
+from derivations.reading.tokens import Dialect
+from derivations.reading.tree import Tree
+
+
+def read_model(text: str, given: Collection[str] = ()) -> Model:
+    """``given`` are the names that have values from elsewhere, and so are not unknowns."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    with quoting(text):
+        statements = read_statements(text, given)
+        if not statements.draws:
+            for restriction in statements.restrictions:
+                read_clauses(restriction.tree, lambda tree: Symbol("x"))
+            raise InputError("the model has no observation; state one with '~', as in x ~ Poisson(theta)")
+        return _Reader(statements, Cast.of(statements, given), set(given)).model()
+
+
+@dataclass
+class _Reader:
+    statements: Statements
+    cast: Cast
+    given: set[str]
+
+    def model(self) -> Model:
+        draws = [self.stated(draw, name) for draw, name in zip(self.statements.draws, self.cast.drawn, strict=True)]
+        self.cast.refuse_misspellings()
+        used = dict(self.cast.uses)
+        restrictions = [c for r in self.statements.restrictions for c in self.clauses(r.tree, r.dialect)]
+        known = self.known(used, restrictions)
+        self.check_draws(draws, used, known)
+        self.check_entries(draws, used, known)
+        *priors, observation = draws
+        priors = _in_order(priors)
+        others = [variable for variable in used if variable not in {draw.variate for draw in draws}]
+        unknowns = [prior.variate for prior in priors] or [v for v in others if name_of(v) not in known]
+        if not unknowns:
+            raise ReadingError("there is nothing to estimate: the observation has no unknown", observation.span)
+        knowns = [variable for variable in others if variable not in unknowns]
+        return Assembly(priors, observation, unknowns, knowns, self.cast.index).model(restrictions)
+
+    def clauses(self, tree: Tree, dialect: Dialect) -> list[Clause]:
+        return read_clauses(tree, lambda part: evaluated(self.cast.written(part, dialect), part.span))
+
+    def stated(self, draw: Draw, name: str) -> Stated:
+        read = partial(self.cast.written, dialect=draw.dialect)
+        earlier, self.cast.uses = self.cast.uses, {}
+        components = read_components(draw.distribution, read)
+        if draw.support and not any(component.name in TYPED for component in components):
+            cause = f"{components[0].name} has its own support; 'on' follows only density(...) and mass(...)"
+            raise ReadingError(cause, draw.support.span)
+        clauses = self.clauses(draw.support, draw.dialect) if draw.support else []
+        mentions, self.cast.uses = self.cast.uses, earlier
+        for variable, span in mentions.items():
+            earlier.setdefault(variable, span)
+        return Stated(Symbol(name), draw.variate.span, components, clauses, mentions)
+
+    def known(self, used: dict[Expr, Span], restrictions: list[Clause]) -> set[str]:
+        """The names that are not to be estimated. Every name that a statement is about must be in the model."""
+        names = {name_of(variable) for variable in used} | set(self.cast.drawn)
+        declared = [(self.known_name(tree, names), tree.span) for tree in self.statements.known]
+        restricted = [(name_of(v), self.cast.uses.get(v, c.span)) for c in restrictions for v in mentioned(c)]
+        for name, span in declared + restricted:
+            if name not in names:
+                raise ReadingError(f"{name} is in no distribution of the model{suggestion(name, names)}", span)
+        assigned = {name_of(v) for c in restrictions if isinstance(c, Assignment) for v in variables_of(c.subject)}
+        return {name for name, _ in declared} | assigned | self.given
+
+    def known_name(self, tree: Tree, names: set[str]) -> str:
+        if not (name := spelling(tree)):
+            raise ReadingError("'known' takes names, with commas between them", tree.span)
+        return next(
+            (other for other in (name, f"{name}^2") if other in names), name.removesuffix(f"_{self.cast.index}")
+        )
+
+    def check_draws(self, draws: list[Stated], used: dict[Expr, Span], known: set[str]) -> None:
+        observed = draws[-1].variate
+        for position, draw in enumerate(draws):
+            name = draw.variate.name
+            if name.removesuffix("^2") in (other.variate.name.removesuffix("^2") for other in draws[:position]):
+                raise ReadingError(f"{name} already has a distribution", draw.span)
+            if name in known:
+                raise ReadingError(f"{name} has a distribution, so it cannot also be known or set", draw.span)
+            if draw.variate != observed and observed in draw.mentions:
+                cause = f"the last '~' is the observation, so the prior of {observed} must come before this statement"
+                raise ReadingError(cause, draw.span)
+        for prior in draws[:-1]:
+            name = prior.variate.name
+            if self.cast.index and Name.of(name).subscript == self.cast.index:
+                raise ReadingError(f"{name} differs by observation, and so cannot have a prior", prior.span)
+            if not any(prior.variate in other.mentions for other in draws if other is not prior):
+                advice = suggestion(name, map(name_of, used)) or "; a model has one observation, its last '~'"
+                raise ReadingError(f"{name} has a prior, but nothing depends on it{advice}", prior.span)
+
+    def check_entries(self, draws: list[Stated], used: dict[Expr, Span], known: set[str]) -> None:
+        index = self.cast.index
+        if index and Symbol(index) in used and index not in known | set(self.cast.drawn):
+            cause = (
+                f"{index} is the observation's index; add 'known {index}' if it is a constant, or use another letter"
+            )
+            raise ReadingError(cause, used[Symbol(index)])
+        for entry, span in used.items():
+            if not isinstance(entry, Indexed):
+                continue
+            name = name_of(entry)
+            if entry.indices != (Symbol(index),):
+                raise ReadingError(f"{name} can have only the observation's index, {index}", span)
+            if Symbol(name) in used or name in self.cast.drawn:
+                raise ReadingError(f"{name} is used both with and without the index {index}", span)
+            if any(entry in prior.mentions for prior in draws[:-1]):
+                raise ReadingError(f"{name}_{index} differs by observation, and so cannot be part of a prior", span)
+            if len(draws) == 1 and name not in known:
+                cause = f"{name}_{index} differs by observation and cannot be estimated; add 'known {name}'"
+                raise ReadingError(cause, span)
+
+
+def _in_order(priors: list[Stated]) -> list[Stated]:
+    """The priors, so that each mentions only earlier ones."""
+    needs = {
+        i: [j for j, other in enumerate(priors) if j != i and other.variate in prior.mentions]
+        for i, prior in enumerate(priors)
+    }
+    if all(j < i for i, earlier in needs.items() for j in earlier):
+        return priors
+    try:
+        return [priors[i] for i in TopologicalSorter(needs).static_order()]
+    except CycleError as error:
+        first, second = (priors[i] for i in error.args[1][:2])
+        raise ReadingError(f"the priors of {first.variate} and {second.variate} need each other", first.span) from None

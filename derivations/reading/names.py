@@ -1,0 +1,132 @@
+"""A word with its scripts: a constant, a symbol with a label, or an entry of a vector, perhaps raised to a power."""
+
+from sympy import E, Expr, Symbol, oo, pi
+
+from derivations.algebra.symbols import GREEK, Name, vector
+from derivations.algebra.written import Power
+from derivations.reading.place import ReadingError
+from derivations.reading.tokens import Dialect
+from derivations.reading.tree import (
+    Group,
+    Listing,
+    Mark,
+    Negated,
+    Number,
+    Run,
+    Scripted,
+    Series,
+    Tree,
+    Word,
+    factors_of,
+    items_of,
+    scripts_of,
+    word_of,
+)
+from derivations.reading.vocabulary import Context
+
+_CONSTANTS = {"e": E, "pi": pi, "∞": oo}
+_RAISED_LABELS = frozenset({"MAP", "MLE", "ML", "mle", "map", "new", "old"})
+
+
+def variable(tree: Tree, context: Context) -> Expr:
+    """The meaning of a word, with or without scripts."""
+    stem, (_, below, above) = word_of(tree), scripts_of(tree)
+    symbols = context.vocabulary.symbols
+    if stem in _CONSTANTS and below is None and stem not in symbols | context.bound:
+        return raised(_CONSTANTS[stem], above, context)
+    if not stem.isascii():
+        raise ReadingError(f"'{stem}' cannot be read here", tree.span)
+    indices = _indices(stem, below, context) if below else []
+    name = stem if below is None or indices else f"{stem}_{_label(below)}"
+    if isinstance(above, Group) and _is_raised_index(above, context):
+        indices, above = [context.read(above.content), *indices], None
+    elif above and (f"{name}^{label_of(above)}" in symbols or _is_raised_label(above)):
+        name, above = f"{name}^{_label(above)}", None
+    return raised(vector(name)[tuple(indices)] if indices else Symbol(name), above, context)
+
+
+def raised(base: Expr, exponent: Tree | None, context: Context) -> Expr:
+    if exponent is None:
+        return base
+    return Power(base, context.read(unbracketed(exponent)))
+
+
+def unbracketed(tree: Tree) -> Tree:
+    """The inside of round brackets or braces that serve only to hold it together."""
+    return tree.content if isinstance(tree, Group) and tree.opener in ("(", "{") else tree
+
+
+def label_of(tree: Tree) -> str | None:
+    """A script as part of a name, if it is only letters, digits and commas."""
+    match tree:
+        case Word(text=text) | Number(digits=text):
+            return text
+        case Group(opener="{"):
+            return label_of(tree.content)
+        case Run(items=parts) | Listing(items=parts):
+            labels = [label_of(part) for part in parts]
+            separator = "," if isinstance(tree, Listing) else ""
+            return separator.join(filter(None, labels)) if all(labels) else None
+    return None
+
+
+def spelling(tree: Tree) -> str:
+    """The name that a word and its subscript would have as a symbol; empty if they would have none."""
+    stem, below = word_of(tree), scripts_of(tree)[1]
+    if below is None or not stem:
+        return stem
+    return f"{stem}_{label}" if (label := label_of(below)) else ""
+
+
+def is_name(tree: Tree) -> bool:
+    """Whether this is one variable, which would need no brackets in a product."""
+    return bool(word_of(tree)) and scripts_of(tree)[2] is None
+
+
+def _label(tree: Tree) -> str:
+    if isinstance(tree, Group) and tree.opener == "(" and (inside := label_of(tree.content)):
+        return f"({inside})"
+    if (label := label_of(tree)) is None:
+        raise ReadingError("this subscript is neither an index nor a label", tree.span)
+    return label
+
+
+def _indices(stem: str, below: Tree, context: Context) -> list[Expr]:
+    """The indices in a subscript; none if it is a label."""
+    vocabulary = context.vocabulary
+    parts = items_of(below) if isinstance(below, Listing) else factors_of(below)
+    is_bound = any(word_of(part) in context.bound for part in below.walk())
+    if f"{stem}_{label_of(below)}" in vocabulary.symbols and not is_bound:
+        return []
+    if isinstance(below, Run) and isinstance(parts[0], Number) and stem not in vocabulary.vectors:
+        return []
+    if any(isinstance(part, Mark) for part in parts) or not all(_is_index(part, stem, context) for part in parts):
+        # In θ_{0k} and x_{1i}, only some parts vary; that is still an entry, and must not pass for a constant.
+        has_index = any(context.is_index(word_of(part)) for part in parts)
+        if not (has_index and len(parts) == 2 and (is_bound or any(isinstance(part, Number) for part in parts))):
+            return []
+    if isinstance(below, Run) and len(parts) > 2 and not all(context.is_index(word_of(part)) for part in parts):
+        return []
+    return [context.read(part) for part in parts]
+
+
+def _is_index(part: Tree, stem: str, context: Context) -> bool:
+    is_vector = stem in context.vocabulary.vectors
+    match part:
+        case Number(digits=digits):
+            return is_vector and digits.isdigit() and digits.strip("0") != ""
+        case Word(text=text):
+            letter = Name.of(text).stem
+            return context.is_index(text) or (is_vector and (len(letter) == 1 or letter in GREEK))
+    return isinstance(part, Series | Scripted | Negated) and not context.vocabulary.is_closed
+
+
+def _is_raised_index(above: Group, context: Context) -> bool:
+    """x^{(i)} is the i-th x."""
+    is_single = isinstance(above.content, Word) and context.is_index(above.content.text)
+    return above.opener == "(" and is_single and context.dialect is Dialect.LATEX
+
+
+def _is_raised_label(above: Tree) -> bool:
+    is_upright = isinstance(above, Word) and above.upright and above.text.isalpha() and len(above.text) > 1
+    return is_upright or (isinstance(above, Run) and label_of(above) in _RAISED_LABELS)

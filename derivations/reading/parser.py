@@ -1,0 +1,355 @@
+"""Tokens to a tree, by recursive descent.
+
+listing  = relation { ("," | ";" | ":" | "|") relation }
+relation = series { sign series }
+series   = [ "-" ] run { ("+" | "-") run }
+run      = item { [ "·" | "/" ] item }
+item     = primary { "_" argument | "^" argument | "!" | "'" }
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from derivations.algebra.symbols import ACCENTS, Name
+from derivations.reading.lexicon import BRACKETS, CLOSERS, RELATIONS
+from derivations.reading.place import ReadingError, Span
+from derivations.reading.tokens import Dialect, Kind, Token
+from derivations.reading.tree import (
+    Group,
+    Integration,
+    Listing,
+    Mark,
+    Negated,
+    Number,
+    Postfix,
+    Relation,
+    Run,
+    Scripted,
+    Series,
+    Stacked,
+    Tree,
+    Word,
+    is_mark,
+    run_of,
+    scripts_of,
+    terms_of,
+)
+
+MOST_TOKENS = 4000
+DEEPEST = 24
+
+_SEPARATORS = (",", ";", ":", "|", "∣")
+_ACCENTS = {f"\\{accent}": accent for accent in ACCENTS}
+_STARTERS = {*BRACKETS, *_ACCENTS, r"\frac", r"\binom", r"\sqrt", r"\underset", "∫", "…"}
+
+
+def parse(tokens: Sequence[Token], dialect: Dialect, span: Span) -> Tree:
+    """The tree of all the tokens, which fill the span. Punctuation at the end is ignored."""
+    tokens = [token for token in tokens if token.kind is not Kind.GAP]
+    while tokens and tokens[-1].sign in (",", ";", "."):
+        tokens.pop()
+    if len(tokens) > MOST_TOKENS:
+        raise ReadingError(f"the formula is too long: it has over {MOST_TOKENS} symbols", tokens[MOST_TOKENS].span)
+    parser = _Parser(_without_idle_braces(tokens), dialect, span)
+    tree = parser.content()
+    if parser.next is not parser.end:
+        raise parser.unexpected()
+    return tree
+
+
+def _without_idle_braces(tokens: Sequence[Token]) -> list[Token]:
+    """Braces around nothing or around one operator, as in ``{}+`` and ``a{-}b``, only change the spacing."""
+    kept: list[Token] = []
+    for token in tokens:
+        kept.append(token)
+        signs = [earlier.sign for earlier in kept[-4:]]
+        if signs[-2:] == ["{", "}"] and signs[-3:-2] not in (["^"], ["_"]):
+            del kept[-2:]
+        elif signs[-3::2] == ["{", "}"] and signs[-2] in ("+", "-", "=", ",") and signs[0] not in ("^", "_"):
+            kept[-3:] = [kept[-2]]
+    return kept
+
+
+class _Parser:
+    def __init__(self, tokens: list[Token], dialect: Dialect, span: Span) -> None:
+        after = tokens[-1].span.end if tokens else span.start
+        self.end = Token(Kind.GAP, "", Span(after, after))
+        self.tokens, self.dialect = [*tokens, self.end, self.end], dialect
+        self.position = 0
+        self.enclosing: list[str] = [""]
+
+    @property
+    def next(self) -> Token:
+        return self.tokens[self.position]
+
+    def take(self) -> Token:
+        self.position += 1
+        return self.tokens[self.position - 1]
+
+    def since(self, start: Span) -> Span:
+        return start.through(self.tokens[self.position - 1].span)
+
+    def unexpected(self) -> ReadingError:
+        token = self.next
+        if token is self.end:
+            last = self.tokens[self.position - 1].text
+            cause = f"something is missing after '{last}'" if self.position else "a formula is missing"
+        elif token.kind is Kind.PROSE:
+            cause = f"the words '{token.text}' cannot be read as part of a formula"
+        elif token.kind is Kind.UNKNOWN:
+            what = "command" if token.text.startswith("\\") else "character"
+            cause = f"the {what} {token.text if token.text.isprintable() else ascii(token.text)} is not understood"
+        elif token.sign in CLOSERS and len(self.enclosing) == 1:
+            cause = f"the bracket '{token.text}' closes nothing"
+        else:
+            cause = f"'{token.text}' is not expected here"
+        return ReadingError(cause, token.span)
+
+    @contextmanager
+    def inside(self, opener: str) -> Iterator[None]:
+        if len(self.enclosing) > DEEPEST:
+            raise ReadingError(f"the formula is nested more than {DEEPEST} deep", self.next.span)
+        self.enclosing.append(opener)
+        yield
+        self.enclosing.pop()
+
+    def content(self) -> Tree:
+        top = self.listing()
+        if self.next.sign not in (r"\over", r"\choose"):
+            return top
+        command = r"\frac" if self.take().sign == r"\over" else r"\binom"
+        bottom = self.listing()
+        return Stacked(self.since(top.span), command, top, bottom)
+
+    def listing(self) -> Tree:
+        items, separators = [self.relation()], []
+        while self.next.sign in _SEPARATORS:
+            separators.append(self.take().sign.replace("∣", "|"))
+            items.append(self.relation())
+        return Listing(self.since(items[0].span), tuple(items), tuple(separators)) if separators else items[0]
+
+    def relation(self) -> Tree:
+        sides, signs = [self.series()], []
+        while self.next.sign in RELATIONS:
+            signs.append(self.take().sign)
+            sides.append(self.series())
+        return Relation(self.since(sides[0].span), tuple(sides), tuple(signs)) if signs else sides[0]
+
+    def series(self) -> Tree:
+        terms = [self.term()]
+        while self.next.sign in ("+", "-"):
+            terms.append(self.term())
+        return Series(self.since(terms[0].span), tuple(terms)) if len(terms) > 1 else terms[0]
+
+    def term(self) -> Tree:
+        if self.next.sign not in ("+", "-"):
+            return self.run()
+        sign = self.take()
+        with self.inside(self.enclosing[-1]):
+            operand = self.term()
+        return Negated(self.since(sign.span), operand) if sign.sign == "-" else operand
+
+    def run(self) -> Tree:
+        items = [self.item()]
+        while True:
+            if self.next.sign in ("*", "·", "/"):
+                # A product that is broken across rows may repeat its sign.
+                while self.next.sign == "·" == self.tokens[self.position + 1].sign:
+                    self.take()
+                operator = self.take()
+                if self.at_differential() and operator.sign != "/":
+                    break
+                items += [Mark(operator.span, "/" if operator.sign == "/" else "·"), self.signed_item()]
+            elif self.next.sign in ("|", r"\rvert") and self.at_evaluation_bar():
+                self.take()
+                with self.inside(""):
+                    items = [self.scripts(Group(self.since(items[0].span), ".", run_of(tuple(items)), "|"))]
+            elif self.at_item():
+                items.append(self.item())
+            elif self.next.sign == "-" and self.awaits_operand(items[-1]):
+                items.append(self.signed_item())
+            else:
+                break
+        return run_of(tuple(items))
+
+    @staticmethod
+    def awaits_operand(item: Tree) -> bool:
+        base = scripts_of(item)[0]
+        return isinstance(base, Word) and base.text in ("∑", "∏", "lim")
+
+    def signed_item(self) -> Tree:
+        if self.next.sign != "-":
+            return self.item()
+        sign = self.take()
+        operand = self.item()
+        if isinstance(operand, Word) and operand.upright and self.at_item():
+            operand = run_of((operand, self.item()))
+        return Negated(self.since(sign.span), operand)
+
+    def at_item(self) -> bool:
+        if self.next.sign == "|":
+            return self.enclosing[-1] != "|" and self.bars_ahead() % 2 == 0
+        is_atom = self.next.kind in (Kind.NUMBER, Kind.NAME, Kind.WORD)
+        return (is_atom and not self.at_differential()) or self.next.sign in _STARTERS
+
+    def at_differential(self) -> bool:
+        after = self.tokens[self.position + 1]
+        is_named = after.kind is Kind.NAME or after.sign in (*_ACCENTS, "(", "{")
+        return self.enclosing[-1] == "∫" and (self.next.kind, self.next.text) == (Kind.NAME, "d") and is_named
+
+    def at_evaluation_bar(self) -> bool:
+        return self.enclosing[-1] not in ("|", r"\lvert", r"\left.") and self.tokens[self.position + 1].sign == "_"
+
+    def bars_ahead(self) -> int:
+        """The bars from here to the end of these brackets. An odd one out is a conditional bar."""
+        bars = depth = 0
+        for position in range(self.position, len(self.tokens) - 1):
+            sign = self.tokens[position].sign
+            depth += (sign in BRACKETS) - (sign in CLOSERS)
+            if depth < 0:
+                break
+            bars += depth == 0 and sign == "|" and self.tokens[position + 1].sign != "_"
+        return bars
+
+    def item(self) -> Tree:
+        return self.scripts(self.primary())
+
+    def scripts(self, tree: Tree) -> Tree:
+        """The tree with whatever follows it above, below and behind."""
+        sign, start = self.next.sign, tree.span
+        if sign not in ("_", "^", "!", "%", "'"):
+            return tree
+        mark = self.take()
+        base, below, above = scripts_of(tree)
+        with self.inside(""):
+            if accent := "prime" if sign == "'" else self.raised_accent() if sign == "^" else "":
+                return self.scripts(_accented(tree, accent, self.since(start)))
+            if sign == "!" and self.next.sign == "!":
+                raise ReadingError("a double factorial cannot be read", self.since(mark.span))
+            if sign in ("!", "%"):
+                return self.scripts(Postfix(self.since(start), tree, sign))
+            if sign == "_" and below is not None:
+                raise ReadingError("a name can have only one subscript", mark.span)
+            script = self.exponent() if sign == "^" else self.argument()
+            if sign == "_":
+                return self.scripts(Scripted(self.since(start), base, script, above))
+            if above is None:
+                return self.scripts(Scripted(self.since(start), base, below, script))
+            return self.scripts(Scripted(self.since(start), tree, None, script))
+
+    def raised_accent(self) -> str:
+        """Takes a star or a prime that stands as a superscript."""
+        signs = [token.sign for token in self.tokens[self.position : self.position + 3]]
+        for mark, accent in (("*", "star"), ("'", "prime")):
+            if signs[0] == mark or signs == ["{", mark, "}"]:
+                self.position += 1 if signs[0] == mark else 3
+                return accent
+        return ""
+
+    def exponent(self) -> Tree:
+        if self.next.sign in ("+", "-"):
+            sign = self.take()
+            with self.inside(""):
+                operand = self.exponent()
+            return Negated(self.since(sign.span), operand) if sign.sign == "-" else operand
+        signs = [token.sign for token in self.tokens[self.position : self.position + 3]]
+        if signs in (["{", "+", "}"], ["{", "-", "}"]):
+            self.position += 3
+            return Mark(self.tokens[self.position - 2].span, signs[1])
+        tree = self.argument()
+        if isinstance(tree, Word) and tree.upright and self.next.sign == "(" and self.dialect is not Dialect.LATEX:
+            tree = run_of((tree, self.primary()))
+        is_tower = self.next.sign == "^" and signs[0] != "{"
+        has_subscript = self.next.sign == "_" and self.dialect is Dialect.PLAIN and isinstance(tree, Word)
+        return self.scripts(tree) if is_tower or has_subscript else tree
+
+    def argument(self) -> Tree:
+        """What a command or a script applies to: the content of braces, or one primary."""
+        return self.group().content if self.next.sign == "{" else self.primary()
+
+    def digit_or_argument(self) -> Tree:
+        token = self.next
+        if token.kind is not Kind.NUMBER or len(token.text) == 1 or not token.text.isdigit():
+            return self.argument()
+        start, end = token.span
+        self.tokens[self.position] = replace(token, text=token.text[1:], span=Span(start + 1, end))
+        return Number(Span(start, start + 1), token.text[0])
+
+    def primary(self) -> Tree:
+        token = self.next
+        if token.kind is Kind.NUMBER:
+            return Number(self.take().span, token.text)
+        if token.kind in (Kind.NAME, Kind.WORD):
+            return Word(self.take().span, token.text, upright=token.kind is Kind.WORD)
+        if token.sign == "…":
+            return Mark(self.take().span, "…")
+        if token.sign in BRACKETS or token.sign == "|":
+            group = self.group()
+            return _unbraced(group) if token.sign == "{" else group
+        if token.sign not in _STARTERS:
+            raise self.unexpected()
+        with self.inside(""):
+            return self.command(self.take())
+
+    def command(self, token: Token) -> Tree:
+        if token.sign == "∫":
+            return self.integral(token)
+        if token.sign in _ACCENTS:
+            operand = self.argument()
+            return _accented(operand, _ACCENTS[token.sign], self.since(token.span))
+        if token.sign == r"\sqrt":
+            degree = self.group().content if self.next.sign == "[" else Number(token.span, "2")
+            radicand = self.group().content if self.next.sign == "(" else self.argument()
+            return Stacked(self.since(token.span), token.sign, degree, radicand)
+        first, second = self.digit_or_argument(), self.digit_or_argument()
+        if token.sign == r"\underset":
+            return Scripted(self.since(token.span), second, first, None)
+        return Stacked(self.since(token.span), token.sign, first, second)
+
+    def group(self) -> Group:
+        opener = self.take()
+        with self.inside(opener.sign):
+            content = self.series() if opener.sign == "|" else self.content()
+        is_interval = opener.sign in "([" and isinstance(content, Listing) and content.separators == (",",)
+        if self.next.sign not in ((")", "]") if is_interval else (BRACKETS.get(opener.sign, "|"),)):
+            if self.next is self.end or self.next.sign in CLOSERS:
+                raise ReadingError(f"the bracket '{opener.text}' is not closed", opener.span)
+            with self.inside(opener.sign):
+                raise self.unexpected()
+        closer = self.take().sign
+        shown = {r"\lvert": "|", r"\left.": "."}.get(opener.sign, opener.sign)
+        return Group(self.since(opener.span), shown, content, closer)
+
+    def integral(self, sign: Token) -> Tree:
+        _, below, above = scripts_of(self.scripts(Mark(sign.span, "∫")))
+        with self.inside("∫"):
+            body = Number(sign.span, "1") if self.at_differential() else self.series()
+            if not self.at_differential():
+                is_over = self.next is self.end or self.next.sign in CLOSERS
+                raise (
+                    ReadingError("the integral does not end in d and a variable", sign.span)
+                    if is_over
+                    else (self.unexpected())
+                )
+        self.take()
+        variable = self.item()
+        return Integration(self.since(sign.span), below, above, body, variable)
+
+
+def _unbraced(group: Group) -> Tree:
+    """Braces around one item mean nothing. Around more they are brackets, though unseen."""
+    content = group.content
+    if isinstance(terms_of(content)[0], Negated) or isinstance(content, Run | Series | Relation | Listing):
+        return group
+    is_raised = isinstance(content, Scripted) and content.above is not None
+    return group if is_raised or is_mark(content, "…") else replace(content, span=group.span)
+
+
+def _accented(tree: Tree, accent: str, span: Span) -> Tree:
+    base, below, above = scripts_of(tree)
+    if not isinstance(base, Word) or above is not None or not base.text.isalpha():
+        raise ReadingError(f"a {accent} can be read only on a single name", span)
+    name = Name.of(base.text)
+    word = Word(span, str(Name(name.stem, (*name.accents, accent))), base.upright)
+    return word if below is None else Scripted(span, word, below, None)

@@ -1,0 +1,217 @@
+"""Things side by side: which are factors, and how far each function, operator and slash reaches."""
+
+from sympy import Expr, Integer, factorial
+
+from derivations.algebra.written import Factors, Minus, Numeral, Over, Power
+from derivations.reading import operators
+from derivations.reading.calls import PREFIXES, call, indicator, prefixed
+from derivations.reading.dots import continued, has_dots
+from derivations.reading.names import raised
+from derivations.reading.place import ReadingError
+from derivations.reading.tokens import Dialect
+from derivations.reading.tree import (
+    Group,
+    Mark,
+    Negated,
+    Number,
+    Postfix,
+    Relation,
+    Scripted,
+    Stacked,
+    Tree,
+    Word,
+    factors_of,
+    is_mark,
+    run_of,
+    scripts_of,
+    terms_of,
+    word_of,
+)
+from derivations.reading.vocabulary import Context, Rival
+
+Items = tuple[Tree, ...]
+_MOST_OPERATORS = 30  # each takes the rest of a run as its operand, and so nests
+
+
+def product(items: Items, context: Context) -> Expr:
+    if has_dots(items):
+        return continued([item for item in items if not is_mark(item, "·")], context).product()
+    if sum(_is_operator(item) or is_mark(item, "/") for item in items) > _MOST_OPERATORS:
+        raise ReadingError(f"a term can have at most {_MOST_OPERATORS} operators", run_of(items).span)
+    factors: list[Expr] = []
+    while items:
+        if isinstance(items[0], Mark) and (not factors or len(items) == 1):
+            raise ReadingError(f"'{items[0].sign}' is not expected here", items[0].span)
+        if is_mark(items[0], "/"):
+            denominator, items = _denominator(items[1:], factors[-1], context)
+            factors = [Over(_joined(factors), denominator)]
+            continue
+        is_dotted = is_mark(items[0], "·")
+        factor, items = _factor(items[is_dotted:], context)
+        if is_dotted and (scientific := _scientific(factors[-1], factor)):
+            factors[-1] = scientific
+        else:
+            factors.append(factor)
+    return _joined(factors)
+
+
+def _joined(factors: list[Expr]) -> Expr:
+    return factors[0] if len(factors) == 1 else Factors(*factors)
+
+
+def _scientific(mantissa: Expr, power: Expr) -> Expr | None:
+    """6.65 × 10⁻⁴ is one numeral, so that its digits count as shown."""
+    if not isinstance(mantissa, Numeral) or "e" in mantissa.digits or not isinstance(power, Power):
+        return None
+    base, exponent = power.args
+    sign, size = ("-", exponent.args[0]) if isinstance(exponent, Minus) else ("", exponent)
+    is_scientific = base == 10 and isinstance(size, Integer) and size < 10_000
+    return Numeral(f"{mantissa.digits}e{sign}{size}") if is_scientific else None
+
+
+def _is_prefix(item: Tree) -> bool:
+    return word_of(item) in PREFIXES and getattr(scripts_of(item)[0], "upright", False)
+
+
+def _awaits_operand(item: Tree) -> bool:
+    is_open_derivative = isinstance(item, Stacked) and operators.is_derivative(item) and len(factors_of(item.top)) == 1
+    return is_open_derivative or operators.is_ranged(item) or word_of(item) == "lim"
+
+
+def _is_operator(item: Tree) -> bool:
+    return _is_prefix(item) or _awaits_operand(item)
+
+
+def _is_bracket(item: Tree) -> bool:
+    return isinstance(core := _core(item), Group) and core.opener in ("(", "[", r"\{", "{")
+
+
+def _core(item: Tree) -> Tree:
+    """The item without a power or a factorial."""
+    if isinstance(item, Postfix):
+        return _core(item.operand)
+    return _core(item.base) if isinstance(item, Scripted) and item.below is None else item
+
+
+def _finished(value: Expr, item: Tree, context: Context) -> Expr:
+    """A value in place of the item's core, under the item's power or factorial."""
+    if isinstance(item, Postfix):
+        return postfixed(_finished(value, item.operand, context), item)
+    if isinstance(item, Scripted) and item.below is None:
+        return raised(_finished(value, item.base, context), item.above, context)
+    return value
+
+
+def postfixed(value: Expr, tree: Postfix) -> Expr:
+    return factorial(value, evaluate=False) if tree.sign == "!" else Over(value, 100)
+
+
+def _factor(items: Items, context: Context) -> tuple[Expr, Items]:
+    """The first factor, and the items after it."""
+    head, rest = items[0], items[1:]
+    is_greek = word_of(head) in ("Sigma", "Pi") and not isinstance(scripts_of(head)[1], Relation)
+    is_variable = is_greek and not operators.mentions(rest, operators.written_indices(head))
+    if _is_operator(head) and not is_variable:
+        if not rest or isinstance(rest[0], Mark):
+            raise ReadingError(f"something is missing after {word_of(head) or 'this derivative'}", head.span)
+        return _applied(head, rest, context) if _is_prefix(head) else _operated(head, rest, context)
+    if word_of(head) == "𝕀" and (below := scripts_of(head)[1]):
+        inside = indicator(below.content if isinstance(below, Group) else below, context)
+        return raised(inside, scripts_of(head)[2], context), rest
+    if rest and (called := call(head, _core(rest[0]), context)) is not None:
+        return _finished(called, rest[0], context), rest[1:]
+    if rest:
+        _refuse_accident(head, rest[0], context)
+    return context.read(head), rest
+
+
+def _refuse_accident(item: Tree, following: Tree, context: Context) -> None:
+    """Some things side by side are more likely a slip than a product."""
+    if isinstance(item, Number) and isinstance(following, Number):
+        raise ReadingError("two numbers stand side by side", item.span.through(following.span))
+    if isinstance(item, Word) and isinstance(following, Number) and item.span.end == following.span.start:
+        raise ReadingError("a digit after a name needs _, ^ or a multiplication sign", following.span)
+    is_unseen = isinstance(following, Group) and following.opener == "{" and context.dialect is Dialect.LATEX
+    if is_unseen and isinstance(terms_of(following.children[0])[0], Negated):
+        raise ReadingError("it is not clear whether these braces are subtracted or multiplied", following.span)
+
+
+def _operated(operator: Tree, rest: Items, context: Context) -> tuple[Expr, Items]:
+    """A big operator or a derivative takes the rest of its term, up to an operator with the same index."""
+    indices = operators.written_indices(operator) if operators.is_ranged(operator) else []
+    end = len(rest)
+    for position, item in enumerate(rest):
+        rebinds = operators.is_ranged(item) and operators.written_indices(item) == indices and position > 0
+        if rebinds and operators.is_ranged(operator):
+            end = position
+            while end > 1 and (isinstance(rest[end - 1], Mark) or _is_operator(rest[end - 1])):
+                end -= 1
+            break
+    if (shorter := _shorter_reach(operator, rest[:end])) and context.prefers(Rival.NARROW_OPERATOR, operator.span):
+        end = shorter
+    body = run_of(rest[:end])
+    if isinstance(operator, Stacked):
+        return operators.derivative(operator, body, context), rest[end:]
+    read = operators.limit if word_of(operator) == "lim" else operators.ranged
+    return read(operator, body, context), rest[end:]
+
+
+def _shorter_reach(operator: Tree, body: Items) -> int | None:
+    """Where else the operand might end, if that would change the value."""
+    if isinstance(operator, Stacked):
+        ends = [
+            i + 1 for i, item in enumerate(body) if _is_bracket(item) or is_mark(body[min(i + 1, len(body) - 1)], "·")
+        ]
+        return ends[0] if ends and ends[0] < len(body) and not isinstance(body[ends[0] - 1], Mark) else None
+    if not operators.is_product(operator):
+        return None
+    indices = operators.written_indices(operator)
+    end = max((i + 1 for i, item in enumerate(body) if operators.mentions([item], indices)), default=len(body))
+    return end if end < len(body) else None
+
+
+def _applied(function: Tree, rest: Items, context: Context) -> tuple[Expr, Items]:
+    """A function such as log, of its brackets or else of the factors up to the next operator."""
+    first, group = rest[0], _core(rest[0])
+    if isinstance(group, Group) and _is_bracket(first):
+        # On a page, log (1 - θ)^n is the logarithm of a power; in a typed formula, log(x)^2 is a square.
+        is_inside = context.dialect is Dialect.LATEX and word_of(function) in ("log", "ln")
+        is_doubtful = group is not first and context.dialect is Dialect.LATEX
+        if is_doubtful and context.prefers(Rival.POWER_OF_FUNCTION, first.span):
+            is_inside = not is_inside
+        if group is first or not is_inside:
+            return _finished(prefixed(function, context.read(group.content), context), first, context), rest[1:]
+    factor, rest = _factor(rest, context)
+    factors = [factor]
+    while rest and not (isinstance(rest[0], Mark) or _is_operator(rest[0]) or _is_exponential(rest[0])):
+        if context.prefers(Rival.NARROW_FUNCTION, function.span.through(rest[0].span)):
+            break
+        factor, rest = _factor(rest, context)
+        factors.append(factor)
+    argument = _joined(factors)
+    is_divided = len(rest) > 1 and is_mark(rest[0], "/") and not _is_operator(rest[1])
+    if is_divided and context.prefers(Rival.FUNCTION_OF_QUOTIENT, function.span.through(rest[1].span)):
+        denominator, rest = _denominator(rest[1:], argument, context)
+        argument = Over(argument, denominator)
+    return prefixed(function, argument, context), rest
+
+
+def _is_exponential(item: Tree) -> bool:
+    return word_of(item) == "e" and scripts_of(item)[2] is not None
+
+
+def _denominator(items: Items, numerator: Expr, context: Context) -> tuple[Expr, Items]:
+    """x/2σ² divides by both factors, but 1/2 x, 1/(1+θ) x and 1/θ exp(x) by the first alone."""
+    factor, rest = _factor(items, context)
+    factors, last = [factor], items[len(items) - len(rest) - 1]
+    if not rest or isinstance(rest[0], Mark) or _is_operator(rest[0]) or _is_exponential(rest[0]):
+        return factor, rest
+    is_spaced = last.span.end < rest[0].span.start
+    is_wide = not (is_spaced and (_is_bracket(last) or (numerator.is_Integer and factor.is_Integer)))
+    is_settled = is_spaced and _is_bracket(last) and context.dialect is not Dialect.LATEX
+    if not is_settled and context.prefers(Rival.OTHER_DENOMINATOR, items[0].span.through(rest[0].span)):
+        is_wide = not is_wide
+    while is_wide and rest and not (isinstance(rest[0], Mark) or _is_operator(rest[0]) or _is_exponential(rest[0])):
+        factor, rest = _factor(rest, context)
+        factors.append(factor)
+    return _joined(factors), rest
