@@ -151,10 +151,12 @@ def _times(left: Box, right: Box) -> Mark:
     if first in (Role.NUMBER, Role.FRACTION) or Role.WORD in (last, first):
         return DOT
     if first is Role.OPENING:
-        # Brackets with no sum, product or fraction in them look like those of a call: a(x).
+        # Brackets with nothing to hold together look like those of a call, as in a(x).
         is_argument = not any(mark.depth is not None or mark.tall for mark in right.marks)
         is_name = last is Role.PLAIN and left.rank is Rank.ATOM
-        if last is Role.CALLABLE or right.marks[1].role is Role.MINUS or (is_name and is_argument):
+        inside = right.marks[1].role
+        is_mixed_number = last is inside is Role.NUMBER
+        if last is Role.CALLABLE or inside is Role.MINUS or (is_argument and (is_name or is_mixed_number)):
             return DOT
     return replace(BESIDE, width=THIN) if right.rank is Rank.PREFIXED else BESIDE
 
@@ -171,7 +173,10 @@ def _power(expr: Power, typeset: Typesetter) -> Box:
         return row(Mark(r"\exp", "exp", 1.53), fenced(typeset(exponent)), rank=Rank.PREFIXED)
     if exponent is S.Half and base is not E:
         return _root(typeset(base), typeset)
-    return raised(typeset(base), typeset.script(exponent))
+    script = typeset.script(exponent)
+    # A bare upright word up there would be a label, like MLE.
+    is_word = exponent.is_Symbol and script.latex.startswith(r"\mathrm")
+    return raised(typeset(base), fenced(script) if is_word else script)
 
 
 def _is_long(exponent: Expr, typeset: Typesetter) -> bool:

@@ -184,9 +184,10 @@ def superscript(box: Box) -> Mark:
 def _script(sign: str, box: Box, letters: dict[str, str]) -> Mark:
     latex = box.latex if len(box.latex) == 1 else f"{{{box.latex}}}"
     compact = box.text.replace(" + ", "+").replace(" − ", "−")
+    is_whole = len(box.text) == 1 or (box.text.isascii() and box.text.isalpha()) or box.marks[0].role is Role.OPENING
     if all(letter in letters for letter in compact):
         text = "".join(letters[letter] for letter in compact)
-    elif box.rank is Rank.ATOM and (len(box.text) == 1 or (box.text.isascii() and box.text.isalpha())):
+    elif box.rank is Rank.ATOM and is_whole:
         text = sign + box.text
     else:
         text = f"{sign}({box.text})"
