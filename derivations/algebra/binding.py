@@ -7,6 +7,7 @@ from sympy import Basic, Expr, Indexed, IndexedBase, Integral, Limit, Product, S
 
 from derivations.algebra.nodes import At, OrderStatistic, SimplexIntegral
 from derivations.algebra.symbols import fresh, name_of, owner, vector
+from derivations.algebra.written import rebuilt
 
 RANGED = (Sum, Product, Integral, OrderStatistic)
 _POINTED = (At, Limit, SimplexIntegral)  # their arguments are the body, the bound variable, and the rest
@@ -42,8 +43,7 @@ def substitute(expr: Basic, replacements: Mapping[Basic, Basic]) -> Expr:
     if not expr.args or isinstance(expr, IndexedBase) or not replacements:
         return expr
     if not isinstance(expr, RANGED + _POINTED):
-        args = tuple(substitute(arg, replacements) for arg in expr.args)
-        return expr if args == expr.args else expr.func(*args)
+        return rebuilt(expr, tuple(substitute(arg, replacements) for arg in expr.args))
     body, bound, rest = _opened(expr)
     visible = free_variables(body) - {bound}
     inside = {old: new for old, new in replacements.items() if free_variables(old) <= visible and body.has(old)}
@@ -51,7 +51,9 @@ def substitute(expr: Basic, replacements: Mapping[Basic, Basic]) -> Expr:
         taken = {name_of(v) for part in (body, *inside.values()) for v in part.atoms(Symbol)}
         renamed = fresh(taken, *_INDEX_NAMES)
         inside[bound] = vector(renamed.name) if isinstance(bound, IndexedBase) else renamed
-    return _closed(expr, substitute(body, inside), inside.get(bound, bound), [substitute(r, replacements) for r in rest])
+    return _closed(
+        expr, substitute(body, inside), inside.get(bound, bound), [substitute(r, replacements) for r in rest]
+    )
 
 
 def substitute_entries(expr: Basic, entry: Indexed, value: Expr) -> Expr:

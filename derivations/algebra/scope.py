@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import TypeAlias
 
 from sympy import Basic, Expr, Indexed, S, oo
 from sympy.core.function import AppliedUndef
@@ -35,7 +36,7 @@ COUNT = Domain(S.Zero, integer=True)
 SIZE = Domain(S.One, integer=True)
 
 # A number, or the entries of a vector counted from 1, nested once for each index.
-Value = Expr | tuple["Value", ...]
+Value: TypeAlias = Expr | tuple["Value", ...]
 
 
 @dataclass(frozen=True)

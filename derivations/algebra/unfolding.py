@@ -10,7 +10,7 @@ from derivations.algebra.derivative import derivative
 from derivations.algebra.nodes import At, Density, Partial, SimplexIntegral, Term
 from derivations.algebra.scope import Scope
 from derivations.algebra.symbols import owner
-from derivations.algebra.written import Written, plain
+from derivations.algebra.written import meaning_of, plain
 from derivations.errors import OutOfReachError
 
 
@@ -57,10 +57,7 @@ class _Unfolder:
             bound = plain(expr.args[1])
             body, place = self._binding(bound).unfold(expr.args[0]), self.unfold(expr.args[2])
             return assign(body, bound, place) if isinstance(expr, At) else expr.func(body, bound, place, *expr.args[3:])
-        args = tuple(map(self.unfold, expr.args))
-        if isinstance(expr, Written):
-            return expr.meaning(*args)
-        return expr if args == expr.args else expr.func(*args)
+        return meaning_of(expr, tuple(map(self.unfold, expr.args)))
 
     def _binding(self, *variables: Expr) -> "_Unfolder":
         bound = {owner(variable.base if isinstance(variable, Pow) else variable) for variable in variables}

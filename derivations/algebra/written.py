@@ -4,12 +4,18 @@ SymPy reorders and merges as it builds. These nodes do neither, so a formula can
 form that a person or the engine gave it. They mix freely with ordinary SymPy expressions.
 """
 
-from fractions import Fraction
+from decimal import Decimal
 
-from sympy import Add, Basic, Expr, Mul, Rational
+from sympy import Add, Basic, Expr, Mul, Pow, Rational, binomial, factorial, gamma, loggamma, polygamma
 from sympy.core.cache import cacheit
 from sympy.core.symbol import Str
 from sympy.core.sympify import _sympify
+
+from derivations.errors import OutOfReachError
+
+_FACTORIALS = (factorial, gamma, binomial, loggamma, polygamma)
+_LARGEST_FACTORIAL = 20_000
+_MOST_BITS = 10_000_000
 
 
 class Node(Expr):
@@ -84,7 +90,9 @@ class Numeral(Written):
         return str(self.args[0].name)
 
     def meaning(self, *args: Expr) -> Expr:
-        return Rational(*Fraction(self.digits).as_integer_ratio())
+        decimal = Decimal(self.digits)
+        _check_power(Rational(10), Rational(decimal.adjusted()))
+        return Rational(*decimal.as_integer_ratio())
 
 
 @cacheit  # type: ignore[untyped-decorator]
@@ -93,6 +101,30 @@ def plain(expr: Basic) -> Expr:
     if not expr.args:
         return expr
     args = tuple(map(plain, expr.args))
-    if isinstance(expr, Written):
-        return expr.meaning(*args)
-    return expr if args == expr.args else expr.func(*args)
+    return meaning_of(expr, args)
+
+
+def meaning_of(expr: Basic, args: tuple[Basic, ...]) -> Expr:
+    """The ordinary SymPy expression for a node, given those of its arguments."""
+    if isinstance(expr, Power):
+        _check_power(*args)
+    return expr.meaning(*args) if isinstance(expr, Written) else rebuilt(expr, args)
+
+
+def rebuilt(expr: Basic, args: tuple[Basic, ...]) -> Expr:
+    """The node with other arguments. SymPy would work out any power or factorial of numbers, however long it took."""
+    if args == expr.args:
+        return expr
+    if isinstance(expr, Pow):
+        _check_power(*args)
+    if isinstance(expr, _FACTORIALS) and any(arg.is_Rational and abs(arg) > _LARGEST_FACTORIAL for arg in args):
+        return expr.func(*args, evaluate=False)
+    return expr.func(*args)
+
+
+def _check_power(base: Expr, exponent: Expr) -> None:
+    if exponent.is_Rational and abs(exponent.p) > exponent.q:
+        numbers = [factor.as_base_exp()[0] for factor in Mul.make_args(base)]
+        bits = sum((abs(number.p) * number.q).bit_length() - 1 for number in numbers if number.is_Rational)
+        if bits * abs(exponent.p) > _MOST_BITS * exponent.q:
+            raise OutOfReachError("a power is too large to work out")

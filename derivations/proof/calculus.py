@@ -66,7 +66,9 @@ def limit(body: Code, variable: Variable, target: End, sides: list[int]) -> Code
         values = []
         for side in sides:
             # An odd and an even distance, so that (-1)^n does not seem to settle.
-            near, nearer = (approach(side, fine.math.context.mpf(far)) for far in (3 ** (3 * digits), 1000**digits))
+            near, nearer = (
+                approach(side, precise(10 * digits).context.mpf(far)) for far in (3 ** (3 * digits), 1000**digits)
+            )
             if abs(nearer) < 1e-12 and abs(nearer) <= 1e-6 * abs(near):
                 near = nearer = 0
             values += [near, nearer]

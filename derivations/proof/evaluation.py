@@ -16,5 +16,8 @@ def evaluate(expr: Basic, point: Point) -> Number:
     points of one call to ``points`` share.
     """
     math = precise(30)
-    value = point.survey.program.compile(expr).run(point.frame(math))
+    try:
+        value = point.survey.program.compile(expr).run(point.frame(math))
+    except OverflowError as error:
+        raise Undefined("a number that is too large") from error
     return mp.make_mpf(math.context.convert(value)._mpf_)

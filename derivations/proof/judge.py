@@ -9,6 +9,7 @@ from sympy import Basic
 from derivations.algebra.scope import Scope
 from derivations.proof.arithmetic import Undecided, Undefined
 from derivations.proof.claim import Claim
+from derivations.proof.proving import is_proved
 from derivations.proof.trial import Refuted, Trial
 from derivations.proof.wording import Readable, spelt
 
@@ -58,6 +59,10 @@ def judge(claim: Claim, scope: Scope) -> Judgement:
         return unchecked("it is too large or too deeply nested to evaluate")
     needed = [spelt(c) for c in trial.sampler.survey.conditions if c.is_Equality and _needs(claim, scope, c)]
     using = f", using {' and '.join(needed)}" if needed else ""
+    if trial.is_exact:
+        return Judgement(Verdict.PROVED, "holds in exact arithmetic")
+    if is_proved(claim, trial.scope):
+        return Judgement(Verdict.PROVED, f"follows by algebra{using}")
     return Judgement(Verdict.TESTED, (f"holds at {count} points" if count > 1 else "holds numerically") + using)
 
 

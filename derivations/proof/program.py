@@ -188,7 +188,7 @@ class Program:
         key = key_of(base)
         heads = [head for head in self._scope.definitions if isinstance(head, Indexed) and head.base == base]
         # A definition of a single entry comes before one of all entries, and a later one before an earlier.
-        heads = sorted(reversed(heads), key=lambda head: len(head.atoms(Symbol)))
+        heads = sorted(heads, key=lambda head: -len(head.atoms(Symbol)))[::-1]
         cases = [
             ([key_of(i) if i.is_Symbol else self.compile(i) for i in h.indices], self._definition(h)) for h in heads
         ]

@@ -42,22 +42,15 @@ class _Peak:
 
 def integrate(f: Callable[[Number], Number], lower: float, upper: float, tolerance: float, search: bool) -> Estimate:
     """The integral of a smooth function, once two grids agree. With ``search``, it looks harder for peaks."""
-
-    def stretched(u: float) -> Number:
-        x, slope = _position(u, lower, upper)
-        return FLOATING.product((f(x), slope))
-
-    peaks = _peaks(stretched, _FINE if search else _COARSE)
-    if not peaks:
-        return Estimate(0, 0)
-    top = max(peaks, key=lambda peak: peak.height)
-    peaks = [peak for peak in peaks if peak.height > top.height - 35]
-    if all(abs(peak.place - top.place) < 12 * min(peak.width, top.width) for peak in peaks):
-        return _trapezoid(stretched, top, peaks, tolerance)
-    # Peaks that lie far apart each get a grid of their own, and a smooth share of the integrand.
-    return sum(
-        (_trapezoid(_share(stretched, peaks, peak), peak, [peak], tolerance) for peak in peaks), start=Estimate(0, 0)
-    )
+    grid = _FINE if search else _COARSE
+    g = _stretched(f, lower, upper)
+    peaks = _peaks(g, grid)
+    if all(abs(a.place - b.place) < 12 * min(a.width, b.width) for a, b in pairwise(peaks)):
+        return _trapezoid(g, peaks, tolerance)
+    # Peaks that lie far apart become the ends of shorter ranges, where the grid is densest.
+    ends = [lower, *sorted(float(_position(peak.place, lower, upper)[0]) for peak in peaks), upper]
+    pieces = [_stretched(f, a, b) for a, b in pairwise(ends) if a < b]
+    return sum((_trapezoid(g, _peaks(g, _COARSE), tolerance) for g in pieces), start=Estimate(0, 0))
 
 
 def smooth_pieces(branches: Callable[[float], Hashable], lower: float, upper: float) -> list[tuple[float, float]]:
@@ -79,6 +72,14 @@ def smooth_pieces(branches: Callable[[float], Hashable], lower: float, upper: fl
     ends = [lower, *(end for (a, at_a), (b, at_b) in pairwise(seen) for cut in cuts(a, b, at_a, at_b) for end in cut)]
     pieces = zip(ends[::2], [*ends[1::2], upper], strict=True)
     return [(a, b) for a, b in pieces if b - a > 1e-14 * min(abs(a), abs(b))]
+
+
+def _stretched(f: Callable[[Number], Number], lower: float, upper: float) -> Callable[[float], Number]:
+    def g(u: float) -> Number:
+        x, slope = _position(u, lower, upper)
+        return FLOATING.product((f(x), slope))
+
+    return g
 
 
 def _position(u: float, lower: float, upper: float) -> tuple[Number, float]:
@@ -119,7 +120,8 @@ def _peaks(g: Callable[[float], Number], grid: tuple[float, ...]) -> list[_Peak]
         raise Undefined("an integral that does not converge")
     if len(brackets) > 12:
         raise Undefined("an integrand that oscillates")
-    return [_climb(height, *bracket) for bracket in brackets]
+    peaks = [_climb(height, *bracket) for bracket in brackets]
+    return [peak for peak in peaks if peak.height > max(other.height for other in peaks) - 35]
 
 
 def _climb(height: Callable[[float], float], *bracket: tuple[float, float]) -> _Peak:
@@ -142,15 +144,10 @@ def _climb(height: Callable[[float], float], *bracket: tuple[float, float]) -> _
     raise Unsettled("an integrand with a pole or a jump")
 
 
-def _share(g: Callable[[float], Number], peaks: list[_Peak], own: _Peak) -> Callable[[float], Number]:
-    def shared(u: float) -> Number:
-        weights = {peak: (1 + ((u - peak.place) / peak.width) ** 2) ** -6 for peak in peaks}
-        return FLOATING.product((g(u), weights[own] / sum(weights.values())))
-
-    return shared
-
-
-def _trapezoid(g: Callable[[float], Number], centre: _Peak, peaks: list[_Peak], tolerance: float) -> Estimate:
+def _trapezoid(g: Callable[[float], Number], peaks: list[_Peak], tolerance: float) -> Estimate:
+    if not peaks:
+        return Estimate(0, 0)
+    centre = max(peaks, key=lambda peak: peak.height)
     scale = FLOATING.function("exp", centre.height)
     spread = 2.5 * centre.width
 

@@ -1,5 +1,6 @@
 """Seeded points that satisfy a scope. ``points`` and ``evaluation.evaluate`` also serve to probe signs."""
 
+import math
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -105,8 +106,6 @@ def _every(point: Point, indices: list[str]) -> Iterator[Point]:
     point.budget.spend(50)
     first, last = point.span(indices[0])
     first = max(first, min(last, 0) - _MOST_VALUES)
-    values = range(first, first + 3 if last == float("inf") else last + 1)
-    if values.stop - first > _MOST_VALUES:
-        values = [*values[: _MOST_VALUES - 1], last]  # type: ignore[assignment]
-    for value in values:
+    last = first + 2 if last == math.inf else last
+    for value in [*range(first, min(last, first + _MOST_VALUES)), last] if first <= last else []:
         yield from _every(point.at(point.indices | {indices[0]: value}), indices[1:])

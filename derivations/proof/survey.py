@@ -62,7 +62,7 @@ class Survey:
         self.indices = {key_of(i): i for entry in self._entries for i in entry.indices if isinstance(i, Symbol)}
         self.sizes = self._keys(*(end for limits in ranges for end in limits[1:])) | self.simplices
         self._subscripts = self._keys(*(index for entry in self._entries for index in entry.indices))
-        self._spans = {limits[0]: Domain(*limits[1:], integer=True) for limits in reversed(ranges)}
+        self._spans = {limits[0]: Domain(limits[1], limits[2], integer=True) for limits in reversed(ranges)}
         self.sizes |= self._keys(*(self._domain(key).upper for key in self.indices if key in self._heads))
         # A size that data range over, like the K of x_n in 1..K, is kept small so that each value turns up.
         self.small = self.simplices | self._keys(*(self._domain(key_of(entry)).upper for entry in self._entries))

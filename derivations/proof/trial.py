@@ -54,6 +54,8 @@ class Trial:
         if claim.solves and claim.sign not in (Sign.EQUAL, Sign.ABOUT):
             raise Undecided("only a value can solve an equation")
         self._residuals = tuple(At(expr, claim.left, claim.right) for expr in claim.solves)
+        self.scope = scope
+        self.is_exact = claim.sign is Sign.EQUAL  # whether all that was compared were fixed fractions
         self.sampler = Sampler(scope, self._residuals or (claim.left, claim.right))
         self._compile = self.sampler.survey.program.compile
         self._care = Care.SEARCHING  # until one point has shown that no peak is missed
@@ -134,10 +136,13 @@ class Trial:
             frame.spend(codes[0].size + codes[1].size)
             return codes[0].run(frame), codes[1].run(frame)
 
-        if any(code.depth for code in codes):
-            return compare_approximately(read, self._care)
-        if not point.drawn and (found := compare_exactly(read)):
+        approximate = any(code.depth for code in codes)
+        found = None if point.drawn or approximate else compare_exactly(read)
+        self.is_exact &= found is not None and not point.drawn and not point.indices
+        if found:
             return found
+        if approximate:
+            return compare_approximately(read, self._care)
         return compare(read, 30 if point.drawn else 60)
 
     def _test_rounding(self, point: Point, value: Fraction, unit: Fraction) -> None:

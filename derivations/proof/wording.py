@@ -23,7 +23,7 @@ def spelt(expr: Basic) -> str:
 
 def readable(value: Number, digits: int = 6) -> Readable:
     """A number as JSON can hold it: an integer, a short float, or text if it is beyond the range of floats."""
-    if isinstance(value, int | Fraction) and value.denominator == 1 and abs(value) < 10**40:
+    if isinstance(value, int | Fraction) and value.denominator == 1 and abs(value.numerator) < 10**40:
         return int(value)
     close = precise(60).context.convert(precise(60).number(value))
     if close and not 1e-300 < abs(close) < 1e300:

@@ -138,7 +138,7 @@ NUMERICAL = {
                  exp(ell(m)) * sqrt(2 * pi * sigma**2 / N), exp(ell(m)) * sqrt(2 * pi * sigma**2)),
     "kink": (BASE, Integral(exp(-Abs(t - mu) / b), (t, -oo, oo)), 2 * b, b),
     "step": (BASE, Integral(Indicator(t > Max(a, b)) / t ** (N + 1), (t, 0, oo)), Max(a, b) ** -N / N, a**-N / N),
-    "information": (BASE, Integral(-Partial(log(a * exp(-a * t)), a, a) * a * exp(-a * t), (t, 0, oo)), 1 / a**2, 1 / a),
+    "information": (BASE, Integral(-Partial(log(a * exp(-a * t)), a, a) * a * exp(-a * t), (t, 0, oo)), a**-2, 1 / a),
     "under the integral": (BASE, Partial(Integral(exp(-a * t), (t, 0, oo)), a), -1 / a**2, 1 / a**2),
     "double": (BASE, Integral(normal(t, mu, v / lam) * v ** (-a - 1) * exp(-b / v), (t, -oo, oo), (v, 0, oo)),
                gamma(a) / b**a, gamma(a) / b ** (a + 1)),
@@ -295,3 +295,27 @@ def test_circular_definitions_and_impossible_conditions_are_unchecked():
 def test_given_and_unchecked_are_not_verified():
     assert not given().verified
     assert not unchecked("unreadable").verified
+
+
+@pytest.mark.parametrize("name", IDENTITIES)
+def test_algebra_is_proved(name):
+    scope, left, right, _ = IDENTITIES[name]
+    assert verdict(left, "=", right, scope) == "proved"
+
+
+def test_conjugacy_and_solutions_are_proved():
+    joint = term("p", D, given=(mu,)) * normal(mu, c, v)
+    precision = N / sigma**2 + 1 / v
+    posterior = normal(mu, (N * m / sigma**2 + c / v) / precision, 1 / precision)
+    assert verdict(joint, "∝", posterior, GAUSS, variables=(mu,)) == "proved"
+    assert verdict(mu, "=", m, GAUSS, solves=(Partial(ell(mu), mu),)) == "proved"
+
+
+def test_what_holds_only_at_the_sizes_tried_is_not_proved():
+    assert verdict(Indicator(Eq(N**2, 1369)), "=", S.Zero) != "proved"
+    assert verdict(Product(N - j, (j, 1, 500)), "=", S.Zero) == "tested"
+
+
+def test_huge_numbers_do_not_reach_sympy():
+    tower = Power(9, Power(9, 9))
+    assert verdict(Factors(a, tower), "=", Factors(tower, a)) == "tested"
