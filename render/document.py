@@ -1,0 +1,165 @@
+"""What a document is made of. Every word on a page comes from here; the formats add only layout."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, fields, is_dataclass
+
+
+@dataclass(frozen=True)
+class Math:
+    """A formula as LaTeX and as plain text, with its typeset width in em."""
+
+    latex: str
+    text: str
+    width: float
+
+
+@dataclass(frozen=True)
+class Styled:
+    """Text that is an ``emphasis`` or ``strong``."""
+
+    style: str
+    text: "Text"
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Link:
+    text: "Text"
+    target: str
+    is_image: bool = False
+
+
+@dataclass(frozen=True)
+class LineBreak:
+    pass
+
+
+Inline = str | Math | Styled | Code | Link | LineBreak
+Text = tuple[Inline, ...]
+
+
+@dataclass(frozen=True)
+class Heading:
+    """Level 1 is the title of a page."""
+
+    level: int
+    text: Text
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Text
+
+
+@dataclass(frozen=True)
+class SmallPrint:
+    text: Text
+
+
+@dataclass(frozen=True)
+class Equation:
+    """A display as its author typed it: the body, and the LaTeX environment around it, if there was one."""
+
+    latex: str
+    environment: str = ""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A block of code, and the line of its source on which it opens."""
+
+    text: str
+    language: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Quote:
+    blocks: tuple["Block", ...]
+
+
+@dataclass(frozen=True)
+class Items:
+    """A list, numbered from ``start`` or else bulleted."""
+
+    items: tuple[tuple["Block", ...], ...]
+    start: int | None = None
+
+
+@dataclass(frozen=True)
+class Rule:
+    pass
+
+
+@dataclass(frozen=True)
+class Table:
+    """``alignment`` has one of the letters l, c and r for each column."""
+
+    header: tuple[Text, ...]
+    rows: tuple[tuple[Text, ...], ...]
+    alignment: str
+
+
+@dataclass(frozen=True)
+class Side:
+    """One side of a relation. ``broken`` gives it in lines of at most so many em, as far as it can be broken."""
+
+    whole: Math
+    broken: Callable[[float], Sequence[Math]]
+
+
+@dataclass(frozen=True)
+class Row:
+    """A relation, with a one-character mark and a reason. Without a left side it goes on from the row above."""
+
+    left: Side | None
+    sign: Math
+    right: Side
+    mark: str = ""
+    reason: Text = ()
+
+
+@dataclass(frozen=True)
+class Steps:
+    """Rows aligned at their signs. A result is set off from the page."""
+
+    rows: tuple[Row, ...]
+    is_result: bool = False
+
+
+Block = Heading | Paragraph | SmallPrint | Equation | Listing | Quote | Items | Rule | Table | Steps
+Document = Sequence[Block]
+
+
+def walk(node: object) -> Iterator[object]:
+    """A node and everything in it, down to the strings. Of a formula, that is the LaTeX."""
+    yield node
+    if isinstance(node, Math):
+        yield node.latex
+    elif isinstance(node, tuple | list):
+        for child in node:
+            yield from walk(child)
+    elif is_dataclass(node):
+        for field in fields(node):
+            yield from walk(getattr(node, field.name))
+
+
+def plain_text(text: Text) -> str:
+    """The text without styles, on one line."""
+    return "".join(map(_plain, text)).replace("\n", " ")
+
+
+def _plain(inline: Inline) -> str:
+    match inline:
+        case str():
+            return inline
+        case Math() | Code():
+            return inline.text
+        case Styled() | Link():
+            return plain_text(inline.text)
+        case LineBreak():
+            return " "

@@ -1,0 +1,55 @@
+"""A document as LaTeX that needs only the base packages, and XeLaTeX only for scripts that pdfLaTeX lacks."""
+
+import re
+from dataclasses import dataclass
+from functools import partial
+
+from render.characters import beyond_pdflatex, escape, escape_code, escape_math, fonts_for, scripts_of
+from render.document import Document, Equation, Link, Paragraph, Steps, walk
+from render.layout import panels, stacks
+from render.measure import Page, cut
+from render.templating import Writer
+
+# The template's text is 42.1 em wide. A display is indented, and a result also has a frame and its marks.
+_TEXT, _STEPS, _RESULT = Page(41), Page(39), Page(36)
+_DEFINITIONS = re.compile(r"(?:\s*\\(?:(?:re)?newcommand|def)\b.*)+")
+
+
+@dataclass(frozen=True)
+class Fonts:
+    """Why a document needs XeLaTeX, and the fonts of which one must be installed."""
+
+    characters: list[str]
+    names: tuple[str, ...]
+
+
+def fonts_needed(document: Document) -> Fonts | None:
+    """None if pdfLaTeX can set the document."""
+    characters = beyond_pdflatex(" ".join(node for node in walk(document) if isinstance(node, str)))
+    return Fonts(characters, fonts_for(scripts_of(characters))) if characters else None
+
+
+def to_latex(document: Document) -> str:
+    fonts = fonts_needed(document)
+    scripts = scripts_of(fonts.characters if fonts else ())
+    helpers = {
+        "fonts": fonts,
+        "scripts": scripts,
+        "has_links": any(isinstance(node, Link) for node in walk(document)),
+        "code": escape_code,
+        "math": escape_math,
+        "cut": cut,
+        "url": partial(re.sub, r"[%#&]", r"\\\g<0>"),
+        "inline_math": lambda latex: re.sub(r"(?<!\\)%", r"\\%", escape_math(latex)),
+        "is_definition": _DEFINITIONS.fullmatch,
+        "stacks": lambda steps: stacks(steps.rows, _RESULT if steps.is_result else _STEPS),
+        "panels": lambda table: panels(table, _TEXT),
+        "runs_on": _runs_on,
+    }
+    return Writer("latex.jinja", partial(escape, is_greek="Greek" in scripts), helpers).page(document)
+
+
+def _runs_on(before: object, after: object) -> bool:
+    """Whether a display belongs to the paragraph before it, where a blank line would leave a gap."""
+    displays = [isinstance(b, Equation) or (isinstance(b, Steps) and not b.is_result) for b in (before, after)]
+    return displays[1] and (displays[0] or isinstance(before, Paragraph))

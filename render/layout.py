@@ -1,0 +1,132 @@
+"""Fits steps and tables to the width of a page, for every format alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from render.document import Math, Row, Table, Text
+from render.measure import Page, words
+
+_SIGN = " = "
+_HANG = "    "  # the indent of a formula's further lines
+_GUTTER = "   "
+
+
+@dataclass(frozen=True)
+class Line:
+    """One printed line. A line that ``hangs`` carries on the formula above; a row's last line has its remarks."""
+
+    left: Math | None
+    sign: Math | None
+    right: Math
+    hangs: bool = False
+    mark: str = ""
+    reason: Text = ()
+
+
+@dataclass(frozen=True)
+class Stack:
+    """Lines that share one column of signs."""
+
+    page: Page
+    lines: tuple[Line, ...]
+
+    @property
+    def left(self) -> float:
+        return max((self.page.of_math(line.left) for line in self.lines if line.left), default=0)
+
+    @property
+    def width(self) -> float:
+        return max(map(self.end_of, self.lines))
+
+    def room_in(self, line: Line) -> float:
+        return self.page.width - self._start_of(line)
+
+    def end_of(self, line: Line) -> float:
+        return self._start_of(line) + self.page.of_math(line.right)
+
+    def _start_of(self, line: Line) -> float:
+        return self.left + self.page.of_string(_SIGN + _HANG * line.hangs)
+
+
+def stacks(rows: Sequence[Row], page: Page) -> list[Stack]:
+    """The rows in as few stacks as fit the page.
+
+    A left side on a line of its own opens a stack, since it would otherwise read as the end of the formula above.
+    """
+    found: list[Stack] = []
+    for chain in _chains(rows):
+        lines = _lines(chain, page)
+        if found and lines[0].left and (joined := Stack(page, found[-1].lines + lines)).width <= page.width:
+            found[-1] = joined
+        else:
+            found.append(Stack(page, lines))
+    return found
+
+
+def _chains(rows: Sequence[Row]) -> list[list[Row]]:
+    chains: list[list[Row]] = []
+    for row in rows:
+        if row.left or not chains:
+            chains.append([])
+        chains[-1].append(row)
+    return chains
+
+
+def _lines(chain: Sequence[Row], page: Page) -> tuple[Line, ...]:
+    lines: list[Line] = []
+    room, hang = page.width - page.of_string(_SIGN), page.of_string(_HANG)
+    left = None
+    if side := chain[0].left:
+        width, widest = page.of_math(side.whole), max(page.of_math(row.right.whole) for row in chain)
+        # A long left side stays in line only before a short right side, as in an equation to be solved.
+        is_long = width > page.width / 3 and (width + widest > room or (len(chain) > 1 and width + widest > 0.6 * room))
+        if is_long:
+            lines += [Line(None, None, part, hangs=n > 0) for n, part in enumerate(page.lines(side, room - hang))]
+        else:
+            left, room = side.whole, room - width
+    for row in chain:
+        fits = page.of_math(row.right.whole) <= room
+        first, *rest = [row.right.whole] if fits else page.lines(row.right, room - hang)
+        lines += [Line(left, row.sign, first), *(Line(None, None, part, hangs=True) for part in rest)]
+        lines[-1] = replace(lines[-1], mark=row.mark, reason=row.reason)
+        left = None
+    return tuple(lines)
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Columns of a table that fit side by side. ``wraps`` says which of them are narrower than their text."""
+
+    table: Table
+    widths: tuple[float, ...]
+    wraps: tuple[bool, ...]
+
+
+def panels(table: Table, page: Page) -> list[Panel]:
+    """The table with its text wrapped. If it is still too wide, its columns are dealt out, each lot after the first."""
+    by_column = list(zip(table.header, *table.rows, strict=True))
+    gutter = page.of_string(_GUTTER)
+    widest = page.width / min(len(by_column), 2) - gutter
+    most = [max(map(page.of_text, cells)) for cells in by_column]
+    least = [
+        min(widest, max([min(full, page.width / 6), *(page.of_text(word) for cell in cells for word in words(cell))]))
+        for cells, full in zip(by_column, most, strict=True)
+    ]
+
+    def spare(lot: list[int]) -> float:
+        return page.width - sum(least[c] + gutter for c in lot)
+
+    def panel(lot: list[int]) -> Panel:
+        wanted = sum(most[c] - least[c] for c in lot)
+        share = max(spare(lot), 0) / wanted if wanted else 1
+        widths = tuple(most[c] if share >= 1 else least[c] + share * (most[c] - least[c]) for c in lot)
+        header, *rows = zip(*(by_column[c] for c in lot), strict=True)
+        part = Table(header, tuple(rows), "".join(table.alignment[c] for c in lot))
+        return Panel(part, widths, tuple(width < most[c] for width, c in zip(widths, lot, strict=True)))
+
+    lots = [[0]]
+    for column in range(1, len(by_column)):
+        if len(lots[-1]) > 1 and spare([*lots[-1], column]) < 0:
+            lots.append([0])
+        lots[-1].append(column)
+    return list(map(panel, lots))

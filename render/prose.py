@@ -1,0 +1,188 @@
+"""Reads an author's Markdown into blocks.
+
+Maths is lifted out before the Markdown parser sees the text, or its underscores would become emphasis, its bars
+table cells, and a row that starts with a minus a list.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import cast
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from render.document import (
+    Block,
+    Code,
+    Equation,
+    Heading,
+    Inline,
+    Items,
+    LineBreak,
+    Link,
+    Listing,
+    Math,
+    Paragraph,
+    Quote,
+    Rule,
+    Styled,
+    Table,
+    Text,
+)
+
+_ENVIRONMENT = r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath)\*?"
+_INNER = r"aligned|gathered|cases|array|[pbv]?matrix"
+_NEXT = r"(?:\\.|(?!\n[ \t]*\n)[^\\`$])"  # a character of inline maths, which ends with its paragraph
+_SPAN = re.compile(
+    rf"""
+      (?P<skipped>
+          ^[ \t>]* (?P<fence>`{{3,}}(?=[^`\n]*$)|~{{3,}}) .*? (?:\n[ \t>]* (?P=fence)[`~]* [ \t]*$ | \Z)
+        | (?<!`)(?P<ticks>`+)(?!`) (?:(?!\n[ \t]*\n).)+? (?<!`)(?P=ticks)(?!`)
+      )
+    | (?P<comment> <!--.*?--> )
+    | \$\$ (?P<dollars> (?:(?!```).)+? ) \$\$
+    | \\\[ (?P<brackets> (?:(?!```).)+? ) \\\]
+    | (?P<bare> \\begin\{{(?P<name>{_ENVIRONMENT}|{_INNER})\}} .*? \\end\{{(?P=name)\}} )
+    | \\\( (?P<round> {_NEXT}+? ) \\\)
+    | \$ (?P<tight> (?!\s) {_NEXT}+? (?<!\s) ) \$ (?!\d)  # so that prices are not maths
+    | \$ (?P<loose> [ ] [^\n$`]*? [\\^_=] [^\n$`]*? [ ] | [ ][A-Za-z][ ] ) \$ (?!\d)
+    | \\.
+    """,
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+# Unicode's noncharacters are meant for such use. The colons make a placeholder punctuation, as a dollar sign is.
+_PLACEHOLDER = re.compile(r":\ufdd0(\d+)\ufdd1:")
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ufeff\ufdd0\ufdd1]")
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=\w[\w-]*:)(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
+
+
+def read_prose(markdown: str) -> list[Block]:
+    """The blocks of a Markdown text. HTML stays text, comments go, and of front matter only the title is kept."""
+    source = _UNPRINTABLE.sub("", re.sub(r"\r\n?", "\n", markdown))
+    if front := _FRONT_MATTER.match(source):
+        title = re.search(r"""^title:[ \t]*["']?(.+?)["']?[ \t]*$""", front[0], re.MULTILINE)
+        source = (f"# {title[1]}" if title else "") + "\n" * front[0].count("\n") + source[front.end() :]
+    return _Reader(source).read()
+
+
+class _Reader:
+    def __init__(self, source: str) -> None:
+        self._spans: list[re.Match[str]] = []
+        self._masked = _SPAN.sub(self._mask, source)
+
+    def read(self) -> list[Block]:
+        parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+        return list(self._blocks(SyntaxTreeNode(parser.parse(self._masked))))
+
+    def _mask(self, span: re.Match[str]) -> str:
+        if span.lastgroup in (None, "skipped"):
+            return span[0]
+        self._spans.append(span)
+        return f":\ufdd0{len(self._spans) - 1}\ufdd1:"
+
+    def _unmask(self, text: str) -> str:
+        return _PLACEHOLDER.sub(lambda found: self._spans[int(found[1])][0], text)
+
+    def _blocks(self, parent: SyntaxTreeNode) -> Iterator[Block]:
+        for node in parent.children:
+            match node.type:
+                case "heading":
+                    yield Heading(int(node.tag[1]), self._text(node))
+                case "paragraph":
+                    yield from self._paragraphs(node)
+                case "blockquote":
+                    yield Quote(tuple(self._blocks(node)))
+                case "bullet_list" | "ordered_list":
+                    start = int(node.attrs.get("start", 1)) if node.type == "ordered_list" else None
+                    yield Items(tuple(tuple(self._blocks(item)) for item in node.children), start)
+                case "fence" | "code_block":
+                    yield self._listing(node)
+                case "table":
+                    yield self._table(node)
+                case "hr":
+                    yield Rule()
+
+    def _listing(self, node: SyntaxTreeNode) -> Block:
+        code, language = self._unmask(node.content).rstrip("\n"), node.info.strip()
+        if language == "math":
+            return _equation(code)
+        above = self._masked.split("\n")[: node.map[0] if node.map else 0]
+        return Listing(code, language, len(above) + self._unmask("".join(above)).count("\n") + 1)
+
+    def _table(self, node: SyntaxTreeNode) -> Table:
+        lines = [row.children for part in node.children for row in part.children]
+        header, *rows = (tuple(map(self._text, cells)) for cells in lines)
+        alignment = "".join(str(cell.attrs.get("style", "left")).removeprefix("text-align:")[0] for cell in lines[0])
+        return Table(header, tuple(rows), alignment)
+
+    def _paragraphs(self, node: SyntaxTreeNode) -> Iterator[Block]:
+        """A paragraph, cut at each display in it."""
+        for is_display, run in groupby(self._inlines(node), lambda part: isinstance(part, Equation)):
+            if is_display:
+                yield from cast("Iterator[Equation]", run)
+            elif text := _trimmed(cast("list[Inline]", list(run))):
+                yield Paragraph(text)
+
+    def _text(self, node: SyntaxTreeNode) -> Text:
+        """Text where there is no room for a display."""
+        return tuple(_math(part.latex) if isinstance(part, Equation) else part for part in self._inlines(node))
+
+    def _inlines(self, parent: SyntaxTreeNode) -> Iterator[Inline | Equation]:
+        for node in parent.children:
+            match node.type:
+                case "inline":
+                    yield from self._inlines(node)
+                case "em" | "strong":
+                    yield Styled("strong" if node.type == "strong" else "emphasis", self._text(node))
+                case "link" | "image":
+                    target = str(node.attrs["href" if node.type == "link" else "src"])
+                    yield Link(self._text(node), target, is_image=node.type == "image")
+                case "code_inline":
+                    yield Code(self._unmask(node.content))
+                case "softbreak":
+                    yield "\n"
+                case "hardbreak":
+                    yield LineBreak()
+                case _:
+                    for n, piece in enumerate(_PLACEHOLDER.split(node.content)):
+                        yield from _lifted(self._spans[int(piece)]) if n % 2 else filter(None, [piece])
+
+
+def _lifted(span: re.Match[str]) -> Iterator[Math | Equation]:
+    kind = str(span.lastgroup)
+    latex = span[kind]
+    if span.string[span.string.rfind("\n", 0, span.start()) + 1 :].lstrip(" ").startswith(">"):
+        latex = re.sub(r"\n(?:[ \t]*>)+", "\n", latex)
+    if kind != "comment" and latex.strip():
+        yield _equation(latex) if kind in ("dollars", "brackets", "bare") else _math(latex)
+
+
+def _math(latex: str) -> Math:
+    latex = " ".join(latex.split())
+    glyphs = re.sub(r"\\[A-Za-z]+", "x", re.sub(r"\\(?:left|right|math\w+|text\w*)|[{}^_\s]", "", latex))
+    return Math(latex, latex, 0.7 * len(glyphs))
+
+
+def _equation(latex: str) -> Equation:
+    latex = _without_blank_lines(latex)
+    if whole := re.fullmatch(rf"\\begin\{{({_ENVIRONMENT})\}}(.*)\\end\{{\1\}}", latex, re.DOTALL):
+        return Equation(_without_blank_lines(whole[2]), whole[1])
+    # Browsers accept rows in a bare display; LaTeX wants an environment for them.
+    outside = re.sub(r"\\begin\{(\w+)\}.*?\\end\{\1\}|\\substack\{.*?\}|\\&", "", latex, flags=re.DOTALL)
+    return Equation(latex, "align*" if "&" in outside else "gather*" if "\\\\" in outside else "")
+
+
+def _without_blank_lines(latex: str) -> str:
+    return "\n".join(line.strip() for line in latex.splitlines() if line.strip())
+
+
+def _trimmed(parts: Sequence[Inline]) -> Text:
+    """The text without the space that stood between it and a display."""
+    seen = [n for n, p in enumerate(parts) if not (isinstance(p, LineBreak) or (isinstance(p, str) and p.isspace()))]
+    text = list(parts[seen[0] : seen[-1] + 1]) if seen else []
+    if text and isinstance(text[0], str):
+        text[0] = text[0].lstrip()
+    if text and isinstance(text[-1], str):
+        text[-1] = text[-1].rstrip()
+    return tuple(text)
