@@ -1,0 +1,25 @@
+"""Step-by-step statistical derivations, with every step checked."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from derivations.errors import InputError, OutOfReachError
+
+if TYPE_CHECKING:
+    from derivations.teaching.building import notes
+    from derivations.teaching.solving import solve
+
+__all__ = ["InputError", "OutOfReachError", "notes", "solve"]
+
+# Loaded on first use, because SymPy is slow to import and `derive --help` does not need it.
+_HOMES = {"notes": "derivations.teaching.building", "solve": "derivations.teaching.solving"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

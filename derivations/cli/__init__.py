@@ -1,0 +1,40 @@
+"""The ``derive`` command. Each subcommand is a thin call to the function of the same name."""
+
+import io
+import sys
+
+import click
+
+from derivations.cli.notes import notes
+from derivations.cli.solve import solve
+from derivations.errors import InputError, OutOfReachError
+
+
+class _Refusal(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    """Turns every fault in the input into one message."""
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (InputError, OutOfReachError) as error:
+            raise _Refusal(str(error)) from error
+        except click.UsageError as error:
+            raise _Refusal(error.format_message()) from error
+
+
+@click.group(cls=_Commands, commands=[notes, solve], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="derive", prog_name="derive")
+def derive() -> None:
+    """Step-by-step statistical derivations, with every step checked."""
+
+
+def main() -> None:
+    # Formulas need more than the code page that Windows, or a bare locale, gives a pipe.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    derive()

@@ -1,0 +1,1 @@
+"""Derivations as pages: the answer to one model, and chapters of notes."""

@@ -1,0 +1,126 @@
+"""Reads a chapter's ``derive`` block: lines of ``key: value``, in which a backslash is only a backslash."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from pathlib import Path
+from textwrap import dedent
+
+from derivations.errors import InputError, OutOfReachError
+from derivations.reading.files import read_text
+from derivations.teaching.arguments import names_in
+from render.document import Listing
+
+_KEYS = ("model", "data", "counts", "set", "at", "show", "titles")
+_SWITCH = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
+_ENTRY = re.compile(r"(\w+)\s*[:：](.*)")
+_FILE_NAME = re.compile(r"[^\n~;#]+\.[A-Za-z]{2,5}")
+_SETTING = re.compile(r"(?:^|[\s,;])([^\s,;=]+)\s*=")
+
+
+@dataclass(frozen=True)
+class Question:
+    """A model and its numbers as text, with any files read."""
+
+    model: str
+    data: str | None = None
+    counts: str | None = None
+    values: tuple[tuple[str, str], ...] = ()
+    at: str | None = None
+
+
+@dataclass(frozen=True)
+class Request:
+    """What one block asks for. Without topics, it asks for all."""
+
+    question: Question
+    topics: tuple[str, ...]
+    has_titles: bool
+    line: int
+
+
+@contextmanager
+def located(chapter: Path, line: int) -> Iterator[None]:
+    """Adds the place to any message for the user."""
+    try:
+        yield
+    except (InputError, OutOfReachError) as error:
+        kind = InputError if isinstance(error, InputError) else OutOfReachError
+        raise kind(f"{chapter}, line {line}: {error}") from error
+
+
+def read_block(block: Listing, chapter: Path, before: Question | None, known_topics: tuple[str, ...]) -> Request:
+    """A block without a model goes on with the question before it, changing only what it names."""
+    entries = _entries(block, chapter)
+    keys = {key for key, _, _ in entries}
+    if "model" in keys:
+        question = Question("")
+    elif before is None:
+        raise InputError(f"{chapter}, line {block.line}: the first derive block needs a line 'model: ...'")
+    else:
+        question = replace(before, data=None, counts=None) if keys & {"data", "counts"} else before
+    topics: tuple[str, ...] = ()
+    has_titles = True
+    for key, value, line in entries:
+        with located(chapter, line):
+            if not value:
+                raise InputError(f"'{key}' has no value")
+            if key == "show":
+                topics = tuple(_one_of(known_topics, topic, "topic") for topic in names_in(value))
+            elif key == "titles":
+                has_titles = _SWITCH[_one_of(tuple(_SWITCH), value.lower(), "value")]
+            elif key == "set":
+                values = {name: _text_or_file(text, chapter.parent) for name, text in _settings(value)}
+                question = replace(question, values=tuple((dict(question.values) | values).items()))
+            else:
+                question = replace(question, **{key: _text_or_file(value, chapter.parent)})  # type: ignore[arg-type]
+    return Request(question, topics, has_titles, block.line)
+
+
+def _entries(block: Listing, chapter: Path) -> list[tuple[str, str, int]]:
+    """Each key, its value and its line. An indented line carries on the value above."""
+    entries: list[tuple[str, str, int]] = []
+    for line, text in enumerate(dedent(block.text).split("\n"), block.line + 1):
+        if not (text := re.sub(r"(?:^|\s)#.*", "", text).rstrip()):
+            continue
+        with located(chapter, line):
+            entry = _ENTRY.fullmatch(text.strip())
+            if entries and text[0].isspace() and not (entry and entry[1] in _KEYS):
+                key, value, first = entries.pop()
+                entries.append((key, f"{value}\n{text.strip()}".strip(), first))
+                continue
+            if not entry:
+                raise InputError(f"expected 'key: value' or an indented line, not '{text}'")
+            key = _one_of(_KEYS, entry[1].lower(), "key")
+            if key != "set" and any(key == earlier for earlier, _, _ in entries):
+                raise InputError(f"'{key}' is given twice in one block")
+            entries.append((key, entry[2].strip(), line))
+    return entries
+
+
+def _settings(text: str) -> Iterator[tuple[str, str]]:
+    stray, *parts = _SETTING.split(text)
+    if stray.strip():
+        raise InputError(f"expected NAME=VALUE, not '{stray.strip()}'")
+    for name, value in zip(parts[::2], parts[1::2], strict=True):
+        yield name, value.strip(",; \t\n")
+
+
+def _text_or_file(value: str, folder: Path) -> str:
+    """A file is looked for beside the chapter, wherever the build runs."""
+    with suppress(OSError):  # a long list is no name that a file could have
+        if (folder / value).is_file():
+            return read_text(folder / value)
+    if _FILE_NAME.fullmatch(value):
+        raise InputError(f"there is no file {folder / value}")
+    return value
+
+
+def _one_of(known: tuple[str, ...], name: str, kind: str) -> str:
+    if name in known:
+        return name
+    nearest = get_close_matches(name, known, n=1)
+    hint = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(known)}"
+    raise InputError(f"unknown {kind} '{name}'; {hint}")

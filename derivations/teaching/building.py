@@ -1,0 +1,85 @@
+"""``notes``: chapters, built into a folder."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from derivations.errors import InputError
+from derivations.phrases import wording
+from derivations.teaching.arguments import names_in
+from derivations.teaching.chapter import build_chapter
+from derivations.teaching.saving import require_free, save
+from render.document import Document, Heading, Items, Link, Paragraph, Text
+from render.latex import fonts_needed, to_latex
+from render.markdown import to_markdown
+
+COURSE = Path(__file__).parent / "course"
+_WRITERS = {"md": to_markdown, "tex": to_latex}
+_INDEX = "index.md"
+
+File = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, repr=False)
+class Notes:
+    """The files written, and what their author should know about them. Jupyter shows the chapters typeset."""
+
+    paths: tuple[Path, ...]
+    notices: tuple[str, ...]
+    documents: tuple[Document, ...]
+
+    def _repr_markdown_(self) -> str:
+        return to_markdown([*(Paragraph((n,)) for n in self.notices), *(b for page in self.documents for b in page)])
+
+    def __repr__(self) -> str:
+        return "\n".join([*map(str, self.paths), *self.notices])
+
+
+def notes(files: File | Iterable[File] = (), output: File = "output", formats: str | Iterable[str] = "md,tex") -> Notes:
+    """Builds the chapters, or else the built-in course and its index. Nothing is written unless all of them build."""
+    folder, suffixes = Path(output), _formats(formats)
+    own = [Path(files)] if isinstance(files, str | os.PathLike) else list(map(Path, files))
+    chapters = _by_name(own or sorted(COURSE.glob("*.md")))
+    require_free((folder / f"{name}.{suffix}" for name in chapters for suffix in suffixes), chapters.values())
+
+    documents = {name: build_chapter(path) for name, path in chapters.items()}
+    texts = {f"{name}.{suffix}": _WRITERS[suffix](page) for name, page in documents.items() for suffix in suffixes}
+    if not own and "md" in suffixes:
+        texts[_INDEX] = to_markdown(_index(documents))
+    save(folder, texts)
+
+    notices = (
+        f"Compile {folder / name}.tex with xelatex: pdflatex cannot set {' '.join(fonts.characters[:3])}. "
+        f"It needs one of these fonts: {', '.join(fonts.names)}."
+        for name, page in documents.items()
+        if "tex" in suffixes and (fonts := fonts_needed(page))
+    )
+    return Notes(tuple(folder / name for name in texts), tuple(notices), tuple(documents.values()))
+
+
+def _formats(formats: str | Iterable[str]) -> tuple[str, ...]:
+    names = names_in(formats)
+    for name in names or ("",):
+        if name not in _WRITERS:
+            raise InputError(f"unknown format '{name}'; choose from {', '.join(_WRITERS)}")
+    return names
+
+
+def _by_name(paths: Sequence[Path]) -> dict[str, Path]:
+    chapters: dict[str, Path] = {}
+    for path in dict.fromkeys(paths):
+        # Some file systems do not tell upper case from lower.
+        if twin := next((other for name, other in chapters.items() if name.lower() == path.stem.lower()), None):
+            raise InputError(f"{twin} and {path} would be written to the same files; rename one of them")
+        chapters[path.stem] = path
+    return chapters
+
+
+def _index(documents: Mapping[str, Document]) -> Document:
+    def title(name: str) -> Text:
+        return next((block.text for block in documents[name] if isinstance(block, Heading)), (name,))
+
+    entries = tuple((Paragraph((Link(title(name), quote(f"{name}.md")),)),) for name in documents)
+    return [Heading(1, (wording("page.course"),)), Heading(2, (wording("page.contents"),)), Items(entries, start=1)]
