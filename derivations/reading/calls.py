@@ -1,16 +1,16 @@
-"""A word followed by brackets: a standard function, a probability, a named density, a page's own function, or a product."""
+"""A word followed by brackets: a standard function, a probability, a density, a page's own function, or a product."""
 
 from collections.abc import Callable
 from functools import partial
 
 import sympy
-from sympy import And, Basic, Expr, Function, Integer, Rational, Symbol
+from sympy import And, Basic, Expr, Function, Indexed, Integer, Rational, Symbol
 
 from derivations.algebra.nodes import At, Indicator, Partial, term
-from derivations.algebra.symbols import GREEK, Name, fresh
+from derivations.algebra.symbols import GREEK, Name, fresh, vector
 from derivations.algebra.written import Over, Power
 from derivations.reading.densities import named_density
-from derivations.reading.dots import Listed, read_listed
+from derivations.reading.dots import Listed, continued, has_dots, read_listed
 from derivations.reading.names import is_name, label_of, raised, spelling
 from derivations.reading.place import ReadingError
 from derivations.reading.spelling import suggestion
@@ -68,9 +68,10 @@ def condition(tree: Relation, context: Context) -> Basic:
 
 
 def indicator(tree: Tree, context: Context) -> Expr:
-    if not isinstance(tree, Relation):
+    parts = [condition(item, context) for item in items_of(tree) if isinstance(item, Relation)]
+    if len(parts) < len(items_of(tree)):
         raise ReadingError("an indicator needs an equation or an inequality", tree.span)
-    return Indicator(condition(tree, context))
+    return Indicator(And(*parts, evaluate=False))
 
 
 def prefixed(head: Tree, argument: Expr, context: Context) -> Expr:
@@ -92,7 +93,7 @@ def call(head: Tree, group: Tree, context: Context) -> Expr | None:
     if not word_of(head) or not isinstance(group, Group) or group.opener not in _CALL_BRACKETS:
         return None
     name, vocabulary = spelling(head) or word_of(head), context.vocabulary
-    if word_of(head) in ("𝕀", "I", "Ind") and isinstance(group.content, Relation):
+    if (word_of(head) in ("I", "Ind") and isinstance(group.content, Relation)) or word_of(head) == "𝕀":
         return indicator(group.content, context)
     if not vocabulary.is_closed and (density := named_density(head, group, context)) is not None:
         return density
@@ -192,4 +193,12 @@ def _own(head: Tree, group: Group, context: Context) -> Expr:
 
 
 def _arguments(items: tuple[Tree, ...], context: Context) -> tuple[Basic, ...]:
-    return tuple(condition(i, context) if isinstance(i, Relation) else context.read(i) for i in items)
+    """x_1, …, x_n stands for the vector x, and so does a bare x that is no plain symbol."""
+    if has_dots(items):
+        entry = continued(items, context).entries[0]
+        if not isinstance(entry, Indexed):
+            raise ReadingError("these arguments cannot be read", items[0].span.through(items[-1].span))
+        return (entry.base,)
+    vectors = context.vocabulary.vectors - context.vocabulary.symbols
+    values = (condition(item, context) if isinstance(item, Relation) else context.read(item) for item in items)
+    return tuple(vector(v.name) if isinstance(v, Symbol) and v.name in vectors else v for v in values)

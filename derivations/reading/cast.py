@@ -65,9 +65,8 @@ class Cast:
         squares = [name for name in self.vocabulary.symbols if name.endswith("^2")]
         replacements: dict[Basic, Basic] = {Symbol(name[:-2]): Power(Symbol(name), Rational(1, 2)) for name in squares}
         # The observation is one variable, with or without its index.
-        replacements |= {
-            entry: Symbol(self.drawn[-1]) for entry in expr.atoms(Indexed) if name_of(entry) == self.drawn[-1]
-        }
+        observed = self.drawn[-1]
+        replacements |= {entry: Symbol(observed) for entry in expr.atoms(Indexed) if name_of(entry) == observed}
         expr = substitute(expr, replacements)
         evaluated(expr, tree.span)
         places = {variable: _place(variable, tree) for variable in variables_of(expr)}

@@ -13,6 +13,7 @@ from derivations.reading.tree import (
     Group,
     Listing,
     Mark,
+    Postfix,
     Relation,
     Tree,
     factors_of,
@@ -94,6 +95,8 @@ def _closes(opening: Relation, item: Tree, read: Read) -> bool:
 
 def _equation(relation: Relation, further: list[Tree], read: Read) -> Clause:
     subject, value = relation.sides
+    if isinstance(subject, Postfix):
+        raise ReadingError("'!=' cannot be used here; state a range with <, <=, >, >= or in", relation.span)
     if word_of(factors_of(value)[0]).istitle() and isinstance(factors_of(value)[-1], Group) and word_of(subject):
         raise ReadingError("a distribution is given with '~', not '='", relation.span)
     if further or any(is_mark(part, "…") for part in factors_of(value)):
@@ -125,7 +128,7 @@ def _related(sides: Sequence[Tree], relation: Relation, read: Read) -> Iterator[
             lesser = lesser.args[0]
         if lesser != -oo and greater != oo:
             yield Inequality(lesser, greater, is_strict, span)
-        else:
+        elif (lesser, greater) != (-oo, oo):
             yield Membership(greater if lesser == -oo else lesser, REAL, span)
 
 

@@ -55,5 +55,6 @@ def _is_too_large(expr: Basic, args: list[Expr]) -> bool:
         return bool(is_hard_root or max(_bits(base) - 1, 1) * _size(exponent) > _MOST_BITS)
     if isinstance(expr, binomial):
         return bool(args[1].is_number and _size(args[1]) > _LARGEST_ARGUMENT)
-    is_growing = isinstance(expr, factorial | gamma | beta | polygamma)
+    # SymPy leaves B(a, b) alone, except that B(a, a + 1) becomes a Catalan number.
+    is_growing = isinstance(expr, factorial | gamma | polygamma) or (isinstance(expr, beta) and args[1] == args[0] + 1)
     return is_growing and all(arg.is_number for arg in args) and any(_size(arg) > _LARGEST_ARGUMENT for arg in args)

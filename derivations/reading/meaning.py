@@ -10,7 +10,7 @@ from derivations.reading.dots import continued, has_dots, read_listed
 from derivations.reading.lexicon import FUNCTION_WORDS
 from derivations.reading.names import raised, unbracketed, variable
 from derivations.reading.place import ReadingError
-from derivations.reading.products import postfixed, product
+from derivations.reading.products import postfixed, product, unwrapped
 from derivations.reading.tree import (
     Group,
     Integration,
@@ -48,9 +48,9 @@ def meaning(tree: Tree, context: Context) -> Expr:
         case Scripted(base=Group(opener="." | "[" | "(", content=content), below=Tree()):
             return operators.evaluation(tree, content, context)
         case Scripted(base=base, below=None):
-            return raised(_operand(base, context), tree.above, context)
+            return raised(unwrapped(context.read(base)), tree.above, context)
         case Postfix():
-            return postfixed(_operand(tree.operand, context), tree)
+            return postfixed(unwrapped(context.read(tree.operand)), tree)
         case Group():
             return _group(tree, context)
         case Stacked():
@@ -77,12 +77,6 @@ def _number(tree: Number) -> Expr:
     if len(digits) > MOST_DIGITS or abs(int(digits.partition("e")[2] or 0)) > _LARGEST_EXPONENT:
         raise ReadingError("this number is too long to work with exactly", tree.span)
     return Integer(int(digits)) if digits.isdigit() else Numeral(f"0{digits}" if digits[0] == "." else digits)
-
-
-def _operand(tree: Tree, context: Context) -> Expr:
-    """The base of a power or a factorial, without the brackets that it could not do without."""
-    expr = context.read(tree)
-    return expr.args[0] if isinstance(expr, Bracket) else expr
 
 
 def _group(tree: Group, context: Context) -> Expr:

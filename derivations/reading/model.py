@@ -115,9 +115,7 @@ class _Reader:
     def check_entries(self, draws: list[Stated], used: dict[Expr, Span], known: set[str]) -> None:
         index = self.cast.index
         if index and Symbol(index) in used and index not in known | set(self.cast.drawn):
-            cause = (
-                f"{index} is the observation's index; add 'known {index}' if it is a constant, or use another letter"
-            )
+            cause = f"{index} is the observation's index; use another letter, or add 'known {index}' for a constant"
             raise ReadingError(cause, used[Symbol(index)])
         for entry, span in used.items():
             if not isinstance(entry, Indexed):

@@ -36,6 +36,10 @@ def variable(tree: Tree, context: Context) -> Expr:
         return raised(_CONSTANTS[stem], above, context)
     if not stem.isascii():
         raise ReadingError(f"'{stem}' cannot be read here", tree.span)
+    if isinstance(below, Listing) and _starts_with_label(stem, below, context):
+        stem, below = f"{stem}_{_label(below.items[0])}", Listing(below.span, below.items[1:], below.separators[1:])
+    elif below and above and f"{stem}_{label_of(above)}" in context.vocabulary.vectors and _is_raised_label(above):
+        stem, above = f"{stem}_{_label(above)}", None
     indices = _indices(stem, below, context) if below else []
     name = stem if below is None or indices else f"{stem}_{_label(below)}"
     if isinstance(above, Group) and _is_raised_index(above, context):
@@ -89,6 +93,15 @@ def _label(tree: Tree) -> str:
     if (label := label_of(tree)) is None:
         raise ReadingError("this subscript is neither an index nor a label", tree.span)
     return label
+
+
+def _starts_with_label(stem: str, below: Listing, context: Context) -> bool:
+    """As in α_{0,k}, the k-th entry of α_0."""
+    label = label_of(below.items[0]) or ""
+    if f"{stem}_{label}" in context.vocabulary.vectors:
+        return True
+    is_label = label == "0" or (len(label) > 1 and label.isalpha() and label not in GREEK)
+    return is_label and all(context.is_index(word_of(item)) for item in below.items[1:])
 
 
 def _indices(stem: str, below: Tree, context: Context) -> list[Expr]:

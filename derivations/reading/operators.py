@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from sympy import Expr, Integer, Integral, Limit, Product, Sum, Symbol, Tuple, oo
+from sympy import Expr, Indexed, Integer, Integral, Limit, Product, Sum, Symbol, Tuple, oo
 
 from derivations.algebra.nodes import At, Largest, Median, Partial, SimplexIntegral, Smallest
 from derivations.algebra.symbols import Name, vector
 from derivations.algebra.written import Minus, Terms
-from derivations.reading.names import label_of, unbracketed
+from derivations.reading.names import unbracketed
 from derivations.reading.place import ReadingError
 from derivations.reading.tree import (
     Group,
@@ -141,7 +141,7 @@ def limit(operator: Tree, body: Tree, context: Context) -> Expr:
             point, _, side = scripts_of(target)
             if isinstance(side, Mark):
                 return Limit(context.read(body), variable, bound(point, context), side.sign)
-            return Limit(context.read(body), variable, bound(target, context))
+            return Limit(context.read(body), variable, bound(target, context), "+-")
     raise ReadingError("a limit needs a variable, an arrow and a point below it", operator.span)
 
 
@@ -151,15 +151,15 @@ def integral(tree: Integration, context: Context) -> Expr:
         _, below, above = scripts_of(tree.below)
         size = context.read(below) if below and not above else Symbol(context.vocabulary.categories[1])
         return SimplexIntegral(body, vector(variable.name), size)
-    if not isinstance(variable, Symbol):
+    if not isinstance(variable, Symbol | Indexed):
         raise ReadingError("an integral can be read only over a plain variable", tree.variable.span)
     if tree.below and tree.above:
         return Integral(body, (variable, bound(tree.below, context), bound(tree.above, context)))
     if isinstance(tree.below, Word) and tree.below.text == "ℝ":
         return Integral(body, (variable, -oo, oo))
-    if tree.above or variable.name not in context.vocabulary.ranges:
+    if tree.above or str(variable) not in context.vocabulary.ranges:
         raise ReadingError("the limits of this integral are not known", tree.span)
-    return Integral(body, (variable, *context.vocabulary.ranges[variable.name]))
+    return Integral(body, (variable, *context.vocabulary.ranges[str(variable)]))
 
 
 def evaluation(tree: Scripted, body: Tree, context: Context) -> Expr:
@@ -224,7 +224,7 @@ def derivative(fraction: Stacked, operand: Tree | None, context: Context) -> Exp
 def _order(above: Tree | None) -> int:
     if above is None:
         return 1
-    return int(above.digits) if isinstance(above, Number) and len(label_of(above) or "") == 1 else 0
+    return int(above.digits) if isinstance(above, Number) and len(above.digits) == 1 else 0
 
 
 def signless(term: Tree) -> Tree:

@@ -10,6 +10,7 @@ item     = primary { "_" argument | "^" argument | "!" | "'" }
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import takewhile
 
 from derivations.algebra.symbols import ACCENTS, Name
 from derivations.reading.lexicon import BRACKETS, CLOSERS, RELATIONS
@@ -41,6 +42,7 @@ DEEPEST = 24
 
 _SEPARATORS = (",", ";", ":", "|", "∣")
 _ACCENTS = {f"\\{accent}": accent for accent in ACCENTS}
+_RAISED_ACCENTS = {"*": "star", "'": "prime"}
 _STARTERS = {*BRACKETS, *_ACCENTS, r"\frac", r"\binom", r"\sqrt", r"\underset", "∫", "…"}
 
 
@@ -77,6 +79,9 @@ class _Parser:
         self.end = Token(Kind.GAP, "", Span(after, after))
         self.tokens, self.dialect = [*tokens, self.end, self.end], dialect
         self.position = 0
+        # Where some d is upright, an italic one is a variable.
+        is_upright = any((token.kind, token.text) == (Kind.WORD, "d") for token in tokens)
+        self.differential = (Kind.WORD if is_upright else Kind.NAME, "d")
         self.enclosing: list[str] = [""]
 
     @property
@@ -124,8 +129,8 @@ class _Parser:
 
     def listing(self) -> Tree:
         items, separators = [self.relation()], []
-        while self.next.sign in _SEPARATORS:
-            separators.append(self.take().sign.replace("∣", "|"))
+        while self.next.sign in _SEPARATORS or (self.next.kind, self.next.text) == (Kind.PROSE, "and"):
+            separators.append(self.take().sign.replace("∣", "|") or ",")
             items.append(self.relation())
         return Listing(self.since(items[0].span), tuple(items), tuple(separators)) if separators else items[0]
 
@@ -196,7 +201,7 @@ class _Parser:
     def at_differential(self) -> bool:
         after = self.tokens[self.position + 1]
         is_named = after.kind is Kind.NAME or after.sign in (*_ACCENTS, "(", "{")
-        return self.enclosing[-1] == "∫" and (self.next.kind, self.next.text) == (Kind.NAME, "d") and is_named
+        return self.enclosing[-1] == "∫" and (self.next.kind, self.next.text) == self.differential and is_named
 
     def at_evaluation_bar(self) -> bool:
         return self.enclosing[-1] not in ("|", r"\lvert", r"\left.") and self.tokens[self.position + 1].sign == "_"
@@ -223,8 +228,8 @@ class _Parser:
         mark = self.take()
         base, below, above = scripts_of(tree)
         with self.inside(""):
-            if accent := "prime" if sign == "'" else self.raised_accent() if sign == "^" else "":
-                return self.scripts(_accented(tree, accent, self.since(start)))
+            if accents := ["prime"] if sign == "'" else self.raised_accents() if sign == "^" else []:
+                return self.scripts(_accented(tree, accents, self.since(start)))
             if sign == "!" and self.next.sign == "!":
                 raise ReadingError("a double factorial cannot be read", self.since(mark.span))
             if sign in ("!", "%"):
@@ -238,14 +243,15 @@ class _Parser:
                 return self.scripts(Scripted(self.since(start), base, below, script))
             return self.scripts(Scripted(self.since(start), tree, None, script))
 
-    def raised_accent(self) -> str:
-        """Takes a star or a prime that stands as a superscript."""
-        signs = [token.sign for token in self.tokens[self.position : self.position + 3]]
-        for mark, accent in (("*", "star"), ("'", "prime")):
-            if signs[0] == mark or signs == ["{", mark, "}"]:
-                self.position += 1 if signs[0] == mark else 3
-                return accent
-        return ""
+    def raised_accents(self) -> list[str]:
+        """Takes a superscript that is only stars and primes."""
+        is_braced = self.next.sign == "{"
+        ahead = (token.sign for token in self.tokens[self.position + is_braced : self.position + 5])
+        marks = list(takewhile(_RAISED_ACCENTS.__contains__, ahead))[: None if is_braced else 1]
+        if not marks or (is_braced and self.tokens[self.position + len(marks) + 1].sign != "}"):
+            return []
+        self.position += len(marks) + 2 * is_braced
+        return [_RAISED_ACCENTS[mark] for mark in marks]
 
     def exponent(self) -> Tree:
         if self.next.sign in ("+", "-"):
@@ -297,7 +303,7 @@ class _Parser:
             return self.integral(token)
         if token.sign in _ACCENTS:
             operand = self.argument()
-            return _accented(operand, _ACCENTS[token.sign], self.since(token.span))
+            return _accented(operand, [_ACCENTS[token.sign]], self.since(token.span))
         if token.sign == r"\sqrt":
             degree = self.group().content if self.next.sign == "[" else Number(token.span, "2")
             radicand = self.group().content if self.next.sign == "(" else self.argument()
@@ -326,12 +332,9 @@ class _Parser:
         with self.inside("∫"):
             body = Number(sign.span, "1") if self.at_differential() else self.series()
             if not self.at_differential():
-                is_over = self.next is self.end or self.next.sign in CLOSERS
-                raise (
-                    ReadingError("the integral does not end in d and a variable", sign.span)
-                    if is_over
-                    else (self.unexpected())
-                )
+                if self.next is self.end or self.next.sign in CLOSERS:
+                    raise ReadingError("the integral does not end in d and a variable", sign.span)
+                raise self.unexpected()
         self.take()
         variable = self.item()
         return Integration(self.since(sign.span), below, above, body, variable)
@@ -346,10 +349,10 @@ def _unbraced(group: Group) -> Tree:
     return group if is_raised or is_mark(content, "…") else replace(content, span=group.span)
 
 
-def _accented(tree: Tree, accent: str, span: Span) -> Tree:
+def _accented(tree: Tree, accents: list[str], span: Span) -> Tree:
     base, below, above = scripts_of(tree)
     if not isinstance(base, Word) or above is not None or not base.text.isalpha():
-        raise ReadingError(f"a {accent} can be read only on a single name", span)
+        raise ReadingError(f"a {accents[0]} can be read only on a single name", span)
     name = Name.of(base.text)
-    word = Word(span, str(Name(name.stem, (*name.accents, accent))), base.upright)
+    word = Word(span, str(Name(name.stem, (*name.accents, *accents))), base.upright)
     return word if below is None else Scripted(span, word, below, None)

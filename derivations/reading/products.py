@@ -2,7 +2,7 @@
 
 from sympy import Expr, Integer, factorial
 
-from derivations.algebra.written import Factors, Minus, Numeral, Over, Power
+from derivations.algebra.written import Bracket, Factors, Minus, Numeral, Over, Power
 from derivations.reading import operators
 from derivations.reading.calls import PREFIXES, call, indicator, prefixed
 from derivations.reading.dots import continued, has_dots
@@ -44,7 +44,7 @@ def product(items: Items, context: Context) -> Expr:
             raise ReadingError(f"'{items[0].sign}' is not expected here", items[0].span)
         if is_mark(items[0], "/"):
             denominator, items = _denominator(items[1:], factors[-1], context)
-            factors = [Over(_joined(factors), denominator)]
+            factors = [Over(unwrapped(_joined(factors)), unwrapped(denominator))]
             continue
         is_dotted = is_mark(items[0], "·")
         factor, items = _factor(items[is_dotted:], context)
@@ -57,6 +57,11 @@ def product(items: Items, context: Context) -> Expr:
 
 def _joined(factors: list[Expr]) -> Expr:
     return factors[0] if len(factors) == 1 else Factors(*factors)
+
+
+def unwrapped(expr: Expr) -> Expr:
+    """An operand without the brackets that its place forced on it, as in (a + b)/c and (a + b)²."""
+    return expr.args[0] if isinstance(expr, Bracket) else expr
 
 
 def _scientific(mantissa: Expr, power: Expr) -> Expr | None:
@@ -159,10 +164,8 @@ def _operated(operator: Tree, rest: Items, context: Context) -> tuple[Expr, Item
 def _shorter_reach(operator: Tree, body: Items) -> int | None:
     """Where else the operand might end, if that would change the value."""
     if isinstance(operator, Stacked):
-        ends = [
-            i + 1 for i, item in enumerate(body) if _is_bracket(item) or is_mark(body[min(i + 1, len(body) - 1)], "·")
-        ]
-        return ends[0] if ends and ends[0] < len(body) and not isinstance(body[ends[0] - 1], Mark) else None
+        ends = [i + 1 for i, item in enumerate(body[:-1]) if _is_bracket(item) or is_mark(body[i + 1], "·")]
+        return ends[0] if ends else None
     if not operators.is_product(operator):
         return None
     indices = operators.written_indices(operator)

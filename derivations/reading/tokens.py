@@ -1,4 +1,4 @@
-"""Text to tokens, each with its place. Tokenizing never fails: what has no meaning is a token for the parser to refuse."""
+"""Text to tokens, each with its place. This never fails: what has no meaning is left for the parser to refuse."""
 
 import re
 import unicodedata
@@ -149,7 +149,7 @@ class _Scanner:
         if word in lexicon.PROSE_WORDS or (is_text and not _PLAIN_LABEL.fullmatch(word)):
             return [Token(Kind.PROSE, content.strip(), span)]
         if _PLAIN_LABEL.fullmatch(word) and not word.isdigit():
-            return [Token(Kind.WORD if len(word) > 1 else Kind.NAME, word, span)]
+            return [Token(Kind.WORD if len(word) > 1 or word == "d" else Kind.NAME, word, span)]
         start, end = match.span("content")
         inside = self.scan(Span(start, end))
         return [Token(Kind.SIGN, "{", Span(span.start, start)), *inside, Token(Kind.SIGN, "}", Span(end, span.end))]

@@ -1,0 +1,141 @@
+"""A list or a table, divided into the texts of its values."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from derivations.errors import InputError
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+_COMMENT = re.compile(r"^[ \t]*#.*|[ \t]#[ \t].*", re.MULTILINE)
+_WRAPPED = re.compile(r"(?:[\w.]+\s*(?:=|<-)\s*)?(?:(?:c|(?:np\.)?array)(?=\())?([(\[{].*[)\]}])[,;]?", re.DOTALL)
+_INNERMOST = re.compile(
+    r"(?<![\w\\}^*/-])[(\[{]([^(\[{}\])]*(?:(?<=[A-Za-z])\([^()]*\)[^(\[{}\])]*)*)[)\]}](?![\w^*/])"
+)
+_QUOTES = "\"'“”‘’"
+_NUMBER_WORDS = r"(?:pi|e|true|false|na|nan|null|none|inf|n/a)\b|(?:sqrt|log|ln|exp)\("
+_HEADING = re.compile(rf"[\s,;{_QUOTES}]*(?!{_NUMBER_WORDS})[^\W\dπ]", re.IGNORECASE)
+_ROW_LABELS = re.compile(r'(?:""|id|index|no\.?|row)?[,;\t]', re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r"[-+−]?[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?")
+_THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
+_PADDED_GROUP = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}(?:[, ][0-9]{3})*[, ]0[0-9]{2}(?![0-9])")
+_OPERATOR = re.compile(r"\s*([/*^])\s*| +(%)")
+
+
+def rows_of(text: str) -> tuple[list[Row], bool]:
+    """The rows, and whether they were in brackets of their own."""
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\x1a", "")
+    text = _COMMENT.sub("", text) if "#" in text else text
+    if not text.isascii():
+        text = "".join(unicodedata.normalize("NFKC", c) if c in "，；、\u3000" else c for c in text).replace("、", ",")
+    if re.search(r"\s[/*^%]|[/*^]\s", text):
+        text = _OPERATOR.sub(r"\1\2", text)
+    wrapped = _WRAPPED.fullmatch(text.strip())
+    rows, is_nested = (wrapped and _bracketed(wrapped[1])) or (_table(text), False)
+    if not rows or not all(row.cells for row in rows):
+        raise InputError("the list holds no numbers")
+    return rows, is_nested
+
+
+def _bracketed(text: str) -> tuple[list[Row], bool] | None:
+    insides, around = _INNERMOST.findall(text), _INNERMOST.sub("", text)
+    if not insides or around.strip("()[]{},; \t\n"):
+        return None
+    if sum(map(around.count, "([{")) != sum(map(around.count, ")]}")):
+        raise InputError("the brackets of the list do not match")
+    if len(insides) == 1 and ";" in insides[0]:
+        return _table(insides[0]), False
+    return [Row(1, _cells(inside, ",", 1)) for inside in insides], len(insides) > 1 or bool(around.strip())
+
+
+def _table(text: str) -> list[Row]:
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip(',; \t\xa0"')]
+    start = next((i for i, (_, line) in enumerate(lines) if not _HEADING.match(line)), 0)
+    # A first line such as "x, 1, 2" holds data, and must not vanish as a heading.
+    for number, line in lines[:start]:
+        if re.search(r"[,;\t] *-?[0-9.]+ *(?=[,;\t]|$)", line) and number == lines[start - 1][0]:
+            raise InputError(f"line {number} mixes words and numbers; a heading needs a line of its own")
+    heading, lines = lines[start - 1][1] if start else "", lines[start:]
+    if not lines or not any(mark in text for mark in ",; \t" + _QUOTES):
+        return [Row(number, [line]) for number, line in lines]
+    comma = _comma(lines, heading)
+    if len(lines) == 1 and comma == "," and ";" in lines[0][1] and "," in lines[0][1].partition(";")[0]:
+        lines = [(lines[0][0], part) for part in lines[0][1].split(";") if part.strip()]
+    rows = [Row(number, _cells(line, comma, number)) for number, line in lines]
+    if comma == "," and all(line.rstrip().endswith(",") for _, line in lines[:-1]) and lines[-1][1].rstrip()[-1] != ",":
+        return [Row(row.line, [cell]) for row in rows for cell in row.cells] if len(rows) > 1 else rows
+    if _ROW_LABELS.match(heading) and _is_numbered(rows):
+        return [Row(row.line, row.cells[1:]) for row in rows]
+    if len(columns := _columns(heading)) > 1 and len({len(row.cells) for row in rows}) > 1:
+        ragged = next(row for row in rows if len(row.cells) != len(columns))
+        raise InputError(f"line {ragged.line} has {len(ragged.cells)} values, but the heading names {len(columns)}")
+    return rows
+
+
+def _columns(heading: str) -> list[str]:
+    return re.findall(r'"[^"]+"|[^,;\t"]*[^\s,;"][^,;\t"]*', heading)
+
+
+def _is_numbered(rows: list[Row]) -> bool:
+    """Whether the first column only counts the rows, as R and pandas write it."""
+    firsts = [row.cells[0] if len(row.cells) > 1 else "" for row in rows]
+    return any(firsts == [str(i + origin) for i in range(len(rows))] for origin in (0, 1))
+
+
+def _comma(lines: list[tuple[int, str]], heading: str) -> str:
+    """What a comma stands for: a separator (","), a decimal point (".") or a mark between thousands ("")."""
+    fields = [
+        (number, field)
+        for number, line in lines
+        if "," in line
+        for field in re.findall(r'"[^"]*"|[^\s;"]+', line)
+        if "," in field.strip(",")
+    ]
+    bare = [field.strip('",') for _, field in fields]
+    is_decimal, is_grouped = (all(map(form.fullmatch, bare)) for form in (_DECIMAL_COMMA, _THOUSANDS))
+    if not fields or not (is_decimal or is_grouped):
+        return ","
+    number, example = fields[0][0], bare[0]
+    is_quoted = all(field.startswith('"') for _, field in fields)
+    is_alone = len(lines) == 1 and not re.search(r"[;\s]", lines[0][1].strip(" ;\t")) and not heading
+    if not is_quoted and (is_alone or (len(_columns(heading)) > 1 and "," in heading)):
+        return ","
+    if is_decimal and is_grouped:
+        raise InputError(
+            f"the comma in {example} may mark thousands or decimals; write a point or none (line {number})"
+        )
+    if is_grouped:
+        return ""
+    is_column = len(_columns(heading)) == 1
+    is_delimited = ";" in heading or any("\t" in line.strip() for _, line in lines)
+    is_padded = any(re.search(",0[0-9]", field) for field in bare)
+    is_listed = any(";" in line.strip("; ") for _, line in lines) and (
+        len(lines) > 1 or len(fields) < len(lines[0][1].strip("; ").split(";"))
+    )
+    if is_quoted or is_column or is_delimited or is_padded or is_listed:
+        return "."
+    whole, _, fraction = example.partition(",")
+    raise InputError(
+        f"{example} may be one number or two; write {whole}.{fraction} for a decimal, or [{whole}, {fraction}] for "
+        f"a row (line {number})"
+    )
+
+
+def _cells(line: str, comma: str, number: int) -> list[str]:
+    if comma != ",":
+        line = re.sub(r"(?<=[0-9]),(?=[0-9])", comma, line) if '"' not in line else _in_quotes(line, comma)
+    if grouped := _PADDED_GROUP.search(line) or re.search(r"[0-9]+[\xa0\u202f\u2009][0-9]{3}(?![0-9])", line):
+        raise InputError(f"{grouped[0]} may be one number or several; do not group digits (line {number})")
+    line = line.translate(dict.fromkeys(map(ord, _QUOTES))).strip().strip(",; \t")
+    if re.search(r"[,;]\s*[,;]", line):
+        raise InputError(f"a value is missing between two separators (line {number})")
+    return re.findall(r"[^\s,;]+", line)
+
+
+def _in_quotes(line: str, comma: str) -> str:
+    return re.sub(r'"[^"]*"', lambda quoted: quoted[0].replace(",", comma), line)

@@ -1,0 +1,105 @@
+"""Exact numbers, and lists of them as people type them or spreadsheets save them."""
+
+import re
+from collections.abc import Iterator
+from math import gcd
+
+from sympy import Expr, Rational
+
+from derivations.errors import InputError
+from derivations.reading.cells import Row, rows_of
+from derivations.reading.exact import evaluated
+from derivations.reading.formula import unambiguous
+from derivations.reading.parser import parse
+from derivations.reading.place import ReadingError, Span
+from derivations.reading.tokens import Dialect, tokenize
+from derivations.reading.vocabulary import Vocabulary
+
+_SIMPLE = re.compile(r"[-+]?(?:[0-9]{1,99}(?:/[1-9][0-9]{0,99}|\.[0-9]{0,99})?|\.[0-9]{1,99})")
+_TRUTH = {"true": "1", "false": "0"}
+_PAIR = re.compile(r"\s*[:=]\s*")
+
+
+def read_number(text: str) -> Expr:
+    """An exact real number: ``0.1``, ``1/3``, ``1e-3``, ``sqrt(2)``."""
+    text = text.strip()
+    if _SIMPLE.fullmatch(text):
+        return _fraction(text)
+    dialect, span = Dialect.typed(text), Span(0, len(text))
+    refusal = f"'{text if len(text) < 60 else text[:57] + '...'}' is not a number"
+    # A date or a range would otherwise pass for a subtraction.
+    if re.fullmatch(r"[0-9.]+(?:[-–][0-9.]+)+|[0-9]+(?:/[0-9]+){2,}|\([0-9.]+\)", text):
+        raise InputError(refusal)
+    try:
+        tree = parse(tokenize(text, dialect), dialect, span)
+        number = evaluated(unambiguous(tree, dialect, Vocabulary(is_closed=True)), span)
+    except ReadingError as error:
+        raise InputError(f"{refusal}: {error.cause}") from None
+    if not (number.is_number and number.is_real):
+        raise InputError(refusal)
+    return number
+
+
+def read_list(text: str) -> tuple[Expr, ...] | tuple[tuple[Expr, ...], ...]:
+    """The numbers of one row or column, or the rows of a table or of nested brackets."""
+    rows, is_nested = rows_of(text)
+    numbers = list(_numbers(rows))
+    widths = {len(row) for row in numbers}
+    if not is_nested and (len(numbers) == 1 or len(widths) > 1 or widths == {1}):
+        return tuple(number for row in numbers for number in row)
+    for position, row in enumerate(numbers, start=1):
+        if len(row) != len(numbers[0]):
+            raise InputError(f"row {position} has {len(row)} values, but row 1 has {len(numbers[0])}")
+    return tuple(numbers)
+
+
+def read_counts(text: str) -> tuple[Expr, ...] | dict[Expr, Expr]:
+    """How often each value occurred: ``3,2,5`` in order, or by value as ``1:7, 0:3`` or a table of two columns."""
+    if _PAIR.search(text) and not re.match(r"\s*[A-Za-z]", text):
+        rows, _ = rows_of(_PAIR.sub(":", text.replace('"', "")))
+        pairs = [Row(row.line, cell.split(":")) for row in rows for cell in row.cells]
+        for pair in pairs:
+            if len(pair.cells) != 2:
+                raise InputError(f"'{':'.join(pair.cells)}' is not a value and its count, such as 1:7")
+        entries = list(_numbers(pairs))
+    else:
+        listed = read_list(text)
+        if not isinstance(listed[0], tuple):
+            return tuple(map(_count, listed))
+        if len(listed[0]) != 2:
+            raise InputError("counts are one list, or a table of two columns: the values and their counts")
+        entries = list(listed)
+    counts: dict[Expr, Expr] = {}
+    for value, count in entries:
+        if value in counts:
+            raise InputError(f"the value {value} has two counts")
+        counts[value] = _count(count)
+    return counts
+
+
+def _fraction(text: str) -> Expr:
+    """A decimal or a ratio, by the quickest route: a data file may hold a million."""
+    top, _, bottom = text.partition("/")
+    whole, _, decimals = top.partition(".")
+    numerator, denominator = int(whole + decimals), int(bottom) if bottom else 10 ** len(decimals)
+    common = gcd(numerator, denominator)
+    return Rational.from_coprime_ints(numerator // common, denominator // common)
+
+
+def _count(number: Expr) -> Expr:
+    if not number.is_Integer or number < 0:
+        raise InputError(f"a count is a whole number that is at least 0, not {number}")
+    return number
+
+
+def _numbers(rows: list[Row]) -> Iterator[tuple[Expr, ...]]:
+    known: dict[str, Expr] = {}  # data repeat, and a SymPy number is slow to make
+    for row in rows:
+        for position, cell in enumerate(row.cells, start=1):
+            if cell not in known:
+                try:
+                    known[cell] = read_number(_TRUTH.get(cell.lower(), cell))
+                except InputError as error:
+                    place = f"line {row.line}" if rows[0].line != rows[-1].line else f"value {position}"
+                    raise InputError(f"{error} ({place})") from None
+        yield tuple(map(known.__getitem__, row.cells))
