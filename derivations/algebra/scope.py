@@ -73,10 +73,9 @@ class Scope:
         return replace(self, definitions={head: body for head, body in self.definitions.items() if head not in names})
 
     def domain_of(self, variable: Expr) -> Domain:
-        for head, domain in reversed(list(self.domains.items())):
-            if head == variable:
-                return domain
-            if isinstance(head, Indexed) and head.base == variable:
+        for head in reversed(list(self.domains)):
+            domain: Domain = self.domains[head]
+            if head == variable or (isinstance(head, Indexed) and head.base == variable):
                 return domain
             if (actuals := _actuals(head, variable)) is not None:
                 return domain.substituted(actuals)

@@ -13,7 +13,7 @@ from mpmath import MPContext, libmp
 
 Number: TypeAlias = Any  # an int, a Fraction, a float, or an mpf of some precision
 
-_MOST_BITS = 1 << 18  # of an exact number
+_EXACT_WORK = 300_000  # operations on numbers of a thousand bits
 _MOST_DIGITS = 1500
 _LARGEST_ARGUMENT = 1 << 1000  # of a function that grows exponentially
 
@@ -28,6 +28,10 @@ class LogOfZero(Undefined):
 
 class Pole(Undefined):
     """Undefined, even as a factor beside 0."""
+
+
+class Divergent(Undefined):
+    """An integral or series is plainly infinite, so no claim about it holds throughout the scope."""
 
 
 class Undecided(Undefined):
@@ -110,6 +114,16 @@ class Exact(Arithmetic):
 
     digits, cost = 0, 4
 
+    def __init__(self) -> None:
+        self._work = 0
+
+    def _afford(self, bits: Number) -> None:
+        """Counts an operation on numbers this long, whose time grows with the square of the length."""
+        work = self._work + (bits // 1000) ** 2
+        if work > _EXACT_WORK:
+            raise Undecided("a number is too large")
+        self._work = work
+
     def number(self, value: Number) -> Number:
         return value.numerator if value.denominator == 1 else value
 
@@ -123,23 +137,23 @@ class Exact(Arithmetic):
         total = 0
         for term in terms:
             total += term
-            _check_size(_bits(total))
+            self._afford(_bits(total))
         return self.number(total)
 
     def product(self, factors: Sequence[Number]) -> Number:
-        _check_size(sum(map(_bits, factors)))
+        self._afford(sum(map(_bits, factors)))
         return self.number(math.prod(factors))
 
     def _power(self, base: Number, exponent: Number) -> Number:
         if exponent.denominator != 1:
             raise Inexact
-        _check_size(_bits(base) * abs(exponent))
+        self._afford(_bits(base) * abs(exponent))
         return self.number(Fraction(base) ** exponent)
 
     def gamma(self, value: Number) -> Number:
         if value.denominator != 1 or value < 1:
             raise Inexact
-        _check_size(value * _bits(value))
+        self._afford(value * _bits(value))
         return math.factorial(int(value) - 1)
 
 
@@ -243,7 +257,7 @@ class Floating(Arithmetic):
         return -_exponential(size) if base < 0 and exponent % 2 else _exponential(size)
 
 
-EXACT, FLOATING = Exact(), Floating()
+FLOATING = Floating()
 
 
 @cache
@@ -306,8 +320,3 @@ def _magnitude(value: Number) -> int:
 
 def _bits(value: Number) -> int:
     return int(max(abs(value.numerator) - 1, value.denominator - 1, 0).bit_length())
-
-
-def _check_size(bits: Number) -> None:
-    if bits > _MOST_BITS:
-        raise Undecided("a number is too large")

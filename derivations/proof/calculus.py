@@ -6,8 +6,8 @@ from dataclasses import replace
 from fractions import Fraction
 
 from derivations.proof.arithmetic import (
-    EXACT,
     FLOATING,
+    Exact,
     Inexact,
     Number,
     Undecided,
@@ -179,13 +179,13 @@ def _function(body: Code, variable: Variable, frame: Frame) -> Callable[[Number]
 
 
 def _digits(frame: Frame) -> int:
-    if frame.math is EXACT:
+    if isinstance(frame.math, Exact):
         raise Inexact
     return frame.math.digits
 
 
 def _quick(frame: Frame) -> Frame:
-    if frame.math is EXACT:
+    if isinstance(frame.math, Exact):
         raise Inexact
     return frame.using(FLOATING)
 

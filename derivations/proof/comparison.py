@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from derivations.proof.arithmetic import EXACT, Arithmetic, Inexact, Number, Undecided, Undefined, precise
+from derivations.proof.arithmetic import Arithmetic, Exact, Inexact, Number, Undecided, Undefined, precise
 from derivations.proof.frame import Care
 
 Reading = Callable[[Arithmetic, Care], tuple[Number, Number]]
@@ -20,10 +20,10 @@ class Comparison:
     order: int
 
 
-def compare_exactly(read: Reading) -> Comparison | None:
+def compare_exactly(read: Reading, exact: Exact) -> Comparison | None:
     """The comparison of two fractions, or None if the values are not fractions of a workable size."""
     try:
-        left, right = read(EXACT, Care.QUICK)
+        left, right = read(exact, Care.QUICK)
     except (Inexact, Undecided):
         return None
     return Comparison(left, right, (left > right) - (left < right))
@@ -62,6 +62,18 @@ def compare_approximately(read: Reading, care: Care) -> Comparison:
     if care is Care.QUICK:
         return compare_approximately(read, Care.SEARCHING)
     raise Undefined(_SWAMPED)
+
+
+def compare_closely(read: Reading) -> Comparison:
+    """For an integral or series against a threshold: a tie is declared only within the error of the two grids."""
+    rough = read(precise(30), Care.SEARCHING)
+    left, right = fine = read(precise(30), Care.SECOND_OPINION)
+    noise = _distance(fine, rough)
+    if abs(left - right) > 10 * noise:
+        return Comparison(left, right, 1 if left > right else -1)
+    if noise > 1e-7 * (max(abs(left), abs(right)) if right else 1):
+        raise Undefined(_SWAMPED)
+    return Comparison(left, right, 0)
 
 
 def _agree(sides: tuple[Number, Number], tolerance: float) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from sympy import Basic, IndexedBase
 
 from derivations.algebra.symbols import owner
-from derivations.proof.arithmetic import Arithmetic, Number, Undecided
+from derivations.proof.arithmetic import Arithmetic, Exact, Number, Undecided
 
 Index = tuple[int, ...]
 Place = tuple[str, Index]  # the key of a variable, with the indices of an entry
@@ -29,6 +29,7 @@ class Budget:
 
     def __init__(self) -> None:
         self.spent = 0
+        self.exact = Exact()  # which keeps a count of its own, for long numbers
 
     def spend(self, work: int) -> None:
         self.spent += work

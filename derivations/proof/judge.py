@@ -10,7 +10,8 @@ from derivations.algebra.scope import Scope
 from derivations.proof.arithmetic import Undecided, Undefined
 from derivations.proof.claim import Claim
 from derivations.proof.proving import is_proved
-from derivations.proof.trial import Refuted, Trial
+from derivations.proof.refutation import Refuted
+from derivations.proof.trial import Trial
 from derivations.proof.wording import Readable, spelt
 
 
@@ -50,7 +51,7 @@ def judge(claim: Claim, scope: Scope) -> Judgement:
         trial = Trial(claim, scope)
         count = trial.run()
     except Refuted as refuted:
-        return Judgement(Verdict.WRONG, refuted.refutation.message, refuted.refutation.counterexample)
+        return Judgement(Verdict.WRONG, str(refuted), refuted.counterexample)
     except Undecided as obstacle:
         return unchecked(str(obstacle))
     except Undefined as obstacle:
@@ -72,6 +73,6 @@ def _needs(claim: Claim, scope: Scope, constraint: Basic) -> bool:
         Trial(claim, replace(scope, conditions=tuple(c for c in scope.conditions if c != constraint))).run(most=1)
     except Refuted:
         return True
-    except Undefined:
+    except (Undefined, OverflowError):
         pass
     return False

@@ -21,12 +21,12 @@ def constant(value: Fraction) -> Code:
     if value.denominator == 1 and abs(value) < 1 << 64:
         integer = value.numerator
         return Code(lambda frame: integer)
-    converted: dict[Arithmetic, Number] = {}
+    converted: dict[int, Number] = {}
 
     def run(frame: Frame) -> Number:
-        if frame.math not in converted:
-            converted[frame.math] = frame.math.number(value)
-        return converted[frame.math]
+        if frame.math.digits not in converted:
+            converted[frame.math.digits] = frame.math.number(value)
+        return converted[frame.math.digits]
 
     return Code(run)
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from random import Random
 from typing import Any
 
-from derivations.proof.arithmetic import EXACT, Arithmetic, Inexact, Number, Undecided, Undefined, precise
+from derivations.proof.arithmetic import Arithmetic, Inexact, Number, Undecided, Undefined, precise
 from derivations.proof.frame import Budget, Care, Code, Frame, Index, Place
 from derivations.proof.survey import Bound, Survey
 
@@ -76,7 +76,7 @@ class Point:
     def exactly(self, code: Code, bound: dict[str, Any]) -> Number:
         """A value as a fraction, which is exact if it can be and otherwise has 150 digits."""
         try:
-            return code.run(self.frame(EXACT).binding(bound))
+            return code.run(self.frame(self.budget.exact).binding(bound))
         except Inexact:
             return as_fraction(code.run(self.frame(precise(150)).binding(bound)))
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from decimal import Decimal
 from fractions import Fraction
 from functools import cache, lru_cache
 
@@ -19,6 +18,7 @@ from derivations.algebra.symbols import owner
 from derivations.proof import calculus, operations, variables
 from derivations.proof.arithmetic import Number, Undecided, whole
 from derivations.proof.frame import Code, Frame, Index, Vector, key_of
+from derivations.proof.numerals import numeral_value
 from derivations.proof.wording import spelt
 
 _FUNCTIONS: dict[type, Callable[..., Number]] = {
@@ -63,15 +63,6 @@ _SHARED = (
     sympy.tanh, sympy.asinh, sympy.acosh, sympy.atanh, sympy.erf, sympy.erfc, sympy.erfinv,
 )  # fmt: skip
 _CONSTANTS = {sympy.pi: "pi", sympy.E: "e", sympy.EulerGamma: "euler"}
-
-
-def numeral_value(numeral: written.Numeral) -> tuple[Fraction, Fraction]:
-    """The value of a numeral, and that of a unit in its last digit."""
-    decimal = Decimal(numeral.digits)
-    exponent = int(decimal.as_tuple().exponent)
-    if abs(exponent) + len(numeral.digits) > 50_000:
-        raise Undecided("a number is too large")
-    return Fraction(decimal), Fraction(10) ** exponent
 
 
 def program_for(scope: Scope) -> "Program":

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from itertools import count, pairwise
 
-from derivations.proof.arithmetic import FLOATING, Number, Undecided, Undefined, log_size, widened
+from derivations.proof.arithmetic import FLOATING, Divergent, Number, Undecided, Undefined, log_size, widened
 
 _COARSE = (-24.0, -11.0, -5.1, -2.6, -1.1, 0.13, 1.3, 2.9, 5.3, 11.0, 24.0)
 _FINE = (-24.0, -16.0, -11.0, *(step / 16 + 0.021 for step in range(-128, 129)), 11.0, 16.0, 24.0)
@@ -112,7 +112,7 @@ def _peaks(g: Callable[[float], Number], grid: tuple[float, ...]) -> list[_Peak]
     for _ in range(2):
         while scan[-1][1] > scan[-2][1]:
             if abs(u := 1.5 * scan[-1][0]) > _REACH:
-                raise Undefined("an integral that does not converge")
+                raise Divergent("an integral does not converge")
             scan.append((u, height(u)))
         scan.reverse()
     brackets = [(a, b, c) for a, b, c in zip(scan, scan[1:], scan[2:], strict=False) if a[1] < b[1] >= c[1]]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from itertools import accumulate
 
-from derivations.proof.arithmetic import Number, Undefined, log_size, precise
+from derivations.proof.arithmetic import Divergent, Number, Undefined, log_size, precise
 from derivations.proof.quadrature import Estimate
 
 Term = Callable[[int], Number]
@@ -23,7 +23,9 @@ def sum_series(quick: Term, exact: Term) -> Estimate:
         return _add_up(quick)
     if decay > 1.02 or (decay > 0.02 and quick(_FAR) * quick(_FAR + 1) < 0):
         return _extrapolate(exact)
-    raise Undefined("a series that does not converge")
+    if decay < 0.98:
+        raise Divergent("a series does not converge")
+    raise Undefined("a series that converges too slowly, if at all")
 
 
 def _add_up(term: Term) -> Estimate:

@@ -12,9 +12,8 @@ from derivations.algebra.scope import REAL, Domain, Scope
 from derivations.algebra.written import Numeral
 from derivations.proof.arithmetic import Undecided
 from derivations.proof.frame import Code, key_of
-from derivations.proof.program import numeral_value, program_for
-
-_THRESHOLDS = (Indicator, sympy.Max, sympy.Min, sympy.Abs, sympy.sign)
+from derivations.proof.numerals import numeral_value
+from derivations.proof.program import program_for
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ class Survey:
         self.sizes |= self._keys(*(self._domain(key).upper for key in self.indices if key in self._heads))
         # A size that data range over, like the K of x_n in 1..K, is kept small so that each value turns up.
         self.small = self.simplices | self._keys(*(self._domain(key_of(entry)).upper for entry in self._entries))
-        self.thresholds = [part for part in self._parts if isinstance(part, _THRESHOLDS)]
+        self.thresholds = [part for part in self._parts if _is_threshold(part)]
         self.landmarks = self._landmarks(*self.thresholds, *(c for c in self.conditions if not c.is_Equality))
         # Symbols bounded by variables are drawn first, which settles circular domains: θ > max x_n, with x_n < θ.
         symbols = {key_of(part): part for part in self._parts if isinstance(part, Symbol)}
@@ -169,6 +168,12 @@ class Survey:
         numbers = {abs(numeral_value(part)[0]) for part in parts if isinstance(part, Numeral)}
         numbers |= {abs(part) for part in parts if part.is_Rational}
         return sorted({float(number) for number in numbers if 0 < number < 10**15} - {1.0})
+
+
+def _is_threshold(expr: Basic) -> bool:
+    if isinstance(expr, Indicator):
+        return not (expr.args[0].is_Equality and expr.has(Indexed))  # counting data has no regions
+    return isinstance(expr, sympy.Max | sympy.Min | sympy.Abs | sympy.sign)
 
 
 def _formals(head: Expr | None) -> tuple[str, ...]:

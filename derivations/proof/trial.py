@@ -1,22 +1,29 @@
 """The numerical test of a claim: a search for a counterexample."""
 
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 
-from sympy import Basic, Expr, Rational, S
+from sympy import Expr, Rational, S
 
 from derivations.algebra.nodes import At
 from derivations.algebra.scope import Scope
 from derivations.algebra.symbols import owner
-from derivations.algebra.written import Bracket, Factors, Minus, Numeral, Power
-from derivations.proof.arithmetic import Arithmetic, Number, Undecided, Undefined, precise
+from derivations.proof.arithmetic import Arithmetic, Divergent, Number, Undecided, Undefined, precise
 from derivations.proof.claim import Claim, Sign
-from derivations.proof.comparison import Comparison, compare, compare_approximately, compare_exactly
+from derivations.proof.comparison import (
+    Comparison,
+    Reading,
+    compare,
+    compare_approximately,
+    compare_closely,
+    compare_exactly,
+)
 from derivations.proof.frame import Care, key_of
+from derivations.proof.numerals import rounding_of
 from derivations.proof.point import Point
-from derivations.proof.program import numeral_value
+from derivations.proof.refutation import listed, named_values, not_proportional, refuted
 from derivations.proof.sampling import Sampler
-from derivations.proof.wording import Readable, readable
 
 _ORDERS = {Sign.EQUAL: {0}, Sign.LESS: {-1}, Sign.AT_MOST: {-1, 0}, Sign.GREATER: {1}, Sign.AT_LEAST: {0, 1}}
 _POINTS = 8
@@ -25,26 +32,15 @@ _POINTS_FOR_REGIONS = 44  # an inequality or a threshold may fail in one region 
 _THRIFT = ((1_000_000, 2), (60_000, 3))
 
 
-@dataclass(frozen=True)
-class Refutation:
-    message: str
-    counterexample: dict[str, Readable]
-
-
-class Refuted(Exception):
-    def __init__(self, refutation: Refutation) -> None:
-        self.refutation = refutation
-
-
 class Trial:
     """``run`` returns the number of points at which the claim held, or raises ``Refuted`` or ``Undefined``."""
 
     def __init__(self, claim: Claim, scope: Scope) -> None:
         self.claim = claim
         self._keys = frozenset(map(key_of, claim.variables))
-        self._rounding = _rounding(claim.right) if claim.sign is Sign.ABOUT else None
-        if claim.sign is Sign.ABOUT and not self._rounding and not claim.solves and _rounding(claim.left):
-            self.claim, self._rounding = replace(claim, left=claim.right, right=claim.left), _rounding(claim.left)
+        self._rounding = rounding_of(claim.right) if claim.sign is Sign.ABOUT else None
+        if claim.sign is Sign.ABOUT and not self._rounding and not claim.solves and rounding_of(claim.left):
+            self.claim, self._rounding = replace(claim, left=claim.right, right=claim.left), rounding_of(claim.left)
         if claim.sign is Sign.PROPORTIONAL:
             if not claim.variables:
                 raise Undecided("nothing says in which variable the sides are proportional")
@@ -69,6 +65,9 @@ class Trial:
         for point in self.sampler.draws():
             try:
                 self._try(point)
+            except Divergent as error:
+                where = listed(named_values(point))
+                raise Undecided(f"{error} at {where}" if where else str(error)) from error
             except Undecided:
                 if held >= 3:
                     return held
@@ -93,7 +92,7 @@ class Trial:
         for case in cases:
             try:
                 self._test(case)
-            except Undecided:
+            except (Undecided, Divergent):
                 raise
             except Undefined as error:
                 obstacles.append(error)
@@ -109,16 +108,27 @@ class Trial:
             for residual in self._residuals:
                 if (found := self._compare(residual, S.Zero, point)).order:
                     self._reject_approximation()
-                    raise _refuted(point, found, "it is no solution: the equation's sides are {left} and {right}")
+                    raise refuted(point, found, "it is no solution: the equation's sides are {left} and {right}")
         elif claim.sign is Sign.PROPORTIONAL:
             self._test_ratio(point)
         elif self._rounding:
             self._test_rounding(point, *self._rounding)
         elif (found := self._compare(claim.left, claim.right, point)).order not in _ORDERS.get(claim.sign, {0}):
             self._reject_approximation()
-            raise _refuted(point, found, "the left side is {left} and the right side is {right}")
+            if not found.order and not self._is_true_tie(point):
+                raise Undefined("sides that are too close to tell apart")
+            raise refuted(point, found, "the left side is {left} and the right side is {right}")
         elif self.sampler.survey.thresholds and not found.left and self._is_hollow():
             raise Undefined("nothing but zero on both sides")
+
+    def _is_true_tie(self, point: Point) -> bool:
+        """Whether the sides of a strict inequality are equal, and not just close, as 1 - exp(-90) is to 1."""
+        read = self._reading(self.claim.left, self.claim.right, point)
+        if found := compare_exactly(read, point.budget.exact):
+            return not found.order
+        if any(self._compile(side).depth for side in (self.claim.left, self.claim.right)):
+            return False
+        return all(abs(value) < 10 for value in point.drawn.values()) and not compare(read, 300).order
 
     def _is_hollow(self) -> bool:
         """Whether agreeing on zero says nothing: both sides may be switched off at this point."""
@@ -128,7 +138,7 @@ class Trial:
         if self.claim.sign is Sign.ABOUT:
             raise Undecided("no digits say how close the sides are meant to be")
 
-    def _compare(self, left: Expr, right: Expr, point: Point) -> Comparison:
+    def _reading(self, left: Expr, right: Expr, point: Point) -> Reading:
         codes = self._compile(left), self._compile(right)
 
         def read(math: Arithmetic, care: Care) -> tuple[Number, Number]:
@@ -136,23 +146,32 @@ class Trial:
             frame.spend(codes[0].size + codes[1].size)
             return codes[0].run(frame), codes[1].run(frame)
 
-        approximate = any(code.depth for code in codes)
-        found = None if point.drawn or approximate else compare_exactly(read)
+        return read
+
+    def _compare(self, left: Expr, right: Expr, point: Point) -> Comparison:
+        read = self._reading(left, right, point)
+        approximate = self._compile(left).depth or self._compile(right).depth
+        if not approximate and not point.drawn:
+            with suppress(Undefined):
+                read(precise(30), Care.QUICK)  # draws whatever is left to chance
+        found = None if point.drawn or approximate else compare_exactly(read, point.budget.exact)
         self.is_exact &= found is not None and not point.drawn and not point.indices
         if found:
             return found
         if approximate:
-            return compare_approximately(read, self._care)
+            return compare_closely(read) if self._rounding else compare_approximately(read, self._care)
         return compare(read, 30 if point.drawn else 60)
 
     def _test_rounding(self, point: Point, value: Fraction, unit: Fraction) -> None:
         for side in (-1, 1):
             found = self._compare(self.claim.left, Rational(value + side * unit / 2), point)
+            if not found.order and unit < abs(value) / 10**8 and self._compile(self.claim.left).depth:
+                raise Undecided("it shows more digits than a numerical integral or series can confirm")
             if found.order == side:
                 if point.drawn:
                     raise Undecided("the approximation holds for some values at best")
                 shown = Comparison(found.left, value, side)
-                raise _refuted(point, shown, "the value is {left}, which does not round to {right}")
+                raise refuted(point, shown, "the value is {left}, which does not round to {right}")
 
     def _test_rounded_root(self, expr: Expr, point: Point, value: Fraction, unit: Fraction) -> None:
         """A root lies between the ends of the rounding interval if the sign changes there, and not through a pole."""
@@ -168,7 +187,7 @@ class Trial:
         if low.order == middle.order == high.order:
             if size[1] < min(size[0], size[2]):
                 raise Undefined("a root at which the sign may not change")
-            raise _refuted(point, middle, "no root rounds to this value, at which the sides are {left} and {right}")
+            raise refuted(point, middle, "no root rounds to this value, at which the sides are {left} and {right}")
         a, b = (a, value) if low.order != middle.order else (value, b)
         for _ in range(8):
             half = (a + b) / 2
@@ -204,62 +223,7 @@ class Trial:
             except Undefined:
                 continue
             if found.order:
-                raise _not_proportional(point, other, here, sides(other, precise(30)))
+                raise not_proportional(point, other, here, sides(other, precise(30)))
             if found.left:
                 return
         raise Undefined("a side that is zero, or a variable that cannot move")
-
-
-def _rounding(expr: Basic) -> tuple[Fraction, Fraction] | None:
-    """The value of a number as it is written, and that of a unit in its last digit."""
-    match expr, expr.args:
-        case Numeral(), _:
-            return numeral_value(expr)
-        case (Minus() | Bracket(), [inner]) if found := _rounding(inner):
-            return (-found[0] if isinstance(expr, Minus) else found[0]), found[1]
-        case (Factors(), [digits, Power(args=[ten, exponent])]) if _integer(ten) == 10:
-            found, power = _rounding(digits), _integer(exponent)
-            if found and power is not None and abs(power) < 50_000:
-                return found[0] * Fraction(10) ** power, found[1] * Fraction(10) ** power
-    return None
-
-
-def _integer(expr: Basic) -> int | None:
-    if expr.is_Integer:
-        return int(expr)
-    found = _rounding(expr)
-    return int(found[0]) if found and found[0].denominator == 1 else None
-
-
-def _values(point: Point) -> dict[str, Readable]:
-    sizes = point.survey.sizes
-    drawn = sorted(point.drawn.items(), key=lambda item: (item[0][0] not in sizes, bool(item[0][1]), item[0]))
-    named = {key.replace("[]", "_") + ",".join(map(str, index)): readable(value) for (key, index), value in drawn}
-    return named | point.indices
-
-
-def _at(values: dict[str, Readable]) -> str:
-    shown = [f"{name} = {value}" for name, value in values.items()]
-    return ", ".join(shown if len(shown) <= 16 else [*shown[:15], "…"])
-
-
-def _refuted(point: Point, found: Comparison, sentence: str) -> Refuted:
-    """The sides are shown with enough digits to tell them apart."""
-    for digits in (6, 10, 15, 30, 60):
-        sides = {"left": readable(found.left, digits), "right": readable(found.right, digits)}
-        if sides["left"] != sides["right"] or not found.order:
-            break
-    values = _values(point)
-    message = (f"at {_at(values)}, " if values else "") + sentence.format(**sides)
-    return Refuted(Refutation(message, values | {f"{side} side": value for side, value in sides.items()}))
-
-
-def _not_proportional(point: Point, other: Point, here: tuple[Number, ...], there: tuple[Number, ...]) -> Refuted:
-    values = _values(point)
-    changed = {name: value for name, value in _values(other).items() if values.get(name) != value}
-    a, b, c, d = map(readable, (*here, *there))
-    message = (
-        f"the ratio is not constant: the sides are {a} and {b} at {_at(values)}, but {c} and {d} at {_at(changed)}"
-    )
-    second = {f"second {name}": value for name, value in (changed | {"left side": c, "right side": d}).items()}
-    return Refuted(Refutation(message, values | {"left side": a, "right side": b} | second))

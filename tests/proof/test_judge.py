@@ -319,3 +319,25 @@ def test_what_holds_only_at_the_sizes_tried_is_not_proved():
 def test_huge_numbers_do_not_reach_sympy():
     tower = Power(9, Power(9, 9))
     assert verdict(Factors(a, tower), "=", Factors(tower, a)) == "tested"
+
+
+def test_an_integral_needs_the_condition_under_which_it_converges():
+    mean = Integral(a * t**-a, (t, 1, oo))
+    assert verdict(mean, "=", a / (a - 1)) == "unchecked"
+    assert verdict(mean, "=", a / (a - 1), BASE.assuming(a > 1)) == "tested"
+
+
+def test_digits_of_an_integral():
+    area = Integral(exp(-(t**2)), (t, 0, 1))
+    assert verdict(area, "≈", Numeral("0.7468241")) == "tested"
+    assert verdict(area, "≈", Numeral("0.74682414")) == "wrong"
+    assert verdict(area, "≈", Numeral("0.746824132812427")) == "unchecked"
+
+
+def test_a_close_call_is_no_tie():
+    assert verdict(1 - exp(-50 * a), "<", S.One) == "tested"
+    assert verdict(log(N), ">", S.Zero) == "wrong"
+
+
+def test_long_fractions_fall_back_to_many_digits():
+    assert verdict(Sum(binomial(3000, j) / 2**j, (j, 0, 3000)), "=", Rational(3, 2) ** 3000) == "tested"
