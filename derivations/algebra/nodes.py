@@ -5,7 +5,7 @@ Everything else is SymPy's own: ``Sum``, ``Product``, ``Integral``, ``Limit``, `
 function that a definition gives its meaning, such as ℓ(θ).
 """
 
-from sympy import Basic, Expr, Tuple
+from sympy import Basic, Expr, Integer, Tuple, false, true
 from sympy.core.symbol import Str
 
 from derivations.algebra.written import Node
@@ -13,6 +13,9 @@ from derivations.algebra.written import Node
 
 class Indicator(Node):
     """𝕀(condition): 1 if the relation holds, otherwise 0."""
+
+    def __new__(cls, condition: Basic) -> Expr:  # type: ignore[misc]
+        return Integer(bool(condition)) if condition in (true, false) else super().__new__(cls, condition)
 
 
 class Partial(Node):

@@ -25,7 +25,7 @@ def build_chapter(path: Path) -> Document:
         asked = [request.topics for request in requests.values() if request.question == question]
         topics = [topic for topic in TOPICS if any(topic in some for some in asked)] if all(asked) else None
         problem = pose(question.model, question.data, question.counts, dict(question.values), question.at)
-        return work_out(problem, topics).derivations
+        return work_out(problem, topics, strict=True).derivations
 
     document: list[Block] = []
     level, legend_place = 1, 0

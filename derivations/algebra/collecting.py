@@ -1,0 +1,69 @@
+"""An expression as a combination of functions of some variables, with coefficients that are free of them."""
+
+from collections.abc import Iterable, Sequence
+from functools import reduce
+
+from sympy import Add, E, Expr, Mul, S, Sum, Tuple, exp, log
+
+from derivations.algebra.binding import depends, peel
+from derivations.algebra.powers import Powers
+from derivations.algebra.scope import Scope
+from derivations.algebra.signs import sign_of
+from derivations.algebra.sums import leads_with_minus, total
+
+Combination = dict[Expr, Expr]
+
+_HIGHEST_POWER = 4
+
+
+def collect(expr: Expr, variables: Sequence[Expr], scope: Scope) -> Combination:
+    """Σ (x_n - μ)² in μ is {μ²: N, μ: -2 Σ x_n, 1: Σ x_n²}. Only what holds a variable is multiplied out."""
+    if not depends(expr, *variables):
+        return combined([(S.One, expr)])
+    if expr.is_Add:
+        return combined(pair for term in expr.args for pair in collect(term, variables, scope).items())
+    if expr.is_Mul:
+        return reduce(_product, (collect(factor, variables, scope) for factor in expr.args))
+    if isinstance(expr, Sum):
+        body, *limits = peel(expr)
+        terms = collect(body, variables, scope).items()
+        return combined(_summed(function, coefficient, Tuple(*limits), variables) for function, coefficient in terms)
+    if isinstance(expr, log):
+        split = Powers.of(expr.args[0], scope)
+        if split.log != expr and all(sign_of(base, scope) == 1 for base, _, _ in split):
+            return collect(split.log, variables, scope)
+    base, exponent = expr.as_base_exp()
+    if base.is_Add and exponent.is_Integer and 1 < exponent <= _HIGHEST_POWER:
+        return reduce(_product, [collect(base, variables, scope)] * int(exponent))
+    parts = [exp(term) for term in Add.make_args(exponent)] if base == E else Mul.make_args(Powers.of(expr, scope).expr)
+    if base.is_Add:
+        parts = [expr]
+    return {Mul(*(p for p in parts if depends(p, *variables))): Mul(*(p for p in parts if not depends(p, *variables)))}
+
+
+def combined(pairs: Iterable[tuple[Expr, Expr]]) -> Combination:
+    result: Combination = {}
+    for function, coefficient in pairs:
+        result[function] = result.get(function, 0) + coefficient
+    return {function: coefficient for function, coefficient in result.items() if coefficient != 0}
+
+
+def assembled(combination: Combination, scope: Scope) -> Expr:
+    """The expression again, with a minus sign outside its bracket: -(b + N)θ."""
+    terms = []
+    for function, coefficient in combination.items():
+        sign = sign_of(coefficient, scope) if coefficient.is_Add else 1
+        negative = sign == -1 or (sign is None and leads_with_minus(coefficient))
+        terms.append(Mul(-1, -coefficient, function) if negative else coefficient * function)
+    return Add(*terms)
+
+
+def _product(left: Combination, right: Combination) -> Combination:
+    return combined((f * g, a * b) for f, a in left.items() for g, b in right.items())
+
+
+def _summed(function: Expr, coefficient: Expr, limits: Tuple, variables: Sequence[Expr]) -> tuple[Expr, Expr]:
+    if not depends(function, limits[0]):
+        return function, total(coefficient, limits)
+    factors = Mul.make_args(total(coefficient * function, limits, split=False))
+    return Mul(*(f for f in factors if depends(f, *variables))), Mul(*(f for f in factors if not depends(f, *variables)))

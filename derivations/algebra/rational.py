@@ -1,0 +1,121 @@
+"""Factoring and solving, with everything that is not a rational function hidden behind plain symbols.
+
+SymPy's polynomial routines are quick and certain on such input, which ``simplify`` and ``solve`` are not.
+"""
+
+from sympy import Add, Dummy, Expr, Mul, Poly, S, Symbol, count_ops, exp, factor, factor_list, log, sqrt, together
+
+from derivations.algebra.binding import depends
+from derivations.errors import OutOfReachError
+
+_LARGEST = 400  # operations in an expression that is to be factored
+_HIGHEST_POWER = 12
+
+
+class Mask:
+    """Stands a symbol in for each sum, entry, function and symbolic power."""
+
+    def __init__(self) -> None:
+        self._symbols: dict[Expr, Symbol] = {}
+
+    def hide(self, expr: Expr) -> Expr:
+        if expr.is_Atom and not hasattr(expr, "indices"):
+            return expr
+        if expr.is_Add or expr.is_Mul:
+            return expr.func(*map(self.hide, expr.args))
+        base, exponent = expr.as_base_exp()
+        if exponent.is_Integer and 1 < abs(exponent) <= _HIGHEST_POWER or exponent == -1:
+            return self.hide(base) ** exponent
+        if exponent.is_Integer:
+            return self._symbol(expr)
+        # θ^(2a - 1) is (θ^a)^2 / θ, so that its relation to θ^a and to θ is kept.
+        return Mul(*(self._power(base, term) for term in Add.make_args(exponent)))
+
+    def show(self, expr: Expr) -> Expr:
+        return expr.xreplace({symbol: hidden for hidden, symbol in self._symbols.items()})
+
+    def _power(self, base: Expr, exponent: Expr) -> Expr:
+        if exponent.is_Integer:
+            return self.hide(base**exponent)
+        multiple, rest = exponent.as_coeff_Mul()
+        if abs(multiple.p) > _HIGHEST_POWER:
+            return self._symbol(base**exponent)
+        whole = int(multiple) if rest == 1 else 0
+        return self.hide(base) ** whole * self._symbol(base ** (rest / multiple.q)) ** (multiple.p - whole * multiple.q)
+
+    def _symbol(self, hidden: Expr) -> Symbol:
+        return self._symbols.setdefault(hidden, Dummy())
+
+
+def factored(expr: Expr) -> Expr:
+    """The expression over a common denominator, in lowest terms and in factors."""
+    mask = Mask()
+    hidden = mask.hide(expr)
+    return mask.show(factor(hidden)) if count_ops(hidden) <= _LARGEST else expr
+
+
+def over_one_denominator(expr: Expr) -> Expr:
+    mask = Mask()
+    return mask.show(together(mask.hide(expr)))
+
+
+def is_zero(expr: Expr) -> bool:
+    return bool(factored(expr) == 0)
+
+
+def shortest(*forms: Expr) -> Expr:
+    """The first of the forms that take the fewest symbols to write."""
+    return min(forms, key=length)
+
+
+def length(expr: Expr) -> int:
+    return int(count_ops(Mask().hide(expr)))
+
+
+def roots(expr: Expr, unknown: Expr) -> list[Expr]:
+    """Every real root, and perhaps some that are not real, of an expression that is not identically zero.
+
+    Each factor of its numerator must be a quadratic or a binomial in one invertible function of the unknown.
+    """
+    mask = Mask()
+    numerator = together(mask.hide(expr)).as_numer_denom()[0]
+    if count_ops(numerator) > _LARGEST:
+        raise OutOfReachError("the equation is too large to solve")
+    found = []
+    for piece, _ in factor_list(numerator)[1]:
+        carriers = [symbol for symbol in piece.free_symbols if depends(mask.show(symbol), unknown)]
+        if len(carriers) > 1:
+            raise OutOfReachError("the equation has no solution in closed form")
+        for carrier in carriers:
+            for value in _polynomial_roots(Poly(piece, carrier)):
+                found += _inverted(mask.show(carrier), mask.show(value), unknown)
+    return found
+
+
+def _polynomial_roots(polynomial: Poly) -> list[Expr]:
+    leading, *middle, constant = polynomial.all_coeffs()
+    if not any(middle):
+        root = shortest(-constant / leading, factor(-constant / leading)) ** (S.One / polynomial.degree())
+        return [root, -root] if polynomial.degree() % 2 == 0 else [root]
+    if len(middle) > 1:
+        raise OutOfReachError("the equation has no solution in closed form")
+    if leading.could_extract_minus_sign():
+        return _polynomial_roots(-polynomial)
+    spread = sqrt((middle[0] ** 2 - 4 * leading * constant).expand())
+    return [(spread - middle[0]) / (2 * leading), -(spread + middle[0]) / (2 * leading)]
+
+
+def _inverted(function: Expr, value: Expr, unknown: Expr) -> list[Expr]:
+    """The solutions of function = value."""
+    if function == unknown:
+        return [value]
+    if isinstance(function, log):
+        return roots(function.args[0] - exp(value.expand(deep=False)), unknown)
+    base, exponent = function.as_base_exp()
+    if exponent != 1 and depends(base, unknown) != depends(exponent, unknown):
+        if value == 0:
+            return []
+        if depends(base, unknown):
+            return roots(base - value ** (1 / exponent), unknown)
+        return roots(exponent * log(base) - log(value), unknown)
+    raise OutOfReachError("the equation has no solution in closed form")

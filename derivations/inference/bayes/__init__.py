@@ -1,0 +1,1 @@
+"""Posteriors, and what follows from one."""

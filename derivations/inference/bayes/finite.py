@@ -1,0 +1,80 @@
+"""A prior on a few values: Bayes' rule is a sum over them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from sympy import Basic, Eq, Expr, Mul, S
+
+from derivations.algebra.binding import substitute
+from derivations.algebra.nodes import Indicator, Term
+from derivations.algebra.written import Factors, Over, Terms, plain
+from derivations.families.family import Distribution
+from derivations.inference.bayes.posterior import Average, Posterior
+from derivations.inference.board import Board, words
+from derivations.inference.desk import Desk
+from derivations.inference.example import with_value
+from derivations.inference.likelihood import Likelihood
+from derivations.inference.naming import event
+from derivations.inference.numerics.calculator import Calculator
+from derivations.inference.numerics.digits import typed
+from derivations.inference.solution import Quantity
+from derivations.proof.claim import Sign
+
+
+@dataclass(frozen=True)
+class FinitePosterior(Posterior):
+    """``chances`` has the name of each value's posterior probability."""
+
+    chances: Mapping[Expr, Term]
+    total: Expr
+
+    def average(self, board: Board, name: Term, function: Expr, bounds: Sequence[Basic] = ()) -> Average:
+        (theta,), everywhere = self.desk.model.unknowns, Mul(function, *map(Indicator, bounds))
+        formula = Terms(*(Factors(substitute(everywhere, {theta: v}), chance) for v, chance in self.chances.items()))
+        board.define(name, formula, "finite.weighted_sum")
+        return Average(formula)
+
+    def evidence(self, board: Board) -> Expr:
+        board.define(self.desk.names.evidence, self.total, "evidence.sum_rule")
+        return self.total
+
+    def marginal(self, board: Board, unknown: Expr) -> None:
+        return None
+
+    def mode(self, board: Board, hat: Expr) -> Quantity:
+        example = self.desk.example
+        board.say("finite.mode", hat=hat)
+        if not all(quantity.value is not None for quantity in self.desk.results["posterior"]["parameters"].values()):
+            return Quantity(note=words("example.needs_data"))
+        sheet = example.board(board.scope)
+        chance = {value: Calculator(sheet.scope)(name) for value, name in self.chances.items()}
+        best, second = sorted(chance, key=lambda value: -chance[value])[:2]
+        if chance[best] == chance[second]:
+            return example.without_value(Quantity(), words("example.not_unique"))
+        sheet.claim(self.chances[best], Sign.GREATER, self.chances[second], "finite.runner_up")
+        sheet.given(hat, Sign.EQUAL, best, "map.label")
+        return with_value(Quantity(), best)
+
+
+def derive_finite(
+    board: Board, desk: Desk, likelihood: Likelihood, prior: Distribution, values: Sequence[Expr]
+) -> FinitePosterior:
+    names, theta = desk.names, prior.variate
+    joint = {
+        value: Factors(*(substitute(part, {theta: value}) for part in (plain(prior.formula), likelihood.everywhere)))
+        for value in values
+    }
+    chances = {value: event(names.posterior, value) for value in values}
+    total = Terms(*joint.values())
+
+    board.say("finite.question", theta=theta)
+    board.define(names.evidence, total, "evidence.sum_rule")
+    for value, chance in chances.items():
+        board.define(chance, Over(joint[value], names.evidence), "posterior.bayes")
+    board.claim(Terms(*chances.values()), Sign.EQUAL, S.One, "finite.adds_up")
+
+    parameters = {typed(value): desk.example.fix(chance, board.scope, "finite.label") for value, chance in chances.items()}
+    desk.results["conjugate"] = True
+    desk.results["posterior"] = {"family": "Discrete", "parameters": parameters}
+    density = Mul(*(chance ** Indicator(Eq(theta, value)) for value, chance in chances.items()))
+    return FinitePosterior(desk, likelihood, density, chances, total)

@@ -1,0 +1,73 @@
+"""The central credible interval."""
+
+from sympy import Expr, Symbol
+
+from derivations.algebra.scope import Domain
+from derivations.algebra.symbols import Name, name_of
+from derivations.algebra.written import Numeral, plain
+from derivations.errors import OutOfReachError
+from derivations.families.continuous import BETA
+from derivations.inference.bayes.closed import ClosedPosterior
+from derivations.inference.bayes.posterior import Posterior
+from derivations.inference.board import Board, words
+from derivations.inference.desk import Desk
+from derivations.inference.integrals import over
+from derivations.inference.numerics.calculator import Calculator, MissingValueError
+from derivations.inference.numerics.digits import rounded
+from derivations.inference.solution import Quantity, Result
+from derivations.proof.claim import Claim, Sign
+
+LEVEL = 0.95
+_SHARES_BELOW = {"lower": Numeral("0.025"), "upper": Numeral("0.975")}
+_MOST_CATEGORIES = 20
+
+
+def credible_interval(board: Board, desk: Desk, posterior: Posterior) -> None:
+    intervals: dict[str, Result] = {}
+    board.say("credible_interval.question")
+    for unknown, support in posterior.ranges().items():
+        variable = Symbol(name_of(unknown))
+        if isinstance(posterior, ClosedPosterior) and desk.unknown_categories:
+            variable = desk.names.symbol("u")
+            share, total = posterior.stages[0].update.posterior.positional[0], list(posterior.totals)[-1]
+            board.say("credible_interval.one_category", theta=unknown)
+            density = BETA(variable, {"a": share, "b": total - share}).named
+        elif (density := posterior.marginal(board, unknown)) is None or support.integer:
+            raise OutOfReachError(f"{variable} has no posterior density of its own in closed form")
+        ends = {side: desk.names.marked(unknown, subscript=side[0].upper() + Name.of(name_of(unknown)).subscript) for side in _SHARES_BELOW}
+        for side, end in ends.items():
+            board.given(over(density, variable, Domain(support.lower, end)), Sign.EQUAL, _SHARES_BELOW[side], "board.definition")
+        intervals[name_of(unknown)] = {"level": LEVEL, **_for_data(board, desk, density, variable, support, ends)}
+    desk.results["credible_interval"] = intervals
+
+
+def _for_data(
+    board: Board, desk: Desk, density: Expr, variable: Symbol, support: Domain, ends: dict[str, Expr]
+) -> dict[str, Quantity]:
+    example, blank = desk.example, Quantity(closed_form=False)
+    if not desk.problem.has_data:
+        return dict.fromkeys(ends, blank)
+    from derivations.inference.numerics.quadrature import quantiles
+
+    sheet = example.board(board.scope)
+    densities, shares = example.entries(density), [float(plain(share)) for share in _SHARES_BELOW.values()]
+    if len(densities) > _MOST_CATEGORIES:
+        raise OutOfReachError(f"intervals are given for at most {_MOST_CATEGORIES} categories")
+    try:
+        points = [quantiles(over(one, variable, support), shares, Calculator(sheet.scope)) for one in densities]
+    except MissingValueError as missing:
+        why = words("example.needs", name=ends["lower"], variable=missing.variable)
+        return dict.fromkeys(ends, example.without_value(blank, why))
+
+    found = {}
+    for (side, end), values in zip(ends.items(), zip(*points, strict=True), strict=True):
+        claims = [
+            Claim(entry, Sign.ABOUT, rounded(value), solves=(over(one, variable, Domain(support.lower, entry)) - _SHARES_BELOW[side],))
+            for entry, one, value in zip(example.entries(end), densities, values, strict=True)
+        ]
+        if example.is_vector(end):
+            example.tabulate(end, [sheet.judged(claim, "example.numerically") for claim in claims])
+        else:
+            sheet.solves(end, claims[0].right, claims[0].solves, f"credible_interval.{side}", Sign.ABOUT)
+        found[side] = Quantity(closed_form=False, value=list(values) if example.is_vector(end) else values[0])
+    return found

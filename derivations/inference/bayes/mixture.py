@@ -1,0 +1,108 @@
+"""A mixture of priors: each component is updated on its own, and its weight by its evidence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sympy import Basic, Expr
+
+from derivations.algebra.conditions import supposing
+from derivations.algebra.nodes import Term
+from derivations.algebra.written import Factors, Over, Terms
+from derivations.families.model import Mixture
+from derivations.inference.bayes.closed import summary
+from derivations.inference.bayes.posterior import Average, Posterior
+from derivations.inference.bayes.update import Update, update
+from derivations.inference.board import Board, words
+from derivations.inference.desk import Desk
+from derivations.inference.integrals import expectation, over
+from derivations.inference.likelihood import Likelihood
+
+
+@dataclass(frozen=True)
+class MixturePosterior(Posterior):
+    weights: tuple[Expr, ...]
+    updates: tuple[Update, ...]
+    total: Expr
+
+    def average(self, board: Board, name: Term, function: Expr, bounds: Sequence[Basic] = ()) -> Average:
+        ((theta, support),) = self.ranges(bounds).items()
+        board.define(name, over(Factors(function, self.desk.names.posterior), theta, support), "board.definition")
+        means = [expectation(function, found.posterior, board.scope) for found in self.updates]
+        found = [mean for mean in means if mean]
+        if bounds or len(found) < len(means):
+            board.say("average.numerical")
+            return Average(over(Factors(function, self.density), theta, support))
+        conditions = tuple(condition for _, needed in found for condition in needed)
+        board.scope = supposing(board.scope, conditions)
+        formula = Terms(*(Factors(weight, mean) for weight, (mean, _) in zip(self.weights, found, strict=True)))
+        board.equals(formula, "mixture.by_component")
+        board.remember({name: formula})
+        return Average(formula, conditions)
+
+    def evidence(self, board: Board) -> Expr:
+        _show_evidence(board, self.desk, self.likelihood, self.total)
+        return self.total
+
+
+def component_updates(desk: Desk, likelihood: Likelihood, prior: Mixture, board: Board) -> list[Update] | None:
+    """An update for each component, if each gives a known family on the one support."""
+    support = likelihood.ranges[prior.variate]
+    if len({(part.support.lower, part.support.upper) for part in prior.components}) > 1:
+        return None
+    updates = [
+        update(desk, likelihood.formula, component, support, likelihood.statistics, board.scope, str(number))
+        for number, component in enumerate(prior.components, 1)
+    ]
+    return [found for found in updates if found] if all(updates) else None
+
+
+def derive_mixture(
+    board: Board, desk: Desk, likelihood: Likelihood, prior: Mixture, updates: list[Update]
+) -> MixturePosterior:
+    names = desk.names
+    numbers = range(1, len(updates) + 1)
+    evidences = [names.symbol(f"Z_{number}") for number in numbers]
+    weights = tuple(names.symbol(f"w_{number}") for number in numbers)
+
+    board.say("mixture.each")
+    for number, found, evidence in zip(numbers, updates, evidences, strict=True):
+        board.say("mixture.component", number=str(number), family=found.posterior.family.name)
+        for name, body in found.definitions.items():
+            board.define(name, body, "board.definition")
+        board.scope = board.scope.within(found.scope.domains)
+        board.define(evidence, found.marginal, "mixture.own_evidence")
+        board.start(Factors(names.likelihood, found.prior.named))
+        board.equals(Factors(found.kernel.constant, found.kernel.expr), "average.collect")
+        board.equals(Factors(evidence, found.posterior.named), words("posterior.normaliser", family=found.posterior.family.name))
+
+    shares = [Factors(weight, evidence) for weight, evidence in zip(prior.weights, evidences, strict=True)]
+    total = Terms(*shares)
+    board.say("mixture.weights")
+    for weight, share in zip(weights, shares, strict=True):
+        board.define(weight, Over(share, total), "board.definition")
+    density = Terms(*(Factors(weight, found.posterior.named) for weight, found in zip(weights, updates, strict=True)))
+    _show_evidence(board, desk, likelihood, total)
+    joint = Factors(names.likelihood, names.prior(prior))
+    board.define(names.posterior, Over(joint, names.evidence), "posterior.bayes")
+    board.equals(density, "mixture.by_component")
+    board.remember({names.posterior: density})
+    board.result({names.posterior: density})
+
+    components = [summary(desk, found, board) for found in updates]
+    for evidence in evidences:
+        desk.example.fix(evidence, board.scope, "mixture.own_evidence")
+    desk.results["conjugate"] = all(found.is_conjugate for found in updates)
+    desk.results["posterior"] = {
+        "family": "Mixture",
+        "weights": [desk.example.fix(weight, board.scope, "mixture.label") for weight in weights],
+        "components": [*components],
+    }
+    return MixturePosterior(desk, likelihood, density, weights, tuple(updates), total)
+
+
+def _show_evidence(board: Board, desk: Desk, likelihood: Likelihood, total: Expr) -> None:
+    ((theta, support),) = likelihood.ranges.items()
+    joint = Factors(desk.names.likelihood, desk.names.prior(desk.model.priors[0]))
+    board.define(desk.names.evidence, over(joint, theta, support), "evidence.sum_rule")
+    board.equals(total, "mixture.by_component")
+    board.remember({desk.names.evidence: total})

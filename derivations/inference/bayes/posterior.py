@@ -1,0 +1,52 @@
+"""What every kind of posterior can do. The summaries and the predictive are written against this alone."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from sympy import Basic, Expr
+
+from derivations.algebra.nodes import Term
+from derivations.algebra.scope import Domain
+from derivations.inference.board import Board
+from derivations.inference.desk import Desk
+from derivations.inference.likelihood import Likelihood
+from derivations.inference.support import narrowed
+
+
+@dataclass(frozen=True)
+class Average:
+    """A posterior expectation, which is finite if the conditions hold."""
+
+    formula: Expr
+    conditions: tuple[Basic, ...] = ()
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """p(θ | D) equals ``density`` on the likelihood's ranges."""
+
+    desk: Desk
+    likelihood: Likelihood
+    density: Expr
+
+    def average(self, board: Board, name: Term, function: Expr, bounds: Sequence[Basic] = ()) -> Average:
+        """Derives ``name``, the posterior mean of a function of the unknowns that is zero outside the bounds."""
+        raise NotImplementedError
+
+    def evidence(self, board: Board) -> Expr:
+        """Derives p(D)."""
+        raise NotImplementedError
+
+    def marginal(self, board: Board, unknown: Expr) -> Expr | None:
+        """The posterior density of one unknown, if it has one that can be written down."""
+        return self.density if len(self.desk.model.unknowns) == 1 else None
+
+    def spelt_out(self, formula: Expr) -> Expr:
+        """The formula in the model's own symbols, where that is still easy to read."""
+        return formula
+
+    def ranges(self, bounds: Sequence[Basic] = ()) -> Mapping[Expr, Domain]:
+        ranges = dict(self.likelihood.ranges)
+        for bound in bounds:
+            ranges[bound.lhs] = narrowed(ranges[bound.lhs], bound, self.desk.model)
+        return ranges

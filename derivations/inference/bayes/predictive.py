@@ -1,0 +1,125 @@
+"""The posterior predictive: the probability of new data, averaged over the posterior."""
+
+from dataclasses import replace
+
+from sympy import Basic, Eq, Expr, Indexed, Integral, S, Symbol
+
+from derivations.algebra.binding import substitute
+from derivations.algebra.nodes import OrderStatistic, Term
+from derivations.algebra.powers import Powers, as_gammas
+from derivations.algebra.scope import SIZE, Domain, Scope
+from derivations.algebra.symbols import Name, name_of, owner, vector
+from derivations.algebra.written import plain
+from derivations.families.family import Distribution
+from derivations.inference.bayes.closed import ClosedPosterior
+from derivations.inference.bayes.posterior import Average, Posterior
+from derivations.inference.bayes.summaries import conclude
+from derivations.inference.board import Board, words
+from derivations.inference.counts import successes
+from derivations.inference.desk import Desk
+from derivations.inference.example import equation, with_value
+from derivations.inference.kernel import Kernel
+from derivations.inference.naming import event
+from derivations.inference.numerics.calculator import Calculator
+from derivations.inference.recognition import recognise
+from derivations.inference.settings import allows
+from derivations.inference.statistics import counted_values
+from derivations.inference.support import widest_support
+
+Chances = dict[Term, Expr]
+
+
+def predictive(board: Board, desk: Desk, posterior: Posterior) -> Chances:
+    """Returns the probability of each outcome, if the outcomes are counted."""
+    model = desk.model
+    entries = [model.observation.variate, *(v for v in model.knowns if isinstance(v, Indexed) and model.index in v.indices)]
+    renewed = {entry: _for_new_observation(entry, desk) for entry in entries}
+    new = model.observation.substituted(renewed)
+    domains = {renewed[entry]: model.scope.domain_of(entry).substituted(renewed) for entry in entries[1:]}
+    board.scope = board.scope.within({**domains, new.variate: widest_support(model).substituted(renewed)})
+    name = desk.names.p(new.whole(new.variate), given=(desk.names.data,))
+    board.say("predictive.question", x=new.whole(new.variate))
+    if posterior.likelihood.statistics.counts:
+        return _by_outcome(board, desk, posterior, new, name)
+
+    if new.total is not None and new.categories:
+        board.scope = board.scope.assuming(Eq(new.categories.sum(lambda count: count, new.variate), new.total))
+    # A bound that all N observations set, the new one sets alone.
+    bounds = [bound.replace(lambda part: isinstance(part, OrderStatistic), lambda s: substitute(s.args[0], renewed)) for bound in posterior.likelihood.bounds]
+    average = _named_average(board, desk, posterior, name, new, bounds)
+    quantity = desk.example.general(average.formula, board.scope, average.conditions)
+    at = desk.problem.at
+    if at is not None:
+        desk.example.values |= {owner(new.variate): at} | {renewed[e]: v for e, v in desk.problem.at_knowns.items()}
+        sheet = desk.example.board(board.scope)
+        if desk.problem.has_data:
+            sheet.say("predictive.at", at=equation(owner(new.variate), at))
+        support, calculator = board.scope.domain_of(new.variate), Calculator(sheet.scope)
+        possible = all(allows(support, value, calculator) for value in (at if isinstance(at, tuple) else (at,)))
+        if not possible or (isinstance(at, tuple) and desk.problem.has_data and sum(at) != calculator(new.total)):
+            quantity = desk.example.without_value(with_value(quantity, S.Zero), words("predictive.impossible"))
+        else:
+            worked = desk.example.work(name, average.formula, board.scope, "predictive.label", average.conditions)
+            quantity = replace(worked, formula=quantity.formula)
+    desk.results["predictive"] = quantity
+    return {}
+
+
+def several_more(board: Board, desk: Desk, posterior: Posterior) -> None:
+    """The number of successes in M more trials."""
+    trials = desk.names.symbol("M", "R")
+    count = desk.names.marked(trials, subscript=Name.of(posterior.likelihood.statistics.counts[1].name).subscript)
+    board.scope = board.scope.within({trials: SIZE, count: Domain(S.Zero, trials, integer=True)})
+    new = successes(desk, count, trials)
+    board.say("future.question", trials=trials, count=count, value=counted_values(desk.model)[1])
+    _named_average(board, desk, posterior, desk.names.p(count, given=(desk.names.data,)), new, [])
+
+
+def _named_average(
+    board: Board, desk: Desk, posterior: Posterior, name: Term, new: Distribution, bounds: list[Basic]
+) -> Average:
+    average = posterior.average(board, name, plain(new.formula), bounds)
+    formula = average.formula
+    if isinstance(posterior, ClosedPosterior) and not formula.has(Integral):
+        support = board.scope.domain_of(new.variate)
+        match = None if new.categories else recognise(Kernel.of(as_gammas(formula), [new.variate], board.scope), new.variate, support)
+        if match and not match.conditions:
+            board.equals(match.distribution.named, "predictive.recognise")
+            formula = match.distribution.named
+            desk.results.setdefault("predictive_family", match.distribution.family.name)
+        board.result({name: formula})
+    board.remember({name: average.formula})
+    return Average(formula, average.conditions)
+
+
+def _by_outcome(board: Board, desk: Desk, posterior: Posterior, new: Distribution, name: Term) -> Chances:
+    values, categories, at = counted_values(desk.model), desk.unknown_categories, desk.problem.at
+    outcomes = [categories.index] if categories and not values else values[::-1] if len(values) == 2 else values
+    chances, quantities = {}, {}
+    for outcome in outcomes:
+        chance = Powers.of(substitute(plain(new.formula), {new.variate: outcome}), board.scope).expr
+        if len(values) == 2 and chances:
+            average = Average(1 - next(iter(chances)))
+            board.define(event(name, outcome), average.formula, "predictive.complement")
+            quantities[outcome] = desk.example.fix(event(name, outcome), board.scope, "predictive.label")
+        else:
+            average = posterior.average(board, event(name, outcome), chance)
+            quantities[outcome] = conclude(board, posterior, event(name, outcome), average, "predictive.label")
+            chances[event(name, outcome)] = average.formula
+
+    quantity = quantities.get(at, quantities[outcomes[0]])
+    if at is not None and not allows(new.support, at, Calculator(Scope(values=desk.example.values))):
+        quantity = desk.example.without_value(with_value(quantity, S.Zero), words("predictive.impossible"))
+    elif at is not None and isinstance(quantity.value, list):
+        exact = quantity.exact[int(at) - 1] if quantity.exact else None
+        quantity = replace(quantity, exact=exact, value=quantity.value[int(at) - 1])
+    elif at is None and not isinstance(quantity.value, list):
+        quantity = replace(quantity, note=words("predictive.of_outcome", outcome=outcomes[0]))
+    desk.results["predictive"] = quantity
+    return chances
+
+
+def _for_new_observation(entry: Indexed, desk: Desk) -> Expr:
+    """x̃ for x_n, and x̃_k for x_nk."""
+    symbol = desk.names.marked(Symbol(name_of(entry)), "tilde")
+    return vector(symbol.name)[entry.indices[1:]] if len(entry.indices) > 1 else symbol

@@ -1,0 +1,1 @@
+"""Finding and proving a maximum, and the frequentist results."""

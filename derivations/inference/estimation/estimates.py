@@ -1,0 +1,135 @@
+"""A maximum for the data at hand: by its formula where that applies, and otherwise by search."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from sympy import Abs, Expr, Rational
+
+from derivations.algebra.binding import depends, substitute
+from derivations.algebra.derivative import derivative
+from derivations.algebra.symbols import name_of
+from derivations.errors import OutOfReachError
+from derivations.inference.board import Board, Reason, words
+from derivations.inference.estimation.maximum import Maximum
+from derivations.inference.example import Example, with_value
+from derivations.inference.numerics.calculator import Calculator, MissingValueError
+from derivations.inference.numerics.digits import rounded
+from derivations.inference.solution import Quantity
+from derivations.proof.claim import Claim, Sign
+from derivations.proof.derivation import Phrase
+
+_NUMERICAL = Quantity(closed_form=False)
+
+
+class _NoMaximumError(Exception):
+    def __init__(self, why: Phrase) -> None:
+        self.why = why
+
+
+def estimates(example: Example, maximum: Maximum, label: Reason) -> dict[str, Quantity]:
+    """Each unknown's estimate by name. Their values are fixed in the example, for results that build on them."""
+    goal, scope = maximum.goal, maximum.scope
+    if maximum.failure:
+        return {name_of(u): Quantity(closed_form=False, note=maximum.failure) for u in goal.ranges}
+    general = {u: replace(_NUMERICAL, note=words("example.needs_data")) for u in maximum.unsolved}
+    for unknown, estimate in maximum.estimates.items():
+        quantity = example.general(estimate, scope, maximum.conditions)
+        is_closed = not depends(quantity.expr, *(goal.hats[u] for u in maximum.unsolved))
+        general[unknown] = replace(quantity, closed_form=is_closed)
+    found = general
+    if example.problem.has_data:
+        first = next(iter(goal.hats.values()))
+        try:
+            found = _for_data(example, maximum, general, label)
+        except _NoMaximumError as error:
+            found = {u: example.without_value(q, error.why) for u, q in general.items()}
+        except MissingValueError as missing:
+            why = words("example.needs", name=first, variable=missing.variable)
+            found = {u: example.without_value(q, why) for u, q in general.items()}
+        except OutOfReachError as obstacle:
+            why = words("example.out_of_reach", name=first, why=str(obstacle))
+            found = {u: example.without_value(q, why) for u, q in general.items()}
+    return {name_of(unknown): found[unknown] for unknown in goal.ranges}
+
+
+def _for_data(
+    example: Example, maximum: Maximum, general: Mapping[Expr, Quantity], label: Reason
+) -> dict[Expr, Quantity]:
+    goal, found = maximum.goal, {}
+    if maximum.unsolved:
+        found = _search(example, maximum, maximum.profile, maximum.unsolved, label)
+    if not _formulas_apply(example, maximum):
+        if example.is_vector(next(iter(goal.hats))):
+            raise _NoMaximumError(words("example.unbounded", conditions=maximum.conditions))
+        example.board(maximum.scope).say("example.formula_fails")
+        scope = maximum.scope.freeing(*goal.hats.values())
+        found = _search(example, replace(maximum, scope=scope), goal.formula, list(goal.ranges), label)
+        return {u: replace(quantity, formula=general[u].formula, expr=general[u].expr) for u, quantity in found.items()}
+    for unknown in sorted(maximum.estimates, key=lambda u: depends(maximum.estimates[u], *goal.hats.values())):
+        quantity = example.fix(goal.hats[unknown], maximum.scope, label)
+        found[unknown] = quantity if general[unknown].closed_form else replace(quantity, closed_form=False, exact=None)
+    return found
+
+
+def _formulas_apply(example: Example, maximum: Maximum) -> bool:
+    """Whether the data meet the conditions, and give estimates at which the function is finite."""
+    if not maximum.estimates:
+        return True
+    goal, calculator = maximum.goal, Calculator(example.board(maximum.scope).scope)
+    if not all(example.holds(condition, calculator) for condition in maximum.conditions):
+        return False
+    for unknown, hat in goal.hats.items():
+        if example.is_vector(hat):
+            return None not in map(calculator.number, example.entries(hat))
+        value, (lower, upper) = calculator.number(hat), calculator.ends(goal.ranges[unknown].substituted(goal.hats))
+        if value is None or not lower <= value <= upper:
+            return False
+    try:
+        return calculator.number(substitute(goal.formula, goal.hats)) is not None
+    except MissingValueError:
+        return True
+
+
+def _search(
+    example: Example, maximum: Maximum, formula: Expr, unknowns: Sequence[Expr], label: Reason
+) -> dict[Expr, Quantity]:
+    from derivations.inference.numerics.optimum import optimum
+    from derivations.inference.numerics.search import Failure
+
+    goal = maximum.goal
+    hats = [goal.hats[unknown] for unknown in unknowns]
+    calculator = Calculator(example.board(maximum.scope).scope)
+    peak = optimum(formula, {unknown: goal.ranges[unknown] for unknown in unknowns}, calculator)
+    if peak.failure:
+        raise _NoMaximumError(words("example.not_unique" if peak.failure is Failure.NOT_UNIQUE else "example.no_maximum"))
+
+    values = {}
+    for unknown, position, end in zip(unknowns, peak.point, peak.ends, strict=True):
+        domain = goal.ranges[unknown]
+        values[unknown] = calculator(domain.upper if end > 0 else domain.lower) if end else Rational(position)
+    example.values |= {hat: values[unknown] for hat, unknown in zip(hats, unknowns, strict=True)}
+    board = example.board(maximum.scope)
+    height = substitute(formula, goal.hats)
+    found = {}
+    for unknown, hat, end in zip(unknowns, hats, peak.ends, strict=True):
+        value, is_exact = values[unknown], bool(end) or goal.ranges[unknown].integer
+        if is_exact or any(depends(kink, unknown) for kink in formula.atoms(Abs)):
+            _beats_neighbours(board, height, hat, calculator.ends(goal.ranges[unknown]), goal.ranges[unknown].integer)
+            shown = (Sign.EQUAL, value) if is_exact and value.is_Rational else (Sign.ABOUT, rounded(value))
+            board.given(hat, *shown, "example.at_the_end" if end else "example.by_search")
+        else:
+            board.scope = replace(board.scope, values={v: x for v, x in example.values.items() if v != hat})
+            board.solves(hat, rounded(value), [derivative(height, hat)], "example.numerically", Sign.ABOUT)
+            board.scope = board.scope.fixing(example.values)
+        found[unknown] = with_value(Quantity(closed_form=is_exact), value)
+        found[unknown] = replace(found[unknown], note=words("example.on_the_boundary") if end else None)
+    return found
+
+
+def _beats_neighbours(board: Board, height: Expr, hat: Expr, ends: tuple[Expr, Expr], is_integer: bool) -> None:
+    """Has the judge confirm a maximum at which no derivative vanishes."""
+    value = board.scope.values[hat]
+    step = 1 if is_integer else min((abs(value) + 1) / 1000, (ends[1] - ends[0]) / 4)
+    for neighbour in (value - step, value + step):
+        if ends[0] <= neighbour <= ends[1]:
+            board.judged(Claim(substitute(height, {hat: neighbour}), Sign.AT_MOST, height), "maximum.none_better")

@@ -1,0 +1,145 @@
+"""Maximising a function of several unknowns, one unknown at a time.
+
+Each stage finds the best value of one unknown for any values of the rest and puts it in, which leaves a function of
+fewer unknowns. As every stage finds a global maximum, so does the whole.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from sympy import Basic, Expr, Function, S
+
+from derivations.algebra.binding import RANGED, depends, substitute
+from derivations.algebra.collecting import assembled, collect
+from derivations.algebra.rational import is_zero, length
+from derivations.algebra.scope import Domain, Scope
+from derivations.algebra.symbols import Name
+from derivations.inference.board import Board, words
+from derivations.inference.estimation.peaks import Abbreviation, Edge, Peak, Slope, find_peak, slope_of
+from derivations.inference.statement import within
+from derivations.proof.claim import Sign
+from derivations.proof.derivation import Phrase
+
+_LONGEST_INSERTED = 3  # operations in an estimate that later stages write out, rather than refer to by its hat
+
+
+@dataclass(frozen=True)
+class Goal:
+    """To maximise ``function``, such as ℓ(μ, σ), which equals ``formula``; ``hats`` name the maximisers.
+
+    ``named`` shortens a formula with the names of statistics, and ``spelt_out`` gives a result its final form.
+    """
+
+    function: Expr
+    formula: Expr
+    ranges: Mapping[Expr, Domain]
+    hats: Mapping[Expr, Expr]
+    named: Abbreviation = lambda expr: expr
+    spelt_out: Abbreviation = lambda expr: expr
+
+
+@dataclass(frozen=True)
+class Maximum:
+    """``estimates`` may mention one another's hats. The other unknowns maximise ``profile``, which needs a search.
+
+    ``failure`` says why there is no single maximum, whatever the data.
+    """
+
+    goal: Goal
+    scope: Scope
+    estimates: Mapping[Expr, Expr] = field(default_factory=dict)
+    conditions: tuple[Basic, ...] = ()
+    profile: Expr = S.Zero
+    failure: Phrase | None = None
+
+    @property
+    def unsolved(self) -> list[Expr]:
+        return [unknown for unknown in self.goal.ranges if unknown not in self.estimates]
+
+
+def maximise(board: Board, goal: Goal) -> Maximum:
+    function, formula, remaining = goal.function, goal.formula, list(goal.ranges)
+    estimates: dict[Expr, Expr] = {}
+    conditions: tuple[Basic, ...] = ()
+    failure = None
+    while remaining:
+        slopes = [slope_of(formula, u, goal.ranges[u], board.scope, goal.named) for u in remaining]
+        peaks = [peak for slope in slopes if (peak := _peak(slope, board.scope, goal.named))]
+        if not peaks:
+            failure = _no_closed_form(board, function, slopes, has_others=bool(estimates))
+            break
+        peak = min(peaks, key=lambda p: (sum(depends(p.value, u) for u in remaining), length(p.value)))
+        unknown = peak.slope.unknown
+        remaining.remove(unknown)
+        if failure := _unattained(board, function, peak):
+            break
+        is_final = not depends(peak.value, *remaining)
+        if remaining:
+            board.say("maximum.hold_fixed", theta=unknown, others=tuple(remaining))
+        peak.argue(board, function, goal.hats[unknown] if is_final else unknown)
+        board.scope = board.scope.freeing(unknown)
+        estimates[unknown], conditions = peak.value, conditions + peak.conditions
+        if remaining:
+            is_long = is_final and (length(peak.value) > _LONGEST_INSERTED or peak.value.has(*RANGED))
+            value = goal.hats[unknown] if is_long else peak.value
+            function, formula = _profile(board, function, formula, {unknown: value}, remaining)
+
+    estimates = {unknown: substitute(estimates[unknown], goal.hats) for unknown in goal.ranges if unknown in estimates}
+    board.remember({goal.hats[unknown]: estimate for unknown, estimate in estimates.items()})
+    if estimates and not failure:
+        if not remaining:
+            board.say("maximum.check")
+            board.claim(goal.function, Sign.AT_MOST, substitute(goal.function, goal.hats), "maximum.none_better")
+        board.result({goal.hats[unknown]: goal.spelt_out(estimate) for unknown, estimate in estimates.items()})
+    conditions = tuple(substitute(condition, goal.hats) for condition in conditions)
+    return Maximum(goal, board.scope, estimates, conditions, formula, failure)
+
+
+def _peak(slope: Slope, scope: Scope, named: Abbreviation) -> Peak | None:
+    return None if is_zero(named(slope.collected)) else find_peak(slope, scope, named)
+
+
+def _profile(
+    board: Board, function: Expr, formula: Expr, best: Mapping[Expr, Expr], remaining: list[Expr]
+) -> tuple[Expr, Expr]:
+    def regrouped(terms: Expr) -> Expr:
+        is_linear = all(f == 1 or f in remaining for f in collect(terms, remaining, board.scope))
+        return assembled(collect(terms, remaining, board.scope), board.scope) if is_linear else terms
+
+    name = Name.of(function.name)
+    profile = Function(str(Name(name.stem, name.accents, str(int(name.subscript or 0) + 1))))(*remaining)
+    inserted = substitute(formula, best).replace(lambda part: part.is_Add and not part.has(*RANGED), regrouped)
+    board.say("maximum.profile", rest=tuple(remaining))
+    board.define(profile, substitute(function, best), "board.definition")
+    board.equals(inserted, "maximum.insert")
+    board.remember({profile: inserted})
+    return profile, inserted
+
+
+def _unattained(board: Board, function: Expr, peak: Peak) -> Phrase | None:
+    """Says so if a monotone function runs off towards an end that is not part of the range."""
+    domain = peak.slope.domain
+    rises = peak.value == domain.upper
+    included = domain.integer or (domain.includes_upper if rises else domain.includes_lower)
+    if not isinstance(peak, Edge) or (included and not peak.value.is_infinite):
+        return None
+    peak.slope.show(board, function)
+    board.then(Sign.AT_LEAST if rises else Sign.AT_MOST, S.Zero, "maximum.everywhere")
+    failure = words("maximum.unattained", theta=peak.slope.unknown, end=peak.value)
+    board.parts.append(failure)
+    return failure
+
+
+def _no_closed_form(board: Board, function: Expr, slopes: list[Slope], has_others: bool) -> Phrase | None:
+    """Shows the equations that are left, or that the function is flat."""
+    for slope in slopes:
+        slope.show(board, function)
+        if is_zero(slope.collected):
+            board.equals(S.Zero, "maximum.cancel")
+            is_bounded = slope.domain.lower.has(*RANGED) or slope.domain.upper.has(*RANGED)
+            key = "maximum.flat" if is_bounded and not has_others else "maximum.not_identifiable"
+            failure = words(key, theta=slope.unknown, range=within(slope.unknown, slope.domain))
+            board.parts.append(failure)
+            return failure
+    board.say("maximum.no_closed_form", theta=tuple(slope.unknown for slope in slopes))
+    return None

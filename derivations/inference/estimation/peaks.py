@@ -1,0 +1,202 @@
+"""The ways in which a function of one unknown can have its maximum, and the argument for each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sympy import Abs, Basic, Dummy, Expr, I, Mul, S, Sum, sign, zoo
+
+from derivations.algebra.binding import depends, peel, substitute
+from derivations.algebra.collecting import assembled, collect
+from derivations.algebra.conditions import conditions_for, lies_outside, margins, supposing
+from derivations.algebra.derivative import derivative
+from derivations.algebra.nodes import At, Median, Partial
+from derivations.algebra.powers import in_factors
+from derivations.algebra.rational import roots, shortest
+from derivations.algebra.scope import Domain, Scope
+from derivations.algebra.signs import sign_of
+from derivations.algebra.sums import tidy_sums
+from derivations.errors import OutOfReachError
+from derivations.inference.board import Board
+from derivations.inference.statement import within
+from derivations.proof.claim import Claim, Sign
+from derivations.proof.judge import judge
+
+Abbreviation = Callable[[Expr], Expr]
+
+
+@dataclass(frozen=True)
+class Slope:
+    """A derivative by one unknown: as differentiation gives it, and with its sums multiplied out."""
+
+    unknown: Expr
+    domain: Domain
+    first: Expr
+    collected: Expr
+
+    def show(self, board: Board, function: Expr) -> None:
+        board.start(Partial(function, self.unknown))
+        board.equals(self.first, "maximum.differentiate")
+        board.equals(self.collected, "maximum.multiply_out")
+
+
+@dataclass(frozen=True)
+class Peak:
+    """The maximum is at ``value``, if the conditions hold."""
+
+    slope: Slope
+    value: Expr
+    conditions: tuple[Basic, ...] = ()
+
+    def argue(self, board: Board, function: Expr, name: Expr) -> None:
+        """Shows that the function is greatest where the unknown, now called ``name``, has the value."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Edge(Peak):
+    """The function is monotone, so it is greatest at an end of the range."""
+
+    def argue(self, board: Board, function: Expr, name: Expr) -> None:
+        rises = self.value == self.slope.domain.upper
+        self.slope.show(board, function)
+        board.then(Sign.AT_LEAST if rises else Sign.AT_MOST, S.Zero, "maximum.everywhere")
+        board.say("maximum.rises" if rises else "maximum.falls", theta=self.slope.unknown)
+        board.define(name, self.value, "maximum.largest_allowed" if rises else "maximum.smallest_allowed")
+
+
+@dataclass(frozen=True)
+class Kink(Peak):
+    """The slope counts the observations above less those below, so it changes sign at their median."""
+
+    def argue(self, board: Board, function: Expr, name: Expr) -> None:
+        board.say("maximum.kinks", theta=self.slope.unknown)
+        self.slope.show(board, function)
+        board.say("maximum.median")
+        board.define(name, self.value, "maximum.slope_changes_sign")
+
+
+@dataclass(frozen=True)
+class Stationary(Peak):
+    """The slope has a single root in the range, and the function bends down there."""
+
+    fraction: Expr = S.Zero
+    equation: Expr = S.Zero
+    discarded: tuple[Expr, ...] = ()
+    curvature: Expr = S.Zero
+    curvature_at_root: Expr | None = None  # None if the function is concave throughout
+
+    def argue(self, board: Board, function: Expr, name: Expr) -> None:
+        unknown, domain = self.slope.unknown, self.slope.domain
+        self.slope.show(board, function)
+        board.equals(self.fraction, "maximum.one_fraction")
+        board.scope = everywhere = supposing(board.scope, self.conditions)
+
+        board.say("maximum.set_to_zero")
+        at_root = everywhere.defining({name: self.value})
+        board.scope = at_root
+        board.claim(substitute(self.equation, {unknown: name}), Sign.EQUAL, S.Zero, "maximum.numerator")
+        board.scope = everywhere
+        board.solves(name, self.value, [substitute(self.slope.first, {unknown: name})], "maximum.solve")
+        for root in self.discarded:
+            board.say("maximum.discarded", root=root, range=within(unknown, domain))
+            below = sign_of(in_factors(root - domain.lower, everywhere), everywhere) == -1
+            side, end = (Sign.AT_MOST, domain.lower) if below else (Sign.AT_LEAST, domain.upper)
+            board.claim(root, side, end, "maximum.outside")
+        if self.conditions:
+            board.say("maximum.provided", conditions=self.conditions)
+
+        board.say("maximum.is_it_a_maximum")
+        board.start(Partial(function, unknown, unknown))
+        board.equals(self.curvature, "maximum.differentiate_again")
+        if self.curvature_at_root is None:
+            board.then(Sign.AT_MOST, S.Zero, "maximum.everywhere")
+            board.say("maximum.concave", theta=unknown)
+        else:
+            board.scope = at_root
+            board.start(At(Partial(function, unknown, unknown), unknown, name))
+            board.equals(substitute(self.curvature_at_root, {unknown: name}), "maximum.at_root")
+            board.then(Sign.LESS, S.Zero, "maximum.bends_down")
+            board.say("maximum.only_stationary_point")
+        board.scope = at_root
+
+
+def slope_of(objective: Expr, unknown: Expr, domain: Domain, scope: Scope, named: Abbreviation) -> Slope:
+    first = tidy_sums(derivative(objective, unknown), split=False)
+    terms = {function: named(coefficient) for function, coefficient in collect(first, [unknown], scope).items()}
+    entangled = any(depends(part, unknown) for part in first.atoms(Sum))
+    collected = assembled(terms, scope) if entangled else first
+    return Slope(unknown, domain, first, first if any(depends(s, unknown) for s in collected.atoms(Sum)) else collected)
+
+
+def find_peak(slope: Slope, scope: Scope, named: Abbreviation) -> Peak | None:
+    """The maximum in closed form, if there is one. An ``Edge`` may be at an infinite or an excluded end."""
+    if direction := sign_of(slope.collected, scope):
+        return Edge(slope, slope.domain.upper if direction > 0 else slope.domain.lower)
+    if any(depends(kink, slope.unknown) for kink in slope.first.atoms(sign, Abs)):
+        return _kink(slope, scope)
+    if slope.domain.integer:
+        return None
+    try:
+        return _stationary(slope, scope, named)
+    except OutOfReachError:
+        return None
+
+
+def _kink(slope: Slope, scope: Scope) -> Kink | None:
+    weight, count = slope.first.as_independent(Sum, as_Add=False)
+    if not (isinstance(count, Sum) and isinstance(count.function, sign)) or depends(weight, slope.unknown):
+        return None
+    distance, *limits = peel(count)
+    direction = derivative(distance.args[0], slope.unknown)
+    if not direction.is_number or sign_of(weight * direction, scope) != -1:
+        return None
+    (crossing,) = roots(distance.args[0], slope.unknown)
+    median = Median(crossing, tuple(limits))
+    return Kink(slope, median, conditions_for(margins(median, slope.domain), scope))
+
+
+def _stationary(slope: Slope, scope: Scope, named: Abbreviation) -> Stationary | None:
+    unknown, domain = slope.unknown, slope.domain
+
+    def readable(expr: Expr) -> Expr:
+        return shortest(named(in_factors(expr, scope)), named(expr))
+
+    found = list(dict.fromkeys(readable(root) for root in roots(slope.collected, unknown)))
+    found = [root for root in found if root not in (domain.lower, domain.upper) and not root.has(I, zoo)]
+    kept = [root for root in found if not lies_outside(root, domain, scope)]
+    if len(kept) != 1:
+        return None
+    (root,) = kept
+    conditions = conditions_for(margins(root, domain), scope)
+    scope = supposing(scope, conditions)
+
+    factors = Mul.make_args(in_factors(slope.collected, scope))
+    vanishing = Mul(*(f for f in factors if depends(f, unknown) and sign_of(f, scope) is None and not f.is_Pow))
+    if vanishing == 1:
+        return None
+    equation = assembled({f: named(c) for f, c in collect(vanishing, [unknown], scope).items()}, scope)
+    fraction = named(Mul(*factors) / vanishing) * equation
+    curvature = tidy_sums(derivative(slope.collected, unknown))
+    curvature = shortest(curvature, in_factors(curvature, scope))
+    is_concave = sign_of(curvature, scope) == -1 or sign_of(derivative(slope.collected, unknown), scope) == -1
+    at_root = None if is_concave else _using(vanishing, curvature, unknown, scope)
+    if at_root is not None and not judge(Claim(at_root, Sign.LESS, S.Zero), scope.defining({unknown: root})).verified:
+        return None
+    others = tuple(other for other in found if other != root)
+    return Stationary(slope, root, conditions, fraction, equation, others, curvature, at_root)
+
+
+def _using(equation: Expr, curvature: Expr, unknown: Expr, scope: Scope) -> Expr:
+    """The curvature at a root, with a statistic eliminated by the equation so that its sign shows."""
+    symbols = sorted(equation.free_symbols - {unknown}, key=lambda s: (s not in scope.definitions, str(s)))
+    for statistic in (*sorted(equation.atoms(Sum), key=str), *(s for s in symbols if s.is_Symbol)):
+        blank = Dummy()
+        try:
+            solutions = roots(substitute(equation, {statistic: blank}), blank)
+        except OutOfReachError:
+            continue
+        if len(solutions) == 1:
+            candidate = in_factors(substitute(curvature, {statistic: solutions[0]}), scope)
+            if sign_of(candidate, scope):
+                return candidate
+    return curvature

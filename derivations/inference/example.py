@@ -1,0 +1,216 @@
+"""The worked example: each general result, evaluated for the data and judged again."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from sympy import Basic, Eq, Expr, Indexed, Integer, Integral, Product, Sum, Symbol, Tuple, log
+
+from derivations.algebra.binding import depends, free_variables, substitute
+from derivations.algebra.nodes import Density, OrderStatistic, Term
+from derivations.algebra.scope import Scope, Value
+from derivations.algebra.sums import unshadowed
+from derivations.algebra.symbols import owner
+from derivations.algebra.unfolding import unfold
+from derivations.algebra.written import plain
+from derivations.errors import OutOfReachError
+from derivations.inference.board import Board, Reason, words
+from derivations.inference.numerics.calculator import Calculator, MissingValueError
+from derivations.inference.numerics.digits import as_decimal, as_fraction, is_readable, rounded
+from derivations.inference.problem import Problem
+from derivations.inference.solution import Quantity
+from derivations.notation import arrange
+from derivations.proof.claim import Claim, Sign
+from derivations.proof.derivation import Part, Phrase, Step, Table
+
+_MOST_LISTED = 40  # observations that are printed
+_LONGEST_INSERTED = 9  # characters of a number that is shown inside a formula
+_LONGEST_CELL = 13
+
+
+@dataclass(frozen=True)
+class _Column:
+    heading: Expr
+    cells: tuple[Step, ...]
+
+
+class Example:
+    """Collects the numbers of each topic. Without data it writes nothing, and results are formulas alone."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.values: dict[Expr, Value] = dict(problem.values)
+        self.topic = ""
+        self.statistics: list[Expr] = [problem.model.size]
+        self._parts: dict[str, list[Part]] = defaultdict(list)
+        self._columns: dict[str, list[_Column]] = defaultdict(list)
+        self._sums_shown: set[Expr] = set()
+
+    def board(self, scope: Scope, conditions: Sequence[Basic] = ()) -> Board:
+        """A board for the current topic's numbers. What a derivation supposed for its own sake is dropped."""
+        scope = replace(scope, conditions=(*self.problem.model.scope.conditions, *conditions)).fixing(self.values)
+        return Board(scope, (), self._parts[self.topic])
+
+    def general(self, formula: Expr, scope: Scope, conditions: Sequence[Basic] = ()) -> Quantity:
+        expr = unshadowed(unfold(formula, scope.freeing(*self.statistics)))
+        note = words("example.provided", conditions=tuple(conditions)) if conditions else None
+        return Quantity(arrange(unshadowed(formula)), expr, closed_form=not expr.has(Integral), note=note)
+
+    def work(
+        self, name: Expr, formula: Expr, scope: Scope, label: Reason, conditions: Sequence[Basic] = (), with_log: bool = False
+    ) -> Quantity:
+        """The result ``name = formula``, with its number if the data and the settings give one."""
+        quantity = self.general(formula, scope, conditions)
+        if not self.problem.has_data:
+            return quantity
+        board = self.board(scope, conditions)
+        calculator = Calculator(board.scope)
+        try:
+            if broken := [condition for condition in conditions if not self.holds(condition, calculator)]:
+                return self.without_value(quantity, words("example.fails", name=name, conditions=tuple(broken)))
+            numbers = [calculator.number(entry) for entry in self.entries(formula)]
+            if None in numbers:
+                return self.without_value(quantity, words("example.not_finite", name=name))
+            if self.is_vector(formula):
+                self.tabulate(name, self._cells(board.scope, name, formula, numbers))
+            else:
+                self._write(board, name, formula, numbers[0], label, calculator)
+        except MissingValueError as missing:
+            return self.without_value(quantity, words("example.needs", name=name, variable=missing.variable))
+        except OutOfReachError as obstacle:
+            return self.without_value(quantity, words("example.out_of_reach", name=name, why=str(obstacle)))
+        quantity = with_value(quantity, tuple(numbers) if self.is_vector(formula) else numbers[0])
+        return replace(quantity, log_value=float(log(numbers[0].evalf(30)))) if with_log and numbers[0] > 0 else quantity
+
+    def quietly(self, formula: Expr, scope: Scope) -> Quantity:
+        """A result that is judged like any other, but is not worth a row."""
+        topic, self.topic = self.topic, ""
+        quantity = self.work(formula, formula, scope, "example.from_data")
+        self.topic = topic
+        return quantity
+
+    def fix(self, name: Expr, scope: Scope, label: Reason, conditions: Sequence[Basic] = ()) -> Quantity:
+        """Works out a defined name, and lets later results use its exact value."""
+        quantity = self.work(name, scope.definition_of(name), scope, label, conditions)
+        if quantity.exact is not None and not isinstance(name, Term):
+            self.values[owner(name)] = quantity.exact
+        return quantity
+
+    def without_value(self, quantity: Quantity, why: Phrase) -> Quantity:
+        if self.problem.has_data and why not in self._parts[self.topic]:
+            self._parts[self.topic].append(why)
+        return replace(quantity, note=why)
+
+    def tabulate(self, name: Expr, cells: Iterable[Step]) -> None:
+        """Adds a column to the table that has a row for each category."""
+        self._columns[self.topic].append(_Column(name, tuple(cells)))
+
+    def is_vector(self, expr: Basic) -> bool:
+        categories = self.problem.model.categories
+        return categories is not None and depends(expr, categories.index)
+
+    def entries(self, expr: Basic) -> list[Expr]:
+        """The expression for each category in turn, or alone if it is the same for all."""
+        categories = self.problem.model.categories
+        if not (categories and self.is_vector(expr)):
+            return [expr]
+        count = int(Calculator(Scope(values=self.values))(categories.size))
+        return [substitute(expr, {categories.index: Integer(k)}) for k in range(1, count + 1)]
+
+    def holds(self, condition: Basic, calculator: Calculator) -> bool:
+        return all(map(calculator.holds, self.entries(condition)))
+
+    def parts(self, topics: Collection[str]) -> Iterator[Part]:
+        yield from self._setting()
+        columns = [column for topic in topics for column in self._columns[topic]]
+        if columns and (categories := self.problem.model.categories):
+            rows = zip(*(column.cells for column in columns), strict=True)
+            header = (categories.index, *(column.heading for column in columns))
+            yield Table(header, tuple((Integer(k), *cells) for k, cells in enumerate(rows, 1)))
+        for topic in topics:
+            yield from self._parts[topic]
+
+    def withdraw(self, topic: str) -> None:
+        self._parts.pop(topic, None)
+        self._columns.pop(topic, None)
+
+    def _setting(self) -> Iterator[Phrase]:
+        model, values = self.problem.model, self.problem.values
+        rows = values[owner(model.observation.variate)]
+        size = equation(model.size, values[model.size])
+        if len(rows) <= _MOST_LISTED:
+            yield words("example.data", size=size, data=tuple(map(_shown, rows)))
+        else:
+            yield words("example.long_data", size=size)
+        others = (v for v in values if v not in (model.size, owner(model.observation.variate)))
+        short = [v for v in others if not isinstance(values[v], tuple) or len(values[v]) <= _MOST_LISTED]
+        if short:
+            yield words("example.settings", settings=tuple(equation(v, values[v]) for v in short))
+
+    def _cells(self, scope: Scope, name: Expr, formula: Expr, numbers: Sequence[Expr]) -> Iterator[Step]:
+        for entry, body, number in zip(self.entries(name), self.entries(formula), numbers, strict=True):
+            sign, shown = (Sign.EQUAL, number) if is_readable(number, _LONGEST_CELL) else (Sign.ABOUT, rounded(number))
+            board = Board(scope.defining({entry: body}) if isinstance(entry, Term) else scope, ())
+            yield board.judged(Claim(entry, sign, shown), "example.from_data")
+
+    def _write(
+        self, board: Board, name: Expr, formula: Expr, number: Expr, label: Reason, calculator: Calculator
+    ) -> None:
+        for statistic in _sums_in(formula):
+            if statistic not in self._sums_shown and statistic != formula and not statistic.has(Integral):
+                self._sums_shown.add(statistic)
+                board.start(statistic)
+                write_number(board, calculator(statistic), "example.from_data")
+        board.start(name)
+        inserted = _inserted(arrange(formula), calculator)
+        if inserted is not None and plain(formula).args and not isinstance(formula, Sum | OrderStatistic):
+            board.equals(inserted, label)
+            label = "example.continued"
+        write_number(board, number, label)
+
+
+def write_number(board: Board, number: Expr, label: Reason) -> None:
+    """Ends a chain with the exact value, if that can be read, and the decimal."""
+    if is_readable(number) and (number.is_Rational or is_readable(number, 2 * _LONGEST_CELL)):
+        before = len(board.parts), board.parts[-1:]
+        board.equals(number, label)
+        label = label if before == (len(board.parts), board.parts[-1:]) else "example.continued"
+    if not (number.is_Integer and is_readable(number)):
+        decimal = rounded(number)
+        is_exact = plain(decimal) == number
+        board.then(Sign.EQUAL if is_exact else Sign.ABOUT, as_decimal(number) if is_exact else decimal, label)
+
+
+def with_value(quantity: Quantity, exact: Value) -> Quantity:
+    numbers = exact if isinstance(exact, tuple) else (exact,)
+    floats = [float(number) for number in numbers]
+    known = quantity.closed_form and all(map(is_readable, numbers))
+    value = floats if isinstance(exact, tuple) else floats[0]
+    return replace(quantity, exact=exact if known else None, value=value, note=None)
+
+
+def _sums_in(expr: Basic) -> list[Expr]:
+    if isinstance(expr, Sum | OrderStatistic):
+        return [expr]
+    return [] if isinstance(expr, Integral | Product) else [s for arg in expr.args for s in _sums_in(arg)]
+
+
+def _inserted(formula: Basic, calculator: Calculator) -> Expr | None:
+    """The written formula with short exact numbers for its names and sums, if they all have one."""
+    if isinstance(formula, Symbol | Indexed | Term | Sum | OrderStatistic):
+        number = calculator(formula)
+        return as_fraction(number) if number.is_Rational and is_readable(number, _LONGEST_INSERTED) else None
+    if isinstance(formula, Integral | Product | Density):
+        return None
+    if not free_variables(formula):
+        return formula
+    args = [_inserted(arg, calculator) for arg in formula.args]
+    return None if None in args else formula.func(*args)
+
+
+def _shown(value: Value) -> Expr:
+    return Tuple(*map(_shown, value)) if isinstance(value, tuple) else as_decimal(value)
+
+
+def equation(variable: Expr, value: Value) -> Basic:
+    return Eq(variable, _shown(value), evaluate=False)

@@ -1,0 +1,127 @@
+"""The likelihood: from the product over observations to the statistics that it depends on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from sympy import Basic, Expr, Mul, Product, Sum
+
+from derivations.algebra.binding import depends, substitute
+from derivations.algebra.nodes import Indicator, OrderStatistic
+from derivations.algebra.powers import Powers
+from derivations.algebra.scope import Domain, Scope
+from derivations.algebra.written import Factors, plain
+from derivations.inference.board import Board
+from derivations.inference.desk import Desk
+from derivations.inference.kernel import Kernel
+from derivations.inference.statistics import Statistics, counted_values, name_counts, name_means, name_vector_counts
+from derivations.inference.support import bound_on_unknown, moving_ends, narrowed, widest_support
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    """p(D | θ) is ``formula`` where each unknown is within its range, and 0 elsewhere.
+
+    ``bounds`` are the inequalities by which the data narrow those ranges.
+    """
+
+    formula: Expr
+    ranges: Mapping[Expr, Domain]
+    bounds: tuple[Basic, ...]
+    statistics: Statistics
+
+    @property
+    def everywhere(self) -> Expr:
+        return Mul(self.formula, *map(Indicator, self.bounds))
+
+
+def derive_likelihood(board: Board, desk: Desk) -> Likelihood:
+    model, p = desk.model, desk.names.likelihood
+    density, inequalities = model.observation.formula, moving_ends(model)
+    bounds = tuple(bound_on_unknown(inequality, model) for inequality in inequalities)
+    raw = Powers.of(plain(density), board.scope).over(model.observations).expr
+
+    board.say("likelihood.question", theta=tuple(p.given))
+    if bounds:
+        _with_indicators(board, desk, raw, inequalities, bounds)
+    else:
+        board.define(p, Product(desk.names.observation, model.observations), "likelihood.independence")
+        board.equals(Product(density, model.observations), "likelihood.insert")
+        if not _needs_counts(raw, desk, board.scope):
+            board.equals(raw, "likelihood.collect")
+
+    if values := counted_values(model) if _needs_counts(raw, desk, board.scope) or _is_counted(raw, desk) else ():
+        statistics = name_counts(board, desk, values)
+        at_values = (substitute(plain(density), {model.observation.variate: value}) for value in values)
+        formula = Mul(*(chance**count for chance, count in zip(at_values, statistics.counts, strict=True)))
+    else:
+        name = name_vector_counts if model.categories and depends(raw, model.categories.size) else name_means
+        statistics = name(board, desk, raw)
+        formula = statistics.named(raw)
+    board.result({p: Factors(formula, *map(Indicator, bounds)) if bounds else formula})
+    _factorisation(board, desk, formula, bounds, statistics)
+
+    for statistic in statistics.names:
+        desk.example.fix(statistic, board.scope, "example.from_data")
+    desk.example.statistics += statistics.names
+    ranges = {unknown: model.scope.domain_of(unknown) for unknown in model.unknowns}
+    for bound in bounds:
+        ranges[bound.lhs] = narrowed(ranges[bound.lhs], bound, model)
+    board.remember({p: formula})
+    board.scope = statistics.detached(board.scope, formula)
+    return Likelihood(formula, ranges, bounds, statistics)
+
+
+def _with_indicators(board: Board, desk: Desk, raw: Expr, inequalities: list[Basic], bounds: tuple[Basic, ...]) -> None:
+    """Judged for data on both sides of the bounds, since the indicators are the point."""
+    model, inside = desk.model, board.scope
+    board.say("likelihood.moving_support", inequalities=tuple(inequalities))
+    board.scope = inside.within({model.observation.variate: widest_support(model)})
+    each = Factors(model.observation.formula, *map(Indicator, inequalities))
+    board.define(desk.names.likelihood, Product(each, model.observations), "likelihood.independence")
+    board.equals(Factors(raw, *map(Indicator, bounds)), "likelihood.extreme")
+    board.scope = replace(board.scope, domains=inside.domains)
+
+
+def _is_counted(raw: Expr, desk: Desk) -> bool:
+    """Whether counting each value is the natural summary: there are only two, or the model lists them."""
+    return len(counted_values(desk.model)) == 2 or raw.has(Indicator)
+
+
+def _needs_counts(raw: Expr, desk: Desk, scope: Scope) -> bool:
+    """Whether only counting reduces the data."""
+    return bool(counted_values(desk.model)) and not _factorises(_kernel(raw, desk, scope), desk)
+
+
+def _kernel(formula: Expr, desk: Desk, scope: Scope) -> Kernel:
+    return Kernel.of(formula, desk.model.unknowns, scope, desk.unknown_categories)
+
+
+def _factorises(kernel: Kernel, desk: Desk) -> bool:
+    return not any(depends(function, desk.model.observation.variate) for function in kernel.terms)
+
+
+def _factorisation(board: Board, desk: Desk, formula: Expr, bounds: tuple[Basic, ...], statistics: Statistics) -> None:
+    kernel = _kernel(formula, desk, board.scope)
+    if not _factorises(kernel, desk):
+        board.say("likelihood.no_reduction")
+        return
+    terms = {function: statistics.named(coefficient) for function, coefficient in kernel.terms.items()}
+    parts = (*terms.values(), *(bound.rhs for bound in bounds))
+    found = {s for part in parts for s in _statistics_in(part, desk, statistics)}
+    if not found:
+        board.say("likelihood.no_information")
+        return
+    if any(isinstance(s, Sum) and not formula.has(s) or s in statistics.names and not formula.has(s) for s in found):
+        board.say("likelihood.multiplied_out")
+        board.start(desk.names.likelihood)
+        board.proportional(replace(kernel, terms=terms).expr, desk.names.likelihood.given, "likelihood.drop_constants")
+    order = [*statistics.names, *sorted(found, key=str)]
+    sufficient = tuple(sorted(found, key=order.index))
+    board.say("likelihood.sufficient" if len(found) > 1 else "likelihood.one_sufficient", statistics=sufficient)
+
+
+def _statistics_in(expr: Basic, desk: Desk, statistics: Statistics) -> list[Expr]:
+    if expr in statistics.names or isinstance(expr, Sum | OrderStatistic):
+        body = statistics.definitions.get(expr, expr)
+        return [expr] if depends(body, desk.model.observation.variate) else []
+    return [s for arg in expr.args for s in _statistics_in(arg, desk, statistics)]

@@ -1,0 +1,1 @@
+"""Numbers for the worked example: exact where they can be, by search and quadrature where not."""

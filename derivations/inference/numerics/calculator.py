@@ -1,0 +1,170 @@
+"""The value of a formula for the data: exact while that is cheap, and to thirty digits from there on."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from sympy import (
+    Add,
+    Basic,
+    Expr,
+    Float,
+    Indexed,
+    Integer,
+    Integral,
+    Mul,
+    Product,
+    S,
+    Sum,
+    Symbol,
+    beta,
+    binomial,
+    exp,
+    factorial,
+    gamma,
+    log,
+    loggamma,
+)
+from sympy.core.function import AppliedUndef
+
+from derivations.algebra.binding import depends, free_variables, peel, substitute
+from derivations.algebra.nodes import Density, Largest, OrderStatistic, Smallest, Term
+from derivations.algebra.powers import as_gammas
+from derivations.algebra.scope import Domain, Scope, Value
+from derivations.algebra.symbols import owner
+from derivations.algebra.written import plain
+from derivations.errors import OutOfReachError
+
+_DIGITS = 30
+_LARGEST_EXACT = 400  # of a Gamma function's argument, or an exponent
+_MOST_IRRATIONAL_TERMS = 8
+_MOST_EXACT_TERMS = 3000
+
+
+class MissingValueError(OutOfReachError):
+    def __init__(self, variable: Expr) -> None:
+        super().__init__(f"{owner(variable)} has no value")
+        self.variable = owner(variable)
+
+
+class Calculator:
+    """Evaluates formulas at a scope's values, following its definitions."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self._known: dict[Basic, Expr] = {}
+
+    def __call__(self, expr: Basic) -> Expr:
+        """A number, which may be infinite or undefined, or the truth of a relation."""
+        if expr not in self._known:
+            self._known[expr] = self._value(plain(expr))
+        return self._known[expr]
+
+    def number(self, expr: Expr) -> Expr | None:
+        """The value, if it is real and finite."""
+        value = self(expr)
+        approximation = value.evalf(_DIGITS)
+        return value if approximation.is_Number and approximation.is_finite else None
+
+    def holds(self, condition: Basic) -> bool:
+        sides = [self.number(side) for side in condition.args]
+        return None not in sides and bool(condition.func(*sides))
+
+    def ends(self, domain: Domain) -> tuple[Expr, Expr]:
+        return self(domain.lower), self(domain.upper)
+
+    def in_terms_of(self, expr: Basic, variables: frozenset[Expr]) -> Expr:
+        """The expression with a number for each part that does not hold one of the variables."""
+        if isinstance(expr, Term | AppliedUndef):
+            return self.in_terms_of(plain(self._definition(expr)), variables)
+        if isinstance(expr, Density):
+            return self.in_terms_of(plain(expr.formula), variables)
+        if not depends(expr, *variables):
+            return self(expr)
+        if isinstance(expr, Sum | Product):
+            body, index, first, last = peel(expr)
+            return expr.func(self.in_terms_of(body, variables | {index}), (index, self(first), self(last)))
+        if expr.is_Symbol or isinstance(expr, Indexed):
+            return expr
+        return expr.func(*(self.in_terms_of(arg, variables) for arg in expr.args))
+
+    def _value(self, expr: Basic) -> Expr:
+        if expr.is_Atom and not isinstance(expr, Symbol | Indexed):
+            return expr
+        if isinstance(expr, Symbol | Indexed) and owner(expr) in self.scope.values:
+            value: Value = self.scope.values[owner(expr)]
+            for index in expr.indices if isinstance(expr, Indexed) else ():
+                value = value[int(self(index)) - 1]
+            return value
+        if isinstance(expr, Symbol | Indexed | Term | AppliedUndef):
+            return self(self._definition(expr))
+        if isinstance(expr, Density):
+            return self(expr.formula)
+        if isinstance(expr, beta | binomial | factorial):
+            return self(as_gammas(expr))
+        if isinstance(expr, Sum | Product | OrderStatistic):
+            return self._over_range(expr)
+        if isinstance(expr, Integral):
+            from derivations.inference.numerics.quadrature import integral
+
+            return integral(expr, self)
+        return self._applied(expr, [self(arg) for arg in expr.args])
+
+    def _definition(self, name: Expr) -> Expr:
+        body = self.scope.definition_of(name)
+        if body is None:
+            raise MissingValueError(name)
+        return body
+
+    def _applied(self, expr: Basic, args: list[Expr]) -> Expr:
+        if expr.is_Mul and any(value == 0 and not arg.is_Pow for arg, value in zip(expr.args, args, strict=True)):
+            # A count of zero makes its term 0 log 0 vanish, but not a 0/0.
+            args = [value for arg, value in zip(expr.args, args, strict=True) if not isinstance(arg, log)] or [S.Zero]
+        if isinstance(expr, gamma) and not _small(*args):
+            return exp(loggamma(args[0].evalf(_DIGITS)))
+        if expr.is_Pow and args[0] != 0 and not (_small(args[1]) and (args[1].is_Integer or _small(args[0]))):
+            return args[0].evalf(_DIGITS) ** args[1].evalf(_DIGITS)
+        return expr.func(*args)
+
+    def _over_range(self, ranged: Expr) -> Expr:
+        body, index, first, last = peel(ranged)
+        if self(last).is_infinite:
+            raise OutOfReachError("an infinite sum has no closed form here")
+        alike = self._alike(body, index, range(int(self(first)), int(self(last)) + 1))
+        if len(alike) > _MOST_EXACT_TERMS and not isinstance(ranged, OrderStatistic):
+            from derivations.inference.numerics.arrays import long_range
+
+            return long_range(ranged, self)
+        terms = [(self(substitute(body, {index: Integer(i)})), count) for i, count in alike.items()]
+        if isinstance(ranged, OrderStatistic):
+            return _order_statistic(ranged, terms)
+        if sum(not value.is_Rational for value, _ in terms) > _MOST_IRRATIONAL_TERMS:
+            terms = [(value.evalf(_DIGITS), count) for value, count in terms]
+        if isinstance(ranged, Sum):
+            return Add(*(value * count for value, count in terms))
+        rounded = sum(alike.values()) > _LARGEST_EXACT
+        return Mul(*((value.evalf(_DIGITS) if rounded else value) ** count for value, count in terms))
+
+    def _alike(self, body: Expr, index: Symbol, positions: range) -> Mapping[int, int]:
+        """One position for each group with equal data, and the size of that group."""
+        entries = [entry for entry in body.atoms(Indexed) if index in entry.indices]
+        columns = [self.scope.values.get(entry.base) if entry.indices[0] == index else None for entry in entries]
+        rest = substitute(body, dict.fromkeys(entries, Symbol("entry")))
+        if not columns or None in columns or index in free_variables(rest) or positions[:1] != range(1, 2):
+            return dict.fromkeys(positions, 1)
+        rows = list(zip(*columns, strict=False))[: len(positions)]
+        position_of = dict(zip(rows, positions, strict=True))
+        return {position_of[row]: count for row, count in Counter(rows).items()}
+
+
+def _small(*numbers: Expr) -> bool:
+    return all(
+        max(abs(number.p), number.q) <= _LARGEST_EXACT if number.is_Rational else not number.has(Float)
+        for number in numbers
+    )
+
+
+def _order_statistic(kind: Expr, terms: list[tuple[Expr, int]]) -> Expr:
+    ordered = [value for value, count in sorted(terms, key=lambda term: float(term[0])) for _ in range(count)]
+    if isinstance(kind, Smallest | Largest):
+        return ordered[0 if isinstance(kind, Smallest) else -1]
+    return (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2

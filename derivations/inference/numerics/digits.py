@@ -1,0 +1,47 @@
+"""Numbers as they are shown."""
+
+from decimal import Decimal
+
+import mpmath
+from sympy import Expr, Float, Rational
+
+from derivations.algebra.written import Minus, Numeral, Over
+
+SIGNIFICANT_DIGITS = 4
+_LONGEST_DECIMAL = 12
+_LONGEST_EXACT = 60  # characters
+
+
+def rounded(value: Expr | float) -> Expr:
+    number = mpmath.mpf(value if isinstance(value, float) else value.evalf(30)._to_mpmath(100))
+    digits = mpmath.nstr(abs(number), SIGNIFICANT_DIGITS, strip_zeros=False, min_fixed=-4, max_fixed=4)
+    return _signed(Numeral(digits.rstrip(".").replace("e+", "e")), number < 0)
+
+
+def as_decimal(value: Expr) -> Expr:
+    """0.8 for 4/5, as data are typed; a number with no short decimal is left as it is."""
+    digits = typed(abs(value))
+    return _signed(Numeral(digits), value < 0) if digits.replace(".", "").isdigit() else value
+
+
+def as_fraction(value: Rational) -> Expr:
+    """A rational that nothing around it evaluates: Γ(5) stays Γ(5)."""
+    numerator = Numeral(str(abs(value.p)))
+    return _signed(numerator if value.q == 1 else Over(numerator, Numeral(str(value.q))), value < 0)
+
+
+def typed(value: Expr) -> str:
+    if value.is_Rational and 10**_LONGEST_DECIMAL % value.q == 0:
+        return f"{Decimal(value.p) / value.q:f}"
+    return str(value)
+
+
+def is_readable(value: Expr, longest: int = _LONGEST_EXACT) -> bool:
+    """Whether a number is exact, and short enough to be worth showing so."""
+    if value.has(Float) or any(max(abs(r.p), r.q) >= 10**longest for r in value.atoms(Rational)):
+        return False
+    return len(str(value)) <= longest
+
+
+def _signed(size: Expr, is_negative: bool) -> Expr:
+    return Minus(size) if is_negative else size

@@ -1,0 +1,118 @@
+"""The data given by ``--data``, ``--counts`` and ``--at``."""
+
+from collections.abc import Mapping
+
+from sympy import Expr, Integer
+
+from derivations.algebra.binding import depends
+from derivations.algebra.scope import COUNT, Scope, Value
+from derivations.algebra.symbols import owner
+from derivations.errors import InputError
+from derivations.families.model import Model
+from derivations.inference.numerics.calculator import Calculator, MissingValueError
+from derivations.inference.numerics.digits import typed
+from derivations.inference.settings import allows
+from derivations.inference.statement import requirement
+from derivations.inference.support import widest_support
+from derivations.reading.numbers import read_counts, read_list
+
+_MOST_COUNTED = 10_000_000
+
+
+def observations(model: Model, data: str | None, counts: str | None, values: Mapping[Expr, Value]) -> dict[Expr, Value]:
+    """The observations, their number and, where they tell it, the number of categories."""
+    if data is not None and counts is not None:
+        raise InputError("give --data or --counts, not both")
+    is_vector = model.observation.total is not None
+    width: int | None = None
+    rows: tuple[Value, ...]
+    if counts is not None and not is_vector:
+        rows, width = _spelt_out(read_counts(counts), model)
+    elif (written := data if data is not None else counts) is not None:
+        rows = read_list(written)
+    else:
+        return {}
+    if not rows:
+        raise InputError("the data hold no observation")
+    if is_vector:
+        rows = rows if isinstance(rows[0], tuple) else (rows,)
+        lengths = {len(row) if isinstance(row, tuple) else 1 for row in rows}
+        if len(lengths) > 1:
+            raise InputError(f"the observations have different lengths: {', '.join(map(str, sorted(lengths)))}")
+        (width,) = lengths
+    elif any(isinstance(row, tuple) for row in rows):
+        raise InputError("the data come in rows of several numbers, but an observation is one number")
+    found: dict[Expr, Value] = {owner(model.observation.variate): rows, model.size: Integer(len(rows))}
+    if model.observation.categories:
+        size = model.observation.categories.size
+        count = values.get(size, size if size.is_number else width)
+        if count is None:
+            raise InputError(f"the data do not tell how many categories there are: add --set {size}=..., or use --counts")
+        if width not in (None, count):
+            raise InputError(f"{width} counts are given, but there are {count} categories")
+        found |= {} if size.is_number else {size: Integer(count)}
+    return found
+
+
+def require_possible(model: Model, values: Mapping[Expr, Value]) -> None:
+    """Refuses an observation that no value of the unknowns could give."""
+    x, support = model.observation.variate, widest_support(model)
+    rows = values.get(x.base, ())
+    calculator = Calculator(Scope(values=values))
+    differs = depends(support.lower, model.index) or depends(support.upper, model.index)
+    positions = range(1, len(rows) + 1)
+    for n in positions if differs else _suspects(rows, support.integer or bool(support.points)):
+        own = support.substituted({model.index: Integer(n)})
+        row = rows[n - 1]
+        for value in row if isinstance(row, tuple) else (row,):
+            if not allows(own, value, calculator):
+                needed = requirement(x, model.observation.support)
+                raise InputError(f"observation {n} is {typed(value)}, outside the support: {needed}")
+        if isinstance(row, tuple):
+            _require_total(model, n, row, calculator)
+
+
+def shaped(model: Model, numbers: tuple[Value, ...], values: Mapping[Expr, Value]) -> Value:
+    """The one observation in ``--at``."""
+    numbers = numbers[0] if len(numbers) == 1 and isinstance(numbers[0], tuple) else numbers
+    categories = model.observation.categories
+    if model.observation.total is None or categories is None:
+        if len(numbers) != 1:
+            raise InputError("--at takes one number")
+        return numbers[0]
+    length = values.get(categories.size, categories.size)
+    if isinstance(length, Integer) and len(numbers) != length:
+        raise InputError(f"--at takes {length} counts, one for each category")
+    return numbers
+
+
+def _suspects(rows: tuple[Value, ...], is_discrete: bool) -> list[int]:
+    """The positions worth testing: each distinct value, or for an interval just the extremes."""
+    first = {row: n for n, row in reversed(list(enumerate(rows, 1)))}
+    if is_discrete or not rows or isinstance(rows[0], tuple):
+        return sorted(first.values())
+    return sorted({first[min(first, key=float)], first[max(first, key=float)]})
+
+
+def _require_total(model: Model, n: int, row: tuple[Value, ...], calculator: Calculator) -> None:
+    try:
+        expected = calculator(model.observation.total.xreplace({model.index: Integer(n)}))
+    except MissingValueError as missing:
+        raise InputError(f"observation {n} adds up to {sum(row)}: add --set {missing.variable}=...") from missing
+    if sum(row) != expected:
+        raise InputError(f"observation {n} adds up to {sum(row)}, but the model says {expected}")
+
+
+def _spelt_out(counts: tuple[Expr, ...] | dict[Expr, Expr], model: Model) -> tuple[tuple[Expr, ...], int | None]:
+    """The observations that the counts stand for, in order of value, and the number of categories if they tell it."""
+    width = None
+    if not isinstance(counts, dict):
+        if not model.observation.categories:
+            raise InputError("--counts: say which value each count is of, as in --counts 1:7,0:3")
+        counts, width = {Integer(k): count for k, count in enumerate(counts, 1)}, len(counts)
+    for count in counts.values():
+        if not allows(COUNT, count, Calculator(Scope())):
+            raise InputError(f"--counts: {count} is not a count")
+    if sum(counts.values()) > _MOST_COUNTED:
+        raise InputError(f"--counts: the counts add up to more than {_MOST_COUNTED:,}")
+    return tuple(value for value, count in counts.items() for _ in range(int(count))), width

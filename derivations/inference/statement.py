@@ -1,0 +1,74 @@
+"""The model, put into words and formulas."""
+
+from sympy import And, Basic, Expr, Ge, Gt, Le, Lt, Tuple
+
+from derivations.algebra.binding import substitute
+from derivations.algebra.scope import Domain
+from derivations.algebra.written import Factors, Terms, plain
+from derivations.families.family import Distribution
+from derivations.families.model import Mixture, Model
+from derivations.inference.board import Board, words
+from derivations.inference.integrals import listed_values
+from derivations.inference.naming import Naming, event
+from derivations.notation import text
+from derivations.proof.derivation import Phrase
+
+
+def state_model(board: Board, model: Model, names: Naming) -> None:
+    observation = model.observation
+    x = observation.whole(observation.variate)
+    board.say("model.observe", N=model.size, data=names.data, x=x, n=model.index)
+    _state(board, names.observation, observation)
+    board.say("model.support", support=described(observation.variate, observation.support))
+    if model.priors:
+        board.say("model.priors" if len(model.priors) > 1 else "model.prior")
+    for prior in model.priors:
+        _state(board, names.prior(prior), prior)
+    ranges = tuple(described(unknown, model.scope.domain_of(unknown)) for unknown in model.unknowns)
+    board.say("model.unknowns", ranges=ranges)
+    if model.scope.conditions:
+        board.say("model.conditions", conditions=model.scope.conditions)
+    if model.knowns:
+        board.say("model.knowns", knowns=tuple(described(v, model.scope.domain_of(v)) for v in model.knowns))
+
+
+def density_of(prior: Distribution | Mixture, named: bool = False) -> Expr:
+    if isinstance(prior, Distribution):
+        return prior.named if named else prior.formula
+    parts = zip(prior.weights, prior.components, strict=True)
+    return Terms(*(Factors(weight, density_of(component, named)) for weight, component in parts))
+
+
+def described(variable: Expr, domain: Domain) -> Phrase:
+    if values := listed_values(domain):
+        return words("model.among", variable=variable, values=values)
+    if domain.lower.is_infinite and domain.upper.is_infinite:
+        return words("model.integer" if domain.integer else "model.real", variable=variable)
+    return words("model.integer_range" if domain.integer else "model.range", range=within(variable, domain))
+
+
+def requirement(variable: Expr, domain: Domain) -> str:
+    """The domain, for an error message."""
+    if values := listed_values(domain):
+        return f"{text(variable)} in {text(Tuple(*values))}"
+    return text(within(variable, domain)) + (", a whole number" if domain.integer else "")
+
+
+def within(variable: Expr, domain: Domain) -> Basic:
+    lower = (Ge if domain.includes_lower or domain.integer else Gt)(variable, domain.lower, evaluate=False)
+    upper = (Le if domain.includes_upper or domain.integer else Lt)(variable, domain.upper, evaluate=False)
+    if domain.upper.is_infinite or domain.lower.is_infinite:
+        return lower if domain.upper.is_infinite else upper
+    return And(lower, upper, evaluate=False)
+
+
+def _state(board: Board, name: Expr, distribution: Distribution | Mixture) -> None:
+    if isinstance(distribution, Distribution) and distribution.support.points:
+        for point in distribution.support.points:
+            probability = substitute(plain(distribution.formula), {distribution.variate: point})
+            board.define(event(name, point), probability, "model.assumed")
+        board.remember({name: distribution.formula})
+        return
+    board.define(name, density_of(distribution, named=True), "model.assumed")
+    if isinstance(distribution, Distribution):
+        board.by_definition(distribution.formula, "model.spelt_out")

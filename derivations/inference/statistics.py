@@ -1,0 +1,119 @@
+"""Names for the sums that a likelihood depends on: counts N_k and means x̄."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from sympy import Add, Eq, Expr, Indexed, S, Sum, Symbol
+
+from derivations.algebra.binding import depends, substitute
+from derivations.algebra.nodes import Indicator
+from derivations.algebra.rational import shortest
+from derivations.algebra.scope import COUNT, Domain, Scope
+from derivations.algebra.sums import tidy_sums, with_named_sums
+from derivations.algebra.symbols import name_of, vector
+from derivations.families.model import Model
+from derivations.inference.board import Board, words
+from derivations.inference.desk import Desk
+from derivations.inference.integrals import listed_values
+from derivations.inference.kernel import Kernel
+from derivations.inference.support import moving_ends
+from derivations.proof.claim import Sign
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """``sums`` says what to write for a sum; ``counts`` are the statistics that add up to N, if any do."""
+
+    model: Model
+    definitions: Mapping[Expr, Expr]
+    sums: Mapping[Expr, Expr] = field(default_factory=dict)
+    counts: tuple[Expr, ...] = ()
+
+    @property
+    def names(self) -> list[Expr]:
+        return list(self.definitions)
+
+    def named(self, expr: Expr) -> Expr:
+        """The expression with the names put in, and N for the counts' total wherever that is shorter."""
+        expr = with_named_sums(tidy_sums(expr), self.sums)
+        if self.counts and isinstance(self.counts[0], Symbol):
+            return expr.replace(lambda part: part.is_Add, self._with_total)
+        return expr
+
+    def detached(self, scope: Scope, formula: Expr) -> Scope:
+        """A scope in which the counts vary freely, if the likelihood needs nothing else of the data."""
+        if not self.counts or depends(formula, self.model.observation.variate):
+            return scope
+        size, first = self.model.size, self.counts[0]
+        total = Add(*self.counts) if first.is_Symbol else Sum(first, self.model.categories.range)
+        return scope.freeing(*self.counts).within(dict.fromkeys(self.counts, COUNT)).defining({size: total}).assuming(size > 0)
+
+    def attached(self, scope: Scope) -> Scope:
+        """A scope in which the counts are those of the observations again."""
+        return scope.freeing(self.model.size).defining(self.definitions)
+
+    def _with_total(self, terms: Expr) -> Expr:
+        others = (self.model.size - Add(*self.counts) + count for count in self.counts)
+        forms = (substitute(terms, {count: rest}) for count, rest in zip(self.counts, others, strict=True))
+        return shortest(terms, *(form.expand(multinomial=False, power_exp=False, log=False) for form in forms))
+
+
+def counted_values(model: Model) -> tuple[Expr, ...]:
+    """The few values that an observation can take, if all observations are alike."""
+    observation = model.observation
+    varies = depends(substitute(observation.formula, {observation.variate: Symbol("x")}), model.index)
+    return () if varies or observation.total is not None or moving_ends(model) else listed_values(observation.support)
+
+
+def name_counts(board: Board, desk: Desk, values: Sequence[Expr]) -> Statistics:
+    """N_1 and N_0, or one count for each listed value."""
+    model, x = desk.model, desk.model.observation.variate
+    labels = values if all(value.is_Integer and value >= 0 for value in values) else range(1, len(values) + 1)
+    counts = tuple(desk.names.marked(model.size, subscript=str(label)) for label in labels)
+    is_binary = tuple(values) == (0, 1)
+    flags = (1 - x, x) if is_binary else tuple(Indicator(Eq(x, value)) for value in values)
+    rows = list(zip(values, counts, flags, strict=True))[:: -1 if is_binary else 1]
+    definitions = {count: Sum(flag, model.observations) for _, count, flag in rows}
+    board.say("likelihood.count")
+    for value, count, _ in rows:
+        board.define(count, definitions[count], words("likelihood.count_of", value=value))
+    board.claim(Add(*counts), Sign.EQUAL, model.size, "likelihood.counts_add_up")
+    sums = {definitions[count]: count for count in counts} | ({Sum(x, model.observations): counts[1]} if is_binary else {})
+    return Statistics(model, definitions, sums, counts)
+
+
+def name_vector_counts(board: Board, desk: Desk, raw: Expr) -> Statistics:
+    """N_k, for a symbolic number of categories."""
+    model, observation, categories = desk.model, desk.model.observation, desk.model.categories
+    assert categories is not None
+    is_single = observation.total is None
+    flag = Indicator(Eq(observation.variate, categories.index)) if is_single else observation.variate
+    count, definition = vector(model.size.name)[categories.index], Sum(flag, model.observations)
+    all_counts = Sum(count, categories.range)
+    total = tidy_sums(Sum(S.One if is_single else observation.total, model.observations))
+    board.say("likelihood.count")
+    board.define(count, definition, words("likelihood.count_of", value=categories.index))
+    board.claim(all_counts, Sign.EQUAL, total, "likelihood.counts_add_up")
+    return Statistics(model, {count: definition}, {definition: count, all_counts: total}, (count,) if is_single else ())
+
+
+def name_means(board: Board, desk: Desk, raw: Expr) -> Statistics:
+    """x̄, and the mean of anything else whose plain sum the likelihood holds once it is multiplied out."""
+    model = desk.model
+    coefficients = Kernel.of(raw, model.unknowns, board.scope).terms.values()
+    sums = {s for coefficient in coefficients for s in coefficient.atoms(Sum) if isinstance(s.function, Indexed)}
+    definitions, written = {}, {}
+    for plain_sum in sorted(sums, key=lambda s: (s.function.base != model.observation.variate.base, str(s))):
+        entry = plain_sum.function
+        if entry.indices != (model.index,):
+            continue
+        mean = desk.names.marked(Symbol(name_of(entry)), "bar")
+        definitions[mean], written[plain_sum] = plain_sum / model.size, model.size * mean
+        domain = model.scope.domain_of(entry)
+        if not any(depends(end, model.index, *model.unknowns) for end in (domain.lower, domain.upper)):
+            board.scope = board.scope.within({mean: Domain(domain.lower, domain.upper, False, True, True)})
+    if definitions:
+        board.say("likelihood.means" if len(definitions) > 1 else "likelihood.mean")
+    for mean, definition in definitions.items():
+        board.define(mean, definition, "board.definition")
+    return Statistics(model, definitions, written)

@@ -1,0 +1,74 @@
+"""Supports that move with an unknown, as in Uniform(0, θ): what they allow of the data, and what of the unknown."""
+
+from dataclasses import replace
+
+from sympy import Basic, Expr, Ge, Le, Max, Min, S, oo
+
+from derivations.algebra.binding import depends, substitute
+from derivations.algebra.derivative import derivative
+from derivations.algebra.nodes import Largest, Smallest
+from derivations.algebra.rational import roots
+from derivations.algebra.scope import Domain
+from derivations.algebra.signs import sign_of
+from derivations.algebra.written import plain
+from derivations.errors import OutOfReachError
+from derivations.families.model import Model
+
+
+def moving_ends(model: Model) -> list[Basic]:
+    """The inequalities that an observation must meet and that hold an unknown, each with x_n on its left."""
+    x, support = model.observation.variate, model.observation.support
+    ends = ((Ge, plain(support.lower)), (Le, plain(support.upper)))
+    return [relation(x, end, evaluate=False) for relation, end in ends if depends(end, *model.unknowns)]
+
+
+def widest_support(model: Model) -> Domain:
+    """The values that an observation can take under some value of the unknowns."""
+    support = model.observation.support
+    for inequality in moving_ends(model):
+        side = -1 if isinstance(inequality, Ge) else 1
+        end = _extreme(inequality.rhs, side, model)
+        if side < 0:
+            support = replace(support, lower=end, includes_lower=False)
+        else:
+            support = replace(support, upper=end, includes_upper=False)
+    return support
+
+
+def bound_on_unknown(inequality: Basic, model: Model) -> Basic:
+    """x_n ≤ θ for every n, as θ ≥ max x_n: the unknown stands alone on the left."""
+    x, end = inequality.args
+    unknown, *others = (u for u in model.unknowns if depends(end, u))
+    slope = sign_of(derivative(end, unknown), model.scope)
+    crossings = roots(end - x, unknown)
+    if others or not slope or len(crossings) != 1:
+        raise OutOfReachError("an end of the support cannot be solved for a single unknown")
+    is_lower_bound = (slope > 0) == isinstance(inequality, Le)
+    rises_with_x = sign_of(derivative(crossings[0], x), model.scope)
+    if rises_with_x and not depends(substitute(crossings[0], {x: S.One}), model.index):
+        statistic = Largest if is_lower_bound == (rises_with_x > 0) else Smallest
+        bound = substitute(crossings[0], {x: statistic(x, model.observations)})
+    else:
+        bound = (Largest if is_lower_bound else Smallest)(crossings[0], model.observations)
+    return (Ge if is_lower_bound else Le)(unknown, bound, evaluate=False)
+
+
+def narrowed(domain: Domain, bound: Basic, model: Model) -> Domain:
+    """The domain of an unknown, cut down by one of its bounds."""
+    scope = model.scope.within({model.observation.variate: widest_support(model)})
+    if isinstance(bound, Ge):
+        slack = domain.lower.is_infinite or sign_of(bound.rhs - domain.lower, scope) == 1
+        return replace(domain, lower=bound.rhs if slack else Max(domain.lower, bound.rhs), includes_lower=True)
+    slack = domain.upper.is_infinite or sign_of(domain.upper - bound.rhs, scope) == 1
+    return replace(domain, upper=bound.rhs if slack else Min(domain.upper, bound.rhs), includes_upper=True)
+
+
+def _extreme(end: Expr, side: int, model: Model) -> Expr:
+    """The least (side -1) or greatest value of an end of the support over all values of the unknowns."""
+    for unknown in model.unknowns:
+        if depends(end, unknown):
+            slope, domain = sign_of(derivative(end, unknown), model.scope), model.scope.domain_of(unknown)
+            if not slope:
+                return side * oo
+            end = substitute(end, {unknown: plain(domain.upper if slope == side else domain.lower)})
+    return side * oo if end.has(oo, -oo) or depends(end, *model.unknowns) or end.is_finite is False else end
