@@ -55,6 +55,7 @@ _EXTREMES = ("max", "min", "median", "med")
 _POLYGAMMAS = {"psi": 0, "psiprime": 1, "psi_0": 0, "psi_1": 1, "psiprimeprime": 2}
 _MOMENTS = {"E": "E", "Var": "Var", "var": "Var", "Cov": "Cov", "cov": "Cov"}
 _RELATIONS = {"=": sympy.Eq, "≠": sympy.Ne, "<": sympy.Lt, "≤": sympy.Le, ">": sympy.Gt, "≥": sympy.Ge}
+_FUNCTION_LETTERS = ("f", "g", "h", "F", "L", "ell", "Phi")
 _CALL_BRACKETS = ("(", "[", r"\{")
 
 
@@ -156,6 +157,8 @@ def _is_called(head: Tree, group: Group, context: Context) -> bool:
         return False
     if word_of(head) in _MOMENTS or (getattr(base, "upright", False) and context.dialect is Dialect.LATEX):
         return True
+    if word_of(head) in _FUNCTION_LETTERS:
+        return group.opener == "(" and not any(part == head for part in content.walk())
     # Nobody puts brackets around a single name in order to multiply by it.
     return group.opener == "(" and is_name(content)
 

@@ -1,7 +1,6 @@
 """A list or a table, divided into the texts of its values."""
 
 import re
-import unicodedata
 from typing import NamedTuple
 
 from derivations.errors import InputError
@@ -12,7 +11,9 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-_COMMENT = re.compile(r"^[ \t]*#.*|[ \t]#[ \t].*", re.MULTILINE)
+# A spreadsheet's error, such as #DIV/0! or #N/A, is a bad value and no comment.
+_COMMENT = re.compile(r"^[ \t]*(?:#(?![A-Z/0]+[!?]|N/A)|```).*|[ \t]#[ \t].*", re.MULTILINE)
+_WIDE = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("、"): ord(","), 0x3000: ord(" ")}
 _WRAPPED = re.compile(r"(?:[\w.]+\s*(?:=|<-)\s*)?(?:(?:c|(?:np\.)?array)(?=\())?([(\[{].*[)\]}])[,;]?", re.DOTALL)
 _INNERMOST = re.compile(
     r"(?<![\w\\}^*/-])[(\[{]([^(\[{}\])]*(?:(?<=[A-Za-z])\([^()]*\)[^(\[{}\])]*)*)[)\]}](?![\w^*/])"
@@ -31,13 +32,12 @@ def rows_of(text: str) -> tuple[list[Row], bool]:
     """The rows, and whether they were in brackets of their own."""
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\x1a", "")
     text = _COMMENT.sub("", text) if "#" in text else text
-    if not text.isascii():
-        text = "".join(unicodedata.normalize("NFKC", c) if c in "，；、\u3000" else c for c in text).replace("、", ",")
+    text = text if text.isascii() else text.translate(_WIDE)
     if re.search(r"\s[/*^%]|[/*^]\s", text):
         text = _OPERATOR.sub(r"\1\2", text)
     wrapped = _WRAPPED.fullmatch(text.strip())
     rows, is_nested = (wrapped and _bracketed(wrapped[1])) or (_table(text), False)
-    if not rows or not all(row.cells for row in rows):
+    if not rows:
         raise InputError("the list holds no numbers")
     return rows, is_nested
 
@@ -54,12 +54,10 @@ def _bracketed(text: str) -> tuple[list[Row], bool] | None:
 
 
 def _table(text: str) -> list[Row]:
-    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip(',; \t\xa0"')]
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip(",; \t\xa0")]
     start = next((i for i, (_, line) in enumerate(lines) if not _HEADING.match(line)), 0)
-    # A first line such as "x, 1, 2" holds data, and must not vanish as a heading.
-    for number, line in lines[:start]:
-        if re.search(r"[,;\t] *-?[0-9.]+ *(?=[,;\t]|$)", line) and number == lines[start - 1][0]:
-            raise InputError(f"line {number} mixes words and numbers; a heading needs a line of its own")
+    if start and _holds_data(lines[start - 1][1]):
+        raise InputError(f"line {lines[start - 1][0]} mixes words and numbers, so it is neither a heading nor data")
     heading, lines = lines[start - 1][1] if start else "", lines[start:]
     if not lines or not any(mark in text for mark in ",; \t" + _QUOTES):
         return [Row(number, [line]) for number, line in lines]
@@ -75,6 +73,12 @@ def _table(text: str) -> list[Row]:
         ragged = next(row for row in rows if len(row.cells) != len(columns))
         raise InputError(f"line {ragged.line} has {len(ragged.cells)} values, but the heading names {len(columns)}")
     return rows
+
+
+def _holds_data(line: str) -> bool:
+    """Lines such as "x, 1, 2" and "about 0.8" must not vanish as headings; "face 1, face 2" is one."""
+    has_number = [bool(re.search(r"(?:^|\s)[-+]?[0-9.]*[0-9]\s*$", column.strip('"'))) for column in _columns(line)]
+    return any(has_number) and not (len(has_number) > 1 and all(has_number))
 
 
 def _columns(heading: str) -> list[str]:
@@ -132,8 +136,8 @@ def _cells(line: str, comma: str, number: int) -> list[str]:
     if grouped := _PADDED_GROUP.search(line) or re.search(r"[0-9]+[\xa0\u202f\u2009][0-9]{3}(?![0-9])", line):
         raise InputError(f"{grouped[0]} may be one number or several; do not group digits (line {number})")
     line = line.translate(dict.fromkeys(map(ord, _QUOTES))).strip().strip(",; \t")
-    if re.search(r"[,;]\s*[,;]", line):
-        raise InputError(f"a value is missing between two separators (line {number})")
+    if not line or re.search(r"[,;]\s*[,;]", line):
+        raise InputError(f"a value is missing (line {number})")
     return re.findall(r"[^\s,;]+", line)
 
 

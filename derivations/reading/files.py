@@ -16,9 +16,11 @@ _FILE_NAME = re.compile(
 def read_text(path: str | Path) -> str:
     """The text of a file in any encoding, with line feeds for line ends."""
     try:
-        decoded = from_bytes(Path(path).read_bytes()).best()
+        candidates = from_bytes(Path(path).read_bytes(), threshold=10)
     except OSError as error:
         raise InputError(f"{path}: {(error.strerror or 'cannot be read').lower()}") from None
+    # A short formula has too few letters to rank encodings by, and valid UTF-8 is no accident.
+    decoded = min(candidates, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if decoded is None:
         raise InputError(f"{path}: this is not a text file; save it as plain text or CSV")
     return str(decoded).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

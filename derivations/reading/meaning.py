@@ -27,6 +27,7 @@ from derivations.reading.tree import (
     Tree,
     Word,
     factors_of,
+    items_of,
     run_of,
     word_of,
 )
@@ -44,8 +45,10 @@ def meaning(tree: Tree, context: Context) -> Expr:
         case Word() | Scripted(base=Word()):
             if word_of(tree) in FUNCTION_WORDS:
                 raise ReadingError(f"something is missing after {word_of(tree)}", tree.span)
+            if word_of(tree) in ("arg", "argmax", "argmin", "lim", "sup", "inf"):
+                raise ReadingError(f"{word_of(tree)} cannot be read here", tree.span)
             return variable(tree, context)
-        case Scripted(base=Group(opener="." | "[" | "(", content=content), below=Tree()):
+        case Scripted(base=Group(opener="." | "[" | "(", content=content), below=Tree()) if _is_evaluation(tree):
             return operators.evaluation(tree, content, context)
         case Scripted(base=base, below=None):
             return raised(unwrapped(context.read(base)), tree.above, context)
@@ -72,6 +75,11 @@ def meaning(tree: Tree, context: Context) -> Expr:
     raise ReadingError("only a name can have a subscript", tree.span)
 
 
+def _is_evaluation(tree: Scripted) -> bool:
+    """A lone subscript on brackets may be anything: an entry, or the distribution of an expectation."""
+    return tree.above is not None or any(isinstance(part, Relation) for part in items_of(tree.below or tree))
+
+
 def _number(tree: Number) -> Expr:
     digits = tree.digits.lower()
     if len(digits) > MOST_DIGITS or abs(int(digits.partition("e")[2] or 0)) > _LARGEST_EXPONENT:
@@ -96,8 +104,8 @@ def _stacked(tree: Stacked, context: Context) -> Expr:
     if operators.is_derivative(tree) and not context.vocabulary.is_closed:
         return operators.derivative(tree, None, context)
     top = context.read(tree.top)
-    if tree.command == r"\binom" and isinstance(tree.bottom, Listing):
-        counts = read_listed(tree.bottom, context)
+    if tree.command == r"\binom" and isinstance(unbracketed(tree.bottom), Listing):
+        counts = read_listed(unbracketed(tree.bottom), context)
         return Over(factorial(top, evaluate=False), counts.product(lambda count: factorial(count, evaluate=False)))
     bottom = context.read(unbracketed(tree.bottom) if tree.command == r"\sqrt" else tree.bottom)
     if tree.command == r"\sqrt":

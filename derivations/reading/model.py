@@ -89,9 +89,8 @@ class _Reader:
     def known_name(self, tree: Tree, names: set[str]) -> str:
         if not (name := spelling(tree)):
             raise ReadingError("'known' takes names, with commas between them", tree.span)
-        return next(
-            (other for other in (name, f"{name}^2") if other in names), name.removesuffix(f"_{self.cast.index}")
-        )
+        spellings = (name, f"{name}^2", name.removesuffix(f"_{self.cast.index}"))
+        return next((other for other in spellings if other in names), name)
 
     def check_draws(self, draws: list[Stated], used: dict[Expr, Span], known: set[str]) -> None:
         observed = draws[-1].variate

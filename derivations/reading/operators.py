@@ -22,6 +22,7 @@ from derivations.reading.tree import (
     Tree,
     Word,
     factors_of,
+    is_mark,
     items_of,
     run_of,
     scripts_of,
@@ -198,6 +199,20 @@ def is_derivative(tree: Tree) -> bool:
     return is_differential and word_of(top[0]) == word_of(bottom[0]) in ("d", "∂")
 
 
+def with_stacked_derivatives(items: tuple[Tree, ...]) -> tuple[Tree, ...]:
+    """The items with each ∂f/∂x as one fraction."""
+    start = next((i for i, item in enumerate(items) if word_of(item) == "∂"), len(items))
+    slash = next((i for i in range(start, len(items)) if is_mark(items[i], "/")), len(items))
+    end = slash + 1
+    while end + 1 < len(items) and word_of(items[end]) == "∂":
+        end += 2
+    if end == slash + 1:
+        return items
+    top, bottom = run_of(items[start:slash]), run_of(items[slash + 1 : end])
+    fraction = Stacked(top.span.through(bottom.span), r"\frac", top, bottom)
+    return (*items[:start], fraction, *with_stacked_derivatives(items[end:]))
+
+
 def derivative(fraction: Stacked, operand: Tree | None, context: Context) -> Expr:
     """The derivative of what the numerator holds, or else of the operand that follows."""
     (sign, *inside), bottom = factors_of(fraction.top), factors_of(fraction.bottom)
@@ -218,7 +233,7 @@ def derivative(fraction: Stacked, operand: Tree | None, context: Context) -> Exp
     body = run_of(tuple(inside)) if inside else operand
     if body is None:
         raise ReadingError("there is nothing after this derivative", fraction.span)
-    return Partial(context.read(body), *variables)
+    return Partial(context.read(unbracketed(body)), *variables)
 
 
 def _order(above: Tree | None) -> int:

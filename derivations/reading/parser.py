@@ -256,6 +256,8 @@ class _Parser:
     def exponent(self) -> Tree:
         if self.next.sign in ("+", "-"):
             sign = self.take()
+            if not self.at_item():
+                return Mark(sign.span, sign.sign)
             with self.inside(""):
                 operand = self.exponent()
             return Negated(self.since(sign.span), operand) if sign.sign == "-" else operand

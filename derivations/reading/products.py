@@ -38,6 +38,7 @@ def product(items: Items, context: Context) -> Expr:
         return continued([item for item in items if not is_mark(item, "·")], context).product()
     if sum(_is_operator(item) or is_mark(item, "/") for item in items) > _MOST_OPERATORS:
         raise ReadingError(f"a term can have at most {_MOST_OPERATORS} operators", run_of(items).span)
+    items = operators.with_stacked_derivatives(items)
     factors: list[Expr] = []
     while items:
         if isinstance(items[0], Mark) and (not factors or len(items) == 1):
@@ -146,7 +147,7 @@ def _operated(operator: Tree, rest: Items, context: Context) -> tuple[Expr, Item
     indices = operators.written_indices(operator) if operators.is_ranged(operator) else []
     end = len(rest)
     for position, item in enumerate(rest):
-        rebinds = operators.is_ranged(item) and operators.written_indices(item) == indices and position > 0
+        rebinds = operators.is_ranged(item) and position > 0 and indices in ([], operators.written_indices(item))
         if rebinds and operators.is_ranged(operator):
             end = position
             while end > 1 and (isinstance(rest[end - 1], Mark) or _is_operator(rest[end - 1])):

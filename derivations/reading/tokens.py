@@ -249,12 +249,12 @@ def _paired(tokens: list[Token]) -> list[Token]:
     r"""The tokens without \left and \right, which only tell which way a bar faces."""
     result: list[Token] = []
     opened: list[int] = []
-    stream = iter(tokens)
-    for token in stream:
+    stream = iter(enumerate(tokens))
+    for position, token in stream:
         if token.kind is not Kind.UNKNOWN or token.text not in (r"\left", r"\right"):
             result.append(token)
             continue
-        delimiter = next(stream, token)
+        _, delimiter = next(stream, (position, token))
         text, span = delimiter.text, token.span.through(delimiter.span)
         if token.text == r"\left":
             opened.append(len(result))
@@ -263,7 +263,10 @@ def _paired(tokens: list[Token]) -> list[Token]:
             left = opened.pop() if opened else None
             opener = "" if left is None else result[left].text
             if text in ("|", r"\rvert") and left is not None and opener == ".":
-                result[left] = replace(result[left], kind=Kind.SIGN, text=r"\left.")
+                if any(script.sign in ("_", "^") for script in tokens[position + 2 : position + 3]):
+                    result[left] = replace(result[left], kind=Kind.SIGN, text=r"\left.")
+                else:
+                    text = "∣"
             elif text == "." and left is not None and opener == r"\lvert":
                 result[left] = replace(result[left], text="∣")
             text = {"|": r"\rvert", ">": "⟩"}.get(text, text)

@@ -1,0 +1,109 @@
+import pytest
+from sympy import Rational, pi, sqrt
+
+from derivations.errors import InputError
+from derivations.reading.files import text_or_file
+from derivations.reading.numbers import read_counts, read_list, read_number
+
+VALUES = (Rational(3, 2), -2, Rational(1, 4))
+
+
+def test_numbers_are_exact():
+    texts = ["0.1", "-.5", "2/6", "1e-3", "−2", "pi", "sqrt(2)", r"\frac{1}{3}", "5%"]
+    tenth, third = Rational(1, 10), Rational(1, 3)
+    expected = [tenth, -5 * tenth, third, tenth**3, -2, pi, sqrt(2), third, tenth / 2]
+    assert [read_number(text) for text in texts] == expected
+
+
+@pytest.mark.parametrize("text", ["", "x", "1/0", "oo", "sqrt(-1)", "2024-01-02", "1e99999", "9^9^9", "1,5"])
+def test_what_is_no_number_is_refused(text):
+    with pytest.raises(InputError, match="is not a number"):
+        read_number(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1.5,-2,0.25",
+        " 1.5 -2\t1 / 4 ",
+        "1.5; -2; .25;",
+        "[1.5, -2, 0.25]",
+        "x <- c(1.5, -2, 2.5e-1)",
+        "1.5, -2,\n0.25",
+        "\ufeffWaiting times\r\n\r\nminutes\r\n1.5\r\n-2\r\n\r\n0.25\r\n",
+        '"x",\n"1.5",\n"-2",\n"0.25",\n',
+        '"","x"\n"1",1.5\n"2",-2\n"3",0.25\n',
+        "x\n1,5\n-2\n0,25\n",
+        '"1,5"\n-2\n"0,25"',
+        "1,5; -2; 0,25",
+        "# measured twice\n1.5，−2，0.25",
+    ],
+)
+def test_spellings_of_one_list(text):
+    assert read_list(text) == VALUES
+
+
+@pytest.mark.parametrize(
+    "text", ["[1,2,0],[0,1,2]", "(1,2,0) (0,1,2)", "[[1, 2, 0], [0, 1, 2]]", "1,2,0;0,1,2", "a;b;c\n1;2;0\n0;1;2"]
+)
+def test_spellings_of_rows(text):
+    assert read_list(text) == ((1, 2, 0), (0, 1, 2))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no numbers"),
+        ("1,5\n2,5", "one number or two"),
+        ("x\n1,000\n2,500", "thousands or decimals"),
+        ("1,,2", "missing"),
+        ('x\n1\n""\n2', "missing (line 3)"),
+        ("x\n#DIV/0!\n2", "(line 2)"),
+        ("x\nabout 0.8\n2", "line 2 mixes"),
+        ("1,NA,2", "'NA' is not a number (value 2)"),
+        ("NA\n1\n2", "'NA' is not a number (line 1)"),
+        ("x\n1\nfoo\n2", "(line 3)"),
+        ("[1,2],[3]", "row 2 has 1"),
+        ("a,b\n1,2\n3,\n", "line 3 has 1"),
+    ],
+)
+def test_doubtful_lists_are_refused(text, message):
+    with pytest.raises(InputError) as caught:
+        read_list(text)
+    assert message in str(caught.value)
+
+
+def test_counts():
+    assert read_counts("3,2,5") == (3, 2, 5)
+    for text in ("1:7, 0:3", '{"1": 7, "0": 3}', "value,count\n1,7\n0,3"):
+        assert read_counts(text) == {1: 7, 0: 3}
+
+
+@pytest.mark.parametrize("text", ["3,-2", "1.5", "1:7, 1:3", "1:7, 3"])
+def test_bad_counts_are_refused(text):
+    with pytest.raises(InputError):
+        read_counts(text)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_is_read_in_its_own_encoding(tmp_path, encoding):
+    path = tmp_path / "model"
+    path.write_bytes("# 동전\r\nx ~ Bernoulli(θ)\r\n".encode(encoding))
+    assert text_or_file(str(path)) == "# 동전\nx ~ Bernoulli(θ)\n"
+
+
+@pytest.mark.parametrize("text", ["x\n0.8\n2.5\n1200.5\n−3\n0.4\n", "x~Normal(μ,σ²)", "θ>0"])
+def test_short_utf8_is_not_taken_for_another_encoding(tmp_path, text):
+    (tmp_path / "short").write_bytes(text.encode())
+    assert text_or_file(tmp_path / "short") == text
+
+
+@pytest.mark.parametrize("text", ["1.5", "1/3", "pi/2", "x ~ Poisson(a/b)", "1," * 5000], ids=lambda text: text[:20])
+def test_text_is_not_taken_for_a_file(text):
+    assert text_or_file(text) == text
+
+
+@pytest.mark.parametrize("name", ["rolls.csv", "data/rolls", "./rolls"])
+def test_a_missing_file_is_named(name):
+    with pytest.raises(InputError, match=r"rolls.*no such file"):
+        text_or_file(name)
