@@ -31,7 +31,7 @@ _OPERATOR = re.compile(r"\s*([/*^])\s*| +(%)")
 def rows_of(text: str) -> tuple[list[Row], bool]:
     """The rows, and whether they were in brackets of their own."""
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\x1a", "")
-    text = _COMMENT.sub("", text) if "#" in text else text
+    text = _COMMENT.sub("", text) if "#" in text or "`" in text else text
     text = text if text.isascii() else text.translate(_WIDE)
     if re.search(r"\s[/*^%]|[/*^]\s", text):
         text = _OPERATOR.sub(r"\1\2", text)
@@ -55,7 +55,7 @@ def _bracketed(text: str) -> tuple[list[Row], bool] | None:
 
 def _table(text: str) -> list[Row]:
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip(",; \t\xa0")]
-    start = next((i for i, (_, line) in enumerate(lines) if not _HEADING.match(line)), 0)
+    start = next((i for i, (_, line) in enumerate(lines) if line.strip('",;') and not _HEADING.match(line)), 0)
     if start and _holds_data(lines[start - 1][1]):
         raise InputError(f"line {lines[start - 1][0]} mixes words and numbers, so it is neither a heading nor data")
     heading, lines = lines[start - 1][1] if start else "", lines[start:]

@@ -2,7 +2,24 @@
 
 from collections.abc import Mapping
 
-from sympy import Basic, E, Expr, Pow, Rational, S, beta, binomial, exp, factorial, gamma, log, polygamma
+from sympy import (
+    Basic,
+    E,
+    Expr,
+    Integral,
+    Pow,
+    Product,
+    Rational,
+    S,
+    Sum,
+    beta,
+    binomial,
+    exp,
+    factorial,
+    gamma,
+    log,
+    polygamma,
+)
 
 from derivations.algebra.written import Numeral, Power, Written
 from derivations.reading.place import ReadingError, Span
@@ -28,6 +45,9 @@ def evaluated(expr: Basic, span: Span, values: Mapping[Basic, Expr] | None = Non
         raise ReadingError("this has no real value", span) from None
     if value.has(S.ComplexInfinity, S.NaN):
         raise ReadingError("this has no value: it divides by zero or meets a pole", span)
+    if isinstance(value, Sum | Product | Integral) and value.is_number:
+        # SymPy would try to compute it, without bound, whenever it is asked for a sign.
+        raise ReadingError("write the value of this sum, product or integral instead", span)
     if _bits(value) > _MOST_BITS:
         raise too_large
     return value

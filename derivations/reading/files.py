@@ -8,6 +8,7 @@ from charset_normalizer import from_bytes
 
 from derivations.errors import InputError
 
+_MOST_NOISE = 0.2
 _FILE_NAME = re.compile(
     r"[^\n~;=]*\.[A-Za-z][A-Za-z0-9]{0,5}|(?:[.~]{0,2}/|[A-Za-z]:\\)[^\n;=]*|[A-Za-z][\w-]{2,}/[A-Za-z][\w/-]*"
 )
@@ -16,11 +17,12 @@ _FILE_NAME = re.compile(
 def read_text(path: str | Path) -> str:
     """The text of a file in any encoding, with line feeds for line ends."""
     try:
-        candidates = from_bytes(Path(path).read_bytes(), threshold=10)
+        matches = from_bytes(Path(path).read_bytes(), threshold=10)
     except OSError as error:
         raise InputError(f"{path}: {(error.strerror or 'cannot be read').lower()}") from None
-    # A short formula has too few letters to rank encodings by, and valid UTF-8 is no accident.
-    decoded = min(candidates, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
+    # Short formulas look as noisy as wrong guesses do, but valid UTF-8 is no accident.
+    utf8 = [match for match in matches if "utf_8" in match.could_be_from_charset and "\0" not in str(match)]
+    decoded = next(iter(utf8 + [match for match in matches if match.chaos < _MOST_NOISE]), None)
     if decoded is None:
         raise InputError(f"{path}: this is not a text file; save it as plain text or CSV")
     return str(decoded).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -189,7 +189,9 @@ def test_refusals_mark_the_place(text, cause, marked):
     assert caught.value.span.of(text) == marked
 
 
-@pytest.mark.parametrize("text", ["9^9^9^9", "10^9!", "Gamma(10^9)", "exp(10^9 log(2))", "(2x)^(10^9)", "1/0"])
+@pytest.mark.parametrize(
+    "text", ["9^9^9^9", "10^9!", "Gamma(10^9)", "exp(10^9 log(2))", "(2x)^(10^9)", r"exp(-\int_0^oo 2 d u)", "1/0"]
+)
 def test_what_would_not_end_is_not_evaluated(text):
     with pytest.raises(ReadingError):
         value(text, Dialect.PLAIN, CLOSED)

@@ -36,6 +36,8 @@ def test_what_is_no_number_is_refused(text):
         "x\n1,5\n-2\n0,25\n",
         '"1,5"\n-2\n"0,25"',
         "1,5; -2; 0,25",
+        'Waiting times\n""\nx\n1.5\n-2\n0.25',
+        "```csv\n１．５\n-2\n0.25\n```",
         "# measured twice\n1.5，−2，0.25",
     ],
 )
