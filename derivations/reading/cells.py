@@ -56,6 +56,8 @@ def _bracketed(text: str) -> tuple[list[Row], bool] | None:
 def _table(text: str) -> list[Row]:
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip(",; \t\xa0")]
     start = next((i for i, (_, line) in enumerate(lines) if line.strip('",;') and not _HEADING.match(line)), 0)
+    if start and not _columns(lines[start - 1][1]):
+        raise InputError(f"a value is missing (line {lines[start - 1][0]})")
     if start and _holds_data(lines[start - 1][1]):
         raise InputError(f"line {lines[start - 1][0]} mixes words and numbers, so it is neither a heading nor data")
     heading, lines = lines[start - 1][1] if start else "", lines[start:]

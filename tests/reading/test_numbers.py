@@ -59,6 +59,7 @@ def test_spellings_of_rows(text):
         ("1,5\n2,5", "one number or two"),
         ("x\n1,000\n2,500", "thousands or decimals"),
         ("1,,2", "missing"),
+        ('x\n""\n2', "missing (line 2)"),
         ('x\n1\n""\n2', "missing (line 3)"),
         ("x\n#DIV/0!\n2", "(line 2)"),
         ("x\nabout 0.8\n2", "line 2 mixes"),
