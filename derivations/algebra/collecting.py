@@ -66,4 +66,6 @@ def _summed(function: Expr, coefficient: Expr, limits: Tuple, variables: Sequenc
     if not depends(function, limits[0]):
         return function, total(coefficient, limits)
     factors = Mul.make_args(total(coefficient * function, limits, split=False))
-    return Mul(*(f for f in factors if depends(f, *variables))), Mul(*(f for f in factors if not depends(f, *variables)))
+    return Mul(*(f for f in factors if depends(f, *variables))), Mul(
+        *(f for f in factors if not depends(f, *variables))
+    )

@@ -9,7 +9,7 @@ from operator import mul
 from sympy import Add, E, Expr, Mul, Product, S, Tuple, beta, binomial, factorial, gamma, log, rf
 
 from derivations.algebra.binding import depends, peel, substitute
-from derivations.algebra.rational import factored, over_one_denominator, shortest
+from derivations.algebra.rational import factored, length, over_one_denominator, shortest
 from derivations.algebra.scope import Domain, Scope
 from derivations.algebra.signs import sign_of
 from derivations.algebra.sums import picked, total
@@ -103,10 +103,9 @@ class Powers:
         combined = over_one_denominator(terms)
         if combined.is_Add:
             combined = factored(terms)
-        if combined.is_Mul and len(combined.args) == 2 and combined.args[0] == -1 and combined.args[1].is_Add:
-            combined = terms
-        if not combined.is_Add:
-            return cls.of(combined, scope) if combined.args[:1] != (terms,) else cls._single(terms)
+        only_turned = combined.is_Mul and combined.args[0] == -1 and Mul(*combined.args[1:]).is_Add
+        if not (combined.is_Add or only_turned) and length(combined) <= length(terms) + 1:
+            return cls.of(combined, scope)
         if sign_of(terms, scope) == -1:
             return cls._single(S.NegativeOne) * cls._single(-terms)
         return cls._single(terms)

@@ -24,7 +24,7 @@ class Mask:
         if expr.is_Add or expr.is_Mul:
             return expr.func(*map(self.hide, expr.args))
         base, exponent = expr.as_base_exp()
-        if exponent.is_Integer and 1 < abs(exponent) <= _HIGHEST_POWER or exponent == -1:
+        if (exponent.is_Integer and 1 < abs(exponent) <= _HIGHEST_POWER) or exponent == -1:
             return self.hide(base) ** exponent
         if exponent.is_Integer:
             return self._symbol(expr)
@@ -77,6 +77,10 @@ def roots(expr: Expr, unknown: Expr) -> list[Expr]:
 
     Each factor of its numerator must be a quadratic or a binomial in one invertible function of the unknown.
     """
+    rest, varying = expr.as_independent(unknown, as_Add=True)
+    slope, factor_left = varying.as_coeff_Mul()
+    if factor_left == unknown and not depends(rest, unknown):
+        return [-rest / slope]
     mask = Mask()
     numerator = together(mask.hide(expr)).as_numer_denom()[0]
     if count_ops(numerator) > _LARGEST:
@@ -95,7 +99,7 @@ def roots(expr: Expr, unknown: Expr) -> list[Expr]:
 def _polynomial_roots(polynomial: Poly) -> list[Expr]:
     leading, *middle, constant = polynomial.all_coeffs()
     if not any(middle):
-        root = shortest(-constant / leading, factor(-constant / leading)) ** (S.One / polynomial.degree())
+        root = shortest(factor(-constant / leading), -constant / leading) ** (S.One / polynomial.degree())
         return [root, -root] if polynomial.degree() % 2 == 0 else [root]
     if len(middle) > 1:
         raise OutOfReachError("the equation has no solution in closed form")

@@ -18,6 +18,7 @@ from sympy import (
     S,
     Sum,
     Symbol,
+    Tuple,
     beta,
     binomial,
     exp,
@@ -102,7 +103,9 @@ def _from_context(expr: Expr, scope: Scope, depth: int) -> int | None:
 
 
 def _variables(expr: Basic) -> list[Expr]:
-    free = free_variables(expr)
-    indices = {index for entry in expr.atoms(Indexed) for index in entry.indices}
-    entries = {entry for entry in expr.atoms(Indexed) if free_variables(entry) <= free}
-    return sorted(entries | {v for v in free - indices if isinstance(v, Symbol)}, key=str)
+    """The symbols and entries that the expression has a derivative by."""
+    rigid = [*(entry.indices for entry in expr.atoms(Indexed)), *(r.limits for r in expr.atoms(Sum, Product))]
+    rigid += [(part,) for part in expr.atoms(OrderStatistic, Max, Min, Indicator)]
+    smooth = free_variables(expr) - free_variables(Tuple(*(part for parts in rigid for part in parts)))
+    entries = {e for e in expr.atoms(Indexed) if e.base in smooth and free_variables(e) <= free_variables(expr)}
+    return sorted(entries | {variable for variable in smooth if isinstance(variable, Symbol)}, key=str)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sympy import Add, Basic, Eq, Expr, Mul, Product, S, Sum, Symbol, Tuple, factor_terms
 
 from derivations.algebra.binding import RANGED, depends, free_variables, peel, substitute
-from derivations.algebra.nodes import Indicator
+from derivations.algebra.nodes import Indicator, Term
 from derivations.algebra.symbols import fresh
 
 
@@ -65,17 +65,19 @@ def unshadowed(expr: Expr, *neighbours: Basic) -> Expr:
     parts = Tuple(expr, *neighbours)
     free, taken = free_variables(parts), {symbol.name for symbol in parts.atoms(Symbol)}
 
-    def renamed(part: Basic) -> Basic:
+    def renamed(part: Basic, outer: frozenset[Expr]) -> Basic:
         if not part.has(*RANGED):
             return part
         if isinstance(part, Sum | Product):
             body, index, first, last = peel(part)
-            if index in free:
-                other = fresh(taken, "l", "j", "i")
-                return part.func(renamed(substitute(body, {index: other})), (other, first, last))
-        return part.func(*map(renamed, part.args))
+            # A term such as p(x | θ) has its meaning only with its own letters.
+            if index in outer and not any(depends(label, index) for label in body.atoms(Term)):
+                other = fresh(taken | {v.name for v in outer}, "l", "j", "i")
+                body, index = substitute(body, {index: other}), other
+            return part.func(renamed(body, outer | {index}), (index, first, last))
+        return part.func(*(renamed(arg, outer) for arg in part.args))
 
-    return renamed(expr)
+    return renamed(expr, free)
 
 
 def leads_with_minus(terms: Expr) -> bool:

@@ -61,7 +61,9 @@ class Board:
         self.start(left)
         self.then(sign, right, reason)
 
-    def solves(self, unknown: Expr, value: Expr, zeros: Sequence[Expr], reason: Reason, sign: Sign = Sign.EQUAL) -> None:
+    def solves(
+        self, unknown: Expr, value: Expr, zeros: Sequence[Expr], reason: Reason, sign: Sign = Sign.EQUAL
+    ) -> None:
         """unknown = value, judged by whether it makes each of the expressions zero."""
         self.start(unknown)
         self._write(self.judged(Claim(unknown, sign, value, solves=tuple(zeros)), reason))

@@ -57,7 +57,13 @@ class Example:
         return Quantity(arrange(unshadowed(formula)), expr, closed_form=not expr.has(Integral), note=note)
 
     def work(
-        self, name: Expr, formula: Expr, scope: Scope, label: Reason, conditions: Sequence[Basic] = (), with_log: bool = False
+        self,
+        name: Expr,
+        formula: Expr,
+        scope: Scope,
+        label: Reason,
+        conditions: Sequence[Basic] = (),
+        with_log: bool = False,
     ) -> Quantity:
         """The result ``name = formula``, with its number if the data and the settings give one."""
         quantity = self.general(formula, scope, conditions)
@@ -80,7 +86,9 @@ class Example:
         except OutOfReachError as obstacle:
             return self.without_value(quantity, words("example.out_of_reach", name=name, why=str(obstacle)))
         quantity = with_value(quantity, tuple(numbers) if self.is_vector(formula) else numbers[0])
-        return replace(quantity, log_value=float(log(numbers[0].evalf(30)))) if with_log and numbers[0] > 0 else quantity
+        return (
+            replace(quantity, log_value=float(log(numbers[0].evalf(30)))) if with_log and numbers[0] > 0 else quantity
+        )
 
     def quietly(self, formula: Expr, scope: Scope) -> Quantity:
         """A result that is judged like any other, but is not worth a row."""
@@ -156,6 +164,7 @@ class Example:
     def _write(
         self, board: Board, name: Expr, formula: Expr, number: Expr, label: Reason, calculator: Calculator
     ) -> None:
+        self._sums_shown |= set(_sums_in(formula)) if name in self.statistics else set()
         for statistic in _sums_in(formula):
             if statistic not in self._sums_shown and statistic != formula and not statistic.has(Integral):
                 self._sums_shown.add(statistic)
@@ -163,7 +172,7 @@ class Example:
                 write_number(board, calculator(statistic), "example.from_data")
         board.start(name)
         inserted = _inserted(arrange(formula), calculator)
-        if inserted is not None and plain(formula).args and not isinstance(formula, Sum | OrderStatistic):
+        if inserted is not None and not (isinstance(formula, OrderStatistic | Sum) or name in self.statistics):
             board.equals(inserted, label)
             label = "example.continued"
         write_number(board, number, label)

@@ -60,9 +60,9 @@ def derive_likelihood(board: Board, desk: Desk) -> Likelihood:
     board.result({p: Factors(formula, *map(Indicator, bounds)) if bounds else formula})
     _factorisation(board, desk, formula, bounds, statistics)
 
+    desk.example.statistics += statistics.names
     for statistic in statistics.names:
         desk.example.fix(statistic, board.scope, "example.from_data")
-    desk.example.statistics += statistics.names
     ranges = {unknown: model.scope.domain_of(unknown) for unknown in model.unknowns}
     for bound in bounds:
         ranges[bound.lhs] = narrowed(ranges[bound.lhs], bound, model)
@@ -111,7 +111,9 @@ def _factorisation(board: Board, desk: Desk, formula: Expr, bounds: tuple[Basic,
     if not found:
         board.say("likelihood.no_information")
         return
-    if any(isinstance(s, Sum) and not formula.has(s) or s in statistics.names and not formula.has(s) for s in found):
+    if any(
+        (isinstance(s, Sum) and not formula.has(s)) or (s in statistics.names and not formula.has(s)) for s in found
+    ):
         board.say("likelihood.multiplied_out")
         board.start(desk.names.likelihood)
         board.proportional(replace(kernel, terms=terms).expr, desk.names.likelihood.given, "likelihood.drop_constants")

@@ -1,6 +1,5 @@
 """Checks that what the user typed as a distribution is one."""
 
-
 from sympy import Integral, S, Sum, Symbol, Tuple
 
 from derivations.algebra.binding import substitute
@@ -44,4 +43,6 @@ def _require_distribution(distribution: Distribution, scope: Scope) -> None:
     for probability in listed or [distribution.formula]:
         judgement = judge(Claim(probability, Sign.AT_LEAST, S.Zero), scope)
         if judgement.verdict is Verdict.WRONG:
-            raise InputError(f"{what} can be negative: {judgement.message}. An inequality on its symbols may be missing")
+            raise InputError(
+                f"{what} can be negative: {judgement.message}. An inequality on its symbols may be missing"
+            )

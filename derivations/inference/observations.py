@@ -47,7 +47,9 @@ def observations(model: Model, data: str | None, counts: str | None, values: Map
         size = model.observation.categories.size
         count = values.get(size, size if size.is_number else width)
         if count is None:
-            raise InputError(f"the data do not tell how many categories there are: add --set {size}=..., or use --counts")
+            raise InputError(
+                f"the data do not tell how many categories there are: add --set {size}=..., or use --counts"
+            )
         if width not in (None, count):
             raise InputError(f"{width} counts are given, but there are {count} categories")
         found |= {} if size.is_number else {size: Integer(count)}

@@ -106,7 +106,9 @@ def _pairings(ours: Mapping[_Shape, Expr], theirs: Mapping[_Shape, Expr]) -> Ite
     options = [permutations([s for s in theirs if s.kind == group[0].kind], len(group)) for group in groups]
     for choice in product(*options):
         partners = {
-            partner: shape for group, chosen in zip(groups, choice, strict=True) for shape, partner in zip(group, chosen, strict=True)
+            partner: shape
+            for group, chosen in zip(groups, choice, strict=True)
+            for shape, partner in zip(group, chosen, strict=True)
         }
         equations = [a - b for p, shape in partners.items() for a, b in zip(p.numbers, shape.numbers, strict=True)]
         yield equations + [c - (ours[partners[p]] if p in partners else 0) for p, c in theirs.items()]
@@ -146,4 +148,4 @@ def _excluded(value: Expr, domain: Domain, scope: Scope) -> bool:
 def _readable(value: Expr, scope: Scope) -> Expr:
     """A sum where that is as short as the factors, since a + N/2 says more than (2a + N)/2."""
     mask = Mask()
-    return shortest(mask.show(mask.hide(value).expand()), in_factors(value, scope), value)
+    return shortest(value, mask.show(mask.hide(value).expand()), in_factors(value, scope))

@@ -3,7 +3,7 @@
 from sympy import And, Basic, Expr, Ge, Gt, Le, Lt, Tuple
 
 from derivations.algebra.binding import substitute
-from derivations.algebra.scope import Domain
+from derivations.algebra.scope import REAL, Domain
 from derivations.algebra.written import Factors, Terms, plain
 from derivations.families.family import Distribution
 from derivations.families.model import Mixture, Model
@@ -24,12 +24,10 @@ def state_model(board: Board, model: Model, names: Naming) -> None:
         board.say("model.priors" if len(model.priors) > 1 else "model.prior")
     for prior in model.priors:
         _state(board, names.prior(prior), prior)
-    ranges = tuple(described(unknown, model.scope.domain_of(unknown)) for unknown in model.unknowns)
-    board.say("model.unknowns", ranges=ranges)
-    if model.scope.conditions:
-        board.say("model.conditions", conditions=model.scope.conditions)
-    if model.knowns:
-        board.say("model.knowns", knowns=tuple(described(v, model.scope.domain_of(v)) for v in model.knowns))
+    board.say("model.knowns" if model.knowns else "model.unknowns", unknowns=model.unknowns, knowns=model.knowns)
+    domains = {variable: model.scope.domain_of(variable) for variable in (*model.unknowns, *model.knowns)}
+    if limits := (*(described(v, domain) for v, domain in domains.items() if domain != REAL), *model.scope.conditions):
+        board.say("model.conditions", conditions=limits)
 
 
 def density_of(prior: Distribution | Mixture, named: bool = False) -> Expr:
@@ -42,8 +40,6 @@ def density_of(prior: Distribution | Mixture, named: bool = False) -> Expr:
 def described(variable: Expr, domain: Domain) -> Phrase:
     if values := listed_values(domain):
         return words("model.among", variable=variable, values=values)
-    if domain.lower.is_infinite and domain.upper.is_infinite:
-        return words("model.integer" if domain.integer else "model.real", variable=variable)
     return words("model.integer_range" if domain.integer else "model.range", range=within(variable, domain))
 
 
@@ -57,7 +53,7 @@ def requirement(variable: Expr, domain: Domain) -> str:
 def within(variable: Expr, domain: Domain) -> Basic:
     lower = (Ge if domain.includes_lower or domain.integer else Gt)(variable, domain.lower, evaluate=False)
     upper = (Le if domain.includes_upper or domain.integer else Lt)(variable, domain.upper, evaluate=False)
-    if domain.upper.is_infinite or domain.lower.is_infinite:
+    if bool(domain.upper.is_infinite) != bool(domain.lower.is_infinite):
         return lower if domain.upper.is_infinite else upper
     return And(lower, upper, evaluate=False)
 

@@ -46,7 +46,12 @@ class Statistics:
             return scope
         size, first = self.model.size, self.counts[0]
         total = Add(*self.counts) if first.is_Symbol else Sum(first, self.model.categories.range)
-        return scope.freeing(*self.counts).within(dict.fromkeys(self.counts, COUNT)).defining({size: total}).assuming(size > 0)
+        return (
+            scope.freeing(*self.counts)
+            .within(dict.fromkeys(self.counts, COUNT))
+            .defining({size: total})
+            .assuming(size > 0)
+        )
 
     def attached(self, scope: Scope) -> Scope:
         """A scope in which the counts are those of the observations again."""
@@ -78,7 +83,9 @@ def name_counts(board: Board, desk: Desk, values: Sequence[Expr]) -> Statistics:
     for value, count, _ in rows:
         board.define(count, definitions[count], words("likelihood.count_of", value=value))
     board.claim(Add(*counts), Sign.EQUAL, model.size, "likelihood.counts_add_up")
-    sums = {definitions[count]: count for count in counts} | ({Sum(x, model.observations): counts[1]} if is_binary else {})
+    sums = {definitions[count]: count for count in counts} | (
+        {Sum(x, model.observations): counts[1]} if is_binary else {}
+    )
     return Statistics(model, definitions, sums, counts)
 
 

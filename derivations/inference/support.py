@@ -1,8 +1,9 @@
 """Supports that move with an unknown, as in Uniform(0, θ): what they allow of the data, and what of the unknown."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from sympy import Basic, Expr, Ge, Le, Max, Min, S, oo
+from sympy import Basic, Expr, Ge, Le, Max, Min, S, Tuple, oo
 
 from derivations.algebra.binding import depends, substitute
 from derivations.algebra.derivative import derivative
@@ -27,7 +28,7 @@ def widest_support(model: Model) -> Domain:
     support = model.observation.support
     for inequality in moving_ends(model):
         side = -1 if isinstance(inequality, Ge) else 1
-        end = _extreme(inequality.rhs, side, model)
+        end = _extreme(inequality.rhs, side, model.unknowns, model)
         if side < 0:
             support = replace(support, lower=end, includes_lower=False)
         else:
@@ -63,12 +64,24 @@ def narrowed(domain: Domain, bound: Basic, model: Model) -> Domain:
     return replace(domain, upper=bound.rhs if slack else Min(domain.upper, bound.rhs), includes_upper=True)
 
 
-def _extreme(end: Expr, side: int, model: Model) -> Expr:
-    """The least (side -1) or greatest value of an end of the support over all values of the unknowns."""
-    for unknown in model.unknowns:
-        if depends(end, unknown):
-            slope, domain = sign_of(derivative(end, unknown), model.scope), model.scope.domain_of(unknown)
+def range_without_prior(unknown: Expr, model: Model) -> Domain:
+    """The unknown's domain, widened wherever an end is only a constant of its prior, as b is in Pareto(b, a)."""
+    domain, observation = model.scope.domain_of(unknown), model.observation
+    own = Tuple(observation.formula, observation.support.lower, observation.support.upper)
+    constants = [known for known in model.knowns if not depends(own, known)]
+    if depends(domain.lower, *constants):
+        domain = replace(domain, lower=_extreme(plain(domain.lower), -1, constants, model), includes_lower=False)
+    if depends(domain.upper, *constants):
+        domain = replace(domain, upper=_extreme(plain(domain.upper), 1, constants, model), includes_upper=False)
+    return domain
+
+
+def _extreme(end: Expr, side: int, variables: Sequence[Expr], model: Model) -> Expr:
+    """The least (side -1) or greatest value that an end takes as the variables vary."""
+    for variable in variables:
+        if depends(end, variable):
+            slope, domain = sign_of(derivative(end, variable), model.scope), model.scope.domain_of(variable)
             if not slope:
                 return side * oo
-            end = substitute(end, {unknown: plain(domain.upper if slope == side else domain.lower)})
-    return side * oo if end.has(oo, -oo) or depends(end, *model.unknowns) or end.is_finite is False else end
+            end = substitute(end, {variable: plain(domain.upper if slope == side else domain.lower)})
+    return side * oo if end.has(oo, -oo) or depends(end, *variables) or end.is_finite is False else end

@@ -1,6 +1,7 @@
 """Derivations as the blocks of a document."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 
 from sympy import Expr
@@ -15,6 +16,8 @@ from render import document
 from render.document import Block, Heading, Math, Paragraph, Row, Side, SmallPrint, Steps, Text
 
 MARKS = {Verdict.PROVED: "✓", Verdict.TESTED: "○", Verdict.GIVEN: "▷", Verdict.WRONG: "✗", Verdict.UNCHECKED: "?"}
+_WEAKNESS = list(MARKS.values()).index
+_RUN_ON = 15  # em
 
 
 def derivation_blocks(derivation: Derivation, title_level: int | None) -> Iterator[Block]:
@@ -40,18 +43,27 @@ def legend(blocks: Iterable[Block]) -> list[Block]:
 
 
 def _steps(display: Display) -> Steps:
-    rows = (
-        Row(
+    rows: list[Row] = []
+    for step in display.steps:
+        row = Row(
             # Words stand between two displays, so the first row names its left side again.
-            left=None if step.continues and n else _side(step.claim.left),
+            left=None if step.continues and rows else _side(step.claim.left),
             sign=_sign(step.claim.sign),
             right=_side(step.claim.right),
             mark=MARKS[step.judgement.verdict],
             reason=() if display.is_result else fill(step.reason),
         )
-        for n, step in enumerate(display.steps)
-    )
+        if row.left is None and not row.reason and rows[-1].right.whole.width + row.right.whole.width < _RUN_ON:
+            row = _run_on(rows.pop(), row)
+        rows.append(row)
     return Steps(tuple(rows), display.is_result)
+
+
+def _run_on(first: Row, second: Row) -> Row:
+    """Short arithmetic stays on one line, with the weaker of its marks: 5/7 ≈ 0.7143."""
+    parts = (first.right.whole, second.sign, second.right.whole)
+    whole = Math(" ".join(p.latex for p in parts), " ".join(p.text for p in parts), sum(p.width + 0.3 for p in parts))
+    return replace(first, right=Side(whole, lambda limit: [whole]), mark=max(first.mark, second.mark, key=_WEAKNESS))
 
 
 def _side(expr: Expr) -> Side:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from sympy import Basic, Expr, Mul, Pow, Sum, exp
+from sympy import Basic, Expr, Mul, Pow, Product, Sum, exp, fraction
 
 from derivations.algebra.binding import depends, substitute, substitute_entries
 from derivations.algebra.conditions import supposing
@@ -60,7 +60,11 @@ class ClosedPosterior(Posterior):
             inner = term(name.operator, *name.subjects, given=(*stage.outer, *name.given))
             support = ranges[distribution.variate] if bounds else distribution.support
             body = Factors(function, stage.posterior)
-            reason = "average.over_the_rest" if depends(name, *stage.outer) or stage is not self.stages[0] else "board.definition"
+            reason = (
+                "board.definition"
+                if function == name.subjects[0] or stage is self.stages[0]
+                else "average.over_the_rest"
+            )
             board.define(inner, over(body, distribution.variate, support, distribution.categories), reason)
             function, more = self._integrate(board, function, replace(distribution, support=support), bool(bounds))
             board.remember({inner: function})
@@ -103,6 +107,9 @@ class ClosedPosterior(Posterior):
     ) -> tuple[Expr, tuple[Basic, ...]]:
         x, support, categories = distribution.variate, distribution.support, distribution.categories
         density = plain(distribution.formula)
+        if not (is_cut or depends(function, x)):
+            board.equals(function, "average.constant")
+            return function, ()
         if found := integrate(function * density, x, support, board.scope, categories, [distribution]):
             board.scope = supposing(board.scope, found.conditions)
             constant, mass, value = (
@@ -173,14 +180,18 @@ def derive_closed(board: Board, desk: Desk, likelihood: Likelihood, updates: lis
 def show_marginal(board: Board, desk: Desk, stage: Stage, sums: Mapping[Expr, Expr]) -> Expr:
     found, posterior = stage.update, stage.update.posterior
     where = (posterior.variate, posterior.support, posterior.categories)
-    constant, mass, value = (with_named_sums(e, sums) for e in (found.kernel.constant, found.normaliser, found.marginal))
-    board.define(stage.marginal, over(Factors(stage.likelihood, desk.names.prior(found.prior)), *where), "evidence.sum_rule")
+    constant, mass, value = (
+        with_named_sums(e, sums) for e in (found.kernel.constant, found.normaliser, found.marginal)
+    )
+    board.define(
+        stage.marginal, over(Factors(stage.likelihood, desk.names.prior(found.prior)), *where), "evidence.sum_rule"
+    )
     board.equals(_times(constant, over(found.kernel.expr, *where)), "average.collect")
     board.equals(_times(constant, mass), words("average.kernel_of", family=posterior.family.name))
     board.remember({stage.marginal: value})
     if stage.outer:
         board.equals(value, "average.cancel")
-    return value
+    return _times(constant, mass) if posterior.categories else value
 
 
 def summary(desk: Desk, found: Update, board: Board) -> dict[str, Result]:
@@ -193,7 +204,9 @@ def summary(desk: Desk, found: Update, board: Board) -> dict[str, Result]:
         if named in fixed:
             parameters[spelling] = replace(fixed[named], formula=general.formula)
         else:
-            parameters[spelling] = general if depends(value, *desk.model.unknowns) else desk.example.quietly(value, board.scope)
+            parameters[spelling] = (
+                general if depends(value, *desk.model.unknowns) else desk.example.quietly(value, board.scope)
+            )
     return {"family": found.posterior.family.name, "parameters": parameters}
 
 
@@ -226,7 +239,9 @@ def _normalise(board: Board, stage: Stage, sums: Mapping[Expr, Expr]) -> None:
         board.equals(kernel, "posterior.with_names")
     mass = over(kernel, posterior.variate, posterior.support, posterior.categories)
     board.define(stage.posterior, Over(kernel, mass), "posterior.integrates_to_one")
-    board.equals(with_named_sums(plain(posterior.formula), sums), words("posterior.normaliser", family=posterior.family.name))
+    board.equals(
+        with_named_sums(plain(posterior.formula), sums), words("posterior.normaliser", family=posterior.family.name)
+    )
     board.equals(posterior.named, "posterior.by_name")
     board.remember({stage.posterior: posterior.named})
 
@@ -252,10 +267,18 @@ def _name_totals(
 def _explicit(found: Update) -> Expr:
     """The posterior with its arguments written out, unless they are long or vectors."""
     posterior = found.posterior
-    if posterior.categories or sum(map(length, found.arguments.values())) > 6 or Mul(*found.arguments.values()).has(Sum):
+    if (
+        posterior.categories
+        or sum(map(length, found.arguments.values())) > 6
+        or Mul(*found.arguments.values()).has(Sum)
+    ):
         return posterior.named
     return posterior.family(posterior.variate, found.arguments).named
 
 
 def _times(constant: Expr, rest: Expr) -> Expr:
-    return rest if constant == 1 else Factors(constant, rest)
+    """Each stays one fraction, so that what cancels can be seen."""
+    parts = [
+        Over(*fraction(part)) if part.has(Product) and fraction(part)[1] != 1 else part for part in (constant, rest)
+    ]
+    return parts[1] if constant == 1 else Factors(*parts)

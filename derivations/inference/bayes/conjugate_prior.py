@@ -44,8 +44,14 @@ def conjugate_prior(board: Board, desk: Desk, likelihood: Likelihood) -> None:
     board.remember({variables[u]: u**power for u, power in powers.items()})
     members = [link.distribution for link in chain]
     if not desk.unknown_categories:
-        named = [m.family(m.variate, {s: likelihood.statistics.named(v) for s, v in m.arguments.items()}) for m in members]
-        board.proportional(Factors(*(m.named for m in named)) if len(named) > 1 else named[0].named, p.given, "conjugate_prior.recognise")
+        named = [
+            m.family(m.variate, {s: likelihood.statistics.named(v) for s, v in m.arguments.items()}) for m in members
+        ]
+        board.proportional(
+            Factors(*(m.named for m in named)) if len(named) > 1 else named[0].named,
+            p.given,
+            "conjugate_prior.recognise",
+        )
     families = tuple(words("conjugate_prior.on", family=m.family.name, theta=m.whole(m.variate)) for m in members)
     board.say("conjugate_prior.chain" if len(chain) > 1 else "conjugate_prior.found", families=families)
     desk.results["conjugate_prior"] = {name_of(member.variate): member.family.name for member in members}
@@ -60,7 +66,10 @@ def _natural_power(kernel: Kernel, unknown: Expr, likelihood: Likelihood) -> Exp
         if depends(factor, unknown) and factor != log(unknown)
     }
     sizes = {-exponent if exponent.could_extract_minus_sign() else exponent for exponent in exponents}
-    is_positive = (likelihood.ranges[unknown].lower, likelihood.ranges[unknown].upper) == (POSITIVE.lower, POSITIVE.upper)
+    is_positive = (likelihood.ranges[unknown].lower, likelihood.ranges[unknown].upper) == (
+        POSITIVE.lower,
+        POSITIVE.upper,
+    )
     return next(iter(sizes)) if is_positive and len(sizes) == 1 and sizes != {1} and next(iter(sizes)).is_Atom else None
 
 

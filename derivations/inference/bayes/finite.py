@@ -73,7 +73,9 @@ def derive_finite(
         board.define(chance, Over(joint[value], names.evidence), "posterior.bayes")
     board.claim(Terms(*chances.values()), Sign.EQUAL, S.One, "finite.adds_up")
 
-    parameters = {typed(value): desk.example.fix(chance, board.scope, "finite.label") for value, chance in chances.items()}
+    parameters = {
+        typed(value): desk.example.fix(chance, board.scope, "finite.label") for value, chance in chances.items()
+    }
     desk.results["conjugate"] = True
     desk.results["posterior"] = {"family": "Discrete", "parameters": parameters}
     density = Mul(*(chance ** Indicator(Eq(theta, value)) for value, chance in chances.items()))

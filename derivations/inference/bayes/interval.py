@@ -34,9 +34,14 @@ def credible_interval(board: Board, desk: Desk, posterior: Posterior) -> None:
             density = BETA(variable, {"a": share, "b": total - share}).named
         elif (density := posterior.marginal(board, unknown)) is None or support.integer:
             raise OutOfReachError(f"{variable} has no posterior density of its own in closed form")
-        ends = {side: desk.names.marked(unknown, subscript=side[0].upper() + Name.of(name_of(unknown)).subscript) for side in _SHARES_BELOW}
+        ends = {
+            side: desk.names.marked(unknown, subscript=side[0].upper() + Name.of(name_of(unknown)).subscript)
+            for side in _SHARES_BELOW
+        }
         for side, end in ends.items():
-            board.given(over(density, variable, Domain(support.lower, end)), Sign.EQUAL, _SHARES_BELOW[side], "board.definition")
+            board.given(
+                over(density, variable, Domain(support.lower, end)), Sign.EQUAL, _SHARES_BELOW[side], "board.definition"
+            )
         intervals[name_of(unknown)] = {"level": LEVEL, **_for_data(board, desk, density, variable, support, ends)}
     desk.results["credible_interval"] = intervals
 
@@ -62,7 +67,12 @@ def _for_data(
     found = {}
     for (side, end), values in zip(ends.items(), zip(*points, strict=True), strict=True):
         claims = [
-            Claim(entry, Sign.ABOUT, rounded(value), solves=(over(one, variable, Domain(support.lower, entry)) - _SHARES_BELOW[side],))
+            Claim(
+                entry,
+                Sign.ABOUT,
+                rounded(value),
+                solves=(over(one, variable, Domain(support.lower, entry)) - _SHARES_BELOW[side],),
+            )
             for entry, one, value in zip(example.entries(end), densities, values, strict=True)
         ]
         if example.is_vector(end):

@@ -39,12 +39,20 @@ def shrinkage(
     free = {counts[0]: size - Add(*counts[1:])} if len(counts) > 1 else {}
     weight = in_factors(substitute((mean - estimate) / (prior_mean - estimate), free), board.scope)
     rest = in_factors(1 - weight, board.scope)
-    if weight.has(*RANGED) or depends(weight, *counts) or {sign_of(share, board.scope) for share in (weight, rest)} != {1}:
+    if (
+        weight.has(*RANGED)
+        or depends(weight, *counts)
+        or {sign_of(share, board.scope) for share in (weight, rest)} != {1}
+    ):
         raise NotApplicableError
 
     w, after = desk.names.symbol("w"), term("E", theta, given=(desk.names.data,))
     board.say("shrinkage.question")
-    board.define(term("E", theta), over(Factors(theta, desk.names.prior(prior)), theta, prior.support, prior.categories), "shrinkage.prior_mean")
+    board.define(
+        term("E", theta),
+        over(Factors(theta, desk.names.prior(prior)), theta, prior.support, prior.categories),
+        "shrinkage.prior_mean",
+    )
     board.equals(prior_mean, "shrinkage.as_before")
     board.remember({term("E", theta): prior_mean})
     board.claim(after, Sign.EQUAL, mean, "posterior_mean.label")
@@ -104,7 +112,11 @@ def succession(board: Board, desk: Desk, posterior: ClosedPosterior, chances: Ma
     for name, chance in chances.items():
         formula = substitute(posterior.in_full(chance), {total: whole for whole, total in posterior.sums.items()})
         for constant, value in values.items():
-            formula = substitute(formula, {constant: value}) if constant.is_Symbol else substitute_entries(formula, constant, value)
+            formula = (
+                substitute(formula, {constant: value})
+                if constant.is_Symbol
+                else substitute_entries(formula, constant, value)
+            )
         results[name] = tidy_sums(formula)
     board.result(results)
     board.say("succession.moral")

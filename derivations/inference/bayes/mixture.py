@@ -73,7 +73,9 @@ def derive_mixture(
         board.define(evidence, found.marginal, "mixture.own_evidence")
         board.start(Factors(names.likelihood, found.prior.named))
         board.equals(Factors(found.kernel.constant, found.kernel.expr), "average.collect")
-        board.equals(Factors(evidence, found.posterior.named), words("posterior.normaliser", family=found.posterior.family.name))
+        board.equals(
+            Factors(evidence, found.posterior.named), words("posterior.normaliser", family=found.posterior.family.name)
+        )
 
     shares = [Factors(weight, evidence) for weight, evidence in zip(prior.weights, evidences, strict=True)]
     total = Terms(*shares)

@@ -32,7 +32,10 @@ Chances = dict[Term, Expr]
 def predictive(board: Board, desk: Desk, posterior: Posterior) -> Chances:
     """Returns the probability of each outcome, if the outcomes are counted."""
     model = desk.model
-    entries = [model.observation.variate, *(v for v in model.knowns if isinstance(v, Indexed) and model.index in v.indices)]
+    entries = [
+        model.observation.variate,
+        *(v for v in model.knowns if isinstance(v, Indexed) and model.index in v.indices),
+    ]
     renewed = {entry: _for_new_observation(entry, desk) for entry in entries}
     new = model.observation.substituted(renewed)
     domains = {renewed[entry]: model.scope.domain_of(entry).substituted(renewed) for entry in entries[1:]}
@@ -45,7 +48,10 @@ def predictive(board: Board, desk: Desk, posterior: Posterior) -> Chances:
     if new.total is not None and new.categories:
         board.scope = board.scope.assuming(Eq(new.categories.sum(lambda count: count, new.variate), new.total))
     # A bound that all N observations set, the new one sets alone.
-    bounds = [bound.replace(lambda part: isinstance(part, OrderStatistic), lambda s: substitute(s.args[0], renewed)) for bound in posterior.likelihood.bounds]
+    bounds = [
+        bound.replace(lambda part: isinstance(part, OrderStatistic), lambda s: substitute(s.args[0], renewed))
+        for bound in posterior.likelihood.bounds
+    ]
     average = _named_average(board, desk, posterior, name, new, bounds)
     quantity = desk.example.general(average.formula, board.scope, average.conditions)
     at = desk.problem.at
@@ -82,7 +88,11 @@ def _named_average(
     formula = average.formula
     if isinstance(posterior, ClosedPosterior) and not formula.has(Integral):
         support = board.scope.domain_of(new.variate)
-        match = None if new.categories else recognise(Kernel.of(as_gammas(formula), [new.variate], board.scope), new.variate, support)
+        match = (
+            None
+            if new.categories
+            else recognise(Kernel.of(as_gammas(formula), [new.variate], board.scope), new.variate, support)
+        )
         if match and not match.conditions:
             board.equals(match.distribution.named, "predictive.recognise")
             formula = match.distribution.named

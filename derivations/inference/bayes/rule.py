@@ -1,6 +1,5 @@
 """Bayes' rule, by whichever route the prior allows."""
 
-from derivations.algebra.written import plain
 from derivations.families.family import Distribution
 from derivations.families.model import Mixture
 from derivations.inference.bayes.closed import closed_updates, derive_closed
@@ -20,18 +19,12 @@ def derive_posterior(board: Board, desk: Desk, likelihood: Likelihood) -> Poster
     board.say("posterior.question", theta=desk.names.likelihood.given)
     if isinstance(first, Distribution) and not others and (values := listed_values(first.support)):
         return derive_finite(board, desk, likelihood, first, values)
-    for prior in priors:
-        _say_if_cut(board, desk, prior.components[0] if isinstance(prior, Mixture) else prior)
     if likelihood.bounds:
         board.say("posterior.range", ranges=tuple(described(*item) for item in likelihood.ranges.items()))
     if isinstance(first, Mixture) and not others and (updates := component_updates(desk, likelihood, first, board)):
         return derive_mixture(board, desk, likelihood, first, updates)
-    if all(isinstance(prior, Distribution) for prior in priors) and (updates := closed_updates(desk, likelihood, board)):
+    if all(isinstance(prior, Distribution) for prior in priors) and (
+        updates := closed_updates(desk, likelihood, board)
+    ):
         return derive_closed(board, desk, likelihood, updates)
     return derive_numerical(board, desk, likelihood)
-
-
-def _say_if_cut(board: Board, desk: Desk, prior: Distribution) -> None:
-    allowed = desk.model.scope.domain_of(prior.variate)
-    if any(plain(getattr(allowed, end)) != plain(getattr(prior.support, end)) for end in ("lower", "upper")):
-        board.say("posterior.cut", range=described(prior.variate, allowed))

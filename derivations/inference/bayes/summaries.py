@@ -66,7 +66,9 @@ def posterior_mode(board: Board, desk: Desk, posterior: Posterior) -> None:
         return
     g = names.function("g", "h")(*names.posterior.subjects)
     density = posterior.density.replace(Density, lambda *args: args[-1])
-    logarithm = log(density) if isinstance(posterior, MixturePosterior) else Powers.of(plain(density), board.scope).log
+    logarithm = (
+        log(plain(density)) if isinstance(posterior, MixturePosterior) else Powers.of(plain(density), board.scope).log
+    )
     formula = Add(*(part for part in Add.make_args(logarithm) if depends(part, *unknowns)))
 
     board.say("map.question", g=g)
@@ -100,7 +102,9 @@ def evidence(board: Board, desk: Desk, posterior: Posterior) -> None:
         subjects, orders = arrangements(desk, posterior.likelihood)
         board.say("evidence.of_counts")
         board.define(desk.names.p(*subjects), Factors(orders, name), "counts.add_sequences")
-        desk.results["evidence_of_counts"] = desk.example.fix(desk.names.p(*subjects), board.scope, "evidence.counts_label")
+        desk.results["evidence_of_counts"] = desk.example.fix(
+            desk.names.p(*subjects), board.scope, "evidence.counts_label"
+        )
 
 
 def conclude(board: Board, posterior: Posterior, name: Term, average: Average, label: str) -> Quantity:

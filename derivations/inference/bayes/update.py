@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sympy import Expr, Indexed, Mul, Symbol
 
 from derivations.algebra.binding import depends, free_variables, substitute
-from derivations.algebra.powers import Powers, in_factors
+from derivations.algebra.powers import Powers, in_factors, neat
 from derivations.algebra.scope import POSITIVE, Domain, Scope
 from derivations.algebra.symbols import Name, name_of, vector
 from derivations.algebra.written import plain
@@ -46,11 +46,10 @@ class Update:
         return Powers({key: e for key, e in powers.exponents.items() if depends(key[0], x) or depends(e, x)}).expr
 
 
-def joint_kernel(
-    desk: Desk, product: Expr, unknowns: list[Expr], statistics: Statistics, scope: Scope
-) -> Kernel:
+def joint_kernel(desk: Desk, product: Expr, unknowns: list[Expr], statistics: Statistics, scope: Scope) -> Kernel:
     kernel = Kernel.of(product, unknowns, scope, desk.unknown_categories)
     terms = {function: statistics.named(coefficient) for function, coefficient in kernel.terms.items()}
+    terms = {f: neat(c, scope) if depends(c, *desk.model.unknowns) else c for f, c in terms.items()}
     return replace(kernel, constant=statistics.named(kernel.constant), terms=terms)
 
 
@@ -82,7 +81,9 @@ def update(
             scope = scope.within(dict.fromkeys(definition, POSITIVE))
     scope = scope.defining(definitions)
     posterior = family(theta, named, explicit.categories)
-    return Update(prior, kernel, posterior, arguments, definitions, normaliser(posterior, kernel, scope), is_conjugate, scope)
+    return Update(
+        prior, kernel, posterior, arguments, definitions, normaliser(posterior, kernel, scope), is_conjugate, scope
+    )
 
 
 _OWN = "Prior"

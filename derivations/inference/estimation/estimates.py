@@ -8,6 +8,7 @@ from sympy import Abs, Expr, Rational
 from derivations.algebra.binding import depends, substitute
 from derivations.algebra.derivative import derivative
 from derivations.algebra.symbols import name_of
+from derivations.algebra.written import plain
 from derivations.errors import OutOfReachError
 from derivations.inference.board import Board, Reason, words
 from derivations.inference.estimation.maximum import Maximum
@@ -101,7 +102,9 @@ def _search(
     calculator = Calculator(example.board(maximum.scope).scope)
     peak = optimum(formula, {unknown: goal.ranges[unknown] for unknown in unknowns}, calculator)
     if peak.failure:
-        raise _NoMaximumError(words("example.not_unique" if peak.failure is Failure.NOT_UNIQUE else "example.no_maximum"))
+        raise _NoMaximumError(
+            words("example.not_unique" if peak.failure is Failure.NOT_UNIQUE else "example.no_maximum")
+        )
 
     values = {}
     for unknown, position, end in zip(unknowns, peak.point, peak.ends, strict=True):
@@ -119,7 +122,7 @@ def _search(
             board.given(hat, *shown, "example.at_the_end" if end else "example.by_search")
         else:
             board.scope = replace(board.scope, values={v: x for v, x in example.values.items() if v != hat})
-            board.solves(hat, rounded(value), [derivative(height, hat)], "example.numerically", Sign.ABOUT)
+            board.solves(hat, rounded(value), [derivative(plain(height), hat)], "example.numerically", Sign.ABOUT)
             board.scope = board.scope.fixing(example.values)
         found[unknown] = with_value(Quantity(closed_form=is_exact), value)
         found[unknown] = replace(found[unknown], note=words("example.on_the_boundary") if end else None)

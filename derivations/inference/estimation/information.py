@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import combinations_with_replacement
 
-from sympy import Abs, Add, Dummy, Expr, Integral, Matrix, Product, S, Sum, Symbol, log, sqrt
+from sympy import Abs, Add, Dummy, Expr, Integral, Matrix, Mul, Product, S, Sum, Symbol, log, sqrt
 
 from derivations.algebra.binding import depends, substitute, substitute_entries
 from derivations.algebra.collecting import collect
@@ -44,11 +44,16 @@ def fisher_information(board: Board, desk: Desk, likelihood: Likelihood, maximum
         variances, volume = _matrix(board, desk, likelihood)
 
     board.say("information.standard_error")
+    hats = dict(maximum.goal.hats)
+    entries = {entry for written, _ in variances.values() for entry in written.atoms(Symbol)} - set(unknowns)
+    labels = {entry: desk.names.marked(entry, "hat") for entry in entries} if len(unknowns) > 1 else {}
+    if labels:
+        board.say("information.at_estimate")
+        board.remember({label: _at(board.scope.definitions[entry], hats) for entry, label in labels.items()})
     errors: dict[str, Result] = {}
     for unknown, (by_theorem, variance) in variances.items():
-        hat, formula = maximum.goal.hats[unknown], _at(Powers.of(sqrt(variance), board.scope).expr, maximum.goal.hats)
-        name = term("se", hat)
-        board.define(name, _at(Power(by_theorem, S.Half), maximum.goal.hats), "information.large_sample")
+        formula, name = _at(_root(variance, board.scope), hats), term("se", hats[unknown])
+        board.define(name, _at(Power(by_theorem, S.Half), hats | labels), "information.large_sample")
         if not variance.has(Integral):
             board.equals(formula, "information.insert")
         board.remember({name: formula})
@@ -97,7 +102,8 @@ def _matrix(board: Board, desk: Desk, likelihood: Likelihood) -> tuple[dict[Expr
     for i, j in combinations_with_replacement(range(size), 2):
         bend = -derivative(derivative(logarithm, unknowns[i]), unknowns[j])
         bend, mean_name = neat(bend, board.scope), term("E", Minus(Partial(log(p), unknowns[i], unknowns[j])))
-        board.define(mean_name, over(Factors(bend, p), x, one.support), "maximum.differentiate_again")
+        weighted = Factors(bend, one.formula if one.support.points else p)
+        board.define(mean_name, over(weighted, x, one.support), "maximum.differentiate_again")
         mean, reason = _mean(bend, scores, one, board.scope)
         if not mean.has(Integral):
             board.equals(mean, reason)
@@ -105,7 +111,11 @@ def _matrix(board: Board, desk: Desk, likelihood: Likelihood) -> tuple[dict[Expr
         name = names.function("I", "J")(*unknowns) if size == 1 else names.symbol(f"I_{i + 1}{j + 1}")
         entry = likelihood.statistics.named(total(mean, model.observations))
         if mean.has(Integral):
-            board.define(name, total(mean_name, model.observations) if not depends(mean, model.index) else entry, "information.add_up")
+            board.define(
+                name,
+                total(mean_name, model.observations) if not depends(mean, model.index) else entry,
+                "information.add_up",
+            )
         else:
             board.define(name, entry, "information.add_up")
         board.remember({name: entry})
@@ -161,10 +171,16 @@ def _on_simplex(board: Board, desk: Desk, categories: Categories, maximum: Maxim
     board.define(name, entry, "information.expected_count")
     desk.results["fisher_information"] = desk.example.general(entry, board.scope)
     spread = Sum(1 / name, categories.range)
-    variance = with_named_sums(tidy_sums(substitute_entries(1 / name - 1 / (name**2 * spread), name, entry)), {Sum(theta, categories.range): S.One})
+    variance = with_named_sums(
+        tidy_sums(substitute_entries(1 / name - 1 / (name**2 * spread), name, entry)),
+        {Sum(theta, categories.range): S.One},
+    )
     # With the entries written out, the estimate can take the place of θ.
     by_theorem = Terms(Over(1, entry), Minus(Over(Power(Over(1, entry), 2), Sum(1 / entry, categories.range))))
-    return {theta: (by_theorem, in_factors(variance, board.scope))}, (Product(name, categories.range), Product(entry, categories.range))
+    return {theta: (by_theorem, in_factors(variance, board.scope))}, (
+        Product(name, categories.range),
+        Product(entry, categories.range),
+    )
 
 
 def _jeffreys(board: Board, desk: Desk, written: Expr, determinant: Expr) -> None:
@@ -175,12 +191,20 @@ def _jeffreys(board: Board, desk: Desk, written: Expr, determinant: Expr) -> Non
     if determinant.has(Integral):
         desk.results["jeffreys_prior"] = desk.example.general(sqrt(determinant), board.scope)
         return
-    kernel = Kernel.of(sqrt(determinant), unknowns, board.scope, desk.unknown_categories)
+    varying = Mul(*(factor for factor in Mul.make_args(determinant) if depends(factor, *unknowns)))
+    kernel = Kernel.of(sqrt(varying), unknowns, board.scope, desk.unknown_categories)
     board.proportional(kernel.expr, subjects, "likelihood.drop_constants")
     desk.results["jeffreys_prior"] = desk.example.general(kernel.expr, board.scope)
     match = len(unknowns) == 1 and recognise(kernel, unknowns[0], desk.model.scope.domain_of(unknowns[0]))
     if match and not match.conditions:
         board.proportional(match.distribution.named, subjects, "predictive.recognise")
+
+
+def _root(variance: Expr, scope: Scope) -> Expr:
+    """σ/√N, but √(θ(1 - θ)/N)."""
+    split = Powers.of(sqrt(variance), scope)
+    radicals = [base for base, exponent, _ in split if not (exponent.is_Integer or base.is_number)]
+    return split.expr if len(radicals) <= 1 else Power(variance, S.Half)
 
 
 def _at(expr: Expr, hats: Mapping[Expr, Expr]) -> Expr:

@@ -7,7 +7,7 @@ fewer unknowns. As every stage finds a global maximum, so does the whole.
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from sympy import Basic, Expr, Function, S
+from sympy import Basic, Expr, Function, S, count_ops
 
 from derivations.algebra.binding import RANGED, depends, substitute
 from derivations.algebra.collecting import assembled, collect
@@ -68,7 +68,7 @@ def maximise(board: Board, goal: Goal) -> Maximum:
         if not peaks:
             failure = _no_closed_form(board, function, slopes, has_others=bool(estimates))
             break
-        peak = min(peaks, key=lambda p: (sum(depends(p.value, u) for u in remaining), length(p.value)))
+        peak = min(peaks, key=lambda p: (sum(depends(p.value, u) for u in remaining), count_ops(p.value)))
         unknown = peak.slope.unknown
         remaining.remove(unknown)
         if failure := _unattained(board, function, peak):

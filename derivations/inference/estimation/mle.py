@@ -1,6 +1,5 @@
 """Maximum likelihood."""
 
-
 from sympy import log
 
 from derivations.algebra.powers import Powers
@@ -11,6 +10,7 @@ from derivations.inference.estimation.lagrange import maximise_on_simplex
 from derivations.inference.estimation.maximum import Goal, Maximum, maximise
 from derivations.inference.likelihood import Likelihood
 from derivations.inference.statement import within
+from derivations.inference.support import narrowed, range_without_prior
 
 
 def maximum_likelihood(board: Board, desk: Desk, likelihood: Likelihood) -> Maximum:
@@ -19,15 +19,18 @@ def maximum_likelihood(board: Board, desk: Desk, likelihood: Likelihood) -> Maxi
     formula = likelihood.statistics.named(Powers.of(likelihood.formula, board.scope).log)
 
     board.say("mle.question", theta=p.given)
+    ranges = {unknown: range_without_prior(unknown, desk.model) for unknown in desk.model.unknowns}
+    for bound in likelihood.bounds:
+        ranges[bound.lhs] = narrowed(ranges[bound.lhs], bound, desk.model)
     if likelihood.bounds:
         bounded = dict.fromkeys(bound.lhs for bound in likelihood.bounds)
-        board.say("mle.range", ranges=tuple(within(unknown, likelihood.ranges[unknown]) for unknown in bounded))
+        board.say("mle.range", ranges=tuple(within(unknown, ranges[unknown]) for unknown in bounded))
     board.define(ell, log(p), "mle.log_likelihood")
     board.equals(formula, "mle.take_logs")
     board.remember({ell: formula})
 
     hats = {unknown: names.estimate(unknown) for unknown in desk.model.unknowns}
-    goal = Goal(ell, formula, likelihood.ranges, hats, likelihood.statistics.named)
+    goal = Goal(ell, formula, ranges, hats, likelihood.statistics.named)
     maximum = reach(board, desk, goal)
     desk.results["mle"] = estimates(desk.example, maximum, "mle.label")
     return maximum

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sympy import Abs, Basic, Dummy, Expr, I, Mul, S, Sum, sign, zoo
+from sympy import Abs, Add, Basic, Dummy, Expr, I, Mul, S, Sum, factor_terms, sign, zoo
 
 from derivations.algebra.binding import depends, peel, substitute
 from derivations.algebra.collecting import assembled, collect
@@ -122,6 +122,7 @@ class Stationary(Peak):
 
 def slope_of(objective: Expr, unknown: Expr, domain: Domain, scope: Scope, named: Abbreviation) -> Slope:
     first = tidy_sums(derivative(objective, unknown), split=False)
+    first = Add(*(shortest(term, factor_terms(term)) if not term.has(Sum) else term for term in Add.make_args(first)))
     terms = {function: named(coefficient) for function, coefficient in collect(first, [unknown], scope).items()}
     entangled = any(depends(part, unknown) for part in first.atoms(Sum))
     collected = assembled(terms, scope) if entangled else first
@@ -161,13 +162,13 @@ def _stationary(slope: Slope, scope: Scope, named: Abbreviation) -> Stationary |
     def readable(expr: Expr) -> Expr:
         return shortest(named(in_factors(expr, scope)), named(expr))
 
-    found = list(dict.fromkeys(readable(root) for root in roots(slope.collected, unknown)))
-    found = [root for root in found if root not in (domain.lower, domain.upper) and not root.has(I, zoo)]
+    ends = (domain.lower, domain.upper)
+    found = [root for root in roots(slope.collected, unknown) if root not in ends and not root.has(I, zoo)]
     kept = [root for root in found if not lies_outside(root, domain, scope)]
     if len(kept) != 1:
         return None
-    (root,) = kept
-    conditions = conditions_for(margins(root, domain), scope)
+    conditions = conditions_for(margins(kept[0], domain), scope)
+    root, others = readable(kept[0]), tuple(readable(other) for other in found if other != kept[0])
     scope = supposing(scope, conditions)
 
     factors = Mul.make_args(in_factors(slope.collected, scope))
@@ -182,7 +183,6 @@ def _stationary(slope: Slope, scope: Scope, named: Abbreviation) -> Stationary |
     at_root = None if is_concave else _using(vanishing, curvature, unknown, scope)
     if at_root is not None and not judge(Claim(at_root, Sign.LESS, S.Zero), scope.defining({unknown: root})).verified:
         return None
-    others = tuple(other for other in found if other != root)
     return Stationary(slope, root, conditions, fraction, equation, others, curvature, at_root)
 
 

@@ -134,9 +134,7 @@ def _in_a_box(surface: Surface, grids: Sequence[Array], cost: int) -> list[Array
         u = trials[:, start]
         for _ in range(2 if np.isfinite(heights[start]) else 0):
             with np.errstate(all="ignore"):
-                u = minimize(
-                    lambda u: -surface(*u), u, method="Nelder-Mead", options={"xatol": 1e-9, "fatol": 1e-12}
-                ).x
+                u = minimize(lambda u: -surface(*u), u, method="Nelder-Mead", options={"xatol": 1e-9, "fatol": 1e-12}).x
         found += [u] if np.isfinite(heights[start]) else []
     return found
 
