@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from pathlib import Path
 from textwrap import dedent
 
 from derivations.errors import InputError, OutOfReachError
 from derivations.reading.files import read_text
+from derivations.reading.spelling import nearest
 from derivations.teaching.arguments import names_in
+from derivations.teaching.summary import COLUMNS
 from render.document import Listing
 
-_KEYS = ("model", "data", "counts", "set", "at", "show", "titles")
+_KEYS = ("model", "data", "counts", "set", "at", "show", "titles", "summary")
 _SWITCH = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
 _ENTRY = re.compile(r"(\w+)\s*[:：](.*)")
 _FILE_NAME = re.compile(r"[^\n~;#]+\.[A-Za-z]{2,5}")
@@ -41,6 +42,14 @@ class Request:
     line: int
 
 
+@dataclass(frozen=True)
+class Summary:
+    """A block that asks for a table of these results for all of the chapter's models."""
+
+    columns: tuple[str, ...]
+    line: int
+
+
 @contextmanager
 def located(chapter: Path, line: int) -> Iterator[None]:
     """Adds the place to any message for the user."""
@@ -51,10 +60,17 @@ def located(chapter: Path, line: int) -> Iterator[None]:
         raise kind(f"{chapter}, line {line}: {error}") from error
 
 
-def read_block(block: Listing, chapter: Path, before: Question | None, known_topics: tuple[str, ...]) -> Request:
+def read_block(
+    block: Listing, chapter: Path, before: Question | None, known_topics: tuple[str, ...]
+) -> Request | Summary:
     """A block without a model goes on with the question before it, changing only what it names."""
     entries = _entries(block, chapter)
     keys = {key for key, _, _ in entries}
+    if "summary" in keys:
+        with located(chapter, block.line):
+            if len(entries) > 1 or not entries[0][1]:
+                raise InputError(f"'summary' stands alone in its block, and names some of {', '.join(COLUMNS)}")
+            return Summary(tuple(_one_of(COLUMNS, name, "column") for name in names_in(entries[0][1])), block.line)
     if "model" in keys:
         question = Question("")
     elif before is None:
@@ -121,6 +137,6 @@ def _text_or_file(value: str, folder: Path) -> str:
 def _one_of(known: tuple[str, ...], name: str, kind: str) -> str:
     if name in known:
         return name
-    nearest = get_close_matches(name, known, n=1)
-    hint = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(known)}"
+    near = nearest(name, known)
+    hint = f"did you mean '{near}'?" if near else f"choose from {', '.join(known)}"
     raise InputError(f"unknown {kind} '{name}'; {hint}")

@@ -1,16 +1,19 @@
 """A chapter: an author's prose, with derivations in place of its ``derive`` blocks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 from derivations.errors import InputError
+from derivations.families.model import Model
 from derivations.inference.problem import pose
+from derivations.inference.solution import Solution
 from derivations.inference.syllabus import TOPICS, work_out
 from derivations.proof.derivation import Derivation
 from derivations.reading.files import read_text
-from derivations.teaching.blocks import Question, Request, located, read_block
-from derivations.teaching.pages import derivation_blocks, legend
+from derivations.teaching.blocks import Question, Request, Summary, located, read_block
+from derivations.teaching.pages import derivation_blocks, legend, table_block
+from derivations.teaching.summary import summary_table
 from render.document import Block, Document, Heading, Listing, walk
 from render.prose import read_prose
 
@@ -19,20 +22,33 @@ def build_chapter(path: Path) -> Document:
     prose = read_prose(read_text(path))
     requests = _requests(prose, path)
 
+    questions = [request for request in requests.values() if isinstance(request, Request)]
+    columns = {column for request in requests.values() if isinstance(request, Summary) for column in request.columns}
+
     @cache
-    def derive(question: Question) -> tuple[Derivation, ...]:
+    def derive(question: Question) -> tuple[Model, Solution]:
         """Works a question out once, for all the blocks that share it."""
-        asked = [request.topics for request in requests.values() if request.question == question]
-        topics = [topic for topic in TOPICS if any(topic in some for some in asked)] if all(asked) else None
         problem = pose(question.model, question.data, question.counts, dict(question.values), question.at)
-        return work_out(problem, topics, strict=True).derivations
+        asked = [request.topics for request in questions if request.question == question]
+        wanted = {topic for some in asked for topic in some}
+        wanted |= {column for column in columns if problem.model.priors or column == "mle"}
+        topics = [topic for topic in TOPICS if topic in wanted] if all(asked) else None
+        return problem.model, work_out(problem, topics, strict=True)
+
+    def derived(request: Request) -> tuple[Model, Solution]:
+        with located(path, request.line):
+            return derive(request.question)
 
     document: list[Block] = []
     level, legend_place = 1, 0
     for block in prose:
-        if isinstance(block, Listing) and (request := requests.get(block.line)):
+        request = requests.get(block.line) if isinstance(block, Listing) else None
+        if isinstance(request, Summary):
+            document.append(table_block(summary_table(map(derived, questions), request.columns)))
+        elif request:
+            _, solution = derived(request)
             with located(path, request.line):
-                for derivation in _shown(request, derive):
+                for derivation in _shown(request, solution.derivations):
                     document += derivation_blocks(derivation, min(level + 1, 6) if request.has_titles else None)
             if not legend_place and legend(document):
                 legend_place = len(document)
@@ -43,21 +59,20 @@ def build_chapter(path: Path) -> Document:
     return [*document[:legend_place], *legend(document), *document[legend_place:]]
 
 
-def _requests(prose: Sequence[Block], path: Path) -> dict[int, Request]:
+def _requests(prose: Sequence[Block], path: Path) -> dict[int, Request | Summary]:
     """What each block asks for, by its line. All are read first, so that a slip in the last costs no waiting."""
-    requests: dict[int, Request] = {}
+    requests: dict[int, Request | Summary] = {}
     question = None
     for block in walk(prose):
         if isinstance(block, Listing) and block.language.lower().strip("{}. ") == "derive":
             if block not in prose:
                 raise InputError(f"{path}, line {block.line}: a derive block cannot stand in a list or a quotation")
-            requests[block.line] = read_block(block, path, question, TOPICS)
-            question = requests[block.line].question
+            request = requests[block.line] = read_block(block, path, question, TOPICS)
+            question = request.question if isinstance(request, Request) else question
     return requests
 
 
-def _shown(request: Request, derive: Callable[[Question], tuple[Derivation, ...]]) -> Sequence[Derivation]:
-    derivations = derive(request.question)
+def _shown(request: Request, derivations: Sequence[Derivation]) -> Sequence[Derivation]:
     for topic in request.topics:
         if not any(derivation.topic == topic for derivation in derivations):
             raise InputError(f"there is nothing to show for '{topic}'; does it need a prior, data or 'at'?")

@@ -32,7 +32,7 @@ def derivation_blocks(derivation: Derivation, title_level: int | None) -> Iterat
             if isinstance(part, Display) and part.steps:
                 yield _steps(part)
             elif isinstance(part, Table):
-                yield _table(part)
+                yield table_block(part)
 
 
 def legend(blocks: Iterable[Block]) -> list[Block]:
@@ -74,9 +74,11 @@ def _sign(sign: Sign) -> Math:
     return Math(notation.latex_sign(sign), sign.value, 1)
 
 
-def _table(table: Table) -> document.Table:
+def table_block(table: Table) -> document.Table:
     rows = tuple(tuple(map(_cell, row)) for row in table.rows)
-    return document.Table(tuple(map(fill, table.header)), rows, "l" + "c" * (len(table.header) - 1))
+    is_numeric = any(isinstance(cell, Step) for row in table.rows for cell in row)
+    alignment = "l" + ("c" if is_numeric else "l") * (len(table.header) - 1)
+    return document.Table(tuple(map(fill, table.header)), rows, alignment)
 
 
 def _cell(cell: Step | Filling) -> Text:
