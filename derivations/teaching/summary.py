@@ -38,4 +38,6 @@ def _cell(model: Model, column: str, result: Result) -> tuple[Filling, ...]:
     if family is None or not isinstance(parameters, Mapping):
         return ()
     arguments = {name: quantity.formula for name, quantity in parameters.items() if isinstance(quantity, Quantity)}
-    return (family(unknown, arguments, model.categories).named,)
+    posterior = family(unknown, arguments, model.categories)
+    same_family = getattr(model.priors[0], "family", None) is family and not posterior.categories
+    return posterior.positional if same_family else (posterior.named,)
