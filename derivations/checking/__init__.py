@@ -1,0 +1,1 @@
+"""Finding the wrong line in a derivation that a person wrote."""
