@@ -90,3 +90,7 @@ class Term(Node):
 
 def term(operator: str, *subjects: Basic, given: tuple[Basic, ...] = ()) -> Term:
     return Term(Str(operator), Tuple(*subjects), Tuple(*given))
+
+
+class Unstated(Node):
+    """A limit that the writer left out or gave only as a set: ``Unstated(-1)`` below, and ``Unstated(1)`` above."""
