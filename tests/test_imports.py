@@ -7,7 +7,19 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-LAYERS = ["algebra", "proof", "families", "notation", "reading", "inference", "checking", "teaching", "cli"]
+LAYERS = [
+    "phrases",
+    "algebra",
+    "proof",
+    "families",
+    "notation",
+    "reading",
+    "inference",
+    "checking",
+    "reports",
+    "teaching",
+    "cli",
+]
 
 
 def imports_in(folder):
