@@ -1,18 +1,19 @@
 """Named densities under their usual spellings: Beta(θ | a, b), N(x; μ, σ²), Dir(θ | α)."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sympy import Dummy, Expr, Indexed, Integer, Symbol, Tuple
 
-from derivations.algebra.symbols import vector
+from derivations.algebra.symbols import name_of, vector
 from derivations.families.catalogue import FAMILIES
 from derivations.families.family import Categories, Distribution, Family, Parameter
 from derivations.reading.exact import evaluated
 from derivations.reading.names import raised
 from derivations.reading.place import ReadingError, Span
-from derivations.reading.tree import Group, Listing, Relation, Tree, Word, items_of, scripts_of, word_of
-from derivations.reading.vocabulary import Context, Rival
+from derivations.reading.tokens import Dialect
+from derivations.reading.tree import Group, Listing, Relation, Tree, Word, factors_of, items_of, scripts_of, word_of
+from derivations.reading.vocabulary import Context, Rival, Vocabulary
 
 _SHORT_NAMES = {
     "Bernoulli": "Ber Bern",
@@ -44,15 +45,39 @@ def named_density(head: Tree, group: Group, context: Context) -> Expr | None:
     if family is None or below or not isinstance(content, Listing) or content.separators[0] not in "|;":
         return None
     variate, *arguments = content.items
-    if len(arguments) != len(family.parameters):
-        raise ReadingError(f"{family.name} takes {len(family.parameters)} arguments, not {len(arguments)}", group.span)
-    categories = _categories(arguments[-1], context) if family.has_categories else None
+    values, categories = _arguments(family, arguments, group, context)
     point = _entries(variate, categories, context) if categories and family.total else context.read(variate)
-    values = dict(
-        _argument(parameter, tree, categories, context)
-        for parameter, tree in zip(family.parameters, arguments, strict=True)
-    )
     return raised(member(family, point, values, categories, group.span).named, above, context)
+
+
+def stated_distribution(variate: Expr, tree: Tree, vocabulary: Vocabulary) -> Distribution:
+    """The distribution that is named on the right of x ~ N(μ, σ²), or of x ~ N(x | μ, σ²)."""
+    # The second pass reads densities, so it cannot be imported before this module is.
+    from derivations.reading.meaning import meaning
+
+    context = Context(meaning, Dialect.LATEX, vocabulary)
+    match factors_of(tree):
+        case (Word(text=name), Group(opener="(" | "[", content=content) as group) if name in FAMILY_NAMES:
+            family = FAMILY_NAMES[name]
+        case _:
+            raise ReadingError("this names no distribution that is known", tree.span)
+    has_variate = isinstance(content, Listing) and content.separators[0] in "|;"
+    values, categories = _arguments(family, items_of(content)[has_variate:], group, context)
+    if not isinstance(variate, Symbol | Indexed):
+        raise ReadingError("only a variable can be given a distribution", tree.span)
+    if categories and family.total:
+        variate = vector(name_of(variate))[(*getattr(variate, "indices", ()), categories.index)]
+    return member(family, variate, values, categories, group.span)
+
+
+def _arguments(
+    family: Family, trees: Sequence[Tree], group: Group, context: Context
+) -> tuple[dict[str, Expr], Categories | None]:
+    if len(trees) != len(family.parameters):
+        raise ReadingError(f"{family.name} takes {len(family.parameters)} arguments, not {len(trees)}", group.span)
+    categories = _categories(trees[-1], context) if family.has_categories else None
+    pairs = zip(family.parameters, trees, strict=True)
+    return dict(_argument(parameter, tree, categories, context) for parameter, tree in pairs), categories
 
 
 def member(
