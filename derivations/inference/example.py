@@ -74,8 +74,8 @@ class Example:
         try:
             if broken := [condition for condition in conditions if not self.holds(condition, calculator)]:
                 return self.without_value(quantity, words("example.fails", name=name, conditions=tuple(broken)))
-            numbers = [calculator.number(entry) for entry in self.entries(formula)]
-            if None in numbers:
+            numbers = [n for n in map(calculator.number, self.entries(formula)) if n is not None]
+            if len(numbers) < len(self.entries(formula)):
                 return self.without_value(quantity, words("example.not_finite", name=name))
             if self.is_vector(formula):
                 self.tabulate(name, self._cells(board.scope, name, formula, numbers))

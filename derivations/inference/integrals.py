@@ -15,7 +15,7 @@ from derivations.algebra.scope import Domain, Scope
 from derivations.algebra.sums import tidy_sums, unshadowed
 from derivations.algebra.symbols import fresh
 from derivations.algebra.written import plain
-from derivations.families.family import Categories, Distribution
+from derivations.families.family import Categories, Distribution, Family
 from derivations.inference.kernel import Kernel, simplified
 from derivations.inference.recognition import recognise
 
@@ -27,6 +27,7 @@ class Integration:
     """∫ integrand = constant · ∫ kernel = constant · normaliser = value, if the conditions hold."""
 
     kernel: Kernel
+    family: Family
     distribution: Distribution
     normaliser: Expr
     value: Expr
@@ -70,7 +71,7 @@ def integrate(
     scope = supposing(scope, match.conditions)
     mass = normaliser(match.distribution, kernel, scope)
     value = simplified(cancel_gammas(simplified(kernel.constant * mass, scope)), scope)
-    return Integration(kernel, match.distribution, mass, value, match.conditions)
+    return Integration(kernel, match.family, match.distribution, mass, value, match.conditions)
 
 
 def normaliser(distribution: Distribution, kernel: Kernel, scope: Scope) -> Expr:

@@ -22,6 +22,7 @@ from derivations.inference.kernel import Kernel
 class Match:
     """The distribution is a proper one if the conditions hold."""
 
+    family: Family
     distribution: Distribution
     conditions: tuple[Basic, ...]
 
@@ -63,7 +64,7 @@ def _fit(family: Family, spellings: Sequence[str], kernel: Kernel, variate: Expr
         if values is not None:
             bounded = (margin for blank, value in values.items() for margin in margins(value, domains[blank]))
             member = family(variate, {spelling: values[blank] for spelling, blank in blanks.items()}, categories)
-            return Match(member, conditions_for(bounded, kernel.scope))
+            return Match(family, member, conditions_for(bounded, kernel.scope))
     return None
 
 

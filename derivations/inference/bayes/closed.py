@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from sympy import Basic, Expr, Mul, Pow, Product, Sum, exp, fraction
+from sympy import Basic, Expr, Mul, Pow, Product, Sum, Tuple, exp, fraction
 
 from derivations.algebra.binding import depends, substitute, substitute_entries
 from derivations.algebra.conditions import supposing
@@ -15,6 +15,7 @@ from derivations.algebra.sums import tidy_sums, with_named_sums
 from derivations.algebra.symbols import owner
 from derivations.algebra.written import Factors, Over, plain
 from derivations.families.family import Distribution
+from derivations.families.model import Mixture
 from derivations.inference.bayes.posterior import Average, Posterior
 from derivations.inference.bayes.update import Update, update
 from derivations.inference.board import Board, words
@@ -85,7 +86,7 @@ class ClosedPosterior(Posterior):
         name = self.desk.names.p(unknown, given=(self.desk.names.data,))
         body = Factors(*(stage.posterior for stage in self.stages))
         board.define(name, over(body, outer[0].variate, outer[0].support), "average.over_the_rest")
-        board.equals(match.distribution.named, words("average.kernel_of", family=outer[0].family.name))
+        board.equals(match.distribution.named, words("average.kernel_of", family=self.stages[1].update.family.name))
         return match.distribution.named
 
     def spelt_out(self, formula: Expr) -> Expr:
@@ -116,7 +117,7 @@ class ClosedPosterior(Posterior):
                 with_named_sums(part, self.sums) for part in (found.kernel.constant, found.normaliser, found.value)
             )
             board.equals(_times(constant, over(found.kernel.expr, x, support, categories)), "average.collect")
-            board.equals(_times(constant, mass), words("average.kernel_of", family=found.distribution.family.name))
+            board.equals(_times(constant, mass), words("average.kernel_of", family=found.family.name))
             board.equals(value, "average.cancel")
             return value, found.conditions
         if not is_cut and (moment := moment_by_generating_function(function, distribution, board.scope)):
@@ -136,6 +137,8 @@ def closed_updates(desk: Desk, likelihood: Likelihood, board: Board) -> list[Upd
     updates, formula, scope = [], likelihood.formula, board.scope
     for prior in desk.model.priors[::-1]:
         support, label = likelihood.ranges[prior.variate], desk.model.size.name
+        if isinstance(prior, Mixture):
+            return None
         found = update(desk, formula, prior, support, likelihood.statistics, scope, label)
         if found is None:
             return None
@@ -157,7 +160,7 @@ def derive_closed(board: Board, desk: Desk, likelihood: Likelihood, updates: lis
             board.say("posterior.given_outer" if outer else "posterior.outermost", theta=theta, outer=outer)
         _multiply(board, desk, stage, formula)
         if found.posterior.categories:
-            sums, totals = _name_totals(board, desk, likelihood, found)
+            sums, totals = _name_totals(board, desk, likelihood, found, found.posterior.categories.range)
         _normalise(board, stage, sums)
         if outer:
             board.say("posterior.integrate_out", theta=theta, outer=outer)
@@ -187,7 +190,7 @@ def show_marginal(board: Board, desk: Desk, stage: Stage, sums: Mapping[Expr, Ex
         stage.marginal, over(Factors(stage.likelihood, desk.names.prior(found.prior)), *where), "evidence.sum_rule"
     )
     board.equals(_times(constant, over(found.kernel.expr, *where)), "average.collect")
-    board.equals(_times(constant, mass), words("average.kernel_of", family=posterior.family.name))
+    board.equals(_times(constant, mass), words("average.kernel_of", family=found.family.name))
     board.remember({stage.marginal: value})
     if stage.outer:
         board.equals(value, "average.cancel")
@@ -207,7 +210,7 @@ def summary(desk: Desk, found: Update, board: Board) -> dict[str, Result]:
             parameters[spelling] = (
                 general if depends(value, *desk.model.unknowns) else desk.example.quietly(value, board.scope)
             )
-    return {"family": found.posterior.family.name, "parameters": parameters}
+    return {"family": found.family.name, "parameters": parameters}
 
 
 def _joint(summaries: Mapping[str, dict[str, Result]]) -> dict[str, Result]:
@@ -221,7 +224,7 @@ def _multiply(board: Board, desk: Desk, stage: Stage, likelihood: Expr) -> None:
     board.equals(Factors(likelihood, found.prior.formula), "posterior.insert")
     board.proportional(found.kernel.expr, theta, "posterior.collect")
     support = described(found.posterior.variate, found.posterior.support)
-    board.say("posterior.recognise", family=found.posterior.family.name, support=support)
+    board.say("posterior.recognise", family=found.family.name, support=support)
     for name, body in found.definitions.items():
         board.define(name, body, "board.definition")
     board.scope = board.scope.within(found.scope.domains)
@@ -240,17 +243,16 @@ def _normalise(board: Board, stage: Stage, sums: Mapping[Expr, Expr]) -> None:
     mass = over(kernel, posterior.variate, posterior.support, posterior.categories)
     board.define(stage.posterior, Over(kernel, mass), "posterior.integrates_to_one")
     board.equals(
-        with_named_sums(plain(posterior.formula), sums), words("posterior.normaliser", family=posterior.family.name)
+        with_named_sums(plain(posterior.formula), sums), words("posterior.normaliser", family=found.family.name)
     )
     board.equals(posterior.named, "posterior.by_name")
     board.remember({stage.posterior: posterior.named})
 
 
 def _name_totals(
-    board: Board, desk: Desk, likelihood: Likelihood, found: Update
+    board: Board, desk: Desk, likelihood: Likelihood, found: Update, limits: Tuple
 ) -> tuple[dict[Expr, Expr], dict[Expr, Expr]]:
     """A for Σ α_k and A' for Σ α'_k, and what each is in the model's own symbols."""
-    limits = found.posterior.categories.range
     before, after = (Sum(distribution.positional[0], limits) for distribution in (found.prior, found.posterior))
     total = desk.names.symbol("A", "S", "W")
     updated = desk.names.marked(total, "prime")
@@ -273,7 +275,7 @@ def _explicit(found: Update) -> Expr:
         or Mul(*found.arguments.values()).has(Sum)
     ):
         return posterior.named
-    return posterior.family(posterior.variate, found.arguments).named
+    return found.family(posterior.variate, found.arguments).named
 
 
 def _times(constant: Expr, rest: Expr) -> Expr:

@@ -7,7 +7,7 @@ from sympy import Expr, Mul, Symbol, log
 from derivations.algebra.binding import depends, substitute
 from derivations.algebra.conditions import supposing
 from derivations.algebra.scope import POSITIVE, Domain, Scope
-from derivations.algebra.symbols import name_of
+from derivations.algebra.symbols import owner
 from derivations.algebra.written import Factors
 from derivations.inference.bayes.update import joint_kernel
 from derivations.inference.board import Board, words
@@ -42,19 +42,18 @@ def conjugate_prior(board: Board, desk: Desk, likelihood: Likelihood) -> None:
         return
     board.scope = supposing(scope, [condition for link in chain for condition in link.conditions])
     board.remember({variables[u]: u**power for u, power in powers.items()})
-    members = [link.distribution for link in chain]
     if not desk.unknown_categories:
-        named = [
-            m.family(m.variate, {s: likelihood.statistics.named(v) for s, v in m.arguments.items()}) for m in members
-        ]
-        board.proportional(
-            Factors(*(m.named for m in named)) if len(named) > 1 else named[0].named,
-            p.given,
-            "conjugate_prior.recognise",
-        )
-    families = tuple(words("conjugate_prior.on", family=m.family.name, theta=m.whole(m.variate)) for m in members)
+        named = [_by_name(link, likelihood) for link in chain]
+        board.proportional(Factors(*named) if len(named) > 1 else named[0], p.given, "conjugate_prior.recognise")
+    members = {owner(link.distribution.variate): link.family.name for link in chain}
+    families = tuple(words("conjugate_prior.on", family=family, theta=theta) for theta, family in members.items())
     board.say("conjugate_prior.chain" if len(chain) > 1 else "conjugate_prior.found", families=families)
-    desk.results["conjugate_prior"] = {name_of(member.variate): member.family.name for member in members}
+    desk.results["conjugate_prior"] = {theta.name: family for theta, family in members.items()}
+
+
+def _by_name(link: Integration, likelihood: Likelihood) -> Expr:
+    arguments = {spelling: likelihood.statistics.named(v) for spelling, v in link.distribution.arguments.items()}
+    return link.family(link.distribution.variate, arguments).named
 
 
 def _natural_power(kernel: Kernel, unknown: Expr, likelihood: Likelihood) -> Expr | None:

@@ -27,6 +27,7 @@ class FinitePosterior(Posterior):
 
     chances: Mapping[Expr, Term]
     total: Expr
+    has_numbers: bool
 
     def average(self, board: Board, name: Term, function: Expr, bounds: Sequence[Basic] = ()) -> Average:
         (theta,), everywhere = self.desk.model.unknowns, Mul(function, *map(Indicator, bounds))
@@ -44,7 +45,7 @@ class FinitePosterior(Posterior):
     def mode(self, board: Board, hat: Expr) -> Quantity:
         example = self.desk.example
         board.say("finite.mode", hat=hat)
-        if not all(quantity.value is not None for quantity in self.desk.results["posterior"]["parameters"].values()):
+        if not self.has_numbers:
             return Quantity(note=words("example.needs_data"))
         sheet = example.board(board.scope)
         chance = {value: Calculator(sheet.scope)(name) for value, name in self.chances.items()}
@@ -79,4 +80,5 @@ def derive_finite(
     desk.results["conjugate"] = True
     desk.results["posterior"] = {"family": "Discrete", "parameters": parameters}
     density = Mul(*(chance ** Indicator(Eq(theta, value)) for value, chance in chances.items()))
-    return FinitePosterior(desk, likelihood, density, chances, total)
+    has_numbers = all(quantity.value is not None for quantity in parameters.values())
+    return FinitePosterior(desk, likelihood, density, chances, total, has_numbers)

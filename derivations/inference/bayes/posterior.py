@@ -41,6 +41,10 @@ class Posterior:
         """The posterior density of one unknown, if it has one that can be written down."""
         return self.density if len(self.desk.model.unknowns) == 1 else None
 
+    def named(self, formula: Expr) -> Expr:
+        """The formula with names for the sums in it."""
+        return self.likelihood.statistics.named(formula)
+
     def spelt_out(self, formula: Expr) -> Expr:
         """The formula in the model's own symbols, where that is still easy to read."""
         return formula

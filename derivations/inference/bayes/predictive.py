@@ -96,7 +96,7 @@ def _named_average(
         if match and not match.conditions:
             board.equals(match.distribution.named, "predictive.recognise")
             formula = match.distribution.named
-            desk.results.setdefault("predictive_family", match.distribution.family.name)
+            desk.results.setdefault("predictive_family", match.family.name)
         board.result({name: formula})
     board.remember({name: average.formula})
     return Average(formula, average.conditions)
@@ -105,7 +105,8 @@ def _named_average(
 def _by_outcome(board: Board, desk: Desk, posterior: Posterior, new: Distribution, name: Term) -> Chances:
     values, categories, at = counted_values(desk.model), desk.unknown_categories, desk.problem.at
     outcomes = [categories.index] if categories and not values else values[::-1] if len(values) == 2 else values
-    chances, quantities = {}, {}
+    chances: Chances = {}
+    quantities = {}
     for outcome in outcomes:
         chance = Powers.of(substitute(plain(new.formula), {new.variate: outcome}), board.scope).expr
         if len(values) == 2 and chances:
@@ -120,7 +121,7 @@ def _by_outcome(board: Board, desk: Desk, posterior: Posterior, new: Distributio
     quantity = quantities.get(at, quantities[outcomes[0]])
     if at is not None and not allows(new.support, at, Calculator(Scope(values=desk.example.values))):
         quantity = desk.example.without_value(with_value(quantity, S.Zero), words("predictive.impossible"))
-    elif at is not None and isinstance(quantity.value, list):
+    elif isinstance(at, Expr) and isinstance(quantity.value, list):
         exact = quantity.exact[int(at) - 1] if quantity.exact else None
         quantity = replace(quantity, exact=exact, value=quantity.value[int(at) - 1])
     elif at is None and not isinstance(quantity.value, list):

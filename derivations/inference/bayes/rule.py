@@ -15,7 +15,7 @@ from derivations.inference.statement import described
 
 
 def derive_posterior(board: Board, desk: Desk, likelihood: Likelihood) -> Posterior:
-    first, *others = priors = desk.model.priors
+    first, *others = desk.model.priors
     board.say("posterior.question", theta=desk.names.likelihood.given)
     if isinstance(first, Distribution) and not others and (values := listed_values(first.support)):
         return derive_finite(board, desk, likelihood, first, values)
@@ -23,8 +23,6 @@ def derive_posterior(board: Board, desk: Desk, likelihood: Likelihood) -> Poster
         board.say("posterior.range", ranges=tuple(described(*item) for item in likelihood.ranges.items()))
     if isinstance(first, Mixture) and not others and (updates := component_updates(desk, likelihood, first, board)):
         return derive_mixture(board, desk, likelihood, first, updates)
-    if all(isinstance(prior, Distribution) for prior in priors) and (
-        updates := closed_updates(desk, likelihood, board)
-    ):
+    if updates := closed_updates(desk, likelihood, board):
         return derive_closed(board, desk, likelihood, updates)
     return derive_numerical(board, desk, likelihood)

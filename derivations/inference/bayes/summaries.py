@@ -76,11 +76,10 @@ def posterior_mode(board: Board, desk: Desk, posterior: Posterior) -> None:
     if isinstance(posterior, ClosedPosterior):
         board.start(names.posterior)
         board.proportional(exp(g), names.posterior.subjects, "map.same_maximum")
-    ranges, named = posterior.ranges(), posterior.likelihood.statistics.named
+    ranges = posterior.ranges()
     if isinstance(posterior, ClosedPosterior):
         ranges = {stage.update.posterior.variate: stage.update.posterior.support for stage in posterior.stages}
-        named = posterior.named
-    goal = Goal(g, formula, {u: ranges[u] for u in unknowns}, hats, named, posterior.spelt_out)
+    goal = Goal(g, formula, {u: ranges[u] for u in unknowns}, hats, posterior.named, posterior.spelt_out)
     if isinstance(posterior, MixturePosterior):
         board.say("map.mixture")
         maximum = Maximum(goal, board.scope, profile=formula)

@@ -28,6 +28,7 @@ class Update:
 
     prior: Distribution
     kernel: Kernel
+    family: Family
     posterior: Distribution
     arguments: Mapping[str, Expr]
     definitions: Mapping[Expr, Expr]
@@ -60,9 +61,9 @@ def update(
     theta = prior.variate
     kernel = joint_kernel(desk, likelihood * plain(prior.formula), [theta], statistics, scope)
     match = recognise(kernel, theta, support, [prior]) or recognise(kernel, theta, support, [_own_family(desk, prior)])
-    if match is None or match.distribution.family is None:
+    if match is None:
         return None
-    explicit, family = match.distribution, match.distribution.family
+    explicit, family = match.distribution, match.family
     prior_kernel = Kernel.of(plain(prior.formula), [theta], scope, desk.unknown_categories)
     is_conjugate = family is prior.family or bool(recognise(prior_kernel, theta, prior.support, [explicit], only=True))
 
@@ -81,9 +82,8 @@ def update(
             scope = scope.within(dict.fromkeys(definition, POSITIVE))
     scope = scope.defining(definitions)
     posterior = family(theta, named, explicit.categories)
-    return Update(
-        prior, kernel, posterior, arguments, definitions, normaliser(posterior, kernel, scope), is_conjugate, scope
-    )
+    mass = normaliser(posterior, kernel, scope)
+    return Update(prior, kernel, family, posterior, arguments, definitions, mass, is_conjugate, scope)
 
 
 _OWN = "Prior"
