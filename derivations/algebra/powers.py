@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
-from operator import mul
 
 from sympy import Add, E, Expr, Mul, Product, S, Tuple, beta, binomial, factorial, gamma, log, rf
 
@@ -12,7 +11,7 @@ from derivations.algebra.binding import depends, peel, substitute
 from derivations.algebra.rational import factored, length, over_one_denominator, shortest
 from derivations.algebra.scope import Domain, Scope
 from derivations.algebra.signs import sign_of
-from derivations.algebra.sums import picked, total
+from derivations.algebra.sums import merged_powers, picked, total
 
 Ranges = tuple[Tuple, ...]
 
@@ -28,13 +27,15 @@ class Powers:
     @classmethod
     def of(cls, expr: Expr, scope: Scope) -> "Powers":
         if expr.is_Mul:
-            return reduce(mul, (cls.of(factor, scope) for factor in expr.args))
+            return reduce(cls.__mul__, (cls.of(factor, scope) for factor in expr.args))
         if expr.is_Rational and expr != 0:
             return cls._single(S(abs(expr.p))) * cls._single(S(expr.q)) ** -1 * cls._single(expr / abs(expr))
         if isinstance(expr, Product):
             return cls._of_product(expr, scope)
         if expr.is_Add:
             return cls._of_sum(expr, scope)
+        if isinstance(expr, log):
+            return cls._signed(expr, scope)
         base, exponent = expr.as_base_exp()
         if exponent == 1:
             return cls._single(expr)
@@ -48,7 +49,9 @@ class Powers:
     def __mul__(self, other: "Powers") -> "Powers":
         merged = dict(self.exponents)
         for key, exponent in other.exponents.items():
-            merged[key] = merged.get(key, 0) + exponent
+            merged[key] = merged.get(key, S.Zero) + exponent
+            if key[0] == -1 and merged[key].is_Integer:
+                merged[key] %= 2
         return Powers({key: exponent for key, exponent in merged.items() if exponent != 0})
 
     def __pow__(self, power: Expr | int) -> "Powers":
@@ -106,9 +109,14 @@ class Powers:
         only_turned = combined.is_Mul and combined.args[0] == -1 and Mul(*combined.args[1:]).is_Add
         if not (combined.is_Add or only_turned) and length(combined) <= length(terms) + 1:
             return cls.of(combined, scope)
-        if sign_of(terms, scope) == -1:
-            return cls._single(S.NegativeOne) * cls._single(-terms)
-        return cls._single(terms)
+        return cls._signed(terms, scope)
+
+    @classmethod
+    def _signed(cls, base: Expr, scope: Scope) -> "Powers":
+        """A negative base is turned round, so that it has a logarithm."""
+        if sign_of(base, scope) == -1:
+            return cls._single(S.NegativeOne) * cls._single(-base)
+        return cls._single(base)
 
 
 def ranged_power(base: Expr, exponent: Expr, ranges: Ranges) -> Expr:
@@ -128,7 +136,7 @@ def in_factors(expr: Expr, scope: Scope) -> Expr:
         if coefficient < 0 and bracket.is_Add and exponent.is_odd and sign_of(bracket, scope) is None:
             factors[0], factors[position] = -coefficient, (-bracket) ** exponent
             break
-    return Mul(*factors)
+    return Mul(*factors).replace(lambda part: part.is_Mul, merged_powers)
 
 
 def neat(expr: Expr, scope: Scope) -> Expr:

@@ -3,7 +3,9 @@
 SymPy's polynomial routines are quick and certain on such input, which ``simplify`` and ``solve`` are not.
 """
 
-from sympy import Add, Dummy, Expr, Mul, Poly, S, Symbol, count_ops, exp, factor, factor_list, log, sqrt, together
+from math import lcm
+
+from sympy import Add, Dummy, Expr, Mul, Poly, Pow, S, Symbol, count_ops, exp, factor, factor_list, log, sqrt, together
 
 from derivations.algebra.binding import depends
 from derivations.errors import OutOfReachError
@@ -81,6 +83,11 @@ def roots(expr: Expr, unknown: Expr) -> list[Expr]:
     slope, factor_left = varying.as_coeff_Mul()
     if factor_left == unknown and not depends(rest, unknown):
         return [-rest / slope]
+    degree = lcm(*(power.exp.q for power in expr.atoms(Pow) if power.base == unknown and power.exp.is_Rational))
+    if degree > 1:
+        radical = Dummy(positive=True)
+        in_radical = roots(expr.xreplace({unknown: radical**degree}), radical)
+        return [root**degree for root in in_radical if not root.is_negative]
     mask = Mask()
     numerator = together(mask.hide(expr)).as_numer_denom()[0]
     if count_ops(numerator) > _LARGEST:

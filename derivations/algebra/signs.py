@@ -3,6 +3,7 @@
 Zero counts as either sign: these are signs "wherever the expression does not vanish".
 """
 
+from dataclasses import replace
 from math import prod
 
 from sympy import (
@@ -14,6 +15,7 @@ from sympy import (
     Max,
     Min,
     Mul,
+    Pow,
     Product,
     S,
     Sum,
@@ -21,6 +23,7 @@ from sympy import (
     Tuple,
     beta,
     binomial,
+    count_ops,
     exp,
     factorial,
     gamma,
@@ -28,12 +31,13 @@ from sympy import (
 from sympy import log as logarithm
 from sympy.core.relational import Relational
 
-from derivations.algebra.binding import free_variables, peel, substitute
+from derivations.algebra.binding import depends, free_variables, peel, substitute
 from derivations.algebra.derivative import derivative
-from derivations.algebra.nodes import Indicator, OrderStatistic
+from derivations.algebra.nodes import Indicator, Largest, OrderStatistic, Smallest
 from derivations.algebra.scope import Domain, Scope
 
 _DEPTH = 3  # how many variables are pushed to the ends of their domains
+_LARGEST = 80  # operations in an expression for which that is tried
 
 
 def sign_of(expr: Expr, scope: Scope, depth: int = _DEPTH) -> int | None:
@@ -60,7 +64,7 @@ def sign_of(expr: Expr, scope: Scope, depth: int = _DEPTH) -> int | None:
         return signs[0]
     if isinstance(expr, gamma | beta):
         return 1 if set(signs) == {1} else None
-    if expr.is_Add and (sign := _by_squaring(expr, signs, scope, depth)):
+    if expr.is_Add and (sign := _by_squaring(expr, signs, scope, depth) or _by_one_term(expr, scope, depth)):
         return sign
     return _from_context(expr, scope, depth - 1) if depth and isinstance(expr, Add | Symbol | Indexed) else None
 
@@ -81,18 +85,38 @@ def _by_squaring(terms: Expr, signs: list[int | None], scope: Scope, depth: int)
     return signs[position] if excess in (0, 1) else sign_of(rest, scope, depth) if excess == -1 else None
 
 
+def _by_one_term(terms: Expr, scope: Scope, depth: int) -> int | None:
+    """No term exceeds the largest or falls short of the smallest, so max x - min x is at least x_n - x_n."""
+    names = {name: scope.definition_of(name) for name in terms.free_symbols & set(scope.definitions)}
+    terms = substitute(terms, {name: body for name, body in names.items() if isinstance(body, OrderStatistic)})
+    extremes = terms.atoms(Smallest, Largest)
+    weights = {extreme: terms.coeff(extreme) for extreme in extremes}
+    rest = terms - Add(*(weight * extreme for extreme, weight in weights.items()))
+    ranges = {extreme.args[1] for extreme in extremes}
+    if len(ranges) != 1 or rest.has(OrderStatistic) or not all(weight.is_number for weight in weights.values()):
+        return None
+    ((index, first, last),) = ranges
+    if depends(rest, index):
+        return None
+    one = substitute(terms, {extreme: extreme.args[0] for extreme in extremes})
+    sign = sign_of(one, scope.within({index: Domain(first, last, integer=True)}), depth)
+    if len(extremes) == 1:
+        return sign
+    excess, *others = {1 if (w > 0) == isinstance(extreme, Largest) else -1 for extreme, w in weights.items()}
+    return excess if not others and sign in (0, excess) else None
+
+
 def _from_context(expr: Expr, scope: Scope, depth: int) -> int | None:
     for condition in scope.conditions:
         if condition.rel_op in ("<", "<=", ">", ">="):
             for sign in (1, -1):
                 if sign_of(sign * expr - gap(condition), scope, 0) in (0, 1):
                     return sign
-    for variable in _variables(expr):
+    for variable in _variables(expr) if count_ops(expr) <= _LARGEST else ():
         domain = scope.domain_of(variable)
         if domain.lower.is_infinite and domain.upper.is_infinite:
             continue
-        slope = sign_of(derivative(expr, variable), scope, depth)
-        if not slope:
+        if not (slope := _direction(expr, variable, scope, depth)):
             continue
         # A monotone function is least at one end of the domain and greatest at the other.
         for sign, end in zip((slope, -slope), (domain.lower, domain.upper), strict=True):
@@ -100,6 +124,15 @@ def _from_context(expr: Expr, scope: Scope, depth: int) -> int | None:
                 return sign
     body = None if expr.is_Add else scope.definition_of(expr)
     return None if body is None else sign_of(body, scope, depth + 1)
+
+
+def _direction(expr: Expr, variable: Expr, scope: Scope, depth: int) -> int | None:
+    """Whether the expression rises or falls across the variable's whole domain, where no condition may be relied on."""
+    scope = replace(scope, conditions=tuple(c for c in scope.conditions if not depends(c, variable)))
+    poles = (power.base for power in expr.atoms(Pow) if power.exp.is_negative and depends(power.base, variable))
+    if not all(sign_of(pole, scope, max(depth, 1)) for pole in poles):
+        return None
+    return sign_of(derivative(expr, variable), scope, depth)
 
 
 def _variables(expr: Basic) -> list[Expr]:

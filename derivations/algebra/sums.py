@@ -22,8 +22,19 @@ def total(body: Expr, limits: Tuple, split: bool = True) -> Expr:
         return Add(*(total(term, limits) for term in body.args))
     factors = [part for factor in Mul.make_args(body) for part in _oriented(factor, index)]
     constant = Mul(*(factor for factor in factors if not depends(factor, index)))
-    varying = Mul(*(factor for factor in factors if depends(factor, index)))
+    varying = merged_powers(Mul(*(factor for factor in factors if depends(factor, index))))
     return constant * (total(varying, limits) if varying.is_Add and split else Sum(varying, limits))
+
+
+def merged_powers(product: Expr) -> Expr:
+    """x^k for x x^(k - 1), which SymPy leaves apart."""
+    exponents: dict[Expr, Expr] = {}
+    for base, exponent in (factor.as_base_exp() for factor in Mul.make_args(product) if not factor.is_number):
+        exponents[base] = exponents.get(base, S.Zero) + exponent
+    numbers = [factor for factor in Mul.make_args(product) if factor.is_number]
+    if len(numbers) + len(exponents) == len(Mul.make_args(product)):
+        return product
+    return Mul(*numbers, *(base**exponent for base, exponent in exponents.items()))
 
 
 def tidy_sums(expr: Expr, split: bool = True) -> Expr:

@@ -7,14 +7,22 @@ from sympy import Basic, Expr, Mul, Product, Sum
 
 from derivations.algebra.binding import depends, substitute
 from derivations.algebra.nodes import Indicator, OrderStatistic
-from derivations.algebra.powers import Powers
+from derivations.algebra.powers import Powers, cancel_gammas
 from derivations.algebra.scope import Domain, Scope
 from derivations.algebra.written import Factors, plain
 from derivations.inference.board import Board
 from derivations.inference.desk import Desk
 from derivations.inference.kernel import Kernel
-from derivations.inference.statistics import Statistics, counted_values, name_counts, name_means, name_vector_counts
-from derivations.inference.support import bound_on_unknown, moving_ends, narrowed, widest_support
+from derivations.inference.statistics import (
+    Statistics,
+    counted_values,
+    name_counts,
+    name_means,
+    name_totals,
+    name_vector_counts,
+)
+from derivations.inference.support import around_support, bound_on_unknown, moving_ends, narrowed
+from derivations.proof.derivation import Part
 
 
 @dataclass(frozen=True)
@@ -38,7 +46,7 @@ def derive_likelihood(board: Board, desk: Desk) -> Likelihood:
     model, p = desk.model, desk.names.likelihood
     density, inequalities = model.observation.formula, moving_ends(model)
     bounds = tuple(bound_on_unknown(inequality, model) for inequality in inequalities)
-    raw = Powers.of(plain(density), board.scope).over(model.observations).expr
+    raw = Powers.of(cancel_gammas(plain(density)), board.scope).over(model.observations).expr
 
     board.say("likelihood.question", theta=tuple(p.given))
     if bounds:
@@ -49,15 +57,20 @@ def derive_likelihood(board: Board, desk: Desk) -> Likelihood:
         if not _needs_counts(raw, desk, board.scope):
             board.equals(raw, "likelihood.collect")
 
+    aside: list[Part] = []
     if values := counted_values(model) if _needs_counts(raw, desk, board.scope) or _is_counted(raw, desk) else ():
         statistics = name_counts(board, desk, values)
         at_values = (substitute(plain(density), {model.observation.variate: value}) for value in values)
         formula = Mul(*(chance**count for chance, count in zip(at_values, statistics.counts, strict=True)))
     else:
-        name = name_vector_counts if model.categories and depends(raw, model.categories.size) else name_means
-        statistics = name(board, desk, raw)
+        written = len(board.parts)
+        statistics = _name_sums(board, desk, raw)
         formula = statistics.named(raw)
+        if not formula.has(*statistics.names):
+            # A name is introduced where it is first needed.
+            aside, board.parts[written:] = board.parts[written:], []
     board.result({p: Factors(formula, *map(Indicator, bounds)) if bounds else formula})
+    board.parts += aside
     _factorisation(board, desk, formula, bounds, statistics)
 
     desk.example.statistics += statistics.names
@@ -75,11 +88,19 @@ def _with_indicators(board: Board, desk: Desk, raw: Expr, inequalities: list[Bas
     """Judged for data on both sides of the bounds, since the indicators are the point."""
     model, inside = desk.model, board.scope
     board.say("likelihood.moving_support", inequalities=tuple(inequalities))
-    board.scope = inside.within({model.observation.variate: widest_support(model)})
+    board.scope = inside.within({model.observation.variate: around_support(model)})
     each = Factors(model.observation.formula, *map(Indicator, inequalities))
     board.define(desk.names.likelihood, Product(each, model.observations), "likelihood.independence")
     board.equals(Factors(raw, *map(Indicator, bounds)), "likelihood.extreme")
     board.scope = replace(board.scope, domains=inside.domains)
+
+
+def _name_sums(board: Board, desk: Desk, raw: Expr) -> Statistics:
+    model = desk.model
+    if model.categories and depends(raw, model.categories.size):
+        return name_vector_counts(board, desk, raw)
+    is_counts = model.observation.total is not None and model.observation.support.integer
+    return name_totals(board, desk, raw) if is_counts else name_means(board, desk, raw)
 
 
 def _is_counted(raw: Expr, desk: Desk) -> bool:

@@ -1,19 +1,21 @@
 """The data given by ``--data``, ``--counts`` and ``--at``."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
-from sympy import Expr, Integer
+from sympy import Add, Expr, Integer
 
 from derivations.algebra.binding import depends
 from derivations.algebra.scope import COUNT, Scope, Value
 from derivations.algebra.symbols import owner
-from derivations.errors import InputError
+from derivations.errors import InputError, OutOfReachError
 from derivations.families.model import Model
 from derivations.inference.numerics.calculator import Calculator, MissingValueError
-from derivations.inference.numerics.digits import typed
+from derivations.inference.numerics.digits import as_decimal, typed
 from derivations.inference.settings import allows
 from derivations.inference.statement import requirement
-from derivations.inference.support import widest_support
+from derivations.inference.support import bound_on_unknown, moving_ends, widest_support
+from derivations.notation import text
 from derivations.reading.numbers import read_counts, read_list
 
 _MOST_COUNTED = 10_000_000
@@ -70,8 +72,10 @@ def require_possible(model: Model, values: Mapping[Expr, Value]) -> None:
             if not allows(own, value, calculator):
                 needed = requirement(x, model.observation.support)
                 raise InputError(f"observation {n} is {typed(value)}, outside the support: {needed}")
-        if isinstance(row, tuple):
-            _require_total(model, n, row, calculator)
+        if isinstance(row, tuple) and model.observation.total is not None:
+            _require_total(model.observation.total.xreplace({model.index: Integer(n)}), n, Add(*row), calculator)
+    if rows:
+        _require_together(model, calculator)
 
 
 def shaped(model: Model, numbers: tuple[Value, ...], values: Mapping[Expr, Value]) -> Value:
@@ -96,13 +100,27 @@ def _suspects(rows: tuple[Value, ...], is_discrete: bool) -> list[int]:
     return sorted({first[min(first, key=float)], first[max(first, key=float)]})
 
 
-def _require_total(model: Model, n: int, row: tuple[Value, ...], calculator: Calculator) -> None:
+def _require_together(model: Model, calculator: Calculator) -> None:
+    """Refuses observations that are possible one by one, but lie too far apart for one value of the unknown."""
+    ends = moving_ends(model)
+    if len(ends) < 2:
+        return
+    with suppress(OutOfReachError):
+        first, second = (bound_on_unknown(end, model) for end in ends)
+        if first.lhs == second.lhs and first.func != second.func:
+            numeric = [bound.func(bound.lhs, calculator(bound.rhs)) for bound in (first, second)]
+            if not first.func(numeric[1].rhs, numeric[0].rhs):
+                needs = " and ".join(text(bound.func(bound.lhs, as_decimal(bound.rhs))) for bound in numeric)
+                raise InputError(f"the observations cannot all lie in the support: they need both {needs}")
+
+
+def _require_total(total: Expr, n: int, found: Expr, calculator: Calculator) -> None:
     try:
-        expected = calculator(model.observation.total.xreplace({model.index: Integer(n)}))
+        expected = calculator(total)
     except MissingValueError as missing:
-        raise InputError(f"observation {n} adds up to {sum(row)}: add --set {missing.variable}=...") from missing
-    if sum(row) != expected:
-        raise InputError(f"observation {n} adds up to {sum(row)}, but the model says {expected}")
+        raise InputError(f"observation {n} adds up to {found}: add --set {missing.variable}=...") from missing
+    if found != expected:
+        raise InputError(f"observation {n} adds up to {found}, but the model says {expected}")
 
 
 def _spelt_out(counts: tuple[Expr, ...] | dict[Expr, Expr], model: Model) -> tuple[tuple[Expr, ...], int | None]:

@@ -45,7 +45,8 @@ class Statistics:
         if not self.counts or depends(formula, self.model.observation.variate):
             return scope
         size, first = self.model.size, self.counts[0]
-        total = Add(*self.counts) if first.is_Symbol else Sum(first, self.model.categories.range)
+        categories = self.model.categories
+        total = Sum(first, categories.range) if categories and not first.is_Symbol else Add(*self.counts)
         return (
             scope.freeing(*self.counts)
             .within(dict.fromkeys(self.counts, COUNT))
@@ -102,6 +103,18 @@ def name_vector_counts(board: Board, desk: Desk, raw: Expr) -> Statistics:
     board.define(count, definition, words("likelihood.count_of", value=categories.index))
     board.claim(all_counts, Sign.EQUAL, total, "likelihood.counts_add_up")
     return Statistics(model, {count: definition}, {definition: count, all_counts: total}, (count,) if is_single else ())
+
+
+def name_totals(board: Board, desk: Desk, raw: Expr) -> Statistics:
+    """N_1, N_2, ..., for vectors of counts over a few listed categories."""
+    model, x = desk.model, desk.model.observation.variate
+    definitions = {}
+    board.say("likelihood.totals")
+    for entry in sorted((e for e in raw.atoms(Indexed) if e.base == x.base), key=lambda e: e.indices[-1]):
+        count = desk.names.marked(model.size, subscript=str(entry.indices[-1]))
+        definitions[count] = Sum(entry, model.observations)
+        board.define(count, definitions[count], words("likelihood.count_of", value=entry.indices[-1]))
+    return Statistics(model, definitions, {body: count for count, body in definitions.items()})
 
 
 def name_means(board: Board, desk: Desk, raw: Expr) -> Statistics:

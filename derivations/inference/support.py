@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations_with_replacement
 
 from sympy import Basic, Expr, Ge, Le, Max, Min, S, Tuple, oo
 
@@ -36,13 +37,24 @@ def widest_support(model: Model) -> Domain:
     return support
 
 
+def around_support(model: Model) -> Domain:
+    """Values of an observation that fall on both sides of each moving end, and often enough between the two."""
+    support = model.observation.support
+    if len(moving_ends(model)) < 2 or support.integer:
+        return widest_support(model)
+    lower, upper = plain(support.lower), plain(support.upper)
+    return Domain(lower - (upper - lower) / 8, upper + (upper - lower) / 8)
+
+
 def bound_on_unknown(inequality: Basic, model: Model) -> Basic:
     """x_n ≤ θ for every n, as θ ≥ max x_n: the unknown stands alone on the left."""
     x, end = inequality.args
-    unknown, *others = (u for u in model.unknowns if depends(end, u))
+    # Of two unknowns, one that sets the support's width is bounded, for any value of the other.
+    width = plain(model.observation.support.upper - model.observation.support.lower)
+    unknown = max((u for u in model.unknowns if depends(end, u)), key=lambda u: depends(width, u))
     slope = sign_of(derivative(end, unknown), model.scope)
     crossings = roots(end - x, unknown)
-    if others or not slope or len(crossings) != 1:
+    if not slope or len(crossings) != 1:
         raise OutOfReachError("an end of the support cannot be solved for a single unknown")
     is_lower_bound = (slope > 0) == isinstance(inequality, Le)
     rises_with_x = sign_of(derivative(crossings[0], x), model.scope)
@@ -56,12 +68,21 @@ def bound_on_unknown(inequality: Basic, model: Model) -> Basic:
 
 def narrowed(domain: Domain, bound: Basic, model: Model) -> Domain:
     """The domain of an unknown, cut down by one of its bounds."""
-    scope = model.scope.within({model.observation.variate: widest_support(model)})
     if isinstance(bound, Ge):
-        slack = domain.lower.is_infinite or sign_of(bound.rhs - domain.lower, scope) == 1
-        return replace(domain, lower=bound.rhs if slack else Max(domain.lower, bound.rhs), includes_lower=True)
-    slack = domain.upper.is_infinite or sign_of(domain.upper - bound.rhs, scope) == 1
-    return replace(domain, upper=bound.rhs if slack else Min(domain.upper, bound.rhs), includes_upper=True)
+        return replace(domain, lower=_tightest(Max, domain.lower, bound.rhs, model), includes_lower=True)
+    return replace(domain, upper=_tightest(Min, domain.upper, bound.rhs, model), includes_upper=True)
+
+
+def _tightest(extreme: type, end: Expr, bound: Expr, model: Model) -> Expr:
+    """The ``Max`` or ``Min`` of the ends, without one that another, or the mean of two others, always beats."""
+    scope = model.scope.within({model.observation.variate: widest_support(model)})
+    side = 1 if extreme is Max else -1
+    ends = [e for e in (*(end.args if isinstance(end, extreme) else [end]), bound) if not e.is_infinite]
+    for candidate in ends.copy():
+        rivals = combinations_with_replacement([other for other in ends if other != candidate], 2)
+        if any(sign_of((a + b) / 2 - candidate, scope) == side for a, b in rivals):
+            ends.remove(candidate)
+    return extreme(*ends)
 
 
 def range_without_prior(unknown: Expr, model: Model) -> Domain:

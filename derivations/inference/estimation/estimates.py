@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from sympy import Abs, Expr, Rational
+from sympy import Abs, Expr, Gt, Rational
 
 from derivations.algebra.binding import depends, substitute
+from derivations.algebra.conditions import margins
 from derivations.algebra.derivative import derivative
+from derivations.algebra.scope import Domain
 from derivations.algebra.symbols import name_of
 from derivations.algebra.written import plain
 from derivations.errors import OutOfReachError
@@ -53,6 +55,16 @@ def estimates(example: Example, maximum: Maximum, label: Reason) -> dict[str, Qu
     return {name_of(unknown): found[unknown] for unknown in goal.ranges}
 
 
+def is_interior(example: Example, maximum: Maximum) -> bool:
+    """Whether the data give every unknown an estimate, and none at an end of its range."""
+    goal, calculator = maximum.goal, Calculator(example.board(maximum.scope).scope)
+    try:
+        gaps = [gap for u, hat in goal.hats.items() for gap in margins(hat, goal.ranges[u].substituted(goal.hats))]
+        return all(example.holds(Gt(gap, 0, evaluate=False), calculator) for gap in gaps)
+    except OutOfReachError:
+        return False
+
+
 def _for_data(
     example: Example, maximum: Maximum, general: Mapping[Expr, Quantity], label: Reason
 ) -> dict[Expr, Quantity]:
@@ -65,7 +77,9 @@ def _for_data(
         example.board(maximum.scope).say("example.formula_fails")
         scope = maximum.scope.freeing(*goal.hats.values())
         found = _search(example, replace(maximum, scope=scope), goal.formula, list(goal.ranges), label)
-        return {u: replace(quantity, formula=general[u].formula, expr=general[u].expr) for u, quantity in found.items()}
+        # The general formula is not what gave these values, and the note says so.
+        note = words("maximum.not_by_formula")
+        return {u: replace(q, formula=general[u].formula, expr=general[u].expr, note=note) for u, q in found.items()}
     for unknown in sorted(maximum.estimates, key=lambda u: depends(maximum.estimates[u], *goal.hats.values())):
         quantity = example.fix(goal.hats[unknown], maximum.scope, label)
         found[unknown] = quantity if general[unknown].closed_form else replace(quantity, closed_form=False, exact=None)
@@ -117,7 +131,7 @@ def _search(
     for unknown, hat, end in zip(unknowns, hats, peak.ends, strict=True):
         value, is_exact = values[unknown], bool(end) or goal.ranges[unknown].integer
         if is_exact or any(depends(kink, unknown) for kink in formula.atoms(Abs)):
-            _beats_neighbours(board, height, hat, calculator.ends(goal.ranges[unknown]), goal.ranges[unknown].integer)
+            _beats_neighbours(board, height, hat, goal.ranges[unknown].substituted(goal.hats))
             shown = (Sign.EQUAL, value) if is_exact and value.is_Rational else (Sign.ABOUT, rounded(value))
             board.given(hat, *shown, "example.at_the_end" if end else "example.by_search")
         else:
@@ -129,10 +143,11 @@ def _search(
     return found
 
 
-def _beats_neighbours(board: Board, height: Expr, hat: Expr, ends: tuple[Expr, Expr], is_integer: bool) -> None:
+def _beats_neighbours(board: Board, height: Expr, hat: Expr, domain: Domain) -> None:
     """Has the judge confirm a maximum at which no derivative vanishes."""
-    value = board.scope.values[hat]
-    step = 1 if is_integer else min((abs(value) + 1) / 1000, (ends[1] - ends[0]) / 4)
+    calculator = Calculator(board.scope)
+    value, ends = calculator(hat), calculator.ends(domain)
+    step = 1 if domain.integer else min((abs(value) + 1) / 1000, (ends[1] - ends[0]) / 4)
     for neighbour in (value - step, value + step):
         if ends[0] <= neighbour <= ends[1]:
             board.judged(Claim(substitute(height, {hat: neighbour}), Sign.AT_MOST, height), "maximum.none_better")

@@ -7,15 +7,15 @@ fewer unknowns. As every stage finds a global maximum, so does the whole.
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from sympy import Basic, Expr, Function, S, count_ops
+from sympy import Basic, Expr, Function, Max, S, Tuple, count_ops
 
 from derivations.algebra.binding import RANGED, depends, substitute
 from derivations.algebra.collecting import assembled, collect
-from derivations.algebra.rational import is_zero, length
+from derivations.algebra.rational import factored, is_zero, length, shortest
 from derivations.algebra.scope import Domain, Scope
 from derivations.algebra.symbols import Name
 from derivations.inference.board import Board, words
-from derivations.inference.estimation.peaks import Abbreviation, Edge, Peak, Slope, find_peak, slope_of
+from derivations.inference.estimation.peaks import Abbreviation, Edge, Peak, Slope, find_crossing, find_peak, slope_of
 from derivations.inference.statement import within
 from derivations.proof.claim import Sign
 from derivations.proof.derivation import Phrase
@@ -64,7 +64,10 @@ def maximise(board: Board, goal: Goal) -> Maximum:
     failure = None
     while remaining:
         slopes = [slope_of(formula, u, goal.ranges[u], board.scope, goal.named) for u in remaining]
-        peaks = [peak for slope in slopes if (peak := _peak(slope, board.scope, goal.named))]
+        # An unknown that another's range depends on has to wait for that other.
+        ends = Tuple(*(end for u in remaining for end in (goal.ranges[u].lower, goal.ranges[u].upper)))
+        ready = [slope for slope in slopes if not depends(ends, slope.unknown)] or slopes
+        peaks = [peak for slope in ready if (peak := _peak(formula, slope, board.scope, goal.named))]
         if not peaks:
             failure = _no_closed_form(board, function, slopes, has_others=bool(estimates))
             break
@@ -84,7 +87,7 @@ def maximise(board: Board, goal: Goal) -> Maximum:
             value = goal.hats[unknown] if is_long else peak.value
             function, formula = _profile(board, function, formula, {unknown: value}, remaining)
 
-    estimates = {unknown: substitute(estimates[unknown], goal.hats) for unknown in goal.ranges if unknown in estimates}
+    estimates = _in_hats(estimates, goal)
     board.remember({goal.hats[unknown]: estimate for unknown, estimate in estimates.items()})
     if estimates and not failure:
         if not remaining:
@@ -95,8 +98,23 @@ def maximise(board: Board, goal: Goal) -> Maximum:
     return Maximum(goal, board.scope, estimates, conditions, formula, failure)
 
 
-def _peak(slope: Slope, scope: Scope, named: Abbreviation) -> Peak | None:
-    return None if is_zero(named(slope.collected)) else find_peak(slope, scope, named)
+def _peak(formula: Expr, slope: Slope, scope: Scope, named: Abbreviation) -> Peak | None:
+    if is_zero(named(slope.collected)):
+        return None
+    return find_crossing(formula, slope, scope) or find_peak(slope, scope, named)
+
+
+def _in_hats(stages: Mapping[Expr, Expr], goal: Goal) -> dict[Expr, Expr]:
+    """Each stage's value, with the later estimates written out where that is no longer than naming them."""
+    estimates: dict[Expr, Expr] = {}
+    for unknown, value in reversed(list(stages.items())):
+        named = substitute(value, goal.hats)
+        spelt_out = substitute(named, {goal.hats[later]: estimate for later, estimate in estimates.items()})
+        if spelt_out != named:
+            spelt_out = spelt_out.replace(Max, lambda *args: Max(*(arg.expand() for arg in args)))
+            named = shortest(named, goal.named(factored(spelt_out)))
+        estimates[unknown] = named
+    return {unknown: estimates[unknown] for unknown in goal.ranges if unknown in estimates}
 
 
 def _profile(
@@ -113,6 +131,7 @@ def _profile(
     board.define(profile, substitute(function, best), "board.definition")
     board.equals(inserted, "maximum.insert")
     board.remember({profile: inserted})
+    board.say("maximum.next", rest=tuple(remaining))
     return profile, inserted
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sympy import Abs, Add, Basic, Dummy, Expr, I, Mul, S, Sum, factor_terms, sign, zoo
+from sympy import Abs, Add, Basic, Dummy, Expr, I, Max, Mul, Pow, S, Sum, factor_terms, sign, zoo
 
 from derivations.algebra.binding import depends, peel, substitute
 from derivations.algebra.collecting import assembled, collect
@@ -76,6 +76,19 @@ class Kink(Peak):
 
 
 @dataclass(frozen=True)
+class Crossing(Peak):
+    """The function falls as the greater of two terms grows. One rises and one falls, so it is best where they meet."""
+
+    terms: tuple[Expr, ...] = ()
+
+    def argue(self, board: Board, function: Expr, name: Expr) -> None:
+        board.say("maximum.crossing", terms=self.terms, theta=self.slope.unknown)
+        gap = substitute(self.terms[0] - self.terms[1], {self.slope.unknown: name})
+        board.solves(name, self.value, [gap], "maximum.make_equal")
+        board.remember({name: self.value})
+
+
+@dataclass(frozen=True)
 class Stationary(Peak):
     """The slope has a single root in the range, and the function bends down there."""
 
@@ -143,6 +156,20 @@ def find_peak(slope: Slope, scope: Scope, named: Abbreviation) -> Peak | None:
         return None
 
 
+def find_crossing(objective: Expr, slope: Slope, scope: Scope) -> Crossing | None:
+    """The maximum of a function that holds the unknown only in the greater of two straight lines."""
+    unknown, height = slope.unknown, Dummy()
+    for greater in objective.atoms(Max):
+        outer, rates = substitute(objective, {greater: height}), [derivative(line, unknown) for line in greater.args]
+        if depends(outer, unknown) or len(rates) != 2 or not Mul(*rates).is_negative:
+            continue
+        if sign_of(derivative(outer, height), scope.defining({height: Add(*greater.args) / 2})) == -1:
+            (value,) = roots(greater.args[0] - greater.args[1], unknown)
+            conditions = conditions_for(margins(value, slope.domain), scope)
+            return Crossing(slope, factor_terms(value), conditions, greater.args)
+    return None
+
+
 def _kink(slope: Slope, scope: Scope) -> Kink | None:
     weight, count = slope.first.as_independent(Sum, as_Add=False)
     if not (isinstance(count, Sum) and isinstance(count.function, sign)) or depends(weight, slope.unknown):
@@ -168,7 +195,8 @@ def _stationary(slope: Slope, scope: Scope, named: Abbreviation) -> Stationary |
     if len(kept) != 1:
         return None
     conditions = conditions_for(margins(kept[0], domain), scope)
-    root, others = readable(kept[0]), tuple(readable(other) for other in found if other != kept[0])
+    root = _under_one_radical(readable(kept[0]), scope)
+    others = tuple(_under_one_radical(readable(other), scope) for other in found if other != kept[0])
     scope = supposing(scope, conditions)
 
     factors = Mul.make_args(in_factors(slope.collected, scope))
@@ -184,6 +212,15 @@ def _stationary(slope: Slope, scope: Scope, named: Abbreviation) -> Stationary |
     if at_root is not None and not judge(Claim(at_root, Sign.LESS, S.Zero), scope.defining({unknown: root})).verified:
         return None
     return Stationary(slope, root, conditions, fraction, equation, others, curvature, at_root)
+
+
+def _under_one_radical(root: Expr, scope: Scope) -> Expr:
+    """√(S/3), which SymPy turns into √3 √S / 3."""
+    radicals = [factor for factor in Mul.make_args(root) if factor.is_Pow and abs(factor.exp) == S.Half]
+    if len(radicals) < 2 or not (side := sign_of(root, scope)):
+        return root
+    radical = Pow(root**2, S.Half, evaluate=False)
+    return radical if side > 0 else Mul(-1, radical, evaluate=False)
 
 
 def _using(equation: Expr, curvature: Expr, unknown: Expr, scope: Scope) -> Expr:

@@ -34,7 +34,7 @@ class Axis:
                 return u
             if np.isinf(self.lower) or np.isinf(self.upper):
                 return self.lower + np.exp(u) if np.isinf(self.upper) else self.upper - np.exp(-u)
-            return self.lower + (self.upper - self.lower) / (1 + np.exp(-u))
+            return np.asarray(self.lower + (self.upper - self.lower) / (1 + np.exp(-u)))
 
     def stretched(self, x: Array) -> Array:
         x = x[(self.lower < x) & (x < self.upper)]
@@ -76,7 +76,7 @@ def highest_point(function: Surface, axes: Sequence[Axis], hints: Array, cost: i
     surface = _finite(height)
     best, *others = summits(surface, axes, hints, cost)
     top = float(surface(*best))
-    slack = 1e-9 * (1 + abs(top))
+    slack = 1e-9 * (1 + abs(top)) + _noise(surface, best)
     ends = tuple(_end_reached(surface, best, i, axis, top - slack) for i, axis in enumerate(axes))
     point = tuple(
         float(axis.position(u)) if not end else axis.lower if end < 0 else axis.upper
@@ -100,11 +100,17 @@ def summits(function: Surface, axes: Sequence[Axis], hints: Array, cost: int) ->
     found = _on_a_line(surface, grids[0]) if len(axes) == 1 else _in_a_box(surface, grids, cost)
     if not found:
         raise OutOfReachError("the function is zero or undefined wherever it was tried")
-    return sorted(found, key=lambda u: -float(surface(*u)))
+    return sorted(found, key=lambda u: _noise(surface, u) - float(surface(*u)))
 
 
 def _finite(function: Surface) -> Surface:
     return lambda *us: np.nan_to_num(function(*us), nan=-np.inf, posinf=-np.inf, neginf=-np.inf)
+
+
+def _noise(surface: Surface, u: Array) -> float:
+    """How much of a height may be rounding error. Far out, where large terms cancel, it raises false peaks."""
+    heights = surface(*np.outer(u, 1 + 1e-10 * np.arange(-8, 9)))
+    return 10 * float(np.abs(np.diff(heights, 2)).max()) if np.isfinite(heights).all() else 0.0
 
 
 def _on_a_line(surface: Surface, grid: Array) -> list[Array]:
@@ -112,7 +118,7 @@ def _on_a_line(surface: Surface, grid: Array) -> list[Array]:
     middle = heights[1:-1]
     peaks = np.flatnonzero((middle > heights[:-2]) & (middle >= heights[2:]))
     found = []
-    for peak in sorted(peaks, key=lambda i: -middle[i])[: 2 * _STARTS]:
+    for peak in peaks[np.argsort(-middle[peaks], kind="stable")][: 2 * _STARTS]:
         nearby, best = grid, peak
         for _ in range(14):
             nearby = np.linspace(nearby[max(best - 1, 0)], nearby[min(best + 1, nearby.size - 1)], 17)
