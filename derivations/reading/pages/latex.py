@@ -1,0 +1,93 @@
+r"""A LaTeX file without its comments and verbatim text, and with the files that it names by \input put in."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from derivations.errors import InputError
+from derivations.reading.pages.limits import LARGEST_PAGE, read_source
+from derivations.reading.pages.traced import Sources, Traced, blank
+
+DEEPEST_INPUT = 20
+MOST_INPUTS = 1000
+
+_UNSEEN = re.compile(
+    r"""(?P<comment>%[^\n]*(?:\n(?![ \t]*\n))?)
+    |(?P<hidden>\\begin\{(?P<name>[vV]erbatim\*?|lstlisting|minted|comment|alltt|filecontents\*?|tikzpicture)\}
+            .*?(?:\\end\{(?P=name)\}|\Z)
+        |\\(?:url|href|lstinline|mintinline\{\w+\})\{[^{}\n]*\}
+        |\\(?:verb\*?|lstinline)(?P<mark>[^A-Za-z\s])[^\n]{0,500}?(?P=mark)
+        |(?<![A-Za-z}])\\iffalse\b.*?(?:\\fi\b|\\else\b|\Z)
+        |^[ \t]*\\end\{document\}.*)
+    |\\.""",
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+_INPUT = re.compile(r"\\(input|include|subfile|usepackage)(?:\s*\{([^{}#]+)\}|[ \t]+([\w./-]+))|\\.")
+
+
+class LatexFiles:
+    """Reads only inside ``folder``. Text that came from no file has none."""
+
+    def __init__(self, sources: Sources, folder: Path | None) -> None:
+        self.sources, self.folder = sources, folder
+        self.inputs = 0
+
+    def gathered(self, text: str, name: str, within: tuple[Path, ...]) -> Traced:
+        """``within`` are the files being read, this one last."""
+        source = self.sources.add(text, name)
+        return Traced.joined(self._parts(source.overwritten(_UNSEEN.sub(_hidden, source.text)), within))
+
+    def _parts(self, source: Traced, within: tuple[Path, ...]) -> Iterator[Traced]:
+        position = 0
+        for command in _INPUT.finditer(source.text):
+            if command[1]:
+                yield source[position : command.start()]
+                position = command.end()
+                try:
+                    yield from self._named(command[1], (command[2] or command[3]).strip(' "'), within)
+                except InputError as error:
+                    self.sources.problems.append((source.origins[command.start()], f"{error}; it is not checked"))
+        yield source[position:]
+
+    def _named(self, command: str, name: str, within: tuple[Path, ...]) -> Iterator[Traced]:
+        if command != "usepackage":
+            yield self._read(self._find(name, within), within)
+            return
+        # A package that lies beside the file holds the author's own macros.
+        for package in re.findall(r"[\w./-]+", name):
+            try:
+                path = self._find(f"{package}.sty", within)
+            except InputError:
+                continue
+            yield self._read(path, within)
+
+    def _find(self, name: str, within: tuple[Path, ...]) -> Path:
+        if self.folder is None:
+            raise InputError(f"{name} cannot be found from text that is in no folder")
+        for folder in (self.folder, within[-1].parent):
+            for path in (folder / f"{name}.tex", folder / name):
+                try:
+                    if not path.resolve().is_relative_to(self.folder.resolve()):
+                        raise InputError(f"{name} lies outside the folder of this file")
+                    if path.is_file():
+                        return path
+                except (OSError, RuntimeError, UnicodeError):
+                    continue
+        raise InputError(f"{name} was not found")
+
+    def _read(self, path: Path, within: tuple[Path, ...]) -> Traced:
+        self.inputs += 1
+        if any(path.samefile(outer) for outer in within):
+            raise InputError(f"{path.name} is put inside itself")
+        if len(within) > DEEPEST_INPUT:
+            raise InputError(f"{path.name} is more than {DEEPEST_INPUT} files deep")
+        if self.inputs > MOST_INPUTS or self.sources.size > LARGEST_PAGE:
+            raise InputError(f"{path.name} is past the limit of {MOST_INPUTS:,} files or {LARGEST_PAGE:,} characters")
+        return self.gathered(read_source(path), str(path), (*within, path))
+
+
+def _hidden(match: re.Match[str]) -> str:
+    if match["comment"]:
+        # The line end goes too, so that a line of comment is no paragraph break.
+        return " " * len(match[0])
+    return blank(match[0]) if match["hidden"] else match[0]

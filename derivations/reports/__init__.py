@@ -1,0 +1,1 @@
+"""Runs the checker over files, and tells what it found."""

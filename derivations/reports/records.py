@@ -1,0 +1,65 @@
+"""What was found in a file, as plain data that points into the author's own source."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from derivations.proof.judge import Verdict
+from derivations.proof.wording import Readable
+from derivations.reading.pages.page import Place
+
+
+@dataclass(frozen=True)
+class Mark:
+    """``width`` characters of one line, from a place on."""
+
+    place: Place
+    width: int
+
+
+@dataclass(frozen=True)
+class Step:
+    """One relation sign. ``mark`` is what to look at: the culprit if one is known, and else the right side."""
+
+    place: Place
+    end_line: int
+    mark: Mark
+    verdict: Verdict
+    message: str
+    counterexample: Mapping[str, Readable] | None
+    suggestion: str | None
+    left: str
+    sign: str
+    right: str
+    continues: bool
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A warning."""
+
+    mark: Mark
+    message: str
+
+
+@dataclass(frozen=True)
+class Title:
+    """A heading, and the number of steps that come before it."""
+
+    text: str
+    position: int
+
+
+@dataclass(frozen=True)
+class CheckedFile:
+    """``error`` says why the file could not be checked at all."""
+
+    path: str
+    steps: tuple[Step, ...] = ()
+    warnings: tuple[Notice, ...] = ()
+    titles: tuple[Title, ...] = ()
+    error: str | None = None
+
+    @property
+    def counts(self) -> Counter[Verdict]:
+        return Counter(step.verdict for step in self.steps)
