@@ -4,27 +4,26 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from sympy import Basic, Eq, Expr, Indexed, Integer, Integral, Product, Sum, Symbol, Tuple, log
+from sympy import Basic, Expr, Integer, Sum, log
 
-from derivations.algebra.binding import depends, free_variables, substitute
-from derivations.algebra.nodes import Density, OrderStatistic, Term
+from derivations.algebra.binding import depends, substitute
+from derivations.algebra.nodes import OrderStatistic, Term
 from derivations.algebra.scope import Scope, Value
 from derivations.algebra.sums import unshadowed
 from derivations.algebra.symbols import owner
 from derivations.algebra.unfolding import unfold
-from derivations.algebra.written import plain
 from derivations.errors import OutOfReachError
-from derivations.inference.board import Board, Reason, words
+from derivations.inference.board import Board, Reason, UnverifiedStepError, words
 from derivations.inference.numerics.calculator import Calculator, MissingValueError
-from derivations.inference.numerics.digits import as_decimal, as_fraction, is_readable, rounded
+from derivations.inference.numerics.digits import is_readable, rounded
 from derivations.inference.problem import Problem
 from derivations.inference.solution import Quantity
+from derivations.inference.worked import as_typed, equation, is_numerical, sums_in, with_numbers, write_number
 from derivations.notation import arrange
 from derivations.proof.claim import Claim, Sign
 from derivations.proof.derivation import Part, Phrase, Step, Table
 
 _MOST_LISTED = 40  # observations that are printed
-_LONGEST_INSERTED = 9  # characters of a number that is shown inside a formula
 _LONGEST_CELL = 13
 
 
@@ -32,6 +31,21 @@ _LONGEST_CELL = 13
 class _Column:
     heading: Expr
     cells: tuple[Step, ...]
+
+
+class _Sheet(Board):
+    """A board that also records the steps that the judge refuses, which a method may pass over in a sentence."""
+
+    def __init__(self, scope: Scope, parts: list[Part], refused: list[UnverifiedStepError]) -> None:
+        super().__init__(scope, (), parts)
+        self._refused = refused
+
+    def judged(self, claim: Claim, reason: Reason) -> Step:
+        try:
+            return super().judged(claim, reason)
+        except UnverifiedStepError as error:
+            self._refused.append(error)
+            raise
 
 
 class Example:
@@ -42,19 +56,22 @@ class Example:
         self.values: dict[Expr, Value] = dict(problem.values)
         self.topic = ""
         self.statistics: list[Expr] = [problem.model.size]
+        self.refused: list[UnverifiedStepError] = []
         self._parts: dict[str, list[Part]] = defaultdict(list)
         self._columns: dict[str, list[_Column]] = defaultdict(list)
         self._sums_shown: set[Expr] = set()
 
     def board(self, scope: Scope, conditions: Sequence[Basic] = ()) -> Board:
         """A board for the current topic's numbers. What a derivation supposed for its own sake is dropped."""
-        scope = replace(scope, conditions=(*self.problem.model.scope.conditions, *conditions)).fixing(self.values)
-        return Board(scope, (), self._parts[self.topic])
+        # The judge holds values as fractions, so an irrational one is better left to its definition.
+        values = {n: v for n, v in self.values.items() if n not in scope.definitions or _is_rational(v)}
+        scope = replace(scope, conditions=(*self.problem.model.scope.conditions, *conditions)).fixing(values)
+        return _Sheet(scope, self._parts[self.topic], self.refused)
 
     def general(self, formula: Expr, scope: Scope, conditions: Sequence[Basic] = ()) -> Quantity:
         expr = unshadowed(unfold(formula, scope.freeing(*self.statistics)))
         note = words("example.provided", conditions=tuple(conditions)) if conditions else None
-        return Quantity(arrange(unshadowed(formula)), expr, closed_form=not expr.has(Integral), note=note)
+        return Quantity(arrange(unshadowed(formula)), expr, closed_form=not is_numerical(expr), note=note)
 
     def work(
         self,
@@ -86,9 +103,9 @@ class Example:
         except OutOfReachError as obstacle:
             return self.without_value(quantity, words("example.out_of_reach", name=name, why=str(obstacle)))
         quantity = with_value(quantity, tuple(numbers) if self.is_vector(formula) else numbers[0])
-        return (
-            replace(quantity, log_value=float(log(numbers[0].evalf(30)))) if with_log and numbers[0] > 0 else quantity
-        )
+        if with_log and numbers[0] > 0:
+            return replace(quantity, log_value=float(log(numbers[0].evalf(30))))
+        return quantity
 
     def quietly(self, formula: Expr, scope: Scope) -> Quantity:
         """A result that is judged like any other, but is not worth a row."""
@@ -147,7 +164,9 @@ class Example:
         rows = values[owner(model.observation.variate)]
         size = equation(model.size, values[model.size])
         if len(rows) <= _MOST_LISTED:
-            yield words("example.data", size=size, data=tuple(map(_shown, rows)))
+            yield words(
+                "example.data" if len(rows) > 1 else "example.one_datum", size=size, data=tuple(map(as_typed, rows))
+            )
         else:
             yield words("example.long_data", size=size)
         others = (v for v in values if v not in (model.size, owner(model.observation.variate)))
@@ -158,36 +177,28 @@ class Example:
     def _cells(self, scope: Scope, name: Expr, formula: Expr, numbers: Sequence[Expr]) -> Iterator[Step]:
         for entry, body, number in zip(self.entries(name), self.entries(formula), numbers, strict=True):
             sign, shown = (Sign.EQUAL, number) if is_readable(number, _LONGEST_CELL) else (Sign.ABOUT, rounded(number))
-            board = Board(scope.defining({entry: body}) if isinstance(entry, Term) else scope, ())
+            board = _Sheet(scope.defining({entry: body}) if isinstance(entry, Term) else scope, [], self.refused)
             yield board.judged(Claim(entry, sign, shown), "example.from_data")
 
     def _write(
         self, board: Board, name: Expr, formula: Expr, number: Expr, label: Reason, calculator: Calculator
     ) -> None:
-        self._sums_shown |= set(_sums_in(formula)) if name in self.statistics else set()
-        for statistic in _sums_in(formula):
-            if statistic not in self._sums_shown and statistic != formula and not statistic.has(Integral):
+        self._sums_shown |= set(sums_in(formula)) if name in self.statistics else set()
+        for statistic in sums_in(formula):
+            if statistic not in self._sums_shown and statistic != formula and not is_numerical(statistic):
                 self._sums_shown.add(statistic)
                 board.start(statistic)
                 write_number(board, calculator(statistic), "example.from_data")
         board.start(name)
-        inserted = _inserted(arrange(formula), calculator)
+        inserted = with_numbers(arrange(formula), calculator)
         if inserted is not None and not (isinstance(formula, OrderStatistic | Sum) or name in self.statistics):
             board.equals(inserted, label)
             label = "example.continued"
         write_number(board, number, label)
 
 
-def write_number(board: Board, number: Expr, label: Reason) -> None:
-    """Ends a chain with the exact value, if that can be read, and the decimal."""
-    if is_readable(number) and (number.is_Rational or is_readable(number, 2 * _LONGEST_CELL)):
-        before = len(board.parts), board.parts[-1:]
-        board.equals(number, label)
-        label = label if before == (len(board.parts), board.parts[-1:]) else "example.continued"
-    if not (number.is_Integer and is_readable(number)):
-        decimal = rounded(number)
-        is_exact = plain(decimal) == number
-        board.then(Sign.EQUAL if is_exact else Sign.ABOUT, as_decimal(number) if is_exact else decimal, label)
+def _is_rational(value: Value) -> bool:
+    return all(map(_is_rational, value)) if isinstance(value, tuple) else bool(value.is_Rational)
 
 
 def with_value(quantity: Quantity, exact: Value) -> Quantity:
@@ -196,30 +207,3 @@ def with_value(quantity: Quantity, exact: Value) -> Quantity:
     known = quantity.closed_form and all(map(is_readable, numbers))
     value = floats if isinstance(exact, tuple) else floats[0]
     return replace(quantity, exact=exact if known else None, value=value, note=None)
-
-
-def _sums_in(expr: Basic) -> list[Expr]:
-    if isinstance(expr, Sum | OrderStatistic):
-        return [expr]
-    return [] if isinstance(expr, Integral | Product) else [s for arg in expr.args for s in _sums_in(arg)]
-
-
-def _inserted(formula: Basic, calculator: Calculator) -> Expr | None:
-    """The written formula with short exact numbers for its names and sums, if they all have one."""
-    if isinstance(formula, Symbol | Indexed | Term | Sum | OrderStatistic):
-        number = calculator(formula)
-        return as_fraction(number) if number.is_Rational and is_readable(number, _LONGEST_INSERTED) else None
-    if isinstance(formula, Integral | Product | Density):
-        return None
-    if not free_variables(formula):
-        return formula
-    args = [_inserted(arg, calculator) for arg in formula.args]
-    return None if None in args else formula.func(*args)
-
-
-def _shown(value: Value) -> Expr:
-    return Tuple(*map(_shown, value)) if isinstance(value, tuple) else as_decimal(value)
-
-
-def equation(variable: Expr, value: Value) -> Basic:
-    return Eq(variable, _shown(value), evaluate=False)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sympy import Add, Basic, Expr, Indexed, Integer, Integral, S, Sum, Symbol, exp
 
 from derivations.algebra.binding import depends, free_variables, substitute
-from derivations.algebra.collecting import collect
+from derivations.algebra.collecting import assembled, collect
 from derivations.algebra.conditions import supposing
 from derivations.algebra.derivative import derivative
 from derivations.algebra.nodes import At, Partial, SimplexIntegral
@@ -32,6 +32,17 @@ class Integration:
     normaliser: Expr
     value: Expr
     conditions: tuple[Basic, ...]
+
+
+@dataclass(frozen=True)
+class Moment:
+    """E[exp(tx)] is ``generating``, by the integral of a ``family``'s kernel, and its ``derivative`` is ``value``."""
+
+    t: Symbol
+    family: Family
+    generating: Expr
+    derivative: Expr
+    value: Expr
 
 
 def listed_values(support: Domain) -> tuple[Expr, ...]:
@@ -69,7 +80,7 @@ def integrate(
     if match is None:
         return None
     scope = supposing(scope, match.conditions)
-    mass = normaliser(match.distribution, kernel, scope)
+    mass = normaliser(match.distribution, kernel, scope).replace(exp, lambda exponent: simplified(exp(exponent), scope))
     value = simplified(cancel_gammas(simplified(kernel.constant * mass, scope)), scope)
     return Integration(kernel, match.family, match.distribution, mass, value, match.conditions)
 
@@ -90,7 +101,7 @@ def expectation(function: Expr, distribution: Distribution, scope: Scope) -> tup
     if whole := integrate(function * density, x, support, scope, distribution.categories, [distribution]):
         return whole.value, whole.conditions
     if moment := moment_by_generating_function(function, distribution, scope):
-        return moment[1], ()
+        return moment.value, ()
     terms = collect(function, [x], scope)
     means = [] if list(terms) == [function] else [expectation(part, distribution, scope) for part in terms]
     if not means or None in means:
@@ -99,8 +110,8 @@ def expectation(function: Expr, distribution: Distribution, scope: Scope) -> tup
     return neat(value, scope), tuple(dict.fromkeys(condition for mean in means if mean for condition in mean[1]))
 
 
-def moment_by_generating_function(power: Expr, distribution: Distribution, scope: Scope) -> tuple[Expr, Expr] | None:
-    """E[xʳ] as the r-th derivative of E[exp(tx)] at t = 0, written so and worked out."""
+def moment_by_generating_function(power: Expr, distribution: Distribution, scope: Scope) -> Moment | None:
+    """E[xʳ] as the r-th derivative of E[exp(tx)] at t = 0."""
     x, (base, order) = distribution.variate, power.as_base_exp()
     if base != x or isinstance(x, Indexed) or not (order.is_Integer and order > 0):
         return None
@@ -108,7 +119,10 @@ def moment_by_generating_function(power: Expr, distribution: Distribution, scope
     tilted = integrate(exp(t * x) * plain(distribution.formula), x, distribution.support, scope)
     if tilted is None or tilted.conditions:
         return None
-    value = generating = tilted.value
+    value = generating = tilted.value.replace(
+        exp, lambda exponent: exp(assembled(collect(exponent, [t], scope), scope))
+    )
     for _ in range(order):
         value = derivative(value, t)
-    return At(Partial(generating, *[t] * int(order)), t, S.Zero), neat(substitute(value, {t: S.Zero}).expand(), scope)
+    written = At(Partial(generating, *[t] * int(order)), t, S.Zero)
+    return Moment(t, tilted.family, generating, written, neat(substitute(value, {t: S.Zero}).expand(), scope))

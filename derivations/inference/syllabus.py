@@ -8,13 +8,17 @@ from typing import Any
 from derivations.algebra.scope import Scope
 from derivations.algebra.symbols import name_of
 from derivations.errors import InputError, OutOfReachError
-from derivations.inference.bayes import lessons, predictive, summaries
+from derivations.inference.bayes import moments, predictive
 from derivations.inference.bayes.closed import ClosedPosterior
 from derivations.inference.bayes.conjugate_prior import conjugate_prior
-from derivations.inference.bayes.finite import FinitePosterior
+from derivations.inference.bayes.evidence import evidence
 from derivations.inference.bayes.interval import credible_interval
+from derivations.inference.bayes.mode import posterior_mode
 from derivations.inference.bayes.posterior import Posterior
 from derivations.inference.bayes.rule import derive_posterior
+from derivations.inference.bayes.sequential import one_at_a_time
+from derivations.inference.bayes.shrinkage import shrinkage
+from derivations.inference.bayes.succession import succession
 from derivations.inference.board import Board, NotApplicableError, UnverifiedStepError, words
 from derivations.inference.counts import probability_of_counts
 from derivations.inference.desk import Desk
@@ -43,6 +47,10 @@ def _is_one_family(desk: Desk, posterior: Posterior, *_: object) -> bool:
     return isinstance(posterior, ClosedPosterior) and len(posterior.stages) == 1
 
 
+def _is_continuous(desk: Desk, posterior: Posterior) -> bool:
+    return not any(domain.integer or domain.points for domain in posterior.ranges().values())
+
+
 def _has_two_outcomes(desk: Desk, posterior: Posterior) -> bool:
     return _is_one_family(desk, posterior) and len(posterior.likelihood.statistics.counts) == 2
 
@@ -55,15 +63,15 @@ _SYLLABUS = {
     "information": _Topic(fisher_information, ("likelihood", "mle")),
     "conjugate_prior": _Topic(conjugate_prior, ("likelihood",), lambda desk, _: not desk.model.priors),
     "posterior": _Topic(derive_posterior, ("likelihood",), lambda desk, _: desk.model.priors),
-    "posterior_mean": _Topic(summaries.posterior_mean, ("posterior",)),
-    "posterior_variance": _Topic(summaries.posterior_variance, ("posterior", "posterior_mean")),
-    "map": _Topic(summaries.posterior_mode, ("posterior",)),
-    "credible_interval": _Topic(credible_interval, ("posterior",), lambda _, p: not isinstance(p, FinitePosterior)),
-    "shrinkage": _Topic(lessons.shrinkage, ("posterior", "posterior_mean", "mle"), _is_one_family),
-    "sequential": _Topic(lessons.one_at_a_time, ("posterior",), _is_one_family),
-    "evidence": _Topic(summaries.evidence, ("posterior",)),
+    "posterior_mean": _Topic(moments.posterior_mean, ("posterior",)),
+    "posterior_variance": _Topic(moments.posterior_variance, ("posterior", "posterior_mean")),
+    "map": _Topic(posterior_mode, ("posterior",)),
+    "credible_interval": _Topic(credible_interval, ("posterior",), _is_continuous),
+    "shrinkage": _Topic(shrinkage, ("posterior", "posterior_mean", "mle"), _is_one_family),
+    "sequential": _Topic(one_at_a_time, ("posterior",), _is_one_family),
+    "evidence": _Topic(evidence, ("posterior",)),
     "predictive": _Topic(predictive.predictive, ("posterior",)),
-    "succession": _Topic(lessons.succession, ("posterior", "predictive"), _is_one_family),
+    "succession": _Topic(succession, ("posterior", "predictive"), _is_one_family),
     "future": _Topic(predictive.several_more, ("posterior",), _has_two_outcomes),
 }
 EXAMPLE = "example"
@@ -121,6 +129,10 @@ class _Course:
             if self._strict and isinstance(obstacle, UnverifiedStepError):
                 raise
             return self._give_up(name, obstacle)
+        except ArithmeticError as error:
+            if self._strict:
+                raise
+            return self._give_up(name, OutOfReachError(f"floating-point arithmetic failed ({error})"))
         return True
 
     def _derive(self, name: str, topic: _Topic) -> None:
@@ -134,6 +146,8 @@ class _Course:
         board = Board(scope, wholes(*self.desk.model.unknowns))
         self.desk.example.topic = name
         self._outcomes[name] = topic.method(board, self.desk, *inputs), board.scope
+        if self._strict and self.desk.example.refused:
+            raise self.desk.example.refused[0]
         self.derivations[name] = Derivation(name, words(f"{name}.title"), tuple(board.parts))
 
     def _give_up(self, name: str, obstacle: OutOfReachError) -> bool:

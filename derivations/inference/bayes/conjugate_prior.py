@@ -48,6 +48,8 @@ def conjugate_prior(board: Board, desk: Desk, likelihood: Likelihood) -> None:
     members = {owner(link.distribution.variate): link.family.name for link in chain}
     families = tuple(words("conjugate_prior.on", family=family, theta=theta) for theta, family in members.items())
     board.say("conjugate_prior.chain" if len(chain) > 1 else "conjugate_prior.found", families=families)
+    if not desk.unknown_categories and (conditions := tuple(c for link in chain for c in link.conditions)):
+        board.say("conjugate_prior.proper", conditions=tuple(map(likelihood.statistics.named, conditions)))
     desk.results["conjugate_prior"] = {theta.name: family for theta, family in members.items()}
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import isclose
 
 from sympy import Basic, Eq, Expr, Mul, S
 
@@ -49,10 +50,11 @@ class FinitePosterior(Posterior):
             return Quantity(note=words("example.needs_data"))
         sheet = example.board(board.scope)
         chance = {value: Calculator(sheet.scope)(name) for value, name in self.chances.items()}
-        best, second = sorted(chance, key=lambda value: -chance[value])[:2]
-        if chance[best] == chance[second]:
-            return example.without_value(Quantity(), words("example.not_unique"))
-        sheet.claim(self.chances[best], Sign.GREATER, self.chances[second], "finite.runner_up")
+        best, *others = sorted(chance, key=lambda value: -float(chance[value]))
+        for second in others[:1]:
+            if isclose(chance[best], chance[second], rel_tol=1e-14):
+                return example.without_value(Quantity(), words("example.not_unique"))
+            sheet.claim(self.chances[best], Sign.GREATER, self.chances[second], "finite.runner_up")
         sheet.given(hat, Sign.EQUAL, best, "map.label")
         return with_value(Quantity(), best)
 

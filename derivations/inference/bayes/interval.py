@@ -32,8 +32,11 @@ def credible_interval(board: Board, desk: Desk, posterior: Posterior) -> None:
             share, total = posterior.stages[0].update.posterior.positional[0], list(posterior.totals)[-1]
             board.say("credible_interval.one_category", theta=unknown)
             density = BETA(variable, {"a": share, "b": total - share}).named
-        elif (density := posterior.marginal(board, unknown)) is None or support.integer:
-            raise OutOfReachError(f"{variable} has no posterior density of its own in closed form")
+        elif (density := posterior.marginal(board, unknown)) is None:
+            board.say("credible_interval.no_density", theta=unknown)
+            blank = Quantity(closed_form=False, note=words("credible_interval.no_density", theta=unknown))
+            intervals[name_of(unknown)] = {"level": LEVEL, **dict.fromkeys(_SHARES_BELOW, blank)}
+            continue
         ends = {
             side: desk.names.marked(unknown, subscript=side[0].upper() + Name.of(name_of(unknown)).subscript)
             for side in _SHARES_BELOW

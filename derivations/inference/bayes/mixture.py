@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sympy import Basic, Expr
+from sympy import Basic, Expr, log
 
 from derivations.algebra.conditions import supposing
 from derivations.algebra.nodes import Term
+from derivations.algebra.scope import Scope
 from derivations.algebra.written import Factors, Over, Terms
 from derivations.families.model import Mixture
-from derivations.inference.bayes.closed import summary
+from derivations.inference.bayes.parameters import summary
 from derivations.inference.bayes.posterior import Average, Posterior
 from derivations.inference.bayes.update import Update, update
 from derivations.inference.board import Board, words
@@ -38,6 +39,9 @@ class MixturePosterior(Posterior):
         board.equals(formula, "mixture.by_component")
         board.remember({name: formula})
         return Average(formula, conditions)
+
+    def log_kernel(self, scope: Scope) -> Expr:
+        return log(self.density)
 
     def evidence(self, board: Board) -> Expr:
         _show_evidence(board, self.desk, self.likelihood, self.total)

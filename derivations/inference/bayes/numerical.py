@@ -3,75 +3,149 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sympy import Basic, Expr, Mul
+from sympy import Basic, Expr, Ge, Le, Mul, Tuple
 
-from derivations.algebra.nodes import Term
+from derivations.algebra.binding import depends
+from derivations.algebra.nodes import Indicator, Term
 from derivations.algebra.scope import POSITIVE, Domain
-from derivations.algebra.written import Factors, Over, plain
+from derivations.algebra.written import Factors, Over, Terms, plain
 from derivations.errors import OutOfReachError
+from derivations.families.family import Distribution
+from derivations.families.model import Mixture
+from derivations.inference.bayes.closed import ClosedPosterior
+from derivations.inference.bayes.conjugacy import derive_stages
 from derivations.inference.bayes.posterior import Average, Posterior
-from derivations.inference.bayes.update import joint_kernel
+from derivations.inference.bayes.update import Update, joint_kernel, update
 from derivations.inference.board import Board
 from derivations.inference.desk import Desk
 from derivations.inference.integrals import over
 from derivations.inference.kernel import Kernel
 from derivations.inference.likelihood import Likelihood
-from derivations.inference.statement import density_of, described
+from derivations.inference.statement import described
 from derivations.proof.claim import Sign
 
 
 @dataclass(frozen=True)
 class NumericalPosterior(Posterior):
+    """``joint``, likelihood times prior, has this ``kernel`` in the ``variables``, which integrates to ``mass``.
+
+    Any other unknown has been integrated out, and ``inner`` is its posterior given these. ``density`` is the joint
+    posterior of all the unknowns, up to a constant.
+    """
+
+    variables: tuple[Expr, ...]
+    joint: Expr
     kernel: Kernel
     mass: Expr
+    inner: ClosedPosterior | None
 
     def average(self, board: Board, name: Term, function: Expr, bounds: Sequence[Basic] = ()) -> Average:
-        integral = _over_all(Factors(function, self.kernel.expr), self.ranges(bounds))
-        formula = Factors(Over(1, self.mass), integral)
-        board.define(name, formula, "board.definition")
-        return Average(formula)
+        conditions: tuple[Basic, ...] = ()
+        if self.inner:
+            before = Board(board.scope, board.focus)
+            given = self.inner.average(board, name, function, [b for b in bounds if b.lhs not in self.variables])
+            function, conditions = given.formula, tuple(c for c in given.conditions if not depends(c, *self.variables))
+            # A condition on what is still to be integrated over has to hold throughout.
+            for condition in (c for c in given.conditions if c not in conditions):
+                before.claim(condition.gts, Sign.GREATER, condition.lts, "maximum.everywhere")
+        ranges = {variable: self.ranges(bounds)[variable] for variable in self.variables}
+        formula = Factors(Over(1, self.mass), _over_all(Factors(function, self.kernel.expr), ranges))
+        is_definition = function == name.subjects[0] or name.operator == "Var"
+        board.define(name, formula, "board.definition" if is_definition else "average.over_the_posterior")
+        return Average(formula, conditions)
 
     def evidence(self, board: Board) -> Expr:
         formula = Factors(self.kernel.constant, self.mass) if self.kernel.constant != 1 else self.mass
-        names = self.desk.names
-        joint = Factors(names.likelihood, *map(names.prior, self.desk.model.priors[::-1]))
-        board.claim(joint, Sign.EQUAL, Factors(self.kernel.constant, self.kernel.expr), "average.collect")
-        board.define(names.evidence, formula, "evidence.integrate_both_sides")
+        board.claim(self.joint, Sign.EQUAL, Factors(self.kernel.constant, self.kernel.expr), "average.collect")
+        board.define(self.desk.names.evidence, formula, "evidence.integrate_both_sides")
         return formula
+
+    def marginal(self, board: Board, unknown: Expr) -> Expr | None:
+        return Factors(Over(1, self.mass), self.kernel.expr) if self.variables == (unknown,) else None
 
 
 def derive_numerical(board: Board, desk: Desk, likelihood: Likelihood) -> NumericalPosterior:
-    names, priors, unknowns = desk.names, desk.model.priors[::-1], list(desk.model.unknowns)
-    if desk.unknown_categories or any(domain.integer or domain.points for domain in likelihood.ranges.values()):
-        raise OutOfReachError("the posterior is of no known family, and quadrature needs continuous scalar unknowns")
-    densities = [density_of(prior) for prior in priors]
-    prior = Mul(*map(plain, densities))
-    kernel = joint_kernel(desk, likelihood.formula * prior, unknowns, likelihood.statistics, board.scope)
-    mass = names.symbol("Z")
+    names, unknowns = desk.names, list(desk.model.unknowns)
+    _require_quadrature(desk, likelihood.ranges)
+    densities = {prior.variate: _density(board, desk, prior) for prior in desk.model.priors[::-1]}
+    product = likelihood.formula * Mul(*map(plain, densities.values()))
+    whole = joint_kernel(desk, product, unknowns, likelihood.statistics, board.scope)
 
-    joint = Factors(names.likelihood, *map(names.prior, priors))
-    board.given(names.posterior, Sign.PROPORTIONAL, joint, "posterior.bayes")
-    board.equals(Factors(likelihood.formula, *densities), "posterior.insert")
+    known, formula, inner = names.likelihood, likelihood.formula, None
+    if found := _conditional_update(desk, likelihood, board):
+        inner = derive_stages(board, desk, likelihood, [found])
+        known, formula = inner.stages[0].marginal, found.marginal
+        unknowns.remove(found.prior.variate)
+        del densities[found.prior.variate]
+        board.say("posterior.outermost", theta=tuple(unknowns))
+        for name in found.definitions:
+            desk.example.fix(name, board.scope, "posterior.label")
+
+    prior, ranges = Mul(*map(plain, densities.values())), {u: likelihood.ranges[u] for u in unknowns}
+    kernel = joint_kernel(desk, formula * prior, unknowns, likelihood.statistics, board.scope)
+    joint = Factors(known, *(names.prior(p) for p in desk.model.priors[::-1] if p.variate in unknowns))
+    posterior, mass = names.p(*unknowns, given=(names.data,)), names.symbol("Z")
+    board.given(posterior, Sign.PROPORTIONAL, joint, "posterior.bayes")
+    board.equals(Factors(formula, *densities.values()), "posterior.insert")
     board.proportional(kernel.expr, unknowns, "posterior.collect")
     own = Kernel.of(prior, unknowns, board.scope).terms
     if strangers := tuple(function for function in kernel.terms if function not in own):
         board.say("numerical.strangers", terms=strangers)
     else:
-        board.say("numerical.no_family", ranges=tuple(described(*item) for item in likelihood.ranges.items()))
+        board.say("numerical.no_family", ranges=tuple(described(*item) for item in ranges.items()))
     board.say("numerical.normalise")
-    board.define(mass, _over_all(kernel.expr, likelihood.ranges), "board.definition")
+    board.define(mass, _over_all(kernel.expr, ranges), "board.definition")
     density = Factors(Over(1, mass), kernel.expr)
-    board.define(names.posterior, density, "posterior.integrates_to_one")
+    board.define(posterior, density, "posterior.integrates_to_one")
     board.scope = board.scope.within({mass: POSITIVE})
 
     desk.results["conjugate"] = False
     desk.results["posterior"] = {
         "family": None,
         "parameters": {},
-        "density": desk.example.general(density, board.scope),
+        "density": desk.example.general(Factors(inner.density, density) if inner else density, board.scope),
         "normaliser": desk.example.fix(mass, board.scope, "example.numerically"),
     }
-    return NumericalPosterior(desk, likelihood, density, kernel, mass)
+    return NumericalPosterior(desk, likelihood, whole.expr, tuple(unknowns), joint, kernel, mass, inner)
+
+
+def _require_quadrature(desk: Desk, ranges: Mapping[Expr, Domain]) -> None:
+    domains = ranges.values()
+    if desk.unknown_categories or any(d.points or (d.integer and len(ranges) > 1) for d in domains):
+        raise OutOfReachError(
+            "the posterior is of no known family, and cannot be integrated over unknowns of this kind"
+        )
+    if any(depends(Tuple(domain.lower, domain.upper), *ranges) for domain in domains):
+        raise OutOfReachError("the posterior is of no known family, and the range of one unknown depends on another")
+
+
+def _conditional_update(desk: Desk, likelihood: Likelihood, board: Board) -> Update | None:
+    """Of several unknowns, one that no other prior mentions and whose posterior is a known family given the rest."""
+    priors, label = desk.model.priors, desk.model.size.name
+    mentioned = {unknown for prior in priors for unknown in desk.names.prior(prior).given}
+    updates = (
+        update(desk, likelihood.formula, p, likelihood.ranges[p.variate], likelihood.statistics, board.scope, label)
+        for p in priors[::-1]
+        if len(priors) > 1 and isinstance(p, Distribution) and p.variate not in mentioned
+    )
+    return next(filter(None, updates), None)
+
+
+def _density(board: Board, desk: Desk, prior: Distribution | Mixture) -> Expr:
+    """The prior's formula throughout the unknown's domain, of which a mixture's component may cover only a part."""
+    if isinstance(prior, Distribution):
+        return prior.formula
+    theta, domain = prior.variate, desk.model.scope.domain_of(prior.variate)
+    terms = []
+    for weight, part in zip(prior.weights, prior.components, strict=True):
+        ends = ((Ge, part.support.lower, domain.lower), (Le, part.support.upper, domain.upper))
+        inside = (relation(theta, plain(end)) for relation, end, widest in ends if plain(end) != plain(widest))
+        terms.append(Factors(weight, part.formula, *map(Indicator, inside)))
+    density = Terms(*terms)
+    if density.has(Indicator):
+        board.say("numerical.own_support")
+        board.define(desk.names.prior(prior), density, "numerical.in_full")
+    return density
 
 
 def _over_all(body: Expr, ranges: Mapping[Expr, Domain]) -> Expr:

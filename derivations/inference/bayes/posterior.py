@@ -3,10 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sympy import Basic, Expr
+from sympy import Add, Basic, Expr
 
-from derivations.algebra.nodes import Term
-from derivations.algebra.scope import Domain
+from derivations.algebra.binding import depends
+from derivations.algebra.nodes import Density, Term
+from derivations.algebra.powers import Powers
+from derivations.algebra.scope import Domain, Scope
+from derivations.algebra.written import plain
 from derivations.inference.board import Board
 from derivations.inference.desk import Desk
 from derivations.inference.likelihood import Likelihood
@@ -41,6 +44,11 @@ class Posterior:
         """The posterior density of one unknown, if it has one that can be written down."""
         return self.density if len(self.desk.model.unknowns) == 1 else None
 
+    def log_kernel(self, scope: Scope) -> Expr:
+        """The logarithm of the density, without the terms that are free of the unknowns."""
+        logarithm = Powers.of(plain(written_out(self.density)), scope).log
+        return Add(*(part for part in Add.make_args(logarithm) if depends(part, *self.desk.model.unknowns)))
+
     def named(self, formula: Expr) -> Expr:
         """The formula with names for the sums in it."""
         return self.likelihood.statistics.named(formula)
@@ -50,7 +58,15 @@ class Posterior:
         return formula
 
     def ranges(self, bounds: Sequence[Basic] = ()) -> Mapping[Expr, Domain]:
-        ranges = dict(self.likelihood.ranges)
+        return self.cut(self.likelihood.ranges, bounds)
+
+    def cut(self, ranges: Mapping[Expr, Domain], bounds: Sequence[Basic]) -> Mapping[Expr, Domain]:
+        ranges = dict(ranges)
         for bound in bounds:
             ranges[bound.lhs] = narrowed(ranges[bound.lhs], bound, self.desk.model)
         return ranges
+
+
+def written_out(expr: Expr) -> Expr:
+    """The expression with each named density replaced by its formula."""
+    return expr.replace(Density, lambda *args: args[-1])

@@ -12,19 +12,20 @@ from derivations.algebra.symbols import Name, name_of, owner, vector
 from derivations.algebra.written import plain
 from derivations.families.family import Distribution
 from derivations.inference.bayes.closed import ClosedPosterior
+from derivations.inference.bayes.moments import conclude
 from derivations.inference.bayes.posterior import Average, Posterior
-from derivations.inference.bayes.summaries import conclude
 from derivations.inference.board import Board, words
 from derivations.inference.counts import successes
 from derivations.inference.desk import Desk
-from derivations.inference.example import equation, with_value
+from derivations.inference.example import with_value
 from derivations.inference.kernel import Kernel
 from derivations.inference.naming import event
 from derivations.inference.numerics.calculator import Calculator
 from derivations.inference.recognition import recognise
-from derivations.inference.settings import allows
+from derivations.inference.settings import NEXT, allows
 from derivations.inference.statistics import counted_values
 from derivations.inference.support import widest_support
+from derivations.inference.worked import equation
 
 Chances = dict[Term, Expr]
 
@@ -52,7 +53,7 @@ def predictive(board: Board, desk: Desk, posterior: Posterior) -> Chances:
         bound.replace(lambda part: isinstance(part, OrderStatistic), lambda s: substitute(s.args[0], renewed))
         for bound in posterior.likelihood.bounds
     ]
-    average = _named_average(board, desk, posterior, name, new, bounds)
+    average = _named_average(board, desk, posterior, name, new, bounds, "predictive_family")
     quantity = desk.example.general(average.formula, board.scope, average.conditions)
     at = desk.problem.at
     if at is not None:
@@ -64,6 +65,9 @@ def predictive(board: Board, desk: Desk, posterior: Posterior) -> Chances:
         possible = all(allows(support, value, calculator) for value in (at if isinstance(at, tuple) else (at,)))
         if not possible or (isinstance(at, tuple) and desk.problem.has_data and sum(at) != calculator(new.total)):
             quantity = desk.example.without_value(with_value(quantity, S.Zero), words("predictive.impossible"))
+        elif missing := [name_of(e) for e in entries[1:] if e not in desk.problem.at_knowns]:
+            options = tuple(f"{known}{NEXT}" for known in missing)
+            quantity = desk.example.without_value(quantity, words("predictive.needs_new", options=options))
         else:
             worked = desk.example.work(name, average.formula, board.scope, "predictive.label", average.conditions)
             quantity = replace(worked, formula=quantity.formula)
@@ -78,11 +82,13 @@ def several_more(board: Board, desk: Desk, posterior: Posterior) -> None:
     board.scope = board.scope.within({trials: SIZE, count: Domain(S.Zero, trials, integer=True)})
     new = successes(desk, count, trials)
     board.say("future.question", trials=trials, count=count, value=counted_values(desk.model)[1])
-    _named_average(board, desk, posterior, desk.names.p(count, given=(desk.names.data,)), new, [])
+    name = desk.names.p(count, given=(desk.names.data,))
+    average = _named_average(board, desk, posterior, name, new, [], "future_family")
+    desk.results["future"] = desk.example.general(average.formula, board.scope)
 
 
 def _named_average(
-    board: Board, desk: Desk, posterior: Posterior, name: Term, new: Distribution, bounds: list[Basic]
+    board: Board, desk: Desk, posterior: Posterior, name: Term, new: Distribution, bounds: list[Basic], family_key: str
 ) -> Average:
     average = posterior.average(board, name, plain(new.formula), bounds)
     formula = average.formula
@@ -96,7 +102,7 @@ def _named_average(
         if match and not match.conditions:
             board.equals(match.distribution.named, "predictive.recognise")
             formula = match.distribution.named
-            desk.results.setdefault("predictive_family", match.family.name)
+            desk.results[family_key] = match.family.name
         board.result({name: formula})
     board.remember({name: average.formula})
     return Average(formula, average.conditions)

@@ -2,7 +2,7 @@
 
 from derivations.families.family import Distribution
 from derivations.families.model import Mixture
-from derivations.inference.bayes.closed import closed_updates, derive_closed
+from derivations.inference.bayes.conjugacy import closed_updates, derive_closed
 from derivations.inference.bayes.finite import derive_finite
 from derivations.inference.bayes.mixture import component_updates, derive_mixture
 from derivations.inference.bayes.numerical import derive_numerical

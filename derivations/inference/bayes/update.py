@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from sympy import Expr, Indexed, Mul, Symbol
+from sympy import Expr, Indexed, Mul, Symbol, fraction
 
 from derivations.algebra.binding import depends, free_variables, substitute
 from derivations.algebra.powers import Powers, in_factors, neat
@@ -112,12 +112,18 @@ def _with_name(
 ) -> tuple[Expr, dict[Expr, Expr]]:
     """The value with a name for its constant part, after the prior's own symbol: v/k becomes v/k_N."""
     unknowns, categories = desk.model.unknowns, desk.unknown_categories
-    constant, varying = _split(in_factors(value, scope), unknowns) if depends(value, *unknowns) else (value, 1)
+    constant, varying = split_off(in_factors(value, scope), unknowns) if depends(value, *unknowns) else (value, 1)
     if value == before or constant.is_Atom or not free_variables(Mul(varying)) <= set(unknowns):
         return value, {}
-    base, power = _split(before, unknowns)[0].as_base_exp() if before is not None else (None, 1)
+    base, power = split_off(before, unknowns)[0].as_base_exp() if before is not None else (None, 1)
     if not (isinstance(base, Symbol | Indexed) and power in (1, -1, 2)):
-        base, power = Symbol(letter), 1
+        # A multiple of another unknown counts observations, as v/k does.
+        is_count = fraction(constant)[0] == 1
+        base, power = (
+            (Symbol("kappa"), -1 if is_count else 1)
+            if varying in unknowns and before is not None
+            else (Symbol(letter), 1)
+        )
     if categories:
         name = desk.names.marked(vector(name_of(base))[categories.index], "prime")
         return name, {name: value}
@@ -132,6 +138,7 @@ def _with_name(
     return (varying / name, {name: 1 / constant}) if power == -1 else (varying * name, {name: constant})
 
 
-def _split(product: Expr, unknowns: tuple[Expr, ...]) -> tuple[Expr, Expr]:
+def split_off(product: Expr, unknowns: tuple[Expr, ...]) -> tuple[Expr, Expr]:
+    """The factors that are free of the unknowns, and the others."""
     factors = Mul.make_args(product)
     return Mul(*(f for f in factors if not depends(f, *unknowns))), Mul(*(f for f in factors if depends(f, *unknowns)))

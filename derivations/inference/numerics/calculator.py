@@ -33,6 +33,7 @@ from derivations.algebra.scope import Domain, Scope, Value
 from derivations.algebra.symbols import owner
 from derivations.algebra.written import plain
 from derivations.errors import OutOfReachError
+from derivations.notation import text
 
 _DIGITS = 30
 _LARGEST_EXACT = 400  # of a Gamma function's argument, or an exponent
@@ -75,7 +76,10 @@ class Calculator:
     def in_terms_of(self, expr: Basic, variables: frozenset[Expr]) -> Expr:
         """The expression with a number for each part that does not hold one of the variables."""
         if isinstance(expr, Term | AppliedUndef):
-            return self.in_terms_of(plain(self._definition(expr)), variables)
+            body = self.in_terms_of(plain(self._definition(expr)), variables)
+            if body.has(S.Infinity, S.NegativeInfinity) and body.is_number:
+                raise OutOfReachError(f"{text(expr)} is not finite")
+            return body
         if isinstance(expr, Density):
             return self.in_terms_of(plain(expr.formula), variables)
         if not depends(expr, *variables):
@@ -128,7 +132,9 @@ class Calculator:
     def _over_range(self, ranged: Expr) -> Expr:
         body, index, first, last = peel(ranged)
         if self(last).is_infinite:
-            raise OutOfReachError("an infinite sum has no closed form here")
+            from derivations.inference.numerics.quadrature import series
+
+            return series(ranged, self)
         alike = self._alike(body, index, range(int(self(first)), int(self(last)) + 1))
         if len(alike) > _MOST_EXACT_TERMS and not isinstance(ranged, OrderStatistic):
             from derivations.inference.numerics.arrays import long_range

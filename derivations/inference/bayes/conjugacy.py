@@ -1,0 +1,155 @@
+"""The derivation of a posterior that is a known family: multiply, collect, recognise and normalise."""
+
+from collections.abc import Mapping
+
+from sympy import Expr, Max, Min, Mul, Pow, Sum, Tuple, exp
+
+from derivations.algebra.binding import depends
+from derivations.algebra.rational import length
+from derivations.algebra.scope import POSITIVE
+from derivations.algebra.sums import tidy_sums, with_named_sums
+from derivations.algebra.symbols import owner
+from derivations.algebra.written import Factors, Over, plain
+from derivations.families.model import Mixture
+from derivations.inference.bayes.closed import ClosedPosterior, Stage, show_marginal
+from derivations.inference.bayes.parameters import joint_summary, summary
+from derivations.inference.bayes.update import Update, update
+from derivations.inference.board import Board, words
+from derivations.inference.desk import Desk
+from derivations.inference.integrals import over
+from derivations.inference.likelihood import Likelihood
+from derivations.inference.naming import wholes
+from derivations.inference.statement import described
+from derivations.proof.claim import Sign
+
+
+def closed_updates(desk: Desk, likelihood: Likelihood, board: Board) -> list[Update] | None:
+    """An update for each prior from the last to the first, if each gives a known family."""
+    updates, formula, scope = [], likelihood.formula, board.scope
+    for prior in desk.model.priors[::-1]:
+        support, label = likelihood.ranges[prior.variate], desk.model.size.name
+        if isinstance(prior, Mixture):
+            return None
+        found = update(desk, formula, prior, support, likelihood.statistics, scope, label)
+        if found is None:
+            return None
+        updates.append(found)
+        formula, scope = found.marginal, found.scope
+    return updates
+
+
+def derive_closed(board: Board, desk: Desk, likelihood: Likelihood, updates: list[Update]) -> ClosedPosterior:
+    posterior = derive_stages(board, desk, likelihood, updates)
+    board.result({stage.posterior: _explicit(stage.update) for stage in posterior.stages})
+    is_conjugate = all(found.is_conjugate for found in updates)
+    board.say("posterior.conjugate" if is_conjugate else "posterior.other_family")
+    desk.results["conjugate"] = is_conjugate
+    if len(updates) == 1:
+        desk.results["posterior"] = summary(desk, updates[0], board)
+    else:
+        desk.results["posterior"] = joint_summary(desk, updates, board)
+        board.remember({desk.names.posterior: posterior.density})
+    for total in posterior.totals:
+        desk.example.fix(total, board.scope, "example.total")
+    return posterior
+
+
+def derive_stages(board: Board, desk: Desk, likelihood: Likelihood, updates: list[Update]) -> ClosedPosterior:
+    """Each update's unknown in turn, given those that are left."""
+    names, stages = desk.names, []
+    known, formula, left = names.likelihood, likelihood.formula, list(desk.model.unknowns)
+    sums: dict[Expr, Expr] = {}
+    totals: dict[Expr, Expr] = {}
+    for found in updates:
+        left.remove(found.prior.variate)
+        theta, outer = owner(found.prior.variate), wholes(*left)
+        stage = Stage(found, outer, known, names.p(theta, given=(*outer, names.data)), names.p(names.data, given=outer))
+        stages.append(stage)
+        if len(desk.model.unknowns) > 1:
+            board.say("posterior.given_outer" if outer else "posterior.outermost", theta=theta, outer=outer)
+        _multiply(board, desk, stage, formula)
+        _recognise(board, stage)
+        if found.posterior.categories:
+            sums, totals = _name_totals(board, desk, likelihood, found, found.posterior.categories.range)
+        _normalise(board, stage, sums)
+        if outer:
+            board.say("posterior.integrate_out", theta=theta, outer=outer)
+            known, formula = stage.marginal, show_marginal(board, desk, stage, sums)
+    density = Mul(*(found.posterior.named for found in updates))
+    return ClosedPosterior(desk, likelihood, density, tuple(stages), sums, totals)
+
+
+def _multiply(board: Board, desk: Desk, stage: Stage, likelihood: Expr) -> None:
+    found, prior = stage.update, desk.names.prior(stage.update.prior)
+    board.given(stage.posterior, Sign.PROPORTIONAL, Factors(stage.likelihood, prior), "posterior.bayes")
+    board.equals(Factors(likelihood, found.prior.formula), "posterior.insert")
+    board.proportional(found.kernel.expr, stage.posterior.subjects, "posterior.collect")
+
+
+def _recognise(board: Board, stage: Stage) -> None:
+    """Names the family, after completing the square if its kernel has one."""
+    found, theta = stage.update, stage.posterior.subjects
+    has_square = _has_square(found)
+    support = described(found.posterior.variate, found.posterior.support)
+    if has_square:
+        board.say("posterior.quadratic", theta=theta)
+    else:
+        board.say("posterior.recognise", family=found.family.name, support=support)
+    if found.definitions:
+        board.say("posterior.square_names" if has_square else "posterior.match")
+    for name, body in found.definitions.items():
+        board.define(name, body, "board.definition")
+    board.scope = board.scope.within(found.scope.domains)
+    if has_square:
+        board.say("posterior.square_constant", theta=theta)
+        board.start(found.kernel.expr)
+        board.proportional(found.family_kernel, theta, "posterior.complete_square")
+        board.say("posterior.recognise_square", family=found.family.name)
+
+
+def _has_square(found: Update) -> bool:
+    powers = (power for factor in found.family_kernel.atoms(exp) for power in factor.atoms(Pow))
+    return any(p.base.is_Add and p.exp == 2 and depends(p.base, found.posterior.variate) for p in powers)
+
+
+def _normalise(board: Board, stage: Stage, sums: Mapping[Expr, Expr]) -> None:
+    found, posterior = stage.update, stage.update.posterior
+    kernel, family = found.family_kernel, found.family.name
+    board.say("posterior.normalise")
+    if not _has_square(found):
+        board.start(found.kernel.expr)
+        board.equals(kernel, "posterior.with_names")
+    mass = over(kernel, posterior.variate, posterior.support, posterior.categories)
+    board.define(stage.posterior, Over(kernel, mass), "posterior.integrates_to_one")
+    board.equals(with_named_sums(plain(posterior.formula), sums), words("posterior.normaliser", family=family))
+    board.equals(posterior.named, "posterior.by_name")
+    board.remember({stage.posterior: posterior.named})
+
+
+def _name_totals(
+    board: Board, desk: Desk, likelihood: Likelihood, found: Update, limits: Tuple
+) -> tuple[dict[Expr, Expr], dict[Expr, Expr]]:
+    """A for Σ α_k and A' for Σ α'_k, and what each is in the model's own symbols."""
+    before, after = (Sum(distribution.positional[0], limits) for distribution in (found.prior, found.posterior))
+    total = desk.names.symbol("A", "S", "W")
+    updated = desk.names.marked(total, "prime")
+    sums = {before: total, after: updated}
+    (argument,) = found.arguments.values()
+    in_full = with_named_sums(likelihood.statistics.named(tidy_sums(Sum(argument, limits))), {before: total})
+    board.define(total, before, "posterior.prior_total")
+    board.define(updated, after, "posterior.posterior_total")
+    board.equals(in_full, "lagrange.total")
+    board.scope = board.scope.within({total: POSITIVE, updated: POSITIVE})
+    return sums, {total: total, updated: in_full}
+
+
+def _explicit(found: Update) -> Expr:
+    """The posterior with its arguments written out, unless they are long or vectors."""
+    posterior = found.posterior
+    if (
+        posterior.categories
+        or sum(map(length, found.arguments.values())) > 6
+        or Mul(*found.arguments.values()).has(Sum, Max, Min)
+    ):
+        return posterior.named
+    return found.family(posterior.variate, found.arguments).named

@@ -1,0 +1,39 @@
+"""The MAP estimate: where the posterior is highest."""
+
+from sympy import exp
+
+from derivations.algebra.symbols import name_of
+from derivations.algebra.written import plain
+from derivations.families.model import Mixture
+from derivations.inference.bayes.closed import ClosedPosterior
+from derivations.inference.bayes.finite import FinitePosterior
+from derivations.inference.bayes.posterior import Posterior, written_out
+from derivations.inference.board import Board
+from derivations.inference.desk import Desk
+from derivations.inference.estimation.estimates import estimates
+from derivations.inference.estimation.maximum import Goal, Maximum
+from derivations.inference.estimation.mle import reach
+
+
+def posterior_mode(board: Board, desk: Desk, posterior: Posterior) -> None:
+    names, unknowns = desk.names, desk.model.unknowns
+    hats = {unknown: names.estimate(unknown, "MAP") for unknown in unknowns}
+    if isinstance(posterior, FinitePosterior):
+        desk.results["map"] = {name_of(unknowns[0]): posterior.mode(board, hats[unknowns[0]])}
+        return
+    g, formula = names.function("g", "h")(*names.posterior.subjects), posterior.log_kernel(board.scope)
+    board.say("map.question", g=g)
+    board.define(g, formula, "map.log_kernel")
+    if isinstance(posterior, ClosedPosterior):
+        board.start(names.posterior)
+        board.proportional(exp(g), names.posterior.subjects, "map.same_maximum")
+
+    ranges = {unknown: posterior.ranges()[unknown] for unknown in unknowns}
+    goal = Goal(g, plain(written_out(formula)), ranges, hats, posterior.named, posterior.spelt_out)
+    is_mixture = any(isinstance(prior, Mixture) for prior in desk.model.priors)
+    if is_mixture or any(domain.integer for domain in ranges.values()):
+        board.say("map.mixture" if is_mixture else "map.whole_numbers")
+        maximum = Maximum(goal, board.scope, profile=goal.formula)
+    else:
+        maximum = reach(board, desk, goal)
+    desk.results["map"] = estimates(desk.example, maximum, "map.label")

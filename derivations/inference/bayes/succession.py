@@ -1,0 +1,43 @@
+"""Laplace's rule of succession."""
+
+from collections.abc import Mapping
+
+from sympy import Expr, Indexed, S, Symbol
+
+from derivations.algebra.binding import substitute, substitute_entries
+from derivations.algebra.nodes import Term
+from derivations.algebra.sums import tidy_sums
+from derivations.algebra.written import plain
+from derivations.inference.bayes.closed import ClosedPosterior
+from derivations.inference.board import Board, NotApplicableError
+from derivations.inference.desk import Desk
+from derivations.inference.kernel import Kernel
+from derivations.inference.recognition import recognise
+
+
+def succession(board: Board, desk: Desk, posterior: ClosedPosterior, chances: Mapping[Term, Expr]) -> None:
+    """The predictive under the flat member of the prior's family."""
+    prior = posterior.stages[0].update.prior
+    flat = recognise(Kernel(S.One, {}, board.scope, prior.categories), prior.variate, prior.support, [prior], only=True)
+    constants = [plain(argument) for argument in prior.arguments.values()]
+    if not (flat and chances and all(isinstance(c, Symbol | Indexed) for c in constants)):
+        raise NotApplicableError
+    if len(set(constants)) < len(constants):
+        raise NotApplicableError
+
+    values = dict(zip(constants, flat.distribution.arguments.values(), strict=True))
+    board.say("succession.question")
+    for constant, value in values.items():
+        board.define(constant, value, "succession.flat")
+    results = {}
+    for name, chance in chances.items():
+        formula = substitute(posterior.in_full(chance), {total: whole for whole, total in posterior.sums.items()})
+        for constant, value in values.items():
+            formula = (
+                substitute(formula, {constant: value})
+                if constant.is_Symbol
+                else substitute_entries(formula, constant, value)
+            )
+        results[name] = tidy_sums(formula)
+    board.result(results)
+    board.say("succession.moral")
