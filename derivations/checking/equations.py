@@ -1,0 +1,206 @@
+"""An equation that is solved row by row: each row must follow from the one before."""
+
+from dataclasses import dataclass, field, replace
+
+from sympy import Eq, Expr, Mul, S
+from sympy.core.function import AppliedUndef
+
+from derivations.algebra.binding import depends
+from derivations.algebra.nodes import At, OrderStatistic, Partial
+from derivations.algebra.rational import factored
+from derivations.algebra.sums import tidy_sums
+from derivations.algebra.symbols import name_of
+from derivations.algebra.unfolding import unfold
+from derivations.algebra.written import Minus, Terms
+from derivations.checking.blame import Blame
+from derivations.checking.comparison import Examiner
+from derivations.checking.expansion import Expansion, View
+from derivations.checking.heads import (
+    differentiated_by,
+    estimated,
+    head_of,
+    is_constant,
+    is_variable,
+    names_in,
+    renamed,
+)
+from derivations.checking.outline import Statement
+from derivations.checking.repairs import find_repair
+from derivations.checking.setting import Setting, set_up
+from derivations.errors import OutOfReachError
+from derivations.proof.claim import Claim, Sign
+from derivations.proof.judge import Judgement, Verdict, judge, unchecked
+
+_REMEMBERED = 4
+_REPAIRS = 60
+
+
+@dataclass
+class Equation:
+    """residual = 0. ``unknown`` is the variable of the derivative that it comes from, if it does."""
+
+    residual: Expr
+    statement: Statement
+    unknown: Expr | None = None
+    is_solved: bool = False
+
+
+@dataclass
+class Solver:
+    """The equations that later rows may be solving."""
+
+    examiner: Examiner
+    equations: list[Equation] = field(default_factory=list)
+
+    def note_derivative(self, statement: Statement) -> None:
+        """A first derivative may be set to zero next, in a formula or in words."""
+        exprs = [
+            operand.expr
+            for operand, sign in zip(statement.operands, ["=", *(s.sign for s in statement.signs)], strict=True)
+            if sign == "="
+        ]
+        first = next((expr for expr in exprs[:2] if expr is not None and expr != 0), None)
+        first = first.args[0] if isinstance(first, At) else first
+        values = [expr for expr in exprs if expr is not None and not is_constant(expr)]
+        if isinstance(first, Partial) and len(first.args) == 2 and values:
+            residual = values[-1] if values[-1] != first or not first.args[0].has(AppliedUndef) else first
+            self.equations.append(Equation(residual, statement, next(differentiated_by(first))))
+
+    def note_row(self, statement: Statement, source: Equation | None = None) -> None:
+        left, right = (operand.expr for operand in statement.operands[:2])
+        if left is not None and right is not None:
+            unknown = source.unknown if source else None
+            self.equations.append(
+                Equation(Terms(left, Minus(right)), statement, unknown, _isolates(left, right, unknown))
+            )
+            for equation in self.equations:
+                equation.is_solved |= self.equations[-1].is_solved and equation.unknown == unknown
+
+    def is_estimate(self, statement: Statement) -> bool:
+        """Whether the statement gives the solution for the variable of a derivative in its section."""
+        left, right = (operand.expr for operand in statement.operands[:2])
+        return any(_isolates(left, right, equation.unknown) for equation in self._candidates(statement))
+
+    def follow(self, statement: Statement) -> tuple[Blame, Equation] | None:
+        """The verdict on the statement's first relation as a row of a recent equation, if that gives one."""
+        left, right = (operand.expr for operand in statement.operands[:2])
+        candidates = self._candidates(statement)
+        failures = []
+        for equation in candidates:
+            judgement, setting = self._follows(left, right, equation, statement)
+            if judgement.verified:
+                return Blame(replace(judgement, message="follows from the equation above")), equation
+            failures += [(equation, judgement, setting)] if judgement.verdict is Verdict.WRONG and setting else []
+        for equation, judgement, setting in failures:
+            # Only the latest row for an unknown is owed anything: a slip before it has had its alarm.
+            is_latest = equation is next(e for e in candidates if e.unknown == equation.unknown)
+            if is_latest and (found := self._blame(statement, equation, judgement, setting)):
+                return found, equation
+        return None
+
+    def _candidates(self, at: Statement) -> list[Equation]:
+        recent = [e for e in reversed(self.equations) if e.statement.section == at.section and e.statement is not at]
+        derived = [equation for equation in recent if equation.unknown is not None][:_REMEMBERED]
+        return [*recent[:1], *(equation for equation in derived if equation is not recent[0])]
+
+    def _follows(self, left: Expr, right: Expr, equation: Equation, at: Statement) -> tuple[Judgement, Setting | None]:
+        first: tuple[Judgement, Setting | None] = unchecked("it shares no variable with the equation"), None
+        for view in (View(), View(with_assumptions=True, with_constraints=True)):
+            try:
+                setting = self._setting(left, right, equation, at, view)
+            except OutOfReachError:
+                break
+            if not (setting.variables[0] | setting.variables[1]) & setting.variables[2]:
+                break
+            if first[1] and first[1].scope == setting.scope:
+                break
+            judgement = _consequence(setting)
+            if judgement.verified:
+                return judgement, setting
+            first = first if first[1] else (judgement, setting)
+        return first
+
+    def _setting(self, left: Expr, right: Expr, equation: Equation, at: Statement, view: View) -> Setting:
+        expansion = Expansion(self.examiner.ledger, self.examiner.domains, at, view)
+        head = head_of(left)
+        sides = [head.name, head.undo(right)] if head and is_variable(head.name) else [left, right]
+        sides = [expansion(side) for side in (*sides, equation.residual)]
+        # θ̂ and θ are one unknown here, unless a side has both.
+        names = [names_in(side) for side in sides]
+        hats = {name: plain for some in names for name in some if (plain := estimated(name))}
+        hats = {name: plain for name, plain in hats.items() if not any({name, plain} <= some for some in names)}
+        sides = [renamed(side, hats) for side in sides]
+        free = [*filter(None, [equation.unknown]), *([sides[0]] if is_variable(sides[0]) else [])]
+        return set_up(sides, expansion, free=free)
+
+    def _blame(self, at: Statement, equation: Equation, judgement: Judgement, setting: Setting) -> Blame | None:
+        left, right = (operand.expr for operand in at.operands[:2])
+        row, source = setting.variables[0] | setting.variables[1], setting.variables[2]
+        if not row <= source or any(setting.opaque) or equation.is_solved or right.has(OrderStatistic):
+            return None
+        unknown = name_of(equation.unknown) if equation.unknown is not None else None
+        if (is_constant(right) and right != 0 and len(source) > 1) or (
+            source - row and not _cancels(setting, source - row, unknown)
+        ):
+            return None
+        is_next = equation.statement.position == at.position - 1
+        names = names_in(left) | names_in(right)
+        is_solving = unknown is not None and (
+            any(estimated(name) == unknown for name in names)
+            or _isolates(left, right, equation.unknown)
+            or (is_next and unknown in names and equation.statement.formula == at.formula)
+        )
+
+        def holds(edited: Expr) -> bool:
+            return self._follows(left, edited, equation, at)[0].verified
+
+        def holds_on_left(edited: Expr) -> bool:
+            return self._follows(edited, right, equation, at)[0].verified
+
+        if not (is_solving or is_next):
+            return None
+        repair = find_repair(right, equation.residual, holds, _REPAIRS) if right != 0 else None
+        repair = repair or (
+            None if is_variable(left) else find_repair(left, equation.residual, holds_on_left, _REPAIRS)
+        )
+        # Rows of one display may be a system of equations, so there it takes a near miss with several symbols.
+        is_near_miss = (
+            repair is not None and equation.statement.formula == at.formula and len(row) > 2 and head_of(left) is None
+        )
+        if is_solving or (is_next and at.is_implied) or is_near_miss:
+            return Blame(
+                replace(judgement, message=f"it does not follow from the equation above: {judgement.message}"), repair
+            )
+        return None
+
+
+def _consequence(setting: Setting) -> Judgement:
+    left, right, residual = setting.sides
+    scope = setting.scope
+    if is_variable(left) and depends(residual, left) and not depends(right, left):
+        return judge(Claim(left, Sign.EQUAL, right, solves=(residual,)), scope)
+    forward = judge(Claim(left, Sign.EQUAL, right), scope.assuming(Eq(residual, 0, evaluate=False)))
+    if forward.verified or judge(Claim(left, Sign.EQUAL, right), scope).verified:
+        return forward
+    # A row may drop a factor that cannot vanish, or a root that is of no use.
+    backward = judge(Claim(residual, Sign.EQUAL, S.Zero), scope.assuming(Eq(left, right, evaluate=False)))
+    return backward if backward.verified or forward.verdict is Verdict.UNCHECKED else forward
+
+
+def _isolates(left: Expr | None, right: Expr | None, unknown: Expr | None) -> bool:
+    head = head_of(left)
+    if head is None or right is None or unknown is None or not is_variable(head.name) or is_constant(right):
+        return False
+    name = name_of(head.name)
+    return name_of(unknown) in (name, estimated(name)) and name not in names_in(right)
+
+
+def _cancels(setting: Setting, lost: frozenset[str], unknown: str | None) -> bool:
+    """Whether the lost variables are only in factors that have nothing to do with the roots."""
+    try:
+        factors = Mul.make_args(factored(tidy_sums(unfold(setting.sides[2], setting.scope))))
+    except OutOfReachError:
+        return False
+    kept = setting.variables[2] - lost if unknown is None else {unknown}
+    vanishing = [factor for factor in factors if factor.is_Add and names_in(factor) & kept]
+    return not any(names_in(factor) & lost for factor in vanishing)

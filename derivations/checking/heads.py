@@ -1,0 +1,84 @@
+"""What can stand on the left of a definition, and how names are related."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from sympy import Basic, E, Expr, Indexed, IndexedBase, Rational, Symbol, log
+from sympy.core.function import AppliedUndef
+
+from derivations.algebra.binding import free_variables, substitute
+from derivations.algebra.nodes import Partial, Term
+from derivations.algebra.symbols import Name, name_of, vector
+from derivations.algebra.written import Bracket, Power
+
+_ESTIMATE_LABELS = frozenset({"ML", "MLE", "mle", "MAP", "map"})
+
+
+@dataclass(frozen=True)
+class Head:
+    """A name on a left side. ``undo`` turns the right side into the name's value: a root for σ², exp for log p."""
+
+    name: Expr
+    undo: Callable[[Expr], Expr] = lambda body: body
+
+
+def head_of(left: Expr | None) -> Head | None:
+    if isinstance(left, Symbol | Term) or (isinstance(left, Indexed) and all(i.is_Atom for i in left.indices)):
+        return Head(left)
+    if isinstance(left, AppliedUndef) and len({*left.args}) == len(left.args) and all(map(is_variable, left.args)):
+        return Head(left)
+    if isinstance(left, Bracket):
+        return head_of(left.args[0])
+    if isinstance(left, Power) and left.args[1] == 2 and isinstance(left.args[0], Symbol):
+        return Head(left.args[0], lambda body: Power(body, Rational(1, 2)))
+    if isinstance(left, log) and isinstance(left.args[0], Term | AppliedUndef) and head_of(left.args[0]):
+        return Head(left.args[0], lambda body: Power(E, body))
+    return None
+
+
+def key_of(name: Expr) -> object:
+    """What all uses of one definition have in common."""
+    if isinstance(name, AppliedUndef):
+        return name.func, len(name.args)
+    if isinstance(name, Indexed) and not any(index.is_Integer for index in name.indices):
+        return name.base, len(name.indices)
+    return name
+
+
+def is_variable(expr: Basic) -> bool:
+    return isinstance(expr, Symbol | IndexedBase | Indexed)
+
+
+def is_constant(expr: Basic) -> bool:
+    return not free_variables(expr) and not expr.has(Term, AppliedUndef)
+
+
+def names_in(expr: Basic) -> frozenset[str]:
+    return frozenset(map(name_of, free_variables(expr)))
+
+
+def stem_of(variable: Basic) -> str:
+    return Name.of(name_of(variable)).stem
+
+
+def estimated(name: str) -> str | None:
+    """theta, for the name of an estimate of it such as θ̂, θ* or θ_ML."""
+    parts = Name.of(name)
+    labels = [label for label in parts.subscript.split(",") if label]
+    accents = tuple(accent for accent in parts.accents if accent not in ("hat", "star"))
+    superscript = "" if parts.superscript in _ESTIMATE_LABELS else parts.superscript
+    plain = str(Name(parts.stem, accents, ",".join(x for x in labels if x not in _ESTIMATE_LABELS), superscript))
+    return plain if plain != name else None
+
+
+def renamed(expr: Expr, names: dict[str, str]) -> Expr:
+    """Renames symbols and vectors alike."""
+    kinds = (Symbol, vector)
+    return substitute(expr, {kind(old): kind(new) for old, new in names.items() for kind in kinds})
+
+
+def differentiated_by(expr: Basic) -> Iterator[Expr]:
+    """The variable of each derivative in the expression: σ for a derivative by σ²."""
+    for partial in expr.atoms(Partial):
+        for variable in partial.args[1:]:
+            yield variable if is_variable(variable) else variable.args[0]

@@ -1,0 +1,173 @@
+"""Everything that a page fixes, and which of it holds at a given statement."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from itertools import takewhile
+
+from sympy import Basic, Eq, Expr, Indexed, Product, Sum, Symbol
+from sympy.core.function import AppliedUndef
+
+from derivations.algebra.nodes import Partial, Term
+from derivations.algebra.symbols import name_of
+from derivations.algebra.written import Minus, Terms
+from derivations.checking.heads import Head, head_of, is_constant, is_variable, key_of, names_in
+from derivations.checking.outline import Operand, Statement
+from derivations.families.family import Distribution
+from derivations.reading.densities import stated_distribution
+from derivations.reading.place import ReadingError
+from derivations.reading.vocabulary import Rival
+
+EQUALS = ("=", ":=", "=:")
+
+
+class Standing(Enum):
+    DEFINED = auto()
+    ASSUMED = auto()  # a value, a special case or a solution: true from here on, and only in this section
+    PROPORTIONAL = auto()
+
+
+@dataclass(eq=False)
+class Fact:
+    """head = body, where the body is one operand of a statement."""
+
+    head: Head
+    body: Operand
+    statement: Statement
+    standing: Standing
+
+
+class Ledger:
+    def __init__(self, statements: Sequence[Statement]) -> None:
+        self.statements = statements
+        self.asides: dict[int, list[Statement]] = defaultdict(list)
+        self.facts: dict[object, list[Fact]] = defaultdict(list)
+        self.draws: dict[str, list[Statement]] = defaultdict(list)
+        self.constraints: list[tuple[Statement, Basic]] = []
+        self.sums: list[tuple[Statement, Expr, Expr]] = []
+        for statement in statements:
+            if statement.host is not None:
+                self.asides[statement.host].append(statement)
+        for statement in statements:
+            self._enter(statement)
+        moments = (m for s in statements for o in s.operands if o.expr is not None for m in o.expr.atoms(Term))
+        subjects = (subject for m in moments if m.operator in ("E", "Var", "Cov") for subject in m.subjects)
+        # Nobody takes the mean of a lone constant, unless to say that it is one.
+        self.random_names = {name_of(s) for s in subjects if is_variable(s) and name_of(s) not in "abc"} | set(
+            self.draws
+        )
+
+    def definitions(self, name: Expr, at: Statement, may_follow: bool = True) -> list[Fact]:
+        """The definitions that a use can mean, the likeliest first.
+
+        Those of its own section come first: the latest so far, then those still to come. After them come the ones of
+        the latest section before that has any.
+        """
+        facts = [fact for fact in self._visible(name, at) if fact.standing is not Standing.ASSUMED]
+        before = [fact for fact in reversed(facts) if fact.statement.position < at.position]
+        after = [f for f in facts if f.statement.position > at.position and f.statement.section == at.section]
+        here = [fact for fact in before if fact.statement.section == at.section]
+        asides = [fact for fact in after if fact.statement.host == at.position]
+        elsewhere = list(takewhile(lambda fact: fact.statement.section == before[0].statement.section, before))
+        return asides + here + after if may_follow and (here or after) else here or elsewhere
+
+    def assumption(self, name: Expr, at: Statement) -> Fact | None:
+        facts = [fact for fact in self._visible(name, at) if fact.standing is Standing.ASSUMED]
+        in_force = [fact for fact in facts if self.is_in_force(fact.statement, at)]
+        latest = in_force[-1].statement if in_force else None
+        return [fact for fact in in_force if fact.statement is latest][-1] if latest else None
+
+    def is_in_force(self, assumed: Statement, at: Statement) -> bool:
+        """An assumption made later excuses nothing, unless it is this very statement's "where"."""
+        is_earlier = assumed.position < at.position and at.section.is_within(assumed.section)
+        return is_earlier or assumed.host == at.position
+
+    def distributions(self, name: str, at: Statement, rivals: frozenset[Rival] = frozenset()) -> list[Distribution]:
+        """What the nearest section says that a variable is drawn from, the latest first."""
+        draws = [d for d in self.draws.get(name, ()) if at.section.sees(d.section) and d.position <= at.position + 2]
+        found = []
+        for draw in reversed(draws):
+            variate, tree = draw.operands[0].expr, draw.operands[1].tree
+            if draw.section == draws[-1].section and tree is not None:
+                with suppress(ReadingError):
+                    vocabulary = replace(draw.operands[1].vocabulary, rivals=rivals)
+                    if (law := stated_distribution(variate, tree, vocabulary)) and law not in found:
+                        found.append(law)
+        return found
+
+    def demote(self, statement: Statement) -> None:
+        """Marks what a statement says of its head as the solution of an equation, rather than a definition."""
+        head = head_of(statement.operands[0].expr)
+        for fact in self.facts.get(key_of(head.name), ()) if head else ():
+            if fact.statement is statement:
+                fact.standing = Standing.ASSUMED
+
+    def is_conditional(self, statement: Statement) -> bool:
+        """Whether a "for x > 0" or an "if" limits the statement to a case."""
+        if statement.is_implied and statement.position and self._is_premise(self.statements[statement.position - 1]):
+            return True
+        inequalities = (aside for aside in self.asides[statement.position] if aside.formula == statement.formula)
+        return any(sign.sign in "<>≤≥≠∉" for aside in inequalities for sign in aside.signs)
+
+    def _is_premise(self, statement: Statement) -> bool:
+        signs = {sign.sign for sign in statement.signs}
+        last = statement.operands[-1].expr
+        is_value = head_of(statement.operands[0].expr) is not None and last is not None and is_constant(last)
+        return "~" in signs or is_value
+
+    def _visible(self, name: Expr, at: Statement) -> Iterator[Fact]:
+        keys = [key_of(name), *([(name.base, len(name.indices))] if isinstance(name, Indexed) else [])]
+        facts = next((self.facts[key] for key in keys if self.facts.get(key)), ())
+        return (fact for fact in facts if at.section.sees(fact.statement.section))
+
+    def _enter(self, statement: Statement) -> None:
+        signs, left = [sign.sign for sign in statement.signs], statement.operands[0].expr
+        if not signs or left is None:
+            return
+        if signs[0] == "~" and is_variable(left):
+            self.draws[name_of(left)].append(statement)
+        elif head := head_of(left):
+            self._enter_facts(head, statement, signs)
+        elif signs[0] in EQUALS and (right := statement.operands[1].expr) is not None:
+            self._enter_equation(left, right, statement)
+        last = head_of(statement.operands[-1].expr)
+        if last and signs[-1] == "=:":
+            self._add(Fact(last, statement.operands[-2], statement, Standing.DEFINED))
+
+    def _enter_facts(self, head: Head, statement: Statement, signs: list[str]) -> None:
+        standing = Standing.ASSUMED if self.is_conditional(statement) and is_variable(head.name) else Standing.DEFINED
+        for sign, body in zip(signs, statement.operands[1:], strict=True):
+            if sign == "∝" and not is_variable(head.name):
+                standing = Standing.PROPORTIONAL
+            elif sign not in EQUALS:
+                break
+            expr = body.expr
+            if expr is None or (expr == 0 and len(signs) > 1 and not is_variable(head.name)):
+                continue
+            is_value = is_constant(expr) and (is_variable(head.name) or self.is_conditional(statement) or expr == 0)
+            self._add(Fact(head, body, statement, Standing.ASSUMED if is_value else standing))
+
+    def _enter_equation(self, left: Expr, right: Expr, statement: Statement) -> None:
+        last = statement.operands[-1].expr
+        if isinstance(left, Sum) and last is not None and is_constant(last) and not isinstance(left.function, Indexed):
+            self.sums.append((statement, left, last))
+        elif _is_total(left) and (is_constant(right) or is_variable(right)) and right != 0:
+            self.constraints.append((statement, Eq(left, right, evaluate=False)))
+            if isinstance(left, Sum) and is_constant(right):
+                self.sums.append((statement, left, right))
+        elif len(statement.signs) == 1 and isinstance(right, Symbol) and right.name not in names_in(left):
+            # "Σ x_i / n = m" can only be read backwards.
+            if not left.has(Partial) and left.has(Sum, Product, Term, AppliedUndef):
+                self._add(Fact(Head(right), statement.operands[0], statement, Standing.ASSUMED))
+
+    def _add(self, fact: Fact) -> None:
+        self.facts[key_of(fact.head.name)].append(fact)
+
+
+def _is_total(expr: Expr) -> bool:
+    """Σ θ_k or p + q: the left side of a constraint."""
+    if isinstance(expr, Sum):
+        return isinstance(expr.function, Indexed)
+    return isinstance(expr, Terms) and all(is_variable(t.args[0] if isinstance(t, Minus) else t) for t in expr.args)

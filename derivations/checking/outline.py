@@ -1,0 +1,172 @@
+"""A page as a sequence of statements: chains of relations, each with its section and its tie to the one before."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import groupby
+
+from sympy import Expr
+
+from derivations.reading.chains import Chain, Side, split_chains
+from derivations.reading.formula import Reading, interpret
+from derivations.reading.pages.page import Formula, Page
+from derivations.reading.place import ReadingError, Span
+from derivations.reading.survey import survey
+from derivations.reading.tokens import Dialect, Kind, Token
+from derivations.reading.tree import Tree
+from derivations.reading.vocabulary import Rival, Vocabulary
+
+_EXERCISE = re.compile(
+    r"(?:exercise|problem|question|task|example|aufgabe|ejercicio|exercice|\bq|문제|题|問)\W*\d", re.I
+)
+_SENTENCE_END = re.compile(r"[.!?。](?:\s|$)|^\W*[A-Z]")
+_LONGEST_ASIDE = 60  # characters of prose between a formula and a "where ..." that belongs to it
+
+
+@dataclass(frozen=True)
+class Section:
+    """The headings above a statement, outermost first, and those of them that start an exercise."""
+
+    path: tuple[int, ...] = ()
+    exercises: tuple[int, ...] = ()
+
+    def sees(self, other: "Section") -> bool:
+        return other.exercises == self.exercises[: len(other.exercises)]
+
+    def is_within(self, other: "Section") -> bool:
+        return other.path == self.path[: len(other.path)]
+
+
+@dataclass(eq=False)
+class Operand:
+    """One side of a relation. It has no expression if it cannot be read, and ``problem`` then says why."""
+
+    side: Side
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    problem: ReadingError | None = None
+    _readings: dict[frozenset[Rival], Reading | None] = field(default_factory=dict)
+
+    @cached_property
+    def tree(self) -> Tree | None:
+        try:
+            return self.side.parsed()
+        except ReadingError as error:
+            self.problem = error
+            return None
+
+    @property
+    def expr(self) -> Expr | None:
+        reading = self.reading()
+        return reading.expr if reading else None
+
+    @property
+    def spelling(self) -> tuple[str, ...]:
+        return tuple(token.text for token in self.side.tokens)
+
+    def reading(self, rivals: frozenset[Rival] = frozenset()) -> Reading | None:
+        if rivals not in self._readings:
+            self._readings[rivals] = None
+            try:
+                if self.tree is not None:
+                    self._readings[rivals] = interpret(
+                        self.tree, Dialect.LATEX, replace(self.vocabulary, rivals=rivals)
+                    )
+            except ReadingError as error:
+                self.problem = self.problem or error
+        return self._readings[rivals]
+
+
+@dataclass(eq=False)
+class Statement:
+    """``operands[i] signs[i] operands[i + 1]``, perhaps over several displays.
+
+    ``host`` is the position of the statement that this one is a "where ...", "for ..." or "if ..." of.
+    """
+
+    position: int
+    section: Section
+    formula: Formula
+    operands: list[Operand]
+    signs: list[Token]
+    is_implied: bool
+    host: int | None
+
+
+def outline(page: Page) -> list[Statement]:
+    sections = _sections(page)
+    starts = [heading.span.start for heading in page.headings]
+    statements: list[Statement] = []
+    for formula in page.formulas:
+        section = sections[bisect_right(starts, formula.span.start)]
+        for chain in _chains(page, formula):
+            if not _continues(statements, chain, formula, section):
+                is_implied = any(token.sign in ("⇒", "⇔") for token in chain.lead)
+                host = None if is_implied else _host(page, statements, chain, formula)
+                operands = list(map(Operand, chain.sides))
+                statements.append(
+                    Statement(len(statements), section, formula, operands, list(chain.signs), is_implied, host)
+                )
+    for _, group in groupby(statements, lambda statement: statement.section.exercises):
+        _give_vocabulary(list(group), statements)
+    return statements
+
+
+def _chains(page: Page, formula: Formula) -> Iterator[Chain]:
+    with suppress(ReadingError):
+        yield from split_chains(page.text, formula.span)
+
+
+def _sections(page: Page) -> list[Section]:
+    """The section before the first heading, and then the one that each heading starts."""
+    sections = [Section()]
+    for number, heading in enumerate(page.headings):
+        path = (*(n for n in sections[-1].path if page.headings[n].level < heading.level), number)
+        sections.append(Section(path, tuple(n for n in path if _EXERCISE.search(page.headings[n].span.of(page.text)))))
+    return sections
+
+
+def _continues(statements: list[Statement], chain: Chain, formula: Formula, section: Section) -> bool:
+    """Joins the chain to an earlier one, if it opens with a sign or that one ended with a sign."""
+    candidates = (s for s in reversed(statements[-12:]) if s.section == section)
+    earlier = next((s for s in candidates if s.formula.is_display == formula.is_display and s.host is None), None)
+    if earlier is None:
+        return False
+    if not chain.sides[0].tokens and chain.signs:
+        if not earlier.operands[-1].side.tokens and earlier.signs:
+            # The sign is repeated on both sides of the break.
+            del earlier.operands[-1], earlier.signs[-1]
+        earlier.operands += map(Operand, chain.sides[1:])
+    elif earlier.signs and not earlier.operands[-1].side.tokens:
+        earlier.operands[-1:] = map(Operand, chain.sides)
+    else:
+        return False
+    earlier.signs += chain.signs
+    return True
+
+
+def _host(page: Page, statements: list[Statement], chain: Chain, formula: Formula) -> int | None:
+    if not statements:
+        return None
+    before = statements[-1]
+    if before.formula == formula:
+        between = Span(before.operands[-1].side.span.end, chain.sides[0].span.start).of(page.text)
+        is_aside = any(token.kind is Kind.PROSE for token in chain.lead) or "\\\\" not in between
+    else:
+        prose = re.sub(r"\\[a-z]+\{\w+\*?\}|\\[][()]", "", page.text[before.formula.span.end : formula.span.start])
+        prose = " ".join(prose.replace("$", " ").split())
+        is_aside = 0 < len(prose) < _LONGEST_ASIDE and not _SENTENCE_END.search(prose) and not formula.is_display
+    return (before.position if before.host is None else before.host) if is_aside else None
+
+
+def _give_vocabulary(group: list[Statement], statements: list[Statement]) -> None:
+    """An exercise's names mean what they do in it and in the text that all exercises share."""
+    visible = [statement for statement in statements if group[0].section.sees(statement.section)]
+    trees = [operand.tree for statement in visible for operand in statement.operands if operand.tree]
+    lefts = [tree for s in visible if s.signs and (tree := s.operands[0].tree) and len(s.operands[0].side.tokens) < 30]
+    vocabulary = survey(trees, lefts)
+    for statement in group:
+        for operand in statement.operands:
+            operand.vocabulary = vocabulary

@@ -1,0 +1,41 @@
+"""Which variable a proportionality is in."""
+
+from sympy import Basic, Eq, Expr, Symbol
+from sympy.core.function import AppliedUndef
+
+from derivations.algebra.binding import free_variables
+from derivations.algebra.nodes import Density, Term
+from derivations.algebra.symbols import GREEK, name_of, vector
+from derivations.checking.heads import stem_of
+from derivations.checking.outline import Statement
+
+_DATA = frozenset("xyzkXYZD")
+
+
+def proportional_in(statement: Statement, left: Expr, right: Expr) -> list[tuple[Expr, ...]]:
+    """The sets of variables that may be meant, the likeliest first."""
+    exprs = [operand.expr for operand in statement.operands if operand.expr is not None]
+    label = next((part for expr in exprs for part in [expr] if isinstance(part, Term | AppliedUndef)), None)
+    if isinstance(label, AppliedUndef):
+        return [_both_kinds(label.args)]
+    if isinstance(label, Term):
+        is_likelihood = label.given and all(stem_of(v) in _DATA for s in label.subjects for v in free_variables(s))
+        is_predictive = all(stem_of(v) in _DATA for g in label.given for v in free_variables(g))
+        if is_likelihood and not is_predictive:
+            return [_both_kinds(label.given), _both_kinds(label.subjects)]
+        return [_both_kinds(label.subjects)]
+    if variates := [density.variate for expr in exprs[::-1] for density in [expr] if isinstance(density, Density)]:
+        return [_both_kinds(variates[:1])]
+    shared = {name_of(v) for v in free_variables(left)} & {name_of(v) for v in free_variables(right)}
+    likeliest = ("theta", "lambda", "mu", "p", "x")
+    order = sorted(
+        shared, key=lambda name: (likeliest.index(name) if name in likeliest else 9, name not in GREEK, name)
+    )
+    return [_both_kinds([Symbol(name)]) for name in order if name in likeliest or name in GREEK or len(order) <= 2][:4]
+
+
+def _both_kinds(items: tuple[Basic, ...] | list[Basic]) -> tuple[Expr, ...]:
+    """A name in p(θ | x) may be that of a symbol or of a vector."""
+    parts = [(item.rhs if free_variables(item.rhs) else item.lhs) if isinstance(item, Eq) else item for item in items]
+    names = sorted({name_of(variable) for part in parts for variable in free_variables(part)})
+    return tuple(kind(name) for name in names for kind in (Symbol, vector))

@@ -1,0 +1,118 @@
+"""Small edits to a formula, of the kinds that undo a slip of the pen."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from sympy import Basic, Expr, Indexed, IndexedBase, Integer, Limit, Product, Sum, Symbol
+
+from derivations.algebra.nodes import At, Density, Partial, Term
+from derivations.algebra.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms
+from derivations.checking.heads import stem_of
+from derivations.proof.wording import spelt
+
+_LONGEST_SHOWN = 40
+
+
+@dataclass(frozen=True)
+class Repair:
+    """``expr`` is the whole formula, with ``new`` where it had ``old``."""
+
+    expr: Expr
+    old: Basic
+    new: Basic
+
+    @property
+    def is_renaming(self) -> bool:
+        return all(isinstance(part, Symbol | Indexed) for part in (self.old, self.new))
+
+    def __str__(self) -> str:
+        old, new = spelt(self.old), spelt(self.new)
+        return f"{new} for {old if len(old) <= _LONGEST_SHOWN else old[:_LONGEST_SHOWN] + '…'}"
+
+
+def find_repair(wrong: Expr, other: Expr, holds: Callable[[Expr], bool], most: int) -> Repair | None:
+    """The first of at most so many edits of ``wrong`` that makes the step hold. ``other`` is its other side."""
+    seen = {wrong}
+    fresh = (r for r in _repairs(wrong, other) if r.expr not in seen and not seen.add(r.expr))
+    return next((repair for repair in islice(fresh, most) if holds(repair.expr)), None)
+
+
+def _repairs(wrong: Expr, other: Expr) -> Iterator[Repair]:
+    places = list(_places(wrong, lambda new: new))
+    theirs = [part for part, _ in _places(other, lambda new: new)]
+    ours = {part for part, _ in places}
+    names = list(dict.fromkeys(p for p in (*theirs, *(part for part, _ in places)) if isinstance(p, Symbol | Indexed)))
+    missing = [part for part in dict.fromkeys(theirs) if part not in ours]
+    # What the other side lacks is the likeliest place of the slip.
+    places.sort(key=lambda place: place[0] in theirs)
+
+    def alike(part: Basic) -> Iterator[Basic]:
+        if isinstance(part, Symbol | Indexed):
+            yield from (name for name in names if stem_of(name).lower() == stem_of(part).lower())
+            yield from (name for name in names if name in missing and part not in theirs)
+
+    def any_name(part: Basic) -> Iterator[Basic]:
+        if isinstance(part, Indexed):
+            indices = {index for name in names if isinstance(name, Indexed) for index in name.indices}
+            yield from (part.base[(*part.indices[:-1], index)] for index in sorted(indices, key=str))
+        yield from names if isinstance(part, Symbol) else ()
+
+    for edits in (alike, _signs, _shapes, _numbers, any_name):
+        for part, put in places:
+            for new in edits(part):
+                yield Repair(put(new), part, new)
+                yield Repair(wrong.xreplace({part: new}), part, new)
+    factors = [f for part in theirs if isinstance(part, Factors | Over) for f in part.args if f != 1]
+    for factor in dict.fromkeys([*(f for f in factors if f in missing), *factors]):
+        for part, put in [
+            (wrong, lambda new: new),
+            *(p for p in places if isinstance(wrong, Terms) and p[0] in wrong.args),
+        ]:
+            yield from (Repair(put(new), part, new) for new in (Factors(factor, part), Over(part, factor)))
+
+
+def _signs(part: Basic) -> Iterator[Basic]:
+    if isinstance(part, Minus):
+        yield part.args[0]
+    elif isinstance(part, Terms):
+        for i, term in enumerate(part.args):
+            yield from [] if isinstance(term, Minus) else [Terms(*part.args[:i], Minus(term), *part.args[i + 1 :])]
+    if isinstance(part, Terms | Over | Factors):
+        yield Minus(Bracket(part) if isinstance(part, Terms) else part)
+
+
+def _shapes(part: Basic) -> Iterator[Basic]:
+    if isinstance(part, Power):
+        yield part.args[0]
+    if isinstance(part, Over):
+        yield Over(*part.args[::-1])
+    if isinstance(part, Sum | Product):
+        yield (Product if isinstance(part, Sum) else Sum)(*part.args)
+    if isinstance(part, Terms | Factors):
+        for i in range(len(part.args)):
+            rest = part.args[:i] + part.args[i + 1 :]
+            yield part.func(*rest) if len(rest) > 1 else rest[0]
+    if isinstance(part, Terms) and isinstance(last := part.args[-1], Factors):
+        # A bracket that closes too late: b + nλ for (b + n)λ.
+        yield Factors(Bracket(Terms(*part.args[:-1], Factors(*last.args[:-1]))), last.args[-1])
+
+
+def _numbers(part: Basic) -> Iterator[Basic]:
+    if isinstance(part, Integer):
+        yield from (part + 1, part - 1, part * 2)
+    elif isinstance(part, Symbol | Indexed | Bracket):
+        yield from (Power(part, 2), Factors(2, part))
+    if isinstance(part, Symbol | Indexed | Terms):
+        terms = part.args if isinstance(part, Terms) else (part,)
+        yield from (Terms(*terms, 1), Terms(*terms, Minus(1)))
+
+
+def _places(expr: Basic, put: Callable[[Basic], Basic]) -> Iterator[tuple[Basic, Callable[[Basic], Basic]]]:
+    """Each part of a formula that a slip can be in, and how to rebuild the formula around another."""
+    yield expr, put
+    if isinstance(expr, Indexed | Numeral | Term | Density | IndexedBase) or not isinstance(expr, Expr):
+        return
+    for i, arg in enumerate(expr.args[:1] if isinstance(expr, Partial | Limit | At) else expr.args):
+        if isinstance(arg, Expr):
+            yield from _places(arg, lambda new, i=i: put(expr.func(*expr.args[:i], new, *expr.args[i + 1 :])))

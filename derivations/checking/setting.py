@@ -1,0 +1,144 @@
+"""A step as the judge needs it: a claim with nothing undefined in it, and the scope that the page gives it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from sympy import Basic, Eq, Expr, Indexed, Integral, Product, S, Sum, Symbol, Tuple
+
+from derivations.algebra.binding import depends, free_variables, peel
+from derivations.algebra.scope import POSITIVE, Scope
+from derivations.algebra.sums import with_named_sums
+from derivations.algebra.symbols import Name, name_of, owner, vector
+from derivations.algebra.written import Over
+from derivations.checking.expansion import Expansion
+from derivations.checking.heads import differentiated_by, is_variable, key_of
+from derivations.checking.ledger import Fact
+from derivations.checking.opaque import occurrences, stood_in
+from derivations.families.family import Distribution
+
+
+@dataclass(frozen=True)
+class Setting:
+    """``variables`` and ``opaque`` are, for each side, what it depends on once all definitions are followed."""
+
+    sides: tuple[Expr, ...]
+    scope: Scope
+    variables: tuple[frozenset[str], ...]
+    opaque: tuple[frozenset[object], ...]
+    expansion: Expansion
+
+
+def set_up(
+    sides: Sequence[Expr],
+    expansion: Expansion,
+    varying: Sequence[Expr] = (),
+    free: Sequence[Expr] = (),
+    independent: bool = False,
+) -> Setting:
+    """``varying`` are the variables of a proportionality; ``free`` are names whose definitions are to be ignored."""
+    sides = [expansion(side) for side in sides]
+    unbound = {*map(owner, free), *varying, *(owner(v) for side in sides for v in differentiated_by(side))}
+    definitions = _definitions(sides, expansion, unbound) if expansion.view.with_symbols else {}
+    if expansion.view.with_assumptions:
+        ledger = expansion.ledger
+        values = {total: value for stated, total, value in ledger.sums if ledger.is_in_force(stated, expansion.at)}
+        sides = [with_named_sums(side, values) for side in sides]
+        definitions = {head: with_named_sums(body, values) for head, body in definitions.items()}
+
+    reached = [_reached(side, definitions) for side in sides]
+    opaque = tuple(frozenset(found for part in parts for found in occurrences(part)) for parts in reached)
+    heads = set(map(owner, definitions))
+    indices = {index for parts in reached for part in parts for entry in part.atoms(Indexed) for index in entry.indices}
+    sizes = {
+        v for parts in reached for part in parts for s in part.atoms(Sum) for v in free_variables(Tuple(*peel(s)[2:]))
+    }
+    variables = tuple(
+        frozenset(name_of(v) for part in parts for v in free_variables(part) - heads - (indices - sizes))
+        for parts in reached
+    )
+
+    formulas, positives = stood_in([*sides, *definitions.values()], frozenset(varying), independent)
+    constraints = _constraints(formulas, expansion) if expansion.view.with_constraints else []
+    domains = expansion.domains.of([*formulas, *constraints], expansion.at) | dict.fromkeys(positives, POSITIVE)
+    scope = Scope(domains, dict(zip(definitions, formulas[len(sides) :], strict=True)), tuple(constraints))
+    return Setting(tuple(formulas[: len(sides)]), scope, variables, opaque, expansion)
+
+
+def _definitions(sides: Sequence[Expr], expansion: Expansion, unbound: set[Expr]) -> dict[Expr, Expr]:
+    """The definitions of the symbols and vectors that the sides need, leaving out any that would close a circle."""
+    definitions: dict[Expr, Expr] = {}
+    bound = {limits[0] for side in sides for integral in side.atoms(Integral) for limits in integral.limits}
+    waiting, seen = [name for side in sides for name in _names(side)], set()
+    for name in waiting:
+        if key_of(name) in seen or owner(name) in unbound | bound:
+            continue
+        seen.add(key_of(name))
+        facts = expansion.ledger.definitions(name, expansion.at, may_follow=name != expansion.own_head)
+        fact = expansion.choose(name, [fact for fact in facts if _may_serve(fact, sides, expansion)])
+        head, body = (fact.head.name, expansion.body(fact)) if fact else (name, _customary(name, sides, expansion))
+        if body is not None and not any(depends(part, head) for part in _reached(body, definitions)):
+            definitions[head] = body
+            waiting += _names(body)
+    return definitions
+
+
+def _may_serve(fact: Fact, sides: Sequence[Expr], expansion: Expansion) -> bool:
+    """A definition that comes later counts only if it introduces a name, rather than restricting a free variable."""
+    if fact.statement.position < expansion.at.position or fact.statement.host == expansion.at.position:
+        return True
+    head = fact.head.name
+    is_marked = Name.of(name_of(head)).accents and not is_variable(fact.body.expr)
+    return bool(is_marked) or fact.body.expr.has(Sum) or not all(depends(side, head) for side in sides)
+
+
+def _customary(name: Expr, sides: Sequence[Expr], expansion: Expansion) -> Expr | None:
+    """x̄ is the mean of the x_i, wherever the step sums over them."""
+    parts = Name.of(name_of(name))
+    if not isinstance(name, Symbol) or parts.accents != ("bar",) or parts.subscript not in ("", "n", "N"):
+        return None
+    data = vector(parts.stem)
+    for total in sorted(Tuple(*sides).atoms(Sum, Product), key=str):
+        body, index, first, last = peel(total)
+        if first == 1 and body.has(data[index]):
+            return Over(Sum(data[index], (index, first, last)), last)
+    return None
+
+
+def _constraints(formulas: Sequence[Expr], expansion: Expansion) -> list[Basic]:
+    """The latest constraint on each set of variables, and those that a named density puts on its vectors."""
+    at, everything = expansion.at, Tuple(*formulas)
+    latest: dict[frozenset[Expr], Basic] = {}
+    for stated, law in expansion.domains.laws:
+        if law.categories and at.section.sees(stated.section) and stated.position <= at.position:
+            latest |= {free_variables(constraint.lhs): constraint for constraint in _implied_constraints(law)}
+    for stated, constraint in expansion.ledger.constraints:
+        is_near = stated.position < at.position or stated.section == at.section
+        if stated is not at and is_near and at.section.sees(stated.section):
+            latest[free_variables(constraint.lhs)] = constraint
+    return [c for c in latest.values() if depends(everything, *(c.lhs.atoms(Indexed) or free_variables(c.lhs)))]
+
+
+def _implied_constraints(law: Distribution) -> Iterator[Basic]:
+    vectors = [(law.variate, law.total)] if law.total is not None else []
+    vectors += [(value, S.One) for p, value in zip(law.family.parameters, law.positional, strict=True) if p.sums_to_one]
+    return (
+        Eq(Sum(entry, law.categories.range), total, evaluate=False)
+        for entry, total in vectors
+        if isinstance(entry, Indexed)
+    )
+
+
+def _names(expr: Basic) -> list[Expr]:
+    free = free_variables(expr)
+    symbols = [variable for variable in free if isinstance(variable, Symbol)]
+    return sorted([*symbols, *(entry for entry in expr.atoms(Indexed) if entry.base in free)], key=str)
+
+
+def _reached(expr: Expr, definitions: dict[Expr, Expr]) -> list[Expr]:
+    """The expression, and the bodies of the definitions that it leads to."""
+    parts, heads = [expr], list(definitions)
+    for part in parts:
+        for head in [head for head in heads if depends(part, head)]:
+            heads.remove(head)
+            parts.append(definitions[head])
+    return parts
