@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import combinations_with_replacement
 
-from sympy import Basic, Expr, Gt, Indexed, Mul, Symbol
+from sympy import Basic, Expr, Gt, Indexed, Max, Min, Mul, Symbol
 
 from derivations.algebra.powers import in_factors
 from derivations.algebra.scope import Domain, Scope
@@ -25,7 +26,9 @@ def conditions_for(positives: Iterable[Expr], scope: Scope) -> tuple[Basic, ...]
     """Inequalities that together make all these expressions positive; none that the scope or the others imply."""
     doubtful: list[Expr] = []
     for expr in positives:
-        for factor in Mul.make_args(in_factors(expr, scope)):
+        # Brackets are turned the way that agrees with what is needed already.
+        so_far = scope.assuming(*(Gt(base, 0) for base in doubtful))
+        for factor in Mul.make_args(in_factors(expr, so_far)):
             base, exponent = factor.as_base_exp()
             if sign_of(factor, scope) is None or (not exponent.is_Integer and sign_of(base, scope) is None):
                 doubtful += [] if base in doubtful else [base]
@@ -36,6 +39,18 @@ def conditions_for(positives: Iterable[Expr], scope: Scope) -> tuple[Basic, ...]
             slope, variable = rest.as_coeff_Mul()
             conditions.append(Gt(variable, -constant / slope) if slope > 0 else Gt(-constant / slope, variable))
     return tuple(conditions)
+
+
+def decisive(extreme: Expr, scope: Scope) -> Expr:
+    """A maximum or minimum, without any argument that another, or the mean of two others, always beats."""
+    if not isinstance(extreme, Max | Min):
+        return extreme
+    side, kept = 1 if isinstance(extreme, Max) else -1, list(extreme.args)
+    for candidate in extreme.args:
+        rivals = combinations_with_replacement([other for other in kept if other != candidate], 2)
+        if any(sign_of((a + b) / 2 - candidate, scope) in (0, side) for a, b in rivals):
+            kept.remove(candidate)
+    return extreme.func(*kept)
 
 
 def supposing(scope: Scope, conditions: Iterable[Basic]) -> Scope:

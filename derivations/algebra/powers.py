@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
 
-from sympy import Add, E, Expr, Mul, Product, S, Tuple, beta, binomial, factorial, gamma, log, rf
+from sympy import Abs, Add, E, Expr, Mul, Product, S, Tuple, beta, binomial, factorial, gamma, log, rf
 
 from derivations.algebra.binding import depends, peel, substitute
 from derivations.algebra.rational import factored, length, over_one_denominator, shortest
 from derivations.algebra.scope import Domain, Scope
 from derivations.algebra.signs import sign_of
 from derivations.algebra.sums import merged_powers, picked, total
+from derivations.algebra.written import Minus, Power
 
 Ranges = tuple[Tuple, ...]
 
@@ -34,6 +35,8 @@ class Powers:
             return cls._of_product(expr, scope)
         if expr.is_Add:
             return cls._of_sum(expr, scope)
+        if isinstance(expr, Abs) and sign_of(expr.args[0], scope) == 1:
+            return cls.of(expr.args[0], scope)
         if isinstance(expr, log):
             return cls._signed(expr, scope)
         base, exponent = expr.as_base_exp()
@@ -141,6 +144,14 @@ def in_factors(expr: Expr, scope: Scope) -> Expr:
 
 def neat(expr: Expr, scope: Scope) -> Expr:
     return shortest(expr, in_factors(expr, scope))
+
+
+def under_one_radical(root: Expr, scope: Scope) -> Expr:
+    """√(S/3) as a written formula, since SymPy turns it into √3 √S / 3."""
+    radicals = [factor for factor in Mul.make_args(root) if factor.is_Pow and abs(factor.exp) == S.Half]
+    if len(radicals) < 2 or not (side := sign_of(root, scope)):
+        return root
+    return Power(root**2, S.Half) if side > 0 else Minus(Power(root**2, S.Half))
 
 
 def as_gammas(expr: Expr) -> Expr:

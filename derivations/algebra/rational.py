@@ -5,7 +5,24 @@ SymPy's polynomial routines are quick and certain on such input, which ``simplif
 
 from math import lcm
 
-from sympy import Add, Dummy, Expr, Mul, Poly, Pow, S, Symbol, count_ops, exp, factor, factor_list, log, sqrt, together
+from sympy import (
+    Add,
+    Dummy,
+    Expr,
+    Mul,
+    Poly,
+    Pow,
+    S,
+    Symbol,
+    apart,
+    count_ops,
+    exp,
+    factor,
+    factor_list,
+    log,
+    sqrt,
+    together,
+)
 
 from derivations.algebra.binding import depends
 from derivations.errors import OutOfReachError
@@ -61,6 +78,14 @@ def over_one_denominator(expr: Expr) -> Expr:
     return mask.show(together(mask.hide(expr)))
 
 
+def partial_fractions(expr: Expr, variable: Expr) -> Expr:
+    """A rational function of the variable as a sum of simple fractions; anything else as it is."""
+    mask = Mask()
+    hidden = mask.hide(expr)
+    is_rational = all(symbol == variable or not depends(mask.show(symbol), variable) for symbol in hidden.free_symbols)
+    return mask.show(apart(hidden, variable)) if is_rational and count_ops(hidden) <= _LARGEST // 10 else expr
+
+
 def is_zero(expr: Expr) -> bool:
     return bool(factored(expr) == 0)
 
@@ -112,7 +137,8 @@ def _polynomial_roots(polynomial: Poly) -> list[Expr]:
         raise OutOfReachError("the equation has no solution in closed form")
     if leading.could_extract_minus_sign():
         return _polynomial_roots(-polynomial)
-    spread = sqrt((middle[0] ** 2 - 4 * leading * constant).expand())
+    discriminant = middle[0] ** 2 - 4 * leading * constant
+    spread = sqrt(shortest(discriminant.expand(), discriminant))
     return [(spread - middle[0]) / (2 * leading), -(spread + middle[0]) / (2 * leading)]
 
 

@@ -53,7 +53,9 @@ def sign_of(expr: Expr, scope: Scope, depth: int = _DEPTH) -> int | None:
         inner = sign_of(body, scope.within({index: Domain(first, last, integer=True)}), depth)
         return None if isinstance(expr, Product) and inner != 1 else inner
     if expr.is_Pow:
-        base = 1 if expr.exp.is_even else sign_of(expr.base, scope, depth)
+        # An even power is never negative, nor is an even root wherever it is real.
+        is_even = expr.exp.is_even or (expr.exp.is_Rational and expr.exp.q % 2 == 0)
+        base = 1 if is_even else sign_of(expr.base, scope, depth)
         return base if base == 1 or expr.exp.is_odd else None
     signs = [sign_of(arg, scope, depth) for arg in expr.args] if not isinstance(expr, Indexed) else []
     if expr.is_Mul:

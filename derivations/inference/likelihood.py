@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from sympy import Basic, Expr, Mul, Product, Sum
 
 from derivations.algebra.binding import depends, substitute
+from derivations.algebra.collecting import collect
 from derivations.algebra.nodes import Indicator, OrderStatistic
 from derivations.algebra.powers import Powers, cancel_gammas
 from derivations.algebra.scope import Domain, Scope
@@ -21,7 +22,7 @@ from derivations.inference.statistics import (
     name_totals,
     name_vector_counts,
 )
-from derivations.inference.support import around_support, bound_on_unknown, moving_ends, narrowed
+from derivations.inference.support import around_support, bound_on_unknown, moving_ends, narrowed, on_listed_values
 from derivations.proof.derivation import Part
 
 
@@ -48,6 +49,7 @@ def derive_likelihood(board: Board, desk: Desk) -> Likelihood:
     bounds = tuple(bound_on_unknown(inequality, model) for inequality in inequalities)
     raw = Powers.of(cancel_gammas(plain(density)), board.scope).over(model.observations).expr
 
+    board.scope = on_listed_values(board.scope, model.observation.variate, model.observation.support)
     board.say("likelihood.question", theta=tuple(p.given))
     if bounds:
         _with_indicators(board, desk, raw, inequalities, bounds)
@@ -70,6 +72,7 @@ def derive_likelihood(board: Board, desk: Desk) -> Likelihood:
             # A name is introduced where it is first needed.
             aside, board.parts[written:] = board.parts[written:], []
     board.result({p: Factors(formula, *map(Indicator, bounds)) if bounds else formula})
+    board.scope = board.scope.freeing(model.observation.variate)
     board.parts += aside
     _factorisation(board, desk, formula, bounds, statistics)
 
@@ -123,6 +126,10 @@ def _factorises(kernel: Kernel, desk: Desk) -> bool:
 
 def _factorisation(board: Board, desk: Desk, formula: Expr, bounds: tuple[Basic, ...], statistics: Statistics) -> None:
     kernel = _kernel(formula, desk, board.scope)
+    if not _factorises(kernel, desk):
+        # In (1 - p)^(Σ x_n - N k), it takes the logarithm to part the data from the unknowns.
+        terms = collect(kernel.log, desk.model.unknowns, board.scope)
+        kernel = replace(kernel, terms={function: weight for function, weight in terms.items() if function != 1})
     if not _factorises(kernel, desk):
         board.say("likelihood.no_reduction")
         return

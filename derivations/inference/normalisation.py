@@ -1,18 +1,25 @@
 """Checks that what the user typed as a distribution is one."""
 
-from sympy import Integral, S, Sum, Symbol, Tuple
+from sympy import Add, Expr, Integral, Rational, S, Sum, Symbol, Tuple
 
-from derivations.algebra.binding import substitute
-from derivations.algebra.scope import Scope
+from derivations.algebra.binding import peel, substitute
+from derivations.algebra.powers import neat
+from derivations.algebra.scope import Domain, Scope
 from derivations.algebra.symbols import name_of
 from derivations.algebra.written import plain
-from derivations.errors import InputError
+from derivations.errors import InputError, OutOfReachError
 from derivations.families.family import Distribution
 from derivations.families.model import Mixture, Model
 from derivations.inference.integrals import integrate, over
+from derivations.inference.numerics.calculator import Calculator
 from derivations.notation import text
 from derivations.proof.claim import Claim, Sign
-from derivations.proof.judge import Verdict, judge
+from derivations.proof.evaluation import Undefined, evaluate
+from derivations.proof.judge import Judgement, Verdict, judge
+from derivations.proof.refutation import listed
+from derivations.proof.sampling import points
+
+_TOLERANCE = 1e-6
 
 
 def require_distributions(model: Model) -> None:
@@ -28,21 +35,44 @@ def _require_distribution(distribution: Distribution, scope: Scope) -> None:
     is_mass = support.integer or bool(support.points)
     what = f"the {'mass function' if is_mass else 'density'} of {name}"
     formula = substitute(distribution.formula, {distribution.variate: x})
-    listed = next((argument for argument in distribution.positional if isinstance(argument, Tuple)), None)
-    whole = plain(sum(listed) if listed else over(formula, x, support))
+    entries = next((argument for argument in distribution.positional if isinstance(argument, Tuple)), None)
+    whole = plain(sum(entries) if entries else over(formula, x, support))
     judgement = judge(Claim(whole, Sign.EQUAL, S.One), scope)
-    if not judgement.verified:
-        known = None if listed or support.points else integrate(plain(formula), x, support, scope)
-        if known or listed or support.points or not whole.has(Sum, Integral):
-            amount = f"to {text(known.value if known else whole)}, not to 1"
-        elif judgement.verdict is Verdict.WRONG:
-            amount = f"to something other than 1: {judgement.message}"
-        else:
-            amount = "to no finite value that could be found, and it must give 1"
-        raise InputError(f"{what} {'sums' if is_mass else 'integrates'} {amount}")
-    for probability in listed or [distribution.formula]:
+    if not judgement.verified and (fault := _fault(whole, judgement, support, scope)):
+        raise InputError(f"{what} {'sums' if is_mass else 'integrates'} to {fault}")
+    for probability in entries or [distribution.formula]:
         judgement = judge(Claim(probability, Sign.AT_LEAST, S.Zero), scope)
         if judgement.verdict is Verdict.WRONG:
             raise InputError(
                 f"{what} can be negative: {judgement.message}. An inequality on its symbols may be missing"
             )
+
+
+def _fault(whole: Expr, judgement: Judgement, support: Domain, scope: Scope) -> str | None:
+    """What the total is instead of 1, if the judge found it wrong or a second quadrature does not find it right."""
+    if not isinstance(whole, Sum | Integral):
+        return f"{text(whole)}, not to 1"
+    body, x, *_ = peel(whole)
+    integrals = [integrate(part, x, support, scope) for part in Add.make_args(body.expand(deep=False))]
+    if all(found and not found.conditions for found in integrals):
+        value = neat(Add(*(found.value for found in integrals if found)), scope)
+        return None if value == 1 else f"{text(value)}, not to 1"
+    if judgement.counterexample:
+        values = {name: value for name, value in judgement.counterexample.items() if not name.endswith(" side")}
+        where = f" at {listed(values)}" if values else ""
+        return f"{judgement.counterexample['left side']}{where}, not to 1"
+    if isinstance(whole, Integral) and _is_one_by_quadrature(whole, scope):
+        return None
+    return f"no finite value that could be found, and it must give 1: {judgement.message}"
+
+
+def _is_one_by_quadrature(whole: Integral, scope: Scope) -> bool:
+    """Floating point copes with tails such as exp(-exp(x)), which are too thin for the judge's arithmetic."""
+    symbols, totals = sorted(whole.free_symbols, key=str), []
+    try:
+        for point in points(scope, whole, *symbols):
+            values = {symbol: Rational(float(evaluate(symbol, point))) for symbol in symbols}
+            totals.append(Calculator(Scope(values=values))(whole))
+    except (OutOfReachError, Undefined):
+        return False
+    return bool(totals) and all(abs(total - 1) < _TOLERANCE for total in totals)

@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations_with_replacement
 
-from sympy import Basic, Expr, Ge, Le, Max, Min, S, Tuple, oo
+from sympy import Add, Basic, Eq, Expr, Ge, Indexed, Le, Max, Min, S, Symbol, Tuple, oo
 
 from derivations.algebra.binding import depends, substitute
+from derivations.algebra.conditions import decisive, lies_outside
 from derivations.algebra.derivative import derivative
-from derivations.algebra.nodes import Largest, Smallest
+from derivations.algebra.nodes import Indicator, Largest, Smallest
 from derivations.algebra.rational import roots
-from derivations.algebra.scope import Domain
+from derivations.algebra.scope import Domain, Scope
 from derivations.algebra.signs import sign_of
+from derivations.algebra.symbols import name_of, vector
 from derivations.algebra.written import plain
 from derivations.errors import OutOfReachError
 from derivations.families.model import Model
+from derivations.notation import text
 
 
 def moving_ends(model: Model) -> list[Basic]:
@@ -46,6 +48,16 @@ def around_support(model: Model) -> Domain:
     return Domain(lower - (upper - lower) / 8, upper + (upper - lower) / 8)
 
 
+def on_listed_values(scope: Scope, variate: Expr, support: Domain) -> Scope:
+    """A scope in which a variate with listed values is the one that a hidden whole number picks from the list."""
+    if not support.points:
+        return scope
+    name = f"{name_of(variate)}_pick"
+    pick = vector(name)[variate.indices] if isinstance(variate, Indexed) else Symbol(name)
+    value = Add(*(point * Indicator(Eq(pick, j)) for j, point in enumerate(support.points, 1)))
+    return scope.within({pick: Domain(S.One, S(len(support.points)), integer=True)}).defining({variate: value})
+
+
 def bound_on_unknown(inequality: Basic, model: Model) -> Basic:
     """x_n ≤ θ for every n, as θ ≥ max x_n: the unknown stands alone on the left."""
     x, end = inequality.args
@@ -54,8 +66,10 @@ def bound_on_unknown(inequality: Basic, model: Model) -> Basic:
     unknown = max((u for u in model.unknowns if depends(end, u)), key=lambda u: depends(width, u))
     slope = sign_of(derivative(end, unknown), model.scope)
     crossings = roots(end - x, unknown)
+    if len(crossings) > 1:
+        crossings = [root for root in crossings if not lies_outside(root, model.scope.domain_of(unknown), model.scope)]
     if not slope or len(crossings) != 1:
-        raise OutOfReachError("an end of the support cannot be solved for a single unknown")
+        raise OutOfReachError(f"the end {text(end)} of the support is not known to move one way with {text(unknown)}")
     is_lower_bound = (slope > 0) == isinstance(inequality, Le)
     rises_with_x = sign_of(derivative(crossings[0], x), model.scope)
     if rises_with_x and not depends(substitute(crossings[0], {x: S.One}), model.index):
@@ -68,21 +82,10 @@ def bound_on_unknown(inequality: Basic, model: Model) -> Basic:
 
 def narrowed(domain: Domain, bound: Basic, model: Model) -> Domain:
     """The domain of an unknown, cut down by one of its bounds."""
-    if isinstance(bound, Ge):
-        return replace(domain, lower=_tightest(Max, domain.lower, bound.rhs, model), includes_lower=True)
-    return replace(domain, upper=_tightest(Min, domain.upper, bound.rhs, model), includes_upper=True)
-
-
-def _tightest(extreme: type, end: Expr, bound: Expr, model: Model) -> Expr:
-    """The ``Max`` or ``Min`` of the ends, without one that another, or the mean of two others, always beats."""
     scope = model.scope.within({model.observation.variate: widest_support(model)})
-    side = 1 if extreme is Max else -1
-    ends = [e for e in (*(end.args if isinstance(end, extreme) else [end]), bound) if not e.is_infinite]
-    for candidate in ends.copy():
-        rivals = combinations_with_replacement([other for other in ends if other != candidate], 2)
-        if any(sign_of((a + b) / 2 - candidate, scope) == side for a, b in rivals):
-            ends.remove(candidate)
-    return extreme(*ends)
+    if isinstance(bound, Ge):
+        return replace(domain, lower=decisive(Max(domain.lower, bound.rhs), scope), includes_lower=True)
+    return replace(domain, upper=decisive(Min(domain.upper, bound.rhs), scope), includes_upper=True)
 
 
 def range_without_prior(unknown: Expr, model: Model) -> Domain:

@@ -12,7 +12,7 @@ from derivations.algebra.collecting import collect
 from derivations.algebra.derivative import derivative
 from derivations.algebra.nodes import Partial, term
 from derivations.algebra.powers import Powers, cancel_gammas, in_factors, neat
-from derivations.algebra.rational import factored, roots
+from derivations.algebra.rational import factored, partial_fractions, roots
 from derivations.algebra.scope import Scope
 from derivations.algebra.sums import tidy_sums, total, with_named_sums
 from derivations.algebra.symbols import name_of, vector
@@ -26,6 +26,7 @@ from derivations.inference.estimation.maximum import Maximum
 from derivations.inference.integrals import expectation, listed_values, over
 from derivations.inference.likelihood import Likelihood
 from derivations.inference.solution import Quantity, Result
+from derivations.inference.support import on_listed_values
 from derivations.proof.claim import Sign
 
 _MOST_UNKNOWNS = 4
@@ -70,6 +71,7 @@ def information_matrix(board: Board, desk: Desk, likelihood: Likelihood) -> Info
     scores = [neat(slope, board.scope) for slope in slopes]
 
     board.say("information.question")
+    board.scope = on_listed_values(board.scope, one.variate, one.support)
     for unknown, score in zip(unknowns, scores, strict=True):
         board.claim(Partial(log(p), unknown), Sign.EQUAL, score, "information.score")
     board.say("information.curvature")
@@ -80,6 +82,7 @@ def information_matrix(board: Board, desk: Desk, likelihood: Likelihood) -> Info
         board.claim(curvature, Sign.EQUAL, bend, "maximum.differentiate_again")
 
     board.say("information.expectation")
+    board.scope = board.scope.freeing(one.variate)
     labels, entries = Matrix.zeros(size), Matrix.zeros(size)
     for (i, j), bend in bends.items():
         name = names.function("I", "J")(*unknowns) if size == 1 else names.symbol(f"I_{i + 1}{j + 1}")
@@ -171,5 +174,5 @@ def _mean(bend: Expr, scores: list[Expr], one: Distribution, scope: Scope) -> tu
             mean, *equations = (substitute(expr, solved) for expr in (mean, *equations))
     if not factored(mean).has(Dummy):
         return in_factors(mean, scope), "information.score_has_mean_zero"
-    direct = expectation(bend, one, scope)
+    direct = expectation(partial_fractions(bend, x), one, scope)
     return (direct[0], "average.term_by_term") if direct and not direct[1] else None

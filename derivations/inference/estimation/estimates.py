@@ -8,11 +8,12 @@ from sympy import Abs, Expr, Gt, Rational
 from derivations.algebra.binding import depends, substitute
 from derivations.algebra.conditions import margins
 from derivations.algebra.derivative import derivative
+from derivations.algebra.powers import under_one_radical
 from derivations.algebra.scope import Domain
 from derivations.algebra.symbols import name_of
-from derivations.algebra.written import plain
+from derivations.algebra.written import Minus, Numeral, plain
 from derivations.errors import OutOfReachError
-from derivations.inference.board import Board, Reason, words
+from derivations.inference.board import Board, Reason, UnverifiedStepError, words
 from derivations.inference.estimation.maximum import Maximum
 from derivations.inference.example import Example, with_value
 from derivations.inference.numerics.calculator import Calculator, MissingValueError
@@ -22,6 +23,7 @@ from derivations.proof.claim import Claim, Sign
 from derivations.proof.derivation import Phrase
 
 _NUMERICAL = Quantity(closed_form=False)
+_MANY_DIGITS = 9
 
 
 class _NoMaximumError(Exception):
@@ -36,7 +38,7 @@ def estimates(example: Example, maximum: Maximum, label: Reason) -> dict[str, Qu
         return {name_of(u): Quantity(closed_form=False, note=maximum.failure) for u in goal.ranges}
     general = {u: replace(_NUMERICAL, note=words("example.needs_data")) for u in maximum.unsolved}
     for unknown, estimate in maximum.estimates.items():
-        quantity = example.general(estimate, scope, maximum.conditions)
+        quantity = example.general(under_one_radical(estimate, scope), scope, maximum.conditions)
         is_closed = not depends(quantity.expr, *(goal.hats[u] for u in maximum.unsolved))
         general[unknown] = replace(quantity, closed_form=is_closed)
     found = general
@@ -81,7 +83,8 @@ def _for_data(
         note = words("maximum.not_by_formula")
         return {u: replace(q, formula=general[u].formula, expr=general[u].expr, note=note) for u, q in found.items()}
     for unknown in sorted(maximum.estimates, key=lambda u: depends(maximum.estimates[u], *goal.hats.values())):
-        quantity = example.fix(goal.hats[unknown], maximum.scope, label)
+        hat, written = goal.hats[unknown], under_one_radical(maximum.estimates[unknown], maximum.scope)
+        quantity = example.fix(hat, maximum.scope.defining({hat: written}), label)
         found[unknown] = quantity if general[unknown].closed_form else replace(quantity, closed_form=False, exact=None)
     return found
 
@@ -136,11 +139,20 @@ def _search(
             board.given(hat, *shown, "example.at_the_end" if end else "example.by_search")
         else:
             board.scope = replace(board.scope, values={v: x for v, x in example.values.items() if v != hat})
-            board.solves(hat, rounded(value), [derivative(plain(height), hat)], "example.numerically", Sign.ABOUT)
+            _write_root(board, hat, value, derivative(plain(height), hat))
             board.scope = board.scope.fixing(example.values)
         found[unknown] = with_value(Quantity(closed_form=is_exact), value)
         found[unknown] = replace(found[unknown], note=words("example.on_the_boundary") if end else None)
     return found
+
+
+def _write_root(board: Board, hat: Expr, value: Expr, slope: Expr) -> None:
+    """A peak that is narrow for its distance from zero needs more than the usual digits to be told from a jump."""
+    try:
+        board.solves(hat, rounded(value), [slope], "example.numerically", Sign.ABOUT)
+    except UnverifiedStepError:
+        size = Numeral(f"{float(abs(value)):.{_MANY_DIGITS}g}".replace("e+", "e"))
+        board.solves(hat, Minus(size) if value < 0 else size, [slope], "example.numerically", Sign.ABOUT)
 
 
 def _beats_neighbours(board: Board, height: Expr, hat: Expr, domain: Domain) -> None:

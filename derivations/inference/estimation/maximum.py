@@ -7,15 +7,26 @@ fewer unknowns. As every stage finds a global maximum, so does the whole.
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from sympy import Basic, Expr, Function, Max, S, Tuple, count_ops
+from sympy import Basic, Expr, Function, Max, Min, S, Tuple, count_ops
 
 from derivations.algebra.binding import RANGED, depends, substitute
 from derivations.algebra.collecting import assembled, collect
-from derivations.algebra.rational import factored, is_zero, length, shortest
+from derivations.algebra.conditions import decisive
+from derivations.algebra.powers import under_one_radical
+from derivations.algebra.rational import factored, is_zero, length
 from derivations.algebra.scope import Domain, Scope
 from derivations.algebra.symbols import Name
 from derivations.inference.board import Board, words
-from derivations.inference.estimation.peaks import Abbreviation, Edge, Peak, Slope, find_crossing, find_peak, slope_of
+from derivations.inference.estimation.peaks import (
+    Abbreviation,
+    Edge,
+    Peak,
+    Slope,
+    find_crossing,
+    find_peak,
+    slope_of,
+    with_totals,
+)
 from derivations.inference.statement import within
 from derivations.proof.claim import Sign
 from derivations.proof.derivation import Phrase
@@ -87,13 +98,15 @@ def maximise(board: Board, goal: Goal) -> Maximum:
             value = goal.hats[unknown] if is_long else peak.value
             function, formula = _profile(board, function, formula, {unknown: value}, remaining)
 
-    estimates = _in_hats(estimates, goal)
+    estimates = _in_hats(estimates, goal, board.scope)
     board.remember({goal.hats[unknown]: estimate for unknown, estimate in estimates.items()})
     if estimates and not failure:
         if not remaining:
             board.say("maximum.check")
             board.claim(goal.function, Sign.AT_MOST, substitute(goal.function, goal.hats), "maximum.none_better")
-        board.result({goal.hats[unknown]: goal.spelt_out(estimate) for unknown, estimate in estimates.items()})
+        board.result(
+            {goal.hats[unknown]: under_one_radical(goal.spelt_out(e), board.scope) for unknown, e in estimates.items()}
+        )
     conditions = tuple(substitute(condition, goal.hats) for condition in conditions)
     return Maximum(goal, board.scope, estimates, conditions, formula, failure)
 
@@ -104,15 +117,16 @@ def _peak(formula: Expr, slope: Slope, scope: Scope, named: Abbreviation) -> Pea
     return find_crossing(formula, slope, scope) or find_peak(slope, scope, named)
 
 
-def _in_hats(stages: Mapping[Expr, Expr], goal: Goal) -> dict[Expr, Expr]:
-    """Each stage's value, with the later estimates written out where that is no longer than naming them."""
+def _in_hats(stages: Mapping[Expr, Expr], goal: Goal, scope: Scope) -> dict[Expr, Expr]:
+    """Each stage's value, with the later estimates written out where that is shorter than naming them."""
     estimates: dict[Expr, Expr] = {}
     for unknown, value in reversed(list(stages.items())):
         named = substitute(value, goal.hats)
         spelt_out = substitute(named, {goal.hats[later]: estimate for later, estimate in estimates.items()})
         if spelt_out != named:
-            spelt_out = spelt_out.replace(Max, lambda *args: Max(*(arg.expand() for arg in args)))
-            named = shortest(named, goal.named(factored(spelt_out)))
+            spelt_out = goal.named(factored(decisive(with_totals(spelt_out, scope), scope)))
+            is_shorter = isinstance(named, Max | Min) or count_ops(spelt_out) < count_ops(named)
+            named = spelt_out if is_shorter else named
         estimates[unknown] = named
     return {unknown: estimates[unknown] for unknown in goal.ranges if unknown in estimates}
 

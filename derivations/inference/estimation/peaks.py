@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sympy import Abs, Add, Basic, Dummy, Expr, I, Max, Mul, Pow, S, Sum, factor_terms, sign, zoo
+from sympy import Abs, Add, Basic, Dummy, Expr, I, Max, Mul, S, Sum, factor_terms, log, sign, zoo
 
 from derivations.algebra.binding import depends, peel, substitute
 from derivations.algebra.collecting import assembled, collect
 from derivations.algebra.conditions import conditions_for, lies_outside, margins, supposing
 from derivations.algebra.derivative import derivative
 from derivations.algebra.nodes import At, Median, Partial
-from derivations.algebra.powers import in_factors
+from derivations.algebra.powers import in_factors, under_one_radical
 from derivations.algebra.rational import roots, shortest
 from derivations.algebra.scope import Domain, Scope
 from derivations.algebra.signs import sign_of
@@ -109,12 +109,14 @@ class Stationary(Peak):
         board.scope = at_root
         board.claim(substitute(self.equation, {unknown: name}), Sign.EQUAL, S.Zero, "maximum.numerator")
         board.scope = everywhere
-        board.solves(name, self.value, [substitute(self.slope.first, {unknown: name})], "maximum.solve")
+        score = substitute(self.slope.first, {unknown: name})
+        board.solves(name, under_one_radical(self.value, everywhere), [score], "maximum.solve")
         for root in self.discarded:
-            board.say("maximum.discarded", root=root, range=within(unknown, domain))
+            shown = under_one_radical(root, everywhere)
+            board.say("maximum.discarded", root=shown, range=within(unknown, domain))
             below = sign_of(in_factors(root - domain.lower, everywhere), everywhere) == -1
             side, end = (Sign.AT_MOST, domain.lower) if below else (Sign.AT_LEAST, domain.upper)
-            board.claim(root, side, end, "maximum.outside")
+            board.claim(shown, side, end, "maximum.outside")
         if self.conditions:
             board.say("maximum.provided", conditions=self.conditions)
 
@@ -190,13 +192,13 @@ def _stationary(slope: Slope, scope: Scope, named: Abbreviation) -> Stationary |
         return shortest(named(in_factors(expr, scope)), named(expr))
 
     ends = (domain.lower, domain.upper)
-    found = [root for root in roots(slope.collected, unknown) if root not in ends and not root.has(I, zoo)]
+    candidates = roots(with_totals(slope.collected, scope), unknown)
+    found = [root for root in candidates if root not in ends and _may_be_real(root, scope)]
     kept = [root for root in found if not lies_outside(root, domain, scope)]
     if len(kept) != 1:
         return None
     conditions = conditions_for(margins(kept[0], domain), scope)
-    root = _under_one_radical(readable(kept[0]), scope)
-    others = tuple(_under_one_radical(readable(other), scope) for other in found if other != kept[0])
+    root, others = readable(kept[0]), tuple(readable(other) for other in found if other != kept[0])
     scope = supposing(scope, conditions)
 
     factors = Mul.make_args(in_factors(slope.collected, scope))
@@ -214,13 +216,14 @@ def _stationary(slope: Slope, scope: Scope, named: Abbreviation) -> Stationary |
     return Stationary(slope, root, conditions, fraction, equation, others, curvature, at_root)
 
 
-def _under_one_radical(root: Expr, scope: Scope) -> Expr:
-    """√(S/3), which SymPy turns into √3 √S / 3."""
-    radicals = [factor for factor in Mul.make_args(root) if factor.is_Pow and abs(factor.exp) == S.Half]
-    if len(radicals) < 2 or not (side := sign_of(root, scope)):
-        return root
-    radical = Pow(root**2, S.Half, evaluate=False)
-    return radical if side > 0 else Mul(-1, radical, evaluate=False)
+def with_totals(expr: Expr, scope: Scope) -> Expr:
+    """N spelt out as N_1 + N_0, so that what the name hides can cancel."""
+    sums = {name: body for name, body in scope.definitions.items() if name.is_Symbol and body.is_Add}
+    return substitute(expr, {name: body for name, body in sums.items() if all(term.is_Symbol for term in body.args)})
+
+
+def _may_be_real(root: Expr, scope: Scope) -> bool:
+    return not root.has(I, zoo) and all(sign_of(part.args[0], scope) != -1 for part in root.atoms(log))
 
 
 def _using(equation: Expr, curvature: Expr, unknown: Expr, scope: Scope) -> Expr:
