@@ -6,13 +6,18 @@ from typing import TYPE_CHECKING
 from derivations.errors import InputError, OutOfReachError
 
 if TYPE_CHECKING:
+    from derivations.reports.report import check
     from derivations.teaching.building import notes
     from derivations.teaching.solving import solve
 
-__all__ = ["InputError", "OutOfReachError", "notes", "solve"]
+__all__ = ["InputError", "OutOfReachError", "check", "notes", "solve"]
 
 # Loaded on first use, because SymPy is slow to import and `derive --help` does not need it.
-_HOMES = {"notes": "derivations.teaching.building", "solve": "derivations.teaching.solving"}
+_HOMES = {
+    "check": "derivations.reports.report",
+    "notes": "derivations.teaching.building",
+    "solve": "derivations.teaching.solving",
+}
 
 
 def __getattr__(name: str) -> object:

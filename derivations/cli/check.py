@@ -1,21 +1,63 @@
 """``derive check``"""
 
-import json
+import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
+import derivations
+from derivations.errors import InputError
+
+_Item = TypeVar("_Item")
+
+
+def _with_bar(results: Iterator[_Item], count: int) -> Iterator[_Item]:
+    is_hidden = count < 2 or not sys.stderr.isatty()
+    with click.progressbar(results, count, label="Checking", show_pos=True, file=sys.stderr, hidden=is_hidden) as bar:
+        yield from bar
+
 
 @click.command()
-@click.argument("files", nargs=-1, required=True)
-@click.option("--model")
-@click.option("--format", "form", default="json")
-def check(files: tuple[str, ...], model: str | None, form: str) -> None:
-    """Find the wrong steps in Markdown, LaTeX and notebooks."""
-    from derivations.reports.examining import examine
-    from derivations.reports.machine import as_data
+@click.argument("names", metavar="FILE...", nargs=-1, required=True, type=click.Path(readable=False, allow_dash=True))
+@click.option("--model", metavar="MODEL", help="Also compare the results with this model's. Text or a file.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "github", "html"], case_sensitive=False),
+    default="text",
+    show_default=True,
+    help="How to print the report.",
+)
+@click.option("-v", "--verbose", is_flag=True, help="Show each unchecked step, and why it is so.")
+@click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Use at most N cores.  [default: all]")
+def check(names: tuple[str, ...], model: str | None, form: str, verbose: bool, jobs: int | None) -> None:
+    """Find the wrong steps in Markdown, LaTeX and notebooks.
 
-    checked = [examine(Path(file), model) for file in files]
-    click.echo(json.dumps(as_data(checked), ensure_ascii=False, indent=1))
-    is_wrong = any(step.verdict == "wrong" for file in checked for step in file.steps)
-    raise SystemExit(2 if any(file.error for file in checked) else int(is_wrong))
+    FILE may be a folder, or - for standard input. The exit status is 1 if a step is wrong, and 2 if a file cannot be
+    read.
+
+    \b
+    derive check homework.tex
+    derive check submissions/ --format html > report.html
+    """
+    from derivations.reading.files import decoded
+    from derivations.reports.documents import Text
+
+    if "" in names:
+        raise InputError("a file's name is empty")
+    piped = Text.named(decoded(sys.stdin.buffer.read(), "stdin"), "stdin") if "-" in names else None
+    sources = (piped if piped and name == "-" else Path(name) for name in names)
+    report = derivations.check(*sources, model=model, jobs=jobs, progress=_with_bar)
+    match form:
+        case "text":
+            click.echo(report.text(verbose, colour=True), nl=False)
+        case "github":
+            click.echo(report.github(verbose), nl=False)
+        case _:
+            click.echo(report.json() if form == "json" else report.html(), nl=False)
+    if failed := [file for file in report.files if file.error]:
+        others = f" (and {len(failed) - 1} more in the report)" if len(failed) > 1 else ""
+        raise InputError(f"{failed[0].path}: {failed[0].error}{others}")
+    sys.exit(1 if report.wrong else 0)

@@ -2,8 +2,6 @@
 
 import re
 from bisect import bisect_left
-from dataclasses import dataclass
-from pathlib import Path
 
 from derivations.checking.checker import check_page
 from derivations.checking.findings import Finding
@@ -11,22 +9,15 @@ from derivations.errors import InputError, OutOfReachError
 from derivations.reading.pages.formats import page_of, read_page
 from derivations.reading.pages.page import Page
 from derivations.reading.place import Span
+from derivations.reports.documents import Document, Text
 from derivations.reports.records import CheckedFile, Mark, Notice, Step, Title
 
 _LONGEST_MARK = 200
 
 
-@dataclass(frozen=True)
-class Text:
-    """A document that is in no file. The suffix of its name tells its format."""
-
-    text: str
-    name: str
-
-
-def examine(document: Path | Text, model: str | None) -> CheckedFile:
+def examine(document: Document, model: str | None) -> CheckedFile:
     """Never raises: whatever goes wrong with one file is that file's result."""
-    name = document.name if isinstance(document, Text) else str(document)
+    name = str(document)
     try:
         page = page_of(document.text, name) if isinstance(document, Text) else read_page(document)
         return _checked(name, page, model)
@@ -41,7 +32,9 @@ def _checked(name: str, page: Page, model: str | None) -> CheckedFile:
     warnings = [Notice(Mark(page.place(offset), 1), message) for offset, message in page.problems]
     warnings += [Notice(_mark(page, caution.span), caution.message) for caution in findings.warnings]
     signs = [finding.sign.start for finding in findings.steps]
-    titles = (Title(heading.span.of(page.text), bisect_left(signs, heading.span.start)) for heading in page.headings)
+    titles = (
+        Title(_title(heading.span.of(page.text)), bisect_left(signs, heading.span.start)) for heading in page.headings
+    )
     return CheckedFile(name, tuple(_step(page, found) for found in findings.steps), tuple(warnings), tuple(titles))
 
 
@@ -76,3 +69,8 @@ def _mark(page: Page, span: Span) -> Mark:
 
 def _latex(page: Page, span: Span) -> str:
     return " ".join(span.of(page.text).split())
+
+
+def _title(heading: str) -> str:
+    """A heading's words, without the markup around them."""
+    return " ".join(re.sub(r"\\(?:begin|label\{.*?\}|LARGE|text[a-z]+|emph)|\{#.*?\}|[\\{}$*#~]", " ", heading).split())

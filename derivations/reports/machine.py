@@ -5,6 +5,10 @@ from collections.abc import Iterator, Sequence
 from derivations.proof.judge import Verdict
 from derivations.reading.pages.page import Place
 from derivations.reports.records import CheckedFile, Step
+from derivations.reports.words import advice, tally
+
+_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def as_data(files: Sequence[CheckedFile]) -> dict[str, object]:
@@ -38,3 +42,32 @@ def _where(place: Place, file: CheckedFile) -> dict[str, object]:
         "line": place.line,
         "column": place.column,
     }
+
+
+def as_annotations(files: Sequence[CheckedFile], verbose: bool) -> str:
+    return "".join(f"{line}\n" for line in [*(a for file in files for a in _annotations(file, verbose)), tally(files)])
+
+
+def _annotations(file: CheckedFile, verbose: bool) -> Iterator[str]:
+    if file.error:
+        yield _command("error", file.error, file=file.path, title="Not checked")
+    for step in file.steps:
+        if step.verdict is Verdict.WRONG:
+            message = "\n".join(filter(None, (step.message, advice(step))))
+            yield _annotation("error", "Wrong step", message, step.place, step.end_line)
+        elif step.verdict is Verdict.UNCHECKED and verbose:
+            yield _annotation("notice", "Unchecked step", step.message, step.place, step.end_line)
+    for notice in file.warnings:
+        yield _annotation("warning", "Warning", notice.message, notice.mark.place, notice.mark.place.line)
+
+
+def _annotation(level: str, title: str, message: str, place: Place, end_line: int) -> str:
+    if place.cell:
+        # GitHub would count the lines of the notebook's JSON.
+        return _command(level, message, file=place.path, title=f"{title} in cell {place.cell}, line {place.line}")
+    return _command(level, message, file=place.path, line=place.line, endLine=end_line, title=title)
+
+
+def _command(level: str, message: str, **properties: object) -> str:
+    listed = ",".join(f"{name}={str(value).translate(_IN_PROPERTY)}" for name, value in properties.items())
+    return f"::{level} {listed}::{message.translate(_IN_MESSAGE)}"

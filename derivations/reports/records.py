@@ -16,6 +16,10 @@ class Mark:
     place: Place
     width: int
 
+    @property
+    def order(self) -> tuple[str, int, int, int]:
+        return self.place.path, self.place.cell or 0, self.place.line, self.place.column
+
 
 @dataclass(frozen=True)
 class Step:
