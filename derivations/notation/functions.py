@@ -30,6 +30,7 @@ from derivations.notation.boxes import (
     listed,
     row,
     separated,
+    subscript,
     superscript,
 )
 from derivations.notation.typesetter import Style, Typesetter, notation
@@ -47,12 +48,14 @@ _CALL_NAMES = {
     sympy.beta: names.word("B"),
     sympy.sign: names.word("sign"),
     sympy.erf: names.word("erf"),
+    sympy.erfinv: names.word("erfinv"),
     sympy.erfc: names.word("erfc"),
     sympy.Max: Mark(r"\max", "max", 1.87),
     sympy.Min: Mark(r"\min", "min", 1.67),
     Indicator: Mark(r"\mathbb{I}", "𝕀", 0.39),
 }
 _FENCES = {sympy.Abs: BARS, sympy.floor: FLOOR, sympy.ceiling: CEILING}
+_DRAWN_FROM = Mark(r" \sim ", " ~ ", 0.78)
 _GIVEN = Mark(r" \mid ", " | ", 0.28, 2 * THICK)
 
 
@@ -150,10 +153,23 @@ def _density(expr: Density, typeset: Typesetter) -> Box:
 
 @notation(Term)
 def _term(expr: Term, typeset: Typesetter) -> Box:
-    inside = _conditional(expr.subjects, expr.given, typeset)
-    if expr.operator in ("E", "Var"):
-        return _call(names.word(expr.operator), inside, SQUARE)
-    return _call(names.name(expr.operator), inside)
+    if expr.operator not in ("E", "E_under", "Var", "Cov"):
+        return _call(names.name(expr.operator), _conditional(expr.subjects, expr.given, typeset))
+    head, subjects = row(names.word(expr.operator.removesuffix("_under"))), expr.subjects
+    if isinstance(subjects[-1], Tuple):
+        head = row(head, subscript(separated(map(typeset.script, subjects[-1]), _DRAWN_FROM)))
+        subjects = subjects[:-1]
+    return _call(head, _conditional(subjects, expr.given, typeset), SQUARE)
+
+
+@notation(sympy.Piecewise)
+def _cases(expr: Expr, typeset: Typesetter) -> Box:
+    otherwise = row(Mark(r"\text{otherwise}", "otherwise", 4.2))
+    rows = [(typeset(value), otherwise if case == sympy.true else typeset(case)) for value, case in expr.args]
+    latex = r" \\ ".join(f"{value.latex} & {case.latex}" for value, case in rows)
+    text = "; ".join(f"{value.text}{' ' if case is otherwise else ' if '}{case.text}" for value, case in rows)
+    width = 2 + sum(max(box.width for box in column) for column in zip(*rows, strict=True))
+    return row(Mark(rf"\begin{{cases}} {latex} \end{{cases}}", f"{{{text}}}", width, tall=True))
 
 
 @notation(Tuple)

@@ -6,7 +6,7 @@ from itertools import groupby
 from sympy import Expr, Integral, Limit, Product, Sum, Symbol
 
 from derivations.algebra.binding import depends, peel
-from derivations.algebra.nodes import At, Largest, Median, Partial, SimplexIntegral, Smallest
+from derivations.algebra.nodes import At, Largest, Median, Partial, SimplexIntegral, Smallest, Unstated
 from derivations.algebra.written import Factors, Over
 from derivations.notation import names
 from derivations.notation.boxes import (
@@ -61,6 +61,12 @@ def _underset(sign: Mark, condition: Box, width: float) -> Mark:
 def _series(expr: Expr, typeset: Typesetter) -> Box:
     body, index, first, last = peel(expr)
     sign, script = _SERIES[expr.func], typeset.script
+    if isinstance(last, Unstated):
+        below = (
+            script(index) if isinstance(first, Unstated) else row(script(index), Mark("=", "=", 0.78), script(first))
+        )
+        operator = replace(_underset(sign, below, _width(sign, [below], typeset)), tall=True)
+        return _applied(operator, _body(body, index, typeset))
     start, end = row(script(index), Mark("=", "=", 0.78), script(first)), script(last)
     operator = Mark(
         f"{sign.latex}_{{{start.latex}}}^{{{end.latex}}}",
@@ -95,7 +101,7 @@ def _limit(expr: Limit, typeset: Typesetter) -> Box:
 @notation(Integral)
 def _integral(expr: Integral, typeset: Typesetter) -> Box:
     body, *inner, (variable, *ends) = expr.args
-    limits = [typeset.script(end) for end in ends]
+    limits = [typeset.script(end) for end in ends if not isinstance(end, Unstated)]
     return _integrated(Integral(body, *inner) if inner else body, variable, limits, typeset)
 
 

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from functools import partial
 
 import sympy
-from sympy import And, Basic, Expr, Function, Indexed, Integer, Rational, Symbol
+from sympy import E, Expr, Integer, Integral, Rational, Symbol, oo
 
-from derivations.algebra.nodes import At, Indicator, Partial, term
-from derivations.algebra.symbols import GREEK, Name, fresh, vector
-from derivations.algebra.written import Over, Power
+from derivations.algebra.symbols import GREEK, fresh
+from derivations.algebra.written import Factors, Minus, Over, Power, Terms
+from derivations.reading.applications import applied, is_called, is_inverse
+from derivations.reading.conditions import indicator
 from derivations.reading.densities import named_density
-from derivations.reading.dots import Listed, continued, has_dots, read_listed
+from derivations.reading.dots import Listed, read_listed
 from derivations.reading.names import is_name, label_of, raised, spelling
 from derivations.reading.place import ReadingError
 from derivations.reading.spelling import suggestion
-from derivations.reading.tokens import Dialect
 from derivations.reading.tree import Group, Listing, Relation, Tree, items_of, scripts_of, word_of
 from derivations.reading.vocabulary import Context, Rival
 
@@ -27,10 +27,25 @@ def _logarithm(base: Expr, argument: Expr) -> Expr:
     return Over(held(sympy.log)(argument), held(sympy.log)(base))
 
 
+def _normal_probability(point: Expr) -> Expr:
+    return Over(Terms(1, held(sympy.erf)(Over(point, _ROOT_OF_TWO))), 2)
+
+
+def _normal_quantile(share: Expr) -> Expr:
+    return Factors(_ROOT_OF_TWO, held(sympy.erfinv)(Terms(Factors(2, share), Minus(1))))
+
+
+def _incomplete_gamma(shape: Expr, lower: Expr, upper: Expr) -> Expr:
+    point = fresh({symbol.name for part in (shape, lower, upper) for symbol in part.atoms(Symbol)}, "t", "u")
+    return Integral(Factors(Power(point, Terms(shape, Minus(1))), Power(E, Minus(point))), (point, lower, upper))
+
+
+_ROOT_OF_TWO = Power(2, Rational(1, 2))
 # These may go without brackets, as in log x.
 PREFIXES: dict[str, Callable[..., Expr]] = {
     **{name: held(getattr(sympy, name)) for name in ("log", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
     **{arc + name: held(getattr(sympy, f"a{name}")) for name in ("sin", "cos", "tan") for arc in ("a", "arc")},
+    "cot": held(sympy.cot),
     "ln": held(sympy.log),
     "sqrt": lambda radicand: Power(radicand, Rational(1, 2)),
 }
@@ -40,6 +55,7 @@ _UNARY: dict[str, Callable[..., Expr]] = {
     "abs": held(sympy.Abs),
     "ceil": held(sympy.ceiling),
     "sgn": held(sympy.sign),
+    "erfinv": held(sympy.erfinv),
     "Gamma": held(sympy.gamma),
     "digamma": held(sympy.polygamma, Integer(0)),
     "trigamma": held(sympy.polygamma, Integer(1)),
@@ -51,28 +67,10 @@ _BINARY: dict[str, Callable[..., Expr]] = {
     **dict.fromkeys(("binom", "binomial", "choose", "C"), held(sympy.binomial)),
     "pow": Power,
 }
+_INVERSES: dict[str, Callable[..., Expr]] = {"erf": held(sympy.erfinv), "Phi": _normal_quantile}
 _EXTREMES = ("max", "min", "median", "med")
 _POLYGAMMAS = {"psi": 0, "psiprime": 1, "psi_0": 0, "psi_1": 1, "psiprimeprime": 2}
-_MOMENTS = {"E": "E", "Var": "Var", "var": "Var", "Cov": "Cov", "cov": "Cov"}
-_RELATIONS = {"=": sympy.Eq, "≠": sympy.Ne, "<": sympy.Lt, "≤": sympy.Le, ">": sympy.Gt, "≥": sympy.Ge}
-_FUNCTION_LETTERS = ("f", "g", "h", "F", "L", "ell", "Phi")
 _CALL_BRACKETS = ("(", "[", r"\{")
-
-
-def condition(tree: Relation, context: Context) -> Basic:
-    """A relation or a chain of them, as a truth value."""
-    if unknown := [sign for sign in tree.signs if sign not in _RELATIONS]:
-        raise ReadingError(f"a condition with '{unknown[0]}' cannot be read", tree.span)
-    sides = [context.read(side) for side in tree.sides]
-    links = [held(_RELATIONS[sign])(*sides[i : i + 2]) for i, sign in enumerate(tree.signs)]
-    return links[0] if len(links) == 1 else And(*links, evaluate=False)
-
-
-def indicator(tree: Tree, context: Context) -> Expr:
-    parts = [condition(item, context) for item in items_of(tree) if isinstance(item, Relation)]
-    if len(parts) < len(items_of(tree)):
-        raise ReadingError("an indicator needs an equation or an inequality", tree.span)
-    return Indicator(And(*parts, evaluate=False))
 
 
 def prefixed(head: Tree, argument: Expr, context: Context) -> Expr:
@@ -94,7 +92,8 @@ def call(head: Tree, group: Tree, context: Context) -> Expr | None:
     if not word_of(head) or not isinstance(group, Group) or group.opener not in _CALL_BRACKETS:
         return None
     name, vocabulary = spelling(head) or word_of(head), context.vocabulary
-    if (word_of(head) in ("I", "Ind") and isinstance(group.content, Relation)) or word_of(head) == "𝕀":
+    is_event = all(isinstance(item, Relation) for item in items_of(group.content))
+    if (word_of(head) in ("I", "Ind", "delta") and is_event) or word_of(head) == "𝕀":
         return indicator(group.content, context)
     if not vocabulary.is_closed and (density := named_density(head, group, context)) is not None:
         return density
@@ -103,9 +102,9 @@ def call(head: Tree, group: Tree, context: Context) -> Expr | None:
     if vocabulary.is_closed:
         _refuse_unknown_function(head, group, context)
         return None
-    if not _is_called(head, group, context):
-        return None
-    return raised(_own(head, group, context), scripts_of(head)[2], context)
+    if word_of(head) in ("O", "o", "Ocal") and name not in vocabulary.functions:
+        raise ReadingError("an order of magnitude has no value", head.span.through(group.span))
+    return applied(head, group, context) if is_called(head, group, context) else None
 
 
 def _standard(head: Tree, group: Group, context: Context) -> Expr | None:
@@ -114,6 +113,8 @@ def _standard(head: Tree, group: Group, context: Context) -> Expr | None:
         return None
     items, above = items_of(content), scripts_of(head)[2]
     is_variable = name in context.vocabulary.symbols and len(items) == 1
+    if not is_variable and not context.vocabulary.is_closed and (special := _special(head, items, context)) is not None:
+        return special
     if name == "psi" and isinstance(above, Group) and len(items) == 1:
         return held(sympy.polygamma)(context.read(above.content), context.read(content))
     if name in _POLYGAMMAS and len(items) == 1 and not is_variable and not context.vocabulary.is_closed:
@@ -131,6 +132,24 @@ def _standard(head: Tree, group: Group, context: Context) -> Expr | None:
     return None
 
 
+def _special(head: Tree, items: tuple[Tree, ...], context: Context) -> Expr | None:
+    """Φ, the inverses of Φ and erf, Γ′, and the incomplete gamma functions."""
+    name, above = spelling(head), scripts_of(head)[2]
+    if name in _INVERSES and len(items) == 1 and is_inverse(head):
+        return _INVERSES[name](context.read(items[0]))
+    if name == "Phi" and len(items) == 1:
+        return raised(_normal_probability(context.read(items[0])), above, context)
+    if name == "Gammaprime" and len(items) == 1:
+        point = context.read(items[0])
+        return raised(Factors(_UNARY["Gamma"](point), _UNARY["digamma"](point)), above, context)
+    # On a page without Γ, γ(s, t) is more likely an autocovariance.
+    if len(items) == 2 and (name == "Gamma" or (name == "gamma" and "Gamma" in context.vocabulary.called)):
+        shape, point = map(context.read, items)
+        ends = (point, oo) if name == "Gamma" else (Integer(0), point)
+        return raised(_incomplete_gamma(shape, *ends), above, context)
+    return None
+
+
 def _refuse_unknown_function(head: Tree, group: Group, context: Context) -> None:
     name, content = spelling(head), group.content
     is_known = name in context.vocabulary.symbols or scripts_of(head)[2] is not None or name in ("e", "pi")
@@ -140,68 +159,3 @@ def _refuse_unknown_function(head: Tree, group: Group, context: Context) -> None
             raise ReadingError(f"{name} takes two arguments", group.span)
         advice = suggestion(name, [*_UNARY, *_BINARY]) or f"; for a product, write {name}*(...)"
         raise ReadingError(f"'{name}' is not a known function{advice}", head.span)
-
-
-def _is_called(head: Tree, group: Group, context: Context) -> bool:
-    name, content, vocabulary = spelling(head), group.content, context.vocabulary
-    base, _, above = scripts_of(head)
-    if isinstance(content, Listing) or name in vocabulary.functions or _derived_from(name, context):
-        return True
-    if isinstance(content, Relation):
-        return word_of(head) in ("p", "P", "Pr") and above is None
-    if above is not None or word_of(head) in context.bound:
-        return False
-    if name in ("p", "P") and is_name(content):
-        return True
-    if name in vocabulary.symbols or word_of(head) in vocabulary.vectors:
-        return False
-    if word_of(head) in _MOMENTS or (getattr(base, "upright", False) and context.dialect is Dialect.LATEX):
-        return True
-    if word_of(head) in _FUNCTION_LETTERS:
-        return group.opener == "(" and not any(part == head for part in content.walk())
-    # Nobody puts brackets around a single name in order to multiply by it.
-    return group.opener == "(" and is_name(content)
-
-
-def _derived_from(name: str, context: Context) -> tuple[str, int] | None:
-    """The function that a primed name is a derivative of, and the order."""
-    parts = Name.of(name)
-    unprimed = str(Name(parts.stem, tuple(a for a in parts.accents if a != "prime"), parts.subscript))
-    is_derivative = name not in context.vocabulary.functions and unprimed in context.vocabulary.functions
-    return (unprimed, parts.accents.count("prime")) if is_derivative else None
-
-
-def _own(head: Tree, group: Group, context: Context) -> Expr:
-    name, content = spelling(head), group.content
-    if not name:
-        raise ReadingError("the subscript of this function cannot be read", head.span)
-    below = scripts_of(head)[1]
-    if below is not None and any(word_of(part) in context.bound for part in below.walk()):
-        raise ReadingError("a function that changes with an index cannot be read", head.span)
-    separators = content.separators if isinstance(content, Listing) else ()
-    bar = next((i + 1 for i, separator in enumerate(separators) if separator in "|;"), len(separators) + 1)
-    subjects, given = (_arguments(items, context) for items in (items_of(content)[:bar], items_of(content)[bar:]))
-    is_event = any(isinstance(item, Relation) for item in items_of(content))
-    is_term = name in ("p", "P", "Pr", *_MOMENTS) and name not in context.vocabulary.functions
-    if is_term or is_event or "|" in separators:
-        return term({**_MOMENTS, "Pr": "P"}.get(name, name), *subjects, given=given)
-    if (derived := _derived_from(name, context)) and len(subjects) == 1 and not given:
-        function, order = derived
-        point = subjects[0]
-        if isinstance(point, Symbol) and not Name.of(point.name).accents:
-            return Partial(Function(function)(point), *[point] * order)
-        formal = fresh({symbol.name for symbol in point.atoms(Symbol)}, "u", "v")
-        return At(Partial(Function(function)(formal), *[formal] * order), formal, point)
-    return Function(name)(*subjects, *given)
-
-
-def _arguments(items: tuple[Tree, ...], context: Context) -> tuple[Basic, ...]:
-    """x_1, …, x_n stands for the vector x, and so does a bare x that is no plain symbol."""
-    if has_dots(items):
-        entry = continued(items, context).entries[0]
-        if not isinstance(entry, Indexed):
-            raise ReadingError("these arguments cannot be read", items[0].span.through(items[-1].span))
-        return (entry.base,)
-    vectors = context.vocabulary.vectors - context.vocabulary.symbols
-    values = (condition(item, context) if isinstance(item, Relation) else context.read(item) for item in items)
-    return tuple(vector(v.name) if isinstance(v, Symbol) and v.name in vectors else v for v in values)

@@ -8,7 +8,9 @@ from sympy import Dummy, Expr, Indexed, Integer, Symbol, Tuple
 from derivations.algebra.symbols import name_of, vector
 from derivations.families.catalogue import FAMILIES
 from derivations.families.family import Categories, Distribution, Family, Parameter
+from derivations.reading.dots import continued, has_dots
 from derivations.reading.exact import evaluated
+from derivations.reading.matrices import is_matrix
 from derivations.reading.names import raised
 from derivations.reading.place import ReadingError, Span
 from derivations.reading.tokens import Dialect
@@ -73,8 +75,19 @@ def stated_distribution(variate: Expr, tree: Tree, vocabulary: Vocabulary) -> Di
 def _arguments(
     family: Family, trees: Sequence[Tree], group: Group, context: Context
 ) -> tuple[dict[str, Expr], Categories | None]:
+    if family.has_categories and len(trees) > len(family.parameters):
+        listed = trees[len(family.parameters) - 1 :]
+        span = listed[0].span.through(listed[-1].span)
+        entries = Group(span, "(", Listing(span, tuple(listed), (",",) * (len(listed) - 1)), ")")
+        trees = [*trees[: len(family.parameters) - 1], entries]
     if len(trees) != len(family.parameters):
         raise ReadingError(f"{family.name} takes {len(family.parameters)} arguments, not {len(trees)}", group.span)
+    parts = [part for tree in trees for part in tree.walk()]
+    has_vectors = any(
+        is_matrix(part, context.vocabulary) or word_of(part) == "I" or getattr(part, "bold", False) for part in parts
+    )
+    if has_vectors and family.name == "Normal":
+        raise ReadingError("matrix algebra is not checked, and this is a multivariate density", group.span)
     categories = _categories(trees[-1], context) if family.has_categories else None
     pairs = zip(family.parameters, trees, strict=True)
     return dict(_argument(parameter, tree, categories, context) for parameter, tree in pairs), categories
@@ -106,7 +119,18 @@ def _argument(parameter: Parameter, tree: Tree, categories: Categories | None, c
 def _categories(argument: Tree, context: Context) -> Categories:
     index, size = map(Symbol, context.vocabulary.categories)
     listed = _listed(argument)
+    if listed and has_dots(listed):
+        return Categories(index, _run(listed, context)[1])
     return Categories(index, size if listed is None else Integer(len(listed)))
+
+
+def _run(items: tuple[Tree, ...], context: Context) -> tuple[Expr, Expr]:
+    """The vector α and its size K, for α_1, …, α_K."""
+    listed = continued(items, context)
+    entry = listed.entries[0]
+    if not listed.range or not isinstance(entry, Indexed) or entry.indices != listed.range[:1] or listed.range[1] != 1:
+        raise ReadingError("these are not all the entries of one vector", listed.span)
+    return entry.base, listed.range[2]
 
 
 def _listed(tree: Tree) -> tuple[Tree, ...] | None:
@@ -116,6 +140,8 @@ def _listed(tree: Tree) -> tuple[Tree, ...] | None:
 def _entries(tree: Tree, categories: Categories, context: Context) -> Expr:
     """The k-th entry of a vector that is written whole, such as α + N or x_n."""
     if (listed := _listed(tree)) is not None:
+        if has_dots(listed):
+            return _run(listed, context)[0][categories.index]
         return Tuple(*map(context.read, listed))
     whole = context.read(tree)
     entries = {entry: entry.base[(*entry.indices, categories.index)] for entry in whole.atoms(Indexed)}

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 from sympy import Expr
 
+from derivations.reading.matrices import refuse_matrix_algebra
 from derivations.reading.meaning import meaning
 from derivations.reading.parser import parse
 from derivations.reading.place import ReadingError, Span, quoting
-from derivations.reading.tokens import Dialect, tokenize
+from derivations.reading.scanner import tokenize
+from derivations.reading.tokens import Dialect
 from derivations.reading.tree import Tree
 from derivations.reading.vocabulary import Context, Rival, Vocabulary
 
@@ -28,6 +30,8 @@ class Reading:
 def interpret(tree: Tree, dialect: Dialect, vocabulary: Vocabulary) -> Reading:
     context = Context(meaning, dialect, vocabulary)
     try:
+        if dialect is Dialect.LATEX and not vocabulary.is_closed:
+            refuse_matrix_algebra(tree, vocabulary)
         return Reading(context.read(tree), context.doubts, tuple(context.guesses))
     except RecursionError:
         # Brackets and the operators of one term are each bounded, but their depths multiply.

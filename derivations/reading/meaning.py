@@ -5,13 +5,16 @@ from sympy import Abs, Expr, Integer, Rational, binomial, ceiling, factorial, fl
 from derivations.algebra.nodes import term
 from derivations.algebra.written import Bracket, Minus, Numeral, Over, Power, Terms
 from derivations.reading import operators
-from derivations.reading.calls import indicator
+from derivations.reading.applications import moment
+from derivations.reading.conditions import indicator, is_subscripted_indicator, piecewise
 from derivations.reading.dots import continued, has_dots, read_listed
+from derivations.reading.integrals import evaluation, integral
 from derivations.reading.lexicon import FUNCTION_WORDS
 from derivations.reading.names import raised, unbracketed, variable
 from derivations.reading.place import ReadingError
 from derivations.reading.products import postfixed, product, unwrapped
 from derivations.reading.tree import (
+    Cases,
     Group,
     Integration,
     Listing,
@@ -29,6 +32,7 @@ from derivations.reading.tree import (
     factors_of,
     items_of,
     run_of,
+    scripts_of,
     word_of,
 )
 from derivations.reading.vocabulary import Context, Rival
@@ -42,14 +46,24 @@ def meaning(tree: Tree, context: Context) -> Expr:
     match tree:
         case Number():
             return _number(tree)
+        case Scripted() if is_subscripted_indicator(tree):
+            return product((tree,), context)
         case Word() | Scripted(base=Word()):
             if word_of(tree) in FUNCTION_WORDS:
                 raise ReadingError(f"something is missing after {word_of(tree)}", tree.span)
-            if word_of(tree) in ("arg", "argmax", "argmin", "lim", "sup", "inf"):
+            if word_of(tree) in ("arg", "argmax", "argmin"):
+                raise ReadingError("an arg max or arg min is not checked", tree.span)
+            if word_of(tree) in ("lim", "sup", "inf"):
                 raise ReadingError(f"{word_of(tree)} cannot be read here", tree.span)
+            if isinstance(tree, Word) and (tree.text, tree.upright) == ("d", True):
+                raise ReadingError("a differential can be read only in an integral or a derivative", tree.span)
             return variable(tree, context)
         case Scripted(base=Group(opener="." | "[" | "(", content=content), below=Tree()) if _is_evaluation(tree):
-            return operators.evaluation(tree, content, context)
+            return evaluation(tree, content, context)
+        case Scripted(base=Group(opener="⟨", content=content), below=Tree()):
+            return raised(moment("E", tree.below, content, context), tree.above, context)
+        case Cases():
+            return piecewise(tree, context)
         case Scripted(base=base, below=None):
             return raised(unwrapped(context.read(base)), tree.above, context)
         case Postfix():
@@ -59,7 +73,7 @@ def meaning(tree: Tree, context: Context) -> Expr:
         case Stacked():
             return _stacked(tree, context)
         case Integration():
-            return operators.integral(tree, context)
+            return integral(tree, context)
         case Run():
             return product(tree.items, context)
         case Negated():
@@ -77,7 +91,8 @@ def meaning(tree: Tree, context: Context) -> Expr:
 
 def _is_evaluation(tree: Scripted) -> bool:
     """A lone subscript on brackets may be anything: an entry, or the distribution of an expectation."""
-    return tree.above is not None or any(isinstance(part, Relation) for part in items_of(tree.below or tree))
+    is_bar = isinstance(tree.base, Group) and tree.base.opener == "."
+    return is_bar or tree.above is not None or any(isinstance(part, Relation) for part in items_of(tree.below or tree))
 
 
 def _number(tree: Number) -> Expr:
@@ -116,11 +131,28 @@ def _stacked(tree: Stacked, context: Context) -> Expr:
 def _series(terms: tuple[Tree, ...], context: Context) -> Expr:
     if has_dots(terms):
         return continued(terms, context).sum()
+    _refuse_unclear_bar(terms, context)
     read = []
     while terms:
         first, terms = _widened(terms, context)
         read.append(context.read(first))
     return read[0] if len(read) == 1 else Terms(*read)
+
+
+def _refuse_unclear_bar(terms: tuple[Tree, ...], context: Context) -> None:
+    """In x² - x |_0^1, the bar may be meant for both terms."""
+    for position, last in enumerate(map(operators.signless, terms)):
+        base, _, above = scripts_of(last)
+        if above and isinstance(base, Group) and base.opener == ".":
+            varying = [name for name in context.vocabulary.integrated or "x" if operators.mentions([base], [name])]
+            if any(operators.mentions([t], varying) and not _binds(t) for t in terms[:position]):
+                raise ReadingError("it is not clear which terms this bar applies to", last.span)
+
+
+def _binds(tree: Tree) -> bool:
+    return any(
+        isinstance(p, Integration) or (isinstance(p, Scripted) and p.below and not word_of(p)) for p in tree.walk()
+    )
 
 
 def _widened(terms: tuple[Tree, ...], context: Context) -> tuple[Tree, tuple[Tree, ...]]:

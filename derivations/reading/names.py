@@ -1,9 +1,14 @@
 """A word with its scripts: a constant, a symbol with a label, or an entry of a vector, perhaps raised to a power."""
 
-from sympy import E, Expr, Symbol, oo, pi
+from collections.abc import Callable
+from itertools import zip_longest
 
+from sympy import E, Eq, Expr, Symbol, oo, pi
+
+from derivations.algebra.nodes import Indicator
 from derivations.algebra.symbols import GREEK, Name, vector
 from derivations.algebra.written import Power
+from derivations.reading.lexicon import MARGINS
 from derivations.reading.place import ReadingError
 from derivations.reading.tokens import Dialect
 from derivations.reading.tree import (
@@ -15,6 +20,7 @@ from derivations.reading.tree import (
     Run,
     Scripted,
     Series,
+    Stacked,
     Tree,
     Word,
     factors_of,
@@ -22,9 +28,10 @@ from derivations.reading.tree import (
     scripts_of,
     word_of,
 )
-from derivations.reading.vocabulary import Context
+from derivations.reading.vocabulary import Context, Rival
 
 _CONSTANTS = {"e": E, "pi": pi, "∞": oo}
+STEPS = frozenset("mnst")  # these count iterations or samples, even where nothing sums over them
 _RAISED_LABELS = frozenset({"MAP", "MLE", "ML", "mle", "map", "new", "old"})
 
 
@@ -36,15 +43,32 @@ def variable(tree: Tree, context: Context) -> Expr:
         return raised(_CONSTANTS[stem], above, context)
     if not stem.isascii():
         raise ReadingError(f"'{stem}' cannot be read here", tree.span)
+    if stem == "C" and below and above and label_of(above) and not _is_raised_label(above) and stem not in symbols:
+        raise ReadingError("this could be a power or a binomial coefficient", tree.span)
+    if below and any(word_of(place) in MARGINS for place in factors_of(below)):
+        return raised(_margin(stem, factors_of(below), context), above, context)
+    if (
+        isinstance(below, Run)
+        and isinstance(below.items[0], Number)
+        and all(context.is_index(word_of(item)) for item in below.items[1:])
+    ):
+        below = Listing(below.span, below.items, (",",) * (len(below.items) - 1))
     if isinstance(below, Listing) and _starts_with_label(stem, below, context):
         stem, below = f"{stem}_{_label(below.items[0])}", Listing(below.span, below.items[1:], below.separators[1:])
     elif below and above and f"{stem}_{label_of(above)}" in context.vocabulary.vectors and _is_raised_label(above):
         stem, above = f"{stem}_{_label(above)}", None
     indices = _indices(stem, below, context) if below else []
-    name = stem if below is None or indices else f"{stem}_{_label(below)}"
-    if isinstance(above, Group) and _is_raised_index(above, context):
-        indices, above = [context.read(above.content), *indices], None
-    elif above and (f"{name}^{label_of(above)}" in symbols or _is_raised_label(above)):
+    name = stem if below is None or indices else f"{stem}_{_subscript(below, context)}"
+    if below and not indices and any(word_of(part) in context.bound for part in below.walk()):
+        raise ReadingError("it is not clear how this subscript varies with its index", below.span)
+    if stem == "delta" and len(indices) == 2 and context.prefers(Rival.KRONECKER_DELTA, tree.span):
+        return raised(Indicator(Eq(*indices, evaluate=False)), above, context)
+    step = raised_step(tree) if context.dialect is Dialect.LATEX else None
+    if step and (stem in context.vocabulary.iterates or context.is_index(word_of(step)) or word_of(step) in STEPS):
+        indices, above = [context.read(step), *indices], None
+    elif (above and (isinstance(step, Number) or word_of(step) in _RAISED_LABELS)) or (
+        above and (f"{name}^{label_of(above)}" in symbols or _is_raised_label(above))
+    ):
         name, above = f"{name}^{_label(above)}", None
     return raised(vector(name)[tuple(indices)] if indices else Symbol(name), above, context)
 
@@ -61,16 +85,18 @@ def unbracketed(tree: Tree) -> Tree:
 
 
 def label_of(tree: Tree) -> str | None:
-    """A script as part of a name, if it is only letters, digits and commas."""
+    """A script as part of a name, if it is only letters, digits and separators."""
     match tree:
         case Word(text=text) | Number(digits=text):
             return text
         case Group(opener="{"):
             return label_of(tree.content)
+        case Mark(sign="·"):
+            return "×"
         case Run(items=parts) | Listing(items=parts):
-            labels = [label_of(part) for part in parts]
-            separator = "," if isinstance(tree, Listing) else ""
-            return separator.join(filter(None, labels)) if all(labels) else None
+            labels = [label_of(part) or "" for part in parts]
+            separators = tree.separators if isinstance(tree, Listing) else ()
+            return "".join(map("".join, zip_longest(labels, separators, fillvalue=""))) if all(labels) else None
     return None
 
 
@@ -95,6 +121,42 @@ def _label(tree: Tree) -> str:
     return label
 
 
+def _subscript(below: Tree, context: Context) -> str:
+    """On a page, a label may be a formula, as in z_{α/2}."""
+    is_simple = context.vocabulary.is_closed or label_of(unbracketed(below))
+    return _label(below) if is_simple else flattened(below, lambda letter: letter)
+
+
+def flattened(script: Tree, spell: Callable[[str], str]) -> str:
+    """A script as part of a name, with each of its letters as ``spell`` gives it."""
+
+    def text(tree: Tree) -> str:
+        return flattened(tree, spell)
+
+    match script:
+        case Word(text=letter):
+            return spell(letter)
+        case Number(digits=digits):
+            return digits
+        case Mark(sign=sign):
+            return sign.replace("·", "×")
+        case Scripted(base=base, below=below, above=above):
+            return text(base) + (f"[{text(below)}]" if below else "") + (f"**({text(above)})" if above else "")
+        case Stacked(command=r"\frac", top=top, bottom=bottom):
+            return "/".join(f"({text(part)})" if part.children else text(part) for part in (top, bottom))
+        case Series(terms=terms):
+            return "+".join(map(text, terms)).replace("+-", "-")
+        case Negated(operand=operand):
+            return f"-{text(operand)}"
+        case Group(opener="(", content=content):
+            return f"({text(content)})"
+        case Listing(items=(first, *others), separators=separators):
+            return text(first) + "".join(sign + text(item) for sign, item in zip(separators, others, strict=True))
+        case Run(items=items):
+            return "".join(map(text, items))
+    raise ReadingError("this subscript is neither an index nor a label", script.span)
+
+
 def _starts_with_label(stem: str, below: Listing, context: Context) -> bool:
     """As in α_{0,k}, the k-th entry of α_0."""
     label = label_of(below.items[0]) or ""
@@ -107,6 +169,8 @@ def _starts_with_label(stem: str, below: Listing, context: Context) -> bool:
 def _indices(stem: str, below: Tree, context: Context) -> list[Expr]:
     """The indices in a subscript; none if it is a label."""
     vocabulary = context.vocabulary
+    if isinstance(below, Listing) and set(below.separators) - {","}:
+        return []
     parts = items_of(below) if isinstance(below, Listing) else factors_of(below)
     is_bound = any(word_of(part) in context.bound for part in below.walk())
     if f"{stem}_{label_of(below)}" in vocabulary.symbols and not is_bound:
@@ -131,13 +195,24 @@ def _is_index(part: Tree, stem: str, context: Context) -> bool:
         case Word(text=text):
             letter = Name.of(text).stem
             return context.is_index(text) or (is_vector and (len(letter) == 1 or letter in GREEK))
-    return isinstance(part, Series | Scripted | Negated) and not context.vocabulary.is_closed
+    is_count = is_vector or any(context.is_index(word_of(inner)) for inner in part.walk())
+    return isinstance(part, Series | Scripted) and is_count and not context.vocabulary.is_closed
 
 
-def _is_raised_index(above: Group, context: Context) -> bool:
-    """x^{(i)} is the i-th x."""
-    is_single = isinstance(above.content, Word) and context.is_index(above.content.text)
-    return above.opener == "(" and is_single and context.dialect is Dialect.LATEX
+def raised_step(tree: Tree) -> Tree | None:
+    """The i of x^{(i)}. Without the braces, as in x^(i), the brackets only hold an exponent together."""
+    above = scripts_of(tree)[2]
+    is_step = isinstance(above, Group) and above.opener == "(" and above.span.end < tree.span.end
+    return above.content if isinstance(above, Group) and is_step else None
+
+
+def _margin(stem: str, places: tuple[Tree, ...], context: Context) -> Expr:
+    """y_{i•} and y_{•j} are entries of two vectors, each named by the places of its marks."""
+    indices = [context.read(place) for place in places if word_of(place) not in MARGINS]
+    if not indices:
+        return Symbol(f"{stem}_{''.join(map(word_of, places))}")
+    marks = (f"{word_of(place)}{number}" for number, place in enumerate(places, 1) if word_of(place) in MARGINS)
+    return vector(f"{stem}_{''.join(marks)}")[tuple(indices)]
 
 
 def _is_raised_label(above: Tree) -> bool:

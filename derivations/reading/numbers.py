@@ -12,7 +12,8 @@ from derivations.reading.exact import evaluated
 from derivations.reading.formula import unambiguous
 from derivations.reading.parser import parse
 from derivations.reading.place import ReadingError, Span
-from derivations.reading.tokens import Dialect, tokenize
+from derivations.reading.scanner import tokenize
+from derivations.reading.tokens import Dialect
 from derivations.reading.vocabulary import Vocabulary
 
 _SIMPLE = re.compile(r"[-+]?(?:[0-9]{1,99}(?:/[1-9][0-9]{0,99}|\.[0-9]{0,99})?|\.[0-9]{1,99})")

@@ -2,21 +2,20 @@
 
 from collections.abc import Sequence
 
-from sympy import Expr, Indexed, Integer, Integral, Limit, Product, Sum, Symbol, Tuple, oo
+from sympy import Expr, Integer, Limit, Product, Sum, Symbol, Tuple
 
-from derivations.algebra.nodes import At, Largest, Median, Partial, SimplexIntegral, Smallest
+from derivations.algebra.binding import free_variables
+from derivations.algebra.nodes import Largest, Median, Partial, Smallest
 from derivations.algebra.symbols import Name, vector
-from derivations.algebra.written import Minus, Terms
-from derivations.reading.names import unbracketed
+from derivations.reading.limits import UNSTATED, bound, whole_numbers_in
+from derivations.reading.names import raised_step, unbracketed
 from derivations.reading.place import ReadingError
 from derivations.reading.tree import (
-    Group,
-    Integration,
-    Listing,
     Mark,
     Negated,
     Number,
     Relation,
+    Run,
     Scripted,
     Stacked,
     Tree,
@@ -91,21 +90,23 @@ def ranged(operator: Tree, body: Tree, context: Context) -> Expr:
 
 def _subscripts(tree: Tree) -> set[str]:
     scripts = [part.below for part in tree.walk() if isinstance(part, Scripted) and not is_ranged(part)]
-    scripts += [part.above for part in tree.walk() if isinstance(part, Scripted) and isinstance(part.above, Group)]
+    scripts += [raised_step(part) for part in tree.walk() if word_of(part)]
     return {part.text for script in scripts if script for part in script.walk() if isinstance(part, Word)}
 
 
 def _ranges(operator: Tree, body: Tree, context: Context) -> list[Tuple]:
     _, below, above = scripts_of(operator)
     indices = written_indices(operator)
-    if below is None:
+    is_start = above is not None and isinstance(below, Number)
+    if below is None or is_start:
         free = {name for name in _subscripts(body) - context.bound if mentions([body], [name])}
         indices = sorted({name for name in free if context.is_index(name)} or free)
         if len(indices) != 1:
             raise ReadingError("it is not clear which index this runs over", operator.span)
     elif len(indices) != len(items_of(below)) or any(isinstance(part, Relation) for part in items_of(below)[:-1]):
         raise ReadingError("this range cannot be read", below.span)
-    first: Tree | None = None
+    first = below if is_start else None
+    ends = None
     match items_of(below)[-1] if below else None:
         case Relation(sides=(_, first), signs=("=",)):
             pass
@@ -113,13 +114,18 @@ def _ranges(operator: Tree, body: Tree, context: Context) -> list[Tuple]:
             above = last
         case Relation(sides=(_, first), signs=("≥",)) if above is None:
             above = Word(operator.span, "∞")
+        case Relation(sides=(Word() as member, members), signs=("∈",)) if above is None:
+            ends = whole_numbers_in(members, member.text, context)
         case Relation() as other:
             raise ReadingError("this range cannot be read", other.span)
     ranges = []
     for index in indices:
-        if index not in context.vocabulary.ranges and not (first and above):
+        if not ends and index not in context.vocabulary.ranges and not (first and above):
             context.guesses.append(operator.span)
-        start, end = context.vocabulary.ranges.get(index) or (Integer(1), _customary_size(index))
+        # An index that selects entries counts them from 1; one that is a value runs over whatever values it can take.
+        is_value = index not in _subscripts(body) and mentions([body], [index]) and not context.vocabulary.is_closed
+        customary = UNSTATED if is_value and above is None else (Integer(1), _customary_size(index))
+        start, end = ends or context.vocabulary.ranges.get(index) or customary
         start, end = (bound(first, context) if first else start), (bound(above, context) if above else end)
         ranges.append(Tuple(Symbol(index), start, end))
     return ranges
@@ -128,12 +134,6 @@ def _ranges(operator: Tree, body: Tree, context: Context) -> list[Tuple]:
 def _customary_size(index: str) -> Symbol:
     letter = Name.of(index).stem
     return Symbol({"i": "n", "j": "n", "l": "K"}.get(letter) or (letter.upper() if letter.islower() else f"N_{letter}"))
-
-
-def bound(tree: Tree, context: Context) -> Expr:
-    """The end of a range."""
-    value = context.read(tree)
-    return -oo if value == Minus(oo) else value
 
 
 def limit(operator: Tree, body: Tree, context: Context) -> Expr:
@@ -146,71 +146,37 @@ def limit(operator: Tree, body: Tree, context: Context) -> Expr:
     raise ReadingError("a limit needs a variable, an arrow and a point below it", operator.span)
 
 
-def integral(tree: Integration, context: Context) -> Expr:
-    variable, body = context.read(unbracketed(tree.variable)), context.read(tree.body)
-    if tree.below and not tree.above and word_of(tree.below) in ("Delta", "S") and isinstance(variable, Symbol):
-        _, below, above = scripts_of(tree.below)
-        size = context.read(below) if below and not above else Symbol(context.vocabulary.categories[1])
-        return SimplexIntegral(body, vector(variable.name), size)
-    if not isinstance(variable, Symbol | Indexed):
-        raise ReadingError("an integral can be read only over a plain variable", tree.variable.span)
-    if tree.below and tree.above:
-        return Integral(body, (variable, bound(tree.below, context), bound(tree.above, context)))
-    if isinstance(tree.below, Word) and tree.below.text == "ℝ":
-        return Integral(body, (variable, -oo, oo))
-    if tree.above or str(variable) not in context.vocabulary.ranges:
-        raise ReadingError("the limits of this integral are not known", tree.span)
-    return Integral(body, (variable, *context.vocabulary.ranges[str(variable)]))
-
-
-def evaluation(tree: Scripted, body: Tree, context: Context) -> Expr:
-    """f|_{u = a}, or the difference [f]_a^b."""
-    expr = context.read(body)
-    assert tree.below is not None
-    points = [_point(point, context) for point in items_of(tree.below)]
-    if tree.above is None:
-        for variable, value in points:
-            expr = _at(expr, variable, value, tree)
-        return expr
-    if isinstance(tree.below, Listing):
-        raise ReadingError("this evaluation cannot be read", tree.below.span)
-    (variable, lower), (_, upper) = points[0], _point(tree.above, context)
-    return Terms(_at(expr, variable, upper, tree), Minus(_at(expr, variable, lower, tree)))
-
-
-def _point(tree: Tree, context: Context) -> tuple[Expr | None, Expr]:
-    if isinstance(tree, Relation) and tree.signs == ("=",):
-        return context.read(tree.sides[0]), bound(tree.sides[1], context)
-    return context.vocabulary.variable, bound(tree, context)
-
-
-def _at(expr: Expr, variable: Expr | None, value: Expr, tree: Tree) -> Expr:
-    if variable is None:
-        raise ReadingError("it is not clear which variable takes these values", tree.span)
-    return Limit(expr, variable, value) if value in (oo, -oo) else At(expr, variable, value)
-
-
 def is_derivative(tree: Tree) -> bool:
     """Whether this is a fraction with d or ∂ at the start of both parts."""
     if not isinstance(tree, Stacked) or tree.command != r"\frac":
         return False
     top, bottom = factors_of(tree.top), factors_of(tree.bottom)
     is_differential = isinstance(bottom[0], Word) and len(bottom) > 1 and scripts_of(top[0])[1] is None
-    return is_differential and word_of(top[0]) == word_of(bottom[0]) in ("d", "∂")
+    return is_differential and word_of(top[0]) == word_of(bottom[0]) in ("d", "∂", "delta")
 
 
 def with_stacked_derivatives(items: tuple[Tree, ...]) -> tuple[Tree, ...]:
-    """The items with each ∂f/∂x as one fraction."""
-    start = next((i for i, item in enumerate(items) if word_of(item) == "∂"), len(items))
-    slash = next((i for i in range(start, len(items)) if is_mark(items[i], "/")), len(items))
-    end = slash + 1
-    while end + 1 < len(items) and word_of(items[end]) == "∂":
-        end += 2
-    if end == slash + 1:
-        return items
-    top, bottom = run_of(items[start:slash]), run_of(items[slash + 1 : end])
-    fraction = Stacked(top.span.through(bottom.span), r"\frac", top, bottom)
-    return (*items[:start], fraction, *with_stacked_derivatives(items[end:]))
+    """The items with each ∂f/∂x, dy/dx, ∂_x and ∇_x as one fraction."""
+    items = tuple(map(_stacked_subscript, items))
+    for sign in ("∂", "d"):
+        start = next((i for i, item in enumerate(items) if word_of(item) == sign), len(items))
+        slash = next((i for i in range(start, len(items)) if is_mark(items[i], "/")), len(items))
+        end = slash + 1
+        while end + 1 < len(items) and isinstance(items[end], Word) and word_of(items[end]) == sign:
+            end += 2
+        if end > slash + 1:
+            top, bottom = run_of(items[start:slash]), run_of(items[slash + 1 : end])
+            fraction = Stacked(top.span.through(bottom.span), r"\frac", top, bottom)
+            return (*items[:start], fraction, *with_stacked_derivatives(items[end:]))
+    return items
+
+
+def _stacked_subscript(item: Tree) -> Tree:
+    base, below, above = scripts_of(item)
+    if word_of(item) not in ("∂", "∇") or below is None or above or not word_of(below):
+        return item
+    sign = Word(base.span, "∂")
+    return Stacked(item.span, r"\frac", sign, Run(item.span, (sign, below)))
 
 
 def derivative(fraction: Stacked, operand: Tree | None, context: Context) -> Expr:
@@ -233,7 +199,11 @@ def derivative(fraction: Stacked, operand: Tree | None, context: Context) -> Exp
     body = run_of(tuple(inside)) if inside else operand
     if body is None:
         raise ReadingError("there is nothing after this derivative", fraction.span)
-    return Partial(context.read(unbracketed(body)), *variables)
+    expr = context.read(unbracketed(body))
+    free = free_variables(expr)
+    if any(isinstance(v, Symbol) and v not in free and vector(v.name) in free for v in variables):
+        raise ReadingError("matrix algebra is not checked, and this is a gradient", fraction.span)
+    return Partial(expr, *variables)
 
 
 def _order(above: Tree | None) -> int:

@@ -7,16 +7,17 @@ run      = item { [ "·" | "/" ] item }
 item     = primary { "_" argument | "^" argument | "!" | "'" }
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from derivations.algebra.symbols import ACCENTS, Name
+from derivations.reading.cursor import ACCENT_COMMANDS, STARTERS, Cursor
 from derivations.reading.lexicon import BRACKETS, CLOSERS, RELATIONS
 from derivations.reading.place import ReadingError, Span
+from derivations.reading.shapes import accented, differential_on_top, unbraced, with_greek_operators
 from derivations.reading.tokens import Dialect, Kind, Token
 from derivations.reading.tree import (
+    Cases,
     Group,
     Integration,
     Listing,
@@ -25,25 +26,21 @@ from derivations.reading.tree import (
     Number,
     Postfix,
     Relation,
-    Run,
     Scripted,
     Series,
     Stacked,
     Tree,
     Word,
-    is_mark,
     run_of,
     scripts_of,
-    terms_of,
+    word_of,
 )
 
 MOST_TOKENS = 4000
-DEEPEST = 24
+_MOST_BARS = 3  # each evaluation bar encloses all before it, and so nests
 
-_SEPARATORS = (",", ";", ":", "|", "∣")
-_ACCENTS = {f"\\{accent}": accent for accent in ACCENTS}
+_SEPARATORS = (",", ";", ":", "|", "∣", "‖", "∩")
 _RAISED_ACCENTS = {"*": "star", "'": "prime"}
-_STARTERS = {*BRACKETS, *_ACCENTS, r"\frac", r"\binom", r"\sqrt", r"\underset", "∫", "…"}
 
 
 def parse(tokens: Sequence[Token], dialect: Dialect, span: Span) -> Tree:
@@ -73,52 +70,7 @@ def _without_idle_braces(tokens: Sequence[Token]) -> list[Token]:
     return kept
 
 
-class _Parser:
-    def __init__(self, tokens: list[Token], dialect: Dialect, span: Span) -> None:
-        after = tokens[-1].span.end if tokens else span.start
-        self.end = Token(Kind.GAP, "", Span(after, after))
-        self.tokens, self.dialect = [*tokens, self.end, self.end], dialect
-        self.position = 0
-        # Where some d is upright, an italic one is a variable.
-        is_upright = any((token.kind, token.text) == (Kind.WORD, "d") for token in tokens)
-        self.differential = (Kind.WORD if is_upright else Kind.NAME, "d")
-        self.enclosing: list[str] = [""]
-
-    @property
-    def next(self) -> Token:
-        return self.tokens[self.position]
-
-    def take(self) -> Token:
-        self.position += 1
-        return self.tokens[self.position - 1]
-
-    def since(self, start: Span) -> Span:
-        return start.through(self.tokens[self.position - 1].span)
-
-    def unexpected(self) -> ReadingError:
-        token = self.next
-        if token is self.end:
-            last = self.tokens[self.position - 1].text
-            cause = f"something is missing after '{last}'" if self.position else "a formula is missing"
-        elif token.kind is Kind.PROSE:
-            cause = f"the words '{token.text}' cannot be read as part of a formula"
-        elif token.kind is Kind.UNKNOWN:
-            what = "command" if token.text.startswith("\\") else "character"
-            cause = f"the {what} {token.text if token.text.isprintable() else ascii(token.text)} is not understood"
-        elif token.sign in CLOSERS and len(self.enclosing) == 1:
-            cause = f"the bracket '{token.text}' closes nothing"
-        else:
-            cause = f"'{token.text}' is not expected here"
-        return ReadingError(cause, token.span)
-
-    @contextmanager
-    def inside(self, opener: str) -> Iterator[None]:
-        if len(self.enclosing) > DEEPEST:
-            raise ReadingError(f"the formula is nested more than {DEEPEST} deep", self.next.span)
-        self.enclosing.append(opener)
-        yield
-        self.enclosing.pop()
-
+class _Parser(Cursor):
     def content(self) -> Tree:
         top = self.listing()
         if self.next.sign not in (r"\over", r"\choose"):
@@ -129,8 +81,15 @@ class _Parser:
 
     def listing(self) -> Tree:
         items, separators = [self.relation()], []
-        while self.next.sign in _SEPARATORS or (self.next.kind, self.next.text) == (Kind.PROSE, "and"):
-            separators.append(self.take().sign.replace("∣", "|") or ",")
+        while self.next.sign in _SEPARATORS or (self.next.kind is Kind.PROSE and self.next.text in ("and", "or")):
+            if self.enclosing[-1] == r"\cases" and self.at_end_of_case():
+                break
+            is_double = self.at_double_bar()
+            self.position += is_double
+            separator = self.take().text
+            separators.append("‖" if is_double else {"∣": "|", "and": ","}.get(separator, separator))
+            if self.enclosing[-1] == r"\cases":
+                self.skip("&")
             items.append(self.relation())
         return Listing(self.since(items[0].span), tuple(items), tuple(separators)) if separators else items[0]
 
@@ -156,7 +115,7 @@ class _Parser:
         return Negated(self.since(sign.span), operand) if sign.sign == "-" else operand
 
     def run(self) -> Tree:
-        items = [self.item()]
+        items, bars = [self.item()], 0
         while True:
             if self.next.sign in ("*", "·", "/"):
                 # A product that is broken across rows may repeat its sign.
@@ -166,7 +125,8 @@ class _Parser:
                 if self.at_differential() and operator.sign != "/":
                     break
                 items += [Mark(operator.span, "/" if operator.sign == "/" else "·"), self.signed_item()]
-            elif self.next.sign in ("|", r"\rvert") and self.at_evaluation_bar():
+            elif self.next.sign in ("|", r"\rvert") and self.at_evaluation_bar() and bars < _MOST_BARS:
+                bars += 1
                 self.take()
                 with self.inside(""):
                     items = [self.scripts(Group(self.since(items[0].span), ".", run_of(tuple(items)), "|"))]
@@ -176,7 +136,7 @@ class _Parser:
                 items.append(self.signed_item())
             else:
                 break
-        return run_of(tuple(items))
+        return run_of(with_greek_operators(items))
 
     @staticmethod
     def awaits_operand(item: Tree) -> bool:
@@ -192,31 +152,6 @@ class _Parser:
             operand = run_of((operand, self.item()))
         return Negated(self.since(sign.span), operand)
 
-    def at_item(self) -> bool:
-        if self.next.sign == "|":
-            return self.enclosing[-1] != "|" and self.bars_ahead() % 2 == 0
-        is_atom = self.next.kind in (Kind.NUMBER, Kind.NAME, Kind.WORD)
-        return (is_atom and not self.at_differential()) or self.next.sign in _STARTERS
-
-    def at_differential(self) -> bool:
-        after = self.tokens[self.position + 1]
-        is_named = after.kind is Kind.NAME or after.sign in (*_ACCENTS, "(", "{")
-        return self.enclosing[-1] == "∫" and (self.next.kind, self.next.text) == self.differential and is_named
-
-    def at_evaluation_bar(self) -> bool:
-        return self.enclosing[-1] not in ("|", r"\lvert", r"\left.") and self.tokens[self.position + 1].sign == "_"
-
-    def bars_ahead(self) -> int:
-        """The bars from here to the end of these brackets. An odd one out is a conditional bar."""
-        bars = depth = 0
-        for position in range(self.position, len(self.tokens) - 1):
-            sign = self.tokens[position].sign
-            depth += (sign in BRACKETS) - (sign in CLOSERS)
-            if depth < 0:
-                break
-            bars += depth == 0 and sign == "|" and self.tokens[position + 1].sign != "_"
-        return bars
-
     def item(self) -> Tree:
         return self.scripts(self.primary())
 
@@ -229,7 +164,7 @@ class _Parser:
         base, below, above = scripts_of(tree)
         with self.inside(""):
             if accents := ["prime"] if sign == "'" else self.raised_accents() if sign == "^" else []:
-                return self.scripts(_accented(tree, accents, self.since(start)))
+                return self.scripts(accented(tree, accents, self.since(start)))
             if sign == "!" and self.next.sign == "!":
                 raise ReadingError("a double factorial cannot be read", self.since(mark.span))
             if sign in ("!", "%"):
@@ -289,13 +224,15 @@ class _Parser:
         if token.kind is Kind.NUMBER:
             return Number(self.take().span, token.text)
         if token.kind in (Kind.NAME, Kind.WORD):
-            return Word(self.take().span, token.text, upright=token.kind is Kind.WORD)
+            return Word(self.take().span, token.text, token.kind is Kind.WORD, token.is_bold)
         if token.sign == "…":
             return Mark(self.take().span, "…")
+        if token.sign == r"\cases":
+            return self.cases()
         if token.sign in BRACKETS or token.sign == "|":
             group = self.group()
-            return _unbraced(group) if token.sign == "{" else group
-        if token.sign not in _STARTERS:
+            return unbraced(group) if token.sign == "{" else group
+        if token.sign not in STARTERS:
             raise self.unexpected()
         with self.inside(""):
             return self.command(self.take())
@@ -303,9 +240,9 @@ class _Parser:
     def command(self, token: Token) -> Tree:
         if token.sign == "∫":
             return self.integral(token)
-        if token.sign in _ACCENTS:
+        if token.sign in ACCENT_COMMANDS:
             operand = self.argument()
-            return _accented(operand, [_ACCENTS[token.sign]], self.since(token.span))
+            return accented(operand, [ACCENT_COMMANDS[token.sign]], self.since(token.span))
         if token.sign == r"\sqrt":
             degree = self.group().content if self.next.sign == "[" else Number(token.span, "2")
             radicand = self.group().content if self.next.sign == "(" else self.argument()
@@ -317,6 +254,8 @@ class _Parser:
 
     def group(self) -> Group:
         opener = self.take()
+        if opener.sign == "|" == self.next.sign and opener.span.end == self.next.span.start:
+            raise ReadingError("matrix algebra is not checked, and this is a norm", opener.span)
         with self.inside(opener.sign):
             content = self.series() if opener.sign == "|" else self.content()
         is_interval = opener.sign in "([" and isinstance(content, Listing) and content.separators == (",",)
@@ -329,32 +268,44 @@ class _Parser:
         shown = {r"\lvert": "|", r"\left.": "."}.get(opener.sign, opener.sign)
         return Group(self.since(opener.span), shown, content, closer)
 
+    def cases(self) -> Cases:
+        start = self.take().span
+        values, conditions = [], []
+        with self.inside(r"\cases"):
+            while self.next.sign != r"\endcases":
+                self.skip("&")
+                values.append(self.series())
+                self.skip("&", ";", ":", "if", "for", "when", "on")
+                is_last = self.skip("otherwise", "else", "elsewhere", "o.w", "o/w")
+                conditions += [] if is_last else [self.listing()]
+                if not self.skip(r"\row", "&", ";") and self.next.sign != r"\endcases":
+                    raise self.unexpected()
+                if is_last and self.next.sign != r"\endcases":
+                    raise self.unexpected()
+        if not conditions:
+            raise ReadingError("these cases have no conditions", self.since(start))
+        self.take()
+        return Cases(self.since(start), tuple(values), tuple(conditions))
+
     def integral(self, sign: Token) -> Tree:
         _, below, above = scripts_of(self.scripts(Mark(sign.span, "∫")))
         with self.inside("∫"):
-            body = Number(sign.span, "1") if self.at_differential() else self.series()
+            is_empty = self.at_differential()
+            body = Number(sign.span, "1") if is_empty else self.series()
             if not self.at_differential():
+                if moved := differential_on_top(body):
+                    return Integration(self.since(sign.span), below, above, *moved)
                 if self.next is self.end or self.next.sign in CLOSERS:
                     raise ReadingError("the integral does not end in d and a variable", sign.span)
                 raise self.unexpected()
         self.take()
         variable = self.item()
+        if self.next.sign == "(" and word_of(variable) in ("F", "G", "P", "Q", "Phi", "mu", "nu") and not is_empty:
+            raise ReadingError("an integral with respect to a distribution cannot be read", variable.span)
+        with self.inside(self.enclosing[-2]):
+            is_followed = self.at_item()
+        if is_followed and is_empty:
+            body = self.run()
+        elif is_followed and isinstance(body, Integration) and body.body.span.start == body.span.start:
+            raise ReadingError("it is not clear which limits belong to which variable", self.since(sign.span))
         return Integration(self.since(sign.span), below, above, body, variable)
-
-
-def _unbraced(group: Group) -> Tree:
-    """Braces around one item mean nothing. Around more they are brackets, though unseen."""
-    content = group.content
-    if isinstance(terms_of(content)[0], Negated) or isinstance(content, Run | Series | Relation | Listing):
-        return group
-    is_raised = isinstance(content, Scripted) and content.above is not None
-    return group if is_raised or is_mark(content, "…") else replace(content, span=group.span)
-
-
-def _accented(tree: Tree, accents: list[str], span: Span) -> Tree:
-    base, below, above = scripts_of(tree)
-    if not isinstance(base, Word) or above is not None or not base.text.isalpha():
-        raise ReadingError(f"a {accents[0]} can be read only on a single name", span)
-    name = Name.of(base.text)
-    word = Word(span, str(Name(name.stem, (*name.accents, *accents))), base.upright)
-    return word if below is None else Scripted(span, word, below, None)

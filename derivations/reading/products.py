@@ -4,7 +4,9 @@ from sympy import Expr, Integer, factorial
 
 from derivations.algebra.written import Bracket, Factors, Minus, Numeral, Over, Power
 from derivations.reading import operators
-from derivations.reading.calls import PREFIXES, call, indicator, prefixed
+from derivations.reading.applications import MOMENTS, is_random, moment
+from derivations.reading.calls import PREFIXES, call, prefixed
+from derivations.reading.conditions import indicator, is_subscripted_indicator
 from derivations.reading.dots import continued, has_dots
 from derivations.reading.names import raised
 from derivations.reading.place import ReadingError
@@ -17,6 +19,7 @@ from derivations.reading.tree import (
     Postfix,
     Relation,
     Scripted,
+    Series,
     Stacked,
     Tree,
     Word,
@@ -121,14 +124,57 @@ def _factor(items: Items, context: Context) -> tuple[Expr, Items]:
         if not rest or isinstance(rest[0], Mark):
             raise ReadingError(f"something is missing after {word_of(head) or 'this derivative'}", head.span)
         return _applied(head, rest, context) if _is_prefix(head) else _operated(head, rest, context)
-    if word_of(head) == "𝕀" and (below := scripts_of(head)[1]):
+    if (below := scripts_of(head)[1]) and is_subscripted_indicator(head):
+        if rest and isinstance(rest[0], Group) and not any(isinstance(part, Relation) for part in below.walk()):
+            return indicator(Relation(head.span, (rest[0].content, below), ("∈",)), context), rest[1:]
         inside = indicator(below.content if isinstance(below, Group) else below, context)
         return raised(inside, scripts_of(head)[2], context), rest
+    if rest and isinstance(head, Number) and head.digits == "1" and _is_event(rest[0]):
+        return indicator(rest[0].children[0], context), rest[1:]
+    if rest and _is_moment(head, rest[0], context) and (averaged := _averaged(head, rest, context)):
+        return averaged
     if rest and (called := call(head, _core(rest[0]), context)) is not None:
         return _finished(called, rest[0], context), rest[1:]
     if rest:
         _refuse_accident(head, rest[0], context)
     return context.read(head), rest
+
+
+def _is_event(item: Tree) -> bool:
+    return isinstance(item, Group) and isinstance(item.content, Relation)
+
+
+def _is_moment(head: Tree, following: Tree, context: Context) -> bool:
+    if word_of(head) not in MOMENTS or context.dialect is not Dialect.LATEX or isinstance(following, Mark):
+        return False
+    is_bracketed = isinstance(_core(following), Group) and any(map(is_random, following.walk()))
+    return getattr(scripts_of(head)[0], "upright", False) or is_random(following) or is_bracketed
+
+
+def _averaged(head: Tree, rest: Items, context: Context) -> tuple[Expr, Items] | None:
+    """A moment without brackets around it: E X², E|X| or E(X - μ)². Or one with its distribution last: E[X]_p."""
+    first, group, end = rest[0], _core(rest[0]), 1
+    if isinstance(first, Scripted) and isinstance(first.base, Group) and first.below:
+        value = moment(MOMENTS[word_of(head)], first.below, first.base.content, context)
+        return raised(value, first.above, context), rest[1:]
+    if isinstance(group, Group) and group.opener in ("(", "[", r"\{"):
+        if word_of(head) != "E" or not isinstance(group.content, Series):
+            return None
+        is_continued = (
+            len(rest) > 1 and group.opener == "(" and _is_bracket(rest[1]) and any(map(is_random, rest[1].walk()))
+        )
+        if group is first and not is_continued:
+            return None
+        if (group.opener == "(") == context.prefers(Rival.POWER_OF_FUNCTION, first.span):
+            return None
+        end += is_continued
+    else:
+        ends = (i for i, item in enumerate(rest) if i and (isinstance(item, Mark) or word_of(item) in MOMENTS))
+        end = next(ends, len(rest))
+        is_doubtful = end > 1 and not _is_operator(first) and not _is_bracket(rest[1])
+        end = 1 if is_doubtful and context.prefers(Rival.NARROW_FUNCTION, head.span.through(rest[1].span)) else end
+    _, below, above = scripts_of(head)
+    return raised(moment(MOMENTS[word_of(head)], below, run_of(rest[:end]), context), above, context), rest[end:]
 
 
 def _refuse_accident(item: Tree, following: Tree, context: Context) -> None:

@@ -8,8 +8,9 @@ from derivations.families.catalogue import FAMILIES
 from derivations.reading.names import spelling
 from derivations.reading.parser import parse
 from derivations.reading.place import ReadingError, Span
+from derivations.reading.scanner import tokenize
 from derivations.reading.spelling import nearest
-from derivations.reading.tokens import Dialect, Kind, Token, tokenize
+from derivations.reading.tokens import Dialect, Kind, Token
 from derivations.reading.tree import Listing, Relation, Tree, items_of
 
 MOST_STATEMENTS = 40

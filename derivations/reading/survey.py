@@ -2,14 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 
 from sympy import Expr, Symbol
 
+from derivations.reading.applications import MOMENTS, PROBABILITIES, unprimed
 from derivations.reading.dots import has_dots
+from derivations.reading.limits import bound
+from derivations.reading.matrices import matrices_in
 from derivations.reading.meaning import meaning
-from derivations.reading.names import is_name, spelling
-from derivations.reading.operators import bound, is_ranged, written_indices
+from derivations.reading.names import STEPS, is_name, raised_step, spelling
+from derivations.reading.operators import is_ranged, written_indices
 from derivations.reading.place import ReadingError
 from derivations.reading.tokens import Dialect
 from derivations.reading.tree import (
@@ -30,7 +34,7 @@ from derivations.reading.tree import (
 from derivations.reading.vocabulary import Context, Vocabulary
 
 # These are called without being functions of their arguments' values.
-_OPERATORS = frozenset({"p", "P", "Pr", "E", "Var", "Cov", "B", "Gamma"})
+_OPERATORS = frozenset({*PROBABILITIES, *MOMENTS, "B", "Gamma"})
 
 
 def survey(trees: Iterable[Tree], left_sides: Iterable[Tree] = ()) -> Vocabulary:
@@ -42,20 +46,37 @@ def survey(trees: Iterable[Tree], left_sides: Iterable[Tree] = ()) -> Vocabulary
     entries = [part for part in parts if isinstance(part, Scripted) and part.below and not is_ranged(part)]
     vectors = {word_of(entry) for entry in entries if _is_subscripted_by(entry, indices)}
     vectors.update(word_of(entry) for part in parts if _is_continued(part) for entry in _entries_in(part))
-    functions = {spelling(head) for tree in left_sides if (head := _called(tree))} - _OPERATORS
+    functions = {spelling(head) for tree in left_sides if (head := _called(tree)) and word_of(head) not in MOMENTS}
+    # f'(x) = ... beside f(x) = ... is a claim about a derivative, and defines nothing.
+    functions -= {name for name in functions if unprimed(name)[1] and unprimed(name)[0] in functions} | _OPERATORS
     symbols = {name for tree in trees for name in _variables(tree)} - functions - {"e", "pi"}
     ranges = dict(_ranges(parts))
-    variables = [Symbol(spelling(part.variable)) for part in parts if isinstance(part, Integration)]
     size = ranges["k"][1] if "k" in ranges else None
-    return Vocabulary(
+    steps = [(word_of(part), word_of(raised_step(part))) for part in parts if word_of(part) not in ("", "e")]
+    vocabulary = Vocabulary(
         symbols=frozenset(symbols),
         indices=indices,
         vectors=frozenset(vectors - {""}),
         functions=frozenset(functions),
         ranges=ranges,
         categories=("k", size.name if isinstance(size, Symbol) else "K"),
-        variable=variables[0] if len(set(variables)) == 1 else None,
+        called=_only_called(parts),
+        iterates=frozenset(name for name, step in steps if step in indices | STEPS),
+        integrated=frozenset(spelling(part.variable) for part in parts if isinstance(part, Integration)) - {""},
     )
+    return replace(vocabulary, matrices=matrices_in(trees, vocabulary))
+
+
+def _only_called(parts: list[Tree]) -> frozenset[str]:
+    """The names that are applied to a lone name somewhere, as q is in q(x), and never stand without brackets."""
+    calls = [(a, b) for part in parts for a, b in pairwise(factors_of(part)) if isinstance(scripts_of(b)[0], Group)]
+    heads = {a.span.start for a, _ in calls}
+    scripts = {id(part.base) for part in parts if isinstance(part, Scripted)}
+    alone = {spelling(p) for p in parts if word_of(p) and id(p) not in scripts and p.span.start not in heads}
+    applied = {
+        spelling(a) for a, b in calls if isinstance(b, Group) and is_name(a) and is_name(b.content) and b.opener == "("
+    }
+    return frozenset(applied - alone - {""}) | ({"Gamma"} & {word_of(a) for a, _ in calls})
 
 
 def _is_subscripted_by(entry: Scripted, indices: frozenset[str]) -> bool:
@@ -106,8 +127,11 @@ def _ranges(parts: list[Tree]) -> Iterator[tuple[str, tuple[Expr, Expr]]]:
                     found.setdefault(name, set()).add((first, last))
             case Integration(below=Tree() as first, above=Tree() as last, variable=Word(text=name)):
                 found.setdefault(name, set()).add((first, last))
+    integrated = {word_of(part.variable) for part in parts if isinstance(part, Integration)}
     context = Context(meaning, Dialect.LATEX, Vocabulary())
     for name, ((first, last), *others) in found.items():
         with suppress(ReadingError):
-            if not others:
-                yield name, (bound(first, context), bound(last, context))
+            ends = bound(first, context), bound(last, context)
+            # The ends of one integral, such as 0 and x, say nothing of another unless they are numbers.
+            if not others and (name not in integrated or all(end.is_number for end in ends)):
+                yield name, ends

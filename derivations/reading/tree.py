@@ -6,6 +6,7 @@ reaches are left to the second pass, so one tree can be read again when more is 
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 
 from derivations.reading.place import Span
 
@@ -14,15 +15,16 @@ from derivations.reading.place import Span
 class Tree:
     span: Span = field(compare=False, repr=False)
 
-    @property
+    @cached_property
     def children(self) -> list["Tree"]:
         values = (getattr(self, part.name) for part in fields(self))
         return [v for value in values for v in (value if type(value) is tuple else (value,)) if isinstance(v, Tree)]
 
     def walk(self) -> Iterator["Tree"]:
-        yield self
-        for child in self.children:
-            yield from child.walk()
+        pending: list[Tree] = [self]
+        while pending:
+            yield (tree := pending.pop())
+            pending += reversed(tree.children)
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Word(Tree):
 
     text: str
     upright: bool = field(default=False, compare=False)
+    bold: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,14 @@ class Integration(Tree):
 
 
 @dataclass(frozen=True)
+class Cases(Tree):
+    """A value for each condition, and perhaps one more for "otherwise"."""
+
+    values: tuple[Tree, ...]
+    conditions: tuple[Tree, ...]
+
+
+@dataclass(frozen=True)
 class Run(Tree):
     """Things side by side: factors, functions and their arguments, big operators, and marks."""
 
@@ -113,7 +124,7 @@ class Relation(Tree):
 
 @dataclass(frozen=True)
 class Listing(Tree):
-    """Items separated by ``,``, ``;``, ``:`` or the conditional bar ``|``."""
+    """Items separated by ``,``, ``;``, ``:``, ``∩``, ``‖``, ``or``, or the conditional bar ``|``."""
 
     items: tuple[Tree, ...]
     separators: tuple[str, ...]

@@ -22,6 +22,7 @@ class Rival(StrEnum):
     OTHER_DENOMINATOR = "the factors after a slash are grouped the other way"
     OTHER_PARAMETER = "a named density takes a scale for a rate, or a deviation for a variance"
     PRECISION = "a normal density takes a precision for a variance"
+    KRONECKER_DELTA = "δ with two indices is 1 where they are equal, and otherwise 0"
     BINARY_LOGARITHM = "log has base 2"
     DECIMAL_LOGARITHM = "log has base 10"
 
@@ -35,9 +36,12 @@ class Vocabulary:
     ``indices``: letters that make an entry of whatever they are the subscript of. So does any bound index.
     ``vectors``: names whose subscripts are indices, even 1 or K.
     ``functions``: names that are called when a bracket follows.
+    ``called``: names that occur only before brackets, and so are functions, though nothing defines them.
+    ``iterates``: names with an index above, as in θ^(t).
+    ``matrices``: capitals that are used as matrices.
     ``ranges``: for an index or a variable of integration, the limits to use where none are written.
     ``categories``: the index and size of a vector that is written whole, as in Dir(θ | α).
-    ``variable``: the variable of an evaluation bar that names none.
+    ``integrated``: the variables of integration, one of which an evaluation bar refers to if it names none.
     ``is_closed``: there are no calls but those of standard functions, as in a model.
     ``rivals``: where to take the second reading.
     """
@@ -46,9 +50,12 @@ class Vocabulary:
     indices: frozenset[str] = frozenset("ijkl")
     vectors: frozenset[str] = frozenset()
     functions: frozenset[str] = frozenset()
+    called: frozenset[str] = frozenset()
+    iterates: frozenset[str] = frozenset()
+    matrices: frozenset[str] = frozenset()
     ranges: Mapping[str, tuple[Expr, Expr]] = field(default_factory=dict)
     categories: tuple[str, str] = ("k", "K")
-    variable: Expr | None = None
+    integrated: frozenset[str] = frozenset()
     is_closed: bool = False
     rivals: frozenset[Rival] = frozenset()
 

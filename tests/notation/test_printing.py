@@ -10,12 +10,12 @@ from sympy import (
     Limit,
     Max,
     Or,
-    Piecewise,
     Product,
     Rational,
     Sum,
     Symbol,
     Tuple,
+    besselj,
     beta,
     binomial,
     exp,
@@ -205,7 +205,7 @@ def test_signs():
     assert [latex_sign(sign) for sign in Sign] == ["=", r"\propto", r"\approx", "<", r"\le", ">", r"\ge"]
 
 
-@pytest.mark.parametrize("expr", [Piecewise((a, a > 0), (b, True)), a + Dummy(), a * 0.1])
+@pytest.mark.parametrize("expr", [besselj(a, b), a + Dummy(), a * 0.1])
 def test_what_has_no_notation_is_refused(expr):
     with pytest.raises(NotationError):
         latex(expr)

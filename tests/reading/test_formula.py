@@ -34,7 +34,8 @@ from derivations.reading.exact import evaluated
 from derivations.reading.formula import interpret, read_formula
 from derivations.reading.parser import parse
 from derivations.reading.place import ReadingError, Span
-from derivations.reading.tokens import Dialect, tokenize
+from derivations.reading.scanner import tokenize
+from derivations.reading.tokens import Dialect
 from derivations.reading.vocabulary import Rival, Vocabulary
 
 a, b, i, j, k, n, x, y, K, N, theta, mu, sigma = symbols("a b i j k n x y K N theta mu sigma")
@@ -201,7 +202,8 @@ def test_what_would_not_end_is_not_evaluated(text):
 def test_any_text_is_read_or_refused(dialect):
     pieces = r"""x k d e p B 1 2.5 + - * / ^ _ ! ' ( ) ( ) { } { } [ ] | , ; = < ... \frac \sum \prod \int \log \max
         \lim \to \partial
-        \left \right . \hat \sqrt \infty \binom \color \Gamma \mid \\ _{k=1} ^{K} (x) {x} Dir""".split()  # noqa: SIM905
+        \left \right . \hat \sqrt \infty \binom \color \Gamma \mid \\ _{k=1} ^{K} (x) {x} Dir
+        \begin{cases} \end{cases} & \in \| E \mathbb{E} _{i.} ^{(t)} ^{-1} ^T \mathbf \quad \text{or} dx \Phi""".split()  # noqa: SIM905
     rng, outcomes = random.Random(0), set()
     for _ in range(3000):
         try:
