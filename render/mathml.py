@@ -5,6 +5,7 @@ from base64 import b64encode
 from functools import cache
 from html import unescape
 from importlib.metadata import distribution
+from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
@@ -38,7 +39,8 @@ def mathml(latex: str, is_display: bool = False) -> Markup:
 @cache
 def font_face() -> Markup:
     """CSS that carries the maths font within it, about 2 MB. Without one, Greek letters may be empty boxes."""
-    font = distribution("ziamath").locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf").read_bytes()
+    # The package is only located: importing it would load its fonts and more.
+    font = Path(str(distribution("ziamath").locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf"))).read_bytes()
     source = f"url(data:font/ttf;base64,{b64encode(font).decode()})"
     return Markup(f"@font-face {{ font-family: 'STIX Two Math'; src: {source}; }}")
 

@@ -8,8 +8,8 @@ from charset_normalizer import from_bytes
 
 from derivations.errors import InputError
 
-# Given every encoding to choose from, a short formula is taken for Japanese or Cyrillic.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# With a legacy code page to choose, valid UTF-8 such as "−3" is sometimes taken for that.
+_ENCODINGS = ["utf_8", "utf_16"]
 _FILE_NAME = re.compile(
     r"[^\n~;=]*\.[A-Za-z][A-Za-z0-9]{0,5}|(?:[.~]{0,2}/|[A-Za-z]:\\)[^\n;=]*|[A-Za-z][\w-]{2,}/[A-Za-z][\w/-]*"
 )
@@ -24,8 +24,8 @@ def read_text(path: str | Path) -> str:
 
 def decoded(data: bytes, name: str) -> str:
     """The text, with line feeds for line ends."""
-    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
+    match = from_bytes(data, cp_isolation=_ENCODINGS).best()
+    if match is None or "\0" in str(match):
         raise InputError(f"{name}: this is not a text file in UTF-8 or UTF-16; save it as plain text or CSV, in UTF-8")
     return str(match).replace("\r\n", "\n").replace("\r", "\n")
 

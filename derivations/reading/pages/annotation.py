@@ -12,12 +12,13 @@ _WRAPPERS = {"resizebox": 2, "scalebox": 1, "ensuremath": 0, "lefteqn": 0, "shov
 _COMMAND = re.compile(r"\\(tag\*|[A-Za-z]+)|\\.")
 _MARKS = re.compile(r"\\(?:checkmark|qedhere|qed|blacksquare|xspace)\b|[✓✔✗✘∎]")
 
+_MOST_GAPS = 40  # in one row
 _TEXT = r"\\(?:text(?:rm|it|bf|sf|normal|up)?|mbox|hbox)\s*(?=\{)"
 _SPACE = r"(?:\s|~|\\[,;:! ]|\\q?quad\b|\\hspace\*?\{[^{}]*\})"
 _STRUCTURE = re.compile(r"\\(begin|end)\s*\{([^{}]*)\}|\\\\|\\q?quad\b|\\.|[{}&]", re.DOTALL)
 _ALIGNMENT = re.compile(r"align|split|gather|equation|eqnarray|multline|array")
 _ASIDE = re.compile(
-    rf"""(?P<gap>(?:&|{_SPACE})++)
+    rf"""(?P<gap>(?:&|{_SPACE}){{1,400}}+)
     (?:(?:\\(?:color\{{\w+\}}|textcolor\{{\w+\}}|small|footnotesize|scriptsize|triangleright|leftarrow)|[{{\s])*+
     (?P<bracket>(?:\\left|\\[bB]igl?)?[(\[])?\s*(?:(?P<words>{_TEXT})|\\because\b|∵)
     |(?P<number>\((?:\d+(?:\.\d+)*[a-z]?|\*+)\)\s*\Z)
@@ -31,7 +32,8 @@ _CLAUSE = re.compile(
     r"[\s(,]*(?:where|for|if|iff|with|when|whenever|and|or|otherwise|else|subject to|s\.\s?t|such that|provided)\b"
 )
 _RELATION = re.compile(r"[=<>≈∝≤≥]|\\(?:[lg]eq?|[lg]t|approx|propto|sim|in)\b")
-_CLAUSE_IN_TEXT = re.compile(rf"({_TEXT}\{{{_CLAUSE.pattern}[^{{}}$]*)\$([^$]+)\$([\s.,;]*)\}}")
+_CLAUSE_IN_MOST_GAPS = 40  # in one row
+_TEXT = re.compile(rf"({_TEXT}\{{{_CLAUSE.pattern}[^{{}}$]*)\$([^$]+)\$([\s.,;]*)\}}")
 
 
 def without_annotation(formula: str) -> str:
@@ -48,7 +50,9 @@ def without_annotation(formula: str) -> str:
 def _typesetting(formula: str) -> Iterator[tuple[int, int]]:
     for command in _COMMAND.finditer(formula):
         name = command[1]
-        if name in _REMARKS or (name == "tag" and re.match(r"\s*\{[^}]*[$\\]", formula[command.end() :][:200])):
+        if name in _REMARKS or (
+            name == "tag" and re.match(r"\s*\{[^}]*[$\\]", formula[command.end() : command.end() + 200])
+        ):
             yield command.start(), after_arguments(formula, command.end(), 1)
         elif name in _WRAPPERS:
             start = after_arguments(formula, command.end(), _WRAPPERS[name])
@@ -63,7 +67,7 @@ def _typesetting(formula: str) -> Iterator[tuple[int, int]]:
 
 def _reasons(formula: str) -> Iterator[tuple[int, int]]:
     for start, gaps, end in _rows(formula):
-        for gap in gaps:
+        for gap in gaps[:_MOST_GAPS]:
             aside = _ASIDE.match(formula, gap, end)
             if aside and _is_reason(formula[start:gap], aside, formula[aside.end() : end]):
                 yield gap, end

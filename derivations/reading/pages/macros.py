@@ -90,7 +90,7 @@ class _Expander:
             self._call(command, frame)
         elif found := defined(command[0], frame.source.text, command.end(), self.macros):
             self.macros.update(found[0])
-            frame.position = found[1]
+            self.output.append(frame.advance(found[1])[:1].overwritten(" "))
         else:
             self._fault(frame, f"this {command[0]} is incomplete")
 

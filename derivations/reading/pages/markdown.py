@@ -15,7 +15,6 @@ _PIECE = re.compile(
     rf"""(?P<opening>^[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(?P<fence>`{{3,}}+(?![^\n]*`)|~{{3,}}+)(?P<language>[^\n]*)\n)
         (?P<fenced>.*?)(?P<closing>^[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)
     |(?P<quote>(?:^[ \t]*>[^\n]*\n)+)
-    |(?P<indented>(?:\A|(?<=\n\n))(?:(?:[ ]{{4}}|\t)[^\n]*\n)+)
     |(?P<maths>\$\$(?:(?!\$\$|```){_IN_PARAGRAPH})*+\$\$
         |\\\[(?:(?!\\\]|(?<!\\)\\\[){_IN_PARAGRAPH})*+\\\]
         |\\begin\{{(?P<environment>{ENVIRONMENT})\}}(?:(?!\\(?:begin|end)\{{(?P=environment)\}}){_IN_PARAGRAPH})*+
@@ -27,9 +26,13 @@ _PIECE = re.compile(
         |\bhttps?://[^\s<>()$]*(?:\$[^\s<>()$\\]*)*)""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+_INDENTED_OR_PIECE = re.compile(
+    r"(?P<indented>(?:\A|(?<=\n\n))(?:(?:[ ]{4}|\t)[^\n]*\n)+)|" + _PIECE.pattern, _PIECE.flags
+)
 _MATHS_LANGUAGE = re.compile(r"\s*\{?\.?(?:math|katex|=latex|=tex)\b")
+_LAST_OUTER_LINE = re.compile(r"(?s:.*)^ ?(\S.*)", re.MULTILINE)
 _CONTAINER = re.compile(r"[-*+] |\d+[.)] |!!!|\?\?\?|<|:|\[\^|\$\$|\\")
-_COMMENT = re.compile(r"(?:^|(?<=\s))(?<!\d )%[^\n$]*$", re.MULTILINE)
+_COMMENT = re.compile(r"(?:^|(?<=\s))(?<!\d )%[^\n$]{0,500}+$", re.MULTILINE)
 
 
 def without_code(text: str) -> str:
@@ -39,26 +42,21 @@ def without_code(text: str) -> str:
 
 def _cleaned(text: str, depth: int) -> str:
     parts, position, start = [], 0, 0
-    while piece := _PIECE.search(text, start):
-        if piece["indented"] and (depth or not _is_code(text, piece)):
-            start = piece.start() + 1
-            # The line may still open a fence or a quotation.
-            piece = _PIECE.match("\0\n" + text[piece.start() : piece.start() + 50_000], 2)
-            if piece is None:
-                continue
-            begin = start - 1
-        else:
-            begin = piece.start()
-        parts += [text[position:begin], _replacement(piece, depth)]
-        position = start = begin + len(piece[0])
+    while found := (_PIECE if depth else _INDENTED_OR_PIECE).search(text, start):
+        is_code = found.lastgroup == "indented" and _is_code(text, found)
+        # Where indentation is only layout, the line may still open a fence or a quotation.
+        piece = _PIECE.match(text, found.start()) if found.lastgroup == "indented" and not is_code else found
+        start = found.start() + 1
+        if piece:
+            parts += [text[position : piece.start()], blank(piece[0]) if is_code else _replacement(piece, depth)]
+            position = start = piece.end()
     return "".join([*parts, text[position:]])
 
 
 def _is_code(text: str, indented: re.Match[str]) -> bool:
     """An indented block is code, unless it holds TeX or belongs to a list item or some other container."""
-    earlier = text[max(0, indented.start() - 5000) : indented.start()].split("\n")
-    outer = next((line for line in reversed(earlier) if line.strip() and not line.startswith(("  ", "\t"))), "")
-    return not (_CONTAINER.match(outer.lstrip()) or re.match(r"\s*(?:\$\S|\\|&)", indented[0]))
+    outer = _LAST_OUTER_LINE.match(text, max(0, indented.start() - 2000), indented.start())
+    return not ((outer and _CONTAINER.match(outer[1])) or re.match(r"\s*(?:\$\S|\\|&)", indented[0]))
 
 
 def _replacement(piece: re.Match[str], depth: int) -> str:
