@@ -32,8 +32,7 @@ _CLAUSE = re.compile(
     r"[\s(,]*(?:where|for|if|iff|with|when|whenever|and|or|otherwise|else|subject to|s\.\s?t|such that|provided)\b"
 )
 _RELATION = re.compile(r"[=<>≈∝≤≥]|\\(?:[lg]eq?|[lg]t|approx|propto|sim|in)\b")
-_CLAUSE_IN_MOST_GAPS = 40  # in one row
-_TEXT = re.compile(rf"({_TEXT}\{{{_CLAUSE.pattern}[^{{}}$]*)\$([^$]+)\$([\s.,;]*)\}}")
+_CLAUSE_IN_TEXT = re.compile(rf"({_TEXT}\{{{_CLAUSE.pattern}[^{{}}$]*)\$([^$]+)\$([\s.,;]*)\}}")
 
 
 def without_annotation(formula: str) -> str:
