@@ -33,7 +33,7 @@ def collect(expr: Expr, variables: Sequence[Expr], scope: Scope) -> Combination:
         if split.log != expr and all(sign_of(base, scope) == 1 for base, _, _ in split):
             return collect(split.log, variables, scope)
     base, exponent = expr.as_base_exp()
-    if base.is_Add and exponent.is_Integer and 1 < exponent <= _HIGHEST_POWER:
+    if isinstance(base, Add | Sum) and exponent.is_Integer and 1 < exponent <= _HIGHEST_POWER:
         return reduce(_product, [collect(base, variables, scope)] * int(exponent))
     parts = [exp(term) for term in Add.make_args(exponent)] if base == E else Mul.make_args(Powers.of(expr, scope).expr)
     if base.is_Add:

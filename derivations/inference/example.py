@@ -15,16 +15,25 @@ from derivations.algebra.unfolding import unfold
 from derivations.errors import OutOfReachError
 from derivations.inference.board import Board, Reason, UnverifiedStepError, words
 from derivations.inference.numerics.calculator import Calculator, MissingValueError
-from derivations.inference.numerics.digits import is_readable, rounded
+from derivations.inference.numerics.digits import is_readable, rounded, to_hundredths
 from derivations.inference.problem import Problem
 from derivations.inference.solution import Quantity
-from derivations.inference.worked import as_typed, equation, is_numerical, sums_in, with_numbers, write_number
+from derivations.inference.worked import (
+    as_typed,
+    equation,
+    is_numerical,
+    logarithm_of,
+    sums_in,
+    with_numbers,
+    write_number,
+)
 from derivations.notation import arrange
 from derivations.proof.claim import Claim, Sign
 from derivations.proof.derivation import Part, Phrase, Step, Table
 
 _MOST_LISTED = 40  # observations that are printed
 _LONGEST_CELL = 13
+_LARGEST_LOGARITHM = 700  # a number beyond the range of a float is shown by its logarithm
 
 
 @dataclass(frozen=True)
@@ -103,9 +112,7 @@ class Example:
         except OutOfReachError as obstacle:
             return self.without_value(quantity, words("example.out_of_reach", name=name, why=str(obstacle)))
         quantity = with_value(quantity, tuple(numbers) if self.is_vector(formula) else numbers[0])
-        if with_log and numbers[0] > 0:
-            return replace(quantity, log_value=float(log(numbers[0].evalf(30))))
-        return quantity
+        return replace(quantity, log_value=logarithm_of(numbers[0])) if with_log else quantity
 
     def quietly(self, formula: Expr, scope: Scope) -> Quantity:
         """A result that is judged like any other, but is not worth a row."""
@@ -186,9 +193,16 @@ class Example:
         self._sums_shown |= set(sums_in(formula)) if name in self.statistics else set()
         for statistic in sums_in(formula):
             if statistic not in self._sums_shown and statistic != formula and not is_numerical(statistic):
-                self._sums_shown.add(statistic)
                 board.start(statistic)
                 write_number(board, calculator(statistic), "example.from_data")
+                self._sums_shown.add(statistic)
+        if abs(logarithm := logarithm_of(number) or 0) > _LARGEST_LOGARITHM:
+            # The sums that have been confirmed exactly need not be added up again.
+            sums = {total: calculator(total) for total in sums_in(formula) if total in self._sums_shown}
+            exact = {total: value for total, value in sums.items() if value.is_Rational and is_readable(value)}
+            board.remember({name: formula.xreplace(exact)} if exact and formula not in exact else {})
+            board.claim(log(name), Sign.ABOUT, to_hundredths(logarithm), label)
+            return
         board.start(name)
         inserted = with_numbers(arrange(formula), calculator)
         if inserted is not None and not (isinstance(formula, OrderStatistic | Sum) or name in self.statistics):

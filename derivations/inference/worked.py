@@ -1,6 +1,6 @@
 """The rows of a worked example: a formula with its numbers put in, and then its value."""
 
-from sympy import Basic, Eq, Expr, Indexed, Integral, Product, Sum, Symbol, Tuple
+from sympy import Basic, Eq, Expr, Indexed, Integral, Product, Sum, Symbol, Tuple, log
 
 from derivations.algebra.binding import free_variables
 from derivations.algebra.nodes import Density, Indicator, OrderStatistic, Term
@@ -25,6 +25,12 @@ def write_number(board: Board, number: Expr, label: Reason) -> None:
         decimal = rounded(number)
         is_exact = plain(decimal) == number
         board.then(Sign.EQUAL if is_exact else Sign.ABOUT, as_decimal(number) if is_exact else decimal, label)
+
+
+def logarithm_of(number: Expr) -> float | None:
+    """The logarithm of a positive number, however far beyond a float the number is."""
+    approximation = number.evalf(30)
+    return float(log(approximation)) if approximation > 0 else None
 
 
 def is_numerical(expr: Basic) -> bool:

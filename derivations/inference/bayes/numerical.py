@@ -50,8 +50,9 @@ class NumericalPosterior(Posterior):
                 before.claim(condition.gts, Sign.GREATER, condition.lts, "maximum.everywhere")
         ranges = {variable: self.ranges(bounds)[variable] for variable in self.variables}
         formula = Factors(Over(1, self.mass), _over_all(Factors(function, self.kernel.expr), ranges))
+        reason = "average.over_the_rest" if self.inner else "average.over_the_posterior"
         is_definition = function == name.subjects[0] or name.operator == "Var"
-        board.define(name, formula, "board.definition" if is_definition else "average.over_the_posterior")
+        board.define(name, formula, "board.definition" if is_definition else reason)
         return Average(formula, conditions)
 
     def evidence(self, board: Board) -> Expr:

@@ -133,7 +133,7 @@ def _with_name(
     wishes = [replace(spelling, subscript=label)] if spelling.subscript in ("", "0") else []
     wishes += [replace(primed, subscript=primed.subscript + label * label.isdigit())]
     name = desk.names.symbol(*(str(replace(wish, superscript=superscript)) for wish in wishes))
-    if name in taken:
+    if name in taken or name in scope.definitions:
         return _with_name(desk, value, None, letter + "prime" * (base.name == letter), label, taken, scope)
     return (varying / name, {name: 1 / constant}) if power == -1 else (varying * name, {name: constant})
 

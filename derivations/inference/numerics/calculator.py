@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import lru_cache
 
 from sympy import (
     Add,
@@ -106,7 +107,10 @@ class Calculator:
         if isinstance(expr, beta | binomial | factorial):
             return self(as_gammas(expr))
         if isinstance(expr, Sum | Product | OrderStatistic):
-            return self._over_range(expr)
+            variables, values = free_variables(expr), self.scope.values
+            if variables <= values.keys() and not expr.has(Term, AppliedUndef):
+                return _statistic(expr, tuple((variable, values[variable]) for variable in variables))
+            return self.over_range(expr)
         if isinstance(expr, Integral):
             from derivations.inference.numerics.quadrature import integral
 
@@ -129,7 +133,7 @@ class Calculator:
             return args[0].evalf(_DIGITS) ** args[1].evalf(_DIGITS)
         return expr.func(*args)
 
-    def _over_range(self, ranged: Expr) -> Expr:
+    def over_range(self, ranged: Expr) -> Expr:
         body, index, first, last = peel(ranged)
         if self(last).is_infinite:
             from derivations.inference.numerics.quadrature import series
@@ -160,6 +164,12 @@ class Calculator:
         rows = list(zip(*columns, strict=False))[: len(positions)]
         position_of = dict(zip(rows, positions, strict=True))
         return {position_of[row]: count for row, count in Counter(rows).items()}
+
+
+@lru_cache(maxsize=32)
+def _statistic(ranged: Expr, values: tuple[tuple[Expr, Value], ...]) -> Expr:
+    """Every result needs the same few sums over the data."""
+    return Calculator(Scope(values=dict(values))).over_range(ranged)
 
 
 def _small(*numbers: Expr) -> bool:

@@ -18,6 +18,10 @@ def rounded(value: Expr | float) -> Expr:
     return _signed(Numeral(digits.rstrip(".").replace("e+", "e")), number < 0)
 
 
+def to_hundredths(value: float) -> Expr:
+    return _signed(Numeral(f"{abs(value):.2f}"), value < 0)
+
+
 def as_decimal(value: Expr) -> Expr:
     """0.8 for 4/5, as data are typed; a number with no short decimal is left as it is."""
     digits = typed(abs(value))

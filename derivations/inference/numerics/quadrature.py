@@ -23,6 +23,7 @@ _NODES = {1: 16_001, 2: 481}
 _BUDGET = 100_000_000  # nodes times observations
 _TOLERANCE = 1e-5
 _MOST_CUTS = 60  # beyond that, each kink is slight
+_MOST_HINTS = 1000  # observations that are looked at
 _TERMS = 200_000
 
 
@@ -79,7 +80,8 @@ def series(expr: Sum, calculator: Calculator) -> Expr:
 
 def data_hints(calculator: Calculator) -> Array:
     """A spread of the observed values."""
-    columns = [np.array(v, dtype=float).ravel() for v in calculator.scope.values.values() if isinstance(v, tuple)]
+    lists = (values for values in calculator.scope.values.values() if isinstance(values, tuple))
+    columns = [np.array(values[:: len(values) // _MOST_HINTS + 1], dtype=float).ravel() for values in lists]
     return np.concatenate([np.zeros(1), *(np.quantile(c, np.linspace(0, 1, 41), method="nearest") for c in columns)])
 
 
