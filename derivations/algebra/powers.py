@@ -44,13 +44,14 @@ class Powers:
             return cls._single(expr)
         inner = cls.of(base, scope)
         separable = exponent.is_Integer or all(sign_of(part, scope) == 1 for part, _, _ in inner)
-        return (inner if separable else cls._single(base)) ** exponent
+        power: Powers = (inner if separable else cls._single(base)) ** exponent
+        return power
 
     def __iter__(self) -> Iterator[tuple[Expr, Expr, Ranges]]:
         return ((base, exponent, ranges) for (base, ranges), exponent in self.exponents.items())
 
     def __mul__(self, other: "Powers") -> "Powers":
-        merged = dict(self.exponents)
+        merged = self.exponents.copy()
         for key, exponent in other.exponents.items():
             merged[key] = merged.get(key, S.Zero) + exponent
             if key[0] == -1 and merged[key].is_Integer:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from sympy import Add, Basic, Eq, Expr, Mul, Product, S, Sum, Symbol, Tuple, factor_terms
+from sympy import Add, Basic, Dummy, Eq, Expr, Mul, Product, S, Sum, Symbol, Tuple, factor_terms
 
 from derivations.algebra.binding import RANGED, depends, free_variables, peel, substitute
 from derivations.algebra.nodes import Indicator, Term
@@ -45,6 +45,23 @@ def tidy_sums(expr: Expr, split: bool = True) -> Expr:
         body, *limits = peel(expr)
         return total(tidy_sums(body, split), Tuple(*limits), split)
     return expr.func(*(tidy_sums(arg, split) for arg in expr.args))
+
+
+def unnested(expr: Expr) -> Expr:
+    """Multiplies out each sum that holds another, which leaves single sums that all run over the same letter."""
+
+    def multiplied_out(outer: Expr) -> Expr:
+        body, index, first, last = peel(outer)
+        inner = {part: Dummy() for part in body.atoms(Sum) if not depends(part, index)}
+        flat = total(body.xreplace(inner).expand(power_exp=False, log=False), Tuple(index, first, last))
+        return flat.xreplace({blank: _over(part, index) for part, blank in inner.items()})
+
+    return expr.replace(lambda part: isinstance(part, Sum) and part.function.has(Sum), multiplied_out)
+
+
+def _over(single: Expr, letter: Symbol) -> Expr:
+    body, index, first, last = peel(single)
+    return Sum(substitute(body, {index: letter}), (letter, first, last))
 
 
 def with_named_sums(expr: Expr, names: Mapping[Expr, Expr]) -> Expr:

@@ -88,8 +88,11 @@ def information_matrix(board: Board, desk: Desk, likelihood: Likelihood) -> Info
         name = names.function("I", "J")(*unknowns) if size == 1 else names.symbol(f"I_{i + 1}{j + 1}")
         mean = _expected(board, bend, scores, one, p)
         entry = likelihood.statistics.named(total(draws * mean, model.observations))
-        is_constant = not depends(bend, one.variate)
-        board.define(name, entry, words("information.constant" if is_constant else "information.add_up", x=one.variate))
+        reason = words("information.add_up" if depends(bend, one.variate) else "information.constant", x=one.variate)
+        is_worked = mean != 0 and is_elementary(mean)
+        board.define(name, Sum(draws * mean, model.observations) if is_worked else entry, reason)
+        board.equals(entry, "information.total")
+        board.remember({name: entry})
         entries[i, j] = entries[j, i] = entry
         labels[i, j] = labels[j, i] = name if entry != 0 else 0
 

@@ -1,5 +1,6 @@
 """A maximum for the data at hand: by its formula where that applies, and otherwise by search."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -13,11 +14,11 @@ from derivations.algebra.scope import Domain
 from derivations.algebra.symbols import name_of
 from derivations.algebra.written import Minus, Numeral, plain
 from derivations.errors import OutOfReachError
-from derivations.inference.board import Board, Reason, UnverifiedStepError, words
+from derivations.inference.board import Board, Reason, words
 from derivations.inference.estimation.maximum import Maximum
 from derivations.inference.example import Example, with_value
 from derivations.inference.numerics.calculator import Calculator, MissingValueError
-from derivations.inference.numerics.digits import rounded
+from derivations.inference.numerics.digits import SIGNIFICANT_DIGITS, rounded
 from derivations.inference.solution import Quantity
 from derivations.proof.claim import Claim, Sign
 from derivations.proof.derivation import Phrase
@@ -130,7 +131,7 @@ def _search(
     example.values |= {hat: values[unknown] for hat, unknown in zip(hats, unknowns, strict=True)}
     board = example.board(maximum.scope)
     height = substitute(formula, goal.hats)
-    found = {}
+    found, widths = {}, dict(zip(unknowns, peak.widths, strict=False))
     for unknown, hat, end in zip(unknowns, hats, peak.ends, strict=True):
         value, is_exact = values[unknown], bool(end) or goal.ranges[unknown].integer
         if is_exact or any(depends(kink, unknown) for kink in formula.atoms(Abs)):
@@ -139,20 +140,20 @@ def _search(
             board.given(hat, *shown, "example.at_the_end" if end else "example.by_search")
         else:
             board.scope = replace(board.scope, values={v: x for v, x in example.values.items() if v != hat})
-            _write_root(board, hat, value, derivative(plain(height), hat))
+            shown_value = _digits(value, widths.get(unknown, math.inf))
+            board.solves(hat, shown_value, [derivative(plain(height), hat)], "example.numerically", Sign.ABOUT)
             board.scope = board.scope.fixing(example.values)
         found[unknown] = with_value(Quantity(closed_form=is_exact), value)
         found[unknown] = replace(found[unknown], note=words("example.on_the_boundary") if end else None)
     return found
 
 
-def _write_root(board: Board, hat: Expr, value: Expr, slope: Expr) -> None:
-    """A peak that is narrow for its distance from zero needs more than the usual digits to be told from a jump."""
-    try:
-        board.solves(hat, rounded(value), [slope], "example.numerically", Sign.ABOUT)
-    except UnverifiedStepError:
-        size = Numeral(f"{float(abs(value)):.{_MANY_DIGITS}g}".replace("e+", "e"))
-        board.solves(hat, Minus(size) if value < 0 else size, [slope], "example.numerically", Sign.ABOUT)
+def _digits(value: Expr, width: float) -> Expr:
+    """The value rounded, with more than the usual digits if those are too coarse for the width of the peak."""
+    if abs(value) < width * 10 ** (SIGNIFICANT_DIGITS - 1):
+        return rounded(value)
+    size = Numeral(f"{float(abs(value)):.{_MANY_DIGITS}g}".replace("e+", "e"))
+    return Minus(size) if value < 0 else size
 
 
 def _beats_neighbours(board: Board, height: Expr, hat: Expr, domain: Domain) -> None:

@@ -14,7 +14,7 @@ from derivations.algebra.powers import in_factors, under_one_radical
 from derivations.algebra.rational import roots, shortest
 from derivations.algebra.scope import Domain, Scope
 from derivations.algebra.signs import sign_of
-from derivations.algebra.sums import tidy_sums
+from derivations.algebra.sums import tidy_sums, unnested
 from derivations.errors import OutOfReachError
 from derivations.inference.board import Board
 from derivations.inference.statement import within
@@ -189,6 +189,7 @@ def _stationary(slope: Slope, scope: Scope, named: Abbreviation) -> Stationary |
     unknown, domain = slope.unknown, slope.domain
 
     def readable(expr: Expr) -> Expr:
+        expr = unnested(expr)
         return shortest(named(in_factors(expr, scope)), named(expr))
 
     ends = (domain.lower, domain.upper)

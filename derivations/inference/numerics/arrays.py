@@ -12,6 +12,7 @@ from sympy import Basic, Expr, Float, Indexed, Product, Sum, exp, gamma, log
 from derivations.algebra.binding import peel
 from derivations.algebra.nodes import Indicator
 from derivations.algebra.powers import as_gammas
+from derivations.algebra.scope import Value
 from derivations.algebra.written import plain
 from derivations.errors import OutOfReachError
 from derivations.inference.numerics.calculator import Calculator, MissingValueError
@@ -54,6 +55,13 @@ _FUNCTIONS: dict[type, Callable[..., Any]] = {
 }
 
 
+def _floats(value: Value) -> Any:
+    """Dividing a fraction out is many times quicker than SymPy's own conversion."""
+    if isinstance(value, tuple):
+        return [_floats(entry) for entry in value]
+    return value.p / value.q if value.is_Rational else float(value)
+
+
 class ArrayFunction:
     """A formula for the data, as a function of some variables. It is NaN wherever the formula is undefined."""
 
@@ -64,7 +72,7 @@ class ArrayFunction:
         for entry in self._expr.atoms(Indexed):
             if entry.base not in calculator.scope.values:
                 raise MissingValueError(entry)
-            self._columns[entry.base] = np.array(calculator.scope.values[entry.base], dtype=float)
+            self._columns[entry.base] = np.array(_floats(calculator.scope.values[entry.base]))
         self.cost = max((column.size for column in self._columns.values()), default=1)
 
     def __call__(self, *coordinates: Array) -> Array:

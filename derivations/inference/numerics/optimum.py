@@ -56,6 +56,7 @@ def _polished(
         scale = np.sqrt(np.abs(np.diag(bend)))
         if abs(np.linalg.det(bend / np.outer(scale, scale))) < _SINGULAR:
             return replace(peak, failure=Failure.NOT_UNIQUE)
+        peak = replace(peak, widths=tuple(map(float, 1 / scale)))
         step = np.linalg.solve(bend, [entry(*point) for entry in gradient])
         if function(*(point - step)) >= function(*point) - 1e-10 * (1 + abs(function(*point))):
             point = point - step

@@ -60,11 +60,15 @@ class Failure(Enum):
 
 @dataclass(frozen=True)
 class Peak:
-    """``ends`` is -1 or 1 for a coordinate at the lower or upper end of its axis, otherwise 0."""
+    """``ends`` is -1 or 1 for a coordinate at the lower or upper end of its axis, otherwise 0.
+
+    ``widths`` are those of a smooth peak along each axis: one over the root of its curvature.
+    """
 
     point: tuple[float, ...]
     ends: tuple[int, ...]
     failure: Failure | None = None
+    widths: tuple[float, ...] = ()
 
 
 def highest_point(function: Surface, axes: Sequence[Axis], hints: Array, cost: int) -> Peak:

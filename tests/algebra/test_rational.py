@@ -1,0 +1,43 @@
+import pytest
+from sympy import Sum, exp, log, sqrt, symbols
+
+from derivations.algebra.rational import factored, is_zero, partial_fractions, roots
+from derivations.algebra.symbols import vector
+from derivations.errors import OutOfReachError
+
+a, n, t, N = symbols("a n t N")
+TOTAL = Sum(vector("x")[n], (n, 1, N))
+
+
+def test_sums_and_powers_keep_their_relations_when_factored():
+    assert factored((TOTAL**2 - N**2) / (TOTAL - N)) == TOTAL + N
+    assert is_zero(t ** (2 * a - 1) - (t**a) ** 2 / t)
+    assert not is_zero(t**a - a**t)
+
+
+@pytest.mark.parametrize(
+    ("expr", "expected"),
+    [
+        (N / t - TOTAL, {N / TOTAL}),
+        (t**2 - a, {sqrt(a), -sqrt(a)}),
+        (t**2 + t - a, {(sqrt(4 * a + 1) - 1) / 2, -(sqrt(4 * a + 1) + 1) / 2}),
+        (exp(t) / (1 + exp(t)) - a, {log(-a / (a - 1))}),
+        (log(t) - a, {exp(a)}),
+        (1 / t - a / sqrt(t), {a**-2}),
+        (sqrt(t) + 1, set()),
+        (1 / t, set()),
+    ],
+)
+def test_roots(expr, expected):
+    assert {root.expand() for root in roots(expr, t)} == {root.expand() for root in expected}
+
+
+@pytest.mark.parametrize("expr", [t - a * log(t), t**3 + t - a])
+def test_an_equation_without_a_closed_form_is_not_called_rootless(expr):
+    with pytest.raises(OutOfReachError):
+        roots(expr, t)
+
+
+def test_partial_fractions():
+    assert partial_fractions(t**2 / (1 + t**2) ** 2, t) == 1 / (1 + t**2) - 1 / (1 + t**2) ** 2
+    assert partial_fractions(t / (t + log(t)), t) == t / (t + log(t))

@@ -1,0 +1,42 @@
+import pytest
+from sympy import S, Sum, log, sqrt, symbols
+
+from derivations.algebra.nodes import Largest, Smallest
+from derivations.algebra.scope import POSITIVE, SIZE, UNIT, Domain, Scope
+from derivations.algebra.signs import sign_of
+from derivations.algebra.symbols import vector
+
+a, n, p, q, r, N = symbols("a n p q r N")
+x, ALL = vector("x")[n], (n, 1, N)
+SCOPE = Scope({a: POSITIVE, p: UNIT, q: UNIT, N: SIZE, x: Domain(S.Zero, a)})
+
+
+@pytest.mark.parametrize(
+    ("expr", "sign"),
+    [
+        (p * (1 - p), 1),
+        (log(p), -1),
+        (N - 1, 1),
+        (Sum(x - a, ALL), -1),
+        (r - sqrt(r**2 + a), -1),
+        (r - sqrt(r**2 - 2 * r * a + a**2 + p) - a, -1),
+        (a - Largest(x, ALL), 1),
+        (Largest(x, ALL) - Smallest(x, ALL), 1),
+        (Smallest(x, ALL) - Largest(x, ALL), -1),
+        (2 * Smallest(x, ALL) - Largest(x, ALL), None),
+        (Largest(x, ALL) - 2 * Smallest(x, ALL), None),
+        (log(a), None),
+        (p - q, None),
+        (r**3, None),
+    ],
+)
+def test_sign(expr, sign):
+    assert sign_of(expr, SCOPE) == sign
+
+
+def test_a_condition_gives_a_sign():
+    assert sign_of(p - q, SCOPE.assuming(p < q)) == -1
+
+
+def test_monotonicity_is_not_followed_through_a_pole():
+    assert sign_of(1 / p - a / (1 - p - q), SCOPE.assuming(p + q < 1)) is None
