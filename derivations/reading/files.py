@@ -25,8 +25,10 @@ def read_text(path: str | Path) -> str:
 def decoded(data: bytes, name: str) -> str:
     """The text, with line feeds for line ends."""
     match = from_bytes(data, cp_isolation=_ENCODINGS).best()
-    if match is None or "\0" in str(match):
+    if match is None:
         raise InputError(f"{name}: this is not a text file in UTF-8 or UTF-16; save it as plain text or CSV, in UTF-8")
+    if "\0" in str(match):
+        raise InputError(f"{name}: this is not a text file, as it holds NUL characters; save it again in UTF-8")
     return str(match).replace("\r\n", "\n").replace("\r", "\n")
 
 

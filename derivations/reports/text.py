@@ -72,6 +72,8 @@ def _gutter(mark: Mark) -> str:
 def _quote(mark: Mark, kind: str) -> list[str]:
     """The source line, cut down to the part around the mark, and carets under the mark."""
     line, column = _safe(mark.place.source).rstrip(), mark.place.column - 1
+    if not line:
+        return []
     start = max(0, min(column - max(20, (_QUOTED - mark.width) // 2), len(line) - _QUOTED))
     end = start + _QUOTED
     before = ("…" if start else "") + line[start:column]

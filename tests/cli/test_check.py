@@ -19,6 +19,7 @@ def folder(tmp_path, monkeypatch):
         Path(name).write_text(SOUND)
     Path("slip.md").write_text(SLIP)
     Path("picture.md").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
+    Path("wide.md").write_text(SLIP, encoding="utf-16-le")
     Path("empty").mkdir()
 
 
@@ -46,6 +47,7 @@ def test_latex_on_standard_input_is_known_by_its_preamble():
     [
         (["gone.md"], "gone.md: no such file"),
         (["picture.md"], "not a text file"),
+        (["wide.md"], "in UTF-8"),
         (["empty"], "has no file that ends in"),
         (["sound.md", "--model", "x ~ Bernouli(p)"], "Bernoulli"),
     ],

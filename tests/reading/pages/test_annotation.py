@@ -27,7 +27,8 @@ def test_a_reason_is_blanked(reason):
 
 
 def test_a_row_that_holds_only_a_reason_is_blanked():
-    assert without_annotation(r"x &= y \\ &\quad \text{✓ use } a = b \\ &= z").split() == [r"x", r"&=", r"y", r"\\", r"\\", r"&=", r"z"]
+    rest = without_annotation(r"x &= y \\ &\quad \text{✓ use } a = b \\ &= z")
+    assert " ".join(rest.split()) == r"x &= y \\ \\ &= z"
 
 
 @pytest.mark.parametrize(
