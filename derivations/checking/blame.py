@@ -11,12 +11,12 @@ from derivations.algebra.symbols import name_of
 from derivations.algebra.written import Factors, Numeral, Over
 from derivations.checking.comparison import Answer, Examiner, Question
 from derivations.checking.heads import names_in
-from derivations.checking.outline import Operand
+from derivations.checking.ledger import Fact
 from derivations.checking.repairs import Repair, find_repair
 from derivations.checking.setting import Setting
 from derivations.errors import OutOfReachError
 from derivations.proof.claim import Sign
-from derivations.proof.judge import Judgement, Verdict, unchecked
+from derivations.proof.judge import Judgement, Verdict, given, unchecked
 from derivations.proof.wording import spelt
 
 _REPAIRS = 250
@@ -32,91 +32,107 @@ class Evidence(IntEnum):
 
 
 @dataclass(frozen=True)
-class Blame:
-    """``stranger`` is a name that the step holds without, when it is swapped for one that the step has."""
+class Ruling:
+    """The last word on a relation.
+
+    ``stranger`` swaps one name for another, after which the step holds. ``facts`` are the formulas that it fails by.
+    """
 
     judgement: Judgement
     repair: Repair | None = None
     stranger: Repair | None = None
+    facts: tuple[Fact, ...] = ()
+
+    @property
+    def is_wrong(self) -> bool:
+        return self.judgement.verdict is Verdict.WRONG
 
 
-def blame(examiner: Examiner, question: Question, answer: Answer, evidence: Evidence) -> Blame:
-    setting = answer.setting
-    if setting is None or not answer.is_refuted:
-        return Blame(answer.judgement)
+GIVEN = Ruling(given())
+
+
+def undecided(why: str) -> Ruling:
+    return Ruling(unchecked(why))
+
+
+def blame(examiner: Examiner, question: Question, answer: Answer, evidence: Evidence) -> Ruling:
+    if (setting := answer.refuted_in) is None:
+        return Ruling(answer.judgement)
+    ruling = _ruling(examiner, question, answer, setting, evidence)
+    if answer.fallback and not (ruling.is_wrong and ruling.repair):
+        ruling = Ruling(answer.fallback, stranger=ruling.stranger)
+    return replace(ruling, facts=tuple(setting.expansion.used))
+
+
+def _ruling(examiner: Examiner, question: Question, answer: Answer, setting: Setting, evidence: Evidence) -> Ruling:
     if setting.opaque[0] != setting.opaque[1] or (setting.opaque[0] and _has_integral(setting)):
-        return _by_rules_of_probability(examiner, question, answer, evidence)
-    if not any(setting.variables) and not setting.opaque[0]:
-        return Blame(answer.judgement, _repair(examiner, question, setting))
-    if evidence is Evidence.NONE:
-        return Blame(unchecked("it is not an identity, so it is taken as a condition"))
+        return _by_rules_of_probability(examiner, question, setting)
+    if setting.expansion.has_open_limits and _has_integral(setting):
+        return undecided("it depends on the limits of an integral, which the page does not give")
+    is_arithmetic = not any(setting.variables) and not setting.opaque[0]
+    if evidence is Evidence.NONE and not is_arithmetic:
+        return undecided("it is not an identity, so it is taken as a condition")
 
+    repair = _repair(examiner, question, setting, in_general=answer.fallback is not None)
     left, right = setting.variables
     new, lost = right - left, left - right
-    repair = _repair(examiner, question, setting)
-    is_doubtful = evidence is Evidence.WEAK or setting.expansion.is_guess or _leans_on_another_section(setting)
+    if is_arithmetic:
+        return Ruling(answer.judgement, repair)
     if new:
-        return _with_new_names(answer, repair, new, question)
-    if lost and (not right or (_has_new_numbers(question) and question.sign is not Sign.PROPORTIONAL)):
-        # Numbers seem to have been put in.
-        if not (repair and right):
-            return Blame(unchecked(f"it needs values for {_listed(lost)}, which the page does not give as formulas"))
+        return _with_new_names(answer.judgement, repair, new, question)
+    seem_put_in = not right or (not repair and _has_new_numbers(question) and question.sign is not Sign.PROPORTIONAL)
+    if lost and seem_put_in:
+        return undecided(f"it needs values for {_listed(lost)}, which the page does not give as formulas")
+    is_doubtful = evidence is Evidence.WEAK or setting.expansion.is_guess or _leans_on_another_section(setting)
     if is_doubtful and not repair:
-        return Blame(unchecked("it does not follow from the formulas alone, and no small slip explains that"))
-    stranger = repair if repair and repair.is_renaming and name_of(repair.new) in lost else None
-    return Blame(answer.judgement, repair, stranger)
+        return undecided("it does not follow from the formulas alone, and no small slip explains that")
+    if repair and repair.is_renaming and name_of(repair.new) in lost - names_in(question.sides[0]):
+        # The name is in an earlier formula alone, so the slip may as well be there.
+        return Ruling(unchecked(f"an earlier formula has {spelt(repair.new)} for {spelt(repair.old)}"), None, repair)
+    return Ruling(answer.judgement, repair)
 
 
-def _with_new_names(answer: Answer, repair: Repair | None, new: frozenset[str], question: Question) -> Blame:
+def _with_new_names(refutation: Judgement, repair: Repair | None, new: frozenset[str], question: Question) -> Ruling:
     """A name that only the right side has may have been given its meaning in words."""
-    undecided = unchecked(f"the page does not say in a formula how {_listed(new)} relates to the left side")
+    unexplained = unchecked(f"the page does not say in a formula how {_listed(new)} relates to the left side")
     if repair is None:
-        return Blame(undecided)
+        return Ruling(unexplained)
     if not names_in(repair.old) & new - names_in(repair.expr):
-        return Blame(answer.judgement, repair)
+        return Ruling(refutation, repair)
     if not repair.is_renaming:
-        return Blame(undecided)
+        return Ruling(unexplained)
     old, meant = name_of(repair.old), name_of(repair.new)
-    is_partial = meant in names_in(_expr(question.right))
+    is_partial = meant in names_in(question.sides[1])
     is_twin = old.lower() == meant.lower() and old.lower() not in "xyz"
-    return Blame(answer.judgement, repair) if is_partial or is_twin else Blame(undecided, stranger=repair)
+    return Ruling(refutation, repair) if is_partial or is_twin else Ruling(unexplained, stranger=repair)
 
 
-def _by_rules_of_probability(examiner: Examiner, question: Question, answer: Answer, evidence: Evidence) -> Blame:
+def _by_rules_of_probability(examiner: Examiner, question: Question, setting: Setting) -> Ruling:
     """A product of probabilities that fails even if all its variables are independent has no excuse."""
-    sides = [_expr(question.left), _expr(question.right)]
-    terms = [side.atoms(Term) for side in sides]
+    terms = [side.atoms(Term) for side in question.sides]
     outcomes = [{item for label in some for item in (*label.subjects, *label.given)} for some in terms]
-    is_plain = all(_is_product_of_terms(side) for side in sides) and outcomes[0] == outcomes[1]
+    is_plain = all(map(_is_product_of_terms, question.sides)) and outcomes[0] == outcomes[1]
     if question.sign is Sign.EQUAL and is_plain and sum(map(len, terms)) > 2:
-        setting = examiner.setting(question, replace(answer.setting.expansion.view, with_terms=False), independent=True)
-        if examiner.judged(question, setting).verdict is Verdict.WRONG:
-            return Blame(examiner.attempt(question, setting.expansion.view).judgement)
-    odd = sorted(
-        {spelt(item) for item, _ in answer.setting.opaque[0] ^ answer.setting.opaque[1] or answer.setting.opaque[0]}
-    )
-    return Blame(unchecked(f"it depends on what {_listed(odd[:3])} means, which the page does not define"))
+        view = replace(setting.expansion.view, with_terms=False)
+        if examiner.judged(question, examiner.setting(question, view, independent=True)).verdict is Verdict.WRONG:
+            return Ruling(examiner.attempt(question, view).judgement)
+    odd = sorted({spelt(item) for item, _ in setting.opaque[0] ^ setting.opaque[1] or setting.opaque[0]})
+    return undecided(f"it depends on what {_listed(odd[:3])} means, which the page does not define")
 
 
-def _repair(examiner: Examiner, question: Question, setting: Setting) -> Repair | None:
+def _repair(examiner: Examiner, question: Question, setting: Setting, in_general: bool) -> Repair | None:
+    """``in_general``: the repaired step must hold without the page's assumptions and constraints."""
+    views = [setting.expansion.view]
+    richer = replace(views[0], with_constraints=True, with_assumptions=True)
+    if not in_general and examiner.attempt(question, richer, [setting]).refuted_in:
+        views.append(richer)
+
     def holds(right: Expr) -> bool:
-        view = setting.expansion.view
-        answer = examiner.attempt(replace(question, right=right), view)
-        if answer.is_refuted and needs_more:
-            answer = examiner.attempt(
-                replace(question, right=right), replace(view, with_constraints=True, with_assumptions=True)
-            )
-        return answer.judgement.verified
+        return any(examiner.attempt(replace(question, right=right), view).judgement.verified for view in views)
 
-    richer = examiner.attempt(
-        question,
-        replace(setting.expansion.view, with_constraints=not question.off_constraints, with_assumptions=True),
-        [setting],
-    )
-    needs_more = richer.setting is not None and not question.off_constraints
-    most = _COSTLY_REPAIRS if _has_integral(setting) else _REPAIRS
+    left, right = question.sides
     try:
-        return find_repair(_expr(question.right), _expr(question.left), holds, most)
+        return find_repair(right, left, holds, _COSTLY_REPAIRS if _has_integral(setting) else _REPAIRS)
     except OutOfReachError:
         return None
 
@@ -133,7 +149,7 @@ def _has_integral(setting: Setting) -> bool:
 
 
 def _has_new_numbers(question: Question) -> bool:
-    left, right = (_expr(side).atoms(Integer, Numeral) for side in (question.left, question.right))
+    left, right = (side.atoms(Integer, Numeral) for side in question.sides)
     return bool(right - left - {0, 1, 2})
 
 
@@ -141,10 +157,6 @@ def _is_product_of_terms(expr: Expr) -> bool:
     if isinstance(expr, Factors | Over):
         return all(map(_is_product_of_terms, expr.args))
     return isinstance(expr, Term) and expr.operator in ("p", "P")
-
-
-def _expr(side: Operand | Expr) -> Expr:
-    return side.expr if isinstance(side, Operand) else side
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -1,74 +1,64 @@
 """Things that are suspicious without being refutable."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import combinations
 
-from sympy import Indexed, Product, Sum
+from sympy import Basic, Indexed, Integral, Product, Sum, Symbol, log, oo
 
-from derivations.algebra.binding import free_variables
+from derivations.algebra.binding import free_variables, peel
 from derivations.algebra.nodes import Term
-from derivations.algebra.symbols import Name, name_of
+from derivations.algebra.symbols import name_of
+from derivations.algebra.written import Power, plain
 from derivations.checking.findings import Caution
-from derivations.checking.heads import head_of, is_variable, names_in
+from derivations.checking.heads import is_variable, names_in
 from derivations.checking.ledger import Ledger
-from derivations.checking.outline import Operand, Statement
-from derivations.checking.repairs import Repair
-from derivations.reading.place import Span
+from derivations.checking.outline import Statement
+from derivations.reading.tree import Mark, Series, Tree
 
 _OPERATORS = ("+", "-", "·", "/")
+_KINDS = {Sum: "sum", Product: "product", Integral: "integral"}
+_LONG_TERM = 12  # parts; a term this long is not written twice on purpose
 
 
 def cautions(statement: Statement, ledger: Ledger) -> Iterator[Caution]:
-    yield from _escaped_indices(statement, ledger)
+    yield from _escaped_variables(statement, ledger)
     yield from _dangling_operators(statement)
-    yield from _second_definition(statement, ledger)
+    yield from _repeated_terms(statement)
+    yield from _unreal_integrands(statement)
 
 
-def from_nowhere(stranger: Repair, operands: Sequence[Operand], ledger: Ledger) -> Iterator[Caution]:
-    """A step holds with one name for another, and the page never introduces one of the two."""
-    pairs = ((stranger.old, stranger.new, operands[-1]), (stranger.new, stranger.old, operands[0]))
-    for odd, meant, operand in pairs:
-        name = name_of(odd)
-        is_variant = Name.of(name).stem.lower() == Name.of(name_of(meant)).stem.lower()
-        if not is_variant and not _is_introduced(name, ledger) and _is_introduced(name_of(meant), ledger):
-            yield Caution(place_of(name, operand), f"{name} appears from nowhere; did you mean {name_of(meant)}?")
-
-
-def place_of(name: str, operand: Operand) -> Span:
-    """Where the name is written in a side, if that can be told; otherwise the whole side."""
-    parts = Name.of(name)
-    spans = [token.span for token in operand.side.tokens if token.text == parts.stem]
-    return spans[0] if len(spans) == 1 else operand.side.span
-
-
-def _is_introduced(name: str, ledger: Ledger) -> bool:
-    """Whether the name is met in the prose, in a distribution or on the left of a definition."""
-    for statement in ledger.statements:
-        is_introduction = not statement.formula.is_display or any(sign.sign == "~" for sign in statement.signs)
-        first = statement.operands[0]
-        for operand in statement.operands if is_introduction else [first] if head_of(first.expr) else []:
-            if Name.of(name).stem in operand.spelling:
-                return True
-    return False
-
-
-def _escaped_indices(statement: Statement, ledger: Ledger) -> Iterator[Caution]:
-    """An index that one side binds, and a later side uses outside any sum or product although the first does not."""
-    exprs = [operand.expr for operand in statement.operands]
-    if exprs[0] is None or any(sign.sign not in "=∝" for sign in statement.signs):
+def second_definition(statement: Statement, ledger: Ledger) -> Iterator[Caution]:
+    """Two neighbouring rows that define one name from different variables: the second probably meant another name."""
+    before = ledger.statements[statement.position - 1]
+    if statement.position == 0 or before.formula != statement.formula or statement.is_implied:
         return
-    allowed = names_in(exprs[0]) | set(statement.operands[0].spelling)
-    allowed |= {n for aside in ledger.asides[statement.position] for o in aside.operands[:1] for n in o.spelling}
-    ranges = [part for expr in exprs if expr is not None for part in expr.atoms(Sum, Product)]
-    sizes = {v for part in ranges for limits in part.limits for end in limits[1:] for v in free_variables(end)}
-    kinds = {limits[0]: "sum" if isinstance(part, Sum) else "product" for part in ranges for limits in part.limits}
+    rows = [row.exprs for row in (before, statement) if len(row.signs) == 1 and row.signs[0].sign == "="]
+    if list(map(len, rows)) != [2, 2] or rows[0][0] != rows[1][0] or not is_variable(rows[0][0]):
+        return
+    first, second = names_in(rows[0][1]), names_in(rows[1][1])
+    if first - second and second - first and statement.host is None and not ledger.asides[before.position]:
+        yield Caution(statement.operands[0].side.span, f"{name_of(rows[0][0])} is defined twice, in different ways")
+
+
+def _escaped_variables(statement: Statement, ledger: Ledger) -> Iterator[Caution]:
+    """A variable that one side binds, and a later side uses outside its range although the first side does not."""
+    first = statement.operands[0]
+    if first.expr is None or any(sign.sign not in "=∝" for sign in statement.signs):
+        return
+    ranges = [part for expr in statement.exprs for part in sorted(expr.atoms(*_KINDS), key=str)]
+    kinds = {limits[0]: _KINDS[type(part)] for part in ranges for limits in part.limits}
+    allowed = set(names_in(first.expr)) | set(() if first.expr.has(*_KINDS) else first.spelling)
+    allowed |= {name for aside in ledger.asides[statement.position] for name in aside.operands[0].spelling}
+    allowed |= {name for part in ranges for limits in part.limits for end in limits[1:] for name in names_in(end)}
     for operand in statement.operands[1:]:
-        expr = operand.expr
-        free = free_variables(expr) if expr is not None and not expr.has(Term) else frozenset()
-        for index in sorted(free & set(kinds) - sizes, key=str):
-            is_subscript = any(index in entry.indices for entry in expr.atoms(Indexed))
-            if is_subscript and index.name not in allowed:
-                allowed |= {index.name}
-                yield Caution(operand.side.span, f"{index} is used outside its {kinds[index]}")
+        if (expr := operand.expr) is None or expr.has(Term):
+            continue
+        subscripts = {index for entry in expr.atoms(Indexed) for index in entry.indices}
+        for variable in sorted(free_variables(expr) & set(kinds), key=str):
+            is_integrated = kinds[variable] == "integral" and first.expr.has(Integral) and expr.has(Integral)
+            if (variable in subscripts or is_integrated) and variable.name not in allowed:
+                allowed.add(variable.name)
+                yield Caution(operand.side.span, f"{variable} is used outside its {kinds[variable]}")
 
 
 def _dangling_operators(statement: Statement) -> Iterator[Caution]:
@@ -78,20 +68,30 @@ def _dangling_operators(statement: Statement) -> Iterator[Caution]:
             yield Caution(tokens[-1].span, f"the row ends in '{tokens[-1].text}', so something is missing")
 
 
-def _second_definition(statement: Statement, ledger: Ledger) -> Iterator[Caution]:
-    """Two neighbouring rows that define one name from different variables: the second probably meant another name."""
-    before = ledger.statements[statement.position - 1]
-    if (
-        statement.position == 0
-        or before.formula != statement.formula
-        or statement.is_implied
-        or statement.host is not None
-    ):
-        return
-    rows = [[operand.expr for operand in row.operands] for row in (before, statement)]
-    if any(len(row) != 2 or None in row for row in rows) or rows[0][0] != rows[1][0] or not is_variable(rows[0][0]):
-        return
-    first, second = names_in(rows[0][1]), names_in(rows[1][1])
-    is_defined = any(ledger.facts.get(v) for row in rows for v in free_variables(row[1]))
-    if first - second and second - first and not is_defined and not ledger.asides[before.position]:
-        yield Caution(statement.operands[0].side.span, f"{name_of(rows[0][0])} is defined twice, in different ways")
+def _repeated_terms(statement: Statement) -> Iterator[Caution]:
+    """A sum that is written out, with a term that was copied and then not changed."""
+    for before, operand in zip(statement.operands, statement.operands[1:], strict=False):
+        if isinstance(operand.tree, Series) and before.spelling[:1] == ("∑",):
+            for first, second in combinations(operand.tree.terms, 2):
+                if first == second and not isinstance(first, Mark) and _size(first) >= _LONG_TERM:
+                    yield Caution(second.span, "the sum is written out with the same term twice")
+
+
+def _size(tree: Tree) -> int:
+    return sum(1 for _ in tree.walk())
+
+
+def _unreal_integrands(statement: Statement) -> Iterator[Caution]:
+    for operand in statement.operands:
+        for integral in operand.expr.atoms(Integral) if operand.expr is not None else ():
+            body, variable, lower, _ = peel(integral)
+            if plain(lower) == -oo and _needs_positive(body, variable):
+                yield Caution(operand.side.span, f"the integral takes in negative {variable}, where it is not real")
+                return
+
+
+def _needs_positive(body: Basic, variable: Symbol) -> bool:
+    """Whether the body has log x, or a power of x whose exponent is a formula in real parameters."""
+    exponents = (power.args[1] for power in body.atoms(Power) if power.args[0] == variable)
+    is_real_power = any(names_in(exponent) - set("ijklmnr") for exponent in exponents)
+    return is_real_power or any(part.args[0] == variable for part in body.atoms(log))

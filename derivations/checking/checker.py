@@ -1,52 +1,63 @@
 """Checks every relation on a page."""
 
+from collections.abc import Iterator
+
 from derivations.algebra.symbols import name_of
-from derivations.checking.blame import Blame
-from derivations.checking.cautions import cautions, from_nowhere, place_of
+from derivations.checking.blame import Ruling
+from derivations.checking.cautions import cautions, second_definition
 from derivations.checking.comparison import Examiner
 from derivations.checking.domains import Domains
-from derivations.checking.equations import Solver
 from derivations.checking.findings import Caution, Finding, Findings
-from derivations.checking.heads import is_variable
+from derivations.checking.heads import head_of, is_variable, key_of
 from derivations.checking.ledger import Ledger
-from derivations.checking.links import CLAIMS, Links
-from derivations.checking.outline import Statement, outline
-from derivations.errors import OutOfReachError
-from derivations.proof.judge import unchecked
+from derivations.checking.links import Links
+from derivations.checking.outline import Operand, Statement, outline
+from derivations.checking.strangers import mistaken_name, place_of, unexplained_names
+from derivations.proof.judge import Verdict
 from derivations.reading.pages.page import Page
 
 
 def check_page(page: Page, model: str | None = None) -> Findings:
-    statements = outline(page)
-    ledger = Ledger(statements)
-    examiner = Examiner(ledger, Domains(ledger))
-    links = Links(examiner, Solver(examiner))
+    ledger = Ledger(outline(page))
+    links = Links(Examiner(ledger, Domains(ledger)))
     steps: list[Finding] = []
     warnings: list[Caution] = []
-    for statement in statements:
-        for i, sign in enumerate(statement.signs):
-            if sign.sign in CLAIMS:
-                found = _verdict(links, statement, i)
-                steps.append(_finding(statement, i, found))
-                if found.stranger:
-                    warnings += from_nowhere(found.stranger, statement.operands[i : i + 2], ledger)
-        links.finish(statement)
+    announced: set[Operand] = set()  # the right sides that were taken on trust
+    for statement in ledger.statements:
+        for i, ruling in links.rulings(statement):
+            steps.append(_finding(statement, i, ruling))
+            if ruling.judgement.verdict is Verdict.GIVEN:
+                announced.add(statement.operands[i + 1])
+            if ruling.is_wrong and i == 0:
+                warnings += _conflicts(statement, ruling, announced, page)
+            elif not ruling.is_wrong and not ruling.judgement.verified:
+                warnings += _suspicions(statement, i, ruling, ledger)
         warnings += cautions(statement, ledger)
-    return Findings(tuple(sorted(steps, key=lambda step: step.sign)), tuple(warnings))
+    return Findings(tuple(sorted(steps, key=lambda step: step.sign)), tuple(dict.fromkeys(warnings)))
 
 
-def _verdict(links: Links, statement: Statement, i: int) -> Blame:
-    try:
-        return links.verdict(statement, i)
-    except OutOfReachError as obstacle:
-        return Blame(unchecked(str(obstacle)))
-
-
-def _finding(statement: Statement, i: int, found: Blame) -> Finding:
+def _finding(statement: Statement, i: int, ruling: Ruling) -> Finding:
     left, right = statement.operands[i : i + 2]
-    repair = found.repair
+    repair = ruling.repair
     culprit = place_of(name_of(repair.old), right) if repair and is_variable(repair.old) else None
     suggestion = str(repair) if repair else None
-    return Finding(
-        left.side.span, statement.signs[i].span, right.side.span, found.judgement, i > 0, suggestion, culprit
-    )
+    sign = statement.signs[i].span
+    return Finding(left.side.span, sign, right.side.span, ruling.judgement, i > 0, suggestion, culprit)
+
+
+def _conflicts(statement: Statement, ruling: Ruling, announced: set[Operand], page: Page) -> Iterator[Caution]:
+    """Where a restatement conflicts with a formula that was never verified, the slip may be in either."""
+    head = head_of(statement.operands[0].expr)
+    for fact in ruling.facts if head else ():
+        if head and key_of(fact.head.name) == key_of(head.name) and fact.body in announced:
+            line = page.place(statement.signs[0].span.start).line
+            yield Caution(fact.body.side.span, f"line {line} conflicts with this formula, so one of them has a slip")
+
+
+def _suspicions(statement: Statement, i: int, ruling: Ruling, ledger: Ledger) -> Iterator[Caution]:
+    if ruling.stranger:
+        operands = [*statement.operands[i : i + 2][::-1], *(fact.body for fact in ruling.facts)]
+        yield from mistaken_name(ruling.stranger, [o for o in operands if o.expr is not None], ledger)
+    else:
+        yield from unexplained_names(statement, i, ledger)
+    yield from second_definition(statement, ledger)

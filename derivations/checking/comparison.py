@@ -1,90 +1,115 @@
 """Whether a relation holds in some way of understanding it that the page leaves open."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from sympy import Basic, Eq, Expr, Ge, Gt, Indexed, Integer, Integral, Le, Lt, S, Sum, Symbol, Tuple
+from sympy import Basic, Expr, Ge, Gt, Integral, Le, Lt, Tuple
 from sympy.core.function import AppliedUndef
 
-from derivations.algebra.binding import depends, free_variables, peel
+from derivations.algebra.binding import depends
 from derivations.algebra.nodes import Partial, Term
-from derivations.algebra.scope import POSITIVE, UNIT, Domain, Scope
-from derivations.algebra.symbols import owner
-from derivations.algebra.written import Numeral, Terms
+from derivations.algebra.scope import POSITIVE
 from derivations.checking.domains import Domains
+from derivations.checking.excuses import is_decimal, is_rounding, narrowed, unspoken
 from derivations.checking.expansion import Expansion, View
-from derivations.checking.heads import is_constant, stem_of
-from derivations.checking.ledger import Ledger, Standing
+from derivations.checking.heads import is_constant, is_variable
+from derivations.checking.ledger import Fact, Ledger, Standing
 from derivations.checking.outline import Operand, Statement
 from derivations.checking.setting import Setting, set_up
 from derivations.errors import OutOfReachError
 from derivations.proof.claim import Claim, Sign
-from derivations.proof.judge import Judgement, Verdict, judge, unchecked
+from derivations.proof.judge import Judgement, Verdict, given, judge, unchecked
 from derivations.proof.wording import spelt
+from derivations.reading.vocabulary import Rival
 
 RELATIONS = {Sign.LESS: Lt, Sign.AT_MOST: Le, Sign.GREATER: Gt, Sign.AT_LEAST: Ge}
 
 _MOST_RIVAL_DEFINITIONS = 8
-_ROUNDING = 0.02  # how far a result may drift when it is computed from rounded numbers
-_PROBABILITY_STEMS = ("theta", "p", "pi", "q", "w", "phi")
+_MOST_PRECEDENTS = 6
+# A writer keeps to one convention, but may leave out brackets on one side and not on the other.
+_CONVENTIONS = (Rival.OTHER_PARAMETER, Rival.PRECISION, Rival.BINARY_LOGARITHM, Rival.DECIMAL_LOGARITHM)
 
 
 @dataclass(frozen=True)
 class Question:
-    """left sign right, at a statement. A side is an operand of the page, or an expression made from one."""
+    """left sign right, at a statement. A side is an operand of the page, or an expression made from one.
+
+    ``before`` is the relation that leads up to the left side, if that was verified.
+    """
 
     left: Operand | Expr
     sign: Sign
     right: Operand | Expr
     at: Statement
     varying: tuple[Expr, ...] = ()
-    off_constraints: bool = False
+    before: "Question | None" = None
+
+    @property
+    def sides(self) -> tuple[Expr, Expr]:
+        left, right = (side.expr if isinstance(side, Operand) else side for side in (self.left, self.right))
+        return left, right
 
 
 @dataclass(frozen=True)
 class Answer:
-    """``setting`` is the understanding that the judgement is about; there is none if that could not be set up."""
+    """``setting`` is the understanding that the judgement is about; there is none if that could not be set up.
+
+    ``fallback`` replaces a refutation unless a small slip explains that.
+    """
 
     judgement: Judgement
     setting: Setting | None = None
+    fallback: Judgement | None = None
 
     @property
-    def is_refuted(self) -> bool:
-        return self.judgement.verdict is Verdict.WRONG
+    def refuted_in(self) -> Setting | None:
+        return self.setting if self.judgement.verdict is Verdict.WRONG else None
 
 
 @dataclass(frozen=True)
 class Examiner:
     ledger: Ledger
     domains: Domains
+    # The steps that held by the customary conventions, and the families in them.
+    _precedents: list[tuple[Question, set[str]]] = field(default_factory=list)
 
     def answer(self, question: Question) -> Answer:
         """Verified if it holds in any open view. Refuted if it fails in all, and no usual unspoken condition helps."""
         first = self.attempt(question, View())
+        if first.judgement.verified and first.setting and first.setting.expansion.doubts.intersection(_CONVENTIONS):
+            self._precedents.append((question, first.setting.expansion.families))
         if first.judgement.verified or first.setting is None:
             return first
         best, tried = first, [first.setting]
         for view, note in self._views(question, first.setting):
             other = self.attempt(question, view, tried)
-            if other.judgement.verified:
-                return replace(other, judgement=_noted(other.judgement, note or _assumptions(other.setting)))
-            if other.setting and view.with_assumptions and not view.with_constraints:
+            if other.setting is None:
+                continue
+            if other.judgement.verified and self._is_open(question, other.setting):
+                judgement = _noted(other.judgement, note or _assumptions(other.setting))
+                if not (first.refuted_in and _is_by_accident(question, other.setting)):
+                    return replace(other, judgement=judgement)
+                best = replace(first, fallback=given() if _repeats(question, view.preferred) else judgement)
+            elif other.refuted_in and view == View(with_assumptions=True) and not any(other.setting.variables):
                 # With the page's numbers put in, a failure is a matter of arithmetic.
-                best = other if other.is_refuted and not any(other.setting.variables) else best
+                best = other
+            elif other.refuted_in and view.with_independence and first.setting.opaque != other.setting.opaque:
+                best = other
         if best.judgement.verdict is Verdict.UNCHECKED:
-            positive = replace(first.setting, scope=_narrowed(first.setting, POSITIVE))
-            retried = Answer(self.judged(question, positive), positive)
-            best = best if retried.judgement.verdict is Verdict.UNCHECKED else retried
-        return self._unless_excused(question, best) if best.is_refuted else best
+            positive = replace(first.setting, scope=narrowed(first.setting, POSITIVE))
+            retried = self.judged(question, positive) if positive.scope != first.setting.scope else best.judgement
+            best = best if retried.verdict is Verdict.UNCHECKED else Answer(retried, positive)
+        return self._unless_excused(question, best)
 
     def attempt(self, question: Question, view: View, tried: list[Setting] | None = None) -> Answer:
+        """The answer in one view, unless that comes to the same as one of the settings already tried."""
         try:
             setting = self.setting(question, view)
         except OutOfReachError as obstacle:
             return Answer(unchecked(str(obstacle)))
         if tried is not None:
             if any((setting.sides, setting.scope) == (other.sides, other.scope) for other in tried):
-                return Answer(unchecked("nothing new"))
+                return Answer(unchecked("it was tried before"))
             tried.append(setting)
         return Answer(self.judged(question, setting), setting)
 
@@ -101,100 +126,94 @@ class Examiner:
         if question.sign is Sign.PROPORTIONAL and not varying:
             return unchecked("neither side shows the variable in which they are proportional")
         judgement = judge(Claim(left, question.sign, right, varying), scope)
-        if judgement.verdict is Verdict.WRONG and question.sign is Sign.EQUAL and _is_decimal(right):
+        if judgement.verdict is Verdict.WRONG and question.sign is Sign.EQUAL and is_decimal(right):
             rounded = judge(Claim(left, Sign.ABOUT, right), scope)
             return _noted(rounded, "to the digits shown") if rounded.verified else judgement
         return judgement
 
     def _views(self, question: Question, first: Setting) -> Iterator[tuple[View, str]]:
-        expansion, sides = first.expansion, Tuple(*first.sides)
+        expansion = first.expansion
+        labels = Tuple(*question.sides).atoms(Term)
+        if question.at.speaks_of_independence and labels and all(label.operator != "Cov" for label in labels):
+            yield View(with_independence=True), "by independence"
         if any(isinstance(fact.head.name, Term) for fact in expansion.used):
             yield View(with_terms=False), "by the rules of probability"
         yield View(with_assumptions=True), ""
-        if not question.off_constraints:
-            yield View(with_constraints=True), ""
-            yield View(with_constraints=True, with_assumptions=True), ""
+        yield View(with_constraints=True), ""
+        yield View(with_constraints=True, with_assumptions=True), ""
+        operands = [side for side in (question.left, question.right) if isinstance(side, Operand)]
         for rival in sorted(expansion.doubts):
-            yield View(rivals=frozenset({rival})), f"if {rival.value}"
+            for spared in [None] if rival in _CONVENTIONS else [None, *operands]:
+                yield View(frozenset({rival}), spared), f"if {rival.value}"
         rivals = [other for others in expansion.used.values() for other in others[:4]]
         for fact in rivals[:_MOST_RIVAL_DEFINITIONS]:
             yield View(preferred=fact), f"by another of the page's formulas for {spelt(fact.head.name)}"
-        if not sides.has(Partial, Integral):
+        if not Tuple(*first.sides).has(Partial, Integral):
             yield View(with_symbols=False), ""
+            yield View(with_symbols=False, with_constraints=True), ""
+
+    def _is_open(self, question: Question, setting: Setting) -> bool:
+        """A second reading is ruled out by an earlier step that holds in the customary reading alone."""
+        before, view = question.before, setting.expansion.view
+        if view.rivals.intersection(_CONVENTIONS):
+            alike = (
+                q for q, families in self._precedents[-_MOST_PRECEDENTS:] if families == setting.expansion.families
+            )
+            return not any(q.at.section == question.at.section and self.attempt(q, view).refuted_in for q in alike)
+        if before is None or not view.rivals or view.spared is question.left:
+            return True
+        spared = before.left if isinstance(before.left, Operand) else None
+        views = (View(view.rivals), View(view.rivals, spared))
+        return not self.attempt(before, View()).judgement.verified or not all(
+            self.attempt(before, other).refuted_in for other in views
+        )
 
     def _inequalities(self, at: Statement, setting: Setting) -> Iterator[Basic]:
         """Those that the statement's own "if" gives, and the ones just before it in its section."""
         nearby = [s for s in self.ledger.statements[max(at.position - 6, 0) : at.position] if s.section == at.section]
         for stated in (*nearby, *self.ledger.asides[at.position]):
-            sides = [operand.expr for operand in stated.operands]
+            sides = stated.exprs
             is_prose = stated.host is not None or not stated.formula.is_display
-            if is_prose and len(sides) == 2 and stated.signs[0].sign in "<>≤≥" and None not in sides:
+            if is_prose and len(sides) == len(stated.operands) == 2 and stated.signs[0].sign in RELATIONS:
                 condition = RELATIONS[Sign(stated.signs[0].sign)](*sides, evaluate=False)
                 if not condition.has(Term, AppliedUndef) and set(sides) != set(setting.sides):
                     yield condition
 
-    def _unless_excused(self, question: Question, refuted: Answer) -> Answer:
-        setting = refuted.setting
-        assert setting is not None
-        if _is_rounding(refuted):
+    def _unless_excused(self, question: Question, answer: Answer) -> Answer:
+        if (setting := answer.refuted_in) is None:
+            return answer
+        if is_rounding(setting, answer.judgement):
             return Answer(unchecked("the sides differ only by what rounding on the way could explain"))
-        for condition, scope in _unspoken(setting, question):
+        for condition, scope in unspoken(setting, question.sign in RELATIONS):
             if scope != setting.scope and self.judged(question, replace(setting, scope=scope)).verified:
                 return Answer(unchecked(f"it holds only if {condition}, which the page does not say"))
-        return refuted
+        return answer
 
 
-def _unspoken(setting: Setting, question: Question) -> Iterator[tuple[str, Scope]]:
-    """Conditions that writers often leave to words."""
-    scope, everything = setting.scope, Tuple(*setting.sides, *setting.scope.definitions.values())
-    yield "its variables are positive", _narrowed(setting, POSITIVE)
-    if question.sign in RELATIONS:
-        yield "its variables are between 0 and 1", _narrowed(setting, UNIT)
-        yield "its variables are large", _narrowed(setting, Domain(S(3)))
-    if question.off_constraints:
-        return
-    for total in sorted(everything.atoms(Sum), key=str):
-        body, index, *ends = peel(total)
-        for entry in sorted(body.atoms(Indexed), key=str):
-            if entry.indices == (index,) and stem_of(entry) in _PROBABILITY_STEMS:
-                constraint = Eq(Sum(entry, (index, *ends)), 1, evaluate=False)
-                yield spelt(constraint), scope.within({entry: UNIT}).assuming(constraint)
-    p, q = Symbol("p"), Symbol("q")
-    if {p, q} <= free_variables(everything):
-        yield "p + q = 1", scope.within({p: UNIT}).defining({q: 1 - p})
+def _is_by_accident(question: Question, setting: Setting) -> bool:
+    """Whether a step holds for a reason that its writer did not have in mind.
 
-
-def _narrowed(setting: Setting, domain: Domain) -> Scope:
-    """The scope with this domain for each variable that the page leaves wider."""
-    everything = Tuple(*setting.sides, *setting.scope.definitions.values())
-    indices = {index for entry in everything.atoms(Indexed) for index in entry.indices}
-    narrowed = {}
-    for variable in everything.atoms(Symbol, Indexed) - indices:
-        own = setting.scope.domain_of(variable)
-        is_wide = own.upper.is_infinite and (own.lower.is_infinite or own.lower == 0) and not own.integer
-        if owner(variable) in free_variables(everything) and is_wide and not variable.has(Integer):
-            narrowed[variable] = domain
-    return setting.scope.within(narrowed)
-
-
-def _is_decimal(expr: Expr) -> bool:
-    return is_constant(expr) and len(expr.atoms(Numeral)) == 1 and not expr.has(Terms)
-
-
-def _is_rounding(refuted: Answer) -> bool:
-    assert refuted.setting is not None
-    inputs = Tuple(refuted.setting.sides[0], *refuted.setting.scope.definitions.values())
-    has_rounded_input = any(len(numeral.digits.strip("0.")) > 1 for numeral in inputs.atoms(Numeral))
-    is_rounded_on_the_way = refuted.setting.sides[1].has(Numeral) and not _is_decimal(refuted.setting.sides[1])
-    values = [(refuted.judgement.counterexample or {}).get(f"{side} side") for side in ("left", "right")]
-    if not (has_rounded_input or is_rounded_on_the_way) or not all(isinstance(v, int | float) for v in values):
+    A value was not put in if both sides still have its name. A formula that was only announced proves nothing about
+    a copy of itself. And a row is meant to follow from the row above it.
+    """
+    used, preferred = setting.expansion.used, setting.expansion.view.preferred
+    values = (f.head.name for f in used if f.standing is Standing.ASSUMED and is_constant(f.body.expr))
+    if any(is_variable(name) and all(depends(side, name) for side in question.sides) for name in values):
+        return True
+    if preferred is None:
         return False
-    left, right = (float(value or 0) for value in values)
-    return abs(left - right) <= _ROUNDING * max(abs(left), abs(right))
+    passed_over = (other.statement for other in used.get(preferred, ()))
+    at = question.at
+    is_below = any(row.formula == at.formula and row.position == at.position - 1 for row in passed_over)
+    return _repeats(question, preferred) or (is_below and preferred.statement.formula != at.formula)
 
 
-def _assumptions(setting: Setting | None) -> str:
-    facts = [fact for fact in setting.expansion.used if fact.standing is Standing.ASSUMED] if setting else []
+def _repeats(question: Question, fact: Fact | None) -> bool:
+    return fact is not None and len(fact.statement.signs) == 1 and tuple(fact.statement.exprs) == question.sides
+
+
+def _assumptions(setting: Setting) -> str:
+    facts = [fact for fact in setting.expansion.used if fact.standing is Standing.ASSUMED]
     stated = (f"{spelt(fact.statement.operands[0].expr)} = {spelt(fact.body.expr)}" for fact in facts)
     return f"given {', '.join(stated)}" if facts else ""
 

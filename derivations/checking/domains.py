@@ -15,6 +15,7 @@ from sympy import (
     S,
     Sum,
     Symbol,
+    Tuple,
     beta,
     binomial,
     factorial,
@@ -107,6 +108,8 @@ def law_of(density: Density) -> Distribution | None:
     ranged = next(iter(density.formula.atoms(Product)), None)
     if not family.has_categories:
         return family(density.variate, {p.name: a for p, a in zip(family.parameters, density.arguments, strict=True)})
+    if isinstance(listed := density.arguments[-1], Tuple) and not family.total:
+        return family(density.variate, {family.parameters[0].name: listed}, Categories(Symbol("k"), S(len(listed))))
     if ranged is None or not all(map(is_variable, (density.variate, *density.arguments))):
         return None
     _, index, _, size = peel(ranged)

@@ -12,7 +12,7 @@ from derivations.algebra.sums import tidy_sums
 from derivations.algebra.symbols import name_of
 from derivations.algebra.unfolding import unfold
 from derivations.algebra.written import Minus, Terms
-from derivations.checking.blame import Blame
+from derivations.checking.blame import Ruling
 from derivations.checking.comparison import Examiner
 from derivations.checking.expansion import Expansion, View
 from derivations.checking.heads import (
@@ -81,7 +81,7 @@ class Solver:
         left, right = (operand.expr for operand in statement.operands[:2])
         return any(_isolates(left, right, equation.unknown) for equation in self._candidates(statement))
 
-    def follow(self, statement: Statement) -> tuple[Blame, Equation] | None:
+    def follow(self, statement: Statement) -> tuple[Ruling, Equation] | None:
         """The verdict on the statement's first relation as a row of a recent equation, if that gives one."""
         left, right = (operand.expr for operand in statement.operands[:2])
         candidates = self._candidates(statement)
@@ -89,7 +89,7 @@ class Solver:
         for equation in candidates:
             judgement, setting = self._follows(left, right, equation, statement)
             if judgement.verified:
-                return Blame(replace(judgement, message="follows from the equation above")), equation
+                return Ruling(replace(judgement, message="follows from the equation above")), equation
             failures += [(equation, judgement, setting)] if judgement.verdict is Verdict.WRONG and setting else []
         for equation, judgement, setting in failures:
             # Only the latest row for an unknown is owed anything: a slip before it has had its alarm.
@@ -133,7 +133,7 @@ class Solver:
         free = [*filter(None, [equation.unknown]), *([sides[0]] if is_variable(sides[0]) else [])]
         return set_up(sides, expansion, free=free)
 
-    def _blame(self, at: Statement, equation: Equation, judgement: Judgement, setting: Setting) -> Blame | None:
+    def _blame(self, at: Statement, equation: Equation, judgement: Judgement, setting: Setting) -> Ruling | None:
         left, right = (operand.expr for operand in at.operands[:2])
         row, source = setting.variables[0] | setting.variables[1], setting.variables[2]
         if not row <= source or any(setting.opaque) or equation.is_solved or right.has(OrderStatistic):
@@ -168,7 +168,7 @@ class Solver:
             repair is not None and equation.statement.formula == at.formula and len(row) > 2 and head_of(left) is None
         )
         if is_solving or (is_next and at.is_implied) or is_near_miss:
-            return Blame(
+            return Ruling(
                 replace(judgement, message=f"it does not follow from the equation above: {judgement.message}"), repair
             )
         return None

@@ -49,6 +49,13 @@ def is_variable(expr: Basic) -> bool:
     return isinstance(expr, Symbol | IndexedBase | Indexed)
 
 
+def is_particular(variable: Expr) -> bool:
+    """Whether a name such as θ̂, x_0 or m_1 stands for one value, rather than for any."""
+    if isinstance(variable, Indexed):
+        return any(index.is_Integer for index in variable.indices)
+    return bool(estimated(name_of(variable))) or Name.of(name_of(variable)).subscript.isdigit()
+
+
 def is_constant(expr: Basic) -> bool:
     return not free_variables(expr) and not expr.has(Term, AppliedUndef)
 

@@ -13,7 +13,7 @@ from sympy.core.function import AppliedUndef
 from derivations.algebra.nodes import Partial, Term
 from derivations.algebra.symbols import name_of
 from derivations.algebra.written import Minus, Terms
-from derivations.checking.heads import Head, head_of, is_constant, is_variable, key_of, names_in
+from derivations.checking.heads import Head, head_of, is_constant, is_particular, is_variable, key_of, names_in
 from derivations.checking.outline import Operand, Statement
 from derivations.families.family import Distribution
 from derivations.reading.densities import stated_distribution
@@ -44,6 +44,7 @@ class Ledger:
         self.statements = statements
         self.asides: dict[int, list[Statement]] = defaultdict(list)
         self.facts: dict[object, list[Fact]] = defaultdict(list)
+        self._functions: dict[str, list[Fact]] = defaultdict(list)
         self.draws: dict[str, list[Statement]] = defaultdict(list)
         self.constraints: list[tuple[Statement, Basic]] = []
         self.sums: list[tuple[Statement, Expr, Expr]] = []
@@ -59,13 +60,16 @@ class Ledger:
             self.draws
         )
 
-    def definitions(self, name: Expr, at: Statement, may_follow: bool = True) -> list[Fact]:
+    def definitions(
+        self, name: Expr, at: Statement, may_follow: bool = True, up_to_a_constant: bool = False
+    ) -> list[Fact]:
         """The definitions that a use can mean, the likeliest first.
 
         Those of its own section come first: the latest so far, then those still to come. After them come the ones of
         the latest section before that has any.
         """
-        facts = [fact for fact in self._visible(name, at) if fact.standing is not Standing.ASSUMED]
+        standings = (Standing.DEFINED, Standing.PROPORTIONAL) if up_to_a_constant else (Standing.DEFINED,)
+        facts = [fact for fact in self._visible(name, at) if fact.standing in standings and covers(fact, name)]
         before = [fact for fact in reversed(facts) if fact.statement.position < at.position]
         after = [f for f in facts if f.statement.position > at.position and f.statement.section == at.section]
         here = [fact for fact in before if fact.statement.section == at.section]
@@ -73,8 +77,15 @@ class Ledger:
         elsewhere = list(takewhile(lambda fact: fact.statement.section == before[0].statement.section, before))
         return asides + here + after if may_follow and (here or after) else here or elsewhere
 
+    def usual_call(self, name: Symbol, at: Statement) -> Expr | None:
+        """L(θ) as the page defines it, for a bare L."""
+        calls = (
+            fact.head.name for fact in self._functions.get(name.name, ()) if at.section.sees(fact.statement.section)
+        )
+        return next((facts[0].head.name for call in calls if (facts := self.definitions(call, at))), None)
+
     def assumption(self, name: Expr, at: Statement) -> Fact | None:
-        facts = [fact for fact in self._visible(name, at) if fact.standing is Standing.ASSUMED]
+        facts = [f for f in self._visible(name, at) if f.standing is Standing.ASSUMED and covers(f, name)]
         in_force = [fact for fact in facts if self.is_in_force(fact.statement, at)]
         latest = in_force[-1].statement if in_force else None
         return [fact for fact in in_force if fact.statement is latest][-1] if latest else None
@@ -157,13 +168,36 @@ class Ledger:
             self.constraints.append((statement, Eq(left, right, evaluate=False)))
             if isinstance(left, Sum) and is_constant(right):
                 self.sums.append((statement, left, right))
-        elif len(statement.signs) == 1 and isinstance(right, Symbol) and right.name not in names_in(left):
-            # "Σ x_i / n = m" can only be read backwards.
-            if not left.has(Partial) and left.has(Sum, Product, Term, AppliedUndef):
-                self._add(Fact(Head(right), statement.operands[0], statement, Standing.ASSUMED))
+        elif len(statement.signs) == 1 and _names_a_value(right, left):
+            self._add(Fact(Head(right), statement.operands[0], statement, Standing.ASSUMED))
 
     def _add(self, fact: Fact) -> None:
         self.facts[key_of(fact.head.name)].append(fact)
+        name = fact.head.name
+        # p(x) and f(x) are densities beside a probability p or a frequency f.
+        if (
+            isinstance(name, AppliedUndef)
+            and name.name not in ("p", "f", "q")
+            and not any(map(is_particular, name.args))
+        ):
+            self._functions[name.name].append(fact)
+
+
+def covers(fact: Fact, use: Expr) -> bool:
+    """Whether a formula for f(x) speaks for other arguments. One for f(x_0), or one without x in it, does not."""
+    head = fact.head.name
+    if not isinstance(head, AppliedUndef):
+        return True
+    formals = [formal for formal, actual in zip(head.args, use.args, strict=True) if formal != actual]
+    mentioned = names_in(fact.body.expr)
+    is_constant_function = len(head.args) == 1 and not mentioned & names_in(head)
+    return not formals or not (is_constant_function or any(map(is_particular, formals)))
+
+
+def _names_a_value(right: Expr, left: Expr) -> bool:
+    """Σ x_i / n = m can only be read backwards."""
+    is_statistic = left.has(Sum, Product, Term, AppliedUndef) and not left.has(Partial)
+    return isinstance(right, Symbol) and right.name not in names_in(left) and is_statistic
 
 
 def _is_total(expr: Expr) -> bool:

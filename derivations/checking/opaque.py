@@ -4,20 +4,20 @@ A step that holds for arbitrary stand-ins holds whatever they are. Probabilities
 product rule and Bayes' rule hold, and nothing else does.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from random import Random
 
-from sympy import Add, Basic, Eq, Expr, IndexedBase, Limit, Mul, Rational, Symbol, exp, sin
+from sympy import Add, Basic, Eq, Expr, IndexedBase, Limit, Mul, Rational, Symbol, Tuple, exp, sin
 from sympy.core.function import AppliedUndef
 
 from derivations.algebra.binding import RANGED, free_variables
-from derivations.algebra.nodes import At, Partial, SimplexIntegral, Term
+from derivations.algebra.nodes import At, Partial, SimplexIntegral, Term, term
 from derivations.algebra.symbols import name_of, owner
-from derivations.algebra.written import Over, plain
-from derivations.checking.heads import differentiated_by, is_variable
+from derivations.algebra.written import Over, plain, rebuilt
+from derivations.checking.heads import differentiated_by, is_variable, names_in
 from derivations.proof.wording import spelt
-
-PROBABILITIES = ("p", "P", "f")
 
 
 def occurrences(expr: Basic, varying: frozenset[Expr] = frozenset()) -> Iterator[tuple[Expr, frozenset[Expr]]]:
@@ -45,33 +45,61 @@ def stood_in(
     moving = frozenset().union(*(v for side in sides for _, v in occurrences(side, varying)))
     positives: list[Expr] = []
 
-    def stand_in(label: str, name: str, arguments: Sequence[Expr], is_positive: bool) -> Expr:
+    def probability(items: Sequence[Basic], operator: str) -> Expr:
+        labels, names, arguments = zip(*sorted({_outcome(item, moving) for item in items}, key=str), strict=True)
         if moving:
-            return _arbitrary(name, arguments)
-        positives.extend([Symbol(label)] * is_positive)
-        return Symbol(label)
+            return _arbitrary(f"{operator}{names}", list(chain(*arguments)))
+        positives.append(Symbol(f"{operator}({', '.join(labels)})"))
+        return positives[-1]
 
     def joint(items: Sequence[Basic], operator: str) -> Expr:
-        parts = sorted({_outcome(item, moving) for item in items}, key=str)
-        groups = [[part] for part in parts] if independent else [parts]
-        return Mul(*(
-            stand_in(f"{operator}({', '.join(p[0] for p in group)})", operator + str([p[1] for p in group]), [a for p in group for a in p[2]], True)
-            for group in groups if group
-        ))  # fmt: skip
+        groups = [[item] for item in items] if independent else [items]
+        return Mul(*(probability(group, operator) for group in groups if group))
 
     def replaced(expr: Basic) -> Basic:
-        if isinstance(expr, Term) and expr.operator not in ("E", "Var", "Cov", "E_under"):
-            operator = "p" if expr.operator == "P" else expr.operator
+        if _is_probability(expr):
+            operator = expr.operator.lower()
             return Over(joint([*expr.subjects, *expr.given], operator), joint(expr.given, operator))
         if isinstance(expr, Term):
             label, name, arguments = _outcome(expr, moving)
-            return stand_in(label, name, arguments, False)
+            return _arbitrary(name, arguments) if moving else Symbol(label)
+        if isinstance(expr, AppliedUndef) and moving:
+            return _arbitrary(expr.name, [_scalar(replaced(a)) for a in expr.args if isinstance(a, Expr)])
         if isinstance(expr, AppliedUndef):
-            arguments = [_scalar(replaced(argument)) for argument in expr.args if isinstance(argument, Expr)]
-            return stand_in(spelt(plain(expr)), expr.name, arguments, False)
-        return expr.func(*map(replaced, expr.args)) if expr.has(Term, AppliedUndef) else expr
+            return Symbol(spelt(plain(expr)))
+        return rebuilt(expr, tuple(map(replaced, expr.args))) if expr.has(Term, AppliedUndef) else expr
 
     return [replaced(side) for side in sides], positives
+
+
+def summed_out(body: Expr, variable: Symbol) -> Expr | None:
+    """The sum rule: over all θ, p(x | θ) p(θ) gives p(x). Nothing, unless the body is such a product."""
+    constants: list[Expr] = []
+    powers: Counter[frozenset[Basic]] = Counter()  # of the joint probabilities
+    for factor in Mul.make_args(plain(body)):
+        base, exponent = factor.as_base_exp()
+        if not any(name_of(v) == variable.name for v in free_variables(factor)):
+            constants.append(factor)
+        elif _is_probability(base) and base.operator in ("p", "P") and exponent.is_Integer:
+            powers[frozenset((*base.subjects, *base.given))] += int(exponent)
+            powers[frozenset(base.given)] -= int(exponent)
+        else:
+            return None
+    joints = {items: power for items, power in powers.items() if items and power}
+    holding = [items for items in joints if variable.name in names_in(Tuple(*items))]
+    if len(holding) != 1 or joints.pop(holding[0]) != 1:
+        return None
+    outcomes = [item for item in holding[0] if variable.name in names_in(item)]
+    value = outcomes[0].rhs if isinstance(outcomes[0], Eq) else outcomes[0]
+    if len(outcomes) != 1 or not isinstance(value, Symbol | IndexedBase):
+        return None
+    remaining = [(holding[0] - set(outcomes), 1), *joints.items()]
+    return Mul(*constants, *(term("p", *sorted(items, key=str)) ** power for items, power in remaining if items))
+
+
+def _is_probability(expr: Basic) -> bool:
+    """L(θ | x) and E[θ | x] look like probabilities, but do not follow their rules."""
+    return isinstance(expr, Term) and expr.operator in ("p", "P", "f", "q")
 
 
 def _outcome(item: Basic, moving: frozenset[Expr]) -> tuple[str, str, tuple[Expr, ...]]:

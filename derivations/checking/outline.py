@@ -8,8 +8,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 
-from sympy import Expr
+from sympy import Expr, Tuple
+from sympy.core.function import AppliedUndef
 
+from derivations.checking.heads import differentiated_by, names_in
 from derivations.reading.chains import Chain, Side, split_chains
 from derivations.reading.formula import Reading, interpret
 from derivations.reading.pages.page import Formula, Page
@@ -23,6 +25,9 @@ _EXERCISE = re.compile(
     r"(?:exercise|problem|question|task|example|aufgabe|ejercicio|exercice|\bq|문제|题|問)\W*\d", re.I
 )
 _SENTENCE_END = re.compile(r"[.!?。](?:\s|$)|^\W*[A-Z]")
+_INDEPENDENCE = re.compile(
+    r"(?<!not )(?<!linearly )ind[eé]p[ea]nd|\bi\.?i\.?d\b|random sample|unabhängig|独立|독립|независим", re.I
+)
 _LONGEST_ASIDE = 60  # characters of prose between a formula and a "where ..." that belongs to it
 
 
@@ -93,6 +98,19 @@ class Statement:
     signs: list[Token]
     is_implied: bool
     host: int | None
+    speaks_of_independence: bool = False  # whether the words before it, or just after it, do
+
+    @property
+    def exprs(self) -> list[Expr]:
+        """The sides that can be read."""
+        return [operand.expr for operand in self.operands if operand.expr is not None]
+
+    @property
+    def varied(self) -> frozenset[str]:
+        """The variables of its derivatives, and those of a function of several that it starts with."""
+        first = self.operands[0].expr
+        arguments = first.args if isinstance(first, AppliedUndef) and len(first.args) > 1 else ()
+        return names_in(Tuple(*arguments, *(variable for expr in self.exprs for variable in differentiated_by(expr))))
 
 
 def outline(page: Page) -> list[Statement]:
@@ -109,6 +127,10 @@ def outline(page: Page) -> list[Statement]:
                 statements.append(
                     Statement(len(statements), section, formula, operands, list(chain.signs), is_implied, host)
                 )
+    mentions = [(m.start(), sections[bisect_right(starts, m.start())]) for m in _INDEPENDENCE.finditer(page.text)]
+    for statement in statements:
+        reach = statement.formula.span.end + _LONGEST_ASIDE
+        statement.speaks_of_independence = any(at < reach and statement.section.sees(s) for at, s in mentions)
     for _, group in groupby(statements, lambda statement: statement.section.exercises):
         _give_vocabulary(list(group), statements)
     return statements

@@ -1,4 +1,6 @@
-"""Which variable a proportionality is in."""
+"""A proportionality, and which variable it is in."""
+
+from dataclasses import replace
 
 from sympy import Basic, Eq, Expr, Symbol
 from sympy.core.function import AppliedUndef
@@ -6,16 +8,34 @@ from sympy.core.function import AppliedUndef
 from derivations.algebra.binding import free_variables
 from derivations.algebra.nodes import Density, Term
 from derivations.algebra.symbols import GREEK, name_of, vector
+from derivations.checking.blame import GIVEN, Evidence, Ruling, blame, undecided
+from derivations.checking.comparison import Examiner, Question
 from derivations.checking.heads import stem_of
 from derivations.checking.outline import Statement
 
 _DATA = frozenset("xyzkXYZD")
 
 
-def proportional_in(statement: Statement, left: Expr, right: Expr) -> list[tuple[Expr, ...]]:
+def rule_on_proportionality(examiner: Examiner, question: Question, may_define: bool) -> Ruling:
+    """``may_define``: the left side is a name that nothing has fixed yet."""
+    choices = [replace(question, varying=varying) for varying in _proportional_in(question.at, *question.sides)]
+    answer = examiner.answer(choices[0]) if choices else None
+    if answer and answer.judgement.verified:
+        return Ruling(answer.judgement)
+    if may_define:
+        return GIVEN
+    if answer is None:
+        return undecided("it is not clear in which variable the sides are proportional")
+    for other in choices[1:]:
+        if examiner.answer(other).judgement.verified:
+            names = ", ".join(dict.fromkeys(map(name_of, other.varying)))
+            return undecided(f"it holds only as a proportionality in {names}")
+    return blame(examiner, choices[0], answer, Evidence.STRONG)
+
+
+def _proportional_in(statement: Statement, left: Expr, right: Expr) -> list[tuple[Expr, ...]]:
     """The sets of variables that may be meant, the likeliest first."""
-    exprs = [operand.expr for operand in statement.operands if operand.expr is not None]
-    label = next((part for expr in exprs for part in [expr] if isinstance(part, Term | AppliedUndef)), None)
+    label = next((expr for expr in statement.exprs if isinstance(expr, Term | AppliedUndef)), None)
     if isinstance(label, AppliedUndef):
         return [_both_kinds(label.args)]
     if isinstance(label, Term):
@@ -24,8 +44,8 @@ def proportional_in(statement: Statement, left: Expr, right: Expr) -> list[tuple
         if is_likelihood and not is_predictive:
             return [_both_kinds(label.given), _both_kinds(label.subjects)]
         return [_both_kinds(label.subjects)]
-    if variates := [density.variate for expr in exprs[::-1] for density in [expr] if isinstance(density, Density)]:
-        return [_both_kinds(variates[:1])]
+    if variates := [expr.variate for expr in statement.exprs if isinstance(expr, Density)]:
+        return [_both_kinds(variates[-1:])]
     shared = {name_of(v) for v in free_variables(left)} & {name_of(v) for v in free_variables(right)}
     likeliest = ("theta", "lambda", "mu", "p", "x")
     order = sorted(

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
 
-from sympy import Basic, Expr, Indexed, IndexedBase, Integer, Limit, Product, Sum, Symbol
+from sympy import Basic, Expr, Function, Indexed, IndexedBase, Integer, Limit, Product, Sum, Symbol
 
+from derivations.algebra.binding import depends, substitute
 from derivations.algebra.nodes import At, Density, Partial, Term
 from derivations.algebra.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms
-from derivations.checking.heads import stem_of
+from derivations.checking.heads import is_variable, stem_of
 from derivations.proof.wording import spelt
 
 _LONGEST_SHOWN = 40
@@ -34,8 +35,13 @@ class Repair:
 def find_repair(wrong: Expr, other: Expr, holds: Callable[[Expr], bool], most: int) -> Repair | None:
     """The first of at most so many edits of ``wrong`` that makes the step hold. ``other`` is its other side."""
     seen = {wrong}
-    fresh = (r for r in _repairs(wrong, other) if r.expr not in seen and not seen.add(r.expr))
-    return next((repair for repair in islice(fresh, most) if holds(repair.expr)), None)
+    for repair in _repairs(wrong, other):
+        if len(seen) > most:
+            break
+        if repair.expr not in seen and holds(repair.expr):
+            return repair
+        seen.add(repair.expr)
+    return None
 
 
 def _repairs(wrong: Expr, other: Expr) -> Iterator[Repair]:
@@ -62,7 +68,8 @@ def _repairs(wrong: Expr, other: Expr) -> Iterator[Repair]:
         for part, put in places:
             for new in edits(part):
                 yield Repair(put(new), part, new)
-                yield Repair(wrong.xreplace({part: new}), part, new)
+                if is_variable(part) and depends(wrong, part):
+                    yield Repair(substitute(wrong, {part: new}), part, new)
     factors = [f for part in theirs if isinstance(part, Factors | Over) for f in part.args if f != 1]
     for factor in dict.fromkeys([*(f for f in factors if f in missing), *factors]):
         for part, put in [
@@ -115,4 +122,9 @@ def _places(expr: Basic, put: Callable[[Basic], Basic]) -> Iterator[tuple[Basic,
         return
     for i, arg in enumerate(expr.args[:1] if isinstance(expr, Partial | Limit | At) else expr.args):
         if isinstance(arg, Expr):
-            yield from _places(arg, lambda new, i=i: put(expr.func(*expr.args[:i], new, *expr.args[i + 1 :])))
+            yield from _places(arg, partial(_with_argument, expr, i, put))
+
+
+def _with_argument(expr: Expr, i: int, put: Callable[[Basic], Basic], new: Basic) -> Basic:
+    args = (*expr.args[:i], new, *expr.args[i + 1 :])
+    return put(expr.func(*args, evaluate=False) if isinstance(expr, Function) else expr.func(*args))

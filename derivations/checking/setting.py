@@ -11,7 +11,7 @@ from derivations.algebra.sums import with_named_sums
 from derivations.algebra.symbols import Name, name_of, owner, vector
 from derivations.algebra.written import Over
 from derivations.checking.expansion import Expansion
-from derivations.checking.heads import differentiated_by, is_variable, key_of
+from derivations.checking.heads import differentiated_by, is_constant, is_variable, key_of, names_in
 from derivations.checking.ledger import Fact
 from derivations.checking.opaque import occurrences, stood_in
 from derivations.families.family import Distribution
@@ -40,8 +40,9 @@ def set_up(
     unbound = {*map(owner, free), *varying, *(owner(v) for side in sides for v in differentiated_by(side))}
     definitions = _definitions(sides, expansion, unbound) if expansion.view.with_symbols else {}
     if expansion.view.with_assumptions:
-        ledger = expansion.ledger
-        values = {total: value for stated, total, value in ledger.sums if ledger.is_in_force(stated, expansion.at)}
+        ledger, at = expansion.ledger, expansion.at
+        in_force = ((total, value) for stated, total, value in ledger.sums if ledger.is_in_force(stated, at))
+        values = {total: value for total, value in in_force if not (at.varied and value == 1)}
         sides = [with_named_sums(side, values) for side in sides]
         definitions = {head: with_named_sums(body, values) for head, body in definitions.items()}
 
@@ -115,7 +116,9 @@ def _constraints(formulas: Sequence[Expr], expansion: Expansion) -> list[Basic]:
         is_near = stated.position < at.position or stated.section == at.section
         if stated is not at and is_near and at.section.sees(stated.section):
             latest[free_variables(constraint.lhs)] = constraint
-    return [c for c in latest.values() if depends(everything, *(c.lhs.atoms(Indexed) or free_variables(c.lhs)))]
+    relevant = (c for c in latest.values() if depends(everything, *(c.lhs.atoms(Indexed) or free_variables(c.lhs))))
+    # On its constraint a Lagrangian's sign slips would vanish, so it and all derivatives are judged off it.
+    return [c for c in relevant if not at.varied or not (is_constant(c.rhs) or names_in(c) & at.varied)]
 
 
 def _implied_constraints(law: Distribution) -> Iterator[Basic]:

@@ -109,6 +109,18 @@ def relation(sign: str, left: Code, right: Code) -> Code:
     return kinked(decide, [left, right])
 
 
+def cases(pieces: list[tuple[Code, Code]]) -> Code:
+    """The first value whose condition holds. The others need not be defined."""
+
+    def run(frame: Frame) -> Number:
+        for value, condition in pieces:
+            if condition.run(frame):
+                return value.run(frame)
+        raise Undefined("a value that none of the cases covers")
+
+    return replace(Code.of(run, [part for piece in pieces for part in piece]), kinked=True)
+
+
 def floor(math: Arithmetic, value: Number) -> tuple[int, int]:
     nearest = whole(value // 1 if isinstance(value, int | float | Fraction) else math.function("floor", value))
     below = nearest if math.total([value, -nearest - 1]) else nearest + 1

@@ -137,6 +137,8 @@ class Program:
                 return self._ranged(expr)
             case nodes.Partial() | nodes.At() | sympy.Limit() | nodes.SimplexIntegral():
                 return self._pointed(expr)
+            case sympy.Piecewise():
+                return operations.cases([(self.compile(value), self.compile(when)) for value, when in expr.args])
             case sympy.NumberSymbol() if expr in _CONSTANTS:
                 name = _CONSTANTS[expr]
                 return Code(lambda frame: frame.math.constant(name))

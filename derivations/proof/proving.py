@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sympy import Basic, Expr, Indexed, Integral, Limit, S, Symbol
+from sympy import Basic, Expr, Indexed, Integral, Limit, Piecewise, S, Symbol
 from sympy.core.function import AppliedUndef
 
 from derivations.algebra.binding import RANGED, free_variables
@@ -26,7 +26,7 @@ def is_proved(claim: Claim, scope: Scope) -> bool:
         return False
     pairs = [(At(expr, claim.left, claim.right), S.Zero) for expr in claim.solves] or [(claim.left, claim.right)]
     parts = {part for pair in pairs for side in pair for part in program_for(scope).parts(side)}
-    if len(parts) > _LARGEST or any(isinstance(part, Integral | SimplexIntegral | Limit) for part in parts):
+    if len(parts) > _LARGEST or any(isinstance(part, Integral | SimplexIntegral | Limit | Piecewise) for part in parts):
         return False
     if any(isinstance(head, Indexed) and not all(i.is_Symbol for i in head.indices) for head in scope.definitions):
         return False  # a sum cannot be unfolded if one of its entries has a definition of its own

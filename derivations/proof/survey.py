@@ -173,7 +173,7 @@ class Survey:
 def _is_threshold(expr: Basic) -> bool:
     if isinstance(expr, Indicator):
         return not (expr.args[0].is_Equality and expr.has(Indexed))  # counting data has no regions
-    return isinstance(expr, sympy.Max | sympy.Min | sympy.Abs | sympy.sign)
+    return isinstance(expr, sympy.Max | sympy.Min | sympy.Abs | sympy.sign | sympy.Piecewise)
 
 
 def _formals(head: Expr | None) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from derivations.families.family import Categories, Distribution, Family, Parame
 from derivations.reading.dots import continued, has_dots
 from derivations.reading.exact import evaluated
 from derivations.reading.matrices import is_matrix
-from derivations.reading.names import raised
+from derivations.reading.names import label_of, raised
 from derivations.reading.place import ReadingError, Span
 from derivations.reading.tokens import Dialect
 from derivations.reading.tree import Group, Listing, Relation, Tree, Word, factors_of, items_of, scripts_of, word_of
@@ -110,10 +110,15 @@ def _argument(parameter: Parameter, tree: Tree, categories: Categories | None, c
     if isinstance(tree, Relation) and tree.signs == ("=",):
         keyword, tree = tree.sides
         spelling = word_of(keyword) if word_of(keyword) in parameter.spellings else spelling
-    else:
+    elif not (parameter.name == "var" and _is_square(tree)):  # σ² is a variance in every convention
         for other, rival in zip(parameter.spellings, (Rival.OTHER_PARAMETER, Rival.PRECISION), strict=False):
             spelling = other if context.prefers(rival, tree.span) else spelling
     return spelling, _entries(tree, categories, context) if parameter.is_vector and categories else context.read(tree)
+
+
+def _is_square(tree: Tree) -> bool:
+    above = scripts_of(tree)[2]
+    return above is not None and label_of(above) == "2"
 
 
 def _categories(argument: Tree, context: Context) -> Categories:

@@ -1,0 +1,66 @@
+"""Innocent reasons why a relation can fail at a random point."""
+
+from collections.abc import Iterator
+
+from sympy import Eq, Expr, Indexed, Integer, S, Sum, Symbol, Tuple
+
+from derivations.algebra.binding import free_variables, peel
+from derivations.algebra.scope import POSITIVE, UNIT, Domain, Scope
+from derivations.algebra.symbols import owner
+from derivations.algebra.written import Numeral, Terms
+from derivations.checking.heads import is_constant, stem_of
+from derivations.checking.setting import Setting
+from derivations.proof.judge import Judgement
+from derivations.proof.wording import spelt
+
+_ROUNDING = 0.02  # how far a result may drift when it is computed from rounded numbers
+_PROBABILITY_STEMS = ("theta", "p", "pi", "q", "w", "phi")
+
+
+def unspoken(setting: Setting, is_inequality: bool) -> Iterator[tuple[str, Scope]]:
+    """Conditions that writers often leave to words, each with the scope in which it holds."""
+    scope, everything = setting.scope, Tuple(*setting.sides, *setting.scope.definitions.values())
+    yield "its variables are positive", narrowed(setting, POSITIVE)
+    if is_inequality:
+        yield "its variables are between 0 and 1", narrowed(setting, UNIT)
+        yield "its variables are large", narrowed(setting, Domain(S(3)))
+    if setting.expansion.at.varied:
+        return
+    for total in sorted(everything.atoms(Sum), key=str):
+        body, index, *ends = peel(total)
+        for entry in sorted(body.atoms(Indexed), key=str):
+            if entry.indices == (index,) and stem_of(entry) in _PROBABILITY_STEMS:
+                constraint = Eq(Sum(entry, (index, *ends)), 1, evaluate=False)
+                yield spelt(constraint), scope.within({entry: UNIT}).assuming(constraint)
+    p, q = Symbol("p"), Symbol("q")
+    if {p, q} <= free_variables(everything):
+        yield "p + q = 1", scope.within({p: UNIT}).defining({q: 1 - p})
+
+
+def narrowed(setting: Setting, domain: Domain) -> Scope:
+    """The scope with this domain for each variable that the page leaves wider."""
+    everything = Tuple(*setting.sides, *setting.scope.definitions.values())
+    indices = {index for entry in everything.atoms(Indexed) for index in entry.indices}
+    domains = {}
+    for variable in everything.atoms(Symbol, Indexed) - indices:
+        own = setting.scope.domain_of(variable)
+        is_wide = own.upper.is_infinite and (own.lower.is_infinite or own.lower == 0) and not own.integer
+        if owner(variable) in free_variables(everything) and is_wide and not variable.has(Integer):
+            domains[variable] = domain
+    return setting.scope.within(dict(sorted(domains.items(), key=str)))
+
+
+def is_decimal(expr: Expr) -> bool:
+    return is_constant(expr) and len(expr.atoms(Numeral)) == 1 and not expr.has(Terms)
+
+
+def is_rounding(setting: Setting, refutation: Judgement) -> bool:
+    """Whether the sides are close, and one of them was computed from numbers that seem rounded."""
+    left, right = setting.sides
+    inputs = Tuple(left, *setting.scope.definitions.values())
+    has_rounded_input = any(len(numeral.digits.strip("0.")) > 1 for numeral in inputs.atoms(Numeral))
+    shown = [(refutation.counterexample or {}).get(f"{side} side") for side in ("left", "right")]
+    values = [value for value in shown if isinstance(value, int | float)]
+    if len(values) < 2 or not (has_rounded_input or (right.has(Numeral) and not is_decimal(right))):
+        return False
+    return abs(values[0] - values[1]) <= _ROUNDING * max(map(abs, values))

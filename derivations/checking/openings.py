@@ -1,0 +1,146 @@
+"""The first relation of a chain: it may define a name, restate it, be a row of an equation, or be an identity."""
+
+from dataclasses import dataclass, field, replace
+
+from sympy import Expr, Integral, Limit, Sum
+from sympy.core.function import AppliedUndef
+
+from derivations.algebra.nodes import Density, OrderStatistic, Partial, Term
+from derivations.algebra.symbols import name_of
+from derivations.checking.blame import GIVEN, Evidence, Ruling, blame
+from derivations.checking.comparison import Answer, Examiner, Question
+from derivations.checking.equations import Solver
+from derivations.checking.expansion import View
+from derivations.checking.heads import Head, estimated, head_of, is_constant, is_variable, names_in
+from derivations.checking.ledger import EQUALS
+from derivations.checking.outline import Operand, Statement
+from derivations.checking.proportion import rule_on_proportionality
+from derivations.checking.setting import Setting
+from derivations.proof.claim import Sign
+from derivations.proof.judge import Verdict
+
+
+@dataclass
+class Openings:
+    """``_values`` holds the last thing that each left side was said to equal, by its section and its spelling."""
+
+    examiner: Examiner
+    solver: Solver
+    _values: dict[tuple[object, ...], Operand] = field(default_factory=dict)
+
+    def rule(self, question: Question) -> Ruling:
+        at, (left, right) = question.at, question.sides
+        head = head_of(left)
+        is_row = question.sign is Sign.EQUAL and not (left.has(Partial) or right.has(Partial))
+        if is_row and self.solver.is_estimate(at) and (followed := self._as_row(at, head)):
+            return followed
+        if head and self.is_new(head, at):
+            ruling = self._definition(question, head)
+            is_next_row = is_row and is_variable(head.name) and not ruling.judgement.verified
+            return (is_next_row and self._as_row(at, head)) or ruling
+
+        answer = self.examiner.answer(question)
+        if not answer.judgement.verified and is_row and (followed := self._as_row(at, head)):
+            return followed
+        if is_row and (head is None or is_variable(head.name)):
+            self.solver.note_row(at)
+        if answer.judgement.verified:
+            return Ruling(answer.judgement)
+        again = self.restated(at) if head is None and not is_constant(right) else None
+        if again and again.judgement.verdict is not Verdict.UNCHECKED:
+            return again
+        if self._is_condition(question, answer.setting):
+            return GIVEN
+        return blame(self.examiner, question, answer, self._evidence(question, head, answer))
+
+    def restated(self, at: Statement) -> Ruling | None:
+        """The ruling on the first right side against what the same left side was last said to equal."""
+        earlier = self._values.get((at.section, at.operands[0].spelling))
+        if earlier is None or at.operands[1].expr is None:
+            return None
+        question = Question(earlier, Sign.EQUAL, at.operands[1], at)
+        return blame(self.examiner, question, self.examiner.answer(question), Evidence.STRONG)
+
+    def remember(self, statement: Statement) -> None:
+        self.solver.note_derivative(statement)
+        for sign, operand in zip(statement.signs, statement.operands[1:], strict=True):
+            if sign.sign not in EQUALS:
+                break
+            if operand.expr is not None and operand.expr != 0:
+                self._values[statement.section, statement.operands[0].spelling] = operand
+
+    def is_new(self, head: Head, at: Statement, up_to_a_constant: bool = False) -> bool:
+        """Whether this section has not yet said what the name is. ℓ(θ̂) is no new name once ℓ(θ) has a formula."""
+        facts = self.examiner.ledger.definitions(head.name, at, False, up_to_a_constant)
+        if not facts:
+            return True
+        is_at_estimate = facts[0].head.name != head.name and any(map(estimated, names_in(head.name)))
+        return facts[0].statement.section != at.section and not (isinstance(head.name, AppliedUndef) and is_at_estimate)
+
+    def _definition(self, question: Question, head: Head) -> Ruling:
+        """A name's first formula is checked only where something else on the page already fixes the name."""
+        at, right, ledger = question.at, question.sides[1], self.examiner.ledger
+        is_stale = bool(ledger.definitions(head.name, at, may_follow=False))
+        if is_variable(head.name) and is_constant(right):
+            is_checkable = is_stale
+        else:
+            is_rule = isinstance(head.name, Term) and right.has(Term)
+            is_checkable = is_rule or _is_fixed(self.examiner.setting(question, View()), head)
+        answer = self.examiner.answer(question) if is_checkable else None
+        if answer and answer.judgement.verified:
+            return Ruling(answer.judgement)
+        if is_variable(head.name) or is_stale or ledger.is_conditional(at) or right.has(head.name):
+            return GIVEN
+        ruling = blame(self.examiner, question, answer, Evidence.STRONG) if answer else GIVEN
+        if not ruling.is_wrong and not self.is_new(head, at, up_to_a_constant=True):
+            # A density that is now normalised must still have the kernel that was found for it.
+            ruling = rule_on_proportionality(self.examiner, replace(question, sign=Sign.PROPORTIONAL), False)
+        return ruling if ruling.is_wrong else GIVEN
+
+    def _as_row(self, at: Statement, head: Head | None) -> Ruling | None:
+        followed = self.solver.follow(at)
+        if followed is None:
+            return None
+        ruling, equation = followed
+        self.solver.note_row(at, equation)
+        if head and is_variable(head.name) and not estimated(name_of(head.name)):
+            self.examiner.ledger.demote(at)
+        return ruling
+
+    def _is_condition(self, question: Question, setting: Setting | None) -> bool:
+        """A derivative set to zero, a constraint, a value, a special case, or a name for an undefined derivative."""
+        at, (left, right), ledger = question.at, question.sides, self.examiner.ledger
+        if setting and not any(setting.variables) and not any(setting.opaque):
+            return False
+        if 0 in (left, right) and (left.has(Partial) or right.has(Partial)):
+            return True
+        is_constraint = any(stated is at for stated, *_ in (*ledger.constraints, *ledger.sums))
+        if is_constraint and not (setting and setting.scope.definitions):
+            return True
+        head = head_of(left)
+        if head and (ledger.is_conditional(at) or right.has(head.name)):
+            return True
+        if setting and left.has(Partial) and setting.opaque[0] and not setting.opaque[1]:
+            return True
+        has_value = head is not None or left.has(Sum, Integral, OrderStatistic)
+        return has_value and is_constant(right) and right != 0 and not left.has(Limit)
+
+    def _evidence(self, question: Question, head: Head | None, answer: Answer) -> Evidence:
+        left, right = question.sides
+        if answer.setting is None or (0 in (left, right) and not left.has(AppliedUndef, Limit)):
+            return Evidence.NONE
+        facts = list(answer.setting.expansion.used)
+        if head and any(self.examiner.ledger.is_conditional(f.statement) for f in facts if f.head.name == head.name):
+            return Evidence.NONE
+        if head or left.has(Partial, Integral, Limit, Density, Term, AppliedUndef):
+            return Evidence.STRONG
+        is_balanced = answer.setting.variables[0] == answer.setting.variables[1]
+        if len(question.at.signs) > 1 and is_balanced:
+            return Evidence.STRONG
+        return Evidence.WEAK if is_balanced and (facts or answer.setting.scope.definitions) else Evidence.NONE
+
+
+def _is_fixed(setting: Setting, head: Head) -> bool:
+    """Whether a name has a value without this statement: by a distribution, or because the right side leads back."""
+    name: Expr = head.name
+    return name_of(name) in setting.variables[1] if is_variable(name) else not setting.opaque[0]

@@ -1,0 +1,53 @@
+"""Names that appear from nowhere."""
+
+from collections.abc import Iterator, Sequence
+
+from derivations.algebra.symbols import Name, name_of
+from derivations.checking.findings import Caution
+from derivations.checking.heads import head_of, names_in
+from derivations.checking.ledger import Ledger
+from derivations.checking.outline import Operand, Statement
+from derivations.checking.repairs import Repair
+from derivations.reading.place import Span
+
+_CONSTANTS = frozenset({"C", "c", "K", "Z", "const", "constant"})
+
+
+def mistaken_name(swap: Repair, operands: Sequence[Operand], ledger: Ledger) -> Iterator[Caution]:
+    """A step holds with one name for another, and the page never introduces one of the two."""
+    old, new = name_of(swap.old), name_of(swap.new)
+    for odd, meant in ((old, new), (new, old)):
+        is_variant = Name.of(odd).stem.lower() == Name.of(meant).stem.lower()
+        if not is_variant and not _is_introduced(odd, ledger) and _is_introduced(meant, ledger):
+            for operand in [operand for operand in operands if odd in names_in(operand.expr)][:1]:
+                yield Caution(place_of(odd, operand), f"{odd} appears from nowhere; did you mean {meant}?")
+
+
+def unexplained_names(statement: Statement, i: int, ledger: Ledger) -> Iterator[Caution]:
+    """The names that a side brings into the middle of a chain, and that nothing before it or about it has."""
+    earlier, operand = statement.operands[: i + 1], statement.operands[i + 1]
+    if i == 0 or operand.expr is None or head_of(operand.expr) or statement.signs[i].sign != "=":
+        return
+    before = [other for stated in ledger.statements[: statement.position] for other in stated.operands]
+    met = {word for other in (*before, *earlier) for word in other.spelling}
+    for name in sorted(names_in(operand.expr)):
+        stem = Name.of(name).stem
+        if stem in operand.spelling and stem not in met | _CONSTANTS and not _is_introduced(name, ledger):
+            yield Caution(place_of(name, operand), f"{name} appears from nowhere")
+
+
+def place_of(name: str, operand: Operand) -> Span:
+    """Where the name is written in a side, if that can be told; otherwise the whole side."""
+    spans = [token.span for token in operand.side.tokens if token.text == Name.of(name).stem]
+    return spans[0] if len(spans) == 1 else operand.side.span
+
+
+def _is_introduced(name: str, ledger: Ledger) -> bool:
+    """Whether the name is met in the prose, in a distribution or on the left of a definition."""
+    for statement in ledger.statements:
+        is_introduction = not statement.formula.is_display or any(sign.sign == "~" for sign in statement.signs)
+        first = statement.operands[0]
+        for operand in statement.operands if is_introduction else [first] if head_of(first.expr) else []:
+            if Name.of(name).stem in operand.spelling:
+                return True
+    return False
