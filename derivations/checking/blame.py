@@ -4,19 +4,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from sympy import Expr, Integer, Integral
+from sympy import Expr, Integer
 
-from derivations.algebra.nodes import SimplexIntegral, Term
+from derivations.algebra.nodes import Term
 from derivations.algebra.symbols import name_of
 from derivations.algebra.written import Factors, Numeral, Over
-from derivations.checking.comparison import Answer, Examiner, Question
-from derivations.checking.heads import names_in
+from derivations.checking.comparison import Answer, Examiner, Question, claim_of
+from derivations.checking.heads import is_variable, names_in
 from derivations.checking.ledger import Fact
 from derivations.checking.repairs import Repair, find_repair
 from derivations.checking.setting import Setting
 from derivations.errors import OutOfReachError
 from derivations.proof.claim import Sign
 from derivations.proof.judge import Judgement, Verdict, given, unchecked
+from derivations.proof.screening import Screen
 from derivations.proof.wording import spelt
 
 _REPAIRS = 250
@@ -65,9 +66,9 @@ def blame(examiner: Examiner, question: Question, answer: Answer, evidence: Evid
 
 
 def _ruling(examiner: Examiner, question: Question, answer: Answer, setting: Setting, evidence: Evidence) -> Ruling:
-    if setting.opaque[0] != setting.opaque[1] or (setting.opaque[0] and _has_integral(setting)):
+    if setting.opaque[0] != setting.opaque[1] or (setting.opaque[0] and setting.has_integral):
         return _by_rules_of_probability(examiner, question, setting)
-    if setting.expansion.has_open_limits and _has_integral(setting):
+    if setting.expansion.has_open_limits and setting.has_integral:
         return undecided("it depends on the limits of an integral, which the page does not give")
     is_arithmetic = not any(setting.variables) and not setting.opaque[0]
     if evidence is Evidence.NONE and not is_arithmetic:
@@ -83,8 +84,7 @@ def _ruling(examiner: Examiner, question: Question, answer: Answer, setting: Set
     seem_put_in = not right or (not repair and _has_new_numbers(question) and question.sign is not Sign.PROPORTIONAL)
     if lost and seem_put_in:
         return undecided(f"it needs values for {_listed(lost)}, which the page does not give as formulas")
-    is_doubtful = evidence is Evidence.WEAK or setting.expansion.is_guess or _leans_on_another_section(setting)
-    if is_doubtful and not repair:
+    if not repair and (evidence is Evidence.WEAK or _is_doubtful(question, setting)):
         return undecided("it does not follow from the formulas alone, and no small slip explains that")
     if repair and repair.is_renaming and name_of(repair.new) in lost - names_in(question.sides[0]):
         # The name is in an earlier formula alone, so the slip may as well be there.
@@ -122,19 +122,38 @@ def _by_rules_of_probability(examiner: Examiner, question: Question, setting: Se
 
 def _repair(examiner: Examiner, question: Question, setting: Setting, in_general: bool) -> Repair | None:
     """``in_general``: the repaired step must hold without the page's assumptions and constraints."""
-    views = [setting.expansion.view]
-    richer = replace(views[0], with_constraints=True, with_assumptions=True)
-    if not in_general and examiner.attempt(question, richer, [setting]).refuted_in:
-        views.append(richer)
-
-    def holds(right: Expr) -> bool:
-        return any(examiner.attempt(replace(question, right=right), view).judgement.verified for view in views)
-
     left, right = question.sides
+    examiner.begin_step()
     try:
-        return find_repair(right, left, holds, _COSTLY_REPAIRS if _has_integral(setting) else _REPAIRS)
+        richer = replace(setting.expansion.view, with_constraints=True, with_assumptions=True)
+        others = [] if in_general else [examiner.attempt(question, richer, [setting]).refuted_in]
+        screens = [(s, Screen(claim_of(question, s), s.scope)) for s in (setting, *others) if s]
+
+        def holds_in(within: Setting, screen: Screen, edited: Question) -> bool:
+            is_literal = within.sides[1] == right
+            sides = (within.sides[0], edited.right)
+            own = replace(within, sides=sides) if is_literal else examiner.setting(edited, within.expansion.view)
+            return screen.passes(own.sides[1]) and examiner.judged(edited, own).verified
+
+        def holds(edited: Expr) -> bool:
+            return any(holds_in(*pair, replace(question, right=edited)) for pair in screens)
+
+        return find_repair(right, left, holds, _COSTLY_REPAIRS if setting.has_integral else _REPAIRS)
     except OutOfReachError:
         return None
+
+
+def _is_doubtful(question: Question, setting: Setting) -> bool:
+    """Whether the failure may come from how the page was understood. It then takes a near miss to blame the step."""
+    left, right = setting.variables
+    facts = setting.expansion.used
+    is_redefinition = any(fact.head.name == question.sides[0] and is_variable(fact.head.name) for fact in facts)
+    return (
+        setting.expansion.is_guess
+        or _leans_on_another_section(setting)
+        or bool(left - right - names_in(setting.sides[0]))
+        or (is_redefinition and len(facts) > 2)
+    )
 
 
 def _leans_on_another_section(setting: Setting) -> bool:
@@ -142,10 +161,6 @@ def _leans_on_another_section(setting: Setting) -> bool:
     at = setting.expansion.at
     facts = (fact for fact in setting.expansion.used if not at.section.is_within(fact.statement.section))
     return any(at.section.path[:-1] != fact.statement.section.path[:-1] or len(at.section.path) < 3 for fact in facts)
-
-
-def _has_integral(setting: Setting) -> bool:
-    return any(side.has(Integral, SimplexIntegral) for side in setting.sides)
 
 
 def _has_new_numbers(question: Question) -> bool:

@@ -8,7 +8,7 @@ from sympy.core.function import AppliedUndef
 
 from derivations.algebra.binding import depends
 from derivations.algebra.nodes import Partial, Term
-from derivations.algebra.scope import POSITIVE
+from derivations.algebra.scope import POSITIVE, Scope
 from derivations.checking.domains import Domains
 from derivations.checking.excuses import is_decimal, is_rounding, narrowed, unspoken
 from derivations.checking.expansion import Expansion, View
@@ -18,6 +18,7 @@ from derivations.checking.outline import Operand, Statement
 from derivations.checking.setting import Setting, set_up
 from derivations.errors import OutOfReachError
 from derivations.proof.claim import Claim, Sign
+from derivations.proof.frame import Budget
 from derivations.proof.judge import Judgement, Verdict, given, judge, unchecked
 from derivations.proof.wording import spelt
 from derivations.reading.vocabulary import Rival
@@ -26,6 +27,8 @@ RELATIONS = {Sign.LESS: Lt, Sign.AT_MOST: Le, Sign.GREATER: Gt, Sign.AT_LEAST: G
 
 _MOST_RIVAL_DEFINITIONS = 8
 _MOST_PRECEDENTS = 6
+_WORK_FOR_A_STEP = 12_000_000  # in the judge's operations
+_WORK_OF_SETTING_UP = 40_000
 # A writer keeps to one convention, but may leave out brackets on one side and not on the other.
 _CONVENTIONS = (Rival.OTHER_PARAMETER, Rival.PRECISION, Rival.BINARY_LOGARITHM, Rival.DECIMAL_LOGARITHM)
 
@@ -66,12 +69,24 @@ class Answer:
         return self.setting if self.judgement.verdict is Verdict.WRONG else None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Examiner:
     ledger: Ledger
     domains: Domains
     # The steps that held by the customary conventions, and the families in them.
     _precedents: list[tuple[Question, set[str]]] = field(default_factory=list)
+    _work_left: int = _WORK_FOR_A_STEP
+
+    def begin_step(self) -> None:
+        self._work_left = _WORK_FOR_A_STEP
+
+    def judge(self, claim: Claim, scope: Scope) -> Judgement:
+        """The judge's verdict. Raises ``OutOfReachError`` once the step has had its share of work."""
+        if self._work_left <= 0:
+            raise OutOfReachError("it takes too much work to decide")
+        judgement = judge(claim, scope, budget := Budget())
+        self._work_left -= budget.spent + _WORK_OF_SETTING_UP
+        return judgement
 
     def answer(self, question: Question) -> Answer:
         """Verified if it holds in any open view. Refuted if it fails in all, and no usual unspoken condition helps."""
@@ -86,7 +101,7 @@ class Examiner:
             if other.setting is None:
                 continue
             if other.judgement.verified and self._is_open(question, other.setting):
-                judgement = _noted(other.judgement, note or _assumptions(other.setting))
+                judgement = noted(other.judgement, note or _assumptions(other.setting))
                 if not (first.refuted_in and _is_by_accident(question, other.setting)):
                     return replace(other, judgement=judgement)
                 best = replace(first, fallback=given() if _repeats(question, view.preferred) else judgement)
@@ -95,7 +110,7 @@ class Examiner:
                 best = other
             elif other.refuted_in and view.with_independence and first.setting.opaque != other.setting.opaque:
                 best = other
-        if best.judgement.verdict is Verdict.UNCHECKED:
+        if best.judgement.verdict is Verdict.UNCHECKED and not any(first.setting.opaque):
             positive = replace(first.setting, scope=narrowed(first.setting, POSITIVE))
             retried = self.judged(question, positive) if positive.scope != first.setting.scope else best.judgement
             best = best if retried.verdict is Verdict.UNCHECKED else Answer(retried, positive)
@@ -122,13 +137,15 @@ class Examiner:
         (left, right), scope = setting.sides, setting.scope
         if question.sign in RELATIONS:
             scope = scope.assuming(*self._inequalities(question.at, setting))
-        varying = tuple(v for v in question.varying if depends(Tuple(left, right, *scope.definitions.values()), v))
-        if question.sign is Sign.PROPORTIONAL and not varying:
+        claim = claim_of(question, setting)
+        if question.sign is Sign.PROPORTIONAL and not claim.variables:
             return unchecked("neither side shows the variable in which they are proportional")
-        judgement = judge(Claim(left, question.sign, right, varying), scope)
+        if setting.has_integral and (odd := setting.unmatched):
+            return unchecked(f"it depends on what {spelt(odd[0])} means, which the page does not define")
+        judgement = self.judge(claim, scope)
         if judgement.verdict is Verdict.WRONG and question.sign is Sign.EQUAL and is_decimal(right):
-            rounded = judge(Claim(left, Sign.ABOUT, right), scope)
-            return _noted(rounded, "to the digits shown") if rounded.verified else judgement
+            rounded = self.judge(Claim(left, Sign.ABOUT, right), scope)
+            return noted(rounded, "to the digits shown") if rounded.verified else judgement
         return judgement
 
     def _views(self, question: Question, first: Setting) -> Iterator[tuple[View, str]]:
@@ -190,6 +207,12 @@ class Examiner:
         return answer
 
 
+def claim_of(question: Question, setting: Setting) -> Claim:
+    everything = Tuple(*setting.sides, *setting.scope.definitions.values())
+    varying = tuple(variable for variable in question.varying if depends(everything, variable))
+    return Claim(setting.sides[0], question.sign, setting.sides[1], varying)
+
+
 def _is_by_accident(question: Question, setting: Setting) -> bool:
     """Whether a step holds for a reason that its writer did not have in mind.
 
@@ -218,5 +241,5 @@ def _assumptions(setting: Setting) -> str:
     return f"given {', '.join(stated)}" if facts else ""
 
 
-def _noted(judgement: Judgement, note: str) -> Judgement:
+def noted(judgement: Judgement, note: str) -> Judgement:
     return replace(judgement, message=f"{judgement.message}, {note}") if note else judgement

@@ -1,5 +1,6 @@
 """An equation that is solved row by row: each row must follow from the one before."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from sympy import Eq, Expr, Mul, S
@@ -29,7 +30,7 @@ from derivations.checking.repairs import find_repair
 from derivations.checking.setting import Setting, set_up
 from derivations.errors import OutOfReachError
 from derivations.proof.claim import Claim, Sign
-from derivations.proof.judge import Judgement, Verdict, judge, unchecked
+from derivations.proof.judge import Judgement, Verdict, unchecked
 
 _REMEMBERED = 4
 _REPAIRS = 60
@@ -114,7 +115,7 @@ class Solver:
                 break
             if first[1] and first[1].scope == setting.scope:
                 break
-            judgement = _consequence(setting)
+            judgement = _consequence(self.examiner, setting)
             if judgement.verified:
                 return judgement, setting
             first = first if first[1] else (judgement, setting)
@@ -159,10 +160,11 @@ class Solver:
 
         if not (is_solving or is_next):
             return None
-        repair = find_repair(right, equation.residual, holds, _REPAIRS) if right != 0 else None
-        repair = repair or (
-            None if is_variable(left) else find_repair(left, equation.residual, holds_on_left, _REPAIRS)
-        )
+        repair = None
+        with suppress(OutOfReachError):
+            repair = find_repair(right, equation.residual, holds, _REPAIRS) if right != 0 else None
+            if repair is None and not is_variable(left):
+                repair = find_repair(left, equation.residual, holds_on_left, _REPAIRS)
         # Rows of one display may be a system of equations, so there it takes a near miss with several symbols.
         is_near_miss = (
             repair is not None and equation.statement.formula == at.formula and len(row) > 2 and head_of(left) is None
@@ -174,9 +176,9 @@ class Solver:
         return None
 
 
-def _consequence(setting: Setting) -> Judgement:
+def _consequence(examiner: Examiner, setting: Setting) -> Judgement:
     left, right, residual = setting.sides
-    scope = setting.scope
+    scope, judge = setting.scope, examiner.judge
     if is_variable(left) and depends(residual, left) and not depends(right, left):
         return judge(Claim(left, Sign.EQUAL, right, solves=(residual,)), scope)
     forward = judge(Claim(left, Sign.EQUAL, right), scope.assuming(Eq(residual, 0, evaluate=False)))

@@ -143,9 +143,13 @@ class Expansion:
         """∂ℓ(θ̂)/∂θ is the derivative by θ, taken at θ̂."""
         call, *variables = partial.args
         fact = self.choose(call) if isinstance(call, AppliedUndef) else None
-        if fact is None or all(depends(call, *free_variables(variable)) for variable in variables):
+        if fact is None or call == (formal := fact.head.name):
             return None
-        formal = fact.head.name
+        if len(call.args) == 1 and set(variables) == {*call.args}:
+            # f′(μ) is the slope at μ, even if μ is also a parameter of f.
+            variables = [formal.args[0]] * len(variables)
+        elif all(depends(call, *free_variables(variable)) for variable in variables):
+            return None
         return evaluated_at(Partial(self.body(fact), *variables), formal.args, call.args)
 
     def _term(self, label: Term) -> Expr:

@@ -11,6 +11,9 @@ from derivations.algebra.nodes import Partial, Term
 from derivations.algebra.symbols import Name, name_of, vector
 from derivations.algebra.written import Bracket, Power
 
+CONSTANT_WORDS = frozenset({"const", "constant", "constants", "Const", "cst"})
+CONSTANT_LETTERS = frozenset("CcKZ")
+
 _ESTIMATE_LABELS = frozenset({"ML", "MLE", "mle", "MAP", "map"})
 
 

@@ -13,7 +13,16 @@ from sympy.core.function import AppliedUndef
 from derivations.algebra.nodes import Partial, Term
 from derivations.algebra.symbols import name_of
 from derivations.algebra.written import Minus, Terms
-from derivations.checking.heads import Head, head_of, is_constant, is_particular, is_variable, key_of, names_in
+from derivations.checking.heads import (
+    CONSTANT_WORDS,
+    Head,
+    head_of,
+    is_constant,
+    is_particular,
+    is_variable,
+    key_of,
+    names_in,
+)
 from derivations.checking.outline import Operand, Statement
 from derivations.families.family import Distribution
 from derivations.reading.densities import stated_distribution
@@ -45,6 +54,7 @@ class Ledger:
         self.asides: dict[int, list[Statement]] = defaultdict(list)
         self.facts: dict[object, list[Fact]] = defaultdict(list)
         self._functions: dict[str, list[Fact]] = defaultdict(list)
+        self.obscure_names: set[str] = set()  # those with a definition that cannot be read
         self.draws: dict[str, list[Statement]] = defaultdict(list)
         self.constraints: list[tuple[Statement, Basic]] = []
         self.sums: list[tuple[Statement, Expr, Expr]] = []
@@ -143,6 +153,11 @@ class Ledger:
             self._enter_facts(head, statement, signs)
         elif signs[0] in EQUALS and (right := statement.operands[1].expr) is not None:
             self._enter_equation(left, right, statement)
+        for sign, named, body in zip(signs[1:], statement.operands[1:], statement.operands[2:], strict=False):
+            # In Y = g(X) = X + c, the function is defined on the way.
+            is_function = isinstance(named.expr, AppliedUndef) and head_of(named.expr)
+            if is_function and sign == "=" and body.expr is not None and not self.facts.get(key_of(named.expr)):
+                self._add(Fact(Head(named.expr), body, statement, Standing.DEFINED))
         last = head_of(statement.operands[-1].expr)
         if last and signs[-1] == "=:":
             self._add(Fact(last, statement.operands[-2], statement, Standing.DEFINED))
@@ -155,7 +170,11 @@ class Ledger:
             elif sign not in EQUALS:
                 break
             expr = body.expr
-            if expr is None or (expr == 0 and len(signs) > 1 and not is_variable(head.name)):
+            if expr is None and is_variable(head.name):
+                self.obscure_names.add(name_of(head.name))
+            if expr is None or (isinstance(expr, Symbol) and expr.name in CONSTANT_WORDS):
+                continue
+            if expr == 0 and len(signs) > 1 and not is_variable(head.name):
                 continue
             is_value = is_constant(expr) and (is_variable(head.name) or self.is_conditional(statement) or expr == 0)
             self._add(Fact(head, body, statement, Standing.ASSUMED if is_value else standing))

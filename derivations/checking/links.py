@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from sympy import Function
 from sympy.core.function import AppliedUndef
 
 from derivations.algebra.nodes import Partial, Term
 from derivations.checking.blame import GIVEN, Evidence, Ruling, blame, undecided
 from derivations.checking.comparison import RELATIONS, Examiner, Question
+from derivations.checking.constants import rule_up_to_a_constant
 from derivations.checking.equations import Solver
 from derivations.checking.heads import head_of, is_variable, names_in
 from derivations.checking.inequalities import rule_on_inequality
@@ -19,6 +21,7 @@ from derivations.errors import OutOfReachError
 from derivations.proof.claim import Sign
 
 _CLAIMS = (*EQUALS, *Sign)
+_INVERSE = "^-1"
 
 
 class Links:
@@ -36,6 +39,7 @@ class Links:
             if sign.sign not in _CLAIMS:
                 last = None, GIVEN
                 continue
+            self._examiner.begin_step()
             try:
                 ruling = self._after(*last, question, i) if question else self._unreadable(statement, i)
             except OutOfReachError as obstacle:
@@ -61,7 +65,23 @@ class Links:
             head = head_of(question.sides[0]) if i == 0 else None
             may_define = head is not None and self._openings.is_new(head, question.at, up_to_a_constant=True)
             return rule_on_proportionality(self._examiner, question, may_define)
-        return self._onward(question, i) if i else self._openings.rule(question)
+        question = self._inverted(question) or question
+        ruling = (
+            self._onward(question, i)
+            if i or question.left is not question.at.operands[0]
+            else self._openings.rule(question)
+        )
+        is_settled = ruling.judgement.verified or ruling is GIVEN or question.sign is not Sign.EQUAL
+        return ruling if is_settled else rule_up_to_a_constant(self._examiner, question) or ruling
+
+    def _inverted(self, question: Question) -> Question | None:
+        """g⁻¹(y) = x claims that y = g(x), where the page has defined g."""
+        left, right = question.sides
+        if not isinstance(left, AppliedUndef) or len(left.args) != 1 or not left.name.endswith(_INVERSE):
+            return None
+        forward = Function(left.name.removesuffix(_INVERSE))(right)
+        is_defined = self._examiner.ledger.definitions(forward, question.at, may_follow=False)
+        return replace(question, left=left.args[0], right=forward) if is_defined else None
 
     def _onward(self, question: Question, i: int) -> Ruling:
         at, (left, right), answer = question.at, question.sides, self._examiner.answer(question)
@@ -72,17 +92,28 @@ class Links:
                 return GIVEN
             if answer.refuted_in:
                 return undecided("it is not an identity, so it is taken as a condition")
-        if at.signs[i - 1].sign in RELATIONS and (name := head_of(left)):
+        if i and question.left is at.operands[i] and (name := head_of(left)):
+            is_new = self._openings.is_new(name, at)
             # In 0 < x = a / b, the equation is a statement of its own.
-            is_free = is_variable(name.name) or self._openings.is_new(name, at)
-            if is_free:
+            if at.signs[i - 1].sign in RELATIONS and (is_new or is_variable(name.name)):
                 return GIVEN
+            if is_new and (setting.opaque[0] or names_in(left) - setting.variables[1]):
+                return self._bridged(question, i)
         if (name := head_of(right)) and self._openings.is_new(name, at):
             if is_variable(right) and not names_in(right) & setting.variables[0]:
                 return GIVEN
             if isinstance(right, Term | AppliedUndef) and setting.opaque[1]:
                 return GIVEN
         return blame(self._examiner, question, answer, Evidence.STRONG)
+
+    def _bridged(self, question: Question, i: int) -> Ruling:
+        """In A = name = B, where nothing else defines the name, the claim is that A = B."""
+        at, before = question.at, question.at.operands[i - 1]
+        name = head_of(before.expr)
+        if at.signs[i - 1].sign != "=" or before.expr is None or (name and self._openings.is_new(name, at)):
+            return GIVEN
+        bridge = replace(question, left=before, before=None)
+        return blame(self._examiner, bridge, self._examiner.answer(bridge), Evidence.WEAK)
 
     def _unreadable(self, statement: Statement, i: int) -> Ruling:
         sign, (left, right) = statement.signs[i].sign, statement.operands[i : i + 2]

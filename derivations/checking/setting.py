@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sympy import Basic, Eq, Expr, Indexed, Integral, Product, S, Sum, Symbol, Tuple
+from sympy.core.function import AppliedUndef
 
 from derivations.algebra.binding import depends, free_variables, peel
+from derivations.algebra.nodes import SimplexIntegral
 from derivations.algebra.scope import POSITIVE, Scope
 from derivations.algebra.sums import with_named_sums
 from derivations.algebra.symbols import Name, name_of, owner, vector
@@ -24,8 +26,23 @@ class Setting:
     sides: tuple[Expr, ...]
     scope: Scope
     variables: tuple[frozenset[str], ...]
-    opaque: tuple[frozenset[object], ...]
+    opaque: tuple[frozenset[tuple[Expr, frozenset[Expr]]], ...]
     expansion: Expansion
+
+    @property
+    def has_integral(self) -> bool:
+        return any(side.has(Integral, SimplexIntegral) for side in self.sides)
+
+    @property
+    def unmatched(self) -> list[Expr]:
+        """The undefined functions and probabilities of a kind that only one side has."""
+        kinds = [{_kind(found) for found, _ in side} for side in self.opaque]
+        odd = {found for side in self.opaque for found, _ in side if not all(_kind(found) in some for some in kinds)}
+        return sorted(odd, key=str)
+
+
+def _kind(opaque: Expr) -> object:
+    return opaque.func if isinstance(opaque, AppliedUndef) else (opaque.operator.lower(), len(opaque.given) > 0)
 
 
 def set_up(
@@ -77,7 +94,12 @@ def _definitions(sides: Sequence[Expr], expansion: Expansion, unbound: set[Expr]
         facts = expansion.ledger.definitions(name, expansion.at, may_follow=name != expansion.own_head)
         fact = expansion.choose(name, [fact for fact in facts if _may_serve(fact, sides, expansion)])
         head, body = (fact.head.name, expansion.body(fact)) if fact else (name, _customary(name, sides, expansion))
-        if body is not None and not any(depends(part, head) for part in _reached(body, definitions)):
+        expansion.is_guess |= fact is None and name_of(name) in expansion.ledger.obscure_names
+        if body is None:
+            continue
+        if any(depends(part, head) for part in _reached(body, definitions)):
+            expansion.is_guess = True
+        else:
             definitions[head] = body
             waiting += _names(body)
     return definitions

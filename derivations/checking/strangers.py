@@ -4,13 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from derivations.algebra.symbols import Name, name_of
 from derivations.checking.findings import Caution
-from derivations.checking.heads import head_of, names_in
+from derivations.checking.heads import CONSTANT_LETTERS, CONSTANT_WORDS, head_of, names_in
 from derivations.checking.ledger import Ledger
 from derivations.checking.outline import Operand, Statement
 from derivations.checking.repairs import Repair
 from derivations.reading.place import Span
-
-_CONSTANTS = frozenset({"C", "c", "K", "Z", "const", "constant"})
 
 
 def mistaken_name(swap: Repair, operands: Sequence[Operand], ledger: Ledger) -> Iterator[Caution]:
@@ -29,10 +27,10 @@ def unexplained_names(statement: Statement, i: int, ledger: Ledger) -> Iterator[
     if i == 0 or operand.expr is None or head_of(operand.expr) or statement.signs[i].sign != "=":
         return
     before = [other for stated in ledger.statements[: statement.position] for other in stated.operands]
-    met = {word for other in (*before, *earlier) for word in other.spelling}
+    met = {word for other in (*before, *earlier) for word in other.spelling} | CONSTANT_WORDS | CONSTANT_LETTERS
     for name in sorted(names_in(operand.expr)):
         stem = Name.of(name).stem
-        if stem in operand.spelling and stem not in met | _CONSTANTS and not _is_introduced(name, ledger):
+        if stem in operand.spelling and stem not in met and not _is_introduced(name, ledger):
             yield Caution(place_of(name, operand), f"{name} appears from nowhere")
 
 

@@ -9,6 +9,7 @@ from sympy import Basic
 from derivations.algebra.scope import Scope
 from derivations.proof.arithmetic import Undecided, Undefined
 from derivations.proof.claim import Claim
+from derivations.proof.frame import Budget
 from derivations.proof.proving import is_proved
 from derivations.proof.refutation import Refuted
 from derivations.proof.trial import Trial
@@ -45,10 +46,10 @@ def unchecked(why: str) -> Judgement:
     return Judgement(Verdict.UNCHECKED, why)
 
 
-def judge(claim: Claim, scope: Scope) -> Judgement:
-    """Tests the claim at seeded points and, if it survives, tries to prove it."""
+def judge(claim: Claim, scope: Scope, budget: Budget | None = None) -> Judgement:
+    """Tests the claim at seeded points and, if it survives, tries to prove it. A new budget shows what that cost."""
     try:
-        trial = Trial(claim, scope)
+        trial = Trial(claim, scope, budget)
         count = trial.run()
     except Refuted as refuted:
         return Judgement(Verdict.WRONG, str(refuted), refuted.counterexample)

@@ -14,8 +14,8 @@ from derivations.proof.survey import Bound, Survey
 
 # How far values stray from the ends of their ranges, point by point. The first points are the easiest to read.
 _SPREADS = (4.0, 4.0, 1.0, 9.0, 4.0, 25.0, 2.0, 0.3, 9.0, 4.0, 90.0)
-# Most points have enough data for any statistic to be defined, and some have hardly any.
-_SIZES = ((4, 5, 6), (6, 7, 5), (2, 3, 4), (1, 2, 3), (7, 8, 6), (3, 4, 5), (5, 6, 8))
+# The first point makes a short counterexample. Most have enough data for any statistic, and some have hardly any.
+_SIZES = ((2, 3, 2), (4, 5, 6), (6, 7, 5), (1, 2, 3), (7, 8, 6), (3, 4, 5), (5, 6, 8))
 _SMALL_SIZES = (2, 3, 2, 2, 4, 3, 3, 2, 1, 5, 2)
 
 

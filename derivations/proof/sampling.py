@@ -32,9 +32,9 @@ def points(scope: Scope, *exprs: Basic, count: int = 8) -> Iterator[Point]:
 
 
 class Sampler:
-    def __init__(self, scope: Scope, exprs: tuple[Basic, ...]) -> None:
+    def __init__(self, scope: Scope, exprs: tuple[Basic, ...], budget: Budget | None = None) -> None:
         self.survey = Survey(scope, exprs)
-        self.budget = Budget()
+        self.budget = budget or Budget()
         self._indices = self.survey.free_indices(*exprs)
         self._conditions = [(c, self.survey.free_indices(c)) for c in self.survey.conditions]
 

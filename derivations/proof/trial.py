@@ -19,7 +19,7 @@ from derivations.proof.comparison import (
     compare_closely,
     compare_exactly,
 )
-from derivations.proof.frame import Care, key_of
+from derivations.proof.frame import Budget, Care, key_of
 from derivations.proof.numerals import rounding_of
 from derivations.proof.point import Point
 from derivations.proof.refutation import listed, named_values, not_proportional, refuted
@@ -35,7 +35,7 @@ _THRIFT = ((1_000_000, 2), (60_000, 3))
 class Trial:
     """``run`` returns the number of points at which the claim held, or raises ``Refuted`` or ``Undefined``."""
 
-    def __init__(self, claim: Claim, scope: Scope) -> None:
+    def __init__(self, claim: Claim, scope: Scope, budget: Budget | None = None) -> None:
         self.claim = claim
         self._keys = frozenset(map(key_of, claim.variables))
         self._rounding = rounding_of(claim.right) if claim.sign is Sign.ABOUT else None
@@ -52,7 +52,7 @@ class Trial:
         self._residuals = tuple(At(expr, claim.left, claim.right) for expr in claim.solves)
         self.scope = scope
         self.is_exact = claim.sign is Sign.EQUAL  # whether all that was compared were fixed fractions
-        self.sampler = Sampler(scope, self._residuals or (claim.left, claim.right))
+        self.sampler = Sampler(scope, self._residuals or (claim.left, claim.right), budget)
         self._compile = self.sampler.survey.program.compile
         self._care = Care.SEARCHING  # until one point has shown that no peak is missed
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sympy import Dummy, Expr, Indexed, Integer, Symbol, Tuple
 
-from derivations.algebra.symbols import name_of, vector
+from derivations.algebra.symbols import Name, name_of, vector
 from derivations.families.catalogue import FAMILIES
 from derivations.families.family import Categories, Distribution, Family, Parameter
 from derivations.reading.dots import continued, has_dots
@@ -150,6 +150,6 @@ def _entries(tree: Tree, categories: Categories, context: Context) -> Expr:
         return Tuple(*map(context.read, listed))
     whole = context.read(tree)
     entries = {entry: entry.base[(*entry.indices, categories.index)] for entry in whole.atoms(Indexed)}
-    names = {part.text for part in tree.walk() if isinstance(part, Word)}
-    vectors = names & context.vocabulary.vectors or names
+    names = {symbol.name for symbol in whole.atoms(Symbol)}
+    vectors = {name for name in names if Name.of(name).stem in context.vocabulary.vectors} or names
     return whole.xreplace(entries | {Symbol(name): vector(name)[categories.index] for name in vectors})

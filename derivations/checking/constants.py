@@ -1,0 +1,44 @@
+"""A side with an unspecified constant: log p = g(θ) + const, or p = C g(θ)."""
+
+from dataclasses import replace
+
+from sympy import E, Expr, S, Symbol
+
+from derivations.algebra.binding import free_variables, substitute
+from derivations.algebra.symbols import Name
+from derivations.algebra.written import Minus, Power, Terms, plain
+from derivations.checking.blame import Ruling
+from derivations.checking.comparison import Examiner, Question, noted
+from derivations.checking.heads import CONSTANT_LETTERS, CONSTANT_WORDS
+from derivations.checking.proportion import rule_on_proportionality
+from derivations.proof.claim import Sign
+
+
+def rule_up_to_a_constant(examiner: Examiner, question: Question) -> Ruling | None:
+    """A letter is such a constant only where it enters, and may mean something else, so it is never blamed."""
+    left, right = question.sides
+    symbols = {v for side in (left, right) for v in free_variables(side) if isinstance(v, Symbol)}
+    words = {symbol for symbol in symbols if symbol.name in CONSTANT_WORDS}
+    letters = {s for s in symbols - free_variables(left) if Name.of(s.name).stem in CONSTANT_LETTERS}
+    entering = [letter for letter in letters if not examiner.ledger.definitions(letter, question.at)]
+    if len(constants := list(words) or entering) != 1:
+        return None
+    constant = constants[0]
+    holders = [side for side in (left, right) if constant in free_variables(side)]
+    if all(_is_term_of(side, constant) for side in holders):
+        left, right = (Power(E, substitute(side, {constant: S.Zero})) for side in (left, right))
+    elif not all(_is_factor_of(side, constant) for side in holders):
+        return None
+    ruling = rule_on_proportionality(examiner, replace(question, left=left, sign=Sign.PROPORTIONAL, right=right), False)
+    if ruling.judgement.verified:
+        return Ruling(noted(ruling.judgement, f"with {constant} a constant"))
+    return Ruling(ruling.judgement) if words else None
+
+
+def _is_term_of(side: Expr, constant: Symbol) -> bool:
+    terms = side.args if isinstance(side, Terms) else ()
+    return [term for term in terms if term.has(constant)] in ([constant], [Minus(constant)])
+
+
+def _is_factor_of(side: Expr, constant: Symbol) -> bool:
+    return side != constant and plain(side).as_independent(constant, as_Add=False)[1] in (constant, 1 / constant)
