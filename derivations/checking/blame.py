@@ -10,7 +10,7 @@ from derivations.algebra.nodes import Term
 from derivations.algebra.symbols import name_of
 from derivations.algebra.written import Factors, Numeral, Over
 from derivations.checking.comparison import Answer, Examiner, Question, claim_of
-from derivations.checking.heads import is_variable, names_in
+from derivations.checking.heads import head_of, is_variable, names_in
 from derivations.checking.ledger import Fact
 from derivations.checking.repairs import Repair, find_repair
 from derivations.checking.setting import Setting
@@ -138,9 +138,16 @@ def _repair(examiner: Examiner, question: Question, setting: Setting, in_general
         def holds(edited: Expr) -> bool:
             return any(holds_in(*pair, replace(question, right=edited)) for pair in screens)
 
-        return find_repair(right, left, holds, _COSTLY_REPAIRS if setting.has_integral else _REPAIRS)
+        return find_repair(
+            right, _spelt_out(left, setting), holds, _COSTLY_REPAIRS if setting.has_integral else _REPAIRS
+        )
     except OutOfReachError:
         return None
+
+
+def _spelt_out(left: Expr, setting: Setting) -> Expr:
+    """The left side as a source of repairs: by its formula, if it is a name that has one."""
+    return left if setting.opaque[0] or not head_of(left) else setting.scope.definitions.get(left, setting.sides[0])
 
 
 def _is_doubtful(question: Question, setting: Setting) -> bool:

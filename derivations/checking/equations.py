@@ -9,6 +9,7 @@ from sympy.core.function import AppliedUndef
 from derivations.algebra.binding import depends
 from derivations.algebra.nodes import At, OrderStatistic, Partial
 from derivations.algebra.rational import factored
+from derivations.algebra.scope import Scope
 from derivations.algebra.sums import tidy_sums
 from derivations.algebra.symbols import name_of
 from derivations.algebra.unfolding import unfold
@@ -36,7 +37,7 @@ _REMEMBERED = 4
 _REPAIRS = 60
 
 
-@dataclass
+@dataclass(eq=False)
 class Equation:
     """residual = 0. ``unknown`` is the variable of the derivative that it comes from, if it does."""
 
@@ -101,24 +102,27 @@ class Solver:
 
     def _candidates(self, at: Statement) -> list[Equation]:
         recent = [e for e in reversed(self.equations) if e.statement.section == at.section and e.statement is not at]
-        derived = [equation for equation in recent if equation.unknown is not None][:_REMEMBERED]
-        return [*recent[:1], *(equation for equation in derived if equation is not recent[0])]
+        names = {estimated(name) or name for expr in at.exprs[:2] for name in names_in(expr)}
+        derived = [e for e in recent if e.unknown is not None and name_of(e.unknown) in names][:_REMEMBERED]
+        latest = [e for e in recent[:1] if at.position - e.statement.position <= _REMEMBERED and e not in derived]
+        return latest + derived
 
     def _follows(self, left: Expr, right: Expr, equation: Equation, at: Statement) -> tuple[Judgement, Setting | None]:
         first: tuple[Judgement, Setting | None] = unchecked("it shares no variable with the equation"), None
-        for view in (View(), View(with_assumptions=True, with_constraints=True)):
+        tried: list[Scope] = []
+        for view in (View(), View(with_assumptions=True, with_constraints=True), View(with_symbols=False)):
             try:
                 setting = self._setting(left, right, equation, at, view)
             except OutOfReachError:
                 break
-            if not (setting.variables[0] | setting.variables[1]) & setting.variables[2]:
-                break
-            if first[1] and first[1].scope == setting.scope:
-                break
+            shared = (setting.variables[0] | setting.variables[1]) & setting.variables[2]
+            if not shared or setting.scope in tried:
+                continue
+            tried.append(setting.scope)
             judgement = _consequence(self.examiner, setting)
             if judgement.verified:
                 return judgement, setting
-            first = first if first[1] else (judgement, setting)
+            first = first if first[0].verdict is Verdict.WRONG else (judgement, setting)
         return first
 
     def _setting(self, left: Expr, right: Expr, equation: Equation, at: Statement, view: View) -> Setting:
@@ -179,6 +183,8 @@ class Solver:
 def _consequence(examiner: Examiner, setting: Setting) -> Judgement:
     left, right, residual = setting.sides
     scope, judge = setting.scope, examiner.judge
+    if judge(Claim(residual, Sign.EQUAL, S.Zero), scope).verdict is not Verdict.WRONG:
+        return unchecked("the row above is no equation to be solved")
     if is_variable(left) and depends(residual, left) and not depends(right, left):
         return judge(Claim(left, Sign.EQUAL, right, solves=(residual,)), scope)
     forward = judge(Claim(left, Sign.EQUAL, right), scope.assuming(Eq(residual, 0, evaluate=False)))

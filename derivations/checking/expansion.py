@@ -12,7 +12,7 @@ from derivations.algebra.scope import REAL, Domain
 from derivations.algebra.symbols import Name, name_of
 from derivations.algebra.written import Bracket, plain
 from derivations.checking.domains import Domains, law_of
-from derivations.checking.heads import differentiated_by, head_of, is_particular, is_variable, key_of
+from derivations.checking.heads import INVERSE, differentiated_by, head_of, is_particular, is_variable, key_of
 from derivations.checking.instances import evaluated_at, instantiated, is_instance
 from derivations.checking.ledger import Fact, Ledger
 from derivations.checking.moments import MOMENTS, Moments
@@ -126,6 +126,12 @@ class Expansion:
     def _call(self, call: Expr) -> Expr:
         if (divergence := Moments(self).divergence(call)) is not None and not self.choose(call):
             return divergence
+        inner = call.args[0] if len(call.args) == 1 else None
+        if isinstance(inner, AppliedUndef) and INVERSE in (
+            inner.name.removeprefix(call.name),
+            call.name.removeprefix(inner.name),
+        ):
+            return self(inner.args[0])
         call = call.func(*map(self, call.args))
         if fact := self.choose(call):
             return Bracket(instantiated(self.body(fact), fact.head.name.args, call.args))

@@ -11,6 +11,7 @@ from derivations.algebra.nodes import Partial, Term
 from derivations.algebra.symbols import Name, name_of, vector
 from derivations.algebra.written import Bracket, Power
 
+INVERSE = "^-1"  # ends the name of an inverse function
 CONSTANT_WORDS = frozenset({"const", "constant", "constants", "Const", "cst"})
 CONSTANT_LETTERS = frozenset("CcKZ")
 

@@ -46,6 +46,7 @@ class Fact:
     body: Operand
     statement: Statement
     standing: Standing
+    is_special: bool = False  # a restatement with values put in, which later steps seldom mean
 
 
 class Ledger:
@@ -54,7 +55,7 @@ class Ledger:
         self.asides: dict[int, list[Statement]] = defaultdict(list)
         self.facts: dict[object, list[Fact]] = defaultdict(list)
         self._functions: dict[str, list[Fact]] = defaultdict(list)
-        self.obscure_names: set[str] = set()  # those with a definition that cannot be read
+        self.obscure: set[object] = set()  # the names with a definition that cannot be read
         self.draws: dict[str, list[Statement]] = defaultdict(list)
         self.constraints: list[tuple[Statement, Basic]] = []
         self.sums: list[tuple[Statement, Expr, Expr]] = []
@@ -85,7 +86,8 @@ class Ledger:
         here = [fact for fact in before if fact.statement.section == at.section]
         asides = [fact for fact in after if fact.statement.host == at.position]
         elsewhere = list(takewhile(lambda fact: fact.statement.section == before[0].statement.section, before))
-        return asides + here + after if may_follow and (here or after) else here or elsewhere
+        found = asides + here + after if may_follow and (here or after) else here or elsewhere
+        return sorted(found, key=lambda fact: fact.is_special)
 
     def usual_call(self, name: Symbol, at: Statement) -> Expr | None:
         """L(θ) as the page defines it, for a bare L."""
@@ -118,12 +120,10 @@ class Ledger:
                         found.append(law)
         return found
 
-    def demote(self, statement: Statement) -> None:
-        """Marks what a statement says of its head as the solution of an equation, rather than a definition."""
+    def facts_of(self, statement: Statement) -> list[Fact]:
+        """What a statement says of the name that it starts with."""
         head = head_of(statement.operands[0].expr)
-        for fact in self.facts.get(key_of(head.name), ()) if head else ():
-            if fact.statement is statement:
-                fact.standing = Standing.ASSUMED
+        return [fact for fact in self.facts.get(key_of(head.name), ()) if fact.statement is statement] if head else []
 
     def is_conditional(self, statement: Statement) -> bool:
         """Whether a "for x > 0" or an "if" limits the statement to a case."""
@@ -171,7 +171,7 @@ class Ledger:
                 break
             expr = body.expr
             if expr is None and is_variable(head.name):
-                self.obscure_names.add(name_of(head.name))
+                self.obscure.add(key_of(head.name))
             if expr is None or (isinstance(expr, Symbol) and expr.name in CONSTANT_WORDS):
                 continue
             if expr == 0 and len(signs) > 1 and not is_variable(head.name):

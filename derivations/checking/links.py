@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sympy import Function
 from sympy.core.function import AppliedUndef
 
 from derivations.algebra.nodes import Partial, Term
@@ -17,11 +16,11 @@ from derivations.checking.ledger import EQUALS
 from derivations.checking.openings import Openings
 from derivations.checking.outline import Operand, Statement
 from derivations.checking.proportion import rule_on_proportionality
+from derivations.checking.rewording import differentiated, inverted
 from derivations.errors import OutOfReachError
 from derivations.proof.claim import Sign
 
 _CLAIMS = (*EQUALS, *Sign)
-_INVERSE = "^-1"
 
 
 class Links:
@@ -65,7 +64,7 @@ class Links:
             head = head_of(question.sides[0]) if i == 0 else None
             may_define = head is not None and self._openings.is_new(head, question.at, up_to_a_constant=True)
             return rule_on_proportionality(self._examiner, question, may_define)
-        question = self._inverted(question) or question
+        question = inverted(question, self._examiner.ledger) or differentiated(question) or question
         ruling = (
             self._onward(question, i)
             if i or question.left is not question.at.operands[0]
@@ -73,15 +72,6 @@ class Links:
         )
         is_settled = ruling.judgement.verified or ruling is GIVEN or question.sign is not Sign.EQUAL
         return ruling if is_settled else rule_up_to_a_constant(self._examiner, question) or ruling
-
-    def _inverted(self, question: Question) -> Question | None:
-        """g⁻¹(y) = x claims that y = g(x), where the page has defined g."""
-        left, right = question.sides
-        if not isinstance(left, AppliedUndef) or len(left.args) != 1 or not left.name.endswith(_INVERSE):
-            return None
-        forward = Function(left.name.removesuffix(_INVERSE))(right)
-        is_defined = self._examiner.ledger.definitions(forward, question.at, may_follow=False)
-        return replace(question, left=left.args[0], right=forward) if is_defined else None
 
     def _onward(self, question: Question, i: int) -> Ruling:
         at, (left, right), answer = question.at, question.sides, self._examiner.answer(question)

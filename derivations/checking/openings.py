@@ -12,7 +12,7 @@ from derivations.checking.comparison import Answer, Examiner, Question
 from derivations.checking.equations import Solver
 from derivations.checking.expansion import View
 from derivations.checking.heads import Head, estimated, head_of, is_constant, is_variable, names_in
-from derivations.checking.ledger import EQUALS
+from derivations.checking.ledger import EQUALS, Standing
 from derivations.checking.outline import Operand, Statement
 from derivations.checking.proportion import rule_on_proportionality
 from derivations.checking.setting import Setting
@@ -40,6 +40,9 @@ class Openings:
             return (is_next_row and self._as_row(at, head)) or ruling
 
         answer = self.examiner.answer(question)
+        if answer.setting and _is_special_case(answer.setting):
+            for fact in self.examiner.ledger.facts_of(at):
+                fact.is_special = True
         if not answer.judgement.verified and is_row and (followed := self._as_row(at, head)):
             return followed
         if is_row and (head is None or is_variable(head.name)):
@@ -104,7 +107,9 @@ class Openings:
         ruling, equation = followed
         self.solver.note_row(at, equation)
         if head and is_variable(head.name) and not estimated(name_of(head.name)):
-            self.examiner.ledger.demote(at)
+            # It is the solution of an equation, rather than a definition.
+            for fact in self.examiner.ledger.facts_of(at):
+                fact.standing = Standing.ASSUMED
         return ruling
 
     def _is_condition(self, question: Question, setting: Setting | None) -> bool:
@@ -138,6 +143,11 @@ class Openings:
         if len(question.at.signs) > 1 and is_balanced:
             return Evidence.STRONG
         return Evidence.WEAK if is_balanced and (facts or answer.setting.scope.definitions) else Evidence.NONE
+
+
+def _is_special_case(setting: Setting) -> bool:
+    left, right = setting.variables
+    return right < left or any(fact.standing is Standing.ASSUMED for fact in setting.expansion.used)
 
 
 def _is_fixed(setting: Setting, head: Head) -> bool:

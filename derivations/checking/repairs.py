@@ -9,7 +9,9 @@ from sympy import Basic, Expr, Function, Indexed, IndexedBase, Integer, Limit, P
 from derivations.algebra.binding import depends, substitute
 from derivations.algebra.nodes import At, Density, Partial, Term
 from derivations.algebra.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms
+from derivations.checking.domains import law_of
 from derivations.checking.heads import is_variable, stem_of
+from derivations.families.family import Distribution
 from derivations.proof.wording import spelt
 
 _LONGEST_SHOWN = 40
@@ -118,11 +120,20 @@ def _numbers(part: Basic) -> Iterator[Basic]:
 def _places(expr: Basic, put: Callable[[Basic], Basic]) -> Iterator[tuple[Basic, Callable[[Basic], Basic]]]:
     """Each part of a formula that a slip can be in, and how to rebuild the formula around another."""
     yield expr, put
+    if isinstance(expr, Density) and (law := law_of(expr)) and not law.categories:
+        for i, part in enumerate((law.variate, *law.positional)):
+            yield from _places(part, partial(_with_parameter, law, i, put))
     if isinstance(expr, Indexed | Numeral | Term | Density | IndexedBase) or not isinstance(expr, Expr):
         return
     for i, arg in enumerate(expr.args[:1] if isinstance(expr, Partial | Limit | At) else expr.args):
         if isinstance(arg, Expr):
             yield from _places(arg, partial(_with_argument, expr, i, put))
+
+
+def _with_parameter(law: Distribution, i: int, put: Callable[[Basic], Basic], new: Basic) -> Basic:
+    assert law.family is not None
+    variate, *values = (new if j == i else part for j, part in enumerate((law.variate, *law.positional)))
+    return put(law.family(variate, dict(zip(law.arguments, values, strict=True))).named)
 
 
 def _with_argument(expr: Expr, i: int, put: Callable[[Basic], Basic], new: Basic) -> Basic:

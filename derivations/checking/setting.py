@@ -54,7 +54,11 @@ def set_up(
 ) -> Setting:
     """``varying`` are the variables of a proportionality; ``free`` are names whose definitions are to be ignored."""
     sides = [expansion(side) for side in sides]
-    unbound = {*map(owner, free), *varying, *(owner(v) for side in sides for v in differentiated_by(side))}
+    moving = {owner(variable) for side in sides for variable in differentiated_by(side)}
+    if expansion.view.with_assumptions:
+        # A derivative is taken at the assumed value if the other side no longer has the variable.
+        moving = {variable for variable in moving if all(depends(side, variable) for side in sides)}
+    unbound = {*map(owner, free), *varying, *moving}
     definitions = _definitions(sides, expansion, unbound) if expansion.view.with_symbols else {}
     if expansion.view.with_assumptions:
         ledger, at = expansion.ledger, expansion.at
@@ -94,7 +98,7 @@ def _definitions(sides: Sequence[Expr], expansion: Expansion, unbound: set[Expr]
         facts = expansion.ledger.definitions(name, expansion.at, may_follow=name != expansion.own_head)
         fact = expansion.choose(name, [fact for fact in facts if _may_serve(fact, sides, expansion)])
         head, body = (fact.head.name, expansion.body(fact)) if fact else (name, _customary(name, sides, expansion))
-        expansion.is_guess |= fact is None and name_of(name) in expansion.ledger.obscure_names
+        expansion.is_guess |= fact is None and key_of(name) in expansion.ledger.obscure
         if body is None:
             continue
         if any(depends(part, head) for part in _reached(body, definitions)):

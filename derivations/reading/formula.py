@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from sympy import Expr
 
+from derivations.reading.inner_products import with_inner_products
 from derivations.reading.matrices import refuse_matrix_algebra
 from derivations.reading.meaning import meaning
 from derivations.reading.parser import parse
@@ -31,6 +32,7 @@ def interpret(tree: Tree, dialect: Dialect, vocabulary: Vocabulary) -> Reading:
     context = Context(meaning, dialect, vocabulary)
     try:
         if dialect is Dialect.LATEX and not vocabulary.is_closed:
+            tree = with_inner_products(tree, vocabulary)
             refuse_matrix_algebra(tree, vocabulary)
         return Reading(context.read(tree), context.doubts, tuple(context.guesses))
     except RecursionError:
