@@ -14,7 +14,7 @@ from derivations.algebra.written import Node
 class Indicator(Node):
     """𝕀(condition): 1 if the relation holds, otherwise 0."""
 
-    def __new__(cls, condition: Basic) -> Expr:  # type: ignore[misc]
+    def __new__(cls, condition: Basic) -> Expr:
         return Integer(bool(condition)) if condition in (true, false) else super().__new__(cls, condition)
 
 

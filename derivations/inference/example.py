@@ -72,9 +72,7 @@ class Example:
 
     def board(self, scope: Scope, conditions: Sequence[Basic] = ()) -> Board:
         """A board for the current topic's numbers. What a derivation supposed for its own sake is dropped."""
-        # The judge holds values as fractions, so an irrational one is better left to its definition.
-        values = {n: v for n, v in self.values.items() if n not in scope.definitions or _is_rational(v)}
-        scope = replace(scope, conditions=(*self.problem.model.scope.conditions, *conditions)).fixing(values)
+        scope = replace(scope, conditions=(*self.problem.model.scope.conditions, *conditions)).fixing(self.values)
         return _Sheet(scope, self._parts[self.topic], self.refused)
 
     def general(self, formula: Expr, scope: Scope, conditions: Sequence[Basic] = ()) -> Quantity:
@@ -209,10 +207,6 @@ class Example:
             board.equals(inserted, label)
             label = "example.continued"
         write_number(board, number, label)
-
-
-def _is_rational(value: Value) -> bool:
-    return all(map(_is_rational, value)) if isinstance(value, tuple) else bool(value.is_Rational)
 
 
 def with_value(quantity: Quantity, exact: Value) -> Quantity:

@@ -22,7 +22,7 @@ from derivations.inference.statistics import (
     name_totals,
     name_vector_counts,
 )
-from derivations.inference.support import around_support, bound_on_unknown, moving_ends, narrowed, on_listed_values
+from derivations.inference.support import around_support, bound_on_unknown, moving_ends, narrowed
 from derivations.proof.derivation import Part
 
 
@@ -49,7 +49,6 @@ def derive_likelihood(board: Board, desk: Desk) -> Likelihood:
     bounds = tuple(bound_on_unknown(inequality, model) for inequality in inequalities)
     raw = Powers.of(cancel_gammas(plain(density)), board.scope).over(model.observations).expr
 
-    board.scope = on_listed_values(board.scope, model.observation.variate, model.observation.support)
     board.say("likelihood.question", theta=tuple(p.given))
     if bounds:
         _with_indicators(board, desk, raw, inequalities, bounds)

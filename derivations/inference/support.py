@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sympy import Add, Basic, Eq, Expr, Ge, Indexed, Le, Max, Min, S, Symbol, Tuple, oo
+from sympy import Basic, Expr, Ge, Le, Max, Min, S, Tuple, oo
 
 from derivations.algebra.binding import depends, substitute
 from derivations.algebra.conditions import decisive, lies_outside
 from derivations.algebra.derivative import derivative
-from derivations.algebra.nodes import Indicator, Largest, Smallest
+from derivations.algebra.nodes import Largest, Smallest
 from derivations.algebra.rational import roots
-from derivations.algebra.scope import Domain, Scope
+from derivations.algebra.scope import Domain
 from derivations.algebra.signs import sign_of
-from derivations.algebra.symbols import name_of, vector
 from derivations.algebra.written import plain
 from derivations.errors import OutOfReachError
 from derivations.families.model import Model
@@ -46,16 +45,6 @@ def around_support(model: Model) -> Domain:
         return widest_support(model)
     lower, upper = plain(support.lower), plain(support.upper)
     return Domain(lower - (upper - lower) / 8, upper + (upper - lower) / 8)
-
-
-def on_listed_values(scope: Scope, variate: Expr, support: Domain) -> Scope:
-    """A scope in which a variate with listed values is the one that a hidden whole number picks from the list."""
-    if not support.points:
-        return scope
-    name = f"{name_of(variate)}_pick"
-    pick = vector(name)[variate.indices] if isinstance(variate, Indexed) else Symbol(name)
-    value = Add(*(point * Indicator(Eq(pick, j)) for j, point in enumerate(support.points, 1)))
-    return scope.within({pick: Domain(S.One, S(len(support.points)), integer=True)}).defining({variate: value})
 
 
 def bound_on_unknown(inequality: Basic, model: Model) -> Basic:

@@ -302,6 +302,8 @@ def log_size(value: Number) -> float:
 def _exponential(value: Number) -> Number:
     if abs(value) < 340:
         return math.exp(value)
+    if value < -_LARGEST_ARGUMENT // 4:
+        return 0  # a tail such as exp(-exp(x)), whose very exponent is beyond a float
     if abs(value) > _LARGEST_ARGUMENT:
         raise Undefined("a number is too large")
     twos, rest = divmod(float(value), math.log(2))

@@ -85,7 +85,7 @@ def integral(body: Code, variable: Variable, lower: End, upper: End) -> Code:
             traced = frame.binding({})
             traced.trace, traced.memo = [], {}
             try:
-                _function(body, variable, traced)(x)
+                _function(body, variable, traced)(frame.math.number(x))
             except Undefined as error:
                 if isinstance(error, Undecided):
                     raise
@@ -109,6 +109,9 @@ def integral(body: Code, variable: Variable, lower: End, upper: End) -> Code:
             if frame.bound or body.depth:
                 raise
             found = estimate(quick.using(precise(30)), min(a, b), max(a, b))
+        if body.kinked and not found.mass and frame.care is Care.SECOND_OPINION and not frame.bound:
+            # It may be switched on in a window between the probes, so this zero refutes nothing.
+            raise Undefined("an integrand that is zero wherever it was tried")
         return _settled(found, frame) * (1 if a < b else -1)
 
     parts = _finite(lower, upper) + ([] if variable.hides else [variable.code])

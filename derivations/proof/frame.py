@@ -44,6 +44,9 @@ class Source(Protocol):
 
     def value(self, key: str, index: Index) -> Number: ...
 
+    def number(self, key: str, index: Index, math: Arithmetic) -> Number:
+        """The value in an arithmetic. Raises ``Inexact`` if that is exact and the value is irrational."""
+
     def column(self, key: str) -> tuple[Any, ...] | None:
         """All entries of a vector, if the scope fixes them."""
 
@@ -75,7 +78,7 @@ class Frame:
     def free(self, key: str, index: Index = ()) -> Number:
         value = self.known.get((key, index))
         if value is None:
-            value = self.known[key, index] = self.math.number(self.source.value(key, index))
+            value = self.known[key, index] = self.source.number(key, index, self.math)
         return value
 
     def spend(self, operations: int) -> None:

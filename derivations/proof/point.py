@@ -8,6 +8,8 @@ from functools import lru_cache
 from random import Random
 from typing import Any
 
+from sympy import Expr
+
 from derivations.proof.arithmetic import Arithmetic, Inexact, Number, Undecided, Undefined, precise
 from derivations.proof.frame import Budget, Care, Code, Frame, Index, Place
 from derivations.proof.survey import Bound, Survey
@@ -55,11 +57,17 @@ class Point:
 
     def value(self, key: str, index: Index) -> Number:
         if key in self.survey.fixed:
-            return _fixed(self.survey.fixed[key], index, self)
+            fixed = _entry(self.survey.fixed[key], index)
+            return _fraction(fixed) if fixed.is_Rational else self.exactly(self.survey.program.compile(fixed), {})
         if (key, index) not in self.drawn:
             self.budget.spend(150)
             self.drawn[key, index] = self._draw(key, index)
         return self.drawn[key, index]
+
+    def number(self, key: str, index: Index, math: Arithmetic) -> Number:
+        if key in self.survey.fixed and not (fixed := _entry(self.survey.fixed[key], index)).is_Rational:
+            return self.survey.program.compile(fixed).run(self.frame(math))
+        return math.number(self.value(key, index))
 
     def column(self, key: str) -> tuple[Any, ...] | None:
         value = self.survey.fixed.get(key)
@@ -85,6 +93,8 @@ class Point:
         for (key, index), value in list(self.drawn.items()):
             region = self.survey.region(key, index)
             if region.integer and value.denominator != 1:
+                return False
+            if region.points and value not in self._listed(key, index):
                 return False
             for bound in region.bounds:
                 end = self._end(bound, index)
@@ -114,12 +124,19 @@ class Point:
     def _end(self, bound: Bound, index: Index) -> Number:
         return self.exactly(bound.code, dict(zip(bound.formals, index, strict=False)))
 
+    def _listed(self, key: str, index: Index) -> list[Number]:
+        return [self.exactly(code, {}) for code in self.survey.region(key, index).points]
+
     def _draw(self, key: str, index: Index) -> Number:
         lower, upper = self.span(key, index)
         if (key, index) in self.drawn:
             return self.drawn[key, index]
+        if listed := [value for value in self._listed(key, index) if lower <= value <= upper]:
+            number = self.seed.of(key)
+            # A symbol takes its values in turn, so that none of a short list is passed over.
+            return listed[int(_chances(number, key, index)[0] * len(listed)) if index else number % len(listed)]
         integer = self.survey.region(key, index).integer
-        if lower > upper or (lower == upper and not integer):
+        if lower > upper or (lower == upper and not integer) or self.survey.region(key, index).points:
             raise Undefined("a domain is empty")
         if any(1e100 < abs(end) < math.inf for end in (lower, upper)):
             raise Undecided("a number is too large")
@@ -194,16 +211,18 @@ def _real(chance: float, lower: float, upper: float, spread: float, number: int,
     return round(value / unit) * unit
 
 
-def _fixed(value: Any, index: Index, point: Point) -> Number:
+def _entry(value: Any, index: Index) -> Expr:
     for place in index:
         if not isinstance(value, tuple) or not 1 <= place <= len(value):
             raise Undefined("an index outside its vector")
         value = value[place - 1]
     if isinstance(value, tuple):
         raise Undefined("a vector where a number is needed")
-    if value.is_Rational:
-        return value.p if value.q == 1 else Fraction(value.p, value.q)
-    return point.exactly(point.survey.program.compile(value), {})
+    return value
+
+
+def _fraction(value: Expr) -> Number:
+    return value.p if value.q == 1 else Fraction(value.p, value.q)
 
 
 @dataclass(frozen=True, eq=False)

@@ -71,7 +71,7 @@ def smooth_pieces(branches: Callable[[float], Hashable], lower: float, upper: fl
     seen = [(x, branches(x)) for x in probes]
     ends = [lower, *(end for (a, at_a), (b, at_b) in pairwise(seen) for cut in cuts(a, b, at_a, at_b) for end in cut)]
     pieces = zip(ends[::2], [*ends[1::2], upper], strict=True)
-    return [(a, b) for a, b in pieces if b - a > 1e-14 * min(abs(a), abs(b))]
+    return [(a, b) for a, b in pieces if not math.isclose(a, b, rel_tol=1e-14)]
 
 
 def _stretched(f: Callable[[Number], Number], lower: float, upper: float) -> Callable[[float], Number]:
@@ -130,7 +130,7 @@ def _climb(height: Callable[[float], float], *bracket: tuple[float, float]) -> _
     for _ in range(70):
         if at_b - min(at_a, at_c) < 3:
             curvature = 2 * ((at_b - at_a) / (b - a) + (at_b - at_c) / (c - b)) / (c - a)
-            return _Peak(b, at_b, min(curvature**-0.5, 2.0))
+            return _Peak(b, at_b, max(curvature, 0.25) ** -0.5)
         u = b + 0.382 * (c - b if c - b > b - a else a - b)
         if u == b:
             break

@@ -32,6 +32,7 @@ class Region:
 
     integer: bool = False
     bounds: list[Bound] = field(default_factory=list)
+    points: list[Code] = field(default_factory=list)  # if any, the only values
 
 
 class Survey:
@@ -130,7 +131,7 @@ class Survey:
         counts = key in self.sizes or key in self._subscripts
         if counts and domain == REAL:
             domain = self._customary(key)
-        region = Region(domain.integer or counts)
+        region = Region(domain.integer or counts, points=list(map(self.program.compile, domain.points)))
         ends = (domain.lower, False, domain.includes_lower), (domain.upper, True, domain.includes_upper)
         for end, is_upper, included in ends:
             if end not in (oo, -oo):

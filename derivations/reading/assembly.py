@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from sympy import Basic, Eq, Expr, Indexed, Integer, Sum, Symbol, Tuple, true
 
 from derivations.algebra.binding import substitute
-from derivations.algebra.scope import PROBABILITY, REAL, SIZE, Domain, Value
+from derivations.algebra.scope import COUNT, PROBABILITY, REAL, SIZE, Domain, Value
 from derivations.algebra.symbols import fresh, name_of, owner, vector
 from derivations.algebra.written import Factors, Terms, plain
 from derivations.families.discrete import listed
@@ -192,7 +192,8 @@ class Assembly:
             for argument in component.arguments:
                 self.require_argument(argument, component)
             if component.family and (needed := _needed(component, part)) is not true:
-                self.requirements.assume(Inequality(needed.lts, needed.gts, "=" not in needed.rel_op, component.span))
+                is_strict = "=" not in needed.rel_op
+                self.requirements.order_ends(Inequality(needed.lts, needed.gts, is_strict, component.span))
             if component.formula is not None:
                 self.require_support(part.support, component.span)
             if part.total is not None and self.categories:
@@ -204,8 +205,10 @@ class Assembly:
         if parameter.sums_to_one and isinstance(argument.value, Tuple):
             self.probabilities(list(argument.value), "probability", argument.span)
             return
-        for value in _entries(argument):
-            self.requirements.place(self.exact(value), parameter.domain, _role(argument, component), argument.span)
+        for value in map(self.exact, _entries(argument)):
+            # A number of trials that is itself drawn may come out as none.
+            domain = COUNT if parameter.domain == SIZE and value in self.requirements.drawn else parameter.domain
+            self.requirements.place(value, domain, _role(argument, component), argument.span)
         if parameter.sums_to_one and self.categories:
             total = Sum(self.entered(argument.value), self.categories.range)
             self.requirements.conditions.append(Eq(total, 1, evaluate=False))
@@ -215,7 +218,7 @@ class Assembly:
             if support.integer and len(variables := variables_of(end)) == 1 and (end - min(variables)).is_Integer:
                 self.requirements.place(min(variables), Domain(integer=True), "an end of the support", span)
         if not (support.lower.is_infinite or support.upper.is_infinite or support.points):
-            self.requirements.assume(Inequality(support.lower, support.upper, not support.integer, span))
+            self.requirements.order_ends(Inequality(support.lower, support.upper, not support.integer, span))
 
     def probabilities(self, written: list[Expr], what: str, span: Span) -> None:
         values = [self.exact(value) for value in written]

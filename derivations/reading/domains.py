@@ -133,6 +133,13 @@ class Requirements:
         elif sign is None:
             self.conditions.append(relation(lesser, greater, evaluate=False))
 
+    def order_ends(self, ends: Inequality) -> None:
+        """Requires a support to have some width. One such as θ t is positive factor by factor, as a scale is."""
+        width = ends.greater - ends.lesser
+        if width.is_Mul and len(variables_of(width)) > 1:
+            self._make_factors_positive(width, ends.span)
+        self.assume(ends)
+
     def add_to_one(self, terms: list[Expr], what: str, span: Span) -> None:
         total = sum(terms, S.Zero)
         if total.is_rational_function() and _degree(total) <= 20:

@@ -26,7 +26,6 @@ from derivations.inference.estimation.maximum import Maximum
 from derivations.inference.integrals import expectation, listed_values, over
 from derivations.inference.likelihood import Likelihood
 from derivations.inference.solution import Quantity, Result
-from derivations.inference.support import on_listed_values
 from derivations.proof.claim import Sign
 
 _MOST_UNKNOWNS = 4
@@ -71,7 +70,6 @@ def information_matrix(board: Board, desk: Desk, likelihood: Likelihood) -> Info
     scores = [neat(slope, board.scope) for slope in slopes]
 
     board.say("information.question")
-    board.scope = on_listed_values(board.scope, one.variate, one.support)
     for unknown, score in zip(unknowns, scores, strict=True):
         board.claim(Partial(log(p), unknown), Sign.EQUAL, score, "information.score")
     board.say("information.curvature")

@@ -9,6 +9,7 @@ from sympy import Abs, Expr, Gt, Rational
 from derivations.algebra.binding import depends, substitute
 from derivations.algebra.conditions import margins
 from derivations.algebra.derivative import derivative
+from derivations.algebra.nodes import Indicator
 from derivations.algebra.powers import under_one_radical
 from derivations.algebra.scope import Domain
 from derivations.algebra.symbols import name_of
@@ -134,7 +135,7 @@ def _search(
     found, widths = {}, dict(zip(unknowns, peak.widths, strict=False))
     for unknown, hat, end in zip(unknowns, hats, peak.ends, strict=True):
         value, is_exact = values[unknown], bool(end) or goal.ranges[unknown].integer
-        if is_exact or any(depends(kink, unknown) for kink in formula.atoms(Abs)):
+        if is_exact or any(depends(kink, unknown) for kink in formula.atoms(Abs, Indicator)):
             _beats_neighbours(board, height, hat, goal.ranges[unknown].substituted(goal.hats))
             shown = (Sign.EQUAL, value) if is_exact and value.is_Rational else (Sign.ABOUT, rounded(value))
             board.given(hat, *shown, "example.at_the_end" if end else "example.by_search")

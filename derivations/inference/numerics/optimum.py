@@ -8,6 +8,7 @@ from sympy import Abs, Expr
 
 from derivations.algebra.binding import depends
 from derivations.algebra.derivative import derivative
+from derivations.algebra.nodes import Indicator
 from derivations.algebra.scope import Domain
 from derivations.errors import OutOfReachError
 from derivations.inference.numerics.arrays import Array, ArrayFunction
@@ -26,7 +27,7 @@ def optimum(formula: Expr, ranges: Mapping[Expr, Domain], calculator: Calculator
     function = ArrayFunction(formula, unknowns, calculator)
     axes = [_axis(domain, unknowns, calculator) for domain in ranges.values()]
     peak = highest_point(function, axes, data_hints(calculator), function.cost)
-    if peak.failure or any(peak.ends) or any(depends(kink, *unknowns) for kink in formula.atoms(Abs)):
+    if peak.failure or any(peak.ends) or any(depends(kink, *unknowns) for kink in formula.atoms(Abs, Indicator)):
         return peak
     if ranges[unknowns[0]].integer:
         neighbours = np.array([np.floor(peak.point[0]), np.ceil(peak.point[0])])
