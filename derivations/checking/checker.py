@@ -19,7 +19,8 @@ from derivations.reading.pages.page import Page
 
 def check_page(page: Page, model: str | None = None) -> Findings:
     ledger = Ledger(outline(page))
-    links = Links(Examiner(ledger, Domains(ledger)))
+    examiner = Examiner(ledger, Domains(ledger))
+    links = Links(examiner)
     steps: list[Finding] = []
     warnings: list[Caution] = []
     announced: set[Operand] = set()  # the right sides that were taken on trust
@@ -33,7 +34,13 @@ def check_page(page: Page, model: str | None = None) -> Findings:
             elif not ruling.is_wrong and not ruling.judgement.verified:
                 warnings += _suspicions(statement, i, ruling, ledger)
         warnings += cautions(statement, ledger)
-    return Findings(tuple(sorted(steps, key=lambda step: step.sign)), tuple(dict.fromkeys(warnings)))
+    findings = Findings(tuple(sorted(steps, key=lambda step: step.sign)), tuple(dict.fromkeys(warnings)))
+    if model is None:
+        return findings
+    # Only a model needs the methods of inference, which are slow to import.
+    from derivations.checking.against_model.review import reviewed
+
+    return reviewed(findings, model, examiner, page.text)
 
 
 def _finding(statement: Statement, i: int, ruling: Ruling) -> Finding:

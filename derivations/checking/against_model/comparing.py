@@ -1,0 +1,161 @@
+"""The verdict on one formula that a page gives for a result."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from sympy import Add, Expr, Indexed, Mul, Symbol, Tuple
+from sympy.core.function import AppliedUndef
+
+from derivations.algebra.binding import depends, free_variables, substitute
+from derivations.algebra.nodes import Term
+from derivations.algebra.symbols import name_of, owner, vector
+from derivations.algebra.unfolding import unfold
+from derivations.checking.against_model.glossary import Glossary, written_out
+from derivations.checking.against_model.reference import Reference, Topic
+from derivations.checking.against_model.stated import Stated
+from derivations.checking.comparison import Examiner
+from derivations.checking.expansion import Expansion, View
+from derivations.checking.heads import is_constant, is_variable, names_in
+from derivations.checking.outline import Operand, Statement
+from derivations.errors import OutOfReachError
+from derivations.proof.claim import Claim, Sign
+from derivations.proof.judge import Judgement, Verdict, judge, unchecked
+from derivations.proof.wording import spelt
+from derivations.reading.densities import stated_distribution
+from derivations.reading.place import ReadingError
+from derivations.reading.vocabulary import Rival
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """``expected`` is the engine's formula in the page's names; ``sources`` define the names that the page's uses."""
+
+    judgement: Judgement
+    topic: Topic
+    expected: str = ""
+    sources: frozenset[Statement] = frozenset()
+
+
+@dataclass(frozen=True)
+class Comparer:
+    reference: Reference
+    examiner: Examiner
+    text: str
+
+    def outcome(self, stated: Stated, operand: Operand, sign: Sign) -> Outcome | None:
+        """None if the side is no general formula for a result of this model."""
+        try:
+            first, doubts = self._in_view(stated, operand, sign, View())
+        except OutOfReachError as obstacle:
+            return Outcome(unchecked(f"it was not compared with the model: {obstacle}"), stated.topics[0])
+        for rival in sorted(doubts) if first and first.judgement.verdict is Verdict.WRONG else ():
+            with suppress(OutOfReachError):
+                other, _ = self._in_view(stated, operand, sign, View(frozenset({rival})))
+                if other and other.judgement.verified:
+                    return replace(other, judgement=unchecked(f"it agrees with the model only if {rival.value}"))
+        return first
+
+    def _in_view(self, stated: Stated, operand: Operand, sign: Sign, view: View) -> tuple[Outcome | None, set[Rival]]:
+        glossary = Glossary(self.reference, self.examiner, self.text, stated.at, view)
+        expansion = glossary.expansion(stated.at, sign is Sign.PROPORTIONAL)
+        stated = replace(stated, subject=self._with_its_index(stated.subject))
+        formula = _read(stated, operand, expansion)
+        if formula is None or is_constant(formula):
+            return None, set()
+        glossary.learn(stated.subject, formula, with_prior=stated.topics != (Topic.MLE,))
+        if stated.given and not self._is_posterior(stated, glossary):
+            return None, set()
+        if missing := glossary.unmatched(Tuple(stated.subject, formula)):
+            raise OutOfReachError(f"the page does not show what {', '.join(map(spelt, missing))} means in it")
+        outcome = self._best(stated, formula, sign, glossary)
+        sources = frozenset(fact.statement for fact in expansion.used)
+        return replace(outcome, sources=sources), expansion.doubts | {Rival.OTHER_PARAMETER, Rival.PRECISION}
+
+    def _with_its_index(self, subject: Expr) -> Expr:
+        """θ_k for the vector θ; and θ for the θ̂_n of a single unknown, whose index is only the size."""
+        model = self.reference.model
+        if model.categories and any(isinstance(unknown, Indexed) for unknown in model.unknowns):
+            is_whole = is_variable(subject) and not isinstance(subject, Indexed)
+            return vector(name_of(subject))[model.categories.index] if is_whole else subject
+        sized = (entry for entry in subject.atoms(Indexed) if str(entry.indices[0]) in ("n", "N"))
+        return subject.xreplace({entry: Symbol(name_of(entry)) for entry in sized})
+
+    def _is_posterior(self, stated: Stated, glossary: Glossary) -> bool:
+        """p(x | θ), p(θ | a, b) and p(μ | σ, D) have the same form, and are something else."""
+        model = self.reference.model
+        given = [glossary.meanings.get(name, name) for name in stated.given]
+        is_about_an_unknown = depends(glossary.translated(stated.subject), *model.unknowns)
+        has_data = not names_in(Tuple(*given)) <= names_in(Tuple(*model.knowns))
+        return is_about_an_unknown and has_data and not depends(Tuple(*given), *model.unknowns)
+
+    def _best(self, stated: Stated, formula: Expr, sign: Sign, glossary: Glossary) -> Outcome:
+        """Wrong only if it is none of the results that it may be."""
+        has_prior = bool(self.reference.model.priors)
+        topics = [t for t in stated.topics if has_prior or t in (Topic.MLE, stated.topics[0])]
+        outcomes, doubts = [], []
+        for topic in topics:
+            outcome = self._against(topic, stated.subject, formula, sign, glossary)
+            if outcome.judgement.verified and stated.announced not in (None, topic):
+                raise OutOfReachError(f"it is the {topic}, but the words before it speak of the {stated.announced}")
+            if outcome.judgement.verdict is not Verdict.WRONG:
+                return outcome
+            outcomes.append(outcome)
+            doubts.append(glossary.doubt)
+        if stated.may_be_another:
+            raise OutOfReachError(f"it is not the {topics[0]}, but the words before it suggest another estimator")
+        # What is doubtful about the prior is no excuse for a result that is announced as another.
+        if doubt := doubts[0 if stated.announced else -1]:
+            raise OutOfReachError(doubt)
+        uses_prior = depends(glossary.translated(formula), *self.reference.model.knowns)
+        return outcomes[1 if uses_prior and len(outcomes) > 1 and not stated.announced else 0]
+
+    def _against(self, topic: Topic, subject: Expr, formula: Expr, sign: Sign, glossary: Glossary) -> Outcome:
+        model, written = self.reference.model, glossary.translated(formula)
+        expected = substitute(self._expected(topic, glossary.translated(subject)), glossary.values)
+        if topic is not Topic.POSTERIOR and depends(written, *model.unknowns):
+            raise OutOfReachError("it still has an unknown in it")
+        varying = tuple(map(owner, model.unknowns)) if sign is Sign.PROPORTIONAL else ()
+        judgement = judge(Claim(expected, sign, written, varying), self.reference.scope)
+        if judgement.verified:
+            return Outcome(replace(judgement, message=f"it is the model's {topic}{_legend(formula, glossary)}"), topic)
+        if judgement.verdict is not Verdict.WRONG:
+            return Outcome(judgement, topic)
+        needed = free_variables(unfold(expected, self.reference.scope)) & set(map(owner, model.knowns))
+        lost = sorted(needed - free_variables(Tuple(*glossary.meanings.values())), key=str)
+        if lost and _has_numbers(written):
+            glossary.doubt = glossary.doubt or f"the page does not show what it takes for the model's {spelt(lost[0])}"
+        message = f"this is not the model's {topic}{_legend(formula, glossary)}: {judgement.message}"
+        return Outcome(replace(judgement, message=message), topic, spelt(glossary.in_the_pages_names(expected)))
+
+    def _expected(self, topic: Topic, subject: Expr) -> Expr:
+        """An estimate of σ gives one of σ². A mean or a density does not."""
+        unknown, power = subject.as_base_exp()
+        if unknown not in self.reference.model.unknowns or (power != 1 and topic is not Topic.MLE):
+            raise OutOfReachError(f"the model has no {topic} of {spelt(subject)}")
+        result = self.reference.result(topic, unknown)
+        base, exponent = result.as_base_exp()
+        return result if power == 1 else base ** (exponent * power)
+
+
+def _read(stated: Stated, operand: Operand, expansion: Expansion) -> Expr | None:
+    """The side with the page's definitions put in. After a posterior, Beta(a, b) is the distribution."""
+    expr = None
+    if stated.topics == (Topic.POSTERIOR,) and operand.tree is not None:
+        with suppress(ReadingError):
+            vocabulary = replace(operand.vocabulary, rivals=expansion.view.rivals)
+            expr = stated_distribution(Symbol(name_of(stated.subject)), operand.tree, vocabulary).named
+    expr = expansion.read(operand) if expr is None else expr
+    # A side such as p(D | θ) p(θ) is a rule on the way to the result.
+    return None if expr is None or expr.has(Term, AppliedUndef) else written_out(expr, stated.subject, expansion)
+
+
+def _has_numbers(formula: Expr) -> bool:
+    """Whether a term or a factor is a number, which may be the value of one of the model's names."""
+    terms = (part.as_coeff_Add()[0] for part in formula.atoms(Add))
+    return any(terms) or any(abs(part.as_coeff_Mul()[0]) != 1 for part in formula.atoms(Mul))
+
+
+def _legend(formula: Expr, glossary: Glossary) -> str:
+    used = ((name, meaning) for name, meaning in glossary.meanings.items() if formula.has(name))
+    pairs = [f"{spelt(name)} for its {spelt(meaning)}" for name, meaning in used if spelt(name) != spelt(meaning)]
+    return f", with {', '.join(pairs)}" if pairs else ""

@@ -1,0 +1,252 @@
+"""What a page's names mean in a model. The result under test is never evidence for that."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice, permutations
+
+from sympy import Basic, Expr, Indexed, IndexedBase, Sum, Symbol, Tuple, exp, log
+from sympy.core.function import AppliedUndef
+
+from derivations.algebra.binding import RANGED, depends, free_variables, peel, substitute
+from derivations.algebra.nodes import Density, Term
+from derivations.algebra.symbols import Name, name_of, owner
+from derivations.algebra.unfolding import unfold
+from derivations.algebra.written import plain
+from derivations.checking.against_model.reference import Reference, Topic
+from derivations.checking.against_model.stated import DENSITIES
+from derivations.checking.comparison import Examiner
+from derivations.checking.domains import law_of
+from derivations.checking.expansion import Expansion, View
+from derivations.checking.heads import estimated, is_variable, names_in
+from derivations.checking.outline import Statement
+from derivations.checking.setting import set_up
+from derivations.errors import OutOfReachError
+from derivations.families.family import Distribution
+from derivations.notation import arrange
+from derivations.proof.claim import Claim, Sign
+from derivations.proof.judge import judge
+from derivations.proof.wording import spelt
+
+_DATA = ("x", "y", "X", "Y")
+_OUTCOMES = {1: "heads|successes|ones", 0: "tails|failures|zeros"}
+_MOST_MATCHINGS = 60
+_MOST_WITNESSES = 6
+
+
+@dataclass
+class Glossary:
+    """The meanings that hold at one statement, by four kinds of evidence, the strongest first.
+
+    A name's place in a distribution that the page names; its words ("k heads"); custom (the model's own spelling,
+    n or N, x̄, the one vector that is summed over); and the one way in which the page's prior or likelihood is the
+    model's. ``values`` are the numbers that the page gives to the model's own names.
+    """
+
+    reference: Reference
+    examiner: Examiner
+    text: str
+    at: Statement
+    view: View
+    meanings: dict[Expr, Expr] = field(default_factory=dict)
+    values: dict[Expr, Expr] = field(default_factory=dict)
+    doubt: str = ""  # why a difference from the model need not be a slip in the result
+
+    def expansion(self, at: Statement, up_to_a_constant: bool = False) -> Expansion:
+        return Expansion(self.examiner.ledger, self.examiner.domains, at, self.view, up_to_a_constant)
+
+    def learn(self, subject: Expr, formula: Expr, with_prior: bool) -> None:
+        """Finds meanings for the names in a result, as far as the page shows them."""
+        model = self.reference.model
+        if model.categories and isinstance(subject, Indexed) and subject.indices[0].is_Symbol:
+            self.meanings[subject.indices[0]] = model.categories.index
+        for statement in self._earlier():
+            for law in self._laws(statement):
+                is_prior = name_of(law.variate) in names_in(subject) | names_in(Tuple(*model.unknowns))
+                for own in (model.priors if with_prior else ()) if is_prior else [model.observation]:
+                    self._align(law, own, is_prior)
+        priors, likelihoods = self._witnesses(subject)
+        if with_prior and len(model.priors) == 1 and isinstance(prior := model.priors[0], Distribution):
+            self._by_custom(subject)
+            if priors and not any(self._by_matching(witness, prior.formula, model.knowns) for witness in priors):
+                self.doubt = "the page's prior could not be matched with the model's"
+        whole = Tuple(subject, formula)
+        self._by_custom(whole)
+        data = model.observation.variate
+        totals = (
+            [Sum(data, model.observations)] if not (model.categories or model.observation.support.upper == 1) else []
+        )
+        candidates = (*self.reference.statistics, *totals, model.size, *model.knowns, *model.unknowns)
+        for witness in likelihoods:
+            if set(self.unmatched(whole)) & _names(witness):
+                self._by_custom(witness)
+                self._by_matching(witness, self.reference.likelihood, candidates)
+
+    def unmatched(self, expr: Basic) -> list[Expr]:
+        return sorted(_names(expr) - set(self.meanings), key=str)
+
+    def translated(self, expr: Expr) -> Expr:
+        return substitute(substitute(expr, self.meanings), self.values)
+
+    def in_the_pages_names(self, expr: Expr) -> Expr:
+        index = self.reference.model.index
+        spellings = {meaning: name for name, meaning in self.meanings.items() if is_variable(meaning)}
+        ones, zeros = self._count_of(1), self._count_of(0)
+        if self._is_coin and (ones in spellings) != (zeros in spellings):
+            named, other = (ones, zeros) if ones in spellings else (zeros, ones)
+            expr = expr.xreplace({other: self.reference.model.size - named})
+        return arrange(substitute(expr.xreplace({index: Symbol("i")}) if index in self.meanings else expr, spellings))
+
+    @property
+    def _is_coin(self) -> bool:
+        return set(self.reference.statistics) == set(map(self._count_of, _OUTCOMES))
+
+    def _count_of(self, outcome: int) -> Symbol:
+        return Symbol(f"{self.reference.model.size}_{outcome}")
+
+    def _earlier(self) -> list[Statement]:
+        """The statements in scope, the nearest first."""
+        before = self.examiner.ledger.statements[: self.at.position]
+        return [statement for statement in reversed(before) if self.at.section.sees(statement.section)]
+
+    def _laws(self, statement: Statement) -> Iterator[Distribution]:
+        left, signs = statement.operands[0].expr, [sign.sign for sign in statement.signs]
+        if signs[:1] == ["~"] and left is not None and is_variable(left):
+            yield from self.examiner.ledger.distributions(name_of(left), statement, self.view.rivals)[:1]
+        elif (
+            signs[:1] == ["="] and isinstance(left, Term) and not depends(left.args[1], *self.reference.model.unknowns)
+        ):
+            density = self.expansion(statement).read(statement.operands[1])
+            yield from filter(None, [law_of(density)] if isinstance(density, Density) else [])
+
+    def _align(self, law: Distribution, own: object, is_prior: bool) -> None:
+        if not isinstance(own, Distribution) or law.family is None or law.family is not own.family:
+            self.doubt = "the page's prior is not of the model's family" if is_prior else self.doubt
+            return
+        variates = [(law.variate, own.variate)] if is_prior else []
+        for written, meant in [*variates, *zip(law.positional, own.positional, strict=True)]:
+            (name, power), (known, known_power) = plain(written).as_base_exp(), plain(meant).as_base_exp()
+            if plain(written).is_number and isinstance(known, Symbol) and known in self.reference.model.knowns:
+                self.values.setdefault(known, plain(written) ** (1 / known_power))
+            elif isinstance(name, Indexed) and isinstance(known, Indexed) and power == known_power:
+                self.meanings.setdefault(name.base, known.base)
+            elif isinstance(name, Symbol) and power.is_number and not isinstance(meant, Tuple):
+                self.meanings.setdefault(name, known ** (known_power / power))
+            elif self.translated(plain(written)) != plain(meant):
+                self.doubt = f"the page has {spelt(written)} where the model has {spelt(meant)}"
+
+    def _by_custom(self, expr: Basic) -> None:
+        model, data = self.reference.model, self.reference.model.observation.variate
+        own = {owner(v) for v in (*model.unknowns, *model.knowns, *self.reference.statistics)}
+        ranges = [peel(ranged) for ranged in sorted(expr.atoms(*RANGED), key=str)]
+        vectors = [name for name in self.unmatched(expr) if isinstance(name, IndexedBase) and name not in own]
+        for name in self.unmatched(expr):
+            is_data = vectors == [name] and (name.name in (*_DATA, name_of(data)) or not model.categories)
+            is_data = is_data and any(body.has(name[index]) for body, index, _, _ in ranges)
+            meaning = self._by_words(name) or self._by_spelling(name, own) or (data.base if is_data else None)
+            if meaning is not None and meaning not in self.meanings.values():
+                self.meanings[name] = meaning
+        for body, index, _, last in ranges:
+            entries = {self.meanings.get(entry.base) for entry in body.atoms(Indexed) if entry.indices[:1] == (index,)}
+            if isinstance(last, Symbol) and data.base in entries:
+                self.meanings[last] = model.size
+            elif isinstance(last, Symbol) and model.categories and entries & own:
+                self.meanings.setdefault(last, model.categories.size)
+        sizes = [name for name in self.unmatched(expr) if name in (Symbol("n"), Symbol("N"))]
+        rivals = {known for known in model.knowns if model.scope.domain_of(known).integer} - set(self.values)
+        if len(sizes) == 1 and rivals <= set(self.meanings.values()) and model.size not in self.meanings.values():
+            self.meanings[sizes[0]] = model.size
+
+    def _by_spelling(self, name: Expr, own: set[Expr]) -> Expr | None:
+        model, data = self.reference.model, self.reference.model.observation.variate
+        if name in own or (model.categories and name == model.categories.size):
+            return name
+        spelling = f"{name_of(name)}_{name.indices[0]}" if isinstance(name, Indexed) else name_of(name)
+        for statistic in map(owner, self.reference.statistics):
+            is_alike = isinstance(statistic, IndexedBase) == isinstance(name, IndexedBase)
+            if is_alike and name_of(statistic).lower() == spelling.lower():
+                return statistic
+        parts = Name.of(spelling)
+        is_mean = isinstance(name, Symbol) and parts.accents == ("bar",) and parts.subscript in ("", "n", "N")
+        if is_mean and parts.stem in _DATA and parts.stem not in map(name_of, own) and len(data.indices) == 1:
+            mean = Sum(data, model.observations) / model.size
+            return next((named for named, body in self.reference.statistics.items() if body == mean), mean)
+        unknown = Symbol(estimated(spelling) or "")
+        if isinstance(name, Symbol) and unknown in model.unknowns and not model.priors:
+            return self.reference.result(Topic.MLE, unknown)
+        return None
+
+    def _by_words(self, name: Expr) -> Expr | None:
+        """The count of ones or zeros, for "$k$ heads", "$k$ be the number of heads" or "the number of heads, $k$"."""
+        if not self._is_coin:
+            return None
+        meant = set()
+        for statement in self._earlier() + self.examiner.ledger.asides[self.at.position]:
+            if statement.signs or statement.operands[0].expr != name:
+                continue
+            span = statement.formula.span
+            before, after = self.text[max(span.start - 40, 0) : span.start], self.text[span.end : span.end + 60]
+            for outcome, words in _OUTCOMES.items():
+                follows = re.match(
+                    rf"\W*(?:(?:is|be|denotes?|for) the (?:total )?number of |are )?(?:{words})\b", after
+                )
+                if follows or re.search(rf"number of (?:{words})(?:,| is| be| by)? *(?:\$|\\\()$", before):
+                    meant.add(self._count_of(outcome))
+        return meant.pop() if len(meant) == 1 else None
+
+    def _witnesses(self, subject: Expr) -> tuple[list[Expr], list[Expr]]:
+        """The formulas that the page gives for the prior, p(θ), and for the likelihood, p(D | θ), L(θ) or ℓ(θ)."""
+        priors: list[Expr] = []
+        likelihoods: list[Expr] = []
+        for statement in self._earlier():
+            left = statement.operands[0].expr
+            is_log = isinstance(left, log) or (isinstance(left, AppliedUndef) and left.name in ("ell", "l"))
+            label = left.args[0] if isinstance(left, log) else left
+            if not isinstance(label, Term | AppliedUndef) or not names_in(label) & names_in(subject):
+                continue
+            is_density = (label.operator if isinstance(label, Term) else label.name) in DENSITIES
+            is_prior = is_density and names_in(label.args[1 if isinstance(label, Term) else 0]) & names_in(subject)
+            is_conditional = isinstance(label, Term) and label.given
+            for operand in statement.operands[1:]:
+                with suppress(OutOfReachError):
+                    if operand.expr is None or operand.expr.has(Term, AppliedUndef) or (is_prior and is_conditional):
+                        continue
+                    formula = written_out(operand.expr, subject, self.expansion(statement))
+                    (priors if is_prior else likelihoods).append(exp(formula) if is_log else formula)
+        return priors[:_MOST_WITNESSES], likelihoods[:_MOST_WITNESSES]
+
+    def _by_matching(self, witness: Expr, target: Expr, candidates: tuple[Expr, ...]) -> bool:
+        """Whether just one choice of meanings for the witness's other names makes it proportional to the target."""
+        names = self.unmatched(witness)
+        unknowns = tuple(map(owner, self.reference.model.unknowns))
+        free = [c for c in dict.fromkeys(map(owner, candidates)) if c not in self.meanings.values()]
+        choices = (dict(zip(names, chosen, strict=True)) for chosen in permutations(free, len(names)))
+        fitting = []
+        for choice in islice(choices, _MOST_MATCHINGS):
+            if all(isinstance(name, IndexedBase) == isinstance(meant, IndexedBase) for name, meant in choice.items()):
+                sides = (
+                    substitute(side, self.values) for side in (substitute(witness, self.meanings | choice), target)
+                )
+                if judge(Claim(next(sides), Sign.PROPORTIONAL, next(sides), unknowns), self.reference.scope).verified:
+                    fitting.append(choice)
+        if len(fitting) == 1:
+            self.meanings |= fitting[0]
+        return len(fitting) == 1
+
+
+def written_out(expr: Expr, subject: Expr, expansion: Expansion) -> Expr:
+    """The formula with the page's own definitions put in, other than any of the subject."""
+    free = [*free_variables(subject)]
+    setting = set_up([expr], expansion, free=free)
+    if setting.opaque[0]:
+        raise OutOfReachError("it has a term that the page does not define")
+    return unfold(setting.sides[0], setting.scope)
+
+
+def _names(expr: Basic) -> set[Expr]:
+    """The free symbols and vectors. A single entry such as N_1 is a name of its own."""
+    entries = expr.atoms(Indexed)
+    single = {entry for entry in entries if all(index.is_Integer for index in entry.indices)}
+    symbols = {variable for variable in free_variables(expr) if isinstance(variable, Symbol)}
+    return symbols | single | {entry.base for entry in entries - single}

@@ -1,0 +1,80 @@
+"""The engine's own results for a model, each derived when it is first needed."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property, lru_cache
+from typing import Any
+
+from sympy import Expr, Product
+
+from derivations.algebra.scope import Scope
+from derivations.algebra.symbols import name_of
+from derivations.algebra.written import plain
+from derivations.checking.heads import is_variable
+from derivations.errors import InputError, OutOfReachError
+from derivations.families.catalogue import FAMILIES
+from derivations.families.model import Model
+from derivations.inference.problem import Problem, pose
+from derivations.inference.syllabus import work_out
+from derivations.proof.judge import Verdict
+
+
+class Topic(StrEnum):
+    """A member's name is the syllabus's, and its value is what a message calls it."""
+
+    MLE = "maximum likelihood estimate"
+    MAP = "posterior mode"
+    POSTERIOR_MEAN = "posterior mean"
+    POSTERIOR_VARIANCE = "posterior variance"
+    POSTERIOR = "posterior"
+
+
+@dataclass
+class Reference:
+    problem: Problem
+    _results: dict[Topic, Mapping[str, Any]] = field(default_factory=dict)
+
+    @property
+    def model(self) -> Model:
+        return self.problem.model
+
+    @cached_property
+    def statistics(self) -> dict[Expr, Expr]:
+        """The counts and means that the results are written in, with their definitions."""
+        steps = (step for part in work_out(self.problem, ["likelihood"]).derivations for step in part.steps)
+        claims = (step.claim for step in steps if step.judgement.verdict is Verdict.GIVEN)
+        return {claim.left: plain(claim.right) for claim in claims if is_variable(claim.left)}
+
+    @cached_property
+    def scope(self) -> Scope:
+        return self.model.scope.defining(self.statistics).fixing(self.problem.values)
+
+    @property
+    def likelihood(self) -> Expr:
+        return Product(plain(self.model.observation.formula), self.model.observations)
+
+    def result(self, topic: Topic, unknown: Expr) -> Expr:
+        """Raises ``OutOfReachError`` if the engine has no formula for it."""
+        if topic is not Topic.MLE and not self.model.priors:
+            raise OutOfReachError(f"the model has no prior, and so no {topic}")
+        if topic not in self._results:
+            self._results[topic] = {}
+            with suppress(InputError):  # the topic does not apply
+                self._results[topic] = work_out(self.problem, [topic.name.lower()]).results
+        found = self._results[topic].get(topic.name.lower()) or {}
+        if topic is not Topic.POSTERIOR:
+            quantity = found.get(name_of(unknown))
+            if quantity and quantity.closed_form and quantity.expr is not None:
+                return quantity.expr
+        elif len(self.model.unknowns) == 1 and (family := FAMILIES.get(found.get("family", ""))):
+            arguments = {spelling: quantity.expr for spelling, quantity in found["parameters"].items()}
+            if None not in arguments.values():
+                return family(unknown, arguments, self.model.categories).named
+        raise OutOfReachError(f"the model gives no single formula for the {topic}")
+
+
+@lru_cache(maxsize=8)
+def reference_for(model: str) -> Reference:
+    return Reference(pose(model))

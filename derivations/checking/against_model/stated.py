@@ -1,0 +1,93 @@
+"""Which statements of a page give an estimate, a posterior or one of its moments."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sympy import Expr, Indexed, Symbol, Tuple
+
+from derivations.algebra.binding import free_variables
+from derivations.algebra.nodes import Term
+from derivations.algebra.symbols import Name, name_of, vector
+from derivations.algebra.written import plain
+from derivations.checking.against_model.reference import Topic
+from derivations.checking.heads import estimated, is_particular, is_variable
+from derivations.checking.outline import Statement
+
+DENSITIES = ("p", "P", "f", "pi")
+
+_MOMENTS = {"E": Topic.POSTERIOR_MEAN, "Var": Topic.POSTERIOR_VARIANCE}
+_ESTIMATES = {
+    Topic.MLE: re.compile(r"\bMLE?s?\b|(?i:maximum.likelihood)"),
+    Topic.MAP: re.compile(r"\bMAP\b|(?i:a.posteriori|\bmode\b)"),
+    Topic.POSTERIOR_MEAN: re.compile(r"posterior (?:mean|expect)|bayes\w* estimat", re.I),
+}
+_OTHER_ESTIMATES = re.compile(
+    r"biased|moments?\b|smooth|shrink|bayes|corrected|regulari[sz]|penali[sz]|sample var", re.I
+)
+_PASSAGE = 300  # characters before a statement in which its words are looked for
+
+
+@dataclass(frozen=True)
+class Stated:
+    """A chain that opens with a result for ``subject``: θ, θ_k or σ², in the page's names.
+
+    A bare θ̂ may be any of several ``topics``, the likeliest first. ``announced`` is the one that the words before it
+    name, and it ``may_be_another`` if they speak of an estimator that the engine does not derive.
+    """
+
+    at: Statement
+    subject: Expr
+    topics: tuple[Topic, ...]
+    given: frozenset[Expr] = frozenset()
+    announced: Topic | None = None
+    may_be_another: bool = False
+
+
+def stated_by(at: Statement, statements: Sequence[Statement], text: str) -> Stated | None:
+    left = at.operands[0].expr
+    if not at.signs:
+        return None
+    if at.signs[0].sign == "~":
+        return _drawn(at, statements)
+    if isinstance(left, Term):
+        topic = Topic.POSTERIOR if left.operator in DENSITIES else _MOMENTS.get(left.operator)
+        given = free_variables(Tuple(*left.given))
+        # p(θ | x_1) and p(θ | D, x_{N+1}) are about other data than the model's.
+        is_first_one = any(is_particular(item) for item in left.given[:1] if is_variable(item))
+        has_other_data = is_first_one or any(isinstance(item, Indexed) for item in left.given)
+        is_marginal = topic is Topic.POSTERIOR and Tuple(*left.subjects).has(Indexed)
+        if has_other_data or is_marginal:
+            return None
+        if topic and len(left.subjects) == 1 and is_variable(left.subjects[0]) and given:
+            return Stated(at, left.subjects[0], (topic,), given)
+        return None
+    start = at.operands[0].side.span.start
+    return None if left is None else _estimate(at, plain(left), text[max(start - _PASSAGE, 0) : start])
+
+
+def _drawn(at: Statement, statements: Sequence[Statement]) -> Stated | None:
+    """θ | x ~ ..., which the commas of θ | x_1, …, x_n split into several statements."""
+    first = at
+    while first.position and (before := statements[first.position - 1]).formula == at.formula and not before.signs:
+        first = before
+    words = [word for word in first.operands[0].spelling if word not in ("{", "}", "(")]
+    if len(words) < 3 or words[1] not in "|∣" or (first is at and words[-1].isdigit()):
+        return None
+    return Stated(at, Symbol(words[0]), (Topic.POSTERIOR,), frozenset(Symbol(w) for w in words[2:] if w.isalpha()))
+
+
+def _estimate(at: Statement, left: Expr, passage: str) -> Stated | None:
+    marked, power = left.as_base_exp()
+    if not is_variable(marked) or power not in (1, 2) or not (name := estimated(name_of(marked))):
+        return None
+    subject = vector(name)[marked.indices] if isinstance(marked, Indexed) else Symbol(name)
+    parts = Name.of(name_of(marked))
+    label = f"{parts.subscript} {parts.superscript}".upper()
+    if labelled := tuple(topic for topic, words in _ESTIMATES.items() if words.search(label)):
+        return Stated(at, subject**power, labelled)
+    mentions = sorted((found.end(), topic) for topic, words in _ESTIMATES.items() for found in words.finditer(passage))
+    announced = mentions[-1][1] if mentions else None
+    topics = tuple(sorted(_ESTIMATES, key=lambda topic: topic is not announced))
+    may_be_another = announced is not Topic.POSTERIOR_MEAN and bool(_OTHER_ESTIMATES.search(passage))
+    return Stated(at, subject**power, topics, announced=announced, may_be_another=may_be_another)
