@@ -12,7 +12,7 @@ from derivations.errors import InputError, OutOfReachError
 from derivations.families.model import Model
 from derivations.inference.numerics.calculator import Calculator, MissingValueError
 from derivations.inference.numerics.digits import as_decimal, typed
-from derivations.inference.settings import allows
+from derivations.inference.settings import allows, suspects
 from derivations.inference.statement import requirement
 from derivations.inference.support import bound_on_unknown, moving_ends, widest_support
 from derivations.notation import text
@@ -65,7 +65,7 @@ def require_possible(model: Model, values: Mapping[Expr, Value]) -> None:
     calculator = Calculator(Scope(values=values))
     differs = depends(support.lower, model.index) or depends(support.upper, model.index)
     positions = range(1, len(rows) + 1)
-    for n in positions if differs else _suspects(rows, support.integer or bool(support.points)):
+    for n in positions if differs else suspects(rows, support):
         own = support.substituted({model.index: Integer(n)})
         row = rows[n - 1]
         for value in row if isinstance(row, tuple) else (row,):
@@ -90,14 +90,6 @@ def shaped(model: Model, numbers: tuple[Value, ...], values: Mapping[Expr, Value
     if isinstance(length, Integer) and len(numbers) != length:
         raise InputError(f"--at takes {length} counts, one for each category")
     return numbers
-
-
-def _suspects(rows: tuple[Value, ...], is_discrete: bool) -> list[int]:
-    """The positions worth testing: each distinct value, or for an interval just the extremes."""
-    first = {row: n for n, row in reversed(list(enumerate(rows, 1)))}
-    if is_discrete or not rows or isinstance(rows[0], tuple):
-        return sorted(first.values())
-    return sorted({first[min(first, key=float)], first[max(first, key=float)]})
 
 
 def _require_together(model: Model, calculator: Calculator) -> None:

@@ -1,11 +1,12 @@
 """The values given by ``--set``."""
 
 from collections.abc import Mapping
-from itertools import product
+from itertools import islice, product
 
 from sympy import Basic, Expr, Indexed, Integer
 
 from derivations.algebra.binding import free_variables, substitute
+from derivations.algebra.columns import column_of, is_bulky
 from derivations.algebra.scope import Domain, Scope, Value
 from derivations.algebra.symbols import name_of, owner
 from derivations.errors import InputError
@@ -64,8 +65,10 @@ def require_domains(model: Model, values: Mapping[Expr, Value]) -> dict[Expr, Va
     calculator = Calculator(Scope(values=checked))
     for known in model.knowns:
         entries = checked.get(owner(known), ())
-        firsts = {value: i for i, value in reversed(list(enumerate(entries, 1)))} if isinstance(entries, tuple) else {}
-        for variable in [known.base[i] for i in firsts.values()] if isinstance(entries, tuple) else [known]:
+        is_list = isinstance(entries, tuple)
+        for variable in (
+            [known.base[i] for i in suspects(entries, model.scope.domain_of(known))] if is_list else [known]
+        ):
             domain = model.scope.domain_of(variable)
             if not allows(domain, calculator(variable), calculator):
                 value, needed = typed(calculator(variable)), requirement(variable, domain)
@@ -73,6 +76,15 @@ def require_domains(model: Model, values: Mapping[Expr, Value]) -> dict[Expr, Va
     for condition in model.scope.conditions:
         _require(condition, {index: checked.get(size, size) for index, size in sizes.items()}, model, calculator)
     return checked
+
+
+def suspects(rows: tuple[Value, ...], domain: Domain) -> list[int]:
+    """The positions worth testing against a domain: each distinct value, or of bulky data just the extremes."""
+    if is_bulky(rows) and not domain.points and not any(end.has(Indexed) for end in (domain.lower, domain.upper)):
+        fractions = (n for n, row in enumerate(rows, 1) if domain.integer and not isinstance(row, Integer))
+        return sorted({*column_of(rows).extremes(), *islice(fractions, 1)})
+    # Equal values are mostly one object, and identities are much the quicker to compare.
+    return sorted(dict(zip(map(id, reversed(rows)), range(len(rows), 0, -1), strict=True)).values())
 
 
 def allows(domain: Domain, value: Expr, calculator: Calculator) -> bool:

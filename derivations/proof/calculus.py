@@ -19,6 +19,7 @@ from derivations.proof.arithmetic import (
 from derivations.proof.frame import Care, Code, Frame, Place, Run
 from derivations.proof.quadrature import Estimate, Unsettled, integrate, smooth_pieces
 from derivations.proof.series import SLOW_DIGITS, sum_series
+from derivations.proof.stick import by_gauss
 from derivations.proof.variables import Variable
 
 End = Code | float  # a float is an infinity
@@ -39,7 +40,7 @@ def partial(body: Code, variable: Variable) -> Code:
             step = fine.math.number(share) * (abs(x) or 1)
             return fine.math.total([at(x + step), -at(x - step)]) / (2 * step)
 
-        if not body.depth:
+        if not frame.source.is_rough(body):
             return frame.math.number(slope(Fraction(1, 10 ** (digits // 2 + 1))))
         # An integral has few digits to spare, so this takes long steps and extrapolates from them.
         wide, middle, narrow = (
@@ -55,6 +56,8 @@ def limit(body: Code, variable: Variable, target: End, sides: list[int]) -> Code
 
     def run(frame: Frame) -> Number:
         digits = _digits(frame)
+        if not body.depth and frame.source.is_rough(body):
+            raise Undecided("a limit needs more digits than a sum over so much data has")
         fine = frame.using(precise(10 * digits))
         at = _function(body, variable, fine)
 
@@ -93,7 +96,7 @@ def integral(body: Code, variable: Variable, lower: End, upper: End) -> Code:
 
         at = _function(body, variable, frame)
         f = at if frame.math is FLOATING else lambda x: at(frame.math.number(x))
-        pieces = smooth_pieces(branches, a, b) if body.kinked else [(a, b)]
+        pieces = smooth_pieces(branches, a, b) if variable.key in body.switches else [(a, b)]
         search = frame.care is not Care.QUICK and not body.depth and not frame.bound
         return sum((integrate(f, *piece, _tolerance(frame), search) for piece in pieces), start=Estimate(0, 0))
 
@@ -109,10 +112,7 @@ def integral(body: Code, variable: Variable, lower: End, upper: End) -> Code:
             if frame.bound or body.depth:
                 raise
             found = estimate(quick.using(precise(30)), min(a, b), max(a, b))
-        if body.kinked and not found.mass and frame.care is Care.SECOND_OPINION and not frame.bound:
-            # It may be switched on in a window between the probes, so this zero refutes nothing.
-            raise Undefined("an integrand that is zero wherever it was tried")
-        return _settled(found, frame) * (1 if a < b else -1)
+        return _settled(found, body, frame) * (1 if a < b else -1)
 
     parts = _finite(lower, upper) + ([] if variable.hides else [variable.code])
     return _approximate(Code.of(run, parts, body, variable.hides))
@@ -131,11 +131,12 @@ def simplex_integral(body: Code, key: str, size: Code) -> Code:
         def rest(entries: tuple[Number, ...], left: Number) -> Estimate:
             if len(entries) < length - 1:
 
-                def f(share: Number) -> Number:
-                    taken, kept = (FLOATING.number(FLOATING.product((left, part))) for part in (share, 1 - share))
+                def f(share: Number, other: Number) -> Number:
+                    taken, kept = (FLOATING.number(FLOATING.product((left, part))) for part in (share, other))
                     return FLOATING.product((left, rest((*entries, taken), kept).value))
 
-                return integrate(f, 0.0, 1.0, _tolerance(frame), search=False)
+                found = None if key in body.switches or frame.care is Care.SECOND_OPINION else by_gauss(f)
+                return found or integrate(lambda share: f(share, 1 - share), 0.0, 1.0, _tolerance(frame), search=False)
             vector = {(place,): entry for place, entry in enumerate((*entries, left), start=1)}
 
             def entry(inner: Frame, index: tuple[int, ...]) -> Number:
@@ -147,7 +148,7 @@ def simplex_integral(body: Code, key: str, size: Code) -> Code:
             value = body.run(quick.binding({key: entry}))
             return Estimate(value, abs(value))
 
-        return _settled(rest((), 1), frame)
+        return _settled(rest((), 1), body, frame)
 
     return _approximate(Code.of(run, [size], body, [key]))
 
@@ -162,10 +163,10 @@ def series(body: Code, variable: Variable, first: End, last: End) -> Code:
             return sum_series(lambda n: at(start + step * n), lambda n: slowly(start + step * n))
 
         if isinstance(first, Code):
-            return _settled(tail(whole(first.run(frame)), 1), frame)
+            return _settled(tail(whole(first.run(frame)), 1), body, frame)
         if isinstance(last, Code):
-            return _settled(tail(whole(last.run(frame)), -1), frame)
-        return _settled(tail(0, 1) + tail(-1, -1), frame)
+            return _settled(tail(whole(last.run(frame)), -1), body, frame)
+        return _settled(tail(0, 1) + tail(-1, -1), body, frame)
 
     return _approximate(Code.of(run, _finite(first, last), body, variable.hides))
 
@@ -202,8 +203,11 @@ def _finite(*ends: End) -> list[Code]:
     return [end for end in ends if isinstance(end, Code)]
 
 
-def _settled(found: Estimate, frame: Frame) -> Number:
+def _settled(found: Estimate, body: Code, frame: Frame) -> Number:
     """The value of an estimate. A second opinion moves it by its error, to show how much that error matters."""
+    if body.kinked and not found.mass and frame.care is Care.SECOND_OPINION and not frame.bound:
+        # It may be switched on in a window between the probes, so this zero refutes nothing.
+        raise Undefined("an integral or series that is zero wherever it was tried")
     value = found.value
     if frame.care is Care.SECOND_OPINION and found.mass and frame.math is not FLOATING:
         value += found.mass * _ERROR * (1 + math.sin(1e6 * log_size(found.mass)) / 2)

@@ -50,6 +50,9 @@ class Source(Protocol):
     def column(self, key: str) -> tuple[Any, ...] | None:
         """All entries of a vector, if the scope fixes them."""
 
+    def is_rough(self, code: "Code") -> bool:
+        """Whether the code has only about ten good digits, since it holds an integral or reads bulky data."""
+
     def groups(self, keys: tuple[str, ...], start: int, stop: int) -> list[tuple[int, int]]:
         """One place for each distinct row of these fixed vectors in a range, with the number of rows like it."""
 
@@ -109,6 +112,7 @@ class Code:
     ``size``: its operations, without the repeats of sums and integrals, which count their own.
     ``depth``: how deeply integrals and series nest in it. If they occur, its value has only about ten good digits.
     ``kinked``: whether it has steps or corners.
+    ``switches``: the keys of the variables that those depend on.
     """
 
     run: Run
@@ -116,15 +120,22 @@ class Code:
     size: int = 1
     depth: int = 0
     kinked: bool = False
+    switches: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, run: Run, parts: Iterable["Code"], body: "Code | None" = None, binds: Iterable[str] = ()) -> "Code":
         """Code that runs these parts, and perhaps a body in which some variables are bound."""
-        parts = list(parts)
-        reads = frozenset().union(*(part.reads for part in parts), body.reads.difference(binds) if body else ())
+        parts, binds = list(parts), frozenset(binds)
+        reads = frozenset().union(*(part.reads for part in parts), body.reads - binds if body else ())
+        # A step in a bound variable moves with whatever gives that variable its values.
+        passed_on = body is not None and not binds.isdisjoint(body.switches)
+        switches = frozenset().union(
+            *(part.reads if passed_on else part.switches for part in parts), body.switches - binds if body else ()
+        )
         parts += [body] if body else []
         size = min(1 + sum(part.size for part in parts), _WORK)
-        return cls(run, reads, size, max((part.depth for part in parts), default=0), any(p.kinked for p in parts))
+        depth = max((part.depth for part in parts), default=0)
+        return cls(run, reads, size, depth, any(part.kinked for part in parts), switches)
 
     def memoised(self) -> "Code":
         """The same code, run only once for each value of the bound variables that it reads."""
@@ -140,4 +151,4 @@ class Code:
                 value = frame.memo[key] = run(frame)
             return value
 
-        return Code(recall, self.reads, 3, self.depth, self.kinked)
+        return Code(recall, self.reads, 3, self.depth, self.kinked, self.switches)

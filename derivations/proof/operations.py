@@ -95,7 +95,8 @@ def kinked(function: Callable[..., tuple[Number, object]], parts: list[Code]) ->
             frame.trace.append(branch)
         return value
 
-    return replace(Code.of(run, parts), kinked=True)
+    code = Code.of(run, parts)
+    return replace(code, kinked=True, switches=code.reads)
 
 
 def relation(sign: str, left: Code, right: Code) -> Code:
@@ -156,8 +157,12 @@ def ranged(
     index: str,
     ends: Sequence[Code],
     columns: Callable[[], list[str] | None],
+    at_once: Callable[[Frame, range], Number | None],
 ) -> Code:
-    """A sum, product or order statistic. ``columns`` names the vectors that the index selects from, if that is all."""
+    """A sum, product or order statistic. ``columns`` names the vectors that the index selects from, if that is all.
+
+    ``at_once`` may give the value for a long range without a loop.
+    """
     first, last = ends
     run_body = body.run
 
@@ -175,6 +180,8 @@ def ranged(
         start, stop = whole(first.run(frame)), whole(last.run(frame)) + 1
         if stop < start:
             raise Undefined("a range that runs backwards")
+        if stop - start > _LONG and (value := at_once(frame, range(start, stop))) is not None:
+            return value
         inner = frame.binding({})
         tally = []
         for inner.bound[index], times in places(frame, start, stop):

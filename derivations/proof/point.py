@@ -10,6 +10,7 @@ from typing import Any
 
 from sympy import Expr
 
+from derivations.algebra.columns import Column, column_of
 from derivations.proof.arithmetic import Arithmetic, Inexact, Number, Undecided, Undefined, precise
 from derivations.proof.frame import Budget, Care, Code, Frame, Index, Place
 from derivations.proof.survey import Bound, Survey
@@ -73,8 +74,11 @@ class Point:
         value = self.survey.fixed.get(key)
         return value if isinstance(value, tuple) else None
 
+    def is_rough(self, code: Code) -> bool:
+        return bool(code.depth) or not self.survey.bulky.isdisjoint(code.reads)
+
     def groups(self, keys: tuple[str, ...], start: int, stop: int) -> list[tuple[int, int]]:
-        return _groups(tuple(_Column(self.survey.fixed[key]) for key in keys), start, stop)
+        return _groups(tuple(column_of(self.survey.fixed[key]) for key in keys), start, stop)
 
     def set(self, values: dict[Place, Number]) -> None:
         self.drawn.update(values)
@@ -225,21 +229,8 @@ def _fraction(value: Expr) -> Number:
     return value.p if value.q == 1 else Fraction(value.p, value.q)
 
 
-@dataclass(frozen=True, eq=False)
-class _Column:
-    """A long tuple as the key of a cache: known by its identity, since hashing it would read all of it."""
-
-    entries: tuple[Any, ...]
-
-    def __hash__(self) -> int:
-        return id(self.entries)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Column) and self.entries is other.entries
-
-
 @lru_cache(maxsize=8)
-def _groups(columns: tuple[_Column, ...], start: int, stop: int) -> list[tuple[int, int]]:
+def _groups(columns: tuple[Column, ...], start: int, stop: int) -> list[tuple[int, int]]:
     # Rows are told apart by identity first, which runs at the speed of C; only the survivors are compared.
     identities = [list(map(id, column.entries[start - 1 : stop - 1])) for column in columns]
     rows = identities[0] if len(columns) == 1 else list(zip(*identities, strict=True))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 import sympy
 from sympy import Basic, Expr, Indexed, IndexedBase, Symbol
@@ -13,6 +13,7 @@ from sympy.logic.boolalg import BooleanAtom
 
 from derivations.algebra import nodes, written
 from derivations.algebra.binding import peel
+from derivations.algebra.columns import is_bulky
 from derivations.algebra.scope import Scope
 from derivations.algebra.symbols import owner
 from derivations.proof import calculus, operations, variables
@@ -253,10 +254,19 @@ class Program:
             return calculus.integral(body, self._variable(bound), first, last)
         if isinstance(first, Code) and isinstance(last, Code):
             columns = cache(lambda: self._columns(inner, bound))
-            return operations.ranged(_RANGES[type(expr)], body, key_of(bound), [first, last], columns).memoised()
+            combine, at_once = _RANGES[type(expr)], partial(self._in_bulk, type(expr), inner, bound)
+            return operations.ranged(combine, body, key_of(bound), [first, last], columns, at_once).memoised()
         if not isinstance(expr, sympy.Sum) or first == math.inf or last == -math.inf:
             raise Undecided(f"{spelt(expr)} has an endless range")
         return calculus.series(body, self._variable(bound), first, last)
+
+    def _in_bulk(self, kind: type, body: Expr, index: Symbol, frame: Frame, span: range) -> Number | None:
+        reads = self.compile(body).reads
+        if key_of(index) not in reads or not any(is_bulky(frame.source.column(key)) for key in reads):
+            return None
+        from derivations.proof.bulk import Rows  # NumPy is slow to load
+
+        return Rows(self._scope, self.compile, frame, index, span).combined(kind, body)
 
     def _columns(self, body: Expr, index: Symbol) -> list[str] | None:
         """The vectors that an index selects from, or None if the body uses it in any other way."""

@@ -7,6 +7,7 @@ from sympy import Basic, Expr, Indexed, S, Symbol, oo
 from sympy.core.relational import Relational
 
 from derivations.algebra.binding import free_variables
+from derivations.algebra.columns import is_bulky
 from derivations.algebra.nodes import Indicator, OrderStatistic, SimplexIntegral
 from derivations.algebra.scope import REAL, Domain, Scope
 from derivations.algebra.written import Numeral
@@ -41,6 +42,7 @@ class Survey:
     def __init__(self, scope: Scope, exprs: tuple[Basic, ...]) -> None:
         self.scope, self.program = scope, program_for(scope)
         self.fixed = {key_of(variable): value for variable, value in scope.values.items()}
+        self.bulky = {key for key, value in self.fixed.items() if is_bulky(value)}
         self.reads = frozenset().union(*(self.program.compile(expr).reads for expr in exprs))
         self._heads: dict[str, list[Expr]] = {}
         for head in reversed(list(scope.domains)):

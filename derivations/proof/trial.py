@@ -126,7 +126,7 @@ class Trial:
         read = self._reading(self.claim.left, self.claim.right, point)
         if found := compare_exactly(read, point.budget.exact):
             return not found.order
-        if any(self._compile(side).depth for side in (self.claim.left, self.claim.right)):
+        if any(point.is_rough(self._compile(side)) for side in (self.claim.left, self.claim.right)):
             return False
         return all(abs(value) < 10 for value in point.drawn.values()) and not compare(read, 300).order
 
@@ -150,7 +150,7 @@ class Trial:
 
     def _compare(self, left: Expr, right: Expr, point: Point) -> Comparison:
         read = self._reading(left, right, point)
-        approximate = self._compile(left).depth or self._compile(right).depth
+        approximate = point.is_rough(self._compile(left)) or point.is_rough(self._compile(right))
         if not approximate and not point.drawn:
             with suppress(Undefined):
                 read(precise(30), Care.QUICK)  # draws whatever is left to chance
@@ -165,7 +165,7 @@ class Trial:
     def _test_rounding(self, point: Point, value: Fraction, unit: Fraction) -> None:
         for side in (-1, 1):
             found = self._compare(self.claim.left, Rational(value + side * unit / 2), point)
-            if not found.order and unit < abs(value) / 10**8 and self._compile(self.claim.left).depth:
+            if not found.order and unit < abs(value) / 10**8 and point.is_rough(self._compile(self.claim.left)):
                 raise Undecided("it shows more digits than a numerical integral or series can confirm")
             if found.order == side:
                 if point.drawn:
@@ -207,6 +207,7 @@ class Trial:
         here = sides(point, precise(30))
         if not any(here):
             raise Undefined("nothing but zero on both sides")
+        is_rough = point.is_rough(left) or point.is_rough(right)
         constant = not any(key in self._keys for key, _ in point.drawn)
         for other in self.sampler.moved(point, self._keys):
 
@@ -217,7 +218,7 @@ class Trial:
             if other.drawn == point.drawn and not constant:
                 continue
             try:
-                found = compare_approximately(crossed, self._care) if left.depth or right.depth else compare(crossed)
+                found = compare_approximately(crossed, self._care) if is_rough else compare(crossed)
             except Undecided:
                 raise
             except Undefined:

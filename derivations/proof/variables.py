@@ -1,7 +1,7 @@
 """What a derivative, an integral, an evaluation or a call can vary: a symbol, an entry, a power or a vector."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from derivations.proof.arithmetic import Number, whole
@@ -71,4 +71,7 @@ def assigned(body: Code, assignments: list[tuple[Variable, Code]]) -> Code:
         return body.run(frame.binding(bindings))
 
     parts = [value for _, value in assignments] + [variable.code for variable, _ in assignments if not variable.hides]
-    return Code.of(run, parts, body, [key for variable, _ in assignments for key in variable.hides])
+    code = Code.of(run, parts, body, [key for variable, _ in assignments for key in variable.hides])
+    # An entry hides nothing, yet a step in it moves with its value too.
+    moved = (value.reads for variable, value in assignments if variable.key in body.switches)
+    return replace(code, switches=code.switches.union(*moved))

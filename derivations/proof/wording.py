@@ -3,17 +3,19 @@
 from fractions import Fraction
 
 from mpmath import nstr
-from sympy import Basic, Indexed, Integral, Product, Sum, Symbol
+from sympy import Basic, Indexed, Integral, Pow, Product, Sum, Symbol, Tuple
 from sympy.core.relational import Relational
 from sympy.printing.str import StrPrinter
 
 from derivations.algebra import written
 from derivations.algebra.binding import peel
-from derivations.algebra.nodes import Density, Term
+from derivations.algebra.nodes import Density, Partial, Term
+from derivations.algebra.symbols import GREEK, Name
 from derivations.proof.arithmetic import Number, precise
 
 Readable = int | float | str
 
+_ACCENTS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303", "cal": "", "prime": "′", "star": "*"}
 _SIGNS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}
 
 
@@ -31,18 +33,33 @@ def readable(value: Number, digits: int = 6) -> Readable:
     return float(nstr(close, digits)) if digits <= 15 else str(nstr(close, digits))
 
 
+def _accented(spelling: str) -> str:
+    name = Name.of(spelling)
+    letter = GREEK.get(name.stem, name.stem) + "".join(_ACCENTS[accent] for accent in name.accents)
+    return str(Name(letter, (), name.subscript, name.superscript)) if name.accents else spelling
+
+
 class _Speller(StrPrinter):
     def _print(self, expr: Basic, **settings: object) -> str:
         match expr:
             case Indexed():
                 indices = ",".join(map(self._print, expr.indices))
-                return f"{expr.base.name}_{indices if indices.isalnum() else f'({indices})'}"
+                return f"{_accented(expr.base.name)}_{indices if indices.isalnum() else f'({indices})'}"
             case Sum() | Product() | Integral() if len(expr.args[-1]) == 3:
                 body, bound, _, _ = peel(expr)
                 sign = {Sum: "Σ", Product: "Π", Integral: "∫"}[type(expr)]
                 return f"{sign}_{self._print(bound)} {self._tight(body)}"
             case Relational():
                 return f"{self._print(expr.lhs)} {_SIGNS.get(expr.rel_op, expr.rel_op)} {self._print(expr.rhs)}"
+            case Symbol():
+                return _accented(expr.name)
+            case Partial():
+                return "".join(f"∂/∂{self._tight(by)} " for by in expr.args[1:]) + self._tight(expr.args[0])
+            case Pow():
+                return "^".join(map(self._tight, expr.args))
+            case Term() if isinstance(expr.subjects[-1], Tuple):
+                *subjects, measure = (self._print(s[-1] if isinstance(s, Tuple) else s) for s in expr.subjects)
+                return f"{expr.operator.removesuffix('_under')}_{measure}({', '.join(subjects)})"
             case Term():
                 sides = (", ".join(map(self._print, side)) for side in (expr.subjects, expr.given) if side)
                 return f"{expr.operator}({' | '.join(sides)})"

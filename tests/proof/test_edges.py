@@ -1,15 +1,23 @@
 """True claims at the edges of the evaluator, each beside a slip."""
 
-import pytest
-from sympy import Abs, Integral, Rational, S, exp, log, oo, pi, sqrt, symbols
+import math
 
-from derivations.algebra.nodes import Indicator
+import pytest
+from sympy import Abs, Integral, Product, Rational, S, Sum, exp, gamma, log, oo, pi, sqrt, symbols
+
+from derivations.algebra.nodes import At, Indicator, Median, Partial, SimplexIntegral
 from derivations.algebra.scope import POSITIVE, Domain, Scope
+from derivations.algebra.symbols import vector
+from derivations.algebra.written import Numeral
 from derivations.proof.claim import Claim, Sign
+from derivations.proof.frame import Budget
 from derivations.proof.judge import judge
 from derivations.proof.quadrature import _climb
 
-b, t, y = symbols("b t y")
+b, n, t, y = symbols("b n t y")
+x = vector("x")
+COUNT = 100_000
+SEVENTHS = Scope(values={x: tuple(Rational(i, 7) for i in range(1, COUNT + 1))})
 
 
 def verdict(left, right, scope=None, sign=Sign.EQUAL):
@@ -52,3 +60,40 @@ def test_a_listed_domain_holds_its_values_and_no_others():
     assert verdict(t**2, 1, listed(S(-1), S(1))) == "tested"
     assert verdict(t**2, 1, listed(S(-1), S(0), S(1))) == "wrong"
     assert verdict(2 * t, 1, listed(S.Half)) == "tested"
+
+
+def over_n(body, kind=Sum):
+    return kind(body, (n, 1, COUNT))
+
+
+@pytest.mark.parametrize(
+    ("formula", "value"),
+    [
+        (over_n((x[n] - over_n(x[n]) / COUNT) ** 2) / COUNT, (COUNT**2 - 1) / 12 / 49),
+        (over_n(log(x[n])), math.lgamma(COUNT + 1) - COUNT * math.log(7)),
+        (log(over_n(exp(-x[n]) / x[n], Product)), COUNT * (math.log(7) - (COUNT + 1) / 14) - math.lgamma(COUNT + 1)),
+        (over_n(x[n], Median), (COUNT + 1) / 14),
+        (At(Partial(over_n(log(x[n] * t)), t), t, 3), COUNT / 3),
+    ],
+)
+def test_statistics_of_bulky_data(formula, value):
+    assert verdict(Abs(formula, evaluate=False), Numeral(f"{abs(value):.2f}"), SEVENTHS, Sign.ABOUT) == "tested"
+    assert verdict(Abs(formula, evaluate=False), Numeral(f"{abs(value) + 1:.0f}"), SEVENTHS, Sign.ABOUT) == "wrong"
+
+
+def test_rounding_error_in_bulky_data_refutes_nothing():
+    scope = Scope(values={x: tuple(10**15 + Rational(i, 7) for i in range(1, 20_001))})
+    assert verdict(Sum(x[n] - 10**15, (n, 1, 20_000)), Rational(20_000 * 20_001, 14), scope) != "wrong"
+
+
+def test_a_simplex_integral_of_powers_takes_little_work():
+    area = SimplexIntegral(x[1] ** (t - 1) * x[2] ** 2 * sqrt(x[3]) * (1 + x[2]), x, 3)
+    powers = gamma(t) * gamma(3) * gamma(S(3) / 2) / gamma(t + S(9) / 2)
+    scope, budget = Scope({t: POSITIVE}), Budget()
+    assert judge(Claim(area, Sign.EQUAL, powers * (1 + 3 / (t + S(9) / 2))), scope, budget).verdict == "tested"
+    assert budget.spent < 100_000
+    assert verdict(area, powers, scope) == "wrong"
+
+
+def test_a_corner_of_the_simplex_is_not_overlooked():
+    assert verdict(SimplexIntegral(1 + Indicator(x[1] > Rational(99, 100)), x, 2), 1) != "tested"

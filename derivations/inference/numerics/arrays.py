@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import sympy
 from numpy.typing import NDArray
-from sympy import Basic, Expr, Float, Indexed, Product, Sum, exp, gamma, log
+from sympy import Basic, Expr, Float, Indexed, Integer, Product, Sum, exp, gamma, log
 
-from derivations.algebra.binding import peel
-from derivations.algebra.nodes import Indicator
+from derivations.algebra.binding import peel, substitute
+from derivations.algebra.columns import column_of
+from derivations.algebra.nodes import Indicator, Largest, OrderStatistic, Smallest
 from derivations.algebra.powers import as_gammas
-from derivations.algebra.scope import Value
 from derivations.algebra.written import plain
 from derivations.errors import OutOfReachError
 from derivations.inference.numerics.calculator import Calculator, MissingValueError
@@ -20,7 +20,7 @@ from derivations.inference.numerics.calculator import Calculator, MissingValueEr
 Array = NDArray[np.float64]
 Point = Mapping[Expr, Any]
 
-_CHUNK = 2_000_000  # numbers held at once: points times observations
+_CHUNK = 200_000  # numbers held at once: points times observations
 
 
 def _special(name: str) -> Callable[..., Array]:
@@ -37,7 +37,7 @@ _FUNCTIONS: dict[type, Callable[..., Any]] = {
     sympy.Mul: lambda *factors: reduce(np.multiply, factors),
     sympy.Max: lambda *values: reduce(np.maximum, values),
     sympy.Min: lambda *values: reduce(np.minimum, values),
-    sympy.Pow: np.float_power,
+    sympy.Pow: np.power,
     sympy.Abs: np.abs,
     sympy.atan: np.arctan,
     **{getattr(sympy, name): getattr(np, name) for name in ("exp", "sign", "floor", "sin", "cos", "tan")},
@@ -55,13 +55,6 @@ _FUNCTIONS: dict[type, Callable[..., Any]] = {
 }
 
 
-def _floats(value: Value) -> Any:
-    """Dividing a fraction out is many times quicker than SymPy's own conversion."""
-    if isinstance(value, tuple):
-        return [_floats(entry) for entry in value]
-    return value.p / value.q if value.is_Rational else float(value)
-
-
 class ArrayFunction:
     """A formula for the data, as a function of some variables. It is NaN wherever the formula is undefined."""
 
@@ -72,29 +65,33 @@ class ArrayFunction:
         for entry in self._expr.atoms(Indexed):
             if entry.base not in calculator.scope.values:
                 raise MissingValueError(entry)
-            self._columns[entry.base] = np.array(_floats(calculator.scope.values[entry.base]))
+            self._columns[entry.base] = column_of(calculator.scope.values[entry.base]).floats
         self.cost = max((column.size for column in self._columns.values()), default=1)
 
     def __call__(self, *coordinates: Array) -> Array:
-        return self._in_chunks(self._value, coordinates)
+        return self._in_chunks(lambda expr, point: [self._value(expr, point)], coordinates, 1)[0]
 
     def log_and_sign(self, *coordinates: Array) -> tuple[Array, Array]:
         """The logarithm of the absolute value, which does not underflow, and the sign."""
-        logs = self._in_chunks(lambda expr, point: self._logarithm(expr, point)[0], coordinates)
-        return logs, self._in_chunks(lambda expr, point: self._logarithm(expr, point)[1], coordinates)
+        logs, signs = self._in_chunks(self._logarithm, coordinates, 2)
+        return logs, signs
 
     def logarithm(self, *coordinates: Array) -> Array:
-        return self._in_chunks(lambda expr, point: self._logarithm(expr, point)[0], coordinates)
+        return self.log_and_sign(*coordinates)[0]
 
-    def _in_chunks(self, evaluate: Callable[[Basic, Point], Any], coordinates: Sequence[Array]) -> Array:
+    def _in_chunks(
+        self, evaluate: Callable[[Basic, Point], Any], coordinates: Sequence[Array], count: int
+    ) -> list[Array]:
+        """The ``count`` results of an evaluation, at every point."""
         arrays = np.broadcast_arrays(*coordinates) or (np.zeros(()),)
         flat = [np.ravel(array) for array in arrays]
-        values, step = np.empty(flat[0].size), max(1, _CHUNK // self.cost)
+        results, step = np.empty((count, flat[0].size)), max(1, _CHUNK // self.cost)
         with np.errstate(all="ignore"):
-            for start in range(0, values.size, step):
+            for start in range(0, flat[0].size, step):
                 point = {v: array[start : start + step] for v, array in zip(self._variables, flat, strict=False)}
-                values[start : start + step] = evaluate(self._expr, point)
-        return values.reshape(arrays[0].shape)
+                for result, values in zip(results, evaluate(self._expr, point), strict=True):
+                    result[start : start + step] = values
+        return [result.reshape(arrays[0].shape) for result in results]
 
     def _value(self, expr: Basic, point: Point) -> Any:
         if expr in point:
@@ -104,7 +101,8 @@ class ArrayFunction:
         if isinstance(expr, Indexed):
             return self._columns[expr.base][tuple(np.int64(self._value(i, point)) - 1 for i in expr.indices)]
         if isinstance(expr, Sum | Product):
-            return self._over_range(np.sum if isinstance(expr, Sum) else np.prod, self._value, expr, point)
+            terms, _ = np.broadcast_arrays(self._value(*_spread(expr, point)), _positions(expr))
+            return terms.sum(axis=-1) if isinstance(expr, Sum) else terms.prod(axis=-1)
         if isinstance(expr, log):
             size, sign = self._logarithm(expr.args[0], point)
             return np.where(sign < 0, np.nan, size)
@@ -122,15 +120,18 @@ class ArrayFunction:
             return self._value(expr.args[0], point), 1.0
         if expr.is_Pow:
             (size, sign), exponent = self._logarithm(expr.base, point), self._value(expr.exp, point)
+            if expr.exp.is_Integer:
+                return exponent * size, np.where(sign == 0, 1.0, sign) if expr.exp.is_odd else 1.0
             sign = np.float_power(np.where(sign == 0, 1.0, sign), exponent)
             return np.where(np.isnan(sign), np.nan, np.where(exponent == 0, 0.0, exponent * size)), sign
         if isinstance(expr, gamma):
             argument = self._value(expr.args[0], point)
             return _special("gammaln")(argument), _special("gammasgn")(argument)
         if isinstance(expr, Product):
-            size = self._over_range(np.sum, lambda body, at: self._logarithm(body, at)[0], expr, point)
-            return size, self._over_range(np.prod, lambda body, at: self._logarithm(body, at)[1], expr, point)
-        if expr.is_Add:
+            sizes, signs, _ = np.broadcast_arrays(*self._logarithm(*_spread(expr, point)), _positions(expr))
+            return np.sum(sizes, axis=-1), np.prod(signs, axis=-1)
+        # A polynomial has no terms that are worth keeping as logarithms.
+        if expr.is_Add and not _is_polynomial(expr):
             terms = [self._logarithm(term, point) for term in expr.args]
             largest = np.nan_to_num(reduce(np.maximum, (size for size, _ in terms)), neginf=0.0)
             scaled = sum(sign * np.exp(size - largest) for size, sign in terms)
@@ -138,19 +139,39 @@ class ArrayFunction:
         value = self._value(expr, point)
         return np.log(np.abs(value)), np.sign(value)
 
-    def _over_range(self, fold: Callable[..., Any], of: Callable[[Basic, Point], Any], expr: Expr, point: Point) -> Any:
-        body, index, first, last = peel(expr)
-        positions = np.arange(int(first), int(last) + 1, dtype=float)
-        inner = {variable: np.expand_dims(values, -1) for variable, values in point.items()}
-        return fold(of(body, {**inner, index: positions}) + 0 * positions, axis=-1)
+
+def _positions(ranged: Expr) -> Array:
+    _, _, first, last = peel(ranged)
+    return np.arange(int(first), int(last) + 1, dtype=float)
+
+
+def _spread(ranged: Expr, point: Point) -> tuple[Expr, Point]:
+    """The body of a sum or product, and the point with a last axis along which its index runs."""
+    body, index, _, _ = peel(ranged)
+    inner = {variable: np.expand_dims(values, -1) for variable, values in point.items()}
+    return body, {**inner, index: _positions(ranged)}
+
+
+def _is_polynomial(expr: Basic) -> bool:
+    """Whether it is one of low degree, with numbers that floats hold."""
+    if expr.is_Pow:
+        return bool(expr.exp == 2 and _is_polynomial(expr.base))
+    if expr.is_Add or expr.is_Mul:
+        return all(map(_is_polynomial, expr.args))
+    return bool(1e-50 < abs(expr) < 1e50 if expr.is_Rational else expr.is_Symbol or isinstance(expr, Indexed))
 
 
 def long_range(ranged: Expr, calculator: Calculator) -> Expr:
-    """A sum or product over more distinct observations than are worth adding exactly."""
+    """A sum, product or order statistic over more distinct observations than are worth adding exactly."""
     body, index, first, last = peel(ranged)
     function = ArrayFunction(body, [index], calculator)
     function.cost = 1
     positions = np.arange(int(calculator(first)), int(calculator(last)) + 1, dtype=float)
+    if isinstance(ranged, OrderStatistic):
+        end = positions.size - 1
+        ranks = {Smallest: [0], Largest: [end]}.get(type(ranged), [end // 2, (end + 1) // 2])
+        places = positions[np.argpartition(function(positions), ranks)[ranks]]
+        return sum(calculator(substitute(body, {index: Integer(int(place))})) for place in places) / len(ranks)
     if isinstance(ranged, Sum):
         return Float(np.sum(function(positions)))
     logs, signs = function.log_and_sign(positions)

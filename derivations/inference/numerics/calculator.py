@@ -28,6 +28,7 @@ from sympy import (
 from sympy.core.function import AppliedUndef
 
 from derivations.algebra.binding import depends, free_variables, peel, substitute
+from derivations.algebra.columns import Column, column_of, is_bulky
 from derivations.algebra.nodes import Density, Largest, OrderStatistic, Smallest, Term
 from derivations.algebra.powers import as_gammas
 from derivations.algebra.scope import Domain, Scope, Value
@@ -109,7 +110,7 @@ class Calculator:
         if isinstance(expr, Sum | Product | OrderStatistic):
             variables, values = free_variables(expr), self.scope.values
             if variables <= values.keys() and not expr.has(Term, AppliedUndef):
-                return _statistic(expr, tuple((variable, values[variable]) for variable in variables))
+                return _statistic(expr, tuple((variable, _keyed(values[variable])) for variable in variables))
             return self.over_range(expr)
         if isinstance(expr, Integral):
             from derivations.inference.numerics.quadrature import integral
@@ -139,8 +140,9 @@ class Calculator:
             from derivations.inference.numerics.quadrature import series
 
             return series(ranged, self)
-        alike = self._alike(body, index, range(int(self(first)), int(self(last)) + 1))
-        if len(alike) > _MOST_EXACT_TERMS and not isinstance(ranged, OrderStatistic):
+        in_bulk = any(is_bulky(self.scope.values.get(entry.base)) for entry in body.atoms(Indexed))
+        alike = {} if in_bulk else self._alike(body, index, range(int(self(first)), int(self(last)) + 1))
+        if in_bulk or len(alike) > _MOST_EXACT_TERMS:
             from derivations.inference.numerics.arrays import long_range
 
             return long_range(ranged, self)
@@ -167,9 +169,14 @@ class Calculator:
 
 
 @lru_cache(maxsize=32)
-def _statistic(ranged: Expr, values: tuple[tuple[Expr, Value], ...]) -> Expr:
+def _statistic(ranged: Expr, values: tuple[tuple[Expr, Expr | Column], ...]) -> Expr:
     """Every result needs the same few sums over the data."""
-    return Calculator(Scope(values=dict(values))).over_range(ranged)
+    fixed = {variable: value.entries if isinstance(value, Column) else value for variable, value in values}
+    return Calculator(Scope(values=fixed)).over_range(ranged)
+
+
+def _keyed(value: Value) -> Expr | Column:
+    return column_of(value) if isinstance(value, tuple) else value
 
 
 def _small(*numbers: Expr) -> bool:

@@ -1,0 +1,163 @@
+"""Sums, products and order statistics over bulky data, with the body evaluated for all rows at once.
+
+The results have about twelve good digits, so they are compared as those of integrals are.
+"""
+
+import math
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Basic, Expr, Indexed, Symbol
+from sympy.core.function import AppliedUndef
+from sympy.core.relational import Relational
+
+from derivations.algebra import nodes, written
+from derivations.algebra.columns import column_of
+from derivations.algebra.scope import Scope
+from derivations.proof.arithmetic import FLOATING, Exact, Inexact, LogOfZero, Number
+from derivations.proof.frame import Care, Code, Frame, key_of
+
+_WORK = 500  # of one operation on all rows, however many: the budget allows for the size of the data
+_ERROR = 1e-14
+_TINY = 1e-250  # a sum this small may have lost its terms to underflow
+
+
+def _special(name: str) -> Callable[..., Any]:
+    def apply(*args: Any) -> Any:
+        import scipy.special
+
+        return getattr(scipy.special, name)(*args)
+
+    return apply
+
+
+_FUNCTIONS: dict[type, Callable[..., Any]] = {
+    **dict.fromkeys((sympy.Add, written.Terms), lambda *terms: reduce(np.add, terms)),
+    **dict.fromkeys((sympy.Mul, written.Factors), lambda *factors: reduce(np.multiply, factors)),
+    **dict.fromkeys((sympy.Pow, written.Power), np.power),
+    **{getattr(sympy, name): getattr(np, name) for name in ("exp", "sign", "floor", "sin", "cos", "tan", "tanh")},
+    written.Minus: np.negative,
+    written.Over: np.divide,
+    sympy.Abs: np.abs,
+    sympy.atan: np.arctan,
+    sympy.Max: lambda *values: reduce(np.maximum, values),
+    sympy.Min: lambda *values: reduce(np.minimum, values),
+    sympy.loggamma: _special("gammaln"),
+    sympy.polygamma: _special("polygamma"),
+    sympy.erf: _special("erf"),
+}
+_RELATIONS = {
+    "==": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal,
+}  # fmt: skip
+
+
+class _Unsuited(Exception):
+    """The body has to be evaluated row by row."""
+
+
+class Rows:
+    """The values of an index, for all of which a body is evaluated."""
+
+    def __init__(self, scope: Scope, compile: Callable[[Basic], Code], frame: Frame, index: Symbol, span: range):
+        self._scope, self._compile, self._frame, self._index, self._span = scope, compile, frame, index, span
+        self._disturbance = 0.0
+
+    def combined(self, kind: type, body: Expr) -> Number | None:
+        """The sum, product or order statistic, or None if floats cannot be trusted with it."""
+        frame, code = self._frame, self._compile(body)
+        if isinstance(frame.math, Exact):
+            raise Inexact
+        frame.source.budget.spend(_WORK * code.size)
+        # A second opinion moves the data and the result by their rounding error, to show how much that matters.
+        error = _ERROR if frame.care is Care.SECOND_OPINION else 0.0
+        self._disturbance = 0.0 if code.kinked else error / 16
+        try:
+            with np.errstate(all="raise", under="ignore"):
+                terms = self._logarithms(body) if kind is sympy.Product else self._values(body)
+                mass = float(np.abs(terms).sum())
+        except (_Unsuited, FloatingPointError, LogOfZero):
+            return None
+        if not math.isfinite(mass) or (mass < _TINY and not code.kinked):
+            return None
+        if issubclass(kind, nodes.OrderStatistic):
+            return self._ranked(kind, code, terms)
+        total = frame.math.number(float(terms.sum()) + error * mass)
+        return frame.math.function("exp", total) if kind is sympy.Product else total
+
+    def _ranked(self, kind: type, body: Code, values: Any) -> Number:
+        """Floats find the rows, which then give their values with all their digits."""
+        last = len(values) - 1
+        ranks = {nodes.Smallest: [0], nodes.Largest: [last], nodes.Median: [last // 2, (last + 1) // 2]}[kind]
+        places = np.argpartition(values, ranks)[ranks]
+        found = [body.run(self._frame.binding({key_of(self._index): self._span[place]})) for place in places]
+        return self._frame.math.quotient(self._frame.math.total(found), len(found))
+
+    def _varies(self, expr: Basic) -> bool:
+        return key_of(self._index) in self._compile(expr).reads
+
+    def _unwrapped(self, expr: Basic) -> Basic:
+        """What a name or a bracket stands for."""
+        if isinstance(expr, written.Bracket | nodes.Indicator):
+            return self._unwrapped(expr.args[0])
+        if isinstance(expr, nodes.Density):
+            return self._unwrapped(expr.formula)
+        is_name = isinstance(expr, nodes.Term | AppliedUndef) or (
+            isinstance(expr, Indexed) and key_of(expr) not in self._frame.bound
+        )
+        return self._unwrapped(self._scope.definitions[expr]) if is_name and expr in self._scope.definitions else expr
+
+    def _values(self, expr: Basic) -> Any:
+        if not self._varies(expr):
+            value = FLOATING.number(self._compile(expr).run(self._frame))
+            if not isinstance(value, int | float):
+                raise _Unsuited
+            return np.float64(value)
+        expr = self._unwrapped(expr)
+        if expr == self._index:
+            return np.arange(self._span.start, self._span.stop, dtype=float)
+        if isinstance(expr, Indexed):
+            return self._data(expr)
+        if isinstance(expr, sympy.log) and len(expr.args) == 1:
+            return self._logarithms(expr.args[0])
+        if isinstance(expr, Relational):
+            return 1.0 * _RELATIONS[expr.rel_op](*map(self._values, expr.args))
+        if type(expr) not in _FUNCTIONS:
+            raise _Unsuited
+        return _FUNCTIONS[type(expr)](*map(self._values, expr.args))
+
+    def _logarithms(self, expr: Basic) -> Any:
+        """Taken factor by factor where all are positive, so that a small density does not underflow."""
+        if not self._varies(expr):
+            value = self._compile(expr).run(self._frame)
+            return np.float64(FLOATING.log(value)) if value > 0 else np.log(np.float64(-1))
+        expr = self._unwrapped(expr)
+        try:
+            match expr, expr.args:
+                case sympy.exp(), [exponent]:
+                    return self._values(exponent)
+                case sympy.Mul() | written.Factors(), factors:
+                    return reduce(np.add, map(self._logarithms, factors))
+                case written.Over(), [top, bottom]:
+                    return self._logarithms(top) - self._logarithms(bottom)
+                case sympy.Pow() | written.Power(), [base, exponent]:
+                    return self._values(exponent) * self._logarithms(base)
+                case sympy.gamma() | sympy.factorial(), [argument]:
+                    values = self._values(argument) + isinstance(expr, sympy.factorial)
+                    return np.where(values > 0, _special("gammaln")(values), np.nan)
+        except FloatingPointError:
+            pass  # some factor is not positive, though the whole may be
+        values = self._values(expr)
+        if np.min(values) < _TINY:
+            raise FloatingPointError
+        return np.log(values)
+
+    def _data(self, entry: Indexed) -> Any:
+        key, span = key_of(entry), self._span
+        entries = None if key in self._frame.bound else self._frame.source.column(key)
+        if entries is None or entry.indices != (self._index,) or span.start < 1 or span.stop - 1 > len(entries):
+            raise _Unsuited
+        values = column_of(entries).floats[span.start - 1 : span.stop - 1]
+        return values * (1 + self._disturbance) if self._disturbance else values
