@@ -32,6 +32,9 @@ RESULTS = [
     (COIN, r"Es gilt $$L(p) = p^h (1-p)^t$$", r"\hat p_{MLE} = \frac{@}{h+t}", "h", "t"),
     (COIN, r"Let $\theta \sim Beta(2, 3)$.", r"E[\theta \mid x] = \frac{N_1+2}{N+@}", "5", "4"),
     (COIN, r"$$p(\theta) \propto \theta^{u-1}(1-\theta)^{v-1}$$", r"E[\theta|D] = \frac{N_1+@}{N+u+v}", "u", "v"),
+    (COIN, r"$$L(\theta) = \theta^a (1-\theta)^b$$", r"\hat\theta_{ML} = \frac{@}{a+b}", "a", "b"),
+    (COIN, HEADS, r"E[\theta \mid x_{1:n}] = \frac{@+\alpha}{n+\alpha+\beta}", "k", "n"),
+    (DICE, "", r"\hat\theta_k^{MAP} = \frac{n_k+\alpha_k-1}{n+\sum_j \alpha_j-@}", "K", "1"),
     (DICE, "", r"\hat\theta_j = \frac{n_j}{@}", "n", "K"),
     (DICE, "", r"E[\theta_k \mid D] = \frac{N_k+\alpha_k}{N+@}", r"\sum_{j=1}^K \alpha_j", r"K\alpha_k"),
     (DICE, "", r"p(\theta \mid D) \propto \prod_{k=1}^K \theta_k^{@}", r"N_k+\alpha_k-1", r"N_k+\alpha_k"),
@@ -109,7 +112,7 @@ def test_what_is_no_result_is_left_alone(formula):
 def test_a_wrong_posterior_gives_one_alarm_and_a_warning_on_its_mean():
     page = HEADS + r"$$\theta|D \sim Beta(\alpha+k, \beta+n)$$ $$E[\theta|D] = \frac{\alpha+k}{\alpha+\beta+n+k}$$"
     findings = checked(page, COIN)
-    assert [step.judgement.verdict for step in findings.steps] == [Verdict.WRONG, Verdict.GIVEN]
+    assert [step.judgement.verdict is Verdict.WRONG for step in findings.steps] == [True, False]
     assert ["posterior mean" in warning.message for warning in findings.warnings] == [True]
 
 

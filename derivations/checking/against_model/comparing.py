@@ -2,20 +2,21 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from sympy import Add, Expr, Indexed, Mul, Symbol, Tuple
+from sympy import Add, Expr, Indexed, Mul, Product, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
-from derivations.algebra.binding import depends, free_variables, substitute
+from derivations.algebra.binding import depends, free_variables, peel, substitute
 from derivations.algebra.nodes import Term
 from derivations.algebra.symbols import name_of, owner, vector
 from derivations.algebra.unfolding import unfold
 from derivations.checking.against_model.glossary import Glossary, written_out
 from derivations.checking.against_model.reference import Reference, Topic
-from derivations.checking.against_model.stated import Stated
+from derivations.checking.against_model.stated import DATA, Stated
 from derivations.checking.comparison import Examiner
 from derivations.checking.expansion import Expansion, View
-from derivations.checking.heads import is_constant, is_variable, names_in
+from derivations.checking.heads import is_constant, is_variable, names_in, stem_of
 from derivations.checking.outline import Operand, Statement
 from derivations.errors import OutOfReachError
 from derivations.proof.claim import Claim, Sign
@@ -62,11 +63,13 @@ class Comparer:
         formula = _read(stated, operand, expansion)
         if formula is None or is_constant(formula):
             return None, set()
+        if categories := self.reference.model.categories:
+            formula = _over_categories(formula, categories.size, [operand, *(fact.body for fact in expansion.used)])
         glossary.learn(stated.subject, formula, with_prior=stated.topics != (Topic.MLE,))
         if stated.given and not self._is_posterior(stated, glossary):
             return None, set()
         if missing := glossary.unmatched(Tuple(stated.subject, formula)):
-            raise OutOfReachError(f"the page does not show what {', '.join(map(spelt, missing))} means in it")
+            raise OutOfReachError(f"the page does not show what {spelt(missing[0])} means in it")
         outcome = self._best(stated, formula, sign, glossary)
         sources = frozenset(fact.statement for fact in expansion.used)
         return replace(outcome, sources=sources), expansion.doubts | {Rival.OTHER_PARAMETER, Rival.PRECISION}
@@ -147,6 +150,20 @@ def _read(stated: Stated, operand: Operand, expansion: Expansion) -> Expr | None
     expr = expansion.read(operand) if expr is None else expr
     # A side such as p(D | θ) p(θ) is a rule on the way to the result.
     return None if expr is None or expr.has(Term, AppliedUndef) else written_out(expr, stated.subject, expansion)
+
+
+def _over_categories(formula: Expr, size: Expr, operands: list[Operand]) -> Expr:
+    """Σ_j α_j runs to K, although the reader gives a sum without limits the number of observations."""
+    spellings = ([word for word in operand.spelling if word != "{"] for operand in operands)
+    written = {above for words in spellings for mark, above in pairwise(words) if mark == "^"}
+
+    def corrected(ranged: Expr) -> Expr:
+        body, index, first, last = peel(ranged)
+        is_over_data = any(stem_of(entry) in DATA and entry.indices[0] == index for entry in body.atoms(Indexed))
+        is_supplied = str(last) in {"n", "N"} - written
+        return ranged.func(body, (index, first, size)) if is_supplied and not is_over_data else ranged
+
+    return formula.replace(lambda part: isinstance(part, Sum | Product), corrected)
 
 
 def _has_numbers(formula: Expr) -> bool:

@@ -15,7 +15,7 @@ from derivations.algebra.symbols import Name, name_of, owner
 from derivations.algebra.unfolding import unfold
 from derivations.algebra.written import plain
 from derivations.checking.against_model.reference import Reference, Topic
-from derivations.checking.against_model.stated import DENSITIES
+from derivations.checking.against_model.stated import DATA, DENSITIES
 from derivations.checking.comparison import Examiner
 from derivations.checking.domains import law_of
 from derivations.checking.expansion import Expansion, View
@@ -29,7 +29,6 @@ from derivations.proof.claim import Claim, Sign
 from derivations.proof.judge import judge
 from derivations.proof.wording import spelt
 
-_DATA = ("x", "y", "X", "Y")
 _OUTCOMES = {1: "heads|successes|ones", 0: "tails|failures|zeros"}
 _MOST_MATCHINGS = 60
 _MOST_WITNESSES = 6
@@ -79,9 +78,14 @@ class Glossary:
         )
         candidates = (*self.reference.statistics, *totals, model.size, *model.knowns, *model.unknowns)
         for witness in likelihoods:
-            if set(self.unmatched(whole)) & _names(witness):
+            # An a in the likelihood is not the prior's a, however it is spelt.
+            namesakes = {v for v in _names(witness) & set(model.knowns) if not depends(model.observation.formula, v)}
+            if (set(self.unmatched(whole)) | namesakes) & _names(witness):
                 self._by_custom(witness)
-                self._by_matching(witness, self.reference.likelihood, candidates)
+                customary = self.meanings
+                self.meanings = {name: meaning for name, meaning in customary.items() if name not in namesakes}
+                if not self._by_matching(witness, self.reference.likelihood, candidates):
+                    self.meanings = customary
 
     def unmatched(self, expr: Basic) -> list[Expr]:
         return sorted(_names(expr) - set(self.meanings), key=str)
@@ -142,7 +146,7 @@ class Glossary:
         ranges = [peel(ranged) for ranged in sorted(expr.atoms(*RANGED), key=str)]
         vectors = [name for name in self.unmatched(expr) if isinstance(name, IndexedBase) and name not in own]
         for name in self.unmatched(expr):
-            is_data = vectors == [name] and (name.name in (*_DATA, name_of(data)) or not model.categories)
+            is_data = vectors == [name] and (name.name in (*DATA, name_of(data)) or not model.categories)
             is_data = is_data and any(body.has(name[index]) for body, index, _, _ in ranges)
             meaning = self._by_words(name) or self._by_spelling(name, own) or (data.base if is_data else None)
             if meaning is not None and meaning not in self.meanings.values():
@@ -169,7 +173,7 @@ class Glossary:
                 return statistic
         parts = Name.of(spelling)
         is_mean = isinstance(name, Symbol) and parts.accents == ("bar",) and parts.subscript in ("", "n", "N")
-        if is_mean and parts.stem in _DATA and parts.stem not in map(name_of, own) and len(data.indices) == 1:
+        if is_mean and parts.stem in DATA and parts.stem not in map(name_of, own) and len(data.indices) == 1:
             mean = Sum(data, model.observations) / model.size
             return next((named for named, body in self.reference.statistics.items() if body == mean), mean)
         unknown = Symbol(estimated(spelling) or "")

@@ -4,16 +4,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sympy import Expr, Indexed, Symbol, Tuple
+from sympy import Basic, Expr, Indexed, Symbol, Tuple
 
 from derivations.algebra.binding import free_variables
 from derivations.algebra.nodes import Term
 from derivations.algebra.symbols import Name, name_of, vector
 from derivations.algebra.written import plain
 from derivations.checking.against_model.reference import Topic
-from derivations.checking.heads import estimated, is_particular, is_variable
+from derivations.checking.heads import estimated, is_variable
 from derivations.checking.outline import Statement
 
+DATA = ("x", "y", "X", "Y")
 DENSITIES = ("p", "P", "f", "pi")
 
 _MOMENTS = {"E": Topic.POSTERIOR_MEAN, "Var": Topic.POSTERIOR_VARIANCE}
@@ -53,17 +54,22 @@ def stated_by(at: Statement, statements: Sequence[Statement], text: str) -> Stat
     if isinstance(left, Term):
         topic = Topic.POSTERIOR if left.operator in DENSITIES else _MOMENTS.get(left.operator)
         given = free_variables(Tuple(*left.given))
-        # p(θ | x_1) and p(θ | D, x_{N+1}) are about other data than the model's.
-        is_first_one = any(is_particular(item) for item in left.given[:1] if is_variable(item))
-        has_other_data = is_first_one or any(isinstance(item, Indexed) for item in left.given)
         is_marginal = topic is Topic.POSTERIOR and Tuple(*left.subjects).has(Indexed)
-        if has_other_data or is_marginal:
+        if is_marginal or any(map(_is_part_of_the_data, left.given)):
             return None
         if topic and len(left.subjects) == 1 and is_variable(left.subjects[0]) and given:
             return Stated(at, left.subjects[0], (topic,), given)
         return None
     start = at.operands[0].side.span.start
     return None if left is None else _estimate(at, plain(left), text[max(start - _PASSAGE, 0) : start])
+
+
+def _is_part_of_the_data(item: Basic) -> bool:
+    """p(θ | x_1) and p(θ | D, x_{N+1}) are about other data than the model's. x_{1:n} is all of them."""
+    if not isinstance(item, Symbol):
+        return isinstance(item, Indexed)
+    name = Name.of(item.name)
+    return name.stem in (*DATA, "D") and bool(name.subscript) and ":" not in name.subscript
 
 
 def _drawn(at: Statement, statements: Sequence[Statement]) -> Stated | None:
