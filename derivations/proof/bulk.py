@@ -87,7 +87,7 @@ class Rows:
         total = frame.math.number(float(terms.sum()) + error * mass)
         return frame.math.function("exp", total) if kind is sympy.Product else total
 
-    def _ranked(self, kind: type, body: Code, values: Any) -> Number:
+    def _ranked(self, kind: type[nodes.OrderStatistic], body: Code, values: Any) -> Number:
         """Floats find the rows, which then give their values with all their digits."""
         last = len(values) - 1
         ranks = {nodes.Smallest: [0], nodes.Largest: [last], nodes.Median: [last // 2, (last + 1) // 2]}[kind]

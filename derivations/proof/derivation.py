@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from sympy import Basic
 
@@ -18,7 +19,7 @@ class Phrase:
     gaps: Mapping[str, "Filling"] = field(default_factory=dict)
 
 
-Filling = Basic | str | Phrase | tuple["Filling", ...]
+Filling: TypeAlias = Basic | str | Phrase | tuple["Filling", ...]
 
 
 @dataclass(frozen=True)

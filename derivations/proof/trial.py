@@ -27,6 +27,7 @@ from derivations.proof.sampling import Sampler
 
 _ORDERS = {Sign.EQUAL: {0}, Sign.LESS: {-1}, Sign.AT_MOST: {-1, 0}, Sign.GREATER: {1}, Sign.AT_LEAST: {0, 1}}
 _POINTS = 8
+_POINTS_ON_SIMPLEX = 3  # of two, three and two entries, each with an integral for every value of an index
 _POINTS_FOR_REGIONS = 44  # an inequality or a threshold may fail in one region alone
 # After this much work, this many points suffice.
 _THRIFT = ((1_000_000, 2), (60_000, 3))
@@ -59,7 +60,7 @@ class Trial:
     def run(self, most: int | None = None) -> int:
         survey, sign = self.sampler.survey, self.claim.sign
         regional = survey.thresholds or sign not in (Sign.EQUAL, Sign.PROPORTIONAL, Sign.ABOUT)
-        wanted = most or (_POINTS_FOR_REGIONS if regional else _POINTS)
+        wanted = most or (_POINTS_FOR_REGIONS if regional else _POINTS_ON_SIMPLEX if survey.simplices else _POINTS)
         held = missed = 0
         obstacle = Undefined("no point that meets the conditions")
         for point in self.sampler.draws():

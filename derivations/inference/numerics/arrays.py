@@ -128,8 +128,8 @@ class ArrayFunction:
             argument = self._value(expr.args[0], point)
             return _special("gammaln")(argument), _special("gammasgn")(argument)
         if isinstance(expr, Product):
-            sizes, signs, _ = np.broadcast_arrays(*self._logarithm(*_spread(expr, point)), _positions(expr))
-            return np.sum(sizes, axis=-1), np.prod(signs, axis=-1)
+            logs, units, _ = np.broadcast_arrays(*self._logarithm(*_spread(expr, point)), _positions(expr))
+            return np.sum(logs, axis=-1), np.prod(units, axis=-1)
         # A polynomial has no terms that are worth keeping as logarithms.
         if expr.is_Add and not _is_polynomial(expr):
             terms = [self._logarithm(term, point) for term in expr.args]
