@@ -20,8 +20,9 @@ from derivations.proof.judge import Judgement, Verdict, given, unchecked
 from derivations.proof.screening import Screen
 from derivations.proof.wording import spelt
 
+NO_IDENTITY = "it does not hold for all values, and may be meant as a condition or an equation to solve"
+
 _REPAIRS = 250
-_COSTLY_REPAIRS = 60
 
 
 class Evidence(IntEnum):
@@ -72,11 +73,11 @@ def _ruling(examiner: Examiner, question: Question, answer: Answer, setting: Set
         return undecided("it depends on the limits of an integral, which the page does not give")
     is_arithmetic = not any(setting.variables) and not setting.opaque[0]
     if evidence is Evidence.NONE and not is_arithmetic:
-        return undecided("it is not an identity, so it is taken as a condition")
+        return undecided(NO_IDENTITY)
 
     repair = _repair(examiner, question, setting, in_general=answer.fallback is not None)
     left, right = setting.variables
-    new, lost = right - left, left - right
+    new, lost = right - left - question.known, left - right
     if is_arithmetic:
         return Ruling(answer.judgement, repair)
     if new:
@@ -85,7 +86,7 @@ def _ruling(examiner: Examiner, question: Question, answer: Answer, setting: Set
     if lost and seem_put_in:
         return undecided(f"it needs values for {_listed(lost)}, which the page does not give as formulas")
     if not repair and (evidence is Evidence.WEAK or _is_doubtful(question, setting)):
-        return undecided("it does not follow from the formulas alone, and no small slip explains that")
+        return undecided("it does not follow from the page's formulas alone, and may rest on something said in words")
     if repair and repair.is_renaming and name_of(repair.new) in lost - names_in(question.sides[0]):
         # The name is in an earlier formula alone, so the slip may as well be there.
         return Ruling(unchecked(f"an earlier formula has {spelt(repair.new)} for {spelt(repair.old)}"), None, repair)
@@ -138,9 +139,7 @@ def _repair(examiner: Examiner, question: Question, setting: Setting, in_general
         def holds(edited: Expr) -> bool:
             return any(holds_in(*pair, replace(question, right=edited)) for pair in screens)
 
-        return find_repair(
-            right, _spelt_out(left, setting), holds, _COSTLY_REPAIRS if setting.has_integral else _REPAIRS
-        )
+        return find_repair(right, _spelt_out(left, setting), holds, _REPAIRS)
     except OutOfReachError:
         return None
 
@@ -155,19 +154,15 @@ def _is_doubtful(question: Question, setting: Setting) -> bool:
     left, right = setting.variables
     facts = setting.expansion.used
     is_redefinition = any(fact.head.name == question.sides[0] and is_variable(fact.head.name) for fact in facts)
+    # A formula from another section may belong to another problem.
+    is_from_afar = not all(question.at.section.is_beside(fact.statement.section) for fact in facts)
+    is_self_contained = len(set(map(names_in, question.sides))) == 1 and setting.sides == question.sides
     return (
         setting.expansion.is_guess
-        or _leans_on_another_section(setting)
+        or (is_from_afar and not is_self_contained)
         or bool(left - right - names_in(setting.sides[0]))
         or (is_redefinition and len(facts) > 2)
     )
-
-
-def _leans_on_another_section(setting: Setting) -> bool:
-    """A function from an earlier section may belong to an earlier problem."""
-    at = setting.expansion.at
-    facts = (fact for fact in setting.expansion.used if not at.section.is_within(fact.statement.section))
-    return any(at.section.path[:-1] != fact.statement.section.path[:-1] or len(at.section.path) < 3 for fact in facts)
 
 
 def _has_new_numbers(question: Question) -> bool:

@@ -37,7 +37,8 @@ _CONVENTIONS = (Rival.OTHER_PARAMETER, Rival.PRECISION, Rival.BINARY_LOGARITHM, 
 class Question:
     """left sign right, at a statement. A side is an operand of the page, or an expression made from one.
 
-    ``before`` is the relation that leads up to the left side, if that was verified.
+    ``before`` is the relation that leads up to the left side, if that was verified. ``known`` are names that the left
+    side depends on without showing them.
     """
 
     left: Operand | Expr
@@ -46,6 +47,7 @@ class Question:
     at: Statement
     varying: tuple[Expr, ...] = ()
     before: "Question | None" = None
+    known: frozenset[str] = frozenset()
 
     @property
     def sides(self) -> tuple[Expr, Expr]:
@@ -103,6 +105,8 @@ class Examiner:
             if other.judgement.verified and self._is_open(question, other.setting):
                 judgement = noted(other.judgement, note or _assumptions(other.setting))
                 if not (first.refuted_in and _is_by_accident(question, other.setting)):
+                    if isinstance(question.right, Operand) and view.spared is not question.right:
+                        question.right.settled |= view.rivals.difference(_CONVENTIONS)
                     return replace(other, judgement=judgement)
                 best = replace(first, fallback=given() if _repeats(question, view.preferred) else judgement)
             elif other.refuted_in and view == View(with_assumptions=True) and not any(other.setting.variables):

@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 from sympy import E, Expr, S, Symbol
+from sympy.core.function import AppliedUndef
 
 from derivations.algebra.binding import free_variables, substitute
+from derivations.algebra.nodes import Term
 from derivations.algebra.symbols import Name
 from derivations.algebra.written import Minus, Power, Terms, plain
 from derivations.checking.blame import Ruling
@@ -21,7 +23,8 @@ def rule_up_to_a_constant(examiner: Examiner, question: Question) -> Ruling | No
     words = {symbol for symbol in symbols if symbol.name in CONSTANT_WORDS}
     letters = {s for s in symbols - free_variables(left) if Name.of(s.name).stem in CONSTANT_LETTERS}
     entering = [letter for letter in letters if not examiner.ledger.definitions(letter, question.at)]
-    if len(constants := list(words) or entering) != 1:
+    is_about_a_function = any(expr.has(Term, AppliedUndef) for expr in question.at.exprs)
+    if len(constants := list(words) or (entering if is_about_a_function else [])) != 1:
         return None
     constant = constants[0]
     holders = [side for side in (left, right) if constant in free_variables(side)]

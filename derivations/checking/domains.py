@@ -125,6 +125,8 @@ def law_of(density: Density) -> Distribution | None:
 def of_distribution(law: Distribution) -> Iterator[Bound]:
     if is_variable(law.variate):
         yield law.variate, law.support
+    if law.support.lower == 0 and is_variable(law.support.upper) and not law.support.integer:
+        yield law.support.upper, POSITIVE
     for parameter, value in zip(law.family.parameters, law.positional, strict=True) if law.family else ():
         if is_variable(value):
             yield value, parameter.domain

@@ -2,8 +2,9 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
-from sympy import Eq, Expr, Mul, S
+from sympy import Eq, Expr, Mul, S, Symbol
 from sympy.core.function import AppliedUndef
 
 from derivations.algebra.binding import depends
@@ -26,15 +27,15 @@ from derivations.checking.heads import (
     names_in,
     renamed,
 )
-from derivations.checking.outline import Statement
-from derivations.checking.repairs import find_repair
+from derivations.checking.outline import Section, Statement
+from derivations.checking.repairs import Repair, find_repair
 from derivations.checking.setting import Setting, set_up
 from derivations.errors import OutOfReachError
 from derivations.proof.claim import Claim, Sign
 from derivations.proof.judge import Judgement, Verdict, unchecked
 
 _REMEMBERED = 4
-_REPAIRS = 60
+_REPAIRS = 100
 
 
 @dataclass(eq=False)
@@ -53,6 +54,7 @@ class Solver:
 
     examiner: Examiner
     equations: list[Equation] = field(default_factory=list)
+    _solutions: dict[Section, dict[Expr, Expr]] = field(default_factory=dict)
 
     def note_derivative(self, statement: Statement) -> None:
         """A first derivative may be set to zero next, in a formula or in words."""
@@ -75,6 +77,8 @@ class Solver:
             self.equations.append(
                 Equation(Terms(left, Minus(right)), statement, unknown, _isolates(left, right, unknown))
             )
+            if self.equations[-1].is_solved and isinstance(unknown, Symbol) and (head := head_of(left)):
+                self._solutions.setdefault(statement.section, {})[unknown] = head.undo(right)
             for equation in self.equations:
                 equation.is_solved |= self.equations[-1].is_solved and equation.unknown == unknown
 
@@ -105,7 +109,15 @@ class Solver:
         names = {estimated(name) or name for expr in at.exprs[:2] for name in names_in(expr)}
         derived = [e for e in recent if e.unknown is not None and name_of(e.unknown) in names][:_REMEMBERED]
         latest = [e for e in recent[:1] if at.position - e.statement.position <= _REMEMBERED and e not in derived]
-        return latest + derived
+        return [self._with_solutions(equation, names) for equation in latest + derived]
+
+    def _with_solutions(self, equation: Equation, kept: set[str]) -> Equation:
+        """The equation with the other unknowns put in, where they have been solved for and the row has lost them."""
+        residual = equation.residual
+        for unknown, value in reversed(self._solutions.get(equation.statement.section, {}).items()):
+            if unknown != equation.unknown and name_of(unknown) in names_in(residual) - kept:
+                residual = At(residual, unknown, value)
+        return equation if residual == equation.residual else replace(equation, residual=residual)
 
     def _follows(self, left: Expr, right: Expr, equation: Equation, at: Statement) -> tuple[Judgement, Setting | None]:
         first: tuple[Judgement, Setting | None] = unchecked("it shares no variable with the equation"), None
@@ -116,7 +128,8 @@ class Solver:
             except OutOfReachError:
                 break
             shared = (setting.variables[0] | setting.variables[1]) & setting.variables[2]
-            if not shared or setting.scope in tried:
+            is_chosen_value = is_constant(right) and right != 0 and is_variable(left) and len(setting.variables[2]) > 1
+            if not shared or is_chosen_value or setting.scope in tried:
                 continue
             tried.append(setting.scope)
             judgement = _consequence(self.examiner, setting)
@@ -139,14 +152,12 @@ class Solver:
         return set_up(sides, expansion, free=free)
 
     def _blame(self, at: Statement, equation: Equation, judgement: Judgement, setting: Setting) -> Ruling | None:
-        left, right = (operand.expr for operand in at.operands[:2])
+        left, right = at.exprs[:2]
         row, source = setting.variables[0] | setting.variables[1], setting.variables[2]
+        unknown = name_of(equation.unknown) if equation.unknown is not None else None
         if not row <= source or any(setting.opaque) or equation.is_solved or right.has(OrderStatistic):
             return None
-        unknown = name_of(equation.unknown) if equation.unknown is not None else None
-        if (is_constant(right) and right != 0 and len(source) > 1) or (
-            source - row and not _cancels(setting, source - row, unknown)
-        ):
+        if source - row and not _cancels(setting, source - row, unknown):
             return None
         is_next = equation.statement.position == at.position - 1
         names = names_in(left) | names_in(right)
@@ -155,29 +166,31 @@ class Solver:
             or _isolates(left, right, equation.unknown)
             or (is_next and unknown in names and equation.statement.formula == at.formula)
         )
-
-        def holds(edited: Expr) -> bool:
-            return self._follows(left, edited, equation, at)[0].verified
-
-        def holds_on_left(edited: Expr) -> bool:
-            return self._follows(edited, right, equation, at)[0].verified
-
         if not (is_solving or is_next):
             return None
+        repair = self._repair(at, equation, setting.expansion.view)
+        # Neighbouring rows may be a system of equations, so there it takes a near miss.
+        is_system = len(row) < 2 or (right == 0 and equation.statement.exprs[-1] == 0 and unknown is None)
+        is_definition = head_of(left) is not None and not any(map(estimated, names_in(left)))
+        if is_solving or at.is_implied or (repair and not is_system and not is_definition):
+            message = f"it does not follow from the equation above: {judgement.message}"
+            return Ruling(replace(judgement, message=message), repair)
+        return None
+
+    def _repair(self, at: Statement, equation: Equation, view: View) -> Repair | None:
+        left, right = at.exprs[:2]
+
+        def holds(left: Expr, right: Expr) -> bool:
+            return _consequence(self.examiner, self._setting(left, right, equation, at, view)).verified
+
         repair = None
         with suppress(OutOfReachError):
-            repair = find_repair(right, equation.residual, holds, _REPAIRS) if right != 0 else None
+            if right != 0:
+                repair = find_repair(right, equation.residual, partial(holds, left), _REPAIRS)
             if repair is None and not is_variable(left):
-                repair = find_repair(left, equation.residual, holds_on_left, _REPAIRS)
-        # Rows of one display may be a system of equations, so there it takes a near miss with several symbols.
-        is_near_miss = (
-            repair is not None and equation.statement.formula == at.formula and len(row) > 2 and head_of(left) is None
-        )
-        if is_solving or (is_next and at.is_implied) or is_near_miss:
-            return Ruling(
-                replace(judgement, message=f"it does not follow from the equation above: {judgement.message}"), repair
-            )
-        return None
+                self.examiner.begin_step()
+                repair = find_repair(left, equation.residual, lambda edited: holds(edited, right), _REPAIRS)
+        return repair
 
 
 def _consequence(examiner: Examiner, setting: Setting) -> Judgement:

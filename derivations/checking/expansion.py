@@ -12,7 +12,7 @@ from derivations.algebra.scope import REAL, Domain
 from derivations.algebra.symbols import Name, name_of
 from derivations.algebra.written import Bracket, plain
 from derivations.checking.domains import Domains, law_of
-from derivations.checking.heads import INVERSE, differentiated_by, head_of, is_particular, is_variable, key_of
+from derivations.checking.heads import INVERSE, differentiated_by, head_of, is_particular, is_variable, key_of, names_in
 from derivations.checking.instances import evaluated_at, instantiated, is_instance
 from derivations.checking.ledger import Fact, Ledger
 from derivations.checking.moments import MOMENTS, Moments
@@ -164,12 +164,20 @@ class Expansion:
             return body if isinstance(body, Density) else Bracket(body)
         if label.operator in MOMENTS:
             return Moments(self).expanded(label)
+        if self.up_to_a_constant and (joint := self.ledger.by_bayes_rule(label, self.at)) is not None:
+            return self(joint)
         defined = [key for key in self.ledger.facts if isinstance(key, Term) and is_instance(label, key)]
         for other in reversed(defined):
             if fact := self.choose(other):
                 formals, actuals = ((*t.subjects, *t.given) for t in (other, label))
-                return Bracket(instantiated(self.body(fact), formals, actuals))
+                body = self.body(fact)
+                changed = (formal for formal, actual in zip(formals, actuals, strict=True) if formal != actual)
+                # P(A | B) = 0.9 says nothing of any other B.
+                if all(name_of(formal) in names_in(body) for formal in changed):
+                    return Bracket(instantiated(body, formals, actuals))
         subject = label.subjects[0] if len(label.subjects) == 1 and not label.given else None
+        if label.operator == "p" and subject is not None and (own := self.law(subject)):
+            return own.substituted({own.variate: subject}).named if isinstance(subject, Indexed) else own.named
         law = self.law(subject.lhs) if label.operator in ("p", "P") and isinstance(subject, Eq) else None
         if law and law.support.integer and not law.categories:
             return law.substituted({law.variate: subject.rhs}).named

@@ -13,9 +13,9 @@ from derivations.algebra.written import Bracket, Power
 
 INVERSE = "^-1"  # ends the name of an inverse function
 CONSTANT_WORDS = frozenset({"const", "constant", "constants", "Const", "cst"})
-CONSTANT_LETTERS = frozenset("CcKZ")
+CONSTANT_LETTERS = frozenset("CcZ")
 
-_ESTIMATE_LABELS = frozenset({"ML", "MLE", "mle", "MAP", "map"})
+_ESTIMATE_LABELS = frozenset({"ML", "MLE", "mle", "MAP", "map", "MM", "MoM", "MOM", "mom", "LS", "OLS", "new"})
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Head:
 def head_of(left: Expr | None) -> Head | None:
     if isinstance(left, Symbol | Term) or (isinstance(left, Indexed) and all(i.is_Atom for i in left.indices)):
         return Head(left)
-    if isinstance(left, AppliedUndef) and len({*left.args}) == len(left.args) and all(map(is_variable, left.args)):
+    if isinstance(left, AppliedUndef) and len({*left.args}) == len(left.args) and all(map(is_formal, left.args)):
         return Head(left)
     if isinstance(left, Bracket):
         return head_of(left.args[0])
@@ -53,8 +53,14 @@ def is_variable(expr: Basic) -> bool:
     return isinstance(expr, Symbol | IndexedBase | Indexed)
 
 
-def is_particular(variable: Expr) -> bool:
+def is_formal(expr: Basic) -> bool:
+    """Whether a function can be one of this: a variable, or a variance written as σ²."""
+    return is_variable(expr) or (isinstance(expr, Power) and expr.args[1] == 2 and isinstance(expr.args[0], Symbol))
+
+
+def is_particular(formal: Expr) -> bool:
     """Whether a name such as θ̂, x_0 or m_1 stands for one value, rather than for any."""
+    variable = formal if is_variable(formal) else formal.args[0]
     if isinstance(variable, Indexed):
         return any(index.is_Integer for index in variable.indices)
     return bool(estimated(name_of(variable))) or Name.of(name_of(variable)).subscript.isdigit()

@@ -1,11 +1,12 @@
 """A formula that the page gave for some arguments, used for others."""
 
-from sympy import Basic, Eq, Expr, Indexed, IndexedBase, Symbol
+from sympy import Basic, Eq, Expr, Indexed, IndexedBase, Rational, Symbol
 from sympy.core.relational import Relational
 
 from derivations.algebra.binding import depends, free_variables, substitute, substitute_entries
 from derivations.algebra.nodes import At, Term
 from derivations.algebra.symbols import Name, name_of, vector
+from derivations.algebra.written import Power
 from derivations.checking.heads import estimated, head_of, is_variable, stem_of
 
 
@@ -27,19 +28,22 @@ def instantiated(body: Expr, formals: tuple[Basic, ...], actuals: tuple[Basic, .
     replacements: dict[Basic, Basic] = {}
     for formal, actual in zip(formals, actuals, strict=True):
         value = actual.rhs if isinstance(actual, Eq) else actual
-        whole = vector(name_of(formal))
         if formal == value:
             continue
+        if isinstance(formal, Power):
+            replacements[formal.args[0]] = Power(value, Rational(1, 2))
+            continue
+        whole = vector(name_of(formal))
         if isinstance(formal, Indexed):
             same = isinstance(value, Indexed) and len(value.indices) == len(formal.indices)
             replacements |= {formal: value} | (dict(zip(formal.indices, value.indices, strict=True)) if same else {})
-        elif not depends(body, whole):
+        elif not depends(body, whole) or (value.has(Indexed) and depends(body, formal)):
             replacements[Symbol(name_of(formal))] = value
         elif isinstance(value, Symbol | IndexedBase):
             replacements[whole] = vector(name_of(value))
         else:
             index = Symbol("i#")
-            entrywise = substitute(value, {v: vector(name_of(v))[index] for v in free_variables(value)})
+            entrywise = substitute(value, {v: vector(v.name)[index] for v in free_variables(value) if v.is_Symbol})
             body = substitute_entries(body, whole[index], entrywise)
     return substitute(body, replacements)
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import takewhile
 
-from sympy import Basic, Eq, Expr, Indexed, Product, Sum, Symbol
+from sympy import Basic, Eq, Expr, Function, Indexed, Product, Sum, Symbol
 from sympy.core.function import AppliedUndef
 
-from derivations.algebra.nodes import Partial, Term
+from derivations.algebra.nodes import Partial, Term, term
 from derivations.algebra.symbols import name_of
-from derivations.algebra.written import Minus, Terms
+from derivations.algebra.written import Factors, Minus, Terms
 from derivations.checking.heads import (
     CONSTANT_WORDS,
     Head,
@@ -95,6 +95,28 @@ class Ledger:
             fact.head.name for fact in self._functions.get(name.name, ()) if at.section.sees(fact.statement.section)
         )
         return next((facts[0].head.name for call in calls if (facts := self.definitions(call, at))), None)
+
+    def by_bayes_rule(self, posterior: Expr, at: Statement) -> Expr | None:
+        """Likelihood times prior, if the page has given both for this p(θ | D)."""
+        if not isinstance(posterior, Term) or len(posterior.subjects) != 1 or not is_variable(posterior.subjects[0]):
+            return None
+        unknown = posterior.subjects[0]
+        for data in posterior.given:
+            rest = tuple(item for item in posterior.given if item != data)
+            prior = term(posterior.operator, unknown, given=rest)
+            orders = ((unknown, *rest), (*rest, unknown))
+            for likelihood in (term(posterior.operator, data, given=order) for order in orders):
+                has_prior = self.definitions(prior, at, False, True) or (
+                    not rest and self.distributions(name_of(unknown), at)
+                )
+                if has_prior and self.definitions(likelihood, at, False, True):
+                    return Factors(likelihood, prior)
+        return None
+
+    def density_named(self, name: str, at: Statement) -> Expr | None:
+        """q(x) as the page defines it, for the q of E_q."""
+        facts = self.definitions(Function(name)(Symbol("x")), at) or self.definitions(term(name, Symbol("x")), at)
+        return facts[0].head.name if facts else None
 
     def assumption(self, name: Expr, at: Statement) -> Fact | None:
         facts = [f for f in self._visible(name, at) if f.standing is Standing.ASSUMED and covers(f, name)]

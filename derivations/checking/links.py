@@ -6,7 +6,8 @@ from dataclasses import replace
 from sympy.core.function import AppliedUndef
 
 from derivations.algebra.nodes import Partial, Term
-from derivations.checking.blame import GIVEN, Evidence, Ruling, blame, undecided
+from derivations.algebra.symbols import name_of
+from derivations.checking.blame import GIVEN, NO_IDENTITY, Evidence, Ruling, blame, undecided
 from derivations.checking.comparison import RELATIONS, Examiner, Question
 from derivations.checking.constants import rule_up_to_a_constant
 from derivations.checking.equations import Solver
@@ -21,6 +22,8 @@ from derivations.errors import OutOfReachError
 from derivations.proof.claim import Sign
 
 _CLAIMS = (*EQUALS, *Sign)
+# SymPy has no one exception for a malformed expression, and a stranger's formula must not stop the rest.
+_SYMPY_REFUSALS = (ArithmeticError, AttributeError, IndexError, RecursionError, TypeError, ValueError)
 
 
 class Links:
@@ -43,6 +46,8 @@ class Links:
                 ruling = self._after(*last, question, i) if question else self._unreadable(statement, i)
             except OutOfReachError as obstacle:
                 ruling = undecided(str(obstacle))
+            except _SYMPY_REFUSALS as refusal:
+                ruling = undecided(f"the algebra refused it: {type(refusal).__name__}")
             last = question, ruling
             yield i, ruling
         self._openings.remember(statement)
@@ -63,7 +68,8 @@ class Links:
         if question.sign is Sign.PROPORTIONAL:
             head = head_of(question.sides[0]) if i == 0 else None
             may_define = head is not None and self._openings.is_new(head, question.at, up_to_a_constant=True)
-            return rule_on_proportionality(self._examiner, question, may_define)
+            is_implied = head is not None and self._examiner.ledger.by_bayes_rule(head.name, question.at) is not None
+            return rule_on_proportionality(self._examiner, question, may_define and not is_implied)
         question = inverted(question, self._examiner.ledger) or differentiated(question) or question
         ruling = (
             self._onward(question, i)
@@ -81,13 +87,14 @@ class Links:
             if any(expr.has(Partial) for expr in at.exprs):
                 return GIVEN
             if answer.refuted_in:
-                return undecided("it is not an identity, so it is taken as a condition")
+                return undecided(NO_IDENTITY)
         if i and question.left is at.operands[i] and (name := head_of(left)):
-            is_new = self._openings.is_new(name, at)
             # In 0 < x = a / b, the equation is a statement of its own.
-            if at.signs[i - 1].sign in RELATIONS and (is_new or is_variable(name.name)):
+            if at.signs[i - 1].sign in RELATIONS and (is_variable(name.name) or self._openings.is_new(name, at)):
                 return GIVEN
-            if is_new and (setting.opaque[0] or names_in(left) - setting.variables[1]):
+            if setting.opaque[0] or (
+                is_variable(name.name) and name_of(name.name) in setting.variables[0] - setting.variables[1]
+            ):
                 return self._bridged(question, i)
         if (name := head_of(right)) and self._openings.is_new(name, at):
             if is_variable(right) and not names_in(right) & setting.variables[0]:

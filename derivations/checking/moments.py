@@ -13,6 +13,7 @@ from derivations.algebra.collecting import collect
 from derivations.algebra.nodes import Density, Partial, Term, Unstated, term
 from derivations.algebra.scope import Scope
 from derivations.algebra.symbols import Name, name_of, owner
+from derivations.algebra.unfolding import unfold
 from derivations.algebra.written import Bracket, plain
 from derivations.families.family import Distribution
 from derivations.inference.integrals import over
@@ -45,9 +46,13 @@ class Moments:
         # An inner moment is a constant, which a plain symbol shields from the outer one.
         inner = {part: Symbol(f"{part}{_SHIELD}") for subject in subjects for part in _outermost_moments(subject)}
         subjects = [self._unfolded(self.expansion(substitute(subject, inner))) for subject in subjects]
+        subjects = [unfold(s, Scope()) if s.has(Partial) and not s.has(Term, AppliedUndef) else s for s in subjects]
         own = self._for(moment, subjects)
         if not own.random or any(subject.has(Partial, Integral) for subject in subjects):
             return moment
+        if own.density is not None:
+            # Under p(x), X is the variable x.
+            subjects = [substitute(s, {Symbol(v.name.upper()): v for v in own.random}) for s in subjects]
         first, second = subjects[0], subjects[-1]
         if moment.operator == "Var":
             value = own._variance(first)
@@ -83,6 +88,8 @@ class Moments:
 
     def _for(self, moment: Term, subjects: list[Expr]) -> "Moments":
         measure = moment.subjects[-1][-1] if isinstance(moment.subjects[-1], Tuple) else None
+        if isinstance(measure, Symbol):
+            measure = self.expansion.ledger.density_named(measure.name, self.expansion.at) or measure
         if not isinstance(measure, Term | AppliedUndef | Density):
             random = {variable for subject in subjects for variable in free_variables(subject)}
             is_plain = measure is None or (isinstance(measure, Symbol) and measure.name not in "pqPQ")

@@ -14,7 +14,7 @@ from sympy.core.function import AppliedUndef
 
 from derivations.algebra.binding import RANGED, free_variables
 from derivations.algebra.nodes import At, Partial, SimplexIntegral, Term, term
-from derivations.algebra.symbols import name_of, owner
+from derivations.algebra.symbols import Name, name_of, owner
 from derivations.algebra.written import Over, plain, rebuilt
 from derivations.checking.heads import differentiated_by, is_variable, names_in
 from derivations.proof.wording import spelt
@@ -66,7 +66,7 @@ def stood_in(
         if isinstance(expr, AppliedUndef) and moving:
             return _arbitrary(expr.name, [_scalar(replaced(a)) for a in expr.args if isinstance(a, Expr)])
         if isinstance(expr, AppliedUndef):
-            return Symbol(spelt(plain(expr)))
+            return Symbol(_label(expr))
         return rebuilt(expr, tuple(map(replaced, expr.args))) if expr.has(Term, AppliedUndef) else expr
 
     return [replaced(side) for side in sides], positives
@@ -106,11 +106,18 @@ def _outcome(item: Basic, moving: frozenset[Expr]) -> tuple[str, str, tuple[Expr
     """How it is shown, which variable it is an outcome of, and the numbers that it varies with."""
     item = plain(item)
     if is_variable(item):
-        return spelt(item), name_of(item).lower() if len(name_of(item)) == 1 else name_of(item), (_scalar(item),)
+        return _label(item), name_of(item).lower() if len(name_of(item)) == 1 else name_of(item), (_scalar(item),)
     if isinstance(item, Eq) and is_variable(item.lhs) and not item.rhs.has(Term, AppliedUndef):
-        return spelt(item), _outcome(item.lhs, moving)[1], (_scalar(item.rhs),)
+        return _label(item), _outcome(item.lhs, moving)[1], (_scalar(item.rhs),)
     varying = sorted(moving & free_variables(item), key=str)
-    return spelt(item), spelt(item), tuple(map(_scalar, varying))
+    return _label(item), _label(item), tuple(map(_scalar, varying))
+
+
+def _label(item: Basic) -> str:
+    """The name of a stand-in. It is shown in counterexamples, and must differ wherever the items do."""
+    label = spelt(plain(item))
+    is_ambiguous = item.has(*RANGED) or any("cal" in Name.of(name).accents for name in names_in(item))
+    return str(plain(item)) if is_ambiguous else label
 
 
 def _scalar(expr: Expr) -> Expr:

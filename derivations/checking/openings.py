@@ -11,7 +11,7 @@ from derivations.checking.blame import GIVEN, Evidence, Ruling, blame
 from derivations.checking.comparison import Answer, Examiner, Question
 from derivations.checking.equations import Solver
 from derivations.checking.expansion import View
-from derivations.checking.heads import Head, estimated, head_of, is_constant, is_variable, names_in
+from derivations.checking.heads import Head, estimated, head_of, is_constant, is_variable, names_in, renamed
 from derivations.checking.ledger import EQUALS, Standing
 from derivations.checking.outline import Operand, Statement
 from derivations.checking.proportion import rule_on_proportionality
@@ -37,10 +37,10 @@ class Openings:
         if head and self.is_new(head, at):
             ruling = self._definition(question, head)
             is_next_row = is_row and is_variable(head.name) and not ruling.judgement.verified
-            return (is_next_row and self._as_row(at, head)) or ruling
+            return (is_next_row and (self._as_row(at, head) or self._as_solution(question, head))) or ruling
 
         answer = self.examiner.answer(question)
-        if answer.setting and _is_special_case(answer.setting):
+        if answer.setting and any(fact.standing is Standing.ASSUMED for fact in answer.setting.expansion.used):
             for fact in self.examiner.ledger.facts_of(at):
                 fact.is_special = True
         if not answer.judgement.verified and is_row and (followed := self._as_row(at, head)):
@@ -81,24 +81,42 @@ class Openings:
         return facts[0].statement.section != at.section and not (isinstance(head.name, AppliedUndef) and is_at_estimate)
 
     def _definition(self, question: Question, head: Head) -> Ruling:
-        """A name's first formula is checked only where something else on the page already fixes the name."""
+        """A name's first formula in a section is checked only where something else on the page fixes the name."""
         at, right, ledger = question.at, question.sides[1], self.examiner.ledger
-        is_stale = bool(ledger.definitions(head.name, at, may_follow=False))
-        if is_variable(head.name) and is_constant(right):
-            is_checkable = is_stale
-        else:
-            is_rule = isinstance(head.name, Term) and right.has(Term)
-            is_checkable = is_rule or _is_fixed(self.examiner.setting(question, View()), head)
+        earlier = ledger.definitions(head.name, at, may_follow=False)
+        is_rule = isinstance(head.name, Term) and right.has(Term)
+        is_checkable = earlier or is_rule or _is_fixed(self.examiner.setting(question, View()), head)
         answer = self.examiner.answer(question) if is_checkable else None
         if answer and answer.judgement.verified:
             return Ruling(answer.judgement)
-        if is_variable(head.name) or is_stale or ledger.is_conditional(at) or right.has(head.name):
+        if ledger.is_conditional(at) or right.has(head.name):
             return GIVEN
-        ruling = blame(self.examiner, question, answer, Evidence.STRONG) if answer else GIVEN
-        if not ruling.is_wrong and not self.is_new(head, at, up_to_a_constant=True):
-            # A density that is now normalised must still have the kernel that was found for it.
+        evidence = Evidence.STRONG if not earlier else Evidence.WEAK
+        is_another_problem = bool(earlier) and not at.section.is_beside(earlier[0].statement.section)
+        may_blame = answer and (
+            self._is_evaluation(question, head, answer) or not (is_variable(head.name) or is_another_problem)
+        )
+        ruling = blame(self.examiner, question, answer, evidence) if answer and may_blame else GIVEN
+        has_kernel = not self.is_new(head, at, up_to_a_constant=True) or ledger.by_bayes_rule(head.name, at) is not None
+        if not ruling.is_wrong and has_kernel and not is_constant(right):
+            # A density that is now normalised must still have its kernel.
             ruling = rule_on_proportionality(self.examiner, replace(question, sign=Sign.PROPORTIONAL), False)
+            if ruling.judgement.verified and isinstance(right, Density):
+                return ruling
         return ruling if ruling.is_wrong else GIVEN
+
+    def _is_evaluation(self, question: Question, head: Head, answer: Answer) -> bool:
+        """Whether a display works out, for the first time, a formula whose inputs all have values in this section."""
+        at, setting = question.at, answer.refuted_in
+        if (
+            setting is None
+            or any(setting.variables)
+            or not at.formula.is_display
+            or self.examiner.ledger.assumption(head.name, at)
+        ):
+            return False
+        values = [fact for fact in setting.expansion.used if fact.standing is Standing.ASSUMED]
+        return bool(values) and all(fact.statement.section == at.section for fact in values)
 
     def _as_row(self, at: Statement, head: Head | None) -> Ruling | None:
         followed = self.solver.follow(at)
@@ -111,6 +129,20 @@ class Openings:
             for fact in self.examiner.ledger.facts_of(at):
                 fact.standing = Standing.ASSUMED
         return ruling
+
+    def _as_solution(self, question: Question, head: Head) -> Ruling | None:
+        """θ̂ must be the θ that was solved for, with what has been found since put in."""
+        name, at = name_of(head.name), question.at
+        unknown = estimated(name)
+        if unknown is None or "MAP" in name.upper() or is_constant(question.sides[1]):
+            return None
+        solved = self.examiner.ledger.assumption(renamed(head.name, {name: unknown}), at)
+        if solved is None or solved.statement.section != at.section or is_constant(solved.body.expr):
+            return None
+        question = replace(question, left=renamed(question.sides[0], {name: unknown}))
+        answer = self.examiner.attempt(question, View(with_assumptions=True, with_constraints=True))
+        ruling = blame(self.examiner, question, answer, Evidence.WEAK)
+        return ruling if ruling.is_wrong or ruling.judgement.verified else None
 
     def _is_condition(self, question: Question, setting: Setting | None) -> bool:
         """A derivative set to zero, a constraint, a value, a special case, or a name for an undefined derivative."""
@@ -142,12 +174,8 @@ class Openings:
         is_balanced = answer.setting.variables[0] == answer.setting.variables[1]
         if len(question.at.signs) > 1 and is_balanced:
             return Evidence.STRONG
-        return Evidence.WEAK if is_balanced and (facts or answer.setting.scope.definitions) else Evidence.NONE
-
-
-def _is_special_case(setting: Setting) -> bool:
-    left, right = setting.variables
-    return right < left or any(fact.standing is Standing.ASSUMED for fact in setting.expansion.used)
+        is_covered = answer.setting.variables[0] >= answer.setting.variables[1]
+        return Evidence.WEAK if is_covered and (facts or answer.setting.scope.definitions) else Evidence.NONE
 
 
 def _is_fixed(setting: Setting, head: Head) -> bool:

@@ -13,6 +13,7 @@ from sympy.core.function import AppliedUndef
 
 from derivations.checking.heads import differentiated_by, names_in
 from derivations.reading.chains import Chain, Side, split_chains
+from derivations.reading.densities import FAMILY_NAMES
 from derivations.reading.formula import Reading, interpret
 from derivations.reading.pages.page import Formula, Page
 from derivations.reading.place import ReadingError, Span
@@ -41,6 +42,10 @@ class Section:
     def sees(self, other: "Section") -> bool:
         return other.exercises == self.exercises[: len(other.exercises)]
 
+    def is_beside(self, other: "Section") -> bool:
+        """Whether both are parts of one subject. Sections of the top two levels may each be a problem of their own."""
+        return self.is_within(other) or (len(self.path) > 2 and self.path[:-1] == other.path[:-1])
+
     def is_within(self, other: "Section") -> bool:
         return other.path == self.path[: len(other.path)]
 
@@ -52,6 +57,7 @@ class Operand:
     side: Side
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     problem: ReadingError | None = None
+    settled: frozenset[Rival] = frozenset()  # the second readings that a verified step has shown to be meant
     _readings: dict[frozenset[Rival], Reading | None] = field(default_factory=dict)
 
     @cached_property
@@ -72,6 +78,7 @@ class Operand:
         return tuple(token.text for token in self.side.tokens)
 
     def reading(self, rivals: frozenset[Rival] = frozenset()) -> Reading | None:
+        rivals |= self.settled
         if rivals not in self._readings:
             self._readings[rivals] = None
             try:
@@ -138,7 +145,24 @@ def outline(page: Page) -> list[Statement]:
 
 def _chains(page: Page, formula: Formula) -> Iterator[Chain]:
     with suppress(ReadingError):
-        yield from split_chains(page.text, formula.span)
+        yield from map(_as_density, split_chains(page.text, formula.span))
+
+
+def _as_density(chain: Chain) -> Chain:
+    """θ | y ~ Beta(a, b) says that p(θ | y) = Beta(θ | a, b)."""
+    if [sign.sign for sign in chain.signs] != ["~"]:
+        return chain
+    left, right = (side.tokens for side in chain.sides)
+    bars = [i for i, token in enumerate(left) if token.sign == "|"]
+    if len(bars) != 1 or len(right) < 4 or right[0].text not in FAMILY_NAMES or right[1].sign != "(":
+        return chain
+    if any(token.sign in ("|", ";") for token in right):
+        return chain
+    opener, closer = right[1], right[-1]
+    label = (Token(Kind.NAME, "p", left[0].span), opener, *left, closer)
+    density = (*right[:2], *left[: bars[0] + 1], *right[2:])
+    sides = (replace(chain.sides[0], tokens=label), replace(chain.sides[1], tokens=density))
+    return Chain(chain.lead, sides, (replace(chain.signs[0], text="="),))
 
 
 def _sections(page: Page) -> list[Section]:

@@ -6,7 +6,7 @@ from functools import partial
 
 from sympy import Basic, Expr, Function, Indexed, IndexedBase, Integer, Limit, Product, Sum, Symbol
 
-from derivations.algebra.binding import depends, substitute
+from derivations.algebra.binding import depends, peel, substitute
 from derivations.algebra.nodes import At, Density, Partial, Term
 from derivations.algebra.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms
 from derivations.checking.domains import law_of
@@ -31,7 +31,18 @@ class Repair:
 
     def __str__(self) -> str:
         old, new = spelt(self.old), spelt(self.new)
-        return f"{new} for {old if len(old) <= _LONGEST_SHOWN else old[:_LONGEST_SHOWN] + '…'}"
+        if len(old) <= _LONGEST_SHOWN:
+            return f"{new} for {old}"
+        # Of a long part, only what changes is shown.
+        before, after = (part.args if part.func == self.old.func else (part,) for part in (self.old, self.new))
+        gone, come = (
+            [spelt(p) for p in ours if p not in theirs] for ours, theirs in ((before, after), (after, before))
+        )
+        if len(gone) == len(come) == 1:
+            return f"{come[0]} for {gone[0]}"
+        if len(gone) + len(come) == 1:
+            return f"it without {gone[0]}" if gone else f"it with {come[0]}"
+        return new
 
 
 def find_repair(wrong: Expr, other: Expr, holds: Callable[[Expr], bool], most: int) -> Repair | None:
@@ -128,6 +139,10 @@ def _places(expr: Basic, put: Callable[[Basic], Basic]) -> Iterator[tuple[Basic,
     for i, arg in enumerate(expr.args[:1] if isinstance(expr, Partial | Limit | At) else expr.args):
         if isinstance(arg, Expr):
             yield from _places(arg, partial(_with_argument, expr, i, put))
+    if isinstance(expr, Sum | Product):
+        body, index, first, last = peel(expr)
+        yield from _places(last, lambda new: put(expr.func(body, (index, first, new))))
+        yield from _places(first, lambda new: put(expr.func(body, (index, new, last))))
 
 
 def _with_parameter(law: Distribution, i: int, put: Callable[[Basic], Basic], new: Basic) -> Basic:

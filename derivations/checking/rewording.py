@@ -8,7 +8,7 @@ from sympy.core.function import AppliedUndef
 from derivations.algebra.binding import depends, peel
 from derivations.algebra.nodes import Partial
 from derivations.checking.comparison import Question
-from derivations.checking.heads import INVERSE
+from derivations.checking.heads import INVERSE, names_in
 from derivations.checking.ledger import Ledger
 from derivations.checking.outline import Operand
 from derivations.reading.tree import Integration
@@ -20,8 +20,10 @@ def inverted(question: Question, ledger: Ledger) -> Question | None:
     if not isinstance(left, AppliedUndef) or len(left.args) != 1 or not left.name.endswith(INVERSE):
         return None
     forward = Function(left.name.removesuffix(INVERSE))(right)
-    is_defined = ledger.definitions(forward, question.at, may_follow=False)
-    return replace(question, left=left.args[0], right=forward) if is_defined else None
+    for fact in ledger.definitions(forward, question.at, may_follow=False)[:1]:
+        parameters = names_in(fact.body.expr) - names_in(fact.head.name)
+        return replace(question, left=left.args[0], right=forward, known=parameters)
+    return None
 
 
 def differentiated(question: Question) -> Question | None:

@@ -113,6 +113,8 @@ def _may_serve(fact: Fact, sides: Sequence[Expr], expansion: Expansion) -> bool:
     """A definition that comes later counts only if it introduces a name, rather than restricting a free variable."""
     if fact.statement.position < expansion.at.position or fact.statement.host == expansion.at.position:
         return True
+    if fact.statement.is_implied:
+        return False
     head = fact.head.name
     is_marked = Name.of(name_of(head)).accents and not is_variable(fact.body.expr)
     return bool(is_marked) or fact.body.expr.has(Sum) or not all(depends(side, head) for side in sides)

@@ -34,8 +34,9 @@ _NO_MARGIN = re.compile(r"\w\s*[+*]\s*\w|\w[ ,]*\.{3}[ ,]*\w|[0-9]\.+\w|[0-9]\s*
 _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*")
 _PLAIN_LABEL = re.compile(r"[A-Za-z0-9]+(?:_[A-Za-z0-9]+)*")
 _CAPITALISED = re.compile(r"(?:[A-Z][a-z]{2,})+")
-_ACRONYM = re.compile(r"SS|(?![ABCD]+$|E?[U-Z]+$|(?:E[U-Z])+$)[A-Z]{3,}")
+_ACRONYM = re.compile(r"S[SDE]|(?![ABCD]+$|E?[U-Z]+$|(?:E[U-Z])+$)[A-Z]{3,}")
 _WORD = re.compile(r"(?=.*[aeou].)[A-Za-z][a-z]{4,}")
+_OUTCOMES = {"+": "positive", "-": "negative"}
 _CALLED = re.compile(r"\s*(?:[(\[]|\\left|\\big)")
 
 
@@ -51,7 +52,19 @@ _MIXED_WORDS = _longest_first(lexicon.PLAIN_FUNCTION_WORDS | {name for name in G
 def tokenize(text: str, dialect: Dialect, span: Span | None = None, names: Collection[str] = ()) -> list[Token]:
     """The tokens of a text, or of a span of it. ``names`` are runs of letters known to be whole names."""
     scanner = _Scanner(text, dialect, names)
-    return without_layout(list(scanner.scan(span or Span(0, len(text)))))
+    return _with_outcomes(without_layout(list(scanner.scan(span or Span(0, len(text))))))
+
+
+def _with_outcomes(tokens: list[Token]) -> list[Token]:
+    """A sign that stands alone in P(+ | D) names the outcome of a test."""
+    for i in range(2, len(tokens) - 1):
+        if (
+            tokens[i].sign in _OUTCOMES
+            and tokens[i - 1].sign in ("(", "|", "∩")
+            and tokens[i + 1].sign in (")", "|", "∩")
+        ):
+            tokens[i] = replace(tokens[i], kind=Kind.WORD, text=_OUTCOMES[tokens[i].sign])
+    return tokens
 
 
 class _Scanner:

@@ -12,7 +12,7 @@ from derivations.reading.dots import has_dots
 from derivations.reading.limits import bound
 from derivations.reading.matrices import matrices_in
 from derivations.reading.meaning import meaning
-from derivations.reading.names import STEPS, is_name, raised_step, spelling
+from derivations.reading.names import STEPS, is_name, label_of, raised_step, spelling
 from derivations.reading.operators import is_ranged, written_indices
 from derivations.reading.place import ReadingError
 from derivations.reading.tokens import Dialect
@@ -28,6 +28,7 @@ from derivations.reading.tree import (
     Word,
     factors_of,
     items_of,
+    run_of,
     scripts_of,
     word_of,
 )
@@ -98,9 +99,17 @@ def _entries_in(tree: Tree) -> list[Tree]:
 
 def _called(tree: Tree) -> Tree | None:
     match factors_of(tree):
-        case (head, Group(opener="(", content=content)) if is_name(head) and all(map(is_name, items_of(content))):
+        case (Word(text="log" | "ln"), head, group):
+            return _called(run_of((head, group)))
+        case (head, Group(opener="(", content=content)) if is_name(head) and all(map(_is_formal, items_of(content))):
             return None if isinstance(content, Listing) and "|" in content.separators else head
     return None
+
+
+def _is_formal(tree: Tree) -> bool:
+    """A name, or a variance written as σ²."""
+    base, _, above = scripts_of(tree)
+    return is_name(tree) or (is_name(base) and above is not None and label_of(above) == "2")
 
 
 def _variables(tree: Tree) -> Iterator[str]:

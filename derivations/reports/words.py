@@ -18,7 +18,8 @@ def located(place: Place) -> str:
 
 
 def advice(step: Step) -> str | None:
-    return step.suggestion and f"did you mean {step.suggestion}?"
+    new, is_swap, old = (step.suggestion or "").rpartition(" for ")
+    return step.suggestion and (f"{old}: did you mean {new}?" if is_swap else f"did you mean {old}?")
 
 
 def tally(files: Sequence[CheckedFile]) -> str:

@@ -1,0 +1,96 @@
+"""One slip is put into each verified step of the course, and the checker must find it there."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from derivations.checking import comparison
+from derivations.checking.checker import check_page
+from derivations.proof.judge import Verdict, judge
+from derivations.reading.pages.formats import page_of
+
+CHAPTERS = sorted((Path(__file__).parents[2] / "output").glob("[0-9]*.md"))
+REVERSED = {r"\le": r">", r"\ge": r"<", "<": ">", ">": "<"}
+SLIPS = [
+    (r"(?<= )\+(?= )", "-"),
+    (r"(?<= )-(?= )", "+"),
+    (r"(?<=\^)2", "3"),
+    (r" - 1(?=\})", ""),
+    (r"(?<=\\frac\{)1(?=\})", "2"),
+    (r"\\prod", r"\sum"),
+    (r"(?<=_)k\b", "K"),
+]
+
+
+@pytest.fixture(autouse=True)
+def remembering_judge(monkeypatch):
+    """The steps above a slip are the same in every mutant."""
+    verdicts = {}
+
+    def remembered(claim, scope, budget):
+        key = claim, tuple(scope.domains.items()), tuple(scope.definitions.items()), scope.conditions
+        if key not in verdicts:
+            verdicts[key] = judge(claim, scope, budget), budget.spent
+        judgement, budget.spent = verdicts[key]
+        return judgement
+
+    monkeypatch.setattr(comparison, "judge", remembered)
+
+
+def slipped(sign, side, random):
+    """The sign and a side after one slip."""
+    if sign in REVERSED:
+        return REVERSED[sign], side
+    if re.fullmatch(r"-?[\d.]+( \\times .*)?", side):
+        return sign, re.sub("[1-9]", lambda digit: str(int(digit[0]) % 9 + 1), side, count=1)
+    if sign == r"\propto":
+        # Any other slip may fall in a constant factor, where it would be none.
+        return sign, side.replace(" - 1}", "}", 1) if re.match(r"\S+\^\{[^{}]* - 1\}", side) else f"({side})^2"
+    if r"\lim" in side or r"\right|_" in side:
+        # Most of what is inside has no bearing on the value.
+        return sign, f"1 + {side}"
+    places = [(match, new) for pattern, new in SLIPS for match in re.finditer(pattern, side)]
+    if not places:
+        return sign, f"2 ({side})"
+    match, new = random.choice(places)
+    return sign, side[: match.start()] + new + side[match.end() :]
+
+
+def models_in(chapter):
+    """The chapter cut before each new model, since no step leans on an earlier one's."""
+    parts = re.split(r"(?m)^(?=#+ The model$)", chapter.read_text(encoding="utf-8"))
+    return [f"# Chapter\n\n## Section\n\n{part}" for part in parts]
+
+
+def verdicts_on_mutants(source):
+    # The page's text has no reasons in it, and reads back as itself.
+    text = page_of(source, "notes.md").text
+    page = page_of(text, "notes.md")
+    assert page.text.startswith(text)
+    for step in check_page(page).steps:
+        if not step.judgement.verified:
+            continue
+        sign, right = step.sign.of(text), step.right.of(text)
+        span = step.left if (sign, right) == ("=", "0") else step.right
+        new_sign, side = slipped(sign, span.of(text), Random(step.sign.start))
+        edits = sorted([(span.start, span.end, side), (step.sign.start, step.sign.end, new_sign)], reverse=True)
+        display = next(formula.span for formula in page.formulas if formula.span.end >= step.right.end)
+        mutant = text[: text.index("\n", display.end + 1) + 1]
+        for start, end, new in edits:
+            mutant = mutant[:start] + new + mutant[end:]
+        at = step.sign.start + (len(side) - len(span.of(text)) if span is step.left else 0)
+        found = [other for other in check_page(page_of(mutant, "notes.md")).steps if other.sign.start == at]
+        yield found[0].judgement, f"{step.left.of(text)} {new_sign} {right} with {side}"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: path.stem)
+def test_a_slip_in_a_verified_step_is_called_wrong_and_never_verified(chapter):
+    outcomes = [outcome for text in models_in(chapter) for outcome in verdicts_on_mutants(text)]
+    assert not [mutant for judgement, mutant in outcomes if judgement.verified]
+    counts = Counter(judgement.verdict for judgement, _ in outcomes)
+    print(dict(counts))
+    assert counts[Verdict.WRONG] >= 0.95 * len(outcomes) > 0
