@@ -131,7 +131,16 @@ class Steps:
     is_result: bool = False
 
 
-Block = Heading | Paragraph | SmallPrint | Equation | Listing | Quote | Items | Rule | Table | Steps
+@dataclass(frozen=True)
+class Figure:
+    """A picture. ``name`` is the stem of its file, and ``image`` gives its bytes as "png" or "svg"."""
+
+    name: str
+    caption: Text
+    image: Callable[[str], bytes]
+
+
+Block = Heading | Paragraph | SmallPrint | Equation | Listing | Quote | Items | Rule | Table | Steps | Figure
 Document = Sequence[Block]
 
 

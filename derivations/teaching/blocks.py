@@ -64,13 +64,13 @@ def read_block(
     block: Listing, chapter: Path, before: Question | None, known_topics: tuple[str, ...]
 ) -> Request | Summary:
     """A block without a model goes on with the question before it, changing only what it names."""
-    entries = _entries(block, chapter)
+    entries = entries_of(block, chapter, _KEYS)
     keys = {key for key, _, _ in entries}
     if "summary" in keys:
         with located(chapter, block.line):
             if len(entries) > 1 or not entries[0][1]:
                 raise InputError(f"'summary' stands alone in its block, and names some of {', '.join(COLUMNS)}")
-            return Summary(tuple(_one_of(COLUMNS, name, "column") for name in names_in(entries[0][1])), block.line)
+            return Summary(tuple(one_of(COLUMNS, name, "column") for name in names_in(entries[0][1])), block.line)
     if "model" in keys:
         question = Question("")
     elif before is None:
@@ -84,18 +84,18 @@ def read_block(
             if not value:
                 raise InputError(f"'{key}' has no value")
             if key == "show":
-                topics = tuple(_one_of(known_topics, topic, "topic") for topic in names_in(value))
+                topics = tuple(one_of(known_topics, topic, "topic") for topic in names_in(value))
             elif key == "titles":
-                has_titles = _SWITCH[_one_of(tuple(_SWITCH), value.lower(), "value")]
+                has_titles = _SWITCH[one_of(tuple(_SWITCH), value.lower(), "value")]
             elif key == "set":
-                values = {name: _text_or_file(text, chapter.parent) for name, text in _settings(value)}
+                values = {name: text_or_file_in(text, chapter.parent) for name, text in _settings(value)}
                 question = replace(question, values=tuple((dict(question.values) | values).items()))
             else:
-                question = replace(question, **{key: _text_or_file(value, chapter.parent)})  # type: ignore[arg-type]
+                question = replace(question, **{key: text_or_file_in(value, chapter.parent)})  # type: ignore[arg-type]
     return Request(question, topics, has_titles, block.line)
 
 
-def _entries(block: Listing, chapter: Path) -> list[tuple[str, str, int]]:
+def entries_of(block: Listing, chapter: Path, keys: tuple[str, ...]) -> list[tuple[str, str, int]]:
     """Each key, its value and its line. An indented line carries on the value above."""
     entries: list[tuple[str, str, int]] = []
     for line, text in enumerate(dedent(block.text).split("\n"), block.line + 1):
@@ -103,13 +103,13 @@ def _entries(block: Listing, chapter: Path) -> list[tuple[str, str, int]]:
             continue
         with located(chapter, line):
             entry = _ENTRY.fullmatch(text.strip())
-            if entries and text[0].isspace() and not (entry and entry[1] in _KEYS):
+            if entries and text[0].isspace() and not (entry and entry[1] in keys):
                 key, value, first = entries.pop()
                 entries.append((key, f"{value}\n{text.strip()}".strip(), first))
                 continue
             if not entry:
                 raise InputError(f"expected 'key: value' or an indented line, not '{text}'")
-            key = _one_of(_KEYS, entry[1].lower(), "key")
+            key = one_of(keys, entry[1].lower(), "key")
             if key != "set" and any(key == earlier for earlier, _, _ in entries):
                 raise InputError(f"'{key}' is given twice in one block")
             entries.append((key, entry[2].strip(), line))
@@ -124,7 +124,7 @@ def _settings(text: str) -> Iterator[tuple[str, str]]:
         yield name, value.strip(",; \t\n")
 
 
-def _text_or_file(value: str, folder: Path) -> str:
+def text_or_file_in(value: str, folder: Path) -> str:
     """A file is looked for beside the chapter, wherever the build runs."""
     with suppress(OSError):  # a long list is no name that a file could have
         if (folder / value).is_file():
@@ -134,7 +134,7 @@ def _text_or_file(value: str, folder: Path) -> str:
     return value
 
 
-def _one_of(known: tuple[str, ...], name: str, kind: str) -> str:
+def one_of(known: tuple[str, ...], name: str, kind: str) -> str:
     if name in known:
         return name
     near = nearest(name, known)

@@ -1,6 +1,7 @@
 """A chapter: an author's prose, with derivations in place of its ``derive`` blocks."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +17,9 @@ from derivations.teaching.pages import derivation_blocks, legend, table_block
 from derivations.teaching.summary import summary_table
 from render.document import Block, Document, Heading, Listing, walk
 from render.prose import read_prose
+
+# Blocks that stand alone, by the key that marks them. Each is built from itself, its chapter and the heading level.
+_SUBJECTS: dict[str, Callable[[Listing, Path, int], Sequence[Block]]] = {}
 
 
 def build_chapter(path: Path) -> Document:
@@ -50,11 +54,13 @@ def build_chapter(path: Path) -> Document:
             with located(path, request.line):
                 for derivation in _shown(request, solution.derivations):
                     document += derivation_blocks(derivation, min(level + 1, 6) if request.has_titles else None)
-            if not legend_place and legend(document):
-                legend_place = len(document)
+        elif isinstance(block, Listing) and (subject := _subject_of(block)):
+            document += _SUBJECTS[subject](block, path, min(level + 1, 6))
         else:
             level = block.level if isinstance(block, Heading) else level
             document.append(block)
+        if not legend_place and legend(document):
+            legend_place = len(document)
     # The legend follows the first marks that the reader meets.
     return [*document[:legend_place], *legend(document), *document[legend_place:]]
 
@@ -64,12 +70,23 @@ def _requests(prose: Sequence[Block], path: Path) -> dict[int, Request | Summary
     requests: dict[int, Request | Summary] = {}
     question = None
     for block in walk(prose):
-        if isinstance(block, Listing) and block.language.lower().strip("{}. ") == "derive":
+        if isinstance(block, Listing) and _is_derive(block):
             if block not in prose:
                 raise InputError(f"{path}, line {block.line}: a derive block cannot stand in a list or a quotation")
+            if _subject_of(block):
+                continue
             request = requests[block.line] = read_block(block, path, question, TOPICS)
             question = request.question if isinstance(request, Request) else question
     return requests
+
+
+def _is_derive(block: Listing) -> bool:
+    return block.language.lower().strip("{}. ") == "derive"
+
+
+def _subject_of(block: Listing) -> str | None:
+    keys = re.findall(r"(?m)^\s*(\w+)\s*[:：]", block.text.lower()) if _is_derive(block) else ()
+    return next((key for key in keys if key in _SUBJECTS), None)
 
 
 def _shown(request: Request, derivations: Sequence[Derivation]) -> Sequence[Derivation]:
