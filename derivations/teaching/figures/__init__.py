@@ -1,0 +1,1 @@
+"""Pictures of derived results. Nothing here imports matplotlib until an image is asked for."""

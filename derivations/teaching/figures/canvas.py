@@ -1,0 +1,75 @@
+"""The house style, and the step from a drawing to the bytes of an image."""
+
+import io
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from render.document import Figure, Text
+
+if TYPE_CHECKING:
+    import matplotlib.figure
+
+
+class Pen(NamedTuple):
+    """A colour, with the dashes of a line and the hatching of a bar that tell it apart where colour does not."""
+
+    color: str
+    linestyle: str
+    hatch: str
+
+
+# Hues from Okabe and Ito's set for colour blindness, and a grey.
+PALETTE = {
+    "prior": Pen("#666666", "--", "////"),
+    "likelihood": Pen("#D55E00", "-.", "...."),
+    "posterior": Pen("#0072B2", "-", ""),
+    "other": Pen("#009E73", ":", "xxxx"),
+}
+# What each format would otherwise stamp with the date or a version.
+_METADATA: dict[str, dict[str, None]] = {
+    "png": {"Software": None},
+    "svg": {"Creator": None, "Date": None, "Format": None, "Type": None},
+    "pdf": {"Creator": None, "Producer": None, "CreationDate": None},
+}
+FORMATS = tuple(_METADATA)
+_WIDTH = 6.0  # inches, an A4 page's column of text
+_STYLE: dict[str, Any] = {
+    "font.family": ["STIXGeneral", "DejaVu Sans"],  # both come with matplotlib
+    "font.size": 10.5,
+    "mathtext.fontset": "stix",
+    "text.parse_math": False,
+    "axes.titlesize": "medium",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "axes.linewidth": 0.6,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "hatch.linewidth": 0.5,
+    "lines.linewidth": 1.6,
+    "legend.frameon": False,
+    "savefig.dpi": 200,
+    "pdf.fonttype": 42,
+}
+
+
+def figure(name: str, caption: Text, draw: Callable[["matplotlib.figure.Figure"], None], height: float = 3.0) -> Figure:
+    """A figure ``height`` inches high, drawn only when its image is asked for.
+
+    Labels print as typed, dollar signs included. For a formula, pass ``parse_math=True`` with that label.
+    """
+
+    @cache
+    def image(form: str) -> bytes:
+        import matplotlib.figure
+        import matplotlib.style
+
+        # The salt makes an SVG's ids the same on every run, and different from those of others on the same page.
+        with matplotlib.style.context(["default", _STYLE | {"svg.hashsalt": name}]):
+            sheet = matplotlib.figure.Figure(figsize=(_WIDTH, height), layout="constrained")
+            draw(sheet)
+            sheet.savefig(file := io.BytesIO(), format=form, metadata=_METADATA[form])
+        return file.getvalue()
+
+    return Figure(name, caption, image)
