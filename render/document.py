@@ -140,7 +140,22 @@ class Figure:
     image: Callable[[str], bytes]
 
 
-Block = Heading | Paragraph | SmallPrint | Equation | Listing | Quote | Items | Rule | Table | Steps | Figure
+@dataclass(frozen=True)
+class PageBreak:
+    """What follows starts a new sheet, and numbers its equations afresh."""
+
+
+@dataclass(frozen=True)
+class Space:
+    """Blank room for so many lines of handwriting."""
+
+    lines: int
+
+
+Block = (
+    Heading | Paragraph | SmallPrint | Equation | Listing | Quote | Items | Rule | Table | Steps | Figure
+    | PageBreak | Space
+)  # fmt: skip
 Document = Sequence[Block]
 
 

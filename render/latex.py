@@ -6,6 +6,7 @@ from functools import partial
 
 from render.characters import beyond_pdflatex, escape, escape_code, escape_math, fonts_for, scripts_of
 from render.document import Document, Equation, Link, Paragraph, Steps, walk
+from render.figures import figure_path
 from render.layout import panels, stacks
 from render.measure import Page, cut
 from render.templating import Writer
@@ -39,6 +40,7 @@ def to_latex(document: Document) -> str:
         "code": escape_code,
         "math": escape_math,
         "cut": cut,
+        "figure_path": figure_path,
         "url": partial(re.sub, r"[%#&]", r"\\\g<0>"),
         "inline_math": lambda latex: re.sub(r"(?<!\\)%", r"\\%", escape_math(latex)),
         "is_definition": _DEFINITIONS.fullmatch,

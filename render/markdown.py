@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from render.document import Block, Document, Equation, Math, Text, plain_text, walk
+from render.figures import data_url, figure_path
 from render.layout import Line, Stack, panels, stacks
 from render.measure import Page, columns
 from render.templating import Writer
@@ -25,8 +26,10 @@ _INNER_ENVIRONMENTS = {
 }  # fmt: skip
 
 
-def to_markdown(document: Document) -> str:
+def to_markdown(document: Document, embeds_figures: bool = False) -> str:
     helpers = {
+        "source": data_url if embeds_figures else figure_path,
+        "plain_text": plain_text,
         "page_width": _PAGE,
         "stacks": stacks,
         "panels": panels,

@@ -12,6 +12,7 @@ from derivations.teaching.arguments import names_in
 from derivations.teaching.chapter import build_chapter
 from derivations.teaching.saving import require_free, save
 from render.document import Document, Heading, Items, Link, Paragraph, Text
+from render.figures import figure_files, filed, numbered
 from render.latex import fonts_needed, to_latex
 from render.markdown import to_markdown
 
@@ -44,11 +45,12 @@ def notes(files: File | Iterable[File] = (), output: File = "output", formats: s
     chapters = _by_name(own or sorted(COURSE.glob("*.md")))
     require_free((folder / f"{name}.{suffix}" for name in chapters for suffix in suffixes), chapters.values())
 
-    documents = {name: build_chapter(path) for name, path in chapters.items()}
+    documents = filed({name: numbered(build_chapter(path), wording("page.figure")) for name, path in chapters.items()})
     texts = {f"{name}.{suffix}": _WRITERS[suffix](page) for name, page in documents.items() for suffix in suffixes}
     if not own and "md" in suffixes:
         texts[_INDEX] = to_markdown(_index(documents))
-    save(folder, texts)
+    figures = {name: image for page in documents.values() for name, image in figure_files(page).items()}
+    save(folder, {**texts, **figures})
 
     notices = (
         f"Compile {folder / name}.tex with xelatex: pdflatex cannot set {' '.join(fonts.characters[:3])}. "
@@ -56,7 +58,7 @@ def notes(files: File | Iterable[File] = (), output: File = "output", formats: s
         for name, page in documents.items()
         if "tex" in suffixes and (fonts := fonts_needed(page))
     )
-    return Notes(tuple(folder / name for name in texts), tuple(notices), tuple(documents.values()))
+    return Notes(tuple(folder / name for name in (*texts, *figures)), tuple(notices), tuple(documents.values()))
 
 
 def _formats(formats: str | Iterable[str]) -> tuple[str, ...]:

@@ -17,15 +17,19 @@ def require_free(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
             raise InputError(f"the notes would overwrite their source {target}; choose another output folder")
 
 
-def save(folder: Path, texts: Mapping[str, str]) -> None:
-    """Writes every file beside its place, and only then moves them in."""
+def save(folder: Path, files: Mapping[str, str | bytes]) -> None:
+    """Writes every file beside its place, and only then moves them in. A name may have subfolders."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=folder, prefix=".derive-") as staging:
-            for name, text in texts.items():
-                Path(staging, name).write_text(text, encoding="utf-8", newline="\n")
-            for name in texts:
-                Path(staging, name).replace(folder / name)
+            staged = {folder / name: Path(staging, str(n)) for n, name in enumerate(files)}
+            for (target, path), content in zip(staged.items(), files.values(), strict=True):
+                path.write_bytes(content.encode() if isinstance(content, str) else content)
+                target.parent.mkdir(parents=True, exist_ok=True)
+            for target, path in staged.items():
+                path.replace(target)
     except OSError as error:
-        cause = "it is a file" if folder.is_file() else error.strerror
-        raise InputError(f"cannot write to the folder {folder}: {cause}") from error
+        place, cause = (
+            (error.filename, "it is a file") if isinstance(error, FileExistsError) else (folder, error.strerror)
+        )
+        raise InputError(f"cannot write to the folder {place}: {cause}") from error

@@ -8,13 +8,11 @@ from derivations.inference.solution import Result, Solution
 from derivations.proof.derivation import Derivation
 from derivations.teaching.pages import derivation_blocks, legend
 from derivations.teaching.reply import reply
+from derivations.teaching.shown import Shown
 from render.document import Block
-from render.latex import to_latex
-from render.markdown import to_markdown
-from render.terminal import to_text
 
 
-class Solved:
+class Solved(Shown):
     """Prints as text and shows itself typeset in Jupyter. Each result is an attribute: ``.mle["theta"].expr``."""
 
     def __init__(self, solution: Solution) -> None:
@@ -28,27 +26,12 @@ class Solved:
     def derivations(self) -> tuple[Derivation, ...]:
         return self._solution.derivations
 
-    def text(self, width: int = 80) -> str:
-        return to_text(self._document(), width)
-
-    def md(self) -> str:
-        return to_markdown(self._document())
-
-    def tex(self) -> str:
-        return to_latex(self._document())
-
     def json(self) -> str:
         return json.dumps(reply(self._solution), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
-    def _document(self) -> list[Block]:
+    def blocks(self) -> list[Block]:
         blocks = [block for derivation in self.derivations for block in derivation_blocks(derivation, title_level=2)]
         return blocks + legend(blocks)
-
-    def _repr_markdown_(self) -> str:
-        return self.md()
-
-    def __repr__(self) -> str:
-        return self.text().rstrip("\n")
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):

@@ -1,0 +1,38 @@
+"""An answer that can be shown in every format."""
+
+from abc import ABC, abstractmethod
+
+from derivations.phrases import wording
+from render.document import Document, Figure
+from render.figures import numbered
+from render.latex import to_latex
+from render.markdown import to_markdown
+from render.terminal import to_text
+
+
+class Shown(ABC):
+    """Prints as text and shows itself typeset in Jupyter. Figures appear in the formats that can hold them."""
+
+    @abstractmethod
+    def blocks(self) -> Document: ...
+
+    def text(self, width: int = 80) -> str:
+        return to_text(self._without_figures(), width)
+
+    def md(self) -> str:
+        return to_markdown(self._without_figures())
+
+    def tex(self) -> str:
+        return to_latex(self._without_figures())
+
+    def _with_figures(self) -> Document:
+        return numbered(self.blocks(), wording("page.figure"))
+
+    def _without_figures(self) -> Document:
+        return [block for block in self.blocks() if not isinstance(block, Figure)]
+
+    def _repr_markdown_(self) -> str:
+        return to_markdown(self._with_figures(), embeds_figures=True)
+
+    def __repr__(self) -> str:
+        return self.text().rstrip("\n")
