@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from sympy import Expr, Integer
+from sympy import Expr, Integer, Limit
 
 from derivations.algebra.nodes import Term
 from derivations.algebra.symbols import name_of
@@ -82,7 +82,10 @@ def _ruling(examiner: Examiner, question: Question, answer: Answer, setting: Set
         return Ruling(answer.judgement, repair)
     if new:
         return _with_new_names(answer.judgement, repair, new, question)
-    seem_put_in = not right or (not repair and _has_new_numbers(question) and question.sign is not Sign.PROPORTIONAL)
+    is_vanishing = question.sides[0].has(Limit)  # a limit loses variables without any values being put in
+    seem_put_in = (not right and not is_vanishing) or (
+        not repair and _has_new_numbers(question) and question.sign is not Sign.PROPORTIONAL
+    )
     if lost and seem_put_in:
         return undecided(f"it needs values for {_listed(lost)}, which the page does not give as formulas")
     if not repair and (evidence is Evidence.WEAK or _is_doubtful(question, setting)):

@@ -12,7 +12,7 @@ from derivations.algebra.scope import POSITIVE, Scope
 from derivations.checking.domains import Domains
 from derivations.checking.excuses import is_decimal, is_rounding, narrowed, unspoken
 from derivations.checking.expansion import Expansion, View
-from derivations.checking.heads import is_constant, is_variable
+from derivations.checking.heads import is_constant, is_variable, names_in
 from derivations.checking.ledger import Fact, Ledger, Standing
 from derivations.checking.outline import Operand, Statement
 from derivations.checking.setting import Setting, set_up
@@ -77,6 +77,7 @@ class Examiner:
     domains: Domains
     # The steps that held by the customary conventions, and the families in them.
     _precedents: list[tuple[Question, set[str]]] = field(default_factory=list)
+    _habits: set[Rival] = field(default_factory=set)  # the second readings that this writer has been seen to mean
     _work_left: int = _WORK_FOR_A_STEP
 
     def begin_step(self) -> None:
@@ -107,9 +108,15 @@ class Examiner:
                 if not (first.refuted_in and _is_by_accident(question, other.setting)):
                     if isinstance(question.right, Operand) and view.spared is not question.right:
                         question.right.settled |= view.rivals.difference(_CONVENTIONS)
+                        self._habits |= question.right.settled
                     return replace(other, judgement=judgement)
                 best = replace(first, fallback=given() if _repeats(question, view.preferred) else judgement)
-            elif other.refuted_in and view == View(with_assumptions=True) and not any(other.setting.variables):
+            elif (
+                other.refuted_in
+                and view.with_assumptions
+                and not view.with_constraints
+                and not any(other.setting.variables)
+            ):
                 # With the page's numbers put in, a failure is a matter of arithmetic.
                 best = other
             elif other.refuted_in and view.with_independence and first.setting.opaque != other.setting.opaque:
@@ -159,6 +166,8 @@ class Examiner:
             yield View(with_independence=True), "by independence"
         if any(isinstance(fact.head.name, Term) for fact in expansion.used):
             yield View(with_terms=False), "by the rules of probability"
+        shared = frozenset.intersection(*map(names_in, question.sides))
+        yield View(with_assumptions=True, unassumed=shared), ""
         yield View(with_assumptions=True), ""
         yield View(with_constraints=True), ""
         yield View(with_constraints=True, with_assumptions=True), ""
@@ -166,9 +175,14 @@ class Examiner:
         for rival in sorted(expansion.doubts):
             for spared in [None] if rival in _CONVENTIONS else [None, *operands]:
                 yield View(frozenset({rival}), spared), f"if {rival.value}"
+        reaches = frozenset(expansion.doubts.difference(_CONVENTIONS))
+        if len(reaches) > 1:
+            yield View(reaches), "if " + " and ".join(rival.value for rival in sorted(reaches))
+        habits = reaches & self._habits
         rivals = [other for others in expansion.used.values() for other in others[:4]]
         for fact in rivals[:_MOST_RIVAL_DEFINITIONS]:
-            yield View(preferred=fact), f"by another of the page's formulas for {spelt(fact.head.name)}"
+            for read in dict.fromkeys((frozenset(), habits)):
+                yield View(read, preferred=fact), f"by another of the page's formulas for {spelt(fact.head.name)}"
         if not Tuple(*first.sides).has(Partial, Integral):
             yield View(with_symbols=False), ""
             yield View(with_symbols=False, with_constraints=True), ""
@@ -224,7 +238,7 @@ def _is_by_accident(question: Question, setting: Setting) -> bool:
     a copy of itself. And a row is meant to follow from the row above it.
     """
     used, preferred = setting.expansion.used, setting.expansion.view.preferred
-    values = (f.head.name for f in used if f.standing is Standing.ASSUMED and is_constant(f.body.expr))
+    values = (f.head.name for f in used if f.standing is Standing.ASSUMED and is_constant(f.value))
     if any(is_variable(name) and all(depends(side, name) for side in question.sides) for name in values):
         return True
     if preferred is None:
@@ -241,7 +255,7 @@ def _repeats(question: Question, fact: Fact | None) -> bool:
 
 def _assumptions(setting: Setting) -> str:
     facts = [fact for fact in setting.expansion.used if fact.standing is Standing.ASSUMED]
-    stated = (f"{spelt(fact.statement.operands[0].expr)} = {spelt(fact.body.expr)}" for fact in facts)
+    stated = (f"{spelt(fact.statement.operands[0].expr)} = {spelt(fact.value)}" for fact in facts)
     return f"given {', '.join(stated)}" if facts else ""
 
 

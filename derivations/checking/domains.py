@@ -143,24 +143,22 @@ def _laws(statement: Statement, ledger: Ledger) -> Iterator[Distribution]:
 
 
 def _stated_by(statement: Statement) -> Iterator[Bound]:
-    operands, signs = [operand.expr for operand in statement.operands], [sign.sign for sign in statement.signs]
-    if signs == ["∈"] and operands[0] is not None and is_variable(operands[0]):
-        yield from ((operands[0], domain) for domain in _set(statement.operands[1].spelling))
-    if len(signs) > 2 or not all(sign in "<>≤≥" for sign in signs) or None in operands:
+    first, signs, sides = statement.operands[0].expr, [sign.sign for sign in statement.signs], statement.exprs
+    if signs == ["∈"] and is_variable(first):
+        yield from ((first, domain) for domain in _set(statement.operands[1].spelling))
+    if len(signs) > 2 or not all(sign in "<>≤≥" for sign in signs) or len(sides) <= len(signs):
         return
-    for sign, left, right in zip(signs, operands, operands[1:], strict=False):
+    for sign, left, right in zip(signs, sides, sides[1:], strict=False):
         lesser, greater = (left, right) if sign in "<≤" else (right, left)
         # In 0 < x < θ it is x that is bounded, and in θ ≥ b it is θ.
-        subject = operands[1] if len(signs) == 2 or not is_variable(left) else left
+        subject = sides[1] if len(signs) == 2 or not is_variable(left) else left
         other = lesser if subject == greater else greater
-        if is_variable(subject) and (is_constant(other) or is_variable(other)) and not other.has(Integral, Sum):
-            closed = sign in "≤≥"
-            end = (
-                {"lower": plain(other), "includes_lower": closed}
-                if subject == greater
-                else {"upper": plain(other), "includes_upper": closed}
-            )
-            yield subject, replace(REAL, **end)
+        if not is_variable(subject) or not (is_constant(other) or is_variable(other)) or other.has(Integral, Sum):
+            continue
+        if subject == greater:
+            yield subject, Domain(lower=plain(other), includes_lower=sign in "≤≥")
+        else:
+            yield subject, Domain(upper=plain(other), includes_upper=sign in "≤≥")
 
 
 def _set(spelling: tuple[str, ...]) -> Iterator[Domain]:

@@ -33,6 +33,7 @@ class View:
     spared: Operand | None = None  # a side that keeps its customary reading
     preferred: Fact | None = None  # another of a name's definitions
     with_assumptions: bool = False
+    unassumed: frozenset[str] = frozenset()  # names that vary although a value was assumed for them
     with_constraints: bool = False
     with_independence: bool = False
     with_symbols: bool = True  # whether definitions of plain symbols count
@@ -76,13 +77,14 @@ class Expansion:
         """The definition to use for a name, if it has one that does not lead back to itself."""
         if key_of(name) in self._open:
             return None
-        assumed = self.ledger.assumption(name, self.at) if self.view.with_assumptions else None
+        may_assume = self.view.with_assumptions and not (is_variable(name) and name_of(name) in self.view.unassumed)
+        assumed = self.ledger.assumption(name, self.at) if may_assume else None
         if assumed:
             self.used.setdefault(assumed, [])
             return assumed
         if facts is None:
             facts = self.ledger.definitions(name, self.at, name != self.own_head, self.up_to_a_constant)
-        facts = [f for f in facts if not f.body.expr.has(f.head.name) or isinstance(name, Indexed)]
+        facts = [f for f in facts if not f.value.has(f.head.name) or isinstance(name, Indexed)]
         if not facts:
             return None
         fact = self.view.preferred if self.view.preferred in facts else facts[0]
@@ -178,9 +180,10 @@ class Expansion:
         subject = label.subjects[0] if len(label.subjects) == 1 and not label.given else None
         if label.operator == "p" and subject is not None and (own := self.law(subject)):
             return own.substituted({own.variate: subject}).named if isinstance(subject, Indexed) else own.named
-        law = self.law(subject.lhs) if label.operator in ("p", "P") and isinstance(subject, Eq) else None
+        variable, value = subject.args if isinstance(subject, Eq) else (label, None)
+        law = self.law(variable) if label.operator in ("p", "P") else None
         if law and law.support.integer and not law.categories:
-            return law.substituted({law.variate: subject.rhs}).named
+            return law.substituted({law.variate: value}).named
         return label
 
     def law(self, variable: Expr, given: tuple[Basic, ...] = ()) -> Distribution | None:

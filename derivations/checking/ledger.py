@@ -48,6 +48,11 @@ class Fact:
     standing: Standing
     is_special: bool = False  # a restatement with values put in, which later steps seldom mean
 
+    @property
+    def value(self) -> Expr:
+        """The body in its customary reading. Only bodies that can be read are entered."""
+        return self.body.expr
+
 
 class Ledger:
     def __init__(self, statements: Sequence[Statement]) -> None:
@@ -230,7 +235,7 @@ def covers(fact: Fact, use: Expr) -> bool:
     if not isinstance(head, AppliedUndef):
         return True
     formals = [formal for formal, actual in zip(head.args, use.args, strict=True) if formal != actual]
-    mentioned = names_in(fact.body.expr)
+    mentioned = names_in(fact.value)
     is_constant_function = len(head.args) == 1 and not mentioned & names_in(head)
     return not formals or not (is_constant_function or any(map(is_particular, formals)))
 

@@ -16,7 +16,7 @@ from derivations.algebra.symbols import Name, name_of, owner
 from derivations.algebra.unfolding import unfold
 from derivations.algebra.written import Bracket, plain
 from derivations.families.family import Distribution
-from derivations.inference.integrals import over
+from derivations.families.supports import over
 from derivations.reading.densities import FAMILY_NAMES
 from derivations.reading.vocabulary import Rival
 
@@ -111,8 +111,7 @@ class Moments:
         for symbol in sorted(free_variables(expr), key=str):
             is_drawn = name_of(symbol) in expansion.ledger.draws
             fact = expansion.choose(symbol) if isinstance(symbol, Symbol) and not is_drawn else None
-            body = fact.body.expr if fact else None
-            if fact and body is not None and not body.has(Term) and any(map(self._is_random, free_variables(body))):
+            if fact and not fact.value.has(Term) and any(map(self._is_random, free_variables(fact.value))):
                 expr = substitute(expr, {symbol: expansion.body(fact, self._unfolded)})
         return expr
 

@@ -85,7 +85,8 @@ class Openings:
         at, right, ledger = question.at, question.sides[1], self.examiner.ledger
         earlier = ledger.definitions(head.name, at, may_follow=False)
         is_rule = isinstance(head.name, Term) and right.has(Term)
-        is_checkable = earlier or is_rule or _is_fixed(self.examiner.setting(question, View()), head)
+        fullest = View(with_independence=at.speaks_of_independence)
+        is_checkable = earlier or is_rule or _is_fixed(self.examiner.setting(question, fullest), head)
         answer = self.examiner.answer(question) if is_checkable else None
         if answer and answer.judgement.verified:
             return Ruling(answer.judgement)
@@ -137,7 +138,7 @@ class Openings:
         if unknown is None or "MAP" in name.upper() or is_constant(question.sides[1]):
             return None
         solved = self.examiner.ledger.assumption(renamed(head.name, {name: unknown}), at)
-        if solved is None or solved.statement.section != at.section or is_constant(solved.body.expr):
+        if solved is None or solved.statement.section != at.section or is_constant(solved.value):
             return None
         question = replace(question, left=renamed(question.sides[0], {name: unknown}))
         answer = self.examiner.attempt(question, View(with_assumptions=True, with_constraints=True))

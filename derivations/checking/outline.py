@@ -29,6 +29,7 @@ _SENTENCE_END = re.compile(r"[.!?。](?:\s|$)|^\W*[A-Z]")
 _INDEPENDENCE = re.compile(
     r"(?<!not )(?<!linearly )ind[eé]p[ea]nd|\bi\.?i\.?d\b|random sample|unabhängig|独立|독립|независим", re.I
 )
+_BARS = ("|", "∣")
 _LONGEST_ASIDE = 60  # characters of prose between a formula and a "where ..." that belongs to it
 
 
@@ -153,10 +154,10 @@ def _as_density(chain: Chain) -> Chain:
     if [sign.sign for sign in chain.signs] != ["~"]:
         return chain
     left, right = (side.tokens for side in chain.sides)
-    bars = [i for i, token in enumerate(left) if token.sign == "|"]
+    bars = [i for i, token in enumerate(left) if token.sign in _BARS]
     if len(bars) != 1 or len(right) < 4 or right[0].text not in FAMILY_NAMES or right[1].sign != "(":
         return chain
-    if any(token.sign in ("|", ";") for token in right):
+    if any(token.sign in (*_BARS, ";") for token in right):
         return chain
     opener, closer = right[1], right[-1]
     label = (Token(Kind.NAME, "p", left[0].span), opener, *left, closer)

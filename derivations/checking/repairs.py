@@ -8,7 +8,7 @@ from sympy import Basic, Expr, Function, Indexed, IndexedBase, Integer, Limit, P
 
 from derivations.algebra.binding import depends, peel, substitute
 from derivations.algebra.nodes import At, Density, Partial, Term
-from derivations.algebra.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms
+from derivations.algebra.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms, plain
 from derivations.checking.domains import law_of
 from derivations.checking.heads import is_variable, stem_of
 from derivations.families.family import Distribution
@@ -123,8 +123,8 @@ def _numbers(part: Basic) -> Iterator[Basic]:
         yield from (part + 1, part - 1, part * 2)
     elif isinstance(part, Symbol | Indexed | Bracket):
         yield from (Power(part, 2), Factors(2, part))
-    if isinstance(part, Symbol | Indexed | Terms):
-        terms = part.args if isinstance(part, Terms) else (part,)
+    terms = part.args if isinstance(part, Terms) else (part,)
+    if isinstance(part, Symbol | Indexed | Terms) and not any(isinstance(plain(term), Integer) for term in terms):
         yield from (Terms(*terms, 1), Terms(*terms, Minus(1)))
 
 

@@ -21,7 +21,7 @@ def inverted(question: Question, ledger: Ledger) -> Question | None:
         return None
     forward = Function(left.name.removesuffix(INVERSE))(right)
     for fact in ledger.definitions(forward, question.at, may_follow=False)[:1]:
-        parameters = names_in(fact.body.expr) - names_in(fact.head.name)
+        parameters = names_in(fact.value) - names_in(fact.head.name)
         return replace(question, left=left.args[0], right=forward, known=parameters)
     return None
 

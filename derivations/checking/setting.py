@@ -116,8 +116,8 @@ def _may_serve(fact: Fact, sides: Sequence[Expr], expansion: Expansion) -> bool:
     if fact.statement.is_implied:
         return False
     head = fact.head.name
-    is_marked = Name.of(name_of(head)).accents and not is_variable(fact.body.expr)
-    return bool(is_marked) or fact.body.expr.has(Sum) or not all(depends(side, head) for side in sides)
+    is_marked = Name.of(name_of(head)).accents and not is_variable(fact.value)
+    return bool(is_marked) or fact.value.has(Sum) or not all(depends(side, head) for side in sides)
 
 
 def _customary(name: Expr, sides: Sequence[Expr], expansion: Expansion) -> Expr | None:
@@ -138,7 +138,7 @@ def _constraints(formulas: Sequence[Expr], expansion: Expansion) -> list[Basic]:
     at, everything = expansion.at, Tuple(*formulas)
     latest: dict[frozenset[Expr], Basic] = {}
     for stated, law in expansion.domains.laws:
-        if law.categories and at.section.sees(stated.section) and stated.position <= at.position:
+        if at.section.sees(stated.section) and stated.position <= at.position:
             latest |= {free_variables(constraint.lhs): constraint for constraint in _implied_constraints(law)}
     for stated, constraint in expansion.ledger.constraints:
         is_near = stated.position < at.position or stated.section == at.section
@@ -150,13 +150,12 @@ def _constraints(formulas: Sequence[Expr], expansion: Expansion) -> list[Basic]:
 
 
 def _implied_constraints(law: Distribution) -> Iterator[Basic]:
+    if law.family is None or law.categories is None:
+        return iter(())
+    entries = law.categories.range
     vectors = [(law.variate, law.total)] if law.total is not None else []
     vectors += [(value, S.One) for p, value in zip(law.family.parameters, law.positional, strict=True) if p.sums_to_one]
-    return (
-        Eq(Sum(entry, law.categories.range), total, evaluate=False)
-        for entry, total in vectors
-        if isinstance(entry, Indexed)
-    )
+    return (Eq(Sum(entry, entries), total, evaluate=False) for entry, total in vectors if isinstance(entry, Indexed))
 
 
 def _names(expr: Basic) -> list[Expr]:

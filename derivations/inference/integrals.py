@@ -3,23 +3,22 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from sympy import Add, Basic, Expr, Indexed, Integer, Integral, S, Sum, Symbol, exp
+from sympy import Add, Basic, Expr, Indexed, S, Symbol, exp
 
 from derivations.algebra.binding import depends, free_variables, substitute
 from derivations.algebra.collecting import assembled, collect
 from derivations.algebra.conditions import supposing
 from derivations.algebra.derivative import derivative
-from derivations.algebra.nodes import At, Partial, SimplexIntegral
+from derivations.algebra.nodes import At, Partial
 from derivations.algebra.powers import cancel_gammas, neat
 from derivations.algebra.scope import Domain, Scope
 from derivations.algebra.sums import tidy_sums, unshadowed
 from derivations.algebra.symbols import fresh
 from derivations.algebra.written import plain
 from derivations.families.family import Categories, Distribution, Family
+from derivations.families.supports import listed_values
 from derivations.inference.kernel import Kernel, simplified
 from derivations.inference.recognition import recognise
-
-_MOST_LISTED = 12  # values of a finite support that are worth writing out
 
 
 @dataclass(frozen=True)
@@ -43,22 +42,6 @@ class Moment:
     generating: Expr
     derivative: Expr
     value: Expr
-
-
-def listed_values(support: Domain) -> tuple[Expr, ...]:
-    """All the values of a support that has only a few."""
-    if support.integer and (width := plain(support.upper - support.lower)).is_Integer and width < _MOST_LISTED:
-        return tuple(plain(support.lower) + Integer(i) for i in range(width + 1))
-    return support.points
-
-
-def over(body: Expr, variable: Expr, support: Domain, categories: Categories | None = None) -> Expr:
-    """The integral over a support, which is a sum if the support is discrete."""
-    if categories:
-        return SimplexIntegral(body, variable.base, categories.size)
-    if support.points:
-        return Add(*(substitute(plain(body), {variable: point}) for point in support.points))
-    return (Sum if support.integer else Integral)(body, (variable, plain(support.lower), plain(support.upper)))
 
 
 def integrate(

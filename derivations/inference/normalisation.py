@@ -10,7 +10,8 @@ from derivations.algebra.written import plain
 from derivations.errors import InputError, OutOfReachError
 from derivations.families.family import Distribution
 from derivations.families.model import Mixture, Model
-from derivations.inference.integrals import integrate, over
+from derivations.families.supports import over
+from derivations.inference.integrals import integrate
 from derivations.inference.numerics.calculator import Calculator
 from derivations.notation import text
 from derivations.proof.claim import Claim, Sign

@@ -7,8 +7,8 @@ from derivations.algebra.scope import REAL, Domain
 from derivations.algebra.written import Factors, Terms, plain
 from derivations.families.family import Distribution
 from derivations.families.model import Mixture, Model
+from derivations.families.supports import listed_values
 from derivations.inference.board import Board, words
-from derivations.inference.integrals import listed_values
 from derivations.inference.naming import Naming, event
 from derivations.notation import text
 from derivations.proof.derivation import Phrase

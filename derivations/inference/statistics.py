@@ -12,9 +12,9 @@ from derivations.algebra.scope import COUNT, Domain, Scope
 from derivations.algebra.sums import tidy_sums, with_named_sums
 from derivations.algebra.symbols import name_of, vector
 from derivations.families.model import Model
+from derivations.families.supports import listed_values
 from derivations.inference.board import Board, words
 from derivations.inference.desk import Desk
-from derivations.inference.integrals import listed_values
 from derivations.inference.kernel import Kernel
 from derivations.inference.support import moving_ends
 from derivations.proof.claim import Sign

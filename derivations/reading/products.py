@@ -201,6 +201,8 @@ def _operated(operator: Tree, rest: Items, context: Context) -> tuple[Expr, Item
             break
     if (shorter := _shorter_reach(operator, rest[:end])) and context.prefers(Rival.NARROW_OPERATOR, operator.span):
         end = shorter
+    elif (dot := _closing_dot(operator, rest[:end])) and context.prefers(Rival.PRODUCT_TO_DOT, operator.span):
+        end = dot
     body = run_of(rest[:end])
     if isinstance(operator, Stacked):
         return operators.derivative(operator, body, context), rest[end:]
@@ -215,9 +217,20 @@ def _shorter_reach(operator: Tree, body: Items) -> int | None:
         return ends[0] if ends else None
     if not operators.is_product(operator):
         return None
+    end = _indexed_reach(operator, body)
+    return end if 0 < end < len(body) else None
+
+
+def _closing_dot(operator: Tree, body: Items) -> int | None:
+    if isinstance(operator, Stacked) or not operators.is_product(operator):
+        return None
+    return next((i for i in range(_indexed_reach(operator, body) + 1, len(body)) if is_mark(body[i], "·")), None)
+
+
+def _indexed_reach(operator: Tree, body: Items) -> int:
+    """How many items there are up to the last that has the operator's index."""
     indices = operators.written_indices(operator)
-    end = max((i + 1 for i, item in enumerate(body) if operators.mentions([item], indices)), default=len(body))
-    return end if end < len(body) else None
+    return max((i + 1 for i, item in enumerate(body) if operators.mentions([item], indices)), default=0)
 
 
 def _applied(function: Tree, rest: Items, context: Context) -> tuple[Expr, Items]:

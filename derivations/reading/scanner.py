@@ -60,8 +60,8 @@ def _with_outcomes(tokens: list[Token]) -> list[Token]:
     for i in range(2, len(tokens) - 1):
         if (
             tokens[i].sign in _OUTCOMES
-            and tokens[i - 1].sign in ("(", "|", "∩")
-            and tokens[i + 1].sign in (")", "|", "∩")
+            and tokens[i - 1].sign in ("(", "|", "∣", "∩")
+            and tokens[i + 1].sign in (")", "|", "∣", "∩")
         ):
             tokens[i] = replace(tokens[i], kind=Kind.WORD, text=_OUTCOMES[tokens[i].sign])
     return tokens

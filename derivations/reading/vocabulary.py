@@ -16,6 +16,7 @@ class Rival(StrEnum):
 
     WIDE_SUM = "a sum takes in the following terms that mention its index"
     NARROW_OPERATOR = "a product or a derivative stops at the first factor that can end it"
+    PRODUCT_TO_DOT = "a product stops at the multiplication sign after its last indexed factor"
     NARROW_FUNCTION = "a function without brackets takes only its first factor"
     FUNCTION_OF_QUOTIENT = "a function without brackets takes in a following division"
     POWER_OF_FUNCTION = "a power after a function's brackets applies on the other side of the function"

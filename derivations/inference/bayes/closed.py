@@ -14,11 +14,12 @@ from derivations.algebra.scope import Domain
 from derivations.algebra.sums import with_named_sums
 from derivations.algebra.written import Factors, Over, plain
 from derivations.families.family import Distribution
+from derivations.families.supports import over
 from derivations.inference.bayes.posterior import Average, Posterior
 from derivations.inference.bayes.update import Update
 from derivations.inference.board import Board, words
 from derivations.inference.desk import Desk
-from derivations.inference.integrals import expectation, integrate, moment_by_generating_function, over
+from derivations.inference.integrals import expectation, integrate, moment_by_generating_function
 from derivations.inference.kernel import Kernel
 from derivations.inference.recognition import recognise
 from derivations.proof.claim import Sign

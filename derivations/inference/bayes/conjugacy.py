@@ -11,12 +11,12 @@ from derivations.algebra.sums import tidy_sums, with_named_sums
 from derivations.algebra.symbols import owner
 from derivations.algebra.written import Factors, Over, plain
 from derivations.families.model import Mixture
+from derivations.families.supports import over
 from derivations.inference.bayes.closed import ClosedPosterior, Stage, show_marginal
 from derivations.inference.bayes.parameters import joint_summary, summary
 from derivations.inference.bayes.update import Update, update
 from derivations.inference.board import Board, words
 from derivations.inference.desk import Desk
-from derivations.inference.integrals import over
 from derivations.inference.likelihood import Likelihood
 from derivations.inference.naming import wholes
 from derivations.inference.statement import described

@@ -7,11 +7,11 @@ from derivations.algebra.symbols import Name, name_of
 from derivations.algebra.written import Numeral, plain
 from derivations.errors import OutOfReachError
 from derivations.families.continuous import BETA
+from derivations.families.supports import over
 from derivations.inference.bayes.closed import ClosedPosterior
 from derivations.inference.bayes.posterior import Posterior
 from derivations.inference.board import Board, words
 from derivations.inference.desk import Desk
-from derivations.inference.integrals import over
 from derivations.inference.numerics.calculator import Calculator, MissingValueError
 from derivations.inference.numerics.digits import rounded
 from derivations.inference.solution import Quantity, Result

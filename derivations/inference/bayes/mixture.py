@@ -10,12 +10,13 @@ from derivations.algebra.nodes import Term
 from derivations.algebra.scope import Scope
 from derivations.algebra.written import Factors, Over, Terms
 from derivations.families.model import Mixture
+from derivations.families.supports import over
 from derivations.inference.bayes.parameters import summary
 from derivations.inference.bayes.posterior import Average, Posterior
 from derivations.inference.bayes.update import Update, update
 from derivations.inference.board import Board, words
 from derivations.inference.desk import Desk
-from derivations.inference.integrals import expectation, over
+from derivations.inference.integrals import expectation
 from derivations.inference.likelihood import Likelihood
 
 

@@ -12,13 +12,13 @@ from derivations.algebra.written import Factors, Over, Terms, plain
 from derivations.errors import OutOfReachError
 from derivations.families.family import Distribution
 from derivations.families.model import Mixture
+from derivations.families.supports import over
 from derivations.inference.bayes.closed import ClosedPosterior
 from derivations.inference.bayes.conjugacy import derive_stages
 from derivations.inference.bayes.posterior import Average, Posterior
 from derivations.inference.bayes.update import Update, joint_kernel, update
 from derivations.inference.board import Board
 from derivations.inference.desk import Desk
-from derivations.inference.integrals import over
 from derivations.inference.kernel import Kernel
 from derivations.inference.likelihood import Likelihood
 from derivations.inference.statement import described

@@ -2,6 +2,7 @@
 
 from derivations.families.family import Distribution
 from derivations.families.model import Mixture
+from derivations.families.supports import listed_values
 from derivations.inference.bayes.conjugacy import closed_updates, derive_closed
 from derivations.inference.bayes.finite import derive_finite
 from derivations.inference.bayes.mixture import component_updates, derive_mixture
@@ -9,7 +10,6 @@ from derivations.inference.bayes.numerical import derive_numerical
 from derivations.inference.bayes.posterior import Posterior
 from derivations.inference.board import Board
 from derivations.inference.desk import Desk
-from derivations.inference.integrals import listed_values
 from derivations.inference.likelihood import Likelihood
 from derivations.inference.statement import described
 

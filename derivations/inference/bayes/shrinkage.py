@@ -10,12 +10,13 @@ from derivations.algebra.powers import in_factors
 from derivations.algebra.signs import sign_of
 from derivations.algebra.sums import with_named_sums
 from derivations.algebra.written import Factors, Minus, Terms
+from derivations.families.supports import over
 from derivations.inference.bayes.closed import ClosedPosterior
 from derivations.inference.bayes.posterior import Average
 from derivations.inference.board import Board, NotApplicableError
 from derivations.inference.desk import Desk
 from derivations.inference.estimation.maximum import Maximum
-from derivations.inference.integrals import expectation, over
+from derivations.inference.integrals import expectation
 from derivations.proof.claim import Sign
 
 

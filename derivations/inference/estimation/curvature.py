@@ -20,10 +20,11 @@ from derivations.algebra.written import Factors, Minus, Over, Power, Terms, plai
 from derivations.errors import OutOfReachError
 from derivations.families.discrete import CATEGORICAL
 from derivations.families.family import Categories, Distribution
+from derivations.families.supports import listed_values, over
 from derivations.inference.board import Board, UnverifiedStepError, words
 from derivations.inference.desk import Desk
 from derivations.inference.estimation.maximum import Maximum
-from derivations.inference.integrals import expectation, listed_values, over
+from derivations.inference.integrals import expectation
 from derivations.inference.likelihood import Likelihood
 from derivations.inference.solution import Quantity, Result
 from derivations.proof.claim import Sign

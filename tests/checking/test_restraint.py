@@ -1,0 +1,121 @@
+"""What must raise no alarm, and what must not be called verified."""
+
+import pytest
+
+INNOCENT = {
+    "a condition": r":u + 2v = 7",
+    "a system of equations": r"""
+        :\sum_{i=1}^n (y_i - a - b t_i) = 0
+        :\sum_{i=1}^n t_i (y_i - a - b t_i) = 0""",
+    "a name given in words": r"""
+        Write $h$ for the number of heads.
+        :L = \prod_{i=1}^n q^{z_i} = q^h""",
+    "numbers given in words": r":L = q^h (1-q)^t = q^7 (1-q)^3",
+    "a new exercise": r"""
+        ## Exercise 1
+        :g(u) = u^2
+        ## Exercise 2
+        :g(u) = u^3""",
+    "two models": r"""
+        :A(m_1) = n \log 2
+        :A(m_0) = n \log 3
+        :d = A(m_1) - A(m_0) = n \log \frac23""",
+    "a complement": r"Take $P(B \mid A) = 0.9$ and $P(B \mid A^c) = 0.2$.",
+    "a scale for a rate": r"""
+        :X \sim \mathrm{Gamma}(a, b)
+        :E[X] = a b""",
+    "a logarithm to base 2": r":H = \frac12 \log 4 = 1",
+    "a product that ends at a dot": r":Q = \prod_{i=1}^n t_i e^{-r} \cdot r^a = r^a e^{-nr} \prod_{i=1}^n t_i",
+    "rounding on the way": r":w = 1.96 \times 0.96 = 1.89",
+    "an equation in a probability": r"""
+        :P(X < c) = P(X > c)
+        :P(X < c) = 1 - P(X < c)""",
+    "a special case": r"""
+        :f(x) = a x^{a-1}
+        If $a = 1$, then
+        :f(x) = 1
+        In general,
+        :f'(x) = a (a-1) x^{a-2}""",
+    "a vector with a labelled entry": r"""
+        Let $f(x) = x_m x$.
+        :\sum_{i=1}^n f(x_i) = x_m \sum_{i=1}^n x_i""",
+}
+UNEARNED = {
+    "the derivative of an undefined name": r":\frac{\partial L}{\partial u} = 0",
+    "a sum of variances without independence": r":V = \mathrm{Var}(X + Y) = \mathrm{Var}(X) + \mathrm{Var}(Y)",
+    "a row below an identity": r"""
+        :b = a + 1
+        :b = 1 + a
+        :w(a) = 3 b""",
+    "a size taken for a constant": r"""
+        :q = \frac{m}{N}
+        :q = \frac{m}{K}""",
+    "a convention that the page has settled": r"""
+        :X \sim \mathrm{Exp}(r)
+        :E[X] = \frac1r
+        :\mathrm{Var}(X) = r^2""",
+    "a late assumption": r"""
+        Now $Q = (m + u)^2 = u^2 + 2m$.
+
+        From here on, set $m = 0$.
+        :R = Q + 1 = u^2 + 2""",
+    "matrices": r":M = \mathbf{A} \mathbf{B} = \mathbf{B} \mathbf{A}",
+    "a likelihood taken for a probability": r":Q = L(u \mid v) L(v) = L(v \mid u) L(u)",
+}
+
+
+@pytest.mark.parametrize("kind", INNOCENT)
+def test_no_false_alarm(checked, kind):
+    page = checked(INNOCENT[kind])
+    assert not page.wrong
+    assert not any("refused" in step.judgement.message for step in page.steps)
+
+
+@pytest.mark.parametrize("kind", UNEARNED)
+def test_no_unearned_verdict(checked, kind):
+    assert not checked(UNEARNED[kind]).last.judgement.verified
+
+
+def test_a_second_reading_is_named(checked):
+    assert "log has base 2" in checked(INNOCENT["a logarithm to base 2"]).last.judgement.message
+
+
+def test_the_sum_rule_needs_no_definitions(checked):
+    assert checked(r":p(y) = \int p(y \mid u) p(u) \, du").last.judgement.verified
+
+
+def test_a_slip_that_is_carried_through_gets_one_alarm(checked):
+    page = checked(r":Q = (u + 2)^2 - 4 = u^2 + 2u = u (u + 2)")
+    assert page.wrong == [page.steps[1]]
+    assert page.last.judgement.verified
+
+
+def test_a_slip_that_the_next_row_undoes_gets_one_alarm(checked):
+    page = checked(r":Q = (u + 2)^2 = u^2 + 2u + 4 = 4 + 4u + u^2")
+    assert page.wrong == [page.steps[1]]
+    assert not page.last.judgement.verified
+
+
+def test_an_unreadable_side_stops_nothing_else(checked):
+    page = checked(r":Q = \wat{u} = u + u = 3u")
+    assert page.wrong == [page.last]
+    assert "could not be read" in page.steps[1].judgement.message
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        (r":Q = \sum_{j=1}^m w_j^2 = w_j \sum_{j=1}^m w_j", "j is used outside its sum"),
+        (r":Q = (u + 1)^2 = u^2 + 2u + z", "z appears from nowhere"),
+        (r":Q = u + = u + 1", "the row ends in '+', so something is missing"),
+        (r":\begin{aligned} a &= u + v \\ a &= u + w \end{aligned}", "a is defined twice, in different ways"),
+        (r":Q = \int_{-\infty}^\infty t^{a-1} e^{-t} dt", "the integral takes in negative t, where it is not real"),
+        (
+            r":Q = \sum_{x=0}^1 g(x) \log h(x) = g(0) \log(1 + h(0)) + g(0) \log(1 + h(0))",
+            "the sum is written out with the same term twice",
+        ),
+        (":g(u) = u + 1\n:g(u) = u - 1", "line 3 conflicts with this formula, so one of them has a slip"),
+    ],
+)
+def test_warnings(checked, text, warning):
+    assert warning in checked(text).warnings
