@@ -13,13 +13,16 @@ from derivations.inference.syllabus import TOPICS, work_out
 from derivations.proof.derivation import Derivation
 from derivations.reading.files import read_text
 from derivations.teaching.blocks import Question, Request, Summary, located, read_block
+from derivations.teaching.classifying import classifier_blocks
 from derivations.teaching.pages import derivation_blocks, legend, table_block
 from derivations.teaching.summary import summary_table
 from render.document import Block, Document, Heading, Listing, walk
 from render.prose import read_prose
 
 # Blocks that stand alone, by the key that marks them. Each is built from itself, its chapter and the heading level.
-_SUBJECTS: dict[str, Callable[[Listing, Path, int], Sequence[Block]]] = {}
+_SUBJECTS: dict[str, Callable[[Listing, Path, int], Sequence[Block]]] = {
+    "classifier": classifier_blocks,
+}
 
 
 def build_chapter(path: Path) -> Document:

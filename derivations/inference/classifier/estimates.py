@@ -1,0 +1,51 @@
+"""The estimates of the dice and the coin, put to the test of the classifier's own likelihood."""
+
+from sympy import Eq, Function, S, Sum, expand_log, log
+
+from derivations.algebra.binding import peel, substitute
+from derivations.algebra.derivative import derivative
+from derivations.algebra.nodes import Partial
+from derivations.algebra.written import Terms
+from derivations.inference.board import Board
+from derivations.inference.classifier.borrowed import coin, dice
+from derivations.inference.classifier.likelihood import in_counts
+from derivations.inference.classifier.symbols import (
+    CLASSES,
+    FEATURES,
+    UNKNOWNS,
+    N,
+    class_count,
+    feature_count,
+    likelihood,
+    pi,
+    pi_hat,
+    theta,
+    theta_hat,
+    with_counts,
+)
+from derivations.proof.claim import Sign
+
+
+def maximum_likelihood(board: Board) -> None:
+    board.scope = with_counts(least=1).defining({likelihood: in_counts()})
+    estimates = {pi_hat: dice().mle, theta_hat: coin().mle}
+    board.say("plug_in.borrow")
+    board.define(pi_hat, dice().mle, "plug_in.from_dice")
+    board.define(theta_hat, coin().mle, "plug_in.from_coin")
+
+    ell = Function("ell")(*UNKNOWNS)
+    of_face, of_coin = (expand_log(log(part), force=True) for part in (peel(dice().likelihood)[0], coin().likelihood))
+    board.say("plug_in.confirm", interior=(feature_count > 0) & (feature_count < class_count))
+    board.define(ell, log(likelihood), "plug_in.log_likelihood")
+    board.equals(Terms(Sum(of_face, CLASSES), Sum(of_coin, FEATURES, CLASSES)), "plug_in.logarithm")
+    by_pi, by_theta = derivative(of_face, pi), derivative(of_coin, theta)
+    board.claim(Partial(ell, pi), Sign.EQUAL, by_pi, "plug_in.one_term")
+    board.claim(Partial(ell, theta), Sign.EQUAL, by_theta, "plug_in.one_term")
+
+    board.say("plug_in.conditions", theta=theta, pi=pi)
+    board.claim(substitute(by_theta, {theta: theta_hat}), Sign.EQUAL, S.Zero, "plug_in.flat")
+    board.claim(substitute(by_pi, {pi: pi_hat}), Sign.EQUAL, N, "plug_in.multiplier")
+    board.claim(Sum(pi_hat, CLASSES), Sign.EQUAL, S.One, "plug_in.constraint")
+    board.say("plug_in.concave")
+    board.result(estimates)
+    board.say("plug_in.ends", never=Eq(feature_count, 0), always=Eq(feature_count, class_count), hat=theta_hat)

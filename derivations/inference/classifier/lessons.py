@@ -1,0 +1,73 @@
+"""The classifier's topics in teaching order."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+
+from derivations.algebra.scope import Scope
+from derivations.inference.board import Board, words
+from derivations.inference.classifier import example, symbols
+from derivations.inference.classifier.estimates import maximum_likelihood
+from derivations.inference.classifier.likelihood import derive_likelihood, factorise, state_model
+from derivations.inference.classifier.logarithms import log_sum_exp
+from derivations.inference.classifier.prediction import derive_posterior, derive_predictive
+from derivations.inference.classifier.rule import bayes_rule
+from derivations.inference.classifier.worksheet import Priors, Worksheet
+from derivations.inference.solution import Quantity, Result, Solution
+from derivations.proof.derivation import Derivation
+from derivations.reading.table import Examples
+
+_GENERAL = {
+    "rule": bayes_rule,
+    "model": state_model,
+    "likelihood": derive_likelihood,
+    "factorisation": factorise,
+    "mle": maximum_likelihood,
+    "posterior": derive_posterior,
+    "predictive": derive_predictive,
+    "log_sum_exp": log_sum_exp,
+}
+_WORKED = {
+    "counts": example.counts,
+    "plug_in": example.plug_in,
+    "smoothed": example.smoothed,
+    "underflow": example.underflow,
+}
+GENERAL_TOPICS, WORKED_TOPICS = tuple(_GENERAL), tuple(_WORKED)
+
+
+def classify(table: Examples, priors: Priors | None = None, case: Sequence[bool] | None = None) -> Solution:
+    """The worked example of a table. The default priors add one to every count.
+
+    A result has an entry for each class, or a row of these for each feature, in the table's order.
+    """
+    sheet = Worksheet(table, priors or Priors(), case)
+    topics = [topic for topic in _WORKED if case is not None or topic != "underflow"]
+    derivations = tuple(_derived(topic, _WORKED[topic], sheet) for topic in topics)
+    return Solution(_results(sheet), derivations)
+
+
+@cache
+def general(topic: str) -> Derivation:
+    """A derivation for any numbers of classes, features and examples."""
+    return _derived(topic, _GENERAL[topic])
+
+
+def _derived(topic: str, method: Callable[..., None], *inputs: Worksheet) -> Derivation:
+    board = Board(Scope(), symbols.UNKNOWNS)
+    method(board, *inputs)
+    return Derivation(topic, words(f"classifier.{topic}"), tuple(board.parts))
+
+
+def _results(sheet: Worksheet) -> Mapping[str, Result]:
+    found = sheet.quantities
+    results: dict[str, Result] = {
+        "classes": list(sheet.table.classes),
+        "features": list(sheet.table.features),
+        "counts": {"N": found[symbols.class_count], "M": found[symbols.feature_count]},
+        "mle": {"pi": found[symbols.pi_hat], "theta": found[symbols.theta_hat]},
+        "posterior_mean": {"pi": found[symbols.pi_bar], "theta": found[symbols.theta_bar]},
+    }
+    if sheet.case is not None:
+        results["plug_in"] = found.get(example.plug_in_chance, Quantity(note=words("classified.undefined")))
+        results["predictive"] = found[example.smoothed_chance]
+    return results
