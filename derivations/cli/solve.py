@@ -27,13 +27,14 @@ def _settings(_context: click.Context, _option: click.Parameter, pairs: tuple[st
 )
 @click.option("--at", metavar="X", help="The next observation, for the predictive.")
 @click.option("--show", metavar="TOPICS", help="Only these topics, as mle,posterior.")
+@click.option("--plot", metavar="FILE", help="Draw the prior, likelihood and posterior in a .png, .svg or .pdf file.")
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["text", "md", "tex", "json"], case_sensitive=False),
+    type=click.Choice(["text", "md", "tex", "html", "pdf", "json"], case_sensitive=False),
     default="text",
     show_default=True,
-    help="How to print the answer.",
+    help="How to print the answer. Send a PDF to a file, with > FILE.",
 )
 def solve(
     model: str,
@@ -42,6 +43,7 @@ def solve(
     values: dict[str, str],
     at: str | None,
     show: str | None,
+    plot: str | None,
     form: str,
 ) -> None:
     """Derive every result for one model, given as text or a file.
@@ -50,6 +52,6 @@ def solve(
     derive solve "theta ~ Beta(a, b); x ~ Bernoulli(theta)" \\
         --data 1,0,1 --set a=2 --set b=2
     """
-    solved = derivations.solve(model, data=data, counts=counts, set=values, at=at, show=show)
+    solved = derivations.solve(model, data=data, counts=counts, set=values, at=at, show=show, plot=plot)
     width = min(max(shutil.get_terminal_size().columns, 60), 100)
     click.echo(solved.text(width) if form == "text" else getattr(solved, form)(), nl=False)

@@ -1,7 +1,7 @@
 """The topics of a solution in teaching order, what each builds on, and when it applies."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
@@ -21,6 +21,7 @@ from derivations.inference.bayes.shrinkage import shrinkage
 from derivations.inference.bayes.succession import succession
 from derivations.inference.board import Board, NotApplicableError, UnverifiedStepError, words
 from derivations.inference.counts import probability_of_counts
+from derivations.inference.densities import Densities
 from derivations.inference.desk import Desk
 from derivations.inference.estimation.information import fisher_information
 from derivations.inference.estimation.mle import maximum_likelihood
@@ -104,6 +105,14 @@ def work_out(problem: Problem, topics: Sequence[str] | None = None, strict: bool
     return Solution(course.desk.results, tuple(derivations))
 
 
+def derive_densities(problem: Problem) -> Densities:
+    """The likelihood and any posterior, derived and judged in general, to be evaluated for the problem's numbers."""
+    course = _Course(replace(problem, values={}), strict=True)
+    likelihood, scope = course.outcome("likelihood")
+    posterior, scope = course.outcome("posterior") if problem.model.priors else (None, scope)
+    return Densities(problem, likelihood, posterior, scope)
+
+
 class _Course:
     """Derives each topic once, after those that it needs."""
 
@@ -134,6 +143,13 @@ class _Course:
                 raise
             return self._give_up(name, OutOfReachError(f"floating-point arithmetic failed ({error})"))
         return True
+
+    def outcome(self, name: str) -> tuple[Any, Scope]:
+        """What a topic that applies has found, and the scope in which that holds."""
+        self.teach(name)
+        if name in self._obstacles:
+            raise self._obstacles[name]
+        return self._outcomes[name]
 
     def _derive(self, name: str, topic: _Topic) -> None:
         for need in topic.needs:

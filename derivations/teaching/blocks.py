@@ -11,10 +11,11 @@ from derivations.errors import InputError, OutOfReachError
 from derivations.reading.files import read_text
 from derivations.reading.spelling import nearest
 from derivations.teaching.arguments import names_in
+from derivations.teaching.figures.plots import PLOTS
 from derivations.teaching.summary import COLUMNS
 from render.document import Listing
 
-_KEYS = ("model", "data", "counts", "set", "at", "show", "titles", "summary")
+_KEYS = ("model", "data", "counts", "set", "at", "show", "plot", "titles", "summary")
 _SWITCH = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
 _ENTRY = re.compile(r"(\w+)\s*[:：](.*)")
 _FILE_NAME = re.compile(r"[^\n~;#]+\.[A-Za-z]{2,5}")
@@ -34,12 +35,17 @@ class Question:
 
 @dataclass(frozen=True)
 class Request:
-    """What one block asks for. Without topics, it asks for all."""
+    """What one block asks for. With neither topics nor plots, it asks for all topics."""
 
     question: Question
     topics: tuple[str, ...]
+    plots: tuple[str, ...]
     has_titles: bool
     line: int
+
+    @property
+    def has_derivations(self) -> bool:
+        return bool(self.topics or not self.plots)
 
 
 @dataclass(frozen=True)
@@ -78,6 +84,7 @@ def read_block(
     else:
         question = replace(before, data=None, counts=None) if keys & {"data", "counts"} else before
     topics: tuple[str, ...] = ()
+    plots: tuple[str, ...] = ()
     has_titles = True
     for key, value, line in entries:
         with located(chapter, line):
@@ -85,6 +92,8 @@ def read_block(
                 raise InputError(f"'{key}' has no value")
             if key == "show":
                 topics = tuple(one_of(known_topics, topic, "topic") for topic in names_in(value))
+            elif key == "plot":
+                plots = tuple(one_of(PLOTS, plot, "plot") for plot in names_in(value))
             elif key == "titles":
                 has_titles = _SWITCH[one_of(tuple(_SWITCH), value.lower(), "value")]
             elif key == "set":
@@ -92,7 +101,9 @@ def read_block(
                 question = replace(question, values=tuple((dict(question.values) | values).items()))
             else:
                 question = replace(question, **{key: text_or_file_in(value, chapter.parent)})  # type: ignore[arg-type]
-    return Request(question, topics, has_titles, block.line)
+    if "narrowing" in plots and question.counts:
+        raise InputError(f"{chapter}, line {block.line}: 'narrowing' needs 'data', since counts have no order")
+    return Request(question, topics, plots, has_titles, block.line)
 
 
 def entries_of(block: Listing, chapter: Path, keys: tuple[str, ...]) -> list[tuple[str, str, int]]:

@@ -7,13 +7,15 @@ from pathlib import Path
 
 from derivations.errors import InputError
 from derivations.families.model import Model
-from derivations.inference.problem import pose
+from derivations.inference.problem import Problem, pose
 from derivations.inference.solution import Solution
 from derivations.inference.syllabus import TOPICS, work_out
 from derivations.proof.derivation import Derivation
 from derivations.reading.files import read_text
 from derivations.teaching.blocks import Question, Request, Summary, located, read_block
 from derivations.teaching.classifying import classifier_blocks
+from derivations.teaching.concepts.block import concept_blocks
+from derivations.teaching.figures.plots import plot
 from derivations.teaching.pages import derivation_blocks, legend, table_block
 from derivations.teaching.summary import summary_table
 from render.document import Block, Document, Heading, Listing, walk
@@ -22,6 +24,7 @@ from render.prose import read_prose
 # Blocks that stand alone, by the key that marks them. Each is built from itself, its chapter and the heading level.
 _SUBJECTS: dict[str, Callable[[Listing, Path, int], Sequence[Block]]] = {
     "classifier": classifier_blocks,
+    "concept": concept_blocks,
 }
 
 
@@ -29,13 +32,13 @@ def build_chapter(path: Path) -> Document:
     prose = read_prose(read_text(path))
     requests = _requests(prose, path)
 
-    questions = [request for request in requests.values() if isinstance(request, Request)]
+    questions = [request for request in requests.values() if isinstance(request, Request) and request.has_derivations]
     columns = {column for request in requests.values() if isinstance(request, Summary) for column in request.columns}
 
     @cache
     def derive(question: Question) -> tuple[Model, Solution]:
         """Works a question out once, for all the blocks that share it."""
-        problem = pose(question.model, question.data, question.counts, dict(question.values), question.at)
+        problem = _posed(question)
         asked = [request.topics for request in questions if request.question == question]
         wanted = {topic for some in asked for topic in some}
         wanted |= {column for column in columns if problem.model.priors or column == "mle"}
@@ -53,10 +56,12 @@ def build_chapter(path: Path) -> Document:
         if isinstance(request, Summary):
             document.append(table_block(summary_table(map(derived, questions), request.columns)))
         elif request:
-            _, solution = derived(request)
             with located(path, request.line):
-                for derivation in _shown(request, solution.derivations):
-                    document += derivation_blocks(derivation, min(level + 1, 6) if request.has_titles else None)
+                if request.has_derivations:
+                    _, solution = derive(request.question)
+                    for derivation in _shown(request, solution.derivations):
+                        document += derivation_blocks(derivation, min(level + 1, 6) if request.has_titles else None)
+                document += [plot(kind, _posed(request.question), kind) for kind in request.plots]
         elif isinstance(block, Listing) and (subject := _subject_of(block)):
             document += _SUBJECTS[subject](block, path, min(level + 1, 6))
         else:
@@ -66,6 +71,10 @@ def build_chapter(path: Path) -> Document:
             legend_place = len(document)
     # The legend follows the first marks that the reader meets.
     return [*document[:legend_place], *legend(document), *document[legend_place:]]
+
+
+def _posed(question: Question) -> Problem:
+    return pose(question.model, question.data, question.counts, dict(question.values), question.at)
 
 
 def _requests(prose: Sequence[Block], path: Path) -> dict[int, Request | Summary]:

@@ -39,6 +39,10 @@ class NumericalPosterior(Posterior):
     mass: Expr
     inner: ClosedPosterior | None
 
+    @property
+    def normalised(self) -> Expr:
+        return Factors(Over(1, self.mass), self.kernel.expr)
+
     def average(self, board: Board, name: Term, function: Expr, bounds: Sequence[Basic] = ()) -> Average:
         conditions: tuple[Basic, ...] = ()
         if self.inner:
@@ -62,7 +66,7 @@ class NumericalPosterior(Posterior):
         return formula
 
     def marginal(self, board: Board, unknown: Expr) -> Expr | None:
-        return Factors(Over(1, self.mass), self.kernel.expr) if self.variables == (unknown,) else None
+        return self.normalised if self.variables == (unknown,) else None
 
 
 def derive_numerical(board: Board, desk: Desk, likelihood: Likelihood) -> NumericalPosterior:

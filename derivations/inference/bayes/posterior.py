@@ -32,6 +32,11 @@ class Posterior:
     likelihood: Likelihood
     density: Expr
 
+    @property
+    def normalised(self) -> Expr:
+        """The density of a lone unknown, with its constant."""
+        return self.density
+
     def average(self, board: Board, name: Term, function: Expr, bounds: Sequence[Basic] = ()) -> Average:
         """Derives ``name``, the posterior mean of a function of the unknowns that is zero outside the bounds."""
         raise NotImplementedError

@@ -1,0 +1,104 @@
+"""The figures that a model can be asked for, each with its caption."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from sympy import Indexed
+
+from derivations import notation
+from derivations.algebra.symbols import name_of, owner
+from derivations.errors import InputError
+from derivations.inference.board import words
+from derivations.inference.densities import Densities
+from derivations.inference.numerics.calculator import MissingValueError
+from derivations.inference.problem import Problem
+from derivations.inference.syllabus import derive_densities
+from derivations.phrases import wording
+from derivations.teaching.figures.canvas import PALETTE, Pen, figure
+from derivations.teaching.figures.scalar import Series, chart
+from derivations.teaching.figures.triangle import draw_panels, panel
+from derivations.teaching.filling import fill
+from render.document import Figure, Text
+
+PLOTS = ("prior", "likelihood", "posterior", "narrowing")
+# The posterior on its way, in lighter tints of its own colour.
+_EARLIER = (Pen("#56B4E9", ":", "...."), Pen("#2B93CE", "-.", "xxxx"))
+
+
+def fullest_plot(problem: Problem) -> str:
+    """The plot that shows all there is."""
+    return "likelihood" if not problem.model.priors else "posterior" if problem.has_data else "prior"
+
+
+def plot(kind: str, problem: Problem, name: str) -> Figure:
+    """One of the ``PLOTS``. Its numbers are worked out now, so that whatever stands in its way is reported now."""
+    _require_drawable(kind, problem)
+    densities = derive_densities(problem)
+    try:
+        series = _series(kind, densities)
+        return (_on_a_line if len(densities.entries) == 1 else _on_the_triangle)(kind, densities, series, name)
+    except MissingValueError as missing:
+        raise InputError(f"a plot needs a number for {name_of(missing.variable)}; set one") from missing
+
+
+def _require_drawable(kind: str, problem: Problem) -> None:
+    model = problem.model
+    if len(model.unknowns) != 1:
+        names = ", ".join(map(name_of, model.unknowns)) or "none"
+        raise InputError(f"a plot needs a model with one unknown, and this one has {names}")
+    if kind != "likelihood" and not model.priors:
+        raise InputError(f"the plot '{kind}' needs a prior")
+    if kind != "prior" and not problem.has_data:
+        raise InputError(f"a plot of the {kind} needs data")
+    if isinstance(unknown := model.unknowns[0], Indexed):
+        size = model.categories.size if model.categories and model.categories.index in unknown.indices else model.size
+        if size == model.size or problem.values.get(size, size) != 3:
+            raise InputError(f"{name_of(unknown)} is a vector, which can be plotted only if it has three categories")
+        if kind == "narrowing":
+            raise InputError(f"the plot 'narrowing' needs an unknown that is one number, unlike {name_of(unknown)}")
+
+
+def _series(kind: str, densities: Densities) -> list[Series]:
+    if kind == "likelihood":
+        return [Series(wording("figure.likelihood"), PALETTE["likelihood"], densities.likelihood(), True)]
+    prior = Series(wording("figure.prior"), PALETTE["prior"], densities.prior())
+    if kind == "prior":
+        return [prior]
+    if kind == "posterior":
+        likelihood = Series(wording("figure.scaled_likelihood"), PALETTE["likelihood"], densities.likelihood(), True)
+        return [prior, likelihood, Series(wording("figure.posterior"), PALETTE["posterior"], densities.posterior())]
+    sizes = _stages(densities.size)
+    pens = (*_EARLIER, PALETTE["posterior"])[-len(sizes) :]
+    labels = (f"{notation.text(densities.model.size)} = {size:,}" for size in sizes)
+    return [prior, *map(Series, labels, pens, map(densities.posterior, sizes))]
+
+
+def _stages(size: int) -> list[int]:
+    """Up to three sizes in equal ratios. Four times the data halve the width, and a greater step is hard to see."""
+    ratio = min(size ** (1 / 3), 4)
+    return sorted({round(size / ratio**power) for power in range(3)})
+
+
+def _on_a_line(kind: str, densities: Densities, series: Sequence[Series], name: str) -> Figure:
+    found = chart(densities, series)
+    remarks = {
+        "area" if found.ticks is None else "total": kind == "posterior",
+        "wide_prior": len(series) > 1 and found.first_share < 0.5,
+        "pole": found.has_pole,
+    }
+    caption = _caption(densities, kind, *(key for key, applies in remarks.items() if applies))
+    return figure(name, caption, found.draw, height=2.8)
+
+
+def _on_the_triangle(kind: str, densities: Densities, series: Sequence[Series], name: str) -> Figure:
+    panels = [panel(one) for one in series if kind == "likelihood" or not one.is_likelihood]
+    corners = [wording("figure.corner").format(theta=notation.text(entry)) for entry in densities.entries]
+    remarks = ["ring"] if any(one.is_narrow for one in panels) else []
+    caption = _caption(densities, f"triangle_{kind}", "triangle", *remarks)
+    return figure(name, caption, partial(draw_panels, panels, corners), height=3.2)
+
+
+def _caption(densities: Densities, *sentences: str) -> Text:
+    data = words("figure.one_datum" if densities.size == 1 else "figure.data", size=f"{densities.size:,}")
+    phrases = (words(f"caption.{key}", theta=owner(densities.unknown), data=data) for key in sentences)
+    return tuple(piece for phrase in phrases for piece in (" ", *fill(phrase)))[1:]
