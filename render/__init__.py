@@ -1,1 +1,1 @@
-"""Documents of prose, steps and tables, written as terminal text, Markdown or LaTeX."""
+"""Documents of prose, steps and tables, written as terminal text, Markdown, LaTeX, HTML or PDF."""

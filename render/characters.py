@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from render.languages import FONTS
+
 _SPECIALS = {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "`": r"\textasciigrave{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "\u00a0": "~",
@@ -36,12 +38,6 @@ _ACCENTS = {"\u0302": r"\hat", "\u0303": r"\tilde", "\u0304": r"\bar", "\u0305":
 _ACCENTED = rf"[A-Za-z{''.join(_GREEK)}][{''.join(_ACCENTS)}]"
 _SET_BY_PDFLATEX = re.compile(r"[\x00-\x7f]|(?![ĦħĸĿŀŉŦŧſ])[\xa0-\u017f]|[ȘșȚț–—‘’‚“”„†‡…‰‹›€™]")
 
-# For each script, fonts that Linux, macOS and Windows commonly have. The first script that a text uses decides.
-_FONTS = {
-    "Hangul": ("Noto Serif CJK KR", "Noto Sans CJK KR", "NanumMyeongjo", "UnBatang", "AppleMyungjo", "Malgun Gothic"),
-    "Hiragana": ("Noto Serif CJK JP", "Noto Sans CJK JP", "IPAexMincho", "Hiragino Mincho ProN", "Yu Gothic"),
-    "Cjk": ("Noto Serif CJK SC", "Noto Sans CJK SC", "WenQuanYi Zen Hei", "Songti SC", "SimSun"),
-}
 _SAME_FONTS = {"Katakana": "Hiragana", "Ideographic": "Cjk", "Fullwidth": "Cjk"}
 _GENERAL_FONTS = ("Noto Serif", "DejaVu Serif", "Times New Roman")
 _OWN_FONTS = (
@@ -60,9 +56,14 @@ def escape(text: str, is_greek: bool = False) -> str:
             return rf"\ensuremath{{{_as_math(character)}}}"
         return _SPECIALS.get(character, character)
 
-    text = re.sub(r'(?<![^\s(\[])"(?=[^\s.,;:)])', "“", unicodedata.normalize("NFC", text)).replace('"', "”")
+    text = curled(text)
     text = re.sub(r"([-,'])(?=\1)", r"\1{}", re.sub(rf"{_ACCENTED}|.", escaped, text))  # no ligature for --
     return _RIGHT_TO_LEFT.sub(r"\\beginR{}\g<0>\\endR{}", text)
+
+
+def curled(text: str) -> str:
+    """The text with a printer's double quotes, and with its accents composed."""
+    return re.sub(r'(?<![^\s(\[])"(?=[^\s.,;:)])', "“", unicodedata.normalize("NFC", text)).replace('"', "”")
 
 
 def escape_code(code: str) -> str:
@@ -101,9 +102,8 @@ def scripts_of(characters: Iterable[str]) -> set[str]:
 
 def fonts_for(scripts: set[str]) -> tuple[str, ...]:
     """Fonts to try, the best first. Each also has Latin letters."""
-    for script, fonts in _FONTS.items():
-        if script in scripts:
-            return fonts
+    if "Cjk" in scripts:  # punctuation alone, which tells no language
+        return FONTS["zh-CN"]
     return ("FreeSerif", "Arial Unicode MS", "DejaVu Sans") if scripts.intersection(_OWN_FONTS) else _GENERAL_FONTS
 
 

@@ -1,7 +1,13 @@
 """What a document is made of. Every word on a page comes from here; the formats add only layout."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
+from typing import Any
+
+_INNER_ENVIRONMENTS = {
+    "align": "aligned", "flalign": "aligned", "eqnarray": "aligned", "alignat": "alignedat",
+    "gather": "gathered", "multline": "gathered",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -66,6 +72,13 @@ class Equation:
 
     latex: str
     environment: str = ""
+    number: str = ""
+
+    @property
+    def whole(self) -> str:
+        """The display as one formula, which can stand within other maths."""
+        inner = _INNER_ENVIRONMENTS.get(self.environment.rstrip("*"))
+        return f"\\begin{{{inner}}}\n{self.latex}\n\\end{{{inner}}}" if inner else self.latex
 
 
 @dataclass(frozen=True)
@@ -129,6 +142,7 @@ class Steps:
 
     rows: tuple[Row, ...]
     is_result: bool = False
+    number: str = ""
 
 
 @dataclass(frozen=True)
@@ -142,7 +156,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class PageBreak:
-    """What follows starts a new sheet, and numbers its equations afresh."""
+    """What follows starts a new sheet, and numbers its pages and equations afresh."""
 
 
 @dataclass(frozen=True)
@@ -170,6 +184,20 @@ def walk(node: object) -> Iterator[object]:
     elif is_dataclass(node):
         for field in fields(node):
             yield from walk(getattr(node, field.name))
+
+
+def rewritten(document: Document, change: Callable[[object], object]) -> Document:
+    """The document with each node changed, from the inside out. None drops a node. Steps are not entered."""
+
+    def visit(node: Any) -> Any:
+        if isinstance(node, tuple | list):
+            return tuple(changed for child in node if (changed := visit(child)) is not None)
+        if not isinstance(node, Inline | Block) or isinstance(node, str):
+            return node
+        parts = () if isinstance(node, Steps) else fields(node)
+        return change(replace(node, **{field.name: visit(getattr(node, field.name)) for field in parts}))
+
+    return list(visit(document))
 
 
 def plain_text(text: Text) -> str:

@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from render.characters import beyond_pdflatex, escape, escape_code, escape_math, fonts_for, scripts_of
 from render.document import Document, Equation, Link, Paragraph, Steps, walk
 from render.figures import figure_path
+from render.languages import FONTS, Languages
 from render.layout import panels, stacks
 from render.measure import Page, cut
 from render.templating import Writer
@@ -27,15 +29,19 @@ class Fonts:
 def fonts_needed(document: Document) -> Fonts | None:
     """None if pdfLaTeX can set the document."""
     characters = beyond_pdflatex(" ".join(node for node in walk(document) if isinstance(node, str)))
-    return Fonts(characters, fonts_for(scripts_of(characters))) if characters else None
+    if not characters:
+        return None
+    return Fonts(characters, FONTS.get(Languages(document).main) or fonts_for(scripts_of(characters)))
 
 
-def to_latex(document: Document) -> str:
+def to_latex(document: Document, templates: Path | None = None) -> str:
     fonts = fonts_needed(document)
     scripts = scripts_of(fonts.characters if fonts else ())
     helpers = {
         "fonts": fonts,
         "scripts": scripts,
+        "languages": Languages(document),
+        "language_fonts": FONTS,
         "has_links": any(isinstance(node, Link) for node in walk(document)),
         "code": escape_code,
         "math": escape_math,
@@ -48,7 +54,7 @@ def to_latex(document: Document) -> str:
         "panels": lambda table: panels(table, _TEXT),
         "runs_on": _runs_on,
     }
-    return Writer("latex.jinja", partial(escape, is_greek="Greek" in scripts), helpers).page(document)
+    return Writer("latex.jinja", partial(escape, is_greek="Greek" in scripts), helpers, templates).page(document)
 
 
 def _runs_on(before: object, after: object) -> bool:

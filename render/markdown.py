@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
+from pathlib import Path
 
 from render.document import Block, Document, Equation, Math, Text, plain_text, walk
 from render.figures import data_url, figure_path
@@ -20,13 +22,9 @@ _OUTSIDE_TEXT = {
     "\\": r"\backslash ", "{": r"\lbrace ", "}": r"\rbrace ", "~": r"\sim ", "^": r"\wedge ",
     "%": r"\%", "&": r"\&", "#": r"\#", "_": r"\_", "$": r"\$", "<": " < ",
 }  # fmt: skip
-_INNER_ENVIRONMENTS = {
-    "align": "aligned", "flalign": "aligned", "eqnarray": "aligned", "alignat": "alignedat",
-    "gather": "gathered", "multline": "gathered",
-}  # fmt: skip
 
 
-def to_markdown(document: Document, embeds_figures: bool = False) -> str:
+def to_markdown(document: Document, embeds_figures: bool = False, templates: Path | None = None) -> str:
     helpers = {
         "source": data_url if embeds_figures else figure_path,
         "plain_text": plain_text,
@@ -41,7 +39,7 @@ def to_markdown(document: Document, embeds_figures: bool = False) -> str:
         "before_display": _before_display,
         "as_paragraph": lambda text: _BLOCK_OPENER.sub(r"\1\\", text),
     }
-    return Writer("markdown.jinja", _escape, helpers).page(document)
+    return Writer("markdown.jinja", _escape, helpers, templates).page(document)
 
 
 def _escape(text: str) -> str:
@@ -110,8 +108,7 @@ def _display(equation: Equation) -> str:
     body = re.sub(r"(?<!\\)%.*|\\label\{[^{}]*\}|\\no(?:number|tag)\b", "", equation.latex)
     rows = re.sub(r"(\\\\(?:\[[^\]]*\])?) *", "\\1\n", _portable(body)).strip()
     rows = re.sub(r"^(?=[-+*>#=])", "{} ", rows, flags=re.MULTILINE)
-    inner = _INNER_ENVIRONMENTS.get(equation.environment.rstrip("*"))
-    return f"\\begin{{{inner}}}\n{rows}\n\\end{{{inner}}}" if inner else rows
+    return replace(equation, latex=rows).whole
 
 
 def _fence(code: str, least: int) -> str:

@@ -1,17 +1,19 @@
-"""LaTeX to MathML, which browsers set with no script, and the font that they need for it."""
+"""LaTeX to MathML, which browsers set with no script."""
 
 import re
-from base64 import b64encode
-from functools import cache
+import unicodedata
+from contextlib import suppress
+from functools import lru_cache
 from html import unescape
-from importlib.metadata import distribution
-from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
-FONT_FAMILY = "'STIX Two Math', 'Latin Modern Math', 'Cambria Math', math"
+from render.errors import RenderError
+from render.webfont import FONT_FAMILY, font_face
+
+__all__ = ["FONT_FAMILY", "exact_mathml", "font_face", "mathml"]
 
 # No others are kept, because \href and \style would let a formula put links and CSS on the page.
 _ATTRIBUTES = re.compile(
@@ -23,32 +25,79 @@ _BARE_FUNCTION = re.compile(r"\\(?:text[a-z]*|mathrm|operatorname)\{[^{}]*\}|\\[
 _UPRIGHT_WORD = re.compile(r"\\mathrm\{([A-Za-z]{2,})\}")
 _BRACKETS = set("()[]{}|‖⟨⟩/")
 _FUNCTION = re.compile(r"[A-Za-z]{2,}")
+_ENVIRONMENT = re.compile(r"\\(begin|end)\{([^{}]*)\}(?:(?<=alignedat\})\{\d+\})?")
+_STAND_INS = {"aligned": "split", "alignedat": "split", "gathered": "matrix", "dcases": "cases"}
+_KNOWN_ENVIRONMENT = re.compile(r"split|cases|array|(?:small|[pbBvV])?matrix\*?")
+_WORDS = re.compile(r"\\text\{([^{}]*\$[^{}]*)\}")
+_ACCENTS = {"^": "ˆ", "~": "˜", "¯": "¯"}
+_ARITY = {"mfrac": 2, "msub": 2, "msup": 2, "msubsup": 3, "mover": 2, "munder": 2, "munderover": 3, "mroot": 2}
 
 
 def mathml(latex: str, is_display: bool = False) -> Markup:
     """One line of maths that the page places, safe to put in it. What cannot be converted is shown as its source."""
     try:
-        root = convert_to_element(_prepared(latex), display="block" if is_display else "inline")
-        _tidy(root)
-        root.attrib = {"displaystyle": str(is_display).lower()}
-        return Markup(tostring(root, encoding="unicode"))
-    except Exception:  # the converter's errors share no base class
+        return _markup(_converted(latex, is_display))
+    except RenderError:
         return Markup("<code>{}</code>").format(latex)
 
 
-@cache
-def font_face() -> Markup:
-    """CSS that carries the maths font within it, about 2 MB. Without one, Greek letters may be empty boxes."""
-    # The package is only located: importing it would load its fonts and more.
-    font = Path(str(distribution("ziamath").locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf"))).read_bytes()
-    source = f"url(data:font/ttf;base64,{b64encode(font).decode()})"
-    return Markup(f"@font-face {{ font-family: 'STIX Two Math'; src: {source}; }}")
+@lru_cache(maxsize=4096)
+def exact_mathml(latex: str, is_display: bool = False) -> Markup:
+    """As ``mathml``, but a formula is refused if any of it would be lost or shown as source."""
+    root = _converted(latex, is_display)
+    if fault := _fault(latex, root):
+        raise RenderError.for_formula(latex, fault)
+    return _markup(root)
+
+
+def _markup(root: Element) -> Markup:
+    return Markup(tostring(root, encoding="unicode"))
+
+
+def _converted(latex: str, is_display: bool) -> Element:
+    try:
+        root = convert_to_element(_prepared(latex), display="block" if is_display else "inline")
+    except Exception as error:  # the converter's errors share no base class
+        raise RenderError.for_formula(latex, "it is incomplete") from error
+    _tidy(root)
+    root.attrib = {"displaystyle": str(is_display).lower()}
+    return root
+
+
+def _fault(latex: str, root: Element) -> str | None:
+    """What the converter passed over in silence."""
+    unescaped = re.sub(r"\\.", "", latex)
+    if unescaped.count("{") != unescaped.count("}"):
+        return "its braces do not pair up"
+    for _, name in _ENVIRONMENT.findall(latex):
+        if not _KNOWN_ENVIRONMENT.fullmatch(_STAND_INS.get(name, name)):
+            return f"the environment {name} is not known"
+    for element in root.iter():
+        if command := re.search(r"\\[A-Za-z]+", element.text or ""):
+            return f"{command[0]} is not known"
+        if len(element) != _ARITY.get(element.tag, len(element)):
+            return "an argument is missing"
+    return None
 
 
 def _prepared(latex: str) -> str:
+    latex = _ENVIRONMENT.sub(lambda match: rf"\{match[1]}{{{_STAND_INS.get(match[2], match[2])}}}", latex)
+    latex = re.sub(r"\\\\\*?\[[^\]]*\]", r"\\\\", latex)
+    latex = _WORDS.sub(lambda words: re.sub(r"(?<!\\)\$(.*?)(?<!\\)\$", r"} \1 \\text{", words[0]), latex)
     latex = _UPRIGHT_WORD.sub(r"\\operatorname{\1}", _UNSEEN.sub("", latex))
     latex = _BARE_FUNCTION.sub(lambda match: rf"\{match[1]} " if match[1] else match[0], latex)
-    return re.sub(r"\\bm\b", r"\\boldsymbol", latex)
+    latex = re.sub(r"\\arg\s*\\(max|min)(?![A-Za-z])", r"\\arg\1", latex)
+    return re.sub(r"\\bm\b", r"\\boldsymbol", re.sub(r"\\math(?:bbm|ds)\b", r"\\mathbb", latex))
+
+
+def _styled(character: str, variant: str) -> str:
+    """Browsers ignore most of ``mathvariant``, and want the character that Unicode has for the style."""
+    name = re.sub(r"^(?:LATIN|GREEK) (?:(\w+) LETTER )?", r"\1 ", unicodedata.name(character, "")).strip()
+    style = variant.upper().replace("BOLD-", "BOLD ")
+    for candidate in (f"MATHEMATICAL {style} {name}", f"{style} {name}", f"MATHEMATICAL {style.split()[0]} {name}"):
+        with suppress(KeyError):
+            return unicodedata.lookup(candidate)
+    return character
 
 
 def _tidy(root: Element) -> None:
@@ -56,6 +105,14 @@ def _tidy(root: Element) -> None:
         element.attrib = {name: value for name, value in element.attrib.items() if _ATTRIBUTES.fullmatch(name)}
         # The converter writes character references as text, and leaves the author's own text unescaped.
         element.text = element.text and unescape(element.text)
+        if element.tag == "mtext":
+            element.text = element.text and re.sub(r"\\([%&_#${}])", r"\1", element.text)
+        elif element.text and (variant := element.get("mathvariant", "normal")) != "normal":
+            element.text = "".join(_styled(character, variant) for character in element.text)
+            element.set("mathvariant", "normal")
+        if element.tag == "mover" and len(element) == 2 and (accent := _ACCENTS.get(unescape(element[1].text or ""))):
+            element.set("accent", "true")
+            element[1].text, element[1].attrib = accent, {"stretchy": "false"}
         if element.tag == "mo" and element.text in _BRACKETS and "minsize" not in element.attrib:
             element.attrib.setdefault("stretchy", "true" if "fence" in element.attrib else "false")
         if element.tag == "mi" and len(element.text or "") == 1 and "Α" <= (element.text or "") <= "Ω":

@@ -1,19 +1,25 @@
 """Runs a format's template, which has a macro for each kind of node, named after its class."""
 
+import traceback
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
+from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from jinja2.environment import TemplateModule
+from jinja2 import ChoiceLoader, FileSystemLoader, PackageLoader, StrictUndefined, TemplateNotFound
+from jinja2.runtime import Macro
+from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from render.document import Block, Document, Text
+from render.errors import RenderError
+
+_BUILT_IN = PackageLoader("render")
 
 
 @cache
-def _environment() -> Environment:
+def _environment(folder: Path | None) -> ImmutableSandboxedEnvironment:
     # Jinja's usual braces would collide with LaTeX's.
-    return Environment(
-        loader=PackageLoader("render"),
+    return ImmutableSandboxedEnvironment(
+        loader=ChoiceLoader([FileSystemLoader(folder, encoding="utf-8-sig"), _BUILT_IN]) if folder else _BUILT_IN,
         block_start_string="<%",
         block_end_string="%>",
         variable_start_string="<<",
@@ -26,16 +32,26 @@ def _environment() -> Environment:
     )
 
 
+def require_templates(folder: Path) -> None:
+    """Refuses a folder that would change nothing."""
+    names = _BUILT_IN.list_templates()
+    if not folder.is_dir():
+        raise RenderError(f"there is no folder of templates at {folder}")
+    if not any((folder / name).is_file() for name in names):
+        raise RenderError(f"{folder} holds none of the templates: {', '.join(names)}")
+
+
 class Writer:
-    """Writes nodes through one template. Text reaches it only as values, so it is never read as template code."""
+    """Writes nodes through one template. Text reaches it only as values, so it is never read as template code.
 
-    def __init__(self, template: str, escape: Callable[[str], str], helpers: Mapping[str, object]) -> None:
+    A template of the same name in ``folder`` replaces the macros that it defines.
+    """
+
+    def __init__(
+        self, template: str, escape: Callable[[str], str], helpers: Mapping[str, object], folder: Path | None = None
+    ) -> None:
         self._template, self._escape, self._helpers = template, escape, helpers
-
-    @cached_property
-    def _macros(self) -> TemplateModule:
-        names = {**self._helpers, "escape": self._escape, "inline": self.inline, "blocks": self.blocks}
-        return _environment().get_template(self._template).make_module(names)
+        self._folder = folder.absolute() if folder else None
 
     def inline(self, text: Text) -> str:
         return "".join(self._escape(part) if isinstance(part, str) else self._node(part) for part in text)
@@ -44,7 +60,45 @@ class Writer:
         return "\n\n".join(self._node(block, *context).strip("\n") for block in blocks)
 
     def page(self, document: Document, *context: object) -> str:
-        return str(self._macros.page(document, *context)).strip("\n") + "\n"  # type: ignore[attr-defined]
+        try:
+            return str(self._macros["page"](document, *context)).strip("\n") + "\n"
+        except RenderError:
+            raise
+        except Exception as error:  # a user's template can raise anything
+            if not (place := self._place_of(error)):
+                raise
+            cause = f"there is no template {error.name}" if isinstance(error, TemplateNotFound) else error
+            raise RenderError(f"{place}: {str(cause).splitlines()[0]}") from error
+
+    @cached_property
+    def _macros(self) -> dict[str, Macro]:
+        environment = _environment(self._folder)
+        names = {**self._helpers, "escape": self._escape, "inline": self.inline, "blocks": self.blocks}
+        built_in = _BUILT_IN.load(environment, self._template) if self._is_overridden else None
+        macros = _macros_in(built_in.make_module(names)) if built_in else {}
+        own = _macros_in(environment.get_template(self._template).make_module({**names, **macros}))
+        if macros and not own.keys() & macros.keys():
+            raise RenderError(
+                f"{self._folder}/{self._template}, line 1: it defines none of the macros {', '.join(macros)}; "
+                "write one as <% macro page(document) %> … <% endmacro %>"
+            )
+        return macros | own
+
+    @property
+    def _is_overridden(self) -> bool:
+        return self._folder is not None and (self._folder / self._template).is_file()
 
     def _node(self, node: object, *context: object) -> str:
-        return str(getattr(self._macros, type(node).__name__)(node, *context))
+        return str(self._macros[type(node).__name__](node, *context))
+
+    def _place_of(self, error: Exception) -> str | None:
+        """Where in the user's templates the error arose. None if there are none to blame."""
+        if not self._folder:
+            return None
+        frames = [f for f in traceback.extract_tb(error.__traceback__) if self._folder in Path(f.filename).parents]
+        own = [f"{frame.filename}, line {frame.lineno}" for frame in frames if not frame.filename.endswith(".py")]
+        return own[-1] if own else f"the templates in {self._folder}"
+
+
+def _macros_in(module: object) -> dict[str, Macro]:
+    return {name: value for name, value in vars(module).items() if isinstance(value, Macro)}

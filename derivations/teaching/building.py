@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
@@ -10,15 +10,15 @@ from derivations.errors import InputError
 from derivations.phrases import wording
 from derivations.teaching.arguments import names_in
 from derivations.teaching.chapter import build_chapter
+from derivations.teaching.formats import require_formats, written
 from derivations.teaching.saving import require_free, save
-from render.document import Document, Heading, Items, Link, Paragraph, Text
+from render.document import Document, Heading, Items, Link, Paragraph, Text, rewritten
 from render.figures import figure_files, filed, numbered
-from render.latex import fonts_needed, to_latex
+from render.latex import fonts_needed
 from render.markdown import to_markdown
 
 COURSE = Path(__file__).parent / "course"
-_WRITERS = {"md": to_markdown, "tex": to_latex}
-_INDEX = "index.md"
+_INDEX = "index"
 
 File = str | os.PathLike[str]
 
@@ -32,25 +32,39 @@ class Notes:
     documents: tuple[Document, ...]
 
     def _repr_markdown_(self) -> str:
-        return to_markdown([*(Paragraph((n,)) for n in self.notices), *(b for page in self.documents for b in page)])
+        blocks = [*(Paragraph((notice,)) for notice in self.notices), *(b for page in self.documents for b in page)]
+        return to_markdown(blocks, embeds_figures=True)
 
     def __repr__(self) -> str:
         return "\n".join([*map(str, self.paths), *self.notices])
 
 
-def notes(files: File | Iterable[File] = (), output: File = "output", formats: str | Iterable[str] = "md,tex") -> Notes:
+def notes(
+    files: File | Iterable[File] = (),
+    output: File = "output",
+    formats: str | Iterable[str] = "md,tex",
+    templates: File | None = None,
+) -> Notes:
     """Builds the chapters, or else the built-in course and its index. Nothing is written unless all of them build."""
-    folder, suffixes = Path(output), _formats(formats)
+    folder, suffixes, own_templates = Path(output), names_in(formats), Path(templates) if templates else None
+    require_formats(suffixes, own_templates)
     own = [Path(files)] if isinstance(files, str | os.PathLike) else list(map(Path, files))
     chapters = _by_name(own or sorted(COURSE.glob("*.md")))
     require_free((folder / f"{name}.{suffix}" for name in chapters for suffix in suffixes), chapters.values())
 
     documents = filed({name: numbered(build_chapter(path), wording("page.figure")) for name, path in chapters.items()})
-    texts = {f"{name}.{suffix}": _WRITERS[suffix](page) for name, page in documents.items() for suffix in suffixes}
-    if not own and "md" in suffixes:
-        texts[_INDEX] = to_markdown(_index(documents))
-    figures = {name: image for page in documents.values() for name, image in figure_files(page).items()}
-    save(folder, {**texts, **figures})
+    pages = {(name, suffix): page for name, page in documents.items() for suffix in suffixes}
+    if not own:
+        pages |= {(_INDEX, suffix): _index(documents) for suffix in suffixes if suffix in ("md", "html")}
+    contents = {
+        f"{name}.{suffix}": written(
+            _linked(page, chapters, suffix), suffix, own_templates, str(chapters.get(name, name))
+        )
+        for (name, suffix), page in pages.items()
+    }
+    if "md" in suffixes or "tex" in suffixes:
+        contents |= {name: image for page in documents.values() for name, image in figure_files(page).items()}
+    save(folder, contents)
 
     notices = (
         f"Compile {folder / name}.tex with xelatex: pdflatex cannot set {' '.join(fonts.characters[:3])}. "
@@ -58,15 +72,18 @@ def notes(files: File | Iterable[File] = (), output: File = "output", formats: s
         for name, page in documents.items()
         if "tex" in suffixes and (fonts := fonts_needed(page))
     )
-    return Notes(tuple(folder / name for name in (*texts, *figures)), tuple(notices), tuple(documents.values()))
+    return Notes(tuple(folder / name for name in contents), tuple(notices), tuple(documents.values()))
 
 
-def _formats(formats: str | Iterable[str]) -> tuple[str, ...]:
-    names = names_in(formats)
-    for name in names or ("",):
-        if name not in _WRITERS:
-            raise InputError(f"unknown format '{name}'; choose from {', '.join(_WRITERS)}")
-    return names
+def _linked(document: Document, chapters: Iterable[str], suffix: str) -> Document:
+    """The document with its links to other chapters leading to their files of the same format."""
+    built = "pdf" if suffix == "tex" else suffix
+    targets = {quote(f"{name}.md"): quote(f"{name}.{built}") for name in chapters}
+
+    def relinked(node: object) -> object:
+        return replace(node, target=targets.get(node.target, node.target)) if isinstance(node, Link) else node
+
+    return rewritten(document, relinked)
 
 
 def _by_name(paths: Sequence[Path]) -> dict[str, Path]:

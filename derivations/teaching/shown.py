@@ -1,8 +1,10 @@
 """An answer that can be shown in every format."""
 
 from abc import ABC, abstractmethod
+from typing import cast
 
 from derivations.phrases import wording
+from derivations.teaching.formats import written
 from render.document import Document, Figure
 from render.figures import numbered
 from render.latex import to_latex
@@ -24,6 +26,12 @@ class Shown(ABC):
 
     def tex(self) -> str:
         return to_latex(self._without_figures())
+
+    def html(self) -> str:
+        return cast("str", written(self._with_figures(), "html"))
+
+    def pdf(self) -> bytes:
+        return cast("bytes", written(self._with_figures(), "pdf"))
 
     def _with_figures(self) -> Document:
         return numbered(self.blocks(), wording("page.figure"))

@@ -1,0 +1,76 @@
+"""The formats that a document can be saved in."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from derivations.errors import InputError
+from derivations.phrases import wording
+from derivations.reading.pages.definitions import DEFINERS
+from derivations.reading.pages.macros import expanded
+from derivations.reading.pages.traced import Sources, Traced
+from render.document import Document, Equation, Math, rewritten
+from render.errors import RenderError
+from render.html import to_html
+from render.latex import to_latex
+from render.markdown import to_markdown
+from render.pdf import require_pdf_extra, to_pdf
+from render.templating import require_templates
+
+_WRITERS: dict[str, Callable[[Document, Path | None], str | bytes]] = {
+    "md": lambda document, templates: to_markdown(document, templates=templates),
+    "tex": to_latex,
+    "html": lambda document, templates: to_html(_without_macros(document), wording("page.contents"), templates),
+    "pdf": lambda document, templates: to_pdf(_without_macros(document), wording("page.contents"), templates),
+}
+_END_OF_DEFINITIONS = "\n\ufdd0"
+
+
+def require_formats(suffixes: tuple[str, ...], templates: Path | None = None) -> None:
+    """Refuses, before any work is done, what could not be written after it."""
+    for suffix in suffixes or ("",):
+        if suffix not in _WRITERS:
+            raise InputError(f"unknown format '{suffix}'; choose from {', '.join(_WRITERS)}")
+    with _reported():
+        if "pdf" in suffixes:
+            require_pdf_extra()
+        if templates:
+            require_templates(templates)
+
+
+def written(document: Document, suffix: str, templates: Path | None = None, name: str = "") -> str | bytes:
+    """The content of the document's file. A message about it opens with its name."""
+    with _reported(f"{name} as {suffix}: " if name else ""):
+        return _WRITERS[suffix](document, templates)
+
+
+@contextmanager
+def _reported(place: str = "") -> Iterator[None]:
+    try:
+        yield
+    except RenderError as error:
+        raise InputError(f"{place}{error}") from error
+
+
+def _without_macros(document: Document) -> Document:
+    """The author's macros expanded, since HTML and PDF take their formulas one at a time."""
+    definitions: list[str] = []
+
+    def expand(node: object) -> object:
+        if not isinstance(node, Math | Equation):
+            return node
+        defines = any(command in DEFINERS for command in re.findall(r"\\[A-Za-z]+", node.latex))
+        if not (defines or definitions):
+            return node
+        sources = Sources()
+        latex = expanded(Traced.at(0, "\n".join(definitions) + _END_OF_DEFINITIONS + node.latex), sources).text
+        if sources.problems:
+            raise RenderError.for_formula(node.latex, sources.problems[0][1])
+        if defines:
+            definitions.append(node.latex)
+        latex = latex.partition(_END_OF_DEFINITIONS)[2].strip()
+        return replace(node, latex=latex) if latex else None
+
+    return rewritten(document, expand)

@@ -1,0 +1,103 @@
+"""Does for HTML and PDF what TeX does for itself: numbers equations, resolves references and lists the contents."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import count
+from urllib.parse import urlsplit
+
+from render.document import (
+    Document,
+    Equation,
+    Heading,
+    Inline,
+    Link,
+    Math,
+    PageBreak,
+    Paragraph,
+    Steps,
+    Text,
+    rewritten,
+)
+from render.errors import RenderError
+
+_TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}")
+_LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
+_REFERENCE = re.compile(r"\\(eq)?ref\s*\{([^{}]*)\}")
+_UNNUMBERED = re.compile(r"\\no(?:number|tag)\b")
+_COMMENT = re.compile(r"(\\.)|%.*")
+_WIDE = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+_LEAST_ENTRIES, _MOST_ENTRIES = 4, 24
+
+
+def settled(document: Document) -> Document:
+    """The document with numbered results and displays, and with formulas that each stand alone."""
+    numbers, labels = count(1), dict[str, str]()
+
+    def numbered(node: object) -> object:
+        nonlocal numbers
+        match node:
+            case PageBreak():
+                numbers = count(1)
+            case Steps(is_result=True):
+                return replace(node, number=str(next(numbers)))
+            case Equation():
+                latex = _COMMENT.sub(lambda found: found[1] or "", node.latex)
+                is_unnumbered = len(_UNNUMBERED.findall(latex)) > latex.count("\\\\")
+                number = ", ".join(_TAG.findall(latex)) or ("" if is_unnumbered else str(next(numbers)))
+                labels.update(dict.fromkeys(_LABEL.findall(latex), number))
+                bare = replace(node, latex=_UNNUMBERED.sub("", _TAG.sub("", _LABEL.sub("", latex))))
+                return Equation(bare.whole, number=number)
+        return node
+
+    def referred(reference: re.Match[str]) -> str:
+        if reference[2] not in labels:
+            raise RenderError.for_formula(reference[0], "no equation has this label")
+        return rf"\text{{({labels[reference[2]]})}}" if reference[1] else rf"\text{{{labels[reference[2]]}}}"
+
+    def resolved(node: object) -> object:
+        match node:
+            case Equation() | Math():
+                return replace(node, latex=_REFERENCE.sub(referred, re.sub(r"(?<!\\)%", r"\\%", node.latex)))
+            case Paragraph():
+                return Paragraph(tuple(_joined(node.text)))
+        return node
+
+    return rewritten(rewritten(document, numbered), resolved)
+
+
+def _joined(text: Text) -> Iterator[Inline]:
+    """Chinese and Japanese have no spaces, so the end of a source line is not one."""
+    for before, part, after in zip(("", *text), text, (*text[1:], ""), strict=False):
+        is_between_words = part == "\n" and isinstance(before, str) and isinstance(after, str)
+        if not (is_between_words and _WIDE.match(str(before)[-1:]) and _WIDE.match(str(after))):
+            yield part
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A document's title, what follows it, and the headings worth listing: none if it is short or many sheets."""
+
+    title: Heading | None
+    body: Document
+    entries: tuple[Heading, ...]
+
+
+def outline(document: Document) -> Outline:
+    title = next((block for block in document[:1] if isinstance(block, Heading) and block.level == 1), None)
+    body = document[bool(title) :]
+    headings = [block for block in body if isinstance(block, Heading)]
+    top = min((heading.level for heading in headings), default=0)
+    entries = [heading for heading in headings if heading.level <= top + 1]
+    if len(entries) > _MOST_ENTRIES:
+        entries = [heading for heading in entries if heading.level == top]
+    is_listed = len(entries) >= _LEAST_ENTRIES and PageBreak() not in body
+    return Outline(title, body, tuple(entries) if is_listed else ())
+
+
+def is_followable(link: Link) -> bool:
+    """Whether a link only leads to a page or an address, and runs nothing."""
+    try:
+        return bool(link.target) and urlsplit(link.target.strip()).scheme in ("", "http", "https", "mailto")
+    except ValueError:
+        return False
