@@ -8,13 +8,15 @@ from derivations.errors import InputError, OutOfReachError
 if TYPE_CHECKING:
     from derivations.reports.report import check
     from derivations.teaching.building import notes
+    from derivations.teaching.concepts.playing import concept
     from derivations.teaching.solving import solve
 
-__all__ = ["InputError", "OutOfReachError", "check", "notes", "solve"]
+__all__ = ["InputError", "OutOfReachError", "check", "concept", "notes", "solve"]
 
 # Loaded on first use, because SymPy is slow to import and `derive --help` does not need it.
 _HOMES = {
     "check": "derivations.reports.report",
+    "concept": "derivations.teaching.concepts.playing",
     "notes": "derivations.teaching.building",
     "solve": "derivations.teaching.solving",
 }

@@ -6,6 +6,7 @@ import sys
 import click
 
 from derivations.cli.check import check
+from derivations.cli.concept import concept
 from derivations.cli.notes import notes
 from derivations.cli.solve import solve
 from derivations.errors import InputError, OutOfReachError
@@ -27,7 +28,9 @@ class _Commands(click.Group):
             raise _Refusal(error.format_message()) from error
 
 
-@click.group(cls=_Commands, commands=[check, notes, solve], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands, commands=[check, concept, notes, solve], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="derive", prog_name="derive")
 def derive() -> None:
     """Step-by-step statistical derivations, with every step checked."""

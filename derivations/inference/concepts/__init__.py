@@ -1,0 +1,1 @@
+"""Concept learning: which set of numbers were these examples drawn from?"""

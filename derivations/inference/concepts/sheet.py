@@ -1,0 +1,88 @@
+"""A board for one game's numbers. The judge works each of them out again from the priors and the sizes."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from sympy import Expr, Integer, Rational, S
+
+from derivations.algebra.scope import Scope
+from derivations.algebra.written import Factors, Numeral, Over, Power, Terms
+from derivations.inference.board import Board, Reason, words
+from derivations.inference.concepts.belief import Belief, kinds_of
+from derivations.inference.concepts.space import Hypothesis
+from derivations.inference.concepts.symbols import EVIDENCE, h, likelihood, posterior, prior
+from derivations.inference.numerics.digits import is_readable, rounded
+from derivations.inference.worked import write_number
+from derivations.proof.claim import Claim, Sign
+from derivations.proof.derivation import Filling, Part, Step
+
+_LONGEST_CELL = 13  # characters
+_MOST_NAMED = 5
+_MOST_RUNS = 10
+
+
+class Sheet(Board):
+    def __init__(self, belief: Belief, parts: list[Part] | None = None) -> None:
+        super().__init__(Scope(), (), parts)
+        self.belief = belief
+        self.remember({EVIDENCE: self.mass(belief.consistent)})
+
+    def label(self, hypothesis: Hypothesis) -> Expr:
+        """h_1 for the most probable hypothesis, and so on. Formulas may then speak of its prior and posterior."""
+        name = h[self.belief.consistent.index(hypothesis) + 1]
+        self.remember(
+            {
+                prior(name): Rational(hypothesis.prior),
+                likelihood(name): self.chance(hypothesis.size),
+                posterior(name): Over(Factors(likelihood(name), prior(name)), EVIDENCE),
+            }
+        )
+        return name
+
+    def chance(self, size: int) -> Expr:
+        """(1/6)^4"""
+        return self.power(Over(1, Numeral(str(size))))
+
+    def power(self, base: Expr) -> Expr:
+        return Power(base, count) if (count := len(self.belief.data)) > 1 else base
+
+    def mass(self, hypotheses: Iterable[Hypothesis]) -> Expr:
+        """The sum of prior times likelihood over these hypotheses, with like terms taken together."""
+        kinds = kinds_of(hypotheses).items()
+        terms = [Factors(count * Rational(kind.prior), self.chance(kind.size)) for kind, count in kinds]
+        return Terms(*terms) if len(terms) > 1 else terms[0] if terms else S.Zero
+
+    def value(self, name: Expr, number: Expr, reason: Reason, through: Expr | None = None) -> None:
+        """name = through = the fraction ≈ the decimal, less what would be too long to read."""
+        self.start(name)
+        if through is not None:
+            self.equals(through, reason)
+        write_number(self, number, reason if through is None else "example.continued")
+
+    def cell(self, name: Expr, number: Expr, longest: int = _LONGEST_CELL) -> Step:
+        """The number for a table: a fraction of at most this length, or else a decimal."""
+        is_shown = isinstance(number, Integer) or is_readable(number, longest)
+        claim = Claim(name, Sign.EQUAL, number) if is_shown else Claim(name, Sign.ABOUT, rounded(number))
+        return self.judged(claim, "example.from_data")
+
+
+def are_short(*numbers: Expr) -> bool:
+    return all(is_readable(number, _LONGEST_CELL) for number in numbers)
+
+
+def named(hypotheses: Sequence[Hypothesis]) -> Filling:
+    """Their names in quotation marks, as many as a sentence can bear."""
+    shown = hypotheses if len(hypotheses) <= _MOST_NAMED else hypotheses[: _MOST_NAMED - 1]
+    names = tuple(words("concept.quoted", name=hypothesis.name) for hypothesis in shown)
+    rest = len(hypotheses) - len(shown)
+    return (*names, words("concept.others", count=str(rest))) if rest else names
+
+
+def runs(numbers: Iterable[int]) -> Filling:
+    """2, 4, 16–23. Of a long list, the first few and a count of the rest."""
+    ordered = sorted(numbers)
+    stretches = [[x for _, x in run] for _, run in groupby(enumerate(ordered), lambda pair: pair[1] - pair[0])]
+    shown = stretches if len(stretches) <= _MOST_RUNS else stretches[: _MOST_RUNS // 2]
+    listed = ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in shown)
+    rest = len(ordered) - sum(map(len, shown))
+    return (listed, words("concept.others", count=str(rest))) if rest else listed

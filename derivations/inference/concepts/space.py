@@ -1,0 +1,92 @@
+"""A hypothesis space: weighted rules, and perhaps every interval as well."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from sympy import Add, Expr, Rational, exp
+
+from derivations.errors import InputError
+from derivations.phrases import wording
+
+_DIGITS = 50  # of an interval's prior, which is irrational
+_MOST_WITH_INTERVALS = 200  # numbers; their intervals are 20,100
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A named set of numbers. Its weight counts only in proportion to those of the other rules."""
+
+    name: str
+    members: frozenset[int]
+    weight: Rational
+
+
+@dataclass(frozen=True, eq=False)
+class Hypothesis:
+    name: str
+    members: Collection[int]
+    prior: Expr
+    is_rule: bool
+
+    @property
+    def size(self) -> int:
+        return len(self.members)
+
+
+@dataclass(frozen=True)
+class Space:
+    """Concepts on 1..largest. The rules share ``rule_weight`` of the prior, and the intervals the rest.
+
+    An interval of s numbers gets a part in proportion to s exp(-s / interval_scale).
+    """
+
+    largest: int
+    rules: tuple[Rule, ...]
+    rule_weight: Rational
+    interval_scale: Rational
+
+    def __post_init__(self) -> None:
+        if not (self.rule_weight.is_Rational and 0 <= self.rule_weight <= 1):
+            raise InputError(f"the rule weight is a fraction or a decimal from 0 to 1, not {self.rule_weight}")
+        if self.has_intervals and self.largest > _MOST_WITH_INTERVALS:
+            raise InputError(f"with intervals, the largest number is at most {_MOST_WITH_INTERVALS}")
+
+    @property
+    def numbers(self) -> range:
+        return range(1, self.largest + 1)
+
+    @property
+    def has_rules(self) -> bool:
+        return bool(self.rule_weight > 0)
+
+    @property
+    def has_intervals(self) -> bool:
+        return bool(self.rule_weight < 1)
+
+    @cached_property
+    def total_weight(self) -> Rational:
+        return Add(*(rule.weight for rule in self.rules))
+
+    @cached_property
+    def total_interval_weight(self) -> Expr:
+        return Add(*((self.largest + 1 - size) * self._interval_weight(size) for size in self.numbers))
+
+    @cached_property
+    def hypotheses(self) -> tuple[Hypothesis, ...]:
+        """All that the prior allows."""
+        return (*(self._rules() if self.has_rules else ()), *(self._intervals() if self.has_intervals else ()))
+
+    def _rules(self) -> Iterator[Hypothesis]:
+        for rule in self.rules:
+            yield Hypothesis(rule.name, rule.members, self.rule_weight * rule.weight / self.total_weight, is_rule=True)
+
+    def _intervals(self) -> Iterator[Hypothesis]:
+        for size in self.numbers:
+            prior = (1 - self.rule_weight) * self._interval_weight(size) / self.total_interval_weight
+            for first in range(1, self.largest + 2 - size):
+                name = wording("concept_name.between").format(first=first, last=first + size - 1)
+                yield Hypothesis(name, range(first, first + size), prior, is_rule=False)
+
+    def _interval_weight(self, size: int) -> Expr:
+        return size * exp((-size / self.interval_scale).evalf(_DIGITS))

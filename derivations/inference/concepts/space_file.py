@@ -1,0 +1,166 @@
+"""Reads a hypothesis space from TOML. The built-in spaces are such files too."""
+
+import tomllib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from importlib.resources import files
+from math import isqrt
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+from sympy import Rational, S, integer_nthroot, isprime
+
+from derivations.errors import InputError
+from derivations.inference.concepts.space import Rule, Space
+from derivations.phrases import wording
+from derivations.reading.files import read_text
+from derivations.reading.numbers import read_number
+from derivations.reading.spelling import nearest
+
+BUILT_IN = ("small", "full")
+
+_KINDS: dict[str, Callable[[int], bool]] = {
+    "all": lambda x: True,
+    "even": lambda x: x % 2 == 0,
+    "odd": lambda x: x % 2 == 1,
+    "squares": lambda x: isqrt(x) ** 2 == x,
+    "cubes": lambda x: integer_nthroot(x, 3)[1],
+    "primes": isprime,
+}
+_MEMBER_KEYS = ("numbers", "between", "kind", "multiples_of", "powers_of", "ends_in")
+
+
+def _fraction(value: object) -> Rational:
+    number = read_number(str(value))
+    if not number.is_Rational:
+        raise ValueError(f"{value} is not a fraction or a decimal")
+    return number
+
+
+def _positive(value: object) -> Rational:
+    if (number := _fraction(value)) <= 0:
+        raise ValueError(f"{value} is not above 0")
+    return number
+
+
+_OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+_Positive = Annotated[Rational, BeforeValidator(_positive)]
+_Number = Annotated[int, Field(ge=1)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, arbitrary_types_allowed=True, str_strip_whitespace=True)
+
+
+class _Concept(_Table):
+    """One rule, or one for each entry of a list such as ``multiples_of = [3, 4]``."""
+
+    name: str = ""
+    weight: _Positive = S.One
+    numbers: Annotated[list[_Number], _OneOrMore] = []
+    between: Annotated[list[_Number], Field(min_length=2, max_length=2)] = []
+    kind: Annotated[list[Literal["all", "even", "odd", "squares", "cubes", "primes"]], _OneOrMore] = []
+    multiples_of: Annotated[list[_Number], _OneOrMore] = []
+    powers_of: Annotated[list[Annotated[int, Field(ge=2)]], _OneOrMore] = []
+    ends_in: Annotated[list[Annotated[int, Field(ge=0, le=9)]], _OneOrMore] = []
+    plus: Annotated[list[_Number], _OneOrMore] = []
+    without: Annotated[list[_Number], _OneOrMore, Field(alias="except")] = []
+
+    @model_validator(mode="after")
+    def _has_one_description(self) -> Self:
+        if sum(bool(getattr(self, key)) for key in _MEMBER_KEYS) != 1:
+            raise ValueError(f"give its members by exactly one of {', '.join(_MEMBER_KEYS)}")
+        if self.name and len(self.kind + self.multiples_of + self.powers_of + self.ends_in) > 1:
+            raise ValueError("a list makes one concept for each entry, and they cannot share a name")
+        return self
+
+    def rules(self, largest: int) -> Iterator[Rule]:
+        if beyond := [x for x in self.numbers + self.between + self.plus + self.without if x > largest]:
+            raise InputError(f"{beyond[0]} is outside 1..{largest}; set 'largest' at the top of the file")
+        for name, members in self._sets(range(1, largest + 1)):
+            if absent := set(self.without) - members:
+                raise InputError(f"'except' names {min(absent)}, which is not in '{name}'")
+            for key, changes in (("concept_name.plus", self.plus), ("concept_name.except", self.without)):
+                name = wording(key).format(name=name, numbers=_listed(changes)) if changes else name
+            if not (members := (members | set(self.plus)) - set(self.without)):
+                raise InputError(f"'{self.name or name}' has no member in 1..{largest}")
+            yield Rule(" ".join(self.name.split()) or name, frozenset(members), self.weight)
+
+    def _sets(self, numbers: range) -> Iterator[tuple[str, set[int]]]:
+        if self.numbers:
+            yield "{" + _listed(self.numbers) + "}", set(self.numbers)
+        if self.between:
+            first, last = self.between
+            yield wording("concept_name.from_to").format(first=first, last=last), set(range(first, last + 1))
+        for kind in self.kind:
+            yield wording(f"concept_name.{kind}"), set(filter(_KINDS[kind], numbers))
+        for n in self.multiples_of:
+            yield wording("concept_name.multiples").format(n=n), set(numbers[n - 1 :: n])
+        for n in self.powers_of:
+            powers = {n**exponent for exponent in range(1, len(numbers).bit_length())}
+            yield wording("concept_name.powers").format(n=n), powers.intersection(numbers)
+        for n in self.ends_in:
+            yield wording("concept_name.ends_in").format(n=n), {x for x in numbers if x % 10 == n}
+
+
+class _File(_Table):
+    version: Literal[1] = 1
+    largest: Annotated[int, Field(ge=1, le=1000)] = 100
+    rule_weight: Annotated[Rational, BeforeValidator(_fraction)] = S.One
+    interval_scale: _Positive = Rational(10)
+    concept: Annotated[list[_Concept], Field(min_length=1)]
+
+
+def read_space(source: str | Path, folder: Path = Path()) -> Space:
+    """A built-in space by its name, or else the space in a file, which is looked for in the folder."""
+    if source in BUILT_IN:
+        text = files(__package__).joinpath(f"{source}.toml").read_text(encoding="utf-8")
+    elif isinstance(source, str) and source.isalpha() and not (folder / source).exists():
+        raise InputError(f"unknown space '{source}'; choose {' or '.join(BUILT_IN)}, or give a TOML file")
+    else:
+        text = read_text(folder / source)
+    try:
+        return _space(_File.model_validate(tomllib.loads(text)))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{source}: this is not valid TOML: {error}") from None
+    except ValidationError as error:
+        # A misspelt key also makes the right one missing, and is the better thing to report.
+        first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        raise InputError(f"{source}: {_explained(first)}") from None
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+
+
+def _space(file: _File) -> Space:
+    rules: list[Rule] = []
+    for position, concept in enumerate(file.concept, 1):
+        try:
+            rules += concept.rules(file.largest)
+        except InputError as error:
+            raise InputError(f"concept {position}: {error}") from None
+    name, count = Counter(rule.name for rule in rules).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"{count} concepts are named '{name}'")
+    return Space(file.largest, tuple(rules), file.rule_weight, file.interval_scale)
+
+
+def _explained(fault: ErrorDetails) -> str:
+    path = fault["loc"]
+    place, keys = ([f"concept {int(path[1]) + 1}"], path[2:3]) if len(path) > 1 else ([], path)
+    if fault["type"] == "extra_forbidden":
+        known = [field.alias or name for name, field in (_Concept if place else _File).model_fields.items()]
+        near = nearest(str(keys[0]), known)
+        hint = f"did you mean '{near}'?" if near else f"choose from {', '.join(known)}"
+        if place and keys[0] in _File.model_fields:
+            hint = "it belongs above the first [[concept]]"
+        return ": ".join([*place, f"unknown key '{keys[0]}'; {hint}"])
+    if path == ("concept",):
+        return "a space needs at least one table headed [[concept]], in double brackets"
+    message = fault["msg"].removeprefix("Value error, ")
+    return ": ".join([*place, *map(str, keys), message[0].lower() + message[1:]])
+
+
+def _listed(numbers: list[int]) -> str:
+    return ", ".join(map(str, sorted(set(numbers))))

@@ -1,0 +1,1 @@
+"""The number game on the page: the ``concept`` function, its chapter block and its figures."""
