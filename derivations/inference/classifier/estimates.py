@@ -4,7 +4,7 @@ from sympy import Eq, Function, S, Sum, expand_log, log
 
 from derivations.algebra.binding import peel, substitute
 from derivations.algebra.derivative import derivative
-from derivations.algebra.nodes import Partial
+from derivations.algebra.nodes import At, Partial
 from derivations.algebra.written import Terms
 from derivations.inference.board import Board
 from derivations.inference.classifier.borrowed import coin, dice
@@ -28,10 +28,9 @@ from derivations.proof.claim import Sign
 
 def maximum_likelihood(board: Board) -> None:
     board.scope = with_counts(least=1).defining({likelihood: in_counts()})
-    estimates = {pi_hat: dice().mle, theta_hat: coin().mle}
     board.say("plug_in.borrow")
-    board.define(pi_hat, dice().mle, "plug_in.from_dice")
-    board.define(theta_hat, coin().mle, "plug_in.from_coin")
+    board.define(pi_hat, dice().mle, "naive.as_dice")
+    board.define(theta_hat, coin().mle, "naive.as_coin")
 
     ell = Function("ell")(*UNKNOWNS)
     of_face, of_coin = (expand_log(log(part), force=True) for part in (peel(dice().likelihood)[0], coin().likelihood))
@@ -43,9 +42,14 @@ def maximum_likelihood(board: Board) -> None:
     board.claim(Partial(ell, theta), Sign.EQUAL, by_theta, "plug_in.one_term")
 
     board.say("plug_in.conditions", theta=theta, pi=pi)
-    board.claim(substitute(by_theta, {theta: theta_hat}), Sign.EQUAL, S.Zero, "plug_in.flat")
-    board.claim(substitute(by_pi, {pi: pi_hat}), Sign.EQUAL, N, "plug_in.multiplier")
+    for unknown, hat, slope, value, reason in (
+        (theta, theta_hat, by_theta, S.Zero, "plug_in.flat"),
+        (pi, pi_hat, by_pi, N, "plug_in.multiplier"),
+    ):
+        board.start(At(Partial(ell, unknown), unknown, hat))
+        board.equals(substitute(slope, {unknown: hat}), "plug_in.at_estimate")
+        board.equals(value, reason)
     board.claim(Sum(pi_hat, CLASSES), Sign.EQUAL, S.One, "plug_in.constraint")
     board.say("plug_in.concave")
-    board.result(estimates)
+    board.result({pi_hat: dice().mle, theta_hat: coin().mle})
     board.say("plug_in.ends", never=Eq(feature_count, 0), always=Eq(feature_count, class_count), hat=theta_hat)

@@ -84,7 +84,7 @@ def smoothed(board: Board, sheet: Worksheet) -> None:
 
 def underflow(board: Board, sheet: Worksheet) -> None:
     """Both routes are really taken in double precision, and the judge holds the second to the exact values."""
-    weights = sheet.quantities[smoothed_score].exact
+    weights = list(map(sheet.number, sheet.by_class(smoothed_score)))
     direct = [float(weight) * 0.5**_PADDING for weight in weights]
     logs = [math.log(weight.p) - math.log(weight.q) + _PADDING * math.log(0.5) for weight in weights]
     terms = [math.exp(value - max(logs)) for value in logs]

@@ -16,6 +16,7 @@ from derivations.inference.classifier.symbols import (
     C,
     J,
     N,
+    between,
     c,
     class_count,
     data,
@@ -43,7 +44,9 @@ def state_model(board: Board) -> None:
     board.say("naive.independent", c=c, j=j, theta=theta)
     board.define(p(_row, given=(is_c(label), theta.base)), Product(coin().observation, FEATURES), "naive.assumption")
     board.equals(Product(coin().observation.formula, FEATURES), "model.spelt_out")
-    board.say("naive.unknowns", pi=pi, theta=theta, constraint=Eq(Sum(pi, CLASSES), 1))
+    ranges = (between(1, label, C), between(0, pi, 1), between(0, theta, 1), Eq(Sum(pi, CLASSES), 1))
+    board.say("model.unknowns", unknowns=(pi, theta))
+    board.say("model.conditions", conditions=ranges)
 
 
 def derive_likelihood(board: Board) -> None:

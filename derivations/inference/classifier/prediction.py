@@ -43,7 +43,7 @@ def derive_posterior(board: Board) -> None:
     board.define(prior, Factors(dice().prior, Product(coin().prior, FEATURES, CLASSES)), "smoothing.independent")
     board.say("smoothing.update")
     for name, body in dice().updates.items():
-        board.define(name, body, "plug_in.from_dice")
+        board.define(name, body, "naive.as_dice")
     board.given(posterior, Sign.PROPORTIONAL, Factors(likelihood, prior), "generative.bayes")
     each = Factors(dice().posterior, Product(coin().posterior, FEATURES, CLASSES))
     board.proportional(each, UNKNOWNS, "smoothing.each_posterior")
@@ -62,14 +62,15 @@ def derive_predictive(board: Board) -> None:
     board.remember({pi_bar: dice().predictive, theta_bar: coin().predictive})
 
     board.say("smoothing.linear")
+    board.define(of_class, pi_bar, "smoothing.average_die")
     board.define(of_feature, _averaged(chance_of_feature(theta)), "smoothing.average")
     board.equals(chance_of_feature(theta_bar), words("smoothing.two_cases", x=new_feature))
-    board.remember({of_feature: chance_of_feature(theta_bar), of_class: pi_bar})
+    board.remember({of_feature: chance_of_feature(theta_bar)})
     board.define(joint, Factors(of_class, Product(of_feature, FEATURES)), "smoothing.factorises")
     board.equals(score(pi_bar, theta_bar), "smoothing.insert")
 
     board.say("smoothing.bayes")
-    board.remember({prediction: normalised(score(pi_bar, theta_bar))})
+    board.remember({prediction: normalised(joint)})
     board.result({prediction: score(pi_bar, theta_bar)}, Sign.PROPORTIONAL, (c,))
     board.say("smoothing.never_zero", a=a, b=b)
     board.claim(theta_bar, Sign.GREATER, S.Zero, words("smoothing.as", condition=a > 0))

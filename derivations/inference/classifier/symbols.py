@@ -1,6 +1,6 @@
 """The classifier's symbols, and what is assumed of them."""
 
-from sympy import Basic, Eq, Expr, S, Sum, Symbol
+from sympy import And, Basic, Eq, Expr, Le, S, Sum, Symbol
 
 from derivations.algebra.nodes import Indicator, Term, term
 from derivations.algebra.scope import POSITIVE, SIZE, UNIT, Domain, Scope
@@ -30,6 +30,10 @@ def p(*subjects: Basic, given: tuple[Basic, ...] = ()) -> Term:
 
 def is_c(variable: Expr) -> Basic:
     return Eq(variable, c, evaluate=False)
+
+
+def between(least: Expr | int, variable: Expr, most: Expr | int) -> Basic:
+    return And(Le(least, variable), Le(variable, most))
 
 
 def _whole_numbers(first: int, last: Expr) -> Domain:

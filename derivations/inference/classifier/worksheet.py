@@ -36,6 +36,7 @@ from derivations.proof.derivation import Step
 from derivations.reading.table import Examples
 
 _LONGEST_CELL = 15  # characters of a fraction
+_MOST_PSEUDO = Integer(10**6)  # keeps the ratio of any two scores within the range of a float
 
 
 @dataclass(frozen=True)
@@ -122,8 +123,10 @@ def require_fitting(priors: Priors, table: Examples) -> None:
         classes = ", ".join(table.classes)
         raise InputError(f"{len(priors.classes)} pseudo-counts do not fit the classes {classes}; give one, or one each")
     for count in (*priors.classes, priors.present, priors.absent):
-        if not isinstance(count, int | Rational) or count <= 0:
-            raise InputError(f"a pseudo-count is a positive whole number, decimal or fraction, not {count}")
+        if not isinstance(count, int | Rational) or not 1 / _MOST_PSEUDO <= count <= _MOST_PSEUDO:
+            raise InputError(
+                f"a pseudo-count is a decimal or a fraction from 1/{_MOST_PSEUDO} to {_MOST_PSEUDO}, not {count}"
+            )
 
 
 def _bits(row: Sequence[bool]) -> Value:

@@ -1,0 +1,140 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.naive_bayes import BernoulliNB
+from sympy import Rational
+
+from derivations.errors import InputError
+from derivations.inference.board import UnverifiedStepError
+from derivations.inference.classifier import borrowed, estimates, lessons, likelihood, prediction
+from derivations.inference.classifier.lessons import GENERAL_TOPICS, classify, general
+from derivations.inference.classifier.symbols import N, class_count, feature_count, pi, theta
+from derivations.inference.classifier.worksheet import Priors
+from derivations.proof.derivation import Phrase, Table
+from derivations.proof.judge import Verdict
+from derivations.reading.table import Examples, read_table
+
+SMALL = read_table("class,u,v\nA,1,0\nA,1,1\nA,1,0\nB,0,1\nB,1,1")
+
+
+def drawn(seed, examples, features, classes):
+    """Labels in order of first appearance, which is scikit-learn's order too."""
+    random = np.random.default_rng(seed)
+    y = np.r_[np.arange(classes), random.integers(classes, size=examples - classes)]
+    x = random.random((examples, features)) < random.uniform(0.2, 0.8, (classes, features))[y]
+    table = Examples("class", tuple(f"f{j}" for j in range(features)), tuple(map(str, y)), tuple(map(tuple, x)))
+    return table, x, y, tuple(random.random(features) < 0.5)
+
+
+def sentences(solution, topic):
+    parts = next(derivation.parts for derivation in solution.derivations if derivation.topic == topic)
+    return {part.key: part.gaps for part in parts if isinstance(part, Phrase)}
+
+
+@pytest.mark.parametrize(
+    ("seed", "shape", "alpha", "pseudo"),
+    [
+        (1, (6, 1, 2), (1,), 1),
+        (2, (12, 4, 3), (1, 2, 3), Rational(1, 2)),
+        (3, (40, 9, 4), (Rational(1, 10),), 3),
+        (4, (25, 14, 2), (5, 1), Rational(1, 100)),
+    ],
+)
+def test_smoothing_agrees_with_scikit_learn(seed, shape, alpha, pseudo):
+    table, x, y, case = drawn(seed, *shape)
+    results = classify(table, Priors(alpha, pseudo, pseudo), case).results
+    # BernoulliNB smooths only the features, so it is handed the smoothed class prior.
+    weights = np.bincount(y) + np.array(alpha, dtype=float)
+    reference = BernoulliNB(alpha=float(pseudo), class_prior=weights / weights.sum()).fit(x, y)
+    assert results["counts"]["N"].value == reference.class_count_.tolist()
+    assert results["counts"]["M"].value == reference.feature_count_.T.tolist()
+    np.testing.assert_allclose(results["posterior_mean"]["theta"].value, np.exp(reference.feature_log_prob_.T))
+    np.testing.assert_allclose(results["predictive"].value, reference.predict_proba([case])[0], rtol=1e-10)
+    assert sum(results["predictive"].exact) == 1
+
+
+@pytest.mark.parametrize("seed", [5, 6, 7])
+def test_maximum_likelihood_agrees_with_scikit_learn(seed):
+    table, x, y, case = drawn(seed, 120, 4, 3)
+    results = classify(table, case=case).results
+    reference = BernoulliNB(alpha=0, force_alpha=True).fit(x, y)
+    np.testing.assert_allclose(results["mle"]["pi"].value, np.exp(reference.class_log_prior_))
+    np.testing.assert_allclose(results["mle"]["theta"].value, np.exp(reference.feature_log_prob_.T))
+    np.testing.assert_allclose(results["plug_in"].value, reference.predict_proba([case])[0])
+
+
+def test_unequal_pseudo_counts_go_to_presence_and_absence():
+    results = classify(SMALL, Priors((1, 2), present=2, absent=3), (True, False)).results
+    assert results["posterior_mean"]["pi"].exact == (Rational(1, 2), Rational(1, 2))
+    assert results["posterior_mean"]["theta"].exact[0] == (Rational(5, 8), Rational(3, 7))
+    a, b = Rational(5, 8) * Rational(5, 8), Rational(3, 7) * Rational(3, 7)
+    assert results["predictive"].exact == (a / (a + b), b / (a + b))
+
+
+def test_a_zero_count_rules_a_class_out_until_it_is_smoothed():
+    solution = classify(SMALL, case=(True, False))
+    assert solution.results["plug_in"].exact == (1, 0)
+    assert sentences(solution, "plug_in")["classified.always_seen"] == {"name": "B", "feature": "v"}
+    assert min(solution.results["predictive"].exact) > 0
+
+
+def test_maximum_likelihood_has_no_answer_if_every_class_is_ruled_out():
+    solution = classify(SMALL, case=(False, False))
+    assert solution.results["plug_in"].value is None
+    assert solution.results["plug_in"].note.key in sentences(solution, "plug_in")
+    assert sum(solution.results["predictive"].exact) == 1
+
+
+def test_a_tie_names_every_winner():
+    solution = classify(read_table("class,u\nA,1\nA,0\nB,1\nB,0"), case=(True,))
+    assert len(sentences(solution, "smoothed")["classified.tie"]["names"]) == 2
+
+
+def test_the_direct_product_underflows_and_the_logarithms_do_not():
+    solution = classify(SMALL, case=(True, True))
+    (table,) = (part for part in solution.derivations[-1].parts if isinstance(part, Table))
+    assert table.rows[1][1:] == (0, 0)
+    shown = [float(step.claim.right.digits) for step in table.rows[-1][1:]]
+    assert shown == pytest.approx(solution.results["predictive"].value, rel=1e-3)
+
+
+def test_without_a_case_there_are_only_estimates():
+    assert set(classify(SMALL).results) == {"classes", "features", "counts", "mle", "posterior_mean"}
+
+
+@pytest.mark.parametrize(
+    ("priors", "case"), [(Priors((1, 1, 1)), None), (Priors(present=0), None), (Priors((-1,)), None), (None, (True,))]
+)
+def test_priors_and_case_must_fit_the_table(priors, case):
+    with pytest.raises(InputError):
+        classify(SMALL, priors, case)
+
+
+@pytest.mark.parametrize("topic", GENERAL_TOPICS)
+def test_a_general_topic_is_judged_with_every_size_symbolic(topic):
+    steps = list(general(topic).steps)
+    assert {step.judgement.verdict for step in steps} <= {Verdict.GIVEN, Verdict.PROVED, Verdict.TESTED}
+    assert any(step.judgement.verified for step in steps)
+    assert not any(step.scope.values for step in steps)
+
+
+@pytest.mark.parametrize(
+    ("topic", "source", "field", "spoil"),
+    [
+        ("likelihood", "coin", "likelihood", lambda right: right * theta),
+        ("factorisation", "dice", "likelihood", lambda right: right.xreplace({pi: 1 - pi})),
+        ("mle", "coin", "mle", lambda right: feature_count / N),
+        ("mle", "dice", "mle", lambda right: class_count / (N + 1)),
+        ("posterior", "coin", "posterior", lambda right: right.xreplace({class_count: N})),
+        ("predictive", "coin", "predictive", lambda right: right.xreplace({class_count: N})),
+        ("predictive", "dice", "predictive", lambda right: class_count / N),
+    ],
+)
+def test_a_wrongly_borrowed_result_is_refused(monkeypatch, topic, source, field, spoil):
+    right = getattr(borrowed, source)()
+    wrong = replace(right, **{field: spoil(getattr(right, field))})
+    for module in (likelihood, estimates, prediction):
+        monkeypatch.setattr(module, source, lambda: wrong)
+    with pytest.raises(UnverifiedStepError, match="is wrong"):
+        lessons.general.__wrapped__(topic)

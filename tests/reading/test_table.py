@@ -1,0 +1,80 @@
+import pytest
+
+from derivations.errors import InputError
+from derivations.reading.table import Examples, read_case, read_table
+
+MAIL = Examples("kind", ("free", "red ink"), ("spam", "work"), ((True, False), (False, False)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "kind,free,red ink\nspam,1,0\nwork,0,0",
+        "free, red ink, kind\nYes, no, spam\nNO, no, work\n",
+        "\ufeffsep=;\nkind;free;red ink\nspam;1,0;0,0\nwork;0;0",
+        "kind\tfree\tred ink\nspam\tTRUE\tFALSE\nwork\tFALSE\tFALSE",
+        '"","kind","free","red ink"\n"1","spam",1,0\n"2","work",0,0',
+        "My mail,,,\n,,,\nkind,free,red ink,\nspam,1.0,0.0,\n,,,\nwork,0,0,\n",
+        "| kind | free | red ink |\n| --- | :-: | --- |\n| spam | 1 | 0 |\n| work | 0 | 0 |",
+        'kind  free  "red ink"\nspam  1     0\n# a comment\nwork  0     0',
+        "kind，free，red ink\nspam，１，０\nwork，０，０",
+    ],
+)
+def test_a_table_as_people_save_it(text):
+    assert read_table(text) == MAIL
+
+
+def test_names_stay_text():
+    table = read_table('类别,"a, b",x^2\n스팸,1,0\n"<b>$5 & 10%",0,1')
+    assert (table.features, table.classes) == (("a, b", "x^2"), ("스팸", "<b>$5 & 10%"))
+
+
+def test_a_binary_class_is_found_by_its_heading_or_named():
+    assert read_table("u,Label\n1,yes\n1,no").classes == ("yes", "no")
+    assert read_table("ill,fever\n1,1\n0,1", "ill").features == ("fever",)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("class,u\nA,1\nB,2", r"'u' cannot be '2' \(line 3\)"),
+        ("kind,u,v\nA,1,1\n\nB,,1", r"'u' has no value \(line 4\)"),
+        ("class,u\nA,1\n,0", r"class is missing \(line 3\)"),
+        ("class,u\nA,1\nB,0,1", "line 3 has 3 values, but the heading on line 1 has 2"),
+        ("class,u,v\nA,1,1\nB,0", "line 3 has 2 values"),
+        ("A,1,0\nB,0,1", "line 1 holds an example"),
+        ("class,u,u\nA,1,1\nB,0,1", r"two columns are named 'u' \(line 1\)"),
+        ("class,,v\nA,1,1\nB,0,1", "column 2 has no name"),
+        ("class,u\nSpam,1\nspam,0", r"'spam' \(line 3\) differs from 'Spam'"),
+        ("ill,fever\n1,1\n0,1", "class: NAME"),
+        ("kind,colour,u\nA,red,1\nB,blue,0", "'kind' and 'colour'"),
+        ("class,u\nA,1\nA,0", "at least two"),
+        ("class,u", "no examples"),
+        ("", "needs a class column"),
+        ("class,u\n" + "A,1\nB,0\n" * 251, "502 examples"),
+    ],
+)
+def test_a_bad_table_names_its_fault(text, message):
+    with pytest.raises(InputError, match=message):
+        read_table(text)
+
+
+@pytest.mark.parametrize("text", ["1, 0", "(yes no)", "red ink = no, free = yes", "free=1 red ink=0"])
+def test_a_case_in_order_or_by_name(text):
+    assert read_case(text, MAIL.features) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1", "has 1 values"),
+        ("1, maybe", "'red ink' cannot be 'maybe'"),
+        ("free=1", "no value for 'red ink'"),
+        ("fre=1", "did you mean free"),
+        ("free=1, free=0", "twice"),
+        ("free=1, red ink", "NAME=VALUE"),
+    ],
+)
+def test_a_bad_case_names_its_fault(text, message):
+    with pytest.raises(InputError, match=message):
+        read_case(text, MAIL.features)
