@@ -185,6 +185,7 @@ def test_the_command_writes_the_plot_and_prints_the_same_answer(tmp_path, name, 
         ("x ~ Poisson(rate)", {}, "a.png", "needs data"),
         ("theta ~ Beta(a, 2); x ~ Bernoulli(theta)", {"data": "1"}, "a.png", "a number for a"),
         (DIE, {"counts": "1,2,3,4"}, "a.png", "three categories"),
+        ("t ~ Discrete({0: 0.5, 1: 0.5}); x ~ Bernoulli(t)", {"data": "0,1"}, "a.png", "no value of t"),
         (COIN, {"show": "nothing"}, "a.png", "no topic"),
     ],
 )

@@ -96,8 +96,8 @@ def integer_span(curve: Curve, faint: float) -> Axis:
     values = np.arange(first, min(first + count, curve.ends[-1] + 1))
     heights = relative(curve.logarithm(values))
     visible = values[heights >= faint]
-    if visible[-1] == values[-1] < curve.ends[-1]:
-        raise OutOfReachError(f"a curve has not fallen away after {count:,} values, so there is no range to draw")
+    if not visible.size or visible[-1] == values[-1] < curve.ends[-1]:
+        raise OutOfReachError(f"there is no range to plot: a curve does not rise and fall within {count:,} values")
     return Axis(visible[0] - 1.5, visible[-1] + 1.5)
 
 
@@ -107,7 +107,7 @@ def frame(subject: Axis, others: Sequence[Axis], limits: Axis) -> Axis:
     for other in others:
         fits = _width(_hull(shown, other)) <= _WIDEST * _width(subject)
         shown = _hull(shown, other) if fits else _within(_hull(shown, other), _hull(shown, _padded(subject, 0.3)))
-    near, shown = _padded(shown, 0.25), _padded(shown, 0.06)
+    near, shown = _padded(shown, 0.4), _padded(shown, 0.06)
     return Axis(
         limits.lower if near.lower <= limits.lower else shown.lower,
         limits.upper if near.upper >= limits.upper else shown.upper,

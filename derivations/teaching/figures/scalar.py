@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from derivations import notation
+from derivations.algebra.symbols import name_of
+from derivations.errors import InputError
 from derivations.families.supports import listed_values
 from derivations.inference.densities import Curve, Densities
 from derivations.inference.numerics.arrays import Array
@@ -89,7 +91,7 @@ class Chart:
         fill = {"color": last.series.pen.color, "alpha": 0.12, "linewidth": 0}
         axes.fill_between(last.points, last.heights, step="mid" if steps else None, **fill)  # type: ignore[arg-type]
         axes.margins(x=1e-6)  # just enough for a tick at each end
-        axes.locator_params(axis="x", nbins=7, steps=[1, 2, 5, 10])
+        axes.locator_params(axis="x", nbins=8, steps=[1, 2, 5, 10])
 
     def _bars(self, axes: "Axes", ticks: Sequence[str]) -> None:
         places, width = np.arange(len(ticks)), 0.8 / len(self.traces)
@@ -148,6 +150,10 @@ def _discrete(densities: Densities, series: Sequence[Series]) -> Chart:
     for one in series:
         logs = one.curve.logarithm(points)
         weights = framing.relative(logs)
+        if one.is_likelihood and not weights.any():
+            raise InputError(
+                f"there is nothing to plot: no value of {name_of(densities.unknown)} could give these data"
+            )
         traces.append(Trace(one, points, weights / weights.sum() if one.is_likelihood else np.exp(logs)))
     ticks = tuple(map(typed, listed)) or tuple(f"{point:.0f}" for point in points)
     top = max(trace.heights.max() for trace in traces)

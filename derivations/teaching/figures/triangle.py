@@ -76,7 +76,7 @@ def panel(series: Series) -> Panel:
 
 def draw_panels(panels: Sequence[Panel], corners: Sequence[str], sheet: "Figure") -> None:
     sheet.set_layout_engine("none")  # it cannot place axes of a fixed shape that have insets
-    margins = {"left": 0.02, "right": 0.98, "bottom": 0.19, "top": 0.9, "wspace": 0.05}
+    margins = {"left": 0.02, "right": 0.98, "bottom": 0.22, "top": 0.91, "wspace": 0.05}
     for one, axes in zip(panels, sheet.subplots(1, len(panels), squeeze=False, gridspec_kw=margins)[0], strict=True):
         one.draw(axes, corners)
 
