@@ -10,7 +10,7 @@ from derivations.inference.board import words
 from derivations.inference.concepts.belief import Belief
 from derivations.inference.concepts.sheet import Sheet, named, runs
 from derivations.inference.concepts.space import Hypothesis
-from derivations.inference.concepts.symbols import EVIDENCE, MAP, NEW, belongs, posterior
+from derivations.inference.concepts.symbols import EVIDENCE, MAP, NEW, N, belongs, posterior
 from derivations.proof.claim import Sign
 from derivations.proof.derivation import Filling, Step, Table
 
@@ -37,12 +37,10 @@ def as_data_arrive(sheet: Sheet) -> None:
         then = Sheet(Belief(data[:count], space))
         best = then.belief.most_probable
         chance = then.cell(posterior(then.label(best[0])), then.belief.probability(best[0]), longest=0)
-        rows.append(
-            (str(count), f"{len(then.belief.consistent):,}", _first(then.belief.smallest), _first(best), chance)
-        )
+        rows.append((str(count), _first(then.belief.smallest), _first(best), chance))
     sheet.say("concept_convergence.table")
-    columns = ("examples", "consistent", "mle", "map", "its_posterior")
-    sheet.parts.append(Table(tuple(words(f"concept.{column}") for column in columns), tuple(rows)))
+    columns = ("mle", "map", "its_posterior")
+    sheet.parts.append(Table((N, *(words(f"concept.{column}") for column in columns)), tuple(rows)))
 
 
 def the_predictive(sheet: Sheet, at: int | None) -> None:

@@ -83,13 +83,15 @@ def odds(board: Board) -> None:
 
 
 def estimates(board: Board) -> None:
-    _suppose_consistent(board)
+    _suppose_posterior(board)
+    board.remember({likelihood(h[k]): _likelihood(k)})
     board.say("concept_estimates.question", map=MAP, mle=MLE)
-    log_likelihood = Minus(Factors(N, log(size(h[k]))))
-    board.claim(log(likelihood(h[k])), Sign.EQUAL, log_likelihood, "concept_posterior.insert")
-    log_posterior = Terms(log(prior(h[k])), log_likelihood, Minus(log(EVIDENCE)))
-    board.claim(log(posterior(h[k])), Sign.EQUAL, log_posterior, "posterior.bayes")
-    board.say("concept_estimates.moral", count=N)
+    log_prior, normaliser = log(prior(h[k])), Minus(log(EVIDENCE))
+    board.start(log(posterior(h[k])))
+    board.equals(Terms(log_prior, log(likelihood(h[k])), normaliser), "posterior.bayes")
+    shortfall = Minus(Factors(N, log(size(h[k]))))
+    board.equals(Terms(log_prior, log(_fits[k]), shortfall, normaliser), "concept_posterior.insert")
+    board.say("concept_estimates.moral", count=N, fits=log(_fits[k]))
 
 
 def convergence(board: Board) -> None:

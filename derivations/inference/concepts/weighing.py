@@ -1,6 +1,9 @@
 """The numbers of one game: the prior, and how the data weigh one hypothesis against another."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterable
+from itertools import groupby
 
 from sympy import E, Eq, Expr, Integer, Rational, S, Sum, Symbol, floor, log
 
@@ -18,7 +21,6 @@ from derivations.inference.concepts.symbols import (
     likelihood,
     posterior,
     prior,
-    size,
 )
 from derivations.inference.numerics.digits import as_fraction, is_readable
 from derivations.inference.worked import write_number
@@ -55,13 +57,26 @@ def _rule_priors(sheet: Sheet) -> None:
     rows = []
     for weight, rules in alike.items():
         sheet.remember({prior(h[_k]): Over(Factors(space.rule_weight, weight), total)})
-        names = ", ".join(rule.name for rule in rules)
-        rows.append((names, str(len(rules)), weight, sheet.cell(prior(h[_k]), priors[rules[0].name])))
+        rows.append(
+            (
+                _abridged(rule.name for rule in rules),
+                str(len(rules)),
+                weight,
+                sheet.cell(prior(h[_k]), priors[rules[0].name]),
+            )
+        )
     sheet.say(
         "concept_prior.shared_weights" if space.has_intervals else "concept_prior.weights", total=space.total_weight
     )
     header = (words("concept.rules"), words("concept.how_many"), words("concept.weight"), words("concept.prior"))
     sheet.parts.append(Table(header, tuple(rows)))
+
+
+def _abridged(names: Iterable[str]) -> str:
+    """even; multiples of 3, 4, 5"""
+    parts = (re.split(r"(?<= )(?=\d+$)", name) for name in names)
+    families = groupby(parts, key=lambda part: part[0])
+    return "; ".join(stem + ", ".join("".join(part[1:]) for part in family) for stem, family in families)
 
 
 def _interval_priors(sheet: Sheet) -> None:
@@ -120,6 +135,8 @@ def the_posterior(sheet: Sheet) -> None:
 def the_odds(sheet: Sheet, pair: Pair) -> None:
     first, second = pair
     labels = _introduced(sheet, *pair)
+    for label, hypothesis in zip(labels, pair, strict=True):
+        sheet.value(prior(label), hypothesis.prior, "concept_odds.each")
     prior_odds = first.prior / second.prior if first.prior != second.prior else S.One
     sheet.value(Over(*map(prior, labels)), prior_odds, "concept_odds.prior")
     odds = prior_odds * sheet.belief.likelihood(first) / sheet.belief.likelihood(second)
@@ -161,7 +178,7 @@ def rules_or_intervals(sheet: Sheet) -> None:
 def _introduced(sheet: Sheet, *hypotheses: Hypothesis) -> list[Expr]:
     labels = list(map(sheet.label, hypotheses))
     descriptions = (
-        words("concept.is", label=label, name=named([each]), size=Eq(size(label), each.size, evaluate=False))
+        words("concept.is", label=label, name=named([each]), size=str(each.size))
         for label, each in zip(labels, hypotheses, strict=True)
     )
     sheet.say("concept.let", descriptions=tuple(descriptions))

@@ -23,22 +23,22 @@ def concept_blocks(block: Listing, chapter: Path, level: int) -> list[Block]:
     """The topics and then the figures that the block names. If it names neither, every topic."""
     entries = {key: (value, line) for key, value, line in entries_of(block, chapter, _KEYS)}
 
-    def read(key: str, reader: Callable[[str], _Value], default: _Value) -> _Value:
+    def read(key: str, reader: Callable[[str], _Value]) -> _Value | None:
         if key not in entries:
-            return default
+            return None
         value, line = entries[key]
         with located(chapter, line):
             if not value:
                 raise InputError(f"'{key}' has no value")
             return reader(value)
 
-    data = read("concept", lambda text: examples_in(text_or_file_in(text, chapter.parent)), ())
-    declared = read("space", lambda name: read_space(name, chapter.parent), None) or read_space("small")
-    space = read("rule_weight", lambda text: reweighted(declared, text), declared)
-    figures = read("plot", lambda text: [one_of(tuple(FIGURES), name, "plot") for name in names_in(text)], [])
-    topics = read("show", topics_in, () if figures else None)
-    at, compare = read("at", number_in, None), read("compare", hypotheses_in, ())
-    with_theory, has_titles = read("theory", _is_on, True), read("titles", _is_on, True)
+    data = read("concept", lambda text: examples_in(text_or_file_in(text, chapter.parent))) or ()
+    declared = read("space", lambda name: read_space(name, chapter.parent)) or read_space("small")
+    space = read("rule_weight", lambda text: reweighted(declared, text)) or declared
+    figures = read("plot", _plots_in) or ()
+    topics = read("show", topics_in) or (() if figures else None)
+    at, compare = read("at", number_in), read("compare", hypotheses_in) or ()
+    with_theory, has_titles = not read("theory", _is_off), not read("titles", _is_off)
 
     with located(chapter, block.line):
         derivations = play(data, space, at, compare, topics, with_theory).derivations
@@ -46,5 +46,9 @@ def concept_blocks(block: Listing, chapter: Path, level: int) -> list[Block]:
     return blocks + [FIGURES[name](name, Belief(data, space)) for name in figures]
 
 
-def _is_on(text: str) -> bool:
-    return one_of(("yes", "no"), text.lower(), "value") == "yes"
+def _plots_in(text: str) -> tuple[str, ...]:
+    return tuple(one_of(tuple(FIGURES), name, "plot") for name in names_in(text))
+
+
+def _is_off(text: str) -> bool:
+    return one_of(("yes", "no"), text.lower(), "value") == "no"

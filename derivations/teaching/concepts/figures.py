@@ -43,12 +43,12 @@ def bars(name: str, belief: Belief) -> Figure:
             axes.set_axisbelow(True)
             axes.locator_params(axis="x", nbins=3)
             axes.tick_params(axis="y", length=0)
-        panels[0].set_yticks(range(len(shown)), [_label(h.name) for h in shown], fontsize=9)
+        panels[0].set_yticks(range(len(shown)), [_label(h.name) for h in shown], fontsize=8.5)
         panels[0].set_ylim(len(shown) - 0.4, -0.6)
 
     key = "concept_figure.posterior" if is_whole else "concept_figure.top_posterior"
     caption = words(key, data=_quoted(belief.data), count=str(len(shown)))
-    return figure(name, fill(caption), draw, height=0.7 + 0.135 * len(shown))
+    return figure(name, fill(caption), draw, height=0.7 + 0.125 * len(shown))
 
 
 def predictive(name: str, belief: Belief) -> Figure:
@@ -61,9 +61,8 @@ def predictive(name: str, belief: Belief) -> Figure:
 def plug_in(name: str, belief: Belief) -> Figure:
     def draw(sheet: "Sheet") -> None:
         _draw_predictive(axes := sheet.subplots(), belief)
-        answers, color = belief.plug_in, PALETTE["likelihood"].color
-        heights = list(map(float, answers.values()))
-        axes.plot(list(answers), heights, "o", markersize=3, color=color, mfc="white", mew=0.8, clip_on=False, zorder=3)
+        accepted = [number for number, answer in belief.plug_in.items() if answer]
+        axes.plot(accepted, [1] * len(accepted), "o", markersize=5, color=PALETTE["likelihood"].color, mfc="white")
 
     return figure(name, fill(words("concept_figure.plug_in", data=_quoted(belief.data))), draw, height=2.0)
 
@@ -100,9 +99,9 @@ FIGURES: dict[str, Callable[[str, Belief], Figure]] = {
 def _draw_predictive(axes: "Axes", belief: Belief) -> None:
     chances, examples = belief.predictive, sorted(set(belief.data))
     axes.bar(list(chances), list(map(float, chances.values())), width=0.75, color=PALETTE["posterior"].color)
-    axes.plot(examples, [1.08] * len(examples), "v", color="black", markersize=4)
+    axes.plot(examples, [1.12] * len(examples), "v", color="black", markersize=4)
     axes.set(xlabel=wording("concept_figure.number"), ylabel=wording("concept_figure.belongs"))
-    axes.set(xlim=(0, belief.space.largest + 1), ylim=(0, 1.14), yticks=[0, 0.5, 1])
+    axes.set(xlim=(0, belief.space.largest + 1), ylim=(0, 1.18), yticks=[0, 0.5, 1])
     axes.locator_params(axis="x", integer=True, nbins=11, steps=[1, 2, 5, 10])
 
 
