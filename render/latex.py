@@ -15,7 +15,9 @@ from render.templating import Writer
 
 # The template's text is 42.1 em wide. A display is indented, and a result also has a frame and its marks.
 _TEXT, _STEPS, _RESULT = Page(41), Page(39), Page(36)
-_DEFINITIONS = re.compile(r"(?:\s*\\(?:(?:re)?newcommand|def)\b.*)+")
+# LaTeX allows this only in the preamble.
+_OPERATOR = re.compile(r"\\DeclareMathOperator(\*?)\s*\{?(\\[A-Za-z]+)\}?\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
+_DEFINITIONS = re.compile(r"(?:\s*\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b.*)+")
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ def to_latex(document: Document, templates: Path | None = None) -> str:
         "url": partial(re.sub, r"[%#&]", r"\\\g<0>"),
         "inline_math": lambda latex: re.sub(r"(?<!\\)%", r"\\%", escape_math(latex)),
         "is_definition": _DEFINITIONS.fullmatch,
+        "definition": partial(_OPERATOR.sub, r"\\def\2{\\operatorname\1{\3}}"),
         "stacks": lambda steps: stacks(steps.rows, _RESULT if steps.is_result else _STEPS),
         "panels": lambda table: panels(table, _TEXT),
         "runs_on": _runs_on,

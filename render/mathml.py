@@ -30,6 +30,7 @@ _STAND_INS = {"aligned": "split", "alignedat": "split", "gathered": "matrix", "d
 _KNOWN_ENVIRONMENT = re.compile(r"split|cases|array|(?:small|[pbBvV])?matrix\*?")
 _WORDS = re.compile(r"\\text\{([^{}]*\$[^{}]*)\}")
 _ACCENTS = {"^": "ˆ", "~": "˜", "¯": "¯"}
+_SCRIPTED = {"msub": "munder", "msubsup": "munderover", "msup": "mover", "munder": "munder", "munderover": "munderover"}
 _ARITY = {"mfrac": 2, "msub": 2, "msup": 2, "msubsup": 3, "mover": 2, "munder": 2, "munderover": 3, "mroot": 2}
 
 
@@ -85,8 +86,10 @@ def _prepared(latex: str) -> str:
     latex = re.sub(r"\\\\\*?\[[^\]]*\]", r"\\\\", latex)
     latex = _WORDS.sub(lambda words: re.sub(r"(?<!\\)\$(.*?)(?<!\\)\$", r"} \1 \\text{", words[0]), latex)
     latex = _UPRIGHT_WORD.sub(r"\\operatorname{\1}", _UNSEEN.sub("", latex))
+    latex = re.sub(r"\\mathrm(?=\{[A-Za-z]\})", r"\\text", latex)
     latex = _BARE_FUNCTION.sub(lambda match: rf"\{match[1]} " if match[1] else match[0], latex)
     latex = re.sub(r"\\arg\s*\\(max|min)(?![A-Za-z])", r"\\arg\1", latex)
+    latex = re.sub(r"\\arg(?![A-Za-z])", r"\\operatorname{arg}", latex)
     return re.sub(r"\\bm\b", r"\\boldsymbol", re.sub(r"\\math(?:bbm|ds)\b", r"\\mathbb", latex))
 
 
@@ -120,6 +123,19 @@ def _tidy(root: Element) -> None:
     for parent in root.iter():
         if parent.tag in ("mrow", "mstyle"):
             _space_functions(list(parent))
+    for parent in root.iter():
+        if parent.tag in _SCRIPTED and len(parent):
+            _set_scripts(parent)
+
+
+def _set_scripts(scripted: Element) -> None:
+    """As in TeX, scripts have no space around their signs, and a displayed sum has its limits above and below."""
+    base, *scripts = scripted
+    if base.text in ("∑", "∏", "max", "min", "lim", "sup", "inf") or base.get("movablelimits"):
+        scripted.tag = _SCRIPTED[scripted.tag]
+        base.set("movablelimits", "true")
+    for sign in (sign for script in scripts for sign in script.iter("mo")):
+        sign.attrib = {"lspace": "0", "rspace": "0"} | sign.attrib
 
 
 def _space_functions(row: list[Element]) -> None:

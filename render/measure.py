@@ -15,6 +15,12 @@ def columns(text: str) -> int:
     return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
 
 
+def guessed_width(latex: str) -> float:
+    """About how many em the widest row of an author's formula takes."""
+    unseen = r"\\(?:begin|end)\{\w+\}|\\(?:left|right|math\w+|text\w*)|[{}^_&\s]"
+    return 0.7 * max(len(re.sub(r"\\[A-Za-z]+", "x", re.sub(unseen, "", row))) for row in latex.split("\\\\"))
+
+
 @dataclass(frozen=True)
 class Page:
     """A typeset page, measured in em."""

@@ -1,8 +1,6 @@
 """A document as PDF, with no TeX: pandoc translates the formulas, and Typst sets the pages."""
 
-import json
 import re
-import subprocess
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
@@ -11,26 +9,20 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from render.characters import curled
-from render.document import Document, Figure, Heading, plain_text, walk
+from render.document import Document, Equation, Figure, Heading, Paragraph, Space, Steps, plain_text, walk
 from render.errors import RenderError
 from render.languages import FONTS, NAMES, Languages
 from render.layout import panels, stacks
 from render.measure import Page
 from render.templating import Writer
 from render.typesetting import is_followable, outline, settled
+from render.typst_math import translated
 
 if TYPE_CHECKING:
     import typst
 
 # The template's text is 41.7 em wide. A display is indented, and a result also has a frame, marks and a number.
 _TEXT, _STEPS, _RESULT = Page(41), Page(39), Page(34)
-_SEPARATOR = "NEXTFORMULA"
-_SYNONYMS = {
-    "dbinom": r"\binom", "tbinom": r"\binom", "bm": r"\boldsymbol", "mathbbm": r"\mathbb", "mathds": r"\mathbb",
-    "argmax": r"\operatorname*{arg\,max}", "argmin": r"\operatorname*{arg\,min}", "lt": "<", "gt": ">",
-    "allowbreak": "",
-}  # fmt: skip
-_FONT_SWITCH = re.compile(r"\{\s*\\(bf|rm|it|cal|sf|tt)\b\s*")
 
 
 def require_pdf_extra() -> None:
@@ -54,12 +46,13 @@ def to_pdf(document: Document, contents_title: str = "", templates: Path | None 
         "formula": lambda latex: formulas.setdefault(latex, f"formula-{len(formulas)}"),
         "stacks": lambda steps: stacks(steps.rows, _RESULT if steps.is_result else _STEPS),
         "panels": lambda table: panels(table, _TEXT),
+        "leads_into": lambda text, after: isinstance(text, Paragraph) and isinstance(after, Equation | Steps | Space),
         "is_followable": is_followable,
         "source": lambda figure: f"{figures.index(figure)}.svg",
     }
     body = Writer("typst.jinja", _escape, helpers, templates).page(document)
     # Each formula is defined on a line of its own, so that a fault's line tells which it is.
-    translations = _translated(list(formulas))
+    translations = translated(list(formulas))
     definitions = [f"#let {name} = ${math}$\n" for name, math in zip(formulas.values(), translations, strict=True)]
     with TemporaryDirectory() as root:  # all that a template may read
         for n, figure in enumerate(figures):
@@ -92,44 +85,22 @@ def _font_for(language: str) -> str:
     raise RenderError(f"{NAMES[language]} text needs one of these fonts to be installed: {', '.join(FONTS[language])}")
 
 
-def _translated(formulas: Sequence[str]) -> list[str]:
-    """LaTeX as Typst maths, in one run of pandoc. It is given a syntax tree, so that no formula can end early."""
-    if not formulas:
-        return []
-    import pypandoc
-
-    maths = ({"t": "Math", "c": [{"t": "DisplayMath"}, _respelt(latex)]} for latex in formulas)
-    blocks = [{"t": "Para", "c": [part]} for math in maths for part in (math, {"t": "Str", "c": _SEPARATOR})]
-    tree = json.dumps({"pandoc-api-version": [1, 23], "meta": {}, "blocks": blocks})
-    command = [pypandoc.get_pandoc_path(), "--sandbox", "--from=json", "--to=typst", "--wrap=none"]
-    done = subprocess.run(command, input=tree, capture_output=True, encoding="utf-8", check=True)
-    translations = [part.strip() for part in re.split(rf"(?m)^{_SEPARATOR}$", done.stdout)[:-1]]
-    for latex, translation in zip(formulas, translations, strict=True):
-        # Pandoc only warns, and writes what it cannot read as escaped text.
-        if not translation.startswith("$"):
-            cause = re.search(r"(?m)^\s*(unexpected .*)", done.stderr)
-            raise RenderError.for_formula(latex, cause[1] if cause else "it cannot be read")
-    return [translation[1:-1].replace("\n", " ").strip() + " " for translation in translations]
-
-
-def _respelt(latex: str) -> str:
-    """The formula without the common commands that pandoc does not know."""
-    latex = _FONT_SWITCH.sub(r"\\math\1{", latex)
-    return re.sub(r"\\([A-Za-z]+|.)", lambda command: _SYNONYMS.get(command[1], command[0]), latex)
-
-
 def _compiled(source: Path, formulas: Sequence[str]) -> bytes:
     import typst
 
     try:
         # The archival standard makes a character that no font has an error, where it would be an empty box.
         return typst.compile(
-            source, root=source.parent, font_paths=_installed_fonts(), pdf_standards=["a-2b"], timestamp=0
+            source,
+            root=source.parent,
+            font_paths=_installed_fonts(),
+            pdf_standards=["a-2b"],
+            timestamp=0,
+            pdf_tags=False,
         )
     except typst.TypstError as error:
         if missing := re.search(r'the text `"(.+?)"` could not be displayed', error.message):
-            codes = " ".join(f"U+{ord(character):04X}" for character in missing[1])
-            raise RenderError(f"no installed font has {missing[1]} ({codes}); install a Noto font for it") from error
+            raise RenderError(f"no installed font has {missing[1]}; install one that does, such as Noto") from error
         line = int(place[1]) if (place := re.search(r"page\.typ:(\d+):", error.diagnostic)) else 0
         if 0 < line <= len(formulas):
             raise RenderError.for_formula(formulas[line - 1], error.message) from error

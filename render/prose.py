@@ -30,6 +30,7 @@ from render.document import (
     Table,
     Text,
 )
+from render.measure import guessed_width
 
 _ENVIRONMENT = r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath)\*?"
 _INNER = r"aligned|gathered|cases|array|[pbv]?matrix"
@@ -160,8 +161,7 @@ def _lifted(span: re.Match[str]) -> Iterator[Math | Equation]:
 
 def _math(latex: str) -> Math:
     latex = " ".join(latex.split())
-    glyphs = re.sub(r"\\[A-Za-z]+", "x", re.sub(r"\\(?:left|right|math\w+|text\w*)|[{}^_\s]", "", latex))
-    return Math(latex, latex, 0.7 * len(glyphs))
+    return Math(latex, latex, guessed_width(latex))
 
 
 def _equation(latex: str) -> Equation:

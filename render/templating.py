@@ -61,7 +61,7 @@ class Writer:
 
     def page(self, document: Document, *context: object) -> str:
         try:
-            return str(self._macros["page"](document, *context)).strip("\n") + "\n"
+            return self._page(document, *context).strip("\n") + "\n"
         except RenderError:
             raise
         except Exception as error:  # a user's template can raise anything
@@ -69,6 +69,12 @@ class Writer:
                 raise
             cause = f"there is no template {error.name}" if isinstance(error, TemplateNotFound) else error
             raise RenderError(f"{place}: {str(cause).splitlines()[0]}") from error
+
+    def _page(self, *arguments: object) -> str:
+        try:
+            return str(self._macros["page"](*arguments))
+        except Exception:
+            _environment(self._folder).handle_exception()  # raises it again, with the templates' own line numbers
 
     @cached_property
     def _macros(self) -> dict[str, Macro]:

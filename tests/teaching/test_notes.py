@@ -1,9 +1,14 @@
 import re
+import sys
 
 import pytest
+from click.testing import CliRunner
 
 from derivations import InputError, notes
-from derivations.teaching import chapter
+from derivations.cli import derive
+from derivations.teaching import building, chapter
+from render.document import PageBreak, Space
+from tests.render.samples import FIGURE
 
 COIN = """# Coins
 
@@ -35,7 +40,7 @@ def write(tmp_path):
 
 def test_blocks_share_one_working_and_take_their_heading_level(write, tmp_path, monkeypatch):
     calls, work_out = [], chapter.work_out
-    monkeypatch.setattr(chapter, "work_out", lambda *arguments: calls.append(arguments) or work_out(*arguments))
+    monkeypatch.setattr(chapter, "work_out", lambda *given, **named: calls.append(given) or work_out(*given, **named))
     (page,) = notes(write(COIN), tmp_path / "out", "md").paths
     first, second = page.read_text(encoding="utf-8").split("Between the blocks.")
     assert re.findall("^#+", first, re.MULTILINE)[:3] == ["#", "##", "###"]
@@ -78,3 +83,58 @@ def test_a_block_within_a_list_is_refused(write, tmp_path):
 def test_the_build_says_when_xelatex_is_needed(write, tmp_path):
     (notice,) = notes([write("# 주사위", "dice.md"), write("Café θ")], tmp_path / "out").notices
     assert "dice.tex with xelatex" in notice
+
+
+def test_a_course_is_built_in_every_format_with_its_index(write, tmp_path, monkeypatch, read_pdf):
+    monkeypatch.setattr(building, "COURSE", write(COIN, "course/1 coin.md").parent)
+    names = {path.name for path in notes(output=tmp_path / "out", formats="md,tex,html,pdf").paths}
+    assert names == {"1 coin.md", "1 coin.tex", "1 coin.html", "1 coin.pdf", "index.md", "index.html"}
+    assert '<a href="1%20coin.html">Coins</a>' in (tmp_path / "out/index.html").read_text(encoding="utf-8")
+    printed = read_pdf((tmp_path / "out/1 coin.pdf").read_bytes())
+    assert re.search(r"(?s)\(1\).*Between the blocks.*\(2\)", printed.text)
+    assert not printed.in_the_margin
+
+
+def test_figures_are_numbered_and_saved_under_names_of_their_own(write, tmp_path, monkeypatch, pdflatex):
+    monkeypatch.setattr(building, "build_chapter", lambda path: [FIGURE, Space(2), PageBreak(), FIGURE])
+    built = notes([write("", "동전.md"), write("", "주사위.md")], tmp_path / "out")
+    figures = [path.name for path in built.paths if path.parent.name == "figures"]
+    assert figures == ["bars.png", "bars-2.png", "bars-3.png", "bars-4.png"]
+    assert "](figures/bars-4.png)\n\n**Figure 2.** Wide bars." in built.paths[2].read_text(encoding="utf-8")
+    (tmp_path / "out/figures").rename(tmp_path / "figures")
+    compiled = pdflatex(built.paths[1].read_text(encoding="utf-8"))
+    assert re.search(r"(?s)Figure 1\..*\f.*Figure 2\.", compiled.text)
+    assert not compiled.overfull
+
+
+def test_an_authors_macros_last_in_every_format(write, tmp_path, pdflatex, read_pdf):
+    source = write(r"$\newcommand{\twice}[1]{#1 + #1} \DeclareMathOperator{\tr}{trace}$ Then $$\tr \twice{71}$$")
+    tex, html, pdf = notes(source, tmp_path / "out", "tex,html,pdf").paths
+    shown = re.sub("<.*?>", "", html.read_text(encoding="utf-8").partition("<main>")[2])
+    for text in (pdflatex(tex.read_text()).text, shown, read_pdf(pdf.read_bytes()).text):
+        assert re.search(r"trace\s*71\s*\+\s*71", text)
+
+
+@pytest.mark.parametrize("suffix", ["html", "pdf"])
+def test_maths_that_cannot_be_set_stops_the_build(suffix, write, tmp_path):
+    with pytest.raises(InputError, match=rf"coin\.md as {suffix}: cannot typeset \$\\thta\$"):
+        notes(write(r"Let $\thta$ be."), tmp_path / "out", ["md", suffix])
+    assert not (tmp_path / "out").exists()
+
+
+def test_pdf_without_its_extra_says_what_to_install(write, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "typst", None)
+    with pytest.raises(InputError, match=r"pip install '\.\[pdf\]'"):
+        notes(write("Text."), tmp_path / "out", "pdf")
+
+
+def test_the_command_takes_a_folder_of_templates(write, tmp_path):
+    folder = write("<% macro Paragraph(p) %>Ours.<% endmacro %>", "own/markdown.jinja").parent
+    CliRunner().invoke(derive, ["notes", str(write("Text.")), "-o", str(tmp_path / "out"), "--templates", str(folder)])
+    assert (tmp_path / "out/coin.md").read_text() == "Ours.\n"
+
+
+@pytest.mark.parametrize(("form", "opening"), [("html", b"<!DOCTYPE html>"), ("pdf", b"%PDF-")])
+def test_one_model_is_written_as_a_whole_file(form, opening):
+    done = CliRunner().invoke(derive, ["solve", "x ~ Bernoulli(theta)", "--show", "likelihood", "--format", form])
+    assert done.stdout_bytes.startswith(opening)
