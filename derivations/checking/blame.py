@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from sympy import Expr, Integer, Limit
+from sympy import Expr, Integer, Integral, Limit, Sum, Symbol
 
 from derivations.algebra.nodes import Term
 from derivations.algebra.symbols import name_of
-from derivations.algebra.written import Factors, Numeral, Over
+from derivations.algebra.written import Factors, Numeral, Over, Terms
 from derivations.checking.comparison import Answer, Examiner, Question, claim_of
 from derivations.checking.heads import head_of, is_variable, names_in
 from derivations.checking.ledger import Fact
@@ -63,6 +63,8 @@ def blame(examiner: Examiner, question: Question, answer: Answer, evidence: Evid
     ruling = _ruling(examiner, question, answer, setting, evidence)
     if answer.fallback and not (ruling.is_wrong and ruling.repair):
         ruling = Ruling(answer.fallback, stranger=ruling.stranger)
+    if ruling.is_wrong and _may_be_a_case(question, setting, ruling.repair):
+        ruling = undecided("it may hold only in the case that the words before it describe")
     return replace(ruling, facts=tuple(setting.expansion.used))
 
 
@@ -78,6 +80,9 @@ def _ruling(examiner: Examiner, question: Question, answer: Answer, setting: Set
     repair = _repair(examiner, question, setting, in_general=answer.fallback is not None)
     left, right = setting.variables
     new, lost = right - left - question.known, left - right
+    if repair is None and not new and not lost and _may_have_slipped(question):
+        repair = _repair(examiner, *_mirrored(question, setting), in_general=True)
+        repair = replace(repair, is_on_left=True) if repair else None
     if is_arithmetic:
         return Ruling(answer.judgement, repair)
     if new:
@@ -98,7 +103,7 @@ def _ruling(examiner: Examiner, question: Question, answer: Answer, setting: Set
 
 def _with_new_names(refutation: Judgement, repair: Repair | None, new: frozenset[str], question: Question) -> Ruling:
     """A name that only the right side has may have been given its meaning in words."""
-    unexplained = unchecked(f"the page does not say in a formula how {_listed(new)} relates to the left side")
+    unexplained = unchecked(f"no formula on the page ties {_listed(new)} to the left side")
     if repair is None:
         return Ruling(unexplained)
     if not names_in(repair.old) & new - names_in(repair.expr):
@@ -116,12 +121,14 @@ def _by_rules_of_probability(examiner: Examiner, question: Question, setting: Se
     terms = [side.atoms(Term) for side in question.sides]
     outcomes = [{item for label in some for item in (*label.subjects, *label.given)} for some in terms]
     is_plain = all(map(_is_product_of_terms, question.sides)) and outcomes[0] == outcomes[1]
+    # Factors that are only dropped may have been said to cancel.
+    is_plain = is_plain and not terms[1] < terms[0]
     if question.sign is Sign.EQUAL and is_plain and sum(map(len, terms)) > 2:
         view = replace(setting.expansion.view, with_terms=False)
         if examiner.judged(question, examiner.setting(question, view, independent=True)).verdict is Verdict.WRONG:
             return Ruling(examiner.attempt(question, view).judgement)
     odd = sorted({spelt(item) for item, _ in setting.opaque[0] ^ setting.opaque[1] or setting.opaque[0]})
-    return undecided(f"it depends on what {_listed(odd[:3])} means, which the page does not define")
+    return undecided(f"it depends on what {', '.join(odd[:3])} means, which the page does not define")
 
 
 def _repair(examiner: Examiner, question: Question, setting: Setting, in_general: bool) -> Repair | None:
@@ -147,9 +154,31 @@ def _repair(examiner: Examiner, question: Question, setting: Setting, in_general
         return None
 
 
+def _may_be_a_case(question: Question, setting: Setting, repair: Repair | None) -> bool:
+    """Whether the words before the step may have fixed just what it drops or swaps."""
+    left, right = setting.variables
+    is_self_contained = left <= right and setting.sides == question.sides and not setting.scope.definitions
+    is_numerical = not left | right and not any(side.has(Sum, Integral) for side in question.sides)
+    if not question.at.is_hedged or is_self_contained or is_numerical:
+        return False
+    return repair is None or bool(left - right and not repair.keeps_names)
+
+
+def _may_have_slipped(question: Question) -> bool:
+    """Whether the left side is a formula that no earlier step has verified."""
+    return question.before is None and question.sign is Sign.EQUAL and head_of(question.sides[0]) is None
+
+
+def _mirrored(question: Question, setting: Setting) -> tuple[Question, Setting]:
+    return replace(question, left=question.right, right=question.left), replace(setting, sides=setting.sides[::-1])
+
+
 def _spelt_out(left: Expr, setting: Setting) -> Expr:
-    """The left side as a source of repairs: by its formula, if it is a name that has one."""
-    return left if setting.opaque[0] or not head_of(left) else setting.scope.definitions.get(left, setting.sides[0])
+    """The left side as a source of repairs: as it is written, and by the formula that it stands for."""
+    formula = setting.scope.definitions.get(left, setting.sides[0])
+    if setting.opaque[0] or formula == left:
+        return left
+    return formula if head_of(left) else Terms(left, formula)
 
 
 def _is_doubtful(question: Question, setting: Setting) -> bool:
@@ -165,6 +194,7 @@ def _is_doubtful(question: Question, setting: Setting) -> bool:
         or (is_from_afar and not is_self_contained)
         or bool(left - right - names_in(setting.sides[0]))
         or (is_redefinition and len(facts) > 2)
+        or (head_of(question.sides[0]) is not None and left | question.known != right)
     )
 
 
@@ -180,4 +210,4 @@ def _is_product_of_terms(expr: Expr) -> bool:
 
 
 def _listed(names: Iterable[str]) -> str:
-    return ", ".join(sorted(names))
+    return ", ".join(sorted(spelt(Symbol(name)) for name in names))

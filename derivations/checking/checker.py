@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 
-from derivations.algebra.symbols import name_of
 from derivations.checking.blame import Ruling
 from derivations.checking.cautions import cautions, second_definition
 from derivations.checking.comparison import Examiner
 from derivations.checking.domains import Domains
 from derivations.checking.findings import Caution, Finding, Findings
-from derivations.checking.heads import head_of, is_variable, key_of
+from derivations.checking.heads import head_of, key_of
 from derivations.checking.ledger import Ledger
 from derivations.checking.links import Links
 from derivations.checking.outline import Operand, Statement, outline
-from derivations.checking.strangers import mistaken_name, place_of, unexplained_names
+from derivations.checking.strangers import mistaken_name, unexplained_names
 from derivations.proof.judge import Verdict
 from derivations.reading.pages.page import Page
 
@@ -46,7 +45,7 @@ def check_page(page: Page, model: str | None = None) -> Findings:
 def _finding(statement: Statement, i: int, ruling: Ruling) -> Finding:
     left, right = statement.operands[i : i + 2]
     repair = ruling.repair
-    culprit = place_of(name_of(repair.old), right) if repair and is_variable(repair.old) else None
+    culprit = (left if repair.is_on_left else right).place_of(repair.old) if repair else None
     suggestion = str(repair) if repair else None
     sign = statement.signs[i].span
     return Finding(left.side.span, sign, right.side.span, ruling.judgement, i > 0, suggestion, culprit)

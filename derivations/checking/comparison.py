@@ -119,7 +119,9 @@ class Examiner:
             ):
                 # With the page's numbers put in, a failure is a matter of arithmetic.
                 best = other
-            elif other.refuted_in and view.with_independence and first.setting.opaque != other.setting.opaque:
+            elif (other.refuted_in and view.with_independence and first.setting.opaque != other.setting.opaque) or (
+                other.refuted_in and view.preferred and _is_closer(other.setting, best)
+            ):
                 best = other
         if best.judgement.verdict is Verdict.UNCHECKED and not any(first.setting.opaque):
             positive = replace(first.setting, scope=narrowed(first.setting, POSITIVE))
@@ -183,7 +185,9 @@ class Examiner:
         for fact in rivals[:_MOST_RIVAL_DEFINITIONS]:
             for read in dict.fromkeys((frozenset(), habits)):
                 yield View(read, preferred=fact), f"by another of the page's formulas for {spelt(fact.head.name)}"
-        if not Tuple(*first.sides).has(Partial, Integral):
+        if Tuple(*first.sides).has(Partial):
+            yield View(undefined=names_in(question.sides[1])), "with the names on the right held fixed"
+        elif not Tuple(*first.sides).has(Integral):
             yield View(with_symbols=False), ""
             yield View(with_symbols=False, with_constraints=True), ""
 
@@ -238,7 +242,8 @@ def _is_by_accident(question: Question, setting: Setting) -> bool:
     a copy of itself. And a row is meant to follow from the row above it.
     """
     used, preferred = setting.expansion.used, setting.expansion.view.preferred
-    values = (f.head.name for f in used if f.standing is Standing.ASSUMED and is_constant(f.value))
+    assumed = (fact for fact in used if fact.standing is Standing.ASSUMED)
+    values = (f.head.name for f in assumed if is_constant(f.value) or names_in(f.head.name) & question.at.varied)
     if any(is_variable(name) and all(depends(side, name) for side in question.sides) for name in values):
         return True
     if preferred is None:
@@ -247,6 +252,12 @@ def _is_by_accident(question: Question, setting: Setting) -> bool:
     at = question.at
     is_below = any(row.formula == at.formula and row.position == at.position - 1 for row in passed_over)
     return _repeats(question, preferred) or (is_below and preferred.statement.formula != at.formula)
+
+
+def _is_closer(setting: Setting, best: Answer) -> bool:
+    """Whether another of the page's formulas has the names of the other side, where the likeliest one does not."""
+    is_balanced = setting.variables[0] == setting.variables[1] and not any(setting.opaque)
+    return is_balanced and best.setting is not None and not best.fallback and len(set(best.setting.variables)) > 1
 
 
 def _repeats(question: Question, fact: Fact | None) -> bool:

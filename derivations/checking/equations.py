@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from sympy import Eq, Expr, Mul, S, Symbol
+from sympy import Add, Eq, Expr, Mul, S, Symbol
 from sympy.core.function import AppliedUndef
 
 from derivations.algebra.binding import depends
@@ -122,7 +122,8 @@ class Solver:
     def _follows(self, left: Expr, right: Expr, equation: Equation, at: Statement) -> tuple[Judgement, Setting | None]:
         first: tuple[Judgement, Setting | None] = unchecked("it shares no variable with the equation"), None
         tried: list[Scope] = []
-        for view in (View(), View(with_assumptions=True, with_constraints=True), View(with_symbols=False)):
+        fixed = View(undefined=names_in(equation.residual) & (names_in(left) | names_in(right)))
+        for view in (fixed, View(), View(with_assumptions=True, with_constraints=True), View(with_symbols=False)):
             try:
                 setting = self._setting(left, right, equation, at, view)
             except OutOfReachError:
@@ -166,13 +167,17 @@ class Solver:
             or _isolates(left, right, equation.unknown)
             or (is_next and unknown in names and equation.statement.formula == at.formula)
         )
-        if not (is_solving or is_next):
+        if not (is_solving or is_next or unknown in names):
             return None
         repair = self._repair(at, equation, setting.expansion.view)
         # Neighbouring rows may be a system of equations, so there it takes a near miss.
         is_system = len(row) < 2 or (right == 0 and equation.statement.exprs[-1] == 0 and unknown is None)
-        is_definition = head_of(left) is not None and not any(map(estimated, names_in(left)))
-        if is_solving or at.is_implied or (repair and not is_system and not is_definition):
+        is_below_a_row = equation.statement.formula == at.formula and not head_of(equation.statement.operands[0].expr)
+        is_definition = head_of(left) is not None and not is_below_a_row and not any(map(estimated, names_in(left)))
+        is_restated = bool(self.examiner.ledger.definitions(left, at, may_follow=False))
+        if at.is_hedged and (source - row or is_restated) and not (repair and repair.keeps_names):
+            return None
+        if is_solving or (is_next and at.is_implied) or (repair and not is_system and not is_definition):
             message = f"it does not follow from the equation above: {judgement.message}"
             return Ruling(replace(judgement, message=message), repair)
         return None
@@ -190,6 +195,7 @@ class Solver:
             if repair is None and not is_variable(left):
                 self.examiner.begin_step()
                 repair = find_repair(left, equation.residual, lambda edited: holds(edited, right), _REPAIRS)
+                repair = replace(repair, is_on_left=True) if repair else None
         return repair
 
 
@@ -223,5 +229,5 @@ def _cancels(setting: Setting, lost: frozenset[str], unknown: str | None) -> boo
     except OutOfReachError:
         return False
     kept = setting.variables[2] - lost if unknown is None else {unknown}
-    vanishing = [factor for factor in factors if factor.is_Add and names_in(factor) & kept]
+    vanishing = [factor for factor in factors if factor.has(Add) and names_in(factor) & kept]
     return not any(names_in(factor) & lost for factor in vanishing)

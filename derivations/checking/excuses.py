@@ -1,16 +1,18 @@
 """Innocent reasons why a relation can fail at a random point."""
 
+import re
 from collections.abc import Iterator
 
-from sympy import Eq, Expr, Indexed, Integer, S, Sum, Symbol, Tuple
+from sympy import Eq, Expr, Function, Indexed, Integer, Product, S, Sum, Symbol, Tuple
 
 from derivations.algebra.binding import free_variables, peel
 from derivations.algebra.scope import POSITIVE, UNIT, Domain, Scope
-from derivations.algebra.symbols import owner
-from derivations.algebra.written import Numeral, Terms
+from derivations.algebra.symbols import Name, name_of, owner
+from derivations.algebra.written import Factors, Numeral, Over, Power, Terms
 from derivations.checking.heads import is_constant, stem_of
 from derivations.checking.setting import Setting
 from derivations.proof.judge import Judgement
+from derivations.proof.numerals import numeral_value
 from derivations.proof.wording import spelt
 
 _ROUNDING = 0.02  # how far a result may drift when it is computed from rounded numbers
@@ -24,6 +26,9 @@ def unspoken(setting: Setting, is_inequality: bool) -> Iterator[tuple[str, Scope
     if is_inequality:
         yield "its variables are between 0 and 1", narrowed(setting, UNIT)
         yield "its variables are large", narrowed(setting, Domain(S(3)))
+    for whole, parts in _wholes(everything):
+        if whole not in scope.definitions:
+            yield f"{spelt(whole)} = {spelt(parts)}", scope.defining({whole: parts})
     if setting.expansion.at.varied:
         return
     for total in sorted(everything.atoms(Sum), key=str):
@@ -35,6 +40,27 @@ def unspoken(setting: Setting, is_inequality: bool) -> Iterator[tuple[str, Scope
     p, q = Symbol("p"), Symbol("q")
     if {p, q} <= free_variables(everything):
         yield "p + q = 1", scope.within({p: UNIT}).defining({q: 1 - p})
+
+
+def _wholes(formulas: Tuple) -> Iterator[tuple[Symbol, Expr]]:
+    """n is the total of the n_j, and ȳ the mean of the ȳ_j."""
+    symbols = sorted((v for v in free_variables(formulas) if isinstance(v, Symbol)), key=str)
+    for whole in symbols:
+        is_mean = "bar" in Name.of(whole.name).accents
+        if not is_mean and whole.name not in ("n", "N"):
+            continue
+        variables = sorted(formulas.atoms(Symbol, Indexed), key=str)
+        numbered = [v for v in variables if re.fullmatch(rf"{whole.name}_\d", spelt(v))]
+        if len(numbered) > 1 and not is_mean:
+            yield whole, Terms(*numbered)
+        for total in sorted(formulas.atoms(Sum, Product), key=str):
+            body, index, first, last = peel(total)
+            entries = [
+                e for e in body.atoms(Indexed) if e.indices == (index,) and name_of(e).lower() == whole.name.lower()
+            ]
+            if entries and first == 1 and last != whole:
+                summed = Sum(entries[0], (index, first, last))
+                yield whole, Over(summed, last) if is_mean else summed
 
 
 def narrowed(setting: Setting, domain: Domain) -> Scope:
@@ -63,4 +89,8 @@ def is_rounding(setting: Setting, refutation: Judgement) -> bool:
     values = [value for value in shown if isinstance(value, int | float)]
     if len(values) < 2 or not (has_rounded_input or (right.has(Numeral) and not is_decimal(right))):
         return False
-    return abs(values[0] - values[1]) <= _ROUNDING * max(map(abs, values))
+    gap = abs(values[0] - values[1])
+    # In a sum, rounding moves only the last digits, however large the terms are.
+    units = [float(numeral_value(numeral)[1]) for numeral in Tuple(left, right).atoms(Numeral)]
+    is_sum = not Tuple(left, right).has(Factors, Over, Power, Function) and not setting.scope.definitions
+    return gap <= (sum(units) if is_sum else _ROUNDING * max(map(abs, values)))

@@ -36,6 +36,7 @@ class View:
     unassumed: frozenset[str] = frozenset()  # names that vary although a value was assumed for them
     with_constraints: bool = False
     with_independence: bool = False
+    undefined: frozenset[str] = frozenset()  # names that are held fixed, whatever their definitions
     with_symbols: bool = True  # whether definitions of plain symbols count
     with_terms: bool = True  # whether those of probabilities and moments do
 

@@ -7,7 +7,6 @@ from sympy.core.function import AppliedUndef
 from derivations.algebra.nodes import Term
 from derivations.checking.blame import GIVEN, Evidence, Ruling, blame
 from derivations.checking.comparison import RELATIONS, Examiner, Question
-from derivations.checking.expansion import View
 from derivations.checking.heads import is_constant, is_variable
 from derivations.proof.claim import Sign
 
@@ -23,7 +22,7 @@ def rule_on_inequality(examiner: Examiner, question: Question) -> Ruling:
     answer = examiner.answer(question)
     if (setting := answer.refuted_in) is None:
         return Ruling(answer.judgement)
-    opposite = examiner.attempt(replace(question, sign=_OPPOSITES[question.sign]), View(with_constraints=True))
+    opposite = examiner.answer(replace(question, sign=_OPPOSITES[question.sign]))
     if opposite.judgement.verified and not any(setting.opaque):
         return Ruling(answer.judgement)
     is_claim = not is_alone and not examiner.ledger.asides[at.position] and not is_constant(question.sides[1])

@@ -70,6 +70,8 @@ class Ledger:
         for statement in statements:
             self._enter(statement)
         moments = (m for s in statements for o in s.operands if o.expr is not None for m in o.expr.atoms(Term))
+        heads = (fact.head.name for facts in self.facts.values() for fact in facts if not is_variable(fact.head.name))
+        self.arguments = frozenset().union(*map(names_in, heads), *(statement.varied for statement in statements))
         subjects = (subject for m in moments if m.operator in ("E", "Var", "Cov") for subject in m.subjects)
         # Nobody takes the mean of a lone constant, unless to say that it is one.
         self.random_names = {name_of(s) for s in subjects if is_variable(s) and name_of(s) not in "abc"} | set(

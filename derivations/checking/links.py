@@ -13,11 +13,12 @@ from derivations.checking.constants import rule_up_to_a_constant
 from derivations.checking.equations import Solver
 from derivations.checking.heads import head_of, is_variable, names_in
 from derivations.checking.inequalities import rule_on_inequality
+from derivations.checking.intervals import rule_on_both_ends
 from derivations.checking.ledger import EQUALS
 from derivations.checking.openings import Openings
 from derivations.checking.outline import Operand, Statement
 from derivations.checking.proportion import rule_on_proportionality
-from derivations.checking.rewording import differentiated, inverted
+from derivations.checking.rewording import reworded
 from derivations.errors import OutOfReachError
 from derivations.proof.claim import Sign
 
@@ -70,7 +71,7 @@ class Links:
             may_define = head is not None and self._openings.is_new(head, question.at, up_to_a_constant=True)
             is_implied = head is not None and self._examiner.ledger.by_bayes_rule(head.name, question.at) is not None
             return rule_on_proportionality(self._examiner, question, may_define and not is_implied)
-        question = inverted(question, self._examiner.ledger) or differentiated(question) or question
+        question = reworded(question, self._examiner.ledger)
         ruling = (
             self._onward(question, i)
             if i or question.left is not question.at.operands[0]
@@ -116,6 +117,8 @@ class Links:
         sign, (left, right) = statement.signs[i].sign, statement.operands[i : i + 2]
         if sign in (":=", "=:"):
             return GIVEN
+        if both := rule_on_both_ends(self._examiner, statement, i):
+            return both
         if i == 0 and sign == "=":
             if again := self._openings.restated(statement):
                 return again

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from sympy import Expr, Integral, Limit, Sum
+from sympy import Expr, Indexed, Integral, Limit, Sum
 from sympy.core.function import AppliedUndef
 
 from derivations.algebra.nodes import Density, OrderStatistic, Partial, Term
@@ -52,6 +52,8 @@ class Openings:
         again = self.restated(at) if head is None and not is_constant(right) else None
         if again and again.judgement.verdict is not Verdict.UNCHECKED:
             return again
+        if conflict := self._against_a_constraint(question):
+            return conflict
         if self._is_condition(question, answer.setting):
             return GIVEN
         return blame(self.examiner, question, answer, self._evidence(question, head, answer))
@@ -144,6 +146,16 @@ class Openings:
         answer = self.examiner.attempt(question, View(with_assumptions=True, with_constraints=True))
         ruling = blame(self.examiner, question, answer, Evidence.WEAK)
         return ruling if ruling.is_wrong or ruling.judgement.verified else None
+
+    def _against_a_constraint(self, question: Question) -> Ruling | None:
+        """Σ θ_k = 2 is no new condition where the page has already fixed that total."""
+        left, right = question.sides
+        if not (isinstance(left, Sum) and isinstance(left.function, Indexed) and is_constant(right)):
+            return None
+        answer = self.examiner.attempt(question, View(with_constraints=True))
+        fixed = (c for c in answer.refuted_in.scope.conditions) if answer.refuted_in else ()
+        is_total = any(c.lhs == left and c.rhs == 1 for c in fixed)
+        return Ruling(answer.judgement) if is_total and not question.at.is_hedged else None
 
     def _is_condition(self, question: Question, setting: Setting | None) -> bool:
         """A derivative set to zero, a constraint, a value, a special case, or a name for an undefined derivative."""

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, islice
 
-from sympy import Expr, Tuple
+from sympy import Basic, Expr, Tuple
 from sympy.core.function import AppliedUndef
 
+from derivations.checking.cues import INDEPENDENCE, may_set_a_case
 from derivations.checking.heads import differentiated_by, names_in
 from derivations.reading.chains import Chain, Side, split_chains
 from derivations.reading.densities import FAMILY_NAMES
@@ -26,10 +27,8 @@ _EXERCISE = re.compile(
     r"(?:exercise|problem|question|task|example|aufgabe|ejercicio|exercice|\bq|문제|题|問)\W*\d", re.I
 )
 _SENTENCE_END = re.compile(r"[.!?。](?:\s|$)|^\W*[A-Z]")
-_INDEPENDENCE = re.compile(
-    r"(?<!not )(?<!linearly )ind[eé]p[ea]nd|\bi\.?i\.?d\b|random sample|unabhängig|独立|독립|независим", re.I
-)
 _BARS = ("|", "∣")
+_MOST_SEARCHED = 300  # parts of a side
 _LONGEST_ASIDE = 60  # characters of prose between a formula and a "where ..." that belongs to it
 
 
@@ -91,6 +90,21 @@ class Operand:
                 self.problem = self.problem or error
         return self._readings[rivals]
 
+    def place_of(self, part: Basic) -> Span | None:
+        """Where a part of the expression is written, if that is in one place."""
+        spans = set()
+        for tree in islice(self.tree.walk() if self.tree else (), _MOST_SEARCHED):
+            with suppress(ReadingError):
+                if interpret(tree, Dialect.LATEX, self.vocabulary).expr == part:
+                    spans.add(tree.span)
+        # Braces around the part are read as the part, too.
+        outer = {
+            span
+            for span in spans
+            if not any(o != span and o.start <= span.start < o.end and span.end <= o.end for o in spans)
+        }
+        return outer.pop() if len(outer) == 1 else None
+
 
 @dataclass(eq=False)
 class Statement:
@@ -107,6 +121,7 @@ class Statement:
     is_implied: bool
     host: int | None
     speaks_of_independence: bool = False  # whether the words before it, or just after it, do
+    is_hedged: bool = False  # whether the words before it may narrow it to a special case
 
     @property
     def exprs(self) -> list[Expr]:
@@ -135,8 +150,11 @@ def outline(page: Page) -> list[Statement]:
                 statements.append(
                     Statement(len(statements), section, formula, operands, list(chain.signs), is_implied, host)
                 )
-    mentions = [(m.start(), sections[bisect_right(starts, m.start())]) for m in _INDEPENDENCE.finditer(page.text)]
+    mentions = [(m.start(), sections[bisect_right(starts, m.start())]) for m in INDEPENDENCE.finditer(page.text)]
+    ends = [0, *sorted([*(f.span.end for f in page.formulas if f.is_display), *(h.span.end for h in page.headings)])]
     for statement in statements:
+        start = statement.formula.span.start
+        statement.is_hedged = may_set_a_case(page.text[max(ends[bisect_right(ends, start) - 1], start - 400) : start])
         reach = statement.formula.span.end + _LONGEST_ASIDE
         statement.speaks_of_independence = any(at < reach and statement.section.sees(s) for at, s in mentions)
     for _, group in groupby(statements, lambda statement: statement.section.exercises):

@@ -10,7 +10,7 @@ from derivations.algebra.binding import depends, peel, substitute
 from derivations.algebra.nodes import At, Density, Partial, Term
 from derivations.algebra.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms, plain
 from derivations.checking.domains import law_of
-from derivations.checking.heads import is_variable, stem_of
+from derivations.checking.heads import is_variable, names_in, stem_of
 from derivations.families.family import Distribution
 from derivations.proof.wording import spelt
 
@@ -24,10 +24,15 @@ class Repair:
     expr: Expr
     old: Basic
     new: Basic
+    is_on_left: bool = False
 
     @property
     def is_renaming(self) -> bool:
         return all(isinstance(part, Symbol | Indexed) for part in (self.old, self.new))
+
+    @property
+    def keeps_names(self) -> bool:
+        return names_in(self.old) == names_in(self.new)
 
     def __str__(self) -> str:
         old, new = spelt(self.old), spelt(self.new)

@@ -56,8 +56,12 @@ def set_up(
     sides = [expansion(side) for side in sides]
     moving = {owner(variable) for side in sides for variable in differentiated_by(side)}
     if expansion.view.with_assumptions:
-        # A derivative is taken at the assumed value if the other side no longer has the variable.
-        moving = {variable for variable in moving if all(depends(side, variable) for side in sides)}
+        # A derivative may be taken at the value that was found for its variable.
+        moving = {
+            v
+            for v in moving
+            if name_of(v) in expansion.view.unassumed or not expansion.ledger.assumption(v, expansion.at)
+        }
     unbound = {*map(owner, free), *varying, *moving}
     definitions = _definitions(sides, expansion, unbound) if expansion.view.with_symbols else {}
     if expansion.view.with_assumptions:
@@ -92,7 +96,7 @@ def _definitions(sides: Sequence[Expr], expansion: Expansion, unbound: set[Expr]
     bound = {limits[0] for side in sides for integral in side.atoms(Integral) for limits in integral.limits}
     waiting, seen = [name for side in sides for name in _names(side)], set()
     for name in waiting:
-        if key_of(name) in seen or owner(name) in unbound | bound:
+        if key_of(name) in seen or owner(name) in unbound | bound or name_of(name) in expansion.view.undefined:
             continue
         seen.add(key_of(name))
         facts = expansion.ledger.definitions(name, expansion.at, may_follow=name != expansion.own_head)
@@ -113,9 +117,9 @@ def _may_serve(fact: Fact, sides: Sequence[Expr], expansion: Expansion) -> bool:
     """A definition that comes later counts only if it introduces a name, rather than restricting a free variable."""
     if fact.statement.position < expansion.at.position or fact.statement.host == expansion.at.position:
         return True
-    if fact.statement.is_implied:
-        return False
     head = fact.head.name
+    if fact.statement.is_implied or name_of(head) in expansion.ledger.arguments:
+        return False
     is_marked = Name.of(name_of(head)).accents and not is_variable(fact.value)
     return bool(is_marked) or fact.value.has(Sum) or not all(depends(side, head) for side in sides)
 

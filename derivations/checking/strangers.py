@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from sympy import Product, Sum, Tuple
+
 from derivations.algebra.symbols import Name, name_of
 from derivations.checking.findings import Caution
 from derivations.checking.heads import CONSTANT_LETTERS, CONSTANT_WORDS, head_of, names_in
@@ -18,7 +20,7 @@ def mistaken_name(swap: Repair, operands: Sequence[Operand], ledger: Ledger) -> 
         is_variant = Name.of(odd).stem.lower() == Name.of(meant).stem.lower()
         if not is_variant and not _is_introduced(odd, ledger) and _is_introduced(meant, ledger):
             for operand in [operand for operand in operands if odd in names_in(operand.expr)][:1]:
-                yield Caution(place_of(odd, operand), f"{odd} appears from nowhere; did you mean {meant}?")
+                yield Caution(_place(odd, operand), f"{odd} appears from nowhere; did you mean {meant}?")
 
 
 def unexplained_names(statement: Statement, i: int, ledger: Ledger) -> Iterator[Caution]:
@@ -28,16 +30,16 @@ def unexplained_names(statement: Statement, i: int, ledger: Ledger) -> Iterator[
         return
     before = [other for stated in ledger.statements[: statement.position] for other in stated.operands]
     met = {word for other in (*before, *earlier) for word in other.spelling} | CONSTANT_WORDS | CONSTANT_LETTERS
-    for name in sorted(names_in(operand.expr)):
+    # A sum brings its own data and their number.
+    summed = names_in(Tuple(*operand.expr.atoms(Sum, Product)))
+    for name in sorted(names_in(operand.expr) - summed):
         stem = Name.of(name).stem
         if stem in operand.spelling and stem not in met and not _is_introduced(name, ledger):
-            yield Caution(place_of(name, operand), f"{name} appears from nowhere")
+            yield Caution(_place(name, operand), f"{name} appears from nowhere")
 
 
-def place_of(name: str, operand: Operand) -> Span:
-    """Where the name is written in a side, if that can be told; otherwise the whole side."""
-    spans = [token.span for token in operand.side.tokens if token.text == Name.of(name).stem]
-    return spans[0] if len(spans) == 1 else operand.side.span
+def _place(name: str, operand: Operand) -> Span:
+    return next((token.span for token in operand.side.tokens if token.text == Name.of(name).stem), operand.side.span)
 
 
 def _is_introduced(name: str, ledger: Ledger) -> bool:

@@ -196,7 +196,7 @@ def _operated(operator: Tree, rest: Items, context: Context) -> tuple[Expr, Item
         rebinds = operators.is_ranged(item) and position > 0 and indices in ([], operators.written_indices(item))
         if rebinds and operators.is_ranged(operator):
             end = position
-            while end > 1 and (isinstance(rest[end - 1], Mark) or _is_operator(rest[end - 1])):
+            while end > 1 and _belongs_to_next(rest[end - 1]):
                 end -= 1
             break
     if (shorter := _shorter_reach(operator, rest[:end])) and context.prefers(Rival.NARROW_OPERATOR, operator.span):
@@ -208,6 +208,11 @@ def _operated(operator: Tree, rest: Items, context: Context) -> tuple[Expr, Item
         return operators.derivative(operator, body, context), rest[end:]
     read = operators.limit if word_of(operator) == "lim" else operators.ranged
     return read(operator, body, context), rest[end:]
+
+
+def _belongs_to_next(item: Tree) -> bool:
+    """Between two operators: a sign, a function, or a constant that lists all entries, such as B(α_1, …, α_k)."""
+    return isinstance(item, Mark) or _is_operator(item) or any(is_mark(part, "…") for part in item.walk())
 
 
 def _shorter_reach(operator: Tree, body: Items) -> int | None:

@@ -36,6 +36,19 @@ INNOCENT = {
         :f(x) = 1
         In general,
         :f'(x) = a (a-1) x^{a-2}""",
+    "a case that is set in words": r"""
+        :h(t) = a k t^{k-1}
+        Lifetimes with no ageing are the special case
+        :h(t) = a""",
+    "terms that are dropped in words": r"""
+        :A = n \log(2 \pi v) + n + 2k
+        Software often drops what all models share:
+        :A = n \log v + 2k""",
+    "a total that is named in words": r":w = \frac{n_1 n_2}{n} = \frac{1}{1/n_1 + 1/n_2}",
+    "data that follow a model": r"""
+        Here $y_i = b t_i + e_i$ and $R = \sum_{i=1}^n (y_i - b t_i)^2$.
+        :\frac{\partial R}{\partial b} = -2 \sum_{i=1}^n t_i (y_i - b t_i)""",
+    "differentials": r"Put $u = t^3$, so $du = 3 t^2 dt$ and $dt = \frac13 u^{-2/3} du$.",
     "a vector with a labelled entry": r"""
         Let $f(x) = x_m x$.
         :\sum_{i=1}^n f(x_i) = x_m \sum_{i=1}^n x_i""",

@@ -12,6 +12,7 @@ PAGES = {
     "a definite integral": r":\int_0^\infty t^2 e^{-t} dt = «2¦3»",
     "an antiderivative": r":\int t e^{2t} dt = \frac{t}{2} e^{2t} - \frac{1}{«4¦2»} e^{2t} + C",
     "rounding": r":z = \frac{2}{\sqrt{7}} \approx «0.756¦0.765»",
+    "an interval": r":I = 20.4 \pm 1.25 = («19.15¦19.65», 21.65)",
     "an inequality": r":g = e^{u} - 1 - u «\ge¦\le» 0",
     "a definition that follows": r"""
         :W = \sum_{i=1}^n (y_i - \bar y)^2 = \sum_{i=1}^n y_i^2 - «n¦2n» \bar y^2

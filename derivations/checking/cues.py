@@ -1,0 +1,19 @@
+"""The little that the checker notices in prose."""
+
+import re
+
+INDEPENDENCE = re.compile(
+    r"(?<!not )(?<!linearly )ind[eé]p[ea]nd|\bi\.?i\.?d\b|random sample|unabhängig|独立|독립|независим", re.I
+)
+_SPECIAL_CASE = re.compile(
+    r"\b(?:if|for|when(?:ever)?|where(?:as)?|under|with(?:out)?|in (?:a|an|the case)|case|assum\w+|suppos\w+|let|"
+    r"tak(?:e|ing)|start\w*|shift\w*|drop\w*|ignor\w+|omit\w*|neglect\w*|up to|equal\w*|there|"
+    r"wenn|falls|für|si|pour|para|если|для)\b|若|假设|如果|当|가정|경우|이면",
+    re.I,
+)
+_SENTENCE_START = re.compile(r"(?<=[.!?。])\s+(?=\S+\s+\S+\s+\S)")
+
+
+def may_set_a_case(prose: str) -> bool:
+    """Whether the last sentence before a formula may narrow it to a special case. A "Then" alone is no sentence."""
+    return bool(_SPECIAL_CASE.search(_SENTENCE_START.split(prose)[-1]))
