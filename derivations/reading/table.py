@@ -17,7 +17,7 @@ _TRUTH = {"1": True, "yes": True, "true": True, "0": False, "no": False, "false"
 _VALUES = "write 1 or 0, yes or no, or true or false"
 _CLASS_HEADINGS = ("class", "label")
 _NUMBERING_HEADINGS = ("", "#", "id", "index", "no.", "row")
-_LAYOUT = re.compile(r"#\s.*|sep=.|[-:|\s]+")  # a comment, Excel's hint, or the rule of a Markdown table
+_LAYOUT = re.compile(r"#\s.*|sep=.|[-:|\s]+|```\w*")  # a comment, Excel's hint, or Markdown's rule or fence
 _MOST = {"examples": 500, "features": 30, "classes": 8}
 
 
@@ -143,7 +143,7 @@ def _class_column(columns: dict[str, list[str]], named: str | None, line: int) -
         return candidates[0]
     if candidates:
         names = " and ".join(f"'{name}'" for name in candidates[:2])
-        raise InputError(f"{names} (line {line}) both look like the class; for a feature, {_VALUES}")
+        raise InputError(f"{names} (line {line}) both look like the class; remove one, or in it {_VALUES}")
     raise InputError(f"every column is binary (line {line}), so name the class with a line 'class: NAME'")
 
 
@@ -152,8 +152,8 @@ def _labels(cells: list[str], lines: list[int]) -> tuple[str, ...]:
     for cell, line in zip(cells, lines, strict=True):
         if not cell:
             raise InputError(f"the class is missing (line {line})")
-        if (first := spellings.setdefault(cell.casefold(), cell)) != cell:
-            raise InputError(f"the class '{cell}' (line {line}) differs from '{first}' only in its capitals")
+        if (first := spellings.setdefault(_folded(cell).rstrip("."), cell)) != cell:
+            raise InputError(f"the class '{cell}' (line {line}) is nearly '{first}'; write them alike, or rename one")
     return tuple(cells)
 
 
@@ -172,7 +172,7 @@ def _value(cell: str, feature: str, place: str = "") -> bool:
 
 
 def _truth(cell: str) -> bool | None:
-    return _TRUTH.get(re.sub(r"(?<=^[01])[.,]0{1,2}$", "", unicodedata.normalize("NFKC", cell).lower()))
+    return _TRUTH.get(re.sub(r"(?<=^[01])[.,]0{1,2}$", "", _folded(cell)))
 
 
 def _binary_cells(cells: Sequence[str]) -> int:
@@ -181,6 +181,10 @@ def _binary_cells(cells: Sequence[str]) -> int:
 
 def _width(row: Row) -> int:
     return max(place for place, cell in enumerate(row.cells, 1) if cell)
+
+
+def _folded(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).casefold()
 
 
 def _tidy(cell: str) -> str:

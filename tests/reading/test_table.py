@@ -17,6 +17,7 @@ MAIL = Examples("kind", ("free", "red ink"), ("spam", "work"), ((True, False), (
         "My mail,,,\n,,,\nkind,free,red ink,\nspam,1.0,0.0,\n,,,\nwork,0,0,\n",
         "| kind | free | red ink |\n| --- | :-: | --- |\n| spam | 1 | 0 |\n| work | 0 | 0 |",
         'kind  free  "red ink"\nspam  1     0\n# a comment\nwork  0     0',
+        "```csv\nkind,free,red ink\nspam,1,0\nwork,0,0\n```",
         "kind，free，red ink\nspam，１，０\nwork，０，０",
     ],
 )
@@ -45,7 +46,8 @@ def test_a_binary_class_is_found_by_its_heading_or_named():
         ("A,1,0\nB,0,1", "line 1 holds an example"),
         ("class,u,u\nA,1,1\nB,0,1", r"two columns are named 'u' \(line 1\)"),
         ("class,,v\nA,1,1\nB,0,1", "column 2 has no name"),
-        ("class,u\nSpam,1\nspam,0", r"'spam' \(line 3\) differs from 'Spam'"),
+        ("class,u\nSpam,1\nspam,0", r"'spam' \(line 3\) is nearly 'Spam'"),
+        ("class,u\nspam,1\nｓｐａｍ.,0", "is nearly 'spam'"),
         ("ill,fever\n1,1\n0,1", "class: NAME"),
         ("kind,colour,u\nA,red,1\nB,blue,0", "'kind' and 'colour'"),
         ("class,u\nA,1\nA,0", "at least two"),

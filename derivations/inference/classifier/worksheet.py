@@ -1,6 +1,6 @@
 """A table of examples in exact fractions. The judge confirms each number, back to the table's own cells."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,17 +57,24 @@ class Worksheet:
         self.cells: dict[Expr, Step] = {}
         self.quantities: dict[Expr, Quantity] = {}
         for name, formula in COUNTS.items():
-            self.work(name, formula)
+            self._record(name, formula, self._tally)
 
     def work(self, name: Expr, formula: Expr) -> None:
         """Works out each entry of a name that is indexed by the class, or by the feature and the class."""
-        if name in self.quantities:
-            return
+        self._record(name, formula, Calculator(self.scope.defining({name: formula})))
+
+    def _tally(self, count: Expr) -> Expr:
+        """N_c or M_jc, straight from the rows, which is far quicker than through the formula."""
+        *of_feature, of_class = (int(index) - 1 for index in count.indices)
+        table = self.table
+        rows = (row for row, name in zip(table.rows, table.labels, strict=True) if name == table.classes[of_class])
+        return Integer(sum(all(row[place] for place in of_feature) for row in rows))
+
+    def _record(self, name: Expr, formula: Expr, number_of: Callable[[Expr], Expr]) -> None:
         board = Board(self.scope.defining({name: formula}), ())
-        calculator = Calculator(board.scope)
 
         def confirmed(entry: Expr) -> Expr:
-            number = calculator(entry)
+            number = number_of(entry)
             is_short = is_readable(number, _LONGEST_CELL)
             claim = Claim(entry, Sign.EQUAL, number) if is_short else Claim(entry, Sign.ABOUT, rounded(number))
             self.cells[entry] = board.judged(claim, "example.from_data")
