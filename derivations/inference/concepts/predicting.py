@@ -24,10 +24,10 @@ def the_estimates(sheet: Sheet) -> None:
     key = "concept_estimates.tied_mle" if smallest[1:] else "concept_estimates.mle"
     sheet.say(key, names=named(smallest), size=str(smallest[0].size))
     sheet.say("concept_estimates.tied_map" if best[1:] else "concept_estimates.map", names=named(best))
-    label = sheet.label(best[0])
+    label, *runners_up = sheet.introduce(best[0], *belief.consistent[len(best) :][:1])
     sheet.value(posterior(label), belief.probability(best[0]), "posterior.bayes")
-    for runner_up in belief.consistent[len(best) :][:1]:
-        sheet.claim(posterior(label), Sign.GREATER, posterior(sheet.label(runner_up)), "finite.runner_up")
+    for runner_up in runners_up:
+        sheet.claim(posterior(label), Sign.GREATER, posterior(runner_up), "finite.runner_up")
 
 
 def as_data_arrive(sheet: Sheet) -> None:

@@ -39,6 +39,16 @@ class Sheet(Board):
         )
         return name
 
+    def introduce(self, *hypotheses: Hypothesis) -> list[Expr]:
+        """Their labels, with a sentence that says which is which."""
+        labels = list(map(self.label, hypotheses))
+        descriptions = (
+            words("concept.is", label=label, name=named([each]), size=str(each.size))
+            for label, each in zip(labels, hypotheses, strict=True)
+        )
+        self.say("concept.let", descriptions=tuple(descriptions))
+        return labels
+
     def chance(self, size: int) -> Expr:
         """(1/6)^4"""
         return self.power(Over(1, Numeral(str(size))))

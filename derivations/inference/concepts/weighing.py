@@ -10,7 +10,7 @@ from sympy import E, Eq, Expr, Integer, Rational, S, Sum, Symbol, floor, log
 from derivations.algebra.written import Factors, Minus, Numeral, Over, Power, Terms
 from derivations.inference.board import words
 from derivations.inference.concepts.belief import kinds_of
-from derivations.inference.concepts.sheet import Sheet, are_short, named
+from derivations.inference.concepts.sheet import Sheet, are_short
 from derivations.inference.concepts.space import Hypothesis, Rule
 from derivations.inference.concepts.symbols import (
     EVIDENCE,
@@ -91,7 +91,7 @@ def _interval_priors(sheet: Sheet) -> None:
 def size_principle(sheet: Sheet, pair: Pair | None) -> None:
     belief = sheet.belief
     hypotheses = pair or belief.consistent
-    labels = _introduced(sheet, *hypotheses)
+    labels = sheet.introduce(*hypotheses)
     for label, hypothesis in zip(labels, hypotheses, strict=True):
         sheet.value(
             likelihood(label), belief.likelihood(hypothesis), "concept_posterior.insert", sheet.chance(hypothesis.size)
@@ -134,7 +134,7 @@ def the_posterior(sheet: Sheet) -> None:
 
 def the_odds(sheet: Sheet, pair: Pair) -> None:
     first, second = pair
-    labels = _introduced(sheet, *pair)
+    labels = sheet.introduce(*pair)
     for label, hypothesis in zip(labels, pair, strict=True):
         sheet.value(prior(label), hypothesis.prior, "concept_odds.each")
     prior_odds = first.prior / second.prior if first.prior != second.prior else S.One
@@ -173,16 +173,6 @@ def rules_or_intervals(sheet: Sheet) -> None:
         sheet.value(likelihood(family), belief.mass(hypotheses) / weight, "concept_mixture.within")
     sheet.remember({posterior(RULES): Over(Factors(share, likelihood(RULES)), EVIDENCE)})
     sheet.value(posterior(RULES), belief.probability(*belief.rules), "posterior.bayes")
-
-
-def _introduced(sheet: Sheet, *hypotheses: Hypothesis) -> list[Expr]:
-    labels = list(map(sheet.label, hypotheses))
-    descriptions = (
-        words("concept.is", label=label, name=named([each]), size=str(each.size))
-        for label, each in zip(labels, hypotheses, strict=True)
-    )
-    sheet.say("concept.let", descriptions=tuple(descriptions))
-    return labels
 
 
 def _size_ratio(sheet: Sheet, pair: Pair) -> Expr:
