@@ -18,6 +18,7 @@ LAYERS = [
     "checking",
     "reports",
     "teaching",
+    "exams",
     "cli",
 ]
 
