@@ -54,16 +54,24 @@ def integral(expr: Integral, calculator: Calculator) -> Expr:
 def quantiles(expr: Integral, probabilities: Sequence[float], calculator: Calculator) -> list[float]:
     """The points below which these shares of a single integral lie: read off the grid, then a step of Newton's."""
     (grids, log_unit), ((variable, lower, _),) = _grids(expr, calculator), expr.limits
-    positions = np.concatenate([grid.positions[0] for grid in grids])
-    masses = np.concatenate([grid.masses for grid in grids])
-    below, whole = (np.cumsum(masses) - masses / 2) / masses.sum(), exp(Float(log_unit)) * masses.sum()
+    whole = exp(Float(log_unit)) * np.concatenate([grid.masses for grid in grids]).sum()
     density = ArrayFunction(expr.function / whole, [variable], calculator)
     points = []
-    for probability in probabilities:
-        point = np.interp(probability, below, positions)
+    for probability, point in zip(probabilities, _read_off(grids, probabilities), strict=True):
         reached = float(integral(Integral(expr.function, (variable, lower, Float(point))), calculator) / whole)
         points.append(float(point + (probability - reached) / np.exp(density.logarithm(point))))
     return points
+
+
+def rough_quantiles(expr: Integral, probabilities: Sequence[float], calculator: Calculator) -> list[float]:
+    """The same to two or three digits, at one price for any number of them."""
+    return list(map(float, _read_off(_grids(expr, calculator)[0], probabilities)))
+
+
+def _read_off(grids: Sequence[_Grid], probabilities: Sequence[float]) -> Array:
+    positions = np.concatenate([grid.positions[0] for grid in grids])
+    masses = np.concatenate([grid.masses for grid in grids])
+    return np.asarray(np.interp(probabilities, (np.cumsum(masses) - masses / 2) / masses.sum(), positions))
 
 
 def series(expr: Sum, calculator: Calculator) -> Expr:
