@@ -32,9 +32,9 @@ class Categories:
     def _fold(self, ranged: type, listed: type, body: Callable[..., Expr], vectors: tuple[Expr, ...]) -> Expr:
         if not any(isinstance(entries, Tuple) for entries in vectors):
             return ranged(body(*vectors), self.range)
-        return listed(*(body(*(self._entry(v, k) for v in vectors)) for k in range(1, int(self.size) + 1)))
+        return listed(*(body(*(self.entry(v, k) for v in vectors)) for k in range(1, int(self.size) + 1)))
 
-    def _entry(self, entries: Expr, k: int) -> Expr:
+    def entry(self, entries: Expr, k: int) -> Expr:
         return entries[k - 1] if isinstance(entries, Tuple) else substitute(entries, {self.index: Integer(k)})
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from sympy import Rational, S
+from sympy import Expr, Rational, S
 
 from derivations import notation
 from derivations.algebra.scope import Value
@@ -57,6 +57,10 @@ def _exact(value: Value) -> Json:
     if isinstance(value, tuple):
         entries = [_exact(entry) for entry in value]
         return None if None in entries else entries
+    return exact_text(value)
+
+
+def exact_text(value: Expr) -> str | None:
     number = plain(value)
     # Python refuses to print a huge integer, so its size is looked at first.
     is_huge = any(max(abs(r.p), r.q) > 10**_LONGEST_EXACT for r in number.atoms(Rational))
