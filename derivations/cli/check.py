@@ -1,22 +1,14 @@
 """``derive check``"""
 
 import sys
-from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import click
 
 import derivations
+from derivations.cli.progress import with_bar
 from derivations.errors import InputError
-
-_Item = TypeVar("_Item")
-
-
-def _with_bar(results: Iterator[_Item], count: int) -> Iterator[_Item]:
-    is_hidden = count < 2 or not sys.stderr.isatty()
-    with click.progressbar(results, count, label="Checking", show_pos=True, file=sys.stderr, hidden=is_hidden) as bar:
-        yield from bar
 
 
 @click.command()
@@ -49,7 +41,7 @@ def check(names: tuple[str, ...], model: str | None, form: str, verbose: bool, j
         raise InputError("a file's name is empty")
     piped = Text.named(decoded(sys.stdin.buffer.read(), "stdin"), "stdin") if "-" in names else None
     sources = (piped if piped and name == "-" else Path(name) for name in names)
-    report = derivations.check(*sources, model=model, jobs=jobs, progress=_with_bar)
+    report = derivations.check(*sources, model=model, jobs=jobs, progress=partial(with_bar, "Checking"))
     match form:
         case "text":
             click.echo(report.text(verbose, colour=True), nl=False)

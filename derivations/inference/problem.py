@@ -40,7 +40,7 @@ def pose(
     at: str | None = None,
 ) -> Problem:
     """Reads the user's text. Raises ``InputError`` for anything that does not fit the model."""
-    named = {_name(name): text for name, text in (values or {}).items()}
+    named = {plain_name(name): text for name, text in (values or {}).items()}
     stated = read_model(model, [name for name in named if not name.endswith(NEXT)])
     fixed, at_knowns = settings(stated, named)
     fixed |= observations(stated, data, counts, fixed)
@@ -50,7 +50,7 @@ def pose(
     return Problem(stated, fixed, None if at is None else shaped(stated, read_list(at), fixed), at_knowns)
 
 
-def _name(written: str) -> str:
+def plain_name(written: str) -> str:
     """theta, for θ and \\theta too."""
     letters = {letter: name for name, letter in GREEK.items()}
     return "".join(letters.get(character, character) for character in written.strip() if character not in "\\{}")

@@ -10,11 +10,10 @@ from derivations.errors import InputError
 from derivations.phrases import wording
 from derivations.teaching.arguments import names_in
 from derivations.teaching.chapter import build_chapter
-from derivations.teaching.formats import require_formats, written
+from derivations.teaching.formats import font_notice, require_formats, written
 from derivations.teaching.saving import require_free, save
 from render.document import Document, Heading, Items, Link, Paragraph, Text, rewritten
 from render.figures import figure_files, filed, numbered
-from render.latex import fonts_needed
 from render.markdown import to_markdown
 
 COURSE = Path(__file__).parent / "course"
@@ -66,13 +65,8 @@ def notes(
         contents |= {name: image for page in documents.values() for name, image in figure_files(page).items()}
     save(folder, contents)
 
-    notices = (
-        f"Compile {folder / name}.tex with xelatex: pdflatex cannot set {' '.join(fonts.characters[:3])}. "
-        f"It needs one of these fonts: {', '.join(fonts.names)}."
-        for name, page in documents.items()
-        if "tex" in suffixes and (fonts := fonts_needed(page))
-    )
-    return Notes(tuple(folder / name for name in contents), tuple(notices), tuple(documents.values()))
+    notices = (font_notice(f"{folder / name}.tex", page) for name, page in documents.items() if "tex" in suffixes)
+    return Notes(tuple(folder / name for name in contents), tuple(filter(None, notices)), tuple(documents.values()))
 
 
 def _linked(document: Document, chapters: Iterable[str], suffix: str) -> Document:

@@ -66,8 +66,8 @@ def _worked(entries: _Entries) -> Mapping[str, Derivation]:
                 raise InputError(f"'{stray[0]}' needs a table after 'classifier:'")
         return {}
     table = _table(entries)
-    of_classes = entries.read("class_prior", lambda text: _class_prior(text, table)) or Priors()
-    of_features = entries.read("feature_prior", lambda text: _feature_prior(text, table)) or Priors()
+    of_classes = entries.read("class_prior", lambda text: class_prior(text, table)) or Priors()
+    of_features = entries.read("feature_prior", lambda text: feature_prior(text, table)) or Priors()
     case = entries.read("case", lambda text: read_case(text, table.features))
     with located(entries.chapter, entries.listing.line):
         solution = classify(table, replace(of_features, classes=of_classes.classes), case)
@@ -91,13 +91,13 @@ def _topics(text: str) -> tuple[str, ...]:
     return tuple(one_of((*GENERAL_TOPICS, *WORKED_TOPICS), name, "topic") for name in names_in(text))
 
 
-def _class_prior(text: str, table: Examples) -> Priors:
+def class_prior(text: str, table: Examples) -> Priors:
     priors = Priors(classes=read_list(text))
     require_fitting(priors, table)
     return priors
 
 
-def _feature_prior(text: str, table: Examples) -> Priors:
+def feature_prior(text: str, table: Examples) -> Priors:
     counts = read_list(text)
     if len(counts) > 2:
         raise InputError("'feature_prior' is two pseudo-counts, for present and for absent, or one for both")

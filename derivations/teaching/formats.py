@@ -14,7 +14,7 @@ from derivations.reading.pages.traced import Sources, Traced
 from render.document import Document, Equation, Math, rewritten
 from render.errors import RenderError
 from render.html import to_html
-from render.latex import to_latex
+from render.latex import fonts_needed, to_latex
 from render.markdown import to_markdown
 from render.pdf import require_pdf_extra, to_pdf
 from render.templating import require_templates
@@ -22,8 +22,8 @@ from render.templating import require_templates
 _WRITERS: dict[str, Callable[[Document, Path | None], str | bytes]] = {
     "md": lambda document, templates: to_markdown(document, templates=templates),
     "tex": to_latex,
-    "html": lambda document, templates: to_html(_without_macros(document), wording("page.contents"), templates),
-    "pdf": lambda document, templates: to_pdf(_without_macros(document), wording("page.contents"), templates),
+    "html": lambda document, templates: to_html(without_macros(document), wording("page.contents"), templates),
+    "pdf": lambda document, templates: to_pdf(without_macros(document), wording("page.contents"), templates),
 }
 _END_OF_DEFINITIONS = "\n\ufdd0"
 
@@ -33,7 +33,7 @@ def require_formats(suffixes: tuple[str, ...], templates: Path | None = None) ->
     for suffix in suffixes or ("",):
         if suffix not in _WRITERS:
             raise InputError(f"unknown format '{suffix}'; choose from {', '.join(_WRITERS)}")
-    with _reported():
+    with reported():
         if "pdf" in suffixes:
             require_pdf_extra()
         if templates:
@@ -42,19 +42,29 @@ def require_formats(suffixes: tuple[str, ...], templates: Path | None = None) ->
 
 def written(document: Document, suffix: str, templates: Path | None = None, name: str = "") -> str | bytes:
     """The content of the document's file. A message about it opens with its name."""
-    with _reported(f"{name} as {suffix}: " if name else ""):
+    with reported(f"{name} as {suffix}: " if name else ""):
         return _WRITERS[suffix](document, templates)
 
 
+def font_notice(files: str, document: Document) -> str | None:
+    """What the author has to know if the document's LaTeX needs more than pdflatex."""
+    if not (fonts := fonts_needed(document)):
+        return None
+    return (
+        f"Compile {files} with xelatex: pdflatex cannot set {' '.join(fonts.characters[:3])}. "
+        f"It needs one of these fonts: {', '.join(fonts.names)}."
+    )
+
+
 @contextmanager
-def _reported(place: str = "") -> Iterator[None]:
+def reported(place: str = "") -> Iterator[None]:
     try:
         yield
     except RenderError as error:
         raise InputError(f"{place}{error}") from error
 
 
-def _without_macros(document: Document) -> Document:
+def without_macros(document: Document) -> Document:
     """The author's macros expanded, since HTML and PDF take their formulas one at a time."""
     definitions: list[str] = []
 

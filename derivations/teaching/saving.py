@@ -14,7 +14,7 @@ def require_free(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
         if target.is_dir():
             raise InputError(f"cannot write {target}: it is a folder")
         if target.exists() and any(map(target.samefile, existing)):
-            raise InputError(f"the notes would overwrite their source {target}; choose another output folder")
+            raise InputError(f"the output would overwrite its source {target}; choose another output folder")
 
 
 def save(folder: Path, files: Mapping[str, str | bytes]) -> None:

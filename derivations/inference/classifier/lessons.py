@@ -1,6 +1,6 @@
 """The classifier's topics in teaching order."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 
 from derivations.algebra.scope import Scope
@@ -35,15 +35,21 @@ _WORKED = {
 GENERAL_TOPICS, WORKED_TOPICS = tuple(_GENERAL), tuple(_WORKED)
 
 
-def classify(table: Examples, priors: Priors | None = None, case: Sequence[bool] | None = None) -> Solution:
+def classify(
+    table: Examples,
+    priors: Priors | None = None,
+    case: Sequence[bool] | None = None,
+    topics: Collection[str] = WORKED_TOPICS,
+) -> Solution:
     """The worked example of a table. The default priors add one to every count.
 
     A result has an entry for each class, or a row of these for each feature, in the table's order.
     """
     sheet = Worksheet(table, priors or Priors(), case)
-    topics = [topic for topic in _WORKED if case is not None or topic != "underflow"]
-    derivations = tuple(_derived(topic, _WORKED[topic], sheet) for topic in topics)
-    return Solution(_results(sheet), derivations)
+    possible = [topic for topic in _WORKED if case is not None or topic != "underflow"]
+    # Every result is worked out; only the demonstration of underflow yields none, and can be spared.
+    derivations = [_derived(t, _WORKED[t], sheet) for t in possible if t in topics or t != "underflow"]
+    return Solution(_results(sheet), tuple(each for each in derivations if each.topic in topics))
 
 
 @cache

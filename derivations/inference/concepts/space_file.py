@@ -1,15 +1,13 @@
 """Reads a hypothesis space from TOML. The built-in spaces are such files too."""
 
-import tomllib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from importlib.resources import files
 from math import isqrt
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
-from pydantic_core import ErrorDetails
+from pydantic import BeforeValidator, Field, model_validator
 from sympy import Rational, S, integer_nthroot, isprime
 
 from derivations.errors import InputError
@@ -17,7 +15,7 @@ from derivations.inference.concepts.space import Rule, Space
 from derivations.phrases import wording
 from derivations.reading.files import read_text
 from derivations.reading.numbers import read_number
-from derivations.reading.spelling import nearest
+from derivations.reading.toml_file import Subtables, Table, read_toml, validated
 
 BUILT_IN = ("small", "full")
 
@@ -50,11 +48,7 @@ _Positive = Annotated[Rational, BeforeValidator(_positive)]
 _Number = Annotated[int, Field(ge=1)]
 
 
-class _Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, arbitrary_types_allowed=True, str_strip_whitespace=True)
-
-
-class _Concept(_Table):
+class _Concept(Table):
     """One rule, or one for each entry of a list such as ``multiples_of = [3, 4]``."""
 
     name: str = ""
@@ -105,12 +99,12 @@ class _Concept(_Table):
             yield wording("concept_name.ends_in").format(n=n), {x for x in numbers if x % 10 == n}
 
 
-class _File(_Table):
+class _File(Table):
     version: Literal[1] = 1
     largest: Annotated[int, Field(ge=1, le=1000)] = 100
     rule_weight: Annotated[Rational, BeforeValidator(_fraction)] = S.One
     interval_scale: _Positive = Rational(10)
-    concept: Annotated[list[_Concept], Field(min_length=1)]
+    concept: Subtables
 
 
 def read_space(source: str | Path, folder: Path = Path()) -> Space:
@@ -122,44 +116,23 @@ def read_space(source: str | Path, folder: Path = Path()) -> Space:
     else:
         text = read_text(folder / source)
     try:
-        return _space(_File.model_validate(tomllib.loads(text)))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{source}: this is not valid TOML: {error}") from None
-    except ValidationError as error:
-        # A misspelt key also makes the right one missing, and is the better thing to report.
-        first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-        raise InputError(f"{source}: {_explained(first)}") from None
+        return _space(read_toml(text))
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
 
 
-def _space(file: _File) -> Space:
-    rules: list[Rule] = []
+def _space(table: dict[str, Any]) -> Space:
+    file, rules = validated(_File, table, entries="concept"), list[Rule]()
+    above = dict.fromkeys(_File.known_keys(), "it belongs above the first [[concept]]")
     for position, concept in enumerate(file.concept, 1):
         try:
-            rules += concept.rules(file.largest)
+            rules += validated(_Concept, concept, above).rules(file.largest)
         except InputError as error:
             raise InputError(f"concept {position}: {error}") from None
     name, count = Counter(rule.name for rule in rules).most_common(1)[0]
     if count > 1:
         raise InputError(f"{count} concepts are named '{name}'")
     return Space(file.largest, tuple(rules), file.rule_weight, file.interval_scale)
-
-
-def _explained(fault: ErrorDetails) -> str:
-    path = fault["loc"]
-    place, keys = ([f"concept {int(path[1]) + 1}"], path[2:3]) if len(path) > 1 else ([], path)
-    if fault["type"] == "extra_forbidden":
-        known = [field.alias or name for name, field in (_Concept if place else _File).model_fields.items()]
-        near = nearest(str(keys[0]), known)
-        hint = f"did you mean '{near}'?" if near else f"choose from {', '.join(known)}"
-        if place and keys[0] in _File.model_fields:
-            hint = "it belongs above the first [[concept]]"
-        return ": ".join([*place, f"unknown key '{keys[0]}'; {hint}"])
-    if path == ("concept",):
-        return "a space needs at least one table headed [[concept]], in double brackets"
-    message = fault["msg"].removeprefix("Value error, ")
-    return ": ".join([*place, *map(str, keys), message[0].lower() + message[1:]])
 
 
 def _listed(numbers: list[int]) -> str:
