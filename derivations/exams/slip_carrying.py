@@ -1,0 +1,189 @@
+"""The rows after a slip, as a writer who has not noticed it would go on. The judge confirms each of them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain as chained
+
+from sympy import Basic, Expr
+
+from derivations.algebra.binding import substitute
+from derivations.algebra.nodes import Partial
+from derivations.algebra.scope import Scope
+from derivations.algebra.written import Minus, Terms, plain
+from derivations.exams.slip_chains import (
+    chains_of,
+    is_definition,
+    is_equality,
+    is_equation,
+    is_given,
+    is_name,
+    label,
+    mentioned,
+    rests_on,
+    slope_solved,
+)
+from derivations.exams.slip_edits import Pen
+from derivations.notation import text
+from derivations.proof.claim import Claim, Sign
+from derivations.proof.derivation import Step
+from derivations.proof.judge import judge
+
+
+def carried(rows: Sequence[Step], place: int, slipped: Step, pen: Pen) -> list[Step]:
+    """The rows after ``place`` that follow once ``slipped`` stands there, each changed as far as it must be."""
+    return _Writer(rows, pen).go_on(place, slipped)
+
+
+class _Writer:
+    """What the writer now believes. A row that cannot be made to follow is left out, with all that rests on it."""
+
+    def __init__(self, rows: Sequence[Step], pen: Pen) -> None:
+        self.rows, self.pen = rows, pen
+        self.heads = [chain[0].claim.left for chain in chains_of(rows) for _ in chain]
+        self.written: dict[int, Step] = {}
+        self.values: dict[Expr, Expr] = {}  # of the names and derivatives that the slip has changed
+        self.changed: dict[Expr, Expr] = {}  # each right side that has changed, and what it has become
+        self.lost: set[Basic] = set()  # names that no printed row accounts for
+        self.unwritten: list[Expr] = []  # right sides that would give the slip away
+        self.equations: dict[int, Expr] = {}  # by the place of the row that solves them
+
+    def go_on(self, start: int, slipped: Step) -> list[Step]:
+        self.written = dict(enumerate(self.rows[:start]))
+        self._keep(start, slipped)
+        if self._is_equation(start):
+            self.equations[start + 1] = Terms(slipped.claim.left, Minus(slipped.claim.right))
+        for place in range(start + 1, len(self.rows)):
+            if row := self._rewritten(place):
+                self._keep(place, row)
+            else:
+                self._leave_out(place, start)
+        return [row for place, row in sorted(self.written.items()) if place > start]
+
+    def _keep(self, place: int, row: Step) -> None:
+        self.written[place] = row
+        old, new = self.rows[place].claim.right, row.claim.right
+        if old != new and old.args and not is_name(old):
+            self.changed[old] = new
+        head = self.heads[place]
+        is_exact = all(r.claim.sign is Sign.EQUAL for r in chains_of(self.rows[: place + 1])[-1])
+        if is_exact and (old != new or head in self.values) and (is_name(head) or isinstance(head, Partial)):
+            self.values[head] = new
+
+    def _leave_out(self, place: int, start: int) -> None:
+        row, head = self.rows[place], self.heads[place]
+        if row.claim.right.args and not is_name(row.claim.right):
+            self.unwritten.append(row.claim.right)
+        if is_name(head) and head not in self.values:
+            self.lost.add(label(head))
+        if self._restates(row.claim.left) and not row.continues:
+            # The definitions made for this row were read off the correct formula.
+            made = {label(r.claim.left) for r in self.rows[start:place] if is_definition(r)} & mentioned(row)
+            self.lost |= made
+            self.written = {p: r for p, r in self.written.items() if p <= start or not made & rests_on(r, r.scope)}
+
+    def _rewritten(self, place: int) -> Step | None:
+        row = self.rows[place]
+        if row.continues:
+            above = self.written.get(place - 1)
+            return above and self._continued(row, above.claim.right)
+        if self.lost & (rests_on(row, row.scope) - ({label(row.claim.left)} if row.claim.solves else set())):
+            return None
+        if row.claim.solves:
+            is_unexplained = self._is_equation(place - 1) and place - 1 not in self.written
+            return None if is_unexplained else self._solution(place)
+        if self._is_equation(place):
+            return self._equation(place)
+        if is_definition(row):
+            return self._definition(place)
+        if is_given(row):
+            is_affected = self._restates(row.claim.right) or row.claim.left in self.values
+            return None if is_affected else replace(row, scope=self._scope(row))
+        return self._opening(row)
+
+    def _continued(self, row: Step, left: Expr) -> Step | None:
+        if is_given(row):
+            return replace(row, scope=self._scope(row)) if left == row.claim.left else None
+        rights = self._versions(row.claim.right) if is_equality(row) else [row.claim.right]
+        claims = (replace(row.claim, left=left, right=right) for right in rights if text(right) != text(left))
+        return self._first_confirmed(row, claims)
+
+    def _opening(self, row: Step) -> Step | None:
+        left, right = (side.xreplace(self.changed) for side in (row.claim.left, row.claim.right))
+        if any(_contains(side, formula) for side in (left, right) for formula in self.unwritten):
+            return None
+        meant = self._through_slopes(left)
+        rights = [right] if self._restates(row.claim.left) or self._restates(row.claim.right) else self._versions(right)
+        step = self._first_confirmed(row, (replace(row.claim, left=meant, right=version) for version in rights))
+        return step and replace(step, claim=replace(step.claim, left=left))
+
+    def _through_slopes(self, side: Expr) -> Expr:
+        """A second derivative is that of the first, as it was written."""
+        seconds = (second for second in side.atoms(Partial) if len(second.args) > 2)
+        firsts = {second: self.values.get(Partial(*second.args[:-1])) for second in seconds}
+        return side.xreplace({s: Partial(first, s.args[-1]) for s, first in firsts.items() if first is not None})
+
+    def _solution(self, place: int) -> Step | None:
+        row = self.rows[place]
+        zero = self.equations.get(place, self._slope(place))
+        if zero is None:
+            return None
+        claims = (replace(row.claim, right=right, solves=(zero,)) for right in self._versions(row.claim.right))
+        return self._first_confirmed(row, claims)
+
+    def _slope(self, place: int) -> Expr | None:
+        """The written derivative whose root the row states, in the row's own unknown."""
+        slope = slope_solved(self.rows, place)
+        forms = [row.claim.right for p, row in self.written.items() if self.heads[p] == slope and is_equality(row)]
+        return substitute(forms[-1], {slope.args[1]: self.rows[place].claim.left}) if slope and forms else None
+
+    def _equation(self, place: int) -> Step | None:
+        """An equation holds if it does at the root of the written derivative."""
+        row, solution = self.rows[place], self._solution(place + 1)
+        if solution is None:
+            return None
+        claims = (replace(row.claim, left=left) for left in self._versions(row.claim.left))
+        return self._first_confirmed(
+            row, claims, self._scope(row).defining({solution.claim.left: solution.claim.right})
+        )
+
+    def _definition(self, place: int) -> Step:
+        """A name that is read off a changed formula is defined so that the row which brings it in still holds."""
+        row = self.rows[place]
+        name, bodies = row.claim.left, [row.claim.right]
+        uses = (r for r in self.rows[place:] if not r.continues and r.claim.left in self.changed)
+        if (use := next(uses, None)) and label(name) in mentioned(use):
+            claim, scope = replace(use.claim, left=self.changed[use.claim.left]), self._scope(use)
+            bodies[:0] = [
+                next(
+                    (b for b in self._versions(bodies[0]) if judge(claim, scope.defining({name: b})).verified),
+                    bodies[0],
+                )
+            ]
+        return replace(row, claim=replace(row.claim, right=bodies[0]), scope=self._scope(row))
+
+    def _versions(self, formula: Expr) -> Iterator[Expr]:
+        """The formula, and then what an earlier slip may have made of it."""
+        yield formula
+        yield from (edited for edited, _ in self.pen.edits(formula))
+
+    def _first_confirmed(self, row: Step, claims: Iterable[Claim], scope: Scope | None = None) -> Step | None:
+        scope = scope or self._scope(row)
+        for claim in claims:
+            judgement = row.judgement if (claim, scope) == (row.claim, row.scope) else judge(claim, scope)
+            if judgement.verified:
+                return replace(row, claim=claim, judgement=judgement, scope=scope)
+        return None
+
+    def _scope(self, row: Step) -> Scope:
+        heads = {name: row.scope.head_of(name) for name in self.values if is_name(name)}
+        return row.scope.defining({name: self.values[name] for name, head in heads.items() if head is not None})
+
+    def _restates(self, side: Expr) -> bool:
+        return any(_contains(side, formula) for formula in chained(self.changed, self.unwritten))
+
+    def _is_equation(self, place: int) -> bool:
+        return 0 <= place < len(self.rows) - 1 and is_equation(self.rows[place], self.rows[place + 1])
+
+
+def _contains(side: Expr, formula: Expr) -> bool:
+    return bool(side.has(formula) or plain(side).has(plain(formula)))
