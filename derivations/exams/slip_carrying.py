@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain as chained
 
 from sympy import Basic, Expr
 
@@ -23,27 +22,29 @@ from derivations.exams.slip_chains import (
     slope_solved,
 )
 from derivations.exams.slip_edits import Pen
-from derivations.notation import text
+from derivations.exams.slip_redoing import numerator, only_root, redone
+from derivations.notation import arrange, text
 from derivations.proof.claim import Claim, Sign
-from derivations.proof.derivation import Step
-from derivations.proof.judge import judge
+from derivations.proof.derivation import Phrase, Step
+from derivations.proof.judge import given, judge
 
 
-def carried(rows: Sequence[Step], place: int, slipped: Step, pen: Pen) -> list[Step]:
+def carried(rows: Sequence[Step], place: int, slipped: Step, kind: Phrase, pen: Pen) -> list[Step]:
     """The rows after ``place`` that follow once ``slipped`` stands there, each changed as far as it must be."""
-    return _Writer(rows, pen).go_on(place, slipped)
+    return _Writer(rows, kind, pen).go_on(place, slipped)
 
 
 class _Writer:
     """What the writer now believes. A row that cannot be made to follow is left out, with all that rests on it."""
 
-    def __init__(self, rows: Sequence[Step], pen: Pen) -> None:
-        self.rows, self.pen = rows, pen
+    def __init__(self, rows: Sequence[Step], kind: Phrase, pen: Pen) -> None:
+        self.rows, self.kind, self.pen = rows, kind, pen
         self.heads = [chain[0].claim.left for chain in chains_of(rows) for _ in chain]
         self.written: dict[int, Step] = {}
         self.values: dict[Expr, Expr] = {}  # of the names and derivatives that the slip has changed
         self.changed: dict[Expr, Expr] = {}  # each right side that has changed, and what it has become
         self.lost: set[Basic] = set()  # names that no printed row accounts for
+        self.conclusions: set[Basic] = set()  # results that are no longer what later arguments assume
         self.unwritten: list[Expr] = []  # right sides that would give the slip away
         self.equations: dict[int, Expr] = {}  # by the place of the row that solves them
 
@@ -68,6 +69,8 @@ class _Writer:
         is_exact = all(r.claim.sign is Sign.EQUAL for r in chains_of(self.rows[: place + 1])[-1])
         if is_exact and (old != new or head in self.values) and (is_name(head) or isinstance(head, Partial)):
             self.values[head] = new
+            if is_name(head) and not is_given(row):
+                self.conclusions.add(label(head))
 
     def _leave_out(self, place: int, start: int) -> None:
         row, head = self.rows[place], self.heads[place]
@@ -75,6 +78,8 @@ class _Writer:
             self.unwritten.append(row.claim.right)
         if is_name(head) and head not in self.values:
             self.lost.add(label(head))
+        if row.claim.solves:
+            self.conclusions.add(label(head))
         if self._restates(row.claim.left) and not row.continues:
             # The definitions made for this row were read off the correct formula.
             made = {label(r.claim.left) for r in self.rows[start:place] if is_definition(r)} & mentioned(row)
@@ -95,40 +100,47 @@ class _Writer:
             return self._equation(place)
         if is_definition(row):
             return self._definition(place)
-        if is_given(row):
-            is_affected = self._restates(row.claim.right) or row.claim.left in self.values
-            return None if is_affected else replace(row, scope=self._scope(row))
+        if is_given(row) and self.conclusions - rests_on(row, row.scope):
+            return None  # A Lagrangian, say, is built from an earlier result without naming it.
         return self._opening(row)
 
     def _continued(self, row: Step, left: Expr) -> Step | None:
         if is_given(row):
             return replace(row, scope=self._scope(row)) if left == row.claim.left else None
-        rights = self._versions(row.claim.right) if is_equality(row) else [row.claim.right]
+        rights = self._versions(row.claim.right, redone(row, left, self._scope(row)))
         claims = (replace(row.claim, left=left, right=right) for right in rights if text(right) != text(left))
-        return self._first_confirmed(row, claims)
+        return self._first_confirmed(row, claims if is_equality(row) else [replace(row.claim, left=left)])
 
     def _opening(self, row: Step) -> Step | None:
+        """The first row of a chain, with each formula that it repeats as that was last written."""
         left, right = (side.xreplace(self.changed) for side in (row.claim.left, row.claim.right))
-        if any(_contains(side, formula) for side in (left, right) for formula in self.unwritten):
+        unchanged = [side for side in (left, right) if side in (row.claim.left, row.claim.right)]
+        if any(map(self._restates, unchanged)) or any(_contains(right, formula) for formula in self.unwritten):
             return None
+        if is_given(row) or (is_name(left) and right != row.claim.right):
+            # A theorem that is applied to a formula holds as well of the changed one.
+            claim = replace(row.claim, left=left, right=right)
+            return None if left in self.values else replace(row, claim=claim, judgement=given(), scope=self._scope(row))
         meant = self._through_slopes(left)
-        rights = [right] if self._restates(row.claim.left) or self._restates(row.claim.right) else self._versions(right)
+        rights = self._versions(right, redone(row, meant, self._scope(row))) if left == row.claim.left else [right]
         step = self._first_confirmed(row, (replace(row.claim, left=meant, right=version) for version in rights))
         return step and replace(step, claim=replace(step.claim, left=left))
 
     def _through_slopes(self, side: Expr) -> Expr:
-        """A second derivative is that of the first, as it was written."""
-        seconds = (second for second in side.atoms(Partial) if len(second.args) > 2)
-        firsts = {second: self.values.get(Partial(*second.args[:-1])) for second in seconds}
-        return side.xreplace({s: Partial(first, s.args[-1]) for s, first in firsts.items() if first is not None})
+        """The side with each derivative as it was written. A second derivative is that of the first."""
+        slopes = {slope: self.values[slope] for slope in side.atoms(Partial) if slope in self.values}
+        for second in side.atoms(Partial) - set(slopes):
+            if len(second.args) > 2 and (first := Partial(*second.args[:-1])) in self.values:
+                slopes[second] = Partial(self.values[first], second.args[-1])
+        return side.xreplace(slopes)
 
     def _solution(self, place: int) -> Step | None:
         row = self.rows[place]
         zero = self.equations.get(place, self._slope(place))
         if zero is None:
             return None
-        claims = (replace(row.claim, right=right, solves=(zero,)) for right in self._versions(row.claim.right))
-        return self._first_confirmed(row, claims)
+        rights = self._versions(row.claim.right, only_root(row, zero))
+        return self._first_confirmed(row, (replace(row.claim, right=right, solves=(zero,)) for right in rights))
 
     def _slope(self, place: int) -> Expr | None:
         """The written derivative whose root the row states, in the row's own unknown."""
@@ -141,7 +153,8 @@ class _Writer:
         row, solution = self.rows[place], self._solution(place + 1)
         if solution is None:
             return None
-        claims = (replace(row.claim, left=left) for left in self._versions(row.claim.left))
+        lefts = self._versions(row.claim.left, numerator(row, solution.claim.solves[0], solution.claim.left))
+        claims = (replace(row.claim, left=left) for left in lefts)
         return self._first_confirmed(
             row, claims, self._scope(row).defining({solution.claim.left: solution.claim.right})
         )
@@ -149,22 +162,23 @@ class _Writer:
     def _definition(self, place: int) -> Step:
         """A name that is read off a changed formula is defined so that the row which brings it in still holds."""
         row = self.rows[place]
-        name, bodies = row.claim.left, [row.claim.right]
+        name, body = row.claim.left, row.claim.right
         uses = (r for r in self.rows[place:] if not r.continues and r.claim.left in self.changed)
         if (use := next(uses, None)) and label(name) in mentioned(use):
             claim, scope = replace(use.claim, left=self.changed[use.claim.left]), self._scope(use)
-            bodies[:0] = [
-                next(
-                    (b for b in self._versions(bodies[0]) if judge(claim, scope.defining({name: b})).verified),
-                    bodies[0],
-                )
-            ]
-        return replace(row, claim=replace(row.claim, right=bodies[0]), scope=self._scope(row))
+            bodies = self._versions(body, (plain(body) + shift for shift in (1, -1, 2)))
+            body = next((b for b in bodies if judge(claim, scope.defining({name: b})).verified), body)
+        return replace(row, claim=replace(row.claim, right=body), scope=self._scope(row))
 
-    def _versions(self, formula: Expr) -> Iterator[Expr]:
-        """The formula, and then what an earlier slip may have made of it."""
+    def _versions(self, formula: Expr, worked: Iterable[Expr] = ()) -> Iterator[Expr]:
+        """The formula, and then what the slip may have made of it, the likeliest first."""
         yield formula
-        yield from (edited for edited, _ in self.pen.edits(formula))
+        edits = list(self.pen.edits(formula))
+        repeats = [edited for edited, kind in edits if kind == self.kind]
+        yield from repeats
+        yield from (edited for edited, kind in edits if kind != self.kind)
+        yield from (arrange(version, self.pen.focus) for version in worked)
+        yield from (twice for edited in repeats[:2] for twice, _ in self.pen.edits(edited))
 
     def _first_confirmed(self, row: Step, claims: Iterable[Claim], scope: Scope | None = None) -> Step | None:
         scope = scope or self._scope(row)
@@ -179,7 +193,7 @@ class _Writer:
         return row.scope.defining({name: self.values[name] for name, head in heads.items() if head is not None})
 
     def _restates(self, side: Expr) -> bool:
-        return any(_contains(side, formula) for formula in chained(self.changed, self.unwritten))
+        return any(_contains(side, formula) for formula in (*self.changed, *self.unwritten))
 
     def _is_equation(self, place: int) -> bool:
         return 0 <= place < len(self.rows) - 1 and is_equation(self.rows[place], self.rows[place + 1])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import combinations
 
-from sympy import Basic, E, Expr, Function, Indexed, Integer, Product, S, Sum, Symbol, beta, gamma
+from sympy import Basic, E, Expr, Function, Indexed, IndexedBase, Integer, Product, S, Sum, Symbol, beta, gamma
 from sympy.core.function import AppliedUndef
 
 from derivations.algebra.binding import RANGED, depends, substitute
@@ -18,6 +18,8 @@ from derivations.proof.derivation import Phrase
 
 Edit = tuple[Expr, Phrase]
 
+_PAIRS = ({"a", "b"}, {"alpha", "beta"})
+
 
 class _Role(Enum):
     """What a part is to the formula around it."""
@@ -29,15 +31,17 @@ class _Role(Enum):
     SHAPE = auto()  # an argument of Γ or B
     NUMERATOR = auto()
     DENOMINATOR = auto()
+    BASE = auto()
     OTHER = auto()
 
 
 @dataclass(frozen=True)
 class Pen:
-    """``names`` are those that a writer has in mind, and ``ends`` gives the last value of each index."""
+    """``names`` are those in a writer's mind, ``ends`` the indices' last values, ``focus`` the unknowns."""
 
     names: Sequence[Expr]
     ends: Mapping[Expr, Expr]
+    focus: Sequence[Expr]
 
     def edits(self, formula: Expr) -> Iterator[Edit]:
         """The formula with one slip in it, and what that slip is. No two print alike, nor like the formula."""
@@ -45,14 +49,15 @@ class Pen:
         for edited, kind in (*self._within(formula, _Role.WHOLE), *_swaps(formula)):
             if (printed := text(edited)) not in seen and not _looks_odd(edited):
                 seen.add(printed)
-                yield arrange(edited), kind
+                yield arrange(edited, self.focus), kind
 
     def _within(self, part: Expr, role: _Role) -> Iterator[Edit]:
         if isinstance(part, Density):
             yield from self._parameters(part)
             return
         for edits in (_signs, _ones, _omissions, _shapes):
-            yield from edits(part, role)
+            # The unknown has the writer's attention, and is neither dropped nor shifted.
+            yield from (edit for edit in edits(part, role) if edit[1].gaps.get("part") not in self.focus)
         yield from self._mistaken(part)
         for place, inner in _roles(part):
             for edited, kind in self._within(part.args[place], inner):
@@ -82,25 +87,27 @@ def visible_names(formula: Basic) -> list[Expr]:
 
 def _roles(part: Basic) -> list[tuple[int, _Role]]:
     """The arguments that a slip can be in. Limits, labels and the variables of a derivative are left alone."""
-    if isinstance(part, Indexed | Term | AppliedUndef | Indicator | Density):
+    if isinstance(part, Indexed | IndexedBase | Term | AppliedUndef | Indicator | Density):
         return []
     if isinstance(part, (*RANGED, Partial, At, SimplexIntegral)):
         return [(0, _Role.OTHER)]
     if isinstance(part, Over):
         return [(0, _Role.NUMERATOR), (1, _Role.DENOMINATOR)]
     if isinstance(part, Power):
-        return [(0, _Role.OTHER), (1, _Role.OTHER if part.args[0] is E else _Role.EXPONENT)]
+        return [(0, _Role.BASE), (1, _Role.OTHER if part.args[0] is E else _Role.EXPONENT)]
     roles = {Terms: _Role.TERM, Minus: _Role.TERM, Factors: _Role.FACTOR, gamma: _Role.SHAPE, beta: _Role.SHAPE}
     return [(place, roles.get(part.func, _Role.OTHER)) for place, arg in enumerate(part.args) if isinstance(arg, Expr)]
 
 
 def _signs(part: Expr, role: _Role) -> Iterator[Edit]:
-    if isinstance(part, Minus):
+    if isinstance(part, Minus) and role is not _Role.TERM:
         yield part.args[0], words("slip.sign")
-    if isinstance(part, Terms):
+    # Nobody turns the 1 - θ or x - μ of a density into a sum.
+    if isinstance(part, Terms) and role is not _Role.BASE and (part.args[0] != 1 or role is _Role.WHOLE):
         for place, term in enumerate(part.args):
-            if place and not isinstance(term, Minus):
-                yield Terms(*part.args[:place], Minus(term), *part.args[place + 1 :]), words("slip.sign")
+            if place or isinstance(term, Minus):
+                flipped = term.args[0] if isinstance(term, Minus) else Minus(term)
+                yield _rebuilt(part, (*part.args[:place], flipped, *part.args[place + 1 :])), words("slip.sign")
 
 
 def _ones(part: Expr, role: _Role) -> Iterator[Edit]:
@@ -120,7 +127,7 @@ def _omissions(part: Expr, role: _Role) -> Iterator[Edit]:
             if is_droppable(arg):
                 yield _rebuilt(part, part.args[:place] + part.args[place + 1 :]), arg
 
-    if isinstance(part, Factors):
+    if isinstance(part, Factors) and visible_names(part):
         yield from ((rest, words("slip.factor", part=factor)) for rest, factor in without(_is_coefficient))
     if isinstance(part, Terms) and role in (_Role.EXPONENT, _Role.NUMERATOR, _Role.DENOMINATOR):
         named = sum(bool(visible_names(term)) for term in part.args)
@@ -168,9 +175,6 @@ def _are_alike(meant: Expr, written: Expr) -> bool:
     return (ours.accents, ours.subscript) == (theirs.accents, theirs.subscript) and {ours.stem, theirs.stem} in _PAIRS
 
 
-_PAIRS = ({"a", "b"}, {"alpha", "beta"})
-
-
 def _rebuilt(part: Expr, args: tuple[Basic, ...]) -> Expr:
     """The node with other arguments, as one would write it: without a factor 1, a double minus or idle brackets."""
     if isinstance(part, Terms | Factors):
@@ -185,6 +189,8 @@ def _rebuilt(part: Expr, args: tuple[Basic, ...]) -> Expr:
 
 def _looks_odd(formula: Expr) -> bool:
     """Whether a part is one that nobody would leave standing, such as a + a, N/N or a minus sign inside a product."""
+    if isinstance(formula, Sum | Product) and _is_name(formula.function):
+        return not depends(formula.function, *formula.variables)
     if isinstance(formula, Terms | Factors | Over):
         magnitudes = [arg.args[0] if isinstance(arg, Minus) else arg for arg in formula.args]
         if len(set(magnitudes)) < len(magnitudes):

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from sympy import Expr, Product, Sum
+from sympy import Basic, Expr, Product, Sum
 
 from derivations.algebra.nodes import Partial
+from derivations.algebra.written import Factors
 from derivations.exams.slip_carrying import carried
 from derivations.exams.slip_chains import (
     chains_of,
@@ -28,6 +29,7 @@ from derivations.proof.judge import Verdict, judge
 
 FEWEST_LINES = 4
 MOST_LINES = 12
+_MOST_ENDINGS = 3  # slips in one row that may close the excerpt, lest the last line be a good guess
 
 
 @dataclass(frozen=True)
@@ -56,9 +58,12 @@ def slips(derivations: Sequence[Derivation]) -> Iterator[Callable[[], Slipped | 
         if is_given(row) or not is_equality(row):
             continue
         is_on_left = place + 1 < len(rows) and is_equation(row, rows[place + 1])
-        for edited, kind in working.pen.edits(row.claim.left if is_on_left else row.claim.right):
+        edits = list(working.pen.edits(row.claim.left if is_on_left else row.claim.right))
+        edits = [(edited, kind) for edited, kind in edits if is_on_left or _copied(row) <= set(edited.args)]
+        endings = list({kind.key: edited for edited, kind in edits}.values())[:_MOST_ENDINGS]
+        for edited, kind in edits:
             claim = replace(row.claim, left=edited) if is_on_left else replace(row.claim, right=edited)
-            yield partial(working.planted, place, claim, kind)
+            yield partial(working.planted, place, claim, kind, may_end=edited in endings)
 
 
 @dataclass(frozen=True)
@@ -70,19 +75,19 @@ class _Working:
     results: Sequence[Step]
     pen: Pen
 
-    def planted(self, place: int, claim: Claim, kind: Phrase) -> Slipped | None:
+    def planted(self, place: int, claim: Claim, kind: Phrase, may_end: bool) -> Slipped | None:
         correct = self.rows[place]
         judgement = judge(claim, correct.scope)
         if judgement.verdict is not Verdict.WRONG or not judgement.counterexample or self._is_quibble(place, claim):
             return None
         slipped = replace(correct, claim=claim, judgement=judgement)
-        after = _without_loose_ends(carried(self.rows, place, slipped, self.pen))
+        after = _without_loose_ends(carried(self.rows, place, slipped, kind, self.pen))
         first = self._first_line(place, len(after))
         if first is None:
             return None
         before = self.rows[first:place]
         lines = (*before, slipped, *_without_loose_ends(after[: MOST_LINES - len(before) - 1]))
-        if len(lines) < FEWEST_LINES:
+        if len(lines) < FEWEST_LINES or (lines[-1] is slipped and not may_end):
             return None
         # A result whose working is among the lines would only repeat it.
         results = [result for result in self.results if all(result.claim.left != row.claim.left for row in before)]
@@ -104,10 +109,22 @@ class _Working:
         openings = [
             first
             for first, row in enumerate(self.rows[: place + 1])
-            if not row.continues and (is_given(row) or isinstance(row.claim.left, Partial))
+            if _opens_an_argument(row)
             if place - first + 1 + following >= FEWEST_LINES and place - first + 1 + min(following, 2) <= MOST_LINES
         ]
         return min(openings, key=lambda first: abs(first - self.start), default=None)
+
+
+def _opens_an_argument(row: Step) -> bool:
+    is_first_derivative = isinstance(row.claim.left, Partial) and len(row.claim.left.args) == 2
+    return not row.continues and not is_definition(row) and (is_given(row) or is_first_derivative)
+
+
+def _copied(row: Step) -> set[Basic]:
+    """The factors that a row takes over unchanged. A slip belongs in what the row works out."""
+    left, right = row.claim.left, row.claim.right
+    is_product = isinstance(left, Factors) and isinstance(right, Factors)
+    return set(left.args) & set(right.args) if is_product else set()
 
 
 def _pen(rows: Sequence[Step]) -> Pen:
@@ -115,7 +132,10 @@ def _pen(rows: Sequence[Step]) -> Pen:
     ends: dict[Expr, Expr] = {}
     for side in sides:
         ends |= {index: last for ranged in side.atoms(Sum, Product) for index, _, last in ranged.limits}
-    return Pen(list(dict.fromkeys(name for side in sides for name in visible_names(side))), ends)
+    focus = [row.claim.left.args[1] for row in rows if isinstance(row.claim.left, Partial)]
+    focus += [row.claim.left for row in rows if row.claim.solves] + [v for row in rows for v in row.claim.variables]
+    names = [name for side in sides for name in visible_names(side)]
+    return Pen(list(dict.fromkeys(names)), ends, list(dict.fromkeys(focus)))
 
 
 def _self_explaining(rows: Sequence[Step]) -> list[Step]:
@@ -130,10 +150,10 @@ def _self_explaining(rows: Sequence[Step]) -> list[Step]:
 
 
 def _without_loose_ends(lines: Sequence[Step]) -> list[Step]:
-    """The lines without the definitions that no later line uses."""
+    """The lines without the definitions and theorems that lead nowhere."""
     kept: list[Step] = []
     for line in reversed(lines):
         is_used = any(label(line.claim.left) in mentioned(later) for later in kept) or (kept and kept[0].continues)
-        if is_used or not is_definition(line):
+        if is_used or line.continues or not is_given(line):
             kept.insert(0, line)
     return kept
