@@ -22,15 +22,34 @@ class Numbers(BaseModel):
 
 
 class Formula(BaseModel):
+    """``latex`` is for people. ``expr``, like every expression below, is in the notation of ``prefix.py``."""
+
     label: str
     latex: str
+    expr: str
+
+
+class Domain(BaseModel):
+    lower: str
+    upper: str
+    integer: bool = False
+    includes_lower: bool = False
+    includes_upper: bool = False
+    points: list[str] = []
 
 
 class Formulas(BaseModel):
-    """One general formula, or several in order."""
+    """One general formula, or several in order, with the names that an answer may use.
+
+    If ``proportional_in`` lists variables, a factor that is free of them does not matter.
+    """
 
     kind: Literal["formulas"] = "formulas"
     entries: list[Formula]
+    domains: dict[str, Domain] = {}
+    definitions: dict[str, str] = {}
+    conditions: list[str] = []
+    proportional_in: list[str] = []
 
 
 class Choice(BaseModel):
