@@ -121,10 +121,11 @@ class _Writer:
             # A theorem that is applied to a formula holds as well of the changed one.
             claim = replace(row.claim, left=left, right=right)
             return None if left in self.values else replace(row, claim=claim, judgement=given(), scope=self._scope(row))
+        rights = self._versions(right, redone(row, left, self._scope(row))) if left == row.claim.left else [right]
+        step = self._first_confirmed(row, (replace(row.claim, left=left, right=version) for version in rights))
+        # One reader differentiates the function again and another its derivative as written. Both must agree.
         meant = self._through_slopes(left)
-        rights = self._versions(right, redone(row, meant, self._scope(row))) if left == row.claim.left else [right]
-        step = self._first_confirmed(row, (replace(row.claim, left=meant, right=version) for version in rights))
-        return step and replace(step, claim=replace(step.claim, left=left))
+        return step if step and (meant == left or judge(replace(step.claim, left=meant), step.scope).verified) else None
 
     def _through_slopes(self, side: Expr) -> Expr:
         """The side with each derivative as it was written. A second derivative is that of the first."""
