@@ -1,7 +1,7 @@
 """The worked example: each general result, evaluated for the data and judged again."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sympy import Basic, Expr, Integer, Sum, log
@@ -10,14 +10,14 @@ from derivations.algebra.binding import depends, substitute
 from derivations.algebra.nodes import OrderStatistic, Term
 from derivations.algebra.scope import Scope, Value
 from derivations.algebra.sums import unshadowed
-from derivations.algebra.symbols import owner
+from derivations.algebra.symbols import name_of, owner
 from derivations.algebra.unfolding import unfold
 from derivations.errors import OutOfReachError
 from derivations.inference.board import Board, Reason, UnverifiedStepError, words
 from derivations.inference.numerics.calculator import Calculator, MissingValueError
 from derivations.inference.numerics.digits import is_readable, rounded, to_hundredths
 from derivations.inference.problem import Problem
-from derivations.inference.solution import Quantity
+from derivations.inference.solution import Quantity, Result
 from derivations.inference.worked import (
     as_typed,
     equation,
@@ -58,11 +58,13 @@ class _Sheet(Board):
 
 
 class Example:
-    """Collects the numbers of each topic. Without data it writes nothing, and results are formulas alone."""
+    """Collects the numbers of each topic, and the results. Without data it writes nothing, and gives formulas."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.values: dict[Expr, Value] = dict(problem.values)
+        self.results: dict[str, Result] = {}
+        self.evaluated: set[Expr] = set()
         self.topic = ""
         self.statistics: list[Expr] = [problem.model.size]
         self.refused: list[UnverifiedStepError] = []
@@ -109,6 +111,7 @@ class Example:
             return self.without_value(quantity, words("example.needs", name=name, variable=missing.variable))
         except OutOfReachError as obstacle:
             return self.without_value(quantity, words("example.out_of_reach", name=name, why=str(obstacle)))
+        self.evaluated.add(name)
         quantity = with_value(quantity, tuple(numbers) if self.is_vector(formula) else numbers[0])
         return replace(quantity, log_value=logarithm_of(numbers[0])) if with_log else quantity
 
@@ -125,6 +128,17 @@ class Example:
         if quantity.exact is not None and not isinstance(name, Term):
             self.values[owner(name)] = quantity.exact
         return quantity
+
+    def fix_each(self, names: Iterable[Expr], scope: Scope, label: Reason) -> list[Quantity]:
+        return [self.fix(name, scope, label) for name in names]
+
+    def by_unknown(self, tails: Mapping[Expr, Callable[["Example"], Result]]) -> Result:
+        return {name_of(unknown): tail(self) for unknown, tail in tails.items()}
+
+    def summarise(self, statistics: Sequence[Expr], scope: Scope) -> None:
+        """Works out the statistics, whose names every later formula keeps."""
+        self.statistics += statistics
+        self.fix_each(statistics, scope, "example.from_data")
 
     def without_value(self, quantity: Quantity, why: Phrase) -> Quantity:
         if self.problem.has_data and why not in self._parts[self.topic]:
@@ -151,7 +165,6 @@ class Example:
         return all(map(calculator.holds, self.entries(condition)))
 
     def parts(self, topics: Collection[str]) -> Iterator[Part]:
-        yield from self._setting()
         columns = [column for topic in topics for column in self._columns[topic]]
         if columns and (categories := self.problem.model.categories):
             rows = zip(*(column.cells for column in columns), strict=True)
@@ -164,7 +177,8 @@ class Example:
         self._parts.pop(topic, None)
         self._columns.pop(topic, None)
 
-    def _setting(self) -> Iterator[Phrase]:
+    def setting(self) -> Iterator[Phrase]:
+        """The sentences that state the data and the settings."""
         model, values = self.problem.model, self.problem.values
         rows = values[owner(model.observation.variate)]
         size = equation(model.size, values[model.size])

@@ -13,6 +13,7 @@ from derivations.algebra.scope import Domain, Scope
 from derivations.algebra.written import Factors, plain
 from derivations.inference.board import Board
 from derivations.inference.desk import Desk
+from derivations.inference.example import Example
 from derivations.inference.kernel import Kernel
 from derivations.inference.statistics import (
     Statistics,
@@ -75,9 +76,7 @@ def derive_likelihood(board: Board, desk: Desk) -> Likelihood:
     board.parts += aside
     _factorisation(board, desk, formula, bounds, statistics)
 
-    desk.example.statistics += statistics.names
-    for statistic in statistics.names:
-        desk.example.fix(statistic, board.scope, "example.from_data")
+    desk.later(Example.summarise, statistics.names, board.scope)
     ranges = {unknown: model.scope.domain_of(unknown) for unknown in model.unknowns}
     for bound in bounds:
         ranges[bound.lhs] = narrowed(ranges[bound.lhs], bound, model)

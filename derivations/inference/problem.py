@@ -33,19 +33,25 @@ class Problem:
 
 
 def pose(
-    model: str,
+    model: str | Model,
     data: str | None = None,
     counts: str | None = None,
     values: Mapping[str, str] | None = None,
     at: str | None = None,
 ) -> Problem:
-    """Reads the user's text. Raises ``InputError`` for anything that does not fit the model."""
+    """Reads the user's text. Raises ``InputError`` for anything that does not fit the model.
+
+    The model of an earlier problem is taken as it is, so only the numbers are read and checked.
+    """
     named = {plain_name(name): text for name, text in (values or {}).items()}
-    stated = read_model(model, [name for name in named if not name.endswith(NEXT)])
+    stated = (
+        model if isinstance(model, Model) else read_model(model, [name for name in named if not name.endswith(NEXT)])
+    )
     fixed, at_knowns = settings(stated, named)
     fixed |= observations(stated, data, counts, fixed)
     fixed = require_domains(stated, fixed)
-    require_distributions(stated)
+    if stated is not model:
+        require_distributions(stated)
     require_possible(stated, fixed)
     return Problem(stated, fixed, None if at is None else shaped(stated, read_list(at), fixed), at_knowns)
 

@@ -1,13 +1,15 @@
 """The topics of a solution in teaching order, what each builds on, and when it applies."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
 from derivations.algebra.scope import Scope
 from derivations.algebra.symbols import name_of
 from derivations.errors import InputError, OutOfReachError
+from derivations.families.model import Model
 from derivations.inference.bayes import moments, predictive
 from derivations.inference.bayes.closed import ClosedPosterior
 from derivations.inference.bayes.conjugate_prior import conjugate_prior
@@ -22,16 +24,16 @@ from derivations.inference.bayes.succession import succession
 from derivations.inference.board import Board, NotApplicableError, UnverifiedStepError, words
 from derivations.inference.counts import probability_of_counts
 from derivations.inference.densities import Densities
-from derivations.inference.desk import Desk
+from derivations.inference.desk import Desk, Tail
 from derivations.inference.estimation.information import fisher_information
 from derivations.inference.estimation.mle import maximum_likelihood
 from derivations.inference.example import Example
 from derivations.inference.likelihood import derive_likelihood
-from derivations.inference.naming import Naming, wholes
+from derivations.inference.naming import wholes
 from derivations.inference.problem import Problem
-from derivations.inference.solution import Quantity, Solution
+from derivations.inference.solution import Quantity, Result, Solution
 from derivations.inference.statement import state_model
-from derivations.proof.derivation import Derivation
+from derivations.proof.derivation import Derivation, Part, Phrase
 from derivations.reading.spelling import suggestion
 
 
@@ -88,96 +90,170 @@ def work_out(problem: Problem, topics: Sequence[str] | None = None, strict: bool
     A topic that is out of reach becomes one line that says so. If it is because the judge did not confirm a step,
     ``strict`` raises instead.
     """
-    for topic in topics or ():
-        if topic not in TOPICS:
-            hint = suggestion(topic, TOPICS) or f"; the topics are {', '.join(TOPICS)}"
-            raise InputError(f"there is no topic {topic!r}{hint}")
+    general = General(problem.model, topics, strict)
+    worked = general.worked(problem)
     asked = [topic for topic in topics or () if topic != EXAMPLE]
-    course = _Course(problem, strict)
-    taught = [topic for topic in asked or _SYLLABUS if course.teach(topic)]
-    if missing := [topic for topic in asked if topic not in taught]:
-        raise InputError(f"the topic {missing[0]} does not apply to this model")
-    derivations = [course.derivations[topic] for topic in taught if asked or not topics]
+    derivations = [worked.derivations[topic] for topic in (asked if topics else general.derivations)]
     derivations = [derivation for derivation in derivations if derivation.parts]
     if problem.has_data and (not topics or EXAMPLE in topics):
-        parts = tuple(course.desk.example.parts(list(course.derivations)))
+        parts = (*worked.setting, *worked.parts(worked.derivations))
         derivations.append(Derivation(EXAMPLE, words("example.title"), parts))
-    return Solution(course.desk.results, tuple(derivations))
+    return Solution(worked.results, tuple(derivations))
 
 
 def derive_densities(problem: Problem) -> Densities:
     """The likelihood and any posterior, derived and judged in general, to be evaluated for the problem's numbers."""
-    course = _Course(replace(problem, values={}), strict=True)
-    likelihood, scope = course.outcome("likelihood")
-    posterior, scope = course.outcome("posterior") if problem.model.priors else (None, scope)
-    return Densities(problem, likelihood, posterior, scope)
+    last = "posterior" if problem.model.priors else "likelihood"
+    general = General(problem.model, [last], strict=True)
+    posterior = general.outcome(last) if problem.model.priors else None
+    return Densities(problem, general.outcome("likelihood"), posterior, general.scope(last))
 
 
-class _Course:
-    """Derives each topic once, after those that it needs."""
+@dataclass(frozen=True)
+class Worked:
+    """The results for one problem. ``derivations`` lacks the steps of a topic that these data put out of reach."""
 
-    def __init__(self, problem: Problem, strict: bool) -> None:
-        self.desk = Desk(problem, Naming(problem.model), Example(problem))
-        self.derivations: dict[str, Derivation] = {}
-        self._strict = strict
-        self._outcomes: dict[str, tuple[Any, Scope]] = {}
-        self._obstacles: dict[str, OutOfReachError] = {}
+    derivations: Mapping[str, Derivation]
+    _example: Example
 
-    def teach(self, name: str) -> bool:
+    @property
+    def results(self) -> Mapping[str, Result]:
+        return self._example.results
+
+    @property
+    def setting(self) -> tuple[Part, ...]:
+        """The sentences that state the data and the settings."""
+        return tuple(self._example.setting()) if self._example.problem.has_data else ()
+
+    def parts(self, topics: Collection[str]) -> tuple[Part, ...]:
+        """The judged table and rows of numbers."""
+        return tuple(self._example.parts(topics))
+
+
+@dataclass(frozen=True)
+class _Lesson:
+    """A topic as derived: what its method returned, or else the obstacle that it met."""
+
+    derivation: Derivation
+    tails: tuple[Tail, ...]
+    scope: Scope
+    outcome: Any = None
+    obstacle: OutOfReachError | None = None
+
+
+class General:
+    """A model's topics, each derived once after those that it needs, to be worked for any data.
+
+    ``topics`` and ``strict`` are as in ``work_out``. ``derivations`` is in teaching order, prerequisites included.
+    """
+
+    def __init__(self, model: Model, topics: Sequence[str] | None = None, strict: bool = False) -> None:
+        for topic in topics or ():
+            if topic not in TOPICS:
+                hint = suggestion(topic, TOPICS) or f"; the topics are {', '.join(TOPICS)}"
+                raise InputError(f"there is no topic {topic!r}{hint}")
+        self.model = model
+        self._desk, self._strict = Desk(model), strict
+        self._lessons: dict[str, _Lesson] = {}
+        asked = [topic for topic in topics or () if topic != EXAMPLE]
+        for topic in asked or _SYLLABUS:
+            if not self._teach(topic) and asked:
+                raise InputError(f"the topic {topic} does not apply to this model")
+        self.derivations: Mapping[str, Derivation] = {
+            topic: self._lessons[topic].derivation for topic in _SYLLABUS if topic in self._lessons
+        }
+
+    def needs(self, topic: str) -> list[str]:
+        """All that the topic builds on, in teaching order, and then the topic itself."""
+        needed = {topic}.union(*map(self.needs, _SYLLABUS[topic].needs))
+        return [name for name in _SYLLABUS if name in needed]
+
+    def scope(self, topic: str) -> Scope:
+        """In which the topic's results hold."""
+        return self._lessons[topic].scope
+
+    def outcome(self, topic: str) -> Any:
+        """What the topic's method has found."""
+        if obstacle := self._lessons[topic].obstacle:
+            raise obstacle
+        return self._lessons[topic].outcome
+
+    def worked(self, problem: Problem) -> Worked:
+        """Runs each topic's tails for the problem's numbers, all of which are judged."""
+        if problem.model != self.model:
+            raise ValueError("the problem is about another model")
+        example = Example(problem)
+        derivations: dict[str, Derivation] = {}
+        obstacles: dict[str, OutOfReachError] = {}
+        for name, lesson in self._lessons.items():
+            inherited = next((obstacles[need] for need in _SYLLABUS[name].needs if need in obstacles), None)
+            if obstacle := inherited or self._run(name, example) or lesson.obstacle:
+                obstacles[name] = obstacle
+                _leave_blank(example, name, obstacle)
+            derivations[name] = _withheld(name, None if inherited else obstacle) if obstacle else lesson.derivation
+        return Worked(derivations, example)
+
+    def _teach(self, name: str) -> bool:
         """Whether the topic applies."""
+        if name not in self._lessons and all(map(self._teach, _SYLLABUS[name].needs)):
+            with suppress(NotApplicableError):
+                self._lessons[name] = self._derive(name)
+        return name in self._lessons
+
+    def _derive(self, name: str) -> _Lesson:
         topic = _SYLLABUS[name]
-        if name in self.derivations:
-            return True
-        if not all(self.teach(need) for need in topic.needs):
-            return False
+        earlier = [self._lessons[need] for need in topic.needs]
+        scope = reduce(_joined, (lesson.scope for lesson in earlier), self.model.scope)
+        if inherited := next((lesson.obstacle for lesson in earlier if lesson.obstacle), None):
+            return _Lesson(_withheld(name, None), (), scope, obstacle=inherited)
+        inputs = [lesson.outcome for lesson in earlier]
+        board = Board(scope, wholes(*self.model.unknowns))
         try:
-            self._derive(name, topic)
-        except NotApplicableError:
-            return False
-        except OutOfReachError as obstacle:
-            if self._strict and isinstance(obstacle, UnverifiedStepError):
-                raise
-            return self._give_up(name, obstacle)
-        except ArithmeticError as error:
-            if self._strict:
-                raise
-            return self._give_up(name, OutOfReachError(f"floating-point arithmetic failed ({error})"))
-        return True
+            if not topic.applies(self._desk, *inputs):
+                raise NotApplicableError
+            outcome = topic.method(board, self._desk, *inputs)
+        except (OutOfReachError, ArithmeticError) as error:
+            obstacle = self._excused(error)
+            return _Lesson(_withheld(name, obstacle), self._desk.clear(), scope, obstacle=obstacle)
+        derivation = Derivation(name, words(f"{name}.title"), tuple(board.parts))
+        return _Lesson(derivation, self._desk.clear(), board.scope, outcome)
 
-    def outcome(self, name: str) -> tuple[Any, Scope]:
-        """What a topic that applies has found, and the scope in which that holds."""
-        self.teach(name)
-        if name in self._obstacles:
-            raise self._obstacles[name]
-        return self._outcomes[name]
+    def _run(self, name: str, example: Example) -> OutOfReachError | None:
+        """Runs the topic's tails, and returns any obstacle that they meet."""
+        example.topic = name
+        try:
+            for tail in self._lessons[name].tails:
+                tail(example)
+        except (OutOfReachError, ArithmeticError) as error:
+            return self._excused(error)
+        if self._strict and example.refused:
+            raise example.refused[0]
+        return None
 
-    def _derive(self, name: str, topic: _Topic) -> None:
-        for need in topic.needs:
-            if need in self._obstacles:
-                raise self._obstacles[need]
-        inputs = [self._outcomes[need][0] for need in topic.needs]
-        if not topic.applies(self.desk, *inputs):
-            raise NotApplicableError
-        scope = reduce(_joined, (self._outcomes[need][1] for need in topic.needs), self.desk.model.scope)
-        board = Board(scope, wholes(*self.desk.model.unknowns))
-        self.desk.example.topic = name
-        self._outcomes[name] = topic.method(board, self.desk, *inputs), board.scope
-        if self._strict and self.desk.example.refused:
-            raise self.desk.example.refused[0]
-        self.derivations[name] = Derivation(name, words(f"{name}.title"), tuple(board.parts))
+    def _excused(self, error: OutOfReachError | ArithmeticError) -> OutOfReachError:
+        if self._strict and isinstance(error, UnverifiedStepError | ArithmeticError):
+            raise error
+        if isinstance(error, OutOfReachError):
+            return error
+        return OutOfReachError(f"floating-point arithmetic failed ({error})")
 
-    def _give_up(self, name: str, obstacle: OutOfReachError) -> bool:
-        is_inherited = obstacle in self._obstacles.values()
-        self._obstacles[name] = obstacle
-        self.desk.example.withdraw(name)
-        why = words("board.out_of_reach", why=str(obstacle))
-        blank = Quantity(closed_form=False, note=why)
-        if name == "mle" or (self.desk.model.priors and name in _BY_UNKNOWN):
-            self.desk.results[name] = {name_of(unknown): blank for unknown in self.desk.model.unknowns}
-        elif self.desk.model.priors and name in _SINGLE:
-            self.desk.results[name] = blank
-        self.derivations[name] = Derivation(name, words(f"{name}.title"), () if is_inherited else (why,))
-        return True
+
+def _why(obstacle: OutOfReachError) -> Phrase:
+    return words("board.out_of_reach", why=str(obstacle))
+
+
+def _withheld(name: str, obstacle: OutOfReachError | None) -> Derivation:
+    """Only the topic that has met an obstacle names it."""
+    return Derivation(name, words(f"{name}.title"), (_why(obstacle),) if obstacle else ())
+
+
+def _leave_blank(example: Example, name: str, obstacle: OutOfReachError) -> None:
+    model, blank = example.problem.model, Quantity(closed_form=False, note=_why(obstacle))
+    example.withdraw(name)
+    if name == "mle" or (model.priors and name in _BY_UNKNOWN):
+        example.results[name] = {name_of(unknown): blank for unknown in model.unknowns}
+    elif model.priors and name in _SINGLE:
+        example.results[name] = blank
 
 
 def _joined(first: Scope, second: Scope) -> Scope:

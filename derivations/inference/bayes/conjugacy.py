@@ -17,6 +17,7 @@ from derivations.inference.bayes.parameters import joint_summary, summary
 from derivations.inference.bayes.update import Update, update
 from derivations.inference.board import Board, words
 from derivations.inference.desk import Desk
+from derivations.inference.example import Example
 from derivations.inference.likelihood import Likelihood
 from derivations.inference.naming import wholes
 from derivations.inference.statement import described
@@ -43,14 +44,13 @@ def derive_closed(board: Board, desk: Desk, likelihood: Likelihood, updates: lis
     board.result({stage.posterior: _explicit(stage.update) for stage in posterior.stages})
     is_conjugate = all(found.is_conjugate for found in updates)
     board.say("posterior.conjugate" if is_conjugate else "posterior.other_family")
-    desk.results["conjugate"] = is_conjugate
+    desk.state("conjugate", is_conjugate)
     if len(updates) == 1:
-        desk.results["posterior"] = summary(desk, updates[0], board)
+        desk.report("posterior", summary, updates[0], board.scope)
     else:
-        desk.results["posterior"] = joint_summary(desk, updates, board)
+        desk.report("posterior", joint_summary, updates, board.scope)
         board.remember({desk.names.posterior: posterior.density})
-    for total in posterior.totals:
-        desk.example.fix(total, board.scope, "example.total")
+    desk.later(Example.fix_each, posterior.totals, board.scope, "example.total")
     return posterior
 
 

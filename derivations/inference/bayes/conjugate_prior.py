@@ -22,7 +22,7 @@ _MOST_UNKNOWNS = 2  # every order of them is tried
 def conjugate_prior(board: Board, desk: Desk, likelihood: Likelihood) -> None:
     unknowns, p = list(desk.model.unknowns), desk.names.likelihood
     kernel = joint_kernel(desk, likelihood.formula, unknowns, likelihood.statistics, board.scope)
-    desk.results["conjugate_prior"] = None
+    desk.state("conjugate_prior", None)
     board.say("conjugate_prior.question")
     if any(depends(function, desk.model.observation.variate) for function in kernel.terms):
         board.say("conjugate_prior.none")
@@ -50,7 +50,7 @@ def conjugate_prior(board: Board, desk: Desk, likelihood: Likelihood) -> None:
     board.say("conjugate_prior.chain" if len(chain) > 1 else "conjugate_prior.found", families=families)
     if not desk.unknown_categories and (conditions := tuple(c for link in chain for c in link.conditions)):
         board.say("conjugate_prior.proper", conditions=tuple(map(likelihood.statistics.named, conditions)))
-    desk.results["conjugate_prior"] = {theta.name: family for theta, family in members.items()}
+    desk.state("conjugate_prior", {theta.name: family for theta, family in members.items()})
 
 
 def _by_name(link: Integration, likelihood: Likelihood) -> Expr:

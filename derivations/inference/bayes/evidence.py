@@ -6,6 +6,7 @@ from derivations.inference.bayes.posterior import Posterior
 from derivations.inference.board import Board
 from derivations.inference.counts import arrangements
 from derivations.inference.desk import Desk
+from derivations.inference.example import Example
 
 
 def evidence(board: Board, desk: Desk, posterior: Posterior) -> None:
@@ -16,11 +17,9 @@ def evidence(board: Board, desk: Desk, posterior: Posterior) -> None:
     board.remember({name: formula})
     if isinstance(posterior, ClosedPosterior):
         board.result({name: formula})
-    desk.results["evidence"] = desk.example.work(name, formula, board.scope, "evidence.label", with_log=True)
+    desk.report("evidence", Example.work, name, formula, board.scope, "evidence.label", with_log=True)
     if posterior.likelihood.statistics.counts:
         subjects, orders = arrangements(desk, posterior.likelihood)
         board.say("evidence.of_counts")
         board.define(desk.names.p(*subjects), Factors(orders, name), "counts.add_sequences")
-        desk.results["evidence_of_counts"] = desk.example.fix(
-            desk.names.p(*subjects), board.scope, "evidence.counts_label"
-        )
+        desk.report("evidence_of_counts", Example.fix, desk.names.p(*subjects), board.scope, "evidence.counts_label")

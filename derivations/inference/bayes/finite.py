@@ -8,17 +8,18 @@ from sympy import Basic, Eq, Expr, Mul, S
 
 from derivations.algebra.binding import substitute
 from derivations.algebra.nodes import Indicator, Term
+from derivations.algebra.scope import Scope
 from derivations.algebra.written import Factors, Over, Terms, plain
 from derivations.families.family import Distribution
 from derivations.inference.bayes.posterior import Average, Posterior
 from derivations.inference.board import Board, words
 from derivations.inference.desk import Desk
-from derivations.inference.example import with_value
+from derivations.inference.example import Example, with_value
 from derivations.inference.likelihood import Likelihood
 from derivations.inference.naming import event
 from derivations.inference.numerics.calculator import Calculator
 from derivations.inference.numerics.digits import typed
-from derivations.inference.solution import Quantity
+from derivations.inference.solution import Quantity, Result
 from derivations.proof.claim import Sign
 
 
@@ -28,7 +29,6 @@ class FinitePosterior(Posterior):
 
     chances: Mapping[Expr, Term]
     total: Expr
-    has_numbers: bool
 
     def average(self, board: Board, name: Term, function: Expr, bounds: Sequence[Basic] = ()) -> Average:
         (theta,), everywhere = self.desk.model.unknowns, Mul(function, *map(Indicator, bounds))
@@ -43,12 +43,10 @@ class FinitePosterior(Posterior):
     def marginal(self, board: Board, unknown: Expr) -> None:
         return None
 
-    def mode(self, board: Board, hat: Expr) -> Quantity:
-        example = self.desk.example
-        board.say("finite.mode", hat=hat)
-        if not self.has_numbers:
+    def mode(self, hat: Expr, scope: Scope, example: Example) -> Quantity:
+        if not example.evaluated.issuperset(self.chances.values()):
             return Quantity(note=words("example.needs_data"))
-        sheet = example.board(board.scope)
+        sheet = example.board(scope)
         chance = {value: Calculator(sheet.scope)(name) for value, name in self.chances.items()}
         best, *others = sorted(chance, key=lambda value: -float(chance[value]))
         for second in others[:1]:
@@ -76,11 +74,12 @@ def derive_finite(
         board.define(chance, Over(joint[value], names.evidence), "posterior.bayes")
     board.claim(Terms(*chances.values()), Sign.EQUAL, S.One, "finite.adds_up")
 
-    parameters = {
-        typed(value): desk.example.fix(chance, board.scope, "finite.label") for value, chance in chances.items()
-    }
-    desk.results["conjugate"] = True
-    desk.results["posterior"] = {"family": "Discrete", "parameters": parameters}
+    desk.state("conjugate", True)
+    desk.report("posterior", _summary, chances, board.scope)
     density = Mul(*(chance ** Indicator(Eq(theta, value)) for value, chance in chances.items()))
-    has_numbers = all(quantity.value is not None for quantity in parameters.values())
-    return FinitePosterior(desk, likelihood, density, chances, total, has_numbers)
+    return FinitePosterior(desk, likelihood, density, chances, total)
+
+
+def _summary(example: Example, chances: Mapping[Expr, Term], scope: Scope) -> Result:
+    parameters = {typed(value): example.fix(chance, scope, "finite.label") for value, chance in chances.items()}
+    return {"family": "Discrete", "parameters": parameters}

@@ -1,8 +1,11 @@
 """The central credible interval."""
 
+from collections.abc import Callable
+from functools import partial
+
 from sympy import Expr, Symbol
 
-from derivations.algebra.scope import Domain
+from derivations.algebra.scope import Domain, Scope
 from derivations.algebra.symbols import Name, name_of
 from derivations.algebra.written import Numeral, plain
 from derivations.errors import OutOfReachError
@@ -12,6 +15,7 @@ from derivations.inference.bayes.closed import ClosedPosterior
 from derivations.inference.bayes.posterior import Posterior
 from derivations.inference.board import Board, words
 from derivations.inference.desk import Desk
+from derivations.inference.example import Example
 from derivations.inference.numerics.calculator import Calculator, MissingValueError
 from derivations.inference.numerics.digits import rounded
 from derivations.inference.solution import Quantity, Result
@@ -23,7 +27,7 @@ _MOST_CATEGORIES = 20
 
 
 def credible_interval(board: Board, desk: Desk, posterior: Posterior) -> None:
-    intervals: dict[str, Result] = {}
+    intervals: dict[Expr, Callable[[Example], Result]] = {}
     board.say("credible_interval.question")
     for unknown, support in posterior.ranges().items():
         variable = Symbol(name_of(unknown))
@@ -34,8 +38,7 @@ def credible_interval(board: Board, desk: Desk, posterior: Posterior) -> None:
             density = BETA(variable, {"a": share, "b": total - share}).named
         elif (density := posterior.marginal(board, unknown)) is None:
             board.say("credible_interval.no_density", theta=unknown)
-            blank = Quantity(closed_form=False, note=words("credible_interval.no_density", theta=unknown))
-            intervals[name_of(unknown)] = {"level": LEVEL, **dict.fromkeys(_SHARES_BELOW, blank)}
+            intervals[unknown] = partial(_without_density, unknown)
             continue
         ends = {
             side: desk.names.marked(unknown, subscript=side[0].upper() + Name.of(name_of(unknown)).subscript)
@@ -45,19 +48,25 @@ def credible_interval(board: Board, desk: Desk, posterior: Posterior) -> None:
             board.given(
                 over(density, variable, Domain(support.lower, end)), Sign.EQUAL, _SHARES_BELOW[side], "board.definition"
             )
-        intervals[name_of(unknown)] = {"level": LEVEL, **_for_data(board, desk, density, variable, support, ends)}
-    desk.results["credible_interval"] = intervals
+        intervals[unknown] = partial(_interval, density, variable, support, ends, board.scope)
+    desk.report("credible_interval", Example.by_unknown, intervals)
 
 
-def _for_data(
-    board: Board, desk: Desk, density: Expr, variable: Symbol, support: Domain, ends: dict[str, Expr]
-) -> dict[str, Quantity]:
-    example, blank = desk.example, Quantity(closed_form=False)
-    if not desk.problem.has_data:
-        return dict.fromkeys(ends, blank)
+def _without_density(unknown: Expr, _: Example) -> Result:
+    blank = Quantity(closed_form=False, note=words("credible_interval.no_density", theta=unknown))
+    return {"level": LEVEL, **dict.fromkeys(_SHARES_BELOW, blank)}
+
+
+def _interval(
+    density: Expr, variable: Symbol, support: Domain, ends: dict[str, Expr], scope: Scope, example: Example
+) -> Result:
+    found: dict[str, Result] = {"level": LEVEL}
+    blank = Quantity(closed_form=False)
+    if not example.problem.has_data:
+        return found | dict.fromkeys(ends, blank)
     from derivations.inference.numerics.quadrature import quantiles
 
-    sheet = example.board(board.scope)
+    sheet = example.board(scope)
     densities, shares = example.entries(density), [float(plain(share)) for share in _SHARES_BELOW.values()]
     if len(densities) > _MOST_CATEGORIES:
         raise OutOfReachError(f"intervals are given for at most {_MOST_CATEGORIES} categories")
@@ -65,9 +74,8 @@ def _for_data(
         points = [quantiles(over(one, variable, support), shares, Calculator(sheet.scope)) for one in densities]
     except MissingValueError as missing:
         why = words("example.needs", name=ends["lower"], variable=missing.variable)
-        return dict.fromkeys(ends, example.without_value(blank, why))
+        return found | dict.fromkeys(ends, example.without_value(blank, why))
 
-    found = {}
     for (side, end), values in zip(ends.items(), zip(*points, strict=True), strict=True):
         claims = [
             Claim(

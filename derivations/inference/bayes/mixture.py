@@ -16,8 +16,10 @@ from derivations.inference.bayes.posterior import Average, Posterior
 from derivations.inference.bayes.update import Update, update
 from derivations.inference.board import Board, words
 from derivations.inference.desk import Desk
+from derivations.inference.example import Example
 from derivations.inference.integrals import expectation
 from derivations.inference.likelihood import Likelihood
+from derivations.inference.solution import Result
 
 
 @dataclass(frozen=True)
@@ -93,16 +95,18 @@ def derive_mixture(
     board.remember({names.posterior: density})
     board.result({names.posterior: density})
 
-    components = [summary(desk, found, board) for found in updates]
-    for evidence in evidences:
-        desk.example.fix(evidence, board.scope, "mixture.own_evidence")
-    desk.results["conjugate"] = all(found.is_conjugate for found in updates)
-    desk.results["posterior"] = {
-        "family": "Mixture",
-        "weights": [desk.example.fix(weight, board.scope, "mixture.label") for weight in weights],
-        "components": [*components],
-    }
+    desk.state("conjugate", all(found.is_conjugate for found in updates))
+    desk.report("posterior", _summary, updates, evidences, weights, board.scope)
     return MixturePosterior(desk, likelihood, density, weights, tuple(updates), total)
+
+
+def _summary(
+    example: Example, updates: Sequence[Update], evidences: Sequence[Expr], weights: Sequence[Expr], scope: Scope
+) -> Result:
+    components = [summary(example, found, scope) for found in updates]
+    example.fix_each(evidences, scope, "mixture.own_evidence")
+    shares = example.fix_each(weights, scope, "mixture.label")
+    return {"family": "Mixture", "weights": [*shares], "components": [*components]}
 
 
 def _show_evidence(board: Board, desk: Desk, likelihood: Likelihood, total: Expr) -> None:

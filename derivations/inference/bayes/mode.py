@@ -1,8 +1,9 @@
 """The MAP estimate: where the posterior is highest."""
 
+from functools import partial
+
 from sympy import exp
 
-from derivations.algebra.symbols import name_of
 from derivations.algebra.written import plain
 from derivations.families.model import Mixture
 from derivations.inference.bayes.closed import ClosedPosterior
@@ -13,13 +14,16 @@ from derivations.inference.desk import Desk
 from derivations.inference.estimation.estimates import estimates
 from derivations.inference.estimation.maximum import Goal, Maximum
 from derivations.inference.estimation.mle import reach
+from derivations.inference.example import Example
 
 
 def posterior_mode(board: Board, desk: Desk, posterior: Posterior) -> None:
     names, unknowns = desk.names, desk.model.unknowns
     hats = {unknown: names.estimate(unknown, "MAP") for unknown in unknowns}
     if isinstance(posterior, FinitePosterior):
-        desk.results["map"] = {name_of(unknowns[0]): posterior.mode(board, hats[unknowns[0]])}
+        ((theta, hat),) = hats.items()
+        board.say("finite.mode", hat=hat)
+        desk.report("map", Example.by_unknown, {theta: partial(posterior.mode, hat, board.scope)})
         return
     g, formula = names.function("g", "h")(*names.posterior.subjects), posterior.log_kernel(board.scope)
     board.say("map.question", g=g)
@@ -36,4 +40,4 @@ def posterior_mode(board: Board, desk: Desk, posterior: Posterior) -> None:
         maximum = Maximum(goal, board.scope, profile=goal.formula)
     else:
         maximum = reach(board, desk, goal)
-    desk.results["map"] = estimates(desk.example, maximum, "map.label")
+    desk.report("map", estimates, maximum, "map.label")

@@ -1,35 +1,35 @@
 """The posterior's mean and variance."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from sympy import Expr, Integral
 
 from derivations.algebra.nodes import Term, term
 from derivations.algebra.powers import in_factors
-from derivations.algebra.symbols import name_of
 from derivations.algebra.written import Minus, Power, Terms
 from derivations.inference.bayes.closed import ClosedPosterior
 from derivations.inference.bayes.numerical import NumericalPosterior
 from derivations.inference.bayes.posterior import Average, Posterior
 from derivations.inference.board import Board
 from derivations.inference.desk import Desk
+from derivations.inference.example import Example
 from derivations.inference.solution import Quantity
 
 
 def posterior_mean(board: Board, desk: Desk, posterior: Posterior) -> dict[Expr, Average]:
-    means, quantities = {}, {}
+    means, tails = {}, {}
     for unknown in desk.model.unknowns:
         board.say("posterior_mean.question", theta=unknown)
         name = _moment("E", unknown, desk)
         means[unknown] = posterior.average(board, name, unknown)
-        quantities[name_of(unknown)] = conclude(board, posterior, name, means[unknown], "posterior_mean.label")
-    desk.results["posterior_mean"] = quantities
+        tails[unknown] = conclude(board, posterior, name, means[unknown], "posterior_mean.label")
+    desk.report("posterior_mean", Example.by_unknown, tails)
     return means
 
 
 def posterior_variance(board: Board, desk: Desk, posterior: Posterior, means: Mapping[Expr, Average]) -> None:
-    quantities = {}
+    tails = {}
     for unknown, mean in means.items():
         name, first, second = _moment("Var", unknown, desk), _moment("E", unknown, desk), _moment("E", unknown**2, desk)
         if isinstance(posterior, NumericalPosterior) and unknown in posterior.variables:
@@ -47,12 +47,14 @@ def posterior_variance(board: Board, desk: Desk, posterior: Posterior, means: Ma
                 formula = in_factors(square.formula - mean.formula**2, board.scope)
                 board.equals(formula, "average.cancel")
             variance = Average(formula, square.conditions)
-        quantities[name_of(unknown)] = conclude(board, posterior, name, variance, "posterior_variance.label")
-    desk.results["posterior_variance"] = quantities
+        tails[unknown] = conclude(board, posterior, name, variance, "posterior_variance.label")
+    desk.report("posterior_variance", Example.by_unknown, tails)
 
 
-def conclude(board: Board, posterior: Posterior, name: Term, average: Average, label: str) -> Quantity:
-    """Ends a derivation with its result, the conditions for it, and its number."""
+def conclude(
+    board: Board, posterior: Posterior, name: Term, average: Average, label: str
+) -> Callable[[Example], Quantity]:
+    """Ends a derivation with its result and the conditions for it, and returns the tail that gives its number."""
     formula = posterior.spelt_out(average.formula)
     board.remember({name: average.formula})
     if isinstance(posterior, ClosedPosterior) and not average.formula.has(Integral):
@@ -60,8 +62,13 @@ def conclude(board: Board, posterior: Posterior, name: Term, average: Average, l
         board.result({name: formula})
     if average.conditions:
         board.say("average.finite_if", conditions=average.conditions)
-    quantity = posterior.desk.example.work(name, average.formula, board.scope, label, average.conditions)
-    return replace(quantity, formula=posterior.desk.example.general(formula, board.scope).formula)
+    scope = board.scope
+
+    def tail(example: Example) -> Quantity:
+        quantity = example.work(name, average.formula, scope, label, average.conditions)
+        return replace(quantity, formula=example.general(formula, scope).formula)
+
+    return tail
 
 
 def _moment(operator: str, subject: Expr, desk: Desk) -> Term:

@@ -7,7 +7,7 @@ from sympy import Basic, Expr, Ge, Le, Mul, Tuple
 
 from derivations.algebra.binding import depends
 from derivations.algebra.nodes import Indicator, Term
-from derivations.algebra.scope import POSITIVE, Domain
+from derivations.algebra.scope import POSITIVE, Domain, Scope
 from derivations.algebra.written import Factors, Over, Terms, plain
 from derivations.errors import OutOfReachError
 from derivations.families.family import Distribution
@@ -19,8 +19,10 @@ from derivations.inference.bayes.posterior import Average, Posterior
 from derivations.inference.bayes.update import Update, joint_kernel, update
 from derivations.inference.board import Board
 from derivations.inference.desk import Desk
+from derivations.inference.example import Example
 from derivations.inference.kernel import Kernel
 from derivations.inference.likelihood import Likelihood
+from derivations.inference.solution import Result
 from derivations.inference.statement import described
 from derivations.proof.claim import Sign
 
@@ -83,8 +85,7 @@ def derive_numerical(board: Board, desk: Desk, likelihood: Likelihood) -> Numeri
         unknowns.remove(found.prior.variate)
         del densities[found.prior.variate]
         board.say("posterior.outermost", theta=tuple(unknowns))
-        for name in found.definitions:
-            desk.example.fix(name, board.scope, "posterior.label")
+        desk.later(Example.fix_each, found.definitions, board.scope, "posterior.label")
 
     prior, ranges = Mul(*map(plain, densities.values())), {u: likelihood.ranges[u] for u in unknowns}
     kernel = joint_kernel(desk, formula * prior, unknowns, likelihood.statistics, board.scope)
@@ -104,14 +105,18 @@ def derive_numerical(board: Board, desk: Desk, likelihood: Likelihood) -> Numeri
     board.define(posterior, density, "posterior.integrates_to_one")
     board.scope = board.scope.within({mass: POSITIVE})
 
-    desk.results["conjugate"] = False
-    desk.results["posterior"] = {
+    desk.state("conjugate", False)
+    desk.report("posterior", _summary, Factors(inner.density, density) if inner else density, mass, board.scope)
+    return NumericalPosterior(desk, likelihood, whole.expr, tuple(unknowns), joint, kernel, mass, inner)
+
+
+def _summary(example: Example, density: Expr, mass: Expr, scope: Scope) -> Result:
+    return {
         "family": None,
         "parameters": {},
-        "density": desk.example.general(Factors(inner.density, density) if inner else density, board.scope),
-        "normaliser": desk.example.fix(mass, board.scope, "example.numerically"),
+        "density": example.general(density, scope),
+        "normaliser": example.fix(mass, scope, "example.numerically"),
     }
-    return NumericalPosterior(desk, likelihood, whole.expr, tuple(unknowns), joint, kernel, mass, inner)
 
 
 def _require_quadrature(desk: Desk, ranges: Mapping[Expr, Domain]) -> None:

@@ -5,21 +5,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derivations.algebra.binding import depends
+from derivations.algebra.scope import Scope
 from derivations.algebra.symbols import name_of
 from derivations.inference.bayes.update import Update, split_off
-from derivations.inference.board import Board, words
-from derivations.inference.desk import Desk
+from derivations.inference.board import words
+from derivations.inference.example import Example
 from derivations.inference.solution import Result
 
 
-def summary(desk: Desk, found: Update, board: Board) -> dict[str, Result]:
+def summary(example: Example, found: Update, scope: Scope) -> dict[str, Result]:
     """The family and its arguments, with their numbers."""
-    return {"family": found.family.name, "parameters": _parameters(desk, found, board)}
+    return {"family": found.family.name, "parameters": _parameters(example, found, scope)}
 
 
-def joint_summary(desk: Desk, updates: Sequence[Update], board: Board) -> dict[str, Result]:
+def joint_summary(example: Example, updates: Sequence[Update], scope: Scope) -> dict[str, Result]:
     """A chain such as Normal-Gamma. Where two links share an argument's name, each adds its unknown's."""
-    links = {name_of(found.prior.variate): (found.family.name, _parameters(desk, found, board)) for found in updates}
+    links = {name_of(found.prior.variate): (found.family.name, _parameters(example, found, scope)) for found in updates}
     uses = Counter(spelling for _, parameters in links.values() for spelling in parameters)
     return {
         "family": "-".join(family for family, _ in links.values()),
@@ -32,20 +33,20 @@ def joint_summary(desk: Desk, updates: Sequence[Update], board: Board) -> dict[s
     }
 
 
-def _parameters(desk: Desk, found: Update, board: Board) -> dict[str, Result]:
+def _parameters(example: Example, found: Update, scope: Scope) -> dict[str, Result]:
     """An argument that is a multiple of another unknown has no number, but its factor has."""
-    example, unknowns = desk.example, desk.model.unknowns
-    fixed = {name: example.fix(name, board.scope, "posterior.label") for name in found.definitions}
+    unknowns = example.problem.model.unknowns
+    fixed = {name: example.fix(name, scope, "posterior.label") for name in found.definitions}
     parameters: dict[str, Result] = {}
     for spelling, value in found.arguments.items():
-        named, general = found.posterior.arguments[spelling], example.general(value, board.scope)
+        named, general = found.posterior.arguments[spelling], example.general(value, scope)
         if named in fixed:
             parameters[spelling] = replace(fixed[named], formula=general.formula)
         elif others := tuple(unknown for unknown in unknowns if depends(value, unknown)):
             parameters[spelling] = replace(general, note=words("posterior.depends_on", outer=others))
             factor, varying = split_off(named, unknowns)
             if varying in unknowns:
-                parameters[f"{spelling}_factor"] = example.quietly(factor, board.scope)
+                parameters[f"{spelling}_factor"] = example.quietly(factor, scope)
         else:
-            parameters[spelling] = example.quietly(value, board.scope)
+            parameters[spelling] = example.quietly(value, scope)
     return parameters

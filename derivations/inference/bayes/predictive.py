@@ -1,6 +1,8 @@
 """The posterior predictive: the probability of new data, averaged over the posterior."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 
 from sympy import Basic, Eq, Expr, Indexed, Integral, S, Symbol
 
@@ -17,12 +19,13 @@ from derivations.inference.bayes.posterior import Average, Posterior
 from derivations.inference.board import Board, words
 from derivations.inference.counts import successes
 from derivations.inference.desk import Desk
-from derivations.inference.example import with_value
+from derivations.inference.example import Example, with_value
 from derivations.inference.kernel import Kernel
 from derivations.inference.naming import event
 from derivations.inference.numerics.calculator import Calculator
 from derivations.inference.recognition import recognise
 from derivations.inference.settings import NEXT, allows
+from derivations.inference.solution import Quantity
 from derivations.inference.statistics import counted_values
 from derivations.inference.support import widest_support
 from derivations.inference.worked import equation
@@ -54,25 +57,30 @@ def predictive(board: Board, desk: Desk, posterior: Posterior) -> Chances:
         for bound in posterior.likelihood.bounds
     ]
     average = _named_average(board, desk, posterior, name, new, bounds, "predictive_family")
-    quantity = desk.example.general(average.formula, board.scope, average.conditions)
-    at = desk.problem.at
-    if at is not None:
-        desk.example.values |= {owner(new.variate): at} | {renewed[e]: v for e, v in desk.problem.at_knowns.items()}
-        sheet = desk.example.board(board.scope)
-        if desk.problem.has_data:
-            sheet.say("predictive.at", at=equation(owner(new.variate), at))
-        support, calculator = board.scope.domain_of(new.variate), Calculator(sheet.scope)
-        possible = all(allows(support, value, calculator) for value in (at if isinstance(at, tuple) else (at,)))
-        if not possible or (isinstance(at, tuple) and desk.problem.has_data and sum(at) != calculator(new.total)):
-            quantity = desk.example.without_value(with_value(quantity, S.Zero), words("predictive.impossible"))
-        elif missing := [name_of(e) for e in entries[1:] if e not in desk.problem.at_knowns]:
-            options = tuple(f"{known}{NEXT}" for known in missing)
-            quantity = desk.example.without_value(quantity, words("predictive.needs_new", options=options))
-        else:
-            worked = desk.example.work(name, average.formula, board.scope, "predictive.label", average.conditions)
-            quantity = replace(worked, formula=quantity.formula)
-    desk.results["predictive"] = quantity
+    desk.report("predictive", _at_new_observation, name, average, new, renewed, board.scope)
     return {}
+
+
+def _at_new_observation(
+    example: Example, name: Term, average: Average, new: Distribution, renewed: Mapping[Indexed, Expr], scope: Scope
+) -> Quantity:
+    problem, at = example.problem, example.problem.at
+    quantity = example.general(average.formula, scope, average.conditions)
+    if at is None:
+        return quantity
+    example.values |= {owner(new.variate): at} | {renewed[e]: v for e, v in problem.at_knowns.items()}
+    sheet = example.board(scope)
+    if problem.has_data:
+        sheet.say("predictive.at", at=equation(owner(new.variate), at))
+    support, calculator = scope.domain_of(new.variate), Calculator(sheet.scope)
+    possible = all(allows(support, value, calculator) for value in (at if isinstance(at, tuple) else (at,)))
+    if not possible or (isinstance(at, tuple) and problem.has_data and sum(at) != calculator(new.total)):
+        return example.without_value(with_value(quantity, S.Zero), words("predictive.impossible"))
+    if missing := [name_of(e) for e in renewed if renewed[e] != new.variate and e not in problem.at_knowns]:
+        options = tuple(f"{known}{NEXT}" for known in missing)
+        return example.without_value(quantity, words("predictive.needs_new", options=options))
+    worked = example.work(name, average.formula, scope, "predictive.label", average.conditions)
+    return replace(worked, formula=quantity.formula)
 
 
 def several_more(board: Board, desk: Desk, posterior: Posterior) -> None:
@@ -84,7 +92,7 @@ def several_more(board: Board, desk: Desk, posterior: Posterior) -> None:
     board.say("future.question", trials=trials, count=count, value=counted_values(desk.model)[1])
     name = desk.names.p(count, given=(desk.names.data,))
     average = _named_average(board, desk, posterior, name, new, [], "future_family")
-    desk.results["future"] = desk.example.general(average.formula, board.scope)
+    desk.report("future", Example.general, average.formula, board.scope)
 
 
 def _named_average(
@@ -102,38 +110,46 @@ def _named_average(
         if match and not match.conditions:
             board.equals(match.distribution.named, "predictive.recognise")
             formula = match.distribution.named
-            desk.results[family_key] = match.family.name
+            desk.state(family_key, match.family.name)
         board.result({name: formula})
     board.remember({name: average.formula})
     return Average(formula, average.conditions)
 
 
 def _by_outcome(board: Board, desk: Desk, posterior: Posterior, new: Distribution, name: Term) -> Chances:
-    values, categories, at = counted_values(desk.model), desk.unknown_categories, desk.problem.at
+    values, categories = counted_values(desk.model), desk.unknown_categories
     outcomes = [categories.index] if categories and not values else values[::-1] if len(values) == 2 else values
     chances: Chances = {}
-    quantities = {}
+    tails: dict[Expr, Callable[[Example], Quantity]] = {}
     for outcome in outcomes:
         chance = Powers.of(substitute(plain(new.formula), {new.variate: outcome}), board.scope).expr
         if len(values) == 2 and chances:
             average = Average(1 - next(iter(chances)))
             board.define(event(name, outcome), average.formula, "predictive.complement")
-            quantities[outcome] = desk.example.fix(event(name, outcome), board.scope, "predictive.label")
+            tails[outcome] = partial(
+                Example.fix, name=event(name, outcome), scope=board.scope, label="predictive.label"
+            )
         else:
             average = posterior.average(board, event(name, outcome), chance)
-            quantities[outcome] = conclude(board, posterior, event(name, outcome), average, "predictive.label")
+            tails[outcome] = conclude(board, posterior, event(name, outcome), average, "predictive.label")
             chances[event(name, outcome)] = average.formula
-
-    quantity = quantities.get(at, quantities[outcomes[0]])
-    if at is not None and not allows(new.support, at, Calculator(Scope(values=desk.example.values))):
-        quantity = desk.example.without_value(with_value(quantity, S.Zero), words("predictive.impossible"))
-    elif isinstance(at, Expr) and isinstance(quantity.value, list):
-        exact = quantity.exact[int(at) - 1] if quantity.exact else None
-        quantity = replace(quantity, exact=exact, value=quantity.value[int(at) - 1])
-    elif at is None and not isinstance(quantity.value, list):
-        quantity = replace(quantity, note=words("predictive.of_outcome", outcome=outcomes[0]))
-    desk.results["predictive"] = quantity
+    desk.report("predictive", _of_outcome, tails, new.support)
     return chances
+
+
+def _of_outcome(example: Example, tails: Mapping[Expr, Callable[[Example], Quantity]], support: Domain) -> Quantity:
+    """Works out every outcome, and reports the one asked for, or else the first."""
+    quantities = {outcome: tail(example) for outcome, tail in tails.items()}
+    at, first = example.problem.at, next(iter(quantities))
+    quantity = quantities.get(at, quantities[first])
+    if at is not None and not allows(support, at, Calculator(Scope(values=example.values))):
+        return example.without_value(with_value(quantity, S.Zero), words("predictive.impossible"))
+    if isinstance(at, Expr) and isinstance(quantity.value, list):
+        exact = quantity.exact[int(at) - 1] if quantity.exact else None
+        return replace(quantity, exact=exact, value=quantity.value[int(at) - 1])
+    if at is None and not isinstance(quantity.value, list):
+        return replace(quantity, note=words("predictive.of_outcome", outcome=first))
+    return quantity
 
 
 def _for_new_observation(entry: Indexed, desk: Desk) -> Expr:

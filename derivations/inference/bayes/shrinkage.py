@@ -16,6 +16,7 @@ from derivations.inference.bayes.posterior import Average
 from derivations.inference.board import Board, NotApplicableError
 from derivations.inference.desk import Desk
 from derivations.inference.estimation.maximum import Maximum
+from derivations.inference.example import Example
 from derivations.inference.integrals import expectation
 from derivations.proof.claim import Sign
 
@@ -61,4 +62,4 @@ def shrinkage(
     board.claim(Limit(weight, size, oo), Sign.EQUAL, S.Zero, "shrinkage.fades")
     board.scope = scope
     board.say("shrinkage.moral", size=size)
-    desk.results["prior_weight"] = desk.example.fix(w, board.scope, "shrinkage.weight")
+    desk.report("prior_weight", Example.fix, w, board.scope, "shrinkage.weight")

@@ -24,6 +24,7 @@ from derivations.families.supports import listed_values, over
 from derivations.inference.board import Board, UnverifiedStepError, words
 from derivations.inference.desk import Desk
 from derivations.inference.estimation.maximum import Maximum
+from derivations.inference.example import Example
 from derivations.inference.integrals import expectation
 from derivations.inference.likelihood import Likelihood
 from derivations.inference.solution import Quantity, Result
@@ -53,8 +54,14 @@ def is_elementary(expr: Expr) -> bool:
     return not expr.has(Integral) and not any(series.has(S.Infinity) for series in expr.atoms(Sum))
 
 
-def reported(desk: Desk, formula: Expr, scope: Scope) -> Quantity:
-    return replace(desk.example.general(formula, scope), closed_form=is_elementary(formula))
+def reported(example: Example, formula: Expr, scope: Scope) -> Quantity:
+    return replace(example.general(formula, scope), closed_form=is_elementary(formula))
+
+
+def _reported_matrix(example: Example, entries: Matrix, scope: Scope) -> Result:
+    if len(entries) == 1:
+        return reported(example, entries[0], scope)
+    return [[reported(example, entry, scope) for entry in row] for row in entries.tolist()]
 
 
 def information_matrix(board: Board, desk: Desk, likelihood: Likelihood) -> Information:
@@ -95,8 +102,7 @@ def information_matrix(board: Board, desk: Desk, likelihood: Likelihood) -> Info
         entries[i, j] = entries[j, i] = entry
         labels[i, j] = labels[j, i] = name if entry != 0 else 0
 
-    rows: list[Result] = [[reported(desk, entry, board.scope) for entry in row] for row in entries.tolist()]
-    desk.results["fisher_information"] = reported(desk, entries[0], board.scope) if size == 1 else rows
+    desk.report("fisher_information", _reported_matrix, entries, board.scope)
     values = {label: entry for label, entry in zip(labels, entries, strict=True) if label != 0}
 
     def named(written: Expr) -> Named:
@@ -120,7 +126,7 @@ def information_on_simplex(board: Board, desk: Desk, categories: Categories, max
     board.claim(Minus(Partial(goal.function, theta, theta)), Sign.EQUAL, bend, "maximum.differentiate_again")
     board.scope = board.scope.assuming(*maximum.scope.conditions)
     board.define(name, entry, "information.expected_count")
-    desk.results["fisher_information"] = desk.example.general(entry, board.scope)
+    desk.report("fisher_information", Example.general, entry, board.scope)
     spread = Sum(1 / name, categories.range)
     variance = with_named_sums(
         tidy_sums(substitute_entries(1 / name - 1 / (name**2 * spread), name, entry)),

@@ -1,8 +1,9 @@
 """What the Fisher information gives in a regular model: standard errors and the Jeffreys prior."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from sympy import Abs, Expr, Mul, S, Symbol, sqrt
 
@@ -23,10 +24,11 @@ from derivations.inference.estimation.curvature import (
 )
 from derivations.inference.estimation.estimates import is_interior
 from derivations.inference.estimation.maximum import Maximum
+from derivations.inference.example import Example
 from derivations.inference.kernel import Kernel
 from derivations.inference.likelihood import Likelihood
 from derivations.inference.recognition import recognise
-from derivations.inference.solution import Quantity, Result
+from derivations.inference.solution import Quantity
 from derivations.proof.claim import Sign
 
 
@@ -34,8 +36,9 @@ def fisher_information(board: Board, desk: Desk, likelihood: Likelihood, maximum
     if obstacle := _irregularity(desk, likelihood, maximum):
         board.say(obstacle)
         blank = Quantity(note=words(obstacle))
-        desk.results["fisher_information"] = desk.results["jeffreys_prior"] = blank
-        desk.results["standard_error"] = {name_of(unknown): blank for unknown in desk.model.unknowns}
+        desk.state("fisher_information", blank)
+        desk.state("jeffreys_prior", blank)
+        desk.state("standard_error", {name_of(unknown): blank for unknown in desk.model.unknowns})
         return
     if desk.unknown_categories:
         information = information_on_simplex(board, desk, desk.unknown_categories, maximum)
@@ -56,7 +59,7 @@ def _irregularity(desk: Desk, likelihood: Likelihood, maximum: Maximum) -> str |
 
 
 def _standard_errors(board: Board, desk: Desk, variances: Mapping[Expr, Named], maximum: Maximum) -> None:
-    unknowns, hats, example = desk.model.unknowns, dict(maximum.goal.hats), desk.example
+    unknowns, hats = desk.model.unknowns, dict(maximum.goal.hats)
     board.say("information.standard_error")
     # An estimate that has no formula is known only to lie in its range.
     board.scope = board.scope.within({hats[u]: maximum.goal.ranges[u] for u in maximum.unsolved})
@@ -66,7 +69,7 @@ def _standard_errors(board: Board, desk: Desk, variances: Mapping[Expr, Named], 
         board.say("information.at_estimate")
         board.remember({label: _at(board.scope.definitions[entry], hats) for entry, label in labels.items()})
 
-    errors: dict[str, Result] = {}
+    errors: dict[Expr, Callable[[Example], Quantity]] = {}
     for unknown, variance in variances.items():
         name, formula = term("se", hats[unknown]), _at(Power(variance.value, S.Half), hats)
         board.define(name, _at(Power(variance.written, S.Half), hats | labels), "information.large_sample")
@@ -75,20 +78,23 @@ def _standard_errors(board: Board, desk: Desk, variances: Mapping[Expr, Named], 
                 board.equals(shorter := _at(_root(variance.value, board.scope), hats), "information.insert")
                 formula = shorter
         board.remember({name: formula})
-        error = reported(desk, formula, board.scope)
-        if _is_estimated(desk, unknown):
-            if example.is_vector(unknown) or is_interior(example, maximum):
-                error = replace(
-                    example.work(name, formula, board.scope, "information.label"), closed_form=error.closed_form
-                )
-            else:
-                error = example.without_value(error, words("information.at_an_end"))
-        errors[name_of(unknown)] = error
-    desk.results["standard_error"] = errors
+        errors[unknown] = partial(_standard_error, unknown, name, formula, board.scope, maximum)
+    desk.report("standard_error", Example.by_unknown, errors)
 
 
-def _is_estimated(desk: Desk, unknown: Expr) -> bool:
-    estimates = desk.results["mle"]
+def _standard_error(
+    unknown: Expr, name: Expr, formula: Expr, scope: Scope, maximum: Maximum, example: Example
+) -> Quantity:
+    error = reported(example, formula, scope)
+    if not _is_estimated(example, unknown):
+        return error
+    if example.is_vector(unknown) or is_interior(example, maximum):
+        return replace(example.work(name, formula, scope, "information.label"), closed_form=error.closed_form)
+    return example.without_value(error, words("information.at_an_end"))
+
+
+def _is_estimated(example: Example, unknown: Expr) -> bool:
+    estimates = example.results["mle"]
     estimate = estimates[name_of(unknown)] if isinstance(estimates, Mapping) else None
     return isinstance(estimate, Quantity) and estimate.value is not None
 
@@ -99,12 +105,12 @@ def _jeffreys(board: Board, desk: Desk, determinant: Named) -> None:
     board.say("information.jeffreys")
     board.given(name, Sign.PROPORTIONAL, Power(determinant.written, S.Half), "board.definition")
     if not is_elementary(determinant.value):
-        desk.results["jeffreys_prior"] = reported(desk, sqrt(determinant.value), board.scope)
+        desk.report("jeffreys_prior", reported, sqrt(determinant.value), board.scope)
         return
     varying = Mul(*(factor for factor in Mul.make_args(determinant.value) if depends(factor, *unknowns)))
     kernel = Kernel.of(sqrt(varying), unknowns, board.scope, desk.unknown_categories)
     board.proportional(kernel.expr, subjects, "likelihood.drop_constants")
-    desk.results["jeffreys_prior"] = desk.example.general(kernel.expr, board.scope)
+    desk.report("jeffreys_prior", Example.general, kernel.expr, board.scope)
     match = len(unknowns) == 1 and recognise(kernel, unknowns[0], desk.model.scope.domain_of(unknowns[0]))
     if match and not match.conditions:
         board.proportional(match.distribution.named, subjects, "predictive.recognise")

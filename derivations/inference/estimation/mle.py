@@ -32,7 +32,7 @@ def maximum_likelihood(board: Board, desk: Desk, likelihood: Likelihood) -> Maxi
     hats = {unknown: names.estimate(unknown) for unknown in desk.model.unknowns}
     goal = Goal(ell, formula, ranges, hats, likelihood.statistics.named)
     maximum = reach(board, desk, goal)
-    desk.results["mle"] = estimates(desk.example, maximum, "mle.label")
+    desk.report("mle", estimates, maximum, "mle.label")
     return maximum
 
 
