@@ -7,6 +7,7 @@ import click
 
 from derivations.cli.check import check
 from derivations.cli.concept import concept
+from derivations.cli.grade import grade
 from derivations.cli.notes import notes
 from derivations.cli.solve import solve
 from derivations.errors import InputError, OutOfReachError
@@ -29,7 +30,9 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[check, concept, notes, solve], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=_Commands,
+    commands=[check, concept, grade, notes, solve],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="derive", prog_name="derive")
 def derive() -> None:
