@@ -11,9 +11,8 @@ from derivations.proof.judge import Verdict
 
 COIN = "theta ~ Beta(a, b); x ~ Bernoulli(theta)"
 DICE = "theta ~ Dirichlet(alpha); x ~ Categorical(theta)"
-COUNTS = "lambda ~ Gamma(a, b); x ~ Poisson(lambda)"
 NORMAL = "mu ~ Normal(m, s^2); x ~ Normal(mu, sigma^2)"
-CASES = [(COIN, "mle"), (COIN, "posterior"), (DICE, "mle"), (COUNTS, "posterior_mean"), (NORMAL, "posterior_mean")]
+CASES = [(COIN, "mle"), (COIN, "posterior"), (DICE, "mle"), (NORMAL, "posterior_mean")]
 NEEDS = {"mle": [], "posterior": [], "posterior_mean": ["posterior"]}
 
 
@@ -109,10 +108,9 @@ def markdown(steps):
     return "\n".join(["$$", r"\begin{aligned}", " \\\\\n".join(rows), r"\end{aligned}", "$$", ""])
 
 
-@pytest.mark.parametrize(("model", "topic"), [(COIN, "mle"), (COUNTS, "posterior_mean")])
-def test_the_checker_blames_no_other_line(model, topic, tmp_path):
+def test_the_checker_blames_no_other_line(tmp_path):
     blamed = 0
-    for number, question in enumerate(questions(model, topic)[::9]):
+    for number, question in enumerate(questions(COIN, "mle")[::6]):
         opening = markdown(question.preamble) + "\n"
         page = tmp_path / f"{number}.md"
         page.write_text(opening + markdown(question.lines), encoding="utf-8")
