@@ -120,7 +120,7 @@ def _by_rules_of_probability(examiner: Examiner, question: Question, setting: Se
     """A product of probabilities that fails even if all its variables are independent has no excuse."""
     terms = [side.atoms(Term) for side in question.sides]
     outcomes = [{item for label in some for item in (*label.subjects, *label.given)} for some in terms]
-    is_plain = all(map(_is_product_of_terms, question.sides)) and outcomes[0] == outcomes[1]
+    is_plain = all(map(is_product_of_terms, question.sides)) and outcomes[0] == outcomes[1]
     # Factors that are only dropped may have been said to cancel.
     is_plain = is_plain and not terms[1] < terms[0]
     if question.sign is Sign.EQUAL and is_plain and sum(map(len, terms)) > 2:
@@ -203,9 +203,9 @@ def _has_new_numbers(question: Question) -> bool:
     return bool(right - left - {0, 1, 2})
 
 
-def _is_product_of_terms(expr: Expr) -> bool:
+def is_product_of_terms(expr: Expr) -> bool:
     if isinstance(expr, Factors | Over):
-        return all(map(_is_product_of_terms, expr.args))
+        return all(map(is_product_of_terms, expr.args))
     return isinstance(expr, Term) and expr.operator in ("p", "P")
 
 

@@ -7,7 +7,7 @@ from sympy import Basic, Expr, Ge, Gt, Integral, Le, Lt, Tuple
 from sympy.core.function import AppliedUndef
 
 from derivations.algebra.binding import depends
-from derivations.algebra.nodes import Partial, Term
+from derivations.algebra.nodes import Partial, SimplexIntegral, Term
 from derivations.algebra.scope import POSITIVE, Scope
 from derivations.checking.domains import Domains
 from derivations.checking.excuses import is_decimal, is_rounding, narrowed, unspoken
@@ -78,6 +78,7 @@ class Examiner:
     # The steps that held by the customary conventions, and the families in them.
     _precedents: list[tuple[Question, set[str]]] = field(default_factory=list)
     _habits: set[Rival] = field(default_factory=set)  # the second readings that this writer has been seen to mean
+    _worked_out: set[Operand] = field(default_factory=set)  # the integrals that a verified step has evaluated
     _work_left: int = _WORK_FOR_A_STEP
 
     def begin_step(self) -> None:
@@ -96,6 +97,8 @@ class Examiner:
         first = self.attempt(question, View())
         if first.judgement.verified and first.setting and first.setting.expansion.doubts.intersection(_CONVENTIONS):
             self._precedents.append((question, first.setting.expansion.families))
+        if first.judgement.verified and question.sign is Sign.EQUAL and isinstance(question.left, Operand):
+            self._worked_out.update([question.left] if question.sides[0].has(Integral, SimplexIntegral) else [])
         if first.judgement.verified or first.setting is None:
             return first
         best, tried = first, [first.setting]
@@ -182,6 +185,7 @@ class Examiner:
             yield View(reaches), "if " + " and ".join(rival.value for rival in sorted(reaches))
         habits = reaches & self._habits
         rivals = [other for others in expansion.used.values() for other in others[:4]]
+        rivals = [fact for fact in rivals if fact.body not in self._worked_out]
         for fact in rivals[:_MOST_RIVAL_DEFINITIONS]:
             for read in dict.fromkeys((frozenset(), habits)):
                 yield View(read, preferred=fact), f"by another of the page's formulas for {spelt(fact.head.name)}"

@@ -8,7 +8,7 @@ from sympy import Add, Eq, Expr, Mul, S, Symbol
 from sympy.core.function import AppliedUndef
 
 from derivations.algebra.binding import depends
-from derivations.algebra.nodes import At, OrderStatistic, Partial
+from derivations.algebra.nodes import At, OrderStatistic, Partial, Term
 from derivations.algebra.rational import factored
 from derivations.algebra.scope import Scope
 from derivations.algebra.sums import tidy_sums
@@ -91,6 +91,8 @@ class Solver:
         """The verdict on the statement's first relation as a row of a recent equation, if that gives one."""
         left, right = (operand.expr for operand in statement.operands[:2])
         candidates = self._candidates(statement)
+        if isinstance(left, Term):
+            candidates = [equation for equation in candidates if equation.residual.has(Term)]
         failures = []
         for equation in candidates:
             judgement, setting = self._follows(left, right, equation, statement)
@@ -136,7 +138,8 @@ class Solver:
             judgement = _consequence(self.examiner, setting)
             if judgement.verified:
                 return judgement, setting
-            first = first if first[0].verdict is Verdict.WRONG else (judgement, setting)
+            is_closer = judgement.verdict is Verdict.WRONG and _is_balanced(setting) and not _is_balanced(first[1])
+            first = first if first[0].verdict is Verdict.WRONG and not is_closer else (judgement, setting)
         return first
 
     def _setting(self, left: Expr, right: Expr, equation: Equation, at: Statement, view: View) -> Setting:
@@ -212,6 +215,11 @@ def _consequence(examiner: Examiner, setting: Setting) -> Judgement:
     # A row may drop a factor that cannot vanish, or a root that is of no use.
     backward = judge(Claim(residual, Sign.EQUAL, S.Zero), scope.assuming(Eq(left, right, evaluate=False)))
     return backward if backward.verified or forward.verdict is Verdict.UNCHECKED else forward
+
+
+def _is_balanced(setting: Setting | None) -> bool:
+    """Whether a row has just the variables of its equation."""
+    return setting is not None and setting.variables[0] | setting.variables[1] == setting.variables[2]
 
 
 def _isolates(left: Expr | None, right: Expr | None, unknown: Expr | None) -> bool:

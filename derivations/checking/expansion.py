@@ -171,6 +171,7 @@ class Expansion:
             return self(joint)
         defined = [key for key in self.ledger.facts if isinstance(key, Term) and is_instance(label, key)]
         for other in reversed(defined):
+            used = dict(self.used)
             if fact := self.choose(other):
                 formals, actuals = ((*t.subjects, *t.given) for t in (other, label))
                 body = self.body(fact)
@@ -178,6 +179,7 @@ class Expansion:
                 # P(A | B) = 0.9 says nothing of any other B.
                 if all(name_of(formal) in names_in(body) for formal in changed):
                     return Bracket(instantiated(body, formals, actuals))
+                self.used = used
         subject = label.subjects[0] if len(label.subjects) == 1 and not label.given else None
         if label.operator == "p" and subject is not None and (own := self.law(subject)):
             return own.substituted({own.variate: subject}).named if isinstance(subject, Indexed) else own.named

@@ -10,7 +10,12 @@ from derivations.checking.comparison import RELATIONS, Examiner, Question
 from derivations.checking.heads import is_constant, is_variable
 from derivations.proof.claim import Sign
 
-_OPPOSITES = {Sign.LESS: Sign.GREATER, Sign.AT_MOST: Sign.GREATER, Sign.GREATER: Sign.LESS, Sign.AT_LEAST: Sign.LESS}
+_OPPOSITES = {
+    Sign.LESS: Sign.AT_LEAST,
+    Sign.AT_MOST: Sign.GREATER,
+    Sign.GREATER: Sign.AT_MOST,
+    Sign.AT_LEAST: Sign.LESS,
+}
 
 
 def rule_on_inequality(examiner: Examiner, question: Question) -> Ruling:

@@ -1,6 +1,7 @@
 """What each relation sign of a chain claims, and the ruling on that."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from sympy.core.function import AppliedUndef
@@ -19,6 +20,7 @@ from derivations.checking.openings import Openings
 from derivations.checking.outline import Operand, Statement
 from derivations.checking.proportion import rule_on_proportionality
 from derivations.checking.rewording import reworded
+from derivations.checking.telltales import rule_on_telltales
 from derivations.errors import OutOfReachError
 from derivations.proof.claim import Sign
 
@@ -57,6 +59,9 @@ class Links:
         if before and earlier.judgement.verified:
             question = replace(question, before=replace(before, before=None))
         ruling = self._rule(question, i)
+        if not ruling.is_wrong and not ruling.judgement.verified:
+            with suppress(OutOfReachError):
+                ruling = rule_on_telltales(self._examiner, question) or ruling
         if before and earlier.is_wrong and ruling.is_wrong and {before.sign, question.sign}.isdisjoint(RELATIONS):
             sign = question.sign if before.sign is Sign.EQUAL else before.sign
             if self._rule(replace(question, left=before.left, sign=sign), i).judgement.verified:

@@ -168,12 +168,24 @@ class Moments:
         if law and (mean := _under(law, function, variable)) is not None:
             return mean
         name = term("E", function, given=self.given)
-        if fact := expansion.choose(name):
+        written = (key for key in expansion.ledger.facts if _is_mean_of(key, function, self.given))
+        if fact := expansion.choose(next(written, name)):
             return expansion.body(fact)
-        is_square = variable is not None and function == variable**2
-        if is_square and (fact := expansion.choose(term("Var", variable, given=self.given))):
+        if variable is None or function != variable**2:
+            return name
+        # A variance that is worked out from this second moment cannot also vouch for it.
+        may_follow = not _is_mean_of(expansion.own_head, function, self.given)
+        variance = term("Var", variable, given=self.given)
+        facts = None if may_follow else expansion.ledger.definitions(variance, expansion.at, may_follow=False)
+        if fact := expansion.choose(variance, facts):
             return expansion.body(fact) + self._mean(variable) ** 2
         return name
+
+
+def _is_mean_of(name: object, function: Expr, given: tuple[Basic, ...]) -> bool:
+    if not isinstance(name, Term) or name.operator != "E" or tuple(name.given) != tuple(given):
+        return False
+    return [plain(subject) for subject in name.subjects] == [function]
 
 
 def _under(law: Distribution, function: Expr, variable: Expr) -> Expr | None:

@@ -187,6 +187,9 @@ class Openings:
         is_balanced = answer.setting.variables[0] == answer.setting.variables[1]
         if len(question.at.signs) > 1 and is_balanced:
             return Evidence.STRONG
+        if len(question.at.signs) > 1 and answer.setting.variables[0] < answer.setting.variables[1]:
+            # A chain may bring in a name that cancels, as in x = (x - m) + m.
+            return Evidence.WEAK if answer.setting.variables[0] else Evidence.NONE
         is_covered = answer.setting.variables[0] >= answer.setting.variables[1]
         return Evidence.WEAK if is_covered and (facts or answer.setting.scope.definitions) else Evidence.NONE
 

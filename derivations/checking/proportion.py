@@ -18,7 +18,7 @@ _DATA = frozenset("xyzkXYZD")
 
 def rule_on_proportionality(examiner: Examiner, question: Question, may_define: bool) -> Ruling:
     """``may_define``: the left side is a name that nothing has fixed yet."""
-    choices = [replace(question, varying=varying) for varying in _proportional_in(question.at, *question.sides)]
+    choices = [replace(question, varying=varying) for varying in proportional_in(question.at, *question.sides)]
     answer = examiner.answer(choices[0]) if choices else None
     if answer and answer.judgement.verified:
         return Ruling(answer.judgement)
@@ -33,7 +33,7 @@ def rule_on_proportionality(examiner: Examiner, question: Question, may_define: 
     return blame(examiner, choices[0], answer, Evidence.STRONG)
 
 
-def _proportional_in(statement: Statement, left: Expr, right: Expr) -> list[tuple[Expr, ...]]:
+def proportional_in(statement: Statement, left: Expr, right: Expr) -> list[tuple[Expr, ...]]:
     """The sets of variables that may be meant, the likeliest first."""
     label = next((expr for expr in statement.exprs if isinstance(expr, Term | AppliedUndef)), None)
     if isinstance(label, AppliedUndef):

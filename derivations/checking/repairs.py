@@ -32,7 +32,10 @@ class Repair:
 
     @property
     def keeps_names(self) -> bool:
-        return names_in(self.old) == names_in(self.new)
+        is_reindexing = (
+            isinstance(self.old, Indexed) and isinstance(self.new, Indexed) and self.old.base == self.new.base
+        )
+        return is_reindexing or names_in(self.old) == names_in(self.new)
 
     def __str__(self) -> str:
         old, new = spelt(self.old), spelt(self.new)

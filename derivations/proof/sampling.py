@@ -57,7 +57,10 @@ class Sampler:
             other = Point(self.survey, Seed(point.seed.number, keys, shift), self.budget)
             other.set({place: value for place, value in point.drawn.items() if place[0] not in keys})
             if self._settle(other, set(other.drawn), [place for place in point.drawn if place[0] in keys]):
-                yield other.at(point.indices)
+                if keys.isdisjoint(point.indices):
+                    yield other.at(point.indices)
+                elif cases := [case for case in self.cases(other) if _moves_only(keys, point, case)]:
+                    yield cases[-shift % len(cases)]
 
     def _settle(self, point: Point, held: set[Place], needed: Iterable[Place] = ()) -> bool:
         """Puts the point on the equations, and says whether it then meets every condition and bound."""
@@ -97,6 +100,12 @@ class Sampler:
 
     def _holds(self, condition: Basic, point: Point) -> bool:
         return bool(self.survey.program.compile(condition).run(point.frame(precise(30))))
+
+
+def _moves_only(keys: frozenset[str], point: Point, case: Point) -> bool:
+    """Whether some of these free indices have other values, and the rest have the same."""
+    changed = {key for key, value in case.indices.items() if point.indices[key] != value}
+    return bool(changed) and changed <= keys
 
 
 def _every(point: Point, indices: list[str]) -> Iterator[Point]:

@@ -56,8 +56,16 @@ class Trial:
         self.sampler = Sampler(scope, self._residuals or (claim.left, claim.right), budget)
         self._compile = self.sampler.survey.program.compile
         self._care = Care.SEARCHING  # until one point has shown that no peak is missed
+        self._stuck = set(self.sampler.survey.sizes)  # those that have been 1 at every point so far
 
     def run(self, most: int | None = None) -> int:
+        held = self._run(most)
+        if self._stuck and not most:
+            # Conditions that are hard to meet may leave only sums of one term, in which too much is true.
+            raise Undecided(f"it could be tested only where {min(self._stuck)} = 1")
+        return held
+
+    def _run(self, most: int | None) -> int:
         survey, sign = self.sampler.survey, self.claim.sign
         regional = survey.thresholds or sign not in (Sign.EQUAL, Sign.PROPORTIONAL, Sign.ABOUT)
         wanted = most or (_POINTS_FOR_REGIONS if regional else _POINTS_ON_SIMPLEX if survey.simplices else _POINTS)
@@ -79,6 +87,7 @@ class Trial:
                     break
                 continue
             held, self._care = held + 1, Care.QUICK
+            self._stuck = {key for key in self._stuck if point.drawn.get((key, ())) == 1 and point.span(key)[1] > 1}
             spent = self.sampler.budget.spent // (4 if regional else 1)
             if not point.drawn or held >= wanted or any(spent > work and held >= few for work, few in _THRIFT):
                 return held
@@ -209,14 +218,14 @@ class Trial:
         if not any(here):
             raise Undefined("nothing but zero on both sides")
         is_rough = point.is_rough(left) or point.is_rough(right)
-        constant = not any(key in self._keys for key, _ in point.drawn)
+        constant = self._keys.isdisjoint([*point.indices, *(key for key, _ in point.drawn)])
         for other in self.sampler.moved(point, self._keys):
 
             def crossed(math: Arithmetic, care: Care, other: Point = other) -> tuple[Number, Number]:
                 (a, b), (c, d) = sides(point, math, care), sides(other, math, care)
                 return a * d, b * c
 
-            if other.drawn == point.drawn and not constant:
+            if (other.drawn, other.indices) == (point.drawn, point.indices) and not constant:
                 continue
             try:
                 found = compare_approximately(crossed, self._care) if is_rough else compare(crossed)

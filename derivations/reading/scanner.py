@@ -22,7 +22,7 @@ _LEXEME = re.compile(
     |(?P<font>\\(?P<face>{_FONTS})\*?\s*\{{(?P<content>[^{{}}]*)\}})
     |(?P<roman>\{{\s*\\rm\s+[A-Za-z]{{2,}}\s*\}})
     |(?P<blackboard>\\(?:mathbb|mathbbm|mathds|Bbb|mathbf(?=\s*\{{?1))\s*(?:\{{\s*\w\s*\}}|\w))
-    |(?P<row>\\\\(?:\[-?[0-9.]+\s*(?:pt|ex|em|mm|cm)\])?)
+    |(?P<row>\\\\\*?(?:\[-?[0-9.]+\s*(?:pt|ex|em|mm|cm)\])?)
     |(?P<letters>[A-Za-z]+)
     |(?P<raised>[⁰¹²³⁴-⁹⁺⁻ⁿⁱ⁽⁾ˣᵏ]+)
     |(?P<lowered>[₀-₉₊₋ₙₖᵢⱼ]+)

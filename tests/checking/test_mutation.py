@@ -9,6 +9,10 @@ import pytest
 
 from derivations.checking import comparison
 from derivations.checking.checker import check_page
+from derivations.checking.domains import Domains
+from derivations.checking.ledger import Ledger
+from derivations.checking.links import Links
+from derivations.checking.outline import outline
 from derivations.proof.judge import Verdict, judge
 from derivations.reading.pages.formats import page_of
 
@@ -23,6 +27,8 @@ SLIPS = [
     (r"\\prod", r"\sum"),
     (r"(?<=_)k\b", "K"),
 ]
+# Beside a factor that sums to zero, it makes no difference how the other is centred.
+CENTRED = re.compile(r"\(\w_n - \\bar\{\w\}\) \((?:\w_n - \\bar\{\w\}\))?")
 
 
 @pytest.fixture(autouse=True)
@@ -40,7 +46,7 @@ def remembering_judge(monkeypatch):
     monkeypatch.setattr(comparison, "judge", remembered)
 
 
-def slipped(sign, side, random):
+def slipped(sign, side, random, is_zero):
     """The sign and a side after one slip."""
     if sign in REVERSED:
         return REVERSED[sign], side
@@ -53,8 +59,11 @@ def slipped(sign, side, random):
         # Most of what is inside has no bearing on the value.
         return sign, f"1 + {side}"
     places = [(match, new) for pattern, new in SLIPS for match in re.finditer(pattern, side)]
+    centred = {at for match in CENTRED.finditer(side) for at in range(*match.span())}
+    places = [(match, new) for match, new in places if match.start() not in centred]
     if not places:
-        return sign, f"2 ({side})"
+        # Twice zero would be no slip.
+        return sign, f"1 + {side}" if is_zero else f"2 ({side})"
     match, new = random.choice(places)
     return sign, side[: match.start()] + new + side[match.end() :]
 
@@ -65,9 +74,17 @@ def models_in(chapter):
     return [f"# Chapter\n\n## Section\n\n{part}" for part in parts]
 
 
+def judgement_at(page, at):
+    """The verdict on the sign at this place. What follows it is read, since it may define names, but not judged."""
+    ledger = Ledger(outline(page))
+    links = Links(comparison.Examiner(ledger, Domains(ledger)))
+    rulings = ((s.signs[i], ruling) for s in ledger.statements for i, ruling in links.rulings(s))
+    return next(ruling.judgement for sign, ruling in rulings if sign.span.start == at)
+
+
 def verdicts_on_mutants(source):
     # The page's text has no reasons in it, and reads back as itself.
-    text = page_of(source, "notes.md").text
+    text = page_of(f"{source}\n# End\n", "notes.md").text
     page = page_of(text, "notes.md")
     assert page.text.startswith(text)
     for step in check_page(page).steps:
@@ -75,15 +92,13 @@ def verdicts_on_mutants(source):
             continue
         sign, right = step.sign.of(text), step.right.of(text)
         span = step.left if (sign, right) == ("=", "0") else step.right
-        new_sign, side = slipped(sign, span.of(text), Random(step.sign.start))
+        new_sign, side = slipped(sign, span.of(text), Random(step.sign.start), span is step.left)
         edits = sorted([(span.start, span.end, side), (step.sign.start, step.sign.end, new_sign)], reverse=True)
-        display = next(formula.span for formula in page.formulas if formula.span.end >= step.right.end)
-        mutant = text[: text.index("\n", display.end + 1) + 1]
+        mutant = text[: text.index("\n#", step.right.end) + 1]
         for start, end, new in edits:
             mutant = mutant[:start] + new + mutant[end:]
         at = step.sign.start + (len(side) - len(span.of(text)) if span is step.left else 0)
-        found = [other for other in check_page(page_of(mutant, "notes.md")).steps if other.sign.start == at]
-        yield found[0].judgement, f"{step.left.of(text)} {new_sign} {right} with {side}"
+        yield judgement_at(page_of(mutant, "notes.md"), at), f"{step.left.of(text)} {new_sign} {right} with {side}"
 
 
 @pytest.mark.slow

@@ -20,6 +20,10 @@ INNOCENT = {
         :A(m_1) = n \log 2
         :A(m_0) = n \log 3
         :d = A(m_1) - A(m_0) = n \log \frac23""",
+    "entries that are equal": r"""
+        :S = \sum_{k=1}^K w_k
+        :w_k^2 = w_K^2""",
+    "odds that are given": r":P(A \mid B) = 2 P(B \mid A)",
     "a complement": r"Take $P(B \mid A) = 0.9$ and $P(B \mid A^c) = 0.2$.",
     "a scale for a rate": r"""
         :X \sim \mathrm{Gamma}(a, b)
@@ -72,6 +76,9 @@ UNEARNED = {
 
         From here on, set $m = 0$.
         :R = Q + 1 = u^2 + 2""",
+    "a proportionality in an index": r"""
+        :q(k) = w_k
+        :q(k) \propto w_k^2""",
     "matrices": r":M = \mathbf{A} \mathbf{B} = \mathbf{B} \mathbf{A}",
     "a likelihood taken for a probability": r":Q = L(u \mid v) L(v) = L(v \mid u) L(u)",
 }

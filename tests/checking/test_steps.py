@@ -13,6 +13,19 @@ PAGES = {
     "an antiderivative": r":\int t e^{2t} dt = \frac{t}{2} e^{2t} - \frac{1}{«4¦2»} e^{2t} + C",
     "rounding": r":z = \frac{2}{\sqrt{7}} \approx «0.756¦0.765»",
     "an interval": r":I = 20.4 \pm 1.25 = («19.15¦19.65», 21.65)",
+    "a row that must not end a page": r":w = \exp\bigl(u \\* «-¦+» v\bigr) = e^u / e^v",
+    "a size for an index": r"""
+        :p(y) = \sum_{j=1}^K p(y \mid h_j) p(h_j)
+        :p(h_k, y) = p(y \mid h_«k¦K») p(h_k)""",
+    "a number in Bayes' rule": r":p(u \mid v) = «¦2» \frac{p(v \mid u) p(u)}{p(v)}",
+    "a total that cannot be": r"""
+        :w_j = \frac{e^{s_j}}{\sum_{l=1}^m e^{s_l}}
+        :\sum_{j=1}^m w_j = «1¦2»""",
+    "a name that cancels": r":\sum_{i=1}^n e^{s_i} = e^m \sum_{i=1}^n e^{s_i «-¦+» m} = e^m \sum_{j=1}^n e^{s_j - m}",
+    "a second moment given data": r"""
+        :E[T \mid y] = a
+        :E[T^2 \mid y] = a (a + 1)
+        :\mathrm{Var}[T \mid y] = «a¦2a»""",
     "an inequality": r":g = e^{u} - 1 - u «\ge¦\le» 0",
     "a definition that follows": r"""
         :W = \sum_{i=1}^n (y_i - \bar y)^2 = \sum_{i=1}^n y_i^2 - «n¦2n» \bar y^2

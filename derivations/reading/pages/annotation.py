@@ -15,7 +15,8 @@ _MARKS = re.compile(r"\\(?:checkmark|qedhere|qed|blacksquare|xspace)\b|[✓✔�
 _MOST_GAPS = 40  # in one row
 _TEXT = r"\\(?:text(?:rm|it|bf|sf|normal|up)?|mbox|hbox)\s*(?=\{)"
 _SPACE = r"(?:\s|~|\\[,;:! ]|\\q?quad\b|\\hspace\*?\{[^{}]*\})"
-_STRUCTURE = re.compile(r"\\(begin|end)\s*\{([^{}]*)\}|\\\\|\\q?quad\b|\\.|[{}&]", re.DOTALL)
+_STRUCTURE = re.compile(r"\\(begin|end)\s*\{([^{}]*)\}|\\\\\*?|\\q?quad\b|\\.|[{}&]", re.DOTALL)
+_ROW_ENDS = (r"\\", r"\\*")
 _ALIGNMENT = re.compile(r"align|split|gather|equation|eqnarray|multline|array")
 _ASIDE = re.compile(
     rf"""(?P<gap>(?:&|{_SPACE}){{1,400}}+)
@@ -83,17 +84,17 @@ def _rows(formula: str) -> Iterator[tuple[int, list[int], int]]:
             rows.append((mark.end(), [], bool(mark[2] and _ALIGNMENT.search(mark[2]) and not is_cases)))
         elif mark[0] in ("&", r"\quad", r"\qquad"):
             gaps.append(mark.start())
-        elif mark[0] == r"\\" or (len(rows) > 1 and (mark[0] == "}" or mark[1] == "end")):
+        elif mark[0] in _ROW_ENDS or (len(rows) > 1 and (mark[0] == "}" or mark[1] == "end")):
             if is_row:
                 yield start, gaps, mark.start()
-            rows[-1:] = [(mark.end(), [], is_row)] if mark[0] == r"\\" else []
+            rows[-1:] = [(mark.end(), [], is_row)] if mark[0] in _ROW_ENDS else []
     if len(rows) == 1:
         yield rows[0][0], rows[0][1], len(formula)
 
 
 def _is_reason(before: str, aside: re.Match[str], rest: str) -> bool:
     """Whether the rest of a row, after a column mark or a wide space, only explains it."""
-    before = re.sub(rf"\\\\|{_SPACE}", " ", before[-200:])
+    before = re.sub(rf"\\\\\*?|{_SPACE}", " ", before[-200:])
     if _AWAITS_MORE.search(before):
         return False
     has_content = bool(before.strip("& "))
