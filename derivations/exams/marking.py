@@ -24,7 +24,7 @@ _DATE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _DAY_NUMBER = re.compile(r"4[5-9][0-9]{3}|5[0-4][0-9]{3}")  # a date from 2023 to 2050, in a cell without its format
-_AROUND_A_NUMBER = re.compile(r"(?:line|step|row|no\.?|#)?[(\[]?([0-9]+)(?:[.,]0+)?[)\]]?")
+_AROUND_A_NUMBER = re.compile(r"(?:line|step|row|no\.?|#)?[(\[]?([0-9]+)(?:[.,]0+)?(?:e\+0+)?[)\]]?")
 _TRUTH = {"y": "yes", "true": "yes", "n": "no", "false": "no"}
 
 

@@ -11,8 +11,10 @@ from derivations.reading.densities import FAMILY_NAMES
 _LONGEST = 1000  # characters
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {ord(dash): ord("-") for dash in "−–—"}
 _DECORATION = re.compile(r"\$|\\[()\[\]]|\\(?:left|right)(?![A-Za-z])|\\[,;:! ]|[\u200b-\u200d\ufeff]")
-_GUESSES = re.compile(r"\b(?:or|maybe|either)\b|±|\\pm\b|\+/?-(?= )|\+/-", re.IGNORECASE)
-_RELATION = re.compile(r"[:~]?=+|[≈≃∝~∼]|:(?!\w*\})|\\(?:approx|simeq|sim|propto)(?![A-Za-z])")
+_ABOUT = re.compile(r"(?<!\\)\b(?:about|approximately|approx)\b\.?", re.IGNORECASE)
+_FRACTION_AND_DECIMAL = re.compile(r"([0-9]/[0-9]+) \(([0-9]*[.,][0-9]+%?)\)")
+_GUESSES = re.compile(r"\b(?:or|not|maybe|either)\b|±|\\pm\b|\+/?-(?= )|\+/-", re.IGNORECASE)
+_RELATION = re.compile(r"(?<![!<>])[:~]?=+|[≈≃∝~∼]|(?<![0-9]):|:(?= )|\\(?:approx|simeq|sim|propto)(?![A-Za-z])")
 # A comma between digits may be a decimal comma, and so divides only if nothing else gives enough entries.
 _SEPARATORS = (
     re.compile(r"(?:[;\n、]|,(?![0-9])|(?<![0-9]),|\band\b|\\q?quad\b)(?:\s|\band\b)*"),
@@ -46,7 +48,7 @@ def tidied(cell: str) -> str:
     """Without what Excel or LaTeX puts around an answer."""
     text = _DECORATION.sub(" ", unicodedata.normalize("NFC", cell).translate(_NARROW))
     text = re.sub(r"[^\S\n]+", " ", text.replace(r"\{", "(").replace(r"\}", ")"))
-    return text.lstrip("'=≈~ \n").rstrip(".,; \n")
+    return _FRACTION_AND_DECIMAL.sub(r"\1 = \2", _ABOUT.sub("≈", text)).lstrip("'=≈~ \n").rstrip(".…,; \n")
 
 
 def entries_of(text: str, labels: Sequence[str], family: str | None = None) -> list[Typed]:
@@ -54,7 +56,7 @@ def entries_of(text: str, labels: Sequence[str], family: str | None = None) -> l
     if len(text) > _LONGEST:
         raise DoubtError("too long to read")
     if _GUESSES.search(text):
-        raise DoubtError("more than one answer")
+        raise DoubtError("not one definite answer")
     text = _unwrapped(text, len(labels), family)
     divisions = [_divided(text, separator) for separator in _SEPARATORS]
     pieces = next((pieces for pieces in divisions if len(pieces) == len(labels)), None)

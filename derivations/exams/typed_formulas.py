@@ -111,7 +111,9 @@ class FormulaMarker:
                 text = re.sub(rf"(?i)(?<![A-Za-z])({_spellings(stem)})({subscript}){_END}", r"\1_\2", text)
         for name in self._vectors:
             text = self._with_vector(text, name)
-        return text
+        # Outside a subscript, n is the number of observations, even in sum x_n / n.
+        is_size = "n" not in self._symbols and "N" in self._symbols
+        return re.sub(rf"{_START}(?<!_\{{)n{_END}(?! ?=)", "N", text) if is_size else text
 
     def _with_vector(self, text: str, name: str) -> str:
         v, i = f"(?:{_spellings(name)})", self._index
@@ -120,7 +122,9 @@ class FormulaMarker:
         text = re.sub(rf"{_START}({v})(?:\[(\w)\]|([ijkn]){_END})", _subscripted, text)
         text = re.sub(rf"{_START}{v}_\{{?\([nN]\)\}}?", f"max({name})", text)
         if _RANGING.search(text) and Symbol(name) not in self._in_formulas and name not in self._sizes():
-            text = re.sub(rf"(?<!bar)(?<!bar[ {{])(?<!line\{{){_START}({v}){_END}(?![\u0304\u0305])", rf"\1_{i}", text)
+            text = re.sub(
+                rf"(?<!bar)(?<!bar[ {{])(?<!line\{{){_START}({v}){_END}(?![\u0304\u0305ᵢⱼₖₙ₁-₉])", rf"\1_{i}", text
+            )
         extreme = rf"(max|min|median) ?(?:[({{]({v}_\{{?(\w)\}}?)[)}}]|({v}_\{{?(\w)\}}?))"
         return re.sub(extreme, lambda m: f"{m[1]}_{m[3] or m[5]} ({m[2] or m[4]})", text)
 
@@ -131,7 +135,7 @@ class FormulaMarker:
         """The answer in the key's names, with the limits of its sums put in."""
         subscripts = {index for entry in expr.atoms(Indexed) for index in entry.indices}
         strangers = sorted(free_variables(expr) - self._known - {_LENGTH}, key=str)
-        free_indices = [name for name in strangers if name in subscripts and not self._alike(name)]
+        free_indices = [name for name in strangers if name in subscripts]
         free_indices = free_indices or [name for name in strangers if name in self._indices & free_variables(formula)]
         meanings: dict[Basic, Basic] = {name: self._meaning(name) for name in strangers if name not in free_indices}
         if len(free_indices) == len(wanted := self._indices & free_variables(formula)) == 1:

@@ -50,6 +50,7 @@ RIGHT = {
         "N1/N", "N_1/(N_0+N_1)", "n1/n", "1 - N0/N", "sum x_i / n", "sum(x)/n", "sum(xi)/N", "Σx/n", "xbar", "x_bar",
         "x̄", "mean(x)", r"\bar{x}", r"\bar x", r"\frac{N1}{N}", r"$\hat\theta = \frac{1}{n}\sum_{i=1}^n x_i$", "=N1/N",
         "theta = N1/N = xbar", "N₁/N", "(1/n) sum X_i", r"\frac{1}{N}\sum_{n=1}^{N} x_n", "sum(x[i])/n",
+        "sum x_n / n", "Σxᵢ/n", "sum_{i=1}^n x_i / n",
     ],
     (COIN, "posterior_mean"): [
         "(a+N1)/(a+b+N)", "(a + sum x_i)/(a + b + n)", r"\frac{a+N_1}{a+b+N_0+N_1}", "E[theta|D] = (N1+a)/(N+a+b)",
@@ -62,7 +63,7 @@ RIGHT = {
     ],
     (COIN, "evidence"): ["B(a+N1, b+N0)/B(a,b)", "Gamma(a+b)Gamma(a+N1)Gamma(b+N0)/(Gamma(a)Gamma(b)Gamma(a+b+N))"],
     (COIN, "jeffreys_prior"): ["1/sqrt(theta(1-theta))", "p(theta) ∝ sqrt(N/(theta*(1-theta)))"],
-    (DIE, "mle"): ["N_k/N", "Nk/N", "N_j/N", "n_k/n", "N_k / sum N_j", "theta_k = N_i/N"],
+    (DIE, "mle"): ["N_k/N", "Nk/N", "N_j/N", "n_k/n", "N_k / sum N_j", "theta_k = N_i/N", "N_n/n"],
     (DIE, "posterior"): ["alpha_k + N_k", "Dir(alpha_k + N_k)"],
     (DIE, "map"): [
         "(N_k+alpha_k-1)/(N+sum(alpha)-K)", r"\frac{N_k+\alpha_k-1}{\sum_j (N_j+\alpha_j-1)}", "(Nk+αk-1)/(N+A-K)",
@@ -90,7 +91,7 @@ WRONG = {
 LISTED = {
     (COIN, "mle"): [
         r"\hat\theta", "thetahat", "N1/N or N0/N", "N1/N, N0/N", "N0/N = N1/N", "k/n", "no idea", "N1/", "9^9^9^9",
-        "N1/N + 0*9^9^9^9", "argmax p(D|theta)", "(10^9)!",
+        "N1/N + 0*9^9^9^9", "argmax p(D|theta)", "(10^9)!", "theta <= N1/N", r"\sum_{i=1}^{10^9} x_i",
     ],
     (COIN, "posterior_mean"): ["E[theta|D]"],
     (COIN, "posterior"): ["a_N, b_N", "Gamma(a+N1, b+N0)", "a+N1"],

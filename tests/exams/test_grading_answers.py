@@ -44,6 +44,7 @@ RIGHT = {
         "5/7", "10/14", "0.714", ".7143", "0,714", "71.4%", "71,4 %", r"71.4\%", "=5/7", "'5/7", "theta = 5/7",
         "5/7 = 0.714", "5/7 ≈ 0.7", "N1/N = 5/7", r"$\hat\theta_{MLE} = \frac{5}{7}$", "(2+3)/(2+5)", "7.14E-01",
         "7.14 x 10^-1", "0 5/7", "５／７", "(5/7)", "0.714.", "~0.714", "MLE: 5/7", "2.5/3.5", "θ̂ ≈ 0.714",
+        "5/7 (71.4%)", "about 0.714", "0.7142…",
     ],
     "zero": ["0", "0.000", "-0", "0/5"],
     "300": ["300", "300.4", "3e2"],
@@ -64,7 +65,7 @@ RIGHT = {
     "gamma": ["Ga(5, 2)", "Gamma(rate=2, shape=5)", "a' = 5, b' = 2"],
     "dirichlet": ["Dir(3, 4)", "Dirichlet(alpha = [3, 4])", "alpha_2 = 4, alpha_1 = 3"],
     "interval": ["[-0.21, 0.83]", "-0.21 to 0.83", "upper = 0.83, lower = -0.21"],
-    "line": ["4", "line 4", "(4)", "Line (4).", "4.0", "#4"],
+    "line": ["4", "line 4", "(4)", "Line (4).", "4.0", "4.00E+00", "#4"],
     "concept": ["Powers  of 2", "EVEN"],
 }  # fmt: skip
 WRONG = {
@@ -83,11 +84,11 @@ LISTED = {
     "5/7": {
         "": "blank", "05-Jul": "date", "Jul-05": "date", "5/7/2026": "date", "2026-05-07": "date", "05. Jul": "date",
         "05월 07일": "date", "46149": "date", "no idea": "not a number", r"\hat\theta": "not a number",
-        "5/7 or 2/7": "more than one", "5/7, 2/7": "2 values", "0.7 ± 0.1": "more than one", "1 0.714": "unreadable",
+        "5/7 or 2/7": "definite", "5/7, 2/7": "2 values", "0.7 ± 0.1": "definite", "1 0.714": "unreadable",
         "2/7 = 5/7": "sides differ", "5/7 = 0.9": "sides differ", "714/1000": "close", "9^9^9^9": "unreadable",
         "1e999999999": "unreadable", "1/0": "unreadable", "(" * 400 + "1" + ")" * 400: "unreadable", "=": "values",
         "1+" * 900: "too long", "#DIV/0!": "unreadable", "theta =": "not a number", "sqrt(-1)": "undecided",
-        "?": "unreadable",
+        "?": "unreadable", "theta != 5/7": "unreadable", "theta >= 5/7": "unreadable", "5:7": "unreadable",
     },
     "large": {"1,234": "comma"},
     "root": {"sigma^2 = 0.707": "instead of σ"},
