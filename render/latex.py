@@ -9,7 +9,7 @@ from render.characters import beyond_pdflatex, escape, escape_code, escape_math,
 from render.document import Document, Equation, Link, Paragraph, Steps, walk
 from render.figures import figure_path
 from render.languages import FONTS, Languages
-from render.layout import panels, stacks
+from render.layout import printed_panels, stacks
 from render.measure import Page, cut
 from render.templating import Writer
 
@@ -54,7 +54,7 @@ def to_latex(document: Document, templates: Path | None = None) -> str:
         "is_definition": _DEFINITIONS.fullmatch,
         "definition": partial(_OPERATOR.sub, r"\\def\2{\\operatorname\1{\3}}"),
         "stacks": lambda steps: stacks(steps.rows, _RESULT if steps.is_result else _STEPS),
-        "panels": lambda table: panels(table, _TEXT),
+        "panels": lambda table: printed_panels(table, _TEXT),
         "runs_on": _runs_on,
     }
     return Writer("latex.jinja", partial(escape, is_greek="Greek" in scripts), helpers, templates).page(document)

@@ -9,6 +9,7 @@ from render.measure import Page, words
 _SIGN = " = "
 _HANG = "    "  # the indent of a formula's further lines
 _GUTTER = "   "
+_SMALL_TYPE = 0.86  # the width of small print, against that of the text
 
 
 @dataclass(frozen=True)
@@ -52,14 +53,16 @@ def stacks(rows: Sequence[Row], page: Page) -> list[Stack]:
     """The rows in as few stacks as fit the page.
 
     A left side on a line of its own opens a stack, since it would otherwise read as the end of the formula above.
+    So does one that is much longer or shorter than those before it, which would push short rows across the page.
     """
     found: list[Stack] = []
     for chain in _chains(rows):
-        lines = _lines(chain, page)
-        if found and lines[0].left and (joined := Stack(page, found[-1].lines + lines)).width <= page.width:
+        stack = Stack(page, _lines(chain, page))
+        is_alike = found and stack.lines[0].left and abs(stack.left - found[-1].left) <= page.width / 5
+        if is_alike and (joined := Stack(page, found[-1].lines + stack.lines)).width <= page.width:
             found[-1] = joined
         else:
-            found.append(Stack(page, lines))
+            found.append(stack)
     return found
 
 
@@ -100,6 +103,13 @@ class Panel:
     table: Table
     widths: tuple[float, ...]
     wraps: tuple[bool, ...]
+    is_small: bool = False
+
+
+def printed_panels(table: Table, page: Page) -> list[Panel]:
+    """On paper, a table is set in small print if that keeps it in one piece."""
+    usual, small = panels(table, page), panels(table, Page(page.width / _SMALL_TYPE))
+    return [replace(small[0], is_small=True)] if len(small) == 1 < len(usual) else usual
 
 
 def panels(table: Table, page: Page) -> list[Panel]:

@@ -4,15 +4,16 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from render.characters import curled
-from render.document import Document, Equation, Figure, Heading, Paragraph, Space, Steps, plain_text, walk
+from render.document import Block, Document, Equation, Figure, Heading, Paragraph, Space, Steps, Table, plain_text, walk
 from render.errors import RenderError
 from render.languages import FONTS, NAMES, Languages
-from render.layout import panels, stacks
+from render.layout import printed_panels, stacks
 from render.measure import Page
 from render.templating import Writer
 from render.typesetting import is_followable, outline, settled
@@ -36,8 +37,12 @@ def to_pdf(document: Document, contents_title: str = "", templates: Path | None 
     document = settled(document)
     languages, formulas = Languages(document), dict[str, str]()
     figures = [node for node in walk(document) if isinstance(node, Figure)]
+    parts = outline(document)
+    before_results = {
+        id(block) for block, after in pairwise(parts.body) if isinstance(after, Steps) and after.is_result
+    }
     helpers = {
-        "outline": outline(document),
+        "outline": parts,
         "contents_title": contents_title,
         "title": next((plain_text(block.text) for block in document if isinstance(block, Heading)), ""),
         "languages": languages,
@@ -45,8 +50,9 @@ def to_pdf(document: Document, contents_title: str = "", templates: Path | None 
         "string": _string,
         "formula": lambda latex: formulas.setdefault(latex, f"formula-{len(formulas)}"),
         "stacks": lambda steps: stacks(steps.rows, _RESULT if steps.is_result else _STEPS),
-        "panels": lambda table: panels(table, _TEXT),
-        "leads_into": lambda text, after: isinstance(text, Paragraph) and isinstance(after, Equation | Steps | Space),
+        "panels": lambda table: printed_panels(table, _TEXT),
+        "leads_into": _leads_into,
+        "leads_to_result": lambda steps: id(steps) in before_results,
         "is_followable": is_followable,
         "source": lambda figure: f"{figures.index(figure)}.svg",
     }
@@ -59,6 +65,10 @@ def to_pdf(document: Document, contents_title: str = "", templates: Path | None 
             Path(root, f"{n}.svg").write_bytes(figure.image("svg"))
         Path(root, "page.typ").write_text("".join(definitions) + body, encoding="utf-8")
         return _compiled(Path(root, "page.typ"), list(formulas))
+
+
+def _leads_into(block: Block, after: Block) -> bool:
+    return isinstance(block, Paragraph) and isinstance(after, Equation | Steps | Space | Table)
 
 
 def _string(text: str) -> str:

@@ -4,7 +4,7 @@ import pytest
 
 from render.document import Math, Row, Side, Steps, Table
 from render.latex import to_latex
-from render.layout import panels, stacks
+from render.layout import panels, printed_panels, stacks
 from render.markdown import to_markdown
 from render.measure import Page, columns
 from render.terminal import to_text
@@ -50,6 +50,17 @@ def test_a_wide_step_has_its_reason_below():
 def test_a_long_left_side_opens_a_stack_on_its_own_line():
     first, second = stacks([row(1, 2), row(15, 15)], Page(40))
     assert [line.sign for line in first.lines + second.lines] == [EQUALS, None, EQUALS]
+
+
+def test_a_long_left_side_does_not_push_the_next_chain_across_the_page():
+    assert [len(stack.lines) for stack in stacks([row(8, 1), row(1, 2), row(0, 2), row(2, 2)], Page(40))] == [1, 3]
+
+
+def test_a_table_that_is_slightly_too_wide_is_printed_small_and_whole(pdflatex):
+    table = Table(WIDE_TABLE.header[:9], (WIDE_TABLE.rows[0][:9],), "c" * 9)
+    assert len(panels(table, Page(41))) == 2
+    assert [(panel.table, panel.is_small) for panel in printed_panels(table, Page(41))] == [(table, True)]
+    assert not pdflatex(to_latex([table])).overfull
 
 
 def test_no_stack_is_wider_than_the_page():

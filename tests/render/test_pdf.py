@@ -36,9 +36,9 @@ def test_wide_rows_are_not_clipped(read_pdf):
 
 def test_reasons_keep_clear_of_their_formulas(read_pdf):
     printed = read_pdf(to_pdf([chain(*(side("+".join("1" * n) + "+9") for n in range(8, 20)))]))
-    beside = [line for line in printed.text.splitlines() if "9" in line and "✓" in line]
+    beside = [line for line in printed.text.splitlines() if "+9" in line and "✓" in line]
     assert 0 < len(beside) < 12
-    formula_ends = sorted(end for word, _, end in printed.words if word.endswith("9"))
+    formula_ends = sorted(end for word, _, end in printed.words if word.endswith("+9"))
     assert formula_ends[len(beside) - 1] + 10 < min(start for word, start, _ in printed.words if "✓" in word)
 
 
@@ -105,3 +105,11 @@ def test_sheets_start_new_pages_and_leave_room_to_write(read_pdf):
 
 def test_the_same_document_gives_the_same_bytes():
     assert to_pdf([chain(side("a")), FIGURE]) == to_pdf([chain(side("a")), FIGURE])
+
+
+@pytest.mark.parametrize("room", range(24, 31))
+def test_a_page_break_strands_neither_one_step_nor_a_result(room, read_pdf):
+    steps, result = chain(*map(side, NUMBERS[:6])), chain(side(NUMBERS[6]), is_result=True)
+    pages = [re.findall(r"\d{4}", page) for page in read_pdf(to_pdf([Space(room), steps, result])).pages]
+    assert [number for page in pages for number in page] == NUMBERS[:7]
+    assert all(len(page) != 1 for page in pages)
