@@ -40,7 +40,8 @@ def density_of(prior: Distribution | Mixture, named: bool = False) -> Expr:
 def described(variable: Expr, domain: Domain) -> Phrase:
     if values := listed_values(domain):
         return words("model.among", variable=variable, values=values)
-    return words("model.integer_range" if domain.integer else "model.range", range=within(variable, domain))
+    key = "model.integer_range" if domain.integer else "model.range"
+    return words(key, variable=variable, range=within(variable, domain))
 
 
 def requirement(variable: Expr, domain: Domain) -> str:

@@ -150,6 +150,8 @@ def _times(left: Box, right: Box) -> Mark:
     last, first = left.marks[-1].role, right.marks[0].role
     if first in (Role.NUMBER, Role.FRACTION) or Role.WORD in (last, first):
         return DOT
+    if left.rank is Rank.ATOM and last is Role.PLAIN and right.latex.startswith(f"{left.latex}^"):
+        return DOT  # x x^a would look like a slip
     if first is Role.OPENING:
         # Brackets with nothing to hold together look like those of a call, as in a(x).
         is_argument = not any(mark.depth is not None or mark.tall for mark in right.marks)

@@ -18,7 +18,7 @@ from derivations.teaching.concepts.block import concept_blocks
 from derivations.teaching.figures.plots import plot
 from derivations.teaching.pages import derivation_blocks, legend, table_block
 from derivations.teaching.summary import summary_table
-from render.document import Block, Document, Heading, Listing, walk
+from render.document import Block, Document, Heading, Listing, Steps, walk
 from render.prose import read_prose
 
 # Blocks that stand alone, by the key that marks them. Each is built from itself, its chapter and the heading level.
@@ -50,7 +50,7 @@ def build_chapter(path: Path) -> Document:
             return derive(request.question)
 
     document: list[Block] = []
-    level, legend_place = 1, 0
+    level = 1
     for block in prose:
         request = requests.get(block.line) if isinstance(block, Listing) else None
         if isinstance(request, Summary):
@@ -67,10 +67,14 @@ def build_chapter(path: Path) -> Document:
         else:
             level = block.level if isinstance(block, Heading) else level
             document.append(block)
-        if not legend_place and legend(document):
-            legend_place = len(document)
-    # The legend follows the first marks that the reader meets.
-    return [*document[:legend_place], *legend(document), *document[legend_place:]]
+    return _with_legend(document)
+
+
+def _with_legend(document: Document) -> Document:
+    """The legend ends the first section that has marks, so that the reader meets the two together."""
+    first = next((n for n, block in enumerate(document) if isinstance(block, Steps)), len(document))
+    end = next((n for n in range(first, len(document)) if isinstance(document[n], Heading)), len(document))
+    return [*document[:end], *legend(document), *document[end:]]
 
 
 def _posed(question: Question) -> Problem:

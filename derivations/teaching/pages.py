@@ -55,6 +55,8 @@ def _steps(display: Display) -> Steps:
         )
         if row.left is None and not row.reason and rows[-1].right.whole.width + row.right.whole.width < _RUN_ON:
             row = _run_on(rows.pop(), row)
+        elif isinstance(step.reason, Phrase) and step.reason.key == "example.continued" and not display.is_result:
+            row = replace(row, reason=(wording("page.evaluated"),))
         rows.append(row)
     return Steps(tuple(rows), display.is_result)
 

@@ -110,6 +110,7 @@ def test_order_around_an_unknown(expr, expected):
     [
         (Factors(2, 3), r"2 \cdot 3", "2 · 3"),
         (Factors(2, Rational(1, 2)), r"2 \cdot \frac{1}{2}", "2 · (1/2)"),
+        (Factors(a, a**b), r"a \cdot a^b", "a · a^b"),
         (Factors(a, -2), r"a \cdot (-2)", "a · (−2)"),
         (Terms(a, Minus(-2)), "a - (-2)", "a − (−2)"),
         (Terms(a, Minus(Terms(b, 1))), "a - (b + 1)", "a − (b + 1)"),

@@ -38,6 +38,13 @@ def write(tmp_path):
     return write_file
 
 
+def test_the_legend_ends_the_first_section_that_has_marks(write, tmp_path):
+    (page,) = notes(write(COIN.replace("show: likelihood", "show: model, likelihood")), tmp_path / "out", "md").paths
+    text = page.read_text(encoding="utf-8")
+    assert text.count("✓ proved") == 1
+    assert text.index("the model}") < text.index("✓ proved") < text.index("### The likelihood")
+
+
 def test_blocks_share_one_working_and_take_their_heading_level(write, tmp_path, monkeypatch):
     calls, work_out = [], chapter.work_out
     monkeypatch.setattr(chapter, "work_out", lambda *given, **named: calls.append(given) or work_out(*given, **named))

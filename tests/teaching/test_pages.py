@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from sympy import Integer, Rational, oo, sqrt, symbols
@@ -43,6 +44,12 @@ def test_a_continuing_step_omits_its_left_side_except_in_json():
     steps = json.loads(page.json())["derivations"][0]["steps"]
     assert steps[1]["latex"].split(" = ") == steps[0]["latex"].split(" = ")[::-1]
     assert steps[1]["reason"] == "this and a"
+
+
+def test_arithmetic_too_long_to_run_on_has_a_reason():
+    long = sum(symbols("a:p"))
+    continued = replace(step(long, long, continues=True), reason=Phrase("example.continued", {}))
+    assert "✓ evaluate" in solved(Display((step(long, long), continued))).text()
 
 
 def test_the_mark_and_the_legend_follow_the_verdict():
