@@ -6,18 +6,20 @@ from typing import TYPE_CHECKING
 from derivations.errors import InputError, OutOfReachError
 
 if TYPE_CHECKING:
+    from derivations.exams.building import exam
     from derivations.exams.grading import grade
     from derivations.reports.report import check
     from derivations.teaching.building import notes
     from derivations.teaching.concepts.playing import concept
     from derivations.teaching.solving import solve
 
-__all__ = ["InputError", "OutOfReachError", "check", "concept", "grade", "notes", "solve"]
+__all__ = ["InputError", "OutOfReachError", "check", "concept", "exam", "grade", "notes", "solve"]
 
 # Loaded on first use, because SymPy is slow to import and `derive --help` does not need it.
 _HOMES = {
     "check": "derivations.reports.report",
     "concept": "derivations.teaching.concepts.playing",
+    "exam": "derivations.exams.building",
     "grade": "derivations.exams.grading",
     "notes": "derivations.teaching.building",
     "solve": "derivations.teaching.solving",

@@ -1,12 +1,15 @@
 """The ``derive`` command. Each subcommand is a thin call to the function of the same name."""
 
+import gc
 import io
+import os
 import sys
 
 import click
 
 from derivations.cli.check import check
 from derivations.cli.concept import concept
+from derivations.cli.exam import exam
 from derivations.cli.grade import grade
 from derivations.cli.notes import notes
 from derivations.cli.solve import solve
@@ -31,7 +34,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[check, concept, grade, notes, solve],
+    commands=[check, concept, exam, grade, notes, solve],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="derive", prog_name="derive")
@@ -44,4 +47,12 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    derive()
+    # SymPy forgets too soon, and the arrays are too small for threads. Both read these when they are imported.
+    os.environ.setdefault("SYMPY_CACHE_SIZE", "10000")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Nearly all objects live to the end, so searching them for cycles, as they are made and at exit, is wasted.
+    gc.set_threshold(200_000)
+    try:
+        derive()
+    finally:
+        gc.freeze()

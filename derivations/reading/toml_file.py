@@ -51,8 +51,8 @@ def validated(
         raise InputError(f"it needs at least one table headed [[{entries}]], in double brackets")
     if fault["type"] == "missing":
         raise InputError(f"the key '{place[0]}' is missing")
-    message = fault["msg"].removeprefix("Value error, ")
-    raise InputError(": ".join([*place, message[0].lower() + message[1:]]))
+    message = (fault["msg"][0].lower() + fault["msg"][1:]).removeprefix("value error, ")
+    raise InputError(": ".join([*place, message]))
 
 
 def _likely_cause(text: str, message: str) -> str:

@@ -1,0 +1,200 @@
+"""A question that asks for results of a model, as numbers or as general formulas."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from math import isclose
+from pathlib import Path
+from random import Random
+
+from sympy import Eq, Expr
+
+from derivations.algebra.binding import free_variables
+from derivations.algebra.scope import Scope
+from derivations.algebra.symbols import name_of, owner
+from derivations.errors import InputError
+from derivations.exams.formulas import formulas_answer
+from derivations.exams.givens import as_json, blocks_of, numbers_given, unmarked
+from derivations.exams.model_draws import Draws
+from derivations.exams.question import Entry, Found, Question, SpoiltError, Task, choice_task, numerical_task
+from derivations.exams.results import FUNCTIONS, KERNELS, TOPIC_OF, Component, components
+from derivations.exams.specification import ModelSpec, about
+from derivations.families.catalogue import FAMILIES
+from derivations.inference.board import words
+from derivations.inference.numerics.calculator import Calculator, MissingValueError
+from derivations.inference.problem import Problem, pose
+from derivations.inference.solution import Result
+from derivations.inference.statistics import counted_values
+from derivations.inference.support import range_without_prior
+from derivations.inference.syllabus import General
+from derivations.inference.worked import as_typed
+from derivations.phrases import wording
+from derivations.proof.derivation import Filling, Phrase
+from derivations.teaching.blocks import one_of
+from derivations.teaching.filling import fill
+from derivations.teaching.reply import result_json
+from render.document import Block, plain_text
+
+_FORMULA = "_formula"  # after a result's name, asks for its general formula although there are data
+_MAXIMA = ("mle", "map")
+
+
+class ModelSetter:
+    def __init__(self, spec: ModelSpec, folder: Path) -> None:
+        self._spec = spec
+        self._draws = Draws(spec, folder)
+        self._model = self._draws.model
+        with about("ask"):
+            self._results = {name: one_of(tuple(TOPIC_OF), name.removesuffix(_FORMULA), "result") for name in spec.ask}
+            topics = list(dict.fromkeys(TOPIC_OF[result] for result in self._results.values()))
+            self._general = General(self._model, topics)
+            self._formulas = self._general.worked(pose(self._model)).results
+            for result in self._results.values():
+                self._require(result)
+        self._blocks = {topic: blocks_of(each.parts) for topic, each in self._general.derivations.items()}
+        self._statement = unmarked(self._blocks["model"])
+        self._in_general = {name: self._formula_task(name) for name in spec.ask if self._wants_formula(name)}
+        self._drawn: dict[object, Question] = {}
+
+    def __call__(self, random: Random) -> Question:
+        problem = self._draws(random)
+        key = tuple(problem.values.items()), problem.at, tuple(problem.at_knowns.items())
+        if key not in self._drawn:
+            self._drawn[key] = self._question(problem)
+        return self._drawn[key]
+
+    def _question(self, problem: Problem) -> Question:
+        worked, model = self._general.worked(problem), self._model
+        tasks, reached = [], set[str]()
+        for name, result in self._results.items():
+            if name in self._in_general:
+                tasks.append(self._in_general[name])
+                continue
+            # What an earlier part has worked out is not worked out again.
+            topics = [topic for topic in self._general.needs(TOPIC_OF[result]) if topic not in reached]
+            reached.update(topics)
+            solution = list(self._derived_for[name])
+            if problem.has_data and (numbers := blocks_of(worked.parts(topics))):
+                solution += [*blocks_of([words("exam_key.numbers")]), *numbers]
+            tasks.append(self._task(name, worked.results[result], solution, problem))
+        data = problem.values.get(owner(model.observation.variate), ())
+        apart = (model.size, owner(model.observation.variate))
+        settings = {name_of(name): as_json(value) for name, value in problem.values.items() if name not in apart}
+        return Question(
+            statement=[*self._statement, *blocks_of(numbers_given(problem, self._spec.counts is not None))],
+            tasks=tuple(tasks),
+            settings=settings | ({} if problem.at is None else {"at": as_json(problem.at)}),
+            data=list(map(as_json, data)),
+            results={name: result_json(result) for name, result in worked.results.items()},
+        )
+
+    @cached_property
+    def _derived_for(self) -> dict[str, list[Block]]:
+        """Each part's share of the general derivations, which is the same in every variant."""
+        shares, shown = {}, {"model"}
+        for name, result in self._results.items():
+            topics = [topic for topic in self._general.needs(TOPIC_OF[result]) if topic not in shown]
+            shares[name] = [block for topic in topics for block in self._blocks[topic]]
+            shown.update(topics)
+        return shares
+
+    def _require(self, result: str) -> None:
+        found = self._formulas.get(result)
+        if found is None:
+            raise InputError(f"this model has no '{result}'{self._why_not(result)}")
+        if not (components(result, found, self._model) or _chosen(found)):
+            raise InputError(f"the {result} is of no known family, so it has no parameters to ask for")
+
+    def _why_not(self, result: str) -> str:
+        remarks = (part for part in self._general.derivations[TOPIC_OF[result]].parts if isinstance(part, Phrase))
+        return "".join(f": {plain_text(fill(part))}" for part in remarks if part.key == "board.out_of_reach")
+
+    def _wants_formula(self, name: str) -> bool:
+        result = self._results[name]
+        is_general = name != result or result in FUNCTIONS or not self._draws.has_data
+        return is_general and not _chosen(self._formulas[result])
+
+    def _formula_task(self, name: str) -> Task:
+        result = self._results[name]
+        parts = components(result, self._formulas[result], self._model)
+        with about("ask"):
+            for part in parts:
+                if part.quantity.formula is None or not part.quantity.closed_form:
+                    advice = "" if result in FUNCTIONS else "; ask for its number, with 'size' or 'data'"
+                    raise InputError(f"'{result}' has no general formula for this model{advice}")
+            entries = tuple(Entry(fill(part.label), fill(part.quantity.formula)) for part in parts)
+            labelled = {plain_text(fill(part.label)): part.quantity.formula for part in parts}
+            scope = self._general.outcome("likelihood").statistics.attached(self._general.scope(TOPIC_OF[result]))
+            answer = formulas_answer(labelled, scope, map(owner, self._model.unknowns) if result in KERNELS else ())
+        used = dict.fromkeys(v for part in parts for v in sorted(free_variables(part.quantity.expr), key=str))
+        names = tuple(Eq(head, body, evaluate=False) for head, body in scope.definitions.items() if owner(head) in used)
+        request = words("exam_ask.formula", what=self._what(result, None))
+        prompt = fill(request) + ((" ", *fill(words("exam_ask.notation", names=names))) if names else ())
+        return Task(name, prompt, self._derived_for[name], entries, answer)
+
+    def _task(self, name: str, result: Result, solution: list[Block], problem: Problem) -> Task:
+        if choice := _chosen(result):
+            options = (
+                [wording("exam_ask.yes"), wording("exam_ask.no")] if isinstance(result, bool) else sorted(FAMILIES)
+            )
+            prompt = words(f"exam_choose.{self._results[name]}")
+            return choice_task(name, prompt, solution, list(dict.fromkeys([*options, choice])), choice)
+        found = [number for part in components(name, result, self._model) for number in self._fair(name, part, problem)]
+        prompt = words("exam_ask.number", what=self._what(name, problem))
+        return numerical_task(name, prompt, solution, found, self._spec.tolerance)
+
+    def _fair(self, name: str, part: Component, problem: Problem) -> Iterator[Found]:
+        """The numbers, unless they spoil the question. What the lecturer has fixed outright is taken as meant."""
+        quantity, numbers = part.quantity, part.numbers(self._model)
+        if not numbers:
+            why = plain_text(fill(quantity.note)) if quantity.note else ""
+            needs_at = name == "predictive" and problem.at is None
+            raise SpoiltError("at: the predictive needs it" if needs_at else f"ask: '{name}' has no value. {why}")
+        if quantity.value == 0 and quantity.log_value is not None:
+            raise SpoiltError(f"ask: '{name}' is too small for a student to write down")
+        is_drawn = self._spec.size or (name == "map" and self._spec.vary)
+        if name in _MAXIMA and is_drawn and (quantity.note or self._is_at_an_end(name, part, problem)):
+            raise SpoiltError(f"ask: '{name}' lies on the boundary")
+        yield from numbers
+
+    def _is_at_an_end(self, name: str, part: Component, problem: Problem) -> bool:
+        unknown, calculator = part.path[0], Calculator(Scope(values=problem.values))
+        domain = range_without_prior(unknown, self._model) if name == "mle" else self._model.scope.domain_of(unknown)
+        if domain.integer or domain.points:
+            return False
+        try:
+            ends = [float(end) for end in calculator.ends(domain)]
+        except MissingValueError:  # the range moves with another unknown
+            return False
+        return any(isclose(number.value, end) for number in part.numbers(self._model) for end in ends)
+
+    def _what(self, result: str, problem: Problem | None) -> Filling:
+        """The words for a result, as it is asked for with these numbers or in general."""
+        model = self._model
+        if result == "posterior":
+            posterior = self._formulas[result]
+            assert isinstance(posterior, Mapping)
+            if posterior["family"] in ("Discrete", "Mixture"):
+                result = str(posterior["family"]).lower()
+            elif not self._formulas["conjugate"]:
+                return words("exam_result.named_posterior", family=str(posterior["family"]))
+        elif result == "predictive":
+            return self._predicted(problem.at if problem else None)
+        return words(f"exam_result.{result}", theta=model.unknowns)
+
+    def _predicted(self, at: Expr | None) -> Filling:
+        support, values = self._model.observation.support, counted_values(self._model)
+        if at is None and values:
+            at = values[-1] if len(values) == 2 else values[0]
+        if at is None:
+            return words("exam_result.predictive")
+        key = "exam_result.next_is" if support.integer or support.points else "exam_result.density_at"
+        return words(key, value=as_typed(at))
+
+
+def _chosen(result: Result) -> str | None:
+    """The answer in words, if the result is a yes, a no or one family."""
+    if isinstance(result, Mapping) and len(result) == 1:
+        return _chosen(*result.values())
+    if isinstance(result, bool):
+        return wording("exam_ask.yes" if result else "exam_ask.no")
+    return result if isinstance(result, str) else None

@@ -1,0 +1,142 @@
+"""What is printed: a variant's worksheet, its key, and the marker's table of all answers."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from string import ascii_lowercase
+
+from derivations.exams import record
+from derivations.exams.marks import with_marks, written
+from derivations.exams.question import Entry, Question, Task
+from derivations.exams.specification import ExamSpec, QuestionSpec
+from derivations.exams.variants import Variant
+from derivations.inference.board import words
+from derivations.phrases import wording
+from derivations.proof.derivation import Filling
+from derivations.teaching.filling import fill
+from derivations.teaching.pages import legend
+from render.document import Block, Heading, Paragraph, SmallPrint, Space, Steps, Styled, Table, Text
+from render.prose import read_prose
+
+_LEAST_ROOM, _MOST_ROOM = 3, 12  # lines of handwriting
+_BLANK = "_" * 30
+
+
+def worksheet(exam: ExamSpec, variant: Variant) -> list[Block]:
+    total = sum((spec.points for spec in exam.questions), Fraction())
+    blocks: list[Block] = [
+        Heading(1, (exam.title,)),
+        Paragraph(_said("exam_sheet.head", blank=_BLANK, id=variant.id, points=points_in_words(total))),
+        *read_prose(exam.text),
+    ]
+    for number, (spec, question) in enumerate(zip(exam.questions, variant.questions, strict=True), 1):
+        blocks += [_heading(number, spec), *statement(spec, question), *precision(question)]
+        for position, task in enumerate(question.tasks):
+            blocks += [Paragraph(request(spec, question, position)), Space(_room(task))]
+    return blocks
+
+
+def key(exam: ExamSpec, variant: Variant) -> list[Block]:
+    blocks: list[Block] = [
+        Heading(1, (exam.title,)),
+        Paragraph(_said("exam_key.head", id=variant.id)),
+    ]
+    for number, (spec, question) in enumerate(zip(exam.questions, variant.questions, strict=True), 1):
+        blocks += [_heading(number, spec), *statement(spec, question), *solution(spec, question)]
+    return blocks + legend(blocks)
+
+
+def answer_table(exam: ExamSpec, variants: Sequence[Variant]) -> list[Block]:
+    """A row for each variant. A formula that is the same in all of them is given once, below."""
+    parts = [
+        (f"{number}.{task.name}", [variant.questions[number - 1].tasks[position] for variant in variants])
+        for number, question in enumerate(variants[0].questions, 1)
+        for position, task in enumerate(question.tasks)
+    ]
+    columns = [(name, tasks) for name, tasks in parts if not isinstance(tasks[0].answer, record.Formulas)]
+    letters = [
+        f"{number}{_letter(question, position)}"
+        for number, question in enumerate(variants[0].questions, 1)
+        for position, task in enumerate(question.tasks)
+        if not isinstance(task.answer, record.Formulas)
+    ]
+    header = (_said("exam_table.variant"), *((letter,) for letter in letters))
+    rows = tuple(((v.id,), *(_brief(tasks[n]) for _, tasks in columns)) for n, v in enumerate(variants))
+    names = tuple(words("exam_table.column", part=a, name=name) for a, (name, _) in zip(letters, columns, strict=True))
+    return [
+        Heading(1, (exam.title,)),
+        *([Table(header, rows, "l" + "c" * len(columns))] if columns else []),
+        *([SmallPrint(_said("exam_table.columns", columns=names))] if columns else []),
+        *(
+            Paragraph((Styled("strong", (name,)), " ", *_in_full(tasks[0])))
+            for name, tasks in parts
+            if isinstance(tasks[0].answer, record.Formulas)
+        ),
+    ]
+
+
+def statement(spec: QuestionSpec, question: Question) -> list[Block]:
+    return [*read_prose(spec.text), *question.statement]
+
+
+def precision(question: Question) -> list[Block]:
+    tolerances = [task.answer.tolerance for task in question.tasks if isinstance(task.answer, record.Numbers)]
+    return [SmallPrint(_said("exam_sheet.precision", percent=f"{100 * share:g}")) for share in tolerances[:1]]
+
+
+def request(spec: QuestionSpec, question: Question, position: int) -> Text:
+    """The wording of one part, with its letter, the order of its values and its points."""
+    task, letter = question.tasks[position], _letter(question, position)
+    labels = _listed([entry.label for entry in task.entries], wording("exam_key.separator"))
+    order = (" ", *_said("exam_ask.order"), " ", *labels, ".") if task.entries[1:] else ()
+    if not letter:
+        return *task.prompt, *order
+    points = _said("exam_sheet.part_points", points=points_in_words(spec.points / len(question.tasks)))
+    return Styled("strong", (letter,)), " ", *task.prompt, *order, " ", *points
+
+
+def solution(spec: QuestionSpec, question: Question) -> Iterator[Block]:
+    for position, task in enumerate(question.tasks):
+        answer = Paragraph((Styled("strong", _said("exam_key.answer")), " ", *_in_full(task)))
+        yield Paragraph(request(spec, question, position))
+        yield from with_marks(task.solution, answer, spec.points / len(question.tasks))
+
+
+def points_in_words(points: Fraction) -> Filling:
+    return words("exam_sheet.one_point" if points == 1 else "exam_sheet.points", count=written(points))
+
+
+def _heading(number: int, spec: QuestionSpec) -> Heading:
+    return Heading(2, _said("exam_sheet.question", number=str(number), points=points_in_words(spec.points)))
+
+
+def _letter(question: Question, position: int) -> str:
+    return f"({ascii_lowercase[position % len(ascii_lowercase)]})" if question.tasks[1:] else ""
+
+
+def _room(task: Task) -> int:
+    """By the length of the solution, which does not tell the answer."""
+    rows = sum(len(block.rows) for block in task.solution if isinstance(block, Steps | Table))
+    return min(max(rows // 2, _LEAST_ROOM), _MOST_ROOM)
+
+
+def _in_full(task: Task) -> Text:
+    def value(entry: Entry) -> Text:
+        if entry.exact and entry.decimal:
+            return *entry.exact, wording("exam_key.in_decimals"), *entry.decimal
+        return entry.exact or entry.decimal
+
+    label = wording("exam_key.after_label")
+    values = [(*entry.label, label, *value(entry)) if task.entries[1:] else value(entry) for entry in task.entries]
+    return _listed(values, wording("exam_key.separator"))
+
+
+def _brief(task: Task) -> Text:
+    return _listed([entry.decimal or entry.exact for entry in task.entries], wording("page.comma"))
+
+
+def _listed(items: Sequence[Text], separator: str) -> Text:
+    return tuple(piece for item in items for piece in (separator, *item))[1:]
+
+
+def _said(phrase: str, /, **gaps: Filling) -> Text:
+    return fill(words(phrase, **gaps))
