@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
-from sympy import Basic, Expr, Indexed, IndexedBase, Integral, Limit, Product, Sum, Symbol, Tuple
+from sympy import Basic, Expr, Indexed, IndexedBase, Integer, Integral, Limit, Product, Sum, Symbol, Tuple
 
 from derivations.algebra.nodes import At, OrderStatistic, SimplexIntegral
 from derivations.algebra.symbols import fresh, name_of, owner, vector
-from derivations.algebra.written import rebuilt
+from derivations.algebra.written import built, rebuilt
 
 RANGED = (Sum, Product, Integral, OrderStatistic)
 _POINTED = (At, Limit, SimplexIntegral)  # their arguments are the body, the bound variable, and the rest
@@ -17,7 +17,7 @@ _INDEX_NAMES = ("l", "j", "i", "m", "r", "s")
 def peel(ranged: Expr) -> tuple[Expr, Symbol, Expr, Expr]:
     """The body, variable and limits of the outermost range; SymPy merges nested sums into one object."""
     body, *inner, (variable, first, last) = ranged.args
-    return (ranged.func(body, *inner) if inner else body), variable, first, last
+    return (built(ranged.func, body, *inner) if inner else body), variable, first, last
 
 
 @lru_cache(maxsize=1 << 16)
@@ -56,6 +56,11 @@ def substitute(expr: Basic, replacements: Mapping[Basic, Basic]) -> Expr:
     )
 
 
+@lru_cache(maxsize=1 << 14)
+def at_index(expr: Basic, index: Symbol, position: int) -> Expr:
+    return substitute(expr, {index: Integer(position)})
+
+
 def substitute_entries(expr: Basic, entry: Indexed, value: Expr) -> Expr:
     """Replaces every entry of a vector by a pattern: θ_k := N_k / N also turns θ_l into N_l / N."""
     # The pattern goes in under a placeholder for its other variables, so that no range can capture them.
@@ -85,5 +90,5 @@ def _opened(binder: Expr) -> tuple[Expr, Expr, list[Basic]]:
 
 def _closed(binder: Expr, body: Expr, bound: Basic, rest: list[Expr]) -> Expr:
     if isinstance(binder, RANGED):
-        return binder.func(body, Tuple(bound, *rest))
+        return built(binder.func, body, Tuple(bound, *rest))
     return binder.func(body, bound, *rest, *binder.args[3:])

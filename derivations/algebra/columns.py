@@ -32,6 +32,8 @@ class Column:
         """Whether it holds so many distinct numbers that they are handled as floats."""
         if len(self.entries) <= _MANY or isinstance(self.entries[0], tuple):
             return False
+        if len(set(map(id, self.entries))) <= _MANY:
+            return False
         import numpy as np
 
         return np.unique(self.floats).size > _MANY

@@ -1,6 +1,7 @@
 """Derivatives as a writer means them: by a symbol, by one entry of a vector, or by a power such as σ²."""
 
 from contextlib import suppress
+from functools import lru_cache
 
 from sympy import (
     Abs,
@@ -38,6 +39,7 @@ class _Same(Node):
     """1 if two indices are equal, otherwise 0: the derivative of one entry by another."""
 
 
+@lru_cache(maxsize=1 << 12)
 def derivative(expr: Expr, variable: Expr) -> Expr:
     """The derivative of a plain expression, neither expanded nor simplified.
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 
 from sympy import Abs, Add, E, Expr, Mul, Product, S, Tuple, beta, binomial, factorial, gamma, log, rf
 
@@ -155,6 +155,7 @@ def under_one_radical(root: Expr, scope: Scope) -> Expr:
     return Power(root**2, S.Half) if side > 0 else Minus(Power(root**2, S.Half))
 
 
+@lru_cache(maxsize=1 << 12)
 def as_gammas(expr: Expr) -> Expr:
     """Beta functions, binomial coefficients and factorials, written with Γ."""
     expr = expr.replace(beta, lambda a, b: gamma(a) * gamma(b) / gamma(a + b))

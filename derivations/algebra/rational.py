@@ -3,6 +3,7 @@
 SymPy's polynomial routines are quick and certain on such input, which ``simplify`` and ``solve`` are not.
 """
 
+from functools import lru_cache
 from math import lcm
 
 from sympy import (
@@ -66,6 +67,7 @@ class Mask:
         return self._symbols.setdefault(hidden, Dummy())
 
 
+@lru_cache(maxsize=1 << 12)
 def factored(expr: Expr) -> Expr:
     """The expression over a common denominator, in lowest terms and in factors."""
     mask = Mask()
@@ -73,6 +75,7 @@ def factored(expr: Expr) -> Expr:
     return mask.show(factor(hidden)) if count_ops(hidden) <= _LARGEST else expr
 
 
+@lru_cache(maxsize=1 << 12)
 def over_one_denominator(expr: Expr) -> Expr:
     mask = Mask()
     return mask.show(together(mask.hide(expr)))
@@ -95,6 +98,7 @@ def shortest(*forms: Expr) -> Expr:
     return min(forms, key=length)
 
 
+@lru_cache(maxsize=1 << 12)
 def length(expr: Expr) -> int:
     return int(count_ops(Mask().hide(expr)))
 

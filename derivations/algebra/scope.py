@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
-from sympy import Basic, Expr, Indexed, S, oo
+from sympy import Basic, Expr, Indexed, S, Symbol, oo
 from sympy.core.function import AppliedUndef
 
 from derivations.algebra.binding import free_variables, substitute
@@ -73,6 +73,8 @@ class Scope:
         return replace(self, definitions={head: body for head, body in self.definitions.items() if head not in names})
 
     def domain_of(self, variable: Expr) -> Domain:
+        if isinstance(variable, Symbol):
+            return self.domains.get(variable, REAL)
         for head in reversed(list(self.domains)):
             domain: Domain = self.domains[head]
             if head == variable or (isinstance(head, Indexed) and head.base == variable):
@@ -85,6 +87,8 @@ class Scope:
         """The key of the definition that applies to this use of a name."""
         if use in self.definitions:
             return use
+        if not isinstance(use, Indexed | AppliedUndef):
+            return None
         return next((head for head in reversed(list(self.definitions)) if _actuals(head, use) is not None), None)
 
     def definition_of(self, use: Expr) -> Expr | None:

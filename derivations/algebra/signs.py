@@ -4,6 +4,7 @@ Zero counts as either sign: these are signs "wherever the expression does not va
 """
 
 from dataclasses import replace
+from functools import lru_cache
 from math import prod
 
 from sympy import (
@@ -89,9 +90,11 @@ def _by_squaring(terms: Expr, signs: list[int | None], scope: Scope, depth: int)
 
 def _by_one_term(terms: Expr, scope: Scope, depth: int) -> int | None:
     """No term exceeds the largest or falls short of the smallest, so max x - min x is at least x_n - x_n."""
-    names = {name: scope.definition_of(name) for name in terms.free_symbols & set(scope.definitions)}
+    names = {name: scope.definition_of(name) for name in free_variables(terms) & scope.definitions.keys()}
     terms = substitute(terms, {name: body for name, body in names.items() if isinstance(body, OrderStatistic)})
     extremes = terms.atoms(Smallest, Largest)
+    if not extremes:
+        return None
     weights = {extreme: terms.coeff(extreme) for extreme in extremes}
     rest = terms - Add(*(weight * extreme for extreme, weight in weights.items()))
     ranges = {extreme.args[1] for extreme in extremes}
@@ -114,7 +117,7 @@ def _from_context(expr: Expr, scope: Scope, depth: int) -> int | None:
             for sign in (1, -1):
                 if sign_of(sign * expr - gap(condition), scope, 0) in (0, 1):
                     return sign
-    for variable in _variables(expr) if count_ops(expr) <= _LARGEST else ():
+    for variable in _variables(expr):
         domain = scope.domain_of(variable)
         if domain.lower.is_infinite and domain.upper.is_infinite:
             continue
@@ -137,10 +140,13 @@ def _direction(expr: Expr, variable: Expr, scope: Scope, depth: int) -> int | No
     return sign_of(derivative(expr, variable), scope, depth)
 
 
-def _variables(expr: Basic) -> list[Expr]:
-    """The symbols and entries that the expression has a derivative by."""
+@lru_cache(maxsize=1 << 12)
+def _variables(expr: Basic) -> tuple[Expr, ...]:
+    """The symbols and entries that the expression has a derivative by, if it is short enough to try them."""
+    if count_ops(expr) > _LARGEST:
+        return ()
     rigid = [*(entry.indices for entry in expr.atoms(Indexed)), *(r.limits for r in expr.atoms(Sum, Product))]
     rigid += [(part,) for part in expr.atoms(OrderStatistic, Max, Min, Indicator)]
     smooth = free_variables(expr) - free_variables(Tuple(*(part for parts in rigid for part in parts)))
     entries = {e for e in expr.atoms(Indexed) if e.base in smooth and free_variables(e) <= free_variables(expr)}
-    return sorted(entries | {variable for variable in smooth if isinstance(variable, Symbol)}, key=str)
+    return tuple(sorted(entries | {variable for variable in smooth if isinstance(variable, Symbol)}, key=str))

@@ -1,6 +1,7 @@
 """Sums over symbolic ranges, written as a book would."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from sympy import Add, Basic, Dummy, Eq, Expr, Mul, Product, S, Sum, Symbol, Tuple, factor_terms
 
@@ -9,6 +10,7 @@ from derivations.algebra.nodes import Indicator, Term
 from derivations.algebra.symbols import fresh
 
 
+@lru_cache(maxsize=1 << 12)
 def total(body: Expr, limits: Tuple, split: bool = True) -> Expr:
     """Σ body, with constant factors in front and, unless ``split`` is off, one sum for each term."""
     index, first, last = limits
@@ -88,6 +90,7 @@ def picked(body: Expr, index: Symbol) -> tuple[Indicator, Symbol] | None:
     return None
 
 
+@lru_cache(maxsize=1 << 12)
 def unshadowed(expr: Expr, *neighbours: Basic) -> Expr:
     """Renames the index of each sum or product that is also free here or in a neighbour: N_k / Σ_l N_l."""
     parts = Tuple(expr, *neighbours)

@@ -6,6 +6,7 @@ A name is spelt as SymPy spells it: a stem, then accents, a subscript and a supe
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from sympy import Basic, Expr, Indexed, IndexedBase, Symbol
 
@@ -45,6 +46,7 @@ class Name:
         return self.stem + "".join(self.accents) + subscript + superscript
 
 
+@lru_cache(maxsize=1 << 10)
 def vector(name: str) -> IndexedBase:
     """The indexed variable of this name: ``vector("N")[k]`` is N_k."""
     # The assumption makes the label differ from Symbol(name), so that N and N_k are unrelated.

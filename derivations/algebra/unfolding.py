@@ -10,7 +10,7 @@ from derivations.algebra.derivative import derivative
 from derivations.algebra.nodes import At, Density, Partial, SimplexIntegral, Term
 from derivations.algebra.scope import Scope
 from derivations.algebra.symbols import owner
-from derivations.algebra.written import meaning_of, plain
+from derivations.algebra.written import built, meaning_of, plain
 from derivations.errors import OutOfReachError
 
 
@@ -50,7 +50,7 @@ class _Unfolder:
             return self.unfold(expr.formula)
         if isinstance(expr, RANGED):
             body, bound, *ends = peel(expr)
-            return expr.func(self._binding(bound).unfold(body), Tuple(bound, *map(self.unfold, ends)))
+            return built(expr.func, self._binding(bound).unfold(body), Tuple(bound, *map(self.unfold, ends)))
         if isinstance(expr, Partial):
             return self._differentiated(expr.args[0], [plain(variable) for variable in expr.args[1:]])
         if isinstance(expr, At | Limit | SimplexIntegral):

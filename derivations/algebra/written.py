@@ -5,6 +5,7 @@ form that a person or the engine gave it. They mix freely with ordinary SymPy ex
 """
 
 from decimal import Decimal
+from functools import lru_cache
 
 from sympy import Add, Basic, Expr, Mul, Pow, Rational, binomial, factorial, gamma, loggamma, polygamma
 from sympy.core.cache import cacheit
@@ -119,7 +120,13 @@ def rebuilt(expr: Basic, args: tuple[Basic, ...]) -> Expr:
         _check_power(*args)
     if isinstance(expr, _FACTORIALS) and any(arg.is_Rational and abs(arg) > _LARGEST_FACTORIAL for arg in args):
         return expr.func(*args, evaluate=False)
-    return expr.func(*args)
+    return built(expr.func, *args)
+
+
+@lru_cache(maxsize=1 << 14, typed=True)
+def built(kind: type, *args: Basic) -> Expr:
+    """SymPy is slow to build a sum or an entry, and to compare two that are equal without being one object."""
+    return kind(*args)
 
 
 def _check_power(base: Expr, exponent: Expr) -> None:

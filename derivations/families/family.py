@@ -54,7 +54,7 @@ class Parameter:
     sums_to_one: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Family:
     """``density(x, *arguments)`` holds on ``support(*arguments)``, if ``requires(*arguments)`` does.
 

@@ -17,6 +17,7 @@ from derivations.inference.numerics.calculator import Calculator
 from derivations.inference.numerics.search import Axis
 from derivations.inference.problem import Problem
 from derivations.inference.support import narrowed, range_without_prior
+from derivations.inference.syllabus import General
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,14 @@ class Densities:
             return ranged
         terms = [substitute(body, {index: entry.indices[-1]}) for entry in self.entries]
         return Add(*terms) if isinstance(ranged, Sum) else Mul(*terms)
+
+
+def derive_densities(problem: Problem) -> Densities:
+    """The likelihood and any posterior, derived and judged in general, to be evaluated for the problem's numbers."""
+    last = "posterior" if problem.model.priors else "likelihood"
+    general = General(problem.model, [last], strict=True)
+    posterior = general.outcome(last) if problem.model.priors else None
+    return Densities(problem, general.outcome("likelihood"), posterior, general.scope(last))
 
 
 def _axis(domain: Domain, calculator: Calculator) -> Axis:

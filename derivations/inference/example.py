@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from sympy import Basic, Expr, Integer, Sum, log
 
-from derivations.algebra.binding import depends, substitute
+from derivations.algebra.binding import at_index, depends
 from derivations.algebra.nodes import OrderStatistic, Term
 from derivations.algebra.scope import Scope, Value
 from derivations.algebra.sums import unshadowed
@@ -78,7 +79,7 @@ class Example:
         return _Sheet(scope, self._parts[self.topic], self.refused)
 
     def general(self, formula: Expr, scope: Scope, conditions: Sequence[Basic] = ()) -> Quantity:
-        expr = unshadowed(unfold(formula, scope.freeing(*self.statistics)))
+        expr = _in_full(formula, tuple(scope.definitions.items()), tuple(self.statistics))
         note = words("example.provided", conditions=tuple(conditions)) if conditions else None
         return Quantity(arrange(unshadowed(formula)), expr, closed_form=not is_numerical(expr), note=note)
 
@@ -159,7 +160,7 @@ class Example:
         if not (categories and self.is_vector(expr)):
             return [expr]
         count = int(Calculator(Scope(values=self.values))(categories.size))
-        return [substitute(expr, {categories.index: Integer(k)}) for k in range(1, count + 1)]
+        return [at_index(expr, categories.index, k) for k in range(1, count + 1)]
 
     def holds(self, condition: Basic, calculator: Calculator) -> bool:
         return all(map(calculator.holds, self.entries(condition)))
@@ -208,7 +209,8 @@ class Example:
                 board.start(statistic)
                 write_number(board, calculator(statistic), "example.from_data")
                 self._sums_shown.add(statistic)
-        if abs(logarithm := logarithm_of(number) or 0) > _LARGEST_LOGARITHM:
+        is_short = number.is_Rational and is_readable(number)
+        if not is_short and abs(logarithm := logarithm_of(number) or 0) > _LARGEST_LOGARITHM:
             # The sums that have been confirmed exactly need not be added up again.
             sums = {total: calculator(total) for total in sums_in(formula) if total in self._sums_shown}
             exact = {total: value for total, value in sums.items() if value.is_Rational and is_readable(value)}
@@ -221,6 +223,12 @@ class Example:
             board.equals(inserted, label)
             label = "example.continued"
         write_number(board, number, label)
+
+
+@lru_cache(maxsize=1 << 10)
+def _in_full(formula: Expr, definitions: tuple[tuple[Expr, Expr], ...], statistics: tuple[Expr, ...]) -> Expr:
+    """The formula in the model's own symbols and the statistics, which is the same for all data."""
+    return unshadowed(unfold(formula, Scope(definitions=dict(definitions)).freeing(*statistics)))
 
 
 def with_value(quantity: Quantity, exact: Value) -> Quantity:

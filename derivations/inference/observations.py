@@ -42,7 +42,7 @@ def observations(model: Model, data: str | None, counts: str | None, values: Map
         if len(lengths) > 1:
             raise InputError(f"the observations have different lengths: {', '.join(map(str, sorted(lengths)))}")
         (width,) = lengths
-    elif any(isinstance(row, tuple) for row in rows):
+    elif isinstance(rows[0], tuple):
         raise InputError("the data come in rows of several numbers, but an observation is one number")
     found: dict[Expr, Value] = {owner(model.observation.variate): rows, model.size: Integer(len(rows))}
     if model.observation.categories:

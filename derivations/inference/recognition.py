@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import permutations, product
 
 from sympy import Abs, Basic, Dummy, Expr, Poly, S, gamma, log
@@ -35,6 +36,33 @@ class _Shape:
     numbers: tuple[Expr, ...]
 
 
+class _Template:
+    """A family's member with a blank for each argument. Get one from ``_template``, which makes it only once."""
+
+    def __init__(
+        self, family: Family, spellings: tuple[str, ...], variate: Expr, categories: Categories | None
+    ) -> None:
+        self.blanks = {spelling: Dummy(spelling) for spelling in spellings}
+        self.domains = {blank: p.domain for blank, p in zip(self.blanks.values(), family.parameters, strict=True)}
+        self.member = family(variate, self.blanks, categories)
+
+    def shapes(self, scope: Scope) -> dict[_Shape, Expr]:
+        """Only a family that the user has typed can mention the scope's other variables."""
+        return self._own_shapes if self.member.family in FAMILIES.values() else self._shapes_within(scope)
+
+    @cached_property
+    def _own_shapes(self) -> dict[_Shape, Expr]:
+        return self._shapes_within(Scope())
+
+    def _shapes_within(self, scope: Scope) -> dict[_Shape, Expr]:
+        x, member = self.member.variate, self.member
+        scope = scope.within({**self.domains, x: member.support})
+        return _shapes(Kernel.of(as_gammas(member.formula), [x], scope, member.categories), x)
+
+
+_template = lru_cache(maxsize=256)(_Template)
+
+
 def recognise(
     kernel: Kernel, variate: Expr, support: Domain, preferred: Iterable[Distribution] = (), only: bool = False
 ) -> Match | None:
@@ -50,15 +78,12 @@ def _fit(family: Family, spellings: Sequence[str], kernel: Kernel, variate: Expr
     categories: Categories | None = kernel.categories
     if family.has_categories != bool(categories) or (categories and not family.total):
         return None
-    blanks = {spelling: Dummy(spelling) for spelling in spellings}
-    template = family(variate, blanks, categories)
-    ends = [(template.support.lower, support.lower), (template.support.upper, support.upper)]
-    if template.support.integer != support.integer or any(bool(a.is_infinite) != bool(b.is_infinite) for a, b in ends):
+    template = _template(family, tuple(spellings), variate, categories)
+    blanks, domains, own = template.blanks, template.domains, template.member.support
+    ends = [(own.lower, support.lower), (own.upper, support.upper)]
+    if own.integer != support.integer or any(bool(a.is_infinite) != bool(b.is_infinite) for a, b in ends):
         return None
-    domains = {blank: parameter.domain for blank, parameter in zip(blanks.values(), family.parameters, strict=True)}
-    scope = kernel.scope.within({**domains, variate: template.support})
-    theirs = _shapes(Kernel.of(as_gammas(template.formula), [variate], scope, categories), variate)
-    for equations in _pairings(_shapes(kernel, variate), theirs):
+    for equations in _pairings(_shapes(kernel, variate), template.shapes(kernel.scope)):
         equations += [plain(a) - plain(b) for a, b in ends if not a.is_infinite]
         values = _solve(equations, domains, kernel.scope)
         if values is not None:
@@ -76,6 +101,7 @@ def _shapes(kernel: Kernel, variate: Expr) -> dict[_Shape, Expr]:
     return {shape: coefficient for shape, coefficient in shapes.items() if not is_zero(coefficient)}
 
 
+@lru_cache(maxsize=1 << 10)
 def _shape(function: Expr, variate: Expr) -> _Shape:
     base, exponent = function.as_base_exp()
     if base == variate and not depends(exponent, variate):

@@ -23,7 +23,6 @@ from derivations.inference.bayes.shrinkage import shrinkage
 from derivations.inference.bayes.succession import succession
 from derivations.inference.board import Board, NotApplicableError, UnverifiedStepError, words
 from derivations.inference.counts import probability_of_counts
-from derivations.inference.densities import Densities
 from derivations.inference.desk import Desk, Tail
 from derivations.inference.estimation.information import fisher_information
 from derivations.inference.estimation.mle import maximum_likelihood
@@ -99,14 +98,6 @@ def work_out(problem: Problem, topics: Sequence[str] | None = None, strict: bool
         parts = (*worked.setting, *worked.parts(worked.derivations))
         derivations.append(Derivation(EXAMPLE, words("example.title"), parts))
     return Solution(worked.results, tuple(derivations))
-
-
-def derive_densities(problem: Problem) -> Densities:
-    """The likelihood and any posterior, derived and judged in general, to be evaluated for the problem's numbers."""
-    last = "posterior" if problem.model.priors else "likelihood"
-    general = General(problem.model, [last], strict=True)
-    posterior = general.outcome(last) if problem.model.priors else None
-    return Densities(problem, general.outcome("likelihood"), posterior, general.scope(last))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """The rows of a worked example: a formula with its numbers put in, and then its value."""
 
+from functools import lru_cache
+
 from sympy import Basic, Eq, Expr, Indexed, Integral, Product, Sum, Symbol, Tuple, log
 
 from derivations.algebra.binding import free_variables
@@ -33,6 +35,7 @@ def logarithm_of(number: Expr) -> float | None:
     return float(log(approximation)) if approximation > 0 else None
 
 
+@lru_cache(maxsize=1 << 12)
 def is_numerical(expr: Basic) -> bool:
     """Whether the expression has an integral or an infinite series left in it."""
     return expr.has(Integral) or any(total.limits[0][2].is_infinite for total in expr.atoms(Sum))

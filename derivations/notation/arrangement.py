@@ -24,6 +24,7 @@ def arrange(expr: Basic, focus: Iterable[Expr] = ()) -> Expr:
     return _arranged(_with_named_indices(expr), tuple(focus))
 
 
+@lru_cache(maxsize=1 << 12)
 def _with_named_indices(expr: Basic) -> Basic:
     for dummy in sorted(expr.atoms(Dummy) - free_variables(expr), key=lambda dummy: dummy.dummy_index):
         taken = {symbol.name for symbol in expr.atoms(Symbol)}

@@ -1,5 +1,7 @@
 """A whole formula as LaTeX, as text, and as a width."""
 
+from functools import lru_cache
+
 from sympy import Basic
 
 from derivations.notation import arithmetic, functions, operators  # noqa: F401 (importing them registers their notation)
@@ -35,6 +37,7 @@ def estimated(box: Box) -> float:
     return _MARGIN * box.width
 
 
+@lru_cache(maxsize=1 << 12)
 def typeset(expr: Basic, style: Style) -> Box:
     arranged = arrange(expr)
     return Typesetter.of(arranged, style)(arranged)

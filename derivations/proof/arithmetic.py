@@ -6,7 +6,7 @@ Whole numbers stay Python integers in all three, so that they can count and inde
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeAlias
 
 from mpmath import MPContext, libmp
@@ -164,6 +164,11 @@ class Precise(Arithmetic):
         self.digits, self.cost = digits, 8 + digits**2 // 2000
         self.context = MPContext()
         self.context.dps = digits
+        # Neighbouring claims meet the same points, and so the same numbers.
+        remembered = lru_cache(maxsize=1 << 12, typed=True)
+        self._ratio = remembered(self._divide)
+        self._applied = remembered(self._apply)
+        self._raised = remembered(self._raise)
 
     def number(self, value: Number) -> Number:
         if type(value) is int:
@@ -171,10 +176,16 @@ class Precise(Arithmetic):
         if type(value) is Fraction:
             if value.denominator == 1:
                 return self.number(value.numerator)
-            return self.context.make_mpf(libmp.from_rational(*value.as_integer_ratio(), self.context.prec, "n"))
+            return self._ratio(*value.as_integer_ratio())
         return self.context.convert(value)
 
+    def _divide(self, top: int, bottom: int) -> Number:
+        return self.context.make_mpf(libmp.from_rational(top, bottom, self.context.prec, "n"))
+
     def function(self, name: str, *args: Number) -> Number:
+        return self._applied(name, *args)
+
+    def _apply(self, name: str, *args: Number) -> Number:
         if name != "log" and any(abs(arg) > _LARGEST_ARGUMENT for arg in args):
             raise Undecided("a number is too large")
         if name == "psi" and not 0 <= whole(args[0]) <= 50:
@@ -204,6 +215,9 @@ class Precise(Arithmetic):
         return self.number(product) if type(product) is int else product
 
     def _power(self, base: Number, exponent: Number) -> Number:
+        return self._raised(base, exponent)
+
+    def _raise(self, base: Number, exponent: Number) -> Number:
         if abs(exponent) > _LARGEST_ARGUMENT or abs(_magnitude(base)) > _LARGEST_ARGUMENT:
             raise Undecided("a number is too large")
         return self.context.convert(base) ** exponent

@@ -142,9 +142,10 @@ class Code:
         if self.size < 4:
             return self
         run, reads, size = self.run, tuple(self.reads), self.size
+        unbound = (run, *[None] * len(reads))
 
         def recall(frame: Frame) -> Number:
-            key = (run, *map(frame.bound.get, reads))
+            key = (run, *map(frame.bound.get, reads)) if frame.bound else unbound
             value = frame.memo.get(key)
             if value is None:
                 frame.spend(size)

@@ -200,6 +200,7 @@ def _integer(chance: float, lower: Number, upper: Number, spread: float) -> int:
     return int(lower + step if upper == math.inf else upper - step)
 
 
+@lru_cache(maxsize=1 << 14)
 def _real(chance: float, lower: float, upper: float, spread: float, number: int, attempt: int) -> Fraction:
     """A decimal with few digits, and with more at each attempt."""
     if upper - lower < math.inf:

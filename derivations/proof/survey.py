@@ -12,7 +12,7 @@ from derivations.algebra.nodes import Indicator, OrderStatistic, SimplexIntegral
 from derivations.algebra.scope import REAL, Domain, Scope
 from derivations.algebra.written import Numeral
 from derivations.proof.arithmetic import Undecided
-from derivations.proof.frame import Code, key_of
+from derivations.proof.frame import Code, Place, key_of
 from derivations.proof.numerals import numeral_value
 from derivations.proof.program import program_for
 
@@ -52,6 +52,7 @@ class Survey:
         self._reached: set[str] = set()
         self._follow()
         self._regions: dict[tuple[str, Expr | None], Region] = {}
+        self._by_place: dict[Place, Region] = {}
 
         ranges = [
             limits
@@ -79,11 +80,12 @@ class Survey:
         ]
 
     def region(self, key: str, index: tuple[int, ...] = ()) -> Region:
-        heads = [head for head in self._heads.get(key, ()) if _covers(head, index)]
-        head = heads[0] if heads else None
-        if (key, head) not in self._regions:
-            self._regions[key, head] = self._region(key, head)
-        return self._regions[key, head]
+        if (key, index) not in self._by_place:
+            head = next((head for head in self._heads.get(key, ()) if _covers(head, index)), None)
+            if (key, head) not in self._regions:
+                self._regions[key, head] = self._region(key, head)
+            self._by_place[key, index] = self._regions[key, head]
+        return self._by_place[key, index]
 
     def free_indices(self, *exprs: Basic) -> list[str]:
         """The indices that these expressions leave free, each after those that its range depends on."""

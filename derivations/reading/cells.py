@@ -1,6 +1,7 @@
 """A list or a table, divided into the texts of its values."""
 
 import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from derivations.errors import InputError
@@ -8,6 +9,13 @@ from derivations.errors import InputError
 
 class Row(NamedTuple):
     line: int
+    cells: list[str]
+
+
+class Column(NamedTuple):
+    """One value to a line. A row for each would take too long in a file of a million."""
+
+    lines: list[int]
     cells: list[str]
 
 
@@ -19,6 +27,7 @@ _INNERMOST = re.compile(
     r"(?<![\w\\}^*/-])[(\[{]([^(\[{}\])]*(?:(?<=[A-Za-z])\([^()]*\)[^(\[{}\])]*)*)[)\]}](?![\w^*/])"
 )
 _QUOTES = "\"'“”‘’"
+_MARK = re.compile(f"[,; \t{_QUOTES}]")
 _NUMBER_WORDS = r"(?:pi|e|true|false|na|nan|null|none|inf|n/a)\b|(?:sqrt|log|ln|exp)\("
 _HEADING = re.compile(rf"[\s,;{_QUOTES}]*(?!{_NUMBER_WORDS})[^\W\dπ]", re.IGNORECASE)
 _ROW_LABELS = re.compile(r'(?:""|id|index|no\.?|row)?[,;\t]', re.IGNORECASE)
@@ -28,12 +37,12 @@ _PADDED_GROUP = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}(?:[, ][0-9]{3})*[, ]0[0
 _OPERATOR = re.compile(r"\s*([/*^])\s*| +(%)")
 
 
-def rows_of(text: str) -> tuple[list[Row], bool]:
+def rows_of(text: str) -> tuple[Sequence[Row | Column], bool]:
     """The rows, and whether they were in brackets of their own."""
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\x1a", "")
     text = _COMMENT.sub("", text) if "#" in text or "`" in text else text
     text = text if text.isascii() else text.translate(_WIDE)
-    if re.search(r"\s[/*^%]|[/*^]\s", text):
+    if any(sign in text for sign in "/*^%") and re.search(r"\s[/*^%]|[/*^]\s", text):
         text = _OPERATOR.sub(r"\1\2", text)
     wrapped = _WRAPPED.fullmatch(text.strip())
     rows, is_nested = (wrapped and _bracketed(wrapped[1])) or (_table(text), False)
@@ -42,7 +51,14 @@ def rows_of(text: str) -> tuple[list[Row], bool]:
     return rows, is_nested
 
 
-def _bracketed(text: str) -> tuple[list[Row], bool] | None:
+def placed(rows: Sequence[Row | Column]) -> Iterator[tuple[int, int, str]]:
+    """Each value's line, its position in that line, and its text."""
+    for row in rows:
+        for position, cell in enumerate(row.cells):
+            yield (row.line, position + 1, cell) if isinstance(row, Row) else (row.lines[position], 1, cell)
+
+
+def _bracketed(text: str) -> tuple[Sequence[Row | Column], bool] | None:
     insides, around = _INNERMOST.findall(text), _INNERMOST.sub("", text)
     if not insides or around.strip("()[]{},; \t\n"):
         return None
@@ -53,7 +69,7 @@ def _bracketed(text: str) -> tuple[list[Row], bool] | None:
     return [Row(1, _cells(inside, ",", 1)) for inside in insides], len(insides) > 1 or bool(around.strip())
 
 
-def _table(text: str) -> list[Row]:
+def _table(text: str) -> Sequence[Row | Column]:
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip(",; \t\xa0")]
     start = next((i for i, (_, line) in enumerate(lines) if line.strip('",;') and not _HEADING.match(line)), 0)
     if start and not _columns(lines[start - 1][1]):
@@ -61,8 +77,9 @@ def _table(text: str) -> list[Row]:
     if start and _holds_data(lines[start - 1][1]):
         raise InputError(f"line {lines[start - 1][0]} mixes words and numbers, so it is neither a heading nor data")
     heading, lines = lines[start - 1][1] if start else "", lines[start:]
-    if not lines or not any(mark in text for mark in ",; \t" + _QUOTES):
-        return [Row(number, [line]) for number, line in lines]
+    cells = [line for _, line in lines]
+    if not _MARK.search("".join(cells)):
+        return [Column([number for number, _ in lines], cells)] if lines else []
     comma = _comma(lines, heading)
     if len(lines) == 1 and comma == "," and ";" in lines[0][1] and "," in lines[0][1].partition(";")[0]:
         lines = [(lines[0][0], part) for part in lines[0][1].split(";") if part.strip()]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from sympy import Basic, Dummy, Eq, Expr, Indexed, Interval, Le, Lt, Mul, S, Symbol, Tuple, ceiling, floor, oo, together
-from sympy.solvers.inequalities import solve_univariate_inequality
+from sympy.solvers.inequalities import reduce_rational_inequalities
 
 from derivations.algebra.scope import POSITIVE, REAL, Domain, Scope
 from derivations.algebra.signs import sign_of
@@ -169,7 +169,7 @@ class Requirements:
         known = self.domains.get(variable, REAL)
         within = Interval(known.lower if known.lower.is_number else -oo, known.upper if known.upper.is_number else oo)
         try:
-            found = solve_univariate_inequality((Lt if is_strict else Le)(0, function), x, relational=False) & within
+            found = reduce_rational_inequalities([[(Lt if is_strict else Le)(0, function)]], x, False) & within
         except NotImplementedError:
             return None
         if found.is_FiniteSet and not (known.integer or known.points):

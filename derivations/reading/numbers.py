@@ -1,13 +1,14 @@
 """Exact numbers, and lists of them as people type them or spreadsheets save them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
+from itertools import chain
 from math import gcd
 
 from sympy import Expr, Rational
 
 from derivations.errors import InputError
-from derivations.reading.cells import Row, rows_of
+from derivations.reading.cells import Column, Row, placed, rows_of
 from derivations.reading.exact import evaluated
 from derivations.reading.formula import unambiguous
 from derivations.reading.parser import parse
@@ -44,10 +45,10 @@ def read_number(text: str) -> Expr:
 def read_list(text: str) -> tuple[Expr, ...] | tuple[tuple[Expr, ...], ...]:
     """The numbers of one row or column, or the rows of a table or of nested brackets."""
     rows, is_nested = rows_of(text)
-    numbers = list(_numbers(rows))
+    numbers = _numbers(rows)
     widths = {len(row) for row in numbers}
     if not is_nested and (len(numbers) == 1 or len(widths) > 1 or widths == {1}):
-        return tuple(number for row in numbers for number in row)
+        return tuple(chain.from_iterable(numbers))
     for position, row in enumerate(numbers, start=1):
         if len(row) != len(numbers[0]):
             raise InputError(f"row {position} has {len(row)} values, but row 1 has {len(numbers[0])}")
@@ -58,11 +59,11 @@ def read_counts(text: str) -> tuple[Expr, ...] | dict[Expr, Expr]:
     """How often each value occurred: ``3,2,5`` in order, or by value as ``1:7, 0:3`` or a table of two columns."""
     if _PAIR.search(text) and not re.match(r"\s*[A-Za-z]", text):
         rows, _ = rows_of(_PAIR.sub(":", text.replace('"', "")))
-        pairs = [Row(row.line, cell.split(":")) for row in rows for cell in row.cells]
+        pairs = [Row(line, cell.split(":")) for line, _, cell in placed(rows)]
         for pair in pairs:
             if len(pair.cells) != 2:
                 raise InputError(f"'{':'.join(pair.cells)}' is not a value and its count, such as 1:7")
-        entries = list(_numbers(pairs))
+        entries = _numbers(pairs)
     else:
         listed = read_list(text)
         if not isinstance(listed[0], tuple):
@@ -93,14 +94,17 @@ def _count(number: Expr) -> Expr:
     return number
 
 
-def _numbers(rows: list[Row]) -> Iterator[tuple[Expr, ...]]:
-    known: dict[str, Expr] = {}  # data repeat, and a SymPy number is slow to make
-    for row in rows:
-        for position, cell in enumerate(row.cells, start=1):
-            if cell not in known:
-                try:
-                    known[cell] = read_number(_TRUTH.get(cell.lower(), cell))
-                except InputError as error:
-                    place = f"line {row.line}" if rows[0].line != rows[-1].line else f"value {position}"
-                    raise InputError(f"{error} ({place})") from None
-        yield tuple(map(known.__getitem__, row.cells))
+def _numbers(rows: Sequence[Row | Column]) -> list[tuple[Expr, ...]]:
+    # Data repeat, and a SymPy number is slow to make.
+    known: dict[str, Expr] = dict.fromkeys(chain.from_iterable(row.cells for row in rows))
+    for cell in known:
+        try:
+            known[cell] = _fraction(cell) if _SIMPLE.fullmatch(cell) else read_number(_TRUTH.get(cell.lower(), cell))
+        except InputError as error:
+            raise InputError(f"{error} ({_place(cell, rows)})") from None
+    return [tuple(map(known.__getitem__, row.cells)) for row in rows]
+
+
+def _place(cell: str, rows: Sequence[Row | Column]) -> str:
+    line, position = next((line, position) for line, position, text in placed(rows) if text == cell)
+    return f"line {line}" if any(other != line for other, _, _ in placed(rows)) else f"value {position}"

@@ -4,12 +4,14 @@ from abc import ABC, abstractmethod
 from typing import cast
 
 from derivations.phrases import wording
-from derivations.teaching.formats import written
 from render.document import Document, Figure
 from render.figures import numbered
-from render.latex import to_latex
-from render.markdown import to_markdown
-from render.terminal import to_text
+
+
+def _written(document: Document, suffix: str) -> str | bytes:
+    from derivations.teaching.formats import written  # the writers are slow to load, and most runs need one or none
+
+    return written(document, suffix)
 
 
 class Shown(ABC):
@@ -19,19 +21,21 @@ class Shown(ABC):
     def blocks(self) -> Document: ...
 
     def text(self, width: int = 80) -> str:
+        from render.terminal import to_text
+
         return to_text(self._without_figures(), width)
 
     def md(self) -> str:
-        return to_markdown(self._without_figures())
+        return cast("str", _written(self._without_figures(), "md"))
 
     def tex(self) -> str:
-        return to_latex(self._without_figures())
+        return cast("str", _written(self._without_figures(), "tex"))
 
     def html(self) -> str:
-        return cast("str", written(self._with_figures(), "html"))
+        return cast("str", _written(self._with_figures(), "html"))
 
     def pdf(self) -> bytes:
-        return cast("bytes", written(self._with_figures(), "pdf"))
+        return cast("bytes", _written(self._with_figures(), "pdf"))
 
     def _with_figures(self) -> Document:
         return numbered(self.blocks(), wording("page.figure"))
@@ -40,6 +44,8 @@ class Shown(ABC):
         return [block for block in self.blocks() if not isinstance(block, Figure)]
 
     def _repr_markdown_(self) -> str:
+        from render.markdown import to_markdown
+
         return to_markdown(self._with_figures(), embeds_figures=True)
 
     def __repr__(self) -> str:

@@ -110,3 +110,9 @@ def test_text_is_not_taken_for_a_file(text):
 def test_a_missing_file_is_named(name):
     with pytest.raises(InputError, match=r"rolls.*no such file"):
         text_or_file(name)
+
+
+@pytest.mark.parametrize("heading", ["", "x", "height in cm"])
+def test_a_bad_value_in_a_column_is_named_by_its_line(heading):
+    with pytest.raises(InputError, match=r"'3\.\.' is not a number.*\(line 5\)"):
+        read_list(f"{heading}\n1\n\n2\n3..\n4\n3..")

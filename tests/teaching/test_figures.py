@@ -11,8 +11,8 @@ from scipy import integrate, stats
 
 from derivations import InputError, solve
 from derivations.cli import derive
+from derivations.inference.densities import derive_densities
 from derivations.inference.problem import pose
-from derivations.inference.syllabus import derive_densities
 from derivations.teaching.chapter import build_chapter
 from derivations.teaching.figures import plots
 from derivations.teaching.figures.canvas import FORMATS, PALETTE, figure

@@ -10,7 +10,6 @@ from sympy import (
     Expr,
     Float,
     Indexed,
-    Integer,
     Integral,
     Mul,
     Product,
@@ -27,7 +26,7 @@ from sympy import (
 )
 from sympy.core.function import AppliedUndef
 
-from derivations.algebra.binding import depends, free_variables, peel, substitute
+from derivations.algebra.binding import at_index, depends, free_variables, peel, substitute
 from derivations.algebra.columns import Column, column_of, is_bulky
 from derivations.algebra.nodes import Density, Largest, OrderStatistic, Smallest, Term
 from derivations.algebra.powers import as_gammas
@@ -65,6 +64,8 @@ class Calculator:
     def number(self, expr: Expr) -> Expr | None:
         """The value, if it is real and finite."""
         value = self(expr)
+        if value.is_Rational:
+            return value
         approximation = value.evalf(_DIGITS)
         return value if approximation.is_Number and approximation.is_finite else None
 
@@ -146,7 +147,7 @@ class Calculator:
             from derivations.inference.numerics.arrays import long_range
 
             return long_range(ranged, self)
-        terms = [(self(substitute(body, {index: Integer(i)})), count) for i, count in alike.items()]
+        terms = [(self(at_index(body, index, i)), count) for i, count in alike.items()]
         if isinstance(ranged, OrderStatistic):
             return _order_statistic(ranged, terms)
         if sum(not value.is_Rational for value, _ in terms) > _MOST_IRRATIONAL_TERMS:
@@ -163,9 +164,20 @@ class Calculator:
         rest = substitute(body, dict.fromkeys(entries, Symbol("entry")))
         if not columns or None in columns or index in free_variables(rest) or positions[:1] != range(1, 2):
             return dict.fromkeys(positions, 1)
-        rows = list(zip(*columns, strict=False))[: len(positions)]
-        position_of = dict(zip(rows, positions, strict=True))
-        return {position_of[row]: count for row, count in Counter(rows).items()}
+        return _tally(tuple(column_of(column) for column in columns if isinstance(column, tuple)), len(positions))
+
+
+@lru_cache(maxsize=8)
+def _tally(columns: tuple[Column, ...], size: int) -> Mapping[int, int]:
+    """Equal values are mostly one object, and identities are much the quicker to count."""
+    identities = list(zip(*(map(id, column.entries[:size]) for column in columns), strict=False))
+    position_of = dict(zip(identities, range(1, size + 1), strict=False))
+    groups: dict[tuple[Value, ...], tuple[int, int]] = {}
+    for identity, count in Counter(identities).items():
+        position = position_of[identity]
+        row = tuple(column.entries[position - 1] for column in columns)
+        groups[row] = position, count + groups.get(row, (0, 0))[1]
+    return dict(groups.values())
 
 
 @lru_cache(maxsize=32)

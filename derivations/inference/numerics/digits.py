@@ -1,6 +1,7 @@
 """Numbers as they are shown."""
 
 from decimal import Decimal
+from fractions import Fraction
 
 import mpmath
 from sympy import Expr, Float, Rational
@@ -42,6 +43,8 @@ def typed(value: Expr) -> str:
 
 def is_readable(value: Expr, longest: int = _LONGEST_EXACT) -> bool:
     """Whether a number is exact, and short enough to be worth showing so."""
+    if value.is_Rational:
+        return max(abs(value.p), value.q) < 10**longest and len(str(Fraction(value.p, value.q))) <= longest
     if value.has(Float) or any(max(abs(r.p), r.q) >= 10**longest for r in value.atoms(Rational)):
         return False
     return len(str(value)) <= longest

@@ -9,10 +9,9 @@ from derivations import notation
 from derivations.algebra.symbols import name_of, owner
 from derivations.errors import InputError
 from derivations.inference.board import words
-from derivations.inference.densities import Densities
+from derivations.inference.densities import Densities, derive_densities
 from derivations.inference.numerics.calculator import MissingValueError
 from derivations.inference.problem import Problem
-from derivations.inference.syllabus import derive_densities
 from derivations.phrases import wording
 from derivations.teaching.figures.canvas import PALETTE, Pen, figure
 from derivations.teaching.figures.scalar import Series, chart
