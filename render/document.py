@@ -110,11 +110,12 @@ class Rule:
 
 @dataclass(frozen=True)
 class Table:
-    """``alignment`` has one of the letters l, c and r for each column."""
+    """``alignment`` has one of the letters l, c and r for each column. A dense table is shrunk to fit one sheet."""
 
     header: tuple[Text, ...]
     rows: tuple[tuple[Text, ...], ...]
     alignment: str
+    is_dense: bool = False
 
 
 @dataclass(frozen=True)

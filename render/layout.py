@@ -10,6 +10,8 @@ _SIGN = " = "
 _HANG = "    "  # the indent of a formula's further lines
 _GUTTER = "   "
 _SMALL_TYPE = 0.86  # the width of small print, against that of the text
+_DENSE_TYPES = (1, _SMALL_TYPE, 0.77, 0.62)  # the same for LaTeX's sizes, from normal to tiny
+_DENSE_ROWS = 36  # on a sheet with a title, in normal type
 
 
 @dataclass(frozen=True)
@@ -103,13 +105,17 @@ class Panel:
     table: Table
     widths: tuple[float, ...]
     wraps: tuple[bool, ...]
-    is_small: bool = False
+    type_size: float = 1
 
 
 def printed_panels(table: Table, page: Page) -> list[Panel]:
     """On paper, a table is set in small print if that keeps it in one piece."""
+    for size in _DENSE_TYPES if table.is_dense else ():
+        first, *others = panels(table, Page(page.width / size))
+        if not (others or any(first.wraps)) and len(table.rows) <= _DENSE_ROWS / size:
+            return [replace(first, type_size=size)]
     usual, small = panels(table, page), panels(table, Page(page.width / _SMALL_TYPE))
-    return [replace(small[0], is_small=True)] if len(small) == 1 < len(usual) else usual
+    return [replace(small[0], type_size=_SMALL_TYPE)] if len(small) == 1 < len(usual) else usual
 
 
 def panels(table: Table, page: Page) -> list[Panel]:

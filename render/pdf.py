@@ -67,8 +67,10 @@ def to_pdf(document: Document, contents_title: str = "", templates: Path | None 
         return _compiled(Path(root, "page.typ"), list(formulas))
 
 
-def _leads_into(block: Block, after: Block) -> bool:
-    return isinstance(block, Paragraph) and isinstance(after, Equation | Steps | Space | Table)
+def _leads_into(block: Block, after: Block, before: Block | None = None) -> bool:
+    """Whether a paragraph introduces a display, or is all that stands between a heading and its first subheading."""
+    opens_section = isinstance(before, Heading) and isinstance(after, Heading) and before.level < after.level
+    return isinstance(block, Paragraph) and (opens_section or isinstance(after, Equation | Steps | Space | Table))
 
 
 def _string(text: str) -> str:

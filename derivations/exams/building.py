@@ -69,7 +69,10 @@ def exam(
         raise InputError(f"the number of variants is from 1 to {MOST_VARIANTS:,}, not {wanted}")
 
     def pages(name: str, document: Document) -> dict[str, str | bytes]:
-        return {f"{name}.{suffix}": written(document, suffix, own_templates, name) for suffix in suffixes}
+        return {
+            f"{name}.{suffix}": written(document, suffix, own_templates, name, lists_contents=False)
+            for suffix in suffixes
+        }
 
     drawn: list[Variant] = []
     contents: dict[str, str | bytes] = {}

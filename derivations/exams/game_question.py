@@ -14,23 +14,31 @@ from derivations.inference.board import Board, words
 from derivations.inference.concepts import theory
 from derivations.inference.concepts.belief import Belief
 from derivations.inference.concepts.game import play
+from derivations.inference.concepts.sheet import runs
 from derivations.inference.concepts.space import Hypothesis
-from derivations.inference.concepts.space_file import read_space
-from derivations.proof.derivation import Part
+from derivations.inference.concepts.space_file import BUILT_IN, read_space
+from derivations.proof.derivation import Part, Table
 from derivations.teaching.blocks import one_of
 from derivations.teaching.concepts.playing import examples_in
 from derivations.teaching.reply import result_json
 from render.document import Block
 
+_POSTERIOR = ("likelihood", "posterior")
 # What each result builds on, and the general argument for each of these topics.
 _TOPICS = {
-    "evidence": ("posterior",),
-    "posterior": ("posterior",),
-    "mle": ("posterior", "estimates"),
-    "map": ("posterior", "estimates"),
-    "predictive": ("posterior", "predictive"),
+    "evidence": _POSTERIOR,
+    "posterior": _POSTERIOR,
+    "mle": (*_POSTERIOR, "estimates"),
+    "map": (*_POSTERIOR, "estimates"),
+    "predictive": (*_POSTERIOR, "predictive"),
 }
-_THEORY = {"posterior": theory.bayes_rule, "estimates": theory.estimates, "predictive": theory.averaging}
+_THEORY = {
+    "likelihood": theory.strong_sampling,
+    "posterior": theory.bayes_rule,
+    "estimates": theory.estimates,
+    "predictive": theory.averaging,
+}
+_DOUBT = 0.01  # the least chance, either way, for a number to be worth asking about
 _MOST_RIVALS = 8  # intervals among the options
 
 
@@ -52,7 +60,13 @@ class GameSetter:
             raise InputError(f"at: {spec.at} is outside 1..{space.largest}, on which the game is played")
         self._theory = {topic: _argued(topic) for topic in self._topics}
         (prior,) = play([min(space.hypotheses[0].members)], space, topics=["prior"]).derivations
-        self._rules = unmarked(blocks_of([words("exam_game.rules", largest=str(space.largest)), *prior.parts]))
+        members = Table(
+            (words("concept.rules"), words("exam_game.members")),
+            tuple((rule.name, runs(rule.members, most=space.largest)) for rule in space.rules),
+        )
+        # A lecturer's own names need not tell the members.
+        meanings = words("exam_game.powers") if spec.concept in BUILT_IN else members
+        self._rules = unmarked(blocks_of([words("exam_game.rules"), *prior.parts, meanings]))
 
     def __call__(self, random: Random) -> Question:
         data = self._data or self._examples(random)
@@ -77,9 +91,8 @@ class GameSetter:
     def _new_number(self, belief: Belief, random: Random) -> int:
         if self._spec.at is not None:
             return self._spec.at
-        # A number on which all the hypotheses agree would need no working.
-        if not (open_numbers := [x for x, chance in belief.predictive.items() if 0 < chance < 1]):
-            raise SpoiltError("ask: the examples leave one hypothesis, so there is nothing to predict")
+        if not (open_numbers := [x for x, chance in belief.predictive.items() if _DOUBT < chance < 1 - _DOUBT]):
+            raise SpoiltError("at: the examples leave no number in doubt, so name one")
         return open_numbers[pick(random, len(open_numbers))]
 
     def _task(self, name: str, belief: Belief, at: int | None, solution: list[Block]) -> Task:

@@ -15,8 +15,10 @@ from derivations.inference.numerics.digits import typed
 from derivations.inference.problem import Problem
 from derivations.inference.worked import as_typed, equation
 from derivations.proof.derivation import Derivation, Part, Table
-from derivations.teaching.pages import derivation_blocks
-from render.document import Block, Steps
+from derivations.teaching.pages import derivation_blocks, run_on
+from render.document import Block, Row, Steps
+
+_LONGEST_LINE = 22  # em
 
 
 def blocks_of(parts: Iterable[Part]) -> list[Block]:
@@ -25,12 +27,7 @@ def blocks_of(parts: Iterable[Part]) -> list[Block]:
 
 def unmarked(blocks: Iterable[Block]) -> list[Block]:
     """The blocks without the verdicts and reasons, which a question has no use for."""
-    return [
-        replace(block, rows=tuple(replace(row, mark="", reason=()) for row in block.rows))
-        if isinstance(block, Steps)
-        else block
-        for block in blocks
-    ]
+    return [_bare(block) if isinstance(block, Steps) else block for block in blocks]
 
 
 def numbers_given(problem: Problem, as_counts: bool) -> Iterator[Part]:
@@ -68,6 +65,14 @@ def as_text(value: Value) -> str:
     if not isinstance(value, tuple):
         return typed(value)
     return ", ".join(f"[{as_text(entry)}]" if isinstance(entry, tuple) else typed(entry) for entry in value)
+
+
+def _bare(steps: Steps) -> Steps:
+    rows: list[Row] = []
+    for row in steps.rows:
+        runs_on = row.left is None and rows[-1].right.whole.width + row.right.whole.width < _LONGEST_LINE
+        rows.append(run_on(rows.pop(), row) if runs_on else row)
+    return replace(steps, rows=tuple(replace(row, mark="", reason=()) for row in rows))
 
 
 def _row(entry: Indexed, values: Mapping[Expr, Value]) -> tuple[Expr, ...]:

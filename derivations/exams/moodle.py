@@ -38,8 +38,8 @@ def _item(name: str, spec: QuestionSpec, question: Question) -> Item:
         Request(papers.request(spec, question, position), [] if is_by_hand else list(_gaps(task, weight)))
         for position, (task, weight) in enumerate(zip(tasks, _weights(tasks, spec.points), strict=True))
     ]
-    statement, feedback = [*papers.statement(spec, question), *papers.precision(question)], _feedback(spec, question)
-    return Item(name, float(spec.points), without_macros(statement), requests, feedback)
+    statement = [*papers.statement(spec, question), *papers.precision(question, "exam_moodle.precision")]
+    return Item(name, float(spec.points), without_macros(statement), requests, _feedback(spec, question))
 
 
 def _feedback(spec: QuestionSpec, question: Question) -> Document:

@@ -18,14 +18,15 @@ from render.document import Block, Heading, Paragraph, SmallPrint, Space, Steps,
 from render.prose import read_prose
 
 _LEAST_ROOM, _MOST_ROOM = 3, 12  # lines of handwriting
-_BLANK = "_" * 30
+_BLANK = "_" * 40
 
 
 def worksheet(exam: ExamSpec, variant: Variant) -> list[Block]:
     total = sum((spec.points for spec in exam.questions), Fraction())
     blocks: list[Block] = [
         Heading(1, (exam.title,)),
-        Paragraph(_said("exam_sheet.head", blank=_BLANK, id=variant.id, points=points_in_words(total))),
+        Paragraph(_said("exam_sheet.head", id=variant.id, points=points_in_words(total))),
+        Paragraph(_said("exam_sheet.name", blank=_BLANK)),
         *read_prose(exam.text),
     ]
     for number, (spec, question) in enumerate(zip(exam.questions, variant.questions, strict=True), 1):
@@ -47,40 +48,32 @@ def key(exam: ExamSpec, variant: Variant) -> list[Block]:
 
 def answer_table(exam: ExamSpec, variants: Sequence[Variant]) -> list[Block]:
     """A row for each variant. A formula that is the same in all of them is given once, below."""
-    parts = [
-        (f"{number}.{task.name}", [variant.questions[number - 1].tasks[position] for variant in variants])
-        for number, question in enumerate(variants[0].questions, 1)
-        for position, task in enumerate(question.tasks)
+    columns: dict[tuple[str, str], list[Text]] = {}
+    formulas = []
+    for number, question in enumerate(variants[0].questions, 1):
+        for position, task in enumerate(question.tasks):
+            part, name = f"{number}{_letter(question, position)}", f"{number}.{task.name}"
+            if isinstance(task.answer, record.Formulas):
+                formulas.append(Paragraph((*_said("exam_table.formula", part=part, name=name), " ", *_in_full(task))))
+            else:
+                columns[part, name] = [_brief(each.questions[number - 1].tasks[position]) for each in variants]
+    header = (_said("exam_table.variant"), *((part,) for part, _ in columns))
+    rows = tuple(zip([(each.id,) for each in variants], *columns.values(), strict=True))
+    names = tuple(words("exam_table.column", part=part, name=name) for part, name in columns)
+    table: list[Block] = [
+        Table(header, rows, "l" + "c" * len(columns), is_dense=True),
+        SmallPrint(_said("exam_table.columns", columns=names)),
     ]
-    columns = [(name, tasks) for name, tasks in parts if not isinstance(tasks[0].answer, record.Formulas)]
-    letters = [
-        f"{number}{_letter(question, position)}"
-        for number, question in enumerate(variants[0].questions, 1)
-        for position, task in enumerate(question.tasks)
-        if not isinstance(task.answer, record.Formulas)
-    ]
-    header = (_said("exam_table.variant"), *((letter,) for letter in letters))
-    rows = tuple(((v.id,), *(_brief(tasks[n]) for _, tasks in columns)) for n, v in enumerate(variants))
-    names = tuple(words("exam_table.column", part=a, name=name) for a, (name, _) in zip(letters, columns, strict=True))
-    return [
-        Heading(1, (exam.title,)),
-        *([Table(header, rows, "l" + "c" * len(columns))] if columns else []),
-        *([SmallPrint(_said("exam_table.columns", columns=names))] if columns else []),
-        *(
-            Paragraph((Styled("strong", (name,)), " ", *_in_full(tasks[0])))
-            for name, tasks in parts
-            if isinstance(tasks[0].answer, record.Formulas)
-        ),
-    ]
+    return [Heading(1, (exam.title,)), *(table if columns else ()), *formulas]
 
 
 def statement(spec: QuestionSpec, question: Question) -> list[Block]:
     return [*read_prose(spec.text), *question.statement]
 
 
-def precision(question: Question) -> list[Block]:
+def precision(question: Question, phrase: str = "exam_sheet.precision") -> list[Block]:
     tolerances = [task.answer.tolerance for task in question.tasks if isinstance(task.answer, record.Numbers)]
-    return [SmallPrint(_said("exam_sheet.precision", percent=f"{100 * share:g}")) for share in tolerances[:1]]
+    return [SmallPrint(_said(phrase, percent=f"{100 * share:g}")) for share in tolerances[:1]]
 
 
 def request(spec: QuestionSpec, question: Question, position: int) -> Text:
@@ -91,13 +84,13 @@ def request(spec: QuestionSpec, question: Question, position: int) -> Text:
     if not letter:
         return *task.prompt, *order
     points = _said("exam_sheet.part_points", points=points_in_words(spec.points / len(question.tasks)))
-    return Styled("strong", (letter,)), " ", *task.prompt, *order, " ", *points
+    return letter, " ", *task.prompt, *order, " ", *points
 
 
 def solution(spec: QuestionSpec, question: Question) -> Iterator[Block]:
     for position, task in enumerate(question.tasks):
         answer = Paragraph((Styled("strong", _said("exam_key.answer")), " ", *_in_full(task)))
-        yield Paragraph(request(spec, question, position))
+        yield Heading(3, request(spec, question, position))
         yield from with_marks(task.solution, answer, spec.points / len(question.tasks))
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from sympy import Eq, Expr, Indexed, Integer
+from sympy import Eq, Expr, Indexed, Integer, Symbol
 
-from derivations.algebra.symbols import name_of
+from derivations.algebra.symbols import GREEK, name_of, vector
 from derivations.exams.question import Found
 from derivations.families.model import Model
 from derivations.inference.board import words
+from derivations.inference.numerics.digits import as_decimal
 from derivations.inference.solution import Quantity, Result
 from derivations.proof.derivation import Filling
 from derivations.reading.numbers import read_number
@@ -94,9 +95,16 @@ def _parameters(posterior: Result, model: Model, path: tuple[Filling, ...]) -> I
         for key, quantity in parameters.items():
             # An argument that is a multiple of another unknown is asked for by its factor.
             if f"{key}_factor" not in parameters:
-                is_finite = posterior["family"] == "Discrete"
-                label = Eq(model.unknowns[0], read_number(key), evaluate=False) if is_finite else key.replace("_", " ")
-                yield from _walk(quantity, {}, (*path, label))
+                yield from _walk(quantity, {}, (*path, _argument(key, posterior["family"], model)))
+
+
+def _argument(name: str, family: Result, model: Model) -> Filling:
+    if family == "Discrete":
+        return Eq(model.unknowns[0], as_decimal(read_number(name)), evaluate=False)
+    if len(name) > 1 and name not in GREEK:
+        return name.replace("_", " ")
+    is_vector = model.categories and isinstance(model.unknowns[0], Indexed)
+    return vector(name)[model.unknowns[0].indices] if is_vector else Symbol(name)
 
 
 def _joined(path: tuple[Filling, ...]) -> Filling:

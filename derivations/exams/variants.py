@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 from random import Random
 
@@ -23,6 +22,7 @@ from derivations.exams.specification import (
 )
 
 _PATIENCE = 200  # draws of a question in a row that are spoilt, or that only repeat a variant
+_SPARE_DRAWS = 30  # in all, to keep one question's answers from coming up again
 
 
 @dataclass(frozen=True)
@@ -31,27 +31,53 @@ class Variant:
     questions: tuple[Question, ...]
 
 
+class _Source:
+    """Draws one question for variant after variant, and while that is easy, with answers that it has not yet had."""
+
+    def __init__(self, spec: QuestionSpec, number: int, folder: Path) -> None:
+        self._place = f"question {number}"
+        with about(self._place):
+            self._setter = _setter(spec, folder)
+        self._seen: set[str] = set()
+        self._spare_draws = _SPARE_DRAWS
+
+    def draw(self, random: Random) -> Question:
+        with about(self._place):
+            question = self._unspoilt(random)
+            while _answers([question]) in self._seen and self._spare_draws:
+                self._spare_draws -= 1
+                question = self._unspoilt(random)
+        self._seen.add(_answers([question]))
+        return question
+
+    def _unspoilt(self, random: Random) -> Question:
+        for _ in range(_PATIENCE):
+            try:
+                return self._setter(random)
+            except SpoiltError as error:
+                last = str(error).rstrip(". ")
+        raise InputError(f"{last} (and no other draw did better)")
+
+
 def draw_variants(exam: ExamSpec, wanted: int, seed: int) -> Iterator[Variant]:
     """A variant depends only on the seed and on those before it, so asking for more keeps the earlier ones."""
-    setters = []
-    for number, spec in enumerate(exam.questions, 1):
-        with about(f"{exam.path}: question {number}"):
-            setters.append(_setter(spec, exam.path.parent))
+    with about(exam.path):
+        sources = [_Source(spec, number, exam.path.parent) for number, spec in enumerate(exam.questions, 1)]
     taken: set[str] = set()
     for position in range(1, wanted + 1):
+        randoms = [Random(f"{seed}/{position}/{number}") for number in range(1, len(sources) + 1)]
         with about(exam.path):
-            streams = [_draws(s, number, Random(f"{seed}/{position}/{number}")) for number, s in enumerate(setters, 1)]
-            questions = list(map(next, streams))
-            for attempt in count():
-                if (answers := _answers(questions)) not in taken:
+            questions = list(map(_Source.draw, sources, randoms))
+            for turn in list(range(len(sources))) * _PATIENCE:
+                if _answers(questions) not in taken:
                     break
-                if attempt == _PATIENCE * len(streams):
-                    raise InputError(
-                        f"{wanted} variants are wanted, but only {len(taken)} with different answers could be found; "
-                        "add values to 'vary', or widen 'size'"
-                    )
-                questions[attempt % len(streams)] = next(streams[attempt % len(streams)])
-        taken.add(answers)
+                questions[turn] = sources[turn].draw(randoms[turn])
+            else:
+                raise InputError(
+                    f"{wanted} variants are wanted, but only {len(taken)} with different answers could be found; "
+                    "add values to 'vary', or widen 'size'"
+                )
+        taken.add(_answers(questions))
         yield Variant(f"{position:02}", tuple(questions))
 
 
@@ -65,25 +91,6 @@ def _setter(spec: QuestionSpec, folder: Path) -> Setter:
             return ClassifierSetter(spec, folder)
     assert isinstance(spec, ModelSpec)
     return ModelSetter(spec, folder)
-
-
-def _draws(setter: Setter, number: int, random: Random) -> Iterator[Question]:
-    while True:
-        with about(f"question {number}"):
-            question = _unspoilt(setter, random)
-        yield question
-
-
-def _unspoilt(setter: Setter, random: Random) -> Question:
-    for _ in range(_PATIENCE - 1):
-        try:
-            return setter(random)
-        except SpoiltError:
-            continue
-    try:
-        return setter(random)
-    except SpoiltError as error:
-        raise InputError(f"{str(error).rstrip('. ')} (and no other draw did better)") from error
 
 
 def _answers(questions: list[Question]) -> str:

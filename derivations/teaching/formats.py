@@ -19,11 +19,11 @@ from render.markdown import to_markdown
 from render.pdf import require_pdf_extra, to_pdf
 from render.templating import require_templates
 
-_WRITERS: dict[str, Callable[[Document, Path | None], str | bytes]] = {
-    "md": lambda document, templates: to_markdown(document, templates=templates),
-    "tex": to_latex,
-    "html": lambda document, templates: to_html(without_macros(document), wording("page.contents"), templates),
-    "pdf": lambda document, templates: to_pdf(without_macros(document), wording("page.contents"), templates),
+_WRITERS: dict[str, Callable[[Document, str, Path | None], str | bytes]] = {
+    "md": lambda document, contents, templates: to_markdown(document, templates=templates),
+    "tex": lambda document, contents, templates: to_latex(document, templates),
+    "html": lambda document, contents, templates: to_html(without_macros(document), contents, templates),
+    "pdf": lambda document, contents, templates: to_pdf(without_macros(document), contents, templates),
 }
 _END_OF_DEFINITIONS = "\n\ufdd0"
 
@@ -40,10 +40,12 @@ def require_formats(suffixes: tuple[str, ...], templates: Path | None = None) ->
             require_templates(templates)
 
 
-def written(document: Document, suffix: str, templates: Path | None = None, name: str = "") -> str | bytes:
+def written(
+    document: Document, suffix: str, templates: Path | None = None, name: str = "", lists_contents: bool = True
+) -> str | bytes:
     """The content of the document's file. A message about it opens with its name."""
     with reported(f"{name} as {suffix}: " if name else ""):
-        return _WRITERS[suffix](document, templates)
+        return _WRITERS[suffix](document, wording("page.contents") if lists_contents else "", templates)
 
 
 def font_notice(files: str, document: Document) -> str | None:

@@ -54,14 +54,14 @@ def _steps(display: Display) -> Steps:
             reason=() if display.is_result else fill(step.reason),
         )
         if row.left is None and not row.reason and rows[-1].right.whole.width + row.right.whole.width < _RUN_ON:
-            row = _run_on(rows.pop(), row)
+            row = run_on(rows.pop(), row)
         elif isinstance(step.reason, Phrase) and step.reason.key == "example.continued" and not display.is_result:
             row = replace(row, reason=(wording("page.evaluated"),))
         rows.append(row)
     return Steps(tuple(rows), display.is_result)
 
 
-def _run_on(first: Row, second: Row) -> Row:
+def run_on(first: Row, second: Row) -> Row:
     """Short arithmetic stays on one line, with the weaker of its marks: 5/7 ≈ 0.7143."""
     parts = (first.right.whole, second.sign, second.right.whole)
     whole = Math(" ".join(p.latex for p in parts), " ".join(p.text for p in parts), sum(p.width + 0.3 for p in parts))

@@ -59,7 +59,7 @@ def test_a_long_left_side_does_not_push_the_next_chain_across_the_page():
 def test_a_table_that_is_slightly_too_wide_is_printed_small_and_whole(pdflatex):
     table = Table(WIDE_TABLE.header[:9], (WIDE_TABLE.rows[0][:9],), "c" * 9)
     assert len(panels(table, Page(41))) == 2
-    assert [(panel.table, panel.is_small) for panel in printed_panels(table, Page(41))] == [(table, True)]
+    assert [(panel.table, panel.type_size < 1) for panel in printed_panels(table, Page(41))] == [(table, True)]
     assert not pdflatex(to_latex([table])).overfull
 
 

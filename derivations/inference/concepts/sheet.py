@@ -88,11 +88,11 @@ def named(hypotheses: Sequence[Hypothesis]) -> Filling:
     return (*names, words("concept.others", count=str(rest))) if rest else names
 
 
-def runs(numbers: Iterable[int]) -> Filling:
+def runs(numbers: Iterable[int], most: int = _MOST_RUNS) -> Filling:
     """2, 4, 16–23. Of a long list, the first few and a count of the rest."""
     ordered = sorted(numbers)
     stretches = [[x for _, x in run] for _, run in groupby(enumerate(ordered), lambda pair: pair[1] - pair[0])]
-    shown = stretches if len(stretches) <= _MOST_RUNS else stretches[: _MOST_RUNS // 2]
+    shown = stretches if len(stretches) <= most else stretches[: most // 2]
     listed = ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in shown)
     rest = len(ordered) - sum(map(len, shown))
     return (listed, words("concept.others", count=str(rest))) if rest else listed
