@@ -30,6 +30,8 @@ _SUBJECTS: dict[str, Callable[[Listing, Path, int], Sequence[Block]]] = {
 
 def build_chapter(path: Path) -> Document:
     prose = read_prose(read_text(path))
+    if not prose:
+        raise InputError(f"{path}: the chapter is empty")
     requests = _requests(prose, path)
 
     questions = [request for request in requests.values() if isinstance(request, Request) and request.has_derivations]

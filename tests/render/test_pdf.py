@@ -113,3 +113,9 @@ def test_a_page_break_strands_neither_one_step_nor_a_result(room, read_pdf):
     pages = [re.findall(r"\d{4}", page) for page in read_pdf(to_pdf([Space(room), steps, result])).pages]
     assert [number for page in pages for number in page] == NUMBERS[:7]
     assert all(len(page) != 1 for page in pages)
+
+
+@pytest.mark.parametrize("room", range(25, 30))
+def test_a_heading_and_its_one_line_stay_with_the_first_subsection(room, read_pdf):
+    section = read_prose("## Part\n\nOne line.\n\n### Start\n\nText.")
+    assert all(("Part" in page) == ("Start" in page) for page in read_pdf(to_pdf([Space(room), *section])).pages)

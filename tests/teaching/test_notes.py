@@ -45,6 +45,11 @@ def test_the_legend_ends_the_first_section_that_has_marks(write, tmp_path):
     assert text.index("the model}") < text.index("✓ proved") < text.index("### The likelihood")
 
 
+def test_an_empty_chapter_is_refused(write, tmp_path):
+    with pytest.raises(InputError, match=r"coin\.md: the chapter is empty"):
+        notes(write(" \n"), tmp_path / "out", "md")
+
+
 def test_blocks_share_one_working_and_take_their_heading_level(write, tmp_path, monkeypatch):
     calls, work_out = [], chapter.work_out
     monkeypatch.setattr(chapter, "work_out", lambda *given, **named: calls.append(given) or work_out(*given, **named))
