@@ -6,17 +6,16 @@ from math import isclose
 from pathlib import Path
 from random import Random
 
-from sympy import Eq, Expr
+from sympy import Expr
 
-from derivations.algebra.binding import free_variables
 from derivations.algebra.scope import Scope
 from derivations.algebra.symbols import name_of, owner
 from derivations.errors import InputError
-from derivations.exams.formulas import formulas_answer
+from derivations.exams.formula_request import FormulaRequest
 from derivations.exams.givens import as_json, blocks_of, numbers_given, unmarked
 from derivations.exams.model_draws import Draws
-from derivations.exams.question import Entry, Found, Question, SpoiltError, Task, choice_task, numerical_task
-from derivations.exams.results import FUNCTIONS, KERNELS, TOPIC_OF, Component, components
+from derivations.exams.question import Found, Question, SpoiltError, Task, choice_task, numerical_task
+from derivations.exams.results import FUNCTIONS, TOPIC_OF, Component, components
 from derivations.exams.specification import ModelSpec, about
 from derivations.families.catalogue import FAMILIES
 from derivations.inference.board import words
@@ -52,7 +51,12 @@ class ModelSetter:
                 self._require(result)
         self._blocks = {topic: blocks_of(each.parts) for topic, each in self._general.derivations.items()}
         self._statement = unmarked(self._blocks["model"])
-        self._in_general = {name: self._formula_task(name) for name in spec.ask if self._wants_formula(name)}
+        with about("ask"):
+            self._in_general = {
+                name: FormulaRequest(name, result, self._what(result, None), self._general, self._formulas[result])
+                for name, result in self._results.items()
+                if self._wants_formula(name)
+            }
         self._drawn: dict[object, Question] = {}
 
     def __call__(self, random: Random) -> Question:
@@ -67,7 +71,9 @@ class ModelSetter:
         tasks, reached = [], set[str]()
         for name, result in self._results.items():
             if name in self._in_general:
-                tasks.append(self._in_general[name])
+                # Beside data, "in general" means in symbols. Without data, the settings are there to be put in.
+                values = {} if problem.has_data else problem.values
+                tasks.append(self._in_general[name].task(self._derived_for[name], values))
                 continue
             # What an earlier part has worked out is not worked out again.
             topics = [topic for topic in self._general.needs(TOPIC_OF[result]) if topic not in reached]
@@ -112,24 +118,6 @@ class ModelSetter:
         result = self._results[name]
         is_general = name != result or result in FUNCTIONS or not self._draws.has_data
         return is_general and not _chosen(self._formulas[result])
-
-    def _formula_task(self, name: str) -> Task:
-        result = self._results[name]
-        parts = components(result, self._formulas[result], self._model)
-        with about("ask"):
-            for part in parts:
-                if part.quantity.formula is None or not part.quantity.closed_form:
-                    advice = "" if result in FUNCTIONS else "; ask for its number, with 'size' or 'data'"
-                    raise InputError(f"'{result}' has no general formula for this model{advice}")
-            entries = tuple(Entry(fill(part.label), fill(part.quantity.formula)) for part in parts)
-            labelled = {plain_text(fill(part.label)): part.quantity.formula for part in parts}
-            scope = self._general.outcome("likelihood").statistics.attached(self._general.scope(TOPIC_OF[result]))
-            answer = formulas_answer(labelled, scope, map(owner, self._model.unknowns) if result in KERNELS else ())
-        used = dict.fromkeys(v for part in parts for v in sorted(free_variables(part.quantity.expr), key=str))
-        names = tuple(Eq(head, body, evaluate=False) for head, body in scope.definitions.items() if owner(head) in used)
-        request = words("exam_ask.formula", what=self._what(result, None))
-        prompt = fill(request) + ((" ", *fill(words("exam_ask.notation", names=names))) if names else ())
-        return Task(name, prompt, self._derived_for[name], entries, answer)
 
     def _task(self, name: str, result: Result, solution: list[Block], problem: Problem) -> Task:
         if choice := _chosen(result):

@@ -53,10 +53,11 @@ def answer_table(exam: ExamSpec, variants: Sequence[Variant]) -> list[Block]:
     for number, question in enumerate(variants[0].questions, 1):
         for position, task in enumerate(question.tasks):
             part, name = f"{number}{_letter(question, position)}", f"{number}.{task.name}"
-            if isinstance(task.answer, record.Formulas):
+            tasks = [each.questions[number - 1].tasks[position] for each in variants]
+            if isinstance(task.answer, record.Formulas) and all(other.entries == task.entries for other in tasks):
                 formulas.append(Paragraph((*_said("exam_table.formula", part=part, name=name), " ", *_in_full(task))))
             else:
-                columns[part, name] = [_brief(each.questions[number - 1].tasks[position]) for each in variants]
+                columns[part, name] = list(map(_brief, tasks))
     header = (_said("exam_table.variant"), *((part,) for part, _ in columns))
     rows = tuple(zip([(each.id,) for each in variants], *columns.values(), strict=True))
     names = tuple(words("exam_table.column", part=part, name=name) for part, name in columns)

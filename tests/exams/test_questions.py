@@ -67,6 +67,14 @@ def test_without_data_the_general_formula_is_asked_for_and_marked(build, tmp_pat
     assert derivations.grade(built.folder / "key.json", sheet).totals == {"Ann": 2, "Bo": 0}
 
 
+def test_settings_go_into_a_formula_and_make_variants(build, tmp_path):
+    built = build('model = "r ~ Gamma(a, b); x ~ Poisson(r)"\nset.b = 1\nvary.a = [2, 5]\nask = "posterior_mean"', 2)
+    a = built.questions[0]["set"]["a"]
+    rows = [f"Ann,01,({a} + N*xbar)/(N + 1)", "Bo,02,(a + sum x_i)/(N + b)", f"Cy,02,({a} + N*xbar)/(N + 1)"]
+    (sheet := tmp_path / "answers.csv").write_text("\n".join(["student,variant,1.posterior_mean", *rows]))
+    assert derivations.grade(built.folder / "key.json", sheet).totals == {"Ann": 1, "Bo": 1, "Cy": 0}
+
+
 def test_a_formula_and_its_number_can_be_asked_together(build):
     (question,) = build(TOSSED + 'ask = ["mle_formula", "mle"]').questions
     assert [part["answer"]["kind"] for part in question["parts"]] == ["formulas", "numbers"]
