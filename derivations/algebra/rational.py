@@ -72,7 +72,9 @@ def factored(expr: Expr) -> Expr:
     """The expression over a common denominator, in lowest terms and in factors."""
     mask = Mask()
     hidden = mask.hide(expr)
-    return mask.show(factor(hidden)) if count_ops(hidden) <= _LARGEST else expr
+    if count_ops(hidden) > _LARGEST:
+        return expr
+    return mask.show(factor(hidden) if hidden.has(Add) else hidden)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -81,7 +81,7 @@ def require_domains(model: Model, values: Mapping[Expr, Value]) -> dict[Expr, Va
 def suspects(rows: tuple[Value, ...], domain: Domain) -> list[int]:
     """The positions worth testing against a domain: each distinct value, or of bulky data just the extremes."""
     if is_bulky(rows) and not domain.points and not any(end.has(Indexed) for end in (domain.lower, domain.upper)):
-        fractions = (n for n, row in enumerate(rows, 1) if domain.integer and not isinstance(row, Integer))
+        fractions = (n for n, row in enumerate(rows if domain.integer else (), 1) if not isinstance(row, Integer))
         return sorted({*column_of(rows).extremes(), *islice(fractions, 1)})
     # Equal values are mostly one object, and identities are much the quicker to compare.
     return sorted(dict(zip(map(id, reversed(rows)), range(len(rows), 0, -1), strict=True)).values())

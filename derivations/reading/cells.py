@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import compress, count
 from typing import NamedTuple
 
 from derivations.errors import InputError
@@ -27,6 +28,7 @@ _INNERMOST = re.compile(
     r"(?<![\w\\}^*/-])[(\[{]([^(\[{}\])]*(?:(?<=[A-Za-z])\([^()]*\)[^(\[{}\])]*)*)[)\]}](?![\w^*/])"
 )
 _QUOTES = "\"'“”‘’"
+_QUOTE = re.compile(f"[{_QUOTES}]")
 _MARK = re.compile(f"[,; \t{_QUOTES}]")
 _NUMBER_WORDS = r"(?:pi|e|true|false|na|nan|null|none|inf|n/a)\b|(?:sqrt|log|ln|exp)\("
 _HEADING = re.compile(rf"[\s,;{_QUOTES}]*(?!{_NUMBER_WORDS})[^\W\dπ]", re.IGNORECASE)
@@ -34,6 +36,8 @@ _ROW_LABELS = re.compile(r'(?:""|id|index|no\.?|row)?[,;\t]', re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[-+−]?[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?")
 _THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
 _PADDED_GROUP = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}(?:[, ][0-9]{3})*[, ]0[0-9]{2}(?![0-9])")
+_SPACED_GROUP = re.compile(r"[0-9]+[\xa0\u202f\u2009][0-9]{3}(?![0-9])")
+_GAP = re.compile(r"[,;]\s*[,;]")
 _OPERATOR = re.compile(r"\s*([/*^])\s*| +(%)")
 
 
@@ -70,16 +74,18 @@ def _bracketed(text: str) -> tuple[Sequence[Row | Column], bool] | None:
 
 
 def _table(text: str) -> Sequence[Row | Column]:
-    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip(",; \t\xa0")]
-    start = next((i for i, (_, line) in enumerate(lines) if line.strip('",;') and not _HEADING.match(line)), 0)
-    if start and not _columns(lines[start - 1][1]):
-        raise InputError(f"a value is missing (line {lines[start - 1][0]})")
-    if start and _holds_data(lines[start - 1][1]):
-        raise InputError(f"line {lines[start - 1][0]} mixes words and numbers, so it is neither a heading nor data")
-    heading, lines = lines[start - 1][1] if start else "", lines[start:]
-    cells = [line for _, line in lines]
-    if not _MARK.search("".join(cells)):
-        return [Column([number for number, _ in lines], cells)] if lines else []
+    every = text.split("\n")
+    is_filled = [bool(line.strip(",; \t\xa0")) for line in every]
+    numbers, texts = list(compress(count(1), is_filled)), list(compress(every, is_filled))
+    start = next((i for i, line in enumerate(texts) if line.strip('",;') and not _HEADING.match(line)), 0)
+    if start and not _columns(texts[start - 1]):
+        raise InputError(f"a value is missing (line {numbers[start - 1]})")
+    if start and _holds_data(texts[start - 1]):
+        raise InputError(f"line {numbers[start - 1]} mixes words and numbers, so it is neither a heading nor data")
+    heading, numbers, texts = texts[start - 1] if start else "", numbers[start:], texts[start:]
+    if not _MARK.search("".join(texts)):
+        return [Column(numbers, texts)] if texts else []
+    lines = list(zip(numbers, texts, strict=True))
     comma = _comma(lines, heading)
     if len(lines) == 1 and comma == "," and ";" in lines[0][1] and "," in lines[0][1].partition(";")[0]:
         lines = [(lines[0][0], part) for part in lines[0][1].split(";") if part.strip()]
@@ -152,12 +158,12 @@ def _comma(lines: list[tuple[int, str]], heading: str) -> str:
 def _cells(line: str, comma: str, number: int) -> list[str]:
     if comma != ",":
         line = re.sub(r"(?<=[0-9]),(?=[0-9])", comma, line) if '"' not in line else _in_quotes(line, comma)
-    if grouped := _PADDED_GROUP.search(line) or re.search(r"[0-9]+[\xa0\u202f\u2009][0-9]{3}(?![0-9])", line):
+    if grouped := _PADDED_GROUP.search(line) or (not line.isascii() and _SPACED_GROUP.search(line)):
         raise InputError(f"{grouped[0]} may be one number or several; do not group digits (line {number})")
-    line = line.translate(dict.fromkeys(map(ord, _QUOTES))).strip().strip(",; \t")
-    if not line or re.search(r"[,;]\s*[,;]", line):
+    line = _QUOTE.sub("", line).strip().strip(",; \t")
+    if not line or _GAP.search(line):
         raise InputError(f"a value is missing (line {number})")
-    return re.findall(r"[^\s,;]+", line)
+    return line.replace(",", " ").replace(";", " ").split()
 
 
 def _in_quotes(line: str, comma: str) -> str:

@@ -1,9 +1,9 @@
 """Exact numbers, and lists of them as people type them or spreadsheets save them."""
 
 import re
-from collections.abc import Sequence
-from itertools import chain
-from math import gcd
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
+from itertools import chain, starmap
 
 from sympy import Expr, Rational
 
@@ -17,7 +17,8 @@ from derivations.reading.scanner import tokenize
 from derivations.reading.tokens import Dialect
 from derivations.reading.vocabulary import Vocabulary
 
-_SIMPLE = re.compile(r"[-+]?(?:[0-9]{1,99}(?:/[1-9][0-9]{0,99}|\.[0-9]{0,99})?|\.[0-9]{1,99})")
+_DECIMAL = re.compile(r"[-+]?(?:[0-9]{1,99}(?:\.[0-9]{0,99})?|\.[0-9]{1,99})(?:[eE][-+]?[0-9]{1,3})?")
+_RATIO = re.compile(r"([-+]?[0-9]{1,99})/([1-9][0-9]{0,99})")
 _TRUTH = {"true": "1", "false": "0"}
 _PAIR = re.compile(r"\s*[:=]\s*")
 
@@ -25,8 +26,10 @@ _PAIR = re.compile(r"\s*[:=]\s*")
 def read_number(text: str) -> Expr:
     """An exact real number: ``0.1``, ``1/3``, ``1e-3``, ``sqrt(2)``."""
     text = text.strip()
-    if _SIMPLE.fullmatch(text):
-        return _fraction(text)
+    if _DECIMAL.fullmatch(text):
+        return next(_decimals([text]))
+    if ratio := _RATIO.fullmatch(text):
+        return Rational(int(ratio[1]), int(ratio[2]))
     dialect, span = Dialect.typed(text), Span(0, len(text))
     refusal = f"'{text if len(text) < 60 else text[:57] + '...'}' is not a number"
     # A date or a range would otherwise pass for a subtraction.
@@ -79,13 +82,9 @@ def read_counts(text: str) -> tuple[Expr, ...] | dict[Expr, Expr]:
     return counts
 
 
-def _fraction(text: str) -> Expr:
-    """A decimal or a ratio, by the quickest route: a data file may hold a million."""
-    top, _, bottom = text.partition("/")
-    whole, _, decimals = top.partition(".")
-    numerator, denominator = int(whole + decimals), int(bottom) if bottom else 10 ** len(decimals)
-    common = gcd(numerator, denominator)
-    return Rational.from_coprime_ints(numerator // common, denominator // common)
+def _decimals(texts: Iterable[str]) -> Iterator[Expr]:
+    """By the quickest route: a data file may hold a million."""
+    return starmap(Rational.from_coprime_ints, map(Decimal.as_integer_ratio, map(Decimal, texts)))
 
 
 def _count(number: Expr) -> Expr:
@@ -97,9 +96,11 @@ def _count(number: Expr) -> Expr:
 def _numbers(rows: Sequence[Row | Column]) -> list[tuple[Expr, ...]]:
     # Data repeat, and a SymPy number is slow to make.
     known: dict[str, Expr] = dict.fromkeys(chain.from_iterable(row.cells for row in rows))
-    for cell in known:
+    decimals = list(filter(_DECIMAL.fullmatch, known))
+    known.update(zip(decimals, _decimals(decimals), strict=True))
+    for cell in [cell for cell, number in known.items() if number is None]:
         try:
-            known[cell] = _fraction(cell) if _SIMPLE.fullmatch(cell) else read_number(_TRUTH.get(cell.lower(), cell))
+            known[cell] = read_number(_TRUTH.get(cell.lower(), cell))
         except InputError as error:
             raise InputError(f"{error} ({_place(cell, rows)})") from None
     return [tuple(map(known.__getitem__, row.cells)) for row in rows]

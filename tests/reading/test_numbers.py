@@ -116,3 +116,7 @@ def test_a_missing_file_is_named(name):
 def test_a_bad_value_in_a_column_is_named_by_its_line(heading):
     with pytest.raises(InputError, match=r"'3\.\.' is not a number.*\(line 5\)"):
         read_list(f"{heading}\n1\n\n2\n3..\n4\n3..")
+
+
+def test_a_column_in_scientific_notation_is_exact():
+    assert read_list("1.250000000000000000e+00\n-2.5E-03\n4e2") == (Rational(5, 4), Rational(-1, 400), 400)
