@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from sympy import Basic, Expr, Ge, Gt, Integral, Le, Lt, Tuple
 from sympy.core.function import AppliedUndef
@@ -15,6 +16,7 @@ from derivations.checking.expansion import Expansion, View
 from derivations.checking.heads import is_constant, is_variable, names_in
 from derivations.checking.ledger import Fact, Ledger, Standing
 from derivations.checking.outline import Operand, Statement
+from derivations.checking.rounding import judged_to_its_digits
 from derivations.checking.setting import Setting, set_up
 from derivations.errors import OutOfReachError
 from derivations.proof.claim import Claim, Sign
@@ -158,6 +160,8 @@ class Examiner:
             return unchecked("neither side shows the variable in which they are proportional")
         if setting.has_integral and (odd := setting.unmatched):
             return unchecked(f"it depends on what {spelt(odd[0])} means, which the page does not define")
+        if question.sign is Sign.ABOUT and not any(setting.variables):
+            return judged_to_its_digits(claim, partial(self.judge, scope=scope))
         judgement = self.judge(claim, scope)
         if judgement.verdict is Verdict.WRONG and question.sign is Sign.EQUAL and is_decimal(right):
             rounded = self.judge(Claim(left, Sign.ABOUT, right), scope)

@@ -84,7 +84,8 @@ def is_rounding(setting: Setting, refutation: Judgement) -> bool:
     """Whether the sides are close, and one of them was computed from numbers that seem rounded."""
     left, right = setting.sides
     inputs = Tuple(left, *setting.scope.definitions.values())
-    has_rounded_input = any(len(numeral.digits.strip("0.")) > 1 for numeral in inputs.atoms(Numeral))
+    wholes = _rounded_before(setting)
+    has_rounded_input = wholes or any(len(numeral.digits.strip("0.")) > 1 for numeral in inputs.atoms(Numeral))
     shown = [(refutation.counterexample or {}).get(f"{side} side") for side in ("left", "right")]
     values = [value for value in shown if isinstance(value, int | float)]
     if len(values) < 2 or not (has_rounded_input or (right.has(Numeral) and not is_decimal(right))):
@@ -92,5 +93,19 @@ def is_rounding(setting: Setting, refutation: Judgement) -> bool:
     gap = abs(values[0] - values[1])
     # In a sum, rounding moves only the last digits, however large the terms are.
     units = [float(numeral_value(numeral)[1]) for numeral in Tuple(left, right).atoms(Numeral)]
+    units += [10 ** (len(str(whole)) - len(str(whole).rstrip("0"))) for whole in wholes]
     is_sum = not Tuple(left, right).has(Factors, Over, Power, Function) and not setting.scope.definitions
     return gap <= (sum(units) if is_sum else _ROUNDING * max(map(abs, values)))
+
+
+def _rounded_before(setting: Setting) -> list[Integer]:
+    """The whole numbers in a piece of arithmetic that an earlier ≈ gave. A single digit is too common to tell."""
+    at, rounded = setting.expansion.at, setting.expansion.ledger.rounded
+    numbers = (
+        () if any(setting.variables) else Tuple(*setting.sides, *setting.scope.definitions.values()).atoms(Integer)
+    )
+    return [
+        whole
+        for whole in numbers
+        if whole > 9 and any(s.position < at.position and at.section.sees(s.section) for s in rounded.get(whole, ()))
+    ]

@@ -23,13 +23,12 @@ from derivations.checking.heads import (
     key_of,
     names_in,
 )
-from derivations.checking.outline import Operand, Statement
+from derivations.checking.outline import EQUALS, Operand, Statement
+from derivations.checking.rounding import whole_number
 from derivations.families.family import Distribution
 from derivations.reading.densities import stated_distribution
 from derivations.reading.place import ReadingError
 from derivations.reading.vocabulary import Rival
-
-EQUALS = ("=", ":=", "=:")
 
 
 class Standing(Enum):
@@ -64,6 +63,7 @@ class Ledger:
         self.draws: dict[str, list[Statement]] = defaultdict(list)
         self.constraints: list[tuple[Statement, Basic]] = []
         self.sums: list[tuple[Statement, Expr, Expr]] = []
+        self.rounded: dict[Expr, list[Statement]] = defaultdict(list)  # the whole numbers that follow a ≈
         for statement in statements:
             if statement.host is not None:
                 self.asides[statement.host].append(statement)
@@ -174,6 +174,9 @@ class Ledger:
 
     def _enter(self, statement: Statement) -> None:
         signs, left = [sign.sign for sign in statement.signs], statement.operands[0].expr
+        for sign, operand in zip(signs, statement.operands[1:], strict=True):
+            if sign == "≈" and operand.expr is not None and (whole := whole_number(operand.expr)):
+                self.rounded[whole].append(statement)
         if not signs or left is None:
             return
         if signs[0] == "~" and is_variable(left):
@@ -209,7 +212,7 @@ class Ledger:
             self._add(Fact(head, body, statement, Standing.ASSUMED if is_value else standing))
 
     def _enter_equation(self, left: Expr, right: Expr, statement: Statement) -> None:
-        last = statement.operands[-1].expr
+        last = statement.equals[-1].expr
         if isinstance(left, Sum) and last is not None and is_constant(last) and not isinstance(left.function, Indexed):
             self.sums.append((statement, left, last))
         elif _is_total(left) and (is_constant(right) or is_variable(right)) and right != 0:

@@ -15,9 +15,8 @@ from derivations.checking.equations import Solver
 from derivations.checking.heads import head_of, is_variable, names_in
 from derivations.checking.inequalities import rule_on_inequality
 from derivations.checking.intervals import rule_on_both_ends
-from derivations.checking.ledger import EQUALS
 from derivations.checking.openings import Openings
-from derivations.checking.outline import Operand, Statement
+from derivations.checking.outline import EQUALS, Operand, Statement
 from derivations.checking.proportion import rule_on_proportionality
 from derivations.checking.rewording import reworded
 from derivations.checking.telltales import rule_on_telltales

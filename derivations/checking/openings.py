@@ -12,7 +12,7 @@ from derivations.checking.comparison import Answer, Examiner, Question
 from derivations.checking.equations import Solver
 from derivations.checking.expansion import View
 from derivations.checking.heads import Head, estimated, head_of, is_constant, is_variable, names_in, renamed
-from derivations.checking.ledger import EQUALS, Standing
+from derivations.checking.ledger import Standing
 from derivations.checking.outline import Operand, Statement
 from derivations.checking.proportion import rule_on_proportionality
 from derivations.checking.setting import Setting
@@ -68,9 +68,7 @@ class Openings:
 
     def remember(self, statement: Statement) -> None:
         self.solver.note_derivative(statement)
-        for sign, operand in zip(statement.signs, statement.operands[1:], strict=True):
-            if sign.sign not in EQUALS:
-                break
+        for operand in statement.equals:
             if operand.expr is not None and operand.expr != 0:
                 self._values[statement.section, statement.operands[0].spelling] = operand
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import groupby, islice, takewhile
 
 from sympy import Basic, Expr, Tuple
 from sympy.core.function import AppliedUndef
@@ -22,6 +22,8 @@ from derivations.reading.survey import survey
 from derivations.reading.tokens import Dialect, Kind, Token
 from derivations.reading.tree import Tree
 from derivations.reading.vocabulary import Rival, Vocabulary
+
+EQUALS = ("=", ":=", "=:")
 
 _EXERCISE = re.compile(
     r"(?:exercise|problem|question|task|example|aufgabe|ejercicio|exercice|\bq|문제|题|問)\W*\d", re.I
@@ -127,6 +129,12 @@ class Statement:
     def exprs(self) -> list[Expr]:
         """The sides that can be read."""
         return [operand.expr for operand in self.operands if operand.expr is not None]
+
+    @property
+    def equals(self) -> list[Operand]:
+        """The sides that are said to equal the first exactly: those before any ≈, ∝ or inequality."""
+        exact = takewhile(lambda sign: sign.sign in EQUALS, self.signs)
+        return [operand for _, operand in zip(exact, self.operands[1:], strict=False)]
 
     @property
     def varied(self) -> frozenset[str]:

@@ -8,8 +8,7 @@ from derivations.checking.against_model.reference import Topic, reference_for
 from derivations.checking.against_model.stated import Stated, stated_by
 from derivations.checking.comparison import Examiner
 from derivations.checking.findings import Caution, Finding, Findings
-from derivations.checking.ledger import EQUALS
-from derivations.checking.outline import Statement
+from derivations.checking.outline import EQUALS, Statement
 from derivations.proof.claim import Sign
 from derivations.proof.judge import Verdict, given
 
