@@ -6,7 +6,7 @@ table cells, and a row that starts with a minus a list.
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import cast
 
 from markdown_it import MarkdownIt
@@ -35,19 +35,20 @@ from render.measure import guessed_width
 _ENVIRONMENT = r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath)\*?"
 _INNER = r"aligned|gathered|cases|array|[pbv]?matrix"
 _NEXT = r"(?:\\.|(?!\n[ \t]*\n)[^\\`$])"  # a character of inline maths, which ends with its paragraph
+# The search for a closer stops at the next opener, or a run of openers would take quadratic time.
 _SPAN = re.compile(
     rf"""
       (?P<skipped>
           ^[ \t>]* (?P<fence>`{{3,}}(?=[^`\n]*$)|~{{3,}}) .*? (?:\n[ \t>]* (?P=fence)[`~]* [ \t]*$ | \Z)
         | (?<!`)(?P<ticks>`+)(?!`) (?:(?!\n[ \t]*\n).)+? (?<!`)(?P=ticks)(?!`)
       )
-    | (?P<comment> <!--.*?--> )
+    | (?P<comment> (?:<!-- (?:(?!<!--|-->).)*+){{1,9}}+ --> )
     | \$\$ (?P<dollars> (?:(?!```).)+? ) \$\$
-    | \\\[ (?P<brackets> (?:(?!```).)+? ) \\\]
-    | (?P<bare> \\begin\{{(?P<name>{_ENVIRONMENT}|{_INNER})\}} .*? \\end\{{(?P=name)\}} )
-    | \\\( (?P<round> {_NEXT}+? ) \\\)
+    | \\\[ (?P<brackets> (?:(?!```|(?<!\\)\\\[).)+? ) \\\]
+    | (?P<bare> \\begin\{{(?P<name>{_ENVIRONMENT}|{_INNER})\}} (?:(?!\\begin\{{(?P=name)\}}).)*? \\end\{{(?P=name)\}} )
+    | \\\( (?P<round> (?:(?!\\\(){_NEXT})+? ) \\\)
     | \$ (?P<tight> (?!\s) {_NEXT}+? (?<!\s) ) \$ (?!\d)  # so that prices are not maths
-    | \$ (?P<loose> [ ] [^\n$`]*? [\\^_=] [^\n$`]*? [ ] | [ ][A-Za-z][ ] ) \$ (?!\d)
+    | \$ (?P<loose> [ ] (?=[^\n$`]*?[\\^_=]) [^\n$`]++ (?<=[ ]) | [ ][A-Za-z][ ] ) \$ (?!\d)
     | \\.
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
@@ -55,6 +56,8 @@ _SPAN = re.compile(
 # Unicode's noncharacters are meant for such use. The colons make a placeholder punctuation, as a dollar sign is.
 _PLACEHOLDER = re.compile(r":\ufdd0(\d+)\ufdd1:")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ufeff\ufdd0\ufdd1]")
+_DEEPEST = 20
+_QUOTED = re.compile(" *>")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=\w[\w-]*:)(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 
 
@@ -71,10 +74,16 @@ class _Reader:
     def __init__(self, source: str) -> None:
         self._spans: list[re.Match[str]] = []
         self._masked = _SPAN.sub(self._mask, source)
+        heights = (self._unmask(line).count("\n") + 1 for line in self._masked.split("\n"))
+        self._source_lines = list(accumulate(heights, initial=1))
 
     def read(self) -> list[Block]:
         parser = MarkdownIt("commonmark", {"html": False}).enable("table")
-        return list(self._blocks(SyntaxTreeNode(parser.parse(self._masked))))
+        tokens = parser.parse(self._masked)
+        for token in tokens:
+            # The parser bounds the depth of blocks, but not that of emphasis.
+            token.children = token.children and [c for c in token.children if not c.nesting or c.level < _DEEPEST]
+        return list(self._blocks(SyntaxTreeNode(tokens)))
 
     def _mask(self, span: re.Match[str]) -> str:
         if span.lastgroup in (None, "skipped"):
@@ -108,8 +117,7 @@ class _Reader:
         code, language = self._unmask(node.content).rstrip("\n"), node.info.strip()
         if language == "math":
             return _equation(code)
-        above = self._masked.split("\n")[: node.map[0] if node.map else 0]
-        return Listing(code, language, len(above) + self._unmask("".join(above)).count("\n") + 1)
+        return Listing(code, language, self._source_lines[node.map[0] if node.map else 0])
 
     def _table(self, node: SyntaxTreeNode) -> Table:
         lines = [row.children for part in node.children for row in part.children]
@@ -153,7 +161,7 @@ class _Reader:
 def _lifted(span: re.Match[str]) -> Iterator[Math | Equation]:
     kind = str(span.lastgroup)
     latex = span[kind]
-    if span.string[span.string.rfind("\n", 0, span.start()) + 1 :].lstrip(" ").startswith(">"):
+    if "\n" in latex and _QUOTED.match(span.string, span.string.rfind("\n", 0, span.start()) + 1):
         latex = re.sub(r"\n(?:[ \t]*>)+", "\n", latex)
     if kind != "comment" and latex.strip():
         yield _equation(latex) if kind in ("dollars", "brackets", "bare") else _math(latex)
@@ -169,7 +177,7 @@ def _equation(latex: str) -> Equation:
     if whole := re.fullmatch(rf"\\begin\{{({_ENVIRONMENT})\}}(.*)\\end\{{\1\}}", latex, re.DOTALL):
         return Equation(_without_blank_lines(whole[2]), whole[1])
     # Browsers accept rows in a bare display; LaTeX wants an environment for them.
-    outside = re.sub(r"\\begin\{(\w+)\}.*?\\end\{\1\}|\\substack\{.*?\}|\\&", "", latex, flags=re.DOTALL)
+    outside = re.sub(r"\\begin\{(\w+)\}.*?(?:\\end\{\1\}|\Z)|\\substack\{[^}]*|\\&", "", latex, flags=re.DOTALL)
     return Equation(latex, "align*" if "&" in outside else "gather*" if "\\\\" in outside else "")
 
 

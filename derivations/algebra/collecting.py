@@ -10,10 +10,12 @@ from derivations.algebra.powers import Powers
 from derivations.algebra.scope import Scope
 from derivations.algebra.signs import sign_of
 from derivations.algebra.sums import leads_with_minus, total
+from derivations.errors import OutOfReachError
 
 Combination = dict[Expr, Expr]
 
 _HIGHEST_POWER = 4
+_MOST_PRODUCTS = 400
 
 
 def collect(expr: Expr, variables: Sequence[Expr], scope: Scope) -> Combination:
@@ -59,6 +61,8 @@ def assembled(combination: Combination, scope: Scope) -> Expr:
 
 
 def _product(left: Combination, right: Combination) -> Combination:
+    if len(left) * len(right) > _MOST_PRODUCTS:
+        raise OutOfReachError("a product has too many terms to multiply out")
     return combined((f * g, a * b) for f, a in left.items() for g, b in right.items())
 
 

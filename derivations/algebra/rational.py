@@ -4,7 +4,7 @@ SymPy's polynomial routines are quick and certain on such input, which ``simplif
 """
 
 from functools import lru_cache
-from math import lcm
+from math import comb, lcm, prod
 
 from sympy import (
     Add,
@@ -29,6 +29,8 @@ from derivations.algebra.binding import depends
 from derivations.errors import OutOfReachError
 
 _LARGEST = 400  # operations in an expression that is to be factored
+_MOST_SYMBOLS = 40
+_MOST_TERMS = 5000  # of one factor, once it is multiplied out
 _HIGHEST_POWER = 12
 
 
@@ -67,12 +69,27 @@ class Mask:
         return self._symbols.setdefault(hidden, Dummy())
 
 
+def _is_too_large(hidden: Expr) -> bool:
+    if count_ops(hidden) > _LARGEST or len(hidden.free_symbols) > _MOST_SYMBOLS:
+        return True
+    return any(_terms(part.as_base_exp()[0]) > _MOST_TERMS for part in Mul.make_args(hidden))
+
+
+def _terms(hidden: Expr) -> int:
+    """About how many there are after multiplying out, if like terms are not joined."""
+    if hidden.is_Pow and hidden.exp.is_Integer:
+        count = comb(_terms(hidden.base) + abs(int(hidden.exp)) - 1, abs(int(hidden.exp)))
+    else:
+        count = sum(map(_terms, hidden.args)) if hidden.is_Add else prod(map(_terms, hidden.args))
+    return min(count, _MOST_TERMS + 1)
+
+
 @lru_cache(maxsize=1 << 12)
 def factored(expr: Expr) -> Expr:
     """The expression over a common denominator, in lowest terms and in factors."""
     mask = Mask()
     hidden = mask.hide(expr)
-    if count_ops(hidden) > _LARGEST:
+    if _is_too_large(hidden):
         return expr
     return mask.show(factor(hidden) if hidden.has(Add) else hidden)
 
@@ -121,7 +138,7 @@ def roots(expr: Expr, unknown: Expr) -> list[Expr]:
         return [root**degree for root in in_radical if not root.is_negative]
     mask = Mask()
     numerator = together(mask.hide(expr)).as_numer_denom()[0]
-    if count_ops(numerator) > _LARGEST:
+    if _is_too_large(numerator):
         raise OutOfReachError("the equation is too large to solve")
     found = []
     for piece, _ in factor_list(numerator)[1]:

@@ -7,14 +7,30 @@ form that a person or the engine gave it. They mix freely with ordinary SymPy ex
 from decimal import Decimal
 from functools import lru_cache
 
-from sympy import Add, Basic, Expr, Mul, Pow, Rational, binomial, factorial, gamma, loggamma, polygamma
+from sympy import (
+    Add,
+    Basic,
+    E,
+    Expr,
+    Mul,
+    Pow,
+    Rational,
+    beta,
+    binomial,
+    exp,
+    factorial,
+    gamma,
+    log,
+    loggamma,
+    polygamma,
+)
 from sympy.core.cache import cacheit
 from sympy.core.symbol import Str
 from sympy.core.sympify import _sympify
 
 from derivations.errors import OutOfReachError
 
-_FACTORIALS = (factorial, gamma, binomial, loggamma, polygamma)
+_FACTORIALS = (factorial, gamma, beta, binomial, loggamma, polygamma)
 _LARGEST_FACTORIAL = 20_000
 _MOST_BITS = 10_000_000
 
@@ -118,6 +134,8 @@ def rebuilt(expr: Basic, args: tuple[Basic, ...]) -> Expr:
         return expr
     if isinstance(expr, Pow):
         _check_power(*args)
+    if isinstance(expr, exp):
+        _check_power(E, *args)
     if isinstance(expr, _FACTORIALS) and any(arg.is_Rational and abs(arg) > _LARGEST_FACTORIAL for arg in args):
         return expr.func(*args, evaluate=False)
     return built(expr.func, *args)
@@ -130,6 +148,11 @@ def built(kind: type, *args: Basic) -> Expr:
 
 
 def _check_power(base: Expr, exponent: Expr) -> None:
+    # SymPy turns exp(n log 2) into a power of 2.
+    for term in Add.make_args(exponent) if base is E else ():
+        multiple, rest = term.as_coeff_Mul()
+        for logarithm in rest.atoms(log):
+            _check_power(logarithm.args[0], multiple)
     if exponent.is_Rational and abs(exponent.p) > exponent.q:
         numbers = [factor.as_base_exp()[0] for factor in Mul.make_args(base)]
         bits = sum((abs(number.p) * number.q).bit_length() - 1 for number in numbers if number.is_Rational)

@@ -31,6 +31,8 @@ _MOST_RIVAL_DEFINITIONS = 8
 _MOST_PRECEDENTS = 6
 _WORK_FOR_A_STEP = 12_000_000  # in the judge's operations
 _WORK_OF_SETTING_UP = 40_000
+_ORDINARY_WORK = 200_000  # what a judgement may always take
+_COSTLY_WORK_FOR_A_PAGE = 120_000_000  # what all judgements together may take beyond that
 # A writer keeps to one convention, but may leave out brackets on one side and not on the other.
 _CONVENTIONS = (Rival.OTHER_PARAMETER, Rival.PRECISION, Rival.BINARY_LOGARITHM, Rival.DECIMAL_LOGARITHM)
 
@@ -82,6 +84,7 @@ class Examiner:
     _habits: set[Rival] = field(default_factory=set)  # the second readings that this writer has been seen to mean
     _worked_out: set[Operand] = field(default_factory=set)  # the integrals that a verified step has evaluated
     _work_left: int = _WORK_FOR_A_STEP
+    _costly_work_left: int = _COSTLY_WORK_FOR_A_PAGE
 
     def begin_step(self) -> None:
         self._work_left = _WORK_FOR_A_STEP
@@ -90,7 +93,9 @@ class Examiner:
         """The judge's verdict. Raises ``OutOfReachError`` once the step has had its share of work."""
         if self._work_left <= 0:
             raise OutOfReachError("it takes too much work to decide")
-        judgement = judge(claim, scope, budget := Budget())
+        budget = Budget() if self._costly_work_left > 0 else Budget(_ORDINARY_WORK)
+        judgement = judge(claim, scope, budget)
+        self._costly_work_left -= max(0, min(budget.spent, budget.most) - _ORDINARY_WORK)
         self._work_left -= budget.spent + _WORK_OF_SETTING_UP
         return judgement
 

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import cache, lru_cache
 
 from sympy import (
     Basic,
@@ -31,6 +33,8 @@ from derivations.algebra.written import Bracket, Factors, Minus, Numeral, Over, 
 from derivations.checking.heads import is_constant, is_variable
 from derivations.checking.ledger import Ledger
 from derivations.checking.outline import Statement
+from derivations.checking.register import Register
+from derivations.errors import OutOfReachError
 from derivations.families.catalogue import FAMILIES
 from derivations.families.family import Categories, Distribution
 
@@ -42,22 +46,30 @@ _SETS = {"ℕ": COUNT, "ℤ": Domain(integer=True), "ℝ": REAL}
 
 class Domains:
     def __init__(self, ledger: Ledger) -> None:
-        self._stated: dict[Expr, list[tuple[Statement, Bound]]] = defaultdict(list)
-        self.laws = [(statement, law) for statement in ledger.statements for law in _laws(statement, ledger)]
-        implied = [(statement, bound) for statement, law in self.laws for bound in of_distribution(law)]
+        self._stated: Register[Expr, tuple[Statement, Bound]] = Register()
+        self.totals: Register[None, tuple[Statement, Basic]] = Register()  # what a named density's vectors add up to
+        laws = [(statement, law) for statement in ledger.statements for law in _laws(statement, ledger)]
+        for statement, law in laws:
+            for constraint in _totals(law):
+                self.totals.add(None, statement, (statement, constraint))
+        implied = [(statement, bound) for statement, law in laws for bound in of_distribution(law)]
         written = [(statement, bound) for statement in ledger.statements for bound in _stated_by(statement)]
         for statement, (variable, domain) in sorted(implied + written, key=lambda entry: entry[0].position):
-            self._stated[owner(variable)].append((statement, (variable, domain)))
+            self._stated.add(owner(variable), statement, (statement, (variable, domain)))
+        self._nearest = cache(self._nearest_to)
 
     def stated(self, variable: Expr, at: Statement) -> Bound | None:
         """What the nearest section that speaks of the variable says; a later word overrides a contrary one."""
-        entries = [(s, bound) for s, bound in self._stated.get(owner(variable), ()) if at.section.sees(s.section)]
+        return self._nearest(owner(variable), at) if owner(variable) in self._stated else None
+
+    def _nearest_to(self, variable: Expr, at: Statement) -> Bound | None:
+        entries = self._stated.seen_from(at, variable)
         before = [(s, bound) for s, bound in entries if s.position <= at.position or s.host == at.position]
         ahead = [(s, bound) for s, bound in entries if s.section == at.section]
         if ahead and not (before and before[-1][0].section == at.section):
             before = ahead[:1]
         nearest = [bound for statement, bound in before if statement.section == before[-1][0].section]
-        return _together(nearest[::-1]) if nearest else None
+        return _together(tuple(dict.fromkeys(reversed(nearest)))) if nearest else None
 
     def of(self, exprs: Sequence[Basic], at: Statement) -> dict[Expr, Domain]:
         """The domains of the variables in these expressions, and of those that their bounds mention."""
@@ -70,7 +82,7 @@ class Domains:
             if owner(variable) in seen:
                 continue
             seen.add(owner(variable))
-            bounds = [*filter(None, [self.stated(variable, at)]), *implied[owner(variable)], *_customary(variable)]
+            bounds = (*filter(None, [self.stated(variable, at)]), *implied[owner(variable)], *_customary(variable))
             if bounds:
                 head, domain = _together(bounds)
                 # Each variable may lean only on ones that do not lean on it.
@@ -100,6 +112,7 @@ def implied_by(expr: Basic) -> Iterator[Bound]:
             yield part.args[0].lhs, Domain(S.Zero if value == 0 else -S.Infinity, integer=True)
 
 
+@lru_cache(maxsize=1 << 10)
 def law_of(density: Density) -> Distribution | None:
     """The distribution that a named density belongs to."""
     family = FAMILIES.get(density.family)
@@ -137,9 +150,18 @@ def of_distribution(law: Distribution) -> Iterator[Bound]:
 def _laws(statement: Statement, ledger: Ledger) -> Iterator[Distribution]:
     """The distributions that a statement names, after a ~ or as densities."""
     operands = [operand.expr for operand in statement.operands if operand.expr is not None]
-    if operands and is_variable(operands[0]) and statement in ledger.draws.get(name_of(operands[0]), ()):
+    if operands and is_variable(operands[0]) and statement in ledger.draws.seen_from(statement, name_of(operands[0])):
         yield from ledger.distributions(name_of(operands[0]), statement)[:1]
     yield from filter(None, (law_of(density) for expr in operands for density in sorted(expr.atoms(Density), key=str)))
+
+
+def _totals(law: Distribution) -> Iterator[Basic]:
+    if law.family is None or law.categories is None:
+        return iter(())
+    entries = law.categories.range
+    vectors = [(law.variate, law.total)] if law.total is not None else []
+    vectors += [(value, S.One) for p, value in zip(law.family.parameters, law.positional, strict=True) if p.sums_to_one]
+    return (Eq(Sum(entry, entries), total, evaluate=False) for entry, total in vectors if isinstance(entry, Indexed))
 
 
 def _stated_by(statement: Statement) -> Iterator[Bound]:
@@ -155,10 +177,11 @@ def _stated_by(statement: Statement) -> Iterator[Bound]:
         other = lesser if subject == greater else greater
         if not is_variable(subject) or not (is_constant(other) or is_variable(other)) or other.has(Integral, Sum):
             continue
-        if subject == greater:
-            yield subject, Domain(lower=plain(other), includes_lower=sign in "≤≥")
-        else:
-            yield subject, Domain(upper=plain(other), includes_upper=sign in "≤≥")
+        with suppress(OutOfReachError):  # a bound that is too large to work out
+            if subject == greater:
+                yield subject, Domain(lower=plain(other), includes_lower=sign in "≤≥")
+            else:
+                yield subject, Domain(upper=plain(other), includes_upper=sign in "≤≥")
 
 
 def _set(spelling: tuple[str, ...]) -> Iterator[Domain]:
@@ -192,7 +215,8 @@ def _customary(variable: Expr) -> list[Bound]:
     return [(variable, COUNT if is_count else domain)]
 
 
-def _together(bounds: Sequence[Bound]) -> Bound:
+@lru_cache(maxsize=1 << 10)
+def _together(bounds: tuple[Bound, ...]) -> Bound:
     """The intersection, leaving out any later bound that contradicts the earlier ones."""
     head, domain = bounds[0]
     for variable, other in bounds[1:]:
@@ -228,8 +252,8 @@ def _variables(exprs: Iterable[Basic]) -> list[Expr]:
     return [part for expr in exprs for part in _parts(expr) if isinstance(part, Symbol | Indexed)]
 
 
-def _parts(expr: Basic) -> Iterator[Basic]:
-    yield expr
-    if not isinstance(expr, Numeral | IndexedBase):
-        for arg in expr.args:
-            yield from _parts(arg)
+@lru_cache(maxsize=1 << 14)
+def _parts(expr: Basic) -> tuple[Basic, ...]:
+    """Each distinct part, from the outside in."""
+    inner = () if isinstance(expr, Numeral | IndexedBase) else (part for arg in expr.args for part in _parts(arg))
+    return tuple(dict.fromkeys((expr, *inner)))

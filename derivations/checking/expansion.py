@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import islice
 
-from sympy import Basic, Eq, Expr, Function, Indexed, Integral, Product, S, Sum, Symbol, log
+from sympy import Basic, Eq, Expr, Function, Indexed, Integral, Product, S, Sum, Symbol, log, preorder_traversal
 from sympy.core.function import AppliedUndef
 
 from derivations.algebra.binding import depends, free_variables, peel, substitute
@@ -12,7 +13,16 @@ from derivations.algebra.scope import REAL, Domain
 from derivations.algebra.symbols import Name, name_of
 from derivations.algebra.written import Bracket, plain
 from derivations.checking.domains import Domains, law_of
-from derivations.checking.heads import INVERSE, differentiated_by, head_of, is_particular, is_variable, key_of, names_in
+from derivations.checking.heads import (
+    INVERSE,
+    atoms,
+    differentiated_by,
+    head_of,
+    is_particular,
+    is_variable,
+    key_of,
+    names_in,
+)
 from derivations.checking.instances import evaluated_at, instantiated, is_instance
 from derivations.checking.ledger import Fact, Ledger
 from derivations.checking.moments import MOMENTS, Moments
@@ -23,6 +33,7 @@ from derivations.families.family import Distribution
 from derivations.reading.vocabulary import Rival
 
 _MOST_EXPANSIONS = 400
+_LARGEST_CALL = 2000  # parts; f(f(f(x))) grows exponentially
 
 
 @dataclass(frozen=True)
@@ -63,7 +74,7 @@ class Expansion:
         if reading is None:
             return None
         self.doubts |= set(reading.doubts)
-        self.families |= {density.family for density in reading.expr.atoms(Density)}
+        self.families |= {density.family for density in atoms(reading.expr, Density)}
         return self._with_arguments(reading.expr)
 
     def body(self, fact: Fact, expand: Callable[[Expr], Expr] | None = None) -> Expr:
@@ -93,7 +104,7 @@ class Expansion:
         return fact
 
     def __call__(self, expr: Basic) -> Expr:
-        if not expr.has(Term, AppliedUndef, Unstated):
+        if not atoms(expr, Term, AppliedUndef, Unstated):
             return expr
         self._count += 1
         if self._count > _MOST_EXPANSIONS:
@@ -116,10 +127,10 @@ class Expansion:
     def _with_arguments(self, expr: Expr) -> Expr:
         """L for L(θ), and ∂L/∂θ for the derivative of some function of θ, rather than of a constant."""
         calls = {}
-        for symbol in free_variables(expr) & expr.atoms(Symbol):
+        for symbol in free_variables(expr) & atoms(expr, Symbol):
             if not self.ledger.definitions(symbol, self.at) and (call := self.ledger.usual_call(symbol, self.at)):
                 calls[symbol] = call
-        for partial in expr.atoms(Partial):
+        for partial in atoms(expr, Partial):
             body = plain(partial.args[0])
             name, variables = body.args[0] if isinstance(body, log) else body, list(differentiated_by(partial))
             if isinstance(name, Symbol) and name not in variables and not self.ledger.definitions(name, self.at):
@@ -136,6 +147,8 @@ class Expansion:
         ):
             return self(inner.args[0])
         call = call.func(*map(self, call.args))
+        if list(islice(preorder_traversal(call), _LARGEST_CALL, _LARGEST_CALL + 1)):
+            raise OutOfReachError("it grows too long once its definitions are put in")
         if fact := self.choose(call):
             return Bracket(instantiated(self.body(fact), fact.head.name.args, call.args))
         bare = Symbol(call.name)

@@ -1,9 +1,10 @@
 """A step as the judge needs it: a claim with nothing undefined in it, and the scope that the page gives it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-from sympy import Basic, Eq, Expr, Indexed, Integral, Product, S, Sum, Symbol, Tuple
+from sympy import Basic, Expr, Indexed, Integral, Product, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
 from derivations.algebra.binding import depends, free_variables, peel
@@ -13,10 +14,12 @@ from derivations.algebra.sums import with_named_sums
 from derivations.algebra.symbols import Name, name_of, owner, vector
 from derivations.algebra.written import Over
 from derivations.checking.expansion import Expansion
-from derivations.checking.heads import differentiated_by, is_constant, is_variable, key_of, names_in
+from derivations.checking.heads import atoms, differentiated_by, is_constant, is_variable, key_of, names_in
 from derivations.checking.ledger import Fact
 from derivations.checking.opaque import occurrences, stood_in
-from derivations.families.family import Distribution
+from derivations.errors import OutOfReachError
+
+_MOST_DEFINITIONS = 60
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,9 @@ def set_up(
     definitions = _definitions(sides, expansion, unbound) if expansion.view.with_symbols else {}
     if expansion.view.with_assumptions:
         ledger, at = expansion.ledger, expansion.at
-        in_force = ((total, value) for stated, total, value in ledger.sums if ledger.is_in_force(stated, at))
+        in_force = (
+            (total, value) for stated, total, value in ledger.sums.seen_from(at, None) if ledger.is_in_force(stated, at)
+        )
         values = {total: value for total, value in in_force if not (at.varied and value == 1)}
         sides = [with_named_sums(side, values) for side in sides]
         definitions = {head: with_named_sums(body, values) for head, body in definitions.items()}
@@ -74,9 +79,11 @@ def set_up(
     reached = [_reached(side, definitions) for side in sides]
     opaque = tuple(frozenset(found for part in parts for found in occurrences(part)) for parts in reached)
     heads = set(map(owner, definitions))
-    indices = {index for parts in reached for part in parts for entry in part.atoms(Indexed) for index in entry.indices}
+    indices = {
+        index for parts in reached for part in parts for entry in atoms(part, Indexed) for index in entry.indices
+    }
     sizes = {
-        v for parts in reached for part in parts for s in part.atoms(Sum) for v in free_variables(Tuple(*peel(s)[2:]))
+        v for parts in reached for part in parts for s in atoms(part, Sum) for v in free_variables(Tuple(*peel(s)[2:]))
     }
     variables = tuple(
         frozenset(name_of(v) for part in parts for v in free_variables(part) - heads - (indices - sizes))
@@ -93,7 +100,7 @@ def set_up(
 def _definitions(sides: Sequence[Expr], expansion: Expansion, unbound: set[Expr]) -> dict[Expr, Expr]:
     """The definitions of the symbols and vectors that the sides need, leaving out any that would close a circle."""
     definitions: dict[Expr, Expr] = {}
-    bound = {limits[0] for side in sides for integral in side.atoms(Integral) for limits in integral.limits}
+    bound = {limits[0] for side in sides for integral in atoms(side, Integral) for limits in integral.limits}
     waiting, seen = [name for side in sides for name in _names(side)], set()
     for name in waiting:
         if key_of(name) in seen or owner(name) in unbound | bound or name_of(name) in expansion.view.undefined:
@@ -105,6 +112,8 @@ def _definitions(sides: Sequence[Expr], expansion: Expansion, unbound: set[Expr]
         expansion.is_guess |= fact is None and key_of(name) in expansion.ledger.obscure
         if body is None:
             continue
+        if len(definitions) == _MOST_DEFINITIONS:
+            raise OutOfReachError(f"it rests on more than {_MOST_DEFINITIONS} definitions")
         if any(depends(part, head) for part in _reached(body, definitions)):
             expansion.is_guess = True
         else:
@@ -141,31 +150,22 @@ def _constraints(formulas: Sequence[Expr], expansion: Expansion) -> list[Basic]:
     """The latest constraint on each set of variables, and those that a named density puts on its vectors."""
     at, everything = expansion.at, Tuple(*formulas)
     latest: dict[frozenset[Expr], Basic] = {}
-    for stated, law in expansion.domains.laws:
-        if at.section.sees(stated.section) and stated.position <= at.position:
-            latest |= {free_variables(constraint.lhs): constraint for constraint in _implied_constraints(law)}
-    for stated, constraint in expansion.ledger.constraints:
-        is_near = stated.position < at.position or stated.section == at.section
-        if stated is not at and is_near and at.section.sees(stated.section):
+    for stated, constraint in expansion.domains.totals.seen_from(at, None):
+        if stated.position <= at.position:
+            latest[free_variables(constraint.lhs)] = constraint
+    for stated, constraint in expansion.ledger.constraints.seen_from(at, None):
+        if stated is not at and (stated.position < at.position or stated.section == at.section):
             latest[free_variables(constraint.lhs)] = constraint
     relevant = (c for c in latest.values() if depends(everything, *(c.lhs.atoms(Indexed) or free_variables(c.lhs))))
     # On its constraint a Lagrangian's sign slips would vanish, so it and all derivatives are judged off it.
     return [c for c in relevant if not at.varied or not (is_constant(c.rhs) or names_in(c) & at.varied)]
 
 
-def _implied_constraints(law: Distribution) -> Iterator[Basic]:
-    if law.family is None or law.categories is None:
-        return iter(())
-    entries = law.categories.range
-    vectors = [(law.variate, law.total)] if law.total is not None else []
-    vectors += [(value, S.One) for p, value in zip(law.family.parameters, law.positional, strict=True) if p.sums_to_one]
-    return (Eq(Sum(entry, entries), total, evaluate=False) for entry, total in vectors if isinstance(entry, Indexed))
-
-
-def _names(expr: Basic) -> list[Expr]:
+@lru_cache(maxsize=1 << 12)
+def _names(expr: Basic) -> tuple[Expr, ...]:
     free = free_variables(expr)
     symbols = [variable for variable in free if isinstance(variable, Symbol)]
-    return sorted([*symbols, *(entry for entry in expr.atoms(Indexed) if entry.base in free)], key=str)
+    return tuple(sorted([*symbols, *(entry for entry in atoms(expr, Indexed) if entry.base in free)], key=str))
 
 
 def _reached(expr: Expr, definitions: dict[Expr, Expr]) -> list[Expr]:

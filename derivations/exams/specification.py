@@ -18,6 +18,8 @@ from derivations.teaching.arguments import names_in
 
 MOST_VARIANTS = 2000
 _MOST_DRAWN = 200  # observations
+_MOST_POINTS = 10_000
+_MOST_CHOICES = 1000
 _ESCAPED = {"\t": "t", "\b": "b", "\f": "f", "\r": "r", "\n": "n"}
 _SWALLOWED = re.compile(r"[\b\f]|\r(?=[a-z])|\t(?=heta|au|imes|ext|ilde|frac|o\b)|(?<=\$)\n(?=u\b)")
 
@@ -40,7 +42,8 @@ def _positive(value: object) -> Fraction:
 
 def _share(share: Fraction) -> Fraction:
     if share >= Fraction(1, 2):
-        raise ValueError(f"it is a share of the answer, so for {float(share):g}% write {float(share / 100):g}")
+        percent = float(share) if share < 50 else 5
+        raise ValueError(f"it is a share of the answer, so for {percent:g}% write {percent / 100:g}")
     return share
 
 
@@ -64,6 +67,8 @@ def _choices(table: object) -> object:
     for name, choices in table.items() if isinstance(table, dict) else ():
         if not (isinstance(choices, list) and choices):
             raise ValueError(f"{name} needs a list to pick from, as in [2, 3, 4]")
+        if len(choices) > _MOST_CHOICES:
+            raise ValueError(f"{name} can have at most {_MOST_CHOICES:,} values to pick from")
     return table
 
 
@@ -76,7 +81,7 @@ _Size = Annotated[tuple[int, int], BeforeValidator(_size)]
 
 class QuestionSpec(Table):
     text: _Words = ""
-    points: _Positive = Fraction(1)
+    points: Annotated[_Positive, Field(le=_MOST_POINTS)] = Fraction(1)
 
 
 class NumericalSpec(QuestionSpec):

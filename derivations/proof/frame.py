@@ -27,13 +27,13 @@ def key_of(variable: Basic) -> str:
 class Budget:
     """Counts work, so that nothing can hang."""
 
-    def __init__(self) -> None:
-        self.spent = 0
+    def __init__(self, most: int = _WORK) -> None:
+        self.spent, self.most = 0, most
         self.exact = Exact()  # which keeps a count of its own, for long numbers
 
     def spend(self, work: int) -> None:
         self.spent += work
-        if self.spent > _WORK:
+        if self.spent > self.most:
             raise Undecided("it takes too much work to evaluate")
 
 

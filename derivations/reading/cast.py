@@ -32,6 +32,9 @@ def drawn_name(tree: Tree) -> str:
     return f"{name}^2" if above else name
 
 
+_MOST_PARTS = 300
+
+
 @dataclass
 class Cast:
     """Reads the model's formulas, and notes where each name is first used.
@@ -61,6 +64,8 @@ class Cast:
         return cls(drawn, index, declared, Vocabulary(symbols, frozenset(index), is_closed=True))
 
     def written(self, tree: Tree, dialect: Dialect) -> Expr:
+        if sum(1 for _ in tree.walk()) > _MOST_PARTS:
+            raise ReadingError(f"a formula in a model can have at most {_MOST_PARTS} parts", tree.span)
         expr = unambiguous(tree, dialect, self.vocabulary)
         squares = [name for name in self.vocabulary.symbols if name.endswith("^2")]
         replacements: dict[Basic, Basic] = {Symbol(name[:-2]): Power(Symbol(name), Rational(1, 2)) for name in squares}

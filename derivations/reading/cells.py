@@ -38,7 +38,7 @@ _THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
 _PADDED_GROUP = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}(?:[, ][0-9]{3})*[, ]0[0-9]{2}(?![0-9])")
 _SPACED_GROUP = re.compile(r"[0-9]+[\xa0\u202f\u2009][0-9]{3}(?![0-9])")
 _GAP = re.compile(r"[,;]\s*[,;]")
-_OPERATOR = re.compile(r"\s*([/*^])\s*| +(%)")
+_OPERATOR = re.compile(r"(?:(?<!\s)\s+)?([/*^])\s*|(?<! ) +(%)")
 
 
 def rows_of(text: str) -> tuple[Sequence[Row | Column], bool]:

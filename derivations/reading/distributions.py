@@ -30,6 +30,8 @@ from derivations.reading.tree import (
 )
 
 TYPED = ("density", "mass")
+_MOST_COMPONENTS = 20
+_MOST_ENTRIES = 40
 _OTHER_NAMES = {"pdf": "density", "pmf": "mass", "Multinoulli": "Categorical"}
 _OTHER_KEYWORDS = {
     "mu": "mean", "loc": "location", "sigma": "sd", "std": "sd", "variance": "var", "tau": "precision",
@@ -81,6 +83,8 @@ def calls_in(tree: Tree) -> list[tuple[Tree | None, Tree, Group]]:
 
 def read_components(tree: Tree, read: Read) -> list[Component]:
     calls = calls_in(tree)
+    if len(calls) > _MOST_COMPONENTS:
+        raise ReadingError(f"a mixture can have at most {_MOST_COMPONENTS} parts", calls[_MOST_COMPONENTS][1].span)
     components = []
     for weight, head, group in calls:
         if weight is None and len(calls) > 1:
@@ -141,6 +145,8 @@ def _value(family: Family, parameter: Parameter, tree: Tree, read: Read) -> Expr
     if len(entries) > 1:
         if not parameter.is_vector:
             raise ReadingError(f"the {parameter.name} of {family.name} is one value, not a list", tree.span)
+        if len(entries) > _MOST_ENTRIES:
+            raise ReadingError(f"a model can list at most {_MOST_ENTRIES} entries; give the vector a name", tree.span)
         return Tuple(*map(read, entries))
     value = read(tree)
     if parameter.is_vector and not isinstance(value, Symbol):

@@ -45,6 +45,8 @@ def evaluated(expr: Basic, span: Span, values: Mapping[Basic, Expr] | None = Non
         raise ReadingError("this has no real value", span) from None
     if value.has(S.ComplexInfinity, S.NaN):
         raise ReadingError("this has no value: it divides by zero or meets a pole", span)
+    if value.has(S.ImaginaryUnit) or (value.is_Pow and value.is_number and value.is_extended_real is False):
+        raise ReadingError("this has no real value", span)
     if isinstance(value, Sum | Product | Integral) and value.is_number:
         # SymPy would try to compute it, without bound, whenever it is asked for a sign.
         raise ReadingError("write the value of this sum, product or integral instead", span)
@@ -68,7 +70,9 @@ def _is_too_large(expr: Basic, args: list[Expr]) -> bool:
     if isinstance(expr, exp) or (isinstance(expr, Power) and args[0] == E):
         # exp(n log 2) is computed as a power, and a tower of exponentials has no numerical value.
         exponent = args[-1]
-        return bool(exponent.has(log, exp) and _size(exponent) > _LARGEST_ARGUMENT * (1 if exponent.is_number else 9))
+        is_computed = exponent.has(log, exp)
+        most = _LARGEST_ARGUMENT * (1 if is_computed and exponent.is_number else 9)
+        return bool((is_computed or exponent.is_number) and _size(exponent) > most)
     if isinstance(expr, Power | Pow):
         base, exponent = args
         is_hard_root = _bits(base) > _MOST_BITS_UNDER_A_ROOT and not exponent.is_Integer

@@ -20,7 +20,7 @@ from derivations.reading.vocabulary import Vocabulary
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]{1,99}(?:\.[0-9]{0,99})?|\.[0-9]{1,99})(?:[eE][-+]?[0-9]{1,3})?")
 _RATIO = re.compile(r"([-+]?[0-9]{1,99})/([1-9][0-9]{0,99})")
 _TRUTH = {"true": "1", "false": "0"}
-_PAIR = re.compile(r"\s*[:=]\s*")
+_PAIR = re.compile(r"(?:(?<!\s)\s+)?[:=]\s*")
 
 
 def read_number(text: str) -> Expr:

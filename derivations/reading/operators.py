@@ -140,9 +140,10 @@ def limit(operator: Tree, body: Tree, context: Context) -> Expr:
     match scripts_of(operator)[1]:
         case Relation(sides=(name, target), signs=("→",)) if isinstance(variable := context.read(name), Symbol):
             point, _, side = scripts_of(target)
-            if isinstance(side, Mark):
-                return Limit(context.read(body), variable, bound(point, context), side.sign)
-            return Limit(context.read(body), variable, bound(target, context), "+-")
+            place, direction = (point, side.sign) if isinstance(side, Mark) else (target, "+-")
+            if (end := bound(place, context)).has(variable) or direction not in ("+", "-", "+-"):
+                raise ReadingError("the point of this limit cannot be read", target.span)
+            return Limit(context.read(body), variable, end, direction)
     raise ReadingError("a limit needs a variable, an arrow and a point below it", operator.span)
 
 
@@ -196,6 +197,8 @@ def derivative(fraction: Stacked, operand: Tree | None, context: Context) -> Exp
         variables += [context.read(unbracketed(name))] * min(times, _HIGHEST_ORDER + 1)
     if len(variables) != order:
         raise ReadingError("the orders above and below this derivative differ", fraction.span)
+    if not all(map(free_variables, variables)):
+        raise ReadingError("this derivative is by a constant", fraction.span)
     body = run_of(tuple(inside)) if inside else operand
     if body is None:
         raise ReadingError("there is nothing after this derivative", fraction.span)

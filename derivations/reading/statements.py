@@ -14,6 +14,8 @@ from derivations.reading.tokens import Dialect, Kind, Token
 from derivations.reading.tree import Listing, Relation, Tree, items_of
 
 MOST_STATEMENTS = 40
+_MOST_PRIORS = 10
+_LONGEST = 20_000  # characters
 
 _KEYWORDS = {"known", "on", "for", "in", "and", "density", "mass", "Discrete", *FAMILIES} | {
     name
@@ -54,6 +56,8 @@ class Statements:
 
 
 def read_statements(text: str, given: Collection[str]) -> Statements:
+    if len(text) > _LONGEST:
+        raise ReadingError(f"a model can have at most {_LONGEST:,} characters", Span(_LONGEST, _LONGEST + 1))
     code = _IGNORED.sub(lambda ignored: " " * len(ignored[0]), text)
     spans = [span for span in _spans(code) if span.of(code).strip()]
     if len(spans) > MOST_STATEMENTS:
@@ -64,6 +68,10 @@ def read_statements(text: str, given: Collection[str]) -> Statements:
         dialect = Dialect.typed(span.of(code))
         if tokens := [_keyword(token) for token in tokenize(code, dialect, span, names) if token.kind is not Kind.GAP]:
             _add(statements, tokens, dialect)
+    if len(statements.draws) > _MOST_PRIORS + 1:
+        raise ReadingError(
+            f"a model can have at most {_MOST_PRIORS} priors", statements.draws[_MOST_PRIORS].variate.span
+        )
     return statements
 
 

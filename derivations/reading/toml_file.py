@@ -1,5 +1,6 @@
 """A TOML file checked against its schema, with one plain message for the first fault."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar
@@ -8,6 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from derivations.errors import InputError
 from derivations.reading.spelling import nearest
+
+_LONGEST = 1_000_000  # characters
+# The parser's time and memory grow with the square of the number of parts in a key.
+_DEEP_KEY = re.compile(r"""(?:^|[{,])[ \t\[]{0,99}+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){100}""", re.M)
 
 
 class Table(BaseModel):
@@ -25,10 +30,16 @@ _Table = TypeVar("_Table", bound=Table)
 
 
 def read_toml(text: str) -> dict[str, Any]:
+    if len(text) > _LONGEST:
+        raise InputError(f"it is longer than {_LONGEST:,} characters; put long data in a file of their own")
+    if _DEEP_KEY.search(text):
+        raise InputError("its lists or tables are nested too deeply")
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"this is not valid TOML: {error}{_likely_cause(text, str(error))}") from None
+    except ValueError:
+        raise InputError("it holds a number that is too long to work with") from None
     except RecursionError:
         raise InputError("its lists or tables are nested too deeply") from None
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from textwrap import dedent
 
 from derivations.errors import InputError, OutOfReachError
-from derivations.reading.files import read_text
+from derivations.reading.files import inside, read_text
 from derivations.reading.spelling import nearest
 from derivations.teaching.arguments import names_in
 from derivations.teaching.figures.plots import PLOTS
@@ -139,7 +139,7 @@ def text_or_file_in(value: str, folder: Path) -> str:
     """A file is looked for beside the chapter, wherever the build runs."""
     with suppress(OSError):  # a long list is no name that a file could have
         if (folder / value).is_file():
-            return read_text(folder / value)
+            return read_text(inside(folder, value))
     if _FILE_NAME.fullmatch(value):
         raise InputError(f"there is no file {folder / value}")
     return value

@@ -105,10 +105,9 @@ def test_the_number_game_agrees_with_concept(build):
         assert 0 < Fraction(question["parts"][1]["answer"]["entries"][0]["exact"]) < 1
 
 
-def test_the_classifier_agrees_with_scikit_learn(build):
-    source = (
-        f"classifier = '{EXAMPLES / 'mail.csv'}'\nsize = [6, 9]\nclass_prior = [1, 2]\nask = ['predictive', 'class']"
-    )
+def test_the_classifier_agrees_with_scikit_learn(build, tmp_path):
+    (tmp_path / "mail.csv").write_bytes((EXAMPLES / "mail.csv").read_bytes())
+    source = "classifier = 'mail.csv'\nsize = [6, 9]\nclass_prior = [1, 2]\nask = ['predictive', 'class']"
     for question in build(source, 4).questions:
         labels, rows = [row[0] for row in question["data"]], [row[1:] for row in question["data"]]
         prior = np.array([labels.count("spam") + 1, labels.count("wanted") + 2]) / (len(labels) + 3)

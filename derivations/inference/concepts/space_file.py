@@ -3,22 +3,25 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from importlib.resources import files
+from itertools import islice
 from math import isqrt
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from sympy import Rational, S, integer_nthroot, isprime
 
 from derivations.errors import InputError
 from derivations.inference.concepts.space import Rule, Space
 from derivations.phrases import wording
-from derivations.reading.files import read_text
+from derivations.reading.files import inside, read_text
 from derivations.reading.numbers import read_number
 from derivations.reading.toml_file import Subtables, Table, read_toml, validated
 
 BUILT_IN = ("small", "full")
 
+_MOST_CONCEPTS = 1000
+_MOST_DIGITS = 30
 _KINDS: dict[str, Callable[[int], bool]] = {
     "all": lambda x: True,
     "even": lambda x: x % 2 == 0,
@@ -34,12 +37,20 @@ def _fraction(value: object) -> Rational:
     number = read_number(str(value))
     if not number.is_Rational:
         raise ValueError(f"{value} is not a fraction or a decimal")
+    if max(number.p, number.q) > 10**_MOST_DIGITS:
+        raise ValueError(f"as a fraction, it has more than {_MOST_DIGITS} digits")
     return number
 
 
 def _positive(value: object) -> Rational:
     if (number := _fraction(value)) <= 0:
         raise ValueError(f"{value} is not above 0")
+    return number
+
+
+def _scale(number: Rational) -> Rational:
+    if number < Rational(1, 10):
+        raise ValueError("it is a typical length of an interval, and at least 0.1")
     return number
 
 
@@ -103,18 +114,18 @@ class _File(Table):
     version: Literal[1] = 1
     largest: Annotated[int, Field(ge=1, le=1000)] = 100
     rule_weight: Annotated[Rational, BeforeValidator(_fraction)] = S.One
-    interval_scale: _Positive = Rational(10)
+    interval_scale: Annotated[_Positive, AfterValidator(_scale)] = Rational(10)
     concept: Subtables
 
 
-def read_space(source: str | Path, folder: Path = Path()) -> Space:
-    """A built-in space by its name, or else the space in a file, which is looked for in the folder."""
+def read_space(source: str | Path, folder: Path | None = None) -> Space:
+    """A built-in space by its name, or else the space in a file, which must lie in the folder if one is given."""
     if source in BUILT_IN:
         text = files(__package__).joinpath(f"{source}.toml").read_text(encoding="utf-8")
-    elif isinstance(source, str) and source.isalpha() and not (folder / source).exists():
+    elif isinstance(source, str) and source.isalpha() and not Path(folder or "", source).exists():
         raise InputError(f"unknown space '{source}'; choose {' or '.join(BUILT_IN)}, or give a TOML file")
     else:
-        text = read_text(folder / source)
+        text = read_text(inside(folder, source) if folder else source)
     try:
         return _space(read_toml(text))
     except InputError as error:
@@ -126,7 +137,9 @@ def _space(table: dict[str, Any]) -> Space:
     above = dict.fromkeys(_File.known_keys(), "it belongs above the first [[concept]]")
     for position, concept in enumerate(file.concept, 1):
         try:
-            rules += validated(_Concept, concept, above).rules(file.largest)
+            rules += islice(validated(_Concept, concept, above).rules(file.largest), _MOST_CONCEPTS + 1)
+            if len(rules) > _MOST_CONCEPTS:
+                raise InputError(f"a space has at most {_MOST_CONCEPTS:,} concepts, besides its intervals")
         except InputError as error:
             raise InputError(f"concept {position}: {error}") from None
     name, count = Counter(rule.name for rule in rules).most_common(1)[0]

@@ -7,6 +7,7 @@ import mpmath
 from sympy import Expr, Float, Rational
 
 from derivations.algebra.written import Minus, Numeral, Over
+from derivations.errors import OutOfReachError
 
 SIGNIFICANT_DIGITS = 4
 _LONGEST_DECIMAL = 12
@@ -15,11 +16,13 @@ _LONGEST_EXACT = 60  # characters
 
 def rounded(value: Expr | float) -> Expr:
     number = mpmath.mpf(value if isinstance(value, float) else value.evalf(30)._to_mpmath(100))
+    _require_finite(number)
     digits = mpmath.nstr(abs(number), SIGNIFICANT_DIGITS, strip_zeros=False, min_fixed=-4, max_fixed=4)
     return _signed(Numeral(digits.rstrip(".").replace("e+", "e")), number < 0)
 
 
 def to_hundredths(value: float) -> Expr:
+    _require_finite(value)
     return _signed(Numeral(f"{abs(value):.2f}"), value < 0)
 
 
@@ -48,6 +51,11 @@ def is_readable(value: Expr, longest: int = _LONGEST_EXACT) -> bool:
     if value.has(Float) or any(max(abs(r.p), r.q) >= 10**longest for r in value.atoms(Rational)):
         return False
     return len(str(value)) <= longest
+
+
+def _require_finite(number: object) -> None:
+    if not mpmath.isfinite(number):
+        raise OutOfReachError("a number is beyond the range of floating-point arithmetic")
 
 
 def _signed(size: Expr, is_negative: bool) -> Expr:

@@ -64,6 +64,9 @@ class LatexFiles:
     def _find(self, name: str, within: tuple[Path, ...]) -> Path:
         if self.folder is None:
             raise InputError(f"{name} cannot be found from text that is in no folder")
+        self.inputs += 1
+        if self.inputs > MOST_INPUTS or self.sources.size > LARGEST_PAGE:
+            raise InputError(f"{name} is past the limit of {MOST_INPUTS:,} files or {LARGEST_PAGE:,} characters")
         for folder in (self.folder, within[-1].parent):
             for path in (folder / f"{name}.tex", folder / name):
                 try:
@@ -76,13 +79,10 @@ class LatexFiles:
         raise InputError(f"{name} was not found")
 
     def _read(self, path: Path, within: tuple[Path, ...]) -> Traced:
-        self.inputs += 1
         if any(path.samefile(outer) for outer in within):
             raise InputError(f"{path.name} is put inside itself")
         if len(within) > DEEPEST_INPUT:
             raise InputError(f"{path.name} is more than {DEEPEST_INPUT} files deep")
-        if self.inputs > MOST_INPUTS or self.sources.size > LARGEST_PAGE:
-            raise InputError(f"{path.name} is past the limit of {MOST_INPUTS:,} files or {LARGEST_PAGE:,} characters")
         return self.gathered(read_source(path), str(path), (*within, path))
 
 

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 from derivations.reading.pages.definitions import DEFINERS, Macro, defined
 from derivations.reading.pages.groups import argument, option
+from derivations.reading.pages.limits import LARGEST_PAGE
 from derivations.reading.pages.traced import Sources, Traced
 from derivations.reading.place import Span
 
 MOST_FOR_A_CALL = 100_000  # characters that one call in the source may grow by
-MOST_FOR_A_PAGE = 10_000_000
+MOST_FOR_A_PAGE = 1_000_000  # and all calls together, besides an allowance for each character of the source
+_ALLOWANCE = 10
 MOST_FAULTS = 100
 _CALL_COST = 20  # so that empty macros are counted too
 
@@ -49,11 +51,12 @@ class _Expander:
         self.stack = [_Frame(source)]
         self.output: list[Traced] = []
         self.spent = self.faults = 0
+        self.most = min(MOST_FOR_A_PAGE + _ALLOWANCE * len(source.text), LARGEST_PAGE)
 
     def run(self) -> Traced:
         page = self.stack[0]
         while self.faults < MOST_FAULTS and (command := self._next_command(page)):
-            written, limit = len(self.output), min(self.spent + MOST_FOR_A_CALL, MOST_FOR_A_PAGE)
+            written, limit = len(self.output), min(self.spent + MOST_FOR_A_CALL, self.most)
             try:
                 self._obey(command, page)
                 self._finish_bodies(limit)
@@ -112,8 +115,10 @@ class _Expander:
             self.output += [Traced.at(origin, command[0] + " "), *arguments]
             return
         parts = list(_substituted(macro.body, arguments, origin))
-        self.spent += _CALL_COST + sum(len(part.text) for part in parts)
-        if self.spent > MOST_FOR_A_PAGE:
+        size = _CALL_COST + len(macro.body) + sum(len(part.text) for part in parts)
+        # A call that is refused at once must not use up the share of the others.
+        self.spent += min(size, MOST_FOR_A_CALL + 1)
+        if size > MOST_FOR_A_CALL or self.spent > self.most:
             raise _Runaway
         if not macro.is_final and self._is_argument(macro):
             parts = [Traced.at(origin, "{"), *parts, Traced.at(origin, "}")]

@@ -27,13 +27,15 @@ def _cells(text: str, name: str) -> tuple[list[object], str | None]:
     damage = None
     try:
         try:
-            notebook = json.loads(text)
+            notebook = json.loads(text, parse_int=float)
         except json.JSONDecodeError as error:
             damage = f"the notebook is cut off or damaged at line {error.lineno} of its file"
             notebook = from_json(text[: error.pos], allow_partial=True)
     except (ValueError, RecursionError):
         notebook = None
     cells = notebook.get("cells") if isinstance(notebook, dict) else None
+    if isinstance(notebook, dict) and cells is None and "worksheets" in notebook:
+        raise InputError(f"{name}: this notebook is in the format of before 2015; open it in Jupyter and save it again")
     if not isinstance(cells, list):
         raise InputError(f"{name}: this is not a Jupyter notebook, as it has no list of cells")
     return cells, damage
