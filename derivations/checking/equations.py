@@ -1,8 +1,10 @@
 """An equation that is solved row by row: each row must follow from the one before."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import takewhile
 
 from sympy import Add, Eq, Expr, Mul, S, Symbol
 from sympy.core.function import AppliedUndef
@@ -68,7 +70,7 @@ class Solver:
         values = [expr for expr in exprs if expr is not None and not is_constant(expr)]
         if isinstance(first, Partial) and len(first.args) == 2 and values:
             residual = values[-1] if values[-1] != first or not first.args[0].has(AppliedUndef) else first
-            self.equations.append(Equation(residual, statement, next(differentiated_by(first))))
+            self.equations.append(Equation(residual, statement, differentiated_by(first)[0]))
 
     def note_row(self, statement: Statement, source: Equation | None = None) -> None:
         left, right = (operand.expr for operand in statement.operands[:2])
@@ -79,8 +81,8 @@ class Solver:
             )
             if self.equations[-1].is_solved and isinstance(unknown, Symbol) and (head := head_of(left)):
                 self._solutions.setdefault(statement.section, {})[unknown] = head.undo(right)
-            for equation in self.equations:
-                equation.is_solved |= self.equations[-1].is_solved and equation.unknown == unknown
+            for equation in self._recent(statement) if self.equations[-1].is_solved else ():
+                equation.is_solved |= equation.unknown == unknown
 
     def is_estimate(self, statement: Statement) -> bool:
         """Whether the statement gives the solution for the variable of a derivative in its section."""
@@ -106,8 +108,12 @@ class Solver:
                 return found, equation
         return None
 
+    def _recent(self, at: Statement) -> Iterator[Equation]:
+        """The equations of a statement's section, the latest first."""
+        return takewhile(lambda equation: equation.statement.section == at.section, reversed(self.equations))
+
     def _candidates(self, at: Statement) -> list[Equation]:
-        recent = [e for e in reversed(self.equations) if e.statement.section == at.section and e.statement is not at]
+        recent = [equation for equation in self._recent(at) if equation.statement is not at]
         names = {estimated(name) or name for expr in at.exprs[:2] for name in names_in(expr)}
         derived = [e for e in recent if e.unknown is not None and name_of(e.unknown) in names][:_REMEMBERED]
         latest = [e for e in recent[:1] if at.position - e.statement.position <= _REMEMBERED and e not in derived]

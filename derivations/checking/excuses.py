@@ -105,7 +105,5 @@ def _rounded_before(setting: Setting) -> list[Integer]:
         () if any(setting.variables) else Tuple(*setting.sides, *setting.scope.definitions.values()).atoms(Integer)
     )
     return [
-        whole
-        for whole in numbers
-        if whole > 9 and any(s.position < at.position and at.section.sees(s.section) for s in rounded.get(whole, ()))
+        whole for whole in numbers if whole > 9 and any(s.position < at.position for s in rounded.seen_from(at, whole))
     ]

@@ -1,7 +1,8 @@
 """What can stand on the left of a definition, and how names are related."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from sympy import Basic, E, Expr, Indexed, IndexedBase, Rational, Symbol, log
 from sympy.core.function import AppliedUndef
@@ -70,6 +71,7 @@ def is_constant(expr: Basic) -> bool:
     return not free_variables(expr) and not expr.has(Term, AppliedUndef)
 
 
+@lru_cache(maxsize=1 << 14)
 def names_in(expr: Basic) -> frozenset[str]:
     return frozenset(map(name_of, free_variables(expr)))
 
@@ -94,8 +96,14 @@ def renamed(expr: Expr, names: dict[str, str]) -> Expr:
     return substitute(expr, {kind(old): kind(new) for old, new in names.items() for kind in kinds})
 
 
-def differentiated_by(expr: Basic) -> Iterator[Expr]:
+@lru_cache(maxsize=1 << 12)
+def differentiated_by(expr: Basic) -> tuple[Expr, ...]:
     """The variable of each derivative in the expression: σ for a derivative by σ²."""
-    for partial in expr.atoms(Partial):
-        for variable in partial.args[1:]:
-            yield variable if is_variable(variable) else variable.args[0]
+    variables = (variable for partial in atoms(expr, Partial) for variable in partial.args[1:])
+    return tuple(variable if is_variable(variable) else variable.args[0] for variable in variables)
+
+
+@lru_cache(maxsize=1 << 15)
+def atoms(expr: Basic, *kinds: type) -> frozenset[Expr]:
+    """SymPy's ``atoms``, remembered part by part: every reading and every repair of a step asks for much the same."""
+    return frozenset([expr] if isinstance(expr, kinds) else []).union(*(atoms(arg, *kinds) for arg in expr.args))

@@ -1,11 +1,13 @@
 """Everything that a page fixes, and which of it holds at a given statement."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from itertools import takewhile
+from functools import cached_property
+from itertools import islice, takewhile
 
 from sympy import Basic, Eq, Expr, Function, Indexed, Product, Sum, Symbol
 from sympy.core.function import AppliedUndef
@@ -24,11 +26,14 @@ from derivations.checking.heads import (
     names_in,
 )
 from derivations.checking.outline import EQUALS, Operand, Statement
+from derivations.checking.register import Register
 from derivations.checking.rounding import whole_number
 from derivations.families.family import Distribution
 from derivations.reading.densities import stated_distribution
 from derivations.reading.place import ReadingError
 from derivations.reading.vocabulary import Rival
+
+_NEAREST = 40  # of the formulas for one name, those that a use is matched with on either side of it
 
 
 class Standing(Enum):
@@ -57,26 +62,47 @@ class Ledger:
     def __init__(self, statements: Sequence[Statement]) -> None:
         self.statements = statements
         self.asides: dict[int, list[Statement]] = defaultdict(list)
-        self.facts: dict[object, list[Fact]] = defaultdict(list)
-        self._functions: dict[str, list[Fact]] = defaultdict(list)
+        self.facts: Register[object, Fact] = Register()
+        self._made_by: dict[Statement, list[Fact]] = defaultdict(list)
+        self._functions: Register[str, Fact] = Register()
         self.obscure: set[object] = set()  # the names with a definition that cannot be read
-        self.draws: dict[str, list[Statement]] = defaultdict(list)
-        self.constraints: list[tuple[Statement, Basic]] = []
-        self.sums: list[tuple[Statement, Expr, Expr]] = []
-        self.rounded: dict[Expr, list[Statement]] = defaultdict(list)  # the whole numbers that follow a ≈
+        self.draws: Register[str, Statement] = Register()
+        self.constraints: Register[None, tuple[Statement, Basic]] = Register()
+        self.sums: Register[None, tuple[Statement, Expr, Expr]] = Register()
+        self.constraining: set[Statement] = set()  # the statements of those constraints and sums
+        self.rounded: Register[Expr, Statement] = Register()  # the whole numbers that follow a ≈
         for statement in statements:
             if statement.host is not None:
                 self.asides[statement.host].append(statement)
         for statement in statements:
             self._enter(statement)
         moments = (m for s in statements for o in s.operands if o.expr is not None for m in o.expr.atoms(Term))
-        heads = (fact.head.name for facts in self.facts.values() for fact in facts if not is_variable(fact.head.name))
+        heads = (
+            fact.head.name for facts in self._made_by.values() for fact in facts if not is_variable(fact.head.name)
+        )
         self.arguments = frozenset().union(*map(names_in, heads), *(statement.varied for statement in statements))
         subjects = (subject for m in moments if m.operator in ("E", "Var", "Cov") for subject in m.subjects)
         # Nobody takes the mean of a lone constant, unless to say that it is one.
         self.random_names = {name_of(s) for s in subjects if is_variable(s) and name_of(s) not in "abc"} | set(
             self.draws
         )
+
+    @cached_property
+    def first_uses(self) -> dict[str, Operand]:
+        """The side in which each word is first met."""
+        operands = [operand for statement in self.statements for operand in statement.operands]
+        return {word: operand for operand in reversed(operands) for word in operand.spelling}
+
+    @cached_property
+    def introduced(self) -> set[str]:
+        """The words that are met in the prose, in a distribution or on the left of a definition."""
+        words: set[str] = set()
+        for statement in self.statements:
+            is_introduction = not statement.formula.is_display or any(sign.sign == "~" for sign in statement.signs)
+            first = statement.operands[0]
+            for operand in statement.operands if is_introduction else [first] if head_of(first.expr) else []:
+                words.update(operand.spelling)
+        return words
 
     def definitions(
         self, name: Expr, at: Statement, may_follow: bool = True, up_to_a_constant: bool = False
@@ -87,9 +113,17 @@ class Ledger:
         the latest section before that has any.
         """
         standings = (Standing.DEFINED, Standing.PROPORTIONAL) if up_to_a_constant else (Standing.DEFINED,)
-        facts = [fact for fact in self._visible(name, at) if fact.standing in standings and covers(fact, name)]
-        before = [fact for fact in reversed(facts) if fact.statement.position < at.position]
-        after = [f for f in facts if f.statement.position > at.position and f.statement.section == at.section]
+        if not (facts := self._visible(name, at)):
+            return []
+
+        def nearest(places: range, sections_apart: bool) -> list[Fact]:
+            reached = takewhile(
+                lambda f: sections_apart or f.statement.section == at.section, (facts[i] for i in places)
+            )
+            return list(islice((f for f in reached if f.standing in standings and covers(f, name)), _NEAREST))
+
+        start, stop = (find(facts, at.position, key=_position) for find in (bisect_left, bisect_right))
+        before, after = nearest(range(start)[::-1], True), nearest(range(stop, len(facts)), False)
         here = [fact for fact in before if fact.statement.section == at.section]
         asides = [fact for fact in after if fact.statement.host == at.position]
         elsewhere = list(takewhile(lambda fact: fact.statement.section == before[0].statement.section, before))
@@ -98,9 +132,7 @@ class Ledger:
 
     def usual_call(self, name: Symbol, at: Statement) -> Expr | None:
         """L(θ) as the page defines it, for a bare L."""
-        calls = (
-            fact.head.name for fact in self._functions.get(name.name, ()) if at.section.sees(fact.statement.section)
-        )
+        calls = dict.fromkeys(fact.head.name for fact in self._functions.seen_from(at, name.name))
         return next((facts[0].head.name for call in calls if (facts := self.definitions(call, at))), None)
 
     def by_bayes_rule(self, posterior: Expr, at: Statement) -> Expr | None:
@@ -126,10 +158,8 @@ class Ledger:
         return facts[0].head.name if facts else None
 
     def assumption(self, name: Expr, at: Statement) -> Fact | None:
-        facts = [f for f in self._visible(name, at) if f.standing is Standing.ASSUMED and covers(f, name)]
-        in_force = [fact for fact in facts if self.is_in_force(fact.statement, at)]
-        latest = in_force[-1].statement if in_force else None
-        return [fact for fact in in_force if fact.statement is latest][-1] if latest else None
+        assumed = (fact for fact in reversed(self._visible(name, at)) if fact.standing is Standing.ASSUMED)
+        return next((fact for fact in assumed if self.is_in_force(fact.statement, at) and covers(fact, name)), None)
 
     def is_in_force(self, assumed: Statement, at: Statement) -> bool:
         """An assumption made later excuses nothing, unless it is this very statement's "where"."""
@@ -137,12 +167,16 @@ class Ledger:
         return is_earlier or assumed.host == at.position
 
     def distributions(self, name: str, at: Statement, rivals: frozenset[Rival] = frozenset()) -> list[Distribution]:
-        """What the nearest section says that a variable is drawn from, the latest first."""
-        draws = [d for d in self.draws.get(name, ()) if at.section.sees(d.section) and d.position <= at.position + 2]
-        found = []
+        """What the nearest section says that a variable is drawn from, the latest first.
+
+        Two are enough to show that the page has changed its mind.
+        """
+        draws = self.draws.seen_from(at, name)
+        draws = draws[: bisect_right(draws, at.position + 2, key=lambda draw: draw.position)][-_NEAREST:]
+        found: list[Distribution] = []
         for draw in reversed(draws):
             variate, tree = draw.operands[0].expr, draw.operands[1].tree
-            if draw.section == draws[-1].section and tree is not None:
+            if draw.section == draws[-1].section and tree is not None and len(found) < 2:
                 with suppress(ReadingError):
                     vocabulary = replace(draw.operands[1].vocabulary, rivals=rivals)
                     if (law := stated_distribution(variate, tree, vocabulary)) and law not in found:
@@ -152,7 +186,9 @@ class Ledger:
     def facts_of(self, statement: Statement) -> list[Fact]:
         """What a statement says of the name that it starts with."""
         head = head_of(statement.operands[0].expr)
-        return [fact for fact in self.facts.get(key_of(head.name), ()) if fact.statement is statement] if head else []
+        return [
+            fact for fact in self._made_by.get(statement, ()) if head and key_of(fact.head.name) == key_of(head.name)
+        ]
 
     def is_conditional(self, statement: Statement) -> bool:
         """Whether a "for x > 0" or an "if" limits the statement to a case."""
@@ -167,20 +203,19 @@ class Ledger:
         is_value = head_of(statement.operands[0].expr) is not None and last is not None and is_constant(last)
         return "~" in signs or is_value
 
-    def _visible(self, name: Expr, at: Statement) -> Iterator[Fact]:
+    def _visible(self, name: Expr, at: Statement) -> Sequence[Fact]:
         keys = [key_of(name), *([(name.base, len(name.indices))] if isinstance(name, Indexed) else [])]
-        facts = next((self.facts[key] for key in keys if self.facts.get(key)), ())
-        return (fact for fact in facts if at.section.sees(fact.statement.section))
+        return next((self.facts.seen_from(at, key) for key in keys if key in self.facts), ())
 
     def _enter(self, statement: Statement) -> None:
         signs, left = [sign.sign for sign in statement.signs], statement.operands[0].expr
         for sign, operand in zip(signs, statement.operands[1:], strict=True):
             if sign == "≈" and operand.expr is not None and (whole := whole_number(operand.expr)):
-                self.rounded[whole].append(statement)
+                self.rounded.add(whole, statement, statement)
         if not signs or left is None:
             return
         if signs[0] == "~" and is_variable(left):
-            self.draws[name_of(left)].append(statement)
+            self.draws.add(name_of(left), statement, statement)
         elif head := head_of(left):
             self._enter_facts(head, statement, signs)
         elif signs[0] in EQUALS and (right := statement.operands[1].expr) is not None:
@@ -188,7 +223,7 @@ class Ledger:
         for sign, named, body in zip(signs[1:], statement.operands[1:], statement.operands[2:], strict=False):
             # In Y = g(X) = X + c, the function is defined on the way.
             is_function = isinstance(named.expr, AppliedUndef) and head_of(named.expr)
-            if is_function and sign == "=" and body.expr is not None and not self.facts.get(key_of(named.expr)):
+            if is_function and sign == "=" and body.expr is not None and key_of(named.expr) not in self.facts:
                 self._add(Fact(Head(named.expr), body, statement, Standing.DEFINED))
         last = head_of(statement.operands[-1].expr)
         if last and signs[-1] == "=:":
@@ -214,16 +249,19 @@ class Ledger:
     def _enter_equation(self, left: Expr, right: Expr, statement: Statement) -> None:
         last = statement.equals[-1].expr
         if isinstance(left, Sum) and last is not None and is_constant(last) and not isinstance(left.function, Indexed):
-            self.sums.append((statement, left, last))
+            self.sums.add(None, statement, (statement, left, last))
+            self.constraining.add(statement)
         elif _is_total(left) and (is_constant(right) or is_variable(right)) and right != 0:
-            self.constraints.append((statement, Eq(left, right, evaluate=False)))
+            self.constraints.add(None, statement, (statement, Eq(left, right, evaluate=False)))
+            self.constraining.add(statement)
             if isinstance(left, Sum) and is_constant(right):
-                self.sums.append((statement, left, right))
+                self.sums.add(None, statement, (statement, left, right))
         elif len(statement.signs) == 1 and _names_a_value(right, left):
             self._add(Fact(Head(right), statement.operands[0], statement, Standing.ASSUMED))
 
     def _add(self, fact: Fact) -> None:
-        self.facts[key_of(fact.head.name)].append(fact)
+        self.facts.add(key_of(fact.head.name), fact.statement, fact)
+        self._made_by[fact.statement].append(fact)
         name = fact.head.name
         # p(x) and f(x) are densities beside a probability p or a frequency f.
         if (
@@ -231,7 +269,11 @@ class Ledger:
             and name.name not in ("p", "f", "q")
             and not any(map(is_particular, name.args))
         ):
-            self._functions[name.name].append(fact)
+            self._functions.add(name.name, fact.statement, fact)
+
+
+def _position(fact: Fact) -> int:
+    return fact.statement.position
 
 
 def covers(fact: Fact, use: Expr) -> bool:

@@ -5,7 +5,8 @@ product rule and Bayes' rule hold, and nothing else does.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from itertools import chain
 from random import Random
 
@@ -16,23 +17,24 @@ from derivations.algebra.binding import RANGED, free_variables
 from derivations.algebra.nodes import At, Partial, SimplexIntegral, Term, term
 from derivations.algebra.symbols import Name, name_of, owner
 from derivations.algebra.written import Over, plain, rebuilt
-from derivations.checking.heads import differentiated_by, is_variable, names_in
+from derivations.checking.heads import atoms, differentiated_by, is_variable, names_in
 from derivations.proof.wording import spelt
 
 
-def occurrences(expr: Basic, varying: frozenset[Expr] = frozenset()) -> Iterator[tuple[Expr, frozenset[Expr]]]:
+@lru_cache(maxsize=1 << 14)
+def occurrences(expr: Basic, varying: frozenset[Expr] = frozenset()) -> frozenset[tuple[Expr, frozenset[Expr]]]:
     """Each undefined call or term, with those of its variables that a sum, an integral or a derivative varies."""
+    if not atoms(expr, Term, AppliedUndef):
+        return frozenset()
     if isinstance(expr, Term | AppliedUndef):
-        yield plain(expr), varying & free_variables(expr)
-        return
+        return frozenset({(plain(expr), varying & free_variables(expr))})
     if isinstance(expr, RANGED):
         varying |= {limits[0] for limits in expr.args[1:]}
     elif isinstance(expr, At | SimplexIntegral | Limit):
         varying |= {owner(expr.args[1])}
     elif isinstance(expr, Partial):
         varying |= set(map(owner, differentiated_by(expr)))
-    for arg in expr.args:
-        yield from occurrences(arg, varying)
+    return frozenset().union(*(occurrences(arg, varying) for arg in expr.args))
 
 
 def stood_in(
@@ -48,7 +50,7 @@ def stood_in(
     def probability(items: Sequence[Basic], operator: str) -> Expr:
         labels, names, arguments = zip(*sorted({_outcome(item, moving) for item in items}, key=str), strict=True)
         if moving:
-            return _arbitrary(f"{operator}{names}", list(chain(*arguments)))
+            return _arbitrary(f"{operator}{names}", tuple(chain(*arguments)))
         positives.append(Symbol(f"{operator}({', '.join(labels)})"))
         return positives[-1]
 
@@ -64,10 +66,10 @@ def stood_in(
             label, name, arguments = _outcome(expr, moving)
             return _arbitrary(name, arguments) if moving else Symbol(label)
         if isinstance(expr, AppliedUndef) and moving:
-            return _arbitrary(expr.name, [_scalar(replaced(a)) for a in expr.args if isinstance(a, Expr)])
+            return _arbitrary(expr.name, tuple(_scalar(replaced(a)) for a in expr.args if isinstance(a, Expr)))
         if isinstance(expr, AppliedUndef):
             return Symbol(_label(expr))
-        return rebuilt(expr, tuple(map(replaced, expr.args))) if expr.has(Term, AppliedUndef) else expr
+        return rebuilt(expr, tuple(map(replaced, expr.args))) if atoms(expr, Term, AppliedUndef) else expr
 
     return [replaced(side) for side in sides], positives
 
@@ -113,6 +115,7 @@ def _outcome(item: Basic, moving: frozenset[Expr]) -> tuple[str, str, tuple[Expr
     return _label(item), _label(item), tuple(map(_scalar, varying))
 
 
+@lru_cache(maxsize=1 << 10)
 def _label(item: Basic) -> str:
     """The name of a stand-in. It is shown in counterexamples, and must differ wherever the items do."""
     label = spelt(plain(item))
@@ -124,7 +127,8 @@ def _scalar(expr: Expr) -> Expr:
     return expr[1] if isinstance(expr, IndexedBase) else expr
 
 
-def _arbitrary(name: str, arguments: Sequence[Expr]) -> Expr:
+@lru_cache(maxsize=1 << 10)
+def _arbitrary(name: str, arguments: tuple[Expr, ...]) -> Expr:
     """A smooth, positive, integrable function with no symmetry, which is the same wherever the name is."""
     random = Random(name)
 

@@ -162,8 +162,7 @@ class Openings:
             return False
         if 0 in (left, right) and (left.has(Partial) or right.has(Partial)):
             return True
-        is_constraint = any(stated is at for stated, *_ in (*ledger.constraints, *ledger.sums))
-        if is_constraint and not (setting and setting.scope.definitions):
+        if at in ledger.constraining and not (setting and setting.scope.definitions):
             return True
         head = head_of(left)
         if head and (ledger.is_conditional(at) or right.has(head.name)):

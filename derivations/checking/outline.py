@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby, islice, takewhile
+from itertools import islice, takewhile
 
 from sympy import Basic, Expr, Tuple
 from sympy.core.function import AppliedUndef
@@ -18,7 +19,7 @@ from derivations.reading.densities import FAMILY_NAMES
 from derivations.reading.formula import Reading, interpret
 from derivations.reading.pages.page import Formula, Page
 from derivations.reading.place import ReadingError, Span
-from derivations.reading.survey import survey
+from derivations.reading.survey import Usage, vocabulary_of
 from derivations.reading.tokens import Dialect, Kind, Token
 from derivations.reading.tree import Tree
 from derivations.reading.vocabulary import Rival, Vocabulary
@@ -34,12 +35,17 @@ _MOST_SEARCHED = 300  # parts of a side
 _LONGEST_ASIDE = 60  # characters of prose between a formula and a "where ..." that belongs to it
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # each is made once, and compared often
 class Section:
     """The headings above a statement, outermost first, and those of them that start an exercise."""
 
     path: tuple[int, ...] = ()
     exercises: tuple[int, ...] = ()
+
+    @property
+    def in_sight(self) -> list[tuple[int, ...]]:
+        """The ``exercises`` of the sections that this one sees, outermost first."""
+        return [self.exercises[:depth] for depth in range(len(self.exercises) + 1)]
 
     def sees(self, other: "Section") -> bool:
         return other.exercises == self.exercises[: len(other.exercises)]
@@ -80,7 +86,7 @@ class Operand:
         return tuple(token.text for token in self.side.tokens)
 
     def reading(self, rivals: frozenset[Rival] = frozenset()) -> Reading | None:
-        rivals |= self.settled
+        rivals = rivals | self.settled if rivals else self.settled
         if rivals not in self._readings:
             self._readings[rivals] = None
             try:
@@ -136,7 +142,7 @@ class Statement:
         exact = takewhile(lambda sign: sign.sign in EQUALS, self.signs)
         return [operand for _, operand in zip(exact, self.operands[1:], strict=False)]
 
-    @property
+    @cached_property
     def varied(self) -> frozenset[str]:
         """The variables of its derivatives, and those of a function of several that it starts with."""
         first = self.operands[0].expr
@@ -158,15 +164,18 @@ def outline(page: Page) -> list[Statement]:
                 statements.append(
                     Statement(len(statements), section, formula, operands, list(chain.signs), is_implied, host)
                 )
-    mentions = [(m.start(), sections[bisect_right(starts, m.start())]) for m in INDEPENDENCE.finditer(page.text)]
+    first_mentions: dict[tuple[int, ...], int] = {}
+    for mention in INDEPENDENCE.finditer(page.text):
+        first_mentions.setdefault(sections[bisect_right(starts, mention.start())].exercises, mention.start())
     ends = [0, *sorted([*(f.span.end for f in page.formulas if f.is_display), *(h.span.end for h in page.headings)])]
     for statement in statements:
         start = statement.formula.span.start
         statement.is_hedged = may_set_a_case(page.text[max(ends[bisect_right(ends, start) - 1], start - 400) : start])
         reach = statement.formula.span.end + _LONGEST_ASIDE
-        statement.speaks_of_independence = any(at < reach and statement.section.sees(s) for at, s in mentions)
-    for _, group in groupby(statements, lambda statement: statement.section.exercises):
-        _give_vocabulary(list(group), statements)
+        statement.speaks_of_independence = any(
+            first_mentions.get(seen, reach) < reach for seen in statement.section.in_sight
+        )
+    _give_vocabulary(statements)
     return statements
 
 
@@ -234,12 +243,20 @@ def _host(page: Page, statements: list[Statement], chain: Chain, formula: Formul
     return (before.position if before.host is None else before.host) if is_aside else None
 
 
-def _give_vocabulary(group: list[Statement], statements: list[Statement]) -> None:
+def _give_vocabulary(statements: list[Statement]) -> None:
     """An exercise's names mean what they do in it and in the text that all exercises share."""
-    visible = [statement for statement in statements if group[0].section.sees(statement.section)]
-    trees = [operand.tree for statement in visible for operand in statement.operands if operand.tree]
-    lefts = [tree for s in visible if s.signs and (tree := s.operands[0].tree) and len(s.operands[0].side.tokens) < 30]
-    vocabulary = survey(trees, lefts)
-    for statement in group:
-        for operand in statement.operands:
-            operand.vocabulary = vocabulary
+    groups: dict[tuple[int, ...], list[Statement]] = defaultdict(list)
+    for statement in statements:
+        groups[statement.section.exercises].append(statement)
+    usages = {exercises: _usage(group) for exercises, group in groups.items()}
+    for group in groups.values():
+        vocabulary = vocabulary_of([usages[seen] for seen in group[0].section.in_sight if seen in usages])
+        for statement in group:
+            for operand in statement.operands:
+                operand.vocabulary = vocabulary
+
+
+def _usage(statements: list[Statement]) -> Usage:
+    trees = [operand.tree for statement in statements for operand in statement.operands if operand.tree]
+    firsts = (statement.operands[0] for statement in statements if statement.signs)
+    return Usage.of(trees, [first.tree for first in firsts if first.tree and len(first.side.tokens) < 30])

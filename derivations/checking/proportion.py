@@ -35,7 +35,7 @@ def rule_on_proportionality(examiner: Examiner, question: Question, may_define: 
 
 def proportional_in(statement: Statement, left: Expr, right: Expr) -> list[tuple[Expr, ...]]:
     """The sets of variables that may be meant, the likeliest first."""
-    label = next((expr for expr in statement.exprs if isinstance(expr, Term | AppliedUndef)), None)
+    label = next((o.expr for o in statement.operands if isinstance(o.expr, Term | AppliedUndef)), None)
     if isinstance(label, AppliedUndef):
         return [_both_kinds(label.args)]
     if isinstance(label, Term):

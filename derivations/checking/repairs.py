@@ -8,7 +8,7 @@ from sympy import Basic, Expr, Function, Indexed, IndexedBase, Integer, Limit, P
 
 from derivations.algebra.binding import depends, peel, substitute
 from derivations.algebra.nodes import At, Density, Partial, Term
-from derivations.algebra.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms, plain
+from derivations.algebra.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms, built, plain
 from derivations.checking.domains import law_of
 from derivations.checking.heads import is_variable, names_in, stem_of
 from derivations.families.family import Distribution
@@ -68,16 +68,16 @@ def find_repair(wrong: Expr, other: Expr, holds: Callable[[Expr], bool], most: i
 def _repairs(wrong: Expr, other: Expr) -> Iterator[Repair]:
     places = list(_places(wrong, lambda new: new))
     theirs = [part for part, _ in _places(other, lambda new: new)]
-    ours = {part for part, _ in places}
+    ours, shared = {part for part, _ in places}, set(theirs)
     names = list(dict.fromkeys(p for p in (*theirs, *(part for part, _ in places)) if isinstance(p, Symbol | Indexed)))
     missing = [part for part in dict.fromkeys(theirs) if part not in ours]
     # What the other side lacks is the likeliest place of the slip.
-    places.sort(key=lambda place: place[0] in theirs)
+    places.sort(key=lambda place: place[0] in shared)
 
     def alike(part: Basic) -> Iterator[Basic]:
         if isinstance(part, Symbol | Indexed):
             yield from (name for name in names if stem_of(name).lower() == stem_of(part).lower())
-            yield from (name for name in names if name in missing and part not in theirs)
+            yield from (name for name in names if name in missing and part not in shared)
 
     def any_name(part: Basic) -> Iterator[Basic]:
         if isinstance(part, Indexed):
@@ -161,4 +161,4 @@ def _with_parameter(law: Distribution, i: int, put: Callable[[Basic], Basic], ne
 
 def _with_argument(expr: Expr, i: int, put: Callable[[Basic], Basic], new: Basic) -> Basic:
     args = (*expr.args[:i], new, *expr.args[i + 1 :])
-    return put(expr.func(*args, evaluate=False) if isinstance(expr, Function) else expr.func(*args))
+    return put(expr.func(*args, evaluate=False) if isinstance(expr, Function) else built(expr.func, *args))

@@ -25,16 +25,15 @@ def mistaken_name(swap: Repair, operands: Sequence[Operand], ledger: Ledger) -> 
 
 def unexplained_names(statement: Statement, i: int, ledger: Ledger) -> Iterator[Caution]:
     """The names that a side brings into the middle of a chain, and that nothing before it or about it has."""
-    earlier, operand = statement.operands[: i + 1], statement.operands[i + 1]
+    operand = statement.operands[i + 1]
     if i == 0 or operand.expr is None or head_of(operand.expr) or statement.signs[i].sign != "=":
         return
-    before = [other for stated in ledger.statements[: statement.position] for other in stated.operands]
-    met = {word for other in (*before, *earlier) for word in other.spelling} | CONSTANT_WORDS | CONSTANT_LETTERS
     # A sum brings its own data and their number.
     summed = names_in(Tuple(*operand.expr.atoms(Sum, Product)))
     for name in sorted(names_in(operand.expr) - summed):
         stem = Name.of(name).stem
-        if stem in operand.spelling and stem not in met and not _is_introduced(name, ledger):
+        is_new = ledger.first_uses.get(stem) is operand and stem not in CONSTANT_WORDS | CONSTANT_LETTERS
+        if is_new and not _is_introduced(name, ledger):
             yield Caution(_place(name, operand), f"{name} appears from nowhere")
 
 
@@ -43,11 +42,4 @@ def _place(name: str, operand: Operand) -> Span:
 
 
 def _is_introduced(name: str, ledger: Ledger) -> bool:
-    """Whether the name is met in the prose, in a distribution or on the left of a definition."""
-    for statement in ledger.statements:
-        is_introduction = not statement.formula.is_display or any(sign.sign == "~" for sign in statement.signs)
-        first = statement.operands[0]
-        for operand in statement.operands if is_introduction else [first] if head_of(first.expr) else []:
-            if Name.of(name).stem in operand.spelling:
-                return True
-    return False
+    return Name.of(name).stem in ledger.introduced

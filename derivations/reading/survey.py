@@ -1,8 +1,8 @@
 """The vocabulary that some formulas imply by how they use their names."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from sympy import Expr, Symbol
@@ -38,39 +38,81 @@ from derivations.reading.vocabulary import Context, Vocabulary
 _OPERATORS = frozenset({*PROBABILITIES, *MOMENTS, "B", "Gamma"})
 
 
+@dataclass(frozen=True)
+class Usage:
+    """How some formulas use their names. Usages add up, so text that many exercises share is surveyed once."""
+
+    indices: frozenset[str]
+    subscripted: frozenset[tuple[str, frozenset[str]]]  # each name, with the letters below it
+    listed: frozenset[str]
+    functions: frozenset[str]
+    variables: frozenset[str]
+    steps: frozenset[tuple[str, str]]
+    integrated: frozenset[Tree]
+    applied: frozenset[str]
+    alone: frozenset[str]
+    limits: tuple[tuple[str, Tree, Tree], ...]
+    with_matrices: tuple[Tree, ...]  # the formulas that may have one
+
+    @classmethod
+    def of(cls, trees: Sequence[Tree], left_sides: Iterable[Tree]) -> "Usage":
+        """``left_sides`` are the trees that start a chain: f(x) there makes f a function."""
+        parts = [part for tree in trees for part in tree.walk()]
+        entries = [part for part in parts if isinstance(part, Scripted) and part.below and not is_ranged(part)]
+        heads = (head for tree in left_sides if (head := _called(tree)) and word_of(head) not in MOMENTS)
+        applied, alone = _calls(parts)
+        unknown = Vocabulary()
+        return cls(
+            indices=unknown.indices.union(*(written_indices(part) for part in parts if is_ranged(part))),
+            subscripted=frozenset((word_of(entry), _letters_below(entry)) for entry in entries),
+            listed=frozenset(word_of(entry) for part in parts if _is_continued(part) for entry in _entries_in(part)),
+            functions=frozenset(map(spelling, heads)),
+            variables=frozenset(name for tree in trees for name in _variables(tree)),
+            steps=frozenset((word_of(p), word_of(raised_step(p))) for p in parts if word_of(p) not in ("", "e")),
+            integrated=frozenset(part.variable for part in parts if isinstance(part, Integration)),
+            applied=applied,
+            alone=alone,
+            limits=tuple(dict.fromkeys(_limits(parts))),
+            with_matrices=tuple(tree for tree in trees if matrices_in([tree], unknown)),
+        )
+
+    def __add__(self, other: "Usage") -> "Usage":
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return Usage(*(ours + theirs if isinstance(ours, tuple) else ours | theirs for ours, theirs in pairs))
+
+
 def survey(trees: Iterable[Tree], left_sides: Iterable[Tree] = ()) -> Vocabulary:
-    """``left_sides`` are the trees that start a chain: f(x) there makes f a function."""
-    trees = list(trees)
-    parts = [part for tree in trees for part in tree.walk()]
-    customary = Vocabulary().indices
-    indices = customary.union(*(written_indices(part) for part in parts if is_ranged(part)))
-    entries = [part for part in parts if isinstance(part, Scripted) and part.below and not is_ranged(part)]
-    vectors = {word_of(entry) for entry in entries if _is_subscripted_by(entry, indices)}
-    vectors.update(word_of(entry) for part in parts if _is_continued(part) for entry in _entries_in(part))
-    functions = {spelling(head) for tree in left_sides if (head := _called(tree)) and word_of(head) not in MOMENTS}
+    return vocabulary_of([Usage.of(list(trees), left_sides)])
+
+
+def vocabulary_of(usages: Sequence[Usage]) -> Vocabulary:
+    usage = sum(usages[1:], usages[0])
+    vectors = usage.listed | {name for name, letters in usage.subscripted if letters <= usage.indices}
     # f'(x) = ... beside f(x) = ... is a claim about a derivative, and defines nothing.
-    functions -= {name for name in functions if unprimed(name)[1] and unprimed(name)[0] in functions} | _OPERATORS
-    symbols = {name for tree in trees for name in _variables(tree)} - functions - {"e", "pi"}
-    ranges = dict(_ranges(parts))
+    derived = {name for name in usage.functions if unprimed(name)[1] and unprimed(name)[0] in usage.functions}
+    functions = usage.functions - derived - _OPERATORS
+    ranges = dict(_ranges(usage))
     sizes = {index: last.name for index, (_, last) in ranges.items() if isinstance(last, Symbol)}
     categories = [pair for pair in sizes.items() if pair[0] == "k"] or [p for p in sizes.items() if p[1] in ("k", "K")]
-    steps = [(word_of(part), word_of(raised_step(part))) for part in parts if word_of(part) not in ("", "e")]
     vocabulary = Vocabulary(
-        symbols=frozenset(symbols),
-        indices=indices,
-        vectors=frozenset(vectors - {""}),
-        functions=frozenset(functions),
+        symbols=usage.variables - functions - {"e", "pi"},
+        indices=usage.indices,
+        vectors=vectors - {""},
+        functions=functions,
         ranges=ranges,
         categories=categories[0] if categories else ("k", "K"),
-        called=_only_called(parts),
-        iterates=frozenset(name for name, step in steps if step in indices | STEPS),
-        integrated=frozenset(spelling(part.variable) for part in parts if isinstance(part, Integration)) - {""},
+        called=usage.applied - usage.alone - {""},
+        iterates=frozenset(name for name, step in usage.steps if step in usage.indices | STEPS),
+        integrated=frozenset(map(spelling, usage.integrated)) - {""},
     )
-    return replace(vocabulary, matrices=matrices_in(trees, vocabulary))
+    return replace(vocabulary, matrices=matrices_in(usage.with_matrices, vocabulary))
 
 
-def _only_called(parts: list[Tree]) -> frozenset[str]:
-    """The names that are applied to a lone name somewhere, as q is in q(x), and never stand without brackets."""
+def _calls(parts: list[Tree]) -> tuple[frozenset[str], frozenset[str]]:
+    """The names that are applied to a lone name, as q is in q(x), and those that stand without brackets.
+
+    Γ is a function if it is ever applied to anything.
+    """
     calls = [(a, b) for part in parts for a, b in pairwise(factors_of(part)) if isinstance(scripts_of(b)[0], Group)]
     heads = {a.span.start for a, _ in calls}
     scripts = {id(part.base) for part in parts if isinstance(part, Scripted)}
@@ -78,13 +120,12 @@ def _only_called(parts: list[Tree]) -> frozenset[str]:
     applied = {
         spelling(a) for a, b in calls if isinstance(b, Group) and is_name(a) and is_name(b.content) and b.opener == "("
     }
-    return frozenset(applied - alone - {""}) | ({"Gamma"} & {word_of(a) for a, _ in calls})
+    return frozenset(applied | ({"Gamma"} & {word_of(a) for a, _ in calls})), frozenset(alone - {"Gamma"})
 
 
-def _is_subscripted_by(entry: Scripted, indices: frozenset[str]) -> bool:
+def _letters_below(entry: Scripted) -> frozenset[str]:
     assert entry.below is not None
-    letters = [word_of(factor) for item in items_of(entry.below) for factor in factors_of(item)]
-    return all(letter in indices for letter in letters)
+    return frozenset(word_of(factor) for item in items_of(entry.below) for factor in factors_of(item))
 
 
 def _is_continued(tree: Tree) -> bool:
@@ -127,17 +168,22 @@ def _variables(tree: Tree) -> Iterator[str]:
         yield from _variables(child)
 
 
-def _ranges(parts: list[Tree]) -> Iterator[tuple[str, tuple[Expr, Expr]]]:
-    """The limits of each index or variable of integration, where all that are written agree."""
-    found: dict[str, set[tuple[Tree, Tree]]] = {}
+def _limits(parts: list[Tree]) -> Iterator[tuple[str, Tree, Tree]]:
     for part in parts:
         match part:
             case Scripted(below=Relation(sides=(Word(text=name), first), signs=("=",)), above=Tree() as last):
                 if is_ranged(part):
-                    found.setdefault(name, set()).add((first, last))
+                    yield name, first, last
             case Integration(below=Tree() as first, above=Tree() as last, variable=Word(text=name)):
-                found.setdefault(name, set()).add((first, last))
-    integrated = {word_of(part.variable) for part in parts if isinstance(part, Integration)}
+                yield name, first, last
+
+
+def _ranges(usage: Usage) -> Iterator[tuple[str, tuple[Expr, Expr]]]:
+    """The limits of each index or variable of integration, where all that are written agree."""
+    found: dict[str, set[tuple[Tree, Tree]]] = {}
+    for name, first, last in usage.limits:
+        found.setdefault(name, set()).add((first, last))
+    integrated = set(map(word_of, usage.integrated))
     context = Context(meaning, Dialect.LATEX, Vocabulary())
     for name, ((first, last), *others) in found.items():
         with suppress(ReadingError):
