@@ -33,6 +33,7 @@ _WORK_FOR_A_STEP = 12_000_000  # in the judge's operations
 _WORK_OF_SETTING_UP = 40_000
 _ORDINARY_WORK = 200_000  # what a judgement may always take
 _COSTLY_WORK_FOR_A_PAGE = 120_000_000  # what all judgements together may take beyond that
+_EARNED_BY_A_CHEAP_STEP = 1_000_000
 # A writer keeps to one convention, but may leave out brackets on one side and not on the other.
 _CONVENTIONS = (Rival.OTHER_PARAMETER, Rival.PRECISION, Rival.BINARY_LOGARITHM, Rival.DECIMAL_LOGARITHM)
 
@@ -95,7 +96,12 @@ class Examiner:
             raise OutOfReachError("it takes too much work to decide")
         budget = Budget() if self._costly_work_left > 0 else Budget(_ORDINARY_WORK)
         judgement = judge(claim, scope, budget)
-        self._costly_work_left -= max(0, min(budget.spent, budget.most) - _ORDINARY_WORK)
+        excess = min(budget.spent, budget.most) - _ORDINARY_WORK
+        if excess > 0:
+            self._costly_work_left -= excess
+        elif judgement.verified:
+            # A long book has many costly steps, but also many cheap ones between them.
+            self._costly_work_left = min(self._costly_work_left + _EARNED_BY_A_CHEAP_STEP, _COSTLY_WORK_FOR_A_PAGE)
         self._work_left -= budget.spent + _WORK_OF_SETTING_UP
         return judgement
 

@@ -1,5 +1,6 @@
 """A step as the judge needs it: a claim with nothing undefined in it, and the scope that the page gives it."""
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -20,6 +21,7 @@ from derivations.checking.opaque import occurrences, stood_in
 from derivations.errors import OutOfReachError
 
 _MOST_DEFINITIONS = 60
+_MOST_KNOWN_SUMS = 30
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,8 @@ def set_up(
         in_force = (
             (total, value) for stated, total, value in ledger.sums.seen_from(at, None) if ledger.is_in_force(stated, at)
         )
-        values = {total: value for total, value in in_force if not (at.varied and value == 1)}
+        latest = deque(in_force, _MOST_KNOWN_SUMS)
+        values = {total: value for total, value in latest if not (at.varied and value == 1)}
         sides = [with_named_sums(side, values) for side in sides]
         definitions = {head: with_named_sums(body, values) for head, body in definitions.items()}
 

@@ -3,6 +3,7 @@
 Each side is parsed on its own, so that one that cannot be read does not hide the others.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -15,6 +16,7 @@ from derivations.reading.tokens import Dialect, Kind, Token
 from derivations.reading.tree import Tree
 
 _ROW = r"\\"
+_LONGEST_VARIATE = 30  # tokens
 _JOINTS = frozenset({*RELATIONS, "+", "-", "·", "*", "/"})
 
 
@@ -42,12 +44,13 @@ def split_chains(text: str, span: Span | None = None) -> list[Chain]:
     """The chains of some LaTeX, or of a span of a page. All spans are offsets into the text."""
     tokens = _without_notes(tokenize(text, Dialect.LATEX, span))
     outer = _outermost(tokens)
+    relations = [position for position in outer if tokens[position].sign in RELATIONS]
     chains: list[Chain] = []
     lead: list[Token] = []
     start = 0
     for end in [*_breaks(tokens, outer), len(tokens)]:
         if any(token.kind is not Kind.GAP for token in tokens[start:end]):
-            signs = [position for position in outer if start <= position < end and tokens[position].sign in RELATIONS]
+            signs = relations[bisect_left(relations, start) : bisect_left(relations, end)]
             chains.append(_chain(lead, tokens, [start - 1, *signs, end]))
             lead = []
         lead += [token for token in tokens[end : end + 1] if token.kind is not Kind.GAP]
@@ -114,9 +117,9 @@ def _breaks(tokens: Sequence[Token], outer: list[int]) -> Iterator[int]:
             is_break = not _is_within_number(tokens[max(position - 2, 0) : position + 3])
         elif token.sign == ":":
             # The label of a model, as in m: y ~ N(0, 1). A hypothesis keeps its label, since it states no fact.
-            signs = (tokens[outer[i]].sign for i in range(place, len(outer)))
+            signs = (tokens[ahead].sign for ahead in outer[place : place + _LONGEST_VARIATE])
             is_break = next((sign for sign in signs if sign in RELATIONS), "") == "~"
-        elif token.kind is Kind.GAP and has_sign:
+        elif token.kind is Kind.GAP and has_sign and not _follows_two_gaps(tokens, position):
             is_break = _starts_anew(tokens[position - 1], (tokens[outer[i]] for i in range(place + 1, len(outer))))
         # In "N_k = the number of times k occurs", the words are the side, and k is not.
         is_described = (
@@ -128,6 +131,11 @@ def _breaks(tokens: Sequence[Token], outer: list[int]) -> Iterator[int]:
         if is_break:
             yield position
         has_sign = not is_break and (has_sign or token.sign in RELATIONS)
+
+
+def _follows_two_gaps(tokens: Sequence[Token], position: int) -> bool:
+    """The later gaps of a run have the same surroundings as its second."""
+    return position > 1 and tokens[position - 2].kind is tokens[position - 1].kind is Kind.GAP
 
 
 def _is_within_number(near: Sequence[Token]) -> bool:

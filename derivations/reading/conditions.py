@@ -58,4 +58,6 @@ def is_subscripted_indicator(tree: Tree) -> bool:
 
 def piecewise(tree: Cases, context: Context) -> Expr:
     conditions = [*(condition(case, context) for case in tree.conditions), true]
+    if any(case.has(Piecewise) for case in conditions):
+        raise ReadingError("cases inside a condition cannot be read", tree.span)
     return Piecewise(*zip(map(context.read, tree.values), conditions, strict=False), evaluate=False)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from sympy import Dummy, Expr, Indexed, Integer, Symbol, Tuple
+from sympy import Dummy, Expr, Indexed, Integer, Piecewise, Symbol, Tuple
 
 from derivations.algebra.symbols import Name, name_of, vector
 from derivations.families.catalogue import FAMILIES
@@ -97,6 +97,8 @@ def member(
     family: Family, variate: Expr, arguments: Mapping[str, Expr], categories: Categories | None, span: Span
 ) -> Distribution:
     """The family's member, once it is certain that its formula does not compute an enormous number."""
+    if Tuple(variate, *arguments.values()).has(Piecewise):
+        raise ReadingError("cases inside a named distribution cannot be read", span)
     exact = {spelling: evaluated(value, span) for spelling, value in arguments.items()}
     stand_ins = {spelling: Dummy() if value.is_number else value for spelling, value in exact.items()}
     point = Dummy() if (exact_variate := evaluated(variate, span)).is_number else exact_variate

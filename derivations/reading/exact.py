@@ -75,6 +75,8 @@ def _is_too_large(expr: Basic, args: list[Expr]) -> bool:
         return bool((is_computed or exponent.is_number) and _size(exponent) > most)
     if isinstance(expr, Power | Pow):
         base, exponent = args
+        if _bits(base) == 1 and not base.is_number and not exponent.is_number:
+            return False  # (1 - t)^(100000 - x) has no number to raise
         is_hard_root = _bits(base) > _MOST_BITS_UNDER_A_ROOT and not exponent.is_Integer
         return bool(is_hard_root or max(_bits(base) - 1, 1) * _size(exponent) > _MOST_BITS)
     if isinstance(expr, binomial):

@@ -1,6 +1,6 @@
 """The ends of a range, as they are written or as a set implies them."""
 
-from sympy import Expr, Integer, Symbol, oo
+from sympy import Expr, Integer, Limit, Symbol, oo
 
 from derivations.algebra.nodes import Unstated
 from derivations.algebra.symbols import Name
@@ -18,7 +18,7 @@ UNSTATED: Ends = (Unstated(-1), Unstated(1))
 def bound(tree: Tree, context: Context) -> Expr:
     """The end of a range. Shifting infinity or scaling it, as in (∞ - μ)/σ, leaves it what it is."""
     value = context.read(tree)
-    if not value.has(oo):
+    if not value.has(oo) or value.has(Limit):
         return value
     end = evaluated(value, tree.span, dict.fromkeys(value.atoms(Symbol), Integer(1)))
     return end if end in (oo, -oo) else value
