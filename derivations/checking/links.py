@@ -22,6 +22,7 @@ from derivations.checking.rewording import reworded
 from derivations.checking.telltales import rule_on_telltales
 from derivations.errors import OutOfReachError
 from derivations.proof.claim import Sign
+from derivations.proof.judge import Verdict
 
 _CLAIMS = (*EQUALS, *Sign)
 # SymPy has no one exception for a malformed expression, and a stranger's formula must not stop the rest.
@@ -38,6 +39,7 @@ class Links:
     def rulings(self, statement: Statement) -> Iterator[tuple[int, Ruling]]:
         """For each sign that claims something: i, and the ruling on the relation of operands i and i + 1."""
         last: tuple[Question | None, Ruling] = None, GIVEN
+        is_doubted = False
         for i, sign in enumerate(statement.signs):
             question = _question(statement, i)
             if sign.sign not in _CLAIMS:
@@ -51,8 +53,9 @@ class Links:
             except _SYMPY_REFUSALS as refusal:
                 ruling = undecided(f"the algebra refused it: {type(refusal).__name__}")
             last = question, ruling
+            is_doubted |= ruling.judgement.verdict is Verdict.UNCHECKED
             yield i, ruling
-        self._openings.remember(statement)
+        self._openings.remember(statement, is_doubted)
 
     def _after(self, before: Question | None, earlier: Ruling, question: Question, i: int) -> Ruling:
         if before and earlier.judgement.verified:

@@ -7,7 +7,7 @@ from sympy.core.function import AppliedUndef
 
 from derivations.algebra.nodes import Density, OrderStatistic, Partial, Term
 from derivations.algebra.symbols import name_of
-from derivations.checking.blame import GIVEN, Evidence, Ruling, blame
+from derivations.checking.blame import GIVEN, Evidence, Ruling, blame, undecided
 from derivations.checking.comparison import Answer, Examiner, Question
 from derivations.checking.equations import Solver
 from derivations.checking.expansion import View
@@ -22,11 +22,15 @@ from derivations.proof.judge import Verdict
 
 @dataclass
 class Openings:
-    """``_values`` holds the last thing that each left side was said to equal, by its section and its spelling."""
+    """``_values`` holds the last thing that each left side was said to equal, by its section and its spelling.
+
+    ``_doubted`` holds those of them that were reached through an unchecked step.
+    """
 
     examiner: Examiner
     solver: Solver
     _values: dict[tuple[object, ...], Operand] = field(default_factory=dict)
+    _doubted: set[Operand] = field(default_factory=set)
 
     def rule(self, question: Question) -> Ruling:
         at, (left, right) = question.at, question.sides
@@ -64,9 +68,13 @@ class Openings:
         if earlier is None or at.operands[1].expr is None:
             return None
         question = Question(earlier, Sign.EQUAL, at.operands[1], at)
-        return blame(self.examiner, question, self.examiner.answer(question), Evidence.STRONG)
+        ruling = blame(self.examiner, question, self.examiner.answer(question), Evidence.STRONG)
+        if ruling.judgement.verified and earlier in self._doubted:
+            return undecided("it agrees with an earlier line, which could not be checked")
+        return ruling
 
-    def remember(self, statement: Statement) -> None:
+    def remember(self, statement: Statement, is_doubted: bool) -> None:
+        self._doubted.update(statement.equals if is_doubted else ())
         self.solver.note_derivative(statement)
         for operand in statement.equals:
             if operand.expr is not None and operand.expr != 0:

@@ -139,3 +139,9 @@ def test_an_unreadable_side_stops_nothing_else(checked):
 )
 def test_warnings(checked, text, warning):
     assert warning in checked(text).warnings
+
+
+@pytest.mark.parametrize("left", [r"\sum_{i=1}^n i^2", r"\sum_{i=1}^n \unheardof{i}"])
+def test_an_unchecked_claim_is_not_verified_by_being_repeated(checked, left):
+    steps = checked(f":{left} = n^3\n:{left} = n^3\n:{left} = n \\cdot n^2").steps
+    assert [step.judgement.verdict for step in steps] == ["unchecked"] * 3
