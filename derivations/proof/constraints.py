@@ -14,6 +14,7 @@ from derivations.proof.point import Point, as_fraction
 
 _DIGITS = 150
 _CLOSE = Fraction(1, 10**130)
+_PATIENCE = 8  # steps in which the residual does not halve, after which another variable or point is the better bet
 
 
 def impose(equation: Basic, point: Point, held: set[Place]) -> None:
@@ -82,11 +83,14 @@ def _solve(residual: Callable[[], Number], point: Point, place: Place) -> bool:
     try:
         a, b = start, start + (1 if integer else Fraction(1, 1000))
         at_a = at(a)
+        least, improved = abs(at_a), 0
         for step in range(3 if integer else 40):
             at_b = at(b)
             if abs(at_b) < _CLOSE:
                 return True
-            if at_a == at_b:
+            if 2 * abs(at_b) < least:
+                least, improved = abs(at_b), step
+            if at_a == at_b or step - improved > _PATIENCE:
                 break
             root = b - Fraction(at_b * (b - a)) / (at_b - at_a)
             root = as_fraction(precise(_DIGITS).number(root)) if step and not integer else root

@@ -1,5 +1,6 @@
 """Checks many documents, in several processes when that is quicker."""
 
+import multiprocessing
 import os
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -12,7 +13,8 @@ from derivations.reports.examining import examine
 from derivations.reports.records import CheckedFile
 
 # Work is estimated in characters. A new process must import SymPy, which takes about as long as checking this many.
-WORTH_A_PROCESS = 8_000
+_WORTH_A_SPAWN = 8_000
+_WORTH_A_FORK = 2_000  # a fork has the imports already, and only its caches to fill
 _COST_OF_A_FILE = 100
 _MOST_PROCESSES = 61  # the limit on Windows
 
@@ -23,7 +25,7 @@ def cores() -> int:
 
 def examine_all(documents: Sequence[Document], model: str | None, jobs: int) -> Iterator[CheckedFile]:
     """The results in the order of the documents."""
-    processes = min(jobs, len(documents), sum(map(_work, documents)) // WORTH_A_PROCESS, _MOST_PROCESSES)
+    processes = min(jobs, len(documents), sum(map(_work, documents)) // _worth_a_process(), _MOST_PROCESSES)
     if processes < 2:
         yield from map(examine, documents, repeat(model))
         return
@@ -35,6 +37,12 @@ def examine_all(documents: Sequence[Document], model: str | None, jobs: int) -> 
                 yield checked
         if waiting:
             yield _alone(waiting.popleft(), model)
+
+
+def _worth_a_process() -> int:
+    # The first of all the methods is the default. Asking for it outright would stop the caller from choosing another.
+    method = multiprocessing.get_start_method(allow_none=True) or multiprocessing.get_all_start_methods()[0]
+    return _WORTH_A_FORK if method == "fork" else _WORTH_A_SPAWN
 
 
 def _pooled(documents: Sequence[Document], model: str | None, processes: int) -> Iterator[CheckedFile]:

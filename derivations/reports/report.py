@@ -9,7 +9,6 @@ from pathlib import Path
 from derivations.errors import InputError
 from derivations.proof.judge import Verdict
 from derivations.reading.files import text_or_file
-from derivations.reading.model import read_model
 from derivations.reports.batch import cores, examine_all
 from derivations.reports.documents import Document, documents_in
 from derivations.reports.machine import as_annotations, as_data
@@ -66,6 +65,8 @@ def check(
     if not sources:
         raise InputError("nothing to check: give a file, a folder or some text")
     if model is not None:
+        from derivations.reading.model import read_model
+
         model = text_or_file(model)
         read_model(model)
     documents = [document for source in sources for document in documents_in(source)]

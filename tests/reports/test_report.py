@@ -108,7 +108,7 @@ class Fatal(Text):
 def test_spawned_processes_keep_the_order_and_outlive_a_death(monkeypatch):
     spawning = partial(ProcessPoolExecutor, mp_context=multiprocessing.get_context("spawn"))
     monkeypatch.setattr(batch, "ProcessPoolExecutor", spawning)
-    monkeypatch.setattr(batch, "WORTH_A_PROCESS", 1)
+    monkeypatch.setattr(batch, "_worth_a_process", lambda: 1)
     files = derivations.check(Fatal("", "a"), Text(SLIP, "b"), Text(SOUND, "c"), jobs=2).files
     found = [(file.path, bool(file.error), file.counts["wrong"]) for file in files]
     assert found == [("a", True, 0), ("b", False, 1), ("c", False, 0)]

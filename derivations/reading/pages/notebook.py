@@ -3,8 +3,6 @@
 import json
 from collections.abc import Iterator
 
-from pydantic_core import from_json
-
 from derivations.errors import InputError
 from derivations.reading.pages.limits import within_limit
 from derivations.reading.pages.markdown import without_code
@@ -29,6 +27,9 @@ def _cells(text: str, name: str) -> tuple[list[object], str | None]:
         try:
             notebook = json.loads(text, parse_int=float)
         except json.JSONDecodeError as error:
+            # Only a damaged notebook needs this parser, which is slow to import.
+            from pydantic_core import from_json
+
             damage = f"the notebook is cut off or damaged at line {error.lineno} of its file"
             notebook = from_json(text[: error.pos], allow_partial=True)
     except (ValueError, RecursionError):
