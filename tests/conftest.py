@@ -74,6 +74,13 @@ def read_pdf(tmp_path):
     return read
 
 
+@pytest.fixture
+def pixels():
+    """Gives a PDF's pages as grey images."""
+    _require("pdftoppm")
+    return lambda pdf: subprocess.run(["pdftoppm", "-gray", "-"], input=pdf, capture_output=True, check=True).stdout
+
+
 # The page allows no script, so it is measured from another that holds it in frames.
 _MEASURING = """<body><script>
 const [source, widths] = %s;

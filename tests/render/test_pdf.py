@@ -119,3 +119,8 @@ def test_a_page_break_strands_neither_one_step_nor_a_result(room, read_pdf):
 def test_a_heading_and_its_one_line_stay_with_the_first_subsection(room, read_pdf):
     section = read_prose("## Part\n\nOne line.\n\n### Start\n\nText.")
     assert all(("Part" in page) == ("Start" in page) for page in read_pdf(to_pdf([Space(room), *section])).pages)
+
+
+def test_room_to_write_covers_nothing_of_the_line_above(pixels):
+    question = Paragraph(("Justify your reply (gently).",))
+    assert pixels(to_pdf([question, Space(3)])) == pixels(to_pdf([question]))
