@@ -51,8 +51,10 @@ def run(*command: object) -> tuple[float, float]:
     return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def best(*command: object) -> float:
-    return min(run(*command)[0] for _ in range(REPEATS))
+def ratio(above: Sequence[object], below: Sequence[object]) -> float:
+    """The best time of one command over that of another. They take turns, as a machine's speed drifts."""
+    times = [(run(*above)[0], run(*below)[0]) for _ in range(REPEATS)]
+    return min(first for first, _ in times) / min(second for _, second in times)
 
 
 def lines_of(name: str) -> list[str]:
@@ -72,23 +74,24 @@ def check(folder: Path) -> Iterator[Figure]:
     for number, step in enumerate(steps()):
         (folder / f"{number:02}.md").write_text(display(*step), encoding="utf-8")
     (folder / "pairs.json").write_text(json.dumps([(left, right) for left, _, right in steps()]))
-    theirs, ours = best(sys.executable, "-c", _MATH_VERIFY, folder / "pairs.json"), best(DERIVE, "check", folder)
-    yield Figure("check: 60 steps, times as fast as math-verify", theirs / ours, 10, is_least=True)
+    theirs, ours = (sys.executable, "-c", _MATH_VERIFY, folder / "pairs.json"), (DERIVE, "check", folder)
+    yield Figure("check: 60 steps, times as fast as math-verify", ratio(theirs, ours), 10, is_least=True)
 
 
 def solve(folder: Path) -> Iterator[Figure]:
-    unit = best(sys.executable, "-c", "import sympy")
-    ratios = [best(DERIVE, "solve", *shlex.split(line)) / unit for line in lines_of("models.txt")]
+    unit = (sys.executable, "-c", "import sympy")
+    ratios = [ratio((DERIVE, "solve", *shlex.split(line)), unit) for line in lines_of("models.txt")]
     yield Figure("solve: the median model, against import sympy", median(ratios), 3)
     yield Figure("solve: the slowest model, against import sympy", max(ratios), 12)
 
 
 def data(folder: Path) -> Iterator[Figure]:
-    random, seconds = Random(0), []
-    for size in (10, 1_000_000):
-        (folder / "data.csv").write_text("".join(f"{random.gauss(10, 2):.4f}\n" for _ in range(size)))
-        seconds.append(best(DERIVE, "solve", "x ~ Normal(mu, sigma^2)", "--data", folder / "data.csv"))
-    yield Figure("solve: a million observations, against ten", seconds[1] / seconds[0], 4)
+    random, commands = Random(0), []
+    for size in (1_000_000, 10):
+        file = folder / f"{size}.csv"
+        file.write_text("".join(f"{random.gauss(10, 2):.4f}\n" for _ in range(size)))
+        commands.append((DERIVE, "solve", "x ~ Normal(mu, sigma^2)", "--data", file))
+    yield Figure("solve: a million observations, against ten", ratio(*commands), 4)
 
 
 def document(folder: Path) -> Iterator[Figure]:
@@ -107,11 +110,11 @@ def document(folder: Path) -> Iterator[Figure]:
 
 
 def exam(folder: Path) -> Iterator[Figure]:
-    one, many = (
-        best(DERIVE, "exam", HERE / "exam.toml", "--variants", count, "--format", "md", "-o", folder / str(count))
-        for count in (1, 300)
+    many, one = (
+        (DERIVE, "exam", HERE / "exam.toml", "--variants", count, "--format", "md", "-o", folder / str(count))
+        for count in (300, 1)
     )
-    yield Figure("exam: 300 variants, against one", many / one, 10)
+    yield Figure("exam: 300 variants, against one", ratio(many, one), 10)
 
 
 BENCHMARKS: dict[str, Callable[[Path], Iterator[Figure]]] = {
