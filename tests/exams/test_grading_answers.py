@@ -87,7 +87,7 @@ LISTED = {
         "5/7 or 2/7": "definite", "5/7, 2/7": "2 values", "0.7 ± 0.1": "definite", "1 0.714": "unreadable",
         "2/7 = 5/7": "sides differ", "5/7 = 0.9": "sides differ", "714/1000": "close", "9^9^9^9": "unreadable",
         "1e999999999": "unreadable", "1/0": "unreadable", "(" * 400 + "1" + ")" * 400: "unreadable", "=": "values",
-        "1+" * 900: "too long", "#DIV/0!": "unreadable", "theta =": "not a number", "sqrt(-1)": "undecided",
+        "1+" * 900: "too long", "#DIV/0!": "unreadable", "theta =": "not a number", "sqrt(-1)": "unreadable",
         "?": "unreadable", "theta != 5/7": "unreadable", "theta >= 5/7": "unreadable", "5:7": "unreadable",
     },
     "large": {"1,234": "comma"},
