@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from sympy import Expr, Integer, Integral, Limit, Sum, Symbol
+from sympy import Expr, Integer, Integral, Limit, Sum, Symbol, Tuple
 
 from derivations.algebra.nodes import Term
 from derivations.algebra.symbols import name_of
 from derivations.algebra.written import Factors, Numeral, Over, Terms
 from derivations.checking.comparison import Answer, Examiner, Question, claim_of
-from derivations.checking.heads import head_of, is_variable, names_in
+from derivations.checking.heads import head_of, is_statistic, is_variable, names_in
 from derivations.checking.ledger import Fact
 from derivations.checking.repairs import Repair, find_repair
 from derivations.checking.setting import Setting
@@ -85,6 +85,8 @@ def _ruling(examiner: Examiner, question: Question, answer: Answer, setting: Set
         repair = replace(repair, is_on_left=True) if repair else None
     if is_arithmetic:
         return Ruling(answer.judgement, repair)
+    if statistics := _unexplained_statistics(question, setting, repair):
+        return undecided(f"it depends on how {_listed(statistics)} is found from the data, which no formula says")
     if new:
         return _with_new_names(answer.judgement, repair, new, question)
     is_vanishing = question.sides[0].has(Limit)  # a limit loses variables without any values being put in
@@ -99,6 +101,17 @@ def _ruling(examiner: Examiner, question: Question, answer: Answer, setting: Set
         # The name is in an earlier formula alone, so the slip may as well be there.
         return Ruling(unchecked(f"an earlier formula has {spelt(repair.new)} for {spelt(repair.old)}"), None, repair)
     return Ruling(answer.judgement, repair)
+
+
+def _unexplained_statistics(question: Question, setting: Setting, repair: Repair | None) -> frozenset[str]:
+    """The means and estimates with no formula. Theirs may be what makes a sum vanish, as it does in ANOVA."""
+    if not any(side.has(Sum) for side in setting.sides):
+        return frozenset()
+    statistics = frozenset(filter(is_statistic, frozenset.union(*setting.variables) & names_in(Tuple(*question.sides))))
+    if repair is None:
+        return statistics
+    # A cross term also vanishes if the estimate is swapped for what it estimates, so that edit shows no slip.
+    return statistics & names_in(repair.old) - names_in(repair.new)
 
 
 def _with_new_names(refutation: Judgement, repair: Repair | None, new: frozenset[str], question: Question) -> Ruling:

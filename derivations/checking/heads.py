@@ -11,6 +11,7 @@ from derivations.algebra.binding import free_variables, substitute
 from derivations.algebra.nodes import Partial, Term
 from derivations.algebra.symbols import Name, name_of, vector
 from derivations.algebra.written import Bracket, Power
+from derivations.reading.lexicon import MARGINS
 
 INVERSE = "^-1"  # ends the name of an inverse function
 CONSTANT_WORDS = frozenset({"const", "constant", "constants", "Const", "cst"})
@@ -88,6 +89,12 @@ def estimated(name: str) -> str | None:
     superscript = "" if parts.superscript in _ESTIMATE_LABELS else parts.superscript
     plain = str(Name(parts.stem, accents, ",".join(x for x in labels if x not in _ESTIMATE_LABELS), superscript))
     return plain if plain != name else None
+
+
+def is_statistic(name: str) -> bool:
+    """Whether the spelling shows that a name is worked out from data: a mean, an estimate or a margin's total."""
+    parts = Name.of(name)
+    return "bar" in parts.accents or estimated(name) is not None or any(mark in parts.subscript for mark in MARGINS)
 
 
 def renamed(expr: Expr, names: dict[str, str]) -> Expr:

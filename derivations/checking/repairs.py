@@ -92,6 +92,7 @@ def _repairs(wrong: Expr, other: Expr) -> Iterator[Repair]:
                 if is_variable(part) and depends(wrong, part):
                     yield Repair(substitute(wrong, {part: new}), part, new)
     factors = [f for part in theirs if isinstance(part, Factors | Over) for f in part.args if f != 1]
+    factors += [peel(part)[3] for part in theirs if isinstance(part, Sum)]  # a constant that is summed counts n times
     for factor in dict.fromkeys([*(f for f in factors if f in missing), *factors]):
         for part, put in [
             (wrong, lambda new: new),

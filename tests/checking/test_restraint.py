@@ -52,6 +52,15 @@ INNOCENT = {
     "data that follow a model": r"""
         Here $y_i = b t_i + e_i$ and $R = \sum_{i=1}^n (y_i - b t_i)^2$.
         :\frac{\partial R}{\partial b} = -2 \sum_{i=1}^n t_i (y_i - b t_i)""",
+    "group means that are named in words": r"""
+        :S = \sum_{i=1}^a \sum_{j=1}^{n_i} [(y_{ij} - \bar{y}_i) + (\bar{y}_i - \bar{y})]^2
+        :S = \sum_{i=1}^a \sum_{j=1}^{n_i} (y_{ij} - \bar{y}_i)^2 + \sum_{i=1}^a n_i (\bar{y}_i - \bar{y})^2""",
+    "fitted values": r":S = \sum_{i=1}^n (\hat y_i + e_i)^2 = \sum_{i=1}^n \hat y_i^2 + \sum_{i=1}^n e_i^2",
+    "a least-squares slope": r"""
+        :S = \sum_{i=1}^n (y_i - b_{OLS} x_i)^2 = \sum_{i=1}^n y_i^2 - b_{OLS} \sum_{i=1}^n x_i y_i""",
+    "an estimate that centres the data": r"""
+        :S = \sum_{i=1}^n (x_i - \hat m + \hat m - m)^2 = \sum_{i=1}^n (x_i - \hat m)^2 + n (\hat m - m)^2""",
+    "the total of a row": r":S = \sum_{i=1}^a \sum_{j=1}^b n_{ij} \log n_{i+} = \sum_{i=1}^a n_{i+} \log n_{i+}",
     "differentials": r"Put $u = t^3$, so $du = 3 t^2 dt$ and $dt = \frac13 u^{-2/3} du$.",
     "a vector with a labelled entry": r"""
         Let $f(x) = x_m x$.
@@ -94,6 +103,12 @@ def test_no_false_alarm(checked, kind):
 @pytest.mark.parametrize("kind", UNEARNED)
 def test_no_unearned_verdict(checked, kind):
     assert not checked(UNEARNED[kind]).last.judgement.verified
+
+
+@pytest.mark.parametrize("slip", [r"+ n \hat m", r"- \hat m"])
+def test_a_slip_beside_an_undefined_estimate_is_still_found(checked, slip):
+    page = checked(rf":S = \sum_{{i=1}}^n (x_i - \hat m) = \sum_{{i=1}}^n x_i {slip}")
+    assert page.wrong == [page.last]
 
 
 def test_a_second_reading_is_named(checked):
