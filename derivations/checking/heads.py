@@ -91,6 +91,12 @@ def estimated(name: str) -> str | None:
     return plain if plain != name else None
 
 
+def is_sample_mean(name: Expr) -> bool:
+    """Whether a name is spelt as the mean of a whole sample, x̄ or x̄_n."""
+    parts = Name.of(name_of(name))
+    return isinstance(name, Symbol) and parts.accents == ("bar",) and parts.subscript in ("", "n", "N")
+
+
 def is_statistic(name: str) -> bool:
     """Whether the spelling shows that a name is worked out from data: a mean, an estimate or a margin's total."""
     parts = Name.of(name)

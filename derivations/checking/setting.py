@@ -15,7 +15,16 @@ from derivations.algebra.sums import with_named_sums
 from derivations.algebra.symbols import Name, name_of, owner, vector
 from derivations.algebra.written import Over
 from derivations.checking.expansion import Expansion
-from derivations.checking.heads import atoms, differentiated_by, is_constant, is_variable, key_of, names_in
+from derivations.checking.heads import (
+    atoms,
+    differentiated_by,
+    is_constant,
+    is_sample_mean,
+    is_variable,
+    key_of,
+    names_in,
+    stem_of,
+)
 from derivations.checking.ledger import Fact
 from derivations.checking.opaque import occurrences, stood_in
 from derivations.errors import OutOfReachError
@@ -138,10 +147,9 @@ def _may_serve(fact: Fact, sides: Sequence[Expr], expansion: Expansion) -> bool:
 
 def _customary(name: Expr, sides: Sequence[Expr], expansion: Expansion) -> Expr | None:
     """x̄ is the mean of the x_i, wherever the step sums over them."""
-    parts = Name.of(name_of(name))
-    if not isinstance(name, Symbol) or parts.accents != ("bar",) or parts.subscript not in ("", "n", "N"):
+    if not is_sample_mean(name):
         return None
-    data = vector(parts.stem)
+    data = vector(stem_of(name))
     for total in sorted(Tuple(*sides).atoms(Sum, Product), key=str):
         body, index, first, last = peel(total)
         if first == 1 and body.has(data[index]):

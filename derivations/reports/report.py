@@ -65,6 +65,7 @@ def check(
     if not sources:
         raise InputError("nothing to check: give a file, a folder or some text")
     if model is not None:
+        # A check without a model starts sooner without this reader.
         from derivations.reading.model import read_model
 
         model = text_or_file(model)

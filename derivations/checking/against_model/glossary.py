@@ -11,7 +11,7 @@ from sympy.core.function import AppliedUndef
 
 from derivations.algebra.binding import RANGED, depends, free_variables, peel, substitute
 from derivations.algebra.nodes import Density, Term
-from derivations.algebra.symbols import Name, name_of, owner
+from derivations.algebra.symbols import name_of, owner
 from derivations.algebra.unfolding import unfold
 from derivations.algebra.written import plain
 from derivations.checking.against_model.reference import Reference, Topic
@@ -19,7 +19,7 @@ from derivations.checking.against_model.stated import DATA, DENSITIES
 from derivations.checking.comparison import Examiner
 from derivations.checking.domains import law_of
 from derivations.checking.expansion import Expansion, View
-from derivations.checking.heads import estimated, is_variable, names_in
+from derivations.checking.heads import estimated, is_sample_mean, is_variable, names_in, stem_of
 from derivations.checking.outline import Statement
 from derivations.checking.setting import set_up
 from derivations.errors import OutOfReachError
@@ -171,9 +171,8 @@ class Glossary:
             is_alike = isinstance(statistic, IndexedBase) == isinstance(name, IndexedBase)
             if is_alike and name_of(statistic).lower() == spelling.lower():
                 return statistic
-        parts = Name.of(spelling)
-        is_mean = isinstance(name, Symbol) and parts.accents == ("bar",) and parts.subscript in ("", "n", "N")
-        if is_mean and parts.stem in DATA and parts.stem not in map(name_of, own) and len(data.indices) == 1:
+        stem = stem_of(name)
+        if is_sample_mean(name) and stem in DATA and stem not in map(name_of, own) and len(data.indices) == 1:
             mean = Sum(data, model.observations) / model.size
             return next((named for named, body in self.reference.statistics.items() if body == mean), mean)
         unknown = Symbol(estimated(spelling) or "")
