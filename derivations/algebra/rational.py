@@ -3,8 +3,9 @@
 SymPy's polynomial routines are quick and certain on such input, which ``simplify`` and ``solve`` are not.
 """
 
+from collections import Counter
 from functools import lru_cache
-from math import comb, lcm, prod
+from math import comb, gcd, lcm, prod
 
 from sympy import (
     Add,
@@ -84,20 +85,47 @@ def _terms(hidden: Expr) -> int:
     return min(count, _MOST_TERMS + 1)
 
 
+def _monomials(hidden: Expr) -> list[tuple[Expr, dict[Expr, int]]] | None:
+    """The number and the powers of symbols in each term, or None if a term holds anything else, such as a bracket."""
+    terms = []
+    for term in Add.make_args(hidden):
+        number, factors = term.as_coeff_mul()
+        powers = [factor.as_base_exp() for factor in factors]
+        if not all(isinstance(base, Symbol) and exponent.is_Integer for base, exponent in powers):
+            return None
+        terms.append((number, {base: exponent.p for base, exponent in powers}))
+    return terms
+
+
+def _is_plainly_prime(hidden: Expr) -> bool:
+    """Whether this is a polynomial like N x + a - 1: its terms share no factor, and one has a symbol to itself, once.
+
+    Most sums in a derivation are, and SymPy takes long to find that it can do nothing with them.
+    """
+    terms = _monomials(hidden)
+    if not terms or not all(number.is_Integer and min(powers.values(), default=1) > 0 for number, powers in terms):
+        return False
+    occurrences = Counter(symbol for _, powers in terms for symbol in powers)
+    if gcd(*(number.p for number, _ in terms)) > 1 or len(terms) in occurrences.values():
+        return False
+    return any(power == 1 == occurrences[symbol] for _, powers in terms for symbol, power in powers.items())
+
+
 @lru_cache(maxsize=1 << 12)
 def factored(expr: Expr) -> Expr:
     """The expression over a common denominator, in lowest terms and in factors."""
     mask = Mask()
     hidden = mask.hide(expr)
-    if _is_too_large(hidden):
-        return expr
-    return mask.show(factor(hidden) if hidden.has(Add) else hidden)
+    if _is_plainly_prime(hidden) or not hidden.has(Add):
+        return mask.show(hidden)
+    return expr if _is_too_large(hidden) else mask.show(factor(hidden))
 
 
 @lru_cache(maxsize=1 << 12)
 def over_one_denominator(expr: Expr) -> Expr:
     mask = Mask()
-    return mask.show(together(mask.hide(expr)))
+    hidden = mask.hide(expr)
+    return mask.show(hidden if _is_plainly_prime(hidden) else together(hidden))
 
 
 def partial_fractions(expr: Expr, variable: Expr) -> Expr:
@@ -109,7 +137,9 @@ def partial_fractions(expr: Expr, variable: Expr) -> Expr:
 
 
 def is_zero(expr: Expr) -> bool:
-    return bool(factored(expr) == 0)
+    hidden = Mask().hide(expr)
+    # Like terms have been joined already, so only brackets can hide a cancellation.
+    return bool((hidden if _monomials(hidden) else factored(expr)) == 0)
 
 
 def shortest(*forms: Expr) -> Expr:

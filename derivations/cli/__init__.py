@@ -51,7 +51,7 @@ def main() -> None:
     os.environ.setdefault("SYMPY_CACHE_SIZE", "10000")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Nearly all objects live to the end, so searching them for cycles, as they are made and at exit, is wasted.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     try:
         derive()
     finally:

@@ -73,15 +73,22 @@ class Family:
     def has_categories(self) -> bool:
         return any(parameter.is_vector for parameter in self.parameters)
 
+    def positional(self, arguments: Mapping[str, Expr]) -> tuple[Expr, ...]:
+        """The parameters' own values, from arguments in any of their spellings."""
+        return tuple(
+            value if spelling == parameter.name else parameter.spellings[spelling](plain(value))
+            for parameter, (spelling, value) in zip(self.parameters, arguments.items(), strict=True)
+        )
+
+    def context(self, categories: Categories | None) -> tuple[Categories | None, ...]:
+        """What the family's functions take before their other arguments."""
+        return (categories,) if self.has_categories else ()
+
     def __call__(
         self, variate: Expr, arguments: Mapping[str, Expr], categories: Categories | None = None
     ) -> "Distribution":
         """The member with these arguments: one for each parameter, in order, keyed by any of its spellings."""
-        positional = tuple(
-            value if spelling == parameter.name else parameter.spellings[spelling](plain(value))
-            for parameter, (spelling, value) in zip(self.parameters, arguments.items(), strict=True)
-        )
-        context = (categories,) if self.has_categories else ()
+        positional, context = self.positional(arguments), self.context(categories)
         values = tuple(map(plain, positional))
         return Distribution(
             variate=variate,

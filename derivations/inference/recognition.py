@@ -44,18 +44,19 @@ class _Template:
     ) -> None:
         self.blanks = {spelling: Dummy(spelling) for spelling in spellings}
         self.domains = {blank: p.domain for blank, p in zip(self.blanks.values(), family.parameters, strict=True)}
-        self.member = family(variate, self.blanks, categories)
+        self._family, self._variate, self._categories = family, variate, categories
+        self.support = family.support(*family.context(categories), *map(plain, family.positional(self.blanks)))
 
     def shapes(self, scope: Scope) -> dict[_Shape, Expr]:
         """Only a family that the user has typed can mention the scope's other variables."""
-        return self._own_shapes if self.member.family in FAMILIES.values() else self._shapes_within(scope)
+        return self._own_shapes if self._family in FAMILIES.values() else self._shapes_within(scope)
 
     @cached_property
     def _own_shapes(self) -> dict[_Shape, Expr]:
         return self._shapes_within(Scope())
 
     def _shapes_within(self, scope: Scope) -> dict[_Shape, Expr]:
-        x, member = self.member.variate, self.member
+        x, member = self._variate, self._family(self._variate, self.blanks, self._categories)
         scope = scope.within({**self.domains, x: member.support})
         return _shapes(Kernel.of(as_gammas(member.formula), [x], scope, member.categories), x)
 
@@ -79,7 +80,7 @@ def _fit(family: Family, spellings: Sequence[str], kernel: Kernel, variate: Expr
     if family.has_categories != bool(categories) or (categories and not family.total):
         return None
     template = _template(family, tuple(spellings), variate, categories)
-    blanks, domains, own = template.blanks, template.domains, template.member.support
+    blanks, domains, own = template.blanks, template.domains, template.support
     ends = [(own.lower, support.lower), (own.upper, support.upper)]
     if own.integer != support.integer or any(bool(a.is_infinite) != bool(b.is_infinite) for a, b in ends):
         return None

@@ -164,6 +164,7 @@ class Precise(Arithmetic):
         self.digits, self.cost = digits, 8 + digits**2 // 2000
         self.context = MPContext()
         self.context.dps = digits
+        self._bits, self._largest = self.context.prec, self.context.mpf(_LARGEST_ARGUMENT)
         # Neighbouring claims meet the same points, and so the same numbers.
         remembered = lru_cache(maxsize=1 << 12, typed=True)
         self._ratio = remembered(self._divide)
@@ -180,13 +181,13 @@ class Precise(Arithmetic):
         return self.context.convert(value)
 
     def _divide(self, top: int, bottom: int) -> Number:
-        return self.context.make_mpf(libmp.from_rational(top, bottom, self.context.prec, "n"))
+        return self.context.make_mpf(libmp.from_rational(top, bottom, self._bits, "n"))
 
     def function(self, name: str, *args: Number) -> Number:
         return self._applied(name, *args)
 
     def _apply(self, name: str, *args: Number) -> Number:
-        if name != "log" and any(abs(arg) > _LARGEST_ARGUMENT for arg in args):
+        if name != "log" and any(abs(arg) > self._largest for arg in args):
             raise Undecided("a number is too large")
         if name == "psi" and not 0 <= whole(args[0]) <= 50:
             raise Undecided("the order of a polygamma function is too high")
@@ -205,10 +206,14 @@ class Precise(Arithmetic):
 
     def total(self, terms: Sequence[Number]) -> Number:
         """The sum, which is 0 if nothing but rounding error is left of it."""
-        total = sum(terms[1:], terms[0]) if terms else 0
-        if type(total) is int or not total:
-            return total or 0
-        return total if max(map(_magnitude, terms)) - _magnitude(total) < self.context.prec - 10 else 0
+        if set(map(type, terms)) <= {int}:
+            return sum(terms)
+        parts = [libmp.from_int(term) if type(term) is int else term._mpf_ for term in terms]
+        _, _, exponent, bits = total = libmp.mpf_sum(parts, self._bits, "n")
+        if total == libmp.fzero:
+            return 0
+        cancelled = max([part[2] + part[3] for part in parts if part != libmp.fzero]) - exponent - bits
+        return self.context.make_mpf(total) if cancelled < self._bits - 10 else 0
 
     def product(self, factors: Sequence[Number]) -> Number:
         product = math.prod(factors[1:], start=factors[0]) if factors else 1
@@ -218,7 +223,7 @@ class Precise(Arithmetic):
         return self._raised(base, exponent)
 
     def _raise(self, base: Number, exponent: Number) -> Number:
-        if abs(exponent) > _LARGEST_ARGUMENT or abs(_magnitude(base)) > _LARGEST_ARGUMENT:
+        if abs(exponent) > self._largest or abs(_magnitude(base)) > _LARGEST_ARGUMENT:
             raise Undecided("a number is too large")
         return self.context.convert(base) ** exponent
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import Any, Protocol
 
 from sympy import Basic, IndexedBase
@@ -14,6 +14,8 @@ Index = tuple[int, ...]
 Place = tuple[str, Index]  # the key of a variable, with the indices of an entry
 Run = Callable[["Frame"], Number]
 Vector = Callable[["Frame", Index], Number]
+# For each arithmetic, the free variables that have been read and the results that have been memoised.
+Memos = dict[Arithmetic, tuple[dict[Place, Number], dict[Any, Number]]]
 
 _WORK = 12_000_000  # operations on floats: a few seconds
 
@@ -57,7 +59,7 @@ class Source(Protocol):
         """One place for each distinct row of these fixed vectors in a range, with the number of rows like it."""
 
 
-class Care(Enum):
+class Care(IntEnum):
     """How integrals are done."""
 
     QUICK = auto()
@@ -70,12 +72,11 @@ class Frame:
 
     __slots__ = ("bound", "care", "known", "math", "memo", "memos", "source", "trace")
 
-    def __init__(self, source: Source, math: Arithmetic, care: Care = Care.QUICK) -> None:
+    def __init__(self, source: Source, math: Arithmetic, care: Care = Care.QUICK, memos: Memos | None = None) -> None:
         self.source, self.math, self.care = source, math, care
         self.bound: dict[str, Any] = {}
-        self.known: dict[Place, Number] = {}
-        self.memo: dict[Any, Number] = {}
-        self.memos = {math: (self.known, self.memo)}
+        self.memos = memos or {math: ({}, {})}
+        self.known, self.memo = self.memos[math]
         self.trace: list[Any] | None = None
 
     def free(self, key: str, index: Index = ()) -> Number:
@@ -141,11 +142,10 @@ class Code:
         """The same code, run only once for each value of the bound variables that it reads."""
         if self.size < 4:
             return self
-        run, reads, size = self.run, tuple(self.reads), self.size
-        unbound = (run, *[None] * len(reads))
+        run, reads, size = self.run, self.reads, self.size
 
         def recall(frame: Frame) -> Number:
-            key = (run, *map(frame.bound.get, reads)) if frame.bound else unbound
+            key = run if reads.isdisjoint(frame.bound) else (run, *map(frame.bound.get, reads))
             value = frame.memo.get(key)
             if value is None:
                 frame.spend(size)

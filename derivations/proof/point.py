@@ -12,7 +12,7 @@ from sympy import Expr
 
 from derivations.algebra.columns import Column, column_of
 from derivations.proof.arithmetic import Arithmetic, Inexact, Number, Undecided, Undefined, precise
-from derivations.proof.frame import Budget, Care, Code, Frame, Index, Place
+from derivations.proof.frame import Budget, Care, Code, Frame, Index, Memos, Place
 from derivations.proof.survey import Bound, Survey
 
 # How far values stray from the ends of their ranges, point by point. The first points are the easiest to read.
@@ -43,18 +43,23 @@ class Point:
         self.indices: dict[str, int] = {}
         self.unsure = False  # whether some value was set without regard to one of its bounds
         self._drawing: list[str] = []
-        self._frames: dict[tuple[Arithmetic, Care], Frame] = {}
+        self._taken: set[tuple[int, int]] = set()  # the drawn values as ratios, which are quicker to hash
+        # Frames are not kept: they lead back here, and a point in a cycle would have to wait for the collector.
+        self._memos: dict[tuple[Arithmetic, Care], Memos] = {}
+        self._whole: Point | None = None  # this point without values for its free indices
 
     def at(self, indices: dict[str, int]) -> "Point":
         """The same point, with these values of its free indices."""
         point = Point(self.survey, self.seed, self.budget)
-        point.drawn, point._frames, point.indices = self.drawn, self._frames, indices
+        point.drawn, point._taken, point._memos = self.drawn, self._taken, self._memos
+        point._whole, point.indices = self._whole or self, indices
         return point
 
     def frame(self, math: Arithmetic, care: Care = Care.QUICK) -> Frame:
-        if (math, care) not in self._frames:
-            self._frames[math, care] = Frame(self, math, care)
-        return self._frames[math, care].binding(self.indices)
+        frame = Frame(self._whole or self, math, care, self._memos.get((math, care)))
+        frame.bound.update(self.indices)
+        self._memos[math, care] = frame.memos
+        return frame
 
     def value(self, key: str, index: Index) -> Number:
         if key in self.survey.fixed:
@@ -62,7 +67,8 @@ class Point:
             return _fraction(fixed) if fixed.is_Rational else self.exactly(self.survey.program.compile(fixed), {})
         if (key, index) not in self.drawn:
             self.budget.spend(150)
-            self.drawn[key, index] = self._draw(key, index)
+            value = self.drawn[key, index] = self._draw(key, index)
+            self._taken.add(value.as_integer_ratio())
         return self.drawn[key, index]
 
     def number(self, key: str, index: Index, math: Arithmetic) -> Number:
@@ -82,7 +88,9 @@ class Point:
 
     def set(self, values: dict[Place, Number]) -> None:
         self.drawn.update(values)
-        self._frames.clear()
+        self._taken.clear()
+        self._taken.update(value.as_integer_ratio() for value in self.drawn.values())
+        self._memos.clear()
         self.unsure = True
 
     def exactly(self, code: Code, bound: dict[str, Any]) -> Number:
@@ -109,6 +117,8 @@ class Point:
     def span(self, key: str, index: Index = ()) -> tuple[Number, Number]:
         """The least and greatest value of a variable, which may be infinite."""
         region = self.survey.region(key, index)
+        if region.span:
+            return region.span
         lower, upper = -math.inf, math.inf
         self._drawing.append(key)
         try:
@@ -123,6 +133,8 @@ class Point:
                 lower, upper = (lower, min(upper, end)) if bound.is_upper else (max(lower, end), upper)
         finally:
             self._drawing.pop()
+        if not any(bound.code.reads for bound in region.bounds):
+            region.span = lower, upper
         return lower, upper
 
     def _end(self, bound: Bound, index: Index) -> Number:
@@ -135,16 +147,15 @@ class Point:
         lower, upper = self.span(key, index)
         if (key, index) in self.drawn:
             return self.drawn[key, index]
-        if listed := [value for value in self._listed(key, index) if lower <= value <= upper]:
-            number = self.seed.of(key)
+        region, number = self.survey.region(key, index), self.seed.of(key)
+        if region.points and (listed := [value for value in self._listed(key, index) if lower <= value <= upper]):
             # A symbol takes its values in turn, so that none of a short list is passed over.
             return listed[int(_chances(number, key, index)[0] * len(listed)) if index else number % len(listed)]
-        integer = self.survey.region(key, index).integer
-        if lower > upper or (lower == upper and not integer) or self.survey.region(key, index).points:
+        integer = region.integer
+        if lower > upper or (lower == upper and not integer) or region.points:
             raise Undefined("a domain is empty")
-        if any(1e100 < abs(end) < math.inf for end in (lower, upper)):
+        if 1e100 < abs(lower) < math.inf or 1e100 < abs(upper) < math.inf:
             raise Undecided("a number is too large")
-        number = self.seed.of(key)
         if integer and key in self.survey.sizes and not index and upper == math.inf:
             return self._size(key, number, max(lower, 0))
         spread = _SPREADS[number % len(_SPREADS)]
@@ -152,11 +163,10 @@ class Point:
             spread = 2.5 * landmarks[number // 3 % len(landmarks)]
         if integer:
             return _integer(_chances(number, key, index)[0], lower, upper, spread)
-        # Equal values would hide a slip, or fake one.
-        taken = {value.as_integer_ratio() for value in self.drawn.values()}
         for attempt, chance in enumerate(_chances(number, key, index)):
-            value = _real(chance, float(lower), float(upper), spread, number, attempt)
-            if lower < value < upper and value.denominator > 2 and value.as_integer_ratio() not in taken:
+            value = _real(chance, lower, upper, spread, number, attempt)
+            # Equal values would hide a slip, or fake one.
+            if value is not None and value.as_integer_ratio() not in self._taken:
                 return value
         raise Undefined("a domain is too narrow")
 
@@ -201,8 +211,9 @@ def _integer(chance: float, lower: Number, upper: Number, spread: float) -> int:
 
 
 @lru_cache(maxsize=1 << 14)
-def _real(chance: float, lower: float, upper: float, spread: float, number: int, attempt: int) -> Fraction:
-    """A decimal with few digits, and with more at each attempt."""
+def _real(chance: float, least: Number, most: Number, spread: float, number: int, attempt: int) -> Fraction | None:
+    """A decimal with few digits, and with more at each attempt; None if it is too round, or rounds out of range."""
+    lower, upper = float(least), float(most)
     if upper - lower < math.inf:
         width = upper - lower
         value = lower + width * (0.04 + 0.92 * chance)
@@ -213,7 +224,8 @@ def _real(chance: float, lower: float, upper: float, spread: float, number: int,
         width, step = spread, spread * chance + min(0.3, spread / 4)
         value = lower + step if upper == math.inf else upper - step
     unit = Fraction(10) ** (math.floor(math.log10(min(width, 9))) - 2 - attempt // 2)
-    return round(value / unit) * unit
+    decimal = round(value / unit) * unit
+    return decimal if least < decimal < most and decimal.denominator > 2 else None
 
 
 def _entry(value: Any, index: Index) -> Expr:

@@ -171,7 +171,14 @@ class Program:
 
     def _symbol(self, symbol: Symbol) -> Code:
         key = key_of(symbol)
-        own = Code(lambda frame: frame.bound[key] if key in frame.bound else frame.free(key), frozenset({key}))
+        place = (key, ())
+
+        def read(frame: Frame) -> Number:
+            if key in frame.bound:
+                return frame.bound[key]
+            return frame.known[place] if place in frame.known else frame.free(key)
+
+        own = Code(read, frozenset({key}))
         if symbol not in self._scope.definitions:
             return own
         body = self._definition(symbol)

@@ -11,7 +11,7 @@ from derivations.algebra.columns import is_bulky
 from derivations.algebra.nodes import Indicator, OrderStatistic, SimplexIntegral
 from derivations.algebra.scope import REAL, Domain, Scope
 from derivations.algebra.written import Numeral
-from derivations.proof.arithmetic import Undecided
+from derivations.proof.arithmetic import Number, Undecided
 from derivations.proof.frame import Code, Place, key_of
 from derivations.proof.numerals import numeral_value
 from derivations.proof.program import program_for
@@ -34,6 +34,7 @@ class Region:
     integer: bool = False
     bounds: list[Bound] = field(default_factory=list)
     points: list[Code] = field(default_factory=list)  # if any, the only values
+    span: tuple[Number, Number] | None = None  # its ends, once they are known to be the same at every point
 
 
 class Survey:

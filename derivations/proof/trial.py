@@ -193,11 +193,14 @@ class Trial:
         low, middle, high = at(a), at(value), at(b)
         if not (low.order and middle.order and high.order):
             return
-        size = [abs(precise(30).number(found.left)) for found in (low, middle, high)]
+        heights = [precise(30).number(found.left) for found in (low, middle, high)]
+        size = list(map(abs, heights))
         if low.order == middle.order == high.order:
             if size[1] < min(size[0], size[2]):
                 raise Undefined("a root at which the sign may not change")
             raise refuted(point, middle, "no root rounds to this value, at which the sides are {left} and {right}")
+        if abs(heights[0] - 2 * heights[1] + heights[2]) < max(size) / 64:
+            return  # a pole or a jump would not leave the three in line
         a, b = (a, value) if low.order != middle.order else (value, b)
         for _ in range(8):
             half = (a + b) / 2
