@@ -4,12 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from render.document import Inline, Link, Math, Side, Styled, Text, plain_text
 
 _EM_PER_COLUMN = 0.5
 
 
+@lru_cache(maxsize=1 << 12)
 def columns(text: str) -> int:
     """The width in a terminal, where an accent takes no cell and a Chinese character takes two."""
     return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)

@@ -1,7 +1,8 @@
 """What may be assumed about the variables of a formula."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TypeAlias
 
 from sympy import Basic, Expr, Indexed, S, Symbol, oo
@@ -55,6 +56,11 @@ class Scope:
     definitions: Mapping[Expr, Expr] = field(default_factory=dict)
     conditions: tuple[Basic, ...] = ()
     values: Mapping[Expr, Value] = field(default_factory=dict)
+
+    @cached_property
+    def key(self) -> Hashable:
+        """Equal for scopes that differ in their values at most. A frozenset, unlike a tuple, keeps its hash."""
+        return frozenset({(tuple(self.domains.items()), tuple(self.definitions.items()), self.conditions)})
 
     def within(self, domains: Mapping[Expr, Domain]) -> "Scope":
         return replace(self, domains={**self.domains, **domains})

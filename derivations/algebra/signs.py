@@ -3,6 +3,7 @@
 Zero counts as either sign: these are signs "wherever the expression does not vanish".
 """
 
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import lru_cache
 from math import prod
@@ -43,6 +44,19 @@ _LARGEST = 80  # operations in an expression for which that is tried
 
 def sign_of(expr: Expr, scope: Scope, depth: int = _DEPTH) -> int | None:
     """1 if the expression is never negative, -1 if it is never positive, 0 if it is zero, and None if unknown."""
+    known = _signs_within(scope.key)
+    if (expr, depth) not in known:
+        known[expr, depth] = _sign(expr, scope, depth)
+    return known[expr, depth]
+
+
+@lru_cache(maxsize=256)
+def _signs_within(_scope: Hashable) -> dict[tuple[Expr, int], int | None]:
+    """The signs that have been found so far. One argument meets the same parts many times."""
+    return {}
+
+
+def _sign(expr: Expr, scope: Scope, depth: int) -> int | None:
     if expr.is_number:
         return 0 if expr.is_zero else 1 if expr.is_extended_positive else -1 if expr.is_extended_negative else None
     if isinstance(expr, exp | Abs | Indicator | binomial | factorial):

@@ -32,13 +32,14 @@ class Name:
     subscript: str = ""
     superscript: str = ""
 
-    @classmethod
-    def of(cls, spelling: str) -> "Name":
+    @staticmethod
+    @lru_cache(maxsize=1 << 12)
+    def of(spelling: str) -> "Name":
         rest, _, superscript = spelling.partition("^")
         stem, _, subscript = rest.partition("_")
         if accented := _ACCENTED.fullmatch(stem):
-            return cls(accented[1], tuple(_ACCENT.findall(accented[2])), subscript, superscript)
-        return cls(stem, (), subscript, superscript)
+            return Name(accented[1], tuple(_ACCENT.findall(accented[2])), subscript, superscript)
+        return Name(stem, (), subscript, superscript)
 
     def __str__(self) -> str:
         subscript = f"_{self.subscript}" if self.subscript else ""

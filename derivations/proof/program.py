@@ -85,20 +85,20 @@ class Program:
 
     def compile(self, expr: Basic) -> Code:
         """Raises ``Undecided`` if the expression holds something that has no value."""
-        if expr not in self._compiled:
-            self._compiled[expr] = self._build(expr)
-        return self._compiled[expr]
+        if (code := self._compiled.get(expr)) is None:
+            code = self._compiled[expr] = self._build(expr)
+        return code
 
     def parts(self, expr: Basic) -> tuple[Basic, ...]:
         """All subexpressions, with those of the definitions that they lead to."""
-        if expr not in self._parts:
+        if (parts := self._parts.get(expr)) is None:
             found, queue = {expr: None}, [expr]
             for part in queue:
                 fresh = [inner for inner in self._inside(part) if inner not in found]
                 found.update(dict.fromkeys(fresh))
                 queue += fresh
-            self._parts[expr] = tuple(found)
-        return self._parts[expr]
+            parts = self._parts[expr] = tuple(found)
+        return parts
 
     def defines(self, variable: Expr) -> bool:
         return self._scope.head_of(variable) is not None

@@ -4,8 +4,6 @@ import os
 import re
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from derivations.errors import InputError
 
 LARGEST_FILE = 100_000_000  # bytes; a notebook carries its pictures
@@ -35,6 +33,8 @@ def inside(folder: Path, name: str | Path) -> Path:
 
 def decoded(data: bytes, name: str) -> str:
     """The text, with line feeds for line ends."""
+    from charset_normalizer import from_bytes  # most calls of `solve` read no file
+
     if len(data) > LARGEST_FILE:
         raise InputError(f"{name}: the file is larger than {LARGEST_FILE // 10**6} MB; split it")
     match = from_bytes(data, cp_isolation=_ENCODINGS).best()

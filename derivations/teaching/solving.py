@@ -8,7 +8,6 @@ from derivations.errors import InputError
 from derivations.inference.problem import Problem, pose
 from derivations.inference.syllabus import work_out
 from derivations.teaching.arguments import as_text, names_in
-from derivations.teaching.figures.canvas import FORMATS
 from derivations.teaching.saving import require_free, save
 from derivations.teaching.solved import Solved
 
@@ -50,6 +49,7 @@ def solve(
 
 def _image(problem: Problem, path: Path) -> bytes:
     from derivations.teaching.figures import plots  # NumPy is slow to load
+    from derivations.teaching.figures.canvas import FORMATS
 
     form = path.suffix.lower().removeprefix(".")
     if form not in FORMATS:

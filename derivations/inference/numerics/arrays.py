@@ -1,7 +1,7 @@
 """Formulas as NumPy functions of the unknowns, for search and quadrature over many points at once."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,20 @@ def _special(name: str) -> Callable[..., Array]:
         return getattr(scipy.special, name)(*args)  # type: ignore[no-any-return]
 
     return apply
+
+
+@lru_cache(maxsize=1 << 10)
+def _constant(expr: Basic) -> float | None:
+    """The value of a number, which is NaN if it is not real. None for anything else."""
+    return (float(expr) if expr.is_extended_real else np.nan) if expr.is_number else None
+
+
+@lru_cache(maxsize=1 << 10)
+def _log_constant(expr: Basic) -> tuple[float, float] | None:
+    """The logarithm and the sign of a real number other than 0. None for anything else."""
+    if expr.is_number and expr.is_real and expr != 0:
+        return float(log(abs(expr.evalf()))), float(sympy.sign(expr))
+    return None
 
 
 _FUNCTIONS: dict[type, Callable[..., Any]] = {
@@ -96,8 +110,8 @@ class ArrayFunction:
     def _value(self, expr: Basic, point: Point) -> Any:
         if expr in point:
             return point[expr]
-        if expr.is_number:
-            return float(expr) if expr.is_extended_real else np.nan
+        if (constant := _constant(expr)) is not None:
+            return constant
         if isinstance(expr, Indexed):
             return self._columns[expr.base][tuple(np.int64(self._value(i, point)) - 1 for i in expr.indices)]
         if isinstance(expr, Sum | Product):
@@ -111,8 +125,8 @@ class ArrayFunction:
         return _FUNCTIONS[expr.func](*(self._value(arg, point) for arg in expr.args))
 
     def _logarithm(self, expr: Basic, point: Point) -> tuple[Any, Any]:
-        if expr.is_number and expr.is_real and expr != 0:
-            return float(log(abs(expr.evalf()))), float(sympy.sign(expr))
+        if constant := _log_constant(expr):
+            return constant
         if expr.is_Mul:
             sizes, signs = zip(*(self._logarithm(factor, point) for factor in expr.args), strict=True)
             return reduce(np.add, sizes), reduce(np.multiply, signs)

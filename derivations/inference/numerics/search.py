@@ -50,7 +50,8 @@ class Axis:
 
     def grid(self, size: int, hints: Array) -> Array:
         even = np.linspace(-_FAR, _FAR, size)
-        return np.unique(np.concatenate([np.sinh(even) if self.is_line else even, self.stretched(hints)]))
+        nodes = np.concatenate([np.sinh(even) if self.is_line else even, self.stretched(hints)])
+        return np.array(sorted(set(nodes.tolist())))  # np.unique would first load all of numpy.ma
 
 
 class Failure(Enum):
