@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from sympy import Abs, Expr, Gt, Rational
+from sympy import Abs, Expr, Float, Gt, Rational
 
 from derivations.algebra.binding import depends, substitute
 from derivations.algebra.conditions import margins
@@ -128,7 +128,11 @@ def _search(
     values = {}
     for unknown, position, end in zip(unknowns, peak.point, peak.ends, strict=True):
         domain = goal.ranges[unknown]
-        values[unknown] = calculator(domain.upper if end > 0 else domain.lower) if end else Rational(position)
+        if end:
+            values[unknown] = calculator(domain.upper if end > 0 else domain.lower)
+        else:
+            # As a Float, what was found by search cannot pass for exact in the results that build on it.
+            values[unknown] = Rational(position) if domain.integer else Float(position, 30)
     example.values |= {hat: values[unknown] for hat, unknown in zip(hats, unknowns, strict=True)}
     board = example.board(maximum.scope)
     height = substitute(formula, goal.hats)
