@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import compress, count
+from itertools import compress, count, repeat
 from typing import NamedTuple
 
 from derivations.errors import InputError
@@ -29,10 +29,12 @@ _INNERMOST = re.compile(
 )
 _QUOTES = "\"'“”‘’"
 _QUOTE = re.compile(f"[{_QUOTES}]")
-_MARK = re.compile(f"[,; \t{_QUOTES}]")
+_MARKS = f",; \t{_QUOTES}"
 _NUMBER_WORDS = r"(?:pi|e|true|false|na|nan|null|none|inf|n/a)\b|(?:sqrt|log|ln|exp)\("
 _HEADING = re.compile(rf"[\s,;{_QUOTES}]*(?!{_NUMBER_WORDS})[^\W\dπ]", re.IGNORECASE)
-_ROW_LABELS = re.compile(r'(?:""|id|index|no\.?|row)?[,;\t]', re.IGNORECASE)
+_ROW_LABELS = re.compile(r'^("?(?:id|index|no\.?|row|)"?)([,;\t])', re.IGNORECASE)
+_NUMBERED_COLUMNS = re.compile(r",0(?:,[0-9]+)*")  # the heading that pandas gives columns without names
+_INNER_COMMA = re.compile(r",(?<=[0-9],)(?=[0-9])")
 _DECIMAL_COMMA = re.compile(r"[-+−]?[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?")
 _THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
 _PADDED_GROUP = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}(?:[, ][0-9]{3})*[, ]0[0-9]{2}(?![0-9])")
@@ -75,29 +77,62 @@ def _bracketed(text: str) -> tuple[Sequence[Row | Column], bool] | None:
 
 def _table(text: str) -> Sequence[Row | Column]:
     every = text.split("\n")
-    is_filled = [bool(line.strip(",; \t\xa0")) for line in every]
+    is_filled = list(map(str.strip, every, repeat(",; \t\xa0")))
     numbers, texts = list(compress(count(1), is_filled)), list(compress(every, is_filled))
+    if texts and _NUMBERED_COLUMNS.fullmatch(texts[0]) and _unlabelled(texts[0], texts[1:]):
+        texts[0] = texts[0].replace(",", ",column_")
     start = next((i for i, line in enumerate(texts) if line.strip('",;') and not _HEADING.match(line)), 0)
     if start and not _columns(texts[start - 1]):
         raise InputError(f"a value is missing (line {numbers[start - 1]})")
     if start and _holds_data(texts[start - 1]):
         raise InputError(f"line {numbers[start - 1]} mixes words and numbers, so it is neither a heading nor data")
     heading, numbers, texts = texts[start - 1] if start else "", numbers[start:], texts[start:]
-    if not _MARK.search("".join(texts)):
+    if unlabelled := _unlabelled(heading, texts):
+        if "" in unlabelled:
+            raise InputError(f"a value is missing (line {numbers[unlabelled.index('')]})")
+        heading, texts = _ROW_LABELS.sub(r"row\2", heading), unlabelled
+    body = "\n".join(texts)
+    if _is_one_column(body):
         return [Column(numbers, texts)] if texts else []
+    comma = _comma(numbers, texts, heading)
+    if comma != "," and _is_one_column(pointed := _INNER_COMMA.sub(comma, body)):
+        return [Column(numbers, pointed.split("\n"))]
     lines = list(zip(numbers, texts, strict=True))
-    comma = _comma(lines, heading)
-    if len(lines) == 1 and comma == "," and ";" in lines[0][1] and "," in lines[0][1].partition(";")[0]:
-        lines = [(lines[0][0], part) for part in lines[0][1].split(";") if part.strip()]
+    if len(lines) == 1 and comma == "," and ";" in body and "," in body.partition(";")[0]:
+        lines = [(numbers[0], part) for part in body.split(";") if part.strip()]
     rows = [Row(number, _cells(line, comma, number)) for number, line in lines]
-    if comma == "," and all(line.rstrip().endswith(",") for _, line in lines[:-1]) and lines[-1][1].rstrip()[-1] != ",":
+    is_run_on = all(line.rstrip().endswith(",") for _, line in lines[:-1]) and lines[-1][1].rstrip()[-1] != ","
+    if comma == "," and is_run_on and not unlabelled:
         return [Row(row.line, [cell]) for row in rows for cell in row.cells] if len(rows) > 1 else rows
-    if _ROW_LABELS.match(heading) and _is_numbered(rows):
-        return [Row(row.line, row.cells[1:]) for row in rows]
-    if len(columns := _columns(heading)) > 1 and len({len(row.cells) for row in rows}) > 1:
-        ragged = next(row for row in rows if len(row.cells) != len(columns))
-        raise InputError(f"line {ragged.line} has {len(ragged.cells)} values, but the heading names {len(columns)}")
+    named = len(_columns(heading)) - bool(unlabelled)
+    if unlabelled or (named > 1 and len({len(row.cells) for row in rows}) > 1):
+        _require_width(rows, named)
     return rows
+
+
+def _is_one_column(text: str) -> bool:
+    return not any(mark in text for mark in _MARKS)
+
+
+def _require_width(rows: list[Row], named: int) -> None:
+    if ragged := next((row for row in rows if len(row.cells) != named), None):
+        raise InputError(f"line {ragged.line} has {len(ragged.cells)} values, but the heading names {named}")
+
+
+def _unlabelled(heading: str, lines: list[str]) -> list[str]:
+    """The lines without their first column, if that only names the rows, as R and pandas write it; otherwise none."""
+    if not (first := _ROW_LABELS.match(heading)):
+        return []
+    name, separator = first.groups()
+    label, body = re.compile(rf'^"? *([0-9]+)"? *{separator} *', re.MULTILINE), "\n".join(lines)
+    _, *parts = label.split(body + "\n")
+    labels, rests = parts[::2], parts[1::2]
+    if name.strip('"'):
+        # Under a name, only numbers that count the rows are labels. Without one, a filter may have left gaps.
+        labels = labels if any(labels == list(map(str, range(n, n + len(lines)))) for n in (0, 1)) else []
+    if 0 < len(labels) < len(lines):
+        raise InputError("the first column has no heading, so it labels the rows, but some rows have no label")
+    return list(map(str.rstrip, rests)) if labels else []
 
 
 def _holds_data(line: str) -> bool:
@@ -110,28 +145,16 @@ def _columns(heading: str) -> list[str]:
     return re.findall(r'"[^"]+"|[^,;\t"]*[^\s,;"][^,;\t"]*', heading)
 
 
-def _is_numbered(rows: list[Row]) -> bool:
-    """Whether the first column only counts the rows, as R and pandas write it."""
-    firsts = [row.cells[0] if len(row.cells) > 1 else "" for row in rows]
-    return any(firsts == [str(i + origin) for i in range(len(rows))] for origin in (0, 1))
-
-
-def _comma(lines: list[tuple[int, str]], heading: str) -> str:
+def _comma(numbers: list[int], lines: list[str], heading: str) -> str:
     """What a comma stands for: a separator (","), a decimal point (".") or a mark between thousands ("")."""
-    fields = [
-        (number, field)
-        for number, line in lines
-        if "," in line
-        for field in re.findall(r'"[^"]*"|[^\s;"]+', line)
-        if "," in field.strip(",")
-    ]
-    bare = [field.strip('",') for _, field in fields]
+    fields = [field for field in re.findall(r'"[^"\n]*"|[^\s;"]+', "\n".join(lines)) if "," in field.strip(",")]
+    bare = [field.strip('",') for field in fields]
     is_decimal, is_grouped = (all(map(form.fullmatch, bare)) for form in (_DECIMAL_COMMA, _THOUSANDS))
     if not fields or not (is_decimal or is_grouped):
         return ","
-    number, example = fields[0][0], bare[0]
-    is_quoted = all(field.startswith('"') for _, field in fields)
-    is_alone = len(lines) == 1 and not re.search(r"[;\s]", lines[0][1].strip(" ;\t")) and not heading
+    number, example = next(n for n, line in zip(numbers, lines, strict=True) if fields[0] in line), bare[0]
+    is_quoted = all(field.startswith('"') for field in fields)
+    is_alone = len(lines) == 1 and not re.search(r"[;\s]", lines[0].strip(" ;\t")) and not heading
     if not is_quoted and (is_alone or (len(_columns(heading)) > 1 and "," in heading)):
         return ","
     if is_decimal and is_grouped:
@@ -141,12 +164,14 @@ def _comma(lines: list[tuple[int, str]], heading: str) -> str:
     if is_grouped:
         return ""
     is_column = len(_columns(heading)) == 1
-    is_delimited = ";" in heading or any("\t" in line.strip() for _, line in lines)
+    if is_quoted or is_column or ";" in heading or "\t" in heading.strip():
+        return "."
+    is_tabbed = any("\t" in line.strip() for line in lines)
     is_padded = any(re.search(",0[0-9]", field) for field in bare)
-    is_listed = any(";" in line.strip("; ") for _, line in lines) and (
-        len(lines) > 1 or len(fields) < len(lines[0][1].strip("; ").split(";"))
+    is_listed = any(";" in line.strip("; ") for line in lines) and (
+        len(lines) > 1 or len(fields) < len(lines[0].strip("; ").split(";"))
     )
-    if is_quoted or is_column or is_delimited or is_padded or is_listed:
+    if is_tabbed or is_padded or is_listed:
         return "."
     whole, _, fraction = example.partition(",")
     raise InputError(
@@ -157,7 +182,7 @@ def _comma(lines: list[tuple[int, str]], heading: str) -> str:
 
 def _cells(line: str, comma: str, number: int) -> list[str]:
     if comma != ",":
-        line = re.sub(r"(?<=[0-9]),(?=[0-9])", comma, line) if '"' not in line else _in_quotes(line, comma)
+        line = _INNER_COMMA.sub(comma, line) if '"' not in line else _in_quotes(line, comma)
     if grouped := _PADDED_GROUP.search(line) or (not line.isascii() and _SPACED_GROUP.search(line)):
         raise InputError(f"{grouped[0]} may be one number or several; do not group digits (line {number})")
     line = _QUOTE.sub("", line).strip().strip(",; \t")
