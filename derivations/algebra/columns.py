@@ -1,12 +1,52 @@
 """The fixed entries of a vector, with what is worth working out only once when there are a million of them."""
 
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 from functools import cached_property, lru_cache
+from itertools import starmap
 from typing import TYPE_CHECKING, Any
+
+from sympy import Expr, Rational
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _MANY = 1000  # distinct numbers, beyond which exact arithmetic on each is too slow
+
+
+def exact_decimals(texts: Iterable[str]) -> Iterator[Expr]:
+    return starmap(Rational.from_coprime_ints, map(Decimal.as_integer_ratio, map(Decimal, texts)))
+
+
+class Decimals(tuple[Any, ...]):
+    """A tuple of exact numbers, made from their digits and converted only as they are read.
+
+    A million SymPy numbers take seconds to make, and of bulky data hardly any are needed.
+    """
+
+    def __getitem__(self, place: Any) -> Any:
+        if isinstance(place, slice):
+            return self._exact[place]
+        return next(exact_decimals([super().__getitem__(place)]))
+
+    def __iter__(self) -> Iterator[Expr]:
+        return iter(self._exact)
+
+    def __reversed__(self) -> Iterator[Expr]:
+        return reversed(self._exact)
+
+    def __contains__(self, number: object) -> bool:
+        return number in self._exact
+
+    @property
+    def texts(self) -> Iterator[str]:
+        return super().__iter__()
+
+    @cached_property
+    def _exact(self) -> tuple[Expr, ...]:
+        """Kept, with one object for equal texts, because entries are grouped by their identity."""
+        distinct = list(dict.fromkeys(self.texts))
+        return tuple(map(dict(zip(distinct, exact_decimals(distinct), strict=True)).__getitem__, self.texts))
 
 
 class Column:
@@ -25,6 +65,8 @@ class Column:
     def floats(self) -> "NDArray[Any]":
         import numpy as np
 
+        if isinstance(self.entries, Decimals):
+            return np.fromiter(map(float, self.entries.texts), float, len(self.entries))
         return np.array(_floats(self.entries))
 
     @cached_property
@@ -32,15 +74,22 @@ class Column:
         """Whether it holds so many distinct numbers that they are handled as floats."""
         if len(self.entries) <= _MANY or isinstance(self.entries[0], tuple):
             return False
-        if len(set(map(id, self.entries))) <= _MANY:
+        if not isinstance(self.entries, Decimals) and len(set(map(id, self.entries))) <= _MANY:
             return False
-        import numpy as np
-
-        return np.unique(self.floats).size > _MANY
+        return any(len(set(some.tolist())) > _MANY for some in (spread_of(self.floats), self.floats))
 
     def extremes(self) -> list[int]:
         """The positions, counted from 1, of the least and the greatest entry."""
         return sorted({int(self.floats.argmin()) + 1, int(self.floats.argmax()) + 1})
+
+
+def spread_of(entries: Any) -> Any:
+    """A few thousand entries from all over a list, which mostly tell whether it has many distinct ones."""
+    return entries[:: len(entries) // (8 * _MANY) + 1]
+
+
+def is_varied(texts: Sequence[str]) -> bool:
+    return len(set(spread_of(texts))) > _MANY
 
 
 def column_of(entries: tuple[Any, ...]) -> Column:

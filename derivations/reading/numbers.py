@@ -1,12 +1,12 @@
 """Exact numbers, and lists of them as people type them or spreadsheets save them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from decimal import Decimal
-from itertools import chain, starmap
+from collections.abc import Sequence
+from itertools import chain
 
 from sympy import Expr, Rational
 
+from derivations.algebra.columns import Decimals, exact_decimals, is_varied
 from derivations.errors import InputError
 from derivations.reading.cells import Column, Row, placed, rows_of
 from derivations.reading.exact import evaluated
@@ -18,6 +18,8 @@ from derivations.reading.tokens import Dialect
 from derivations.reading.vocabulary import Vocabulary
 
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]{1,99}(?:\.[0-9]{0,99})?|\.[0-9]{1,99})(?:[eE][-+]?[0-9]{1,3})?")
+# Lines of decimals that a float can hold.
+_MODEST = re.compile(r"(?:[-+]?+(?:[0-9]{1,99}+(?:\.[0-9]{0,99}+)?+|\.[0-9]{1,99}+)(?:[eE][-+]?+0?[0-9]{1,2})?+\n)*+")
 _RATIO = re.compile(r"([-+]?[0-9]{1,99})/([1-9][0-9]{0,99})")
 _TRUTH = {"true": "1", "false": "0"}
 _PAIR = re.compile(r"(?:(?<!\s)\s+)?[:=]\s*")
@@ -27,7 +29,7 @@ def read_number(text: str) -> Expr:
     """An exact real number: ``0.1``, ``1/3``, ``1e-3``, ``sqrt(2)``."""
     text = text.strip()
     if _DECIMAL.fullmatch(text):
-        return next(_decimals([text]))
+        return next(exact_decimals([text]))
     if ratio := _RATIO.fullmatch(text):
         return Rational(int(ratio[1]), int(ratio[2]))
     dialect, span = Dialect.typed(text), Span(0, len(text))
@@ -48,10 +50,13 @@ def read_number(text: str) -> Expr:
 def read_list(text: str) -> tuple[Expr, ...] | tuple[tuple[Expr, ...], ...]:
     """The numbers of one row or column, or the rows of a table or of nested brackets."""
     rows, is_nested = rows_of(text)
+    widths = {len(row.cells) for row in rows}
+    if not is_nested and (len(rows) == 1 or len(widths) > 1 or widths == {1}):
+        cells = list(chain.from_iterable(row.cells for row in rows))
+        if is_varied(cells) and _MODEST.fullmatch("\n".join([*cells, ""])):
+            return Decimals(cells)
+        return tuple(map(_values_of(rows).__getitem__, cells))
     numbers = _numbers(rows)
-    widths = {len(row) for row in numbers}
-    if not is_nested and (len(numbers) == 1 or len(widths) > 1 or widths == {1}):
-        return tuple(chain.from_iterable(numbers))
     for position, row in enumerate(numbers, start=1):
         if len(row) != len(numbers[0]):
             raise InputError(f"row {position} has {len(row)} values, but row 1 has {len(numbers[0])}")
@@ -82,11 +87,6 @@ def read_counts(text: str) -> tuple[Expr, ...] | dict[Expr, Expr]:
     return counts
 
 
-def _decimals(texts: Iterable[str]) -> Iterator[Expr]:
-    """By the quickest route: a data file may hold a million."""
-    return starmap(Rational.from_coprime_ints, map(Decimal.as_integer_ratio, map(Decimal, texts)))
-
-
 def _count(number: Expr) -> Expr:
     if not number.is_Integer or number < 0:
         raise InputError(f"a count is a whole number that is at least 0, not {number}")
@@ -94,16 +94,21 @@ def _count(number: Expr) -> Expr:
 
 
 def _numbers(rows: Sequence[Row | Column]) -> list[tuple[Expr, ...]]:
-    # Data repeat, and a SymPy number is slow to make.
+    known = _values_of(rows)
+    return [tuple(map(known.__getitem__, row.cells)) for row in rows]
+
+
+def _values_of(rows: Sequence[Row | Column]) -> dict[str, Expr]:
+    """Each distinct text with its number: data repeat, and a SymPy number is slow to make."""
     known: dict[str, Expr] = dict.fromkeys(chain.from_iterable(row.cells for row in rows))
     decimals = list(filter(_DECIMAL.fullmatch, known))
-    known.update(zip(decimals, _decimals(decimals), strict=True))
+    known.update(zip(decimals, exact_decimals(decimals), strict=True))
     for cell in [cell for cell, number in known.items() if number is None]:
         try:
             known[cell] = read_number(_TRUTH.get(cell.lower(), cell))
         except InputError as error:
             raise InputError(f"{error} ({_place(cell, rows)})") from None
-    return [tuple(map(known.__getitem__, row.cells)) for row in rows]
+    return known
 
 
 def _place(cell: str, rows: Sequence[Row | Column]) -> str:

@@ -1,7 +1,9 @@
-import pytest
-from sympy import Sum, exp, log, sqrt, symbols
+from random import Random
 
-from derivations.algebra.rational import factored, is_zero, partial_fractions, roots
+import pytest
+from sympy import Add, Mul, Rational, Sum, exp, factor, log, sqrt, symbols, together
+
+from derivations.algebra.rational import factored, is_zero, over_one_denominator, partial_fractions, roots
 from derivations.algebra.symbols import vector
 from derivations.errors import OutOfReachError
 
@@ -41,3 +43,17 @@ def test_an_equation_without_a_closed_form_is_not_called_rootless(expr):
 def test_partial_fractions():
     assert partial_fractions(t**2 / (1 + t**2) ** 2, t) == 1 / (1 + t**2) - 1 / (1 + t**2) ** 2
     assert partial_fractions(t / (t + log(t)), t) == t / (t + log(t))
+
+
+def test_the_short_cuts_for_plain_sums_agree_with_sympy():
+    random = Random(0)
+
+    def term():
+        number = random.choice([1, -1, 2, -4, 3, Rational(1, 2)])
+        return Mul(number, *(symbol ** random.choice([0, 0, 0, 0, 1, 1, 2, -1]) for symbol in (a, t, N)))
+
+    sums = [Add(*(term() for _ in range(random.randint(1, 4)))) for _ in range(200)]
+    for expr in (*sums, a * t + a + t + 1, a**2 - t**2, 2 * a + 4, a * t + t):
+        assert factored(expr) == factor(expr)
+        assert over_one_denominator(expr) == together(expr)
+        assert is_zero(expr) == (expr == 0)

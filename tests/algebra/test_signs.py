@@ -40,3 +40,8 @@ def test_a_condition_gives_a_sign():
 
 def test_monotonicity_is_not_followed_through_a_pole():
     assert sign_of(1 / p - a / (1 - p - q), SCOPE.assuming(p + q < 1)) is None
+
+
+def test_a_sign_is_not_carried_over_to_another_scope():
+    scopes = [SCOPE, SCOPE.within({r: POSITIVE}), SCOPE.assuming(r < 0), SCOPE.defining({r: -a}), SCOPE]
+    assert [sign_of(r, scope) for scope in scopes] == [None, 1, -1, -1, None]

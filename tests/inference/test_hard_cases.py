@@ -57,3 +57,15 @@ def test_a_number_of_trials_that_is_drawn():
     # The failures are Poisson too, and independent of the successes.
     solved = solve("n ~ Poisson(5); x ~ Binomial(n, 0.5)", data="2")
     assert solved.posterior_mean["n"].value == pytest.approx(2 + 2.5)
+
+
+def test_few_values_in_many_spellings_are_added_exactly():
+    spellings = [
+        f"{'0' * before}{value}.{'0' * after}" for value in (1, 2) for before in range(30) for after in range(30)
+    ]
+    assert str(solve("x ~ Poisson(a)", data="\n".join(spellings), show="mle").mle["a"].exact) == "3/2"
+
+
+def test_what_builds_on_a_numerical_estimate_is_not_shown_as_a_fraction():
+    shown = str(solve("x ~ Gamma(k, rate=r)", data="1.2, 3.4, 2.2, 0.8", show="mle, example"))
+    assert "r̂ ≈ 1.849" in shown

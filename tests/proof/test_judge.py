@@ -223,6 +223,8 @@ def test_rounded_roots():
     assert verdict(t, "≈", Minus(Numeral("1.41")), solves=(t**2 - 2,)) == "tested"
     assert verdict(t, "≈", Numeral("1.415"), solves=(t**2 - 2,)) == "wrong"
     assert verdict(t, "≈", Numeral("1.414"), solves=(1 / (t**2 - 2),)) == "unchecked"
+    jump = t**2 - 2 + (2 * Indicator(t**2 > 2) - 1) / 2000
+    assert verdict(t, "≈", Numeral("1.414"), solves=(jump,)) == "unchecked"
 
 
 @pytest.mark.parametrize(

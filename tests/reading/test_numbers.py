@@ -33,6 +33,10 @@ def test_what_is_no_number_is_refused(text):
         "\ufeffWaiting times\r\n\r\nminutes\r\n1.5\r\n-2\r\n\r\n0.25\r\n",
         '"x",\n"1.5",\n"-2",\n"0.25",\n',
         '"","x"\n"1",1.5\n"2",-2\n"3",0.25\n',
+        '"";"x"\n"1";1,5\n"2";-2\n"3";0,25\n',
+        ",x\n4,1.5\n0,-2\n17,0.25\n",
+        ",0\n0,1.5\n1,-2\n2,0.25\n",
+        "\tx\n0\t1,5\n1\t-2\n2\t0,25",
         "x\n1,5\n-2\n0,25\n",
         '"1,5"\n-2\n"0,25"',
         "1,5; -2; 0,25",
@@ -68,12 +72,41 @@ def test_spellings_of_rows(text):
         ("x\n1\nfoo\n2", "(line 3)"),
         ("[1,2],[3]", "row 2 has 1"),
         ("a,b\n1,2\n3,\n", "line 3 has 1"),
+        (",x\n0,1.5\n1,\n2,3.5", "missing (line 3)"),
+        (",x\n0,1,5\n1,2", "line 2 has 2"),
+        (",x\n0,1\n2", "some rows have no label"),
     ],
 )
 def test_doubtful_lists_are_refused(text, message):
     with pytest.raises(InputError) as caught:
         read_list(text)
     assert message in str(caught.value)
+
+
+@pytest.mark.parametrize("heading", [",x", ",0", '"","x"', "id,x"])
+def test_a_row_label_and_a_whole_number_are_no_decimal(heading):
+    assert read_list(f"{heading}\n0,1\n1,0\n2,250\n") == (1, 0, 250)
+
+
+def test_numbers_under_a_name_are_labels_only_if_they_count_the_rows():
+    assert read_list("id,x\n3,1\n7,0") == ((3, 1), (7, 0))
+    assert read_list(",0,1\n3,1,2\n7,0,5") == ((1, 2), (0, 5))
+
+
+@pytest.mark.parametrize("last", ["-2.5e-3", "-1/400", "-25e-4", "-0.25%"])
+def test_a_long_column_is_as_exact_as_a_short_one(last):
+    expected = [*(Rational(n, 1000) for n in range(3000)), Rational(-1, 400)]
+    numbers = read_list("\n".join([*(f"{n / 1000:.3f}" for n in range(3000)), last]))
+    assert list(numbers) == expected
+    assert (numbers[7], numbers[-1], numbers[2:4]) == (expected[7], expected[-1], tuple(expected[2:4]))
+    assert list(reversed(numbers)) == expected[::-1]
+    assert Rational(1, 2) in numbers
+
+
+@pytest.mark.parametrize("stray", ["nan", "inf", "1_0", "1e99999", "1.2.3", "e5"])
+def test_a_long_column_takes_nothing_that_a_short_one_refuses(stray):
+    with pytest.raises(InputError, match="line 3001"):
+        read_list("\n".join([*map(str, range(3000)), stray]))
 
 
 def test_counts():

@@ -113,7 +113,10 @@ class ArrayFunction:
         if (constant := _constant(expr)) is not None:
             return constant
         if isinstance(expr, Indexed):
-            return self._columns[expr.base][tuple(np.int64(self._value(i, point)) - 1 for i in expr.indices)]
+            column = self._columns[expr.base]
+            if len(expr.indices) == 1 and point.get(expr.indices[0]) is _counting(1, len(column)):
+                return column
+            return column[tuple(np.int64(self._value(i, point)) - 1 for i in expr.indices)]
         if isinstance(expr, Sum | Product):
             terms, _ = np.broadcast_arrays(self._value(*_spread(expr, point)), _positions(expr))
             return terms.sum(axis=-1) if isinstance(expr, Sum) else terms.prod(axis=-1)
@@ -156,7 +159,12 @@ class ArrayFunction:
 
 def _positions(ranged: Expr) -> Array:
     _, _, first, last = peel(ranged)
-    return np.arange(int(first), int(last) + 1, dtype=float)
+    return _counting(int(first), int(last))
+
+
+@lru_cache(maxsize=8)
+def _counting(first: int, last: int) -> Array:
+    return np.arange(first, last + 1, dtype=float)
 
 
 def _spread(ranged: Expr, point: Point) -> tuple[Expr, Point]:

@@ -89,7 +89,8 @@ def series(expr: Sum, calculator: Calculator) -> Expr:
 def data_hints(calculator: Calculator) -> Array:
     """A spread of the observed values."""
     lists = (values for values in calculator.scope.values.values() if isinstance(values, tuple))
-    columns = [np.array(values[:: len(values) // _MOST_HINTS + 1], dtype=float).ravel() for values in lists]
+    samples = ([values[n] for n in range(0, len(values), len(values) // _MOST_HINTS + 1)] for values in lists)
+    columns = [np.array(sample, dtype=float).ravel() for sample in samples]
     return np.concatenate([np.zeros(1), *(np.quantile(c, np.linspace(0, 1, 41), method="nearest") for c in columns)])
 
 

@@ -127,7 +127,10 @@ def _on_a_line(surface: Surface, grid: Array) -> list[Array]:
         nearby, best = grid, peak
         for _ in range(14):
             nearby = np.linspace(nearby[max(best - 1, 0)], nearby[min(best + 1, nearby.size - 1)], 17)
-            best = np.argmax(surface(nearby))
+            levels = surface(nearby)
+            best = np.argmax(levels)
+            if levels.min() >= levels[best] - 1e-15 * abs(levels[best]):
+                break  # floats tell these heights apart no further
         found.append(nearby[best : best + 1])
     return found
 
