@@ -33,7 +33,7 @@ class Decimals(tuple[Any, ...]):
         return iter(self._exact)
 
     def __reversed__(self) -> Iterator[Expr]:
-        return reversed(self._exact)
+        return iter(self._exact[::-1])
 
     def __contains__(self, number: object) -> bool:
         return number in self._exact

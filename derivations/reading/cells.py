@@ -87,10 +87,15 @@ def _table(text: str) -> Sequence[Row | Column]:
     if start and _holds_data(texts[start - 1]):
         raise InputError(f"line {numbers[start - 1]} mixes words and numbers, so it is neither a heading nor data")
     heading, numbers, texts = texts[start - 1] if start else "", numbers[start:], texts[start:]
-    if unlabelled := _unlabelled(heading, texts):
-        if "" in unlabelled:
-            raise InputError(f"a value is missing (line {numbers[unlabelled.index('')]})")
-        heading, texts = _ROW_LABELS.sub(r"row\2", heading), unlabelled
+    if not (unlabelled := _unlabelled(heading, texts)):
+        return _body(numbers, texts, heading, had_labels=False)
+    if "" in unlabelled:
+        raise InputError(f"a value is missing (line {numbers[unlabelled.index('')]})")
+    return _body(numbers, unlabelled, _ROW_LABELS.sub(r"row\2", heading), had_labels=True)
+
+
+def _body(numbers: list[int], texts: list[str], heading: str, had_labels: bool) -> Sequence[Row | Column]:
+    """The lines below a heading, with their numbers in the file."""
     body = "\n".join(texts)
     if _is_one_column(body):
         return [Column(numbers, texts)] if texts else []
@@ -102,10 +107,10 @@ def _table(text: str) -> Sequence[Row | Column]:
         lines = [(numbers[0], part) for part in body.split(";") if part.strip()]
     rows = [Row(number, _cells(line, comma, number)) for number, line in lines]
     is_run_on = all(line.rstrip().endswith(",") for _, line in lines[:-1]) and lines[-1][1].rstrip()[-1] != ","
-    if comma == "," and is_run_on and not unlabelled:
+    if comma == "," and is_run_on and not had_labels:
         return [Row(row.line, [cell]) for row in rows for cell in row.cells] if len(rows) > 1 else rows
-    named = len(_columns(heading)) - bool(unlabelled)
-    if unlabelled or (named > 1 and len({len(row.cells) for row in rows}) > 1):
+    named = len(_columns(heading)) - had_labels
+    if had_labels or (named > 1 and len({len(row.cells) for row in rows}) > 1):
         _require_width(rows, named)
     return rows
 
