@@ -1,7 +1,7 @@
 """A question that asks for results of a model, as numbers or as general formulas."""
 
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from math import isclose
 from pathlib import Path
 from random import Random
@@ -13,6 +13,7 @@ from derivations.algebra.symbols import name_of, owner
 from derivations.errors import InputError
 from derivations.exams.formula_request import FormulaRequest
 from derivations.exams.givens import as_json, blocks_of, numbers_given, unmarked
+from derivations.exams.marks import up_to_outcomes
 from derivations.exams.model_draws import Draws
 from derivations.exams.question import Found, Question, SpoiltError, Task, choice_task, numerical_task
 from derivations.exams.results import FUNCTIONS, TOPIC_OF, Component, components
@@ -27,7 +28,7 @@ from derivations.inference.support import range_without_prior
 from derivations.inference.syllabus import General
 from derivations.inference.worked import as_typed
 from derivations.phrases import wording
-from derivations.proof.derivation import Filling, Phrase
+from derivations.proof.derivation import Filling, Part, Phrase
 from derivations.teaching.blocks import one_of
 from derivations.teaching.filling import fill
 from derivations.teaching.reply import result_json
@@ -49,8 +50,7 @@ class ModelSetter:
             self._formulas = self._general.worked(pose(self._model)).results
             for result in self._results.values():
                 self._require(result)
-        self._blocks = {topic: blocks_of(each.parts) for topic, each in self._general.derivations.items()}
-        self._statement = unmarked(self._blocks["model"])
+        self._statement = unmarked(blocks_of(self._general.derivations["model"].parts))
         with about("ask"):
             self._in_general = {
                 name: FormulaRequest(name, result, self._what(result, None), self._general, self._formulas[result])
@@ -58,6 +58,7 @@ class ModelSetter:
                 if self._wants_formula(name)
             }
         self._drawn: dict[object, Question] = {}
+        self._shares = cache(self._share_out)
 
     def __call__(self, random: Random) -> Question:
         problem = self._draws(random)
@@ -68,18 +69,19 @@ class ModelSetter:
 
     def _question(self, problem: Problem) -> Question:
         worked, model = self._general.worked(problem), self._model
-        tasks, reached = [], set[str]()
+        tasks, reached, outcomes = [], set[str](), self._outcomes_asked(problem)
+        derived_for = self._shares(outcomes)
         for name, result in self._results.items():
             if name in self._in_general:
                 # Beside data, "in general" means in symbols. Without data, the settings are there to be put in.
                 values = {} if problem.has_data else problem.values
-                tasks.append(self._in_general[name].task(self._derived_for[name], values))
+                tasks.append(self._in_general[name].task(derived_for[name], values))
                 continue
             # What an earlier part has worked out is not worked out again.
             topics = [topic for topic in self._general.needs(TOPIC_OF[result]) if topic not in reached]
             reached.update(topics)
-            solution = list(self._derived_for[name])
-            if problem.has_data and (numbers := blocks_of(worked.parts(topics))):
+            solution = list(derived_for[name])
+            if problem.has_data and (numbers := self._working(worked.parts(topics), outcomes)):
                 solution += [*blocks_of([words("exam_key.numbers")]), *numbers]
             tasks.append(self._task(name, worked.results[result], solution, problem))
         data = problem.values.get(owner(model.observation.variate), ())
@@ -93,15 +95,24 @@ class ModelSetter:
             results={name: result_json(result) for name, result in worked.results.items()},
         )
 
-    @cached_property
-    def _derived_for(self) -> dict[str, list[Block]]:
-        """Each part's share of the general derivations, which is the same in every variant."""
+    def _outcomes_asked(self, problem: Problem) -> frozenset[Expr]:
+        """The values of the next observation whose probabilities the parts ask for."""
+        names = (name for name, result in self._results.items() if result == "predictive")
+        outcomes = (self._outcome(None if name in self._in_general else problem.at) for name in names)
+        return frozenset(outcome for outcome in outcomes if outcome is not None)
+
+    def _share_out(self, outcomes: frozenset[Expr]) -> dict[str, list[Block]]:
+        """Each part's share of the general derivations, which does not depend on the data."""
         shares, shown = {}, {"model"}
         for name, result in self._results.items():
             topics = [topic for topic in self._general.needs(TOPIC_OF[result]) if topic not in shown]
-            shares[name] = [block for topic in topics for block in self._blocks[topic]]
+            derivations = (self._general.derivations[topic] for topic in topics)
+            shares[name] = [block for each in derivations for block in self._working(each.parts, outcomes)]
             shown.update(topics)
         return shares
+
+    def _working(self, parts: Iterable[Part], outcomes: frozenset[Expr]) -> list[Block]:
+        return blocks_of(up_to_outcomes(parts, outcomes, self._model.unknowns))
 
     def _require(self, result: str) -> None:
         found = self._formulas.get(result)
@@ -169,10 +180,14 @@ class ModelSetter:
             return self._predicted(problem.at if problem else None)
         return words(f"exam_result.{result}", theta=model.unknowns)
 
+    def _outcome(self, at: Expr | None) -> Expr | None:
+        """The next observation: the one that is given, or else the first that the predictive works out."""
+        if at is None and (values := counted_values(self._model)):
+            return values[-1] if len(values) == 2 else values[0]
+        return at
+
     def _predicted(self, at: Expr | None) -> Filling:
-        support, values = self._model.observation.support, counted_values(self._model)
-        if at is None and values:
-            at = values[-1] if len(values) == 2 else values[0]
+        support, at = self._model.observation.support, self._outcome(at)
         if at is None:
             return words("exam_result.predictive")
         key = "exam_result.next_is" if support.integer or support.points else "exam_result.density_at"

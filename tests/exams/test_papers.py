@@ -63,6 +63,19 @@ def test_the_checker_confirms_a_key_and_its_marks_add_up(build):
     assert totals == [4, Fraction(5, 2), 1]
 
 
+@pytest.mark.parametrize(("at", "shown"), [("", {"1"}), ("at = 1", {"1"}), ("at = 0", {"0", "1"})])
+def test_a_key_works_out_no_outcome_beyond_the_one_asked(build, at, shown):
+    model = "theta ~ Beta(2, 3); x ~ Bernoulli(theta)"
+    key = build(f'model = "{model}"\ndata = [1, 1]\nask = ["predictive"]\n{at}').text("keys/01.md")
+    assert set(re.findall(r"\\tilde\{x\} = (\d)", key)) == shown
+
+
+def test_a_value_of_the_unknown_is_no_outcome(build):
+    model = "theta ~ Discrete({1: 0.5, 2: 0.5}); x ~ Poisson(theta)"
+    key = build(f'model = "{model}"\ndata = [1, 3]\nask = ["predictive"]\nat = 1').text("keys/01.md")
+    assert key.count(r"p(\theta = 2 \mid \mathcal{D}) &=") == 2
+
+
 @settings(derandomize=True, max_examples=100)
 @given(st.fractions(Fraction(1, 4), 30, max_denominator=12), st.integers(1, 40))
 def test_every_step_has_a_mark_and_they_add_up(points, steps):
