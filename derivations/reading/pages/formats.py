@@ -35,8 +35,7 @@ def _page(text: str, name: str, path: Path | None) -> Page:
         files = LatexFiles(sources, path.parent if path else None)
         source = files.gathered(within_limit(text, name), name, (path,) if path else ())
     else:
-        source = sources.add(within_limit(text, name), name)
-        source = source.overwritten(without_code(source.text))
+        source = without_code(sources.add(within_limit(text, name), name), sources)
     return _scanned(expanded(source, sources), sources, is_latex=suffix == ".tex")
 
 

@@ -4,9 +4,10 @@ Markdown parsers lose displays that share a line with prose, and take rows of a 
 """
 
 import re
+from collections.abc import Iterable, Iterator
 
 from derivations.reading.pages.delimiters import ENVIRONMENT
-from derivations.reading.pages.traced import blank
+from derivations.reading.pages.traced import Sources, Traced, blank
 
 _DEEPEST_QUOTE = 20
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w\"'-]+ *[:=]|#).*?\n(?:\1|\.\.\.)[ \t]*$", re.S | re.M)
@@ -35,22 +36,46 @@ _CONTAINER = re.compile(r"[-*+] |\d+[.)] |!!!|\?\?\?|<|:|\[\^|\$\$|\\")
 _COMMENT = re.compile(r"(?:^|(?<=\s))(?<!\d )%[^\n$]{0,500}+$", re.MULTILINE)
 
 
-def without_code(text: str) -> str:
+def without_code(source: Traced, sources: Sources) -> Traced:
     """As many characters, with front matter, code, comments and quotation marks blank, and math fences as ``$$``."""
-    return _cleaned(_FRONT_MATTER.sub(lambda match: blank(match[0]), text), 0)
+    text = _FRONT_MATTER.sub(lambda match: blank(match[0]), source.text)
+    pieces = list(_pieces(text, 0))
+    if pieces and (kind := _left_open(last := pieces[-1][0])):
+        opening = last.start("fence" if last["fence"] else "hidden")
+        sources.problems.append(
+            (source.origins[opening], f"this {kind} is never closed; what comes after is not checked")
+        )
+    return source.overwritten(_cleaned(text, pieces))
 
 
-def _cleaned(text: str, depth: int) -> str:
-    parts, position, start = [], 0, 0
+def _left_open(piece: re.Match[str]) -> str | None:
+    """What the piece is, if for want of an end it hides formulas."""
+    if not re.search(r"\$[^$]*+\$|\\[\[(]|\\begin", piece[0]):
+        return None
+    if piece["fence"] and not piece["closing"] and not _MATHS_LANGUAGE.match(piece["language"]):
+        return "code fence"
+    return "comment" if piece[0].startswith("<!--") and not piece[0].endswith("-->") else None
+
+
+def _cleaned(text: str, pieces: Iterable[tuple[re.Match[str], str]]) -> str:
+    parts, position = [], 0
+    for piece, replacement in pieces:
+        parts += [text[position : piece.start()], replacement]
+        position = piece.end()
+    return "".join([*parts, text[position:]])
+
+
+def _pieces(text: str, depth: int) -> Iterator[tuple[re.Match[str], str]]:
+    """Each stretch that is not plain prose, and what is to stand in its place."""
+    start = 0
     while found := (_PIECE if depth else _INDENTED_OR_PIECE).search(text, start):
         is_code = found.lastgroup == "indented" and _is_code(text, found)
         # Where indentation is only layout, the line may still open a fence or a quotation.
         piece = _PIECE.match(text, found.start()) if found.lastgroup == "indented" and not is_code else found
         start = found.start() + 1
         if piece:
-            parts += [text[position : piece.start()], blank(piece[0]) if is_code else _replacement(piece, depth)]
-            position = start = piece.end()
-    return "".join([*parts, text[position:]])
+            yield piece, blank(piece[0]) if is_code else _replacement(piece, depth)
+            start = piece.end()
 
 
 def _is_code(text: str, indented: re.Match[str]) -> bool:
@@ -66,7 +91,7 @@ def _replacement(piece: re.Match[str], depth: int) -> str:
         return f" ${piece[0][2:-2]}$ "
     if piece["quote"]:
         unquoted = re.sub(r"(?m)^([ \t]*)>", r"\1 ", piece[0])
-        return _cleaned(unquoted, depth + 1) if depth < _DEEPEST_QUOTE else unquoted
+        return _cleaned(unquoted, _pieces(unquoted, depth + 1)) if depth < _DEEPEST_QUOTE else unquoted
     if piece["fence"] and _MATHS_LANGUAGE.match(piece["language"]):
         is_delimited = "=" in piece["language"] or piece["fenced"].lstrip().startswith(("$$", r"\["))
         opening, closing = (

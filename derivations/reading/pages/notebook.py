@@ -17,7 +17,7 @@ def markdown_cells(text: str, name: str, sources: Sources) -> Traced:
     if damage:
         parts.append(sources.add("", name, len(cells) or None))
         sources.problems.append((parts[-1].origins[0], f"{damage}; what comes after is not checked"))
-    return Traced.joined(part.overwritten(without_code(part.text)) for part in parts or [sources.add("", name)])
+    return Traced.joined(without_code(part, sources) for part in parts or [sources.add("", name)])
 
 
 def _cells(text: str, name: str) -> tuple[list[object], str | None]:

@@ -111,3 +111,15 @@ def test_any_text_is_a_page_whose_places_are_in_it(pieces, suffix):
     for place in map(page.place, range(len(page.text) + 1)):
         assert place.source == text.split("\n")[place.line - 1]
     assert all(0 <= formula.span.start < formula.span.end <= len(page.text) for formula in page.formulas)
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing", "kind"), [("```python\nx = 1", "```", "code fence"), ("<!-- to do", "-->", "comment")]
+)
+def test_formulas_are_not_hidden_silently(opening, closing, kind):
+    page = page_of(f"$a = b$\n\n{opening}\n\n$$c = d$$\n", "notes.md")
+    ((offset, message),) = page.problems
+    assert (page.place(offset).line, len(page.formulas)) == (3, 1)
+    assert f"{kind} is never closed" in message
+    assert not page_of(f"{opening}\n\n$$c = d$$\n{closing}\n", "notes.md").problems
+    assert not page_of(f"{opening}\n\nThe end.\n", "notes.md").problems
