@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 
 from derivations import InputError, OutOfReachError, check, solve
-from derivations.reading.formula import read_formula
 from derivations.reading.model import read_model
 from derivations.reading.numbers import read_counts, read_list
 from derivations.reading.pages.formats import page_of
 from derivations.reading.tokens import Dialect
 from render.prose import read_prose
+from tests.reading.formulas import read_formula
 
 COURSE = "".join(path.read_text("utf-8") for path in sorted((Path(__file__).parents[1] / "output").glob("0*.md")))
 DISPLAYS = [display for display in re.findall(r"\$\$.*?\$\$", COURSE, re.DOTALL) if len(display) < 500]

@@ -7,9 +7,7 @@ from sympy import Expr
 from derivations.reading.inner_products import with_inner_products
 from derivations.reading.matrices import refuse_matrix_algebra
 from derivations.reading.meaning import meaning
-from derivations.reading.parser import parse
-from derivations.reading.place import ReadingError, Span, quoting
-from derivations.reading.scanner import tokenize
+from derivations.reading.place import ReadingError, Span
 from derivations.reading.tokens import Dialect
 from derivations.reading.tree import Tree
 from derivations.reading.vocabulary import Context, Rival, Vocabulary
@@ -38,14 +36,6 @@ def interpret(tree: Tree, dialect: Dialect, vocabulary: Vocabulary) -> Reading:
     except RecursionError:
         # Brackets and the operators of one term are each bounded, but their depths multiply.
         raise ReadingError("the formula is nested too deeply", tree.span) from None
-
-
-def read_formula(text: str, dialect: Dialect = Dialect.LATEX, vocabulary: Vocabulary | None = None) -> Expr:
-    """The customary reading of the whole text, made of written nodes so that nothing is reordered or computed."""
-    vocabulary = vocabulary or Vocabulary()
-    with quoting(text):
-        tree = parse(tokenize(text, dialect), dialect, Span(0, len(text)))
-        return interpret(tree, dialect, vocabulary).expr
 
 
 def unambiguous(tree: Tree, dialect: Dialect, vocabulary: Vocabulary) -> Expr:

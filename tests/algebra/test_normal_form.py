@@ -4,7 +4,8 @@ import pytest
 from sympy import Abs, Eq, Integer, Integral, Product, Rational, Sum, beta, binomial, exp, gamma, log, sqrt, symbols
 
 from derivations.algebra.nodes import Indicator
-from derivations.algebra.normal_form import are_equal, are_proportional, normal_form
+from derivations.algebra.normal_form import are_equal, are_proportional
+from derivations.algebra.normal_form.normaliser import Normaliser
 from derivations.algebra.scope import COUNT, POSITIVE, SIZE, UNIT, Domain, Scope
 from derivations.algebra.symbols import vector
 from derivations.errors import OutOfReachError
@@ -21,6 +22,11 @@ SCOPE = Scope(
 )
 COUNT_K = Sum(Indicator(Eq(x[n], k)), (n, 1, N))
 HEADS = Sum(Indicator(Eq(toss[n], 1)), (n, 1, N))
+
+
+def normal_form(expr, scope):
+    normaliser = Normaliser(scope)
+    return normaliser.atoms.expanded(normaliser.form(expr)).written()
 
 
 @pytest.mark.parametrize(

@@ -31,12 +31,13 @@ from derivations.algebra.symbols import vector
 from derivations.algebra.written import Factors, Minus, Numeral, Over, Power, Terms, plain
 from derivations.errors import InputError
 from derivations.reading.exact import evaluated
-from derivations.reading.formula import interpret, read_formula
+from derivations.reading.formula import interpret
 from derivations.reading.parser import parse
 from derivations.reading.place import ReadingError, Span
 from derivations.reading.scanner import tokenize
 from derivations.reading.tokens import Dialect
 from derivations.reading.vocabulary import Rival, Vocabulary
+from tests.reading.formulas import read_formula
 
 a, b, i, j, k, n, x, y, K, N, theta, mu, sigma = symbols("a b i j k n x y K N theta mu sigma")
 X, T, A = vector("x"), vector("theta"), vector("alpha")

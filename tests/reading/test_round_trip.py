@@ -37,9 +37,9 @@ from derivations.families.catalogue import FAMILIES
 from derivations.families.family import Categories
 from derivations.notation import latex
 from derivations.reading.exact import evaluated
-from derivations.reading.formula import read_formula
 from derivations.reading.place import ReadingError, Span
 from derivations.reading.vocabulary import Vocabulary
+from tests.reading.formulas import read_formula
 
 a, k, n, p, u, K, N, theta = symbols("a k n p u K N theta")
 x, counts, alpha = vector("x"), vector("N"), vector("alpha")

@@ -4,7 +4,7 @@ An expression becomes a polynomial in atoms: variables, logarithms, exponentials
 be split further. Every rewriting keeps the value wherever no denominator or argument of a logarithm is zero. Equal
 forms therefore prove an identity for every size, while unequal forms prove nothing.
 
-All three functions take plain, unfolded expressions, and raise ``OutOfReachError`` on an integral, a limit, an
+Both functions take plain, unfolded expressions, and raise ``OutOfReachError`` on an integral, a limit, an
 infinite series or a large expansion.
 """
 
@@ -14,12 +14,6 @@ from derivations.algebra.binding import depends
 from derivations.algebra.normal_form.normaliser import Normaliser
 from derivations.algebra.normal_form.polynomial import ONE, Polynomial
 from derivations.algebra.scope import Scope
-
-
-def normal_form(expr: Expr, scope: Scope) -> Expr:
-    """The normal form, in written nodes."""
-    normaliser = Normaliser(scope)
-    return normaliser.atoms.expanded(normaliser.form(expr)).written()
 
 
 def are_equal(left: Expr, right: Expr, scope: Scope) -> bool:
