@@ -16,7 +16,8 @@ from derivations.inference.settings import allows, suspects
 from derivations.inference.statement import requirement
 from derivations.inference.support import bound_on_unknown, moving_ends, widest_support
 from derivations.notation import text
-from derivations.reading.numbers import read_counts, read_list
+from derivations.reading.counts import read_counts
+from derivations.reading.numbers import read_list
 
 _MOST_COUNTED = 10_000_000
 

@@ -8,9 +8,10 @@ from sympy import Expr, Rational
 
 from derivations.algebra.columns import Decimals, exact_decimals, is_varied
 from derivations.errors import InputError
-from derivations.reading.cells import Column, Row, placed, rows_of
+from derivations.reading.cells import Column, Row, placed
 from derivations.reading.exact import evaluated
 from derivations.reading.formula import unambiguous
+from derivations.reading.listing import Listing, listing_of
 from derivations.reading.parser import parse
 from derivations.reading.place import ReadingError, Span
 from derivations.reading.scanner import tokenize
@@ -22,7 +23,6 @@ _DECIMAL = re.compile(r"[-+]?(?:[0-9]{1,99}(?:\.[0-9]{0,99})?|\.[0-9]{1,99})(?:[
 _MODEST = re.compile(r"(?:[-+]?+(?:[0-9]{1,99}+(?:\.[0-9]{0,99}+)?+|\.[0-9]{1,99}+)(?:[eE][-+]?+0?[0-9]{1,2})?+\n)*+")
 _RATIO = re.compile(r"([-+]?[0-9]{1,99})/([1-9][0-9]{0,99})")
 _TRUTH = {"true": "1", "false": "0"}
-_PAIR = re.compile(r"(?:(?<!\s)\s+)?[:=]\s*")
 
 
 def read_number(text: str) -> Expr:
@@ -49,51 +49,25 @@ def read_number(text: str) -> Expr:
 
 def read_list(text: str) -> tuple[Expr, ...] | tuple[tuple[Expr, ...], ...]:
     """The numbers of one row or column, or the rows of a table or of nested brackets."""
-    rows, is_nested = rows_of(text)
+    return shaped_numbers(listing_of(text))
+
+
+def shaped_numbers(listing: Listing) -> tuple[Expr, ...] | tuple[tuple[Expr, ...], ...]:
+    rows, _, is_nested = listing
     widths = {len(row.cells) for row in rows}
     if not is_nested and (len(rows) == 1 or len(widths) > 1 or widths == {1}):
         cells = list(chain.from_iterable(row.cells for row in rows))
         if is_varied(cells) and _MODEST.fullmatch("\n".join([*cells, ""])):
             return Decimals(cells)
         return tuple(map(_values_of(rows).__getitem__, cells))
-    numbers = _numbers(rows)
+    numbers = numbers_by_row(rows)
     for position, row in enumerate(numbers, start=1):
         if len(row) != len(numbers[0]):
             raise InputError(f"row {position} has {len(row)} values, but row 1 has {len(numbers[0])}")
     return tuple(numbers)
 
 
-def read_counts(text: str) -> tuple[Expr, ...] | dict[Expr, Expr]:
-    """How often each value occurred: ``3,2,5`` in order, or by value as ``1:7, 0:3`` or a table of two columns."""
-    if _PAIR.search(text) and not re.match(r"\s*[A-Za-z]", text):
-        rows, _ = rows_of(_PAIR.sub(":", text.replace('"', "")))
-        pairs = [Row(line, cell.split(":")) for line, _, cell in placed(rows)]
-        for pair in pairs:
-            if len(pair.cells) != 2:
-                raise InputError(f"'{':'.join(pair.cells)}' is not a value and its count, such as 1:7")
-        entries = _numbers(pairs)
-    else:
-        listed = read_list(text)
-        if not isinstance(listed[0], tuple):
-            return tuple(map(_count, listed))
-        if len(listed[0]) != 2:
-            raise InputError("counts are one list, or a table of two columns: the values and their counts")
-        entries = list(listed)
-    counts: dict[Expr, Expr] = {}
-    for value, count in entries:
-        if value in counts:
-            raise InputError(f"the value {value} has two counts")
-        counts[value] = _count(count)
-    return counts
-
-
-def _count(number: Expr) -> Expr:
-    if not number.is_Integer or number < 0:
-        raise InputError(f"a count is a whole number that is at least 0, not {number}")
-    return number
-
-
-def _numbers(rows: Sequence[Row | Column]) -> list[tuple[Expr, ...]]:
+def numbers_by_row(rows: Sequence[Row | Column]) -> list[tuple[Expr, ...]]:
     known = _values_of(rows)
     return [tuple(map(known.__getitem__, row.cells)) for row in rows]
 

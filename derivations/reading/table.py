@@ -16,8 +16,9 @@ _SEPARATORS = ",;\t|，； "
 _TRUTH = {"1": True, "yes": True, "true": True, "0": False, "no": False, "false": False}
 _VALUES = "write 1 or 0, yes or no, or true or false"
 _CLASS_HEADINGS = ("class", "label")
-_NUMBERING_HEADINGS = ("", "#", "id", "index", "no.", "row")
+_NUMBERING_HEADINGS = ("", "#", "id", "index", "no.", "nr", "nr.", "number", "row")
 _LAYOUT = re.compile(r"#\s.*|sep=.|[-:|\s]+|```\w*")  # a comment, Excel's hint, or Markdown's rule or fence
+_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NV|[A-Z/0]+[!?])")
 _MOST = {"examples": 500, "features": 30, "classes": 8}
 
 
@@ -120,7 +121,9 @@ def _columns(heading: Row, body: list[Row]) -> dict[str, list[str]]:
     columns: dict[str, list[str]] = {}
     for place, name in enumerate(heading.cells[:width]):
         cells = [row.cells[place] for row in body]
-        if not (name or any(cells)) or (name.lower() in _NUMBERING_HEADINGS and cells in numberings):
+        # A filter leaves gaps in the labels of pandas, which stand first and have no name.
+        are_labels = not (name or place) and all(map(str.isdecimal, cells)) and _binary_cells(cells) < len(cells)
+        if not (name or any(cells)) or are_labels or (name.lower() in _NUMBERING_HEADINGS and cells in numberings):
             continue
         if not name:
             raise InputError(f"column {place + 1} has no name (line {heading.line})")
@@ -150,7 +153,7 @@ def _class_column(columns: dict[str, list[str]], named: str | None, line: int) -
 def _labels(cells: list[str], lines: list[int]) -> tuple[str, ...]:
     spellings: dict[str, str] = {}
     for cell, line in zip(cells, lines, strict=True):
-        if not cell:
+        if not cell or _SPREADSHEET_ERROR.fullmatch(cell):
             raise InputError(f"the class is missing (line {line})")
         if (first := spellings.setdefault(_folded(cell).rstrip("."), cell)) != cell:
             raise InputError(f"the class '{cell}' (line {line}) is nearly '{first}'; write them alike, or rename one")

@@ -2,8 +2,9 @@ import pytest
 from sympy import Rational, pi, sqrt
 
 from derivations.errors import InputError
+from derivations.reading.counts import read_counts
 from derivations.reading.files import text_or_file
-from derivations.reading.numbers import read_counts, read_list, read_number
+from derivations.reading.numbers import read_list, read_number
 
 VALUES = (Rational(3, 2), -2, Rational(1, 4))
 
@@ -37,6 +38,14 @@ def test_what_is_no_number_is_refused(text):
         ",x\n4,1.5\n0,-2\n17,0.25\n",
         ",0\n0,1.5\n1,-2\n2,0.25\n",
         "\tx\n0\t1,5\n1\t-2\n2\t0,25",
+        ";0\n0;1,5\n1;-2\n2;0,25\n",
+        '"",0\n0,1.5\n1,-2\n2,0.25\n',
+        "[1]  1.50 -2.00  0.25\n",
+        " [1]  1.50 -2.00\n [3]  0.25\n",
+        "array([ 1.5 , -2.  ,\n        0.25], dtype=float32)",
+        "[np.float64(1.5), np.int64(-2), np.float64(0.25)]",
+        "| x |\n|--:|\n| 1.5 |\n| -2 |\n| 0.25 |\n",
+        "x\n150,0%\n-200%\n25,0 %\n",
         "x\n1,5\n-2\n0,25\n",
         '"1,5"\n-2\n"0,25"',
         "1,5; -2; 0,25",
@@ -75,12 +84,28 @@ def test_spellings_of_rows(text):
         (",x\n0,1.5\n1,\n2,3.5", "missing (line 3)"),
         (",x\n0,1,5\n1,2", "line 2 has 2"),
         (",x\n0,1\n2", "some rows have no label"),
+        ("0,1.5\n1,\n2,2.5\n", "line 2 lacks a value"),
+        ("1\t3\n2\t7\n\t10\n", "line 3 lacks a value"),
+        ("   0  1\n0  3  2\n1  1  4", "seems to number the rows"),
+        ("x\n7\n#NV\n8\n", "(line 3)"),
+        ("x\n7\n#¡DIV/0!\n8\n", "(line 3)"),
+        ("x\nabsent\n7\n8\n", "'absent' is not a number"),
+        ("x\nWAHR\nFALSCH\n", "'WAHR' is not a number"),
+        ("x\n1.200\n950,5\n", "1.200 has a point"),
+        ("x\n1 200\n950\n", "1 200 may be one number or several"),
+        ("x\n1 1/2\n2\n", "1 1/2 may be one number or several"),
+        ("a,b,c,Total\n1,2,3,6\n", "'Total' would be read as data"),
     ],
 )
 def test_doubtful_lists_are_refused(text, message):
     with pytest.raises(InputError) as caught:
         read_list(text)
     assert message in str(caught.value)
+
+
+@pytest.mark.parametrize("text", ["0 1 1\n1 0 0\n1", "0,1,1\n1,0,0,1", "0 1\n1 1 0\n0\n1"])
+def test_lines_of_unequal_lengths_are_one_list(text):
+    assert read_list(text) == (0, 1, 1, 1, 0, 0, 1)
 
 
 @pytest.mark.parametrize("heading", [",x", ",0", '"","x"', "id,x"])
@@ -109,13 +134,36 @@ def test_a_long_column_takes_nothing_that_a_short_one_refuses(stray):
         read_list("\n".join([*map(str, range(3000)), stray]))
 
 
-def test_counts():
-    assert read_counts("3,2,5") == (3, 2, 5)
-    for text in ("1:7, 0:3", '{"1": 7, "0": 3}', "value,count\n1,7\n0,3"):
-        assert read_counts(text) == {1: 7, 0: 3}
+@pytest.mark.parametrize("text", ["3,2,5", "[1] 3 2 5", "a,b,c\n3,2,5", '"","x"\n"1",3\n"2",2\n"3",5'])
+def test_counts_in_order(text):
+    assert read_counts(text) == (3, 2, 5)
 
 
-@pytest.mark.parametrize("text", ["3,-2", "1.5", "1:7, 1:3", "1:7, 3"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1:7, 0:3",
+        '{"1": 7, "0": 3}',
+        "Counter({1: 7, 0: 3})",
+        "x\n1    7\n0    3\n",
+        "value,count\n1,7\n0,3",
+        "count,value\n7,1\n3,0",
+        ",count\n1,7\n0,3\n",
+        ",0\n0,3\n1,7\n",
+        '"","x","Freq"\n"1","0",3\n"2","1",7\n',
+    ],
+)
+def test_counts_by_value(text):
+    assert read_counts(text) == {1: 7, 0: 3}
+
+
+def test_a_table_of_counts_may_have_one_row():
+    assert read_counts("x,count\n2,5\n") == {2: 5}
+
+
+@pytest.mark.parametrize(
+    "text", ["3,-2", "1.5", "1:7, 1:3", "1:7, 3", "x\n0 1 \n3 7 \n", "\n0 1 \n3 7 \n", "(array([0, 1]), array([3, 7]))"]
+)
 def test_bad_counts_are_refused(text):
     with pytest.raises(InputError):
         read_counts(text)

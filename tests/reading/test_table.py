@@ -14,6 +14,8 @@ MAIL = Examples("kind", ("free", "red ink"), ("spam", "work"), ((True, False), (
         "\ufeffsep=;\nkind;free;red ink\nspam;1,0;0,0\nwork;0;0",
         "kind\tfree\tred ink\nspam\tTRUE\tFALSE\nwork\tFALSE\tFALSE",
         '"","kind","free","red ink"\n"1","spam",1,0\n"2","work",0,0',
+        ",kind,free,red ink\n0,spam,1,0\n3,work,0,0",
+        "Nr;kind;free;red ink\n1;spam;1;0\n2;work;0;0",
         "My mail,,,\n,,,\nkind,free,red ink,\nspam,1.0,0.0,\n,,,\nwork,0,0,\n",
         "| kind | free | red ink |\n| --- | :-: | --- |\n| spam | 1 | 0 |\n| work | 0 | 0 |",
         'kind  free  "red ink"\nspam  1     0\n# a comment\nwork  0     0',
@@ -40,6 +42,8 @@ def test_a_binary_class_is_found_by_its_heading_or_named():
     [
         ("class,u\nA,1\nB,2", r"'u' cannot be '2' \(line 3\)"),
         ("kind,u,v\nA,1,1\n\nB,,1", r"'u' has no value \(line 4\)"),
+        ("class,u\nA,1\n#N/A,0\nB,0", r"class is missing \(line 3\)"),
+        ("Nr;u;ill\n1;1;0\n2;0;1\n3;1;1", "class: NAME"),
         ("class,u\nA,1\n,0", r"class is missing \(line 3\)"),
         ("class,u\nA,1\nB,0,1", "line 3 has 3 values, but the heading on line 1 has 2"),
         ("class,u,v\nA,1,1\nB,0", "line 3 has 2 values"),
