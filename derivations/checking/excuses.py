@@ -12,7 +12,7 @@ from derivations.algebra.written import Factors, Numeral, Over, Power, Terms
 from derivations.checking.heads import is_constant, stem_of
 from derivations.checking.setting import Setting
 from derivations.proof.judge import Judgement
-from derivations.proof.numerals import numeral_value
+from derivations.proof.numerals import numeral_value, rounding_of
 from derivations.proof.wording import spelt
 
 _ROUNDING = 0.02  # how far a result may drift when it is computed from rounded numbers
@@ -80,6 +80,11 @@ def is_decimal(expr: Expr) -> bool:
     return is_constant(expr) and len(expr.atoms(Numeral)) == 1 and not expr.has(Terms)
 
 
+def _is_one_number(expr: Expr) -> bool:
+    """0.25 or 25%, but not 2 × 0.0228, which is worked out from a number that may be rounded."""
+    return rounding_of(expr.args[0] if isinstance(expr, Over) and expr.args[1] == 100 else expr) is not None
+
+
 def is_rounding(setting: Setting, refutation: Judgement) -> bool:
     """Whether the sides are close, and one of them was computed from numbers that seem rounded."""
     left, right = setting.sides
@@ -88,7 +93,7 @@ def is_rounding(setting: Setting, refutation: Judgement) -> bool:
     has_rounded_input = wholes or any(len(numeral.digits.strip("0.")) > 1 for numeral in inputs.atoms(Numeral))
     shown = [(refutation.counterexample or {}).get(f"{side} side") for side in ("left", "right")]
     values = [value for value in shown if isinstance(value, int | float)]
-    if len(values) < 2 or not (has_rounded_input or (right.has(Numeral) and not is_decimal(right))):
+    if len(values) < 2 or not (has_rounded_input or (right.has(Numeral) and not _is_one_number(right))):
         return False
     gap = abs(values[0] - values[1])
     # In a sum, rounding moves only the last digits, however large the terms are.

@@ -18,7 +18,9 @@ def rule_on_both_ends(examiner: Examiner, statement: Statement, i: int) -> Rulin
         return None
     questions = [Question(ours, Sign(sign), theirs, statement) for ours, theirs in zip(left, right, strict=True)]
     rulings = [blame(examiner, question, examiner.answer(question), Evidence.WEAK) for question in questions]
-    return min(rulings, key=lambda ruling: (not ruling.is_wrong, ruling.judgement.verified))
+    weaker = min(rulings, key=lambda ruling: (not ruling.is_wrong, ruling.judgement.verified))
+    # An edit to m ± d that mends one end would break the other.
+    return replace(weaker, repair=None) if weaker.repair and weaker.repair.is_on_left else weaker
 
 
 def _ends(operand: Operand) -> list[Operand]:

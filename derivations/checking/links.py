@@ -131,6 +131,8 @@ class Links:
                 return again
             if (head := head_of(left.expr)) and not self._examiner.ledger.definitions(head.name, statement, False):
                 return GIVEN
+        if not left.spelling:
+            return undecided("its left side is not given as a formula")
         problem = (left if left.expr is None else right).problem
         return undecided(f"it could not be read: {problem.cause if problem else 'a side is missing'}")
 

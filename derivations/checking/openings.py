@@ -65,7 +65,7 @@ class Openings:
     def restated(self, at: Statement) -> Ruling | None:
         """The ruling on the first right side against what the same left side was last said to equal."""
         earlier = self._values.get((at.section, at.operands[0].spelling))
-        if earlier is None or at.operands[1].expr is None:
+        if earlier is None or not at.operands[0].spelling or at.operands[1].expr is None:
             return None
         question = Question(earlier, Sign.EQUAL, at.operands[1], at)
         ruling = blame(self.examiner, question, self.examiner.answer(question), Evidence.STRONG)

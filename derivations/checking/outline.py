@@ -12,7 +12,7 @@ from itertools import islice, takewhile
 from sympy import Basic, Expr, Tuple
 from sympy.core.function import AppliedUndef
 
-from derivations.checking.cues import INDEPENDENCE, may_set_a_case
+from derivations.checking.cues import INDEPENDENCE, ends_with_a_name, may_set_a_case
 from derivations.checking.heads import differentiated_by, names_in
 from derivations.reading.chains import Chain, Side, split_chains
 from derivations.reading.densities import FAMILY_NAMES
@@ -157,9 +157,10 @@ def outline(page: Page) -> list[Statement]:
     for formula in page.formulas:
         section = sections[bisect_right(starts, formula.span.start)]
         for chain in _chains(page, formula):
-            if not _continues(statements, chain, formula, section):
+            is_named = _follows_its_name(page, statements, chain, formula)
+            if is_named or not _continues(statements, chain, formula, section):
                 is_implied = any(token.sign in ("⇒", "⇔") for token in chain.lead)
-                host = None if is_implied else _host(page, statements, chain, formula)
+                host = None if is_implied or is_named else _host(page, statements, chain, formula)
                 operands = list(map(Operand, chain.sides))
                 statements.append(
                     Statement(len(statements), section, formula, operands, list(chain.signs), is_implied, host)
@@ -208,6 +209,14 @@ def _sections(page: Page) -> list[Section]:
         path = (*(n for n in sections[-1].path if page.headings[n].level < heading.level), number)
         sections.append(Section(path, tuple(n for n in path if _EXERCISE.search(page.headings[n].span.of(page.text)))))
     return sections
+
+
+def _follows_its_name(page: Page, statements: list[Statement], chain: Chain, formula: Formula) -> bool:
+    """Whether a formula in a sentence opens with a sign because its left side is in words."""
+    if formula.is_display or chain.sides[0].tokens or not statements:
+        return False
+    start = max(statements[-1].operands[-1].side.span.end, formula.span.start - _LONGEST_ASIDE)
+    return ends_with_a_name(page.text[start : formula.span.start])
 
 
 def _continues(statements: list[Statement], chain: Chain, formula: Formula, section: Section) -> bool:

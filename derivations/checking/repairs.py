@@ -98,7 +98,13 @@ def _repairs(wrong: Expr, other: Expr) -> Iterator[Repair]:
             (wrong, lambda new: new),
             *(p for p in places if isinstance(wrong, Terms) and p[0] in wrong.args),
         ]:
-            yield from (Repair(put(new), part, new) for new in (Factors(factor, part), Over(part, factor)))
+            yield from (Repair(put(new), part, new) for new in _scaled(part, factor))
+
+
+def _scaled(part: Basic, factor: Basic) -> tuple[Basic, ...]:
+    if isinstance(part, Minus):
+        return tuple(map(Minus, _scaled(part.args[0], factor)))
+    return Factors(factor, part), Over(part, factor)
 
 
 def _signs(part: Basic) -> Iterator[Basic]:

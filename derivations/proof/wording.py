@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from mpmath import nstr
-from sympy import Basic, Indexed, Integral, Pow, Product, Sum, Symbol, Tuple
+from sympy import Basic, Indexed, Integral, Pow, Product, Sum, Symbol, Tuple, gamma, polygamma
 from sympy.core.relational import Relational
 from sympy.printing.str import StrPrinter
 
@@ -55,6 +55,10 @@ class _Speller(StrPrinter):
                 return _accented(expr.name)
             case Partial():
                 return "".join(f"∂/∂{self._tight(by)} " for by in expr.args[1:]) + self._tight(expr.args[0])
+            case gamma():
+                return f"Γ({self._print(expr.args[0])})"
+            case polygamma() if expr.args[0] in (0, 1):
+                return f"ψ{'′' * int(expr.args[0])}({self._print(expr.args[1])})"
             case Pow():
                 return "^".join(map(self._tight, expr.args))
             case Term() if isinstance(expr.subjects[-1], Tuple):

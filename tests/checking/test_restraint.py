@@ -160,3 +160,25 @@ def test_warnings(checked, text, warning):
 def test_an_unchecked_claim_is_not_verified_by_being_repeated(checked, left):
     steps = checked(f":{left} = n^3\n:{left} = n^3\n:{left} = n \\cdot n^2").steps
     assert [step.judgement.verdict for step in steps] == ["unchecked"] * 3
+
+
+@pytest.mark.parametrize("words", ["and the variance", ". The SD is", ", se:"])
+def test_a_formula_that_follows_its_name_starts_a_chain(checked, words):
+    page = rf"$\bar x = 10/4 = 2.5$ {words} $= 20/4 = 5$, and its square $= 5^2 = 25$"
+    assert not checked(page).wrong
+    assert len(checked(page.replace("= 25", "= 35")).wrong) == 1
+
+
+@pytest.mark.parametrize("words", ["", "which is", ", so", ". Expanding,"])
+def test_a_formula_after_linking_words_goes_on_with_the_chain(checked, words):
+    assert checked(rf"$Q = (a+b)^2$ {words} $= a^2 + b^2$").wrong
+
+
+def test_a_value_from_a_table_may_be_rounded(checked):
+    assert not checked(r"$P = 2(1-\Phi(2)) = 2 \times 0.0228 = 0.0456$").wrong
+    assert checked(r"$P = 2(1-\Phi(2)) = 2 \times 0.0328$").wrong
+
+
+def test_no_repair_mends_one_end_of_an_interval_and_breaks_the_other(checked):
+    (slip,) = checked(r"$5 \pm 4.10 = (0.90, 8.10)$").wrong
+    assert slip.suggestion is None
