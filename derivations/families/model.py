@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from sympy import Expr, Symbol, Tuple
 
-from derivations.algebra.scope import Scope, Value
+from derivations.algebra.scope import Domain, Scope, Value
 from derivations.families.family import Categories, Distribution
 
 
@@ -35,6 +35,8 @@ class Model:
     positive); any other requirement, such as Σθ_k = 1 or a < b, is one of its conditions.
 
     ``values`` are those that the text fixes: ``Dirichlet([2, 3, 4])`` is ``Dirichlet(alpha)`` with a value for alpha.
+
+    ``without_priors`` has the domains that unknowns would have if they had no prior, where a family says what that is.
     """
 
     priors: tuple[Distribution | Mixture, ...]
@@ -46,6 +48,7 @@ class Model:
     categories: Categories | None
     scope: Scope
     values: Mapping[Expr, Value] = field(default_factory=dict)
+    without_priors: Mapping[Expr, Domain] = field(default_factory=dict)
 
     @property
     def observations(self) -> Tuple:

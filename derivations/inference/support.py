@@ -78,7 +78,9 @@ def narrowed(domain: Domain, bound: Basic, model: Model) -> Domain:
 
 
 def range_without_prior(unknown: Expr, model: Model) -> Domain:
-    """The unknown's domain, widened wherever an end is only a constant of its prior, as b is in Pareto(b, a)."""
+    """The unknown's domain, widened wherever an end is only its prior's, as b is in Pareto(b, a)."""
+    if unknown in model.without_priors:
+        return model.without_priors[unknown]
     domain, observation = model.scope.domain_of(unknown), model.observation
     own = Tuple(observation.formula, observation.support.lower, observation.support.upper)
     constants = [known for known in model.knowns if not depends(own, known)]

@@ -25,7 +25,9 @@ def write_number(board: Board, number: Expr, label: Reason) -> None:
         label = label if before == (len(board.parts), board.parts[-1:]) else "example.continued"
     if not (number.is_Integer and is_readable(number)):
         decimal = rounded(number)
-        is_exact = plain(decimal) == number
+        # 1001.2 is hardly longer than 1001, which would hide all its decimals.
+        is_short = number.is_Rational and 1000 < abs(number) < 10**6 and 100 % number.q == 0
+        is_exact = is_short or plain(decimal) == number
         board.then(Sign.EQUAL if is_exact else Sign.ABOUT, as_decimal(number) if is_exact else decimal, label)
 
 

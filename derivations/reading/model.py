@@ -1,12 +1,14 @@
 """The model language: statements to a ``Model``, with every name classified and given its domain."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
-from sympy import Expr, Indexed, Symbol
+from sympy import Expr, Indexed, Symbol, Tuple
 
+from derivations.algebra.binding import depends
 from derivations.algebra.symbols import Name, name_of
 from derivations.errors import InputError
 from derivations.families.model import Model
@@ -57,7 +59,13 @@ class _Reader:
         if not unknowns:
             raise ReadingError("there is nothing to estimate: the observation has no unknown", observation.span)
         knowns = [variable for variable in others if variable not in unknowns]
-        return Assembly(priors, observation, unknowns, knowns, self.cast.index).model(restrictions)
+        model = Assembly(priors, observation, unknowns, knowns, self.cast.index).model(restrictions)
+        if priors and (parameters := _parameters(observation, model)):
+            with suppress(ReadingError):
+                scope = Assembly([], observation, unknowns, knowns, self.cast.index).model(restrictions).scope
+                free = (u for u in parameters if not depends(Tuple(*scope.conditions), u))
+                return replace(model, without_priors={unknown: scope.domain_of(unknown) for unknown in free})
+        return model
 
     def clauses(self, tree: Tree, dialect: Dialect) -> list[Clause]:
         return read_clauses(tree, lambda part: evaluated(self.cast.written(part, dialect), part.span))
@@ -129,6 +137,16 @@ class _Reader:
             if len(draws) == 1 and name not in known:
                 cause = f"{name}_{index} differs by observation and cannot be estimated; add 'known {name}'"
                 raise ReadingError(cause, span)
+
+
+def _parameters(observation: Stated, model: Model) -> list[Expr]:
+    """The continuous unknowns that are, and are only, whole arguments of the observation's family."""
+    if model.observation.family is None or model.categories:
+        return []
+    arguments = [argument.value for argument in observation.components[0].arguments]
+    domains = {unknown: model.scope.domain_of(unknown) for unknown in model.unknowns}
+    continuous = (unknown for unknown, domain in domains.items() if not (domain.integer or domain.points))
+    return [unknown for unknown in continuous if {value for value in arguments if depends(value, unknown)} == {unknown}]
 
 
 def _in_order(priors: list[Stated]) -> list[Stated]:

@@ -69,3 +69,41 @@ def test_few_values_in_many_spellings_are_added_exactly():
 def test_what_builds_on_a_numerical_estimate_is_not_shown_as_a_fraction():
     shown = str(solve("x ~ Gamma(k, rate=r)", data="1.2, 3.4, 2.2, 0.8", show="mle, example"))
     assert "r̂ ≈ 1.849" in shown
+
+
+@pytest.mark.parametrize(
+    ("model", "data", "estimate"),
+    [
+        ("theta ~ Pareto(5, 2); x ~ Uniform(0, theta)", "1.2, 0.7, 3.4", "17/5"),
+        ("theta ~ Uniform(0.4, 0.6); x ~ Bernoulli(theta)", "1, 1, 1, 1, 0", "4/5"),
+        ("theta ~ Gamma(2, 1); x ~ Normal(theta, 1)", "-1, -2, 0.5", "-5/6"),
+        ("theta ~ Uniform(0.4, 0.6); x ~ Bernoulli(theta); theta <= 0.7", "1, 1, 1, 1, 0", "7/10"),
+    ],
+)
+def test_the_support_of_a_prior_does_not_bound_the_mle(model, data, estimate):
+    assert str(solve(model, data=data, show="mle").mle["theta"].exact) == estimate
+
+
+@pytest.mark.parametrize(
+    ("model", "data", "topic"),
+    [
+        ("x ~ Cauchy(m, 1)", "-1, 0, 1", "mle"),
+        ("x ~ Cauchy(m, s)", "-2, -1, 0, 1, 2", "mle"),
+        ("m ~ Laplace(0, 1); x ~ Normal(m, 1)", "0.3, -0.1, 0.4", "map"),
+    ],
+)
+def test_a_numerical_estimate_can_be_zero(model, data, topic):
+    assert solve(model, data=data, show=topic).results[topic]["m"].value == 0
+
+
+@pytest.mark.parametrize("unit", ["", "e-6"])
+def test_an_estimate_is_found_where_powers_of_the_data_leave_the_floats(unit):
+    lives = [1510, 1490, 1523, 1502, 1480, 1499]
+    found = solve("x ~ Weibull(k, s)", data=[f"{life}{unit}" for life in lives], show="mle").mle["k"].value
+    assert found == pytest.approx(stats.weibull_min.fit(np.divide(lives, 1500), floc=0)[0], rel=1e-4)
+
+
+def test_a_narrow_interval_is_shown_with_digits_that_part_its_ends():
+    model = "mu ~ Normal(170, 100); x ~ Normal(mu, 0.01)"
+    shown = str(solve(model, data="170.1, 170.3, 170.2", show="credible_interval, example"))
+    assert "170.09" in shown and "170.31" in shown

@@ -17,7 +17,7 @@ from derivations.inference.board import Board, words
 from derivations.inference.desk import Desk
 from derivations.inference.example import Example
 from derivations.inference.numerics.calculator import Calculator, MissingValueError
-from derivations.inference.numerics.digits import rounded
+from derivations.inference.numerics.digits import digits_to_part, rounded
 from derivations.inference.solution import Quantity, Result
 from derivations.proof.claim import Claim, Sign
 
@@ -81,10 +81,10 @@ def _interval(
             Claim(
                 entry,
                 Sign.ABOUT,
-                rounded(value),
+                rounded(value, digits_to_part(*both)),
                 solves=(over(one, variable, Domain(support.lower, entry)) - _SHARES_BELOW[side],),
             )
-            for entry, one, value in zip(example.entries(end), densities, values, strict=True)
+            for entry, one, value, both in zip(example.entries(end), densities, values, points, strict=True)
         ]
         if example.is_vector(end):
             example.tabulate(end, [sheet.judged(claim, "example.numerically") for claim in claims])

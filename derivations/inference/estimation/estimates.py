@@ -121,9 +121,8 @@ def _search(
     calculator = Calculator(example.board(maximum.scope).scope)
     peak = optimum(formula, {unknown: goal.ranges[unknown] for unknown in unknowns}, calculator)
     if peak.failure:
-        raise _NoMaximumError(
-            words("example.not_unique" if peak.failure is Failure.NOT_UNIQUE else "example.no_maximum")
-        )
+        key = "example.not_unique" if peak.failure is Failure.NOT_UNIQUE else "example.no_maximum"
+        raise _NoMaximumError(words(key, name=tuple(hats)))
 
     values = {}
     for unknown, position, end in zip(unknowns, peak.point, peak.ends, strict=True):
@@ -155,6 +154,9 @@ def _search(
 
 def _digits(value: Expr, width: float) -> Expr:
     """The value rounded, with more than the usual digits if those are too coarse for the width of the peak."""
+    if value.is_zero:
+        decimals = SIGNIFICANT_DIGITS - 1 - math.floor(math.log10(min(width, 1)))
+        return Numeral(f"{0:.{decimals}f}")
     if abs(value) < width * 10 ** (SIGNIFICANT_DIGITS - 1):
         return rounded(value)
     size = Numeral(f"{float(abs(value)):.{_MANY_DIGITS}g}".replace("e+", "e"))

@@ -125,7 +125,15 @@ class ArrayFunction:
             return np.where(sign < 0, np.nan, size)
         if expr.func not in _FUNCTIONS:
             raise OutOfReachError(f"{expr.func.__name__} cannot be evaluated numerically")
-        return _FUNCTIONS[expr.func](*(self._value(arg, point) for arg in expr.args))
+        args = [self._value(arg, point) for arg in expr.args]
+        value = _FUNCTIONS[expr.func](*args)
+        if (expr.is_Mul or expr.is_Pow) and expr.has(Sum):
+            # Σ xᵏ may overflow where its root, or its ratio to another sum, does not.
+            is_sound = reduce(np.logical_and, map(_is_ordinary, args))
+            if not is_sound.all():
+                size, sign = self._logarithm(expr, point)
+                return np.where(is_sound, value, sign * np.exp(size))
+        return value
 
     def _logarithm(self, expr: Basic, point: Point) -> tuple[Any, Any]:
         if constant := _log_constant(expr):
@@ -154,7 +162,17 @@ class ArrayFunction:
             scaled = sum(sign * np.exp(size - largest) for size, sign in terms)
             return largest + np.log(np.abs(scaled)), np.sign(scaled)
         value = self._value(expr, point)
+        if isinstance(expr, Sum) and not _is_ordinary(value).all():
+            logs, units, _ = np.broadcast_arrays(*self._logarithm(*_spread(expr, point)), _positions(expr))
+            largest = np.nan_to_num(logs.max(axis=-1), neginf=0.0)
+            scaled = np.sum(units * np.exp(logs - largest[..., None]), axis=-1)
+            return largest + np.log(np.abs(scaled)), np.sign(scaled)
         return np.log(np.abs(value)), np.sign(value)
+
+
+def _is_ordinary(values: Array) -> NDArray[np.bool_]:
+    """Which of them have neither overflowed nor lost digits to underflow."""
+    return np.asarray(np.isfinite(values) & (np.abs(values) > 1e-290))
 
 
 def _positions(ranged: Expr) -> Array:

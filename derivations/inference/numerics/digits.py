@@ -1,5 +1,6 @@
 """Numbers as they are shown."""
 
+import math
 from decimal import Decimal
 from fractions import Fraction
 
@@ -10,15 +11,23 @@ from derivations.algebra.written import Minus, Numeral, Over
 from derivations.errors import OutOfReachError
 
 SIGNIFICANT_DIGITS = 4
+_MOST_DIGITS = 7  # that quadrature is sure to get right
 _LONGEST_DECIMAL = 12
 _LONGEST_EXACT = 60  # characters
 
 
-def rounded(value: Expr | float) -> Expr:
+def rounded(value: Expr | float, significant: int = SIGNIFICANT_DIGITS) -> Expr:
     number = mpmath.mpf(value if isinstance(value, float) else value.evalf(30)._to_mpmath(100))
     _require_finite(number)
-    digits = mpmath.nstr(abs(number), SIGNIFICANT_DIGITS, strip_zeros=False, min_fixed=-4, max_fixed=4)
+    digits = mpmath.nstr(abs(number), significant, strip_zeros=False, min_fixed=-4, max_fixed=significant)
     return _signed(Numeral(digits.rstrip(".").replace("e+", "e")), number < 0)
+
+
+def digits_to_part(lower: float, upper: float) -> int:
+    """The significant digits that show two digits of the distance between these."""
+    gap = upper - lower
+    needed = math.floor(math.log10(max(-lower, upper))) - math.floor(math.log10(gap)) + 2 if gap > 0 else 0
+    return min(max(needed, SIGNIFICANT_DIGITS), _MOST_DIGITS)
 
 
 def to_hundredths(value: float) -> Expr:

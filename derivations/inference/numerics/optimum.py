@@ -18,6 +18,7 @@ from derivations.inference.numerics.search import Axis, Failure, Peak, highest_p
 
 _SINGULAR = 1e-8  # determinant of a Hessian that is scaled to a unit diagonal
 _NEWTON_STEPS = 3
+_NOISE = 1e-11  # in a coordinate, against the width of the peak
 
 
 def optimum(formula: Expr, ranges: Mapping[Expr, Domain], calculator: Calculator) -> Peak:
@@ -27,12 +28,21 @@ def optimum(formula: Expr, ranges: Mapping[Expr, Domain], calculator: Calculator
     function = ArrayFunction(formula, unknowns, calculator)
     axes = [_axis(domain, unknowns, calculator) for domain in ranges.values()]
     peak = highest_point(function, axes, data_hints(calculator), function.cost)
-    if peak.failure or any(peak.ends) or any(depends(kink, *unknowns) for kink in formula.atoms(Abs, Indicator)):
+    if peak.failure or any(peak.ends):
         return peak
+    if any(depends(kink, *unknowns) for kink in formula.atoms(Abs, Indicator)):
+        return _with_zeros(peak, function)
     if ranges[unknowns[0]].integer:
         neighbours = np.array([np.floor(peak.point[0]), np.ceil(peak.point[0])])
         return replace(peak, point=(float(neighbours[np.nanargmax(function(neighbours))]),))
-    return _polished(peak, function, formula, unknowns, calculator)
+    return _with_zeros(_polished(peak, function, formula, unknowns, calculator), function)
+
+
+def _with_zeros(peak: Peak, function: ArrayFunction) -> Peak:
+    """The peak with 0 for each coordinate that is only the rounding error of one."""
+    point, widths = np.array(peak.point), np.array(peak.widths or 1.0)
+    zeroed, top = np.where(np.abs(point) < _NOISE * widths, 0.0, point), function(*point)
+    return replace(peak, point=tuple(map(float, zeroed))) if function(*zeroed) >= top - 1e-14 * abs(top) else peak
 
 
 def _axis(domain: Domain, unknowns: Sequence[Expr], calculator: Calculator) -> Axis:
