@@ -31,13 +31,16 @@ for left, right in json.load(open(sys.argv[1])):
 class Figure:
     name: str
     value: float
-    bar: float
+    bar: float | None = None
     is_least: bool = False
 
     def __str__(self) -> str:
+        measured = f"{self.name:<52}{self.value:7.1f}"
+        if self.bar is None:
+            return measured
         is_met = self.value >= self.bar if self.is_least else self.value <= self.bar
         bar = f"{'at least' if self.is_least else 'at most'} {self.bar:g}"
-        return f"{self.name:<52}{self.value:7.1f}   {bar:<13}{'met' if is_met else 'MISSED'}"
+        return f"{measured}   {bar:<13}{'met' if is_met else 'MISSED'}"
 
 
 def run(*command: object) -> tuple[float, float]:
@@ -51,10 +54,15 @@ def run(*command: object) -> tuple[float, float]:
     return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
+def best(*commands: Sequence[object]) -> list[tuple[float, float]]:
+    """The quickest run of each command. They take turns, as a machine's speed drifts."""
+    rounds = [[run(*command) for command in commands] for _ in range(REPEATS)]
+    return [min(runs) for runs in zip(*rounds, strict=True)]
+
+
 def ratio(above: Sequence[object], below: Sequence[object]) -> float:
-    """The best time of one command over that of another. They take turns, as a machine's speed drifts."""
-    times = [(run(*above)[0], run(*below)[0]) for _ in range(REPEATS)]
-    return min(first for first, _ in times) / min(second for _, second in times)
+    (first, _), (second, _) = best(above, below)
+    return first / second
 
 
 def lines_of(name: str) -> list[str]:
@@ -70,43 +78,52 @@ def display(left: str, sign: str, right: str) -> str:
     return f"$$\n\\begin{{aligned}}\n{opening} {left} \\\\\n&{sign} {right}\n\\end{{aligned}}\n$$\n"
 
 
-def check(folder: Path) -> Iterator[Figure]:
-    for number, step in enumerate(steps()):
+def against_math_verify(chosen: list[Sequence[str]], folder: Path) -> float:
+    folder.mkdir()
+    for number, step in enumerate(chosen):
         (folder / f"{number:02}.md").write_text(display(*step), encoding="utf-8")
-    (folder / "pairs.json").write_text(json.dumps([(left, right) for left, _, right in steps()]))
-    theirs, ours = (sys.executable, "-c", _MATH_VERIFY, folder / "pairs.json"), (DERIVE, "check", folder)
-    yield Figure("check: 60 steps, times as fast as math-verify", ratio(theirs, ours), 10, is_least=True)
+    (folder / "pairs.json").write_text(json.dumps([(left, right) for left, _, right in chosen]))
+    return ratio((sys.executable, "-c", _MATH_VERIFY, folder / "pairs.json"), (DERIVE, "check", folder))
+
+
+def check(folder: Path) -> Iterator[Figure]:
+    whole = against_math_verify(steps(), folder / "all")
+    yield Figure("check: 60 steps, times as fast as math-verify", whole, 10, is_least=True)
+    # These take much of math-verify's time, so the ratio says little about a page that has none.
+    others = [step for step in steps() if r"\int" not in step[0]]
+    yield Figure("check: the same without their integrals", against_math_verify(others, folder / "others"))
 
 
 def solve(folder: Path) -> Iterator[Figure]:
     unit = (sys.executable, "-c", "import sympy")
-    ratios = [ratio((DERIVE, "solve", *shlex.split(line)), unit) for line in lines_of("models.txt")]
-    yield Figure("solve: the median model, against import sympy", median(ratios), 3)
-    yield Figure("solve: the slowest model, against import sympy", max(ratios), 12)
+    ratios = {line: ratio((DERIVE, "solve", *shlex.split(line)), unit) for line in lines_of("models.txt")}
+    yield Figure("solve: the median model, against import sympy", median(ratios.values()), 3)
+    yield Figure("solve: the median of those with a prior", median(ratios[m] for m in ratios if m.count("~") > 1))
+    yield Figure("solve: the slowest model, against import sympy", max(ratios.values()), 12)
 
 
 def data(folder: Path) -> Iterator[Figure]:
+    """The hard case: no two observations are equal, and the model itself takes little time."""
     random, commands = Random(0), []
     for size in (1_000_000, 10):
         file = folder / f"{size}.csv"
-        file.write_text("".join(f"{random.gauss(10, 2):.4f}\n" for _ in range(size)))
-        commands.append((DERIVE, "solve", "x ~ Normal(mu, sigma^2)", "--data", file))
+        file.write_text("".join(f"{random.expovariate(2)}\n" for _ in range(size)))
+        commands.append((DERIVE, "solve", "x ~ Exponential(rate=r)", "--data", file))
     yield Figure("solve: a million observations, against ten", ratio(*commands), 4)
 
 
 def document(folder: Path) -> Iterator[Figure]:
     """A different constant in each step keeps any cache from helping."""
     equations = [(left, right) for left, sign, right in steps()[::2] if sign == "="]
-    measures = []
     for size in (100, 1000):
         exercises = (
             f"## Exercise {n + 1}\n\n" + display(f"{n + 2} + {left}", "=", f"{n + 2} + {right}")
             for n, (left, right) in zip(range(size), equations * size, strict=False)
         )
-        (folder / "long.md").write_text("\n".join(exercises), encoding="utf-8")
-        measures.append(min(run(DERIVE, "check", folder / "long.md") for _ in range(REPEATS)))
-    yield Figure("check: 1,000 steps, against 100", measures[1][0] / measures[0][0], 12)
-    yield Figure("check: 1,000 steps, megabytes", measures[1][1], 300)
+        (folder / f"{size}.md").write_text("\n".join(exercises), encoding="utf-8")
+    (short, _), (long, megabytes) = best(*((DERIVE, "check", folder / f"{size}.md") for size in (100, 1000)))
+    yield Figure("check: 1,000 steps, against 100", long / short, 12)
+    yield Figure("check: 1,000 steps, megabytes", megabytes, 300)
 
 
 def exam(folder: Path) -> Iterator[Figure]:
