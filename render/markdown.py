@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache, lru_cache
 from itertools import groupby, pairwise
 from pathlib import Path
 
-from render.document import Block, Document, Equation, Math, Text, plain_text, walk
+from render.document import Block, Document, Equation, Math, Paragraph, Steps, Text, plain_text, walk
 from render.figures import data_url, figure_path
 from render.layout import Line, Stack, panels, stacks
 from render.measure import Page, columns
@@ -25,6 +26,16 @@ _OUTSIDE_TEXT = {
 
 
 def to_markdown(document: Document, embeds_figures: bool = False, templates: Path | None = None) -> str:
+    return (_writer(embeds_figures, templates) if templates else _built_in_writer(embeds_figures)).page(document)
+
+
+@cache
+def _built_in_writer(embeds_figures: bool) -> Writer:
+    """Kept with what it has written, since the keys of an exam share most of their blocks."""
+    return _writer(embeds_figures, None).remembering(Paragraph, Steps)
+
+
+def _writer(embeds_figures: bool, templates: Path | None) -> Writer:
     helpers = {
         "source": data_url if embeds_figures else figure_path,
         "plain_text": plain_text,
@@ -39,9 +50,10 @@ def to_markdown(document: Document, embeds_figures: bool = False, templates: Pat
         "before_display": _before_display,
         "as_paragraph": lambda text: _BLOCK_OPENER.sub(r"\1\\", text),
     }
-    return Writer("markdown.jinja", _escape, helpers, templates).page(document)
+    return Writer("markdown.jinja", _escape, helpers, templates)
 
 
+@lru_cache(maxsize=1 << 12)
 def _escape(text: str) -> str:
     # Jupyter reads \[ as maths and older parsers do not know \<, so these are written as entities.
     return _MARKUP.sub(lambda m: {"<": "&lt;", "[": "&#91;", "]": "&#93;"}.get(m[0], "\\" + m[0]), text)
@@ -96,6 +108,7 @@ def _as_math(text: Text) -> str:
     return " ".join(parts)
 
 
+@lru_cache(maxsize=1 << 12)
 def _portable(latex: str) -> str:
     """The same formula on one line, in commands that survive a Markdown parser."""
     swaps = {r"\{": r"\lbrace ", r"\}": r"\rbrace ", r"\|": r"\Vert ", r"\operatorname{": r"\mathrm{", "<": " < "}

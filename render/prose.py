@@ -56,6 +56,7 @@ _SPAN = re.compile(
 # Unicode's noncharacters are meant for such use. The colons make a placeholder punctuation, as a dollar sign is.
 _PLACEHOLDER = re.compile(r":\ufdd0(\d+)\ufdd1:")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ufeff\ufdd0\ufdd1]")
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table")
 _DEEPEST = 20
 _QUOTED = re.compile(" *>")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=\w[\w-]*:)(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
@@ -78,8 +79,7 @@ class _Reader:
         self._source_lines = list(accumulate(heights, initial=1))
 
     def read(self) -> list[Block]:
-        parser = MarkdownIt("commonmark", {"html": False}).enable("table")
-        tokens = parser.parse(self._masked)
+        tokens = _PARSER.parse(self._masked)
         for token in tokens:
             # The parser bounds the depth of blocks, but not that of emphasis.
             token.children = token.children and [c for c in token.children if not c.nesting or c.level < _DEEPEST]

@@ -2,7 +2,7 @@
 
 import traceback
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from jinja2 import ChoiceLoader, FileSystemLoader, PackageLoader, StrictUndefined, TemplateNotFound
@@ -52,12 +52,19 @@ class Writer:
     ) -> None:
         self._template, self._escape, self._helpers = template, escape, helpers
         self._folder = folder.absolute() if folder else None
+        self._remembered: dict[type, Callable[..., str]] = {}
+
+    def remembering(self, *kinds: type) -> "Writer":
+        """This writer, which from now on writes equal blocks of these kinds only once."""
+        self._remembered = dict.fromkeys(kinds, lru_cache(maxsize=1 << 10)(self._node))
+        return self
 
     def inline(self, text: Text) -> str:
         return "".join(self._escape(part) if isinstance(part, str) else self._node(part) for part in text)
 
     def blocks(self, blocks: Iterable[Block], *context: object) -> str:
-        return "\n\n".join(self._node(block, *context).strip("\n") for block in blocks)
+        written = (self._remembered.get(type(block), self._node)(block, *context) for block in blocks)
+        return "\n\n".join(text.strip("\n") for text in written)
 
     def page(self, document: Document, *context: object) -> str:
         try:

@@ -52,10 +52,15 @@ def _draw(distribution: Distribution | Mixture, values: Values, random: Random) 
         return _draw(distribution.components[weighted(weights, random)], values, random)
     if distribution.total is not None:
         return _vector(distribution, calculator, random)
-    density, support = substitute(plain(distribution.formula), {distribution.variate: _X}), distribution.support
+    density, support = _density(distribution.formula, distribution.variate), distribution.support
     used = free_variables(Tuple(density, support.lower, support.upper))
     table = _quantile_table(density, support, tuple(item for item in values.items() if item[0] in used))
     return table[int(random.random() * len(table))]
+
+
+@lru_cache(maxsize=256)
+def _density(formula: Expr, variate: Expr) -> Expr:
+    return substitute(plain(formula), {variate: _X})
 
 
 def _vector(distribution: Distribution, calculator: Calculator, random: Random) -> Value:

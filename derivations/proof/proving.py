@@ -18,6 +18,7 @@ from derivations.proof.frame import key_of
 from derivations.proof.program import program_for
 
 _LARGEST = 600  # distinct subexpressions
+_BEYOND_ALGEBRA = (Integral, SimplexIntegral, Limit, Piecewise)
 
 
 def is_proved(claim: Claim, scope: Scope) -> bool:
@@ -26,7 +27,7 @@ def is_proved(claim: Claim, scope: Scope) -> bool:
         return False
     pairs = [(At(expr, claim.left, claim.right), S.Zero) for expr in claim.solves] or [(claim.left, claim.right)]
     parts = {part for pair in pairs for side in pair for part in program_for(scope).parts(side)}
-    if len(parts) > _LARGEST or any(isinstance(part, Integral | SimplexIntegral | Limit | Piecewise) for part in parts):
+    if len(parts) > _LARGEST or any(isinstance(part, _BEYOND_ALGEBRA) for part in parts):
         return False
     if any(isinstance(head, Indexed) and not all(i.is_Symbol for i in head.indices) for head in scope.definitions):
         return False  # a sum cannot be unfolded if one of its entries has a definition of its own

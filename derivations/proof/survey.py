@@ -16,6 +16,9 @@ from derivations.proof.frame import Code, Place, key_of
 from derivations.proof.numerals import numeral_value
 from derivations.proof.program import program_for
 
+_COUNTED = (sympy.Sum, sympy.Product, OrderStatistic)
+_SWITCHING = (sympy.Max, sympy.Min, sympy.Abs, sympy.sign, sympy.Piecewise)
+
 
 @dataclass(frozen=True)
 class Bound:
@@ -55,12 +58,7 @@ class Survey:
         self._regions: dict[tuple[str, Expr | None], Region] = {}
         self._by_place: dict[Place, Region] = {}
 
-        ranges = [
-            limits
-            for part in self._parts
-            if isinstance(part, sympy.Sum | sympy.Product | OrderStatistic)
-            for limits in part.args[1:]
-        ]
+        ranges = [limits for part in self._parts if isinstance(part, _COUNTED) for limits in part.args[1:]]
         self.simplices = self._keys(*(part.args[2] for part in self._parts if isinstance(part, SimplexIntegral)))
         self._entries = [part for part in self._parts if isinstance(part, Indexed)]
         self.indices = {key_of(i): i for entry in self._entries for i in entry.indices if isinstance(i, Symbol)}
@@ -179,7 +177,7 @@ class Survey:
 def _is_threshold(expr: Basic) -> bool:
     if isinstance(expr, Indicator):
         return not (expr.args[0].is_Equality and expr.has(Indexed))  # counting data has no regions
-    return isinstance(expr, sympy.Max | sympy.Min | sympy.Abs | sympy.sign | sympy.Piecewise)
+    return isinstance(expr, _SWITCHING)
 
 
 def _formals(head: Expr | None) -> tuple[str, ...]:

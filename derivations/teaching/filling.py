@@ -1,6 +1,7 @@
 """Turns a phrase into words and formulas."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import groupby
 from string import Formatter
 
@@ -12,6 +13,7 @@ from derivations.proof.derivation import Filling, Phrase
 from render.document import Inline, Math, Text
 
 
+@lru_cache(maxsize=1 << 12)
 def formula(expr: Basic) -> Math:
     return Math(notation.latex(expr), notation.text(expr), notation.width(expr))
 
