@@ -11,6 +11,7 @@ from derivations.algebra.written import built, rebuilt
 
 RANGED = (Sum, Product, Integral, OrderStatistic)
 _POINTED = (At, Limit, SimplexIntegral)  # their arguments are the body, the bound variable, and the rest
+_BINDERS = RANGED + _POINTED
 _INDEX_NAMES = ("l", "j", "i", "m", "r", "s")
 
 
@@ -25,7 +26,7 @@ def free_variables(expr: Basic) -> frozenset[Expr]:
     """The symbols and vectors that occur free. The entry x_n contributes the vector x and the symbol n."""
     if isinstance(expr, Symbol | IndexedBase):
         return frozenset({expr})
-    if isinstance(expr, RANGED + _POINTED):
+    if isinstance(expr, _BINDERS):
         body, bound, rest = _opened(expr)
         return (free_variables(body) - {bound}).union(*map(free_variables, rest))
     return frozenset().union(*map(free_variables, expr.args))
@@ -42,7 +43,7 @@ def substitute(expr: Basic, replacements: Mapping[Basic, Basic]) -> Expr:
         return replacements[expr]
     if not expr.args or isinstance(expr, IndexedBase) or not replacements:
         return expr
-    if not isinstance(expr, RANGED + _POINTED):
+    if not isinstance(expr, _BINDERS):
         return rebuilt(expr, tuple(substitute(arg, replacements) for arg in expr.args))
     body, bound, rest = _opened(expr)
     visible = free_variables(body) - {bound}

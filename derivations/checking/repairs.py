@@ -1,10 +1,24 @@
 """Small edits to a formula, of the kinds that undo a slip of the pen."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from sympy import Basic, Expr, Function, Indexed, IndexedBase, Integer, Limit, Product, Sum, Symbol
+from sympy import (
+    Basic,
+    Expr,
+    Function,
+    Indexed,
+    IndexedBase,
+    Integer,
+    Limit,
+    Product,
+    Sum,
+    Symbol,
+    Tuple,
+    preorder_traversal,
+)
 
 from derivations.algebra.binding import depends, peel, substitute
 from derivations.algebra.nodes import At, Density, Partial, Term
@@ -85,11 +99,12 @@ def _repairs(wrong: Expr, other: Expr) -> Iterator[Repair]:
             yield from (part.base[(*part.indices[:-1], index)] for index in sorted(indices, key=str))
         yield from names if isinstance(part, Symbol) else ()
 
+    occurrences = Counter(preorder_traversal(wrong))
     for edits in (alike, _signs, _shapes, _numbers, any_name):
         for part, put in places:
             for new in edits(part):
                 yield Repair(put(new), part, new)
-                if is_variable(part) and depends(wrong, part):
+                if is_variable(part) and occurrences[part] > 1 and depends(wrong, part):
                     yield Repair(substitute(wrong, {part: new}), part, new)
     factors = [f for part in theirs if isinstance(part, Factors | Over) for f in part.args if f != 1]
     factors += [peel(part)[3] for part in theirs if isinstance(part, Sum)]  # a constant that is summed counts n times
@@ -156,8 +171,8 @@ def _places(expr: Basic, put: Callable[[Basic], Basic]) -> Iterator[tuple[Basic,
             yield from _places(arg, partial(_with_argument, expr, i, put))
     if isinstance(expr, Sum | Product):
         body, index, first, last = peel(expr)
-        yield from _places(last, lambda new: put(expr.func(body, (index, first, new))))
-        yield from _places(first, lambda new: put(expr.func(body, (index, new, last))))
+        yield from _places(last, lambda new: put(built(expr.func, body, Tuple(index, first, new))))
+        yield from _places(first, lambda new: put(built(expr.func, body, Tuple(index, new, last))))
 
 
 def _with_parameter(law: Distribution, i: int, put: Callable[[Basic], Basic], new: Basic) -> Basic:
