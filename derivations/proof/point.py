@@ -56,7 +56,7 @@ class Point:
         return point
 
     def frame(self, math: Arithmetic, care: Care = Care.QUICK) -> Frame:
-        frame = Frame(self._whole or self, math, care, self._memos.get((math, care)))
+        frame = Frame(self, math, care, self._memos.get((math, care)))
         frame.bound.update(self.indices)
         self._memos[math, care] = frame.memos
         return frame
@@ -124,7 +124,7 @@ class Point:
         try:
             for bound in region.bounds:
                 if not bound.code.reads.isdisjoint(self._drawing[:-1]) or self._drawing.count(key) > 2:
-                    self.unsure = True  # the bounds are circular
+                    (self._whole or self).unsure = True  # the bounds are circular
                     continue
                 end = self._end(bound, index)
                 if region.integer:

@@ -53,3 +53,8 @@ def test_undefined(expr):
     point = next(points(SCOPE.fixing({b: S.One, x: (S.One,)}), expr))
     with pytest.raises(Undefined):
         evaluate(expr, point)
+
+
+def test_a_bound_that_is_a_free_index_holds_for_each_of_its_values():
+    bounded = SCOPE.within({m[n]: Domain(S.Zero, k)})
+    assert min(values(bounded, k - m[1] + x[k] ** 2 / 10**9)) > 0
