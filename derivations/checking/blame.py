@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from sympy import Expr, Integer, Integral, Limit, Sum, Symbol, Tuple
+from sympy import Expr, Indexed, Integer, Integral, Limit, Sum, Symbol, Tuple
 
+from derivations.algebra.binding import depends
 from derivations.algebra.nodes import Term
 from derivations.algebra.symbols import name_of
 from derivations.algebra.written import Factors, Numeral, Over, Terms
@@ -124,7 +125,9 @@ def _with_new_names(refutation: Judgement, repair: Repair | None, new: frozenset
     if not repair.is_renaming:
         return Ruling(unexplained)
     old, meant = name_of(repair.old), name_of(repair.new)
-    is_partial = meant in names_in(question.sides[1])
+    # A size k is not the vector of the k_j.
+    is_vector = isinstance(repair.new, Indexed)
+    is_partial = depends(question.sides[1], repair.new) if is_vector else meant in names_in(question.sides[1])
     is_twin = old.lower() == meant.lower() and old.lower() not in "xyz"
     return Ruling(refutation, repair) if is_partial or is_twin else Ruling(unexplained, stranger=repair)
 

@@ -91,7 +91,12 @@ def _repairs(wrong: Expr, other: Expr) -> Iterator[Repair]:
     def alike(part: Basic) -> Iterator[Basic]:
         if isinstance(part, Symbol | Indexed):
             yield from (name for name in names if stem_of(name).lower() == stem_of(part).lower())
-            yield from (name for name in names if name in missing and part not in shared)
+            lacking = [name for name in names if name in missing and part not in shared]
+            if isinstance(part, Indexed):
+                # The other side may sum over another index.
+                entries = (name for name in lacking if isinstance(name, Indexed) and name.rank == part.rank)
+                yield from (entry.base[part.indices] for entry in entries)
+            yield from lacking
 
     def any_name(part: Basic) -> Iterator[Basic]:
         if isinstance(part, Indexed):

@@ -119,3 +119,8 @@ def test_the_slip_gives_one_alarm_with_a_counterexample(checked, kind):
 )
 def test_the_likely_repair_is_named(checked, step, suggestion):
     assert checked(f":Q = {step}").last.suggestion == suggestion
+
+
+def test_a_wrong_vector_is_repaired_under_its_own_index(checked):
+    (slip,) = checked(r": Q = \log \prod_{i=1}^{k} y_i! = \sum_{j=1}^{k} \log \Gamma(k_j + 1)").wrong
+    assert slip.suggestion == "y_j for k_j"
