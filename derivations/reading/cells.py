@@ -55,7 +55,8 @@ def meaning_of_commas(numbers: list[int], lines: list[str], heading: str) -> str
     number, example = next(n for n, line in zip(numbers, lines, strict=True) if fields[0] in line), bare[0]
     is_quoted = all(field.startswith('"') for field in fields)
     is_alone = len(lines) == 1 and not re.search(r"[;\s]", lines[0].strip(" ;\t")) and not heading
-    if not is_quoted and (is_alone or (len(names_in(heading)) > 1 and "," in heading)):
+    has_columns = (len(names_in(heading)) > 1 and "," in heading) or heading.rstrip().endswith(",")
+    if not is_quoted and (is_alone or has_columns):
         return ","
     if is_decimal and is_grouped:
         raise InputError(

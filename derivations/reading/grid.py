@@ -110,5 +110,7 @@ def _unlabelled(heading: str, lines: list[str]) -> list[str]:
 
 def _holds_data(line: str) -> bool:
     """Lines such as "x, 1, 2" and "about 0.8" must not vanish as headings; "face 1, face 2" is one."""
-    has_number = [bool(re.search(r"(?:^|\s)[-+]?[0-9.]*[0-9]\s*$", column.strip('"'))) for column in names_in(line)]
-    return any(has_number) and not (len(has_number) > 1 and all(has_number))
+    names = [name.strip(' "') for name in names_in(line)]
+    has_number = [bool(re.search(r"(?:^|\s)[-+]?[0-9.]*[0-9]$", name)) for name in names]
+    are_numbered = len(names) > 1 and all(has_number) and all(map(_HEADING.match, names))
+    return any(has_number) and not are_numbered

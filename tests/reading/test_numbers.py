@@ -89,6 +89,7 @@ def test_spellings_of_rows(text):
         ("   0  1\n0  3  2\n1  1  4", "seems to number the rows"),
         ("x\n7\n#NV\n8\n", "(line 3)"),
         ("x\n7\n#¡DIV/0!\n8\n", "(line 3)"),
+        ("value,count\nabout 0,3\n1,7", "line 2 mixes"),
         ("x\nabsent\n7\n8\n", "'absent' is not a number"),
         ("x\nWAHR\nFALSCH\n", "'WAHR' is not a number"),
         ("x\n1.200\n950,5\n", "1.200 has a point"),
@@ -114,6 +115,7 @@ def test_a_row_label_and_a_whole_number_are_no_decimal(heading):
 
 
 def test_numbers_under_a_name_are_labels_only_if_they_count_the_rows():
+    assert read_list("x,\n3,1\n7,0") == ((3, 1), (7, 0))
     assert read_list("id,x\n3,1\n7,0") == ((3, 1), (7, 0))
     assert read_list(",0,1\n3,1,2\n7,0,5") == ((1, 2), (0, 5))
 
