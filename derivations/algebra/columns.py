@@ -76,20 +76,20 @@ class Column:
             return False
         if not isinstance(self.entries, Decimals) and len(set(map(id, self.entries))) <= _MANY:
             return False
-        return any(len(set(some.tolist())) > _MANY for some in (spread_of(self.floats), self.floats))
+        return any(len(set(some.tolist())) > _MANY for some in (_spread(self.floats), self.floats))
 
     def extremes(self) -> list[int]:
         """The positions, counted from 1, of the least and the greatest entry."""
         return sorted({int(self.floats.argmin()) + 1, int(self.floats.argmax()) + 1})
 
 
-def spread_of(entries: Any) -> Any:
+def _spread(entries: Any) -> Any:
     """A few thousand entries from all over a list, which mostly tell whether it has many distinct ones."""
     return entries[:: len(entries) // (8 * _MANY) + 1]
 
 
 def is_varied(texts: Sequence[str]) -> bool:
-    return len(set(spread_of(texts))) > _MANY
+    return len(set(_spread(texts))) > _MANY
 
 
 def column_of(entries: tuple[Any, ...]) -> Column:

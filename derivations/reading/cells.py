@@ -42,7 +42,7 @@ def is_one_column(text: str) -> bool:
 
 
 def names_in(heading: str) -> list[str]:
-    return re.findall(r'"[^"]+"|[^,;\t"]*[^\s,;"][^,;\t"]*', heading)
+    return [name.strip(' "') for name in re.findall(r'"[^"]+"|[^,;\t"]*[^\s,;"][^,;\t"]*', heading)]
 
 
 def meaning_of_commas(numbers: list[int], lines: list[str], heading: str) -> str:

@@ -43,7 +43,7 @@ def read_grid(text: str) -> tuple[Sequence[Row | Column], list[str]]:
         if "" in unlabelled:
             raise InputError(f"a value is missing (line {numbers[unlabelled.index('')]})")
         heading, texts = _ROW_LABELS.sub(r"row\2", heading), unlabelled
-    names = [name.strip(' "') for name in names_in(heading)][bool(unlabelled) :]
+    names = names_in(heading)[bool(unlabelled) :]
     if len(names) > 2 and _TOTAL.fullmatch(names[-1]):
         raise InputError(f"the column '{names[-1]}' would be read as data; remove it")
     return _body(numbers, texts, heading, len(names), bool(unlabelled)), names
@@ -110,7 +110,7 @@ def _unlabelled(heading: str, lines: list[str]) -> list[str]:
 
 def _holds_data(line: str) -> bool:
     """Lines such as "x, 1, 2" and "about 0.8" must not vanish as headings; "face 1, face 2" is one."""
-    names = [name.strip(' "') for name in names_in(line)]
+    names = names_in(line)
     has_number = [bool(re.search(r"(?:^|\s)[-+]?[0-9.]*[0-9]$", name)) for name in names]
     are_numbered = len(names) > 1 and all(has_number) and all(map(_HEADING.match, names))
     return any(has_number) and not are_numbered

@@ -157,17 +157,20 @@ class ArrayFunction:
             return np.sum(logs, axis=-1), np.prod(units, axis=-1)
         # A polynomial has no terms that are worth keeping as logarithms.
         if expr.is_Add and not _is_polynomial(expr):
-            terms = [self._logarithm(term, point) for term in expr.args]
-            largest = np.nan_to_num(reduce(np.maximum, (size for size, _ in terms)), neginf=0.0)
-            scaled = sum(sign * np.exp(size - largest) for size, sign in terms)
-            return largest + np.log(np.abs(scaled)), np.sign(scaled)
+            sizes, signs = zip(*(self._logarithm(term, point) for term in expr.args), strict=True)
+            return _log_of_sum(*(np.stack(np.broadcast_arrays(*each), axis=-1) for each in (sizes, signs)))
         value = self._value(expr, point)
         if isinstance(expr, Sum) and not _is_ordinary(value).all():
             logs, units, _ = np.broadcast_arrays(*self._logarithm(*_spread(expr, point)), _positions(expr))
-            largest = np.nan_to_num(logs.max(axis=-1), neginf=0.0)
-            scaled = np.sum(units * np.exp(logs - largest[..., None]), axis=-1)
-            return largest + np.log(np.abs(scaled)), np.sign(scaled)
+            return _log_of_sum(logs, units)
         return np.log(np.abs(value)), np.sign(value)
+
+
+def _log_of_sum(logs: Array, signs: Array) -> tuple[Array, Array]:
+    """The logarithm and the sign of a sum along the last axis, from those of its terms."""
+    largest = np.nan_to_num(logs.max(axis=-1), neginf=0.0)
+    scaled = np.sum(signs * np.exp(logs - np.expand_dims(largest, -1)), axis=-1)
+    return largest + np.log(np.abs(scaled)), np.sign(scaled)
 
 
 def _is_ordinary(values: Array) -> NDArray[np.bool_]:
