@@ -13,7 +13,11 @@ _SPECIAL_CASE = re.compile(
 )
 _CONNECTIVE = re.compile(
     r"so|and|or|then|thus|hence|therefore|now|also|again|which|this|that|it|gives?|gets?|yields?|becomes?|have|obtain|"
-    r"find|to|i\.?e|\w+ing|\w+ly",
+    r"find|to|i\.?e|"
+    # Listed, since an ending tells nothing: "rating" and "supply" are names.
+    r"(?:simplify|expand|rearrang|substitut|factor(?:i[sz])?|cancell?|collect|combin|multiply|divid|add|subtract|"
+    r"summ|integrat|differentiat|evaluat|solv|rewrit|continu|giv|yield|leav)ing|"
+    r"(?:final|similar|equivalent|consequent|alternative|explicit|numerical|simp|name|exact)ly",
     re.I,
 )
 _SENTENCE_START = re.compile(r"(?<=[.!?。])\s+(?=\S+\s+\S+\s+\S)")

@@ -162,14 +162,14 @@ def test_an_unchecked_claim_is_not_verified_by_being_repeated(checked, left):
     assert [step.judgement.verdict for step in steps] == ["unchecked"] * 3
 
 
-@pytest.mark.parametrize("words", ["and the variance", ". The SD is", ", se:"])
+@pytest.mark.parametrize("words", ["and the variance", ". The SD is", ", se:", "and the rating", ", so the supply"])
 def test_a_formula_that_follows_its_name_starts_a_chain(checked, words):
     page = rf"$\bar x = 10/4 = 2.5$ {words} $= 20/4 = 5$, and its square $= 5^2 = 25$"
     assert not checked(page).wrong
     assert len(checked(page.replace("= 25", "= 35")).wrong) == 1
 
 
-@pytest.mark.parametrize("words", ["", "which is", ", so", ". Expanding,"])
+@pytest.mark.parametrize("words", ["", "which is", ", so", ". Expanding,", ", giving", "or equivalently"])
 def test_a_formula_after_linking_words_goes_on_with_the_chain(checked, words):
     assert checked(rf"$Q = (a+b)^2$ {words} $= a^2 + b^2$").wrong
 
