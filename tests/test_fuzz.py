@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from derivations import InputError, OutOfReachError, check, solve
-from derivations.reading.counts import read_counts
+from derivations.reading.data.counts import read_counts
+from derivations.reading.data.numbers import read_list
 from derivations.reading.model import read_model
-from derivations.reading.numbers import read_list
 from derivations.reading.pages.formats import page_of
 from derivations.reading.tokens import Dialect
 from render.prose import read_prose

@@ -29,7 +29,7 @@ from derivations.inference.solution import Quantity, Solution
 from derivations.inference.worked import as_typed
 from derivations.phrases import wording
 from derivations.proof.derivation import Derivation, Part, Step, Table
-from derivations.reading.table import Examples, read_case, read_table
+from derivations.reading.data.examples import Examples, read_case, read_table
 from derivations.teaching.blocks import one_of
 from derivations.teaching.classifying import class_prior, feature_prior
 from derivations.teaching.reply import result_json

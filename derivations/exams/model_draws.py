@@ -22,8 +22,8 @@ from derivations.inference.numerics.digits import typed
 from derivations.inference.problem import Problem, plain_name, pose
 from derivations.inference.settings import NEXT, allows
 from derivations.inference.statement import requirement
+from derivations.reading.data.numbers import read_list
 from derivations.reading.model import read_model
-from derivations.reading.numbers import read_list
 from derivations.reading.spelling import suggestion
 from derivations.teaching.arguments import as_text
 from derivations.teaching.blocks import text_or_file_in

@@ -12,7 +12,7 @@ from derivations.inference.board import words
 from derivations.inference.numerics.digits import as_decimal
 from derivations.inference.solution import Quantity, Result
 from derivations.proof.derivation import Filling
-from derivations.reading.numbers import read_number
+from derivations.reading.data.numbers import read_number
 
 TOPIC_OF = {
     "mle": "mle",

@@ -16,8 +16,8 @@ from derivations.inference.settings import allows, suspects
 from derivations.inference.statement import requirement
 from derivations.inference.support import bound_on_unknown, moving_ends, widest_support
 from derivations.notation import text
-from derivations.reading.counts import read_counts
-from derivations.reading.numbers import read_list
+from derivations.reading.data.counts import read_counts
+from derivations.reading.data.numbers import read_list
 
 _MOST_COUNTED = 10_000_000
 

@@ -11,8 +11,8 @@ from derivations.families.model import Model
 from derivations.inference.normalisation import require_distributions
 from derivations.inference.observations import observations, require_possible, shaped
 from derivations.inference.settings import NEXT, require_domains, settings
+from derivations.reading.data.numbers import read_list
 from derivations.reading.model import read_model
-from derivations.reading.numbers import read_list
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from derivations.inference.numerics.calculator import Calculator, MissingValueEr
 from derivations.inference.numerics.digits import typed
 from derivations.inference.statement import requirement
 from derivations.notation import text
-from derivations.reading.numbers import read_list
+from derivations.reading.data.numbers import read_list
 from derivations.reading.spelling import suggestion
 
 NEXT = "_new"  # t_new is t for the observation that is predicted

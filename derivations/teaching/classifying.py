@@ -10,8 +10,8 @@ from derivations.errors import InputError
 from derivations.inference.classifier.lessons import GENERAL_TOPICS, WORKED_TOPICS, classify, general
 from derivations.inference.classifier.worksheet import Priors, require_fitting
 from derivations.proof.derivation import Derivation
-from derivations.reading.numbers import read_list
-from derivations.reading.table import Examples, read_case, read_table
+from derivations.reading.data.examples import Examples, read_case, read_table
+from derivations.reading.data.numbers import read_list
 from derivations.teaching.arguments import names_in
 from derivations.teaching.blocks import entries_of, located, one_of, text_or_file_in
 from derivations.teaching.pages import derivation_blocks

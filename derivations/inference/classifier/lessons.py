@@ -14,7 +14,7 @@ from derivations.inference.classifier.rule import bayes_rule
 from derivations.inference.classifier.worksheet import Priors, Worksheet
 from derivations.inference.solution import Quantity, Result, Solution
 from derivations.proof.derivation import Derivation
-from derivations.reading.table import Examples
+from derivations.reading.data.examples import Examples
 
 _GENERAL = {
     "rule": bayes_rule,

@@ -33,7 +33,7 @@ from derivations.inference.solution import Quantity
 from derivations.notation import arrange
 from derivations.proof.claim import Claim, Sign
 from derivations.proof.derivation import Step
-from derivations.reading.table import Examples
+from derivations.reading.data.examples import Examples
 
 _LONGEST_CELL = 15  # characters of a fraction
 _MOST_PSEUDO = Integer(10**6)  # keeps the ratio of any two scores within the range of a float

@@ -13,7 +13,7 @@ from derivations.inference.concepts.game import TOPICS, play
 from derivations.inference.concepts.space import Space
 from derivations.inference.concepts.space_file import read_space
 from derivations.inference.numerics.digits import typed
-from derivations.reading.numbers import read_list, read_number
+from derivations.reading.data.numbers import read_list, read_number
 from derivations.teaching.arguments import as_text, names_in
 from derivations.teaching.blocks import one_of
 from derivations.teaching.solved import Solved

@@ -13,7 +13,7 @@ from derivations.inference.classifier.symbols import N, class_count, feature_cou
 from derivations.inference.classifier.worksheet import Priors
 from derivations.proof.derivation import Phrase, Table
 from derivations.proof.judge import Verdict
-from derivations.reading.table import Examples, read_table
+from derivations.reading.data.examples import Examples, read_table
 
 SMALL = read_table("class,u,v\nA,1,0\nA,1,1\nA,1,0\nB,0,1\nB,1,1")
 

@@ -1,7 +1,7 @@
 import pytest
 
 from derivations.errors import InputError
-from derivations.reading.table import Examples, read_case, read_table
+from derivations.reading.data.examples import Examples, read_case, read_table
 
 MAIL = Examples("kind", ("free", "red ink"), ("spam", "work"), ((True, False), (False, False)))
 

@@ -7,8 +7,8 @@ from sympy import Expr
 
 from derivations.errors import InputError
 from derivations.reading.cells import Row, placed
+from derivations.reading.data.numbers import numbers_by_row, shaped_numbers
 from derivations.reading.listing import listing_of, tidied
-from derivations.reading.numbers import numbers_by_row, shaped_numbers
 
 _PAIR = re.compile(r"(?:(?<!\s)\s+)?[:=]\s*")
 _COUNT = re.compile(r"counts?|freq(?:uency)?|anzahl|häufigkeit", re.IGNORECASE)

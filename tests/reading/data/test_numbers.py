@@ -2,9 +2,9 @@ import pytest
 from sympy import Rational, pi, sqrt
 
 from derivations.errors import InputError
-from derivations.reading.counts import read_counts
+from derivations.reading.data.counts import read_counts
+from derivations.reading.data.numbers import read_list, read_number
 from derivations.reading.files import text_or_file
-from derivations.reading.numbers import read_list, read_number
 
 VALUES = (Rational(3, 2), -2, Rational(1, 4))
 

@@ -1,0 +1,1 @@
+"""Numbers, lists and tables, as people type them or programs save them."""
