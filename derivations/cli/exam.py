@@ -22,7 +22,7 @@ from derivations.cli.progress import with_bar
     help="Any of md, tex, html, pdf, moodle.",
 )
 @click.option("--templates", metavar="DIR", help="A folder of Jinja templates that override the built-in ones.")
-@click.option("--force", is_flag=True, help="Replace a key.json that has other answers.")
+@click.option("--force", is_flag=True, help="Replace an earlier exam that has other answers.")
 def exam(
     file: str, variants: int | None, seed: int | None, output: str, formats: str, templates: str | None, force: bool
 ) -> None:

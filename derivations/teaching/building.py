@@ -63,7 +63,7 @@ def notes(
     }
     if "md" in suffixes or "tex" in suffixes:
         contents |= {name: image for page in documents.values() for name, image in figure_files(page).items()}
-    save(folder, contents)
+    save(folder, contents, "notes")
 
     notices = (font_notice(f"{folder / name}.tex", page) for name, page in documents.items() if "tex" in suffixes)
     return Notes(tuple(folder / name for name in contents), tuple(filter(None, notices)), tuple(documents.values()))

@@ -8,7 +8,7 @@ from derivations.errors import InputError
 from derivations.inference.problem import Problem, pose
 from derivations.inference.syllabus import work_out
 from derivations.teaching.arguments import as_text, names_in
-from derivations.teaching.saving import require_free, save
+from derivations.teaching.saving import require_replaceable, save
 from derivations.teaching.solved import Solved
 
 
@@ -43,7 +43,7 @@ def solve(
     image = None if plot is None else _image(problem, Path(plot))
     solved = Solved(work_out(problem, None if show is None else names_in(show)))
     if plot is not None and image is not None:
-        save(Path(plot).parent, {Path(plot).name: image})
+        save(Path(plot).parent, {Path(plot).name: image}, "solve")
     return solved
 
 
@@ -54,7 +54,8 @@ def _image(problem: Problem, path: Path) -> bytes:
     form = path.suffix.lower().removeprefix(".")
     if form not in FORMATS:
         raise InputError(f"cannot draw '{path}': end the name in one of {', '.join(f'.{f}' for f in FORMATS)}")
-    require_free([path], inputs=())
     if (folder := next(parent for parent in path.absolute().parents if parent.exists())).is_file():
         raise InputError(f"cannot write to the folder {folder}: it is a file")
-    return plots.plot(plots.fullest_plot(problem), problem, path.stem).image(form)
+    image = plots.plot(plots.fullest_plot(problem), problem, path.stem).image(form)
+    require_replaceable(path.parent, {path.name: image}, "solve")
+    return image

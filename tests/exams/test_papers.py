@@ -157,7 +157,7 @@ def test_a_key_with_other_answers_is_replaced_only_by_force(build, tmp_path):
         assert contents(folder) == before
     forced = build(SMALL, 3, output=folder, seed=1, force=True)
     assert forced.variants != first
-    assert "Left from the earlier exam" in forced.notices[0] and "01.tex and 6 more" in forced.notices[0]
+    assert not list(folder.rglob("*.tex"))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

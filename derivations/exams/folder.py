@@ -1,0 +1,113 @@
+"""Puts an exam in a folder that may hold an earlier one, so that the key there marks every paper there."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from derivations.errors import InputError
+from derivations.exams import record
+from derivations.reading.files import read_text
+from derivations.teaching.saving import Files, is_own, listed, reporting, save
+from derivations.teaching.seals import has_seal
+
+PAGE_FORMATS = ("md", "tex", "html", "pdf")
+KEY, BANK, PRINT_RUN, TABLE = "key.json", "moodle.xml", "worksheets.pdf", "answers"
+
+_COMMAND = "exam"
+_PAPER_FOLDERS = ("worksheets", "keys")
+_PAPER = re.compile(rf"[0-9]+\.(?:{'|'.join(PAGE_FORMATS)})")
+_COMPARED_DIGITS = 9  # a numerical result may differ in later ones from one machine to the next
+_LONGEST_SAVE = 10  # seconds
+
+
+def earlier_key(folder: Path, key: record.Key, force: bool) -> record.Key | None:
+    """The key that is in the folder, if there is one. Refuses if the new key may not replace it."""
+    path = folder / KEY
+    with reporting(folder):
+        if not path.is_file():
+            return None
+        try:
+            earlier = record.Key.model_validate_json(read_text(path))
+        except (InputError, ValidationError):
+            cause = f"{path} is there already, and is no key that this release can read"
+            raise InputError(f"{cause}; move or delete it, or choose another folder") from None
+        is_edited = has_seal(path) and not is_own(path, _COMMAND)
+    conflict = _conflict(earlier, key) or ("has been edited" if is_edited else None)
+    if conflict and not force:
+        raise InputError(f"{path} {conflict}; choose another folder, or replace it with --force")
+    return earlier
+
+
+def save_exam(folder: Path, files: Files, key: record.Key, earlier: record.Key | None) -> str | None:
+    """Saves the files, and removes those of an earlier exam that the key does not mark. Gives a notice, if any."""
+    with reporting(folder):
+        unsealed = set(_unsealed_run(folder, earlier)) if earlier else set()
+        stale = [name for name in _unmarked(folder, key, earlier) if name not in files]
+        removed = [name for name in stale if name in unsealed or is_own(folder / name, _COMMAND)]
+        # With no earlier key, a file that has no seal has nothing to do with an exam of ours.
+        kept = [folder / name for name in stale if name not in removed and (earlier or has_seal(folder / name))]
+        if papers := [path for path in kept if path.parent != folder or has_seal(path)]:
+            them = "them" if papers[1:] else "it"
+            raise InputError(
+                f"the new key would not mark {listed(papers)}, which you made or edited for the earlier exam; "
+                f"move or delete {them}, or choose another folder"
+            )
+    spare = [*([KEY] if earlier else []), *removed, *unsealed.intersection(files)]
+    save(folder, files, _COMMAND, spare)
+    return f"Left as it was, and perhaps about the earlier exam: {listed(kept)}." if kept else None
+
+
+def _unmarked(folder: Path, key: record.Key, earlier: record.Key | None) -> Iterator[str]:
+    """The files in the folder that are named like an exam's, and are not known to go with the key."""
+    is_same_exam = earlier is not None and not _conflict(earlier, key)
+    marked = {variant.id for variant in key.variants} if is_same_exam else set()
+    for subfolder in _PAPER_FOLDERS:
+        for path in sorted(folder.glob(f"{subfolder}/*")):
+            if _PAPER.fullmatch(path.name) and path.stem not in marked and path.is_file():
+                yield f"{subfolder}/{path.name}"
+    if not is_same_exam:
+        names = (*(f"{TABLE}.{suffix}" for suffix in PAGE_FORMATS), PRINT_RUN, BANK)
+        yield from (name for name in names if (folder / name).is_file())
+
+
+def _unsealed_run(folder: Path, key: record.Key) -> Iterator[str]:
+    """The files that release 0.1.0, which sealed nothing, wrote along with this key and that are as it left them.
+
+    It wrote each format's files in one go, and the key last. A file that was edited is younger than the key.
+    """
+    if has_seal(folder / KEY):
+        return
+    saved_at = (folder / KEY).stat().st_mtime
+
+    def is_of_the_run(path: Path) -> bool:
+        return path.is_file() and 0 <= saved_at - path.lstat().st_mtime < _LONGEST_SAVE
+
+    stems = [TABLE, *(f"{subfolder}/{variant.id}" for subfolder in _PAPER_FOLDERS for variant in key.variants)]
+    formats = {suffix: [f"{stem}.{suffix}" for stem in stems] for suffix in PAGE_FORMATS}
+    formats["pdf"].append(PRINT_RUN)
+    for names in (*formats.values(), [BANK]):
+        if all((folder / name).is_file() for name in names):
+            yield from (name for name in names if is_of_the_run(folder / name))
+
+
+def _conflict(earlier: record.Key, key: record.Key) -> str | None:
+    """What would be lost by writing the key over the earlier one."""
+    for old, new in zip(earlier.variants, key.variants, strict=False):
+        if _marking(old) != _marking(new):
+            return f"is the record of an exam with other answers or points, from variant {old.id} on"
+    if len(earlier.variants) > len(key.variants):
+        return f"is the record of {len(earlier.variants)} variants, and this run has only {len(key.variants)}"
+    return None
+
+
+def _marking(variant: record.Variant) -> object:
+    def coarse(value: object) -> object:
+        if isinstance(value, Mapping):
+            return {name: coarse(part) for name, part in value.items()}
+        if isinstance(value, list):
+            return list(map(coarse, value))
+        return f"{value:.{_COMPARED_DIGITS}g}" if isinstance(value, float) else value
+
+    return coarse([question.model_dump(exclude={"results"}) for question in variant.questions])
