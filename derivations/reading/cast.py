@@ -28,7 +28,7 @@ def drawn_name(tree: Tree) -> str:
     if isinstance(tree, Listing):
         raise ReadingError("write one name before '~'; the observation is drawn N times by itself", tree.span)
     if not name or not name.isascii() or (above and label_of(above) != "2"):
-        raise ReadingError("only a name, or its square, can come before '~'", tree.span)
+        raise ReadingError("only a name, as in y or y_n, or its square can come before '~'", tree.span)
     return f"{name}^2" if above else name
 
 

@@ -1,5 +1,6 @@
 """What follows a '~': a family with its arguments, a typed density, listed values, or a mixture of these."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -30,6 +31,10 @@ from derivations.reading.tree import (
 )
 
 TYPED = ("density", "mass")
+WITHOUT_MATRICES = (
+    "a model cannot yet have matrix algebra; write each term, as in y_n ~ Normal(a*u_n + b*v_n, 1); known u, v"
+)
+_MULTIVARIATE = re.compile(r"(?i)multivariate.*|mv[nt].*|.*wishart")
 _MOST_COMPONENTS = 20
 _MOST_ENTRIES = 40
 _OTHER_NAMES = {"pdf": "density", "pmf": "mass", "Multinoulli": "Categorical"}
@@ -98,6 +103,8 @@ def read_components(tree: Tree, read: Read) -> list[Component]:
             components.append(replace(component, formula=read(group.content)))
         elif name == "Discrete":
             components.append(replace(component, table=_table(group, read)))
+        elif _MULTIVARIATE.fullmatch(name):
+            raise ReadingError(f"there is no family called {name}, as {WITHOUT_MATRICES}", head.span)
         else:
             names = [*FAMILIES, *TYPED, "Discrete"]
             near = _OTHER_NAMES.get(name) or nearest(name, names)

@@ -24,6 +24,7 @@ from derivations.reading.spelling import suggestion
 from derivations.reading.statements import Draw, Statements, read_statements
 from derivations.reading.tokens import Dialect
 from derivations.reading.tree import Tree
+from derivations.reading.unsupported import refuse_unsupported
 
 
 def read_model(text: str, given: Collection[str] = ()) -> Model:
@@ -35,7 +36,9 @@ def read_model(text: str, given: Collection[str] = ()) -> Model:
             for restriction in statements.restrictions:
                 read_clauses(restriction.tree, lambda tree: Symbol("x"))
             raise InputError("the model has no observation; state one with '~', as in x ~ Poisson(theta)")
-        return _Reader(statements, Cast.of(statements, given), set(given)).model()
+        cast = Cast.of(statements, given)
+        refuse_unsupported(text, statements, cast, given)
+        return _Reader(statements, cast, set(given)).model()
 
 
 @dataclass
@@ -114,7 +117,8 @@ class _Reader:
         for prior in draws[:-1]:
             name = prior.variate.name
             if self.cast.index and Name.of(name).subscript == self.cast.index:
-                raise ReadingError(f"{name} differs by observation, and so cannot have a prior", prior.span)
+                advice = f"write {Name.of(name).stem} for one unknown, or give the observation's marginal distribution"
+                raise ReadingError(f"{name} differs by observation, and so cannot have a prior; {advice}", prior.span)
             if not any(prior.variate in other.mentions for other in draws if other is not prior):
                 advice = suggestion(name, map(name_of, used)) or "; a model has one observation, its last '~'"
                 raise ReadingError(f"{name} has a prior, but nothing depends on it{advice}", prior.span)
@@ -135,8 +139,8 @@ class _Reader:
             if any(entry in prior.mentions for prior in draws[:-1]):
                 raise ReadingError(f"{name}_{index} differs by observation, and so cannot be part of a prior", span)
             if len(draws) == 1 and name not in known:
-                cause = f"{name}_{index} differs by observation and cannot be estimated; add 'known {name}'"
-                raise ReadingError(cause, span)
+                advice = f"add 'known {name}', or write {name} for one unknown"
+                raise ReadingError(f"{name}_{index} differs by observation and cannot be estimated; {advice}", span)
 
 
 def _parameters(observation: Stated, model: Model) -> list[Expr]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 
 from derivations.families.catalogue import FAMILIES
+from derivations.reading.distributions import WITHOUT_MATRICES
 from derivations.reading.names import spelling
 from derivations.reading.parser import parse
 from derivations.reading.place import ReadingError, Span
@@ -25,6 +26,7 @@ _KEYWORDS = {"known", "on", "for", "in", "and", "density", "mass", "Discrete", *
     if len(name) > 1
 }
 _IGNORED = re.compile(r"#[^\n]*|\$")
+_MATRIX_CODE = re.compile(r"\b\w+(?:\.T\b|\s*(?:@|%\*%)\s*\w+)|(?<![\w\\])(?:dot|transpose)\([^()]*\)")
 _STRUCTURE = re.compile(r"\\[^\n{}()\[\]]|[(\[{]|[)\]}]|;|\n")
 _CONTINUED = re.compile(r"[-+*/,~]\s*\n$")
 _CONTINUING = re.compile(r"\s*(?:on\s|\+)")
@@ -59,6 +61,8 @@ def read_statements(text: str, given: Collection[str]) -> Statements:
     if len(text) > _LONGEST:
         raise ReadingError(f"a model can have at most {_LONGEST:,} characters", Span(_LONGEST, _LONGEST + 1))
     code = _IGNORED.sub(lambda ignored: " " * len(ignored[0]), text)
+    if found := _MATRIX_CODE.search(code):
+        raise ReadingError(f"{found[0]} works on vectors, and {WITHOUT_MATRICES}", Span(*found.span()))
     spans = [span for span in _spans(code) if span.of(code).strip()]
     if len(spans) > MOST_STATEMENTS:
         raise ReadingError(f"a model can have at most {MOST_STATEMENTS} statements", spans[MOST_STATEMENTS])
