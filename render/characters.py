@@ -29,13 +29,15 @@ _SIGNS = _commands("≤≥≠≈≡∝∼±∓×÷·⋅−∞∑∏∫∂∇√�
     \surd \in \notin \subset \subseteq \cup \cap \emptyset \forall \exists \neg \wedge \vee \to \leftarrow
     \leftrightarrow \Rightarrow \Leftarrow \Leftrightarrow \mapsto \mid \perp \ell {}' \cdots \checkmark \checkmark
     \times \circ \triangleright \bullet""")  # fmt: skip
-_SIGNS |= {c: rf"\mathbb{{{unicodedata.normalize('NFKC', c)}}}" for c in "ℕℤℚℝℂℙ𝔼𝕀"}
+_SIGNS |= {c: rf"\mathbb{{{unicodedata.normalize('NFKC', c)}}}" for c in "ℕℤℚℝℂℙ𝔼𝕀𝟙"}
+_SIGNS |= _commands("≔≕≜⊤", r"\coloneqq \eqqcolon \triangleq \top")
 _SIGNS |= {c: f"{{}}^{{{raised}}}" for c, raised in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", "0123456789+-n", strict=True)}
 _SIGNS |= {c: f"{{}}_{{{lowered}}}" for c, lowered in zip("₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ", "0123456789ijkn", strict=True)}
 _AS_MATH = _GREEK | _SIGNS
 
 _ACCENTS = {"\u0302": r"\hat", "\u0303": r"\tilde", "\u0304": r"\bar", "\u0305": r"\bar"}
 _ACCENTED = rf"[A-Za-z{''.join(_GREEK)}][{''.join(_ACCENTS)}]"
+_STYLED_WORD = re.compile(r"(\\math(?:bbm?|ds|cal|scr))\{(?![A-Z]+\})([A-Za-z0-9]{2,})\}")
 _SET_BY_PDFLATEX = re.compile(r"[\x00-\x7f]|(?![ĦħĸĿŀŉŦŧſ])[\xa0-\u017f]|[ȘșȚț–—‘’‚“”„†‡…‰‹›€™]")
 
 _SAME_FONTS = {"Katakana": "Hiragana", "Ideographic": "Cjk", "Fullwidth": "Cjk"}
@@ -83,6 +85,8 @@ def escape_math(latex: str) -> str:
             return _as_math(match[0]) + " "
         return rf"\text{{{escape(match[0])}}}"
 
+    # The stand-ins for small letters take one at a time.
+    latex = _STYLED_WORD.sub(lambda word: "{" + "".join(f"{word[1]}{{{c}}}" for c in word[2]) + "}", latex)
     signs = "".join(_AS_MATH)
     pattern = rf"(?P<words>\\(?:text\w*|mbox)\{{[^{{}}]*\}})|(?P<sign>{_ACCENTED}|[{signs}])|[^\x00-\x7f{signs}]+"
     return re.sub(pattern, escaped, unicodedata.normalize("NFC", latex))

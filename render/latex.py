@@ -11,6 +11,7 @@ from render.figures import figure_path
 from render.languages import FONTS, Languages
 from render.layout import printed_panels, stacks
 from render.measure import Page, cut
+from render.stand_ins import COMMANDS, ENVIRONMENTS, arity
 from render.templating import Writer
 
 # The template's text is 42.1 em wide. A display is indented, and a result also has a frame and its marks.
@@ -18,6 +19,10 @@ _TEXT, _STEPS, _RESULT = Page(41), Page(39), Page(36)
 # LaTeX allows this only in the preamble.
 _OPERATOR = re.compile(r"\\DeclareMathOperator(\*?)\s*\{?(\\[A-Za-z]+)\}?\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
 _DEFINITIONS = re.compile(r"(?:\s*\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b.*)+")
+_NEW = re.compile(r"\\(?:new|provide)(?:command|environment)\*?\s*\{?\s*\\?([A-Za-z]+)")
+_CAPITALS = re.compile(r"\\math(?:bb|cal)\{[A-Z]+\}")  # which need no help
+# Not \providecommand, which a checker of the page would expand in place of the command that it knows.
+_SUPPLY = r"\newcommand{\supply@command}[3]{\@ifundefined{#1}{\protected\@namedef{#1}#2{#3}}{}}"
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,23 @@ def to_latex(document: Document, templates: Path | None = None) -> str:
         "panels": lambda table: printed_panels(table, _TEXT),
         "runs_on": _runs_on,
     }
-    return Writer("latex.jinja", partial(escape, is_greek="Greek" in scripts), helpers, templates).page(document)
+    page = Writer("latex.jinja", partial(escape, is_greek="Greek" in scripts), helpers, templates).page(document)
+    preamble, opening, body = page.partition("\\begin{document}")
+    return preamble + _stand_ins(body, templates) + opening + body
+
+
+def _stand_ins(body: str, templates: Path | None) -> str:
+    """Definitions of what the body uses, does not define, and cannot get from the base packages."""
+    used = _commands_in(body)
+    used |= {inner for name in used & COMMANDS.keys() for inner in _commands_in(COMMANDS[name] + "{x}")}
+    helpers = {"used": used - set(_NEW.findall(body)), "commands": COMMANDS, "environments": ENVIRONMENTS}
+    written = Writer("stand-ins.tex.jinja", str, {**helpers, "arity": arity}, templates).page([])
+    lines = list(filter(None, written.splitlines()))
+    return "\n".join([r"\makeatletter", _SUPPLY, *lines, r"\makeatother", "", ""]) if lines else ""
+
+
+def _commands_in(latex: str) -> set[str]:
+    return set(re.findall(r"\\(?:begin\{)?([A-Za-z]+)", _CAPITALS.sub("", latex)))
 
 
 def _runs_on(before: object, after: object) -> bool:

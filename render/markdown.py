@@ -1,15 +1,18 @@
 """A document as Markdown whose maths renders on GitHub, in Jupyter and through pandoc."""
 
 import re
+import string
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import groupby, pairwise
 from pathlib import Path
 
-from render.document import Block, Document, Equation, Math, Paragraph, Steps, Text, plain_text, walk
+from render.document import Block, Document, Equation, Inline, Math, Paragraph, Steps, Styled, Text, plain_text, walk
 from render.figures import data_url, figure_path
 from render.layout import Line, Stack, panels, stacks
+from render.markdown_math import inline_math, portable
 from render.measure import Page, columns
 from render.templating import Writer
 
@@ -17,7 +20,10 @@ _PAGE = Page(44)  # GitHub's column
 _GAP = 3
 _LEAST_REASON = 12
 
-_MARKUP = re.compile(r"[\\`*\[\]$~|]|<(?=\S)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+_JOINT = "\ufdd0"  # written as an empty comment
+# Jupyter reads \[ as maths and older parsers do not know \<, so these are written as entities.
+_ESCAPES = {"<": "&lt;", "[": "&#91;", "]": "&#93;", _JOINT: "<!-- -->"}
+_MARKUP = re.compile(r"[\\`*\[\]$~|\ufdd0]|<(?=\S)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_OPENER = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[>#]|[-+=]+(?:\s|$)))", re.MULTILINE)
 _OUTSIDE_TEXT = {
     "\\": r"\backslash ", "{": r"\lbrace ", "}": r"\rbrace ", "~": r"\sim ", "^": r"\wedge ",
@@ -44,7 +50,8 @@ def _writer(embeds_figures: bool, templates: Path | None) -> Writer:
         "panels": panels,
         "aligned_rows": _aligned_rows,
         "display": _display,
-        "portable": _portable,
+        "portable": portable,
+        "inline_math": inline_math,
         "spaced": _spaced,
         "fence": _fence,
         "before_display": _before_display,
@@ -55,12 +62,11 @@ def _writer(embeds_figures: bool, templates: Path | None) -> Writer:
 
 @lru_cache(maxsize=1 << 12)
 def _escape(text: str) -> str:
-    # Jupyter reads \[ as maths and older parsers do not know \<, so these are written as entities.
-    return _MARKUP.sub(lambda m: {"<": "&lt;", "[": "&#91;", "]": "&#93;"}.get(m[0], "\\" + m[0]), text)
+    return _MARKUP.sub(lambda m: _ESCAPES.get(m[0], "\\" + m[0]), text)
 
 
 def _spaced(text: Text) -> Text:
-    """GitHub does not see a formula that touches a word, or Chinese or Japanese punctuation."""
+    """GitHub does not see a formula that touches a word, or Chinese or Japanese punctuation, nor all emphasis."""
 
     def touches(character: str) -> bool:
         return character.isalnum() or columns(character) > 1
@@ -71,7 +77,20 @@ def _spaced(text: Text) -> Text:
             isinstance(after, Math) and isinstance(before, str) and touches(before[-1:])
         ):
             spaced.insert(n, " ")
+        elif _hides_emphasis(before, after, -1) or _hides_emphasis(after, before, 0):
+            spaced.insert(n, _JOINT)
     return tuple(spaced)
+
+
+def _hides_emphasis(styled: Inline, neighbour: Inline, end: int) -> bool:
+    """In CommonMark, asterisks with punctuation on their inner side must have no letter on the outer."""
+    if not (isinstance(styled, Styled) and styled.text and isinstance(neighbour, str | Styled) and neighbour):
+        return False
+    if isinstance(neighbour, Styled):
+        return True
+    inner, outer = styled.text[end], neighbour[-1 - end]
+    is_parted = outer.isspace() or outer in string.punctuation or unicodedata.category(outer).startswith("P")
+    return not (is_parted or (isinstance(inner, str) and inner and inner[end].isalnum()))
 
 
 def _aligned_rows(stack: Stack) -> Iterator[str]:
@@ -91,7 +110,7 @@ def _aligned_rows(stack: Stack) -> Iterator[str]:
 
 def _formula(line: Line) -> str:
     opening = line.sign.latex if line.sign else r" \qquad" * line.hangs
-    return _portable(f"{line.left.latex if line.left else ''} &{opening} {line.right.latex}")
+    return portable(f"{line.left.latex if line.left else ''} &{opening} {line.right.latex}")
 
 
 def _as_math(text: Text) -> str:
@@ -100,7 +119,7 @@ def _as_math(text: Text) -> str:
     for is_math, run in groupby(text, lambda inline: isinstance(inline, Math)):
         inlines = tuple(run)
         if is_math:
-            parts += [_portable(inline.latex) for inline in inlines if isinstance(inline, Math)]
+            parts += [portable(inline.latex) for inline in inlines if isinstance(inline, Math)]
             continue
         for is_special, characters in groupby(plain_text(inlines), _OUTSIDE_TEXT.__contains__):
             typed = "".join(characters)
@@ -108,18 +127,10 @@ def _as_math(text: Text) -> str:
     return " ".join(parts)
 
 
-@lru_cache(maxsize=1 << 12)
-def _portable(latex: str) -> str:
-    """The same formula on one line, in commands that survive a Markdown parser."""
-    swaps = {r"\{": r"\lbrace ", r"\}": r"\rbrace ", r"\|": r"\Vert ", r"\operatorname{": r"\mathrm{", "<": " < "}
-    swapped = re.sub(r"\\operatorname\{|\\.|<", lambda m: swaps.get(m[0], m[0]), latex)
-    return " ".join(swapped.split())
-
-
 def _display(equation: Equation) -> str:
     """The source lines of a display: one for each row, and none that Markdown would take for a list or a heading."""
     body = re.sub(r"(?<!\\)%.*|\\label\{[^{}]*\}|\\no(?:number|tag)\b", "", equation.latex)
-    rows = re.sub(r"(\\\\(?:\[[^\]]*\])?) *", "\\1\n", _portable(body)).strip()
+    rows = re.sub(r"(\\\\(?:\[[^\]]*\])?) *", "\\1\n", portable(body)).strip()
     rows = re.sub(r"^(?=[-+*>#=])", "{} ", rows, flags=re.MULTILINE)
     return replace(equation, latex=rows).whole
 

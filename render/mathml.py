@@ -18,7 +18,7 @@ __all__ = ["FONT_FAMILY", "exact_mathml", "font_face", "mathml"]
 # No others are kept, because \href and \style would let a formula put links and CSS on the page.
 _ATTRIBUTES = re.compile(
     r"accent(?:under)?|columnalign|displaystyle|fence|form|linethickness|[lr]space|mathvariant|m(?:ax|in)size"
-    r"|movablelimits|scriptlevel|stretchy|width"
+    r"|movablelimits|notation|scriptlevel|stretchy|width"
 )
 _UNSEEN = re.compile(r"\\(?:label|tag\*?)\{[^{}]*\}|\\(?:nonumber|notag|displaystyle|allowbreak)\b")
 _BARE_FUNCTION = re.compile(r"\\(?:text[a-z]*|mathrm|operatorname)\{[^{}]*\}|\\[A-Za-z]+|(log|exp|ln)")

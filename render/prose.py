@@ -10,6 +10,7 @@ from itertools import accumulate, groupby
 from typing import cast
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.tree import SyntaxTreeNode
 
 from render.document import (
@@ -30,7 +31,7 @@ from render.document import (
     Table,
     Text,
 )
-from render.measure import guessed_width
+from render.measure import columns, guessed_width
 
 _ENVIRONMENT = r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath)\*?"
 _INNER = r"aligned|gathered|cases|array|[pbv]?matrix"
@@ -47,6 +48,7 @@ _SPAN = re.compile(
     | \\\[ (?P<brackets> (?:(?!```|(?<!\\)\\\[).)+? ) \\\]
     | (?P<bare> \\begin\{{(?P<name>{_ENVIRONMENT}|{_INNER})\}} (?:(?!\\begin\{{(?P=name)\}}).)*? \\end\{{(?P=name)\}} )
     | \\\( (?P<round> (?:(?!\\\(){_NEXT})+? ) \\\)
+    | \$` (?P<quoted> [^`\n]+ ) `\$
     | \$ (?P<tight> (?!\s) {_NEXT}+? (?<!\s) ) \$ (?!\d)  # so that prices are not maths
     | \$ (?P<loose> [ ] (?=[^\n$`]*?[\\^_=]) [^\n$`]++ (?<=[ ]) | [ ][A-Za-z][ ] ) \$ (?!\d)
     | \\.
@@ -56,10 +58,25 @@ _SPAN = re.compile(
 # Unicode's noncharacters are meant for such use. The colons make a placeholder punctuation, as a dollar sign is.
 _PLACEHOLDER = re.compile(r":\ufdd0(\d+)\ufdd1:")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ufeff\ufdd0\ufdd1]")
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table")
 _DEEPEST = 20
 _QUOTED = re.compile(" *>")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=\w[\w-]*:)(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
+
+
+def _emphasis(state: StateInline, silent: bool) -> bool:
+    """CommonMark's rule, except that asterisks beside a CJK character need no space: ``**베타(Beta)**는``."""
+    start, earlier = state.pos, len(state.delimiters)
+    if not emphasis.tokenize(state, silent):
+        return False
+    before, after = state.src[start - 1 : start].strip(), state.src[state.pos : state.pos + 1].strip()
+    if state.src[start] == "*" and 2 in (columns(before), columns(after)):
+        for delimiter in state.delimiters[earlier:]:
+            delimiter.open, delimiter.close = bool(after), bool(before)
+    return True
+
+
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table")
+_PARSER.inline.ruler.at("emphasis", _emphasis)
 
 
 def read_prose(markdown: str) -> list[Block]:

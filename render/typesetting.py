@@ -20,6 +20,7 @@ from render.document import (
     rewritten,
 )
 from render.errors import RenderError
+from render.stand_ins import with_stand_ins
 
 _TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}")
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
@@ -58,7 +59,8 @@ def settled(document: Document) -> Document:
     def resolved(node: object) -> object:
         match node:
             case Equation() | Math():
-                return replace(node, latex=_REFERENCE.sub(referred, re.sub(r"(?<!\\)%", r"\\%", node.latex)))
+                latex = with_stand_ins(re.sub(r"(?<!\\)%", r"\\%", node.latex))
+                return replace(node, latex=_REFERENCE.sub(referred, latex))
             case Paragraph():
                 return Paragraph(tuple(_joined(node.text)))
         return node

@@ -9,7 +9,7 @@ from render.errors import RenderError
 
 _SEPARATOR = "NEXTFORMULA"
 _SYNONYMS = {
-    "dbinom": r"\binom", "tbinom": r"\binom", "bm": r"\boldsymbol", "mathbbm": r"\mathbb", "mathds": r"\mathbb",
+    "dbinom": r"\binom", "tbinom": r"\binom", "bm": r"\boldsymbol",
     "argmax": r"\operatorname*{arg\,max}", "argmin": r"\operatorname*{arg\,min}", "lt": "<", "gt": ">",
     "allowbreak": "", "textcolor": r"\color",
 }  # fmt: skip
@@ -17,8 +17,15 @@ _FONT_SWITCH = re.compile(r"\{\s*\\(bf|rm|it|cal|sf|tt)\b\s*")
 _BRACKET = re.compile(r"\\(left|right)(?![A-Za-z])\s*(\\[A-Za-z]+|\\?.)")
 _STRETCHED = "STRETCHED"
 # What Typst has renamed, a bar without the space that would pad it, and the brackets marked for stretching.
-_MENDS = {"sect": "inter", ".circle": ".o", r"\|": r"\|", f'cancel(upright("{_STRETCHED}")': "lr("}
-_MENDED = re.compile(rf'cancel\(upright\("{_STRETCHED}"\)|"(?:\\.|[^"\\])*"|(?<!\\) ?\\\| ?|\\.|\bsect\b|\.circle\b')
+# Pandoc also rounds \! to a whole em.
+_MENDS = {
+    "sect": "inter", ".circle": ".o", "bracket.l.double": "⟦", "bracket.r.double": "⟧", r"\|": r"\|",
+    f'cancel(upright("{_STRETCHED}")': "lr(", "#h(-1em)": "#h(-1em/6)",
+}  # fmt: skip
+_MENDED = re.compile(
+    rf'cancel\(upright\("{_STRETCHED}"\)|"(?:\\.|[^"\\])*"|(?<!\\) ?\\\| ?|\\.'
+    r"|\bsect\b|\.circle\b|\bbracket\.[lr]\.double\b|#h\(-1em\)"
+)
 
 
 def translated(formulas: Sequence[str]) -> list[str]:

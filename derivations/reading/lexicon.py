@@ -87,8 +87,8 @@ BOLD_FONTS = frozenset({r"\mathbf", r"\boldsymbol", r"\bm", r"\pmb", r"\vec"})
 UPRIGHT_FONTS = ("mathrm", "operatorname", "mathop", "mathit", "mathsf", "mathtt")
 TEXT_FONTS = ("text", "textrm", "textit", "textbf", "textsf", "texttt", "textnormal", "mbox")
 UNSEEN = frozenset(
-    r"""\, \; \: \! \> \thinspace \enspace \space \limits \nolimits \displaystyle \textstyle \scriptstyle \nonumber
-    \notag \middle \allowbreak \qed \qedhere \square \blacksquare \rm \bf \it \mathrm
+    r"""\, \; \: \! \> \thinspace \negthinspace \enspace \space \limits \nolimits \displaystyle \textstyle \scriptstyle
+    \nonumber \notag \middle \allowbreak \qed \qedhere \square \blacksquare \rm \bf \it \mathrm
     \mathit \mathsf \mathop \operatorname \underline \cancel \bcancel \smash \strut \mathstrut""".split()  # noqa: SIM905
 ) | {f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")}
 # How many arguments are dropped with the command, and whether the braces of the next one are dropped too.

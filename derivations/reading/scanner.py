@@ -13,12 +13,13 @@ from derivations.reading.tokens import Dialect, Kind, Token
 
 _FONTS = "|".join(lexicon.UPRIGHT_FONTS + lexicon.TEXT_FONTS)
 _MARGIN = r"\\(?:bullet|cdot|centerdot|ast|star)(?![A-Za-z])|[.·⋅∙•+*]"
+_THIN = r"\\,|\\thinspace\ ?"
 _LEXEME = re.compile(
     rf"""(?P<space>[\s\u200b-\u200d\u2060-\u2063\ufeff]+|\\\s)
     |(?P<dots>\.(?:\ ?\.)+)
-    |(?P<margins>\\?_(?:{_MARGIN}|\{{(?:[A-Za-z0-9, ]|\\,|{_MARGIN}){{1,12}}\}}))
+    |(?P<margins>\\?_\ ?(?:{_MARGIN}|\{{(?:[A-Za-z0-9, ]|{_THIN}|{_MARGIN}){{1,12}}\}}))
     |(?P<decimal>0\{{,\}}[0-9]+|[0-9]+\{{,\}}(?![0-9]{{3}}(?![0-9]))[0-9]+)
-    |(?P<number>(?:[0-9]+(?:(?:\{{,\}}|\\,)[0-9]{{3}}(?![0-9]))*(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+    |(?P<number>(?:[0-9]+(?:(?:\{{,\}}|{_THIN})[0-9]{{3}}(?![0-9]))*(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
     |(?P<font>\\(?P<face>{_FONTS})\*?\s*\{{(?P<content>[^{{}}]*)\}})
     |(?P<roman>\{{\s*\\rm\s+[A-Za-z]{{2,}}\s*\}})
     |(?P<blackboard>\\(?:mathbb|mathbbm|mathds|Bbb|mathbf(?=\s*\{{?1))\s*(?:\{{\s*\w\s*\}}|\w))
@@ -102,12 +103,12 @@ class _Scanner:
             case "dots":
                 return [Token(Kind.SIGN, "…", span)]
             case "margins":
-                places = re.findall(rf"{_MARGIN}|[A-Za-z0-9]", lexeme)
+                places = re.findall(rf"{_MARGIN}|[A-Za-z0-9]", re.sub(_THIN, "", lexeme))
                 return self._respelt("_{", span) + [_place(place, span) for place in places] + self._respelt("}", span)
             case "decimal":
                 return [Token(Kind.NUMBER, lexeme.replace("{,}", "."), span)]
             case "number":
-                return [Token(Kind.NUMBER, re.sub(r"\{,\}|\\,", "", lexeme), span)]
+                return [Token(Kind.NUMBER, re.sub(rf"\{{,\}}|{_THIN}", "", lexeme), span)]
             case "font":
                 return self._upright(match, span)
             case "roman":

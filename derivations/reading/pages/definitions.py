@@ -77,7 +77,7 @@ def _macros(definer: str, cursor: _Cursor, known: dict[str, Macro]) -> dict[str,
     cursor.match(_STAR)
     name = cursor.argument().strip()
     if definer == r"\DeclareMathOperator":
-        words = re.sub(r"\\[,;! ]", "", cursor.argument())
+        words = re.sub(r"\\[,;! ]|\\thinspace ?", "", cursor.argument())
         return {name: Macro(rf"\operatorname{{{words}}}")}
     if definer == r"\DeclarePairedDelimiter":
         return {name: Macro(rf"\left{cursor.argument()} #2 \right{cursor.argument()}", 2, "", takes_star=True)}
