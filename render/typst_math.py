@@ -15,16 +15,22 @@ _SYNONYMS = {
 }  # fmt: skip
 _FONT_SWITCH = re.compile(r"\{\s*\\(bf|rm|it|cal|sf|tt)\b\s*")
 _BRACKET = re.compile(r"\\(left|right)(?![A-Za-z])\s*(\\[A-Za-z]+|\\?.)")
-_STRETCHED = "STRETCHED"
+_BRACED_ROWS = re.compile(r"\\left\\\{\s*\\begin\{matrix\}((?:(?!\\begin).)*?)\\end\{matrix\}\s*\\right\.", re.DOTALL)
+_CASES = re.compile(r"\\begin\{cases\}.*?\\end\{cases\}", re.DOTALL)
+_MATRIX = re.compile(
+    r"(\\left\s*[^.\s]{1,7}?\s*)?\\begin\{matrix\}((?:(?!\\begin\{matrix).)*?)\\end\{matrix\}", re.DOTALL
+)
+_STRETCHED, _BARE = "STRETCHED", "BARE"
+_BARE_MATRIX = f'mat(delim: "{{", upright("{_BARE}")'
 # What Typst has renamed, a bar without the space that would pad it, and the brackets marked for stretching.
 # Pandoc also rounds \! to a whole em.
 _MENDS = {
     "sect": "inter", ".circle": ".o", "bracket.l.double": "⟦", "bracket.r.double": "⟧", r"\|": r"\|",
-    f'cancel(upright("{_STRETCHED}")': "lr(", "#h(-1em)": "#h(-1em/6)",
+    f'cancel(upright("{_STRETCHED}")': "lr(", "#h(-1em)": "#h(-1em/6)", _BARE_MATRIX: "mat(delim: #none,",
 }  # fmt: skip
 _MENDED = re.compile(
     rf'cancel\(upright\("{_STRETCHED}"\)|"(?:\\.|[^"\\])*"|(?<!\\) ?\\\| ?|\\.'
-    r"|\bsect\b|\.circle\b|\bbracket\.[lr]\.double\b|#h\(-1em\)"
+    rf"|{re.escape(_BARE_MATRIX)}|\bsect\b|\.circle\b|\bbracket\.[lr]\.double\b|#h\(-1em\)"
 )
 
 
@@ -55,7 +61,15 @@ def _mended(math: str) -> str:
 def _respelt(latex: str) -> str:
     """The formula without the common commands that pandoc does not know."""
     latex = _FONT_SWITCH.sub(r"\\math\1{", _with_lone_brackets_marked(latex))
+    # Typst leaves no gap between a case and its condition, and pandoc keeps a matrix whole only within brackets.
+    latex = _BRACED_ROWS.sub(r"\\begin{cases}\1\\end{cases}", latex)
+    latex = _CASES.sub(lambda cases: re.sub(r"(?<!\\)&", r"& \\quad ", cases[0]), latex)
+    latex = _MATRIX.sub(_marked_if_bare, latex)
     return re.sub(r"\\([A-Za-z]+|.)", lambda command: _SYNONYMS.get(command[1], command[0]), latex)
+
+
+def _marked_if_bare(matrix: re.Match[str]) -> str:
+    return matrix[0] if matrix[1] else rf"\begin{{Bmatrix}} {{\text{{{_BARE}}}}} {matrix[2]} \end{{Bmatrix}}"
 
 
 def _with_lone_brackets_marked(latex: str) -> str:
@@ -66,7 +80,7 @@ def _with_lone_brackets_marked(latex: str) -> str:
             opened.append(bracket)
         elif opened and "." in ((left := opened.pop())[2], bracket[2]):
             inside = latex[left.end() : bracket.start()]
-            if r"\begin" not in inside:
+            if r"\begin" not in (_MATRIX.sub("", inside) if left[2] == "." else inside):
                 marked = rf"\cancel{{\text{{{_STRETCHED}}} {left[2].strip('.')} {inside} {bracket[2].strip('.')}}}"
                 return _with_lone_brackets_marked(latex[: left.start()] + marked + latex[bracket.end() :])
     return latex

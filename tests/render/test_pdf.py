@@ -59,6 +59,15 @@ def test_a_lone_bracket_is_stretched():
     assert re.match(r"lr\(.*\|\)_x", translated([r"\left. \frac{a}{b} \right|_x"])[0])
 
 
+def test_the_columns_of_cases_and_of_a_bare_matrix_stand_apart(read_pdf):
+    rows = r"11 & 22 \\ 33 & 44"
+    for name in ("cases", "rcases", "matrix"):
+        printed = read_pdf(to_pdf(read_prose(rf"$$\begin{{{name}}} {rows} \end{{{name}}}$$")))
+        assert {"22", "44"} <= {word.rstrip("}") for word, _, _ in printed.words}
+        assert "BARE" not in printed.text
+    assert translated([rf"\left\{{ \begin{{matrix}} {rows} \end{{matrix}} \right."])[0].startswith("cases(")
+
+
 def test_maths_that_cannot_be_converted_is_named():
     with pytest.raises(RenderError, match=r"\$\\foo x\$: .*\\foo"):
         to_pdf(read_prose(r"$a$, $\foo x$ and $b$"))
