@@ -103,7 +103,11 @@ def _recorded(exam: ExamSpec, variant: Variant) -> record.Variant:
         points = float(spec.points / len(drawn.tasks))
         parts = [record.Part(name=task.name, points=points, answer=task.answer) for task in drawn.tasks]
         return record.Question(
-            set=dict(drawn.settings), data=list(drawn.data), results=dict(drawn.results), parts=parts
+            set=dict(drawn.settings),
+            data=list(drawn.data),
+            results=dict(drawn.results),
+            parts=parts,
+            roles=dict(drawn.roles),
         )
 
     return record.Variant(id=variant.id, questions=list(map(question, exam.questions, variant.questions)))

@@ -3,18 +3,19 @@
 import csv
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from io import StringIO
-from math import fsum
+from math import fsum, isclose
 from pathlib import Path
 
-from pydantic import ValidationError
+from pydantic import JsonValue, ValidationError
 
 from derivations.errors import InputError
 from derivations.exams import record
 from derivations.exams.answer_sheet import Script, read_sheet
 from derivations.exams.marking import Marker
+from derivations.exams.typed_labels import Asked
 from derivations.reading.files import read_text
 from derivations.teaching.shown import Shown
 from render.document import Document, Items, Paragraph, Table
@@ -79,16 +80,16 @@ def grade(key: str | Path, answers: str | Path) -> Grades:
         sheet = read_sheet(text, columns, list(variants))
     except InputError as error:
         raise InputError(f"{answers}: {error}") from None
-    markers: dict[tuple[str, str | None], Marker] = {}  # variants share their general formulas
+    markers: dict[tuple[str, Asked], Marker] = {}  # variants share their general formulas
     queries: list[Query] = []
 
     def points_for(script: Script, column: str) -> float:
         if script.variant is None or column not in variants[script.variant]:
             return 0
-        part, family = variants[script.variant][column]
-        if (identity := (part.answer.model_dump_json(), family)) not in markers:
+        part, asked = variants[script.variant][column]
+        if (identity := (part.answer.model_dump_json(), asked)) not in markers:
             try:
-                markers[identity] = Marker(part.answer, family, sheet.has_decimal_commas)
+                markers[identity] = Marker(part.answer, asked, sheet.has_decimal_commas)
             except InputError as error:
                 raise InputError(f"{key}: variant {script.variant}, {column}: {error}") from None
         mark = markers[identity](script.answers[column])
@@ -102,19 +103,31 @@ def grade(key: str | Path, answers: str | Path) -> Grades:
     return Grades(columns, points, tuple(sorted(queries, key=lambda query: query.line)), notices)
 
 
-def _parts(variant: record.Variant) -> dict[str, tuple[record.Part, str | None]]:
-    """Each part by its column, with the family whose parameters it asks for, if it does."""
+def _parts(variant: record.Variant) -> dict[str, tuple[record.Part, Asked]]:
+    """Each part by its column."""
     return {
-        f"{number}.{part.name}": (part, _family(question, part))
+        f"{number}.{part.name}": (part, _asked(question, part))
         for number, question in enumerate(variant.questions, 1)
         for part in question.parts
     }
 
 
-def _family(question: record.Question, part: record.Part) -> str | None:
-    result = question.results.get(part.name.removesuffix("_formula"))
+def _asked(question: record.Question, part: record.Part) -> Asked:
+    name = part.name.removesuffix("_formula")
+    result = question.results.get(name)
     family = result.get("family") if isinstance(result, dict) else None
-    return family if isinstance(family, str) else None
+    roles = [*question.roles.items()]
+    if name == "mle" and isinstance(result, dict):
+        roles += [(unknown, "xbar") for unknown, estimate in result.items() if _is_the_mean(estimate, question.data)]
+    # Without an `at`, the probability of a 1 is asked for.
+    outcome = str(question.set.get("at", 1)) if name == "predictive" and "case" not in question.set else ""
+    return Asked(name, family if isinstance(family, str) else None, tuple(roles), outcome)
+
+
+def _is_the_mean(estimate: JsonValue, data: Sequence[JsonValue]) -> bool:
+    value = estimate.get("value") if isinstance(estimate, dict) else None
+    numbers = [number for number in data if isinstance(number, int | float)]
+    return isinstance(value, float) and bool(numbers) and isclose(value, fsum(numbers) / len(data))
 
 
 def _read_key(path: str | Path) -> record.Key:

@@ -1,16 +1,18 @@
 """The mark for one cell of an answer sheet: all or nothing, and perhaps a reason for a person to look."""
 
 import re
-import unicodedata
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from derivations.errors import OutOfReachError
 from derivations.exams import record
-from derivations.exams.typed_entries import DoubtError, Typed, entries_of, tidied
+from derivations.exams.typed_choices import chosen
+from derivations.exams.typed_entries import Typed, entries_of
 from derivations.exams.typed_formulas import FormulaMarker
-from derivations.exams.typed_numbers import is_the_number
+from derivations.exams.typed_labels import SPELLINGS, Asked, Labels
+from derivations.exams.typed_numbers import NearMissError, is_the_number
+from derivations.exams.typed_sentences import DoubtError, tidied
 
 _MONTH = (
     r"(?:jan|feb|f[eé]v|m[aä]r|mrz|apr|avr|abr|ma[yi]|ju[nli]|aug|ago|ao[uû]|se[pt]|o[ckut]t|nov|d[eé][cz]|dic|ene)"
@@ -24,8 +26,7 @@ _DATE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _DAY_NUMBER = re.compile(r"4[5-9][0-9]{3}|5[0-4][0-9]{3}")  # a date from 2023 to 2050, in a cell without its format
-_AROUND_A_NUMBER = re.compile(r"(?:line|step|row|no\.?|#)?[(\[]?([0-9]+)(?:[.,]0+)?(?:e\+0+)?[)\]]?")
-_TRUTH = {"y": "yes", "true": "yes", "n": "no", "false": "no"}
+_LONGEST = 1000  # characters
 
 
 @dataclass(frozen=True)
@@ -35,21 +36,19 @@ class Mark:
 
 
 class Marker:
-    """Marks the answers to one part, each distinct one once. ``family`` is that of a posterior that is asked for."""
+    """Marks the answers to one part, each distinct one once."""
 
-    def __init__(self, answer: record.Answer, family: str | None = None, has_decimal_commas: bool = False) -> None:
-        self._is_right: Callable[[str], bool]
+    def __init__(self, answer: record.Answer, asked: Asked, has_decimal_commas: bool = False) -> None:
+        self._answer = answer
         self._marks: dict[str, Mark] = {}
+        self._is_entry: Callable[[Typed], bool]
         if isinstance(answer, record.Choice):
-            self._is_right = partial(_is_the_choice, answer)
             return
-
-        def is_number(typed: Typed, place: int) -> bool:
-            assert isinstance(answer, record.Numbers)
-            return is_the_number(typed, answer.entries[place], answer.tolerance, has_decimal_commas)
-
-        is_entry = FormulaMarker(answer).is_right if isinstance(answer, record.Formulas) else is_number
-        self._is_right = partial(_are_the_entries, is_entry, [entry.label for entry in answer.entries], family)
+        self._labels = Labels([entry.label for entry in answer.entries], asked)
+        if isinstance(answer, record.Formulas):
+            self._is_entry = FormulaMarker(answer).is_right
+        else:
+            self._is_entry = lambda typed: is_the_number(typed, answer, has_decimal_commas)
 
     def __call__(self, cell: str) -> Mark:
         if cell not in self._marks:
@@ -64,27 +63,53 @@ class Marker:
         except (OutOfReachError, RecursionError):
             return Mark(False, "unreadable: it is too large")
 
+    def _is_right(self, cell: str) -> bool:
+        if len(cell) > _LONGEST:
+            raise DoubtError("too long to read")
+        if isinstance(self._answer, record.Choice):
+            return chosen(cell, self._answer.options) in self._answer.right
+        text = tidied(cell)
+        if _DATE.fullmatch(text):
+            raise DoubtError("a date, which a spreadsheet may have made of a fraction")
+        entries = entries_of(text, self._labels, isinstance(self._answer, record.Formulas))
+        if self._are_right(entries):
+            return True
+        if (customary := self._as_is_customary(entries)) != entries and self._are_right(customary):
+            return True
+        unlabelled = [replace(typed, power=Fraction(1)) for typed in entries]
+        if unlabelled != entries and self._are_right(unlabelled):
+            raise DoubtError(f"right only if its labels meant {'; '.join(self._labels.printed)}")
+        if _DAY_NUMBER.fullmatch(text):
+            raise DoubtError("perhaps a date, which a spreadsheet has made of a fraction")
+        return False
 
-def _are_the_entries(is_entry: Callable[[Typed, int], bool], labels: list[str], family: str | None, cell: str) -> bool:
-    text = tidied(cell)
-    if _DATE.fullmatch(text):
-        raise DoubtError("a date, which a spreadsheet may have made of a fraction")
-    verdicts = [is_entry(typed, place) for place, typed in enumerate(entries_of(text, labels, family))]
-    if not all(verdicts) and _DAY_NUMBER.fullmatch(text):
-        raise DoubtError("perhaps a date, which a spreadsheet has made of a fraction")
-    return all(verdicts)
+    def _are_right(self, entries: Sequence[Typed]) -> bool:
+        """A near miss is worth a person's time only if nothing beside it is plainly wrong."""
+        verdicts: dict[int, set[bool]] = {}
+        near_miss = None
+        for typed in entries:
+            try:
+                verdicts.setdefault(typed.place, set()).add(self._is_entry(typed))
+            except NearMissError as error:
+                near_miss = error
+        if {True, False} in verdicts.values():
+            raise DoubtError("not one definite answer")
+        if {False} in verdicts.values():
+            return False
+        if near_miss:
+            raise near_miss
+        return True
 
-
-def _is_the_choice(answer: record.Choice, cell: str) -> bool:
-    if cell.strip() in answer.options:
-        return cell.strip() in answer.right
-    text = _folded(cell)
-    number = _AROUND_A_NUMBER.fullmatch(text)
-    for spelling in (text, number[1].lstrip("0") if number else _TRUTH.get(text)):
-        if len(chosen := [option for option in answer.options if _folded(option) == spelling]) == 1:
-            return chosen[0] in answer.right
-    raise DoubtError("not one of the options")
-
-
-def _folded(text: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).strip("'\"“”‘’=.")
+    def _as_is_customary(self, entries: Sequence[Typed]) -> list[Typed]:
+        """By custom, the bare 4 of ``N(0, 4)`` is a variance and that of ``Gamma(2, 4)`` a rate."""
+        labels = self._labels.printed
+        powers = {
+            name: Fraction(powers[custom], power)
+            for family, custom, powers in zip(("Normal", "Gamma"), ("var", "rate"), SPELLINGS, strict=True)
+            for name, power in powers.items()
+            if family == self._labels.asked.family
+        }
+        return [
+            replace(typed, power=powers.get(labels[typed.place], typed.power)) if typed.is_bare_argument else typed
+            for typed in entries
+        ]

@@ -16,7 +16,7 @@ from derivations.exams.givens import as_json, blocks_of, numbers_given, unmarked
 from derivations.exams.marks import up_to_outcomes
 from derivations.exams.model_draws import Draws
 from derivations.exams.question import Found, Question, SpoiltError, Task, choice_task, numerical_task
-from derivations.exams.results import FUNCTIONS, TOPIC_OF, Component, components
+from derivations.exams.results import FUNCTIONS, TOPIC_OF, Component, components, roles_of
 from derivations.exams.specification import ModelSpec, about
 from derivations.families.catalogue import FAMILIES
 from derivations.inference.board import words
@@ -93,6 +93,7 @@ class ModelSetter:
             settings=settings | ({} if problem.at is None else {"at": as_json(problem.at)}),
             data=list(map(as_json, data)),
             results={name: result_json(result) for name, result in worked.results.items()},
+            roles=roles_of(model),
         )
 
     def _outcomes_asked(self, problem: Problem) -> frozenset[Expr]:

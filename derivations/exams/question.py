@@ -45,13 +45,14 @@ class Task:
 
 @dataclass(frozen=True)
 class Question:
-    """``statement`` holds the givens, and no trace of the answers. The last three fields go into the key."""
+    """``statement`` holds the givens, and no trace of the answers. The last four fields go into the key."""
 
     statement: Document
     tasks: tuple[Task, ...]
     settings: Mapping[str, JsonValue] = field(default_factory=dict)
     data: Sequence[JsonValue] = ()
     results: Mapping[str, JsonValue] = field(default_factory=dict)
+    roles: Mapping[str, str] = field(default_factory=dict)
 
 
 # Does a question's general work once, when it is made, and then draws any number of variants.

@@ -72,10 +72,13 @@ class Part(BaseModel):
 
 
 class Question(BaseModel):
+    """``roles`` says what each unknown is in the observation's family, such as ``{"sigma": "sd"}``."""
+
     set: dict[str, JsonValue]
     data: list[JsonValue]
     results: dict[str, JsonValue]
     parts: list[Part]
+    roles: dict[str, str] = {}
 
 
 class Variant(BaseModel):

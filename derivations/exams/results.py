@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sympy import Eq, Expr, Indexed, Integer, Symbol
 
 from derivations.algebra.symbols import GREEK, name_of, vector
+from derivations.algebra.written import plain
 from derivations.exams.question import Found
 from derivations.families.model import Model
 from derivations.inference.board import words
@@ -68,6 +69,15 @@ def components(name: str, result: Result, model: Model) -> list[Component]:
     if name == "posterior":
         return list(_parameters(result, model, ()))
     return list(_walk(result, {name_of(unknown): unknown for unknown in model.unknowns}, ()))
+
+
+def roles_of(model: Model) -> dict[str, str]:
+    """For each unknown, the argument of the observation's family that it is, if any. The σ of a variance σ² is sd."""
+    roles = {plain(value): spelling for spelling, value in model.observation.arguments.items()}
+    return {
+        name_of(unknown): "sd" if roles.get(unknown**2) == "var" else roles.get(unknown, "")
+        for unknown in model.unknowns
+    }
 
 
 def _walk(result: Result, unknowns: Mapping[str, Expr], path: tuple[Filling, ...]) -> Iterator[Component]:

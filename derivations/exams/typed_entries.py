@@ -1,69 +1,64 @@
 """A cell of an answer sheet, divided into the entries that the key expects."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
-from derivations.algebra.symbols import GREEK
-from derivations.reading.densities import FAMILY_NAMES
+from derivations.exams.typed_labels import Fit, Labels
+from derivations.exams.typed_sentences import DoubtError, family_called, in_symbols, without_reason
+from derivations.exams.typed_words import words_of
 
-_LONGEST = 1000  # characters
-_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {ord(dash): ord("-") for dash in "−–—"}
-_DECORATION = re.compile(r"\$|\\[()\[\]]|\\(?:left|right)(?![A-Za-z])|\\[,;:! ]|[\u200b-\u200d\ufeff]")
-_ABOUT = re.compile(r"(?<!\\)\b(?:about|approximately|approx)\b\.?", re.IGNORECASE)
-_FRACTION_AND_DECIMAL = re.compile(r"([0-9]/[0-9]+) \(([0-9]*[.,][0-9]+%?)\)")
-_GUESSES = re.compile(r"\b(?:or|not|maybe|either)\b|±|\\pm\b|\+/?-(?= )|\+/-", re.IGNORECASE)
 _RELATION = re.compile(r"(?<![!<>])[:~]?=+|[≈≃∝~∼]|(?<![0-9]):|:(?= )|\\(?:approx|simeq|sim|propto)(?![A-Za-z])")
+_VERB = re.compile(r"\b(?:is|are|was|(?:would|should|will) be)\b(?!.*\b(?:is|are)\b)")
+_OR = re.compile(r"\bor\b", re.IGNORECASE)
 # A comma between digits may be a decimal comma, and so divides only if nothing else gives enough entries.
 _SEPARATORS = (
     re.compile(r"(?:[;\n、]|,(?![0-9])|(?<![0-9]),|\band\b|\\q?quad\b)(?:\s|\band\b)*"),
     re.compile(r"[;,\n]"),
-    re.compile(r"(?<=[0-9%])\s+(?:to\s+)?(?=-?[0-9.]|\w+\s*=)"),
+    re.compile(r"(?<=[0-9%])\s+(?:to\s+)?(?=-?[0-9.]|\w+\s*=|[^\W\d]+ [0-9])"),
 )
+_SEMICOLON = re.compile(";")
 _OPERATOR = re.compile(r"[-+*/·×]|\\[dt]?frac|\\cdot")
-_HEAD = re.compile(r"(?:\\(?:math\w+|text|operatorname)\s*)?[\\{]?([\w -]*)\}?\s*(?=[(\[{])")
-_ORNAMENT = re.compile(
-    r"\\(?:math\w+|text)|(?:wide)?hat|(?:_|\b)\{?(?:N|n|MLE|mle|ML|MAP|map|post|new)\b|\b\w = (?=[0-9])"
+_HEAD = re.compile(r"([\w -]*?)(?:\\(?:math\w+|text|operatorname)\s*)?[\\{]?([\w -]*)\}?\s*(?=[(\[{])")
+_FUNCTIONS = frozenset(
+    re.findall(r"\w+", "sqrt exp log ln e pi frac dfrac tfrac cdot times x b beta gamma binom c erf squared")
 )
-_SYNONYMS = (
-    {"a", "alpha", "shape"}, {"b", "beta", "rate"}, {"mu", "m", "mean"}, {"sigma", "sd"},
-    {"sigma2", "tau2", "var", "variance"},
-)  # fmt: skip
-
-
-class DoubtError(Exception):
-    """An answer that scores nothing, but that a person should look at. The message says why."""
+_FIRST_NUMBER = re.compile(r" (?=[-+(]?(?:[0-9.√]|\\[dt]?frac|\\?sqrt))")
+_REMARK = re.compile(r"(?<=[0-9%]) \(?((?:[^\W\d]{2,} ?)+)\)?$")
 
 
 @dataclass(frozen=True)
 class Typed:
-    """``theta = 5/7 = 0.714`` has a label and two sides."""
+    """``theta = 5/7 = 0.714`` has two sides after its label. They stand for this power of the entry at this place.
 
-    label: str
+    A bare argument stands without a label in the brackets after a family's name.
+    """
+
     sides: tuple[str, ...]
+    place: int = 0
+    power: Fraction = Fraction(1)
+    is_bare_argument: bool = False
 
 
-def tidied(cell: str) -> str:
-    """Without what Excel or LaTeX puts around an answer."""
-    text = _DECORATION.sub(" ", unicodedata.normalize("NFC", cell).translate(_NARROW))
-    text = re.sub(r"[^\S\n]+", " ", text.replace(r"\{", "(").replace(r"\}", ")"))
-    return _FRACTION_AND_DECIMAL.sub(r"\1 = \2", _ABOUT.sub("≈", text)).lstrip("'=≈~ \n").rstrip(".…,; \n")
-
-
-def entries_of(text: str, labels: Sequence[str], family: str | None = None) -> list[Typed]:
-    """An entry for each of the key's labels, in their order. The family's name may stand before the brackets."""
-    if len(text) > _LONGEST:
-        raise DoubtError("too long to read")
-    if _GUESSES.search(text):
-        raise DoubtError("not one definite answer")
-    text = _unwrapped(text, len(labels), family)
-    divisions = [_divided(text, separator) for separator in _SEPARATORS]
-    pieces = next((pieces for pieces in divisions if len(pieces) == len(labels)), None)
-    if pieces is None or len(divisions[0]) > len(labels):
-        found = len(divisions[0])
-        raise DoubtError(f"{found} {'value' if found == 1 else 'values'} instead of {len(labels)}")
-    return _in_order(list(map(_typed, pieces)), labels)
+def entries_of(text: str, labels: Labels, has_formulas: bool) -> list[Typed]:
+    """An entry for each of the key's, or several where the answer says ``4/11 or 0.364``."""
+    asked, count = labels.asked, len(labels.printed)
+    text = in_symbols(without_reason(text, labels.printed), asked.result == "credible_interval" and count == 2)
+    inside, is_named = _unwrapped(text, labels, asked.family)
+    labelled = [_labelled(piece, labels, has_formulas) for piece in _pieces(inside, count)]
+    # What a label leaves open, the order settles.
+    claimed = {fits[0].place for fits, _ in labelled if len(fits) == 1}
+    entries = []
+    for position, (fits, values) in enumerate(labelled):
+        free = [fit for fit in fits if fit.place not in claimed]
+        chosen = fits if len(fits) == 1 else free if len(free) == 1 else [f for f in fits if f.place == position]
+        entries += [
+            Typed(sides, fit.place, fit.power, is_named and len(fits) > 1) for fit in chosen for sides in values
+        ]
+    if {entry.place for entry in entries} != set(range(count)):
+        raise DoubtError(f"its labels are not {'; '.join(labels.printed)}")
+    return entries
 
 
 def _depths(text: str) -> Iterator[int]:
@@ -85,62 +80,95 @@ def _divided(text: str, separator: re.Pattern[str]) -> list[str]:
     return [piece for start, end in zip(ends[::2], ends[1::2], strict=True) if (piece := text[start:end].strip())]
 
 
-def _typed(piece: str) -> Typed:
-    first, *others = _divided(piece, _RELATION) or [piece]
-    is_name = not re.match(r"[0-9.(\[]", first) and not re.search(r" [0-9.]+ ", first)
-    if others and is_name and not _outside_brackets(_OPERATOR, first):
-        return Typed(first, tuple(others))
-    return Typed("", (first, *others))
+def _sides(piece: str) -> list[str]:
+    return [side for clause in _divided(piece, _VERB) for side in _divided(clause, _RELATION)] or [piece]
 
 
-def _unwrapped(text: str, count: int, family: str | None) -> str:
-    """The inside of ``(1, 2)``, ``theta = [1, 2]`` or ``theta | D ~ Beta(1, 2)``."""
-    value, *others = _typed(text).sides
-    head = _HEAD.match(value)
-    if others or not head or not (group := value[head.end() :]) or list(_depths(group)).count(0) != 2:
-        return text
-    if group[-1] not in ")]}":
-        return text
-    inside, name = group[1:-1].strip(), re.sub(r"[ -]", "", unicodedata.normalize("NFKC", head[1])).casefold()
-    if family and any(name == known.casefold() and named.name == family for known, named in FAMILY_NAMES.items()):
-        return _unwrapped(re.sub(r"^[^0-9|,()]+(?:\||\\mid\b)", "", inside).strip(), count, None)
-    if count > 1 and name not in ("", "c"):
-        raise DoubtError(f"it names '{head[1].strip()}'" + (f", not {family}" if family else ""))
-    return _unwrapped(inside, count, None) if count > 1 else text
+def _pieces(text: str, count: int) -> list[str]:
+    if count > 1 and len(pieces := _divided(text, _SEMICOLON)) == count:
+        return pieces
+    divisions = [_divided(text, separator) for separator in _SEPARATORS]
+    found = len(divisions[0])
+    if found <= count:
+        for pieces in divisions:
+            if len(pieces) == count:
+                return pieces
+    raise DoubtError(f"{found} {'value' if found == 1 else 'values'} instead of {count}")
 
 
-def _in_order(entries: list[Typed], labels: Sequence[str]) -> list[Typed]:
-    names = list(map(_folded, labels))
-    if len(entries) == 1:
-        if (name := _folded(entries[0].label)) and names[0] and (name == f"{names[0]}2" or names[0] == f"{name}2"):
-            raise DoubtError(f"it gives {entries[0].label} instead of {labels[0]}")
-        return entries
-    places = [_place(entry.label, names) if entry.label else place for place, entry in enumerate(entries)]
-    if set(places) != set(range(len(labels))):
-        raise DoubtError(f"its labels are not {'; '.join(labels)}")
-    return [entries[places.index(place)] for place in range(len(labels))]
+def _unwrapped(text: str, labels: Labels, family: str | None) -> tuple[str, bool]:
+    """The inside of ``(1, 2)``, ``theta = [1, 2]`` or ``theta | D ~ Beta(1, 2)``, and whether the family is named."""
+    *before, value = _sides(text)
+    head, count = _HEAD.match(value), len(labels.printed)
+    if not head or not (group := value[head.end() :]) or list(_depths(group)).count(0) != 2 or group[-1] not in ")]}":
+        return text, False
+    if any(_outside_brackets(_SEPARATORS[0], side) for side in before):
+        return text, False
+    words = f"{head[1]} {head[2]}".split()
+    named = next((n for n in range(len(words)) if family and family_called("".join(words[n:])) == family), None)
+    if named is None and count == 1:
+        return text, False
+    title = "" if words == ["c"] else " ".join(words[:named])
+    if family and not labels.fits(title):
+        raise DoubtError(f"it names '{title}', not {family}")
+    for label in (*before, title):
+        if len(labels.fits(label)) < count and not any(fit.closeness[0] for fit in labels.fits(label)):
+            raise _misnamed(label)
+    inside = group[1:-1].strip()
+    if named is not None:
+        inside = re.sub(r"^[^0-9|,()]+(?:\||\\mid\b)", "", inside).strip()
+    return _unwrapped(inside, labels, None)[0], named is not None
 
 
-def _place(label: str, names: list[str]) -> int | None:
-    """Which of the names a label means: the same one, a synonym, or the one with its number."""
-    name = _folded(label)
-    synonyms = next((group for group in _SYNONYMS if name in group), set())
-    is_vector = len({other.rstrip("0123456789") for other in names}) == 1
-    number = re.findall(r"[0-9]+", name)
-    for fits in (
-        [other == name for other in names],
-        [other in synonyms for other in names],
-        [is_vector and re.findall(r"[0-9]+", other) == number for other in names],
-        [other.endswith(name) for other in names] if len(name) > 3 else [],
-    ):
-        if sum(fits) == 1:
-            return fits.index(True)
-    return None
+def _labelled(piece: str, labels: Labels, has_formulas: bool) -> tuple[list[Fit], list[tuple[str, ...]]]:
+    """The entries that the piece's labels may name, and the sides of each value that it offers."""
+    first, *others = _divided(piece, _OR) or [piece]
+    title, _, rest = first.partition(": ")
+    names, sides = ([title], _sides(rest)) if rest and labels.fits(title) else ([], _sides(first))
+    sides[-1:] = _apart(sides[-1], labels, has_formulas)
+    *leading, last = sides
+    kept = []
+    for side in leading:
+        if any(word.isalpha() for word in words_of(side) or "a") and labels.fits(" ".join((*names, side))):
+            names.append(side)
+        elif has_formulas or _is_working(side, names, labels):
+            kept.append(side)
+        else:
+            raise _misnamed(side)
+    return labels.fits(" ".join(names)), [(*kept, last), *(tuple(_sides(other)) for other in others)]
 
 
-def _folded(label: str) -> str:
-    """``\\hat\\theta_{1}`` and ``θ₁`` are both ``theta1``."""
-    text = unicodedata.normalize("NFKD", label)
-    for name, letter in GREEK.items():
-        text = text.replace(letter, name)
-    return "".join(filter(str.isalnum, _ORNAMENT.sub("", text))).casefold()
+def _apart(side: str, labels: Labels, has_formulas: bool) -> list[str]:
+    """A value after the words that stand beside it with no sign between, as in ``mean 12`` and ``0.8 (variance)``."""
+    if has_formulas:
+        title = re.match(r"(?:(?:mean|variance|var|sd|precision|shape|rate|scale) )+", side)
+        return [title[0], side[title.end() :]] if title and labels.fits(title[0]) else [side]
+    if (remark := _REMARK.search(side)) and not _is_arithmetic(remark[1]):
+        return [remark[1], *_apart(side[: remark.start()], labels, has_formulas)]
+    for gap in reversed(_outside_brackets(_FIRST_NUMBER, side)):
+        title, value = side[: gap.start()], side[gap.end() :]
+        if (not _outside_brackets(_OPERATOR, title) and not _is_arithmetic(title)) or _is_a_name(title, labels):
+            return [title, value]
+    return [side]
+
+
+def _is_a_name(title: str, labels: Labels) -> bool:
+    return any(map(str.isalpha, title)) and bool(labels.fits(title))
+
+
+def _is_arithmetic(side: str) -> bool:
+    words = words_of(side)
+    return not all(map(str.isalpha, words)) and all(word in _FUNCTIONS or not word.isalpha() for word in words)
+
+
+def _is_working(side: str, names: Sequence[str], labels: Labels) -> bool:
+    """``N_1/N`` leads to a number, but ``1 - theta`` names another, unless a label has said what is worked out."""
+    if re.search(r"[0-9] [^\W\d]{2,} ", side):
+        return False
+    if any(map(labels.is_definite, names)):
+        return bool(re.search(r"[-+*/^(\[_\\0-9√]", side)) or len(side) <= 4
+    return not labels.mentions_an_entry(side) and (_is_arithmetic(side) or bool(_outside_brackets(_OPERATOR, side)))
+
+
+def _misnamed(label: str) -> DoubtError:
+    return DoubtError(f"it gives '{label.strip()}', which is not what was asked")

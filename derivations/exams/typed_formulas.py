@@ -4,18 +4,19 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Basic, Expr, Indexed, IndexedBase, S, Sum, Symbol, Tuple
+from sympy import Basic, Expr, Indexed, IndexedBase, Rational, S, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
 from derivations.algebra.binding import RANGED, free_variables, peel, substitute
 from derivations.algebra.nodes import Term
 from derivations.algebra.symbols import GREEK, name_of, owner
-from derivations.algebra.written import Factors, Over
+from derivations.algebra.written import Factors, Over, Power
 from derivations.exams import record
 from derivations.exams.formulas import scope_of
 from derivations.exams.prefix import from_prefix
-from derivations.exams.typed_entries import DoubtError, Typed
+from derivations.exams.typed_entries import Typed
 from derivations.exams.typed_numbers import holds
+from derivations.exams.typed_sentences import DoubtError
 from derivations.proof.claim import Claim, Sign
 from derivations.proof.wording import spelt
 from derivations.reading.exact import evaluated
@@ -68,8 +69,10 @@ class FormulaMarker:
             ranges=dict.fromkeys([*letters, *map(str, self._indices)], (S.One, _LENGTH)),
         )
 
-    def is_right(self, typed: Typed, place: int) -> bool:
-        verdicts = {self._is_formula(self._respelt(side), self._formulas[place]) for side in typed.sides}
+    def is_right(self, typed: Typed) -> bool:
+        formula = self._formulas[typed.place]
+        formula = formula if typed.power == 1 else Power(formula, Rational(typed.power))
+        verdicts = {self._is_formula(self._respelt(side), formula) for side in typed.sides}
         if len(verdicts) > 1:
             raise DoubtError("its sides differ")
         return verdicts.pop()

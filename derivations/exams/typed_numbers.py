@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from sympy import E, EulerGamma, Expr, Integer, Rational, Symbol
@@ -12,7 +12,8 @@ from derivations.algebra.scope import Scope
 from derivations.algebra.written import Factors, Minus, Numeral, Over
 from derivations.errors import InputError
 from derivations.exams import record
-from derivations.exams.typed_entries import DoubtError, Typed
+from derivations.exams.typed_entries import Typed
+from derivations.exams.typed_sentences import DoubtError
 from derivations.proof.claim import Claim, Sign
 from derivations.proof.judge import Verdict, judge
 from derivations.reading.exact import evaluated
@@ -30,6 +31,11 @@ _TIMES_TEN = re.compile(r"(?<=[0-9]) ?[xX] ?(?=10)")
 _PERCENT = re.compile(r" ?\\?%$")
 _CONSTANTS = {Symbol("E"): E, Symbol("EulerGamma"): EulerGamma}  # as SymPy prints them
 _FLOAT_ERROR = Rational(1, 10**9)
+_NEARLY = Rational(1, 20)  # a decimal within this share of the key may have been rounded too early
+
+
+class NearMissError(DoubtError):
+    """A number that is nearly the key's."""
 
 
 @dataclass(frozen=True)
@@ -45,12 +51,12 @@ def holds(claim: Claim, scope: Scope) -> bool:
     return judgement.verified
 
 
-def is_the_number(typed: Typed, key: record.Number, tolerance: float, has_decimal_commas: bool) -> bool:
+def is_the_number(typed: Typed, answer: record.Numbers, has_decimal_commas: bool) -> bool:
     """Every number in a chain such as ``N_1/N = 5/7 = 0.71`` must be right, or else a rounding of what is."""
     *working, last = typed.sides
     if not has_decimal_commas and not working and _THOUSANDS.fullmatch(last):
         readings = [last.replace(",", mark) for mark in ("", ".")[: 1 + (last.count(",") + last.count(".") == 1)]]
-        counts = any(is_the_number(Typed("", (text,)), key, tolerance, False) for text in readings)
+        counts = any(is_the_number(replace(typed, sides=(text,)), answer, False) for text in readings)
         if counts and len(readings) > 1:
             raise DoubtError("its comma may mark decimals or thousands")
         return counts
@@ -58,16 +64,28 @@ def is_the_number(typed: Typed, key: record.Number, tolerance: float, has_decima
     if free_variables(result.expr):
         raise DoubtError("not a number")
     numbers = [number for number in (*steps, result) if not free_variables(number.expr)]
+    key = answer.entries[typed.place]
     value, is_exact = _value_of(key.exact, key.value)
-    share = Rational(str(tolerance))
+    if typed.power != 1 and not value.is_positive:
+        return False
+    value **= Rational(typed.power)
+    share = share_allowed(value, answer.tolerance)
     faulty = [number for number in numbers if not _counts(number, value, is_exact, share)]
     if len(faulty) == len(numbers):
-        if not result.is_decimal and not value.is_Integer and _is_near(result.expr, value, share):
-            raise DoubtError("close, but neither exact nor a decimal")
+        if _is_rounding(result, value) or (result.is_decimal and _is_near(result.expr, value, _NEARLY)):
+            raise NearMissError(f"close, but not within {100 * float(share):.3g}%")
+        if not value.is_Integer and _is_near(result.expr, value, share):
+            raise NearMissError("close, but neither exact nor a decimal")
         return False
     if not all(_is_rounding(number, value) for number in faulty):
         raise DoubtError("its sides differ")
     return True
+
+
+def share_allowed(value: Expr, tolerance: float) -> Expr:
+    """By which a decimal may miss the key. Around a whole number it stops halfway to the next."""
+    share = Rational(str(tolerance))
+    return min(share, 1 / (2 * abs(value))) if value.is_Integer and value else share
 
 
 def _counts(number: _Number, value: Expr, is_exact: bool, tolerance: Expr) -> bool:

@@ -12,6 +12,7 @@ from derivations.exams import record
 from derivations.exams.formulas import formulas_answer
 from derivations.exams.marking import Mark, Marker
 from derivations.exams.prefix import from_prefix
+from derivations.exams.typed_labels import Asked
 from derivations.inference.solution import Quantity
 from derivations.inference.syllabus import work_out
 
@@ -38,7 +39,7 @@ def marker(model, result):
         last.scope.defining(reference.statistics),
         reference.model.unknowns if result == "jeffreys_prior" else (),
     )
-    return Marker(record.Formulas.model_validate_json(answer.model_dump_json()), family)
+    return Marker(record.Formulas.model_validate_json(answer.model_dump_json()), Asked(result, family))
 
 
 def cases(table):
@@ -128,7 +129,7 @@ def test_a_key_from_the_first_release_still_marks():
         "definitions": {"$N_1": "sum:2 entry:2 @x $n list:3 $n 1 $N"},
         "conditions": [">:2 $N 0"],
     }
-    mark = Marker(record.Formulas.model_validate(stored))
+    mark = Marker(record.Formulas.model_validate(stored), Asked())
     assert mark("sum x_i^2 / n") == Mark(True)
     assert mark("1 - xbar") == Mark(False)
 

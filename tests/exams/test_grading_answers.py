@@ -7,16 +7,19 @@ import pytest
 
 from derivations.exams import record
 from derivations.exams.marking import Mark, Marker
+from derivations.exams.typed_labels import Asked
 
 
-def numbers(entries, family=None, **options):
+def numbers(entries, family=None, result="mle", **options):
     listed = [
         record.Number(label=label, exact=str(value), value=float(value))
         if isinstance(value, Fraction | int)
         else record.Number(label=label, exact=value[0], value=value[1])
         for label, value in entries.items()
     ]
-    return Marker(record.Numbers(entries=listed, tolerance=0.005), family, **options)
+    return Marker(
+        record.Numbers(entries=listed, tolerance=0.005), Asked("posterior" if family else result, family), **options
+    )
 
 
 MARKERS = {
@@ -35,9 +38,11 @@ MARKERS = {
     "beta": numbers({"a": 5, "b": 7}, "Beta"),
     "gamma": numbers({"shape": 5, "rate": 2}, "Gamma"),
     "dirichlet": numbers({"alpha, k = 1": 3, "alpha, k = 2": 4}, "Dirichlet"),
-    "interval": numbers({"θ, lower": (None, -0.21), "θ, upper": (None, 0.83)}),
-    "line": Marker(record.Choice(options=["1", "2", "3", "4"], right=["4"])),
-    "concept": Marker(record.Choice(options=["powers of 2", "even", "odd"], right=["powers of 2", "even"])),
+    "interval": numbers({"θ, lower": (None, -0.21), "θ, upper": (None, 0.83)}, result="credible_interval"),
+    "line": Marker(record.Choice(options=["1", "2", "3", "4"], right=["4"]), Asked("error")),
+    "concept": Marker(
+        record.Choice(options=["powers of 2", "even", "odd"], right=["powers of 2", "even"]), Asked("map")
+    ),
 }
 RIGHT = {
     "5/7": [
@@ -69,11 +74,11 @@ RIGHT = {
     "concept": ["Powers  of 2", "EVEN"],
 }  # fmt: skip
 WRONG = {
-    "5/7": ["0.71", "2/7", "-5/7", "71.4", "1", "0", "theta = 0.5"],
+    "5/7": ["0.6", "2/7", "-5/7", "71.4", "1", "0", "theta = 0.5"],
     "zero": ["0.001", "1e-30"],
     "300": ["301", "601/2"],
-    "small": ["0", "0.0010051"],
-    "numerical": ["0.33"],
+    "small": ["0", "0.0011"],
+    "numerical": ["0.4"],
     "vector": ["1/2, 1/4, 1/4", "theta_3 = 1/4, theta_1 = 1/2, theta_2 = 1/4"],
     "normal": ["sigma = 2, mu = 4"],
     "beta": ["Beta(7, 5)", "beta=5, alpha=7"],
@@ -83,15 +88,18 @@ WRONG = {
 LISTED = {
     "5/7": {
         "": "blank", "05-Jul": "date", "Jul-05": "date", "5/7/2026": "date", "2026-05-07": "date", "05. Jul": "date",
-        "05월 07일": "date", "46149": "date", "no idea": "not a number", r"\hat\theta": "not a number",
+        "05월 07일": "date", "46149": "date", "no idea": "definite", r"\hat\theta": "not a number",
         "5/7 or 2/7": "definite", "5/7, 2/7": "2 values", "0.7 ± 0.1": "definite", "1 0.714": "unreadable",
         "2/7 = 5/7": "sides differ", "5/7 = 0.9": "sides differ", "714/1000": "close", "9^9^9^9": "unreadable",
         "1e999999999": "unreadable", "1/0": "unreadable", "(" * 400 + "1" + ")" * 400: "unreadable", "=": "values",
         "1+" * 900: "too long", "#DIV/0!": "unreadable", "theta =": "not a number", "sqrt(-1)": "unreadable",
-        "?": "unreadable", "theta != 5/7": "unreadable", "theta >= 5/7": "unreadable", "5:7": "unreadable",
+        "?": "unreadable", "theta != 5/7": "asked", "theta >= 5/7": "asked", "5:7": "unreadable",
+        "0.71": "close", "0.7": "close", "71%": "close",
     },
     "large": {"1,234": "comma"},
-    "root": {"sigma^2 = 0.707": "instead of σ"},
+    "root": {"sigma^2 = 0.707": "meant σ"},
+    "small": {"0.0010051": "not within 0.5%"},
+    "300": {"300.6": "close"},
     "vector": {"1/4, 1/2": "2 values", "1/4, 1/4, 1/2, 0": "4 values"},
     "normal": {"mu = 2, sigma^2 = 4": "labels", "mu = 2, mu = 4": "labels"},
     "beta": {"Gamma(5, 7)": "not Beta"},
