@@ -1,10 +1,11 @@
 """The conditions under which a value lies in a domain, in the form a book states them: a > 1."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import combinations_with_replacement
 
-from sympy import Basic, Expr, Gt, Indexed, Max, Min, Mul, Symbol
+from sympy import Add, And, Basic, Expr, Ge, Gt, Indexed, Max, Min, Mul, Piecewise, Symbol
+from sympy.core.relational import Relational
 
 from derivations.algebra.powers import in_factors
 from derivations.algebra.scope import Domain, Scope
@@ -28,17 +29,35 @@ def conditions_for(positives: Iterable[Expr], scope: Scope) -> tuple[Basic, ...]
     for expr in positives:
         # Brackets are turned the way that agrees with what is needed already.
         so_far = scope.assuming(*(Gt(base, 0) for base in doubtful))
-        for factor in Mul.make_args(in_factors(expr, so_far)):
-            base, exponent = factor.as_base_exp()
-            if sign_of(factor, scope) is None or (not exponent.is_Integer and sign_of(base, scope) is None):
-                doubtful += [] if base in doubtful else [base]
+        doubtful += [base for base in _unsigned_bases(in_factors(expr, so_far), scope) if base not in doubtful]
     conditions: list[Basic] = []
     for base in sorted(doubtful, key=lambda base: (len(base.free_symbols), base.as_coeff_Add()[0])):
         if sign_of(base, supposing(scope, conditions)) is None:
-            constant, rest = base.as_coeff_Add()
-            slope, variable = rest.as_coeff_Mul()
-            conditions.append(Gt(variable, -constant / slope) if slope > 0 else Gt(-constant / slope, variable))
+            conditions.append(_solved(Gt, base))
     return tuple(conditions)
+
+
+def _unsigned_bases(product: Expr, scope: Scope) -> list[Expr]:
+    """The bases of unknown sign, each the way round in which it helps to make the product positive."""
+    unsigned, sign = [], 1
+    for factor in Mul.make_args(product):
+        base, exponent = factor.as_base_exp()
+        if sign_of(factor, scope) is None or (not exponent.is_Integer and sign_of(base, scope) is None):
+            unsigned.append((base, exponent))
+        elif sign_of(factor, scope) == -1:
+            sign = -sign
+    turned = next((base for base, exponent in unsigned if exponent.is_odd and sign < 0), None)
+    return [-base if base == turned else base for base, _ in unsigned]
+
+
+def _solved(relation: type[Relational], gap: Expr) -> Basic:
+    """gap > 0 as a book writes it: a > 1 for 2a - 2, and N_0 > N_1 for N_0 - N_1."""
+    constant, rest = gap.as_coeff_Add()
+    taken = Add(*(term for term in Add.make_args(rest) if term.could_extract_minus_sign()))
+    if taken in (0, rest):
+        slope, variable = (rest - 2 * taken).as_coeff_Mul()
+        return relation(constant / slope, variable) if taken != 0 else relation(variable, -constant / slope)
+    return relation(rest - taken, -constant - taken) if constant < 0 else relation(gap - taken, -taken)
 
 
 def decisive(extreme: Expr, scope: Scope) -> Expr:
@@ -51,6 +70,20 @@ def decisive(extreme: Expr, scope: Scope) -> Expr:
         if any(sign_of((a + b) / 2 - candidate, scope) in (0, side) for a, b in rivals):
             kept.remove(candidate)
     return extreme.func(*kept)
+
+
+def in_each_case(change: Callable[[Expr], Expr], expr: Expr) -> Expr:
+    """The change, made to each value and to each side of a condition if the expression is given by cases."""
+
+    def changed(part: Basic) -> Basic:
+        if isinstance(part, Relational):
+            solved = _solved(Ge if "=" in part.rel_op else Gt, change(part.gts) - change(part.lts))
+            return solved.reversed if solved.lhs.is_number else solved
+        return And(*map(changed, part.args), evaluate=False) if isinstance(part, And) else part
+
+    if not isinstance(expr, Piecewise):
+        return change(expr)
+    return Piecewise(*((change(value), changed(condition)) for value, condition in expr.args), evaluate=False)
 
 
 def supposing(scope: Scope, conditions: Iterable[Basic]) -> Scope:

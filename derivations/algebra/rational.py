@@ -174,7 +174,7 @@ def roots(expr: Expr, unknown: Expr) -> list[Expr]:
     for piece, _ in factor_list(numerator)[1]:
         carriers = [symbol for symbol in piece.free_symbols if depends(mask.show(symbol), unknown)]
         if len(carriers) > 1:
-            raise OutOfReachError("the equation has no solution in closed form")
+            raise OutOfReachError("no solution of the equation was found in closed form")
         for carrier in carriers:
             for value in _polynomial_roots(Poly(piece, carrier)):
                 found += _inverted(mask.show(carrier), mask.show(value), unknown)
@@ -187,7 +187,7 @@ def _polynomial_roots(polynomial: Poly) -> list[Expr]:
         root = shortest(factor(-constant / leading), -constant / leading) ** (S.One / polynomial.degree())
         return [root, -root] if polynomial.degree() % 2 == 0 else [root]
     if len(middle) > 1:
-        raise OutOfReachError("the equation has no solution in closed form")
+        raise OutOfReachError("no solution of the equation was found in closed form")
     if leading.could_extract_minus_sign():
         return _polynomial_roots(-polynomial)
     discriminant = middle[0] ** 2 - 4 * leading * constant
@@ -208,4 +208,4 @@ def _inverted(function: Expr, value: Expr, unknown: Expr) -> list[Expr]:
         if depends(base, unknown):
             return roots(base - value ** (1 / exponent), unknown)
         return roots(exponent * log(base) - log(value), unknown)
-    raise OutOfReachError("the equation has no solution in closed form")
+    raise OutOfReachError("no solution of the equation was found in closed form")

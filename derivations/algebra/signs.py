@@ -6,12 +6,14 @@ Zero counts as either sign: these are signs "wherever the expression does not va
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import lru_cache
+from itertools import product
 from math import prod
 
 from sympy import (
     Abs,
     Add,
     Basic,
+    Dummy,
     Expr,
     Indexed,
     Max,
@@ -105,10 +107,12 @@ def _by_squaring(terms: Expr, signs: list[int | None], scope: Scope, depth: int)
 def _by_one_term(terms: Expr, scope: Scope, depth: int) -> int | None:
     """No term exceeds the largest or falls short of the smallest, so max x - min x is at least x_n - x_n."""
     names = {name: scope.definition_of(name) for name in free_variables(terms) & scope.definitions.keys()}
-    terms = substitute(terms, {name: body for name, body in names.items() if isinstance(body, OrderStatistic)})
+    terms = substitute(terms, {name: body for name, body in names.items() if body.has(OrderStatistic, Sum)})
     extremes = terms.atoms(Smallest, Largest)
     if not extremes:
         return None
+    if len(extremes) == len(terms.atoms(Sum)) == 1:
+        return _sum_against_extreme(terms, *extremes, scope, depth)
     weights = {extreme: terms.coeff(extreme) for extreme in extremes}
     rest = terms - Add(*(weight * extreme for extreme, weight in weights.items()))
     ranges = {extreme.args[1] for extreme in extremes}
@@ -125,11 +129,24 @@ def _by_one_term(terms: Expr, scope: Scope, depth: int) -> int | None:
     return excess if not others and sign in (0, excess) else None
 
 
+def _sum_against_extreme(terms: Expr, extreme: Expr, scope: Scope, depth: int) -> int | None:
+    """Σ log x_n - N log min x is a sum of terms log x_n - log min x, each of which is 0 at worst."""
+    (total,), (value, (index, first, last)), blank = terms.atoms(Sum), extreme.args, Dummy()
+    if total.args[1:] != extreme.args[1:] or depends(derivative(terms.xreplace({total: blank}), blank), blank):
+        return None
+    each = terms.xreplace({total: (last - first + 1) * total.function}).xreplace({extreme: blank})
+    scope = scope.within({index: Domain(first, last, integer=True)})
+    rate = sign_of(derivative(each, blank).xreplace({blank: extreme}), scope, depth)
+    excess = rate and (rate if isinstance(extreme, Largest) else -rate)
+    return excess if sign_of(each.xreplace({blank: value}), scope, depth) in (0, excess) else None
+
+
 def _from_context(expr: Expr, scope: Scope, depth: int) -> int | None:
     for condition in scope.conditions:
         if condition.rel_op in ("<", "<=", ">", ">="):
-            for sign in (1, -1):
-                if sign_of(sign * expr - gap(condition), scope, 0) in (0, 1):
+            multiples = dict.fromkeys((gap(condition), gap(condition).primitive()[1] * expr.primitive()[0]))
+            for sign, known in product((1, -1), multiples):
+                if sign_of(sign * expr - known, scope, 0) in (0, 1):
                     return sign
     for variable in _variables(expr):
         domain = scope.domain_of(variable)
@@ -141,8 +158,10 @@ def _from_context(expr: Expr, scope: Scope, depth: int) -> int | None:
         for sign, end in zip((slope, -slope), (domain.lower, domain.upper), strict=True):
             if not end.is_infinite and sign_of(substitute(expr, {variable: end}), scope, depth) in (0, sign):
                 return sign
-    body = None if expr.is_Add else scope.definition_of(expr)
-    return None if body is None else sign_of(body, scope, depth + 1)
+    constant, rest = expr.as_coeff_Add()
+    multiple, name = rest.as_coeff_Mul()
+    body = scope.definition_of(name)
+    return None if body is None else sign_of(constant + multiple * body, scope, depth + 1)
 
 
 def _direction(expr: Expr, variable: Expr, scope: Scope, depth: int) -> int | None:

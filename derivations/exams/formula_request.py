@@ -29,7 +29,7 @@ class FormulaRequest:
         self._parts = components(result, found, general.model)
         if not all(part.quantity.formula is not None and part.quantity.closed_form for part in self._parts):
             advice = "" if result in FUNCTIONS else "; ask for its number, with 'size' or 'data'"
-            raise InputError(f"'{result}' has no general formula for this model{advice}")
+            raise InputError(f"no general formula was found for '{result}' in this model{advice}")
         self._scope: Scope = general.outcome("likelihood").statistics.attached(general.scope(TOPIC_OF[result]))
         self._kernel_of = tuple(map(owner, general.model.unknowns)) if result in KERNELS else ()
         sentences = [words("exam_ask.formula", what=what), *self._notation()]

@@ -120,7 +120,7 @@ class ModelSetter:
         if found is None:
             raise InputError(f"this model has no '{result}'{self._why_not(result)}")
         if not (components(result, found, self._model) or _chosen(found)):
-            raise InputError(f"the {result} is of no known family, so it has no parameters to ask for")
+            raise InputError(f"no named family was found for the {result}, so it has no parameters to ask for")
 
     def _why_not(self, result: str) -> str:
         remarks = (part for part in self._general.derivations[TOPIC_OF[result]].parts if isinstance(part, Phrase))

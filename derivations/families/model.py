@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from sympy import Expr, Symbol, Tuple
 
-from derivations.algebra.scope import Domain, Scope, Value
+from derivations.algebra.scope import Scope, Value
 from derivations.families.family import Categories, Distribution
 
 
@@ -36,7 +36,7 @@ class Model:
 
     ``values`` are those that the text fixes: ``Dirichlet([2, 3, 4])`` is ``Dirichlet(alpha)`` with a value for alpha.
 
-    ``without_priors`` has the domains that unknowns would have if they had no prior, where a family says what that is.
+    ``without_priors`` is the scope that the model would have if its priors were left out.
     """
 
     priors: tuple[Distribution | Mixture, ...]
@@ -48,7 +48,7 @@ class Model:
     categories: Categories | None
     scope: Scope
     values: Mapping[Expr, Value] = field(default_factory=dict)
-    without_priors: Mapping[Expr, Domain] = field(default_factory=dict)
+    without_priors: Scope | None = None
 
     @property
     def observations(self) -> Tuple:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from sympy import Expr
+from sympy import And, Basic, Expr, Piecewise
 
 from derivations.algebra.scope import Scope
 from derivations.algebra.sums import unshadowed
@@ -86,7 +86,17 @@ class Board:
         """Lets names stand for what they have been defined as, or shown to equal, without another row."""
         self.scope = self.scope.defining(definitions)
 
-    def result(self, results: Mapping[Expr, Expr], sign: Sign = Sign.EQUAL, variables: Sequence[Expr] = ()) -> None:
+    def result(
+        self,
+        results: Mapping[Expr, Expr],
+        sign: Sign = Sign.EQUAL,
+        variables: Sequence[Expr] = (),
+        provided: Sequence[Basic] = (),
+    ) -> None:
+        """The box. A formula that holds only for some data stands in it with its conditions."""
+        if provided:
+            condition = And(*provided, evaluate=False)
+            results = {left: Piecewise((right, condition), evaluate=False) for left, right in results.items()}
         claims = (Claim(left, sign, right, tuple(variables)) for left, right in results.items())
         self.parts.append(Display(tuple(self.judged(claim, "board.result") for claim in claims), is_result=True))
 

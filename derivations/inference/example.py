@@ -113,7 +113,8 @@ class Example:
         except OutOfReachError as obstacle:
             return self.without_value(quantity, words("example.out_of_reach", name=name, why=str(obstacle)))
         self.evaluated.add(name)
-        quantity = with_value(quantity, tuple(numbers) if self.is_vector(formula) else numbers[0])
+        exact = tuple(numbers) if self.is_vector(formula) else numbers[0]
+        quantity = replace(with_value(quantity, exact), note=quantity.note)  # the formula keeps its conditions
         return replace(quantity, log_value=logarithm_of(numbers[0])) if with_log else quantity
 
     def quietly(self, formula: Expr, scope: Scope) -> Quantity:

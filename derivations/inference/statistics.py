@@ -51,7 +51,7 @@ class Statistics:
             scope.freeing(*self.counts)
             .within(dict.fromkeys(self.counts, COUNT))
             .defining({size: total})
-            .assuming(size > 0)
+            .assuming(size >= 1)
         )
 
     def attached(self, scope: Scope) -> Scope:

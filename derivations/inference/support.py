@@ -1,17 +1,17 @@
 """Supports that move with an unknown, as in Uniform(0, θ): what they allow of the data, and what of the unknown."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from sympy import Basic, Expr, Ge, Le, Max, Min, S, Tuple, oo
+from sympy import Basic, Dummy, Expr, Ge, Indexed, Le, Max, Min, Pow, S, Tuple, exp, log, oo
 
 from derivations.algebra.binding import depends, substitute
 from derivations.algebra.conditions import decisive, lies_outside
 from derivations.algebra.derivative import derivative
 from derivations.algebra.nodes import Largest, Smallest
 from derivations.algebra.rational import roots
-from derivations.algebra.scope import Domain
-from derivations.algebra.signs import sign_of
+from derivations.algebra.scope import REAL, Domain
+from derivations.algebra.signs import gap, sign_of
 from derivations.algebra.written import plain
 from derivations.errors import OutOfReachError
 from derivations.families.model import Model
@@ -78,10 +78,35 @@ def narrowed(domain: Domain, bound: Basic, model: Model) -> Domain:
 
 
 def range_without_prior(unknown: Expr, model: Model) -> Domain:
-    """The unknown's domain, widened wherever an end is only its prior's, as b is in Pareto(b, a)."""
-    if unknown in model.without_priors:
-        return model.without_priors[unknown]
-    domain, observation = model.scope.domain_of(unknown), model.observation
+    """Where the maximum likelihood estimate is sought."""
+    return allowed_range(unknown, model) or _range_of_prior(unknown, model)
+
+
+def allowed_range(unknown: Expr, model: Model) -> Domain | None:
+    """The values that the observation's distribution allows the unknown; None if only its prior says which those are.
+
+    That is so for log θ as a mean, or for a typed density with no inequality.
+    """
+    with_prior, observation = model.scope.domain_of(unknown), model.observation
+    if not model.priors:
+        return with_prior
+    if model.without_priors is None:
+        return None
+    domain = model.without_priors.domain_of(unknown)
+    # An exponential is defined everywhere and takes no value twice, as a power or a logarithm may.
+    arguments = plain(Tuple(*observation.arguments.values())).replace(exp, lambda _: Dummy())
+    bases = (part.args[0] for part in arguments.atoms(Pow, log))
+    if observation.family and not any(depends(base, unknown) for base in bases):
+        return domain
+    if domain == REAL:
+        return None
+    keeps_sign = sign_of(with_prior.lower, model.scope) in (0, 1) and domain.lower.is_extended_negative
+    return replace(domain, lower=S.Zero, includes_lower=with_prior.includes_lower) if keeps_sign else domain
+
+
+def _range_of_prior(unknown: Expr, model: Model) -> Domain:
+    """The interval that the prior spans, widened wherever an end is only the prior's, as b is in Pareto(b, a)."""
+    domain, observation = replace(model.scope.domain_of(unknown), points=()), model.observation
     own = Tuple(observation.formula, observation.support.lower, observation.support.upper)
     constants = [known for known in model.knowns if not depends(own, known)]
     if depends(domain.lower, *constants):
@@ -89,6 +114,38 @@ def range_without_prior(unknown: Expr, model: Model) -> Domain:
     if depends(domain.upper, *constants):
         domain = replace(domain, upper=_extreme(plain(domain.upper), 1, constants, model), includes_upper=False)
     return domain
+
+
+def restricted(ranges: Mapping[Expr, Domain], model: Model) -> tuple[dict[Expr, Domain], tuple[Basic, ...]]:
+    """The ranges, cut by each condition that bounds one unknown, such as θ ≥ c; and the conditions that do not."""
+    ranges, others = dict(ranges), []
+    for condition in model.scope.conditions:
+        unknowns = [unknown for unknown in ranges if depends(condition, unknown)]
+        if not unknowns or any(isinstance(unknown, Indexed) for unknown in unknowns):
+            continue
+        if condition.is_Equality:
+            raise OutOfReachError(f"the unknowns are tied by {text(condition)}; write one in terms of the others")
+        if len(unknowns) == 1 and (bound := _as_bound(condition, unknowns[0], model)) is not None:
+            ranges[bound.lhs] = narrowed(ranges[bound.lhs], bound, model)
+        elif not _orders_the_support(condition, model):
+            others.append(condition)
+    return ranges, tuple(others)
+
+
+def _as_bound(condition: Basic, unknown: Expr, model: Model) -> Basic | None:
+    if depends(condition, model.index):
+        return None
+    slope = derivative(gap(condition), unknown)
+    if depends(slope, unknown) or not (direction := sign_of(slope, model.scope)):
+        return None
+    (end,) = roots(gap(condition), unknown)
+    return (Ge if direction > 0 else Le)(unknown, end, evaluate=False)
+
+
+def _orders_the_support(condition: Basic, model: Model) -> bool:
+    """Whether the condition only orders the ends of the support, which the data then do of themselves."""
+    support = model.observation.support
+    return bool(gap(condition) == plain(support.upper) - plain(support.lower))
 
 
 def _extreme(end: Expr, side: int, variables: Sequence[Expr], model: Model) -> Expr:

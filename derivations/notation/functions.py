@@ -164,10 +164,14 @@ def _term(expr: Term, typeset: Typesetter) -> Box:
 
 @notation(sympy.Piecewise)
 def _cases(expr: Expr, typeset: Typesetter) -> Box:
-    otherwise = row(Mark(r"\text{otherwise}", "otherwise", 4.2))
-    rows = [(typeset(value), otherwise if case == sympy.true else typeset(case)) for value, case in expr.args]
+    otherwise, when = row(Mark(r"\text{otherwise}", "otherwise", 4.2)), Mark(r"\text{if } ", "if ", 0.9)
+    rows = [
+        (typeset(value), otherwise if case == sympy.true else row(when, typeset(case))) for value, case in expr.args
+    ]
+    if len(rows) == 1:
+        return row(rows[0][0], Mark(r" \quad ", "  ", 1), rows[0][1], rank=Rank.RELATION)
     latex = r" \\ ".join(f"{value.latex} & {case.latex}" for value, case in rows)
-    text = "; ".join(f"{value.text}{' ' if case is otherwise else ' if '}{case.text}" for value, case in rows)
+    text = "; ".join(f"{value.text} {case.text}" for value, case in rows)
     width = 2 + sum(max(box.width for box in column) for column in zip(*rows, strict=True))
     return row(Mark(rf"\begin{{cases}} {latex} \end{{cases}}", f"{{{text}}}", width, tall=True))
 

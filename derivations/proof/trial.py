@@ -128,7 +128,7 @@ class Trial:
             if not found.order and not self._is_true_tie(point):
                 raise Undefined("sides that are too close to tell apart")
             raise refuted(point, found, "the left side is {left} and the right side is {right}")
-        elif self.sampler.survey.thresholds and not found.left and self._is_hollow():
+        elif self.sampler.survey.thresholds and point.drawn and not found.left and self._is_hollow():
             raise Undefined("nothing but zero on both sides")
 
     def _is_true_tie(self, point: Point) -> bool:

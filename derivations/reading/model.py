@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
-from sympy import Expr, Indexed, Symbol, Tuple
+from sympy import Expr, Indexed, Symbol
 
-from derivations.algebra.binding import depends
 from derivations.algebra.symbols import Name, name_of
 from derivations.errors import InputError
 from derivations.families.model import Model
@@ -63,11 +62,10 @@ class _Reader:
             raise ReadingError("there is nothing to estimate: the observation has no unknown", observation.span)
         knowns = [variable for variable in others if variable not in unknowns]
         model = Assembly(priors, observation, unknowns, knowns, self.cast.index).model(restrictions)
-        if priors and (parameters := _parameters(observation, model)):
+        if priors:
             with suppress(ReadingError):
                 scope = Assembly([], observation, unknowns, knowns, self.cast.index).model(restrictions).scope
-                free = (u for u in parameters if not depends(Tuple(*scope.conditions), u))
-                return replace(model, without_priors={unknown: scope.domain_of(unknown) for unknown in free})
+                return replace(model, without_priors=scope)
         return model
 
     def clauses(self, tree: Tree, dialect: Dialect) -> list[Clause]:
@@ -141,16 +139,6 @@ class _Reader:
             if len(draws) == 1 and name not in known:
                 advice = f"add 'known {name}', or write {name} for one unknown"
                 raise ReadingError(f"{name}_{index} differs by observation and cannot be estimated; {advice}", span)
-
-
-def _parameters(observation: Stated, model: Model) -> list[Expr]:
-    """The continuous unknowns that are, and are only, whole arguments of the observation's family."""
-    if model.observation.family is None or model.categories:
-        return []
-    arguments = [argument.value for argument in observation.components[0].arguments]
-    domains = {unknown: model.scope.domain_of(unknown) for unknown in model.unknowns}
-    continuous = (unknown for unknown, domain in domains.items() if not (domain.integer or domain.points))
-    return [unknown for unknown in continuous if {value for value in arguments if depends(value, unknown)} == {unknown}]
 
 
 def _in_order(priors: list[Stated]) -> list[Stated]:

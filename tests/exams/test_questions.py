@@ -141,7 +141,7 @@ def test_the_classifier_agrees_with_scikit_learn(build, tmp_path):
         ('model = "x ~ Poisson(r)"\nsize = 3\nask = "mle"', "question 1: truth: r has no prior to be drawn from"),
         ('model = "x ~ Poisson(r)"\nsize = 3\ntruth.r = -1\nask = "mle"', "question 1: truth: -1 is not allowed"),
         ('model = "x ~ Poisson(r)"\ndata = [1]\nask = "map"', "question 1: ask: the topic map does not apply"),
-        ('model = "x ~ Cauchy(m, 1)"\nask = "mle"', "question 1: ask: 'mle' has no general formula"),
+        ('model = "x ~ Cauchy(m, 1)"\nask = "mle"', "question 1: ask: no general formula was found for 'mle'"),
         ('model = "r ~ Gamma(1, 1); x ~ Poisson(r)"\nsize = 2\nask = "predictive"', "question 1: at: "),
         ('concept = "small"\nsize = 2\ntruth = "od"\nask = "map"', "question 1: truth: unknown concept 'od'"),
         ('[question]\nmodel = "x ~ Poisson(r)"', "needs at least one table headed [[question]], in double brackets"),

@@ -59,7 +59,7 @@ def conclude(
     board.remember({name: average.formula})
     if isinstance(posterior, ClosedPosterior) and not average.formula.has(Integral):
         board.equals(formula, "posterior.spell_out")
-        board.result({name: formula})
+        board.result({name: formula}, provided=average.conditions)
     if average.conditions:
         board.say("average.finite_if", conditions=average.conditions)
     scope = board.scope

@@ -105,7 +105,8 @@ def derive_numerical(board: Board, desk: Desk, likelihood: Likelihood) -> Numeri
     board.define(posterior, density, "posterior.integrates_to_one")
     board.scope = board.scope.within({mass: POSITIVE})
 
-    desk.state("conjugate", False)
+    # Without a new term or a new range, all that is known is that no family was found.
+    desk.state("conjugate", False if strangers or likelihood.bounds else None)
     desk.report("posterior", _summary, Factors(inner.density, density) if inner else density, mass, board.scope)
     return NumericalPosterior(desk, likelihood, whole.expr, tuple(unknowns), joint, kernel, mass, inner)
 
@@ -123,10 +124,10 @@ def _require_quadrature(desk: Desk, ranges: Mapping[Expr, Domain]) -> None:
     domains = ranges.values()
     if desk.unknown_categories or any(d.points or (d.integer and len(ranges) > 1) for d in domains):
         raise OutOfReachError(
-            "the posterior is of no known family, and cannot be integrated over unknowns of this kind"
+            "no named family was found for the posterior, and it cannot be integrated over unknowns of this kind"
         )
     if any(depends(Tuple(domain.lower, domain.upper), *ranges) for domain in domains):
-        raise OutOfReachError("the posterior is of no known family, and the range of one unknown depends on another")
+        raise OutOfReachError("no named family was found for the posterior, and one unknown bounds another")
 
 
 def _conditional_update(desk: Desk, likelihood: Likelihood, board: Board) -> Update | None:

@@ -111,7 +111,7 @@ def _named_average(
             board.equals(match.distribution.named, "predictive.recognise")
             formula = match.distribution.named
             desk.state(family_key, match.family.name)
-        board.result({name: formula})
+        board.result({name: formula}, provided=average.conditions)
     board.remember({name: average.formula})
     return Average(formula, average.conditions)
 

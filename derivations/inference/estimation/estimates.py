@@ -4,14 +4,15 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from sympy import Abs, Expr, Float, Gt, Rational
+from sympy import Abs, And, Basic, Expr, Float, Ge, Gt, Max, Min, Piecewise, Rational
 
 from derivations.algebra.binding import depends, substitute
 from derivations.algebra.conditions import margins
 from derivations.algebra.derivative import derivative
-from derivations.algebra.nodes import Indicator
+from derivations.algebra.nodes import Indicator, Smallest
 from derivations.algebra.powers import under_one_radical
 from derivations.algebra.scope import Domain
+from derivations.algebra.signs import gap
 from derivations.algebra.symbols import name_of
 from derivations.algebra.written import Minus, Numeral, plain
 from derivations.errors import OutOfReachError
@@ -40,7 +41,7 @@ def estimates(example: Example, maximum: Maximum, label: Reason) -> dict[str, Qu
         return {name_of(u): Quantity(closed_form=False, note=maximum.failure) for u in goal.ranges}
     general = {u: replace(_NUMERICAL, note=words("example.needs_data")) for u in maximum.unsolved}
     for unknown, estimate in maximum.estimates.items():
-        quantity = example.general(under_one_radical(estimate, scope), scope, maximum.conditions)
+        quantity = example.general(under_one_radical(estimate, scope), scope, maximum.provisos)
         is_closed = not depends(quantity.expr, *(goal.hats[u] for u in maximum.unsolved))
         general[unknown] = replace(quantity, closed_form=is_closed)
     found = general
@@ -48,6 +49,7 @@ def estimates(example: Example, maximum: Maximum, label: Reason) -> dict[str, Qu
         first = next(iter(goal.hats.values()))
         try:
             found = _for_data(example, maximum, general, label)
+            _require_constraints(example, maximum)
         except _NoMaximumError as error:
             found = {u: example.without_value(q, error.why) for u, q in general.items()}
         except MissingValueError as missing:
@@ -63,8 +65,8 @@ def is_interior(example: Example, maximum: Maximum) -> bool:
     """Whether the data give every unknown an estimate, and none at an end of its range."""
     goal, calculator = maximum.goal, Calculator(example.board(maximum.scope).scope)
     try:
-        gaps = [gap for u, hat in goal.hats.items() for gap in margins(hat, goal.ranges[u].substituted(goal.hats))]
-        return all(example.holds(Gt(gap, 0, evaluate=False), calculator) for gap in gaps)
+        gaps = [m for u, hat in goal.hats.items() for m in margins(hat, goal.ranges[u].substituted(goal.hats))]
+        return all(example.holds(Gt(margin, 0, evaluate=False), calculator) for margin in gaps)
     except OutOfReachError:
         return False
 
@@ -86,9 +88,34 @@ def _for_data(
         return {u: replace(q, formula=general[u].formula, expr=general[u].expr, note=note) for u, q in found.items()}
     for unknown in sorted(maximum.estimates, key=lambda u: depends(maximum.estimates[u], *goal.hats.values())):
         hat, written = goal.hats[unknown], under_one_radical(maximum.estimates[unknown], maximum.scope)
+        if isinstance(written, Piecewise):
+            calculator = Calculator(example.board(maximum.scope).scope)
+            written, case = next(piece for piece in written.args if _meets(example, piece.cond, calculator))
+            example.board(maximum.scope).say("maximum.case", conditions=tuple(And.make_args(case)))
         quantity = example.fix(hat, maximum.scope.defining({hat: written}), label)
+        formula, expr, note = general[unknown].formula, general[unknown].expr, quantity.note or general[unknown].note
+        quantity = replace(quantity, formula=formula, expr=expr, note=note)
         found[unknown] = quantity if general[unknown].closed_form else replace(quantity, closed_form=False, exact=None)
     return found
+
+
+def _require_constraints(example: Example, maximum: Maximum) -> None:
+    calculator = Calculator(example.board(maximum.scope).scope)
+    if broken := tuple(c for c in maximum.goal.constraints_at_hats if not _holds_throughout(example, c, calculator)):
+        example.withdraw(example.topic)
+        raise _NoMaximumError(words("maximum.constraint_broken", constraints=broken))
+
+
+def _holds_throughout(example: Example, constraint: Basic, calculator: Calculator) -> bool:
+    model = example.problem.model
+    if not depends(constraint, model.index):
+        return example.holds(constraint, calculator)
+    least = Smallest(gap(constraint), model.observations)
+    return example.holds(Ge(least, 0, evaluate=False), calculator)
+
+
+def _meets(example: Example, condition: Basic, calculator: Calculator) -> bool:
+    return all(example.holds(part, calculator) for part in And.make_args(condition))
 
 
 def _formulas_apply(example: Example, maximum: Maximum) -> bool:
@@ -98,16 +125,31 @@ def _formulas_apply(example: Example, maximum: Maximum) -> bool:
     goal, calculator = maximum.goal, Calculator(example.board(maximum.scope).scope)
     if not all(example.holds(condition, calculator) for condition in maximum.conditions):
         return False
+    peaks = (arg for estimate in maximum.estimates.values() for arg in _unclipped(estimate))
+    if any(calculator.number(peak) is None for peak in peaks):
+        return False
+    by_cases = [estimate for estimate in maximum.estimates.values() if isinstance(estimate, Piecewise)]
+    if not all(any(_meets(example, piece.cond, calculator) for piece in cases.args) for cases in by_cases):
+        return False
     for unknown, hat in goal.hats.items():
         if example.is_vector(hat):
             return None not in map(calculator.number, example.entries(hat))
         value, (lower, upper) = calculator.number(hat), calculator.ends(goal.ranges[unknown].substituted(goal.hats))
         if value is None or not lower <= value <= upper:
             return False
+    if all(isinstance(maximum.estimates.get(unknown), Piecewise | Max | Min) for unknown in goal.hats):
+        return True  # a density may be infinite at its mode
     try:
         return calculator.number(substitute(goal.formula, goal.hats)) is not None
     except MissingValueError:
         return True
+
+
+def _unclipped(estimate: Expr) -> list[Expr]:
+    """The innermost arguments of a maximum or a minimum, which has no value if one of them has none."""
+    if not isinstance(estimate, Max | Min):
+        return []
+    return [inner for arg in estimate.args for inner in _unclipped(arg) or [arg]]
 
 
 def _search(

@@ -53,7 +53,7 @@ def _irregularity(desk: Desk, likelihood: Likelihood, maximum: Maximum) -> str |
         return "information.moving_support"
     if any(depends(kink, *desk.model.unknowns) for kink in likelihood.formula.atoms(Abs)):
         return "information.kinks"
-    if any(domain.integer or domain.points for domain in likelihood.ranges.values()):
+    if any(domain.integer or domain.points for domain in maximum.goal.ranges.values()):
         return "information.discrete"
     return "information.no_maximum" if maximum.failure else None
 

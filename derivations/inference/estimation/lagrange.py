@@ -5,7 +5,7 @@ from sympy import Eq, Expr, Ge, S, Sum, exp, log
 from derivations.algebra.binding import substitute, substitute_entries
 from derivations.algebra.conditions import conditions_for, supposing
 from derivations.algebra.derivative import derivative
-from derivations.algebra.nodes import Partial
+from derivations.algebra.nodes import Partial, Smallest
 from derivations.algebra.rational import roots
 from derivations.algebra.scope import POSITIVE, REAL
 from derivations.algebra.sums import tidy_sums
@@ -66,9 +66,12 @@ def maximise_on_simplex(board: Board, goal: Goal, categories: Categories, names:
     board.say("lagrange.concave", lagrangian=lagrangian, function=goal.function)
     board.claim(goal.function, Sign.AT_MOST, substitute(goal.function, {theta.base: hat.base}), "maximum.none_better")
     board.scope = outer.defining({hat: estimate})
-    board.result({hat: goal.spelt_out(estimate)})
-    board.say("lagrange.zero_weight", weight=Eq(weight, 0), theta=theta, function=goal.function)
     # A weight of zero is allowed after all, as the last sentence argues.
+    least = [Ge(Smallest(c.gts, categories.range), c.lts, evaluate=False) for c in conditions]
+    board.result({hat: goal.spelt_out(estimate)}, provided=least)
+    board.say("lagrange.zero_weight", weight=Eq(weight, 0), theta=theta, function=goal.function)
+    if conditions:
+        board.say("lagrange.negative_weight", weight=weight < 0, theta=theta, function=goal.function)
     return Maximum(goal, board.scope, {theta: estimate}, tuple(Ge(c.gts, c.lts) for c in conditions))
 
 

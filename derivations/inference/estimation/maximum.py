@@ -11,12 +11,13 @@ from sympy import Basic, Expr, Function, Max, Min, S, Tuple, count_ops
 
 from derivations.algebra.binding import RANGED, depends, substitute
 from derivations.algebra.collecting import assembled, collect
-from derivations.algebra.conditions import decisive
+from derivations.algebra.conditions import decisive, in_each_case
 from derivations.algebra.powers import under_one_radical
 from derivations.algebra.rational import factored, is_zero, length
 from derivations.algebra.scope import Domain, Scope
 from derivations.algebra.symbols import Name
 from derivations.inference.board import Board, words
+from derivations.inference.estimation.edges import by_cases
 from derivations.inference.estimation.peaks import (
     Abbreviation,
     Edge,
@@ -39,6 +40,8 @@ class Goal:
     """To maximise ``function``, such as ℓ(μ, σ), which equals ``formula``; ``hats`` name the maximisers.
 
     ``named`` shortens a formula with the names of statistics, and ``spelt_out`` gives a result its final form.
+    ``constraints`` restrict the unknowns in ways that their ranges cannot, as a ≤ b does. The maximum is sought
+    without them, and stands only if it meets them.
     """
 
     function: Expr
@@ -47,6 +50,11 @@ class Goal:
     hats: Mapping[Expr, Expr]
     named: Abbreviation = lambda expr: expr
     spelt_out: Abbreviation = lambda expr: expr
+    constraints: tuple[Basic, ...] = ()
+
+    @property
+    def constraints_at_hats(self) -> tuple[Basic, ...]:
+        return tuple(substitute(constraint, self.hats) for constraint in self.constraints)
 
 
 @dataclass(frozen=True)
@@ -62,6 +70,11 @@ class Maximum:
     conditions: tuple[Basic, ...] = ()
     profile: Expr = S.Zero
     failure: Phrase | None = None
+
+    @property
+    def provisos(self) -> tuple[Basic, ...]:
+        """All that the data must meet for the estimates to be the maximum."""
+        return *self.conditions, *self.goal.constraints_at_hats
 
     @property
     def unsolved(self) -> list[Expr]:
@@ -82,7 +95,7 @@ def maximise(board: Board, goal: Goal) -> Maximum:
         if not peaks:
             failure = _no_closed_form(board, function, slopes, has_others=bool(estimates))
             break
-        peak = min(peaks, key=lambda p: (sum(depends(p.value, u) for u in remaining), count_ops(p.value)))
+        peak = min(peaks, key=lambda peak: _difficulty(peak, remaining))
         unknown = peak.slope.unknown
         remaining.remove(unknown)
         if failure := _unattained(board, function, peak):
@@ -90,25 +103,51 @@ def maximise(board: Board, goal: Goal) -> Maximum:
         is_final = not depends(peak.value, *remaining)
         if remaining:
             board.say("maximum.hold_fixed", theta=unknown, others=tuple(remaining))
-        peak.argue(board, function, goal.hats[unknown] if is_final else unknown)
+        value, provided = _settle(board, function, peak, goal.hats[unknown] if is_final else unknown)
         board.scope = board.scope.freeing(unknown)
-        estimates[unknown], conditions = peak.value, conditions + peak.conditions
+        estimates[unknown], conditions = value, conditions + provided
         if remaining:
-            is_long = is_final and (length(peak.value) > _LONGEST_INSERTED or peak.value.has(*RANGED))
-            value = goal.hats[unknown] if is_long else peak.value
-            function, formula = _profile(board, function, formula, {unknown: value}, remaining)
+            is_long = length(value) > _LONGEST_INSERTED or value.has(*RANGED) or value != peak.value
+            best = goal.hats[unknown] if is_final and is_long else value
+            function, formula = _profile(board, function, formula, {unknown: best}, remaining)
 
     estimates = _in_hats(estimates, goal, board.scope)
     board.remember({goal.hats[unknown]: estimate for unknown, estimate in estimates.items()})
-    if estimates and not failure:
-        if not remaining:
-            board.say("maximum.check")
-            board.claim(goal.function, Sign.AT_MOST, substitute(goal.function, goal.hats), "maximum.none_better")
-        board.result(
-            {goal.hats[unknown]: under_one_radical(goal.spelt_out(e), board.scope) for unknown, e in estimates.items()}
-        )
     conditions = tuple(substitute(condition, goal.hats) for condition in conditions)
-    return Maximum(goal, board.scope, estimates, conditions, formula, failure)
+    maximum = Maximum(goal, board.scope, estimates, conditions, formula, failure)
+    if estimates and not failure:
+        _conclude(board, maximum)
+    return maximum
+
+
+def _difficulty(peak: Peak, remaining: list[Expr]) -> tuple[int, ...]:
+    """A peak that may leave its range is best left until the other unknowns are out of it."""
+    others = sum(depends(peak.value, unknown) for unknown in remaining)
+    return bool(others and peak.conditions), others, count_ops(peak.value)
+
+
+def _settle(board: Board, function: Expr, peak: Peak, name: Expr) -> tuple[Expr, tuple[Basic, ...]]:
+    """Shows where the maximum is. Returns its place, and any conditions without which that is not known."""
+    scope, is_final = board.scope, name != peak.slope.unknown
+    peak.argue(board, function, name)
+    if peak.conditions and is_final and (cases := by_cases(peak, scope)):
+        cases.argue(board, name, scope)
+        return cases.estimate, ()
+    return peak.value, peak.conditions
+
+
+def _conclude(board: Board, maximum: Maximum) -> None:
+    goal, scope = maximum.goal, board.scope
+    if not maximum.unsolved:
+        board.say("maximum.check")
+        board.claim(goal.function, Sign.AT_MOST, substitute(goal.function, goal.hats), "maximum.none_better")
+    if goal.constraints:
+        board.say("maximum.constraints", constraints=goal.constraints)
+    shown = {
+        goal.hats[unknown]: in_each_case(lambda part: under_one_radical(goal.spelt_out(part), scope), estimate)
+        for unknown, estimate in maximum.estimates.items()
+    }
+    board.result(shown, provided=maximum.provisos)
 
 
 def _peak(formula: Expr, slope: Slope, scope: Scope, named: Abbreviation) -> Peak | None:

@@ -10,7 +10,7 @@ from derivations.inference.estimation.lagrange import maximise_on_simplex
 from derivations.inference.estimation.maximum import Goal, Maximum, maximise
 from derivations.inference.likelihood import Likelihood
 from derivations.inference.statement import within
-from derivations.inference.support import narrowed, range_without_prior
+from derivations.inference.support import allowed_range, narrowed, range_without_prior, restricted
 
 
 def maximum_likelihood(board: Board, desk: Desk, likelihood: Likelihood) -> Maximum:
@@ -20,6 +20,10 @@ def maximum_likelihood(board: Board, desk: Desk, likelihood: Likelihood) -> Maxi
 
     board.say("mle.question", theta=p.given)
     ranges = {unknown: range_without_prior(unknown, desk.model) for unknown in desk.model.unknowns}
+    if borrowed := tuple(within(u, domain) for u, domain in ranges.items() if not allowed_range(u, desk.model)):
+        board.say("mle.range_of_prior", ranges=borrowed)
+    board.scope = board.scope.within(ranges)
+    ranges, constraints = restricted(ranges, desk.model)
     for bound in likelihood.bounds:
         ranges[bound.lhs] = narrowed(ranges[bound.lhs], bound, desk.model)
     if likelihood.bounds:
@@ -30,7 +34,7 @@ def maximum_likelihood(board: Board, desk: Desk, likelihood: Likelihood) -> Maxi
     board.remember({ell: formula})
 
     hats = {unknown: names.estimate(unknown) for unknown in desk.model.unknowns}
-    goal = Goal(ell, formula, ranges, hats, likelihood.statistics.named)
+    goal = Goal(ell, formula, ranges, hats, likelihood.statistics.named, constraints=constraints)
     maximum = reach(board, desk, goal)
     desk.report("mle", estimates, maximum, "mle.label")
     return maximum

@@ -220,7 +220,8 @@ def _stationary(slope: Slope, scope: Scope, named: Abbreviation) -> Stationary |
 def with_totals(expr: Expr, scope: Scope) -> Expr:
     """N spelt out as N_1 + N_0, so that what the name hides can cancel."""
     sums = {name: body for name, body in scope.definitions.items() if name.is_Symbol and body.is_Add}
-    return substitute(expr, {name: body for name, body in sums.items() if all(term.is_Symbol for term in body.args)})
+    totals = {name: body for name, body in sums.items() if all(scope.domain_of(term).integer for term in body.args)}
+    return substitute(expr, totals)
 
 
 def _may_be_real(root: Expr, scope: Scope) -> bool:

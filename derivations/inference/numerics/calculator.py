@@ -12,6 +12,7 @@ from sympy import (
     Indexed,
     Integral,
     Mul,
+    Pow,
     Product,
     S,
     Sum,
@@ -126,7 +127,9 @@ class Calculator:
         return body
 
     def _applied(self, expr: Basic, args: list[Expr]) -> Expr:
-        if expr.is_Mul and any(value == 0 and not arg.is_Pow for arg, value in zip(expr.args, args, strict=True)):
+        if expr.is_Mul and any(
+            value == 0 and not isinstance(arg, Pow | log) for arg, value in zip(expr.args, args, strict=True)
+        ):
             # A count of zero makes its term 0 log 0 vanish, but not a 0/0.
             args = [value for arg, value in zip(expr.args, args, strict=True) if not isinstance(arg, log)] or [S.Zero]
         if isinstance(expr, gamma) and not _small(*args):

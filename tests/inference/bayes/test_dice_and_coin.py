@@ -61,7 +61,6 @@ def second_of_three(expr):
         (lambda s: s.posterior["parameters"]["b"], b + N_0),
         (lambda s: s.posterior_mean["theta"], (a + N_1) / (a + b + N)),
         (lambda s: s.posterior_variance["theta"], (a + N_1) * (b + N_0) / ((a + b + N) ** 2 * (a + b + N + 1))),
-        (lambda s: s.map["theta"], (a + N_1 - 1) / (a + b + N - 2)),
         (lambda s: s.evidence, beta(a + N_1, b + N_0) / beta(a, b)),
         (lambda s: s.evidence_of_counts, binomial(N, N_1) * beta(a + N_1, b + N_0) / beta(a, b)),
         (lambda s: s.predictive, (b + N_0) / (a + b + N)),
@@ -71,6 +70,12 @@ def second_of_three(expr):
 )
 def test_the_coin_has_its_known_closed_forms(coin, result, known):
     assert is_zero((result(coin).expr - known).subs(N, N_0 + N_1))
+
+
+def test_the_mode_of_the_coin_is_the_known_one_inside_and_an_end_otherwise(coin):
+    inside, *ends = (case.expr for case in coin.map["theta"].expr.args)
+    assert is_zero((inside - (a + N_1 - 1) / (a + b + N - 2)).subs(N, N_0 + N_1))
+    assert ends == [0, 1]
 
 
 SHARE = (ALPHAS[1] + COUNTS[1]) / (A + TOTAL)

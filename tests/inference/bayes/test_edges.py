@@ -30,10 +30,8 @@ def test_a_numerical_mean_that_diverges_has_no_value():
         assert "finite" in moment["note"]
 
 
-def test_an_unbounded_posterior_has_no_mode():
-    mode = results("theta ~ Beta(0.5, 0.5); x ~ Bernoulli(theta)", [0, 0], show="map")["map"]["theta"]
-    assert mode["value"] is None
-    assert mode["note"]
+def test_a_posterior_that_is_unbounded_at_one_end_has_its_mode_there():
+    assert results("theta ~ Beta(0.5, 0.5); x ~ Bernoulli(theta)", [0, 0], show="map")["map"]["theta"]["value"] == 0
 
 
 @pytest.mark.parametrize("at", [-1, 2.5, 6])

@@ -79,4 +79,4 @@ def test_exposures():
 def test_a_range_that_depends_on_another_unknown_is_declined_in_a_line():
     solved = solve("b ~ Gamma(2, 1); a ~ Uniform(0, b); x ~ Exponential(a)", [1, 2], show="likelihood, posterior, map")
     assert solved.map["a"].value is None
-    assert solved.text(width=200).count("the range of one unknown depends on another") == 1
+    assert solved.text(width=200).count("one unknown bounds another") == 1
