@@ -72,6 +72,17 @@ def decisive(extreme: Expr, scope: Scope) -> Expr:
     return extreme.func(*kept)
 
 
+def usual_case(estimate: Expr) -> tuple[Expr, tuple[Basic, ...]]:
+    """The formula for a peak inside the range, and when it applies: x̄ and x̄ > 0, for max(0, x̄)."""
+    if isinstance(estimate, Piecewise):
+        value, condition = estimate.args[0]
+        return value, tuple(sorted(And.make_args(condition), key=str))
+    if isinstance(estimate, Max | Min) and len(estimate.args) == 2 and estimate.args[0].is_number:
+        end, (value, conditions) = estimate.args[0], usual_case(estimate.args[1])
+        return value, (*conditions, Gt(value, end) if isinstance(estimate, Max) else Gt(end, value))
+    return estimate, ()
+
+
 def in_each_case(change: Callable[[Expr], Expr], expr: Expr) -> Expr:
     """The change, made to each value and to each side of a condition if the expression is given by cases."""
 

@@ -8,6 +8,7 @@ from sympy import Add, Expr, Indexed, Mul, Product, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
 from derivations.algebra.binding import depends, free_variables, peel, substitute
+from derivations.algebra.conditions import usual_case
 from derivations.algebra.nodes import Term
 from derivations.algebra.symbols import name_of, owner, vector
 from derivations.algebra.unfolding import unfold
@@ -119,8 +120,15 @@ class Comparer:
             raise OutOfReachError("it still has an unknown in it")
         varying = tuple(map(owner, model.unknowns)) if sign is Sign.PROPORTIONAL else ()
         judgement = judge(Claim(expected, sign, written, varying), self.reference.scope)
+        agreement = f"it is the model's {topic}{_legend(formula, glossary)}"
         if judgement.verified:
-            return Outcome(replace(judgement, message=f"it is the model's {topic}{_legend(formula, glossary)}"), topic)
+            return Outcome(replace(judgement, message=agreement), topic)
+        usual, conditions = usual_case(expected)
+        if topic is Topic.MAP and depends(Tuple(*conditions), *model.knowns):
+            # By custom, a prior's constants are large enough to keep the mode inside the range.
+            expected, judgement = usual, judge(Claim(usual, sign, written), self.reference.scope)
+            if judgement.verified:
+                return Outcome(Judgement(Verdict.TESTED, f"{agreement}, if the mode is inside the range"), topic)
         if judgement.verdict is not Verdict.WRONG:
             return Outcome(judgement, topic)
         needed = free_variables(unfold(expected, self.reference.scope)) & set(map(owner, model.knowns))
