@@ -5,9 +5,11 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
+from itertools import chain, pairwise
 
 from derivations.algebra.symbols import GREEK, Name
 from derivations.reading.cast import Cast
@@ -52,7 +54,7 @@ def refuse_unsupported(text: str, statements: Statements, cast: Cast, given: Col
         if isinstance(item, Relation) and item.signs == ("=",)
     )
     model = _Typed(text, statements, cast, valued)
-    for span, cause in (*model.transposes(), *model.vectors(), *model.entries(), *model.other_indices()):
+    for span, cause in chain(model.transposes(), model.vectors(), model.entries(), model.other_indices()):
         raise ReadingError(f"{span.of(text)} {cause}", span)
 
 
@@ -65,11 +67,23 @@ class _Typed:
     cast: Cast
     valued: set[str]
 
-    def parts(self) -> Iterator[Tree]:
+    @cached_property
+    def parts(self) -> list[Tree]:
         """Every part of every distribution's arguments."""
-        for draw in self.statements.draws:
-            for _, _, brackets in calls_in(draw.distribution):
-                yield from brackets.walk()
+        calls = (call for draw in self.statements.draws for call in calls_in(draw.distribution))
+        return [part for _, _, brackets in calls for part in brackets.walk()]
+
+    @cached_property
+    def uses(self) -> Counter[str]:
+        """How often each word occurs, other than as a whole subscript."""
+        subscripts = (below for part in self.parts if isinstance(below := scripts_of(part)[1], Word))
+        words = (part for part in self.parts if isinstance(part, Word))
+        return Counter(word.text for word in words) - Counter(word.text for word in subscripts)
+
+    @cached_property
+    def products(self) -> dict[Span, Run]:
+        """The product that each factor is in, by the factor's place."""
+        return {item.span: part for part in self.parts if isinstance(part, Run) for item in part.items}
 
     def scalar_calls(self, draws: Iterable[Draw]) -> Iterator[tuple[str, Group]]:
         """The name and the brackets of each distribution that takes no vector of categories."""
@@ -79,20 +93,17 @@ class _Typed:
                 if not (family and family.has_categories):
                     yield family.name if family else "", brackets
 
-    def products(self) -> list[list[Tree]]:
-        runs = (part for part in self.parts() if isinstance(part, Run))
-        return [[item for item in run.items if not is_mark(item, "·")] for run in runs]
-
     def transposes(self) -> Iterator[Fault]:
         cause = f"is a transpose, and {WITHOUT_MATRICES}"
-        raised = [part for part in self.parts() if isinstance(part, Scripted) and isinstance(part.above, Word)]
+        raised = [part for part in self.parts if isinstance(part, Scripted) and isinstance(part.above, Word)]
         yield from ((part.span, cause) for part in raised if word_of(part.above) == "⊤")
         powers = [part for part in raised if word_of(part.above) == "T"]
-        if "T" not in self.cast.declared and len(powers) == sum(_is_word(part, "T") for part in self.parts()):
+        if "T" not in self.cast.declared and len(powers) == self.uses["T"]:
             advice = "For a power, add 'known T', or its range if it is to be estimated"
             yield from ((power.span, f"{cause}. {advice}") for power in powers if self.may_be_transposed(power))
-        multiplied = [left for factors in self.products() for left, right in pairwise(factors) if _is_operand(right)]
-        primed = [part for part in self.parts() if isinstance(part, Word) and self.is_primed(part)]
+        pairs = (pairwise(item for item in factors_of(part) if not is_mark(item, "·")) for part in self.parts)
+        multiplied = [left for product in pairs for left, right in product if _is_operand(right)]
+        primed = [part for part in self.parts if isinstance(part, Word) and self.is_primed(part)]
         # Where one prime is plainly part of a name, so are the others.
         if len(primed) == len(firsts := [left for left in multiplied if self.is_primed(left)]):
             yield from ((first.span, cause) for first in firsts if not self.is_coefficient(first))
@@ -102,7 +113,7 @@ class _Typed:
         name = word_of(power.base)
         if name == "e" or any(isinstance(part, Number) for part in power.base.walk()):
             return False
-        factors = next((factors for factors in self.products() if any(item is power for item in factors)), [power])
+        factors = factors_of(self.products.get(power.span, power))
         is_alone = factors[-1] is power and not any(map(self.is_indexed, factors))
         return not (is_alone and name.islower() and spelling(power) in self.cast.declared)
 
@@ -113,7 +124,7 @@ class _Typed:
         """Whether the model is about this name, or multiplies it by a constant with a sign: ``lambda' * t``."""
         if spelling(primed) in self.cast.declared:
             return True
-        run = next(part for part in self.parts() if isinstance(part, Run) and any(i is primed for i in part.items))
+        run = self.products[primed.span]
         has_sign = any(is_mark(item, "·") for item in run.items)
         return has_sign and not any(self.is_indexed(item) or word_of(item).isupper() for item in run.items)
 
@@ -141,7 +152,7 @@ class _Typed:
     def entries(self) -> Iterator[Fault]:
         """``mu[g_n]``, ``mu[1]`` and ``mu_{z_n}``"""
         cause = f"picks an entry of a vector, and {_WITHOUT_GROUPS}"
-        for part in self.parts():
+        for part in self.parts:
             if word_of(part) and (below := scripts_of(part)[1]) and self.is_group_label(below):
                 yield part.span, cause
             for head, brackets in pairwise(factors_of(part)):
@@ -155,9 +166,8 @@ class _Typed:
         if isinstance(subscript, Scripted | Run) and label_of(subscript) is None:
             return any(_is_word(part, self.cast.index) for part in subscript.walk())
         name = spelling(subscript)
-        if name not in (*self.cast.drawn[:-1], *map(spelling, self.statements.known)):
-            return False
-        return sum(_is_word(part, name) - (scripts_of(part)[1] == subscript) for part in self.parts()) == 0
+        is_stated = name in self.cast.drawn[:-1] or name in map(spelling, self.statements.known)
+        return isinstance(subscript, Word) and is_stated and not self.uses[name]
 
     def is_variable(self, tree: Tree) -> bool:
         name = word_of(tree)
@@ -169,7 +179,7 @@ class _Typed:
         observation = self.statements.draws[-1]
         own = Name.of(spelling(observation.variate)).subscript
         known = set(map(spelling, self.statements.known))
-        summed = {word_of(inner) for part in self.parts() if word_of(part) in ("∑", "∏") for inner in part.walk()}
+        summed = {word_of(inner) for part in self.parts if word_of(part) in ("∑", "∏") for inner in part.walk()}
         for part in (part for _, brackets in self.scalar_calls([observation]) for part in brackets.walk()):
             name = spelling(part) if isinstance(part, Scripted) else ""
             stem, subscript = Name.of(name).stem, Name.of(name).subscript

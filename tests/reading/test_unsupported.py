@@ -75,3 +75,8 @@ def test_the_way_that_is_offered_gives_each_group_its_mean():
     columns = {"u": [1, 1, 0, 0], "v": [0, 0, 1, 1]}
     mle = solve("y_n ~ Normal(a*u_n + b*v_n, 1); known u, v", data=[3, 7, 1, 5], set=columns, show="mle").mle
     assert (mle["a"].value, mle["b"].value) == (5, 3)
+
+
+def test_a_power_of_two_unknowns_has_no_standard_errors():
+    solved = solve("y_n ~ Normal(w^t x_n, 1); known x", data=[1, 2, 3], set={"x": [1, 2, 3]})
+    assert "cannot tell the unknowns apart" in " ".join(solved.text().split())

@@ -13,6 +13,7 @@ from derivations.algebra.powers import Powers
 from derivations.algebra.scope import Scope
 from derivations.algebra.symbols import name_of, owner
 from derivations.algebra.written import Power
+from derivations.errors import OutOfReachError
 from derivations.inference.board import Board, UnverifiedStepError, words
 from derivations.inference.desk import Desk
 from derivations.inference.estimation.curvature import (
@@ -44,6 +45,8 @@ def fisher_information(board: Board, desk: Desk, likelihood: Likelihood, maximum
         information = information_on_simplex(board, desk, desk.unknown_categories, maximum)
     else:
         information = information_matrix(board, desk, likelihood)
+    if information.determinant.value == 0:
+        raise OutOfReachError("the information has no inverse, as the data cannot tell the unknowns apart")
     _standard_errors(board, desk, information.variances, maximum)
     _jeffreys(board, desk, information.determinant)
 
