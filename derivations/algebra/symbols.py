@@ -70,3 +70,9 @@ def fresh(taken: set[str], *wishes: str) -> Symbol:
             return Symbol(wish)
     name = Name.of(wishes[0])
     return fresh(taken, str(Name(name.stem, (*name.accents, "prime"), name.subscript, name.superscript)))
+
+
+def plain_name(written: str) -> str:
+    """theta, for θ and \\theta too."""
+    letters = {letter: name for name, letter in GREEK.items()}
+    return "".join(letters.get(character, character) for character in written.strip() if character not in "\\{}")

@@ -10,7 +10,7 @@ from sympy import Add, Expr, Integer
 
 from derivations.algebra.binding import depends
 from derivations.algebra.scope import Scope, Value
-from derivations.algebra.symbols import name_of, owner
+from derivations.algebra.symbols import name_of, owner, plain_name
 from derivations.errors import InputError, OutOfReachError
 from derivations.exams import givens
 from derivations.exams.drawing import draw_observations, draw_unknowns
@@ -19,7 +19,7 @@ from derivations.exams.specification import ModelSpec, about
 from derivations.inference.normalisation import require_distributions
 from derivations.inference.numerics.calculator import Calculator, MissingValueError
 from derivations.inference.numerics.digits import typed
-from derivations.inference.problem import Problem, plain_name, pose
+from derivations.inference.problem import Problem, pose
 from derivations.inference.settings import NEXT, allows
 from derivations.inference.statement import requirement
 from derivations.reading.data.numbers import read_list

@@ -7,7 +7,7 @@ from sympy import Add, Expr, Integer
 
 from derivations.algebra.binding import depends
 from derivations.algebra.scope import COUNT, Scope, Value
-from derivations.algebra.symbols import owner
+from derivations.algebra.symbols import name_of, owner
 from derivations.errors import InputError, OutOfReachError
 from derivations.families.model import Model
 from derivations.inference.numerics.calculator import Calculator, MissingValueError
@@ -16,21 +16,25 @@ from derivations.inference.settings import allows, suspects
 from derivations.inference.statement import requirement
 from derivations.inference.support import bound_on_unknown, moving_ends, widest_support
 from derivations.notation import text
-from derivations.reading.data.counts import read_counts
-from derivations.reading.data.numbers import read_list
+from derivations.reading.data.counts import read_counts, require_uncounted
+from derivations.reading.data.lists import listing_of
+from derivations.reading.data.numbers import column_named, numbers_for, numbers_in, read_list
 
 _MOST_COUNTED = 10_000_000
 
 
 def observations(model: Model, data: str | None, counts: str | None, values: Mapping[Expr, Value]) -> dict[Expr, Value]:
-    """The observations, their number and, where they tell it, the number of categories."""
+    """The observations, their number and what else their table tells: known values, or the number of categories."""
     if data is not None and counts is not None:
         raise InputError("give --data or --counts, not both")
     is_vector = model.observation.total is not None
     width: int | None = None
     rows: tuple[Value, ...]
+    found: dict[Expr, Value] = {}
     if counts is not None and not is_vector:
         rows, width = _spelt_out(read_counts(counts), model)
+    elif data is not None and not is_vector:
+        rows, found = _columns(data, model, values)
     elif (written := data if data is not None else counts) is not None:
         rows = read_list(written)
     else:
@@ -45,7 +49,7 @@ def observations(model: Model, data: str | None, counts: str | None, values: Map
         (width,) = lengths
     elif isinstance(rows[0], tuple):
         raise InputError("the data come in rows of several numbers, but an observation is one number")
-    found: dict[Expr, Value] = {owner(model.observation.variate): rows, model.size: Integer(len(rows))}
+    found |= {owner(model.observation.variate): rows, model.size: Integer(len(rows))}
     if model.observation.categories:
         size = model.observation.categories.size
         count = values.get(size, size if size.is_number else width)
@@ -91,6 +95,19 @@ def shaped(model: Model, numbers: tuple[Value, ...], values: Mapping[Expr, Value
     if isinstance(length, Integer) and len(numbers) != length:
         raise InputError(f"--at takes {length} counts, one for each category")
     return numbers
+
+
+def _columns(data: str, model: Model, values: Mapping[Expr, Value]) -> tuple[tuple[Value, ...], dict[Expr, Value]]:
+    """The observations, and the columns beside them that hold a known ``t_n`` which has no values yet."""
+    listing, name = listing_of(data), name_of(model.observation.variate)
+    wanted = [known for known in model.knowns if depends(known, model.index)]
+    has_several = len(listing.table.columns) > 1
+    places = {known: column_named(name_of(known), listing) for known in wanted if has_several}
+    require_uncounted(data, listing, [name, *map(name_of, wanted)])
+    own = column_named(name, listing)
+    unset = {owner(known): place for known, place in places.items() if owner(known) not in values}
+    knowns = {known: numbers_in(listing, place) for known, place in unset.items() if place is not None and place != own}
+    return numbers_for(name, listing), knowns
 
 
 def _require_together(model: Model, calculator: Calculator) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sympy import Expr
 
 from derivations.algebra.scope import Value
-from derivations.algebra.symbols import GREEK
+from derivations.algebra.symbols import plain_name
 from derivations.families.model import Model
 from derivations.inference.normalisation import require_distributions
 from derivations.inference.observations import observations, require_possible, shaped
@@ -54,9 +54,3 @@ def pose(
         require_distributions(stated)
     require_possible(stated, fixed)
     return Problem(stated, fixed, None if at is None else shaped(stated, read_list(at), fixed), at_knowns)
-
-
-def plain_name(written: str) -> str:
-    """theta, for θ and \\theta too."""
-    letters = {letter: name for name, letter in GREEK.items()}
-    return "".join(letters.get(character, character) for character in written.strip() if character not in "\\{}")

@@ -15,7 +15,8 @@ from derivations.inference.numerics.calculator import Calculator, MissingValueEr
 from derivations.inference.numerics.digits import typed
 from derivations.inference.statement import requirement
 from derivations.notation import text
-from derivations.reading.data.numbers import read_list
+from derivations.reading.data.lists import listing_of
+from derivations.reading.data.numbers import numbers_for
 from derivations.reading.spelling import suggestion
 
 NEXT = "_new"  # t_new is t for the observation that is predicted
@@ -36,13 +37,14 @@ def settings(model: Model, named: Mapping[str, str]) -> tuple[dict[Expr, Value],
         if name not in settable:
             raise InputError(f"--set {name}: {_why_not_settable(name, model, list(settable))}")
         try:
-            numbers = read_list(written)
+            numbers = numbers_for(name, listing_of(written))
         except InputError as error:
             raise InputError(f"--set {name}: {error}") from error
         variable = settable[name]
         is_list = isinstance(variable, Indexed) and name == name_of(variable)
         if not numbers or any(isinstance(number, tuple) for number in numbers) or (len(numbers) > 1 and not is_list):
-            raise InputError(f"--set {name}: give {'a list of numbers' if is_list else 'one number'}, not {written!r}")
+            given = f"{written[:57]}..." if len(written) > 60 else written
+            raise InputError(f"--set {name}: give {'a list of numbers' if is_list else 'one number'}, not {given!r}")
         if name == name_of(variable):
             values[owner(variable)] = numbers if is_list else numbers[0]
         else:

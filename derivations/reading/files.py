@@ -1,15 +1,20 @@
 """Arguments that are either text or the name of a file that holds it."""
 
+import locale
 import os
 import re
+from math import inf
 from pathlib import Path
 
 from derivations.errors import InputError
 
 LARGEST_FILE = 100_000_000  # bytes; a notebook carries its pictures
 
-# With a legacy code page to choose, valid UTF-8 such as "−3" is sometimes taken for that.
-_ENCODINGS = ["utf_8", "utf_16"]
+_UNICODE = ["utf_8", "utf_16"]
+# What Excel saves in Korea, China and Western Europe. A few names are too little to tell the first two apart,
+# so a computer that is set to one of those languages reads its own.
+_CODE_PAGES = ["cp949", "gbk", "cp1252"]
+_OWN_CODE_PAGE = {"ko": ["cp949"], "korean": ["cp949"], "zh": ["gbk"], "chinese": ["gbk"]}
 _FILE_NAME = re.compile(
     r"[^\n~;=]*\.[A-Za-z][A-Za-z0-9]{0,5}|(?:[.~]{0,2}/|[A-Za-z]:\\)[^\n;=]*|[A-Za-z][\w-]{2,}/[A-Za-z][\w/-]*"
 )
@@ -21,6 +26,10 @@ def read_text(path: str | Path) -> str:
             data = file.read(LARGEST_FILE + 1)
     except OSError as error:
         raise InputError(f"{path}: {(error.strerror or 'cannot be read').lower()}") from None
+    if len(data) <= LARGEST_FILE and Path(path).suffix.lower() in (".xlsx", ".xlsm"):
+        from derivations.reading.data.workbooks import as_csv  # openpyxl is slow to load
+
+        return as_csv(data, str(path))
     return decoded(data, str(path))
 
 
@@ -37,11 +46,13 @@ def decoded(data: bytes, name: str) -> str:
 
     if len(data) > LARGEST_FILE:
         raise InputError(f"{name}: the file is larger than {LARGEST_FILE // 10**6} MB; split it")
-    match = from_bytes(data, cp_isolation=_ENCODINGS).best()
-    if match is None:
-        raise InputError(f"{name}: this is not a text file in UTF-8 or UTF-16; save it as plain text or CSV, in UTF-8")
-    if "\0" in str(match):
-        raise InputError(f"{name}: this is not a text file, as it holds NUL characters; save it again in UTF-8")
+    language = re.split("[_ ]", locale.setlocale(locale.LC_CTYPE).lower())[0]
+    encodings = _UNICODE + _OWN_CODE_PAGE.get(language, _CODE_PAGES)
+    # Formulas look like noise to the library, so no reading is dropped for that, and valid Unicode comes first.
+    matches = from_bytes(data, cp_isolation=encodings, threshold=inf, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: match.encoding not in _UNICODE, default=None)
+    if match is None or "\0" in str(match):
+        raise InputError(f"{name}: this is not a text file that can be read; save it as plain text or CSV, in UTF-8")
     return str(match).replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -72,6 +72,11 @@ def test_a_sheet_as_spreadsheets_save_it_gives_the_same_marks(files, saved):
     assert derivations.grade(*files(saved)).csv() == MARKS
 
 
+@pytest.mark.parametrize(("name", "other", "encoding"), [("김민준", "José", "cp1252"), ("Zoë", "이서연", "cp949")])
+def test_names_in_a_code_page_come_out_as_typed(files, name, other, encoding):
+    assert derivations.grade(*files(CLEAN.replace(name, other).encode(encoding))).csv() == MARKS.replace(name, other)
+
+
 @pytest.mark.parametrize(
     ("answers", "message"),
     [
@@ -84,8 +89,7 @@ def test_a_sheet_as_spreadsheets_save_it_gives_the_same_marks(files, saved):
         (CLEAN.replace("2.error", "2.error,2.Error"), "two columns are headed '2.error'"),
         (CLEAN.splitlines()[0], "no students"),
         ("", "it is empty"),
-        (CLEAN.replace("김민준", "José").encode("cp1252"), "in UTF-8"),
-        (CLEAN.replace("Zoë", "Zoe").encode("cp949"), "in UTF-8"),
+        (CLEAN.replace("Zoë", "NA"), "line 2: the student is missing"),
     ],
 )
 def test_a_fault_in_the_sheet_is_named(files, answers, message):

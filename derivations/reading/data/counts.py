@@ -1,56 +1,87 @@
 """How often each value occurred."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from sympy import Expr
 
 from derivations.errors import InputError
-from derivations.reading.cells import Row, placed
-from derivations.reading.data.numbers import numbers_by_row, shaped_numbers
-from derivations.reading.listing import listing_of, tidied
+from derivations.reading.data.lists import Listing, listing_of
+from derivations.reading.data.numbers import Numbers, all_numbers, numbers_in
+from derivations.reading.data.printed import SERIES_FOOTER, tidied, uniq_width
+from derivations.reading.data.tables import Table, counts_rows
 
 _PAIR = re.compile(r"(?:(?<!\s)\s+)?[:=]\s*")
-_COUNT = re.compile(r"counts?|freq(?:uency)?|anzahl|häufigkeit", re.IGNORECASE)
-_UNNAMED_VALUES = re.compile(r'(?:"")?([,;\t])[^,;\t\n]+\n')  # the heading that pandas gives value_counts()
+_COUNT = re.compile(r"counts?|freq(?:uency)?|anzahl|häufigkeit|effectif|빈도|도수|频数", re.IGNORECASE)
 # R prints the values in a row above their counts, and a space after each.
-_R_TABLE = re.compile(r"(?:[A-Za-z][\w.]* *)?(?:\n *[0-9.]+ +[0-9.]+ ){2}\s*")
+_R_TABLE = re.compile(r"(?:[A-Za-z][\w.]* *)?\n?((?: *+(?:[-0-9.]+|FALSE|TRUE) )+)\n((?: *+[0-9]+ )+)\s*")
+_PAIRS_INSTEAD = "write pairs of a value and its count, as in 0:3, 1:7"
 
 
-def read_counts(text: str) -> tuple[Expr, ...] | dict[Expr, Expr]:
-    """``3,2,5`` in order, or by value as ``1:7, 0:3`` or a table of two columns."""
+def read_counts(text: str) -> Numbers | dict[Expr, Expr]:
+    """``3,2,5`` in order, or by value: as ``1:7, 0:3``, in two columns, or as pandas, R and ``uniq -c`` print them."""
     text = tidied(text)
-    if _PAIR.search(text) and not re.match(r"\s*[A-Za-z]", text):
+    if _PAIR.search(text) and not (re.match(r"[#\s]*[^\W\d]", text) or SERIES_FOOTER.search(text)):
         return _by_value(_pairs(text))
-    if (unnamed := _UNNAMED_VALUES.match(text)) and not _is_in_order(text[unnamed.end() :]):
-        text = f"value{unnamed[1]}count\n{text[unnamed.end() :]}"
+    if printed := _R_TABLE.fullmatch(text):
+        return _by_value(_across(printed[1].split(), printed[2].split()))
     listing = listing_of(text)
-    listed, are_counts = shaped_numbers(listing), [bool(_COUNT.fullmatch(name)) for name in listing.names]
-    if are_counts.count(True) == 1 and len(are_counts) == 2:
-        rows = listed if isinstance(listed[0], tuple) else (listed,)
-        listed = tuple(row[::-1] if are_counts[0] else row for row in rows)
-    if not isinstance(listed[0], tuple):
+    table = listing.table
+    # Labels 1, 2, 3 that a program gave the rows say no more than their order does.
+    is_in_order = table.labels and table.labels[0] == "1" and counts_rows(table.labels) and "dtype" not in text
+    if table.labels and len(table.columns) == 1 and not (is_in_order and re.search(r'[,;"]|\t[^\W\d]', text)):
+        listing = listing._replace(table=Table(("value", "count"), [table.labels, *table.columns], table.lines))
+    return _listed(listing, uniq_width(text))
+
+
+def require_uncounted(text: str, listing: Listing, variables: Sequence[str]) -> None:
+    """Refuses a table of values and their counts where the observations themselves are expected."""
+    table = listing.table
+    counted = [place for place, name in enumerate(table.names) if _COUNT.fullmatch(name) and name not in variables]
+    if len(counted) == 1 and len(table.columns) == 1 and table.labels and all(map(str.isdecimal, table.columns[0])):
+        counts = list(map(int, table.columns[0]))  # value_counts() gives the commonest first
+        is_tally = len(counts) > 1 and counts == sorted(counts, reverse=True)
+    else:
+        values = table.columns[counted[0] - 1] if len(counted) == 1 and len(table.columns) == 2 else ()
+        is_tally = len(set(values)) == len(table.lines) and values[0][-1:].isdecimal()
+    if is_tally or uniq_width(text) == 7:
+        raise InputError("this looks like a table of values and how often each occurs; give it as --counts")
+
+
+def _listed(listing: Listing, uniq: int) -> Numbers | dict[Expr, Expr]:
+    table = listing.table
+    are_counts = [bool(_COUNT.fullmatch(name)) for name in table.names]
+    is_headed = are_counts in ([True, False], [False, True])
+    if not (is_headed or uniq) and not isinstance((listed := all_numbers(listing))[0], tuple):
         return tuple(map(_count, listed))
-    if len(listed[0]) != 2:
+    if uniq == 4:
+        raise InputError(f"the counts may be the first column, as uniq -c prints them, or the second; {_PAIRS_INSTEAD}")
+    if uniq and len(table.columns) == 1:  # a single line
+        return _by_value([numbers_in(listing, 0)[::-1]])
+    if len(table.columns) != 2:
         raise InputError("counts are one list, or a table of two columns: the values and their counts")
-    if len(listed) == 2 and _R_TABLE.fullmatch(text):
-        raise InputError("the values may be the first row or the first column; write pairs, as in 0:3, 1:7")
-    return _by_value(listed)
+    values, counts = (1, 0) if uniq or are_counts == [True, False] else (0, 1)
+    return _by_value(zip(numbers_in(listing, values), numbers_in(listing, counts), strict=True))
 
 
-def _pairs(text: str) -> list[tuple[Expr, ...]]:
-    rows = listing_of(_PAIR.sub(":", text.replace('"', ""))).rows
-    pairs = [Row(line, cell.split(":")) for line, _, cell in placed(rows)]
-    for pair in pairs:
-        if len(pair.cells) != 2:
-            raise InputError(f"'{':'.join(pair.cells)}' is not a value and its count, such as 1:7")
-    return numbers_by_row(pairs)
+def _across(values: list[str], counts: list[str]) -> Iterable[Numbers]:
+    if len(values) != len(counts) or (len(values) == 2 and values[0] != "FALSE"):
+        raise InputError(f"the values may be the first row or the first column; {_PAIRS_INSTEAD}")
+    return _numbers(values, counts, [1] * len(values))
 
 
-def _is_in_order(lines: str) -> bool:
-    """Whether the lines are numbered 1, 2, 3, so that their numbers say no more than their order does."""
-    labels = re.findall(r'(?m)^"?([^",;\t\n]+)', lines)
-    return labels == [str(n + 1) for n in range(len(labels))]
+def _pairs(text: str) -> Iterable[Numbers]:
+    table = listing_of(_PAIR.sub(":", text.replace('"', "")).replace("\n\n", "\n#\n")).table
+    cells = [(cell, line) for *row, line in zip(*table.columns, table.lines, strict=True) for cell in row]
+    if odd := next((cell for cell, _ in cells if cell.count(":") != 1), None):
+        raise InputError(f"'{odd}' is not a value and its count, such as 1:7")
+    values, counts = zip(*(cell.split(":") for cell, _ in cells), strict=True)
+    return _numbers(values, counts, [line for _, line in cells])
+
+
+def _numbers(values: Sequence[str], counts: Sequence[str], lines: Sequence[int]) -> Iterable[Numbers]:
+    listing = Listing(Table((), [values, counts], lines))
+    return zip(numbers_in(listing, 0), numbers_in(listing, 1), strict=True)
 
 
 def _by_value(pairs: Iterable[tuple[Expr, ...]]) -> dict[Expr, Expr]:

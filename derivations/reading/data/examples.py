@@ -1,24 +1,20 @@
 """A table of labelled examples with binary features, as a lecturer types it or a spreadsheet saves it."""
 
-import csv
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from io import StringIO
 
 from derivations.errors import InputError
-from derivations.reading.cells import Row
+from derivations.reading.data.rows import divided
+from derivations.reading.data.tables import Table, body_start, has_unheaded_labels, is_missing, missing_value, table_of
 from derivations.reading.spelling import suggestion
 
-_SEPARATORS = ",;\t|，； "
 _TRUTH = {"1": True, "yes": True, "true": True, "0": False, "no": False, "false": False}
 _VALUES = "write 1 or 0, yes or no, or true or false"
 _CLASS_HEADINGS = ("class", "label")
-_NUMBERING_HEADINGS = ("", "#", "id", "index", "no.", "nr", "nr.", "number", "row")
-_LAYOUT = re.compile(r"#\s.*|sep=.|[-:|\s]+|```\w*")  # a comment, Excel's hint, or Markdown's rule or fence
-_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NV|[A-Z/0]+[!?])")
+_NAME_HEADINGS = ("id", "number", "name", "student", "patient", "nom", "이름", "姓名")
 _MOST = {"examples": 500, "features": 30, "classes": 8}
 
 
@@ -39,13 +35,14 @@ class Examples:
 
 def read_table(text: str, class_column: str | None = None, first_line: int = 1) -> Examples:
     """Unless it is named, the class column is the one headed "class" or "label", or else the one that is not binary."""
-    heading, body = _heading_and_body(_rows(text, first_line))
-    columns = _columns(heading, body)
-    chosen = _class_column(columns, class_column, heading.line)
-    lines = [row.line for row in body]
+    written, heading_line = _written(text, first_line)
+    columns, lines = _columns(written, heading_line), written.lines
+    chosen = _class_column(columns, class_column, heading_line)
     labels = _labels(columns.pop(chosen), lines)
+    if not (columns := {name: cells for name, cells in columns.items() if not _are_names(name, cells)}):
+        raise InputError(f"a table needs a class column and at least one feature (line {heading_line})")
     rows = tuple(
-        tuple(_value(cells[place], name, f" (line {line})") for name, cells in columns.items())
+        tuple(_value(cells[place], name, f"line {line}") for name, cells in columns.items())
         for place, line in enumerate(lines)
     )
     table = Examples(chosen, tuple(columns), labels, rows)
@@ -77,61 +74,28 @@ def read_case(text: str, features: Sequence[str]) -> tuple[bool, ...]:
     return tuple(values[name] for name in features)
 
 
-def _rows(text: str, first_line: int) -> list[Row]:
-    """The rows that hold anything, divided at the separator that gives the most binary cells."""
-    lines = ("" if _LAYOUT.fullmatch(line.strip()) else line.strip(" ") for line in text.lstrip("\ufeff").split("\n"))
-    text = "\n".join(lines)
-
-    def divided(separator: str) -> list[Row]:
-        reader = csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True)
-        rows, line = [], first_line
-        try:
-            for cells in reader:
-                rows.append(Row(line, list(map(_tidy, cells))))
-                line = first_line + reader.line_num
-        except csv.Error:
-            raise InputError(f"line {line} cannot be read as a row of a table") from None
-        return [row for row in rows if any(row.cells)]
-
-    separators = [separator for separator in _SEPARATORS if separator in text] or [","]
-    return max(map(divided, separators), key=lambda rows: sum(_binary_cells(row.cells) for row in rows))
-
-
-def _heading_and_body(rows: list[Row]) -> tuple[Row, list[Row]]:
-    """Lines of a single cell above the heading are a title."""
-    start = next((place for place, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), None)
-    if start is None:
+def _written(text: str, first_line: int) -> tuple[Table, int]:
+    """The table's cells, and the line of its heading."""
+    grid = divided(text, first_line)
+    if not grid.separator:
         raise InputError("a table needs a class column and at least one feature, separated by commas")
-    heading, *body = rows[start:]
-    if _binary_cells(heading.cells) >= sum(map(bool, heading.cells)) - 1:
-        raise InputError(f"line {heading.line} holds an example, but the first row must name the columns")
-    if not body:
-        raise InputError(f"the table has a heading (line {heading.line}) but no examples")
-    return heading, body
+    if len(grid.rows) == 1:
+        raise InputError(f"the table has a heading (line {grid.lines[0]}) but no examples")
+    start = body_start(grid.rows, _TRUTH)
+    has_labels = has_unheaded_labels(grid, start, text)
+    if not start or (sum(map(bool, grid.rows[start - 1])) < 2):
+        raise InputError(f"line {grid.lines[start]} holds an example, but the first row must name the columns")
+    return table_of(grid, start, has_labels), grid.lines[start - 1]
 
 
-def _columns(heading: Row, body: list[Row]) -> dict[str, list[str]]:
-    """The cells under each name, without any column that is empty or only numbers the rows."""
-    width = _width(heading)
-    for row in body:
-        if _width(row) > width or len(row.cells) < width:
-            found, named = (sum(map(bool, each.cells)) for each in (row, heading))
-            raise InputError(f"line {row.line} has {found} values, but the heading on line {heading.line} has {named}")
-    numberings = [[str(origin + place) for place in range(len(body))] for origin in (0, 1)]
+def _columns(table: Table, line: int) -> dict[str, list[str]]:
     columns: dict[str, list[str]] = {}
-    for place, name in enumerate(heading.cells[:width]):
-        cells = [row.cells[place] for row in body]
-        # A filter leaves gaps in the labels of pandas, which stand first and have no name.
-        are_labels = not (name or place) and all(map(str.isdecimal, cells)) and _binary_cells(cells) < len(cells)
-        if not (name or any(cells)) or are_labels or (name.lower() in _NUMBERING_HEADINGS and cells in numberings):
-            continue
+    for place, (name, cells) in enumerate(zip(map(_tidy, table.names), table.columns, strict=True), 1):
         if not name:
-            raise InputError(f"column {place + 1} has no name (line {heading.line})")
+            raise InputError(f"column {place + bool(table.labels)} has no name (line {line})")
         if name in columns:
-            raise InputError(f"two columns are named '{name}' (line {heading.line})")
-        columns[name] = cells
-    if len(columns) < 2:
-        raise InputError(f"a table needs a class column and at least one feature (line {heading.line})")
+            raise InputError(f"two columns are named '{name}' (line {line})")
+        columns[name] = list(map(_tidy, cells))
     return columns
 
 
@@ -139,22 +103,32 @@ def _class_column(columns: dict[str, list[str]], named: str | None, line: int) -
     if named:
         return _named(_tidy(named), list(columns), "column")
     headed = [name for name in columns if name.lower() in _CLASS_HEADINGS]
-    # A feature with a slip in it is still mostly binary, and gets a message of its own.
+    # A feature with a slip or a gap in it is still mostly binary, and gets a message of its own.
     worded = [name for name, cells in columns.items() if 2 * _binary_cells(cells) < len(cells)]
-    candidates = headed or worded
+    candidates = headed or [name for name in worded if not _are_names(name, columns[name])]
     if len(candidates) == 1:
         return candidates[0]
     if candidates:
         names = " and ".join(f"'{name}'" for name in candidates[:2])
         raise InputError(f"{names} (line {line}) both look like the class; remove one, or in it {_VALUES}")
-    raise InputError(f"every column is binary (line {line}), so name the class with a line 'class: NAME'")
+    cause = f"'{worded[0]}' seems to name the examples" if worded else "every column is binary"
+    raise InputError(f"{cause} (line {line}), so name the class with a line 'class: NAME'")
 
 
-def _labels(cells: list[str], lines: list[int]) -> tuple[str, ...]:
+def _are_names(heading: str, cells: Sequence[str]) -> bool:
+    """Whether the column tells the examples apart, as a class does not. Two students may share a name."""
+    if _binary_cells(cells) * 2 >= len(cells):
+        return False
+    if heading.lower() in _NAME_HEADINGS:
+        return 2 * len(set(cells)) > len(cells)
+    return len(set(cells)) == len(cells) > 2 and all(re.search(r"[^\W\d]", c) and not is_missing(c) for c in cells)
+
+
+def _labels(cells: list[str], lines: Sequence[int]) -> tuple[str, ...]:
     spellings: dict[str, str] = {}
     for cell, line in zip(cells, lines, strict=True):
-        if not cell or _SPREADSHEET_ERROR.fullmatch(cell):
-            raise InputError(f"the class is missing (line {line})")
+        if is_missing(cell):
+            raise missing_value(cell, f"line {line}", "the class is missing")
         if (first := spellings.setdefault(_folded(cell).rstrip("."), cell)) != cell:
             raise InputError(f"the class '{cell}' (line {line}) is nearly '{first}'; write them alike, or rename one")
     return tuple(cells)
@@ -168,9 +142,11 @@ def _named(name: str, names: Sequence[str], kind: str) -> str:
 
 
 def _value(cell: str, feature: str, place: str = "") -> bool:
+    if place and is_missing(cell):
+        raise missing_value(cell, place, f"'{feature}' has no value")
     if (truth := _truth(cell)) is None:
         fault = f"cannot be '{cell}'" if cell else "has no value"
-        raise InputError(f"'{feature}' {fault}{place}; {_VALUES}")
+        raise InputError(f"'{feature}' {fault}{place and f' ({place})'}; {_VALUES}")
     return truth
 
 
@@ -180,10 +156,6 @@ def _truth(cell: str) -> bool | None:
 
 def _binary_cells(cells: Sequence[str]) -> int:
     return sum(_truth(cell) is not None for cell in cells)
-
-
-def _width(row: Row) -> int:
-    return max(place for place, cell in enumerate(row.cells, 1) if cell)
 
 
 def _folded(cell: str) -> str:

@@ -1,17 +1,17 @@
 """Exact numbers, and lists of them as people type them or spreadsheets save them."""
 
 import re
-from collections.abc import Sequence
-from itertools import chain
 
 from sympy import Expr, Rational
 
 from derivations.algebra.columns import Decimals, exact_decimals, is_varied
+from derivations.algebra.symbols import plain_name
 from derivations.errors import InputError
-from derivations.reading.cells import Column, Row, placed
+from derivations.reading.data.lists import Listing, listing_of
+from derivations.reading.data.rows import with_points
+from derivations.reading.data.tables import is_missing, missing_value
 from derivations.reading.exact import evaluated
 from derivations.reading.formula import unambiguous
-from derivations.reading.listing import Listing, listing_of
 from derivations.reading.parser import parse
 from derivations.reading.place import ReadingError, Span
 from derivations.reading.scanner import tokenize
@@ -23,6 +23,9 @@ _DECIMAL = re.compile(r"[-+]?(?:[0-9]{1,99}(?:\.[0-9]{0,99})?|\.[0-9]{1,99})(?:[
 _MODEST = re.compile(r"(?:[-+]?+(?:[0-9]{1,99}+(?:\.[0-9]{0,99}+)?+|\.[0-9]{1,99}+)(?:[eE][-+]?+0?[0-9]{1,2})?+\n)*+")
 _RATIO = re.compile(r"([-+]?[0-9]{1,99})/([1-9][0-9]{0,99})")
 _TRUTH = {"true": "1", "false": "0"}
+_SUMMARY = re.compile(r"(?i)(?:(?:grand |row )?totals?|sum|summe|gesamt|mean|average|합계|평균|合计|总计|平均):?")
+
+Numbers = tuple[Expr, ...]
 
 
 def read_number(text: str) -> Expr:
@@ -47,44 +50,69 @@ def read_number(text: str) -> Expr:
     return number
 
 
-def read_list(text: str) -> tuple[Expr, ...] | tuple[tuple[Expr, ...], ...]:
+def read_list(text: str) -> Numbers | tuple[Numbers, ...]:
     """The numbers of one row or column, or the rows of a table or of nested brackets."""
-    return shaped_numbers(listing_of(text))
+    return all_numbers(listing_of(text))
 
 
-def shaped_numbers(listing: Listing) -> tuple[Expr, ...] | tuple[tuple[Expr, ...], ...]:
-    rows, _, is_nested = listing
-    widths = {len(row.cells) for row in rows}
-    if not is_nested and (len(rows) == 1 or len(widths) > 1 or widths == {1}):
-        cells = list(chain.from_iterable(row.cells for row in rows))
-        if is_varied(cells) and _MODEST.fullmatch("\n".join([*cells, ""])):
-            return Decimals(cells)
-        return tuple(map(_values_of(rows).__getitem__, cells))
-    numbers = numbers_by_row(rows)
-    for position, row in enumerate(numbers, start=1):
-        if len(row) != len(numbers[0]):
-            raise InputError(f"row {position} has {len(row)} values, but row 1 has {len(numbers[0])}")
-    return tuple(numbers)
+def all_numbers(listing: Listing) -> Numbers | tuple[Numbers, ...]:
+    names = listing.table.names
+    if len(names) > 2 and _SUMMARY.fullmatch(names[-1]):
+        raise InputError(f"the column '{names[-1]}' would be read as data; remove it")
+    columns = [numbers_in(listing, place) for place in range(len(listing.table.columns))]
+    if len(columns) == 1 and not listing.is_nested:
+        return columns[0]
+    rows = tuple(zip(*columns, strict=True))
+    return rows if len(rows) > 1 or listing.is_nested else rows[0]
 
 
-def numbers_by_row(rows: Sequence[Row | Column]) -> list[tuple[Expr, ...]]:
-    known = _values_of(rows)
-    return [tuple(map(known.__getitem__, row.cells)) for row in rows]
+def numbers_for(name: str, listing: Listing) -> Numbers | tuple[Numbers, ...]:
+    """The values of a variable: the column that bears its name, if a table has several."""
+    names = listing.table.names
+    if (place := column_named(name, listing)) is not None:
+        return numbers_in(listing, place)
+    if len(names) > 1 and len(listing.table.lines) > 1:
+        headings = ", ".join(f"'{heading}'" for heading in names)
+        raise InputError(f"the table has no column '{name}', but {headings}; rename one, or use its name in the model")
+    return all_numbers(listing)
 
 
-def _values_of(rows: Sequence[Row | Column]) -> dict[str, Expr]:
-    """Each distinct text with its number: data repeat, and a SymPy number is slow to make."""
-    known: dict[str, Expr] = dict.fromkeys(chain.from_iterable(row.cells for row in rows))
+def column_named(name: str, listing: Listing) -> int | None:
+    """The place of the column headed ``t``, or else ``T``, ``t_n`` or ``t (s)``."""
+    headings = [plain_name(heading) for heading in listing.table.names]
+    for form in (re.escape(name), rf"(?i){re.escape(name)}(?:_[in]| ?[(\[].*[)\]])?"):
+        places = [place for place, heading in enumerate(headings) if re.fullmatch(form, heading)]
+        if len(places) > 1:
+            raise InputError(f"two columns are named '{name}'")
+        if places:
+            return places[0]
+    return None
+
+
+def numbers_in(listing: Listing, place: int) -> Numbers:
+    """One column. Each distinct text is read once: data repeat, and a SymPy number is slow to make."""
+    table = listing.table
+    ends = (cells[-1] for cells in (table.labels, *table.columns) if cells)
+    if summary := next(filter(_SUMMARY.fullmatch, ends), None):
+        raise InputError(f"the row '{summary}' (line {table.lines[-1]}) would be read as data; remove it")
+    cells = with_points(table.columns[place], table.lines, listing.is_decimal)
+    if is_varied(cells) and _MODEST.fullmatch("\n".join([*cells, ""])):
+        return Decimals(cells)
+    known: dict[str, Expr] = dict.fromkeys(cells)
     decimals = list(filter(_DECIMAL.fullmatch, known))
     known.update(zip(decimals, exact_decimals(decimals), strict=True))
     for cell in [cell for cell, number in known.items() if number is None]:
+        if is_missing(cell):
+            column = f", column '{table.names[place]}'" if len(table.names) > 1 else ""
+            raise missing_value(cell, _place(listing, cells.index(cell), place) + column)
         try:
             known[cell] = read_number(_TRUTH.get(cell.lower(), cell))
         except InputError as error:
-            raise InputError(f"{error} ({_place(cell, rows)})") from None
-    return known
+            raise InputError(f"{error} ({_place(listing, cells.index(cell), place)})") from None
+    return tuple(map(known.__getitem__, cells))
 
 
-def _place(cell: str, rows: Sequence[Row | Column]) -> str:
-    line, position = next((line, position) for line, position, text in placed(rows) if text == cell)
-    return f"line {line}" if any(other != line for other, _, _ in placed(rows)) else f"value {position}"
+def _place(listing: Listing, row: int, column: int) -> str:
+    table = listing.table
+    is_one_line = table.lines[0] == table.lines[-1] == 1
+    return f"value {row * len(table.columns) + column + 1}" if is_one_line else f"line {table.lines[row]}"

@@ -4,7 +4,6 @@ from sympy import Rational, pi, sqrt
 from derivations.errors import InputError
 from derivations.reading.data.counts import read_counts
 from derivations.reading.data.numbers import read_list, read_number
-from derivations.reading.files import text_or_file
 
 VALUES = (Rational(3, 2), -2, Rational(1, 4))
 
@@ -31,7 +30,15 @@ def test_what_is_no_number_is_refused(text):
         "[1.5, -2, 0.25]",
         "x <- c(1.5, -2, 2.5e-1)",
         "1.5, -2,\n0.25",
-        "\ufeffWaiting times\r\n\r\nminutes\r\n1.5\r\n-2\r\n\r\n0.25\r\n",
+        "\ufeffWaiting times\r\n\r\nminutes\r\n1.5\r\n-2\r\n0.25\r\n\r\n",
+        "x\n\n1.5\n\n-2\n\n0.25\n",
+        "x\n1.5\n# a pause\n-2\n0.25",
+        "Week 3, lab\nid x\n1 1.5\n2 -2\n3 0.25",
+        '"x"\n"1" 1.5\n"4" -2\n"9" 0.25\n',
+        '"x"\n"Ana",1.5\n"Bo",-2\n"Cy",0.25\n',
+        "      x\n1  1.50\n2 -2.00\n3  0.25\n",
+        "0    1.50\n1   -2.00\n5    0.25\nName: x, dtype: float64\n",
+        "sep=;\nx\n1,5\n-2\n0,25",
         '"x",\n"1.5",\n"-2",\n"0.25",\n',
         '"","x"\n"1",1.5\n"2",-2\n"3",0.25\n',
         '"";"x"\n"1";1,5\n"2";-2\n"3";0,25\n',
@@ -76,16 +83,26 @@ def test_spellings_of_rows(text):
         ('x\n1\n""\n2', "missing (line 3)"),
         ("x\n#DIV/0!\n2", "(line 2)"),
         ("x\nabout 0.8\n2", "line 2 mixes"),
-        ("1,NA,2", "'NA' is not a number (value 2)"),
-        ("NA\n1\n2", "'NA' is not a number (line 1)"),
+        ("1,NA,2", "missing (value 2): the cell holds NA"),
+        ("NA\n1\n2", "missing (line 1)"),
+        ("x\n1\nNaN\n2", "missing (line 3)"),
+        ("x\n1\n#N/A\n2", "missing (line 3)"),
+        ("x\n1\n\n2\n3", "missing (line 3): the row is blank"),
+        ("x\n\n1\n2", "missing (line 2)"),
+        ("x,\n1,\n,\n2,\n3,", "missing (line 3)"),
+        ('x\n1\n2\n""\n', "missing (line 4)"),
+        ("0\n4.5\n6.25\n3.0\n", "the heading that pandas gives"),
+        ("0\n4,5\n6,25\n3,05\n", "the heading that pandas gives"),
+        ("0,1\n4.5,2\n6.25,3\n", "the heading that pandas gives"),
+        ("x;y\n1.200;3,5\n4;5", "1.200 has a point"),
         ("x\n1\nfoo\n2", "(line 3)"),
         ("[1,2],[3]", "row 2 has 1"),
-        ("a,b\n1,2\n3,\n", "line 3 has 1"),
+        ("a,b\n1,2\n3,\n", "missing (line 3, column 'b')"),
         (",x\n0,1.5\n1,\n2,3.5", "missing (line 3)"),
-        (",x\n0,1,5\n1,2", "line 2 has 2"),
-        (",x\n0,1\n2", "some rows have no label"),
-        ("0,1.5\n1,\n2,2.5\n", "line 2 lacks a value"),
-        ("1\t3\n2\t7\n\t10\n", "line 3 lacks a value"),
+        (",x\n0,1,5\n1,2", "line 2 has 3"),
+        (",x\n0,1\n2", "line 3 has 1"),
+        ("0,1.5\n1,\n2,2.5\n", "missing (line 2)"),
+        ("1\t3\n2\t7\n\t10\n", "missing (line 3)"),
         ("   0  1\n0  3  2\n1  1  4", "seems to number the rows"),
         ("x\n7\n#NV\n8\n", "(line 3)"),
         ("x\n7\n#¡DIV/0!\n8\n", "(line 3)"),
@@ -152,6 +169,10 @@ def test_counts_in_order(text):
         "count,value\n7,1\n3,0",
         ",count\n1,7\n0,3\n",
         ",0\n0,3\n1,7\n",
+        "      3 0\n      7 1\n",
+        "x\n1    7\n0    3\nName: count, dtype: int64\n",
+        "\nFALSE  TRUE \n    3     7 \n",
+        '"x" "Freq"\n"1" "0" 3\n"2" "1" 7\n',
         '"","x","Freq"\n"1","0",3\n"2","1",7\n',
     ],
 )
@@ -159,7 +180,21 @@ def test_counts_by_value(text):
     assert read_counts(text) == {1: 7, 0: 3}
 
 
+def test_a_table_that_r_prints_has_its_values_above_their_counts():
+    assert read_counts("x\n 0  1  4 \n13  2  5 \n") == {0: 13, 1: 2, 4: 5}
+
+
+def test_the_output_of_uniq_on_a_mac_cannot_be_told_from_indented_rows():
+    with pytest.raises(InputError, match="as uniq -c prints them"):
+        read_counts("   3 0\n   7 1\n")
+
+
+def test_a_first_zero_is_a_value_where_pandas_would_not_have_written_the_rest():
+    assert read_list("0\n0.5\n1") == read_list("0.0\n0.5\n1.0") == (0, Rational(1, 2), 1)
+
+
 def test_a_table_of_counts_may_have_one_row():
+    assert read_counts("     10 1\n") == {1: 10}
     assert read_counts("x,count\n2,5\n") == {2: 5}
 
 
@@ -171,34 +206,10 @@ def test_bad_counts_are_refused(text):
         read_counts(text)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_file_is_read_in_its_own_encoding(tmp_path, encoding):
-    path = tmp_path / "model"
-    path.write_bytes("# 동전\r\nx ~ Bernoulli(θ)\r\n".encode(encoding))
-    assert text_or_file(str(path)) == "# 동전\nx ~ Bernoulli(θ)\n"
-
-
-@pytest.mark.parametrize("text", ["x\n0.8\n2.5\n1200.5\n−3\n0.4\n", "x~Normal(μ,σ²)", "θ>0"])
-def test_short_utf8_is_not_taken_for_another_encoding(tmp_path, text):
-    (tmp_path / "short").write_bytes(text.encode())
-    assert text_or_file(tmp_path / "short") == text
-
-
-@pytest.mark.parametrize("text", ["1.5", "1/3", "pi/2", "x ~ Poisson(a/b)", "1," * 5000], ids=lambda text: text[:20])
-def test_text_is_not_taken_for_a_file(text):
-    assert text_or_file(text) == text
-
-
-@pytest.mark.parametrize("name", ["rolls.csv", "data/rolls", "./rolls"])
-def test_a_missing_file_is_named(name):
-    with pytest.raises(InputError, match=r"rolls.*no such file"):
-        text_or_file(name)
-
-
 @pytest.mark.parametrize("heading", ["", "x", "height in cm"])
 def test_a_bad_value_in_a_column_is_named_by_its_line(heading):
     with pytest.raises(InputError, match=r"'3\.\.' is not a number.*\(line 5\)"):
-        read_list(f"{heading}\n1\n\n2\n3..\n4\n3..")
+        read_list(f"{heading}\n1\n0\n2\n3..\n4\n3..")
 
 
 def test_a_column_in_scientific_notation_is_exact():

@@ -1,0 +1,116 @@
+"""The one reader of delimited text: it finds the separator, divides the lines into cells, and reads their commas."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from io import StringIO
+from itertools import compress, count, islice, pairwise
+from typing import NamedTuple
+
+from derivations.errors import InputError
+
+Row = tuple[str, ...]
+
+DECIMAL_COMMA = re.compile(r"[-+−]?[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+|%)?")
+THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
+
+_SEPARATORS = "\t;；|,，"  # of two that fit equally well, the earlier is less likely to be part of a cell
+_SAMPLE = 200  # lines from which the separator is told
+_REMARK = re.compile(r'^ *+(?:#(?: .*)?|```.*|"?sep=.?"?[,;\t]*) *$', re.MULTILINE)  # a comment, a fence, Excel's hint
+_MARKDOWN_RULE = re.compile(r"(?=.*(?:---|\| *:?-))[-:| ]+")
+_NUMBER_WITH_COMMA = re.compile(rf"(?<![^\s;|])(?:{DECIMAL_COMMA.pattern}|{THOUSANDS.pattern})(?![^\s;|])")
+_ONLY_NUMBERS = re.compile(r"[\W_]*+\d(?:[\W\d_]|[eE])*+")
+_POINTED_THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2}\.[0-9]{3}")
+
+
+class Grid(NamedTuple):
+    """The rows that hold anything, with the line on which each starts. ``blanks`` are the lines of the others."""
+
+    rows: list[Row]
+    lines: list[int]
+    separator: str  # empty if there is one cell to a line
+    blanks: list[int]
+
+    def below(self, place: int) -> "Grid":
+        return self._replace(rows=self.rows[place:], lines=self.lines[place:])
+
+
+def divided(text: str, first_line: int = 1) -> Grid:
+    """Cells between commas, semicolons, tabs, bars or spaces, without their quotation marks and outer spaces."""
+    text = text.lstrip("\ufeff").replace("\r\n", "\n")
+    texts = text.split("\n")
+    layout = _layout(text, texts)
+    for place in layout:
+        texts[place] = ""
+    separator = _separator(list(islice(filter(str.strip, texts), _SAMPLE)))
+    if separator or '"' in text:
+        rows, lines = _records(texts, separator, first_line)
+    else:  # much quicker for a column of a million
+        rows, lines = list(zip(map(str.strip, texts))), list(range(first_line, first_line + len(texts)))
+    is_filled = list(map(any, rows))
+    empty = compress(lines, (not filled for filled in is_filled))
+    blanks = [line for line in empty if line - first_line not in layout]
+    return Grid(list(compress(rows, is_filled)), list(compress(lines, is_filled)), separator, blanks)
+
+
+def has_decimal_commas(cells: Iterable[str], separator: str) -> bool:
+    """Whether 2,857 is surely less than 3: a cell such as 0,5 shows it, or semicolons do unless one is like 1,200.5."""
+    forms = {(bool(DECIMAL_COMMA.fullmatch(c)), bool(THOUSANDS.fullmatch(c))) for c in cells if "," in c}
+    return (True, False) in forms or (separator == ";" and (True, True) in forms and (False, True) not in forms)
+
+
+def with_points(cells: Sequence[str], lines: Sequence[int], is_decimal: bool) -> Sequence[str]:
+    """The cells with 1.5 for 1,5 and 1200.5 for 1,200.5. ``is_decimal`` is what ``has_decimal_commas`` found."""
+    text = "".join(cells)
+    if is_decimal and "." in text and (grouped := next(filter(_POINTED_THOUSANDS.fullmatch, cells), None)):
+        raise InputError(f"{grouped} has a point, but other numbers have a decimal comma; do not group digits")
+    if "," not in text:
+        return cells
+    form, point = (DECIMAL_COMMA, ".") if is_decimal else (THOUSANDS, "")
+    marked = [] if is_decimal else list(filter(THOUSANDS.fullmatch, cells))
+    if marked and all(map(DECIMAL_COMMA.fullmatch, marked)):
+        place = f"line {lines[cells.index(marked[0])]}"
+        raise InputError(f"the comma in {marked[0]} may mark thousands or decimals; write a point or none ({place})")
+    return [cell.replace(",", point) if form.fullmatch(cell) else cell for cell in cells]
+
+
+def _layout(text: str, texts: list[str]) -> set[int]:
+    """The places of the lines that are no rows at all, and so are not blank rows either."""
+    has_remarks = any(sign in text for sign in ("#", "```", "sep="))
+    remarks = compress(count(), map(_REMARK.match, texts)) if has_remarks else ()
+    rules = (
+        place
+        for place, (above, line) in enumerate(pairwise(texts[:_SAMPLE]), 1)
+        if _MARKDOWN_RULE.fullmatch(line) and not _ONLY_NUMBERS.fullmatch(above)
+    )
+    return {*remarks, *islice(rules, 1)}
+
+
+def _separator(sample: list[str]) -> str:
+    """The mark that the most lines hold equally often, or else a space. The comma of a number is no such mark."""
+    lines = [re.sub(r'"[^"]*"', lambda cell: re.sub(r"\W", "_", cell[0]), line).strip(" ") for line in sample]
+    # A title says nothing about the table, and a heading may have spaces in it.
+    start = next((place for place, line in enumerate(lines) if _ONLY_NUMBERS.fullmatch(line)), int(len(lines) > 1))
+    body, headed = "".join(lines[start:]), _NUMBER_WITH_COMMA.sub("", "\n".join(lines[max(start - 1, 0) :]))
+
+    def agreeing(mark: str) -> int:
+        return max(Counter(line.count(mark) for line in lines if mark in line).values())
+
+    marks = [mark for mark in _SEPARATORS if mark in headed and (mark in body or 2 * agreeing(mark) > len(lines))]
+    return max(marks, key=agreeing, default=" " if " " in body else "")
+
+
+def _records(texts: list[str], separator: str, first_line: int) -> tuple[list[Row], list[int]]:
+    text = "\n".join(line.strip(" ") for line in texts)
+    text = re.sub(rf'" +(?={re.escape(separator)})', '"', text) if separator.strip(" ") else text
+    # Without strictness, a quotation mark that is never closed would swallow the rows below it.
+    reader = csv.reader(StringIO(text), delimiter=separator or "\t", skipinitialspace=True, strict=True)
+    rows, lines = [], [first_line]
+    try:
+        for cells in reader:
+            rows.append(tuple(map(str.strip, cells)))
+            lines.append(first_line + reader.line_num)
+    except csv.Error:
+        raise InputError(f"line {lines[-1]} cannot be read as a row; look at its quotation marks") from None
+    return rows, lines[:-1]

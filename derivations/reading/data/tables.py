@@ -1,0 +1,111 @@
+"""Rows as a table: its heading, the labels that pandas and R give its rows, and what counts as a missing value."""
+
+import re
+from collections.abc import Collection, Sequence
+from itertools import pairwise, zip_longest
+from typing import NamedTuple
+
+from derivations.errors import InputError
+from derivations.reading.data.rows import Grid, Row
+
+# A spreadsheet's errors, in any of its languages: #DIV/0!, #NAME?, #N/A, #NV.
+SPREADSHEET_ERROR = r"#(?:[¡¿]?[A-ZÄÖÜ/0]+[!?]|N/[A-Z]|N[VB]\b)"
+
+# Letter case matters, since Na and Nan are names.
+_MISSING = re.compile(rf"|NA|na|N/A|n/a|[nN]\.[aA]\.?|NaN|nan|NAN|<NA>|NULL|null|\?|{SPREADSHEET_ERROR}")
+# What stands where a number should: 1.5, <0.5, a dash, sqrt(2), TRUE. "2024 survey" is a name.
+_VALUE = re.compile(
+    r"[\W_]*+(?:\d(?!.*[^\W\d]{3})|(?:true|false)$)|[\W\d]*(?:(?:sqrt|frac|log|ln|exp|pi)[({/*]|π)|\W+pi$|[-–—.?]+$",
+    re.IGNORECASE,
+)
+_ROW_NUMBERS = re.compile(r"#|id|index|no\.?|nr\.?|row|unnamed: 0|번호|序号", re.IGNORECASE)
+_LONGEST_TITLE = 6  # rows
+
+
+class Table(NamedTuple):
+    """Columns of equal length, and the line of each row. Without a heading there are no names."""
+
+    names: Sequence[str]
+    columns: Sequence[Sequence[str]]
+    lines: Sequence[int]
+    labels: Sequence[str] = ()
+
+
+def is_missing(cell: str) -> bool:
+    return bool(_MISSING.fullmatch(cell))
+
+
+def missing_value(cell: str, place: str, fault: str = "a value is missing") -> InputError:
+    return InputError(f"{fault} ({place})" + (f": the cell holds {cell}" if cell else ""))
+
+
+def counts_rows(cells: Sequence[str]) -> bool:
+    """Whether the cells are 0, 1, 2, ... or 1, 2, 3, ..."""
+    return cells[0] in ("0", "1") and list(cells) == list(map(str, range(int(cells[0]), int(cells[0]) + len(cells))))
+
+
+def body_start(rows: Sequence[Row], words: Collection[str]) -> int:
+    """How many rows stand above the values, which may be these ``words``. The last is the heading; others a title."""
+
+    def values(row: Row) -> int:
+        return sum(bool(_VALUE.match(cell)) or is_missing(cell) or cell.lower() in words for cell in row if cell)
+
+    def is_title(row: Row, heading: Row, below: Row) -> bool:
+        return _filled(row) != _filled(below) and (not values(row[:1]) or _filled(row) < _filled(heading))
+
+    # Above a row of names, a row of another width is a title even if it holds a number.
+    pairs = enumerate(pairwise(rows[:_LONGEST_TITLE]))
+    top = max((n for n, pair in pairs if not values(pair[0]) and all(is_title(r, *pair) for r in rows[:n])), default=0)
+    start = next((place for place in range(top, len(rows)) if values(rows[place])), None)
+    if start is None:
+        return int(len(rows) > 1)
+    if start + 1 == len(rows) or (start and _filled(rows[start - 1]) >= _filled(rows[start]) > 1):
+        return start
+    first, second = rows[start : start + 2]
+    # pandas numbers the columns that have no names, and a heading may hold a name such as "No" or "2020".
+    is_numbered = not first[0] and second[0] and first[1:] == tuple(map(str, range(len(first) - 1)))
+    return start + bool(is_numbered or values(first) < min(_filled(first), values(second)))
+
+
+def table_of(grid: Grid, start: int, has_labels: bool = False) -> Table:
+    """The rows from ``start`` on, under the row before. Empty columns are left out, and row labels set apart."""
+    body = grid.below(start)
+    names = list(grid.rows[start - 1]) if start else []
+    if has_labels and 0 < len(names) < len(body.rows[0]):
+        names.insert(0, "")
+    lengths = set(map(len, body.rows))
+    for row, line in zip(body.rows, body.lines, strict=True) if names and lengths != {len(names)} else ():
+        if any(row[len(names) :]) or any(names[len(row) :]):
+            found, named = (max(place for place, cell in enumerate(each, 1) if cell) for each in (row, names))
+            heading_line = grid.lines[start - 1]
+            raise InputError(f"line {line} has {found} values, but the heading on line {heading_line} has {named}")
+    rows = body.rows if len(lengths) == 1 else [row + ("",) * (max(lengths) - len(row)) for row in body.rows]
+    columns = [[row[place] for row in rows] for place in range(max(lengths))]
+    kept = [(name, cells) for name, cells in zip_longest(names, columns, fillvalue="") if name or any(cells)]
+    labels = kept.pop(0)[1] if len(kept) > 1 and (has_labels or (names and _are_labels(*kept[0]))) else ()
+    if "" in labels:
+        raise InputError(f"the first column labels the rows, but line {body.lines[labels.index('')]} has no label")
+    return Table([name for name, _ in kept] if names else (), [cells for _, cells in kept], body.lines, labels)
+
+
+def has_unheaded_labels(grid: Grid, start: int, text: str) -> bool:
+    """Whether the heading leaves out a first column of row labels, as in R's write.table and a printed data frame."""
+    rows = grid.rows[start:]
+    if not start or any(len(row) != len(grid.rows[start - 1]) + 1 or not row[-1] for row in rows[:2]):
+        return False
+    firsts = [row[0] for row in rows]
+    is_quoted = (
+        re.search(rf'^ *"{re.escape(firsts[0])}"[^"\n]', text, re.MULTILINE) and f'"{grid.rows[start - 1][0]}"' in text
+    )
+    return bool(is_quoted) or (len(rows) > 2 and grid.separator in " \t" and counts_rows(firsts))
+
+
+def _are_labels(name: str, cells: Sequence[str]) -> bool:
+    """Under a name, only numbers that count the rows are labels. Without one, a filter may have left gaps."""
+    if name:
+        return bool(_ROW_NUMBERS.fullmatch(name)) and counts_rows(cells)
+    return len(set(cells)) >= min(3, len(cells))
+
+
+def _filled(row: Sequence[str]) -> int:
+    return sum(map(bool, row))
