@@ -33,6 +33,7 @@ from derivations.proof.claim import Claim, Sign
 from derivations.proof.derivation import Part, Phrase, Step, Table
 
 _MOST_LISTED = 40  # observations that are printed
+_FIRST_FEW = 5  # of more than that, so that a misread file shows
 _LONGEST_CELL = 13
 _LARGEST_LOGARITHM = 700  # a number beyond the range of a float is shown by its logarithm
 
@@ -189,7 +190,7 @@ class Example:
                 "example.data" if len(rows) > 1 else "example.one_datum", size=size, data=tuple(map(as_typed, rows))
             )
         else:
-            yield words("example.long_data", size=size)
+            yield words("example.long_data", size=size, data=tuple(as_typed(rows[n]) for n in range(_FIRST_FEW)))
         others = (v for v in values if v not in (model.size, owner(model.observation.variate)))
         short = [v for v in others if not isinstance(values[v], tuple) or len(values[v]) <= _MOST_LISTED]
         if short:

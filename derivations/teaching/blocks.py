@@ -8,12 +8,15 @@ from pathlib import Path
 from textwrap import dedent
 
 from derivations.errors import InputError, OutOfReachError
+from derivations.reading.data.tables import SPREADSHEET_ERROR
 from derivations.reading.files import inside, read_text
 from derivations.reading.spelling import nearest
 from derivations.teaching.arguments import names_in
 from derivations.teaching.figures.plots import PLOTS
 from derivations.teaching.summary import COLUMNS
 from render.document import Listing
+
+COMMENT = re.compile(rf"(?:^|\s)(?!{SPREADSHEET_ERROR})#.*")
 
 _KEYS = ("model", "data", "counts", "set", "at", "show", "plot", "titles", "summary")
 _SWITCH = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
@@ -110,7 +113,7 @@ def entries_of(block: Listing, chapter: Path, keys: tuple[str, ...]) -> list[tup
     """Each key, its value and its line. An indented line carries on the value above."""
     entries: list[tuple[str, str, int]] = []
     for line, text in enumerate(dedent(block.text).split("\n"), block.line + 1):
-        if not (text := re.sub(r"(?:^|\s)#.*", "", text).rstrip()):
+        if not (text := COMMENT.sub("", text).rstrip()):
             continue
         with located(chapter, line):
             entry = _ENTRY.fullmatch(text.strip())

@@ -13,7 +13,7 @@ from derivations.proof.derivation import Derivation
 from derivations.reading.data.examples import Examples, read_case, read_table
 from derivations.reading.data.numbers import read_list
 from derivations.teaching.arguments import names_in
-from derivations.teaching.blocks import entries_of, located, one_of, text_or_file_in
+from derivations.teaching.blocks import COMMENT, entries_of, located, one_of, text_or_file_in
 from derivations.teaching.pages import derivation_blocks
 from render.document import Block, Listing
 
@@ -56,7 +56,7 @@ class _Entries:
         first, *rest = self.listing.text.split("\n")[self.lines[key] - self.listing.line - 1 :]
         kept = iter(self.values[key].split("\n"))
         lines = (re.split("[:：]", first, maxsplit=1)[1], *rest)
-        return "\n".join(next(kept, "") if line.strip()[:1] not in ("", "#") else "" for line in lines)
+        return "\n".join(next(kept, "") if COMMENT.sub("", line).strip() else "" for line in lines)
 
 
 def _worked(entries: _Entries) -> Mapping[str, Derivation]:

@@ -31,6 +31,8 @@ def test_a_column_of_counts_may_be_the_observations():
     [
         ("height,t\n4,1\n6,2", "no column 'y', but 'height', 't'"),
         ("y,t\n4,1\n6,NA", "missing (line 3, column 't')"),
+        ("name,y\nAna,\nBo,6\nCy,7", "missing (line 2, column 'y')"),
+        ("1    7\n0    3\nName: y, dtype: int64", "give it as --counts"),
         ("y,y\n4,1\n6,2", "two columns are named 'y'"),
         ("name,y\nAna,4\nBo,6\nTotal,10", "the row 'Total' (line 4)"),
         ("y,count\n1,7\n0,3", "give it as --counts"),

@@ -59,7 +59,7 @@ def test_a_slip_is_reported_with_its_line(build, block, message):
 
 def test_a_slip_in_a_file_names_the_file(build, tmp_path):
     (tmp_path / "mail.csv").write_text("class,u\nA,1\nB,?", encoding="utf-8")
-    with pytest.raises(InputError, match=r"in mail.csv, 'u' cannot be '\?' \(line 3\)"):
+    with pytest.raises(InputError, match=r"in mail.csv, 'u' has no value \(line 3\)"):
         build("classifier: mail.csv")
 
 

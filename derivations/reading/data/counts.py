@@ -38,8 +38,9 @@ def require_uncounted(text: str, listing: Listing, variables: Sequence[str]) -> 
     """Refuses a table of values and their counts where the observations themselves are expected."""
     table = listing.table
     counted = [place for place, name in enumerate(table.names) if _COUNT.fullmatch(name) and name not in variables]
-    if len(counted) == 1 and len(table.columns) == 1 and table.labels and all(map(str.isdecimal, table.columns[0])):
-        counts = list(map(int, table.columns[0]))  # value_counts() gives the commonest first
+    is_reordered = "dtype" in text and table.labels and not counts_rows(table.labels)
+    if (counted or is_reordered) and len(table.columns) == 1 and table.labels and "".join(table.columns[0]).isdecimal():
+        counts = [float(cell or 0) for cell in table.columns[0]]  # value_counts() gives the commonest first
         is_tally = len(counts) > 1 and counts == sorted(counts, reverse=True)
     else:
         values = table.columns[counted[0] - 1] if len(counted) == 1 and len(table.columns) == 2 else ()

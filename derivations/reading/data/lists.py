@@ -63,19 +63,22 @@ def _saved(grid: Grid, start: int, text: str) -> Listing:
     names, has_labels = grid.rows[start - 1] if start else (), has_unheaded_labels(grid, start, text)
     # Words between spaces are a title, unless there is one for each column.
     has_columns = has_labels or (len(names) > 1 and (grid.separator != " " or len(names) == len(grid.rows[start])))
-    if has_columns or not (grid.separator or _LOOSE.search("".join(chain.from_iterable(grid.rows[start:])))):
+    body = grid.below(start)
+    cells = "" if has_columns else "".join(chain.from_iterable(body.rows))
+    in_numbers = "," in cells and _are_commas_in_numbers(body, is_marked=bool(names) or '"' in text)
+    if has_columns or (not grid.separator and (in_numbers or not _LOOSE.search(cells))):
         table = table_of(grid, start, has_labels)
     else:
-        table = _typed(grid.below(start), is_marked=bool(names) or '"' in text)
+        table = _typed(body, in_numbers)
         table = table._replace(names=names) if len(names) == len(table.columns) else table
-    cells = chain.from_iterable(table.columns) if "," in text else ()
-    return Listing(table, has_decimal_commas(cells, grid.separator if has_columns else ""))
+    with_commas = chain.from_iterable(column for column in table.columns if "," in "".join(column))
+    return Listing(table, has_decimal_commas(with_commas, grid.separator if has_columns else ""))
 
 
-def _typed(body: Grid, is_marked: bool) -> Table:
+def _typed(body: Grid, are_commas_in_numbers: bool) -> Table:
     """Rows with no heading to count their cells, in which any separator will do. Unequal rows are one list."""
     placed = list(zip(body.lines, body.rows, strict=True))
-    if _are_commas_in_numbers(body, is_marked):
+    if are_commas_in_numbers:
         rows = [(line, "\n".join(row).strip("\n").split("\n")) for line, row in placed]
     elif len(placed) == 1 and body.separator == ";" and "," in body.rows[0][0]:
         rows = [(line, _values_in(cell, line)) for line, row in placed for cell in row if cell]
@@ -96,10 +99,10 @@ def _are_commas_in_numbers(body: Grid, is_marked: bool) -> bool:
     found = [cell for cell in chain.from_iterable(body.rows) if "," in cell]
     is_decimal, is_grouped = (all(map(form.fullmatch, found)) for form in (DECIMAL_COMMA, THOUSANDS))
     is_alone = len(body.rows) == len(body.rows[0]) == 1 and not is_marked
-    if not found or is_alone or not (is_decimal or is_grouped):
+    if is_alone or not (is_decimal or is_grouped):
         return False
     is_listed = body.separator == ";" and (len(body.rows) > 1 or len(found) < sum(map(bool, body.rows[0])))
-    is_padded = any(re.search(",0[0-9]", cell) for cell in found)
+    is_padded = re.search(",0[0-9]", " ".join(found))
     if is_marked or is_grouped or is_listed or is_padded or body.separator in ("\t", "|"):
         return True
     whole, _, fraction = found[0].partition(",")

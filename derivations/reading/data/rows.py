@@ -5,7 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from io import StringIO
-from itertools import compress, count, islice, pairwise
+from itertools import compress, count, islice, pairwise, repeat
+from operator import not_
 from typing import NamedTuple
 
 from derivations.errors import InputError
@@ -43,21 +44,26 @@ def divided(text: str, first_line: int = 1) -> Grid:
     layout = _layout(text, texts)
     for place in layout:
         texts[place] = ""
-    separator = _separator(list(islice(filter(str.strip, texts), _SAMPLE)))
+    separator = _separator(list(map(_beginning, islice(filter(str.strip, texts), _SAMPLE))))
     if separator or '"' in text:
         rows, lines = _records(texts, separator, first_line)
     else:  # much quicker for a column of a million
         rows, lines = list(zip(map(str.strip, texts))), list(range(first_line, first_line + len(texts)))
     is_filled = list(map(any, rows))
-    empty = compress(lines, (not filled for filled in is_filled))
+    empty = compress(lines, map(not_, is_filled))
     blanks = [line for line in empty if line - first_line not in layout]
     return Grid(list(compress(rows, is_filled)), list(compress(lines, is_filled)), separator, blanks)
 
 
 def has_decimal_commas(cells: Iterable[str], separator: str) -> bool:
-    """Whether 2,857 is surely less than 3: a cell such as 0,5 shows it, or semicolons do unless one is like 1,200.5."""
-    forms = {(bool(DECIMAL_COMMA.fullmatch(c)), bool(THOUSANDS.fullmatch(c))) for c in cells if "," in c}
-    return (True, False) in forms or (separator == ";" and (True, True) in forms and (False, True) not in forms)
+    """Whether 2,857 is surely less than 3. A cell such as 0,5 or 1,200.5 settles it, and failing that, semicolons."""
+    numbers = (cell for cell in cells if "," in cell and _NUMBER_WITH_COMMA.fullmatch(cell))
+    is_decimal = False
+    for cell in numbers:
+        if not (DECIMAL_COMMA.fullmatch(cell) and THOUSANDS.fullmatch(cell)):
+            return not THOUSANDS.fullmatch(cell)
+        is_decimal = separator == ";"
+    return is_decimal
 
 
 def with_points(cells: Sequence[str], lines: Sequence[int], is_decimal: bool) -> Sequence[str]:
@@ -87,6 +93,11 @@ def _layout(text: str, texts: list[str]) -> set[int]:
     return {*remarks, *islice(rules, 1)}
 
 
+def _beginning(line: str) -> str:
+    """Of a very long line, enough to tell its separator, without half a number at the end."""
+    return line if len(line) < 10_000 else line[:10_000].rstrip("0123456789").rstrip(",")
+
+
 def _separator(sample: list[str]) -> str:
     """The mark that the most lines hold equally often, or else a space. The comma of a number is no such mark."""
     lines = [re.sub(r'"[^"]*"', lambda cell: re.sub(r"\W", "_", cell[0]), line).strip(" ") for line in sample]
@@ -102,7 +113,7 @@ def _separator(sample: list[str]) -> str:
 
 
 def _records(texts: list[str], separator: str, first_line: int) -> tuple[list[Row], list[int]]:
-    text = "\n".join(line.strip(" ") for line in texts)
+    text = "\n".join(map(str.strip, texts, repeat(" ")))
     text = re.sub(rf'" +(?={re.escape(separator)})', '"', text) if separator.strip(" ") else text
     # Without strictness, a quotation mark that is never closed would swallow the rows below it.
     reader = csv.reader(StringIO(text), delimiter=separator or "\t", skipinitialspace=True, strict=True)

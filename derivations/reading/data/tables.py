@@ -54,12 +54,16 @@ def body_start(rows: Sequence[Row], words: Collection[str]) -> int:
         return _filled(row) != _filled(below) and (not values(row[:1]) or _filled(row) < _filled(heading))
 
     # Above a row of names, a row of another width is a title even if it holds a number.
-    pairs = enumerate(pairwise(rows[:_LONGEST_TITLE]))
-    top = max((n for n, pair in pairs if not values(pair[0]) and all(is_title(r, *pair) for r in rows[:n])), default=0)
+    headings = ((n, pair) for n, pair in enumerate(pairwise(rows[:_LONGEST_TITLE])) if any(pair[0][1:]))
+    top = max((n for n, p in headings if not values(p[0]) and all(is_title(row, *p) for row in rows[:n])), default=0)
     start = next((place for place in range(top, len(rows)) if values(rows[place])), None)
     if start is None:
         return int(len(rows) > 1)
-    if start + 1 == len(rows) or (start and _filled(rows[start - 1]) >= _filled(rows[start]) > 1):
+    # Rows that lack their values, such as "Ana,", belong to the body if a full heading stands above them.
+    full = [n for n in range(top, start) if _filled(rows[n]) >= _filled(rows[start]) > 1]
+    if full and all(row[0] and len(row) == len(rows[start]) for row in rows[full[-1] + 1 : start]):
+        return full[-1] + 1
+    if start + 1 == len(rows):
         return start
     first, second = rows[start : start + 2]
     # pandas numbers the columns that have no names, and a heading may hold a name such as "No" or "2020".
