@@ -106,13 +106,13 @@ def _by_squaring(terms: Expr, signs: list[int | None], scope: Scope, depth: int)
 
 def _by_one_term(terms: Expr, scope: Scope, depth: int) -> int | None:
     """No term exceeds the largest or falls short of the smallest, so max x - min x is at least x_n - x_n."""
-    names = {name: scope.definition_of(name) for name in free_variables(terms) & scope.definitions.keys()}
+    names = {name: scope.definitions[name] for name in free_variables(terms) & scope.definitions.keys()}
     terms = substitute(terms, {name: body for name, body in names.items() if body.has(OrderStatistic, Sum)})
     extremes = terms.atoms(Smallest, Largest)
     if not extremes:
         return None
     if len(extremes) == len(terms.atoms(Sum)) == 1:
-        return _sum_against_extreme(terms, *extremes, scope, depth)
+        return _sum_against_extreme(terms, extremes.pop(), scope, depth)
     weights = {extreme: terms.coeff(extreme) for extreme in extremes}
     rest = terms - Add(*(weight * extreme for extreme, weight in weights.items()))
     ranges = {extreme.args[1] for extreme in extremes}
@@ -137,7 +137,9 @@ def _sum_against_extreme(terms: Expr, extreme: Expr, scope: Scope, depth: int) -
     each = terms.xreplace({total: (last - first + 1) * total.function}).xreplace({extreme: blank})
     scope = scope.within({index: Domain(first, last, integer=True)})
     rate = sign_of(derivative(each, blank).xreplace({blank: extreme}), scope, depth)
-    excess = rate and (rate if isinstance(extreme, Largest) else -rate)
+    if not rate:
+        return None
+    excess = rate if isinstance(extreme, Largest) else -rate
     return excess if sign_of(each.xreplace({blank: value}), scope, depth) in (0, excess) else None
 
 

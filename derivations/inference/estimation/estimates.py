@@ -93,8 +93,8 @@ def _for_data(
             written, case = next(piece for piece in written.args if _meets(example, piece.cond, calculator))
             example.board(maximum.scope).say("maximum.case", conditions=tuple(And.make_args(case)))
         quantity = example.fix(hat, maximum.scope.defining({hat: written}), label)
-        formula, expr, note = general[unknown].formula, general[unknown].expr, quantity.note or general[unknown].note
-        quantity = replace(quantity, formula=formula, expr=expr, note=note)
+        stated = general[unknown]
+        quantity = replace(quantity, formula=stated.formula, expr=stated.expr, note=quantity.note or stated.note)
         found[unknown] = quantity if general[unknown].closed_form else replace(quantity, closed_form=False, exact=None)
     return found
 
