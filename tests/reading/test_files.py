@@ -101,3 +101,9 @@ def test_a_damaged_workbook_is_named(tmp_path):
     (tmp_path / "book.xlsx").write_text("x\n1\n")
     with pytest.raises(InputError, match=r"book\.xlsx: this cannot be read as a workbook"):
         read_text(tmp_path / "book.xlsx")
+
+
+def test_answers_as_r_writes_them():
+    text = '"student" "variant" "1.mle"\n"1" "Ana Li" 1 "5/7"\n"2" "Na" NA NA\n'
+    scripts = read_sheet(text, ["1.mle"], ["01"]).scripts
+    assert [(script.student, script.variant) for script in scripts] == [("Ana Li", "01"), ("Na", None)]

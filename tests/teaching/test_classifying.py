@@ -70,3 +70,8 @@ def test_the_chapter_does_what_its_prose_says(tmp_path):
     assert "“meeting”, which no example of “spam” has" in by_likelihood
     assert "The most probable class is “work”" in by_likelihood
     assert "The most probable class is “spam”" in smoothed
+
+
+def test_a_spreadsheets_error_in_a_block_is_no_comment(build):
+    with pytest.raises(InputError, match="the class is missing"):
+        build("classifier:\n  class,u\n  A,1\n  #N/A,0\n  B,0")

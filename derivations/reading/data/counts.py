@@ -74,8 +74,8 @@ def _across(values: list[str], counts: list[str]) -> Iterable[Numbers]:
 def _pairs(text: str) -> Iterable[Numbers]:
     table = listing_of(_PAIR.sub(":", text.replace('"', "")).replace("\n\n", "\n#\n")).table
     cells = [(cell, line) for *row, line in zip(*table.columns, table.lines, strict=True) for cell in row]
-    if odd := next((cell for cell, _ in cells if cell.count(":") != 1), None):
-        raise InputError(f"'{odd}' is not a value and its count, such as 1:7")
+    if odd := [cell for cell, _ in cells if cell.count(":") != 1]:
+        raise InputError(f"'{odd[0]}' is not a value and its count, such as 1:7")
     values, counts = zip(*(cell.split(":") for cell, _ in cells), strict=True)
     return _numbers(values, counts, [line for _, line in cells])
 

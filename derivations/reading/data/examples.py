@@ -77,7 +77,7 @@ def read_case(text: str, features: Sequence[str]) -> tuple[bool, ...]:
 def _written(text: str, first_line: int) -> tuple[Table, int]:
     """The table's cells, and the line of its heading."""
     grid = divided(text, first_line)
-    if not grid.separator:
+    if not (grid.separator and grid.rows):
         raise InputError("a table needs a class column and at least one feature, separated by commas")
     if len(grid.rows) == 1:
         raise InputError(f"the table has a heading (line {grid.lines[0]}) but no examples")

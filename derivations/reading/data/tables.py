@@ -97,11 +97,9 @@ def has_unheaded_labels(grid: Grid, start: int, text: str) -> bool:
     rows = grid.rows[start:]
     if not start or any(len(row) != len(grid.rows[start - 1]) + 1 or not row[-1] for row in rows[:2]):
         return False
-    firsts = [row[0] for row in rows]
-    is_quoted = (
-        re.search(rf'^ *"{re.escape(firsts[0])}"[^"\n]', text, re.MULTILINE) and f'"{grid.rows[start - 1][0]}"' in text
-    )
-    return bool(is_quoted) or (len(rows) > 2 and grid.separator in " \t" and counts_rows(firsts))
+    firsts, first_name = [row[0] for row in rows], grid.rows[start - 1][0]
+    is_quoted = f'"{first_name}"' in text and re.search(rf'(?m)^ *"{re.escape(firsts[0])}"[^"\n]', text)
+    return bool(is_quoted) or (len(rows) > 2 and grid.separator in (" ", "\t") and counts_rows(firsts))
 
 
 def _are_labels(name: str, cells: Sequence[str]) -> bool:

@@ -62,6 +62,7 @@ def test_a_binary_class_is_found_by_its_heading_or_named():
         ("class,u\nA,1\nA,0", "at least two"),
         ("class,u", "no examples"),
         ("", "needs a class column"),
+        (",,", "needs a class column"),
         ("class,u\n" + "A,1\nB,0\n" * 251, "502 examples"),
     ],
 )
