@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sympy import And, Basic, Expr, Max, Min, Piecewise, Pow, S, log
+from sympy import And, Basic, Expr, Max, Min, Piecewise, S
 
 from derivations.algebra.binding import substitute
 from derivations.algebra.conditions import conditions_for, supposing
@@ -11,7 +11,7 @@ from derivations.algebra.powers import in_factors, under_one_radical
 from derivations.algebra.scope import POSITIVE, REAL, Scope
 from derivations.algebra.signs import sign_of
 from derivations.inference.board import Board
-from derivations.inference.estimation.peaks import Peak, Stationary, with_totals
+from derivations.inference.estimation.peaks import Peak, Stationary, radicands, with_totals
 from derivations.proof.claim import Claim, Sign
 from derivations.proof.judge import judge
 
@@ -65,8 +65,7 @@ def by_cases(peak: Peak, scope: Scope) -> Cases | None:
 def _rises_then_falls(peak: Stationary, scope: Scope) -> bool:
     """Whether the slope has the sign of root - θ throughout the range, wherever the root may be."""
     unknown, root = peak.slope.unknown, peak.value
-    radicands = [part.args[0] for part in root.atoms(Pow, log) if not (part.is_Pow and part.exp.is_Integer)]
-    if any(sign_of(radicand, scope) != 1 for radicand in radicands) or (carrier := _carrier(peak, scope)) is None:
+    if any(sign_of(radicand, scope) != 1 for radicand in radicands(root)) or (carrier := _carrier(peak, scope)) is None:
         return False
     is_positive = sign_of(root, scope) == sign_of(unknown, scope) == 1
     return _sign(derivative(carrier, unknown), scope.within({unknown: POSITIVE if is_positive else REAL})) == -1

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sympy import Abs, Add, Basic, Dummy, Expr, I, Max, Mul, S, Sum, factor_terms, log, sign, zoo
+from sympy import Abs, Add, Basic, Dummy, Expr, I, Max, Mul, Pow, S, Sum, factor_terms, log, sign, zoo
 
 from derivations.algebra.binding import depends, peel, substitute
 from derivations.algebra.collecting import assembled, collect
@@ -198,7 +198,7 @@ def _stationary(slope: Slope, scope: Scope, named: Abbreviation) -> Stationary |
     kept = [root for root in found if not lies_outside(root, domain, scope)]
     if len(kept) != 1:
         return None
-    conditions = conditions_for(margins(kept[0], domain), scope)
+    conditions = conditions_for([*radicands(kept[0]), *margins(kept[0], domain)], scope)
     root, others = readable(kept[0]), tuple(readable(other) for other in found if other != kept[0])
     scope = supposing(scope, conditions)
 
@@ -222,6 +222,12 @@ def with_totals(expr: Expr, scope: Scope) -> Expr:
     sums = {name: body for name, body in scope.definitions.items() if name.is_Symbol and body.is_Add}
     totals = {name: body for name, body in sums.items() if all(scope.domain_of(term).integer for term in body.args)}
     return substitute(expr, totals)
+
+
+def radicands(root: Expr) -> list[Expr]:
+    """What stands under a logarithm or a fractional power, and so must be positive for the root to be real."""
+    parts = sorted(root.atoms(Pow, log), key=str)
+    return [part.args[0] for part in parts if not (part.is_Pow and part.exp.is_Integer)]
 
 
 def _may_be_real(root: Expr, scope: Scope) -> bool:

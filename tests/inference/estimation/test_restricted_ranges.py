@@ -84,6 +84,10 @@ def test_the_prior_does_not_bound_the_maximum_likelihood_estimate(model, data, e
     assert solve(model, data=data, show="mle").mle["t"].value == pytest.approx(estimate)
 
 
+def test_a_root_that_may_not_be_real_is_boxed_with_its_condition():
+    assert "│ t̂ = log x̄  if x̄ > 0" in solve("x ~ Normal(exp(t), 1)", show="mle").text()
+
+
 def test_a_moment_that_may_be_infinite_is_boxed_with_its_condition():
     solved = solve("v ~ InverseGamma(a, b); x ~ Normal(0, v)", show="posterior_mean")
     assert any("if" in line for line in solved.text().splitlines() if "│" in line)
