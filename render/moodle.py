@@ -66,9 +66,13 @@ def to_moodle(categories: Sequence[Category], templates: Path | None = None) -> 
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(quiz, encoding="unicode") + "\n"
 
 
+def is_cloze(gaps: Sequence[Gap]) -> bool:
+    return len(gaps) > 1 or any(isinstance(gap, ChoiceGap) for gap in gaps)
+
+
 def _question(item: Item, writer: Writer) -> Element:
     gaps = [gap for request in item.requests for gap in request.gaps]
-    only = gaps[0] if len(gaps) == 1 and isinstance(gaps[0], NumberGap) else None
+    only = gaps[0] if gaps and not is_cloze(gaps) and isinstance(gaps[0], NumberGap) else None
     question = Element("question", type="numerical" if only else "cloze" if gaps else "essay")
     _text(question, "name", item.name)
     _text(question, "questiontext", writer.page(settled(item.statement), item.requests, not only), format="html")
@@ -106,4 +110,4 @@ def _escape(text: str) -> str:
 
 
 def _decimal(number: float) -> str:
-    return f"{Decimal(f'{number:.10g}'):f}"
+    return f"{Decimal(f'{number:.15g}'):f}"

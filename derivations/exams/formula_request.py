@@ -3,18 +3,21 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from sympy import Eq, Expr
+from sympy import Basic, Eq, Expr, Tuple
 
 from derivations.algebra.binding import depends, free_variables, substitute
+from derivations.algebra.conditions import supposing
 from derivations.algebra.powers import neat
 from derivations.algebra.scope import Scope, Value
 from derivations.algebra.symbols import owner
+from derivations.algebra.unfolding import unfold
 from derivations.algebra.written import plain
 from derivations.errors import InputError
+from derivations.exams.cases import textbook_mode
 from derivations.exams.formulas import formulas_answer
 from derivations.exams.givens import blocks_of
 from derivations.exams.question import Entry, Task
-from derivations.exams.results import FUNCTIONS, KERNELS, TOPIC_OF, components
+from derivations.exams.results import FUNCTIONS, KERNELS, TOPIC_OF, Component, components
 from derivations.inference.board import Board, words
 from derivations.inference.solution import Result
 from derivations.inference.syllabus import General
@@ -30,9 +33,21 @@ class FormulaRequest:
         if not all(part.quantity.formula is not None and part.quantity.closed_form for part in self._parts):
             advice = "" if result in FUNCTIONS else "; ask for its number, with 'size' or 'data'"
             raise InputError(f"no general formula was found for '{result}' in this model{advice}")
-        self._scope: Scope = general.outcome("likelihood").statistics.attached(general.scope(TOPIC_OF[result]))
+        statistics = general.outcome("likelihood").statistics
+        scope = _for_all_data(statistics.attached(general.scope(TOPIC_OF[result])), general)
+        provisos = [condition for part in self._parts for condition in _provisos(part)]
+        for place, part in enumerate(self._parts if result == "map" else ()):
+            if usual := textbook_mode(part.quantity.expr, self._model.knowns, scope):
+                mode = statistics.named(neat(usual[0], scope))
+                self._parts[place] = replace(part, quantity=replace(part.quantity, formula=mode, expr=mode))
+                provisos += usual[1]
+        in_symbols = scope.freeing(*statistics.definitions, self._model.size)
+        self._provisos = tuple(dict.fromkeys(unfold(condition, in_symbols) for condition in provisos))
+        self._scope = supposing(scope, [each for each in self._provisos if each not in scope.conditions])
         self._kernel_of = tuple(map(owner, general.model.unknowns)) if result in KERNELS else ()
         sentences = [words("exam_ask.formula", what=what), *self._notation()]
+        if self._provisos:
+            sentences.append(words("exam_ask.assume", conditions=self._provisos))
         self._prompt: Text = tuple(piece for sentence in sentences for piece in (" ", *fill(sentence)))[1:]
         self._tasks: dict[object, Task] = {}
 
@@ -58,7 +73,7 @@ class FormulaRequest:
 
     def _notation(self) -> list[Phrase]:
         """What a student cannot know from the model: the names of statistics, and of a new observation."""
-        used = {variable for part in self._parts for variable in free_variables(part.quantity.expr)}
+        used = free_variables(Tuple(*(part.quantity.expr for part in self._parts), *self._provisos))
         definitions = {head: body for head, body in self._scope.definitions.items() if owner(head) in used}
         names = tuple(Eq(head, body, evaluate=False) for head, body in definitions.items())
         stated = {*map(owner, (*self._model.scope.domains, *definitions)), self._model.size}
@@ -66,3 +81,24 @@ class FormulaRequest:
         return [
             words(key, names=found) for key, found in (("exam_ask.new", new), ("exam_ask.notation", names)) if found
         ]
+
+
+def _provisos(part: Component) -> tuple[Basic, ...]:
+    """The conditions without which the result does not exist, or has another formula."""
+    note = part.quantity.note
+    conditions = note.gaps["conditions"] if note and note.key == "example.provided" else ()
+    assert isinstance(conditions, tuple)
+    return conditions
+
+
+def _for_all_data(scope: Scope, general: General) -> Scope:
+    """The scope without what the derivation supposed of the data on its way, such as x̄ > 0."""
+    model, given = general.model, general.scope("likelihood")
+    supposed = [
+        condition
+        for condition in scope.conditions
+        if not (condition.is_Equality or condition in given.conditions)
+        and depends(unfold(condition, scope), owner(model.observation.variate))
+    ]
+    narrowed = {head: given.domain_of(head) for head in scope.domains if any(head in c.args for c in supposed)}
+    return replace(scope.within(narrowed), conditions=tuple(c for c in scope.conditions if c not in supposed))

@@ -28,7 +28,7 @@ _POSTERIOR = ("likelihood", "posterior")
 _TOPICS = {
     "evidence": _POSTERIOR,
     "posterior": _POSTERIOR,
-    "mle": (*_POSTERIOR, "estimates"),
+    "mle": ("likelihood",),
     "map": (*_POSTERIOR, "estimates"),
     "predictive": (*_POSTERIOR, "predictive"),
 }

@@ -119,9 +119,15 @@ def _asked(question: record.Question, part: record.Part) -> Asked:
     roles = [*question.roles.items()]
     if name == "mle" and isinstance(result, dict):
         roles += [(unknown, "xbar") for unknown, estimate in result.items() if _is_the_mean(estimate, question.data)]
-    # Without an `at`, the probability of a 1 is asked for.
-    outcome = str(question.set.get("at", 1)) if name == "predictive" and "case" not in question.set else ""
-    return Asked(name, family if isinstance(family, str) else None, tuple(roles), outcome)
+    return Asked(name, family if isinstance(family, str) else None, tuple(roles), _outcome(question, name))
+
+
+def _outcome(question: record.Question, result: str) -> str:
+    """What the probability is of: the next observation, by default a 1, or the best hypothesis of a number game."""
+    if result == "predictive" and "case" not in question.set:
+        return str(question.set.get("at", 1))
+    best = question.results.get("map")
+    return str(best[0]) if result == "posterior" and best and isinstance(best, list) else ""
 
 
 def _is_the_mean(estimate: JsonValue, data: Sequence[JsonValue]) -> bool:

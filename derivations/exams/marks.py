@@ -1,16 +1,12 @@
 """A mark scheme: a part's points, shared among the steps of its solution."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from itertools import count
 
-from sympy import Eq, Expr
-
-from derivations.algebra.nodes import Term
 from derivations.inference.board import words
-from derivations.proof.derivation import Display, Part
 from derivations.teaching.filling import fill
 from render.document import Block, Document, Paragraph, SmallPrint, Steps, Styled, Table, Text
 
@@ -39,29 +35,6 @@ def with_marks(solution: Document, answer: Paragraph, points: Fraction) -> list[
         else:
             blocks += [block, SmallPrint(fill(words("exam_key.table_marks", marks=written(next(marks)))))]
     return [*blocks, answer]
-
-
-def up_to_outcomes(parts: Iterable[Part], outcomes: Collection[Expr], unknowns: Collection[Expr]) -> list[Part]:
-    """The working without its rows for later outcomes: p(x̃ = 0 | D) earns nothing if p(x̃ = 1 | D) was asked."""
-    kept, pending = list[Part](), set(outcomes)
-    for part in parts:
-        if not isinstance(part, Display):
-            kept.append(part)
-            continue
-        steps, outcome = [], None
-        for step in part.steps:
-            outcome = outcome if step.continues else _outcome_of(step.claim.left, unknowns)
-            pending.discard(outcome)
-            if outcome is None or outcome in outcomes or pending or not outcomes:
-                steps.append(step)
-        kept.append(replace(part, steps=tuple(steps)))
-    return kept
-
-
-def _outcome_of(left: Expr, unknowns: Collection[Expr]) -> Expr | None:
-    """The 1 of p(x̃ = 1 | D), but not of p(θ = 1 | D)."""
-    event = left.subjects[0] if isinstance(left, Term) else None
-    return event.rhs if isinstance(event, Eq) and event.rhs.is_number and event.lhs not in unknowns else None
 
 
 def written(points: Fraction) -> str:

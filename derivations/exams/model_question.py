@@ -13,11 +13,11 @@ from derivations.algebra.symbols import name_of, owner
 from derivations.errors import InputError
 from derivations.exams.formula_request import FormulaRequest
 from derivations.exams.givens import as_json, blocks_of, numbers_given, unmarked
-from derivations.exams.marks import up_to_outcomes
 from derivations.exams.model_draws import Draws
 from derivations.exams.question import Found, Question, SpoiltError, Task, choice_task, numerical_task
 from derivations.exams.results import FUNCTIONS, TOPIC_OF, Component, components, roles_of
 from derivations.exams.specification import ModelSpec, about
+from derivations.exams.working import derivation_of, in_stated_spelling, numbers_of, sections_for, up_to_outcomes
 from derivations.families.catalogue import FAMILIES
 from derivations.inference.board import words
 from derivations.inference.numerics.calculator import Calculator, MissingValueError
@@ -50,7 +50,7 @@ class ModelSetter:
             self._formulas = self._general.worked(pose(self._model)).results
             for result in self._results.values():
                 self._require(result)
-        self._statement = unmarked(blocks_of(self._general.derivations["model"].parts))
+        self._statement = unmarked(self._working(self._general.derivations["model"].parts, frozenset()))
         with about("ask"):
             self._in_general = {
                 name: FormulaRequest(name, result, self._what(result, None), self._general, self._formulas[result])
@@ -77,12 +77,13 @@ class ModelSetter:
                 values = {} if problem.has_data else problem.values
                 tasks.append(self._in_general[name].task(derived_for[name], values))
                 continue
-            # What an earlier part has worked out is not worked out again.
-            topics = [topic for topic in self._general.needs(TOPIC_OF[result]) if topic not in reached]
-            reached.update(topics)
             solution = list(derived_for[name])
-            if problem.has_data and (numbers := self._working(worked.parts(topics), outcomes)):
-                solution += [*blocks_of([words("exam_key.numbers")]), *numbers]
+            if problem.has_data and not _chosen(worked.results[result]):
+                # What an earlier part has worked out is not worked out again.
+                sections = [section for section in sections_for(result, self._general) if section not in reached]
+                reached.update(sections)
+                if numbers := self._working(numbers_of(sections, worked), outcomes):
+                    solution += [*blocks_of([words("exam_key.numbers")]), *numbers]
             tasks.append(self._task(name, worked.results[result], solution, problem))
         data = problem.values.get(owner(model.observation.variate), ())
         apart = (model.size, owner(model.observation.variate))
@@ -106,14 +107,14 @@ class ModelSetter:
         """Each part's share of the general derivations, which does not depend on the data."""
         shares, shown = {}, {"model"}
         for name, result in self._results.items():
-            topics = [topic for topic in self._general.needs(TOPIC_OF[result]) if topic not in shown]
-            derivations = (self._general.derivations[topic] for topic in topics)
-            shares[name] = [block for each in derivations for block in self._working(each.parts, outcomes)]
-            shown.update(topics)
+            sections = [section for section in sections_for(result, self._general) if section not in shown]
+            derivations = (derivation_of(sections, each) for each in self._general.derivations.values())
+            shares[name] = [block for parts in derivations for block in self._working(parts, outcomes)]
+            shown.update(sections)
         return shares
 
     def _working(self, parts: Iterable[Part], outcomes: frozenset[Expr]) -> list[Block]:
-        return blocks_of(up_to_outcomes(parts, outcomes, self._model.unknowns))
+        return blocks_of(in_stated_spelling(up_to_outcomes(parts, outcomes, self._model.unknowns), self._model))
 
     def _require(self, result: str) -> None:
         found = self._formulas.get(result)

@@ -1,21 +1,26 @@
 """An exam as a bank of Moodle questions, with a category for each question and its variants in it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from decimal import Decimal
 from fractions import Fraction
-from math import lcm
+from math import floor, lcm, log10
 from pathlib import Path
 
+from derivations.algebra.written import Power
 from derivations.exams import papers, record
 from derivations.exams.question import Question, Task
 from derivations.exams.specification import ExamSpec, QuestionSpec
+from derivations.exams.typed_numbers import margin_of
 from derivations.exams.variants import Variant
+from derivations.inference.board import words
 from derivations.phrases import wording
+from derivations.teaching.filling import fill
 from derivations.teaching.formats import without_macros
 from derivations.teaching.pages import legend
-from render.document import Document
-from render.moodle import Category, ChoiceGap, Gap, Item, NumberGap, Request, to_moodle
+from render.document import Document, Text, plain_text
+from render.moodle import Category, ChoiceGap, Item, NumberGap, Request, is_cloze, to_moodle
 
-_AROUND_ZERO = 1e-9  # no share of 0 is a tolerance
+_LEAST_MARGIN = 1e-9  # Moodle adds 1e-14 to each, so that a key of 1e-22 would accept 0
 
 
 def moodle_xml(exam: ExamSpec, variants: Sequence[Variant], templates: Path | None = None) -> str:
@@ -33,11 +38,17 @@ def moodle_xml(exam: ExamSpec, variants: Sequence[Variant], templates: Path | No
 def _item(name: str, spec: QuestionSpec, question: Question) -> Item:
     """Moodle cannot compare formulas, so a question that asks for one has no gaps and is marked by hand."""
     tasks = question.tasks
-    is_by_hand = any(isinstance(task.answer, record.Formulas) for task in tasks)
-    requests = [
-        Request(papers.request(spec, question, position), [] if is_by_hand else list(_gaps(task, weight)))
-        for position, (task, weight) in enumerate(zip(tasks, _weights(tasks, spec.points), strict=True))
-    ]
+    if any(isinstance(task.answer, record.Formulas) for task in tasks):
+        requests = [Request(papers.request(spec, question, position), []) for position in range(len(tasks))]
+    else:
+        weights = _weights(tasks, spec.points)
+        adds_up = sum(map(sum, weights)) == spec.points
+        requests = [
+            _request(papers.request(spec, question, position, Fraction(sum(each)) if adds_up else None), task, each)
+            for position, (task, each) in enumerate(zip(tasks, weights, strict=True))
+        ]
+        if not adds_up and is_cloze([gap for request in requests for gap in request.gaps]):
+            name = wording("exam_moodle.reweighted").format(name=name, points=f"{float(spec.points):g}")
     statement = [*papers.statement(spec, question), *papers.precision(question, "exam_moodle.precision")]
     return Item(name, float(spec.points), without_macros(statement), requests, _feedback(spec, question))
 
@@ -47,20 +58,33 @@ def _feedback(spec: QuestionSpec, question: Question) -> Document:
     return blocks + legend(blocks)
 
 
-def _weights(tasks: Sequence[Task], points: Fraction) -> list[int]:
-    """Of a gap in each part. They are whole numbers: the points themselves if possible, or else in proportion."""
-    shares = [points / len(tasks) / len(task.entries) for task in tasks]
-    if any(share.denominator > 1 for share in shares):
-        common = lcm(*(len(task.entries) for task in tasks))
-        return [common // len(task.entries) for task in tasks]
-    return list(map(int, shares))
+def _weights(tasks: Sequence[Task], points: Fraction) -> list[list[int]]:
+    """Of each part's gaps. A cloze question's mark is their sum, and they are whole numbers.
+
+    They add up to the points, as evenly as they can. Where the points are too few or not whole, they are in proportion.
+    """
+    counts = [len(task.entries) for task in tasks]
+    if points.denominator > 1 or points < sum(counts):
+        return [[lcm(*counts) // count] * count for count in counts]
+    totals = list(counts)
+    for _ in range(int(points) - sum(counts)):
+        totals[totals.index(min(totals))] += 1
+    return [[(total + place) // count for place in range(count)] for total, count in zip(totals, counts, strict=True)]
 
 
-def _gaps(task: Task, weight: int) -> Iterator[Gap]:
+def _request(text: Text, task: Task, weights: Sequence[int]) -> Request:
     answer = task.answer
     if isinstance(answer, record.Choice):
-        yield ChoiceGap((), weight, answer.options, answer.right)
-    elif isinstance(answer, record.Numbers):
-        for entry, number in zip(task.entries, answer.entries, strict=True):
-            tolerance = abs(number.value) * answer.tolerance or _AROUND_ZERO
-            yield NumberGap(entry.label if task.entries[1:] else (), weight, number.value, tolerance)
+        return Request(text, [ChoiceGap((), weights[0], answer.options, answer.right)])
+    assert isinstance(answer, record.Numbers)
+    gaps = []
+    for entry, number, weight in zip(task.entries, answer.entries, weights, strict=True):
+        label = entry.label if task.entries[1:] else ()
+        value, margin = number.value, margin_of(number, answer.tolerance)
+        if value and margin < _LEAST_MARGIN and abs(value) < 1:
+            power = -floor(log10(abs(value)))
+            value, margin = (float(Decimal(each).scaleb(power)) for each in (value, margin))
+            phrase = "exam_moodle.scaled_entry" if label else "exam_moodle.scaled"
+            text = (*text, " ", *fill(words(phrase, label=plain_text(label), factor=Power(10, power))))
+        gaps.append(NumberGap(label, weight, value, margin))
+    return Request(text, gaps)

@@ -18,6 +18,7 @@ from render.document import Block, Heading, Paragraph, SmallPrint, Space, Steps,
 from render.prose import read_prose
 
 _LEAST_ROOM, _MOST_ROOM = 3, 12  # lines of handwriting
+_MOST_DIGITS = 17  # of a float
 _BLANK = "_" * 40
 
 
@@ -74,18 +75,22 @@ def statement(spec: QuestionSpec, question: Question) -> list[Block]:
 
 def precision(question: Question, phrase: str = "exam_sheet.precision") -> list[Block]:
     tolerances = [task.answer.tolerance for task in question.tasks if isinstance(task.answer, record.Numbers)]
-    return [SmallPrint(_said(phrase, percent=f"{100 * share:g}")) for share in tolerances[:1]]
+    if not tolerances:
+        return []
+    # Rounding to d significant digits is off by less than 5/10^d of the number.
+    digits = next((digits for digits in range(2, _MOST_DIGITS) if 5 / 10**digits <= tolerances[0]), _MOST_DIGITS)
+    return [SmallPrint(_said(phrase, percent=f"{100 * tolerances[0]:g}", digits=str(digits)))]
 
 
-def request(spec: QuestionSpec, question: Question, position: int) -> Text:
-    """The wording of one part, with its letter, the order of its values and its points."""
+def request(spec: QuestionSpec, question: Question, position: int, points: Fraction | None = None) -> Text:
+    """The wording of one part, with its letter, the order of its values and its points, by default an even share."""
     task, letter = question.tasks[position], _letter(question, position)
     labels = _listed([entry.label for entry in task.entries], wording("exam_key.separator"))
     order = (" ", *_said("exam_ask.order"), " ", *labels, ".") if task.entries[1:] else ()
     if not letter:
         return *task.prompt, *order
-    points = _said("exam_sheet.part_points", points=points_in_words(spec.points / len(question.tasks)))
-    return letter, " ", *task.prompt, *order, " ", *points
+    worth = _said("exam_sheet.part_points", points=points_in_words(points or spec.points / len(question.tasks)))
+    return letter, " ", *task.prompt, *order, " ", *worth
 
 
 def solution(spec: QuestionSpec, question: Question) -> Iterator[Block]:

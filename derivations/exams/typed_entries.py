@@ -21,11 +21,15 @@ _SEPARATORS = (
 _SEMICOLON = re.compile(";")
 _OPERATOR = re.compile(r"[-+*/·×]|\\[dt]?frac|\\cdot")
 _HEAD = re.compile(r"([\w -]*?)(?:\\(?:math\w+|text|operatorname)\s*)?[\\{]?([\w -]*)\}?\s*(?=[(\[{])")
+_VARIATE = re.compile(r"^[^0-9|,()]+(?:\||\\mid\b)|^\\?[^\W\d]+ ?;(?=.*,)")  # of Beta(θ | 1, 2) and Beta(θ; 1, 2)
 _FUNCTIONS = frozenset(
     re.findall(r"\w+", "sqrt exp log ln e pi frac dfrac tfrac cdot times x b beta gamma binom c erf squared")
 )
 _FIRST_NUMBER = re.compile(r" (?=[-+(]?(?:[0-9.√]|\\[dt]?frac|\\?sqrt))")
-_REMARK = re.compile(r"(?<=[0-9%]) \(?((?:[^\W\d]{2,} ?)+)\)?$")
+_REMARK = re.compile(r"(?<=[0-9%]) \(?([^\W\d]{2,}(?: [^\W\d]{2,})*)\)?$")
+# Words or a remark after a number, which may take it back, and the first half of <= or !=.
+_NO_WORKING = re.compile(r"[0-9] (?!log|ln|exp|sqrt|sum)(?:[^\W\d]{2,}|I)\b|[0-9]/[0-9]+ *[(\[]|[<>≤≥]|!$")
+_SYMBOLIC = re.compile(r"[-+*/^(\[_\\0-9√]|^.{,4}$")
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,8 @@ class Typed:
 def entries_of(text: str, labels: Labels, has_formulas: bool) -> list[Typed]:
     """An entry for each of the key's, or several where the answer says ``4/11 or 0.364``."""
     asked, count = labels.asked, len(labels.printed)
-    text = in_symbols(without_reason(text, labels.printed), asked.result == "credible_interval" and count == 2)
+    is_interval = asked.result == "credible_interval" and count == 2
+    text = in_symbols(without_reason(text, labels.printed), is_interval, has_formulas)
     inside, is_named = _unwrapped(text, labels, asked.family)
     labelled = [_labelled(piece, labels, has_formulas) for piece in _pieces(inside, count)]
     # What a label leaves open, the order settles.
@@ -116,7 +121,7 @@ def _unwrapped(text: str, labels: Labels, family: str | None) -> tuple[str, bool
             raise _misnamed(label)
     inside = group[1:-1].strip()
     if named is not None:
-        inside = re.sub(r"^[^0-9|,()]+(?:\||\\mid\b)", "", inside).strip()
+        inside = _VARIATE.sub("", inside).strip()
     return _unwrapped(inside, labels, None)[0], named is not None
 
 
@@ -129,11 +134,11 @@ def _labelled(piece: str, labels: Labels, has_formulas: bool) -> tuple[list[Fit]
     *leading, last = sides
     kept = []
     for side in leading:
-        if any(word.isalpha() for word in words_of(side) or "a") and labels.fits(" ".join((*names, side))):
+        if any(map(str.isalpha, side)) and labels.fits(" ".join((*names, side))):
             names.append(side)
-        elif has_formulas or _is_working(side, names, labels):
+        elif has_formulas or (_is_arithmetic(side) and not labels.is_function_of_the_answer(side)):
             kept.append(side)
-        else:
+        elif not _is_working(side, names, labels):
             raise _misnamed(side)
     return labels.fits(" ".join(names)), [(*kept, last), *(tuple(_sides(other)) for other in others)]
 
@@ -141,13 +146,13 @@ def _labelled(piece: str, labels: Labels, has_formulas: bool) -> tuple[list[Fit]
 def _apart(side: str, labels: Labels, has_formulas: bool) -> list[str]:
     """A value after the words that stand beside it with no sign between, as in ``mean 12`` and ``0.8 (variance)``."""
     if has_formulas:
-        title = re.match(r"(?:(?:mean|variance|var|sd|precision|shape|rate|scale) )+", side)
-        return [title[0], side[title.end() :]] if title and labels.fits(title[0]) else [side]
+        lead = re.match(r"(?:(?:mean|variance|var|sd|precision|shape|rate|scale) )+", side)
+        return [lead[0], side[lead.end() :]] if lead and labels.fits(lead[0]) else [side]
     if (remark := _REMARK.search(side)) and not _is_arithmetic(remark[1]):
         return [remark[1], *_apart(side[: remark.start()], labels, has_formulas)]
     for gap in reversed(_outside_brackets(_FIRST_NUMBER, side)):
         title, value = side[: gap.start()], side[gap.end() :]
-        if (not _outside_brackets(_OPERATOR, title) and not _is_arithmetic(title)) or _is_a_name(title, labels):
+        if _is_a_name(title, labels) or not (_outside_brackets(_OPERATOR, title) or _is_arithmetic(title)):
             return [title, value]
     return [side]
 
@@ -163,11 +168,11 @@ def _is_arithmetic(side: str) -> bool:
 
 def _is_working(side: str, names: Sequence[str], labels: Labels) -> bool:
     """``N_1/N`` leads to a number, but ``1 - theta`` names another, unless a label has said what is worked out."""
-    if re.search(r"[0-9] [^\W\d]{2,} ", side):
+    if _NO_WORKING.search(side):
         return False
     if any(map(labels.is_definite, names)):
-        return bool(re.search(r"[-+*/^(\[_\\0-9√]", side)) or len(side) <= 4
-    return not labels.mentions_an_entry(side) and (_is_arithmetic(side) or bool(_outside_brackets(_OPERATOR, side)))
+        return bool(_SYMBOLIC.search(side))
+    return not labels.is_function_of_the_answer(side) and bool(_outside_brackets(_OPERATOR, side))
 
 
 def _misnamed(label: str) -> DoubtError:

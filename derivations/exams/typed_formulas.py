@@ -4,20 +4,22 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Basic, Expr, Indexed, IndexedBase, Rational, S, Sum, Symbol, Tuple
+from sympy import Basic, Expr, Indexed, IndexedBase, Piecewise, Rational, S, Sum, Symbol, Tuple, true
 from sympy.core.function import AppliedUndef
 
 from derivations.algebra.binding import RANGED, free_variables, peel, substitute
 from derivations.algebra.nodes import Term
 from derivations.algebra.symbols import GREEK, name_of, owner
-from derivations.algebra.written import Factors, Over, Power
+from derivations.algebra.written import Factors, Over, Power, Terms
 from derivations.exams import record
+from derivations.exams.cases import stretches
 from derivations.exams.formulas import scope_of
 from derivations.exams.prefix import from_prefix
 from derivations.exams.typed_entries import Typed
 from derivations.exams.typed_numbers import holds
 from derivations.exams.typed_sentences import DoubtError
 from derivations.proof.claim import Claim, Sign
+from derivations.proof.judge import judge
 from derivations.proof.wording import spelt
 from derivations.reading.exact import evaluated
 from derivations.reading.formula import Reading, interpret
@@ -29,8 +31,10 @@ from derivations.reading.vocabulary import Rival, Vocabulary
 
 _INDICES = "ijklmn"
 _LENGTH = Symbol("#")  # the upper limit of a sum that has none, until its body shows which is meant
+_UNSAID = Symbol("?")
+_POSITIVE_PART = re.compile(r"^([^-+*/]+|[(\[][^()]*[)\]]) ?(?:[\^_](?:\+|\{\+\})|[⁺₊])$")
 _OPERATORS = {"sum": "∑", "prod": "∏", "Σ": "∑", "Π": "∏"}
-_OPERATOR = re.compile(r"(?<![\\A-Za-z])(?:sum|prod)(?![A-Za-z])|[ΣΠ]", re.IGNORECASE)
+_OPERATOR = re.compile(r"(?<![\\A-Za-z])(?i:sum|prod)(?![A-Za-z])|[ΣΠ]")
 _RANGING = re.compile(r"∑|∏|\\sum|\\prod|max|min|median")
 _START, _END = r"(?<![A-Za-z\\_])", r"(?![A-Za-z0-9_])"
 _GROUPINGS = frozenset({Rival.OTHER_DENOMINATOR, Rival.NARROW_FUNCTION, Rival.FUNCTION_OF_QUOTIENT, Rival.WIDE_SUM})
@@ -91,7 +95,16 @@ class FormulaMarker:
 
     def _agrees(self, expr: Expr, formula: Expr) -> bool:
         sign = Sign.PROPORTIONAL if self._varying else Sign.EQUAL
-        return holds(Claim(formula, sign, self._translated(expr, formula), self._varying), self._scope)
+        answer = self._translated(expr, formula).replace(Piecewise, _with_every_case)
+        if not holds(Claim(formula, sign, answer, self._varying), self._scope):
+            return False
+        # The judge counts no point at which both sides are cut off at 0, so both are raised by 1.
+        key, answer = Terms(formula, S.One), Terms(answer, S.One)
+        return all(
+            holds(Claim(key, Sign.EQUAL, answer), scope)
+            for scope in (() if self._varying else stretches(self._scope, key, answer))
+            if judge(Claim(key, Sign.EQUAL, key), scope).verified
+        )
 
     def _read(self, text: str, rivals: frozenset[Rival]) -> Reading:
         dialect, span = Dialect.typed(text), Span(0, len(text))
@@ -107,6 +120,9 @@ class FormulaMarker:
 
     def _respelt(self, text: str) -> str:
         """Keyboard spellings such as ``N1``, ``x_bar``, ``sum(x)`` and ``max(x)``, as the reader knows them."""
+        text = _POSITIVE_PART.sub(r"max(0, \1)", text)
+        if len(self._vectors) == 1:
+            text = re.sub(r"(?:the )?sample (?:mean|average)", f"mean({self._vectors[0]})", text)
         text = _OPERATOR.sub(lambda match: _OPERATORS.get(match[0]) or _OPERATORS[match[0].lower()], text)
         for name in self._symbols:
             stem, _, subscript = name.partition("_")
@@ -175,6 +191,11 @@ class FormulaMarker:
             if len(lengths) != 1 or (last := lengths.pop()) is None:
                 raise DoubtError("unreadable: it is not clear what a sum or product runs over")
         return expr.func(self._with_limits(body), (index, first, last))
+
+
+def _with_every_case(*cases: Basic) -> Expr:
+    """Where an answer gives no value, it has a value that is not the key's."""
+    return Piecewise(*cases, *([] if cases[-1].args[1] == true else [(_UNSAID, true)]), evaluate=False)
 
 
 def _spellings(name: str) -> str:

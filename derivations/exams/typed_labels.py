@@ -18,7 +18,7 @@ _WORDS_FOR = _table(
     mle="mle",
     map="map posterior data",
     posterior="posterior distribution new updated p data x h hypothesis map",
-    posterior_mean="posterior mean e bayes data x pm",
+    posterior_mean="posterior mean e bar bayes data x pm",
     posterior_variance="posterior var v data x",
     standard_error="se mle",
     credible_interval="interval credible central posterior 95 bound end limit data",
@@ -31,8 +31,6 @@ _WORDS_FOR = _table(
     plug_in=f"{_PREDICTIVE} mle plug in",
     future=f"{_PREDICTIVE} m n k",
 )
-# Phrases, whose words alone would name something else.
-_PHRASES_FOR = {"prior_weight": {"prior", "mean"}}
 _INDICES = frozenset("jk")
 _ESTIMATES = ("mle", "map", "posterior_mean")
 _ABOUT_AN_UNKNOWN = ("posterior", "fisher_information", "jeffreys_prior")
@@ -42,14 +40,14 @@ _SYNONYMS = _table(
     alpha="a",
     shape="a alpha k",
     rate="b beta lambda",
-    scale="b beta s",
+    scale="b beta s theta",
     minimum="lower m b",
-    mean="mu m",
+    mean="mu m e",
     location="mu m",
     var="v",
     sd="sigma s tau",
     precision="tau lambda beta",
-    p="theta heads 1 x",
+    p="theta heads h 1 x",
     weight="w pi",
     xbar="mean",
     lower="l",
@@ -58,7 +56,9 @@ _SYNONYMS = _table(
 )
 _OUTCOMES = _table(**{"1": "heads h", "0": "tails t"})
 # For a key that does not say what its unknowns are.
-_CUSTOMARY_ROLES = {"mu": "mean", "sigma": "sd", "v": "var", "lambda": "rate", "theta": "p", "p": "p"}
+_CUSTOMARY_ROLES = _table(mu="mean", sigma="sd", v="var", r="rate", p="p", theta="p rate scale", **{"lambda": "rate"})
+# Words that stand for the data as often as for what is asked.
+_OF_THE_DATA = frozenset({"x", "y", "n", "m", "e", "data", "heads", "h", "xbar"})
 # Spellings of one parameter, each a power of the first. A maximum likelihood estimate in one gives that in any other.
 SPELLINGS: Sequence[Mapping[str, int]] = ({"sd": 1, "var": 2, "precision": -2}, {"rate": 1, "scale": -1})
 
@@ -67,7 +67,7 @@ SPELLINGS: Sequence[Mapping[str, int]] = ({"sd": 1, "var": 2, "precision": -2}, 
 class Asked:
     """What a part asks for. ``roles`` pairs an unknown with words for it, as in ``("sigma", "sd")``.
 
-    ``family`` is that of a posterior, and ``outcome`` the value whose predictive probability is wanted.
+    ``family`` is that of a posterior, and ``outcome`` that whose probability is wanted.
     """
 
     result: str = "mle"
@@ -97,7 +97,7 @@ class Labels:
         self._stated = [set(words_of(label)) for label in labels]
         roles = [(set(words_of(name)), role) for name, role in asked.roles]
         known = {word for name, role in roles if role != "xbar" for word in name}
-        roles += [({name}, role) for name, role in _CUSTOMARY_ROLES.items() if name not in known]
+        roles += [({name}, role) for name, custom in _CUSTOMARY_ROLES.items() if name not in known for role in custom]
         self._own = [self._own_words(stated, roles) for stated in self._stated]
         self._general = FILLERS | _INDICES | _WORDS_FOR.get(asked.result, frozenset())
         self._general |= {*words_of(asked.outcome), *_OUTCOMES.get(asked.outcome, ())}
@@ -112,13 +112,19 @@ class Labels:
         fits = [fit for place in range(len(self._own)) if (fit := self._fit(words, place))]
         return [fit for fit in fits if fit.closeness == max(other.closeness for other in fits)]
 
-    def mentions_an_entry(self, text: str) -> bool:
-        return any(word.isalpha() and word in own for word in set(words_of(text)) - {"x"} for own in self._own)
+    def is_function_of_the_answer(self, text: str) -> bool:
+        """``1 - theta`` is. A posterior's ``a + N_1`` is not, since its a is the prior's."""
+        words = {word for word in words_of(text) if word.isalpha()}
+        own = set().union(*self._own)
+        if self.asked.result == "posterior":
+            return bool(words & own) and words <= own | self._general
+        return bool(words & (own | self._general - FILLERS - _INDICES) - _OF_THE_DATA)
 
     def is_definite(self, label: str) -> bool:
         """Whether the label says which quantity follows. "The MLE" does not say of what."""
         vague = self._general if self.asked.is_estimate else FILLERS
-        return self.mentions_an_entry(label) or not set(words_of(label)) <= vague
+        words = set(words_of(label))
+        return any(words & own for own in self._own) or not words <= vague
 
     def _own_words(self, stated: set[str], roles: Sequence[tuple[set[str], str]]) -> set[str]:
         if self.asked.result == "posterior":
@@ -136,8 +142,6 @@ class Labels:
     def _fit(self, words: set[str], place: int) -> Fit | None:
         own, stated = self._own[place], self._stated[place]
         words, power = self._respelt(words, own, stated)
-        if words >= (phrase := _PHRASES_FOR.get(self.asked.result, set())) and "weight" in words:
-            words -= phrase
         if not words <= own | self._general:
             return None
         shared = words & own

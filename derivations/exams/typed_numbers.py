@@ -69,7 +69,7 @@ def is_the_number(typed: Typed, answer: record.Numbers, has_decimal_commas: bool
     if typed.power != 1 and not value.is_positive:
         return False
     value **= Rational(typed.power)
-    share = share_allowed(value, answer.tolerance)
+    share = _share_allowed(value, answer.tolerance)
     faulty = [number for number in numbers if not _counts(number, value, is_exact, share)]
     if len(faulty) == len(numbers):
         if _is_rounding(result, value) or (result.is_decimal and _is_near(result.expr, value, _NEARLY)):
@@ -82,7 +82,13 @@ def is_the_number(typed: Typed, answer: record.Numbers, has_decimal_commas: bool
     return True
 
 
-def share_allowed(value: Expr, tolerance: float) -> Expr:
+def margin_of(key: record.Number, tolerance: float) -> float:
+    """How far from the key a decimal may be."""
+    value, _ = _value_of(key.exact, key.value)
+    return abs(key.value) * float(_share_allowed(value, tolerance))
+
+
+def _share_allowed(value: Expr, tolerance: float) -> Expr:
     """By which a decimal may miss the key. Around a whole number it stops halfway to the next."""
     share = Rational(str(tolerance))
     return min(share, 1 / (2 * abs(value))) if value.is_Integer and value else share

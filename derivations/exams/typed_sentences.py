@@ -16,7 +16,7 @@ _HEDGE = re.compile(
     r"\b(?:not|no|nor|maybe|either|perhaps|possibly|probably|actually|but|unless|wait|guess)\b|n't\b|\?(?<!^\?)", re.I
 )
 _REASON = re.compile(r"[,;.]? \(?(?:because|since|as there|using|by (?:the|[A-Z]))\b.*", re.DOTALL)
-_ALTERNATIVE = re.compile(r"\bor\b", re.IGNORECASE)
+_ANOTHER_ANSWER = re.compile(r"\b(?:or|so|thus|hence|therefore|answer|estimate|MLE|MAP)\b", re.IGNORECASE)
 _OUT_OF = r"([0-9]+) (?:heads |successes |ones |times )?(?:out of|in|of) ([0-9]+)(?: (?:tosses|flips|trials|throws))?"
 _DIGITS = r"(?:[0-9]|two|three|four) ?(?:d\.? ?p|s\.? ?f|sig\w*\.? ?(?:fig|dig)\w*|decimals?(?: places)?)\.?"
 
@@ -37,6 +37,7 @@ _REWORDINGS = (
     (_rule(r"([0-9][.,][0-9]+%?) \(=? ?([0-9]+/[0-9]+)\)"), r"\1 = \2"),
     # normal with mean 12 and variance 0.8
     (_rule(r"(?: distribution| distributed)?,? with (?:parameters? )?(.+)"), r"(\1)"),
+    (_rule(rf"^({'|'.join(name for name in FAMILY_NAMES if name[3:])})(?: distribution)?, (.+)"), r"\1(\2)"),
     (_rule(r"(?<=\)) distribution$"), ""),
 )
 _BELOW, _ABOVE = r" ?(?:<=?|≤|\\leq?\b|\\lt\b) ?", r" ?(?:>=?|≥|\\geq?\b|\\gt\b) ?"
@@ -51,6 +52,9 @@ _INTERVALS = (
     (_rule(rf"{_BEFORE}([(\[]?)({_NUMBER}) ?(?:-|~|\.\.+|to) ?({_NUMBER})[)\]]?$"), r"\1(\3; \4)"),
     (_rule(r"(?:∈|\\in\b|\b(?:lies )?in\b) ?(?=[(\[])"), "= "),
 )
+_CASES = re.compile(r"((?:(?! if | when )[^<>])*?(?:=| is) ?|)([^=]+? (?:if|when|for) [^=]*[<>≤≥=].*)")
+_OTHERWISE = re.compile(r"^(?:else|otherwise),? | otherwise$")
+_NEW_ROW = r" \\ "
 _FAMILIES = {name.casefold(): family.name for name, family in FAMILY_NAMES.items()}
 
 
@@ -72,17 +76,33 @@ def without_reason(text: str, names: Iterable[str] = ()) -> str:
     for name in filter(_HEDGE.search, names):
         plain = re.sub(re.escape(name), "", plain, flags=re.IGNORECASE)
     reason = _REASON.search(text)
-    if _HEDGE.search(plain) or (reason and _ALTERNATIVE.search(reason[0])):
+    if _HEDGE.search(plain) or (reason and _ANOTHER_ANSWER.search(reason[0])):
         raise DoubtError("not one definite answer")
     return text[: reason.start()] if reason else text
 
 
-def in_symbols(text: str, is_interval: bool) -> str:
+def in_symbols(text: str, is_interval: bool, is_formula: bool) -> str:
+    text = _as_cases(text) if is_formula else text
     for pattern, replacement in (*_REWORDINGS, *(_INTERVALS if is_interval else ())):
         text = pattern.sub(replacement, text)
     if re.search(r"±|\\pm\b|\+/?-(?= )|\+/-", text):
         raise DoubtError("not one definite answer")
     return text.lstrip("=≈ ").strip()
+
+
+def _as_cases(text: str) -> str:
+    """``u if u > 0, else 0`` in the LaTeX for cases, with brackets that keep it in one piece."""
+    if not (found := _CASES.fullmatch(text)) or "cases" in text:
+        return text
+    rows = []
+    for case in re.split(r"[,;] (?:and )?(?![^()]*\))| (?=else\b)", found[2]):
+        value, *condition = re.split(r" (?:if|when|for) ", _OTHERWISE.sub("", case))
+        rows.append(
+            f"{value} & " + (condition[0].replace(" and ", r" \text{ and } ") if condition else r"\text{otherwise}")
+        )
+        if len(condition) + bool(_OTHERWISE.search(case)) != 1:
+            raise DoubtError("not one definite answer")
+    return rf"{found[1]}(\begin{{cases}} {_NEW_ROW.join(rows)} \end{{cases}})"
 
 
 def family_called(name: str) -> str | None:

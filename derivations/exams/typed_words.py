@@ -9,15 +9,16 @@ from derivations.algebra.symbols import GREEK
 FILLERS = frozenset(
     re.findall(
         r"\w+",
-        """a an the my our its it i we this that there is are be would get got have think find found so thus hence then
-        therefore of for with given at about answer ans result solution value final estimate estimated estimator est
-        hat parameter parameters exact exactly numerically 답 정답 答 答案""",
+        """a an the my our its it i we this that there is are be would get got obtain gives have think find
+        found so thus hence then therefore of for with given at about answer ans result solution value final
+        estimate estimated estimator est hat sample parameter parameters exact exactly numerically 답 정답 答 答案""",
     )
 )
 _SPELLINGS = {
     "mle": r"max(?:imum|\.)?[ -]likelihood|m\.l\.e\.?|ml|최대우도|最大似然(?:估计)?",
     "map": r"maximum a[ -]posteriori|mode|most (?:probable|likely)",
     "evidence": r"marginal (?:likelihood|probability)",
+    "weight": r"weight (?:of|on) the prior mean",
     "xbar": r"(?:sample|empirical) (?:mean|average)|[xy][-_ ]?bar|bar ?[{(]?[xy]",
     "mean": r"expect(?:ation|ed)|average|avg|평균|均值",
     "var": r"variance|분산|方差",

@@ -1,3 +1,4 @@
+import csv
 import json
 from dataclasses import dataclass
 from itertools import count
@@ -6,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import derivations
+from derivations.exams.marking import Mark
 
 
 @dataclass
@@ -37,5 +39,26 @@ def build(tmp_path):
         )
         folder = output or next(folders)
         return Built(folder, derivations.exam(path, variants, output=folder, formats=formats, **options).notices)
+
+    return run
+
+
+@pytest.fixture
+def marked(tmp_path):
+    """The mark for each answer to an exam's first question. An answer is a part's name and a text."""
+
+    def run(built, answers):
+        names = [part["name"] for part in built.questions[0]["parts"]]
+        with (path := tmp_path / "answers.csv").open("w", encoding="utf-8", newline="") as file:
+            rows = (
+                [f"s{n}", "01", *(text * (name == part) for name in names)] for n, (part, text) in enumerate(answers)
+            )
+            csv.writer(file).writerows([["student", "variant", *(f"1.{name}" for name in names)], *rows])
+        grades = derivations.grade(built.folder / "key.json", path)
+        doubts = {(query.student, query.part): query.reason for query in grades.queries}
+        return {
+            (part, text): Mark(grades.totals[f"s{n}"] > 0, doubts.get((f"s{n}", f"1.{part}"), ""))
+            for n, (part, text) in enumerate(answers)
+        }
 
     return run

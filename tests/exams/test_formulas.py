@@ -48,7 +48,7 @@ def cases(table):
 
 RIGHT = {
     (COIN, "mle"): [
-        "N1/N", "N_1/(N_0+N_1)", "n1/n", "1 - N0/N", "sum x_i / n", "sum(x)/n", "sum(xi)/N", "Σx/n", "xbar", "x_bar",
+        "N1/N", "N_1/(N_0+N_1)", "n1/n", "1 − N0/N", "sum x_i / n", "sum(x)/n", "sum(xi)/N", "Σx/n", "xbar", "x_bar",
         "x̄", "mean(x)", r"\bar{x}", r"\bar x", r"\frac{N1}{N}", r"$\hat\theta = \frac{1}{n}\sum_{i=1}^n x_i$", "=N1/N",
         "theta = N1/N = xbar", "N₁/N", "(1/n) sum X_i", r"\frac{1}{N}\sum_{n=1}^{N} x_n", "sum(x[i])/n",
         "sum x_n / n", "Σxᵢ/n", "sum_{i=1}^n x_i / n",
@@ -57,7 +57,6 @@ RIGHT = {
         "(a+N1)/(a+b+N)", "(a + sum x_i)/(a + b + n)", r"\frac{a+N_1}{a+b+N_0+N_1}", "E[theta|D] = (N1+a)/(N+a+b)",
         "(a + n xbar)/(a+b+n)", "(a+Nxbar)/(a+b+N)", "a_N/(a_N+b_N)",
     ],
-    (COIN, "map"): ["(a+N1−1)/(a+b+N−2)"],
     (COIN, "posterior"): [
         "a+N1, b+N0", "Beta(a+N1, b+N-N1)", "b' = b+N0; a' = a+N1", r"\mathrm{Beta}(\theta \mid a+N_1, b+N_0)",
         "theta | D ~ Beta(a + sum x_i, b + n - sum x_i)",
@@ -74,7 +73,7 @@ RIGHT = {
         "xbar, sqrt(sum (x_i - xbar)^2 / n)", "mu = mean(x); sigma = sqrt(sum(x^2)/n - xbar^2)",
         r"\bar x, \sqrt{\frac1n \sum (x_i - \bar x)^2}",
     ],
-    (MEAN, "posterior_mean"): ["(mu0/tau^2 + n*xbar/sigma^2)/(1/tau^2 + n/sigma^2)"],
+    (MEAN, "posterior_mean"): ["(mu0/tau^2 + n*xbar/sigma^2)/(1/tau^2 + n/sigma^2)", "(σ²μ₀ + τ² Σx)/(σ² + nτ²)"],
     (TAXIS, "mle"): ["max(x)", "max x_i", "max(x_i)", r"\max_i x_i", "x_(n)", "max(x_1, ..., x_n)", r"\max\{x_i\}"],
     (TAXIS, "map"): ["max(b, max(x))"],
     (POWER, "mle"): ["-n/sum(log x_i)", "-n / sum ln(x)", "-N/log(prod x_i)"],

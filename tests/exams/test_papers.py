@@ -101,10 +101,10 @@ def test_moodle_has_a_category_for_each_question_with_its_variants(build):
     text, mean = questions[1].findtext("questiontext/text"), coin["posterior_mean"]["theta"]["value"]
     gaps = re.findall(r"\{(\d+):([A-Z]+):(.*?)\}", text)
     assert [gap[:2] for gap in gaps] == [
-        ("2", "NUMERICAL"),
         ("1", "NUMERICAL"),
         ("1", "NUMERICAL"),
-        ("2", "MULTICHOICE"),
+        ("1", "NUMERICAL"),
+        ("1", "MULTICHOICE"),
     ]
     assert list(map(float, gaps[0][2][1:].split(":"))) == pytest.approx([mean, mean / 200])
     assert r"\(\theta &lt; 1\)" in text and "<script>" not in text and "$" not in text
@@ -115,6 +115,51 @@ def test_moodle_has_a_category_for_each_question_with_its_variants(build):
         [rate, rate / 50]
     )
     assert questions[4].findtext("defaultgrade") == "2.5"
+
+
+def moodle_question(built):
+    return list(ElementTree.parse(built.folder / "moodle.xml").iter("question"))[1]
+
+
+@pytest.mark.parametrize(
+    ("source", "typed", "power"),
+    [
+        ('model = "x ~ Poisson(r)"\ndata = [287]\nask = "mle"', "286 286.0 286.4 286.6 287 287.4 288 288.4", 0),
+        ('model = "x ~ Poisson(r)"\ndata = [286, 287]\nask = "mle"', "285 286 286.5 287.9 288", 0),
+        ('model = "x ~ Normal(m, 1)"\ndata = [-1, 1]\nask = "mle"', "0 0.0 0.0000000001", 0),
+        (
+            'model = "p ~ Beta(1, 1); x ~ Bernoulli(p)"\ncounts = "1:35,0:35"\nask = "evidence"',
+            "0 1e-22 1.25e-22 1.255e-22 1.27e-22",
+            22,
+        ),
+    ],
+)
+def test_moodle_accepts_what_grade_accepts(build, tmp_path, source, typed, power):
+    built = build(source, formats="moodle")
+    question, column = moodle_question(built), built.questions[0]["parts"][0]["name"]
+    assert (f"10^{{{power}}}" in question.findtext("questiontext/text")) == bool(power)
+    key, tolerance = (float(question.findtext(f"answer/{tag}")) for tag in ("text", "tolerance"))
+    in_moodle = [abs(float(text) * 10**power - key) <= tolerance + 1e-14 for text in typed.split()]
+    rows = "".join(f"{text},01,{text}\n" for text in typed.split())
+    (sheet := tmp_path / "answers.csv").write_text(f"student,variant,1.{column}\n{rows}")
+    assert list(map(bool, derivations.grade(built.folder / "key.json", sheet).totals.values())) == in_moodle
+    assert set(in_moodle) == {True, False}
+
+
+@pytest.mark.parametrize(("points", "weights"), [(6, [3, 1, 2]), (4, [2, 1, 1]), (3, [1, 1, 1]), (2.5, [2, 1, 1])])
+def test_the_weights_of_a_cloze_question_add_up_to_its_points_or_its_name_says_so(build, points, weights):
+    model = 'model = "p ~ Beta(2, 3); x ~ Bernoulli(p)"\ndata = [1, 0]\nask = ["mle", "posterior"]'
+    question = moodle_question(build(f"{model}\npoints = {points}", formats="moodle"))
+    assert list(map(int, re.findall(r"\{(\d+):NUMERICAL", question.findtext("questiontext/text")))) == weights
+    assert ("maximum mark to 2.5" in question.findtext("name/text")) == (sum(weights) != points)
+
+
+@pytest.mark.parametrize(("tolerance", "digits"), [("0.5%", 3), ("0.1%", 4), ("5%", 2)])
+def test_a_worksheet_says_how_many_digits_are_enough(build, tolerance, digits):
+    sheet = build(f'model = "x ~ Poisson(r)"\ndata = [1]\nask = "mle"\ntolerance = "{tolerance}"').text(
+        "worksheets/01.md"
+    )
+    assert f"within {tolerance} of it: {digits} significant digits are enough" in sheet
 
 
 def test_the_printer_gets_every_worksheet_on_pages_of_its_own(build, read_pdf):
