@@ -36,11 +36,13 @@ class FormulaRequest:
         statistics = general.outcome("likelihood").statistics
         scope = _for_all_data(statistics.attached(general.scope(TOPIC_OF[result])), general)
         provisos = [condition for part in self._parts for condition in _provisos(part)]
+        self.leaves_out_the_ends = False
         for place, part in enumerate(self._parts if result == "map" else ()):
             if usual := textbook_mode(part.quantity.expr, self._model.knowns, scope):
                 mode = statistics.named(neat(usual[0], scope))
                 self._parts[place] = replace(part, quantity=replace(part.quantity, formula=mode, expr=mode))
                 provisos += usual[1]
+                self.leaves_out_the_ends = True
         in_symbols = scope.freeing(*statistics.definitions, self._model.size)
         self._provisos = tuple(dict.fromkeys(unfold(condition, in_symbols) for condition in provisos))
         self._scope = supposing(scope, [each for each in self._provisos if each not in scope.conditions])

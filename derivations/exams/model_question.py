@@ -17,7 +17,14 @@ from derivations.exams.model_draws import Draws
 from derivations.exams.question import Found, Question, SpoiltError, Task, choice_task, numerical_task
 from derivations.exams.results import FUNCTIONS, TOPIC_OF, Component, components, roles_of
 from derivations.exams.specification import ModelSpec, about
-from derivations.exams.working import derivation_of, in_stated_spelling, numbers_of, sections_for, up_to_outcomes
+from derivations.exams.working import (
+    derivation_of,
+    in_stated_spelling,
+    inside_the_range,
+    numbers_of,
+    sections_for,
+    up_to_outcomes,
+)
 from derivations.families.catalogue import FAMILIES
 from derivations.inference.board import words
 from derivations.inference.numerics.calculator import Calculator, MissingValueError
@@ -108,7 +115,9 @@ class ModelSetter:
         shares, shown = {}, {"model"}
         for name, result in self._results.items():
             sections = [section for section in sections_for(result, self._general) if section not in shown]
-            derivations = (derivation_of(sections, each) for each in self._general.derivations.values())
+            derivations = [derivation_of(sections, each) for each in self._general.derivations.values()]
+            if name in self._in_general and self._in_general[name].leaves_out_the_ends:
+                derivations = list(map(inside_the_range, derivations))
             shares[name] = [block for parts in derivations for block in self._working(parts, outcomes)]
             shown.update(sections)
         return shares

@@ -35,6 +35,7 @@ _REWORDINGS = (
     (_rule(r"(?<=[0-9)]) (?:over|divided by) | ?÷ ?"), "/"),
     (_rule(r"([0-9]/[0-9]+) \([=≈]? ?([0-9]*[.,][0-9]+ ?%?)\)"), r"\1 = \2"),
     (_rule(r"([0-9][.,][0-9]+%?) \(=? ?([0-9]+/[0-9]+)\)"), r"\1 = \2"),
+    (_rule(r"\bnormally distributed\b"), "normal"),
     # normal with mean 12 and variance 0.8
     (_rule(r"(?: distribution| distributed)?,? with (?:parameters? )?(.+)"), r"(\1)"),
     (_rule(rf"^({'|'.join(name for name in FAMILY_NAMES if name[3:])})(?: distribution)?, (.+)"), r"\1(\2)"),

@@ -9,9 +9,9 @@ from derivations.algebra.symbols import GREEK
 FILLERS = frozenset(
     re.findall(
         r"\w+",
-        """a an the my our its it i we this that there is are be would get got obtain gives have think find
-        found so thus hence then therefore of for with given at about answer ans result solution value final
-        estimate estimated estimator est hat sample parameter parameters exact exactly numerically 답 정답 答 答案""",
+        """a an the my our its it i we this that there is are be would get got obtain gives follows have think
+        find found so thus hence then therefore of for with given at about answer ans result solution value
+        final estimate estimated estimator est hat sample parameter parameters exact exactly numerically 답 정답 答 答案""",
     )
 )
 _SPELLINGS = {
@@ -49,13 +49,14 @@ _MARKUP = re.compile(
 )
 # θ*, a', a_N and x_{N+1}
 _ORNAMENT = re.compile(r"(?<=[a-z]) ?(?:\^ ?\{?(?:\*|star|ast)\}?|\*(?= *(?:$|[=|)]))|_\{?n(?: ?\+ ?1)?\b\}?)")
+_NEW_OBSERVATION = re.compile(r"(?<=\()[xX]_\{?[0-9]+\}?(?= ?=)")  # of p(x_12 = 1 | D)
 _SQUARE = re.compile(r"(?:\^|\*\*) ?(?:2|\{2\})(?![0-9.])")
 _WORD = re.compile(r"[0-9]*\.[0-9]+|[0-9]+|[^\W\d_]+|[-+*/^<>≤≥≠!√·×¬]")
 
 
 def words_of(label: str) -> list[str]:
     """Its words, numbers and operators, each in one spelling. Brackets, accents and punctuation are dropped."""
-    text = re.sub(r"(?<=_[0-9])_(?=[0-9])", "", label.translate(_SCRIPTS))
+    text = _NEW_OBSERVATION.sub("x", re.sub(r"(?<=_[0-9])_(?=[0-9])", "", label.translate(_SCRIPTS)))
     text = unicodedata.normalize("NFKD", text).replace("\u0304", "bar ").replace(r"\overline", r"\bar")
     text = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", text)).translate(_LETTERS).casefold()
     text = re.sub(r" +", " ", _MARKUP.sub(" ", re.sub(r"-?(?<!t)(?<!w)(hat)\b|(?<=[a-z]t)(hat)\b", " ", text)))

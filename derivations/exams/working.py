@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
-from sympy import Eq, Expr, Rational, Symbol, Tuple
+from sympy import Eq, Expr, Rational, Symbol, Tuple, powdenest
 
 from derivations.algebra.nodes import Density, Term
 from derivations.algebra.powers import neat
@@ -25,6 +26,7 @@ _OPENED_BY = {
     "shrinkage.limit": "limit_of_weight",
 }
 _NUMBER_OF = {"information.label": "standard_error", "evidence.counts_label": "evidence_of_counts"}
+_TO_THE_ENDS = ("maximum.otherwise", "maximum.nearest_end")
 _FREE_OF_THE_ESTIMATE = ("fisher_information", "jeffreys_prior")
 
 
@@ -41,6 +43,11 @@ def derivation_of(sections: Collection[str], derivation: Derivation) -> Iterator
         section = _OPENED_BY.get(part.key, section) if isinstance(part, Phrase) else section
         if section in sections:
             yield part
+
+
+def inside_the_range(parts: Iterable[Part]) -> Iterator[Part]:
+    """The search for a maximum, up to where it turns to the ends of the range."""
+    return takewhile(lambda part: not (isinstance(part, Phrase) and part.key in _TO_THE_ENDS), parts)
 
 
 def numbers_of(sections: Sequence[str], worked: Worked) -> Iterator[Part]:
@@ -114,7 +121,8 @@ def _spelt(density: Density, prior: Distribution, scope: Scope) -> Density:
     for parameter, spelling, value in zip(prior.family.parameters, prior.arguments, density.arguments, strict=True):
         if spelling != parameter.name:
             powers = next(powers for powers in SPELLINGS if spelling in powers)
-            power = neat(plain(value) ** Rational(powers[spelling], powers[parameter.name]), scope)
+            power = plain(value) ** Rational(powers[spelling], powers[parameter.name])
+            power = neat(powdenest(power, force=True), scope)  # every spelling is positive
             value = Eq(Symbol(spelling), arrange(power), evaluate=False)
         arguments.append(value)
     return Density(*density.args[:2], Tuple(*arguments), density.formula)

@@ -76,6 +76,7 @@ def test_every_printed_answer_earns_its_marks(build, unmarked, tmp_path, source)
     [
         ("Gamma(2, scale=3); x ~ Poisson(r)", "scale} = 3", "scale} = ", ["Gamma(9, 0.3)", "shape 9, rate 10/3"]),
         ("Normal(0, sd=2); x ~ Normal(r, 4)", "sd} = 2", "sd} = ", ["N(7/4, sd=1)", "mean 1.75, variance 1"]),
+        ("Normal(0, sd=0.5); x ~ Normal(r, 1)", r"sd} = \frac{1}{2}", "sd} = ", ["N(1, 1/7)", "1, 0.378"]),
         ("Normal(0, precision=2); x ~ Normal(r, 1)", "precision} = 2", "precision} = ", ["1.4, 5", "N(1.4, 0.2)"]),
     ],
 )
@@ -121,7 +122,9 @@ def test_a_formula_must_hold_for_all_data_that_the_sheet_allows(build, unmarked,
     built = build(question(model, [result]))
     right, wrong = ([(result, text) for text in texts] for texts in FORMULAS[model, result])
     assert unmarked(built, right + wrong) == wrong
-    assert ("Assume that" in built.text("worksheets/01.md")) == ("(a, b)" in model)
+    is_assumed = "Assume that" in built.text("worksheets/01.md")
+    assert is_assumed == ("(a, b)" in model)
+    assert not (is_assumed and "the cases together" in built.text("keys/01.md"))
 
 
 @pytest.mark.parametrize(
