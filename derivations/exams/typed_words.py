@@ -11,7 +11,8 @@ FILLERS = frozenset(
         r"\w+",
         """a an the my our its it i we this that there is are be would get got obtain gives follows have think
         find found so thus hence then therefore of for with given at about answer ans result solution value
-        final estimate estimated estimator est hat sample parameter parameters exact exactly numerically 답 정답 答 答案""",
+        final estimate estimated estimator est hat sample parameter parameters
+        exact exactly numerically 답 정답 答 答案""",
     )
 )
 _SPELLINGS = {
