@@ -1,10 +1,10 @@
 """The fixed entries of a vector, with what is worth working out only once when there are a million of them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from decimal import Decimal
+from decimal import Context, Decimal
 from functools import cached_property, lru_cache
 from itertools import starmap
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from sympy import Expr, Rational
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _MANY = 1000  # distinct numbers, beyond which exact arithmetic on each is too slow
+_FIFTY_DIGITS = Context(prec=50)
 
 
 def exact_decimals(texts: Iterable[str]) -> Iterator[Expr]:
@@ -37,6 +38,15 @@ class Decimals(tuple[Any, ...]):
 
     def __contains__(self, number: object) -> bool:
         return number in self._exact
+
+    def __add__(self, other: tuple[Any, ...]) -> tuple[Any, ...]:
+        return (*self, *other)
+
+    def __radd__(self, other: tuple[Any, ...]) -> tuple[Any, ...]:
+        return (*other, *self)
+
+    def __mul__(self, times: SupportsIndex) -> tuple[Any, ...]:
+        return self._exact * times
 
     @property
     def texts(self) -> Iterator[str]:
@@ -68,6 +78,15 @@ class Column:
         if isinstance(self.entries, Decimals):
             return np.fromiter(map(float, self.entries.texts), float, len(self.entries))
         return np.array(_floats(self.entries))
+
+    @cached_property
+    def decimals(self) -> "NDArray[Any]":
+        """The entries of a flat column as Python's decimals, which keep all their digits and are quick to add."""
+        import numpy as np
+
+        if isinstance(self.entries, Decimals):
+            return np.fromiter(map(Decimal, self.entries.texts), object, len(self.entries))
+        return np.array([_decimal(entry) for entry in self.entries], dtype=object)
 
     @cached_property
     def is_bulky(self) -> bool:
@@ -103,6 +122,10 @@ def is_bulky(value: object) -> bool:
 @lru_cache(maxsize=8)
 def _shared(column: Column) -> Column:
     return column
+
+
+def _decimal(entry: Expr) -> Decimal:
+    return _FIFTY_DIGITS.divide(entry.p, entry.q) if entry.is_Rational else Decimal(str(entry.evalf(50)))
 
 
 def _floats(entries: tuple[Any, ...]) -> list[Any]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache, reduce
 
-from sympy import Abs, Add, E, Expr, Mul, Product, S, Tuple, beta, binomial, factorial, gamma, log, rf
+from sympy import Abs, Add, E, Expr, Mul, Product, S, Tuple, beta, binomial, exp, factorial, gamma, log, rf
 
 from derivations.algebra.binding import depends, peel, substitute
 from derivations.algebra.rational import factored, length, over_one_denominator, shortest
@@ -172,3 +172,13 @@ def cancel_gammas(expr: Expr) -> Expr:
         lowest = next(w for w in arguments if (z - w).is_Integer and z - w <= _LONGEST_SHIFT)
         shifts[gamma(z)] = rf(lowest, z - lowest) * gamma(lowest)
     return min(expr, spelt_out.xreplace(shifts), key=lambda form: len(form.atoms(gamma, beta)))
+
+
+def one_exponential(expr: Expr) -> Expr:
+    """e^(a + bt) for each e^a e^(bt), whose factors may overflow where it does not."""
+
+    def merged(product: Expr) -> Expr:
+        exponents = [factor.args[0] for factor in product.args if isinstance(factor, exp)]
+        return Mul(*(factor for factor in product.args if not isinstance(factor, exp)), exp(Add(*exponents)))
+
+    return expr.replace(lambda part: part.is_Mul and sum(isinstance(f, exp) for f in part.args) > 1, merged)

@@ -89,9 +89,9 @@ def _quantile_table(density: Expr, support: Domain, values: tuple[tuple[Expr, Va
 
 
 def _continuous_table(density: Expr, support: Domain, calculator: Calculator) -> Sequence[Expr]:
-    from derivations.inference.numerics.quadrature import rough_quantiles
+    from derivations.inference.numerics.quadrature import quantiles
 
-    points = rough_quantiles(over(density, _X, support), _SHARES, calculator)
+    points = list(map(float, quantiles(over(density, _X, support), _SHARES, calculator)))
     spread = points[3 * len(points) // 4] - points[len(points) // 4]
     if not 0 < spread < math.inf:
         raise OutOfReachError("no values can be drawn from this distribution")

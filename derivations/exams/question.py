@@ -66,6 +66,7 @@ class Found:
     label: Filling
     exact: Expr | None
     value: float
+    spread: float | None = None
 
 
 def numerical_task(name: str, prompt: Filling, solution: Document, found: Sequence[Found], tolerance: Fraction) -> Task:
@@ -103,7 +104,7 @@ def pick_several(random: Random, count: int, wanted: int) -> list[int]:
 def _entry(found: Found) -> Entry:
     label, exact = fill(found.label), found.exact
     if exact is None or not is_readable(exact, _LONGEST_EXACT):
-        return Entry(label, decimal=fill(rounded(found.value)))
+        return Entry(label, decimal=fill(rounded(found.value, found.spread)))
     if exact.is_Integer:
         return Entry(label, fill(exact))
-    return Entry(label, fill(exact), fill(rounded(exact)))
+    return Entry(label, fill(exact), fill(rounded(exact, found.spread)))

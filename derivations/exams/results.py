@@ -54,7 +54,7 @@ class Component:
         """The number, or one for each category."""
         exact, value = self.quantity.exact, self.quantity.value
         if not isinstance(value, list):
-            return [] if value is None else [Found(self.label, exact, value)]
+            return [] if value is None else [Found(self.label, exact, value, self.quantity.spread)]
         exacts = exact if isinstance(exact, tuple) else [None] * len(value)
         pairs = enumerate(zip(exacts, value, strict=True), 1)
         return [Found(self._label_of(Integer(k), model), *pair) for k, pair in pairs]

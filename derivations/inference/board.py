@@ -10,6 +10,7 @@ from derivations.errors import OutOfReachError
 from derivations.notation import arrange, text
 from derivations.proof.claim import Claim, Sign
 from derivations.proof.derivation import Display, Filling, Part, Phrase, Step
+from derivations.proof.frame import WORK, Budget
 from derivations.proof.judge import Judgement, given, judge
 
 
@@ -30,6 +31,8 @@ Reason = Phrase | str
 
 class Board:
     """Sentences and steps, in order. ``scope`` is what may be assumed at this point; ``focus`` the unknowns."""
+
+    most_work = WORK  # for one step
 
     def __init__(self, scope: Scope, focus: Sequence[Expr], parts: list[Part] | None = None) -> None:
         self.scope = scope
@@ -104,7 +107,7 @@ class Board:
         """The claim as it will be printed, with the judge's confirmation."""
         left, right = self._arranged(claim.left), self._arranged(claim.right, claim.left)
         printed = Claim(left, claim.sign, right, claim.variables, claim.solves)
-        judgement = judge(printed, self.scope)
+        judgement = judge(printed, self.scope, Budget(self.most_work))
         if not judgement.verified:
             step = f"{text(left)} {claim.sign} {text(right)}"
             raise UnverifiedStepError(f"the step {step} is {judgement.verdict}: {judgement.message}")

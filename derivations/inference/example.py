@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from sympy import Basic, Expr, Integer, Sum, log
+from sympy import Basic, Expr, Float, Integer, Sum, log
 
 from derivations.algebra.binding import at_index, depends
 from derivations.algebra.nodes import OrderStatistic, Term
@@ -17,6 +17,7 @@ from derivations.errors import OutOfReachError
 from derivations.inference.board import Board, Reason, UnverifiedStepError, words
 from derivations.inference.numerics.calculator import Calculator, MissingValueError
 from derivations.inference.numerics.digits import is_readable, rounded, to_hundredths
+from derivations.inference.numerics.spread import spread_of_mean
 from derivations.inference.problem import Problem
 from derivations.inference.solution import Quantity, Result
 from derivations.inference.worked import (
@@ -31,6 +32,7 @@ from derivations.inference.worked import (
 from derivations.notation import arrange
 from derivations.proof.claim import Claim, Sign
 from derivations.proof.derivation import Part, Phrase, Step, Table
+from derivations.proof.frame import WORK
 
 _MOST_LISTED = 40  # observations that are printed
 _FIRST_FEW = 5  # of more than that, so that a misread file shows
@@ -46,6 +48,8 @@ class _Column:
 
 class _Sheet(Board):
     """A board that also records the steps that the judge refuses, which a method may pass over in a sentence."""
+
+    most_work = 3 * WORK  # a variance rests on three integrals
 
     def __init__(self, scope: Scope, parts: list[Part], refused: list[UnverifiedStepError]) -> None:
         super().__init__(scope, (), parts)
@@ -67,6 +71,7 @@ class Example:
         self.values: dict[Expr, Value] = dict(problem.values)
         self.results: dict[str, Result] = {}
         self.evaluated: set[Expr] = set()
+        self.restated: dict[Expr, Expr] = {}  # definitions in a form that loses fewer digits for these data
         self.topic = ""
         self.statistics: list[Expr] = [problem.model.size]
         self.refused: list[UnverifiedStepError] = []
@@ -77,6 +82,7 @@ class Example:
     def board(self, scope: Scope, conditions: Sequence[Basic] = ()) -> Board:
         """A board for the current topic's numbers. What a derivation supposed for its own sake is dropped."""
         scope = replace(scope, conditions=(*self.problem.model.scope.conditions, *conditions)).fixing(self.values)
+        scope = scope.defining({name: body for name, body in self.restated.items() if name in scope.definitions})
         return _Sheet(scope, self._parts[self.topic], self.refused)
 
     def general(self, formula: Expr, scope: Scope, conditions: Sequence[Basic] = ()) -> Quantity:
@@ -92,30 +98,33 @@ class Example:
         label: Reason,
         conditions: Sequence[Basic] = (),
         with_log: bool = False,
+        spread: float | None = None,
     ) -> Quantity:
         """The result ``name = formula``, with its number if the data and the settings give one."""
         quantity = self.general(formula, scope, conditions)
         if not self.problem.has_data:
             return quantity
         board = self.board(scope, conditions)
-        calculator = Calculator(board.scope)
+        calculator, formula = Calculator(board.scope), self.restated.get(name, formula)
         try:
             if broken := [condition for condition in conditions if not self.holds(condition, calculator)]:
                 return self.without_value(quantity, words("example.fails", name=name, conditions=tuple(broken)))
             numbers = [n for n in map(calculator.number, self.entries(formula)) if n is not None]
             if len(numbers) < len(self.entries(formula)):
                 return self.without_value(quantity, words("example.not_finite", name=name))
+            numbers = [number.evalf(50) for number in numbers] if is_numerical(formula) else numbers
             if self.is_vector(formula):
                 self.tabulate(name, self._cells(board.scope, name, formula, numbers))
             else:
-                self._write(board, name, formula, numbers[0], label, calculator)
+                spread = spread or self._spread_in_data(numbers[0])
+                self._write(board, name, formula, numbers[0], label, spread)
         except MissingValueError as missing:
             return self.without_value(quantity, words("example.needs", name=name, variable=missing.variable))
         except OutOfReachError as obstacle:
             return self.without_value(quantity, words("example.out_of_reach", name=name, why=str(obstacle)))
         self.evaluated.add(name)
         exact = tuple(numbers) if self.is_vector(formula) else numbers[0]
-        quantity = replace(with_value(quantity, exact), note=quantity.note)  # the formula keeps its conditions
+        quantity = replace(with_value(quantity, exact), note=quantity.note, spread=spread)  # it keeps its conditions
         return replace(quantity, log_value=logarithm_of(numbers[0])) if with_log else quantity
 
     def quietly(self, formula: Expr, scope: Scope) -> Quantity:
@@ -125,9 +134,11 @@ class Example:
         self.topic = topic
         return quantity
 
-    def fix(self, name: Expr, scope: Scope, label: Reason, conditions: Sequence[Basic] = ()) -> Quantity:
+    def fix(
+        self, name: Expr, scope: Scope, label: Reason, conditions: Sequence[Basic] = (), spread: float | None = None
+    ) -> Quantity:
         """Works out a defined name, and lets later results use its exact value."""
-        quantity = self.work(name, scope.definition_of(name), scope, label, conditions)
+        quantity = self.work(name, scope.definition_of(name), scope, label, conditions, spread=spread)
         if quantity.exact is not None and not isinstance(name, Term):
             self.values[owner(name)] = quantity.exact
         return quantity
@@ -202,29 +213,35 @@ class Example:
             board = _Sheet(scope.defining({entry: body}) if isinstance(entry, Term) else scope, [], self.refused)
             yield board.judged(Claim(entry, sign, shown), "example.from_data")
 
+    def _spread_in_data(self, number: Expr) -> float | None:
+        return spread_of_mean(self.problem.values[owner(self.problem.model.observation.variate)], number)
+
     def _write(
-        self, board: Board, name: Expr, formula: Expr, number: Expr, label: Reason, calculator: Calculator
+        self, board: Board, name: Expr, formula: Expr, number: Expr, label: Reason, spread: float | None
     ) -> None:
+        calculator = Calculator(board.scope)
         self._sums_shown |= set(sums_in(formula)) if name in self.statistics else set()
+        searched = [variable for variable, value in self.values.items() if isinstance(value, Float)]
         for statistic in sums_in(formula):
-            if statistic not in self._sums_shown and statistic != formula and not is_numerical(statistic):
+            is_of_data = not (is_numerical(statistic) or depends(statistic, *searched))
+            if statistic not in self._sums_shown and statistic != formula and is_of_data:
                 board.start(statistic)
                 write_number(board, calculator(statistic), "example.from_data")
                 self._sums_shown.add(statistic)
         is_short = number.is_Rational and is_readable(number)
-        if not is_short and abs(logarithm := logarithm_of(number) or 0) > _LARGEST_LOGARITHM:
+        if not is_short and abs(logarithm_of(number) or 0) > _LARGEST_LOGARITHM:
             # The sums that have been confirmed exactly need not be added up again.
             sums = {total: calculator(total) for total in sums_in(formula) if total in self._sums_shown}
             exact = {total: value for total, value in sums.items() if value.is_Rational and is_readable(value)}
             board.remember({name: formula.xreplace(exact)} if exact and formula not in exact else {})
-            board.claim(log(name), Sign.ABOUT, to_hundredths(logarithm), label)
+            board.claim(log(name), Sign.ABOUT, to_hundredths(log(number.evalf(50))), label)
             return
         board.start(name)
         inserted = with_numbers(arrange(formula), calculator)
         if inserted is not None and not (isinstance(formula, OrderStatistic | Sum) or name in self.statistics):
             board.equals(inserted, label)
             label = "example.continued"
-        write_number(board, number, label)
+        write_number(board, number, label, spread)
 
 
 @lru_cache(maxsize=1 << 10)

@@ -15,7 +15,8 @@ class Quantity:
 
     ``formula`` is the general formula as the notes show it, and ``expr`` the same in plain SymPy, in the model's own
     symbols and the counts; both are None where there is no formula. The numbers are None without data, or if the
-    result does not exist, which ``note`` then explains.
+    result does not exist, which ``note`` then explains. A ``spread`` says how closely the data pin the value down,
+    where that takes more than the usual digits.
     """
 
     formula: Expr | None = None
@@ -25,6 +26,7 @@ class Quantity:
     value: float | list[float] | None = None
     log_value: float | None = None
     note: Phrase | None = None
+    spread: float | None = None
 
 
 Result = Quantity | bool | str | float | Phrase | None | Mapping[str, "Result"] | list["Result"]

@@ -17,14 +17,14 @@ _LONGEST_INSERTED = 9  # characters of a number that is shown inside a formula
 _LONGEST_IRRATIONAL = 26
 
 
-def write_number(board: Board, number: Expr, label: Reason) -> None:
+def write_number(board: Board, number: Expr, label: Reason, spread: float | None = None) -> None:
     """Ends a chain with the exact value, if that can be read, and the decimal."""
     if is_readable(number) and (number.is_Rational or is_readable(number, _LONGEST_IRRATIONAL)):
         before = len(board.parts), board.parts[-1:]
         board.equals(number, label)
         label = label if before == (len(board.parts), board.parts[-1:]) else "example.continued"
     if not (number.is_Integer and is_readable(number)):
-        decimal = rounded(number)
+        decimal = rounded(number, spread)
         # 1001.2 is hardly longer than 1001, which would hide all its decimals.
         is_short = number.is_Rational and 1000 < abs(number) < 10**6 and 100 % number.q == 0
         is_exact = is_short or plain(decimal) == number
@@ -33,7 +33,7 @@ def write_number(board: Board, number: Expr, label: Reason) -> None:
 
 def logarithm_of(number: Expr) -> float | None:
     """The logarithm of a positive number, however far beyond a float the number is."""
-    approximation = number.evalf(30)
+    approximation = number.evalf(50)
     return float(log(approximation)) if approximation > 0 else None
 
 

@@ -1,11 +1,15 @@
 """Sums, products and order statistics over bulky data, with the body evaluated for all rows at once.
 
-The results have about twelve good digits, so they are compared as those of integrals are.
+The results have about twelve good digits, so they are compared as those of integrals are. A statistic that takes only
+arithmetic has forty, since most of those of Σ x² may cancel against N x̄².
 """
 
+import decimal
 import math
+import operator
 from collections.abc import Callable
-from functools import reduce
+from contextlib import suppress
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -15,9 +19,9 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from derivations.algebra import nodes, written
-from derivations.algebra.columns import column_of
+from derivations.algebra.columns import Column, column_of
 from derivations.algebra.scope import Scope
-from derivations.proof.arithmetic import FLOATING, Exact, Inexact, LogOfZero, Number
+from derivations.proof.arithmetic import FLOATING, Exact, Inexact, LogOfZero, Number, precise
 from derivations.proof.frame import Care, Code, Frame, key_of
 
 _WORK = 500  # of one operation on all rows, however many: the budget allows for the size of the data
@@ -53,6 +57,17 @@ _RELATIONS = {
     "==": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal,
 }  # fmt: skip
 
+_ARITHMETIC: dict[type, Callable[..., Any]] = {
+    **dict.fromkeys((sympy.Add, written.Terms), lambda *terms: reduce(operator.add, terms)),
+    **dict.fromkeys((sympy.Mul, written.Factors), lambda *factors: reduce(operator.mul, factors)),
+    **dict.fromkeys((sympy.Pow, written.Power), lambda base, power: base * base if power == 2 else base**power),
+    written.Minus: operator.neg,
+    written.Over: operator.truediv,
+}
+_DECIMALS = decimal.Context(prec=50, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
+
+Recipe = decimal.Decimal | Column | tuple[Any, ...]  # a tuple holds a kind of operation, and its operands
+
 
 class _Unsuited(Exception):
     """The body has to be evaluated row by row."""
@@ -71,6 +86,9 @@ class Rows:
         if isinstance(frame.math, Exact):
             raise Inexact
         frame.source.budget.spend(_WORK * code.size)
+        if kind in (sympy.Sum, sympy.Product) and code.reads.isdisjoint(frame.bound):
+            with suppress(_Unsuited, decimal.DecimalException):
+                return frame.math.number(self._statistic(kind, self._unwrapped(body)))
         # A second opinion moves the data and the result by their rounding error, to show how much that matters.
         error = _ERROR if frame.care is Care.SECOND_OPINION else 0.0
         self._disturbance = 0.0 if code.kinked else error / 16
@@ -86,6 +104,25 @@ class Rows:
             return self._ranked(kind, code, terms)
         total = frame.math.number(float(terms.sum()) + error * mass)
         return frame.math.function("exp", total) if kind is sympy.Product else total
+
+    def _statistic(self, kind: type, body: Basic) -> Number:
+        if kind is sympy.Sum and isinstance(body, sympy.log) and len(body.args) == 1:
+            return precise(50).log(_in_decimals(sympy.Product, self._recipe(body.args[0]), self._span))
+        return _in_decimals(kind, self._recipe(body), self._span)
+
+    def _recipe(self, expr: Basic) -> Recipe:
+        """The body with numbers for its names. Many claims share one, and so its sum."""
+        if not self._varies(expr):
+            return decimal.Decimal(str(self._compile(expr).run(self._frame.using(precise(50)))))
+        expr = self._unwrapped(expr)
+        if isinstance(expr, Indexed):
+            return self._column(expr)
+        if type(expr) not in _ARITHMETIC:
+            raise _Unsuited
+        operands = [self._recipe(arg) for arg in expr.args]
+        if isinstance(expr, sympy.Pow | written.Power) and operands[1] not in range(-9, 10):
+            raise _Unsuited
+        return type(expr), *operands
 
     def _ranked(self, kind: type[nodes.OrderStatistic], body: Code, values: Any) -> Number:
         """Floats find the rows, which then give their values with all their digits."""
@@ -155,9 +192,28 @@ class Rows:
         return np.log(values)
 
     def _data(self, entry: Indexed) -> Any:
+        values = self._column(entry).floats[self._span.start - 1 : self._span.stop - 1]
+        return values * (1 + self._disturbance) if self._disturbance else values
+
+    def _column(self, entry: Indexed) -> Column:
         key, span = key_of(entry), self._span
         entries = None if key in self._frame.bound else self._frame.source.column(key)
         if entries is None or entry.indices != (self._index,) or span.start < 1 or span.stop - 1 > len(entries):
             raise _Unsuited
-        values = column_of(entries).floats[span.start - 1 : span.stop - 1]
-        return values * (1 + self._disturbance) if self._disturbance else values
+        return column_of(entries)
+
+
+@lru_cache(maxsize=32)
+def _in_decimals(kind: type, recipe: Recipe, span: range) -> Number:
+    """A sum, or a product of positive factors."""
+
+    def values(part: Recipe) -> Any:
+        if isinstance(part, tuple):
+            return _ARITHMETIC[part[0]](*map(values, part[1:]))
+        return part.decimals[span.start - 1 : span.stop - 1] if isinstance(part, Column) else part
+
+    with decimal.localcontext(_DECIMALS):
+        terms = np.broadcast_to(values(recipe), len(span))
+        if kind is sympy.Product and terms.min() <= 0:
+            raise _Unsuited
+        return precise(50).context.mpf(str(terms.sum() if kind is sympy.Sum else terms.prod()))

@@ -4,7 +4,9 @@ import math
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
+from derivations.algebra.columns import Column
 from derivations.proof.arithmetic import (
     FLOATING,
     Exact,
@@ -17,15 +19,15 @@ from derivations.proof.arithmetic import (
     whole,
 )
 from derivations.proof.frame import Care, Code, Frame, Place, Run
-from derivations.proof.quadrature import Estimate, Unsettled, integrate, smooth_pieces
+from derivations.proof.quadrature import ERROR, Estimate, Unsettled, integrate, smooth_pieces
 from derivations.proof.series import SLOW_DIGITS, sum_series
 from derivations.proof.stick import by_gauss
 from derivations.proof.variables import Variable
 
 End = Code | float  # a float is an infinity
 
-_ERROR = 1e-11  # of an integral or series, relative to its mass
 _REMEMBERED = 32
+_MANY_DIGITS = 45  # for an integrand whose terms cancel in floats
 
 
 def partial(body: Code, variable: Variable) -> Code:
@@ -83,39 +85,54 @@ def limit(body: Code, variable: Variable, target: End, sides: list[int]) -> Code
 
 
 def integral(body: Code, variable: Variable, lower: End, upper: End) -> Code:
-    def estimate(frame: Frame, a: float, b: float) -> Estimate:
-        def branches(x: float) -> Hashable:
-            traced = frame.binding({})
-            traced.trace, traced.memo = [], {}
-            try:
-                _function(body, variable, traced)(frame.math.number(x))
-            except Undefined as error:
-                if isinstance(error, Undecided):
-                    raise
-            return tuple(traced.trace)
-
+    def estimate(frame: Frame, a: Number, b: Number) -> Estimate:
         at = _function(body, variable, frame)
         f = at if frame.math is FLOATING else lambda x: at(frame.math.number(x))
-        pieces = smooth_pieces(branches, a, b) if variable.key in body.switches else [(a, b)]
+        pieces = smooth_pieces(_branches(body, variable, frame), a, b) if variable.key in body.switches else [(a, b)]
         search = frame.care is not Care.QUICK and not body.depth and not frame.bound
-        return sum((integrate(f, *piece, _tolerance(frame), search) for piece in pieces), start=Estimate(0, 0))
+        found = (integrate(f, start, end, _tolerance(frame), search, frame.math) for start, end in pieces)
+        return sum(found, start=Estimate(0, 0))
+
+    def in_order(frame: Frame) -> Estimate:
+        a, b = (end if isinstance(end, float) else end.run(frame) for end in (lower, upper))
+        if a == b:
+            return Estimate(0, 0)
+        frame.trace, frame.integrated = None, frame.integrated | {variable.key}
+        found = estimate(frame, min(a, b), max(a, b))
+        return found if a < b else Estimate(-found.value, found.mass)
 
     def run(frame: Frame) -> Number:
-        quick = _quick(frame)
-        a, b = (end if isinstance(end, float) else float(end.run(quick)) for end in (lower, upper))
-        if a == b:
-            return 0
-        quick.trace = None
         try:
-            found = estimate(quick, min(a, b), max(a, b))
-        except Unsettled:
-            if frame.bound or body.depth:
-                raise
-            found = estimate(quick.using(precise(30)), min(a, b), max(a, b))
-        return _settled(found, body, frame) * (1 if a < b else -1)
+            found = in_order(_quick(frame))
+        except Unsettled as error:
+            if not code.reads.isdisjoint(frame.integrated):
+                # More digits at every node of an outer integral would be too much work.
+                raise Undefined(str(error)) from error
+            found = in_order(frame.using(precise(_MANY_DIGITS)))
+        return _settled(found, body, frame)
 
     parts = _finite(lower, upper) + ([] if variable.hides else [variable.code])
-    return _approximate(Code.of(run, parts, body, variable.hides))
+    code = Code.of(run, parts, body, variable.hides)
+    return _approximate(code)
+
+
+def _branches(body: Code, variable: Variable, frame: Frame) -> Callable[[float], Hashable]:
+    """The branch that the body takes at each of its kinks, as a function of the variable."""
+    constants: dict[Any, Number] = {}  # such as a normaliser, which is too dear to find at every probe
+
+    def branches(x: float) -> Hashable:
+        traced, known = frame.binding({}), len(constants)
+        traced.trace, traced.memo = [], dict(constants)
+        try:
+            _function(body, variable, traced)(frame.math.number(x))
+        except Undefined as error:
+            if isinstance(error, Undecided):
+                raise
+        constants.update((key, value) for key, value in traced.memo.items() if not isinstance(key, tuple))
+        # The kinks inside a constant are traced only the first time, and so must not count.
+        return tuple(traced.trace) if len(constants) == known else branches(x)
+
+    return branches
 
 
 def simplex_integral(body: Code, key: str, size: Code) -> Code:
@@ -210,7 +227,7 @@ def _settled(found: Estimate, body: Code, frame: Frame) -> Number:
         raise Undefined("an integral or series that is zero wherever it was tried")
     value = found.value
     if frame.care is Care.SECOND_OPINION and found.mass and frame.math is not FLOATING:
-        value += found.mass * _ERROR * (1 + math.sin(1e6 * log_size(found.mass)) / 2)
+        value += found.mass * ERROR * (1 + math.sin(1e6 * log_size(found.mass)) / 2)
     return frame.math.number(value)
 
 
@@ -220,13 +237,17 @@ def _approximate(code: Code) -> Code:
 
 def _remembering(run: Run, reads: frozenset[str]) -> Run:
     """Keeps the latest results with the values that they read, since neighbouring steps share an integral."""
-    results: list[tuple[Hashable, dict[Place, Number], Number, int]] = []
+    results: list[tuple[object, dict[Place, Number], Number, int]] = []
 
     def recall(frame: Frame) -> Number:
         source = frame.source
-        if frame.math is FLOATING or not reads.isdisjoint(frame.bound) or any(map(source.column, reads)):
+        if frame.math is FLOATING or not reads.isdisjoint(frame.bound):
             return run(frame)
-        setting = (frame.math, frame.care)
+        setting = (
+            frame.math,
+            frame.care,
+            [Column(entries) for entries in map(source.column, sorted(reads)) if entries],
+        )
         for earlier, read, value, work in results:
             if earlier == setting and all(source.value(*place) == exact for place, exact in read.items()):
                 # The work counts again, so that no verdict depends on what was judged before it.

@@ -1,13 +1,15 @@
 """Which of two values is the greater, as far as rounding error lets anyone tell."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from derivations.proof.arithmetic import Arithmetic, Exact, Inexact, Number, Undecided, Undefined, precise
+from derivations.proof.arithmetic import Arithmetic, Exact, Inexact, Number, Undecided, Undefined, log_size, precise
 from derivations.proof.frame import Care
 
 Reading = Callable[[Arithmetic, Care], tuple[Number, Number]]
 
+_MOST_DIGITS = 700
 _SWAMPED = "rounding error that swamps the comparison"
 
 
@@ -43,6 +45,11 @@ def compare(read: Reading, digits: int = 30) -> Comparison:
     # What is left of a zero shrinks with the precision.
     if _agree(fine, tolerance) or gap <= 1e-20 * noise < 1e-30:
         return Comparison(left, right, 0)
+    # 1 - 1/(1 + e⁻²⁰⁰) comes out as 0 at both precisions. It takes as many digits as the other side has zeros.
+    if not (left and right) and 2 * digits < (needed := 30 - int(log_size(gap) / math.log(10))):
+        if needed > _MOST_DIGITS:
+            raise Undefined(_SWAMPED)
+        return compare(read, needed)
     if gap > 1000 * noise:
         return Comparison(left, right, 1 if left > right else -1)
     raise Undefined(_SWAMPED)
@@ -67,7 +74,7 @@ def compare_approximately(read: Reading, care: Care) -> Comparison:
 def compare_closely(read: Reading) -> Comparison:
     """For an integral or series against a threshold: a tie is declared only within the error of the two grids."""
     rough = read(precise(30), Care.SEARCHING)
-    left, right = fine = read(precise(30), Care.SECOND_OPINION)
+    left, right = fine = read(precise(40), Care.SECOND_OPINION)
     noise = _distance(fine, rough)
     if abs(left - right) > 10 * noise:
         return Comparison(left, right, 1 if left > right else -1)

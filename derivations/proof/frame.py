@@ -17,7 +17,7 @@ Vector = Callable[["Frame", Index], Number]
 # For each arithmetic, the free variables that have been read and the results that have been memoised.
 Memos = dict[Arithmetic, tuple[dict[Place, Number], dict[Any, Number]]]
 
-_WORK = 12_000_000  # operations on floats: a few seconds
+WORK = 12_000_000  # operations on floats: a few seconds
 
 
 def key_of(variable: Basic) -> str:
@@ -29,7 +29,7 @@ def key_of(variable: Basic) -> str:
 class Budget:
     """Counts work, so that nothing can hang."""
 
-    def __init__(self, most: int = _WORK) -> None:
+    def __init__(self, most: int = WORK) -> None:
         self.spent, self.most = 0, most
         self.exact = Exact()  # which keeps a count of its own, for long numbers
 
@@ -70,7 +70,7 @@ class Care(IntEnum):
 class Frame:
     """The state of one evaluation. ``trace``, if not None, collects the branch taken at every kink."""
 
-    __slots__ = ("bound", "care", "known", "math", "memo", "memos", "source", "trace")
+    __slots__ = ("bound", "care", "integrated", "known", "math", "memo", "memos", "source", "trace")
 
     def __init__(self, source: Source, math: Arithmetic, care: Care = Care.QUICK, memos: Memos | None = None) -> None:
         self.source, self.math, self.care = source, math, care
@@ -78,6 +78,7 @@ class Frame:
         self.memos = memos or {math: ({}, {})}
         self.known, self.memo = self.memos[math]
         self.trace: list[Any] | None = None
+        self.integrated: frozenset[str] = frozenset()  # the keys of the variables of the integrals around it
 
     def free(self, key: str, index: Index = ()) -> Number:
         value = self.known.get((key, index))
@@ -93,6 +94,7 @@ class Frame:
         frame = Frame.__new__(Frame)
         frame.source, frame.math, frame.care, frame.trace = self.source, self.math, self.care, self.trace
         frame.known, frame.memo, frame.memos, frame.bound = self.known, self.memo, self.memos, self.bound | bound
+        frame.integrated = self.integrated
         return frame
 
     def using(self, math: Arithmetic) -> "Frame":
@@ -134,7 +136,7 @@ class Code:
             *(part.reads if passed_on else part.switches for part in parts), body.switches - binds if body else ()
         )
         parts += [body] if body else []
-        size = min(1 + sum(part.size for part in parts), _WORK)
+        size = min(1 + sum(part.size for part in parts), WORK)
         depth = max((part.depth for part in parts), default=0)
         return cls(run, reads, size, depth, any(part.kinked for part in parts), switches)
 

@@ -8,14 +8,28 @@ import math
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from itertools import count, pairwise
+from typing import Any
 
-from derivations.proof.arithmetic import FLOATING, Divergent, Number, Undecided, Undefined, log_size, widened
+from derivations.proof.arithmetic import (
+    FLOATING,
+    Arithmetic,
+    Divergent,
+    Number,
+    Undecided,
+    Undefined,
+    log_size,
+    precise,
+    widened,
+)
+
+ERROR = 1e-11  # of an integral or series, relative to its mass
 
 _COARSE = (-24.0, -11.0, -5.1, -2.6, -1.1, 0.13, 1.3, 2.9, 5.3, 11.0, 24.0)
 _FINE = (-24.0, -16.0, -11.0, *(step / 16 + 0.021 for step in range(-128, 129)), 11.0, 16.0, 24.0)
 _REACH = 680.0  # as far along the line as floats go
 _NEGLIGIBLE = 1e-14
 _HALVINGS = 7
+_HIGHEST = 1e8  # logarithm of a peak, whose last digit in a float is then 10⁻⁸
 
 
 class Unsettled(Undefined):
@@ -40,17 +54,26 @@ class _Peak:
     width: float
 
 
-def integrate(f: Callable[[Number], Number], lower: float, upper: float, tolerance: float, search: bool) -> Estimate:
-    """The integral of a smooth function, once two grids agree. With ``search``, it looks harder for peaks."""
-    grid = _FINE if search else _COARSE
-    g = _stretched(f, lower, upper)
-    peaks = _peaks(g, grid)
+def integrate(
+    f: Callable[[Number], Number],
+    lower: Number,
+    upper: Number,
+    tolerance: float,
+    search: bool,
+    arithmetic: Arithmetic = FLOATING,
+) -> Estimate:
+    """The integral of a smooth function, once two grids agree. With ``search``, it looks harder for peaks.
+
+    The nodes are placed in the ``arithmetic``, which has to be that of ``f``.
+    """
+    g = _stretched(f, lower, upper, arithmetic)
+    peaks = _peaks(g, _FINE if search else _COARSE)
     if all(abs(a.place - b.place) < 12 * min(a.width, b.width) for a, b in pairwise(peaks)):
-        return _trapezoid(g, peaks, tolerance)
+        return _trapezoid(g, peaks, tolerance, arithmetic)
     # Peaks that lie far apart become the ends of shorter ranges, where the grid is densest.
     ends = [lower, *sorted(float(_position(peak.place, lower, upper)[0]) for peak in peaks), upper]
-    pieces = [_stretched(f, a, b) for a, b in pairwise(ends) if a < b]
-    return sum((_trapezoid(g, _peaks(g, _COARSE), tolerance) for g in pieces), start=Estimate(0, 0))
+    pieces = [_stretched(f, a, b, arithmetic) for a, b in pairwise(ends) if a < b]
+    return sum((_trapezoid(g, _peaks(g, _COARSE), tolerance, arithmetic) for g in pieces), start=Estimate(0, 0))
 
 
 def smooth_pieces(branches: Callable[[float], Hashable], lower: float, upper: float) -> list[tuple[float, float]]:
@@ -74,34 +97,48 @@ def smooth_pieces(branches: Callable[[float], Hashable], lower: float, upper: fl
     return [(a, b) for a, b in pieces if not math.isclose(a, b, rel_tol=1e-14)]
 
 
-def _stretched(f: Callable[[Number], Number], lower: float, upper: float) -> Callable[[float], Number]:
+def _stretched(
+    f: Callable[[Number], Number], lower: Number, upper: Number, arithmetic: Arithmetic
+) -> Callable[[float], Number]:
     def g(u: float) -> Number:
-        x, slope = _position(u, lower, upper)
+        x, slope = _position(u, lower, upper, math if arithmetic is FLOATING else precise(arithmetic.digits).context)
         return FLOATING.product((f(x), slope))
 
-    return g
+    def continued(u: float) -> Number:
+        """Beyond the reach of floats, an integrand that has become a power of the distance from an end stays one."""
+        if abs(u) <= _REACH:
+            return g(u)
+        near, middle, far = (g(math.copysign(_REACH - back, u)) for back in (200, 100, 0))
+        if math.isinf(upper if u > 0 else lower) or not (near and middle and far):
+            raise Undefined("an integral that does not converge")
+        fall = log_size(near / middle)
+        if fall < 1e-3 or abs(log_size(middle / far) - fall) > 1e-9 * fall:
+            raise Undefined("an integral that does not converge")
+        return FLOATING.product((far, FLOATING.function("exp", -fall / 100 * (abs(u) - _REACH))))
+
+    return continued
 
 
-def _position(u: float, lower: float, upper: float) -> tuple[Number, float]:
+def _position(u: Number, lower: Number, upper: Number, functions: Any = math) -> tuple[Number, Number]:
     """The point of the range that u stands for, and its derivative by u."""
     if math.isinf(lower) and math.isinf(upper):
-        return math.sinh(u), math.cosh(u)
+        return functions.sinh(u), functions.cosh(u)
     if math.isinf(upper):
-        end, offset, slope = lower, math.exp(u), math.exp(u)
+        end, offset, slope = lower, functions.exp(u), functions.exp(u)
     elif math.isinf(lower):
-        end, offset, slope = upper, -math.exp(-u), math.exp(-u)
+        end, offset, slope = upper, -functions.exp(-u), functions.exp(-u)
     else:
-        share = 1 / (1 + math.exp(abs(u)))
-        gap = (upper - lower) * share
+        share = 1 / (1 + functions.exp(abs(u)))
+        gap = FLOATING.product((upper - lower, share))
         end, offset, slope = (lower, gap, gap * (1 - share)) if u < 0 else (upper, -gap, gap * (1 - share))
     # Close to an end, a float would lose the distance from it.
     return (end + offset if abs(offset) > 1e-7 * abs(end) else widened(end) + offset), slope
 
 
 def _peaks(g: Callable[[float], Number], grid: tuple[float, ...]) -> list[_Peak]:
-    def height(u: float) -> float:
+    def height(u: float) -> Number:
         try:
-            return log_size(g(u))
+            return _height(g(u))
         except Undefined as error:
             # Far out, floats fail on integrands that are sound. The sum over the tail has the last word.
             if abs(u) < 10 or isinstance(error, Undecided):
@@ -124,13 +161,19 @@ def _peaks(g: Callable[[float], Number], grid: tuple[float, ...]) -> list[_Peak]
     return [peak for peak in peaks if peak.height > max(other.height for other in peaks) - 35]
 
 
+def _height(value: Number) -> Number:
+    """The logarithm of its size. Of a vast one, a float would not keep the units that tell a peak from its slopes."""
+    height = log_size(value)
+    return precise(60).log(abs(value)) if 1e9 < abs(height) < math.inf else height
+
+
 def _climb(height: Callable[[float], float], *bracket: tuple[float, float]) -> _Peak:
     """Narrows a bracket by golden sections, until its ends are almost as high as its middle."""
     (a, at_a), (b, at_b), (c, at_c) = bracket
-    for _ in range(70):
+    for _ in range(90):
         if at_b - min(at_a, at_c) < 3:
             curvature = 2 * ((at_b - at_a) / (b - a) + (at_b - at_c) / (c - b)) / (c - a)
-            return _Peak(b, at_b, max(curvature, 0.25) ** -0.5)
+            return _Peak(b, at_b, max(float(curvature), 0.25) ** -0.5)
         u = b + 0.382 * (c - b if c - b > b - a else a - b)
         if u == b:
             break
@@ -144,18 +187,22 @@ def _climb(height: Callable[[float], float], *bracket: tuple[float, float]) -> _
     raise Unsettled("an integrand with a pole or a jump")
 
 
-def _trapezoid(g: Callable[[float], Number], peaks: list[_Peak], tolerance: float) -> Estimate:
+def _is_noisy(g: Callable[[float], Number], peak: _Peak) -> bool:
+    """Whether rounding error shows in the eighth digit. Over so short a step, a smooth function is straight."""
+    left, middle, right = (g(peak.place + side * 1e-5 * peak.width) for side in (-1, 0, 1))
+    return bool(abs(peak.height) > _HIGHEST or abs(left - 2 * middle + right) > 2e-8 * abs(middle))
+
+
+def _trapezoid(g: Callable[[float], Number], peaks: list[_Peak], tolerance: float, arithmetic: Arithmetic) -> Estimate:
     if not peaks:
         return Estimate(0, 0)
     centre = max(peaks, key=lambda peak: peak.height)
-    scale = FLOATING.function("exp", centre.height)
-    spread = 2.5 * centre.width
+    if arithmetic is FLOATING and _is_noisy(g, centre):
+        raise Unsettled("an integrand whose shape is lost in rounding error")
+    place, scale, spread = arithmetic.number(centre.place), abs(g(centre.place)), 2.5 * centre.width
 
     def term(t: float) -> float:
-        u = centre.place + spread * math.sinh(t)
-        if abs(u) > _REACH:
-            raise Undefined("an integral that does not converge")
-        return float(g(u) / scale) * math.cosh(t)
+        return float(g(place + spread * math.sinh(t)) / scale) * math.cosh(t)
 
     step = 0.4
     terms = [term(0.0)]
@@ -169,7 +216,7 @@ def _trapezoid(g: Callable[[float], Number], peaks: list[_Peak], tolerance: floa
             if abs(t) > farthest and abs(terms[-1]) < _NEGLIGIBLE and abs(term(t + side * step / 4)) < _NEGLIGIBLE:
                 extent.append(t)
                 break
-    total = step * math.fsum(terms)
+    total, change = step * math.fsum(terms), math.inf
     for _ in range(_HALVINGS):
         terms += [term(extent[0] + (j + 0.5) * step) for j in range(round((extent[1] - extent[0]) / step))]
         step /= 2
@@ -177,6 +224,10 @@ def _trapezoid(g: Callable[[float], Number], peaks: list[_Peak], tolerance: floa
         if not math.isfinite(mass):
             break
         before, total = total, step * math.fsum(terms)
-        if abs(total - before) <= tolerance * mass:
+        earlier, change = change, abs(total - before)
+        # Changes that are slight and have stopped shrinking are rounding error, which then sets the estimate's own.
+        is_noise = earlier / 10 < change < 1e-8 * mass
+        if change <= tolerance * mass or is_noise:
+            mass = max(mass, 3 * max(change, earlier) / ERROR) if is_noise else mass
             return Estimate(FLOATING.product((scale, spread, total)), FLOATING.product((scale, spread, mass)))
     raise Unsettled("an integral whose value does not settle")

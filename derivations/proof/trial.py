@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-from sympy import Expr, Rational, S
+from sympy import Add, Expr, Integral, Max, Min, Rational, S
 
 from derivations.algebra.nodes import At
 from derivations.algebra.scope import Scope
@@ -175,8 +175,11 @@ class Trial:
     def _test_rounding(self, point: Point, value: Fraction, unit: Fraction) -> None:
         for side in (-1, 1):
             found = self._compare(self.claim.left, Rational(value + side * unit / 2), point)
-            if not found.order and unit < abs(value) / 10**8 and point.is_rough(self._compile(self.claim.left)):
-                raise Undecided("it shows more digits than a numerical integral or series can confirm")
+            if not found.order and point.is_rough(self._compile(self.claim.left)):
+                # A value half way between two roundings may go to either, if it is known to be just there.
+                beyond = self._compare(self.claim.left, Rational(value + side * unit * Fraction(3, 5)), point)
+                if not beyond.order:
+                    raise Undecided("it shows more digits than a numerical integral or series can confirm")
             if found.order == side:
                 if point.drawn:
                     raise Undecided("the approximation holds for some values at best")
@@ -199,6 +202,8 @@ class Trial:
             if size[1] < min(size[0], size[2]):
                 raise Undefined("a root at which the sign may not change")
             raise refuted(point, middle, "no root rounds to this value, at which the sides are {left} and {right}")
+        if _is_continuous(expr, self.claim.left):
+            return
         if abs(heights[0] - 2 * heights[1] + heights[2]) < max(size) / 64:
             return  # a pole or a jump would not leave the three in line
         a, b = (a, value) if low.order != middle.order else (value, b)
@@ -241,3 +246,16 @@ class Trial:
             if found.left:
                 return
         raise Undefined("a side that is zero, or a variable that cannot move")
+
+
+def _is_continuous(expr: Expr, variable: Expr) -> bool:
+    """Whether it is a number plus an integral that has the variable only as a limit, perhaps kept within bounds."""
+    integral, *others = [term for term in Add.make_args(expr) if term.has(variable)] or [expr]
+    if others or not isinstance(integral, Integral) or integral.function.has(variable):
+        return False
+    ends = [end for _, *ends in integral.limits for end in ends if end.has(variable)]
+    return all(not part.has(variable) for end in ends for part in _bounded(end) - {variable})
+
+
+def _bounded(end: Expr) -> set[Expr]:
+    return set().union(*map(_bounded, end.args)) if isinstance(end, Min | Max) else {end}

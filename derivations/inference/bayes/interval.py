@@ -1,9 +1,11 @@
 """The central credible interval."""
 
+import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
-from sympy import Expr, Symbol
+from sympy import Expr, Max, Min, Rational, Symbol
 
 from derivations.algebra.scope import Domain, Scope
 from derivations.algebra.symbols import Name, name_of
@@ -17,9 +19,11 @@ from derivations.inference.board import Board, words
 from derivations.inference.desk import Desk
 from derivations.inference.example import Example
 from derivations.inference.numerics.calculator import Calculator, MissingValueError
-from derivations.inference.numerics.digits import digits_to_part, rounded
+from derivations.inference.numerics.digits import rounded
 from derivations.inference.solution import Quantity, Result
+from derivations.inference.worked import logarithm_of
 from derivations.proof.claim import Claim, Sign
+from derivations.proof.numerals import rounding_of
 
 LEVEL = 0.95
 _SHARES_BELOW = {"lower": Numeral("0.025"), "upper": Numeral("0.975")}
@@ -76,19 +80,32 @@ def _interval(
         why = words("example.needs", name=ends["lower"], variable=missing.variable)
         return found | dict.fromkeys(ends, example.without_value(blank, why))
 
+    bounds = Calculator(sheet.scope).ends(support)
     for (side, end), values in zip(ends.items(), zip(*points, strict=True), strict=True):
-        claims = [
-            Claim(
-                entry,
-                Sign.ABOUT,
-                rounded(value, digits_to_part(*both)),
-                solves=(over(one, variable, Domain(support.lower, entry)) - _SHARES_BELOW[side],),
-            )
-            for entry, one, value, both in zip(example.entries(end), densities, values, points, strict=True)
-        ]
+        claims = []
+        for entry, one, value, (lower, upper) in zip(example.entries(end), densities, values, points, strict=True):
+            shown = rounded(value, float(upper - lower))
+            share = over(one, variable, Domain(support.lower, _kept_inside(entry, shown, *bounds)))
+            claims.append(Claim(entry, Sign.ABOUT, shown, solves=(share - _SHARES_BELOW[side],)))
         if example.is_vector(end):
             example.tabulate(end, [sheet.judged(claim, "example.numerically") for claim in claims])
+            found[side] = replace(blank, value=list(map(float, values)))
         else:
             sheet.solves(end, claims[0].right, claims[0].solves, f"credible_interval.{side}", Sign.ABOUT)
-        found[side] = Quantity(closed_form=False, value=list(values) if example.is_vector(end) else values[0])
+            found[side] = _end(values[0], float(points[0][1] - points[0][0]))
     return found
+
+
+def _end(value: Expr, width: float) -> Quantity:
+    """An end that is too small for a float also has its logarithm."""
+    underflows = 0 < value < sys.float_info.min
+    return Quantity(
+        closed_form=False, value=float(value), log_value=logarithm_of(value) if underflows else None, spread=width
+    )
+
+
+def _kept_inside(end: Expr, shown: Expr, lower: Expr, upper: Expr) -> Expr:
+    """The end, cut off at the support if the numbers that round to it reach beyond that."""
+    value, unit = map(Rational, rounding_of(shown) or (0, 0))
+    end = Min(end, upper) if value + unit / 2 > upper else end
+    return Max(end, lower) if value - unit / 2 < lower else end

@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sympy import Basic, Expr, Ge, Le, Mul, Tuple
+from sympy import Basic, Expr, Ge, Le, Mul, Rational, S, Tuple, exp
 
-from derivations.algebra.binding import depends
+from derivations.algebra.binding import depends, substitute
 from derivations.algebra.nodes import Indicator, Term
+from derivations.algebra.powers import one_exponential
+from derivations.algebra.rational import factored
 from derivations.algebra.scope import POSITIVE, Domain, Scope
 from derivations.algebra.written import Factors, Over, Terms, plain
 from derivations.errors import OutOfReachError
@@ -28,6 +30,14 @@ from derivations.proof.claim import Sign
 
 
 @dataclass(frozen=True)
+class Split:
+    """A product, as the factor that is free of the unknowns and the rest."""
+
+    constant: Expr
+    expr: Expr
+
+
+@dataclass(frozen=True)
 class NumericalPosterior(Posterior):
     """``joint``, likelihood times prior, has this ``kernel`` in the ``variables``, which integrates to ``mass``.
 
@@ -37,7 +47,7 @@ class NumericalPosterior(Posterior):
 
     variables: tuple[Expr, ...]
     joint: Expr
-    kernel: Kernel
+    kernel: Split
     mass: Expr
     inner: ClosedPosterior | None
 
@@ -54,12 +64,22 @@ class NumericalPosterior(Posterior):
             # A condition on what is still to be integrated over has to hold throughout.
             for condition in (c for c in given.conditions if c not in conditions):
                 before.claim(condition.gts, Sign.GREATER, condition.lts, "maximum.everywhere")
-        ranges = {variable: self.ranges(bounds)[variable] for variable in self.variables}
-        formula = Factors(Over(1, self.mass), _over_all(Factors(function, self.kernel.expr), ranges))
+        formula = self.weighted(function, bounds)
         reason = "average.over_the_rest" if self.inner else "average.over_the_posterior"
         is_definition = function == name.subjects[0] or name.operator == "Var"
         board.define(name, formula, "board.definition" if is_definition else reason)
-        return Average(formula, conditions)
+        return Average(formula, conditions, function)
+
+    def weighted(self, function: Expr, bounds: Sequence[Basic] = ()) -> Expr:
+        ranges = {variable: self.ranges(bounds)[variable] for variable in self.variables}
+        return Factors(Over(1, self.mass), _over_all(Factors(function, self.kernel.expr), ranges))
+
+    def mean_about(self, function: Expr, guess: Expr, spread: float) -> Expr:
+        """E[f] as c + E[f - c], with c near the guess. Its error is then a share of the spread, and not of the mean."""
+        if len(self.variables) > 1 and spread > 1e-6 * abs(guess):
+            return self.weighted(function)  # a double integral has the digits as it stands, and is far quicker so
+        centre = round(guess / spread) * Rational(str(spread))
+        return Terms(centre, self.weighted(Terms(function, -centre)))
 
     def evidence(self, board: Board) -> Expr:
         formula = Factors(self.kernel.constant, self.mass) if self.kernel.constant != 1 else self.mass
@@ -89,26 +109,51 @@ def derive_numerical(board: Board, desk: Desk, likelihood: Likelihood) -> Numeri
 
     prior, ranges = Mul(*map(plain, densities.values())), {u: likelihood.ranges[u] for u in unknowns}
     kernel = joint_kernel(desk, formula * prior, unknowns, likelihood.statistics, board.scope)
+    centred = _centred([formula, *map(plain, densities.values())], unknowns, desk, likelihood, board.scope)
     joint = Factors(known, *(names.prior(p) for p in desk.model.priors[::-1] if p.variate in unknowns))
     posterior, mass = names.p(*unknowns, given=(names.data,)), names.symbol("Z")
     board.given(posterior, Sign.PROPORTIONAL, joint, "posterior.bayes")
     board.equals(Factors(formula, *densities.values()), "posterior.insert")
-    board.proportional(kernel.expr, unknowns, "posterior.collect")
+    board.proportional(centred.expr, unknowns, "posterior.collect")
     own = Kernel.of(prior, unknowns, board.scope).terms
     if strangers := tuple(function for function in kernel.terms if function not in own):
         board.say("numerical.strangers", terms=strangers)
     else:
         board.say("numerical.no_family", ranges=tuple(described(*item) for item in ranges.items()))
     board.say("numerical.normalise")
-    board.define(mass, _over_all(kernel.expr, ranges), "board.definition")
-    density = Factors(Over(1, mass), kernel.expr)
+    board.define(mass, _over_all(centred.expr, ranges), "board.definition")
+    density = Factors(Over(1, mass), centred.expr)
     board.define(posterior, density, "posterior.integrates_to_one")
     board.scope = board.scope.within({mass: POSITIVE})
 
     # Without a new term or a new range, all that is known is that no family was found.
     desk.state("conjugate", False if strangers or likelihood.bounds else None)
     desk.report("posterior", _summary, Factors(inner.density, density) if inner else density, mass, board.scope)
-    return NumericalPosterior(desk, likelihood, whole.expr, tuple(unknowns), joint, kernel, mass, inner)
+    return NumericalPosterior(desk, likelihood, whole.expr, tuple(unknowns), joint, centred, mass, inner)
+
+
+def _centred(factors: Sequence[Expr], unknowns: list[Expr], desk: Desk, likelihood: Likelihood, scope: Scope) -> Split:
+    """The kernel of a product, with the square completed in each factor that is a normal curve in an unknown.
+
+    exp(-N (μ - x̄)²/2) keeps its digits wherever the data lie, and exp(N x̄ μ - N μ²/2) does not.
+    """
+    rest, squares = S.One, S.Zero
+    for factor in factors:
+        for unknown in unknowns:
+            terms = Kernel.of(factor, [unknown], scope).terms
+            if unknown**2 not in terms or not terms.keys() <= {unknown, unknown**2}:
+                continue
+            centre = likelihood.statistics.named(factored(-terms.get(unknown, S.Zero) / (2 * terms[unknown**2])))
+            if centre != 0 and not depends(centre, *unknowns):
+                squares += likelihood.statistics.named(terms[unknown**2]) * (unknown - centre) ** 2
+                factor = substitute(factor, {unknown: centre})
+        rest *= factor
+    kernel = (
+        Kernel.of(rest, unknowns, scope)
+        if squares
+        else joint_kernel(desk, rest, unknowns, likelihood.statistics, scope)
+    )
+    return Split(kernel.constant, one_exponential(kernel.expr * exp(squares)))
 
 
 def _summary(example: Example, density: Expr, mass: Expr, scope: Scope) -> Result:

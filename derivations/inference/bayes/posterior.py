@@ -18,10 +18,14 @@ from derivations.inference.support import narrowed
 
 @dataclass(frozen=True)
 class Average:
-    """A posterior expectation, which is finite if the conditions hold."""
+    """A posterior expectation, which is finite if the conditions hold.
+
+    If it is left to quadrature, ``averaged`` is the function of the remaining unknowns that the kernel weighs.
+    """
 
     formula: Expr
     conditions: tuple[Basic, ...] = ()
+    averaged: Expr | None = None
 
 
 @dataclass(frozen=True)

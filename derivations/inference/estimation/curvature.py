@@ -1,6 +1,6 @@
 """The Fisher information: the expected curvature of the log-likelihood."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
@@ -31,6 +31,7 @@ from derivations.inference.solution import Quantity, Result
 from derivations.proof.claim import Sign
 
 _MOST_UNKNOWNS = 4
+_MOST_SUMS = 3
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,11 @@ class Information:
 def is_elementary(expr: Expr) -> bool:
     """Whether no integral or infinite series is left in it."""
     return not expr.has(Integral) and not any(series.has(S.Infinity) for series in expr.atoms(Sum))
+
+
+def may_simplify(expr: Expr, unknowns: Sequence[Expr]) -> bool:
+    """Many different sums that hold the unknowns, as in a logistic regression, have no factors worth the search."""
+    return is_elementary(expr) and sum(depends(total, *unknowns) for total in expr.atoms(Sum)) <= _MOST_SUMS
 
 
 def reported(example: Example, formula: Expr, scope: Scope) -> Quantity:
@@ -107,7 +113,7 @@ def information_matrix(board: Board, desk: Desk, likelihood: Likelihood) -> Info
 
     def named(written: Expr) -> Named:
         value = substitute(written, values)
-        return Named(written, in_factors(value, board.scope) if is_elementary(value) else value)
+        return Named(written, in_factors(value, board.scope) if may_simplify(value, unknowns) else value)
 
     determinant = labels.det(method="berkowitz")
     minors = {unknown: labels.minor(i, i, method="berkowitz") for i, unknown in enumerate(unknowns)}

@@ -4,29 +4,30 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from sympy import Abs, And, Basic, Expr, Float, Ge, Gt, Max, Min, Piecewise, Rational
+from sympy import Abs, And, Basic, Expr, Float, Ge, Gt, Max, Min, Piecewise, Rational, S
 
 from derivations.algebra.binding import depends, substitute
 from derivations.algebra.conditions import margins
 from derivations.algebra.derivative import derivative
 from derivations.algebra.nodes import Indicator, Smallest
-from derivations.algebra.powers import under_one_radical
+from derivations.algebra.powers import one_exponential, under_one_radical
 from derivations.algebra.scope import Domain
 from derivations.algebra.signs import gap
 from derivations.algebra.symbols import name_of
-from derivations.algebra.written import Minus, Numeral, plain
+from derivations.algebra.written import Minus, Numeral, Terms, plain
 from derivations.errors import OutOfReachError
 from derivations.inference.board import Board, Reason, words
 from derivations.inference.estimation.maximum import Maximum
 from derivations.inference.example import Example, with_value
 from derivations.inference.numerics.calculator import Calculator, MissingValueError
 from derivations.inference.numerics.digits import SIGNIFICANT_DIGITS, rounded
+from derivations.inference.numerics.spread import spread_about
 from derivations.inference.solution import Quantity
 from derivations.proof.claim import Claim, Sign
 from derivations.proof.derivation import Phrase
 
 _NUMERICAL = Quantity(closed_form=False)
-_MANY_DIGITS = 9
+_ALONG_RIDGE = 0.02  # standard errors
 
 
 class _NoMaximumError(Exception):
@@ -92,7 +93,8 @@ def _for_data(
             calculator = Calculator(example.board(maximum.scope).scope)
             written, case = next(piece for piece in written.args if _meets(example, piece.cond, calculator))
             example.board(maximum.scope).say("maximum.case", conditions=tuple(And.make_args(case)))
-        quantity = example.fix(hat, maximum.scope.defining({hat: written}), label)
+        spread = _spread(example, maximum, unknown)
+        quantity = example.fix(hat, maximum.scope.defining({hat: written}), label, spread=spread)
         stated = general[unknown]
         quantity = replace(quantity, formula=stated.formula, expr=stated.expr, note=quantity.note or stated.note)
         found[unknown] = quantity if general[unknown].closed_form else replace(quantity, closed_form=False, exact=None)
@@ -176,40 +178,62 @@ def _search(
             values[unknown] = Rational(position) if domain.integer else Float(position, 30)
     example.values |= {hat: values[unknown] for hat, unknown in zip(hats, unknowns, strict=True)}
     board = example.board(maximum.scope)
-    height = substitute(formula, goal.hats)
+    height = one_exponential(substitute(formula, goal.hats))
     found, widths = {}, dict(zip(unknowns, peak.widths, strict=False))
     for unknown, hat, end in zip(unknowns, hats, peak.ends, strict=True):
         value, is_exact = values[unknown], bool(end) or goal.ranges[unknown].integer
+        spread = widths.get(unknown) or spread_about(
+            formula, {u: goal.hats[u] for u in unknowns}, unknown, goal.ranges[unknown], Calculator(board.scope)
+        )
         if is_exact or any(depends(kink, unknown) for kink in formula.atoms(Abs, Indicator)):
-            _beats_neighbours(board, height, hat, goal.ranges[unknown].substituted(goal.hats))
-            shown = (Sign.EQUAL, value) if is_exact and value.is_Rational else (Sign.ABOUT, rounded(value))
+            _beats_neighbours(board, height, hat, goal.ranges[unknown].substituted(goal.hats), spread)
+            shown = (Sign.EQUAL, value) if is_exact and value.is_Rational else (Sign.ABOUT, rounded(value, spread))
             board.given(hat, *shown, "example.at_the_end" if end else "example.by_search")
         else:
             board.scope = replace(board.scope, values={v: x for v, x in example.values.items() if v != hat})
-            shown_value = _digits(value, widths.get(unknown, math.inf))
-            board.solves(hat, shown_value, [derivative(plain(height), hat)], "example.numerically", Sign.ABOUT)
+            board.solves(
+                hat, _digits(value, spread), [derivative(plain(height), hat)], "example.numerically", Sign.ABOUT
+            )
             board.scope = board.scope.fixing(example.values)
-        found[unknown] = with_value(Quantity(closed_form=is_exact), value)
+        found[unknown] = with_value(Quantity(closed_form=is_exact, spread=spread), value)
         found[unknown] = replace(found[unknown], note=words("example.on_the_boundary") if end else None)
+    if len(peak.ridge) > 1:
+        _beats_ridge(board, height, dict(zip(hats, peak.ridge, strict=True)))
     return found
 
 
-def _digits(value: Expr, width: float) -> Expr:
-    """The value rounded, with more than the usual digits if those are too coarse for the width of the peak."""
-    if value.is_zero:
-        decimals = SIGNIFICANT_DIGITS - 1 - math.floor(math.log10(min(width, 1)))
-        return Numeral(f"{0:.{decimals}f}")
-    if abs(value) < width * 10 ** (SIGNIFICANT_DIGITS - 1):
-        return rounded(value)
-    size = Numeral(f"{float(abs(value)):.{_MANY_DIGITS}g}".replace("e+", "e"))
-    return Minus(size) if value < 0 else size
+def _spread(example: Example, maximum: Maximum, unknown: Expr) -> float | None:
+    if example.is_vector(unknown):
+        return None
+    goal, calculator = maximum.goal, Calculator(example.board(maximum.scope).scope)
+    return spread_about(goal.formula, goal.hats, unknown, goal.ranges[unknown], calculator)
 
 
-def _beats_neighbours(board: Board, height: Expr, hat: Expr, domain: Domain) -> None:
+def _digits(value: Expr, spread: float | None) -> Expr:
+    if not value.is_zero:
+        return rounded(value, spread)
+    decimals = SIGNIFICANT_DIGITS - 1 - math.floor(math.log10(min(spread or 1, 1)))
+    return Numeral(f"{0:.{decimals}f}")
+
+
+def _beats_ridge(board: Board, height: Expr, ridge: Mapping[Expr, float]) -> None:
+    """Each estimate has been confirmed with the others held still. Along a ridge, they could all be off together."""
+    for share in (-_ALONG_RIDGE, _ALONG_RIDGE):
+        _no_higher(board, height, {hat: hat + Rational(share * step) for hat, step in ridge.items()})
+
+
+def _no_higher(board: Board, height: Expr, moves: Mapping[Expr, Expr]) -> None:
+    """Judged by the difference, which may be slight beside the height."""
+    board.judged(Claim(Terms(substitute(height, moves), Minus(height)), Sign.AT_MOST, S.Zero), "maximum.none_better")
+
+
+def _beats_neighbours(board: Board, height: Expr, hat: Expr, domain: Domain, spread: float | None) -> None:
     """Has the judge confirm a maximum at which no derivative vanishes."""
     calculator = Calculator(board.scope)
     value, ends = calculator(hat), calculator.ends(domain)
-    step = 1 if domain.integer else min((abs(value) + 1) / 1000, (ends[1] - ends[0]) / 4)
+    step = (
+        1 if domain.integer else min(Float(spread / 10) if spread else (abs(value) + 1) / 1000, (ends[1] - ends[0]) / 4)
+    )
     for neighbour in (value - step, value + step):
         if ends[0] <= neighbour <= ends[1]:
-            board.judged(Claim(substitute(height, {hat: neighbour}), Sign.AT_MOST, height), "maximum.none_better")
+            _no_higher(board, height, {hat: Rational(neighbour) if neighbour.is_Float else neighbour})

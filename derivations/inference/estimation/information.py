@@ -20,7 +20,7 @@ from derivations.inference.estimation.curvature import (
     Named,
     information_matrix,
     information_on_simplex,
-    is_elementary,
+    may_simplify,
     reported,
 )
 from derivations.inference.estimation.estimates import is_interior
@@ -76,7 +76,7 @@ def _standard_errors(board: Board, desk: Desk, variances: Mapping[Expr, Named], 
     for unknown, variance in variances.items():
         name, formula = term("se", hats[unknown]), _at(Power(variance.value, S.Half), hats)
         board.define(name, _at(Power(variance.written, S.Half), hats | labels), "information.large_sample")
-        if is_elementary(variance.value):
+        if may_simplify(variance.value, unknowns):
             with suppress(UnverifiedStepError):
                 board.equals(shorter := _at(_root(variance.value, board.scope), hats), "information.insert")
                 formula = shorter
@@ -107,7 +107,7 @@ def _jeffreys(board: Board, desk: Desk, determinant: Named) -> None:
     name = term(desk.names.p().operator + "_J", *subjects)
     board.say("information.jeffreys")
     board.given(name, Sign.PROPORTIONAL, Power(determinant.written, S.Half), "board.definition")
-    if not is_elementary(determinant.value):
+    if not may_simplify(determinant.value, unknowns):
         desk.report("jeffreys_prior", reported, sqrt(determinant.value), board.scope)
         return
     varying = Mul(*(factor for factor in Mul.make_args(determinant.value) if depends(factor, *unknowns)))

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 import sympy
 from numpy.typing import NDArray
-from sympy import Basic, Expr, Float, Indexed, Integer, Product, Sum, exp, gamma, log
+from sympy import Basic, Expr, Indexed, Product, Sum, exp, gamma, log
 
-from derivations.algebra.binding import peel, substitute
+from derivations.algebra.binding import peel
 from derivations.algebra.columns import column_of
-from derivations.algebra.nodes import Indicator, Largest, OrderStatistic, Smallest
-from derivations.algebra.powers import as_gammas
+from derivations.algebra.nodes import Indicator
+from derivations.algebra.powers import as_gammas, one_exponential
 from derivations.algebra.written import plain
 from derivations.errors import OutOfReachError
+from derivations.inference.numerics import precision
 from derivations.inference.numerics.calculator import Calculator, MissingValueError
 
 Array = NDArray[np.float64]
@@ -74,13 +75,19 @@ class ArrayFunction:
 
     def __init__(self, expr: Expr, variables: Sequence[Expr], calculator: Calculator) -> None:
         self._variables = tuple(variables)
-        self._expr = as_gammas(calculator.in_terms_of(as_gammas(plain(expr)), frozenset(variables)))
+        self._expr = as_gammas(calculator.in_terms_of(one_exponential(as_gammas(plain(expr))), frozenset(variables)))
         self._columns = {}
         for entry in self._expr.atoms(Indexed):
             if entry.base not in calculator.scope.values:
                 raise MissingValueError(entry)
-            self._columns[entry.base] = column_of(calculator.scope.values[entry.base]).floats
-        self.cost = max((column.size for column in self._columns.values()), default=1)
+            self._columns[entry.base] = column_of(calculator.scope.values[entry.base])
+        self.cost = max((column.floats.size for column in self._columns.values()), default=1)
+
+    def __hash__(self) -> int:
+        return hash(self._expr)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ArrayFunction) and vars(self) == vars(other)
 
     def __call__(self, *coordinates: Array) -> Array:
         return self._in_chunks(lambda expr, point: [self._value(expr, point)], coordinates, 1)[0]
@@ -92,6 +99,27 @@ class ArrayFunction:
 
     def logarithm(self, *coordinates: Array) -> Array:
         return self.log_and_sign(*coordinates)[0]
+
+    def precisely(self, *coordinates: Any) -> Any:
+        """The values to fifty digits, at about a thousand times the cost."""
+        arrays = np.broadcast_arrays(*(np.asarray(x, dtype=object) for x in coordinates))
+        point = {v: precision.precise(array.ravel()) for v, array in zip(self._variables, arrays, strict=True)}
+        with np.errstate(all="ignore"):
+            return np.broadcast_to(self._precise(self._expr, point), arrays[0].size).reshape(arrays[0].shape)
+
+    def _precise(self, expr: Basic, point: Point) -> Any:
+        if expr in point:
+            return point[expr]
+        if expr.is_number:
+            return np.asarray(precision.precise(np.array(expr, dtype=object)), dtype=object)
+        if isinstance(expr, Indexed):
+            places = (np.asarray(self._precise(i, point), dtype=int) - 1 for i in expr.indices)
+            return precision.precise_column(self._columns[expr.base])[tuple(places)]
+        if isinstance(expr, Sum | Product):
+            terms, _ = np.broadcast_arrays(self._precise(*_spread(expr, point)), _positions(expr))
+            return terms.sum(axis=-1) if isinstance(expr, Sum) else terms.prod(axis=-1)
+        function = precision.FUNCTIONS.get(expr.func) or _function(expr)
+        return function(*(self._precise(arg, point) for arg in expr.args))
 
     def _in_chunks(
         self, evaluate: Callable[[Basic, Point], Any], coordinates: Sequence[Array], count: int
@@ -113,7 +141,7 @@ class ArrayFunction:
         if (constant := _constant(expr)) is not None:
             return constant
         if isinstance(expr, Indexed):
-            column = self._columns[expr.base]
+            column = self._columns[expr.base].floats
             if len(expr.indices) == 1 and point.get(expr.indices[0]) is _counting(1, len(column)):
                 return column
             return column[tuple(np.int64(self._value(i, point)) - 1 for i in expr.indices)]
@@ -123,13 +151,11 @@ class ArrayFunction:
         if isinstance(expr, log):
             size, sign = self._logarithm(expr.args[0], point)
             return np.where(sign < 0, np.nan, size)
-        if expr.func not in _FUNCTIONS:
-            raise OutOfReachError(f"{expr.func.__name__} cannot be evaluated numerically")
         args = [self._value(arg, point) for arg in expr.args]
-        value = _FUNCTIONS[expr.func](*args)
-        if (expr.is_Mul or expr.is_Pow) and expr.has(Sum):
-            # Σ xᵏ may overflow where its root, or its ratio to another sum, does not.
-            is_sound = reduce(np.logical_and, map(_is_ordinary, args))
+        value = _function(expr)(*args)
+        if (expr.is_Mul or expr.is_Pow) and _may_overflow(expr):
+            large = [value for arg, value in zip(expr.args, args, strict=True) if _may_overflow(arg)]
+            is_sound = reduce(np.logical_and, map(_is_ordinary, large))
             if not is_sound.all():
                 size, sign = self._logarithm(expr, point)
                 return np.where(is_sound, value, sign * np.exp(size))
@@ -164,6 +190,18 @@ class ArrayFunction:
             logs, units, _ = np.broadcast_arrays(*self._logarithm(*_spread(expr, point)), _positions(expr))
             return _log_of_sum(logs, units)
         return np.log(np.abs(value)), np.sign(value)
+
+
+def _function(expr: Basic) -> Callable[..., Any]:
+    if expr.func not in _FUNCTIONS:
+        raise OutOfReachError(f"{expr.func.__name__} cannot be evaluated numerically")
+    return _FUNCTIONS[expr.func]
+
+
+@lru_cache(maxsize=1 << 10)
+def _may_overflow(expr: Basic) -> bool:
+    """Σ xᵏ may overflow where its root does not, and eˣ where eˣ/(1 + eˣ) does not."""
+    return bool(expr.has(Sum, exp))
 
 
 def _log_of_sum(logs: Array, signs: Array) -> tuple[Array, Array]:
@@ -202,20 +240,3 @@ def _is_polynomial(expr: Basic) -> bool:
     if expr.is_Add or expr.is_Mul:
         return all(map(_is_polynomial, expr.args))
     return bool(1e-50 < abs(expr) < 1e50 if expr.is_Rational else expr.is_Symbol or isinstance(expr, Indexed))
-
-
-def long_range(ranged: Expr, calculator: Calculator) -> Expr:
-    """A sum, product or order statistic over more distinct observations than are worth adding exactly."""
-    body, index, first, last = peel(ranged)
-    function = ArrayFunction(body, [index], calculator)
-    function.cost = 1
-    positions = np.arange(int(calculator(first)), int(calculator(last)) + 1, dtype=float)
-    if isinstance(ranged, OrderStatistic):
-        end = positions.size - 1
-        ranks = {Smallest: [0], Largest: [end]}.get(type(ranged), [end // 2, (end + 1) // 2])
-        places = positions[np.argpartition(function(positions), ranks)[ranks]]
-        return sum(calculator(substitute(body, {index: Integer(int(place))})) for place in places) / len(ranks)
-    if isinstance(ranged, Sum):
-        return Float(np.sum(function(positions)))
-    logs, signs = function.log_and_sign(positions)
-    return exp(Float(np.sum(logs))) * int(np.prod(signs))

@@ -1,4 +1,4 @@
-"""The value of a formula for the data: exact while that is cheap, and to thirty digits from there on."""
+"""The value of a formula for the data: exact while that is cheap, and to fifty digits from there on."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -19,11 +19,9 @@ from sympy import (
     Symbol,
     beta,
     binomial,
-    exp,
     factorial,
     gamma,
     log,
-    loggamma,
 )
 from sympy.core.function import AppliedUndef
 
@@ -35,11 +33,12 @@ from derivations.algebra.scope import Domain, Scope, Value
 from derivations.algebra.symbols import owner
 from derivations.algebra.written import plain
 from derivations.errors import OutOfReachError
+from derivations.inference.numerics.gammas import cancelled, gamma_of, settled
 from derivations.notation import text
 
-_DIGITS = 30
-_LARGEST_EXACT = 400  # of a Gamma function's argument, or an exponent
-_MOST_IRRATIONAL_TERMS = 8
+_DIGITS = 50
+_LARGEST_EXACT = 400  # of an exponent
+_MOST_IRRATIONAL_TERMS, _MOST_IRRATIONAL_FACTORS = 8, 24
 _MOST_EXACT_TERMS = 3000
 
 
@@ -58,6 +57,9 @@ class Calculator:
 
     def __call__(self, expr: Basic) -> Expr:
         """A number, which may be infinite or undefined, or the truth of a relation."""
+        return settled(self._exact(expr))
+
+    def _exact(self, expr: Basic) -> Expr:
         if expr not in self._known:
             self._known[expr] = self._value(plain(expr))
         return self._known[expr]
@@ -104,11 +106,14 @@ class Calculator:
                 value = value[int(self(index)) - 1]
             return value
         if isinstance(expr, Symbol | Indexed | Term | AppliedUndef):
-            return self(self._definition(expr))
+            return self._exact(self._definition(expr))
         if isinstance(expr, Density):
-            return self(expr.formula)
-        if isinstance(expr, beta | binomial | factorial):
-            return self(as_gammas(expr))
+            return self._exact(expr.formula)
+        if isinstance(expr, beta):
+            a, b = self._exact(expr.args[0]), self._exact(expr.args[-1])
+            return cancelled(gamma_of(a) * gamma_of(b) / gamma_of(a + b))
+        if isinstance(expr, binomial | factorial):
+            return self._exact(as_gammas(expr))
         if isinstance(expr, Sum | Product | OrderStatistic):
             variables, values = free_variables(expr), self.scope.values
             if variables <= values.keys() and not expr.has(Term, AppliedUndef):
@@ -118,7 +123,7 @@ class Calculator:
             from derivations.inference.numerics.quadrature import integral
 
             return integral(expr, self)
-        return self._applied(expr, [self(arg) for arg in expr.args])
+        return self._applied(expr, [self._exact(arg) for arg in expr.args])
 
     def _definition(self, name: Expr) -> Expr:
         body = self.scope.definition_of(name)
@@ -132,11 +137,11 @@ class Calculator:
         ):
             # A count of zero makes its term 0 log 0 vanish, but not a 0/0.
             args = [value for arg, value in zip(expr.args, args, strict=True) if not isinstance(arg, log)] or [S.Zero]
-        if isinstance(expr, gamma) and not _small(*args):
-            return exp(loggamma(args[0].evalf(_DIGITS)))
+        if isinstance(expr, gamma):
+            return gamma_of(args[0])
         if expr.is_Pow and args[0] != 0 and not (_small(args[1]) and (args[1].is_Integer or _small(args[0]))):
             return args[0].evalf(_DIGITS) ** args[1].evalf(_DIGITS)
-        return expr.func(*args)
+        return cancelled(expr.func(*args))
 
     def over_range(self, ranged: Expr) -> Expr:
         body, index, first, last = peel(ranged)
@@ -147,13 +152,16 @@ class Calculator:
         in_bulk = any(is_bulky(self.scope.values.get(entry.base)) for entry in body.atoms(Indexed))
         alike = {} if in_bulk else self._alike(body, index, range(int(self(first)), int(self(last)) + 1))
         if in_bulk or len(alike) > _MOST_EXACT_TERMS:
-            from derivations.inference.numerics.arrays import long_range
+            from derivations.inference.numerics.totals import long_range
 
             return long_range(ranged, self)
-        terms = [(self(at_index(body, index, i)), count) for i, count in alike.items()]
+        terms = [(self._exact(at_index(body, index, i)), count) for i, count in alike.items()]
         if isinstance(ranged, OrderStatistic):
             return _order_statistic(ranged, terms)
-        if sum(not value.is_Rational for value, _ in terms) > _MOST_IRRATIONAL_TERMS:
+        irrational = {value.as_coeff_Mul()[1] for value, _ in terms}
+        if len(irrational - {S.One}) > (
+            _MOST_IRRATIONAL_TERMS if isinstance(ranged, Sum) else _MOST_IRRATIONAL_FACTORS
+        ):
             terms = [(value.evalf(_DIGITS), count) for value, count in terms]
         if isinstance(ranged, Sum):
             return Add(*(value * count for value, count in terms))

@@ -11,28 +11,26 @@ from derivations.algebra.written import Minus, Numeral, Over
 from derivations.errors import OutOfReachError
 
 SIGNIFICANT_DIGITS = 4
-_MOST_DIGITS = 7  # that quadrature is sure to get right
+MOST_DIGITS = 15  # that a float holds
 _LONGEST_DECIMAL = 12
 _LONGEST_EXACT = 60  # characters
 
 
-def rounded(value: Expr | float, significant: int = SIGNIFICANT_DIGITS) -> Expr:
+def rounded(value: Expr | float, spread: float | None = None) -> Expr:
+    """To four digits, or to as many as show two of the spread: 1013.204 if that is 0.057."""
     number = mpmath.mpf(value if isinstance(value, float) else value.evalf(30)._to_mpmath(100))
     _require_finite(number)
+    significant = SIGNIFICANT_DIGITS
+    if number and spread and math.isfinite(spread):
+        needed = int(mpmath.floor(mpmath.log10(abs(number)))) - math.floor(math.log10(spread)) + 2
+        significant = min(max(needed, SIGNIFICANT_DIGITS), MOST_DIGITS)
     digits = mpmath.nstr(abs(number), significant, strip_zeros=False, min_fixed=-4, max_fixed=significant)
     return _signed(Numeral(digits.rstrip(".").replace("e+", "e")), number < 0)
 
 
-def digits_to_part(lower: float, upper: float) -> int:
-    """The significant digits that show two digits of the distance between these."""
-    gap = upper - lower
-    needed = math.floor(math.log10(max(-lower, upper))) - math.floor(math.log10(gap)) + 2 if gap > 0 else 0
-    return min(max(needed, SIGNIFICANT_DIGITS), _MOST_DIGITS)
-
-
-def to_hundredths(value: float) -> Expr:
-    _require_finite(value)
-    return _signed(Numeral(f"{abs(value):.2f}"), value < 0)
+def to_hundredths(value: Expr | float) -> Expr:
+    _require_finite(float(value))
+    return _signed(Numeral(f"{abs(Decimal(value if isinstance(value, float) else str(value))):.2f}"), value < 0)
 
 
 def as_decimal(value: Expr) -> Expr:

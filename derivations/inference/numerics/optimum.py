@@ -7,35 +7,76 @@ import numpy as np
 from sympy import Abs, Expr
 
 from derivations.algebra.binding import depends
-from derivations.algebra.derivative import derivative
 from derivations.algebra.nodes import Indicator
 from derivations.algebra.scope import Domain
 from derivations.errors import OutOfReachError
 from derivations.inference.numerics.arrays import Array, ArrayFunction
 from derivations.inference.numerics.calculator import Calculator
+from derivations.inference.numerics.newton import Ascent, Climber
 from derivations.inference.numerics.quadrature import data_hints
-from derivations.inference.numerics.search import Axis, Failure, Peak, highest_point
+from derivations.inference.numerics.search import Axis, Failure, Peak, highest_point, starts
 
-_SINGULAR = 1e-8  # determinant of a Hessian that is scaled to a unit diagonal
-_NEWTON_STEPS = 3
 _NOISE = 1e-11  # in a coordinate, against the width of the peak
+_TIE = 1e-8  # between two heights
+_MOST_PRECISE_TERMS = 300  # observations times entries of the Hessian
 
 
 def optimum(formula: Expr, ranges: Mapping[Expr, Domain], calculator: Calculator) -> Peak:
-    unknowns = list(ranges)
-    if len(unknowns) > 1 and any(domain.integer for domain in ranges.values()):
+    unknowns, is_integer = list(ranges), any(domain.integer for domain in ranges.values())
+    if len(unknowns) > 1 and is_integer:
         raise OutOfReachError("a whole-number unknown can only be searched for on its own")
-    function = ArrayFunction(formula, unknowns, calculator)
+    function, hints = ArrayFunction(formula, unknowns, calculator), data_hints(calculator)
     axes = [_axis(domain, unknowns, calculator) for domain in ranges.values()]
-    peak = highest_point(function, axes, data_hints(calculator), function.cost)
+    if not is_integer and not any(depends(kink, *unknowns) for kink in formula.atoms(Abs, Indicator)):
+        peak = _smooth_peak(Climber(formula, unknowns, axes, calculator), function, axes, hints)
+    else:
+        peak = highest_point(function, axes, hints, function.cost)
     if peak.failure or any(peak.ends):
         return peak
-    if any(depends(kink, *unknowns) for kink in formula.atoms(Abs, Indicator)):
-        return _with_zeros(peak, function)
-    if ranges[unknowns[0]].integer:
+    if is_integer:
         neighbours = np.array([np.floor(peak.point[0]), np.ceil(peak.point[0])])
         return replace(peak, point=(float(neighbours[np.nanargmax(function(neighbours))]),))
-    return _with_zeros(_polished(peak, function, formula, unknowns, calculator), function)
+    return _with_zeros(peak, function)
+
+
+def _smooth_peak(climber: Climber, function: ArrayFunction, axes: Sequence[Axis], hints: Array) -> Peak:
+    """Newton's method finds a summit or a plateau. Comparing heights finds a maximum at an end, or a blunt one."""
+
+    def place(us: Sequence[Array]) -> list[Array]:
+        return [axis.position(u) for axis, u in zip(axes, us, strict=True)]
+
+    trials = starts(lambda *us: function(*place(us)), axes, hints, function.cost)
+    origin = [np.zeros(len(axes))] if len(axes) > 1 and all(map(np.any, trials)) else []
+    ascents = [climber.climb(np.array(place(list(us)))) for us in (*origin, *trials)]
+    climber.is_precise = function.cost * len(axes) ** 2 <= _MOST_PRECISE_TERMS
+    found = _highest([climber.climb(ascent.point) for ascent in _distinct(ascents)])
+    if found and (found.widths or (len(axes) > 1 and all(axis.is_line for axis in axes))):
+        return found
+    peak = highest_point(function, axes, hints, function.cost)
+    return peak if peak.failure or any(peak.ends) else climber.climb(np.array(peak.point)).peak or peak
+
+
+def _distinct(ascents: Sequence[Ascent]) -> list[Ascent]:
+    """Without those that have reached the summit of an earlier one."""
+    kept: list[Ascent] = []
+    for ascent in ascents:
+        summits = [other.peak for other in kept if other.peak and other.peak.widths]
+        if not any(_is_at(summit, ascent.point) for summit in summits):
+            kept.append(ascent)
+    return kept
+
+
+def _is_at(summit: Peak, point: Array) -> bool:
+    return bool((np.abs(point - summit.point) < 0.01 * np.maximum(summit.widths, np.abs(summit.ridge))).all())
+
+
+def _highest(ascents: Sequence[Ascent]) -> Peak | None:
+    top = max((ascent.height for ascent in ascents), default=0)
+    level = [ascent for ascent in ascents if ascent.height >= top - _TIE - 1e-14 * abs(top)]
+    peaks = [ascent.peak for ascent in _distinct(level) if ascent.peak]
+    if summits := [peak for peak in peaks if peak.widths]:
+        return replace(summits[0], failure=Failure.NOT_UNIQUE if summits[1:] else None)
+    return min(peaks, key=lambda peak: peak.failure is not Failure.UNATTAINED, default=None)
 
 
 def _with_zeros(peak: Peak, function: ArrayFunction) -> Peak:
@@ -50,25 +91,3 @@ def _axis(domain: Domain, unknowns: Sequence[Expr], calculator: Calculator) -> A
     lower = -np.inf if depends(domain.lower, *unknowns) else float(calculator(domain.lower))
     upper = np.inf if depends(domain.upper, *unknowns) else float(calculator(domain.upper))
     return Axis(lower, upper)
-
-
-def _polished(
-    peak: Peak, function: ArrayFunction, formula: Expr, unknowns: Sequence[Expr], calculator: Calculator
-) -> Peak:
-    """Newton's method supplies the digits that comparing heights cannot, and its Hessian shows up a ridge."""
-    slopes = [derivative(formula, unknown) for unknown in unknowns]
-    gradient = [ArrayFunction(slope, unknowns, calculator) for slope in slopes]
-    hessian = [[ArrayFunction(derivative(slope, u), unknowns, calculator) for u in unknowns] for slope in slopes]
-    point: Array = np.array(peak.point)
-    for _ in range(_NEWTON_STEPS):
-        bend = np.array([[entry(*point) for entry in row] for row in hessian])
-        if not np.isfinite(bend).all() or not np.diag(bend).all():
-            break
-        scale = np.sqrt(np.abs(np.diag(bend)))
-        if abs(np.linalg.det(bend / np.outer(scale, scale))) < _SINGULAR:
-            return replace(peak, failure=Failure.NOT_UNIQUE)
-        peak = replace(peak, widths=tuple(map(float, 1 / scale)))
-        step = np.linalg.solve(bend, [entry(*point) for entry in gradient])
-        if function(*(point - step)) >= function(*point) - 1e-10 * (1 + abs(function(*point))):
-            point = point - step
-    return replace(peak, point=tuple(map(float, point)))

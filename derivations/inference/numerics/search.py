@@ -63,13 +63,19 @@ class Failure(Enum):
 class Peak:
     """``ends`` is -1 or 1 for a coordinate at the lower or upper end of its axis, otherwise 0.
 
-    ``widths`` are those of a smooth peak along each axis: one over the root of its curvature.
+    ``widths`` are those of a smooth peak along each axis: one over the root of its curvature. ``ridge`` is a step
+    of one width in the direction in which the unknowns can best make up for each other.
     """
 
     point: tuple[float, ...]
     ends: tuple[int, ...]
     failure: Failure | None = None
     widths: tuple[float, ...] = ()
+    ridge: tuple[float, ...] = ()
+
+    @classmethod
+    def inside(cls, point: Array, failure: Failure) -> "Peak":
+        return cls(tuple(point.tolist()), (0,) * point.size, failure)
 
 
 def highest_point(function: Surface, axes: Sequence[Axis], hints: Array, cost: int) -> Peak:
@@ -94,18 +100,37 @@ def highest_point(function: Surface, axes: Sequence[Axis], hints: Array, cost: i
         return Peak(point, ends, Failure.NOT_UNIQUE if rivals else None if bounded else Failure.UNATTAINED)
     if len(axes) > 1 and np.abs(best).max() > 5 and surface(*(2 * best)) > top - slack:
         return Peak(point, ends, Failure.UNATTAINED)
-    tied = any(surface(*u) > top - slack and not np.allclose(u, best, rtol=1e-3, atol=1e-3) for u in others)
+    level = top - slack
+    tied = any(
+        surface(*u) > level and (surface(*(u + best) / 2) < level or not np.allclose(u, best, rtol=1e-3, atol=1e-3))
+        for u in others
+    )
     return Peak(point, ends, Failure.NOT_UNIQUE if tied else None)
 
 
 def summits(function: Surface, axes: Sequence[Axis], hints: Array, cost: int) -> list[Array]:
     """Local maxima of a function of the stretched coordinates, the highest first."""
     surface = _finite(function)
-    grids = [axis.grid(int(np.clip(_BUDGET // cost, 61, _GRID)), hints) for axis in axes]
-    found = _on_a_line(surface, grids[0]) if len(axes) == 1 else _in_a_box(surface, grids, cost)
+    found = starts(surface, axes, hints, cost)
+    if len(axes) > 1:
+        found = [_by_simplex(surface, start) for start in found]
     if not found:
         raise OutOfReachError("the function is zero or undefined wherever it was tried")
     return sorted(found, key=lambda u: _noise(surface, u) - float(surface(*u)))
+
+
+def starts(function: Surface, axes: Sequence[Axis], hints: Array, cost: int) -> list[Array]:
+    """A few high points of a function of the stretched coordinates. On a line, they are its local maxima."""
+    surface = _finite(function)
+    grids = [axis.grid(int(np.clip(_BUDGET // cost, 61, _GRID)), hints) for axis in axes]
+    if len(axes) == 1:
+        return _on_a_line(surface, grids[0])
+    random = np.random.default_rng(0)
+    size = int(np.clip(_BUDGET // cost // 50, 50, 20_000))
+    # Half of the trials are of modest size, where parameters usually lie.
+    trials = np.array([np.concatenate([[0], random.choice(grid, size), random.normal(0, 2, size)]) for grid in grids])
+    heights = surface(*trials)
+    return [trials[:, best] for best in np.argsort(-heights)[:_STARTS] if np.isfinite(heights[best])]
 
 
 def _finite(function: Surface) -> Surface:
@@ -135,22 +160,13 @@ def _on_a_line(surface: Surface, grid: Array) -> list[Array]:
     return found
 
 
-def _in_a_box(surface: Surface, grids: Sequence[Array], cost: int) -> list[Array]:
+def _by_simplex(surface: Surface, u: Array) -> Array:
     from scipy.optimize import minimize
 
-    random = np.random.default_rng(0)
-    size = int(np.clip(_BUDGET // cost, 100, 20_000))
-    # Half of the trials are of modest size, where parameters usually lie.
-    trials = np.array([np.concatenate([random.choice(grid, size), random.normal(0, 2, size)]) for grid in grids])
-    heights = surface(*trials)
-    found = []
-    for start in np.argsort(-heights)[:_STARTS]:
-        u = trials[:, start]
-        for _ in range(2 if np.isfinite(heights[start]) else 0):
-            with np.errstate(all="ignore"):
-                u = minimize(lambda u: -surface(*u), u, method="Nelder-Mead", options={"xatol": 1e-9, "fatol": 1e-12}).x
-        found += [u] if np.isfinite(heights[start]) else []
-    return found
+    for _ in range(2):
+        with np.errstate(all="ignore"):
+            u = minimize(lambda u: -surface(*u), u, method="Nelder-Mead", options={"xatol": 1e-9, "fatol": 1e-12}).x
+    return u
 
 
 def _end_reached(surface: Surface, best: Array, i: int, axis: Axis, level: float) -> int:
