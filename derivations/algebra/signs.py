@@ -6,7 +6,6 @@ Zero counts as either sign: these are signs "wherever the expression does not va
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import lru_cache
-from itertools import product
 from math import prod
 
 from sympy import (
@@ -147,8 +146,8 @@ def _from_context(expr: Expr, scope: Scope, depth: int) -> int | None:
     for condition in scope.conditions:
         if condition.rel_op in ("<", "<=", ">", ">="):
             multiples = dict.fromkeys((gap(condition), gap(condition).primitive()[1] * expr.primitive()[0]))
-            for sign, known in product((1, -1), multiples):
-                if sign_of(sign * expr - known, scope, 0) in (0, 1):
+            for sign in (1, -1):
+                if any(sign_of(sign * expr - known, scope, 0) in (0, 1) for known in multiples):
                     return sign
     for variable in _variables(expr):
         domain = scope.domain_of(variable)

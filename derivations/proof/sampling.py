@@ -4,9 +4,11 @@ import math
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from sympy import Basic
+from sympy import Basic, Eq, Rational
+from sympy.core.relational import Relational
 
 from derivations.algebra.scope import Scope
+from derivations.algebra.written import Minus, Terms
 from derivations.proof.arithmetic import Undecided, Undefined, precise
 from derivations.proof.constraints import impose
 from derivations.proof.frame import Budget, Place
@@ -14,6 +16,7 @@ from derivations.proof.point import Point, Seed
 from derivations.proof.survey import Survey
 
 _ATTEMPTS = 300
+_PATIENCE = 150  # attempts, after which a point is moved to meet an inequality such as 100 < x̄ < 101
 _MOST_VALUES = 60  # of one free index
 
 
@@ -74,6 +77,8 @@ class Sampler:
                     for case in _every(point, indices):
                         impose(condition, case, held)
                     point.unsure = True
+                elif point.seed.number >= _PATIENCE and not indices and not self._holds(condition, point):
+                    impose(_barely_met(condition, point.seed.number), point, set(held))
             return (
                 all(
                     self._holds(condition, case)
@@ -100,6 +105,13 @@ class Sampler:
 
     def _holds(self, condition: Basic, point: Point) -> bool:
         return bool(self.survey.program.compile(condition).run(point.frame(precise(30))))
+
+
+def _barely_met(condition: Basic, number: int) -> Basic:
+    """An equation on which an inequality holds with a little to spare; for any other condition, one that is void."""
+    if not isinstance(condition, Relational) or condition.rel_op == "!=":
+        return Eq(0, 0, evaluate=False)
+    return Eq(Terms(condition.gts, Minus(condition.lts)), Rational(1, 2 + number % 97), evaluate=False)
 
 
 def _moves_only(keys: frozenset[str], point: Point, case: Point) -> bool:

@@ -52,6 +52,11 @@ def test_a_restricted_slope_moves_the_intercept():
     assert (solved.mle["a"].exact, solved.mle["b"].exact) == (2, 0)
 
 
+@pytest.mark.parametrize(("data", "estimate"), [("3,4", 100), ("100,101", 100.5), ("200", 101)])
+def test_a_narrow_range_far_from_zero(data, estimate):
+    assert solve("x ~ Normal(t, 1); 100 <= t <= 101", data=data, show="mle").mle["t"].value == estimate
+
+
 def test_a_known_may_bound_the_range():
     assert solve("x ~ Normal(t, s^2); t >= s", data="1,2", set={"s": 3}, show="mle").mle["t"].exact == 3
 
