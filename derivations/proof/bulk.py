@@ -96,14 +96,27 @@ class Rows:
             with np.errstate(all="raise", under="ignore"):
                 terms = self._logarithms(body) if kind is sympy.Product else self._values(body)
                 mass = float(np.abs(terms).sum())
-        except (_Unsuited, FloatingPointError, LogOfZero):
+        except (_Unsuited, LogOfZero):
             return None
+        except FloatingPointError:
+            mass = math.inf
         if not math.isfinite(mass) or (mass < _TINY and not code.kinked):
-            return None
+            return self._by_logarithms(body, error) if kind is sympy.Sum else None
         if issubclass(kind, nodes.OrderStatistic):
             return self._ranked(kind, code, terms)
         total = frame.math.number(float(terms.sum()) + error * mass)
         return frame.math.function("exp", total) if kind is sympy.Product else total
+
+    def _by_logarithms(self, body: Expr, error: float) -> Number | None:
+        """A sum of positive terms that floats do not hold, such as Σ xᵏ far out in k."""
+        try:
+            with np.errstate(all="raise", under="ignore"):
+                logs = self._logarithms(body)
+                largest = float(np.max(logs))
+                logarithm = largest + math.log(np.exp(logs - largest).sum()) + error * (1 + abs(largest))
+        except (_Unsuited, FloatingPointError, LogOfZero):
+            return None
+        return self._frame.math.function("exp", logarithm) if math.isfinite(logarithm) else None
 
     def _statistic(self, kind: type, body: Basic) -> Number:
         if kind is sympy.Sum and isinstance(body, sympy.log) and len(body.args) == 1:

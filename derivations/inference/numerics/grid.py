@@ -13,7 +13,7 @@ from derivations.inference.numerics.arrays import Array, ArrayFunction
 from derivations.inference.numerics.precision import FUNCTIONS, MP, floats, precise
 from derivations.inference.numerics.search import Axis, summits
 
-BUDGET = 100_000_000  # nodes times observations
+_TERMS = {1: 6_000_000, 2: 100_000_000}  # nodes times observations
 _NODES = {1: 16_001, 2: 481}
 _PRECISE_NODES = {1: 601, 2: 101}
 _MOST_PRECISE_COST = {1: 100, 2: 10}  # observations in the integrand
@@ -95,7 +95,7 @@ class Integrand:
         centre = summits(lambda *us: self._in_floats(us)[0], axes, hints, cost)[0]
         can_be_precise = cost <= _MOST_PRECISE_COST[self._size]
         if not (can_be_precise and self._is_noisy(centre)):
-            count = min(_NODES[self._size], max(201, int((BUDGET / cost) ** (1 / self._size)))) | 1
+            count = min(_NODES[self._size], max(201, int((_TERMS[self._size] / cost) ** (1 / self._size)))) | 1
             grid, is_cut_short = self._around(centre, count)
             if not (can_be_precise and is_cut_short):
                 return grid
@@ -115,7 +115,7 @@ class Integrand:
         reaches = [1e15 if span.axis.is_line else far for span in self._spans]
         limits = np.arcsinh(reaches / np.minimum(np.diag(basis), 1))
         ts = [np.linspace(-limit, limit, count) for limit in limits]
-        if self._size > 1 or self._is_precise:
+        if count < _NODES[1] // 4:
             # The nodes are few, so they are laid out over just the part that has mass.
             ts = [np.linspace(t[0], t[-1], count // (3 if self._is_precise else 1) | 1) for t in ts]
             sizes = np.abs(self._sampled(centre, basis, ts).masses)

@@ -17,13 +17,15 @@ from derivations.algebra.written import plain
 from derivations.errors import OutOfReachError
 from derivations.inference.numerics.arrays import Array, ArrayFunction
 from derivations.inference.numerics.calculator import Calculator
-from derivations.inference.numerics.grid import BUDGET, Grid, Integrand, Span
+from derivations.inference.numerics.grid import Grid, Integrand, Span
 from derivations.inference.numerics.precision import MP, as_number
 
 _TOLERANCE = 1e-5
 _MOST_CUTS = 60  # beyond that, each kink is slight
 _MOST_HINTS = 1000  # observations that are looked at
+_PROBES = np.array([-0.3, 0.7])  # two, since one may be a zero of a piece that has mass
 _TERMS = 200_000
+_BUDGET = 100_000_000  # terms of a series times observations
 
 
 def integral(expr: Integral, calculator: Calculator) -> Expr:
@@ -55,7 +57,7 @@ def series(expr: Sum, calculator: Calculator) -> Expr:
     body, index, first, _ = peel(expr)
     function = ArrayFunction(body, [index], calculator)
     start = int(calculator(first))
-    logs, signs = function.log_and_sign(np.arange(start, start + min(_TERMS, BUDGET // function.cost), dtype=float))
+    logs, signs = function.log_and_sign(np.arange(start, start + min(_TERMS, _BUDGET // function.cost), dtype=float))
     terms = signs * np.exp(logs - logs.max())
     if not np.abs(terms[terms.size // 2 :]).sum() <= 1e-10 * np.abs(terms).sum():
         raise OutOfReachError("the series did not converge")
@@ -80,7 +82,7 @@ def _grids(expr: Integral, calculator: Calculator) -> list[Grid]:
     ends = [first.lower, *map(Float, cuts if len(cuts) <= _MOST_CUTS else ()), first.upper]
     pieces = [Span(lower, upper) for lower, upper in pairwise(ends)]
     if cuts:
-        pieces = [piece for piece in pieces if function.logarithm(piece.axis.position(np.zeros(1))) > -np.inf]
+        pieces = [piece for piece in pieces if (function.logarithm(piece.axis.position(_PROBES)) > -np.inf).any()]
     if not pieces:
         raise OutOfReachError("the integrand is zero wherever it was tried")
     hints = tuple(data_hints(calculator))

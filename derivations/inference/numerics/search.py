@@ -14,7 +14,7 @@ Surface = Callable[..., Array]
 _FAR = 30.0  # a stretched coordinate this large is as good as the end of its axis
 _GRID = 1201
 _STARTS = 4
-_BUDGET = 50_000_000  # terms in one sweep of a grid
+_BUDGET = 4_000_000  # terms in one sweep of a grid
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ def starts(function: Surface, axes: Sequence[Axis], hints: Array, cost: int) -> 
     if len(axes) == 1:
         return _on_a_line(surface, grids[0])
     random = np.random.default_rng(0)
-    size = int(np.clip(_BUDGET // cost // 50, 50, 20_000))
+    size = int(np.clip(_BUDGET // cost // 4, 50, 20_000))
     # Half of the trials are of modest size, where parameters usually lie.
     trials = np.array([np.concatenate([[0], random.choice(grid, size), random.normal(0, 2, size)]) for grid in grids])
     heights = surface(*trials)

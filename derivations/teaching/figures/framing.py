@@ -13,7 +13,7 @@ from derivations.inference.numerics.search import Axis, summits
 # The fractions of its height down to which a curve is followed.
 SUBJECT, CONTEXT = 0.005, 0.1
 _WIDEST = 8  # a frame's width, in widths of the curve that it is about
-_REFINEMENTS = 24
+_REFINEMENTS = 40
 _POINTS = 601
 _MOST_TERMS = 2_000_000  # integers that are tried, times observations
 

@@ -91,7 +91,8 @@ class Chart:
         fill = {"color": last.series.pen.color, "alpha": 0.12, "linewidth": 0}
         axes.fill_between(last.points, last.heights, step="mid" if steps else None, **fill)  # type: ignore[arg-type]
         axes.margins(x=1e-6)  # just enough for a tick at each end
-        axes.locator_params(axis="x", nbins=8, steps=[1, 2, 5, 10])
+        has_long_labels = np.abs(last.points).max() > 1e4 * np.ptp(last.points)
+        axes.locator_params(axis="x", nbins=5 if has_long_labels else 8, steps=[1, 2, 5, 10])
 
     def _bars(self, axes: "Axes", ticks: Sequence[str]) -> None:
         places, width = np.arange(len(ticks)), 0.8 / len(self.traces)
