@@ -7,11 +7,11 @@ from derivations.errors import InputError, OutOfReachError
 
 if TYPE_CHECKING:
     from derivations.exams.building import exam
-    from derivations.exams.grading import grade
+    from derivations.exams.marking.grading import grade
     from derivations.reports.report import check
-    from derivations.teaching.building import notes
     from derivations.teaching.concepts.playing import concept
-    from derivations.teaching.solving import solve
+    from derivations.teaching.notes.building import notes
+    from derivations.teaching.notes.solving import solve
 
 __all__ = ["InputError", "OutOfReachError", "check", "concept", "exam", "grade", "notes", "solve"]
 
@@ -20,9 +20,9 @@ _HOMES = {
     "check": "derivations.reports.report",
     "concept": "derivations.teaching.concepts.playing",
     "exam": "derivations.exams.building",
-    "grade": "derivations.exams.grading",
-    "notes": "derivations.teaching.building",
-    "solve": "derivations.teaching.solving",
+    "grade": "derivations.exams.marking.grading",
+    "notes": "derivations.teaching.notes.building",
+    "solve": "derivations.teaching.notes.solving",
 }
 
 

@@ -20,7 +20,7 @@ from render.document import (
     rewritten,
 )
 from render.errors import RenderError
-from render.stand_ins import with_stand_ins
+from render.formats.stand_ins import with_stand_ins
 
 _TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}")
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")

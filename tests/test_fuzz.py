@@ -11,9 +11,9 @@ import pytest
 from derivations import InputError, OutOfReachError, check, solve
 from derivations.reading.data.counts import read_counts
 from derivations.reading.data.numbers import read_list
-from derivations.reading.model import read_model
+from derivations.reading.models.model import read_model
 from derivations.reading.pages.formats import page_of
-from derivations.reading.tokens import Dialect
+from derivations.reading.syntax.tokens import Dialect
 from render.prose import read_prose
 from tests.reading.formulas import read_formula
 

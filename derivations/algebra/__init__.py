@@ -1,1 +1,1 @@
-"""Expressions with sums and products over symbolic ranges, and what can be done to them."""
+"""Finds the next step of a derivation. Nothing here is trusted: the judge sees every step that it finds."""

@@ -5,12 +5,12 @@ from functools import reduce
 
 from sympy import Add, E, Expr, Mul, S, Sum, Tuple, exp, log
 
-from derivations.algebra.binding import depends, peel
 from derivations.algebra.powers import Powers
-from derivations.algebra.scope import Scope
 from derivations.algebra.signs import sign_of
 from derivations.algebra.sums import leads_with_minus, total
 from derivations.errors import OutOfReachError
+from derivations.terms.binding import depends, peel
+from derivations.terms.context import Context
 
 Combination = dict[Expr, Expr]
 
@@ -18,26 +18,28 @@ _HIGHEST_POWER = 4
 _MOST_PRODUCTS = 400
 
 
-def collect(expr: Expr, variables: Sequence[Expr], scope: Scope) -> Combination:
+def collect(expr: Expr, variables: Sequence[Expr], context: Context) -> Combination:
     """Σ (x_n - μ)² in μ is {μ²: N, μ: -2 Σ x_n, 1: Σ x_n²}. Only what holds a variable is multiplied out."""
     if not depends(expr, *variables):
         return combined([(S.One, expr)])
     if expr.is_Add:
-        return combined(pair for term in expr.args for pair in collect(term, variables, scope).items())
+        return combined(pair for term in expr.args for pair in collect(term, variables, context).items())
     if expr.is_Mul:
-        return reduce(_product, (collect(factor, variables, scope) for factor in expr.args))
+        return reduce(_product, (collect(factor, variables, context) for factor in expr.args))
     if isinstance(expr, Sum):
         body, *limits = peel(expr)
-        terms = collect(body, variables, scope).items()
+        terms = collect(body, variables, context).items()
         return combined(_summed(function, coefficient, Tuple(*limits), variables) for function, coefficient in terms)
     if isinstance(expr, log):
-        split = Powers.of(expr.args[0], scope)
-        if split.log != expr and all(sign_of(base, scope) == 1 for base, _, _ in split):
-            return collect(split.log, variables, scope)
+        split = Powers.of(expr.args[0], context)
+        if split.log != expr and all(sign_of(base, context) == 1 for base, _, _ in split):
+            return collect(split.log, variables, context)
     base, exponent = expr.as_base_exp()
     if isinstance(base, Add | Sum) and exponent.is_Integer and 1 < exponent <= _HIGHEST_POWER:
-        return reduce(_product, [collect(base, variables, scope)] * int(exponent))
-    parts = [exp(term) for term in Add.make_args(exponent)] if base == E else Mul.make_args(Powers.of(expr, scope).expr)
+        return reduce(_product, [collect(base, variables, context)] * int(exponent))
+    parts = (
+        [exp(term) for term in Add.make_args(exponent)] if base == E else Mul.make_args(Powers.of(expr, context).expr)
+    )
     if base.is_Add:
         parts = [expr]
     return {Mul(*(p for p in parts if depends(p, *variables))): Mul(*(p for p in parts if not depends(p, *variables)))}
@@ -50,11 +52,11 @@ def combined(pairs: Iterable[tuple[Expr, Expr]]) -> Combination:
     return {function: coefficient for function, coefficient in result.items() if coefficient != 0}
 
 
-def assembled(combination: Combination, scope: Scope) -> Expr:
+def assembled(combination: Combination, context: Context) -> Expr:
     """The expression again, with a minus sign outside its bracket: -(b + N)θ."""
     terms = []
     for function, coefficient in combination.items():
-        sign = sign_of(coefficient, scope) if coefficient.is_Add else 1
+        sign = sign_of(coefficient, context) if coefficient.is_Add else 1
         negative = sign == -1 or (sign is None and leads_with_minus(coefficient))
         terms.append(Mul(-1, -coefficient, function) if negative else coefficient * function)
     return Add(*terms)

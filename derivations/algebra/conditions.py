@@ -8,8 +8,9 @@ from sympy import Add, And, Basic, Expr, Ge, Gt, Indexed, Max, Min, Mul, Piecewi
 from sympy.core.relational import Relational
 
 from derivations.algebra.powers import in_factors
-from derivations.algebra.scope import Domain, Scope
 from derivations.algebra.signs import sign_of
+from derivations.terms.context import Context
+from derivations.terms.domain import Domain
 
 
 def margins(value: Expr, domain: Domain) -> list[Expr]:
@@ -18,33 +19,33 @@ def margins(value: Expr, domain: Domain) -> list[Expr]:
     return [margin for end, margin in ends if not end.is_infinite]
 
 
-def lies_outside(value: Expr, domain: Domain, scope: Scope) -> bool:
+def lies_outside(value: Expr, domain: Domain, context: Context) -> bool:
     """Whether the value is certainly not in the domain's interior."""
-    return any(sign_of(in_factors(margin, scope), scope) in (0, -1) for margin in margins(value, domain))
+    return any(sign_of(in_factors(margin, context), context) in (0, -1) for margin in margins(value, domain))
 
 
-def conditions_for(positives: Iterable[Expr], scope: Scope) -> tuple[Basic, ...]:
-    """Inequalities that together make all these expressions positive; none that the scope or the others imply."""
+def conditions_for(positives: Iterable[Expr], context: Context) -> tuple[Basic, ...]:
+    """Inequalities that together make all these expressions positive; none that the context or the others imply."""
     doubtful: list[Expr] = []
     for expr in positives:
         # Brackets are turned the way that agrees with what is needed already.
-        so_far = scope.assuming(*(Gt(base, 0) for base in doubtful))
-        doubtful += [base for base in _unsigned_bases(in_factors(expr, so_far), scope) if base not in doubtful]
+        so_far = context.assuming(*(Gt(base, 0) for base in doubtful))
+        doubtful += [base for base in _unsigned_bases(in_factors(expr, so_far), context) if base not in doubtful]
     conditions: list[Basic] = []
     for base in sorted(doubtful, key=lambda base: (len(base.free_symbols), base.as_coeff_Add()[0])):
-        if sign_of(base, supposing(scope, conditions)) is None:
+        if sign_of(base, supposing(context, conditions)) is None:
             conditions.append(_solved(Gt, base))
     return tuple(conditions)
 
 
-def _unsigned_bases(product: Expr, scope: Scope) -> list[Expr]:
+def _unsigned_bases(product: Expr, context: Context) -> list[Expr]:
     """The bases of unknown sign, each the way round in which it helps to make the product positive."""
     unsigned, sign = [], 1
     for factor in Mul.make_args(product):
         base, exponent = factor.as_base_exp()
-        if sign_of(factor, scope) is None or (not exponent.is_Integer and sign_of(base, scope) is None):
+        if sign_of(factor, context) is None or (not exponent.is_Integer and sign_of(base, context) is None):
             unsigned.append((base, exponent))
-        elif sign_of(factor, scope) == -1:
+        elif sign_of(factor, context) == -1:
             sign = -sign
     turned = next((base for base, exponent in unsigned if exponent.is_odd and sign < 0), None)
     return [-base if base == turned else base for base, _ in unsigned]
@@ -60,14 +61,14 @@ def _solved(relation: type[Relational], gap: Expr) -> Basic:
     return relation(rest - taken, -constant - taken) if constant < 0 else relation(gap - taken, -taken)
 
 
-def decisive(extreme: Expr, scope: Scope) -> Expr:
+def decisive(extreme: Expr, context: Context) -> Expr:
     """A maximum or minimum, without any argument that another, or the mean of two others, always beats."""
     if not isinstance(extreme, Max | Min):
         return extreme
     side, kept = 1 if isinstance(extreme, Max) else -1, list(extreme.args)
     for candidate in extreme.args:
         rivals = combinations_with_replacement([other for other in kept if other != candidate], 2)
-        if any(sign_of((a + b) / 2 - candidate, scope) in (0, side) for a, b in rivals):
+        if any(sign_of((a + b) / 2 - candidate, context) in (0, side) for a, b in rivals):
             kept.remove(candidate)
     return extreme.func(*kept)
 
@@ -97,11 +98,11 @@ def in_each_case(change: Callable[[Expr], Expr], expr: Expr) -> Expr:
     return Piecewise(*((change(value), changed(condition)) for value, condition in expr.args), evaluate=False)
 
 
-def supposing(scope: Scope, conditions: Iterable[Basic]) -> Scope:
-    """The scope under the conditions. One that bounds a single variable also narrows its domain."""
+def supposing(context: Context, conditions: Iterable[Basic]) -> Context:
+    """The context under the conditions. One that bounds a single variable also narrows its domain."""
     for condition in conditions:
-        scope = scope.assuming(condition)
+        context = context.assuming(condition)
         greater, lesser = condition.gts, condition.lts
-        if isinstance(greater, Symbol | Indexed) and lesser.is_number and not scope.domain_of(greater).integer:
-            scope = scope.within({greater: replace(scope.domain_of(greater), lower=lesser, includes_lower=False)})
-    return scope
+        if isinstance(greater, Symbol | Indexed) and lesser.is_number and not context.domain_of(greater).integer:
+            context = context.within({greater: replace(context.domain_of(greater), lower=lesser, includes_lower=False)})
+    return context

@@ -7,12 +7,13 @@ from functools import lru_cache, reduce
 
 from sympy import Abs, Add, E, Expr, Mul, Product, S, Tuple, beta, binomial, exp, factorial, gamma, log, rf
 
-from derivations.algebra.binding import depends, peel, substitute
 from derivations.algebra.rational import factored, length, over_one_denominator, shortest
-from derivations.algebra.scope import Domain, Scope
 from derivations.algebra.signs import sign_of
 from derivations.algebra.sums import merged_powers, picked, total
-from derivations.algebra.written import Minus, Power
+from derivations.terms.binding import depends, peel, substitute
+from derivations.terms.context import Context
+from derivations.terms.domain import Domain
+from derivations.terms.written import Minus, Power
 
 Ranges = tuple[Tuple, ...]
 
@@ -26,24 +27,24 @@ class Powers:
     exponents: dict[tuple[Expr, Ranges], Expr]
 
     @classmethod
-    def of(cls, expr: Expr, scope: Scope) -> "Powers":
+    def of(cls, expr: Expr, context: Context) -> "Powers":
         if expr.is_Mul:
-            return reduce(cls.__mul__, (cls.of(factor, scope) for factor in expr.args))
+            return reduce(cls.__mul__, (cls.of(factor, context) for factor in expr.args))
         if expr.is_Rational and expr != 0:
             return cls._single(S(abs(expr.p))) * cls._single(S(expr.q)) ** -1 * cls._single(expr / abs(expr))
         if isinstance(expr, Product):
-            return cls._of_product(expr, scope)
+            return cls._of_product(expr, context)
         if expr.is_Add:
-            return cls._of_sum(expr, scope)
-        if isinstance(expr, Abs) and sign_of(expr.args[0], scope) == 1:
-            return cls.of(expr.args[0], scope)
+            return cls._of_sum(expr, context)
+        if isinstance(expr, Abs) and sign_of(expr.args[0], context) == 1:
+            return cls.of(expr.args[0], context)
         if isinstance(expr, log):
-            return cls._signed(expr, scope)
+            return cls._signed(expr, context)
         base, exponent = expr.as_base_exp()
         if exponent == 1:
             return cls._single(expr)
-        inner = cls.of(base, scope)
-        separable = exponent.is_Integer or all(sign_of(part, scope) == 1 for part, _, _ in inner)
+        inner = cls.of(base, context)
+        separable = exponent.is_Integer or all(sign_of(part, context) == 1 for part, _, _ in inner)
         power: Powers = (inner if separable else cls._single(base)) ** exponent
         return power
 
@@ -95,30 +96,30 @@ class Powers:
         return cls({} if base == 1 else {(base, ()): S.One})
 
     @classmethod
-    def _of_product(cls, product: Product, scope: Scope) -> "Powers":
+    def _of_product(cls, product: Product, context: Context) -> "Powers":
         body, index, first, last = peel(product)
         if pick := picked(body, index):
             indicator, value = pick
             usual, special = (substitute(body, {indicator: flag}) for flag in (S.Zero, S.One))
             others = Product(usual, (index, first, last)) if usual != 1 else S.One
-            return cls.of(others, scope) * cls.of(substitute(special / usual, {index: value}), scope)
-        inner = cls.of(body, scope.within({index: Domain(first, last, integer=True)}))
+            return cls.of(others, context) * cls.of(substitute(special / usual, {index: value}), context)
+        inner = cls.of(body, context.within({index: Domain(first, last, integer=True)}))
         return inner.over(Tuple(index, first, last))
 
     @classmethod
-    def _of_sum(cls, terms: Expr, scope: Scope) -> "Powers":
+    def _of_sum(cls, terms: Expr, context: Context) -> "Powers":
         combined = over_one_denominator(terms)
         if combined.is_Add:
             combined = factored(terms)
         only_turned = combined.is_Mul and combined.args[0] == -1 and Mul(*combined.args[1:]).is_Add
         if not (combined.is_Add or only_turned) and length(combined) <= length(terms) + 1:
-            return cls.of(combined, scope)
-        return cls._signed(terms, scope)
+            return cls.of(combined, context)
+        return cls._signed(terms, context)
 
     @classmethod
-    def _signed(cls, base: Expr, scope: Scope) -> "Powers":
+    def _signed(cls, base: Expr, context: Context) -> "Powers":
         """A negative base is turned round, so that it has a logarithm."""
-        if sign_of(base, scope) == -1:
+        if sign_of(base, context) == -1:
             return cls._single(S.NegativeOne) * cls._single(-base)
         return cls._single(base)
 
@@ -132,25 +133,25 @@ def ranged_power(base: Expr, exponent: Expr, ranges: Ranges) -> Expr:
     return Product(base, *ranges) ** exponent
 
 
-def in_factors(expr: Expr, scope: Scope) -> Expr:
+def in_factors(expr: Expr, context: Context) -> Expr:
     """Factored, with each bracket the way round in which it is positive: θ(1 - θ), not -θ(θ - 1)."""
-    factors = list(Mul.make_args(Powers.of(factored(expr), scope).expr))
+    factors = list(Mul.make_args(Powers.of(factored(expr), context).expr))
     coefficient = factors[0] if factors[0].is_Number else S.One
     for position, (bracket, exponent) in enumerate(factor.as_base_exp() for factor in factors):
-        if coefficient < 0 and bracket.is_Add and exponent.is_odd and sign_of(bracket, scope) is None:
+        if coefficient < 0 and bracket.is_Add and exponent.is_odd and sign_of(bracket, context) is None:
             factors[0], factors[position] = -coefficient, (-bracket) ** exponent
             break
     return Mul(*factors).replace(lambda part: part.is_Mul, merged_powers)
 
 
-def neat(expr: Expr, scope: Scope) -> Expr:
-    return shortest(expr, in_factors(expr, scope))
+def neat(expr: Expr, context: Context) -> Expr:
+    return shortest(expr, in_factors(expr, context))
 
 
-def under_one_radical(root: Expr, scope: Scope) -> Expr:
+def under_one_radical(root: Expr, context: Context) -> Expr:
     """√(S/3) as a written formula, since SymPy turns it into √3 √S / 3."""
     radicals = [factor for factor in Mul.make_args(root) if factor.is_Pow and abs(factor.exp) == S.Half]
-    if len(radicals) < 2 or not (side := sign_of(root, scope)):
+    if len(radicals) < 2 or not (side := sign_of(root, context)):
         return root
     return Power(root**2, S.Half) if side > 0 else Minus(Power(root**2, S.Half))
 

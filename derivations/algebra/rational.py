@@ -26,8 +26,8 @@ from sympy import (
     together,
 )
 
-from derivations.algebra.binding import depends
 from derivations.errors import OutOfReachError
+from derivations.terms.binding import depends
 
 _LARGEST = 400  # operations in an expression that is to be factored
 _MOST_SYMBOLS = 40

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 from sympy import Add, Basic, Dummy, Eq, Expr, Mul, Product, S, Sum, Symbol, Tuple, factor_terms
 
-from derivations.algebra.binding import RANGED, depends, free_variables, peel, substitute
-from derivations.algebra.nodes import Indicator, Term
-from derivations.algebra.symbols import fresh
+from derivations.terms.binding import RANGED, depends, free_variables, peel, substitute
+from derivations.terms.nodes import Indicator, Term
+from derivations.terms.symbols import fresh
 
 
 @lru_cache(maxsize=1 << 12)

@@ -2,28 +2,28 @@
 
 from collections.abc import Iterator
 
-from derivations.checking.blame import Ruling
-from derivations.checking.cautions import cautions, second_definition
-from derivations.checking.comparison import Examiner
-from derivations.checking.domains import Domains
-from derivations.checking.findings import Caution, Finding, Findings
-from derivations.checking.heads import head_of, key_of
-from derivations.checking.ledger import Ledger
-from derivations.checking.links import Links
-from derivations.checking.outline import Operand, Statement, outline
-from derivations.checking.strangers import mistaken_name, unexplained_names
+from derivations.checking.diagnose.diagnosis import Ruling
+from derivations.checking.diagnose.page_warnings import cautions, second_definition
+from derivations.checking.diagnose.undefined_names import mistaken_name, unexplained_names
+from derivations.checking.interpret.step_checker import StepChecker
+from derivations.checking.page.domains import Domains
+from derivations.checking.page.findings import Finding, Findings, PageWarning
+from derivations.checking.page.heads import head_of, key_of
+from derivations.checking.page.outline import Operand, Statement, outline
+from derivations.checking.page.symbol_table import SymbolTable
+from derivations.checking.relations.links import Links
 from derivations.proof.judge import Verdict
 from derivations.reading.pages.page import Page
 
 
 def check_page(page: Page, model: str | None = None) -> Findings:
-    ledger = Ledger(outline(page))
-    examiner = Examiner(ledger, Domains(ledger))
-    links = Links(examiner)
+    table = SymbolTable(outline(page))
+    checker = StepChecker(table, Domains(table))
+    links = Links(checker)
     steps: list[Finding] = []
-    warnings: list[Caution] = []
+    warnings: list[PageWarning] = []
     announced: set[Operand] = set()  # the right sides that were taken on trust
-    for statement in ledger.statements:
+    for statement in table.statements:
         for i, ruling in links.rulings(statement):
             steps.append(_finding(statement, i, ruling))
             if ruling.judgement.verdict is Verdict.GIVEN:
@@ -31,15 +31,15 @@ def check_page(page: Page, model: str | None = None) -> Findings:
             if ruling.is_wrong and i == 0:
                 warnings += _conflicts(statement, ruling, announced, page)
             elif not ruling.is_wrong and not ruling.judgement.verified:
-                warnings += _suspicions(statement, i, ruling, ledger)
-        warnings += cautions(statement, ledger)
+                warnings += _suspicions(statement, i, ruling, table)
+        warnings += cautions(statement, table)
     findings = Findings(tuple(sorted(steps, key=lambda step: step.sign)), tuple(dict.fromkeys(warnings)))
     if model is None:
         return findings
     # Only a model needs the methods of inference, which are slow to import.
     from derivations.checking.against_model.review import reviewed
 
-    return reviewed(findings, model, examiner, page.text)
+    return reviewed(findings, model, checker, page.text)
 
 
 def _finding(statement: Statement, i: int, ruling: Ruling) -> Finding:
@@ -51,19 +51,21 @@ def _finding(statement: Statement, i: int, ruling: Ruling) -> Finding:
     return Finding(left.side.span, sign, right.side.span, ruling.judgement, i > 0, suggestion, culprit)
 
 
-def _conflicts(statement: Statement, ruling: Ruling, announced: set[Operand], page: Page) -> Iterator[Caution]:
+def _conflicts(statement: Statement, ruling: Ruling, announced: set[Operand], page: Page) -> Iterator[PageWarning]:
     """Where a restatement conflicts with a formula that was never verified, the slip may be in either."""
     head = head_of(statement.operands[0].expr)
     for fact in ruling.facts if head else ():
         if head and key_of(fact.head.name) == key_of(head.name) and fact.body in announced:
             line = page.place(statement.signs[0].span.start).line
-            yield Caution(fact.body.side.span, f"line {line} conflicts with this formula, so one of them has a slip")
+            yield PageWarning(
+                fact.body.side.span, f"line {line} conflicts with this formula, so one of them has a slip"
+            )
 
 
-def _suspicions(statement: Statement, i: int, ruling: Ruling, ledger: Ledger) -> Iterator[Caution]:
+def _suspicions(statement: Statement, i: int, ruling: Ruling, table: SymbolTable) -> Iterator[PageWarning]:
     if ruling.stranger:
         operands = [*statement.operands[i : i + 2][::-1], *(fact.body for fact in ruling.facts)]
-        yield from mistaken_name(ruling.stranger, [o for o in operands if o.expr is not None], ledger)
+        yield from mistaken_name(ruling.stranger, [o for o in operands if o.expr is not None], table)
     else:
-        yield from unexplained_names(statement, i, ledger)
-    yield from second_definition(statement, ledger)
+        yield from unexplained_names(statement, i, table)
+    yield from second_definition(statement, table)

@@ -6,17 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from derivations.errors import InputError
-from derivations.exams import papers, record
+from derivations.exams import papers
 from derivations.exams.folder import BANK, KEY, PAGE_FORMATS, PRINT_RUN, TABLE, earlier_key, save_exam
+from derivations.exams.key import record
+from derivations.exams.key.specification import MOST_VARIANTS, ExamSpec, QuestionSpec, read_exam
 from derivations.exams.moodle import moodle_xml
-from derivations.exams.question import Question
-from derivations.exams.specification import MOST_VARIANTS, ExamSpec, QuestionSpec, read_exam
+from derivations.exams.questions.question import Question
 from derivations.exams.variants import Variant, draw_variants
-from derivations.teaching.arguments import names_in
-from derivations.teaching.blocks import one_of
-from derivations.teaching.formats import font_notice, reported, require_formats, written
+from derivations.teaching.notes.blocks import one_of
+from derivations.teaching.pages.arguments import names_in
+from derivations.teaching.pages.formats import font_notice, reported, require_formats, written
 from render.document import Document, PageBreak, Paragraph
-from render.markdown import to_markdown
+from render.formats.markdown import to_markdown
 
 _FORMATS = (*PAGE_FORMATS, "moodle")
 

@@ -6,38 +6,39 @@ from itertools import pairwise
 
 from sympy import Abs, Add, Basic, Expr, Gt, Indexed, Max, Min, Piecewise, Rational, S, Tuple, ceiling, floor, sign
 
-from derivations.algebra.binding import depends
 from derivations.algebra.conditions import conditions_for, usual_case
-from derivations.algebra.nodes import Indicator
-from derivations.algebra.scope import Domain, Scope
-from derivations.algebra.written import plain
-from derivations.proof.claim import Claim, Sign
 from derivations.proof.judge import judge
+from derivations.terms.binding import depends
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.context import Context
+from derivations.terms.domain import Domain
+from derivations.terms.nodes import Indicator
+from derivations.terms.written import plain
 
 _SWITCHES = (Max, Min, Abs, sign, Piecewise, Indicator)
 _FAR = 1000  # times the largest number in a formula
 
 
-def textbook_mode(mode: Expr, knowns: Collection[Expr], scope: Scope) -> tuple[Expr, tuple[Basic, ...]] | None:
+def textbook_mode(mode: Expr, knowns: Collection[Expr], context: Context) -> tuple[Expr, tuple[Basic, ...]] | None:
     """The mode inside the range with its conditions, if a strong enough prior meets them whatever the data.
 
     A textbook gives (N_1 + a - 1)/(N + a + b - 2) for the prior Beta(a, b), and has a > 1 and b > 1 in mind.
     """
     value, conditions = usual_case(mode)
     if not isinstance(mode, Piecewise):
-        conditions = conditions_for([plain(each.gts - each.lts) for each in conditions], scope)
-    is_usual = all(isinstance(each, Gt) and _is_met_by_the_prior(each, knowns, scope) for each in conditions)
+        conditions = conditions_for([plain(each.gts - each.lts) for each in conditions], context)
+    is_usual = all(isinstance(each, Gt) and _is_met_by_the_prior(each, knowns, context) for each in conditions)
     return (value, conditions) if conditions and is_usual else None
 
 
-def _is_met_by_the_prior(condition: Gt, knowns: Collection[Expr], scope: Scope) -> bool:
+def _is_met_by_the_prior(condition: Gt, knowns: Collection[Expr], context: Context) -> bool:
     terms = Add.make_args(plain(condition.lhs - condition.rhs).expand())
     of_the_data = [term for term in terms if not (term.is_number or depends(term, *knowns))]
-    return depends(condition, *knowns) and judge(Claim(Add(*of_the_data), Sign.AT_LEAST, S.Zero), scope).verified
+    return depends(condition, *knowns) and judge(Claim(Add(*of_the_data), Sign.AT_LEAST, S.Zero), context).verified
 
 
-def stretches(scope: Scope, *formulas: Expr) -> Iterator[Scope]:
-    """Scopes that hold the data between the numbers at which a formula may change its case, and far beyond them.
+def stretches(context: Context, *formulas: Expr) -> Iterator[Context]:
+    """Contexts that hold the data between the numbers at which a formula may change its case, and far beyond them.
 
     Data that are drawn freely lie near 0, and would never tell max(100, x̄) from 100.
     """
@@ -47,11 +48,11 @@ def stretches(scope: Scope, *formulas: Expr) -> Iterator[Scope]:
     sizes = {abs(number) for number in switches.atoms(Rational)} - {S.Zero} | {S.One}
     sizes |= {_FAR * max(sizes), 2 * _FAR * max(sizes)}
     cuts = sorted({S.Zero, *(side * size**power for size in sizes for side in (-1, 1) for power in (-1, 1))})
-    data = Tuple(*formulas, *scope.definitions.values()).atoms(Indexed)
-    for head, domain in scope.domains.items():
-        if isinstance(head, Indexed) and any(entry.base == head.base for entry in data) and not scope.head_of(head):
+    data = Tuple(*formulas, *context.definitions.values()).atoms(Indexed)
+    for head, domain in context.domains.items():
+        if isinstance(head, Indexed) and any(entry.base == head.base for entry in data) and not context.head_of(head):
             parts = (_between(domain, *ends) for ends in pairwise(cuts))
-            yield from (scope.within({head: part}) for part in dict.fromkeys(parts) if part)
+            yield from (context.within({head: part}) for part in dict.fromkeys(parts) if part)
 
 
 def _between(domain: Domain, lower: Expr, upper: Expr) -> Domain | None:

@@ -7,10 +7,10 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from derivations.errors import InputError
-from derivations.exams import record
-from derivations.reading.files import read_text
-from derivations.teaching.saving import Files, is_own, listed, reporting, save
-from derivations.teaching.seals import has_seal
+from derivations.exams.key import record
+from derivations.reading.syntax.files import read_text
+from derivations.teaching.pages.saving import Files, is_own, listed, reporting, save
+from derivations.teaching.pages.seals import has_seal
 
 PAGE_FORMATS = ("md", "tex", "html", "pdf")
 KEY, BANK, PRINT_RUN, TABLE = "key.json", "moodle.xml", "worksheets.pdf", "answers"

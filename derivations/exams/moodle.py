@@ -6,19 +6,20 @@ from fractions import Fraction
 from math import floor, lcm, log10
 from pathlib import Path
 
-from derivations.algebra.written import Power
-from derivations.exams import papers, record
-from derivations.exams.question import Question, Task
-from derivations.exams.specification import ExamSpec, QuestionSpec
-from derivations.exams.typed_numbers import margin_of
+from derivations.exams import papers
+from derivations.exams.key import record
+from derivations.exams.key.specification import ExamSpec, QuestionSpec
+from derivations.exams.marking.typed_numbers import margin_of
+from derivations.exams.questions.question import Question, Task
 from derivations.exams.variants import Variant
-from derivations.inference.board import words
+from derivations.inference.core.board import words
 from derivations.phrases import wording
-from derivations.teaching.filling import fill
-from derivations.teaching.formats import without_macros
-from derivations.teaching.pages import legend
+from derivations.teaching.pages.filling import fill
+from derivations.teaching.pages.formats import without_macros
+from derivations.teaching.pages.pages import legend
+from derivations.terms.written import Power
 from render.document import Document, Text, plain_text
-from render.moodle import Category, ChoiceGap, Item, NumberGap, Request, is_cloze, to_moodle
+from render.formats.moodle import Category, ChoiceGap, Item, NumberGap, Request, is_cloze, to_moodle
 
 _LEAST_MARGIN = 1e-9  # Moodle adds 1e-14 to each, so that a key of 1e-22 would accept 0
 

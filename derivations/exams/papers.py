@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from string import ascii_lowercase
 
-from derivations.exams import record
-from derivations.exams.marks import with_marks, written
-from derivations.exams.question import Entry, Question, Task
-from derivations.exams.specification import ExamSpec, QuestionSpec
+from derivations.exams.key import record
+from derivations.exams.key.specification import ExamSpec, QuestionSpec
+from derivations.exams.questions.marks import with_marks, written
+from derivations.exams.questions.question import Entry, Question, Task
 from derivations.exams.variants import Variant
-from derivations.inference.board import words
+from derivations.inference.core.board import words
 from derivations.phrases import wording
 from derivations.proof.derivation import Filling
-from derivations.teaching.filling import fill
-from derivations.teaching.pages import legend
+from derivations.teaching.pages.filling import fill
+from derivations.teaching.pages.pages import legend
 from render.document import Block, Heading, Paragraph, SmallPrint, Space, Steps, Styled, Table, Text
 from render.prose import read_prose
 

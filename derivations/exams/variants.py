@@ -6,12 +6,7 @@ from pathlib import Path
 from random import Random
 
 from derivations.errors import InputError
-from derivations.exams.classifier_question import ClassifierSetter
-from derivations.exams.error_question import ErrorSetter
-from derivations.exams.game_question import GameSetter
-from derivations.exams.model_question import ModelSetter
-from derivations.exams.question import Question, Setter, SpoiltError
-from derivations.exams.specification import (
+from derivations.exams.key.specification import (
     ClassifierSpec,
     ErrorSpec,
     ExamSpec,
@@ -20,6 +15,11 @@ from derivations.exams.specification import (
     QuestionSpec,
     about,
 )
+from derivations.exams.questions.classifier_question import ClassifierSetter
+from derivations.exams.questions.error_question import ErrorSetter
+from derivations.exams.questions.game_question import GameSetter
+from derivations.exams.questions.model_question import ModelSetter
+from derivations.exams.questions.question import Question, Setter, SpoiltError
 
 _PATIENCE = 200  # draws of a question in a row that are spoilt, or that only repeat a variant
 _SPARE_DRAWS = 30  # in all, to keep one question's answers from coming up again

@@ -6,17 +6,17 @@ from itertools import takewhile
 
 from sympy import Eq, Expr, Rational, Symbol, Tuple, powdenest
 
-from derivations.algebra.nodes import Density, Term
 from derivations.algebra.powers import neat
-from derivations.algebra.scope import Scope
-from derivations.algebra.written import plain
-from derivations.exams.results import TOPIC_OF
-from derivations.exams.typed_labels import SPELLINGS
+from derivations.exams.marking.typed_labels import SPELLINGS
+from derivations.exams.questions.results import TOPIC_OF
 from derivations.families.family import Distribution
-from derivations.families.model import Mixture, Model
-from derivations.inference.syllabus import General, Worked
+from derivations.inference.topics.syllabus import SymbolicSolution, Worked
+from derivations.models.model import Mixture, Model
 from derivations.notation import arrange
 from derivations.proof.derivation import Derivation, Display, Part, Phrase, Step
+from derivations.terms.context import Context
+from derivations.terms.nodes import Density, Term
+from derivations.terms.written import plain
 
 # A topic may go on to further results. Each has a sentence that opens its working, and a reason beside its number.
 _OPENED_BY = {
@@ -30,7 +30,7 @@ _TO_THE_ENDS = ("maximum.otherwise", "maximum.nearest_end")
 _FREE_OF_THE_ESTIMATE = ("fisher_information", "jeffreys_prior")
 
 
-def sections_for(result: str, general: General) -> list[str]:
+def sections_for(result: str, general: SymbolicSolution) -> list[str]:
     """The topics that the result builds on, and its own section if it is a further result of the last."""
     topics = general.needs(TOPIC_OF[result])
     topics = [topic for topic in topics if topic != "mle" or result not in _FREE_OF_THE_ESTIMATE]
@@ -101,7 +101,7 @@ def in_stated_spelling(parts: Iterable[Part], model: Model) -> list[Part]:
 
     def respelt(step: Step) -> Step:
         densities = Tuple(step.claim.left, step.claim.right).atoms(Density)
-        spelt = {d: _spelt(d, prior, step.scope) for d in densities for prior in priors if _is_like(d, prior)}
+        spelt = {d: _spelt(d, prior, step.context) for d in densities for prior in priors if _is_like(d, prior)}
         left, right = (side.xreplace(spelt) for side in (step.claim.left, step.claim.right))
         return replace(step, claim=replace(step.claim, left=left, right=right)) if spelt else step
 
@@ -115,14 +115,14 @@ def _is_like(density: Density, prior: Distribution) -> bool:
     return list(prior.arguments) != [parameter.name for parameter in prior.family.parameters]
 
 
-def _spelt(density: Density, prior: Distribution, scope: Scope) -> Density:
+def _spelt(density: Density, prior: Distribution, context: Context) -> Density:
     assert prior.family is not None
     arguments = []
     for parameter, spelling, value in zip(prior.family.parameters, prior.arguments, density.arguments, strict=True):
         if spelling != parameter.name:
             powers = next(powers for powers in SPELLINGS if spelling in powers)
             power = plain(value) ** Rational(powers[spelling], powers[parameter.name])
-            power = neat(powdenest(power, force=True), scope)  # every spelling is positive
+            power = neat(powdenest(power, force=True), context)  # every spelling is positive
             value = Eq(Symbol(spelling), arrange(power), evaluate=False)
         arguments.append(value)
     return Density(*density.args[:2], Tuple(*arguments), density.formula)

@@ -2,8 +2,8 @@
 
 from sympy import Abs, Lt, S, beta, exp, gamma, log, pi, sqrt
 
-from derivations.algebra.scope import POSITIVE, PROBABILITY, REAL, Domain
 from derivations.families.family import Family, Parameter
+from derivations.terms.domain import POSITIVE, PROBABILITY, REAL, Domain
 
 _FROM_ZERO = Domain(S.Zero, includes_lower=True)
 _SHAPE = Parameter("shape", "a", POSITIVE)

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from sympy import Eq, Expr, Mul, S, beta, binomial, exp, factorial
 
-from derivations.algebra.nodes import Indicator
-from derivations.algebra.scope import COUNT, POSITIVE, PROBABILITY, SIZE, Domain
 from derivations.families.family import Distribution, Family, Parameter
+from derivations.terms.domain import COUNT, POSITIVE, PROBABILITY, SIZE, Domain
+from derivations.terms.nodes import Indicator
 
 _P = Parameter("p", "p", PROBABILITY)
 _PROBABILITIES = Parameter("p", "p", PROBABILITY, is_vector=True, sums_to_one=True)

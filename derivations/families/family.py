@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from sympy import Add, Basic, Expr, Indexed, Integer, Mul, Product, Sum, Symbol, Tuple, true
 from sympy.core.symbol import Str
 
-from derivations.algebra.binding import substitute
-from derivations.algebra.nodes import Density
-from derivations.algebra.scope import Domain
-from derivations.algebra.written import plain
+from derivations.terms.binding import substitute
+from derivations.terms.domain import Domain
+from derivations.terms.nodes import Density
+from derivations.terms.written import plain
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Family:
             for parameter, (spelling, value) in zip(self.parameters, arguments.items(), strict=True)
         )
 
-    def context(self, categories: Categories | None) -> tuple[Categories | None, ...]:
+    def leading(self, categories: Categories | None) -> tuple[Categories | None, ...]:
         """What the family's functions take before their other arguments."""
         return (categories,) if self.has_categories else ()
 
@@ -88,17 +88,17 @@ class Family:
         self, variate: Expr, arguments: Mapping[str, Expr], categories: Categories | None = None
     ) -> "Distribution":
         """The member with these arguments: one for each parameter, in order, keyed by any of its spellings."""
-        positional, context = self.positional(arguments), self.context(categories)
+        positional, leading = self.positional(arguments), self.leading(categories)
         values = tuple(map(plain, positional))
         return Distribution(
             variate=variate,
-            formula=self.density(*context, variate, *values),
-            support=self.support(*context, *values),
+            formula=self.density(*leading, variate, *values),
+            support=self.support(*leading, *values),
             family=self,
             arguments=dict(arguments),
             positional=positional,
-            categories=categories if context else None,
-            total=self.total(*context, *values) if self.total else None,
+            categories=categories if leading else None,
+            total=self.total(*leading, *values) if self.total else None,
         )
 
 

@@ -2,11 +2,11 @@
 
 from sympy import Add, Expr, Integer, Integral, Sum
 
-from derivations.algebra.binding import substitute
-from derivations.algebra.nodes import SimplexIntegral
-from derivations.algebra.scope import Domain
-from derivations.algebra.written import plain
 from derivations.families.family import Categories
+from derivations.terms.binding import substitute
+from derivations.terms.domain import Domain
+from derivations.terms.nodes import SimplexIntegral
+from derivations.terms.written import plain
 
 _MOST_LISTED = 12  # values of a finite support that are worth writing out
 

@@ -22,9 +22,6 @@ from sympy import (
 )
 from sympy.core.numbers import Exp1, Infinity, NegativeInfinity, Pi
 
-from derivations.algebra.binding import depends
-from derivations.algebra.nodes import OrderStatistic
-from derivations.algebra.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms
 from derivations.notation import names
 from derivations.notation.arrangement import arrange
 from derivations.notation.boxes import (
@@ -47,6 +44,9 @@ from derivations.notation.boxes import (
 )
 from derivations.notation.order import BIG_OPERATORS
 from derivations.notation.typesetter import NotationError, Style, Typesetter, notation
+from derivations.terms.binding import depends
+from derivations.terms.nodes import OrderStatistic
+from derivations.terms.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms
 
 _LONGEST_EXPONENT = 4.0  # em; beyond it, e^x becomes exp(x)
 

@@ -7,12 +7,12 @@ from sympy import Abs, Add, Basic, Dummy, E, Expr, Function, Indexed, IndexedBas
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
-from derivations.algebra.binding import free_variables
-from derivations.algebra.nodes import At, Partial, Term
-from derivations.algebra.symbols import fresh
-from derivations.algebra.written import Factors, Minus, Over, Power, Terms
 from derivations.notation.order import Focus, as_power, is_negative, ordered_factors, ordered_terms, reads_backwards
 from derivations.notation.quotient import Quotient, common_factor, without
+from derivations.terms.binding import free_variables
+from derivations.terms.nodes import At, Partial, Term
+from derivations.terms.symbols import fresh
+from derivations.terms.written import Factors, Minus, Over, Power, Terms
 
 
 def arrange(expr: Basic, focus: Iterable[Expr] = ()) -> Expr:

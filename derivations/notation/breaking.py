@@ -5,12 +5,12 @@ from itertools import accumulate, pairwise
 
 from sympy import Basic, E, Integral, Limit, Product, S, Sum, gamma, log
 
-from derivations.algebra.nodes import Partial, SimplexIntegral
-from derivations.algebra.written import Bracket, Factors, Minus, Over, Power, Terms
 from derivations.notation.arrangement import arrange
 from derivations.notation.boxes import Box, Mark, Role
 from derivations.notation.printing import estimated, typeset, width
 from derivations.notation.typesetter import Style
+from derivations.terms.nodes import Partial, SimplexIntegral
+from derivations.terms.written import Bracket, Factors, Minus, Over, Power, Terms
 
 # What a choice of breaks costs, in lines.
 _PER_DEPTH = 0.4

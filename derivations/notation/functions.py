@@ -9,8 +9,6 @@ from sympy import And, Basic, Expr, Or, Tuple
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
-from derivations.algebra.nodes import Density, Indicator, Term
-from derivations.algebra.written import Bracket, Minus, Power
 from derivations.notation import names
 from derivations.notation.boxes import (
     BARS,
@@ -34,6 +32,8 @@ from derivations.notation.boxes import (
     superscript,
 )
 from derivations.notation.typesetter import Style, Typesetter, notation
+from derivations.terms.nodes import Density, Indicator, Term
+from derivations.terms.written import Bracket, Minus, Power
 
 RELATIONS = {
     "==": ("=", "="), "!=": (r"\ne", "≠"), "<": ("<", "<"), "<=": (r"\le", "≤"), ">": (">", ">"), ">=": (r"\ge", "≥"),

@@ -4,7 +4,6 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derivations.algebra.symbols import GREEK, Name
 from derivations.notation.boxes import (
     NEGATE,
     TIMES,
@@ -18,6 +17,7 @@ from derivations.notation.boxes import (
     superscript,
     unbreakable,
 )
+from derivations.terms.symbols import GREEK, Name
 
 _ABOVE = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303"}
 _RAISED = {"prime": Mark(r"\prime ", "′", 0.28), "star": Mark(r"\ast ", "*", 0.45)}

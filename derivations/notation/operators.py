@@ -5,9 +5,6 @@ from itertools import groupby
 
 from sympy import Expr, Integral, Limit, Product, Sum, Symbol
 
-from derivations.algebra.binding import depends, peel
-from derivations.algebra.nodes import At, Largest, Median, Partial, SimplexIntegral, Smallest, Unstated
-from derivations.algebra.written import Factors, Over
 from derivations.notation import names
 from derivations.notation.boxes import (
     GAP,
@@ -24,6 +21,9 @@ from derivations.notation.boxes import (
 )
 from derivations.notation.functions import relation_sign
 from derivations.notation.typesetter import Style, Typesetter, notation
+from derivations.terms.binding import depends, peel
+from derivations.terms.nodes import At, Largest, Median, Partial, SimplexIntegral, Smallest, Unstated
+from derivations.terms.written import Factors, Over
 
 _SERIES = {Sum: Mark(r"\sum", "Σ", 1.45), Product: Mark(r"\prod", "Π", 1.28)}
 _ORDER_STATISTICS = {

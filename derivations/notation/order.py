@@ -7,10 +7,10 @@ from typing import Any
 from sympy import Add, Basic, E, Expr, Indexed, Limit, Mul, S, binomial, default_sort_key, log, loggamma
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
-from derivations.algebra.binding import RANGED, depends, free_variables
-from derivations.algebra.nodes import Indicator, Partial, SimplexIntegral, Term
-from derivations.algebra.symbols import GREEK, Name, name_of
-from derivations.algebra.written import Bracket, Terms
+from derivations.terms.binding import RANGED, depends, free_variables
+from derivations.terms.nodes import Indicator, Partial, SimplexIntegral, Term
+from derivations.terms.symbols import GREEK, Name, name_of
+from derivations.terms.written import Bracket, Terms
 
 Focus = tuple[Expr, ...]
 Key = tuple[Any, ...]

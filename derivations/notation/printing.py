@@ -8,7 +8,7 @@ from derivations.notation import arithmetic, functions, operators  # noqa: F401 
 from derivations.notation.arrangement import arrange
 from derivations.notation.boxes import Box
 from derivations.notation.typesetter import Style, Typesetter
-from derivations.proof.claim import Sign
+from derivations.terms.claim import Sign
 
 _SIGNS = {Sign.PROPORTIONAL: r"\propto", Sign.ABOUT: r"\approx", Sign.AT_MOST: r"\le", Sign.AT_LEAST: r"\ge"}
 _MARGIN = 1.03  # a formula thought too wide only breaks early

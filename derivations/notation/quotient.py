@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from sympy import Add, E, Expr, Integer, Mul, Pow, Rational, S, Sum, exp, log
 
-from derivations.algebra.binding import depends
 from derivations.notation.order import BIG_OPERATORS, Focus, Kind, as_power, is_negative, kind_of
+from derivations.terms.binding import depends
 
 
 @dataclass(frozen=True)

@@ -12,17 +12,7 @@ from sympy import (
 )
 from sympy.core.function import AppliedUndef
 
-from derivations.notation.boxes import (
-    Box,
-    Mark,
-    Rank,
-    closed,
-    held,
-    leading,
-    row,
-    stacked,
-    unbreakable,
-)
+from derivations.notation.boxes import Box, Mark, Rank, closed, held, leading, row, stacked, unbreakable
 
 
 class NotationError(TypeError):

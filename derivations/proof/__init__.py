@@ -1,1 +1,1 @@
-"""Claims, the one judge of them, and derivations made of judged steps."""
+"""The judge, and derivations as data."""

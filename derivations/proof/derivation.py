@@ -6,9 +6,9 @@ from typing import TypeAlias
 
 from sympy import Basic
 
-from derivations.algebra.scope import Scope
-from derivations.proof.claim import Claim
 from derivations.proof.judge import Judgement
+from derivations.terms.claim import Claim
+from derivations.terms.context import Context
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ Filling: TypeAlias = Basic | str | Phrase | tuple["Filling", ...]
 
 @dataclass(frozen=True)
 class Step:
-    """A claim, why it holds, and how it was judged in its scope.
+    """A claim, why it holds, and how it was judged in its context.
 
     A step that ``continues`` has the right side of the step before as its left side, which is not written again.
     """
@@ -32,7 +32,7 @@ class Step:
     claim: Claim
     reason: Phrase
     judgement: Judgement
-    scope: Scope
+    context: Context
     continues: bool = False
 
 

@@ -6,14 +6,14 @@ from enum import StrEnum
 
 from sympy import Basic
 
-from derivations.algebra.scope import Scope
-from derivations.proof.arithmetic import Undecided, Undefined
-from derivations.proof.claim import Claim
-from derivations.proof.frame import Budget
-from derivations.proof.proving import is_proved
-from derivations.proof.refutation import Refuted
-from derivations.proof.trial import Trial
-from derivations.proof.wording import Readable, spelt
+from derivations.logic.proving import is_proved
+from derivations.numeric.evaluate.arithmetic import Undecided, Undefined
+from derivations.numeric.evaluate.frame import Budget
+from derivations.numeric.evaluate.wording import Readable, spelt
+from derivations.numeric.sample.refutation import Refuted
+from derivations.numeric.sample.trial import Trial
+from derivations.terms.claim import Claim
+from derivations.terms.context import Context
 
 
 class Verdict(StrEnum):
@@ -46,10 +46,10 @@ def unchecked(why: str) -> Judgement:
     return Judgement(Verdict.UNCHECKED, why)
 
 
-def judge(claim: Claim, scope: Scope, budget: Budget | None = None) -> Judgement:
+def judge(claim: Claim, context: Context, budget: Budget | None = None) -> Judgement:
     """Tests the claim at seeded points and, if it survives, tries to prove it. A new budget shows what that cost."""
     try:
-        trial = Trial(claim, scope, budget)
+        trial = Trial(claim, context, budget)
         count = trial.run()
     except Refuted as refuted:
         return Judgement(Verdict.WRONG, str(refuted), refuted.counterexample)
@@ -59,19 +59,19 @@ def judge(claim: Claim, scope: Scope, budget: Budget | None = None) -> Judgement
         return unchecked(f"too few points could be tested, because of {obstacle}")
     except (RecursionError, OverflowError):
         return unchecked("it is too large or too deeply nested to evaluate")
-    needed = [spelt(c) for c in trial.sampler.survey.conditions if c.is_Equality and _needs(claim, scope, c)]
+    needed = [spelt(c) for c in trial.sampler.survey.conditions if c.is_Equality and _needs(claim, context, c)]
     using = f", using {' and '.join(needed)}" if needed else ""
     if trial.is_exact:
         return Judgement(Verdict.PROVED, "holds in exact arithmetic")
-    if is_proved(claim, trial.scope):
+    if is_proved(claim, trial.context):
         return Judgement(Verdict.PROVED, f"follows by algebra{using}")
     return Judgement(Verdict.TESTED, (f"holds at {count} points" if count > 1 else "holds numerically") + using)
 
 
-def _needs(claim: Claim, scope: Scope, constraint: Basic) -> bool:
+def _needs(claim: Claim, context: Context, constraint: Basic) -> bool:
     """Whether the claim fails without this constraint."""
     try:
-        Trial(claim, replace(scope, conditions=tuple(c for c in scope.conditions if c != constraint))).run(most=1)
+        Trial(claim, replace(context, conditions=tuple(c for c in context.conditions if c != constraint))).run(most=1)
     except Refuted:
         return True
     except (Undefined, OverflowError):

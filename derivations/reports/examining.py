@@ -4,11 +4,11 @@ import re
 from bisect import bisect_left
 
 from derivations.checking.checker import check_page
-from derivations.checking.findings import Finding
+from derivations.checking.page.findings import Finding
 from derivations.errors import InputError, OutOfReachError
 from derivations.reading.pages.formats import page_of, read_page
 from derivations.reading.pages.page import Page
-from derivations.reading.place import Span
+from derivations.reading.syntax.place import Span
 from derivations.reports.documents import Document, Text
 from derivations.reports.records import CheckedFile, Mark, Notice, Step, Title
 

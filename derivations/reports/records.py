@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from derivations.numeric.evaluate.wording import Readable
 from derivations.proof.judge import Verdict
-from derivations.proof.wording import Readable
 from derivations.reading.pages.page import Place
 
 

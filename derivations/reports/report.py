@@ -8,7 +8,7 @@ from pathlib import Path
 
 from derivations.errors import InputError
 from derivations.proof.judge import Verdict
-from derivations.reading.files import text_or_file
+from derivations.reading.syntax.files import text_or_file
 from derivations.reports.batch import cores, examine_all
 from derivations.reports.documents import Document, documents_in
 from derivations.reports.machine import as_annotations, as_data
@@ -66,7 +66,7 @@ def check(
         raise InputError("nothing to check: give a file, a folder or some text")
     if model is not None:
         # A check without a model starts sooner without this reader.
-        from derivations.reading.model import read_model
+        from derivations.reading.models.model import read_model
 
         model = text_or_file(model)
         read_model(model)

@@ -1,32 +1,33 @@
 from sympy import Product, S, Sum, Tuple, beta, gamma, log, sqrt, symbols
 
 from derivations.algebra.powers import Powers, cancel_gammas, in_factors, under_one_radical
-from derivations.algebra.scope import POSITIVE, UNIT, Scope
-from derivations.algebra.symbols import vector
-from derivations.algebra.written import Power
+from derivations.terms.context import Context
+from derivations.terms.domain import POSITIVE, UNIT
+from derivations.terms.symbols import vector
+from derivations.terms.written import Power
 
 a, b, n, p, r, s, N = symbols("a b n p r s N")
 x, ALL = vector("x")[n], Tuple(n, 1, N)
-SCOPE = Scope({a: POSITIVE, b: POSITIVE, p: UNIT, x: POSITIVE})
+CONTEXT = Context({a: POSITIVE, b: POSITIVE, p: UNIT, x: POSITIVE})
 
 
 def test_a_product_over_observations_adds_the_exponents():
-    powers = Powers.of(a * p**x * x**b, SCOPE).over(ALL)
+    powers = Powers.of(a * p**x * x**b, CONTEXT).over(ALL)
     assert powers.expr == a**N * p ** Sum(x, ALL) * Product(x, ALL) ** b
     assert powers.log == N * log(a) + Sum(x, ALL) * log(p) + b * Sum(log(x), ALL)
 
 
 def test_only_positive_factors_are_parted_under_a_root():
-    assert Powers.of(sqrt(a * b), SCOPE).expr == sqrt(a) * sqrt(b)
-    assert Powers.of(sqrt(r * s), SCOPE).expr == sqrt(r * s)
+    assert Powers.of(sqrt(a * b), CONTEXT).expr == sqrt(a) * sqrt(b)
+    assert Powers.of(sqrt(r * s), CONTEXT).expr == sqrt(r * s)
 
 
 def test_a_negative_factor_gets_a_real_logarithm():
-    assert Powers.of(-a / log(p), SCOPE).log == log(a) - log(-log(p))
+    assert Powers.of(-a / log(p), CONTEXT).log == log(a) - log(-log(p))
 
 
 def test_brackets_are_turned_positive():
-    assert in_factors(p - p**2, SCOPE) == p * (1 - p)
+    assert in_factors(p - p**2, CONTEXT) == p * (1 - p)
 
 
 def test_gamma_functions_cancel_only_where_fewer_are_left():
@@ -36,5 +37,5 @@ def test_gamma_functions_cancel_only_where_fewer_are_left():
 
 
 def test_one_radical():
-    assert under_one_radical(sqrt(a / 3), SCOPE) == Power(a / 3, S.Half)
-    assert under_one_radical(sqrt(3 * a) * r, SCOPE) == sqrt(3 * a) * r
+    assert under_one_radical(sqrt(a / 3), CONTEXT) == Power(a / 3, S.Half)
+    assert under_one_radical(sqrt(3 * a) * r, CONTEXT) == sqrt(3 * a) * r

@@ -4,8 +4,8 @@ import pytest
 from sympy import Add, Mul, Rational, Sum, exp, factor, log, sqrt, symbols, together
 
 from derivations.algebra.rational import factored, is_zero, over_one_denominator, partial_fractions, roots
-from derivations.algebra.symbols import vector
 from derivations.errors import OutOfReachError
+from derivations.terms.symbols import vector
 
 a, n, t, N = symbols("a n t N")
 TOTAL = Sum(vector("x")[n], (n, 1, N))

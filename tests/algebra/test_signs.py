@@ -1,14 +1,15 @@
 import pytest
 from sympy import S, Sum, log, sqrt, symbols
 
-from derivations.algebra.nodes import Largest, Smallest
-from derivations.algebra.scope import POSITIVE, SIZE, UNIT, Domain, Scope
 from derivations.algebra.signs import sign_of
-from derivations.algebra.symbols import vector
+from derivations.terms.context import Context
+from derivations.terms.domain import POSITIVE, SIZE, UNIT, Domain
+from derivations.terms.nodes import Largest, Smallest
+from derivations.terms.symbols import vector
 
 a, n, p, q, r, N = symbols("a n p q r N")
 x, ALL = vector("x")[n], (n, 1, N)
-SCOPE = Scope({a: POSITIVE, p: UNIT, q: UNIT, N: SIZE, x: Domain(S.Zero, a)})
+CONTEXT = Context({a: POSITIVE, p: UNIT, q: UNIT, N: SIZE, x: Domain(S.Zero, a)})
 
 
 @pytest.mark.parametrize(
@@ -35,17 +36,17 @@ SCOPE = Scope({a: POSITIVE, p: UNIT, q: UNIT, N: SIZE, x: Domain(S.Zero, a)})
     ],
 )
 def test_sign(expr, sign):
-    assert sign_of(expr, SCOPE) == sign
+    assert sign_of(expr, CONTEXT) == sign
 
 
 def test_a_condition_gives_a_sign():
-    assert sign_of(p - q, SCOPE.assuming(p < q)) == -1
+    assert sign_of(p - q, CONTEXT.assuming(p < q)) == -1
 
 
 def test_monotonicity_is_not_followed_through_a_pole():
-    assert sign_of(1 / p - a / (1 - p - q), SCOPE.assuming(p + q < 1)) is None
+    assert sign_of(1 / p - a / (1 - p - q), CONTEXT.assuming(p + q < 1)) is None
 
 
 def test_a_sign_is_not_carried_over_to_another_scope():
-    scopes = [SCOPE, SCOPE.within({r: POSITIVE}), SCOPE.assuming(r < 0), SCOPE.defining({r: -a}), SCOPE]
-    assert [sign_of(r, scope) for scope in scopes] == [None, 1, -1, -1, None]
+    contexts = [CONTEXT, CONTEXT.within({r: POSITIVE}), CONTEXT.assuming(r < 0), CONTEXT.defining({r: -a}), CONTEXT]
+    assert [sign_of(r, context) for context in contexts] == [None, 1, -1, -1, None]

@@ -1,8 +1,8 @@
 from sympy import Eq, Sum, Tuple, symbols
 
-from derivations.algebra.nodes import Indicator
 from derivations.algebra.sums import tidy_sums, total, unshadowed, with_named_sums
-from derivations.algebra.symbols import vector
+from derivations.terms.nodes import Indicator
+from derivations.terms.symbols import vector
 
 a, j, l, n, N = symbols("a j l n N")  # noqa: E741
 x, ALL = vector("x"), Tuple(n, 1, N)

@@ -7,12 +7,12 @@ from random import Random
 
 import pytest
 
-from derivations.checking import comparison
 from derivations.checking.checker import check_page
-from derivations.checking.domains import Domains
-from derivations.checking.ledger import Ledger
-from derivations.checking.links import Links
-from derivations.checking.outline import outline
+from derivations.checking.interpret import step_checker as comparison
+from derivations.checking.page.domains import Domains
+from derivations.checking.page.outline import outline
+from derivations.checking.page.symbol_table import SymbolTable
+from derivations.checking.relations.links import Links
 from derivations.proof.judge import Verdict, judge
 from derivations.reading.pages.formats import page_of
 
@@ -36,10 +36,10 @@ def remembering_judge(monkeypatch):
     """The steps above a slip are the same in every mutant."""
     verdicts = {}
 
-    def remembered(claim, scope, budget):
-        key = claim, tuple(scope.domains.items()), tuple(scope.definitions.items()), scope.conditions
+    def remembered(claim, context, budget):
+        key = claim, tuple(context.domains.items()), tuple(context.definitions.items()), context.conditions
         if key not in verdicts:
-            verdicts[key] = judge(claim, scope, budget), budget.spent
+            verdicts[key] = judge(claim, context, budget), budget.spent
         judgement, budget.spent = verdicts[key]
         return judgement
 
@@ -76,9 +76,9 @@ def models_in(chapter):
 
 def judgement_at(page, at):
     """The verdict on the sign at this place. What follows it is read, since it may define names, but not judged."""
-    ledger = Ledger(outline(page))
-    links = Links(comparison.Examiner(ledger, Domains(ledger)))
-    rulings = ((s.signs[i], ruling) for s in ledger.statements for i, ruling in links.rulings(s))
+    table = SymbolTable(outline(page))
+    links = Links(comparison.StepChecker(table, Domains(table)))
+    rulings = ((s.signs[i], ruling) for s in table.statements for i, ruling in links.rulings(s))
     return next(ruling.judgement for sign, ruling in rulings if sign.span.start == at)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import derivations
-from derivations.exams.marking import Mark
+from derivations.exams.marking.marking import Mark
 
 
 @dataclass

@@ -5,16 +5,16 @@ from functools import cache
 import pytest
 from sympy import Function, Symbol
 
-from derivations.algebra.scope import Scope
 from derivations.checking.against_model.reference import reference_for
 from derivations.errors import InputError, OutOfReachError
-from derivations.exams import record
-from derivations.exams.formulas import formulas_answer
-from derivations.exams.marking import Mark, Marker
-from derivations.exams.prefix import from_prefix
-from derivations.exams.typed_labels import Asked
-from derivations.inference.solution import Quantity
-from derivations.inference.syllabus import work_out
+from derivations.exams.key import record
+from derivations.exams.key.formulas import formulas_answer
+from derivations.exams.key.prefix import from_prefix
+from derivations.exams.marking.marking import Mark, Marker
+from derivations.exams.marking.typed_labels import Asked
+from derivations.inference.core.solution import Quantity
+from derivations.inference.topics.syllabus import work_out
+from derivations.terms.context import Context
 
 COIN = "theta ~ Beta(a, b); x ~ Bernoulli(theta)"
 DIE = "theta ~ Dirichlet(alpha); x ~ Categorical(theta)"
@@ -36,7 +36,7 @@ def marker(model, result):
     quantities = {"": found} if isinstance(found, Quantity) else found.get("parameters", found)
     answer = formulas_answer(
         {label: quantity.formula for label, quantity in quantities.items()},
-        last.scope.defining(reference.statistics),
+        last.context.defining(reference.statistics),
         reference.model.unknowns if result == "jeffreys_prior" else (),
     )
     return Marker(record.Formulas.model_validate_json(answer.model_dump_json()), Asked(result, family))
@@ -135,7 +135,7 @@ def test_a_key_from_the_first_release_still_marks():
 
 def test_a_formula_that_cannot_be_stored_is_refused():
     with pytest.raises(OutOfReachError, match="cannot be stored"):
-        formulas_answer({"θ": Function("f")(Symbol("a"))}, Scope())
+        formulas_answer({"θ": Function("f")(Symbol("a"))}, Context())
 
 
 @pytest.mark.parametrize("text", ["", "add:2 1", "1 2", "bessel:1 1", "log:3 1 2 3", "__import__('os')"])

@@ -9,7 +9,8 @@ from click.testing import CliRunner
 
 import derivations
 from derivations.cli import derive
-from derivations.exams import marking, record
+from derivations.exams.key import record
+from derivations.exams.marking import marking
 
 CLEAN = 'student,variant,1.mle,1.posterior,2.error\nZoë,01,0.6,"5, 7",4\n김민준,02,0.25,"Beta(7, 5)",\n'
 MARKS = "student,1.mle,1.posterior,2.error,total\nZoë,1.5,1.5,2,5\n김민준,1.5,0,0,1.5\n"

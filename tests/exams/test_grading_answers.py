@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import pytest
 
-from derivations.exams import record
-from derivations.exams.marking import Mark, Marker
-from derivations.exams.typed_labels import Asked
+from derivations.exams.key import record
+from derivations.exams.marking.marking import Mark, Marker
+from derivations.exams.marking.typed_labels import Asked
 
 
 def numbers(entries, family=None, result="mle", **options):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import derivations
 from derivations import InputError
-from derivations.exams.marks import shares
+from derivations.exams.questions.marks import shares
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 QUIZ = """

@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 
 import derivations
-from derivations.exams.slips import slips
+from derivations.exams.slips.slips import slips
 from derivations.notation import latex, text
 from derivations.proof.judge import Verdict
 

@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 from derivations import InputError
-from derivations.exams.drawing import draw_observations, draw_unknowns
-from derivations.inference.problem import pose
+from derivations.exams.questions.drawing import draw_observations, draw_unknowns
+from derivations.inference.core.problem import pose
 
 COIN = """
 model = "theta ~ Beta(a, b); x ~ Bernoulli(theta)"

@@ -8,13 +8,13 @@ import pytest
 from scipy import integrate, stats
 from sympy import Integer, Rational, Symbol, Tuple, lambdify
 
-from derivations.algebra.scope import Scope
-from derivations.algebra.symbols import vector
-from derivations.algebra.written import plain
+from derivations.compute.calculator import Calculator
 from derivations.families.catalogue import FAMILIES
 from derivations.families.discrete import listed
 from derivations.families.family import Categories
-from derivations.inference.numerics.calculator import Calculator
+from derivations.terms.context import Context
+from derivations.terms.symbols import vector
+from derivations.terms.written import plain
 
 x, k = Symbol("x"), Symbol("k")
 
@@ -122,7 +122,7 @@ def at(distribution, value):
     """The density of a listed or vector variate, which holds nodes that only our own calculator knows."""
     entries = tuple(exact(value)) if isinstance(value, tuple) else exact(value)
     variable = getattr(distribution.variate, "base", distribution.variate)
-    return float(Calculator(Scope(values={variable: entries}))(distribution.formula))
+    return float(Calculator(Context(values={variable: entries}))(distribution.formula))
 
 
 def test_categorical():

@@ -1,7 +1,7 @@
 import pytest
 
 from derivations.errors import InputError
-from derivations.inference.problem import pose
+from derivations.inference.core.problem import pose
 
 LINE = "y_n ~ Normal(a + b*t_n, 1); known t"
 TABLE = "name,t,note,y\nAna,1,NA,4\nBo,2,,6\nCy,4,late,9\n"

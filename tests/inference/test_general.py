@@ -4,11 +4,11 @@ import pytest
 from sympy import symbols
 
 from derivations.errors import InputError
-from derivations.inference import problem as posing
-from derivations.inference.problem import pose
-from derivations.inference.syllabus import EXAMPLE, General, work_out
-from derivations.proof.claim import Claim, Sign
+from derivations.inference.core import problem as posing
+from derivations.inference.core.problem import pose
+from derivations.inference.topics.syllabus import EXAMPLE, SymbolicSolution, work_out
 from derivations.proof.judge import judge
+from derivations.terms.claim import Claim, Sign
 
 COIN = "theta ~ Beta(a, b); x ~ Bernoulli(theta)"
 SUMMARIES = ["posterior_mean", "map", "evidence", "predictive"]
@@ -51,7 +51,7 @@ KINDS = {
 @pytest.mark.parametrize(("text", "topics", "cases"), KINDS.values(), ids=KINDS)
 def test_a_reused_derivation_gives_what_a_fresh_one_does(text, topics, cases):
     model = pose(text, **cases[0]).model
-    general = General(model, topics)
+    general = SymbolicSolution(model, topics)
     worked = [general.worked(pose(model, **case)) for case in cases]
     for case, reused in zip(cases, worked, strict=True):
         fresh = work_out(pose(text, **case), [*topics, EXAMPLE])
@@ -63,24 +63,24 @@ def test_a_reused_derivation_gives_what_a_fresh_one_does(text, topics, cases):
 
 
 def test_topics_come_in_teaching_order_with_what_they_need():
-    general = General(pose(COIN).model, ["map", "mle"])
+    general = SymbolicSolution(pose(COIN).model, ["map", "mle"])
     assert list(general.derivations) == ["model", "likelihood", "mle", "posterior", "map"]
     assert general.needs("map") == ["model", "likelihood", "posterior", "map"]
 
 
 def test_a_formula_holds_in_the_scope_of_its_topic():
     problem = pose(COIN, "1,0,1", values={"a": "2", "b": "2"})
-    general = General(problem.model, ["posterior_mean"])
+    general = SymbolicSolution(problem.model, ["posterior_mean"])
     mean = general.worked(problem).results["posterior_mean"]["theta"]
     a, b, heads, size = symbols("a b N_1 N")
     assert judge(
-        Claim(mean.formula, Sign.EQUAL, (a + heads) / (a + b + size)), general.scope("posterior_mean")
+        Claim(mean.formula, Sign.EQUAL, (a + heads) / (a + b + size)), general.context("posterior_mean")
     ).verified
 
 
 def test_data_that_put_a_topic_out_of_reach_do_not_spoil_the_next():
     model = pose("theta ~ Dirichlet(alpha); x ~ Categorical(theta)").model
-    general = General(model, ["credible_interval"])
+    general = SymbolicSolution(model, ["credible_interval"])
     many, few = (general.worked(pose(model, counts=",".join("1" * k), values={"alpha": "1"})) for k in (21, 2))
     assert not list(many.derivations["credible_interval"].steps)
     assert few.derivations["credible_interval"] == general.derivations["credible_interval"]
@@ -97,4 +97,4 @@ def test_a_model_is_checked_once_and_its_data_every_time(monkeypatch):
 
 def test_another_model_is_refused():
     with pytest.raises(ValueError, match="another model"):
-        General(pose(COIN).model, ["model"]).worked(pose("x ~ Poisson(r)"))
+        SymbolicSolution(pose(COIN).model, ["model"]).worked(pose("x ~ Poisson(r)"))

@@ -11,10 +11,10 @@ from scipy import special, stats
 from sympy import Integral, Rational, Symbol, exp
 
 from derivations import solve
-from derivations.algebra.scope import Scope
-from derivations.algebra.written import Numeral
-from derivations.proof.claim import Claim, Sign
 from derivations.proof.judge import Verdict, judge
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.context import Context
+from derivations.terms.written import Numeral
 
 SUMMARIES = "posterior_mean, posterior_variance, credible_interval, example"
 STANDARD = ["-1.3", "0.2", "0.5", "2.4", "-0.4", "0.9"]
@@ -112,7 +112,7 @@ def test_the_judge_tells_a_mean_from_its_neighbour_where_floats_cancel(digits, v
     m = Symbol("m")
     kernel = exp(20000 * Rational("10000.005") * m - 10000 * m**2)
     mean = Integral(m * kernel, (m, 0, 20000)) / Integral(kernel, (m, 0, 20000))
-    assert judge(Claim(mean, Sign.ABOUT, Numeral(digits)), Scope()).verdict is verdict
+    assert judge(Claim(mean, Sign.ABOUT, Numeral(digits)), Context()).verdict is verdict
 
 
 @pytest.mark.parametrize(

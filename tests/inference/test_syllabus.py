@@ -3,9 +3,9 @@
 import pytest
 
 from derivations import notes, solve
+from derivations.compute.calculator import Calculator
 from derivations.errors import OutOfReachError
-from derivations.inference import integrals
-from derivations.inference.numerics.calculator import Calculator
+from derivations.families import integrals
 
 MODEL = "r ~ Gamma(2, 1); x ~ Poisson(r)"
 

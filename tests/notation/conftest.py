@@ -3,7 +3,7 @@ import random
 import pytest
 from sympy import Abs, E, Integer, Product, Rational, Sum, Symbol, exp, factorial, gamma, log, pi, sqrt, symbols
 
-from derivations.algebra.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms
+from derivations.terms.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms
 
 VARIABLES = symbols("a p N theta n")
 _INDEX = VARIABLES[-1]

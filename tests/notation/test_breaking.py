@@ -5,9 +5,9 @@ import subprocess
 import pytest
 from sympy import Integral, Product, Sum, Tuple, beta, exp, expand, gamma, log, pi, sqrt, symbols
 
-from derivations.algebra.symbols import vector
-from derivations.algebra.written import Factors, Terms
 from derivations.notation import Line, latex, lines, text, width
+from derivations.terms.symbols import vector
+from derivations.terms.written import Factors, Terms
 
 a, b, n, v, N, theta = symbols("a b n v N theta")
 x = vector("x")

@@ -34,12 +34,12 @@ from sympy import (
 )  # fmt: skip
 from sympy.core.symbol import Str
 
-from derivations.algebra.binding import substitute
-from derivations.algebra.nodes import At, Density, Indicator, Median, Partial, SimplexIntegral, Smallest, term
-from derivations.algebra.symbols import vector
-from derivations.algebra.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms
 from derivations.notation import NotationError, arrange, latex, latex_sign, text
-from derivations.proof.claim import Sign
+from derivations.terms.binding import substitute
+from derivations.terms.claim import Sign
+from derivations.terms.nodes import At, Density, Indicator, Median, Partial, SimplexIntegral, Smallest, term
+from derivations.terms.symbols import vector
+from derivations.terms.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms
 
 a, b, d, e, k, m, n, p, v, z, K, N, N_0, N_1 = symbols("a b d e k m n p v z K N N_0 N_1")
 theta, mu, nu, sigma, variance, data = symbols("theta mu nu sigma sigma^2 Dcal")

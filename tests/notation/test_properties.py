@@ -6,9 +6,9 @@ import mpmath
 import sympy
 from sympy import Add, Mul, Pow, Symbol, exp
 
-from derivations.algebra.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms
 from derivations.notation import arrange, latex, lines
-from derivations.reading.vocabulary import Vocabulary
+from derivations.reading.names.vocabulary import Vocabulary
+from derivations.terms.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms
 from tests.reading.formulas import read_formula
 
 POSITIVE = {"a": 0.7, "p": 0.3, "N": 1.9, "theta": 1.3, "n": 2.6, "rate": 0.45}

@@ -5,27 +5,28 @@ import math
 import pytest
 from sympy import Abs, Integral, Product, Rational, S, Sum, exp, gamma, log, oo, pi, sqrt, symbols
 
-from derivations.algebra.nodes import At, Indicator, Median, Partial, SimplexIntegral
-from derivations.algebra.scope import POSITIVE, Domain, Scope
-from derivations.algebra.symbols import vector
-from derivations.algebra.written import Numeral
-from derivations.proof.claim import Claim, Sign
-from derivations.proof.frame import Budget
+from derivations.numeric.evaluate.frame import Budget
+from derivations.numeric.evaluate.quadrature import _climb
 from derivations.proof.judge import judge
-from derivations.proof.quadrature import _climb
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.context import Context
+from derivations.terms.domain import POSITIVE, Domain
+from derivations.terms.nodes import At, Indicator, Median, Partial, SimplexIntegral
+from derivations.terms.symbols import vector
+from derivations.terms.written import Numeral
 
 b, n, t, y = symbols("b n t y")
 x = vector("x")
 COUNT = 100_000
-SEVENTHS = Scope(values={x: tuple(Rational(i, 7) for i in range(1, COUNT + 1))})
+SEVENTHS = Context(values={x: tuple(Rational(i, 7) for i in range(1, COUNT + 1))})
 
 
-def verdict(left, right, scope=None, sign=Sign.EQUAL):
-    return judge(Claim(left, sign, S(right)), scope or Scope()).verdict
+def verdict(left, right, context=None, sign=Sign.EQUAL):
+    return judge(Claim(left, sign, S(right)), context or Context()).verdict
 
 
 def listed(*points):
-    return Scope({t: Domain(points[0], points[-1], False, True, True, points)})
+    return Context({t: Domain(points[0], points[-1], False, True, True, points)})
 
 
 @pytest.mark.parametrize(
@@ -51,9 +52,9 @@ def test_a_flat_top_has_the_greatest_width():
 
 
 def test_an_irrational_value_is_not_taken_for_a_fraction():
-    scope = Scope({t: POSITIVE}, values={t: 2 * sqrt(21) / 7})
-    assert verdict(t**2, Rational(12, 7), scope) in ("tested", "proved")
-    assert verdict(t**2, Rational(12, 7) + Rational(1, 10**30), scope) == "wrong"
+    context = Context({t: POSITIVE}, values={t: 2 * sqrt(21) / 7})
+    assert verdict(t**2, Rational(12, 7), context) in ("tested", "proved")
+    assert verdict(t**2, Rational(12, 7) + Rational(1, 10**30), context) == "wrong"
 
 
 def test_a_listed_domain_holds_its_values_and_no_others():
@@ -82,17 +83,17 @@ def test_statistics_of_bulky_data(formula, value):
 
 
 def test_rounding_error_in_bulky_data_refutes_nothing():
-    scope = Scope(values={x: tuple(10**15 + Rational(i, 7) for i in range(1, 20_001))})
-    assert verdict(Sum(x[n] - 10**15, (n, 1, 20_000)), Rational(20_000 * 20_001, 14), scope) != "wrong"
+    context = Context(values={x: tuple(10**15 + Rational(i, 7) for i in range(1, 20_001))})
+    assert verdict(Sum(x[n] - 10**15, (n, 1, 20_000)), Rational(20_000 * 20_001, 14), context) != "wrong"
 
 
 def test_a_simplex_integral_of_powers_takes_little_work():
     area = SimplexIntegral(x[1] ** (t - 1) * x[2] ** 2 * sqrt(x[3]) * (1 + x[2]), x, 3)
     powers = gamma(t) * gamma(3) * gamma(S(3) / 2) / gamma(t + S(9) / 2)
-    scope, budget = Scope({t: POSITIVE}), Budget()
-    assert judge(Claim(area, Sign.EQUAL, powers * (1 + 3 / (t + S(9) / 2))), scope, budget).verdict == "tested"
+    context, budget = Context({t: POSITIVE}), Budget()
+    assert judge(Claim(area, Sign.EQUAL, powers * (1 + 3 / (t + S(9) / 2))), context, budget).verdict == "tested"
     assert budget.spent < 100_000
-    assert verdict(area, powers, scope) == "wrong"
+    assert verdict(area, powers, context) == "wrong"
 
 
 def test_a_corner_of_the_simplex_is_not_overlooked():

@@ -30,12 +30,13 @@ from sympy import (
     symbols,
 )  # fmt: skip
 
-from derivations.algebra.nodes import At, Indicator, Largest, Median, Partial, SimplexIntegral, Smallest, term
-from derivations.algebra.scope import COUNT, POSITIVE, SIZE, UNIT, Domain, Scope
-from derivations.algebra.symbols import vector
-from derivations.algebra.written import Factors, Minus, Numeral, Over, Power, Terms
-from derivations.proof.claim import Claim, Sign
 from derivations.proof.judge import Verdict, given, judge, unchecked
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.context import Context
+from derivations.terms.domain import COUNT, POSITIVE, SIZE, UNIT, Domain
+from derivations.terms.nodes import At, Indicator, Largest, Median, Partial, SimplexIntegral, Smallest, term
+from derivations.terms.symbols import vector
+from derivations.terms.written import Factors, Minus, Numeral, Over, Power, Terms
 
 a, b, c, j, k, m, n, p, t, v, y, K, N, D, lam, mu, sigma = symbols("a b c j k m n p t v y K N D lambda mu sigma")
 x, theta, alpha, counts, eta = map(vector, ["x", "theta", "alpha", "N", "eta"])
@@ -59,7 +60,7 @@ def normal(value, mean, variance):
     return exp(-((value - mean) ** 2) / (2 * variance)) / sqrt(2 * pi * variance)
 
 
-BASE = Scope({N: SIZE, K: SIZE, k: upto(K), j: upto(K), n: upto(N), p: UNIT})
+BASE = Context({N: SIZE, K: SIZE, k: upto(K), j: upto(K), n: upto(N), p: UNIT})
 BASE = BASE.within(dict.fromkeys([a, b, v, lam, sigma, alpha[k]], POSITIVE))
 OPEN_DICE = BASE.within({x[n]: upto(K), theta[k]: UNIT}).defining({counts[k]: over_n(Indicator(Eq(x[n], k)))})
 DICE = OPEN_DICE.assuming(Eq(over_k(theta[k]), 1))
@@ -149,28 +150,28 @@ NUMERICAL = {
 CASES = IDENTITIES | NUMERICAL
 
 
-def verdict(left, relation, right, scope=BASE, **extras):
-    return judge(Claim(left, Sign(relation), right, **extras), scope).verdict
+def verdict(left, relation, right, context=BASE, **extras):
+    return judge(Claim(left, Sign(relation), right, **extras), context).verdict
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_true_equation_is_verified(name):
-    scope, left, right, _ = CASES[name]
-    judgement = judge(Claim(left, Sign.EQUAL, right), scope)
+    context, left, right, _ = CASES[name]
+    judgement = judge(Claim(left, Sign.EQUAL, right), context)
     assert judgement.verified, judgement
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_slip_is_wrong_with_a_counterexample(name):
-    scope, left, _, slip = CASES[name]
-    judgement = judge(Claim(left, Sign.EQUAL, slip), scope)
+    context, left, _, slip = CASES[name]
+    judgement = judge(Claim(left, Sign.EQUAL, slip), context)
     assert judgement.verdict is Verdict.WRONG, judgement
     assert {"left side", "right side"} <= set(judgement.counterexample)
 
 
 def test_counterexample_is_one():
-    scope = BASE.within({counts[k]: COUNT})
-    found = judge(Claim(over_k(counts[k]), Sign.EQUAL, K * counts[K]), scope).counterexample
+    context = BASE.within({counts[k]: COUNT})
+    found = judge(Claim(over_k(counts[k]), Sign.EQUAL, K * counts[K]), context).counterexample
     assert found["left side"] == sum(found[f"N_{i}"] for i in range(1, found["K"] + 1))
     assert found["right side"] == found["K"] * found[f"N_{found['K']}"] != found["left side"]
 
@@ -248,16 +249,16 @@ def test_approximation_without_digits_is_not_wrong():
 
 
 def test_zero_counts_follow_the_conventions_of_statistics():
-    scope = DICE.fixing({x: (S.One, S.One), N: Integer(2), K: Integer(2)})
+    context = DICE.fixing({x: (S.One, S.One), N: Integer(2), K: Integer(2)})
     share = counts[k] / N
-    assert judge(Claim(over_k(counts[k] * log(share)), Sign.EQUAL, S.Zero), scope).verified
-    assert judge(Claim(Product(share ** counts[k], (k, 1, K)), Sign.EQUAL, S.One), scope).verified
+    assert judge(Claim(over_k(counts[k] * log(share)), Sign.EQUAL, S.Zero), context).verified
+    assert judge(Claim(Product(share ** counts[k], (k, 1, K)), Sign.EQUAL, S.One), context).verified
 
 
 def test_long_data_are_grouped():
-    scope = DICE.fixing({x: (S.One, Integer(2), Integer(2), Integer(3)) * 250_000, N: Integer(10**6), K: Integer(3)})
-    assert judge(Claim(counts[2] / N, Sign.EQUAL, HALF), scope).verified
-    assert verdict(Median(x[n], (n, 1, N)), "=", Integer(3), scope) == "wrong"
+    context = DICE.fixing({x: (S.One, Integer(2), Integer(2), Integer(3)) * 250_000, N: Integer(10**6), K: Integer(3)})
+    assert judge(Claim(counts[2] / N, Sign.EQUAL, HALF), context).verified
+    assert verdict(Median(x[n], (n, 1, N)), "=", Integer(3), context) == "wrong"
 
 
 @pytest.mark.parametrize(
@@ -290,7 +291,7 @@ def test_what_has_no_value_within_reach_is_unchecked(expr):
 
 
 def test_circular_definitions_and_impossible_conditions_are_unchecked():
-    assert "circular" in judge(Claim(y, Sign.EQUAL, y), Scope(definitions={y: c + 1, c: y})).message
+    assert "circular" in judge(Claim(y, Sign.EQUAL, y), Context(definitions={y: c + 1, c: y})).message
     assert verdict(a, "=", a, BASE.assuming(a**2 + a < 0)) == "unchecked"
 
 
@@ -301,8 +302,8 @@ def test_given_and_unchecked_are_not_verified():
 
 @pytest.mark.parametrize("name", IDENTITIES)
 def test_algebra_is_proved(name):
-    scope, left, right, _ = IDENTITIES[name]
-    assert verdict(left, "=", right, scope) == "proved"
+    context, left, right, _ = IDENTITIES[name]
+    assert verdict(left, "=", right, context) == "proved"
 
 
 def test_conjugacy_and_solutions_are_proved():

@@ -1,9 +1,9 @@
-from derivations.reading.formula import interpret
-from derivations.reading.parser import parse
-from derivations.reading.place import Span, quoting
-from derivations.reading.scanner import tokenize
-from derivations.reading.tokens import Dialect
-from derivations.reading.vocabulary import Vocabulary
+from derivations.reading.formulas.formula import interpret
+from derivations.reading.names.vocabulary import Vocabulary
+from derivations.reading.syntax.parser import parse
+from derivations.reading.syntax.place import Span, quoting
+from derivations.reading.syntax.scanner import tokenize
+from derivations.reading.syntax.tokens import Dialect
 
 
 def read_formula(text, dialect=Dialect.LATEX, vocabulary=None):

@@ -1,13 +1,13 @@
 import pytest
 from sympy import Function, Sum, symbols
 
-from derivations.algebra.symbols import vector
-from derivations.algebra.written import plain
-from derivations.reading.chains import split_chains
-from derivations.reading.formula import interpret
-from derivations.reading.place import ReadingError, Span
-from derivations.reading.survey import survey
-from derivations.reading.tokens import Dialect
+from derivations.reading.formulas.formula import interpret
+from derivations.reading.formulas.survey import survey
+from derivations.reading.syntax.chains import split_chains
+from derivations.reading.syntax.place import ReadingError, Span
+from derivations.reading.syntax.tokens import Dialect
+from derivations.terms.symbols import vector
+from derivations.terms.written import plain
 
 
 @pytest.mark.parametrize(

@@ -26,17 +26,17 @@ from sympy import (
     symbols,
 )  # fmt: skip
 
-from derivations.algebra.nodes import At, Indicator, Largest, Partial, SimplexIntegral, Smallest, term
-from derivations.algebra.symbols import vector
-from derivations.algebra.written import Factors, Minus, Numeral, Over, Power, Terms, plain
 from derivations.errors import InputError
-from derivations.reading.exact import evaluated
-from derivations.reading.formula import interpret
-from derivations.reading.parser import parse
-from derivations.reading.place import ReadingError, Span
-from derivations.reading.scanner import tokenize
-from derivations.reading.tokens import Dialect
-from derivations.reading.vocabulary import Rival, Vocabulary
+from derivations.reading.formulas.exact import evaluated
+from derivations.reading.formulas.formula import interpret
+from derivations.reading.names.vocabulary import Ambiguity, Vocabulary
+from derivations.reading.syntax.parser import parse
+from derivations.reading.syntax.place import ReadingError, Span
+from derivations.reading.syntax.scanner import tokenize
+from derivations.reading.syntax.tokens import Dialect
+from derivations.terms.nodes import At, Indicator, Largest, Partial, SimplexIntegral, Smallest, term
+from derivations.terms.symbols import vector
+from derivations.terms.written import Factors, Minus, Numeral, Over, Power, Terms, plain
 from tests.reading.formulas import read_formula
 
 a, b, i, j, k, n, x, y, K, N, theta, mu, sigma = symbols("a b i j k n x y K N theta mu sigma")
@@ -139,13 +139,13 @@ def test_the_vocabulary_decides_between_readings():
 @pytest.mark.parametrize(
     ("text", "rival", "customary", "other"),
     [
-        (r"\sum_i x_i + \alpha_i", Rival.WIDE_SUM, Sum(X[i], (i, 1, n)) + A[i], Sum(X[i] + A[i], (i, 1, n))),
-        (r"\prod_i x_i a", Rival.NARROW_OPERATOR, Product(a * X[i], (i, 1, n)), a * Product(X[i], (i, 1, n))),
-        (r"\ln a b", Rival.NARROW_FUNCTION, log(a * b), log(a) * b),
-        (r"\ln a / b", Rival.FUNCTION_OF_QUOTIENT, log(a) / b, log(a / b)),
-        (r"\ln(a)^2", Rival.POWER_OF_FUNCTION, log(a**2), log(a) ** 2),
-        (r"x/ab", Rival.OTHER_DENOMINATOR, x / (a * b), x * b / a),
-        (r"\log a", Rival.BINARY_LOGARITHM, log(a), log(a) / log(2)),
+        (r"\sum_i x_i + \alpha_i", Ambiguity.WIDE_SUM, Sum(X[i], (i, 1, n)) + A[i], Sum(X[i] + A[i], (i, 1, n))),
+        (r"\prod_i x_i a", Ambiguity.NARROW_OPERATOR, Product(a * X[i], (i, 1, n)), a * Product(X[i], (i, 1, n))),
+        (r"\ln a b", Ambiguity.NARROW_FUNCTION, log(a * b), log(a) * b),
+        (r"\ln a / b", Ambiguity.FUNCTION_OF_QUOTIENT, log(a) / b, log(a / b)),
+        (r"\ln(a)^2", Ambiguity.POWER_OF_FUNCTION, log(a**2), log(a) ** 2),
+        (r"x/ab", Ambiguity.OTHER_DENOMINATOR, x / (a * b), x * b / a),
+        (r"\log a", Ambiguity.BINARY_LOGARITHM, log(a), log(a) / log(2)),
     ],
 )
 def test_a_doubt_is_noted_and_can_be_read_the_other_way(text, rival, customary, other):
@@ -157,7 +157,7 @@ def test_a_doubt_is_noted_and_can_be_read_the_other_way(text, rival, customary, 
 def test_a_named_density_has_its_formula_under_each_convention():
     text = r"\mathrm{Exp}(x; a)"
     assert reading(text).expr.formula == a * exp(-a * x)
-    assert reading(text, Rival.OTHER_PARAMETER).expr.formula == exp(-x / a) / a
+    assert reading(text, Ambiguity.OTHER_PARAMETER).expr.formula == exp(-x / a) / a
 
 
 def test_guessed_limits_are_reported():

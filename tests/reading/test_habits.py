@@ -17,17 +17,17 @@ from sympy import (
     symbols,
 )  # fmt: skip
 
-from derivations.algebra.nodes import Indicator, Partial, Unstated, term
-from derivations.algebra.symbols import vector
-from derivations.algebra.written import plain
 from derivations.notation import latex
-from derivations.reading.chains import split_chains
-from derivations.reading.densities import stated_distribution
-from derivations.reading.formula import interpret
-from derivations.reading.place import ReadingError
-from derivations.reading.survey import survey
-from derivations.reading.tokens import Dialect
-from derivations.reading.vocabulary import Rival, Vocabulary
+from derivations.reading.formulas.densities import stated_distribution
+from derivations.reading.formulas.formula import interpret
+from derivations.reading.formulas.survey import survey
+from derivations.reading.names.vocabulary import Ambiguity, Vocabulary
+from derivations.reading.syntax.chains import split_chains
+from derivations.reading.syntax.place import ReadingError
+from derivations.reading.syntax.tokens import Dialect
+from derivations.terms.nodes import Indicator, Partial, Unstated, term
+from derivations.terms.symbols import vector
+from derivations.terms.written import plain
 
 a, b, i, j, k, n, t, x, y, X, theta = symbols("a b i j k n t x y X theta")
 OPEN = (Unstated(-1), Unstated(1))
@@ -126,7 +126,7 @@ def test_the_normal_distribution_function_and_its_inverse():
 def test_a_delta_may_be_kroneckers():
     tree = split_chains(r"\delta_{ij}")[0].sides[0].parsed()
     assert read(r"\delta_{ij}") == vector("delta")[i, j]
-    rival = Vocabulary(rivals=frozenset({Rival.KRONECKER_DELTA}))
+    rival = Vocabulary(rivals=frozenset({Ambiguity.KRONECKER_DELTA}))
     assert interpret(tree, Dialect.LATEX, rival).expr == Indicator(Eq(i, j))
 
 
@@ -208,7 +208,7 @@ def law(text, *rivals):
 
 def test_a_stated_distribution():
     assert law(r"\text{Exp}(a)").formula == a * exp(-a * x)
-    assert law(r"\text{Exp}(a)", Rival.OTHER_PARAMETER).formula == exp(-x / a) / a
+    assert law(r"\text{Exp}(a)", Ambiguity.OTHER_PARAMETER).formula == exp(-x / a) / a
     assert law(r"\mathcal{N}(x | a, b)") == law("N(a, b)")
     assert law(r"\mathrm{Dir}(\alpha_1, \dots, \alpha_K)").variate == vector("x")[k]
     with pytest.raises(ReadingError, match="no distribution"):

@@ -1,11 +1,11 @@
 import pytest
 from sympy import Eq, Rational, S, Sum, Symbol, exp, oo, sqrt, symbols
 
-from derivations.algebra.scope import COUNT, POSITIVE, PROBABILITY, REAL, SIZE, UNIT, Domain
-from derivations.algebra.symbols import vector
-from derivations.algebra.written import plain
 from derivations.errors import InputError
-from derivations.reading.model import read_model
+from derivations.reading.models.model import read_model
+from derivations.terms.domain import COUNT, POSITIVE, PROBABILITY, REAL, SIZE, UNIT, Domain
+from derivations.terms.symbols import vector
+from derivations.terms.written import plain
 
 a, b, k, m, n, v, K, mu, theta = symbols("a b k m n v K mu theta")
 x = vector("x")[n]
@@ -14,7 +14,7 @@ x = vector("x")[n]
 def test_the_dice():
     model = read_model("theta ~ Dirichlet(alpha); x ~ Categorical(theta)")
     assert (model.unknowns, model.knowns) == ((vector("theta")[k],), (vector("alpha")[k],))
-    assert model.scope.conditions == (Eq(Sum(vector("theta")[k], (k, 1, K)), 1),)
+    assert model.context.conditions == (Eq(Sum(vector("theta")[k], (k, 1, K)), 1),)
     assert model.observation.support == Domain(S.One, K, integer=True)
 
 
@@ -36,7 +36,7 @@ def test_a_listed_dirichlet_is_a_named_vector_with_values():
 def test_spellings_of_one_model(text):
     model = read_model(text)
     assert plain(model.observation.formula) == theta**2 * x * exp(-theta * x)
-    assert (model.observation.support, model.scope.domain_of(theta)) == (POSITIVE, POSITIVE)
+    assert (model.observation.support, model.context.domain_of(theta)) == (POSITIVE, POSITIVE)
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_spellings_of_one_model(text):
     ],
 )
 def test_domains(text, domain):
-    assert read_model(text).scope.domain_of(theta) == domain
+    assert read_model(text).context.domain_of(theta) == domain
 
 
 @pytest.mark.parametrize(

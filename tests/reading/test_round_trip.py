@@ -30,15 +30,15 @@ from sympy import (
     symbols,
 )  # fmt: skip
 
-from derivations.algebra.nodes import At, Indicator, Largest, Median, Partial, SimplexIntegral, Smallest, term
-from derivations.algebra.symbols import vector
-from derivations.algebra.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms
 from derivations.families.catalogue import FAMILIES
 from derivations.families.family import Categories
 from derivations.notation import latex
-from derivations.reading.exact import evaluated
-from derivations.reading.place import ReadingError, Span
-from derivations.reading.vocabulary import Vocabulary
+from derivations.reading.formulas.exact import evaluated
+from derivations.reading.names.vocabulary import Vocabulary
+from derivations.reading.syntax.place import ReadingError, Span
+from derivations.terms.nodes import At, Indicator, Largest, Median, Partial, SimplexIntegral, Smallest, term
+from derivations.terms.symbols import vector
+from derivations.terms.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms
 from tests.reading.formulas import read_formula
 
 a, k, n, p, u, K, N, theta = symbols("a k n p u K N theta")

@@ -1,8 +1,8 @@
 import pytest
 
 from derivations import InputError, solve
-from derivations.algebra.symbols import name_of
-from derivations.reading.model import read_model
+from derivations.reading.models.model import read_model
+from derivations.terms.symbols import name_of
 
 
 @pytest.mark.parametrize(

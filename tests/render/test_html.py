@@ -4,8 +4,8 @@ import pytest
 
 from render.document import Link, PageBreak, Paragraph, Space
 from render.errors import RenderError
-from render.html import to_html
-from render.mathml import exact_mathml
+from render.formats.html import to_html
+from render.formats.mathml import exact_mathml
 from render.prose import read_prose
 from tests.render.samples import CHINESE, FIGURE, KOREAN, TYPED, chain, side
 

@@ -3,11 +3,11 @@ import re
 import pytest
 
 from render.document import Math, Row, Side, Steps, Table
-from render.latex import to_latex
+from render.formats.latex import to_latex
+from render.formats.markdown import to_markdown
+from render.formats.terminal import to_text
 from render.layout import panels, printed_panels, stacks
-from render.markdown import to_markdown
 from render.measure import Page, columns
-from render.terminal import to_text
 
 EQUALS = Math("=", "=", 1)
 REASON = ("collect the powers of ", Math(r"\theta", "θ", 0.5), ", which leaves 100% of the kernel of a known density")

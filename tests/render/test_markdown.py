@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 
 from derivations import check
 from render.document import Styled, plain_text, walk
-from render.markdown import to_markdown
+from render.formats.markdown import to_markdown
 from render.prose import read_prose
 
 COMMONMARK = MarkdownIt().enable("strikethrough")

@@ -5,9 +5,9 @@ import pytest
 from render import languages
 from render.document import Equation, PageBreak, Paragraph, Space
 from render.errors import RenderError
-from render.pdf import to_pdf
+from render.formats.pdf import to_pdf
+from render.formats.typst_math import translated
 from render.prose import read_prose
-from render.typst_math import translated
 from tests.render.samples import CHINESE, FIGURE, KOREAN, TYPED, chain, side
 
 NUMBERS = [str(n) for n in range(1000, 1090)]

@@ -1,11 +1,11 @@
 import pytest
 
 from render.document import Code, Equation, Heading, Listing, Math, Paragraph, Quote, walk
-from render.latex import fonts_needed, to_latex
-from render.markdown import to_markdown
+from render.formats.latex import fonts_needed, to_latex
+from render.formats.markdown import to_markdown
+from render.formats.terminal import to_text
 from render.measure import columns
 from render.prose import read_prose
-from render.terminal import to_text
 
 CHAPTER = r"""# Odds & ends in $\theta$
 

@@ -1,11 +1,11 @@
 import pytest
 
 from derivations import check
-from render.html import to_html
-from render.latex import to_latex
-from render.pdf import to_pdf
+from render.formats.html import to_html
+from render.formats.latex import to_latex
+from render.formats.pdf import to_pdf
+from render.formats.stand_ins import COMMANDS, ENVIRONMENTS, with_stand_ins
 from render.prose import read_prose
-from render.stand_ins import COMMANDS, ENVIRONMENTS, with_stand_ins
 
 FORMULAS = [
     r"\mathbb{1} \mathbb 0 \mathbb{Var} \mathscr{L} \mathscr{l} \mathcal{l} 𝟙",

@@ -1,10 +1,10 @@
 import pytest
 
 from render.errors import RenderError
-from render.html import to_html
-from render.latex import to_latex
-from render.markdown import to_markdown
-from render.pdf import to_pdf
+from render.formats.html import to_html
+from render.formats.latex import to_latex
+from render.formats.markdown import to_markdown
+from render.formats.pdf import to_pdf
 from render.prose import read_prose
 from render.templating import require_templates
 

@@ -11,7 +11,7 @@ import pytest
 import derivations
 from derivations.reports import batch, examining
 from derivations.reports.documents import Text
-from render.mathml import mathml
+from render.formats.mathml import mathml
 
 SLIP = "# 제곱\n\n$$\nQ = (a + b)^2 \\\\\n= a^2 + b^2\n  + a b\n$$\n"
 SOUND = "$$Q = (a + b)^2 = a^2 + 2 a b + b^2$$"

@@ -6,7 +6,7 @@ import pytest
 from sympy import Rational
 
 from derivations import InputError
-from derivations.teaching.arguments import as_text
+from derivations.teaching.pages.arguments import as_text
 
 
 @pytest.mark.parametrize(

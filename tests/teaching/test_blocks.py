@@ -1,7 +1,7 @@
 import pytest
 
 from derivations import InputError
-from derivations.teaching.blocks import Question, read_block
+from derivations.teaching.notes.blocks import Question, read_block
 from render.document import Listing
 
 

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 import derivations
 from derivations.cli import derive
-from derivations.teaching.chapter import build_chapter
+from derivations.teaching.notes.chapter import build_chapter
 from render.document import Figure, Heading, Steps
 
 CALENDAR = Path(__file__).parents[2] / "examples" / "calendar-space.toml"

@@ -11,13 +11,13 @@ from scipy import integrate, stats
 
 from derivations import InputError, solve
 from derivations.cli import derive
-from derivations.inference.densities import derive_densities
-from derivations.inference.problem import pose
-from derivations.teaching.chapter import build_chapter
+from derivations.inference.core.problem import pose
+from derivations.inference.topics.densities import derive_densities
 from derivations.teaching.figures import plots
 from derivations.teaching.figures.canvas import FORMATS, PALETTE, figure
 from derivations.teaching.figures.scalar import Series
 from derivations.teaching.figures.triangle import panel
+from derivations.teaching.notes.chapter import build_chapter
 from render.document import Figure, Steps, plain_text
 
 COIN = "theta ~ Beta(3, 2); x ~ Bernoulli(theta)"
@@ -163,9 +163,7 @@ def test_images_repeat_and_labels_are_not_formulas(form):
 
 
 def test_matplotlib_is_imported_only_to_draw():
-    script = (
-        "import sys, derivations.teaching.chapter, derivations.teaching.solving; print('matplotlib' in sys.modules)"
-    )
+    script = "import sys, derivations.teaching.notes.chapter, derivations.teaching.notes.solving; print('matplotlib' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
 
 

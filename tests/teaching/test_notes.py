@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from derivations import InputError, notes
 from derivations.cli import derive
-from derivations.teaching import building, chapter
+from derivations.teaching.notes import building, chapter
 from render.document import PageBreak, Space
 from tests.render.samples import FIGURE
 

@@ -4,13 +4,13 @@ from dataclasses import replace
 import pytest
 from sympy import Integer, Rational, oo, sqrt, symbols
 
-from derivations.algebra.scope import Scope
-from derivations.inference.solution import Quantity, Solution
-from derivations.proof.claim import Claim, Sign
+from derivations.inference.core.solution import Quantity, Solution
 from derivations.proof.derivation import Derivation, Display, Phrase, Step, Table
 from derivations.proof.judge import judge
-from derivations.teaching.filling import fill
-from derivations.teaching.solved import Solved
+from derivations.teaching.notes.solved import Solved
+from derivations.teaching.pages.filling import fill
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.context import Context
 from render.document import plain_text
 
 a, b = symbols("a b")
@@ -19,7 +19,7 @@ WORDS = Phrase("page.pair", {"first": "this", "last": a})
 
 def step(left, right, continues=False):
     claim = Claim(left, Sign.EQUAL, right)
-    return Step(claim, WORDS, judge(claim, Scope()), Scope(), continues)
+    return Step(claim, WORDS, judge(claim, Context()), Context(), continues)
 
 
 def solved(*parts, **results):

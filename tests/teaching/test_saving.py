@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from derivations import InputError, notes, solve
-from derivations.teaching.saving import save
+from derivations.teaching.pages.saving import save
 
 COIN = "theta ~ Beta(2, 2); x ~ Bernoulli(theta)"
 OLD = {"worksheets/01.md": "old 1\n", "worksheets/02.md": "old 2\n", "key.json": '{\n "run": 1\n}\n'}

@@ -7,25 +7,25 @@ from itertools import pairwise
 from sympy import Add, Expr, Indexed, Mul, Product, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
-from derivations.algebra.binding import depends, free_variables, peel, substitute
 from derivations.algebra.conditions import usual_case
-from derivations.algebra.nodes import Term
-from derivations.algebra.symbols import name_of, owner, vector
-from derivations.algebra.unfolding import unfold
 from derivations.checking.against_model.glossary import Glossary, written_out
 from derivations.checking.against_model.reference import Reference, Topic
 from derivations.checking.against_model.stated import DATA, Stated
-from derivations.checking.comparison import Examiner
-from derivations.checking.expansion import Expansion, View
-from derivations.checking.heads import is_constant, is_variable, names_in, stem_of
-from derivations.checking.outline import Operand, Statement
+from derivations.checking.interpret.expansion import Expansion, Interpretation
+from derivations.checking.interpret.step_checker import StepChecker
+from derivations.checking.page.heads import is_constant, is_variable, names_in, stem_of
+from derivations.checking.page.outline import Operand, Statement
 from derivations.errors import OutOfReachError
-from derivations.proof.claim import Claim, Sign
+from derivations.numeric.evaluate.wording import spelt
 from derivations.proof.judge import Judgement, Verdict, judge, unchecked
-from derivations.proof.wording import spelt
-from derivations.reading.densities import stated_distribution
-from derivations.reading.place import ReadingError
-from derivations.reading.vocabulary import Rival
+from derivations.reading.formulas.densities import stated_distribution
+from derivations.reading.names.vocabulary import Ambiguity
+from derivations.reading.syntax.place import ReadingError
+from derivations.terms.binding import depends, free_variables, peel, substitute
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.nodes import Term
+from derivations.terms.symbols import name_of, owner, vector
+from derivations.terms.unfolding import unfold
 
 
 @dataclass(frozen=True)
@@ -41,24 +41,26 @@ class Outcome:
 @dataclass(frozen=True)
 class Comparer:
     reference: Reference
-    examiner: Examiner
+    checker: StepChecker
     text: str
 
     def outcome(self, stated: Stated, operand: Operand, sign: Sign) -> Outcome | None:
         """None if the side is no general formula for a result of this model."""
         try:
-            first, doubts = self._in_view(stated, operand, sign, View())
+            first, doubts = self._in_view(stated, operand, sign, Interpretation())
         except OutOfReachError as obstacle:
             return Outcome(unchecked(f"it was not compared with the model: {obstacle}"), stated.topics[0])
         for rival in sorted(doubts) if first and first.judgement.verdict is Verdict.WRONG else ():
             with suppress(OutOfReachError):
-                other, _ = self._in_view(stated, operand, sign, View(frozenset({rival})))
+                other, _ = self._in_view(stated, operand, sign, Interpretation(frozenset({rival})))
                 if other and other.judgement.verified:
                     return replace(other, judgement=unchecked(f"it agrees with the model only if {rival.value}"))
         return first
 
-    def _in_view(self, stated: Stated, operand: Operand, sign: Sign, view: View) -> tuple[Outcome | None, set[Rival]]:
-        glossary = Glossary(self.reference, self.examiner, self.text, stated.at, view)
+    def _in_view(
+        self, stated: Stated, operand: Operand, sign: Sign, view: Interpretation
+    ) -> tuple[Outcome | None, set[Ambiguity]]:
+        glossary = Glossary(self.reference, self.checker, self.text, stated.at, view)
         expansion = glossary.expansion(stated.at, sign is Sign.PROPORTIONAL)
         stated = replace(stated, subject=self._with_its_index(stated.subject))
         formula = _read(stated, operand, expansion)
@@ -73,7 +75,7 @@ class Comparer:
             raise OutOfReachError(f"the page does not show what {spelt(missing[0])} means in it")
         outcome = self._best(stated, formula, sign, glossary)
         sources = frozenset(fact.statement for fact in expansion.used)
-        return replace(outcome, sources=sources), expansion.doubts | {Rival.OTHER_PARAMETER, Rival.PRECISION}
+        return replace(outcome, sources=sources), expansion.doubts | {Ambiguity.OTHER_PARAMETER, Ambiguity.PRECISION}
 
     def _with_its_index(self, subject: Expr) -> Expr:
         """θ_k for the vector θ; and θ for the θ̂_n of a single unknown, whose index is only the size."""
@@ -119,19 +121,19 @@ class Comparer:
         if topic is not Topic.POSTERIOR and depends(written, *model.unknowns):
             raise OutOfReachError("it still has an unknown in it")
         varying = tuple(map(owner, model.unknowns)) if sign is Sign.PROPORTIONAL else ()
-        judgement = judge(Claim(expected, sign, written, varying), self.reference.scope)
+        judgement = judge(Claim(expected, sign, written, varying), self.reference.context)
         agreement = f"it is the model's {topic}{_legend(formula, glossary)}"
         if judgement.verified:
             return Outcome(replace(judgement, message=agreement), topic)
         usual, conditions = usual_case(expected)
         if topic is Topic.MAP and depends(Tuple(*conditions), *model.knowns):
             # By custom, a prior's constants are large enough to keep the mode inside the range.
-            expected, judgement = usual, judge(Claim(usual, sign, written), self.reference.scope)
+            expected, judgement = usual, judge(Claim(usual, sign, written), self.reference.context)
             if judgement.verified:
                 return Outcome(Judgement(Verdict.TESTED, f"{agreement}, if the mode is inside the range"), topic)
         if judgement.verdict is not Verdict.WRONG:
             return Outcome(judgement, topic)
-        needed = free_variables(unfold(expected, self.reference.scope)) & set(map(owner, model.knowns))
+        needed = free_variables(unfold(expected, self.reference.context)) & set(map(owner, model.knowns))
         lost = sorted(needed - free_variables(Tuple(*glossary.meanings.values())), key=str)
         if lost and _has_numbers(written):
             glossary.doubt = glossary.doubt or f"the page does not show what it takes for the model's {spelt(lost[0])}"

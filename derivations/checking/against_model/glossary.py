@@ -9,25 +9,25 @@ from itertools import islice, permutations
 from sympy import Basic, Expr, Indexed, IndexedBase, Sum, Symbol, Tuple, exp, log
 from sympy.core.function import AppliedUndef
 
-from derivations.algebra.binding import RANGED, depends, free_variables, peel, substitute
-from derivations.algebra.nodes import Density, Term
-from derivations.algebra.symbols import name_of, owner
-from derivations.algebra.unfolding import unfold
-from derivations.algebra.written import plain
 from derivations.checking.against_model.reference import Reference, Topic
 from derivations.checking.against_model.stated import DATA, DENSITIES
-from derivations.checking.comparison import Examiner
-from derivations.checking.domains import law_of
-from derivations.checking.expansion import Expansion, View
-from derivations.checking.heads import estimated, is_sample_mean, is_variable, names_in, stem_of
-from derivations.checking.outline import Statement
-from derivations.checking.setting import set_up
+from derivations.checking.interpret.expansion import Expansion, Interpretation
+from derivations.checking.interpret.obligation import set_up
+from derivations.checking.interpret.step_checker import StepChecker
+from derivations.checking.page.domains import law_of
+from derivations.checking.page.heads import estimated, is_sample_mean, is_variable, names_in, stem_of
+from derivations.checking.page.outline import Statement
 from derivations.errors import OutOfReachError
 from derivations.families.family import Distribution
 from derivations.notation import arrange
-from derivations.proof.claim import Claim, Sign
+from derivations.numeric.evaluate.wording import spelt
 from derivations.proof.judge import judge
-from derivations.proof.wording import spelt
+from derivations.terms.binding import RANGED, depends, free_variables, peel, substitute
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.nodes import Density, Term
+from derivations.terms.symbols import name_of, owner
+from derivations.terms.unfolding import unfold
+from derivations.terms.written import plain
 
 _OUTCOMES = {1: "heads|successes|ones", 0: "tails|failures|zeros"}
 _MOST_MATCHINGS = 60
@@ -44,16 +44,16 @@ class Glossary:
     """
 
     reference: Reference
-    examiner: Examiner
+    checker: StepChecker
     text: str
     at: Statement
-    view: View
+    view: Interpretation
     meanings: dict[Expr, Expr] = field(default_factory=dict)
     values: dict[Expr, Expr] = field(default_factory=dict)
     doubt: str = ""  # why a difference from the model need not be a slip in the result
 
     def expansion(self, at: Statement, up_to_a_constant: bool = False) -> Expansion:
-        return Expansion(self.examiner.ledger, self.examiner.domains, at, self.view, up_to_a_constant)
+        return Expansion(self.checker.table, self.checker.domains, at, self.view, up_to_a_constant)
 
     def learn(self, subject: Expr, formula: Expr, with_prior: bool) -> None:
         """Finds meanings for the names in a result, as far as the page shows them."""
@@ -111,13 +111,13 @@ class Glossary:
 
     def _earlier(self) -> list[Statement]:
         """The statements in scope, the nearest first."""
-        before = self.examiner.ledger.statements[: self.at.position]
+        before = self.checker.table.statements[: self.at.position]
         return [statement for statement in reversed(before) if self.at.section.sees(statement.section)]
 
     def _laws(self, statement: Statement) -> Iterator[Distribution]:
         left, signs = statement.operands[0].expr, [sign.sign for sign in statement.signs]
         if signs[:1] == ["~"] and left is not None and is_variable(left):
-            yield from self.examiner.ledger.distributions(name_of(left), statement, self.view.rivals)[:1]
+            yield from self.checker.table.distributions(name_of(left), statement, self.view.rivals)[:1]
         elif (
             signs[:1] == ["="] and isinstance(left, Term) and not depends(left.args[1], *self.reference.model.unknowns)
         ):
@@ -158,7 +158,7 @@ class Glossary:
             elif isinstance(last, Symbol) and model.categories and entries & own:
                 self.meanings.setdefault(last, model.categories.size)
         sizes = [name for name in self.unmatched(expr) if name in (Symbol("n"), Symbol("N"))]
-        rivals = {known for known in model.knowns if model.scope.domain_of(known).integer} - set(self.values)
+        rivals = {known for known in model.knowns if model.context.domain_of(known).integer} - set(self.values)
         if len(sizes) == 1 and rivals <= set(self.meanings.values()) and model.size not in self.meanings.values():
             self.meanings[sizes[0]] = model.size
 
@@ -185,7 +185,7 @@ class Glossary:
         if not self._is_coin:
             return None
         meant = set()
-        for statement in self._earlier() + self.examiner.ledger.asides[self.at.position]:
+        for statement in self._earlier() + self.checker.table.asides[self.at.position]:
             if statement.signs or statement.operands[0].expr != name:
                 continue
             span = statement.formula.span
@@ -231,7 +231,7 @@ class Glossary:
                 sides = (
                     substitute(side, self.values) for side in (substitute(witness, self.meanings | choice), target)
                 )
-                if judge(Claim(next(sides), Sign.PROPORTIONAL, next(sides), unknowns), self.reference.scope).verified:
+                if judge(Claim(next(sides), Sign.PROPORTIONAL, next(sides), unknowns), self.reference.context).verified:
                     fitting.append(choice)
         if len(fitting) == 1:
             self.meanings |= fitting[0]
@@ -241,10 +241,10 @@ class Glossary:
 def written_out(expr: Expr, subject: Expr, expansion: Expansion) -> Expr:
     """The formula with the page's own definitions put in, other than any of the subject."""
     free = [*free_variables(subject)]
-    setting = set_up([expr], expansion, free=free)
-    if setting.opaque[0]:
+    obligation = set_up([expr], expansion, free=free)
+    if obligation.opaque[0]:
         raise OutOfReachError("it has a term that the page does not define")
-    return unfold(setting.sides[0], setting.scope)
+    return unfold(obligation.sides[0], obligation.context)
 
 
 def _names(expr: Basic) -> set[Expr]:

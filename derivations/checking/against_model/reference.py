@@ -9,16 +9,16 @@ from typing import Any
 
 from sympy import Expr, Product
 
-from derivations.algebra.scope import Scope
-from derivations.algebra.symbols import name_of
-from derivations.algebra.written import plain
-from derivations.checking.heads import is_variable
+from derivations.checking.page.heads import is_variable
 from derivations.errors import InputError, OutOfReachError
 from derivations.families.catalogue import FAMILIES
-from derivations.families.model import Model
-from derivations.inference.problem import Problem, pose
-from derivations.inference.syllabus import work_out
+from derivations.inference.core.problem import Problem, pose
+from derivations.inference.topics.syllabus import work_out
+from derivations.models.model import Model
 from derivations.proof.judge import Verdict
+from derivations.terms.context import Context
+from derivations.terms.symbols import name_of
+from derivations.terms.written import plain
 
 
 class Topic(StrEnum):
@@ -48,8 +48,8 @@ class Reference:
         return {claim.left: plain(claim.right) for claim in claims if is_variable(claim.left)}
 
     @cached_property
-    def scope(self) -> Scope:
-        return self.model.scope.defining(self.statistics).fixing(self.problem.values)
+    def context(self) -> Context:
+        return self.model.context.defining(self.statistics).fixing(self.problem.values)
 
     @property
     def likelihood(self) -> Expr:

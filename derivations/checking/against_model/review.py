@@ -6,16 +6,16 @@ from dataclasses import replace
 from derivations.checking.against_model.comparing import Comparer, Outcome
 from derivations.checking.against_model.reference import Topic, reference_for
 from derivations.checking.against_model.stated import Stated, stated_by
-from derivations.checking.comparison import Examiner
-from derivations.checking.findings import Caution, Finding, Findings
-from derivations.checking.outline import EQUALS, Statement
-from derivations.proof.claim import Sign
+from derivations.checking.interpret.step_checker import StepChecker
+from derivations.checking.page.findings import Finding, Findings, PageWarning
+from derivations.checking.page.outline import EQUALS, Statement
 from derivations.proof.judge import Verdict, given
+from derivations.terms.claim import Sign
 
 
-def reviewed(findings: Findings, model: str, examiner: Examiner, text: str) -> Findings:
-    review = _Review(findings, Comparer(reference_for(model), examiner, text))
-    statements = examiner.ledger.statements
+def reviewed(findings: Findings, model: str, checker: StepChecker, text: str) -> Findings:
+    review = _Review(findings, Comparer(reference_for(model), checker, text))
+    statements = checker.table.statements
     for statement in statements:
         review.take(statement, stated_by(statement, statements, text))
     return Findings(tuple(sorted(review.steps.values(), key=lambda step: step.sign)), tuple(review.warnings))
@@ -47,7 +47,9 @@ class _Review:
         is_wrong = outcome.judgement.verdict is Verdict.WRONG
         if is_wrong and (step.judgement.verified or self._follows_a_slip(stated, outcome)):
             why = "this follows from the page" if step.judgement.verified else "this may follow from the slip above"
-            self.warnings.append(Caution(step.right, f"{why}, but the model's {outcome.topic} is {outcome.expected}"))
+            self.warnings.append(
+                PageWarning(step.right, f"{why}, but the model's {outcome.topic} is {outcome.expected}")
+            )
         elif not step.judgement.verified:
             self.steps[step.sign] = replace(step, judgement=outcome.judgement, suggestion=outcome.expected or None)
         if is_wrong:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from sympy import Basic, Expr, Indexed, Symbol, Tuple
 
-from derivations.algebra.binding import free_variables
-from derivations.algebra.nodes import Term
-from derivations.algebra.symbols import Name, name_of, vector
-from derivations.algebra.written import plain
 from derivations.checking.against_model.reference import Topic
-from derivations.checking.heads import estimated, is_variable
-from derivations.checking.outline import Statement
+from derivations.checking.page.heads import estimated, is_variable
+from derivations.checking.page.outline import Statement
+from derivations.terms.binding import free_variables
+from derivations.terms.nodes import Term
+from derivations.terms.symbols import Name, name_of, vector
+from derivations.terms.written import plain
 
 DATA = ("x", "y", "X", "Y")
 DENSITIES = ("p", "P", "f", "pi")

@@ -5,24 +5,24 @@ from dataclasses import dataclass, field, replace
 
 from sympy import Basic, Expr, Max, Min, Product, exp, fraction
 
-from derivations.algebra.binding import depends, substitute, substitute_entries
 from derivations.algebra.conditions import supposing
-from derivations.algebra.nodes import Term, term
 from derivations.algebra.powers import neat
 from derivations.algebra.rational import length
-from derivations.algebra.scope import Domain
 from derivations.algebra.sums import with_named_sums
-from derivations.algebra.written import Factors, Over, plain
 from derivations.families.family import Distribution
+from derivations.families.integrals import expectation, integrate, moment_by_generating_function
+from derivations.families.kernel import Kernel
+from derivations.families.recognition import recognise
 from derivations.families.supports import over
 from derivations.inference.bayes.posterior import Average, Posterior
 from derivations.inference.bayes.update import Update
-from derivations.inference.board import Board, words
-from derivations.inference.desk import Desk
-from derivations.inference.integrals import expectation, integrate, moment_by_generating_function
-from derivations.inference.kernel import Kernel
-from derivations.inference.recognition import recognise
-from derivations.proof.claim import Sign
+from derivations.inference.core.analysis import Analysis
+from derivations.inference.core.board import Board, words
+from derivations.terms.binding import depends, substitute, substitute_entries
+from derivations.terms.claim import Sign
+from derivations.terms.domain import Domain
+from derivations.terms.nodes import Term, term
+from derivations.terms.written import Factors, Over, plain
 
 _LONGEST_SPELT_OUT = 9  # operations
 
@@ -67,7 +67,7 @@ class ClosedPosterior(Posterior):
             )
             board.remember({inner: function})
             conditions += more
-        if len(self.desk.model.unknowns) == 1 and name.subjects == self.desk.model.unknowns:
+        if len(self.analysis.model.unknowns) == 1 and name.subjects == self.analysis.model.unknowns:
             self._means[name.subjects[0]] = name, Average(function, conditions)
         return Average(function, conditions)
 
@@ -77,17 +77,17 @@ class ClosedPosterior(Posterior):
         return self.cut({**self.likelihood.ranges, **named}, bounds)
 
     def evidence(self, board: Board) -> Expr:
-        return show_marginal(board, self.desk, self.stages[-1], self.sums)
+        return show_marginal(board, self.analysis, self.stages[-1], self.sums)
 
     def marginal(self, board: Board, unknown: Expr) -> Expr | None:
         inner, *outer = (stage.update.posterior for stage in self.stages)
         if unknown == self.stages[-1].update.posterior.variate:
             return self.stages[-1].update.posterior.named
-        mixed = len(outer) == 1 and expectation(plain(inner.formula), outer[0], board.scope)
-        match = mixed and recognise(Kernel.of(mixed[0], [unknown], board.scope), unknown, inner.support)
+        mixed = len(outer) == 1 and expectation(plain(inner.formula), outer[0], board.context)
+        match = mixed and recognise(Kernel.of(mixed[0], [unknown], board.context), unknown, inner.support)
         if not match:
             return None
-        name = self.desk.names.p(unknown, given=(self.desk.names.data,))
+        name = self.analysis.names.p(unknown, given=(self.analysis.names.data,))
         body = Factors(*(stage.posterior for stage in self.stages))
         board.define(name, over(body, outer[0].variate, outer[0].support), "average.over_the_rest")
         board.equals(match.distribution.named, words("average.kernel_of", family=self.stages[1].update.family.name))
@@ -105,14 +105,14 @@ class ClosedPosterior(Posterior):
         for stage in self.stages[::-1]:
             for name, body in stage.update.definitions.items():
                 full = substitute(full, {name: body}) if name.is_Symbol else substitute_entries(full, name, body)
-        return neat(self.likelihood.statistics.named(full), self.stages[-1].update.scope)
+        return neat(self.likelihood.statistics.named(full), self.stages[-1].update.context)
 
     def _as_the_mean(self, board: Board, name: Term, theta: Expr) -> Average:
         """An integral that has been done once is not done again."""
         (stage,), (mean_name, mean) = self.stages, self._means[theta]
         posterior = stage.update.posterior
         integral = over(Factors(theta, stage.posterior), theta, posterior.support, posterior.categories)
-        board.scope = supposing(board.scope, mean.conditions)
+        board.context = supposing(board.context, mean.conditions)
         board.define(name, integral, "average.over_the_posterior")
         board.by_definition(mean_name, "average.is_the_mean")
         board.remember({mean_name: mean.formula, name: mean.formula})
@@ -127,8 +127,8 @@ class ClosedPosterior(Posterior):
         if not (is_cut or depends(function, x)):
             board.equals(function, "average.constant")
             return function, ()
-        if found := integrate(function * density, x, support, board.scope, categories, [distribution]):
-            board.scope = supposing(board.scope, found.conditions)
+        if found := integrate(function * density, x, support, board.context, categories, [distribution]):
+            board.context = supposing(board.context, found.conditions)
             constant, mass, value = (
                 with_named_sums(part, self.sums) for part in (found.kernel.constant, found.normaliser, found.value)
             )
@@ -136,29 +136,29 @@ class ClosedPosterior(Posterior):
             board.equals(_times(constant, mass), words("average.kernel_of", family=found.family.name))
             board.equals(value, "average.cancel")
             return value, found.conditions
-        if not is_cut and (moment := moment_by_generating_function(function, distribution, board.scope)):
+        if not is_cut and (moment := moment_by_generating_function(function, distribution, board.context)):
             board.say("average.by_generating_function")
             board.start(over(Factors(exp(moment.t * x), distribution.named), x, support))
             board.equals(moment.generating, words("average.kernel_of", family=moment.family.name))
             board.claim(name, Sign.EQUAL, moment.derivative, "average.generating_function")
             board.equals(moment.value, "maximum.differentiate")
             return moment.value, ()
-        if not is_cut and (mean := expectation(function, distribution, board.scope)):
-            board.scope = supposing(board.scope, mean[1])
+        if not is_cut and (mean := expectation(function, distribution, board.context)):
+            board.context = supposing(board.context, mean[1])
             board.equals(mean[0], "average.term_by_term")
             return mean
         board.say("average.numerical")
         return over(function * density, x, support, categories), ()
 
 
-def show_marginal(board: Board, desk: Desk, stage: Stage, sums: Mapping[Expr, Expr]) -> Expr:
+def show_marginal(board: Board, analysis: Analysis, stage: Stage, sums: Mapping[Expr, Expr]) -> Expr:
     found, posterior = stage.update, stage.update.posterior
     where = (posterior.variate, posterior.support, posterior.categories)
     constant, mass, value = (
         with_named_sums(e, sums) for e in (found.kernel.constant, found.normaliser, found.marginal)
     )
     board.define(
-        stage.marginal, over(Factors(stage.likelihood, desk.names.prior(found.prior)), *where), "evidence.sum_rule"
+        stage.marginal, over(Factors(stage.likelihood, analysis.names.prior(found.prior)), *where), "evidence.sum_rule"
     )
     board.equals(_times(constant, over(found.kernel.expr, *where)), "average.collect")
     board.equals(_times(constant, mass), words("average.kernel_of", family=found.family.name))

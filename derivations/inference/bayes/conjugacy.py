@@ -4,60 +4,60 @@ from collections.abc import Mapping
 
 from sympy import Expr, Max, Min, Mul, Pow, Sum, Tuple, exp
 
-from derivations.algebra.binding import depends
 from derivations.algebra.rational import length
-from derivations.algebra.scope import POSITIVE
 from derivations.algebra.sums import tidy_sums, with_named_sums
-from derivations.algebra.symbols import owner
-from derivations.algebra.written import Factors, Over, plain
-from derivations.families.model import Mixture
 from derivations.families.supports import over
 from derivations.inference.bayes.closed import ClosedPosterior, Stage, show_marginal
 from derivations.inference.bayes.parameters import joint_summary, summary
 from derivations.inference.bayes.update import Update, update
-from derivations.inference.board import Board, words
-from derivations.inference.desk import Desk
-from derivations.inference.example import Example
-from derivations.inference.likelihood import Likelihood
-from derivations.inference.naming import wholes
-from derivations.inference.statement import described
-from derivations.proof.claim import Sign
+from derivations.inference.core.analysis import Analysis
+from derivations.inference.core.board import Board, words
+from derivations.inference.core.example import Example
+from derivations.inference.core.likelihood import Likelihood
+from derivations.inference.core.statement import described
+from derivations.models.model import Mixture
+from derivations.models.naming import wholes
+from derivations.terms.binding import depends
+from derivations.terms.claim import Sign
+from derivations.terms.domain import POSITIVE
+from derivations.terms.symbols import owner
+from derivations.terms.written import Factors, Over, plain
 
 
-def closed_updates(desk: Desk, likelihood: Likelihood, board: Board) -> list[Update] | None:
+def closed_updates(analysis: Analysis, likelihood: Likelihood, board: Board) -> list[Update] | None:
     """An update for each prior from the last to the first, if each gives a known family."""
-    updates, formula, scope = [], likelihood.formula, board.scope
-    for prior in desk.model.priors[::-1]:
-        support, label = likelihood.ranges[prior.variate], desk.model.size.name
+    updates, formula, context = [], likelihood.formula, board.context
+    for prior in analysis.model.priors[::-1]:
+        support, label = likelihood.ranges[prior.variate], analysis.model.size.name
         if isinstance(prior, Mixture):
             return None
-        found = update(desk, formula, prior, support, likelihood.statistics, scope, label)
+        found = update(analysis, formula, prior, support, likelihood.statistics, context, label)
         if found is None:
             return None
         updates.append(found)
-        formula, scope = found.marginal, found.scope
+        formula, context = found.marginal, found.context
     return updates
 
 
-def derive_closed(board: Board, desk: Desk, likelihood: Likelihood, updates: list[Update]) -> ClosedPosterior:
-    posterior = derive_stages(board, desk, likelihood, updates)
+def derive_closed(board: Board, analysis: Analysis, likelihood: Likelihood, updates: list[Update]) -> ClosedPosterior:
+    posterior = derive_stages(board, analysis, likelihood, updates)
     board.result({stage.posterior: _explicit(stage.update) for stage in posterior.stages})
     is_conjugate = all(found.is_conjugate for found in updates)
     board.say("posterior.conjugate" if is_conjugate else "posterior.other_family")
-    desk.state("conjugate", is_conjugate)
+    analysis.state("conjugate", is_conjugate)
     if len(updates) == 1:
-        desk.report("posterior", summary, updates[0], board.scope)
+        analysis.report("posterior", summary, updates[0], board.context)
     else:
-        desk.report("posterior", joint_summary, updates, board.scope)
-        board.remember({desk.names.posterior: posterior.density})
-    desk.later(Example.fix_each, posterior.totals, board.scope, "example.total")
+        analysis.report("posterior", joint_summary, updates, board.context)
+        board.remember({analysis.names.posterior: posterior.density})
+    analysis.later(Example.fix_each, posterior.totals, board.context, "example.total")
     return posterior
 
 
-def derive_stages(board: Board, desk: Desk, likelihood: Likelihood, updates: list[Update]) -> ClosedPosterior:
+def derive_stages(board: Board, analysis: Analysis, likelihood: Likelihood, updates: list[Update]) -> ClosedPosterior:
     """Each update's unknown in turn, given those that are left."""
-    names, stages = desk.names, []
-    known, formula, left = names.likelihood, likelihood.formula, list(desk.model.unknowns)
+    names, stages = analysis.names, []
+    known, formula, left = names.likelihood, likelihood.formula, list(analysis.model.unknowns)
     sums: dict[Expr, Expr] = {}
     totals: dict[Expr, Expr] = {}
     for found in updates:
@@ -65,22 +65,22 @@ def derive_stages(board: Board, desk: Desk, likelihood: Likelihood, updates: lis
         theta, outer = owner(found.prior.variate), wholes(*left)
         stage = Stage(found, outer, known, names.p(theta, given=(*outer, names.data)), names.p(names.data, given=outer))
         stages.append(stage)
-        if len(desk.model.unknowns) > 1:
+        if len(analysis.model.unknowns) > 1:
             board.say("posterior.given_outer" if outer else "posterior.outermost", theta=theta, outer=outer)
-        _multiply(board, desk, stage, formula)
+        _multiply(board, analysis, stage, formula)
         _recognise(board, stage)
         if found.posterior.categories:
-            sums, totals = _name_totals(board, desk, likelihood, found, found.posterior.categories.range)
+            sums, totals = _name_totals(board, analysis, likelihood, found, found.posterior.categories.range)
         _normalise(board, stage, sums)
         if outer:
             board.say("posterior.integrate_out", theta=theta, outer=outer)
-            known, formula = stage.marginal, show_marginal(board, desk, stage, sums)
+            known, formula = stage.marginal, show_marginal(board, analysis, stage, sums)
     density = Mul(*(found.posterior.named for found in updates))
-    return ClosedPosterior(desk, likelihood, density, tuple(stages), sums, totals)
+    return ClosedPosterior(analysis, likelihood, density, tuple(stages), sums, totals)
 
 
-def _multiply(board: Board, desk: Desk, stage: Stage, likelihood: Expr) -> None:
-    found, prior = stage.update, desk.names.prior(stage.update.prior)
+def _multiply(board: Board, analysis: Analysis, stage: Stage, likelihood: Expr) -> None:
+    found, prior = stage.update, analysis.names.prior(stage.update.prior)
     board.given(stage.posterior, Sign.PROPORTIONAL, Factors(stage.likelihood, prior), "posterior.bayes")
     board.equals(Factors(likelihood, found.prior.formula), "posterior.insert")
     board.proportional(found.kernel.expr, stage.posterior.subjects, "posterior.collect")
@@ -99,7 +99,7 @@ def _recognise(board: Board, stage: Stage) -> None:
         board.say("posterior.square_names" if has_square else "posterior.match")
     for name, body in found.definitions.items():
         board.define(name, body, "board.definition")
-    board.scope = board.scope.within(found.scope.domains)
+    board.context = board.context.within(found.context.domains)
     if has_square:
         board.say("posterior.square_constant", theta=theta)
         board.start(found.kernel.expr)
@@ -127,19 +127,19 @@ def _normalise(board: Board, stage: Stage, sums: Mapping[Expr, Expr]) -> None:
 
 
 def _name_totals(
-    board: Board, desk: Desk, likelihood: Likelihood, found: Update, limits: Tuple
+    board: Board, analysis: Analysis, likelihood: Likelihood, found: Update, limits: Tuple
 ) -> tuple[dict[Expr, Expr], dict[Expr, Expr]]:
     """A for Σ α_k and A' for Σ α'_k, and what each is in the model's own symbols."""
     before, after = (Sum(distribution.positional[0], limits) for distribution in (found.prior, found.posterior))
-    total = desk.names.symbol("A", "S", "W")
-    updated = desk.names.marked(total, "prime")
+    total = analysis.names.symbol("A", "S", "W")
+    updated = analysis.names.marked(total, "prime")
     sums = {before: total, after: updated}
     (argument,) = found.arguments.values()
     in_full = with_named_sums(likelihood.statistics.named(tidy_sums(Sum(argument, limits))), {before: total})
     board.define(total, before, "posterior.prior_total")
     board.define(updated, after, "posterior.posterior_total")
     board.equals(in_full, "lagrange.total")
-    board.scope = board.scope.within({total: POSITIVE, updated: POSITIVE})
+    board.context = board.context.within({total: POSITIVE, updated: POSITIVE})
     return sums, {total: total, updated: in_full}
 
 

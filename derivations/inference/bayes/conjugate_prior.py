@@ -4,27 +4,28 @@ from itertools import permutations
 
 from sympy import Expr, Mul, Symbol, log
 
-from derivations.algebra.binding import depends, substitute
 from derivations.algebra.conditions import supposing
-from derivations.algebra.scope import POSITIVE, Domain, Scope
-from derivations.algebra.symbols import owner
-from derivations.algebra.written import Factors
+from derivations.families.integrals import Integration, integrate
+from derivations.families.kernel import Kernel
 from derivations.inference.bayes.update import joint_kernel
-from derivations.inference.board import Board, words
-from derivations.inference.desk import Desk
-from derivations.inference.integrals import Integration, integrate
-from derivations.inference.kernel import Kernel
-from derivations.inference.likelihood import Likelihood
+from derivations.inference.core.analysis import Analysis
+from derivations.inference.core.board import Board, words
+from derivations.inference.core.likelihood import Likelihood
+from derivations.terms.binding import depends, substitute
+from derivations.terms.context import Context
+from derivations.terms.domain import POSITIVE, Domain
+from derivations.terms.symbols import owner
+from derivations.terms.written import Factors
 
 _MOST_UNKNOWNS = 2  # every order of them is tried
 
 
-def conjugate_prior(board: Board, desk: Desk, likelihood: Likelihood) -> None:
-    unknowns, p = list(desk.model.unknowns), desk.names.likelihood
-    kernel = joint_kernel(desk, likelihood.formula, unknowns, likelihood.statistics, board.scope)
-    desk.state("conjugate_prior", None)
+def conjugate_prior(board: Board, analysis: Analysis, likelihood: Likelihood) -> None:
+    unknowns, p = list(analysis.model.unknowns), analysis.names.likelihood
+    kernel = joint_kernel(analysis, likelihood.formula, unknowns, likelihood.statistics, board.context)
+    analysis.state("conjugate_prior", None)
     board.say("conjugate_prior.question")
-    if any(depends(function, desk.model.observation.variate) for function in kernel.terms):
+    if any(depends(function, analysis.model.observation.variate) for function in kernel.terms):
         board.say("conjugate_prior.none")
         return
     board.start(p)
@@ -33,24 +34,24 @@ def conjugate_prior(board: Board, desk: Desk, likelihood: Likelihood) -> None:
     powers = {unknown: power for unknown in unknowns if (power := _natural_power(kernel, unknown, likelihood))}
     variables = {u: Symbol(f"{u}^{powers[u]}") if u in powers else u for u in unknowns}
     formula = substitute(likelihood.formula, {u: variables[u] ** (1 / power) for u, power in powers.items()})
-    scope = board.scope.within({variables[u]: POSITIVE for u in powers})
+    context = board.context.within({variables[u]: POSITIVE for u in powers})
     ranges = {variables[unknown]: likelihood.ranges[unknown] for unknown in unknowns}
     orders = permutations(ranges) if len(ranges) <= _MOST_UNKNOWNS else ()
-    chain = next(filter(None, (_chain(desk, formula, order, ranges, scope) for order in orders)), None)
+    chain = next(filter(None, (_chain(analysis, formula, order, ranges, context) for order in orders)), None)
     if chain is None:
         board.say("conjugate_prior.unnamed", terms=tuple(kernel.terms))
         return
-    board.scope = supposing(scope, [condition for link in chain for condition in link.conditions])
+    board.context = supposing(context, [condition for link in chain for condition in link.conditions])
     board.remember({variables[u]: u**power for u, power in powers.items()})
-    if not desk.unknown_categories:
+    if not analysis.unknown_categories:
         named = [_by_name(link, likelihood) for link in chain]
         board.proportional(Factors(*named) if len(named) > 1 else named[0], p.given, "conjugate_prior.recognise")
     members = {owner(link.distribution.variate): link.family.name for link in chain}
     families = tuple(words("conjugate_prior.on", family=family, theta=theta) for theta, family in members.items())
     board.say("conjugate_prior.chain" if len(chain) > 1 else "conjugate_prior.found", families=families)
-    if not desk.unknown_categories and (conditions := tuple(c for link in chain for c in link.conditions)):
+    if not analysis.unknown_categories and (conditions := tuple(c for link in chain for c in link.conditions)):
         board.say("conjugate_prior.proper", conditions=tuple(map(likelihood.statistics.named, conditions)))
-    desk.state("conjugate_prior", {theta.name: family for theta, family in members.items()})
+    analysis.state("conjugate_prior", {theta.name: family for theta, family in members.items()})
 
 
 def _by_name(link: Integration, likelihood: Likelihood) -> Expr:
@@ -75,14 +76,14 @@ def _natural_power(kernel: Kernel, unknown: Expr, likelihood: Likelihood) -> Exp
 
 
 def _chain(
-    desk: Desk, formula: Expr, order: tuple[Expr, ...], ranges: dict[Expr, Domain], scope: Scope
+    analysis: Analysis, formula: Expr, order: tuple[Expr, ...], ranges: dict[Expr, Domain], context: Context
 ) -> list[Integration] | None:
     """Recognises the first unknown's kernel, integrates it out, and goes on with the rest."""
     chain = []
     for variable in order:
-        link = integrate(formula, variable, ranges[variable], scope, desk.unknown_categories)
+        link = integrate(formula, variable, ranges[variable], context, analysis.unknown_categories)
         if link is None:
             return None
         chain.append(link)
-        formula, scope = link.value, supposing(scope, link.conditions)
+        formula, context = link.value, supposing(context, link.conditions)
     return chain

@@ -6,20 +6,20 @@ from dataclasses import dataclass
 from sympy import Basic, Expr, log
 
 from derivations.algebra.conditions import supposing
-from derivations.algebra.nodes import Term
-from derivations.algebra.scope import Scope
-from derivations.algebra.written import Factors, Over, Terms
-from derivations.families.model import Mixture
+from derivations.families.integrals import expectation
 from derivations.families.supports import over
 from derivations.inference.bayes.parameters import summary
 from derivations.inference.bayes.posterior import Average, Posterior
 from derivations.inference.bayes.update import Update, update
-from derivations.inference.board import Board, words
-from derivations.inference.desk import Desk
-from derivations.inference.example import Example
-from derivations.inference.integrals import expectation
-from derivations.inference.likelihood import Likelihood
-from derivations.inference.solution import Result
+from derivations.inference.core.analysis import Analysis
+from derivations.inference.core.board import Board, words
+from derivations.inference.core.example import Example
+from derivations.inference.core.likelihood import Likelihood
+from derivations.inference.core.solution import Result
+from derivations.models.model import Mixture
+from derivations.terms.context import Context
+from derivations.terms.nodes import Term
+from derivations.terms.written import Factors, Over, Terms
 
 
 @dataclass(frozen=True)
@@ -30,43 +30,43 @@ class MixturePosterior(Posterior):
 
     def average(self, board: Board, name: Term, function: Expr, bounds: Sequence[Basic] = ()) -> Average:
         ((theta, support),) = self.ranges(bounds).items()
-        board.define(name, over(Factors(function, self.desk.names.posterior), theta, support), "board.definition")
-        means = [expectation(function, found.posterior, board.scope) for found in self.updates]
+        board.define(name, over(Factors(function, self.analysis.names.posterior), theta, support), "board.definition")
+        means = [expectation(function, found.posterior, board.context) for found in self.updates]
         found = [mean for mean in means if mean]
         if bounds or len(found) < len(means):
             board.say("average.numerical")
             return Average(over(Factors(function, self.density), theta, support))
         conditions = tuple(condition for _, needed in found for condition in needed)
-        board.scope = supposing(board.scope, conditions)
+        board.context = supposing(board.context, conditions)
         formula = Terms(*(Factors(weight, mean) for weight, (mean, _) in zip(self.weights, found, strict=True)))
         board.equals(formula, "mixture.by_component")
         board.remember({name: formula})
         return Average(formula, conditions)
 
-    def log_kernel(self, scope: Scope) -> Expr:
+    def log_kernel(self, context: Context) -> Expr:
         return log(self.density)
 
     def evidence(self, board: Board) -> Expr:
-        _show_evidence(board, self.desk, self.likelihood, self.total)
+        _show_evidence(board, self.analysis, self.likelihood, self.total)
         return self.total
 
 
-def component_updates(desk: Desk, likelihood: Likelihood, prior: Mixture, board: Board) -> list[Update] | None:
+def component_updates(analysis: Analysis, likelihood: Likelihood, prior: Mixture, board: Board) -> list[Update] | None:
     """An update for each component, if each gives a known family on the one support."""
     support = likelihood.ranges[prior.variate]
     if len({(part.support.lower, part.support.upper) for part in prior.components}) > 1:
         return None
     updates = [
-        update(desk, likelihood.formula, component, support, likelihood.statistics, board.scope, str(number))
+        update(analysis, likelihood.formula, component, support, likelihood.statistics, board.context, str(number))
         for number, component in enumerate(prior.components, 1)
     ]
     return [found for found in updates if found] if all(updates) else None
 
 
 def derive_mixture(
-    board: Board, desk: Desk, likelihood: Likelihood, prior: Mixture, updates: list[Update]
+    board: Board, analysis: Analysis, likelihood: Likelihood, prior: Mixture, updates: list[Update]
 ) -> MixturePosterior:
-    names = desk.names
+    names = analysis.names
     numbers = range(1, len(updates) + 1)
     evidences = [names.symbol(f"Z_{number}") for number in numbers]
     weights = tuple(names.symbol(f"w_{number}") for number in numbers)
@@ -76,7 +76,7 @@ def derive_mixture(
         board.say("mixture.component", number=str(number), family=found.family.name)
         for name, body in found.definitions.items():
             board.define(name, body, "board.definition")
-        board.scope = board.scope.within(found.scope.domains)
+        board.context = board.context.within(found.context.domains)
         board.define(evidence, found.marginal, "mixture.own_evidence")
         board.start(Factors(names.likelihood, found.prior.named))
         board.equals(Factors(found.kernel.constant, found.kernel.expr), "average.collect")
@@ -88,30 +88,30 @@ def derive_mixture(
     for weight, share in zip(weights, shares, strict=True):
         board.define(weight, Over(share, total), "board.definition")
     density = Terms(*(Factors(weight, found.posterior.named) for weight, found in zip(weights, updates, strict=True)))
-    _show_evidence(board, desk, likelihood, total)
+    _show_evidence(board, analysis, likelihood, total)
     joint = Factors(names.likelihood, names.prior(prior))
     board.define(names.posterior, Over(joint, names.evidence), "posterior.bayes")
     board.equals(density, "mixture.by_component")
     board.remember({names.posterior: density})
     board.result({names.posterior: density})
 
-    desk.state("conjugate", all(found.is_conjugate for found in updates))
-    desk.report("posterior", _summary, updates, evidences, weights, board.scope)
-    return MixturePosterior(desk, likelihood, density, weights, tuple(updates), total)
+    analysis.state("conjugate", all(found.is_conjugate for found in updates))
+    analysis.report("posterior", _summary, updates, evidences, weights, board.context)
+    return MixturePosterior(analysis, likelihood, density, weights, tuple(updates), total)
 
 
 def _summary(
-    example: Example, updates: Sequence[Update], evidences: Sequence[Expr], weights: Sequence[Expr], scope: Scope
+    example: Example, updates: Sequence[Update], evidences: Sequence[Expr], weights: Sequence[Expr], context: Context
 ) -> Result:
-    components = [summary(example, found, scope) for found in updates]
-    example.fix_each(evidences, scope, "mixture.own_evidence")
-    shares = example.fix_each(weights, scope, "mixture.label")
+    components = [summary(example, found, context) for found in updates]
+    example.fix_each(evidences, context, "mixture.own_evidence")
+    shares = example.fix_each(weights, context, "mixture.label")
     return {"family": "Mixture", "weights": [*shares], "components": [*components]}
 
 
-def _show_evidence(board: Board, desk: Desk, likelihood: Likelihood, total: Expr) -> None:
+def _show_evidence(board: Board, analysis: Analysis, likelihood: Likelihood, total: Expr) -> None:
     ((theta, support),) = likelihood.ranges.items()
-    joint = Factors(desk.names.likelihood, desk.names.prior(desk.model.priors[0]))
-    board.define(desk.names.evidence, over(joint, theta, support), "evidence.sum_rule")
+    joint = Factors(analysis.names.likelihood, analysis.names.prior(analysis.model.priors[0]))
+    board.define(analysis.names.evidence, over(joint, theta, support), "evidence.sum_rule")
     board.equals(total, "mixture.by_component")
-    board.remember({desk.names.evidence: total})
+    board.remember({analysis.names.evidence: total})

@@ -5,28 +5,29 @@ from dataclasses import dataclass
 
 from sympy import Basic, Expr, Ge, Le, Mul, Rational, S, Tuple, exp
 
-from derivations.algebra.binding import depends, substitute
-from derivations.algebra.nodes import Indicator, Term
 from derivations.algebra.powers import one_exponential
 from derivations.algebra.rational import factored
-from derivations.algebra.scope import POSITIVE, Domain, Scope
-from derivations.algebra.written import Factors, Over, Terms, plain
 from derivations.errors import OutOfReachError
 from derivations.families.family import Distribution
-from derivations.families.model import Mixture
+from derivations.families.kernel import Kernel
 from derivations.families.supports import over
 from derivations.inference.bayes.closed import ClosedPosterior
 from derivations.inference.bayes.conjugacy import derive_stages
 from derivations.inference.bayes.posterior import Average, Posterior
 from derivations.inference.bayes.update import Update, joint_kernel, update
-from derivations.inference.board import Board
-from derivations.inference.desk import Desk
-from derivations.inference.example import Example
-from derivations.inference.kernel import Kernel
-from derivations.inference.likelihood import Likelihood
-from derivations.inference.solution import Result
-from derivations.inference.statement import described
-from derivations.proof.claim import Sign
+from derivations.inference.core.analysis import Analysis
+from derivations.inference.core.board import Board
+from derivations.inference.core.example import Example
+from derivations.inference.core.likelihood import Likelihood
+from derivations.inference.core.solution import Result
+from derivations.inference.core.statement import described
+from derivations.models.model import Mixture
+from derivations.terms.binding import depends, substitute
+from derivations.terms.claim import Sign
+from derivations.terms.context import Context
+from derivations.terms.domain import POSITIVE, Domain
+from derivations.terms.nodes import Indicator, Term
+from derivations.terms.written import Factors, Over, Terms, plain
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class NumericalPosterior(Posterior):
     def average(self, board: Board, name: Term, function: Expr, bounds: Sequence[Basic] = ()) -> Average:
         conditions: tuple[Basic, ...] = ()
         if self.inner:
-            before = Board(board.scope, board.focus)
+            before = Board(board.context, board.focus)
             given = self.inner.average(board, name, function, [b for b in bounds if b.lhs not in self.variables])
             function, conditions = given.formula, tuple(c for c in given.conditions if not depends(c, *self.variables))
             # A condition on what is still to be integrated over has to hold throughout.
@@ -84,38 +85,38 @@ class NumericalPosterior(Posterior):
     def evidence(self, board: Board) -> Expr:
         formula = Factors(self.kernel.constant, self.mass) if self.kernel.constant != 1 else self.mass
         board.claim(self.joint, Sign.EQUAL, Factors(self.kernel.constant, self.kernel.expr), "average.collect")
-        board.define(self.desk.names.evidence, formula, "evidence.integrate_both_sides")
+        board.define(self.analysis.names.evidence, formula, "evidence.integrate_both_sides")
         return formula
 
     def marginal(self, board: Board, unknown: Expr) -> Expr | None:
         return self.normalised if self.variables == (unknown,) else None
 
 
-def derive_numerical(board: Board, desk: Desk, likelihood: Likelihood) -> NumericalPosterior:
-    names, unknowns = desk.names, list(desk.model.unknowns)
-    _require_quadrature(desk, likelihood.ranges)
-    densities = {prior.variate: _density(board, desk, prior) for prior in desk.model.priors[::-1]}
+def derive_numerical(board: Board, analysis: Analysis, likelihood: Likelihood) -> NumericalPosterior:
+    names, unknowns = analysis.names, list(analysis.model.unknowns)
+    _require_quadrature(analysis, likelihood.ranges)
+    densities = {prior.variate: _density(board, analysis, prior) for prior in analysis.model.priors[::-1]}
     product = likelihood.formula * Mul(*map(plain, densities.values()))
-    whole = joint_kernel(desk, product, unknowns, likelihood.statistics, board.scope)
+    whole = joint_kernel(analysis, product, unknowns, likelihood.statistics, board.context)
 
     known, formula, inner = names.likelihood, likelihood.formula, None
-    if found := _conditional_update(desk, likelihood, board):
-        inner = derive_stages(board, desk, likelihood, [found])
+    if found := _conditional_update(analysis, likelihood, board):
+        inner = derive_stages(board, analysis, likelihood, [found])
         known, formula = inner.stages[0].marginal, found.marginal
         unknowns.remove(found.prior.variate)
         del densities[found.prior.variate]
         board.say("posterior.outermost", theta=tuple(unknowns))
-        desk.later(Example.fix_each, found.definitions, board.scope, "posterior.label")
+        analysis.later(Example.fix_each, found.definitions, board.context, "posterior.label")
 
     prior, ranges = Mul(*map(plain, densities.values())), {u: likelihood.ranges[u] for u in unknowns}
-    kernel = joint_kernel(desk, formula * prior, unknowns, likelihood.statistics, board.scope)
-    centred = _centred([formula, *map(plain, densities.values())], unknowns, desk, likelihood, board.scope)
-    joint = Factors(known, *(names.prior(p) for p in desk.model.priors[::-1] if p.variate in unknowns))
+    kernel = joint_kernel(analysis, formula * prior, unknowns, likelihood.statistics, board.context)
+    centred = _centred([formula, *map(plain, densities.values())], unknowns, analysis, likelihood, board.context)
+    joint = Factors(known, *(names.prior(p) for p in analysis.model.priors[::-1] if p.variate in unknowns))
     posterior, mass = names.p(*unknowns, given=(names.data,)), names.symbol("Z")
     board.given(posterior, Sign.PROPORTIONAL, joint, "posterior.bayes")
     board.equals(Factors(formula, *densities.values()), "posterior.insert")
     board.proportional(centred.expr, unknowns, "posterior.collect")
-    own = Kernel.of(prior, unknowns, board.scope).terms
+    own = Kernel.of(prior, unknowns, board.context).terms
     if strangers := tuple(function for function in kernel.terms if function not in own):
         board.say("numerical.strangers", terms=strangers)
     else:
@@ -124,15 +125,17 @@ def derive_numerical(board: Board, desk: Desk, likelihood: Likelihood) -> Numeri
     board.define(mass, _over_all(centred.expr, ranges), "board.definition")
     density = Factors(Over(1, mass), centred.expr)
     board.define(posterior, density, "posterior.integrates_to_one")
-    board.scope = board.scope.within({mass: POSITIVE})
+    board.context = board.context.within({mass: POSITIVE})
 
     # Without a new term or a new range, all that is known is that no family was found.
-    desk.state("conjugate", False if strangers or likelihood.bounds else None)
-    desk.report("posterior", _summary, Factors(inner.density, density) if inner else density, mass, board.scope)
-    return NumericalPosterior(desk, likelihood, whole.expr, tuple(unknowns), joint, centred, mass, inner)
+    analysis.state("conjugate", False if strangers or likelihood.bounds else None)
+    analysis.report("posterior", _summary, Factors(inner.density, density) if inner else density, mass, board.context)
+    return NumericalPosterior(analysis, likelihood, whole.expr, tuple(unknowns), joint, centred, mass, inner)
 
 
-def _centred(factors: Sequence[Expr], unknowns: list[Expr], desk: Desk, likelihood: Likelihood, scope: Scope) -> Split:
+def _centred(
+    factors: Sequence[Expr], unknowns: list[Expr], analysis: Analysis, likelihood: Likelihood, context: Context
+) -> Split:
     """The kernel of a product, with the square completed in each factor that is a normal curve in an unknown.
 
     exp(-N (μ - x̄)²/2) keeps its digits wherever the data lie, and exp(N x̄ μ - N μ²/2) does not.
@@ -140,7 +143,7 @@ def _centred(factors: Sequence[Expr], unknowns: list[Expr], desk: Desk, likeliho
     rest, squares = S.One, S.Zero
     for factor in factors:
         for unknown in unknowns:
-            terms = Kernel.of(factor, [unknown], scope).terms
+            terms = Kernel.of(factor, [unknown], context).terms
             if unknown**2 not in terms or not terms.keys() <= {unknown, unknown**2}:
                 continue
             centre = likelihood.statistics.named(factored(-terms.get(unknown, S.Zero) / (2 * terms[unknown**2])))
@@ -149,25 +152,25 @@ def _centred(factors: Sequence[Expr], unknowns: list[Expr], desk: Desk, likeliho
                 factor = substitute(factor, {unknown: centre})
         rest *= factor
     kernel = (
-        Kernel.of(rest, unknowns, scope)
+        Kernel.of(rest, unknowns, context)
         if squares
-        else joint_kernel(desk, rest, unknowns, likelihood.statistics, scope)
+        else joint_kernel(analysis, rest, unknowns, likelihood.statistics, context)
     )
     return Split(kernel.constant, one_exponential(kernel.expr * exp(squares)))
 
 
-def _summary(example: Example, density: Expr, mass: Expr, scope: Scope) -> Result:
+def _summary(example: Example, density: Expr, mass: Expr, context: Context) -> Result:
     return {
         "family": None,
         "parameters": {},
-        "density": example.general(density, scope),
-        "normaliser": example.fix(mass, scope, "example.numerically"),
+        "density": example.general(density, context),
+        "normaliser": example.fix(mass, context, "example.numerically"),
     }
 
 
-def _require_quadrature(desk: Desk, ranges: Mapping[Expr, Domain]) -> None:
+def _require_quadrature(analysis: Analysis, ranges: Mapping[Expr, Domain]) -> None:
     domains = ranges.values()
-    if desk.unknown_categories or any(d.points or (d.integer and len(ranges) > 1) for d in domains):
+    if analysis.unknown_categories or any(d.points or (d.integer and len(ranges) > 1) for d in domains):
         raise OutOfReachError(
             "no named family was found for the posterior, and it cannot be integrated over unknowns of this kind"
         )
@@ -175,23 +178,25 @@ def _require_quadrature(desk: Desk, ranges: Mapping[Expr, Domain]) -> None:
         raise OutOfReachError("no named family was found for the posterior, and one unknown bounds another")
 
 
-def _conditional_update(desk: Desk, likelihood: Likelihood, board: Board) -> Update | None:
+def _conditional_update(analysis: Analysis, likelihood: Likelihood, board: Board) -> Update | None:
     """Of several unknowns, one that no other prior mentions and whose posterior is a known family given the rest."""
-    priors, label = desk.model.priors, desk.model.size.name
-    mentioned = {unknown for prior in priors for unknown in desk.names.prior(prior).given}
+    priors, label = analysis.model.priors, analysis.model.size.name
+    mentioned = {unknown for prior in priors for unknown in analysis.names.prior(prior).given}
     updates = (
-        update(desk, likelihood.formula, p, likelihood.ranges[p.variate], likelihood.statistics, board.scope, label)
+        update(
+            analysis, likelihood.formula, p, likelihood.ranges[p.variate], likelihood.statistics, board.context, label
+        )
         for p in priors[::-1]
         if len(priors) > 1 and isinstance(p, Distribution) and p.variate not in mentioned
     )
     return next(filter(None, updates), None)
 
 
-def _density(board: Board, desk: Desk, prior: Distribution | Mixture) -> Expr:
+def _density(board: Board, analysis: Analysis, prior: Distribution | Mixture) -> Expr:
     """The prior's formula throughout the unknown's domain, of which a mixture's component may cover only a part."""
     if isinstance(prior, Distribution):
         return prior.formula
-    theta, domain = prior.variate, desk.model.scope.domain_of(prior.variate)
+    theta, domain = prior.variate, analysis.model.context.domain_of(prior.variate)
     terms = []
     for weight, part in zip(prior.weights, prior.components, strict=True):
         ends = ((Ge, part.support.lower, domain.lower), (Le, part.support.upper, domain.upper))
@@ -200,7 +205,7 @@ def _density(board: Board, desk: Desk, prior: Distribution | Mixture) -> Expr:
     density = Terms(*terms)
     if density.has(Indicator):
         board.say("numerical.own_support")
-        board.define(desk.names.prior(prior), density, "numerical.in_full")
+        board.define(analysis.names.prior(prior), density, "numerical.in_full")
     return density
 
 

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 from sympy import Add, Basic, Expr
 
-from derivations.algebra.binding import depends
-from derivations.algebra.nodes import Density, Term
 from derivations.algebra.powers import Powers
-from derivations.algebra.scope import Domain, Scope
-from derivations.algebra.written import plain
-from derivations.inference.board import Board
-from derivations.inference.desk import Desk
-from derivations.inference.likelihood import Likelihood
-from derivations.inference.support import narrowed
+from derivations.inference.core.analysis import Analysis
+from derivations.inference.core.board import Board
+from derivations.inference.core.likelihood import Likelihood
+from derivations.models.support import narrowed
+from derivations.terms.binding import depends
+from derivations.terms.context import Context
+from derivations.terms.domain import Domain
+from derivations.terms.nodes import Density, Term
+from derivations.terms.written import plain
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Average:
 class Posterior:
     """p(θ | D) equals ``density`` on the likelihood's ranges."""
 
-    desk: Desk
+    analysis: Analysis
     likelihood: Likelihood
     density: Expr
 
@@ -51,12 +52,12 @@ class Posterior:
 
     def marginal(self, board: Board, unknown: Expr) -> Expr | None:
         """The posterior density of one unknown, if it has one that can be written down."""
-        return self.density if len(self.desk.model.unknowns) == 1 else None
+        return self.density if len(self.analysis.model.unknowns) == 1 else None
 
-    def log_kernel(self, scope: Scope) -> Expr:
+    def log_kernel(self, context: Context) -> Expr:
         """The logarithm of the density, without the terms that are free of the unknowns."""
-        logarithm = Powers.of(plain(written_out(self.density)), scope).log
-        return Add(*(part for part in Add.make_args(logarithm) if depends(part, *self.desk.model.unknowns)))
+        logarithm = Powers.of(plain(written_out(self.density)), context).log
+        return Add(*(part for part in Add.make_args(logarithm) if depends(part, *self.analysis.model.unknowns)))
 
     def named(self, formula: Expr) -> Expr:
         """The formula with names for the sums in it."""
@@ -72,7 +73,7 @@ class Posterior:
     def cut(self, ranges: Mapping[Expr, Domain], bounds: Sequence[Basic]) -> Mapping[Expr, Domain]:
         ranges = dict(ranges)
         for bound in bounds:
-            ranges[bound.lhs] = narrowed(ranges[bound.lhs], bound, self.desk.model)
+            ranges[bound.lhs] = narrowed(ranges[bound.lhs], bound, self.analysis.model)
         return ranges
 
 

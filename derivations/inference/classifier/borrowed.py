@@ -6,13 +6,13 @@ from functools import cache
 
 from sympy import Basic, Expr, Symbol
 
-from derivations.algebra.nodes import Density
-from derivations.algebra.symbols import owner, vector
-from derivations.algebra.written import plain
 from derivations.inference.classifier.symbols import C, N, c, class_count, feature, feature_count, pi, theta
-from derivations.inference.problem import pose
-from derivations.inference.syllabus import work_out
+from derivations.inference.core.problem import pose
+from derivations.inference.topics.syllabus import work_out
 from derivations.proof.derivation import Derivation, Display, Step
+from derivations.terms.nodes import Density
+from derivations.terms.symbols import owner, vector
+from derivations.terms.written import plain
 
 _TOPICS = ("likelihood", "mle", "posterior", "predictive")
 
@@ -63,8 +63,8 @@ def _solved(model: str, renaming: Mapping[Basic, Basic]) -> Borrowed:
         return plain(formula).xreplace(renaming)
 
     posterior = boxed["posterior"]
-    names = [name for name in posterior.scope.definitions if owner(name) in posterior.claim.right.arguments]
-    updates = {renamed(name): renamed(posterior.scope.definitions[name]) for name in names}
+    names = [name for name in posterior.context.definitions if owner(name) in posterior.claim.right.arguments]
+    updates = {renamed(name): renamed(posterior.context.definitions[name]) for name in names}
     results = {topic: renamed(step.claim.right) for topic, step in boxed.items()}
     return Borrowed(renamed(observation), renamed(prior), **results, updates=updates)
 

@@ -2,11 +2,6 @@
 
 from sympy import Eq, Function, S, Sum, expand_log, log
 
-from derivations.algebra.binding import peel, substitute
-from derivations.algebra.derivative import derivative
-from derivations.algebra.nodes import At, Partial
-from derivations.algebra.written import Terms
-from derivations.inference.board import Board
 from derivations.inference.classifier.borrowed import coin, dice
 from derivations.inference.classifier.likelihood import in_counts
 from derivations.inference.classifier.symbols import (
@@ -23,11 +18,16 @@ from derivations.inference.classifier.symbols import (
     theta_hat,
     with_counts,
 )
-from derivations.proof.claim import Sign
+from derivations.inference.core.board import Board
+from derivations.terms.binding import peel, substitute
+from derivations.terms.claim import Sign
+from derivations.terms.derivative import derivative
+from derivations.terms.nodes import At, Partial
+from derivations.terms.written import Terms
 
 
 def maximum_likelihood(board: Board) -> None:
-    board.scope = with_counts(least=1).defining({likelihood: in_counts()})
+    board.context = with_counts(least=1).defining({likelihood: in_counts()})
     board.say("plug_in.borrow")
     board.define(pi_hat, dice().mle, "naive.as_dice")
     board.define(theta_hat, coin().mle, "naive.as_coin")

@@ -5,10 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from sympy import Eq, Expr, Integer, Rational, Sum, exp, log
 
-from derivations.algebra.binding import substitute
-from derivations.algebra.symbols import vector
-from derivations.algebra.written import Factors, Minus, Power, Terms
-from derivations.inference.board import Board, words
+from derivations.compute.digits import as_fraction, rounded, to_hundredths
 from derivations.inference.classifier.borrowed import coin, dice
 from derivations.inference.classifier.logarithms import LARGEST, log_score, shift, shifted
 from derivations.inference.classifier.prediction import chance_of_feature, normalised, score
@@ -31,10 +28,13 @@ from derivations.inference.classifier.symbols import (
     theta_hat,
 )
 from derivations.inference.classifier.worksheet import Worksheet
-from derivations.inference.numerics.digits import as_fraction, rounded, to_hundredths
-from derivations.inference.worked import equation, write_number
-from derivations.proof.claim import Claim, Sign
+from derivations.inference.core.board import Board, words
+from derivations.inference.core.worked import equation, write_number
 from derivations.proof.derivation import Filling, Phrase, Step, Table
+from derivations.terms.binding import substitute
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.symbols import vector
+from derivations.terms.written import Factors, Minus, Power, Terms
 
 plug_in_score, plug_in_chance = vector("what")[c], vector("qhat")[c]
 smoothed_score, smoothed_chance = vector("wbar")[c], vector("qbar")[c]
@@ -75,7 +75,7 @@ def plug_in(board: Board, sheet: Worksheet) -> None:
 def smoothed(board: Board, sheet: Worksheet) -> None:
     sheet.work(pi_bar, dice().predictive)
     sheet.work(theta_bar, coin().predictive)
-    board.say("classified.add", priors=tuple(equation(v, sheet.scope.values[v]) for v in (alpha.base, a, b)))
+    board.say("classified.add", priors=tuple(equation(v, sheet.context.values[v]) for v in (alpha.base, a, b)))
     _tabulate(board, sheet, pi_bar, theta_bar)
     if sheet.case is not None:
         _scores(board, sheet, smoothed_score, pi_bar, theta_bar)
@@ -89,7 +89,7 @@ def underflow(board: Board, sheet: Worksheet) -> None:
     logs = [math.log(weight.p) - math.log(weight.q) + _PADDING * math.log(0.5) for weight in weights]
     terms = [math.exp(value - max(logs)) for value in logs]
     padded = Factors(smoothed_score, Power(2, Minus(_PADDING)))
-    board.scope = sheet.scope
+    board.context = sheet.context
     board.say("classified.pad", count=Integer(_PADDING), half=Rational(1, 2), least=rounded(math.ulp(0.0)))
     board.define(log_score, Terms(log(smoothed_score), Minus(Factors(_PADDING, log(2)))), "classified.padded")
     board.remember({shift: LARGEST})
@@ -123,8 +123,8 @@ def _tabulate(board: Board, sheet: Worksheet, of_class: Expr, of_feature: Expr) 
 
 def _scores(board: Board, sheet: Worksheet, weight: Expr, of_class: Expr, of_feature: Expr) -> None:
     formula = score(of_class, of_feature)
-    board.scope = sheet.scope
-    board.say("classified.case", case=equation(new_feature.base, sheet.scope.values[new_feature.base]))
+    board.context = sheet.context
+    board.say("classified.case", case=equation(new_feature.base, sheet.context.values[new_feature.base]))
     board.define(weight, formula, "classified.score")
     sheet.work(weight, formula)
     factors = [of_class, *sheet.by_feature(chance_of_feature(of_feature))]
@@ -149,7 +149,7 @@ def _vetoes(sheet: Worksheet) -> Iterator[Phrase]:
 
 
 def _decide(board: Board, sheet: Worksheet, chance: Expr, weight: Expr) -> None:
-    board.scope = sheet.scope
+    board.context = sheet.context
     board.say("classified.normalise")
     board.define(chance, normalised(weight), "generative.bayes")
     sheet.work(chance, normalised(weight))

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 
-from derivations.algebra.scope import Scope
-from derivations.inference.board import Board, words
 from derivations.inference.classifier import example, symbols
 from derivations.inference.classifier.estimates import maximum_likelihood
 from derivations.inference.classifier.likelihood import derive_likelihood, factorise, state_model
@@ -12,9 +10,11 @@ from derivations.inference.classifier.logarithms import log_sum_exp
 from derivations.inference.classifier.prediction import derive_posterior, derive_predictive
 from derivations.inference.classifier.rule import bayes_rule
 from derivations.inference.classifier.worksheet import Priors, Worksheet
-from derivations.inference.solution import Quantity, Result, Solution
+from derivations.inference.core.board import Board, words
+from derivations.inference.core.solution import Quantity, Result, Solution
 from derivations.proof.derivation import Derivation
 from derivations.reading.data.examples import Examples
+from derivations.terms.context import Context
 
 _GENERAL = {
     "rule": bayes_rule,
@@ -59,7 +59,7 @@ def general(topic: str) -> Derivation:
 
 
 def _derived(topic: str, method: Callable[..., None], *inputs: Worksheet) -> Derivation:
-    board = Board(Scope(), symbols.UNKNOWNS)
+    board = Board(Context(), symbols.UNKNOWNS)
     method(board, *inputs)
     return Derivation(topic, words(f"classifier.{topic}"), tuple(board.parts))
 

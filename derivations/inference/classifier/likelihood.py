@@ -2,10 +2,6 @@
 
 from sympy import Eq, Expr, Product, Sum
 
-from derivations.algebra.binding import substitute
-from derivations.algebra.symbols import vector
-from derivations.algebra.written import Factors, Power
-from derivations.inference.board import Board, words
 from derivations.inference.classifier.borrowed import coin, dice
 from derivations.inference.classifier.symbols import (
     CLASSES,
@@ -32,13 +28,17 @@ from derivations.inference.classifier.symbols import (
     pi,
     theta,
 )
-from derivations.proof.claim import Sign
+from derivations.inference.core.board import Board, words
+from derivations.terms.binding import substitute
+from derivations.terms.claim import Sign
+from derivations.terms.symbols import vector
+from derivations.terms.written import Factors, Power
 
 _row = feature.base[n]
 
 
 def state_model(board: Board) -> None:
-    board.scope = WITH_DATA
+    board.context = WITH_DATA
     board.say("naive.examples", data=data, N=N, n=n, label=label, C=C, J=J, row=_row, feature=feature, j=j)
     board.define(p(is_c(label), given=(pi.base,)), pi, "naive.class_prior")
     board.say("naive.independent", c=c, j=j, theta=theta)
@@ -50,7 +50,7 @@ def state_model(board: Board) -> None:
 
 
 def derive_likelihood(board: Board) -> None:
-    board.scope = WITH_DATA
+    board.context = WITH_DATA
     one = p(_row, label, given=(pi.base, theta.base))
     if_class_c = Factors(pi, Product(coin().observation.formula, FEATURES))
     board.say("naive.one_example", indicator=in_class)
@@ -75,7 +75,7 @@ def derive_likelihood(board: Board) -> None:
 
 def factorise(board: Board) -> None:
     one_coin, labels = vector("L")[j, c], p(label.base, given=(pi.base,))
-    board.scope = WITH_DATA.defining({**COUNTS, likelihood: in_counts()})
+    board.context = WITH_DATA.defining({**COUNTS, likelihood: in_counts()})
     board.say("naive.dice", C=C, N=N)
     board.define(labels, Product(dice().observation, EXAMPLES), "naive.rolls")
     board.equals(dice().likelihood, "naive.as_dice")

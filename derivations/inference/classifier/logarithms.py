@@ -2,11 +2,6 @@
 
 from sympy import Expr, S, Sum, Symbol, exp, expand_log, log
 
-from derivations.algebra.nodes import Largest
-from derivations.algebra.scope import REAL, UNIT
-from derivations.algebra.symbols import vector
-from derivations.algebra.written import Factors, Terms
-from derivations.inference.board import Board, words
 from derivations.inference.classifier.prediction import chance_of_feature, normalised, score
 from derivations.inference.classifier.symbols import (
     CLASSES,
@@ -19,7 +14,12 @@ from derivations.inference.classifier.symbols import (
     prediction,
     theta_bar,
 )
-from derivations.proof.claim import Sign
+from derivations.inference.core.board import Board, words
+from derivations.terms.claim import Sign
+from derivations.terms.domain import REAL, UNIT
+from derivations.terms.nodes import Largest
+from derivations.terms.symbols import vector
+from derivations.terms.written import Factors, Terms
 
 log_score, shift = vector("s")[c], Symbol("m")
 LARGEST = Largest(log_score, CLASSES)
@@ -27,13 +27,13 @@ shifted = exp(log_score - shift)
 
 
 def log_sum_exp(board: Board) -> None:
-    board.scope = WITH_DATA.within({pi_bar: UNIT, theta_bar: UNIT}).defining({joint: score(pi_bar, theta_bar)})
+    board.context = WITH_DATA.within({pi_bar: UNIT, theta_bar: UNIT}).defining({joint: score(pi_bar, theta_bar)})
     board.say("logarithms.add")
     board.define(log_score, log(joint), "logarithms.log_score")
     board.equals(sum_of_logarithms(), "plug_in.logarithm")
 
     # What follows holds for any scores, and for any shift until one is chosen.
-    board.scope = WITH_DATA.within({log_score: REAL, shift: REAL}).defining({prediction: normalised(exp(log_score))})
+    board.context = WITH_DATA.within({log_score: REAL, shift: REAL}).defining({prediction: normalised(exp(log_score))})
     total = Sum(shifted, CLASSES)
     board.say("logarithms.obstacle", score=exp(log_score), shift=shift)
     board.start(log(Sum(exp(log_score), CLASSES)))

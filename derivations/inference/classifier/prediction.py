@@ -2,10 +2,6 @@
 
 from sympy import Expr, Integral, Product, S, Sum
 
-from derivations.algebra.binding import substitute
-from derivations.algebra.nodes import SimplexIntegral
-from derivations.algebra.written import Factors, Over
-from derivations.inference.board import Board, words
 from derivations.inference.classifier.borrowed import coin, dice
 from derivations.inference.classifier.likelihood import in_counts
 from derivations.inference.classifier.symbols import (
@@ -33,11 +29,15 @@ from derivations.inference.classifier.symbols import (
     theta_bar,
     with_counts,
 )
-from derivations.proof.claim import Sign
+from derivations.inference.core.board import Board, words
+from derivations.terms.binding import substitute
+from derivations.terms.claim import Sign
+from derivations.terms.nodes import SimplexIntegral
+from derivations.terms.written import Factors, Over
 
 
 def derive_posterior(board: Board) -> None:
-    board.scope = with_counts().defining({likelihood: in_counts()})
+    board.context = with_counts().defining({likelihood: in_counts()})
     prior, posterior = p(*UNKNOWNS), p(*UNKNOWNS, given=(data,))
     board.say("smoothing.prior", alpha=alpha, a=a, b=b)
     board.define(prior, Factors(dice().prior, Product(coin().prior, FEATURES, CLASSES)), "smoothing.independent")
@@ -51,7 +51,7 @@ def derive_posterior(board: Board) -> None:
 
 
 def derive_predictive(board: Board) -> None:
-    board.scope = with_counts().defining(dice().updates)
+    board.context = with_counts().defining(dice().updates)
     of_class, of_feature = p(is_c(new_label), given=(data,)), p(new_feature, given=(is_c(new_label), data))
     board.say("smoothing.question", x=new_feature.base, y=new_label)
     board.define(A, Sum(alpha, CLASSES), "smoothing.total")

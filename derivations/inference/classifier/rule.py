@@ -2,19 +2,19 @@
 
 from sympy import S, Sum, Symbol
 
-from derivations.algebra.scope import POSITIVE
-from derivations.algebra.symbols import vector
-from derivations.algebra.written import Factors, Over
-from derivations.inference.board import Board
 from derivations.inference.classifier.symbols import CLASSES, WITH_DATA, c, is_c, p, pi
-from derivations.proof.claim import Sign
+from derivations.inference.core.board import Board
+from derivations.terms.claim import Sign
+from derivations.terms.domain import POSITIVE
+from derivations.terms.symbols import vector
+from derivations.terms.written import Factors, Over
 
 
 def bayes_rule(board: Board) -> None:
     x, y = Symbol("x"), Symbol("y")
     prior, conditional, posterior = p(is_c(y)), p(x, given=(is_c(y),)), p(is_c(y), given=(x,))
     any_density = vector("f")[c]
-    board.scope = WITH_DATA.within({any_density: POSITIVE}).defining({prior: pi, conditional: any_density})
+    board.context = WITH_DATA.within({any_density: POSITIVE}).defining({prior: pi, conditional: any_density})
     both = Factors(conditional, prior)
 
     board.say("generative.question", x=x, prior=prior, conditional=conditional)

@@ -2,10 +2,11 @@
 
 from sympy import And, Basic, Eq, Expr, Le, S, Sum, Symbol
 
-from derivations.algebra.nodes import Indicator, Term, term
-from derivations.algebra.scope import POSITIVE, SIZE, UNIT, Domain, Scope
-from derivations.algebra.symbols import vector
-from derivations.algebra.written import Factors
+from derivations.terms.context import Context
+from derivations.terms.domain import POSITIVE, SIZE, UNIT, Domain
+from derivations.terms.nodes import Indicator, Term, term
+from derivations.terms.symbols import vector
+from derivations.terms.written import Factors
 
 N, C, J, n, c, j = map(Symbol, "NCJncj")
 EXAMPLES, CLASSES, FEATURES = (n, 1, N), (c, 1, C), (j, 1, J)
@@ -46,7 +47,7 @@ joint = p(new_feature.base, is_c(new_label), given=(data,))
 prediction = p(is_c(new_label), given=(new_feature.base, data))
 
 _BINARY = _whole_numbers(0, S.One)
-_COMMON = Scope(
+_COMMON = Context(
     {C: Domain(S(2), integer=True), J: SIZE, c: _whole_numbers(1, C), j: _whole_numbers(1, J), new_feature: _BINARY}
     | dict.fromkeys((pi, theta), UNIT)
     | dict.fromkeys((alpha, a, b), POSITIVE),
@@ -55,7 +56,7 @@ _COMMON = Scope(
 WITH_DATA = _COMMON.within({N: SIZE, n: _whole_numbers(1, N), label: _whole_numbers(1, C), feature: _BINARY})
 
 
-def with_counts(least: int = 0) -> Scope:
+def with_counts(least: int = 0) -> Context:
     """The counts vary on their own. Each feature is present in at least so many examples of a class, and absent too."""
     counts = {
         class_count: Domain(S(2 * least), integer=True),

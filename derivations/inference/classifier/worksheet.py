@@ -6,11 +6,9 @@ from typing import Any
 
 from sympy import Expr, Integer, Rational, S, Sum
 
-from derivations.algebra.binding import depends, substitute
-from derivations.algebra.scope import Scope, Value
-from derivations.algebra.written import plain
+from derivations.compute.calculator import Calculator
+from derivations.compute.digits import is_readable, rounded
 from derivations.errors import InputError
-from derivations.inference.board import Board
 from derivations.inference.classifier.symbols import (
     CLASSES,
     COUNTS,
@@ -27,13 +25,15 @@ from derivations.inference.classifier.symbols import (
     label,
     new_feature,
 )
-from derivations.inference.numerics.calculator import Calculator
-from derivations.inference.numerics.digits import is_readable, rounded
-from derivations.inference.solution import Quantity
+from derivations.inference.core.board import Board
+from derivations.inference.core.solution import Quantity
 from derivations.notation import arrange
-from derivations.proof.claim import Claim, Sign
 from derivations.proof.derivation import Step
 from derivations.reading.data.examples import Examples
+from derivations.terms.binding import depends, substitute
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.context import Context, Value
+from derivations.terms.written import plain
 
 _LONGEST_CELL = 15  # characters of a fraction
 _MOST_PSEUDO = Integer(10**6)  # keeps the ratio of any two scores within the range of a float
@@ -53,7 +53,7 @@ class Worksheet:
 
     def __init__(self, table: Examples, priors: Priors, case: Sequence[bool] | None) -> None:
         self.table, self.case = table, case
-        self.scope = Scope(definitions={A: Sum(alpha, CLASSES)}, values=_values(table, priors, case))
+        self.context = Context(definitions={A: Sum(alpha, CLASSES)}, values=_values(table, priors, case))
         self.cells: dict[Expr, Step] = {}
         self.quantities: dict[Expr, Quantity] = {}
         for name, formula in COUNTS.items():
@@ -61,7 +61,7 @@ class Worksheet:
 
     def work(self, name: Expr, formula: Expr) -> None:
         """Works out each entry of a name that is indexed by the class, or by the feature and the class."""
-        self._record(name, formula, Calculator(self.scope.defining({name: formula})))
+        self._record(name, formula, Calculator(self.context.defining({name: formula})))
 
     def _tally(self, count: Expr) -> Expr:
         """N_c or M_jc, straight from the rows, which is far quicker than through the formula."""
@@ -71,7 +71,7 @@ class Worksheet:
         return Integer(sum(all(row[place] for place in of_feature) for row in rows))
 
     def _record(self, name: Expr, formula: Expr, number_of: Callable[[Expr], Expr]) -> None:
-        board = Board(self.scope.defining({name: formula}), ())
+        board = Board(self.context.defining({name: formula}), ())
 
         def confirmed(entry: Expr) -> Expr:
             number = number_of(entry)
@@ -84,11 +84,11 @@ class Worksheet:
             return tuple(map(confirmed, self.by_class(entry)))
 
         exact = tuple(map(by_class, self.by_feature(name))) if depends(name, j) else by_class(name)
-        self.scope = self.scope.fixing({name.base: exact})
+        self.context = self.context.fixing({name.base: exact})
         self.quantities[name] = Quantity(arrange(formula), plain(formula), exact=exact, value=_floats(exact))
 
     def number(self, expr: Expr) -> Expr:
-        return Calculator(self.scope)(expr)
+        return Calculator(self.context)(expr)
 
     def by_class(self, expr: Expr) -> list[Expr]:
         return _entries(expr, c, len(self.table.classes))

@@ -5,19 +5,19 @@ from dataclasses import dataclass, replace
 
 from sympy import Expr, Integer
 
+from derivations.compute.digits import is_readable
 from derivations.errors import InputError
-from derivations.inference.board import Board, words
 from derivations.inference.concepts import predicting, theory, weighing
 from derivations.inference.concepts.belief import Belief
 from derivations.inference.concepts.sheet import Sheet
 from derivations.inference.concepts.space import Hypothesis, Space
 from derivations.inference.concepts.symbols import N
-from derivations.inference.example import with_value
-from derivations.inference.numerics.digits import is_readable
-from derivations.inference.solution import Quantity, Result, Solution
-from derivations.inference.worked import equation, logarithm_of
+from derivations.inference.core.board import Board, words
+from derivations.inference.core.example import with_value
+from derivations.inference.core.solution import Quantity, Result, Solution
+from derivations.inference.core.worked import equation, logarithm_of
 from derivations.proof.derivation import Derivation, Display, Part, Phrase
-from derivations.reading.spelling import nearest
+from derivations.reading.syntax.spelling import nearest
 
 TOPICS = ("prior", "likelihood", "posterior", "odds", "estimates", "convergence", "predictive", "plug_in", "mixture")
 
@@ -57,7 +57,7 @@ def play(
         topic = syllabus[name]
         parts: list[Part] = []
         if with_theory and topic.general:
-            topic.general(Board(theory.SCOPE, (), parts))
+            topic.general(Board(theory.CONTEXT, (), parts))
             parts.append(Display(()))  # the numbers start a paragraph of their own
         if name != "prior" and setting:  # the data are stated once, where they are first used
             parts.append(setting.pop())

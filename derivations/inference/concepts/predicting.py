@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from sympy import Expr, Integer
 
-from derivations.algebra.written import Over
-from derivations.inference.board import words
 from derivations.inference.concepts.belief import Belief
 from derivations.inference.concepts.sheet import Sheet, named, runs
 from derivations.inference.concepts.space import Hypothesis
 from derivations.inference.concepts.symbols import EVIDENCE, MAP, NEW, N, belongs, posterior
-from derivations.proof.claim import Sign
+from derivations.inference.core.board import words
 from derivations.proof.derivation import Filling, Step, Table
+from derivations.terms.claim import Sign
+from derivations.terms.written import Over
 
 _MOST_ROWS = 8
 _EVERY_EXAMPLE = 4  # after so many, the table of estimates doubles its steps

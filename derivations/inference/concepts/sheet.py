@@ -5,16 +5,16 @@ from itertools import groupby
 
 from sympy import Expr, Integer, Rational, S
 
-from derivations.algebra.scope import Scope
-from derivations.algebra.written import Factors, Numeral, Over, Power, Terms
-from derivations.inference.board import Board, Reason, words
+from derivations.compute.digits import is_readable, rounded
 from derivations.inference.concepts.belief import Belief, kinds_of
 from derivations.inference.concepts.space import Hypothesis
 from derivations.inference.concepts.symbols import EVIDENCE, h, likelihood, posterior, prior
-from derivations.inference.numerics.digits import is_readable, rounded
-from derivations.inference.worked import write_number
-from derivations.proof.claim import Claim, Sign
+from derivations.inference.core.board import Board, Reason, words
+from derivations.inference.core.worked import write_number
 from derivations.proof.derivation import Filling, Part, Step
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.context import Context
+from derivations.terms.written import Factors, Numeral, Over, Power, Terms
 
 _LONGEST_CELL = 13  # characters
 _MOST_NAMED = 5
@@ -23,7 +23,7 @@ _MOST_RUNS = 10
 
 class Sheet(Board):
     def __init__(self, belief: Belief, parts: list[Part] | None = None) -> None:
-        super().__init__(Scope(), (), parts)
+        super().__init__(Context(), (), parts)
         self.belief = belief
         self.remember({EVIDENCE: self.mass(belief.consistent)})
 

@@ -16,7 +16,7 @@ from derivations.inference.concepts.space import Rule, Space
 from derivations.phrases import wording
 from derivations.reading.data.numbers import read_number
 from derivations.reading.data.toml_file import Subtables, Table, read_toml, validated
-from derivations.reading.files import inside, read_text
+from derivations.reading.syntax.files import inside, read_text
 
 BUILT_IN = ("small", "full")
 

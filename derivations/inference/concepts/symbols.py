@@ -2,8 +2,8 @@
 
 from sympy import Abs, Eq, Expr, Symbol
 
-from derivations.algebra.nodes import Term, term
-from derivations.algebra.symbols import vector
+from derivations.terms.nodes import Term, term
+from derivations.terms.symbols import vector
 
 DATA, N, K, SHARE = Symbol("Dcal"), Symbol("N"), Symbol("K"), Symbol("lambda")
 NEW, ANSWER, RULES, INTERVALS = Symbol("xtilde"), Symbol("y"), Symbol("Rcal"), Symbol("Ical")

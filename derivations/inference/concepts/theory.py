@@ -2,11 +2,6 @@
 
 from sympy import And, Expr, Limit, Product, S, Sum, Symbol, log, oo
 
-from derivations.algebra.nodes import term
-from derivations.algebra.scope import POSITIVE, SIZE, UNIT, Domain, Scope
-from derivations.algebra.symbols import vector
-from derivations.algebra.written import Bracket, Factors, Minus, Over, Power, Terms
-from derivations.inference.board import Board
 from derivations.inference.concepts.symbols import (
     ANSWER,
     DATA,
@@ -26,7 +21,13 @@ from derivations.inference.concepts.symbols import (
     prior,
     size,
 )
-from derivations.proof.claim import Sign
+from derivations.inference.core.board import Board
+from derivations.terms.claim import Sign
+from derivations.terms.context import Context
+from derivations.terms.domain import POSITIVE, SIZE, UNIT, Domain
+from derivations.terms.nodes import term
+from derivations.terms.symbols import vector
+from derivations.terms.written import Bracket, Factors, Minus, Over, Power, Terms
 
 j, k, n = Symbol("j"), Symbol("k"), Symbol("n")
 _x, _holds, _fits, _weight, _says = map(vector, "xmcwy")
@@ -34,7 +35,7 @@ _ratio = Symbol("r")
 _BIT = Domain(S.Zero, S.One, integer=True)
 _HYPOTHESIS = Domain(S.One, K, integer=True)
 
-SCOPE = Scope(
+CONTEXT = Context(
     domains={
         N: SIZE,
         K: SIZE,
@@ -131,7 +132,7 @@ def plugging_in(board: Board) -> None:
 def mixture(board: Board) -> None:
     by_rules, by_intervals = likelihood(RULES), likelihood(INTERVALS)
     unknowns = {by_rules: Symbol("u"), by_intervals: Symbol("v")}
-    board.scope = board.scope.defining(unknowns).within(dict.fromkeys(unknowns.values(), POSITIVE))
+    board.context = board.context.defining(unknowns).within(dict.fromkeys(unknowns.values(), POSITIVE))
     rest = Terms(1, Minus(SHARE))
     board.say("concept_mixture.question", rules=RULES, intervals=INTERVALS, share=SHARE, evidence=by_rules)
     total = Terms(Factors(SHARE, by_rules), Factors(rest, by_intervals))

@@ -7,25 +7,16 @@ from itertools import groupby
 
 from sympy import E, Eq, Expr, Integer, Rational, S, Sum, Symbol, floor, log
 
-from derivations.algebra.written import Factors, Minus, Numeral, Over, Power, Terms
-from derivations.inference.board import words
+from derivations.compute.digits import as_fraction, is_readable
 from derivations.inference.concepts.belief import kinds_of
 from derivations.inference.concepts.sheet import Sheet, are_short
 from derivations.inference.concepts.space import Hypothesis, Rule
-from derivations.inference.concepts.symbols import (
-    EVIDENCE,
-    INTERVALS,
-    RULES,
-    SHARE,
-    h,
-    likelihood,
-    posterior,
-    prior,
-)
-from derivations.inference.numerics.digits import as_fraction, is_readable
-from derivations.inference.worked import write_number
-from derivations.proof.claim import Sign
+from derivations.inference.concepts.symbols import EVIDENCE, INTERVALS, RULES, SHARE, h, likelihood, posterior, prior
+from derivations.inference.core.board import words
+from derivations.inference.core.worked import write_number
 from derivations.proof.derivation import Filling, Step, Table
+from derivations.terms.claim import Sign
+from derivations.terms.written import Factors, Minus, Numeral, Over, Power, Terms
 
 Pair = tuple[Hypothesis, Hypothesis]
 

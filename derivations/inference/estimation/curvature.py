@@ -7,28 +7,28 @@ from itertools import combinations_with_replacement
 
 from sympy import Add, Dummy, Expr, Integral, Matrix, Product, S, Sum, Symbol, log
 
-from derivations.algebra.binding import depends, substitute, substitute_entries
 from derivations.algebra.collecting import collect
-from derivations.algebra.derivative import derivative
-from derivations.algebra.nodes import Partial, term
 from derivations.algebra.powers import Powers, cancel_gammas, in_factors, neat
 from derivations.algebra.rational import factored, partial_fractions, roots
-from derivations.algebra.scope import Scope
 from derivations.algebra.sums import tidy_sums, total, with_named_sums
-from derivations.algebra.symbols import name_of, vector
-from derivations.algebra.written import Factors, Minus, Over, Power, Terms, plain
 from derivations.errors import OutOfReachError
 from derivations.families.discrete import CATEGORICAL
 from derivations.families.family import Categories, Distribution
+from derivations.families.integrals import expectation
 from derivations.families.supports import listed_values, over
-from derivations.inference.board import Board, UnverifiedStepError, words
-from derivations.inference.desk import Desk
+from derivations.inference.core.analysis import Analysis
+from derivations.inference.core.board import Board, UnverifiedStepError, words
+from derivations.inference.core.example import Example
+from derivations.inference.core.likelihood import Likelihood
+from derivations.inference.core.solution import Quantity, Result
 from derivations.inference.estimation.maximum import Maximum
-from derivations.inference.example import Example
-from derivations.inference.integrals import expectation
-from derivations.inference.likelihood import Likelihood
-from derivations.inference.solution import Quantity, Result
-from derivations.proof.claim import Sign
+from derivations.terms.binding import depends, substitute, substitute_entries
+from derivations.terms.claim import Sign
+from derivations.terms.context import Context
+from derivations.terms.derivative import derivative
+from derivations.terms.nodes import Partial, term
+from derivations.terms.symbols import name_of, vector
+from derivations.terms.written import Factors, Minus, Over, Power, Terms, plain
 
 _MOST_UNKNOWNS = 4
 _MOST_SUMS = 3
@@ -60,41 +60,41 @@ def may_simplify(expr: Expr, unknowns: Sequence[Expr]) -> bool:
     return is_elementary(expr) and sum(depends(total, *unknowns) for total in expr.atoms(Sum)) <= _MOST_SUMS
 
 
-def reported(example: Example, formula: Expr, scope: Scope) -> Quantity:
-    return replace(example.general(formula, scope), closed_form=is_elementary(formula))
+def reported(example: Example, formula: Expr, context: Context) -> Quantity:
+    return replace(example.general(formula, context), closed_form=is_elementary(formula))
 
 
-def _reported_matrix(example: Example, entries: Matrix, scope: Scope) -> Result:
+def _reported_matrix(example: Example, entries: Matrix, context: Context) -> Result:
     if len(entries) == 1:
-        return reported(example, entries[0], scope)
-    return [[reported(example, entry, scope) for entry in row] for row in entries.tolist()]
+        return reported(example, entries[0], context)
+    return [[reported(example, entry, context) for entry in row] for row in entries.tolist()]
 
 
-def information_matrix(board: Board, desk: Desk, likelihood: Likelihood) -> Information:
-    model, names, unknowns = desk.model, desk.names, desk.model.unknowns
+def information_matrix(board: Board, analysis: Analysis, likelihood: Likelihood) -> Information:
+    model, names, unknowns = analysis.model, analysis.names, analysis.model.unknowns
     size = len(unknowns)
     if size > _MOST_UNKNOWNS:
         raise OutOfReachError(f"the information is derived for at most {_MOST_UNKNOWNS} unknowns")
-    one, draws = _single_draw(board, desk)
-    board.scope = board.scope.within({one.variate: one.support})
+    one, draws = _single_draw(board, analysis)
+    board.context = board.context.within({one.variate: one.support})
     p = names.p(one.variate, given=unknowns)
     board.remember({p: one.formula})
-    logarithm = Powers.of(cancel_gammas(plain(one.formula)), board.scope).log
+    logarithm = Powers.of(cancel_gammas(plain(one.formula)), board.context).log
     slopes = [derivative(logarithm, unknown) for unknown in unknowns]
-    scores = [neat(slope, board.scope) for slope in slopes]
+    scores = [neat(slope, board.context) for slope in slopes]
 
     board.say("information.question")
     for unknown, score in zip(unknowns, scores, strict=True):
         board.claim(Partial(log(p), unknown), Sign.EQUAL, score, "information.score")
     board.say("information.curvature")
     places = combinations_with_replacement(range(size), 2)
-    bends = {(i, j): neat(-derivative(slopes[i], unknowns[j]), board.scope) for i, j in places}
+    bends = {(i, j): neat(-derivative(slopes[i], unknowns[j]), board.context) for i, j in places}
     for (i, j), bend in bends.items():
         curvature = Minus(Partial(log(p), unknowns[i], unknowns[j]))
         board.claim(curvature, Sign.EQUAL, bend, "maximum.differentiate_again")
 
     board.say("information.expectation")
-    board.scope = board.scope.freeing(one.variate)
+    board.context = board.context.freeing(one.variate)
     labels, entries = Matrix.zeros(size), Matrix.zeros(size)
     for (i, j), bend in bends.items():
         name = names.function("I", "J")(*unknowns) if size == 1 else names.symbol(f"I_{i + 1}{j + 1}")
@@ -108,31 +108,31 @@ def information_matrix(board: Board, desk: Desk, likelihood: Likelihood) -> Info
         entries[i, j] = entries[j, i] = entry
         labels[i, j] = labels[j, i] = name if entry != 0 else 0
 
-    desk.report("fisher_information", _reported_matrix, entries, board.scope)
+    analysis.report("fisher_information", _reported_matrix, entries, board.context)
     values = {label: entry for label, entry in zip(labels, entries, strict=True) if label != 0}
 
     def named(written: Expr) -> Named:
         value = substitute(written, values)
-        return Named(written, in_factors(value, board.scope) if may_simplify(value, unknowns) else value)
+        return Named(written, in_factors(value, board.context) if may_simplify(value, unknowns) else value)
 
     determinant = labels.det(method="berkowitz")
     minors = {unknown: labels.minor(i, i, method="berkowitz") for i, unknown in enumerate(unknowns)}
     return Information({u: named(factored(minor / determinant)) for u, minor in minors.items()}, named(determinant))
 
 
-def information_on_simplex(board: Board, desk: Desk, categories: Categories, maximum: Maximum) -> Information:
+def information_on_simplex(board: Board, analysis: Analysis, categories: Categories, maximum: Maximum) -> Information:
     """The information is diagonal before the constraint is imposed, which takes one direction away."""
-    (theta,), goal = desk.model.unknowns, maximum.goal
+    (theta,), goal = analysis.model.unknowns, maximum.goal
     bend = -derivative(derivative(goal.formula, theta), theta)
-    count = in_factors(bend * theta**2, board.scope)
+    count = in_factors(bend * theta**2, board.context)
     entry = goal.named(Sum(count, categories.range)) / theta
-    name = vector(desk.names.symbol("I", "J").name)[categories.index]
+    name = vector(analysis.names.symbol("I", "J").name)[categories.index]
     board.say("information.on_simplex", count=count, mean=entry * theta**2)
-    board.scope = replace(board.scope, conditions=())
+    board.context = replace(board.context, conditions=())
     board.claim(Minus(Partial(goal.function, theta, theta)), Sign.EQUAL, bend, "maximum.differentiate_again")
-    board.scope = board.scope.assuming(*maximum.scope.conditions)
+    board.context = board.context.assuming(*maximum.context.conditions)
     board.define(name, entry, "information.expected_count")
-    desk.report("fisher_information", Example.general, entry, board.scope)
+    analysis.report("fisher_information", Example.general, entry, board.context)
     spread = Sum(1 / name, categories.range)
     variance = with_named_sums(
         tidy_sums(substitute_entries(1 / name - 1 / (name**2 * spread), name, entry)),
@@ -141,12 +141,12 @@ def information_on_simplex(board: Board, desk: Desk, categories: Categories, max
     # With the entries written out, the estimate can take the place of θ.
     by_theorem = Terms(Over(1, entry), Minus(Over(Power(Over(1, entry), 2), Sum(1 / entry, categories.range))))
     determinant = Named(Product(name, categories.range), Product(entry, categories.range))
-    return Information({theta: Named(by_theorem, in_factors(variance, board.scope))}, determinant)
+    return Information({theta: Named(by_theorem, in_factors(variance, board.context))}, determinant)
 
 
-def _single_draw(board: Board, desk: Desk) -> tuple[Distribution, Expr]:
+def _single_draw(board: Board, analysis: Analysis) -> tuple[Distribution, Expr]:
     """The distribution of one number x, and how many such draws make an observation."""
-    observation = desk.model.observation
+    observation = analysis.model.observation
     x = Symbol(name_of(observation.variate))
     if observation.total is None:
         return observation.substituted({observation.variate: x}), S.One
@@ -163,22 +163,22 @@ def _expected(board: Board, bend: Expr, scores: list[Expr], one: Distribution, p
         return bend
     weighted = Factors(bend, one.formula if one.support.points else p)
     board.define(name, over(weighted, x, one.support), words("information.average", x=x))
-    if found := _mean(bend, scores, one, board.scope):
+    if found := _mean(bend, scores, one, board.context):
         with suppress(UnverifiedStepError):
             board.equals(*found)
             return found[0]
     return over(bend * plain(one.formula), x, one.support)
 
 
-def _mean(bend: Expr, scores: list[Expr], one: Distribution, scope: Scope) -> tuple[Expr, str] | None:
+def _mean(bend: Expr, scores: list[Expr], one: Distribution, context: Context) -> tuple[Expr, str] | None:
     """Each score has mean zero, which usually settles the means of the statistics without an integral."""
     x = one.variate
-    if listed_values(one.support) and (summed := expectation(bend, one, scope)):
+    if listed_values(one.support) and (summed := expectation(bend, one, context)):
         return summed[0], "information.sum_over_values"
     blanks: dict[Expr, Expr] = {S.One: S.One}
 
     def averaged(expr: Expr) -> Expr:
-        return Add(*(c * blanks.setdefault(f, Dummy()) for f, c in collect(expr, [x], scope).items()))
+        return Add(*(c * blanks.setdefault(f, Dummy()) for f, c in collect(expr, [x], context).items()))
 
     mean, *equations = map(averaged, [bend, *scores])
     while equations:
@@ -187,6 +187,6 @@ def _mean(bend: Expr, scores: list[Expr], one: Distribution, scope: Scope) -> tu
             solved = {blank: roots(equation, blank)[0]}
             mean, *equations = (substitute(expr, solved) for expr in (mean, *equations))
     if not factored(mean).has(Dummy):
-        return in_factors(mean, scope), "information.score_has_mean_zero"
-    direct = expectation(partial_fractions(bend, x), one, scope)
+        return in_factors(mean, context), "information.score_has_mean_zero"
+    direct = expectation(partial_fractions(bend, x), one, context)
     return (direct[0], "average.term_by_term") if direct and not direct[1] else None

@@ -6,25 +6,25 @@ from dataclasses import replace
 
 from sympy import Abs, And, Basic, Expr, Float, Ge, Gt, Max, Min, Piecewise, Rational, S
 
-from derivations.algebra.binding import depends, substitute
 from derivations.algebra.conditions import margins
-from derivations.algebra.derivative import derivative
-from derivations.algebra.nodes import Indicator, Smallest
 from derivations.algebra.powers import one_exponential, under_one_radical
-from derivations.algebra.scope import Domain
 from derivations.algebra.signs import gap
-from derivations.algebra.symbols import name_of
-from derivations.algebra.written import Minus, Numeral, Terms, plain
+from derivations.compute.calculator import Calculator, MissingValueError
+from derivations.compute.digits import SIGNIFICANT_DIGITS, rounded
+from derivations.compute.spread import spread_about
 from derivations.errors import OutOfReachError
-from derivations.inference.board import Board, Reason, words
+from derivations.inference.core.board import Board, Reason, words
+from derivations.inference.core.example import Example, with_value
+from derivations.inference.core.solution import Quantity
 from derivations.inference.estimation.maximum import Maximum
-from derivations.inference.example import Example, with_value
-from derivations.inference.numerics.calculator import Calculator, MissingValueError
-from derivations.inference.numerics.digits import SIGNIFICANT_DIGITS, rounded
-from derivations.inference.numerics.spread import spread_about
-from derivations.inference.solution import Quantity
-from derivations.proof.claim import Claim, Sign
 from derivations.proof.derivation import Phrase
+from derivations.terms.binding import depends, substitute
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.derivative import derivative
+from derivations.terms.domain import Domain
+from derivations.terms.nodes import Indicator, Smallest
+from derivations.terms.symbols import name_of
+from derivations.terms.written import Minus, Numeral, Terms, plain
 
 _NUMERICAL = Quantity(closed_form=False)
 _ALONG_RIDGE = 0.02  # standard errors
@@ -37,12 +37,12 @@ class _NoMaximumError(Exception):
 
 def estimates(example: Example, maximum: Maximum, label: Reason) -> dict[str, Quantity]:
     """Each unknown's estimate by name. Their values are fixed in the example, for results that build on them."""
-    goal, scope = maximum.goal, maximum.scope
+    goal, context = maximum.goal, maximum.context
     if maximum.failure:
         return {name_of(u): Quantity(closed_form=False, note=maximum.failure) for u in goal.ranges}
     general = {u: replace(_NUMERICAL, note=words("example.needs_data")) for u in maximum.unsolved}
     for unknown, estimate in maximum.estimates.items():
-        quantity = example.general(under_one_radical(estimate, scope), scope, maximum.provisos)
+        quantity = example.general(under_one_radical(estimate, context), context, maximum.provisos)
         is_closed = not depends(quantity.expr, *(goal.hats[u] for u in maximum.unsolved))
         general[unknown] = replace(quantity, closed_form=is_closed)
     found = general
@@ -64,7 +64,7 @@ def estimates(example: Example, maximum: Maximum, label: Reason) -> dict[str, Qu
 
 def is_interior(example: Example, maximum: Maximum) -> bool:
     """Whether the data give every unknown an estimate, and none at an end of its range."""
-    goal, calculator = maximum.goal, Calculator(example.board(maximum.scope).scope)
+    goal, calculator = maximum.goal, Calculator(example.board(maximum.context).context)
     try:
         gaps = [m for u, hat in goal.hats.items() for m in margins(hat, goal.ranges[u].substituted(goal.hats))]
         return all(example.holds(Gt(margin, 0, evaluate=False), calculator) for margin in gaps)
@@ -81,20 +81,20 @@ def _for_data(
     if not _formulas_apply(example, maximum):
         if example.is_vector(next(iter(goal.hats))):
             raise _NoMaximumError(words("example.unbounded", conditions=maximum.conditions))
-        example.board(maximum.scope).say("example.formula_fails")
-        scope = maximum.scope.freeing(*goal.hats.values())
-        found = _search(example, replace(maximum, scope=scope), goal.formula, list(goal.ranges), label)
+        example.board(maximum.context).say("example.formula_fails")
+        context = maximum.context.freeing(*goal.hats.values())
+        found = _search(example, replace(maximum, context=context), goal.formula, list(goal.ranges), label)
         # The general formula is not what gave these values, and the note says so.
         note = words("maximum.not_by_formula")
         return {u: replace(q, formula=general[u].formula, expr=general[u].expr, note=note) for u, q in found.items()}
     for unknown in sorted(maximum.estimates, key=lambda u: depends(maximum.estimates[u], *goal.hats.values())):
-        hat, written = goal.hats[unknown], under_one_radical(maximum.estimates[unknown], maximum.scope)
+        hat, written = goal.hats[unknown], under_one_radical(maximum.estimates[unknown], maximum.context)
         if isinstance(written, Piecewise):
-            calculator = Calculator(example.board(maximum.scope).scope)
+            calculator = Calculator(example.board(maximum.context).context)
             written, case = next(piece for piece in written.args if _meets(example, piece.cond, calculator))
-            example.board(maximum.scope).say("maximum.case", conditions=tuple(And.make_args(case)))
+            example.board(maximum.context).say("maximum.case", conditions=tuple(And.make_args(case)))
         spread = _spread(example, maximum, unknown)
-        quantity = example.fix(hat, maximum.scope.defining({hat: written}), label, spread=spread)
+        quantity = example.fix(hat, maximum.context.defining({hat: written}), label, spread=spread)
         stated = general[unknown]
         quantity = replace(quantity, formula=stated.formula, expr=stated.expr, note=quantity.note or stated.note)
         found[unknown] = quantity if general[unknown].closed_form else replace(quantity, closed_form=False, exact=None)
@@ -102,7 +102,7 @@ def _for_data(
 
 
 def _require_constraints(example: Example, maximum: Maximum) -> None:
-    calculator = Calculator(example.board(maximum.scope).scope)
+    calculator = Calculator(example.board(maximum.context).context)
     if broken := tuple(c for c in maximum.goal.constraints_at_hats if not _holds_throughout(example, c, calculator)):
         example.withdraw(example.topic)
         raise _NoMaximumError(words("maximum.constraint_broken", constraints=broken))
@@ -124,7 +124,7 @@ def _formulas_apply(example: Example, maximum: Maximum) -> bool:
     """Whether the data meet the conditions, and give estimates at which the function is finite."""
     if not maximum.estimates:
         return True
-    goal, calculator = maximum.goal, Calculator(example.board(maximum.scope).scope)
+    goal, calculator = maximum.goal, Calculator(example.board(maximum.context).context)
     if not all(example.holds(condition, calculator) for condition in maximum.conditions):
         return False
     peaks = (arg for estimate in maximum.estimates.values() for arg in _unclipped(estimate))
@@ -157,12 +157,12 @@ def _unclipped(estimate: Expr) -> list[Expr]:
 def _search(
     example: Example, maximum: Maximum, formula: Expr, unknowns: Sequence[Expr], label: Reason
 ) -> dict[Expr, Quantity]:
-    from derivations.inference.numerics.optimum import optimum
-    from derivations.inference.numerics.search import Failure
+    from derivations.compute.optimum import optimum
+    from derivations.compute.search import Failure
 
     goal = maximum.goal
     hats = [goal.hats[unknown] for unknown in unknowns]
-    calculator = Calculator(example.board(maximum.scope).scope)
+    calculator = Calculator(example.board(maximum.context).context)
     peak = optimum(formula, {unknown: goal.ranges[unknown] for unknown in unknowns}, calculator)
     if peak.failure:
         key = "example.not_unique" if peak.failure is Failure.NOT_UNIQUE else "example.no_maximum"
@@ -177,24 +177,24 @@ def _search(
             # As a Float, what was found by search cannot pass for exact in the results that build on it.
             values[unknown] = Rational(position) if domain.integer else Float(position, 30)
     example.values |= {hat: values[unknown] for hat, unknown in zip(hats, unknowns, strict=True)}
-    board = example.board(maximum.scope)
+    board = example.board(maximum.context)
     height = one_exponential(substitute(formula, goal.hats))
     found, widths = {}, dict(zip(unknowns, peak.widths, strict=False))
     for unknown, hat, end in zip(unknowns, hats, peak.ends, strict=True):
         value, is_exact = values[unknown], bool(end) or goal.ranges[unknown].integer
         spread = widths.get(unknown) or spread_about(
-            formula, {u: goal.hats[u] for u in unknowns}, unknown, goal.ranges[unknown], Calculator(board.scope)
+            formula, {u: goal.hats[u] for u in unknowns}, unknown, goal.ranges[unknown], Calculator(board.context)
         )
         if is_exact or any(depends(kink, unknown) for kink in formula.atoms(Abs, Indicator)):
             _beats_neighbours(board, height, hat, goal.ranges[unknown].substituted(goal.hats), spread)
             shown = (Sign.EQUAL, value) if is_exact and value.is_Rational else (Sign.ABOUT, rounded(value, spread))
             board.given(hat, *shown, "example.at_the_end" if end else "example.by_search")
         else:
-            board.scope = replace(board.scope, values={v: x for v, x in example.values.items() if v != hat})
+            board.context = replace(board.context, values={v: x for v, x in example.values.items() if v != hat})
             board.solves(
                 hat, _digits(value, spread), [derivative(plain(height), hat)], "example.numerically", Sign.ABOUT
             )
-            board.scope = board.scope.fixing(example.values)
+            board.context = board.context.fixing(example.values)
         found[unknown] = with_value(Quantity(closed_form=is_exact, spread=spread), value)
         found[unknown] = replace(found[unknown], note=words("example.on_the_boundary") if end else None)
     if len(peak.ridge) > 1:
@@ -205,7 +205,7 @@ def _search(
 def _spread(example: Example, maximum: Maximum, unknown: Expr) -> float | None:
     if example.is_vector(unknown):
         return None
-    goal, calculator = maximum.goal, Calculator(example.board(maximum.scope).scope)
+    goal, calculator = maximum.goal, Calculator(example.board(maximum.context).context)
     return spread_about(goal.formula, goal.hats, unknown, goal.ranges[unknown], calculator)
 
 
@@ -229,7 +229,7 @@ def _no_higher(board: Board, height: Expr, moves: Mapping[Expr, Expr]) -> None:
 
 def _beats_neighbours(board: Board, height: Expr, hat: Expr, domain: Domain, spread: float | None) -> None:
     """Has the judge confirm a maximum at which no derivative vanishes."""
-    calculator = Calculator(board.scope)
+    calculator = Calculator(board.context)
     value, ends = calculator(hat), calculator.ends(domain)
     step = (
         1 if domain.integer else min(Float(spread / 10) if spread else (abs(value) + 1) / 1000, (ends[1] - ends[0]) / 4)

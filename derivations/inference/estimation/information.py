@@ -7,15 +7,15 @@ from functools import partial
 
 from sympy import Abs, Expr, Mul, S, Symbol, sqrt
 
-from derivations.algebra.binding import depends, substitute
-from derivations.algebra.nodes import term
 from derivations.algebra.powers import Powers
-from derivations.algebra.scope import Scope
-from derivations.algebra.symbols import name_of, owner
-from derivations.algebra.written import Power
 from derivations.errors import OutOfReachError
-from derivations.inference.board import Board, UnverifiedStepError, words
-from derivations.inference.desk import Desk
+from derivations.families.kernel import Kernel
+from derivations.families.recognition import recognise
+from derivations.inference.core.analysis import Analysis
+from derivations.inference.core.board import Board, UnverifiedStepError, words
+from derivations.inference.core.example import Example
+from derivations.inference.core.likelihood import Likelihood
+from derivations.inference.core.solution import Quantity
 from derivations.inference.estimation.curvature import (
     Named,
     information_matrix,
@@ -25,52 +25,52 @@ from derivations.inference.estimation.curvature import (
 )
 from derivations.inference.estimation.estimates import is_interior
 from derivations.inference.estimation.maximum import Maximum
-from derivations.inference.example import Example
-from derivations.inference.kernel import Kernel
-from derivations.inference.likelihood import Likelihood
-from derivations.inference.recognition import recognise
-from derivations.inference.solution import Quantity
-from derivations.proof.claim import Sign
+from derivations.terms.binding import depends, substitute
+from derivations.terms.claim import Sign
+from derivations.terms.context import Context
+from derivations.terms.nodes import term
+from derivations.terms.symbols import name_of, owner
+from derivations.terms.written import Power
 
 
-def fisher_information(board: Board, desk: Desk, likelihood: Likelihood, maximum: Maximum) -> None:
-    if obstacle := _irregularity(desk, likelihood, maximum):
+def fisher_information(board: Board, analysis: Analysis, likelihood: Likelihood, maximum: Maximum) -> None:
+    if obstacle := _irregularity(analysis, likelihood, maximum):
         board.say(obstacle)
         blank = Quantity(note=words(obstacle))
-        desk.state("fisher_information", blank)
-        desk.state("jeffreys_prior", blank)
-        desk.state("standard_error", {name_of(unknown): blank for unknown in desk.model.unknowns})
+        analysis.state("fisher_information", blank)
+        analysis.state("jeffreys_prior", blank)
+        analysis.state("standard_error", {name_of(unknown): blank for unknown in analysis.model.unknowns})
         return
-    if desk.unknown_categories:
-        information = information_on_simplex(board, desk, desk.unknown_categories, maximum)
+    if analysis.unknown_categories:
+        information = information_on_simplex(board, analysis, analysis.unknown_categories, maximum)
     else:
-        information = information_matrix(board, desk, likelihood)
+        information = information_matrix(board, analysis, likelihood)
     if information.determinant.value == 0:
         raise OutOfReachError("the information has no inverse, as the data cannot tell the unknowns apart")
-    _standard_errors(board, desk, information.variances, maximum)
-    _jeffreys(board, desk, information.determinant)
+    _standard_errors(board, analysis, information.variances, maximum)
+    _jeffreys(board, analysis, information.determinant)
 
 
-def _irregularity(desk: Desk, likelihood: Likelihood, maximum: Maximum) -> str | None:
+def _irregularity(analysis: Analysis, likelihood: Likelihood, maximum: Maximum) -> str | None:
     if likelihood.bounds:
         return "information.moving_support"
-    if any(depends(kink, *desk.model.unknowns) for kink in likelihood.formula.atoms(Abs)):
+    if any(depends(kink, *analysis.model.unknowns) for kink in likelihood.formula.atoms(Abs)):
         return "information.kinks"
     if any(domain.integer or domain.points for domain in maximum.goal.ranges.values()):
         return "information.discrete"
     return "information.no_maximum" if maximum.failure else None
 
 
-def _standard_errors(board: Board, desk: Desk, variances: Mapping[Expr, Named], maximum: Maximum) -> None:
-    unknowns, hats = desk.model.unknowns, dict(maximum.goal.hats)
+def _standard_errors(board: Board, analysis: Analysis, variances: Mapping[Expr, Named], maximum: Maximum) -> None:
+    unknowns, hats = analysis.model.unknowns, dict(maximum.goal.hats)
     board.say("information.standard_error")
     # An estimate that has no formula is known only to lie in its range.
-    board.scope = board.scope.within({hats[u]: maximum.goal.ranges[u] for u in maximum.unsolved})
+    board.context = board.context.within({hats[u]: maximum.goal.ranges[u] for u in maximum.unsolved})
     entries = {entry for variance in variances.values() for entry in variance.written.atoms(Symbol)} - set(unknowns)
-    labels = {entry: desk.names.marked(entry, "hat") for entry in entries} if len(unknowns) > 1 else {}
+    labels = {entry: analysis.names.marked(entry, "hat") for entry in entries} if len(unknowns) > 1 else {}
     if labels:
         board.say("information.at_estimate")
-        board.remember({label: _at(board.scope.definitions[entry], hats) for entry, label in labels.items()})
+        board.remember({label: _at(board.context.definitions[entry], hats) for entry, label in labels.items()})
 
     errors: dict[Expr, Callable[[Example], Quantity]] = {}
     for unknown, variance in variances.items():
@@ -78,21 +78,21 @@ def _standard_errors(board: Board, desk: Desk, variances: Mapping[Expr, Named], 
         board.define(name, _at(Power(variance.written, S.Half), hats | labels), "information.large_sample")
         if may_simplify(variance.value, unknowns):
             with suppress(UnverifiedStepError):
-                board.equals(shorter := _at(_root(variance.value, board.scope), hats), "information.insert")
+                board.equals(shorter := _at(_root(variance.value, board.context), hats), "information.insert")
                 formula = shorter
         board.remember({name: formula})
-        errors[unknown] = partial(_standard_error, unknown, name, formula, board.scope, maximum)
-    desk.report("standard_error", Example.by_unknown, errors)
+        errors[unknown] = partial(_standard_error, unknown, name, formula, board.context, maximum)
+    analysis.report("standard_error", Example.by_unknown, errors)
 
 
 def _standard_error(
-    unknown: Expr, name: Expr, formula: Expr, scope: Scope, maximum: Maximum, example: Example
+    unknown: Expr, name: Expr, formula: Expr, context: Context, maximum: Maximum, example: Example
 ) -> Quantity:
-    error = reported(example, formula, scope)
+    error = reported(example, formula, context)
     if not _is_estimated(example, unknown):
         return error
     if example.is_vector(unknown) or is_interior(example, maximum):
-        return replace(example.work(name, formula, scope, "information.label"), closed_form=error.closed_form)
+        return replace(example.work(name, formula, context, "information.label"), closed_form=error.closed_form)
     return example.without_value(error, words("information.at_an_end"))
 
 
@@ -102,26 +102,26 @@ def _is_estimated(example: Example, unknown: Expr) -> bool:
     return isinstance(estimate, Quantity) and estimate.value is not None
 
 
-def _jeffreys(board: Board, desk: Desk, determinant: Named) -> None:
-    unknowns, subjects = list(desk.model.unknowns), desk.names.likelihood.given
-    name = term(desk.names.p().operator + "_J", *subjects)
+def _jeffreys(board: Board, analysis: Analysis, determinant: Named) -> None:
+    unknowns, subjects = list(analysis.model.unknowns), analysis.names.likelihood.given
+    name = term(analysis.names.p().operator + "_J", *subjects)
     board.say("information.jeffreys")
     board.given(name, Sign.PROPORTIONAL, Power(determinant.written, S.Half), "board.definition")
     if not may_simplify(determinant.value, unknowns):
-        desk.report("jeffreys_prior", reported, sqrt(determinant.value), board.scope)
+        analysis.report("jeffreys_prior", reported, sqrt(determinant.value), board.context)
         return
     varying = Mul(*(factor for factor in Mul.make_args(determinant.value) if depends(factor, *unknowns)))
-    kernel = Kernel.of(sqrt(varying), unknowns, board.scope, desk.unknown_categories)
+    kernel = Kernel.of(sqrt(varying), unknowns, board.context, analysis.unknown_categories)
     board.proportional(kernel.expr, subjects, "likelihood.drop_constants")
-    desk.report("jeffreys_prior", Example.general, kernel.expr, board.scope)
-    match = len(unknowns) == 1 and recognise(kernel, unknowns[0], desk.model.scope.domain_of(unknowns[0]))
+    analysis.report("jeffreys_prior", Example.general, kernel.expr, board.context)
+    match = len(unknowns) == 1 and recognise(kernel, unknowns[0], analysis.model.context.domain_of(unknowns[0]))
     if match and not match.conditions:
         board.proportional(match.distribution.named, subjects, "predictive.recognise")
 
 
-def _root(variance: Expr, scope: Scope) -> Expr:
+def _root(variance: Expr, context: Context) -> Expr:
     """σ/√N, but √(θ(1 - θ)/N)."""
-    split = Powers.of(sqrt(variance), scope)
+    split = Powers.of(sqrt(variance), context)
     radicals = [base for base, exponent, _ in split if not (exponent.is_Integer or base.is_number)]
     return split.expr if len(radicals) <= 1 else Power(variance, S.Half)
 

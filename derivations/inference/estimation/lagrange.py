@@ -2,20 +2,20 @@
 
 from sympy import Eq, Expr, Ge, S, Sum, exp, log
 
-from derivations.algebra.binding import substitute, substitute_entries
 from derivations.algebra.conditions import conditions_for, supposing
-from derivations.algebra.derivative import derivative
-from derivations.algebra.nodes import Partial, Smallest
 from derivations.algebra.rational import roots
-from derivations.algebra.scope import POSITIVE, REAL
 from derivations.algebra.sums import tidy_sums
-from derivations.algebra.symbols import vector
-from derivations.algebra.written import Factors, Minus, Terms
 from derivations.families.family import Categories
-from derivations.inference.board import Board, words
+from derivations.inference.core.board import Board, words
 from derivations.inference.estimation.maximum import Goal, Maximum
-from derivations.inference.naming import Naming
-from derivations.proof.claim import Sign
+from derivations.models.naming import Naming
+from derivations.terms.binding import substitute, substitute_entries
+from derivations.terms.claim import Sign
+from derivations.terms.derivative import derivative
+from derivations.terms.domain import POSITIVE, REAL
+from derivations.terms.nodes import Partial, Smallest
+from derivations.terms.symbols import vector
+from derivations.terms.written import Factors, Minus, Terms
 
 
 def maximise_on_simplex(board: Board, goal: Goal, categories: Categories, names: Naming) -> Maximum:
@@ -26,9 +26,9 @@ def maximise_on_simplex(board: Board, goal: Goal, categories: Categories, names:
 
     objective = substitute_entries(goal.formula, theta, exp(mu)).replace(log, _log_of_exponential)
     weight = derivative(objective, mu)
-    conditions = conditions_for([weight], board.scope)
-    outer = supposing(board.scope, conditions)
-    board.scope = outer.assuming(weight > 0).within({mu: REAL, multiplier: REAL})
+    conditions = conditions_for([weight], board.context)
+    outer = supposing(board.context, conditions)
+    board.context = outer.assuming(weight > 0).within({mu: REAL, multiplier: REAL})
     board.say("lagrange.constraint", theta=theta, constraint=Eq(Sum(theta, categories.range), 1), weight=weight > 0)
     board.say("lagrange.substitute", substitution=Eq(mu, log(theta)), multiplier=multiplier)
     excess = Sum(exp(mu), categories.range) - 1
@@ -44,35 +44,35 @@ def maximise_on_simplex(board: Board, goal: Goal, categories: Categories, names:
     share = exp(root)
     constraint = tidy_sums(substitute_entries(by_multiplier, mu, root))
     (price,) = roots(goal.named(constraint), multiplier)
-    free = board.scope
+    free = board.context
     board.say("lagrange.eliminate", multiplier=multiplier)
-    board.scope = free.within({multiplier: POSITIVE})
+    board.context = free.within({multiplier: POSITIVE})
     board.solves(mu, root, [by_mu], "lagrange.first_equation")
-    board.scope = free.defining({multiplier: price})
+    board.context = free.defining({multiplier: price})
     board.claim(Sum(share, categories.range), Sign.EQUAL, S.One, "lagrange.second_equation")
-    board.scope = free
+    board.context = free
     board.solves(multiplier, roots(constraint, multiplier)[0], [constraint], "maximum.solve")
     board.equals(price, "lagrange.total")
 
     estimate = substitute(share, {multiplier: price})
-    board.scope = free.defining({multiplier: price, mu: root})
+    board.context = free.defining({multiplier: price, mu: root})
     board.define(hat, exp(mu), "lagrange.undo")
     board.equals(estimate, words("lagrange.insert", mu=mu, multiplier=multiplier))
 
     board.say("lagrange.is_it_a_maximum", multiplier=multiplier, mu=mu)
-    board.scope = free.defining({multiplier: price, hat: estimate})
+    board.context = free.defining({multiplier: price, hat: estimate})
     board.claim(Partial(lagrangian, mu, mu), Sign.EQUAL, derivative(by_mu, mu), "maximum.differentiate_again")
     board.then(Sign.LESS, S.Zero, words("lagrange.positive", multiplier=multiplier > 0))
     board.say("lagrange.concave", lagrangian=lagrangian, function=goal.function)
     board.claim(goal.function, Sign.AT_MOST, substitute(goal.function, {theta.base: hat.base}), "maximum.none_better")
-    board.scope = outer.defining({hat: estimate})
+    board.context = outer.defining({hat: estimate})
     # A weight of zero is allowed after all, as the last sentence argues.
     least = [Ge(Smallest(c.gts, categories.range), c.lts, evaluate=False) for c in conditions]
     board.result({hat: goal.spelt_out(estimate)}, provided=least)
     board.say("lagrange.zero_weight", weight=Eq(weight, 0), theta=theta, function=goal.function)
     if conditions:
         board.say("lagrange.negative_weight", weight=weight < 0, theta=theta, function=goal.function)
-    return Maximum(goal, board.scope, {theta: estimate}, tuple(Ge(c.gts, c.lts) for c in conditions))
+    return Maximum(goal, board.context, {theta: estimate}, tuple(Ge(c.gts, c.lts) for c in conditions))
 
 
 def _log_of_exponential(argument: Expr) -> Expr:

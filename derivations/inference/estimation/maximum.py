@@ -9,14 +9,12 @@ from dataclasses import dataclass, field
 
 from sympy import Basic, Expr, Function, Max, Min, S, Tuple, count_ops
 
-from derivations.algebra.binding import RANGED, depends, substitute
 from derivations.algebra.collecting import assembled, collect
 from derivations.algebra.conditions import decisive, in_each_case
 from derivations.algebra.powers import under_one_radical
 from derivations.algebra.rational import factored, is_zero, length
-from derivations.algebra.scope import Domain, Scope
-from derivations.algebra.symbols import Name
-from derivations.inference.board import Board, words
+from derivations.inference.core.board import Board, words
+from derivations.inference.core.statement import within
 from derivations.inference.estimation.edges import by_cases
 from derivations.inference.estimation.peaks import (
     Abbreviation,
@@ -28,9 +26,12 @@ from derivations.inference.estimation.peaks import (
     slope_of,
     with_totals,
 )
-from derivations.inference.statement import within
-from derivations.proof.claim import Sign
 from derivations.proof.derivation import Phrase
+from derivations.terms.binding import RANGED, depends, substitute
+from derivations.terms.claim import Sign
+from derivations.terms.context import Context
+from derivations.terms.domain import Domain
+from derivations.terms.symbols import Name
 
 _LONGEST_INSERTED = 3  # operations in an estimate that later stages write out, rather than refer to by its hat
 
@@ -65,7 +66,7 @@ class Maximum:
     """
 
     goal: Goal
-    scope: Scope
+    context: Context
     estimates: Mapping[Expr, Expr] = field(default_factory=dict)
     conditions: tuple[Basic, ...] = ()
     profile: Expr = S.Zero
@@ -87,11 +88,11 @@ def maximise(board: Board, goal: Goal) -> Maximum:
     conditions: tuple[Basic, ...] = ()
     failure = None
     while remaining:
-        slopes = [slope_of(formula, u, goal.ranges[u], board.scope, goal.named) for u in remaining]
+        slopes = [slope_of(formula, u, goal.ranges[u], board.context, goal.named) for u in remaining]
         # An unknown that another's range depends on has to wait for that other.
         ends = Tuple(*(end for u in remaining for end in (goal.ranges[u].lower, goal.ranges[u].upper)))
         ready = [slope for slope in slopes if not depends(ends, slope.unknown)] or slopes
-        peaks = [peak for slope in ready if (peak := _peak(formula, slope, board.scope, goal.named))]
+        peaks = [peak for slope in ready if (peak := _peak(formula, slope, board.context, goal.named))]
         if not peaks:
             failure = _no_closed_form(board, function, slopes, has_others=bool(estimates))
             break
@@ -104,17 +105,17 @@ def maximise(board: Board, goal: Goal) -> Maximum:
         if remaining:
             board.say("maximum.hold_fixed", theta=unknown, others=tuple(remaining))
         value, provided = _settle(board, function, peak, goal.hats[unknown] if is_final else unknown)
-        board.scope = board.scope.freeing(unknown)
+        board.context = board.context.freeing(unknown)
         estimates[unknown], conditions = value, conditions + provided
         if remaining:
             is_long = length(value) > _LONGEST_INSERTED or value.has(*RANGED) or value != peak.value
             best = goal.hats[unknown] if is_final and is_long else value
             function, formula = _profile(board, function, formula, {unknown: best}, remaining)
 
-    estimates = _in_hats(estimates, goal, board.scope)
+    estimates = _in_hats(estimates, goal, board.context)
     board.remember({goal.hats[unknown]: estimate for unknown, estimate in estimates.items()})
     conditions = tuple(substitute(condition, goal.hats) for condition in conditions)
-    maximum = Maximum(goal, board.scope, estimates, conditions, formula, failure)
+    maximum = Maximum(goal, board.context, estimates, conditions, formula, failure)
     if estimates and not failure:
         _conclude(board, maximum)
     return maximum
@@ -128,42 +129,42 @@ def _difficulty(peak: Peak, remaining: list[Expr]) -> tuple[int, ...]:
 
 def _settle(board: Board, function: Expr, peak: Peak, name: Expr) -> tuple[Expr, tuple[Basic, ...]]:
     """Shows where the maximum is. Returns its place, and any conditions without which that is not known."""
-    scope, is_final = board.scope, name != peak.slope.unknown
+    context, is_final = board.context, name != peak.slope.unknown
     peak.argue(board, function, name)
-    if peak.conditions and is_final and (cases := by_cases(peak, scope)):
-        cases.argue(board, name, scope)
+    if peak.conditions and is_final and (cases := by_cases(peak, context)):
+        cases.argue(board, name, context)
         return cases.estimate, ()
     return peak.value, peak.conditions
 
 
 def _conclude(board: Board, maximum: Maximum) -> None:
-    goal, scope = maximum.goal, board.scope
+    goal, context = maximum.goal, board.context
     if not maximum.unsolved:
         board.say("maximum.check")
         board.claim(goal.function, Sign.AT_MOST, substitute(goal.function, goal.hats), "maximum.none_better")
     if goal.constraints:
         board.say("maximum.constraints", constraints=goal.constraints)
     shown = {
-        goal.hats[unknown]: in_each_case(lambda part: under_one_radical(goal.spelt_out(part), scope), estimate)
+        goal.hats[unknown]: in_each_case(lambda part: under_one_radical(goal.spelt_out(part), context), estimate)
         for unknown, estimate in maximum.estimates.items()
     }
     board.result(shown, provided=maximum.provisos)
 
 
-def _peak(formula: Expr, slope: Slope, scope: Scope, named: Abbreviation) -> Peak | None:
+def _peak(formula: Expr, slope: Slope, context: Context, named: Abbreviation) -> Peak | None:
     if is_zero(named(slope.collected)):
         return None
-    return find_crossing(formula, slope, scope) or find_peak(slope, scope, named)
+    return find_crossing(formula, slope, context) or find_peak(slope, context, named)
 
 
-def _in_hats(stages: Mapping[Expr, Expr], goal: Goal, scope: Scope) -> dict[Expr, Expr]:
+def _in_hats(stages: Mapping[Expr, Expr], goal: Goal, context: Context) -> dict[Expr, Expr]:
     """Each stage's value, with the later estimates written out where that is shorter than naming them."""
     estimates: dict[Expr, Expr] = {}
     for unknown, value in reversed(list(stages.items())):
         named = substitute(value, goal.hats)
         spelt_out = substitute(named, {goal.hats[later]: estimate for later, estimate in estimates.items()})
         if spelt_out != named:
-            spelt_out = goal.named(factored(decisive(with_totals(spelt_out, scope), scope)))
+            spelt_out = goal.named(factored(decisive(with_totals(spelt_out, context), context)))
             is_shorter = isinstance(named, Max | Min) or count_ops(spelt_out) < count_ops(named)
             named = spelt_out if is_shorter else named
         estimates[unknown] = named
@@ -174,8 +175,8 @@ def _profile(
     board: Board, function: Expr, formula: Expr, best: Mapping[Expr, Expr], remaining: list[Expr]
 ) -> tuple[Expr, Expr]:
     def regrouped(terms: Expr) -> Expr:
-        is_linear = all(f == 1 or f in remaining for f in collect(terms, remaining, board.scope))
-        return assembled(collect(terms, remaining, board.scope), board.scope) if is_linear else terms
+        is_linear = all(f == 1 or f in remaining for f in collect(terms, remaining, board.context))
+        return assembled(collect(terms, remaining, board.context), board.context) if is_linear else terms
 
     name = Name.of(function.name)
     profile = Function(str(Name(name.stem, name.accents, str(int(name.subscript or 0) + 1))))(*remaining)

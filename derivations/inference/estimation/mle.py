@@ -3,29 +3,29 @@
 from sympy import log
 
 from derivations.algebra.powers import Powers
-from derivations.inference.board import Board
-from derivations.inference.desk import Desk
+from derivations.inference.core.analysis import Analysis
+from derivations.inference.core.board import Board
+from derivations.inference.core.likelihood import Likelihood
+from derivations.inference.core.statement import within
 from derivations.inference.estimation.estimates import estimates
 from derivations.inference.estimation.lagrange import maximise_on_simplex
 from derivations.inference.estimation.maximum import Goal, Maximum, maximise
-from derivations.inference.likelihood import Likelihood
-from derivations.inference.statement import within
-from derivations.inference.support import allowed_range, narrowed, range_without_prior, restricted
+from derivations.models.support import allowed_range, narrowed, range_without_prior, restricted
 
 
-def maximum_likelihood(board: Board, desk: Desk, likelihood: Likelihood) -> Maximum:
-    names, p = desk.names, desk.names.likelihood
+def maximum_likelihood(board: Board, analysis: Analysis, likelihood: Likelihood) -> Maximum:
+    names, p = analysis.names, analysis.names.likelihood
     ell = names.function("ell", "Lambda")(*p.given)
-    formula = likelihood.statistics.named(Powers.of(likelihood.formula, board.scope).log)
+    formula = likelihood.statistics.named(Powers.of(likelihood.formula, board.context).log)
 
     board.say("mle.question", theta=p.given)
-    ranges = {unknown: range_without_prior(unknown, desk.model) for unknown in desk.model.unknowns}
-    if borrowed := tuple(within(u, domain) for u, domain in ranges.items() if not allowed_range(u, desk.model)):
+    ranges = {unknown: range_without_prior(unknown, analysis.model) for unknown in analysis.model.unknowns}
+    if borrowed := tuple(within(u, domain) for u, domain in ranges.items() if not allowed_range(u, analysis.model)):
         board.say("mle.range_of_prior", ranges=borrowed)
-    board.scope = board.scope.within(ranges)
-    ranges, constraints = restricted(ranges, desk.model)
+    board.context = board.context.within(ranges)
+    ranges, constraints = restricted(ranges, analysis.model)
     for bound in likelihood.bounds:
-        ranges[bound.lhs] = narrowed(ranges[bound.lhs], bound, desk.model)
+        ranges[bound.lhs] = narrowed(ranges[bound.lhs], bound, analysis.model)
     if likelihood.bounds:
         bounded = dict.fromkeys(bound.lhs for bound in likelihood.bounds)
         board.say("mle.range", ranges=tuple(within(unknown, ranges[unknown]) for unknown in bounded))
@@ -33,13 +33,13 @@ def maximum_likelihood(board: Board, desk: Desk, likelihood: Likelihood) -> Maxi
     board.equals(formula, "mle.take_logs")
     board.remember({ell: formula})
 
-    hats = {unknown: names.estimate(unknown) for unknown in desk.model.unknowns}
+    hats = {unknown: names.estimate(unknown) for unknown in analysis.model.unknowns}
     goal = Goal(ell, formula, ranges, hats, likelihood.statistics.named, constraints=constraints)
-    maximum = reach(board, desk, goal)
-    desk.report("mle", estimates, maximum, "mle.label")
+    maximum = reach(board, analysis, goal)
+    analysis.report("mle", estimates, maximum, "mle.label")
     return maximum
 
 
-def reach(board: Board, desk: Desk, goal: Goal) -> Maximum:
-    categories = desk.unknown_categories
-    return maximise_on_simplex(board, goal, categories, desk.names) if categories else maximise(board, goal)
+def reach(board: Board, analysis: Analysis, goal: Goal) -> Maximum:
+    categories = analysis.unknown_categories
+    return maximise_on_simplex(board, goal, categories, analysis.names) if categories else maximise(board, goal)

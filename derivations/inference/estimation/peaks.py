@@ -5,21 +5,22 @@ from dataclasses import dataclass
 
 from sympy import Abs, Add, Basic, Dummy, Expr, I, Max, Mul, Pow, S, Sum, factor_terms, log, sign, zoo
 
-from derivations.algebra.binding import depends, peel, substitute
 from derivations.algebra.collecting import assembled, collect
 from derivations.algebra.conditions import conditions_for, lies_outside, margins, supposing
-from derivations.algebra.derivative import derivative
-from derivations.algebra.nodes import At, Median, Partial
 from derivations.algebra.powers import in_factors, under_one_radical
 from derivations.algebra.rational import roots, shortest
-from derivations.algebra.scope import Domain, Scope
 from derivations.algebra.signs import sign_of
 from derivations.algebra.sums import tidy_sums, unnested
 from derivations.errors import OutOfReachError
-from derivations.inference.board import Board
-from derivations.inference.statement import within
-from derivations.proof.claim import Claim, Sign
+from derivations.inference.core.board import Board
+from derivations.inference.core.statement import within
 from derivations.proof.judge import judge
+from derivations.terms.binding import depends, peel, substitute
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.context import Context
+from derivations.terms.derivative import derivative
+from derivations.terms.domain import Domain
+from derivations.terms.nodes import At, Median, Partial
 
 Abbreviation = Callable[[Expr], Expr]
 
@@ -102,13 +103,13 @@ class Stationary(Peak):
         unknown, domain = self.slope.unknown, self.slope.domain
         self.slope.show(board, function)
         board.equals(self.fraction, "maximum.one_fraction")
-        board.scope = everywhere = supposing(board.scope, self.conditions)
+        board.context = everywhere = supposing(board.context, self.conditions)
 
         board.say("maximum.set_to_zero")
         at_root = everywhere.defining({name: self.value})
-        board.scope = at_root
+        board.context = at_root
         board.claim(substitute(self.equation, {unknown: name}), Sign.EQUAL, S.Zero, "maximum.numerator")
-        board.scope = everywhere
+        board.context = everywhere
         score = substitute(self.slope.first, {unknown: name})
         board.solves(name, under_one_radical(self.value, everywhere), [score], "maximum.solve")
         for root in self.discarded:
@@ -127,100 +128,100 @@ class Stationary(Peak):
             board.then(Sign.AT_MOST, S.Zero, "maximum.everywhere")
             board.say("maximum.concave", theta=unknown)
         else:
-            board.scope = at_root
+            board.context = at_root
             board.start(At(Partial(function, unknown, unknown), unknown, name))
             board.equals(substitute(self.curvature_at_root, {unknown: name}), "maximum.at_root")
             board.then(Sign.LESS, S.Zero, "maximum.bends_down")
             board.say("maximum.only_stationary_point")
-        board.scope = at_root
+        board.context = at_root
 
 
-def slope_of(objective: Expr, unknown: Expr, domain: Domain, scope: Scope, named: Abbreviation) -> Slope:
+def slope_of(objective: Expr, unknown: Expr, domain: Domain, context: Context, named: Abbreviation) -> Slope:
     first = tidy_sums(derivative(objective, unknown), split=False)
     first = Add(*(shortest(term, factor_terms(term)) if not term.has(Sum) else term for term in Add.make_args(first)))
-    terms = {function: named(coefficient) for function, coefficient in collect(first, [unknown], scope).items()}
+    terms = {function: named(coefficient) for function, coefficient in collect(first, [unknown], context).items()}
     entangled = any(depends(part, unknown) for part in first.atoms(Sum))
-    collected = assembled(terms, scope) if entangled else first
+    collected = assembled(terms, context) if entangled else first
     return Slope(unknown, domain, first, first if any(depends(s, unknown) for s in collected.atoms(Sum)) else collected)
 
 
-def find_peak(slope: Slope, scope: Scope, named: Abbreviation) -> Peak | None:
+def find_peak(slope: Slope, context: Context, named: Abbreviation) -> Peak | None:
     """The maximum in closed form, if there is one. An ``Edge`` may be at an infinite or an excluded end."""
-    if direction := sign_of(slope.collected, scope):
+    if direction := sign_of(slope.collected, context):
         return Edge(slope, slope.domain.upper if direction > 0 else slope.domain.lower)
     if any(depends(kink, slope.unknown) for kink in slope.first.atoms(sign, Abs)):
-        return _kink(slope, scope)
+        return _kink(slope, context)
     if slope.domain.integer:
         return None
     try:
-        return _stationary(slope, scope, named)
+        return _stationary(slope, context, named)
     except OutOfReachError:
         return None
 
 
-def find_crossing(objective: Expr, slope: Slope, scope: Scope) -> Crossing | None:
+def find_crossing(objective: Expr, slope: Slope, context: Context) -> Crossing | None:
     """The maximum of a function that holds the unknown only in the greater of two straight lines."""
     unknown, height = slope.unknown, Dummy()
     for greater in objective.atoms(Max):
         outer, rates = substitute(objective, {greater: height}), [derivative(line, unknown) for line in greater.args]
         if depends(outer, unknown) or len(rates) != 2 or not Mul(*rates).is_negative:
             continue
-        if sign_of(derivative(outer, height), scope.defining({height: Add(*greater.args) / 2})) == -1:
+        if sign_of(derivative(outer, height), context.defining({height: Add(*greater.args) / 2})) == -1:
             (value,) = roots(greater.args[0] - greater.args[1], unknown)
-            conditions = conditions_for(margins(value, slope.domain), scope)
+            conditions = conditions_for(margins(value, slope.domain), context)
             return Crossing(slope, factor_terms(value), conditions, greater.args)
     return None
 
 
-def _kink(slope: Slope, scope: Scope) -> Kink | None:
+def _kink(slope: Slope, context: Context) -> Kink | None:
     weight, count = slope.first.as_independent(Sum, as_Add=False)
     if not (isinstance(count, Sum) and isinstance(count.function, sign)) or depends(weight, slope.unknown):
         return None
     distance, *limits = peel(count)
     direction = derivative(distance.args[0], slope.unknown)
-    if not direction.is_number or sign_of(weight * direction, scope) != -1:
+    if not direction.is_number or sign_of(weight * direction, context) != -1:
         return None
     (crossing,) = roots(distance.args[0], slope.unknown)
     median = Median(crossing, tuple(limits))
-    return Kink(slope, median, conditions_for(margins(median, slope.domain), scope))
+    return Kink(slope, median, conditions_for(margins(median, slope.domain), context))
 
 
-def _stationary(slope: Slope, scope: Scope, named: Abbreviation) -> Stationary | None:
+def _stationary(slope: Slope, context: Context, named: Abbreviation) -> Stationary | None:
     unknown, domain = slope.unknown, slope.domain
 
     def readable(expr: Expr) -> Expr:
         expr = unnested(expr)
-        return shortest(named(in_factors(expr, scope)), named(expr))
+        return shortest(named(in_factors(expr, context)), named(expr))
 
     ends = (domain.lower, domain.upper)
-    candidates = roots(with_totals(slope.collected, scope), unknown)
-    found = [root for root in candidates if root not in ends and _may_be_real(root, scope)]
-    kept = [root for root in found if not lies_outside(root, domain, scope)]
+    candidates = roots(with_totals(slope.collected, context), unknown)
+    found = [root for root in candidates if root not in ends and _may_be_real(root, context)]
+    kept = [root for root in found if not lies_outside(root, domain, context)]
     if len(kept) != 1:
         return None
-    conditions = conditions_for([*radicands(kept[0]), *margins(kept[0], domain)], scope)
+    conditions = conditions_for([*radicands(kept[0]), *margins(kept[0], domain)], context)
     root, others = readable(kept[0]), tuple(readable(other) for other in found if other != kept[0])
-    scope = supposing(scope, conditions)
+    context = supposing(context, conditions)
 
-    factors = Mul.make_args(in_factors(slope.collected, scope))
-    vanishing = Mul(*(f for f in factors if depends(f, unknown) and sign_of(f, scope) is None and not f.is_Pow))
+    factors = Mul.make_args(in_factors(slope.collected, context))
+    vanishing = Mul(*(f for f in factors if depends(f, unknown) and sign_of(f, context) is None and not f.is_Pow))
     if vanishing == 1:
         return None
-    equation = assembled({f: named(c) for f, c in collect(vanishing, [unknown], scope).items()}, scope)
+    equation = assembled({f: named(c) for f, c in collect(vanishing, [unknown], context).items()}, context)
     fraction = named(Mul(*factors) / vanishing) * equation
     curvature = tidy_sums(derivative(slope.collected, unknown))
-    curvature = shortest(curvature, in_factors(curvature, scope))
-    is_concave = sign_of(curvature, scope) == -1 or sign_of(derivative(slope.collected, unknown), scope) == -1
-    at_root = None if is_concave else _using(vanishing, curvature, unknown, scope)
-    if at_root is not None and not judge(Claim(at_root, Sign.LESS, S.Zero), scope.defining({unknown: root})).verified:
+    curvature = shortest(curvature, in_factors(curvature, context))
+    is_concave = sign_of(curvature, context) == -1 or sign_of(derivative(slope.collected, unknown), context) == -1
+    at_root = None if is_concave else _using(vanishing, curvature, unknown, context)
+    if at_root is not None and not judge(Claim(at_root, Sign.LESS, S.Zero), context.defining({unknown: root})).verified:
         return None
     return Stationary(slope, root, conditions, fraction, equation, others, curvature, at_root)
 
 
-def with_totals(expr: Expr, scope: Scope) -> Expr:
+def with_totals(expr: Expr, context: Context) -> Expr:
     """N spelt out as N_1 + N_0, so that what the name hides can cancel."""
-    sums = {name: body for name, body in scope.definitions.items() if name.is_Symbol and body.is_Add}
-    totals = {name: body for name, body in sums.items() if all(scope.domain_of(term).integer for term in body.args)}
+    sums = {name: body for name, body in context.definitions.items() if name.is_Symbol and body.is_Add}
+    totals = {name: body for name, body in sums.items() if all(context.domain_of(term).integer for term in body.args)}
     return substitute(expr, totals)
 
 
@@ -230,13 +231,13 @@ def radicands(root: Expr) -> list[Expr]:
     return [part.args[0] for part in parts if not (part.is_Pow and part.exp.is_Integer)]
 
 
-def _may_be_real(root: Expr, scope: Scope) -> bool:
-    return not root.has(I, zoo) and all(sign_of(part.args[0], scope) != -1 for part in root.atoms(log))
+def _may_be_real(root: Expr, context: Context) -> bool:
+    return not root.has(I, zoo) and all(sign_of(part.args[0], context) != -1 for part in root.atoms(log))
 
 
-def _using(equation: Expr, curvature: Expr, unknown: Expr, scope: Scope) -> Expr:
+def _using(equation: Expr, curvature: Expr, unknown: Expr, context: Context) -> Expr:
     """The curvature at a root, with a statistic eliminated by the equation so that its sign shows."""
-    symbols = sorted(equation.free_symbols - {unknown}, key=lambda s: (s not in scope.definitions, str(s)))
+    symbols = sorted(equation.free_symbols - {unknown}, key=lambda s: (s not in context.definitions, str(s)))
     for statistic in (*sorted(equation.atoms(Sum), key=str), *(s for s in symbols if s.is_Symbol)):
         blank = Dummy()
         try:
@@ -244,7 +245,7 @@ def _using(equation: Expr, curvature: Expr, unknown: Expr, scope: Scope) -> Expr
         except OutOfReachError:
             continue
         if len(solutions) == 1:
-            candidate = in_factors(substitute(curvature, {statistic: solutions[0]}), scope)
-            if sign_of(candidate, scope):
+            candidate = in_factors(substitute(curvature, {statistic: solutions[0]}), context)
+            if sign_of(candidate, context):
                 return candidate
     return curvature

@@ -9,7 +9,7 @@ from functools import cached_property
 from derivations.errors import InputError
 from derivations.reading.data.rows import divided
 from derivations.reading.data.tables import Table, body_start, has_unheaded_labels, is_missing, missing_value, table_of
-from derivations.reading.spelling import suggestion
+from derivations.reading.syntax.spelling import suggestion
 
 _TRUTH = {"1": True, "yes": True, "true": True, "0": False, "no": False, "false": False}
 _VALUES = "write 1 or 0, yes or no, or true or false"

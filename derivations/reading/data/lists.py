@@ -8,14 +8,7 @@ from typing import NamedTuple
 from derivations.errors import InputError
 from derivations.reading.data.printed import SERIES_FOOTER, in_brackets, tidied
 from derivations.reading.data.rows import DECIMAL_COMMA, THOUSANDS, Grid, divided, has_decimal_commas
-from derivations.reading.data.tables import (
-    Table,
-    body_start,
-    counts_rows,
-    has_unheaded_labels,
-    missing_value,
-    table_of,
-)
+from derivations.reading.data.tables import Table, body_start, counts_rows, has_unheaded_labels, missing_value, table_of
 
 _VALUE_WORDS = ("pi", "e", "inf", "none", "k.a.", "missing", "absent")  # never a heading
 _QUOTES = dict.fromkeys(map(ord, "\"'“”‘’"))

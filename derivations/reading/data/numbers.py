@@ -4,19 +4,19 @@ import re
 
 from sympy import Expr, Rational
 
-from derivations.algebra.columns import Decimals, exact_decimals, is_varied
-from derivations.algebra.symbols import plain_name
 from derivations.errors import InputError
 from derivations.reading.data.lists import Listing, listing_of
 from derivations.reading.data.rows import with_points
 from derivations.reading.data.tables import is_missing, missing_value
-from derivations.reading.exact import evaluated
-from derivations.reading.formula import unambiguous
-from derivations.reading.parser import parse
-from derivations.reading.place import ReadingError, Span
-from derivations.reading.scanner import tokenize
-from derivations.reading.tokens import Dialect
-from derivations.reading.vocabulary import Vocabulary
+from derivations.reading.formulas.exact import evaluated
+from derivations.reading.formulas.formula import unambiguous
+from derivations.reading.names.vocabulary import Vocabulary
+from derivations.reading.syntax.parser import parse
+from derivations.reading.syntax.place import ReadingError, Span
+from derivations.reading.syntax.scanner import tokenize
+from derivations.reading.syntax.tokens import Dialect
+from derivations.terms.columns import Decimals, exact_decimals, is_varied
+from derivations.terms.symbols import plain_name
 
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]{1,99}(?:\.[0-9]{0,99})?|\.[0-9]{1,99})(?:[eE][-+]?[0-9]{1,3})?")
 # Lines of decimals that a float can hold.

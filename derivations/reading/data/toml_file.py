@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from derivations.errors import InputError
-from derivations.reading.spelling import nearest
+from derivations.reading.syntax.spelling import nearest
 
 _LONGEST = 1_000_000  # characters
 # The parser's time and memory grow with the square of the number of parts in a key.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from derivations.reading.pages.groups import after_arguments, argument, option
 from derivations.reading.pages.page import Formula
-from derivations.reading.place import ReadingError, Span
+from derivations.reading.syntax.place import ReadingError, Span
 
 LONGEST_FORMULA = 200_000  # characters
 ENVIRONMENT = (

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from derivations.reading.place import Span
+from derivations.reading.syntax.place import Span
 
 _NEARBY = 300  # characters
 _NESTING = re.compile(r"\\.|[{}\]]", re.DOTALL)

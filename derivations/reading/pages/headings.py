@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from derivations.reading.pages.groups import argument
 from derivations.reading.pages.page import Heading
-from derivations.reading.place import Span
+from derivations.reading.syntax.place import Span
 
 _SECTIONS = ("part", "chapter", "section", "subsection", "subsubsection", "paragraph", "subparagraph")
 _BELOW_ALL = len(_SECTIONS) + 1

@@ -8,7 +8,7 @@ from derivations.reading.pages.definitions import DEFINERS, Macro, defined
 from derivations.reading.pages.groups import argument, option
 from derivations.reading.pages.limits import LARGEST_PAGE
 from derivations.reading.pages.traced import Sources, Traced
-from derivations.reading.place import Span
+from derivations.reading.syntax.place import Span
 
 MOST_FOR_A_CALL = 100_000  # characters that one call in the source may grow by
 MOST_FOR_A_PAGE = 1_000_000  # and all calls together, besides an allowance for each character of the source

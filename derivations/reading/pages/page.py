@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from derivations.reading.place import Span
+from derivations.reading.syntax.place import Span
 
 
 @dataclass(frozen=True)

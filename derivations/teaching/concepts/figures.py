@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from derivations.inference.board import words
 from derivations.inference.concepts.belief import Belief
+from derivations.inference.core.board import words
 from derivations.phrases import wording
 from derivations.proof.derivation import Phrase
 from derivations.teaching.figures.canvas import PALETTE, figure
-from derivations.teaching.filling import fill
+from derivations.teaching.pages.filling import fill
 from render.document import Figure
 
 if TYPE_CHECKING:

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from sympy import Expr
 
+from derivations.compute.digits import typed
 from derivations.errors import InputError
 from derivations.inference.concepts.game import TOPICS, play
 from derivations.inference.concepts.space import Space
 from derivations.inference.concepts.space_file import read_space
-from derivations.inference.numerics.digits import typed
 from derivations.reading.data.numbers import read_list, read_number
-from derivations.teaching.arguments import as_text, names_in
-from derivations.teaching.blocks import one_of
-from derivations.teaching.solved import Solved
+from derivations.teaching.notes.blocks import one_of
+from derivations.teaching.notes.solved import Solved
+from derivations.teaching.pages.arguments import as_text, names_in
 
 
 def concept(

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from derivations.compute.arrays import Array
+from derivations.compute.search import Axis, summits
 from derivations.errors import OutOfReachError
-from derivations.inference.densities import Curve
-from derivations.inference.numerics.arrays import Array
-from derivations.inference.numerics.search import Axis, summits
+from derivations.inference.topics.densities import Curve
 
 # The fractions of its height down to which a curve is followed.
 SUBJECT, CONTEXT = 0.005, 0.1

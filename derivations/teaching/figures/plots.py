@@ -6,17 +6,17 @@ from functools import partial
 from sympy import Indexed
 
 from derivations import notation
-from derivations.algebra.symbols import name_of, owner
+from derivations.compute.calculator import MissingValueError
 from derivations.errors import InputError
-from derivations.inference.board import words
-from derivations.inference.densities import Densities, derive_densities
-from derivations.inference.numerics.calculator import MissingValueError
-from derivations.inference.problem import Problem
+from derivations.inference.core.board import words
+from derivations.inference.core.problem import Problem
+from derivations.inference.topics.densities import Densities, derive_densities
 from derivations.phrases import wording
 from derivations.teaching.figures.canvas import PALETTE, Pen, figure
 from derivations.teaching.figures.scalar import Series, chart
 from derivations.teaching.figures.triangle import draw_panels, panel
-from derivations.teaching.filling import fill
+from derivations.teaching.pages.filling import fill
+from derivations.terms.symbols import name_of, owner
 from render.document import Figure, Text
 
 PLOTS = ("prior", "likelihood", "posterior", "narrowing")

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from derivations import notation
-from derivations.algebra.symbols import name_of
+from derivations.compute.arrays import Array
+from derivations.compute.digits import typed
+from derivations.compute.quadrature import data_hints
 from derivations.errors import InputError
 from derivations.families.supports import listed_values
-from derivations.inference.densities import Curve, Densities
-from derivations.inference.numerics.arrays import Array
-from derivations.inference.numerics.digits import typed
-from derivations.inference.numerics.quadrature import data_hints
+from derivations.inference.topics.densities import Curve, Densities
 from derivations.phrases import wording
 from derivations.teaching.figures import framing
 from derivations.teaching.figures.canvas import Pen
+from derivations.terms.symbols import name_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from derivations.inference.densities import Curve
-from derivations.inference.numerics.arrays import Array
+from derivations.compute.arrays import Array
+from derivations.inference.topics.densities import Curve
 from derivations.phrases import wording
 from derivations.teaching.figures.framing import relative
 from derivations.teaching.figures.scalar import Series

@@ -20,9 +20,9 @@ from sympy import (
 )
 
 from derivations import solve
-from derivations.algebra.symbols import name_of
-from derivations.algebra.written import Minus, Power, Terms, plain
 from derivations.proof.judge import Verdict, judge
+from derivations.terms.symbols import name_of
+from derivations.terms.written import Minus, Power, Terms, plain
 
 a, b, N, N_0, N_1, M, M_1 = symbols("a b N N_0 N_1 M M_1")
 ALPHAS, COUNTS = symbols("alpha_1:4"), symbols("N_1:4")
@@ -150,8 +150,8 @@ def wrong_exponent(part):
 @pytest.mark.parametrize("model", ["coin", "dice"])
 def test_the_judge_catches_a_slip_in_a_generated_step(request, model, slip):
     (step,) = (s for s in steps(request.getfixturevalue(model), "posterior") if s.reason.key == "posterior.collect")
-    assert judge(step.claim, step.scope).verified
+    assert judge(step.claim, step.context).verified
     part = next(p for p in preorder_traversal(step.claim.right) if isinstance(p, Basic) and slip(p) is not None)
-    judgement = judge(replace(step.claim, right=step.claim.right.xreplace({part: slip(part)})), step.scope)
+    judgement = judge(replace(step.claim, right=step.claim.right.xreplace({part: slip(part)})), step.context)
     assert judgement.verdict is Verdict.WRONG
     assert judgement.counterexample

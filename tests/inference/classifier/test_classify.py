@@ -6,11 +6,11 @@ from sklearn.naive_bayes import BernoulliNB
 from sympy import Rational
 
 from derivations.errors import InputError
-from derivations.inference.board import UnverifiedStepError
 from derivations.inference.classifier import borrowed, estimates, lessons, likelihood, prediction
 from derivations.inference.classifier.lessons import GENERAL_TOPICS, classify, general
 from derivations.inference.classifier.symbols import N, class_count, feature_count, pi, theta
 from derivations.inference.classifier.worksheet import Priors
+from derivations.inference.core.board import UnverifiedStepError
 from derivations.proof.derivation import Phrase, Table
 from derivations.proof.judge import Verdict
 from derivations.reading.data.examples import Examples, read_table
@@ -116,7 +116,7 @@ def test_a_general_topic_is_judged_with_every_size_symbolic(topic):
     steps = list(general(topic).steps)
     assert {step.judgement.verdict for step in steps} <= {Verdict.GIVEN, Verdict.PROVED, Verdict.TESTED}
     assert any(step.judgement.verified for step in steps)
-    assert not any(step.scope.values for step in steps)
+    assert not any(step.context.values for step in steps)
 
 
 @pytest.mark.parametrize(

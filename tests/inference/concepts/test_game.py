@@ -8,10 +8,10 @@ import pytest
 from sympy import Rational
 
 from derivations.errors import InputError
-from derivations.inference.board import UnverifiedStepError
 from derivations.inference.concepts.belief import Belief
 from derivations.inference.concepts.game import TOPICS, play
 from derivations.inference.concepts.space_file import read_space
+from derivations.inference.core.board import UnverifiedStepError
 from derivations.notation import text
 
 SMALL, FULL = read_space("small"), read_space("full")

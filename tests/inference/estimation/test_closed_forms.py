@@ -6,10 +6,10 @@ import pytest
 from sympy import Rational, Sum, Symbol, log, sqrt, symbols
 
 from derivations import solve
-from derivations.algebra.nodes import Largest, Median, Smallest
 from derivations.algebra.rational import is_zero
-from derivations.algebra.symbols import vector
-from derivations.algebra.written import plain
+from derivations.terms.nodes import Largest, Median, Smallest
+from derivations.terms.symbols import vector
+from derivations.terms.written import plain
 
 n, k, N, N_0, N_1, N_2, N_3, theta, sigma, xbar = symbols("n k N N_0 N_1 N_2 N_3 theta sigma xbar")
 x, ALL = vector("x")[n], (n, 1, N)

@@ -1,0 +1,235 @@
+"""Whether a relation that fails is a mistake, or only rests on something that the page says in words."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+from sympy import Expr, Indexed, Integer, Integral, Limit, Sum, Symbol, Tuple
+
+from derivations.checking.diagnose.repairs import Repair, find_repair
+from derivations.checking.interpret.obligation import ProofObligation
+from derivations.checking.interpret.step_checker import Answer, Question, StepChecker, claim_of
+from derivations.checking.page.heads import head_of, is_statistic, is_variable, names_in
+from derivations.checking.page.symbol_table import Fact
+from derivations.errors import OutOfReachError
+from derivations.numeric.evaluate.wording import spelt
+from derivations.numeric.sample.screening import Screen
+from derivations.proof.judge import Judgement, Verdict, given, unchecked
+from derivations.terms.binding import depends
+from derivations.terms.claim import Sign
+from derivations.terms.nodes import Term
+from derivations.terms.symbols import name_of
+from derivations.terms.written import Factors, Numeral, Over, Terms
+
+NO_IDENTITY = "it does not hold for all values, and may be meant as a condition or an equation to solve"
+
+_REPAIRS = 250
+
+
+class Evidence(IntEnum):
+    """How sure it is that the writer means an identity, rather than a definition or a condition."""
+
+    NONE = 0
+    WEAK = 1  # enough if one small edit makes it hold
+    STRONG = 2
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """The last word on a relation.
+
+    ``stranger`` swaps one name for another, after which the step holds. ``facts`` are the formulas that it fails by.
+    """
+
+    judgement: Judgement
+    repair: Repair | None = None
+    stranger: Repair | None = None
+    facts: tuple[Fact, ...] = ()
+
+    @property
+    def is_wrong(self) -> bool:
+        return self.judgement.verdict is Verdict.WRONG
+
+
+GIVEN = Ruling(given())
+
+
+def undecided(why: str) -> Ruling:
+    return Ruling(unchecked(why))
+
+
+def blame(checker: StepChecker, question: Question, answer: Answer, evidence: Evidence) -> Ruling:
+    if (obligation := answer.refuted_in) is None:
+        return Ruling(answer.judgement)
+    ruling = _ruling(checker, question, answer, obligation, evidence)
+    if answer.fallback and not (ruling.is_wrong and ruling.repair):
+        ruling = Ruling(answer.fallback, stranger=ruling.stranger)
+    if ruling.is_wrong and _may_be_a_case(question, obligation, ruling.repair):
+        ruling = undecided("it may hold only in the case that the words before it describe")
+    return replace(ruling, facts=tuple(obligation.expansion.used))
+
+
+def _ruling(
+    checker: StepChecker, question: Question, answer: Answer, obligation: ProofObligation, evidence: Evidence
+) -> Ruling:
+    if obligation.opaque[0] != obligation.opaque[1] or (obligation.opaque[0] and obligation.has_integral):
+        return _by_rules_of_probability(checker, question, obligation)
+    if obligation.expansion.has_open_limits and obligation.has_integral:
+        return undecided("it depends on the limits of an integral, which the page does not give")
+    is_arithmetic = not any(obligation.variables) and not obligation.opaque[0]
+    if evidence is Evidence.NONE and not is_arithmetic:
+        return undecided(NO_IDENTITY)
+
+    repair = _repair(checker, question, obligation, in_general=answer.fallback is not None)
+    left, right = obligation.variables
+    new, lost = right - left - question.known, left - right
+    if repair is None and not new and not lost and _may_have_slipped(question):
+        repair = _repair(checker, *_mirrored(question, obligation), in_general=True)
+        repair = replace(repair, is_on_left=True) if repair else None
+    if is_arithmetic:
+        return Ruling(answer.judgement, repair)
+    if statistics := _unexplained_statistics(question, obligation, repair):
+        return undecided(f"it depends on how {_listed(statistics)} is found from the data, which no formula says")
+    if new:
+        return _with_new_names(answer.judgement, repair, new, question)
+    is_vanishing = question.sides[0].has(Limit)  # a limit loses variables without any values being put in
+    seem_put_in = (not right and not is_vanishing) or (
+        not repair and _has_new_numbers(question) and question.sign is not Sign.PROPORTIONAL
+    )
+    if lost and seem_put_in:
+        return undecided(f"it needs values for {_listed(lost)}, which the page does not give as formulas")
+    if not repair and (evidence is Evidence.WEAK or _is_doubtful(question, obligation)):
+        return undecided("it does not follow from the page's formulas alone, and may rest on something said in words")
+    if repair and repair.is_renaming and name_of(repair.new) in lost - names_in(question.sides[0]):
+        # The name is in an earlier formula alone, so the slip may as well be there.
+        return Ruling(unchecked(f"an earlier formula has {spelt(repair.new)} for {spelt(repair.old)}"), None, repair)
+    return Ruling(answer.judgement, repair)
+
+
+def _unexplained_statistics(question: Question, obligation: ProofObligation, repair: Repair | None) -> frozenset[str]:
+    """The means and estimates with no formula. Theirs may be what makes a sum vanish, as it does in ANOVA."""
+    if not any(side.has(Sum) for side in obligation.sides):
+        return frozenset()
+    statistics = frozenset(
+        filter(is_statistic, frozenset.union(*obligation.variables) & names_in(Tuple(*question.sides)))
+    )
+    if repair is None:
+        return statistics
+    # A cross term also vanishes if the estimate is swapped for what it estimates, so that edit shows no slip.
+    return statistics & names_in(repair.old) - names_in(repair.new)
+
+
+def _with_new_names(refutation: Judgement, repair: Repair | None, new: frozenset[str], question: Question) -> Ruling:
+    """A name that only the right side has may have been given its meaning in words."""
+    unexplained = unchecked(f"no formula on the page ties {_listed(new)} to the left side")
+    if repair is None:
+        return Ruling(unexplained)
+    if not names_in(repair.old) & new - names_in(repair.expr):
+        return Ruling(refutation, repair)
+    if not repair.is_renaming:
+        return Ruling(unexplained)
+    old, meant = name_of(repair.old), name_of(repair.new)
+    # A size k is not the vector of the k_j.
+    is_vector = isinstance(repair.new, Indexed)
+    is_partial = depends(question.sides[1], repair.new) if is_vector else meant in names_in(question.sides[1])
+    is_twin = old.lower() == meant.lower() and old.lower() not in "xyz"
+    return Ruling(refutation, repair) if is_partial or is_twin else Ruling(unexplained, stranger=repair)
+
+
+def _by_rules_of_probability(checker: StepChecker, question: Question, obligation: ProofObligation) -> Ruling:
+    """A product of probabilities that fails even if all its variables are independent has no excuse."""
+    terms = [side.atoms(Term) for side in question.sides]
+    outcomes = [{item for label in some for item in (*label.subjects, *label.given)} for some in terms]
+    is_plain = all(map(is_product_of_terms, question.sides)) and outcomes[0] == outcomes[1]
+    # Factors that are only dropped may have been said to cancel.
+    is_plain = is_plain and not terms[1] < terms[0]
+    if question.sign is Sign.EQUAL and is_plain and sum(map(len, terms)) > 2:
+        view = replace(obligation.expansion.view, with_terms=False)
+        if checker.judged(question, checker.obligation(question, view, independent=True)).verdict is Verdict.WRONG:
+            return Ruling(checker.attempt(question, view).judgement)
+    odd = sorted({spelt(item) for item, _ in obligation.opaque[0] ^ obligation.opaque[1] or obligation.opaque[0]})
+    return undecided(f"it depends on what {', '.join(odd[:3])} means, which the page does not define")
+
+
+def _repair(checker: StepChecker, question: Question, obligation: ProofObligation, in_general: bool) -> Repair | None:
+    """``in_general``: the repaired step must hold without the page's assumptions and constraints."""
+    left, right = question.sides
+    checker.begin_step()
+    try:
+        richer = replace(obligation.expansion.view, with_constraints=True, with_assumptions=True)
+        others = [] if in_general else [checker.attempt(question, richer, [obligation]).refuted_in]
+        screens = [(s, Screen(claim_of(question, s), s.context)) for s in (obligation, *others) if s]
+
+        def holds_in(within: ProofObligation, screen: Screen, edited: Question) -> bool:
+            is_literal = within.sides[1] == right
+            sides = (within.sides[0], edited.right)
+            own = replace(within, sides=sides) if is_literal else checker.obligation(edited, within.expansion.view)
+            return screen.passes(own.sides[1]) and checker.judged(edited, own).verified
+
+        def holds(edited: Expr) -> bool:
+            return any(holds_in(*pair, replace(question, right=edited)) for pair in screens)
+
+        return find_repair(right, _spelt_out(left, obligation), holds, _REPAIRS)
+    except OutOfReachError:
+        return None
+
+
+def _may_be_a_case(question: Question, obligation: ProofObligation, repair: Repair | None) -> bool:
+    """Whether the words before the step may have fixed just what it drops or swaps."""
+    left, right = obligation.variables
+    is_self_contained = left <= right and obligation.sides == question.sides and not obligation.context.definitions
+    is_numerical = not left | right and not any(side.has(Sum, Integral) for side in question.sides)
+    if not question.at.is_hedged or is_self_contained or is_numerical:
+        return False
+    return repair is None or bool(left - right and not repair.keeps_names)
+
+
+def _may_have_slipped(question: Question) -> bool:
+    """Whether the left side is a formula that no earlier step has verified."""
+    return question.before is None and question.sign is Sign.EQUAL and head_of(question.sides[0]) is None
+
+
+def _mirrored(question: Question, obligation: ProofObligation) -> tuple[Question, ProofObligation]:
+    return replace(question, left=question.right, right=question.left), replace(
+        obligation, sides=obligation.sides[::-1]
+    )
+
+
+def _spelt_out(left: Expr, obligation: ProofObligation) -> Expr:
+    """The left side as a source of repairs: as it is written, and by the formula that it stands for."""
+    formula = obligation.context.definitions.get(left, obligation.sides[0])
+    if obligation.opaque[0] or formula == left:
+        return left
+    return formula if head_of(left) else Terms(left, formula)
+
+
+def _is_doubtful(question: Question, obligation: ProofObligation) -> bool:
+    """Whether the failure may come from how the page was understood. It then takes a near miss to blame the step."""
+    left, right = obligation.variables
+    facts = obligation.expansion.used
+    is_redefinition = any(fact.head.name == question.sides[0] and is_variable(fact.head.name) for fact in facts)
+    # A formula from another section may belong to another problem.
+    is_from_afar = not all(question.at.section.is_beside(fact.statement.section) for fact in facts)
+    is_self_contained = len(set(map(names_in, question.sides))) == 1 and obligation.sides == question.sides
+    return (
+        obligation.expansion.is_guess
+        or (is_from_afar and not is_self_contained)
+        or bool(left - right - names_in(obligation.sides[0]))
+        or (is_redefinition and len(facts) > 2)
+        or (head_of(question.sides[0]) is not None and left | question.known != right)
+    )
+
+
+def _has_new_numbers(question: Question) -> bool:
+    left, right = (side.atoms(Integer, Numeral) for side in question.sides)
+    return bool(right - left - {0, 1, 2})
+
+
+def is_product_of_terms(expr: Expr) -> bool:
+    if isinstance(expr, Factors | Over):
+        return all(map(is_product_of_terms, expr.args))
+    return isinstance(expr, Term) and expr.operator in ("p", "P")
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(sorted(spelt(Symbol(name)) for name in names))

@@ -1,0 +1,191 @@
+"""Small edits to a formula, of the kinds that undo a slip of the pen."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from sympy import (
+    Basic,
+    Expr,
+    Function,
+    Indexed,
+    IndexedBase,
+    Integer,
+    Limit,
+    Product,
+    Sum,
+    Symbol,
+    Tuple,
+    preorder_traversal,
+)
+
+from derivations.checking.page.domains import law_of
+from derivations.checking.page.heads import is_variable, names_in, stem_of
+from derivations.families.family import Distribution
+from derivations.numeric.evaluate.wording import spelt
+from derivations.terms.binding import depends, peel, substitute
+from derivations.terms.nodes import At, Density, Partial, Term
+from derivations.terms.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms, built, plain
+
+_LONGEST_SHOWN = 40
+
+
+@dataclass(frozen=True)
+class Repair:
+    """``expr`` is the whole formula, with ``new`` where it had ``old``."""
+
+    expr: Expr
+    old: Basic
+    new: Basic
+    is_on_left: bool = False
+
+    @property
+    def is_renaming(self) -> bool:
+        return all(isinstance(part, Symbol | Indexed) for part in (self.old, self.new))
+
+    @property
+    def keeps_names(self) -> bool:
+        is_reindexing = (
+            isinstance(self.old, Indexed) and isinstance(self.new, Indexed) and self.old.base == self.new.base
+        )
+        return is_reindexing or names_in(self.old) == names_in(self.new)
+
+    def __str__(self) -> str:
+        old, new = spelt(self.old), spelt(self.new)
+        if len(old) <= _LONGEST_SHOWN:
+            return f"{new} for {old}"
+        # Of a long part, only what changes is shown.
+        before, after = (part.args if part.func == self.old.func else (part,) for part in (self.old, self.new))
+        gone, come = (
+            [spelt(p) for p in ours if p not in theirs] for ours, theirs in ((before, after), (after, before))
+        )
+        if len(gone) == len(come) == 1:
+            return f"{come[0]} for {gone[0]}"
+        if len(gone) + len(come) == 1:
+            return f"it without {gone[0]}" if gone else f"it with {come[0]}"
+        return new
+
+
+def find_repair(wrong: Expr, other: Expr, holds: Callable[[Expr], bool], most: int) -> Repair | None:
+    """The first of at most so many edits of ``wrong`` that makes the step hold. ``other`` is its other side."""
+    seen = {wrong}
+    for repair in _repairs(wrong, other):
+        if len(seen) > most:
+            break
+        if repair.expr not in seen and holds(repair.expr):
+            return repair
+        seen.add(repair.expr)
+    return None
+
+
+def _repairs(wrong: Expr, other: Expr) -> Iterator[Repair]:
+    places = list(_places(wrong, lambda new: new))
+    theirs = [part for part, _ in _places(other, lambda new: new)]
+    ours, shared = {part for part, _ in places}, set(theirs)
+    names = list(dict.fromkeys(p for p in (*theirs, *(part for part, _ in places)) if isinstance(p, Symbol | Indexed)))
+    missing = [part for part in dict.fromkeys(theirs) if part not in ours]
+    # What the other side lacks is the likeliest place of the slip.
+    places.sort(key=lambda place: place[0] in shared)
+
+    def alike(part: Basic) -> Iterator[Basic]:
+        if isinstance(part, Symbol | Indexed):
+            yield from (name for name in names if stem_of(name).lower() == stem_of(part).lower())
+            lacking = [name for name in names if name in missing and part not in shared]
+            if isinstance(part, Indexed):
+                # The other side may sum over another index.
+                entries = (name for name in lacking if isinstance(name, Indexed) and name.rank == part.rank)
+                yield from (entry.base[part.indices] for entry in entries)
+            yield from lacking
+
+    def any_name(part: Basic) -> Iterator[Basic]:
+        if isinstance(part, Indexed):
+            indices = {index for name in names if isinstance(name, Indexed) for index in name.indices}
+            yield from (part.base[(*part.indices[:-1], index)] for index in sorted(indices, key=str))
+        yield from names if isinstance(part, Symbol) else ()
+
+    occurrences = Counter(preorder_traversal(wrong))
+    for edits in (alike, _signs, _shapes, _numbers, any_name):
+        for part, put in places:
+            for new in edits(part):
+                yield Repair(put(new), part, new)
+                if is_variable(part) and occurrences[part] > 1 and depends(wrong, part):
+                    yield Repair(substitute(wrong, {part: new}), part, new)
+    factors = [f for part in theirs if isinstance(part, Factors | Over) for f in part.args if f != 1]
+    factors += [peel(part)[3] for part in theirs if isinstance(part, Sum)]  # a constant that is summed counts n times
+    for factor in dict.fromkeys([*(f for f in factors if f in missing), *factors]):
+        for part, put in [
+            (wrong, lambda new: new),
+            *(p for p in places if isinstance(wrong, Terms) and p[0] in wrong.args),
+        ]:
+            yield from (Repair(put(new), part, new) for new in _scaled(part, factor))
+
+
+def _scaled(part: Basic, factor: Basic) -> tuple[Basic, ...]:
+    if isinstance(part, Minus):
+        return tuple(map(Minus, _scaled(part.args[0], factor)))
+    return Factors(factor, part), Over(part, factor)
+
+
+def _signs(part: Basic) -> Iterator[Basic]:
+    if isinstance(part, Minus):
+        yield part.args[0]
+    elif isinstance(part, Terms):
+        for i, term in enumerate(part.args):
+            yield from [] if isinstance(term, Minus) else [Terms(*part.args[:i], Minus(term), *part.args[i + 1 :])]
+    if isinstance(part, Terms | Over | Factors):
+        yield Minus(Bracket(part) if isinstance(part, Terms) else part)
+
+
+def _shapes(part: Basic) -> Iterator[Basic]:
+    if isinstance(part, Power):
+        yield part.args[0]
+    if isinstance(part, Over):
+        yield Over(*part.args[::-1])
+    if isinstance(part, Sum | Product):
+        yield (Product if isinstance(part, Sum) else Sum)(*part.args)
+    if isinstance(part, Terms | Factors):
+        for i in range(len(part.args)):
+            rest = part.args[:i] + part.args[i + 1 :]
+            yield part.func(*rest) if len(rest) > 1 else rest[0]
+    if isinstance(part, Terms) and isinstance(last := part.args[-1], Factors):
+        # A bracket that closes too late: b + nλ for (b + n)λ.
+        yield Factors(Bracket(Terms(*part.args[:-1], Factors(*last.args[:-1]))), last.args[-1])
+
+
+def _numbers(part: Basic) -> Iterator[Basic]:
+    if isinstance(part, Integer):
+        yield from (part + 1, part - 1, part * 2)
+    elif isinstance(part, Symbol | Indexed | Bracket):
+        yield from (Power(part, 2), Factors(2, part))
+    terms = part.args if isinstance(part, Terms) else (part,)
+    if isinstance(part, Symbol | Indexed | Terms) and not any(isinstance(plain(term), Integer) for term in terms):
+        yield from (Terms(*terms, 1), Terms(*terms, Minus(1)))
+
+
+def _places(expr: Basic, put: Callable[[Basic], Basic]) -> Iterator[tuple[Basic, Callable[[Basic], Basic]]]:
+    """Each part of a formula that a slip can be in, and how to rebuild the formula around another."""
+    yield expr, put
+    if isinstance(expr, Density) and (law := law_of(expr)) and not law.categories:
+        for i, part in enumerate((law.variate, *law.positional)):
+            yield from _places(part, partial(_with_parameter, law, i, put))
+    if isinstance(expr, Indexed | Numeral | Term | Density | IndexedBase) or not isinstance(expr, Expr):
+        return
+    for i, arg in enumerate(expr.args[:1] if isinstance(expr, Partial | Limit | At) else expr.args):
+        if isinstance(arg, Expr):
+            yield from _places(arg, partial(_with_argument, expr, i, put))
+    if isinstance(expr, Sum | Product):
+        body, index, first, last = peel(expr)
+        yield from _places(last, lambda new: put(built(expr.func, body, Tuple(index, first, new))))
+        yield from _places(first, lambda new: put(built(expr.func, body, Tuple(index, new, last))))
+
+
+def _with_parameter(law: Distribution, i: int, put: Callable[[Basic], Basic], new: Basic) -> Basic:
+    assert law.family is not None
+    variate, *values = (new if j == i else part for j, part in enumerate((law.variate, *law.positional)))
+    return put(law.family(variate, dict(zip(law.arguments, values, strict=True))).named)
+
+
+def _with_argument(expr: Expr, i: int, put: Callable[[Basic], Basic], new: Basic) -> Basic:
+    args = (*expr.args[:i], new, *expr.args[i + 1 :])
+    return put(expr.func(*args, evaluate=False) if isinstance(expr, Function) else built(expr.func, *args))

@@ -1,0 +1,1 @@
+"""The claims that a step may be read as, and the verdict on each."""

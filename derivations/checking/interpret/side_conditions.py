@@ -1,0 +1,117 @@
+"""Innocent reasons why a relation can fail at a random point."""
+
+import re
+from collections.abc import Iterator
+
+from sympy import Eq, Expr, Function, Indexed, Integer, Product, S, Sum, Symbol, Tuple
+
+from derivations.checking.interpret.obligation import ProofObligation
+from derivations.checking.page.heads import is_constant, stem_of
+from derivations.numeric.evaluate.numerals import numeral_value, rounding_of
+from derivations.numeric.evaluate.wording import spelt
+from derivations.proof.judge import Judgement
+from derivations.terms.binding import free_variables, peel
+from derivations.terms.context import Context
+from derivations.terms.domain import POSITIVE, UNIT, Domain
+from derivations.terms.symbols import Name, name_of, owner
+from derivations.terms.written import Factors, Numeral, Over, Power, Terms
+
+_ROUNDING = 0.02  # how far a result may drift when it is computed from rounded numbers
+_PROBABILITY_STEMS = ("theta", "p", "pi", "q", "w", "phi")
+
+
+def unspoken(obligation: ProofObligation, is_inequality: bool) -> Iterator[tuple[str, Context]]:
+    """Conditions that writers often leave to words, each with the scope in which it holds."""
+    context, everything = obligation.context, Tuple(*obligation.sides, *obligation.context.definitions.values())
+    yield "its variables are positive", narrowed(obligation, POSITIVE)
+    if is_inequality:
+        yield "its variables are between 0 and 1", narrowed(obligation, UNIT)
+        yield "its variables are large", narrowed(obligation, Domain(S(3)))
+    for whole, parts in _wholes(everything):
+        if whole not in context.definitions:
+            yield f"{spelt(whole)} = {spelt(parts)}", context.defining({whole: parts})
+    if obligation.expansion.at.varied:
+        return
+    for total in sorted(everything.atoms(Sum), key=str):
+        body, index, *ends = peel(total)
+        for entry in sorted(body.atoms(Indexed), key=str):
+            if entry.indices == (index,) and stem_of(entry) in _PROBABILITY_STEMS:
+                constraint = Eq(Sum(entry, (index, *ends)), 1, evaluate=False)
+                yield spelt(constraint), context.within({entry: UNIT}).assuming(constraint)
+    p, q = Symbol("p"), Symbol("q")
+    if {p, q} <= free_variables(everything):
+        yield "p + q = 1", context.within({p: UNIT}).defining({q: 1 - p})
+
+
+def _wholes(formulas: Tuple) -> Iterator[tuple[Symbol, Expr]]:
+    """n is the total of the n_j, and ȳ the mean of the ȳ_j."""
+    symbols = sorted((v for v in free_variables(formulas) if isinstance(v, Symbol)), key=str)
+    for whole in symbols:
+        is_mean = "bar" in Name.of(whole.name).accents
+        if not is_mean and whole.name not in ("n", "N"):
+            continue
+        variables = sorted(formulas.atoms(Symbol, Indexed), key=str)
+        numbered = [v for v in variables if re.fullmatch(rf"{whole.name}_\d", spelt(v))]
+        if len(numbered) > 1 and not is_mean:
+            yield whole, Terms(*numbered)
+        for total in sorted(formulas.atoms(Sum, Product), key=str):
+            body, index, first, last = peel(total)
+            entries = [
+                e for e in body.atoms(Indexed) if e.indices == (index,) and name_of(e).lower() == whole.name.lower()
+            ]
+            if entries and first == 1 and last != whole:
+                summed = Sum(entries[0], (index, first, last))
+                yield whole, Over(summed, last) if is_mean else summed
+
+
+def narrowed(obligation: ProofObligation, domain: Domain) -> Context:
+    """The scope with this domain for each variable that the page leaves wider."""
+    everything = Tuple(*obligation.sides, *obligation.context.definitions.values())
+    indices = {index for entry in everything.atoms(Indexed) for index in entry.indices}
+    domains = {}
+    for variable in everything.atoms(Symbol, Indexed) - indices:
+        own = obligation.context.domain_of(variable)
+        is_wide = own.upper.is_infinite and (own.lower.is_infinite or own.lower == 0) and not own.integer
+        if owner(variable) in free_variables(everything) and is_wide and not variable.has(Integer):
+            domains[variable] = domain
+    return obligation.context.within(dict(sorted(domains.items(), key=str)))
+
+
+def is_decimal(expr: Expr) -> bool:
+    return is_constant(expr) and len(expr.atoms(Numeral)) == 1 and not expr.has(Terms)
+
+
+def _is_one_number(expr: Expr) -> bool:
+    """0.25 or 25%, but not 2 × 0.0228, which is worked out from a number that may be rounded."""
+    return rounding_of(expr.args[0] if isinstance(expr, Over) and expr.args[1] == 100 else expr) is not None
+
+
+def is_rounding(obligation: ProofObligation, refutation: Judgement) -> bool:
+    """Whether the sides are close, and one of them was computed from numbers that seem rounded."""
+    left, right = obligation.sides
+    inputs = Tuple(left, *obligation.context.definitions.values())
+    wholes = _rounded_before(obligation)
+    has_rounded_input = wholes or any(len(numeral.digits.strip("0.")) > 1 for numeral in inputs.atoms(Numeral))
+    shown = [(refutation.counterexample or {}).get(f"{side} side") for side in ("left", "right")]
+    values = [value for value in shown if isinstance(value, int | float)]
+    if len(values) < 2 or not (has_rounded_input or (right.has(Numeral) and not _is_one_number(right))):
+        return False
+    gap = abs(values[0] - values[1])
+    # In a sum, rounding moves only the last digits, however large the terms are.
+    units = [float(numeral_value(numeral)[1]) for numeral in Tuple(left, right).atoms(Numeral)]
+    units += [10 ** (len(str(whole)) - len(str(whole).rstrip("0"))) for whole in wholes]
+    is_sum = not Tuple(left, right).has(Factors, Over, Power, Function) and not obligation.context.definitions
+    return gap <= (sum(units) if is_sum else _ROUNDING * max(map(abs, values)))
+
+
+def _rounded_before(obligation: ProofObligation) -> list[Integer]:
+    """The whole numbers in a piece of arithmetic that an earlier ≈ gave. A single digit is too common to tell."""
+    at, rounded = obligation.expansion.at, obligation.expansion.table.rounded
+    numbers = (
+        ()
+        if any(obligation.variables)
+        else Tuple(*obligation.sides, *obligation.context.definitions.values()).atoms(Integer)
+    )
+    return [
+        whole for whole in numbers if whole > 9 and any(s.position < at.position for s in rounded.seen_from(at, whole))
+    ]

@@ -1,0 +1,1 @@
+"""What a page declares: its statements, definitions and domains."""

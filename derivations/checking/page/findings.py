@@ -1,0 +1,36 @@
+"""What the checker finds on a page."""
+
+from dataclasses import dataclass
+
+from derivations.proof.judge import Judgement
+from derivations.reading.syntax.place import Span
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The verdict on one relation sign. ``left`` is empty where the sign opens its display.
+
+    ``suggestion`` is a small edit that would make a wrong step hold, such as "N_k for N_K", and ``culprit`` its place.
+    """
+
+    left: Span
+    sign: Span
+    right: Span
+    judgement: Judgement
+    continues: bool = False
+    suggestion: str | None = None
+    culprit: Span | None = None
+
+
+@dataclass(frozen=True)
+class PageWarning:
+    """Something suspicious that is not the verdict on a step."""
+
+    span: Span
+    message: str
+
+
+@dataclass(frozen=True)
+class Findings:
+    steps: tuple[Finding, ...]
+    warnings: tuple[PageWarning, ...]

@@ -1,0 +1,122 @@
+"""What can stand on the left of a definition, and how names are related."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from sympy import Basic, E, Expr, Indexed, IndexedBase, Rational, Symbol, log
+from sympy.core.function import AppliedUndef
+
+from derivations.reading.syntax.lexicon import MARGINS
+from derivations.terms.binding import free_variables, substitute
+from derivations.terms.nodes import Partial, Term
+from derivations.terms.symbols import Name, name_of, vector
+from derivations.terms.written import Bracket, Power
+
+INVERSE = "^-1"  # ends the name of an inverse function
+CONSTANT_WORDS = frozenset({"const", "constant", "constants", "Const", "cst"})
+CONSTANT_LETTERS = frozenset("CcZ")
+
+_ESTIMATE_LABELS = frozenset({"ML", "MLE", "mle", "MAP", "map", "MM", "MoM", "MOM", "mom", "LS", "OLS", "new"})
+
+
+@dataclass(frozen=True)
+class Head:
+    """A name on a left side. ``undo`` turns the right side into the name's value: a root for σ², exp for log p."""
+
+    name: Expr
+    undo: Callable[[Expr], Expr] = lambda body: body
+
+
+def head_of(left: Expr | None) -> Head | None:
+    if isinstance(left, Symbol | Term) or (isinstance(left, Indexed) and all(i.is_Atom for i in left.indices)):
+        return Head(left)
+    if isinstance(left, AppliedUndef) and len({*left.args}) == len(left.args) and all(map(is_formal, left.args)):
+        return Head(left)
+    if isinstance(left, Bracket):
+        return head_of(left.args[0])
+    if isinstance(left, Power) and left.args[1] == 2 and isinstance(left.args[0], Symbol):
+        return Head(left.args[0], lambda body: Power(body, Rational(1, 2)))
+    if isinstance(left, log) and isinstance(left.args[0], Term | AppliedUndef) and head_of(left.args[0]):
+        return Head(left.args[0], lambda body: Power(E, body))
+    return None
+
+
+def key_of(name: Expr) -> object:
+    """What all uses of one definition have in common."""
+    if isinstance(name, AppliedUndef):
+        return name.func, len(name.args)
+    if isinstance(name, Indexed) and not any(index.is_Integer for index in name.indices):
+        return name.base, len(name.indices)
+    return name
+
+
+def is_variable(expr: Basic) -> bool:
+    return isinstance(expr, Symbol | IndexedBase | Indexed)
+
+
+def is_formal(expr: Basic) -> bool:
+    """Whether a function can be one of this: a variable, or a variance written as σ²."""
+    return is_variable(expr) or (isinstance(expr, Power) and expr.args[1] == 2 and isinstance(expr.args[0], Symbol))
+
+
+def is_particular(formal: Expr) -> bool:
+    """Whether a name such as θ̂, x_0 or m_1 stands for one value, rather than for any."""
+    variable = formal if is_variable(formal) else formal.args[0]
+    if isinstance(variable, Indexed):
+        return any(index.is_Integer for index in variable.indices)
+    return bool(estimated(name_of(variable))) or Name.of(name_of(variable)).subscript.isdigit()
+
+
+def is_constant(expr: Basic) -> bool:
+    return not free_variables(expr) and not expr.has(Term, AppliedUndef)
+
+
+@lru_cache(maxsize=1 << 14)
+def names_in(expr: Basic) -> frozenset[str]:
+    return frozenset(map(name_of, free_variables(expr)))
+
+
+def stem_of(variable: Basic) -> str:
+    return Name.of(name_of(variable)).stem
+
+
+def estimated(name: str) -> str | None:
+    """theta, for the name of an estimate of it such as θ̂, θ* or θ_ML."""
+    parts = Name.of(name)
+    labels = [label for label in parts.subscript.split(",") if label]
+    accents = tuple(accent for accent in parts.accents if accent not in ("hat", "star"))
+    superscript = "" if parts.superscript in _ESTIMATE_LABELS else parts.superscript
+    plain = str(Name(parts.stem, accents, ",".join(x for x in labels if x not in _ESTIMATE_LABELS), superscript))
+    return plain if plain != name else None
+
+
+def is_sample_mean(name: Expr) -> bool:
+    """Whether a name is spelt as the mean of a whole sample, x̄ or x̄_n."""
+    parts = Name.of(name_of(name))
+    return isinstance(name, Symbol) and parts.accents == ("bar",) and parts.subscript in ("", "n", "N")
+
+
+def is_statistic(name: str) -> bool:
+    """Whether the spelling shows that a name is worked out from data: a mean, an estimate or a margin's total."""
+    parts = Name.of(name)
+    return "bar" in parts.accents or estimated(name) is not None or any(mark in parts.subscript for mark in MARGINS)
+
+
+def renamed(expr: Expr, names: dict[str, str]) -> Expr:
+    """Renames symbols and vectors alike."""
+    kinds = (Symbol, vector)
+    return substitute(expr, {kind(old): kind(new) for old, new in names.items() for kind in kinds})
+
+
+@lru_cache(maxsize=1 << 12)
+def differentiated_by(expr: Basic) -> tuple[Expr, ...]:
+    """The variable of each derivative in the expression: σ for a derivative by σ²."""
+    variables = (variable for partial in atoms(expr, Partial) for variable in partial.args[1:])
+    return tuple(variable if is_variable(variable) else variable.args[0] for variable in variables)
+
+
+@lru_cache(maxsize=1 << 15)
+def atoms(expr: Basic, *kinds: type) -> frozenset[Expr]:
+    """SymPy's ``atoms``, remembered part by part: every reading and every repair of a step asks for much the same."""
+    return frozenset([expr] if isinstance(expr, kinds) else []).union(*(atoms(arg, *kinds) for arg in expr.args))

@@ -1,0 +1,271 @@
+"""A page as a sequence of statements: chains of relations, each with its section and its tie to the one before."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice, takewhile
+
+from sympy import Basic, Expr, Tuple
+from sympy.core.function import AppliedUndef
+
+from derivations.checking.page.cues import INDEPENDENCE, ends_with_a_name, may_set_a_case
+from derivations.checking.page.heads import differentiated_by, names_in
+from derivations.reading.formulas.densities import FAMILY_NAMES
+from derivations.reading.formulas.formula import Reading, interpret
+from derivations.reading.formulas.survey import Usage, vocabulary_of
+from derivations.reading.names.vocabulary import Ambiguity, Vocabulary
+from derivations.reading.pages.page import Formula, Page
+from derivations.reading.syntax.chains import Chain, Side, split_chains
+from derivations.reading.syntax.place import ReadingError, Span
+from derivations.reading.syntax.tokens import Dialect, Kind, Token
+from derivations.reading.syntax.tree import Tree
+
+EQUALS = ("=", ":=", "=:")
+
+_EXERCISE = re.compile(
+    r"(?:exercise|problem|question|task|example|aufgabe|ejercicio|exercice|\bq|문제|题|問)\W*\d", re.I
+)
+_SENTENCE_END = re.compile(r"[.!?。](?:\s|$)|^\W*[A-Z]")
+_BARS = ("|", "∣")
+_MOST_SEARCHED = 300  # parts of a side
+_LONGEST_ASIDE = 60  # characters of prose between a formula and a "where ..." that belongs to it
+
+
+@dataclass(frozen=True, eq=False)  # each is made once, and compared often
+class Section:
+    """The headings above a statement, outermost first, and those of them that start an exercise."""
+
+    path: tuple[int, ...] = ()
+    exercises: tuple[int, ...] = ()
+
+    @property
+    def in_sight(self) -> list[tuple[int, ...]]:
+        """The ``exercises`` of the sections that this one sees, outermost first."""
+        return [self.exercises[:depth] for depth in range(len(self.exercises) + 1)]
+
+    def sees(self, other: "Section") -> bool:
+        return other.exercises == self.exercises[: len(other.exercises)]
+
+    def is_beside(self, other: "Section") -> bool:
+        """Whether both are parts of one subject. Sections of the top two levels may each be a problem of their own."""
+        return self.is_within(other) or (len(self.path) > 2 and self.path[:-1] == other.path[:-1])
+
+    def is_within(self, other: "Section") -> bool:
+        return other.path == self.path[: len(other.path)]
+
+
+@dataclass(eq=False)
+class Operand:
+    """One side of a relation. It has no expression if it cannot be read, and ``problem`` then says why."""
+
+    side: Side
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    problem: ReadingError | None = None
+    settled: frozenset[Ambiguity] = frozenset()  # the second readings that a verified step has shown to be meant
+    _readings: dict[frozenset[Ambiguity], Reading | None] = field(default_factory=dict)
+
+    @cached_property
+    def tree(self) -> Tree | None:
+        try:
+            return self.side.parsed()
+        except ReadingError as error:
+            self.problem = error
+            return None
+
+    @property
+    def expr(self) -> Expr | None:
+        reading = self.reading()
+        return reading.expr if reading else None
+
+    @property
+    def spelling(self) -> tuple[str, ...]:
+        return tuple(token.text for token in self.side.tokens)
+
+    def reading(self, rivals: frozenset[Ambiguity] = frozenset()) -> Reading | None:
+        rivals = rivals | self.settled if rivals else self.settled
+        if rivals not in self._readings:
+            self._readings[rivals] = None
+            try:
+                if self.tree is not None:
+                    self._readings[rivals] = interpret(
+                        self.tree, Dialect.LATEX, replace(self.vocabulary, rivals=rivals)
+                    )
+            except ReadingError as error:
+                self.problem = self.problem or error
+        return self._readings[rivals]
+
+    def place_of(self, part: Basic) -> Span | None:
+        """Where a part of the expression is written, if that is in one place."""
+        spans = set()
+        for tree in islice(self.tree.walk() if self.tree else (), _MOST_SEARCHED):
+            with suppress(ReadingError):
+                if interpret(tree, Dialect.LATEX, self.vocabulary).expr == part:
+                    spans.add(tree.span)
+        # Braces around the part are read as the part, too.
+        outer = {
+            span
+            for span in spans
+            if not any(o != span and o.start <= span.start < o.end and span.end <= o.end for o in spans)
+        }
+        return outer.pop() if len(outer) == 1 else None
+
+
+@dataclass(eq=False)
+class Statement:
+    """``operands[i] signs[i] operands[i + 1]``, perhaps over several displays.
+
+    ``host`` is the position of the statement that this one is a "where ...", "for ..." or "if ..." of.
+    """
+
+    position: int
+    section: Section
+    formula: Formula
+    operands: list[Operand]
+    signs: list[Token]
+    is_implied: bool
+    host: int | None
+    speaks_of_independence: bool = False  # whether the words before it, or just after it, do
+    is_hedged: bool = False  # whether the words before it may narrow it to a special case
+
+    @property
+    def exprs(self) -> list[Expr]:
+        """The sides that can be read."""
+        return [operand.expr for operand in self.operands if operand.expr is not None]
+
+    @property
+    def equals(self) -> list[Operand]:
+        """The sides that are said to equal the first exactly: those before any ≈, ∝ or inequality."""
+        exact = takewhile(lambda sign: sign.sign in EQUALS, self.signs)
+        return [operand for _, operand in zip(exact, self.operands[1:], strict=False)]
+
+    @cached_property
+    def varied(self) -> frozenset[str]:
+        """The variables of its derivatives, and those of a function of several that it starts with."""
+        first = self.operands[0].expr
+        arguments = first.args if isinstance(first, AppliedUndef) and len(first.args) > 1 else ()
+        return names_in(Tuple(*arguments, *(variable for expr in self.exprs for variable in differentiated_by(expr))))
+
+
+def outline(page: Page) -> list[Statement]:
+    sections = _sections(page)
+    starts = [heading.span.start for heading in page.headings]
+    statements: list[Statement] = []
+    for formula in page.formulas:
+        section = sections[bisect_right(starts, formula.span.start)]
+        for chain in _chains(page, formula):
+            is_named = _follows_its_name(page, statements, chain, formula)
+            if is_named or not _continues(statements, chain, formula, section):
+                is_implied = any(token.sign in ("⇒", "⇔") for token in chain.lead)
+                host = None if is_implied or is_named else _host(page, statements, chain, formula)
+                operands = list(map(Operand, chain.sides))
+                statements.append(
+                    Statement(len(statements), section, formula, operands, list(chain.signs), is_implied, host)
+                )
+    first_mentions: dict[tuple[int, ...], int] = {}
+    for mention in INDEPENDENCE.finditer(page.text):
+        first_mentions.setdefault(sections[bisect_right(starts, mention.start())].exercises, mention.start())
+    ends = [0, *sorted([*(f.span.end for f in page.formulas if f.is_display), *(h.span.end for h in page.headings)])]
+    for statement in statements:
+        start = statement.formula.span.start
+        statement.is_hedged = may_set_a_case(page.text[max(ends[bisect_right(ends, start) - 1], start - 400) : start])
+        reach = statement.formula.span.end + _LONGEST_ASIDE
+        statement.speaks_of_independence = any(
+            first_mentions.get(seen, reach) < reach for seen in statement.section.in_sight
+        )
+    _give_vocabulary(statements)
+    return statements
+
+
+def _chains(page: Page, formula: Formula) -> Iterator[Chain]:
+    with suppress(ReadingError):
+        yield from map(_as_density, split_chains(page.text, formula.span))
+
+
+def _as_density(chain: Chain) -> Chain:
+    """θ | y ~ Beta(a, b) says that p(θ | y) = Beta(θ | a, b)."""
+    if [sign.sign for sign in chain.signs] != ["~"]:
+        return chain
+    left, right = (side.tokens for side in chain.sides)
+    bars = [i for i, token in enumerate(left) if token.sign in _BARS]
+    if len(bars) != 1 or len(right) < 4 or right[0].text not in FAMILY_NAMES or right[1].sign != "(":
+        return chain
+    if any(token.sign in (*_BARS, ";") for token in right):
+        return chain
+    opener, closer = right[1], right[-1]
+    label = (Token(Kind.NAME, "p", left[0].span), opener, *left, closer)
+    density = (*right[:2], *left[: bars[0] + 1], *right[2:])
+    sides = (replace(chain.sides[0], tokens=label), replace(chain.sides[1], tokens=density))
+    return Chain(chain.lead, sides, (replace(chain.signs[0], text="="),))
+
+
+def _sections(page: Page) -> list[Section]:
+    """The section before the first heading, and then the one that each heading starts."""
+    sections = [Section()]
+    for number, heading in enumerate(page.headings):
+        path = (*(n for n in sections[-1].path if page.headings[n].level < heading.level), number)
+        sections.append(Section(path, tuple(n for n in path if _EXERCISE.search(page.headings[n].span.of(page.text)))))
+    return sections
+
+
+def _follows_its_name(page: Page, statements: list[Statement], chain: Chain, formula: Formula) -> bool:
+    """Whether a formula in a sentence opens with a sign because its left side is in words."""
+    if formula.is_display or chain.sides[0].tokens or not statements:
+        return False
+    start = max(statements[-1].operands[-1].side.span.end, formula.span.start - _LONGEST_ASIDE)
+    return ends_with_a_name(page.text[start : formula.span.start])
+
+
+def _continues(statements: list[Statement], chain: Chain, formula: Formula, section: Section) -> bool:
+    """Joins the chain to an earlier one, if it opens with a sign or that one ended with a sign."""
+    candidates = (s for s in reversed(statements[-12:]) if s.section == section)
+    earlier = next((s for s in candidates if s.formula.is_display == formula.is_display and s.host is None), None)
+    if earlier is None:
+        return False
+    if not chain.sides[0].tokens and chain.signs:
+        if not earlier.operands[-1].side.tokens and earlier.signs:
+            # The sign is repeated on both sides of the break.
+            del earlier.operands[-1], earlier.signs[-1]
+        earlier.operands += map(Operand, chain.sides[1:])
+    elif earlier.signs and not earlier.operands[-1].side.tokens:
+        earlier.operands[-1:] = map(Operand, chain.sides)
+    else:
+        return False
+    earlier.signs += chain.signs
+    return True
+
+
+def _host(page: Page, statements: list[Statement], chain: Chain, formula: Formula) -> int | None:
+    if not statements:
+        return None
+    before = statements[-1]
+    if before.formula == formula:
+        between = Span(before.operands[-1].side.span.end, chain.sides[0].span.start).of(page.text)
+        is_aside = any(token.kind is Kind.PROSE for token in chain.lead) or "\\\\" not in between
+    else:
+        prose = re.sub(r"\\[a-z]+\{\w+\*?\}|\\[][()]", "", page.text[before.formula.span.end : formula.span.start])
+        prose = " ".join(prose.replace("$", " ").split())
+        is_aside = 0 < len(prose) < _LONGEST_ASIDE and not _SENTENCE_END.search(prose) and not formula.is_display
+    return (before.position if before.host is None else before.host) if is_aside else None
+
+
+def _give_vocabulary(statements: list[Statement]) -> None:
+    """An exercise's names mean what they do in it and in the text that all exercises share."""
+    groups: dict[tuple[int, ...], list[Statement]] = defaultdict(list)
+    for statement in statements:
+        groups[statement.section.exercises].append(statement)
+    usages = {exercises: _usage(group) for exercises, group in groups.items()}
+    for group in groups.values():
+        vocabulary = vocabulary_of([usages[seen] for seen in group[0].section.in_sight if seen in usages])
+        for statement in group:
+            for operand in statement.operands:
+                operand.vocabulary = vocabulary
+
+
+def _usage(statements: list[Statement]) -> Usage:
+    trees = [operand.tree for statement in statements for operand in statement.operands if operand.tree]
+    firsts = (statement.operands[0] for statement in statements if statement.signs)
+    return Usage.of(trees, [first.tree for first in firsts if first.tree and len(first.side.tokens) < 30])

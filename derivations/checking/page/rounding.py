@@ -1,0 +1,50 @@
+"""``≈`` with a whole number, whose digits do not say by themselves how it was rounded."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from sympy import Basic, Expr, Integer
+
+from derivations.numeric.evaluate.numerals import rounding_of
+from derivations.proof.judge import Judgement, Verdict, unchecked
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.written import Factors, Minus, Numeral, Power
+
+
+def judged_to_its_digits(claim: Claim, judge: Callable[[Claim], Judgement]) -> Judgement:
+    """8345 is good to a unit, and 4800 perhaps only to a hundred. A size that is needed may be rounded up."""
+    value, shown = claim.left, claim.right
+    if whole_number(shown) is None and rounding_of(shown) is None:
+        value, shown = shown, value
+    if (whole := whole_number(shown)) is None:
+        return judge(claim)
+
+    def rounds_to(digits: str) -> Judgement:
+        return judge(replace(claim, left=value, right=_respelt(shown, Numeral(digits))))
+
+    digits = str(whole)
+    strict = rounds_to(digits)
+    if strict.verdict is not Verdict.WRONG:
+        return strict
+    if zeros := len(digits) - len(digits.rstrip("0")):
+        loose = rounds_to(f"{digits[:-zeros]}e{zeros}")
+        if loose.verified:
+            return replace(loose, message=f"{loose.message}, if the zeros at the end come from rounding")
+    bounds = (Claim(value, Sign.GREATER, whole - 1), Claim(value, Sign.LESS, whole))
+    if shown == whole and all(judge(bound).verified for bound in bounds):
+        return unchecked("it holds only if the value is rounded up")
+    return strict
+
+
+def whole_number(expr: Basic) -> Integer | None:
+    """The 48 of 48, -48 or 48 × 10³. Zero shows no digits."""
+    match expr, expr.args:
+        case Integer(), _ if expr > 0:
+            return expr
+        case (Minus(), [inner]) | (Factors(), [Integer() as inner, Power(args=[10, _])]):
+            return whole_number(inner)
+    return None
+
+
+def _respelt(shown: Expr, numeral: Numeral) -> Expr:
+    return shown.func(_respelt(shown.args[0], numeral), *shown.args[1:]) if shown.args else numeral

@@ -1,0 +1,300 @@
+"""Everything that a page fixes, and which of it holds at a given statement."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import cached_property
+from itertools import islice, takewhile
+
+from sympy import Basic, Eq, Expr, Function, Indexed, Product, Sum, Symbol
+from sympy.core.function import AppliedUndef
+
+from derivations.checking.page.heads import (
+    CONSTANT_WORDS,
+    Head,
+    head_of,
+    is_constant,
+    is_particular,
+    is_variable,
+    key_of,
+    names_in,
+)
+from derivations.checking.page.outline import EQUALS, Operand, Statement
+from derivations.checking.page.register import Register
+from derivations.checking.page.rounding import whole_number
+from derivations.families.family import Distribution
+from derivations.reading.formulas.densities import stated_distribution
+from derivations.reading.names.vocabulary import Ambiguity
+from derivations.reading.syntax.place import ReadingError
+from derivations.terms.nodes import Partial, Term, term
+from derivations.terms.symbols import name_of
+from derivations.terms.written import Factors, Minus, Terms
+
+_NEAREST = 40  # of the formulas for one name, those that a use is matched with on either side of it
+
+
+class Standing(Enum):
+    DEFINED = auto()
+    ASSUMED = auto()  # a value, a special case or a solution: true from here on, and only in this section
+    PROPORTIONAL = auto()
+
+
+@dataclass(eq=False)
+class Fact:
+    """head = body, where the body is one operand of a statement."""
+
+    head: Head
+    body: Operand
+    statement: Statement
+    standing: Standing
+    is_special: bool = False  # a restatement with values put in, which later steps seldom mean
+
+    @property
+    def value(self) -> Expr:
+        """The body in its customary reading. Only bodies that can be read are entered."""
+        return self.body.expr
+
+
+class SymbolTable:
+    def __init__(self, statements: Sequence[Statement]) -> None:
+        self.statements = statements
+        self.asides: dict[int, list[Statement]] = defaultdict(list)
+        self.facts: Register[object, Fact] = Register()
+        self._made_by: dict[Statement, list[Fact]] = defaultdict(list)
+        self._functions: Register[str, Fact] = Register()
+        self.obscure: set[object] = set()  # the names with a definition that cannot be read
+        self.draws: Register[str, Statement] = Register()
+        self.constraints: Register[None, tuple[Statement, Basic]] = Register()
+        self.sums: Register[None, tuple[Statement, Expr, Expr]] = Register()
+        self.constraining: set[Statement] = set()  # the statements of those constraints and sums
+        self.rounded: Register[Expr, Statement] = Register()  # the whole numbers that follow a ≈
+        for statement in statements:
+            if statement.host is not None:
+                self.asides[statement.host].append(statement)
+        for statement in statements:
+            self._enter(statement)
+        moments = (m for s in statements for o in s.operands if o.expr is not None for m in o.expr.atoms(Term))
+        heads = (
+            fact.head.name for facts in self._made_by.values() for fact in facts if not is_variable(fact.head.name)
+        )
+        self.arguments = frozenset().union(*map(names_in, heads), *(statement.varied for statement in statements))
+        subjects = (subject for m in moments if m.operator in ("E", "Var", "Cov") for subject in m.subjects)
+        # Nobody takes the mean of a lone constant, unless to say that it is one.
+        self.random_names = {name_of(s) for s in subjects if is_variable(s) and name_of(s) not in "abc"} | set(
+            self.draws
+        )
+
+    @cached_property
+    def first_uses(self) -> dict[str, Operand]:
+        """The side in which each word is first met."""
+        operands = [operand for statement in self.statements for operand in statement.operands]
+        return {word: operand for operand in reversed(operands) for word in operand.spelling}
+
+    @cached_property
+    def introduced(self) -> set[str]:
+        """The words that are met in the prose, in a distribution or on the left of a definition."""
+        words: set[str] = set()
+        for statement in self.statements:
+            is_introduction = not statement.formula.is_display or any(sign.sign == "~" for sign in statement.signs)
+            first = statement.operands[0]
+            for operand in statement.operands if is_introduction else [first] if head_of(first.expr) else []:
+                words.update(operand.spelling)
+        return words
+
+    def definitions(
+        self, name: Expr, at: Statement, may_follow: bool = True, up_to_a_constant: bool = False
+    ) -> list[Fact]:
+        """The definitions that a use can mean, the likeliest first.
+
+        Those of its own section come first: the latest so far, then those still to come. After them come the ones of
+        the latest section before that has any.
+        """
+        standings = (Standing.DEFINED, Standing.PROPORTIONAL) if up_to_a_constant else (Standing.DEFINED,)
+        if not (facts := self._visible(name, at)):
+            return []
+
+        def nearest(places: range, sections_apart: bool) -> list[Fact]:
+            reached = takewhile(
+                lambda f: sections_apart or f.statement.section == at.section, (facts[i] for i in places)
+            )
+            return list(islice((f for f in reached if f.standing in standings and covers(f, name)), _NEAREST))
+
+        start, stop = (find(facts, at.position, key=_position) for find in (bisect_left, bisect_right))
+        before, after = nearest(range(start)[::-1], True), nearest(range(stop, len(facts)), False)
+        here = [fact for fact in before if fact.statement.section == at.section]
+        asides = [fact for fact in after if fact.statement.host == at.position]
+        elsewhere = list(takewhile(lambda fact: fact.statement.section == before[0].statement.section, before))
+        found = asides + here + after if may_follow and (here or after) else here or elsewhere
+        return sorted(found, key=lambda fact: fact.is_special)
+
+    def usual_call(self, name: Symbol, at: Statement) -> Expr | None:
+        """L(θ) as the page defines it, for a bare L."""
+        calls = dict.fromkeys(fact.head.name for fact in self._functions.seen_from(at, name.name))
+        return next((facts[0].head.name for call in calls if (facts := self.definitions(call, at))), None)
+
+    def by_bayes_rule(self, posterior: Expr, at: Statement) -> Expr | None:
+        """Likelihood times prior, if the page has given both for this p(θ | D)."""
+        if not isinstance(posterior, Term) or len(posterior.subjects) != 1 or not is_variable(posterior.subjects[0]):
+            return None
+        unknown = posterior.subjects[0]
+        for data in posterior.given:
+            rest = tuple(item for item in posterior.given if item != data)
+            prior = term(posterior.operator, unknown, given=rest)
+            orders = ((unknown, *rest), (*rest, unknown))
+            for likelihood in (term(posterior.operator, data, given=order) for order in orders):
+                has_prior = self.definitions(prior, at, False, True) or (
+                    not rest and self.distributions(name_of(unknown), at)
+                )
+                if has_prior and self.definitions(likelihood, at, False, True):
+                    return Factors(likelihood, prior)
+        return None
+
+    def density_named(self, name: str, at: Statement) -> Expr | None:
+        """q(x) as the page defines it, for the q of E_q."""
+        facts = self.definitions(Function(name)(Symbol("x")), at) or self.definitions(term(name, Symbol("x")), at)
+        return facts[0].head.name if facts else None
+
+    def assumption(self, name: Expr, at: Statement) -> Fact | None:
+        assumed = (fact for fact in reversed(self._visible(name, at)) if fact.standing is Standing.ASSUMED)
+        return next((fact for fact in assumed if self.is_in_force(fact.statement, at) and covers(fact, name)), None)
+
+    def is_in_force(self, assumed: Statement, at: Statement) -> bool:
+        """An assumption made later excuses nothing, unless it is this very statement's "where"."""
+        is_earlier = assumed.position < at.position and at.section.is_within(assumed.section)
+        return is_earlier or assumed.host == at.position
+
+    def distributions(self, name: str, at: Statement, rivals: frozenset[Ambiguity] = frozenset()) -> list[Distribution]:
+        """What the nearest section says that a variable is drawn from, the latest first.
+
+        Two are enough to show that the page has changed its mind.
+        """
+        draws = self.draws.seen_from(at, name)
+        draws = draws[: bisect_right(draws, at.position + 2, key=lambda draw: draw.position)][-_NEAREST:]
+        found: list[Distribution] = []
+        for draw in reversed(draws):
+            variate, tree = draw.operands[0].expr, draw.operands[1].tree
+            if draw.section == draws[-1].section and tree is not None and len(found) < 2:
+                with suppress(ReadingError):
+                    vocabulary = replace(draw.operands[1].vocabulary, rivals=rivals)
+                    if (law := stated_distribution(variate, tree, vocabulary)) and law not in found:
+                        found.append(law)
+        return found
+
+    def facts_of(self, statement: Statement) -> list[Fact]:
+        """What a statement says of the name that it starts with."""
+        head = head_of(statement.operands[0].expr)
+        return [
+            fact for fact in self._made_by.get(statement, ()) if head and key_of(fact.head.name) == key_of(head.name)
+        ]
+
+    def is_conditional(self, statement: Statement) -> bool:
+        """Whether a "for x > 0" or an "if" limits the statement to a case."""
+        if statement.is_implied and statement.position and self._is_premise(self.statements[statement.position - 1]):
+            return True
+        inequalities = (aside for aside in self.asides[statement.position] if aside.formula == statement.formula)
+        return any(sign.sign in "<>≤≥≠∉" for aside in inequalities for sign in aside.signs)
+
+    def _is_premise(self, statement: Statement) -> bool:
+        signs = {sign.sign for sign in statement.signs}
+        last = statement.operands[-1].expr
+        is_value = head_of(statement.operands[0].expr) is not None and last is not None and is_constant(last)
+        return "~" in signs or is_value
+
+    def _visible(self, name: Expr, at: Statement) -> Sequence[Fact]:
+        keys = [key_of(name), *([(name.base, len(name.indices))] if isinstance(name, Indexed) else [])]
+        return next((self.facts.seen_from(at, key) for key in keys if key in self.facts), ())
+
+    def _enter(self, statement: Statement) -> None:
+        signs, left = [sign.sign for sign in statement.signs], statement.operands[0].expr
+        for sign, operand in zip(signs, statement.operands[1:], strict=True):
+            if sign == "≈" and operand.expr is not None and (whole := whole_number(operand.expr)):
+                self.rounded.add(whole, statement, statement)
+        if not signs or left is None:
+            return
+        if signs[0] == "~" and is_variable(left):
+            self.draws.add(name_of(left), statement, statement)
+        elif head := head_of(left):
+            self._enter_facts(head, statement, signs)
+        elif signs[0] in EQUALS and (right := statement.operands[1].expr) is not None:
+            self._enter_equation(left, right, statement)
+        for sign, named, body in zip(signs[1:], statement.operands[1:], statement.operands[2:], strict=False):
+            # In Y = g(X) = X + c, the function is defined on the way.
+            is_function = isinstance(named.expr, AppliedUndef) and head_of(named.expr)
+            if is_function and sign == "=" and body.expr is not None and key_of(named.expr) not in self.facts:
+                self._add(Fact(Head(named.expr), body, statement, Standing.DEFINED))
+        last = head_of(statement.operands[-1].expr)
+        if last and signs[-1] == "=:":
+            self._add(Fact(last, statement.operands[-2], statement, Standing.DEFINED))
+
+    def _enter_facts(self, head: Head, statement: Statement, signs: list[str]) -> None:
+        standing = Standing.ASSUMED if self.is_conditional(statement) and is_variable(head.name) else Standing.DEFINED
+        for sign, body in zip(signs, statement.operands[1:], strict=True):
+            if sign == "∝" and not is_variable(head.name):
+                standing = Standing.PROPORTIONAL
+            elif sign not in EQUALS:
+                break
+            expr = body.expr
+            if expr is None and is_variable(head.name):
+                self.obscure.add(key_of(head.name))
+            if expr is None or (isinstance(expr, Symbol) and expr.name in CONSTANT_WORDS):
+                continue
+            if expr == 0 and len(signs) > 1 and not is_variable(head.name):
+                continue
+            is_value = is_constant(expr) and (is_variable(head.name) or self.is_conditional(statement) or expr == 0)
+            self._add(Fact(head, body, statement, Standing.ASSUMED if is_value else standing))
+
+    def _enter_equation(self, left: Expr, right: Expr, statement: Statement) -> None:
+        last = statement.equals[-1].expr
+        if isinstance(left, Sum) and last is not None and is_constant(last) and not isinstance(left.function, Indexed):
+            self.sums.add(None, statement, (statement, left, last))
+            self.constraining.add(statement)
+        elif _is_total(left) and (is_constant(right) or is_variable(right)) and right != 0:
+            self.constraints.add(None, statement, (statement, Eq(left, right, evaluate=False)))
+            self.constraining.add(statement)
+            if isinstance(left, Sum) and is_constant(right):
+                self.sums.add(None, statement, (statement, left, right))
+        elif len(statement.signs) == 1 and _names_a_value(right, left):
+            self._add(Fact(Head(right), statement.operands[0], statement, Standing.ASSUMED))
+
+    def _add(self, fact: Fact) -> None:
+        self.facts.add(key_of(fact.head.name), fact.statement, fact)
+        self._made_by[fact.statement].append(fact)
+        name = fact.head.name
+        # p(x) and f(x) are densities beside a probability p or a frequency f.
+        if (
+            isinstance(name, AppliedUndef)
+            and name.name not in ("p", "f", "q")
+            and not any(map(is_particular, name.args))
+        ):
+            self._functions.add(name.name, fact.statement, fact)
+
+
+def _position(fact: Fact) -> int:
+    return fact.statement.position
+
+
+def covers(fact: Fact, use: Expr) -> bool:
+    """Whether a formula for f(x) speaks for other arguments. One for f(x_0), or one without x in it, does not."""
+    head = fact.head.name
+    if not isinstance(head, AppliedUndef):
+        return True
+    formals = [formal for formal, actual in zip(head.args, use.args, strict=True) if formal != actual]
+    mentioned = names_in(fact.value)
+    is_constant_function = len(head.args) == 1 and not mentioned & names_in(head)
+    return not formals or not (is_constant_function or any(map(is_particular, formals)))
+
+
+def _names_a_value(right: Expr, left: Expr) -> bool:
+    """Σ x_i / n = m can only be read backwards."""
+    is_statistic = left.has(Sum, Product, Term, AppliedUndef) and not left.has(Partial)
+    return isinstance(right, Symbol) and right.name not in names_in(left) and is_statistic
+
+
+def _is_total(expr: Expr) -> bool:
+    """Σ θ_k or p + q: the left side of a constraint."""
+    if isinstance(expr, Sum):
+        return isinstance(expr.function, Indexed)
+    return isinstance(expr, Terms) and all(is_variable(t.args[0] if isinstance(t, Minus) else t) for t in expr.args)

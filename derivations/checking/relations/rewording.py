@@ -1,0 +1,55 @@
+"""Equations that are judged in another form."""
+
+from dataclasses import replace
+
+from sympy import Function, Integral, S, Symbol
+from sympy.core.function import AppliedUndef
+
+from derivations.checking.interpret.step_checker import Question
+from derivations.checking.page.heads import INVERSE, names_in
+from derivations.checking.page.outline import Operand
+from derivations.checking.page.symbol_table import SymbolTable
+from derivations.errors import OutOfReachError
+from derivations.reading.syntax.tree import Integration
+from derivations.terms.binding import depends, peel
+from derivations.terms.nodes import Partial
+from derivations.terms.written import Factors
+
+_D = Symbol("d")
+
+
+def reworded(question: Question, table: SymbolTable) -> Question:
+    return _inverted(question, table) or _as_derivative(question, table) or _differentiated(question) or question
+
+
+def _inverted(question: Question, table: SymbolTable) -> Question | None:
+    """g⁻¹(y) = x claims that y = g(x), where the page has defined g."""
+    left, right = question.sides
+    if not isinstance(left, AppliedUndef) or len(left.args) != 1 or not left.name.endswith(INVERSE):
+        return None
+    forward = Function(left.name.removesuffix(INVERSE))(right)
+    for fact in table.definitions(forward, question.at, may_follow=False)[:1]:
+        parameters = names_in(fact.value) - names_in(fact.head.name)
+        return replace(question, left=left.args[0], right=forward, known=parameters)
+    return None
+
+
+def _as_derivative(question: Question, table: SymbolTable) -> Question | None:
+    """du = g dt claims that du/dt = g. Raises ``OutOfReachError`` if the page has no formula for u."""
+    left, right = question.sides
+    if not all(isinstance(side, Factors) and side.args[-2] == _D for side in (left, right)) or len(left.args) != 2:
+        return None
+    if not table.definitions(left.args[1], question.at, may_follow=False):
+        raise OutOfReachError("it relates two differentials, and the page has no formula for the first")
+    slope = Factors(S.One, *right.args[:-2])
+    return replace(question, left=Partial(left.args[1], right.args[-1]), right=slope)
+
+
+def _differentiated(question: Question) -> Question | None:
+    """∫ f dx = F(x), with no limits, claims that f = dF/dx."""
+    left, right = question.sides
+    tree = question.left.tree if isinstance(question.left, Operand) else None
+    if not isinstance(tree, Integration) or tree.below or not isinstance(left, Integral) or right.has(Integral):
+        return None
+    body, variable, _, _ = peel(left)
+    return replace(question, left=body, right=Partial(right, variable)) if depends(right, variable) else None

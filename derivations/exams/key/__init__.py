@@ -1,0 +1,1 @@
+"""The exam file, and the record of its answers."""

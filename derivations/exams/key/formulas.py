@@ -1,0 +1,107 @@
+"""General formulas in ``key.json``, with all that the judge needs to compare an answer with them."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from sympy import Basic, Expr, Indexed, IndexedBase, Symbol, Tuple
+
+from derivations import notation
+from derivations.errors import OutOfReachError
+from derivations.exams.key import record
+from derivations.exams.key.prefix import from_prefix, to_prefix
+from derivations.proof.judge import judge
+from derivations.terms.binding import RANGED, depends, free_variables
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.context import Context
+from derivations.terms.domain import Domain
+from derivations.terms.symbols import Name, name_of, owner
+from derivations.terms.unfolding import unfold
+from derivations.terms.written import plain
+
+
+def formulas_answer(
+    entries: Mapping[str, Expr], context: Context, proportional_in: Iterable[Expr] = ()
+) -> record.Formulas:
+    """The formulas by their labels, as they hold in the context. Raises ``OutOfReachError`` if one cannot be stored.
+
+    Answers may be written in the data only if the context defines the statistics, as in N_1 = Σ x_n.
+    """
+    context = _without_circles(replace(context, values={}))
+    usable = [head for head in context.definitions if _is_usable(head, entries.values(), context)]
+    others = context.freeing(*usable)
+
+    def stored(expr: Basic) -> str:
+        return to_prefix(unfold(expr, others))
+
+    answer = record.Formulas(
+        entries=[record.Formula(label=name, latex=notation.latex(f), expr=stored(f)) for name, f in entries.items()],
+        domains={
+            to_prefix(head): record.Domain(
+                lower=stored(domain.lower),
+                upper=stored(domain.upper),
+                integer=domain.integer,
+                includes_lower=domain.includes_lower,
+                includes_upper=domain.includes_upper,
+                points=list(map(stored, domain.points)),
+            )
+            for head, domain in context.domains.items()
+            if isinstance(head, Symbol | Indexed | IndexedBase) and others.head_of(head) is None
+        },
+        definitions={to_prefix(head): stored(context.definitions[head]) for head in usable},
+        conditions=list(map(stored, context.conditions)),
+        proportional_in=list(map(to_prefix, proportional_in)),
+    )
+    _confirm(answer, entries, context)
+    return answer
+
+
+def scope_of(answer: record.Formulas) -> Context:
+    return Context(
+        domains={from_prefix(head): _domain(domain) for head, domain in answer.domains.items()},
+        definitions={from_prefix(head): from_prefix(body) for head, body in answer.definitions.items()},
+        conditions=tuple(map(from_prefix, answer.conditions)),
+    )
+
+
+def _domain(stored: record.Domain) -> Domain:
+    lower, upper, *points = (plain(from_prefix(text)) for text in (stored.lower, stored.upper, *stored.points))
+    return Domain(lower, upper, stored.integer, stored.includes_lower, stored.includes_upper, tuple(points))
+
+
+def _without_circles(context: Context) -> Context:
+    """N = N_0 + N_1 follows by itself once the counts are sums up to N."""
+    ranges = (ranged.args[1:] for body in context.definitions.values() for ranged in body.atoms(*RANGED))
+    sizes = {end for limits in ranges for _, *ends in limits for end in ends} & set(context.definitions)
+    return context.freeing(*(n for n in sizes if depends(unfold(context.definitions[n], context.freeing(*sizes)), n)))
+
+
+def _is_usable(head: Expr, formulas: Iterable[Expr], context: Context) -> bool:
+    """Whether an answer may use this name. A mere name for what is asked, such as θ̂ or μ_N, restates the question."""
+    if not isinstance(head, Symbol | Indexed) or "hat" in Name.of(name_of(head)).accents:
+        return False
+    with suppress(OutOfReachError):
+        body = unfold(head, context)
+        to_prefix(body)
+        return _is_statistic(head, plain(context.definitions[head])) or not any(
+            judge(Claim(head, Sign.EQUAL, formula), context).verified for formula in formulas
+        )
+    return False
+
+
+def _is_statistic(head: Expr, body: Expr) -> bool:
+    """Whether it is made of nothing but vectors and their lengths, as x̄ is."""
+    limits = Tuple(*(limit for ranged in body.atoms(*RANGED) for limit in ranged.args[1:]))
+    scalars = {variable for variable in free_variables(body) if isinstance(variable, Symbol)}
+    return bool(limits) and scalars <= free_variables(limits) | free_variables(head) - {owner(head)}
+
+
+def _confirm(answer: record.Formulas, entries: Mapping[str, Expr], context: Context) -> None:
+    restored = scope_of(answer)
+    for entry in answer.entries:
+        formula = from_prefix(entry.expr)
+        written_out = unfold(formula, restored)
+        for left, setting in ((entries[entry.label], context), (formula, restored)):
+            if not (judgement := judge(Claim(left, Sign.EQUAL, written_out), setting)).verified:
+                shown = notation.text(entries[entry.label])
+                raise OutOfReachError(f"answers could not be compared with {shown}: {judgement.message}")

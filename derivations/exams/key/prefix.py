@@ -1,0 +1,89 @@
+"""Expressions as ``key.json`` stores them: ``mul:2 $N_1 pow:2 $N -1`` is N₁/N.
+
+An operator comes before its arguments and says how many it has; ``$`` marks a symbol and ``@`` a vector. Keys of past
+exams depend on these spellings, so that operators may be added but never changed.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import sympy
+from sympy import Basic, Expr, Indexed, IndexedBase, Rational, S, Symbol, Tuple
+
+from derivations.errors import InputError, OutOfReachError
+from derivations.terms.nodes import Indicator, Largest, Median, SimplexIntegral, Smallest
+from derivations.terms.symbols import vector
+from derivations.terms.written import Factors, Power, Terms, plain
+
+_CONSTANTS = {"e": S.Exp1, "pi": S.Pi, "euler": S.EulerGamma, "oo": S.Infinity, "-oo": S.NegativeInfinity}
+_CONSTANTS |= {"true": S.true, "false": S.false}
+_STRUCTURES = {
+    "add": sympy.Add, "mul": sympy.Mul, "pow": sympy.Pow, "entry": Indexed, "list": Tuple,
+    "sum": sympy.Sum, "product": sympy.Product, "integral": sympy.Integral, "simplex_integral": SimplexIntegral,
+    "smallest": Smallest, "largest": Largest, "median": Median, "indicator": Indicator,
+    "and": sympy.And, "or": sympy.Or, "not": sympy.Not,
+    "cases": sympy.Piecewise, "case": sympy.functions.elementary.piecewise.ExprCondPair,
+}  # fmt: skip
+_FUNCTIONS = {
+    "=": sympy.Eq, "!=": sympy.Ne, "<": sympy.Lt, "<=": sympy.Le, ">": sympy.Gt, ">=": sympy.Ge,
+    "exp": sympy.exp, "log": sympy.log, "abs": sympy.Abs, "sign": sympy.sign, "max": sympy.Max, "min": sympy.Min,
+    "floor": sympy.floor, "ceiling": sympy.ceiling, "factorial": sympy.factorial, "binomial": sympy.binomial,
+    "gamma": sympy.gamma, "loggamma": sympy.loggamma, "polygamma": sympy.polygamma, "beta": sympy.beta,
+    "erf": sympy.erf, "erfc": sympy.erfc, "erfinv": sympy.erfinv, "zeta": sympy.zeta,
+    "sin": sympy.sin, "cos": sympy.cos, "tan": sympy.tan, "cot": sympy.cot,
+    "asin": sympy.asin, "acos": sympy.acos, "atan": sympy.atan,
+    "sinh": sympy.sinh, "cosh": sympy.cosh, "tanh": sympy.tanh,
+}  # fmt: skip
+_SPELLINGS = {meaning: spelling for spelling, meaning in (_CONSTANTS | _STRUCTURES | _FUNCTIONS).items()}
+# Reading computes nothing, so that a damaged key cannot make it hang.
+_BUILDERS: dict[str, Callable[..., Basic]] = {
+    **_STRUCTURES,
+    **{name: partial(function, evaluate=False) for name, function in _FUNCTIONS.items()},
+    "add": Terms,
+    "mul": Factors,
+    "pow": Power,
+}
+_FRACTION = re.compile(r"(-?[0-9]+)(?:/([1-9][0-9]*))?")
+
+
+def to_prefix(expr: Basic) -> str:
+    return " ".join(_words(plain(expr)))
+
+
+def from_prefix(text: str) -> Expr:
+    words = iter(text.split())
+    try:
+        expr = _expression(words)
+    except (StopIteration, LookupError, ValueError, TypeError, AttributeError, RecursionError):
+        expr = None
+    if expr is None or any(words):
+        raise InputError(f"the formula '{text[:60]}' is damaged, or needs a later release")
+    return expr
+
+
+def _words(expr: Basic) -> Iterator[str]:
+    if isinstance(expr, Symbol | IndexedBase):
+        yield ("$" if isinstance(expr, Symbol) else "@") + expr.name
+    elif isinstance(expr, Rational):
+        yield str(expr)
+    elif expr in _SPELLINGS:
+        yield _SPELLINGS[expr]
+    elif expr.func in _SPELLINGS:
+        yield f"{_SPELLINGS[expr.func]}:{len(expr.args)}"
+        for arg in expr.args:
+            yield from _words(arg)
+    else:
+        raise OutOfReachError(f"a formula with {expr.func.__name__} in it cannot be stored for marking")
+
+
+def _expression(words: Iterator[str]) -> Basic:
+    word = next(words)
+    if word[0] in "$@":
+        return Symbol(word[1:]) if word[0] == "$" else vector(word[1:])
+    if fraction := _FRACTION.fullmatch(word):
+        return Rational(int(fraction[1]), int(fraction[2] or 1))
+    if word in _CONSTANTS:
+        return _CONSTANTS[word]
+    operator, count = word.split(":")
+    return _BUILDERS[operator](*[_expression(words) for _ in range(int(count))])

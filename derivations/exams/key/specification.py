@@ -1,0 +1,191 @@
+"""The exam file: which keys it has, and what each may hold."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
+
+from derivations.errors import InputError, OutOfReachError
+from derivations.reading.data.numbers import read_number
+from derivations.reading.data.toml_file import Subtables, Table, read_toml, validated
+from derivations.reading.syntax.files import read_text
+from derivations.teaching.pages.arguments import names_in
+
+MOST_VARIANTS = 2000
+_MOST_DRAWN = 200  # observations
+_MOST_POINTS = 10_000
+_MOST_CHOICES = 1000
+_ESCAPED = {"\t": "t", "\b": "b", "\f": "f", "\r": "r", "\n": "n"}
+_SWALLOWED = re.compile(r"[\b\f]|\r(?=[a-z])|\t(?=heta|au|imes|ext|ilde|frac|o\b)|(?<=\$)\n(?=u\b)")
+
+
+def _as_typed(text: str) -> str:
+    """TOML reads the \\t of "\\theta" as a tab, which would print as "heta"."""
+    if found := _SWALLOWED.search(text):
+        word = _ESCAPED[found[0]] + re.split("[^a-z]", text[found.end() :])[0]
+        raise ValueError(f"TOML takes the backslash of \\{word} for an escape; use 'single quotes', or double it")
+    return text
+
+
+def _positive(value: object) -> Fraction:
+    written = str(value).strip()
+    number = read_number(written.removesuffix("%")) / (100 if written.endswith("%") else 1)
+    if not (number.is_Rational and number > 0):
+        raise ValueError(f"{value} is not a number above 0")
+    return Fraction(number.p, number.q)
+
+
+def _share(share: Fraction) -> Fraction:
+    if share >= Fraction(1, 2):
+        percent = float(share) if share < 50 else 5
+        raise ValueError(f"it is a share of the answer, so for {percent:g}% write {percent / 100:g}")
+    return share
+
+
+def _size(value: object) -> tuple[int, int]:
+    ends: list[Any] = value if isinstance(value, list) else [value]
+    if len(ends) not in (1, 2) or any(type(end) is not int for end in ends):
+        raise ValueError("give a whole number, or the least and the most, as in [8, 14]")
+    if not 1 <= ends[0] <= ends[-1] <= _MOST_DRAWN:
+        raise ValueError(f"give the least and then the most, both from 1 to {_MOST_DRAWN}")
+    return ends[0], ends[-1]
+
+
+def _names(value: object) -> tuple[str, ...]:
+    names = [value] if isinstance(value, str) else value
+    if not (isinstance(names, list) and all(isinstance(name, str) for name in names) and names_in(names)):
+        raise ValueError('give the names of results, as in ["mle", "map"]')
+    return names_in(names)
+
+
+def _choices(table: object) -> object:
+    for name, choices in table.items() if isinstance(table, dict) else ():
+        if not (isinstance(choices, list) and choices):
+            raise ValueError(f"{name} needs a list to pick from, as in [2, 3, 4]")
+        if len(choices) > _MOST_CHOICES:
+            raise ValueError(f"{name} can have at most {_MOST_CHOICES:,} values to pick from")
+    return table
+
+
+_Words = Annotated[str, AfterValidator(_as_typed)]
+_Positive = Annotated[Fraction, BeforeValidator(_positive)]
+_Tolerance = Annotated[_Positive, AfterValidator(_share)]
+_Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
+_Size = Annotated[tuple[int, int], BeforeValidator(_size)]
+
+
+class QuestionSpec(Table):
+    text: _Words = ""
+    points: Annotated[_Positive, Field(le=_MOST_POINTS)] = Fraction(1)
+
+
+class NumericalSpec(QuestionSpec):
+    ask: _Names
+    size: _Size | None = None
+    tolerance: _Tolerance = Fraction(1, 200)
+
+
+class ModelSpec(NumericalSpec):
+    model: _Words
+    set: dict[str, JsonValue] = {}
+    vary: Annotated[dict[str, list[JsonValue]], BeforeValidator(_choices)] = {}
+    truth: dict[str, JsonValue] = {}
+    data: JsonValue = None
+    counts: JsonValue = None
+    at: JsonValue = None
+
+    @model_validator(mode="after")
+    def _has_one_source_of_each(self) -> Self:
+        sources = [key for key in ("size", "data", "counts") if getattr(self, key) is not None]
+        if sources[1:]:
+            raise ValueError(f"{sources[1]}: give '{sources[0]}' or '{sources[1]}', not both")
+        if self.truth and not self.size:
+            raise ValueError("truth: it is what observations are drawn from, so it needs 'size'")
+        if both := [name for name in self.vary if name in self.set or (name == "at" and self.at is not None)]:
+            raise ValueError(f"vary: {both[0]} also has a fixed value")
+        return self
+
+
+class ErrorSpec(QuestionSpec):
+    model: _Words
+    find_error: str
+
+
+class GameSpec(NumericalSpec):
+    concept: str
+    truth: str | None = None
+    data: JsonValue = None
+    at: int | None = None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.size is None) == (self.data is None) or (self.truth and not self.size):
+            raise ValueError("size: give either 'size', with or without 'truth', or else 'data'")
+        return self
+
+
+class ClassifierSpec(NumericalSpec):
+    classifier: str
+    class_column: Annotated[str | None, Field(alias="class")] = None
+    class_prior: JsonValue = None
+    feature_prior: JsonValue = None
+    case: JsonValue = None
+
+
+class _File(Table):
+    version: Literal[1] = 1
+    title: _Words = ""
+    text: _Words = ""
+    variants: Annotated[int, Field(ge=1, le=MOST_VARIANTS)] = 1
+    seed: int = 0
+    question: Subtables
+
+
+# The first of these keys that a question has says what kind it is.
+_KINDS: dict[str, type[QuestionSpec]] = {
+    "find_error": ErrorSpec,
+    "concept": GameSpec,
+    "classifier": ClassifierSpec,
+    "model": ModelSpec,
+}
+
+
+@dataclass(frozen=True)
+class ExamSpec:
+    path: Path
+    title: str
+    text: str
+    variants: int
+    seed: int
+    questions: tuple[QuestionSpec, ...]
+
+
+@contextmanager
+def about(place: object) -> Iterator[None]:
+    """Opens any message for the user with the file, question or key that it is about."""
+    try:
+        yield
+    except (InputError, OutOfReachError) as error:
+        raise (InputError if isinstance(error, InputError) else OutOfReachError)(f"{place}: {error}") from error
+
+
+def read_exam(path: Path) -> ExamSpec:
+    text = read_text(path)
+    with about(path):
+        inside = (key for kind in _KINDS.values() for key in kind.known_keys())
+        file = validated(_File, read_toml(text), dict.fromkeys(inside, "it belongs under a [[question]]"), "question")
+        questions = tuple(_question(number, question) for number, question in enumerate(file.question, 1))
+    return ExamSpec(path, " ".join(file.title.split()) or path.stem, file.text, file.variants, file.seed, questions)
+
+
+def _question(number: int, table: dict[str, Any]) -> QuestionSpec:
+    kind = next((key for key in _KINDS if key in table), "model")
+    others = (key for other in _KINDS.values() for key in other.known_keys())
+    hints = dict.fromkeys(_File.known_keys(), "it belongs above the first [[question]]")
+    with about(f"question {number}"):
+        return validated(_KINDS[kind], table, hints | dict.fromkeys(others, f"it does not go with '{kind}'"))

@@ -1,0 +1,1 @@
+"""Students' answers, compared with the key."""

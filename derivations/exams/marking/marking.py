@@ -1,0 +1,115 @@
+"""The mark for one cell of an answer sheet: all or nothing, and perhaps a reason for a person to look."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from derivations.errors import OutOfReachError
+from derivations.exams.key import record
+from derivations.exams.marking.typed_choices import chosen
+from derivations.exams.marking.typed_entries import Typed, entries_of
+from derivations.exams.marking.typed_formulas import FormulaMarker
+from derivations.exams.marking.typed_labels import SPELLINGS, Asked, Labels
+from derivations.exams.marking.typed_numbers import NearMissError, is_the_number
+from derivations.exams.marking.typed_sentences import DoubtError, tidied
+
+_MONTH = (
+    r"(?:jan|feb|f[eé]v|m[aä]r|mrz|apr|avr|abr|ma[yi]|ju[nli]|aug|ago|ao[uû]|se[pt]|o[ckut]t|nov|d[eé][cz]|dic|ene)"
+    r"[^\W\d]{0,6}\.?"
+)
+_DATE = re.compile(
+    rf"""[0-9]{{1,2}}[-./ ]+{_MONTH}(?:[-./ ]+[0-9]{{2,4}})? | {_MONTH}[-./ ]+[0-9]{{1,4}}(?:,\ [0-9]{{4}})?
+    | (?:[0-9]{{4}}([-./])[0-9]{{1,2}}\1[0-9]{{1,2}} | [0-9]{{1,2}}([-./])[0-9]{{1,2}}\2(?:19|20)?[0-9]{{2}})
+      (?:[ T][0-9:]+)?
+    | (?:[0-9]+[년年]\ ?)?[0-9]+[월月]\ ?[0-9]+[일日]""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_DAY_NUMBER = re.compile(r"4[5-9][0-9]{3}|5[0-4][0-9]{3}")  # a date from 2023 to 2050, in a cell without its format
+_LONGEST = 1000  # characters
+
+
+@dataclass(frozen=True)
+class Mark:
+    is_right: bool
+    doubt: str = ""
+
+
+class Marker:
+    """Marks the answers to one part, each distinct one once."""
+
+    def __init__(self, answer: record.Answer, asked: Asked, has_decimal_commas: bool = False) -> None:
+        self._answer = answer
+        self._marks: dict[str, Mark] = {}
+        self._is_entry: Callable[[Typed], bool]
+        if isinstance(answer, record.Choice):
+            return
+        self._labels = Labels([entry.label for entry in answer.entries], asked)
+        if isinstance(answer, record.Formulas):
+            self._is_entry = FormulaMarker(answer).is_right
+        else:
+            self._is_entry = lambda typed: is_the_number(typed, answer, has_decimal_commas)
+
+    def __call__(self, cell: str) -> Mark:
+        if cell not in self._marks:
+            self._marks[cell] = self._mark(cell) if cell.strip() else Mark(False, "blank")
+        return self._marks[cell]
+
+    def _mark(self, cell: str) -> Mark:
+        try:
+            return Mark(self._is_right(cell))
+        except DoubtError as doubt:
+            return Mark(False, str(doubt))
+        except (OutOfReachError, RecursionError):
+            return Mark(False, "unreadable: it is too large")
+
+    def _is_right(self, cell: str) -> bool:
+        if len(cell) > _LONGEST:
+            raise DoubtError("too long to read")
+        if isinstance(self._answer, record.Choice):
+            return chosen(cell, self._answer.options) in self._answer.right
+        text = tidied(cell)
+        if _DATE.fullmatch(text):
+            raise DoubtError("a date, which a spreadsheet may have made of a fraction")
+        entries = entries_of(text, self._labels, isinstance(self._answer, record.Formulas))
+        if self._are_right(entries):
+            return True
+        if (customary := self._as_is_customary(entries)) != entries and self._are_right(customary):
+            return True
+        unlabelled = [replace(typed, power=Fraction(1)) for typed in entries]
+        if unlabelled != entries and self._are_right(unlabelled):
+            raise DoubtError(f"right only if its labels meant {'; '.join(self._labels.printed)}")
+        if _DAY_NUMBER.fullmatch(text):
+            raise DoubtError("perhaps a date, which a spreadsheet has made of a fraction")
+        return False
+
+    def _are_right(self, entries: Sequence[Typed]) -> bool:
+        """A near miss is worth a person's time only if nothing beside it is plainly wrong."""
+        verdicts: dict[int, set[bool]] = {}
+        near_miss = None
+        for typed in entries:
+            try:
+                verdicts.setdefault(typed.place, set()).add(self._is_entry(typed))
+            except NearMissError as error:
+                near_miss = error
+        if {True, False} in verdicts.values():
+            raise DoubtError("not one definite answer")
+        if {False} in verdicts.values():
+            return False
+        if near_miss:
+            raise near_miss
+        return True
+
+    def _as_is_customary(self, entries: Sequence[Typed]) -> list[Typed]:
+        """By custom, the bare 4 of ``N(0, 4)`` is a variance and that of ``Gamma(2, 4)`` a rate."""
+        labels = self._labels.printed
+        powers = {
+            name: Fraction(powers[custom], power)
+            for family, custom, powers in zip(("Normal", "Gamma"), ("var", "rate"), SPELLINGS, strict=True)
+            for name, power in powers.items()
+            if family == self._labels.asked.family
+        }
+        return [
+            replace(typed, power=powers.get(labels[typed.place], typed.power)) if typed.is_bare_argument else typed
+            for typed in entries
+        ]

@@ -1,0 +1,161 @@
+"""Whether a label that a student types names what was asked, and which entry of it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from derivations.exams.marking.typed_words import FILLERS, words_of
+
+
+def _table(**rows: str) -> Mapping[str, frozenset[str]]:
+    return {key: frozenset(words.split()) for key, words in rows.items()}
+
+
+_EVIDENCE = "evidence p z m x y data"
+_PREDICTIVE = "predictive posterior p new x y data observation toss flip trial outcome class c case"
+# What a label may say besides the name of the entry.
+_WORDS_FOR = _table(
+    mle="mle",
+    map="map posterior data",
+    posterior="posterior distribution new updated p data x h hypothesis map",
+    posterior_mean="posterior mean e bar bayes data x pm",
+    posterior_variance="posterior var v data x",
+    standard_error="se mle",
+    credible_interval="interval credible central posterior 95 bound end limit data",
+    fisher_information="fisher information info j n",
+    jeffreys_prior="jeffreys jeffrey s prior p j pi",
+    prior_weight="weight prior w lambda kappa alpha",
+    evidence=_EVIDENCE,
+    evidence_of_counts=f"{_EVIDENCE} counts n 1",
+    predictive=f"{_PREDICTIVE} in belongs to concept",
+    plug_in=f"{_PREDICTIVE} mle plug in",
+    future=f"{_PREDICTIVE} m n k",
+)
+_INDICES = frozenset("jk")
+_ESTIMATES = ("mle", "map", "posterior_mean")
+_ABOUT_AN_UNKNOWN = ("posterior", "fisher_information", "jeffreys_prior")
+_SYNONYMS = _table(
+    a="alpha",
+    b="beta",
+    alpha="a",
+    shape="a alpha k",
+    rate="b beta lambda",
+    scale="b beta s theta",
+    minimum="lower m b",
+    mean="mu m e",
+    location="mu m",
+    var="v",
+    sd="sigma s tau",
+    precision="tau lambda beta",
+    p="theta heads h 1 x",
+    weight="w pi",
+    xbar="mean",
+    lower="l",
+    upper="u",
+    factor="c",
+)
+_OUTCOMES = _table(**{"1": "heads h", "0": "tails t"})
+# For a key that does not say what its unknowns are.
+_CUSTOMARY_ROLES = _table(mu="mean", sigma="sd", v="var", r="rate", p="p", theta="p rate scale", **{"lambda": "rate"})
+# Words that stand for the data as often as for what is asked.
+_OF_THE_DATA = frozenset({"x", "y", "n", "m", "e", "data", "heads", "h", "xbar"})
+# Spellings of one parameter, each a power of the first. A maximum likelihood estimate in one gives that in any other.
+SPELLINGS: Sequence[Mapping[str, int]] = ({"sd": 1, "var": 2, "precision": -2}, {"rate": 1, "scale": -1})
+
+
+@dataclass(frozen=True)
+class Asked:
+    """What a part asks for. ``roles`` pairs an unknown with words for it, as in ``("sigma", "sd")``.
+
+    ``family`` is that of a posterior, and ``outcome`` that whose probability is wanted.
+    """
+
+    result: str = "mle"
+    family: str | None = None
+    roles: tuple[tuple[str, str], ...] = ()
+    outcome: str = ""
+
+    @property
+    def is_estimate(self) -> bool:
+        return self.result in _ESTIMATES
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The label names this power of the entry at this place. The closer, the more of the entry's own words it has."""
+
+    place: int
+    power: Fraction
+    closeness: tuple[int, int]
+
+
+class Labels:
+    """The labels of a key's entries. A typed label fits one if none of its words says anything else."""
+
+    def __init__(self, labels: Sequence[str], asked: Asked) -> None:
+        self.printed, self.asked = list(labels), asked
+        self._stated = [set(words_of(label)) for label in labels]
+        roles = [(set(words_of(name)), role) for name, role in asked.roles]
+        known = {word for name, role in roles if role != "xbar" for word in name}
+        roles += [({name}, role) for name, custom in _CUSTOMARY_ROLES.items() if name not in known for role in custom]
+        self._own = [self._own_words(stated, roles) for stated in self._stated]
+        self._general = FILLERS | _INDICES | _WORDS_FOR.get(asked.result, frozenset())
+        self._general |= {*words_of(asked.outcome), *_OUTCOMES.get(asked.outcome, ())}
+        if asked.result in _ABOUT_AN_UNKNOWN:
+            self._general |= known or {"theta", "lambda", "mu"}
+        if asked.result == "posterior" and not any(word.isdigit() for stated in self._stated for word in stated):
+            self._general |= {"1"}  # a_1 after a_0
+
+    def fits(self, label: str) -> list[Fit]:
+        """The entries that the label may name: none if it names something else, and several if it does not tell."""
+        words = set(words_of(label))
+        fits = [fit for place in range(len(self._own)) if (fit := self._fit(words, place))]
+        return [fit for fit in fits if fit.closeness == max(other.closeness for other in fits)]
+
+    def is_function_of_the_answer(self, text: str) -> bool:
+        """``1 - theta`` is. A posterior's ``a + N_1`` is not, since its a is the prior's."""
+        words = {word for word in words_of(text) if word.isalpha()}
+        own = set().union(*self._own)
+        if self.asked.result == "posterior":
+            return bool(words & own) and words <= own | self._general
+        return bool(words & (own | self._general - FILLERS - _INDICES) - _OF_THE_DATA)
+
+    def is_definite(self, label: str) -> bool:
+        """Whether the label says which quantity follows. "The MLE" does not say of what."""
+        vague = self._general if self.asked.is_estimate else FILLERS
+        words = set(words_of(label))
+        return any(words & own for own in self._own) or not words <= vague
+
+    def _own_words(self, stated: set[str], roles: Sequence[tuple[set[str], str]]) -> set[str]:
+        if self.asked.result == "posterior":
+            terms = stated
+        else:
+            is_named_by_role = self.asked.is_estimate or self.asked.result == "credible_interval"
+            terms = {role for name, role in roles if name <= stated and is_named_by_role} | stated & {"lower", "upper"}
+        # A synonym that is another entry's or another unknown's own name means that one.
+        taken = set().union(*self._stated) - stated
+        synonyms = {synonym for term in terms for synonym in _SYNONYMS.get(term, ())} - taken
+        if any(word.isdigit() for word in stated):
+            synonyms -= {"1"}
+        return stated | terms | synonyms
+
+    def _fit(self, words: set[str], place: int) -> Fit | None:
+        own, stated = self._own[place], self._stated[place]
+        words, power = self._respelt(words, own, stated)
+        if not words <= own | self._general:
+            return None
+        shared = words & own
+        return Fit(place, power, (len(shared), -len(stated - words) if shared else 0))
+
+    def _respelt(self, words: set[str], own: Collection[str], stated: set[str]) -> tuple[set[str], Fraction]:
+        """With the entry's own spelling for another, such as sd for σ², and the power that the other is of it."""
+        deviations = words & ({"sd", *_SYNONYMS["sd"]} | (stated if "sd" in own else set())) - {"lower", "upper"}
+        if deviations and ("squared" in words or "2" in words - stated):
+            words = words - deviations - {"squared", "2"} | {"var"}
+        elif "sigma" in words and "sigma" not in own:
+            words = words - {"sigma"} | {"sd"}
+        for powers in SPELLINGS if self.asked.result in ("mle", "posterior") else ():
+            mine, typed = ([name for name in powers if name in side] for side in (own, words))
+            if len(mine) == len(typed) == 1 and (mine != ["scale"] or self.asked.family in (None, "Gamma")):
+                return words - {*typed} | {*mine}, Fraction(powers[typed[0]], powers[mine[0]])
+        return words, Fraction(1)

@@ -1,0 +1,145 @@
+"""Whether a number, as a student types it, is the key's."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from sympy import E, EulerGamma, Expr, Integer, Rational, Symbol
+
+from derivations.errors import InputError
+from derivations.exams.key import record
+from derivations.exams.marking.typed_entries import Typed
+from derivations.exams.marking.typed_sentences import DoubtError
+from derivations.proof.judge import Verdict, judge
+from derivations.reading.formulas.exact import evaluated
+from derivations.reading.formulas.formula import unambiguous
+from derivations.reading.names.vocabulary import Vocabulary
+from derivations.reading.syntax.parser import parse
+from derivations.reading.syntax.place import ReadingError, Span
+from derivations.reading.syntax.scanner import tokenize
+from derivations.reading.syntax.tokens import Dialect
+from derivations.terms.binding import free_variables, substitute
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.context import Context
+from derivations.terms.written import Factors, Minus, Numeral, Over
+
+_DECIMAL_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
+_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
+_MIXED_FRACTION = re.compile(r"^(-?)([0-9]+) ([0-9]+/[0-9]+)$")  # how fractions are typed into Excel
+_TIMES_TEN = re.compile(r"(?<=[0-9]) ?[xX] ?(?=10)")
+_PERCENT = re.compile(r" ?\\?%$")
+_CONSTANTS = {Symbol("E"): E, Symbol("EulerGamma"): EulerGamma}  # as SymPy prints them
+_FLOAT_ERROR = Rational(1, 10**9)
+_NEARLY = Rational(1, 20)  # a decimal within this share of the key may have been rounded too early
+
+
+class NearMissError(DoubtError):
+    """A number that is nearly the key's."""
+
+
+@dataclass(frozen=True)
+class _Number:
+    expr: Expr
+    is_decimal: bool
+
+
+def holds(claim: Claim, context: Context) -> bool:
+    judgement = judge(claim, context)
+    if judgement.verdict is Verdict.UNCHECKED:
+        raise DoubtError(f"undecided: {judgement.message}")
+    return judgement.verified
+
+
+def is_the_number(typed: Typed, answer: record.Numbers, has_decimal_commas: bool) -> bool:
+    """Every number in a chain such as ``N_1/N = 5/7 = 0.71`` must be right, or else a rounding of what is."""
+    *working, last = typed.sides
+    if not has_decimal_commas and not working and _THOUSANDS.fullmatch(last):
+        readings = [last.replace(",", mark) for mark in ("", ".")[: 1 + (last.count(",") + last.count(".") == 1)]]
+        counts = any(is_the_number(replace(typed, sides=(text,)), answer, False) for text in readings)
+        if counts and len(readings) > 1:
+            raise DoubtError("its comma may mark decimals or thousands")
+        return counts
+    *steps, result = map(_number, typed.sides)
+    if free_variables(result.expr):
+        raise DoubtError("not a number")
+    numbers = [number for number in (*steps, result) if not free_variables(number.expr)]
+    key = answer.entries[typed.place]
+    value, is_exact = _value_of(key.exact, key.value)
+    if typed.power != 1 and not value.is_positive:
+        return False
+    value **= Rational(typed.power)
+    share = _share_allowed(value, answer.tolerance)
+    faulty = [number for number in numbers if not _counts(number, value, is_exact, share)]
+    if len(faulty) == len(numbers):
+        if _is_rounding(result, value) or (result.is_decimal and _is_near(result.expr, value, _NEARLY)):
+            raise NearMissError(f"close, but not within {100 * float(share):.3g}%")
+        if not value.is_Integer and _is_near(result.expr, value, share):
+            raise NearMissError("close, but neither exact nor a decimal")
+        return False
+    if not all(_is_rounding(number, value) for number in faulty):
+        raise DoubtError("its sides differ")
+    return True
+
+
+def margin_of(key: record.Number, tolerance: float) -> float:
+    """How far from the key a decimal may be."""
+    value, _ = _value_of(key.exact, key.value)
+    return abs(key.value) * float(_share_allowed(value, tolerance))
+
+
+def _share_allowed(value: Expr, tolerance: float) -> Expr:
+    """By which a decimal may miss the key. Around a whole number it stops halfway to the next."""
+    share = Rational(str(tolerance))
+    return min(share, 1 / (2 * abs(value))) if value.is_Integer and value else share
+
+
+def _counts(number: _Number, value: Expr, is_exact: bool, tolerance: Expr) -> bool:
+    # A spreadsheet saves 3.00 as 3.
+    is_whole = isinstance(number.expr.args[0] if isinstance(number.expr, Minus) else number.expr, Numeral | Integer)
+    if number.is_decimal or not is_exact or (is_whole and not value.is_Integer):
+        return _is_near(number.expr, value, tolerance)
+    return holds(Claim(number.expr, Sign.EQUAL, value), Context())
+
+
+def _is_near(number: Expr, value: Expr, tolerance: Expr) -> bool:
+    ends = [Factors(1 + side * tolerance, value) for side in (-1, 1)]
+    lower, upper = ends[::-1] if value.is_negative else ends
+    return holds(Claim(lower, Sign.AT_MOST, number), Context()) and holds(Claim(number, Sign.AT_MOST, upper), Context())
+
+
+def _is_rounding(number: _Number, value: Expr) -> bool:
+    return number.is_decimal and judge(Claim(value, Sign.ABOUT, number.expr), Context()).verified
+
+
+@lru_cache(maxsize=4096)
+def _value_of(exact: str | None, value: float) -> tuple[Expr, bool]:
+    """The key's number, and whether it is exact."""
+    decimal = Rational(repr(value))
+    if exact is not None:
+        with suppress(InputError, DoubtError):
+            expr = evaluated(substitute(_read(exact.replace("Abs(", "abs(")), _CONSTANTS), Span(0, 0))
+            if not free_variables(expr) and _is_near(decimal, expr, _FLOAT_ERROR):
+                return expr, True
+    return decimal, False
+
+
+@lru_cache(maxsize=4096)
+def _number(side: str) -> _Number:
+    text, percents = _PERCENT.subn("", _TIMES_TEN.sub("*", _MIXED_FRACTION.sub(r"\1(\2+\3)", side)))
+    if re.search(r"[0-9] [0-9.]|\.[0-9]+\.", text):
+        raise DoubtError("unreadable")
+    # B(5,7) has two arguments, and sqrt(0,5) has one.
+    for spelling in (text, _DECIMAL_COMMA.sub(".", text)):
+        with suppress(ReadingError):
+            expr = _read(spelling)
+            is_decimal = bool(percents) or not all(numeral.digits.isdigit() for numeral in expr.atoms(Numeral))
+            return _Number(Over(expr, 100) if percents else expr, is_decimal)
+    raise DoubtError("unreadable")
+
+
+def _read(text: str) -> Expr:
+    dialect, span = Dialect.typed(text), Span(0, len(text))
+    expr = unambiguous(parse(tokenize(text, dialect), dialect, span), dialect, Vocabulary(is_closed=True))
+    evaluated(expr, span)  # refuses 9^9^9 and 1/0
+    return expr

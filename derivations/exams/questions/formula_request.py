@@ -1,0 +1,106 @@
+"""A part of a question that asks for a general formula."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from sympy import Basic, Eq, Expr, Tuple
+
+from derivations.algebra.conditions import supposing
+from derivations.algebra.powers import neat
+from derivations.errors import InputError
+from derivations.exams.cases import textbook_mode
+from derivations.exams.key.formulas import formulas_answer
+from derivations.exams.questions.givens import blocks_of
+from derivations.exams.questions.question import Entry, Task
+from derivations.exams.questions.results import FUNCTIONS, KERNELS, TOPIC_OF, Component, components
+from derivations.inference.core.board import Board, words
+from derivations.inference.core.solution import Result
+from derivations.inference.topics.syllabus import SymbolicSolution
+from derivations.proof.derivation import Filling, Phrase
+from derivations.teaching.pages.filling import fill
+from derivations.terms.binding import depends, free_variables, substitute
+from derivations.terms.context import Context, Value
+from derivations.terms.symbols import owner
+from derivations.terms.unfolding import unfold
+from derivations.terms.written import plain
+from render.document import Document, Text, plain_text
+
+
+class FormulaRequest:
+    def __init__(self, name: str, result: str, what: Filling, general: SymbolicSolution, found: Result) -> None:
+        self._name, self._model = name, general.model
+        self._parts = components(result, found, general.model)
+        if not all(part.quantity.formula is not None and part.quantity.closed_form for part in self._parts):
+            advice = "" if result in FUNCTIONS else "; ask for its number, with 'size' or 'data'"
+            raise InputError(f"no general formula was found for '{result}' in this model{advice}")
+        statistics = general.outcome("likelihood").statistics
+        context = _for_all_data(statistics.attached(general.context(TOPIC_OF[result])), general)
+        provisos = [condition for part in self._parts for condition in _provisos(part)]
+        self.leaves_out_the_ends = False
+        for place, part in enumerate(self._parts if result == "map" else ()):
+            if usual := textbook_mode(part.quantity.expr, self._model.knowns, context):
+                mode = statistics.named(neat(usual[0], context))
+                self._parts[place] = replace(part, quantity=replace(part.quantity, formula=mode, expr=mode))
+                provisos += usual[1]
+                self.leaves_out_the_ends = True
+        in_symbols = context.freeing(*statistics.definitions, self._model.size)
+        self._provisos = tuple(dict.fromkeys(unfold(condition, in_symbols) for condition in provisos))
+        self._context = supposing(context, [each for each in self._provisos if each not in context.conditions])
+        self._kernel_of = tuple(map(owner, general.model.unknowns)) if result in KERNELS else ()
+        sentences = [words("exam_ask.formula", what=what), *self._notation()]
+        if self._provisos:
+            sentences.append(words("exam_ask.assume", conditions=self._provisos))
+        self._prompt: Text = tuple(piece for sentence in sentences for piece in (" ", *fill(sentence)))[1:]
+        self._tasks: dict[object, Task] = {}
+
+    def task(self, derivation: Document, values: Mapping[Expr, Value]) -> Task:
+        """With those of the values that are single numbers put in."""
+        numbers = {name: value for name, value in values.items() if name.is_Symbol and name in self._model.knowns}
+        if (key := tuple(numbers.items())) not in self._tasks:
+            self._tasks[key] = self._task(derivation, numbers)
+        return self._tasks[key]
+
+    def _task(self, derivation: Document, numbers: Mapping[Expr, Value]) -> Task:
+        board = Board(replace(self._context, values={}).defining(numbers), ())
+        formulas = {}
+        for part in self._parts:
+            board.start(part.quantity.formula)
+            if depends(part.quantity.formula, *numbers):
+                board.equals(neat(substitute(plain(board.last), numbers), self._context), "exam_key.insert")
+            formulas[fill(part.label)] = board.last
+        labelled = {plain_text(label): formula for label, formula in formulas.items()}
+        entries = tuple(Entry(label, fill(formula)) for label, formula in formulas.items())
+        answer = formulas_answer(labelled, board.context, self._kernel_of)
+        return Task(self._name, self._prompt, [*derivation, *blocks_of(board.parts)], entries, answer)
+
+    def _notation(self) -> list[Phrase]:
+        """What a student cannot know from the model: the names of statistics, and of a new observation."""
+        used = free_variables(Tuple(*(part.quantity.expr for part in self._parts), *self._provisos))
+        definitions = {head: body for head, body in self._context.definitions.items() if owner(head) in used}
+        names = tuple(Eq(head, body, evaluate=False) for head, body in definitions.items())
+        stated = {*map(owner, (*self._model.context.domains, *definitions)), self._model.size}
+        new = tuple(head for head in self._context.domains if head.is_Symbol and head in used - stated)
+        return [
+            words(key, names=found) for key, found in (("exam_ask.new", new), ("exam_ask.notation", names)) if found
+        ]
+
+
+def _provisos(part: Component) -> tuple[Basic, ...]:
+    """The conditions without which the result does not exist, or has another formula."""
+    note = part.quantity.note
+    conditions = note.gaps["conditions"] if note and note.key == "example.provided" else ()
+    assert isinstance(conditions, tuple)
+    return conditions
+
+
+def _for_all_data(context: Context, general: SymbolicSolution) -> Context:
+    """The context without what the derivation supposed of the data on its way, such as x̄ > 0."""
+    model, given = general.model, general.context("likelihood")
+    supposed = [
+        condition
+        for condition in context.conditions
+        if not (condition.is_Equality or condition in given.conditions)
+        and depends(unfold(condition, context), owner(model.observation.variate))
+    ]
+    narrowed = {head: given.domain_of(head) for head in context.domains if any(head in c.args for c in supposed)}
+    return replace(context.within(narrowed), conditions=tuple(c for c in context.conditions if c not in supposed))

@@ -1,0 +1,150 @@
+"""The numbers of one variant of a question on a model: its settings, and its data."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from random import Random
+
+from pydantic import JsonValue
+from sympy import Add, Expr, Integer
+
+from derivations.compute.calculator import Calculator, MissingValueError
+from derivations.compute.digits import typed
+from derivations.errors import InputError, OutOfReachError
+from derivations.exams.key.specification import ModelSpec, about
+from derivations.exams.questions import givens
+from derivations.exams.questions.drawing import draw_observations, draw_unknowns
+from derivations.exams.questions.question import SpoiltError, pick, pick_size
+from derivations.inference.core.normalisation import require_distributions
+from derivations.inference.core.problem import Problem, pose
+from derivations.inference.core.settings import NEXT, allows
+from derivations.inference.core.statement import requirement
+from derivations.reading.data.numbers import read_list
+from derivations.reading.models.model import read_model
+from derivations.reading.syntax.spelling import suggestion
+from derivations.teaching.notes.blocks import text_or_file_in
+from derivations.teaching.pages.arguments import as_text
+from derivations.terms.binding import depends
+from derivations.terms.context import Context, Value
+from derivations.terms.symbols import name_of, owner, plain_name
+
+
+def typed_in(value: JsonValue, key: str, folder: Path) -> str:
+    """A value of the exam file as ``solve`` takes it. A file is looked for beside the exam."""
+    if not isinstance(value, str):
+        return as_text(value, key)
+    with about(key):
+        return text_or_file_in(value, folder)
+
+
+class Draws:
+    """Checks every value of the file when it is made, so that a mistake is never taken for an unlucky draw."""
+
+    def __init__(self, spec: ModelSpec, folder: Path) -> None:
+        self._spec = spec
+        self._observed = {
+            key: typed_in(value, key, folder) for key in ("data", "counts") if (value := getattr(spec, key)) is not None
+        }
+        fixed = spec.set | ({} if spec.at is None else {"at": spec.at})
+        self._choices = {
+            plain_name(name): [typed_in(choice, f"{key}: {name}", folder) for choice in choices]
+            for key, table in (("set", {name: [value] for name, value in fixed.items()}), ("vary", spec.vary))
+            for name, choices in table.items()
+        }
+        text = typed_in(spec.model, "model", folder)
+        with about("model"):
+            self.model = read_model(text, [name for name in self._choices if name != "at" and not name.endswith(NEXT)])
+            require_distributions(self.model)
+        self.has_data = bool(self._observed or spec.size)
+        first = {name: choices[0] for name, choices in self._choices.items()}
+        for name, choices in self._choices.items():
+            for choice in choices:
+                self._require(name, first | {name: choice})
+        with about("truth"):
+            self._truth = self._read_truth()
+
+    def __call__(self, random: Random) -> Problem:
+        chosen = {name: choices[pick(random, len(choices))] for name, choices in self._choices.items()}
+        with self._spoiling():
+            problem = self._posed(chosen, **self._observed)
+        if self._spec.size is None:
+            return problem
+        rows = self._observations(problem.values, pick_size(random, self._spec.size), random)
+        with self._spoiling():
+            return self._posed(chosen, data=givens.as_text(rows))
+
+    def _posed(self, chosen: Mapping[str, str], **observed: str) -> Problem:
+        settings = {name: value for name, value in chosen.items() if name != "at"}
+        return pose(self.model, values=settings, at=chosen.get("at"), **observed)
+
+    def _require(self, name: str, chosen: Mapping[str, str]) -> None:
+        """Refuses a value that is wrong in itself. One that only clashes with another is left to be drawn again."""
+        try:
+            self._posed(chosen)
+        except InputError as error:
+            if str(error).startswith((f"--set {name}:", f"--{name}")):
+                raise InputError(self._explained(error)) from error
+
+    def _observations(self, values: Mapping[Expr, Value], size: int, random: Random) -> tuple[Value, ...]:
+        model, values = self.model, {**values, **self._truth, self.model.size: Integer(size)}
+        for known in model.knowns:
+            entries = values.get(owner(known))
+            if depends(known, model.index) and isinstance(entries, tuple):
+                if len(entries) not in (1, size):
+                    raise InputError(f"size: {name_of(known)} has {len(entries)} values, so size is {len(entries)}")
+                values[owner(known)] = entries * (size // len(entries))
+        try:
+            values = draw_unknowns(model, values, random)
+            self._require_truth(values)
+            return draw_observations(model, values, size, random)
+        except MissingValueError as missing:
+            raise InputError(f"set: drawing the data needs a value for {name_of(missing.variable)}") from missing
+        except OutOfReachError as obstacle:
+            raise SpoiltError(f"size: {obstacle}; give 'truth', or 'data'") from obstacle
+
+    def _read_truth(self) -> dict[Expr, Value]:
+        unknowns = {name_of(unknown): unknown for unknown in self.model.unknowns}
+        truth: dict[Expr, Value] = {}
+        for written, value in self._spec.truth.items():
+            if (unknown := unknowns.get(plain_name(written))) is None:
+                hint = suggestion(written, unknowns) or f"; it has {', '.join(unknowns)}"
+                raise InputError(f"the model has no unknown {written}{hint}")
+            numbers = read_list(value if isinstance(value, str) else as_text(value, written))
+            is_vector = unknown != owner(unknown)
+            if (len(numbers) > 1) != is_vector or isinstance(numbers[0], tuple):
+                raise InputError(f"{written} is {'a list of probabilities' if is_vector else 'one number'}")
+            if is_vector and Add(*numbers) != 1:
+                raise InputError(f"{written} adds up to {typed(Add(*numbers))}, not to 1")
+            truth[owner(unknown)] = numbers if is_vector else numbers[0]
+        drawn = {owner(prior.variate) for prior in self.model.priors}
+        lacking = [name for name, unknown in unknowns.items() if owner(unknown) not in {*truth, *drawn}]
+        if lacking and self._spec.size:
+            raise InputError(f"{lacking[0]} has no prior to be drawn from, so give its value")
+        return truth
+
+    def _require_truth(self, values: Mapping[Expr, Value]) -> None:
+        calculator, categories = Calculator(Context(values=values)), self.model.categories
+        for unknown in self.model.unknowns:
+            value, domain = values[owner(unknown)], self.model.context.domain_of(unknown)
+            if categories and isinstance(value, tuple) and len(value) != (size := calculator(categories.size)):
+                raise InputError(f"truth: {name_of(unknown)} has {len(value)} entries, but there are {size} categories")
+            for entry in value if isinstance(value, tuple) else (value,):
+                if not allows(domain, entry, calculator):
+                    needed = requirement(unknown, domain)
+                    raise SpoiltError(f"truth: {typed(entry)} is not allowed; the model needs {needed}")
+
+    @contextmanager
+    def _spoiling(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise SpoiltError(self._explained(error)) from error
+
+    def _explained(self, error: InputError) -> str:
+        """A message of ``solve``, with the file's keys for its options."""
+        message, varied = str(error), [f"--set {plain_name(name)}:" for name in self._spec.vary]
+        if message.startswith("--set"):
+            is_varied = message.startswith((*varied, "--set:")) and varied
+            return ("vary" if is_varied else "set") + ":" + message.removeprefix("--set").removeprefix(":")
+        key = "at" if message.startswith("--at") else next(iter(self._observed), "size")
+        return f"{key}: {message.removeprefix(f'--{key}:').replace('--', '').strip()}"

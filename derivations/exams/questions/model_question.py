@@ -1,0 +1,214 @@
+"""A question that asks for results of a model, as numbers or as general formulas."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from math import isclose
+from pathlib import Path
+from random import Random
+
+from sympy import Expr
+
+from derivations.compute.calculator import Calculator, MissingValueError
+from derivations.errors import InputError
+from derivations.exams.key.specification import ModelSpec, about
+from derivations.exams.questions.formula_request import FormulaRequest
+from derivations.exams.questions.givens import as_json, blocks_of, numbers_given, unmarked
+from derivations.exams.questions.model_draws import Draws
+from derivations.exams.questions.question import Found, Question, SpoiltError, Task, choice_task, numerical_task
+from derivations.exams.questions.results import FUNCTIONS, TOPIC_OF, Component, components, roles_of
+from derivations.exams.working import (
+    derivation_of,
+    in_stated_spelling,
+    inside_the_range,
+    numbers_of,
+    sections_for,
+    up_to_outcomes,
+)
+from derivations.families.catalogue import FAMILIES
+from derivations.inference.core.board import words
+from derivations.inference.core.problem import Problem, pose
+from derivations.inference.core.solution import Result
+from derivations.inference.core.statistics import counted_values
+from derivations.inference.core.worked import as_typed
+from derivations.inference.topics.syllabus import SymbolicSolution
+from derivations.models.support import range_without_prior
+from derivations.phrases import wording
+from derivations.proof.derivation import Filling, Part, Phrase
+from derivations.teaching.notes.blocks import one_of
+from derivations.teaching.pages.filling import fill
+from derivations.teaching.pages.reply import result_json
+from derivations.terms.context import Context
+from derivations.terms.symbols import name_of, owner
+from render.document import Block, plain_text
+
+_FORMULA = "_formula"  # after a result's name, asks for its general formula although there are data
+_MAXIMA = ("mle", "map")
+
+
+class ModelSetter:
+    def __init__(self, spec: ModelSpec, folder: Path) -> None:
+        self._spec = spec
+        self._draws = Draws(spec, folder)
+        self._model = self._draws.model
+        with about("ask"):
+            self._results = {name: one_of(tuple(TOPIC_OF), name.removesuffix(_FORMULA), "result") for name in spec.ask}
+            topics = list(dict.fromkeys(TOPIC_OF[result] for result in self._results.values()))
+            self._general = SymbolicSolution(self._model, topics)
+            self._formulas = self._general.worked(pose(self._model)).results
+            for result in self._results.values():
+                self._require(result)
+        self._statement = unmarked(self._working(self._general.derivations["model"].parts, frozenset()))
+        with about("ask"):
+            self._in_general = {
+                name: FormulaRequest(name, result, self._what(result, None), self._general, self._formulas[result])
+                for name, result in self._results.items()
+                if self._wants_formula(name)
+            }
+        self._drawn: dict[object, Question] = {}
+        self._shares = cache(self._share_out)
+
+    def __call__(self, random: Random) -> Question:
+        problem = self._draws(random)
+        key = tuple(problem.values.items()), problem.at, tuple(problem.at_knowns.items())
+        if key not in self._drawn:
+            self._drawn[key] = self._question(problem)
+        return self._drawn[key]
+
+    def _question(self, problem: Problem) -> Question:
+        worked, model = self._general.worked(problem), self._model
+        tasks, reached, outcomes = [], set[str](), self._outcomes_asked(problem)
+        derived_for = self._shares(outcomes)
+        for name, result in self._results.items():
+            if name in self._in_general:
+                # Beside data, "in general" means in symbols. Without data, the settings are there to be put in.
+                values = {} if problem.has_data else problem.values
+                tasks.append(self._in_general[name].task(derived_for[name], values))
+                continue
+            solution = list(derived_for[name])
+            if problem.has_data and not _chosen(worked.results[result]):
+                # What an earlier part has worked out is not worked out again.
+                sections = [section for section in sections_for(result, self._general) if section not in reached]
+                reached.update(sections)
+                if numbers := self._working(numbers_of(sections, worked), outcomes):
+                    solution += [*blocks_of([words("exam_key.numbers")]), *numbers]
+            tasks.append(self._task(name, worked.results[result], solution, problem))
+        data = problem.values.get(owner(model.observation.variate), ())
+        apart = (model.size, owner(model.observation.variate))
+        settings = {name_of(name): as_json(value) for name, value in problem.values.items() if name not in apart}
+        return Question(
+            statement=[*self._statement, *blocks_of(numbers_given(problem, self._spec.counts is not None))],
+            tasks=tuple(tasks),
+            settings=settings | ({} if problem.at is None else {"at": as_json(problem.at)}),
+            data=list(map(as_json, data)),
+            results={name: result_json(result) for name, result in worked.results.items()},
+            roles=roles_of(model),
+        )
+
+    def _outcomes_asked(self, problem: Problem) -> frozenset[Expr]:
+        """The values of the next observation whose probabilities the parts ask for."""
+        names = (name for name, result in self._results.items() if result == "predictive")
+        outcomes = (self._outcome(None if name in self._in_general else problem.at) for name in names)
+        return frozenset(outcome for outcome in outcomes if outcome is not None)
+
+    def _share_out(self, outcomes: frozenset[Expr]) -> dict[str, list[Block]]:
+        """Each part's share of the general derivations, which does not depend on the data."""
+        shares, shown = {}, {"model"}
+        for name, result in self._results.items():
+            sections = [section for section in sections_for(result, self._general) if section not in shown]
+            derivations = [derivation_of(sections, each) for each in self._general.derivations.values()]
+            if name in self._in_general and self._in_general[name].leaves_out_the_ends:
+                derivations = list(map(inside_the_range, derivations))
+            shares[name] = [block for parts in derivations for block in self._working(parts, outcomes)]
+            shown.update(sections)
+        return shares
+
+    def _working(self, parts: Iterable[Part], outcomes: frozenset[Expr]) -> list[Block]:
+        return blocks_of(in_stated_spelling(up_to_outcomes(parts, outcomes, self._model.unknowns), self._model))
+
+    def _require(self, result: str) -> None:
+        found = self._formulas.get(result)
+        if found is None:
+            raise InputError(f"this model has no '{result}'{self._why_not(result)}")
+        if not (components(result, found, self._model) or _chosen(found)):
+            raise InputError(f"no named family was found for the {result}, so it has no parameters to ask for")
+
+    def _why_not(self, result: str) -> str:
+        remarks = (part for part in self._general.derivations[TOPIC_OF[result]].parts if isinstance(part, Phrase))
+        return "".join(f": {plain_text(fill(part))}" for part in remarks if part.key == "board.out_of_reach")
+
+    def _wants_formula(self, name: str) -> bool:
+        result = self._results[name]
+        is_general = name != result or result in FUNCTIONS or not self._draws.has_data
+        return is_general and not _chosen(self._formulas[result])
+
+    def _task(self, name: str, result: Result, solution: list[Block], problem: Problem) -> Task:
+        if choice := _chosen(result):
+            options = (
+                [wording("exam_ask.yes"), wording("exam_ask.no")] if isinstance(result, bool) else sorted(FAMILIES)
+            )
+            prompt = words(f"exam_choose.{self._results[name]}")
+            return choice_task(name, prompt, solution, list(dict.fromkeys([*options, choice])), choice)
+        found = [number for part in components(name, result, self._model) for number in self._fair(name, part, problem)]
+        prompt = words("exam_ask.number", what=self._what(name, problem))
+        return numerical_task(name, prompt, solution, found, self._spec.tolerance)
+
+    def _fair(self, name: str, part: Component, problem: Problem) -> Iterator[Found]:
+        """The numbers, unless they spoil the question. What the lecturer has fixed outright is taken as meant."""
+        quantity, numbers = part.quantity, part.numbers(self._model)
+        if not numbers:
+            why = plain_text(fill(quantity.note)) if quantity.note else ""
+            needs_at = name == "predictive" and problem.at is None
+            raise SpoiltError("at: the predictive needs it" if needs_at else f"ask: '{name}' has no value. {why}")
+        if quantity.value == 0 and quantity.log_value is not None:
+            raise SpoiltError(f"ask: '{name}' is too small for a student to write down")
+        is_drawn = self._spec.size or (name == "map" and self._spec.vary)
+        if name in _MAXIMA and is_drawn and (quantity.note or self._is_at_an_end(name, part, problem)):
+            raise SpoiltError(f"ask: '{name}' lies on the boundary")
+        yield from numbers
+
+    def _is_at_an_end(self, name: str, part: Component, problem: Problem) -> bool:
+        unknown, calculator = part.path[0], Calculator(Context(values=problem.values))
+        domain = range_without_prior(unknown, self._model) if name == "mle" else self._model.context.domain_of(unknown)
+        if domain.integer or domain.points:
+            return False
+        try:
+            ends = [float(end) for end in calculator.ends(domain)]
+        except MissingValueError:  # the range moves with another unknown
+            return False
+        return any(isclose(number.value, end) for number in part.numbers(self._model) for end in ends)
+
+    def _what(self, result: str, problem: Problem | None) -> Filling:
+        """The words for a result, as it is asked for with these numbers or in general."""
+        model = self._model
+        if result == "posterior":
+            posterior = self._formulas[result]
+            assert isinstance(posterior, Mapping)
+            if posterior["family"] in ("Discrete", "Mixture"):
+                result = str(posterior["family"]).lower()
+            elif not self._formulas["conjugate"]:
+                return words("exam_result.named_posterior", family=str(posterior["family"]))
+        elif result == "predictive":
+            return self._predicted(problem.at if problem else None)
+        return words(f"exam_result.{result}", theta=model.unknowns)
+
+    def _outcome(self, at: Expr | None) -> Expr | None:
+        """The next observation: the one that is given, or else the first that the predictive works out."""
+        if at is None and (values := counted_values(self._model)):
+            return values[-1] if len(values) == 2 else values[0]
+        return at
+
+    def _predicted(self, at: Expr | None) -> Filling:
+        support, at = self._model.observation.support, self._outcome(at)
+        if at is None:
+            return words("exam_result.predictive")
+        key = "exam_result.next_is" if support.integer or support.points else "exam_result.density_at"
+        return words(key, value=as_typed(at))
+
+
+def _chosen(result: Result) -> str | None:
+    """The answer in words, if the result is a yes, a no or one family."""
+    if isinstance(result, Mapping) and len(result) == 1:
+        return _chosen(*result.values())
+    if isinstance(result, bool):
+        return wording("exam_ask.yes" if result else "exam_ask.no")
+    return result if isinstance(result, str) else None

@@ -1,0 +1,110 @@
+"""A question as one variant has it, whatever its kind."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from random import Random
+
+from pydantic import JsonValue
+from sympy import Expr
+
+from derivations.compute.digits import is_readable, rounded
+from derivations.errors import InputError
+from derivations.exams.key import record
+from derivations.proof.derivation import Filling
+from derivations.teaching.pages.filling import fill
+from derivations.teaching.pages.reply import exact_text
+from render.document import Document, Text, plain_text
+
+_LONGEST_EXACT = 26  # characters of a value that is worth printing beside its decimal
+
+
+class SpoiltError(InputError):
+    """These numbers make a poor question, and others may make a good one."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One value of an answer as it is printed: exactly, as a decimal, or both."""
+
+    label: Text
+    exact: Text = ()
+    decimal: Text = ()
+
+
+@dataclass(frozen=True)
+class Task:
+    """One part of a question: what is asked, how it is solved, and what counts as right."""
+
+    name: str
+    prompt: Text
+    solution: Document
+    entries: tuple[Entry, ...]
+    answer: record.Answer
+
+
+@dataclass(frozen=True)
+class Question:
+    """``statement`` holds the givens, and no trace of the answers. The last four fields go into the key."""
+
+    statement: Document
+    tasks: tuple[Task, ...]
+    settings: Mapping[str, JsonValue] = field(default_factory=dict)
+    data: Sequence[JsonValue] = ()
+    results: Mapping[str, JsonValue] = field(default_factory=dict)
+    roles: Mapping[str, str] = field(default_factory=dict)
+
+
+# Does a question's general work once, when it is made, and then draws any number of variants.
+Setter = Callable[[Random], Question]
+
+
+@dataclass(frozen=True)
+class Found:
+    """A number that the judge has confirmed. A numerical result has no exact value."""
+
+    label: Filling
+    exact: Expr | None
+    value: float
+    spread: float | None = None
+
+
+def numerical_task(name: str, prompt: Filling, solution: Document, found: Sequence[Found], tolerance: Fraction) -> Task:
+    entries = tuple(map(_entry, found))
+    numbers = [
+        record.Number(
+            label=plain_text(entry.label),
+            exact=None if number.exact is None else exact_text(number.exact),
+            value=number.value,
+        )
+        for entry, number in zip(entries, found, strict=True)
+    ]
+    return Task(name, fill(prompt), solution, entries, record.Numbers(entries=numbers, tolerance=float(tolerance)))
+
+
+def choice_task(name: str, prompt: Filling, solution: Document, options: Sequence[str], right: str) -> Task:
+    answer = record.Choice(options=list(options), right=[right])
+    return Task(name, fill(prompt), solution, (Entry((), (right,)),), answer)
+
+
+def pick(random: Random, count: int) -> int:
+    """A position below the count. Of Python's generator, only ``random()`` is promised never to change."""
+    return int(random.random() * count)
+
+
+def pick_size(random: Random, size: tuple[int, int]) -> int:
+    return size[0] + pick(random, size[1] - size[0] + 1)
+
+
+def pick_several(random: Random, count: int, wanted: int) -> list[int]:
+    """So many different positions below the count."""
+    return sorted(range(count), key=lambda _: random.random())[:wanted]
+
+
+def _entry(found: Found) -> Entry:
+    label, exact = fill(found.label), found.exact
+    if exact is None or not is_readable(exact, _LONGEST_EXACT):
+        return Entry(label, decimal=fill(rounded(found.value, found.spread)))
+    if exact.is_Integer:
+        return Entry(label, fill(exact))
+    return Entry(label, fill(exact), fill(rounded(exact, found.spread)))

@@ -1,0 +1,123 @@
+"""The results of ``solve`` that a question can ask for, and the values that make up each."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from sympy import Eq, Expr, Indexed, Integer, Symbol
+
+from derivations.compute.digits import as_decimal
+from derivations.exams.questions.question import Found
+from derivations.inference.core.board import words
+from derivations.inference.core.solution import Quantity, Result
+from derivations.models.model import Model
+from derivations.proof.derivation import Filling
+from derivations.reading.data.numbers import read_number
+from derivations.terms.symbols import GREEK, name_of, vector
+from derivations.terms.written import plain
+
+TOPIC_OF = {
+    "mle": "mle",
+    "standard_error": "information",
+    "fisher_information": "information",
+    "jeffreys_prior": "information",
+    "conjugate_prior": "conjugate_prior",
+    "conjugate": "posterior",
+    "posterior": "posterior",
+    "posterior_mean": "posterior_mean",
+    "posterior_variance": "posterior_variance",
+    "map": "map",
+    "credible_interval": "credible_interval",
+    "prior_weight": "shrinkage",
+    "evidence": "evidence",
+    "evidence_of_counts": "evidence",
+    "predictive": "predictive",
+    "predictive_family": "predictive",
+    "future": "future",
+    "future_family": "future",
+}
+FUNCTIONS = ("fisher_information", "jeffreys_prior", "future")  # which no data turn into a number
+KERNELS = ("jeffreys_prior",)  # in which a constant factor does not matter
+
+
+@dataclass(frozen=True)
+class Component:
+    """One quantity of a result, with the words or the unknown that tell it from the others."""
+
+    path: tuple[Filling, ...]
+    quantity: Quantity
+
+    @property
+    def label(self) -> Filling:
+        return _joined(self.path)
+
+    def numbers(self, model: Model) -> list[Found]:
+        """The number, or one for each category."""
+        exact, value = self.quantity.exact, self.quantity.value
+        if not isinstance(value, list):
+            return [] if value is None else [Found(self.label, exact, value, self.quantity.spread)]
+        exacts = exact if isinstance(exact, tuple) else [None] * len(value)
+        pairs = enumerate(zip(exacts, value, strict=True), 1)
+        return [Found(self._label_of(Integer(k), model), *pair) for k, pair in pairs]
+
+    def _label_of(self, category: Expr, model: Model) -> Filling:
+        path = tuple(part.base[category] if isinstance(part, Indexed) else part for part in self.path)
+        assert model.categories is not None
+        return _joined(path if path != self.path else (*path, Eq(model.categories.index, category)))
+
+
+def components(name: str, result: Result, model: Model) -> list[Component]:
+    if name == "posterior":
+        return list(_parameters(result, model, ()))
+    return list(_walk(result, {name_of(unknown): unknown for unknown in model.unknowns}, ()))
+
+
+def roles_of(model: Model) -> dict[str, str]:
+    """For each unknown, the argument of the observation's family that it is, if any. The σ of a variance σ² is sd."""
+    roles = {plain(value): spelling for spelling, value in model.observation.arguments.items()}
+    return {
+        name_of(unknown): "sd" if roles.get(unknown**2) == "var" else roles.get(unknown, "")
+        for unknown in model.unknowns
+    }
+
+
+def _walk(result: Result, unknowns: Mapping[str, Expr], path: tuple[Filling, ...]) -> Iterator[Component]:
+    if isinstance(result, Quantity):
+        yield Component(path, result)
+    elif isinstance(result, Mapping):
+        for key, part in result.items():
+            yield from _walk(part, unknowns, (*path, unknowns.get(key, key)))
+    elif isinstance(result, list):
+        for position, part in enumerate(result, 1):
+            yield from _walk(part, unknowns, (*path, str(position)))
+
+
+def _parameters(posterior: Result, model: Model, path: tuple[Filling, ...]) -> Iterator[Component]:
+    """What sets a posterior apart within its family."""
+    if not isinstance(posterior, Mapping) or posterior.get("family") is None:
+        return
+    weights, parts, parameters = (posterior.get(key) for key in ("weights", "components", "parameters"))
+    if isinstance(weights, list) and isinstance(parts, list):
+        for position, (weight, part) in enumerate(zip(weights, parts, strict=True), 1):
+            place = words("exam_label.component", number=str(position))
+            yield from _walk(weight, {}, (place, words("exam_label.weight")))
+            yield from _parameters(part, model, (place,))
+    elif isinstance(parameters, Mapping):
+        for key, quantity in parameters.items():
+            # An argument that is a multiple of another unknown is asked for by its factor.
+            if f"{key}_factor" not in parameters:
+                yield from _walk(quantity, {}, (*path, _argument(key, posterior["family"], model)))
+
+
+def _argument(name: str, family: Result, model: Model) -> Filling:
+    if family == "Discrete":
+        return Eq(model.unknowns[0], as_decimal(read_number(name)), evaluate=False)
+    if len(name) > 1 and name not in GREEK:
+        return name.replace("_", " ")
+    is_vector = model.categories and isinstance(model.unknowns[0], Indexed)
+    return vector(name)[model.unknowns[0].indices] if is_vector else Symbol(name)
+
+
+def _joined(path: tuple[Filling, ...]) -> Filling:
+    if len(path) < 2:
+        return path
+    return words("exam_label.within", whole=_joined(path[:-1]), part=path[-1])

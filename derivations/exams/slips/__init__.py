@@ -1,0 +1,1 @@
+"""Slips planted in a derivation, for a student to find."""

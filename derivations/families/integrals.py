@@ -1,0 +1,116 @@
+"""Integration without antiderivatives: an integrand that is a family's kernel integrates to its normaliser."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from sympy import Add, Basic, Expr, Indexed, S, Symbol, exp
+
+from derivations.algebra.collecting import assembled, collect
+from derivations.algebra.conditions import supposing
+from derivations.algebra.powers import cancel_gammas, neat
+from derivations.algebra.sums import tidy_sums, unshadowed
+from derivations.families.family import Categories, Distribution, Family
+from derivations.families.kernel import Kernel, simplified
+from derivations.families.recognition import recognise
+from derivations.families.supports import listed_values
+from derivations.terms.binding import depends, free_variables, substitute
+from derivations.terms.context import Context
+from derivations.terms.derivative import derivative
+from derivations.terms.domain import Domain
+from derivations.terms.nodes import At, Partial
+from derivations.terms.symbols import fresh
+from derivations.terms.written import plain
+
+
+@dataclass(frozen=True)
+class Integration:
+    """∫ integrand = constant · ∫ kernel = constant · normaliser = value, if the conditions hold."""
+
+    kernel: Kernel
+    family: Family
+    distribution: Distribution
+    normaliser: Expr
+    value: Expr
+    conditions: tuple[Basic, ...]
+
+
+@dataclass(frozen=True)
+class Moment:
+    """E[exp(tx)] is ``generating``, by the integral of a ``family``'s kernel, and its ``derivative`` is ``value``."""
+
+    t: Symbol
+    family: Family
+    generating: Expr
+    derivative: Expr
+    value: Expr
+
+
+def integrate(
+    integrand: Expr,
+    variable: Expr,
+    support: Domain,
+    context: Context,
+    categories: Categories | None = None,
+    preferred: Iterable[Distribution] = (),
+) -> Integration | None:
+    """The integral over the support, if the integrand is a multiple of a known density there."""
+    if categories and categories.index in free_variables(integrand):
+        running = fresh({symbol.name for symbol in integrand.atoms(Symbol)}, "l", "j")
+        integrand = unshadowed(integrand)
+        categories, variable = replace(categories, index=running), variable.base[running]
+    context = context.within({variable: support})
+    kernel = Kernel.of(integrand, [variable], context, categories)
+    match = recognise(kernel, variable, support, preferred)
+    if match is None:
+        return None
+    context = supposing(context, match.conditions)
+    mass = normaliser(match.distribution, kernel, context).replace(
+        exp, lambda exponent: simplified(exp(exponent), context)
+    )
+    value = simplified(cancel_gammas(simplified(kernel.constant * mass, context)), context)
+    return Integration(kernel, match.family, match.distribution, mass, value, match.conditions)
+
+
+def normaliser(distribution: Distribution, kernel: Kernel, context: Context) -> Expr:
+    """∫ kernel, for a kernel that is proportional to the distribution's density."""
+    density = Kernel.of(tidy_sums(distribution.formula), [distribution.variate], context, kernel.categories)
+    return 1 / density.constant
+
+
+def expectation(function: Expr, distribution: Distribution, context: Context) -> tuple[Expr, tuple[Basic, ...]] | None:
+    """E[function] in closed form, with the conditions under which it is finite."""
+    x, support, density = distribution.variate, distribution.support, plain(distribution.formula)
+    if not depends(function, x):
+        return function, ()
+    if values := listed_values(support):
+        return neat(Add(*(substitute(function * density, {x: value}) for value in values)), context), ()
+    if whole := integrate(function * density, x, support, context, distribution.categories, [distribution]):
+        return whole.value, whole.conditions
+    if moment := moment_by_generating_function(function, distribution, context):
+        return moment.value, ()
+    terms = collect(function, [x], context)
+    means = [] if list(terms) == [function] else [expectation(part, distribution, context) for part in terms]
+    if not means or None in means:
+        return None
+    value = Add(*(coefficient * mean[0] for coefficient, mean in zip(terms.values(), means, strict=True) if mean))
+    return neat(value, context), tuple(dict.fromkeys(condition for mean in means if mean for condition in mean[1]))
+
+
+def moment_by_generating_function(power: Expr, distribution: Distribution, context: Context) -> Moment | None:
+    """E[xʳ] as the r-th derivative of E[exp(tx)] at t = 0."""
+    x, (base, order) = distribution.variate, power.as_base_exp()
+    if base != x or isinstance(x, Indexed) or not (order.is_Integer and order > 0):
+        return None
+    t = fresh(
+        {v.name for v in free_variables(distribution.formula) | set(context.domains) if v.is_Symbol}, "t", "u", "z"
+    )
+    tilted = integrate(exp(t * x) * plain(distribution.formula), x, distribution.support, context)
+    if tilted is None or tilted.conditions:
+        return None
+    value = generating = tilted.value.replace(
+        exp, lambda exponent: exp(assembled(collect(exponent, [t], context), context))
+    )
+    for _ in range(order):
+        value = derivative(value, t)
+    written = At(Partial(generating, *[t] * int(order)), t, S.Zero)
+    return Moment(t, tilted.family, generating, written, neat(substitute(value, {t: S.Zero}).expand(), context))

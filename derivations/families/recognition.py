@@ -1,0 +1,182 @@
+"""Naming a kernel: which family has these functions of the variable, on this support, and with which arguments?"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import permutations, product
+
+from sympy import Abs, Basic, Dummy, Expr, Poly, S, gamma, log
+
+from derivations.algebra.conditions import conditions_for, lies_outside, margins
+from derivations.algebra.powers import as_gammas, in_factors
+from derivations.algebra.rational import Mask, is_zero, roots, shortest
+from derivations.errors import OutOfReachError
+from derivations.families.catalogue import FAMILIES
+from derivations.families.family import Categories, Distribution, Family
+from derivations.families.kernel import Kernel
+from derivations.terms.binding import depends, substitute
+from derivations.terms.context import Context
+from derivations.terms.domain import Domain
+from derivations.terms.written import plain
+
+
+@dataclass(frozen=True)
+class Match:
+    """The distribution is a proper one if the conditions hold."""
+
+    family: Family
+    distribution: Distribution
+    conditions: tuple[Basic, ...]
+
+
+@dataclass(frozen=True)
+class _Shape:
+    """A function of the variable, as its kind and the numbers that tell it from others of that kind."""
+
+    kind: tuple[object, ...]
+    numbers: tuple[Expr, ...]
+
+
+class _Template:
+    """A family's member with a blank for each argument. Get one from ``_template``, which makes it only once."""
+
+    def __init__(
+        self, family: Family, spellings: tuple[str, ...], variate: Expr, categories: Categories | None
+    ) -> None:
+        self.blanks = {spelling: Dummy(spelling) for spelling in spellings}
+        self.domains = {blank: p.domain for blank, p in zip(self.blanks.values(), family.parameters, strict=True)}
+        self._family, self._variate, self._categories = family, variate, categories
+        self.support = family.support(*family.leading(categories), *map(plain, family.positional(self.blanks)))
+
+    def shapes(self, context: Context) -> dict[_Shape, Expr]:
+        """Only a family that the user has typed can mention the context's other variables."""
+        return self._own_shapes if self._family in FAMILIES.values() else self._shapes_within(context)
+
+    @cached_property
+    def _own_shapes(self) -> dict[_Shape, Expr]:
+        return self._shapes_within(Context())
+
+    def _shapes_within(self, context: Context) -> dict[_Shape, Expr]:
+        x, member = self._variate, self._family(self._variate, self.blanks, self._categories)
+        context = context.within({**self.domains, x: member.support})
+        return _shapes(Kernel.of(as_gammas(member.formula), [x], context, member.categories), x)
+
+
+_template = lru_cache(maxsize=256)(_Template)
+
+
+def recognise(
+    kernel: Kernel, variate: Expr, support: Domain, preferred: Iterable[Distribution] = (), only: bool = False
+) -> Match | None:
+    """The first family that fits: those of the preferred distributions, in their spelling, and then any other."""
+    candidates = [(like.family, tuple(like.arguments)) for like in preferred if like.family]
+    if not only:
+        candidates += [(family, tuple(p.name for p in family.parameters)) for family in FAMILIES.values()]
+    fits = (_fit(family, spellings, kernel, variate, support) for family, spellings in candidates)
+    return next(filter(None, fits), None)
+
+
+def _fit(family: Family, spellings: Sequence[str], kernel: Kernel, variate: Expr, support: Domain) -> Match | None:
+    categories: Categories | None = kernel.categories
+    if family.has_categories != bool(categories) or (categories and not family.total):
+        return None
+    template = _template(family, tuple(spellings), variate, categories)
+    blanks, domains, own = template.blanks, template.domains, template.support
+    ends = [(own.lower, support.lower), (own.upper, support.upper)]
+    if own.integer != support.integer or any(bool(a.is_infinite) != bool(b.is_infinite) for a, b in ends):
+        return None
+    for equations in _pairings(_shapes(kernel, variate), template.shapes(kernel.context)):
+        equations += [plain(a) - plain(b) for a, b in ends if not a.is_infinite]
+        values = _solve(equations, domains, kernel.context)
+        if values is not None:
+            bounded = (margin for blank, value in values.items() for margin in margins(value, domains[blank]))
+            member = family(variate, {spelling: values[blank] for spelling, blank in blanks.items()}, categories)
+            return Match(family, member, conditions_for(bounded, kernel.context))
+    return None
+
+
+def _shapes(kernel: Kernel, variate: Expr) -> dict[_Shape, Expr]:
+    shapes: dict[_Shape, Expr] = {}
+    for function, coefficient in kernel.terms.items():
+        shape = _shape(function, variate)
+        shapes[shape] = shapes.get(shape, 0) + coefficient
+    return {shape: coefficient for shape, coefficient in shapes.items() if not is_zero(coefficient)}
+
+
+@lru_cache(maxsize=1 << 10)
+def _shape(function: Expr, variate: Expr) -> _Shape:
+    base, exponent = function.as_base_exp()
+    if base == variate and not depends(exponent, variate):
+        return _Shape(("power",), (exponent,))
+    if isinstance(function, log) and isinstance(function.args[0], gamma):
+        line = _coefficients(function.args[0].args[0], variate)
+        if len(line) == 2:
+            return _Shape(("log gamma", line[0]), (line[1],))
+    elif isinstance(function, log | Abs) and (polynomial := _coefficients(function.args[0], variate)):
+        # The leading coefficient of a polynomial under a logarithm only changes the constant.
+        leading = polynomial[0] if isinstance(function, log) else S.One
+        return _Shape((function.func, len(polynomial)), tuple(number / leading for number in polynomial))
+    return _Shape((function,), ())
+
+
+def _coefficients(expr: Expr, variate: Expr) -> list[Expr]:
+    """Those of a polynomial in the variate, the highest first; none for anything else."""
+    mask = Mask()
+    hidden, x = mask.hide(expr), mask.hide(variate)
+    if any(depends(mask.show(s), variate) for s in hidden.free_symbols - {x}) or not hidden.is_polynomial(x):
+        return []
+    return [mask.show(coefficient) for coefficient in Poly(hidden, x).all_coeffs()]
+
+
+def _pairings(ours: Mapping[_Shape, Expr], theirs: Mapping[_Shape, Expr]) -> Iterator[list[Expr]]:
+    """For each way to give every one of our functions a partner of its kind, what must vanish for them to agree."""
+    kinds = list(dict.fromkeys(shape.kind for shape in ours))
+    groups = [[shape for shape in ours if shape.kind == kind] for kind in kinds]
+    options = [permutations([s for s in theirs if s.kind == group[0].kind], len(group)) for group in groups]
+    for choice in product(*options):
+        partners = {
+            partner: shape
+            for group, chosen in zip(groups, choice, strict=True)
+            for shape, partner in zip(group, chosen, strict=True)
+        }
+        equations = [a - b for p, shape in partners.items() for a, b in zip(p.numbers, shape.numbers, strict=True)]
+        yield equations + [c - (ours[partners[p]] if p in partners else 0) for p, c in theirs.items()]
+
+
+def _solve(equations: list[Expr], domains: Mapping[Expr, Domain], context: Context) -> dict[Expr, Expr] | None:
+    """Values for the blanks, found one equation at a time, or None if the equations or the domains rule them out."""
+    values: dict[Expr, Expr] = {}
+    while equations:
+        equations.sort(key=lambda equation: sum(depends(equation, blank) for blank in domains))
+        equation = equations.pop(0)
+        blanks = [blank for blank in domains if depends(equation, blank)]
+        if is_zero(equation):
+            continue
+        if not blanks:
+            return None
+        try:
+            solutions = [
+                root for root in roots(equation, blanks[0]) if not _excluded(root, domains[blanks[0]], context)
+            ]
+        except OutOfReachError:
+            return None
+        if not solutions:
+            return None
+        solved = {blanks[0]: solutions[0]}
+        values = {blank: substitute(value, solved) for blank, value in values.items()} | solved
+        equations = [substitute(other, solved) for other in equations]
+    if len(values) < len(domains) or any(_excluded(value, domains[b], context) for b, value in values.items()):
+        return None
+    return {blank: _readable(value, context) for blank, value in values.items()}
+
+
+def _excluded(value: Expr, domain: Domain, context: Context) -> bool:
+    at_closed_end = domain.integer and value in (domain.lower, domain.upper)
+    fractional = domain.integer and value.is_number and not value.is_Integer
+    return fractional or (not at_closed_end and lies_outside(value, domain, context))
+
+
+def _readable(value: Expr, context: Context) -> Expr:
+    """A sum where that is as short as the factors, since a + N/2 says more than (2a + N)/2."""
+    mask = Mask()
+    return shortest(value, mask.show(mask.hide(value).expand()), in_factors(value, context))

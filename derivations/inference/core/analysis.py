@@ -1,0 +1,53 @@
+"""What every method works with."""
+
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec
+
+from sympy import Indexed
+
+from derivations.families.family import Categories
+from derivations.inference.core.example import Example
+from derivations.inference.core.solution import Result
+from derivations.models.model import Model
+from derivations.models.naming import Naming
+
+Evaluation = Callable[[Example], object]
+_P = ParamSpec("_P")
+
+
+class Analysis:
+    """One model, the symbols handed out for it so far, and what is left to do once there are data.
+
+    A method sees no data. It leaves a tail instead: a function of an ``Example``, whose other arguments, such as the
+    board's context, are taken as they are at that moment.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.names = Naming(model)
+        self._evaluations: list[Evaluation] = []
+
+    @property
+    def unknown_categories(self) -> Categories | None:
+        """The range of k, if the unknown is a vector θ_k."""
+        return self.model.categories if any(isinstance(u, Indexed) for u in self.model.unknowns) else None
+
+    def later(
+        self, evaluation: Callable[Concatenate[Example, _P], object], /, *args: _P.args, **kwargs: _P.kwargs
+    ) -> None:
+        self._evaluations.append(lambda example: evaluation(example, *args, **kwargs))
+
+    def report(
+        self, key: str, evaluation: Callable[Concatenate[Example, _P], Result], /, *args: _P.args, **kwargs: _P.kwargs
+    ) -> None:
+        """A tail whose value is the result under the key."""
+        self.later(lambda example: example.results.update({key: evaluation(example, *args, **kwargs)}))
+
+    def state(self, key: str, result: Result) -> None:
+        """A result that is the same for all data."""
+        self.report(key, lambda _: result)
+
+    def clear(self) -> tuple[Evaluation, ...]:
+        """Hands over the tails that have been left so far."""
+        evaluations, self._evaluations = tuple(self._evaluations), []
+        return evaluations

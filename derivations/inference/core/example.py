@@ -1,0 +1,258 @@
+"""The worked example: each general result, evaluated for the data and judged again."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from sympy import Basic, Expr, Float, Integer, Sum, log
+
+from derivations.algebra.sums import unshadowed
+from derivations.compute.calculator import Calculator, MissingValueError
+from derivations.compute.digits import is_readable, rounded, to_hundredths
+from derivations.compute.spread import spread_of_mean
+from derivations.errors import OutOfReachError
+from derivations.inference.core.board import Board, Reason, UnverifiedStepError, words
+from derivations.inference.core.problem import Problem
+from derivations.inference.core.solution import Quantity, Result
+from derivations.inference.core.worked import (
+    as_typed,
+    equation,
+    is_numerical,
+    logarithm_of,
+    sums_in,
+    with_numbers,
+    write_number,
+)
+from derivations.notation import arrange
+from derivations.numeric.evaluate.frame import WORK
+from derivations.proof.derivation import Part, Phrase, Step, Table
+from derivations.terms.binding import at_index, depends
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.context import Context, Value
+from derivations.terms.nodes import OrderStatistic, Term
+from derivations.terms.symbols import name_of, owner
+from derivations.terms.unfolding import unfold
+
+_MOST_LISTED = 40  # observations that are printed
+_FIRST_FEW = 5  # of more than that, so that a misread file shows
+_LONGEST_CELL = 13
+_LARGEST_LOGARITHM = 700  # a number beyond the range of a float is shown by its logarithm
+
+
+@dataclass(frozen=True)
+class _Column:
+    heading: Expr
+    cells: tuple[Step, ...]
+
+
+class _Sheet(Board):
+    """A board that also records the steps that the judge refuses, which a method may pass over in a sentence."""
+
+    most_work = 3 * WORK  # a variance rests on three integrals
+
+    def __init__(self, context: Context, parts: list[Part], refused: list[UnverifiedStepError]) -> None:
+        super().__init__(context, (), parts)
+        self._refused = refused
+
+    def judged(self, claim: Claim, reason: Reason) -> Step:
+        try:
+            return super().judged(claim, reason)
+        except UnverifiedStepError as error:
+            self._refused.append(error)
+            raise
+
+
+class Example:
+    """Collects the numbers of each topic, and the results. Without data it writes nothing, and gives formulas."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.values: dict[Expr, Value] = dict(problem.values)
+        self.results: dict[str, Result] = {}
+        self.evaluated: set[Expr] = set()
+        self.restated: dict[Expr, Expr] = {}  # definitions in a form that loses fewer digits for these data
+        self.topic = ""
+        self.statistics: list[Expr] = [problem.model.size]
+        self.refused: list[UnverifiedStepError] = []
+        self._parts: dict[str, list[Part]] = defaultdict(list)
+        self._columns: dict[str, list[_Column]] = defaultdict(list)
+        self._sums_shown: set[Expr] = set()
+
+    def board(self, context: Context, conditions: Sequence[Basic] = ()) -> Board:
+        """A board for the current topic's numbers. What a derivation supposed for its own sake is dropped."""
+        context = replace(context, conditions=(*self.problem.model.context.conditions, *conditions)).fixing(self.values)
+        context = context.defining({name: body for name, body in self.restated.items() if name in context.definitions})
+        return _Sheet(context, self._parts[self.topic], self.refused)
+
+    def general(self, formula: Expr, context: Context, conditions: Sequence[Basic] = ()) -> Quantity:
+        expr = _in_full(formula, tuple(context.definitions.items()), tuple(self.statistics))
+        note = words("example.provided", conditions=tuple(conditions)) if conditions else None
+        return Quantity(arrange(unshadowed(formula)), expr, closed_form=not is_numerical(expr), note=note)
+
+    def work(
+        self,
+        name: Expr,
+        formula: Expr,
+        context: Context,
+        label: Reason,
+        conditions: Sequence[Basic] = (),
+        with_log: bool = False,
+        spread: float | None = None,
+    ) -> Quantity:
+        """The result ``name = formula``, with its number if the data and the settings give one."""
+        quantity = self.general(formula, context, conditions)
+        if not self.problem.has_data:
+            return quantity
+        board = self.board(context, conditions)
+        calculator, formula = Calculator(board.context), self.restated.get(name, formula)
+        try:
+            if broken := [condition for condition in conditions if not self.holds(condition, calculator)]:
+                return self.without_value(quantity, words("example.fails", name=name, conditions=tuple(broken)))
+            numbers = [n for n in map(calculator.number, self.entries(formula)) if n is not None]
+            if len(numbers) < len(self.entries(formula)):
+                return self.without_value(quantity, words("example.not_finite", name=name))
+            numbers = [number.evalf(50) for number in numbers] if is_numerical(formula) else numbers
+            if self.is_vector(formula):
+                self.tabulate(name, self._cells(board.context, name, formula, numbers))
+            else:
+                spread = spread or self._spread_in_data(numbers[0])
+                self._write(board, name, formula, numbers[0], label, spread)
+        except MissingValueError as missing:
+            return self.without_value(quantity, words("example.needs", name=name, variable=missing.variable))
+        except OutOfReachError as obstacle:
+            return self.without_value(quantity, words("example.out_of_reach", name=name, why=str(obstacle)))
+        self.evaluated.add(name)
+        exact = tuple(numbers) if self.is_vector(formula) else numbers[0]
+        quantity = replace(with_value(quantity, exact), note=quantity.note, spread=spread)  # it keeps its conditions
+        return replace(quantity, log_value=logarithm_of(numbers[0])) if with_log else quantity
+
+    def quietly(self, formula: Expr, context: Context) -> Quantity:
+        """A result that is judged like any other, but is not worth a row."""
+        topic, self.topic = self.topic, ""
+        quantity = self.work(formula, formula, context, "example.from_data")
+        self.topic = topic
+        return quantity
+
+    def fix(
+        self, name: Expr, context: Context, label: Reason, conditions: Sequence[Basic] = (), spread: float | None = None
+    ) -> Quantity:
+        """Works out a defined name, and lets later results use its exact value."""
+        quantity = self.work(name, context.definition_of(name), context, label, conditions, spread=spread)
+        if quantity.exact is not None and not isinstance(name, Term):
+            self.values[owner(name)] = quantity.exact
+        return quantity
+
+    def fix_each(self, names: Iterable[Expr], context: Context, label: Reason) -> list[Quantity]:
+        return [self.fix(name, context, label) for name in names]
+
+    def by_unknown(self, evaluations: Mapping[Expr, Callable[["Example"], Result]]) -> Result:
+        return {name_of(unknown): evaluation(self) for unknown, evaluation in evaluations.items()}
+
+    def summarise(self, statistics: Sequence[Expr], context: Context) -> None:
+        """Works out the statistics, whose names every later formula keeps."""
+        self.statistics += statistics
+        self.fix_each(statistics, context, "example.from_data")
+
+    def without_value(self, quantity: Quantity, why: Phrase) -> Quantity:
+        if self.problem.has_data and why not in self._parts[self.topic]:
+            self._parts[self.topic].append(why)
+        return replace(quantity, note=why)
+
+    def tabulate(self, name: Expr, cells: Iterable[Step]) -> None:
+        """Adds a column to the table that has a row for each category."""
+        self._columns[self.topic].append(_Column(name, tuple(cells)))
+
+    def is_vector(self, expr: Basic) -> bool:
+        categories = self.problem.model.categories
+        return categories is not None and depends(expr, categories.index)
+
+    def entries(self, expr: Basic) -> list[Expr]:
+        """The expression for each category in turn, or alone if it is the same for all."""
+        categories = self.problem.model.categories
+        if not (categories and self.is_vector(expr)):
+            return [expr]
+        count = int(Calculator(Context(values=self.values))(categories.size))
+        return [at_index(expr, categories.index, k) for k in range(1, count + 1)]
+
+    def holds(self, condition: Basic, calculator: Calculator) -> bool:
+        return all(map(calculator.holds, self.entries(condition)))
+
+    def parts(self, topics: Collection[str]) -> Iterator[Part]:
+        columns = [column for topic in topics for column in self._columns[topic]]
+        if columns and (categories := self.problem.model.categories):
+            rows = zip(*(column.cells for column in columns), strict=True)
+            header = (categories.index, *(column.heading for column in columns))
+            yield Table(header, tuple((Integer(k), *cells) for k, cells in enumerate(rows, 1)))
+        for topic in topics:
+            yield from self._parts[topic]
+
+    def withdraw(self, topic: str) -> None:
+        self._parts.pop(topic, None)
+        self._columns.pop(topic, None)
+
+    def setting(self) -> Iterator[Phrase]:
+        """The sentences that state the data and the settings."""
+        model, values = self.problem.model, self.problem.values
+        rows = values[owner(model.observation.variate)]
+        size = equation(model.size, values[model.size])
+        if len(rows) <= _MOST_LISTED:
+            yield words(
+                "example.data" if len(rows) > 1 else "example.one_datum", size=size, data=tuple(map(as_typed, rows))
+            )
+        else:
+            yield words("example.long_data", size=size, data=tuple(as_typed(rows[n]) for n in range(_FIRST_FEW)))
+        others = (v for v in values if v not in (model.size, owner(model.observation.variate)))
+        short = [v for v in others if not isinstance(values[v], tuple) or len(values[v]) <= _MOST_LISTED]
+        if short:
+            yield words("example.settings", settings=tuple(equation(v, values[v]) for v in short))
+
+    def _cells(self, context: Context, name: Expr, formula: Expr, numbers: Sequence[Expr]) -> Iterator[Step]:
+        for entry, body, number in zip(self.entries(name), self.entries(formula), numbers, strict=True):
+            sign, shown = (Sign.EQUAL, number) if is_readable(number, _LONGEST_CELL) else (Sign.ABOUT, rounded(number))
+            board = _Sheet(context.defining({entry: body}) if isinstance(entry, Term) else context, [], self.refused)
+            yield board.judged(Claim(entry, sign, shown), "example.from_data")
+
+    def _spread_in_data(self, number: Expr) -> float | None:
+        return spread_of_mean(self.problem.values[owner(self.problem.model.observation.variate)], number)
+
+    def _write(
+        self, board: Board, name: Expr, formula: Expr, number: Expr, label: Reason, spread: float | None
+    ) -> None:
+        calculator = Calculator(board.context)
+        self._sums_shown |= set(sums_in(formula)) if name in self.statistics else set()
+        searched = [variable for variable, value in self.values.items() if isinstance(value, Float)]
+        for statistic in sums_in(formula):
+            is_of_data = not (is_numerical(statistic) or depends(statistic, *searched))
+            if statistic not in self._sums_shown and statistic != formula and is_of_data:
+                board.start(statistic)
+                write_number(board, calculator(statistic), "example.from_data")
+                self._sums_shown.add(statistic)
+        is_short = number.is_Rational and is_readable(number)
+        if not is_short and abs(logarithm_of(number) or 0) > _LARGEST_LOGARITHM:
+            # The sums that have been confirmed exactly need not be added up again.
+            sums = {total: calculator(total) for total in sums_in(formula) if total in self._sums_shown}
+            exact = {total: value for total, value in sums.items() if value.is_Rational and is_readable(value)}
+            board.remember({name: formula.xreplace(exact)} if exact and formula not in exact else {})
+            board.claim(log(name), Sign.ABOUT, to_hundredths(log(number.evalf(50))), label)
+            return
+        board.start(name)
+        inserted = with_numbers(arrange(formula), calculator)
+        if inserted is not None and not (isinstance(formula, OrderStatistic | Sum) or name in self.statistics):
+            board.equals(inserted, label)
+            label = "example.continued"
+        write_number(board, number, label, spread)
+
+
+@lru_cache(maxsize=1 << 10)
+def _in_full(formula: Expr, definitions: tuple[tuple[Expr, Expr], ...], statistics: tuple[Expr, ...]) -> Expr:
+    """The formula in the model's own symbols and the statistics, which is the same for all data."""
+    return unshadowed(unfold(formula, Context(definitions=dict(definitions)).freeing(*statistics)))
+
+
+def with_value(quantity: Quantity, exact: Value) -> Quantity:
+    numbers = exact if isinstance(exact, tuple) else (exact,)
+    floats = [float(number) for number in numbers]
+    known = quantity.closed_form and all(map(is_readable, numbers))
+    value = floats if isinstance(exact, tuple) else floats[0]
+    return replace(quantity, exact=exact if known else None, value=value, note=None)

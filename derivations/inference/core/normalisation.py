@@ -1,0 +1,80 @@
+"""Checks that what the user typed as a distribution is one."""
+
+from sympy import Add, Expr, Integral, Rational, S, Sum, Symbol, Tuple
+
+from derivations.algebra.powers import neat
+from derivations.compute.calculator import Calculator
+from derivations.errors import InputError, OutOfReachError
+from derivations.families.family import Distribution
+from derivations.families.integrals import integrate
+from derivations.families.supports import over
+from derivations.models.model import Mixture, Model
+from derivations.notation import text
+from derivations.numeric.sample.evaluation import Undefined, evaluate
+from derivations.numeric.sample.refutation import listed
+from derivations.numeric.sample.sampling import points
+from derivations.proof.judge import Judgement, Verdict, judge
+from derivations.terms.binding import peel, substitute
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.context import Context
+from derivations.terms.domain import Domain
+from derivations.terms.symbols import name_of
+from derivations.terms.written import plain
+
+_TOLERANCE = 1e-6
+
+
+def require_distributions(model: Model) -> None:
+    parts = [part for prior in model.priors for part in (prior.components if isinstance(prior, Mixture) else [prior])]
+    for distribution in (*parts, model.observation):
+        if distribution.family is None or any(isinstance(argument, Tuple) for argument in distribution.positional):
+            _require_distribution(distribution, model.context)
+
+
+def _require_distribution(distribution: Distribution, context: Context) -> None:
+    support, name = distribution.support, name_of(distribution.variate)
+    x = Symbol(name)
+    is_mass = support.integer or bool(support.points)
+    what = f"the {'mass function' if is_mass else 'density'} of {name}"
+    formula = substitute(distribution.formula, {distribution.variate: x})
+    entries = next((argument for argument in distribution.positional if isinstance(argument, Tuple)), None)
+    whole = plain(sum(entries) if entries else over(formula, x, support))
+    judgement = judge(Claim(whole, Sign.EQUAL, S.One), context)
+    if not judgement.verified and (fault := _fault(whole, judgement, support, context)):
+        raise InputError(f"{what} {'sums' if is_mass else 'integrates'} to {fault}")
+    for probability in entries or [distribution.formula]:
+        judgement = judge(Claim(probability, Sign.AT_LEAST, S.Zero), context)
+        if judgement.verdict is Verdict.WRONG:
+            raise InputError(
+                f"{what} can be negative: {judgement.message}. An inequality on its symbols may be missing"
+            )
+
+
+def _fault(whole: Expr, judgement: Judgement, support: Domain, context: Context) -> str | None:
+    """What the total is instead of 1, if the judge found it wrong or a second quadrature does not find it right."""
+    if not isinstance(whole, Sum | Integral):
+        return f"{text(whole)}, not to 1"
+    body, x, *_ = peel(whole)
+    integrals = [integrate(part, x, support, context) for part in Add.make_args(body.expand(deep=False))]
+    if all(found and not found.conditions for found in integrals):
+        value = neat(Add(*(found.value for found in integrals if found)), context)
+        return None if value == 1 else f"{text(value)}, not to 1"
+    if judgement.counterexample:
+        values = {name: value for name, value in judgement.counterexample.items() if not name.endswith(" side")}
+        where = f" at {listed(values)}" if values else ""
+        return f"{judgement.counterexample['left side']}{where}, not to 1"
+    if isinstance(whole, Integral) and _is_one_by_quadrature(whole, context):
+        return None
+    return f"no finite value that could be found, and it must give 1: {judgement.message}"
+
+
+def _is_one_by_quadrature(whole: Integral, context: Context) -> bool:
+    """Floating point copes with tails such as exp(-exp(x)), which are too thin for the judge's arithmetic."""
+    symbols, totals = sorted(whole.free_symbols, key=str), []
+    try:
+        for point in points(context, whole, *symbols):
+            values = {symbol: Rational(float(evaluate(symbol, point))) for symbol in symbols}
+            totals.append(Calculator(Context(values=values))(whole))
+    except (OutOfReachError, Undefined):
+        return False
+    return bool(totals) and all(abs(total - 1) < _TOLERANCE for total in totals)

@@ -1,0 +1,40 @@
+"""What solving a model yields."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from sympy import Expr
+
+from derivations.proof.derivation import Derivation, Phrase
+from derivations.terms.context import Value
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """One result.
+
+    ``formula`` is the general formula as the notes show it, and ``expr`` the same in plain SymPy, in the model's own
+    symbols and the counts; both are None where there is no formula. The numbers are None without data, or if the
+    result does not exist, which ``note`` then explains. A ``spread`` says how closely the data pin the value down,
+    where that takes more than the usual digits.
+    """
+
+    formula: Expr | None = None
+    expr: Expr | None = None
+    closed_form: bool = True
+    exact: Value | None = None
+    value: float | list[float] | None = None
+    log_value: float | None = None
+    note: Phrase | None = None
+    spread: float | None = None
+
+
+Result = Quantity | bool | str | float | Phrase | None | Mapping[str, "Result"] | list["Result"]
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The results, nested as in the JSON reply, and their derivations in teaching order."""
+
+    results: Mapping[str, Result]
+    derivations: tuple[Derivation, ...]

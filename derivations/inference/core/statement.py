@@ -1,0 +1,74 @@
+"""The model, put into words and formulas."""
+
+from sympy import And, Basic, Expr, Ge, Gt, Le, Lt, Tuple
+
+from derivations.families.family import Distribution
+from derivations.families.supports import listed_values
+from derivations.inference.core.board import Board, words
+from derivations.models.model import Mixture, Model
+from derivations.models.naming import Naming, event
+from derivations.notation import text
+from derivations.proof.derivation import Phrase
+from derivations.terms.binding import substitute
+from derivations.terms.domain import REAL, Domain
+from derivations.terms.written import Factors, Terms, plain
+
+
+def state_model(board: Board, model: Model, names: Naming) -> None:
+    observation = model.observation
+    x = observation.whole(observation.variate)
+    board.say("model.observe", N=model.size, data=names.data, x=x, n=model.index)
+    _state(board, names.observation, observation)
+    board.say("model.support", support=described(observation.variate, observation.support))
+    if model.priors:
+        board.say("model.priors" if len(model.priors) > 1 else "model.prior")
+    for prior in model.priors:
+        _state(board, names.prior(prior), prior)
+    board.say("model.knowns" if model.knowns else "model.unknowns", unknowns=model.unknowns, knowns=model.knowns)
+    domains = {variable: model.context.domain_of(variable) for variable in (*model.unknowns, *model.knowns)}
+    if limits := (
+        *(described(v, domain) for v, domain in domains.items() if domain != REAL),
+        *model.context.conditions,
+    ):
+        board.say("model.conditions", conditions=limits)
+
+
+def density_of(prior: Distribution | Mixture, named: bool = False) -> Expr:
+    if isinstance(prior, Distribution):
+        return prior.named if named else prior.formula
+    parts = zip(prior.weights, prior.components, strict=True)
+    return Terms(*(Factors(weight, density_of(component, named)) for weight, component in parts))
+
+
+def described(variable: Expr, domain: Domain) -> Phrase:
+    if values := listed_values(domain):
+        return words("model.among", variable=variable, values=values)
+    key = "model.integer_range" if domain.integer else "model.range"
+    return words(key, variable=variable, range=within(variable, domain))
+
+
+def requirement(variable: Expr, domain: Domain) -> str:
+    """The domain, for an error message."""
+    if values := listed_values(domain):
+        return f"{text(variable)} in {text(Tuple(*values))}"
+    return text(within(variable, domain)) + (", a whole number" if domain.integer else "")
+
+
+def within(variable: Expr, domain: Domain) -> Basic:
+    lower = (Ge if domain.includes_lower or domain.integer else Gt)(variable, domain.lower, evaluate=False)
+    upper = (Le if domain.includes_upper or domain.integer else Lt)(variable, domain.upper, evaluate=False)
+    if bool(domain.upper.is_infinite) != bool(domain.lower.is_infinite):
+        return lower if domain.upper.is_infinite else upper
+    return And(lower, upper, evaluate=False)
+
+
+def _state(board: Board, name: Expr, distribution: Distribution | Mixture) -> None:
+    if isinstance(distribution, Distribution) and distribution.support.points:
+        for point in distribution.support.points:
+            probability = substitute(plain(distribution.formula), {distribution.variate: point})
+            board.define(event(name, point), probability, "model.assumed")
+        board.remember({name: distribution.formula})
+        return
+    board.define(name, density_of(distribution, named=True), "model.assumed")
+    if isinstance(distribution, Distribution):
+        board.by_definition(distribution.formula, "model.spelt_out")

@@ -1,0 +1,70 @@
+"""The rows of a worked example: a formula with its numbers put in, and then its value."""
+
+from functools import lru_cache
+
+from sympy import Basic, Eq, Expr, Indexed, Integral, Product, Sum, Symbol, Tuple, log
+
+from derivations.compute.calculator import Calculator
+from derivations.compute.digits import as_decimal, as_fraction, is_readable, rounded
+from derivations.inference.core.board import Board, Reason
+from derivations.terms.binding import free_variables
+from derivations.terms.claim import Sign
+from derivations.terms.context import Value
+from derivations.terms.nodes import Density, Indicator, OrderStatistic, Term
+from derivations.terms.written import plain
+
+_LONGEST_INSERTED = 9  # characters of a number that is shown inside a formula
+_LONGEST_IRRATIONAL = 26
+
+
+def write_number(board: Board, number: Expr, label: Reason, spread: float | None = None) -> None:
+    """Ends a chain with the exact value, if that can be read, and the decimal."""
+    if is_readable(number) and (number.is_Rational or is_readable(number, _LONGEST_IRRATIONAL)):
+        before = len(board.parts), board.parts[-1:]
+        board.equals(number, label)
+        label = label if before == (len(board.parts), board.parts[-1:]) else "example.continued"
+    if not (number.is_Integer and is_readable(number)):
+        decimal = rounded(number, spread)
+        # 1001.2 is hardly longer than 1001, which would hide all its decimals.
+        is_short = number.is_Rational and 1000 < abs(number) < 10**6 and 100 % number.q == 0
+        is_exact = is_short or plain(decimal) == number
+        board.then(Sign.EQUAL if is_exact else Sign.ABOUT, as_decimal(number) if is_exact else decimal, label)
+
+
+def logarithm_of(number: Expr) -> float | None:
+    """The logarithm of a positive number, however far beyond a float the number is."""
+    approximation = number.evalf(50)
+    return float(log(approximation)) if approximation > 0 else None
+
+
+@lru_cache(maxsize=1 << 12)
+def is_numerical(expr: Basic) -> bool:
+    """Whether the expression has an integral or an infinite series left in it."""
+    return expr.has(Integral) or any(total.limits[0][2].is_infinite for total in expr.atoms(Sum))
+
+
+def sums_in(expr: Basic) -> list[Expr]:
+    if isinstance(expr, Sum | OrderStatistic):
+        return [expr]
+    return [] if isinstance(expr, Integral | Product) else [s for arg in expr.args for s in sums_in(arg)]
+
+
+def with_numbers(formula: Basic, calculator: Calculator) -> Expr | None:
+    """The written formula with short exact numbers for its names and sums, if they all have one."""
+    if isinstance(formula, Symbol | Indexed | Term | Sum | OrderStatistic | Indicator):
+        number = calculator(formula)
+        return as_fraction(number) if number.is_Rational and is_readable(number, _LONGEST_INSERTED) else None
+    if isinstance(formula, Integral | Product | Density):
+        return None
+    if not free_variables(formula):
+        return formula
+    args = [with_numbers(arg, calculator) for arg in formula.args]
+    return None if None in args else formula.func(*args)
+
+
+def as_typed(value: Value) -> Expr:
+    return Tuple(*map(as_typed, value)) if isinstance(value, tuple) else as_decimal(value)
+
+
+def equation(variable: Expr, value: Value) -> Basic:
+    return Eq(variable, as_typed(value), evaluate=False)

@@ -1,0 +1,1 @@
+"""What follows from a posterior: moments, mode, interval, evidence and predictions."""

@@ -1,0 +1,167 @@
+"""The posterior predictive: the probability of new data, averaged over the posterior."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+
+from sympy import Basic, Eq, Expr, Indexed, Integral, S, Symbol
+
+from derivations.algebra.powers import Powers, as_gammas
+from derivations.compute.calculator import Calculator
+from derivations.families.family import Distribution
+from derivations.families.kernel import Kernel
+from derivations.families.recognition import recognise
+from derivations.inference.bayes.closed import ClosedPosterior
+from derivations.inference.bayes.posterior import Average, Posterior
+from derivations.inference.core.analysis import Analysis
+from derivations.inference.core.board import Board, words
+from derivations.inference.core.example import Example, with_value
+from derivations.inference.core.settings import NEXT, allows
+from derivations.inference.core.solution import Quantity
+from derivations.inference.core.statistics import counted_values
+from derivations.inference.core.worked import equation
+from derivations.inference.summaries.counts import successes
+from derivations.inference.summaries.moments import conclude
+from derivations.models.naming import event
+from derivations.models.support import widest_support
+from derivations.terms.binding import substitute
+from derivations.terms.context import Context
+from derivations.terms.domain import SIZE, Domain
+from derivations.terms.nodes import OrderStatistic, Term
+from derivations.terms.symbols import Name, name_of, owner, vector
+from derivations.terms.written import plain
+
+Chances = dict[Term, Expr]
+
+
+def predictive(board: Board, analysis: Analysis, posterior: Posterior) -> Chances:
+    """Returns the probability of each outcome, if the outcomes are counted."""
+    model = analysis.model
+    entries = [
+        model.observation.variate,
+        *(v for v in model.knowns if isinstance(v, Indexed) and model.index in v.indices),
+    ]
+    renewed = {entry: _for_new_observation(entry, analysis) for entry in entries}
+    new = model.observation.substituted(renewed)
+    domains = {renewed[entry]: model.context.domain_of(entry).substituted(renewed) for entry in entries[1:]}
+    board.context = board.context.within({**domains, new.variate: widest_support(model).substituted(renewed)})
+    name = analysis.names.p(new.whole(new.variate), given=(analysis.names.data,))
+    board.say("predictive.question", x=new.whole(new.variate))
+    if posterior.likelihood.statistics.counts:
+        return _by_outcome(board, analysis, posterior, new, name)
+
+    if new.total is not None and new.categories:
+        board.context = board.context.assuming(Eq(new.categories.sum(lambda count: count, new.variate), new.total))
+    # A bound that all N observations set, the new one sets alone.
+    bounds = [
+        bound.replace(lambda part: isinstance(part, OrderStatistic), lambda s: substitute(s.args[0], renewed))
+        for bound in posterior.likelihood.bounds
+    ]
+    average = _named_average(board, analysis, posterior, name, new, bounds, "predictive_family")
+    analysis.report("predictive", _at_new_observation, name, average, new, renewed, board.context)
+    return {}
+
+
+def _at_new_observation(
+    example: Example, name: Term, average: Average, new: Distribution, renewed: Mapping[Indexed, Expr], context: Context
+) -> Quantity:
+    problem, at = example.problem, example.problem.at
+    quantity = example.general(average.formula, context, average.conditions)
+    if at is None:
+        return quantity
+    example.values |= {owner(new.variate): at} | {renewed[e]: v for e, v in problem.at_knowns.items()}
+    sheet = example.board(context)
+    if problem.has_data:
+        sheet.say("predictive.at", at=equation(owner(new.variate), at))
+    support, calculator = context.domain_of(new.variate), Calculator(sheet.context)
+    possible = all(allows(support, value, calculator) for value in (at if isinstance(at, tuple) else (at,)))
+    if not possible or (isinstance(at, tuple) and problem.has_data and sum(at) != calculator(new.total)):
+        return example.without_value(with_value(quantity, S.Zero), words("predictive.impossible"))
+    if missing := [name_of(e) for e in renewed if renewed[e] != new.variate and e not in problem.at_knowns]:
+        options = tuple(f"{known}{NEXT}" for known in missing)
+        return example.without_value(quantity, words("predictive.needs_new", options=options))
+    worked = example.work(name, average.formula, context, "predictive.label", average.conditions)
+    return replace(worked, formula=quantity.formula)
+
+
+def several_more(board: Board, analysis: Analysis, posterior: Posterior) -> None:
+    """The number of successes in M more trials."""
+    trials = analysis.names.symbol("M", "R")
+    count = analysis.names.marked(trials, subscript=Name.of(posterior.likelihood.statistics.counts[1].name).subscript)
+    board.context = board.context.within({trials: SIZE, count: Domain(S.Zero, trials, integer=True)})
+    new = successes(analysis, count, trials)
+    board.say("future.question", trials=trials, count=count, value=counted_values(analysis.model)[1])
+    name = analysis.names.p(count, given=(analysis.names.data,))
+    average = _named_average(board, analysis, posterior, name, new, [], "future_family")
+    analysis.report("future", Example.general, average.formula, board.context)
+
+
+def _named_average(
+    board: Board,
+    analysis: Analysis,
+    posterior: Posterior,
+    name: Term,
+    new: Distribution,
+    bounds: list[Basic],
+    family_key: str,
+) -> Average:
+    average = posterior.average(board, name, plain(new.formula), bounds)
+    formula = average.formula
+    if isinstance(posterior, ClosedPosterior) and not formula.has(Integral):
+        support = board.context.domain_of(new.variate)
+        match = (
+            None
+            if new.categories
+            else recognise(Kernel.of(as_gammas(formula), [new.variate], board.context), new.variate, support)
+        )
+        if match and not match.conditions:
+            board.equals(match.distribution.named, "predictive.recognise")
+            formula = match.distribution.named
+            analysis.state(family_key, match.family.name)
+        board.result({name: formula}, provided=average.conditions)
+    board.remember({name: average.formula})
+    return Average(formula, average.conditions)
+
+
+def _by_outcome(board: Board, analysis: Analysis, posterior: Posterior, new: Distribution, name: Term) -> Chances:
+    values, categories = counted_values(analysis.model), analysis.unknown_categories
+    outcomes = [categories.index] if categories and not values else values[::-1] if len(values) == 2 else values
+    chances: Chances = {}
+    evaluations: dict[Expr, Callable[[Example], Quantity]] = {}
+    for outcome in outcomes:
+        chance = Powers.of(substitute(plain(new.formula), {new.variate: outcome}), board.context).expr
+        if len(values) == 2 and chances:
+            average = Average(1 - next(iter(chances)))
+            board.define(event(name, outcome), average.formula, "predictive.complement")
+            evaluations[outcome] = partial(
+                Example.fix, name=event(name, outcome), context=board.context, label="predictive.label"
+            )
+        else:
+            average = posterior.average(board, event(name, outcome), chance)
+            evaluations[outcome] = conclude(board, posterior, event(name, outcome), average, "predictive.label")
+            chances[event(name, outcome)] = average.formula
+    analysis.report("predictive", _of_outcome, evaluations, new.support)
+    return chances
+
+
+def _of_outcome(
+    example: Example, evaluations: Mapping[Expr, Callable[[Example], Quantity]], support: Domain
+) -> Quantity:
+    """Works out every outcome, and reports the one asked for, or else the first."""
+    quantities = {outcome: evaluation(example) for outcome, evaluation in evaluations.items()}
+    at, first = example.problem.at, next(iter(quantities))
+    quantity = quantities.get(at, quantities[first])
+    if at is not None and not allows(support, at, Calculator(Context(values=example.values))):
+        return example.without_value(with_value(quantity, S.Zero), words("predictive.impossible"))
+    if isinstance(at, Expr) and isinstance(quantity.value, list):
+        exact = quantity.exact[int(at) - 1] if quantity.exact else None
+        return replace(quantity, exact=exact, value=quantity.value[int(at) - 1])
+    if at is None and not isinstance(quantity.value, list):
+        return replace(quantity, note=words("predictive.of_outcome", outcome=first))
+    return quantity
+
+
+def _for_new_observation(entry: Indexed, analysis: Analysis) -> Expr:
+    """x̃ for x_n, and x̃_k for x_nk."""
+    symbol = analysis.names.marked(Symbol(name_of(entry)), "tilde")
+    return vector(symbol.name)[entry.indices[1:]] if len(entry.indices) > 1 else symbol

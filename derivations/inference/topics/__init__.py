@@ -1,0 +1,1 @@
+"""The topics in teaching order."""

@@ -1,0 +1,252 @@
+"""The topics of a solution in teaching order, what each builds on, and when it applies."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+from derivations.errors import InputError, OutOfReachError
+from derivations.inference.bayes.closed import ClosedPosterior
+from derivations.inference.bayes.conjugate_prior import conjugate_prior
+from derivations.inference.bayes.posterior import Posterior
+from derivations.inference.bayes.rule import derive_posterior
+from derivations.inference.core.analysis import Analysis, Evaluation
+from derivations.inference.core.board import Board, NotApplicableError, UnverifiedStepError, words
+from derivations.inference.core.example import Example
+from derivations.inference.core.likelihood import derive_likelihood
+from derivations.inference.core.problem import Problem
+from derivations.inference.core.solution import Quantity, Result, Solution
+from derivations.inference.core.statement import state_model
+from derivations.inference.estimation.information import fisher_information
+from derivations.inference.estimation.mle import maximum_likelihood
+from derivations.inference.summaries import moments, predictive
+from derivations.inference.summaries.counts import probability_of_counts
+from derivations.inference.summaries.evidence import evidence
+from derivations.inference.summaries.interval import credible_interval
+from derivations.inference.summaries.mode import posterior_mode
+from derivations.inference.summaries.sequential import one_at_a_time
+from derivations.inference.summaries.shrinkage import shrinkage
+from derivations.inference.summaries.succession import succession
+from derivations.models.model import Model
+from derivations.models.naming import wholes
+from derivations.proof.derivation import Derivation, Part, Phrase
+from derivations.reading.syntax.spelling import suggestion
+from derivations.terms.context import Context
+from derivations.terms.symbols import name_of
+
+
+@dataclass(frozen=True)
+class _Topic:
+    """``method`` and ``applies`` take what the topics in ``needs`` returned."""
+
+    method: Callable[..., object]
+    needs: tuple[str, ...] = ()
+    applies: Callable[..., object] = lambda analysis, *_: True
+
+
+def _is_one_family(analysis: Analysis, posterior: Posterior, *_: object) -> bool:
+    return isinstance(posterior, ClosedPosterior) and len(posterior.stages) == 1
+
+
+def _is_continuous(analysis: Analysis, posterior: Posterior) -> bool:
+    return not any(domain.integer or domain.points for domain in posterior.ranges().values())
+
+
+def _has_two_outcomes(analysis: Analysis, posterior: Posterior) -> bool:
+    return _is_one_family(analysis, posterior) and len(posterior.likelihood.statistics.counts) == 2
+
+
+_SYLLABUS = {
+    "model": _Topic(lambda board, analysis: state_model(board, analysis.model, analysis.names)),
+    "likelihood": _Topic(lambda board, analysis, _: derive_likelihood(board, analysis), ("model",)),
+    "counts": _Topic(probability_of_counts, ("likelihood",), lambda analysis, likelihood: likelihood.statistics.counts),
+    "mle": _Topic(maximum_likelihood, ("likelihood",)),
+    "information": _Topic(fisher_information, ("likelihood", "mle")),
+    "conjugate_prior": _Topic(conjugate_prior, ("likelihood",), lambda analysis, _: not analysis.model.priors),
+    "posterior": _Topic(derive_posterior, ("likelihood",), lambda analysis, _: analysis.model.priors),
+    "posterior_mean": _Topic(moments.posterior_mean, ("posterior",)),
+    "posterior_variance": _Topic(moments.posterior_variance, ("posterior", "posterior_mean")),
+    "map": _Topic(posterior_mode, ("posterior",)),
+    "credible_interval": _Topic(credible_interval, ("posterior",), _is_continuous),
+    "shrinkage": _Topic(shrinkage, ("posterior", "posterior_mean", "mle"), _is_one_family),
+    "sequential": _Topic(one_at_a_time, ("posterior",), _is_one_family),
+    "evidence": _Topic(evidence, ("posterior",)),
+    "predictive": _Topic(predictive.predictive, ("posterior",)),
+    "succession": _Topic(succession, ("posterior", "predictive"), _is_one_family),
+    "future": _Topic(predictive.several_more, ("posterior",), _has_two_outcomes),
+}
+EXAMPLE = "example"
+TOPICS = (*_SYLLABUS, EXAMPLE)
+
+_BY_UNKNOWN = ("mle", "posterior_mean", "posterior_variance", "map")
+_SINGLE = ("evidence", "predictive")
+
+
+def work_out(problem: Problem, topics: Sequence[str] | None = None, strict: bool = False) -> Solution:
+    """The named topics, or all that apply, and with data their worked example.
+
+    A topic that is out of reach becomes one line that says so. If it is because the judge did not confirm a step,
+    ``strict`` raises instead.
+    """
+    general = SymbolicSolution(problem.model, topics, strict)
+    worked = general.worked(problem)
+    asked = [topic for topic in topics or () if topic != EXAMPLE]
+    derivations = [worked.derivations[topic] for topic in (asked if topics else general.derivations)]
+    derivations = [derivation for derivation in derivations if derivation.parts]
+    if problem.has_data and (not topics or EXAMPLE in topics):
+        parts = (*worked.setting, *worked.parts(worked.derivations))
+        derivations.append(Derivation(EXAMPLE, words("example.title"), parts))
+    return Solution(worked.results, tuple(derivations))
+
+
+@dataclass(frozen=True)
+class Worked:
+    """The results for one problem. ``derivations`` lacks the steps of a topic that these data put out of reach."""
+
+    derivations: Mapping[str, Derivation]
+    _example: Example
+
+    @property
+    def results(self) -> Mapping[str, Result]:
+        return self._example.results
+
+    @property
+    def setting(self) -> tuple[Part, ...]:
+        """The sentences that state the data and the settings."""
+        return tuple(self._example.setting()) if self._example.problem.has_data else ()
+
+    def parts(self, topics: Collection[str]) -> tuple[Part, ...]:
+        """The judged table and rows of numbers."""
+        return tuple(self._example.parts(topics))
+
+
+@dataclass(frozen=True)
+class _Lesson:
+    """A topic as derived: what its method returned, or else the obstacle that it met."""
+
+    derivation: Derivation
+    evaluations: tuple[Evaluation, ...]
+    context: Context
+    outcome: Any = None
+    obstacle: OutOfReachError | None = None
+
+
+class SymbolicSolution:
+    """A model's topics, each derived once after those that it needs, to be worked for any data.
+
+    ``topics`` and ``strict`` are as in ``work_out``. ``derivations`` is in teaching order, prerequisites included.
+    """
+
+    def __init__(self, model: Model, topics: Sequence[str] | None = None, strict: bool = False) -> None:
+        for topic in topics or ():
+            if topic not in TOPICS:
+                hint = suggestion(topic, TOPICS) or f"; the topics are {', '.join(TOPICS)}"
+                raise InputError(f"there is no topic {topic!r}{hint}")
+        self.model = model
+        self._analysis, self._strict = Analysis(model), strict
+        self._lessons: dict[str, _Lesson] = {}
+        asked = [topic for topic in topics or () if topic != EXAMPLE]
+        for topic in asked or _SYLLABUS:
+            if not self._teach(topic) and asked:
+                raise InputError(f"the topic {topic} does not apply to this model")
+        self.derivations: Mapping[str, Derivation] = {
+            topic: self._lessons[topic].derivation for topic in _SYLLABUS if topic in self._lessons
+        }
+
+    def needs(self, topic: str) -> list[str]:
+        """All that the topic builds on, in teaching order, and then the topic itself."""
+        needed = {topic}.union(*map(self.needs, _SYLLABUS[topic].needs))
+        return [name for name in _SYLLABUS if name in needed]
+
+    def context(self, topic: str) -> Context:
+        """In which the topic's results hold."""
+        return self._lessons[topic].context
+
+    def outcome(self, topic: str) -> Any:
+        """What the topic's method has found."""
+        if obstacle := self._lessons[topic].obstacle:
+            raise obstacle
+        return self._lessons[topic].outcome
+
+    def worked(self, problem: Problem) -> Worked:
+        """Runs each topic's tails for the problem's numbers, all of which are judged."""
+        if problem.model != self.model:
+            raise ValueError("the problem is about another model")
+        example = Example(problem)
+        derivations: dict[str, Derivation] = {}
+        obstacles: dict[str, OutOfReachError] = {}
+        for name, lesson in self._lessons.items():
+            inherited = next((obstacles[need] for need in _SYLLABUS[name].needs if need in obstacles), None)
+            if obstacle := inherited or self._run(name, example) or lesson.obstacle:
+                obstacles[name] = obstacle
+                _leave_blank(example, name, obstacle)
+            derivations[name] = _withheld(name, None if inherited else obstacle) if obstacle else lesson.derivation
+        return Worked(derivations, example)
+
+    def _teach(self, name: str) -> bool:
+        """Whether the topic applies."""
+        if name not in self._lessons and all(map(self._teach, _SYLLABUS[name].needs)):
+            with suppress(NotApplicableError):
+                self._lessons[name] = self._derive(name)
+        return name in self._lessons
+
+    def _derive(self, name: str) -> _Lesson:
+        topic = _SYLLABUS[name]
+        earlier = [self._lessons[need] for need in topic.needs]
+        context = reduce(_joined, (lesson.context for lesson in earlier), self.model.context)
+        if inherited := next((lesson.obstacle for lesson in earlier if lesson.obstacle), None):
+            return _Lesson(_withheld(name, None), (), context, obstacle=inherited)
+        inputs = [lesson.outcome for lesson in earlier]
+        board = Board(context, wholes(*self.model.unknowns))
+        try:
+            if not topic.applies(self._analysis, *inputs):
+                raise NotApplicableError
+            outcome = topic.method(board, self._analysis, *inputs)
+        except (OutOfReachError, ArithmeticError) as error:
+            obstacle = self._excused(error)
+            return _Lesson(_withheld(name, obstacle), self._analysis.clear(), context, obstacle=obstacle)
+        derivation = Derivation(name, words(f"{name}.title"), tuple(board.parts))
+        return _Lesson(derivation, self._analysis.clear(), board.context, outcome)
+
+    def _run(self, name: str, example: Example) -> OutOfReachError | None:
+        """Runs the topic's tails, and returns any obstacle that they meet."""
+        example.topic = name
+        try:
+            for evaluation in self._lessons[name].evaluations:
+                evaluation(example)
+        except (OutOfReachError, ArithmeticError) as error:
+            return self._excused(error)
+        if self._strict and example.refused:
+            raise example.refused[0]
+        return None
+
+    def _excused(self, error: OutOfReachError | ArithmeticError) -> OutOfReachError:
+        if self._strict and isinstance(error, UnverifiedStepError | ArithmeticError):
+            raise error
+        if isinstance(error, OutOfReachError):
+            return error
+        return OutOfReachError(f"floating-point arithmetic failed ({error})")
+
+
+def _why(obstacle: OutOfReachError) -> Phrase:
+    return words("board.out_of_reach", why=str(obstacle))
+
+
+def _withheld(name: str, obstacle: OutOfReachError | None) -> Derivation:
+    """Only the topic that has met an obstacle names it."""
+    return Derivation(name, words(f"{name}.title"), (_why(obstacle),) if obstacle else ())
+
+
+def _leave_blank(example: Example, name: str, obstacle: OutOfReachError) -> None:
+    model, blank = example.problem.model, Quantity(closed_form=False, note=_why(obstacle))
+    example.withdraw(name)
+    if name == "mle" or (model.priors and name in _BY_UNKNOWN):
+        example.results[name] = {name_of(unknown): blank for unknown in model.unknowns}
+    elif model.priors and name in _SINGLE:
+        example.results[name] = blank
+
+
+def _joined(first: Context, second: Context) -> Context:
+    conditions = [condition for condition in second.conditions if condition not in first.conditions]
+    return first.within(second.domains).defining(second.definitions).assuming(*conditions)

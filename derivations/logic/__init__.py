@@ -1,0 +1,1 @@
+"""All that the verdict ``proved`` trusts. Only this package can make a theorem."""

@@ -1,0 +1,43 @@
+"""A normal form for expressions with sums and products over symbolic ranges.
+
+An expression becomes a polynomial in atoms: variables, logarithms, exponentials, Gamma functions, and sums that cannot
+be split further. Every rewriting keeps the value wherever no denominator or argument of a logarithm is zero. Equal
+forms therefore prove an identity for every size, while unequal forms prove nothing.
+
+Both functions take plain, unfolded expressions, and raise ``OutOfReachError`` on an integral, a limit, an
+infinite series or a large expansion.
+"""
+
+from sympy import Expr
+
+from derivations.logic.normal_form.normaliser import Normaliser
+from derivations.logic.normal_form.polynomial import ONE, Polynomial
+from derivations.terms.binding import depends
+from derivations.terms.context import Context
+
+
+def are_equal(left: Expr, right: Expr, context: Context) -> bool:
+    """Whether the two are shown to be equal throughout the context."""
+    normaliser = Normaliser(context)
+    atoms, a, b = normaliser.atoms, normaliser.form(left), normaliser.form(right)
+    if atoms.is_zero(a - b):
+        return True
+    if atoms.is_zero(a) or atoms.is_zero(b):
+        return False
+    # Exponents that are rational functions can only be compared as logarithms.
+    ratio = atoms.factored(a) * atoms.power(b, -ONE)
+    return atoms.is_nonnegative(ratio) and atoms.is_zero(atoms.log(ratio))
+
+
+def are_proportional(left: Expr, right: Expr, variables: tuple[Expr, ...], context: Context) -> bool:
+    """Whether the ratio of the two is shown to be free of the variables."""
+    normaliser = Normaliser(context)
+    atoms = normaliser.atoms
+    ratio = atoms.factored(normaliser.form(left)) * atoms.power(normaliser.form(right), -ONE)
+    if not ratio:
+        return False
+    ((monomial, _),) = ratio.terms.items()
+    varying = Polynomial.of({atom: power for atom, power in monomial if depends(atom, *variables)})
+    terms = atoms.expanded(atoms.log(varying)).terms
+    rest = {term: c for term, c in terms.items() if any(depends(atom, *variables) for atom, _ in term)}
+    return atoms.is_nonnegative(varying) and atoms.is_zero(Polynomial(rest))

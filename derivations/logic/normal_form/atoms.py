@@ -1,0 +1,201 @@
+"""The laws of powers, logarithms and the Gamma function, on polynomials.
+
+A sum of terms that is used as a factor becomes one atom, a ``Bracket``. A logarithm is always that of an absolute
+value, so it splits over factors whatever their signs. An atom has a fractional exponent only if it is not negative.
+"""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+
+from sympy import Abs, Expr, Indexed, Integer, Product, Sum, Symbol, exp, factorint, gamma, log, pi
+
+from derivations.errors import OutOfReachError
+from derivations.logic.normal_form.polynomial import ONE, ZERO, Monomial, Polynomial, Ratio
+from derivations.terms.nodes import Indicator, OrderStatistic
+from derivations.terms.written import Bracket, Power
+
+_WORK = 20_000
+_HIGHEST_POWER = 200
+_LONGEST_SHIFT = 12
+
+# The least or, given True, the greatest value of a variable, if it has one.
+Ends = Callable[[Expr, bool], Polynomial | None]
+
+
+class Atoms:
+    """Makes atoms and knows what is inside them. ``nonnegative`` lists polynomials that are assumed to be so."""
+
+    def __init__(self, ends: Ends) -> None:
+        self.nonnegative: list[Polynomial] = []
+        self._ends = ends
+        self._inside: dict[Expr, Polynomial] = {}
+        self._signs: dict[Expr, bool] = {}
+        self._work = 0
+
+    def spend(self, work: int) -> None:
+        self._work += work
+        if self._work > _WORK:
+            raise OutOfReachError("the expansion is too large")
+
+    def holding(self, atom: Expr, inside: Polynomial) -> Polynomial:
+        self._inside[atom] = inside
+        return Polynomial.of({atom: 1})
+
+    def inside(self, atom: Expr) -> Polynomial:
+        return self._inside[atom]
+
+    def expanded(self, polynomial: Polynomial) -> Polynomial:
+        """With the brackets multiplied out, except in denominators and under roots."""
+        parts = []
+        for monomial, coefficient in polynomial.terms.items():
+            self.spend(1)
+            kept, opened = dict(monomial), []
+            for atom, power in monomial:
+                if isinstance(atom, Bracket) and power >= 1:
+                    kept[atom] = power % 1
+                    opened += [self._inside[atom]] * _bounded(math.floor(power))
+                elif isinstance(atom, Integer):
+                    kept[atom] = power % 1
+                    coefficient *= Fraction(atom.p) ** _bounded(math.floor(power))
+                elif isinstance(atom, Abs) and not 0 < power < 2:
+                    kept[atom] = power % 2
+                    opened.append(Polynomial.of({atom.args[0]: power - power % 2}))
+            part = Polynomial.of(kept, coefficient)
+            for factor in opened:
+                part *= factor
+                self.spend(len(part.terms))
+            parts.append(self.expanded(part) if opened else part)
+        return Polynomial.sum(parts)
+
+    def is_zero(self, polynomial: Polynomial) -> bool:
+        return not self._split(polynomial)[1]
+
+    def factored(self, polynomial: Polynomial) -> Polynomial:
+        """As a single term: a number, times the common factors, times at most one bracket."""
+        if len(polynomial.terms) < 2:
+            return polynomial
+        common, rest = self._split(polynomial)
+        if len(rest.terms) < 2:
+            return common * rest
+        scale = Fraction(rest.ordered()[0][1])
+        if not self.is_nonnegative(rest.times(1 / scale)) and self.is_nonnegative(rest.times(-1 / scale)):
+            scale = -scale
+        rest = rest.times(1 / scale)
+        return common.times(scale) * self.holding(Bracket(rest.written()), rest)
+
+    def _split(self, polynomial: Polynomial) -> tuple[Polynomial, Polynomial]:
+        """A term and a polynomial without denominators or common factors, of which this is the product."""
+        common = ONE
+        while len(polynomial.terms) > 1:
+            terms = [dict(monomial) for monomial in polynomial.terms]
+            least = {atom: min(term.get(atom, 0) for term in terms) for atom in set().union(*terms)}
+            # Roots of numbers and absolute values have a fixed range of exponents, which expanding would restore.
+            least = {atom: power for atom, power in least.items() if power and not isinstance(atom, Integer | Abs)}
+            common *= Polynomial.of(least)
+            before = polynomial * Polynomial.of({atom: -power for atom, power in least.items()})
+            polynomial = self.expanded(before)
+            if polynomial.terms == before.terms:
+                break
+        return common, polynomial
+
+    def power(self, base: Polynomial, exponent: Polynomial) -> Polynomial:
+        base, exponent = self.factored(base), self.expanded(exponent)
+        if not exponent:
+            return ONE
+        if not base:
+            if exponent.is_constant and exponent.constant > 0:
+                return ZERO
+            raise OutOfReachError("a power of zero")
+        if exponent.is_constant and exponent.constant.denominator == 1:
+            ((monomial, coefficient),), n = base.terms.items(), _bounded(int(exponent.constant))
+            if Fraction(coefficient).numerator.bit_length() + coefficient.denominator.bit_length() > 2000:
+                raise OutOfReachError("a number is too large")
+            return Polynomial.of({atom: power * n for atom, power in monomial}, Fraction(coefficient) ** n)
+        # A root is real only where its base is not negative.
+        if exponent.is_constant or self.is_nonnegative(base):
+            return self.exp(exponent * self.log(base))
+        return Polynomial.of({Power(base.written(), exponent.written()): 1})
+
+    def log(self, polynomial: Polynomial) -> Polynomial:
+        """The logarithm of the absolute value."""
+        polynomial = self.factored(polynomial)
+        if not polynomial:
+            raise OutOfReachError("the logarithm of zero")
+        ((monomial, coefficient),) = polynomial.terms.items()
+        parts = [self._log_of_atom(atom).times(power) for atom, power in monomial]
+        for whole, side in ((abs(coefficient.numerator), 1), (coefficient.denominator, -1)):
+            factors = factorint(whole).items() if 1 < whole < 10**12 else [(whole, 1)] * (whole > 1)
+            parts += [self._log_of_atom(Integer(prime)).times(side * int(times)) for prime, times in factors]
+        return Polynomial.sum(parts)
+
+    def _log_of_atom(self, atom: Expr) -> Polynomial:
+        if isinstance(atom, exp):
+            return self._inside[atom]
+        atom = atom.args[0] if isinstance(atom, Abs) else atom
+        size = atom if self._is_nonnegative_atom(atom) else Abs(atom, evaluate=False)
+        return Polynomial.of({log(size, evaluate=False): 1})
+
+    def exp(self, polynomial: Polynomial) -> Polynomial:
+        powers: dict[Expr, Ratio] = {}
+        for monomial, coefficient in self.expanded(polynomial).terms.items():
+            term = Polynomial({monomial: 1})
+            if isinstance(term.atom, log):
+                atom = term.atom.args[0]
+            else:
+                atom = exp(term.written(), evaluate=False)
+                self._inside[atom] = term
+            powers[atom] = powers.get(atom, 0) + coefficient
+        return Polynomial.of(powers)
+
+    def gamma(self, argument: Polynomial) -> Polynomial:
+        """Shifted by Γ(z + 1) = z Γ(z), until the constant term of its argument is in (0, 1]."""
+        argument = self.expanded(argument)
+        shift = math.ceil(argument.constant) - 1
+        if abs(shift) > _LONGEST_SHIFT:
+            shift = 0
+        argument -= Polynomial.number(shift)
+        result = ONE
+        if argument.terms != ONE.terms:
+            result = self.holding(gamma(argument.written(), evaluate=False), argument)
+        for step in range(min(shift, 0), max(shift, 0)):
+            result *= self.power(argument + Polynomial.number(step), ONE if shift > 0 else -ONE)
+        return result
+
+    def is_nonnegative(self, polynomial: Polynomial, depth: int = 3) -> bool:
+        """Whether the domains and conditions show it. A variable on its own is tried at the worse of its ends."""
+        self.spend(1)
+        if self._has_no_negative_term(polynomial):
+            return True
+        if any(self._has_no_negative_term(polynomial - assumed) for assumed in self.nonnegative):
+            return True
+        for monomial, coefficient in polynomial.ordered() if depth else ():
+            atom = Polynomial({monomial: 1}).atom
+            if isinstance(atom, Symbol | Indexed) and (end := self._ends(atom, coefficient < 0)) is not None:
+                worst = polynomial + (end - Polynomial({monomial: 1})).times(coefficient)
+                if self.is_nonnegative(self.expanded(worst), depth - 1):
+                    return True
+        return False
+
+    def _has_no_negative_term(self, polynomial: Polynomial) -> bool:
+        return all(c > 0 and self._is_nonnegative_monomial(monomial) for monomial, c in polynomial.terms.items())
+
+    def _is_nonnegative_monomial(self, monomial: Monomial) -> bool:
+        return all(power % 2 == 0 or self._is_nonnegative_atom(atom) for atom, power in monomial)
+
+    def _is_nonnegative_atom(self, atom: Expr) -> bool:
+        if isinstance(atom, exp | Abs | Integer | Indicator) or atom == pi:
+            return True
+        if atom not in self._signs:
+            self._signs[atom] = False  # while it is being found out, as domains may be circular
+            if isinstance(atom, Bracket | gamma | Sum | Product | OrderStatistic):
+                self._signs[atom] = self.is_nonnegative(self._inside[atom])
+            elif isinstance(atom, Symbol | Indexed):
+                self._signs[atom] = self.is_nonnegative(Polynomial.of({atom: 1}))
+        return self._signs[atom]
+
+
+def _bounded(power: int) -> int:
+    if abs(power) > _HIGHEST_POWER:
+        raise OutOfReachError("a power is too high to expand")
+    return power

@@ -1,0 +1,1 @@
+"""A statistical model: its variables, their distributions, and the names for its probabilities."""

@@ -1,0 +1,69 @@
+"""The engine's own symbols, which give way to the user's."""
+
+from dataclasses import replace
+
+from sympy import Basic, Eq, Expr, Function, Indexed, Symbol, Tuple
+
+from derivations.families.family import Distribution
+from derivations.models.model import Mixture, Model
+from derivations.terms.binding import depends
+from derivations.terms.nodes import Term, term
+from derivations.terms.symbols import Name, fresh, name_of, owner, vector
+
+
+class Naming:
+    """Hands out symbols that the model does not use. The same wish always gets the same symbol."""
+
+    def __init__(self, model: Model) -> None:
+        self._taken = {name_of(variable) for variable in (*model.context.domains, *model.unknowns, *model.knowns)}
+        self._taken |= {model.index.name, model.size.name, name_of(model.observation.variate)}
+        self._granted: dict[tuple[str, ...], Symbol] = {}
+        self.data = self.symbol("Dcal")
+        self._probability = self.symbol("p", "f", "P").name
+        self._unknowns = model.unknowns
+        x = model.observation.whole(model.observation.variate)
+        self.observation = self.p(x, given=wholes(*model.unknowns))
+        self.likelihood = self.p(self.data, given=wholes(*model.unknowns))
+        self.posterior = self.p(*wholes(*model.unknowns), given=(self.data,))
+        self.evidence = self.p(self.data)
+
+    def symbol(self, *wishes: str) -> Symbol:
+        if wishes not in self._granted:
+            self._granted[wishes] = fresh(self._taken, *wishes)
+            self._taken.add(self._granted[wishes].name)
+        return self._granted[wishes]
+
+    def function(self, *wishes: str) -> type:
+        return Function(self.symbol(*wishes).name)  # type: ignore[no-any-return]
+
+    def marked(self, variable: Expr, accent: str | None = None, subscript: str | None = None) -> Expr:
+        """A relative of a symbol or an entry, with an accent added or another subscript: θ̂_k, a_N."""
+        name = Name.of(name_of(variable))
+        accents = (*name.accents, accent) if accent else name.accents
+        symbol = self.symbol(str(replace(name, accents=accents, subscript=subscript or name.subscript)))
+        return vector(symbol.name)[variable.indices] if isinstance(variable, Indexed) else symbol
+
+    def estimate(self, unknown: Expr, label: str = "") -> Expr:
+        """θ̂, or θ̂_MAP."""
+        subscript = ",".join(filter(None, (Name.of(name_of(unknown)).subscript, label)))
+        return self.marked(unknown, "hat", subscript)
+
+    def prior(self, prior: Distribution | Mixture) -> Term:
+        """p(μ | v), where the prior of μ mentions the unknown v."""
+        parts = prior.components if isinstance(prior, Mixture) else (prior,)
+        bodies = Tuple(*(Tuple(part.formula, part.support.lower, part.support.upper) for part in parts))
+        earlier = [u for u in self._unknowns if u != prior.variate and depends(bodies, u)]
+        return self.p(owner(prior.variate), given=wholes(*earlier))
+
+    def p(self, *subjects: Basic, given: tuple[Basic, ...] = ()) -> Term:
+        return term(self._probability, *subjects, given=given)
+
+
+def wholes(*unknowns: Expr) -> tuple[Expr, ...]:
+    """θ for θ_k, as it stands in p(D | θ)."""
+    return tuple(map(owner, unknowns))
+
+
+def event(probability: Term, value: Expr) -> Term:
+    """p(x = 1 | θ) for p(x | θ)."""
+    return term(probability.operator, Eq(probability.subjects[0], value, evaluate=False), given=probability.given)

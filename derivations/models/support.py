@@ -1,0 +1,161 @@
+"""Supports that move with an unknown, as in Uniform(0, θ): what they allow of the data, and what of the unknown."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from sympy import Basic, Dummy, Expr, Ge, Indexed, Le, Max, Min, Pow, S, Tuple, exp, log, oo
+
+from derivations.algebra.conditions import decisive, lies_outside
+from derivations.algebra.rational import roots
+from derivations.algebra.signs import gap, sign_of
+from derivations.errors import OutOfReachError
+from derivations.models.model import Model
+from derivations.notation import text
+from derivations.terms.binding import depends, substitute
+from derivations.terms.derivative import derivative
+from derivations.terms.domain import REAL, Domain
+from derivations.terms.nodes import Largest, Smallest
+from derivations.terms.written import plain
+
+
+def moving_ends(model: Model) -> list[Basic]:
+    """The inequalities that an observation must meet and that hold an unknown, each with x_n on its left."""
+    x, support = model.observation.variate, model.observation.support
+    ends = ((Ge, plain(support.lower)), (Le, plain(support.upper)))
+    return [relation(x, end, evaluate=False) for relation, end in ends if depends(end, *model.unknowns)]
+
+
+def widest_support(model: Model) -> Domain:
+    """The values that an observation can take under some value of the unknowns."""
+    support = model.observation.support
+    for inequality in moving_ends(model):
+        side = -1 if isinstance(inequality, Ge) else 1
+        end = _extreme(inequality.rhs, side, model.unknowns, model)
+        if side < 0:
+            support = replace(support, lower=end, includes_lower=False)
+        else:
+            support = replace(support, upper=end, includes_upper=False)
+    return support
+
+
+def around_support(model: Model) -> Domain:
+    """Values of an observation that fall on both sides of each moving end, and often enough between the two."""
+    support = model.observation.support
+    if len(moving_ends(model)) < 2 or support.integer:
+        return widest_support(model)
+    lower, upper = plain(support.lower), plain(support.upper)
+    return Domain(lower - (upper - lower) / 8, upper + (upper - lower) / 8)
+
+
+def bound_on_unknown(inequality: Basic, model: Model) -> Basic:
+    """x_n ≤ θ for every n, as θ ≥ max x_n: the unknown stands alone on the left."""
+    x, end = inequality.args
+    # Of two unknowns, one that sets the support's width is bounded, for any value of the other.
+    width = plain(model.observation.support.upper - model.observation.support.lower)
+    unknown = max((u for u in model.unknowns if depends(end, u)), key=lambda u: depends(width, u))
+    slope = sign_of(derivative(end, unknown), model.context)
+    crossings = roots(end - x, unknown)
+    if len(crossings) > 1:
+        crossings = [
+            root for root in crossings if not lies_outside(root, model.context.domain_of(unknown), model.context)
+        ]
+    if not slope or len(crossings) != 1:
+        raise OutOfReachError(f"the end {text(end)} of the support is not known to move one way with {text(unknown)}")
+    is_lower_bound = (slope > 0) == isinstance(inequality, Le)
+    rises_with_x = sign_of(derivative(crossings[0], x), model.context)
+    if rises_with_x and not depends(substitute(crossings[0], {x: S.One}), model.index):
+        statistic = Largest if is_lower_bound == (rises_with_x > 0) else Smallest
+        bound = substitute(crossings[0], {x: statistic(x, model.observations)})
+    else:
+        bound = (Largest if is_lower_bound else Smallest)(crossings[0], model.observations)
+    return (Ge if is_lower_bound else Le)(unknown, bound, evaluate=False)
+
+
+def narrowed(domain: Domain, bound: Basic, model: Model) -> Domain:
+    """The domain of an unknown, cut down by one of its bounds."""
+    context = model.context.within({model.observation.variate: widest_support(model)})
+    if isinstance(bound, Ge):
+        return replace(domain, lower=decisive(Max(domain.lower, bound.rhs), context), includes_lower=True)
+    return replace(domain, upper=decisive(Min(domain.upper, bound.rhs), context), includes_upper=True)
+
+
+def range_without_prior(unknown: Expr, model: Model) -> Domain:
+    """Where the maximum likelihood estimate is sought."""
+    return allowed_range(unknown, model) or _range_of_prior(unknown, model)
+
+
+def allowed_range(unknown: Expr, model: Model) -> Domain | None:
+    """The values that the observation's distribution allows the unknown; None if only its prior says which those are.
+
+    That is so for log θ as a mean, or for a typed density with no inequality.
+    """
+    with_prior, observation = model.context.domain_of(unknown), model.observation
+    if not model.priors:
+        return with_prior
+    if model.without_priors is None:
+        return None
+    domain = model.without_priors.domain_of(unknown)
+    # An exponential is defined everywhere and takes no value twice, as a power or a logarithm may.
+    arguments = plain(Tuple(*observation.arguments.values())).replace(exp, lambda _: Dummy())
+    bases = (part.args[0] for part in arguments.atoms(Pow, log))
+    if observation.family and not any(depends(base, unknown) for base in bases):
+        return domain
+    if domain == REAL:
+        return None
+    keeps_sign = sign_of(with_prior.lower, model.context) in (0, 1) and domain.lower.is_extended_negative
+    return replace(domain, lower=S.Zero, includes_lower=with_prior.includes_lower) if keeps_sign else domain
+
+
+def _range_of_prior(unknown: Expr, model: Model) -> Domain:
+    """The interval that the prior spans, widened wherever an end is only the prior's, as b is in Pareto(b, a)."""
+    domain, observation = replace(model.context.domain_of(unknown), points=()), model.observation
+    own = Tuple(observation.formula, observation.support.lower, observation.support.upper)
+    constants = [known for known in model.knowns if not depends(own, known)]
+    if depends(domain.lower, *constants):
+        domain = replace(domain, lower=_extreme(plain(domain.lower), -1, constants, model), includes_lower=False)
+    if depends(domain.upper, *constants):
+        domain = replace(domain, upper=_extreme(plain(domain.upper), 1, constants, model), includes_upper=False)
+    return domain
+
+
+def restricted(ranges: Mapping[Expr, Domain], model: Model) -> tuple[dict[Expr, Domain], tuple[Basic, ...]]:
+    """The ranges, cut by each condition that bounds one unknown, such as θ ≥ c; and the conditions that do not."""
+    ranges, others = dict(ranges), []
+    for condition in model.context.conditions:
+        unknowns = [unknown for unknown in ranges if depends(condition, unknown)]
+        if not unknowns or any(isinstance(unknown, Indexed) for unknown in unknowns):
+            continue
+        if condition.is_Equality:
+            raise OutOfReachError(f"the unknowns are tied by {text(condition)}; write one in terms of the others")
+        if len(unknowns) == 1 and (bound := _as_bound(condition, unknowns[0], model)) is not None:
+            ranges[bound.lhs] = narrowed(ranges[bound.lhs], bound, model)
+        elif not _orders_the_support(condition, model):
+            others.append(condition)
+    return ranges, tuple(others)
+
+
+def _as_bound(condition: Basic, unknown: Expr, model: Model) -> Basic | None:
+    if depends(condition, model.index):
+        return None
+    slope = derivative(gap(condition), unknown)
+    if depends(slope, unknown) or not (direction := sign_of(slope, model.context)):
+        return None
+    (end,) = roots(gap(condition), unknown)
+    return (Ge if direction > 0 else Le)(unknown, end, evaluate=False)
+
+
+def _orders_the_support(condition: Basic, model: Model) -> bool:
+    """Whether the condition only orders the ends of the support, which the data then do of themselves."""
+    support = model.observation.support
+    return bool(gap(condition) == plain(support.upper) - plain(support.lower))
+
+
+def _extreme(end: Expr, side: int, variables: Sequence[Expr], model: Model) -> Expr:
+    """The least (side -1) or greatest value that an end takes as the variables vary."""
+    for variable in variables:
+        if depends(end, variable):
+            slope, domain = sign_of(derivative(end, variable), model.context), model.context.domain_of(variable)
+            if not slope:
+                return side * oo
+            end = substitute(end, {variable: plain(domain.upper if slope == side else domain.lower)})
+    return side * oo if end.has(oo, -oo) or depends(end, *variables) or end.is_finite is False else end

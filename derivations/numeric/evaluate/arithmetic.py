@@ -1,0 +1,343 @@
+"""Three kinds of real arithmetic behind one face: exact fractions, many digits, and quick floats of any size.
+
+Whole numbers stay Python integers in all three, so that they can count and index.
+"""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cache, lru_cache
+from typing import Any, TypeAlias
+
+from mpmath import MPContext, libmp
+
+Number: TypeAlias = Any  # an int, a Fraction, a float, or an mpf of some precision
+
+_EXACT_WORK = 300_000  # operations on numbers of a thousand bits
+_MOST_DIGITS = 1500
+_LARGEST_ARGUMENT = 1 << 1000  # of a function that grows exponentially
+
+
+class Undefined(ArithmeticError):
+    """The expression has no real, finite value at this point."""
+
+
+class LogOfZero(Undefined):
+    """Undefined, except as a factor beside 0."""
+
+
+class Pole(Undefined):
+    """Undefined, even as a factor beside 0."""
+
+
+class Divergent(Undefined):
+    """An integral or series is plainly infinite, so no claim about it holds throughout the context."""
+
+
+class Undecided(Undefined):
+    """No point will do: the expression cannot be evaluated, or only with too much work."""
+
+
+class Inexact(Exception):
+    """The value is not known to be a fraction."""
+
+
+class Arithmetic:
+    """What the three have in common. ``cost`` is the work of one operation, in operations on floats."""
+
+    digits: int
+    cost: int
+
+    def number(self, value: Number) -> Number:
+        raise NotImplementedError
+
+    def function(self, name: str, *args: Number) -> Number:
+        """The function that mpmath knows by this name."""
+        raise NotImplementedError
+
+    def constant(self, name: str) -> Number:
+        raise NotImplementedError
+
+    def _power(self, base: Number, exponent: Number) -> Number:
+        raise NotImplementedError
+
+    def total(self, terms: Sequence[Number]) -> Number:
+        return sum(terms)
+
+    def product(self, factors: Sequence[Number]) -> Number:
+        return math.prod(factors)
+
+    def quotient(self, top: Number, bottom: Number) -> Number:
+        if not bottom:
+            raise Pole("a division by zero")
+        if type(top) is int and type(bottom) is int:
+            return self.number(Fraction(top, bottom))
+        return top / bottom
+
+    def power(self, base: Number, exponent: Number) -> Number:
+        if not exponent:
+            return 1
+        if not base:
+            if exponent < 0:
+                raise Pole("a division by zero")
+            return 0
+        if type(exponent) is not int:
+            if base < 0:
+                return self.power(base, whole(exponent))
+        elif type(base) is int and abs(exponent) * (abs(base) - 1).bit_length() <= 256:
+            return base**exponent if exponent > 0 else self.quotient(1, base**-exponent)
+        return self._power(base, exponent)
+
+    def log(self, value: Number) -> Number:
+        if value > 0:
+            return self.function("log", value)
+        raise Undefined("the logarithm of a negative number") if value else LogOfZero("the logarithm of zero")
+
+    def gamma(self, value: Number) -> Number:
+        if type(value) is int and 0 < value < 30:
+            return math.factorial(value - 1)
+        return self.function("gamma", value)
+
+    def beta(self, a: Number, b: Number) -> Number:
+        return self.quotient(self.product([self.gamma(a), self.gamma(b)]), self.gamma(a + b))
+
+    def binomial(self, n: Number, k: Number) -> Number:
+        if type(n) is int and type(k) is int and n >= 0 and (n < 2000 or not 0 <= k <= n):
+            return self.number(math.comb(n, k)) if k >= 0 else 0
+        if n > -1 and k > -1 and n - k > -1:
+            return self.quotient(self.gamma(n + 1), self.product([self.gamma(k + 1), self.gamma(n - k + 1)]))
+        return self.function("binomial", n, k)
+
+
+class Exact(Arithmetic):
+    """Fractions. Raises ``Inexact`` on leaving them."""
+
+    digits, cost = 0, 4
+
+    def __init__(self) -> None:
+        self._work = 0
+
+    def _afford(self, bits: Number) -> None:
+        """Counts an operation on numbers this long, whose time grows with the square of the length."""
+        work = self._work + (bits // 1000) ** 2
+        if work > _EXACT_WORK:
+            raise Undecided("a number is too large")
+        self._work = work
+
+    def number(self, value: Number) -> Number:
+        return value.numerator if value.denominator == 1 else value
+
+    def function(self, name: str, *args: Number) -> Number:
+        raise Inexact
+
+    def constant(self, name: str) -> Number:
+        raise Inexact
+
+    def total(self, terms: Sequence[Number]) -> Number:
+        total = 0
+        for term in terms:
+            total += term
+            self._afford(_bits(total))
+        return self.number(total)
+
+    def product(self, factors: Sequence[Number]) -> Number:
+        self._afford(sum(map(_bits, factors)))
+        return self.number(math.prod(factors))
+
+    def _power(self, base: Number, exponent: Number) -> Number:
+        if exponent.denominator != 1:
+            raise Inexact
+        self._afford(_bits(base) * abs(exponent))
+        return self.number(Fraction(base) ** exponent)
+
+    def gamma(self, value: Number) -> Number:
+        if value.denominator != 1 or value < 1:
+            raise Inexact
+        self._afford(value * _bits(value))
+        return math.factorial(int(value) - 1)
+
+
+class Precise(Arithmetic):
+    """Floating point with this many digits."""
+
+    def __init__(self, digits: int) -> None:
+        self.digits, self.cost = digits, 8 + digits**2 // 2000
+        self.context = MPContext()
+        self.context.dps = digits
+        self._bits, self._largest = self.context.prec, self.context.mpf(_LARGEST_ARGUMENT)
+        # Neighbouring claims meet the same points, and so the same numbers.
+        remembered = lru_cache(maxsize=1 << 12, typed=True)
+        self._ratio = remembered(self._divide)
+        self._applied = remembered(self._apply)
+        self._raised = remembered(self._raise)
+
+    def number(self, value: Number) -> Number:
+        if type(value) is int:
+            return value if value.bit_length() <= 256 else self.context.mpf(value)
+        if type(value) is Fraction:
+            if value.denominator == 1:
+                return self.number(value.numerator)
+            return self._ratio(*value.as_integer_ratio())
+        return self.context.convert(value)
+
+    def _divide(self, top: int, bottom: int) -> Number:
+        return self.context.make_mpf(libmp.from_rational(top, bottom, self._bits, "n"))
+
+    def function(self, name: str, *args: Number) -> Number:
+        return self._applied(name, *args)
+
+    def _apply(self, name: str, *args: Number) -> Number:
+        if name != "log" and any(abs(arg) > self._largest for arg in args):
+            raise Undecided("a number is too large")
+        if name == "psi" and not 0 <= whole(args[0]) <= 50:
+            raise Undecided("the order of a polygamma function is too high")
+        if name == "psi" and args[-1] < -1000:
+            raise Undecided("a number is too large")
+        try:
+            value = getattr(self.context, name)(*args)
+        except (ValueError, ZeroDivisionError) as error:
+            raise Pole(f"a pole of {name}") from error
+        if not isinstance(value, self.context.mpf) or not self.context.isfinite(value):
+            raise Undefined(f"a value of {name} that is not real and finite")
+        return value
+
+    def constant(self, name: str) -> Number:
+        return +getattr(self.context, name)
+
+    def total(self, terms: Sequence[Number]) -> Number:
+        """The sum, which is 0 if nothing but rounding error is left of it."""
+        if set(map(type, terms)) <= {int}:
+            return sum(terms)
+        parts = [libmp.from_int(term) if type(term) is int else term._mpf_ for term in terms]
+        _, _, exponent, bits = total = libmp.mpf_sum(parts, self._bits, "n")
+        if total == libmp.fzero:
+            return 0
+        cancelled = max([part[2] + part[3] for part in parts if part != libmp.fzero]) - exponent - bits
+        return self.context.make_mpf(total) if cancelled < self._bits - 10 else 0
+
+    def product(self, factors: Sequence[Number]) -> Number:
+        product = math.prod(factors[1:], start=factors[0]) if factors else 1
+        return self.number(product) if type(product) is int else product
+
+    def _power(self, base: Number, exponent: Number) -> Number:
+        return self._raised(base, exponent)
+
+    def _raise(self, base: Number, exponent: Number) -> Number:
+        if abs(exponent) > self._largest or abs(_magnitude(base)) > _LARGEST_ARGUMENT:
+            raise Undecided("a number is too large")
+        return self.context.convert(base) ** exponent
+
+
+class Floating(Arithmetic):
+    """Machine floats. A result that would overflow or underflow becomes an mpf, which mixes with them."""
+
+    digits, cost = 15, 1
+
+    def number(self, value: Number) -> Number:
+        if type(value) is int and value.bit_length() <= 256:
+            return value
+        if type(value) is Fraction and value.denominator == 1:
+            return self.number(value.numerator)
+        return float(value) if 1e-150 < abs(value) < 1e150 else precise(30).number(value) or 0
+
+    def function(self, name: str, *args: Number) -> Number:
+        if name == "exp":
+            return _exponential(args[0])
+        if name == "log":
+            return log_size(args[0])
+        if name == "gamma" and 1e-100 < args[0] < 1e100:
+            return _exponential(math.lgamma(args[0]))
+        return self.number(precise(20).function(name, *args))
+
+    def constant(self, name: str) -> Number:
+        return math.pi if name == "pi" else float(precise(20).constant(name))
+
+    def product(self, factors: Sequence[Number]) -> Number:
+        product = 1
+        for factor in factors:
+            step = product * factor
+            if type(step) in (float, int) and not 1e-150 < abs(step) < 1e150:
+                step = widened(product) * factor if product and factor else 0
+            product = step
+        return product
+
+    def quotient(self, top: Number, bottom: Number) -> Number:
+        if not bottom:
+            raise Pole("a division by zero")
+        result = top / bottom
+        return widened(top) / bottom if type(result) is float and top and not 1e-150 < abs(result) < 1e150 else result
+
+    def _power(self, base: Number, exponent: Number) -> Number:
+        if type(base) not in (float, int) and type(exponent) is int and abs(exponent) < 10:
+            return base**exponent
+        size = exponent * log_size(base)
+        if type(base) is float and type(size) is float and abs(size) < 340:
+            return base**exponent
+        return -_exponential(size) if base < 0 and exponent % 2 else _exponential(size)
+
+
+FLOATING = Floating()
+
+
+@cache
+def precise(digits: int) -> Precise:
+    if digits > _MOST_DIGITS:
+        raise Undecided("it needs too many digits")
+    return Precise(digits)
+
+
+def widened(value: Number) -> Number:
+    """An mpf with so many digits that adding it to a float loses nothing."""
+    return precise(330).number(value) if type(value) is Fraction else precise(330).context.convert(value)
+
+
+def whole(value: Number) -> int:
+    """The integer that a number is, up to rounding error."""
+    if type(value) is int:
+        return value
+    if abs(value) > 1e18:
+        raise Undecided("a number is too large")
+    nearest = round(float(value))
+    if abs(value - nearest) > 1e-12:
+        raise Undefined("a fraction where a whole number is needed")
+    return nearest
+
+
+def log_size(value: Number) -> float:
+    """log |value|, which is -∞ at 0."""
+    if not value:
+        return -math.inf
+    if type(value) is float or type(value) is int:
+        return math.log(abs(value))
+    size = _magnitude(value)
+    if abs(size) < 1000:
+        return math.log(abs(float(value)))
+    if abs(size) > _LARGEST_ARGUMENT:
+        raise Undecided("a number is too large")
+    _, mantissa, exponent, _ = value._mpf_
+    return float(math.log(mantissa) + exponent * math.log(2))
+
+
+def _exponential(value: Number) -> Number:
+    if abs(value) < 340:
+        return math.exp(value)
+    if value < -_LARGEST_ARGUMENT // 4:
+        return 0  # a tail such as exp(-exp(x)), whose very exponent is beyond a float
+    if abs(value) > _LARGEST_ARGUMENT:
+        raise Undefined("a number is too large")
+    twos, rest = divmod(float(value), math.log(2))
+    return precise(330).context.ldexp(math.exp(rest), int(twos))
+
+
+def _magnitude(value: Number) -> int:
+    """About log₂ |value|, and very low at 0."""
+    if not value:
+        return -_LARGEST_ARGUMENT
+    if type(value) is int:
+        return value.bit_length()
+    _, _, exponent, bits = value._mpf_
+    return int(exponent + bits)
+
+
+def _bits(value: Number) -> int:
+    return int(max(abs(value.numerator) - 1, value.denominator - 1, 0).bit_length())

@@ -1,0 +1,262 @@
+"""Derivatives, limits, integrals and series of compiled code, all found numerically."""
+
+import math
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from derivations.numeric.evaluate.arithmetic import (
+    FLOATING,
+    Exact,
+    Inexact,
+    Number,
+    Undecided,
+    Undefined,
+    log_size,
+    precise,
+    whole,
+)
+from derivations.numeric.evaluate.frame import Care, Code, Frame, Place, Run
+from derivations.numeric.evaluate.quadrature import ERROR, Estimate, Unsettled, integrate, smooth_pieces
+from derivations.numeric.evaluate.series import SLOW_DIGITS, sum_series
+from derivations.numeric.evaluate.stick import by_gauss
+from derivations.numeric.evaluate.variables import Variable
+from derivations.terms.columns import Column
+
+End = Code | float  # a float is an infinity
+
+_REMEMBERED = 32
+_MANY_DIGITS = 45  # for an integrand whose terms cancel in floats
+
+
+def partial(body: Code, variable: Variable) -> Code:
+    """A central difference, with enough extra digits that the result has all of its own."""
+
+    def run(frame: Frame) -> Number:
+        digits = _digits(frame)
+        fine = frame.using(precise(digits + digits // 2 + 5))
+        x, at = variable.code.run(fine), _function(body, variable, fine)
+
+        def slope(share: Fraction) -> Number:
+            step = fine.math.number(share) * (abs(x) or 1)
+            return fine.math.total([at(x + step), -at(x - step)]) / (2 * step)
+
+        if not frame.source.is_rough(body):
+            return frame.math.number(slope(Fraction(1, 10 ** (digits // 2 + 1))))
+        # An integral has few digits to spare, so this takes long steps and extrapolates from them.
+        wide, middle, narrow = (
+            slope(Fraction(1, (70 if frame.care is Care.SECOND_OPINION else 50) << j)) for j in range(3)
+        )
+        return frame.math.number((64 * narrow - 20 * middle + wide) / 45)
+
+    return Code.of(run, [body, variable.code])
+
+
+def limit(body: Code, variable: Variable, target: End, sides: list[int]) -> Code:
+    """The value that the body settles at, from each of the sides."""
+
+    def run(frame: Frame) -> Number:
+        digits = _digits(frame)
+        if not body.depth and frame.source.is_rough(body):
+            raise Undecided("a limit needs more digits than a sum over so much data has")
+        fine = frame.using(precise(10 * digits))
+        at = _function(body, variable, fine)
+
+        def approach(side: int, far: Number) -> Number:
+            if isinstance(target, float):
+                return at(far if target > 0 else -far)
+            return at(target.run(fine) + side / far)
+
+        values = []
+        for side in sides:
+            # An odd and an even distance, so that (-1)^n does not seem to settle.
+            near, nearer = (
+                approach(side, precise(10 * digits).context.mpf(far)) for far in (3 ** (3 * digits), 1000**digits)
+            )
+            if abs(nearer) < 1e-12 and abs(nearer) <= 1e-6 * abs(near):
+                near = nearer = 0
+            values += [near, nearer]
+        if any(abs(value - values[-1]) > 1e-12 * abs(values[-1]) for value in values):
+            raise Undefined("a limit that is not seen to exist")
+        return frame.math.number(values[-1])
+
+    return Code.of(run, _finite(target), body, variable.hides)
+
+
+def integral(body: Code, variable: Variable, lower: End, upper: End) -> Code:
+    def estimate(frame: Frame, a: Number, b: Number) -> Estimate:
+        at = _function(body, variable, frame)
+        f = at if frame.math is FLOATING else lambda x: at(frame.math.number(x))
+        pieces = smooth_pieces(_branches(body, variable, frame), a, b) if variable.key in body.switches else [(a, b)]
+        search = frame.care is not Care.QUICK and not body.depth and not frame.bound
+        found = (integrate(f, start, end, _tolerance(frame), search, frame.math) for start, end in pieces)
+        return sum(found, start=Estimate(0, 0))
+
+    def in_order(frame: Frame) -> Estimate:
+        a, b = (end if isinstance(end, float) else end.run(frame) for end in (lower, upper))
+        if a == b:
+            return Estimate(0, 0)
+        frame.trace, frame.integrated = None, frame.integrated | {variable.key}
+        found = estimate(frame, min(a, b), max(a, b))
+        return found if a < b else Estimate(-found.value, found.mass)
+
+    def run(frame: Frame) -> Number:
+        try:
+            found = in_order(_quick(frame))
+        except Unsettled as error:
+            if not code.reads.isdisjoint(frame.integrated):
+                # More digits at every node of an outer integral would be too much work.
+                raise Undefined(str(error)) from error
+            found = in_order(frame.using(precise(_MANY_DIGITS)))
+        return _settled(found, body, frame)
+
+    parts = _finite(lower, upper) + ([] if variable.hides else [variable.code])
+    code = Code.of(run, parts, body, variable.hides)
+    return _approximate(code)
+
+
+def _branches(body: Code, variable: Variable, frame: Frame) -> Callable[[float], Hashable]:
+    """The branch that the body takes at each of its kinks, as a function of the variable."""
+    constants: dict[Any, Number] = {}  # such as a normaliser, which is too dear to find at every probe
+
+    def branches(x: float) -> Hashable:
+        traced, known = frame.binding({}), len(constants)
+        traced.trace, traced.memo = [], dict(constants)
+        try:
+            _function(body, variable, traced)(frame.math.number(x))
+        except Undefined as error:
+            if isinstance(error, Undecided):
+                raise
+        constants.update((key, value) for key, value in traced.memo.items() if not isinstance(key, tuple))
+        # The kinks inside a constant are traced only the first time, and so must not count.
+        return tuple(traced.trace) if len(constants) == known else branches(x)
+
+    return branches
+
+
+def simplex_integral(body: Code, key: str, size: Code) -> Code:
+    """Breaks a stick: each entry in turn takes a share of what the earlier ones left."""
+
+    def run(frame: Frame) -> Number:
+        quick = _quick(frame)
+        quick.trace = None
+        length = whole(size.run(quick))
+        if not 1 <= length <= 3:
+            raise Undefined("an integral over a simplex of more than three entries")
+
+        def rest(entries: tuple[Number, ...], left: Number) -> Estimate:
+            if len(entries) < length - 1:
+
+                def f(share: Number, other: Number) -> Number:
+                    taken, kept = (FLOATING.number(FLOATING.product((left, part))) for part in (share, other))
+                    return FLOATING.product((left, rest((*entries, taken), kept).value))
+
+                found = None if key in body.switches or frame.care is Care.SECOND_OPINION else by_gauss(f)
+                return found or integrate(lambda share: f(share, 1 - share), 0.0, 1.0, _tolerance(frame), search=False)
+            vector = {(place,): entry for place, entry in enumerate((*entries, left), start=1)}
+
+            def entry(inner: Frame, index: tuple[int, ...]) -> Number:
+                if index not in vector:
+                    raise Undefined("an index outside its vector")
+                return vector[index] if inner.math is FLOATING else inner.math.number(vector[index])
+
+            quick.spend(body.size + 20)
+            value = body.run(quick.binding({key: entry}))
+            return Estimate(value, abs(value))
+
+        return _settled(rest((), 1), body, frame)
+
+    return _approximate(Code.of(run, [size], body, [key]))
+
+
+def series(body: Code, variable: Variable, first: End, last: End) -> Code:
+    def run(frame: Frame) -> Number:
+        quick = _quick(frame)
+        quick.trace = None
+        at, slowly = (_function(body, variable, f) for f in (quick, frame.using(precise(SLOW_DIGITS))))
+
+        def tail(start: int, step: int) -> Estimate:
+            return sum_series(lambda n: at(start + step * n), lambda n: slowly(start + step * n))
+
+        if isinstance(first, Code):
+            return _settled(tail(whole(first.run(frame)), 1), body, frame)
+        if isinstance(last, Code):
+            return _settled(tail(whole(last.run(frame)), -1), body, frame)
+        return _settled(tail(0, 1) + tail(-1, -1), body, frame)
+
+    return _approximate(Code.of(run, _finite(first, last), body, variable.hides))
+
+
+def _function(body: Code, variable: Variable, frame: Frame) -> Callable[[Number], Number]:
+    inner = frame.binding({})
+
+    def at(value: Number) -> Number:
+        frame.spend(body.size + 10)
+        inner.bound.update(variable.bind(frame, value))
+        return body.run(inner)
+
+    return at
+
+
+def _digits(frame: Frame) -> int:
+    if isinstance(frame.math, Exact):
+        raise Inexact
+    return frame.math.digits
+
+
+def _quick(frame: Frame) -> Frame:
+    if isinstance(frame.math, Exact):
+        raise Inexact
+    return frame.using(FLOATING)
+
+
+def _tolerance(frame: Frame) -> float:
+    # Halving the step about squares the error, so the finer of two grids is far better than their difference.
+    return 1e-10 if frame.care is Care.SECOND_OPINION else 3e-7
+
+
+def _finite(*ends: End) -> list[Code]:
+    return [end for end in ends if isinstance(end, Code)]
+
+
+def _settled(found: Estimate, body: Code, frame: Frame) -> Number:
+    """The value of an estimate. A second opinion moves it by its error, to show how much that error matters."""
+    if body.kinked and not found.mass and frame.care is Care.SECOND_OPINION and not frame.bound:
+        # It may be switched on in a window between the probes, so this zero refutes nothing.
+        raise Undefined("an integral or series that is zero wherever it was tried")
+    value = found.value
+    if frame.care is Care.SECOND_OPINION and found.mass and frame.math is not FLOATING:
+        value += found.mass * ERROR * (1 + math.sin(1e6 * log_size(found.mass)) / 2)
+    return frame.math.number(value)
+
+
+def _approximate(code: Code) -> Code:
+    return replace(code, run=_remembering(code.run, code.reads), depth=code.depth + 1).memoised()
+
+
+def _remembering(run: Run, reads: frozenset[str]) -> Run:
+    """Keeps the latest results with the values that they read, since neighbouring steps share an integral."""
+    results: list[tuple[object, dict[Place, Number], Number, int]] = []
+
+    def recall(frame: Frame) -> Number:
+        source = frame.source
+        if frame.math is FLOATING or not reads.isdisjoint(frame.bound):
+            return run(frame)
+        setting = (
+            frame.math,
+            frame.care,
+            [Column(entries) for entries in map(source.column, sorted(reads)) if entries],
+        )
+        for earlier, read, value, work in results:
+            if earlier == setting and all(source.value(*place) == exact for place, exact in read.items()):
+                # The work counts again, so that no verdict depends on what was judged before it.
+                source.budget.spend(work)
+                return value
+        own, before = Frame(source, frame.math, frame.care), source.budget.spent
+        value = run(own)
+        read = {place: source.value(*place) for known, _ in own.memos.values() for place in known}
+        results[:] = [*results[-_REMEMBERED:], (setting, read, value, source.budget.spent - before)]
+        return value
+
+    return recall

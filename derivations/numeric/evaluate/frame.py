@@ -1,0 +1,157 @@
+"""Where compiled expressions run: a point, an arithmetic, the bound variables, and a budget of work."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import IntEnum, auto
+from typing import Any, Protocol
+
+from sympy import Basic, IndexedBase
+
+from derivations.numeric.evaluate.arithmetic import Arithmetic, Exact, Number, Undecided
+from derivations.terms.symbols import owner
+
+Index = tuple[int, ...]
+Place = tuple[str, Index]  # the key of a variable, with the indices of an entry
+Run = Callable[["Frame"], Number]
+Vector = Callable[["Frame", Index], Number]
+# For each arithmetic, the free variables that have been read and the results that have been memoised.
+Memos = dict[Arithmetic, tuple[dict[Place, Number], dict[Any, Number]]]
+
+WORK = 12_000_000  # operations on floats: a few seconds
+
+
+def key_of(variable: Basic) -> str:
+    """A quick stand-in for a symbol or a vector, since SymPy's objects are slow to look up."""
+    variable = owner(variable)
+    return f"{variable.name}[]" if isinstance(variable, IndexedBase) else str(variable.name)
+
+
+class Budget:
+    """Counts work, so that nothing can hang."""
+
+    def __init__(self, most: int = WORK) -> None:
+        self.spent, self.most = 0, most
+        self.exact = Exact()  # which keeps a count of its own, for long numbers
+
+    def spend(self, work: int) -> None:
+        self.spent += work
+        if self.spent > self.most:
+            raise Undecided("it takes too much work to evaluate")
+
+
+class Source(Protocol):
+    """The exact values of the free variables."""
+
+    budget: Budget
+
+    def value(self, key: str, index: Index) -> Number: ...
+
+    def number(self, key: str, index: Index, math: Arithmetic) -> Number:
+        """The value in an arithmetic. Raises ``Inexact`` if that is exact and the value is irrational."""
+
+    def column(self, key: str) -> tuple[Any, ...] | None:
+        """All entries of a vector, if the context fixes them."""
+
+    def is_rough(self, code: "Code") -> bool:
+        """Whether the code has only about ten good digits, since it holds an integral or reads bulky data."""
+
+    def groups(self, keys: tuple[str, ...], start: int, stop: int) -> list[tuple[int, int]]:
+        """One place for each distinct row of these fixed vectors in a range, with the number of rows like it."""
+
+
+class Care(IntEnum):
+    """How integrals are done."""
+
+    QUICK = auto()
+    SEARCHING = auto()  # with a close search for peaks
+    SECOND_OPINION = auto()  # also on a finer grid, and with each result disturbed by about its error
+
+
+class Frame:
+    """The state of one evaluation. ``trace``, if not None, collects the branch taken at every kink."""
+
+    __slots__ = ("bound", "care", "integrated", "known", "math", "memo", "memos", "source", "trace")
+
+    def __init__(self, source: Source, math: Arithmetic, care: Care = Care.QUICK, memos: Memos | None = None) -> None:
+        self.source, self.math, self.care = source, math, care
+        self.bound: dict[str, Any] = {}
+        self.memos = memos or {math: ({}, {})}
+        self.known, self.memo = self.memos[math]
+        self.trace: list[Any] | None = None
+        self.integrated: frozenset[str] = frozenset()  # the keys of the variables of the integrals around it
+
+    def free(self, key: str, index: Index = ()) -> Number:
+        value = self.known.get((key, index))
+        if value is None:
+            value = self.known[key, index] = self.source.number(key, index, self.math)
+        return value
+
+    def spend(self, operations: int) -> None:
+        self.source.budget.spend(operations * self.math.cost)
+
+    def binding(self, bound: dict[str, Any]) -> "Frame":
+        """A frame like this one, with more variables bound."""
+        frame = Frame.__new__(Frame)
+        frame.source, frame.math, frame.care, frame.trace = self.source, self.math, self.care, self.trace
+        frame.known, frame.memo, frame.memos, frame.bound = self.known, self.memo, self.memos, self.bound | bound
+        frame.integrated = self.integrated
+        return frame
+
+    def using(self, math: Arithmetic) -> "Frame":
+        """A frame like this one, in another arithmetic."""
+        if math is self.math:
+            return self.binding({})
+        frame = self.binding({key: math.number(value) for key, value in self.bound.items() if not callable(value)})
+        frame.math = math
+        frame.known, frame.memo = self.memos.setdefault(math, ({}, {}))
+        return frame
+
+
+@dataclass(frozen=True)
+class Code:
+    """A compiled expression.
+
+    ``reads``: the keys of the variables that it depends on, through definitions too.
+    ``size``: its operations, without the repeats of sums and integrals, which count their own.
+    ``depth``: how deeply integrals and series nest in it. If they occur, its value has only about ten good digits.
+    ``kinked``: whether it has steps or corners.
+    ``switches``: the keys of the variables that those depend on.
+    """
+
+    run: Run
+    reads: frozenset[str] = frozenset()
+    size: int = 1
+    depth: int = 0
+    kinked: bool = False
+    switches: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, run: Run, parts: Iterable["Code"], body: "Code | None" = None, binds: Iterable[str] = ()) -> "Code":
+        """Code that runs these parts, and perhaps a body in which some variables are bound."""
+        parts, binds = list(parts), frozenset(binds)
+        reads = frozenset().union(*(part.reads for part in parts), body.reads - binds if body else ())
+        # A step in a bound variable moves with whatever gives that variable its values.
+        passed_on = body is not None and not binds.isdisjoint(body.switches)
+        switches = frozenset().union(
+            *(part.reads if passed_on else part.switches for part in parts), body.switches - binds if body else ()
+        )
+        parts += [body] if body else []
+        size = min(1 + sum(part.size for part in parts), WORK)
+        depth = max((part.depth for part in parts), default=0)
+        return cls(run, reads, size, depth, any(part.kinked for part in parts), switches)
+
+    def memoised(self) -> "Code":
+        """The same code, run only once for each value of the bound variables that it reads."""
+        if self.size < 4:
+            return self
+        run, reads, size = self.run, self.reads, self.size
+
+        def recall(frame: Frame) -> Number:
+            key = run if reads.isdisjoint(frame.bound) else (run, *map(frame.bound.get, reads))
+            value = frame.memo.get(key)
+            if value is None:
+                frame.spend(size)
+                value = frame.memo[key] = run(frame)
+            return value
+
+        return Code(recall, self.reads, 3, self.depth, self.kinked, self.switches)

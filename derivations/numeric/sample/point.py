@@ -1,0 +1,255 @@
+"""A point: exact values for the variables of a context, each drawn when it is first needed."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from random import Random
+from typing import Any
+
+from sympy import Expr
+
+from derivations.numeric.evaluate.arithmetic import Arithmetic, Inexact, Number, Undecided, Undefined, precise
+from derivations.numeric.evaluate.frame import Budget, Care, Code, Frame, Index, Memos, Place
+from derivations.numeric.sample.survey import Bound, Survey
+from derivations.terms.columns import Column, column_of
+
+# How far values stray from the ends of their ranges, point by point. The first points are the easiest to read.
+_SPREADS = (4.0, 4.0, 1.0, 9.0, 4.0, 25.0, 2.0, 0.3, 9.0, 4.0, 90.0)
+# The first point makes a short counterexample. Most have enough data for any statistic, and some have hardly any.
+_SIZES = ((2, 3, 2), (4, 5, 6), (6, 7, 5), (1, 2, 3), (7, 8, 6), (3, 4, 5), (5, 6, 8))
+_SMALL_SIZES = (2, 3, 2, 2, 4, 3, 3, 2, 1, 5, 2)
+
+
+@dataclass(frozen=True)
+class Seed:
+    """``number`` picks the point. ``moved`` names variables that are drawn as in the point ``number + shift``."""
+
+    number: int
+    moved: frozenset[str] = frozenset()
+    shift: int = 0
+
+    def of(self, key: str) -> int:
+        return self.number + self.shift if key in self.moved else self.number
+
+
+class Point:
+    """Values that satisfy a context. ``indices`` gives the free indices theirs, and ``drawn`` all other variables."""
+
+    def __init__(self, survey: Survey, seed: Seed, budget: Budget) -> None:
+        self.survey, self.seed, self.budget = survey, seed, budget
+        self.drawn: dict[Place, Number] = {}
+        self.indices: dict[str, int] = {}
+        self.unsure = False  # whether some value was set without regard to one of its bounds
+        self._drawing: list[str] = []
+        self._taken: set[tuple[int, int]] = set()  # the drawn values as ratios, which are quicker to hash
+        # Frames are not kept: they lead back here, and a point in a cycle would have to wait for the collector.
+        self._memos: dict[tuple[Arithmetic, Care], Memos] = {}
+        self._whole: Point | None = None  # this point without values for its free indices
+
+    def at(self, indices: dict[str, int]) -> "Point":
+        """The same point, with these values of its free indices."""
+        point = Point(self.survey, self.seed, self.budget)
+        point.drawn, point._taken, point._memos = self.drawn, self._taken, self._memos
+        point._whole, point.indices = self._whole or self, indices
+        return point
+
+    def frame(self, math: Arithmetic, care: Care = Care.QUICK) -> Frame:
+        frame = Frame(self, math, care, self._memos.get((math, care)))
+        frame.bound.update(self.indices)
+        self._memos[math, care] = frame.memos
+        return frame
+
+    def value(self, key: str, index: Index) -> Number:
+        if key in self.survey.fixed:
+            fixed = _entry(self.survey.fixed[key], index)
+            return _fraction(fixed) if fixed.is_Rational else self.exactly(self.survey.program.compile(fixed), {})
+        if (key, index) not in self.drawn:
+            self.budget.spend(150)
+            value = self.drawn[key, index] = self._draw(key, index)
+            self._taken.add(value.as_integer_ratio())
+        return self.drawn[key, index]
+
+    def number(self, key: str, index: Index, math: Arithmetic) -> Number:
+        if key in self.survey.fixed and not (fixed := _entry(self.survey.fixed[key], index)).is_Rational:
+            return self.survey.program.compile(fixed).run(self.frame(math))
+        return math.number(self.value(key, index))
+
+    def column(self, key: str) -> tuple[Any, ...] | None:
+        value = self.survey.fixed.get(key)
+        return value if isinstance(value, tuple) else None
+
+    def is_rough(self, code: Code) -> bool:
+        return bool(code.depth) or not self.survey.bulky.isdisjoint(code.reads)
+
+    def groups(self, keys: tuple[str, ...], start: int, stop: int) -> list[tuple[int, int]]:
+        return _groups(tuple(column_of(self.survey.fixed[key]) for key in keys), start, stop)
+
+    def set(self, values: dict[Place, Number]) -> None:
+        self.drawn.update(values)
+        self._taken.clear()
+        self._taken.update(value.as_integer_ratio() for value in self.drawn.values())
+        self._memos.clear()
+        self.unsure = True
+
+    def exactly(self, code: Code, bound: dict[str, Any]) -> Number:
+        """A value as a fraction, which is exact if it can be and otherwise has 150 digits."""
+        try:
+            return code.run(self.frame(self.budget.exact).binding(bound))
+        except Inexact:
+            return as_fraction(code.run(self.frame(precise(150)).binding(bound)))
+
+    def is_inside(self) -> bool:
+        """Whether every value lies within its bounds."""
+        for (key, index), value in list(self.drawn.items()):
+            region = self.survey.region(key, index)
+            if region.integer and value.denominator != 1:
+                return False
+            if region.points and value not in self._listed(key, index):
+                return False
+            for bound in region.bounds:
+                end = self._end(bound, index)
+                if (value > end if bound.is_upper else value < end) or (value == end and not bound.included):
+                    return False
+        return True
+
+    def span(self, key: str, index: Index = ()) -> tuple[Number, Number]:
+        """The least and greatest value of a variable, which may be infinite."""
+        region = self.survey.region(key, index)
+        if region.span:
+            return region.span
+        lower, upper = -math.inf, math.inf
+        self._drawing.append(key)
+        try:
+            for bound in region.bounds:
+                if not bound.code.reads.isdisjoint(self._drawing[:-1]) or self._drawing.count(key) > 2:
+                    (self._whole or self).unsure = True  # the bounds are circular
+                    continue
+                end = self._end(bound, index)
+                if region.integer:
+                    inward = -1 if bound.is_upper else 1
+                    end = inward * (math.ceil(inward * end) if bound.included else math.floor(inward * end) + 1)
+                lower, upper = (lower, min(upper, end)) if bound.is_upper else (max(lower, end), upper)
+        finally:
+            self._drawing.pop()
+        if not any(bound.code.reads for bound in region.bounds):
+            region.span = lower, upper
+        return lower, upper
+
+    def _end(self, bound: Bound, index: Index) -> Number:
+        return self.exactly(bound.code, dict(zip(bound.formals, index, strict=False)))
+
+    def _listed(self, key: str, index: Index) -> list[Number]:
+        return [self.exactly(code, {}) for code in self.survey.region(key, index).points]
+
+    def _draw(self, key: str, index: Index) -> Number:
+        lower, upper = self.span(key, index)
+        if (key, index) in self.drawn:
+            return self.drawn[key, index]
+        region, number = self.survey.region(key, index), self.seed.of(key)
+        if region.points and (listed := [value for value in self._listed(key, index) if lower <= value <= upper]):
+            # A symbol takes its values in turn, so that none of a short list is passed over.
+            return listed[int(_chances(number, key, index)[0] * len(listed)) if index else number % len(listed)]
+        integer = region.integer
+        if lower > upper or (lower == upper and not integer) or region.points:
+            raise Undefined("a domain is empty")
+        if 1e100 < abs(lower) < math.inf or 1e100 < abs(upper) < math.inf:
+            raise Undecided("a number is too large")
+        if integer and key in self.survey.sizes and not index and upper == math.inf:
+            return self._size(key, number, max(lower, 0))
+        spread = _SPREADS[number % len(_SPREADS)]
+        if (landmarks := self.survey.landmarks) and number % 3 == 2:
+            spread = 2.5 * landmarks[number // 3 % len(landmarks)]
+        if integer:
+            return _integer(_chances(number, key, index)[0], lower, upper, spread)
+        for attempt, chance in enumerate(_chances(number, key, index)):
+            value = _real(chance, lower, upper, spread, number, attempt)
+            # Equal values would hide a slip, or fake one.
+            if value is not None and value.as_integer_ratio() not in self._taken:
+                return value
+        raise Undefined("a domain is too narrow")
+
+    def _size(self, key: str, number: int, least: int) -> int:
+        if key in self.survey.simplices:
+            return max(least, (2, 3, 2, 2, 2)[number % 5])
+        wishes = _SIZES[number % len(_SIZES)]
+        turn = int(_chances(number, key, ())[0] * 3) if number % len(_SIZES) != 3 else 0
+        size = _SMALL_SIZES[number % len(_SMALL_SIZES)] if key in self.survey.small else wishes[turn]
+        size += least - 1 if least > size else 0
+        taken = {value for (other, index), value in self.drawn.items() if other in self.survey.sizes and not index}
+        while size in taken and number % 10 != 9:
+            size += 1
+        return size
+
+
+def as_fraction(value: Number) -> Number:
+    if isinstance(value, int):
+        return value
+    negative, mantissa, exponent, _ = value._mpf_
+    if abs(exponent) > 100_000:
+        raise Undecided("a number is too large")
+    return (-1) ** negative * int(mantissa) * Fraction(2) ** exponent
+
+
+@lru_cache(maxsize=1 << 14)
+def _chances(number: int, key: str, index: Index) -> tuple[float, ...]:
+    """Random numbers that depend on the variable alone, so that neighbouring claims meet the same points."""
+    random = Random(f"{number} {key} {index}")
+    return tuple(random.random() for _ in range(8))
+
+
+def _integer(chance: float, lower: Number, upper: Number, spread: float) -> int:
+    reach = max(3, round(1.5 * spread))
+    if upper - lower < math.inf:
+        return int(lower + math.floor(chance * (upper - lower + 1)))
+    if lower == -math.inf and upper == math.inf:
+        return math.floor((2 * chance - 1) * reach)
+    # Counts of zero leave much undefined, so they are rare unless the spread is small.
+    step = math.floor(chance * reach + (0.8 if spread > 1 else 0))
+    return int(lower + step if upper == math.inf else upper - step)
+
+
+@lru_cache(maxsize=1 << 14)
+def _real(chance: float, least: Number, most: Number, spread: float, number: int, attempt: int) -> Fraction | None:
+    """A decimal with few digits, and with more at each attempt; None if it is too round, or rounds out of range."""
+    lower, upper = float(least), float(most)
+    if upper - lower < math.inf:
+        width = upper - lower
+        value = lower + width * (0.04 + 0.92 * chance)
+    elif lower == -math.inf and upper == math.inf:
+        # In some points all free values have one sign.
+        width, value = spread, spread * (chance - (0.3, 0.5, 0.5, 0.0, 1.0)[number % 5])
+    else:
+        width, step = spread, spread * chance + min(0.3, spread / 4)
+        value = lower + step if upper == math.inf else upper - step
+    unit = Fraction(10) ** (math.floor(math.log10(min(width, 9))) - 2 - attempt // 2)
+    decimal = round(value / unit) * unit
+    return decimal if least < decimal < most and decimal.denominator > 2 else None
+
+
+def _entry(value: Any, index: Index) -> Expr:
+    for place in index:
+        if not isinstance(value, tuple) or not 1 <= place <= len(value):
+            raise Undefined("an index outside its vector")
+        value = value[place - 1]
+    if isinstance(value, tuple):
+        raise Undefined("a vector where a number is needed")
+    return value
+
+
+def _fraction(value: Expr) -> Number:
+    return value.p if value.q == 1 else Fraction(value.p, value.q)
+
+
+@lru_cache(maxsize=8)
+def _groups(columns: tuple[Column, ...], start: int, stop: int) -> list[tuple[int, int]]:
+    # Rows are told apart by identity first, which runs at the speed of C; only the survivors are compared.
+    identities = [list(map(id, column.entries[start - 1 : stop - 1])) for column in columns]
+    rows = identities[0] if len(columns) == 1 else list(zip(*identities, strict=True))
+    places = dict(zip(rows, range(start, stop), strict=True))
+    groups: dict[tuple[Any, ...], tuple[int, int]] = {}
+    for row, times in Counter(rows).items():
+        values = tuple(column.entries[places[row] - 1] for column in columns)
+        groups[values] = places[row], times + groups.get(values, (0, 0))[1]
+    return list(groups.values())

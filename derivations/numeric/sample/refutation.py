@@ -1,0 +1,44 @@
+"""A counterexample, told in small readable numbers."""
+
+from derivations.numeric.evaluate.arithmetic import Number
+from derivations.numeric.evaluate.wording import Readable, readable
+from derivations.numeric.sample.comparison import Comparison
+from derivations.numeric.sample.point import Point
+
+
+class Refuted(Exception):
+    def __init__(self, message: str, counterexample: dict[str, Readable]) -> None:
+        super().__init__(message)
+        self.counterexample = counterexample
+
+
+def named_values(point: Point) -> dict[str, Readable]:
+    sizes = point.survey.sizes
+    drawn = sorted(point.drawn.items(), key=lambda item: (item[0][0] not in sizes, bool(item[0][1]), item[0]))
+    named = {key.replace("[]", "_") + ",".join(map(str, index)): readable(value) for (key, index), value in drawn}
+    return named | point.indices
+
+
+def listed(values: dict[str, Readable]) -> str:
+    shown = [f"{name} = {value}" for name, value in values.items()]
+    return ", ".join(shown if len(shown) <= 16 else [*shown[:15], "…"])
+
+
+def refuted(point: Point, found: Comparison, sentence: str) -> Refuted:
+    """The sides are shown with enough digits to tell them apart."""
+    for digits in (6, 10, 15, 30, 60):
+        sides = {"left": readable(found.left, digits), "right": readable(found.right, digits)}
+        if sides["left"] != sides["right"] or not found.order:
+            break
+    values = named_values(point)
+    message = (f"at {listed(values)}, " if values else "") + sentence.format(**sides)
+    return Refuted(message, values | {f"{side} side": value for side, value in sides.items()})
+
+
+def not_proportional(point: Point, other: Point, here: tuple[Number, ...], there: tuple[Number, ...]) -> Refuted:
+    values = named_values(point)
+    changed = {name: value for name, value in named_values(other).items() if values.get(name) != value}
+    a, b, c, d = map(readable, (*here, *there))
+    message = f"the ratio varies: the sides are {a} and {b} at {listed(values)}, but {c} and {d} at {listed(changed)}"
+    second = {f"second {name}": value for name, value in (changed | {"left side": c, "right side": d}).items()}
+    return Refuted(message, values | {"left side": a, "right side": b} | second)

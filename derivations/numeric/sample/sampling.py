@@ -1,0 +1,132 @@
+"""Seeded points that satisfy a context. ``points`` and ``evaluation.evaluate`` also serve to probe signs."""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from sympy import Basic, Eq, Rational
+from sympy.core.relational import Relational
+
+from derivations.numeric.evaluate.arithmetic import Undecided, Undefined, precise
+from derivations.numeric.evaluate.frame import Budget, Place
+from derivations.numeric.sample.constraints import impose
+from derivations.numeric.sample.point import Point, Seed
+from derivations.numeric.sample.survey import Survey
+from derivations.terms.context import Context
+from derivations.terms.written import Minus, Terms
+
+_ATTEMPTS = 300
+_PATIENCE = 150  # attempts, after which a point is moved to meet an inequality such as 100 < x̄ < 101
+_MOST_VALUES = 60  # of one free index
+
+
+def points(context: Context, *exprs: Basic, count: int = 8) -> Iterator[Point]:
+    """Up to ``count`` draws of the variables of these expressions, each once for every value of their free indices.
+
+    The points lie in the context's domains and meet its conditions, and are the same in every run. There are none if
+    an expression cannot be evaluated at all. The expressions may still be undefined at a point.
+    """
+    try:
+        sampler = Sampler(context, exprs)
+        for point in islice(sampler.draws(), count):
+            yield from sampler.cases(point)
+    except Undecided:
+        return
+
+
+class Sampler:
+    def __init__(self, context: Context, exprs: tuple[Basic, ...], budget: Budget | None = None) -> None:
+        self.survey = Survey(context, exprs)
+        self.budget = budget or Budget()
+        self._indices = self.survey.free_indices(*exprs)
+        self._conditions = [(c, self.survey.free_indices(c)) for c in self.survey.conditions]
+
+    def draws(self) -> Iterator[Point]:
+        """The valid points. If nothing is left to chance, there is only one."""
+        for number in range(_ATTEMPTS):
+            point = Point(self.survey, Seed(number), self.budget)
+            if self._settle(point, set()):
+                yield point
+                if not point.drawn:
+                    return
+
+    def cases(self, point: Point) -> list[Point]:
+        """The point with each value of the free indices."""
+        return [case for case in _every(point, self._indices) if self._suits(case)]
+
+    def moved(self, point: Point, keys: frozenset[str]) -> Iterator[Point]:
+        """Valid points that differ from this one in these variables alone."""
+        for shift in range(1, 25):
+            other = Point(self.survey, Seed(point.seed.number, keys, shift), self.budget)
+            other.set({place: value for place, value in point.drawn.items() if place[0] not in keys})
+            if self._settle(other, set(other.drawn), [place for place in point.drawn if place[0] in keys]):
+                if keys.isdisjoint(point.indices):
+                    yield other.at(point.indices)
+                elif cases := [case for case in self.cases(other) if _moves_only(keys, point, case)]:
+                    yield cases[-shift % len(cases)]
+
+    def _settle(self, point: Point, held: set[Place], needed: Iterable[Place] = ()) -> bool:
+        """Puts the point on the equations, and says whether it then meets every condition and bound."""
+        try:
+            for key in self.survey.leading:
+                point.value(key, ())
+            for place in needed:
+                point.value(*place)
+            for condition, indices in self._conditions:
+                if condition.is_Equality and not self._is_about_indices(condition):
+                    for case in _every(point, indices):
+                        impose(condition, case, held)
+                    point.unsure = True
+                elif point.seed.number >= _PATIENCE and not indices and not self._holds(condition, point):
+                    impose(_barely_met(condition, point.seed.number), point, set(held))
+            return (
+                all(
+                    self._holds(condition, case)
+                    for condition, indices in self._conditions
+                    if not self._is_about_indices(condition)
+                    for case in _every(point, indices)
+                )
+                and (not point.unsure or point.is_inside())
+                and bool(self.cases(point))
+            )
+        except Undecided:
+            raise
+        except Undefined:
+            return False
+
+    def _is_about_indices(self, condition: Basic) -> bool:
+        """A condition such as j ≠ k picks among the values of the free indices, and cannot hold for all of them."""
+        reads = self.survey.program.compile(condition).reads
+        return not reads.isdisjoint(self.survey.free_indices(condition)) and not any("[" in key for key in reads)
+
+    def _suits(self, case: Point) -> bool:
+        chosen = [c for c, indices in self._conditions if indices and set(indices) <= set(self._indices)]
+        return all(self._holds(condition, case) for condition in chosen if self._is_about_indices(condition))
+
+    def _holds(self, condition: Basic, point: Point) -> bool:
+        return bool(self.survey.program.compile(condition).run(point.frame(precise(30))))
+
+
+def _barely_met(condition: Basic, number: int) -> Basic:
+    """An equation on which an inequality holds with a little to spare; for any other condition, one that is void."""
+    if not isinstance(condition, Relational) or condition.rel_op == "!=":
+        return Eq(0, 0, evaluate=False)
+    return Eq(Terms(condition.gts, Minus(condition.lts)), Rational(1, 2 + number % 97), evaluate=False)
+
+
+def _moves_only(keys: frozenset[str], point: Point, case: Point) -> bool:
+    """Whether some of these free indices have other values, and the rest have the same."""
+    changed = {key for key, value in case.indices.items() if point.indices[key] != value}
+    return bool(changed) and changed <= keys
+
+
+def _every(point: Point, indices: list[str]) -> Iterator[Point]:
+    if not indices:
+        yield point
+        return
+    point.budget.spend(50)
+    first, last = point.span(indices[0])
+    first = max(first, min(last, 0) - _MOST_VALUES)
+    last = first + 2 if last == math.inf else last
+    for value in [*range(first, min(last, first + _MOST_VALUES)), last] if first <= last else []:
+        yield from _every(point.at(point.indices | {indices[0]: value}), indices[1:])

@@ -1,0 +1,161 @@
+"""A word followed by brackets: a standard function, a probability, a density, a page's own function, or a product."""
+
+from collections.abc import Callable
+from functools import partial
+
+import sympy
+from sympy import E, Expr, Integer, Integral, Rational, Symbol, oo
+
+from derivations.reading.formulas.densities import named_density
+from derivations.reading.names.applications import applied, is_called, is_inverse
+from derivations.reading.names.conditions import indicator
+from derivations.reading.names.dots import Listed, read_listed
+from derivations.reading.names.names import is_name, label_of, raised, spelling
+from derivations.reading.names.vocabulary import Ambiguity, ParserState
+from derivations.reading.syntax.place import ReadingError
+from derivations.reading.syntax.spelling import suggestion
+from derivations.reading.syntax.tree import Group, Listing, Relation, Tree, items_of, scripts_of, word_of
+from derivations.terms.symbols import GREEK, fresh
+from derivations.terms.written import Factors, Minus, Over, Power, Terms
+
+
+def held(function: Callable[..., Expr], *first: Expr) -> Callable[..., Expr]:
+    return partial(function, *first, evaluate=False)
+
+
+def _logarithm(base: Expr, argument: Expr) -> Expr:
+    return Over(held(sympy.log)(argument), held(sympy.log)(base))
+
+
+def _normal_probability(point: Expr) -> Expr:
+    return Over(Terms(1, held(sympy.erf)(Over(point, _ROOT_OF_TWO))), 2)
+
+
+def _normal_quantile(share: Expr) -> Expr:
+    return Factors(_ROOT_OF_TWO, held(sympy.erfinv)(Terms(Factors(2, share), Minus(1))))
+
+
+def _incomplete_gamma(shape: Expr, lower: Expr, upper: Expr) -> Expr:
+    point = fresh({symbol.name for part in (shape, lower, upper) for symbol in part.atoms(Symbol)}, "t", "u")
+    return Integral(Factors(Power(point, Terms(shape, Minus(1))), Power(E, Minus(point))), (point, lower, upper))
+
+
+_ROOT_OF_TWO = Power(2, Rational(1, 2))
+# These may go without brackets, as in log x.
+PREFIXES: dict[str, Callable[..., Expr]] = {
+    **{name: held(getattr(sympy, name)) for name in ("log", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    **{arc + name: held(getattr(sympy, f"a{name}")) for name in ("sin", "cos", "tan") for arc in ("a", "arc")},
+    "cot": held(sympy.cot),
+    "ln": held(sympy.log),
+    "sqrt": lambda radicand: Power(radicand, Rational(1, 2)),
+}
+_UNARY: dict[str, Callable[..., Expr]] = {
+    **PREFIXES,
+    **{name: held(getattr(sympy, name)) for name in ("erf", "erfc", "factorial", "floor", "sign")},
+    "abs": held(sympy.Abs),
+    "ceil": held(sympy.ceiling),
+    "sgn": held(sympy.sign),
+    "erfinv": held(sympy.erfinv),
+    "Gamma": held(sympy.gamma),
+    "digamma": held(sympy.polygamma, Integer(0)),
+    "trigamma": held(sympy.polygamma, Integer(1)),
+    "log2": partial(_logarithm, Integer(2)),
+    "log10": partial(_logarithm, Integer(10)),
+}
+_BINARY: dict[str, Callable[..., Expr]] = {
+    **dict.fromkeys(("B", "Beta", "beta"), held(sympy.beta)),
+    **dict.fromkeys(("binom", "binomial", "choose", "C"), held(sympy.binomial)),
+    "pow": Power,
+}
+_INVERSES: dict[str, Callable[..., Expr]] = {"erf": held(sympy.erfinv), "Phi": _normal_quantile}
+_EXTREMES = ("max", "min", "median", "med")
+_POLYGAMMAS = {"psi": 0, "psiprime": 1, "psi_0": 0, "psi_1": 1, "psiprimeprime": 2}
+_CALL_BRACKETS = ("(", "[", r"\{")
+
+
+def prefixed(head: Tree, argument: Expr, state: ParserState) -> Expr:
+    """A function of one argument, with the base below it and the power above it."""
+    name, (_, below, above) = word_of(head), scripts_of(head)
+    if below is not None and name != "log":
+        raise ReadingError(f"{name} takes no subscript", below.span)
+    if above is not None and label_of(above) is None:
+        raise ReadingError(f"this superscript of {name} could be a power or an inverse", above.span)
+    base = state.read(below) if below else None
+    if name == "log" and base is None and not state.vocabulary.is_closed:
+        for rival, value in ((Ambiguity.BINARY_LOGARITHM, 2), (Ambiguity.DECIMAL_LOGARITHM, 10)):
+            base = Integer(value) if state.prefers(rival, head.span) else base
+    return raised(_UNARY[name](argument) if base is None else _logarithm(base, argument), above, state)
+
+
+def call(head: Tree, group: Tree, state: ParserState) -> Expr | None:
+    """The meaning of a word and the brackets after it, unless they are a product."""
+    if not word_of(head) or not isinstance(group, Group) or group.opener not in _CALL_BRACKETS:
+        return None
+    name, vocabulary = spelling(head) or word_of(head), state.vocabulary
+    is_event = all(isinstance(item, Relation) for item in items_of(group.content))
+    if (word_of(head) in ("I", "Ind", "delta") and is_event) or word_of(head) == "𝕀":
+        return indicator(group.content, state)
+    if not vocabulary.is_closed and (density := named_density(head, group, state)) is not None:
+        return density
+    if name not in vocabulary.functions and (standard := _standard(head, group, state)) is not None:
+        return standard
+    if vocabulary.is_closed:
+        _refuse_unknown_function(head, group, state)
+        return None
+    if word_of(head) in ("O", "o", "Ocal") and name not in vocabulary.functions:
+        raise ReadingError("an order of magnitude has no value", head.span.through(group.span))
+    return applied(head, group, state) if is_called(head, group, state) else None
+
+
+def _standard(head: Tree, group: Group, state: ParserState) -> Expr | None:
+    name, content = spelling(head), group.content
+    if isinstance(content, Listing) and set(content.separators) != {","}:
+        return None
+    items, above = items_of(content), scripts_of(head)[2]
+    is_variable = name in state.vocabulary.symbols and len(items) == 1
+    if not is_variable and not state.vocabulary.is_closed and (special := _special(head, items, state)) is not None:
+        return special
+    if name == "psi" and isinstance(above, Group) and len(items) == 1:
+        return held(sympy.polygamma)(state.read(above.content), state.read(content))
+    if name in _POLYGAMMAS and len(items) == 1 and not is_variable and not state.vocabulary.is_closed:
+        return raised(held(sympy.polygamma)(_POLYGAMMAS[name], state.read(content)), above, state)
+    if name in _UNARY and not (is_variable and name != "Gamma"):
+        if len(items) != 1:
+            raise ReadingError(f"{name} takes one argument, not {len(items)}", group.span)
+        return prefixed(head, state.read(content), state)
+    if name in _EXTREMES and len(items) > 1:
+        return read_listed(content, state).extreme(name)
+    if name == "B" and (len(items) > 2 or (word_of(content) in state.vocabulary.vectors and not is_variable)):
+        return raised(Listed.of(content, state).beta(), above, state)
+    if name in _BINARY and len(items) == 2:
+        return raised(_BINARY[name](*map(state.read, items)), above, state)
+    return None
+
+
+def _special(head: Tree, items: tuple[Tree, ...], state: ParserState) -> Expr | None:
+    """Φ, the inverses of Φ and erf, Γ′, and the incomplete gamma functions."""
+    name, above = spelling(head), scripts_of(head)[2]
+    if name in _INVERSES and len(items) == 1 and is_inverse(head):
+        return _INVERSES[name](state.read(items[0]))
+    if name == "Phi" and len(items) == 1:
+        return raised(_normal_probability(state.read(items[0])), above, state)
+    if name == "Gammaprime" and len(items) == 1:
+        point = state.read(items[0])
+        return raised(Factors(_UNARY["Gamma"](point), _UNARY["digamma"](point)), above, state)
+    # On a page without Γ, γ(s, t) is more likely an autocovariance.
+    if len(items) == 2 and (name == "Gamma" or (name == "gamma" and "Gamma" in state.vocabulary.called)):
+        shape, point = map(state.read, items)
+        ends = (point, oo) if name == "Gamma" else (Integer(0), point)
+        return raised(_incomplete_gamma(shape, *ends), above, state)
+    return None
+
+
+def _refuse_unknown_function(head: Tree, group: Group, state: ParserState) -> None:
+    name, content = spelling(head), group.content
+    is_known = name in state.vocabulary.symbols or scripts_of(head)[2] is not None or name in ("e", "pi")
+    is_short = len(word_of(head)) == 1 or word_of(head) in GREEK
+    if isinstance(content, Listing) or not (is_known or (is_short and not is_name(content))):
+        if name in _BINARY:
+            raise ReadingError(f"{name} takes two arguments", group.span)
+        advice = suggestion(name, [*_UNARY, *_BINARY]) or f"; for a product, write {name}*(...)"
+        raise ReadingError(f"'{name}' is not a known function{advice}", head.span)

@@ -1,0 +1,47 @@
+"""Reading one formula."""
+
+from dataclasses import dataclass
+
+from sympy import Expr
+
+from derivations.reading.formulas.inner_products import with_inner_products
+from derivations.reading.formulas.matrices import refuse_matrix_algebra
+from derivations.reading.formulas.meaning import meaning
+from derivations.reading.names.vocabulary import Ambiguity, ParserState, Vocabulary
+from derivations.reading.syntax.place import ReadingError, Span
+from derivations.reading.syntax.tokens import Dialect
+from derivations.reading.syntax.tree import Tree
+
+
+@dataclass(frozen=True)
+class Reading:
+    """An expression, and what was uncertain about it.
+
+    ``doubts``: the points on which it has a second reading, which ``Vocabulary.rivals`` selects.
+    ``guesses``: the operators whose limits are neither written nor in the vocabulary.
+    """
+
+    expr: Expr
+    doubts: dict[Ambiguity, Span]
+    guesses: tuple[Span, ...]
+
+
+def interpret(tree: Tree, dialect: Dialect, vocabulary: Vocabulary) -> Reading:
+    state = ParserState(meaning, dialect, vocabulary)
+    try:
+        if dialect is Dialect.LATEX and not vocabulary.is_closed:
+            tree = with_inner_products(tree, vocabulary)
+            refuse_matrix_algebra(tree, vocabulary)
+        return Reading(state.read(tree), state.doubts, tuple(state.guesses))
+    except RecursionError:
+        # Brackets and the operators of one term are each bounded, but their depths multiply.
+        raise ReadingError("the formula is nested too deeply", tree.span) from None
+
+
+def unambiguous(tree: Tree, dialect: Dialect, vocabulary: Vocabulary) -> Expr:
+    """The only reading of a formula whose author can be asked to add brackets."""
+    reading = interpret(tree, dialect, vocabulary)
+    for rival, span in reading.doubts.items():
+        example = "a/(b*c) or (a/b)*c" if rival is Ambiguity.OTHER_DENOMINATOR else "log(a*b) or log(a)*b"
+        raise ReadingError(f"this can be read in two ways; add brackets, as in {example}", span)
+    return reading.expr

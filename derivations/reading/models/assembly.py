@@ -1,0 +1,281 @@
+"""From checked statements to the distributions and the context of a model."""
+
+from dataclasses import dataclass, replace
+
+from sympy import Basic, Eq, Expr, Indexed, Integer, Sum, Symbol, Tuple, true
+
+from derivations.families.discrete import listed
+from derivations.families.family import Categories, Distribution
+from derivations.models.model import Mixture, Model
+from derivations.reading.formulas.densities import member
+from derivations.reading.formulas.exact import evaluated
+from derivations.reading.models.clauses import Assignment, Clause, Inequality, Membership
+from derivations.reading.models.distributions import Argument, Component, hull, support_from
+from derivations.reading.models.domains import (
+    Requirements,
+    contains,
+    described,
+    is_variable,
+    mentioned,
+    shown,
+    variables_of,
+)
+from derivations.reading.syntax.place import ReadingError, Span
+from derivations.terms.binding import substitute
+from derivations.terms.context import Value
+from derivations.terms.domain import COUNT, PROBABILITY, REAL, SIZE, Domain
+from derivations.terms.symbols import fresh, name_of, owner, vector
+from derivations.terms.written import Factors, Terms, plain
+
+
+@dataclass(frozen=True)
+class Stated:
+    """A '~' statement with its formulas read. Its variate and any vector in it are still plain symbols."""
+
+    variate: Symbol
+    span: Span
+    components: list[Component]
+    clauses: list[Clause]
+    mentions: dict[Expr, Span]
+
+    @property
+    def is_vector(self) -> bool:
+        return any(component.family and component.family.total for component in self.components)
+
+    @property
+    def vector_arguments(self) -> list[Argument]:
+        return [a for component in self.components for a in component.arguments if a.parameter.is_vector]
+
+
+class Assembly:
+    def __init__(
+        self, priors: list[Stated], observation: Stated, unknowns: list[Expr], knowns: list[Expr], index: str
+    ) -> None:
+        self.priors, self.observation, self.unknowns, self.knowns = priors, observation, unknowns, list(knowns)
+        self.taken = {name_of(variable) for variable in (observation.variate, *unknowns, *knowns)}
+        self.index = self.claim(index or "n", "n", "i", "j")
+        self.size = self.claim("N", "M")
+        self.categories = self.find_categories()
+        self.requirements = Requirements()
+        self.values: dict[Expr, Value] = {}
+        self.entries = self.find_entries()
+
+    def claim(self, *wishes: str) -> Symbol:
+        symbol = fresh(self.taken, *wishes)
+        self.taken.add(symbol.name)
+        return symbol
+
+    def find_categories(self) -> Categories | None:
+        arguments = [a for draw in (*self.priors, self.observation) for a in draw.vector_arguments]
+        if not arguments:
+            return None
+        lists = [argument for argument in arguments if isinstance(argument.value, Tuple)]
+        for other in lists[1:]:
+            if len(other.value) != len(lists[0].value):
+                cause = f"this list has {len(other.value)} entries, but an earlier one has {len(lists[0].value)}"
+                raise ReadingError(cause, other.span)
+        is_fixed = any(not _is_named_later(argument) for argument in lists)
+        index = self.claim("k", "j", "c")
+        return Categories(index, Integer(len(lists[0].value)) if is_fixed else self.claim("K", "C", "J"))
+
+    def find_entries(self) -> dict[Basic, Basic]:
+        """What each name stands for where it is not a plain symbol: x_n for x, θ_k for θ."""
+        entries: dict[Basic, Basic] = {
+            variable: vector(name_of(variable))[self.index] for variable in self.knowns if isinstance(variable, Indexed)
+        }
+        entries |= {Symbol(name_of(entry)): renamed for entry, renamed in entries.items()}
+        observed = vector(self.observation.variate.name)
+        entries[self.observation.variate] = observed[self.index]
+        if self.categories:
+            k, draws = self.categories.index, (*self.priors, self.observation)
+            vectors = [a.value for draw in draws for a in draw.vector_arguments if isinstance(a.value, Symbol)]
+            vectors += [prior.variate for prior in self.priors if prior.is_vector]
+            entries |= {name: vector(name.name)[k] for name in vectors}
+            if self.observation.is_vector:
+                entries[self.observation.variate] = observed[self.index, k]
+            self.refuse_vectors_as_numbers(set(vectors))
+        return entries
+
+    def refuse_vectors_as_numbers(self, vectors: set[Expr]) -> None:
+        for draw in (*self.priors, self.observation):
+            if draw.variate in vectors and not draw.is_vector:
+                raise ReadingError(f"{draw.variate} is a vector, so its prior must be a Dirichlet", draw.span)
+            for component in draw.components:
+                scalars = [a.value for a in component.arguments if not (a.parameter.is_vector and a.value in vectors)]
+                parts = Tuple(component.weight, component.formula or 0, *component.table.values(), *scalars)
+                for name in sorted(variables_of(parts) & vectors, key=str):
+                    raise ReadingError(f"{name} is a vector, but is used here as one number", draw.mentions[name])
+
+    def entered(self, expr: Expr) -> Expr:
+        return substitute(expr, self.entries)
+
+    def model(self, restrictions: list[Clause]) -> Model:
+        draws = [*self.priors, self.observation]
+        built = [[self.distribution(draw, component) for component in draw.components] for draw in draws]
+        supports = [hull([part.support for part in parts], draw.span) for draw, parts in zip(draws, built, strict=True)]
+        for prior, support in zip(self.priors, supports, strict=False):
+            self.requirements.domains[self.entered(prior.variate)] = support
+            self.requirements.drawn.add(self.entered(prior.variate))
+        for draw in draws:
+            restrictions = restrictions + [c for c in draw.clauses if draw.variate not in mentioned(c)]
+        for clause in restrictions:
+            self.restrict(clause)
+        for draw, parts in zip(draws, built, strict=True):
+            self.require(draw, parts)
+        self.check_values(restrictions)
+        *priors, observation = (self.mixed(draw, parts) for draw, parts in zip(draws, built, strict=True))
+        if isinstance(observation, Mixture):
+            observation = self.as_one(observation)
+        unknowns, knowns = (tuple(map(self.entered, names)) for names in (self.unknowns, self.knowns))
+        domains = {self.size: SIZE} | dict.fromkeys(unknowns + knowns, REAL)
+        if self.categories and not self.categories.size.is_number:
+            domains[self.categories.size] = Domain(Integer(2), integer=True)
+        context = self.requirements.context
+        context = replace(context, domains={**domains, **context.domains, observation.variate: observation.support})
+        return Model(
+            tuple(priors), observation, unknowns, knowns, self.index, self.size, self.categories, context, self.values
+        )
+
+    def distribution(self, draw: Stated, component: Component) -> Distribution:
+        variate = self.entered(draw.variate)
+        if component.formula is not None:
+            support = support_from(draw.clauses, draw.variate, component)
+            return Distribution(variate, self.entered(component.formula), support.substituted(self.entries))
+        if any(draw.variate in variables_of(part) for part in (*component.table.values(), *_values(component))):
+            raise ReadingError(f"{draw.variate} cannot be a parameter of its own distribution", component.span)
+        if component.family is None:
+            table = {plain(value): self.entered(plain(chance)) for value, chance in component.table.items()}
+            if len(table) < len(component.table) or not all(value.is_number and value.is_real for value in table):
+                raise ReadingError("the values of Discrete must be different numbers", component.span)
+            return listed(variate, table)
+        arguments = {argument.spelling: self.argument(argument, component) for argument in component.arguments}
+        return member(component.family, variate, arguments, self.categories, component.span)
+
+    def argument(self, argument: Argument, component: Component) -> Expr:
+        for value in _entries(argument):
+            if (exact := evaluated(value, argument.span)).is_number:
+                self.requirements.place(exact, argument.parameter.domain, _role(argument, component), argument.span)
+        if not (self.categories and _is_named_later(argument)):
+            return self.entered(argument.value)
+        entries = vector(self.claim(argument.parameter.letter, "beta", "gamma").name)
+        self.values[entries] = tuple(map(plain, argument.value))
+        self.knowns.append(entry := entries[self.categories.index])
+        self.requirements.domains[entry] = argument.parameter.domain
+        return entry
+
+    def restrict(self, clause: Clause) -> None:
+        if self.observation.variate in mentioned(clause):
+            cause = f"the range of {self.observation.variate} comes from its family, or follows density(...) after 'on'"
+            raise ReadingError(cause, clause.span)
+        match clause:
+            case Inequality(lesser=lesser, greater=greater):
+                self.requirements.assume(replace(clause, lesser=self.entered(lesser), greater=self.entered(greater)))
+            case Membership(subject=subject, domain=domain):
+                self.requirements.place(self.entered(subject), domain.substituted(self.entries), "this", clause.span)
+            case Assignment(subject=subject, value=value):
+                numbers = value if isinstance(value, tuple) else (value,)
+                if not is_variable(subject) or not all(number.is_number for number in numbers):
+                    raise ReadingError("'=' gives a name a number; write anything else in its place", clause.span)
+                target = self.entered(subject)
+                if isinstance(target, Indexed) != isinstance(value, tuple):
+                    wanted = "a list such as [1, 2, 3]" if isinstance(target, Indexed) else "one number"
+                    raise ReadingError(f"{shown(target)} takes {wanted}", clause.span)
+                if self.values.setdefault(owner(target), value) != value:
+                    raise ReadingError(f"{shown(target)} is given two values", clause.span)
+
+    def check_values(self, restrictions: list[Clause]) -> None:
+        for clause in restrictions:
+            if isinstance(clause, Assignment):
+                domain = self.requirements.domains.get(self.entered(clause.subject), REAL)
+                for number in clause.value if isinstance(clause.value, tuple) else (clause.value,):
+                    if not contains(domain, number):
+                        cause = f"{shown(clause.subject)} must be {described(domain)}, not {shown(number)}"
+                        raise ReadingError(cause, clause.span)
+
+    def require(self, draw: Stated, parts: list[Distribution]) -> None:
+        """Everything that the places in one statement ask of its symbols."""
+        self.probabilities([component.weight for component in draw.components], "weight", draw.components[0].span)
+        for component, part in zip(draw.components, parts, strict=True):
+            if component.table:
+                self.probabilities(list(component.table.values()), "probability", component.span)
+            for argument in component.arguments:
+                self.require_argument(argument, component)
+            if component.family and (needed := _needed(component, part)) is not true:
+                is_strict = "=" not in needed.rel_op
+                self.requirements.order_ends(Inequality(needed.lts, needed.gts, is_strict, component.span))
+            if component.formula is not None:
+                self.require_support(part.support, component.span)
+            if part.total is not None and self.categories:
+                total = Sum(part.variate, self.categories.range)
+                self.requirements.conditions.append(Eq(total, part.total, evaluate=False))
+
+    def require_argument(self, argument: Argument, component: Component) -> None:
+        parameter = argument.parameter
+        if parameter.sums_to_one and isinstance(argument.value, Tuple):
+            self.probabilities(list(argument.value), "probability", argument.span)
+            return
+        for value in map(self.exact, _entries(argument)):
+            # A number of trials that is itself drawn may come out as none.
+            domain = COUNT if parameter.domain == SIZE and value in self.requirements.drawn else parameter.domain
+            self.requirements.place(value, domain, _role(argument, component), argument.span)
+        if parameter.sums_to_one and self.categories:
+            total = Sum(self.entered(argument.value), self.categories.range)
+            self.requirements.conditions.append(Eq(total, 1, evaluate=False))
+
+    def require_support(self, support: Domain, span: Span) -> None:
+        for end in (support.lower, support.upper):
+            if support.integer and len(variables := variables_of(end)) == 1 and (end - min(variables)).is_Integer:
+                self.requirements.place(min(variables), Domain(integer=True), "an end of the support", span)
+        if not (support.lower.is_infinite or support.upper.is_infinite or support.points):
+            self.requirements.order_ends(Inequality(support.lower, support.upper, not support.integer, span))
+
+    def probabilities(self, written: list[Expr], what: str, span: Span) -> None:
+        values = [self.exact(value) for value in written]
+        for value in sorted(values, key=lambda value: value.count_ops()):
+            self.requirements.place(value, PROBABILITY, f"a {what}", span)
+        self.requirements.add_to_one(values, "the weights" if what == "weight" else "the probabilities", span)
+
+    def exact(self, written: Expr) -> Expr:
+        return self.entered(plain(written))
+
+    def mixed(self, draw: Stated, parts: list[Distribution]) -> Distribution | Mixture:
+        if len(parts) == 1:
+            return parts[0]
+        return Mixture(tuple(self.exact(component.weight) for component in draw.components), tuple(parts))
+
+    def as_one(self, mixture: Mixture) -> Distribution:
+        """An observation's mixture is one density, with no family."""
+        first = mixture.components[0]
+        if any(part.support != first.support or part.categories for part in mixture.components):
+            raise ReadingError("the parts of this mixture must be scalar, with one support", self.observation.span)
+        terms = (Factors(w, part.formula) for w, part in zip(mixture.weights, mixture.components, strict=True))
+        return Distribution(first.variate, Terms(*terms), first.support)
+
+
+def _is_named_later(argument: Argument) -> bool:
+    """A list of numbers such as a Dirichlet's becomes a named vector, so that the derivation stays general."""
+    is_numerical = isinstance(argument.value, Tuple) and not variables_of(argument.value)
+    return is_numerical and not argument.parameter.sums_to_one
+
+
+def _entries(argument: Argument) -> list[Expr]:
+    return list(argument.value) if isinstance(argument.value, Tuple) else [argument.value]
+
+
+def _values(component: Component) -> list[Expr]:
+    return [argument.value for argument in component.arguments]
+
+
+def _role(argument: Argument, component: Component) -> str:
+    return f"{'each entry of ' if argument.parameter.is_vector else ''}the {argument.spelling} of {component.name}"
+
+
+def _needed(component: Component, part: Distribution) -> Basic:
+    assert component.family is not None
+    leading = (part.categories,) if part.categories else ()
+    stand_ins = [Symbol(f"#{position}") for position in range(len(part.positional))]
+    needed = component.family.requires(*leading, *stand_ins)
+    if needed is true:
+        return true
+    values = dict(zip(stand_ins, map(plain, part.positional), strict=True))
+    return needed.func(*(side.xreplace(values) for side in needed.args), evaluate=False)

@@ -1,0 +1,248 @@
+"""What follows a '~': a family with its arguments, a typed density, listed values, or a mixture of these."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from sympy import Expr, Max, Min, S, Symbol, Tuple, oo
+
+from derivations.families.catalogue import FAMILIES
+from derivations.families.family import Family, Parameter
+from derivations.reading.formulas.densities import FAMILY_NAMES
+from derivations.reading.models.clauses import Assignment, Clause, Inequality, Membership
+from derivations.reading.models.domains import intersection, mentioned, shown, variables_of, whole_numbers
+from derivations.reading.syntax.place import ReadingError, Span
+from derivations.reading.syntax.spelling import nearest, suggestion
+from derivations.reading.syntax.tree import (
+    Group,
+    Listing,
+    Negated,
+    Relation,
+    Tree,
+    Word,
+    factors_of,
+    is_mark,
+    items_of,
+    run_of,
+    terms_of,
+    word_of,
+)
+from derivations.terms.domain import PROBABILITY, REAL, Domain
+from derivations.terms.written import Bracket
+
+TYPED = ("density", "mass")
+WITHOUT_MATRICES = (
+    "a model cannot yet have matrix algebra; write each term, as in y_n ~ Normal(a*u_n + b*v_n, 1); known u, v"
+)
+_MULTIVARIATE = re.compile(r"(?i)multivariate.*|mv[nt].*|.*wishart")
+_MOST_COMPONENTS = 20
+_MOST_ENTRIES = 40
+_OTHER_NAMES = {"pdf": "density", "pmf": "mass", "Multinoulli": "Categorical"}
+_OTHER_KEYWORDS = {
+    "mu": "mean", "loc": "location", "sigma": "sd", "std": "sd", "variance": "var", "tau": "precision",
+    "lambda": "rate", "lam": "rate", "prob": "p", "size": "n", "trials": "n", "alpha": "a", "beta": "b",
+    "min": "lower", "max": "upper", "low": "lower", "high": "upper",
+}  # fmt: skip
+
+Read = Callable[[Tree], Expr]
+
+
+@dataclass(frozen=True)
+class Argument:
+    parameter: Parameter
+    spelling: str
+    value: Expr  # a Tuple, for a vector that is listed
+    span: Span
+
+
+@dataclass(frozen=True)
+class Component:
+    """One distribution as it was typed, with its weight in a mixture. It has a family, a formula or a table."""
+
+    name: str
+    span: Span
+    weight: Expr
+    family: Family | None = None
+    arguments: tuple[Argument, ...] = ()
+    formula: Expr | None = None
+    table: dict[Expr, Expr] = field(default_factory=dict)
+
+
+def calls_in(tree: Tree) -> list[tuple[Tree | None, Tree, Group]]:
+    """The weight, the name and the brackets of each term."""
+    calls = []
+    for term in terms_of(tree):
+        items = factors_of(term)
+        if isinstance(term, Negated):
+            raise ReadingError("a mixture cannot subtract a distribution", term.span)
+        if isinstance(term, Listing):
+            raise ReadingError("statements are separated by ';', and a support follows 'on'", term.items[1].span)
+        if isinstance(term, Word) and term.text in (*FAMILY_NAMES, *TYPED, "Discrete"):
+            raise ReadingError(f"{term.text} needs its arguments, in brackets", term.span)
+        if len(items) < 2 or not isinstance(items[-1], Group) or not word_of(items[-2]):
+            raise ReadingError("a distribution is expected, such as Normal(mu, v) or density(...) on x > 0", term.span)
+        weight = items[:-3] if len(items) > 2 and is_mark(items[-3], "·") else items[:-2]
+        calls.append((run_of(weight) if weight else None, items[-2], items[-1]))
+    return calls
+
+
+def read_components(tree: Tree, read: Read) -> list[Component]:
+    calls = calls_in(tree)
+    if len(calls) > _MOST_COMPONENTS:
+        raise ReadingError(f"a mixture can have at most {_MOST_COMPONENTS} parts", calls[_MOST_COMPONENTS][1].span)
+    components = []
+    for weight, head, group in calls:
+        if weight is None and len(calls) > 1:
+            raise ReadingError("each part of a mixture needs a weight, as in 0.5*Beta(2, 2)", head.span)
+        name, share = word_of(head), read(weight) if weight else S.One
+        share = share.args[0] if isinstance(share, Bracket) else share
+        component = Component(name, head.span.through(group.span), share)
+        if family := FAMILY_NAMES.get(name):
+            components.append(replace(component, family=family, arguments=_arguments(family, group, read)))
+        elif name in TYPED:
+            components.append(replace(component, formula=read(group.content)))
+        elif name == "Discrete":
+            components.append(replace(component, table=_table(group, read)))
+        elif _MULTIVARIATE.fullmatch(name):
+            raise ReadingError(f"there is no family called {name}, as {WITHOUT_MATRICES}", head.span)
+        else:
+            names = [*FAMILIES, *TYPED, "Discrete"]
+            near = _OTHER_NAMES.get(name) or nearest(name, names)
+            advice = f"did you mean {near}?" if near else f"type it as density(...), or use one of {', '.join(names)}"
+            raise ReadingError(f"there is no family called {name}; {advice}", head.span)
+    return components
+
+
+def _signature(family: Family) -> str:
+    return f"{family.name}({', '.join(' or '.join((p.name, *p.spellings)) for p in family.parameters)})"
+
+
+def _arguments(family: Family, group: Group, read: Read) -> tuple[Argument, ...]:
+    content = group.content
+    if isinstance(content, Listing) and set(content.separators) != {","}:
+        raise ReadingError(f"only the arguments go in the brackets, as in {_signature(family)}", group.span)
+    items = items_of(content)
+    if len(items) > 1 == len(family.parameters) and family.has_categories:
+        items = (group,)
+    by_spelling = {spelling: p for p in family.parameters for spelling in (p.name, *p.spellings)}
+    found: dict[str, Argument] = {}
+    for position, item in enumerate(items):
+        if isinstance(item, Relation) and item.signs == ("=",):
+            spelling, value = word_of(item.sides[0]), item.sides[1]
+            if spelling not in by_spelling:
+                meant = _OTHER_KEYWORDS.get(spelling)
+                advice = f"; did you mean {meant}?" if meant in by_spelling else suggestion(spelling, by_spelling)
+                raise ReadingError(f"{_signature(family)} has no argument '{spelling}'{advice}", item.sides[0].span)
+        elif position < len(family.parameters):
+            spelling, value = family.parameters[position].name, item
+        else:
+            raise ReadingError(f"this is one argument too many for {_signature(family)}", item.span)
+        parameter = by_spelling[spelling]
+        if earlier := found.get(parameter.name):
+            twice = "twice" if earlier.spelling == spelling else f"as well as {earlier.spelling}"
+            raise ReadingError(f"{family.name} is given {spelling} {twice}", item.span)
+        found[parameter.name] = Argument(parameter, spelling, _value(family, parameter, value, read), value.span)
+    if missing := [parameter.name for parameter in family.parameters if parameter.name not in found]:
+        raise ReadingError(f"{_signature(family)} is missing its {missing[0]}", group.span)
+    return tuple(found[parameter.name] for parameter in family.parameters)
+
+
+def _value(family: Family, parameter: Parameter, tree: Tree, read: Read) -> Expr:
+    entries = items_of(tree.content) if isinstance(tree, Group) else ()
+    if len(entries) > 1:
+        if not parameter.is_vector:
+            raise ReadingError(f"the {parameter.name} of {family.name} is one value, not a list", tree.span)
+        if len(entries) > _MOST_ENTRIES:
+            raise ReadingError(f"a model can list at most {_MOST_ENTRIES} entries; give the vector a name", tree.span)
+        return Tuple(*map(read, entries))
+    value = read(tree)
+    if parameter.is_vector and not isinstance(value, Symbol):
+        raise ReadingError(f"the {parameter.name} of {family.name} is a vector: give a name or a list", tree.span)
+    return value
+
+
+def names_a_probability(call: tuple[Tree | None, Tree, Group], name: str) -> bool:
+    """Whether this name alone is a weight or the probability argument, as π often is."""
+    weight, head, group = call
+    family, last = FAMILY_NAMES.get(word_of(head)), items_of(group.content)[-1]
+    places = [weight]
+    if family and family.parameters[-1].domain == PROBABILITY:
+        places.append(last.sides[-1] if isinstance(last, Relation) else last)
+    return any(isinstance(place, Word) and place.text == name for place in places)
+
+
+def _table(group: Group, read: Read) -> dict[Expr, Expr]:
+    content = group.content.content if isinstance(group.content, Group) else group.content
+    separators = "".join(content.separators) if isinstance(content, Listing) else ""
+    if separators != ":" + ",:" * (len(separators) // 2):
+        raise ReadingError("Discrete takes values and their probabilities, as in {0.5: 0.9, 0.8: 0.1}", group.span)
+    items = items_of(content)
+    table = {read(value): read(probability) for value, probability in zip(items[::2], items[1::2], strict=True)}
+    if len(table) * 2 < len(items):
+        raise ReadingError("a value is listed twice", group.span)
+    return table
+
+
+def support_from(clauses: list[Clause], variate: Expr, component: Component) -> Domain:
+    """The support of a typed density. Clauses about other variables are passed over."""
+    own = [clause for clause in clauses if variate in mentioned(clause)]
+    if clauses and not own:
+        raise ReadingError(f"the support must be a range of {shown(variate)}", clauses[0].span)
+    domain = REAL
+    for clause in own:
+        sides = (clause.lesser, clause.greater) if isinstance(clause, Inequality) else (clause.subject,)
+        if variate not in sides or isinstance(clause, Assignment):
+            name = shown(variate)
+            raise ReadingError(f"a support is a range of {name} alone, such as {name} > 0", clause.span)
+        domain = _joined(domain, _stated(clause, variate), variate, clause.span)
+    is_discrete = domain.integer or bool(domain.points)
+    if component.name == "density" and is_discrete:
+        raise ReadingError("on separate values, write mass(...) instead of density(...)", component.span)
+    if component.name == "mass" and not clauses:
+        raise ReadingError(f"mass(...) needs its values, as in 'on {shown(variate)} = 0, 1, ...'", component.span)
+    if component.name == "mass" and not is_discrete:
+        domain = whole_numbers(domain)
+    if intersection(domain, REAL) is None:
+        raise ReadingError(f"this leaves no values for {shown(variate)}", clauses[0].span)
+    return domain
+
+
+def _stated(clause: Inequality | Membership, variate: Expr) -> Domain:
+    if isinstance(clause, Membership):
+        return clause.domain
+    if clause.greater == variate:
+        return Domain(lower=clause.lesser, includes_lower=not clause.is_strict)
+    return Domain(upper=clause.greater, includes_upper=not clause.is_strict)
+
+
+def _joined(known: Domain, stated: Domain, variate: Expr, span: Span) -> Domain:
+    if variate in variables_of(stated.lower) | variables_of(stated.upper):
+        raise ReadingError(f"the ends of the support cannot mention {shown(variate)}", span)
+    if known == REAL or stated == REAL:
+        return stated if known == REAL else known
+    if known.integer or known.points or stated.integer or stated.points:
+        raise ReadingError(f"give the values of {shown(variate)} in one list", span)
+    # In 0 < a < x the clause 0 < x follows from the others, and the nearer end is the one to keep.
+    below = max(known, stated, key=lambda domain: (not domain.lower.is_number, domain.lower != -oo))
+    above = max(known, stated, key=lambda domain: (not domain.upper.is_number, domain.upper != oo))
+    for ends in ((known.lower, stated.lower), (known.upper, stated.upper)):
+        if not any(end.is_infinite for end in ends) and ends[0].is_number == ends[1].is_number:
+            raise ReadingError(f"{shown(variate)} is bounded twice on the same side", span)
+    return Domain(below.lower, above.upper, False, below.includes_lower, above.includes_upper)
+
+
+def hull(supports: list[Domain], span: Span) -> Domain:
+    """The least domain that holds the supports of a mixture's parts."""
+    if len(set(supports)) == 1:
+        return supports[0]
+    if len({(support.integer, bool(support.points)) for support in supports}) > 1:
+        raise ReadingError("a mixture cannot join discrete and continuous distributions", span)
+    lower, upper = Min(*(support.lower for support in supports)), Max(*(support.upper for support in supports))
+    return Domain(
+        lower,
+        upper,
+        supports[0].integer,
+        any(support.includes_lower and support.lower == lower for support in supports),
+        any(support.includes_upper and support.upper == upper for support in supports),
+        tuple(sorted({point for support in supports for point in support.points})),
+    )

@@ -1,0 +1,210 @@
+"""The domains of a model's variables, narrowed by each thing that the model requires of them."""
+
+from dataclasses import dataclass, field, replace
+
+from sympy import Basic, Dummy, Eq, Expr, Indexed, Interval, Le, Lt, Mul, S, Symbol, Tuple, ceiling, floor, oo, together
+from sympy.solvers.inequalities import reduce_rational_inequalities
+
+from derivations.algebra.signs import sign_of
+from derivations.reading.models.clauses import Clause, Inequality, Membership
+from derivations.reading.syntax.place import ReadingError, Span
+from derivations.terms.context import Context
+from derivations.terms.domain import POSITIVE, REAL, Domain
+
+_HIGHEST_DEGREE = 2  # beyond this, the ends of a domain are not worth reading
+
+
+def is_variable(expr: Basic) -> bool:
+    return isinstance(expr, Symbol | Indexed)
+
+
+def variables_of(expr: Basic) -> set[Expr]:
+    """The symbols and entries in an expression, without the entries' indices."""
+    return {expr} if is_variable(expr) else set().union(*map(variables_of, expr.args))
+
+
+def mentioned(clause: Clause) -> set[Expr]:
+    if isinstance(clause, Inequality):
+        return variables_of(clause.lesser) | variables_of(clause.greater)
+    ends = (clause.domain.lower, clause.domain.upper) if isinstance(clause, Membership) else ()
+    return variables_of(Tuple(clause.subject, *ends))
+
+
+def shown(expr: Expr) -> str:
+    return str(expr.base if isinstance(expr, Indexed) else expr).replace("**", "^")
+
+
+def described(domain: Domain) -> str:
+    """The words that complete "it must be ..."."""
+    if domain.points:
+        return f"one of {', '.join(map(shown, domain.points))}"
+    closed_below, closed_above = domain.includes_lower or domain.integer, domain.includes_upper or domain.integer
+    lower = f"{'at least' if closed_below else 'greater than'} {shown(domain.lower)}" if domain.lower != -oo else ""
+    upper = f"{'at most' if closed_above else 'less than'} {shown(domain.upper)}" if domain.upper != oo else ""
+    bounds = " and ".join(filter(None, ("positive" if lower == "greater than 0" else lower, upper)))
+    return ", ".join(filter(None, ("a whole number" if domain.integer else "", bounds))) or "a real number"
+
+
+def contains(domain: Domain, number: Expr) -> bool:
+    """False only if the number is surely outside."""
+    if not number.is_real or (domain.integer and not number.is_integer):
+        return False
+    if domain.points:
+        return number in domain.points
+    gaps = ((number - domain.lower, domain.includes_lower), (domain.upper - number, domain.includes_upper))
+    return not any(gap.is_negative or (gap.is_zero and not (included or domain.integer)) for gap, included in gaps)
+
+
+def inequalities(expr: Expr, domain: Domain, span: Span) -> list[Inequality]:
+    lower = Inequality(domain.lower, expr, not (domain.includes_lower or domain.integer), span)
+    upper = Inequality(expr, domain.upper, not (domain.includes_upper or domain.integer), span)
+    return [bound for bound, end in ((lower, domain.lower), (upper, domain.upper)) if not end.is_infinite]
+
+
+def whole_numbers(domain: Domain) -> Domain:
+    """The integers in an interval. An end that is a symbol is taken to be whole."""
+    if domain.integer:
+        return domain
+    lower, upper = domain.lower, domain.upper
+    if lower.is_number:
+        lower = ceiling(lower) if domain.includes_lower else floor(lower) + 1
+    elif not domain.includes_lower:
+        lower += 1
+    if upper.is_number:
+        upper = floor(upper) if domain.includes_upper else ceiling(upper) - 1
+    elif not domain.includes_upper:
+        upper -= 1
+    return Domain(lower, upper, integer=True)
+
+
+def intersection(first: Domain, second: Domain) -> Domain | None:
+    """None if it is empty. The second's ends are numbers; where the first's are not, they stay."""
+    if first.points or second.points:
+        points = tuple(p for p in first.points or second.points if contains(first, p) and contains(second, p))
+        return Domain(points[0], points[-1], False, True, True, points) if points else None
+    if first.integer or second.integer:
+        first, second = whole_numbers(first), whole_numbers(second)
+    if first.lower.is_number and (second.lower, not second.includes_lower) > (first.lower, not first.includes_lower):
+        first = replace(first, lower=second.lower, includes_lower=second.includes_lower)
+    if first.upper.is_number and (second.upper, second.includes_upper) < (first.upper, first.includes_upper):
+        first = replace(first, upper=second.upper, includes_upper=second.includes_upper)
+    width = first.upper - first.lower
+    is_empty = width is S.NaN or width.is_extended_negative or (width.is_zero and not first.integer)
+    return None if is_empty else first
+
+
+@dataclass
+class Requirements:
+    """``drawn`` are the variables with a prior: nothing may cut their support, or it would not hold all the mass."""
+
+    domains: dict[Expr, Domain] = field(default_factory=dict)
+    conditions: list[Basic] = field(default_factory=list)
+    drawn: set[Expr] = field(default_factory=set)
+
+    @property
+    def context(self) -> Context:
+        return Context(dict(self.domains), conditions=tuple(dict.fromkeys(self.conditions)))
+
+    def place(self, expr: Expr, domain: Domain, what: str, span: Span) -> None:
+        """Requires an expression, which the model uses as ``what``, to lie in a domain."""
+        if expr.is_number:
+            if not contains(domain, expr):
+                raise ReadingError(f"{what} must be {described(domain)}, not {shown(expr)}", span)
+            return
+        if is_variable(expr) and domain.lower.is_number and domain.upper.is_number:
+            self._narrow(expr, domain, span)
+            return
+        if domain.integer and is_variable(expr):
+            self._narrow(expr, Domain(integer=True), span)
+        if domain.lower == 0 and domain.upper == oo:
+            self._make_factors_positive(expr, span)
+        for inequality in inequalities(expr, domain, span):
+            self.assume(inequality)
+
+    def assume(self, inequality: Inequality) -> None:
+        lesser, greater, span = inequality.lesser, inequality.greater, inequality.span
+        gap, relation = greater - lesser, Lt if inequality.is_strict else Le
+        if gap.is_number:
+            if not (gap.is_extended_positive or (gap.is_zero and not inequality.is_strict)):
+                raise ReadingError(f"{shown(lesser)} is not less than {shown(greater)}", span)
+        elif (solved := self._solved(gap, inequality.is_strict, span)) is not None:
+            self._narrow(*solved, span)
+        elif (sign := sign_of(together(gap), self.context)) == -1:
+            raise ReadingError(f"{shown(lesser)} must be less than {shown(greater)}, but it never is", span)
+        elif sign is None:
+            self.conditions.append(relation(lesser, greater, evaluate=False))
+
+    def order_ends(self, ends: Inequality) -> None:
+        """Requires a support to have some width. One such as θ t is positive factor by factor, as a scale is."""
+        width = ends.greater - ends.lesser
+        if width.is_Mul and len(variables_of(width)) > 1:
+            self._make_factors_positive(width, ends.span)
+        self.assume(ends)
+
+    def add_to_one(self, terms: list[Expr], what: str, span: Span) -> None:
+        total = sum(terms, S.Zero)
+        if total.is_rational_function() and _degree(total) <= 20:
+            total = total.cancel()
+        if total.is_number and total != 1:
+            raise ReadingError(f"{what} add up to {shown(total)}, not 1", span)
+        if len(variables_of(total)) == 1 and total.is_rational_function():
+            raise ReadingError(f"{what} add up to {shown(total)}, which is not always 1", span)
+        if not total.is_number and together(total - 1) != 0:
+            self.conditions.append(Eq(total, 1, evaluate=False))
+
+    def _make_factors_positive(self, expr: Expr, span: Span) -> None:
+        """By custom σ is positive in σ², and both factors are in a rate θ t."""
+        bases = [factor.as_base_exp()[0] for factor in Mul.make_args(expr)]
+        unsigned = [base for base in bases if sign_of(base, self.context) != 1]
+        if all(is_variable(base) and base not in self.drawn and not sign_of(base, self.context) for base in unsigned):
+            for base in filter(is_variable, bases):
+                self._narrow(base, POSITIVE, span)
+
+    def _solved(self, gap: Expr, is_strict: bool, span: Span) -> tuple[Expr, Domain] | None:
+        """The one variable in the gap and the interval on which the gap is positive, if it is that simple."""
+        variable, *others = variables_of(gap)
+        x = Dummy(real=True)
+        function = gap.xreplace({variable: x})
+        if others or not function.is_rational_function(x) or _degree(function) > _HIGHEST_DEGREE:
+            return None
+        known = self.domains.get(variable, REAL)
+        within = Interval(known.lower if known.lower.is_number else -oo, known.upper if known.upper.is_number else oo)
+        try:
+            found = reduce_rational_inequalities([[(Lt if is_strict else Le)(0, function)]], x, False) & within
+        except NotImplementedError:
+            return None
+        if found.is_FiniteSet and not (known.integer or known.points):
+            raise ReadingError(f"no range of {shown(variable)} meets this and the rest of the model", span)
+        if not isinstance(found, Interval):
+            return None
+        return variable, Domain(found.start, found.end, False, not found.left_open, not found.right_open)
+
+    def _narrow(self, variable: Expr, domain: Domain, span: Span) -> None:
+        known = self.domains.get(variable, REAL)
+        narrowed = intersection(known, domain)
+        if narrowed is None:
+            cause = f"{shown(variable)} cannot be both {described(known)} and {described(domain)}"
+            raise ReadingError(cause, span)
+        if variable in self.drawn and _extent(narrowed) != _extent(known):
+            cause = f"{shown(variable)} must be {described(domain)} here, but its prior also allows other values"
+            raise ReadingError(cause, span)
+        self.domains[variable] = narrowed
+        # An end that is a symbol stays, and must itself respect the bound: θ ~ Uniform(0, b) as a probability.
+        if not known.lower.is_number and domain.lower != -oo:
+            self.assume(Inequality(domain.lower, known.lower, False, span))
+        if not known.upper.is_number and domain.upper != oo:
+            self.assume(Inequality(known.upper, domain.upper, False, span))
+
+
+def _extent(domain: Domain) -> tuple[object, ...]:
+    return domain.points or (domain.lower, domain.upper, domain.integer)
+
+
+def _degree(expr: Expr) -> int:
+    """A bound on the degree of a rational function, found without expanding it."""
+    if expr.is_number or is_variable(expr):
+        return int(not expr.is_number)
+    if expr.is_Pow and expr.exp.is_Integer:
+        return _degree(expr.base) * abs(int(expr.exp))
+    degrees = [_degree(arg) for arg in expr.args]
+    return sum(degrees) if expr.is_Mul else max(degrees)

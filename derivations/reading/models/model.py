@@ -1,0 +1,160 @@
+"""The model language: statements to a ``Model``, with every name classified and given its domain."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from graphlib import CycleError, TopologicalSorter
+
+from sympy import Expr, Indexed, Symbol
+
+from derivations.errors import InputError
+from derivations.models.model import Model
+from derivations.reading.formulas.exact import evaluated
+from derivations.reading.models.assembly import Assembly, Stated
+from derivations.reading.models.clauses import Assignment, Clause, read_clauses
+from derivations.reading.models.declarations import Declarations
+from derivations.reading.models.distributions import TYPED, read_components
+from derivations.reading.models.domains import mentioned, variables_of
+from derivations.reading.models.statements import Draw, Statements, read_statements
+from derivations.reading.models.unsupported import refuse_unsupported
+from derivations.reading.names.names import spelling
+from derivations.reading.syntax.place import ReadingError, Span, quoting
+from derivations.reading.syntax.spelling import suggestion
+from derivations.reading.syntax.tokens import Dialect
+from derivations.reading.syntax.tree import Tree
+from derivations.terms.symbols import Name, name_of
+
+
+def read_model(text: str, given: Collection[str] = ()) -> Model:
+    """``given`` are the names that have values from elsewhere, and so are not unknowns."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    with quoting(text):
+        statements = read_statements(text, given)
+        if not statements.draws:
+            for restriction in statements.restrictions:
+                read_clauses(restriction.tree, lambda tree: Symbol("x"))
+            raise InputError("the model has no observation; state one with '~', as in x ~ Poisson(theta)")
+        declarations = Declarations.of(statements, given)
+        refuse_unsupported(text, statements, declarations, given)
+        return _Reader(statements, declarations, set(given)).model()
+
+
+@dataclass
+class _Reader:
+    statements: Statements
+    declarations: Declarations
+    given: set[str]
+
+    def model(self) -> Model:
+        draws = [
+            self.stated(draw, name) for draw, name in zip(self.statements.draws, self.declarations.drawn, strict=True)
+        ]
+        self.declarations.refuse_misspellings()
+        used = dict(self.declarations.uses)
+        restrictions = [c for r in self.statements.restrictions for c in self.clauses(r.tree, r.dialect)]
+        known = self.known(used, restrictions)
+        self.check_draws(draws, used, known)
+        self.check_entries(draws, used, known)
+        *priors, observation = draws
+        priors = _in_order(priors)
+        others = [variable for variable in used if variable not in {draw.variate for draw in draws}]
+        unknowns = [prior.variate for prior in priors] or [v for v in others if name_of(v) not in known]
+        if not unknowns:
+            raise ReadingError("there is nothing to estimate: the observation has no unknown", observation.span)
+        knowns = [variable for variable in others if variable not in unknowns]
+        model = Assembly(priors, observation, unknowns, knowns, self.declarations.index).model(restrictions)
+        if priors:
+            with suppress(ReadingError):
+                context = (
+                    Assembly([], observation, unknowns, knowns, self.declarations.index).model(restrictions).context
+                )
+                return replace(model, without_priors=context)
+        return model
+
+    def clauses(self, tree: Tree, dialect: Dialect) -> list[Clause]:
+        return read_clauses(tree, lambda part: evaluated(self.declarations.written(part, dialect), part.span))
+
+    def stated(self, draw: Draw, name: str) -> Stated:
+        read = partial(self.declarations.written, dialect=draw.dialect)
+        earlier, self.declarations.uses = self.declarations.uses, {}
+        components = read_components(draw.distribution, read)
+        if draw.support and not any(component.name in TYPED for component in components):
+            cause = f"{components[0].name} has its own support; 'on' follows only density(...) and mass(...)"
+            raise ReadingError(cause, draw.support.span)
+        clauses = self.clauses(draw.support, draw.dialect) if draw.support else []
+        mentions, self.declarations.uses = self.declarations.uses, earlier
+        for variable, span in mentions.items():
+            earlier.setdefault(variable, span)
+        return Stated(Symbol(name), draw.variate.span, components, clauses, mentions)
+
+    def known(self, used: dict[Expr, Span], restrictions: list[Clause]) -> set[str]:
+        """The names that are not to be estimated. Every name that a statement is about must be in the model."""
+        names = {name_of(variable) for variable in used} | set(self.declarations.drawn)
+        declared = [(self.known_name(tree, names), tree.span) for tree in self.statements.known]
+        restricted = [(name_of(v), self.declarations.uses.get(v, c.span)) for c in restrictions for v in mentioned(c)]
+        for name, span in declared + restricted:
+            if name not in names:
+                raise ReadingError(f"{name} is in no distribution of the model{suggestion(name, names)}", span)
+        assigned = {name_of(v) for c in restrictions if isinstance(c, Assignment) for v in variables_of(c.subject)}
+        return {name for name, _ in declared} | assigned | self.given
+
+    def known_name(self, tree: Tree, names: set[str]) -> str:
+        if not (name := spelling(tree)):
+            raise ReadingError("'known' takes names, with commas between them", tree.span)
+        spellings = (name, f"{name}^2", name.removesuffix(f"_{self.declarations.index}"))
+        return next((other for other in spellings if other in names), name)
+
+    def check_draws(self, draws: list[Stated], used: dict[Expr, Span], known: set[str]) -> None:
+        observed = draws[-1].variate
+        for position, draw in enumerate(draws):
+            name = draw.variate.name
+            if name.removesuffix("^2") in (other.variate.name.removesuffix("^2") for other in draws[:position]):
+                raise ReadingError(f"{name} already has a distribution", draw.span)
+            if name in known:
+                raise ReadingError(f"{name} has a distribution, so it cannot also be known or set", draw.span)
+            if draw.variate != observed and observed in draw.mentions:
+                cause = f"the last '~' is the observation, so the prior of {observed} must come before this statement"
+                raise ReadingError(cause, draw.span)
+        for prior in draws[:-1]:
+            name = prior.variate.name
+            if self.declarations.index and Name.of(name).subscript == self.declarations.index:
+                advice = f"write {Name.of(name).stem} for one unknown, or give the observation's marginal distribution"
+                raise ReadingError(f"{name} differs by observation, and so cannot have a prior; {advice}", prior.span)
+            if not any(prior.variate in other.mentions for other in draws if other is not prior):
+                advice = suggestion(name, map(name_of, used)) or "; a model has one observation, its last '~'"
+                raise ReadingError(f"{name} has a prior, but nothing depends on it{advice}", prior.span)
+
+    def check_entries(self, draws: list[Stated], used: dict[Expr, Span], known: set[str]) -> None:
+        index = self.declarations.index
+        if index and Symbol(index) in used and index not in known | set(self.declarations.drawn):
+            cause = f"{index} is the observation's index; use another letter, or add 'known {index}' for a constant"
+            raise ReadingError(cause, used[Symbol(index)])
+        for entry, span in used.items():
+            if not isinstance(entry, Indexed):
+                continue
+            name = name_of(entry)
+            if entry.indices != (Symbol(index),):
+                raise ReadingError(f"{name} can have only the observation's index, {index}", span)
+            if Symbol(name) in used or name in self.declarations.drawn:
+                raise ReadingError(f"{name} is used both with and without the index {index}", span)
+            if any(entry in prior.mentions for prior in draws[:-1]):
+                raise ReadingError(f"{name}_{index} differs by observation, and so cannot be part of a prior", span)
+            if len(draws) == 1 and name not in known:
+                advice = f"add 'known {name}', or write {name} for one unknown"
+                raise ReadingError(f"{name}_{index} differs by observation and cannot be estimated; {advice}", span)
+
+
+def _in_order(priors: list[Stated]) -> list[Stated]:
+    """The priors, so that each mentions only earlier ones."""
+    needs = {
+        i: [j for j, other in enumerate(priors) if j != i and other.variate in prior.mentions]
+        for i, prior in enumerate(priors)
+    }
+    if all(j < i for i, earlier in needs.items() for j in earlier):
+        return priors
+    try:
+        return [priors[i] for i in TopologicalSorter(needs).static_order()]
+    except CycleError as error:
+        first, second = (priors[i] for i in error.args[1][:2])
+        raise ReadingError(f"the priors of {first.variate} and {second.variate} need each other", first.span) from None

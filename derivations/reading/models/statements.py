@@ -1,0 +1,136 @@
+"""The text of a model, divided into statements and parsed."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+
+from derivations.families.catalogue import FAMILIES
+from derivations.reading.models.distributions import WITHOUT_MATRICES
+from derivations.reading.names.names import spelling
+from derivations.reading.syntax.parser import parse
+from derivations.reading.syntax.place import ReadingError, Span
+from derivations.reading.syntax.scanner import tokenize
+from derivations.reading.syntax.spelling import nearest
+from derivations.reading.syntax.tokens import Dialect, Kind, Token
+from derivations.reading.syntax.tree import Listing, Relation, Tree, items_of
+
+MOST_STATEMENTS = 40
+_MOST_PRIORS = 10
+_LONGEST = 20_000  # characters
+
+_KEYWORDS = {"known", "on", "for", "in", "and", "density", "mass", "Discrete", *FAMILIES} | {
+    name
+    for family in FAMILIES.values()
+    for parameter in family.parameters
+    for name in (parameter.name, *parameter.spellings)
+    if len(name) > 1
+}
+_IGNORED = re.compile(r"#[^\n]*|\$")
+_MATRIX_CODE = re.compile(r"\b\w+(?:\.T\b|\s*(?:@|%\*%)\s*\w+)|(?<![\w\\])(?:dot|transpose)\([^()]*\)")
+_STRUCTURE = re.compile(r"\\[^\n{}()\[\]]|[(\[{]|[)\]}]|;|\n")
+_CONTINUED = re.compile(r"[-+*/,~]\s*\n$")
+_CONTINUING = re.compile(r"\s*(?:on\s|\+)")
+
+
+@dataclass(frozen=True)
+class Draw:
+    """``variate ~ distribution on support``"""
+
+    variate: Tree
+    distribution: Tree
+    support: Tree | None
+    dialect: Dialect
+
+
+@dataclass(frozen=True)
+class Restriction:
+    """``0 < theta < 1``, ``a, b > 0`` or ``sigma = 2``"""
+
+    tree: Tree
+    dialect: Dialect
+
+
+@dataclass
+class Statements:
+    draws: list[Draw] = field(default_factory=list)
+    restrictions: list[Restriction] = field(default_factory=list)
+    known: list[Tree] = field(default_factory=list)
+
+
+def read_statements(text: str, given: Collection[str]) -> Statements:
+    if len(text) > _LONGEST:
+        raise ReadingError(f"a model can have at most {_LONGEST:,} characters", Span(_LONGEST, _LONGEST + 1))
+    code = _IGNORED.sub(lambda ignored: " " * len(ignored[0]), text)
+    if found := _MATRIX_CODE.search(code):
+        raise ReadingError(f"{found[0]} works on vectors, and {WITHOUT_MATRICES}", Span(*found.span()))
+    spans = [span for span in _spans(code) if span.of(code).strip()]
+    if len(spans) > MOST_STATEMENTS:
+        raise ReadingError(f"a model can have at most {MOST_STATEMENTS} statements", spans[MOST_STATEMENTS])
+    names = {*_KEYWORDS, *given}.union(*(_whole_names(span.of(code)) for span in spans))
+    statements = Statements()
+    for span in spans:
+        dialect = Dialect.typed(span.of(code))
+        if tokens := [_keyword(token) for token in tokenize(code, dialect, span, names) if token.kind is not Kind.GAP]:
+            _add(statements, tokens, dialect)
+    if len(statements.draws) > _MOST_PRIORS + 1:
+        raise ReadingError(
+            f"a model can have at most {_MOST_PRIORS} priors", statements.draws[_MOST_PRIORS].variate.span
+        )
+    return statements
+
+
+def _spans(code: str) -> Iterator[Span]:
+    """A statement ends at a semicolon, or at a line's end where it is complete."""
+    start = depth = 0
+    for mark in _STRUCTURE.finditer(code):
+        depth += (mark[0] in "([{") - (mark[0] in ")]}")
+        is_open = depth > 0 or _CONTINUED.search(code, start, mark.end()) or _CONTINUING.match(code, mark.end())
+        if mark[0] == ";" or (mark[0] == "\n" and not is_open):
+            yield Span(start, mark.start())
+            start, depth = mark.end(), 0
+    yield Span(start, len(code))
+
+
+def _whole_names(statement: str) -> set[str]:
+    """The runs of letters that are surely one name each."""
+    runs = re.findall(r"(?<![A-Za-z])[A-Za-z]+(?![A-Za-z(])", statement)
+    return {run for run in runs if len(run) == 1 or run == "gamma" or Dialect.typed(statement) is Dialect.PLAIN}
+
+
+def _keyword(token: Token) -> Token:
+    signs = {"in": "∈", "and": ",", "on": "on", "for": "on"}
+    return replace(token, kind=Kind.SIGN, text=signs[token.text]) if token.text in signs else token
+
+
+def _add(statements: Statements, tokens: list[Token], dialect: Dialect) -> None:
+    def parsed(part: list[Token], missing: str, place: Token) -> Tree:
+        if not part:
+            raise ReadingError(f"{missing} is missing", place.span)
+        return parse(part, dialect, part[0].span.through(part[-1].span))
+
+    signs = [token.sign for token in tokens]
+    if signs.count("~") > 1:
+        second = tokens[signs.index("~", signs.index("~") + 1)]
+        raise ReadingError("a statement can have only one '~'; end the one before with ';'", second.span)
+    if "~" in signs:
+        tilde = signs.index("~")
+        on = signs.index("on", tilde) if "on" in signs[tilde:] else len(tokens)
+        variate = parsed(tokens[:tilde], "the name before '~'", tokens[tilde])
+        if isinstance(variate, Listing) and variate.separators[0] == "|":
+            variate = variate.items[0]
+        distribution = parsed(tokens[tilde + 1 : on], "the distribution after '~'", tokens[tilde])
+        support = parsed(tokens[on + 1 :], "the support after 'on'", tokens[on]) if on < len(tokens) else None
+        statements.draws.append(Draw(variate, distribution, support, dialect))
+    elif "known" in (tokens[0].text.lower(), tokens[-1].text):
+        tree = parsed(tokens[:-1] if tokens[-1].text == "known" else tokens[1:], "the known name", tokens[0])
+        for item in items_of(tree):
+            names = [side for side in item.sides if spelling(side)] if isinstance(item, Relation) else [item]
+            statements.known += names[:1]
+        if any(isinstance(item, Relation) for item in items_of(tree)):
+            statements.restrictions.append(Restriction(tree, dialect))
+    elif nearest(tokens[0].text, ["known"], likeness=0.75) and len(tokens) > 1 and tokens[1].kind is Kind.NAME:
+        raise ReadingError(f"'{tokens[0].text}' is not understood; did you mean known?", tokens[0].span)
+    elif signs[0] == "on":
+        raise ReadingError("'on' belongs to the statement before it; remove the ';'", tokens[0].span)
+    else:
+        statements.restrictions.append(Restriction(parsed(tokens, "a statement", tokens[0]), dialect))

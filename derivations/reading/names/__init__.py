@@ -1,0 +1,1 @@
+"""What a symbol means, with its scripts, arguments and limits."""

@@ -1,0 +1,133 @@
+"""Takes out of the tokens what only arranges or decorates a formula."""
+
+import re
+from dataclasses import replace
+
+from derivations.reading.syntax import lexicon
+from derivations.reading.syntax.tokens import Kind, Token
+
+
+def without_layout(tokens: list[Token]) -> list[Token]:
+    return _paired(_undecorated(_with_cases(_with_bold(tokens))))
+
+
+def _with_bold(tokens: list[Token]) -> list[Token]:
+    bold: set[int] = set()
+    for position, token in enumerate(tokens):
+        if token.text in lexicon.BOLD_FONTS and position not in bold:
+            bold.update(range(position + 1, _argument_end(tokens, position + 1)))
+    marked = (replace(token, is_bold=True) if position in bold else token for position, token in enumerate(tokens))
+    return [token for token in marked if token.text not in lexicon.BOLD_FONTS]
+
+
+def _with_cases(tokens: list[Token]) -> list[Token]:
+    r"""A table after a lone brace becomes \cases value & condition \row ... \endcases. Other & are dropped."""
+    result: list[Token] = []
+    are_cases: list[bool] = []
+    position = 0
+    while position < len(tokens):
+        token, end = tokens[position], position + 1
+        is_inside = any(are_cases[-1:])
+        if token.text == r"\begin":
+            environment, end = _environment(tokens, position)
+            is_braced = [earlier.text for earlier in result[-2:]] == [r"\left", r"\{"]
+            is_table = is_braced and re.fullmatch("array|matrix", environment) is not None
+            are_cases.append(is_table or "cases" in environment)
+            start = result[-2].span if is_table else token.span
+            del result[len(result) - 2 * is_table :]
+            span = start.through(tokens[end - 1].span)
+            if are_cases[-1]:
+                result.append(Token(Kind.SIGN, r"\cases", span))
+            elif "matrix" in environment:
+                result.append(Token(Kind.WORD, "matrix", span))
+        elif token.text == r"\end":
+            _, end = _environment(tokens, position)
+            if are_cases and are_cases.pop():
+                end += 2 * ([later.text for later in tokens[end : end + 2]] == [r"\right", "."])
+                result.append(Token(Kind.SIGN, r"\endcases", token.span.through(tokens[end - 1].span)))
+        elif is_inside and (token.text == "&" or token.kind is Kind.GAP):
+            if not any(later.text in ("and", "or") for later in tokens[end : end + 1]):
+                result.append(Token(Kind.SIGN, r"\row" if token.text == r"\\" else "&", token.span))
+        elif token.text != "&":
+            result.append(token)
+        position = end
+    return result
+
+
+def _environment(tokens: list[Token], start: int) -> tuple[str, int]:
+    r"""The name after a \begin or an \end, and the position after its arguments."""
+    end = _argument_end(tokens, start + 1)
+    name = "".join(token.text for token in tokens[start + 2 : end - 1])
+    has_columns = tokens[start].text == r"\begin" and re.match("array|alignat|alignedat", name)
+    return name, _argument_end(tokens, end) if has_columns else end
+
+
+def _argument_end(tokens: list[Token], start: int) -> int:
+    """The position after the single token or the braced group that starts here."""
+    depth = 0
+    for position in range(start, len(tokens)):
+        depth += {"{": 1, "}": -1}.get(tokens[position].sign, 0)
+        if depth <= 0:
+            return position + 1
+    return len(tokens)
+
+
+def _undecorated(tokens: list[Token]) -> list[Token]:
+    """The tokens without colours, tags, boxes, notes over signs and labels under braces."""
+    dropped: set[int] = set()
+    for position, token in enumerate(tokens):
+        if token.kind is not Kind.UNKNOWN or position in dropped:
+            continue
+        if token.text in (r"\underbrace", r"\overbrace"):
+            end = _argument_end(tokens, position + 1)
+            is_labelled = end < len(tokens) and tokens[end].sign == ("_" if "under" in token.text else "^")
+            dropped.update({position}, range(end, _argument_end(tokens, end + 1) if is_labelled else end))
+        elif token.text in lexicon.DECORATIONS:
+            dropped.update(_decoration(tokens, position))
+    return [token for position, token in enumerate(tokens) if position not in dropped]
+
+
+def _decoration(tokens: list[Token], start: int) -> list[int]:
+    """The positions of the tokens that only decorate, for the command at this position."""
+    count, unwraps = lexicon.DECORATIONS[tokens[start].text]
+    end = _argument_end(tokens, start + 1) if count else start + 1
+    positions = list(range(start, end))
+    opener = end if unwraps else start - 1 if tokens[start].text == r"\color" else -1
+    outside = min(start, opener) - 1
+    is_argument = outside >= 0 and tokens[outside].sign in ("^", "_", "}", r"\frac", r"\binom", r"\sqrt")
+    if 0 <= opener < len(tokens) and tokens[opener].sign == "{":
+        closer = _argument_end(tokens, opener) - 1
+        is_relation = opener + 1 < len(tokens) and tokens[opener + 1].sign in lexicon.RELATIONS
+        is_raised = closer + 1 < len(tokens) and tokens[closer + 1].sign == "^"
+        if is_relation or not (is_argument or is_raised):
+            positions += [opener, closer]
+    return positions
+
+
+def _paired(tokens: list[Token]) -> list[Token]:
+    r"""The tokens without \left and \right, which only tell which way a bar faces."""
+    result: list[Token] = []
+    opened: list[int] = []
+    stream = iter(enumerate(tokens))
+    for position, token in stream:
+        if token.kind is not Kind.UNKNOWN or token.text not in (r"\left", r"\right"):
+            result.append(token)
+            continue
+        _, delimiter = next(stream, (position, token))
+        text, span = delimiter.text, token.span.through(delimiter.span)
+        if token.text == r"\left":
+            opened.append(len(result))
+            text = {"|": r"\lvert", "<": "⟨"}.get(text, text)
+        else:
+            left = opened.pop() if opened else None
+            opener = "" if left is None else result[left].text
+            if text in ("|", r"\rvert") and left is not None and opener == ".":
+                if any(script.sign in ("_", "^") for script in tokens[position + 2 : position + 3]):
+                    result[left] = replace(result[left], kind=Kind.SIGN, text=r"\left.")
+                else:
+                    text = "∣"
+            elif text == "." and left is not None and opener == r"\lvert":
+                result[left] = replace(result[left], text="∣")
+            text = {"|": r"\rvert", ">": "⟩"}.get(text, text)
+        result.append(Token(Kind.GAP if text == "." else delimiter.kind, text, span))
+    return [token for token in result if (token.kind, token.text) != (Kind.GAP, ".")]

@@ -1,0 +1,100 @@
+"""The spellings of signs and words. Every spelling of one thing becomes one token."""
+
+from derivations.terms.symbols import GREEK
+
+
+def _spellings(table: dict[str, str]) -> dict[str, str]:
+    return {spelling: meaning for meaning, others in table.items() for spelling in (meaning, *others.split())}
+
+
+RELATIONS = _spellings({
+    "=": r"== \eq",
+    ":=": r"≔ ≜ ≝ ≡ \coloneqq \triangleq \equiv \defeq \doteq",
+    "=:": r"≕ \eqqcolon",
+    "∝": r"\propto \varpropto",
+    "≈": r"≃ ≅ \approx \simeq \cong \approxeq",
+    "<": r"\lt &lt;",
+    ">": r"\gt &gt;",
+    "≤": r"<= ⩽ ≦ \le \leq \leqslant \leqq",
+    "≥": r">= ⩾ ≧ \ge \geq \geqslant \geqq",
+    "≠": r"\ne \neq",
+    "~": r"∼ \sim",
+    "∈": r"\in",
+    "∉": r"\notin",
+    "→": r"-> \to \rightarrow \longrightarrow \downarrow \uparrow",
+})  # fmt: skip
+CONNECTIVES = _spellings({
+    "⇒": r"=> ⟹ \Rightarrow \Longrightarrow \implies \therefore ∴",
+    "⇔": r"<=> ⟺ \Leftrightarrow \Longleftrightarrow \iff",
+    "∀": r"\forall",
+})  # fmt: skip
+SIGNS = RELATIONS | CONNECTIVES | _spellings({
+    "+": "", "-": "− – ‐ ‑ —", "/": r"÷ ∕ ⁄ \div", "^": "**", "_": r"\_", "!": "", "%": r"\%", "'": r"′ ’ \prime",
+    "*": r"∗ \ast \star \*", "·": r"⋅ ∙ • × \cdot \times \bullet \centerdot",
+    ",": "、", ";": "", ":": r"\colon", ".": "。",
+    "…": r"⋯ \ldots \cdots \dots \dotsc \dotsb \dotsm",
+    "|": r"\vert", "∣": r"\mid", "‖": r"∥ \| \Vert \parallel \lVert \rVert", "∩": r"\cap",
+    r"\lvert": "", r"\rvert": "",
+    "(": r"\lparen", ")": r"\rparen", "[": r"\lbrack", "]": r"\rbrack", "{": "", "}": "",
+    r"\{": r"\lbrace", r"\}": r"\rbrace", "⟨": r"\langle", "⟩": r"\rangle",
+    "⌊": r"\lfloor", "⌋": r"\rfloor", "⌈": r"\lceil", "⌉": r"\rceil",
+    r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac", r"\binom": r"\dbinom \tbinom",
+    r"\over": "", r"\choose": "", r"\sqrt": "√", r"\underset": "", "∫": r"\int",
+    r"\hat": r"\widehat", r"\bar": r"\overline", r"\tilde": r"\widetilde", r"\cal": r"\mathcal \mathscr",
+})  # fmt: skip
+BRACKETS = {
+    "(": ")", "[": "]", "{": "}", r"\{": r"\}", "⟨": "⟩", "⌊": "⌋", "⌈": "⌉", r"\lvert": r"\rvert",
+    r"\left.": r"\rvert", r"\cases": r"\endcases",
+}  # fmt: skip
+CLOSERS = frozenset(BRACKETS.values())
+COMBINING_ACCENTS = {"\u0302": r"\hat", "\u0303": r"\tilde", "\u0304": r"\bar", "\u0305": r"\bar"}
+
+LETTERS = {
+    **{f"\\{name}": name for name in GREEK},
+    **{f"\\var{name}": name for name in GREEK},
+    **{letter: name for name, letter in GREEK.items()},
+}
+WORDS = _spellings({
+    "∑": r"\sum", "∏": r"\prod", "∂": r"\partial", "∞": r"\infty", "𝕀": "𝟙", "ℝ": "", "ℕ": "", "ℤ": "",
+    "∇": r"\nabla", "⊤": r"\top \intercal",
+}) | {f"\\{name}": name for name in ("det", "tr", "sup", "inf", "argmax", "argmin", "cot", "sgn", "erf")} | {
+    r"\E": "E", r"\Var": "Var", r"\Cov": "Cov",
+    "𝔼": "E", "ℙ": "P", r"\Pr": "P", r"\lim": "lim", r"\arg": "arg",
+}  # fmt: skip
+ABBREVIATIONS = {r"\iint": "∫∫", r"\iiint": "∫∫∫", r"\dd": r"\mathrm{d}", "ᵀ": "^⊤"}
+MARGINS = ("•", "+", "*")  # in a subscript, these stand where an index was summed out
+BLACKBOARD = {"I": "𝕀", "1": "𝕀", "R": "ℝ", "N": "ℕ", "Z": "ℤ", "V": "Var"}
+INFINITY = frozenset({"oo", "inf", "Inf", "infty", "infinity"})
+
+# These are words even where a letter is a name, since people often leave out the backslash.
+FUNCTION_WORDS = frozenset({
+    "log", "ln", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arctan", "arcsin", "arccos", "max", "min",
+})  # fmt: skip
+# These are words before a bracket, and these when they stand alone.
+CALLED_WORDS = frozenset({
+    "Pr", "Var", "var", "Cov", "cov", "corr", "sd", "SD", "se", "SE", "MSE", "KL", "bias", "mean", "mode", "median",
+    "logit", "sqrt", "abs", "erf", "erfc", "sgn", "sign", "det", "tr", "trace", "diag",
+})  # fmt: skip
+UNESCAPED = frozenset({"sum", "prod", "frac", "cdot", "infty", "lim", *(name for name in GREEK if len(name) > 3)})
+PLAIN_FUNCTION_WORDS = FUNCTION_WORDS | {"sqrt", "abs", "atan", "asin", "acos"}
+PROSE_WORDS = frozenset({
+    "and", "or", "if", "for", "where", "with", "since", "so", "then", "because", "otherwise", "when", "as", "on",
+    "else", "elsewhere",
+})  # fmt: skip
+
+GAPS = _spellings({r"\\": r"\cr \newline", r"\quad": r"\qquad &&"})
+BOLD_FONTS = frozenset({r"\mathbf", r"\boldsymbol", r"\bm", r"\pmb", r"\vec"})
+UPRIGHT_FONTS = ("mathrm", "operatorname", "mathop", "mathit", "mathsf", "mathtt")
+TEXT_FONTS = ("text", "textrm", "textit", "textbf", "textsf", "texttt", "textnormal", "mbox")
+UNSEEN = frozenset(
+    r"""\, \; \: \! \> \thinspace \negthinspace \enspace \space \limits \nolimits \displaystyle \textstyle \scriptstyle
+    \nonumber \notag \middle \allowbreak \qed \qedhere \square \blacksquare \rm \bf \it \mathrm
+    \mathit \mathsf \mathop \operatorname \underline \cancel \bcancel \smash \strut \mathstrut""".split()  # noqa: SIM905
+) | {f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")}
+# How many arguments are dropped with the command, and whether the braces of the next one are dropped too.
+DECORATIONS = {
+    **dict.fromkeys((r"\tag", r"\label", r"\color", r"\hspace", r"\vspace"), (1, False)),
+    **dict.fromkeys((r"\phantom", r"\hphantom", r"\vphantom", r"\eqref", r"\ref"), (1, False)),
+    **dict.fromkeys((r"\textcolor", r"\overset", r"\stackrel"), (1, True)),
+    **dict.fromkeys((r"\boxed", r"\mathrel", r"\mathbin", r"\lefteqn", r"\substack"), (0, True)),
+}

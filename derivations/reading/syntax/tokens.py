@@ -1,0 +1,42 @@
+"""The units that a formula is made of, and the dialects that it may be typed in."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from derivations.reading.syntax.place import Span
+
+
+class Dialect(Enum):
+    """How a run of letters is divided into names."""
+
+    PLAIN = auto()  # the run is one name
+    LATEX = auto()  # each letter is a name
+    MIXED = auto()  # LaTeX in which backslashes may be missing and long names occur
+
+    @classmethod
+    def typed(cls, text: str) -> "Dialect":
+        """The dialect of a formula whose author was free to choose."""
+        return cls.MIXED if re.search(r"\\|[_^]\{", text) else cls.PLAIN
+
+
+class Kind(Enum):
+    NUMBER = auto()
+    NAME = auto()  # a variable's stem: x, theta, rate
+    WORD = auto()  # set upright: log, Var, ∑, ∞
+    SIGN = auto()  # an operator, a bracket, a relation, or a command that takes arguments
+    PROSE = auto()  # \text{where }
+    GAP = auto()  # a row's end or a wide space
+    UNKNOWN = auto()
+
+
+@dataclass(frozen=True)
+class Token:
+    kind: Kind
+    text: str
+    span: Span
+    is_bold: bool = False
+
+    @property
+    def sign(self) -> str:
+        return self.text if self.kind is Kind.SIGN else ""

@@ -1,0 +1,98 @@
+"""``notes``: chapters, built into a folder."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from urllib.parse import quote
+
+from derivations.errors import InputError
+from derivations.phrases import wording
+from derivations.teaching.notes.chapter import build_chapter
+from derivations.teaching.pages.arguments import names_in
+from derivations.teaching.pages.formats import font_notice, require_formats, written
+from derivations.teaching.pages.saving import require_free, save
+from render.document import Document, Heading, Items, Link, Paragraph, Text, rewritten
+from render.figures import figure_files, filed, numbered
+from render.formats.markdown import to_markdown
+
+COURSE = Path(__file__).parent / "course"
+_INDEX = "index"
+
+File = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, repr=False)
+class Notes:
+    """The files written, and what their author should know about them. Jupyter shows the chapters typeset."""
+
+    paths: tuple[Path, ...]
+    notices: tuple[str, ...]
+    documents: tuple[Document, ...]
+
+    def _repr_markdown_(self) -> str:
+        blocks = [*(Paragraph((notice,)) for notice in self.notices), *(b for page in self.documents for b in page)]
+        return to_markdown(blocks, embeds_figures=True)
+
+    def __repr__(self) -> str:
+        return "\n".join([*map(str, self.paths), *self.notices])
+
+
+def notes(
+    files: File | Iterable[File] = (),
+    output: File = "output",
+    formats: str | Iterable[str] = "md,tex",
+    templates: File | None = None,
+) -> Notes:
+    """Builds the chapters, or else the built-in course and its index. Nothing is written unless all of them build."""
+    folder, suffixes, own_templates = Path(output), names_in(formats), Path(templates) if templates else None
+    require_formats(suffixes, own_templates)
+    own = [Path(files)] if isinstance(files, str | os.PathLike) else list(map(Path, files))
+    chapters = _by_name(own or sorted(COURSE.glob("*.md")))
+    require_free((folder / f"{name}.{suffix}" for name in chapters for suffix in suffixes), chapters.values())
+
+    documents = filed({name: numbered(build_chapter(path), wording("page.figure")) for name, path in chapters.items()})
+    pages = {(name, suffix): page for name, page in documents.items() for suffix in suffixes}
+    if not own:
+        pages |= {(_INDEX, suffix): _index(documents) for suffix in suffixes if suffix in ("md", "html")}
+    contents = {
+        f"{name}.{suffix}": written(
+            _linked(page, chapters, suffix), suffix, own_templates, str(chapters.get(name, name))
+        )
+        for (name, suffix), page in pages.items()
+    }
+    if "md" in suffixes or "tex" in suffixes:
+        contents |= {name: image for page in documents.values() for name, image in figure_files(page).items()}
+    save(folder, contents, "notes")
+
+    notices = (font_notice(f"{folder / name}.tex", page) for name, page in documents.items() if "tex" in suffixes)
+    return Notes(tuple(folder / name for name in contents), tuple(filter(None, notices)), tuple(documents.values()))
+
+
+def _linked(document: Document, chapters: Iterable[str], suffix: str) -> Document:
+    """The document with its links to other chapters leading to their files of the same format."""
+    built = "pdf" if suffix == "tex" else suffix
+    targets = {quote(f"{name}.md"): quote(f"{name}.{built}") for name in chapters}
+
+    def relinked(node: object) -> object:
+        return replace(node, target=targets.get(node.target, node.target)) if isinstance(node, Link) else node
+
+    return rewritten(document, relinked)
+
+
+def _by_name(paths: Sequence[Path]) -> dict[str, Path]:
+    chapters: dict[str, Path] = {}
+    for path in dict.fromkeys(paths):
+        # Some file systems do not tell upper case from lower.
+        if twin := next((other for name, other in chapters.items() if name.lower() == path.stem.lower()), None):
+            raise InputError(f"{twin} and {path} would be written to the same files; rename one of them")
+        chapters[path.stem] = path
+    return chapters
+
+
+def _index(documents: Mapping[str, Document]) -> Document:
+    def title(name: str) -> Text:
+        return next((block.text for block in documents[name] if isinstance(block, Heading)), (name,))
+
+    entries = tuple((Paragraph((Link(title(name), quote(f"{name}.md")),)),) for name in documents)
+    return [Heading(1, (wording("page.course"),)), Heading(2, (wording("page.contents"),)), Items(entries, start=1)]

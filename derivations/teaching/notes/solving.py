@@ -1,0 +1,61 @@
+"""``solve``: every derivation for one model."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from derivations.errors import InputError
+from derivations.inference.core.problem import Problem, pose
+from derivations.inference.topics.syllabus import work_out
+from derivations.teaching.notes.solved import Solved
+from derivations.teaching.pages.arguments import as_text, names_in
+from derivations.teaching.pages.saving import require_replaceable, save
+
+
+def solve(
+    model: str | os.PathLike[str],
+    data: object = None,
+    counts: object = None,
+    set: Mapping[str, object] | None = None,
+    at: object = None,
+    show: str | Sequence[str] | None = None,
+    plot: str | os.PathLike[str] | None = None,
+) -> Solved:
+    """Derives the model's results, checks each step, and works an example if there are data.
+
+    ``data``, ``counts``, ``at`` and the values in ``set`` are text, files, numbers or sequences of numbers. A float
+    stands for its shortest decimal, so 0.1 is 1/10. ``show`` names the topics wanted; the default is all.
+    ``plot`` is a .png, .svg or .pdf file in which to draw the prior, the likelihood and the posterior.
+
+    >>> solve("x ~ Bernoulli(theta)", data=[1, 0, 1]).mle["theta"].exact
+    2/3
+    """
+    if not isinstance(set, Mapping | None):
+        raise InputError("set: expected a mapping of names to values, such as {'a': 2}")
+    problem = pose(
+        as_text(model, "model"),
+        None if data is None else as_text(data, "data"),
+        None if counts is None else as_text(counts, "counts"),
+        {str(name): as_text(value, f"set {name}") for name, value in (set or {}).items()},
+        None if at is None else as_text(at, "at"),
+    )
+    # A plot that cannot be drawn is refused before the long work, and a file is replaced only after it.
+    image = None if plot is None else _image(problem, Path(plot))
+    solved = Solved(work_out(problem, None if show is None else names_in(show)))
+    if plot is not None and image is not None:
+        save(Path(plot).parent, {Path(plot).name: image}, "solve")
+    return solved
+
+
+def _image(problem: Problem, path: Path) -> bytes:
+    from derivations.teaching.figures import plots  # NumPy is slow to load
+    from derivations.teaching.figures.canvas import FORMATS
+
+    form = path.suffix.lower().removeprefix(".")
+    if form not in FORMATS:
+        raise InputError(f"cannot draw '{path}': end the name in one of {', '.join(f'.{f}' for f in FORMATS)}")
+    if (folder := next(parent for parent in path.absolute().parents if parent.exists())).is_file():
+        raise InputError(f"cannot write to the folder {folder}: it is a file")
+    image = plots.plot(plots.fullest_plot(problem), problem, path.stem).image(form)
+    require_replaceable(path.parent, {path.name: image}, "solve")
+    return image

@@ -1,0 +1,1 @@
+"""Derivations as documents, and documents as files."""

@@ -1,0 +1,140 @@
+"""Writes a set of files all together or not at all, and never over the user's own work."""
+
+import shutil
+import signal
+import threading
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import mkdtemp
+
+from derivations.errors import InputError
+from derivations.teaching.pages.seals import comparable, has_seal, is_as_written, sealed
+
+_MOST_NAMED = 6
+
+Files = Mapping[str, str | bytes]
+
+
+def require_free(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Refuses a target that is, under any name, one of the inputs."""
+    existing = [path for path in inputs if path.exists()]
+    for target in targets:
+        if target.exists() and any(map(target.samefile, existing)):
+            raise InputError(f"the output would overwrite its source {target}; choose another output folder")
+
+
+def is_own(path: Path, command: str) -> bool:
+    """Whether this is a file that the command wrote and nobody has edited. A link never is."""
+    return path.is_file() and not path.is_symlink() and is_as_written(path, command)
+
+
+def require_replaceable(folder: Path, files: Files, command: str, spare: Collection[str] = ()) -> None:
+    """Refuses to write where something would be lost. The caller answers for the files that it calls spare."""
+    with reporting(folder):
+        in_the_way = [
+            folder / name
+            for name, content in files.items()
+            if name not in spare and _would_be_lost(folder / name, _as_bytes(content), command)
+        ]
+        if not in_the_way:
+            return
+        if subfolder := next((path for path in in_the_way if path.is_dir()), None):
+            raise InputError(f"cannot write {subfolder}: it is a folder")
+        is_unsealed = any(path.is_file() and not has_seal(path) for path in in_the_way)
+    them = "them" if in_the_way[1:] else "it"
+    raise InputError(
+        f"will not replace {listed(in_the_way)}: derive {command} did not write {them}, or you have edited {them}. "
+        f"Move or delete {them}, or write somewhere else"
+        + (". Files from derive 0.1.0 cannot be told from your own, so delete those once" if is_unsealed else "")
+    )
+
+
+def save(folder: Path, files: Files, command: str, spare: Collection[str] = ()) -> None:
+    """Writes the files, sealed as the command's. A name may have subfolders. The spare files are replaced or removed.
+
+    Every old file is moved out before a new one is moved in, and the last of ``files`` is the first to go and the last
+    to come. So even a process that is killed leaves no mixture of two runs, and that file only beside all its fellows.
+    """
+    require_replaceable(folder, files, command, spare)
+    with reporting(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        with _signals_held():
+            staging = Path(mkdtemp(dir=folder, prefix=".derive-"))
+            old = [name for name in dict.fromkeys([*reversed(list(files)), *spare]) if _is_there(folder / name)]
+            moves = [(folder / name, staging / "old" / name) for name in old]
+            moves += [(staging / "new" / name, folder / name) for name in files]
+            begun: list[tuple[Path, Path]] = []
+            try:
+                for name, content in files.items():
+                    (path := staging / "new" / name).parent.mkdir(parents=True, exist_ok=True)
+                    path.write_bytes(sealed(path, _as_bytes(content), command))
+                for source, target in moves:
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    begun.append((source, target))
+                    source.replace(target)
+            except BaseException:
+                _undo(begun, staging)
+                raise
+            shutil.rmtree(staging, ignore_errors=True)
+
+
+def listed(paths: Sequence[Path]) -> str:
+    others = f" and {len(paths) - _MOST_NAMED} more" if paths[_MOST_NAMED:] else ""
+    return ", ".join(map(str, paths[:_MOST_NAMED])) + others
+
+
+@contextmanager
+def reporting(folder: Path) -> Iterator[None]:
+    """Turns a failure of the file system into a message."""
+    try:
+        yield
+    except (FileExistsError, NotADirectoryError) as error:
+        place = Path(error.filename)
+        blocker = next((path for path in (place, *place.parents) if path.is_file()), place)
+        raise InputError(f"cannot write to the folder {blocker}: it is a file") from error
+    except OSError as error:
+        raise InputError(f"cannot write to the folder {folder}: {error.strerror}") from error
+
+
+def _as_bytes(content: str | bytes) -> bytes:
+    return content.encode() if isinstance(content, str) else content
+
+
+def _is_there(path: Path) -> bool:
+    return path.is_symlink() or path.exists()
+
+
+def _would_be_lost(path: Path, content: bytes, command: str) -> bool:
+    if path.is_symlink() or not path.is_file():
+        return _is_there(path)
+    return not is_as_written(path, command) and comparable(path, path.read_bytes()) != comparable(path, content)
+
+
+def _undo(moves: Sequence[tuple[Path, Path]], staging: Path) -> None:
+    """Takes back the moves, of which the last may not have happened. If that fails too, the old files are kept."""
+    try:
+        for source, target in reversed(moves):
+            if not _is_there(source):
+                target.replace(source)
+    except OSError as error:
+        cause = f"cannot write to the folder {staging.parent}: {error.strerror}"
+        raise InputError(f"{cause}; its earlier files are kept in {staging / 'old'}") from error
+    shutil.rmtree(staging, ignore_errors=True)
+
+
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    """Ctrl-C, and a request to end the process, take effect only on leaving."""
+    held: list[int] = []
+    try:
+        with ExitStack() as handlers:
+            for number in (signal.SIGINT, signal.SIGTERM):
+                # Only the main thread may set a handler, and one that is not Python's could not be put back.
+                if threading.current_thread() is threading.main_thread() and signal.getsignal(number) is not None:
+                    earlier = signal.signal(number, lambda received, _: held.append(received))
+                    handlers.callback(signal.signal, number, earlier)
+            yield
+    finally:
+        for received in dict.fromkeys(held):
+            signal.raise_signal(received)

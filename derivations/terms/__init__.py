@@ -1,0 +1,1 @@
+"""Expressions with symbolic ranges, claims about them, and the context in which a claim is made."""

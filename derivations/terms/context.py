@@ -1,0 +1,89 @@
+"""What may be assumed about the variables of a formula."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeAlias
+
+from sympy import Basic, Expr, Indexed, Symbol
+from sympy.core.function import AppliedUndef
+
+from derivations.terms.binding import free_variables, substitute
+from derivations.terms.domain import REAL, Domain
+
+# A number, or the entries of a vector counted from 1, nested once for each index.
+Value: TypeAlias = Expr | tuple["Value", ...]
+
+
+@dataclass(frozen=True)
+class Context:
+    """Domains, definitions, conditions and fixed values.
+
+    ``domains``: keyed by a symbol, or by an entry such as x_n that speaks for all entries. Anything else is real.
+    ``definitions``: keyed by a symbol, an entry (N_k), a call (ℓ(θ)) or a ``Term``. The indices of an entry and the
+    arguments of a call are formal. A defined name follows its body: it varies, and has derivatives, with the
+    variables in that body, even those that a surrounding sum or integral binds.
+    ``conditions``: relations that hold, for every value of any free index. An equation is a constraint.
+    ``values``: the numbers of a worked example, keyed by a symbol or a vector. They override definitions.
+    """
+
+    domains: Mapping[Expr, Domain] = field(default_factory=dict)
+    definitions: Mapping[Expr, Expr] = field(default_factory=dict)
+    conditions: tuple[Basic, ...] = ()
+    values: Mapping[Expr, Value] = field(default_factory=dict)
+
+    @cached_property
+    def key(self) -> Hashable:
+        """Equal for contexts that differ in their values at most. A frozenset, unlike a tuple, keeps its hash."""
+        return frozenset({(tuple(self.domains.items()), tuple(self.definitions.items()), self.conditions)})
+
+    def within(self, domains: Mapping[Expr, Domain]) -> "Context":
+        return replace(self, domains={**self.domains, **domains})
+
+    def defining(self, definitions: Mapping[Expr, Expr]) -> "Context":
+        return replace(self, definitions={**self.definitions, **definitions})
+
+    def assuming(self, *conditions: Basic) -> "Context":
+        return replace(self, conditions=self.conditions + conditions)
+
+    def fixing(self, values: Mapping[Expr, Value]) -> "Context":
+        return replace(self, values={**self.values, **values})
+
+    def freeing(self, *names: Expr) -> "Context":
+        """The context without the definitions of these names, which then vary on their own."""
+        return replace(self, definitions={head: body for head, body in self.definitions.items() if head not in names})
+
+    def domain_of(self, variable: Expr) -> Domain:
+        if isinstance(variable, Symbol):
+            return self.domains.get(variable, REAL)
+        for head in reversed(list(self.domains)):
+            domain: Domain = self.domains[head]
+            if head == variable or (isinstance(head, Indexed) and head.base == variable):
+                return domain
+            if (actuals := _actuals(head, variable)) is not None:
+                return domain.substituted(actuals)
+        return REAL
+
+    def head_of(self, use: Expr) -> Expr | None:
+        """The key of the definition that applies to this use of a name."""
+        if use in self.definitions:
+            return use
+        if not isinstance(use, Indexed | AppliedUndef):
+            return None
+        return next((head for head in reversed(list(self.definitions)) if _actuals(head, use) is not None), None)
+
+    def definition_of(self, use: Expr) -> Expr | None:
+        """The body that defines this use of a name, with the use's own indices or arguments put in."""
+        head = self.head_of(use)
+        return None if head is None else substitute(self.definitions[head], _actuals(head, use) or {})
+
+
+def _actuals(head: Expr, use: Expr) -> dict[Basic, Basic] | None:
+    """What the formal indices or arguments of a head stand for in a use, if it is a use of that head."""
+    if head.func != use.func or len(head.args) != len(use.args) or not isinstance(head, Indexed | AppliedUndef):
+        return None
+    if isinstance(head, Indexed) and head.base != use.base:
+        return None
+    actuals = {formal: actual for formal, actual in zip(head.args, use.args, strict=True) if formal != actual}
+    # A number is no formal: θ_1 speaks for one entry alone.
+    return actuals if all(map(free_variables, actuals)) else None

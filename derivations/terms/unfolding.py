@@ -1,0 +1,82 @@
+"""From a formula as it is written to what it stands for, in plain SymPy."""
+
+from dataclasses import dataclass, replace
+
+from sympy import Basic, Expr, Indexed, IndexedBase, Limit, Pow, Symbol, Tuple
+from sympy.core.function import AppliedUndef
+
+from derivations.errors import OutOfReachError
+from derivations.terms.binding import RANGED, peel, substitute, substitute_entries
+from derivations.terms.context import Context
+from derivations.terms.derivative import derivative
+from derivations.terms.nodes import At, Density, Partial, SimplexIntegral, Term
+from derivations.terms.symbols import owner
+from derivations.terms.written import built, meaning_of, plain
+
+
+def unfold(expr: Basic, context: Context) -> Expr:
+    """The expression with definitions expanded, densities replaced by their formulas, and Partial and At carried out.
+
+    A name that the context gives a value stays as it is. Raises ``OutOfReachError`` on a circular definition.
+    """
+    return _Unfolder(context, frozenset(context.values)).unfold(expr)
+
+
+def assign(expr: Expr, variable: Expr, value: Expr) -> Expr:
+    """A plain expression at variable = value. The variable may be a power, or an entry that speaks for all entries."""
+    if isinstance(variable, Pow):
+        return assign(expr, variable.base, value ** (1 / variable.exp))
+    if isinstance(variable, Indexed):
+        if not all(isinstance(index, Symbol) for index in variable.indices):
+            raise OutOfReachError(f"cannot set the single entry {variable}")
+        return substitute_entries(expr, variable, value)
+    return substitute(expr, {variable: value})
+
+
+@dataclass(frozen=True)
+class _Unfolder:
+    context: Context
+    shadowed: frozenset[Expr]  # bound or fixed here, so that their definitions do not apply
+    underway: frozenset[Expr] = frozenset()
+
+    def unfold(self, expr: Basic) -> Expr:
+        if isinstance(expr, Symbol | Indexed | AppliedUndef | Term) and owner(expr) not in self.shadowed:
+            head = self.context.head_of(expr)
+            if head is not None:
+                return self._defined(head, expr)
+        if not expr.args or isinstance(expr, IndexedBase | Term):
+            return expr
+        if isinstance(expr, Density):
+            return self.unfold(expr.formula)
+        if isinstance(expr, RANGED):
+            body, bound, *ends = peel(expr)
+            return built(expr.func, self._binding(bound).unfold(body), Tuple(bound, *map(self.unfold, ends)))
+        if isinstance(expr, Partial):
+            return self._differentiated(expr.args[0], [plain(variable) for variable in expr.args[1:]])
+        if isinstance(expr, At | Limit | SimplexIntegral):
+            bound = plain(expr.args[1])
+            body, place = self._binding(bound).unfold(expr.args[0]), self.unfold(expr.args[2])
+            return assign(body, bound, place) if isinstance(expr, At) else expr.func(body, bound, place, *expr.args[3:])
+        return meaning_of(expr, tuple(map(self.unfold, expr.args)))
+
+    def _binding(self, *variables: Expr) -> "_Unfolder":
+        bound = {owner(variable.base if isinstance(variable, Pow) else variable) for variable in variables}
+        return replace(self, shadowed=self.shadowed | bound)
+
+    def _defined(self, head: Expr, use: Expr) -> Expr:
+        if head in self.underway:
+            raise OutOfReachError(f"the definition of {head} is circular")
+        changed = {}
+        if isinstance(head, Indexed | AppliedUndef):
+            pairs = zip(head.args, use.args, strict=True)
+            changed = {plain(formal): self.unfold(actual) for formal, actual in pairs if formal != actual}
+        # The body is unfolded first, since the names in it vary with the formal arguments too.
+        body = replace(self._binding(*changed), underway=self.underway | {head}).unfold(self.context.definitions[head])
+        roots = {formal.base: actual ** (1 / formal.exp) for formal, actual in changed.items() if formal.is_Pow}
+        return substitute(body, changed | roots)
+
+    def _differentiated(self, body: Expr, variables: list[Expr]) -> Expr:
+        result = self._binding(*variables).unfold(body)
+        for variable in variables:
+            result = derivative(result, variable)
+        return self.unfold(result)

@@ -1,0 +1,67 @@
+"""A document as one HTML file that needs no network and runs no script."""
+
+import re
+from functools import partial
+from html import escape
+from itertools import pairwise
+from pathlib import Path
+
+from render.document import Document, Heading, Math, Steps, Text, plain_text, walk
+from render.figures import data_url
+from render.formats.mathml import exact_mathml
+from render.formats.webfont import FONT_FAMILY, font_face
+from render.languages import FONTS, Languages
+from render.layout import Stack, stacks
+from render.measure import Page, guessed_width
+from render.templating import Writer
+from render.typesetting import is_followable, outline, settled
+
+# A chain is laid out twice, for a desk or paper and for a phone, and the style sheet shows one.
+_WIDE, _NARROW = 40, 25
+_FRAME = 4  # what a result gives up to its shading, marks and number
+_PUNCTUATION = re.compile(r"[.,;:!?)，。；：、）]+")
+_FONT_PLACE = "/*\ufdd0*/"
+
+
+def to_html(document: Document, contents_title: str = "", templates: Path | None = None) -> str:
+    """The page has a list of contents if that has a title."""
+    document = settled(document)
+    headings = [node for node in walk(document) if isinstance(node, Heading)]
+    helpers = {
+        "outline": outline(document),
+        "contents_title": contents_title,
+        "title": plain_text(headings[0].text) if headings else "",
+        "anchors": {id(heading): f"section-{n}" for n, heading in enumerate(headings)},
+        "id": id,
+        "languages": Languages(document),
+        "language_fonts": FONTS,
+        "math_fonts": FONT_FAMILY,
+        "font_face": _FONT_PLACE,
+        "mathml": exact_mathml,
+        "guessed_width": guessed_width,
+        "glued": _glued,
+        "layouts": _layouts,
+        "is_followable": is_followable,
+        "plain_text": plain_text,
+        "source": partial(data_url, kind="svg"),
+    }
+    page = Writer("html.jinja", escape, helpers, templates).page(document)
+    return page.replace(_FONT_PLACE, font_face(page), 1)
+
+
+def _glued(text: Text) -> list[Text]:
+    """The text in runs that a line must not break: a formula and its punctuation, or else one part."""
+    runs: list[Text] = []
+    for before, part in pairwise(("", *text)):
+        if isinstance(before, Math) and isinstance(part, str) and (punctuation := _PUNCTUATION.match(part)):
+            runs[-1:] = [(before, punctuation[0]), (part[punctuation.end() :],)]
+        else:
+            runs.append((part,))
+    return runs
+
+
+def _layouts(steps: Steps) -> dict[str, list[Stack]]:
+    """The steps for each width of screen, by the name of its class."""
+    wide, narrow = (stacks(steps.rows, Page(width - _FRAME * steps.is_result)) for width in (_WIDE, _NARROW))
+    is_alike = [stack.lines for stack in wide] == [stack.lines for stack in narrow]
+    return {"": wide} if is_alike else {"wide": wide, "narrow": narrow}

@@ -1,0 +1,120 @@
+"""A document as PDF, with no TeX: pandoc translates the formulas, and Typst sets the pages."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from importlib.util import find_spec
+from itertools import pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from render.document import Block, Document, Equation, Figure, Heading, Paragraph, Space, Steps, Table, plain_text, walk
+from render.errors import RenderError
+from render.formats.characters import curled
+from render.formats.typst_math import translated
+from render.languages import FONTS, NAMES, Languages
+from render.layout import printed_panels, stacks
+from render.measure import Page
+from render.templating import Writer
+from render.typesetting import is_followable, outline, settled
+
+if TYPE_CHECKING:
+    import typst
+
+# The template's text is 41.7 em wide. A display is indented, and a result also has a frame, marks and a number.
+_TEXT, _STEPS, _RESULT = Page(41), Page(39), Page(34)
+
+
+def require_pdf_extra() -> None:
+    if not (find_spec("pypandoc") and find_spec("typst")):
+        raise RenderError("PDF needs the pdf extra: in derive's folder, run pip install '.[pdf]'")
+
+
+def to_pdf(document: Document, contents_title: str = "", templates: Path | None = None) -> bytes:
+    """A long document has a list of contents if that has a title."""
+    require_pdf_extra()
+    document = settled(document)
+    languages, formulas = Languages(document), dict[str, str]()
+    figures = [node for node in walk(document) if isinstance(node, Figure)]
+    parts = outline(document)
+    before_results = {
+        id(block) for block, after in pairwise(parts.body) if isinstance(after, Steps) and after.is_result
+    }
+    helpers = {
+        "outline": parts,
+        "contents_title": contents_title,
+        "title": next((plain_text(block.text) for block in document if isinstance(block, Heading)), ""),
+        "languages": languages,
+        "language_fonts": {language: _font_for(language) for language in languages.used},
+        "string": _string,
+        "formula": lambda latex: formulas.setdefault(latex, f"formula-{len(formulas)}"),
+        "stacks": lambda steps: stacks(steps.rows, _RESULT if steps.is_result else _STEPS),
+        "panels": lambda table: printed_panels(table, _TEXT),
+        "leads_into": _leads_into,
+        "leads_to_result": lambda steps: id(steps) in before_results,
+        "is_followable": is_followable,
+        "source": lambda figure: f"{figures.index(figure)}.svg",
+    }
+    body = Writer("typst.jinja", _escape, helpers, templates).page(document)
+    # Each formula is defined on a line of its own, so that a fault's line tells which it is.
+    translations = translated(list(formulas))
+    definitions = [f"#let {name} = ${math}$\n" for name, math in zip(formulas.values(), translations, strict=True)]
+    with TemporaryDirectory() as root:  # all that a template may read
+        for n, figure in enumerate(figures):
+            Path(root, f"{n}.svg").write_bytes(figure.image("svg"))
+        Path(root, "page.typ").write_text("".join(definitions) + body, encoding="utf-8")
+        return _compiled(Path(root, "page.typ"), list(formulas))
+
+
+def _leads_into(block: Block, after: Block, before: Block | None = None) -> bool:
+    """Whether a paragraph introduces a display, or is all that stands between a heading and its first subheading."""
+    opens_section = isinstance(before, Heading) and isinstance(after, Heading) and before.level < after.level
+    return isinstance(block, Paragraph) and (opens_section or isinstance(after, Equation | Steps | Space | Table))
+
+
+def _string(text: str) -> str:
+    return '"' + re.sub(r'[\\"\x00-\x1f]', lambda found: rf"\u{{{ord(found[0]):x}}}", text) + '"'
+
+
+def _escape(text: str) -> str:
+    """Text as a string, in which nothing is markup."""
+    return "#" + _string(re.sub(r"[ \t\n]+", " ", re.sub(r"(?<=\w)'", "’", curled(text)))) + ";"
+
+
+@cache
+def _installed_fonts() -> "typst.Fonts":
+    import typst
+
+    return typst.Fonts()
+
+
+def _font_for(language: str) -> str:
+    """Typst would fall back on any font with the characters, and so give Chinese the Japanese forms."""
+    installed = _installed_fonts().families()
+    if font := next((font for font in FONTS[language] if font in installed), None):
+        return font
+    raise RenderError(f"{NAMES[language]} text needs one of these fonts to be installed: {', '.join(FONTS[language])}")
+
+
+def _compiled(source: Path, formulas: Sequence[str]) -> bytes:
+    import typst
+
+    try:
+        # The archival standard makes a character that no font has an error, where it would be an empty box.
+        return typst.compile(
+            source,
+            root=source.parent,
+            font_paths=_installed_fonts(),
+            pdf_standards=["a-2b"],
+            timestamp=0,
+            pdf_tags=False,
+        )
+    except typst.TypstError as error:
+        if missing := re.search(r'the text `"(.+?)"` could not be displayed', error.message):
+            raise RenderError(f"no installed font has {missing[1]}; install one that does, such as Noto") from error
+        line = int(place[1]) if (place := re.search(r"page\.typ:(\d+):", error.diagnostic)) else 0
+        if 0 < line <= len(formulas):
+            raise RenderError.for_formula(formulas[line - 1], error.message) from error
+        at = f', at "{source.read_text(encoding="utf-8").split(chr(10))[line - 1].strip()[:80]}"' if line else ""
+        raise RenderError(f"Typst cannot set the page: {error.message}{at}") from error
