@@ -12,8 +12,7 @@ from derivations.exams.key.specification import ExamSpec, QuestionSpec
 from derivations.exams.marking.typed_numbers import margin_of
 from derivations.exams.questions.question import Question, Task
 from derivations.exams.variants import Variant
-from derivations.inference.core.board import words
-from derivations.phrases import wording
+from derivations.phrases import wording, words
 from derivations.teaching.pages.filling import fill
 from derivations.teaching.pages.formats import without_macros
 from derivations.teaching.pages.pages import legend

@@ -9,9 +9,7 @@ from derivations.exams.key.specification import ExamSpec, QuestionSpec
 from derivations.exams.questions.marks import with_marks, written
 from derivations.exams.questions.question import Entry, Question, Task
 from derivations.exams.variants import Variant
-from derivations.inference.core.board import words
-from derivations.phrases import wording
-from derivations.proof.derivation import Filling
+from derivations.phrases import Filling, wording, words
 from derivations.teaching.pages.filling import fill
 from derivations.teaching.pages.pages import legend
 from render.document import Block, Heading, Paragraph, SmallPrint, Space, Steps, Styled, Table, Text

@@ -13,7 +13,8 @@ from derivations.families.family import Distribution
 from derivations.inference.topics.syllabus import SymbolicSolution, Worked
 from derivations.models.model import Mixture, Model
 from derivations.notation import arrange
-from derivations.proof.derivation import Derivation, Display, Part, Phrase, Step
+from derivations.phrases import Phrase
+from derivations.proof.derivation import Derivation, Display, Part, Step
 from derivations.terms.context import Context
 from derivations.terms.nodes import Density, Term
 from derivations.terms.written import plain

@@ -1,25 +1,12 @@
 """A derivation as data: judged steps and the words between them. Nothing here knows how it is printed."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import TypeAlias
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from sympy import Basic
-
+from derivations.phrases import Filling, Phrase
 from derivations.proof.judge import Judgement
 from derivations.terms.claim import Claim
 from derivations.terms.context import Context
-
-
-@dataclass(frozen=True)
-class Phrase:
-    """Words from the phrase book, with a formula, plain text, another phrase or a list of these in each gap."""
-
-    key: str
-    gaps: Mapping[str, "Filling"] = field(default_factory=dict)
-
-
-Filling: TypeAlias = Basic | str | Phrase | tuple["Filling", ...]
 
 
 @dataclass(frozen=True)

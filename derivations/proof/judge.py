@@ -1,19 +1,23 @@
 """The one judge. Nothing else makes a verdict."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from sympy import Basic
 
-from derivations.logic.proving import is_proved
+from derivations.logic.rules import Rule, by_algebra
+from derivations.logic.theorem import Theorem, assumed
 from derivations.numeric.evaluate.arithmetic import Undecided, Undefined
 from derivations.numeric.evaluate.frame import Budget
 from derivations.numeric.evaluate.wording import Readable, spelt
 from derivations.numeric.sample.refutation import Refuted
 from derivations.numeric.sample.trial import Trial
+from derivations.phrases import Phrase, words
+from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.claim import Claim
 from derivations.terms.context import Context
+from derivations.terms.unfolding import parts_of
 
 
 class Verdict(StrEnum):
@@ -26,28 +30,46 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Judgement:
-    """A counterexample holds values by name (``K``, ``N_1``), and those of the ``left side`` and ``right side``."""
+    """A counterexample holds values by name (``K``, ``N_1``), and those of the ``left side`` and ``right side``.
+
+    ``theorem`` is what later steps may build on. For a step that was only tested, it assumes the step itself.
+    """
 
     verdict: Verdict
     message: str = ""
     counterexample: Mapping[str, Readable] | None = None
+    theorem: Theorem | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.verdict is Verdict.PROVED and (self.theorem is None or self.theorem.doubts):
+            raise ValueError("only a theorem whose assumptions are all stated is proved")
 
     @property
     def verified(self) -> bool:
         return self.verdict in (Verdict.PROVED, Verdict.TESTED)
 
+    @property
+    def guesses(self) -> list[str]:
+        """What the step was verified under, though nobody had stated it."""
+        return _guesses(self.theorem.doubts if self.theorem else ())
 
-def given() -> Judgement:
+
+def given(theorem: Theorem | None = None) -> Judgement:
     """For a definition, an assumption or a named theorem."""
-    return Judgement(Verdict.GIVEN)
+    return Judgement(Verdict.GIVEN, theorem=theorem)
 
 
-def unchecked(why: str) -> Judgement:
-    return Judgement(Verdict.UNCHECKED, why)
+def unchecked(why: str | Phrase) -> Judgement:
+    return Judgement(Verdict.UNCHECKED, str(why))
 
 
-def judge(claim: Claim, context: Context, budget: Budget | None = None) -> Judgement:
-    """Tests the claim at seeded points and, if it survives, tries to prove it. A new budget shows what that cost."""
+def judge(claim: Claim, context: Context, budget: Budget | None = None, rule: Rule = by_algebra) -> Judgement:
+    """Tests the claim at seeded points and, if it survives, has the rule try to prove it.
+
+    It is proved if the theorem's assumptions are all stated, and otherwise tested. A new budget shows the cost.
+    """
+    if context.variables and not context.are_numbers(parts_of(claim.parts, context)):
+        return unchecked(words("judge.not_numbers"))
     try:
         trial = Trial(claim, context, budget)
         count = trial.run()
@@ -56,16 +78,41 @@ def judge(claim: Claim, context: Context, budget: Budget | None = None) -> Judge
     except Undecided as obstacle:
         return unchecked(str(obstacle))
     except Undefined as obstacle:
-        return unchecked(f"too few points could be tested, because of {obstacle}")
+        return unchecked(words("judge.too_few_points", why=str(obstacle)))
     except (RecursionError, OverflowError):
-        return unchecked("it is too large or too deeply nested to evaluate")
-    needed = [spelt(c) for c in trial.sampler.survey.conditions if c.is_Equality and _needs(claim, context, c)]
-    using = f", using {' and '.join(needed)}" if needed else ""
-    if trial.is_exact:
-        return Judgement(Verdict.PROVED, "holds in exact arithmetic")
-    if is_proved(claim, trial.context):
-        return Judgement(Verdict.PROVED, f"follows by algebra{using}")
-    return Judgement(Verdict.TESTED, (f"holds at {count} points" if count > 1 else "holds numerically") + using)
+        return unchecked(words("judge.too_large"))
+    if (theorem := rule(claim, trial.context)) and _proves(theorem, claim, context):
+        how = words("judge.by_arithmetic" if trial.is_exact else "judge.by_algebra")
+    else:
+        theorem = assumed(claim, Origin.TESTED, context)
+        how = words("judge.at_points", count=count) if count > 1 else words("judge.numerically")
+    if needed := [spelt(c) for c in trial.sampler.survey.conditions if c.is_Equality and _needs(claim, context, c)]:
+        how = words("judge.using", how=how, constraints=tuple(needed))
+    return _verdict_on(theorem, how)
+
+
+def _verdict_on(theorem: Theorem, how: Phrase | str) -> Judgement:
+    """For a theorem whose claim has passed the numerical test."""
+    if guesses := _guesses(theorem.doubts):
+        how = words("judge.guessing", how=how, guesses=tuple(guesses))
+    if any(doubt.origin is Origin.TESTED and doubt.claim != theorem.claim for doubt in theorem.doubts):
+        how = words("judge.after_tested", how=how)
+    return Judgement(Verdict.TESTED if theorem.doubts else Verdict.PROVED, str(how), theorem=theorem)
+
+
+def _proves(theorem: Theorem, claim: Claim, context: Context) -> bool:
+    """Whether a rule has proved what it was asked to, and not merely assumed it."""
+    return theorem.claim == claim and (not theorem.is_axiom or by_algebra(claim, context) is not None)
+
+
+def _guesses(doubts: Iterable[Assumption]) -> list[str]:
+    return sorted({_in_words(doubt.claim) for doubt in doubts if doubt.origin is Origin.GUESSED})
+
+
+def _in_words(claim: Claim | Basic | Phrase) -> str:
+    if isinstance(claim, Claim):
+        return f"{spelt(claim.left)} {claim.sign} {spelt(claim.right)}"
+    return str(claim) if isinstance(claim, Phrase) else spelt(claim)
 
 
 def _needs(claim: Claim, context: Context, constraint: Basic) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from sympy import Expr
+from sympy import Basic, Expr, S
 
 
 class Sign(StrEnum):
@@ -14,6 +14,11 @@ class Sign(StrEnum):
     AT_MOST = "≤"
     GREATER = ">"
     AT_LEAST = "≥"
+
+    @property
+    def operator(self) -> str:
+        """As SymPy and Python write it."""
+        return {"=": "==", "≤": "<=", "≥": ">="}.get(self.value, self.value)
 
 
 @dataclass(frozen=True)
@@ -32,3 +37,14 @@ class Claim:
     right: Expr
     variables: tuple[Expr, ...] = ()
     solves: tuple[Expr, ...] = ()
+
+    @classmethod
+    def of(cls, relation: Basic) -> "Claim":
+        """The claim that an equation or an inequality makes; for ≠, that the square of the gap is positive."""
+        if relation.rel_op == "!=":
+            return cls((relation.lhs - relation.rhs) ** 2, Sign.GREATER, S.Zero)
+        return cls(relation.lhs, next(sign for sign in Sign if sign.operator == relation.rel_op), relation.rhs)
+
+    @property
+    def parts(self) -> tuple[Expr, ...]:
+        return self.left, self.right, *self.solves

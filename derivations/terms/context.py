@@ -1,6 +1,6 @@
 """What may be assumed about the variables of a formula."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeAlias
@@ -8,8 +8,11 @@ from typing import TypeAlias
 from sympy import Basic, Expr, Indexed, Symbol
 from sympy.core.function import AppliedUndef
 
+from derivations.terms.assumption import Assumption
 from derivations.terms.binding import free_variables, substitute
 from derivations.terms.domain import REAL, Domain
+from derivations.terms.symbols import owner
+from derivations.terms.variable import Variable
 
 # A number, or the entries of a vector counted from 1, nested once for each index.
 Value: TypeAlias = Expr | tuple["Value", ...]
@@ -25,17 +28,39 @@ class Context:
     variables in that body, even those that a surrounding sum or integral binds.
     ``conditions``: relations that hold, for every value of any free index. An equation is a constraint.
     ``values``: the numbers of a worked example, keyed by a symbol or a vector. They override definitions.
+    ``variables``: the types of the names that have been declared. Any other name is a number.
+    ``assumptions``: what the above rest on, where that is more than the model's or the page's own word.
     """
 
     domains: Mapping[Expr, Domain] = field(default_factory=dict)
     definitions: Mapping[Expr, Expr] = field(default_factory=dict)
     conditions: tuple[Basic, ...] = ()
     values: Mapping[Expr, Value] = field(default_factory=dict)
+    variables: Mapping[Expr, Variable] = field(default_factory=dict)
+    assumptions: tuple[Assumption, ...] = ()
 
     @cached_property
     def key(self) -> Hashable:
         """Equal for contexts that differ in their values at most. A frozenset, unlike a tuple, keeps its hash."""
         return frozenset({(tuple(self.domains.items()), tuple(self.definitions.items()), self.conditions)})
+
+    def declare(self, *variables: Variable) -> "Context":
+        declared = replace(self, variables={**self.variables, **{variable.name: variable for variable in variables}})
+        return declared.within({variable.name: variable.support for variable in variables})
+
+    def assume(self, *assumptions: Assumption) -> "Context":
+        return replace(self, assumptions=tuple(dict.fromkeys(self.assumptions + assumptions)))
+
+    def joined(self, other: "Context") -> "Context":
+        """All that either knows. Where both speak of a name, the other has the last word."""
+        return Context(
+            {**self.domains, **other.domains},
+            {**self.definitions, **other.definitions},
+            tuple(dict.fromkeys(self.conditions + other.conditions)),
+            {**self.values, **other.values},
+            {**self.variables, **other.variables},
+            self.assumptions,
+        ).assume(*other.assumptions)
 
     def within(self, domains: Mapping[Expr, Domain]) -> "Context":
         return replace(self, domains={**self.domains, **domains})
@@ -52,6 +77,14 @@ class Context:
     def freeing(self, *names: Expr) -> "Context":
         """The context without the definitions of these names, which then vary on their own."""
         return replace(self, definitions={head: body for head, body in self.definitions.items() if head not in names})
+
+    def freeing_fixed(self) -> "Context":
+        """The context without the definitions that its values override."""
+        return self.freeing(*(head for head in self.definitions if owner(head) in self.values)) if self.values else self
+
+    def are_numbers(self, parts: Iterable[Basic]) -> bool:
+        """Whether none of these is declared a vector or a matrix. The laws of algebra here are those of numbers."""
+        return not any(part in self.variables and self.variables[part].shape for part in parts)
 
     def domain_of(self, variable: Expr) -> Domain:
         if isinstance(variable, Symbol):

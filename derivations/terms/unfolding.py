@@ -1,17 +1,21 @@
 """From a formula as it is written to what it stands for, in plain SymPy."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from sympy import Basic, Expr, Indexed, IndexedBase, Limit, Pow, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
 from derivations.errors import OutOfReachError
-from derivations.terms.binding import RANGED, peel, substitute, substitute_entries
+from derivations.terms.binding import RANGED, free_variables, peel, substitute, substitute_entries
 from derivations.terms.context import Context
 from derivations.terms.derivative import derivative
 from derivations.terms.nodes import At, Density, Partial, SimplexIntegral, Term
 from derivations.terms.symbols import owner
 from derivations.terms.written import built, meaning_of, plain
+
+_NAMES = (Symbol, Indexed, AppliedUndef, Term)
 
 
 def unfold(expr: Basic, context: Context) -> Expr:
@@ -20,6 +24,40 @@ def unfold(expr: Basic, context: Context) -> Expr:
     A name that the context gives a value stays as it is. Raises ``OutOfReachError`` on a circular definition.
     """
     return _Unfolder(context, frozenset(context.values)).unfold(expr)
+
+
+def parts_of(exprs: Iterable[Basic], context: Context) -> set[Basic]:
+    """All subexpressions, with those of the definitions that they lead to."""
+    parts: set[Basic] = set()
+    waiting = list(exprs)
+    while waiting:
+        fresh = _subexpressions(waiting.pop()) - parts
+        parts |= fresh
+        heads = (context.head_of(part) for part in fresh if isinstance(part, _NAMES))
+        waiting += (context.definitions[head] for head in heads if head is not None)
+    return parts
+
+
+def names_reached(exprs: Iterable[Basic], context: Context) -> set[Basic]:
+    return {key_of(part) for part in parts_of(exprs, context) if isinstance(part, _NAMES)}
+
+
+def variables_read(expr: Basic, context: Context) -> frozenset[Expr]:
+    """The variables on which the value may depend, once definitions are followed."""
+    heads = (context.head_of(part) for part in parts_of([expr], context) if isinstance(part, _NAMES))
+    bodies = (free_variables(context.definitions[h]) - set(h.args[1:]) for h in heads if h is not None)
+    return free_variables(expr).union(*bodies)
+
+
+def key_of(name: Basic) -> Basic:
+    """What all uses of a name share: θ for θ_k, and ℓ for ℓ(θ̂)."""
+    return name.func if isinstance(name, AppliedUndef) else owner(name)
+
+
+@lru_cache(maxsize=1 << 14)
+def _subexpressions(expr: Basic) -> frozenset[Basic]:
+    inner = () if isinstance(expr, IndexedBase | Term) else expr.args
+    return frozenset({expr}).union(*map(_subexpressions, inner))
 
 
 def assign(expr: Expr, variable: Expr, value: Expr) -> Expr:
@@ -40,7 +78,7 @@ class _Unfolder:
     underway: frozenset[Expr] = frozenset()
 
     def unfold(self, expr: Basic) -> Expr:
-        if isinstance(expr, Symbol | Indexed | AppliedUndef | Term) and owner(expr) not in self.shadowed:
+        if isinstance(expr, _NAMES) and owner(expr) not in self.shadowed:
             head = self.context.head_of(expr)
             if head is not None:
                 return self._defined(head, expr)
@@ -73,7 +111,9 @@ class _Unfolder:
         # The body is unfolded first, since the names in it vary with the formal arguments too.
         body = replace(self._binding(*changed), underway=self.underway | {head}).unfold(self.context.definitions[head])
         roots = {formal.base: actual ** (1 / formal.exp) for formal, actual in changed.items() if formal.is_Pow}
-        return substitute(body, changed | roots)
+        called = substitute(body, changed | roots)
+        # A vector that is passed whole has its entries only now, and they may have a definition.
+        return self.unfold(called) if any(isinstance(actual, IndexedBase) for actual in changed.values()) else called
 
     def _differentiated(self, body: Expr, variables: list[Expr]) -> Expr:
         result = self._binding(*variables).unfold(body)

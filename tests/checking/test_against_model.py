@@ -126,5 +126,6 @@ $$\hat\lambda = \frac{n}{2\sum_{i=1}^n x_i}$$"""
 
 
 def test_the_syllabus_is_not_imported_without_a_model():
-    code = "import sys, derivations as d; d.check('$a=a$'); sys.exit('derivations.inference.topics.syllabus' in sys.modules)"
+    syllabus = "derivations.inference.topics.syllabus"
+    code = f"import sys, derivations as d; d.check('$a=a$'); sys.exit('{syllabus}' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

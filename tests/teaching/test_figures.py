@@ -163,7 +163,7 @@ def test_images_repeat_and_labels_are_not_formulas(form):
 
 
 def test_matplotlib_is_imported_only_to_draw():
-    script = "import sys, derivations.teaching.notes.chapter, derivations.teaching.notes.solving; print('matplotlib' in sys.modules)"
+    script = "import sys; from derivations.teaching.notes import chapter, solving; print('matplotlib' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
 
 

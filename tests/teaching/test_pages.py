@@ -5,7 +5,8 @@ import pytest
 from sympy import Integer, Rational, oo, sqrt, symbols
 
 from derivations.inference.core.solution import Quantity, Solution
-from derivations.proof.derivation import Derivation, Display, Phrase, Step, Table
+from derivations.phrases import Phrase
+from derivations.proof.derivation import Derivation, Display, Step, Table
 from derivations.proof.judge import judge
 from derivations.teaching.notes.solved import Solved
 from derivations.teaching.pages.filling import fill

@@ -24,10 +24,9 @@ from derivations.exams.questions.question import (
 )
 from derivations.inference.classifier.lessons import classify
 from derivations.inference.classifier.worksheet import Priors
-from derivations.inference.core.board import words
 from derivations.inference.core.solution import Quantity, Solution
 from derivations.inference.core.worked import as_typed
-from derivations.phrases import wording
+from derivations.phrases import wording, words
 from derivations.proof.derivation import Derivation, Part, Step, Table
 from derivations.reading.data.examples import Examples, read_case, read_table
 from derivations.teaching.notes.blocks import one_of

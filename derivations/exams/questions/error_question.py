@@ -12,9 +12,9 @@ from derivations.exams.questions.givens import blocks_of, unmarked
 from derivations.exams.questions.model_draws import typed_in
 from derivations.exams.questions.question import Question, choice_task, pick_several
 from derivations.exams.slips.slips import Slipped, slips
-from derivations.inference.core.board import words
 from derivations.inference.core.problem import pose
 from derivations.inference.topics.syllabus import EXAMPLE, TOPICS, SymbolicSolution
+from derivations.phrases import words
 from derivations.proof.derivation import Display, Step
 from derivations.teaching.notes.blocks import one_of
 from render.document import Block, Steps

@@ -13,10 +13,10 @@ from derivations.exams.key.formulas import formulas_answer
 from derivations.exams.questions.givens import blocks_of
 from derivations.exams.questions.question import Entry, Task
 from derivations.exams.questions.results import FUNCTIONS, KERNELS, TOPIC_OF, Component, components
-from derivations.inference.core.board import Board, words
+from derivations.inference.core.board import Board
 from derivations.inference.core.solution import Result
 from derivations.inference.topics.syllabus import SymbolicSolution
-from derivations.proof.derivation import Filling, Phrase
+from derivations.phrases import Filling, Phrase, words
 from derivations.teaching.pages.filling import fill
 from derivations.terms.binding import depends, free_variables, substitute
 from derivations.terms.context import Context, Value

@@ -25,7 +25,8 @@ from derivations.inference.concepts.game import play
 from derivations.inference.concepts.sheet import runs
 from derivations.inference.concepts.space import Hypothesis
 from derivations.inference.concepts.space_file import BUILT_IN, read_space
-from derivations.inference.core.board import Board, words
+from derivations.inference.core.board import Board
+from derivations.phrases import words
 from derivations.proof.derivation import Part, Table
 from derivations.teaching.concepts.playing import examples_in
 from derivations.teaching.notes.blocks import one_of

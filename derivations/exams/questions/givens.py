@@ -8,9 +8,9 @@ from pydantic import JsonValue
 from sympy import Expr, Indexed, Integer
 
 from derivations.compute.digits import typed
-from derivations.inference.core.board import words
 from derivations.inference.core.problem import Problem
 from derivations.inference.core.worked import as_typed, equation
+from derivations.phrases import words
 from derivations.proof.derivation import Derivation, Part, Table
 from derivations.teaching.pages.pages import derivation_blocks, run_on
 from derivations.terms.binding import depends

@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import count
 
-from derivations.inference.core.board import words
+from derivations.phrases import words
 from derivations.teaching.pages.filling import fill
 from render.document import Block, Document, Paragraph, SmallPrint, Steps, Styled, Table, Text
 

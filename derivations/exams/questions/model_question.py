@@ -25,15 +25,14 @@ from derivations.exams.working import (
     up_to_outcomes,
 )
 from derivations.families.catalogue import FAMILIES
-from derivations.inference.core.board import words
 from derivations.inference.core.problem import Problem, pose
 from derivations.inference.core.solution import Result
 from derivations.inference.core.statistics import counted_values
 from derivations.inference.core.worked import as_typed
 from derivations.inference.topics.syllabus import SymbolicSolution
 from derivations.models.support import range_without_prior
-from derivations.phrases import wording
-from derivations.proof.derivation import Filling, Part, Phrase
+from derivations.phrases import Filling, Phrase, wording, words
+from derivations.proof.derivation import Part
 from derivations.teaching.notes.blocks import one_of
 from derivations.teaching.pages.filling import fill
 from derivations.teaching.pages.reply import result_json

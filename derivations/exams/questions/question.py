@@ -11,7 +11,7 @@ from sympy import Expr
 from derivations.compute.digits import is_readable, rounded
 from derivations.errors import InputError
 from derivations.exams.key import record
-from derivations.proof.derivation import Filling
+from derivations.phrases import Filling
 from derivations.teaching.pages.filling import fill
 from derivations.teaching.pages.reply import exact_text
 from render.document import Document, Text, plain_text

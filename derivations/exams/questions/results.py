@@ -7,10 +7,9 @@ from sympy import Eq, Expr, Indexed, Integer, Symbol
 
 from derivations.compute.digits import as_decimal
 from derivations.exams.questions.question import Found
-from derivations.inference.core.board import words
 from derivations.inference.core.solution import Quantity, Result
 from derivations.models.model import Model
-from derivations.proof.derivation import Filling
+from derivations.phrases import Filling, words
 from derivations.reading.data.numbers import read_number
 from derivations.terms.symbols import GREEK, name_of, vector
 from derivations.terms.written import plain

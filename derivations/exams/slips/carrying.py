@@ -20,7 +20,8 @@ from derivations.exams.slips.chains import (
 from derivations.exams.slips.edits import Pen
 from derivations.exams.slips.redoing import numerator, only_root, redone
 from derivations.notation import arrange, text
-from derivations.proof.derivation import Phrase, Step
+from derivations.phrases import Phrase
+from derivations.proof.derivation import Step
 from derivations.proof.judge import given, judge
 from derivations.terms.binding import substitute
 from derivations.terms.claim import Claim, Sign

@@ -8,9 +8,8 @@ from itertools import combinations
 from sympy import Basic, E, Expr, Function, Indexed, IndexedBase, Integer, Product, S, Sum, Symbol, beta, gamma
 from sympy.core.function import AppliedUndef
 
-from derivations.inference.core.board import words
 from derivations.notation import arrange, text
-from derivations.proof.derivation import Phrase
+from derivations.phrases import Phrase, words
 from derivations.terms.binding import RANGED, depends, substitute
 from derivations.terms.nodes import At, Density, Indicator, Partial, SimplexIntegral, Term
 from derivations.terms.symbols import Name, name_of

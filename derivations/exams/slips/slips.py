@@ -20,8 +20,8 @@ from derivations.exams.slips.chains import (
     slope_solved,
 )
 from derivations.exams.slips.edits import Pen, visible_names
-from derivations.inference.core.board import words
-from derivations.proof.derivation import Derivation, Display, Phrase, Step
+from derivations.phrases import Phrase, words
+from derivations.proof.derivation import Derivation, Display, Step
 from derivations.proof.judge import Verdict, judge
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.nodes import Partial

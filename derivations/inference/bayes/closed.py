@@ -17,7 +17,8 @@ from derivations.families.supports import over
 from derivations.inference.bayes.posterior import Average, Posterior
 from derivations.inference.bayes.update import Update
 from derivations.inference.core.analysis import Analysis
-from derivations.inference.core.board import Board, words
+from derivations.inference.core.board import Board
+from derivations.phrases import words
 from derivations.terms.binding import depends, substitute, substitute_entries
 from derivations.terms.claim import Sign
 from derivations.terms.domain import Domain

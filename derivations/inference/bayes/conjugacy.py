@@ -11,12 +11,13 @@ from derivations.inference.bayes.closed import ClosedPosterior, Stage, show_marg
 from derivations.inference.bayes.parameters import joint_summary, summary
 from derivations.inference.bayes.update import Update, update
 from derivations.inference.core.analysis import Analysis
-from derivations.inference.core.board import Board, words
+from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example
 from derivations.inference.core.likelihood import Likelihood
 from derivations.inference.core.statement import described
 from derivations.models.model import Mixture
 from derivations.models.naming import wholes
+from derivations.phrases import words
 from derivations.terms.binding import depends
 from derivations.terms.claim import Sign
 from derivations.terms.domain import POSITIVE

@@ -9,8 +9,9 @@ from derivations.families.integrals import Integration, integrate
 from derivations.families.kernel import Kernel
 from derivations.inference.bayes.update import joint_kernel
 from derivations.inference.core.analysis import Analysis
-from derivations.inference.core.board import Board, words
+from derivations.inference.core.board import Board
 from derivations.inference.core.likelihood import Likelihood
+from derivations.phrases import words
 from derivations.terms.binding import depends, substitute
 from derivations.terms.context import Context
 from derivations.terms.domain import POSITIVE, Domain

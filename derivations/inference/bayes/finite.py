@@ -11,11 +11,12 @@ from derivations.compute.digits import typed
 from derivations.families.family import Distribution
 from derivations.inference.bayes.posterior import Average, Posterior
 from derivations.inference.core.analysis import Analysis
-from derivations.inference.core.board import Board, words
+from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example, with_value
 from derivations.inference.core.likelihood import Likelihood
 from derivations.inference.core.solution import Quantity, Result
 from derivations.models.naming import event
+from derivations.phrases import words
 from derivations.terms.binding import substitute
 from derivations.terms.claim import Sign
 from derivations.terms.context import Context

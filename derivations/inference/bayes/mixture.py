@@ -12,11 +12,12 @@ from derivations.inference.bayes.parameters import summary
 from derivations.inference.bayes.posterior import Average, Posterior
 from derivations.inference.bayes.update import Update, update
 from derivations.inference.core.analysis import Analysis
-from derivations.inference.core.board import Board, words
+from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example
 from derivations.inference.core.likelihood import Likelihood
 from derivations.inference.core.solution import Result
 from derivations.models.model import Mixture
+from derivations.phrases import words
 from derivations.terms.context import Context
 from derivations.terms.nodes import Term
 from derivations.terms.written import Factors, Over, Terms

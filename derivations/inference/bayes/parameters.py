@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derivations.inference.bayes.update import Update, split_off
-from derivations.inference.core.board import words
 from derivations.inference.core.example import Example
 from derivations.inference.core.solution import Result
+from derivations.phrases import words
 from derivations.terms.binding import depends
 from derivations.terms.context import Context
 from derivations.terms.symbols import name_of

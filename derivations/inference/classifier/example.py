@@ -28,9 +28,10 @@ from derivations.inference.classifier.symbols import (
     theta_hat,
 )
 from derivations.inference.classifier.worksheet import Worksheet
-from derivations.inference.core.board import Board, words
+from derivations.inference.core.board import Board
 from derivations.inference.core.worked import equation, write_number
-from derivations.proof.derivation import Filling, Phrase, Step, Table
+from derivations.phrases import Filling, Phrase, words
+from derivations.proof.derivation import Step, Table
 from derivations.terms.binding import substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.symbols import vector

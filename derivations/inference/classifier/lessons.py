@@ -10,8 +10,9 @@ from derivations.inference.classifier.logarithms import log_sum_exp
 from derivations.inference.classifier.prediction import derive_posterior, derive_predictive
 from derivations.inference.classifier.rule import bayes_rule
 from derivations.inference.classifier.worksheet import Priors, Worksheet
-from derivations.inference.core.board import Board, words
+from derivations.inference.core.board import Board
 from derivations.inference.core.solution import Quantity, Result, Solution
+from derivations.phrases import words
 from derivations.proof.derivation import Derivation
 from derivations.reading.data.examples import Examples
 from derivations.terms.context import Context

@@ -28,7 +28,8 @@ from derivations.inference.classifier.symbols import (
     pi,
     theta,
 )
-from derivations.inference.core.board import Board, words
+from derivations.inference.core.board import Board
+from derivations.phrases import words
 from derivations.terms.binding import substitute
 from derivations.terms.claim import Sign
 from derivations.terms.symbols import vector

@@ -14,7 +14,8 @@ from derivations.inference.classifier.symbols import (
     prediction,
     theta_bar,
 )
-from derivations.inference.core.board import Board, words
+from derivations.inference.core.board import Board
+from derivations.phrases import words
 from derivations.terms.claim import Sign
 from derivations.terms.domain import REAL, UNIT
 from derivations.terms.nodes import Largest

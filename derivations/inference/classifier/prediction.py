@@ -29,7 +29,8 @@ from derivations.inference.classifier.symbols import (
     theta_bar,
     with_counts,
 )
-from derivations.inference.core.board import Board, words
+from derivations.inference.core.board import Board
+from derivations.phrases import words
 from derivations.terms.binding import substitute
 from derivations.terms.claim import Sign
 from derivations.terms.nodes import SimplexIntegral

@@ -12,11 +12,12 @@ from derivations.inference.concepts.belief import Belief
 from derivations.inference.concepts.sheet import Sheet
 from derivations.inference.concepts.space import Hypothesis, Space
 from derivations.inference.concepts.symbols import N
-from derivations.inference.core.board import Board, words
+from derivations.inference.core.board import Board
 from derivations.inference.core.example import with_value
 from derivations.inference.core.solution import Quantity, Result, Solution
 from derivations.inference.core.worked import equation, logarithm_of
-from derivations.proof.derivation import Derivation, Display, Part, Phrase
+from derivations.phrases import Phrase, words
+from derivations.proof.derivation import Derivation, Display, Part
 from derivations.reading.syntax.spelling import nearest
 
 TOPICS = ("prior", "likelihood", "posterior", "odds", "estimates", "convergence", "predictive", "plug_in", "mixture")

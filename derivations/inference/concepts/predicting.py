@@ -9,8 +9,8 @@ from derivations.inference.concepts.belief import Belief
 from derivations.inference.concepts.sheet import Sheet, named, runs
 from derivations.inference.concepts.space import Hypothesis
 from derivations.inference.concepts.symbols import EVIDENCE, MAP, NEW, N, belongs, posterior
-from derivations.inference.core.board import words
-from derivations.proof.derivation import Filling, Step, Table
+from derivations.phrases import Filling, words
+from derivations.proof.derivation import Step, Table
 from derivations.terms.claim import Sign
 from derivations.terms.written import Over
 

@@ -9,9 +9,10 @@ from derivations.compute.digits import is_readable, rounded
 from derivations.inference.concepts.belief import Belief, kinds_of
 from derivations.inference.concepts.space import Hypothesis
 from derivations.inference.concepts.symbols import EVIDENCE, h, likelihood, posterior, prior
-from derivations.inference.core.board import Board, Reason, words
+from derivations.inference.core.board import Board, Reason
 from derivations.inference.core.worked import write_number
-from derivations.proof.derivation import Filling, Part, Step
+from derivations.phrases import Filling, words
+from derivations.proof.derivation import Part, Step
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.written import Factors, Numeral, Over, Power, Terms

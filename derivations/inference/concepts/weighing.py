@@ -12,9 +12,9 @@ from derivations.inference.concepts.belief import kinds_of
 from derivations.inference.concepts.sheet import Sheet, are_short
 from derivations.inference.concepts.space import Hypothesis, Rule
 from derivations.inference.concepts.symbols import EVIDENCE, INTERVALS, RULES, SHARE, h, likelihood, posterior, prior
-from derivations.inference.core.board import words
 from derivations.inference.core.worked import write_number
-from derivations.proof.derivation import Filling, Step, Table
+from derivations.phrases import Filling, words
+from derivations.proof.derivation import Step, Table
 from derivations.terms.claim import Sign
 from derivations.terms.written import Factors, Minus, Numeral, Over, Power, Terms
 

@@ -1,15 +1,20 @@
 """The blackboard on which a derivation is written. No step gets onto it without a verdict."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from sympy import And, Basic, Expr, Piecewise
 
 from derivations.algebra.sums import unshadowed
 from derivations.errors import OutOfReachError
+from derivations.logic.rules import Rule, by_algebra
+from derivations.logic.theorem import Theorem, assumed, chain, resting_on, using, weakened
 from derivations.notation import arrange, text
 from derivations.numeric.evaluate.frame import WORK, Budget
-from derivations.proof.derivation import Display, Filling, Part, Phrase, Step
+from derivations.phrases import Filling, Phrase
+from derivations.proof.derivation import Display, Part, Step
 from derivations.proof.judge import Judgement, given, judge
+from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 
@@ -20,10 +25,6 @@ class UnverifiedStepError(OutOfReachError):
 
 class NotApplicableError(Exception):
     """The topic has nothing to say about this model."""
-
-
-def words(key: str, /, **gaps: Filling) -> Phrase:
-    return Phrase(key, gaps)
 
 
 Reason = Phrase | str
@@ -38,31 +39,46 @@ class Board:
         self.context = context
         self.focus = tuple(focus)
         self.parts = [] if parts is None else parts
+        self._granted = context.conditions  # those that a result need not mention
+        self._doubts: set[Assumption] = set()  # of every row so far
         self._last: Expr | None = None
-        self._continues = False
+        self._rows: list[Theorem] = []  # of the chain that is being written
+
+    @property
+    def last(self) -> Expr:
+        """The right side of the last row, or the left side of a chain that has just been started."""
+        return self._last
+
+    @property
+    def theorem(self) -> Theorem:
+        """The chain so far, from its first left side to its last right side."""
+        theorem, *rest = self._rows
+        for row in rest:
+            theorem = chain(theorem, row, self.context)
+        return theorem
 
     def say(self, key: str, /, **gaps: Filling) -> None:
         self.parts.append(Phrase(key, gaps))
 
     def start(self, left: Expr) -> None:
         """Begins a chain, which ``equals``, ``proportional`` and ``then`` go on with."""
-        self._last, self._continues = self._arranged(left), False
+        self._last, self._rows = self._arranged(left), []
 
-    def equals(self, right: Expr, reason: Reason) -> None:
+    def equals(self, right: Expr, reason: Reason, rule: Rule = by_algebra) -> None:
         """The next row of the chain, unless it would only repeat the row before."""
-        if text(self._arranged(right, self.last)) != text(self.last):
-            self.then(Sign.EQUAL, right, reason)
+        if not self._repeats(right):
+            self.then(Sign.EQUAL, right, reason, rule)
 
     def proportional(self, right: Expr, variables: Sequence[Expr], reason: Reason) -> None:
-        if text(self._arranged(right, self.last)) != text(self.last):
+        if not self._repeats(right):
             self._write(self.judged(Claim(self.last, Sign.PROPORTIONAL, right, tuple(variables)), reason))
 
-    def then(self, sign: Sign, right: Expr, reason: Reason) -> None:
-        self._write(self.judged(Claim(self.last, sign, right), reason))
+    def then(self, sign: Sign, right: Expr, reason: Reason, rule: Rule = by_algebra) -> None:
+        self._write(self.judged(Claim(self.last, sign, right), reason, rule))
 
-    def claim(self, left: Expr, sign: Sign, right: Expr, reason: Reason) -> None:
+    def claim(self, left: Expr, sign: Sign, right: Expr, reason: Reason, rule: Rule = by_algebra) -> None:
         self.start(left)
-        self.then(sign, right, reason)
+        self.then(sign, right, reason, rule)
 
     def solves(
         self, unknown: Expr, value: Expr, zeros: Sequence[Expr], reason: Reason, sign: Sign = Sign.EQUAL
@@ -71,23 +87,52 @@ class Board:
         self.start(unknown)
         self._write(self.judged(Claim(unknown, sign, value, solves=tuple(zeros)), reason))
 
+    def by(self, axiom: Theorem, reason: Reason) -> None:
+        """Begins a chain with a statement of the model or a named theorem. An equation gives its name a meaning."""
+        if not axiom.is_axiom:
+            raise ValueError("a row that is not stated has to be judged")
+        claim = axiom.claim
+        self.start(claim.left)
+        printed = replace(claim, left=self.last, right=self._arranged(claim.right, claim.left))
+        self._write(self._step(printed, reason, given(axiom)))
+        if claim.sign is Sign.EQUAL:
+            self.context = using(axiom, self.context)
+
     def given(self, left: Expr, sign: Sign, right: Expr, reason: Reason) -> None:
-        """An assumption or a named theorem, which makes no claim to check."""
+        """An assumption or a named theorem for which there is no rule. It gives no name a meaning."""
         self.start(left)
-        self._write(self._step(Claim(self.last, sign, self._arranged(right, left)), reason, given()))
+        claim = Claim(self.last, sign, self._arranged(right, left))
+        self._write(self._step(claim, reason, given(assumed(claim, Origin.STATED, self.context))))
 
     def by_definition(self, right: Expr, reason: Reason) -> None:
         """A row that only spells out the notation of the row before."""
-        if text(self._arranged(right, self.last)) != text(self.last):
-            self._write(self._step(Claim(self.last, Sign.EQUAL, self._arranged(right, self.last)), reason, given()))
+        if not self._repeats(right):
+            claim = Claim(self.last, Sign.EQUAL, self._arranged(right, self.last))
+            self._write(self._step(claim, reason, given(assumed(claim, Origin.STATED, self.context))))
 
     def define(self, name: Expr, body: Expr, reason: Reason) -> None:
-        self.given(name, Sign.EQUAL, body, reason)
-        self.remember({name: body})
+        """A new name for a formula."""
+        self.by(assumed(Claim(name, Sign.EQUAL, body), Origin.STATED, self.context), reason)
 
     def remember(self, definitions: Mapping[Expr, Expr]) -> None:
-        """Lets names stand for what they have been defined as, or shown to equal, without another row."""
         self.context = self.context.defining(definitions)
+
+    def keep(self, formula: Expr | None = None) -> None:
+        """Lets the name that began the chain stand for the last row, or for a formula that is judged equal to that."""
+        theorem = self.theorem
+        if formula is not None:
+            link = Claim(theorem.claim.right, Sign.EQUAL, formula)
+            theorem = chain(theorem, by_algebra(link, self.context) or self._confirmed(link)[1], self.context)
+        self.context = using(theorem, self.context)
+
+    def grant(self, *conditions: Basic) -> None:
+        """Conditions that the question itself sets, and that a result therefore need not mention."""
+        self._granted += conditions
+        self.context = self.context.assuming(*conditions)
+
+    def suppose_only(self, conditions: Sequence[Basic]) -> None:
+        """Drops whatever else has been supposed since the board was opened."""
+        self.context = replace(self.context, conditions=tuple(dict.fromkeys((*self._granted, *conditions))))
 
     def result(
         self,
@@ -96,39 +141,53 @@ class Board:
         variables: Sequence[Expr] = (),
         provided: Sequence[Basic] = (),
     ) -> None:
-        """The box. A formula that holds only for some data stands in it with its conditions."""
-        if provided:
-            condition = And(*provided, evaluate=False)
-            results = {left: Piecewise((right, condition), evaluate=False) for left, right in results.items()}
-        claims = (Claim(left, sign, right, tuple(variables)) for left, right in results.items())
-        self.parts.append(Display(tuple(self.judged(claim, "board.result") for claim in claims), is_result=True))
+        """The box. It is as strong as the weakest row before it, and is judged under no unstated condition."""
+        context, steps = self.context, []
+        self.suppose_only(provided)
+        for left, right in results.items():
+            shown = Piecewise((right, And(*provided, evaluate=False)), evaluate=False) if provided else right
+            step = self.judged(Claim(left, sign, shown, tuple(variables)), "board.result", self._with_doubts)
+            assert step.judgement.theorem is not None
+            context = resting_on(step.judgement.theorem, context)
+            steps.append(step)
+        self.context = context
+        self.parts.append(Display(tuple(steps), is_result=True))
 
-    def judged(self, claim: Claim, reason: Reason) -> Step:
+    def judged(self, claim: Claim, reason: Reason, rule: Rule = by_algebra) -> Step:
         """The claim as it will be printed, with the judge's confirmation."""
-        left, right = self._arranged(claim.left), self._arranged(claim.right, claim.left)
-        printed = Claim(left, claim.sign, right, claim.variables, claim.solves)
-        judgement = judge(printed, self.context, Budget(self.most_work))
-        if not judgement.verified:
-            step = f"{text(left)} {claim.sign} {text(right)}"
-            raise UnverifiedStepError(f"the step {step} is {judgement.verdict}: {judgement.message}")
-        return self._step(printed, reason, judgement)
+        left = claim.left if claim.left is self._last else self._arranged(claim.left)
+        printed = replace(claim, left=left, right=self._arranged(claim.right, claim.left))
+        return self._step(printed, reason, self._confirmed(printed, rule)[0])
 
-    @property
-    def last(self) -> Expr:
-        """The right side of the last row, or the left side of a chain that has just been started."""
-        return self._last
+    def _confirmed(self, claim: Claim, rule: Rule = by_algebra) -> tuple[Judgement, Theorem]:
+        judgement = judge(claim, self.context, Budget(self.most_work), rule)
+        if judgement.theorem is None:
+            step = f"{text(claim.left)} {claim.sign} {text(claim.right)}"
+            why = Phrase("board.unverified", {"step": step, "verdict": judgement.verdict, "why": judgement.message})
+            raise UnverifiedStepError(why)
+        return judgement, judgement.theorem
+
+    def _with_doubts(self, claim: Claim, context: Context) -> Theorem | None:
+        theorem = by_algebra(claim, context)
+        return theorem and weakened(theorem, self._doubts, context)
+
+    def _repeats(self, right: Expr) -> bool:
+        return text(self._arranged(right, self.last)) == text(self.last)
 
     def _arranged(self, expr: Expr, *neighbours: Expr) -> Expr:
         return arrange(unshadowed(expr, *neighbours), self.focus)
 
     def _step(self, claim: Claim, reason: Reason, judgement: Judgement) -> Step:
         phrase = reason if isinstance(reason, Phrase) else Phrase(reason)
-        return Step(claim, phrase, judgement, self.context, self._continues and claim.left == self._last)
+        return Step(claim, phrase, judgement, self.context, bool(self._rows) and claim.left == self._last)
 
     def _write(self, step: Step) -> None:
         display = self.parts[-1] if self.parts else None
         if isinstance(display, Display) and not display.is_result:
             self.parts[-1] = Display((*display.steps, step))
         else:
-            self.parts.append(Display((Step(step.claim, step.reason, step.judgement, step.context),)))
-        self._last, self._continues = step.claim.right, True
+            self.parts.append(Display((replace(step, continues=False),)))
+        assert step.judgement.theorem is not None
+        self._last = step.claim.right
+        self._rows.append(step.judgement.theorem)
+        self._doubts |= step.judgement.theorem.doubts

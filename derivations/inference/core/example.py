@@ -12,7 +12,7 @@ from derivations.compute.calculator import Calculator, MissingValueError
 from derivations.compute.digits import is_readable, rounded, to_hundredths
 from derivations.compute.spread import spread_of_mean
 from derivations.errors import OutOfReachError
-from derivations.inference.core.board import Board, Reason, UnverifiedStepError, words
+from derivations.inference.core.board import Board, Reason, UnverifiedStepError
 from derivations.inference.core.problem import Problem
 from derivations.inference.core.solution import Quantity, Result
 from derivations.inference.core.worked import (
@@ -24,9 +24,11 @@ from derivations.inference.core.worked import (
     with_numbers,
     write_number,
 )
+from derivations.logic.rules import Rule, by_algebra
 from derivations.notation import arrange
 from derivations.numeric.evaluate.frame import WORK
-from derivations.proof.derivation import Part, Phrase, Step, Table
+from derivations.phrases import Phrase, words
+from derivations.proof.derivation import Part, Step, Table
 from derivations.terms.binding import at_index, depends
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context, Value
@@ -55,9 +57,9 @@ class _Sheet(Board):
         super().__init__(context, (), parts)
         self._refused = refused
 
-    def judged(self, claim: Claim, reason: Reason) -> Step:
+    def judged(self, claim: Claim, reason: Reason, rule: Rule = by_algebra) -> Step:
         try:
-            return super().judged(claim, reason)
+            return super().judged(claim, reason, rule)
         except UnverifiedStepError as error:
             self._refused.append(error)
             raise

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from sympy import Expr
 
-from derivations.proof.derivation import Derivation, Phrase
+from derivations.phrases import Phrase
+from derivations.proof.derivation import Derivation
 from derivations.terms.context import Value
 
 

@@ -4,11 +4,11 @@ from sympy import And, Basic, Expr, Ge, Gt, Le, Lt, Tuple
 
 from derivations.families.family import Distribution
 from derivations.families.supports import listed_values
-from derivations.inference.core.board import Board, words
+from derivations.inference.core.board import Board
 from derivations.models.model import Mixture, Model
 from derivations.models.naming import Naming, event
 from derivations.notation import text
-from derivations.proof.derivation import Phrase
+from derivations.phrases import Phrase, words
 from derivations.terms.binding import substitute
 from derivations.terms.domain import REAL, Domain
 from derivations.terms.written import Factors, Terms, plain

@@ -10,9 +10,10 @@ from derivations.algebra.sums import tidy_sums, with_named_sums
 from derivations.families.kernel import Kernel
 from derivations.families.supports import listed_values
 from derivations.inference.core.analysis import Analysis
-from derivations.inference.core.board import Board, words
+from derivations.inference.core.board import Board
 from derivations.models.model import Model
 from derivations.models.support import moving_ends
+from derivations.phrases import words
 from derivations.terms.binding import depends, substitute
 from derivations.terms.claim import Sign
 from derivations.terms.context import Context

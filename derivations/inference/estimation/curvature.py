@@ -17,11 +17,12 @@ from derivations.families.family import Categories, Distribution
 from derivations.families.integrals import expectation
 from derivations.families.supports import listed_values, over
 from derivations.inference.core.analysis import Analysis
-from derivations.inference.core.board import Board, UnverifiedStepError, words
+from derivations.inference.core.board import Board, UnverifiedStepError
 from derivations.inference.core.example import Example
 from derivations.inference.core.likelihood import Likelihood
 from derivations.inference.core.solution import Quantity, Result
 from derivations.inference.estimation.maximum import Maximum
+from derivations.phrases import words
 from derivations.terms.binding import depends, substitute, substitute_entries
 from derivations.terms.claim import Sign
 from derivations.terms.context import Context

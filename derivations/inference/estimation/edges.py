@@ -66,13 +66,11 @@ def by_cases(peak: Peak, context: Context) -> Cases | None:
 def _rises_then_falls(peak: Stationary, context: Context) -> bool:
     """Whether the slope has the sign of root - θ throughout the range, wherever the root may be."""
     unknown, root = peak.slope.unknown, peak.value
-    if (
-        any(sign_of(radicand, context) != 1 for radicand in radicands(root))
-        or (carrier := _carrier(peak, context)) is None
-    ):
+    if any(sign_of(radicand, context) != 1 for radicand in radicands(root)):
         return False
     is_positive = sign_of(root, context) == sign_of(unknown, context) == 1
-    return _sign(derivative(carrier, unknown), context.within({unknown: POSITIVE if is_positive else REAL})) == -1
+    across = context.within({unknown: POSITIVE if is_positive else REAL})
+    return _sign(derivative(peak.sign_of_slope(context), unknown), across) == -1
 
 
 def _nearest_in_range(peak: Peak, context: Context) -> Cases:
@@ -90,7 +88,8 @@ def _monotone(peak: Stationary, conditions: tuple[Basic, ...], context: Context)
     context = supposing(context.freeing(*(name for name in named if not context.domain_of(name).integer)), conditions)
     domain, direction = peak.slope.domain, _direction(peak, context)
     end, sign = (domain.upper, Sign.AT_LEAST) if direction == 1 else (domain.lower, Sign.AT_MOST)
-    slope = Claim(peak.fraction, sign, S.Zero)
+    # The sign may show term by term, as that of a/θ - b/(1 - θ) does.
+    slope = Claim(peak.slope.collected if sign_of(peak.slope.collected, context) else peak.fraction, sign, S.Zero)
     is_shown = direction and not end.is_infinite and judge(slope, context).verified
     return Monotone(conditions, slope, context, end) if is_shown else None
 
@@ -98,8 +97,7 @@ def _monotone(peak: Stationary, conditions: tuple[Basic, ...], context: Context)
 def _direction(peak: Stationary, context: Context) -> int | None:
     """The sign that the slope keeps, read off the ends of the range if it falls or is a straight line between them."""
     unknown, domain = peak.slope.unknown, peak.slope.domain
-    if (carrier := _carrier(peak, context)) is None:
-        return None
+    carrier = peak.sign_of_slope(context)
     at_lower, at_upper = (
         None if end.is_infinite else _sign(substitute(carrier, {unknown: end}), context)
         for end in (domain.lower, domain.upper)
@@ -108,12 +106,6 @@ def _direction(peak: Stationary, context: Context) -> int | None:
     if -1 in (_sign(bend, context), sign_of(peak.curvature, context)):
         return -1 if at_lower == -1 else 1 if at_upper == 1 else None
     return at_lower if at_lower == at_upper and derivative(bend, unknown) == 0 else None
-
-
-def _carrier(peak: Stationary, context: Context) -> Expr | None:
-    """The factor of the slope that has its sign: N_1 - Nθ for a coin."""
-    rest = sign_of(peak.fraction / peak.equation, context)
-    return rest * peak.equation if rest else None
 
 
 def _sign(expr: Expr, context: Context) -> int | None:

@@ -13,11 +13,11 @@ from derivations.compute.calculator import Calculator, MissingValueError
 from derivations.compute.digits import SIGNIFICANT_DIGITS, rounded
 from derivations.compute.spread import spread_about
 from derivations.errors import OutOfReachError
-from derivations.inference.core.board import Board, Reason, words
+from derivations.inference.core.board import Board, Reason
 from derivations.inference.core.example import Example, with_value
 from derivations.inference.core.solution import Quantity
 from derivations.inference.estimation.maximum import Maximum
-from derivations.proof.derivation import Phrase
+from derivations.phrases import Phrase, words
 from derivations.terms.binding import depends, substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.derivative import derivative

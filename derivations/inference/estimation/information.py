@@ -12,7 +12,7 @@ from derivations.errors import OutOfReachError
 from derivations.families.kernel import Kernel
 from derivations.families.recognition import recognise
 from derivations.inference.core.analysis import Analysis
-from derivations.inference.core.board import Board, UnverifiedStepError, words
+from derivations.inference.core.board import Board, UnverifiedStepError
 from derivations.inference.core.example import Example
 from derivations.inference.core.likelihood import Likelihood
 from derivations.inference.core.solution import Quantity
@@ -25,6 +25,7 @@ from derivations.inference.estimation.curvature import (
 )
 from derivations.inference.estimation.estimates import is_interior
 from derivations.inference.estimation.maximum import Maximum
+from derivations.phrases import words
 from derivations.terms.binding import depends, substitute
 from derivations.terms.claim import Sign
 from derivations.terms.context import Context

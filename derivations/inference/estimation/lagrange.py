@@ -6,9 +6,12 @@ from derivations.algebra.conditions import conditions_for, supposing
 from derivations.algebra.rational import roots
 from derivations.algebra.sums import tidy_sums
 from derivations.families.family import Categories
-from derivations.inference.core.board import Board, words
+from derivations.inference.core.board import Board
 from derivations.inference.estimation.maximum import Goal, Maximum
+from derivations.logic.maximum import gibbs_inequality
+from derivations.logic.rules import by_rewriting
 from derivations.models.naming import Naming
+from derivations.phrases import words
 from derivations.terms.binding import substitute, substitute_entries
 from derivations.terms.claim import Sign
 from derivations.terms.derivative import derivative
@@ -27,8 +30,8 @@ def maximise_on_simplex(board: Board, goal: Goal, categories: Categories, names:
     objective = substitute_entries(goal.formula, theta, exp(mu)).replace(log, _log_of_exponential)
     weight = derivative(objective, mu)
     conditions = conditions_for([weight], board.context)
-    outer = supposing(board.context, conditions)
-    board.context = outer.assuming(weight > 0).within({mu: REAL, multiplier: REAL})
+    opening = board.context
+    board.context = supposing(opening, conditions).assuming(weight > 0).within({mu: REAL, multiplier: REAL})
     board.say("lagrange.constraint", theta=theta, constraint=Eq(Sum(theta, categories.range), 1), weight=weight > 0)
     board.say("lagrange.substitute", substitution=Eq(mu, log(theta)), multiplier=multiplier)
     excess = Sum(exp(mu), categories.range) - 1
@@ -60,19 +63,22 @@ def maximise_on_simplex(board: Board, goal: Goal, categories: Categories, names:
     board.equals(estimate, words("lagrange.insert", mu=mu, multiplier=multiplier))
 
     board.say("lagrange.is_it_a_maximum", multiplier=multiplier, mu=mu)
-    board.context = free.defining({multiplier: price, hat: estimate})
+    board.context = free.within({multiplier: POSITIVE})
     board.claim(Partial(lagrangian, mu, mu), Sign.EQUAL, derivative(by_mu, mu), "maximum.differentiate_again")
     board.then(Sign.LESS, S.Zero, words("lagrange.positive", multiplier=multiplier > 0))
     board.say("lagrange.concave", lagrangian=lagrangian, function=goal.function)
-    board.claim(goal.function, Sign.AT_MOST, substitute(goal.function, {theta.base: hat.base}), "maximum.none_better")
-    board.context = outer.defining({hat: estimate})
     # A weight of zero is allowed after all, as the last sentence argues.
+    allowed = tuple(Ge(condition.gts, condition.lts) for condition in conditions)
+    board.context = opening.assuming(*allowed).defining({hat: estimate})
+    highest = substitute(goal.function, {theta.base: hat.base})
+    gibbs = gibbs_inequality(weight, theta, categories.range, board.context)
+    board.claim(goal.function, Sign.AT_MOST, highest, "maximum.none_better", by_rewriting(gibbs))
     least = [Ge(Smallest(c.gts, categories.range), c.lts, evaluate=False) for c in conditions]
     board.result({hat: goal.spelt_out(estimate)}, provided=least)
     board.say("lagrange.zero_weight", weight=Eq(weight, 0), theta=theta, function=goal.function)
     if conditions:
         board.say("lagrange.negative_weight", weight=weight < 0, theta=theta, function=goal.function)
-    return Maximum(goal, board.context, {theta: estimate}, tuple(Ge(c.gts, c.lts) for c in conditions))
+    return Maximum(goal, board.context, {theta: estimate}, allowed)
 
 
 def _log_of_exponential(argument: Expr) -> Expr:

@@ -5,7 +5,8 @@ fewer unknowns. As every stage finds a global maximum, so does the whole.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from sympy import Basic, Expr, Function, Max, Min, S, Tuple, count_ops
 
@@ -13,7 +14,7 @@ from derivations.algebra.collecting import assembled, collect
 from derivations.algebra.conditions import decisive, in_each_case
 from derivations.algebra.powers import under_one_radical
 from derivations.algebra.rational import factored, is_zero, length
-from derivations.inference.core.board import Board, words
+from derivations.inference.core.board import Board
 from derivations.inference.core.statement import within
 from derivations.inference.estimation.edges import by_cases
 from derivations.inference.estimation.peaks import (
@@ -26,9 +27,11 @@ from derivations.inference.estimation.peaks import (
     slope_of,
     with_totals,
 )
-from derivations.proof.derivation import Phrase
+from derivations.logic.rules import by_algebra
+from derivations.logic.theorem import Theorem, chained
+from derivations.phrases import Phrase, words
 from derivations.terms.binding import RANGED, depends, substitute
-from derivations.terms.claim import Sign
+from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
 from derivations.terms.symbols import Name
@@ -82,43 +85,69 @@ class Maximum:
         return [unknown for unknown in self.goal.ranges if unknown not in self.estimates]
 
 
+@dataclass(frozen=True)
+class _Stage:
+    """``formula`` is greatest where the peak's unknown is ``best``, if the conditions hold."""
+
+    formula: Expr
+    peak: Peak
+    best: Expr
+    conditions: tuple[Basic, ...]
+
+
 def maximise(board: Board, goal: Goal) -> Maximum:
     function, formula, remaining = goal.function, goal.formula, list(goal.ranges)
-    estimates: dict[Expr, Expr] = {}
-    conditions: tuple[Basic, ...] = ()
+    stages: list[_Stage] = []
     failure = None
     while remaining:
         slopes = [slope_of(formula, u, goal.ranges[u], board.context, goal.named) for u in remaining]
-        # An unknown that another's range depends on has to wait for that other.
-        ends = Tuple(*(end for u in remaining for end in (goal.ranges[u].lower, goal.ranges[u].upper)))
-        ready = [slope for slope in slopes if not depends(ends, slope.unknown)] or slopes
-        peaks = [peak for slope in ready if (peak := _peak(formula, slope, board.context, goal.named))]
-        if not peaks:
-            failure = _no_closed_form(board, function, slopes, has_others=bool(estimates))
+        if (peak := _easiest_peak(formula, slopes, board.context, goal.named)) is None:
+            failure = _no_closed_form(board, function, slopes, has_others=bool(stages))
             break
-        peak = min(peaks, key=lambda peak: _difficulty(peak, remaining))
         unknown = peak.slope.unknown
         remaining.remove(unknown)
         if failure := _unattained(board, function, peak):
             break
-        is_final = not depends(peak.value, *remaining)
         if remaining:
             board.say("maximum.hold_fixed", theta=unknown, others=tuple(remaining))
-        value, provided = _settle(board, function, peak, goal.hats[unknown] if is_final else unknown)
+        name = unknown if depends(peak.value, *remaining) else goal.hats[unknown]
+        stages.append(_Stage(formula, peak, *_settle(board, function, peak, name)))
         board.context = board.context.freeing(unknown)
-        estimates[unknown], conditions = value, conditions + provided
         if remaining:
-            is_long = length(value) > _LONGEST_INSERTED or value.has(*RANGED) or value != peak.value
-            best = goal.hats[unknown] if is_final and is_long else value
-            function, formula = _profile(board, function, formula, {unknown: best}, remaining)
+            function, formula = _profile(board, function, formula, {unknown: _short(stages[-1], name)}, remaining)
 
-    estimates = _in_hats(estimates, goal, board.context)
-    board.remember({goal.hats[unknown]: estimate for unknown, estimate in estimates.items()})
-    conditions = tuple(substitute(condition, goal.hats) for condition in conditions)
+    estimates = _in_hats({stage.peak.slope.unknown: stage.best for stage in stages}, goal, board.context)
+    board.context = board.context.defining({goal.hats[unknown]: value for unknown, value in estimates.items()})
+    conditions = tuple(substitute(condition, goal.hats) for stage in stages for condition in stage.conditions)
     maximum = Maximum(goal, board.context, estimates, conditions, formula, failure)
     if estimates and not failure:
-        _conclude(board, maximum)
-    return maximum
+        _conclude(board, maximum, stages)
+    return replace(maximum, context=board.context)
+
+
+def _easiest_peak(formula: Expr, slopes: list[Slope], context: Context, named: Abbreviation) -> Peak | None:
+    # An unknown that another's range depends on has to wait for that other.
+    ends = Tuple(*(end for slope in slopes for end in (slope.domain.lower, slope.domain.upper)))
+    ready = [slope for slope in slopes if not depends(ends, slope.unknown)] or slopes
+    peaks = [peak for slope in ready if (peak := _peak(formula, slope, context, named))]
+    return min(peaks, key=lambda peak: _difficulty(peak, [slope.unknown for slope in slopes]), default=None)
+
+
+def _short(stage: _Stage, name: Expr) -> Expr:
+    """What later stages write for the estimate: its hat, if it has one yet and its formula is long."""
+    is_long = length(stage.best) > _LONGEST_INSERTED or stage.best.has(*RANGED) or stage.best != stage.peak.value
+    return name if is_long and name != stage.peak.slope.unknown else stage.best
+
+
+def _stage_by_stage(stages: list[_Stage], claim: Claim, context: Context) -> Theorem | None:
+    """ℓ(μ, v) ≤ ℓ(x̄, v) ≤ ℓ(x̄, v̂): each stage's inequality, joined to the next by algebra."""
+    rows, reached = [], claim.left
+    for stage in stages:
+        if (inequality := stage.peak.theorem(stage.formula, stage.best, context)) is None:
+            return None
+        rows += [by_algebra(Claim(reached, Sign.EQUAL, stage.formula), context), inequality]
+        reached = inequality.claim.right
+    return chained([*rows, by_algebra(Claim(reached, Sign.EQUAL, claim.right), context)], context)
 
 
 def _difficulty(peak: Peak, remaining: list[Expr]) -> tuple[int, ...]:
@@ -137,11 +166,12 @@ def _settle(board: Board, function: Expr, peak: Peak, name: Expr) -> tuple[Expr,
     return peak.value, peak.conditions
 
 
-def _conclude(board: Board, maximum: Maximum) -> None:
+def _conclude(board: Board, maximum: Maximum, stages: list[_Stage]) -> None:
     goal, context = maximum.goal, board.context
     if not maximum.unsolved:
         board.say("maximum.check")
-        board.claim(goal.function, Sign.AT_MOST, substitute(goal.function, goal.hats), "maximum.none_better")
+        highest = substitute(goal.function, goal.hats)
+        board.claim(goal.function, Sign.AT_MOST, highest, "maximum.none_better", partial(_stage_by_stage, stages))
     if goal.constraints:
         board.say("maximum.constraints", constraints=goal.constraints)
     shown = {
@@ -184,7 +214,7 @@ def _profile(
     board.say("maximum.profile", rest=tuple(remaining))
     board.define(profile, substitute(function, best), "board.definition")
     board.equals(inserted, "maximum.insert")
-    board.remember({profile: inserted})
+    board.keep(inserted)
     board.say("maximum.next", rest=tuple(remaining))
     return profile, inserted
 

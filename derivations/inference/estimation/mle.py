@@ -31,7 +31,7 @@ def maximum_likelihood(board: Board, analysis: Analysis, likelihood: Likelihood)
         board.say("mle.range", ranges=tuple(within(unknown, ranges[unknown]) for unknown in bounded))
     board.define(ell, log(p), "mle.log_likelihood")
     board.equals(formula, "mle.take_logs")
-    board.remember({ell: formula})
+    board.keep(formula)
 
     hats = {unknown: names.estimate(unknown) for unknown in analysis.model.unknowns}
     goal = Goal(ell, formula, ranges, hats, likelihood.statistics.named, constraints=constraints)

@@ -14,6 +14,8 @@ from derivations.algebra.sums import tidy_sums, unnested
 from derivations.errors import OutOfReachError
 from derivations.inference.core.board import Board
 from derivations.inference.core.statement import within
+from derivations.logic.maximum import first_derivative_test
+from derivations.logic.theorem import Theorem
 from derivations.proof.judge import judge
 from derivations.terms.binding import depends, peel, substitute
 from derivations.terms.claim import Claim, Sign
@@ -52,6 +54,15 @@ class Peak:
         """Shows that the function is greatest where the unknown, now called ``name``, has the value."""
         raise NotImplementedError
 
+    def theorem(self, formula: Expr, best: Expr, context: Context) -> Theorem | None:
+        """That the formula is nowhere higher than at ``best``, if that can be proved."""
+        slope = self.slope
+        return first_derivative_test(formula, slope.unknown, best, slope.domain, self.sign_of_slope(context), context)
+
+    def sign_of_slope(self, context: Context) -> Expr:
+        """The simplest expression that has the sign of the slope."""
+        return self.slope.collected
+
 
 @dataclass(frozen=True)
 class Edge(Peak):
@@ -86,7 +97,7 @@ class Crossing(Peak):
         board.say("maximum.crossing", terms=self.terms, theta=self.slope.unknown)
         gap = substitute(self.terms[0] - self.terms[1], {self.slope.unknown: name})
         board.solves(name, self.value, [gap], "maximum.make_equal")
-        board.remember({name: self.value})
+        board.context = board.context.defining({name: self.value})
 
 
 @dataclass(frozen=True)
@@ -98,6 +109,11 @@ class Stationary(Peak):
     discarded: tuple[Expr, ...] = ()
     curvature: Expr = S.Zero
     curvature_at_root: Expr | None = None  # None if the function is concave throughout
+
+    def sign_of_slope(self, context: Context) -> Expr:
+        """N_1 - Nθ for a coin, since the other factors are positive."""
+        rest = sign_of(self.fraction / self.equation, context)
+        return rest * self.equation if rest else self.slope.collected
 
     def argue(self, board: Board, function: Expr, name: Expr) -> None:
         unknown, domain = self.slope.unknown, self.slope.domain

@@ -15,11 +15,12 @@ from derivations.families.supports import over
 from derivations.inference.bayes.closed import ClosedPosterior
 from derivations.inference.bayes.posterior import Posterior
 from derivations.inference.core.analysis import Analysis
-from derivations.inference.core.board import Board, words
+from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example
 from derivations.inference.core.solution import Quantity, Result
 from derivations.inference.core.worked import logarithm_of
 from derivations.numeric.evaluate.numerals import rounding_of
+from derivations.phrases import words
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain

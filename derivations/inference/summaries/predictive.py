@@ -14,7 +14,7 @@ from derivations.families.recognition import recognise
 from derivations.inference.bayes.closed import ClosedPosterior
 from derivations.inference.bayes.posterior import Average, Posterior
 from derivations.inference.core.analysis import Analysis
-from derivations.inference.core.board import Board, words
+from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example, with_value
 from derivations.inference.core.settings import NEXT, allows
 from derivations.inference.core.solution import Quantity
@@ -24,6 +24,7 @@ from derivations.inference.summaries.counts import successes
 from derivations.inference.summaries.moments import conclude
 from derivations.models.naming import event
 from derivations.models.support import widest_support
+from derivations.phrases import words
 from derivations.terms.binding import substitute
 from derivations.terms.context import Context
 from derivations.terms.domain import SIZE, Domain

@@ -12,7 +12,7 @@ from derivations.inference.bayes.conjugate_prior import conjugate_prior
 from derivations.inference.bayes.posterior import Posterior
 from derivations.inference.bayes.rule import derive_posterior
 from derivations.inference.core.analysis import Analysis, Evaluation
-from derivations.inference.core.board import Board, NotApplicableError, UnverifiedStepError, words
+from derivations.inference.core.board import Board, NotApplicableError, UnverifiedStepError
 from derivations.inference.core.example import Example
 from derivations.inference.core.likelihood import derive_likelihood
 from derivations.inference.core.problem import Problem
@@ -30,7 +30,8 @@ from derivations.inference.summaries.shrinkage import shrinkage
 from derivations.inference.summaries.succession import succession
 from derivations.models.model import Model
 from derivations.models.naming import wholes
-from derivations.proof.derivation import Derivation, Part, Phrase
+from derivations.phrases import Phrase, words
+from derivations.proof.derivation import Derivation, Part
 from derivations.reading.syntax.spelling import suggestion
 from derivations.terms.context import Context
 from derivations.terms.symbols import name_of
@@ -194,7 +195,7 @@ class SymbolicSolution:
     def _derive(self, name: str) -> _Lesson:
         topic = _SYLLABUS[name]
         earlier = [self._lessons[need] for need in topic.needs]
-        context = reduce(_joined, (lesson.context for lesson in earlier), self.model.context)
+        context = reduce(Context.joined, (lesson.context for lesson in earlier), self.model.context)
         if inherited := next((lesson.obstacle for lesson in earlier if lesson.obstacle), None):
             return _Lesson(_withheld(name, None), (), context, obstacle=inherited)
         inputs = [lesson.outcome for lesson in earlier]
@@ -245,8 +246,3 @@ def _leave_blank(example: Example, name: str, obstacle: OutOfReachError) -> None
         example.results[name] = {name_of(unknown): blank for unknown in model.unknowns}
     elif model.priors and name in _SINGLE:
         example.results[name] = blank
-
-
-def _joined(first: Context, second: Context) -> Context:
-    conditions = [condition for condition in second.conditions if condition not in first.conditions]
-    return first.within(second.domains).defining(second.definitions).assuming(*conditions)

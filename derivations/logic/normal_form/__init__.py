@@ -4,7 +4,7 @@ An expression becomes a polynomial in atoms: variables, logarithms, exponentials
 be split further. Every rewriting keeps the value wherever no denominator or argument of a logarithm is zero. Equal
 forms therefore prove an identity for every size, while unequal forms prove nothing.
 
-Both functions take plain, unfolded expressions, and raise ``OutOfReachError`` on an integral, a limit, an
+All these functions take plain, unfolded expressions, and raise ``OutOfReachError`` on an integral, a limit, an
 infinite series or a large expansion.
 """
 
@@ -41,3 +41,13 @@ def are_proportional(left: Expr, right: Expr, variables: tuple[Expr, ...], conte
     terms = atoms.expanded(atoms.log(varying)).terms
     rest = {term: c for term, c in terms.items() if any(depends(atom, *variables) for atom, _ in term)}
     return atoms.is_nonnegative(varying) and atoms.is_zero(Polynomial(rest))
+
+
+def is_nonnegative(expr: Expr, context: Context) -> bool:
+    normaliser = Normaliser(context)
+    return any(map(normaliser.atoms.is_nonnegative, normaliser.forms(expr)))
+
+
+def is_positive(expr: Expr, context: Context) -> bool:
+    normaliser = Normaliser(context)
+    return any(map(normaliser.atoms.is_positive, normaliser.forms(expr)))

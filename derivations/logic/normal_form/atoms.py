@@ -24,11 +24,12 @@ Ends = Callable[[Expr, bool], Polynomial | None]
 
 
 class Atoms:
-    """Makes atoms and knows what is inside them. ``nonnegative`` lists polynomials that are assumed to be so."""
+    """Makes atoms and knows what is inside them. ``nonnegative`` and ``positive`` are assumed to be so."""
 
-    def __init__(self, ends: Ends) -> None:
+    def __init__(self, ends: Ends, is_open: Callable[[Expr, bool], bool]) -> None:
         self.nonnegative: list[Polynomial] = []
-        self._ends = ends
+        self.positive: list[Polynomial] = [Polynomial.number(Fraction(1, 10**9))]
+        self._ends, self._is_open = ends, is_open
         self._inside: dict[Expr, Polynomial] = {}
         self._signs: dict[Expr, bool] = {}
         self._work = 0
@@ -154,6 +155,9 @@ class Atoms:
         shift = math.ceil(argument.constant) - 1
         if abs(shift) > _LONGEST_SHIFT:
             shift = 0
+        if shift > 0 and self.is_positive(argument):
+            # Γ(11 - x) must not become Γ(1 - x), which has a pole at each x from 1 to 10.
+            shift = next(s for s in range(shift, -1, -1) if self.is_positive(argument - Polynomial.number(s)))
         argument -= Polynomial.number(shift)
         result = ONE
         if argument.terms != ONE.terms:
@@ -167,15 +171,45 @@ class Atoms:
         self.spend(1)
         if self._has_no_negative_term(polynomial):
             return True
-        if any(self._has_no_negative_term(polynomial - assumed) for assumed in self.nonnegative):
+        multiples = (multiple for known in self.nonnegative for multiple in (known, _scaled(known, polynomial)))
+        if any(self._has_no_negative_term(polynomial - multiple) for multiple in multiples):
+            return True
+        # Two conditions may be needed together, as a > 1 and b > 1 are for a + b - 2.
+        within = (known for known in self.nonnegative if depth and _lies_within(known, polynomial))
+        if any(self.is_nonnegative(polynomial - _scaled(known, polynomial), 0) for known in within):
             return True
         for monomial, coefficient in polynomial.ordered() if depth else ():
             atom = Polynomial({monomial: 1}).atom
-            if isinstance(atom, Symbol | Indexed) and (end := self._ends(atom, coefficient < 0)) is not None:
+            if isinstance(atom, Symbol | Indexed | Sum) and (end := self._ends(atom, coefficient < 0)) is not None:
                 worst = polynomial + (end - Polynomial({monomial: 1})).times(coefficient)
                 if self.is_nonnegative(self.expanded(worst), depth - 1):
                     return True
         return False
+
+    def note_nonnegative(self, polynomial: Polynomial) -> None:
+        if len(polynomial.terms) > 1:
+            common, rest = self._split(polynomial)
+            self.nonnegative += [polynomial, rest] if self._has_no_negative_term(common) else [polynomial]
+
+    def is_positive(self, polynomial: Polynomial) -> bool:
+        """Whether it is at least something that is positive: a small number, a condition, or the way to an open end."""
+        margins = []
+        for monomial, coefficient in polynomial.ordered():
+            term = Polynomial({monomial: 1})
+            is_open = isinstance(term.atom, Symbol | Indexed) and self._is_open(term.atom, coefficient < 0)
+            if is_open and (end := self._ends(term.atom, coefficient < 0)) is not None:
+                margins.append((term - end).times(coefficient))
+        if any(self.is_nonnegative(polynomial - _scaled(known, polynomial)) for known in (*self.positive, *margins)):
+            return True
+        if polynomial.atom is not None and not isinstance(polynomial.atom, Bracket | exp | gamma):
+            return False
+        nonzero = (all(power < 0 or self._is_nonzero(atom) for atom, power in term) for term in polynomial.terms)
+        return self._has_no_negative_term(polynomial) and any(nonzero)
+
+    def _is_nonzero(self, atom: Expr) -> bool:
+        if isinstance(atom, exp | gamma | Integer) or atom == pi:
+            return True
+        return self.is_positive(self._inside[atom] if isinstance(atom, Bracket) else Polynomial.of({atom: 1}))
 
     def _has_no_negative_term(self, polynomial: Polynomial) -> bool:
         return all(c > 0 and self._is_nonnegative_monomial(monomial) for monomial, c in polynomial.terms.items())
@@ -193,6 +227,16 @@ class Atoms:
             elif isinstance(atom, Symbol | Indexed):
                 self._signs[atom] = self.is_nonnegative(Polynomial.of({atom: 1}))
         return self._signs[atom]
+
+
+def _lies_within(part: Polynomial, whole: Polynomial) -> bool:
+    return all(term in whole.terms for term in part.terms if term)
+
+
+def _scaled(known: Polynomial, like: Polynomial) -> Polynomial:
+    """The positive multiple of a polynomial that has one term in common with another, if there is one."""
+    ratios = (Fraction(like.terms[term]) / c for term, c in known.ordered() if term and term in like.terms)
+    return known.times(next((ratio for ratio in ratios if ratio > 0), 1))
 
 
 def _bounded(power: int) -> int:

@@ -1,6 +1,6 @@
 """Walks an expression into its polynomial: splits sums, names their indices canonically, and applies constraints."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
@@ -17,7 +17,7 @@ from derivations.logic.normal_form.atoms import Atoms
 from derivations.logic.normal_form.polynomial import ONE, ZERO, Polynomial, rank
 from derivations.terms.binding import depends, free_variables, peel
 from derivations.terms.context import Context
-from derivations.terms.nodes import Indicator, OrderStatistic
+from derivations.terms.nodes import Indicator, Largest, OrderStatistic, Smallest
 from derivations.terms.unfolding import unfold
 from derivations.terms.written import Bracket, Factors, Power, Terms
 
@@ -30,7 +30,7 @@ _INERT = Terms | Factors | Power | Bracket | sympy.Max | sympy.Min
 
 class Normaliser:
     def __init__(self, context: Context) -> None:
-        self.atoms = Atoms(self._end)
+        self.atoms = Atoms(self._end, self._is_open)
         self._context = context
         self._serial = count()
         self._ranges: dict[Expr, Range] = {}
@@ -48,6 +48,13 @@ class Normaliser:
         if expr not in self._forms:
             self._forms[expr] = self._build(expr, {})
         return self._forms[expr]
+
+    def forms(self, expr: Expr) -> Iterator[Polynomial]:
+        """As it stands, multiplied out, and in factors: a sign may show in any one of them."""
+        form = self.form(expr)
+        yield form
+        yield self.atoms.expanded(form)
+        yield self.atoms.factored(form)
 
     def _flat(self, expr: Basic, names: Names | None = None) -> Polynomial:
         return self.atoms.expanded(self.form(expr, names))
@@ -68,9 +75,14 @@ class Normaliser:
                 return self._indicator(expr.args[0], names)
             case Sum() | Product() | OrderStatistic():
                 return self._ranged(expr, names)
+            case sympy.Piecewise():
+                return self._cases(expr, names)
         if not isinstance(expr, sympy.Add | sympy.Mul | sympy.Pow | sympy.Function | _INERT):
             raise OutOfReachError(f"{type(expr).__name__} has no normal form")
-        args = [self.form(arg, names) for arg in expr.args]
+        return self._applied(expr, [self.form(arg, names) for arg in expr.args])
+
+    def _applied(self, expr: Basic, args: list[Polynomial]) -> Polynomial:
+        atoms = self.atoms
         match expr, args:
             case sympy.Add() | Terms() | Bracket(), _:
                 return Polynomial.sum(args)
@@ -100,6 +112,14 @@ class Normaliser:
     def _atom(self, atom: Expr) -> Polynomial:
         return self._constraints[atom] if atom in self._constraints else Polynomial.of({atom: 1})
 
+    def _cases(self, cases: Expr, names: Names) -> Polynomial:
+        """Each value, times the indicator that its condition is the first to hold."""
+        total, unsettled = ZERO, ONE
+        for value, condition in cases.args:
+            applies = ONE if condition == sympy.true else self._indicator(condition, names)
+            total, unsettled = total + unsettled * applies * self.form(value, names), unsettled * (ONE - applies)
+        return total
+
     def _indicator(self, condition: Basic, names: Names) -> Polynomial:
         if isinstance(condition, sympy.And):
             return reduce(mul, (self._indicator(part, names) for part in condition.args))
@@ -109,7 +129,7 @@ class Normaliser:
         if not condition.is_Equality:
             sign = condition.rel_op
             gap, sign = (right - left, sign.replace("<", ">")) if "<" in sign else (left - right, sign)
-            return self._atom(Indicator(Rel(gap.written(), 0, sign, evaluate=False)))
+            return self._inequality(gap, sign)
         if (left - right).is_constant:
             return ZERO if left - right else ONE
         for toss, face in ((left, right), (right, left)):
@@ -117,13 +137,32 @@ class Normaliser:
                 return toss if face else ONE - toss
         return self._atom(Indicator(Eq(*sorted((left.written(), right.written()), key=rank), evaluate=False)))
 
+    def _inequality(self, gap: Polynomial, sign: str) -> Polynomial:
+        """The indicator of gap > 0, gap ≥ 0 or gap ≠ 0. A bound on the largest of some terms bounds each of them."""
+        if sign == "!=":
+            return self._atom(Indicator(Rel(gap.written(), 0, sign, evaluate=False)))
+        if (self.atoms.is_positive if sign == ">" else self.atoms.is_nonnegative)(gap):
+            return ONE
+        for monomial, coefficient in gap.ordered():
+            term = Polynomial({monomial: 1})
+            if isinstance(term.atom, Largest if coefficient < 0 else Smallest):
+                body, index, *ends = peel(term.atom)
+                rest = (gap - term.times(coefficient)).written()
+                if not depends(rest, index):
+                    each = Rel(Terms(rest, Factors(sympy.Rational(coefficient), body)), 0, sign, evaluate=False)
+                    return self.form(Product(Indicator(each), (index, *ends)))
+        return self._atom(Indicator(Rel(gap.written(), 0, sign, evaluate=False)))
+
     def _ranged(self, expr: Expr, names: Names) -> Polynomial:
         inner, bound, *ends = peel(expr)
-        first, last = span = (self._flat(ends[0], names), self._flat(ends[1], names))
+        span = (self._flat(ends[0], names), self._flat(ends[1], names))
         index = self._fresh(span)
         body = self.form(inner, {**names, bound: Polynomial.of({index: 1})})
         if isinstance(expr, Sum):
-            return self._sum(body, index, (first, last))
+            total = self._sum(body, index, span)
+            if not names and self.atoms.is_nonnegative(body, depth=0):
+                self.atoms.note_nonnegative(total)  # a sum of squares no longer shows its sign once it is split
+            return total
         if isinstance(expr, Product) and self.atoms.is_nonnegative(self.atoms.factored(body)):
             return self.atoms.exp(self._sum(self.atoms.log(body), index, span))
         return self._closed(type(expr), self.atoms.expanded(body), index, span)
@@ -207,16 +246,30 @@ class Normaliser:
     def _end(self, variable: Expr, upper: bool) -> Polynomial | None:
         if variable in self._ranges:
             return self._ranges[variable][upper]
+        if isinstance(variable, Sum):
+            term, index, first, last = peel(variable)
+            end = self._end(term, upper) if isinstance(term, Indexed) else None
+            if end is None or depends(end.written(), index):
+                return None
+            return end * (self._flat(last) - self._flat(first) + ONE)
         domain = self._context.domain_of(variable)
         end = domain.upper if upper else domain.lower
         with suppress(OutOfReachError):
             return None if end.is_Number and not end.is_Rational else self._flat(unfold(end, self._context))
         return None
 
+    def _is_open(self, variable: Expr, upper: bool) -> bool:
+        if variable in self._ranges:
+            return False
+        domain = self._context.domain_of(variable)
+        return not (domain.integer or (domain.includes_upper if upper else domain.includes_lower))
+
     def _assume(self, condition: Relational) -> None:
         left, right = (self._flat(unfold(side, self._context)) for side in condition.args)
         if condition.rel_op in ("<", "<=", ">", ">="):
-            self.atoms.nonnegative.append(right - left if "<" in condition.rel_op else left - right)
+            gap = right - left if "<" in condition.rel_op else left - right
+            self.atoms.nonnegative.append(gap)
+            self.atoms.positive += [] if "=" in condition.rel_op else [gap]
         if not condition.is_Equality:
             return
         # An equation is solved for an atom that stands alone in it, and for a sum if there is one.

@@ -194,7 +194,8 @@ class _Typed:
                 yield span, f"has an index that the observation lacks; write {example}"
             elif _varies_with(subscript, own):
                 column = stem + "".join(filter(str.isdigit, subscript))
-                advice = f"Write {column} if it is one number, or {column}_{self.declarations.index or 'n'} for a known column"
+                index = self.declarations.index or "n"
+                advice = f"Write {column} if it is one number, or {column}_{index} for a known column"
                 yield span, f"needs a second index, and {_WITHOUT_GROUPS}. {advice}"
 
     def without_power(self, span: Span) -> Span:

@@ -4,9 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from derivations.inference.concepts.belief import Belief
-from derivations.inference.core.board import words
-from derivations.phrases import wording
-from derivations.proof.derivation import Phrase
+from derivations.phrases import Phrase, wording, words
 from derivations.teaching.figures.canvas import PALETTE, figure
 from derivations.teaching.pages.filling import fill
 from render.document import Figure

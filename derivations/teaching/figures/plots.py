@@ -8,10 +8,9 @@ from sympy import Indexed
 from derivations import notation
 from derivations.compute.calculator import MissingValueError
 from derivations.errors import InputError
-from derivations.inference.core.board import words
 from derivations.inference.core.problem import Problem
 from derivations.inference.topics.densities import Densities, derive_densities
-from derivations.phrases import wording
+from derivations.phrases import wording, words
 from derivations.teaching.figures.canvas import PALETTE, Pen, figure
 from derivations.teaching.figures.scalar import Series, chart
 from derivations.teaching.figures.triangle import draw_panels, panel

@@ -6,7 +6,8 @@ from derivations.families.catalogue import FAMILIES
 from derivations.inference.core.solution import Quantity, Result, Solution
 from derivations.inference.core.statement import density_of
 from derivations.models.model import Model
-from derivations.proof.derivation import Filling, Phrase, Table
+from derivations.phrases import Filling, Phrase
+from derivations.proof.derivation import Table
 from derivations.terms.symbols import name_of
 
 COLUMNS = ("mle", "posterior")

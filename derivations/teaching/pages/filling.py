@@ -8,8 +8,7 @@ from string import Formatter
 from sympy import Basic
 
 from derivations import notation
-from derivations.phrases import wording
-from derivations.proof.derivation import Filling, Phrase
+from derivations.phrases import Filling, Phrase, wording
 from render.document import Inline, Math, Text
 
 
@@ -28,8 +27,8 @@ def fill(filling: Filling) -> Text:
 
 
 def _pieces(filling: Filling) -> Iterator[Inline]:
-    if isinstance(filling, str):
-        yield filling
+    if isinstance(filling, str | int):
+        yield str(filling)
     elif isinstance(filling, Phrase):
         yield from _filled(filling.key, filling.gaps)
     elif not isinstance(filling, tuple):

@@ -7,8 +7,8 @@ from itertools import groupby
 from sympy import Expr
 
 from derivations import notation
-from derivations.phrases import wording
-from derivations.proof.derivation import Derivation, Display, Filling, Phrase, Step, Table
+from derivations.phrases import Filling, Phrase, wording
+from derivations.proof.derivation import Derivation, Display, Step, Table
 from derivations.proof.judge import Verdict
 from derivations.teaching.pages.filling import fill, formula
 from derivations.terms.claim import Sign

@@ -7,7 +7,8 @@ from sympy import Expr, Rational, S
 
 from derivations import notation
 from derivations.inference.core.solution import Quantity, Result, Solution
-from derivations.proof.derivation import Phrase, Step
+from derivations.phrases import Phrase
+from derivations.proof.derivation import Step
 from derivations.teaching.pages.filling import fill
 from derivations.terms.context import Value
 from derivations.terms.written import plain

@@ -11,7 +11,8 @@ from derivations.inference.classifier.lessons import GENERAL_TOPICS, classify, g
 from derivations.inference.classifier.symbols import N, class_count, feature_count, pi, theta
 from derivations.inference.classifier.worksheet import Priors
 from derivations.inference.core.board import UnverifiedStepError
-from derivations.proof.derivation import Phrase, Table
+from derivations.phrases import Phrase
+from derivations.proof.derivation import Table
 from derivations.proof.judge import Verdict
 from derivations.reading.data.examples import Examples, read_table
 

@@ -1,0 +1,32 @@
+"""What a result takes for granted, and on whose word."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from sympy import Basic
+
+from derivations.phrases import Phrase
+from derivations.terms.claim import Claim
+from derivations.terms.written import Node
+
+
+class Origin(Enum):
+    STATED = auto()  # by the model, by the page, or as a named theorem
+    GUESSED = auto()  # by custom, as σ > 0 is
+    TESTED = auto()  # it held at random points
+
+
+class Independent(Node):
+    """``Independent(Tuple(X), Tuple(Y), Tuple(Z))``: X and Y are independent given Z."""
+
+
+@dataclass(frozen=True)
+class Assumption:
+    """It bears on each claim that leads to one of the names in ``about``, or on every claim if there are none.
+
+    A convention that no formula expresses, such as the base of a logarithm, is given in words.
+    """
+
+    claim: Claim | Basic | Phrase
+    origin: Origin
+    about: frozenset[Basic] = frozenset()

@@ -1,0 +1,22 @@
+"""The type of a name."""
+
+from dataclasses import dataclass
+
+from sympy import Expr, Tuple
+
+from derivations.terms.domain import REAL, Domain
+
+
+@dataclass(frozen=True)
+class Variable:
+    """What a name is, settled once when it is read.
+
+    ``plates`` are the ranges of its indices: y_ij has two. ``shape`` is () for a number, (K,) for a vector and (D, D)
+    for a covariance matrix. ``support`` holds each of its entries.
+    """
+
+    name: Expr
+    plates: tuple[Tuple, ...] = ()
+    shape: tuple[Expr, ...] = ()
+    support: Domain = REAL
+    random: bool = False
