@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from derivations.exams.building import exam
     from derivations.exams.marking.grading import grade
     from derivations.reports.report import check
-    from derivations.teaching.concepts.playing import concept
     from derivations.teaching.notes.building import notes
+    from derivations.teaching.notes.concept import concept
     from derivations.teaching.notes.solving import solve
 
 __all__ = ["InputError", "OutOfReachError", "check", "concept", "exam", "grade", "notes", "solve"]
@@ -18,7 +18,7 @@ __all__ = ["InputError", "OutOfReachError", "check", "concept", "exam", "grade",
 # Loaded on first use, because SymPy is slow to import and `derive --help` does not need it.
 _HOMES = {
     "check": "derivations.reports.report",
-    "concept": "derivations.teaching.concepts.playing",
+    "concept": "derivations.teaching.notes.concept",
     "exam": "derivations.exams.building",
     "grade": "derivations.exams.marking.grading",
     "notes": "derivations.teaching.notes.building",

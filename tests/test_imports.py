@@ -15,7 +15,7 @@ FOLDERS = """
     inference/classifier inference/concepts
     checking/page checking/interpret checking/diagnose checking/relations checking/against_model checking
     reports
-    teaching/pages teaching/figures teaching/concepts teaching/notes
+    teaching/pages teaching/figures teaching/notes
     exams/key exams/slips exams/marking exams/questions exams
     cli
 """.split()  # noqa: SIM905

@@ -34,7 +34,7 @@ def check(names: tuple[str, ...], model: str | None, form: str, verbose: bool, j
     derive check homework.tex
     derive check submissions/ --format html > report.html
     """
-    from derivations.reading.syntax.files import decoded
+    from derivations.reading.data.files import decoded
     from derivations.reports.documents import Text
 
     if "" in names:

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from derivations.errors import InputError
 from derivations.exams.key import record
-from derivations.reading.syntax.files import read_text
+from derivations.reading.data.files import read_text
 from derivations.teaching.pages.saving import Files, is_own, listed, reporting, save
 from derivations.teaching.pages.seals import has_seal
 

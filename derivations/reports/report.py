@@ -8,7 +8,7 @@ from pathlib import Path
 
 from derivations.errors import InputError
 from derivations.proof.judge import Verdict
-from derivations.reading.syntax.files import text_or_file
+from derivations.reading.data.files import text_or_file
 from derivations.reports.batch import cores, examine_all
 from derivations.reports.documents import Document, documents_in
 from derivations.reports.machine import as_annotations, as_data

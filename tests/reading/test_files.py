@@ -8,8 +8,8 @@ from sympy import Rational
 from derivations.errors import InputError
 from derivations.exams.marking.answer_sheet import read_sheet
 from derivations.reading.data.examples import read_table
+from derivations.reading.data.files import decoded, read_text, text_or_file
 from derivations.reading.data.numbers import read_list
-from derivations.reading.syntax.files import decoded, read_text, text_or_file
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -27,8 +27,8 @@ from sympy import (
 )  # fmt: skip
 
 from derivations.errors import InputError
-from derivations.reading.formulas.exact import evaluated
 from derivations.reading.formulas.formula import interpret
+from derivations.reading.names.exact import evaluated
 from derivations.reading.names.vocabulary import Ambiguity, Vocabulary
 from derivations.reading.syntax.parser import parse
 from derivations.reading.syntax.place import ReadingError, Span

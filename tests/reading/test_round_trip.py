@@ -33,7 +33,7 @@ from sympy import (
 from derivations.families.catalogue import FAMILIES
 from derivations.families.family import Categories
 from derivations.notation import latex
-from derivations.reading.formulas.exact import evaluated
+from derivations.reading.names.exact import evaluated
 from derivations.reading.names.vocabulary import Vocabulary
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.terms.nodes import At, Indicator, Largest, Median, Partial, SimplexIntegral, Smallest, term

@@ -11,9 +11,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
 from derivations.errors import InputError, OutOfReachError
+from derivations.reading.data.files import read_text
 from derivations.reading.data.numbers import read_number
 from derivations.reading.data.toml_file import Subtables, Table, read_toml, validated
-from derivations.reading.syntax.files import read_text
 from derivations.teaching.pages.arguments import names_in
 
 MOST_VARIANTS = 2000

@@ -16,7 +16,7 @@ from derivations.exams.key import record
 from derivations.exams.marking.answer_sheet import Script, read_sheet
 from derivations.exams.marking.marking import Marker
 from derivations.exams.marking.typed_labels import Asked
-from derivations.reading.syntax.files import read_text
+from derivations.reading.data.files import read_text
 from derivations.teaching.pages.shown import Shown
 from render.document import Document, Items, Paragraph, Table
 

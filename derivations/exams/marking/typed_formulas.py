@@ -7,8 +7,8 @@ from dataclasses import replace
 from sympy import Basic, Expr, Indexed, IndexedBase, Piecewise, Rational, S, Sum, Symbol, Tuple, true
 from sympy.core.function import AppliedUndef
 
-from derivations.exams.cases import stretches
 from derivations.exams.key import record
+from derivations.exams.key.cases import stretches
 from derivations.exams.key.formulas import scope_of
 from derivations.exams.key.prefix import from_prefix
 from derivations.exams.marking.typed_entries import Typed
@@ -16,8 +16,8 @@ from derivations.exams.marking.typed_numbers import holds
 from derivations.exams.marking.typed_sentences import DoubtError
 from derivations.numeric.evaluate.wording import spelt
 from derivations.proof.judge import judge
-from derivations.reading.formulas.exact import evaluated
 from derivations.reading.formulas.formula import Reading, interpret
+from derivations.reading.names.exact import evaluated
 from derivations.reading.names.vocabulary import Ambiguity, Vocabulary
 from derivations.reading.syntax.parser import parse
 from derivations.reading.syntax.place import ReadingError, Span

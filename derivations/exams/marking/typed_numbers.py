@@ -12,8 +12,8 @@ from derivations.exams.key import record
 from derivations.exams.marking.typed_entries import Typed
 from derivations.exams.marking.typed_sentences import DoubtError
 from derivations.proof.judge import Verdict, judge
-from derivations.reading.formulas.exact import evaluated
 from derivations.reading.formulas.formula import unambiguous
+from derivations.reading.names.exact import evaluated
 from derivations.reading.names.vocabulary import Vocabulary
 from derivations.reading.syntax.parser import parse
 from derivations.reading.syntax.place import ReadingError, Span

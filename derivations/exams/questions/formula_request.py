@@ -8,7 +8,7 @@ from sympy import Basic, Eq, Expr, Tuple
 from derivations.algebra.conditions import supposing
 from derivations.algebra.powers import neat
 from derivations.errors import InputError
-from derivations.exams.cases import textbook_mode
+from derivations.exams.key.cases import textbook_mode
 from derivations.exams.key.formulas import formulas_answer
 from derivations.exams.questions.givens import blocks_of
 from derivations.exams.questions.question import Entry, Task

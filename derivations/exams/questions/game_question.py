@@ -28,8 +28,8 @@ from derivations.inference.concepts.space_file import BUILT_IN, read_space
 from derivations.inference.core.board import Board
 from derivations.phrases import words
 from derivations.proof.derivation import Part, Table
-from derivations.teaching.concepts.playing import examples_in
 from derivations.teaching.notes.blocks import one_of
+from derivations.teaching.notes.concept import examples_in
 from derivations.teaching.pages.reply import result_json
 from render.document import Block
 

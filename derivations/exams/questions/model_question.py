@@ -16,7 +16,7 @@ from derivations.exams.questions.givens import as_json, blocks_of, numbers_given
 from derivations.exams.questions.model_draws import Draws
 from derivations.exams.questions.question import Found, Question, SpoiltError, Task, choice_task, numerical_task
 from derivations.exams.questions.results import FUNCTIONS, TOPIC_OF, Component, components, roles_of
-from derivations.exams.working import (
+from derivations.exams.questions.working import (
     derivation_of,
     in_stated_spelling,
     inside_the_range,

@@ -14,9 +14,9 @@ from sympy import Rational, S, integer_nthroot, isprime
 from derivations.errors import InputError
 from derivations.inference.concepts.space import Rule, Space
 from derivations.phrases import wording
+from derivations.reading.data.files import inside, read_text
 from derivations.reading.data.numbers import read_number
 from derivations.reading.data.toml_file import Subtables, Table, read_toml, validated
-from derivations.reading.syntax.files import inside, read_text
 
 BUILT_IN = ("small", "full")
 

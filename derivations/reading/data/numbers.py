@@ -8,8 +8,8 @@ from derivations.errors import InputError
 from derivations.reading.data.lists import Listing, listing_of
 from derivations.reading.data.rows import with_points
 from derivations.reading.data.tables import is_missing, missing_value
-from derivations.reading.formulas.exact import evaluated
 from derivations.reading.formulas.formula import unambiguous
+from derivations.reading.names.exact import evaluated
 from derivations.reading.names.vocabulary import Vocabulary
 from derivations.reading.syntax.parser import parse
 from derivations.reading.syntax.place import ReadingError, Span

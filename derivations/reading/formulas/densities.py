@@ -7,9 +7,9 @@ from sympy import Dummy, Expr, Indexed, Integer, Piecewise, Symbol, Tuple
 
 from derivations.families.catalogue import FAMILIES
 from derivations.families.family import Categories, Distribution, Family, Parameter
-from derivations.reading.formulas.exact import evaluated
 from derivations.reading.formulas.matrices import is_matrix
 from derivations.reading.names.dots import continued, has_dots
+from derivations.reading.names.exact import evaluated
 from derivations.reading.names.names import label_of, raised
 from derivations.reading.names.vocabulary import Ambiguity, ParserState, Vocabulary
 from derivations.reading.syntax.place import ReadingError, Span

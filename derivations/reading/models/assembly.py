@@ -8,7 +8,6 @@ from derivations.families.discrete import listed
 from derivations.families.family import Categories, Distribution
 from derivations.models.model import Mixture, Model
 from derivations.reading.formulas.densities import member
-from derivations.reading.formulas.exact import evaluated
 from derivations.reading.models.clauses import Assignment, Clause, Inequality, Membership
 from derivations.reading.models.distributions import Argument, Component, hull, support_from
 from derivations.reading.models.domains import (
@@ -20,6 +19,7 @@ from derivations.reading.models.domains import (
     shown,
     variables_of,
 )
+from derivations.reading.names.exact import evaluated
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.terms.binding import substitute
 from derivations.terms.context import Value

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from sympy import Basic, Expr, Indexed, Rational, Symbol
 
-from derivations.reading.formulas.exact import evaluated
 from derivations.reading.formulas.formula import unambiguous
 from derivations.reading.models.distributions import calls_in, names_a_probability
 from derivations.reading.models.domains import variables_of
 from derivations.reading.models.statements import Statements
+from derivations.reading.names.exact import evaluated
 from derivations.reading.names.names import label_of, spelling
 from derivations.reading.names.vocabulary import Vocabulary
 from derivations.reading.syntax.place import ReadingError, Span

@@ -10,7 +10,6 @@ from sympy import Expr, Indexed, Symbol
 
 from derivations.errors import InputError
 from derivations.models.model import Model
-from derivations.reading.formulas.exact import evaluated
 from derivations.reading.models.assembly import Assembly, Stated
 from derivations.reading.models.clauses import Assignment, Clause, read_clauses
 from derivations.reading.models.declarations import Declarations
@@ -18,6 +17,7 @@ from derivations.reading.models.distributions import TYPED, read_components
 from derivations.reading.models.domains import mentioned, variables_of
 from derivations.reading.models.statements import Draw, Statements, read_statements
 from derivations.reading.models.unsupported import refuse_unsupported
+from derivations.reading.names.exact import evaluated
 from derivations.reading.names.names import spelling
 from derivations.reading.syntax.place import ReadingError, Span, quoting
 from derivations.reading.syntax.spelling import suggestion

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 
 from sympy import Expr, Max, Min, Product, Sum, Symbol, Tuple, gamma, oo
 
-from derivations.reading.formulas.exact import evaluated
+from derivations.reading.names.exact import evaluated
 from derivations.reading.names.vocabulary import ParserState
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.reading.syntax.tree import Number, Tree, Word, is_mark, items_of, word_of

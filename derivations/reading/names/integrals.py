@@ -2,7 +2,7 @@
 
 from sympy import Expr, Indexed, Integer, Integral, Limit, Symbol, oo
 
-from derivations.reading.formulas.exact import evaluated
+from derivations.reading.names.exact import evaluated
 from derivations.reading.names.limits import UNSTATED, Ends, bound, interval
 from derivations.reading.names.names import unbracketed
 from derivations.reading.names.vocabulary import ParserState

@@ -2,8 +2,8 @@
 
 from sympy import Expr, Integer, Limit, Symbol, oo
 
-from derivations.reading.formulas.exact import evaluated
 from derivations.reading.names.dots import has_dots, read_listed
+from derivations.reading.names.exact import evaluated
 from derivations.reading.names.names import label_of
 from derivations.reading.names.vocabulary import ParserState
 from derivations.reading.syntax.place import ReadingError

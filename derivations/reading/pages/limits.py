@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from derivations.errors import InputError
-from derivations.reading.syntax.files import read_text
+from derivations.reading.data.files import read_text
 
 LARGEST_PAGE = 10_000_000  # characters of prose and maths
 

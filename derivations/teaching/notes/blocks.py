@@ -8,8 +8,8 @@ from pathlib import Path
 from textwrap import dedent
 
 from derivations.errors import InputError, OutOfReachError
+from derivations.reading.data.files import inside, read_text
 from derivations.reading.data.tables import SPREADSHEET_ERROR
-from derivations.reading.syntax.files import inside, read_text
 from derivations.reading.syntax.spelling import nearest
 from derivations.teaching.figures.plots import PLOTS
 from derivations.teaching.notes.summary import COLUMNS

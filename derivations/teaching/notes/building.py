@@ -16,7 +16,7 @@ from render.document import Document, Heading, Items, Link, Paragraph, Text, rew
 from render.figures import figure_files, filed, numbered
 from render.formats.markdown import to_markdown
 
-COURSE = Path(__file__).parent / "course"
+COURSE = Path(__file__).parents[1] / "course"
 _INDEX = "index"
 
 File = str | os.PathLike[str]

@@ -11,11 +11,11 @@ from derivations.inference.core.solution import Solution
 from derivations.inference.topics.syllabus import TOPICS, work_out
 from derivations.models.model import Model
 from derivations.proof.derivation import Derivation
-from derivations.reading.syntax.files import read_text
-from derivations.teaching.concepts.block import concept_blocks
+from derivations.reading.data.files import read_text
 from derivations.teaching.figures.plots import plot
 from derivations.teaching.notes.blocks import Question, Request, Summary, located, read_block
 from derivations.teaching.notes.classifying import classifier_blocks
+from derivations.teaching.notes.concept_block import concept_blocks
 from derivations.teaching.notes.summary import summary_table
 from derivations.teaching.pages.pages import derivation_blocks, legend, table_block
 from render.document import Block, Document, Heading, Listing, Steps, walk

@@ -9,7 +9,7 @@ from pathlib import Path
 from sympy import Basic
 
 from derivations.errors import InputError
-from derivations.reading.syntax.files import read_text, text_or_file
+from derivations.reading.data.files import read_text, text_or_file
 
 
 def as_text(value: object, name: str) -> str:

@@ -8,9 +8,9 @@ from derivations.errors import InputError
 from derivations.inference.concepts.belief import Belief
 from derivations.inference.concepts.game import play
 from derivations.inference.concepts.space_file import read_space
-from derivations.teaching.concepts.figures import FIGURES
-from derivations.teaching.concepts.playing import examples_in, hypotheses_in, number_in, reweighted, topics_in
+from derivations.teaching.figures.concepts import FIGURES
 from derivations.teaching.notes.blocks import entries_of, located, one_of, text_or_file_in
+from derivations.teaching.notes.concept import examples_in, hypotheses_in, number_in, reweighted, topics_in
 from derivations.teaching.pages.arguments import names_in
 from derivations.teaching.pages.pages import derivation_blocks
 from render.document import Block, Listing

@@ -1,1 +1,0 @@
-"""The number game on the page: the ``concept`` function, its chapter block and its figures."""
