@@ -9,6 +9,7 @@ from sympy.core.relational import Relational
 
 from derivations.algebra.powers import in_factors
 from derivations.algebra.signs import sign_of
+from derivations.terms.binding import conjuncts
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
 
@@ -77,7 +78,7 @@ def usual_case(estimate: Expr) -> tuple[Expr, tuple[Basic, ...]]:
     """The formula for a peak inside the range, and when it applies: x̄ and x̄ > 0, for max(0, x̄)."""
     if isinstance(estimate, Piecewise):
         value, condition = estimate.args[0]
-        return value, tuple(sorted(And.make_args(condition), key=str))
+        return value, conjuncts(condition)
     if isinstance(estimate, Max | Min) and len(estimate.args) == 2 and estimate.args[0].is_number:
         end, (value, conditions) = estimate.args[0], usual_case(estimate.args[1])
         return value, (*conditions, Gt(value, end) if isinstance(estimate, Max) else Gt(end, value))

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from sympy import Abs, And, Eq, Expr, Ge, Indexed, Max, Min, Piecewise, Pow, S, Sum, Tuple, log, sign
+from sympy import Abs, Eq, Expr, Ge, Indexed, Max, Min, Piecewise, Pow, S, Sum, Tuple, log, sign
 
 from derivations.errors import OutOfReachError
 from derivations.logic.deciding import simplest_first
 from derivations.logic.normal_form import are_equal, is_nonnegative, is_positive
 from derivations.logic.theorem import Theorem, sealed
 from derivations.terms.assumption import Assumption, Origin
-from derivations.terms.binding import depends, substitute
+from derivations.terms.binding import conjuncts, depends, substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.derivative import derivative
@@ -55,7 +55,7 @@ def gibbs_inequality(weight: Expr, probability: Indexed, categories: Tuple, cont
 
 def _peaks_at(value: Expr, slope: Expr, carrier: Expr, unknown: Expr, domain: Domain, context: Context) -> bool:
     if isinstance(value, Piecewise):
-        cases = ((piece, context.assuming(*And.make_args(condition))) for piece, condition in value.args)
+        cases = ((piece, context.assuming(*conjuncts(condition))) for piece, condition in value.args)
         return all(_peaks_at(piece, slope, carrier, unknown, domain, case) for piece, case in cases)
     if value in (domain.lower, domain.upper):
         return is_nonnegative(slope if value == domain.upper else -slope, context)

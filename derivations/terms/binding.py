@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
-from sympy import Basic, Expr, Indexed, IndexedBase, Integer, Integral, Limit, Product, Sum, Symbol, Tuple
+from sympy import And, Basic, Expr, Indexed, IndexedBase, Integer, Integral, Limit, Product, Sum, Symbol, Tuple
 
 from derivations.terms.nodes import At, OrderStatistic, SimplexIntegral
 from derivations.terms.symbols import fresh, name_of, owner, vector
@@ -19,6 +19,11 @@ def peel(ranged: Expr) -> tuple[Expr, Symbol, Expr, Expr]:
     """The body, variable and limits of the outermost range; SymPy merges nested sums into one object."""
     body, *inner, (variable, first, last) = ranged.args
     return (built(ranged.func, body, *inner) if inner else body), variable, first, last
+
+
+def conjuncts(condition: Basic) -> tuple[Basic, ...]:
+    """The parts that "and" joins, in an order that is the same in every run."""
+    return condition.args if isinstance(condition, And) else (condition,)
 
 
 @lru_cache(maxsize=1 << 16)

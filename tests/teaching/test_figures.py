@@ -162,6 +162,14 @@ def test_images_repeat_and_labels_are_not_formulas(form):
     assert dict(matplotlib.rcParams.copy()) == before
 
 
+def test_a_refusal_leaves_an_earlier_plot_alone(tmp_path):
+    solve(COIN, data="1", show="model", plot=tmp_path / "a.png")
+    earlier = (tmp_path / "a.png").read_bytes()
+    with pytest.raises(InputError, match="no topic"):
+        solve(COIN, data="0,0", show="nothing", plot=tmp_path / "a.png")
+    assert (tmp_path / "a.png").read_bytes() == earlier
+
+
 def test_matplotlib_is_imported_only_to_draw():
     script = "import sys; from derivations.teaching.notes import chapter, solving; print('matplotlib' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
@@ -184,7 +192,6 @@ def test_the_command_writes_the_plot_and_prints_the_same_answer(tmp_path, name, 
         ("theta ~ Beta(a, 2); x ~ Bernoulli(theta)", {"data": "1"}, "a.png", "a number for a"),
         (DIE, {"counts": "1,2,3,4"}, "a.png", "three categories"),
         ("t ~ Discrete({0: 0.5, 1: 0.5}); x ~ Bernoulli(t)", {"data": "0,1"}, "a.png", "no value of t"),
-        (COIN, {"show": "nothing"}, "a.png", "no topic"),
     ],
 )
 def test_a_refusal_leaves_the_file_alone(tmp_path, model, arguments, name, message):

@@ -16,10 +16,10 @@ _P = ParamSpec("_P")
 
 
 class Analysis:
-    """One model, the symbols handed out for it so far, and what is left to do once there are data.
+    """One model, the symbols handed out for it so far, and the results to evaluate once there are data.
 
-    A method sees no data. It leaves a tail instead: a function of an ``Example``, whose other arguments, such as the
-    board's context, are taken as they are at that moment.
+    A method sees no data, so a model is derived once for all the variants of an exam. It reports a function of an
+    ``Example`` instead, whose other arguments, such as the board's context, are taken as they are at that moment.
     """
 
     def __init__(self, model: Model) -> None:
@@ -40,7 +40,7 @@ class Analysis:
     def report(
         self, key: str, evaluation: Callable[Concatenate[Example, _P], Result], /, *args: _P.args, **kwargs: _P.kwargs
     ) -> None:
-        """A tail whose value is the result under the key."""
+        """The evaluation gives the result under the key, such as ``mle``."""
         self.later(lambda example: example.results.update({key: evaluation(example, *args, **kwargs)}))
 
     def state(self, key: str, result: Result) -> None:
@@ -48,6 +48,6 @@ class Analysis:
         self.report(key, lambda _: result)
 
     def clear(self) -> tuple[Evaluation, ...]:
-        """Hands over the tails that have been left so far."""
+        """Hands over the evaluations that have been reported so far."""
         evaluations, self._evaluations = tuple(self._evaluations), []
         return evaluations

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from sympy import Abs, And, Basic, Expr, Float, Ge, Gt, Max, Min, Piecewise, Rational, S
+from sympy import Abs, Basic, Expr, Float, Ge, Gt, Max, Min, Piecewise, Rational, S
 
 from derivations.algebra.conditions import margins
 from derivations.algebra.powers import one_exponential, under_one_radical
@@ -18,7 +18,7 @@ from derivations.inference.core.example import Example, with_value
 from derivations.inference.core.solution import Quantity
 from derivations.inference.estimation.maximum import Maximum
 from derivations.phrases import Phrase, words
-from derivations.terms.binding import depends, substitute
+from derivations.terms.binding import conjuncts, depends, substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.derivative import derivative
 from derivations.terms.domain import Domain
@@ -92,7 +92,7 @@ def _for_data(
         if isinstance(written, Piecewise):
             calculator = Calculator(example.board(maximum.context).context)
             written, case = next(piece for piece in written.args if _meets(example, piece.cond, calculator))
-            example.board(maximum.context).say("maximum.case", conditions=tuple(And.make_args(case)))
+            example.board(maximum.context).say("maximum.case", conditions=conjuncts(case))
         spread = _spread(example, maximum, unknown)
         quantity = example.fix(hat, maximum.context.defining({hat: written}), label, spread=spread)
         stated = general[unknown]
@@ -117,7 +117,7 @@ def _holds_throughout(example: Example, constraint: Basic, calculator: Calculato
 
 
 def _meets(example: Example, condition: Basic, calculator: Calculator) -> bool:
-    return all(example.holds(part, calculator) for part in And.make_args(condition))
+    return all(example.holds(part, calculator) for part in conjuncts(condition))
 
 
 def _formulas_apply(example: Example, maximum: Maximum) -> bool:

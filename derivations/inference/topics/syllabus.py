@@ -171,7 +171,7 @@ class SymbolicSolution:
         return self._lessons[topic].outcome
 
     def worked(self, problem: Problem) -> Worked:
-        """Runs each topic's tails for the problem's numbers, all of which are judged."""
+        """Evaluates each topic's results for the problem's numbers, all of which are judged."""
         if problem.model != self.model:
             raise ValueError("the problem is about another model")
         example = Example(problem)
@@ -211,7 +211,7 @@ class SymbolicSolution:
         return _Lesson(derivation, self._analysis.clear(), board.context, outcome)
 
     def _run(self, name: str, example: Example) -> OutOfReachError | None:
-        """Runs the topic's tails, and returns any obstacle that they meet."""
+        """Evaluates the topic's results, and returns any obstacle to that."""
         example.topic = name
         try:
             for evaluation in self._lessons[name].evaluations:
