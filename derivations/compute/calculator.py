@@ -40,7 +40,7 @@ from derivations.terms.written import plain
 _DIGITS = 50
 _LARGEST_EXACT = 400  # of an exponent
 _MOST_IRRATIONAL_TERMS, _MOST_IRRATIONAL_FACTORS = 8, 24
-_MOST_EXACT_TERMS = 3000
+_MOST_EXACT_TERMS, _MOST_ROUNDED_TERMS = 3000, 200
 
 
 class MissingValueError(OutOfReachError):
@@ -156,6 +156,14 @@ class Calculator:
             from derivations.compute.totals import long_range
 
             return long_range(ranged, self)
+        if (
+            len(alike) > max(_MOST_ROUNDED_TERMS, self(last) / 10)
+            and isinstance(ranged, Sum)
+            and self._is_rounded(body)
+        ):
+            from derivations.inference.numerics.totals import precise_sum
+
+            return precise_sum(ranged, self)
         terms = [(self._exact(at_index(body, index, i)), count) for i, count in alike.items()]
         if isinstance(ranged, OrderStatistic):
             return _order_statistic(ranged, terms)
@@ -168,6 +176,11 @@ class Calculator:
             return Add(*(value * count for value, count in terms))
         rounded = sum(alike.values()) > _LARGEST_EXACT
         return Mul(*((value.evalf(_DIGITS) if rounded else value) ** count for value, count in terms))
+
+    def _is_rounded(self, expr: Expr) -> bool:
+        """Whether it holds a number that is not exact, such as an estimate that was searched for."""
+        values = (self.scope.values.get(variable) for variable in free_variables(expr))
+        return expr.has(Float) or any(isinstance(value, Float) for value in values)
 
     def _alike(self, body: Expr, index: Symbol, positions: range) -> Mapping[int, int]:
         """One position for each group with equal data, and the size of that group."""

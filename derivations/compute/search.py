@@ -126,7 +126,7 @@ def starts(function: Surface, axes: Sequence[Axis], hints: Array, cost: int) -> 
     if len(axes) == 1:
         return _on_a_line(surface, grids[0])
     random = np.random.default_rng(0)
-    size = int(np.clip(_BUDGET // cost // 4, 50, 20_000))
+    size = int(np.clip(_BUDGET // cost // 16, 50, 20_000))
     # Half of the trials are of modest size, where parameters usually lie.
     trials = np.array([np.concatenate([[0], random.choice(grid, size), random.normal(0, 2, size)]) for grid in grids])
     heights = surface(*trials)

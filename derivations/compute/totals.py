@@ -2,6 +2,7 @@
 
 import decimal
 import operator
+from contextlib import suppress
 from functools import reduce
 from typing import Any
 
@@ -10,8 +11,8 @@ from sympy import Expr, Float, Indexed, Integer, Product, Sum, Symbol, exp, log
 
 from derivations.compute.arrays import ArrayFunction
 from derivations.compute.calculator import Calculator
-from derivations.compute.precision import DIGITS
-from derivations.terms.binding import peel, substitute
+from derivations.compute.precision import DIGITS, as_number
+from derivations.terms.binding import free_variables, peel, substitute
 from derivations.terms.columns import column_of
 from derivations.terms.nodes import Largest, OrderStatistic, Smallest
 from derivations.terms.written import plain
@@ -33,13 +34,29 @@ def long_range(ranged: Expr, calculator: Calculator) -> Expr:
         ranks = {Smallest: [0], Largest: [end]}.get(type(ranged), [end // 2, (end + 1) // 2])
         places = positions[np.argpartition(function(positions.astype(float)), ranks)[ranks]]
         return sum(calculator(substitute(body, {index: Integer(int(place))})) for place in places) / len(ranks)
-    try:
-        return _in_decimals(ranged, positions, calculator)
-    except (_NotRationalError, decimal.DecimalException):
-        if isinstance(ranged, Sum):
-            return Float(np.sum(function(positions.astype(float))), DIGITS)
-        logs, signs = function.log_and_sign(positions.astype(float))
-        return exp(Float(np.sum(logs), DIGITS)) * int(np.prod(signs))
+    if _is_statistic(ranged, calculator):
+        with suppress(_NotRationalError, decimal.DecimalException):
+            return _in_decimals(ranged, positions, calculator)
+    if isinstance(ranged, Sum):
+        return Float(np.sum(function(positions.astype(float))), DIGITS)
+    logs, signs = function.log_and_sign(positions.astype(float))
+    return exp(Float(np.sum(logs), DIGITS)) * int(np.prod(signs))
+
+
+def precise_sum(total: Sum, calculator: Calculator) -> Expr:
+    """To fifty digits, many times as fast as SymPy adds a few hundred terms."""
+    body, index, first, last = peel(total)
+    positions = np.arange(int(calculator(first)), int(calculator(last)) + 1, dtype=float)
+    return as_number(ArrayFunction(body, [index], calculator).precisely(positions).sum())
+
+
+def _is_statistic(ranged: Expr, calculator: Calculator) -> bool:
+    """Whether its terms are of the data alone. One that is taken about a mean or an estimate has digits to spare."""
+    body, index, _, _ = peel(ranged)
+    columns = [calculator.scope.values.get(variable) for variable in free_variables(body) - {index}]
+    if body.has(Float) or not all(isinstance(column, tuple) for column in columns):
+        return False
+    return any(column_of(column).needs_decimals for column in columns if isinstance(column, tuple))
 
 
 def _in_decimals(ranged: Expr, positions: Any, calculator: Calculator) -> Expr:

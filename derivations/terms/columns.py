@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _MANY = 1000  # distinct numbers, beyond which exact arithmetic on each is too slow
+_QUICK = 100_000  # entries
 _FIFTY_DIGITS = Context(prec=50)
 
 
@@ -87,6 +88,11 @@ class Column:
         if isinstance(self.entries, Decimals):
             return np.fromiter(map(Decimal, self.entries.texts), object, len(self.entries))
         return np.array([_decimal(entry) for entry in self.entries], dtype=object)
+
+    @cached_property
+    def needs_decimals(self) -> bool:
+        """Whether its statistics are added up with all their digits: if that is quick, or it lies far from 0."""
+        return len(self.entries) <= _QUICK or bool(abs(self.floats.mean()) > 10 * self.floats.std())
 
     @cached_property
     def is_bulky(self) -> bool:

@@ -86,7 +86,7 @@ class Rows:
         if isinstance(frame.math, Exact):
             raise Inexact
         frame.source.budget.spend(_WORK * code.size)
-        if kind in (sympy.Sum, sympy.Product) and code.reads.isdisjoint(frame.bound):
+        if kind in (sympy.Sum, sympy.Product) and self._is_statistic(code):
             with suppress(_Unsuited, decimal.DecimalException):
                 return frame.math.number(self._statistic(kind, self._unwrapped(body)))
         # A second opinion moves the data and the result by their rounding error, to show how much that matters.
@@ -117,6 +117,12 @@ class Rows:
         except (_Unsuited, FloatingPointError, LogOfZero):
             return None
         return self._frame.math.function("exp", logarithm) if math.isfinite(logarithm) else None
+
+    def _is_statistic(self, body: Code) -> bool:
+        """Whether it reads the data alone. A body that is taken about a mean or an estimate has digits to spare."""
+        keys = body.reads - {key_of(self._index)}
+        columns = [column_of(entries) for entries in map(self._frame.source.column, keys) if entries]
+        return len(columns) == len(keys) and any(column.needs_decimals for column in columns)
 
     def _statistic(self, kind: type, body: Basic) -> Number:
         if kind is sympy.Sum and isinstance(body, sympy.log) and len(body.args) == 1:
