@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _MANY = 1000  # distinct numbers, beyond which exact arithmetic on each is too slow
+_SOME = 60  # distinct numbers, beyond which a loop over floats is slower than NumPy
 _QUICK = 100_000  # entries
 _FIFTY_DIGITS = Context(prec=50)
 
@@ -103,6 +104,11 @@ class Column:
             return False
         return any(len(set(some.tolist())) > _MANY for some in (_spread(self.floats), self.floats))
 
+    @cached_property
+    def is_worth_an_array(self) -> bool:
+        """Whether work on it in floats is quicker for all entries at once than for each distinct one in turn."""
+        return len(self.entries) > _SOME and self.floats.ndim == 1 and len(set(_spread(self.floats).tolist())) > _SOME
+
     def extremes(self) -> list[int]:
         """The positions, counted from 1, of the least and the greatest entry."""
         return sorted({int(self.floats.argmin()) + 1, int(self.floats.argmax()) + 1})
@@ -118,7 +124,7 @@ def is_varied(texts: Sequence[str]) -> bool:
 
 
 def column_of(entries: tuple[Any, ...]) -> Column:
-    return _shared(Column(entries)) if len(entries) > _MANY else Column(entries)
+    return _shared(Column(entries)) if len(entries) > _SOME else Column(entries)
 
 
 def is_bulky(value: object) -> bool:

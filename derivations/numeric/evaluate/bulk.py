@@ -85,7 +85,7 @@ class Rows:
         frame, code = self._frame, self._compile(body)
         if isinstance(frame.math, Exact):
             raise Inexact
-        frame.source.budget.spend(_WORK * code.size)
+        frame.source.budget.spend(min(_WORK, len(self._span)) * code.size)
         if kind in (sympy.Sum, sympy.Product) and self._is_statistic(code):
             with suppress(_Unsuited, decimal.DecimalException):
                 return frame.math.number(self._statistic(kind, self._unwrapped(body)))

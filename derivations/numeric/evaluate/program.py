@@ -12,13 +12,13 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
 
 from derivations.numeric.evaluate import calculus, operations, variables
-from derivations.numeric.evaluate.arithmetic import Number, Undecided, whole
+from derivations.numeric.evaluate.arithmetic import FLOATING, Number, Undecided, whole
 from derivations.numeric.evaluate.frame import Code, Frame, Index, Vector, key_of
 from derivations.numeric.evaluate.numerals import numeral_value
 from derivations.numeric.evaluate.wording import spelt
 from derivations.terms import nodes, written
 from derivations.terms.binding import peel
-from derivations.terms.columns import is_bulky
+from derivations.terms.columns import column_of
 from derivations.terms.context import Context
 from derivations.terms.symbols import owner
 
@@ -269,7 +269,9 @@ class Program:
 
     def _in_bulk(self, kind: type, body: Expr, index: Symbol, frame: Frame, span: range) -> Number | None:
         reads = self.compile(body).reads
-        if key_of(index) not in reads or not any(is_bulky(frame.source.column(key)) for key in reads):
+        columns = [column_of(entries) for entries in map(frame.source.column, reads) if entries]
+        in_floats = frame.math is FLOATING and frame.trace is None
+        if key_of(index) not in reads or not any(c.is_bulky or (in_floats and c.is_worth_an_array) for c in columns):
             return None
         from derivations.numeric.evaluate.bulk import Rows  # NumPy is slow to load
 
