@@ -44,12 +44,14 @@ GEOMETRIC = Family(
     (_P,),
     density=lambda x, p: p * (1 - p) ** (x - 1),
     support=lambda p: SIZE,
+    is_proper=lambda p: p > 0,
 )
 NEGATIVE_BINOMIAL = Family(
     "NegativeBinomial",
     (_SUCCESSES, _P),
     density=lambda x, r, p: binomial(x + r - 1, x) * p**r * (1 - p) ** x,
     support=lambda r, p: COUNT,
+    is_proper=lambda r, p: p > 0,
 )
 POISSON = Family(
     "Poisson",

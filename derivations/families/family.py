@@ -1,41 +1,23 @@
 """What a family declares, and a member of one."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from sympy import Add, Basic, Expr, Indexed, Integer, Mul, Product, Sum, Symbol, Tuple, true
+from sympy import Basic, Eq, Expr, Ge, Gt, Indexed, Le, Lt, S, Symbol, Tuple, floor, true
 from sympy.core.symbol import Str
 
+from derivations.families.supports import Categories, over
+from derivations.logic.rules import integrates_to_one
+from derivations.logic.theorem import Theorem, assumed
+from derivations.proof.judge import judge
+from derivations.terms.assumption import Origin
 from derivations.terms.binding import substitute
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.context import Context
 from derivations.terms.domain import Domain
 from derivations.terms.nodes import Density
+from derivations.terms.symbols import name_of
 from derivations.terms.written import plain
-
-
-@dataclass(frozen=True)
-class Categories:
-    """The range k = 1..K. A vector over it is its k-th entry, such as θ_k, or a ``Tuple`` of all its entries."""
-
-    index: Symbol
-    size: Expr
-
-    @property
-    def range(self) -> Tuple:
-        return Tuple(self.index, 1, self.size)
-
-    def sum(self, term: Callable[..., Expr], *vectors: Expr) -> Expr:
-        return self._fold(Sum, Add, term, vectors)
-
-    def product(self, factor: Callable[..., Expr], *vectors: Expr) -> Expr:
-        return self._fold(Product, Mul, factor, vectors)
-
-    def _fold(self, ranged: type, listed: type, body: Callable[..., Expr], vectors: tuple[Expr, ...]) -> Expr:
-        if not any(isinstance(entries, Tuple) for entries in vectors):
-            return ranged(body(*vectors), self.range)
-        return listed(*(body(*(self.entry(v, k) for v in vectors)) for k in range(1, int(self.size) + 1)))
-
-    def entry(self, entries: Expr, k: int) -> Expr:
-        return entries[k - 1] if isinstance(entries, Tuple) else substitute(entries, {self.index: Integer(k)})
 
 
 @dataclass(frozen=True)
@@ -53,6 +35,19 @@ class Parameter:
     is_vector: bool = False
     sums_to_one: bool = False
 
+    def conditions(self, value: Expr, categories: Categories | None, context: Context) -> Iterator[Basic]:
+        """What a value must meet to be this parameter, such as a > 0."""
+        domain = self.domain
+        for entry in value if isinstance(value, Tuple) else (value,):
+            if not domain.lower.is_infinite:
+                yield (Ge if domain.includes_lower or domain.integer else Gt)(entry, domain.lower, evaluate=False)
+            if not domain.upper.is_infinite:
+                yield (Le if domain.includes_upper or domain.integer else Lt)(entry, domain.upper, evaluate=False)
+            if domain.integer and not _is_whole(entry, context):
+                yield Eq(floor(entry), entry, evaluate=False)
+        if self.sums_to_one and categories:
+            yield Eq(categories.sum(lambda entry: entry, value), 1, evaluate=False)
+
 
 @dataclass(frozen=True, eq=False)
 class Family:
@@ -60,6 +55,9 @@ class Family:
 
     In a family with a vector parameter, all these take the ``Categories`` first. If x is itself a vector, the support
     is that of its entries and ``total(*arguments)`` is what they add up to.
+
+    The density integrates to 1 wherever the arguments are in their domains and ``is_proper(*arguments)`` holds. That is
+    a named theorem, unless the family ``is_typed``: made from a density that the user wrote.
     """
 
     name: str
@@ -68,6 +66,8 @@ class Family:
     support: Callable[..., Domain]
     requires: Callable[..., Basic] = lambda *_: true
     total: Callable[..., Expr] | None = None
+    is_proper: Callable[..., Basic] = lambda *_: true
+    is_typed: bool = False
 
     @property
     def has_categories(self) -> bool:
@@ -126,6 +126,33 @@ class Distribution:
         arguments = Tuple(*map(self.whole, self.positional))
         return Density(Str(self.family.name), self.whole(self.variate), arguments, self.formula)
 
+    def over(self, body: Expr) -> Expr:
+        """The integral of a formula over all the values of the variate, or its sum if those are discrete."""
+        if self.total is not None and self.support.integer:
+            raise ValueError("there is no notation for a sum over all vectors of counts")
+        return over(body, self.variate, self.support, self.categories if self.total is not None else None)
+
+    def integrates_to_one(self, context: Context) -> Theorem:
+        """The theorem that the density integrates, or sums, to 1.
+
+        For a family it is a named theorem, on the family's own support, and a condition such as a > 0 that the context
+        does not show stays a guess. For a typed density it is only as strong as the judge finds it.
+        """
+        member = self.family(self.variate, self.arguments, self.categories) if self.family else self
+        if isinstance(member.variate, Indexed) and member.total is None:
+            member = member.substituted({member.variate: Symbol(f"#{name_of(member.variate)}")})
+        total = member.over(plain(member.formula))
+        if self.family is None or self.family.is_typed:
+            claim = Claim(total, Sign.EQUAL, S.One)
+            return judge(claim, context).theorem or assumed(claim, Origin.GUESSED, context)
+        values, leading = tuple(map(plain, self.positional)), self.family.leading(self.categories)
+        proper = [self.family.requires(*leading, *values), self.family.is_proper(*leading, *values)]
+        for parameter, value in zip(self.family.parameters, values, strict=True):
+            proper += parameter.conditions(value, self.categories, context)
+        # SymPy decides a relation between numbers as it builds it, and a false one must stay in sight as a guess.
+        relations = [c if c.is_Relational else Lt(1, 0, evaluate=False) for c in proper if c is not true]
+        return integrates_to_one(total, relations, context)
+
     def whole(self, entry: Expr) -> Expr:
         """The vector θ for its entry θ_k; anything else as it is."""
         if self.categories and isinstance(entry, Indexed) and entry.indices[-1] == self.categories.index:
@@ -140,3 +167,10 @@ class Distribution:
             return replace(self, variate=variate, formula=formula, support=self.support.substituted(replacements))
         arguments = {spelling: substitute(value, replacements) for spelling, value in self.arguments.items()}
         return self.family(variate, arguments, self.categories)
+
+
+def _is_whole(value: Expr, context: Context) -> bool:
+    """Whether the value is a sum or product of whole numbers."""
+    if value.is_Add or value.is_Mul:
+        return all(_is_whole(part, context) for part in value.args)
+    return bool(value.is_Integer or (isinstance(value, Symbol | Indexed) and context.domain_of(value).integer))

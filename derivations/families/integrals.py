@@ -9,10 +9,10 @@ from derivations.algebra.collecting import assembled, collect
 from derivations.algebra.conditions import supposing
 from derivations.algebra.powers import cancel_gammas, neat
 from derivations.algebra.sums import tidy_sums, unshadowed
-from derivations.families.family import Categories, Distribution, Family
+from derivations.families.family import Distribution, Family
 from derivations.families.kernel import Kernel, simplified
 from derivations.families.recognition import recognise
-from derivations.families.supports import listed_values
+from derivations.families.supports import Categories, listed_values
 from derivations.terms.binding import depends, free_variables, substitute
 from derivations.terms.context import Context
 from derivations.terms.derivative import derivative

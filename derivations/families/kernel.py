@@ -9,7 +9,7 @@ from derivations.algebra.collecting import Combination, assembled, collect, comb
 from derivations.algebra.powers import Powers, Ranges, ranged_power
 from derivations.algebra.rational import factored, shortest
 from derivations.algebra.sums import total
-from derivations.families.family import Categories
+from derivations.families.supports import Categories
 from derivations.terms.binding import depends, substitute
 from derivations.terms.context import Context
 from derivations.terms.nodes import Indicator

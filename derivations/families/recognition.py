@@ -12,8 +12,9 @@ from derivations.algebra.powers import as_gammas, in_factors
 from derivations.algebra.rational import Mask, is_zero, roots, shortest
 from derivations.errors import OutOfReachError
 from derivations.families.catalogue import FAMILIES
-from derivations.families.family import Categories, Distribution, Family
+from derivations.families.family import Distribution, Family
 from derivations.families.kernel import Kernel
+from derivations.families.supports import Categories
 from derivations.terms.binding import depends, substitute
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain

@@ -1,12 +1,19 @@
-"""A statistical model: priors, and an observation that is drawn N times independently."""
+"""A statistical model: a directed acyclic graph of random variables, with plates."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from sympy import Expr, Symbol, Tuple
+from sympy import Basic, Expr, Indexed, Symbol, Tuple
 
-from derivations.families.family import Categories, Distribution
+from derivations.families.family import Distribution
+from derivations.families.supports import Categories
+from derivations.terms.binding import depends
 from derivations.terms.context import Context, Value
+from derivations.terms.nodes import Term, term
+from derivations.terms.symbols import fresh, name_of, owner
+from derivations.terms.variable import Variable
+from derivations.terms.written import Factors, Terms
 
 
 @dataclass(frozen=True)
@@ -20,37 +27,135 @@ class Mixture:
     def variate(self) -> Expr:
         return self.components[0].variate
 
+    @property
+    def formula(self) -> Expr:
+        return Terms(*map(Factors, self.weights, (component.formula for component in self.components)))
+
+    @property
+    def named(self) -> Expr:
+        return Terms(*map(Factors, self.weights, (component.named for component in self.components)))
+
+
+def components_of(distribution: Distribution | Mixture) -> tuple[Distribution, ...]:
+    return distribution.components if isinstance(distribution, Mixture) else (distribution,)
+
 
 @dataclass(frozen=True)
 class Model:
-    """A model, with every symbol classified.
+    """Each random variable with its distribution, which mentions only earlier ones: its parents.
 
-    ``priors`` come in an order in which each mentions only earlier unknowns. The observation's variate is always an
-    entry: x_n, or x_nk for a vector of counts. ``unknowns`` and ``knowns`` are symbols or entries (θ_k, α_k, t_n).
-    ``index`` and ``size`` are n and N, and ``categories`` k and K (a number, for a list of probabilities), unless
-    the user has taken those letters.
+    A variable is named by a symbol, or by an entry that has an index for each plate and then one for a vector: μ, y_ij,
+    θ_k or x_nk. Given its parents, it is drawn independently for each index of its plates. ``observed`` names the data.
+    ``estimated`` names the unknowns that have no prior. Every other variable that ``context`` declares is known.
 
-    ``context`` has the domain of every variable above, the observation's included. A place or an inequality narrows
-    a domain wherever it bounds a single symbol (θ/2 as a probability gives 0 ≤ θ ≤ 2; θ t_n as a rate makes both
-    positive); any other requirement, such as Σθ_k = 1 or a < b, is one of its conditions.
+    In ``context``, a place or an inequality narrows a domain wherever it bounds a single symbol (θ/2 as a probability
+    gives 0 ≤ θ ≤ 2); any other requirement, such as Σθ_k = 1 or a < b, is a condition. ``without_priors`` is the
+    context that the model would have if its priors were left out.
 
     ``values`` are those that the text fixes: ``Dirichlet([2, 3, 4])`` is ``Dirichlet(alpha)`` with a value for alpha.
-
-    ``without_priors`` is the context that the model would have if its priors were left out.
     """
 
-    priors: tuple[Distribution | Mixture, ...]
-    observation: Distribution
-    unknowns: tuple[Expr, ...]
-    knowns: tuple[Expr, ...]
-    index: Symbol
-    size: Symbol
-    categories: Categories | None
+    nodes: Mapping[Variable, Distribution | Mixture]
+    observed: tuple[Expr, ...]
     context: Context
+    estimated: tuple[Expr, ...] = ()
     values: Mapping[Expr, Value] = field(default_factory=dict)
     without_priors: Context | None = None
 
-    @property
+    def __post_init__(self) -> None:
+        names = [variable.name for variable in self.nodes]
+        for position, (variable, distribution) in enumerate(self.nodes.items()):
+            if distribution.variate != variable.name or self.context.variables.get(variable.name) != variable:
+                raise ValueError(f"{variable.name} must be declared, and be the variate of its distribution")
+            if not set(self.parents(variable.name)).isdisjoint(names[position:]):
+                raise ValueError(f"{variable.name} must come after its parents")
+
+    def variable(self, name: Expr) -> Variable:
+        """The variable of a symbol, a vector or any of its entries."""
+        return self._variables[owner(name)]
+
+    def distribution(self, name: Expr) -> Distribution | Mixture:
+        return self.nodes[self.variable(name)]
+
+    def parents(self, name: Expr) -> tuple[Expr, ...]:
+        """The other random variables and unknowns that the variable's distribution mentions."""
+        distribution = self.distribution(name)
+        ends = (end for part in components_of(distribution) for end in (part.support.lower, part.support.upper))
+        mentions = Tuple(distribution.formula, *ends)
+        candidates = (*self.estimated, *(variable.name for variable in self.nodes))
+        return tuple(other for other in candidates if other != distribution.variate and depends(mentions, other))
+
+    def factor(self, name: Expr) -> Term:
+        """The name of one draw's density given its parents, such as p(μ | v) or p(x_n | θ)."""
+        return self.p(self.draw(name), given=tuple(map(owner, self.parents(name))))
+
+    def draw(self, name: Expr) -> Expr:
+        """One draw of a variable: θ for θ_k, x_n for x_nk, and x_n for x_n."""
+        variable = self.variable(name)
+        if not isinstance(variable.name, Indexed):
+            return variable.name
+        indices = variable.name.indices[: len(variable.plates)]
+        return variable.name.base[indices] if indices else variable.name.base
+
+    def p(self, *subjects: Basic, given: tuple[Basic, ...] = ()) -> Term:
+        return term(self.probability, *subjects, given=given)
+
+    @cached_property
+    def names(self) -> set[str]:
+        """The spellings of all that the model mentions."""
+        indices = (limits[0] for variable in self.nodes for limits in variable.plates)
+        return set(map(name_of, (*self.context.domains, *indices)))
+
+    @cached_property
+    def data(self) -> Symbol:
+        """D, which stands for all the observed variables."""
+        return fresh(self.names, "Dcal")
+
+    @cached_property
+    def probability(self) -> str:
+        """The letter for a probability: p, unless that is a variable."""
+        return str(fresh(self.names, "p", "f", "P").name)
+
+    @cached_property
+    def priors(self) -> tuple[Distribution | Mixture, ...]:
+        return tuple(prior for prior in self.nodes.values() if prior.variate not in self.observed)
+
+    @cached_property
+    def unknowns(self) -> tuple[Expr, ...]:
+        return *self.estimated, *(prior.variate for prior in self.priors)
+
+    @cached_property
+    def knowns(self) -> tuple[Expr, ...]:
+        return tuple(name for name, v in self.context.variables.items() if not v.random and name not in self.estimated)
+
+    @cached_property
+    def categories(self) -> Categories | None:
+        """The range k = 1..K of the model's vectors."""
+        parts = (part for distribution in self.nodes.values() for part in components_of(distribution))
+        return next((part.categories for part in parts if part.categories), None)
+
+    # The rest is for a model of one sample: a single observed variable, in a single plate.
+
+    @cached_property
+    def observation(self) -> Distribution:
+        (distribution,) = map(self.distribution, self.observed)
+        assert isinstance(distribution, Distribution)
+        return distribution
+
+    @cached_property
     def observations(self) -> Tuple:
         """The range n = 1..N."""
-        return Tuple(self.index, 1, self.size)
+        (plate,) = self.variable(self.observation.variate).plates
+        return plate
+
+    @property
+    def index(self) -> Symbol:
+        return self.observations[0]
+
+    @property
+    def size(self) -> Symbol:
+        return self.observations[2]
+
+    @cached_property
+    def _variables(self) -> dict[Expr, Variable]:
+        return {owner(name): variable for name, variable in self.context.variables.items()}

@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from sympy import Basic, Eq, Expr, Function, Indexed, Symbol, Tuple
+from sympy import Eq, Expr, Function, Indexed, Symbol
 
 from derivations.families.family import Distribution
 from derivations.models.model import Mixture, Model
-from derivations.terms.binding import depends
 from derivations.terms.nodes import Term, term
 from derivations.terms.symbols import Name, fresh, name_of, owner, vector
 
@@ -15,12 +14,9 @@ class Naming:
     """Hands out symbols that the model does not use. The same wish always gets the same symbol."""
 
     def __init__(self, model: Model) -> None:
-        self._taken = {name_of(variable) for variable in (*model.context.domains, *model.unknowns, *model.knowns)}
-        self._taken |= {model.index.name, model.size.name, name_of(model.observation.variate)}
+        self._taken = {*model.names, model.data.name, model.probability}
         self._granted: dict[tuple[str, ...], Symbol] = {}
-        self.data = self.symbol("Dcal")
-        self._probability = self.symbol("p", "f", "P").name
-        self._unknowns = model.unknowns
+        self.data, self.p, self._model = model.data, model.p, model
         x = model.observation.whole(model.observation.variate)
         self.observation = self.p(x, given=wholes(*model.unknowns))
         self.likelihood = self.p(self.data, given=wholes(*model.unknowns))
@@ -50,13 +46,7 @@ class Naming:
 
     def prior(self, prior: Distribution | Mixture) -> Term:
         """p(μ | v), where the prior of μ mentions the unknown v."""
-        parts = prior.components if isinstance(prior, Mixture) else (prior,)
-        bodies = Tuple(*(Tuple(part.formula, part.support.lower, part.support.upper) for part in parts))
-        earlier = [u for u in self._unknowns if u != prior.variate and depends(bodies, u)]
-        return self.p(owner(prior.variate), given=wholes(*earlier))
-
-    def p(self, *subjects: Basic, given: tuple[Basic, ...] = ()) -> Term:
-        return term(self._probability, *subjects, given=given)
+        return self._model.factor(prior.variate)
 
 
 def wholes(*unknowns: Expr) -> tuple[Expr, ...]:

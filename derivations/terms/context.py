@@ -84,7 +84,7 @@ class Context:
 
     def are_numbers(self, parts: Iterable[Basic]) -> bool:
         """Whether none of these is declared a vector or a matrix. The laws of algebra here are those of numbers."""
-        return not any(part in self.variables and self.variables[part].shape for part in parts)
+        return all(self.variables[part].is_number for part in parts if part in self.variables)
 
     def domain_of(self, variable: Expr) -> Domain:
         if isinstance(variable, Symbol):

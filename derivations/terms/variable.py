@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sympy import Expr, Tuple
+from sympy import Expr, Indexed, Tuple
 
 from derivations.terms.domain import REAL, Domain
 
@@ -20,3 +20,9 @@ class Variable:
     shape: tuple[Expr, ...] = ()
     support: Domain = REAL
     random: bool = False
+
+    @property
+    def is_number(self) -> bool:
+        """A vector may be declared by its entry, as θ_k is with the shape (K,), and that entry is a number."""
+        indices = self.name.indices if isinstance(self.name, Indexed) else ()
+        return not self.shape or len(indices) == len(self.plates) + len(self.shape)

@@ -11,7 +11,7 @@ from sympy import Integer, Rational, Symbol, Tuple, lambdify
 from derivations.compute.calculator import Calculator
 from derivations.families.catalogue import FAMILIES
 from derivations.families.discrete import listed
-from derivations.families.family import Categories
+from derivations.families.supports import Categories
 from derivations.terms.context import Context
 from derivations.terms.symbols import vector
 from derivations.terms.written import plain

@@ -31,7 +31,7 @@ from sympy import (
 )  # fmt: skip
 
 from derivations.families.catalogue import FAMILIES
-from derivations.families.family import Categories
+from derivations.families.supports import Categories
 from derivations.notation import latex
 from derivations.reading.names.exact import evaluated
 from derivations.reading.names.vocabulary import Vocabulary

@@ -31,7 +31,8 @@ from derivations.checking.page.register import Register
 from derivations.checking.page.symbol_table import SymbolTable
 from derivations.errors import OutOfReachError
 from derivations.families.catalogue import FAMILIES
-from derivations.families.family import Categories, Distribution
+from derivations.families.family import Distribution
+from derivations.families.supports import Categories
 from derivations.terms.binding import depends, peel
 from derivations.terms.domain import COUNT, POSITIVE, REAL, SIZE, UNIT, Domain
 from derivations.terms.nodes import Density, Indicator

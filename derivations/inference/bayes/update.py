@@ -114,6 +114,7 @@ def _own_family(analysis: Analysis, prior: Distribution) -> Distribution:
         tuple(Parameter(c.name, c.name, analysis.model.context.domain_of(c)) for c in constants),
         density=lambda x, *values: substitute(plain(prior.formula), {prior.variate: x, **member(*values)}),
         support=lambda *values: prior.support.substituted(member(*values)),
+        is_typed=True,
     )
     return family(prior.variate, {constant.name: constant for constant in constants})
 

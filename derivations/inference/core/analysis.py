@@ -5,7 +5,7 @@ from typing import Concatenate, ParamSpec
 
 from sympy import Indexed
 
-from derivations.families.family import Categories
+from derivations.families.supports import Categories
 from derivations.inference.core.example import Example
 from derivations.inference.core.solution import Result
 from derivations.models.model import Model

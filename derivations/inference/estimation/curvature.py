@@ -13,9 +13,9 @@ from derivations.algebra.rational import factored, partial_fractions, roots
 from derivations.algebra.sums import tidy_sums, total, with_named_sums
 from derivations.errors import OutOfReachError
 from derivations.families.discrete import CATEGORICAL
-from derivations.families.family import Categories, Distribution
+from derivations.families.family import Distribution
 from derivations.families.integrals import expectation
-from derivations.families.supports import listed_values, over
+from derivations.families.supports import Categories, listed_values, over
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board, UnverifiedStepError
 from derivations.inference.core.example import Example

@@ -5,7 +5,7 @@ from sympy import Eq, Expr, Ge, S, Sum, exp, log
 from derivations.algebra.conditions import conditions_for, supposing
 from derivations.algebra.rational import roots
 from derivations.algebra.sums import tidy_sums
-from derivations.families.family import Categories
+from derivations.families.supports import Categories
 from derivations.inference.core.board import Board
 from derivations.inference.estimation.maximum import Goal, Maximum
 from derivations.logic.maximum import gibbs_inequality

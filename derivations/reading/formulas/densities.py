@@ -6,7 +6,8 @@ from dataclasses import replace
 from sympy import Dummy, Expr, Indexed, Integer, Piecewise, Symbol, Tuple
 
 from derivations.families.catalogue import FAMILIES
-from derivations.families.family import Categories, Distribution, Family, Parameter
+from derivations.families.family import Distribution, Family, Parameter
+from derivations.families.supports import Categories
 from derivations.reading.formulas.matrices import is_matrix
 from derivations.reading.names.dots import continued, has_dots
 from derivations.reading.names.exact import evaluated

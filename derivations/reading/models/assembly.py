@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from sympy import Basic, Eq, Expr, Indexed, Integer, Sum, Symbol, Tuple, true
 
 from derivations.families.discrete import listed
-from derivations.families.family import Categories, Distribution
+from derivations.families.family import Distribution
+from derivations.families.supports import Categories
 from derivations.models.model import Mixture, Model
 from derivations.reading.formulas.densities import member
 from derivations.reading.models.clauses import Assignment, Clause, Inequality, Membership
@@ -22,9 +23,10 @@ from derivations.reading.models.domains import (
 from derivations.reading.names.exact import evaluated
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.terms.binding import substitute
-from derivations.terms.context import Value
+from derivations.terms.context import Context, Value
 from derivations.terms.domain import COUNT, PROBABILITY, REAL, SIZE, Domain
 from derivations.terms.symbols import fresh, name_of, owner, vector
+from derivations.terms.variable import Variable
 from derivations.terms.written import Factors, Terms, plain
 
 
@@ -132,9 +134,17 @@ class Assembly:
             domains[self.categories.size] = Domain(Integer(2), integer=True)
         context = self.requirements.context
         context = replace(context, domains={**domains, **context.domains, observation.variate: observation.support})
-        return Model(
-            tuple(priors), observation, unknowns, knowns, self.index, self.size, self.categories, context, self.values
-        )
+        nodes = {self.variable(d.variate, context, random=True): d for d in (*priors, observation)}
+        estimated = () if priors else unknowns
+        constants = (self.variable(name, context) for name in (*estimated, *knowns))
+        return Model(nodes, (observation.variate,), context.declare(*nodes, *constants), estimated, self.values)
+
+    def variable(self, name: Expr, context: Context, random: bool = False) -> Variable:
+        """x_n has the plate of the observations, and θ_k the shape of a vector."""
+        indices = name.indices if isinstance(name, Indexed) else ()
+        plates = (Tuple(self.index, 1, self.size),) if self.index in indices else ()
+        shape = (self.categories.size,) if self.categories and self.categories.index in indices else ()
+        return Variable(name, plates, shape, context.domain_of(name), random)
 
     def distribution(self, draw: Stated, component: Component) -> Distribution:
         variate = self.entered(draw.variate)
