@@ -161,7 +161,7 @@ class Calculator:
             and isinstance(ranged, Sum)
             and self._is_rounded(body)
         ):
-            from derivations.inference.numerics.totals import precise_sum
+            from derivations.compute.totals import precise_sum
 
             return precise_sum(ranged, self)
         terms = [(self._exact(at_index(body, index, i)), count) for i, count in alike.items()]
@@ -179,7 +179,7 @@ class Calculator:
 
     def _is_rounded(self, expr: Expr) -> bool:
         """Whether it holds a number that is not exact, such as an estimate that was searched for."""
-        values = (self.scope.values.get(variable) for variable in free_variables(expr))
+        values = (self.context.values.get(variable) for variable in free_variables(expr))
         return expr.has(Float) or any(isinstance(value, Float) for value in values)
 
     def _alike(self, body: Expr, index: Symbol, positions: range) -> Mapping[int, int]:

@@ -53,7 +53,7 @@ def precise_sum(total: Sum, calculator: Calculator) -> Expr:
 def _is_statistic(ranged: Expr, calculator: Calculator) -> bool:
     """Whether its terms are of the data alone. One that is taken about a mean or an estimate has digits to spare."""
     body, index, _, _ = peel(ranged)
-    columns = [calculator.scope.values.get(variable) for variable in free_variables(body) - {index}]
+    columns = [calculator.context.values.get(variable) for variable in free_variables(body) - {index}]
     if body.has(Float) or not all(isinstance(column, tuple) for column in columns):
         return False
     return any(column_of(column).needs_decimals for column in columns if isinstance(column, tuple))
