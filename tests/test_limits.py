@@ -8,7 +8,7 @@ from string import ascii_lowercase
 import pytest
 
 from derivations import InputError, check, concept, exam, notes, solve
-from derivations.reading.syntax import files
+from derivations.reading.data import files
 from render.document import Paragraph
 from render.prose import read_prose
 

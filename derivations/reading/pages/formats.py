@@ -47,7 +47,7 @@ def _scanned(source: Traced, sources: Sources, is_latex: bool) -> Page:
             parts += [source.text[position : found.span.start], without_annotation(found.span.of(source.text))]
             position = found.span.end
         else:
-            sources.problems.append((source.origins[found.span.start], found.cause))
+            sources.problems.append((source.origins[found.span.start], str(found.cause)))
     text = "".join([*parts, source.text[position:]])
     headings = headings_in(blanked(text, (formula.span for formula in formulas if formula.is_display)), is_latex)
 

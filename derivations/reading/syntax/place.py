@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from derivations.errors import InputError
+from derivations.phrases import Phrase
 
 _SHOWN = 50  # characters quoted on each side of a place
 
@@ -25,13 +26,13 @@ class Span(NamedTuple):
 class ReadingError(InputError):
     """A cause and its place. Once it has the source text, its message quotes the line and marks the place."""
 
-    def __init__(self, cause: str, span: Span, text: str = "") -> None:
+    def __init__(self, cause: Phrase | str, span: Span, text: str = "") -> None:
         super().__init__(cause, span, text)
         self.cause, self.span, self.text = cause, span, text
 
     def __str__(self) -> str:
         if not self.text:
-            return self.cause
+            return str(self.cause)
         *earlier, before = self.text[: self.span.start].split("\n")
         after = self.text[self.span.start :].partition("\n")[0][:_SHOWN].rstrip()
         line = f"line {len(earlier) + 1}, " if "\n" in self.text.strip() else ""
