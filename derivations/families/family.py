@@ -1,6 +1,6 @@
 """What a family declares, and a member of one."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from sympy import Basic, Eq, Expr, Ge, Gt, Indexed, Le, Lt, S, Symbol, Tuple, floor, true
@@ -11,7 +11,7 @@ from derivations.logic.rules import integrates_to_one
 from derivations.logic.theorem import Theorem, assumed
 from derivations.proof.judge import judge
 from derivations.terms.assumption import Origin
-from derivations.terms.binding import substitute
+from derivations.terms.binding import depends, substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
@@ -130,7 +130,10 @@ class Distribution:
         """The integral of a formula over all the values of the variate, or its sum if those are discrete."""
         if self.total is not None and self.support.integer:
             raise ValueError("there is no notation for a sum over all vectors of counts")
-        return over(body, self.variate, self.support, self.categories if self.total is not None else None)
+        if self.total is not None:
+            return over(body, self.variate, self.support, self.categories)
+        x = Symbol(name_of(self.variate))  # an entry such as x_n cannot be bound
+        return over(substitute(body, {self.variate: x}), x, self.support)
 
     def integrates_to_one(self, context: Context) -> Theorem:
         """The theorem that the density integrates, or sums, to 1.
@@ -139,8 +142,6 @@ class Distribution:
         does not show stays a guess. For a typed density it is only as strong as the judge finds it.
         """
         member = self.family(self.variate, self.arguments, self.categories) if self.family else self
-        if isinstance(member.variate, Indexed) and member.total is None:
-            member = member.substituted({member.variate: Symbol(f"#{name_of(member.variate)}")})
         total = member.over(plain(member.formula))
         if self.family is None or self.family.is_typed:
             claim = Claim(total, Sign.EQUAL, S.One)
@@ -152,6 +153,22 @@ class Distribution:
         # SymPy decides a relation between numbers as it builds it, and a false one must stay in sight as a guess.
         relations = [c if c.is_Relational else Lt(1, 0, evaluate=False) for c in proper if c is not true]
         return integrates_to_one(total, relations, context)
+
+    def indexed_by(self, knowns: Iterable[Expr], context: Context) -> "Distribution":
+        """A typed density, as a member of the family whose parameters are the known constants in it."""
+        constants = [known for known in knowns if known.is_Symbol and depends(self.formula, known)]
+
+        def member(*values: Expr) -> dict[Expr, Expr]:
+            return dict(zip(constants, values, strict=True))
+
+        family = Family(
+            "Prior",
+            tuple(Parameter(c.name, c.name, context.domain_of(c)) for c in constants),
+            density=lambda x, *values: substitute(plain(self.formula), {self.variate: x, **member(*values)}),
+            support=lambda *values: self.support.substituted(member(*values)),
+            is_typed=True,
+        )
+        return family(self.variate, {constant.name: constant for constant in constants})
 
     def whole(self, entry: Expr) -> Expr:
         """The vector θ for its entry θ_k; anything else as it is."""

@@ -7,7 +7,6 @@ from sympy import Basic, Eq, Expr, Indexed, Tuple
 
 from derivations.models.model import Model
 from derivations.terms.assumption import Assumption, Independent, Origin
-from derivations.terms.binding import depends
 from derivations.terms.symbols import owner
 
 Graph = Mapping[Basic, set[Basic]]  # the parents of each node
@@ -30,8 +29,7 @@ def independence(
     if any(isinstance(_variable(condition), Indexed) for condition in given):
         raise ValueError("a condition must be on all the entries of a variable")
     sides = [{node for name in names for node in _nodes(name, model, graph)} for names in (first, second, given)]
-    # A condition of the model, such as a < b, ties its variables as an observed child of theirs would.
-    if not _are_separated(graph, sides[0], sides[1], sides[2] | (graph.keys() & set(model.context.conditions))):
+    if not _are_separated(graph, *sides):
         raise ValueError(f"the model does not make {tuple(first)} independent of {tuple(second)} given {tuple(given)}")
     return Assumption(Independent(Tuple(*first), Tuple(*second), Tuple(*given)), Origin.STATED)
 
@@ -39,13 +37,11 @@ def independence(
 def _graph(model: Model, new: Mapping[Expr, Expr]) -> Graph:
     graph: dict[Basic, set[Basic]] = {owner(name): set() for name in model.estimated}
     graph |= {owner(variable.name): set(map(owner, model.parents(variable.name))) for variable in model.nodes}
-    latent = graph.keys() - set(map(owner, model.observed))
-    ties = {condition: {node for node in latent if depends(condition, node)} for condition in model.context.conditions}
     copies = {owner(old): owner(name) for name, old in new.items()}
     if not graph.keys().isdisjoint(map(owner, new)):
         raise ValueError("a further draw needs a name of its own")
     drawn = {owner(name): {copies.get(parent, parent) for parent in graph[owner(old)]} for name, old in new.items()}
-    return graph | drawn | {condition: tied for condition, tied in ties.items() if len(tied) > 1}
+    return graph | drawn
 
 
 def _variable(name: Basic) -> Basic:

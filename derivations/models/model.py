@@ -1,6 +1,6 @@
 """A statistical model: a directed acyclic graph of random variables, with plates."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -84,6 +84,18 @@ class Model:
         mentions = Tuple(distribution.formula, *ends)
         candidates = (*self.estimated, *(variable.name for variable in self.nodes))
         return tuple(other for other in candidates if other != distribution.variate and depends(mentions, other))
+
+    def ancestors(self, names: Iterable[Expr]) -> set[Expr]:
+        """The variables themselves, their parents, and so on."""
+        found = set(names)
+        for variable in reversed(list(self.nodes)):
+            if variable.name in found:
+                found.update(self.parents(variable.name))
+        return found
+
+    def named_by(self, name: Basic) -> tuple[Expr, ...]:
+        """The variables that a name stands for in a probability: θ_k for θ, and all the observed ones for D."""
+        return self.observed if name == self.data else (self.variable(name).name,)
 
     def factor(self, name: Expr) -> Term:
         """The name of one draw's density given its parents, such as p(μ | v) or p(x_n | θ)."""

@@ -7,7 +7,7 @@ from derivations.models.independence import independence
 from derivations.reading.models.model import read_model
 from derivations.terms.assumption import Assumption, Independent, Origin
 
-mu, v, m, a, b, new = symbols("mu v m a b xtilde")
+mu, v, m, new = symbols("mu v m xtilde")
 NORMAL = read_model("mu ~ Normal(0, 1); v ~ InverseGamma(2, 2); x ~ Normal(mu, v)")
 CHAIN = read_model("m ~ Normal(0, 1); mu ~ Normal(m, 1); x ~ Normal(mu, 1)")
 D = NORMAL.data
@@ -34,12 +34,6 @@ def test_an_unknown_screens_the_data_off_from_its_own_parent():
     assert independence(CHAIN, [D], [m], [mu]).origin is Origin.STATED
     with pytest.raises(ValueError, match="does not make"):
         independence(CHAIN, [D], [m])
-
-
-def test_a_condition_ties_its_unknowns():
-    model = read_model("a ~ Normal(0, 1); b ~ Normal(0, 1); x ~ Normal(a + b, 1); a < b")
-    with pytest.raises(ValueError, match="does not make"):
-        independence(model, [a], [b])
 
 
 def test_one_entry_is_no_condition_and_an_unknown_name_no_variable():
