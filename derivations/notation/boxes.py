@@ -109,7 +109,7 @@ BARS = (Mark(r"\lvert ", "|", 0.28), Mark(r" \rvert", "|", 0.28))
 FLOOR = (Mark(r"\lfloor ", "⌊", 0.45), Mark(r" \rfloor", "⌋", 0.45))
 CEILING = (Mark(r"\lceil ", "⌈", 0.45), Mark(r" \rceil", "⌉", 0.45))
 
-_SUBSCRIPTS = dict(zip("0123456789+−aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True))
+SUBSCRIPTS = dict(zip("0123456789+−aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True))
 _SUPERSCRIPTS = dict(zip("0123456789−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻", strict=True))
 
 
@@ -174,7 +174,7 @@ def stacked(above: Box, below: Box, *, small: bool) -> Box:
 
 
 def subscript(box: Box) -> Mark:
-    return _script("_", box, _SUBSCRIPTS)
+    return _script("_", box, SUBSCRIPTS)
 
 
 def superscript(box: Box) -> Mark:

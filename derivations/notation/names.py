@@ -1,8 +1,10 @@
 """Names and numbers as boxes."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 
 from derivations.notation.boxes import (
     NEGATE,
@@ -35,33 +37,35 @@ _ITALIC_WIDTHS = {
 }  # fmt: skip
 # Before a bracket, these letters are taken for functions.
 _FUNCTION_LETTERS = frozenset({*"fghpqBEFILPU", "ell", "Gamma", "Phi", "psi", "Psi"})
+_CALL = re.compile(r"[^_^][(\[]")
+_NOTHING = Mark("", "")
 _TIGHT_COMMA = Mark(",", ",", 0.28)
 
 
 def name(spelling: str, indices: Sequence[Box] = ()) -> Box:
-    """A variable, or its entry at these indices."""
-    parts = Name.of(spelling)
+    """A variable, or its entry at these indices. One that is named after a formula, as p(x_n) is, stays as it is."""
+    parts = Name(spelling) if _CALL.search(spelling) else Name.of(spelling)
     if indices and parts.subscript and not parts.superscript and _label(parts.subscript).marks[0].role is Role.WORD:
         # A word such as MLE moves up to make room for the index.
         parts = replace(parts, subscript="", superscript=parts.subscript)
-    stem = _stem(parts.stem)
-    for accent in parts.accents:
-        stem = _accented(stem, accent)
-    raised = [_RAISED[accent] for accent in parts.accents if accent in _RAISED]
+    stem = reduce(_accented, parts.accents, _stem(parts.stem))
     lowered = [_label(parts.subscript), *indices] if parts.subscript else list(indices)
-    below = Mark("", "")
-    if lowered:
-        below = subscript(lowered[0] if len(lowered) == 1 else separated(lowered, _TIGHT_COMMA))
-    accents = "".join(mark.text for mark in raised)
-    above = superscript(_label(parts.superscript)) if parts.superscript else Mark("", "")
-    if "star" in parts.accents or (raised and parts.superscript):
-        inside = "".join(mark.latex for mark in raised) + (_label(parts.superscript).latex if parts.superscript else "")
-        scripts = f"{below.latex}^{{{inside.strip()}}}"
+    below = subscript(lowered[0] if len(lowered) == 1 else separated(lowered, _TIGHT_COMMA)) if lowered else _NOTHING
+    scripts = _scripts(parts, below)
+    mark = Mark(stem.latex + scripts.latex, stem.text + scripts.text, stem.width + scripts.width, role=stem.role)
+    return row(mark, rank=Rank.RAISED if parts.superscript or _RAISED.keys() & parts.accents else Rank.ATOM)
+
+
+def _scripts(parts: Name, below: Mark) -> Mark:
+    """The primes, stars and superscript of a name, together with its subscript."""
+    raised = row(*(_RAISED[accent] for accent in parts.accents if accent in _RAISED))
+    label = _label(parts.superscript) if parts.superscript else row()
+    above = superscript(label) if parts.superscript else _NOTHING
+    if "star" in parts.accents or (raised.marks and parts.superscript):
+        latex = f"{below.latex}^{{{(raised.latex + label.latex).strip()}}}"
     else:
-        scripts = "'" * len(raised) + below.latex + above.latex
-    width = stem.width + max(below.width, above.width + sum(mark.width for mark in raised))
-    mark = Mark(stem.latex + scripts, stem.text + accents + below.text + above.text, width, role=stem.role)
-    return row(mark, rank=Rank.RAISED if raised or parts.superscript else Rank.ATOM)
+        latex = "'" * len(raised.marks) + below.latex + above.latex
+    return Mark(latex, raised.text + below.text + above.text, max(below.width, above.width + raised.width))
 
 
 def word(letters: str) -> Mark:

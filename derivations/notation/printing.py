@@ -1,16 +1,19 @@
 """A whole formula as LaTeX, as text, and as a width."""
 
+import re
+import unicodedata
 from functools import lru_cache
 
 from sympy import Basic
 
 from derivations.notation import arithmetic, functions, operators  # noqa: F401 (importing them registers their notation)
 from derivations.notation.arrangement import arrange
-from derivations.notation.boxes import Box
-from derivations.notation.typesetter import Style, Typesetter
+from derivations.notation.boxes import SUBSCRIPTS, Box
+from derivations.notation.typesetter import NotationError, Style, Typesetter
 from derivations.terms.claim import Sign
 
 _SIGNS = {Sign.PROPORTIONAL: r"\propto", Sign.ABOUT: r"\approx", Sign.AT_MOST: r"\le", Sign.AT_LEAST: r"\ge"}
+_LOWERED = re.compile(f"[{''.join(SUBSCRIPTS.values())}]+")
 _MARGIN = 1.03  # a formula thought too wide only breaks early
 
 
@@ -26,6 +29,22 @@ def latex_sign(sign: Sign) -> str:
 def text(expr: Basic | Sign) -> str:
     """One line of Unicode for a terminal."""
     return expr.value if isinstance(expr, Sign) else typeset(expr, Style.TERMINAL).text
+
+
+def spelt(expr: Basic) -> str:
+    """The ``text`` of a formula for a message, with subscripts as they are typed: N_k is easier to tell from N_K.
+
+    A message must not fail, so what has no notation is left to SymPy.
+    """
+
+    def on_the_line(lowered: re.Match[str]) -> str:
+        letters = unicodedata.normalize("NFKC", lowered[0])
+        return f"_{letters}" if letters.isalnum() else f"_({letters})"
+
+    try:
+        return _LOWERED.sub(on_the_line, text(expr))
+    except NotationError:
+        return str(expr)
 
 
 def width(expr: Basic) -> float:

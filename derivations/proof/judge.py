@@ -8,10 +8,10 @@ from sympy import Basic
 
 from derivations.logic.rules import Rule, by_algebra
 from derivations.logic.theorem import Theorem, assumed
+from derivations.notation import spelt
 from derivations.numeric.evaluate.arithmetic import Undecided, Undefined
 from derivations.numeric.evaluate.frame import Budget
-from derivations.numeric.evaluate.wording import Readable, spelt
-from derivations.numeric.sample.refutation import Refuted
+from derivations.numeric.sample.refutation import Readable, Refuted
 from derivations.numeric.sample.trial import Trial
 from derivations.phrases import Phrase, words
 from derivations.terms.assumption import Assumption, Origin

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from derivations.numeric.evaluate.wording import Readable
+from derivations.numeric.sample.refutation import Readable
 from derivations.proof.judge import Verdict
 from derivations.reading.pages.page import Place
 

@@ -113,7 +113,7 @@ def test_the_slip_gives_one_alarm_with_a_counterexample(checked, kind):
     ("step", "suggestion"),
     [
         (r"\prod_{j=1}^J w_j^{m_j} w_j = \prod_{j=1}^J w_j^{m_J + 1}", "m_j for m_J"),
-        (r"\log(u/v) = \log u + \log v", "log(u) - log(v) for log(u) + log(v)"),
+        (r"\log(u/v) = \log u + \log v", "log u − log v for log u + log v"),
         (r"\sum_{i=1}^n t_i + t_{n+1} = \sum_{i=1}^{n+2} t_i", "1 for 2"),
     ],
 )

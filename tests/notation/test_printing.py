@@ -34,7 +34,7 @@ from sympy import (
 )  # fmt: skip
 from sympy.core.symbol import Str
 
-from derivations.notation import NotationError, arrange, latex, latex_sign, text
+from derivations.notation import NotationError, arrange, latex, latex_sign, spelt, text
 from derivations.terms.binding import substitute
 from derivations.terms.claim import Sign
 from derivations.terms.nodes import At, Density, Indicator, Median, Partial, SimplexIntegral, Smallest, term
@@ -210,3 +210,15 @@ def test_signs():
 def test_what_has_no_notation_is_refused(expr):
     with pytest.raises(NotationError):
         latex(expr)
+
+
+@pytest.mark.parametrize(
+    ("expr", "message"),
+    [
+        (vector("N")[k] * vector("theta")[k + 1], "N_k θ_(k+1)"),
+        (Symbol("p(x_n | mu)") + 1, "p(x_n | mu) + 1"),
+        (besselj(a, b), "besselj(a, b)"),
+    ],
+)
+def test_a_message_keeps_subscripts_as_typed_and_never_fails(expr, message):
+    assert spelt(expr) == message

@@ -177,7 +177,7 @@ def test_counterexample_is_one():
 
 
 def test_message_names_a_constraint_only_if_needed():
-    assert "Σ_k theta_k = 1" in judge(Claim(over_k(lam * theta[k]), Sign.EQUAL, lam), DICE).message
+    assert "Σ_{k=1..K} θ_k = 1" in judge(Claim(over_k(lam * theta[k]), Sign.EQUAL, lam), DICE).message
     assert "using" not in judge(Claim(over_k(2 * theta[k]), Sign.EQUAL, 2 * over_k(theta[k])), DICE).message
 
 

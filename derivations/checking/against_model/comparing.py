@@ -16,7 +16,7 @@ from derivations.checking.interpret.step_checker import StepChecker
 from derivations.checking.page.heads import is_constant, is_variable, names_in, stem_of
 from derivations.checking.page.outline import Operand, Statement
 from derivations.errors import OutOfReachError
-from derivations.numeric.evaluate.wording import spelt
+from derivations.notation import spelt
 from derivations.proof.judge import Judgement, Verdict, judge, unchecked
 from derivations.reading.formulas.densities import stated_distribution
 from derivations.reading.names.vocabulary import Ambiguity

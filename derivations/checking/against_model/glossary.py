@@ -19,8 +19,7 @@ from derivations.checking.page.heads import estimated, is_sample_mean, is_variab
 from derivations.checking.page.outline import Statement
 from derivations.errors import OutOfReachError
 from derivations.families.family import Distribution
-from derivations.notation import arrange
-from derivations.numeric.evaluate.wording import spelt
+from derivations.notation import arrange, spelt
 from derivations.proof.judge import judge
 from derivations.terms.binding import RANGED, depends, free_variables, peel, substitute
 from derivations.terms.claim import Claim, Sign

@@ -12,7 +12,7 @@ from derivations.checking.interpret.step_checker import Answer, Question, StepCh
 from derivations.checking.page.heads import head_of, is_statistic, is_variable, names_in
 from derivations.checking.page.symbol_table import Fact
 from derivations.errors import OutOfReachError
-from derivations.numeric.evaluate.wording import spelt
+from derivations.notation import spelt
 from derivations.numeric.sample.screening import Screen
 from derivations.proof.judge import Judgement, Verdict, given, unchecked
 from derivations.terms.binding import depends

@@ -23,7 +23,7 @@ from sympy import (
 from derivations.checking.page.domains import law_of
 from derivations.checking.page.heads import is_variable, names_in, stem_of
 from derivations.families.family import Distribution
-from derivations.numeric.evaluate.wording import spelt
+from derivations.notation import spelt
 from derivations.terms.binding import depends, peel, substitute
 from derivations.terms.nodes import At, Density, Partial, Term
 from derivations.terms.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms, built, plain

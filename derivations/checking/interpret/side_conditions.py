@@ -7,8 +7,8 @@ from sympy import Eq, Expr, Function, Indexed, Integer, Product, S, Sum, Symbol,
 
 from derivations.checking.interpret.obligation import ProofObligation
 from derivations.checking.page.heads import is_constant, stem_of
+from derivations.notation import spelt
 from derivations.numeric.evaluate.numerals import numeral_value, rounding_of
-from derivations.numeric.evaluate.wording import spelt
 from derivations.proof.judge import Judgement
 from derivations.terms.binding import free_variables, peel
 from derivations.terms.context import Context

@@ -16,8 +16,8 @@ from derivations.checking.page.outline import Operand, Statement
 from derivations.checking.page.rounding import judged_to_its_digits
 from derivations.checking.page.symbol_table import Fact, Standing, SymbolTable
 from derivations.errors import OutOfReachError
+from derivations.notation import spelt
 from derivations.numeric.evaluate.frame import Budget
-from derivations.numeric.evaluate.wording import spelt
 from derivations.proof.judge import Judgement, Verdict, given, judge, unchecked
 from derivations.reading.names.vocabulary import Ambiguity
 from derivations.terms.binding import depends

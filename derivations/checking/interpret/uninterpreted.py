@@ -14,10 +14,10 @@ from sympy import Add, Basic, Eq, Expr, IndexedBase, Limit, Mul, Rational, Symbo
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.page.heads import atoms, differentiated_by, is_variable, names_in
-from derivations.numeric.evaluate.wording import spelt
+from derivations.notation import spelt
 from derivations.terms.binding import RANGED, free_variables
 from derivations.terms.nodes import At, Partial, SimplexIntegral, Term, term
-from derivations.terms.symbols import Name, name_of, owner
+from derivations.terms.symbols import name_of, owner
 from derivations.terms.written import Over, plain, rebuilt
 
 
@@ -118,9 +118,7 @@ def _outcome(item: Basic, moving: frozenset[Expr]) -> tuple[str, str, tuple[Expr
 @lru_cache(maxsize=1 << 10)
 def _label(item: Basic) -> str:
     """The name of a stand-in. It is shown in counterexamples, and must differ wherever the items do."""
-    label = spelt(plain(item))
-    is_ambiguous = item.has(*RANGED) or any("cal" in Name.of(name).accents for name in names_in(item))
-    return str(plain(item)) if is_ambiguous else label
+    return spelt(plain(item))
 
 
 def _scalar(expr: Expr) -> Expr:

@@ -14,7 +14,7 @@ from derivations.exams.key.prefix import from_prefix
 from derivations.exams.marking.typed_entries import Typed
 from derivations.exams.marking.typed_numbers import holds
 from derivations.exams.marking.typed_sentences import DoubtError
-from derivations.numeric.evaluate.wording import spelt
+from derivations.notation import spelt
 from derivations.proof.judge import judge
 from derivations.reading.formulas.formula import Reading, interpret
 from derivations.reading.names.exact import evaluated

@@ -11,11 +11,11 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
 
+from derivations.notation import spelt
 from derivations.numeric.evaluate import calculus, operations, variables
 from derivations.numeric.evaluate.arithmetic import FLOATING, Number, Undecided, whole
 from derivations.numeric.evaluate.frame import Code, Frame, Index, Vector, key_of
 from derivations.numeric.evaluate.numerals import numeral_value
-from derivations.numeric.evaluate.wording import spelt
 from derivations.terms import nodes, written
 from derivations.terms.binding import peel
 from derivations.terms.columns import column_of

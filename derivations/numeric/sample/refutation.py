@@ -1,15 +1,30 @@
 """A counterexample, told in small readable numbers."""
 
-from derivations.numeric.evaluate.arithmetic import Number
-from derivations.numeric.evaluate.wording import Readable, readable
+from fractions import Fraction
+
+from mpmath import nstr
+
+from derivations.numeric.evaluate.arithmetic import Number, precise
 from derivations.numeric.sample.comparison import Comparison
 from derivations.numeric.sample.point import Point
+
+Readable = int | float | str
 
 
 class Refuted(Exception):
     def __init__(self, message: str, counterexample: dict[str, Readable]) -> None:
         super().__init__(message)
         self.counterexample = counterexample
+
+
+def readable(value: Number, digits: int = 6) -> Readable:
+    """A number as JSON can hold it: an integer, a short float, or text if it is beyond the range of floats."""
+    if isinstance(value, int | Fraction) and value.denominator == 1 and abs(value.numerator) < 10**40:
+        return int(value)
+    close = precise(60).context.convert(precise(60).number(value))
+    if close and not 1e-300 < abs(close) < 1e300:
+        return str(nstr(close, digits))
+    return float(nstr(close, digits)) if digits <= 15 else str(nstr(close, digits))
 
 
 def named_values(point: Point) -> dict[str, Readable]:
