@@ -27,7 +27,7 @@ def first_derivative_test(
     ``factor`` has the sign of the slope, falls as θ grows, and is 0 at the peak: N_1 - Nθ for a coin. ``best`` is the
     peak, an end of the domain, the peak cut off at the ends, or one of these in each of several cases.
     """
-    context = context.freeing(unknown).within({unknown: _interior(domain)})
+    context = context.freeing(unknown).within({unknown: domain.interior})
     parts = parts_of([function, best, factor, domain.lower, domain.upper], context)
     for attempt in simplest_first(parts, [unknown], context):
         try:
@@ -104,7 +104,3 @@ def _is_smooth(function: Expr, unknown: Expr, context: Context) -> bool:
         return False
     singular = (part for part in function.atoms(Pow, log) if not (part.is_Pow and part.exp.is_Integer and part.exp > 0))
     return all(is_positive(part.args[0], context) for part in singular if depends(part.args[0], unknown))
-
-
-def _interior(domain: Domain) -> Domain:
-    return Domain(domain.lower, domain.upper)

@@ -4,13 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 
-from sympy import Basic
+from sympy import Basic, Expr, Symbol
 from sympy.core.relational import Relational
 
 from derivations.logic.deciding import holds, is_same
 from derivations.terms.assumption import Assumption, Origin
+from derivations.terms.binding import substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
+from derivations.terms.nodes import At
 from derivations.terms.unfolding import key_of, names_reached
 
 
@@ -76,6 +78,11 @@ def chained(rows: Sequence[Theorem | None], context: Context) -> Theorem | None:
 
 def weakened(theorem: Theorem, doubts: Iterable[Assumption], context: Context) -> Theorem:
     return sealed(theorem.claim, context, [*theorem.assumptions, *doubts])
+
+
+def instance(name: Expr, index: Symbol, position: Expr, context: Context) -> Theorem:
+    """What holds of E[θ_k | D] for each k holds of E[θ_1 | D]."""
+    return sealed(Claim(substitute(name, {index: position}), Sign.EQUAL, At(name, index, position)), context)
 
 
 def using(theorem: Theorem, context: Context) -> Context:

@@ -29,6 +29,7 @@ from sympy import (
 from sympy.core.function import AppliedUndef, ArgumentIndexError
 
 from derivations.errors import OutOfReachError
+from derivations.phrases import words
 from derivations.terms.binding import depends, peel, substitute
 from derivations.terms.nodes import Indicator
 from derivations.terms.symbols import fresh, name_of
@@ -50,7 +51,7 @@ def derivative(expr: Expr, variable: Expr) -> Expr:
     if isinstance(variable, Pow):
         variable, rate = variable.base, variable.base ** (1 - variable.exp) / variable.exp
     if not isinstance(variable, Symbol | Indexed):
-        raise OutOfReachError(f"cannot differentiate by {variable}")
+        raise OutOfReachError(words("terms.no_variable", variable=variable))
     result = _change(expr, variable, rate)
     return result.xreplace({same: Indicator(Eq(*same.args, evaluate=False)) for same in result.atoms(_Same)})
 
@@ -87,12 +88,12 @@ def _slope(expr: Expr, place: int) -> tuple[Expr, ...]:
             return (sign(argument),)
         case Max() | Min():
             strictly, weakly = (">", ">=") if isinstance(expr, Max) else ("<", "<=")
-            rivals = [(other, strictly) for other in before] + [(other, weakly) for other in after]
-            return tuple(Indicator(Rel(argument, other, relation)) for other, relation in rivals)
+            others = [(other, strictly) for other in before] + [(other, weakly) for other in after]
+            return tuple(Indicator(Rel(argument, other, relation)) for other, relation in others)
         case Function() if not isinstance(expr, AppliedUndef):
             with suppress(ArgumentIndexError):
                 return (expr.fdiff(place + 1),)
-    raise OutOfReachError(f"cannot differentiate {expr}")
+    raise OutOfReachError(words("terms.no_derivative", formula=expr))
 
 
 def _same(index: Expr, other: Expr) -> Expr:
@@ -111,7 +112,7 @@ def _change_of_range(ranged: Expr, variable: Expr, rate: Expr) -> Expr:
         at_ends = Add(*(substitute(body, {bound: end}) * move for end, move in moves if move != 0))
         return at_ends + (Integral(inside, (bound, first, last)) if inside != 0 else S.Zero)
     if isinstance(variable, Symbol) and depends(last - first, variable):
-        raise OutOfReachError(f"cannot differentiate by {variable}, which counts the terms of {ranged}")
+        raise OutOfReachError(words("terms.counts_terms", variable=variable, formula=ranged))
     if isinstance(ranged, Product):
         return ranged * _summed(inside / body, bound, first, last)
     return _summed(inside, bound, first, last)

@@ -22,6 +22,11 @@ class Domain:
     includes_upper: bool = False
     points: tuple[Expr, ...] = ()
 
+    @property
+    def interior(self) -> "Domain":
+        """The open interval between the ends."""
+        return Domain(self.lower, self.upper)
+
     def substituted(self, replacements: Mapping[Basic, Basic]) -> "Domain":
         return replace(self, lower=substitute(self.lower, replacements), upper=substitute(self.upper, replacements))
 

@@ -8,6 +8,7 @@ from sympy import Basic, Expr, Indexed, IndexedBase, Limit, Pow, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
 from derivations.errors import OutOfReachError
+from derivations.phrases import words
 from derivations.terms.binding import RANGED, free_variables, peel, substitute, substitute_entries
 from derivations.terms.context import Context
 from derivations.terms.derivative import derivative
@@ -66,7 +67,7 @@ def assign(expr: Expr, variable: Expr, value: Expr) -> Expr:
         return assign(expr, variable.base, value ** (1 / variable.exp))
     if isinstance(variable, Indexed):
         if not all(isinstance(index, Symbol) for index in variable.indices):
-            raise OutOfReachError(f"cannot set the single entry {variable}")
+            raise OutOfReachError(words("terms.single_entry", variable=variable))
         return substitute_entries(expr, variable, value)
     return substitute(expr, {variable: value})
 
@@ -103,7 +104,7 @@ class _Unfolder:
 
     def _defined(self, head: Expr, use: Expr) -> Expr:
         if head in self.underway:
-            raise OutOfReachError(f"the definition of {head} is circular")
+            raise OutOfReachError(words("terms.circular", name=head))
         changed = {}
         if isinstance(head, Indexed | AppliedUndef):
             pairs = zip(head.args, use.args, strict=True)

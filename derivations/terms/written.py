@@ -29,6 +29,7 @@ from sympy.core.symbol import Str
 from sympy.core.sympify import _sympify
 
 from derivations.errors import OutOfReachError
+from derivations.phrases import words
 
 _FACTORIALS = (factorial, gamma, beta, binomial, loggamma, polygamma)
 _LARGEST_FACTORIAL = 20_000
@@ -157,4 +158,4 @@ def _check_power(base: Expr, exponent: Expr) -> None:
         numbers = [factor.as_base_exp()[0] for factor in Mul.make_args(base)]
         bits = sum((abs(number.p) * number.q).bit_length() - 1 for number in numbers if number.is_Rational)
         if bits * abs(exponent.p) > _MOST_BITS * exponent.q:
-            raise OutOfReachError("a power is too large to work out")
+            raise OutOfReachError(words("terms.large_power"))

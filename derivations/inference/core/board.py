@@ -7,6 +7,7 @@ from sympy import And, Basic, Expr, Piecewise
 
 from derivations.algebra.sums import unshadowed
 from derivations.errors import OutOfReachError
+from derivations.logic.quoted import Quotation, quoted
 from derivations.logic.rules import Rule, by_algebra
 from derivations.logic.theorem import Theorem, assumed, chain, resting_on, using, weakened
 from derivations.notation import arrange, text
@@ -104,6 +105,10 @@ class Board:
         claim = Claim(self.last, sign, self._arranged(right, left))
         self._write(self._step(claim, reason, given(assumed(claim, Origin.STATED, self.context))))
 
+    def quote(self, quotation: Quotation, left: Expr, sign: Sign, right: Expr) -> None:
+        """Begins a chain with a case of a well-known theorem."""
+        self.by(quoted(quotation, Claim(left, sign, right), self.context), quotation.value)
+
     def by_definition(self, right: Expr, reason: Reason) -> None:
         """A row that only spells out the notation of the row before."""
         if not self._repeats(right):
@@ -124,6 +129,17 @@ class Board:
             link = Claim(theorem.claim.right, Sign.EQUAL, formula)
             theorem = chain(theorem, by_algebra(link, self.context) or self._confirmed(link)[1], self.context)
         self.context = using(theorem, self.context)
+
+    def confirm(self, claim: Claim, rule: Rule = by_algebra) -> Theorem:
+        """Has a claim judged that is not worth a row. The result rests on it as on any row."""
+        theorem = self._confirmed(claim, rule)[1]
+        self._doubts |= theorem.doubts
+        return theorem
+
+    def rewrite(self, name: Expr, formula: Expr) -> None:
+        """Lets a name stand for another form of its value, once the judge has confirmed that."""
+        claim = Claim(name, Sign.EQUAL, formula)
+        self.context = using(by_algebra(claim, self.context) or self.confirm(claim), self.context)
 
     def grant(self, *conditions: Basic) -> None:
         """Conditions that the question itself sets, and that a result therefore need not mention."""

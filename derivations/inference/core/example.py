@@ -25,10 +25,12 @@ from derivations.inference.core.worked import (
     write_number,
 )
 from derivations.logic.rules import Rule, by_algebra
+from derivations.logic.theorem import instance, using
 from derivations.notation import arrange
 from derivations.numeric.evaluate.frame import WORK
 from derivations.phrases import Phrase, words
 from derivations.proof.derivation import Part, Step, Table
+from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.binding import at_index, depends
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context, Value
@@ -80,12 +82,13 @@ class Example:
         self._parts: dict[str, list[Part]] = defaultdict(list)
         self._columns: dict[str, list[_Column]] = defaultdict(list)
         self._sums_shown: set[Expr] = set()
+        self._searched: list[Assumption] = []
 
     def board(self, context: Context, conditions: Sequence[Basic] = ()) -> Board:
         """A board for the current topic's numbers. What a derivation supposed for its own sake is dropped."""
         context = replace(context, conditions=(*self.problem.model.context.conditions, *conditions)).fixing(self.values)
         context = context.defining({name: body for name, body in self.restated.items() if name in context.definitions})
-        return _Sheet(context, self._parts[self.topic], self.refused)
+        return _Sheet(context.assume(*self._searched), self._parts[self.topic], self.refused)
 
     def general(self, formula: Expr, context: Context, conditions: Sequence[Basic] = ()) -> Quantity:
         expr = _in_full(formula, tuple(context.definitions.items()), tuple(self.statistics))
@@ -116,7 +119,7 @@ class Example:
                 return self.without_value(quantity, words("example.not_finite", name=name))
             numbers = [number.evalf(50) for number in numbers] if is_numerical(formula) else numbers
             if self.is_vector(formula):
-                self.tabulate(name, self._cells(board.context, name, formula, numbers))
+                self.tabulate(name, self._cells(board.context, name, numbers))
             else:
                 spread = spread or self._spread_in_data(numbers[0])
                 self._write(board, name, formula, numbers[0], label, spread)
@@ -144,6 +147,11 @@ class Example:
         if quantity.exact is not None and not isinstance(name, Term):
             self.values[owner(name)] = quantity.exact
         return quantity
+
+    def found_by_search(self, name: Expr, value: Expr) -> None:
+        """Gives a name a value that no formula stands behind, so that nothing about it counts as proved."""
+        self.values[name] = value
+        self._searched.append(Assumption(Claim(name, Sign.ABOUT, value), Origin.TESTED, frozenset({name})))
 
     def fix_each(self, names: Iterable[Expr], context: Context, label: Reason) -> list[Quantity]:
         return [self.fix(name, context, label) for name in names]
@@ -209,11 +217,13 @@ class Example:
         if short:
             yield words("example.settings", settings=tuple(equation(v, values[v]) for v in short))
 
-    def _cells(self, context: Context, name: Expr, formula: Expr, numbers: Sequence[Expr]) -> Iterator[Step]:
-        for entry, body, number in zip(self.entries(name), self.entries(formula), numbers, strict=True):
+    def _cells(self, context: Context, name: Expr, numbers: Sequence[Expr]) -> Iterator[Step]:
+        assert self.problem.model.categories is not None
+        index = self.problem.model.categories.index
+        for k, (entry, number) in enumerate(zip(self.entries(name), numbers, strict=True), 1):
             sign, shown = (Sign.EQUAL, number) if is_readable(number, _LONGEST_CELL) else (Sign.ABOUT, rounded(number))
-            board = _Sheet(context.defining({entry: body}) if isinstance(entry, Term) else context, [], self.refused)
-            yield board.judged(Claim(entry, sign, shown), "example.from_data")
+            inside = using(instance(name, index, Integer(k), context), context) if isinstance(name, Term) else context
+            yield _Sheet(inside, [], self.refused).judged(Claim(entry, sign, shown), "example.from_data")
 
     def _spread_in_data(self, number: Expr) -> float | None:
         return spread_of_mean(self.problem.values[owner(self.problem.model.observation.variate)], number)
@@ -232,10 +242,6 @@ class Example:
                 self._sums_shown.add(statistic)
         is_short = number.is_Rational and is_readable(number)
         if not is_short and abs(logarithm_of(number) or 0) > _LARGEST_LOGARITHM:
-            # The sums that have been confirmed exactly need not be added up again.
-            sums = {total: calculator(total) for total in sums_in(formula) if total in self._sums_shown}
-            exact = {total: value for total, value in sums.items() if value.is_Rational and is_readable(value)}
-            board.remember({name: formula.xreplace(exact)} if exact and formula not in exact else {})
             board.claim(log(name), Sign.ABOUT, to_hundredths(log(number.evalf(50))), label)
             return
         board.start(name)

@@ -11,6 +11,7 @@ from derivations.families.kernel import Kernel
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example
+from derivations.inference.core.statement import stated
 from derivations.inference.core.statistics import (
     Statistics,
     counted_values,
@@ -55,7 +56,8 @@ def derive_likelihood(board: Board, analysis: Analysis) -> Likelihood:
     if bounds:
         _with_indicators(board, analysis, raw, inequalities, bounds)
     else:
-        board.define(p, Product(analysis.names.observation, model.observations), "likelihood.independence")
+        product = Product(analysis.names.observation, model.observations)
+        board.by(stated(p, product, board.context), "likelihood.independence")
         board.equals(Product(density, model.observations), "likelihood.insert")
         if not _needs_counts(raw, analysis, board.context):
             board.equals(raw, "likelihood.collect")
@@ -85,7 +87,7 @@ def derive_likelihood(board: Board, analysis: Analysis) -> Likelihood:
     ranges = {unknown: model.context.domain_of(unknown) for unknown in model.unknowns}
     for bound in bounds:
         ranges[bound.lhs] = narrowed(ranges[bound.lhs], bound, model)
-    board.remember({p: formula})
+    board.rewrite(p, formula)
     board.context = statistics.detached(board.context, formula)
     return Likelihood(formula, ranges, bounds, statistics)
 
@@ -98,7 +100,8 @@ def _with_indicators(
     board.say("likelihood.moving_support", inequalities=tuple(inequalities))
     board.context = inside.within({model.observation.variate: around_support(model)})
     each = Factors(model.observation.formula, *map(Indicator, inequalities))
-    board.define(analysis.names.likelihood, Product(each, model.observations), "likelihood.independence")
+    product = Product(each, model.observations)
+    board.by(stated(analysis.names.likelihood, product, board.context), "likelihood.independence")
     board.equals(Factors(raw, *map(Indicator, bounds)), "likelihood.extreme")
     board.context = replace(board.context, domains=inside.domains)
 

@@ -13,6 +13,7 @@ from derivations.notation import text
 from derivations.numeric.sample.evaluation import Undefined, evaluate
 from derivations.numeric.sample.refutation import listed
 from derivations.numeric.sample.sampling import points
+from derivations.phrases import Phrase, words
 from derivations.proof.judge import Judgement, Verdict, judge
 from derivations.terms.binding import peel, substitute
 from derivations.terms.claim import Claim, Sign
@@ -35,37 +36,36 @@ def _require_distribution(distribution: Distribution, context: Context) -> None:
     support, name = distribution.support, name_of(distribution.variate)
     x = Symbol(name)
     is_mass = support.integer or bool(support.points)
-    what = f"the {'mass function' if is_mass else 'density'} of {name}"
+    what = words("normalisation.mass" if is_mass else "normalisation.density", name=name)
     formula = substitute(distribution.formula, {distribution.variate: x})
     entries = next((argument for argument in distribution.positional if isinstance(argument, Tuple)), None)
     whole = plain(sum(entries) if entries else over(formula, x, support))
     judgement = judge(Claim(whole, Sign.EQUAL, S.One), context)
     if not judgement.verified and (fault := _fault(whole, judgement, support, context)):
-        raise InputError(f"{what} {'sums' if is_mass else 'integrates'} to {fault}")
+        key = "normalisation.sums_to" if is_mass else "normalisation.integrates_to"
+        raise InputError(words(key, what=what, total=fault))
     for probability in entries or [distribution.formula]:
         judgement = judge(Claim(probability, Sign.AT_LEAST, S.Zero), context)
         if judgement.verdict is Verdict.WRONG:
-            raise InputError(
-                f"{what} can be negative: {judgement.message}. An inequality on its symbols may be missing"
-            )
+            raise InputError(words("normalisation.negative", what=what, why=judgement.message))
 
 
-def _fault(whole: Expr, judgement: Judgement, support: Domain, context: Context) -> str | None:
+def _fault(whole: Expr, judgement: Judgement, support: Domain, context: Context) -> Phrase | None:
     """What the total is instead of 1, if the judge found it wrong or a second quadrature does not find it right."""
     if not isinstance(whole, Sum | Integral):
-        return f"{text(whole)}, not to 1"
+        return words("normalisation.not_one", value=text(whole))
     body, x, *_ = peel(whole)
     integrals = [integrate(part, x, support, context) for part in Add.make_args(body.expand(deep=False))]
     if all(found and not found.conditions for found in integrals):
         value = neat(Add(*(found.value for found in integrals if found)), context)
-        return None if value == 1 else f"{text(value)}, not to 1"
+        return None if value == 1 else words("normalisation.not_one", value=text(value))
     if judgement.counterexample:
         values = {name: value for name, value in judgement.counterexample.items() if not name.endswith(" side")}
-        where = f" at {listed(values)}" if values else ""
-        return f"{judgement.counterexample['left side']}{where}, not to 1"
+        key = "normalisation.not_one_at" if values else "normalisation.not_one"
+        return words(key, value=str(judgement.counterexample["left side"]), point=listed(values))
     if isinstance(whole, Integral) and _is_one_by_quadrature(whole, context):
         return None
-    return f"no finite value that could be found, and it must give 1: {judgement.message}"
+    return words("normalisation.not_found", why=judgement.message)
 
 
 def _is_one_by_quadrature(whole: Integral, context: Context) -> bool:

@@ -13,6 +13,7 @@ from derivations.inference.core.statement import requirement
 from derivations.models.model import Model
 from derivations.models.support import bound_on_unknown, moving_ends, widest_support
 from derivations.notation import text
+from derivations.phrases import words
 from derivations.reading.data.counts import read_counts, require_uncounted
 from derivations.reading.data.lists import listing_of
 from derivations.reading.data.numbers import column_named, numbers_for, numbers_in, read_list
@@ -27,41 +28,22 @@ _MOST_COUNTED = 10_000_000
 def observations(model: Model, data: str | None, counts: str | None, values: Mapping[Expr, Value]) -> dict[Expr, Value]:
     """The observations, their number and what else their table tells: known values, or the number of categories."""
     if data is not None and counts is not None:
-        raise InputError("give --data or --counts, not both")
-    is_vector = model.observation.total is not None
-    width: int | None = None
-    rows: tuple[Value, ...]
-    found: dict[Expr, Value] = {}
-    if counts is not None and not is_vector:
-        rows, width = _spelt_out(read_counts(counts), model)
-    elif data is not None and not is_vector:
-        rows, found = _columns(data, model, values)
-    elif (written := data if data is not None else counts) is not None:
-        rows = read_list(written)
-    else:
+        raise InputError(words("observations.both"))
+    written, width, found = counts if data is None else data, None, {}
+    if written is None:
         return {}
+    if model.observation.total is not None:
+        rows, width = _vectors(read_list(written))
+    elif data is None:
+        rows, width = _spelt_out(read_counts(written), model)
+    else:
+        rows, found = _columns(written, model, values)
     if not rows:
-        raise InputError("the data hold no observation")
-    if is_vector:
-        rows = rows if isinstance(rows[0], tuple) else (rows,)
-        lengths = {len(row) if isinstance(row, tuple) else 1 for row in rows}
-        if len(lengths) > 1:
-            raise InputError(f"the observations have different lengths: {', '.join(map(str, sorted(lengths)))}")
-        (width,) = lengths
-    elif isinstance(rows[0], tuple):
-        raise InputError("the data come in rows of several numbers, but an observation is one number")
+        raise InputError(words("observations.none"))
+    if model.observation.total is None and isinstance(rows[0], tuple):
+        raise InputError(words("observations.rows"))
     found |= {owner(model.observation.variate): rows, model.size: Integer(len(rows))}
-    if model.observation.categories:
-        size = model.observation.categories.size
-        count = values.get(size, size if size.is_number else width)
-        if count is None:
-            raise InputError(
-                f"the data do not tell how many categories there are: add --set {size}=..., or use --counts"
-            )
-        if width not in (None, count):
-            raise InputError(f"{width} counts are given, but there are {count} categories")
-        found |= {} if size.is_number else {size: Integer(count)}
-    return found
+    return found | _category_count(model, width, values)
 
 
 def require_possible(model: Model, values: Mapping[Expr, Value]) -> None:
@@ -77,7 +59,7 @@ def require_possible(model: Model, values: Mapping[Expr, Value]) -> None:
         for value in row if isinstance(row, tuple) else (row,):
             if not allows(own, value, calculator):
                 needed = requirement(x, model.observation.support)
-                raise InputError(f"observation {n} is {typed(value)}, outside the support: {needed}")
+                raise InputError(words("observations.outside", n=n, value=typed(value), needed=needed))
         if isinstance(row, tuple) and model.observation.total is not None:
             _require_total(model.observation.total.xreplace({model.index: Integer(n)}), n, Add(*row), calculator)
     if rows:
@@ -90,12 +72,34 @@ def shaped(model: Model, numbers: tuple[Value, ...], values: Mapping[Expr, Value
     categories = model.observation.categories
     if model.observation.total is None or categories is None:
         if len(numbers) != 1:
-            raise InputError("--at takes one number")
+            raise InputError(words("observations.at_one"))
         return numbers[0]
     length = values.get(categories.size, categories.size)
     if isinstance(length, Integer) and len(numbers) != length:
-        raise InputError(f"--at takes {length} counts, one for each category")
+        raise InputError(words("observations.at_counts", length=length))
     return numbers
+
+
+def _vectors(rows: tuple[Value, ...]) -> tuple[tuple[Value, ...], int | None]:
+    """Observations that are vectors, and their length. A flat list is one observation."""
+    rows = (rows,) if rows and not isinstance(rows[0], tuple) else rows
+    lengths = sorted({len(row) if isinstance(row, tuple) else 1 for row in rows})
+    if len(lengths) > 1:
+        raise InputError(words("observations.lengths", lengths=", ".join(map(str, lengths))))
+    return rows, lengths[0] if lengths else None
+
+
+def _category_count(model: Model, width: int | None, values: Mapping[Expr, Value]) -> dict[Expr, Value]:
+    """K, from the model, the settings or the ``width`` of the data, which must agree."""
+    if not model.observation.categories:
+        return {}
+    size = model.observation.categories.size
+    count = values.get(size, size if size.is_number else width)
+    if count is None:
+        raise InputError(words("observations.categories_unknown", size=size))
+    if width not in (None, count):
+        raise InputError(words("observations.categories_differ", width=str(width), count=str(count)))
+    return {} if size.is_number else {size: Integer(count)}
 
 
 def _columns(data: str, model: Model, values: Mapping[Expr, Value]) -> tuple[tuple[Value, ...], dict[Expr, Value]]:
@@ -121,17 +125,18 @@ def _require_together(model: Model, calculator: Calculator) -> None:
         if first.lhs == second.lhs and first.func != second.func:
             numeric = [bound.func(bound.lhs, calculator(bound.rhs)) for bound in (first, second)]
             if not first.func(numeric[1].rhs, numeric[0].rhs):
-                needs = " and ".join(text(bound.func(bound.lhs, as_decimal(bound.rhs))) for bound in numeric)
-                raise InputError(f"the observations cannot all lie in the support: they need both {needs}")
+                bounds = tuple(text(bound.func(bound.lhs, as_decimal(bound.rhs))) for bound in numeric)
+                raise InputError(words("observations.apart", bounds=bounds))
 
 
 def _require_total(total: Expr, n: int, found: Expr, calculator: Calculator) -> None:
     try:
         expected = calculator(total)
     except MissingValueError as missing:
-        raise InputError(f"observation {n} adds up to {found}: add --set {missing.variable}=...") from missing
+        why = words("observations.total_unknown", n=n, found=found, variable=missing.variable)
+        raise InputError(why) from missing
     if found != expected:
-        raise InputError(f"observation {n} adds up to {found}, but the model says {expected}")
+        raise InputError(words("observations.total_differs", n=n, found=found, expected=expected))
 
 
 def _spelt_out(counts: tuple[Expr, ...] | dict[Expr, Expr], model: Model) -> tuple[tuple[Expr, ...], int | None]:
@@ -139,11 +144,11 @@ def _spelt_out(counts: tuple[Expr, ...] | dict[Expr, Expr], model: Model) -> tup
     width = None
     if not isinstance(counts, dict):
         if not model.observation.categories:
-            raise InputError("--counts: say which value each count is of, as in --counts 1:7,0:3")
+            raise InputError(words("observations.unlabelled"))
         counts, width = {Integer(k): count for k, count in enumerate(counts, 1)}, len(counts)
     for count in counts.values():
         if not allows(COUNT, count, Calculator(Context())):
-            raise InputError(f"--counts: {count} is not a count")
+            raise InputError(words("observations.not_a_count", count=count))
     if sum(counts.values()) > _MOST_COUNTED:
-        raise InputError(f"--counts: the counts add up to more than {_MOST_COUNTED:,}")
+        raise InputError(words("observations.too_many", most=f"{_MOST_COUNTED:,}"))
     return tuple(value for value, count in counts.items() for _ in range(int(count))), width

@@ -11,6 +11,7 @@ from derivations.errors import InputError
 from derivations.inference.core.statement import requirement
 from derivations.models.model import Model
 from derivations.notation import text
+from derivations.phrases import Phrase, words
 from derivations.reading.data.lists import listing_of
 from derivations.reading.data.numbers import numbers_for
 from derivations.reading.syntax.spelling import suggestion
@@ -36,20 +37,12 @@ def settings(model: Model, named: Mapping[str, str]) -> tuple[dict[Expr, Value],
     values, at_knowns = dict(model.values), {}
     for name, written in named.items():
         if name not in settable:
-            raise InputError(f"--set {name}: {_why_not_settable(name, model, list(settable))}")
-        try:
-            numbers = numbers_for(name, listing_of(written))
-        except InputError as error:
-            raise InputError(f"--set {name}: {error}") from error
+            raise InputError(_why_not_settable(name, model, list(settable)))
         variable = settable[name]
-        is_list = isinstance(variable, Indexed) and name == name_of(variable)
-        if not numbers or any(isinstance(number, tuple) for number in numbers) or (len(numbers) > 1 and not is_list):
-            given = f"{written[:57]}..." if len(written) > 60 else written
-            raise InputError(f"--set {name}: give {'a list of numbers' if is_list else 'one number'}, not {given!r}")
         if name == name_of(variable):
-            values[owner(variable)] = numbers if is_list else numbers[0]
+            values[owner(variable)] = _numbers(name, written, is_list=isinstance(variable, Indexed))
         else:
-            at_knowns[variable] = numbers[0]
+            at_knowns[variable] = _numbers(name, written, is_list=False)
     return _with_category_count(model, values), at_knowns
 
 
@@ -63,7 +56,8 @@ def require_domains(model: Model, values: Mapping[Expr, Value]) -> dict[Expr, Va
         length = checked.get(size, size)
         if isinstance(entries, tuple) and isinstance(length, Integer):
             if len(entries) not in (1, length):
-                raise InputError(f"--set {name_of(known)}: {len(entries)} values are given, but {size} is {length}")
+                why = words("setting.length", name=name_of(known), count=len(entries), size=size, length=length)
+                raise InputError(why)
             checked[owner(known)] = entries * (int(length) // len(entries))
     calculator = Calculator(Context(values=checked))
     for known in model.knowns:
@@ -75,7 +69,7 @@ def require_domains(model: Model, values: Mapping[Expr, Value]) -> dict[Expr, Va
             domain = model.context.domain_of(variable)
             if not allows(domain, calculator(variable), calculator):
                 value, needed = typed(calculator(variable)), requirement(variable, domain)
-                raise InputError(f"--set {name_of(known)}: {value} is not allowed; the model needs {needed}")
+                raise InputError(words("setting.outside", name=name_of(known), value=value, needed=needed))
     for condition in model.context.conditions:
         _require(condition, {index: checked.get(size, size) for index, size in sizes.items()}, model, calculator)
     return checked
@@ -104,6 +98,17 @@ def allows(domain: Domain, value: Expr, calculator: Calculator) -> bool:
     return True
 
 
+def _numbers(name: str, written: str, is_list: bool) -> Value:
+    try:
+        numbers = numbers_for(name, listing_of(written))
+    except InputError as error:
+        raise InputError(words("setting.unreadable", name=name, why=str(error))) from error
+    if not numbers or any(isinstance(number, tuple) for number in numbers) or (len(numbers) > 1 and not is_list):
+        given = repr(f"{written[:57]}..." if len(written) > 60 else written)
+        raise InputError(words("setting.needs_list" if is_list else "setting.needs_number", name=name, given=given))
+    return numbers if is_list else numbers[0]
+
+
 def _require(condition: Basic, sizes: Mapping[Expr, Value], model: Model, calculator: Calculator) -> None:
     variables = free_variables(condition)
     indices = [index for index in sizes if index in variables]
@@ -112,7 +117,7 @@ def _require(condition: Basic, sizes: Mapping[Expr, Value], model: Model, calcul
     lengths = [sizes[index] for index in indices]
     for position in product(*(range(1, int(n) + 1) if isinstance(n, Integer) else () for n in lengths)):
         if not calculator.holds(substitute(condition, dict(zip(indices, map(Integer, position), strict=True)))):
-            raise InputError(f"--set: the model needs {text(condition)}, which these values do not satisfy")
+            raise InputError(words("setting.breaks", condition=text(condition)))
 
 
 def _with_category_count(model: Model, values: dict[Expr, Value]) -> dict[Expr, Value]:
@@ -125,16 +130,18 @@ def _with_category_count(model: Model, values: dict[Expr, Value]) -> dict[Expr, 
             values.setdefault(size, Integer(len(entries)))
     count = values.get(size, Integer(2))
     if not (isinstance(count, Integer) and 2 <= count <= _MOST_CATEGORIES):
-        raise InputError(f"--set {size}: the number of categories is a whole number from 2 to {_MOST_CATEGORIES}")
+        raise InputError(words("setting.categories", name=size, most=_MOST_CATEGORIES))
     return values
 
 
-def _why_not_settable(name: str, model: Model, settable: list[str]) -> str:
+def _why_not_settable(name: str, model: Model, settable: list[str]) -> Phrase:
+    unknowns = list(map(name_of, model.unknowns))
     if name == model.size.name:
-        return f"{name} is the number of observations, which the data give"
+        return words("setting.is_size", name=name)
     if name == name_of(model.observation.variate):
-        return f"{name} is the observation; give its values with --data"
-    if name in map(name_of, model.unknowns):
-        return f"{name} has a prior, so it is unknown"
-    others = f"; it has {', '.join(settable)}" if settable else ""
-    return f"the model has no {name}{suggestion(name, [*settable, *map(name_of, model.unknowns)]) or others}"
+        return words("setting.is_observation", name=name)
+    if name in unknowns:
+        return words("setting.has_prior", name=name)
+    if (hint := suggestion(name, [*settable, *unknowns])) or not settable:
+        return words("setting.misspelt", name=name, hint=hint)
+    return words("setting.unknown", name=name, names=", ".join(settable))

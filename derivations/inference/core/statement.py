@@ -5,11 +5,15 @@ from sympy import And, Basic, Expr, Ge, Gt, Le, Lt, Tuple
 from derivations.families.family import Distribution
 from derivations.families.supports import listed_values
 from derivations.inference.core.board import Board
+from derivations.logic.theorem import Theorem, assumed, using
 from derivations.models.model import Mixture, Model
 from derivations.models.naming import Naming, event
 from derivations.notation import text
 from derivations.phrases import Phrase, words
+from derivations.terms.assumption import Origin
 from derivations.terms.binding import substitute
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.context import Context
 from derivations.terms.domain import REAL, Domain
 from derivations.terms.written import Factors, Terms, plain
 
@@ -47,11 +51,12 @@ def described(variable: Expr, domain: Domain) -> Phrase:
     return words(key, variable=variable, range=within(variable, domain))
 
 
-def requirement(variable: Expr, domain: Domain) -> str:
+def requirement(variable: Expr, domain: Domain) -> Phrase | str:
     """The domain, for an error message."""
     if values := listed_values(domain):
-        return f"{text(variable)} in {text(Tuple(*values))}"
-    return text(within(variable, domain)) + (", a whole number" if domain.integer else "")
+        return words("setting.among", variable=text(variable), values=text(Tuple(*values)))
+    interval = text(within(variable, domain))
+    return words("setting.whole", range=interval) if domain.integer else interval
 
 
 def within(variable: Expr, domain: Domain) -> Basic:
@@ -62,13 +67,18 @@ def within(variable: Expr, domain: Domain) -> Basic:
     return And(lower, upper, evaluate=False)
 
 
+def stated(name: Expr, density: Expr, context: Context) -> Theorem:
+    """The model's own word for what a probability is."""
+    return assumed(Claim(name, Sign.EQUAL, density), Origin.STATED, context)
+
+
 def _state(board: Board, name: Expr, distribution: Distribution | Mixture) -> None:
     if isinstance(distribution, Distribution) and distribution.support.points:
         for point in distribution.support.points:
             probability = substitute(plain(distribution.formula), {distribution.variate: point})
-            board.define(event(name, point), probability, "model.assumed")
-        board.remember({name: distribution.formula})
+            board.by(stated(event(name, point), probability, board.context), "model.assumed")
+        board.context = using(stated(name, distribution.formula, board.context), board.context)
         return
-    board.define(name, density_of(distribution, named=True), "model.assumed")
+    board.by(stated(name, density_of(distribution, named=True), board.context), "model.assumed")
     if isinstance(distribution, Distribution):
-        board.by_definition(distribution.formula, "model.spelt_out")
+        board.equals(distribution.formula, "model.spelt_out")

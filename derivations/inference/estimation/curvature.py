@@ -1,11 +1,12 @@
 """The Fisher information: the expected curvature of the log-likelihood."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 
-from sympy import Add, Dummy, Expr, Integral, Matrix, Product, S, Sum, Symbol, log
+from sympy import Add, Dummy, Expr, Integral, Matrix, Product, S, Sum, Symbol, Tuple, log
 
 from derivations.algebra.collecting import collect
 from derivations.algebra.powers import Powers, cancel_gammas, in_factors, neat
@@ -21,7 +22,12 @@ from derivations.inference.core.board import Board, UnverifiedStepError
 from derivations.inference.core.example import Example
 from derivations.inference.core.likelihood import Likelihood
 from derivations.inference.core.solution import Quantity, Result
+from derivations.inference.core.statement import stated
 from derivations.inference.estimation.maximum import Maximum
+from derivations.logic.quoted import Quotation
+from derivations.logic.rules import Rule, by_algebra
+from derivations.logic.score import by_mean_of_score
+from derivations.logic.theorem import using
 from derivations.phrases import words
 from derivations.terms.binding import depends, substitute, substitute_entries
 from derivations.terms.claim import Sign
@@ -75,11 +81,12 @@ def information_matrix(board: Board, analysis: Analysis, likelihood: Likelihood)
     model, names, unknowns = analysis.model, analysis.names, analysis.model.unknowns
     size = len(unknowns)
     if size > _MOST_UNKNOWNS:
-        raise OutOfReachError(f"the information is derived for at most {_MOST_UNKNOWNS} unknowns")
+        raise OutOfReachError(words("information.too_many", most=_MOST_UNKNOWNS))
     one, draws = _single_draw(board, analysis)
-    board.context = board.context.within({one.variate: one.support})
+    ranges = {unknown: board.context.domain_of(unknown).interior for unknown in unknowns}
+    board.context = board.context.within({one.variate: one.support, **ranges})
     p = names.p(one.variate, given=unknowns)
-    board.remember({p: one.formula})
+    board.context = using(stated(p, one.formula, board.context), board.context)
     logarithm = Powers.of(cancel_gammas(plain(one.formula)), board.context).log
     slopes = [derivative(logarithm, unknown) for unknown in unknowns]
     scores = [neat(slope, board.context) for slope in slopes]
@@ -99,13 +106,16 @@ def information_matrix(board: Board, analysis: Analysis, likelihood: Likelihood)
     labels, entries = Matrix.zeros(size), Matrix.zeros(size)
     for (i, j), bend in bends.items():
         name = names.function("I", "J")(*unknowns) if size == 1 else names.symbol(f"I_{i + 1}{j + 1}")
-        mean = _expected(board, bend, scores, one, p)
+        mean = _expected(board, bend, dict(zip(unknowns, scores, strict=True)), one, p)
         entry = likelihood.statistics.named(total(draws * mean, model.observations))
         reason = words("information.add_up" if depends(bend, one.variate) else "information.constant", x=one.variate)
-        is_worked = mean != 0 and is_elementary(mean)
-        board.define(name, Sum(draws * mean, model.observations) if is_worked else entry, reason)
-        board.equals(entry, "information.total")
-        board.remember({name: entry})
+        rows = [term("E", bend)] if depends(bend, one.variate) and is_elementary(mean) else []
+        rows += [mean] if mean != 0 and is_elementary(mean) else []
+        first, *rest = (*(Sum(draws * row, model.observations) for row in rows), entry)
+        board.define(name, first, reason)
+        for row in rest:
+            board.equals(row, "information.total" if row is entry else "information.insert_mean")
+        board.keep(entry)
         entries[i, j] = entries[j, i] = entry
         labels[i, j] = labels[j, i] = name if entry != 0 else 0
 
@@ -124,15 +134,15 @@ def information_matrix(board: Board, analysis: Analysis, likelihood: Likelihood)
 def information_on_simplex(board: Board, analysis: Analysis, categories: Categories, maximum: Maximum) -> Information:
     """The information is diagonal before the constraint is imposed, which takes one direction away."""
     (theta,), goal = analysis.model.unknowns, maximum.goal
-    bend = -derivative(derivative(goal.formula, theta), theta)
+    varying = Add(*(part for part in Add.make_args(goal.formula) if depends(part, theta)))
+    bend = -derivative(derivative(varying, theta), theta)
     count = in_factors(bend * theta**2, board.context)
     entry = goal.named(Sum(count, categories.range)) / theta
     name = vector(analysis.names.symbol("I", "J").name)[categories.index]
     board.say("information.on_simplex", count=count, mean=entry * theta**2)
-    board.context = replace(board.context, conditions=())
-    board.claim(Minus(Partial(goal.function, theta, theta)), Sign.EQUAL, bend, "maximum.differentiate_again")
+    board.claim(Minus(Partial(varying, theta, theta)), Sign.EQUAL, bend, "maximum.differentiate_again")
     board.context = board.context.assuming(*maximum.context.conditions)
-    board.define(name, entry, "information.expected_count")
+    board.quote(Quotation.EXPECTED_COUNT, name, Sign.EQUAL, entry)
     analysis.report("fisher_information", Example.general, entry, board.context)
     spread = Sum(1 / name, categories.range)
     variance = with_named_sums(
@@ -152,42 +162,57 @@ def _single_draw(board: Board, analysis: Analysis) -> tuple[Distribution, Expr]:
     if observation.total is None:
         return observation.substituted({observation.variate: x}), S.One
     if not observation.support.integer:
-        raise OutOfReachError("the information is derived for observations that are single numbers or counts")
+        raise OutOfReachError(words("information.vector_data"))
     board.say("information.draws", total=observation.total, x=x)
     return CATEGORICAL(x, {"p": observation.arguments["p"]}, observation.categories), observation.total
 
 
-def _expected(board: Board, bend: Expr, scores: list[Expr], one: Distribution, p: Expr) -> Expr:
+def _expected(board: Board, bend: Expr, scores: Mapping[Expr, Expr], one: Distribution, p: Expr) -> Expr:
     """E[bend], in closed form if one is found and the judge can confirm it, and otherwise as an integral."""
     x, name = one.variate, term("E", bend)
     if not depends(bend, x):
         return bend
     weighted = Factors(bend, one.formula if one.support.points else p)
-    board.define(name, over(weighted, x, one.support), words("information.average", x=x))
+    board.by(stated(name, over(weighted, x, one.support), board.context), words("information.average", x=x))
     if found := _mean(bend, scores, one, board.context):
         with suppress(UnverifiedStepError):
             board.equals(*found)
+            board.keep()
             return found[0]
     return over(bend * plain(one.formula), x, one.support)
 
 
-def _mean(bend: Expr, scores: list[Expr], one: Distribution, context: Context) -> tuple[Expr, str] | None:
-    """Each score has mean zero, which usually settles the means of the statistics without an integral."""
-    x = one.variate
+def _mean(
+    bend: Expr, scores: Mapping[Expr, Expr], one: Distribution, context: Context
+) -> tuple[Expr, str, Rule] | None:
+    """The value of E[bend], the reason for it, and the rule that proves it."""
     if listed_values(one.support) and (summed := expectation(bend, one, context)):
-        return summed[0], "information.sum_over_values"
-    blanks: dict[Expr, Expr] = {S.One: S.One}
+        return summed[0], "information.sum_over_values", by_algebra
+    if parts := _in_scores(bend, scores, one.variate, context):
+        mean, multiples = parts
+        rule = by_mean_of_score(one.integrates_to_one(context), multiples)
+        return in_factors(mean, context), "information.score_has_mean_zero", rule
+    direct = expectation(partial_fractions(bend, one.variate), one, context)
+    return (direct[0], "average.term_by_term", by_algebra) if direct and not direct[1] else None
 
-    def averaged(expr: Expr) -> Expr:
-        return Add(*(c * blanks.setdefault(f, Dummy()) for f, c in collect(expr, [x], context).items()))
 
-    mean, *equations = map(averaged, [bend, *scores])
+def _in_scores(
+    bend: Expr, scores: Mapping[Expr, Expr], x: Expr, context: Context
+) -> tuple[Expr, dict[Expr, Expr]] | None:
+    """The constant c and the multiples m for which bend = c + Σ m_θ score_θ, if there are any."""
+    blanks = {unknown: Dummy() for unknown in scores}
+    rest: dict[Expr, Expr] = defaultdict(int, collect(bend, [x], context))
+    for unknown, score in scores.items():
+        for function, coefficient in collect(score, [x], context).items():
+            rest[function] -= blanks[unknown] * coefficient
+    solution = Tuple(rest.pop(S.One, S.Zero), *blanks.values())
+    equations = list(rest.values())
     while equations:
-        equation = factored(equations.pop(0))
-        if blank := next((b for b in list(blanks.values())[1:] if equation.has(b)), None):
-            solved = {blank: roots(equation, blank)[0]}
-            mean, *equations = (substitute(expr, solved) for expr in (mean, *equations))
-    if not factored(mean).has(Dummy):
-        return in_factors(mean, context), "information.score_has_mean_zero"
-    direct = expectation(partial_fractions(bend, x), one, context)
-    return (direct[0], "average.term_by_term") if direct and not direct[1] else None
+        if (equation := factored(equations.pop(0))) == 0:
+            continue
+        if (blank := next((blank for blank in blanks.values() if equation.has(blank)), None)) is None:
+            return None
+        solved = {blank: roots(equation, blank)[0]}
+        solution, *equations = (substitute(expr, solved) for expr in (solution, *equations))
+    mean, *multiples = substitute(solution, dict.fromkeys(blanks.values(), S.Zero))
+    return mean, dict(zip(scores, multiples, strict=True))

@@ -168,38 +168,44 @@ def _search(
         key = "example.not_unique" if peak.failure is Failure.NOT_UNIQUE else "example.no_maximum"
         raise _NoMaximumError(words(key, name=tuple(hats)))
 
-    values = {}
     for unknown, position, end in zip(unknowns, peak.point, peak.ends, strict=True):
-        domain = goal.ranges[unknown]
-        if end:
-            values[unknown] = calculator(domain.upper if end > 0 else domain.lower)
-        else:
-            # As a Float, what was found by search cannot pass for exact in the results that build on it.
-            values[unknown] = Rational(position) if domain.integer else Float(position, 30)
-    example.values |= {hat: values[unknown] for hat, unknown in zip(hats, unknowns, strict=True)}
+        example.found_by_search(goal.hats[unknown], _value_at(position, end, goal.ranges[unknown], calculator))
     board = example.board(maximum.context)
     height = one_exponential(substitute(formula, goal.hats))
     found, widths = {}, dict(zip(unknowns, peak.widths, strict=False))
     for unknown, hat, end in zip(unknowns, hats, peak.ends, strict=True):
-        value, is_exact = values[unknown], bool(end) or goal.ranges[unknown].integer
+        domain, value = goal.ranges[unknown], example.values[hat]
+        is_exact = bool(end) or domain.integer
         spread = widths.get(unknown) or spread_about(
-            formula, {u: goal.hats[u] for u in unknowns}, unknown, goal.ranges[unknown], Calculator(board.context)
+            formula, dict(zip(unknowns, hats, strict=True)), unknown, domain, Calculator(board.context)
         )
         if is_exact or any(depends(kink, unknown) for kink in formula.atoms(Abs, Indicator)):
-            _beats_neighbours(board, height, hat, goal.ranges[unknown].substituted(goal.hats), spread)
+            _beats_neighbours(board, height, hat, domain.substituted(goal.hats), spread)
             shown = (Sign.EQUAL, value) if is_exact and value.is_Rational else (Sign.ABOUT, rounded(value, spread))
-            board.given(hat, *shown, "example.at_the_end" if end else "example.by_search")
+            board.claim(hat, *shown, "example.at_the_end" if end else "example.by_search")
         else:
-            board.context = replace(board.context, values={v: x for v, x in example.values.items() if v != hat})
-            board.solves(
-                hat, _digits(value, spread), [derivative(plain(height), hat)], "example.numerically", Sign.ABOUT
-            )
-            board.context = board.context.fixing(example.values)
-        found[unknown] = with_value(Quantity(closed_form=is_exact, spread=spread), value)
-        found[unknown] = replace(found[unknown], note=words("example.on_the_boundary") if end else None)
+            _is_stationary(board, height, hat, spread)
+        quantity = with_value(Quantity(closed_form=is_exact, spread=spread), value)
+        found[unknown] = replace(quantity, note=words("example.on_the_boundary") if end else None)
     if len(peak.ridge) > 1:
         _beats_ridge(board, height, dict(zip(hats, peak.ridge, strict=True)))
     return found
+
+
+def _value_at(position: float, end: int, domain: Domain, calculator: Calculator) -> Expr:
+    """As a Float, what was found by search cannot pass for exact in the results that build on it."""
+    if end:
+        return calculator(domain.upper if end > 0 else domain.lower)
+    return Rational(position) if domain.integer else Float(position, 30)
+
+
+def _is_stationary(board: Board, height: Expr, hat: Expr, spread: float | None) -> None:
+    """Has the judge confirm that a root of the derivative rounds to the digits shown."""
+    context, values = board.context, dict(board.context.values)
+    digits = _digits(values.pop(hat), spread)
+    board.context = replace(context, values=values)
+    board.solves(hat, digits, [derivative(plain(height), hat)], "example.numerically", Sign.ABOUT)
+    board.context = context
 
 
 def _spread(example: Example, maximum: Maximum, unknown: Expr) -> float | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 
 from sympy import Abs, Expr, Mul, S, Symbol, sqrt
 
@@ -25,11 +25,12 @@ from derivations.inference.estimation.curvature import (
 )
 from derivations.inference.estimation.estimates import is_interior
 from derivations.inference.estimation.maximum import Maximum
+from derivations.logic.quoted import Quotation
 from derivations.phrases import words
 from derivations.terms.binding import depends, substitute
 from derivations.terms.claim import Sign
 from derivations.terms.context import Context
-from derivations.terms.nodes import term
+from derivations.terms.nodes import At, term
 from derivations.terms.symbols import name_of, owner
 from derivations.terms.written import Power
 
@@ -47,7 +48,7 @@ def fisher_information(board: Board, analysis: Analysis, likelihood: Likelihood,
     else:
         information = information_matrix(board, analysis, likelihood)
     if information.determinant.value == 0:
-        raise OutOfReachError("the information has no inverse, as the data cannot tell the unknowns apart")
+        raise OutOfReachError(words("information.singular"))
     _standard_errors(board, analysis, information.variances, maximum)
     _jeffreys(board, analysis, information.determinant)
 
@@ -71,17 +72,17 @@ def _standard_errors(board: Board, analysis: Analysis, variances: Mapping[Expr, 
     labels = {entry: analysis.names.marked(entry, "hat") for entry in entries} if len(unknowns) > 1 else {}
     if labels:
         board.say("information.at_estimate")
-        board.remember({label: _at(board.context.definitions[entry], hats) for entry, label in labels.items()})
+        at_estimate = {label: reduce(_taken_at, hats.items(), entry) for entry, label in labels.items()}
+        board.context = board.context.defining(at_estimate)
 
     errors: dict[Expr, Callable[[Example], Quantity]] = {}
     for unknown, variance in variances.items():
         name, formula = term("se", hats[unknown]), _at(Power(variance.value, S.Half), hats)
-        board.define(name, _at(Power(variance.written, S.Half), hats | labels), "information.large_sample")
+        board.quote(Quotation.LARGE_SAMPLE, name, Sign.EQUAL, _at(Power(variance.written, S.Half), hats | labels))
         if may_simplify(variance.value, unknowns):
             with suppress(UnverifiedStepError):
                 board.equals(shorter := _at(_root(variance.value, board.context), hats), "information.insert")
-                formula = shorter
-        board.remember({name: formula})
+                board.keep(formula := shorter)
         errors[unknown] = partial(_standard_error, unknown, name, formula, board.context, maximum)
     analysis.report("standard_error", Example.by_unknown, errors)
 
@@ -107,7 +108,7 @@ def _jeffreys(board: Board, analysis: Analysis, determinant: Named) -> None:
     unknowns, subjects = list(analysis.model.unknowns), analysis.names.likelihood.given
     name = term(analysis.names.p().operator + "_J", *subjects)
     board.say("information.jeffreys")
-    board.given(name, Sign.PROPORTIONAL, Power(determinant.written, S.Half), "board.definition")
+    board.quote(Quotation.JEFFREYS_PRIOR, name, Sign.PROPORTIONAL, Power(determinant.written, S.Half))
     if not may_simplify(determinant.value, unknowns):
         analysis.report("jeffreys_prior", reported, sqrt(determinant.value), board.context)
         return
@@ -125,6 +126,10 @@ def _root(variance: Expr, context: Context) -> Expr:
     split = Powers.of(sqrt(variance), context)
     radicals = [base for base, exponent, _ in split if not (exponent.is_Integer or base.is_number)]
     return split.expr if len(radicals) <= 1 else Power(variance, S.Half)
+
+
+def _taken_at(expr: Expr, place: tuple[Expr, Expr]) -> Expr:
+    return At(expr, *place)
 
 
 def _at(expr: Expr, hats: Mapping[Expr, Expr]) -> Expr:

@@ -168,10 +168,15 @@ def _settle(board: Board, function: Expr, peak: Peak, name: Expr) -> tuple[Expr,
 
 def _conclude(board: Board, maximum: Maximum, stages: list[_Stage]) -> None:
     goal, context = maximum.goal, board.context
-    if not maximum.unsolved:
+    highest, rule = substitute(goal.function, goal.hats), partial(_stage_by_stage, stages)
+    if maximum.unsolved:
+        # The formulas must be the best for any values of the unknowns that are left to a search.
+        board.context = context.defining({goal.hats[unknown]: unknown for unknown in maximum.unsolved})
+        board.confirm(Claim(goal.function, Sign.AT_MOST, highest), rule)
+        board.context = context
+    else:
         board.say("maximum.check")
-        highest = substitute(goal.function, goal.hats)
-        board.claim(goal.function, Sign.AT_MOST, highest, "maximum.none_better", partial(_stage_by_stage, stages))
+        board.claim(goal.function, Sign.AT_MOST, highest, "maximum.none_better", rule)
     if goal.constraints:
         board.say("maximum.constraints", constraints=goal.constraints)
     shown = {

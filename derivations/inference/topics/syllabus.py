@@ -123,7 +123,7 @@ class Worked:
 
 
 @dataclass(frozen=True)
-class _Lesson:
+class _DerivedTopic:
     """A topic as derived: what its method returned, or else the obstacle that it met."""
 
     derivation: Derivation
@@ -142,17 +142,18 @@ class SymbolicSolution:
     def __init__(self, model: Model, topics: Sequence[str] | None = None, strict: bool = False) -> None:
         for topic in topics or ():
             if topic not in TOPICS:
-                hint = suggestion(topic, TOPICS) or f"; the topics are {', '.join(TOPICS)}"
-                raise InputError(f"there is no topic {topic!r}{hint}")
+                hint = suggestion(topic, TOPICS)
+                key = "syllabus.misspelt" if hint else "syllabus.unknown"
+                raise InputError(words(key, topic=repr(topic), hint=hint, topics=", ".join(TOPICS)))
         self.model = model
         self._analysis, self._strict = Analysis(model), strict
-        self._lessons: dict[str, _Lesson] = {}
+        self._derived: dict[str, _DerivedTopic] = {}
         asked = [topic for topic in topics or () if topic != EXAMPLE]
         for topic in asked or _SYLLABUS:
-            if not self._teach(topic) and asked:
-                raise InputError(f"the topic {topic} does not apply to this model")
+            if not self._include(topic) and asked:
+                raise InputError(words("syllabus.not_applicable", topic=topic))
         self.derivations: Mapping[str, Derivation] = {
-            topic: self._lessons[topic].derivation for topic in _SYLLABUS if topic in self._lessons
+            topic: self._derived[topic].derivation for topic in _SYLLABUS if topic in self._derived
         }
 
     def needs(self, topic: str) -> list[str]:
@@ -162,13 +163,13 @@ class SymbolicSolution:
 
     def context(self, topic: str) -> Context:
         """In which the topic's results hold."""
-        return self._lessons[topic].context
+        return self._derived[topic].context
 
     def outcome(self, topic: str) -> Any:
         """What the topic's method has found."""
-        if obstacle := self._lessons[topic].obstacle:
+        if obstacle := self._derived[topic].obstacle:
             raise obstacle
-        return self._lessons[topic].outcome
+        return self._derived[topic].outcome
 
     def worked(self, problem: Problem) -> Worked:
         """Evaluates each topic's results for the problem's numbers, all of which are judged."""
@@ -177,57 +178,57 @@ class SymbolicSolution:
         example = Example(problem)
         derivations: dict[str, Derivation] = {}
         obstacles: dict[str, OutOfReachError] = {}
-        for name, lesson in self._lessons.items():
+        for name, derived in self._derived.items():
             inherited = next((obstacles[need] for need in _SYLLABUS[name].needs if need in obstacles), None)
-            if obstacle := inherited or self._run(name, example) or lesson.obstacle:
+            if obstacle := inherited or self._run(name, example) or derived.obstacle:
                 obstacles[name] = obstacle
                 _leave_blank(example, name, obstacle)
-            derivations[name] = _withheld(name, None if inherited else obstacle) if obstacle else lesson.derivation
+            derivations[name] = _withheld(name, None if inherited else obstacle) if obstacle else derived.derivation
         return Worked(derivations, example)
 
-    def _teach(self, name: str) -> bool:
+    def _include(self, name: str) -> bool:
         """Whether the topic applies."""
-        if name not in self._lessons and all(map(self._teach, _SYLLABUS[name].needs)):
+        if name not in self._derived and all(map(self._include, _SYLLABUS[name].needs)):
             with suppress(NotApplicableError):
-                self._lessons[name] = self._derive(name)
-        return name in self._lessons
+                self._derived[name] = self._derive(name)
+        return name in self._derived
 
-    def _derive(self, name: str) -> _Lesson:
+    def _derive(self, name: str) -> _DerivedTopic:
         topic = _SYLLABUS[name]
-        earlier = [self._lessons[need] for need in topic.needs]
-        context = reduce(Context.joined, (lesson.context for lesson in earlier), self.model.context)
-        if inherited := next((lesson.obstacle for lesson in earlier if lesson.obstacle), None):
-            return _Lesson(_withheld(name, None), (), context, obstacle=inherited)
-        inputs = [lesson.outcome for lesson in earlier]
+        earlier = [self._derived[need] for need in topic.needs]
+        context = reduce(Context.joined, (derived.context for derived in earlier), self.model.context)
+        if inherited := next((derived.obstacle for derived in earlier if derived.obstacle), None):
+            return _DerivedTopic(_withheld(name, None), (), context, obstacle=inherited)
+        inputs = [derived.outcome for derived in earlier]
         board = Board(context, wholes(*self.model.unknowns))
         try:
             if not topic.applies(self._analysis, *inputs):
                 raise NotApplicableError
             outcome = topic.method(board, self._analysis, *inputs)
         except (OutOfReachError, ArithmeticError) as error:
-            obstacle = self._excused(error)
-            return _Lesson(_withheld(name, obstacle), self._analysis.clear(), context, obstacle=obstacle)
+            obstacle = self._as_obstacle(error)
+            return _DerivedTopic(_withheld(name, obstacle), self._analysis.clear(), context, obstacle=obstacle)
         derivation = Derivation(name, words(f"{name}.title"), tuple(board.parts))
-        return _Lesson(derivation, self._analysis.clear(), board.context, outcome)
+        return _DerivedTopic(derivation, self._analysis.clear(), board.context, outcome)
 
     def _run(self, name: str, example: Example) -> OutOfReachError | None:
         """Evaluates the topic's results, and returns any obstacle to that."""
         example.topic = name
         try:
-            for evaluation in self._lessons[name].evaluations:
+            for evaluation in self._derived[name].evaluations:
                 evaluation(example)
         except (OutOfReachError, ArithmeticError) as error:
-            return self._excused(error)
+            return self._as_obstacle(error)
         if self._strict and example.refused:
             raise example.refused[0]
         return None
 
-    def _excused(self, error: OutOfReachError | ArithmeticError) -> OutOfReachError:
+    def _as_obstacle(self, error: OutOfReachError | ArithmeticError) -> OutOfReachError:
         if self._strict and isinstance(error, UnverifiedStepError | ArithmeticError):
             raise error
         if isinstance(error, OutOfReachError):
             return error
-        return OutOfReachError(f"floating-point arithmetic failed ({error})")
+        return OutOfReachError(words("syllabus.overflow", why=str(error)))
 
 
 def _why(obstacle: OutOfReachError) -> Phrase:

@@ -1,0 +1,23 @@
+"""The one list of theorems and definitions that a derivation may quote. No rule here proves them."""
+
+from enum import StrEnum
+
+from derivations.logic.theorem import Theorem, assumed
+from derivations.terms.assumption import Origin
+from derivations.terms.claim import Claim
+from derivations.terms.context import Context
+
+
+class Quotation(StrEnum):
+    """Each is named by the phrase that the page gives as the reason. A quoted row is marked as given."""
+
+    EXPECTED_COUNT = "information.expected_count"  # E[N_k] = N θ_k
+    LARGE_SAMPLE = "information.large_sample"  # the variance of a regular MLE tends to the inverse information
+    JEFFREYS_PRIOR = "information.jeffreys_prior"  # p_J(θ) ∝ √det I(θ)
+
+
+def quoted(quotation: Quotation, claim: Claim, context: Context) -> Theorem:
+    """The claim, as a case of something in the list."""
+    if not isinstance(quotation, Quotation):
+        raise ValueError(f"{quotation} is not among the theorems that may be quoted")
+    return assumed(claim, Origin.STATED, context)
