@@ -38,7 +38,14 @@ def holds(claim: Claim, context: Context, rewritten: Rewriting | None = None) ->
 
 def is_same(first: Expr, second: Expr) -> bool:
     """Whether the two differ only in how they are written."""
-    return first == second or plain(first).as_dummy() == plain(second).as_dummy() or _is_identity(first, second)
+    if first == second:
+        return True
+    is_alike = first.args and (first.func, len(first.args)) == (second.func, len(second.args))
+    if is_alike and all(map(is_same, first.args, second.args)):
+        return True
+    if not (isinstance(first, Expr) and isinstance(second, Expr)):
+        return False
+    return plain(first).as_dummy() == plain(second).as_dummy() or _is_identity(first, second)
 
 
 def simplest_first(parts: Iterable[Basic], variables: Iterable[Expr], context: Context) -> list[Context]:

@@ -29,7 +29,8 @@ def observations(model: Model, data: str | None, counts: str | None, values: Map
     """The observations, their number and what else their table tells: known values, or the number of categories."""
     if data is not None and counts is not None:
         raise InputError(words("observations.both"))
-    written, width, found = counts if data is None else data, None, {}
+    written, width = counts if data is None else data, None
+    found: dict[Expr, Value] = {}
     if written is None:
         return {}
     if model.observation.total is not None:

@@ -33,7 +33,7 @@ from derivations.terms.binding import depends, substitute, substitute_entries
 from derivations.terms.claim import Sign
 from derivations.terms.context import Context
 from derivations.terms.derivative import derivative
-from derivations.terms.nodes import Partial, term
+from derivations.terms.nodes import Partial, Term, term
 from derivations.terms.symbols import name_of, vector
 from derivations.terms.written import Factors, Minus, Over, Power, Terms, plain
 
@@ -87,48 +87,27 @@ def information_matrix(board: Board, analysis: Analysis, likelihood: Likelihood)
     board.context = board.context.within({one.variate: one.support, **ranges})
     p = names.p(one.variate, given=unknowns)
     board.context = using(stated(p, one.formula, board.context), board.context)
-    logarithm = Powers.of(cancel_gammas(plain(one.formula)), board.context).log
-    slopes = [derivative(logarithm, unknown) for unknown in unknowns]
-    scores = [neat(slope, board.context) for slope in slopes]
-
-    board.say("information.question")
-    for unknown, score in zip(unknowns, scores, strict=True):
-        board.claim(Partial(log(p), unknown), Sign.EQUAL, score, "information.score")
-    board.say("information.curvature")
-    places = combinations_with_replacement(range(size), 2)
-    bends = {(i, j): neat(-derivative(slopes[i], unknowns[j]), board.context) for i, j in places}
-    for (i, j), bend in bends.items():
-        curvature = Minus(Partial(log(p), unknowns[i], unknowns[j]))
-        board.claim(curvature, Sign.EQUAL, bend, "maximum.differentiate_again")
+    scores, bends = _derivatives(board, one, p)
 
     board.say("information.expectation")
     board.context = board.context.freeing(one.variate)
     labels, entries = Matrix.zeros(size), Matrix.zeros(size)
     for (i, j), bend in bends.items():
         name = names.function("I", "J")(*unknowns) if size == 1 else names.symbol(f"I_{i + 1}{j + 1}")
-        mean = _expected(board, bend, dict(zip(unknowns, scores, strict=True)), one, p)
+        mean = _expected(board, bend, scores, one, p)
         entry = likelihood.statistics.named(total(draws * mean, model.observations))
-        reason = words("information.add_up" if depends(bend, one.variate) else "information.constant", x=one.variate)
-        rows = [term("E", bend)] if depends(bend, one.variate) and is_elementary(mean) else []
-        rows += [mean] if mean != 0 and is_elementary(mean) else []
-        first, *rest = (*(Sum(draws * row, model.observations) for row in rows), entry)
-        board.define(name, first, reason)
-        for row in rest:
-            board.equals(row, "information.total" if row is entry else "information.insert_mean")
+        forms = [Sum(draws * form, model.observations) for form in _forms_shown(bend, mean, one.variate)]
+        reason = "information.add_up" if depends(bend, one.variate) else "information.constant"
+        board.define(name, forms[0] if forms else entry, words(reason, x=one.variate))
+        if len(forms) > 1:
+            board.equals(forms[1], "information.insert_mean")
+        board.equals(entry, "information.total")
         board.keep(entry)
         entries[i, j] = entries[j, i] = entry
         labels[i, j] = labels[j, i] = name if entry != 0 else 0
 
     analysis.report("fisher_information", _reported_matrix, entries, board.context)
-    values = {label: entry for label, entry in zip(labels, entries, strict=True) if label != 0}
-
-    def named(written: Expr) -> Named:
-        value = substitute(written, values)
-        return Named(written, in_factors(value, board.context) if may_simplify(value, unknowns) else value)
-
-    determinant = labels.det(method="berkowitz")
-    minors = {unknown: labels.minor(i, i, method="berkowitz") for i, unknown in enumerate(unknowns)}
-    return Information({u: named(factored(minor / determinant)) for u, minor in minors.items()}, named(determinant))
+    return _inverted(labels, entries, unknowns, board.context)
 
 
 def information_on_simplex(board: Board, analysis: Analysis, categories: Categories, maximum: Maximum) -> Information:
@@ -165,6 +144,44 @@ def _single_draw(board: Board, analysis: Analysis) -> tuple[Distribution, Expr]:
         raise OutOfReachError(words("information.vector_data"))
     board.say("information.draws", total=observation.total, x=x)
     return CATEGORICAL(x, {"p": observation.arguments["p"]}, observation.categories), observation.total
+
+
+def _derivatives(board: Board, one: Distribution, p: Term) -> tuple[dict[Expr, Expr], dict[tuple[int, int], Expr]]:
+    """The score of one observation by each unknown, and its curvature by each pair of them."""
+    unknowns = p.given
+    logarithm = Powers.of(cancel_gammas(plain(one.formula)), board.context).log
+    slopes = [derivative(logarithm, unknown) for unknown in unknowns]
+    scores = {unknown: neat(slope, board.context) for unknown, slope in zip(unknowns, slopes, strict=True)}
+    board.say("information.question")
+    for unknown, score in scores.items():
+        board.claim(Partial(log(p), unknown), Sign.EQUAL, score, "information.score")
+    board.say("information.curvature")
+    places = combinations_with_replacement(range(len(unknowns)), 2)
+    bends = {(i, j): neat(-derivative(slopes[i], unknowns[j]), board.context) for i, j in places}
+    for (i, j), bend in bends.items():
+        curvature = Minus(Partial(log(p), unknowns[i], unknowns[j]))
+        board.claim(curvature, Sign.EQUAL, bend, "maximum.differentiate_again")
+    return scores, bends
+
+
+def _forms_shown(bend: Expr, mean: Expr, x: Expr) -> list[Expr]:
+    """What is added over the observations: first as an expectation, then as its value. An integral is not repeated."""
+    if not is_elementary(mean):
+        return []
+    return [form for form in (term("E", bend) if depends(bend, x) else 0, mean) if form != 0]
+
+
+def _inverted(labels: Matrix, entries: Matrix, unknowns: Sequence[Expr], context: Context) -> Information:
+    """By Cramer's rule, in the names of the entries."""
+    values = {label: entry for label, entry in zip(labels, entries, strict=True) if label != 0}
+
+    def named(written: Expr) -> Named:
+        value = substitute(written, values)
+        return Named(written, in_factors(value, context) if may_simplify(value, unknowns) else value)
+
+    determinant = labels.det(method="berkowitz")
+    minors = {unknown: labels.minor(i, i, method="berkowitz") for i, unknown in enumerate(unknowns)}
+    return Information({u: named(factored(minor / determinant)) for u, minor in minors.items()}, named(determinant))
 
 
 def _expected(board: Board, bend: Expr, scores: Mapping[Expr, Expr], one: Distribution, p: Expr) -> Expr:

@@ -181,7 +181,11 @@ def _search(
         )
         if is_exact or any(depends(kink, unknown) for kink in formula.atoms(Abs, Indicator)):
             _beats_neighbours(board, height, hat, domain.substituted(goal.hats), spread)
-            shown = (Sign.EQUAL, value) if is_exact and value.is_Rational else (Sign.ABOUT, rounded(value, spread))
+            shown = (
+                (Sign.EQUAL, value)
+                if is_exact and isinstance(value, Rational)
+                else (Sign.ABOUT, rounded(value, spread))
+            )
             board.claim(hat, *shown, "example.at_the_end" if end else "example.by_search")
         else:
             _is_stationary(board, height, hat, spread)
