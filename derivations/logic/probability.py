@@ -31,6 +31,19 @@ def bayes_rule(
     return _axiom(claim, context, independent)
 
 
+def product_rule(
+    joint: Term, factors: Sequence[Term], context: Context, independent: Sequence[Assumption] = ()
+) -> Theorem:
+    """p(μ, τ | D) = p(μ | τ, D) p(τ | D): each factor is conditional on the subjects of those after it."""
+    known = set(joint.given)
+    for factor in reversed(factors):
+        _require(factor.operator == joint.operator and known.isdisjoint(factor.subjects))
+        _require_given(factor, known, independent)
+        known |= set(factor.subjects)
+    _require(known == {*joint.subjects, *joint.given})
+    return _axiom(Claim(joint, Sign.EQUAL, Factors(*factors)), context, independent)
+
+
 def sum_rule(
     marginal: Term,
     conditional: Term,

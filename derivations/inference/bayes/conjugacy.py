@@ -6,7 +6,6 @@ from sympy import Expr, Max, Min, Mul, Pow, Sum, Tuple, exp
 
 from derivations.algebra.rational import length
 from derivations.algebra.sums import tidy_sums, with_named_sums
-from derivations.families.supports import over
 from derivations.inference.bayes.closed import ClosedPosterior, Stage, show_marginal
 from derivations.inference.bayes.parameters import joint_summary, summary
 from derivations.inference.bayes.update import Update, update
@@ -15,24 +14,28 @@ from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example
 from derivations.inference.core.likelihood import Likelihood
 from derivations.inference.core.statement import described
+from derivations.logic.probability import normalised, product_rule
+from derivations.logic.rules import by_integration
+from derivations.logic.theorem import Theorem, using
 from derivations.models.model import Mixture
 from derivations.models.naming import wholes
 from derivations.phrases import words
 from derivations.terms.binding import depends
-from derivations.terms.claim import Sign
 from derivations.terms.domain import POSITIVE
 from derivations.terms.symbols import owner
-from derivations.terms.written import Factors, Over, plain
+from derivations.terms.written import Factors, plain
 
 
 def closed_updates(analysis: Analysis, likelihood: Likelihood, board: Board) -> list[Update] | None:
     """An update for each prior from the last to the first, if each gives a known family."""
-    updates, formula, context = [], likelihood.formula, board.context
+    updates: list[Update] = []
+    formula, context = likelihood.formula, board.context
     for prior in analysis.model.priors[::-1]:
         support, label = likelihood.ranges[prior.variate], analysis.model.size.name
         if isinstance(prior, Mixture):
             return None
-        found = update(analysis, formula, prior, support, likelihood.statistics, context, label)
+        integrated = [earlier.prior.variate for earlier in updates]
+        found = update(analysis, formula, prior, support, likelihood.statistics, context, label, integrated)
         if found is None:
             return None
         updates.append(found)
@@ -50,7 +53,8 @@ def derive_closed(board: Board, analysis: Analysis, likelihood: Likelihood, upda
         analysis.report("posterior", summary, updates[0], board.context)
     else:
         analysis.report("posterior", joint_summary, updates, board.context)
-        board.remember({analysis.names.posterior: posterior.density})
+        factors = [stage.posterior for stage in posterior.stages]
+        board.context = using(product_rule(analysis.names.posterior, factors, board.context), board.context)
     analysis.later(Example.fix_each, posterior.totals, board.context, "example.total")
     return posterior
 
@@ -68,11 +72,10 @@ def derive_stages(board: Board, analysis: Analysis, likelihood: Likelihood, upda
         stages.append(stage)
         if len(analysis.model.unknowns) > 1:
             board.say("posterior.given_outer" if outer else "posterior.outermost", theta=theta, outer=outer)
-        _multiply(board, analysis, stage, formula)
-        _recognise(board, stage)
+        proportional = _recognise(board, stage, _multiply(board, stage, formula))
         if found.posterior.categories:
             sums, totals = _name_totals(board, analysis, likelihood, found, found.posterior.categories.range)
-        _normalise(board, stage, sums)
+        _normalise(board, stage, proportional, sums)
         if outer:
             board.say("posterior.integrate_out", theta=theta, outer=outer)
             known, formula = stage.marginal, show_marginal(board, analysis, stage, sums)
@@ -80,14 +83,15 @@ def derive_stages(board: Board, analysis: Analysis, likelihood: Likelihood, upda
     return ClosedPosterior(analysis, likelihood, density, tuple(stages), sums, totals)
 
 
-def _multiply(board: Board, analysis: Analysis, stage: Stage, likelihood: Expr) -> None:
-    found, prior = stage.update, analysis.names.prior(stage.update.prior)
-    board.given(stage.posterior, Sign.PROPORTIONAL, Factors(stage.likelihood, prior), "posterior.bayes")
+def _multiply(board: Board, stage: Stage, likelihood: Expr) -> Theorem:
+    found = stage.update
+    board.by(found.conditional.bayes, "posterior.bayes")
     board.equals(Factors(likelihood, found.prior.formula), "posterior.insert")
     board.proportional(found.kernel.expr, stage.posterior.subjects, "posterior.collect")
+    return board.theorem
 
 
-def _recognise(board: Board, stage: Stage) -> None:
+def _recognise(board: Board, stage: Stage, proportional: Theorem) -> Theorem:
     """Names the family, after completing the square if its kernel has one."""
     found, theta = stage.update, stage.posterior.subjects
     has_square = _has_square(found)
@@ -103,9 +107,11 @@ def _recognise(board: Board, stage: Stage) -> None:
     board.context = board.context.within(found.context.domains)
     if has_square:
         board.say("posterior.square_constant", theta=theta)
-        board.start(found.kernel.expr)
+        board.resume(proportional)
         board.proportional(found.family_kernel, theta, "posterior.complete_square")
         board.say("posterior.recognise_square", family=found.family.name)
+        return board.theorem
+    return proportional
 
 
 def _has_square(found: Update) -> bool:
@@ -113,18 +119,17 @@ def _has_square(found: Update) -> bool:
     return any(p.base.is_Add and p.exp == 2 and depends(p.base, found.posterior.variate) for p in powers)
 
 
-def _normalise(board: Board, stage: Stage, sums: Mapping[Expr, Expr]) -> None:
+def _normalise(board: Board, stage: Stage, proportional: Theorem, sums: Mapping[Expr, Expr]) -> None:
     found, posterior = stage.update, stage.update.posterior
-    kernel, family = found.family_kernel, found.family.name
     board.say("posterior.normalise")
-    if not _has_square(found):
-        board.start(found.kernel.expr)
-        board.equals(kernel, "posterior.with_names")
-    mass = over(kernel, posterior.variate, posterior.support, posterior.categories)
-    board.define(stage.posterior, Over(kernel, mass), "posterior.integrates_to_one")
-    board.equals(with_named_sums(plain(posterior.formula), sums), words("posterior.normaliser", family=family))
+    board.resume(proportional)
+    board.equals(found.family_kernel, "posterior.with_names")
+    board.by(normalised(board.theorem, posterior.over, board.context), "posterior.integrates_to_one")
+    reason = words("posterior.normaliser", family=found.family.name)
+    rule = by_integration(posterior.integrates_to_one(board.context))
+    board.equals(with_named_sums(plain(posterior.formula), sums), reason, rule)
     board.equals(posterior.named, "posterior.by_name")
-    board.remember({stage.posterior: posterior.named})
+    board.keep()
 
 
 def _name_totals(

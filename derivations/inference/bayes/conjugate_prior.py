@@ -43,7 +43,7 @@ def conjugate_prior(board: Board, analysis: Analysis, likelihood: Likelihood) ->
         board.say("conjugate_prior.unnamed", terms=tuple(kernel.terms))
         return
     board.context = supposing(context, [condition for link in chain for condition in link.conditions])
-    board.remember({variables[u]: u**power for u, power in powers.items()})
+    board.context = board.context.defining({variables[u]: u**power for u, power in powers.items()})
     if not analysis.unknown_categories:
         named = [_by_name(link, likelihood) for link in chain]
         board.proportional(Factors(*named) if len(named) > 1 else named[0], p.given, "conjugate_prior.recognise")

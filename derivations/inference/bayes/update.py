@@ -1,21 +1,24 @@
-"""One application of Bayes' rule: multiply likelihood and prior, collect, and recognise the kernel."""
+"""One application of Bayes' rule: the conditional of an unknown, with names for its arguments."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from sympy import Expr, Indexed, Mul, Symbol, fraction
 
-from derivations.algebra.powers import Powers, in_factors, neat
-from derivations.families.family import Distribution, Family, Parameter
+from derivations.algebra.powers import Powers, in_factors
+from derivations.families.family import Distribution, Family
 from derivations.families.integrals import normaliser
 from derivations.families.kernel import Kernel, simplified
 from derivations.families.recognition import recognise
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.statistics import Statistics
-from derivations.terms.binding import depends, free_variables, substitute
+from derivations.models.conditional import Conditional, Message, conditional, tidied
+from derivations.models.naming import wholes
+from derivations.terms.binding import depends, free_variables
 from derivations.terms.context import Context
 from derivations.terms.domain import POSITIVE, Domain
-from derivations.terms.symbols import Name, name_of, vector
+from derivations.terms.symbols import Name, name_of, owner, vector
 from derivations.terms.written import plain
 
 
@@ -28,14 +31,32 @@ class Update:
     """
 
     prior: Distribution
-    kernel: Kernel
+    conditional: Conditional
     family: Family
     posterior: Distribution
-    arguments: Mapping[str, Expr]
     definitions: Mapping[Expr, Expr]
-    normaliser: Expr
-    is_conjugate: bool
     context: Context
+
+    @property
+    def kernel(self) -> Kernel:
+        return self.conditional.kernel
+
+    @property
+    def arguments(self) -> Mapping[str, Expr]:
+        return self.conditional.distribution.arguments
+
+    @cached_property
+    def normaliser(self) -> Expr:
+        return normaliser(self.posterior, self.kernel, self.context)
+
+    @cached_property
+    def is_conjugate(self) -> bool:
+        """Whether the prior is in the posterior's family, as Uniform(0, 1) is in the Beta family."""
+        prior, theta = self.prior, self.prior.variate
+        if self.family is prior.family:
+            return True
+        kernel = Kernel.of(plain(prior.formula), [theta], self.kernel.context, self.kernel.categories)
+        return bool(recognise(kernel, theta, prior.support, [self.posterior], only=True))
 
     @property
     def marginal(self) -> Expr:
@@ -52,9 +73,7 @@ def joint_kernel(
     analysis: Analysis, product: Expr, unknowns: list[Expr], statistics: Statistics, context: Context
 ) -> Kernel:
     kernel = Kernel.of(product, unknowns, context, analysis.unknown_categories)
-    terms = {function: statistics.named(coefficient) for function, coefficient in kernel.terms.items()}
-    terms = {f: neat(c, context) if depends(c, *analysis.model.unknowns) else c for f, c in terms.items()}
-    return replace(kernel, constant=statistics.named(kernel.constant), terms=terms)
+    return tidied(kernel, statistics.named, analysis.model.unknowns)
 
 
 def update(
@@ -65,58 +84,34 @@ def update(
     statistics: Statistics,
     context: Context,
     label: str,
+    integrated: Collection[Expr] = (),
 ) -> Update | None:
-    """None if the product is the kernel of no known family. ``label`` is the subscript of the new names."""
-    theta = prior.variate
-    kernel = joint_kernel(analysis, likelihood * plain(prior.formula), [theta], statistics, context)
-    match = recognise(kernel, theta, support, [prior]) or recognise(
-        kernel, theta, support, [_own_family(analysis, prior)]
-    )
-    if match is None:
-        return None
-    explicit, family = match.distribution, match.family
-    prior_kernel = Kernel.of(plain(prior.formula), [theta], context, analysis.unknown_categories)
-    is_conjugate = family is prior.family or bool(recognise(prior_kernel, theta, prior.support, [explicit], only=True))
+    """None if the product is the kernel of no known family. ``label`` is the subscript of the new names.
 
-    arguments = {spelling: statistics.named(value) for spelling, value in explicit.arguments.items()}
-    like = prior if family is prior.family else _own_family(analysis, prior) if family.name == _OWN else None
+    The prior may be one component of the model's. The likelihood is given all unknowns but the ``integrated`` ones.
+    """
+    model, theta = analysis.model, prior.variate
+    model = replace(model, nodes={**model.nodes, model.variable(theta): prior})
+    left = wholes(*(unknown for unknown in model.unknowns if unknown not in integrated))
+    message = Message(likelihood, support, context, statistics.named, model.p(model.data, given=left))
+    found = conditional(model, theta, [*(other for other in left if other != owner(theta)), model.data], message)
+    if (family := found.distribution.family) is None:
+        return None
+    like = prior.indexed_by(model.knowns, context) if family.is_typed else prior if family is prior.family else None
     definitions: dict[Expr, Expr] = {}
     named = {}
-    for parameter, (spelling, value) in zip(family.parameters, arguments.items(), strict=True):
+    for parameter, (spelling, value) in zip(family.parameters, found.distribution.arguments.items(), strict=True):
         before = plain(like.arguments[spelling]) if like else None
         letter = parameter.letter if spelling == parameter.name else spelling[0]
         named[spelling], definition = _with_name(analysis, value, before, letter, label, definitions, context)
         definitions |= definition
+        # A proper prior has a proper posterior, so each argument lies in its parameter's domain.
         if named[spelling] in definition:
             context = context.within({named[spelling]: parameter.domain})
         elif definition and parameter.domain == POSITIVE:
             context = context.within(dict.fromkeys(definition, POSITIVE))
-    context = context.defining(definitions)
-    posterior = family(theta, named, explicit.categories)
-    mass = normaliser(posterior, kernel, context)
-    return Update(prior, kernel, family, posterior, arguments, definitions, mass, is_conjugate, context)
-
-
-_OWN = "Prior"
-
-
-def _own_family(analysis: Analysis, prior: Distribution) -> Distribution:
-    """A typed prior as a member of the family that its own constants index."""
-    if prior.family:
-        return prior
-    constants = [known for known in analysis.model.knowns if known.is_Symbol and depends(prior.formula, known)]
-
-    def member(*values: Expr) -> dict[Expr, Expr]:
-        return dict(zip(constants, values, strict=True))
-
-    family = Family(
-        _OWN,
-        tuple(Parameter(c.name, c.name, analysis.model.context.domain_of(c)) for c in constants),
-        density=lambda x, *values: substitute(plain(prior.formula), {prior.variate: x, **member(*values)}),
-        support=lambda *values: prior.support.substituted(member(*values)),
-        is_typed=True,
-    )
-    return family(prior.variate, {constant.name: constant for constant in constants})
+    posterior = family(theta, named, found.distribution.categories)
+    return Update(prior, found, family, posterior, definitions, context.defining(definitions))
 
 
 def _with_name(

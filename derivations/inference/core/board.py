@@ -65,6 +65,10 @@ class Board:
         """Begins a chain, which ``equals``, ``proportional`` and ``then`` go on with."""
         self._last, self._rows = self._arranged(left), []
 
+    def resume(self, theorem: Theorem) -> None:
+        """Goes on with an earlier chain after a sentence. The next row shows its left side again."""
+        self._last, self._rows = self._arranged(theorem.claim.right), [theorem]
+
     def equals(self, right: Expr, reason: Reason, rule: Rule = by_algebra) -> None:
         """The next row of the chain, unless it would only repeat the row before."""
         if not self._repeats(right):
