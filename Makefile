@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: notes test lint bench
+.PHONY: notes test lint bench false-steps
 
 notes: $(READY)
 	$(BIN)/derive notes
@@ -18,6 +18,12 @@ lint: $(READY)
 bench: $(READY)
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[bench]'
 	$(BIN)/python benchmarks/run.py
+
+# For example: make false-steps COUNT=500 SEED=1 KIND=dependence
+COUNT ?= 10000
+SEED ?= 0
+false-steps: $(READY)
+	$(BIN)/python -m tests.guards.false_steps --count $(COUNT) --seed $(SEED) --kind '$(KIND)'
 
 $(READY): pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
