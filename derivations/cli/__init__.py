@@ -7,12 +7,7 @@ import sys
 
 import click
 
-from derivations.cli.check import check
-from derivations.cli.concept import concept
-from derivations.cli.exam import exam
-from derivations.cli.grade import grade
-from derivations.cli.notes import notes
-from derivations.cli.solve import solve
+from derivations.cli.commands import check, concept, exam, grade, notes, solve
 from derivations.errors import InputError, OutOfReachError
 
 

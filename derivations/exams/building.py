@@ -1,43 +1,24 @@
 """``exam``: an exam file, built into worksheets, keys and the record that marks them."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from derivations.errors import InputError
 from derivations.exams import papers
-from derivations.exams.folder import BANK, KEY, PAGE_FORMATS, PRINT_RUN, TABLE, earlier_key, save_exam
+from derivations.exams.folder import BANK, KEY, PRINT_RUN, TABLE, earlier_key, save_exam
 from derivations.exams.key import record
 from derivations.exams.key.specification import MOST_VARIANTS, ExamSpec, QuestionSpec, read_exam
 from derivations.exams.moodle import moodle_xml
 from derivations.exams.questions.question import Question
 from derivations.exams.variants import Variant, draw_variants
-from derivations.teaching.notes.blocks import one_of
-from derivations.teaching.pages.arguments import names_in
-from derivations.teaching.pages.formats import font_notice, reported, require_formats, written
-from render.document import Document, PageBreak, Paragraph
-from render.formats.markdown import to_markdown
+from derivations.phrases import wording
+from derivations.teaching.pages.arguments import File, names_in, one_of
+from derivations.teaching.pages.formats import PAGE_FORMATS, Built, font_notice, reported, require_formats, written
+from render.document import Document, PageBreak
 
 _FORMATS = (*PAGE_FORMATS, "moodle")
 
-File = str | os.PathLike[str]
 Progress = Callable[[Iterator[Variant], int], Iterable[Variant]]
-
-
-@dataclass(frozen=True, repr=False)
-class Exam:
-    """The files written, and what the lecturer should know about them. Jupyter shows the first variant's key."""
-
-    paths: tuple[Path, ...]
-    notices: tuple[str, ...]
-    _first_key: Document
-
-    def _repr_markdown_(self) -> str:
-        return to_markdown([*(Paragraph((notice,)) for notice in self.notices), *self._first_key])
-
-    def __repr__(self) -> str:
-        return "\n".join([*map(str, self.paths), *self.notices])
 
 
 def exam(
@@ -49,8 +30,8 @@ def exam(
     templates: File | None = None,
     force: bool = False,
     progress: Progress | None = None,
-) -> Exam:
-    """Builds the variants of an exam file. Nothing is written unless all of them build.
+) -> Built:
+    """Builds the variants of an exam file. Nothing is written unless all of them build. Jupyter shows the first key.
 
     ``variants`` and ``seed`` default to the file's own, or else to 1 and 0. ``force`` allows a ``key.json`` with other
     answers to be replaced, but never a file of the user's. ``progress`` is handed the variants as they are drawn and
@@ -86,17 +67,19 @@ def exam(
         run = [block for variant in drawn for block in (PageBreak(), *papers.worksheet(spec, variant))][1:]
         contents[PRINT_RUN] = written(run, "pdf", own_templates, PRINT_RUN)
     if "moodle" in chosen:
-        with reported(f"{BANK}: "):
+        with reported(BANK):
             contents[BANK] = moodle_xml(spec, drawn, own_templates)
     contents[KEY] = key.model_dump_json(indent=1) + "\n"
     left_over = save_exam(folder, contents, key, earlier)
 
     first_key = papers.key(spec, drawn[0])
     notices = (
-        font_notice("the .tex files", [*papers.worksheet(spec, drawn[0]), *first_key]) if "tex" in suffixes else None,
+        font_notice(wording("command.tex_files"), [*papers.worksheet(spec, drawn[0]), *first_key])
+        if "tex" in suffixes
+        else None,
         left_over,
     )
-    return Exam(tuple(folder / name for name in contents), tuple(filter(None, notices)), first_key)
+    return Built(tuple(folder / name for name in contents), tuple(filter(None, notices)), first_key)
 
 
 def _recorded(exam: ExamSpec, variant: Variant) -> record.Variant:

@@ -9,10 +9,10 @@ from pydantic import ValidationError
 from derivations.errors import InputError
 from derivations.exams.key import record
 from derivations.reading.data.files import read_text
+from derivations.teaching.pages.formats import PAGE_FORMATS
 from derivations.teaching.pages.saving import Files, is_own, listed, reporting, save
 from derivations.teaching.pages.seals import has_seal
 
-PAGE_FORMATS = ("md", "tex", "html", "pdf")
 KEY, BANK, PRINT_RUN, TABLE = "key.json", "moodle.xml", "worksheets.pdf", "answers"
 
 _COMMAND = "exam"

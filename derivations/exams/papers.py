@@ -10,7 +10,7 @@ from derivations.exams.questions.marks import with_marks, written
 from derivations.exams.questions.question import Entry, Question, Task
 from derivations.exams.variants import Variant
 from derivations.phrases import Filling, wording, words
-from derivations.teaching.pages.filling import fill
+from derivations.teaching.pages.filling import joined, said
 from derivations.teaching.pages.pages import legend
 from render.document import Block, Heading, Paragraph, SmallPrint, Space, Steps, Styled, Table, Text
 from render.prose import read_prose
@@ -24,8 +24,8 @@ def worksheet(exam: ExamSpec, variant: Variant) -> list[Block]:
     total = sum((spec.points for spec in exam.questions), Fraction())
     blocks: list[Block] = [
         Heading(1, (exam.title,)),
-        Paragraph(_said("exam_sheet.head", id=variant.id, points=points_in_words(total))),
-        Paragraph(_said("exam_sheet.name", blank=_BLANK)),
+        Paragraph(said("exam_sheet.head", id=variant.id, points=points_in_words(total))),
+        Paragraph(said("exam_sheet.name", blank=_BLANK)),
         *read_prose(exam.text),
     ]
     for number, (spec, question) in enumerate(zip(exam.questions, variant.questions, strict=True), 1):
@@ -38,7 +38,7 @@ def worksheet(exam: ExamSpec, variant: Variant) -> list[Block]:
 def key(exam: ExamSpec, variant: Variant) -> list[Block]:
     blocks: list[Block] = [
         Heading(1, (exam.title,)),
-        Paragraph(_said("exam_key.head", id=variant.id)),
+        Paragraph(said("exam_key.head", id=variant.id)),
     ]
     for number, (spec, question) in enumerate(zip(exam.questions, variant.questions, strict=True), 1):
         blocks += [_heading(number, spec), *statement(spec, question), *solution(spec, question)]
@@ -54,15 +54,15 @@ def answer_table(exam: ExamSpec, variants: Sequence[Variant]) -> list[Block]:
             part, name = f"{number}{_letter(question, position)}", f"{number}.{task.name}"
             tasks = [each.questions[number - 1].tasks[position] for each in variants]
             if isinstance(task.answer, record.Formulas) and all(other.entries == task.entries for other in tasks):
-                formulas.append(Paragraph((*_said("exam_table.formula", part=part, name=name), " ", *_in_full(task))))
+                formulas.append(Paragraph((*said("exam_table.formula", part=part, name=name), " ", *_in_full(task))))
             else:
                 columns[part, name] = list(map(_brief, tasks))
-    header = (_said("exam_table.variant"), *((part,) for part, _ in columns))
+    header = (said("exam_table.variant"), *((part,) for part, _ in columns))
     rows = tuple(zip([(each.id,) for each in variants], *columns.values(), strict=True))
     names = tuple(words("exam_table.column", part=part, name=name) for part, name in columns)
     table: list[Block] = [
         Table(header, rows, "l" + "c" * len(columns), is_dense=True),
-        SmallPrint(_said("exam_table.columns", columns=names)),
+        SmallPrint(said("exam_table.columns", columns=names)),
     ]
     return [Heading(1, (exam.title,)), *(table if columns else ()), *formulas]
 
@@ -77,23 +77,23 @@ def precision(question: Question, phrase: str = "exam_sheet.precision") -> list[
         return []
     # Rounding to d significant digits is off by less than 5/10^d of the number.
     digits = next((digits for digits in range(2, _MOST_DIGITS) if 5 / 10**digits <= tolerances[0]), _MOST_DIGITS)
-    return [SmallPrint(_said(phrase, percent=f"{100 * tolerances[0]:g}", digits=str(digits)))]
+    return [SmallPrint(said(phrase, percent=f"{100 * tolerances[0]:g}", digits=str(digits)))]
 
 
 def request(spec: QuestionSpec, question: Question, position: int, points: Fraction | None = None) -> Text:
     """The wording of one part, with its letter, the order of its values and its points, by default an even share."""
     task, letter = question.tasks[position], _letter(question, position)
-    labels = _listed([entry.label for entry in task.entries], wording("exam_key.separator"))
-    order = (" ", *_said("exam_ask.order"), " ", *labels, ".") if task.entries[1:] else ()
+    labels = joined([entry.label for entry in task.entries], wording("exam_key.separator"))
+    order = (" ", *said("exam_ask.order"), " ", *labels, ".") if task.entries[1:] else ()
     if not letter:
         return *task.prompt, *order
-    worth = _said("exam_sheet.part_points", points=points_in_words(points or spec.points / len(question.tasks)))
+    worth = said("exam_sheet.part_points", points=points_in_words(points or spec.points / len(question.tasks)))
     return letter, " ", *task.prompt, *order, " ", *worth
 
 
 def solution(spec: QuestionSpec, question: Question) -> Iterator[Block]:
     for position, task in enumerate(question.tasks):
-        answer = Paragraph((Styled("strong", _said("exam_key.answer")), " ", *_in_full(task)))
+        answer = Paragraph((Styled("strong", said("exam_key.answer")), " ", *_in_full(task)))
         yield Heading(3, request(spec, question, position))
         yield from with_marks(task.solution, answer, spec.points / len(question.tasks))
 
@@ -103,7 +103,7 @@ def points_in_words(points: Fraction) -> Filling:
 
 
 def _heading(number: int, spec: QuestionSpec) -> Heading:
-    return Heading(2, _said("exam_sheet.question", number=str(number), points=points_in_words(spec.points)))
+    return Heading(2, said("exam_sheet.question", number=str(number), points=points_in_words(spec.points)))
 
 
 def _letter(question: Question, position: int) -> str:
@@ -124,16 +124,8 @@ def _in_full(task: Task) -> Text:
 
     label = wording("exam_key.after_label")
     values = [(*entry.label, label, *value(entry)) if task.entries[1:] else value(entry) for entry in task.entries]
-    return _listed(values, wording("exam_key.separator"))
+    return joined(values, wording("exam_key.separator"))
 
 
 def _brief(task: Task) -> Text:
-    return _listed([entry.decimal or entry.exact for entry in task.entries], wording("page.comma"))
-
-
-def _listed(items: Sequence[Text], separator: str) -> Text:
-    return tuple(piece for item in items for piece in (separator, *item))[1:]
-
-
-def _said(phrase: str, /, **gaps: Filling) -> Text:
-    return fill(words(phrase, **gaps))
+    return joined([entry.decimal or entry.exact for entry in task.entries], wording("page.comma"))

@@ -5,16 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from derivations.errors import InputError
-from derivations.exams.key.specification import (
-    ClassifierSpec,
-    ErrorSpec,
-    ExamSpec,
-    GameSpec,
-    ModelSpec,
-    QuestionSpec,
-    about,
-)
+from derivations.errors import InputError, about
+from derivations.exams.key.specification import ClassifierSpec, ErrorSpec, ExamSpec, GameSpec, ModelSpec, QuestionSpec
 from derivations.exams.questions.classifier_question import ClassifierSetter
 from derivations.exams.questions.error_question import ErrorSetter
 from derivations.exams.questions.game_question import GameSetter

@@ -1,13 +1,13 @@
 import pytest
 
 from derivations import InputError
-from derivations.teaching.notes.blocks import Question, read_block
+from derivations.teaching.notes.model_block import Question, read_block
 from render.document import Listing
 
 
 @pytest.fixture
 def read(tmp_path):
-    return lambda text, before=None: read_block(Listing(text, "derive", 10), tmp_path / "a.md", before, ("mle", "map"))
+    return lambda text, before=None: read_block(Listing(text, "derive", 10), tmp_path / "a.md", before)
 
 
 def test_a_block_is_read_as_typed(read):

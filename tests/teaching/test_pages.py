@@ -8,7 +8,7 @@ from derivations.inference.core.solution import Quantity, Solution
 from derivations.phrases import Phrase
 from derivations.proof.derivation import Derivation, Display, Step, Table
 from derivations.proof.judge import judge
-from derivations.teaching.notes.solved import Solved
+from derivations.teaching.notes.solving import Solved
 from derivations.teaching.pages.filling import fill
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context

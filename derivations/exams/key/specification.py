@@ -1,8 +1,6 @@
 """The exam file: which keys it has, and what each may hold."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -10,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
-from derivations.errors import InputError, OutOfReachError
+from derivations.errors import about
 from derivations.reading.data.files import read_text
 from derivations.reading.data.numbers import read_number
 from derivations.reading.data.toml_file import Subtables, Table, read_toml, validated
@@ -163,15 +161,6 @@ class ExamSpec:
     variants: int
     seed: int
     questions: tuple[QuestionSpec, ...]
-
-
-@contextmanager
-def about(place: object) -> Iterator[None]:
-    """Opens any message for the user with the file, question or key that it is about."""
-    try:
-        yield
-    except (InputError, OutOfReachError) as error:
-        raise (InputError if isinstance(error, InputError) else OutOfReachError)(f"{place}: {error}") from error
 
 
 def read_exam(path: Path) -> ExamSpec:

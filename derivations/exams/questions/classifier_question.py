@@ -7,8 +7,8 @@ from random import Random
 
 from sympy import Expr, Integer
 
-from derivations.errors import InputError
-from derivations.exams.key.specification import ClassifierSpec, about
+from derivations.errors import InputError, about
+from derivations.exams.key.specification import ClassifierSpec
 from derivations.exams.questions.givens import blocks_of
 from derivations.exams.questions.model_draws import typed_in
 from derivations.exams.questions.question import (
@@ -29,8 +29,8 @@ from derivations.inference.core.worked import as_typed
 from derivations.phrases import wording, words
 from derivations.proof.derivation import Derivation, Part, Step, Table
 from derivations.reading.data.examples import Examples, read_case, read_table
-from derivations.teaching.notes.blocks import one_of
 from derivations.teaching.notes.classifying import class_prior, feature_prior
+from derivations.teaching.pages.arguments import one_of
 from derivations.teaching.pages.reply import result_json
 from render.document import Block
 

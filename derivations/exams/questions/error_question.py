@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
-from derivations.errors import InputError
-from derivations.exams.key.specification import ErrorSpec, about
+from derivations.errors import InputError, about
+from derivations.exams.key.specification import ErrorSpec
 from derivations.exams.questions.givens import blocks_of, unmarked
 from derivations.exams.questions.model_draws import typed_in
 from derivations.exams.questions.question import Question, choice_task, pick_several
@@ -16,7 +16,7 @@ from derivations.inference.core.problem import pose
 from derivations.inference.topics.syllabus import EXAMPLE, TOPICS, SymbolicSolution
 from derivations.phrases import words
 from derivations.proof.derivation import Display, Step
-from derivations.teaching.notes.blocks import one_of
+from derivations.teaching.pages.arguments import one_of
 from render.document import Block, Steps
 
 

@@ -17,13 +17,13 @@ from derivations.inference.core.board import Board
 from derivations.inference.core.solution import Result
 from derivations.inference.topics.syllabus import SymbolicSolution
 from derivations.phrases import Filling, Phrase, words
-from derivations.teaching.pages.filling import fill
+from derivations.teaching.pages.filling import fill, joined
 from derivations.terms.binding import depends, free_variables, substitute
 from derivations.terms.context import Context, Value
 from derivations.terms.symbols import owner
 from derivations.terms.unfolding import unfold
 from derivations.terms.written import plain
-from render.document import Document, Text, plain_text
+from render.document import Document, plain_text
 
 
 class FormulaRequest:
@@ -50,7 +50,7 @@ class FormulaRequest:
         sentences = [words("exam_ask.formula", what=what), *self._notation()]
         if self._provisos:
             sentences.append(words("exam_ask.assume", conditions=self._provisos))
-        self._prompt: Text = tuple(piece for sentence in sentences for piece in (" ", *fill(sentence)))[1:]
+        self._prompt = joined(map(fill, sentences))
         self._tasks: dict[object, Task] = {}
 
     def task(self, derivation: Document, values: Mapping[Expr, Value]) -> Task:

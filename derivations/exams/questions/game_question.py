@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
-from derivations.errors import InputError
-from derivations.exams.key.specification import GameSpec, about
+from derivations.errors import InputError, about
+from derivations.exams.key.specification import GameSpec
 from derivations.exams.questions.drawing import weighted
 from derivations.exams.questions.givens import blocks_of, unmarked
 from derivations.exams.questions.model_draws import typed_in
@@ -28,8 +28,8 @@ from derivations.inference.concepts.space_file import BUILT_IN, read_space
 from derivations.inference.core.board import Board
 from derivations.phrases import words
 from derivations.proof.derivation import Part, Table
-from derivations.teaching.notes.blocks import one_of
 from derivations.teaching.notes.concept import examples_in
+from derivations.teaching.pages.arguments import one_of
 from derivations.teaching.pages.reply import result_json
 from render.document import Block
 

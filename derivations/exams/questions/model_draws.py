@@ -10,8 +10,8 @@ from sympy import Add, Expr, Integer
 
 from derivations.compute.calculator import Calculator, MissingValueError
 from derivations.compute.digits import typed
-from derivations.errors import InputError, OutOfReachError
-from derivations.exams.key.specification import ModelSpec, about
+from derivations.errors import InputError, OutOfReachError, about
+from derivations.exams.key.specification import ModelSpec
 from derivations.exams.questions import givens
 from derivations.exams.questions.drawing import draw_observations, draw_unknowns
 from derivations.exams.questions.question import SpoiltError, pick, pick_size
@@ -22,8 +22,7 @@ from derivations.inference.core.statement import requirement
 from derivations.reading.data.numbers import read_list
 from derivations.reading.models.model import read_model
 from derivations.reading.syntax.spelling import suggestion
-from derivations.teaching.notes.blocks import text_or_file_in
-from derivations.teaching.pages.arguments import as_text
+from derivations.teaching.pages.arguments import as_text, text_or_file_in
 from derivations.terms.binding import depends
 from derivations.terms.context import Context, Value
 from derivations.terms.symbols import name_of, owner, plain_name

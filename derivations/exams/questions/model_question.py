@@ -9,8 +9,8 @@ from random import Random
 from sympy import Expr
 
 from derivations.compute.calculator import Calculator, MissingValueError
-from derivations.errors import InputError
-from derivations.exams.key.specification import ModelSpec, about
+from derivations.errors import InputError, about
+from derivations.exams.key.specification import ModelSpec
 from derivations.exams.questions.formula_request import FormulaRequest
 from derivations.exams.questions.givens import as_json, blocks_of, numbers_given, unmarked
 from derivations.exams.questions.model_draws import Draws
@@ -33,7 +33,7 @@ from derivations.inference.topics.syllabus import SymbolicSolution
 from derivations.models.support import range_without_prior
 from derivations.phrases import Filling, Phrase, wording, words
 from derivations.proof.derivation import Part
-from derivations.teaching.notes.blocks import one_of
+from derivations.teaching.pages.arguments import one_of
 from derivations.teaching.pages.filling import fill
 from derivations.teaching.pages.reply import result_json
 from derivations.terms.context import Context

@@ -14,7 +14,7 @@ from derivations.phrases import wording, words
 from derivations.teaching.figures.canvas import PALETTE, Pen, figure
 from derivations.teaching.figures.scalar import Series, chart
 from derivations.teaching.figures.triangle import draw_panels, panel
-from derivations.teaching.pages.filling import fill
+from derivations.teaching.pages.filling import joined, said
 from derivations.terms.symbols import name_of, owner
 from render.document import Figure, Text
 
@@ -42,7 +42,7 @@ def plot(kind: str, problem: Problem, name: str) -> Figure:
 def _require_drawable(kind: str, problem: Problem) -> None:
     model = problem.model
     if len(model.unknowns) != 1:
-        names = ", ".join(map(name_of, model.unknowns)) or "none"
+        names = ", ".join(map(name_of, model.unknowns)) or wording("plot_error.none")
         raise InputError(f"a plot needs a model with one unknown, and this one has {names}")
     if kind != "likelihood" and not model.priors:
         raise InputError(f"the plot '{kind}' needs a prior")
@@ -98,5 +98,4 @@ def _on_the_triangle(kind: str, densities: Densities, series: Sequence[Series], 
 
 def _caption(densities: Densities, *sentences: str) -> Text:
     data = words("figure.one_datum" if densities.size == 1 else "figure.data", size=f"{densities.size:,}")
-    phrases = (words(f"caption.{key}", theta=owner(densities.unknown), data=data) for key in sentences)
-    return tuple(piece for phrase in phrases for piece in (" ", *fill(phrase)))[1:]
+    return joined(said(f"caption.{key}", theta=owner(densities.unknown), data=data) for key in sentences)

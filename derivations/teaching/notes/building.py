@@ -2,40 +2,21 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
 from derivations.errors import InputError
 from derivations.phrases import wording
 from derivations.teaching.notes.chapter import build_chapter
-from derivations.teaching.pages.arguments import names_in
-from derivations.teaching.pages.formats import font_notice, require_formats, written
+from derivations.teaching.pages.arguments import File, names_in
+from derivations.teaching.pages.formats import Built, font_notice, require_formats, written
 from derivations.teaching.pages.saving import require_free, save
 from render.document import Document, Heading, Items, Link, Paragraph, Text, rewritten
 from render.figures import figure_files, filed, numbered
-from render.formats.markdown import to_markdown
 
 COURSE = Path(__file__).parents[1] / "course"
 _INDEX = "index"
-
-File = str | os.PathLike[str]
-
-
-@dataclass(frozen=True, repr=False)
-class Notes:
-    """The files written, and what their author should know about them. Jupyter shows the chapters typeset."""
-
-    paths: tuple[Path, ...]
-    notices: tuple[str, ...]
-    documents: tuple[Document, ...]
-
-    def _repr_markdown_(self) -> str:
-        blocks = [*(Paragraph((notice,)) for notice in self.notices), *(b for page in self.documents for b in page)]
-        return to_markdown(blocks, embeds_figures=True)
-
-    def __repr__(self) -> str:
-        return "\n".join([*map(str, self.paths), *self.notices])
 
 
 def notes(
@@ -43,7 +24,7 @@ def notes(
     output: File = "output",
     formats: str | Iterable[str] = "md,tex",
     templates: File | None = None,
-) -> Notes:
+) -> Built:
     """Builds the chapters, or else the built-in course and its index. Nothing is written unless all of them build."""
     folder, suffixes, own_templates = Path(output), names_in(formats), Path(templates) if templates else None
     require_formats(suffixes, own_templates)
@@ -66,7 +47,8 @@ def notes(
     save(folder, contents, "notes")
 
     notices = (font_notice(f"{folder / name}.tex", page) for name, page in documents.items() if "tex" in suffixes)
-    return Notes(tuple(folder / name for name in contents), tuple(filter(None, notices)), tuple(documents.values()))
+    preview = [block for page in documents.values() for block in page]
+    return Built(tuple(folder / name for name in contents), tuple(filter(None, notices)), preview)
 
 
 def _linked(document: Document, chapters: Iterable[str], suffix: str) -> Document:

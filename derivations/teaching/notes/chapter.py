@@ -6,16 +6,16 @@ from functools import cache
 from pathlib import Path
 
 from derivations.errors import InputError
-from derivations.inference.core.problem import Problem, pose
 from derivations.inference.core.solution import Solution
 from derivations.inference.topics.syllabus import TOPICS, work_out
 from derivations.models.model import Model
 from derivations.proof.derivation import Derivation
 from derivations.reading.data.files import read_text
 from derivations.teaching.figures.plots import plot
-from derivations.teaching.notes.blocks import Question, Request, Summary, located, read_block
+from derivations.teaching.notes.blocks import located
 from derivations.teaching.notes.classifying import classifier_blocks
-from derivations.teaching.notes.concept_block import concept_blocks
+from derivations.teaching.notes.concept import concept_blocks
+from derivations.teaching.notes.model_block import Question, Request, Summary, read_block
 from derivations.teaching.notes.summary import summary_table
 from derivations.teaching.pages.pages import derivation_blocks, legend, table_block
 from render.document import Block, Document, Heading, Listing, Steps, walk
@@ -40,7 +40,7 @@ def build_chapter(path: Path) -> Document:
     @cache
     def derive(question: Question) -> tuple[Model, Solution]:
         """Works a question out once, for all the blocks that share it."""
-        problem = _posed(question)
+        problem = question.posed()
         asked = [request.topics for request in questions if request.question == question]
         wanted = {topic for some in asked for topic in some}
         wanted |= {column for column in columns if problem.model.priors or column == "mle"}
@@ -63,7 +63,7 @@ def build_chapter(path: Path) -> Document:
                     _, solution = derive(request.question)
                     for derivation in _shown(request, solution.derivations):
                         document += derivation_blocks(derivation, min(level + 1, 6) if request.has_titles else None)
-                document += [plot(kind, _posed(request.question), kind) for kind in request.plots]
+                document += [plot(kind, request.question.posed(), kind) for kind in request.plots]
         elif isinstance(block, Listing) and (subject := _subject_of(block)):
             document += _SUBJECTS[subject](block, path, min(level + 1, 6))
         else:
@@ -79,10 +79,6 @@ def _with_legend(document: Document) -> Document:
     return [*document[:end], *legend(document), *document[end:]]
 
 
-def _posed(question: Question) -> Problem:
-    return pose(question.model, question.data, question.counts, dict(question.values), question.at)
-
-
 def _requests(prose: Sequence[Block], path: Path) -> dict[int, Request | Summary]:
     """What each block asks for, by its line. All are read first, so that a slip in the last costs no waiting."""
     requests: dict[int, Request | Summary] = {}
@@ -90,10 +86,11 @@ def _requests(prose: Sequence[Block], path: Path) -> dict[int, Request | Summary
     for block in walk(prose):
         if isinstance(block, Listing) and _is_derive(block):
             if block not in prose:
-                raise InputError(f"{path}, line {block.line}: a derive block cannot stand in a list or a quotation")
+                with located(path, block.line):
+                    raise InputError("a derive block cannot stand in a list or a quotation")
             if _subject_of(block):
                 continue
-            request = requests[block.line] = read_block(block, path, question, TOPICS)
+            request = requests[block.line] = read_block(block, path, question)
             question = request.question if isinstance(request, Request) else question
     return requests
 

@@ -1,27 +1,31 @@
-"""``concept``: Bayesian concept learning, as the number game."""
+"""``concept``: Bayesian concept learning, as the number game, by itself or in a chapter."""
 
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from sympy import Expr
 
 from derivations.compute.digits import typed
-from derivations.errors import InputError
+from derivations.errors import InputError, about
+from derivations.inference.concepts.belief import Belief
 from derivations.inference.concepts.game import TOPICS, play
 from derivations.inference.concepts.space import Space
 from derivations.inference.concepts.space_file import read_space
 from derivations.reading.data.numbers import read_list, read_number
-from derivations.teaching.notes.blocks import one_of
-from derivations.teaching.notes.solved import Solved
-from derivations.teaching.pages.arguments import as_text, names_in
+from derivations.teaching.figures.concepts import FIGURES
+from derivations.teaching.notes.blocks import Entries
+from derivations.teaching.notes.solving import Solved
+from derivations.teaching.pages.arguments import File, as_text, some_of
+from derivations.teaching.pages.pages import derivation_blocks
+from render.document import Block, Listing
+
+_KEYS = ("concept", "space", "rule_weight", "at", "compare", "show", "plot", "theory", "titles")
 
 
 def concept(
     data: object,
-    space: str | os.PathLike[str] = "small",
+    space: File = "small",
     rule_weight: object = None,
     at: object = None,
     compare: str | Sequence[str] = (),
@@ -40,51 +44,55 @@ def concept(
     return Solved(
         play(
             examples_in(as_text(data, "data")),
-            hypotheses if rule_weight is None else reweighted(hypotheses, as_text(rule_weight, "rule weight")),
-            at=None if at is None else number_in(as_text(at, "at")),
-            compare=hypotheses_in(compare),
-            topics=None if show is None else topics_in(show),
+            hypotheses if rule_weight is None else _reweighted(hypotheses, as_text(rule_weight, "rule weight")),
+            at=None if at is None else _number_in(as_text(at, "at")),
+            compare=_hypotheses_in(compare),
+            topics=None if show is None else some_of(TOPICS, show, "topic"),
         )
     )
 
 
+def concept_blocks(block: Listing, chapter: Path, level: int) -> list[Block]:
+    """The topics and then the figures that the block names. If it names neither, every topic."""
+    entries = Entries(block, chapter, _KEYS)
+    data = entries.read("concept", lambda text: examples_in(entries.text_or_file(text))) or ()
+    declared = entries.read("space", lambda name: read_space(name, chapter.parent)) or read_space("small")
+    space = entries.read("rule_weight", lambda text: _reweighted(declared, text)) or declared
+    figures = entries.names("plot", tuple(FIGURES), "plot")
+    topics = entries.names("show", TOPICS, "topic") or (() if figures else None)
+    at, compare = entries.read("at", _number_in), entries.read("compare", _hypotheses_in) or ()
+    with_theory, title_level = entries.is_on("theory"), level if entries.is_on("titles") else None
+    with entries.at():
+        derivations = play(data, space, at, compare, topics, with_theory).derivations
+    blocks = [part for each in derivations for part in derivation_blocks(each, title_level)]
+    return blocks + [FIGURES[name](name, Belief(data, space)) for name in figures]
+
+
 def examples_in(text: str) -> tuple[int, ...]:
-    with _about("data"):
+    with about("data"):
         numbers = read_list(text)
         if isinstance(numbers[0], tuple):
             raise InputError("the examples are one row or one column of numbers, not a table")
         return tuple(map(_whole, numbers))
 
 
-def number_in(text: str) -> int:
-    with _about("at"):
+def _number_in(text: str) -> int:
+    with about("at"):
         return _whole(read_number(text))
 
 
-def reweighted(space: Space, text: str) -> Space:
-    with _about("rule weight"):
+def _reweighted(space: Space, text: str) -> Space:
+    with about("rule weight"):
         weight = read_number(text)
     return replace(space, rule_weight=weight)
 
 
-def hypotheses_in(names: str | Sequence[str]) -> tuple[str, ...]:
+def _hypotheses_in(names: str | Sequence[str]) -> tuple[str, ...]:
     """A semicolon parts them, since a name may hold a comma."""
     return tuple(" ".join(name.split()) for name in (names.split(";") if isinstance(names, str) else names))
-
-
-def topics_in(names: str | Sequence[str]) -> tuple[str, ...]:
-    return tuple(one_of(TOPICS, name, "topic") for name in names_in(names))
 
 
 def _whole(number: Expr) -> int:
     if not number.is_Integer:
         raise InputError(f"{typed(number)} is not a whole number")
     return int(number)
-
-
-@contextmanager
-def _about(argument: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{argument}: {error}") from None

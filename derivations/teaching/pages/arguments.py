@@ -1,7 +1,9 @@
-"""Python values as the text that a user would type, so that both are read by the same code."""
+"""Arguments as a user gives them. Python values become the text that one would type, so that one reader serves both."""
 
 import os
-from collections.abc import Iterable, Mapping, Set
+import re
+from collections.abc import Iterable, Mapping, Sequence, Set
+from contextlib import suppress
 from decimal import Decimal
 from numbers import Rational, Real
 from pathlib import Path
@@ -9,7 +11,13 @@ from pathlib import Path
 from sympy import Basic
 
 from derivations.errors import InputError
-from derivations.reading.data.files import read_text, text_or_file
+from derivations.phrases import Phrase, words
+from derivations.reading.data.files import inside, read_text, text_or_file
+from derivations.reading.syntax.spelling import nearest
+
+File = str | os.PathLike[str]
+
+_FILE_NAME = re.compile(r"[^\n~;#]+\.[A-Za-z]{2,5}")
 
 
 def as_text(value: object, name: str) -> str:
@@ -19,7 +27,9 @@ def as_text(value: object, name: str) -> str:
     if isinstance(value, os.PathLike):
         return read_text(Path(value))
     if (entries := _entries(value)) is not None:
-        return ", ".join(_written(entry, f"{name}, entry {n}") for n, entry in enumerate(entries, 1))
+        return ", ".join(
+            _written(entry, words("argument_error.entry", name=name, number=n)) for n, entry in enumerate(entries, 1)
+        )
     return _written(value, name)
 
 
@@ -30,7 +40,7 @@ def _entries(value: object) -> list[object] | None:
     return list(value) if is_sequence and isinstance(value, Iterable) else None
 
 
-def _written(value: object, place: str) -> str:
+def _written(value: object, place: str | Phrase) -> str:
     if (entries := _entries(value)) is not None:
         return "[" + ", ".join(_written(entry, place) for entry in entries) + "]"
     if hasattr(value, "__array__"):
@@ -53,3 +63,25 @@ def names_in(names: str | Iterable[str]) -> tuple[str, ...]:
     """The distinct names, in lower case, of a sequence or of a text such as ``"md, tex"``."""
     listed = names if isinstance(names, str) else ",".join(names)
     return tuple(dict.fromkeys(listed.lower().replace(",", " ").split()))
+
+
+def one_of(known: Sequence[str], name: str, kind: str) -> str:
+    if name in known:
+        return name
+    if near := nearest(name, known):
+        raise InputError(words("argument_error.misspelt", kind=kind, name=name, near=near))
+    raise InputError(words("argument_error.unknown", kind=kind, name=name, known=", ".join(known)))
+
+
+def some_of(known: Sequence[str], names: str | Iterable[str], kind: str) -> tuple[str, ...]:
+    return tuple(one_of(known, name, kind) for name in names_in(names))
+
+
+def text_or_file_in(value: str, folder: Path) -> str:
+    """A file is looked for beside the chapter or exam that names it, wherever the build runs."""
+    with suppress(OSError):  # a long list is no name that a file could have
+        if (folder / value).is_file():
+            return read_text(inside(folder, value))
+    if _FILE_NAME.fullmatch(value):
+        raise InputError(f"there is no file {folder / value}")
+    return value

@@ -1,6 +1,6 @@
 """Turns a phrase into words and formulas."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import groupby
 from string import Formatter
@@ -24,6 +24,14 @@ def fill(filling: Filling) -> Text:
         pieces = list(run)
         text += ["".join(map(str, pieces))] if is_words else pieces
     return tuple(filter(None, text))
+
+
+def said(key: str, /, **gaps: Filling) -> Text:
+    return fill(Phrase(key, gaps))
+
+
+def joined(texts: Iterable[Text], separator: str = " ") -> Text:
+    return tuple(piece for text in texts for piece in (separator, *text))[1:]
 
 
 def _pieces(filling: Filling) -> Iterator[Inline]:

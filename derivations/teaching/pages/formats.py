@@ -3,15 +3,16 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from derivations.errors import InputError
-from derivations.phrases import wording
+from derivations.phrases import wording, words
 from derivations.reading.pages.definitions import DEFINERS
 from derivations.reading.pages.macros import expanded
 from derivations.reading.pages.traced import Sources, Traced
-from render.document import Document, Equation, Math, rewritten
+from derivations.teaching.pages.arguments import one_of
+from render.document import Document, Equation, Math, Paragraph, rewritten
 from render.errors import RenderError
 from render.formats.html import to_html
 from render.formats.latex import fonts_needed, to_latex
@@ -25,14 +26,29 @@ _WRITERS: dict[str, Callable[[Document, str, Path | None], str | bytes]] = {
     "html": lambda document, contents, templates: to_html(without_macros(document), contents, templates),
     "pdf": lambda document, contents, templates: to_pdf(without_macros(document), contents, templates),
 }
+PAGE_FORMATS = tuple(_WRITERS)
 _END_OF_DEFINITIONS = "\n\ufdd0"
+
+
+@dataclass(frozen=True, repr=False)
+class Built:
+    """The files written, and what their author should know about them. Jupyter shows the ``preview`` typeset."""
+
+    paths: tuple[Path, ...]
+    notices: tuple[str, ...]
+    preview: Document
+
+    def _repr_markdown_(self) -> str:
+        return to_markdown([*(Paragraph((notice,)) for notice in self.notices), *self.preview], embeds_figures=True)
+
+    def __repr__(self) -> str:
+        return "\n".join([*map(str, self.paths), *self.notices])
 
 
 def require_formats(suffixes: tuple[str, ...], templates: Path | None = None) -> None:
     """Refuses, before any work is done, what could not be written after it."""
     for suffix in suffixes or ("",):
-        if suffix not in _WRITERS:
-            raise InputError(f"unknown format '{suffix}'; choose from {', '.join(_WRITERS)}")
+        one_of(PAGE_FORMATS, suffix, "format")
     with reported():
         if "pdf" in suffixes:
             require_pdf_extra()
@@ -44,7 +60,7 @@ def written(
     document: Document, suffix: str, templates: Path | None = None, name: str = "", lists_contents: bool = True
 ) -> str | bytes:
     """The content of the document's file. A message about it opens with its name."""
-    with reported(f"{name} as {suffix}: " if name else ""):
+    with reported(words("chapter_error.as_format", name=name, suffix=suffix) if name else None):
         return _WRITERS[suffix](document, wording("page.contents") if lists_contents else "", templates)
 
 
@@ -52,18 +68,16 @@ def font_notice(files: str, document: Document) -> str | None:
     """What the author has to know if the document's LaTeX needs more than pdflatex."""
     if not (fonts := fonts_needed(document)):
         return None
-    return (
-        f"Compile {files} with xelatex: pdflatex cannot set {' '.join(fonts.characters[:3])}. "
-        f"It needs one of these fonts: {', '.join(fonts.names)}."
-    )
+    characters, names = " ".join(fonts.characters[:3]), ", ".join(fonts.names)
+    return str(words("command.xelatex", files=files, characters=characters, fonts=names))
 
 
 @contextmanager
-def reported(place: str = "") -> Iterator[None]:
+def reported(place: object = None) -> Iterator[None]:
     try:
         yield
     except RenderError as error:
-        raise InputError(f"{place}{error}") from error
+        raise InputError(f"{place}: {error}" if place else str(error)) from error
 
 
 def without_macros(document: Document) -> Document:

@@ -10,7 +10,7 @@ from derivations import notation
 from derivations.phrases import Filling, Phrase, wording
 from derivations.proof.derivation import Derivation, Display, Step, Table
 from derivations.proof.judge import Verdict
-from derivations.teaching.pages.filling import fill, formula
+from derivations.teaching.pages.filling import fill, formula, joined
 from derivations.terms.claim import Sign
 from render import document
 from render.document import Block, Heading, Math, Paragraph, Row, Side, SmallPrint, Steps, Text
@@ -27,7 +27,7 @@ def derivation_blocks(derivation: Derivation, title_level: int | None) -> Iterat
     for is_prose, run in groupby(derivation.parts, lambda part: isinstance(part, Phrase)):
         parts = list(run)
         if is_prose:
-            yield Paragraph(tuple(piece for p in parts if isinstance(p, Phrase) for piece in (" ", *fill(p)))[1:])
+            yield Paragraph(joined(fill(part) for part in parts if isinstance(part, Phrase)))
         for part in parts:
             if isinstance(part, Display) and part.steps:
                 yield _steps(part)

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from derivations.errors import InputError
+from derivations.phrases import words
 from derivations.teaching.pages.seals import comparable, has_seal, is_as_written, sealed
 
 _MOST_NAMED = 6
@@ -42,12 +43,9 @@ def require_replaceable(folder: Path, files: Files, command: str, spare: Collect
         if subfolder := next((path for path in in_the_way if path.is_dir()), None):
             raise InputError(f"cannot write {subfolder}: it is a folder")
         is_unsealed = any(path.is_file() and not has_seal(path) for path in in_the_way)
-    them = "them" if in_the_way[1:] else "it"
-    raise InputError(
-        f"will not replace {listed(in_the_way)}: derive {command} did not write {them}, or you have edited {them}. "
-        f"Move or delete {them}, or write somewhere else"
-        + (". Files from derive 0.1.0 cannot be told from your own, so delete those once" if is_unsealed else "")
-    )
+    key = "saving_error.files_in_the_way" if in_the_way[1:] else "saving_error.file_in_the_way"
+    refusal = words(key, paths=listed(in_the_way), command=command)
+    raise InputError(words("saving_error.unsealed", refusal=refusal) if is_unsealed else refusal)
 
 
 def save(folder: Path, files: Files, command: str, spare: Collection[str] = ()) -> None:
@@ -80,8 +78,8 @@ def save(folder: Path, files: Files, command: str, spare: Collection[str] = ()) 
 
 
 def listed(paths: Sequence[Path]) -> str:
-    others = f" and {len(paths) - _MOST_NAMED} more" if paths[_MOST_NAMED:] else ""
-    return ", ".join(map(str, paths[:_MOST_NAMED])) + others
+    named, others = ", ".join(map(str, paths[:_MOST_NAMED])), paths[_MOST_NAMED:]
+    return str(words("saving_error.more", paths=named, count=len(others))) if others else named
 
 
 @contextmanager
@@ -118,8 +116,8 @@ def _undo(moves: Sequence[tuple[Path, Path]], staging: Path) -> None:
             if not _is_there(source):
                 target.replace(source)
     except OSError as error:
-        cause = f"cannot write to the folder {staging.parent}: {error.strerror}"
-        raise InputError(f"{cause}; its earlier files are kept in {staging / 'old'}") from error
+        gaps = {"folder": str(staging.parent), "cause": str(error.strerror), "kept": str(staging / "old")}
+        raise InputError(words("saving_error.half_undone", **gaps)) from error
     shutil.rmtree(staging, ignore_errors=True)
 
 

@@ -3,21 +3,11 @@
 from abc import ABC, abstractmethod
 from typing import cast
 
-from derivations.phrases import wording
-from render.document import Document, Figure
-from render.figures import numbered
-
-
-def _written(document: Document, suffix: str) -> str | bytes:
-    from derivations.teaching.pages.formats import (
-        written,  # the writers are slow to load, and most runs need one or none
-    )
-
-    return written(document, suffix)
+from render.document import Document
 
 
 class Shown(ABC):
-    """Prints as text and shows itself typeset in Jupyter. Figures appear in the formats that can hold them."""
+    """Prints as text and shows itself typeset in Jupyter. The writers are slow to load, so each is loaded on use."""
 
     @abstractmethod
     def blocks(self) -> Document: ...
@@ -25,30 +15,27 @@ class Shown(ABC):
     def text(self, width: int = 80) -> str:
         from render.formats.terminal import to_text
 
-        return to_text(self._without_figures(), width)
+        return to_text(self.blocks(), width)
 
     def md(self) -> str:
-        return cast("str", _written(self._without_figures(), "md"))
+        return str(self._written("md"))
 
     def tex(self) -> str:
-        return cast("str", _written(self._without_figures(), "tex"))
+        return str(self._written("tex"))
 
     def html(self) -> str:
-        return cast("str", _written(self._with_figures(), "html"))
+        return str(self._written("html"))
 
     def pdf(self) -> bytes:
-        return cast("bytes", _written(self._with_figures(), "pdf"))
+        return cast("bytes", self._written("pdf"))
 
-    def _with_figures(self) -> Document:
-        return numbered(self.blocks(), wording("page.figure"))
+    def _written(self, suffix: str) -> str | bytes:
+        from derivations.teaching.pages.formats import written
 
-    def _without_figures(self) -> Document:
-        return [block for block in self.blocks() if not isinstance(block, Figure)]
+        return written(self.blocks(), suffix)
 
     def _repr_markdown_(self) -> str:
-        from render.formats.markdown import to_markdown
-
-        return to_markdown(self._with_figures(), embeds_figures=True)
+        return self.md()
 
     def __repr__(self) -> str:
         return self.text().rstrip("\n")

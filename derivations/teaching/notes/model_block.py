@@ -1,0 +1,86 @@
+"""A chapter's ``derive`` block about a model, or about all of the chapter's models."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from derivations.errors import InputError
+from derivations.inference.core.problem import Problem, pose
+from derivations.inference.topics.syllabus import TOPICS
+from derivations.phrases import words
+from derivations.teaching.figures.plots import PLOTS
+from derivations.teaching.notes.blocks import Entries
+from derivations.teaching.notes.summary import COLUMNS
+from render.document import Listing
+
+_KEYS = ("model", "data", "counts", "set", "at", "show", "plot", "titles", "summary")
+_SETTING = re.compile(r"(?:^|[\s,;])([^\s,;=]+)\s*=")
+
+
+@dataclass(frozen=True)
+class Question:
+    """A model and its numbers as text, with any files read."""
+
+    model: str
+    data: str | None = None
+    counts: str | None = None
+    values: tuple[tuple[str, str], ...] = ()
+    at: str | None = None
+
+    def posed(self) -> Problem:
+        return pose(self.model, self.data, self.counts, dict(self.values), self.at)
+
+
+@dataclass(frozen=True)
+class Request:
+    """What one block asks for. With neither topics nor plots, it asks for all topics."""
+
+    question: Question
+    topics: tuple[str, ...]
+    plots: tuple[str, ...]
+    has_titles: bool
+    line: int
+
+    @property
+    def has_derivations(self) -> bool:
+        return bool(self.topics or not self.plots)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A block that asks for a table of these results for all of the chapter's models."""
+
+    columns: tuple[str, ...]
+
+
+def read_block(block: Listing, chapter: Path, before: Question | None) -> Request | Summary:
+    """A block without a model goes on with the question before it, changing only what it names."""
+    entries = Entries(block, chapter, _KEYS)
+    with entries.at():
+        if "summary" in entries.keys and (len(entries.keys) > 1 or not entries.as_typed("summary")[0].strip()):
+            raise InputError(f"'summary' stands alone in its block, and names some of {', '.join(COLUMNS)}")
+        if not (before or entries.keys & {"summary", "model"}):
+            raise InputError("the first derive block needs a line 'model: ...'")
+    if "summary" in entries.keys:
+        return Summary(entries.names("summary", COLUMNS, "column"))
+    model, data, counts, at = (entries.read(key, entries.text_or_file) for key in ("model", "data", "counts", "at"))
+    question = before if before and model is None else Question(model or "")
+    if entries.keys & {"data", "counts"}:
+        question = replace(question, data=data, counts=counts)
+    values = dict(question.values)
+    for settings in entries.read_each("set", lambda text: _settings(text, entries)):
+        values |= settings
+    question = replace(question, values=tuple(values.items()), at=question.at if at is None else at)
+    topics, plots = entries.names("show", TOPICS, "topic"), entries.names("plot", PLOTS, "plot")
+    if "narrowing" in plots and question.counts:
+        with entries.at():
+            raise InputError("'narrowing' needs 'data', since counts have no order")
+    return Request(question, topics, plots, entries.is_on("titles"), block.line)
+
+
+def _settings(text: str, entries: Entries) -> dict[str, str]:
+    unnamed, *parts = _SETTING.split(text)
+    if unnamed.strip():
+        raise InputError(words("argument_error.no_setting", text=unnamed.strip()))
+    pairs = zip(parts[::2], parts[1::2], strict=True)
+    return {name: entries.text_or_file(value.strip(",; \t\n")) for name, value in pairs}
