@@ -2,7 +2,7 @@ import pytest
 from sympy import Function, Sum, symbols
 
 from derivations.reading.formulas.formula import interpret
-from derivations.reading.formulas.survey import survey
+from derivations.reading.formulas.survey import Usage, vocabulary_of
 from derivations.reading.syntax.chains import split_chains
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.reading.syntax.tokens import Dialect
@@ -40,7 +40,7 @@ def test_a_page_teaches_its_vocabulary():
     text = r"q(t) = \sum_{m=1}^{M} N_m t + N, \quad q(t + 1) = \sum_m N_M"
     chains = split_chains(text)
     trees = [side.parsed() for chain in chains for side in chain.sides]
-    vocabulary = survey(trees, [chain.sides[0].parsed() for chain in chains])
+    vocabulary = vocabulary_of([Usage.of(trees, [chain.sides[0].parsed() for chain in chains])])
     m, t, M = symbols("m t M")
     read = [plain(interpret(tree, Dialect.LATEX, vocabulary).expr) for tree in trees[2:]]
     assert read == [Function("q")(t + 1), Sum(vector("N")[M], (m, 1, M))]

@@ -20,7 +20,7 @@ from sympy import (
 from derivations.notation import latex
 from derivations.reading.formulas.densities import stated_distribution
 from derivations.reading.formulas.formula import interpret
-from derivations.reading.formulas.survey import survey
+from derivations.reading.formulas.survey import Usage, vocabulary_of
 from derivations.reading.names.vocabulary import Ambiguity, Vocabulary
 from derivations.reading.syntax.chains import split_chains
 from derivations.reading.syntax.place import ReadingError
@@ -37,7 +37,7 @@ def reading(text):
     """The last side, with the vocabulary of the whole text."""
     chains = split_chains(text)
     trees = [side.parsed() for chain in chains for side in chain.sides]
-    vocabulary = survey(trees, [chain.sides[0].parsed() for chain in chains if chain.signs])
+    vocabulary = vocabulary_of([Usage.of(trees, [chain.sides[0].parsed() for chain in chains if chain.signs])])
     return interpret(trees[-1], Dialect.LATEX, vocabulary)
 
 
@@ -103,6 +103,8 @@ def test_another_spelling(typed, tidy):
             Piecewise((a, (x < 0) | (y < 0)), (b, x > 1)),
         ),
         (r"\theta^{(t)} = \theta^{(t+1)}", vector("theta")[t + 1]),
+        (r"\theta^{(old)}", Symbol("theta^(old)")),
+        (r"\mu_k^{(t)} = \mu_k^{(new)}", vector("mu^(new)")[k]),
         (r"a^{(1)} x^{(b-1)}", Symbol("a^(1)") * x ** (b - 1)),
         (r"g(x) = g^{-1}(y)", Function("g^-1")(y)),
         (r"a^{-1}(x - b)", (x - b) / a),

@@ -6,6 +6,7 @@ from functools import partial
 import sympy
 from sympy import E, Expr, Integer, Integral, Rational, Symbol, oo
 
+from derivations.phrases import words
 from derivations.reading.formulas.densities import named_density
 from derivations.reading.names.applications import applied, is_called, is_inverse
 from derivations.reading.names.conditions import indicator
@@ -13,8 +14,8 @@ from derivations.reading.names.dots import Listed, read_listed
 from derivations.reading.names.names import is_name, label_of, raised, spelling
 from derivations.reading.names.vocabulary import Ambiguity, ParserState
 from derivations.reading.syntax.place import ReadingError
-from derivations.reading.syntax.spelling import suggestion
-from derivations.reading.syntax.tree import Group, Listing, Relation, Tree, items_of, scripts_of, word_of
+from derivations.reading.syntax.spelling import nearest
+from derivations.reading.syntax.tree import Group, Listing, Relation, Tree, items_of, scripts_of, separators_of, word_of
 from derivations.terms.symbols import GREEK, fresh
 from derivations.terms.written import Factors, Minus, Over, Power, Terms
 
@@ -69,7 +70,16 @@ _BINARY: dict[str, Callable[..., Expr]] = {
 }
 _INVERSES: dict[str, Callable[..., Expr]] = {"erf": held(sympy.erfinv), "Phi": _normal_quantile}
 _EXTREMES = ("max", "min", "median", "med")
-_POLYGAMMAS = {"psi": 0, "psiprime": 1, "psi_0": 0, "psi_1": 1, "psiprimeprime": 2}
+# A page has these too, by name and number of arguments. A model would take them for variables.
+_SPECIAL: dict[tuple[str, int], Callable[..., Expr]] = {
+    **dict.fromkeys((("psi", 1), ("psi_0", 1)), _UNARY["digamma"]),
+    **dict.fromkeys((("psiprime", 1), ("psi_1", 1)), _UNARY["trigamma"]),
+    ("psiprimeprime", 1): held(sympy.polygamma, Integer(2)),
+    ("Phi", 1): _normal_probability,
+    ("Gammaprime", 1): lambda point: Factors(_UNARY["Gamma"](point), _UNARY["digamma"](point)),
+    ("Gamma", 2): lambda shape, point: _incomplete_gamma(shape, point, oo),
+    ("gamma", 2): lambda shape, point: _incomplete_gamma(shape, Integer(0), point),
+}
 _CALL_BRACKETS = ("(", "[", r"\{")
 
 
@@ -77,13 +87,13 @@ def prefixed(head: Tree, argument: Expr, state: ParserState) -> Expr:
     """A function of one argument, with the base below it and the power above it."""
     name, (_, below, above) = word_of(head), scripts_of(head)
     if below is not None and name != "log":
-        raise ReadingError(f"{name} takes no subscript", below.span)
+        raise ReadingError(words("meaning.no_subscript", name=name), below.span)
     if above is not None and label_of(above) is None:
-        raise ReadingError(f"this superscript of {name} could be a power or an inverse", above.span)
+        raise ReadingError(words("meaning.power_or_inverse", name=name), above.span)
     base = state.read(below) if below else None
     if name == "log" and base is None and not state.vocabulary.is_closed:
-        for rival, value in ((Ambiguity.BINARY_LOGARITHM, 2), (Ambiguity.DECIMAL_LOGARITHM, 10)):
-            base = Integer(value) if state.prefers(rival, head.span) else base
+        for ambiguity, value in ((Ambiguity.BINARY_LOGARITHM, 2), (Ambiguity.DECIMAL_LOGARITHM, 10)):
+            base = Integer(value) if state.prefers(ambiguity, head.span) else base
     return raised(_UNARY[name](argument) if base is None else _logarithm(base, argument), above, state)
 
 
@@ -103,59 +113,49 @@ def call(head: Tree, group: Tree, state: ParserState) -> Expr | None:
         _refuse_unknown_function(head, group, state)
         return None
     if word_of(head) in ("O", "o", "Ocal") and name not in vocabulary.functions:
-        raise ReadingError("an order of magnitude has no value", head.span.through(group.span))
+        raise ReadingError(words("meaning.big_o"), head.span.through(group.span))
     return applied(head, group, state) if is_called(head, group, state) else None
 
 
 def _standard(head: Tree, group: Group, state: ParserState) -> Expr | None:
-    name, content = spelling(head), group.content
-    if isinstance(content, Listing) and set(content.separators) != {","}:
+    name, content, items, above = spelling(head), group.content, items_of(group.content), scripts_of(head).above
+    if set(separators_of(content)) - {","}:
         return None
-    items, above = items_of(content), scripts_of(head)[2]
-    is_variable = name in state.vocabulary.symbols and len(items) == 1
-    if not is_variable and not state.vocabulary.is_closed and (special := _special(head, items, state)) is not None:
-        return special
     if name == "psi" and isinstance(above, Group) and len(items) == 1:
         return held(sympy.polygamma)(state.read(above.content), state.read(content))
-    if name in _POLYGAMMAS and len(items) == 1 and not is_variable and not state.vocabulary.is_closed:
-        return raised(held(sympy.polygamma)(_POLYGAMMAS[name], state.read(content)), above, state)
-    if name in _UNARY and not (is_variable and name != "Gamma"):
+    if name in state.vocabulary.symbols and len(items) == 1 and name != "Gamma":
+        return None
+    if not state.vocabulary.is_closed and (special := _special(head, items, state)) is not None:
+        return special
+    if name in _UNARY:
         if len(items) != 1:
-            raise ReadingError(f"{name} takes one argument, not {len(items)}", group.span)
+            raise ReadingError(words("meaning.one_argument", name=name, count=len(items)), group.span)
         return prefixed(head, state.read(content), state)
     if name in _EXTREMES and len(items) > 1:
         return read_listed(content, state).extreme(name)
-    if name == "B" and (len(items) > 2 or (word_of(content) in state.vocabulary.vectors and not is_variable)):
+    if name == "B" and (len(items) > 2 or word_of(content) in state.vocabulary.vectors):
         return raised(Listed.of(content, state).beta(), above, state)
-    if name in _BINARY and len(items) == 2:
-        return raised(_BINARY[name](*map(state.read, items)), above, state)
-    return None
+    is_binary = name in _BINARY and len(items) == 2
+    return raised(_BINARY[name](*map(state.read, items)), above, state) if is_binary else None
 
 
 def _special(head: Tree, items: tuple[Tree, ...], state: ParserState) -> Expr | None:
-    """Φ, the inverses of Φ and erf, Γ′, and the incomplete gamma functions."""
-    name, above = spelling(head), scripts_of(head)[2]
+    name = spelling(head)
     if name in _INVERSES and len(items) == 1 and is_inverse(head):
         return _INVERSES[name](state.read(items[0]))
-    if name == "Phi" and len(items) == 1:
-        return raised(_normal_probability(state.read(items[0])), above, state)
-    if name == "Gammaprime" and len(items) == 1:
-        point = state.read(items[0])
-        return raised(Factors(_UNARY["Gamma"](point), _UNARY["digamma"](point)), above, state)
     # On a page without Γ, γ(s, t) is more likely an autocovariance.
-    if len(items) == 2 and (name == "Gamma" or (name == "gamma" and "Gamma" in state.vocabulary.called)):
-        shape, point = map(state.read, items)
-        ends = (point, oo) if name == "Gamma" else (Integer(0), point)
-        return raised(_incomplete_gamma(shape, *ends), above, state)
-    return None
+    if (name, len(items)) not in _SPECIAL or (name == "gamma" and "Gamma" not in state.vocabulary.called):
+        return None
+    return raised(_SPECIAL[name, len(items)](*map(state.read, items)), scripts_of(head).above, state)
 
 
 def _refuse_unknown_function(head: Tree, group: Group, state: ParserState) -> None:
     name, content = spelling(head), group.content
-    is_known = name in state.vocabulary.symbols or scripts_of(head)[2] is not None or name in ("e", "pi")
+    is_known = name in state.vocabulary.symbols or scripts_of(head).above is not None or name in ("e", "pi")
     is_short = len(word_of(head)) == 1 or word_of(head) in GREEK
     if isinstance(content, Listing) or not (is_known or (is_short and not is_name(content))):
         if name in _BINARY:
-            raise ReadingError(f"{name} takes two arguments", group.span)
-        advice = suggestion(name, [*_UNARY, *_BINARY]) or f"; for a product, write {name}*(...)"
-        raise ReadingError(f"'{name}' is not a known function{advice}", head.span)
+            raise ReadingError(words("meaning.two_arguments", name=name), group.span)
+        if near := nearest(name, [*_UNARY, *_BINARY]):
+            raise ReadingError(words("meaning.misspelt_function", name=name, near=near), head.span)
+        raise ReadingError(words("meaning.unknown_function", name=name), head.span)

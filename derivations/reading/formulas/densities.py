@@ -8,6 +8,7 @@ from sympy import Dummy, Expr, Indexed, Integer, Piecewise, Symbol, Tuple
 from derivations.families.catalogue import FAMILIES
 from derivations.families.family import Distribution, Family, Parameter
 from derivations.families.supports import Categories
+from derivations.phrases import words
 from derivations.reading.formulas.matrices import is_matrix
 from derivations.reading.names.dots import continued, has_dots
 from derivations.reading.names.exact import evaluated
@@ -73,11 +74,11 @@ def stated_distribution(variate: Expr, tree: Tree, vocabulary: Vocabulary) -> Di
         case (Word(text=name), Group(opener="(" | "[", content=content) as group) if name in FAMILY_NAMES:
             family = FAMILY_NAMES[name]
         case _:
-            raise ReadingError("this names no distribution that is known", tree.span)
+            raise ReadingError(words("meaning.unknown_distribution"), tree.span)
     has_variate = isinstance(content, Listing) and content.separators[0] in "|;"
     values, categories = _arguments(family, items_of(content)[has_variate:], group, state)
     if not isinstance(variate, Symbol | Indexed):
-        raise ReadingError("only a variable can be given a distribution", tree.span)
+        raise ReadingError(words("meaning.no_variate"), tree.span)
     if categories and family.total:
         variate = vector(name_of(variate))[(*getattr(variate, "indices", ()), categories.index)]
     return member(family, variate, values, categories, group.span)
@@ -92,13 +93,16 @@ def _arguments(
         entries = Group(span, "(", Listing(span, tuple(listed), (",",) * (len(listed) - 1)), ")")
         trees = [*trees[: len(family.parameters) - 1], entries]
     if len(trees) != len(family.parameters):
-        raise ReadingError(f"{family.name} takes {len(family.parameters)} arguments, not {len(trees)}", group.span)
+        raise ReadingError(
+            words("meaning.family_arguments", family=family.name, wanted=len(family.parameters), count=len(trees)),
+            group.span,
+        )
     parts = [part for tree in trees for part in tree.walk()]
     has_vectors = any(
         is_matrix(part, state.vocabulary) or word_of(part) == "I" or getattr(part, "bold", False) for part in parts
     )
     if has_vectors and family.name == "Normal":
-        raise ReadingError("matrix algebra is not checked, and this is a multivariate density", group.span)
+        raise ReadingError(words("matrix_algebra.density"), group.span)
     categories = _categories(trees[-1], state) if family.has_categories else None
     pairs = zip(family.parameters, trees, strict=True)
     return dict(_argument(parameter, tree, categories, state) for parameter, tree in pairs), categories
@@ -109,12 +113,12 @@ def member(
 ) -> Distribution:
     """The family's member, once it is certain that its formula does not compute an enormous number."""
     if Tuple(variate, *arguments.values()).has(Piecewise):
-        raise ReadingError("cases inside a named distribution cannot be read", span)
+        raise ReadingError(words("meaning.cases_in_distribution"), span)
     exact = {spelling: evaluated(value, span) for spelling, value in arguments.items()}
-    stand_ins = {spelling: Dummy() if value.is_number else value for spelling, value in exact.items()}
+    placeholders = {spelling: Dummy() if value.is_number else value for spelling, value in exact.items()}
     point = Dummy() if (exact_variate := evaluated(variate, span)).is_number else exact_variate
-    values = {point: exact_variate} | {stand_ins[spelling]: value for spelling, value in exact.items()}
-    evaluated(family(point, stand_ins, categories).formula, span, values)
+    values = {point: exact_variate} | {placeholders[spelling]: value for spelling, value in exact.items()}
+    evaluated(family(point, placeholders, categories).formula, span, values)
     return replace(family(exact_variate, arguments, categories), variate=variate)
 
 
@@ -124,13 +128,15 @@ def _argument(parameter: Parameter, tree: Tree, categories: Categories | None, s
         keyword, tree = tree.sides
         spelling = word_of(keyword) if word_of(keyword) in parameter.spellings else spelling
     elif not (parameter.name == "var" and _is_square(tree)):  # σ² is a variance in every convention
-        for other, rival in zip(parameter.spellings, (Ambiguity.OTHER_PARAMETER, Ambiguity.PRECISION), strict=False):
-            spelling = other if state.prefers(rival, tree.span) else spelling
+        for other, ambiguity in zip(
+            parameter.spellings, (Ambiguity.OTHER_PARAMETER, Ambiguity.PRECISION), strict=False
+        ):
+            spelling = other if state.prefers(ambiguity, tree.span) else spelling
     return spelling, _entries(tree, categories, state) if parameter.is_vector and categories else state.read(tree)
 
 
 def _is_square(tree: Tree) -> bool:
-    above = scripts_of(tree)[2]
+    above = scripts_of(tree).above
     return above is not None and label_of(above) == "2"
 
 
@@ -147,7 +153,7 @@ def _run(items: tuple[Tree, ...], state: ParserState) -> tuple[Expr, Expr]:
     listed = continued(items, state)
     entry = listed.entries[0]
     if not listed.range or not isinstance(entry, Indexed) or entry.indices != listed.range[:1] or listed.range[1] != 1:
-        raise ReadingError("these are not all the entries of one vector", listed.span)
+        raise ReadingError(words("meaning.incomplete_vector"), listed.span)
     return entry.base, listed.range[2]
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from sympy import Expr
 
+from derivations.phrases import words
 from derivations.reading.formulas.inner_products import with_inner_products
 from derivations.reading.formulas.matrices import refuse_matrix_algebra
 from derivations.reading.formulas.meaning import meaning
@@ -35,13 +36,13 @@ def interpret(tree: Tree, dialect: Dialect, vocabulary: Vocabulary) -> Reading:
         return Reading(state.read(tree), state.doubts, tuple(state.guesses))
     except RecursionError:
         # Brackets and the operators of one term are each bounded, but their depths multiply.
-        raise ReadingError("the formula is nested too deeply", tree.span) from None
+        raise ReadingError(words("syntax.too_many_levels"), tree.span) from None
 
 
 def unambiguous(tree: Tree, dialect: Dialect, vocabulary: Vocabulary) -> Expr:
     """The only reading of a formula whose author can be asked to add brackets."""
     reading = interpret(tree, dialect, vocabulary)
-    for rival, span in reading.doubts.items():
-        example = "a/(b*c) or (a/b)*c" if rival is Ambiguity.OTHER_DENOMINATOR else "log(a*b) or log(a)*b"
-        raise ReadingError(f"this can be read in two ways; add brackets, as in {example}", span)
+    for ambiguity, span in reading.doubts.items():
+        example = "syntax.unclear_quotient" if ambiguity is Ambiguity.OTHER_DENOMINATOR else "syntax.unclear_argument"
+        raise ReadingError(words(example), span)
     return reading.expr

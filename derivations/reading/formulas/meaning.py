@@ -1,7 +1,11 @@
 """The second pass: a tree and a vocabulary to an expression, in the order and form that it was written."""
 
+from collections.abc import Callable
+from typing import Any
+
 from sympy import Abs, Expr, Integer, Rational, binomial, ceiling, factorial, floor
 
+from derivations.phrases import words
 from derivations.reading.formulas.products import postfixed, product, unwrapped
 from derivations.reading.names import operators
 from derivations.reading.names.applications import moment
@@ -40,65 +44,55 @@ from derivations.terms.written import Bracket, Minus, Numeral, Over, Power, Term
 MOST_DIGITS = 1000
 _LARGEST_EXPONENT = 99_999
 _ENCLOSING = {"|": Abs, "⌊": floor, "⌈": ceiling}
+_NO_VARIABLES = {
+    **dict.fromkeys(FUNCTION_WORDS, "meaning.no_operand"),
+    **dict.fromkeys(("arg", "argmax", "argmin"), "meaning.arg_max"),
+    **dict.fromkeys(("lim", "sup", "inf"), "meaning.misplaced_operator"),
+}
 
 
 def meaning(tree: Tree, state: ParserState) -> Expr:
-    match tree:
-        case Number():
-            return _number(tree)
-        case Scripted() if is_subscripted_indicator(tree):
+    return _RULES.get(type(tree), _misplaced)(tree, state)
+
+
+def _misplaced(tree: Mark | Relation | Listing, state: ParserState) -> Expr:
+    if isinstance(tree, Mark):
+        raise ReadingError(words("syntax.unexpected", sign=tree.sign), tree.span)
+    sign = tree.signs[0] if isinstance(tree, Relation) else tree.separators[0]
+    raise ReadingError(words("meaning.not_a_formula", sign=sign), tree.span)
+
+
+def _word(tree: Tree, state: ParserState) -> Expr:
+    if refusal := _NO_VARIABLES.get(word_of(tree)):
+        raise ReadingError(words(refusal, name=word_of(tree)), tree.span)
+    if isinstance(tree, Word) and (tree.text, tree.upright) == ("d", True):
+        raise ReadingError(words("meaning.lone_differential"), tree.span)
+    return variable(tree, state)
+
+
+def _scripted(tree: Scripted, state: ParserState) -> Expr:
+    match tree.base:
+        case _ if is_subscripted_indicator(tree):
             return product((tree,), state)
-        case Word() | Scripted(base=Word()):
-            if word_of(tree) in FUNCTION_WORDS:
-                raise ReadingError(f"something is missing after {word_of(tree)}", tree.span)
-            if word_of(tree) in ("arg", "argmax", "argmin"):
-                raise ReadingError("an arg max or arg min is not checked", tree.span)
-            if word_of(tree) in ("lim", "sup", "inf"):
-                raise ReadingError(f"{word_of(tree)} cannot be read here", tree.span)
-            if isinstance(tree, Word) and (tree.text, tree.upright) == ("d", True):
-                raise ReadingError("a differential can be read only in an integral or a derivative", tree.span)
-            return variable(tree, state)
-        case Scripted(base=Group(opener="." | "[" | "(", content=content), below=Tree()) if _is_evaluation(tree):
-            return evaluation(tree, content, state)
-        case Scripted(base=Group(opener="⟨", content=content), below=Tree()):
-            return raised(moment("E", tree.below, content, state), tree.above, state)
-        case Cases():
-            return piecewise(tree, state)
-        case Scripted(base=base, below=None):
+        case Word():
+            return _word(tree, state)
+        case base if tree.below is None:
             return raised(unwrapped(state.read(base)), tree.above, state)
-        case Postfix():
-            return postfixed(unwrapped(state.read(tree.operand)), tree)
-        case Group():
-            return _group(tree, state)
-        case Stacked():
-            return _stacked(tree, state)
-        case Integration():
-            return integral(tree, state)
-        case Run():
-            return product(tree.items, state)
-        case Negated():
-            return Minus(state.read(tree.operand))
-        case Series():
-            return _series(tree.terms, state)
-        case Relation():
-            raise ReadingError(f"'{tree.signs[0]}' is not expected in a formula", tree.span)
-        case Listing():
-            raise ReadingError(f"'{tree.separators[0]}' is not expected in a formula", tree.span)
-        case Mark():
-            raise ReadingError(f"'{tree.sign}' is not expected here", tree.span)
-    raise ReadingError("only a name can have a subscript", tree.span)
+        case Group(opener="⟨", content=content):
+            return raised(moment("E", tree.below, content, state), tree.above, state)
+        case Group(opener=".", content=content):
+            return evaluation(tree, content, state)
+        # A lone subscript on brackets may be anything: an entry, or the distribution of an expectation.
+        case Group(opener="[" | "(", content=content):
+            if tree.above or any(isinstance(point, Relation) for point in items_of(tree.children[1])):
+                return evaluation(tree, content, state)
+    raise ReadingError(words("meaning.misplaced_subscript"), tree.span)
 
 
-def _is_evaluation(tree: Scripted) -> bool:
-    """A lone subscript on brackets may be anything: an entry, or the distribution of an expectation."""
-    is_bar = isinstance(tree.base, Group) and tree.base.opener == "."
-    return is_bar or tree.above is not None or any(isinstance(part, Relation) for part in items_of(tree.below or tree))
-
-
-def _number(tree: Number) -> Expr:
+def _number(tree: Number, state: ParserState) -> Expr:
     digits = tree.digits.lower()
     if len(digits) > MOST_DIGITS or abs(int(digits.partition("e")[2] or 0)) > _LARGEST_EXPONENT:
-        raise ReadingError("this number is too long to work with exactly", tree.span)
+        raise ReadingError(words("meaning.long_number"), tree.span)
     return Integer(int(digits)) if digits.isdigit() else Numeral(f"0{digits}" if digits[0] == "." else digits)
 
 
@@ -111,7 +105,7 @@ def _group(tree: Group, state: ParserState) -> Expr:
     if tree.opener == "⟨":
         return term("E", content)
     if tree.opener == ".":
-        raise ReadingError("an evaluation bar needs a value below it", tree.span)
+        raise ReadingError(words("meaning.empty_bar"), tree.span)
     return content if tree.opener == "{" else Bracket(content)
 
 
@@ -128,8 +122,8 @@ def _stacked(tree: Stacked, state: ParserState) -> Expr:
     return Over(top, bottom) if tree.command == r"\frac" else binomial(top, bottom, evaluate=False)
 
 
-def _series(terms: tuple[Tree, ...], state: ParserState) -> Expr:
-    if has_dots(terms):
+def _series(tree: Series, state: ParserState) -> Expr:
+    if has_dots(terms := tree.terms):
         return continued(terms, state).sum()
     _refuse_unclear_bar(terms, state)
     read = []
@@ -141,12 +135,12 @@ def _series(terms: tuple[Tree, ...], state: ParserState) -> Expr:
 
 def _refuse_unclear_bar(terms: tuple[Tree, ...], state: ParserState) -> None:
     """In x² - x |_0^1, the bar may be meant for both terms."""
-    for position, last in enumerate(map(operators.signless, terms)):
+    for position, last in enumerate(map(_signless, terms)):
         base, _, above = scripts_of(last)
         if above and isinstance(base, Group) and base.opener == ".":
             varying = [name for name in state.vocabulary.integrated or "x" if operators.mentions([base], [name])]
             if any(operators.mentions([t], varying) and not _binds(t) for t in terms[:position]):
-                raise ReadingError("it is not clear which terms this bar applies to", last.span)
+                raise ReadingError(words("meaning.unclear_bar"), last.span)
 
 
 def _binds(tree: Tree) -> bool:
@@ -158,7 +152,7 @@ def _binds(tree: Tree) -> bool:
 def _widened(terms: tuple[Tree, ...], state: ParserState) -> tuple[Tree, tuple[Tree, ...]]:
     """The first term and the rest. In Σ_l α_l + N_l, the sum may be meant to take in the next term too."""
     first, rest = terms[0], terms[1:]
-    items = factors_of(operators.signless(first))
+    items = factors_of(_signless(first))
     sums = [i for i, item in enumerate(items[:-1]) if operators.is_sum(item)]
     if not sums:
         return first, rest
@@ -174,3 +168,22 @@ def _widened(terms: tuple[Tree, ...], state: ParserState) -> tuple[Tree, tuple[T
 
 def _is_negative(tree: Tree) -> bool:
     return isinstance(tree, Negated) and not _is_negative(tree.operand)
+
+
+def _signless(tree: Tree) -> Tree:
+    return _signless(tree.operand) if isinstance(tree, Negated) else tree
+
+
+_RULES: dict[type[Tree], Callable[[Any, ParserState], Expr]] = {
+    Number: _number,
+    Word: _word,
+    Scripted: _scripted,
+    Postfix: lambda tree, state: postfixed(unwrapped(state.read(tree.operand)), tree),
+    Group: _group,
+    Stacked: _stacked,
+    Integration: integral,
+    Cases: piecewise,
+    Run: lambda tree, state: product(tree.items, state),
+    Negated: lambda tree, state: Minus(state.read(tree.operand)),
+    Series: _series,
+}

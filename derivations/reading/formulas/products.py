@@ -1,10 +1,14 @@
 """Things side by side: which are factors, and how far each function, operator and slash reaches."""
 
+from collections.abc import Iterator
+from itertools import takewhile
+
 from sympy import Expr, Integer, factorial
 
+from derivations.phrases import words
 from derivations.reading.formulas.calls import PREFIXES, call, prefixed
 from derivations.reading.names import operators
-from derivations.reading.names.applications import MOMENTS, is_random, moment
+from derivations.reading.names.applications import MOMENTS, has_random, is_random, moment
 from derivations.reading.names.conditions import indicator, is_subscripted_indicator
 from derivations.reading.names.dots import continued, has_dots
 from derivations.reading.names.names import raised
@@ -25,6 +29,7 @@ from derivations.reading.syntax.tree import (
     Word,
     factors_of,
     is_mark,
+    is_upright,
     run_of,
     scripts_of,
     terms_of,
@@ -33,6 +38,7 @@ from derivations.reading.syntax.tree import (
 from derivations.terms.written import Bracket, Factors, Minus, Numeral, Over, Power
 
 Items = tuple[Tree, ...]
+Factor = tuple[Expr, Items]  # a factor, and the items that are left after it
 _MOST_OPERATORS = 30  # each takes the rest of a run as its operand, and so nests
 
 
@@ -40,12 +46,12 @@ def product(items: Items, state: ParserState) -> Expr:
     if has_dots(items):
         return continued([item for item in items if not is_mark(item, "·")], state).product()
     if sum(_is_operator(item) or is_mark(item, "/") for item in items) > _MOST_OPERATORS:
-        raise ReadingError(f"a term can have at most {_MOST_OPERATORS} operators", run_of(items).span)
+        raise ReadingError(words("meaning.too_many_operators", most=_MOST_OPERATORS), run_of(items).span)
     items = operators.with_stacked_derivatives(items)
     factors: list[Expr] = []
     while items:
         if isinstance(items[0], Mark) and (not factors or len(items) == 1):
-            raise ReadingError(f"'{items[0].sign}' is not expected here", items[0].span)
+            raise ReadingError(words("syntax.unexpected", sign=items[0].sign), items[0].span)
         if is_mark(items[0], "/"):
             denominator, items = _denominator(items[1:], factors[-1], state)
             factors = [Over(unwrapped(_joined(factors)), unwrapped(denominator))]
@@ -79,7 +85,7 @@ def _scientific(mantissa: Expr, power: Expr) -> Expr | None:
 
 
 def _is_prefix(item: Tree) -> bool:
-    return word_of(item) in PREFIXES and getattr(scripts_of(item)[0], "upright", False)
+    return word_of(item) in PREFIXES and is_upright(item)
 
 
 def _awaits_operand(item: Tree) -> bool:
@@ -115,94 +121,92 @@ def postfixed(value: Expr, tree: Postfix) -> Expr:
     return factorial(value, evaluate=False) if tree.sign == "!" else Over(value, 100)
 
 
-def _factor(items: Items, state: ParserState) -> tuple[Expr, Items]:
-    """The first factor, and the items after it."""
+def _factor(items: Items, state: ParserState) -> Factor:
     head, rest = items[0], items[1:]
-    is_greek = word_of(head) in ("Sigma", "Pi") and not isinstance(scripts_of(head)[1], Relation)
-    is_variable = is_greek and not operators.mentions(rest, operators.written_indices(head))
-    if _is_operator(head) and not is_variable:
-        if not rest or isinstance(rest[0], Mark):
-            raise ReadingError(f"something is missing after {word_of(head) or 'this derivative'}", head.span)
-        return _applied(head, rest, state) if _is_prefix(head) else _operated(head, rest, state)
-    if (below := scripts_of(head)[1]) and is_subscripted_indicator(head):
-        if rest and isinstance(rest[0], Group) and not any(isinstance(part, Relation) for part in below.walk()):
-            return indicator(Relation(head.span, (rest[0].content, below), ("∈",)), state), rest[1:]
-        inside = indicator(below.content if isinstance(below, Group) else below, state)
-        return raised(inside, scripts_of(head)[2], state), rest
-    if rest and isinstance(head, Number) and head.digits == "1" and _is_event(rest[0]):
-        return indicator(rest[0].children[0], state), rest[1:]
-    if rest and _is_moment(head, rest[0], state) and (averaged := _averaged(head, rest, state)):
-        return averaged
-    if rest and (called := call(head, _core(rest[0]), state)) is not None:
-        return _finished(called, rest[0], state), rest[1:]
+    for rule in (_operation, _indicator, _moment, _call):
+        if factor := rule(head, rest, state):
+            return factor
     if rest:
         _refuse_accident(head, rest[0], state)
     return state.read(head), rest
 
 
-def _is_event(item: Tree) -> bool:
-    return isinstance(item, Group) and isinstance(item.content, Relation)
+def _operation(head: Tree, rest: Items, state: ParserState) -> Factor | None:
+    """log x, Σ_i x_i or d/dx f. A Σ or Π whose subscript does not recur is a variable."""
+    is_greek = word_of(head) in ("Sigma", "Pi") and not isinstance(scripts_of(head).below, Relation)
+    if not _is_operator(head) or (is_greek and not operators.mentions(rest, operators.written_indices(head))):
+        return None
+    if rest and not isinstance(rest[0], Mark):
+        return _applied(head, rest, state) if _is_prefix(head) else _operated(head, rest, state)
+    missing = "meaning.no_operand" if word_of(head) else "meaning.empty_derivative"
+    raise ReadingError(words(missing, name=word_of(head)), head.span)
 
 
-def _is_moment(head: Tree, following: Tree, state: ParserState) -> bool:
-    if word_of(head) not in MOMENTS or state.dialect is not Dialect.LATEX or isinstance(following, Mark):
-        return False
-    is_bracketed = isinstance(_core(following), Group) and any(map(is_random, following.walk()))
-    return getattr(scripts_of(head)[0], "upright", False) or is_random(following) or is_bracketed
-
-
-def _averaged(head: Tree, rest: Items, state: ParserState) -> tuple[Expr, Items] | None:
-    """A moment without brackets around it: E X², E|X| or E(X - μ)². Or one with its distribution last: E[X]_p."""
-    first, group, end = rest[0], _core(rest[0]), 1
-    if isinstance(first, Scripted) and isinstance(first.base, Group) and first.below:
-        value = moment(MOMENTS[word_of(head)], first.below, first.base.content, state)
-        return raised(value, first.above, state), rest[1:]
-    if isinstance(group, Group) and group.opener in ("(", "[", r"\{"):
-        if word_of(head) != "E" or not isinstance(group.content, Series):
-            return None
-        is_continued = (
-            len(rest) > 1 and group.opener == "(" and _is_bracket(rest[1]) and any(map(is_random, rest[1].walk()))
-        )
-        if group is first and not is_continued:
-            return None
-        if (group.opener == "(") == state.prefers(Ambiguity.POWER_OF_FUNCTION, first.span):
-            return None
-        end += is_continued
-    else:
-        ends = (i for i, item in enumerate(rest) if i and (isinstance(item, Mark) or word_of(item) in MOMENTS))
-        end = next(ends, len(rest))
-        is_doubtful = end > 1 and not _is_operator(first) and not _is_bracket(rest[1])
-        end = 1 if is_doubtful and state.prefers(Ambiguity.NARROW_FUNCTION, head.span.through(rest[1].span)) else end
+def _indicator(head: Tree, rest: Items, state: ParserState) -> Factor | None:
+    """1(x > 0), 𝟙_{x > 0} or 𝟙_A(x)."""
     _, below, above = scripts_of(head)
-    return raised(moment(MOMENTS[word_of(head)], below, run_of(rest[:end]), state), above, state), rest[end:]
+    content = rest[0].content if rest and isinstance(rest[0], Group) else None
+    if head == Number(head.span, "1") and isinstance(content, Relation):
+        return indicator(content, state), rest[1:]
+    if below is None or not is_subscripted_indicator(head):
+        return None
+    if content and not any(isinstance(part, Relation) for part in below.walk()):
+        return indicator(Relation(head.span, (content, below), ("∈",)), state), rest[1:]
+    return raised(indicator(below.content if isinstance(below, Group) else below, state), above, state), rest
+
+
+def _call(head: Tree, rest: Items, state: ParserState) -> Factor | None:
+    called = call(head, _core(rest[0]), state) if rest else None
+    return None if called is None else (_finished(called, rest[0], state), rest[1:])
+
+
+def _moment(head: Tree, rest: Items, state: ParserState) -> Factor | None:
+    """A moment without brackets around it: E X², E|X| or E(X - μ)². Or one with its distribution last: E[X]_p."""
+    if word_of(head) not in MOMENTS or state.dialect is not Dialect.LATEX or not rest or isinstance(rest[0], Mark):
+        return None
+    first, name, (_, below, above) = rest[0], MOMENTS[word_of(head)], scripts_of(head)
+    if not (is_upright(head) or is_random(first) or (isinstance(_core(first), Group) and has_random(first))):
+        return None
+    if isinstance(first, Scripted) and isinstance(first.base, Group) and first.below:
+        return raised(moment(name, first.below, first.base.content, state), first.above, state), rest[1:]
+    end = _moment_reach(head, rest, state)
+    return (raised(moment(name, below, run_of(rest[:end]), state), above, state), rest[end:]) if end else None
+
+
+def _moment_reach(head: Tree, rest: Items, state: ParserState) -> int:
+    """How many items a moment takes in; 0 if its brackets are those of a plain call."""
+    first, group = rest[0], _core(rest[0])
+    if isinstance(group, Group) and group.opener in ("(", "[", r"\{"):
+        is_round = group.opener == "("
+        is_continued = is_round and len(rest) > 1 and _is_bracket(rest[1]) and has_random(rest[1])
+        is_doubtful = (
+            word_of(head) == "E" and isinstance(group.content, Series) and (is_continued or group is not first)
+        )
+        is_inside = is_doubtful and is_round != state.prefers(Ambiguity.POWER_OF_FUNCTION, first.span)
+        return 1 + is_continued if is_inside else 0
+    end = 1 + len(list(takewhile(lambda item: not (isinstance(item, Mark) or word_of(item) in MOMENTS), rest[1:])))
+    is_doubtful = end > 1 and not _is_operator(first) and not _is_bracket(rest[1])
+    return 1 if is_doubtful and state.prefers(Ambiguity.NARROW_FUNCTION, head.span.through(rest[1].span)) else end
 
 
 def _refuse_accident(item: Tree, following: Tree, state: ParserState) -> None:
     """Some things side by side are more likely a slip than a product."""
     if isinstance(item, Number) and isinstance(following, Number):
-        raise ReadingError("two numbers stand side by side", item.span.through(following.span))
+        raise ReadingError(words("meaning.two_numbers"), item.span.through(following.span))
     if isinstance(item, Word) and isinstance(following, Number) and item.span.end == following.span.start:
-        raise ReadingError("a digit after a name needs _, ^ or a multiplication sign", following.span)
+        raise ReadingError(words("meaning.digit_after_name"), following.span)
     is_unseen = isinstance(following, Group) and following.opener == "{" and state.dialect is Dialect.LATEX
     if is_unseen and isinstance(terms_of(following.children[0])[0], Negated):
-        raise ReadingError("it is not clear whether these braces are subtracted or multiplied", following.span)
+        raise ReadingError(words("meaning.unclear_braces"), following.span)
 
 
-def _operated(operator: Tree, rest: Items, state: ParserState) -> tuple[Expr, Items]:
-    """A big operator or a derivative takes the rest of its term, up to an operator with the same index."""
-    indices = operators.written_indices(operator) if operators.is_ranged(operator) else []
-    end = len(rest)
-    for position, item in enumerate(rest):
-        rebinds = operators.is_ranged(item) and position > 0 and indices in ([], operators.written_indices(item))
-        if rebinds and operators.is_ranged(operator):
-            end = position
-            while end > 1 and _belongs_to_next(rest[end - 1]):
-                end -= 1
+def _operated(operator: Tree, rest: Items, state: ParserState) -> Factor:
+    """A big operator, a limit or a derivative, with its operand."""
+    end = _operator_reach(operator, rest)
+    for ambiguity, shorter in _shorter_reaches(operator, rest[:end]):
+        if 0 < shorter < end and state.prefers(ambiguity, operator.span):
+            end = shorter
             break
-    if (shorter := _shorter_reach(operator, rest[:end])) and state.prefers(Ambiguity.NARROW_OPERATOR, operator.span):
-        end = shorter
-    elif (dot := _closing_dot(operator, rest[:end])) and state.prefers(Ambiguity.PRODUCT_TO_DOT, operator.span):
-        end = dot
     body = run_of(rest[:end])
     if isinstance(operator, Stacked):
         return operators.derivative(operator, body, state), rest[end:]
@@ -210,35 +214,36 @@ def _operated(operator: Tree, rest: Items, state: ParserState) -> tuple[Expr, It
     return read(operator, body, state), rest[end:]
 
 
+def _operator_reach(operator: Tree, rest: Items) -> int:
+    """An operator takes the rest of its term, up to a big operator with the same index."""
+    indices = operators.written_indices(operator)
+    for end, item in enumerate(rest[1:] if operators.is_ranged(operator) else (), 1):
+        if operators.is_ranged(item) and indices in ([], operators.written_indices(item)):
+            while end > 1 and _belongs_to_next(rest[end - 1]):
+                end -= 1
+            return end
+    return len(rest)
+
+
 def _belongs_to_next(item: Tree) -> bool:
     """Between two operators: a sign, a function, or a constant that lists all entries, such as B(α_1, …, α_k)."""
     return isinstance(item, Mark) or _is_operator(item) or any(is_mark(part, "…") for part in item.walk())
 
 
-def _shorter_reach(operator: Tree, body: Items) -> int | None:
+def _shorter_reaches(operator: Tree, body: Items) -> Iterator[tuple[Ambiguity, int]]:
     """Where else the operand might end, if that would change the value."""
+    dots = [i for i, item in enumerate(body) if is_mark(item, "·")]
     if isinstance(operator, Stacked):
-        ends = [i + 1 for i, item in enumerate(body[:-1]) if _is_bracket(item) or is_mark(body[i + 1], "·")]
-        return ends[0] if ends else None
-    if not operators.is_product(operator):
-        return None
-    end = _indexed_reach(operator, body)
-    return end if 0 < end < len(body) else None
+        brackets = [i + 1 for i, item in enumerate(body) if _is_bracket(item)]
+        yield Ambiguity.NARROW_OPERATOR, min([*brackets, *dots], default=0)
+    elif operators.is_product(operator):
+        indices = operators.written_indices(operator)
+        last = max((i + 1 for i, item in enumerate(body) if operators.mentions([item], indices)), default=0)
+        yield Ambiguity.NARROW_OPERATOR, last
+        yield Ambiguity.PRODUCT_TO_DOT, next((dot for dot in dots if dot > last), 0)
 
 
-def _closing_dot(operator: Tree, body: Items) -> int | None:
-    if isinstance(operator, Stacked) or not operators.is_product(operator):
-        return None
-    return next((i for i in range(_indexed_reach(operator, body) + 1, len(body)) if is_mark(body[i], "·")), None)
-
-
-def _indexed_reach(operator: Tree, body: Items) -> int:
-    """How many items there are up to the last that has the operator's index."""
-    indices = operators.written_indices(operator)
-    return max((i + 1 for i, item in enumerate(body) if operators.mentions([item], indices)), default=0)
-
-
-def _applied(function: Tree, rest: Items, state: ParserState) -> tuple[Expr, Items]:
+def _applied(function: Tree, rest: Items, state: ParserState) -> Factor:
     """A function such as log, of its brackets or else of the factors up to the next operator."""
     first, group = rest[0], _core(rest[0])
     if isinstance(group, Group) and _is_bracket(first):
@@ -251,9 +256,7 @@ def _applied(function: Tree, rest: Items, state: ParserState) -> tuple[Expr, Ite
             return _finished(prefixed(function, state.read(group.content), state), first, state), rest[1:]
     factor, rest = _factor(rest, state)
     factors = [factor]
-    while rest and not (isinstance(rest[0], Mark) or _is_operator(rest[0]) or _is_exponential(rest[0])):
-        if state.prefers(Ambiguity.NARROW_FUNCTION, function.span.through(rest[0].span)):
-            break
+    while _goes_on(rest) and not state.prefers(Ambiguity.NARROW_FUNCTION, function.span.through(rest[0].span)):
         factor, rest = _factor(rest, state)
         factors.append(factor)
     argument = _joined(factors)
@@ -264,22 +267,25 @@ def _applied(function: Tree, rest: Items, state: ParserState) -> tuple[Expr, Ite
     return prefixed(function, argument, state), rest
 
 
-def _is_exponential(item: Tree) -> bool:
-    return word_of(item) == "e" and scripts_of(item)[2] is not None
+def _goes_on(rest: Items) -> bool:
+    """Whether an operand without brackets may take in the next item. A sign, an operator or a power of e ends it."""
+    if not rest or isinstance(rest[0], Mark) or _is_operator(rest[0]):
+        return False
+    return word_of(rest[0]) != "e" or scripts_of(rest[0]).above is None
 
 
-def _denominator(items: Items, numerator: Expr, state: ParserState) -> tuple[Expr, Items]:
+def _denominator(items: Items, numerator: Expr, state: ParserState) -> Factor:
     """x/2σ² divides by both factors, but 1/2 x, 1/(1+θ) x and 1/θ exp(x) by the first alone."""
     factor, rest = _factor(items, state)
     factors, last = [factor], items[len(items) - len(rest) - 1]
-    if not rest or isinstance(rest[0], Mark) or _is_operator(rest[0]) or _is_exponential(rest[0]):
+    if not _goes_on(rest):
         return factor, rest
     is_spaced = last.span.end < rest[0].span.start
     is_wide = not (is_spaced and (_is_bracket(last) or (numerator.is_Integer and factor.is_Integer)))
     is_settled = is_spaced and _is_bracket(last) and state.dialect is not Dialect.LATEX
     if not is_settled and state.prefers(Ambiguity.OTHER_DENOMINATOR, items[0].span.through(rest[0].span)):
         is_wide = not is_wide
-    while is_wide and rest and not (isinstance(rest[0], Mark) or _is_operator(rest[0]) or _is_exponential(rest[0])):
+    while is_wide and _goes_on(rest):
         factor, rest = _factor(rest, state)
         factors.append(factor)
     return _joined(factors), rest

@@ -1,5 +1,6 @@
 """The vocabulary that some formulas imply by how they use their names."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -44,10 +45,10 @@ class Usage:
 
     indices: frozenset[str]
     subscripted: frozenset[tuple[str, frozenset[str]]]  # each name, with the letters below it
-    listed: frozenset[str]
+    listed: frozenset[str]  # x in x_1, …, x_n
     functions: frozenset[str]
     variables: frozenset[str]
-    steps: frozenset[tuple[str, str]]
+    steps: frozenset[tuple[str, str]]  # θ and t in θ^{(t)}
     integrated: frozenset[Tree]
     applied: frozenset[str]
     alone: frozenset[str]
@@ -58,14 +59,13 @@ class Usage:
     def of(cls, trees: Sequence[Tree], left_sides: Iterable[Tree]) -> "Usage":
         """``left_sides`` are the trees that start a chain: f(x) there makes f a function."""
         parts = [part for tree in trees for part in tree.walk()]
-        entries = [part for part in parts if isinstance(part, Scripted) and part.below and not is_ranged(part)]
         heads = (head for tree in left_sides if (head := _called(tree)) and word_of(head) not in MOMENTS)
         applied, alone = _calls(parts)
         unknown = Vocabulary()
         return cls(
             indices=unknown.indices.union(*(written_indices(part) for part in parts if is_ranged(part))),
-            subscripted=frozenset((word_of(entry), _letters_below(entry)) for entry in entries),
-            listed=frozenset(word_of(entry) for part in parts if _is_continued(part) for entry in _entries_in(part)),
+            subscripted=frozenset(_subscripted(parts)),
+            listed=frozenset(_listed(parts)),
             functions=frozenset(map(spelling, heads)),
             variables=frozenset(name for tree in trees for name in _variables(tree)),
             steps=frozenset((word_of(p), word_of(raised_step(p))) for p in parts if word_of(p) not in ("", "e")),
@@ -79,10 +79,6 @@ class Usage:
     def __add__(self, other: "Usage") -> "Usage":
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
         return Usage(*(ours + theirs if isinstance(ours, tuple) else ours | theirs for ours, theirs in pairs))
-
-
-def survey(trees: Iterable[Tree], left_sides: Iterable[Tree] = ()) -> Vocabulary:
-    return vocabulary_of([Usage.of(list(trees), left_sides)])
 
 
 def vocabulary_of(usages: Sequence[Usage]) -> Vocabulary:
@@ -113,7 +109,7 @@ def _calls(parts: list[Tree]) -> tuple[frozenset[str], frozenset[str]]:
 
     Γ is a function if it is ever applied to anything.
     """
-    calls = [(a, b) for part in parts for a, b in pairwise(factors_of(part)) if isinstance(scripts_of(b)[0], Group)]
+    calls = [(a, b) for part in parts for a, b in pairwise(factors_of(part)) if isinstance(scripts_of(b).base, Group)]
     heads = {a.span.start for a, _ in calls}
     scripts = {id(part.base) for part in parts if isinstance(part, Scripted)}
     alone = {spelling(p) for p in parts if word_of(p) and id(p) not in scripts and p.span.start not in heads}
@@ -123,19 +119,18 @@ def _calls(parts: list[Tree]) -> tuple[frozenset[str], frozenset[str]]:
     return frozenset(applied | ({"Gamma"} & {word_of(a) for a, _ in calls})), frozenset(alone - {"Gamma"})
 
 
-def _letters_below(entry: Scripted) -> frozenset[str]:
-    assert entry.below is not None
-    return frozenset(word_of(factor) for item in items_of(entry.below) for factor in factors_of(item))
+def _subscripted(parts: list[Tree]) -> Iterator[tuple[str, frozenset[str]]]:
+    for part in parts:
+        if (below := scripts_of(part).below) and not is_ranged(part):
+            yield word_of(part), frozenset(word_of(factor) for item in items_of(below) for factor in factors_of(item))
 
 
-def _is_continued(tree: Tree) -> bool:
-    return isinstance(tree, Listing | Series | Run) and has_dots(tree.children)
-
-
-def _entries_in(tree: Tree) -> list[Tree]:
+def _listed(parts: list[Tree]) -> Iterator[str]:
     """The names that take several subscripts in a list with dots."""
-    scripted = [part for part in tree.walk() if scripts_of(part)[1] is not None]
-    return [a for a in scripted if any(word_of(a) == word_of(b) and a.children[1] != b.children[1] for b in scripted)]
+    for part in parts:
+        if isinstance(part, Listing | Series | Run) and has_dots(part.children):
+            entries = {(word_of(entry), below) for entry in part.walk() if (below := scripts_of(entry).below)}
+            yield from (name for name, count in Counter(name for name, _ in entries).items() if count > 1)
 
 
 def _called(tree: Tree) -> Tree | None:
@@ -157,7 +152,7 @@ def _variables(tree: Tree) -> Iterator[str]:
     """The bare names that take part in arithmetic, and so are neither functions nor whole vectors."""
     if isinstance(tree, Run):
         items = (*tree.items, tree.items[-1])
-        operands = [a for a, b in pairwise(items) if a is b or not isinstance(scripts_of(b)[0], Group)]
+        operands = [a for a, b in pairwise(items) if a is b or not isinstance(scripts_of(b).base, Group)]
     else:
         operands = [] if isinstance(tree, Listing | Group | Scripted) else tree.children
     for operand in operands:

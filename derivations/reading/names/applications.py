@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 from sympy import Basic, Expr, Function, Indexed, Symbol, Tuple
 
+from derivations.phrases import words
 from derivations.reading.names.conditions import condition
 from derivations.reading.names.dots import continued, has_dots
 from derivations.reading.names.names import flattened, is_name, label_of, raised, raised_step, spelling
@@ -21,8 +22,10 @@ from derivations.reading.syntax.tree import (
     Relation,
     Run,
     Tree,
+    is_upright,
     items_of,
     scripts_of,
+    separators_of,
     word_of,
 )
 from derivations.terms.nodes import At, Partial, term
@@ -36,7 +39,7 @@ _RANDOM_LETTERS = frozenset("UVWXYZ")
 
 
 def is_inverse(head: Tree) -> bool:
-    above = scripts_of(head)[2]
+    above = scripts_of(head).above
     return isinstance(above, Negated) and label_of(above.operand) == "1"
 
 
@@ -45,38 +48,43 @@ def is_random(tree: Tree) -> bool:
     return Name.of(word_of(tree)).stem in _RANDOM_LETTERS
 
 
+def has_random(tree: Tree | None) -> bool:
+    return tree is not None and any(map(is_random, tree.walk()))
+
+
 def is_called(head: Tree, group: Group, state: ParserState) -> bool:
+    """Whether a name before brackets is applied to them, or multiplies them. What the page does comes before custom."""
     name, stem, content, vocabulary = spelling(head), word_of(head), group.content, state.vocabulary
-    base, below, above = scripts_of(head)
+    _, below, above = scripts_of(head)
     if isinstance(content, Listing) or name in vocabulary.functions or _derived_from(name, state):
         return True
     if isinstance(content, Relation):
         return stem in PROBABILITIES and above is None
     if stem in state.bound:
         return False
-    if (name in ("p", "P") and is_name(content) and above is None) or (
-        stem == "chi" and label_of(above or head) == "2"
-    ):
+    is_usual = name in vocabulary.called and (group.opener == "(" or is_name(content) or stem not in _FUNCTION_LETTERS)
+    if is_usual or _is_never_product(head, content):
         return True
-    if stem in MOMENTS and (getattr(base, "upright", False) or any(map(is_random, content.walk()))):
-        return True
-    if name in vocabulary.called and (group.opener == "(" or is_name(content) or stem not in _FUNCTION_LETTERS):
-        return True
-    is_entry = stem in vocabulary.vectors and not (below and any(map(is_random, below.walk())))
-    if name in vocabulary.symbols or is_entry:
-        return False
-    if stem in _FUNCTION_LETTERS or (below and stem in ("M", "G", "phi", "p") and any(map(is_random, below.walk()))):
-        return not _is_factor_in(content, name)
-    if above is not None:
-        return False
-    if (
-        stem in MOMENTS
-        or _is_variance(head, content)
-        or (getattr(base, "upright", False) and state.dialect is Dialect.LATEX)
-    ):
-        return True
+    is_variable = name in vocabulary.symbols or (stem in vocabulary.vectors and not has_random(below))
+    return not is_variable and _is_called_by_custom(head, group, state.dialect)
+
+
+def _is_never_product(head: Tree, content: Tree) -> bool:
+    """p(x), χ²(n) and E[X], even on a page where p, χ or E is also a number."""
+    if word_of(head) in MOMENTS:
+        return is_upright(head) or has_random(content)
+    if word_of(head) == "chi":
+        return label_of(scripts_of(head).above or head) == "2"
+    return spelling(head) in ("p", "P") and is_name(head) and is_name(content)
+
+
+def _is_called_by_custom(head: Tree, group: Group, dialect: Dialect) -> bool:
+    stem, (_, below, above), content = word_of(head), scripts_of(head), group.content
+    if stem in _FUNCTION_LETTERS or (stem in ("M", "G", "phi", "p") and has_random(below)):
+        return not _is_factor_in(content, spelling(head))
+    is_function = stem in MOMENTS or _is_variance(head, content) or (is_upright(head) and dialect is Dialect.LATEX)
     # Nobody puts brackets around a single name in order to multiply by it.
-    return group.opener != r"\{" and is_name(content)
+    return above is None and (is_function or (group.opener != r"\{" and is_name(content)))
 
 
 def _is_factor_in(content: Tree, name: str) -> bool:
@@ -90,7 +98,7 @@ def _is_factor_in(content: Tree, name: str) -> bool:
 
 
 def _is_variance(head: Tree, content: Tree) -> bool:
-    return spelling(head) == "V" and not isinstance(content, Listing) and any(map(is_random, content.walk()))
+    return spelling(head) == "V" and not isinstance(content, Listing) and has_random(content)
 
 
 def _derived_from(name: str, state: ParserState) -> tuple[str, int] | None:
@@ -135,10 +143,10 @@ def moment(operator: str, measure: Tree | None, content: Tree, state: ParserStat
 
 
 def _application(name: str, indices: list[Expr], content: Tree, state: ParserState) -> Expr:
-    separators = content.separators if isinstance(content, Listing) else ()
+    separators = separators_of(content)
     is_probability = name in PROBABILITIES and name not in state.vocabulary.functions
     if "∩" in separators and not is_probability:
-        raise ReadingError("an intersection can be read only inside a probability", content.span)
+        raise ReadingError(words("meaning.misplaced_intersection"), content.span)
     subjects, given = _divided(content, state)
     if "|" in separators and name in _ENTROPIES and is_random(items_of(content)[0]):
         # As a term it would follow the product rule.
@@ -171,9 +179,9 @@ def _flattened(script: Tree, indices: list[Expr], state: ParserState) -> str:
 
 def _divided(content: Tree, state: ParserState) -> tuple[tuple[Basic, ...], tuple[Basic, ...]]:
     """The arguments before a bar or a semicolon, and those after it."""
-    separators = content.separators if isinstance(content, Listing) else ()
+    separators = separators_of(content)
     if unknown := [separator for separator in separators if separator in ("or", ":")]:
-        raise ReadingError(f"'{unknown[0]}' cannot be read between arguments", content.span)
+        raise ReadingError(words("meaning.between_arguments", sign=unknown[0]), content.span)
     bar = next((i + 1 for i, separator in enumerate(separators) if separator in "|;"), len(separators) + 1)
     return _arguments(items_of(content)[:bar], state), _arguments(items_of(content)[bar:], state)
 
@@ -184,7 +192,7 @@ def _arguments(items: tuple[Tree, ...], state: ParserState) -> tuple[Basic, ...]
         listed = continued(items, state)
         entry = listed.entries[0]
         if not isinstance(entry, Indexed) or listed.range is None:
-            raise ReadingError("these arguments cannot be read", listed.span)
+            raise ReadingError(words("meaning.unread_arguments"), listed.span)
         _, first, last = listed.range
         is_whole = first == 1 and isinstance(last, Symbol) and not state.is_index(last.name)
         return (entry.base if is_whole else Function(f"{entry.base.name}_…")(first, last),)

@@ -2,6 +2,7 @@
 
 from sympy import And, Basic, Eq, Expr, Ge, Gt, Le, Lt, Ne, Or, Piecewise, true
 
+from derivations.phrases import words
 from derivations.reading.names.dots import has_dots
 from derivations.reading.names.vocabulary import ParserState
 from derivations.reading.syntax.place import ReadingError
@@ -17,12 +18,12 @@ def condition(tree: Tree, state: ParserState) -> Basic:
         join = Or if "or" in tree.separators else And
         return join(*(condition(item, state) for item in tree.items), evaluate=False)
     if not isinstance(tree, Relation):
-        raise ReadingError("a condition needs an equation or an inequality", tree.span)
+        raise ReadingError(words("meaning.no_condition"), tree.span)
     if tree.signs in (("∈",), ("∉",)):
         is_member = _membership(state.read(tree.sides[0]), tree.sides[1], state)
         return is_member if tree.signs == ("∈",) else _negation(is_member)
     if unknown := [sign for sign in tree.signs if sign not in _RELATIONS]:
-        raise ReadingError(f"a condition with '{unknown[0]}' cannot be read", tree.span)
+        raise ReadingError(words("meaning.unread_condition", sign=unknown[0]), tree.span)
     sides = [state.read(side) for side in tree.sides]
     links = [_RELATIONS[sign](*sides[i : i + 2], evaluate=False) for i, sign in enumerate(tree.signs)]
     return links[0] if len(links) == 1 else And(*links, evaluate=False)
@@ -36,7 +37,7 @@ def _membership(value: Expr, members: Tree, state: ParserState) -> Basic:
             above = (Le if members.opener == "[" else Lt)(state.read(lower), value, evaluate=False)
             below = (Le if members.closer == "]" else Lt)(value, state.read(upper), evaluate=False)
             return And(above, below, evaluate=False)
-    raise ReadingError("the members of this set are not known", members.span)
+    raise ReadingError(words("meaning.unknown_set"), members.span)
 
 
 def _negation(truth: Basic) -> Basic:
@@ -59,5 +60,5 @@ def is_subscripted_indicator(tree: Tree) -> bool:
 def piecewise(tree: Cases, state: ParserState) -> Expr:
     conditions = [*(condition(case, state) for case in tree.conditions), true]
     if any(case.has(Piecewise) for case in conditions):
-        raise ReadingError("cases inside a condition cannot be read", tree.span)
+        raise ReadingError(words("meaning.cases_in_condition"), tree.span)
     return Piecewise(*zip(map(state.read, tree.values), conditions, strict=False), evaluate=False)

@@ -1,10 +1,12 @@
 """Lists with dots in them: x_1 + … + x_n, max(x_1, …, x_n), B(α_1, …, α_K)."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
+from itertools import repeat
 
 from sympy import Expr, Max, Min, Product, Sum, Symbol, Tuple, gamma, oo
 
+from derivations.phrases import words
 from derivations.reading.names.exact import evaluated
 from derivations.reading.names.vocabulary import ParserState
 from derivations.reading.syntax.place import ReadingError, Span
@@ -43,7 +45,7 @@ class Listed:
         if self.range:
             return {"max": Largest, "min": Smallest}.get(name, Median)(self.entries[0], self.range)
         if name not in ("max", "min"):
-            raise ReadingError("a median can be read only over an index", self.span)
+            raise ReadingError(words("meaning.median_of_list"), self.span)
         return (Max if name == "max" else Min)(*self.entries, evaluate=False)
 
 
@@ -60,25 +62,24 @@ def continued(items: Sequence[Tree], state: ParserState) -> Listed:
     """The pattern of items that differ in one counter, which goes up by 1 from each to the next."""
     span = items[0].span.through(items[-1].span)
     dots = next(position for position, item in enumerate(items) if is_mark(item, "…"))
-    before, after = items[:dots], items[dots + 1 :]
-    shown = [*before, *after]
-    unclear = ReadingError("the pattern that the dots continue is not clear", items[dots].span)
-    if not before or len(shown) < 2 or has_dots(after):
-        raise unclear
+    shown = [*items[:dots], *items[dots + 1 :]]
     index = fresh({word_of(part) for item in shown for part in item.walk()} | state.bound, "i", "j", "l")
     counters: list[list[Tree]] = []
-    pattern = _common(shown, Word(span, index.name), counters)
-    if not counters or any(counter != counters[0] for counter in counters) or not isinstance(counters[0][0], Number):
-        raise unclear
-    values = [state.read(counter) for counter in counters[0]]
-    exact = [evaluated(value, span) for value in values]
-    if any(exact[i] - exact[i - 1] != 1 for i in range(1, len(exact)) if i != dots):
-        raise unclear
-    # With one item before the dots, only a subscript shows that the steps are of 1.
-    if dots == 1 and not (pattern.children and exact[0] in (0, 1) and isinstance(values[-1], Symbol | Terms | int)):
-        raise unclear
+    pattern = _common(shown, Word(span, index.name), counters) if dots and not has_dots(shown) else items[0]
+    is_counted = counters and isinstance(counters[0][0], Number) and all(other == counters[0] for other in counters)
+    values = list(map(state.read, counters[0])) if is_counted else []
+    if not values or not _rises_by_one(values, dots, pattern):
+        raise ReadingError(words("meaning.unclear_dots"), items[dots].span)
     entry = state.binding(index.name).read(pattern)
-    return Listed(span, (entry,), Tuple(index, values[0], values[-1] if after else oo))
+    return Listed(span, (entry,), Tuple(index, values[0], values[-1] if dots < len(shown) else oo))
+
+
+def _rises_by_one(values: list[Expr], dots: int, pattern: Tree) -> bool:
+    exact = [evaluated(value, pattern.span) for value in values]
+    if any(exact[i] - exact[i - 1] != 1 for i in range(1, len(exact)) if i != dots):
+        return False
+    # With one item before the dots, only a subscript shows that the steps are of 1.
+    return dots > 1 or (bool(pattern.children) and exact[0] in (0, 1) and isinstance(values[-1], Symbol | Terms))
 
 
 def _common(trees: Sequence[Tree], index: Word, counters: list[list[Tree]]) -> Tree:
@@ -86,23 +87,9 @@ def _common(trees: Sequence[Tree], index: Word, counters: list[list[Tree]]) -> T
     first = trees[0]
     if all(tree == first for tree in trees):
         return first
-    if not first.children or any(_outline(tree, index) != _outline(first, index) for tree in trees):
+    outlines = {tree.with_children(repeat(index)) for tree in trees}
+    if not first.children or len(outlines) > 1:
         counters.append(list(trees))
         return index
     columns = zip(*(tree.children for tree in trees), strict=True)
-    return _rebuilt(first, [_common(column, index, counters) for column in columns])
-
-
-def _outline(tree: Tree, blank: Tree) -> Tree:
-    return _rebuilt(tree, [blank] * len(tree.children))
-
-
-def _rebuilt(tree: Tree, children: list[Tree]) -> Tree:
-    supply = iter(children)
-
-    def swapped(value: object) -> object:
-        if type(value) is tuple:
-            return tuple(map(swapped, value))
-        return next(supply) if isinstance(value, Tree) else value
-
-    return replace(tree, **{part.name: swapped(getattr(tree, part.name)) for part in fields(tree)})  # type: ignore[arg-type]
+    return first.with_children(_common(column, index, counters) for column in columns)

@@ -2,6 +2,7 @@
 
 from sympy import Expr, Indexed, Integer, Integral, Limit, Symbol, oo
 
+from derivations.phrases import words
 from derivations.reading.names.exact import evaluated
 from derivations.reading.names.limits import UNSTATED, Ends, bound, interval
 from derivations.reading.names.names import unbracketed
@@ -39,7 +40,7 @@ def integral(tree: Integration, state: ParserState) -> Expr:
     # In d(2x), the limits may be those of x or of 2x. It makes no difference only at 0 and at infinity.
     others = dict.fromkeys(measure.atoms(Symbol), Integer(1))
     if not all(end in (0, oo, -oo) and evaluated(measure, tree.span, others | {variable: end}) == end for end in ends):
-        raise ReadingError(f"it is not clear whether the limits are those of {variable} or of this", tree.variable.span)
+        raise ReadingError(words("meaning.unclear_substitution", variable=variable), tree.variable.span)
     return Integral(Factors(body, Partial(measure, variable)), (variable, *ends))
 
 
@@ -59,7 +60,7 @@ def _ends(tree: Integration, variable: Expr, state: ParserState) -> Ends:
     if members and not tree.above and (ends := interval(members, str(variable), state)):
         return ends
     if tree.above or (state.vocabulary.is_closed and str(variable) not in state.vocabulary.ranges):
-        raise ReadingError("the limits of this integral are not known", tree.span)
+        raise ReadingError(words("meaning.unknown_limits"), tree.span)
     if str(variable) not in state.vocabulary.ranges:
         state.guesses.append(tree.span)
     return state.vocabulary.ranges.get(str(variable), UNSTATED)
@@ -76,7 +77,7 @@ def _variable_in(expr: Expr, tree: Tree, known: frozenset[str]) -> Expr:
             break
     if len(known) == 1 and not symbols & set(map(Symbol, "".join(_CUSTOMARY_VARIABLES))):
         return Symbol(*known)
-    raise ReadingError("it is not clear which variable varies here", tree.span)
+    raise ReadingError(words("meaning.unclear_variable"), tree.span)
 
 
 def evaluation(tree: Scripted, body: Tree, state: ParserState) -> Expr:
@@ -89,7 +90,7 @@ def evaluation(tree: Scripted, body: Tree, state: ParserState) -> Expr:
             expr = _at(expr, variable or _differentiated(expr, tree), value)
         return expr
     if isinstance(tree.below, Listing):
-        raise ReadingError("this evaluation cannot be read", tree.below.span)
+        raise ReadingError(words("meaning.unread_evaluation"), tree.below.span)
     (variable, lower), (named, upper) = points[0], _point(tree.above, state)
     variable = variable or named or _variable_in(expr, tree, state.vocabulary.integrated)
     return Terms(_at(expr, variable, upper), Minus(_at(expr, variable, lower)))
@@ -98,7 +99,7 @@ def evaluation(tree: Scripted, body: Tree, state: ParserState) -> Expr:
 def _differentiated(expr: Expr, tree: Tree) -> Expr:
     variables = {variable for partial in expr.atoms(Partial) for variable in partial.args[1:]}
     if len(variables) != 1:
-        raise ReadingError("it is not clear which variable takes this value", tree.span)
+        raise ReadingError(words("meaning.unclear_point"), tree.span)
     return variables.pop()
 
 

@@ -2,6 +2,7 @@
 
 from sympy import Expr, Integer, Limit, Symbol, oo
 
+from derivations.phrases import words
 from derivations.reading.names.dots import has_dots, read_listed
 from derivations.reading.names.exact import evaluated
 from derivations.reading.names.names import label_of
@@ -65,4 +66,4 @@ def _require_whole_space(members: Tree, variable: str) -> None:
     name = Name.of(word_of(members)).stem
     is_own = name in ("R", "S", "Omega") and word_of(below).lower() == letter
     if above or not (is_own or (below is None and (name == "Omega" or name.lower() == letter))):
-        raise ReadingError("the members of this set are not known", members.span)
+        raise ReadingError(words("meaning.unknown_set"), members.span)

@@ -1,10 +1,12 @@
 """A word with its scripts: a constant, a symbol with a label, or an entry of a vector, perhaps raised to a power."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import zip_longest
 
 from sympy import E, Eq, Expr, Symbol, oo, pi
 
+from derivations.phrases import words
 from derivations.reading.names.vocabulary import Ambiguity, ParserState
 from derivations.reading.syntax.lexicon import MARGINS
 from derivations.reading.syntax.place import ReadingError
@@ -22,8 +24,8 @@ from derivations.reading.syntax.tree import (
     Tree,
     Word,
     factors_of,
-    items_of,
     scripts_of,
+    separators_of,
     word_of,
 )
 from derivations.terms.nodes import Indicator
@@ -38,45 +40,64 @@ _RAISED_LABELS = frozenset({"MAP", "MLE", "ML", "mle", "map", "new", "old"})
 def variable(tree: Tree, state: ParserState) -> Expr:
     """The meaning of a word, with or without scripts."""
     stem, (_, below, above) = word_of(tree), scripts_of(tree)
-    symbols = state.vocabulary.symbols
-    if stem in _CONSTANTS and below is None and stem not in symbols | state.bound:
+    is_declared = stem in state.vocabulary.symbols
+    if stem in _CONSTANTS and below is None and not is_declared and stem not in state.bound:
         return raised(_CONSTANTS[stem], above, state)
     if not stem.isascii():
-        raise ReadingError(f"'{stem}' cannot be read here", tree.span)
-    if stem == "C" and below and above and label_of(above) and not _is_raised_label(above) and stem not in symbols:
-        raise ReadingError("this could be a power or a binomial coefficient", tree.span)
+        raise ReadingError(words("meaning.misplaced_symbol", name=stem), tree.span)
+    if stem == "C" and below and above and label_of(above) and not _is_raised_label(above) and not is_declared:
+        raise ReadingError(words("meaning.power_or_binomial"), tree.span)
     if below and any(word_of(place) in MARGINS for place in factors_of(below)):
         return raised(_margin(stem, factors_of(below), state), above, state)
-    if (
-        isinstance(below, Run)
-        and isinstance(below.items[0], Number)
-        and all(state.is_index(word_of(item)) for item in below.items[1:])
-    ):
-        below = Listing(below.span, below.items, (",",) * (len(below.items) - 1))
+    name, indices, above = _subscripted(stem, below, above, state) if below else (stem, [], above)
+    if name == "delta" and len(indices) == 2 and state.prefers(Ambiguity.KRONECKER_DELTA, tree.span):
+        return raised(Indicator(Eq(*indices, evaluate=False)), above, state)
+    return _superscripted(tree, name, indices, state) if above else _entry(name, indices)
+
+
+def _subscripted(stem: str, below: Tree, above: Tree | None, state: ParserState) -> tuple[str, list[Expr], Tree | None]:
+    """The name with its labels, its indices, and what is left of its superscript.
+
+    α_{0,k} and α_{0k} are entries of α_0, and θ_k^MAP is one of θ_MAP if that is a vector.
+    """
+    first, *others = factors_of(below)
+    if others and isinstance(first, Number) and _are_indices(others, state):
+        below = Listing(below.span, (first, *others), (",",) * len(others))
     if isinstance(below, Listing) and _starts_with_label(stem, below, state):
         stem, below = f"{stem}_{_label(below.items[0])}", Listing(below.span, below.items[1:], below.separators[1:])
-    elif below and above and f"{stem}_{label_of(above)}" in state.vocabulary.vectors and _is_raised_label(above):
+    elif above and f"{stem}_{label_of(above)}" in state.vocabulary.vectors and _is_raised_label(above):
         stem, above = f"{stem}_{_label(above)}", None
-    indices = _indices(stem, below, state) if below else []
-    name = stem if below is None or indices else f"{stem}_{_subscript(below, state)}"
-    if below and not indices and any(word_of(part) in state.bound for part in below.walk()):
-        raise ReadingError("it is not clear how this subscript varies with its index", below.span)
-    if stem == "delta" and len(indices) == 2 and state.prefers(Ambiguity.KRONECKER_DELTA, tree.span):
-        return raised(Indicator(Eq(*indices, evaluate=False)), above, state)
+    is_bound = any(word_of(part) in state.bound for part in below.walk())
+    parts = below.items if isinstance(below, Listing | Run) else (below,)
+    if _selects_entry(stem, below, parts, is_bound, state):
+        return stem, list(map(state.read, parts)), above
+    # On a page, a label may be a formula, as in z_{α/2}.
+    label = _label(below) if state.vocabulary.is_closed or label_of(unbracketed(below)) else flattened(below)
+    if is_bound:
+        raise ReadingError(words("meaning.unclear_subscript"), below.span)
+    return f"{stem}_{label}", [], above
+
+
+def _superscripted(tree: Tree, name: str, indices: list[Expr], state: ParserState) -> Expr:
+    """A superscript is an index in θ^{(t)}, a label in θ^{(1)}, θ^{(old)} and θ^MAP, and otherwise a power."""
+    above, vocabulary = tree.children[-1], state.vocabulary
     step = raised_step(tree) if state.dialect is Dialect.LATEX else None
-    if step and (stem in state.vocabulary.iterates or state.is_index(word_of(step)) or word_of(step) in STEPS):
-        indices, above = [state.read(step), *indices], None
-    elif (above and (isinstance(step, Number) or word_of(step) in _RAISED_LABELS)) or (
-        above and (f"{name}^{label_of(above)}" in symbols or _is_raised_label(above))
-    ):
-        name, above = f"{name}^{_label(above)}", None
-    return raised(vector(name)[tuple(indices)] if indices else Symbol(name), above, state)
+    is_named = step is not None and label_of(step) in _RAISED_LABELS
+    is_counted = word_of(tree) in vocabulary.iterates or state.is_index(word_of(step)) or word_of(step) in STEPS
+    if step and is_counted and not is_named:
+        return _entry(name, [state.read(step), *indices])
+    is_label = is_named or isinstance(step, Number) or _is_raised_label(above)
+    if is_label or f"{name}^{label_of(above)}" in vocabulary.symbols:
+        return _entry(f"{name}^{_label(above)}", indices)
+    return raised(_entry(name, indices), above, state)
+
+
+def _entry(name: str, indices: list[Expr]) -> Expr:
+    return vector(name)[tuple(indices)] if indices else Symbol(name)
 
 
 def raised(base: Expr, exponent: Tree | None, state: ParserState) -> Expr:
-    if exponent is None:
-        return base
-    return Power(base, state.read(unbracketed(exponent)))
+    return Power(base, state.read(unbracketed(exponent))) if exponent else base
 
 
 def unbracketed(tree: Tree) -> Tree:
@@ -95,14 +116,13 @@ def label_of(tree: Tree) -> str | None:
             return "×"
         case Run(items=parts) | Listing(items=parts):
             labels = [label_of(part) or "" for part in parts]
-            separators = tree.separators if isinstance(tree, Listing) else ()
-            return "".join(map("".join, zip_longest(labels, separators, fillvalue=""))) if all(labels) else None
+            return _separated(labels, tree) if all(labels) else None
     return None
 
 
 def spelling(tree: Tree) -> str:
     """The name that a word and its subscript would have as a symbol; empty if they would have none."""
-    stem, below = word_of(tree), scripts_of(tree)[1]
+    stem, below = word_of(tree), scripts_of(tree).below
     if below is None or not stem:
         return stem
     return f"{stem}_{label}" if (label := label_of(below)) else ""
@@ -110,36 +130,29 @@ def spelling(tree: Tree) -> str:
 
 def is_name(tree: Tree) -> bool:
     """Whether this is one variable, which would need no brackets in a product."""
-    return bool(word_of(tree)) and scripts_of(tree)[2] is None
+    return bool(word_of(tree)) and scripts_of(tree).above is None
 
 
 def _label(tree: Tree) -> str:
     if isinstance(tree, Group) and tree.opener == "(" and (inside := label_of(tree.content)):
         return f"({inside})"
     if (label := label_of(tree)) is None:
-        raise ReadingError("this subscript is neither an index nor a label", tree.span)
+        raise ReadingError(words("meaning.unread_subscript"), tree.span)
     return label
 
 
-def _subscript(below: Tree, state: ParserState) -> str:
-    """On a page, a label may be a formula, as in z_{α/2}."""
-    is_simple = state.vocabulary.is_closed or label_of(unbracketed(below))
-    return _label(below) if is_simple else flattened(below, lambda letter: letter)
+def _separated(labels: Iterable[str], tree: Tree) -> str:
+    return "".join(map("".join, zip_longest(labels, separators_of(tree), fillvalue="")))
 
 
-def flattened(script: Tree, spell: Callable[[str], str]) -> str:
+def flattened(script: Tree, spell: Callable[[str], str] = str) -> str:
     """A script as part of a name, with each of its letters as ``spell`` gives it."""
-
-    def text(tree: Tree) -> str:
-        return flattened(tree, spell)
-
+    text = partial(flattened, spell=spell)
     match script:
         case Word(text=letter):
             return spell(letter)
-        case Number(digits=digits):
-            return digits
-        case Mark(sign=sign):
-            return sign.replace("·", "×")
+        case Number(digits=written) | Mark(sign=written):
+            return written.replace("·", "×")
         case Scripted(base=base, below=below, above=above):
             return text(base) + (f"[{text(below)}]" if below else "") + (f"**({text(above)})" if above else "")
         case Stacked(command=r"\frac", top=top, bottom=bottom):
@@ -150,11 +163,9 @@ def flattened(script: Tree, spell: Callable[[str], str]) -> str:
             return f"-{text(operand)}"
         case Group(opener="(", content=content):
             return f"({text(content)})"
-        case Listing(items=(first, *others), separators=separators):
-            return text(first) + "".join(sign + text(item) for sign, item in zip(separators, others, strict=True))
-        case Run(items=items):
-            return "".join(map(text, items))
-    raise ReadingError("this subscript is neither an index nor a label", script.span)
+        case Run(items=items) | Listing(items=items):
+            return _separated(map(text, items), script)
+    raise ReadingError(words("meaning.unread_subscript"), script.span)
 
 
 def _starts_with_label(stem: str, below: Listing, state: ParserState) -> bool:
@@ -163,28 +174,27 @@ def _starts_with_label(stem: str, below: Listing, state: ParserState) -> bool:
     if f"{stem}_{label}" in state.vocabulary.vectors:
         return True
     is_label = label == "0" or (len(label) > 1 and label.isalpha() and label not in GREEK)
-    return is_label and all(state.is_index(word_of(item)) for item in below.items[1:])
+    return is_label and _are_indices(below.items[1:], state)
 
 
-def _indices(stem: str, below: Tree, state: ParserState) -> list[Expr]:
-    """The indices in a subscript; none if it is a label."""
-    vocabulary = state.vocabulary
-    if isinstance(below, Listing) and set(below.separators) - {","}:
-        return []
-    parts = items_of(below) if isinstance(below, Listing) else factors_of(below)
-    is_bound = any(word_of(part) in state.bound for part in below.walk())
-    if f"{stem}_{label_of(below)}" in vocabulary.symbols and not is_bound:
-        return []
-    if isinstance(below, Run) and isinstance(parts[0], Number) and stem not in vocabulary.vectors:
-        return []
-    if any(isinstance(part, Mark) for part in parts) or not all(_is_index(part, stem, state) for part in parts):
-        # In θ_{0k} and x_{1i}, only some parts vary; that is still an entry, and must not pass for a constant.
-        has_index = any(state.is_index(word_of(part)) for part in parts)
-        if not (has_index and len(parts) == 2 and (is_bound or any(isinstance(part, Number) for part in parts))):
-            return []
-    if isinstance(below, Run) and len(parts) > 2 and not all(state.is_index(word_of(part)) for part in parts):
-        return []
-    return [state.read(part) for part in parts]
+def _are_indices(parts: Sequence[Tree], state: ParserState) -> bool:
+    return all(state.is_index(word_of(part)) for part in parts)
+
+
+def _selects_entry(stem: str, below: Tree, parts: Sequence[Tree], is_bound: bool, state: ParserState) -> bool:
+    """Whether the parts of a subscript are indices, as in y_{ij}, rather than a label, as in y_{obs}."""
+    is_declared = f"{stem}_{label_of(below)}" in state.vocabulary.symbols and not is_bound
+    if is_declared or set(separators_of(below)) - {","}:
+        return False
+    if isinstance(below, Run):
+        is_numbered = isinstance(parts[0], Number) and stem not in state.vocabulary.vectors
+        if is_numbered or (len(parts) > 2 and not _are_indices(parts, state)):
+            return False
+    if all(_is_index(part, stem, state) for part in parts):
+        return True
+    # In θ_{k0}, only one part varies; that is still an entry, and must not pass for a constant.
+    has_index = len(parts) == 2 and any(state.is_index(word_of(part)) for part in parts)
+    return has_index and (is_bound or any(isinstance(part, Number) for part in parts))
 
 
 def _is_index(part: Tree, stem: str, state: ParserState) -> bool:
@@ -201,7 +211,7 @@ def _is_index(part: Tree, stem: str, state: ParserState) -> bool:
 
 def raised_step(tree: Tree) -> Tree | None:
     """The i of x^{(i)}. Without the braces, as in x^(i), the brackets only hold an exponent together."""
-    above = scripts_of(tree)[2]
+    above = scripts_of(tree).above
     is_step = isinstance(above, Group) and above.opener == "(" and above.span.end < tree.span.end
     return above.content if isinstance(above, Group) and is_step else None
 

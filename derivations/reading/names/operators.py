@@ -1,16 +1,16 @@
-"""Operators that bind a variable: sums, products, extremes, limits, integrals, derivatives and evaluation bars."""
+"""Operators that bind a variable: sums, products, extremes, limits and derivatives."""
 
 from collections.abc import Sequence
 
-from sympy import Expr, Integer, Limit, Product, Sum, Symbol, Tuple
+from sympy import Expr, Integer, Limit, Product, Sum, Symbol, Tuple, oo
 
+from derivations.phrases import words
 from derivations.reading.names.limits import UNSTATED, bound, whole_numbers_in
 from derivations.reading.names.names import raised_step, unbracketed
 from derivations.reading.names.vocabulary import ParserState
 from derivations.reading.syntax.place import ReadingError
 from derivations.reading.syntax.tree import (
     Mark,
-    Negated,
     Number,
     Relation,
     Run,
@@ -54,7 +54,7 @@ def is_sum(item: Tree) -> bool:
 
 def written_indices(operator: Tree) -> list[str]:
     """The indices under a big operator: k in ``k = 1``, ``1 ≤ k ≤ K`` or ``k``; i and j in ``i, j = 1``."""
-    below = scripts_of(operator)[1]
+    below = scripts_of(operator).below
     parts = items_of(below) if below else ()
     names = [part.sides[len(part.sides) // 3] if isinstance(part, Relation) else part for part in parts]
     return [name.text for name in names if isinstance(name, Word)]
@@ -79,7 +79,7 @@ def _mentions_inside(tree: Tree, indices: Sequence[str]) -> bool:
 def ranged(operator: Tree, body: Tree, state: ParserState) -> Expr:
     ranges = _ranges(operator, body, state)
     if _RANGED[word_of(operator)] not in (Sum, Product) and not any(_subscripts(body) & {r[0].name} for r in ranges):
-        raise ReadingError(f"{word_of(operator)} can be read only over an index", operator.span)
+        raise ReadingError(words("meaning.needs_index", name=word_of(operator)), operator.span)
     for index, _, _ in ranges:
         state = state.binding(index.name)
     expr = state.read(body)
@@ -95,40 +95,48 @@ def _subscripts(tree: Tree) -> set[str]:
 
 
 def _ranges(operator: Tree, body: Tree, state: ParserState) -> list[Tuple]:
-    _, below, above = scripts_of(operator)
-    indices = written_indices(operator)
-    is_start = above is not None and isinstance(below, Number)
-    if below is None or is_start:
-        free = {name for name in _subscripts(body) - state.bound if mentions([body], [name])}
-        indices = sorted({name for name in free if state.is_index(name)} or free)
-        if len(indices) != 1:
-            raise ReadingError("it is not clear which index this runs over", operator.span)
-    elif len(indices) != len(items_of(below)) or any(isinstance(part, Relation) for part in items_of(below)[:-1]):
-        raise ReadingError("this range cannot be read", below.span)
-    first = below if is_start else None
-    ends = None
-    match items_of(below)[-1] if below else None:
-        case Relation(sides=(_, first), signs=("=",)):
-            pass
-        case Relation(sides=(first, _, last), signs=("≤", "≤")) if above is None:
-            above = last
-        case Relation(sides=(_, first), signs=("≥",)) if above is None:
-            above = Word(operator.span, "∞")
-        case Relation(sides=(Word() as member, members), signs=("∈",)) if above is None:
-            ends = whole_numbers_in(members, member.text, state)
-        case Relation() as other:
-            raise ReadingError("this range cannot be read", other.span)
-    ranges = []
+    """Each index with its limits: those that are written, or else the page's, or else the customary ones."""
+    indices = _indices(operator, body, state)
+    (first, last), ranges = _written_limits(operator, state), []
     for index in indices:
-        if not ends and index not in state.vocabulary.ranges and not (first and above):
+        if index not in state.vocabulary.ranges and None in (first, last):
             state.guesses.append(operator.span)
         # An index that selects entries counts them from 1; one that is a value runs over whatever values it can take.
         is_value = index not in _subscripts(body) and mentions([body], [index]) and not state.vocabulary.is_closed
-        customary = UNSTATED if is_value and above is None else (Integer(1), _customary_size(index))
-        start, end = ends or state.vocabulary.ranges.get(index) or customary
-        start, end = (bound(first, state) if first else start), (bound(above, state) if above else end)
-        ranges.append(Tuple(Symbol(index), start, end))
+        customary = UNSTATED if is_value and last is None else (Integer(1), _customary_size(index))
+        start, end = state.vocabulary.ranges.get(index, customary)
+        ranges.append(Tuple(Symbol(index), start if first is None else first, end if last is None else last))
     return ranges
+
+
+def _indices(operator: Tree, body: Tree, state: ParserState) -> list[str]:
+    """The indices under the operator. Σ x_i and Σ_1^n x_i take the only one that is free in their terms."""
+    _, below, above = scripts_of(operator)
+    if below is None or (above and isinstance(below, Number)):
+        free = {name for name in _subscripts(body) - state.bound if mentions([body], [name])}
+        if len(indices := list(filter(state.is_index, free)) or list(free)) != 1:
+            raise ReadingError(words("meaning.unclear_index"), operator.span)
+        return indices
+    indices = written_indices(operator)
+    if len(indices) != len(items_of(below)) or any(isinstance(part, Relation) for part in items_of(below)[:-1]):
+        raise ReadingError(words("meaning.unread_range"), below.span)
+    return indices
+
+
+def _written_limits(operator: Tree, state: ParserState) -> tuple[Expr | None, Expr | None]:
+    _, below, above = scripts_of(operator)
+    match items_of(below)[-1] if below else None:
+        case Relation(sides=(_, first), signs=("=",)) | (Number() as first):
+            return bound(first, state), bound(above, state) if above else None
+        case Relation(sides=(first, _, last), signs=("≤", "≤")) if above is None:
+            return bound(first, state), bound(last, state)
+        case Relation(sides=(_, first), signs=("≥",)) if above is None:
+            return bound(first, state), oo
+        case Relation(sides=(Word(text=member), members), signs=("∈",)) if above is None:
+            return whole_numbers_in(members, member, state) or (None, None)
+        case Relation() as other:
+            raise ReadingError(words("meaning.unread_range"), other.span)
+    return None, bound(above, state) if above else None
 
 
 def _customary_size(index: str) -> Symbol:
@@ -137,14 +145,14 @@ def _customary_size(index: str) -> Symbol:
 
 
 def limit(operator: Tree, body: Tree, state: ParserState) -> Expr:
-    match scripts_of(operator)[1]:
+    match scripts_of(operator).below:
         case Relation(sides=(name, target), signs=("→",)) if isinstance(variable := state.read(name), Symbol):
             point, _, side = scripts_of(target)
             place, direction = (point, side.sign) if isinstance(side, Mark) else (target, "+-")
             if (end := bound(place, state)).has(variable) or direction not in ("+", "-", "+-"):
-                raise ReadingError("the point of this limit cannot be read", target.span)
+                raise ReadingError(words("meaning.unread_limit"), target.span)
             return Limit(state.read(body), variable, end, direction)
-    raise ReadingError("a limit needs a variable, an arrow and a point below it", operator.span)
+    raise ReadingError(words("meaning.incomplete_limit"), operator.span)
 
 
 def is_derivative(tree: Tree) -> bool:
@@ -152,7 +160,7 @@ def is_derivative(tree: Tree) -> bool:
     if not isinstance(tree, Stacked) or tree.command != r"\frac":
         return False
     top, bottom = factors_of(tree.top), factors_of(tree.bottom)
-    is_differential = isinstance(bottom[0], Word) and len(bottom) > 1 and scripts_of(top[0])[1] is None
+    is_differential = isinstance(bottom[0], Word) and len(bottom) > 1 and scripts_of(top[0]).below is None
     return is_differential and word_of(top[0]) == word_of(bottom[0]) in ("d", "∂", "delta")
 
 
@@ -183,10 +191,10 @@ def _stacked_subscript(item: Tree) -> Tree:
 def derivative(fraction: Stacked, operand: Tree | None, state: ParserState) -> Expr:
     """The derivative of what the numerator holds, or else of the operand that follows."""
     (sign, *inside), bottom = factors_of(fraction.top), factors_of(fraction.bottom)
-    order = _order(scripts_of(sign)[2])
+    order = _order(scripts_of(sign).above)
     names = bottom[1::2]
     if len(bottom) % 2 or any(word_of(d) != word_of(sign) for d in bottom[::2]) or not 0 < order <= _HIGHEST_ORDER:
-        raise ReadingError("this derivative cannot be read", fraction.span)
+        raise ReadingError(words("meaning.unread_derivative"), fraction.span)
     variables = []
     for name in names:
         # A power counts differentiations only while the order calls for more: ∂/∂σ² is by σ², ∂²/∂σ² twice by σ.
@@ -196,16 +204,16 @@ def derivative(fraction: Stacked, operand: Tree | None, state: ParserState) -> E
             name = Scripted(name.span, base, below, None) if below else base
         variables += [state.read(unbracketed(name))] * min(times, _HIGHEST_ORDER + 1)
     if len(variables) != order:
-        raise ReadingError("the orders above and below this derivative differ", fraction.span)
+        raise ReadingError(words("meaning.unequal_orders"), fraction.span)
     if not all(map(free_variables, variables)):
-        raise ReadingError("this derivative is by a constant", fraction.span)
+        raise ReadingError(words("meaning.by_constant"), fraction.span)
     body = run_of(tuple(inside)) if inside else operand
     if body is None:
-        raise ReadingError("there is nothing after this derivative", fraction.span)
+        raise ReadingError(words("meaning.empty_derivative"), fraction.span)
     expr = state.read(unbracketed(body))
     free = free_variables(expr)
     if any(isinstance(v, Symbol) and v not in free and vector(v.name) in free for v in variables):
-        raise ReadingError("matrix algebra is not checked, and this is a gradient", fraction.span)
+        raise ReadingError(words("matrix_algebra.gradient"), fraction.span)
     return Partial(expr, *variables)
 
 
@@ -213,7 +221,3 @@ def _order(above: Tree | None) -> int:
     if above is None:
         return 1
     return int(above.digits) if isinstance(above, Number) and len(above.digits) == 1 else 0
-
-
-def signless(term: Tree) -> Tree:
-    return signless(term.operand) if isinstance(term, Negated) else term

@@ -30,7 +30,7 @@ class Ambiguity(StrEnum):
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """Names are spelt as in ``algebra.symbols``.
+    """Names are spelt as in ``terms.symbols``.
 
     ``symbols``: plain variables. Listing one settles that ``e`` or ``pi`` is no constant, that ``mu_n`` is no entry,
     that ``sigma^2`` is no power, and that ``a(b)`` is no call.
@@ -81,7 +81,7 @@ class ParserState:
     def is_index(self, name: str) -> bool:
         return name in self.bound or name in self.vocabulary.indices
 
-    def prefers(self, rival: Ambiguity, span: Span) -> bool:
+    def prefers(self, ambiguity: Ambiguity, span: Span) -> bool:
         """Whether to take the second reading of a doubtful place, which is noted either way."""
-        self.doubts.setdefault(rival, span)
-        return rival in self.vocabulary.rivals
+        self.doubts.setdefault(ambiguity, span)
+        return ambiguity in self.vocabulary.rivals

@@ -12,7 +12,7 @@ from derivations.reading.syntax.lexicon import BRACKETS, CLOSERS, CONNECTIVES, P
 from derivations.reading.syntax.parser import parse
 from derivations.reading.syntax.place import Span
 from derivations.reading.syntax.scanner import tokenize
-from derivations.reading.syntax.tokens import Dialect, Kind, Token
+from derivations.reading.syntax.tokens import Dialect, Kind, Token, without_punctuation
 from derivations.reading.syntax.tree import Tree
 
 _ROW = r"\\"
@@ -67,23 +67,23 @@ def _without_notes(tokens: list[Token]) -> list[Token]:
         if gap > earlier + 1:
             before, is_new_row = tokens[gap - 1], False
         is_new_row |= tokens[gap].text == _ROW
-        is_last = end == len(tokens) or tokens[end].text == _ROW
-        if tokens[gap].text == _ROW or before is None or before.sign in _JOINTS:
-            continue
-        while tokens[end - 1].sign in (",", ";", "."):
-            end -= 1
-        note = tokens[gap + 1 : end]
-        is_bracketed = len(note) > 2 and note[0].sign in ("(", "[") and _outermost(note) == [len(note) - 1]
-        if is_bracketed and not is_new_row:
-            inside = note[1:-1]
-            is_tag = all(token.kind is Kind.NUMBER or token.sign == "*" for token in inside)
-            if is_tag or _is_worded(inside) or any(token.kind in (Kind.PROSE, Kind.UNKNOWN) for token in inside):
-                dropped.update(range(gap + 1, end))
-            elif _has_relation(inside):
-                dropped.update((gap + 1, end - 1))
-        elif is_last and _is_worded(note) and not _has_relation(note):
-            dropped.update(range(gap + 1, end))
+        if tokens[gap].text != _ROW and before and before.sign not in _JOINTS:
+            ends_row = end == len(tokens) or tokens[end].text == _ROW
+            note = without_punctuation(tokens[gap + 1 : end])
+            dropped.update(gap + 1 + place for place in _ignored(note, is_new_row, ends_row))
     return [token for position, token in enumerate(tokens) if position not in dropped]
+
+
+def _ignored(note: list[Token], starts_row: bool, ends_row: bool) -> Sequence[int]:
+    """The places to leave out of what follows a wide space: all of a tag or a reason, the brackets of a condition."""
+    is_bracketed = len(note) > 2 and note[0].sign in ("(", "[") and _outermost(note) == [len(note) - 1]
+    if starts_row or not is_bracketed:
+        return range(len(note)) if ends_row and _is_worded(note) and not _has_relation(note) else ()
+    inside = note[1:-1]
+    is_tag = all(token.kind is Kind.NUMBER or token.sign == "*" for token in inside)
+    if is_tag or _is_worded(inside) or any(token.kind in (Kind.PROSE, Kind.UNKNOWN) for token in inside):
+        return range(len(note))
+    return (0, len(note) - 1) if _has_relation(inside) else ()
 
 
 def _is_worded(note: Sequence[Token]) -> bool:
@@ -112,30 +112,29 @@ def _breaks(tokens: Sequence[Token], outer: list[int]) -> Iterator[int]:
     has_sign = is_described = False
     for place, position in enumerate(outer):
         token = tokens[position]
-        is_break = token.kind is Kind.PROSE or token.sign in (*CONNECTIVES, ",", ";", ".")
-        if token.sign == ",":
-            is_break = not _is_within_number(tokens[max(position - 2, 0) : position + 3])
-        elif token.sign == ":":
-            # The label of a model, as in m: y ~ N(0, 1). A hypothesis keeps its label, since it states no fact.
-            signs = (tokens[ahead].sign for ahead in outer[place : place + _LONGEST_VARIATE])
-            is_break = next((sign for sign in signs if sign in RELATIONS), "") == "~"
-        elif token.kind is Kind.GAP and has_sign and not _follows_two_gaps(tokens, position):
-            is_break = _starts_anew(tokens[position - 1], (tokens[outer[i]] for i in range(place + 1, len(outer))))
-        # In "N_k = the number of times k occurs", the words are the side, and k is not.
-        is_described = (
-            token.kind is not Kind.GAP
-            and token.sign not in RELATIONS
-            and (is_described or (token.kind is Kind.PROSE and position > 0 and tokens[position - 1].sign in RELATIONS))
-        )
-        is_break = is_break and not (is_described and token.kind is Kind.PROSE)
+        if token.kind is Kind.PROSE:
+            # In "N_k = the number of times k occurs", the words are the side, and k is not.
+            is_described |= position > 0 and tokens[position - 1].sign in RELATIONS
+            is_break = not is_described
+        elif token.kind is Kind.GAP:
+            is_described, is_break = False, has_sign and _starts_anew(tokens, outer, place)
+        else:
+            is_described &= token.sign not in RELATIONS
+            is_break = _is_separator(tokens, outer, place)
         if is_break:
             yield position
         has_sign = not is_break and (has_sign or token.sign in RELATIONS)
 
 
-def _follows_two_gaps(tokens: Sequence[Token], position: int) -> bool:
-    """The later gaps of a run have the same surroundings as its second."""
-    return position > 1 and tokens[position - 2].kind is tokens[position - 1].kind is Kind.GAP
+def _is_separator(tokens: Sequence[Token], outer: list[int], place: int) -> bool:
+    position = outer[place]
+    if tokens[position].sign == ",":
+        return not _is_within_number(tokens[max(position - 2, 0) : position + 3])
+    if tokens[position].sign == ":":
+        # The label of a model, as in m: y ~ N(0, 1). A hypothesis keeps its label, since it states no fact.
+        signs = (tokens[ahead].sign for ahead in outer[place : place + _LONGEST_VARIATE])
+        return next((sign for sign in signs if sign in RELATIONS), "") == "~"
+    return tokens[position].sign in (*CONNECTIVES, ";", ".")
 
 
 def _is_within_number(near: Sequence[Token]) -> bool:
@@ -146,19 +145,16 @@ def _is_within_number(near: Sequence[Token]) -> bool:
     return near[2].span.end == near[3].span.start and (not is_listed or len(near[3].text) == 3)
 
 
-def _starts_anew(before: Token, after: Iterator[Token]) -> bool:
+def _starts_anew(tokens: Sequence[Token], outer: list[int], place: int) -> bool:
     """Whether a row's end or a wide space is followed by a new left side, rather than by more of the last side."""
-    if before.sign in _JOINTS:
+    before = tokens[max(outer[place] - 2, 0) : outer[place]]
+    # The later gaps of a run have the same surroundings as its second.
+    if before[-1].sign in _JOINTS or all(token.kind is Kind.GAP for token in before):
         return False
+    after = (tokens[outer[later]] for later in range(place + 1, len(outer)))
     first = next((token for token in after if token.kind is not Kind.GAP), None)
-    if first is None or first.sign in RELATIONS:
-        return False
-    for token in after:
-        if token.sign in RELATIONS:
-            return True
-        if token.kind in (Kind.GAP, Kind.PROSE):
-            break
-    return False
+    stops = (token for token in after if token.sign in RELATIONS or token.kind in (Kind.GAP, Kind.PROSE))
+    return first is not None and first.sign not in RELATIONS and next(stops, first).sign in RELATIONS
 
 
 def _chain(lead: list[Token], tokens: Sequence[Token], cuts: list[int]) -> Chain:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from derivations.phrases import Phrase, words
 from derivations.reading.syntax.lexicon import BRACKETS, CLOSERS
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.reading.syntax.tokens import Dialect, Kind, Token
@@ -36,27 +37,32 @@ class Cursor:
         return start.through(self.tokens[self.position - 1].span)
 
     def unexpected(self) -> ReadingError:
-        token = self.next
+        return ReadingError(self._fault(self.next), self.next.span)
+
+    def _fault(self, token: Token) -> Phrase:
         if token is self.end:
             last = self.tokens[self.position - 1].text
-            cause = f"something is missing after '{last}'" if self.position else "a formula is missing"
-        elif token.sign == "‖":
-            cause = "matrix algebra is not checked, and this is a norm"
-        elif token.kind is Kind.PROSE:
-            cause = f"the words '{token.text}' cannot be read as part of a formula"
-        elif token.kind is Kind.UNKNOWN:
-            what = "command" if token.text.startswith("\\") else "character"
-            cause = f"the {what} {token.text if token.text.isprintable() else ascii(token.text)} is not understood"
-        elif token.sign in CLOSERS and len(self.enclosing) == 1:
-            cause = f"the bracket '{token.text}' closes nothing"
-        else:
-            cause = f"'{token.text}' is not expected here"
-        return ReadingError(cause, token.span)
+            return words("syntax.cut_short", last=last) if self.position else words("syntax.empty")
+        if token.sign == "‖":
+            return words("matrix_algebra.norm")
+        if token.kind is Kind.PROSE:
+            return words("syntax.prose", text=token.text)
+        if token.kind is Kind.UNKNOWN:
+            text = token.text if token.text.isprintable() else ascii(token.text)
+            is_command = token.text.startswith("\\")
+            return (
+                words("syntax.unknown_command", text=text)
+                if is_command
+                else words("syntax.unknown_character", text=text)
+            )
+        if token.sign in CLOSERS and len(self.enclosing) == 1:
+            return words("syntax.unopened_bracket", bracket=token.text)
+        return words("syntax.unexpected", sign=token.text)
 
     @contextmanager
     def inside(self, opener: str) -> Iterator[None]:
         if len(self.enclosing) > DEEPEST:
-            raise ReadingError(f"the formula is nested more than {DEEPEST} deep", self.next.span)
+            raise ReadingError(words("syntax.too_deep", most=DEEPEST), self.next.span)
         self.enclosing.append(opener)
         yield
         self.enclosing.pop()

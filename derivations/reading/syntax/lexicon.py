@@ -70,11 +70,12 @@ INFINITY = frozenset({"oo", "inf", "Inf", "infty", "infinity"})
 FUNCTION_WORDS = frozenset({
     "log", "ln", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arctan", "arcsin", "arccos", "max", "min",
 })  # fmt: skip
-# These are words before a bracket, and these when they stand alone.
+# These are words before a bracket.
 CALLED_WORDS = frozenset({
     "Pr", "Var", "var", "Cov", "cov", "corr", "sd", "SD", "se", "SE", "MSE", "KL", "bias", "mean", "mode", "median",
     "logit", "sqrt", "abs", "erf", "erfc", "sgn", "sign", "det", "tr", "trace", "diag",
 })  # fmt: skip
+# These are commands even without their backslash.
 UNESCAPED = frozenset({"sum", "prod", "frac", "cdot", "infty", "lim", *(name for name in GREEK if len(name) > 3)})
 PLAIN_FUNCTION_WORDS = FUNCTION_WORDS | {"sqrt", "abs", "atan", "asin", "acos"}
 PROSE_WORDS = frozenset({
@@ -86,11 +87,13 @@ GAPS = _spellings({r"\\": r"\cr \newline", r"\quad": r"\qquad &&"})
 BOLD_FONTS = frozenset({r"\mathbf", r"\boldsymbol", r"\bm", r"\pmb", r"\vec"})
 UPRIGHT_FONTS = ("mathrm", "operatorname", "mathop", "mathit", "mathsf", "mathtt")
 TEXT_FONTS = ("text", "textrm", "textit", "textbf", "textsf", "texttt", "textnormal", "mbox")
-UNSEEN = frozenset(
-    r"""\, \; \: \! \> \thinspace \negthinspace \enspace \space \limits \nolimits \displaystyle \textstyle \scriptstyle
-    \nonumber \notag \middle \allowbreak \qed \qedhere \square \blacksquare \rm \bf \it \mathrm
-    \mathit \mathsf \mathop \operatorname \underline \cancel \bcancel \smash \strut \mathstrut""".split()  # noqa: SIM905
-) | {f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")}
+UNSEEN = frozenset({
+    r"\,", r"\;", r"\:", r"\!", r"\>", r"\thinspace", r"\negthinspace", r"\enspace", r"\space", r"\allowbreak",
+    r"\limits", r"\nolimits", r"\displaystyle", r"\textstyle", r"\scriptstyle", r"\smash", r"\strut", r"\mathstrut",
+    r"\nonumber", r"\notag", r"\qed", r"\qedhere", r"\square", r"\blacksquare", r"\underline", r"\cancel", r"\bcancel",
+    r"\rm", r"\bf", r"\it", r"\mathrm", r"\mathit", r"\mathsf", r"\mathop", r"\operatorname", r"\middle",
+    *(f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")),
+})  # fmt: skip
 # How many arguments are dropped with the command, and whether the braces of the next one are dropped too.
 DECORATIONS = {
     **dict.fromkeys((r"\tag", r"\label", r"\color", r"\hspace", r"\vspace"), (1, False)),

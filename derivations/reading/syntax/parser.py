@@ -11,11 +11,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 
+from derivations.phrases import words
 from derivations.reading.syntax.cursor import ACCENT_COMMANDS, STARTERS, Cursor
 from derivations.reading.syntax.lexicon import BRACKETS, CLOSERS, RELATIONS
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.reading.syntax.shapes import accented, differential_on_top, unbraced, with_greek_operators
-from derivations.reading.syntax.tokens import Dialect, Kind, Token
+from derivations.reading.syntax.tokens import Dialect, Kind, Token, without_punctuation
 from derivations.reading.syntax.tree import (
     Cases,
     Group,
@@ -45,11 +46,9 @@ _RAISED_ACCENTS = {"*": "star", "'": "prime"}
 
 def parse(tokens: Sequence[Token], dialect: Dialect, span: Span) -> Tree:
     """The tree of all the tokens, which fill the span. Punctuation at the end is ignored."""
-    tokens = [token for token in tokens if token.kind is not Kind.GAP]
-    while tokens and tokens[-1].sign in (",", ";", "."):
-        tokens.pop()
+    tokens = without_punctuation([token for token in tokens if token.kind is not Kind.GAP])
     if len(tokens) > MOST_TOKENS:
-        raise ReadingError(f"the formula is too long: it has over {MOST_TOKENS} symbols", tokens[MOST_TOKENS].span)
+        raise ReadingError(words("syntax.too_long", most=MOST_TOKENS), tokens[MOST_TOKENS].span)
     parser = _Parser(_without_idle_braces(tokens), dialect, span)
     tree = parser.content()
     if parser.next is not parser.end:
@@ -132,16 +131,11 @@ class _Parser(Cursor):
                     items = [self.scripts(Group(self.since(items[0].span), ".", run_of(tuple(items)), "|"))]
             elif self.at_item():
                 items.append(self.item())
-            elif self.next.sign == "-" and self.awaits_operand(items[-1]):
+            elif self.next.sign == "-" and word_of(items[-1]) in ("∑", "∏", "lim"):
                 items.append(self.signed_item())
             else:
                 break
         return run_of(with_greek_operators(items))
-
-    @staticmethod
-    def awaits_operand(item: Tree) -> bool:
-        base = scripts_of(item)[0]
-        return isinstance(base, Word) and base.text in ("∑", "∏", "lim")
 
     def signed_item(self) -> Tree:
         if self.next.sign != "-":
@@ -166,11 +160,11 @@ class _Parser(Cursor):
             if accents := ["prime"] if sign == "'" else self.raised_accents() if sign == "^" else []:
                 return self.scripts(accented(tree, accents, self.since(start)))
             if sign == "!" and self.next.sign == "!":
-                raise ReadingError("a double factorial cannot be read", self.since(mark.span))
+                raise ReadingError(words("syntax.double_factorial"), self.since(mark.span))
             if sign in ("!", "%"):
                 return self.scripts(Postfix(self.since(start), tree, sign))
             if sign == "_" and below is not None:
-                raise ReadingError("a name can have only one subscript", mark.span)
+                raise ReadingError(words("syntax.two_subscripts"), mark.span)
             script = self.exponent() if sign == "^" else self.argument()
             if sign == "_":
                 return self.scripts(Scripted(self.since(start), base, script, above))
@@ -255,13 +249,13 @@ class _Parser(Cursor):
     def group(self) -> Group:
         opener = self.take()
         if opener.sign == "|" == self.next.sign and opener.span.end == self.next.span.start:
-            raise ReadingError("matrix algebra is not checked, and this is a norm", opener.span)
+            raise ReadingError(words("matrix_algebra.norm"), opener.span)
         with self.inside(opener.sign):
             content = self.series() if opener.sign == "|" else self.content()
         is_interval = opener.sign in "([" and isinstance(content, Listing) and content.separators == (",",)
         if self.next.sign not in ((")", "]") if is_interval else (BRACKETS.get(opener.sign, "|"),)):
             if self.next is self.end or self.next.sign in CLOSERS:
-                raise ReadingError(f"the bracket '{opener.text}' is not closed", opener.span)
+                raise ReadingError(words("syntax.unclosed_bracket", bracket=opener.text), opener.span)
             with self.inside(opener.sign):
                 raise self.unexpected()
         closer = self.take().sign
@@ -278,12 +272,11 @@ class _Parser(Cursor):
                 self.skip("&", ";", ":", "if", "for", "when", "on")
                 is_last = self.skip("otherwise", "else", "elsewhere", "o.w", "o/w")
                 conditions += [] if is_last else [self.listing()]
-                if not self.skip(r"\row", "&", ";") and self.next.sign != r"\endcases":
-                    raise self.unexpected()
-                if is_last and self.next.sign != r"\endcases":
+                is_row_ended = self.skip(r"\row", "&", ";")
+                if self.next.sign != r"\endcases" and (is_last or not is_row_ended):
                     raise self.unexpected()
         if not conditions:
-            raise ReadingError("these cases have no conditions", self.since(start))
+            raise ReadingError(words("syntax.no_conditions"), self.since(start))
         self.take()
         return Cases(self.since(start), tuple(values), tuple(conditions))
 
@@ -296,16 +289,16 @@ class _Parser(Cursor):
                 if moved := differential_on_top(body):
                     return Integration(self.since(sign.span), below, above, *moved)
                 if self.next is self.end or self.next.sign in CLOSERS:
-                    raise ReadingError("the integral does not end in d and a variable", sign.span)
+                    raise ReadingError(words("syntax.no_differential"), sign.span)
                 raise self.unexpected()
         self.take()
         variable = self.item()
         if self.next.sign == "(" and word_of(variable) in ("F", "G", "P", "Q", "Phi", "mu", "nu") and not is_empty:
-            raise ReadingError("an integral with respect to a distribution cannot be read", variable.span)
+            raise ReadingError(words("syntax.stieltjes_integral"), variable.span)
         with self.inside(self.enclosing[-2]):
             is_followed = self.at_item()
         if is_followed and is_empty:
             body = self.run()
         elif is_followed and isinstance(body, Integration) and body.body.span.start == body.span.start:
-            raise ReadingError("it is not clear which limits belong to which variable", self.since(sign.span))
+            raise ReadingError(words("syntax.unclear_limits"), self.since(sign.span))
         return Integration(self.since(sign.span), below, above, body, variable)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from derivations.errors import InputError
-from derivations.phrases import Phrase
+from derivations.phrases import Phrase, words
 
 _SHOWN = 50  # characters quoted on each side of a place
 
@@ -35,10 +35,11 @@ class ReadingError(InputError):
             return str(self.cause)
         *earlier, before = self.text[: self.span.start].split("\n")
         after = self.text[self.span.start :].partition("\n")[0][:_SHOWN].rstrip()
-        line = f"line {len(earlier) + 1}, " if "\n" in self.text.strip() else ""
+        where = "syntax.at_line" if "\n" in self.text.strip() else "syntax.at_column"
+        message = words(where, cause=self.cause, line=len(earlier) + 1, column=len(before) + 1)
         quoted = "".join(c if c.isprintable() else " " for c in before[-_SHOWN:] + after)
         marks = " " * len(before[-_SHOWN:]) + "^" * max(1, min(self.span.end - self.span.start, len(after)))
-        return f"{self.cause} ({line}column {len(before) + 1})\n  {quoted}\n  {marks}"
+        return f"{message}\n  {quoted}\n  {marks}"
 
 
 @contextmanager

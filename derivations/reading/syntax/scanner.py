@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
 from derivations.reading.syntax import lexicon
@@ -30,6 +30,14 @@ _LEXEME = re.compile(
     |(?P<other>\\(?:tag|hspace|operatorname)\*|\\[A-Za-z]+|\\.|\*\*|<=>|[<>=:]=|=:|->|=>|&[lg]t;|&&|.)""",
     re.VERBOSE | re.DOTALL,
 )
+# Lexemes that are only another way to write some LaTeX.
+_RESPELLINGS: dict[str, Callable[[str], str]] = {
+    "dots": lambda _: "…",
+    "decimal": lambda lexeme: lexeme.replace("{,}", "."),
+    "roman": lambda lexeme: r"\mathrm{" + lexeme.partition("rm")[2],
+    "raised": lambda lexeme: "^{" + unicodedata.normalize("NFKC", lexeme) + "}",
+    "lowered": lambda lexeme: "_{" + unicodedata.normalize("NFKC", lexeme) + "}",
+}
 # In a subscript, these signs are arithmetic or a range, as in x_{i+1} and x_{1..n}.
 _NO_MARGIN = re.compile(r"\w\s*[+*]\s*\w|\w[ ,]*\.{3}[ ,]*\w|[0-9]\.+\w|[0-9]\s*\\cdot\s*\w")
 _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*")
@@ -100,19 +108,13 @@ class _Scanner:
         match group:
             case "space":
                 return []
-            case "dots":
-                return [Token(Kind.SIGN, "…", span)]
             case "margins":
                 places = re.findall(rf"{_MARGIN}|[A-Za-z0-9]", re.sub(_THIN, "", lexeme))
-                return self._respelt("_{", span) + [_place(place, span) for place in places] + self._respelt("}", span)
-            case "decimal":
-                return [Token(Kind.NUMBER, lexeme.replace("{,}", "."), span)]
+                return _respelt("_{", span) + [_place(place, span) for place in places] + _respelt("}", span)
             case "number":
                 return [Token(Kind.NUMBER, re.sub(rf"\{{,\}}|{_THIN}", "", lexeme), span)]
             case "font":
                 return self._upright(match, span)
-            case "roman":
-                return self._respelt(f"\\mathrm{{{lexeme.split('rm', 1)[1]}", span)
             case "blackboard":
                 letter = lexeme.rstrip("} ")[-1]
                 return [Token(Kind.WORD, lexicon.BLACKBOARD.get(letter, letter), span)]
@@ -120,30 +122,11 @@ class _Scanner:
                 return [Token(Kind.GAP, r"\\", span)]
             case "letters":
                 return self._letters(lexeme, span)
-            case "raised" | "lowered":
-                script = "^" if group == "raised" else "_"
-                return self._respelt(f"{script}{{{unicodedata.normalize('NFKC', lexeme)}}}", span)
-        return self._other(lexeme, span)
-
-    def _respelt(self, spelling: str, span: Span) -> list[Token]:
-        tokens = _Scanner(spelling, Dialect.LATEX, ()).scan(Span(0, len(spelling)))
-        return [replace(token, span=span) for token in tokens]
-
-    def _other(self, lexeme: str, span: Span) -> list[Token]:
-        for kind, table in ((Kind.SIGN, lexicon.SIGNS), (Kind.NAME, lexicon.LETTERS), (Kind.WORD, lexicon.WORDS)):
-            if lexeme in table:
-                is_space = lexeme == "~" and self.dialect is Dialect.LATEX
-                return [] if is_space else [Token(kind, table[lexeme], span)]
-        if lexeme in lexicon.GAPS:
-            return [Token(Kind.GAP, lexicon.GAPS[lexeme], span)]
-        if lexeme in lexicon.ABBREVIATIONS:
-            return self._respelt(lexicon.ABBREVIATIONS[lexeme], span)
-        if lexeme[1:] in lexicon.PLAIN_FUNCTION_WORDS:
-            return [Token(Kind.WORD, lexeme[1:], span)]
-        if (simpler := unicodedata.normalize("NFKD", lexeme)) != lexeme:
-            return self._respelt(f"({simpler})" if "⁄" in simpler else simpler, span)
-        lexeme = lexeme.rstrip("*")
-        return [] if lexeme in lexicon.UNSEEN else [Token(Kind.UNKNOWN, lexeme, span)]
+        return (
+            _respelt(_RESPELLINGS[group](lexeme), span)
+            if group in _RESPELLINGS
+            else _symbol(lexeme, span, self.dialect)
+        )
 
     def _upright(self, match: re.Match[str], span: Span) -> list[Token]:
         content, is_text = match["content"], match["face"] in lexicon.TEXT_FONTS
@@ -172,19 +155,19 @@ class _Scanner:
         return tokens
 
     def _divided(self, run: str, is_called: bool) -> list[str]:
-        if not run:
-            return []
+        """The names in a run of letters."""
         if self.dialect is Dialect.PLAIN or run in self.names:
             return [run]
         if is_called and _CAPITALISED.fullmatch(run) and run[1:] not in lexicon.FUNCTION_WORDS:
             return [run]
-        if is_called and (word := _CALLED_WORD.search(run)) and (self.dialect is Dialect.LATEX or word[0] == run):
-            return [*self._divided(run[: word.start()], is_called=False), word[0]]
-        if self.dialect is Dialect.LATEX and (run in lexicon.UNESCAPED or _is_word(run)):
+        word = _CALLED_WORD.search(run) if is_called else None
+        if word and word[0] == run:
             return [run]
-        if self.dialect is Dialect.LATEX:
-            parts = _LATEX_WORDS.split(run)
-            return [name for part in parts for name in ([part] if part in lexicon.FUNCTION_WORDS else part)]
+        if self.dialect is Dialect.MIXED:
+            return self._mixed_names(run)
+        return [*self._divided(run[: word.start()], is_called=False), word[0]] if word else _latex_names(run)
+
+    def _mixed_names(self, run: str) -> list[str]:
         parts = _MIXED_WORDS.split(run)
         # "thetax" is two names only where x is known, and so "cost" stays whole.
         if len(parts) > 1 and not all(self._is_known(letter) for part in parts[::2] for letter in part):
@@ -204,7 +187,7 @@ class _Scanner:
     def _name(self, name: str, span: Span) -> Token:
         if self.dialect is Dialect.LATEX:
             if name in lexicon.UNESCAPED:
-                return self._other(f"\\{name}", span)[0]
+                return _symbol(f"\\{name}", span, self.dialect)[0]
             return Token(Kind.WORD if len(name) > 1 and name not in self.names else Kind.NAME, name, span)
         following = self.text[span.end : span.end + 2]
         if name in lexicon.INFINITY:
@@ -215,6 +198,29 @@ class _Scanner:
         return Token(Kind.WORD if is_function else Kind.NAME, name, span)
 
 
+def _respelt(spelling: str, span: Span) -> list[Token]:
+    tokens = _Scanner(spelling, Dialect.LATEX, ()).scan(Span(0, len(spelling)))
+    return [replace(token, span=span) for token in tokens]
+
+
+def _symbol(lexeme: str, span: Span, dialect: Dialect) -> list[Token]:
+    """A command or a single character."""
+    for kind, table in ((Kind.SIGN, lexicon.SIGNS), (Kind.NAME, lexicon.LETTERS), (Kind.WORD, lexicon.WORDS)):
+        if lexeme in table:
+            is_space = lexeme == "~" and dialect is Dialect.LATEX
+            return [] if is_space else [Token(kind, table[lexeme], span)]
+    if lexeme in lexicon.GAPS:
+        return [Token(Kind.GAP, lexicon.GAPS[lexeme], span)]
+    if lexeme in lexicon.ABBREVIATIONS:
+        return _respelt(lexicon.ABBREVIATIONS[lexeme], span)
+    if lexeme[1:] in lexicon.PLAIN_FUNCTION_WORDS:
+        return [Token(Kind.WORD, lexeme[1:], span)]
+    if (simpler := unicodedata.normalize("NFKD", lexeme)) != lexeme:
+        return _respelt(f"({simpler})" if "⁄" in simpler else simpler, span)
+    lexeme = lexeme.rstrip("*")
+    return [] if lexeme in lexicon.UNSEEN else [Token(Kind.UNKNOWN, lexeme, span)]
+
+
 def _place(lexeme: str, span: Span) -> Token:
     """One place in a subscript such as that of y_{i•}: an index, a digit, or the mark of a margin."""
     if lexeme.isalnum():
@@ -223,7 +229,9 @@ def _place(lexeme: str, span: Span) -> Token:
     return Token(Kind.NAME, sign if sign in lexicon.MARGINS else "•", span)
 
 
-def _is_word(run: str) -> bool:
-    """Whether bare letters are too many to be a product, as in RSS, const and prior."""
-    is_long = _WORD.fullmatch(run) and not _LATEX_WORDS.search(run)
-    return bool(is_long or _ACRONYM.fullmatch(run))
+def _latex_names(run: str) -> list[str]:
+    """Each letter is a name, except in log, in a command without its backslash, and in a word such as RSS or prior."""
+    parts = _LATEX_WORDS.split(run)
+    if run in lexicon.UNESCAPED or _ACRONYM.fullmatch(run) or (len(parts) == 1 and _WORD.fullmatch(run)):
+        return [run]
+    return [name for part in parts for name in ([part] if part in lexicon.FUNCTION_WORDS else part)]

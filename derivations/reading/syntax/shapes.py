@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from derivations.phrases import words
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.reading.syntax.tree import (
     Group,
@@ -42,7 +43,7 @@ def accented(tree: Tree, accents: list[str], span: Span) -> Tree:
         # The estimate of σ² is the square of the estimate of σ.
         return Scripted(span, accented(base, accents, span), below, above)
     if not isinstance(base, Word) or above is not None or not base.text.isalpha():
-        raise ReadingError(f"a {accents[0]} can be read only on a single name", span)
+        raise ReadingError(words("syntax.misplaced_accent", accent=accents[0]), span)
     name = Name.of(base.text)
     word = Word(span, str(Name(name.stem, (*name.accents, *accents))), base.upright, base.bold)
     return word if below is None else Scripted(span, word, below, None)
@@ -52,7 +53,7 @@ def with_greek_operators(items: list[Tree]) -> tuple[Tree, ...]:
     """A bare Σ or Π before something with an index, as in Σ x_i, is a sum or a product."""
     for position, item in enumerate(items):
         if isinstance(item, Word) and item.text in _GREEK_OPERATORS and not item.bold:
-            subscripts = (scripts_of(part)[1] for later in items[position + 1 :] for part in later.walk())
+            subscripts = (scripts_of(part).below for later in items[position + 1 :] for part in later.walk())
             if any(word_of(below) in ("i", "j", "k", "n") for below in subscripts):
                 items[position] = Word(item.span, _GREEK_OPERATORS[item.text], upright=True)
     return tuple(items)

@@ -40,3 +40,11 @@ class Token:
     @property
     def sign(self) -> str:
         return self.text if self.kind is Kind.SIGN else ""
+
+
+def without_punctuation(tokens: list[Token]) -> list[Token]:
+    """The tokens without the commas, semicolons and full stops at their end."""
+    end = len(tokens)
+    while end and tokens[end - 1].sign in (",", ";", "."):
+        end -= 1
+    return tokens[:end]

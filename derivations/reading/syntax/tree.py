@@ -4,9 +4,10 @@ The tree records only what is certain. Whether ``x_n`` is an entry, whether ``f(
 reaches are left to the second pass, so one tree can be read again when more is known. Equality ignores spans.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from typing import Any, NamedTuple
 
 from derivations.reading.syntax.place import Span
 
@@ -25,6 +26,16 @@ class Tree:
         while pending:
             yield (tree := pending.pop())
             pending += reversed(tree.children)
+
+    def with_children(self, children: Iterable["Tree"]) -> "Tree":
+        supply = iter(children)
+
+        def swapped(value: object) -> Any:
+            if type(value) is tuple:
+                return tuple(map(swapped, value))
+            return next(supply) if isinstance(value, Tree) else value
+
+        return replace(self, **{part.name: swapped(getattr(self, part.name)) for part in fields(self)})
 
 
 @dataclass(frozen=True)
@@ -130,6 +141,12 @@ class Listing(Tree):
     separators: tuple[str, ...]
 
 
+class Scripts(NamedTuple):
+    base: Tree
+    below: Tree | None = None
+    above: Tree | None = None
+
+
 def factors_of(tree: Tree) -> tuple[Tree, ...]:
     return tree.items if isinstance(tree, Run) else (tree,)
 
@@ -142,19 +159,26 @@ def items_of(tree: Tree) -> tuple[Tree, ...]:
     return tree.items if isinstance(tree, Listing) else (tree,)
 
 
+def separators_of(tree: Tree) -> tuple[str, ...]:
+    return tree.separators if isinstance(tree, Listing) else ()
+
+
 def run_of(items: tuple[Tree, ...]) -> Tree:
     return items[0] if len(items) == 1 else Run(items[0].span.through(items[-1].span), items)
 
 
-def scripts_of(tree: Tree) -> tuple[Tree, Tree | None, Tree | None]:
-    """The base, the subscript and the superscript."""
-    return (tree.base, tree.below, tree.above) if isinstance(tree, Scripted) else (tree, None, None)
+def scripts_of(tree: Tree) -> Scripts:
+    return Scripts(tree.base, tree.below, tree.above) if isinstance(tree, Scripted) else Scripts(tree)
 
 
 def word_of(tree: Tree | None) -> str:
     """The text of a word, with or without scripts; empty for anything else."""
     base = tree.base if isinstance(tree, Scripted) else tree
     return base.text if isinstance(base, Word) else ""
+
+
+def is_upright(tree: Tree) -> bool:
+    return isinstance(base := scripts_of(tree).base, Word) and base.upright
 
 
 def is_mark(tree: Tree, *signs: str) -> bool:
