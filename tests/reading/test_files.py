@@ -64,6 +64,18 @@ def test_the_code_pages_that_excel_saves_are_read(monkeypatch, language, encodin
     assert decoded(text.encode(encoding), "file") == text
 
 
+@pytest.mark.parametrize("text", [sheet("王伟"), sheet("李娜", "张伟"), sheet("刘洋", "陈静", "杨磊")])
+def test_chinese_names_are_not_taken_for_korean(monkeypatch, text):
+    monkeypatch.setattr(locale, "setlocale", lambda category: "C")
+    with pytest.raises(InputError, match=r"may be Chinese \(GBK\) or Korean \(CP949\); save it in UTF-8"):
+        decoded(text.encode("gbk"), "file")
+
+
+def test_a_computer_that_is_set_to_korean_reads_names_in_chinese_characters(monkeypatch):
+    monkeypatch.setattr(locale, "setlocale", lambda category: "ko_KR.UTF-8")
+    assert decoded(sheet("金민준").encode("cp949"), "file") == sheet("金민준")
+
+
 @pytest.fixture
 def workbook(tmp_path):
     def saved(*rows):

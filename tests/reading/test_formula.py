@@ -187,7 +187,7 @@ def test_guessed_limits_are_reported():
 def test_refusals_mark_the_place(text, cause, marked):
     with pytest.raises(ReadingError) as caught:
         read_formula(text)
-    assert cause in caught.value.cause
+    assert cause in str(caught.value.cause)
     assert caught.value.span.of(text) == marked
 
 

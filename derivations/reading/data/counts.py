@@ -1,11 +1,12 @@
 """How often each value occurred."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from sympy import Expr
 
 from derivations.errors import InputError
+from derivations.phrases import words
 from derivations.reading.data.lists import Listing, listing_of
 from derivations.reading.data.numbers import Numbers, all_numbers, numbers_in
 from derivations.reading.data.printed import SERIES_FOOTER, tidied, uniq_width
@@ -15,7 +16,6 @@ _PAIR = re.compile(r"(?:(?<!\s)\s+)?[:=]\s*")
 _COUNT = re.compile(r"counts?|freq(?:uency)?|anzahl|häufigkeit|effectif|빈도|도수|频数", re.IGNORECASE)
 # R prints the values in a row above their counts, and a space after each.
 _R_TABLE = re.compile(r"(?:[A-Za-z][\w.]* *)?\n?((?: *+(?:[-0-9.]+|FALSE|TRUE) )+)\n((?: *+[0-9]+ )+)\s*")
-_PAIRS_INSTEAD = "write pairs of a value and its count, as in 0:3, 1:7"
 
 
 def read_counts(text: str) -> Numbers | dict[Expr, Expr]:
@@ -46,7 +46,7 @@ def require_uncounted(text: str, listing: Listing, variables: Sequence[str]) -> 
         values = table.columns[counted[0] - 1] if len(counted) == 1 and len(table.columns) == 2 else ()
         is_tally = len(set(values)) == len(table.lines) and values[0][-1:].isdecimal()
     if is_tally or uniq_width(text) == 7:
-        raise InputError("this looks like a table of values and how often each occurs; give it as --counts")
+        raise InputError(words("count_table.given_as_data"))
 
 
 def _listed(listing: Listing, uniq: int) -> Numbers | dict[Expr, Expr]:
@@ -56,45 +56,40 @@ def _listed(listing: Listing, uniq: int) -> Numbers | dict[Expr, Expr]:
     if not (is_headed or uniq) and not isinstance((listed := all_numbers(listing))[0], tuple):
         return tuple(map(_count, listed))
     if uniq == 4:
-        raise InputError(f"the counts may be the first column, as uniq -c prints them, or the second; {_PAIRS_INSTEAD}")
+        raise InputError(words("count_table.unclear_columns"))
     if uniq and len(table.columns) == 1:  # a single line
-        return _by_value([numbers_in(listing, 0)[::-1]])
+        table = table._replace(columns=[[cell] for cell in table.columns[0]], lines=table.lines[:1])
     if len(table.columns) != 2:
-        raise InputError("counts are one list, or a table of two columns: the values and their counts")
-    values, counts = (1, 0) if uniq or are_counts == [True, False] else (0, 1)
-    return _by_value(zip(numbers_in(listing, values), numbers_in(listing, counts), strict=True))
+        raise InputError(words("count_table.too_many_columns"))
+    return _by_value(listing._replace(table=table), counts=0 if uniq or are_counts == [True, False] else 1)
 
 
-def _across(values: list[str], counts: list[str]) -> Iterable[Numbers]:
+def _across(values: list[str], counts: list[str]) -> Listing:
     if len(values) != len(counts) or (len(values) == 2 and values[0] != "FALSE"):
-        raise InputError(f"the values may be the first row or the first column; {_PAIRS_INSTEAD}")
-    return _numbers(values, counts, [1] * len(values))
+        raise InputError(words("count_table.unclear_rows"))
+    return Listing(Table((), [values, counts], [1] * len(values)))
 
 
-def _pairs(text: str) -> Iterable[Numbers]:
+def _pairs(text: str) -> Listing:
     table = listing_of(_PAIR.sub(":", text.replace('"', "")).replace("\n\n", "\n#\n")).table
-    cells = [(cell, line) for *row, line in zip(*table.columns, table.lines, strict=True) for cell in row]
-    if odd := [cell for cell, _ in cells if cell.count(":") != 1]:
-        raise InputError(f"'{odd[0]}' is not a value and its count, such as 1:7")
-    values, counts = zip(*(cell.split(":") for cell, _ in cells), strict=True)
-    return _numbers(values, counts, [line for _, line in cells])
+    cells = [(*cell.split(":"), line) for *row, line in zip(*table.columns, table.lines, strict=True) for cell in row]
+    if odd := next((cell[:-1] for cell in cells if len(cell) != 3), None):
+        raise InputError(words("count_table.no_pair", text=":".join(odd)))
+    *columns, lines = zip(*cells, strict=True)
+    return Listing(Table((), columns, lines))
 
 
-def _numbers(values: Sequence[str], counts: Sequence[str], lines: Sequence[int]) -> Iterable[Numbers]:
-    listing = Listing(Table((), [values, counts], lines))
-    return zip(numbers_in(listing, 0), numbers_in(listing, 1), strict=True)
-
-
-def _by_value(pairs: Iterable[tuple[Expr, ...]]) -> dict[Expr, Expr]:
-    counts: dict[Expr, Expr] = {}
-    for value, count in pairs:
-        if value in counts:
-            raise InputError(f"the value {value} has two counts")
-        counts[value] = _count(count)
-    return counts
+def _by_value(listing: Listing, counts: int = 1) -> dict[Expr, Expr]:
+    """The count of each value, from two columns. ``counts`` is the place of the counts."""
+    by_value: dict[Expr, Expr] = {}
+    for value, count in zip(numbers_in(listing, 1 - counts), numbers_in(listing, counts), strict=True):
+        if value in by_value:
+            raise InputError(words("count_table.repeated", value=value))
+        by_value[value] = _count(count)
+    return by_value
 
 
 def _count(number: Expr) -> Expr:
     if not number.is_Integer or number < 0:
-        raise InputError(f"a count is a whole number that is at least 0, not {number}")
+        raise InputError(words("count_table.not_whole", number=number))
     return number

@@ -7,15 +7,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from derivations.errors import InputError
+from derivations.phrases import Phrase, words
+from derivations.reading.data import tables
 from derivations.reading.data.rows import divided
-from derivations.reading.data.tables import Table, body_start, has_unheaded_labels, is_missing, missing_value, table_of
-from derivations.reading.syntax.spelling import suggestion
+from derivations.reading.data.tables import Table, is_missing, missing_value, on_line
+from derivations.reading.syntax.spelling import advice
 
 _TRUTH = {"1": True, "yes": True, "true": True, "0": False, "no": False, "false": False}
-_VALUES = "write 1 or 0, yes or no, or true or false"
 _CLASS_HEADINGS = ("class", "label")
 _NAME_HEADINGS = ("id", "number", "name", "student", "patient", "nom", "이름", "姓名")
-_MOST = {"examples": 500, "features": 30, "classes": 8}
+_MOST_EXAMPLES, _MOST_FEATURES, _MOST_CLASSES = 500, 30, 8
 
 
 @dataclass(frozen=True)
@@ -40,17 +41,21 @@ def read_table(text: str, class_column: str | None = None, first_line: int = 1) 
     chosen = _class_column(columns, class_column, heading_line)
     labels = _labels(columns.pop(chosen), lines)
     if not (columns := {name: cells for name, cells in columns.items() if not _are_names(name, cells)}):
-        raise InputError(f"a table needs a class column and at least one feature (line {heading_line})")
+        raise InputError(words("examples.no_features", line=heading_line))
     rows = tuple(
-        tuple(_value(cells[place], name, f"line {line}") for name, cells in columns.items())
+        tuple(_value(cells[place], name, on_line(line)) for name, cells in columns.items())
         for place, line in enumerate(lines)
     )
     table = Examples(chosen, tuple(columns), labels, rows)
     if len(table.classes) < 2:
-        raise InputError(f"every example is in the class '{labels[0]}', and a classifier needs at least two")
-    for kind, items in {"examples": rows, "features": table.features, "classes": table.classes}.items():
-        if len(items) > _MOST[kind]:
-            raise InputError(f"the table has {len(items)} {kind}, and a worked example takes at most {_MOST[kind]}")
+        raise InputError(words("examples.one_class", label=labels[0]))
+    for excess, count, most in (
+        ("examples.too_many_examples", len(rows), _MOST_EXAMPLES),
+        ("examples.too_many_features", len(table.features), _MOST_FEATURES),
+        ("examples.too_many_classes", len(table.classes), _MOST_CLASSES),
+    ):
+        if count > most:
+            raise InputError(words(excess, count=count, most=most))
     return table
 
 
@@ -59,18 +64,18 @@ def read_case(text: str, features: Sequence[str]) -> tuple[bool, ...]:
     if "=" not in text:
         cells = re.findall(r"[^\s,;，；、()\[\]]+", text)
         if len(cells) != len(features):
-            raise InputError(f"the case has {len(cells)} values, but the features are {', '.join(features)}")
+            raise InputError(words("examples.case_length", count=len(cells), features=", ".join(features)))
         return tuple(map(_value, cells, features))
     *parts, rest = re.split(r"=\s*([^\s,;，；、]*)[\s,;，；、]*", text)
     values: dict[str, bool] = {}
     for written, cell in zip(parts[::2], parts[1::2], strict=True):
-        if (name := _named(_tidy(written), features, "feature")) in values:
-            raise InputError(f"the case gives '{name}' twice")
+        if (name := _named(_tidy(written), features, "examples.no_feature")) in values:
+            raise InputError(words("examples.case_repeats", name=name))
         values[name] = _value(cell, name)
     if rest:
-        raise InputError(f"expected NAME=VALUE in the case, not '{rest}'")
+        raise InputError(words("examples.case_unread", text=rest))
     if missing := [name for name in features if name not in values]:
-        raise InputError(f"the case has no value for '{missing[0]}'")
+        raise InputError(words("examples.case_lacks", name=missing[0]))
     return tuple(values[name] for name in features)
 
 
@@ -78,30 +83,30 @@ def _written(text: str, first_line: int) -> tuple[Table, int]:
     """The table's cells, and the line of its heading."""
     grid = divided(text, first_line)
     if not (grid.separator and grid.rows):
-        raise InputError("a table needs a class column and at least one feature, separated by commas")
+        raise InputError(words("examples.no_columns"))
     if len(grid.rows) == 1:
-        raise InputError(f"the table has a heading (line {grid.lines[0]}) but no examples")
-    start = body_start(grid.rows, _TRUTH)
-    has_labels = has_unheaded_labels(grid, start, text)
+        raise InputError(words("examples.no_rows", line=grid.lines[0]))
+    start = tables.body_start(grid.rows, _TRUTH)
+    has_labels = tables.has_unheaded_labels(grid, start, text)
     if not start or (sum(map(bool, grid.rows[start - 1])) < 2):
-        raise InputError(f"line {grid.lines[start]} holds an example, but the first row must name the columns")
-    return table_of(grid, start, has_labels), grid.lines[start - 1]
+        raise InputError(words("examples.no_heading", line=grid.lines[start]))
+    return tables.table_of(grid, start, has_labels), grid.lines[start - 1]
 
 
 def _columns(table: Table, line: int) -> dict[str, list[str]]:
     columns: dict[str, list[str]] = {}
     for place, (name, cells) in enumerate(zip(map(_tidy, table.names), table.columns, strict=True), 1):
         if not name:
-            raise InputError(f"column {place + bool(table.labels)} has no name (line {line})")
+            raise InputError(words("examples.unnamed_column", column=place + bool(table.labels), line=line))
         if name in columns:
-            raise InputError(f"two columns are named '{name}' (line {line})")
+            raise InputError(words("examples.repeated_column", name=name, line=line))
         columns[name] = list(map(_tidy, cells))
     return columns
 
 
 def _class_column(columns: dict[str, list[str]], named: str | None, line: int) -> str:
     if named:
-        return _named(_tidy(named), list(columns), "column")
+        return _named(_tidy(named), list(columns), "examples.no_column")
     headed = [name for name in columns if name.lower() in _CLASS_HEADINGS]
     # A feature with a slip or a gap in it is still mostly binary, and gets a message of its own.
     worded = [name for name, cells in columns.items() if 2 * _binary_cells(cells) < len(cells)]
@@ -109,10 +114,10 @@ def _class_column(columns: dict[str, list[str]], named: str | None, line: int) -
     if len(candidates) == 1:
         return candidates[0]
     if candidates:
-        names = " and ".join(f"'{name}'" for name in candidates[:2])
-        raise InputError(f"{names} (line {line}) both look like the class; remove one, or in it {_VALUES}")
-    cause = f"'{worded[0]}' seems to name the examples" if worded else "every column is binary"
-    raise InputError(f"{cause} (line {line}), so name the class with a line 'class: NAME'")
+        raise InputError(words("examples.two_class_columns", first=candidates[0], second=candidates[1], line=line))
+    if worded:
+        raise InputError(words("examples.only_names", name=worded[0], line=line))
+    raise InputError(words("examples.all_binary", line=line))
 
 
 def _are_names(heading: str, cells: Sequence[str]) -> bool:
@@ -128,26 +133,28 @@ def _labels(cells: list[str], lines: Sequence[int]) -> tuple[str, ...]:
     spellings: dict[str, str] = {}
     for cell, line in zip(cells, lines, strict=True):
         if is_missing(cell):
-            raise missing_value(cell, f"line {line}", "the class is missing")
+            raise missing_value(cell, on_line(line), words("examples.no_class"))
         if (first := spellings.setdefault(_folded(cell).rstrip("."), cell)) != cell:
-            raise InputError(f"the class '{cell}' (line {line}) is nearly '{first}'; write them alike, or rename one")
+            raise InputError(words("examples.similar_classes", label=cell, line=line, other=first))
     return tuple(cells)
 
 
-def _named(name: str, names: Sequence[str], kind: str) -> str:
+def _named(name: str, names: Sequence[str], refusal: str) -> str:
     if name not in names:
-        hint = suggestion(name, names) or f"; choose from {', '.join(names)}"
-        raise InputError(f"the table has no {kind} '{name}'{hint}")
+        raise InputError(words(refusal, name=name, advice=advice(name, names)))
     return name
 
 
-def _value(cell: str, feature: str, place: str = "") -> bool:
+def _value(cell: str, feature: str, place: Phrase | None = None) -> bool:
+    if (truth := _truth(cell)) is not None:
+        return truth
+    fault = words("examples.no_value", name=feature)
     if place and is_missing(cell):
-        raise missing_value(cell, place, f"'{feature}' has no value")
-    if (truth := _truth(cell)) is None:
-        fault = f"cannot be '{cell}'" if cell else "has no value"
-        raise InputError(f"'{feature}' {fault}{place and f' ({place})'}; {_VALUES}")
-    return truth
+        raise missing_value(cell, place, fault)
+    fault = words("examples.wrong_value", name=feature, cell=cell) if cell else fault
+    raise InputError(
+        words("examples.not_binary", fault=words("data.placed", fault=fault, place=place) if place else fault)
+    )
 
 
 def _truth(cell: str) -> bool | None:

@@ -1,4 +1,4 @@
-"""Arguments that are either text or the name of a file that holds it."""
+"""Files as text, and arguments that are either text or the name of a file that holds it."""
 
 import locale
 import os
@@ -7,6 +7,7 @@ from math import inf
 from pathlib import Path
 
 from derivations.errors import InputError
+from derivations.phrases import words
 
 LARGEST_FILE = 100_000_000  # bytes; a notebook carries its pictures
 
@@ -25,7 +26,8 @@ def read_text(path: str | Path) -> str:
         with Path(path).open("rb") as file:
             data = file.read(LARGEST_FILE + 1)
     except OSError as error:
-        raise InputError(f"{path}: {(error.strerror or 'cannot be read').lower()}") from None
+        cause = error.strerror.lower() if error.strerror else words("files.unreadable")
+        raise InputError(words("files.unopened", name=str(path), cause=cause)) from None
     if len(data) <= LARGEST_FILE and Path(path).suffix.lower() in (".xlsx", ".xlsm"):
         from derivations.reading.data.workbooks import as_csv  # openpyxl is slow to load
 
@@ -36,7 +38,7 @@ def read_text(path: str | Path) -> str:
 def inside(folder: Path, name: str | Path) -> Path:
     """A file that another file names. Neither ``..`` nor a link may lead out of that one's folder."""
     if not Path(os.path.realpath(folder / name)).is_relative_to(os.path.realpath(folder)):
-        raise InputError(f"{name} lies outside the folder of this file")
+        raise InputError(words("files.outside", name=str(name)))
     return folder / name
 
 
@@ -45,14 +47,18 @@ def decoded(data: bytes, name: str) -> str:
     from charset_normalizer import from_bytes  # most calls of `solve` read no file
 
     if len(data) > LARGEST_FILE:
-        raise InputError(f"{name}: the file is larger than {LARGEST_FILE // 10**6} MB; split it")
+        raise InputError(words("files.too_large", name=name, most=LARGEST_FILE // 10**6))
     language = re.split("[_ ]", locale.setlocale(locale.LC_CTYPE).lower())[0]
     encodings = _UNICODE + _OWN_CODE_PAGE.get(language, _CODE_PAGES)
     # Formulas look like noise to the library, so no reading is dropped for that, and valid Unicode comes first.
     matches = from_bytes(data, cp_isolation=encodings, threshold=inf, preemptive_behaviour=False)
     match = min(matches, key=lambda match: match.encoding not in _UNICODE, default=None)
     if match is None or "\0" in str(match):
-        raise InputError(f"{name}: this is not a text file that can be read; save it as plain text or CSV, in UTF-8")
+        raise InputError(words("files.not_text", name=name))
+    # Most Chinese text is also valid CP949, where it comes out as a jumble of Hangul and Chinese characters.
+    is_jumbled = match.encoding == "cp949" and "CJK Unified Ideographs" in match.alphabets and not match.coherence
+    if is_jumbled and any(other.encoding == "gbk" for other in matches):
+        raise InputError(words("files.chinese_or_korean", name=name))
     return str(match).replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -6,9 +6,11 @@ from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from derivations.errors import InputError
+from derivations.phrases import words
+from derivations.reading.data import tables
 from derivations.reading.data.printed import SERIES_FOOTER, in_brackets, tidied
 from derivations.reading.data.rows import DECIMAL_COMMA, THOUSANDS, Grid, divided, has_decimal_commas
-from derivations.reading.data.tables import Table, body_start, counts_rows, has_unheaded_labels, missing_value, table_of
+from derivations.reading.data.tables import Table, counts_rows, missing_value, on_line, table_of
 
 _VALUE_WORDS = ("pi", "e", "inf", "none", "k.a.", "missing", "absent")  # never a heading
 _QUOTES = dict.fromkeys(map(ord, "\"'“”‘’"))
@@ -38,8 +40,8 @@ def listing_of(text: str) -> Listing:
     footer = SERIES_FOOTER.search(text) if "dtype" in text else None
     grid = divided(text[: footer.start()] if footer else text)
     if not grid.rows:
-        raise InputError("the list holds no numbers")
-    start = body_start(grid.rows, _VALUE_WORDS)
+        raise InputError(words("data.empty"))
+    start = tables.body_start(grid.rows, _VALUE_WORDS)
     if footer:
         return Listing(table_of(grid.below(start), 0, has_labels=True)._replace(names=[footer[1] or ""]))
     listing = _saved(grid, start, text)
@@ -53,7 +55,7 @@ def listing_of(text: str) -> Listing:
 
 
 def _saved(grid: Grid, start: int, text: str) -> Listing:
-    names, has_labels = grid.rows[start - 1] if start else (), has_unheaded_labels(grid, start, text)
+    names, has_labels = grid.rows[start - 1] if start else (), tables.has_unheaded_labels(grid, start, text)
     # Words between spaces are a title, unless there is one for each column.
     has_columns = has_labels or (len(names) > 1 and (grid.separator != " " or len(names) == len(grid.rows[start])))
     body = grid.below(start)
@@ -100,16 +102,15 @@ def _are_commas_in_numbers(body: Grid, is_marked: bool) -> bool:
         return True
     whole, _, fraction = found[0].partition(",")
     line = next(line for row, line in zip(body.rows, body.lines, strict=True) if found[0] in row)
-    advice = f"write {whole}.{fraction} for a decimal, or [{whole}, {fraction}] for a row"
-    raise InputError(f"{found[0]} may be one number or two; {advice} (line {line})")
+    raise InputError(words("data.one_number_or_two", whole=whole, fraction=fraction, line=line))
 
 
 def _values_in(written: str, line: int) -> list[str]:
     if grouped := _GROUPED.search(written):
-        raise InputError(f"{grouped[0]} may be one number or several; do not group digits (line {line})")
+        raise InputError(words("data.grouped_digits", text=grouped[0], line=line))
     written = written.translate(_QUOTES).strip().strip(",; \t")
     if not written or re.search(r"[,;]\s*[,;]", written):
-        raise missing_value("", f"line {line}")
+        raise missing_value("", on_line(line))
     return written.replace(",", " ").replace(";", " ").split()
 
 
@@ -120,7 +121,7 @@ def _column(rows: Sequence[tuple[int, list[str]]]) -> Table:
 def _nested(rows: list[list[str]]) -> Table:
     for position, row in enumerate(rows, start=1):
         if len(row) != len(rows[0]):
-            raise InputError(f"row {position} has {len(row)} values, but row 1 has {len(rows[0])}")
+            raise InputError(words("data.unequal_rows", row=position, count=len(row), first=len(rows[0])))
     return Table((), list(zip(*rows, strict=True)), [1] * len(rows))
 
 
@@ -131,7 +132,7 @@ def _require_heading(row: Sequence[str], line: int) -> None:
     has_number = any(re.fullmatch(r"[-+]?[0-9.]*[0-9]", name) for name in names)
     is_measure = len(names) == 1 and re.search(r"^[-+]?[0-9]|\s[-+]?[0-9.,]*[0-9]$", names[0])
     if not is_numbered and (has_number or is_measure):
-        raise InputError(f"line {line} mixes words and numbers, so it is neither a heading nor data")
+        raise InputError(words("data.mixed_line", line=line))
 
 
 def _require_no_numbered_heading(table: Table) -> None:
@@ -139,10 +140,7 @@ def _require_no_numbered_heading(table: Table) -> None:
     is_numbered = all(column[0] == str(place) for place, column in enumerate(table.columns))
     is_tall = len(table.lines) > 1 and len(set(table.lines[:3])) == len(table.lines[:3])
     if is_numbered and is_tall and any(all(map(_POINTED.search, islice(cells, 1, None))) for cells in table.columns):
-        raise InputError(
-            f"the 0 on line {table.lines[0]} may be a value, or the heading that pandas gives a nameless column; "
-            "write 0.0 for a value, or a name for a heading"
-        )
+        raise InputError(words("data.numbered_heading", line=table.lines[0]))
 
 
 def _require_no_gap(grid: Grid, start: int, text: str) -> None:
@@ -153,7 +151,7 @@ def _require_no_gap(grid: Grid, start: int, text: str) -> None:
         return
     lines = grid.lines[max(start - 1, 0) :]
     if len(lines) < 3 or '""' in text or {after - before for before, after in pairwise(lines)} != {2}:
-        raise InputError(f"a value is missing (line {gaps[0]}): the row is blank; fill it in or delete it")
+        raise InputError(words("data.blank_row", line=gaps[0]))
 
 
 def _require_one_list(rows: Sequence[tuple[int, list[str]]], body: Grid) -> None:
@@ -161,12 +159,12 @@ def _require_one_list(rows: Sequence[tuple[int, list[str]]], body: Grid) -> None
     longer = [(line, " ".join(row)) for line, row in rows if len(row) > 1]
     if body.separator == " " and all(_SPACED_NUMBER.fullmatch(written) for _, written in longer):
         line, written = longer[0]
-        raise InputError(f"{written} may be one number or several; write one without a space (line {line})")
+        raise InputError(words("data.spaced_digits", text=written, line=line))
     widths, firsts = [len(row) for _, row in rows], [row[0] for _, row in rows]
     is_wrapped = len(set(widths[:-1])) == 1 and widths[-1] < widths[0]
     short = rows[widths.index(min(widths))][0]
     if len(set(map(len, body.rows))) == 1 and body.separator and len(rows) > 2:
         if not is_wrapped or counts_rows(firsts[:-1]):
-            raise missing_value("", f"line {short}")
+            raise missing_value("", on_line(short))
     elif len(rows) > 2 and not is_wrapped and (counts_rows(firsts[1:]) or counts_rows(firsts[:-1])):
-        raise InputError(f"the first column seems to number the rows, and line {short} lacks a value")
+        raise InputError(words("data.short_row", line=short))

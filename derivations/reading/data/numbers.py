@@ -1,13 +1,15 @@
 """Exact numbers, and lists of them as people type them or spreadsheets save them."""
 
 import re
+from collections.abc import Sequence
 
 from sympy import Expr, Rational
 
 from derivations.errors import InputError
+from derivations.phrases import Phrase, words
 from derivations.reading.data.lists import Listing, listing_of
 from derivations.reading.data.rows import with_points
-from derivations.reading.data.tables import is_missing, missing_value
+from derivations.reading.data.tables import Table, is_missing, missing_value, on_line
 from derivations.reading.formulas.formula import unambiguous
 from derivations.reading.names.exact import evaluated
 from derivations.reading.names.vocabulary import Vocabulary
@@ -36,7 +38,7 @@ def read_number(text: str) -> Expr:
     if ratio := _RATIO.fullmatch(text):
         return Rational(int(ratio[1]), int(ratio[2]))
     dialect, span = Dialect.typed(text), Span(0, len(text))
-    refusal = f"'{text if len(text) < 60 else text[:57] + '...'}' is not a number"
+    refusal = words("data.no_number", text=text if len(text) < 60 else text[:57] + "...")
     # A date or a range would otherwise pass for a subtraction.
     if re.fullmatch(r"[0-9.]+(?:[-–][0-9.]+)+|[0-9]+(?:/[0-9]+){2,}|\([0-9.]+\)", text):
         raise InputError(refusal)
@@ -44,7 +46,7 @@ def read_number(text: str) -> Expr:
         tree = parse(tokenize(text, dialect), dialect, span)
         number = evaluated(unambiguous(tree, dialect, Vocabulary(is_closed=True)), span)
     except ReadingError as error:
-        raise InputError(f"{refusal}: {error.cause}") from None
+        raise InputError(words("data.caused", fault=refusal, cause=error.cause)) from None
     if not (number.is_number and number.is_real):
         raise InputError(refusal)
     return number
@@ -58,7 +60,7 @@ def read_list(text: str) -> Numbers | tuple[Numbers, ...]:
 def all_numbers(listing: Listing) -> Numbers | tuple[Numbers, ...]:
     names = listing.table.names
     if len(names) > 2 and _SUMMARY.fullmatch(names[-1]):
-        raise InputError(f"the column '{names[-1]}' would be read as data; remove it")
+        raise InputError(words("data.summary_column", name=names[-1]))
     columns = [numbers_in(listing, place) for place in range(len(listing.table.columns))]
     if len(columns) == 1 and not listing.is_nested:
         return columns[0]
@@ -73,7 +75,7 @@ def numbers_for(name: str, listing: Listing) -> Numbers | tuple[Numbers, ...]:
         return numbers_in(listing, place)
     if len(names) > 1 and len(listing.table.lines) > 1:
         headings = ", ".join(f"'{heading}'" for heading in names)
-        raise InputError(f"the table has no column '{name}', but {headings}; rename one, or use its name in the model")
+        raise InputError(words("data.no_column", name=name, headings=headings))
     return all_numbers(listing)
 
 
@@ -83,7 +85,7 @@ def column_named(name: str, listing: Listing) -> int | None:
     for form in (re.escape(name), rf"(?i){re.escape(name)}(?:_[in]| ?[(\[].*[)\]])?"):
         places = [place for place, heading in enumerate(headings) if re.fullmatch(form, heading)]
         if len(places) > 1:
-            raise InputError(f"two columns are named '{name}'")
+            raise InputError(words("data.repeated_column", name=name))
         if places:
             return places[0]
     return None
@@ -94,7 +96,7 @@ def numbers_in(listing: Listing, place: int) -> Numbers:
     table = listing.table
     ends = (cells[-1] for cells in (table.labels, *table.columns) if cells)
     if summary := next(filter(_SUMMARY.fullmatch, ends), None):
-        raise InputError(f"the row '{summary}' (line {table.lines[-1]}) would be read as data; remove it")
+        raise InputError(words("data.summary_row", name=summary, line=table.lines[-1]))
     cells = with_points(table.columns[place], table.lines, listing.is_decimal)
     if is_varied(cells) and _MODEST.fullmatch("\n".join([*cells, ""])):
         return Decimals(cells)
@@ -102,17 +104,23 @@ def numbers_in(listing: Listing, place: int) -> Numbers:
     decimals = list(filter(_DECIMAL.fullmatch, known))
     known.update(zip(decimals, exact_decimals(decimals), strict=True))
     for cell in [cell for cell, number in known.items() if number is None]:
-        if is_missing(cell):
-            column = f", column '{table.names[place]}'" if len(table.names) > 1 else ""
-            raise missing_value(cell, _place(listing, cells.index(cell), place) + column)
-        try:
-            known[cell] = read_number(_TRUTH.get(cell.lower(), cell))
-        except InputError as error:
-            raise InputError(f"{error} ({_place(listing, cells.index(cell), place)})") from None
+        known[cell] = _number_in(cell, cells, table, place)
     return tuple(map(known.__getitem__, cells))
 
 
-def _place(listing: Listing, row: int, column: int) -> str:
-    table = listing.table
-    is_one_line = table.lines[0] == table.lines[-1] == 1
-    return f"value {row * len(table.columns) + column + 1}" if is_one_line else f"line {table.lines[row]}"
+def _number_in(cell: str, cells: Sequence[str], table: Table, column: int) -> Expr:
+    def place() -> Phrase:
+        row = cells.index(cell)
+        is_one_line = table.lines[0] == table.lines[-1] == 1
+        position = row * len(table.columns) + column + 1
+        return words("data.position", position=position) if is_one_line else on_line(table.lines[row])
+
+    if is_missing(cell):
+        is_named = len(table.names) > 1
+        raise missing_value(
+            cell, words("data.in_column", place=place(), name=table.names[column]) if is_named else place()
+        )
+    try:
+        return read_number(_TRUTH.get(cell.lower(), cell))
+    except InputError as error:
+        raise InputError(words("data.placed", fault=error.args[0], place=place())) from None

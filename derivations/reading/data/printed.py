@@ -3,6 +3,7 @@
 import re
 
 from derivations.errors import InputError
+from derivations.phrases import words
 from derivations.reading.data.tables import SPREADSHEET_ERROR
 
 # The last line of a printed pandas Series, whose first column is its index.
@@ -47,7 +48,7 @@ def in_brackets(text: str) -> tuple[list[str], bool]:
     if not insides or around.strip("()[]{},; \t\n"):
         return [], False
     if sum(map(around.count, "([{")) != sum(map(around.count, ")]}")):
-        raise InputError("the brackets of the list do not match")
+        raise InputError(words("data.unmatched_brackets"))
     return insides, len(insides) > 1 or bool(around.strip())
 
 

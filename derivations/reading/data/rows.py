@@ -10,6 +10,7 @@ from operator import not_
 from typing import NamedTuple
 
 from derivations.errors import InputError
+from derivations.phrases import words
 
 Row = tuple[str, ...]
 
@@ -70,14 +71,14 @@ def with_points(cells: Sequence[str], lines: Sequence[int], is_decimal: bool) ->
     """The cells with 1.5 for 1,5 and 1200.5 for 1,200.5. ``is_decimal`` is what ``has_decimal_commas`` found."""
     text = "".join(cells)
     if is_decimal and "." in text and (grouped := next(filter(_POINTED_THOUSANDS.fullmatch, cells), None)):
-        raise InputError(f"{grouped} has a point, but other numbers have a decimal comma; do not group digits")
+        raise InputError(words("data.point_and_comma", text=grouped))
     if "," not in text:
         return cells
     form, point = (DECIMAL_COMMA, ".") if is_decimal else (THOUSANDS, "")
     marked = [] if is_decimal else list(filter(THOUSANDS.fullmatch, cells))
     if marked and all(map(DECIMAL_COMMA.fullmatch, marked)):
-        place = f"line {lines[cells.index(marked[0])]}"
-        raise InputError(f"the comma in {marked[0]} may mark thousands or decimals; write a point or none ({place})")
+        line = lines[cells.index(marked[0])]
+        raise InputError(words("data.unclear_comma", text=marked[0], line=line))
     return [cell.replace(",", point) if form.fullmatch(cell) else cell for cell in cells]
 
 
@@ -123,5 +124,5 @@ def _records(texts: list[str], separator: str, first_line: int) -> tuple[list[Ro
             rows.append(tuple(map(str.strip, cells)))
             lines.append(first_line + reader.line_num)
     except csv.Error:
-        raise InputError(f"line {lines[-1]} cannot be read as a row; look at its quotation marks") from None
+        raise InputError(words("data.unclosed_quote", line=lines[-1])) from None
     return rows, lines[:-1]

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Collection, Sequence
 from itertools import pairwise, zip_longest
+from operator import itemgetter
 from typing import NamedTuple
 
 from derivations.errors import InputError
+from derivations.phrases import Phrase, words
 from derivations.reading.data.rows import Grid, Row
 
 # A spreadsheet's errors, in any of its languages: #DIV/0!, #NAME?, #N/A, #NV.
@@ -35,8 +37,13 @@ def is_missing(cell: str) -> bool:
     return bool(_MISSING.fullmatch(cell))
 
 
-def missing_value(cell: str, place: str, fault: str = "a value is missing") -> InputError:
-    return InputError(f"{fault} ({place})" + (f": the cell holds {cell}" if cell else ""))
+def missing_value(cell: str, place: Phrase, fault: Phrase | None = None) -> InputError:
+    placed = words("data.placed", fault=fault or words("data.missing"), place=place)
+    return InputError(words("data.cell_holds", fault=placed, cell=cell) if cell else placed)
+
+
+def on_line(line: int) -> Phrase:
+    return words("data.line", line=line)
 
 
 def counts_rows(cells: Sequence[str]) -> bool:
@@ -44,11 +51,11 @@ def counts_rows(cells: Sequence[str]) -> bool:
     return cells[0] in ("0", "1") and list(cells) == list(map(str, range(int(cells[0]), int(cells[0]) + len(cells))))
 
 
-def body_start(rows: Sequence[Row], words: Collection[str]) -> int:
-    """How many rows stand above the values, which may be these ``words``. The last is the heading; others a title."""
+def body_start(rows: Sequence[Row], value_words: Collection[str]) -> int:
+    """How many rows stand above the values, which may be these words. The last is the heading; others a title."""
 
     def values(row: Row) -> int:
-        return sum(bool(_VALUE.match(cell)) or is_missing(cell) or cell.lower() in words for cell in row if cell)
+        return sum(bool(_VALUE.match(cell)) or is_missing(cell) or cell.lower() in value_words for cell in row if cell)
 
     def is_title(row: Row, heading: Row, below: Row) -> bool:
         return _filled(row) != _filled(below) and (not values(row[:1]) or _filled(row) < _filled(heading))
@@ -78,18 +85,22 @@ def table_of(grid: Grid, start: int, has_labels: bool = False) -> Table:
     if has_labels and 0 < len(names) < len(body.rows[0]):
         names.insert(0, "")
     lengths = set(map(len, body.rows))
-    for row, line in zip(body.rows, body.lines, strict=True) if names and lengths != {len(names)} else ():
-        if any(row[len(names) :]) or any(names[len(row) :]):
-            found, named = (max(place for place, cell in enumerate(each, 1) if cell) for each in (row, names))
-            heading_line = grid.lines[start - 1]
-            raise InputError(f"line {line} has {found} values, but the heading on line {heading_line} has {named}")
+    if names and lengths != {len(names)}:
+        _require_width(body, names, grid.lines[start - 1])
     rows = body.rows if len(lengths) == 1 else [row + ("",) * (max(lengths) - len(row)) for row in body.rows]
-    columns = [[row[place] for row in rows] for place in range(max(lengths))]
+    columns = [list(map(itemgetter(place), rows)) for place in range(max(lengths))]
     kept = [(name, cells) for name, cells in zip_longest(names, columns, fillvalue="") if name or any(cells)]
     labels = kept.pop(0)[1] if len(kept) > 1 and (has_labels or (names and _are_labels(*kept[0]))) else ()
     if "" in labels:
-        raise InputError(f"the first column labels the rows, but line {body.lines[labels.index('')]} has no label")
+        raise InputError(words("data.no_label", line=body.lines[labels.index("")]))
     return Table([name for name, _ in kept] if names else (), [cells for _, cells in kept], body.lines, labels)
+
+
+def _require_width(body: Grid, names: Sequence[str], heading_line: int) -> None:
+    for row, line in zip(body.rows, body.lines, strict=True):
+        if any(row[len(names) :]) or any(names[len(row) :]):
+            found, named = (max(place for place, cell in enumerate(each, 1) if cell) for each in (row, names))
+            raise InputError(words("data.row_width", line=line, count=found, heading_line=heading_line, names=named))
 
 
 def has_unheaded_labels(grid: Grid, start: int, text: str) -> bool:

@@ -8,7 +8,8 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from derivations.errors import InputError
-from derivations.reading.syntax.spelling import nearest
+from derivations.phrases import Phrase, words
+from derivations.reading.syntax.spelling import advice, nearest
 
 _LONGEST = 1_000_000  # characters
 # The parser's time and memory grow with the square of the number of parts in a key.
@@ -31,21 +32,24 @@ _Table = TypeVar("_Table", bound=Table)
 
 def read_toml(text: str) -> dict[str, Any]:
     if len(text) > _LONGEST:
-        raise InputError(f"it is longer than {_LONGEST:,} characters; put long data in a file of their own")
+        raise InputError(words("toml_file.too_long", most=_LONGEST))
     if _DEEP_KEY.search(text):
-        raise InputError("its lists or tables are nested too deeply")
+        raise InputError(words("toml_file.too_deep"))
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"this is not valid TOML: {error}{_likely_cause(text, str(error))}") from None
+        raise InputError(words(_refusal(text, str(error)), error=str(error))) from None
     except ValueError:
-        raise InputError("it holds a number that is too long to work with") from None
+        raise InputError(words("toml_file.long_number")) from None
     except RecursionError:
-        raise InputError("its lists or tables are nested too deeply") from None
+        raise InputError(words("toml_file.too_deep")) from None
 
 
 def validated(
-    schema: type[_Table], table: Mapping[str, object], hints: Mapping[str, str] | None = None, entries: str = ""
+    schema: type[_Table],
+    table: Mapping[str, object],
+    hints: Mapping[str, Phrase | str] | None = None,
+    entries: str = "",
 ) -> _Table:
     """``hints`` says where a key belongs that this table does not take. ``entries`` is the key of its subtables."""
     try:
@@ -56,19 +60,20 @@ def validated(
     place = [str(key) for key in fault["loc"][:1]]
     if fault["type"] == "extra_forbidden":
         near = nearest(place[0], schema.known_keys())
-        hint = f"did you mean '{near}'?" if near else f"choose from {', '.join(schema.known_keys())}"
-        raise InputError(f"unknown key '{place[0]}'; {(hints or {}).get(place[0], hint)}")
+        hint = words("toml_file.did_you_mean", near=near) if near else advice(place[0], schema.known_keys())
+        raise InputError(words("toml_file.unknown_key", name=place[0], advice=(hints or {}).get(place[0], hint)))
     if place == [entries]:
-        raise InputError(f"it needs at least one table headed [[{entries}]], in double brackets")
+        raise InputError(words("toml_file.no_subtables", name=entries))
     if fault["type"] == "missing":
-        raise InputError(f"the key '{place[0]}' is missing")
+        raise InputError(words("toml_file.missing_key", name=place[0]))
     message = (fault["msg"][0].lower() + fault["msg"][1:]).removeprefix("value error, ")
     raise InputError(": ".join([*place, message]))
 
 
-def _likely_cause(text: str, message: str) -> str:
+def _refusal(text: str, message: str) -> str:
+    """The key of the phrase that names the likely cause."""
     if "Unescaped '\\'" in message or "Invalid hex value" in message:
-        return "; put LaTeX in 'single quotes', or double each backslash"
+        return "toml_file.backslash"
     if any(f"{sign} {quote}" in text or f"{sign}{quote}" in text for sign in "=[," for quote in "“‘"):
-        return "; use straight quotes, not curly ones"
-    return "; replace the no-break spaces with plain ones" if "\xa0" in text else ""
+        return "toml_file.curly_quotes"
+    return "toml_file.no_break_spaces" if "\xa0" in text else "toml_file.invalid"

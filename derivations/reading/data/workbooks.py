@@ -9,6 +9,7 @@ from zipfile import ZipFile
 from openpyxl import load_workbook
 
 from derivations.errors import InputError
+from derivations.phrases import words
 
 _LARGEST = 300_000_000  # bytes, unpacked; a column of a million decimals takes a quarter of that
 
@@ -19,9 +20,9 @@ def as_csv(data: bytes, name: str) -> str:
         is_small = sum(part.file_size for part in ZipFile(BytesIO(data)).infolist()) <= _LARGEST
         rows = _rows(data) if is_small else None
     except Exception:  # a damaged workbook fails in the library in a dozen ways
-        raise InputError(f"{name}: this cannot be read as a workbook; save it again as .xlsx or CSV") from None
+        raise InputError(words("files.damaged_workbook", name=name)) from None
     if rows is None:
-        raise InputError(f"{name}: the workbook is larger than {_LARGEST // 10**6} MB unpacked; save it as CSV")
+        raise InputError(words("files.large_workbook", name=name, most=_LARGEST // 10**6))
     width, text = max(map(len, rows), default=0), StringIO()
     csv.writer(text, lineterminator="\n").writerows(row and row + [""] * (width - len(row)) for row in rows)
     return text.getvalue()

@@ -52,7 +52,7 @@ _NO_VARIABLES = {
 
 
 def meaning(tree: Tree, state: ParserState) -> Expr:
-    return _RULES.get(type(tree), _misplaced)(tree, state)
+    return _RULES[type(tree)](tree, state)
 
 
 def _misplaced(tree: Mark | Relation | Listing, state: ParserState) -> Expr:
@@ -186,4 +186,5 @@ _RULES: dict[type[Tree], Callable[[Any, ParserState], Expr]] = {
     Run: lambda tree, state: product(tree.items, state),
     Negated: lambda tree, state: Minus(state.read(tree.operand)),
     Series: _series,
+    **dict.fromkeys((Mark, Relation, Listing), _misplaced),
 }

@@ -33,6 +33,7 @@ _CLAUSE = re.compile(
     r"[\s(,]*(?:where|for|if|iff|with|when|whenever|and|or|otherwise|else|subject to|s\.\s?t|such that|provided)\b"
 )
 _RELATION = re.compile(r"[=<>≈∝≤≥]|\\(?:[lg]eq?|[lg]t|approx|propto|sim|in)\b")
+_ROW_ENDING = re.compile(rf"{_SPACE}|[.,;)\]}}]|\\right|\\(?:label|tag|eqref|ref)\{{[^{{}}]*|\\nonumber|\\notag")
 _CLAUSE_IN_TEXT = re.compile(rf"({_TEXT}\{{{_CLAUSE.pattern}[^{{}}$]*)\$([^$]+)\$([\s.,;]*)\}}")
 
 
@@ -105,13 +106,16 @@ def _is_reason(before: str, aside: re.Match[str], rest: str) -> bool:
         return True
     if not (found := argument(rest, 0)):
         return False
-    words, after = found[0].of(rest), rest[found[1] :]
+    return _only_explain(found[0].of(rest), rest[found[1] :], bool(aside["bracket"]), is_own_column, has_content)
+
+
+def _only_explain(words: str, after: str, is_bracketed: bool, is_own_column: bool, has_content: bool) -> bool:
+    r"""Whether the words of a \text are a reason, rather than a condition or the name of a quantity."""
     if _CLAUSE.match(words):
         # A bracketed clause cannot be read, and must not spoil the row.
-        return bool(aside["bracket"]) or "$" in words or (is_own_column and not _RELATION.search(after))
+        return is_bracketed or "$" in words or (is_own_column and not _RELATION.search(after))
     is_name = re.fullmatch(r"[A-Za-z][\w.-]*", words)
-    if not re.sub(rf"{_SPACE}|[.,;)\]}}]|\\right|\\(?:label|tag|eqref|ref)\{{[^{{}}]*|\\nonumber|\\notag", "", after):
+    if not _ROW_ENDING.sub("", after):
         return has_content or is_own_column or not is_name
-    if is_name:
-        return False
-    return is_own_column or bool(aside["bracket"]) or not words.strip()[:1].isalpha() or not _RELATION.search(after)
+    is_remark = is_own_column or is_bracketed or not words.strip()[:1].isalpha() or not _RELATION.search(after)
+    return is_remark and not is_name

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from derivations.phrases import words
 from derivations.reading.pages.groups import after_arguments, argument, option
 from derivations.reading.pages.page import Formula
-from derivations.reading.syntax.place import ReadingError, Span
+from derivations.reading.pages.traced import Sources, Traced
+from derivations.reading.syntax.place import Span
 
 LONGEST_FORMULA = 200_000  # characters
 ENVIRONMENT = (
@@ -20,20 +22,21 @@ _TEXT = re.compile(r"\\(?:[a-z]*text[a-z]*|mbox|mathrm|tag)\*?\s*\{(?:[^{}]|\{[^
 _MATHS = re.compile(r"[\\^_=<>≤≥≈∝]")
 
 
-def formulas_in(text: str, has_prices: bool) -> Iterator[Formula | ReadingError]:
-    """Each formula, or the fault of a display that is not closed. With prices, a dollar sign may be only that."""
+class _Unclosed(Exception):
+    pass
+
+
+def formulas_in(source: Traced, sources: Sources, has_prices: bool) -> Iterator[Formula]:
+    """Each formula. One that is not closed is reported. With prices, a dollar sign may be only that."""
     position = 0
-    while opener := _OPENER.search(text, position):
-        position = opener.end()
+    while opener := _OPENER.search(source.text, position):
         try:
-            found = _formula(text, opener, has_prices)
-        except ReadingError as error:
-            yield error
-            continue
-        if found:
-            formula, position = found
-            if formula.span.of(text).strip():
-                yield formula
+            formula, position = _formula(source.text, opener, has_prices) or (None, opener.end())
+        except _Unclosed:
+            formula, position = None, opener.end()
+            sources.report(source.origins[opener.start()], words("page_file.unclosed_formula", opener=opener[0]))
+        if formula and formula.span.of(source.text).strip():
+            yield formula
 
 
 def _formula(text: str, opener: re.Match[str], has_prices: bool) -> tuple[Formula, int] | None:
@@ -72,7 +75,7 @@ def _enclosed(text: str, opener: re.Match[str], closer: str, is_display: bool) -
     end = closer_or_opener.search(text, start, start + LONGEST_FORMULA)
     if end and end[1] and not _runs_into_prose(text, start, end):
         return Formula(Span(start, end.start()), is_display), end.end()
-    raise ReadingError(f"this {opener[0]} is never closed, so its formula is not checked", Span(*opener.span()))
+    raise _Unclosed
 
 
 def _runs_into_prose(text: str, start: int, closer: re.Match[str]) -> bool:
@@ -97,7 +100,7 @@ def _between_dollars(text: str, opener: re.Match[str], has_prices: bool) -> tupl
     if end is None or end[0] != "$":
         if has_prices:
             return None
-        raise ReadingError("this $ is never closed, so its formula is not checked", Span(*opener.span()))
+        raise _Unclosed
     span = Span(start, end.start())
     if has_prices and _is_money(text[max(0, start - 2) : start - 1], span.of(text), text[end.end() : end.end() + 1]):
         return None

@@ -3,23 +3,23 @@
 from itertools import islice
 from pathlib import Path
 
+from derivations.reading.data.files import read_text
 from derivations.reading.pages.annotation import without_annotation
 from derivations.reading.pages.delimiters import formulas_in
 from derivations.reading.pages.headings import headings_in
 from derivations.reading.pages.latex import LatexFiles
-from derivations.reading.pages.limits import read_source, within_limit
 from derivations.reading.pages.macros import expanded
 from derivations.reading.pages.markdown import without_code
 from derivations.reading.pages.notebook import markdown_cells
-from derivations.reading.pages.page import Formula, Page, Place
-from derivations.reading.pages.traced import Sources, Traced, blanked
+from derivations.reading.pages.page import Page, Place
+from derivations.reading.pages.traced import Sources, Traced, blanked, patched
 
 SUFFIXES = (".md", ".markdown", ".rmd", ".qmd", ".txt", ".tex", ".ipynb")
 MOST_PROBLEMS = 100
 
 
 def read_page(path: Path) -> Page:
-    return _page(read_source(path), str(path), path)
+    return _page(read_text(path), str(path), path)
 
 
 def page_of(text: str, name: str) -> Page:
@@ -33,22 +33,15 @@ def _page(text: str, name: str, path: Path | None) -> Page:
         source = markdown_cells(text, name, sources)
     elif suffix == ".tex":
         files = LatexFiles(sources, path.parent if path else None)
-        source = files.gathered(within_limit(text, name), name, (path,) if path else ())
+        source = files.gathered(text, name, (path,) if path else ())
     else:
-        source = without_code(sources.add(within_limit(text, name), name), sources)
+        source = without_code(sources.add(text, name), sources)
     return _scanned(expanded(source, sources), sources, is_latex=suffix == ".tex")
 
 
 def _scanned(source: Traced, sources: Sources, is_latex: bool) -> Page:
-    formulas, parts, position = [], [], 0
-    for found in formulas_in(source.text, has_prices=not is_latex):
-        if isinstance(found, Formula):
-            formulas.append(found)
-            parts += [source.text[position : found.span.start], without_annotation(found.span.of(source.text))]
-            position = found.span.end
-        else:
-            sources.problems.append((source.origins[found.span.start], str(found.cause)))
-    text = "".join([*parts, source.text[position:]])
+    formulas = list(formulas_in(source, sources, has_prices=not is_latex))
+    text = patched(source.text, ((f.span.start, without_annotation(f.span.of(source.text))) for f in formulas))
     headings = headings_in(blanked(text, (formula.span for formula in formulas if formula.is_display)), is_latex)
 
     # What a problem points at may be gone from the text, so each gets a blank of its own at the end.

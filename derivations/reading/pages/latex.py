@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from derivations.errors import InputError
-from derivations.reading.pages.limits import LARGEST_PAGE, read_source
-from derivations.reading.pages.traced import Sources, Traced, blank
+from derivations.phrases import words
+from derivations.reading.data.files import read_text
+from derivations.reading.pages.traced import LARGEST_PAGE, Sources, Traced, blank
 
 DEEPEST_INPUT = 20
 MOST_INPUTS = 1000
@@ -46,7 +47,9 @@ class LatexFiles:
                 try:
                     yield from self._named(command[1], (command[2] or command[3]).strip(' "'), within)
                 except InputError as error:
-                    self.sources.problems.append((source.origins[command.start()], f"{error}; it is not checked"))
+                    self.sources.report(
+                        source.origins[command.start()], words("page_file.input_skipped", cause=error.args[0])
+                    )
         yield source[position:]
 
     def _named(self, command: str, name: str, within: tuple[Path, ...]) -> Iterator[Traced]:
@@ -63,27 +66,27 @@ class LatexFiles:
 
     def _find(self, name: str, within: tuple[Path, ...]) -> Path:
         if self.folder is None:
-            raise InputError(f"{name} cannot be found from text that is in no folder")
+            raise InputError(words("page_file.no_folder", name=name))
         self.inputs += 1
         if self.inputs > MOST_INPUTS or self.sources.size > LARGEST_PAGE:
-            raise InputError(f"{name} is past the limit of {MOST_INPUTS:,} files or {LARGEST_PAGE:,} characters")
+            raise InputError(words("page_file.too_many_inputs", name=name, files=MOST_INPUTS, characters=LARGEST_PAGE))
         for folder in (self.folder, within[-1].parent):
             for path in (folder / f"{name}.tex", folder / name):
                 try:
                     if not path.resolve().is_relative_to(self.folder.resolve()):
-                        raise InputError(f"{name} lies outside the folder of this file")
+                        raise InputError(words("files.outside", name=name))
                     if path.is_file():
                         return path
                 except (OSError, RuntimeError, UnicodeError):
                     continue
-        raise InputError(f"{name} was not found")
+        raise InputError(words("page_file.input_not_found", name=name))
 
     def _read(self, path: Path, within: tuple[Path, ...]) -> Traced:
         if any(path.samefile(outer) for outer in within):
-            raise InputError(f"{path.name} is put inside itself")
+            raise InputError(words("page_file.input_in_itself", name=path.name))
         if len(within) > DEEPEST_INPUT:
-            raise InputError(f"{path.name} is more than {DEEPEST_INPUT} files deep")
-        return self.gathered(read_source(path), str(path), (*within, path))
+            raise InputError(words("page_file.input_too_deep", name=path.name, most=DEEPEST_INPUT))
+        return self.gathered(read_text(path), str(path), (*within, path))
 
 
 def _hidden(match: re.Match[str]) -> str:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from derivations.phrases import Phrase, words
 from derivations.reading.pages.definitions import DEFINERS, Macro, defined
 from derivations.reading.pages.groups import argument, option
-from derivations.reading.pages.limits import LARGEST_PAGE
-from derivations.reading.pages.traced import Sources, Traced
+from derivations.reading.pages.traced import LARGEST_PAGE, Sources, Traced
 from derivations.reading.syntax.place import Span
 
 MOST_FOR_A_CALL = 100_000  # characters that one call in the source may grow by
@@ -46,7 +46,7 @@ class _Expander:
     """Reads from a stack, as TeX does: the page at the bottom, and above it the bodies that are being read."""
 
     def __init__(self, source: Traced, sources: Sources) -> None:
-        self.problems = sources.problems
+        self.sources = sources
         self.macros: dict[str, Macro] = {}
         self.stack = [_Frame(source)]
         self.output: list[Traced] = []
@@ -64,9 +64,9 @@ class _Expander:
                 del self.stack[1:], self.output[written:]
                 self.macros.pop(command[0], None)
                 page.position = command.start()
-                self._fault(page, f"{command[0]} is not expanded: it calls itself, or grows too long")
+                self._fault(page, words("page_file.runaway_macro", name=command[0]))
         if self.faults >= MOST_FAULTS:
-            self._fault(page, "too many macros cannot be read; none is expanded from here on")
+            self._fault(page, words("page_file.too_many_faults"))
         self.output.append(page.advance(len(page.source.text)))
         return Traced.joined(self.output)
 
@@ -95,12 +95,12 @@ class _Expander:
             self.macros.update(found[0])
             self.output.append(frame.advance(found[1])[:1].overwritten(" "))
         else:
-            self._fault(frame, f"this {command[0]} is incomplete")
+            self._fault(frame, words("page_file.incomplete_definition", name=command[0]))
 
-    def _fault(self, frame: _Frame, message: str) -> None:
+    def _fault(self, frame: _Frame, problem: Phrase) -> None:
         """Notes a problem at the frame's position, and passes over the backslash there."""
         self.faults += 1
-        self.problems.append((frame.source.origins[frame.position], message))
+        self.sources.report(frame.source.origins[frame.position], problem)
         self.output.append(frame.advance(frame.position + 1))
 
     def _call(self, command: re.Match[str], frame: _Frame) -> None:
@@ -111,7 +111,7 @@ class _Expander:
             arguments.append(taken)
         if len(arguments) < macro.arity:
             self.faults += 1
-            self.problems.append((origin, f"{command[0]} lacks an argument, or a closing brace"))
+            self.sources.report(origin, words("page_file.no_argument", name=command[0]))
             self.output += [Traced.at(origin, command[0] + " "), *arguments]
             return
         parts = list(_substituted(macro.body, arguments, origin))
@@ -120,12 +120,12 @@ class _Expander:
         self.spent += min(size, MOST_FOR_A_CALL + 1)
         if size > MOST_FOR_A_CALL or self.spent > self.most:
             raise _Runaway
-        if not macro.is_final and self._is_argument(macro):
-            parts = [Traced.at(origin, "{"), *parts, Traced.at(origin, "}")]
         if macro.is_final:
             self.output += parts
-        else:
-            self.stack.append(_Frame(Traced.joined(parts)))
+            return
+        if self._is_argument(macro):
+            parts = [Traced.at(origin, "{"), *parts, Traced.at(origin, "}")]
+        self.stack.append(_Frame(Traced.joined(parts)))
 
     def _is_argument(self, macro: Macro) -> bool:
         r"""Whether the call stands for a whole argument, as in \frac\top\bottom."""

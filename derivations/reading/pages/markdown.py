@@ -6,8 +6,9 @@ Markdown parsers lose displays that share a line with prose, and take rows of a 
 import re
 from collections.abc import Iterable, Iterator
 
+from derivations.phrases import words
 from derivations.reading.pages.delimiters import ENVIRONMENT
-from derivations.reading.pages.traced import Sources, Traced, blank
+from derivations.reading.pages.traced import Sources, Traced, blank, patched
 
 _DEEPEST_QUOTE = 20
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w\"'-]+ *[:=]|#).*?\n(?:\1|\.\.\.)[ \t]*$", re.S | re.M)
@@ -40,29 +41,17 @@ def without_code(source: Traced, sources: Sources) -> Traced:
     """As many characters, with front matter, code, comments and quotation marks blank, and math fences as ``$$``."""
     text = _FRONT_MATTER.sub(lambda match: blank(match[0]), source.text)
     pieces = list(_pieces(text, 0))
-    if pieces and (kind := _left_open(last := pieces[-1][0])):
-        opening = last.start("fence" if last["fence"] else "hidden")
-        sources.problems.append(
-            (source.origins[opening], f"this {kind} is never closed; what comes after is not checked")
-        )
+    # For want of an end, the last piece may hide formulas.
+    if pieces and re.search(r"\$[^$]*+\$|\\[\[(]|\\begin", (last := pieces[-1][0])[0]):
+        if last["fence"] and not last["closing"] and not _MATHS_LANGUAGE.match(last["language"]):
+            sources.report(source.origins[last.start("fence")], words("page_file.unclosed_fence"))
+        elif last[0].startswith("<!--") and not last[0].endswith("-->"):
+            sources.report(source.origins[last.start()], words("page_file.unclosed_comment"))
     return source.overwritten(_cleaned(text, pieces))
 
 
-def _left_open(piece: re.Match[str]) -> str | None:
-    """What the piece is, if for want of an end it hides formulas."""
-    if not re.search(r"\$[^$]*+\$|\\[\[(]|\\begin", piece[0]):
-        return None
-    if piece["fence"] and not piece["closing"] and not _MATHS_LANGUAGE.match(piece["language"]):
-        return "code fence"
-    return "comment" if piece[0].startswith("<!--") and not piece[0].endswith("-->") else None
-
-
 def _cleaned(text: str, pieces: Iterable[tuple[re.Match[str], str]]) -> str:
-    parts, position = [], 0
-    for piece, replacement in pieces:
-        parts += [text[position : piece.start()], replacement]
-        position = piece.end()
-    return "".join([*parts, text[position:]])
+    return patched(text, ((piece.start(), replacement) for piece, replacement in pieces))
 
 
 def _pieces(text: str, depth: int) -> Iterator[tuple[re.Match[str], str]]:

@@ -7,7 +7,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from derivations.errors import InputError
+from derivations.phrases import Phrase, words
 from derivations.reading.pages.page import Place
+
+LARGEST_PAGE = 10_000_000  # characters of prose and maths; a book of a thousand pages has about three million
 
 
 @dataclass(frozen=True)
@@ -59,10 +63,14 @@ class Sources:
     _sources: list[_Source] = field(default_factory=list)
 
     def add(self, text: str, path: str, cell: int | None = None) -> Traced:
+        require_within_limit(len(text), path)
         text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")) + "\n"
         self._sources.append(_Source(self.size, text, path, cell))
         self.size += len(text)
         return Traced(text, array("i", range(self.size - len(text), self.size)))
+
+    def report(self, origin: int, problem: Phrase | str) -> None:
+        self.problems.append((origin, str(problem)))
 
     def place(self, origin: int) -> Place:
         source = self._sources[bisect_right(self._sources, origin, key=lambda source: source.start) - 1]
@@ -72,15 +80,28 @@ class Sources:
         return Place(source.path, line, offset - start + 1, source.text[start : end - 1], source.cell)
 
 
+def require_within_limit(length: int, name: str) -> None:
+    if length > LARGEST_PAGE:
+        raise InputError(words("page_file.too_long", name=name, most=LARGEST_PAGE))
+
+
 def blank(text: str) -> str:
     return "\n".join(" " * len(line) for line in text.split("\n"))
 
 
 def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
     """The text with spaces in these spans, which may overlap."""
-    parts, position = [], 0
+    patches, position = [], 0
     for start, end in sorted(spans):
-        start, end = max(start, position), max(end, position)
-        parts += [text[position:start], blank(text[start:end])]
-        position = end
+        start, position = max(start, position), max(end, position)
+        patches.append((start, blank(text[start:position])))
+    return patched(text, patches)
+
+
+def patched(text: str, patches: Iterable[tuple[int, str]]) -> str:
+    """The text with each patch written over it, from the patch's position on. The patches come in order."""
+    parts, position = [], 0
+    for start, patch in patches:
+        parts += [text[position:start], patch]
+        position = start + len(patch)
     return "".join([*parts, text[position:]])

@@ -1,7 +1,9 @@
 """The nearest right name for a wrong one."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+
+from derivations.phrases import Phrase, words
 
 
 def nearest(name: str, names: Iterable[str], likeness: float = 0.6) -> str | None:
@@ -10,6 +12,12 @@ def nearest(name: str, names: Iterable[str], likeness: float = 0.6) -> str | Non
     return by_lower_case[matches[0]] if matches else None
 
 
+def advice(name: str, names: Collection[str]) -> Phrase:
+    """What to write in place of an unknown name: the nearest right one, or else any of them."""
+    near = nearest(name, names)
+    return words("spelling.did_you_mean", near=near) if near else words("spelling.choose_from", names=", ".join(names))
+
+
 def suggestion(name: str, names: Iterable[str]) -> str:
     """The end of a message that offers the nearest name; empty if none is near."""
-    return f"; did you mean {near}?" if (near := nearest(name, names)) else ""
+    return f"; {words('spelling.did_you_mean', near=near)}" if (near := nearest(name, names)) else ""

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from derivations.errors import InputError
-from derivations.reading.pages import limits
+from derivations.reading.pages import traced
 from derivations.reading.pages.formats import page_of, read_page
 
 
@@ -95,6 +95,6 @@ def test_inputs_that_multiply_are_cut_short(tmp_path, maths):
 
 
 def test_a_text_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(limits, "LARGEST_PAGE", 10)
+    monkeypatch.setattr(traced, "LARGEST_PAGE", 10)
     with pytest.raises(InputError, match="longer than 10 characters"):
         page_of("$a = b$ and more", "page.tex")
