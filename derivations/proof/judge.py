@@ -9,7 +9,7 @@ from sympy import Basic
 from derivations.logic.rules import Rule, by_algebra
 from derivations.logic.theorem import Theorem, assumed
 from derivations.notation import spelt
-from derivations.numeric.evaluate.arithmetic import Undecided, Undefined
+from derivations.numeric.evaluate.arithmetic import NoValue, Undecided, Undefined
 from derivations.numeric.evaluate.frame import Budget
 from derivations.numeric.sample.refutation import Readable, Refuted
 from derivations.numeric.sample.trial import Trial
@@ -66,13 +66,20 @@ def unchecked(why: str | Phrase) -> Judgement:
 def judge(claim: Claim, context: Context, budget: Budget | None = None, rule: Rule = by_algebra) -> Judgement:
     """Tests the claim at seeded points and, if it survives, has the rule try to prove it.
 
-    It is proved if the theorem's assumptions are all stated, and otherwise tested. A new budget shows the cost.
+    It is proved if the theorem's assumptions are all stated, and otherwise tested. With no proof, it is tested only
+    if it holds at enough informative points. A new budget shows the cost.
     """
     if context.variables and not context.are_numbers(parts_of(claim.parts, context)):
         return unchecked(words("judge.not_numbers"))
     try:
         trial = Trial(claim, context, budget)
-        count = trial.run()
+        trial.run()
+        if (theorem := rule(claim, trial.context)) and _proves(theorem, claim, context):
+            how = words("judge.by_arithmetic" if trial.test.is_exact else "judge.by_algebra")
+        else:
+            count = trial.confirm()
+            theorem = assumed(claim, Origin.TESTED, context)
+            how = words("judge.at_points", count=count) if count > 1 else words("judge.numerically")
     except Refuted as refuted:
         return Judgement(Verdict.WRONG, str(refuted), refuted.counterexample)
     except Undecided as obstacle:
@@ -81,11 +88,6 @@ def judge(claim: Claim, context: Context, budget: Budget | None = None, rule: Ru
         return unchecked(words("judge.too_few_points", why=str(obstacle)))
     except (RecursionError, OverflowError):
         return unchecked(words("judge.too_large"))
-    if (theorem := rule(claim, trial.context)) and _proves(theorem, claim, context):
-        how = words("judge.by_arithmetic" if trial.is_exact else "judge.by_algebra")
-    else:
-        theorem = assumed(claim, Origin.TESTED, context)
-        how = words("judge.at_points", count=count) if count > 1 else words("judge.numerically")
     if needed := [spelt(c) for c in trial.sampler.survey.conditions if c.is_Equality and _needs(claim, context, c)]:
         how = words("judge.using", how=how, constraints=tuple(needed))
     return _verdict_on(theorem, how)
@@ -121,6 +123,6 @@ def _needs(claim: Claim, context: Context, constraint: Basic) -> bool:
         Trial(claim, replace(context, conditions=tuple(c for c in context.conditions if c != constraint))).run(most=1)
     except Refuted:
         return True
-    except (Undefined, OverflowError):
+    except (NoValue, OverflowError):
         pass
     return False

@@ -1,8 +1,8 @@
 import pytest
 from sympy import Eq, Integer, Max, S, Sum, log, sqrt, symbols
 
-from derivations.numeric.sample.evaluation import Undefined, evaluate
-from derivations.numeric.sample.sampling import points
+from derivations.numeric.evaluate.arithmetic import Undefined
+from derivations.numeric.sample.sampling import evaluate, points
 from derivations.terms.context import Context
 from derivations.terms.domain import COUNT, POSITIVE, SIZE, UNIT, Domain
 from derivations.terms.nodes import Largest

@@ -10,9 +10,9 @@ from derivations.families.integrals import integrate
 from derivations.families.supports import over
 from derivations.models.model import Mixture, Model
 from derivations.notation import text
-from derivations.numeric.sample.evaluation import Undefined, evaluate
+from derivations.numeric.evaluate.arithmetic import NoValue
 from derivations.numeric.sample.refutation import listed
-from derivations.numeric.sample.sampling import points
+from derivations.numeric.sample.sampling import evaluate, points
 from derivations.phrases import Phrase, words
 from derivations.proof.judge import Judgement, Verdict, judge
 from derivations.terms.binding import peel, substitute
@@ -75,6 +75,6 @@ def _is_one_by_quadrature(whole: Integral, context: Context) -> bool:
         for point in points(context, whole, *symbols):
             values = {symbol: Rational(float(evaluate(symbol, point))) for symbol in symbols}
             totals.append(Calculator(Context(values=values))(whole))
-    except (OutOfReachError, Undefined):
+    except (OutOfReachError, NoValue):
         return False
     return bool(totals) and all(abs(total - 1) < _TOLERANCE for total in totals)

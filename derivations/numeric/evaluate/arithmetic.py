@@ -11,6 +11,8 @@ from typing import Any, TypeAlias
 
 from mpmath import MPContext, libmp
 
+from derivations.phrases import words
+
 Number: TypeAlias = Any  # an int, a Fraction, a float, or an mpf of some precision
 
 _EXACT_WORK = 300_000  # operations on numbers of a thousand bits
@@ -18,7 +20,11 @@ _MOST_DIGITS = 1500
 _LARGEST_ARGUMENT = 1 << 1000  # of a function that grows exponentially
 
 
-class Undefined(ArithmeticError):
+class NoValue(ArithmeticError):
+    """No number was found for an expression."""
+
+
+class Undefined(NoValue):
     """The expression has no real, finite value at this point."""
 
 
@@ -34,7 +40,7 @@ class Divergent(Undefined):
     """An integral or series is plainly infinite, so no claim about it holds throughout the context."""
 
 
-class Undecided(Undefined):
+class Undecided(NoValue):
     """No point will do: the expression cannot be evaluated, or only with too much work."""
 
 
@@ -69,7 +75,7 @@ class Arithmetic:
 
     def quotient(self, top: Number, bottom: Number) -> Number:
         if not bottom:
-            raise Pole("a division by zero")
+            raise Pole(words("undefined.division_by_zero"))
         if type(top) is int and type(bottom) is int:
             return self.number(Fraction(top, bottom))
         return top / bottom
@@ -79,7 +85,7 @@ class Arithmetic:
             return 1
         if not base:
             if exponent < 0:
-                raise Pole("a division by zero")
+                raise Pole(words("undefined.division_by_zero"))
             return 0
         if type(exponent) is not int:
             if base < 0:
@@ -91,7 +97,7 @@ class Arithmetic:
     def log(self, value: Number) -> Number:
         if value > 0:
             return self.function("log", value)
-        raise Undefined("the logarithm of a negative number") if value else LogOfZero("the logarithm of zero")
+        raise Undefined(words("undefined.log_of_negative")) if value else LogOfZero(words("undefined.log_of_zero"))
 
     def gamma(self, value: Number) -> Number:
         if type(value) is int and 0 < value < 30:
@@ -121,7 +127,7 @@ class Exact(Arithmetic):
         """Counts an operation on numbers this long, whose time grows with the square of the length."""
         work = self._work + (bits // 1000) ** 2
         if work > _EXACT_WORK:
-            raise Undecided("a number is too large")
+            raise Undecided(words("undecided.too_large"))
         self._work = work
 
     def number(self, value: Number) -> Number:
@@ -188,17 +194,17 @@ class Precise(Arithmetic):
 
     def _apply(self, name: str, *args: Number) -> Number:
         if name != "log" and any(abs(arg) > self._largest for arg in args):
-            raise Undecided("a number is too large")
+            raise Undecided(words("undecided.too_large"))
         if name == "psi" and not 0 <= whole(args[0]) <= 50:
-            raise Undecided("the order of a polygamma function is too high")
+            raise Undecided(words("undecided.polygamma_order"))
         if name == "psi" and args[-1] < -1000:
-            raise Undecided("a number is too large")
+            raise Undecided(words("undecided.too_large"))
         try:
             value = getattr(self.context, name)(*args)
         except (ValueError, ZeroDivisionError) as error:
-            raise Pole(f"a pole of {name}") from error
+            raise Pole(words("undefined.pole", function=name)) from error
         if not isinstance(value, self.context.mpf) or not self.context.isfinite(value):
-            raise Undefined(f"a value of {name} that is not real and finite")
+            raise Undefined(words("undefined.not_real", function=name))
         return value
 
     def constant(self, name: str) -> Number:
@@ -224,7 +230,7 @@ class Precise(Arithmetic):
 
     def _raise(self, base: Number, exponent: Number) -> Number:
         if abs(exponent) > self._largest or abs(_magnitude(base)) > _LARGEST_ARGUMENT:
-            raise Undecided("a number is too large")
+            raise Undecided(words("undecided.too_large"))
         return self.context.convert(base) ** exponent
 
 
@@ -263,7 +269,7 @@ class Floating(Arithmetic):
 
     def quotient(self, top: Number, bottom: Number) -> Number:
         if not bottom:
-            raise Pole("a division by zero")
+            raise Pole(words("undefined.division_by_zero"))
         result = top / bottom
         return widened(top) / bottom if type(result) is float and top and not 1e-150 < abs(result) < 1e150 else result
 
@@ -282,7 +288,7 @@ FLOATING = Floating()
 @cache
 def precise(digits: int) -> Precise:
     if digits > _MOST_DIGITS:
-        raise Undecided("it needs too many digits")
+        raise Undecided(words("undecided.too_many_digits"))
     return Precise(digits)
 
 
@@ -296,10 +302,10 @@ def whole(value: Number) -> int:
     if type(value) is int:
         return value
     if abs(value) > 1e18:
-        raise Undecided("a number is too large")
+        raise Undecided(words("undecided.too_large"))
     nearest = round(float(value))
     if abs(value - nearest) > 1e-12:
-        raise Undefined("a fraction where a whole number is needed")
+        raise Undefined(words("undefined.fraction"))
     return nearest
 
 
@@ -313,7 +319,7 @@ def log_size(value: Number) -> float:
     if abs(size) < 1000:
         return math.log(abs(float(value)))
     if abs(size) > _LARGEST_ARGUMENT:
-        raise Undecided("a number is too large")
+        raise Undecided(words("undecided.too_large"))
     _, mantissa, exponent, _ = value._mpf_
     return float(math.log(mantissa) + exponent * math.log(2))
 
@@ -324,7 +330,7 @@ def _exponential(value: Number) -> Number:
     if value < -_LARGEST_ARGUMENT // 4:
         return 0  # a tail such as exp(-exp(x)), whose very exponent is beyond a float
     if abs(value) > _LARGEST_ARGUMENT:
-        raise Undefined("a number is too large")
+        raise Undefined(words("undecided.too_large"))
     twos, rest = divmod(float(value), math.log(2))
     return precise(330).context.ldexp(math.exp(rest), int(twos))
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -22,6 +23,7 @@ from derivations.numeric.evaluate.quadrature import ERROR, Estimate, Unsettled, 
 from derivations.numeric.evaluate.series import SLOW_DIGITS, sum_series
 from derivations.numeric.evaluate.stick import by_gauss
 from derivations.numeric.evaluate.variables import Variable
+from derivations.phrases import words
 from derivations.terms.columns import Column
 
 End = Code | float  # a float is an infinity
@@ -59,7 +61,7 @@ def limit(body: Code, variable: Variable, target: End, sides: list[int]) -> Code
     def run(frame: Frame) -> Number:
         digits = _digits(frame)
         if not body.depth and frame.source.is_rough(body):
-            raise Undecided("a limit needs more digits than a sum over so much data has")
+            raise Undecided(words("undecided.limit_of_bulky_data"))
         fine = frame.using(precise(10 * digits))
         at = _function(body, variable, fine)
 
@@ -78,7 +80,7 @@ def limit(body: Code, variable: Variable, target: End, sides: list[int]) -> Code
                 near = nearer = 0
             values += [near, nearer]
         if any(abs(value - values[-1]) > 1e-12 * abs(values[-1]) for value in values):
-            raise Undefined("a limit that is not seen to exist")
+            raise Undefined(words("undefined.no_limit"))
         return frame.math.number(values[-1])
 
     return Code.of(run, _finite(target), body, variable.hides)
@@ -107,7 +109,7 @@ def integral(body: Code, variable: Variable, lower: End, upper: End) -> Code:
         except Unsettled as error:
             if not code.reads.isdisjoint(frame.integrated):
                 # More digits at every node of an outer integral would be too much work.
-                raise Undefined(str(error)) from error
+                raise Undefined(*error.args) from error
             found = in_order(frame.using(precise(_MANY_DIGITS)))
         return _settled(found, body, frame)
 
@@ -123,11 +125,8 @@ def _branches(body: Code, variable: Variable, frame: Frame) -> Callable[[float],
     def branches(x: float) -> Hashable:
         traced, known = frame.binding({}), len(constants)
         traced.trace, traced.memo = [], dict(constants)
-        try:
+        with suppress(Undefined):
             _function(body, variable, traced)(frame.math.number(x))
-        except Undefined as error:
-            if isinstance(error, Undecided):
-                raise
         constants.update((key, value) for key, value in traced.memo.items() if not isinstance(key, tuple))
         # The kinks inside a constant are traced only the first time, and so must not count.
         return tuple(traced.trace) if len(constants) == known else branches(x)
@@ -143,7 +142,7 @@ def simplex_integral(body: Code, key: str, size: Code) -> Code:
         quick.trace = None
         length = whole(size.run(quick))
         if not 1 <= length <= 3:
-            raise Undefined("an integral over a simplex of more than three entries")
+            raise Undefined(words("undefined.long_simplex"))
 
         def rest(entries: tuple[Number, ...], left: Number) -> Estimate:
             if len(entries) < length - 1:
@@ -158,7 +157,7 @@ def simplex_integral(body: Code, key: str, size: Code) -> Code:
 
             def entry(inner: Frame, index: tuple[int, ...]) -> Number:
                 if index not in vector:
-                    raise Undefined("an index outside its vector")
+                    raise Undefined(words("undefined.outside_vector"))
                 return vector[index] if inner.math is FLOATING else inner.math.number(vector[index])
 
             quick.spend(body.size + 20)
@@ -224,7 +223,7 @@ def _settled(found: Estimate, body: Code, frame: Frame) -> Number:
     """The value of an estimate. A second opinion moves it by its error, to show how much that error matters."""
     if body.kinked and not found.mass and frame.care is Care.SECOND_OPINION and not frame.bound:
         # It may be switched on in a window between the probes, so this zero refutes nothing.
-        raise Undefined("an integral or series that is zero wherever it was tried")
+        raise Undefined(words("undefined.no_mass"))
     value = found.value
     if frame.care is Care.SECOND_OPINION and found.mass and frame.math is not FLOATING:
         value += found.mass * ERROR * (1 + math.sin(1e6 * log_size(found.mass)) / 2)

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from sympy import Basic, IndexedBase
 
 from derivations.numeric.evaluate.arithmetic import Arithmetic, Exact, Number, Undecided
+from derivations.phrases import words
 from derivations.terms.symbols import owner
 
 Index = tuple[int, ...]
@@ -36,7 +37,7 @@ class Budget:
     def spend(self, work: int) -> None:
         self.spent += work
         if self.spent > self.most:
-            raise Undecided("it takes too much work to evaluate")
+            raise Undecided(words("undecided.too_much_work"))
 
 
 class Source(Protocol):

@@ -6,6 +6,7 @@ from fractions import Fraction
 from sympy import Basic
 
 from derivations.numeric.evaluate.arithmetic import Undecided
+from derivations.phrases import words
 from derivations.terms.written import Bracket, Factors, Minus, Numeral, Power
 
 
@@ -14,7 +15,7 @@ def numeral_value(numeral: Numeral) -> tuple[Fraction, Fraction]:
     decimal = Decimal(numeral.digits)
     exponent = int(decimal.as_tuple().exponent)
     if abs(exponent) + len(numeral.digits) > 50_000:
-        raise Undecided("a number is too large")
+        raise Undecided(words("undecided.too_large"))
     return Fraction(decimal), Fraction(10) ** exponent
 
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate
 
-from derivations.numeric.evaluate.arithmetic import Arithmetic, LogOfZero, Number, Pole, Undecided, Undefined, whole
+from derivations.numeric.evaluate.arithmetic import Arithmetic, LogOfZero, Number, Pole, Undefined, whole
 from derivations.numeric.evaluate.frame import Code, Frame
+from derivations.phrases import words
 
 Tally = list[tuple[Number, int]]  # values, each with how often it occurs
 
@@ -65,7 +66,7 @@ def product(parts: list[Code]) -> Code:
     def run(frame: Frame) -> Number:
         try:
             return frame.math.product([run(frame) for run in runs])
-        except (Undecided, Pole):
+        except Pole:
             raise
         except Undefined as error:
             if any(_vanishes(part, frame) for part in parts if part.kinked or isinstance(error, LogOfZero)):
@@ -78,8 +79,6 @@ def product(parts: list[Code]) -> Code:
 def _vanishes(factor: Code, frame: Frame) -> bool:
     try:
         return not factor.run(frame)
-    except Undecided:
-        raise
     except Undefined:
         return False
 
@@ -117,7 +116,7 @@ def cases(pieces: list[tuple[Code, Code]]) -> Code:
         for value, condition in pieces:
             if condition.run(frame):
                 return value.run(frame)
-        raise Undefined("a value that none of the cases covers")
+        raise Undefined(words("undefined.no_case"))
 
     return replace(Code.of(run, [part for piece in pieces for part in piece]), kinked=True)
 
@@ -141,7 +140,7 @@ def ranked(share: Fraction) -> Callable[[Arithmetic, Tally], Number]:
 
     def statistic(math: Arithmetic, tally: Tally) -> Number:
         if not tally:
-            raise Undefined("an order statistic of no values")
+            raise Undefined(words("undefined.no_values"))
         tally = sorted(tally)
         ends = list(accumulate(times for _, times in tally))
         rank = share * (ends[-1] - 1)
@@ -179,7 +178,7 @@ def ranged(
     def run(frame: Frame) -> Number:
         start, stop = whole(first.run(frame)), whole(last.run(frame)) + 1
         if stop < start:
-            raise Undefined("a range that runs backwards")
+            raise Undefined(words("undefined.backwards"))
         if stop - start > _LONG and (value := at_once(frame, range(start, stop))) is not None:
             return value
         inner = frame.binding({})

@@ -16,6 +16,7 @@ from derivations.numeric.evaluate import calculus, operations, variables
 from derivations.numeric.evaluate.arithmetic import FLOATING, Number, Undecided, whole
 from derivations.numeric.evaluate.frame import Code, Frame, Index, Vector, key_of
 from derivations.numeric.evaluate.numerals import numeral_value
+from derivations.phrases import words
 from derivations.terms import nodes, written
 from derivations.terms.binding import peel
 from derivations.terms.columns import column_of
@@ -158,11 +159,15 @@ class Program:
             return operations.kinked(_KINKED[kind], parts)
         if kind in _SHARED:
             return operations.applied(lambda m, a: m.function(kind.__name__, a), parts, work=20)
-        raise Undecided(f"{spelt(expr)} has no finite value" if expr.is_Atom else f"{kind.__name__} is not supported")
+        raise Undecided(
+            words("undecided.not_finite", what=spelt(expr))
+            if expr.is_Atom
+            else words("undecided.not_supported", what=kind.__name__)
+        )
 
     def _definition(self, head: Expr) -> Code:
         if head in self._underway:
-            raise Undecided(f"the definition of {spelt(head)} is circular")
+            raise Undecided(words("undecided.circular", what=spelt(head)))
         self._underway.add(head)
         try:
             return self.compile(self._context.definitions[head]).memoised()
@@ -226,10 +231,10 @@ class Program:
     def _call(self, use: Expr) -> Code:
         head = self._context.head_of(use)
         if head is None:
-            raise Undecided(f"{spelt(use)} is not defined")
+            raise Undecided(words("undecided.not_defined", what=spelt(use)))
         pairs = [(formal, actual) for formal, actual in zip(head.args, use.args, strict=True) if formal != actual]
         if any(isinstance(formal, IndexedBase) != isinstance(actual, IndexedBase) for formal, actual in pairs):
-            raise Undecided(f"{spelt(use)} does not match the definition of {spelt(head)}")
+            raise Undecided(words("undecided.mismatch", what=spelt(use), head=spelt(head)))
         assignments = [(self._variable(formal), self.compile(actual)) for formal, actual in pairs]
         return variables.assigned(self._definition(head), assignments) if pairs else self._definition(head)
 
@@ -245,7 +250,7 @@ class Program:
                 return variables.power_variable(code, self._variable(expr.args[0]), self.compile(expr.args[1]))
             case written.Bracket():
                 return self._variable(expr.args[0])
-        raise Undecided(f"{spelt(expr)} is not a variable")
+        raise Undecided(words("undecided.not_a_variable", what=spelt(expr)))
 
     def _end(self, expr: Expr) -> calculus.End:
         if isinstance(expr, written.Minus) and expr.args[0] == sympy.oo:
@@ -254,7 +259,7 @@ class Program:
 
     def _ranged(self, expr: Expr) -> Code:
         if len(expr.args[-1]) != 3:
-            raise Undecided("an integral or sum has no limits")
+            raise Undecided(words("undecided.no_limits"))
         inner, bound, *limits = peel(expr)
         body, (first, last) = self.compile(inner), map(self._end, limits)
         if isinstance(expr, sympy.Integral):
@@ -264,7 +269,7 @@ class Program:
             combine, at_once = _RANGES[type(expr)], partial(self._in_bulk, type(expr), inner, bound)
             return operations.ranged(combine, body, key_of(bound), [first, last], columns, at_once).memoised()
         if not isinstance(expr, sympy.Sum) or first == math.inf or last == -math.inf:
-            raise Undecided(f"{spelt(expr)} has an endless range")
+            raise Undecided(words("undecided.endless", what=spelt(expr)))
         return calculus.series(body, self._variable(bound), first, last)
 
     def _in_bulk(self, kind: type, body: Expr, index: Symbol, frame: Frame, span: range) -> Number | None:
@@ -300,7 +305,7 @@ class Program:
             return calculus.limit(code, self._variable(bound), self._end(rest[0]), sides)
         value = self.compile(rest[0])
         if isinstance(bound, IndexedBase) != isinstance(rest[0], IndexedBase):
-            raise Undecided(f"{spelt(bound)} cannot be {spelt(rest[0])}")
+            raise Undecided(words("undecided.cannot_be", what=spelt(bound), value=spelt(rest[0])))
         if isinstance(bound, Indexed) and all(index.is_Symbol for index in bound.indices):
             bound, value = bound.base, variables.pattern([key_of(index) for index in bound.indices], value)
         return variables.assigned(code, [(self._variable(bound), value)])

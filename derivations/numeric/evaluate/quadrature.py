@@ -15,12 +15,12 @@ from derivations.numeric.evaluate.arithmetic import (
     Arithmetic,
     Divergent,
     Number,
-    Undecided,
     Undefined,
     log_size,
     precise,
     widened,
 )
+from derivations.phrases import words
 
 ERROR = 1e-11  # of an integral or series, relative to its mass
 
@@ -110,10 +110,10 @@ def _stretched(
             return g(u)
         near, middle, far = (g(math.copysign(_REACH - back, u)) for back in (200, 100, 0))
         if math.isinf(upper if u > 0 else lower) or not (near and middle and far):
-            raise Undefined("an integral that does not converge")
+            raise Undefined(words("undefined.divergent_integral"))
         fall = log_size(near / middle)
         if fall < 1e-3 or abs(log_size(middle / far) - fall) > 1e-9 * fall:
-            raise Undefined("an integral that does not converge")
+            raise Undefined(words("undefined.divergent_integral"))
         return FLOATING.product((far, FLOATING.function("exp", -fall / 100 * (abs(u) - _REACH))))
 
     return continued
@@ -139,9 +139,9 @@ def _peaks(g: Callable[[float], Number], grid: tuple[float, ...]) -> list[_Peak]
     def height(u: float) -> Number:
         try:
             return _height(g(u))
-        except Undefined as error:
+        except Undefined:
             # Far out, floats fail on integrands that are sound. The sum over the tail has the last word.
-            if abs(u) < 10 or isinstance(error, Undecided):
+            if abs(u) < 10:
                 raise
             return -math.inf
 
@@ -149,14 +149,14 @@ def _peaks(g: Callable[[float], Number], grid: tuple[float, ...]) -> list[_Peak]
     for _ in range(2):
         while scan[-1][1] > scan[-2][1]:
             if abs(u := 1.5 * scan[-1][0]) > _REACH:
-                raise Divergent("an integral does not converge")
+                raise Divergent(words("undefined.divergent_integral"))
             scan.append((u, height(u)))
         scan.reverse()
     brackets = [(a, b, c) for a, b, c in zip(scan, scan[1:], scan[2:], strict=False) if a[1] < b[1] >= c[1]]
     if not brackets and any(level > -math.inf for _, level in scan):
-        raise Undefined("an integral that does not converge")
+        raise Undefined(words("undefined.divergent_integral"))
     if len(brackets) > 12:
-        raise Undefined("an integrand that oscillates")
+        raise Undefined(words("undefined.oscillating"))
     peaks = [_climb(height, *bracket) for bracket in brackets]
     return [peak for peak in peaks if peak.height > max(other.height for other in peaks) - 35]
 
@@ -184,7 +184,7 @@ def _climb(height: Callable[[float], float], *bracket: tuple[float, float]) -> _
             a, at_a = u, at_u
         else:
             c, at_c = u, at_u
-    raise Unsettled("an integrand with a pole or a jump")
+    raise Unsettled(words("undefined.pole_or_jump"))
 
 
 def _is_noisy(g: Callable[[float], Number], peak: _Peak) -> bool:
@@ -198,7 +198,7 @@ def _trapezoid(g: Callable[[float], Number], peaks: list[_Peak], tolerance: floa
         return Estimate(0, 0)
     centre = max(peaks, key=lambda peak: peak.height)
     if arithmetic is FLOATING and _is_noisy(g, centre):
-        raise Unsettled("an integrand whose shape is lost in rounding error")
+        raise Unsettled(words("undefined.noisy_integrand"))
     place, scale, spread = arithmetic.number(centre.place), abs(g(centre.place)), 2.5 * centre.width
 
     def term(t: float) -> float:
@@ -230,4 +230,4 @@ def _trapezoid(g: Callable[[float], Number], peaks: list[_Peak], tolerance: floa
         if change <= tolerance * mass or is_noise:
             mass = max(mass, 3 * max(change, earlier) / ERROR) if is_noise else mass
             return Estimate(FLOATING.product((scale, spread, total)), FLOATING.product((scale, spread, mass)))
-    raise Unsettled("an integral whose value does not settle")
+    raise Unsettled(words("undefined.unsettled_integral"))

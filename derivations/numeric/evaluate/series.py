@@ -6,6 +6,7 @@ from itertools import accumulate
 
 from derivations.numeric.evaluate.arithmetic import Divergent, Number, Undefined, log_size, precise
 from derivations.numeric.evaluate.quadrature import Estimate
+from derivations.phrases import words
 
 Term = Callable[[int], Number]
 
@@ -24,8 +25,8 @@ def sum_series(quick: Term, exact: Term) -> Estimate:
     if decay > 1.02 or (decay > 0.02 and quick(_FAR) * quick(_FAR + 1) < 0):
         return _extrapolate(exact)
     if decay < 0.98:
-        raise Divergent("a series does not converge")
-    raise Undefined("a series that converges too slowly, if at all")
+        raise Divergent(words("undefined.divergent_series"))
+    raise Undefined(words("undefined.slow_series"))
 
 
 def _add_up(term: Term) -> Estimate:
@@ -37,7 +38,7 @@ def _add_up(term: Term) -> Estimate:
         if _is_spent(term, stop, log_size(mass)) and (mass or stop > 2000):
             return Estimate(total, mass)
         start, stop = stop, stop + stop // 2
-    raise Undefined("a series that converges too slowly")
+    raise Undefined(words("undefined.slow_series"))
 
 
 def _is_spent(term: Term, n: int, size: float) -> bool:
@@ -60,7 +61,7 @@ def _extrapolate(term: Term) -> Estimate:
         mass = abs(second) + sum(map(abs, terms))
         if abs(first - second) < 1e-13 * mass:
             return Estimate(second, mass)
-    raise Undefined("a series that converges too slowly")
+    raise Undefined(words("undefined.slow_series"))
 
 
 def _levin(terms: list[Number], sums: list[Number], start: int, order: int) -> Number:

@@ -15,11 +15,12 @@ from derivations.numeric.evaluate.arithmetic import (
     precise,
 )
 from derivations.numeric.evaluate.frame import Care
+from derivations.phrases import words
 
 Reading = Callable[[Arithmetic, Care], tuple[Number, Number]]
 
 _MOST_DIGITS = 700
-_SWAMPED = "rounding error that swamps the comparison"
+_SWAMPED = words("undefined.swamped")
 
 
 @dataclass(frozen=True)

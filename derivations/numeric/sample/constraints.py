@@ -6,7 +6,7 @@ from random import Random
 
 from sympy import Basic, Expr, Indexed, Sum
 
-from derivations.numeric.evaluate.arithmetic import Number, Undecided, Undefined, precise, whole
+from derivations.numeric.evaluate.arithmetic import Number, Undefined, precise, whole
 from derivations.numeric.evaluate.frame import Frame, Place, key_of
 from derivations.numeric.sample.point import Point, as_fraction
 from derivations.terms.binding import depends, peel
@@ -99,8 +99,6 @@ def _solve(residual: Callable[[], Number], point: Point, place: Place) -> bool:
             if (integer and root.denominator != 1) or abs(root) > 10**9:
                 break
             a, at_a, b = b, at_b, root
-    except Undecided:
-        raise
     except Undefined:
         pass
     point.set({place: start})

@@ -2,17 +2,19 @@
 
 import math
 from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from sympy import Expr
 
 from derivations.numeric.evaluate.arithmetic import Arithmetic, Inexact, Number, Undecided, Undefined, precise
 from derivations.numeric.evaluate.frame import Budget, Care, Code, Frame, Index, Memos, Place
 from derivations.numeric.sample.survey import Bound, Survey
+from derivations.phrases import words
 from derivations.terms.columns import Column, column_of
 
 # How far values stray from the ends of their ranges, point by point. The first points are the easiest to read.
@@ -34,6 +36,11 @@ class Seed:
         return self.number + self.shift if key in self.moved else self.number
 
 
+class _Choice(NamedTuple):
+    value: Number
+    share: Number = 0  # 1/n if it is one of n values
+
+
 class Point:
     """Values that satisfy a context. ``indices`` gives the free indices theirs, and ``drawn`` all other variables."""
 
@@ -41,6 +48,7 @@ class Point:
         self.survey, self.seed, self.budget = survey, seed, budget
         self.drawn: dict[Place, Number] = {}
         self.indices: dict[str, int] = {}
+        self._choices: dict[Place, _Choice] = {}
         self.unsure = False  # whether some value was set without regard to one of its bounds
         self._drawing: list[str] = []
         self._taken: set[tuple[int, int]] = set()  # the drawn values as ratios, which are quicker to hash
@@ -51,9 +59,25 @@ class Point:
     def at(self, indices: dict[str, int]) -> "Point":
         """The same point, with these values of its free indices."""
         point = Point(self.survey, self.seed, self.budget)
-        point.drawn, point._taken, point._memos = self.drawn, self._taken, self._memos
+        point.drawn, point._choices, point._taken, point._memos = self.drawn, self._choices, self._taken, self._memos
         point._whole, point.indices = self._whole or self, indices
         return point
+
+    @property
+    def draw(self) -> Hashable:
+        """What tells it from other points: the values as they were drawn, before any was moved onto an equation."""
+        return frozenset(self._choices.items())
+
+    @property
+    def share(self) -> Number:
+        """The part of the domain that this draw covers: 1/6 for a coin and a die of three faces, and 0 for a real."""
+        return math.prod(choice.share for choice in self._choices.values())
+
+    @property
+    def has_size_one(self) -> bool:
+        """Whether a sum has at most one term though it could have more, so that too much is true."""
+        sizes = (key for key in self.survey.sizes if self.drawn.get((key, ())) in (0, 1))
+        return any(self.span(key)[1] > 1 for key in sizes)
 
     def frame(self, math: Arithmetic, care: Care = Care.QUICK) -> Frame:
         frame = Frame(self, math, care, self._memos.get((math, care)))
@@ -67,8 +91,11 @@ class Point:
             return _fraction(fixed) if fixed.is_Rational else self.exactly(self.survey.program.compile(fixed), {})
         if (key, index) not in self.drawn:
             self.budget.spend(150)
-            value = self.drawn[key, index] = self._draw(key, index)
-            self._taken.add(value.as_integer_ratio())
+            lower, upper = self.span(key, index)
+            if (key, index) not in self.drawn:  # circular bounds have drawn it by now
+                choice = self._choices[key, index] = self._chosen(key, index, lower, upper)
+                self.drawn[key, index] = choice.value
+                self._taken.add(choice.value.as_integer_ratio())
         return self.drawn[key, index]
 
     def number(self, key: str, index: Index, math: Arithmetic) -> Number:
@@ -143,32 +170,39 @@ class Point:
     def _listed(self, key: str, index: Index) -> list[Number]:
         return [self.exactly(code, {}) for code in self.survey.region(key, index).points]
 
-    def _draw(self, key: str, index: Index) -> Number:
-        lower, upper = self.span(key, index)
-        if (key, index) in self.drawn:
-            return self.drawn[key, index]
+    def _chosen(self, key: str, index: Index, lower: Number, upper: Number) -> _Choice:
         region, number = self.survey.region(key, index), self.seed.of(key)
-        if region.points and (listed := [value for value in self._listed(key, index) if lower <= value <= upper]):
-            # A symbol takes its values in turn, so that none of a short list is passed over.
-            return listed[int(_chances(number, key, index)[0] * len(listed)) if index else number % len(listed)]
-        integer = region.integer
-        if lower > upper or (lower == upper and not integer) or region.points:
-            raise Undefined("a domain is empty")
-        if 1e100 < abs(lower) < math.inf or 1e100 < abs(upper) < math.inf:
-            raise Undecided("a number is too large")
-        if integer and key in self.survey.sizes and not index and upper == math.inf:
-            return self._size(key, number, max(lower, 0))
-        spread = _SPREADS[number % len(_SPREADS)]
+        chance = _chances(number, key, index)[0]
+        if listed := [value for value in self._listed(key, index) if lower <= value <= upper]:
+            # At first a symbol takes its values in turn, so that none of a short list is passed over.
+            place = number if number < len(listed) and not index else int(chance * len(listed))
+            return _Choice(listed[place], Fraction(1, len(listed)))
+        if lower > upper or (lower == upper and not region.integer) or region.points:
+            raise Undefined(words("undefined.empty_domain"))
+        if any(1e100 < abs(end) < math.inf for end in (lower, upper)):
+            raise Undecided(words("undecided.too_large"))
+        if not region.integer:
+            return _Choice(self._new_real(key, index, lower, upper))
+        if (count := upper - lower + 1) < math.inf:
+            return _Choice(int(lower + math.floor(chance * count)), Fraction(1, count))
+        if key in self.survey.sizes and not index and upper == math.inf:
+            return _Choice(self._size(key, number, max(lower, 0)))
+        return _Choice(_integer(chance, lower, upper, self._spread(number)))
+
+    def _spread(self, number: int) -> float:
+        """Every third point reaches as far as one of the numbers at which the claim may switch."""
         if (landmarks := self.survey.landmarks) and number % 3 == 2:
-            spread = 2.5 * landmarks[number // 3 % len(landmarks)]
-        if integer:
-            return _integer(_chances(number, key, index)[0], lower, upper, spread)
+            return 2.5 * landmarks[number // 3 % len(landmarks)]
+        return _SPREADS[number % len(_SPREADS)]
+
+    def _new_real(self, key: str, index: Index, lower: Number, upper: Number) -> Fraction:
+        """A value that no other variable has, since equal values would hide a slip, or fake one."""
+        number = self.seed.of(key)
         for attempt, chance in enumerate(_chances(number, key, index)):
-            value = _real(chance, lower, upper, spread, number, attempt)
-            # Equal values would hide a slip, or fake one.
+            value = _real(chance, lower, upper, self._spread(number), number, attempt)
             if value is not None and value.as_integer_ratio() not in self._taken:
                 return value
-        raise Undefined("a domain is too narrow")
+        raise Undefined(words("undefined.narrow_domain"))
 
     def _size(self, key: str, number: int, least: int) -> int:
         if key in self.survey.simplices:
@@ -188,7 +222,7 @@ def as_fraction(value: Number) -> Number:
         return value
     negative, mantissa, exponent, _ = value._mpf_
     if abs(exponent) > 100_000:
-        raise Undecided("a number is too large")
+        raise Undecided(words("undecided.too_large"))
     return (-1) ** negative * int(mantissa) * Fraction(2) ** exponent
 
 
@@ -200,9 +234,8 @@ def _chances(number: int, key: str, index: Index) -> tuple[float, ...]:
 
 
 def _integer(chance: float, lower: Number, upper: Number, spread: float) -> int:
+    """For a range that is endless on at least one side."""
     reach = max(3, round(1.5 * spread))
-    if upper - lower < math.inf:
-        return int(lower + math.floor(chance * (upper - lower + 1)))
     if lower == -math.inf and upper == math.inf:
         return math.floor((2 * chance - 1) * reach)
     # Counts of zero leave much undefined, so they are rare unless the spread is small.
@@ -231,10 +264,10 @@ def _real(chance: float, least: Number, most: Number, spread: float, number: int
 def _entry(value: Any, index: Index) -> Expr:
     for place in index:
         if not isinstance(value, tuple) or not 1 <= place <= len(value):
-            raise Undefined("an index outside its vector")
+            raise Undefined(words("undefined.outside_vector"))
         value = value[place - 1]
     if isinstance(value, tuple):
-        raise Undefined("a vector where a number is needed")
+        raise Undefined(words("undefined.vector"))
     return value
 
 

@@ -7,12 +7,13 @@ from mpmath import nstr
 from derivations.numeric.evaluate.arithmetic import Number, precise
 from derivations.numeric.sample.comparison import Comparison
 from derivations.numeric.sample.point import Point
+from derivations.phrases import Phrase, words
 
 Readable = int | float | str
 
 
 class Refuted(Exception):
-    def __init__(self, message: str, counterexample: dict[str, Readable]) -> None:
+    def __init__(self, message: Phrase, counterexample: dict[str, Readable]) -> None:
         super().__init__(message)
         self.counterexample = counterexample
 
@@ -39,14 +40,14 @@ def listed(values: dict[str, Readable]) -> str:
     return ", ".join(shown if len(shown) <= 16 else [*shown[:15], "…"])
 
 
-def refuted(point: Point, found: Comparison, sentence: str) -> Refuted:
-    """The sides are shown with enough digits to tell them apart."""
+def refuted(point: Point, found: Comparison, key: str) -> Refuted:
+    """The phrase gets the sides with enough digits to tell them apart."""
     for digits in (6, 10, 15, 30, 60):
         sides = {"left": readable(found.left, digits), "right": readable(found.right, digits)}
         if sides["left"] != sides["right"] or not found.order:
             break
-    values = named_values(point)
-    message = (f"at {listed(values)}, " if values else "") + sentence.format(**sides)
+    values, what = named_values(point), words(key, left=str(sides["left"]), right=str(sides["right"]))
+    message = words("refuted.at", where=listed(values), what=what) if values else what
     return Refuted(message, values | {f"{side} side": value for side, value in sides.items()})
 
 
@@ -54,6 +55,6 @@ def not_proportional(point: Point, other: Point, here: tuple[Number, ...], there
     values = named_values(point)
     changed = {name: value for name, value in named_values(other).items() if values.get(name) != value}
     a, b, c, d = map(readable, (*here, *there))
-    message = f"the ratio varies: the sides are {a} and {b} at {listed(values)}, but {c} and {d} at {listed(changed)}"
+    message = words("refuted.ratio", a=str(a), b=str(b), here=listed(values), c=str(c), d=str(d), there=listed(changed))
     second = {f"second {name}": value for name, value in (changed | {"left side": c, "right side": d}).items()}
     return Refuted(message, values | {"left side": a, "right side": b} | second)

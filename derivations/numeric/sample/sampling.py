@@ -1,17 +1,19 @@
-"""Seeded points that satisfy a context. ``points`` and ``evaluation.evaluate`` also serve to probe signs."""
+"""Seeded points that satisfy a context, and the values of expressions there."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice
 
+from mpmath import mp
 from sympy import Basic, Eq, Rational
 from sympy.core.relational import Relational
 
-from derivations.numeric.evaluate.arithmetic import Undecided, Undefined, precise
+from derivations.numeric.evaluate.arithmetic import Number, Undecided, Undefined, precise
 from derivations.numeric.evaluate.frame import Budget, Place
 from derivations.numeric.sample.constraints import impose
 from derivations.numeric.sample.point import Point, Seed
 from derivations.numeric.sample.survey import Survey
+from derivations.phrases import words
 from derivations.terms.context import Context
 from derivations.terms.written import Minus, Terms
 
@@ -34,20 +36,38 @@ def points(context: Context, *exprs: Basic, count: int = 8) -> Iterator[Point]:
         return
 
 
+def evaluate(expr: Basic, point: Point) -> Number:
+    """The value as an mpf, good to about 25 digits, or 9 if the expression holds an integral or a series.
+
+    Raises ``NoValue`` where it is not real and finite, or cannot be found within the budget of work that the
+    points of one call to ``points`` share.
+    """
+    try:
+        value = point.survey.program.compile(expr).run(point.frame(precise(30)))
+    except OverflowError as error:
+        raise Undecided(words("undecided.too_large")) from error
+    return mp.make_mpf(precise(30).context.convert(value)._mpf_)
+
+
 class Sampler:
     def __init__(self, context: Context, exprs: tuple[Basic, ...], budget: Budget | None = None) -> None:
         self.survey = Survey(context, exprs)
         self.budget = budget or Budget()
+        self.is_exhausted = False
         self._indices = self.survey.free_indices(*exprs)
         self._conditions = [(c, self.survey.free_indices(c)) for c in self.survey.conditions]
 
     def draws(self) -> Iterator[Point]:
-        """The valid points. If nothing is left to chance, there is only one."""
+        """The valid points. They end once a finite domain is exhausted, as it is by one point if it has no variable."""
+        shares: dict[Hashable, Number] = {}
         for number in range(_ATTEMPTS):
             point = Point(self.survey, Seed(number), self.budget)
             if self._settle(point, set()):
                 yield point
-                if not point.drawn:
+            if number < _PATIENCE and point.share:
+                shares[point.draw] = point.share
+                if sum(shares.values()) == 1:
+                    self.is_exhausted = True
                     return
 
     def cases(self, point: Point) -> list[Point]:
@@ -89,8 +109,6 @@ class Sampler:
                 and (not point.unsure or point.is_inside())
                 and bool(self.cases(point))
             )
-        except Undecided:
-            raise
         except Undefined:
             return False
 
@@ -127,6 +145,6 @@ def _every(point: Point, indices: list[str]) -> Iterator[Point]:
     point.budget.spend(50)
     first, last = point.span(indices[0])
     first = max(first, min(last, 0) - _MOST_VALUES)
-    last = first + 2 if last == math.inf else last
+    last = first + (2 if point.indices or indices[1:] else 4) if last == math.inf else last
     for value in [*range(first, min(last, first + _MOST_VALUES)), last] if first <= last else []:
         yield from _every(point.at(point.indices | {indices[0]: value}), indices[1:])

@@ -4,7 +4,7 @@ from itertools import islice
 
 from sympy import Expr
 
-from derivations.numeric.evaluate.arithmetic import FLOATING, Undecided, Undefined
+from derivations.numeric.evaluate.arithmetic import FLOATING, NoValue, Undefined
 from derivations.numeric.evaluate.frame import key_of
 from derivations.numeric.sample.point import Point
 from derivations.numeric.sample.sampling import Sampler
@@ -27,7 +27,7 @@ class Screen:
             for point in islice(self._sampler.draws(), 6):
                 if self._settle_on(self._sampler.cases(point)[0], claim):
                     break
-        except (Undefined, OverflowError, RecursionError):
+        except (NoValue, OverflowError, RecursionError):
             self._points = []
 
     def passes(self, right: Expr) -> bool:
@@ -35,7 +35,7 @@ class Screen:
             return True
         try:
             values = [self._value(right, point) for point in self._points]
-        except (Undefined, OverflowError, RecursionError):
+        except (NoValue, OverflowError, RecursionError):
             return False
         ours, theirs = self._values[0], values[0]
         if len(values) == 2:
@@ -50,8 +50,6 @@ class Screen:
                 keys = frozenset(map(key_of, claim.variables))
                 points += islice(self._sampler.moved(point, keys), 1)
                 values += [self._value(claim.left, other) for other in points[1:]]
-        except Undecided:
-            raise
         except Undefined:
             return False
         if len(points) == 1 + bool(claim.variables):

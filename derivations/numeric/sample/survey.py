@@ -1,6 +1,7 @@
 """What must be known of some expressions before points can be drawn for them."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import sympy
 from sympy import Basic, Expr, Indexed, S, Symbol, oo
@@ -48,7 +49,7 @@ class Survey:
         self.context, self.program = context, program_for(context)
         self.fixed = {key_of(variable): value for variable, value in context.values.items()}
         self.bulky = {key for key, value in self.fixed.items() if is_bulky(value)}
-        self.reads = frozenset().union(*(self.program.compile(expr).reads for expr in exprs))
+        self._reads = frozenset().union(*(self.program.compile(expr).reads for expr in exprs))
         self._heads: dict[str, list[Expr]] = {}
         for head in reversed(list(context.domains)):
             self._heads.setdefault(key_of(head), []).append(head)
@@ -59,25 +60,38 @@ class Survey:
         self._regions: dict[tuple[str, Expr | None], Region] = {}
         self._by_place: dict[Place, Region] = {}
 
-        ranges = [limits for part in self._parts if isinstance(part, _COUNTED) for limits in part.args[1:]]
-        self.simplices = self._keys(*(part.args[2] for part in self._parts if isinstance(part, SimplexIntegral)))
-        self._entries = [part for part in self._parts if isinstance(part, Indexed)]
-        self.indices = {key_of(i): i for entry in self._entries for i in entry.indices if isinstance(i, Symbol)}
-        self.sizes = self._keys(*(end for limits in ranges for end in limits[1:])) | self.simplices
-        self._subscripts = self._keys(*(index for entry in self._entries for index in entry.indices))
-        self._spans = {limits[0]: Domain(limits[1], limits[2], integer=True) for limits in reversed(ranges)}
-        self.sizes |= self._keys(*(self._domain(key).upper for key in self.indices if key in self._heads))
-        # A size that data range over, like the K of x_n in 1..K, is kept small so that each value turns up.
-        self.small = self.simplices | self._keys(*(self._domain(key_of(entry)).upper for entry in self._entries))
-        self.thresholds = [part for part in self._parts if _is_threshold(part)]
-        self.landmarks = self._landmarks(*self.thresholds, *(c for c in self.conditions if not c.is_Equality))
-        # Symbols bounded by variables are drawn first, which settles circular domains: θ > max x_n, with x_n < θ.
-        symbols = {key_of(part): part for part in self._parts if isinstance(part, Symbol)}
-        self.leading = [
-            key
-            for key, symbol in symbols.items()
-            if key not in self.indices and not self.program.defines(symbol) and self._is_bounded_by_variables(key)
-        ]
+        self._entries = self._of_kind(Indexed)
+        self._ranges = [limits for part in self._of_kind(_COUNTED) for limits in part.args[1:]]
+        self._subscripts = [index for entry in self._entries for index in entry.indices]
+        self.indices = {key_of(index): index for index in self._subscripts if isinstance(index, Symbol)}
+        self.simplices = self._keys(*(part.args[2] for part in self._of_kind(SimplexIntegral)))
+        self.thresholds = list(filter(_is_threshold, self._parts))
+
+    @cached_property
+    def sizes(self) -> frozenset[str]:
+        """The variables that say how many terms a sum has, or how many entries a vector."""
+        ends = [end for limits in self._ranges for end in limits[1:]]
+        return self.simplices | self._keys(*ends, *(self._domain(key).upper for key in self.indices))
+
+    @cached_property
+    def small(self) -> frozenset[str]:
+        """A size that data range over, like the K of x_n in 1..K, is kept small so that each value turns up."""
+        return self.simplices | self._keys(*(self._domain(key_of(entry)).upper for entry in self._entries))
+
+    @cached_property
+    def leading(self) -> list[str]:
+        """Symbols bounded by variables are drawn first, which settles circular domains: θ > max x_n, with x_n < θ."""
+        keys = dict.fromkeys(key_of(symbol) for symbol in self._of_kind(Symbol) if not self.program.defines(symbol))
+        return [key for key in keys if key not in self.indices and self._is_bounded_by_variables(key)]
+
+    @cached_property
+    def landmarks(self) -> list[float]:
+        """The numbers at which a threshold or an inequality may switch."""
+        switching = (*self.thresholds, *(condition for condition in self.conditions if not condition.is_Equality))
+        parts = {part for expr in switching for part in self.program.parts(expr)}
+        numbers = {abs(numeral_value(part)[0]) for part in parts if isinstance(part, Numeral)}
+        numbers |= {abs(part) for part in parts if part.is_Rational}
+        return sorted({float(number) for number in numbers if 0 < number < 10**15} - {1.0})
 
     def region(self, key: str, index: tuple[int, ...] = ()) -> Region:
         if (key, index) not in self._by_place:
@@ -94,6 +108,9 @@ class Survey:
         keys = [key for key in keys if key not in self.fixed and (key not in self.sizes or self._is_ranged(key))]
         return sorted(keys, key=lambda key: (len(self._keys(self._domain(key).upper) & set(keys)), key))
 
+    def _of_kind(self, kind: type | tuple[type, ...]) -> list[Basic]:
+        return [part for part in self._parts if isinstance(part, kind)]
+
     def _is_bounded_by_variables(self, key: str) -> bool:
         return key in self._reached and any(bound.code.reads for bound in self.region(key).bounds)
 
@@ -103,7 +120,7 @@ class Survey:
     def _follow(self) -> None:
         """Adds what the domains and the conditions of the variables bring in, until nothing more comes."""
         waiting = [part for condition in self.context.conditions for part in sympy.And.make_args(condition)]
-        queue = sorted(self.reads)
+        queue = sorted(self._reads)
         while queue:
             key = queue.pop()
             if key in self._reached or key in self.fixed:
@@ -132,7 +149,7 @@ class Survey:
 
     def _region(self, key: str, head: Expr | None) -> Region:
         domain = REAL if head is None else self.context.domains[head]
-        counts = key in self.sizes or key in self._subscripts
+        counts = key in self.sizes or key in self._keys(*self._subscripts)
         if counts and domain == REAL:
             domain = self._customary(key)
         region = Region(domain.integer or counts, points=list(map(self.program.compile, domain.points)))
@@ -151,10 +168,11 @@ class Survey:
         """An undeclared index ranges as the other indices of its vectors do, and any other count from 1 up."""
         if key not in self.sizes:
             vectors = {(e.base, place) for e in self._entries for place, i in enumerate(e.indices) if str(i) == key}
+            spans = {index: Domain(*ends, integer=True) for index, *ends in reversed(self._ranges)}
             for entry in self._entries:
                 for place, index in enumerate(entry.indices):
-                    if (entry.base, place) in vectors and index in self._spans:
-                        return self._spans[index]
+                    if (entry.base, place) in vectors and index in spans:
+                        return spans[index]
         return Domain(S.One, integer=True)
 
     def _stated_bounds(self, key: str, condition: Relational) -> list[Bound]:
@@ -166,13 +184,6 @@ class Survey:
                 if key not in reads and reads.isdisjoint(self.indices):
                     bounds.append(Bound(self.program.compile(other), is_upper, "=" in condition.rel_op, ()))
         return bounds
-
-    def _landmarks(self, *exprs: Basic) -> list[float]:
-        """The numbers at which these expressions may switch."""
-        parts = {part for expr in exprs for part in self.program.parts(expr)}
-        numbers = {abs(numeral_value(part)[0]) for part in parts if isinstance(part, Numeral)}
-        numbers |= {abs(part) for part in parts if part.is_Rational}
-        return sorted({float(number) for number in numbers if 0 < number < 10**15} - {1.0})
 
 
 def _is_threshold(expr: Basic) -> bool:

@@ -1,261 +1,127 @@
-"""The numerical test of a claim: a search for a counterexample."""
+"""The numerical test of a claim: a search for a counterexample, and a count of the points that speak for it."""
 
-from contextlib import suppress
-from dataclasses import replace
-from fractions import Fraction
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 
-from sympy import Add, Expr, Integral, Max, Min, Rational, S
-
-from derivations.numeric.evaluate.arithmetic import Arithmetic, Divergent, Number, Undecided, Undefined, precise
-from derivations.numeric.evaluate.frame import Budget, Care, key_of
-from derivations.numeric.evaluate.numerals import rounding_of
-from derivations.numeric.sample.comparison import (
-    Comparison,
-    Reading,
-    compare,
-    compare_approximately,
-    compare_closely,
-    compare_exactly,
-)
+from derivations.numeric.evaluate.arithmetic import Divergent, NoValue, Undecided, Undefined
+from derivations.numeric.evaluate.frame import Budget
 from derivations.numeric.sample.point import Point
-from derivations.numeric.sample.refutation import listed, named_values, not_proportional, refuted
+from derivations.numeric.sample.refutation import listed, named_values
+from derivations.numeric.sample.relations import Inconclusive, PointTest
 from derivations.numeric.sample.sampling import Sampler
+from derivations.phrases import words
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.nodes import At
 from derivations.terms.symbols import owner
 
-_ORDERS = {Sign.EQUAL: {0}, Sign.LESS: {-1}, Sign.AT_MOST: {-1, 0}, Sign.GREATER: {1}, Sign.AT_LEAST: {0, 1}}
+# The informative points at which a claim must hold to be `tested`. It takes five to meet every pattern of signs.
+LEAST_POINTS = 5
+
 _POINTS = 8
 _POINTS_ON_SIMPLEX = 3  # of two, three and two entries, each with an integral for every value of an index
 _POINTS_FOR_REGIONS = 44  # an inequality or a threshold may fail in one region alone
-# After this much work, this many points suffice.
-_THRIFT = ((1_000_000, 2), (60_000, 3))
+_POINTS_AFTER_WORK = {60_000: 3, 1_000_000: 2}  # a costly search stops early, since a proof may make the rest needless
+_FURTHER_POINTS = 40  # among which the informative ones are looked for
+
+
+@dataclass(frozen=True)
+class _Passed:
+    """A point at which the claim held. If it only ever read 0 = 0 there, ``zeros`` has the cases."""
+
+    point: Point
+    zeros: list[Point]
 
 
 class Trial:
-    """``run`` returns the number of points at which the claim held, or raises ``Refuted`` or ``Undefined``."""
+    """``run`` is enough to cross-check a proof. Without one, ``confirm`` has to follow.
+
+    Both raise ``Refuted`` at a counterexample, and ``NoValue`` if too few points could be tested.
+    """
 
     def __init__(self, claim: Claim, context: Context, budget: Budget | None = None) -> None:
-        self.claim = claim
-        self._keys = frozenset(map(key_of, claim.variables))
-        self._rounding = rounding_of(claim.right) if claim.sign is Sign.ABOUT else None
-        if claim.sign is Sign.ABOUT and not self._rounding and not claim.solves and rounding_of(claim.left):
-            self.claim, self._rounding = replace(claim, left=claim.right, right=claim.left), rounding_of(claim.left)
-        if claim.sign is Sign.PROPORTIONAL:
-            if not claim.variables:
-                raise Undecided("nothing says in which variable the sides are proportional")
-            varying = set(map(owner, claim.variables))
-            context = context.freeing(*(head for head in context.definitions if owner(head) in varying))
-            context = replace(context, values={name: v for name, v in context.values.items() if name not in varying})
         if claim.solves and claim.sign not in (Sign.EQUAL, Sign.ABOUT):
-            raise Undecided("only a value can solve an equation")
-        self._residuals = tuple(At(expr, claim.left, claim.right) for expr in claim.solves)
-        self.context = context
-        self.is_exact = claim.sign is Sign.EQUAL  # whether all that was compared were fixed fractions
-        self.sampler = Sampler(context, self._residuals or (claim.left, claim.right), budget)
-        self._compile = self.sampler.survey.program.compile
-        self._care = Care.SEARCHING  # until one point has shown that no peak is missed
-        self._stuck = set(self.sampler.survey.sizes)  # those that have been 1 at every point so far
+            raise Undecided(words("undecided.not_a_solution"))
+        self.context = _letting_vary(claim, context) if claim.sign is Sign.PROPORTIONAL else context
+        residuals = tuple(At(expr, claim.left, claim.right) for expr in claim.solves)
+        self.sampler = Sampler(self.context, residuals or (claim.left, claim.right), budget)
+        self.test = PointTest(claim, self.sampler)
+        self._is_regional = claim.sign not in (Sign.EQUAL, Sign.PROPORTIONAL, Sign.ABOUT)
+        self._draws = self.sampler.draws()
+        self._passed: list[_Passed] = []
+        self._obstacle: NoValue = Undefined(words("undefined.no_point"))
 
-    def run(self, most: int | None = None) -> int:
-        held = self._run(most)
-        if self._stuck and not most:
-            # Conditions that are hard to meet may leave only sums of one term, in which too much is true.
-            raise Undecided(f"it could be tested only where {min(self._stuck)} = 1")
-        return held
+    def run(self, most: int | None = None) -> None:
+        survey = self.sampler.survey
+        is_regional = self._is_regional or survey.thresholds
+        wanted = most or (_POINTS_FOR_REGIONS if is_regional else _POINTS_ON_SIMPLEX if survey.simplices else _POINTS)
+        for count, _ in enumerate(self._passing(), start=1):
+            spent = self.sampler.budget.spent // (4 if is_regional else 1)
+            if count >= min([wanted, *(few for work, few in _POINTS_AFTER_WORK.items() if spent > work)]):
+                return
+        if len(self._passed) < (1 if self.sampler.is_exhausted else 3 if isinstance(self._obstacle, Undecided) else 4):
+            raise self._obstacle
 
-    def _run(self, most: int | None) -> int:
-        survey, sign = self.sampler.survey, self.claim.sign
-        regional = survey.thresholds or sign not in (Sign.EQUAL, Sign.PROPORTIONAL, Sign.ABOUT)
-        wanted = most or (_POINTS_FOR_REGIONS if regional else _POINTS_ON_SIMPLEX if survey.simplices else _POINTS)
-        held = missed = 0
-        obstacle = Undefined("no point that meets the conditions")
-        for point in self.sampler.draws():
+    def confirm(self) -> int:
+        """The number of informative points, which is at least ``LEAST_POINTS`` unless every point was tried.
+
+        A point is informative if it is new, none of its sizes is 1, and a 0 = 0 there is not due to rounding.
+        A point at which both sides are switched off does not even count as passed.
+        """
+        informative, known = set(), len(self._passed)
+        for count, passed in enumerate(chain(self._passed[:], islice(self._passing(), _FURTHER_POINTS)), start=1):
+            if not passed.point.has_size_one and self._is_beyond_rounding(passed):
+                informative.add(passed.point.draw)
+            if len(informative) >= LEAST_POINTS and count >= known:
+                return len(informative)
+        if self.sampler.is_exhausted and all(map(self._is_beyond_rounding, self._passed)):
+            return len({passed.point.draw for passed in self._passed})
+        raise Undecided(words("undecided.uninformative", count=len(informative), least=LEAST_POINTS))
+
+    def _is_beyond_rounding(self, passed: _Passed) -> bool:
+        return not passed.zeros or self.test.is_true_zero(passed.zeros[0])
+
+    def _passing(self) -> Iterator[_Passed]:
+        """Further points at which the claim holds, for as long as any can be found."""
+        missed = 0
+        for point in self._draws:
             try:
-                self._try(point)
+                self._passed.append(self._tried(point))
             except Divergent as error:
                 where = listed(named_values(point))
-                raise Undecided(f"{error} at {where}" if where else str(error)) from error
-            except Undecided:
-                if held >= 3:
-                    return held
+                raise Undecided(words("undecided.at", why=str(error), where=where) if where else error) from error
+            except Inconclusive:
                 raise
-            except Undefined as error:
-                obstacle, missed = error, missed + 1
-                if missed > 60 + 10 * held:
-                    break
-                continue
-            held, self._care = held + 1, Care.QUICK
-            self._stuck = {key for key in self._stuck if point.drawn.get((key, ())) == 1 and point.span(key)[1] > 1}
-            spent = self.sampler.budget.spent // (4 if regional else 1)
-            if not point.drawn or held >= wanted or any(spent > work and held >= few for work, few in _THRIFT):
-                return held
-        if held < 4:
-            raise obstacle
-        return held
+            except NoValue as error:
+                self._obstacle, missed = error, missed + 1
+                if isinstance(error, Undecided) or missed > 60 + 10 * len(self._passed):
+                    self._draws = iter(())
+                    return
+            else:
+                yield self._passed[-1]
 
-    def _try(self, point: Point) -> None:
-        """Tests every value of the free indices. The point counts if the claim is defined for any of them."""
+    def _tried(self, point: Point) -> _Passed:
+        """Tests every value of the free indices. The point passes if the claim is defined for any of them."""
         cases = self.sampler.cases(point)
-        obstacles = []
+        obstacles, zeros = [], []
         for case in cases:
             try:
-                self._test(case)
-            except (Undecided, Divergent):
+                zeros += [] if self.test(case) else [case]
+            except Divergent:
                 raise
             except Undefined as error:
                 obstacles.append(error)
         if len(obstacles) == len(cases):
             raise obstacles[0]
-
-    def _test(self, point: Point) -> None:
-        claim = self.claim
-        if claim.solves and self._rounding:
-            for expr in claim.solves:
-                self._test_rounded_root(expr, point, *self._rounding)
-        elif claim.solves:
-            for residual in self._residuals:
-                if (found := self._compare(residual, S.Zero, point)).order:
-                    self._reject_approximation()
-                    raise refuted(point, found, "it is no solution: the equation's sides are {left} and {right}")
-        elif claim.sign is Sign.PROPORTIONAL:
-            self._test_ratio(point)
-        elif self._rounding:
-            self._test_rounding(point, *self._rounding)
-        elif (found := self._compare(claim.left, claim.right, point)).order not in _ORDERS.get(claim.sign, {0}):
-            self._reject_approximation()
-            if not found.order and not self._is_true_tie(point):
-                raise Undefined("sides that are too close to tell apart")
-            raise refuted(point, found, "the left side is {left} and the right side is {right}")
-        elif self.sampler.survey.thresholds and point.drawn and not found.left and self._is_hollow():
-            raise Undefined("nothing but zero on both sides")
-
-    def _is_true_tie(self, point: Point) -> bool:
-        """Whether the sides of a strict inequality are equal, and not just close, as 1 - exp(-90) is to 1."""
-        read = self._reading(self.claim.left, self.claim.right, point)
-        if found := compare_exactly(read, point.budget.exact):
-            return not found.order
-        if any(point.is_rough(self._compile(side)) for side in (self.claim.left, self.claim.right)):
-            return False
-        return all(abs(value) < 10 for value in point.drawn.values()) and not compare(read, 300).order
-
-    def _is_hollow(self) -> bool:
-        """Whether agreeing on zero says nothing: both sides may be switched off at this point."""
-        return all(self._compile(side).kinked for side in (self.claim.left, self.claim.right))
-
-    def _reject_approximation(self) -> None:
-        if self.claim.sign is Sign.ABOUT:
-            raise Undecided("no digits say how close the sides are meant to be")
-
-    def _reading(self, left: Expr, right: Expr, point: Point) -> Reading:
-        codes = self._compile(left), self._compile(right)
-
-        def read(math: Arithmetic, care: Care) -> tuple[Number, Number]:
-            frame = point.frame(math, care)
-            frame.spend(codes[0].size + codes[1].size)
-            return codes[0].run(frame), codes[1].run(frame)
-
-        return read
-
-    def _compare(self, left: Expr, right: Expr, point: Point) -> Comparison:
-        read = self._reading(left, right, point)
-        approximate = point.is_rough(self._compile(left)) or point.is_rough(self._compile(right))
-        if not approximate and not point.drawn:
-            with suppress(Undefined):
-                read(precise(30), Care.QUICK)  # draws whatever is left to chance
-        found = None if point.drawn or approximate else compare_exactly(read, point.budget.exact)
-        self.is_exact &= found is not None and not point.drawn and not point.indices
-        if found:
-            return found
-        if approximate:
-            return compare_closely(read) if self._rounding else compare_approximately(read, self._care)
-        return compare(read, 30 if point.drawn else 60)
-
-    def _test_rounding(self, point: Point, value: Fraction, unit: Fraction) -> None:
-        for side in (-1, 1):
-            found = self._compare(self.claim.left, Rational(value + side * unit / 2), point)
-            if not found.order and point.is_rough(self._compile(self.claim.left)):
-                # A value half way between two roundings may go to either, if it is known to be just there.
-                beyond = self._compare(self.claim.left, Rational(value + side * unit * Fraction(3, 5)), point)
-                if not beyond.order:
-                    raise Undecided("it shows more digits than a numerical integral or series can confirm")
-            if found.order == side:
-                if point.drawn:
-                    raise Undecided("the approximation holds for some values at best")
-                shown = Comparison(found.left, value, side)
-                raise refuted(point, shown, "the value is {left}, which does not round to {right}")
-
-    def _test_rounded_root(self, expr: Expr, point: Point, value: Fraction, unit: Fraction) -> None:
-        """A root lies between the ends of the rounding interval if the sign changes there, and not through a pole."""
-
-        def at(x: Fraction) -> Comparison:
-            return self._compare(At(expr, self.claim.left, Rational(x)), S.Zero, point)
-
-        a, b = value - unit / 2, value + unit / 2
-        low, middle, high = at(a), at(value), at(b)
-        if not (low.order and middle.order and high.order):
-            return
-        heights = [precise(30).number(found.left) for found in (low, middle, high)]
-        size = list(map(abs, heights))
-        if low.order == middle.order == high.order:
-            if size[1] < min(size[0], size[2]):
-                raise Undefined("a root at which the sign may not change")
-            raise refuted(point, middle, "no root rounds to this value, at which the sides are {left} and {right}")
-        if _is_continuous(expr, self.claim.left):
-            return
-        if abs(heights[0] - 2 * heights[1] + heights[2]) < max(size) / 64:
-            return  # a pole or a jump would not leave the three in line
-        a, b = (a, value) if low.order != middle.order else (value, b)
-        for _ in range(8):
-            half = (a + b) / 2
-            middle = at(half)
-            a, b = (half, b) if middle.order == low.order else (a, half)
-        if abs(precise(30).number(middle.left)) > max(size) / 8:
-            raise Undefined("a change of sign that may be a pole or a jump")
-
-    def _test_ratio(self, point: Point) -> None:
-        left, right = self._compile(self.claim.left), self._compile(self.claim.right)
-
-        def sides(at: Point, math: Arithmetic, care: Care = Care.QUICK) -> tuple[Number, Number]:
-            frame = at.frame(math, care)
-            frame.spend(left.size + right.size)
-            return left.run(frame), right.run(frame)
-
-        here = sides(point, precise(30))
-        if not any(here):
-            raise Undefined("nothing but zero on both sides")
-        is_rough = point.is_rough(left) or point.is_rough(right)
-        constant = self._keys.isdisjoint([*point.indices, *(key for key, _ in point.drawn)])
-        for other in self.sampler.moved(point, self._keys):
-
-            def crossed(math: Arithmetic, care: Care, other: Point = other) -> tuple[Number, Number]:
-                (a, b), (c, d) = sides(point, math, care), sides(other, math, care)
-                return a * d, b * c
-
-            if (other.drawn, other.indices) == (point.drawn, point.indices) and not constant:
-                continue
-            try:
-                found = compare_approximately(crossed, self._care) if is_rough else compare(crossed)
-            except Undecided:
-                raise
-            except Undefined:
-                continue
-            if found.order:
-                raise not_proportional(point, other, here, sides(other, precise(30)))
-            if found.left:
-                return
-        raise Undefined("a side that is zero, or a variable that cannot move")
+        self.test.trust_the_quick_search()
+        return _Passed(point, zeros if len(zeros) + len(obstacles) == len(cases) else [])
 
 
-def _is_continuous(expr: Expr, variable: Expr) -> bool:
-    """Whether it is a number plus an integral that has the variable only as a limit, perhaps kept within bounds."""
-    integral, *others = [term for term in Add.make_args(expr) if term.has(variable)] or [expr]
-    if others or not isinstance(integral, Integral) or integral.function.has(variable):
-        return False
-    ends = [end for _, *ends in integral.limits for end in ends if end.has(variable)]
-    return all(not part.has(variable) for end in ends for part in _bounded(end) - {variable})
-
-
-def _bounded(end: Expr) -> set[Expr]:
-    return set().union(*map(_bounded, end.args)) if isinstance(end, Min | Max) else {end}
+def _letting_vary(claim: Claim, context: Context) -> Context:
+    """The context without any definition or value of the variables in which the sides are proportional."""
+    if not claim.variables:
+        raise Undecided(words("undecided.no_variable"))
+    varying = set(map(owner, claim.variables))
+    context = context.freeing(*(head for head in context.definitions if owner(head) in varying))
+    return replace(context, values={name: value for name, value in context.values.items() if name not in varying})

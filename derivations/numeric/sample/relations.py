@@ -1,0 +1,204 @@
+"""Whether a claim holds at one point: an equation, an inequality, a rounding, a root or a proportion."""
+
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+
+from sympy import Add, Expr, Integral, Max, Min, Rational, S
+
+from derivations.numeric.evaluate.arithmetic import Arithmetic, NoValue, Number, Undecided, Undefined, precise
+from derivations.numeric.evaluate.frame import Care, key_of
+from derivations.numeric.evaluate.numerals import rounding_of
+from derivations.numeric.sample.comparison import (
+    Comparison,
+    Reading,
+    compare,
+    compare_approximately,
+    compare_closely,
+    compare_exactly,
+)
+from derivations.numeric.sample.point import Point
+from derivations.numeric.sample.refutation import not_proportional, refuted
+from derivations.numeric.sample.sampling import Sampler
+from derivations.phrases import words
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.nodes import At
+
+_ORDERS = {Sign.LESS: {-1}, Sign.AT_MOST: {-1, 0}, Sign.GREATER: {1}, Sign.AT_LEAST: {0, 1}}
+_DIGITS_OF_A_ZERO = 100  # a point that was moved onto an equation has 130
+
+
+class Inconclusive(Undecided):
+    """The claim fails at this point, yet may be meant so loosely that it is not wrong."""
+
+
+class PointTest:
+    """Called with a point, it raises ``Refuted`` or ``Undefined``, or says whether more than 0 = 0 was seen there."""
+
+    def __init__(self, claim: Claim, sampler: Sampler) -> None:
+        if claim.sign is Sign.ABOUT and not claim.solves and not rounding_of(claim.right) and rounding_of(claim.left):
+            claim = replace(claim, left=claim.right, right=claim.left)
+        self._claim, self._sampler, self._compile = claim, sampler, sampler.survey.program.compile
+        self._rounding = rounding_of(claim.right) if claim.sign is Sign.ABOUT else None
+        residuals = [(At(expr, claim.left, claim.right), S.Zero) for expr in claim.solves]
+        self._pairs = residuals or [(claim.left, claim.right)]
+        self._care = Care.SEARCHING
+        self.is_exact = claim.sign is Sign.EQUAL  # whether all that was compared were fixed fractions
+
+    def __call__(self, point: Point) -> bool:
+        if self._claim.sign is Sign.PROPORTIONAL:
+            self._test_ratio(point)
+        elif not self._rounding:
+            return max(self._test_order(left, right, point) for left, right in self._pairs)
+        elif self._claim.solves:
+            for expr in self._claim.solves:
+                self._test_rounded_root(expr, point, *self._rounding)
+        else:
+            self._test_rounding(point, *self._rounding)
+        return True
+
+    def trust_the_quick_search(self) -> None:
+        """Once one point has shown that no integrand hides a peak."""
+        self._care = Care.QUICK
+
+    def is_true_zero(self, point: Point) -> bool:
+        """Whether 0 = 0 survives a closer look, as log(1 + e⁻⁹⁰) = 0 does not, nor an integral that met no mass."""
+        try:
+            for pair in self._pairs:
+                read = self._reading(*pair, point)
+                if self._is_rough(point, *pair):
+                    read(precise(30), Care.SECOND_OPINION)
+                elif compare(read, _DIGITS_OF_A_ZERO).order:
+                    return False
+        except NoValue:
+            return False
+        return True
+
+    def _test_order(self, left: Expr, right: Expr, point: Point) -> bool:
+        found = self._compare(left, right, point)
+        if found.order not in _ORDERS.get(self._claim.sign, {0}):
+            if self._claim.sign is Sign.ABOUT:
+                raise Inconclusive(words("undecided.no_digits"))
+            if not found.order and not self._is_true_tie(point):
+                raise Undefined(words("undefined.too_close"))
+            raise refuted(point, found, "refuted.no_solution" if self._claim.solves else "refuted.sides")
+        if found.left or found.right:
+            return True
+        if point.drawn and self._compile(left).kinked and self._compile(right).kinked:
+            raise Undefined(words("undefined.both_zero"))  # both sides may be switched off at this point
+        return False
+
+    def _is_true_tie(self, point: Point) -> bool:
+        """Whether the sides of a strict inequality are equal, and not just close, as 1 - exp(-90) is to 1."""
+        sides = self._claim.left, self._claim.right
+        read = self._reading(*sides, point)
+        if found := compare_exactly(read, point.budget.exact):
+            return not found.order
+        is_modest = all(abs(value) < 10 for value in point.drawn.values())
+        return is_modest and not self._is_rough(point, *sides) and not compare(read, 300).order
+
+    def _is_rough(self, point: Point, *exprs: Expr) -> bool:
+        return any(point.is_rough(self._compile(expr)) for expr in exprs)
+
+    def _reading(self, left: Expr, right: Expr, point: Point) -> Reading:
+        codes = self._compile(left), self._compile(right)
+
+        def read(math: Arithmetic, care: Care) -> tuple[Number, Number]:
+            frame = point.frame(math, care)
+            frame.spend(codes[0].size + codes[1].size)
+            return codes[0].run(frame), codes[1].run(frame)
+
+        return read
+
+    def _compare(self, left: Expr, right: Expr, point: Point) -> Comparison:
+        read = self._reading(left, right, point)
+        if self._is_rough(point, left, right):
+            self.is_exact = False
+            return compare_closely(read) if self._rounding else compare_approximately(read, self._care)
+        if not point.drawn:
+            with suppress(NoValue):
+                read(precise(30), Care.QUICK)  # draws whatever is left to chance
+        found = None if point.drawn else compare_exactly(read, point.budget.exact)
+        self.is_exact &= found is not None and not point.drawn and not point.indices
+        return found or compare(read, 30 if point.drawn else 60)
+
+    def _test_rounding(self, point: Point, value: Fraction, unit: Fraction) -> None:
+        left = self._claim.left
+        for side in (-1, 1):
+            found = self._compare(left, Rational(value + side * unit / 2), point)
+            # A value half way between two roundings may go to either, if it is known to be just there.
+            is_in_doubt = not found.order and self._is_rough(point, left)
+            if is_in_doubt and not self._compare(left, Rational(value + side * unit * Fraction(3, 5)), point).order:
+                raise Undecided(words("undecided.too_many_digits_shown"))
+            if found.order == side:
+                if point.drawn:
+                    raise Inconclusive(words("undecided.for_some_values"))
+                raise refuted(point, Comparison(found.left, value, side), "refuted.rounding")
+
+    def _test_rounded_root(self, expr: Expr, point: Point, value: Fraction, unit: Fraction) -> None:
+        """A root lies between the ends of the rounding interval if the sign changes there, and not through a pole."""
+
+        def at(x: Fraction) -> Comparison:
+            return self._compare(At(expr, self._claim.left, Rational(x)), S.Zero, point)
+
+        a, b = value - unit / 2, value + unit / 2
+        low, middle, high = at(a), at(value), at(b)
+        if not (low.order and middle.order and high.order):
+            return
+        heights = [precise(30).number(found.left) for found in (low, middle, high)]
+        size = list(map(abs, heights))
+        if low.order == middle.order == high.order:
+            if size[1] < min(size[0], size[2]):
+                raise Undefined(words("undefined.double_root"))
+            raise refuted(point, middle, "refuted.rounded_root")
+        # A pole or a jump would not leave the three in line.
+        if _is_continuous(expr, self._claim.left) or abs(heights[0] - 2 * heights[1] + heights[2]) < max(size) / 64:
+            return
+        a, b = (a, value) if low.order != middle.order else (value, b)
+        for _ in range(8):
+            half = (a + b) / 2
+            middle = at(half)
+            a, b = (half, b) if middle.order == low.order else (a, half)
+        if abs(precise(30).number(middle.left)) > max(size) / 8:
+            raise Undefined(words("undefined.change_of_sign"))
+
+    def _test_ratio(self, point: Point) -> None:
+        """Compares the ratio of the sides here with that at a point where only the claim's variables differ."""
+        sides, keys = self._pairs[0], frozenset(map(key_of, self._claim.variables))
+        here = self._reading(*sides, point)
+        values = here(precise(30), Care.QUICK)
+        if not any(values):
+            raise Undefined(words("undefined.both_zero"))
+        is_constant = keys.isdisjoint([*point.indices, *(key for key, _ in point.drawn)])
+        for other in self._sampler.moved(point, keys):
+            if (other.drawn, other.indices) == (point.drawn, point.indices) and not is_constant:
+                continue
+            there = self._reading(*sides, other)
+            found = self._compare_ratios(here, there, self._is_rough(point, *sides))
+            if found and found.order:
+                raise not_proportional(point, other, values, there(precise(30), Care.QUICK))
+            if found and found.left:
+                return
+        raise Undefined(words("undefined.no_ratio"))
+
+    def _compare_ratios(self, here: Reading, there: Reading, is_rough: bool) -> Comparison | None:
+        def crossed(math: Arithmetic, care: Care) -> tuple[Number, Number]:
+            (a, b), (c, d) = here(math, care), there(math, care)
+            return a * d, b * c
+
+        with suppress(Undefined):
+            return compare_approximately(crossed, self._care) if is_rough else compare(crossed)
+        return None
+
+
+def _is_continuous(expr: Expr, variable: Expr) -> bool:
+    """Whether it is a number plus an integral that has the variable only as a limit, perhaps kept within bounds."""
+    integral, *others = [term for term in Add.make_args(expr) if term.has(variable)] or [expr]
+    if others or not isinstance(integral, Integral) or integral.function.has(variable):
+        return False
+    ends = [end for _, *ends in integral.limits for end in ends if end.has(variable)]
+    return all(not part.has(variable) for end in ends for part in _bounded(end) - {variable})
+
+
+def _bounded(end: Expr) -> set[Expr]:
+    return set().union(*map(_bounded, end.args)) if isinstance(end, Min | Max) else {end}
