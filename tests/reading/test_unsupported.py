@@ -38,7 +38,7 @@ from derivations.terms.symbols import name_of
 def test_groups_and_matrices_are_refused_as_typed(text, named):
     with pytest.raises(InputError, match="known") as caught:
         read_model(text)
-    assert caught.value.cause.startswith(f"{named} ")
+    assert str(caught.value).startswith(f"{named} ")
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from derivations.families.discrete import listed
 from derivations.families.family import Distribution
 from derivations.families.supports import Categories
 from derivations.models.model import Mixture, Model
+from derivations.phrases import Phrase, words
 from derivations.reading.formulas.densities import member
 from derivations.reading.models.clauses import Assignment, Clause, Inequality, Membership
 from derivations.reading.models.distributions import Argument, Component, hull, support_from
@@ -28,6 +29,10 @@ from derivations.terms.domain import COUNT, PROBABILITY, REAL, SIZE, Domain
 from derivations.terms.symbols import fresh, name_of, owner, vector
 from derivations.terms.variable import Variable
 from derivations.terms.written import Factors, Terms, plain
+
+# What one of them is called in a message, and what all of them are.
+_WEIGHTS = words("role.weight"), words("role.weights")
+_CHANCES = words("role.probability"), words("role.probabilities")
 
 
 @dataclass(frozen=True)
@@ -74,7 +79,7 @@ class Assembly:
         lists = [argument for argument in arguments if isinstance(argument.value, Tuple)]
         for other in lists[1:]:
             if len(other.value) != len(lists[0].value):
-                cause = f"this list has {len(other.value)} entries, but an earlier one has {len(lists[0].value)}"
+                cause = words("drawn.other_length", length=len(other.value), earlier=len(lists[0].value))
                 raise ReadingError(cause, other.span)
         is_fixed = any(not _is_named_later(argument) for argument in lists)
         index = self.claim("k", "j", "c")
@@ -101,12 +106,12 @@ class Assembly:
     def refuse_vectors_as_numbers(self, vectors: set[Expr]) -> None:
         for draw in (*self.priors, self.observation):
             if draw.variate in vectors and not draw.is_vector:
-                raise ReadingError(f"{draw.variate} is a vector, so its prior must be a Dirichlet", draw.span)
+                raise ReadingError(words("drawn.needs_dirichlet", name=draw.variate), draw.span)
             for component in draw.components:
                 scalars = [a.value for a in component.arguments if not (a.parameter.is_vector and a.value in vectors)]
                 parts = Tuple(component.weight, component.formula or 0, *component.table.values(), *scalars)
                 for name in sorted(variables_of(parts) & vectors, key=str):
-                    raise ReadingError(f"{name} is a vector, but is used here as one number", draw.mentions[name])
+                    raise ReadingError(words("drawn.vector_as_number", name=name), draw.mentions[name])
 
     def entered(self, expr: Expr) -> Expr:
         return substitute(expr, self.entries)
@@ -152,11 +157,11 @@ class Assembly:
             support = support_from(draw.clauses, draw.variate, component)
             return Distribution(variate, self.entered(component.formula), support.substituted(self.entries))
         if any(draw.variate in variables_of(part) for part in (*component.table.values(), *_values(component))):
-            raise ReadingError(f"{draw.variate} cannot be a parameter of its own distribution", component.span)
+            raise ReadingError(words("drawn.own_parameter", name=draw.variate), component.span)
         if component.family is None:
             table = {plain(value): self.entered(plain(chance)) for value, chance in component.table.items()}
             if len(table) < len(component.table) or not all(value.is_number and value.is_real for value in table):
-                raise ReadingError("the values of Discrete must be different numbers", component.span)
+                raise ReadingError(words("drawn.equal_values"), component.span)
             return listed(variate, table)
         arguments = {argument.spelling: self.argument(argument, component) for argument in component.arguments}
         return member(component.family, variate, arguments, self.categories, component.span)
@@ -175,23 +180,24 @@ class Assembly:
 
     def restrict(self, clause: Clause) -> None:
         if self.observation.variate in mentioned(clause):
-            cause = f"the range of {self.observation.variate} comes from its family, or follows density(...) after 'on'"
-            raise ReadingError(cause, clause.span)
+            raise ReadingError(words("clause.range_of_observation", name=self.observation.variate), clause.span)
         match clause:
             case Inequality(lesser=lesser, greater=greater):
                 self.requirements.assume(replace(clause, lesser=self.entered(lesser), greater=self.entered(greater)))
             case Membership(subject=subject, domain=domain):
-                self.requirements.place(self.entered(subject), domain.substituted(self.entries), "this", clause.span)
+                self.requirements.place(
+                    self.entered(subject), domain.substituted(self.entries), words("role.this"), clause.span
+                )
             case Assignment(subject=subject, value=value):
                 numbers = value if isinstance(value, tuple) else (value,)
                 if not is_variable(subject) or not all(number.is_number for number in numbers):
-                    raise ReadingError("'=' gives a name a number; write anything else in its place", clause.span)
+                    raise ReadingError(words("clause.not_a_number"), clause.span)
                 target = self.entered(subject)
                 if isinstance(target, Indexed) != isinstance(value, tuple):
-                    wanted = "a list such as [1, 2, 3]" if isinstance(target, Indexed) else "one number"
-                    raise ReadingError(f"{shown(target)} takes {wanted}", clause.span)
+                    key = "stated.takes_list" if isinstance(target, Indexed) else "stated.takes_number"
+                    raise ReadingError(words(key, name=shown(target)), clause.span)
                 if self.values.setdefault(owner(target), value) != value:
-                    raise ReadingError(f"{shown(target)} is given two values", clause.span)
+                    raise ReadingError(words("stated.two_values", name=shown(target)), clause.span)
 
     def check_values(self, restrictions: list[Clause]) -> None:
         for clause in restrictions:
@@ -199,15 +205,17 @@ class Assembly:
                 domain = self.requirements.domains.get(self.entered(clause.subject), REAL)
                 for number in clause.value if isinstance(clause.value, tuple) else (clause.value,):
                     if not contains(domain, number):
-                        cause = f"{shown(clause.subject)} must be {described(domain)}, not {shown(number)}"
+                        cause = words(
+                            "domain.outside", what=shown(clause.subject), domain=described(domain), value=shown(number)
+                        )
                         raise ReadingError(cause, clause.span)
 
     def require(self, draw: Stated, parts: list[Distribution]) -> None:
         """Everything that the places in one statement ask of its symbols."""
-        self.probabilities([component.weight for component in draw.components], "weight", draw.components[0].span)
+        self.probabilities([part.weight for part in draw.components], draw.components[0].span, _WEIGHTS)
         for component, part in zip(draw.components, parts, strict=True):
             if component.table:
-                self.probabilities(list(component.table.values()), "probability", component.span)
+                self.probabilities(list(component.table.values()), component.span)
             for argument in component.arguments:
                 self.require_argument(argument, component)
             if component.family and (needed := _needed(component, part)) is not true:
@@ -222,7 +230,7 @@ class Assembly:
     def require_argument(self, argument: Argument, component: Component) -> None:
         parameter = argument.parameter
         if parameter.sums_to_one and isinstance(argument.value, Tuple):
-            self.probabilities(list(argument.value), "probability", argument.span)
+            self.probabilities(list(argument.value), argument.span)
             return
         for value in map(self.exact, _entries(argument)):
             # A number of trials that is itself drawn may come out as none.
@@ -235,15 +243,15 @@ class Assembly:
     def require_support(self, support: Domain, span: Span) -> None:
         for end in (support.lower, support.upper):
             if support.integer and len(variables := variables_of(end)) == 1 and (end - min(variables)).is_Integer:
-                self.requirements.place(min(variables), Domain(integer=True), "an end of the support", span)
+                self.requirements.place(min(variables), Domain(integer=True), words("role.end"), span)
         if not (support.lower.is_infinite or support.upper.is_infinite or support.points):
             self.requirements.order_ends(Inequality(support.lower, support.upper, not support.integer, span))
 
-    def probabilities(self, written: list[Expr], what: str, span: Span) -> None:
+    def probabilities(self, written: list[Expr], span: Span, roles: tuple[Phrase, Phrase] = _CHANCES) -> None:
         values = [self.exact(value) for value in written]
         for value in sorted(values, key=lambda value: value.count_ops()):
-            self.requirements.place(value, PROBABILITY, f"a {what}", span)
-        self.requirements.add_to_one(values, "the weights" if what == "weight" else "the probabilities", span)
+            self.requirements.place(value, PROBABILITY, roles[0], span)
+        self.requirements.add_to_one(values, roles[1], span)
 
     def exact(self, written: Expr) -> Expr:
         return self.entered(plain(written))
@@ -257,7 +265,7 @@ class Assembly:
         """An observation's mixture is one density, with no family."""
         first = mixture.components[0]
         if any(part.support != first.support or part.categories for part in mixture.components):
-            raise ReadingError("the parts of this mixture must be scalar, with one support", self.observation.span)
+            raise ReadingError(words("drawn.unlike_parts"), self.observation.span)
         terms = (Factors(w, part.formula) for w, part in zip(mixture.weights, mixture.components, strict=True))
         return Distribution(first.variate, Terms(*terms), first.support)
 
@@ -276,8 +284,9 @@ def _values(component: Component) -> list[Expr]:
     return [argument.value for argument in component.arguments]
 
 
-def _role(argument: Argument, component: Component) -> str:
-    return f"{'each entry of ' if argument.parameter.is_vector else ''}the {argument.spelling} of {component.name}"
+def _role(argument: Argument, component: Component) -> Phrase:
+    key = "role.entries" if argument.parameter.is_vector else "role.argument"
+    return words(key, name=argument.spelling, family=component.name)
 
 
 def _needed(component: Component, part: Distribution) -> Basic:

@@ -6,6 +6,7 @@ from itertools import combinations, pairwise
 
 from sympy import Abs, Expr, S, oo
 
+from derivations.phrases import words
 from derivations.reading.names.names import label_of
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.reading.syntax.tree import (
@@ -60,9 +61,7 @@ def read_clauses(tree: Tree, read: Read) -> list[Clause]:
     while items:
         subjects = _take_until_relation(items)
         if not items:
-            raise ReadingError(
-                "this is not a statement; write one such as x ~ Normal(mu, v), known v or v > 0", subjects[0].span
-            )
+            raise ReadingError(words("clause.no_statement"), subjects[0].span)
         relation = items.pop(0)
         assert isinstance(relation, Relation)
         if relation.signs == ("=",) and not subjects:
@@ -71,8 +70,7 @@ def read_clauses(tree: Tree, read: Read) -> list[Clause]:
         starts_with_number = read(relation.sides[0]).is_number
         trailing = _take_until_relation(items) if starts_with_number else []
         if starts_with_number and len(relation.signs) == 1 and items and _closes(relation, items[0], read):
-            cause = "this may bound one name or both; write each range in full, with ';' between them"
-            raise ReadingError(cause, relation.span.through(items[0].span))
+            raise ReadingError(words("clause.one_or_both"), relation.span.through(items[0].span))
         for first in (relation.sides[0], *subjects):
             for last in (relation.sides[-1], *trailing):
                 clauses += _related((first, *relation.sides[1:-1], last), relation, read)
@@ -96,9 +94,9 @@ def _closes(opening: Relation, item: Tree, read: Read) -> bool:
 def _equation(relation: Relation, further: list[Tree], read: Read) -> Clause:
     subject, value = relation.sides
     if isinstance(subject, Postfix):
-        raise ReadingError("'!=' cannot be used here; state a range with <, <=, >, >= or in", relation.span)
+        raise ReadingError(words("clause.not_equal"), relation.span)
     if word_of(factors_of(value)[0]).istitle() and isinstance(factors_of(value)[-1], Group) and word_of(subject):
-        raise ReadingError("a distribution is given with '~', not '='", relation.span)
+        raise ReadingError(words("clause.needs_tilde"), relation.span)
     if further or any(is_mark(part, "…") for part in factors_of(value)):
         return Membership(read(subject), _enumerated([value, *further], read), relation.span)
     if isinstance(value, Group) and isinstance(value.content, Listing):
@@ -114,9 +112,9 @@ def _related(sides: Sequence[Tree], relation: Relation, read: Read) -> Iterator[
         yield Membership(read(sides[0]), _set(sides[1], read), span)
         return
     if other := [sign for sign in signs if sign not in "<≤>≥"]:
-        raise ReadingError(f"'{other[0]}' cannot be used here; state a range with <, <=, >, >= or in", span)
+        raise ReadingError(words("clause.other_sign", sign=other[0]), span)
     if len({sign in "<≤" for sign in signs}) > 1:
-        raise ReadingError("the signs of a range must all point the same way", span)
+        raise ReadingError(words("clause.both_ways"), span)
     values = [read(side) for side in sides]
     for i, j in combinations(range(len(values)), 2):
         if j - i > 1 and not (values[i].is_number or values[j].is_number):
@@ -141,14 +139,14 @@ def _set(tree: Tree, read: Read) -> Domain:
     if word_of(tree) in ("ℕ", "N"):
         if below and label_of(below) == "0":
             return COUNT
-        raise ReadingError("the natural numbers may start at 0 or 1; write 0, 1, ... or 1, 2, ...", tree.span)
+        raise ReadingError(words("clause.naturals"), tree.span)
     if isinstance(tree, Group) and tree.opener in ("{", r"\{"):
         return _enumerated(items_of(tree.content), read)
     if isinstance(tree, Group) and tree.opener in ("(", "[") and len(ends := items_of(tree.content)) == 2:
         lower, upper = map(read, ends)
         includes_lower, includes_upper = tree.opener == "[" and lower != -oo, tree.closer == "]" and upper != oo
         return Domain(lower, upper, includes_lower=includes_lower, includes_upper=includes_upper)
-    raise ReadingError("this is neither an interval such as (0, 1) nor a set such as {0, 1, ...}", tree.span)
+    raise ReadingError(words("clause.no_set"), tree.span)
 
 
 def _enumerated(items: Sequence[Tree], read: Read) -> Domain:
@@ -160,7 +158,7 @@ def _enumerated(items: Sequence[Tree], read: Read) -> Domain:
         return _listed(shown, span)
     is_stepped = any(a is not None and b is not None and b - a != 1 for a, b in pairwise(values))
     if not shown or is_stepped or any(value.is_number and value.is_finite and not value.is_Integer for value in shown):
-        raise ReadingError("dots can continue only whole numbers that go up by 1", span)
+        raise ReadingError(words("clause.dots"), span)
     return Domain(-oo if values[0] is None else shown[0], oo if values[-1] is None else shown[-1], integer=True)
 
 
@@ -175,10 +173,10 @@ def _split_at_dots(item: Tree) -> list[Tree]:
 
 def _listed(values: list[Expr], span: Span) -> Domain:
     if not all(value.is_number and value.is_real for value in values):
-        raise ReadingError("listed values must be numbers; for a range up to m, write 1, 2, ..., m", span)
+        raise ReadingError(words("clause.not_numbers"), span)
     points = tuple(sorted(set(values)))
     if len(points) < len(values):
-        raise ReadingError("a value is listed twice", span)
+        raise ReadingError(words("clause.listed_twice"), span)
     if points[0].is_Integer and all(b - a == S.One for a, b in pairwise(points)):
         return Domain(points[0], points[-1], integer=True)
     return Domain(points[0], points[-1], includes_lower=True, includes_upper=True, points=points)

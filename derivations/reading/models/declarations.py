@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from sympy import Basic, Expr, Indexed, Rational, Symbol
 
+from derivations.phrases import words
 from derivations.reading.formulas.formula import unambiguous
 from derivations.reading.models.distributions import calls_in, names_a_probability
 from derivations.reading.models.domains import variables_of
@@ -26,9 +27,9 @@ def drawn_name(tree: Tree) -> str:
     """The name before a '~'. It may be a square, as σ² often is."""
     name, above = spelling(tree), scripts_of(tree)[2]
     if isinstance(tree, Listing):
-        raise ReadingError("write one name before '~'; the observation is drawn N times by itself", tree.span)
+        raise ReadingError(words("declared.several"), tree.span)
     if not name or not name.isascii() or (above and label_of(above) != "2"):
-        raise ReadingError("only a name, as in y or y_n, or its square can come before '~'", tree.span)
+        raise ReadingError(words("declared.no_name"), tree.span)
     return f"{name}^2" if above else name
 
 
@@ -65,7 +66,7 @@ class Declarations:
 
     def written(self, tree: Tree, dialect: Dialect) -> Expr:
         if sum(1 for _ in tree.walk()) > _MOST_PARTS:
-            raise ReadingError(f"a formula in a model can have at most {_MOST_PARTS} parts", tree.span)
+            raise ReadingError(words("stated.too_many_parts", most=_MOST_PARTS), tree.span)
         expr = unambiguous(tree, dialect, self.vocabulary)
         squares = [name for name in self.vocabulary.symbols if name.endswith("^2")]
         replacements: dict[Basic, Basic] = {Symbol(name[:-2]): Power(Symbol(name), Rational(1, 2)) for name in squares}
@@ -89,11 +90,11 @@ class Declarations:
             others = names - {name} | {"e", "pi"}
             for cut in range(1, len(name)):
                 if name[:cut] in others and name[cut:] in others:
-                    cause = f"{name} is read as one name; for a product, write {name[:cut]}*{name[cut:]}"
+                    cause = words("declared.run_together", name=name, first=name[:cut], second=name[cut:])
                     raise ReadingError(cause, span)
-            rivals = (other for other in others if other in self.declared or other in GREEK)
-            if len(name) > 2 and (near := nearest(name, rivals, likeness=0.78)):
-                raise ReadingError(f"{name} appears nowhere else; did you mean {near}?", span)
+            declared = (other for other in others if other in self.declared or other in GREEK)
+            if len(name) > 2 and (near := nearest(name, declared, likeness=0.78)):
+                raise ReadingError(words("declared.nowhere_else", name=name, near=near), span)
 
 
 def _subjects(tree: Tree) -> Iterator[str]:

@@ -1,18 +1,19 @@
 """What follows a '~': a family with its arguments, a typed density, listed values, or a mixture of these."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 
 from sympy import Expr, Max, Min, S, Symbol, Tuple, oo
 
 from derivations.families.catalogue import FAMILIES
 from derivations.families.family import Family, Parameter
+from derivations.phrases import Phrase, wording, words
 from derivations.reading.formulas.densities import FAMILY_NAMES
 from derivations.reading.models.clauses import Assignment, Clause, Inequality, Membership
 from derivations.reading.models.domains import intersection, mentioned, shown, variables_of, whole_numbers
 from derivations.reading.syntax.place import ReadingError, Span
-from derivations.reading.syntax.spelling import nearest, suggestion
+from derivations.reading.syntax.spelling import nearest
 from derivations.reading.syntax.tree import (
     Group,
     Listing,
@@ -31,9 +32,7 @@ from derivations.terms.domain import PROBABILITY, REAL, Domain
 from derivations.terms.written import Bracket
 
 TYPED = ("density", "mass")
-WITHOUT_MATRICES = (
-    "a model cannot yet have matrix algebra; write each term, as in y_n ~ Normal(a*u_n + b*v_n, 1); known u, v"
-)
+WITHOUT_MATRICES = words("unsupported.matrices")
 _MULTIVARIATE = re.compile(r"(?i)multivariate.*|mv[nt].*|.*wishart")
 _MOST_COMPONENTS = 20
 _MOST_ENTRIES = 40
@@ -74,13 +73,13 @@ def calls_in(tree: Tree) -> list[tuple[Tree | None, Tree, Group]]:
     for term in terms_of(tree):
         items = factors_of(term)
         if isinstance(term, Negated):
-            raise ReadingError("a mixture cannot subtract a distribution", term.span)
+            raise ReadingError(words("drawn.subtracted"), term.span)
         if isinstance(term, Listing):
-            raise ReadingError("statements are separated by ';', and a support follows 'on'", term.items[1].span)
+            raise ReadingError(words("drawn.separator"), term.items[1].span)
         if isinstance(term, Word) and term.text in (*FAMILY_NAMES, *TYPED, "Discrete"):
-            raise ReadingError(f"{term.text} needs its arguments, in brackets", term.span)
+            raise ReadingError(words("drawn.no_brackets", name=term.text), term.span)
         if len(items) < 2 or not isinstance(items[-1], Group) or not word_of(items[-2]):
-            raise ReadingError("a distribution is expected, such as Normal(mu, v) or density(...) on x > 0", term.span)
+            raise ReadingError(words("drawn.expected"), term.span)
         weight = items[:-3] if len(items) > 2 and is_mark(items[-3], "·") else items[:-2]
         calls.append((run_of(weight) if weight else None, items[-2], items[-1]))
     return calls
@@ -89,11 +88,11 @@ def calls_in(tree: Tree) -> list[tuple[Tree | None, Tree, Group]]:
 def read_components(tree: Tree, read: Read) -> list[Component]:
     calls = calls_in(tree)
     if len(calls) > _MOST_COMPONENTS:
-        raise ReadingError(f"a mixture can have at most {_MOST_COMPONENTS} parts", calls[_MOST_COMPONENTS][1].span)
+        raise ReadingError(words("drawn.too_many_parts", most=_MOST_COMPONENTS), calls[_MOST_COMPONENTS][1].span)
     components = []
     for weight, head, group in calls:
         if weight is None and len(calls) > 1:
-            raise ReadingError("each part of a mixture needs a weight, as in 0.5*Beta(2, 2)", head.span)
+            raise ReadingError(words("drawn.no_weight"), head.span)
         name, share = word_of(head), read(weight) if weight else S.One
         share = share.args[0] if isinstance(share, Bracket) else share
         component = Component(name, head.span.through(group.span), share)
@@ -103,24 +102,29 @@ def read_components(tree: Tree, read: Read) -> list[Component]:
             components.append(replace(component, formula=read(group.content)))
         elif name == "Discrete":
             components.append(replace(component, table=_table(group, read)))
-        elif _MULTIVARIATE.fullmatch(name):
-            raise ReadingError(f"there is no family called {name}, as {WITHOUT_MATRICES}", head.span)
         else:
-            names = [*FAMILIES, *TYPED, "Discrete"]
-            near = _OTHER_NAMES.get(name) or nearest(name, names)
-            advice = f"did you mean {near}?" if near else f"type it as density(...), or use one of {', '.join(names)}"
-            raise ReadingError(f"there is no family called {name}; {advice}", head.span)
+            raise ReadingError(_no_family(name), head.span)
     return components
 
 
+def _no_family(name: str) -> Phrase:
+    if _MULTIVARIATE.fullmatch(name):
+        return words("drawn.multivariate", name=name, why=WITHOUT_MATRICES)
+    names = [*FAMILIES, *TYPED, "Discrete"]
+    if near := _OTHER_NAMES.get(name) or nearest(name, names):
+        return words("drawn.misspelt_family", name=name, near=near)
+    return words("drawn.no_family", name=name, names=", ".join(names))
+
+
 def _signature(family: Family) -> str:
-    return f"{family.name}({', '.join(' or '.join((p.name, *p.spellings)) for p in family.parameters)})"
+    either = wording("drawn.or")
+    return f"{family.name}({', '.join(either.join((p.name, *p.spellings)) for p in family.parameters)})"
 
 
 def _arguments(family: Family, group: Group, read: Read) -> tuple[Argument, ...]:
     content = group.content
     if isinstance(content, Listing) and set(content.separators) != {","}:
-        raise ReadingError(f"only the arguments go in the brackets, as in {_signature(family)}", group.span)
+        raise ReadingError(words("drawn.only_arguments", family=_signature(family)), group.span)
     items = items_of(content)
     if len(items) > 1 == len(family.parameters) and family.has_categories:
         items = (group,)
@@ -130,34 +134,38 @@ def _arguments(family: Family, group: Group, read: Read) -> tuple[Argument, ...]
         if isinstance(item, Relation) and item.signs == ("=",):
             spelling, value = word_of(item.sides[0]), item.sides[1]
             if spelling not in by_spelling:
-                meant = _OTHER_KEYWORDS.get(spelling)
-                advice = f"; did you mean {meant}?" if meant in by_spelling else suggestion(spelling, by_spelling)
-                raise ReadingError(f"{_signature(family)} has no argument '{spelling}'{advice}", item.sides[0].span)
+                raise ReadingError(_no_argument(family, spelling, by_spelling), item.sides[0].span)
         elif position < len(family.parameters):
             spelling, value = family.parameters[position].name, item
         else:
-            raise ReadingError(f"this is one argument too many for {_signature(family)}", item.span)
+            raise ReadingError(words("drawn.too_many_arguments", family=_signature(family)), item.span)
         parameter = by_spelling[spelling]
         if earlier := found.get(parameter.name):
-            twice = "twice" if earlier.spelling == spelling else f"as well as {earlier.spelling}"
-            raise ReadingError(f"{family.name} is given {spelling} {twice}", item.span)
+            key = "drawn.twice" if earlier.spelling == spelling else "drawn.two_spellings"
+            raise ReadingError(words(key, family=family.name, name=spelling, other=earlier.spelling), item.span)
         found[parameter.name] = Argument(parameter, spelling, _value(family, parameter, value, read), value.span)
     if missing := [parameter.name for parameter in family.parameters if parameter.name not in found]:
-        raise ReadingError(f"{_signature(family)} is missing its {missing[0]}", group.span)
+        raise ReadingError(words("drawn.missing", family=_signature(family), name=missing[0]), group.span)
     return tuple(found[parameter.name] for parameter in family.parameters)
+
+
+def _no_argument(family: Family, name: str, spellings: Collection[str]) -> Phrase:
+    near = _OTHER_KEYWORDS[name] if _OTHER_KEYWORDS.get(name) in spellings else nearest(name, spellings)
+    key = "drawn.misspelt_argument" if near else "drawn.no_argument"
+    return words(key, family=_signature(family), name=name, near=near or "")
 
 
 def _value(family: Family, parameter: Parameter, tree: Tree, read: Read) -> Expr:
     entries = items_of(tree.content) if isinstance(tree, Group) else ()
     if len(entries) > 1:
         if not parameter.is_vector:
-            raise ReadingError(f"the {parameter.name} of {family.name} is one value, not a list", tree.span)
+            raise ReadingError(words("drawn.not_a_list", name=parameter.name, family=family.name), tree.span)
         if len(entries) > _MOST_ENTRIES:
-            raise ReadingError(f"a model can list at most {_MOST_ENTRIES} entries; give the vector a name", tree.span)
+            raise ReadingError(words("drawn.too_many_entries", most=_MOST_ENTRIES), tree.span)
         return Tuple(*map(read, entries))
     value = read(tree)
     if parameter.is_vector and not isinstance(value, Symbol):
-        raise ReadingError(f"the {parameter.name} of {family.name} is a vector: give a name or a list", tree.span)
+        raise ReadingError(words("drawn.needs_vector", name=parameter.name, family=family.name), tree.span)
     return value
 
 
@@ -175,11 +183,11 @@ def _table(group: Group, read: Read) -> dict[Expr, Expr]:
     content = group.content.content if isinstance(group.content, Group) else group.content
     separators = "".join(content.separators) if isinstance(content, Listing) else ""
     if separators != ":" + ",:" * (len(separators) // 2):
-        raise ReadingError("Discrete takes values and their probabilities, as in {0.5: 0.9, 0.8: 0.1}", group.span)
+        raise ReadingError(words("drawn.table"), group.span)
     items = items_of(content)
     table = {read(value): read(probability) for value, probability in zip(items[::2], items[1::2], strict=True)}
     if len(table) * 2 < len(items):
-        raise ReadingError("a value is listed twice", group.span)
+        raise ReadingError(words("clause.listed_twice"), group.span)
     return table
 
 
@@ -187,23 +195,23 @@ def support_from(clauses: list[Clause], variate: Expr, component: Component) -> 
     """The support of a typed density. Clauses about other variables are passed over."""
     own = [clause for clause in clauses if variate in mentioned(clause)]
     if clauses and not own:
-        raise ReadingError(f"the support must be a range of {shown(variate)}", clauses[0].span)
+        raise ReadingError(words("clause.other_support", name=shown(variate)), clauses[0].span)
     domain = REAL
     for clause in own:
         sides = (clause.lesser, clause.greater) if isinstance(clause, Inequality) else (clause.subject,)
         if variate not in sides or isinstance(clause, Assignment):
             name = shown(variate)
-            raise ReadingError(f"a support is a range of {name} alone, such as {name} > 0", clause.span)
+            raise ReadingError(words("clause.mixed_support", name=name), clause.span)
         domain = _joined(domain, _stated(clause, variate), variate, clause.span)
     is_discrete = domain.integer or bool(domain.points)
     if component.name == "density" and is_discrete:
-        raise ReadingError("on separate values, write mass(...) instead of density(...)", component.span)
+        raise ReadingError(words("clause.needs_mass"), component.span)
     if component.name == "mass" and not clauses:
-        raise ReadingError(f"mass(...) needs its values, as in 'on {shown(variate)} = 0, 1, ...'", component.span)
+        raise ReadingError(words("clause.needs_values", name=shown(variate)), component.span)
     if component.name == "mass" and not is_discrete:
         domain = whole_numbers(domain)
     if intersection(domain, REAL) is None:
-        raise ReadingError(f"this leaves no values for {shown(variate)}", clauses[0].span)
+        raise ReadingError(words("clause.empty", name=shown(variate)), clauses[0].span)
     return domain
 
 
@@ -217,17 +225,17 @@ def _stated(clause: Inequality | Membership, variate: Expr) -> Domain:
 
 def _joined(known: Domain, stated: Domain, variate: Expr, span: Span) -> Domain:
     if variate in variables_of(stated.lower) | variables_of(stated.upper):
-        raise ReadingError(f"the ends of the support cannot mention {shown(variate)}", span)
+        raise ReadingError(words("clause.own_end", name=shown(variate)), span)
     if known == REAL or stated == REAL:
         return stated if known == REAL else known
     if known.integer or known.points or stated.integer or stated.points:
-        raise ReadingError(f"give the values of {shown(variate)} in one list", span)
+        raise ReadingError(words("clause.one_list", name=shown(variate)), span)
     # In 0 < a < x the clause 0 < x follows from the others, and the nearer end is the one to keep.
     below = max(known, stated, key=lambda domain: (not domain.lower.is_number, domain.lower != -oo))
     above = max(known, stated, key=lambda domain: (not domain.upper.is_number, domain.upper != oo))
     for ends in ((known.lower, stated.lower), (known.upper, stated.upper)):
         if not any(end.is_infinite for end in ends) and ends[0].is_number == ends[1].is_number:
-            raise ReadingError(f"{shown(variate)} is bounded twice on the same side", span)
+            raise ReadingError(words("clause.bounded_twice", name=shown(variate)), span)
     return Domain(below.lower, above.upper, False, below.includes_lower, above.includes_upper)
 
 
@@ -236,7 +244,7 @@ def hull(supports: list[Domain], span: Span) -> Domain:
     if len(set(supports)) == 1:
         return supports[0]
     if len({(support.integer, bool(support.points)) for support in supports}) > 1:
-        raise ReadingError("a mixture cannot join discrete and continuous distributions", span)
+        raise ReadingError(words("drawn.discrete_and_continuous"), span)
     lower, upper = Min(*(support.lower for support in supports)), Max(*(support.upper for support in supports))
     return Domain(
         lower,

@@ -6,6 +6,7 @@ from sympy import Basic, Dummy, Eq, Expr, Indexed, Interval, Le, Lt, Mul, S, Sym
 from sympy.solvers.inequalities import reduce_rational_inequalities
 
 from derivations.algebra.signs import sign_of
+from derivations.phrases import Phrase, words
 from derivations.reading.models.clauses import Clause, Inequality, Membership
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.terms.context import Context
@@ -34,15 +35,18 @@ def shown(expr: Expr) -> str:
     return str(expr.base if isinstance(expr, Indexed) else expr).replace("**", "^")
 
 
-def described(domain: Domain) -> str:
+def described(domain: Domain) -> Phrase:
     """The words that complete "it must be ..."."""
     if domain.points:
-        return f"one of {', '.join(map(shown, domain.points))}"
-    closed_below, closed_above = domain.includes_lower or domain.integer, domain.includes_upper or domain.integer
-    lower = f"{'at least' if closed_below else 'greater than'} {shown(domain.lower)}" if domain.lower != -oo else ""
-    upper = f"{'at most' if closed_above else 'less than'} {shown(domain.upper)}" if domain.upper != oo else ""
-    bounds = " and ".join(filter(None, ("positive" if lower == "greater than 0" else lower, upper)))
-    return ", ".join(filter(None, ("a whole number" if domain.integer else "", bounds))) or "a real number"
+        return words("domain.one_of", values=", ".join(map(shown, domain.points)))
+    open_below = "domain.positive" if domain.lower == 0 else "domain.greater_than"
+    below = "domain.at_least" if domain.includes_lower or domain.integer else open_below
+    above = "domain.at_most" if domain.includes_upper or domain.integer else "domain.less_than"
+    ends = ((below, domain.lower), (above, domain.upper))
+    bounds = tuple(words(key, end=shown(end)) for key, end in ends if not end.is_infinite)
+    if domain.integer:
+        return words("domain.whole_within" if bounds else "domain.whole", bounds=bounds)
+    return words("domain.within" if bounds else "domain.real", bounds=bounds)
 
 
 def contains(domain: Domain, number: Expr) -> bool:
@@ -105,11 +109,13 @@ class Requirements:
     def context(self) -> Context:
         return Context(dict(self.domains), conditions=tuple(dict.fromkeys(self.conditions)))
 
-    def place(self, expr: Expr, domain: Domain, what: str, span: Span) -> None:
+    def place(self, expr: Expr, domain: Domain, what: Phrase, span: Span) -> None:
         """Requires an expression, which the model uses as ``what``, to lie in a domain."""
         if expr.is_number:
             if not contains(domain, expr):
-                raise ReadingError(f"{what} must be {described(domain)}, not {shown(expr)}", span)
+                raise ReadingError(
+                    words("domain.outside", what=what, domain=described(domain), value=shown(expr)), span
+                )
             return
         if is_variable(expr) and domain.lower.is_number and domain.upper.is_number:
             self._narrow(expr, domain, span)
@@ -126,11 +132,11 @@ class Requirements:
         gap, relation = greater - lesser, Lt if inequality.is_strict else Le
         if gap.is_number:
             if not (gap.is_extended_positive or (gap.is_zero and not inequality.is_strict)):
-                raise ReadingError(f"{shown(lesser)} is not less than {shown(greater)}", span)
+                raise ReadingError(words("domain.not_less", lesser=shown(lesser), greater=shown(greater)), span)
         elif (solved := self._solved(gap, inequality.is_strict, span)) is not None:
             self._narrow(*solved, span)
         elif (sign := sign_of(together(gap), self.context)) == -1:
-            raise ReadingError(f"{shown(lesser)} must be less than {shown(greater)}, but it never is", span)
+            raise ReadingError(words("domain.never_less", lesser=shown(lesser), greater=shown(greater)), span)
         elif sign is None:
             self.conditions.append(relation(lesser, greater, evaluate=False))
 
@@ -141,14 +147,14 @@ class Requirements:
             self._make_factors_positive(width, ends.span)
         self.assume(ends)
 
-    def add_to_one(self, terms: list[Expr], what: str, span: Span) -> None:
+    def add_to_one(self, terms: list[Expr], what: Phrase, span: Span) -> None:
         total = sum(terms, S.Zero)
         if total.is_rational_function() and _degree(total) <= 20:
             total = total.cancel()
         if total.is_number and total != 1:
-            raise ReadingError(f"{what} add up to {shown(total)}, not 1", span)
+            raise ReadingError(words("domain.not_one", what=what, total=shown(total)), span)
         if len(variables_of(total)) == 1 and total.is_rational_function():
-            raise ReadingError(f"{what} add up to {shown(total)}, which is not always 1", span)
+            raise ReadingError(words("domain.not_always_one", what=what, total=shown(total)), span)
         if not total.is_number and together(total - 1) != 0:
             self.conditions.append(Eq(total, 1, evaluate=False))
 
@@ -174,7 +180,7 @@ class Requirements:
         except NotImplementedError:
             return None
         if found.is_FiniteSet and not (known.integer or known.points):
-            raise ReadingError(f"no range of {shown(variable)} meets this and the rest of the model", span)
+            raise ReadingError(words("domain.no_range", name=shown(variable)), span)
         if not isinstance(found, Interval):
             return None
         return variable, Domain(found.start, found.end, False, not found.left_open, not found.right_open)
@@ -183,11 +189,12 @@ class Requirements:
         known = self.domains.get(variable, REAL)
         narrowed = intersection(known, domain)
         if narrowed is None:
-            cause = f"{shown(variable)} cannot be both {described(known)} and {described(domain)}"
+            cause = words(
+                "domain.contradiction", name=shown(variable), first=described(known), second=described(domain)
+            )
             raise ReadingError(cause, span)
         if variable in self.drawn and _extent(narrowed) != _extent(known):
-            cause = f"{shown(variable)} must be {described(domain)} here, but its prior also allows other values"
-            raise ReadingError(cause, span)
+            raise ReadingError(words("domain.cuts_prior", name=shown(variable), domain=described(domain)), span)
         self.domains[variable] = narrowed
         # An end that is a symbol stays, and must itself respect the bound: θ ~ Uniform(0, b) as a probability.
         if not known.lower.is_number and domain.lower != -oo:

@@ -10,6 +10,7 @@ from sympy import Expr, Indexed, Symbol
 
 from derivations.errors import InputError
 from derivations.models.model import Model
+from derivations.phrases import words
 from derivations.reading.models.assembly import Assembly, Stated
 from derivations.reading.models.clauses import Assignment, Clause, read_clauses
 from derivations.reading.models.declarations import Declarations
@@ -20,7 +21,7 @@ from derivations.reading.models.unsupported import refuse_unsupported
 from derivations.reading.names.exact import evaluated
 from derivations.reading.names.names import spelling
 from derivations.reading.syntax.place import ReadingError, Span, quoting
-from derivations.reading.syntax.spelling import suggestion
+from derivations.reading.syntax.spelling import nearest
 from derivations.reading.syntax.tokens import Dialect
 from derivations.reading.syntax.tree import Tree
 from derivations.terms.symbols import Name, name_of
@@ -34,7 +35,7 @@ def read_model(text: str, given: Collection[str] = ()) -> Model:
         if not statements.draws:
             for restriction in statements.restrictions:
                 read_clauses(restriction.tree, lambda tree: Symbol("x"))
-            raise InputError("the model has no observation; state one with '~', as in x ~ Poisson(theta)")
+            raise InputError(words("stated.no_observation"))
         declarations = Declarations.of(statements, given)
         refuse_unsupported(text, statements, declarations, given)
         return _Reader(statements, declarations, set(given)).model()
@@ -61,7 +62,7 @@ class _Reader:
         others = [variable for variable in used if variable not in {draw.variate for draw in draws}]
         unknowns = [prior.variate for prior in priors] or [v for v in others if name_of(v) not in known]
         if not unknowns:
-            raise ReadingError("there is nothing to estimate: the observation has no unknown", observation.span)
+            raise ReadingError(words("declared.nothing_unknown"), observation.span)
         knowns = [variable for variable in others if variable not in unknowns]
         model = Assembly(priors, observation, unknowns, knowns, self.declarations.index).model(restrictions)
         if priors:
@@ -80,8 +81,7 @@ class _Reader:
         earlier, self.declarations.uses = self.declarations.uses, {}
         components = read_components(draw.distribution, read)
         if draw.support and not any(component.name in TYPED for component in components):
-            cause = f"{components[0].name} has its own support; 'on' follows only density(...) and mass(...)"
-            raise ReadingError(cause, draw.support.span)
+            raise ReadingError(words("drawn.own_support", family=components[0].name), draw.support.span)
         clauses = self.clauses(draw.support, draw.dialect) if draw.support else []
         mentions, self.declarations.uses = self.declarations.uses, earlier
         for variable, span in mentions.items():
@@ -95,13 +95,16 @@ class _Reader:
         restricted = [(name_of(v), self.declarations.uses.get(v, c.span)) for c in restrictions for v in mentioned(c)]
         for name, span in declared + restricted:
             if name not in names:
-                raise ReadingError(f"{name} is in no distribution of the model{suggestion(name, names)}", span)
+                near = nearest(name, names) or ""
+                raise ReadingError(
+                    words("declared.misspelt" if near else "declared.absent", name=name, near=near), span
+                )
         assigned = {name_of(v) for c in restrictions if isinstance(c, Assignment) for v in variables_of(c.subject)}
         return {name for name, _ in declared} | assigned | self.given
 
     def known_name(self, tree: Tree, names: set[str]) -> str:
         if not (name := spelling(tree)):
-            raise ReadingError("'known' takes names, with commas between them", tree.span)
+            raise ReadingError(words("declared.known_names"), tree.span)
         spellings = (name, f"{name}^2", name.removesuffix(f"_{self.declarations.index}"))
         return next((other for other in spellings if other in names), name)
 
@@ -110,39 +113,36 @@ class _Reader:
         for position, draw in enumerate(draws):
             name = draw.variate.name
             if name.removesuffix("^2") in (other.variate.name.removesuffix("^2") for other in draws[:position]):
-                raise ReadingError(f"{name} already has a distribution", draw.span)
+                raise ReadingError(words("declared.drawn_twice", name=name), draw.span)
             if name in known:
-                raise ReadingError(f"{name} has a distribution, so it cannot also be known or set", draw.span)
+                raise ReadingError(words("declared.drawn_and_known", name=name), draw.span)
             if draw.variate != observed and observed in draw.mentions:
-                cause = f"the last '~' is the observation, so the prior of {observed} must come before this statement"
-                raise ReadingError(cause, draw.span)
+                raise ReadingError(words("declared.prior_too_late", name=observed), draw.span)
         for prior in draws[:-1]:
             name = prior.variate.name
             if self.declarations.index and Name.of(name).subscript == self.declarations.index:
-                advice = f"write {Name.of(name).stem} for one unknown, or give the observation's marginal distribution"
-                raise ReadingError(f"{name} differs by observation, and so cannot have a prior; {advice}", prior.span)
+                raise ReadingError(words("declared.prior_by_index", name=name, stem=Name.of(name).stem), prior.span)
             if not any(prior.variate in other.mentions for other in draws if other is not prior):
-                advice = suggestion(name, map(name_of, used)) or "; a model has one observation, its last '~'"
-                raise ReadingError(f"{name} has a prior, but nothing depends on it{advice}", prior.span)
+                near = nearest(name, map(name_of, used)) or ""
+                key = "declared.misspelt_prior" if near else "declared.idle_prior"
+                raise ReadingError(words(key, name=name, near=near), prior.span)
 
     def check_entries(self, draws: list[Stated], used: dict[Expr, Span], known: set[str]) -> None:
         index = self.declarations.index
         if index and Symbol(index) in used and index not in known | set(self.declarations.drawn):
-            cause = f"{index} is the observation's index; use another letter, or add 'known {index}' for a constant"
-            raise ReadingError(cause, used[Symbol(index)])
+            raise ReadingError(words("declared.index_as_name", index=index), used[Symbol(index)])
         for entry, span in used.items():
             if not isinstance(entry, Indexed):
                 continue
             name = name_of(entry)
             if entry.indices != (Symbol(index),):
-                raise ReadingError(f"{name} can have only the observation's index, {index}", span)
+                raise ReadingError(words("declared.other_index", name=name, index=index), span)
             if Symbol(name) in used or name in self.declarations.drawn:
-                raise ReadingError(f"{name} is used both with and without the index {index}", span)
+                raise ReadingError(words("declared.with_and_without", name=name, index=index), span)
             if any(entry in prior.mentions for prior in draws[:-1]):
-                raise ReadingError(f"{name}_{index} differs by observation, and so cannot be part of a prior", span)
+                raise ReadingError(words("declared.index_in_prior", name=name, index=index), span)
             if len(draws) == 1 and name not in known:
-                advice = f"add 'known {name}', or write {name} for one unknown"
-                raise ReadingError(f"{name}_{index} differs by observation and cannot be estimated; {advice}", span)
+                raise ReadingError(words("declared.unknown_by_index", name=name, index=index), span)
 
 
 def _in_order(priors: list[Stated]) -> list[Stated]:
@@ -157,4 +157,4 @@ def _in_order(priors: list[Stated]) -> list[Stated]:
         return [priors[i] for i in TopologicalSorter(needs).static_order()]
     except CycleError as error:
         first, second = (priors[i] for i in error.args[1][:2])
-        raise ReadingError(f"the priors of {first.variate} and {second.variate} need each other", first.span) from None
+        raise ReadingError(words("declared.circle", first=first.variate, second=second.variate), first.span) from None

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 
 from derivations.families.catalogue import FAMILIES
+from derivations.phrases import words
 from derivations.reading.models.distributions import WITHOUT_MATRICES
 from derivations.reading.names.names import spelling
 from derivations.reading.syntax.parser import parse
@@ -59,13 +60,13 @@ class Statements:
 
 def read_statements(text: str, given: Collection[str]) -> Statements:
     if len(text) > _LONGEST:
-        raise ReadingError(f"a model can have at most {_LONGEST:,} characters", Span(_LONGEST, _LONGEST + 1))
+        raise ReadingError(words("stated.too_long", most=f"{_LONGEST:,}"), Span(_LONGEST, _LONGEST + 1))
     code = _IGNORED.sub(lambda ignored: " " * len(ignored[0]), text)
     if found := _MATRIX_CODE.search(code):
-        raise ReadingError(f"{found[0]} works on vectors, and {WITHOUT_MATRICES}", Span(*found.span()))
+        raise ReadingError(words("unsupported.code", text=found[0], matrices=WITHOUT_MATRICES), Span(*found.span()))
     spans = [span for span in _spans(code) if span.of(code).strip()]
     if len(spans) > MOST_STATEMENTS:
-        raise ReadingError(f"a model can have at most {MOST_STATEMENTS} statements", spans[MOST_STATEMENTS])
+        raise ReadingError(words("stated.too_many", most=MOST_STATEMENTS), spans[MOST_STATEMENTS])
     names = {*_KEYWORDS, *given}.union(*(_whole_names(span.of(code)) for span in spans))
     statements = Statements()
     for span in spans:
@@ -74,7 +75,7 @@ def read_statements(text: str, given: Collection[str]) -> Statements:
             _add(statements, tokens, dialect)
     if len(statements.draws) > _MOST_PRIORS + 1:
         raise ReadingError(
-            f"a model can have at most {_MOST_PRIORS} priors", statements.draws[_MOST_PRIORS].variate.span
+            words("stated.too_many_priors", most=_MOST_PRIORS), statements.draws[_MOST_PRIORS].variate.span
         )
     return statements
 
@@ -103,34 +104,41 @@ def _keyword(token: Token) -> Token:
 
 
 def _add(statements: Statements, tokens: list[Token], dialect: Dialect) -> None:
-    def parsed(part: list[Token], missing: str, place: Token) -> Tree:
-        if not part:
-            raise ReadingError(f"{missing} is missing", place.span)
-        return parse(part, dialect, part[0].span.through(part[-1].span))
-
-    signs = [token.sign for token in tokens]
-    if signs.count("~") > 1:
-        second = tokens[signs.index("~", signs.index("~") + 1)]
-        raise ReadingError("a statement can have only one '~'; end the one before with ';'", second.span)
-    if "~" in signs:
-        tilde = signs.index("~")
-        on = signs.index("on", tilde) if "on" in signs[tilde:] else len(tokens)
-        variate = parsed(tokens[:tilde], "the name before '~'", tokens[tilde])
-        if isinstance(variate, Listing) and variate.separators[0] == "|":
-            variate = variate.items[0]
-        distribution = parsed(tokens[tilde + 1 : on], "the distribution after '~'", tokens[tilde])
-        support = parsed(tokens[on + 1 :], "the support after 'on'", tokens[on]) if on < len(tokens) else None
-        statements.draws.append(Draw(variate, distribution, support, dialect))
-    elif "known" in (tokens[0].text.lower(), tokens[-1].text):
-        tree = parsed(tokens[:-1] if tokens[-1].text == "known" else tokens[1:], "the known name", tokens[0])
+    first = tokens[0]
+    if any(token.sign == "~" for token in tokens):
+        statements.draws.append(_draw(tokens, dialect))
+    elif "known" in (first.text.lower(), tokens[-1].text):
+        tree = _parsed(tokens[:-1] if tokens[-1].text == "known" else tokens[1:], dialect, "stated.no_known", first)
         for item in items_of(tree):
             names = [side for side in item.sides if spelling(side)] if isinstance(item, Relation) else [item]
             statements.known += names[:1]
         if any(isinstance(item, Relation) for item in items_of(tree)):
             statements.restrictions.append(Restriction(tree, dialect))
-    elif nearest(tokens[0].text, ["known"], likeness=0.75) and len(tokens) > 1 and tokens[1].kind is Kind.NAME:
-        raise ReadingError(f"'{tokens[0].text}' is not understood; did you mean known?", tokens[0].span)
-    elif signs[0] == "on":
-        raise ReadingError("'on' belongs to the statement before it; remove the ';'", tokens[0].span)
+    elif nearest(first.text, ["known"], likeness=0.75) and len(tokens) > 1 and tokens[1].kind is Kind.NAME:
+        raise ReadingError(words("stated.misspelt_known", word=first.text), first.span)
+    elif first.sign == "on":
+        raise ReadingError(words("stated.stray_on"), first.span)
     else:
-        statements.restrictions.append(Restriction(parsed(tokens, "a statement", tokens[0]), dialect))
+        statements.restrictions.append(
+            Restriction(parse(tokens, dialect, first.span.through(tokens[-1].span)), dialect)
+        )
+
+
+def _draw(tokens: list[Token], dialect: Dialect) -> Draw:
+    signs = [token.sign for token in tokens]
+    tilde = signs.index("~")
+    if signs.count("~") > 1:
+        raise ReadingError(words("stated.two_tildes"), tokens[signs.index("~", tilde + 1)].span)
+    on = signs.index("on", tilde) if "on" in signs[tilde:] else len(tokens)
+    variate = _parsed(tokens[:tilde], dialect, "stated.no_variate", tokens[tilde])
+    if isinstance(variate, Listing) and variate.separators[0] == "|":
+        variate = variate.items[0]
+    distribution = _parsed(tokens[tilde + 1 : on], dialect, "stated.no_distribution", tokens[tilde])
+    support = _parsed(tokens[on + 1 :], dialect, "stated.no_support", tokens[on]) if on < len(tokens) else None
+    return Draw(variate, distribution, support, dialect)
+
+
+def _parsed(part: list[Token], dialect: Dialect, if_missing: str, place: Token) -> Tree:
+    if not part:
+        raise ReadingError(words(if_missing), place.span)
+    return parse(part, dialect, part[0].span.through(part[-1].span))

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
 
+from derivations.phrases import Phrase, words
 from derivations.reading.formulas.densities import FAMILY_NAMES
 from derivations.reading.models.declarations import Declarations
 from derivations.reading.models.distributions import WITHOUT_MATRICES, calls_in
@@ -35,15 +36,12 @@ from derivations.reading.syntax.tree import (
 )
 from derivations.terms.symbols import GREEK, Name
 
-_WITHOUT_GROUPS = (
-    "a model has no groups; solve each group by itself, or give each a known column of 0s and 1s, "
-    "as in y_n ~ Normal(a*u_n + b*v_n, 1); known u, v"
-)
+_WITHOUT_GROUPS = words("unsupported.groups")
 # Letters that stand for indices, and not for a word such as min or obs: j, ij, nk, 1i, g,r and z_n.
 _INDICES = re.compile(r"[ijk]|ijkl?|[ijkngtz]{2}|\d+[ijknt]|[ijknt]\d+|\w(?:[,_]\w)+")
 _FUNCTIONS = ("Gamma", "Phi", "psi", "B")
 
-Fault = tuple[Span, str]
+Fault = tuple[Span, Phrase]  # the phrase has a gap for the text at that place
 
 
 def refuse_unsupported(text: str, statements: Statements, declarations: Declarations, given: Collection[str]) -> None:
@@ -54,8 +52,11 @@ def refuse_unsupported(text: str, statements: Statements, declarations: Declarat
         if isinstance(item, Relation) and item.signs == ("=",)
     )
     model = _Typed(text, statements, declarations, valued)
-    for span, cause in chain(model.transposes(), model.vectors(), model.entries(), model.other_indices()):
-        raise ReadingError(f"{span.of(text)} {cause}", span)
+    for span, cause in chain(
+        model.transposes(), model.primes(), model.vectors(), model.entries(), model.other_indices()
+    ):
+        gaps = {"text": span.of(text), "matrices": WITHOUT_MATRICES, "groups": _WITHOUT_GROUPS}
+        raise ReadingError(words(cause.key, **cause.gaps, **gaps), span)
 
 
 @dataclass
@@ -77,8 +78,8 @@ class _Typed:
     def uses(self) -> Counter[str]:
         """How often each word occurs, other than as a whole subscript."""
         subscripts = (below for part in self.parts if isinstance(below := scripts_of(part)[1], Word))
-        words = (part for part in self.parts if isinstance(part, Word))
-        return Counter(word.text for word in words) - Counter(word.text for word in subscripts)
+        written = (part for part in self.parts if isinstance(part, Word))
+        return Counter(word.text for word in written) - Counter(word.text for word in subscripts)
 
     @cached_property
     def products(self) -> dict[Span, Run]:
@@ -94,19 +95,23 @@ class _Typed:
                     yield family.name if family else "", brackets
 
     def transposes(self) -> Iterator[Fault]:
-        cause = f"is a transpose, and {WITHOUT_MATRICES}"
         raised = [part for part in self.parts if isinstance(part, Scripted) and isinstance(part.above, Word)]
-        yield from ((part.span, cause) for part in raised if word_of(part.above) == "⊤")
+        yield from ((part.span, words("unsupported.transpose")) for part in raised if word_of(part.above) == "⊤")
         powers = [part for part in raised if word_of(part.above) == "T"]
         if "T" not in self.declarations.declared and len(powers) == self.uses["T"]:
-            advice = "For a power, add 'known T', or its range if it is to be estimated"
-            yield from ((power.span, f"{cause}. {advice}") for power in powers if self.may_be_transposed(power))
+            cause = words("unsupported.transpose_or_power")
+            yield from ((power.span, cause) for power in powers if self.may_be_transposed(power))
+
+    def primes(self) -> Iterator[Fault]:
+        """``w' x_n``"""
         pairs = (pairwise(item for item in factors_of(part) if not is_mark(item, "·")) for part in self.parts)
         multiplied = [left for product in pairs for left, right in product if _is_operand(right)]
         primed = [part for part in self.parts if isinstance(part, Word) and self.is_primed(part)]
         # Where one prime is plainly part of a name, so are the others.
         if len(primed) == len(firsts := [left for left in multiplied if self.is_primed(left)]):
-            yield from ((first.span, cause) for first in firsts if not self.is_coefficient(first))
+            yield from (
+                (first.span, words("unsupported.transpose")) for first in firsts if not self.is_coefficient(first)
+            )
 
     def may_be_transposed(self, power: Scripted) -> bool:
         """0.5^T and (1 - p)^T are powers, and so is p^T on its own if the model says what p is."""
@@ -135,11 +140,11 @@ class _Typed:
         """Bold letters, except as a family's vector of categories, and the identity in a variance such as v*I."""
         for family, brackets in self.scalar_calls(self.statements.draws):
             for word in (part for part in brackets.walk() if isinstance(part, Word) and self.is_bold(part)):
-                yield self.with_font(word.span), f"is a vector or a matrix, and {WITHOUT_MATRICES}"
+                yield self.with_font(word.span), words("unsupported.bold")
             spread = items_of(brackets.content)[-1]
             *others, last = factors_of(spread.sides[-1] if isinstance(spread, Relation) else spread)
             if family == "Normal" and others and _is_word(last, "I") and "I" not in self.declarations.declared:
-                yield last.span, f"is an identity matrix, and {WITHOUT_MATRICES}. For a number, add 'known I'"
+                yield last.span, words("unsupported.identity")
 
     def is_bold(self, word: Word) -> bool:
         return word.bold or any("BOLD" in unicodedata.name(letter, "") for letter in word.span.of(self.text))
@@ -151,14 +156,14 @@ class _Typed:
 
     def entries(self) -> Iterator[Fault]:
         """``mu[g_n]``, ``mu[1]`` and ``mu_{z_n}``"""
-        cause = f"picks an entry of a vector, and {_WITHOUT_GROUPS}"
+        cause = words("unsupported.entry")
         for part in self.parts:
             if word_of(part) and (below := scripts_of(part)[1]) and self.is_group_label(below):
                 yield part.span, cause
             for head, brackets in pairwise(factors_of(part)):
                 if self.is_variable(head) and _holds_indices(brackets):
                     is_own = isinstance(head, Word) and self.declarations.index == spelling(brackets.children[0]) != ""
-                    own = f"is not understood; write {head.span.of(self.text)}_{self.declarations.index}"
+                    own = words("unsupported.own_index", name=head.span.of(self.text), index=self.declarations.index)
                     yield head.span.through(brackets.span), own if is_own else cause
 
     def is_group_label(self, subscript: Tree) -> bool:
@@ -176,27 +181,21 @@ class _Typed:
 
     def other_indices(self) -> Iterator[Fault]:
         """Names in the observation's distribution with a subscript that varies, and is not just the index."""
-        observation = self.statements.draws[-1]
+        observation, observed = self.statements.draws[-1], self.declarations.drawn[-1]
         own = Name.of(spelling(observation.variate)).subscript
         known = set(map(spelling, self.statements.known))
         summed = {word_of(inner) for part in self.parts if word_of(part) in ("∑", "∏") for inner in part.walk()}
         for part in (part for _, brackets in self.scalar_calls([observation]) for part in brackets.walk()):
             name = spelling(part) if isinstance(part, Scripted) else ""
             stem, subscript = Name.of(name).stem, Name.of(name).subscript
-            if subscript in ("", self.declarations.index, *summed) or name in (
-                *self.valued,
-                self.declarations.drawn[-1],
-            ):
+            if subscript in ("", self.declarations.index, *summed) or name in (*self.valued, observed):
                 continue
             span = part.span if scripts_of(part)[2] is None else self.without_power(part.span)
             if not _letters(own) and subscript in ("i", "n") and name in known:
-                example = f"{self.declarations.drawn[-1]}_{subscript} ~ ...; known {stem}"
-                yield span, f"has an index that the observation lacks; write {example}"
+                yield span, words("unsupported.lacking_index", observed=observed, index=subscript, name=stem)
             elif _varies_with(subscript, own):
                 column = stem + "".join(filter(str.isdigit, subscript))
-                index = self.declarations.index or "n"
-                advice = f"Write {column} if it is one number, or {column}_{index} for a known column"
-                yield span, f"needs a second index, and {_WITHOUT_GROUPS}. {advice}"
+                yield span, words("unsupported.second_index", name=column, index=self.declarations.index or "n")
 
     def without_power(self, span: Span) -> Span:
         name = re.match(r"[^^]*_[^^]*", span.of(self.text))
