@@ -11,7 +11,11 @@ from derivations.algebra.signs import gap, sign_of
 from derivations.errors import OutOfReachError
 from derivations.models.model import Model
 from derivations.notation import text
+from derivations.phrases import words
+from derivations.proof.judge import Verdict, judge
 from derivations.terms.binding import depends, substitute
+from derivations.terms.claim import Claim
+from derivations.terms.context import Context
 from derivations.terms.derivative import derivative
 from derivations.terms.domain import REAL, Domain
 from derivations.terms.nodes import Largest, Smallest
@@ -60,7 +64,7 @@ def bound_on_unknown(inequality: Basic, model: Model) -> Basic:
             root for root in crossings if not lies_outside(root, model.context.domain_of(unknown), model.context)
         ]
     if not slope or len(crossings) != 1:
-        raise OutOfReachError(f"the end {text(end)} of the support is not known to move one way with {text(unknown)}")
+        raise OutOfReachError(words("support.not_monotone", end=text(end), unknown=text(unknown)))
     is_lower_bound = (slope > 0) == isinstance(inequality, Le)
     rises_with_x = sign_of(derivative(crossings[0], x), model.context)
     if rises_with_x and not depends(substitute(crossings[0], {x: S.One}), model.index):
@@ -126,12 +130,37 @@ def restricted(ranges: Mapping[Expr, Domain], model: Model) -> tuple[dict[Expr, 
         if not unknowns or any(isinstance(unknown, Indexed) for unknown in unknowns):
             continue
         if condition.is_Equality:
-            raise OutOfReachError(f"the unknowns are tied by {text(condition)}; write one in terms of the others")
+            raise OutOfReachError(words("support.tied", condition=text(condition)))
         if len(unknowns) == 1 and (bound := _as_bound(condition, unknowns[0], model)) is not None:
             ranges[bound.lhs] = narrowed(ranges[bound.lhs], bound, model)
         elif not _orders_the_support(condition, model):
             others.append(condition)
     return ranges, tuple(others)
+
+
+def require_whole_priors(model: Model) -> None:
+    """Raises ``OutOfReachError`` if a condition is known to cut the priors, as a < b cuts two normal ones.
+
+    Bayes' rule would have to leave out the values that fail it. A condition such as θ t ≤ 1 may only limit the knowns.
+    """
+    free = replace(
+        model.context, conditions=tuple(c for c in model.context.conditions if not depends(c, *model.unknowns))
+    )
+    for condition in model.context.conditions:
+        unknowns = [unknown for unknown in model.unknowns if depends(condition, unknown)]
+        is_inequality = unknowns and not condition.is_Equality
+        if is_inequality and not _orders_the_support(condition, model) and _cuts(condition, unknowns, model, free):
+            raise OutOfReachError(words("support.cuts_priors", condition=text(condition)))
+
+
+def _cuts(condition: Basic, unknowns: Sequence[Expr], model: Model, free: Context) -> bool:
+    if not depends(condition, *model.knowns):
+        return judge(Claim.of(condition), free).verdict is Verdict.WRONG
+    if len(unknowns) > 1 or (bound := _as_bound(condition, unknowns[0], model)) is None:
+        return False
+    domain = free.domain_of(bound.lhs)
+    end, side = (domain.lower, 1) if isinstance(bound, Ge) else (domain.upper, -1)
+    return bool(end.is_infinite) or sign_of(bound.rhs - plain(end), free) == side
 
 
 def _as_bound(condition: Basic, unknown: Expr, model: Model) -> Basic | None:

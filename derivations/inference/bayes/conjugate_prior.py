@@ -2,7 +2,7 @@
 
 from itertools import permutations
 
-from sympy import Expr, Mul, Symbol, log
+from sympy import Expr, Mul, S, Symbol, log
 
 from derivations.algebra.conditions import supposing
 from derivations.families.integrals import Integration, integrate
@@ -31,7 +31,15 @@ def conjugate_prior(board: Board, analysis: Analysis, likelihood: Likelihood) ->
         return
     board.start(p)
     board.proportional(kernel.expr, p.given, "likelihood.drop_constants")
+    if chain := _any_chain(board, analysis, likelihood, kernel):
+        _name_families(board, analysis, likelihood, chain)
+    else:
+        board.say("conjugate_prior.unnamed", terms=tuple(kernel.terms))
 
+
+def _any_chain(board: Board, analysis: Analysis, likelihood: Likelihood, kernel: Kernel) -> list[Integration] | None:
+    """A family for each unknown, or for a power of it such as σ². The board then supposes that each is proper."""
+    unknowns = analysis.model.unknowns
     powers = {unknown: power for unknown in unknowns if (power := _natural_power(kernel, unknown, likelihood))}
     variables = {u: Symbol(f"{u}^{powers[u]}") if u in powers else u for u in unknowns}
     formula = substitute(likelihood.formula, {u: variables[u] ** (1 / power) for u, power in powers.items()})
@@ -39,14 +47,17 @@ def conjugate_prior(board: Board, analysis: Analysis, likelihood: Likelihood) ->
     ranges = {variables[unknown]: likelihood.ranges[unknown] for unknown in unknowns}
     orders = permutations(ranges) if len(ranges) <= _MOST_UNKNOWNS else ()
     chain = next(filter(None, (_chain(analysis, formula, order, ranges, context) for order in orders)), None)
-    if chain is None:
-        board.say("conjugate_prior.unnamed", terms=tuple(kernel.terms))
-        return
-    board.context = supposing(context, [condition for link in chain for condition in link.conditions])
-    board.context = board.context.defining({variables[u]: u**power for u, power in powers.items()})
+    if chain:
+        context = supposing(context, [condition for link in chain for condition in link.conditions])
+        board.context = context.defining({variables[u]: u**power for u, power in powers.items()})
+    return chain
+
+
+def _name_families(board: Board, analysis: Analysis, likelihood: Likelihood, chain: list[Integration]) -> None:
     if not analysis.unknown_categories:
         named = [_by_name(link, likelihood) for link in chain]
-        board.proportional(Factors(*named) if len(named) > 1 else named[0], p.given, "conjugate_prior.recognise")
+        product = Factors(*named) if len(named) > 1 else named[0]
+        board.proportional(product, analysis.names.likelihood.given, "conjugate_prior.recognise")
     members = {owner(link.distribution.variate): link.family.name for link in chain}
     families = tuple(words("conjugate_prior.on", family=family, theta=theta) for theta, family in members.items())
     board.say("conjugate_prior.chain" if len(chain) > 1 else "conjugate_prior.found", families=families)
@@ -69,11 +80,10 @@ def _natural_power(kernel: Kernel, unknown: Expr, likelihood: Likelihood) -> Exp
         if depends(factor, unknown) and factor != log(unknown)
     }
     sizes = {-exponent if exponent.could_extract_minus_sign() else exponent for exponent in exponents}
-    is_positive = (likelihood.ranges[unknown].lower, likelihood.ranges[unknown].upper) == (
-        POSITIVE.lower,
-        POSITIVE.upper,
+    size, *others = sizes or {S.One}
+    return (
+        size if likelihood.ranges[unknown].interior == POSITIVE and not others and size != 1 and size.is_Atom else None
     )
-    return next(iter(sizes)) if is_positive and len(sizes) == 1 and sizes != {1} and next(iter(sizes)).is_Atom else None
 
 
 def _chain(

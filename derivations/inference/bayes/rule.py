@@ -12,9 +12,11 @@ from derivations.inference.core.board import Board
 from derivations.inference.core.likelihood import Likelihood
 from derivations.inference.core.statement import described
 from derivations.models.model import Mixture
+from derivations.models.support import require_whole_priors
 
 
 def derive_posterior(board: Board, analysis: Analysis, likelihood: Likelihood) -> Posterior:
+    require_whole_priors(analysis.model)
     first, *others = analysis.model.priors
     board.say("posterior.question", theta=analysis.names.likelihood.given)
     if isinstance(first, Distribution) and not others and (values := listed_values(first.support)):
