@@ -11,6 +11,8 @@ from derivations.families.kernel import Kernel
 from derivations.families.supports import listed_values
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
+from derivations.logic.cases import by_cases, term_by_term
+from derivations.logic.rules import by_algebra
 from derivations.models.model import Model
 from derivations.models.support import moving_ends
 from derivations.phrases import words
@@ -85,7 +87,8 @@ def name_counts(board: Board, analysis: Analysis, values: Sequence[Expr]) -> Sta
     board.say("likelihood.count")
     for value, count, _ in rows:
         board.define(count, definitions[count], words("likelihood.count_of", value=value))
-    board.claim(Add(*counts), Sign.EQUAL, model.size, "likelihood.counts_add_up")
+    rule = term_by_term(by_cases(x, by_algebra))
+    board.claim(Add(*counts), Sign.EQUAL, model.size, "likelihood.counts_add_up", rule)
     sums = {definitions[count]: count for count in counts} | (
         {Sum(x, model.observations): counts[1]} if is_binary else {}
     )
@@ -103,7 +106,11 @@ def name_vector_counts(board: Board, analysis: Analysis, raw: Expr) -> Statistic
     total = tidy_sums(Sum(S.One if is_single else observation.total, model.observations))
     board.say("likelihood.count")
     board.define(count, definition, words("likelihood.count_of", value=categories.index))
+    # A condition on each observation, such as Σ_k x_nk = m, applies only where n has a range.
+    outside = board.context
+    board.context = outside.within({model.index: Domain(S.One, model.size, integer=True)})
     board.claim(all_counts, Sign.EQUAL, total, "likelihood.counts_add_up")
+    board.context = outside
     return Statistics(model, {count: definition}, {definition: count, all_counts: total}, (count,) if is_single else ())
 
 

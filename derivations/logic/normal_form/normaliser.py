@@ -102,7 +102,7 @@ class Normaliser:
                 return atoms.gamma(n + ONE)
             case sympy.beta(), [a, b]:
                 return atoms.gamma(a) * atoms.gamma(b) * atoms.power(atoms.gamma(a + b), -ONE)
-            case sympy.binomial(), [n, k] if atoms.is_nonnegative(atoms.expanded(n)):
+            case sympy.binomial(), [n, k] if atoms.is_positive(atoms.expanded(n + ONE)):
                 return atoms.gamma(n + ONE) * atoms.power(atoms.gamma(k + ONE) * atoms.gamma(n - k + ONE), -ONE)
         written = [atoms.expanded(arg).written() for arg in args]
         return self._atom(
