@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from sympy import Add, Basic, Expr, Indexed, S, Symbol, exp
 
@@ -12,14 +13,17 @@ from derivations.algebra.sums import tidy_sums, unshadowed
 from derivations.families.family import Distribution, Family
 from derivations.families.kernel import Kernel, simplified
 from derivations.families.recognition import recognise
-from derivations.families.supports import Categories, listed_values
+from derivations.families.supports import Categories, listed_values, over
+from derivations.logic.rules import Rule, by_integration, moment
+from derivations.logic.theorem import Theorem
 from derivations.terms.binding import depends, free_variables, substitute
+from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.derivative import derivative
 from derivations.terms.domain import Domain
 from derivations.terms.nodes import At, Partial
 from derivations.terms.symbols import fresh
-from derivations.terms.written import plain
+from derivations.terms.written import Factors, plain
 
 
 @dataclass(frozen=True)
@@ -36,13 +40,42 @@ class Integration:
 
 @dataclass(frozen=True)
 class Moment:
-    """E[exp(tx)] is ``generating``, by the integral of a ``family``'s kernel, and its ``derivative`` is ``value``."""
+    """E[exp(tx)] is the ``integral``, of the kernel of a ``tilted`` distribution, and comes to ``generating``.
+
+    Its ``derivative`` of this order at t = 0 is ``value``.
+    """
 
     t: Symbol
-    family: Family
+    order: int
+    integral: Expr
+    tilted: Integration
     generating: Expr
-    derivative: Expr
     value: Expr
+
+    @property
+    def derivative(self) -> Expr:
+        return At(Partial(self.generating, *[self.t] * self.order), self.t, S.Zero)
+
+    def theorem(self, context: Context) -> Theorem | None:
+        rule = by_integration(self.tilted.distribution.integrates_to_one(context))
+        generating = rule(Claim(self.integral, Sign.EQUAL, self.generating), context)
+        return generating and moment(generating, self.t, self.order, context)
+
+
+class Expectation(NamedTuple):
+    """A mean that is finite under the conditions, with the densities and moments whose integrals gave it."""
+
+    value: Expr
+    conditions: tuple[Basic, ...] = ()
+    integrals: tuple[Distribution | Moment, ...] = ()
+
+
+def by_integrals(integrals: Iterable[Distribution | Moment], context: Context) -> Rule:
+    """The rule that proves what was found from these integrals."""
+    known = (
+        each.theorem(context) if isinstance(each, Moment) else each.integrates_to_one(context) for each in integrals
+    )
+    return by_integration(*filter(None, known))
 
 
 def integrate(
@@ -77,23 +110,25 @@ def normaliser(distribution: Distribution, kernel: Kernel, context: Context) -> 
     return 1 / density.constant
 
 
-def expectation(function: Expr, distribution: Distribution, context: Context) -> tuple[Expr, tuple[Basic, ...]] | None:
-    """E[function] in closed form, with the conditions under which it is finite."""
+def expectation(function: Expr, distribution: Distribution, context: Context) -> Expectation | None:
+    """E[function] in closed form."""
     x, support, density = distribution.variate, distribution.support, plain(distribution.formula)
     if not depends(function, x):
-        return function, ()
+        return Expectation(function, (), (distribution,))
     if values := listed_values(support):
-        return neat(Add(*(substitute(function * density, {x: value}) for value in values)), context), ()
+        return Expectation(neat(Add(*(substitute(function * density, {x: value}) for value in values)), context))
     if whole := integrate(function * density, x, support, context, distribution.categories, [distribution]):
-        return whole.value, whole.conditions
-    if moment := moment_by_generating_function(function, distribution, context):
-        return moment.value, ()
+        return Expectation(whole.value, whole.conditions, (whole.distribution,))
+    if found := moment_by_generating_function(function, distribution, context):
+        return Expectation(found.value, (), (found,))
     terms = collect(function, [x], context)
     means = [] if list(terms) == [function] else [expectation(part, distribution, context) for part in terms]
-    if not means or None in means:
+    parts = [mean for mean in means if mean]
+    if not means or len(parts) < len(means):
         return None
-    value = Add(*(coefficient * mean[0] for coefficient, mean in zip(terms.values(), means, strict=True) if mean))
-    return neat(value, context), tuple(dict.fromkeys(condition for mean in means if mean for condition in mean[1]))
+    value = Add(*(coefficient * part.value for coefficient, part in zip(terms.values(), parts, strict=True)))
+    conditions = tuple(dict.fromkeys(condition for part in parts for condition in part.conditions))
+    return Expectation(neat(value, context), conditions, tuple(each for part in parts for each in part.integrals))
 
 
 def moment_by_generating_function(power: Expr, distribution: Distribution, context: Context) -> Moment | None:
@@ -112,5 +147,5 @@ def moment_by_generating_function(power: Expr, distribution: Distribution, conte
     )
     for _ in range(order):
         value = derivative(value, t)
-    written = At(Partial(generating, *[t] * int(order)), t, S.Zero)
-    return Moment(t, tilted.family, generating, written, neat(substitute(value, {t: S.Zero}).expand(), context))
+    integral = over(Factors(exp(t * x), distribution.named), x, distribution.support)
+    return Moment(t, int(order), integral, tilted, generating, neat(substitute(value, {t: S.Zero}).expand(), context))

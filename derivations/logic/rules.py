@@ -1,26 +1,29 @@
-"""The rules that decide a claim: algebra, and integrals of densities."""
+"""The rules that decide a claim: algebra, and integrals whose values are known."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
-from functools import partial
-from itertools import product
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count, takewhile
 
-from sympy import Add, Basic, Expr, Integral, Mul, S, Sum, Symbol
+from sympy import Add, Basic, Expr, Function, Integral, Mul, S, Sum, Symbol, exp, gamma
 
 from derivations.errors import OutOfReachError
 from derivations.logic.deciding import holds
 from derivations.logic.normal_form import are_equal, are_proportional
 from derivations.logic.theorem import Theorem, chained, sealed
 from derivations.terms.assumption import Assumption, Origin
-from derivations.terms.binding import depends, peel, substitute
+from derivations.terms.binding import depends, free_variables, peel, substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
-from derivations.terms.domain import POSITIVE, Domain
-from derivations.terms.nodes import SimplexIntegral
+from derivations.terms.domain import POSITIVE, REAL, Domain
+from derivations.terms.nodes import At, Indicator, Partial, SimplexIntegral
 from derivations.terms.symbols import vector
-from derivations.terms.unfolding import unfold
+from derivations.terms.unfolding import names_reached, unfold
+from derivations.terms.written import plain
 
 Rule = Callable[[Claim, Context], Theorem | None]
+
+_TOTALS = (Integral, SimplexIntegral, Sum)
 
 
 def by_algebra(claim: Claim, context: Context) -> Theorem | None:
@@ -48,48 +51,96 @@ def integrates_to_one(total: Expr, proper: Iterable[Basic], context: Context) ->
     return sealed(claim, context, [Assumption(each, Origin.STATED) for each in (claim, *proper)])
 
 
-def by_integration(*densities: Theorem) -> Rule:
-    """Algebra, after each integral of a multiple of one of these densities is replaced by that multiple.
+def moment(generating: Theorem, t: Symbol, order: int, context: Context) -> Theorem:
+    """If ∫ exp(tx) f(x) dx = M(t) for every real t, then ∫ xʳ f(x) dx is the r-th derivative of M at 0."""
+    claim = generating.claim
+    if claim.sign is not Sign.EQUAL or claim.solves or not isinstance(claim.left, Integral | Sum):
+        raise ValueError("the premise must give the value of an integral")
+    body, x, *ends = peel(claim.left)
+    density = plain(body) * exp(-t * x)
+    others = [density, *ends, *context.conditions, *context.values]
+    if t in names_reached(others, context) or t in context.definitions or context.domain_of(t) != REAL:
+        raise ValueError(f"{t} must be free, and occur only in exp({t * x})")
+    left, right = claim.left.func(x**order * density, (x, *ends)), At(Partial(claim.right, *[t] * order), t, S.Zero)
+    return sealed(Claim(left, Sign.EQUAL, right), context, generating.assumptions)
 
-    With ∫ Beta(θ | a, b) dθ = 1, it shows that ∫ θ^(a-1) (1-θ)^(b-1) dθ = B(a, b).
+
+def by_integration(*known: Theorem) -> Rule:
+    """Algebra, and the linearity of finite integrals and series, of which these theorems give the values of some.
+
+    With ∫ Beta(θ | a, b) dθ = 1, it shows that ∫ θ^(a-1) (1-θ)^(b-1) dθ = B(a, b). With no theorem at all, it still
+    shows that ∫ c f(θ) dθ = c ∫ f(θ) dθ.
     """
-    if not all(theorem.claim.sign is Sign.EQUAL and theorem.claim.right == 1 for theorem in densities):
-        raise ValueError("each premise must say that an integral is 1")
+    if not all(theorem.claim.sign is Sign.EQUAL and not theorem.claim.solves for theorem in known):
+        raise ValueError("each premise must give the value of an integral")
 
     def rule(claim: Claim, context: Context) -> Theorem | None:
-        if not holds(claim, context, partial(_integrated, totals=[theorem.claim.left for theorem in densities])):
+        if not holds(claim, context, _TableOfIntegrals([theorem.claim for theorem in known]).rewritten):
             return None
-        return sealed(claim, context, (assumption for theorem in densities for assumption in theorem.assumptions))
+        return sealed(claim, context, (assumption for theorem in known for assumption in theorem.assumptions))
 
     return rule
 
 
-def _integrated(expr: Expr, context: Context, totals: Sequence[Expr]) -> tuple[Expr, Context]:
-    known = [unfold(total, context) for total in totals]
+@dataclass
+class _TableOfIntegrals:
+    """An integral that is no combination of the ``known`` ones joins the ``unknown``, with a new name as its value."""
 
-    def value(integral: Expr) -> Expr:
-        nonlocal context
-        alike = [total for total in known if _have_one_range(total, integral, context)]
-        if not alike:
+    known: Sequence[Claim]
+    unknown: list[tuple[Expr, Expr]] = field(default_factory=list)
+    context: Context = field(default_factory=Context)
+    serial: Iterator[int] = field(default_factory=count)
+
+    def rewritten(self, expr: Expr, context: Context) -> tuple[Expr, Context]:
+        if context.definitions is not self.context.definitions:
+            self.unknown = []  # other names are unfolded now
+        self.context = context
+        return self._inserted(expr).replace(gamma, _gamma_by_cases), self.context
+
+    def _inserted(self, expr: Expr) -> Expr:
+        if isinstance(expr, _TOTALS):
+            return self._value(expr)
+        is_arithmetic = expr.is_Add or expr.is_Mul or expr.is_Pow or isinstance(expr, Function)
+        return expr.func(*map(self._inserted, expr.args)) if is_arithmetic and expr.has(*_TOTALS) else expr
+
+    def _value(self, integral: Expr) -> Expr:
+        known = [row for row in self.known if type(row.left) is type(integral)]
+        is_finite_sum = isinstance(integral, Sum) and not peel(integral)[3].is_infinite
+        if is_finite_sum and not known:
             return integral
-        point, context = _any_point(integral, context)
-        body, *densities = (substitute(_body(each), {_variable(each): point}) for each in (integral, *alike))
-        if (whole := _multiple(body, densities, point, context)) is not None:
-            return whole
-        multiples = [_multiple(term, densities, point, context) for term in _terms(body, point)]
-        return integral if None in multiples else Add(*multiples)
-
-    return expr.replace(lambda part: isinstance(part, Integral | SimplexIntegral | Sum), value), context
-
-
-def _multiple(body: Expr, densities: Sequence[Expr], point: Expr, context: Context) -> Expr | None:
-    """The ratio to a density, if that is the same at every point."""
-    return next((body / d for d in densities if are_proportional(body, d, (point,), context)), None)
+        point, self.context = _any_point(integral, self.context)
+        body = self._inserted(_at(integral, point))
+        rows = [(unfold(row.left, self.context), unfold(row.right, self.context)) for row in known] + self.unknown
+        table = [(_at(total, point), value) for total, value in rows if _have_one_range(total, integral, self.context)]
+        if (value := _looked_up(body, table, point, self.context)) is not None or is_finite_sum:
+            return integral if value is None else value
+        variables = (v if v.is_Symbol else v[1] for v in sorted(free_variables(integral), key=str))
+        place = (point, integral.args[2]) if isinstance(integral, SimplexIntegral) else ((point, *peel(integral)[2:]),)
+        self.unknown.append((integral.func(body, *place), Function("#integral")(next(self.serial), *variables)))
+        return self.unknown[-1][1]
 
 
-def _terms(body: Expr, point: Expr) -> list[Expr]:
-    sums = (Add.make_args(factor) if depends(factor, point) else [factor] for factor in Mul.make_args(body))
-    return [Mul(*factors) for factors in product(*sums)]
+def _looked_up(body: Expr, table: Sequence[tuple[Expr, Expr]], point: Expr, context: Context) -> Expr | None:
+    """The integral of a constant multiple of a body in the table, or of a sum of such."""
+    for known, value in ((known, value) for known, value in table if known != 0):
+        ratio = Mul(*(base**exponent for base, exponent in (body / known).as_powers_dict().items()))
+        with suppress(OutOfReachError):
+            if not depends(ratio, point) or are_proportional(ratio, S.One, (point,), context):
+                return ratio * value
+    for factor in (factor for factor in Mul.make_args(body) if factor.is_Add and depends(factor, point)):
+        values = (_looked_up(body / factor * term, table, point, context) for term in factor.args)
+        if len(found := list(takewhile(lambda value: value is not None, values))) == len(factor.args):
+            return Add(*found)
+    return None
+
+
+def _gamma_by_cases(z: Expr) -> Expr:
+    """Γ(a + 𝕀) = Γ(a) (Γ(a + 1) / Γ(a))^𝕀, so that a product over categories can pick out the one that differs."""
+    flag = next((factor for term in Add.make_args(z) if isinstance(factor := term.as_coeff_Mul()[1], Indicator)), None)
+    if flag is None:
+        return gamma(z)
+    without, including = (gamma(substitute(z, {flag: value})) for value in (S.Zero, S.One))
+    return without * (including / without) ** flag
 
 
 def _any_point(integral: Expr, context: Context) -> tuple[Expr, Context]:
@@ -97,8 +148,7 @@ def _any_point(integral: Expr, context: Context) -> tuple[Expr, Context]:
     name = f"#point{len(context.domains)}"
     if isinstance(integral, SimplexIntegral):
         return vector(name), context.within({vector(name)[Symbol("#k")]: POSITIVE})
-    domain = Domain(*peel(integral)[2:])
-    return Symbol(name), context.within({Symbol(name): replace(domain, integer=isinstance(integral, Sum))})
+    return Symbol(name), context.within({Symbol(name): Domain(*peel(integral)[2:], isinstance(integral, Sum))})
 
 
 def _have_one_range(first: Expr, second: Expr, context: Context) -> bool:
@@ -111,9 +161,7 @@ def _have_one_range(first: Expr, second: Expr, context: Context) -> bool:
         return False
 
 
-def _body(integral: Expr) -> Expr:
-    return integral.args[0] if isinstance(integral, SimplexIntegral) else peel(integral)[0]
-
-
-def _variable(integral: Expr) -> Expr:
-    return integral.args[1] if isinstance(integral, SimplexIntegral) else peel(integral)[1]
+def _at(integral: Expr, point: Expr) -> Expr:
+    """The integrand at a point."""
+    body, variable = (integral.args if isinstance(integral, SimplexIntegral) else peel(integral))[:2]
+    return substitute(body, {variable: point})

@@ -2,22 +2,26 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
-from sympy import Basic, Expr, Max, Min, Product, exp, fraction
+from sympy import Basic, Expr, Max, Min, Product, Tuple, fraction
 
 from derivations.algebra.conditions import supposing
 from derivations.algebra.powers import neat
 from derivations.algebra.rational import length
 from derivations.algebra.sums import with_named_sums
 from derivations.families.family import Distribution
-from derivations.families.integrals import expectation, integrate, moment_by_generating_function
+from derivations.families.integrals import Moment, by_integrals, expectation, integrate, moment_by_generating_function
 from derivations.families.kernel import Kernel
 from derivations.families.recognition import recognise
-from derivations.families.supports import over
-from derivations.inference.bayes.posterior import Average, Posterior
+from derivations.inference.bayes.posterior import Average, Integrand, Posterior, left_out, over_all
 from derivations.inference.bayes.update import Update
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
+from derivations.inference.core.likelihood import Likelihood
+from derivations.logic.probability import Marginalising, expected_value, sum_rule
+from derivations.logic.rules import by_integration, moment
+from derivations.logic.theorem import Theorem
 from derivations.phrases import words
 from derivations.terms.binding import depends, substitute, substitute_entries
 from derivations.terms.claim import Sign
@@ -46,31 +50,23 @@ class ClosedPosterior(Posterior):
     stages: tuple[Stage, ...]
     sums: Mapping[Expr, Expr]
     totals: Mapping[Expr, Expr]
-    _means: dict[Expr, tuple[Term, Average]] = field(default_factory=dict)
+    _means: dict[Expr, tuple[Theorem, Average]] = field(default_factory=dict)
 
-    def average(self, board: Board, name: Term, function: Expr, bounds: Sequence[Basic] = ()) -> Average:
-        if function in self._means and not bounds:
-            return self._as_the_mean(board, name, function)
+    def average(self, board: Board, integrand: Integrand) -> Average:
+        """Over one unknown after another. What is left to average is the ``integrand`` of the result."""
+        name, unknowns = integrand.name, self.analysis.model.unknowns
+        if integrand.function in self._means and not integrand.bounds:
+            return self._as_the_mean(board, integrand)
         conditions: tuple[Basic, ...] = ()
-        ranges = self.ranges(bounds)
         for stage in self.stages:
-            distribution = stage.update.posterior
-            if stage.outer and not depends(function, distribution.variate):
-                continue
             inner = term(name.operator, *name.subjects, given=(*stage.outer, *name.given))
-            support = ranges[distribution.variate] if bounds else distribution.support
-            body = Factors(function, stage.posterior)
-            reason = "average.over_the_posterior" if stage is self.stages[0] else "average.over_the_rest"
-            reason = "board.definition" if function == name.subjects[0] else reason
-            board.define(inner, over(body, distribution.variate, support, distribution.categories), reason)
-            function, more = self._integrate(
-                board, inner, function, replace(distribution, support=support), bool(bounds)
-            )
-            board.remember({inner: function})
-            conditions += more
-        if len(self.analysis.model.unknowns) == 1 and name.subjects == self.analysis.model.unknowns:
-            self._means[name.subjects[0]] = name, Average(function, conditions)
-        return Average(function, conditions)
+            mean = self._average_over(board, stage, inner, integrand)
+            integrand = Integrand(name, mean.formula, integrand.bounds, inner)
+            conditions += mean.conditions
+        average = Average(integrand.function, conditions, integrand)
+        if len(unknowns) == 1 and name.subjects == unknowns:
+            self._means[name.subjects[0]] = board.theorem, average
+        return average
 
     def ranges(self, bounds: Sequence[Basic] = ()) -> Mapping[Expr, Domain]:
         """With the ends that the posterior has named."""
@@ -78,20 +74,21 @@ class ClosedPosterior(Posterior):
         return self.cut({**self.likelihood.ranges, **named}, bounds)
 
     def evidence(self, board: Board) -> Expr:
-        return show_marginal(board, self.analysis, self.stages[-1], self.sums)
+        return show_marginal(board, self.analysis, self.likelihood, self.stages[-1], self.sums)
 
     def marginal(self, board: Board, unknown: Expr) -> Expr | None:
         inner, *outer = (stage.update.posterior for stage in self.stages)
         if unknown == self.stages[-1].update.posterior.variate:
             return self.stages[-1].update.posterior.named
         mixed = len(outer) == 1 and expectation(plain(inner.formula), outer[0], board.context)
-        match = mixed and recognise(Kernel.of(mixed[0], [unknown], board.context), unknown, inner.support)
-        if not match:
+        match = mixed and recognise(Kernel.of(mixed.value, [unknown], board.context), unknown, inner.support)
+        if not (mixed and match):
             return None
         name = self.analysis.names.p(unknown, given=(self.analysis.names.data,))
-        body = Factors(*(stage.posterior for stage in self.stages))
-        board.define(name, over(body, outer[0].variate, outer[0].support), "average.over_the_rest")
-        board.equals(match.distribution.named, words("average.kernel_of", family=self.stages[1].update.family.name))
+        densities = (stage.posterior for stage in self.stages)
+        board.by(sum_rule(name, *densities, self.over([outer[0].variate]), board.context), "average.over_the_rest")
+        reason = words("average.kernel_of", family=self.stages[1].update.family.name)
+        board.equals(match.distribution.named, reason, by_integrals(mixed.integrals, board.context))
         return match.distribution.named
 
     def spelt_out(self, formula: Expr) -> Expr:
@@ -108,65 +105,105 @@ class ClosedPosterior(Posterior):
                 full = substitute(full, {name: body}) if name.is_Symbol else substitute_entries(full, name, body)
         return neat(self.likelihood.statistics.named(full), self.stages[-1].update.context)
 
-    def _as_the_mean(self, board: Board, name: Term, theta: Expr) -> Average:
+    def _as_the_mean(self, board: Board, integrand: Integrand) -> Average:
         """An integral that has been done once is not done again."""
-        (stage,), (mean_name, mean) = self.stages, self._means[theta]
-        posterior = stage.update.posterior
-        integral = over(Factors(theta, stage.posterior), theta, posterior.support, posterior.categories)
+        (stage,), (found, mean) = self.stages, self._means[integrand.function]
         board.context = supposing(board.context, mean.conditions)
-        board.define(name, integral, "average.over_the_posterior")
-        board.by_definition(mean_name, "average.is_the_mean")
-        board.remember({mean_name: mean.formula, name: mean.formula})
+        board.recall(expected_value(found.claim.left, stage.posterior, stage.update.posterior.over, board.context))
+        self._write_integral(board, stage, integrand.name, integrand)
+        board.equals(found.claim.left, "average.is_the_mean", by_integration())
+        board.recall(found, mean.formula)
         board.equals(mean.formula, "average.as_found")
+        board.keep(mean.formula)
         return mean
 
-    def _integrate(
-        self, board: Board, name: Term, function: Expr, distribution: Distribution, is_cut: bool
-    ) -> tuple[Expr, tuple[Basic, ...]]:
-        x, support, categories = distribution.variate, distribution.support, distribution.categories
-        density = plain(distribution.formula)
+    def _average_over(self, board: Board, stage: Stage, name: Term, integrand: Integrand) -> Average:
+        theta, function, bounds = stage.update.posterior.variate, integrand.function, integrand.bounds
+        if stage.outer and not depends(Tuple(function, *bounds), theta):
+            rule = integrand.averaged(name, stage.posterior, self.over([theta]), board.context)
+            board.recall(rule, function, by_integrals([stage.update.posterior], board.context))
+            return Average(function)
+        distribution = self._write_integral(board, stage, name, integrand)
+        mean = self._integrate(board, name, function, distribution, bool(bounds))
+        board.keep(mean.formula)
+        return mean
+
+    def _write_integral(self, board: Board, stage: Stage, name: Term, integrand: Integrand) -> Distribution:
+        """Returns the posterior, with its support cut down to the integrand's bounds."""
+        theta, function, bounds = stage.update.posterior.variate, integrand.function, integrand.bounds
+        distribution = replace(stage.update.posterior, support=self.ranges(bounds)[theta])
+        reason = "average.over_the_posterior" if stage is self.stages[0] else "average.over_the_rest"
+        board.by(
+            integrand.averaged(name, stage.posterior, self.over([theta], bounds), board.context),
+            "board.definition" if function == name.subjects[0] else reason,
+            written=distribution.over(Factors(function, stage.posterior)),
+        )
+        return distribution
+
+    def _integrate(self, board: Board, name: Term, function: Expr, posterior: Distribution, is_cut: bool) -> Average:
+        """By the first that applies: a constant, a kernel, the generating function, term by term, or quadrature."""
+        x, integrand = posterior.variate, function * plain(posterior.formula)
         if not (is_cut or depends(function, x)):
-            board.equals(function, "average.constant")
-            return function, ()
-        if found := integrate(function * density, x, support, board.context, categories, [distribution]):
+            board.equals(function, "average.constant", by_integrals([posterior], board.context))
+            return Average(function)
+        if found := integrate(integrand, x, posterior.support, board.context, posterior.categories, [posterior]):
             board.context = supposing(board.context, found.conditions)
-            constant, mass, value = (
-                with_named_sums(part, self.sums) for part in (found.kernel.constant, found.normaliser, found.value)
-            )
-            board.equals(_times(constant, over(found.kernel.expr, x, support, categories)), "average.collect")
-            board.equals(_times(constant, mass), words("average.kernel_of", family=found.family.name))
-            board.equals(value, "average.cancel")
-            return value, found.conditions
-        if not is_cut and (moment := moment_by_generating_function(function, distribution, board.context)):
-            board.say("average.by_generating_function")
-            board.start(over(Factors(exp(moment.t * x), distribution.named), x, support))
-            board.equals(moment.generating, words("average.kernel_of", family=moment.family.name))
-            board.claim(name, Sign.EQUAL, moment.derivative, "average.generating_function")
-            board.equals(moment.value, "maximum.differentiate")
-            return moment.value, ()
-        if not is_cut and (mean := expectation(function, distribution, board.context)):
-            board.context = supposing(board.context, mean[1])
-            board.equals(mean[0], "average.term_by_term")
-            return mean
+            _integrate_kernel(board, found.kernel, found.distribution, found.normaliser, self.sums, posterior.over)
+            board.equals(value := with_named_sums(found.value, self.sums), "average.cancel")
+            return Average(value, found.conditions)
+        if not is_cut and (found_moment := moment_by_generating_function(function, posterior, board.context)):
+            _differentiate(board, name, found_moment)
+            return Average(found_moment.value)
+        if not is_cut and (mean := expectation(function, posterior, board.context)):
+            board.context = supposing(board.context, mean.conditions)
+            board.equals(mean.value, "average.term_by_term", by_integrals(mean.integrals, board.context))
+            return Average(mean.value, mean.conditions)
         board.say("average.numerical")
-        return over(function * density, x, support, categories), ()
+        return Average(posterior.over(integrand))
 
 
-def show_marginal(board: Board, analysis: Analysis, stage: Stage, sums: Mapping[Expr, Expr]) -> Expr:
-    found, posterior = stage.update, stage.update.posterior
-    where = (posterior.variate, posterior.support, posterior.categories)
-    constant, mass, value = (
-        with_named_sums(e, sums) for e in (found.kernel.constant, found.normaliser, found.marginal)
+def show_marginal(
+    board: Board, analysis: Analysis, likelihood: Likelihood, stage: Stage, sums: Mapping[Expr, Expr]
+) -> Expr:
+    """p(D), or the probability of the data given the outer unknowns."""
+    found, prior = stage.update, analysis.names.prior(stage.update.prior)
+    theta, posterior = found.prior.variate, found.posterior
+    independent = left_out(analysis.model, prior, stage.outer)
+    whole = partial(over_all, {theta: likelihood.ranges[theta]}, posterior.categories)
+    board.by(
+        sum_rule(stage.marginal, stage.likelihood, prior, whole, board.context, independent),
+        "evidence.sum_rule",
+        written=posterior.over(Factors(stage.likelihood, prior)),
     )
-    board.define(
-        stage.marginal, over(Factors(stage.likelihood, analysis.names.prior(found.prior)), *where), "evidence.sum_rule"
-    )
-    board.equals(_times(constant, over(found.kernel.expr, *where)), "average.collect")
-    board.equals(_times(constant, mass), words("average.kernel_of", family=found.family.name))
-    board.remember({stage.marginal: value})
+    product = _integrate_kernel(board, found.kernel, posterior, found.normaliser, sums, posterior.over)
+    value = with_named_sums(found.marginal, sums)
     if stage.outer:
         board.equals(value, "average.cancel")
-    return _times(constant, mass) if posterior.categories else value
+    board.keep(formula := product if posterior.categories else value)
+    return formula
+
+
+def _integrate_kernel(
+    board: Board, kernel: Kernel, density: Distribution, mass: Expr, sums: Mapping[Expr, Expr], over: Marginalising
+) -> Expr:
+    """... = constant · ∫ kernel = constant · mass, where the kernel is that of a density."""
+    assert density.family is not None
+    constant, mass = with_named_sums(kernel.constant, sums), with_named_sums(mass, sums)
+    board.equals(_times(constant, over(kernel.expr)), "average.collect", by_integration())
+    reason = words("average.kernel_of", family=density.family.name)
+    board.equals(_times(constant, mass), reason, by_integrals([density], board.context))
+    return _times(constant, mass)
+
+
+def _differentiate(board: Board, name: Term, found: Moment) -> None:
+    """A moment, as a derivative of the generating function."""
+    board.say("average.by_generating_function")
+    reason = words("average.kernel_of", family=found.tilted.family.name)
+    rule = by_integrals([found.tilted.distribution], board.context)
+    board.claim(found.integral, Sign.EQUAL, found.generating, reason, rule)
+    rule = by_integration(moment(board.theorem, found.t, found.order, board.context))
+    board.claim(name, Sign.EQUAL, found.derivative, "average.generating_function", rule)
+    board.equals(found.value, "maximum.differentiate")
 
 
 def _times(constant: Expr, rest: Expr) -> Expr:

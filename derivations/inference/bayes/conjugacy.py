@@ -21,7 +21,7 @@ from derivations.models.model import Mixture
 from derivations.models.naming import wholes
 from derivations.phrases import words
 from derivations.terms.binding import depends
-from derivations.terms.domain import POSITIVE
+from derivations.terms.domain import POSITIVE, Domain
 from derivations.terms.symbols import owner
 from derivations.terms.written import Factors, plain
 
@@ -78,7 +78,7 @@ def derive_stages(board: Board, analysis: Analysis, likelihood: Likelihood, upda
         _normalise(board, stage, proportional, sums)
         if outer:
             board.say("posterior.integrate_out", theta=theta, outer=outer)
-            known, formula = stage.marginal, show_marginal(board, analysis, stage, sums)
+            known, formula = stage.marginal, show_marginal(board, analysis, likelihood, stage, sums)
     density = Mul(*(found.posterior.named for found in updates))
     return ClosedPosterior(analysis, likelihood, density, tuple(stages), sums, totals)
 
@@ -145,7 +145,9 @@ def _name_totals(
     board.define(total, before, "posterior.prior_total")
     board.define(updated, after, "posterior.posterior_total")
     board.equals(in_full, "lagrange.total")
-    board.context = board.context.within({total: POSITIVE, updated: POSITIVE})
+    board.context = board.context.within(
+        {total: POSITIVE, updated: POSITIVE, limits[0]: Domain(*limits[1:], integer=True)}
+    )
     return sums, {total: total, updated: in_full}
 
 

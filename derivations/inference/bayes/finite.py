@@ -1,26 +1,28 @@
 """A prior on a few values: Bayes' rule is a sum over them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import isclose
 
-from sympy import Basic, Eq, Expr, Mul, S
+from sympy import Eq, Expr, Mul, S
 
 from derivations.compute.calculator import Calculator
 from derivations.compute.digits import typed
 from derivations.families.family import Distribution
-from derivations.inference.bayes.posterior import Average, Posterior
+from derivations.inference.bayes.posterior import Average, Integrand, Posterior
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example, with_value
 from derivations.inference.core.likelihood import Likelihood
 from derivations.inference.core.solution import Quantity, Result
+from derivations.inference.core.statement import stated
+from derivations.logic.probability import Marginalising, at_value, bayes_formula, most_probable, sum_rule
 from derivations.models.naming import event
 from derivations.phrases import words
 from derivations.terms.binding import substitute
-from derivations.terms.claim import Sign
+from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
-from derivations.terms.nodes import Indicator, Term
+from derivations.terms.nodes import At, Indicator, Term
 from derivations.terms.written import Factors, Over, Terms, plain
 
 
@@ -31,14 +33,16 @@ class FinitePosterior(Posterior):
     chances: Mapping[Expr, Term]
     total: Expr
 
-    def average(self, board: Board, name: Term, function: Expr, bounds: Sequence[Basic] = ()) -> Average:
-        (theta,), everywhere = self.analysis.model.unknowns, Mul(function, *map(Indicator, bounds))
+    def average(self, board: Board, integrand: Integrand) -> Average:
+        (theta,), name = self.analysis.model.unknowns, integrand.name
+        everywhere = Mul(integrand.function, *map(Indicator, integrand.bounds))
         formula = Terms(*(Factors(substitute(everywhere, {theta: v}), chance) for v, chance in self.chances.items()))
-        board.define(name, formula, "finite.weighted_sum")
+        rule = integrand.averaged(name, self.analysis.names.posterior, _over(theta, self.chances), board.context)
+        board.by(rule, "finite.weighted_sum", formula)
         return Average(formula)
 
     def evidence(self, board: Board) -> Expr:
-        board.define(self.analysis.names.evidence, self.total, "evidence.sum_rule")
+        _show_evidence(board, self.analysis, self.chances, self.total)
         return self.total
 
     def marginal(self, board: Board, unknown: Expr) -> None:
@@ -50,11 +54,12 @@ class FinitePosterior(Posterior):
         sheet = example.board(context)
         chance = {value: Calculator(sheet.context)(name) for value, name in self.chances.items()}
         best, *others = sorted(chance, key=lambda value: -float(chance[value]))
-        for second in others[:1]:
-            if isclose(chance[best], chance[second], rel_tol=1e-14):
-                return example.without_value(Quantity(), words("example.not_unique"))
-            sheet.claim(self.chances[best], Sign.GREATER, self.chances[second], "finite.runner_up")
-        sheet.given(hat, Sign.EQUAL, best, "map.label")
+        if others and isclose(chance[best], chance[others[0]], rel_tol=1e-14):
+            return example.without_value(Quantity(), words("example.not_unique"))
+        leads = [Claim(self.chances[best], Sign.GREATER, self.chances[other]) for other in others]
+        for lead in leads[:1]:
+            sheet.claim(lead.left, lead.sign, lead.right, "finite.runner_up")
+        sheet.by(most_probable(hat, [*map(sheet.confirm, leads)], self.chances[best], sheet.context), "map.label")
         return with_value(Quantity(), best)
 
 
@@ -70,15 +75,28 @@ def derive_finite(
     total = Terms(*joint.values())
 
     board.say("finite.question", theta=theta)
-    board.define(names.evidence, total, "evidence.sum_rule")
-    for value, chance in chances.items():
-        board.define(chance, Over(joint[value], names.evidence), "posterior.bayes")
+    # The values of θ are tried whether or not the data allow them.
+    board.recall(stated(names.likelihood, likelihood.everywhere, board.context))
+    _show_evidence(board, analysis, values, total)
+    board.recall(bayes_formula(names.posterior, names.likelihood, names.prior(prior), board.context))
+    for value in values:
+        board.by(at_value(names.posterior, value, board.context), "posterior.bayes", Over(joint[value], names.evidence))
     board.claim(Terms(*chances.values()), Sign.EQUAL, S.One, "finite.adds_up")
 
     analysis.state("conjugate", True)
     analysis.report("posterior", _summary, chances, board.context)
     density = Mul(*(chance ** Indicator(Eq(theta, value)) for value, chance in chances.items()))
     return FinitePosterior(analysis, likelihood, density, chances, total)
+
+
+def _show_evidence(board: Board, analysis: Analysis, values: Iterable[Expr], total: Expr) -> None:
+    names, (prior,) = analysis.names, analysis.model.priors
+    rule = sum_rule(names.evidence, names.likelihood, names.prior(prior), _over(prior.variate, values), board.context)
+    board.by(rule, "evidence.sum_rule", total)
+
+
+def _over(theta: Expr, values: Iterable[Expr]) -> Marginalising:
+    return lambda body: Terms(*(At(body, theta, value) for value in values))
 
 
 def _summary(example: Example, chances: Mapping[Expr, Term], context: Context) -> Result:

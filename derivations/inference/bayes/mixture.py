@@ -3,23 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sympy import Basic, Expr, log
+from sympy import Expr, log
 
 from derivations.algebra.conditions import supposing
-from derivations.families.integrals import expectation
-from derivations.families.supports import over
+from derivations.families.integrals import by_integrals, expectation
 from derivations.inference.bayes.parameters import summary
-from derivations.inference.bayes.posterior import Average, Posterior
+from derivations.inference.bayes.posterior import Average, Integrand, Posterior
 from derivations.inference.bayes.update import Update, update
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example
 from derivations.inference.core.likelihood import Likelihood
 from derivations.inference.core.solution import Result
+from derivations.logic.probability import bayes_formula, sum_rule
 from derivations.models.model import Mixture
 from derivations.phrases import words
 from derivations.terms.context import Context
-from derivations.terms.nodes import Term
 from derivations.terms.written import Factors, Over, Terms
 
 
@@ -29,26 +28,34 @@ class MixturePosterior(Posterior):
     updates: tuple[Update, ...]
     total: Expr
 
-    def average(self, board: Board, name: Term, function: Expr, bounds: Sequence[Basic] = ()) -> Average:
-        ((theta, support),) = self.ranges(bounds).items()
-        board.define(name, over(Factors(function, self.analysis.names.posterior), theta, support), "board.definition")
-        means = [expectation(function, found.posterior, board.context) for found in self.updates]
-        found = [mean for mean in means if mean]
-        if bounds or len(found) < len(means):
+    def average(self, board: Board, integrand: Integrand) -> Average:
+        function, posterior = integrand.function, self.analysis.names.posterior
+        over = self.over(self.analysis.model.unknowns, integrand.bounds)
+        rule = integrand.averaged(integrand.name, posterior, over, board.context)
+        board.by(rule, "board.definition", over(Factors(function, posterior)))
+        means = [mean for found in self.updates if (mean := expectation(function, found.posterior, board.context))]
+        if integrand.bounds or len(means) < len(self.updates):
             board.say("average.numerical")
-            return Average(over(Factors(function, self.density), theta, support))
-        conditions = tuple(condition for _, needed in found for condition in needed)
+            board.keep(formula := over(Factors(function, self.density)))
+            return Average(formula)
+        conditions = tuple(condition for mean in means for condition in mean.conditions)
         board.context = supposing(board.context, conditions)
-        formula = Terms(*(Factors(weight, mean) for weight, (mean, _) in zip(self.weights, found, strict=True)))
-        board.equals(formula, "mixture.by_component")
-        board.remember({name: formula})
+        formula = Terms(*(Factors(weight, mean.value) for weight, mean in zip(self.weights, means, strict=True)))
+        integrals = (integral for mean in means for integral in mean.integrals)
+        board.equals(formula, "mixture.by_component", by_integrals(integrals, board.context))
+        board.keep(formula)
         return Average(formula, conditions)
 
     def log_kernel(self, context: Context) -> Expr:
         return log(self.density)
 
     def evidence(self, board: Board) -> Expr:
-        _show_evidence(board, self.analysis, self.likelihood, self.total)
+        names, (prior,) = self.analysis.names, self.analysis.model.priors
+        rule = sum_rule(names.evidence, names.likelihood, names.prior(prior), self.over([prior.variate]), board.context)
+        board.by(rule, "evidence.sum_rule")
+        posteriors = (found.posterior for found in self.updates)
+        board.equals(self.total, "mixture.by_component", by_integrals(posteriors, board.context))
+        board.keep(self.total)
         return self.total
 
 
@@ -89,16 +96,16 @@ def derive_mixture(
     for weight, share in zip(weights, shares, strict=True):
         board.define(weight, Over(share, total), "board.definition")
     density = Terms(*(Factors(weight, found.posterior.named) for weight, found in zip(weights, updates, strict=True)))
-    _show_evidence(board, analysis, likelihood, total)
-    joint = Factors(names.likelihood, names.prior(prior))
-    board.define(names.posterior, Over(joint, names.evidence), "posterior.bayes")
+    posterior = MixturePosterior(analysis, likelihood, density, weights, tuple(updates), total)
+    posterior.evidence(board)
+    board.by(bayes_formula(names.posterior, names.likelihood, names.prior(prior), board.context), "posterior.bayes")
     board.equals(density, "mixture.by_component")
-    board.remember({names.posterior: density})
+    board.keep(density)
     board.result({names.posterior: density})
 
     analysis.state("conjugate", all(found.is_conjugate for found in updates))
     analysis.report("posterior", _summary, updates, evidences, weights, board.context)
-    return MixturePosterior(analysis, likelihood, density, weights, tuple(updates), total)
+    return posterior
 
 
 def _summary(
@@ -108,11 +115,3 @@ def _summary(
     example.fix_each(evidences, context, "mixture.own_evidence")
     shares = example.fix_each(weights, context, "mixture.label")
     return {"family": "Mixture", "weights": [*shares], "components": [*components]}
-
-
-def _show_evidence(board: Board, analysis: Analysis, likelihood: Likelihood, total: Expr) -> None:
-    ((theta, support),) = likelihood.ranges.items()
-    joint = Factors(analysis.names.likelihood, analysis.names.prior(analysis.model.priors[0]))
-    board.define(analysis.names.evidence, over(joint, theta, support), "evidence.sum_rule")
-    board.equals(total, "mixture.by_component")
-    board.remember({analysis.names.evidence: total})

@@ -1,7 +1,8 @@
 """A posterior of no known family: its kernel is exact, and its integrals are left to quadrature."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from sympy import Basic, Expr, Ge, Le, Mul, Rational, S, Tuple, exp
 
@@ -10,24 +11,33 @@ from derivations.algebra.rational import factored
 from derivations.errors import OutOfReachError
 from derivations.families.family import Distribution
 from derivations.families.kernel import Kernel
-from derivations.families.supports import over
 from derivations.inference.bayes.closed import ClosedPosterior
 from derivations.inference.bayes.conjugacy import derive_stages
-from derivations.inference.bayes.posterior import Average, Posterior
+from derivations.inference.bayes.posterior import Average, Integrand, Posterior, left_out, over_all
 from derivations.inference.bayes.update import Update, joint_kernel, update
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example
 from derivations.inference.core.likelihood import Likelihood
 from derivations.inference.core.solution import Result
-from derivations.inference.core.statement import described
+from derivations.inference.core.statement import described, stated
+from derivations.logic.probability import (
+    bayes_rule,
+    normalised,
+    product_rule,
+    sum_rule,
+    total_variance,
+    variance_about_mean,
+)
+from derivations.logic.theorem import Theorem
 from derivations.models.model import Mixture
+from derivations.phrases import words
 from derivations.terms.binding import depends, substitute
 from derivations.terms.claim import Sign
 from derivations.terms.context import Context
 from derivations.terms.domain import POSITIVE, Domain
 from derivations.terms.nodes import Indicator, Term
-from derivations.terms.written import Factors, Over, Terms, plain
+from derivations.terms.written import Factors, Minus, Over, Power, Terms, plain
 
 
 @dataclass(frozen=True)
@@ -40,13 +50,14 @@ class Split:
 
 @dataclass(frozen=True)
 class NumericalPosterior(Posterior):
-    """``joint``, likelihood times prior, has this ``kernel`` in the ``variables``, which integrates to ``mass``.
+    """``joint``, the likelihood ``known`` times the prior, has this ``kernel`` in the ``variables``.
 
-    Any other unknown has been integrated out, and ``inner`` is its posterior given these. ``density`` is the joint
-    posterior of all the unknowns, up to a constant.
+    That integrates to ``mass``. Any other unknown has been integrated out, and ``inner`` is its posterior given these.
+    ``density`` is the joint posterior of all the unknowns, up to a constant.
     """
 
     variables: tuple[Expr, ...]
+    known: Term
     joint: Expr
     kernel: Split
     mass: Expr
@@ -56,40 +67,69 @@ class NumericalPosterior(Posterior):
     def normalised(self) -> Expr:
         return Factors(Over(1, self.mass), self.kernel.expr)
 
-    def average(self, board: Board, name: Term, function: Expr, bounds: Sequence[Basic] = ()) -> Average:
+    @property
+    def name(self) -> Term:
+        """p(variables | D)"""
+        return self.analysis.names.p(*self.variables, given=(self.analysis.names.data,))
+
+    def average(self, board: Board, integrand: Integrand) -> Average:
+        name, bounds = integrand.name, integrand.bounds
         conditions: tuple[Basic, ...] = ()
         if self.inner:
             before = Board(board.context, board.focus)
-            given = self.inner.average(board, name, function, [b for b in bounds if b.lhs not in self.variables])
-            function, conditions = given.formula, tuple(c for c in given.conditions if not depends(c, *self.variables))
+            own = tuple(bound for bound in bounds if bound.lhs not in self.variables)
+            given = self.inner.average(board, replace(integrand, bounds=own))
+            assert given.integrand is not None
+            integrand, conditions = (
+                given.integrand,
+                tuple(c for c in given.conditions if not depends(c, *self.variables)),
+            )
             # A condition on what is still to be integrated over has to hold throughout.
             for condition in (c for c in given.conditions if c not in conditions):
                 before.claim(condition.gts, Sign.GREATER, condition.lts, "maximum.everywhere")
-        formula = self.weighted(function, bounds)
+        formula = self._weighted(integrand.function, bounds)
         reason = "average.over_the_rest" if self.inner else "average.over_the_posterior"
-        is_definition = function == name.subjects[0] or name.operator == "Var"
-        board.define(name, formula, "board.definition" if is_definition else reason)
-        return Average(formula, conditions, function)
+        rule = integrand.averaged(name, self.name, self.over(self.variables, bounds), board.context)
+        board.by(rule, "board.definition" if integrand.function == name.subjects[0] else reason, formula)
+        return Average(formula, conditions, integrand)
 
-    def weighted(self, function: Expr, bounds: Sequence[Basic] = ()) -> Expr:
-        ranges = {variable: self.ranges(bounds)[variable] for variable in self.variables}
-        return Factors(Over(1, self.mass), _over_all(Factors(function, self.kernel.expr), ranges))
+    def central_variance(self, board: Board, name: Term, mean: Term) -> Average:
+        """About the mean, since a difference of two quadratures would lose digits."""
+        formula = self._weighted(Power(Terms(*name.subjects, Minus(mean)), 2))
+        rule = variance_about_mean(name, self.name, self.over(self.variables), board.context)
+        board.by(rule, "board.definition", formula)
+        return Average(formula)
 
-    def mean_about(self, function: Expr, guess: Expr, spread: float) -> Expr:
-        """E[f] as c + E[f - c], with c near the guess. Its error is then a share of the spread, and not of the mean."""
-        if len(self.variables) > 1 and spread > 1e-6 * abs(guess):
-            return self.weighted(function)  # a double integral has the digits as it stands, and is far quicker so
-        centre = round(guess / spread) * Rational(str(spread))
-        return Terms(centre, self.weighted(Terms(function, -centre)))
+    def by_total_variance(self, example: Example, name: Term, mean: Average, square: Average, context: Context) -> None:
+        """Has the inner unknown's variance worked out by a law that does not subtract two quadratures."""
+        assert mean.integrand is not None and square.integrand is not None
+        first, second = mean.integrand.function, square.integrand.function
+        spread = Terms(second, Minus(Power(first, 2)), Power(Terms(first, Minus(mean.integrand.name)), 2))
+        rule = total_variance(name, self.name, self.over(self.variables), context)
+        _restate(example, rule, self._weighted(spread), context)
+
+    def about_guess(self, example: Example, mean: Average, guess: Expr, spread: float, context: Context) -> None:
+        """Has E[f] worked out as c + E[f - c], with c near the guess, so that its error is a share of the spread."""
+        assert mean.integrand is not None
+        integrand, centre = mean.integrand, round(guess / spread) * Rational(str(spread))
+        # A double integral may have the digits as it stands, and is far quicker so.
+        if len(self.variables) == 1 or spread <= 1e-6 * abs(guess):
+            rule = integrand.averaged(integrand.name, self.name, self.over(self.variables), context, about=centre)
+            _restate(example, rule, Terms(centre, self._weighted(Terms(integrand.function, -centre))), context)
 
     def evidence(self, board: Board) -> Expr:
-        formula = Factors(self.kernel.constant, self.mass) if self.kernel.constant != 1 else self.mass
-        board.claim(self.joint, Sign.EQUAL, Factors(self.kernel.constant, self.kernel.expr), "average.collect")
-        board.define(self.analysis.names.evidence, formula, "evidence.integrate_both_sides")
+        names, constant = self.analysis.names, self.kernel.constant
+        formula = Factors(constant, self.mass) if constant != 1 else self.mass
+        board.claim(self.joint, Sign.EQUAL, Factors(constant, self.kernel.expr), "average.collect")
+        rule = sum_rule(names.evidence, self.known, names.p(*self.variables), self.over(self.variables), board.context)
+        board.by(rule, "evidence.integrate_both_sides", formula)
         return formula
 
     def marginal(self, board: Board, unknown: Expr) -> Expr | None:
         return self.normalised if self.variables == (unknown,) else None
+
+    def _weighted(self, function: Expr, bounds: Sequence[Basic] = ()) -> Expr:
+        return Factors(Over(1, self.mass), self.over(self.variables, bounds)(Factors(function, self.kernel.expr)))
 
 
 def derive_numerical(board: Board, analysis: Analysis, likelihood: Likelihood) -> NumericalPosterior:
@@ -111,26 +151,44 @@ def derive_numerical(board: Board, analysis: Analysis, likelihood: Likelihood) -
     prior, ranges = Mul(*map(plain, densities.values())), {u: likelihood.ranges[u] for u in unknowns}
     kernel = joint_kernel(analysis, formula * prior, unknowns, likelihood.statistics, board.context)
     centred = _centred([formula, *map(plain, densities.values())], unknowns, analysis, likelihood, board.context)
-    joint = Factors(known, *(names.prior(p) for p in analysis.model.priors[::-1] if p.variate in unknowns))
-    posterior, mass = names.p(*unknowns, given=(names.data,)), names.symbol("Z")
-    board.given(posterior, Sign.PROPORTIONAL, joint, "posterior.bayes")
+    joint = _bayes(board, analysis, known, unknowns)
     board.equals(Factors(formula, *densities.values()), "posterior.insert")
     board.proportional(centred.expr, unknowns, "posterior.collect")
-    own = Kernel.of(prior, unknowns, board.context).terms
-    if strangers := tuple(function for function in kernel.terms if function not in own):
-        board.say("numerical.strangers", terms=strangers)
+    proportional, own = board.theorem, Kernel.of(prior, unknowns, board.context).terms
+    if new := tuple(function for function in kernel.terms if function not in own):
+        board.say("numerical.new_terms", terms=new)
     else:
         board.say("numerical.no_family", ranges=tuple(described(*item) for item in ranges.items()))
     board.say("numerical.normalise")
-    board.define(mass, _over_all(centred.expr, ranges), "board.definition")
+    mass, over = names.symbol("Z"), partial(over_all, ranges, None)
+    board.define(mass, over(centred.expr), "board.definition")
     density = Factors(Over(1, mass), centred.expr)
-    board.define(posterior, density, "posterior.integrates_to_one")
+    board.by(normalised(proportional, over, board.context), "posterior.integrates_to_one", density)
     board.context = board.context.within({mass: POSITIVE})
 
     # Without a new term or a new range, all that is known is that no family was found.
-    analysis.state("conjugate", False if strangers or likelihood.bounds else None)
+    analysis.state("conjugate", False if new or likelihood.bounds else None)
     analysis.report("posterior", _summary, Factors(inner.density, density) if inner else density, mass, board.context)
-    return NumericalPosterior(analysis, likelihood, whole.expr, tuple(unknowns), joint, centred, mass, inner)
+    return NumericalPosterior(analysis, likelihood, whole.expr, tuple(unknowns), known, joint, centred, mass, inner)
+
+
+def _bayes(board: Board, analysis: Analysis, likelihood: Term, unknowns: Sequence[Expr]) -> Expr:
+    """Writes Bayes' rule for these unknowns together, and returns the likelihood times their priors."""
+    model, names = analysis.model, analysis.names
+    factors, prior = [model.factor(unknown) for unknown in unknowns[::-1]], names.p(*unknowns)
+    if len(factors) > 1:
+        independent = [fact for i, u in enumerate(unknowns) for fact in left_out(model, model.factor(u), unknowns[:i])]
+        board.recall(product_rule(prior, factors, board.context, independent))
+    joint = Factors(likelihood, *factors)
+    posterior = names.p(*unknowns, given=(names.data,))
+    board.by(bayes_rule(posterior, likelihood, prior, board.context), "posterior.bayes", joint)
+    return joint
+
+
+def _restate(example: Example, rule: Theorem, formula: Expr, context: Context) -> None:
+    """The example takes the formula for the rule's name, once it is confirmed to be the rule's right side."""
+    Board(context, ()).recall(rule, formula)
+    example.restated[rule.claim.left] = formula
 
 
 def _centred(
@@ -171,11 +229,9 @@ def _summary(example: Example, density: Expr, mass: Expr, context: Context) -> R
 def _require_quadrature(analysis: Analysis, ranges: Mapping[Expr, Domain]) -> None:
     domains = ranges.values()
     if analysis.unknown_categories or any(d.points or (d.integer and len(ranges) > 1) for d in domains):
-        raise OutOfReachError(
-            "no named family was found for the posterior, and it cannot be integrated over unknowns of this kind"
-        )
+        raise OutOfReachError(words("numerical.kind_of_unknown"))
     if any(depends(Tuple(domain.lower, domain.upper), *ranges) for domain in domains):
-        raise OutOfReachError("no named family was found for the posterior, and one unknown bounds another")
+        raise OutOfReachError(words("numerical.one_bounds_another"))
 
 
 def _conditional_update(analysis: Analysis, likelihood: Likelihood, board: Board) -> Update | None:
@@ -205,11 +261,5 @@ def _density(board: Board, analysis: Analysis, prior: Distribution | Mixture) ->
     density = Terms(*terms)
     if density.has(Indicator):
         board.say("numerical.own_support")
-        board.define(analysis.names.prior(prior), density, "numerical.in_full")
+        board.by(stated(analysis.names.prior(prior), density, board.context), "numerical.in_full")
     return density
-
-
-def _over_all(body: Expr, ranges: Mapping[Expr, Domain]) -> Expr:
-    for unknown, domain in reversed(list(ranges.items())):
-        body = over(body, unknown, domain)
-    return body

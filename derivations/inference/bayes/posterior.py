@@ -2,14 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from sympy import Add, Basic, Expr
+from sympy import Add, Basic, Expr, Indexed, S
 
 from derivations.algebra.powers import Powers
+from derivations.families.supports import Categories, over
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.likelihood import Likelihood
+from derivations.logic.probability import Marginalising, expected_value, sum_rule
+from derivations.logic.theorem import Theorem
+from derivations.models.independence import independence
+from derivations.models.model import Model
 from derivations.models.support import narrowed
+from derivations.terms.assumption import Assumption
 from derivations.terms.binding import depends
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
@@ -18,15 +25,35 @@ from derivations.terms.written import plain
 
 
 @dataclass(frozen=True)
-class Average:
-    """A posterior expectation, which is finite if the conditions hold.
+class Integrand:
+    """A function of the unknowns, zero outside the ``bounds``, whose posterior mean is ``name``.
 
-    If it is left to quadrature, ``averaged`` is the function of the remaining unknowns that the kernel weighs.
+    For E[θ² | D] it is θ² itself. For p(x̃ | D) it is the value of the ``conditional`` p(x̃ | θ), in which the data can
+    be left out because of an independence.
     """
+
+    name: Term
+    function: Expr
+    bounds: tuple[Basic, ...] = ()
+    conditional: Term | None = None
+    independent: tuple[Assumption, ...] = ()
+
+    def averaged(
+        self, name: Term, density: Term, over: Marginalising, context: Context, about: Expr = S.Zero
+    ) -> Theorem:
+        """The rule by which the name is the function's mean under this density."""
+        if self.conditional is None:
+            return expected_value(name, density, over, context, about)
+        return sum_rule(name, self.conditional, density, over, context, self.independent, about)
+
+
+@dataclass(frozen=True)
+class Average:
+    """A posterior mean, which is finite if the conditions hold. ``integrand`` is what is left to quadrature."""
 
     formula: Expr
     conditions: tuple[Basic, ...] = ()
-    averaged: Expr | None = None
+    integrand: Integrand | None = None
 
 
 @dataclass(frozen=True)
@@ -42,12 +69,12 @@ class Posterior:
         """The density of a lone unknown, with its constant."""
         return self.density
 
-    def average(self, board: Board, name: Term, function: Expr, bounds: Sequence[Basic] = ()) -> Average:
-        """Derives ``name``, the posterior mean of a function of the unknowns that is zero outside the bounds."""
+    def average(self, board: Board, integrand: Integrand) -> Average:
+        """Derives the integrand's posterior mean, for which its name then stands."""
         raise NotImplementedError
 
     def evidence(self, board: Board) -> Expr:
-        """Derives p(D)."""
+        """Derives p(D), which then stands for the formula that is returned."""
         raise NotImplementedError
 
     def marginal(self, board: Board, unknown: Expr) -> Expr | None:
@@ -75,6 +102,23 @@ class Posterior:
         for bound in bounds:
             ranges[bound.lhs] = narrowed(ranges[bound.lhs], bound, self.analysis.model)
         return ranges
+
+    def over(self, unknowns: Sequence[Expr], bounds: Sequence[Basic] = ()) -> Marginalising:
+        """The integral over these unknowns, as far as the likelihood and the bounds allow them."""
+        ranges = self.cut(self.likelihood.ranges, bounds)
+        return partial(over_all, {unknown: ranges[unknown] for unknown in unknowns}, self.analysis.unknown_categories)
+
+
+def left_out(model: Model, prior: Term, known: Sequence[Expr]) -> list[Assumption]:
+    """The independence by which a prior such as p(μ) need not mention all of the known variables."""
+    others = [variable for variable in known if variable not in prior.given]
+    return [independence(model, prior.subjects, others, prior.given)] if others else []
+
+
+def over_all(ranges: Mapping[Expr, Domain], categories: Categories | None, body: Expr) -> Expr:
+    for unknown, domain in reversed(list(ranges.items())):
+        body = over(body, unknown, domain, categories if isinstance(unknown, Indexed) else None)
+    return body
 
 
 def written_out(expr: Expr) -> Expr:

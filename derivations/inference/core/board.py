@@ -8,7 +8,7 @@ from sympy import And, Basic, Expr, Piecewise
 from derivations.algebra.sums import unshadowed
 from derivations.errors import OutOfReachError
 from derivations.logic.quoted import Quotation, quoted
-from derivations.logic.rules import Rule, by_algebra
+from derivations.logic.rules import Rule, by_algebra, by_integration
 from derivations.logic.theorem import Theorem, assumed, chain, resting_on, using, weakened
 from derivations.notation import arrange, text
 from derivations.numeric.evaluate.frame import WORK, Budget
@@ -29,6 +29,8 @@ class NotApplicableError(Exception):
 
 
 Reason = Phrase | str
+
+_BY_LINEARITY = by_integration()
 
 
 class Board:
@@ -92,16 +94,24 @@ class Board:
         self.start(unknown)
         self._write(self.judged(Claim(unknown, sign, value, solves=tuple(zeros)), reason))
 
-    def by(self, axiom: Theorem, reason: Reason) -> None:
-        """Begins a chain with a statement of the model or a named theorem. An equation gives its name a meaning."""
+    def by(self, axiom: Theorem, reason: Reason, written: Expr | None = None) -> None:
+        """Begins a chain with a statement of the model or a named theorem. An equation gives its name a meaning.
+
+        ``written`` is shown in place of the right side, to which it must be equal: θ for p(x = 1 | θ), say.
+        """
         if not axiom.is_axiom:
             raise ValueError("a row that is not stated has to be judged")
+        axiom = self._restated(axiom, written)
         claim = axiom.claim
         self.start(claim.left)
         printed = replace(claim, left=self.last, right=self._arranged(claim.right, claim.left))
         self._write(self._step(printed, reason, given(axiom)))
         if claim.sign is Sign.EQUAL:
             self.context = using(axiom, self.context)
+
+    def recall(self, theorem: Theorem, formula: Expr | None = None, rule: Rule = _BY_LINEARITY) -> None:
+        """Without a row, lets an equation's name stand for its right side, or for a formula that is equal to that."""
+        self.context = using(self._restated(theorem, formula, rule), self.context)
 
     def given(self, left: Expr, sign: Sign, right: Expr, reason: Reason) -> None:
         """An assumption or a named theorem for which there is no rule. It gives no name a meaning."""
@@ -128,10 +138,7 @@ class Board:
 
     def keep(self, formula: Expr | None = None) -> None:
         """Lets the name that began the chain stand for the last row, or for a formula that is judged equal to that."""
-        theorem = self.theorem
-        if formula is not None:
-            link = Claim(theorem.claim.right, Sign.EQUAL, formula)
-            theorem = chain(theorem, by_algebra(link, self.context) or self._confirmed(link)[1], self.context)
+        theorem = self._restated(self.theorem, formula)
         self.context = using(theorem, self.context)
 
     def confirm(self, claim: Claim, rule: Rule = by_algebra) -> Theorem:
@@ -186,6 +193,12 @@ class Board:
             why = Phrase("board.unverified", {"step": step, "verdict": judgement.verdict, "why": judgement.message})
             raise UnverifiedStepError(why)
         return judgement, judgement.theorem
+
+    def _restated(self, theorem: Theorem, formula: Expr | None, rule: Rule = _BY_LINEARITY) -> Theorem:
+        if formula is None or formula == theorem.claim.right:
+            return theorem
+        link = Claim(theorem.claim.right, Sign.EQUAL, formula)
+        return chain(theorem, rule(link, self.context) or self._confirmed(link, rule)[1], self.context)
 
     def _with_doubts(self, claim: Claim, context: Context) -> Theorem | None:
         theorem = by_algebra(claim, context)

@@ -8,22 +8,33 @@ from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.likelihood import Likelihood
 from derivations.inference.core.statistics import counted_values
+from derivations.logic.probability import any_order
 from derivations.terms.binding import substitute
+from derivations.terms.nodes import Term
 from derivations.terms.written import Factors, Over, plain
 
 
 def probability_of_counts(board: Board, analysis: Analysis, likelihood: Likelihood) -> None:
-    subjects, orders = arrangements(analysis, likelihood)
-    name = analysis.names.p(*subjects, given=analysis.names.likelihood.given)
+    subjects, orders = _arrangements(analysis, likelihood)
     board.say("counts.question", likelihood=analysis.names.likelihood, orders=orders)
-    board.define(name, Factors(orders, analysis.names.likelihood), "counts.add_sequences")
+    in_any_order(board, analysis, likelihood, analysis.names.likelihood)
     board.equals(Factors(orders, likelihood.formula), "counts.insert")
     if len(likelihood.statistics.counts) == 2:
         board.equals(successes(analysis, subjects[0], analysis.model.size).named, "counts.binomial")
     board.say("counts.same_inference" if len(likelihood.statistics.counts) == 2 else "counts.multinomial")
 
 
-def arrangements(analysis: Analysis, likelihood: Likelihood) -> tuple[tuple[Expr, ...], Expr]:
+def in_any_order(board: Board, analysis: Analysis, likelihood: Likelihood, sequence: Term) -> Term:
+    """Derives and names the probability of the counts, from that of the sequence."""
+    (subjects, orders), counts = _arrangements(analysis, likelihood), likelihood.statistics.counts
+    name, categories = analysis.names.p(*subjects, given=sequence.given), analysis.model.categories
+    each = categories.range if categories and not counts[0].is_Symbol else None
+    rule = any_order(name, sequence, counts, analysis.model.size, board.context, each)
+    board.by(rule, "counts.add_sequences", Factors(orders, sequence))
+    return name
+
+
+def _arrangements(analysis: Analysis, likelihood: Likelihood) -> tuple[tuple[Expr, ...], Expr]:
     """The counts that settle the rest, and the number of sequences that have them."""
     counts, size, categories = likelihood.statistics.counts, analysis.model.size, analysis.unknown_categories
     if len(counts) == 2:

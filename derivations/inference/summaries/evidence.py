@@ -5,8 +5,7 @@ from derivations.inference.bayes.posterior import Posterior
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example
-from derivations.inference.summaries.counts import arrangements
-from derivations.terms.written import Factors
+from derivations.inference.summaries.counts import in_any_order
 
 
 def evidence(board: Board, analysis: Analysis, posterior: Posterior) -> None:
@@ -14,14 +13,10 @@ def evidence(board: Board, analysis: Analysis, posterior: Posterior) -> None:
     support = analysis.model.observation.support
     board.say("evidence.probability" if support.integer or support.points else "evidence.density")
     formula = posterior.evidence(board)
-    board.remember({name: formula})
     if isinstance(posterior, ClosedPosterior):
         board.result({name: formula})
     analysis.report("evidence", Example.work, name, formula, board.context, "evidence.label", with_log=True)
     if posterior.likelihood.statistics.counts:
-        subjects, orders = arrangements(analysis, posterior.likelihood)
         board.say("evidence.of_counts")
-        board.define(analysis.names.p(*subjects), Factors(orders, name), "counts.add_sequences")
-        analysis.report(
-            "evidence_of_counts", Example.fix, analysis.names.p(*subjects), board.context, "evidence.counts_label"
-        )
+        of_counts = in_any_order(board, analysis, posterior.likelihood, name)
+        analysis.report("evidence_of_counts", Example.fix, of_counts, board.context, "evidence.counts_label")

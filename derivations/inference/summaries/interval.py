@@ -75,7 +75,7 @@ def _interval(
     sheet = example.board(context)
     densities, shares = example.entries(density), [float(plain(share)) for share in _SHARES_BELOW.values()]
     if len(densities) > _MOST_CATEGORIES:
-        raise OutOfReachError(f"intervals are given for at most {_MOST_CATEGORIES} categories")
+        raise OutOfReachError(words("credible_interval.too_many", most=_MOST_CATEGORIES))
     try:
         points = [quantiles(over(one, variable, support), shares, Calculator(sheet.context)) for one in densities]
     except MissingValueError as missing:

@@ -10,11 +10,13 @@ from derivations.compute.calculator import Calculator
 from derivations.compute.spread import spread_about
 from derivations.inference.bayes.closed import ClosedPosterior
 from derivations.inference.bayes.numerical import NumericalPosterior
-from derivations.inference.bayes.posterior import Average, Posterior
+from derivations.inference.bayes.posterior import Average, Integrand, Posterior
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example
 from derivations.inference.core.solution import Quantity, Result
+from derivations.logic.probability import variance_from_moments
+from derivations.logic.rules import by_integration
 from derivations.terms.context import Context
 from derivations.terms.nodes import Term, term
 from derivations.terms.symbols import name_of
@@ -26,7 +28,7 @@ def posterior_mean(board: Board, analysis: Analysis, posterior: Posterior) -> di
     names = {unknown: _moment("E", unknown, analysis) for unknown in analysis.model.unknowns}
     for unknown, name in names.items():
         board.say("posterior_mean.question", theta=unknown)
-        means[unknown] = posterior.average(board, name, unknown)
+        means[unknown] = posterior.average(board, Integrand(name, unknown))
         evaluations[unknown] = conclude(board, posterior, name, means[unknown], "posterior_mean.label")
     analysis.report("posterior_mean", _means, posterior, means, names, evaluations, board.context)
     return means
@@ -48,8 +50,7 @@ def _means(
             calculator = Calculator(example.board(context).context)
             spread = spread_about(posterior.log_kernel(context), names, unknown, domain, calculator)
             if spread and isinstance(posterior, NumericalPosterior):
-                name = names[unknown]
-                example.restated[name] = posterior.mean_about(means[unknown].averaged, calculator(name), spread)
+                posterior.about_guess(example, means[unknown], calculator(names[unknown]), spread, context)
         found[name_of(unknown)] = evaluation(example, spread=spread)
     return found
 
@@ -57,42 +58,37 @@ def _means(
 def posterior_variance(board: Board, analysis: Analysis, posterior: Posterior, means: Mapping[Expr, Average]) -> None:
     evaluations = {}
     for unknown, mean in means.items():
-        name, first, second = (
-            _moment("Var", unknown, analysis),
-            _moment("E", unknown, analysis),
-            _moment("E", unknown**2, analysis),
-        )
+        name = _moment("Var", unknown, analysis)
         if isinstance(posterior, NumericalPosterior) and unknown in posterior.variables:
-            # About the mean, since a difference of two quadratures would lose digits.
             board.say("posterior_variance.central", theta=unknown)
-            variance = posterior.average(board, name, Power(Terms(unknown, Minus(first)), 2))
+            variance = posterior.central_variance(board, name, _moment("E", unknown, analysis))
         else:
             board.say("posterior_variance.question", theta=unknown)
-            square = posterior.average(board, second, unknown**2)
-            board.say("posterior_variance.subtract")
-            formula = Terms(second, Minus(Power(first, 2)))
-            board.define(name, formula, "posterior_variance.identity")
-            if isinstance(posterior, ClosedPosterior):
-                board.equals(Terms(square.formula, Minus(Power(mean.formula, 2))), "posterior_variance.insert")
-                formula = in_factors(square.formula - mean.formula**2, board.context)
-                board.equals(formula, "average.cancel")
-            if isinstance(posterior, NumericalPosterior):
-                # By the law of total variance, which does not subtract two quadratures.
-                within, between = Minus(Power(mean.averaged, 2)), Power(Terms(mean.averaged, Minus(first)), 2)
-                analysis.later(_restate, name, posterior.weighted(Terms(square.averaged, within, between)))
-            variance = Average(formula, square.conditions)
+            variance = _from_moments(board, analysis, posterior, name, mean)
         evaluations[unknown] = conclude(board, posterior, name, variance, "posterior_variance.label")
     analysis.report("posterior_variance", Example.by_unknown, evaluations)
 
 
-def _restate(example: Example, name: Term, formula: Expr) -> None:
-    example.restated[name] = formula
+def _from_moments(board: Board, analysis: Analysis, posterior: Posterior, name: Term, mean: Average) -> Average:
+    (unknown,) = name.subjects
+    square = posterior.average(board, Integrand(_moment("E", unknown**2, analysis), unknown**2))
+    board.say("posterior_variance.subtract")
+    board.by(variance_from_moments(name, board.context), "posterior_variance.identity")
+    if isinstance(posterior, NumericalPosterior):
+        context = board.context
+        analysis.later(lambda example: posterior.by_total_variance(example, name, mean, square, context))
+    if not isinstance(posterior, ClosedPosterior):
+        return Average(board.theorem.claim.right, square.conditions)
+    board.equals(Terms(square.formula, Minus(Power(mean.formula, 2))), "posterior_variance.insert", by_integration())
+    formula = in_factors(square.formula - mean.formula**2, board.context)
+    board.equals(formula, "average.cancel", by_integration())
+    board.keep(formula)
+    return Average(formula, square.conditions)
 
 
 def conclude(board: Board, posterior: Posterior, name: Term, average: Average, label: str) -> Callable[..., Quantity]:
-    """Ends a derivation with its result and the conditions for it, and returns the tail that gives its number."""
+    """Ends a derivation with its result and the conditions for it, and returns the function that gives its number."""
     formula = posterior.spelt_out(average.formula)
-    board.remember({name: average.formula})
     if isinstance(posterior, ClosedPosterior) and not average.formula.has(Integral):
         board.equals(formula, "posterior.spell_out")
         board.result({name: formula}, provided=average.conditions)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
-from sympy import Basic, Eq, Expr, Indexed, Integral, S, Symbol
+from sympy import Basic, Eq, Expr, Indexed, Integral, Mul, S, Symbol
 
 from derivations.algebra.powers import Powers, as_gammas
 from derivations.compute.calculator import Calculator
@@ -12,23 +12,28 @@ from derivations.families.family import Distribution
 from derivations.families.kernel import Kernel
 from derivations.families.recognition import recognise
 from derivations.inference.bayes.closed import ClosedPosterior
-from derivations.inference.bayes.posterior import Average, Posterior
+from derivations.inference.bayes.finite import FinitePosterior
+from derivations.inference.bayes.posterior import Average, Integrand, Posterior
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example, with_value
 from derivations.inference.core.settings import NEXT, allows
 from derivations.inference.core.solution import Quantity
+from derivations.inference.core.statement import stated
 from derivations.inference.core.statistics import counted_values
 from derivations.inference.core.worked import equation
 from derivations.inference.summaries.counts import successes
 from derivations.inference.summaries.moments import conclude
+from derivations.logic.probability import complement
+from derivations.models.independence import independence
 from derivations.models.naming import event
 from derivations.models.support import widest_support
 from derivations.phrases import words
+from derivations.terms.assumption import Assumption
 from derivations.terms.binding import substitute
 from derivations.terms.context import Context
 from derivations.terms.domain import SIZE, Domain
-from derivations.terms.nodes import OrderStatistic, Term
+from derivations.terms.nodes import Indicator, OrderStatistic, Term
 from derivations.terms.symbols import Name, name_of, owner, vector
 from derivations.terms.written import plain
 
@@ -54,11 +59,15 @@ def predictive(board: Board, analysis: Analysis, posterior: Posterior) -> Chance
     if new.total is not None and new.categories:
         board.context = board.context.assuming(Eq(new.categories.sum(lambda count: count, new.variate), new.total))
     # A bound that all N observations set, the new one sets alone.
-    bounds = [
+    bounds = tuple(
         bound.replace(lambda part: isinstance(part, OrderStatistic), lambda s: substitute(s.args[0], renewed))
         for bound in posterior.likelihood.bounds
-    ]
-    average = _named_average(board, analysis, posterior, name, new, bounds, "predictive_family")
+    )
+    # A finite posterior tries each value of the unknown, and any other integrates only within the bounds.
+    flags = map(Indicator, bounds) if isinstance(posterior, FinitePosterior) else ()
+    drawn = new_draw(board, analysis, name.subjects[0], Mul(plain(new.formula), *flags))
+    integrand = Integrand(name, plain(new.formula), bounds, *drawn)
+    average = _named_average(board, analysis, posterior, integrand, new, "predictive_family")
     analysis.report("predictive", _at_new_observation, name, average, new, renewed, board.context)
     return {}
 
@@ -93,20 +102,24 @@ def several_more(board: Board, analysis: Analysis, posterior: Posterior) -> None
     new = successes(analysis, count, trials)
     board.say("future.question", trials=trials, count=count, value=counted_values(analysis.model)[1])
     name = analysis.names.p(count, given=(analysis.names.data,))
-    average = _named_average(board, analysis, posterior, name, new, [], "future_family")
+    integrand = Integrand(name, plain(new.formula), (), *new_draw(board, analysis, count, new.formula))
+    average = _named_average(board, analysis, posterior, integrand, new, "future_family")
     analysis.report("future", Example.general, average.formula, board.context)
 
 
+def new_draw(board: Board, analysis: Analysis, x: Basic, density: Expr) -> tuple[Term, tuple[Assumption]]:
+    """The model's word on new data: p(x | θ) is this density, and given θ they are independent of the old."""
+    model, unknowns = analysis.model, analysis.names.likelihood.given
+    name, further = model.p(x, given=unknowns), Symbol("#new")
+    board.recall(stated(name, density, board.context))
+    fact = independence(model, [further], [model.data], unknowns, new={further: model.observation.variate})
+    return name, (replace(fact, claim=substitute(fact.claim, {further: x})),)
+
+
 def _named_average(
-    board: Board,
-    analysis: Analysis,
-    posterior: Posterior,
-    name: Term,
-    new: Distribution,
-    bounds: list[Basic],
-    family_key: str,
+    board: Board, analysis: Analysis, posterior: Posterior, integrand: Integrand, new: Distribution, family_key: str
 ) -> Average:
-    average = posterior.average(board, name, plain(new.formula), bounds)
+    average = posterior.average(board, integrand)
     formula = average.formula
     if isinstance(posterior, ClosedPosterior) and not formula.has(Integral):
         support = board.context.domain_of(new.variate)
@@ -119,8 +132,7 @@ def _named_average(
             board.equals(match.distribution.named, "predictive.recognise")
             formula = match.distribution.named
             analysis.state(family_key, match.family.name)
-        board.result({name: formula}, provided=average.conditions)
-    board.remember({name: average.formula})
+        board.result({integrand.name: formula}, provided=average.conditions)
     return Average(formula, average.conditions)
 
 
@@ -130,17 +142,16 @@ def _by_outcome(board: Board, analysis: Analysis, posterior: Posterior, new: Dis
     chances: Chances = {}
     evaluations: dict[Expr, Callable[[Example], Quantity]] = {}
     for outcome in outcomes:
-        chance = Powers.of(substitute(plain(new.formula), {new.variate: outcome}), board.context).expr
+        asked = event(name, outcome)
         if len(values) == 2 and chances:
-            average = Average(1 - next(iter(chances)))
-            board.define(event(name, outcome), average.formula, "predictive.complement")
-            evaluations[outcome] = partial(
-                Example.fix, name=event(name, outcome), context=board.context, label="predictive.label"
-            )
-        else:
-            average = posterior.average(board, event(name, outcome), chance)
-            evaluations[outcome] = conclude(board, posterior, event(name, outcome), average, "predictive.label")
-            chances[event(name, outcome)] = average.formula
+            board.by(complement(asked, next(iter(chances)), board.context), "predictive.complement")
+            evaluations[outcome] = partial(Example.fix, name=asked, context=board.context, label="predictive.label")
+            continue
+        chance = substitute(plain(new.formula), {new.variate: outcome})
+        drawn = new_draw(board, analysis, asked.subjects[0], chance)
+        average = posterior.average(board, Integrand(asked, Powers.of(chance, board.context).expr, (), *drawn))
+        evaluations[outcome] = conclude(board, posterior, asked, average, "predictive.label")
+        chances[asked] = average.formula
     analysis.report("predictive", _of_outcome, evaluations, new.support)
     return chances
 

@@ -5,6 +5,8 @@ from derivations.inference.bayes.closed import ClosedPosterior
 from derivations.inference.bayes.update import joint_kernel
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board, NotApplicableError
+from derivations.inference.summaries.predictive import new_draw
+from derivations.logic.probability import bayes_rule
 from derivations.terms.binding import substitute
 from derivations.terms.claim import Sign
 from derivations.terms.context import Context
@@ -28,9 +30,8 @@ def one_at_a_time(board: Board, analysis: Analysis, posterior: ClosedPosterior) 
     x = new.whole(new.variate)
     board.say("sequential.question", x=x)
     later = names.p(*names.posterior.subjects, given=(names.data, x))
-    board.remember({names.p(x, given=names.likelihood.given): new.formula})
-    joint = Factors(names.p(x, given=names.likelihood.given), names.posterior)
-    board.given(later, Sign.PROPORTIONAL, joint, "sequential.bayes")
+    likelihood, independent = new_draw(board, analysis, x, new.formula)
+    board.by(bayes_rule(later, likelihood, names.posterior, board.context, independent), "sequential.bayes")
     board.equals(Factors(new.formula, found.posterior.named), "posterior.insert")
     board.proportional(kernel.expr, later.subjects, "posterior.collect")
     board.say("sequential.compare", family=found.family.name, size=size + 1)

@@ -7,14 +7,14 @@ from sympy import Add, Expr, Limit, S, oo
 from derivations.algebra.powers import in_factors
 from derivations.algebra.signs import sign_of
 from derivations.algebra.sums import with_named_sums
-from derivations.families.integrals import expectation
-from derivations.families.supports import over
+from derivations.families.integrals import by_integrals, expectation
 from derivations.inference.bayes.closed import ClosedPosterior
 from derivations.inference.bayes.posterior import Average
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board, NotApplicableError
 from derivations.inference.core.example import Example
 from derivations.inference.estimation.maximum import Maximum
+from derivations.logic.probability import expected_value
 from derivations.terms.binding import RANGED, depends, substitute
 from derivations.terms.claim import Sign
 from derivations.terms.nodes import term
@@ -28,9 +28,9 @@ def shrinkage(
     prior, size = posterior.stages[0].update.prior, analysis.model.size
     theta, hat = prior.variate, maximum.goal.hats[prior.variate]
     before = expectation(theta, prior, board.context)
-    if before is None or before[1] or theta not in maximum.estimates:
+    if before is None or before.conditions or theta not in maximum.estimates:
         raise NotApplicableError
-    prior_mean, estimate = with_named_sums(before[0], posterior.sums), maximum.estimates[theta]
+    prior_mean, estimate = with_named_sums(before.value, posterior.sums), maximum.estimates[theta]
     mean = posterior.in_full(means[theta].formula)
     counts = posterior.likelihood.statistics.counts
     free = {counts[0]: size - Add(*counts[1:])} if len(counts) > 1 else {}
@@ -45,13 +45,10 @@ def shrinkage(
 
     w, after = analysis.names.symbol("w"), term("E", theta, given=(analysis.names.data,))
     board.say("shrinkage.question")
-    board.define(
-        term("E", theta),
-        over(Factors(theta, analysis.names.prior(prior)), theta, prior.support, prior.categories),
-        "shrinkage.prior_mean",
-    )
-    board.equals(prior_mean, "shrinkage.as_before")
-    board.remember({term("E", theta): prior_mean})
+    rule = expected_value(term("E", theta), analysis.names.prior(prior), prior.over, board.context)
+    board.by(rule, "shrinkage.prior_mean")
+    board.equals(prior_mean, "shrinkage.as_before", by_integrals(before.integrals, board.context))
+    board.keep(prior_mean)
     board.claim(after, Sign.EQUAL, mean, "posterior_mean.label")
     board.equals(Terms(Factors(weight, prior_mean), Factors(rest, estimate)), "shrinkage.split")
     board.define(w, weight, "shrinkage.weight")
