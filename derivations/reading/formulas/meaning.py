@@ -1,5 +1,6 @@
 """The second pass: a tree and a vocabulary to an expression, in the order and form that it was written."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,7 @@ from derivations.reading.names.names import raised, unbracketed, variable
 from derivations.reading.names.vocabulary import Ambiguity, ParserState
 from derivations.reading.syntax.lexicon import FUNCTION_WORDS
 from derivations.reading.syntax.place import ReadingError
+from derivations.reading.syntax.tokens import Dialect
 from derivations.reading.syntax.tree import (
     Cases,
     Group,
@@ -43,6 +45,7 @@ from derivations.terms.written import Bracket, Minus, Numeral, Over, Power, Term
 
 MOST_DIGITS = 1000
 _LARGEST_EXPONENT = 99_999
+_MULTIPLE_OF_E = re.compile(r"[2-9]e[-+][0-9]")  # as in e^2 - 2e+1
 _ENCLOSING = {"|": Abs, "⌊": floor, "⌈": ceiling}
 _NO_VARIABLES = {
     **dict.fromkeys(FUNCTION_WORDS, "meaning.no_operand"),
@@ -93,6 +96,8 @@ def _number(tree: Number, state: ParserState) -> Expr:
     digits = tree.digits.lower()
     if len(digits) > MOST_DIGITS or abs(int(digits.partition("e")[2] or 0)) > _LARGEST_EXPONENT:
         raise ReadingError(words("meaning.long_number"), tree.span)
+    if not state.vocabulary.is_closed and state.dialect is Dialect.LATEX and _MULTIPLE_OF_E.fullmatch(tree.digits):
+        raise ReadingError(words("meaning.exponent_or_e", text=tree.digits), tree.span)
     return Integer(int(digits)) if digits.isdigit() else Numeral(f"0{digits}" if digits[0] == "." else digits)
 
 

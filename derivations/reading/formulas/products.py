@@ -195,9 +195,19 @@ def _refuse_accident(item: Tree, following: Tree, state: ParserState) -> None:
         raise ReadingError(words("meaning.two_numbers"), item.span.through(following.span))
     if isinstance(item, Word) and isinstance(following, Number) and item.span.end == following.span.start:
         raise ReadingError(words("meaning.digit_after_name"), following.span)
+    if _is_mixed_number(item, following):
+        raise ReadingError(words("meaning.mixed_number"), item.span.through(following.span))
     is_unseen = isinstance(following, Group) and following.opener == "{" and state.dialect is Dialect.LATEX
     if is_unseen and isinstance(terms_of(following.children[0])[0], Negated):
         raise ReadingError(words("meaning.unclear_braces"), following.span)
+
+
+def _is_mixed_number(whole: Tree, fraction: Tree) -> bool:
+    """Whether both may be 1½, which is no product."""
+    match whole, fraction:
+        case Number(digits=units), Stacked(command=r"\frac", top=Number(digits=top), bottom=Number(digits=bottom)):
+            return (units + top + bottom).isdigit() and (len(top), top) < (len(bottom), bottom)
+    return False
 
 
 def _operated(operator: Tree, rest: Items, state: ParserState) -> Factor:

@@ -34,7 +34,10 @@ from derivations.terms.written import Power
 
 _CONSTANTS = {"e": E, "pi": pi, "∞": oo}
 STEPS = frozenset("mnst")  # these count iterations or samples, even where nothing sums over them
-_RAISED_LABELS = frozenset({"MAP", "MLE", "ML", "mle", "map", "new", "old"})
+_RAISED_LABELS = frozenset({
+    "MAP", "MLE", "ML", "LS", "MM", "mle", "map", "ols", "ridge", "lasso", "opt", "true",
+    "new", "old", "obs", "mis", "rep", "test", "post", "pred",
+})  # fmt: skip
 
 
 def variable(tree: Tree, state: ParserState) -> Expr:
@@ -86,8 +89,9 @@ def _superscripted(tree: Tree, name: str, indices: list[Expr], state: ParserStat
     is_counted = word_of(tree) in vocabulary.iterates or state.is_index(word_of(step)) or word_of(step) in STEPS
     if step and is_counted and not is_named:
         return _entry(name, [state.read(step), *indices])
-    is_label = is_named or isinstance(step, Number) or _is_raised_label(above)
-    if is_label or f"{name}^{label_of(above)}" in vocabulary.symbols:
+    if step and (is_named or isinstance(step, Number)):
+        return _entry(f"{name}^({label_of(step)})", indices)
+    if _is_raised_label(above) or f"{name}^{label_of(above)}" in vocabulary.symbols:
         return _entry(f"{name}^{_label(above)}", indices)
     return raised(_entry(name, indices), above, state)
 
@@ -210,9 +214,9 @@ def _is_index(part: Tree, stem: str, state: ParserState) -> bool:
 
 
 def raised_step(tree: Tree) -> Tree | None:
-    """The i of x^{(i)}. Without the braces, as in x^(i), the brackets only hold an exponent together."""
+    """The i of x^{(i)} or x^{[i]}. Without the braces, as in x^(i), the brackets only hold an exponent together."""
     above = scripts_of(tree).above
-    is_step = isinstance(above, Group) and above.opener == "(" and above.span.end < tree.span.end
+    is_step = isinstance(above, Group) and above.opener in ("(", "[") and above.span.end < tree.span.end
     return above.content if isinstance(above, Group) and is_step else None
 
 

@@ -129,7 +129,7 @@ def _breaks(tokens: Sequence[Token], outer: list[int]) -> Iterator[int]:
 def _is_separator(tokens: Sequence[Token], outer: list[int], place: int) -> bool:
     position = outer[place]
     if tokens[position].sign == ",":
-        return not _is_within_number(tokens[max(position - 2, 0) : position + 3])
+        return not _is_within_number(tokens[max(position - 2, 0) : position], tokens[position : position + 3])
     if tokens[position].sign == ":":
         # The label of a model, as in m: y ~ N(0, 1). A hypothesis keeps its label, since it states no fact.
         signs = (tokens[ahead].sign for ahead in outer[place : place + _LONGEST_VARIATE])
@@ -137,12 +137,12 @@ def _is_separator(tokens: Sequence[Token], outer: list[int], place: int) -> bool
     return tokens[position].sign in (*CONNECTIVES, ";", ".")
 
 
-def _is_within_number(near: Sequence[Token]) -> bool:
-    """Whether the comma in the middle may be that of 0,25 or 1,000, rather than that of a list 0,1,2."""
-    if len(near) < 4 or near[2].sign != "," or not near[1].kind is near[3].kind is Kind.NUMBER:
+def _is_within_number(before: Sequence[Token], after: Sequence[Token]) -> bool:
+    """Whether the comma that starts ``after`` may be that of 0,25 or 1,000, rather than that of a list 0,1,2."""
+    if not before or len(after) < 2 or not before[-1].kind is after[1].kind is Kind.NUMBER:
         return False
-    is_listed = any(token.sign == "," for token in (near[0], *near[4:]))
-    return near[2].span.end == near[3].span.start and (not is_listed or len(near[3].text) == 3)
+    is_listed = any(token.sign == "," for token in (*before, *after[1:]))
+    return after[0].span.end == after[1].span.start and (not is_listed or len(after[1].text) == 3)
 
 
 def _starts_anew(tokens: Sequence[Token], outer: list[int], place: int) -> bool:

@@ -77,6 +77,11 @@ class Cursor:
         """As in KL[p || q]."""
         return self.next.sign == "|" == self.tokens[self.position + 1].sign and self.bars_ahead() == 2
 
+    def at_lone_sign(self) -> bool:
+        """As in P(+ | D), where the sign names the outcome of a test, but not in exp(-|x|)."""
+        after = self.tokens[self.position + 1].sign
+        return self.enclosing[-1] == "(" and (after in (")", "∣", "∩") or (after == "|" and self.bars_ahead() == 1))
+
     def at_end_of_case(self) -> bool:
         return self.tokens[self.position + 1].sign in (r"\row", r"\endcases")
 

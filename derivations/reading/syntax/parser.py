@@ -42,6 +42,7 @@ _MOST_BARS = 3  # each evaluation bar encloses all before it, and so nests
 
 _SEPARATORS = (",", ";", ":", "|", "∣", "‖", "∩")
 _RAISED_ACCENTS = {"*": "star", "'": "prime"}
+_OUTCOMES = {"+": "positive", "-": "negative"}
 
 
 def parse(tokens: Sequence[Token], dialect: Dialect, span: Span) -> Tree:
@@ -93,6 +94,9 @@ class _Parser(Cursor):
         return Listing(self.since(items[0].span), tuple(items), tuple(separators)) if separators else items[0]
 
     def relation(self) -> Tree:
+        if self.next.sign in _OUTCOMES and self.at_lone_sign():
+            sign = self.take()
+            return Word(sign.span, _OUTCOMES[sign.sign], upright=True)
         sides, signs = [self.series()], []
         while self.next.sign in RELATIONS:
             signs.append(self.take().sign)
@@ -295,6 +299,9 @@ class _Parser(Cursor):
         variable = self.item()
         if self.next.sign == "(" and word_of(variable) in ("F", "G", "P", "Q", "Phi", "mu", "nu") and not is_empty:
             raise ReadingError(words("syntax.stieltjes_integral"), variable.span)
+        with self.inside("∫"):
+            if self.at_differential() and self.enclosing[-3] != "∫":
+                raise ReadingError(words("syntax.two_differentials"), self.since(sign.span))
         with self.inside(self.enclosing[-2]):
             is_followed = self.at_item()
         if is_followed and is_empty:

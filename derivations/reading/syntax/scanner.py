@@ -24,6 +24,7 @@ _LEXEME = re.compile(
     |(?P<roman>\{{\s*\\rm\s+[A-Za-z]{{2,}}\s*\}})
     |(?P<blackboard>\\(?:mathbb|mathbbm|mathds|Bbb|mathbf(?=\s*\{{?1))\s*(?:\{{\s*\w\s*\}}|\w))
     |(?P<row>\\\\\*?(?:\[-?[0-9.]+\s*(?:pt|ex|em|mm|cm)\])?)
+    |(?P<falling_factorial>(?<=\^\{{)\\underline\b)
     |(?P<letters>[A-Za-z]+)
     |(?P<raised>[⁰¹²³⁴-⁹⁺⁻ⁿⁱ⁽⁾ˣᵏ]+)
     |(?P<lowered>[₀-₉₊₋ₙₖᵢⱼ]+)
@@ -45,7 +46,6 @@ _PLAIN_LABEL = re.compile(r"[A-Za-z0-9]+(?:_[A-Za-z0-9]+)*")
 _CAPITALISED = re.compile(r"(?:[A-Z][a-z]{2,})+")
 _ACRONYM = re.compile(r"S[SDE]|(?![ABCD]+$|E?[U-Z]+$|(?:E[U-Z])+$)[A-Z]{3,}")
 _WORD = re.compile(r"(?=.*[aeou].)[A-Za-z][a-z]{4,}")
-_OUTCOMES = {"+": "positive", "-": "negative"}
 _CALLED = re.compile(r"\s*(?:[(\[]|\\left|\\big)")
 
 
@@ -61,19 +61,7 @@ _MIXED_WORDS = _longest_first(lexicon.PLAIN_FUNCTION_WORDS | {name for name in G
 def tokenize(text: str, dialect: Dialect, span: Span | None = None, names: Collection[str] = ()) -> list[Token]:
     """The tokens of a text, or of a span of it. ``names`` are runs of letters known to be whole names."""
     scanner = _Scanner(text, dialect, names)
-    return _with_outcomes(without_layout(list(scanner.scan(span or Span(0, len(text))))))
-
-
-def _with_outcomes(tokens: list[Token]) -> list[Token]:
-    """A sign that stands alone in P(+ | D) names the outcome of a test."""
-    for i in range(2, len(tokens) - 1):
-        if (
-            tokens[i].sign in _OUTCOMES
-            and tokens[i - 1].sign in ("(", "|", "∣", "∩")
-            and tokens[i + 1].sign in (")", "|", "∣", "∩")
-        ):
-            tokens[i] = replace(tokens[i], kind=Kind.WORD, text=_OUTCOMES[tokens[i].sign])
-    return tokens
+    return without_layout(list(scanner.scan(span or Span(0, len(text)))))
 
 
 class _Scanner:
@@ -118,6 +106,8 @@ class _Scanner:
             case "blackboard":
                 letter = lexeme.rstrip("} ")[-1]
                 return [Token(Kind.WORD, lexicon.BLACKBOARD.get(letter, letter), span)]
+            case "falling_factorial":
+                return [Token(Kind.UNKNOWN, lexeme, span)]
             case "row":
                 return [Token(Kind.GAP, r"\\", span)]
             case "letters":
@@ -216,7 +206,7 @@ def _symbol(lexeme: str, span: Span, dialect: Dialect) -> list[Token]:
     if lexeme[1:] in lexicon.PLAIN_FUNCTION_WORDS:
         return [Token(Kind.WORD, lexeme[1:], span)]
     if (simpler := unicodedata.normalize("NFKD", lexeme)) != lexeme:
-        return _respelt(f"({simpler})" if "⁄" in simpler else simpler, span)
+        return _respelt(re.sub("(.+)⁄(.+)", r"\\frac{\1}{\2}", simpler), span)
     lexeme = lexeme.rstrip("*")
     return [] if lexeme in lexicon.UNSEEN else [Token(Kind.UNKNOWN, lexeme, span)]
 
