@@ -48,7 +48,8 @@ def integrates_to_one(total: Expr, proper: Iterable[Basic], context: Context) ->
     ``proper`` are the conditions that the family puts on its arguments. One that does not follow stays a guess.
     """
     claim = Claim(total, Sign.EQUAL, S.One)
-    return sealed(claim, context, [Assumption(each, Origin.STATED) for each in (claim, *proper)])
+    unshown = (condition for condition in proper if not holds(Claim.of(condition), context))
+    return sealed(claim, context, [Assumption(each, Origin.STATED) for each in (claim, *unshown)])
 
 
 def moment(generating: Theorem, t: Symbol, order: int, context: Context) -> Theorem:

@@ -9,6 +9,7 @@ from sympy import Add, Expr, Integer
 
 from derivations.errors import InputError
 from derivations.inference.concepts.space import Hypothesis, Space
+from derivations.phrases import words
 
 _MOST_EXAMPLES = 1000
 
@@ -82,17 +83,14 @@ class Belief:
 
 def _survivors(data: Sequence[int], space: Space) -> Sequence[Hypothesis]:
     if not 1 <= len(data) <= _MOST_EXAMPLES:
-        raise InputError(f"the number game takes from 1 to {_MOST_EXAMPLES} examples, not {len(data)}")
+        raise InputError(words("concept_error.how_many", most=_MOST_EXAMPLES, count=len(data)))
     for position, number in enumerate(data, 1):
         if number not in space.numbers:
-            raise InputError(f"example {position} is {number}, but the game is played on 1..{space.largest}")
+            raise InputError(words("concept_error.outside", position=position, number=number, largest=space.largest))
     survivors: Sequence[Hypothesis] = space.hypotheses
     distinct = list(dict.fromkeys(data))
     for position, number in enumerate(distinct):
         if not (survivors := [h for h in survivors if number in h.members]):
-            company = f" together with {', '.join(map(str, distinct[:position]))}" if position else ""
-            raise InputError(
-                f"no hypothesis allows these data: none holds {number}{company}. "
-                "Add one that does to the space, or let in the intervals with a rule weight below 1"
-            )
+            key = "concept_error.none_holds_all" if position else "concept_error.none_holds"
+            raise InputError(words(key, number=number, others=", ".join(map(str, distinct[:position]))))
     return survivors

@@ -9,9 +9,9 @@ from derivations.compute.digits import is_readable
 from derivations.errors import InputError
 from derivations.inference.concepts import predicting, theory, weighing
 from derivations.inference.concepts.belief import Belief
+from derivations.inference.concepts.model import N
 from derivations.inference.concepts.sheet import Sheet
 from derivations.inference.concepts.space import Hypothesis, Space
-from derivations.inference.concepts.symbols import N
 from derivations.inference.core.board import Board
 from derivations.inference.core.example import with_value
 from derivations.inference.core.solution import Quantity, Result, Solution
@@ -46,11 +46,12 @@ def play(
     """
     belief = Belief(data, space)
     if at is not None and at not in space.numbers:
-        raise InputError(f"at: {at} is outside 1..{space.largest}, on which the game is played")
+        raise InputError(words("concept_error.at_outside", at=at, largest=space.largest))
     syllabus = _syllabus(belief, at, _pair(belief, compare))
     for name in set(topics or ()) - syllabus.keys():
-        need = "both rules and intervals" if name == "mixture" else "two hypotheses that allow the data"
-        raise InputError(f"there is nothing to show for '{name}', which needs {need}")
+        raise InputError(
+            words("concept_error.needs_both" if name == "mixture" else "concept_error.needs_two", topic=name)
+        )
 
     derivations = []
     setting = [_setting(data)]
@@ -87,20 +88,21 @@ def _pair(belief: Belief, names: Sequence[str]) -> weighing.Pair | None:
     """The two that are named, or else the most probable hypothesis and the one that best challenges it."""
     if names:
         if len(names) != 2 or names[0] == names[1]:
-            raise InputError("compare: name two different hypotheses, with a semicolon between them")
+            raise InputError(words("concept_error.not_a_pair"))
         return _called(belief, names[0]), _called(belief, names[1])
     best, *others = belief.consistent
-    rivals = [hypothesis for hypothesis in belief.smallest if hypothesis.size < best.size] or others
-    return (best, rivals[0]) if rivals else None
+    challengers = [hypothesis for hypothesis in belief.smallest if hypothesis.size < best.size] or others
+    return (best, challengers[0]) if challengers else None
 
 
 def _called(belief: Belief, name: str) -> Hypothesis:
     known = {hypothesis.name: hypothesis for hypothesis in belief.space.hypotheses}
     if name not in known:
         near = nearest(name, [hypothesis.name for hypothesis in belief.consistent])
-        raise InputError(f"compare: no hypothesis is named '{name}'" + (f"; did you mean '{near}'?" if near else ""))
+        key = "concept_error.misspelt" if near else "concept_error.no_such_hypothesis"
+        raise InputError(words(key, name=name, near=near or ""))
     if missing := [number for number in belief.data if number not in known[name].members]:
-        raise InputError(f"compare: '{name}' does not hold {missing[0]}, so its likelihood and posterior are 0")
+        raise InputError(words("concept_error.inconsistent", name=name, number=missing[0]))
     return known[name]
 
 

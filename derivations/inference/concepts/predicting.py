@@ -3,16 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from sympy import Expr, Integer
+from sympy import Expr
 
 from derivations.inference.concepts.belief import Belief
+from derivations.inference.concepts.model import MAP, NEW, N, belongs, posterior
 from derivations.inference.concepts.sheet import Sheet, named, runs
 from derivations.inference.concepts.space import Hypothesis
-from derivations.inference.concepts.symbols import EVIDENCE, MAP, NEW, N, belongs, posterior
 from derivations.phrases import Filling, words
 from derivations.proof.derivation import Step, Table
 from derivations.terms.claim import Sign
-from derivations.terms.written import Over
 
 _MOST_ROWS = 8
 _EVERY_EXAMPLE = 4  # after so many, the table of estimates doubles its steps
@@ -50,7 +49,7 @@ def the_predictive(sheet: Sheet, at: int | None) -> None:
         sheet.say(
             "concept_predictive.holders" if holders else "concept_predictive.none", x=str(at), names=named(holders)
         )
-        sheet.value(_averaged(sheet, at), belief.predictive[at], "concept_predictive.average")
+        sheet.value(sheet.prediction(at), belief.predictive[at], "concept_predictive.average")
     groups = sorted(_alike(belief), key=lambda numbers: -belief.predictive[numbers[0]])
     sheet.say("concept_predictive.top" if groups[_MOST_ROWS:] else "concept_predictive.table")
     rows = tuple((runs(numbers), _cell(sheet, numbers[0])) for numbers in groups[:_MOST_ROWS])
@@ -98,11 +97,5 @@ def _alike(belief: Belief) -> list[list[int]]:
     return list(groups.values())
 
 
-def _averaged(sheet: Sheet, number: int) -> Expr:
-    name = belongs(Integer(number))
-    sheet.remember({name: Over(sheet.mass(sheet.belief.holding(number)), EVIDENCE)})
-    return name
-
-
 def _cell(sheet: Sheet, number: int) -> Step:
-    return sheet.cell(_averaged(sheet, number), sheet.belief.predictive[number], longest=0)
+    return sheet.cell(sheet.prediction(number), sheet.belief.predictive[number], longest=0)

@@ -1,44 +1,94 @@
 """A board for one game's numbers. The judge works each of them out again from the priors and the sizes."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import groupby
 
-from sympy import Expr, Integer, Rational, S
+from sympy import Expr, Integer, Rational, S, Sum
 
 from derivations.compute.digits import is_readable, rounded
 from derivations.inference.concepts.belief import Belief, kinds_of
+from derivations.inference.concepts.model import (
+    EVIDENCE,
+    WEIGHT,
+    K,
+    N,
+    bayes,
+    belongs,
+    chance,
+    evidence,
+    evidence_within,
+    h,
+    j,
+    k,
+    likelihood,
+    model_average,
+    prior,
+    weigh,
+)
 from derivations.inference.concepts.space import Hypothesis
-from derivations.inference.concepts.symbols import EVIDENCE, h, likelihood, posterior, prior
 from derivations.inference.core.board import Board, Reason
+from derivations.inference.core.statement import stated
 from derivations.inference.core.worked import write_number
 from derivations.phrases import Filling, words
 from derivations.proof.derivation import Part, Step
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
+from derivations.terms.domain import POSITIVE, SIZE
+from derivations.terms.nodes import term
+from derivations.terms.symbols import vector
 from derivations.terms.written import Factors, Numeral, Over, Power, Terms
 
 _LONGEST_CELL = 13  # characters
 _MOST_NAMED = 5
 _MOST_RUNS = 10
+_GROUP = vector("g")
+
+
+@cache
+def _in_groups() -> Context:
+    """The game whose K hypotheses are groups g_j of consistent sets, each of one size g_j and total prior w_j."""
+    board = Board(Context({N: SIZE, K: SIZE, _GROUP[k]: SIZE, WEIGHT[k]: POSITIVE}), ())
+    for i in (j, k):
+        weigh(board, _GROUP[i], WEIGHT[i], Over(1, _GROUP[i]), chance(_GROUP[i]))
+    board.recall(evidence(_GROUP, board.context))
+    return board.context
 
 
 class Sheet(Board):
+    """Its sums run over the kinds of consistent hypothesis, of which there are far fewer than of hypotheses."""
+
     def __init__(self, belief: Belief, parts: list[Part] | None = None) -> None:
-        super().__init__(Context(), (), parts)
-        self.belief = belief
-        self.remember({EVIDENCE: self.mass(belief.consistent)})
+        self.belief, self._kinds = belief, kinds_of(belief.consistent)
+        sizes = tuple(Integer(kind.size) for kind in self._kinds)
+        values = {N: Integer(len(belief.data)), K: Integer(len(sizes)), _GROUP: sizes}
+        super().__init__(_in_groups().fixing(values | {WEIGHT: self._priors(belief.consistent)}), (), parts)
 
     def label(self, hypothesis: Hypothesis) -> Expr:
         """h_1 for the most probable hypothesis, and so on. Formulas may then speak of its prior and posterior."""
         name = h[self.belief.consistent.index(hypothesis) + 1]
-        self.remember(
-            {
-                prior(name): Rational(hypothesis.prior),
-                likelihood(name): self.chance(hypothesis.size),
-                posterior(name): Over(Factors(likelihood(name), prior(name)), EVIDENCE),
-            }
-        )
+        weigh(self, name, Rational(hypothesis.prior), Rational(1, hypothesis.size), self.chance(hypothesis.size))
         return name
+
+    def prediction(self, number: int) -> Expr:
+        """p(y = 1 | x, D), of which formulas may then speak. Each group answers with the share of it that holds x."""
+        x, shares, holders = Integer(number), vector(f"y{number}"), kinds_of(self.belief.holding(number))
+        if shares not in self.context.values:
+            self.recall(stated(belongs(x, _GROUP[k]), shares[k], self.context))
+            votes = Sum(Factors(shares[k], likelihood(_GROUP[k]), prior(_GROUP[k])), (k, 1, K))
+            self.recall(model_average(x, _GROUP, self.context), Over(votes, EVIDENCE))
+            values = tuple(Rational(holders[kind], count) for kind, count in self._kinds.items())
+            self.context = self.context.fixing({shares: values})
+        return belongs(x)
+
+    def weigh_family(self, family: Expr, members: Iterable[Hypothesis], share: Expr) -> None:
+        """Lets formulas speak of the likelihood and the posterior of the rules, say, which have this prior."""
+        priors = vector(f"w{family}")
+        self.context = self.context.fixing({priors: self._priors(members)})
+        self.recall(stated(prior(family), share, self.context))
+        self.recall(stated(term("p", _GROUP[j], given=(family,)), priors[j] / share, self.context))
+        self.recall(evidence_within(family, _GROUP, self.context))
+        self.recall(bayes(family, self.context))
 
     def introduce(self, *hypotheses: Hypothesis) -> list[Expr]:
         """Their labels, with a sentence that says which is which."""
@@ -75,6 +125,11 @@ class Sheet(Board):
         is_shown = isinstance(number, Integer) or is_readable(number, longest)
         claim = Claim(name, Sign.EQUAL, number) if is_shown else Claim(name, Sign.ABOUT, rounded(number))
         return self.judged(claim, "example.from_data")
+
+    def _priors(self, hypotheses: Iterable[Hypothesis]) -> tuple[Expr, ...]:
+        """How much prior these hypotheses bring to each group."""
+        counts = kinds_of(hypotheses)
+        return tuple(counts[kind] * Rational(kind.prior) for kind in self._kinds)
 
 
 def are_short(*numbers: Expr) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 from sympy import Add, Expr, Rational, exp
 
 from derivations.errors import InputError
-from derivations.phrases import wording
+from derivations.phrases import wording, words
 
 _DIGITS = 50  # of an interval's prior, which is irrational
 _MOST_WITH_INTERVALS = 200  # numbers; their intervals are 20,100
@@ -48,9 +48,9 @@ class Space:
 
     def __post_init__(self) -> None:
         if not (self.rule_weight.is_Rational and 0 <= self.rule_weight <= 1):
-            raise InputError(f"the rule weight is a fraction or a decimal from 0 to 1, not {self.rule_weight}")
+            raise InputError(words("concept_space.rule_weight", weight=str(self.rule_weight)))
         if self.has_intervals and self.largest > _MOST_WITH_INTERVALS:
-            raise InputError(f"with intervals, the largest number is at most {_MOST_WITH_INTERVALS}")
+            raise InputError(words("concept_space.too_large", most=_MOST_WITH_INTERVALS))
 
     @property
     def numbers(self) -> range:

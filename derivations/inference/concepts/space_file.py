@@ -13,7 +13,7 @@ from sympy import Rational, S, integer_nthroot, isprime
 
 from derivations.errors import InputError
 from derivations.inference.concepts.space import Rule, Space
-from derivations.phrases import wording
+from derivations.phrases import wording, words
 from derivations.reading.data.files import inside, read_text
 from derivations.reading.data.numbers import read_number
 from derivations.reading.data.toml_file import Subtables, Table, read_toml, validated
@@ -36,21 +36,21 @@ _MEMBER_KEYS = ("numbers", "between", "kind", "multiples_of", "powers_of", "ends
 def _fraction(value: object) -> Rational:
     number = read_number(str(value))
     if not number.is_Rational:
-        raise ValueError(f"{value} is not a fraction or a decimal")
+        raise ValueError(words("concept_space.no_fraction", value=str(value)))
     if max(number.p, number.q) > 10**_MOST_DIGITS:
-        raise ValueError(f"as a fraction, it has more than {_MOST_DIGITS} digits")
+        raise ValueError(words("concept_space.long_fraction", most=_MOST_DIGITS))
     return number
 
 
 def _positive(value: object) -> Rational:
     if (number := _fraction(value)) <= 0:
-        raise ValueError(f"{value} is not above 0")
+        raise ValueError(words("concept_space.not_positive", value=str(value)))
     return number
 
 
 def _scale(number: Rational) -> Rational:
     if number < Rational(1, 10):
-        raise ValueError("it is a typical length of an interval, and at least 0.1")
+        raise ValueError(words("concept_space.small_scale"))
     return number
 
 
@@ -76,21 +76,21 @@ class _Concept(Table):
     @model_validator(mode="after")
     def _has_one_description(self) -> Self:
         if sum(bool(getattr(self, key)) for key in _MEMBER_KEYS) != 1:
-            raise ValueError(f"give its members by exactly one of {', '.join(_MEMBER_KEYS)}")
+            raise ValueError(words("concept_space.one_description", keys=", ".join(_MEMBER_KEYS)))
         if self.name and len(self.kind + self.multiples_of + self.powers_of + self.ends_in) > 1:
-            raise ValueError("a list makes one concept for each entry, and they cannot share a name")
+            raise ValueError(words("concept_space.named_list"))
         return self
 
     def rules(self, largest: int) -> Iterator[Rule]:
         if beyond := [x for x in self.numbers + self.between + self.plus + self.without if x > largest]:
-            raise InputError(f"{beyond[0]} is outside 1..{largest}; set 'largest' at the top of the file")
+            raise InputError(words("concept_space.outside", number=beyond[0], largest=largest))
         for name, members in self._sets(range(1, largest + 1)):
             if absent := set(self.without) - members:
-                raise InputError(f"'except' names {min(absent)}, which is not in '{name}'")
+                raise InputError(words("concept_space.not_a_member", number=min(absent), name=name))
             for key, changes in (("concept_name.plus", self.plus), ("concept_name.except", self.without)):
                 name = wording(key).format(name=name, numbers=_listed(changes)) if changes else name
             if not (members := (members | set(self.plus)) - set(self.without)):
-                raise InputError(f"'{self.name or name}' has no member in 1..{largest}")
+                raise InputError(words("concept_space.empty", name=self.name or name, largest=largest))
             yield Rule(" ".join(self.name.split()) or name, frozenset(members), self.weight)
 
     def _sets(self, numbers: range) -> Iterator[tuple[str, set[int]]]:
@@ -123,7 +123,7 @@ def read_space(source: str | Path, folder: Path | None = None) -> Space:
     if source in BUILT_IN:
         text = files(__package__).joinpath(f"{source}.toml").read_text(encoding="utf-8")
     elif isinstance(source, str) and source.isalpha() and not Path(folder or "", source).exists():
-        raise InputError(f"unknown space '{source}'; choose {' or '.join(BUILT_IN)}, or give a TOML file")
+        raise InputError(words("concept_space.unknown", name=source, first=BUILT_IN[0], second=BUILT_IN[1]))
     else:
         text = read_text(inside(folder, source) if folder else source)
     try:
@@ -134,17 +134,17 @@ def read_space(source: str | Path, folder: Path | None = None) -> Space:
 
 def _space(table: dict[str, Any]) -> Space:
     file, rules = validated(_File, table, entries="concept"), list[Rule]()
-    above = dict.fromkeys(_File.known_keys(), "it belongs above the first [[concept]]")
+    above = dict.fromkeys(_File.known_keys(), wording("concept_space.belongs_above"))
     for position, concept in enumerate(file.concept, 1):
         try:
             rules += islice(validated(_Concept, concept, above).rules(file.largest), _MOST_CONCEPTS + 1)
             if len(rules) > _MOST_CONCEPTS:
-                raise InputError(f"a space has at most {_MOST_CONCEPTS:,} concepts, besides its intervals")
+                raise InputError(words("concept_space.too_many", most=f"{_MOST_CONCEPTS:,}"))
         except InputError as error:
-            raise InputError(f"concept {position}: {error}") from None
+            raise InputError(words("concept_space.in_concept", position=position, error=str(error))) from None
     name, count = Counter(rule.name for rule in rules).most_common(1)[0]
     if count > 1:
-        raise InputError(f"{count} concepts are named '{name}'")
+        raise InputError(words("concept_space.one_name", count=count, name=name))
     return Space(file.largest, tuple(rules), file.rule_weight, file.interval_scale)
 
 

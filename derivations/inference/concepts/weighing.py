@@ -9,9 +9,10 @@ from sympy import E, Eq, Expr, Integer, Rational, S, Sum, Symbol, floor, log
 
 from derivations.compute.digits import as_fraction, is_readable
 from derivations.inference.concepts.belief import kinds_of
+from derivations.inference.concepts.model import EVIDENCE, INTERVALS, RULES, SHARE, h, k, likelihood, posterior, prior
 from derivations.inference.concepts.sheet import Sheet, are_short
 from derivations.inference.concepts.space import Hypothesis, Rule
-from derivations.inference.concepts.symbols import EVIDENCE, INTERVALS, RULES, SHARE, h, likelihood, posterior, prior
+from derivations.inference.core.statement import stated
 from derivations.inference.core.worked import write_number
 from derivations.phrases import Filling, words
 from derivations.proof.derivation import Step, Table
@@ -24,7 +25,6 @@ _MOST_ROWS = 10
 _MOST_TERMS = 6
 _LONGEST_FRACTION = 25  # characters
 _MOST_FORESEEN = 10_000  # examples
-_k = Symbol("k")
 
 
 def the_prior(sheet: Sheet) -> None:
@@ -47,15 +47,9 @@ def _rule_priors(sheet: Sheet) -> None:
     priors = {hypothesis.name: hypothesis.prior for hypothesis in space.hypotheses if hypothesis.is_rule}
     rows = []
     for weight, rules in alike.items():
-        sheet.remember({prior(h[_k]): Over(Factors(space.rule_weight, weight), total)})
-        rows.append(
-            (
-                _abridged(rule.name for rule in rules),
-                str(len(rules)),
-                weight,
-                sheet.cell(prior(h[_k]), priors[rules[0].name]),
-            )
-        )
+        sheet.recall(stated(prior(h[k]), Over(Factors(space.rule_weight, weight), total), sheet.context))
+        each = sheet.cell(prior(h[k]), priors[rules[0].name])
+        rows.append((_abridged(rule.name for rule in rules), str(len(rules)), weight, each))
     sheet.say(
         "concept_prior.shared_weights" if space.has_intervals else "concept_prior.weights", total=space.total_weight
     )
@@ -160,9 +154,8 @@ def rules_or_intervals(sheet: Sheet) -> None:
     counts = {"rules": str(len(belief.rules)), "intervals": f"{len(intervals):,}"}
     sheet.say("concept_mixture.survivors", share=Eq(SHARE, share, evaluate=False), **counts)
     for family, hypotheses, weight in ((RULES, belief.rules, share), (INTERVALS, intervals, 1 - share)):
-        sheet.remember({likelihood(family): Over(sheet.mass(hypotheses), weight)})
+        sheet.weigh_family(family, hypotheses, weight)
         sheet.value(likelihood(family), belief.mass(hypotheses) / weight, "concept_mixture.within")
-    sheet.remember({posterior(RULES): Over(Factors(share, likelihood(RULES)), EVIDENCE)})
     sheet.value(posterior(RULES), belief.probability(*belief.rules), "posterior.bayes")
 
 

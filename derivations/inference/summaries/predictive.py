@@ -57,7 +57,7 @@ def predictive(board: Board, analysis: Analysis, posterior: Posterior) -> Chance
         return _by_outcome(board, analysis, posterior, new, name)
 
     if new.total is not None and new.categories:
-        board.context = board.context.assuming(Eq(new.categories.sum(lambda count: count, new.variate), new.total))
+        board.grant(Eq(new.categories.sum(lambda count: count, new.variate), new.total))
     # A bound that all N observations set, the new one sets alone.
     bounds = tuple(
         bound.replace(lambda part: isinstance(part, OrderStatistic), lambda s: substitute(s.args[0], renewed))
