@@ -58,7 +58,10 @@ class Heading:
 
 @dataclass(frozen=True)
 class Paragraph:
+    """One that ``concludes`` the block before it, as an answer does its working, is kept on the same page."""
+
     text: Text
+    concludes: bool = False
 
 
 @dataclass(frozen=True)

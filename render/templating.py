@@ -10,7 +10,7 @@ from jinja2.runtime import Macro
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from render.document import Block, Document, Text
-from render.errors import RenderError
+from render.errors import RenderError, message
 
 _BUILT_IN = PackageLoader("render")
 
@@ -36,9 +36,9 @@ def require_templates(folder: Path) -> None:
     """Refuses a folder that would change nothing."""
     names = _BUILT_IN.list_templates()
     if not folder.is_dir():
-        raise RenderError(f"there is no folder of templates at {folder}")
+        raise RenderError(message("no_templates", folder=folder))
     if not any((folder / name).is_file() for name in names):
-        raise RenderError(f"{folder} holds none of the templates: {', '.join(names)}")
+        raise RenderError(message("other_templates", folder=folder, names=", ".join(names)))
 
 
 class Writer:
@@ -74,7 +74,7 @@ class Writer:
         except Exception as error:  # a user's template can raise anything
             if not (place := self._place_of(error)):
                 raise
-            cause = f"there is no template {error.name}" if isinstance(error, TemplateNotFound) else error
+            cause = message("no_template", name=error.name) if isinstance(error, TemplateNotFound) else error
             raise RenderError(f"{place}: {str(cause).splitlines()[0]}") from error
 
     def _page(self, *arguments: object) -> str:
@@ -92,8 +92,7 @@ class Writer:
         own = _macros_in(environment.get_template(self._template).make_module({**names, **macros}))
         if macros and not own.keys() & macros.keys():
             raise RenderError(
-                f"{self._folder}/{self._template}, line 1: it defines none of the macros {', '.join(macros)}; "
-                "write one as <% macro page(document) %> … <% endmacro %>"
+                message("no_macros", folder=self._folder, template=self._template, macros=", ".join(macros))
             )
         return macros | own
 
@@ -109,8 +108,8 @@ class Writer:
         if not self._folder:
             return None
         frames = [f for f in traceback.extract_tb(error.__traceback__) if self._folder in Path(f.filename).parents]
-        own = [f"{frame.filename}, line {frame.lineno}" for frame in frames if not frame.filename.endswith(".py")]
-        return own[-1] if own else f"the templates in {self._folder}"
+        own = [message("in_template", file=f.filename, line=f.lineno) for f in frames if not f.filename.endswith(".py")]
+        return own[-1] if own else message("in_templates", folder=self._folder)
 
 
 def _macros_in(module: object) -> dict[str, Macro]:

@@ -19,8 +19,8 @@ from render.document import (
     Text,
     rewritten,
 )
-from render.errors import RenderError
-from render.formats.stand_ins import with_stand_ins
+from render.errors import RenderError, message
+from render.formats.fallbacks import with_fallbacks
 
 _TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}")
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
@@ -53,16 +53,16 @@ def settled(document: Document) -> Document:
 
     def referred(reference: re.Match[str]) -> str:
         if reference[2] not in labels:
-            raise RenderError.for_formula(reference[0], "no equation has this label")
+            raise RenderError.for_formula(reference[0], message("no_label"))
         return rf"\text{{({labels[reference[2]]})}}" if reference[1] else rf"\text{{{labels[reference[2]]}}}"
 
     def resolved(node: object) -> object:
         match node:
             case Equation() | Math():
-                latex = with_stand_ins(re.sub(r"(?<!\\)%", r"\\%", node.latex))
+                latex = with_fallbacks(re.sub(r"(?<!\\)%", r"\\%", node.latex))
                 return replace(node, latex=_REFERENCE.sub(referred, latex))
             case Paragraph():
-                return Paragraph(tuple(_joined(node.text)))
+                return replace(node, text=tuple(_joined(node.text)))
         return node
 
     return rewritten(rewritten(document, numbered), resolved)

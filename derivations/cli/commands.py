@@ -102,7 +102,7 @@ def check(names: tuple[str, ...], form: str, verbose: bool, **options: Any) -> N
     from derivations.reports.documents import Text
 
     if "" in names:
-        raise InputError("a file's name is empty")
+        raise InputError(words("command.empty_name"))
     piped = Text.named(decoded(sys.stdin.buffer.read(), "stdin"), "stdin") if "-" in names else None
     sources = (piped if piped and name == "-" else Path(name) for name in names)
     report = derivations.check(*sources, progress=partial(_with_bar, wording("command.checking")), **options)

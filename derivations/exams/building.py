@@ -11,7 +11,7 @@ from derivations.exams.key.specification import MOST_VARIANTS, ExamSpec, Questio
 from derivations.exams.moodle import moodle_xml
 from derivations.exams.questions.question import Question
 from derivations.exams.variants import Variant, draw_variants
-from derivations.phrases import wording
+from derivations.phrases import wording, words
 from derivations.teaching.pages.arguments import File, names_in, one_of
 from derivations.teaching.pages.formats import PAGE_FORMATS, Built, font_notice, reported, require_formats, written
 from render.document import Document, PageBreak
@@ -44,7 +44,7 @@ def exam(
     spec = read_exam(Path(file))
     wanted, seed = spec.variants if variants is None else variants, spec.seed if seed is None else seed
     if not 1 <= wanted <= MOST_VARIANTS:
-        raise InputError(f"the number of variants is from 1 to {MOST_VARIANTS:,}, not {wanted}")
+        raise InputError(words("exam_file.variants", most=f"{MOST_VARIANTS:,}", wanted=wanted))
 
     def pages(name: str, document: Document) -> dict[str, str | bytes]:
         return {

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from derivations.errors import InputError
 from derivations.exams.key import record
+from derivations.phrases import Phrase, words
 from derivations.reading.data.files import read_text
 from derivations.teaching.pages.formats import PAGE_FORMATS
 from derivations.teaching.pages.saving import Files, is_own, listed, reporting, save
@@ -29,14 +28,13 @@ def earlier_key(folder: Path, key: record.Key, force: bool) -> record.Key | None
         if not path.is_file():
             return None
         try:
-            earlier = record.Key.model_validate_json(read_text(path))
-        except (InputError, ValidationError):
-            cause = f"{path} is there already, and is no key that this release can read"
-            raise InputError(f"{cause}; move or delete it, or choose another folder") from None
+            earlier = record.read_key(read_text(path))
+        except InputError:
+            raise InputError(words("exam_folder.unreadable", path=str(path))) from None
         is_edited = has_seal(path) and not is_own(path, _COMMAND)
-    conflict = _conflict(earlier, key) or ("has been edited" if is_edited else None)
+    conflict = _conflict(earlier, key) or (words("exam_folder.edited") if is_edited else None)
     if conflict and not force:
-        raise InputError(f"{path} {conflict}; choose another folder, or replace it with --force")
+        raise InputError(Phrase(conflict.key, {**conflict.gaps, "path": str(path)}))
     return earlier
 
 
@@ -49,14 +47,10 @@ def save_exam(folder: Path, files: Files, key: record.Key, earlier: record.Key |
         # With no earlier key, a file that has no seal has nothing to do with an exam of ours.
         kept = [folder / name for name in stale if name not in removed and (earlier or has_seal(folder / name))]
         if papers := [path for path in kept if path.parent != folder or has_seal(path)]:
-            them = "them" if papers[1:] else "it"
-            raise InputError(
-                f"the new key would not mark {listed(papers)}, which you made or edited for the earlier exam; "
-                f"move or delete {them}, or choose another folder"
-            )
+            raise InputError(words("exam_folder.papers" if papers[1:] else "exam_folder.paper", paths=listed(papers)))
     spare = [*([KEY] if earlier else []), *removed, *unsealed.intersection(files)]
     save(folder, files, _COMMAND, spare)
-    return f"Left as it was, and perhaps about the earlier exam: {listed(kept)}." if kept else None
+    return str(words("exam_folder.left", paths=listed(kept))) if kept else None
 
 
 def _unmarked(folder: Path, key: record.Key, earlier: record.Key | None) -> Iterator[str]:
@@ -92,13 +86,13 @@ def _unsealed_run(folder: Path, key: record.Key) -> Iterator[str]:
             yield from (name for name in names if is_of_the_run(folder / name))
 
 
-def _conflict(earlier: record.Key, key: record.Key) -> str | None:
-    """What would be lost by writing the key over the earlier one."""
+def _conflict(earlier: record.Key, key: record.Key) -> Phrase | None:
+    """What would be lost by writing the key over the earlier one. The gap for its path is left to fill."""
     for old, new in zip(earlier.variants, key.variants, strict=False):
         if _marking(old) != _marking(new):
-            return f"is the record of an exam with other answers or points, from variant {old.id} on"
+            return words("exam_folder.other_answers", variant=old.id)
     if len(earlier.variants) > len(key.variants):
-        return f"is the record of {len(earlier.variants)} variants, and this run has only {len(key.variants)}"
+        return words("exam_folder.more_variants", earlier=len(earlier.variants), now=len(key.variants))
     return None
 
 

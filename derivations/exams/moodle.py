@@ -9,7 +9,7 @@ from pathlib import Path
 from derivations.exams import papers
 from derivations.exams.key import record
 from derivations.exams.key.specification import ExamSpec, QuestionSpec
-from derivations.exams.marking.typed_numbers import margin_of
+from derivations.exams.marking.numbers import margin_of
 from derivations.exams.questions.question import Question, Task
 from derivations.exams.variants import Variant
 from derivations.phrases import wording, words

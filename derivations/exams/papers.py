@@ -93,7 +93,7 @@ def request(spec: QuestionSpec, question: Question, position: int, points: Fract
 
 def solution(spec: QuestionSpec, question: Question) -> Iterator[Block]:
     for position, task in enumerate(question.tasks):
-        answer = Paragraph((Styled("strong", said("exam_key.answer")), " ", *_in_full(task)))
+        answer = Paragraph((Styled("strong", said("exam_key.answer")), " ", *_in_full(task)), concludes=True)
         yield Heading(3, request(spec, question, position))
         yield from with_marks(task.solution, answer, spec.points / len(question.tasks))
 

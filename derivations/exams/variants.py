@@ -1,9 +1,10 @@
 """The variants of an exam: the same for one seed, and no two with the same answers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
+from typing import Any
 
 from derivations.errors import InputError, about
 from derivations.exams.key.specification import ClassifierSpec, ErrorSpec, ExamSpec, GameSpec, ModelSpec, QuestionSpec
@@ -11,10 +12,19 @@ from derivations.exams.questions.classifier_question import ClassifierSetter
 from derivations.exams.questions.error_question import ErrorSetter
 from derivations.exams.questions.game_question import GameSetter
 from derivations.exams.questions.model_question import ModelSetter
-from derivations.exams.questions.question import Question, Setter, SpoiltError
+from derivations.exams.questions.question import Question, SpoiltError
+from derivations.phrases import words
 
 _PATIENCE = 200  # draws of a question in a row that are spoilt, or that only repeat a variant
 _SPARE_DRAWS = 30  # in all, to keep one question's answers from coming up again
+
+# A setter does a question's general work once, when it is made, and then draws any number of variants.
+_SETTERS: dict[type[QuestionSpec], Callable[[Any, Path], Callable[[Random], Question]]] = {
+    ModelSpec: ModelSetter,
+    ErrorSpec: ErrorSetter,
+    GameSpec: GameSetter,
+    ClassifierSpec: ClassifierSetter,
+}
 
 
 @dataclass(frozen=True)
@@ -27,9 +37,9 @@ class _Source:
     """Draws one question for variant after variant, and while that is easy, with answers that it has not yet had."""
 
     def __init__(self, spec: QuestionSpec, number: int, folder: Path) -> None:
-        self._place = f"question {number}"
+        self._place = words("exam_file.question", number=number)
         with about(self._place):
-            self._setter = _setter(spec, folder)
+            self._setter = _SETTERS[type(spec)](spec, folder)
         self._seen: set[str] = set()
         self._spare_draws = _SPARE_DRAWS
 
@@ -48,7 +58,7 @@ class _Source:
                 return self._setter(random)
             except SpoiltError as error:
                 last = str(error).rstrip(". ")
-        raise InputError(f"{last} (and no other draw did better)")
+        raise InputError(words("exam_draw.all_spoilt", cause=last))
 
 
 def draw_variants(exam: ExamSpec, wanted: int, seed: int) -> Iterator[Variant]:
@@ -65,24 +75,9 @@ def draw_variants(exam: ExamSpec, wanted: int, seed: int) -> Iterator[Variant]:
                     break
                 questions[turn] = sources[turn].draw(randoms[turn])
             else:
-                raise InputError(
-                    f"{wanted} variants are wanted, but only {len(taken)} with different answers could be found; "
-                    "add values to 'vary', or widen 'size'"
-                )
+                raise InputError(words("exam_draw.few_variants", wanted=wanted, found=len(taken)))
         taken.add(_answers(questions))
         yield Variant(f"{position:02}", tuple(questions))
-
-
-def _setter(spec: QuestionSpec, folder: Path) -> Setter:
-    match spec:
-        case ErrorSpec():
-            return ErrorSetter(spec, folder)
-        case GameSpec():
-            return GameSetter(spec, folder)
-        case ClassifierSpec():
-            return ClassifierSetter(spec, folder)
-    assert isinstance(spec, ModelSpec)
-    return ModelSetter(spec, folder)
 
 
 def _answers(questions: list[Question]) -> str:

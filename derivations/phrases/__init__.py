@@ -41,6 +41,11 @@ def phrase_book() -> dict[str, str]:
     return {f"{name}.{key}": text for name, entries in tables for key, text in entries.items()}
 
 
+def vocabulary(name: str) -> dict[str, dict[str, str]]:
+    """The tables of words that a user may write, where the phrase book has those that derive writes."""
+    return tomllib.loads(files(__name__).joinpath("en", "vocabulary", f"{name}.toml").read_text(encoding="utf-8"))
+
+
 def wording(key: str) -> str:
     return phrase_book()[key]
 

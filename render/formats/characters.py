@@ -85,7 +85,7 @@ def escape_math(latex: str) -> str:
             return _as_math(match[0]) + " "
         return rf"\text{{{escape(match[0])}}}"
 
-    # The stand-ins for small letters take one at a time.
+    # The fallbacks for small letters take one at a time.
     latex = _STYLED_WORD.sub(lambda word: "{" + "".join(f"{word[1]}{{{c}}}" for c in word[2]) + "}", latex)
     signs = "".join(_AS_MATH)
     pattern = rf"(?P<words>\\(?:text\w*|mbox)\{{[^{{}}]*\}})|(?P<sign>{_ACCENTED}|[{signs}])|[^\x00-\x7f{signs}]+"

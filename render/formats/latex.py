@@ -8,7 +8,7 @@ from pathlib import Path
 from render.document import Document, Equation, Link, Paragraph, Steps, walk
 from render.figures import figure_path
 from render.formats.characters import beyond_pdflatex, escape, escape_code, escape_math, fonts_for, scripts_of
-from render.formats.stand_ins import COMMANDS, ENVIRONMENTS, arity
+from render.formats.fallbacks import COMMANDS, ENVIRONMENTS, arity
 from render.languages import FONTS, Languages
 from render.layout import printed_panels, stacks
 from render.measure import Page, cut
@@ -64,10 +64,10 @@ def to_latex(document: Document, templates: Path | None = None) -> str:
     }
     page = Writer("latex.jinja", partial(escape, is_greek="Greek" in scripts), helpers, templates).page(document)
     preamble, opening, body = page.partition("\\begin{document}")
-    return preamble + _stand_ins(body, templates) + opening + body
+    return preamble + _fallbacks(body, templates) + opening + body
 
 
-def _stand_ins(body: str, templates: Path | None) -> str:
+def _fallbacks(body: str, templates: Path | None) -> str:
     """Definitions of what the body uses, does not define, and cannot get from the base packages."""
     used = _commands_in(body)
     used |= {inner for name in used & COMMANDS.keys() for inner in _commands_in(COMMANDS[name] + "{x}")}

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, tostring
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
-from render.errors import RenderError
+from render.errors import RenderError, message
 from render.formats.webfont import FONT_FAMILY, font_face
 
 __all__ = ["FONT_FAMILY", "exact_mathml", "font_face", "mathml"]
@@ -26,7 +26,7 @@ _UPRIGHT_WORD = re.compile(r"\\mathrm\{([A-Za-z]{2,})\}")
 _BRACKETS = set("()[]{}|‖⟨⟩/")
 _FUNCTION = re.compile(r"[A-Za-z]{2,}")
 _ENVIRONMENT = re.compile(r"\\(begin|end)\{([^{}]*)\}(?:(?<=alignedat\})\{\d+\})?")
-_STAND_INS = {"aligned": "split", "alignedat": "split", "gathered": "matrix", "dcases": "cases"}
+_EQUIVALENTS = {"aligned": "split", "alignedat": "split", "gathered": "matrix", "dcases": "cases"}
 _KNOWN_ENVIRONMENT = re.compile(r"split|cases|array|(?:small|[pbBvV])?matrix\*?")
 _WORDS = re.compile(r"\\text\{([^{}]*\$[^{}]*)\}")
 _ACCENTS = {"^": "ˆ", "~": "˜", "¯": "¯"}
@@ -59,7 +59,7 @@ def _converted(latex: str, is_display: bool) -> Element:
     try:
         root = convert_to_element(_prepared(latex), display="block" if is_display else "inline")
     except Exception as error:  # the converter's errors share no base class
-        raise RenderError.for_formula(latex, "it is incomplete") from error
+        raise RenderError.for_formula(latex, message("incomplete")) from error
     _tidy(root)
     root.attrib = {"displaystyle": str(is_display).lower()}
     return root
@@ -69,20 +69,20 @@ def _fault(latex: str, root: Element) -> str | None:
     """What the converter passed over in silence."""
     unescaped = re.sub(r"\\.", "", latex)
     if unescaped.count("{") != unescaped.count("}"):
-        return "its braces do not pair up"
+        return message("braces")
     for _, name in _ENVIRONMENT.findall(latex):
-        if not _KNOWN_ENVIRONMENT.fullmatch(_STAND_INS.get(name, name)):
-            return f"the environment {name} is not known"
+        if not _KNOWN_ENVIRONMENT.fullmatch(_EQUIVALENTS.get(name, name)):
+            return message("environment", name=name)
     for element in root.iter():
         if command := re.search(r"\\[A-Za-z]+", element.text or ""):
-            return f"{command[0]} is not known"
+            return message("command", name=command[0])
         if len(element) != _ARITY.get(element.tag, len(element)):
-            return "an argument is missing"
+            return message("argument")
     return None
 
 
 def _prepared(latex: str) -> str:
-    latex = _ENVIRONMENT.sub(lambda match: rf"\{match[1]}{{{_STAND_INS.get(match[2], match[2])}}}", latex)
+    latex = _ENVIRONMENT.sub(lambda match: rf"\{match[1]}{{{_EQUIVALENTS.get(match[2], match[2])}}}", latex)
     latex = re.sub(r"\\\\\*?\[[^\]]*\]", r"\\\\", latex)
     latex = _WORDS.sub(lambda words: re.sub(r"(?<!\\)\$(.*?)(?<!\\)\$", r"} \1 \\text{", words[0]), latex)
     latex = _UPRIGHT_WORD.sub(r"\\operatorname{\1}", _UNSEEN.sub("", latex))
@@ -103,23 +103,35 @@ def _styled(character: str, variant: str) -> str:
     return character
 
 
+def _mend_text(element: Element) -> None:
+    """The converter writes character references as text, and leaves the author's own text unescaped."""
+    text = unescape(element.text or "")
+    if element.tag == "mtext":
+        text = re.sub(r"\\([%&_#${}])", r"\1", text)
+    elif (variant := element.get("mathvariant", "normal")) != "normal":
+        text = "".join(_styled(character, variant) for character in text)
+        element.set("mathvariant", "normal")
+    element.text = text
+
+
+def _set_as_tex_does(element: Element) -> None:
+    """Accents and plain brackets do not stretch, and Greek capitals are upright."""
+    text = element.text or ""
+    if element.tag == "mover" and len(element) == 2 and (accent := _ACCENTS.get(unescape(element[1].text or ""))):
+        element.set("accent", "true")
+        element[1].text, element[1].attrib = accent, {"stretchy": "false"}
+    if element.tag == "mo" and text in _BRACKETS and "minsize" not in element.attrib:
+        element.attrib.setdefault("stretchy", "true" if "fence" in element.attrib else "false")
+    if element.tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":
+        element.attrib.setdefault("mathvariant", "normal")
+
+
 def _tidy(root: Element) -> None:
     for element in root.iter():
         element.attrib = {name: value for name, value in element.attrib.items() if _ATTRIBUTES.fullmatch(name)}
-        # The converter writes character references as text, and leaves the author's own text unescaped.
-        element.text = element.text and unescape(element.text)
-        if element.tag == "mtext":
-            element.text = element.text and re.sub(r"\\([%&_#${}])", r"\1", element.text)
-        elif element.text and (variant := element.get("mathvariant", "normal")) != "normal":
-            element.text = "".join(_styled(character, variant) for character in element.text)
-            element.set("mathvariant", "normal")
-        if element.tag == "mover" and len(element) == 2 and (accent := _ACCENTS.get(unescape(element[1].text or ""))):
-            element.set("accent", "true")
-            element[1].text, element[1].attrib = accent, {"stretchy": "false"}
-        if element.tag == "mo" and element.text in _BRACKETS and "minsize" not in element.attrib:
-            element.attrib.setdefault("stretchy", "true" if "fence" in element.attrib else "false")
-        if element.tag == "mi" and len(element.text or "") == 1 and "Α" <= (element.text or "") <= "Ω":
-            element.attrib.setdefault("mathvariant", "normal")
+        if element.text:
+            _mend_text(element)
+        _set_as_tex_does(element)
     for parent in root.iter():
         if parent.tag in ("mrow", "mstyle"):
             _space_functions(list(parent))

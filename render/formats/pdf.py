@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from render.document import Block, Document, Equation, Figure, Heading, Paragraph, Space, Steps, Table, plain_text, walk
-from render.errors import RenderError
+from render.errors import RenderError, message
 from render.formats.characters import curled
 from render.formats.typst_math import translated
 from render.languages import FONTS, NAMES, Languages
@@ -28,7 +28,7 @@ _TEXT, _STEPS, _RESULT = Page(41), Page(39), Page(34)
 
 def require_pdf_extra() -> None:
     if not (find_spec("pypandoc") and find_spec("typst")):
-        raise RenderError("PDF needs the pdf extra: in derive's folder, run pip install '.[pdf]'")
+        raise RenderError(message("pdf_extra"))
 
 
 def to_pdf(document: Document, contents_title: str = "", templates: Path | None = None) -> bytes:
@@ -38,9 +38,7 @@ def to_pdf(document: Document, contents_title: str = "", templates: Path | None 
     languages, formulas = Languages(document), dict[str, str]()
     figures = [node for node in walk(document) if isinstance(node, Figure)]
     parts = outline(document)
-    before_results = {
-        id(block) for block, after in pairwise(parts.body) if isinstance(after, Steps) and after.is_result
-    }
+    before_results = {id(block) for block, after in pairwise(parts.body) if _is_result(after)}
     helpers = {
         "outline": parts,
         "contents_title": contents_title,
@@ -68,9 +66,15 @@ def to_pdf(document: Document, contents_title: str = "", templates: Path | None 
 
 
 def _leads_into(block: Block, after: Block, before: Block | None = None) -> bool:
-    """Whether a paragraph introduces a display, or is all that stands between a heading and its first subheading."""
+    """Whether a block is kept on the page of the next: before a display or its own conclusion, or between headings."""
+    if isinstance(after, Paragraph) and after.concludes:
+        return not isinstance(block, Steps) or block.is_result  # of a long chain, only the last line is kept
     opens_section = isinstance(before, Heading) and isinstance(after, Heading) and before.level < after.level
     return isinstance(block, Paragraph) and (opens_section or isinstance(after, Equation | Steps | Space | Table))
+
+
+def _is_result(block: Block) -> bool:
+    return (isinstance(block, Steps) and block.is_result) or (isinstance(block, Paragraph) and block.concludes)
 
 
 def _string(text: str) -> str:
@@ -94,7 +98,7 @@ def _font_for(language: str) -> str:
     installed = _installed_fonts().families()
     if font := next((font for font in FONTS[language] if font in installed), None):
         return font
-    raise RenderError(f"{NAMES[language]} text needs one of these fonts to be installed: {', '.join(FONTS[language])}")
+    raise RenderError(message("no_language_font", language=NAMES[language], fonts=", ".join(FONTS[language])))
 
 
 def _compiled(source: Path, formulas: Sequence[str]) -> bytes:
@@ -112,9 +116,9 @@ def _compiled(source: Path, formulas: Sequence[str]) -> bytes:
         )
     except typst.TypstError as error:
         if missing := re.search(r'the text `"(.+?)"` could not be displayed', error.message):
-            raise RenderError(f"no installed font has {missing[1]}; install one that does, such as Noto") from error
+            raise RenderError(message("no_font", characters=missing[1])) from error
         line = int(place[1]) if (place := re.search(r"page\.typ:(\d+):", error.diagnostic)) else 0
         if 0 < line <= len(formulas):
             raise RenderError.for_formula(formulas[line - 1], error.message) from error
-        at = f', at "{source.read_text(encoding="utf-8").split(chr(10))[line - 1].strip()[:80]}"' if line else ""
-        raise RenderError(f"Typst cannot set the page: {error.message}{at}") from error
+        at = source.read_text(encoding="utf-8").split("\n")[line - 1].strip()[:80]
+        raise RenderError(message("typst_at" if line else "typst", cause=error.message, source=at)) from error

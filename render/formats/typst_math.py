@@ -5,7 +5,7 @@ import re
 import subprocess
 from collections.abc import Sequence
 
-from render.errors import RenderError
+from render.errors import RenderError, message
 
 _SEPARATOR = "NEXTFORMULA"
 _SYNONYMS = {
@@ -50,7 +50,7 @@ def translated(formulas: Sequence[str]) -> list[str]:
         # Pandoc only warns, and writes what it cannot read as escaped text.
         if not translation.startswith("$"):
             cause = re.search(r"(?m)^\s*(unexpected .*)", done.stderr)
-            raise RenderError.for_formula(latex, cause[1] if cause else "it cannot be read")
+            raise RenderError.for_formula(latex, cause[1] if cause else message("unreadable"))
     return [_mended(translation[1:-1].replace("\n", " ").strip()) + " " for translation in translations]
 
 

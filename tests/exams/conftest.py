@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import derivations
-from derivations.exams.marking.marking import Mark
+from derivations.exams.marking.marker import Mark
 
 
 @dataclass

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from derivations.exams.key import record
-from derivations.exams.marking.marking import Marker
-from derivations.exams.marking.typed_labels import Asked
+from derivations.exams.marking.labels import Asked
+from derivations.exams.marking.marker import Marker
 
 HERE = Path(__file__).parent
 TEXT = (HERE / "answers_in_words.toml").read_text(encoding="utf-8")

@@ -10,8 +10,8 @@ from derivations.errors import InputError, OutOfReachError
 from derivations.exams.key import record
 from derivations.exams.key.formulas import formulas_answer
 from derivations.exams.key.prefix import from_prefix
-from derivations.exams.marking.marking import Mark, Marker
-from derivations.exams.marking.typed_labels import Asked
+from derivations.exams.marking.labels import Asked
+from derivations.exams.marking.marker import Mark, Marker
 from derivations.inference.core.solution import Quantity
 from derivations.inference.topics.syllabus import work_out
 from derivations.terms.context import Context

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 import derivations
 from derivations.cli import derive
 from derivations.exams.key import record
-from derivations.exams.marking import marking
+from derivations.exams.marking import marker
 
 CLEAN = 'student,variant,1.mle,1.posterior,2.error\nZoë,01,0.6,"5, 7",4\n김민준,02,0.25,"Beta(7, 5)",\n'
 MARKS = "student,1.mle,1.posterior,2.error,total\nZoë,1.5,1.5,2,5\n김민준,1.5,0,0,1.5\n"
@@ -136,6 +136,6 @@ def test_the_marks_show_themselves_with_names_as_text(files):
 
 def test_each_distinct_answer_is_judged_once(files, monkeypatch):
     judged = []
-    monkeypatch.setattr(marking, "is_the_number", lambda typed, *_: judged.append(typed.sides))
+    monkeypatch.setattr(marker, "is_the_number", lambda typed, *_: judged.append(typed.sides))
     derivations.grade(*files(CLEAN.splitlines()[0] + "".join(f"\ns{n},01,0.6,," for n in range(50))))
     assert judged == [("0.6",)]

@@ -6,8 +6,8 @@ from fractions import Fraction
 import pytest
 
 from derivations.exams.key import record
-from derivations.exams.marking.marking import Mark, Marker
-from derivations.exams.marking.typed_labels import Asked
+from derivations.exams.marking.labels import Asked
+from derivations.exams.marking.marker import Mark, Marker
 
 
 def numbers(entries, family=None, result="mle", **options):

@@ -105,7 +105,9 @@ FORMULAS = {
         ["min(6, max(5, xbar))", "max(min(xbar, 6), 5)", "5 if xbar < 5, xbar if 5 <= xbar <= 6, 6 if xbar > 6"],
         ["5", "xbar", "max(5, xbar)", "5 if xbar < 6, else 6"],
     ),
-    ("x ~ Normal(theta, 1); theta >= 100", "mle"): (["max(xbar, 100)"], ["100", "max(100, |xbar|)"]),
+    ("x ~ Normal(theta, 1); theta >= 100", "mle"): (
+        ["max(xbar, 100)", "max{100, mean(x)}"], ["100", "min{100, xbar}", "max(100, |xbar|)"],
+    ),
     ("x ~ Exponential(r); r <= 500", "mle"): (["min(500, 1/xbar)"], ["1/xbar"]),
     ("x ~ Bernoulli(theta)", "mle"): (["N_1/N", "the sample mean"], ["N_0/N", "1 - theta = N_1/N"]),
     ("theta ~ Beta(a, b); x ~ Bernoulli(theta)", "map"): (["(N_1+a-1)/(N+a+b-2)"], ["(N_1+a)/(N+a+b)"]),
@@ -148,3 +150,23 @@ def test_a_later_part_gets_the_working_that_an_earlier_one_left_out(build):
     first, second = key.split("### ")[1:]
     assert r"\binom" not in first and r"\binom{N}{N_1}" in second and r"\binom{11}{4}" in second
     assert r"\int" not in second
+
+
+def test_a_key_defines_the_log_likelihood_if_it_uses_it(build):
+    key = build(question("x ~ Categorical(theta)", ["fisher_information"])).text("keys/01.md")
+    assert r"\frac{N_k}{\theta_k^2}" in key
+    assert r"\ell(" not in key or "the log-likelihood" in key
+
+
+def test_the_posteriors_parameters_are_told_from_the_priors(build, unmarked):
+    built = build(question("theta ~ Beta(a, b); x ~ Bernoulli(theta)", ["posterior"], TOSSES + "\nset = {a=2, b=3}"))
+    assert "in the order posterior $a$; posterior $b$." in built.text("worksheets/01.md")
+    assert [entry["label"] for entry in built.questions[0]["parts"][0]["answer"]["entries"]] == ["a", "b"]
+    right, wrong = ("posterior", "posterior b = 10, posterior a = 6"), ("posterior", "prior a = 6, prior b = 10")
+    assert unmarked(built, [right, wrong]) == [wrong]
+
+
+def test_a_small_number_may_be_a_word(build, unmarked):
+    built = build(question("x ~ Poisson(r)", ["mle"], "data = [1, 3]"))
+    wrong = [("mle", text) for text in ("three", "twenty two", "minus two", "one or two")]
+    assert unmarked(built, [("mle", "two"), ("mle", "The MLE is two."), *wrong]) == wrong

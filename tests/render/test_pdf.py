@@ -3,7 +3,7 @@ import re
 import pytest
 
 from render import languages
-from render.document import Equation, PageBreak, Paragraph, Space
+from render.document import Equation, PageBreak, Paragraph, SmallPrint, Space
 from render.errors import RenderError
 from render.formats.pdf import to_pdf
 from render.formats.typst_math import translated
@@ -133,3 +133,13 @@ def test_a_heading_and_its_one_line_stay_with_the_first_subsection(room, read_pd
 def test_room_to_write_covers_nothing_of_the_line_above(pixels):
     question = Paragraph(("Justify your reply (gently).",))
     assert pixels(to_pdf([question, Space(3)])) == pixels(to_pdf([question]))
+
+
+@pytest.mark.parametrize("is_result", [False, True])
+def test_an_answer_stays_on_the_page_of_its_working(read_pdf, is_result):
+    working, answer = chain(side("71"), side("72"), is_result=is_result), Paragraph(("Answer " * 20,), concludes=True)
+    # One of these sheets ends just where the answer begins, and one in the middle of it.
+    sheets = ([Space(25), *[SmallPrint(("filler",))] * lines, working, answer, PageBreak()] for lines in range(7))
+    pages = read_pdf(to_pdf([block for sheet in sheets for block in sheet])).pages
+    assert len(pages) > 7
+    assert {(page.count("Answer"), "72" in page) for page in pages} == {(20, True), (0, False)}

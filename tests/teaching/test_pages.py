@@ -65,6 +65,11 @@ def test_a_result_is_set_off_without_its_reason():
     assert "this" not in markdown
 
 
+def test_the_legend_says_what_a_boxed_results_mark_means():
+    legend = "✓ proved from stated assumptions. A boxed result is as strong as its weakest row."
+    assert legend in solved(Display((step(a, a),), is_result=True)).md()
+
+
 def test_a_step_in_a_table_shows_its_right_side():
     assert "| half | $a$ |" in solved(Table(("name", "value"), (("half", step(a + b, a)),))).md()
 

@@ -10,6 +10,7 @@ from derivations import notation
 from derivations.errors import OutOfReachError
 from derivations.exams.key import record
 from derivations.exams.key.prefix import from_prefix, to_prefix
+from derivations.phrases import words
 from derivations.proof.judge import judge
 from derivations.terms.binding import RANGED, depends, free_variables
 from derivations.terms.claim import Claim, Sign
@@ -56,7 +57,7 @@ def formulas_answer(
     return answer
 
 
-def scope_of(answer: record.Formulas) -> Context:
+def context_of(answer: record.Formulas) -> Context:
     return Context(
         domains={from_prefix(head): _domain(domain) for head, domain in answer.domains.items()},
         definitions={from_prefix(head): from_prefix(body) for head, body in answer.definitions.items()},
@@ -97,11 +98,11 @@ def _is_statistic(head: Expr, body: Expr) -> bool:
 
 
 def _confirm(answer: record.Formulas, entries: Mapping[str, Expr], context: Context) -> None:
-    restored = scope_of(answer)
+    restored = context_of(answer)
     for entry in answer.entries:
         formula = from_prefix(entry.expr)
         written_out = unfold(formula, restored)
         for left, setting in ((entries[entry.label], context), (formula, restored)):
             if not (judgement := judge(Claim(left, Sign.EQUAL, written_out), setting)).verified:
                 shown = notation.text(entries[entry.label])
-                raise OutOfReachError(f"answers could not be compared with {shown}: {judgement.message}")
+                raise OutOfReachError(words("key_error.incomparable", formula=shown, cause=judgement.message))

@@ -12,6 +12,7 @@ import sympy
 from sympy import Basic, Expr, Indexed, IndexedBase, Rational, S, Symbol, Tuple
 
 from derivations.errors import InputError, OutOfReachError
+from derivations.phrases import words
 from derivations.terms.nodes import Indicator, Largest, Median, SimplexIntegral, Smallest
 from derivations.terms.symbols import vector
 from derivations.terms.written import Factors, Power, Terms, plain
@@ -48,21 +49,21 @@ _FRACTION = re.compile(r"(-?[0-9]+)(?:/([1-9][0-9]*))?")
 
 
 def to_prefix(expr: Basic) -> str:
-    return " ".join(_words(plain(expr)))
+    return " ".join(_tokens(plain(expr)))
 
 
 def from_prefix(text: str) -> Expr:
-    words = iter(text.split())
+    tokens = iter(text.split())
     try:
-        expr = _expression(words)
+        expr = _expression(tokens)
     except (StopIteration, LookupError, ValueError, TypeError, AttributeError, RecursionError):
         expr = None
-    if expr is None or any(words):
-        raise InputError(f"the formula '{text[:60]}' is damaged, or needs a later release")
+    if expr is None or any(tokens):
+        raise InputError(words("key_error.damaged", formula=text[:60]))
     return expr
 
 
-def _words(expr: Basic) -> Iterator[str]:
+def _tokens(expr: Basic) -> Iterator[str]:
     if isinstance(expr, Symbol | IndexedBase):
         yield ("$" if isinstance(expr, Symbol) else "@") + expr.name
     elif isinstance(expr, Rational):
@@ -72,13 +73,13 @@ def _words(expr: Basic) -> Iterator[str]:
     elif expr.func in _SPELLINGS:
         yield f"{_SPELLINGS[expr.func]}:{len(expr.args)}"
         for arg in expr.args:
-            yield from _words(arg)
+            yield from _tokens(arg)
     else:
-        raise OutOfReachError(f"a formula with {expr.func.__name__} in it cannot be stored for marking")
+        raise OutOfReachError(words("key_error.unstorable", function=expr.func.__name__))
 
 
-def _expression(words: Iterator[str]) -> Basic:
-    word = next(words)
+def _expression(tokens: Iterator[str]) -> Basic:
+    word = next(tokens)
     if word[0] in "$@":
         return Symbol(word[1:]) if word[0] == "$" else vector(word[1:])
     if fraction := _FRACTION.fullmatch(word):
@@ -86,4 +87,4 @@ def _expression(words: Iterator[str]) -> Basic:
     if word in _CONSTANTS:
         return _CONSTANTS[word]
     operator, count = word.split(":")
-    return _BUILDERS[operator](*[_expression(words) for _ in range(int(count))])
+    return _BUILDERS[operator](*[_expression(tokens) for _ in range(int(count))])

@@ -1,8 +1,12 @@
 """``key.json``: the record of an exam, with all that marking needs."""
 
+import json
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, JsonValue
+from pydantic import BaseModel, Field, JsonValue, ValidationError
+
+from derivations.errors import InputError
+from derivations.phrases import words
 
 
 class Number(BaseModel):
@@ -91,3 +95,22 @@ class Key(BaseModel):
     title: str
     seed: int
     variants: list[Variant]
+
+
+def read_key(text: str) -> Key:
+    try:
+        stored = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(words("key_error.no_json", line=error.lineno)) from None
+    version = stored.get("version") if isinstance(stored, dict) else None
+    if isinstance(version, int) and version > 1:
+        raise InputError(words("key_error.later", version=version))
+    try:
+        key = Key.model_validate(stored)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"])) or words("key_error.whole_file")
+        raise InputError(words("key_error.no_key", place=place, cause=fault["msg"].lower())) from None
+    if not key.variants:
+        raise InputError(words("key_error.empty"))
+    return key

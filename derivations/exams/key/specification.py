@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
 from derivations.errors import about
+from derivations.phrases import wording, words
 from derivations.reading.data.files import read_text
 from derivations.reading.data.numbers import read_number
 from derivations.reading.data.toml_file import Subtables, Table, read_toml, validated
@@ -26,7 +27,7 @@ def _as_typed(text: str) -> str:
     """TOML reads the \\t of "\\theta" as a tab, which would print as "heta"."""
     if found := _SWALLOWED.search(text):
         word = _ESCAPED[found[0]] + re.split("[^a-z]", text[found.end() :])[0]
-        raise ValueError(f"TOML takes the backslash of \\{word} for an escape; use 'single quotes', or double it")
+        raise ValueError(words("exam_file.escape", word=word))
     return text
 
 
@@ -34,39 +35,39 @@ def _positive(value: object) -> Fraction:
     written = str(value).strip()
     number = read_number(written.removesuffix("%")) / (100 if written.endswith("%") else 1)
     if not (number.is_Rational and number > 0):
-        raise ValueError(f"{value} is not a number above 0")
+        raise ValueError(words("exam_file.not_positive", value=str(value)))
     return Fraction(number.p, number.q)
 
 
 def _share(share: Fraction) -> Fraction:
     if share >= Fraction(1, 2):
         percent = float(share) if share < 50 else 5
-        raise ValueError(f"it is a share of the answer, so for {percent:g}% write {percent / 100:g}")
+        raise ValueError(words("exam_file.share", percent=f"{percent:g}", share=f"{percent / 100:g}"))
     return share
 
 
 def _size(value: object) -> tuple[int, int]:
     ends: list[Any] = value if isinstance(value, list) else [value]
     if len(ends) not in (1, 2) or any(type(end) is not int for end in ends):
-        raise ValueError("give a whole number, or the least and the most, as in [8, 14]")
+        raise ValueError(words("exam_file.size"))
     if not 1 <= ends[0] <= ends[-1] <= _MOST_DRAWN:
-        raise ValueError(f"give the least and then the most, both from 1 to {_MOST_DRAWN}")
+        raise ValueError(words("exam_file.size_range", most=_MOST_DRAWN))
     return ends[0], ends[-1]
 
 
 def _names(value: object) -> tuple[str, ...]:
     names = [value] if isinstance(value, str) else value
     if not (isinstance(names, list) and all(isinstance(name, str) for name in names) and names_in(names)):
-        raise ValueError('give the names of results, as in ["mle", "map"]')
+        raise ValueError(words("exam_file.names"))
     return names_in(names)
 
 
 def _choices(table: object) -> object:
     for name, choices in table.items() if isinstance(table, dict) else ():
         if not (isinstance(choices, list) and choices):
-            raise ValueError(f"{name} needs a list to pick from, as in [2, 3, 4]")
+            raise ValueError(words("exam_file.no_choices", name=name))
         if len(choices) > _MOST_CHOICES:
-            raise ValueError(f"{name} can have at most {_MOST_CHOICES:,} values to pick from")
+            raise ValueError(words("exam_file.many_choices", name=name, most=f"{_MOST_CHOICES:,}"))
     return table
 
 
@@ -101,11 +102,11 @@ class ModelSpec(NumericalSpec):
     def _has_one_source_of_each(self) -> Self:
         sources = [key for key in ("size", "data", "counts") if getattr(self, key) is not None]
         if sources[1:]:
-            raise ValueError(f"{sources[1]}: give '{sources[0]}' or '{sources[1]}', not both")
+            raise ValueError(words("exam_file.two_sources", second=sources[1], first=sources[0]))
         if self.truth and not self.size:
-            raise ValueError("truth: it is what observations are drawn from, so it needs 'size'")
+            raise ValueError(words("exam_file.truth"))
         if both := [name for name in self.vary if name in self.set or (name == "at" and self.at is not None)]:
-            raise ValueError(f"vary: {both[0]} also has a fixed value")
+            raise ValueError(words("exam_file.also_fixed", name=both[0]))
         return self
 
 
@@ -123,7 +124,7 @@ class GameSpec(NumericalSpec):
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
         if (self.size is None) == (self.data is None) or (self.truth and not self.size):
-            raise ValueError("size: give either 'size', with or without 'truth', or else 'data'")
+            raise ValueError(words("exam_file.game_source"))
         return self
 
 
@@ -151,6 +152,7 @@ _KINDS: dict[str, type[QuestionSpec]] = {
     "classifier": ClassifierSpec,
     "model": ModelSpec,
 }
+_QUESTION_KEYS = [key for kind in _KINDS.values() for key in kind.known_keys()]
 
 
 @dataclass(frozen=True)
@@ -166,15 +168,15 @@ class ExamSpec:
 def read_exam(path: Path) -> ExamSpec:
     text = read_text(path)
     with about(path):
-        inside = (key for kind in _KINDS.values() for key in kind.known_keys())
-        file = validated(_File, read_toml(text), dict.fromkeys(inside, "it belongs under a [[question]]"), "question")
+        hints = dict.fromkeys(_QUESTION_KEYS, wording("exam_file.belongs_under"))
+        file = validated(_File, read_toml(text), hints, "question")
         questions = tuple(_question(number, question) for number, question in enumerate(file.question, 1))
     return ExamSpec(path, " ".join(file.title.split()) or path.stem, file.text, file.variants, file.seed, questions)
 
 
 def _question(number: int, table: dict[str, Any]) -> QuestionSpec:
     kind = next((key for key in _KINDS if key in table), "model")
-    others = (key for other in _KINDS.values() for key in other.known_keys())
-    hints = dict.fromkeys(_File.known_keys(), "it belongs above the first [[question]]")
-    with about(f"question {number}"):
-        return validated(_KINDS[kind], table, hints | dict.fromkeys(others, f"it does not go with '{kind}'"))
+    hints = dict.fromkeys(_File.known_keys(), wording("exam_file.belongs_above"))
+    hints |= dict.fromkeys(_QUESTION_KEYS, str(words("exam_file.other_kind", kind=kind)))
+    with about(words("exam_file.question", number=number)):
+        return validated(_KINDS[kind], table, hints)

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from derivations.errors import InputError
+from derivations.errors import InputError, about
+from derivations.phrases import words
 from derivations.reading.data.rows import Row, divided, has_decimal_commas
 from derivations.reading.data.tables import has_unheaded_labels, is_missing
 from derivations.reading.syntax.spelling import nearest
@@ -26,71 +27,69 @@ class Script:
 
 @dataclass(frozen=True)
 class Sheet:
-    """``strays`` are the headings that look like a part's, but are not in the key."""
+    """``unmarked`` are the headings that look like a part's, but are not in the key."""
 
     scripts: list[Script]
     has_decimal_commas: bool
-    strays: list[str]
+    unmarked: list[str]
 
 
 def read_sheet(text: str, parts: Sequence[str], variants: Sequence[str]) -> Sheet:
     columns = [*_IDENTITY, *parts]
     grid = divided(text)
     if not grid.rows:
-        raise InputError(f"it is empty; it needs the columns {', '.join(columns)}")
+        raise InputError(words("sheet_error.empty", columns=", ".join(columns)))
     wanted = set(map(_heading, columns))
     start = 1 + max(range(len(grid.rows)), key=lambda place: len(wanted.intersection(map(_heading, grid.rows[place]))))
     heading, heading_line, body = grid.rows[start - 1], grid.lines[start - 1], grid.below(start)
     if grid.separator == " " and body.rows and has_unheaded_labels(grid, start, text):
         heading = ("", *heading)
-    places = _places(heading, heading_line, columns)
+    with about(words("sheet_error.line", line=heading_line)):
+        places = _places(heading, columns)
     scripts, faults = [], []
     lines: dict[str, int] = {}
     for row, line in zip(body.rows, body.lines, strict=True):
         try:
             script = _script(row, line, heading, places, variants)
             if (first := lines.setdefault(_folded(script.student), line)) != line:
-                raise InputError(f"the student '{script.student}' is also on line {first}")
+                raise InputError(words("sheet_error.twice", student=script.student, line=first))
             scripts.append(script)
         except InputError as fault:
-            faults.append(f"line {line}: {fault}")
+            faults.append(f"{words('sheet_error.line', line=line)}: {fault}")
     if faults:
-        more = [f"and {len(faults) - _MOST_FAULTS} more"] if len(faults) > _MOST_FAULTS else []
+        more = [str(words("sheet_error.more", count=len(faults) - _MOST_FAULTS))] if faults[_MOST_FAULTS:] else []
         raise InputError("\n  ".join([*faults[:_MOST_FAULTS], *more]))
     if not scripts:
-        raise InputError(f"there are no students below the headings on line {heading_line}")
+        raise InputError(words("sheet_error.no_students", line=heading_line))
     others = (cell for place, cell in enumerate(heading) if place not in places.values())
-    strays = [cell for cell in others if re.match(r"[0-9]+\.[A-Za-z]", cell)]
+    unmarked = [cell for cell in others if re.match(r"[0-9]+\.[A-Za-z]", cell)]
     # Between commas, a quoted "0,5" shows only how one student writes.
     answers = (cell for script in scripts for cell in script.answers.values() if grid.separator != ",")
-    return Sheet(scripts, has_decimal_commas(answers, grid.separator), strays)
+    return Sheet(scripts, has_decimal_commas(answers, grid.separator), unmarked)
 
 
-def _places(heading: Row, heading_line: int, columns: Sequence[str]) -> dict[str, int]:
+def _places(heading: Row, columns: Sequence[str]) -> dict[str, int]:
     found = list(map(_heading, heading))
     others = [cell for cell in heading if _heading(cell) not in map(_heading, columns)]
     for column in columns:
         if found.count(_heading(column)) > 1:
-            raise InputError(f"line {heading_line}: two columns are headed '{column}'")
+            raise InputError(words("sheet_error.two_columns", column=column))
     if missing := [column for column in columns if _heading(column) not in found]:
-        hints = (f" (is it '{near}'?)" if (near := nearest(column, others)) else "" for column in missing)
-        named = ", ".join(f"'{column}'{hint}" for column, hint in zip(missing, hints, strict=True))
-        raise InputError(f"line {heading_line}: there is no column {named}")
+        near = {column: nearest(column, others) for column in missing}
+        named = ", ".join(str(words("sheet_error.near", column=c, near=n)) if n else f"'{c}'" for c, n in near.items())
+        raise InputError(words("sheet_error.no_column", columns=named))
     return {column: found.index(_heading(column)) for column in columns}
 
 
 def _script(row: Row, line: int, heading: Row, places: dict[str, int], variants: Sequence[str]) -> Script:
     if any(row[len(heading) :]):
-        raise InputError(
-            f"it has {len(row)} cells under {len(heading)} headings; "
-            'put an answer with several values in quotes, as in "1/4, 3/4"'
-        )
+        raise InputError(words("sheet_error.too_wide", cells=len(row), headings=len(heading)))
     answers = {column: row[place] if place < len(row) else "" for column, place in places.items()}
     student, variant = (" ".join(answers.pop(column).split()) for column in _IDENTITY)
     if is_missing(student):
-        raise InputError("the student is missing")
+        raise InputError(words("sheet_error.no_student"))
     if is_missing(variant) and not all(map(is_missing, answers.values())):
-        raise InputError(f"'{student}' has answers but no variant")
+        raise InputError(words("sheet_error.no_variant", student=student))
     return Script(line, student, None if is_missing(variant) else _variant(variant, variants, student), answers)
 
 
@@ -100,8 +99,8 @@ def _variant(written: str, variants: Sequence[str], student: str) -> str:
     for variant in variants:
         if _identifier(variant) == _identifier(written):
             return variant
-    known = f"{variants[0]} to {variants[-1]}" if len(variants) > 1 else f"only {variants[0]}"
-    raise InputError(f"'{student}' has the unknown variant '{written}'; the key has {known}")
+    refusal = "sheet_error.variant" if variants[1:] else "sheet_error.only_variant"
+    raise InputError(words(refusal, student=student, variant=written, first=variants[0], last=variants[-1]))
 
 
 def _identifier(text: str) -> str:

@@ -1,7 +1,6 @@
 """A class's marks, from the key of an exam and a sheet of answers."""
 
 import csv
-import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,13 +8,14 @@ from io import StringIO
 from math import fsum, isclose
 from pathlib import Path
 
-from pydantic import JsonValue, ValidationError
+from pydantic import JsonValue
 
-from derivations.errors import InputError
+from derivations.errors import about
 from derivations.exams.key import record
 from derivations.exams.marking.answer_sheet import Script, read_sheet
-from derivations.exams.marking.marking import Marker
-from derivations.exams.marking.typed_labels import Asked
+from derivations.exams.marking.labels import Asked
+from derivations.exams.marking.marker import Marker
+from derivations.phrases import wording, words
 from derivations.reading.data.files import read_text
 from derivations.teaching.pages.shown import Shown
 from render.document import Document, Items, Paragraph, Table
@@ -37,7 +37,8 @@ class Query:
 
     def __str__(self) -> str:
         answer = self.answer if len(self.answer) <= _LONGEST_QUOTED else f"{self.answer[:_LONGEST_QUOTED]}..."
-        text = f"line {self.line}, {self.student}, {self.part}: {self.reason}" + (f": {answer}" if answer else "")
+        query = words("doubt.query", line=self.line, student=self.student, part=self.part, reason=self.reason)
+        text = f"{query}: {answer}" if answer else str(query)
         return "".join(character if character.isprintable() else " " for character in text)
 
 
@@ -73,13 +74,13 @@ class Grades(Shown):
 
 def grade(key: str | Path, answers: str | Path) -> Grades:
     """Marks a CSV file with the columns ``student``, ``variant`` and ``QUESTION.RESULT`` against a ``key.json``."""
-    variants = {variant.id: _parts(variant) for variant in _read_key(key).variants}
+    stored = read_text(key)
+    with about(key):
+        variants = {variant.id: _parts(variant) for variant in record.read_key(stored).variants}
     columns = tuple(dict.fromkeys(column for parts in variants.values() for column in parts))
     text = read_text(answers)
-    try:
+    with about(answers):
         sheet = read_sheet(text, columns, list(variants))
-    except InputError as error:
-        raise InputError(f"{answers}: {error}") from None
     markers: dict[tuple[str, Asked], Marker] = {}  # variants share their general formulas
     queries: list[Query] = []
 
@@ -88,18 +89,17 @@ def grade(key: str | Path, answers: str | Path) -> Grades:
             return 0
         part, asked = variants[script.variant][column]
         if (identity := (part.answer.model_dump_json(), asked)) not in markers:
-            try:
+            with about(words("key_error.part", key=str(key), variant=script.variant, column=column)):
                 markers[identity] = Marker(part.answer, asked, sheet.has_decimal_commas)
-            except InputError as error:
-                raise InputError(f"{key}: variant {script.variant}, {column}: {error}") from None
         mark = markers[identity](script.answers[column])
         if mark.doubt:
             queries.append(Query(script.line, script.student, column, script.answers[column], mark.doubt))
         return part.points if mark.is_right else 0
 
     points = {script.student: {column: points_for(script, column) for column in columns} for script in sheet.scripts}
-    queries += [Query(s.line, s.student, "every part", "", "blank") for s in sheet.scripts if s.variant is None]
-    notices = tuple(f"the column '{stray}' is not in the key, and was not marked" for stray in sheet.strays)
+    absent = (script for script in sheet.scripts if script.variant is None)
+    queries += [Query(s.line, s.student, wording("doubt.every_part"), "", wording("doubt.blank")) for s in absent]
+    notices = tuple(str(words("sheet_error.unmarked", column=column)) for column in sheet.unmarked)
     return Grades(columns, points, tuple(sorted(queries, key=lambda query: query.line)), notices)
 
 
@@ -134,23 +134,3 @@ def _is_the_mean(estimate: JsonValue, data: Sequence[JsonValue]) -> bool:
     value = estimate.get("value") if isinstance(estimate, dict) else None
     numbers = [number for number in data if isinstance(number, int | float)]
     return isinstance(value, float) and bool(numbers) and isclose(value, fsum(numbers) / len(data))
-
-
-def _read_key(path: str | Path) -> record.Key:
-    advice = "give the key.json that `derive exam` wrote, and then the answers"
-    try:
-        stored = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}: this is not valid JSON (line {error.lineno}); {advice}") from None
-    version = stored.get("version") if isinstance(stored, dict) else None
-    if isinstance(version, int) and version > 1:
-        raise InputError(f"{path}: this key has version {version}, and needs a later release of derive")
-    try:
-        key = record.Key.model_validate(stored)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        place = ".".join(map(str, fault["loc"])) or "the file"
-        raise InputError(f"{path}: this is not an exam's key ({place}: {fault['msg'].lower()}); {advice}") from None
-    if not key.variants:
-        raise InputError(f"{path}: this key has no variants")
-    return key

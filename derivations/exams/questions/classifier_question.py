@@ -9,19 +9,10 @@ from sympy import Expr, Integer
 
 from derivations.errors import InputError, about
 from derivations.exams.key.specification import ClassifierSpec
+from derivations.exams.questions.drawing import pick, pick_several, pick_size
 from derivations.exams.questions.givens import blocks_of
-from derivations.exams.questions.model_draws import typed_in
-from derivations.exams.questions.question import (
-    Found,
-    Question,
-    SpoiltError,
-    Task,
-    choice_task,
-    numerical_task,
-    pick,
-    pick_several,
-    pick_size,
-)
+from derivations.exams.questions.model_draws import given_in, typed_in
+from derivations.exams.questions.question import Found, Question, SpoiltError, Task, choice_task, numerical_task
 from derivations.inference.classifier.lessons import classify
 from derivations.inference.classifier.worksheet import Priors
 from derivations.inference.core.solution import Quantity, Solution
@@ -46,12 +37,8 @@ class ClassifierSetter:
         with about("ask"):
             self._topics = ["counts", *(_TOPIC_OF[one_of(tuple(_TOPIC_OF), name, "result")] for name in spec.ask)]
         if spec.size and spec.size[1] > len(table.rows):
-            raise InputError(f"size: the table has only {len(table.rows)} rows to draw from")
-        given = {
-            key: typed_in(value, key, folder)
-            for key in ("class_prior", "feature_prior", "case")
-            if (value := getattr(spec, key)) is not None
-        }
+            raise InputError(words("exam_draw.few_rows", rows=len(table.rows)))
+        given = given_in(spec, folder, "class_prior", "feature_prior", "case")
         with about("class_prior"):
             classes = class_prior(given.get("class_prior", "1"), table).classes
         with about("feature_prior"):
@@ -85,7 +72,7 @@ class ClassifierSetter:
         kept = sorted(pick_several(random, len(table.rows), pick_size(random, self._spec.size)))
         drawn = replace(table, labels=tuple(table.labels[n] for n in kept), rows=tuple(table.rows[n] for n in kept))
         if len(drawn.classes) < len(table.classes):
-            raise SpoiltError("size: the rows that were drawn leave out a class")
+            raise SpoiltError(words("exam_draw.class_left_out"))
         return drawn
 
     def _statement(self, table: Examples, priors: Priors, case: Sequence[bool]) -> list[Block]:
@@ -102,7 +89,7 @@ class ClassifierSetter:
     def _task(self, name: str, solution: Solution, table: Examples, working: list[Block]) -> Task:
         chances = solution.results["plug_in" if name == "plug_in" else "predictive"]
         if not (isinstance(chances, Quantity) and isinstance(chances.exact, tuple)):
-            raise SpoiltError("ask: without smoothing, every class has a score of zero")
+            raise SpoiltError(words("exam_draw.zero_scores"))
         by_class = dict(zip(table.classes, chances.exact, strict=True))
         prompt = words(f"exam_classifier.{name}")
         if name != "class":
@@ -110,7 +97,7 @@ class ClassifierSetter:
             return numerical_task(name, prompt, working, found, self._spec.tolerance)
         best, *tied = (label for label, chance in by_class.items() if chance == max(by_class.values()))
         if tied:
-            raise SpoiltError(f"ask: the classes '{best}' and '{tied[0]}' tie")
+            raise SpoiltError(words("exam_draw.classes_tie", first=best, second=tied[0]))
         return choice_task(name, prompt, working, self._table.classes, best)
 
 

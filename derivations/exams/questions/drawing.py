@@ -15,6 +15,7 @@ from derivations.families.continuous import GAMMA
 from derivations.families.family import Distribution
 from derivations.families.supports import over
 from derivations.models.model import Mixture, Model
+from derivations.phrases import words
 from derivations.terms.binding import depends, free_variables, substitute
 from derivations.terms.context import Context, Value
 from derivations.terms.domain import Domain
@@ -28,6 +29,25 @@ _STEPS_BETWEEN_QUARTILES = 4  # at least, after rounding
 _X = Symbol("drawn value")
 
 Values = Mapping[Expr, Value]
+
+
+def pick(random: Random, count: int) -> int:
+    """A position below the count. Of Python's generator, only ``random()`` is promised never to change."""
+    return int(random.random() * count)
+
+
+def pick_size(random: Random, size: tuple[int, int]) -> int:
+    return size[0] + pick(random, size[1] - size[0] + 1)
+
+
+def pick_several(random: Random, count: int, wanted: int) -> list[int]:
+    """So many different positions below the count."""
+    return sorted(range(count), key=lambda _: random.random())[:wanted]
+
+
+def pick_weighted(weights: Sequence[Expr], random: Random) -> int:
+    totals = list(accumulate(map(float, weights)))
+    return bisect(totals, random.random() * totals[-1])
 
 
 def draw_unknowns(model: Model, values: Values, random: Random) -> dict[Expr, Value]:
@@ -50,13 +70,13 @@ def _draw(distribution: Distribution | Mixture, values: Values, random: Random) 
     calculator = Calculator(Context(values=values))
     if isinstance(distribution, Mixture):
         weights = [calculator(weight) for weight in distribution.weights]
-        return _draw(distribution.components[weighted(weights, random)], values, random)
+        return _draw(distribution.components[pick_weighted(weights, random)], values, random)
     if distribution.total is not None:
         return _vector(distribution, calculator, random)
     density, support = _density(distribution.formula, distribution.variate), distribution.support
     used = free_variables(Tuple(density, support.lower, support.upper))
     table = _quantile_table(density, support, tuple(item for item in values.items() if item[0] in used))
-    return table[int(random.random() * len(table))]
+    return table[pick(random, len(table))]
 
 
 @lru_cache(maxsize=256)
@@ -71,15 +91,10 @@ def _vector(distribution: Distribution, calculator: Calculator, random: Random) 
     positions = range(1, int(calculator(categories.size)) + 1)
     weights = [calculator(categories.entry(last, k)) for k in positions]
     if distribution.support.integer:
-        faces = [weighted(weights, random) + 1 for _ in range(int(calculator(distribution.total)))]
+        faces = [pick_weighted(weights, random) + 1 for _ in range(int(calculator(distribution.total)))]
         return tuple(Integer(faces.count(k)) for k in positions)
     parts: list[Expr] = [_draw(GAMMA(_X, {"shape": weight, "rate": S.One}), {}, random) for weight in weights]
     return tuple(part / sum(parts) for part in parts)
-
-
-def weighted(weights: Sequence[Expr], random: Random) -> int:
-    totals = list(accumulate(map(float, weights)))
-    return bisect(totals, random.random() * totals[-1])
 
 
 @lru_cache(maxsize=4096)
@@ -95,7 +110,7 @@ def _continuous_table(density: Expr, support: Domain, calculator: Calculator) ->
     points = list(map(float, quantiles(over(density, _X, support), _SHARES, calculator)))
     spread = points[3 * len(points) // 4] - points[len(points) // 4]
     if not 0 < spread < math.inf:
-        raise OutOfReachError("no values can be drawn from this distribution")
+        raise OutOfReachError(words("exam_draw.no_spread"))
     unit = Rational(10) ** math.floor(math.log10(spread / _STEPS_BETWEEN_QUARTILES))
     lower, upper = (float(end / unit) for end in calculator.ends(support))
     # A value is never rounded on to an end of the support, or beyond it.
@@ -109,14 +124,14 @@ def _continuous_table(density: Expr, support: Domain, calculator: Calculator) ->
 def _discrete_table(mass: Expr, support: Domain, calculator: Calculator) -> Sequence[Expr]:
     lower, upper = calculator.ends(support)
     if lower.is_infinite:
-        raise OutOfReachError("no values can be drawn from a support without a least value")
+        raise OutOfReachError(words("exam_draw.no_least"))
     seen: list[Expr] = []
     totals = [0.0]
     for value in support.points or map(Integer, count(int(lower))):
         if totals[-1] > _SHARES[-1] or value > upper:
             break
         if len(seen) > _MOST_VALUES:
-            raise OutOfReachError(f"the distribution spreads over more than {_MOST_VALUES:,} values")
+            raise OutOfReachError(words("exam_draw.too_spread", most=f"{_MOST_VALUES:,}"))
         seen.append(value)
         totals.append(totals[-1] + float(Calculator(calculator.context.fixing({_X: value}))(mass)))
     return [seen[min(bisect(totals, share), len(seen)) - 1] for share in _SHARES]

@@ -8,9 +8,10 @@ from random import Random
 
 from derivations.errors import InputError, about
 from derivations.exams.key.specification import ErrorSpec
+from derivations.exams.questions.drawing import pick_several
 from derivations.exams.questions.givens import blocks_of, unmarked
 from derivations.exams.questions.model_draws import typed_in
-from derivations.exams.questions.question import Question, choice_task, pick_several
+from derivations.exams.questions.question import Question, choice_task
 from derivations.exams.slips.slips import Slipped, slips
 from derivations.inference.core.problem import pose
 from derivations.inference.topics.syllabus import EXAMPLE, TOPICS, SymbolicSolution
@@ -39,7 +40,7 @@ class ErrorSetter:
         for position in pick_several(random, count, count):
             if question := self._candidates[position]():
                 return question
-        raise InputError(f"find_error: no slip in the '{self._topic}' of this model makes exactly one line wrong")
+        raise InputError(words("exam_draw.no_slip", topic=self._topic))
 
     def _question(self, plant: Callable[[], Slipped | None]) -> Question | None:
         if (slipped := plant()) is None:

@@ -31,8 +31,8 @@ class FormulaRequest:
         self._name, self._model = name, general.model
         self._parts = components(result, found, general.model)
         if not all(part.quantity.formula is not None and part.quantity.closed_form for part in self._parts):
-            advice = "" if result in FUNCTIONS else "; ask for its number, with 'size' or 'data'"
-            raise InputError(f"no general formula was found for '{result}' in this model{advice}")
+            refusal = "exam_draw.no_function" if result in FUNCTIONS else "exam_draw.no_formula"
+            raise InputError(words(refusal, result=result))
         statistics = general.outcome("likelihood").statistics
         context = _for_all_data(statistics.attached(general.context(TOPIC_OF[result])), general)
         provisos = [condition for part in self._parts for condition in _provisos(part)]

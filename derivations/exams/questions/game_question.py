@@ -6,19 +6,10 @@ from random import Random
 
 from derivations.errors import InputError, about
 from derivations.exams.key.specification import GameSpec
-from derivations.exams.questions.drawing import weighted
+from derivations.exams.questions.drawing import pick, pick_size, pick_weighted
 from derivations.exams.questions.givens import blocks_of, unmarked
 from derivations.exams.questions.model_draws import typed_in
-from derivations.exams.questions.question import (
-    Found,
-    Question,
-    SpoiltError,
-    Task,
-    choice_task,
-    numerical_task,
-    pick,
-    pick_size,
-)
+from derivations.exams.questions.question import Found, Question, SpoiltError, Task, choice_task, numerical_task
 from derivations.inference.concepts import theory
 from derivations.inference.concepts.belief import Belief
 from derivations.inference.concepts.game import play
@@ -49,7 +40,7 @@ _THEORY = {
     "predictive": theory.averaging,
 }
 _DOUBT = 0.01  # the least chance, either way, for a number to be worth asking about
-_MOST_RIVALS = 8  # intervals among the options
+_MOST_INTERVALS = 8  # among the options
 
 
 class GameSetter:
@@ -67,7 +58,7 @@ class GameSetter:
                 name = one_of(tuple(rule.name for rule in space.rules), spec.truth, "concept")
             self._truths = tuple(hypothesis for hypothesis in space.hypotheses if hypothesis.name == name)
         if spec.at is not None and spec.at not in space.numbers:
-            raise InputError(f"at: {spec.at} is outside 1..{space.largest}, on which the game is played")
+            raise InputError(words("exam_draw.outside", at=spec.at, largest=space.largest))
         self._theory = {topic: _argued(topic) for topic in self._topics}
         (prior,) = play([min(space.hypotheses[0].members)], space, topics=["prior"]).derivations
         members = Table(
@@ -95,24 +86,24 @@ class GameSetter:
 
     def _examples(self, random: Random) -> tuple[int, ...]:
         assert self._spec.size is not None
-        members = sorted(self._truths[weighted([each.prior for each in self._truths], random)].members)
+        members = sorted(self._truths[pick_weighted([each.prior for each in self._truths], random)].members)
         return tuple(members[pick(random, len(members))] for _ in range(pick_size(random, self._spec.size)))
 
     def _new_number(self, belief: Belief, random: Random) -> int:
         if self._spec.at is not None:
             return self._spec.at
         if not (open_numbers := [x for x, chance in belief.predictive.items() if _DOUBT < chance < 1 - _DOUBT]):
-            raise SpoiltError("at: the examples leave no number in doubt, so name one")
+            raise SpoiltError(words("exam_draw.no_doubt"))
         return open_numbers[pick(random, len(open_numbers))]
 
     def _task(self, name: str, belief: Belief, at: int | None, solution: list[Block]) -> Task:
         prompt = words(f"exam_game.{name}", x=str(at))
         if self._data is None and not belief.consistent[1:]:
-            raise SpoiltError("ask: the examples leave only one hypothesis")
+            raise SpoiltError(words("exam_draw.one_hypothesis"))
         if name in ("mle", "map"):
             best, *tied = belief.smallest if name == "mle" else belief.most_probable
             if tied:
-                raise SpoiltError(f"ask: '{best.name}' and '{tied[0].name}' tie for the {name}")
+                raise SpoiltError(words("exam_draw.hypotheses_tie", first=best.name, second=tied[0].name, result=name))
             return choice_task(name, prompt, solution, list(self._options(belief, best)), best.name)
         if at is not None and name == "predictive":
             number = belief.predictive[at]
@@ -123,7 +114,7 @@ class GameSetter:
 
     def _options(self, belief: Belief, best: Hypothesis) -> Iterator[str]:
         yield from (rule.name for rule in self._space.rules)
-        intervals = [each for each in belief.consistent if not each.is_rule][:_MOST_RIVALS]
+        intervals = [each for each in belief.consistent if not each.is_rule][:_MOST_INTERVALS]
         yield from sorted({each.name for each in (*intervals, best) if not each.is_rule})
 
 

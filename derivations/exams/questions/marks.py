@@ -23,7 +23,7 @@ def with_marks(solution: Document, answer: Paragraph, points: Fraction) -> list[
     """A step is a display or a table. If an earlier part has done all the working, the answer itself is the step."""
     steps = sum(map(_is_step, solution))
     if not steps:
-        return [*solution, Paragraph((*answer.text, " ", *_tag(points)))]
+        return [*solution, replace(answer, text=(*answer.text, " ", *_tag(points)))]
     marks, blocks = iter(shares(points, steps)), list[Block]()
     for block in solution:
         if not _is_step(block):

@@ -11,21 +11,27 @@ from sympy import Add, Expr, Integer
 from derivations.compute.calculator import Calculator, MissingValueError
 from derivations.compute.digits import typed
 from derivations.errors import InputError, OutOfReachError, about
-from derivations.exams.key.specification import ModelSpec
+from derivations.exams.key.specification import ModelSpec, QuestionSpec
 from derivations.exams.questions import givens
-from derivations.exams.questions.drawing import draw_observations, draw_unknowns
-from derivations.exams.questions.question import SpoiltError, pick, pick_size
+from derivations.exams.questions.drawing import draw_observations, draw_unknowns, pick, pick_size
+from derivations.exams.questions.question import SpoiltError
 from derivations.inference.core.normalisation import require_distributions
 from derivations.inference.core.problem import Problem, pose
 from derivations.inference.core.settings import NEXT, allows
 from derivations.inference.core.statement import requirement
+from derivations.phrases import words
 from derivations.reading.data.numbers import read_list
 from derivations.reading.models.model import read_model
-from derivations.reading.syntax.spelling import suggestion
+from derivations.reading.syntax.spelling import nearest
 from derivations.teaching.pages.arguments import as_text, text_or_file_in
 from derivations.terms.binding import depends
 from derivations.terms.context import Context, Value
 from derivations.terms.symbols import name_of, owner, plain_name
+
+
+def given_in(spec: QuestionSpec, folder: Path, *keys: str) -> dict[str, str]:
+    """The values of those of the keys that the question has."""
+    return {key: typed_in(value, key, folder) for key in keys if (value := getattr(spec, key)) is not None}
 
 
 def typed_in(value: JsonValue, key: str, folder: Path) -> str:
@@ -41,9 +47,7 @@ class Draws:
 
     def __init__(self, spec: ModelSpec, folder: Path) -> None:
         self._spec = spec
-        self._observed = {
-            key: typed_in(value, key, folder) for key in ("data", "counts") if (value := getattr(spec, key)) is not None
-        }
+        self._observed = given_in(spec, folder, "data", "counts")
         fixed = spec.set | ({} if spec.at is None else {"at": spec.at})
         self._choices = {
             plain_name(name): [typed_in(choice, f"{key}: {name}", folder) for choice in choices]
@@ -90,35 +94,36 @@ class Draws:
             entries = values.get(owner(known))
             if depends(known, model.index) and isinstance(entries, tuple):
                 if len(entries) not in (1, size):
-                    raise InputError(f"size: {name_of(known)} has {len(entries)} values, so size is {len(entries)}")
+                    raise InputError(words("exam_draw.size", name=name_of(known), count=len(entries)))
                 values[owner(known)] = entries * (size // len(entries))
         try:
             values = draw_unknowns(model, values, random)
             self._require_truth(values)
             return draw_observations(model, values, size, random)
         except MissingValueError as missing:
-            raise InputError(f"set: drawing the data needs a value for {name_of(missing.variable)}") from missing
+            raise InputError(words("exam_draw.unset", name=name_of(missing.variable))) from missing
         except OutOfReachError as obstacle:
-            raise SpoiltError(f"size: {obstacle}; give 'truth', or 'data'") from obstacle
+            raise SpoiltError(words("exam_draw.undrawable", cause=str(obstacle))) from obstacle
 
     def _read_truth(self) -> dict[Expr, Value]:
         unknowns = {name_of(unknown): unknown for unknown in self.model.unknowns}
         truth: dict[Expr, Value] = {}
         for written, value in self._spec.truth.items():
             if (unknown := unknowns.get(plain_name(written))) is None:
-                hint = suggestion(written, unknowns) or f"; it has {', '.join(unknowns)}"
-                raise InputError(f"the model has no unknown {written}{hint}")
+                near = nearest(written, unknowns)
+                refusal = "exam_truth.misspelt" if near else "exam_truth.no_unknown"
+                raise InputError(words(refusal, name=written, near=near or "", known=", ".join(unknowns)))
             numbers = read_list(value if isinstance(value, str) else as_text(value, written))
             is_vector = unknown != owner(unknown)
             if (len(numbers) > 1) != is_vector or isinstance(numbers[0], tuple):
-                raise InputError(f"{written} is {'a list of probabilities' if is_vector else 'one number'}")
+                raise InputError(words("exam_truth.vector" if is_vector else "exam_truth.number", name=written))
             if is_vector and Add(*numbers) != 1:
-                raise InputError(f"{written} adds up to {typed(Add(*numbers))}, not to 1")
+                raise InputError(words("exam_truth.total", name=written, total=typed(Add(*numbers))))
             truth[owner(unknown)] = numbers if is_vector else numbers[0]
         drawn = {owner(prior.variate) for prior in self.model.priors}
         lacking = [name for name, unknown in unknowns.items() if owner(unknown) not in {*truth, *drawn}]
         if lacking and self._spec.size:
-            raise InputError(f"{lacking[0]} has no prior to be drawn from, so give its value")
+            raise InputError(words("exam_truth.no_prior", name=lacking[0]))
         return truth
 
     def _require_truth(self, values: Mapping[Expr, Value]) -> None:
@@ -126,11 +131,11 @@ class Draws:
         for unknown in self.model.unknowns:
             value, domain = values[owner(unknown)], self.model.context.domain_of(unknown)
             if categories and isinstance(value, tuple) and len(value) != (size := calculator(categories.size)):
-                raise InputError(f"truth: {name_of(unknown)} has {len(value)} entries, but there are {size} categories")
+                raise InputError(words("exam_truth.length", name=name_of(unknown), entries=len(value), size=size))
             for entry in value if isinstance(value, tuple) else (value,):
                 if not allows(domain, entry, calculator):
                     needed = requirement(unknown, domain)
-                    raise SpoiltError(f"truth: {typed(entry)} is not allowed; the model needs {needed}")
+                    raise SpoiltError(words("exam_truth.not_allowed", value=typed(entry), needed=needed))
 
     @contextmanager
     def _spoiling(self) -> Iterator[None]:

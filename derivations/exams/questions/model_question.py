@@ -1,6 +1,7 @@
 """A question that asks for results of a model, as numbers or as general formulas."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cache
 from math import isclose
 from pathlib import Path
@@ -34,7 +35,7 @@ from derivations.models.support import range_without_prior
 from derivations.phrases import Filling, Phrase, wording, words
 from derivations.proof.derivation import Part
 from derivations.teaching.pages.arguments import one_of
-from derivations.teaching.pages.filling import fill
+from derivations.teaching.pages.filling import fill, joined, said
 from derivations.teaching.pages.reply import result_json
 from derivations.terms.context import Context
 from derivations.terms.symbols import name_of, owner
@@ -42,6 +43,7 @@ from render.document import Block, plain_text
 
 _FORMULA = "_formula"  # after a result's name, asks for its general formula although there are data
 _MAXIMA = ("mle", "map")
+_WITH_OWN_LABELS = ("Discrete", "Mixture")  # posteriors that are asked for by their values or components
 
 
 class ModelSetter:
@@ -96,12 +98,24 @@ class ModelSetter:
         settings = {name_of(name): as_json(value) for name, value in problem.values.items() if name not in apart}
         return Question(
             statement=[*self._statement, *blocks_of(numbers_given(problem, self._spec.counts is not None))],
-            tasks=tuple(tasks),
+            tasks=tuple(map(self._labelled, tasks)),
             settings=settings | ({} if problem.at is None else {"at": as_json(problem.at)}),
             data=list(map(as_json, data)),
             results={name: result_json(result) for name, result in worked.results.items()},
             roles=roles_of(model),
         )
+
+    def _labelled(self, task: Task) -> Task:
+        """Says "posterior a", since a bare a is the prior's. The key stores the bare label."""
+        if self._results[task.name] != "posterior" or self._posterior_family() in _WITH_OWN_LABELS:
+            return task
+        entries = (replace(entry, label=joined([said("exam_label.posterior"), entry.label])) for entry in task.entries)
+        return replace(task, entries=tuple(entries))
+
+    def _posterior_family(self) -> str:
+        posterior = self._formulas["posterior"]
+        assert isinstance(posterior, Mapping)
+        return str(posterior["family"])
 
     def _outcomes_asked(self, problem: Problem) -> frozenset[Expr]:
         """The values of the next observation whose probabilities the parts ask for."""
@@ -127,13 +141,11 @@ class ModelSetter:
     def _require(self, result: str) -> None:
         found = self._formulas.get(result)
         if found is None:
-            raise InputError(f"this model has no '{result}'{self._why_not(result)}")
+            parts = self._general.derivations[TOPIC_OF[result]].parts
+            why = [part for part in parts if isinstance(part, Phrase) and part.key == "board.out_of_reach"]
+            raise InputError(": ".join(map(str, (words("exam_draw.no_result", result=result), *why))))
         if not (components(result, found, self._model) or _chosen(found)):
-            raise InputError(f"no named family was found for the {result}, so it has no parameters to ask for")
-
-    def _why_not(self, result: str) -> str:
-        remarks = (part for part in self._general.derivations[TOPIC_OF[result]].parts if isinstance(part, Phrase))
-        return "".join(f": {plain_text(fill(part))}" for part in remarks if part.key == "board.out_of_reach")
+            raise InputError(words("exam_draw.no_family", result=result))
 
     def _wants_formula(self, name: str) -> bool:
         result = self._results[name]
@@ -155,14 +167,13 @@ class ModelSetter:
         """The numbers, unless they spoil the question. What the lecturer has fixed outright is taken as meant."""
         quantity, numbers = part.quantity, part.numbers(self._model)
         if not numbers:
-            why = plain_text(fill(quantity.note)) if quantity.note else ""
-            needs_at = name == "predictive" and problem.at is None
-            raise SpoiltError("at: the predictive needs it" if needs_at else f"ask: '{name}' has no value. {why}")
+            refusal = "exam_draw.needs_at" if name == "predictive" and problem.at is None else "exam_draw.no_value"
+            raise SpoiltError(words(refusal, name=name, why=plain_text(fill(quantity.note or ""))))
         if quantity.value == 0 and quantity.log_value is not None:
-            raise SpoiltError(f"ask: '{name}' is too small for a student to write down")
+            raise SpoiltError(words("exam_draw.too_small", name=name))
         is_drawn = self._spec.size or (name == "map" and self._spec.vary)
         if name in _MAXIMA and is_drawn and (quantity.note or self._is_at_an_end(name, part, problem)):
-            raise SpoiltError(f"ask: '{name}' lies on the boundary")
+            raise SpoiltError(words("exam_draw.boundary", name=name))
         yield from numbers
 
     def _is_at_an_end(self, name: str, part: Component, problem: Problem) -> bool:
@@ -180,12 +191,10 @@ class ModelSetter:
         """The words for a result, as it is asked for with these numbers or in general."""
         model = self._model
         if result == "posterior":
-            posterior = self._formulas[result]
-            assert isinstance(posterior, Mapping)
-            if posterior["family"] in ("Discrete", "Mixture"):
-                result = str(posterior["family"]).lower()
+            if (family := self._posterior_family()) in _WITH_OWN_LABELS:
+                result = family.lower()
             elif not self._formulas["conjugate"]:
-                return words("exam_result.named_posterior", family=str(posterior["family"]))
+                return words("exam_result.named_posterior", family=family)
         elif result == "predictive":
             return self._predicted(problem.at if problem else None)
         return words(f"exam_result.{result}", theta=model.unknowns)

@@ -1,9 +1,8 @@
 """A question as one variant has it, whatever its kind."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from random import Random
 
 from pydantic import JsonValue
 from sympy import Expr
@@ -55,10 +54,6 @@ class Question:
     roles: Mapping[str, str] = field(default_factory=dict)
 
 
-# Does a question's general work once, when it is made, and then draws any number of variants.
-Setter = Callable[[Random], Question]
-
-
 @dataclass(frozen=True)
 class Found:
     """A number that the judge has confirmed. A numerical result has no exact value."""
@@ -85,20 +80,6 @@ def numerical_task(name: str, prompt: Filling, solution: Document, found: Sequen
 def choice_task(name: str, prompt: Filling, solution: Document, options: Sequence[str], right: str) -> Task:
     answer = record.Choice(options=list(options), right=[right])
     return Task(name, fill(prompt), solution, (Entry((), (right,)),), answer)
-
-
-def pick(random: Random, count: int) -> int:
-    """A position below the count. Of Python's generator, only ``random()`` is promised never to change."""
-    return int(random.random() * count)
-
-
-def pick_size(random: Random, size: tuple[int, int]) -> int:
-    return size[0] + pick(random, size[1] - size[0] + 1)
-
-
-def pick_several(random: Random, count: int, wanted: int) -> list[int]:
-    """So many different positions below the count."""
-    return sorted(range(count), key=lambda _: random.random())[:wanted]
 
 
 def _entry(found: Found) -> Entry:

@@ -7,7 +7,7 @@ from itertools import takewhile
 from sympy import Eq, Expr, Rational, Symbol, Tuple, powdenest
 
 from derivations.algebra.powers import neat
-from derivations.exams.marking.typed_labels import SPELLINGS
+from derivations.exams.marking.labels import SPELLINGS
 from derivations.exams.questions.results import TOPIC_OF
 from derivations.families.family import Distribution
 from derivations.inference.topics.syllabus import SymbolicSolution, Worked

@@ -9,6 +9,7 @@ from derivations.compute.arrays import Array
 from derivations.compute.search import Axis, summits
 from derivations.errors import OutOfReachError
 from derivations.inference.topics.densities import Curve
+from derivations.phrases import words
 
 # The fractions of its height down to which a curve is followed.
 SUBJECT, CONTEXT = 0.005, 0.1
@@ -97,7 +98,7 @@ def integer_span(curve: Curve, faint: float) -> Axis:
     heights = relative(curve.logarithm(values))
     visible = values[heights >= faint]
     if not visible.size or visible[-1] == values[-1] < curve.ends[-1]:
-        raise OutOfReachError(f"there is no range to plot: a curve does not rise and fall within {count:,} values")
+        raise OutOfReachError(words("plot_error.no_range", count=f"{count:,}"))
     return Axis(visible[0] - 1.5, visible[-1] + 1.5)
 
 

@@ -36,24 +36,24 @@ def plot(kind: str, problem: Problem, name: str) -> Figure:
         series = _series(kind, densities)
         return (_on_a_line if len(densities.entries) == 1 else _on_the_triangle)(kind, densities, series, name)
     except MissingValueError as missing:
-        raise InputError(f"a plot needs a number for {name_of(missing.variable)}; set one") from missing
+        raise InputError(words("plot_error.unset", name=name_of(missing.variable))) from missing
 
 
 def _require_drawable(kind: str, problem: Problem) -> None:
     model = problem.model
     if len(model.unknowns) != 1:
         names = ", ".join(map(name_of, model.unknowns)) or wording("plot_error.none")
-        raise InputError(f"a plot needs a model with one unknown, and this one has {names}")
+        raise InputError(words("plot_error.unknowns", names=names))
     if kind != "likelihood" and not model.priors:
-        raise InputError(f"the plot '{kind}' needs a prior")
+        raise InputError(words("plot_error.no_prior", kind=kind))
     if kind != "prior" and not problem.has_data:
-        raise InputError(f"a plot of the {kind} needs data")
+        raise InputError(words("plot_error.no_data", kind=kind))
     if isinstance(unknown := model.unknowns[0], Indexed):
         size = model.categories.size if model.categories and model.categories.index in unknown.indices else model.size
         if size == model.size or problem.values.get(size, size) != 3:
-            raise InputError(f"{name_of(unknown)} is a vector, which can be plotted only if it has three categories")
+            raise InputError(words("plot_error.vector", name=name_of(unknown)))
         if kind == "narrowing":
-            raise InputError(f"the plot 'narrowing' needs an unknown that is one number, unlike {name_of(unknown)}")
+            raise InputError(words("plot_error.narrowing", name=name_of(unknown)))
 
 
 def _series(kind: str, densities: Densities) -> list[Series]:

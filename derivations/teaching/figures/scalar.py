@@ -13,7 +13,7 @@ from derivations.compute.quadrature import data_hints
 from derivations.errors import InputError
 from derivations.families.supports import listed_values
 from derivations.inference.topics.densities import Curve, Densities
-from derivations.phrases import wording
+from derivations.phrases import wording, words
 from derivations.teaching.figures import framing
 from derivations.teaching.figures.canvas import Pen
 from derivations.terms.symbols import name_of
@@ -152,9 +152,7 @@ def _discrete(densities: Densities, series: Sequence[Series]) -> Chart:
         logs = one.curve.logarithm(points)
         weights = framing.relative(logs)
         if one.is_likelihood and not weights.any():
-            raise InputError(
-                f"there is nothing to plot: no value of {name_of(densities.unknown)} could give these data"
-            )
+            raise InputError(words("plot_error.impossible", name=name_of(densities.unknown)))
         traces.append(Trace(one, points, weights / weights.sum() if one.is_likelihood else np.exp(logs)))
     ticks = tuple(map(typed, listed)) or tuple(f"{point:.0f}" for point in points)
     top = max(trace.heights.max() for trace in traces)

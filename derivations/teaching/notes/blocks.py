@@ -37,10 +37,10 @@ class Entries:
             elif text:
                 with located(chapter, line):
                     if not entry:
-                        raise InputError(f"expected 'key: value' or an indented line, not '{text}'")
+                        raise InputError(words("chapter_error.no_entry", text=text))
                     key = one_of(keys, entry[1].lower(), "key")
                     if key != "set" and key in self.keys:
-                        raise InputError(f"'{key}' is given twice in one block")
+                        raise InputError(words("chapter_error.twice", key=key))
                 self._entries.append((key, line, [entry[2].strip()]))
 
     @property
@@ -59,7 +59,7 @@ class Entries:
         for line, rows in ((line, rows) for name, line, rows in self._entries if name == key):
             with located(self._chapter, line):
                 if not any(rows):
-                    raise InputError(f"'{key}' has no value")
+                    raise InputError(words("chapter_error.no_value", key=key))
                 value = reader("\n".join(filter(None, rows)))
             yield value
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from derivations.errors import InputError
-from derivations.phrases import wording
+from derivations.phrases import wording, words
 from derivations.teaching.notes.chapter import build_chapter
 from derivations.teaching.pages.arguments import File, names_in
 from derivations.teaching.pages.formats import Built, font_notice, require_formats, written
@@ -67,7 +67,7 @@ def _by_name(paths: Sequence[Path]) -> dict[str, Path]:
     for path in dict.fromkeys(paths):
         # Some file systems do not tell upper case from lower.
         if twin := next((other for name, other in chapters.items() if name.lower() == path.stem.lower()), None):
-            raise InputError(f"{twin} and {path} would be written to the same files; rename one of them")
+            raise InputError(words("chapter_error.same_name", first=str(twin), second=str(path)))
         chapters[path.stem] = path
     return chapters
 

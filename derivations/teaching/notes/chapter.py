@@ -9,6 +9,7 @@ from derivations.errors import InputError
 from derivations.inference.core.solution import Solution
 from derivations.inference.topics.syllabus import TOPICS, work_out
 from derivations.models.model import Model
+from derivations.phrases import words
 from derivations.proof.derivation import Derivation
 from derivations.reading.data.files import read_text
 from derivations.teaching.figures.plots import plot
@@ -31,7 +32,7 @@ _SUBJECTS: dict[str, Callable[[Listing, Path, int], Sequence[Block]]] = {
 def build_chapter(path: Path) -> Document:
     prose = read_prose(read_text(path))
     if not prose:
-        raise InputError(f"{path}: the chapter is empty")
+        raise InputError(words("chapter_error.empty", path=str(path)))
     requests = _requests(prose, path)
 
     questions = [request for request in requests.values() if isinstance(request, Request) and request.has_derivations]
@@ -87,7 +88,7 @@ def _requests(prose: Sequence[Block], path: Path) -> dict[int, Request | Summary
         if isinstance(block, Listing) and _is_derive(block):
             if block not in prose:
                 with located(path, block.line):
-                    raise InputError("a derive block cannot stand in a list or a quotation")
+                    raise InputError(words("chapter_error.nested"))
             if _subject_of(block):
                 continue
             request = requests[block.line] = read_block(block, path, question)
@@ -107,5 +108,5 @@ def _subject_of(block: Listing) -> str | None:
 def _shown(request: Request, derivations: Sequence[Derivation]) -> Sequence[Derivation]:
     for topic in request.topics:
         if not any(derivation.topic == topic for derivation in derivations):
-            raise InputError(f"there is nothing to show for '{topic}'; does it need a prior, data or 'at'?")
+            raise InputError(words("chapter_error.nothing", topic=topic))
     return [d for topic in request.topics for d in derivations if d.topic == topic] or derivations

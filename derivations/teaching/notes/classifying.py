@@ -36,7 +36,7 @@ def _worked(entries: Entries) -> Mapping[str, Derivation]:
     if not entries.as_typed("classifier")[0].strip():
         for key in filter(entries.keys.__contains__, _ABOUT_THE_TABLE):
             with entries.at(key):
-                raise InputError(f"'{key}' needs a table after 'classifier:'")
+                raise InputError(words("chapter_error.without_table", key=key))
         return {}
     table = _table(entries)
     of_classes = entries.read("class_prior", lambda text: class_prior(text, table)) or Priors()
@@ -55,7 +55,7 @@ def _table(entries: Entries) -> Examples:
         try:
             return read_table(text, class_column)
         except InputError as error:
-            raise InputError(f"in {name}, {error}") from None
+            raise InputError(words("chapter_error.in_file", name=name, cause=str(error))) from None
 
 
 def class_prior(text: str, table: Examples) -> Priors:
@@ -67,7 +67,7 @@ def class_prior(text: str, table: Examples) -> Priors:
 def feature_prior(text: str, table: Examples) -> Priors:
     counts = read_list(text)
     if len(counts) > 2:
-        raise InputError("'feature_prior' is two pseudo-counts, for present and for absent, or one for both")
+        raise InputError(words("chapter_error.feature_prior"))
     priors = Priors(present=counts[0], absent=counts[-1])
     require_fitting(priors, table)
     return priors

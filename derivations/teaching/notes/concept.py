@@ -12,6 +12,7 @@ from derivations.inference.concepts.belief import Belief
 from derivations.inference.concepts.game import TOPICS, play
 from derivations.inference.concepts.space import Space
 from derivations.inference.concepts.space_file import read_space
+from derivations.phrases import words
 from derivations.reading.data.numbers import read_list, read_number
 from derivations.teaching.figures.concepts import FIGURES
 from derivations.teaching.notes.blocks import Entries
@@ -72,7 +73,7 @@ def examples_in(text: str) -> tuple[int, ...]:
     with about("data"):
         numbers = read_list(text)
         if isinstance(numbers[0], tuple):
-            raise InputError("the examples are one row or one column of numbers, not a table")
+            raise InputError(words("argument_error.examples"))
         return tuple(map(_whole, numbers))
 
 
@@ -94,5 +95,5 @@ def _hypotheses_in(names: str | Sequence[str]) -> tuple[str, ...]:
 
 def _whole(number: Expr) -> int:
     if not number.is_Integer:
-        raise InputError(f"{typed(number)} is not a whole number")
+        raise InputError(words("argument_error.not_whole", number=typed(number)))
     return int(number)

@@ -58,9 +58,9 @@ def read_block(block: Listing, chapter: Path, before: Question | None) -> Reques
     entries = Entries(block, chapter, _KEYS)
     with entries.at():
         if "summary" in entries.keys and (len(entries.keys) > 1 or not entries.as_typed("summary")[0].strip()):
-            raise InputError(f"'summary' stands alone in its block, and names some of {', '.join(COLUMNS)}")
+            raise InputError(words("chapter_error.summary", columns=", ".join(COLUMNS)))
         if not (before or entries.keys & {"summary", "model"}):
-            raise InputError("the first derive block needs a line 'model: ...'")
+            raise InputError(words("chapter_error.no_model"))
     if "summary" in entries.keys:
         return Summary(entries.names("summary", COLUMNS, "column"))
     model, data, counts, at = (entries.read(key, entries.text_or_file) for key in ("model", "data", "counts", "at"))
@@ -74,7 +74,7 @@ def read_block(block: Listing, chapter: Path, before: Question | None) -> Reques
     topics, plots = entries.names("show", TOPICS, "topic"), entries.names("plot", PLOTS, "plot")
     if "narrowing" in plots and question.counts:
         with entries.at():
-            raise InputError("'narrowing' needs 'data', since counts have no order")
+            raise InputError(words("chapter_error.narrowing"))
     return Request(question, topics, plots, entries.is_on("titles"), block.line)
 
 

@@ -9,6 +9,7 @@ from derivations.errors import InputError
 from derivations.inference.core.problem import Problem, pose
 from derivations.inference.core.solution import Result, Solution
 from derivations.inference.topics.syllabus import work_out
+from derivations.phrases import words
 from derivations.proof.derivation import Derivation
 from derivations.teaching.pages.arguments import File, as_text, names_in
 from derivations.teaching.pages.pages import derivation_blocks, legend
@@ -43,7 +44,7 @@ class Solved(Shown):
         if name.startswith("_"):
             raise AttributeError(name)
         if name not in self.results:
-            raise AttributeError(f"this model has no result {name!r}; it has {', '.join(self.results)}")
+            raise AttributeError(words("argument_error.no_result", name=name, known=", ".join(self.results)))
         return self.results[name]
 
     def __dir__(self) -> list[str]:
@@ -69,7 +70,7 @@ def solve(
     2/3
     """
     if not isinstance(set, Mapping | None):
-        raise InputError("set: expected a mapping of names to values, such as {'a': 2}")
+        raise InputError(words("argument_error.settings"))
     problem = pose(
         as_text(model, "model"),
         None if data is None else as_text(data, "data"),
@@ -91,9 +92,9 @@ def _image(problem: Problem, path: Path) -> bytes:
 
     form = path.suffix.lower().removeprefix(".")
     if form not in FORMATS:
-        raise InputError(f"cannot draw '{path}': end the name in one of {', '.join(f'.{f}' for f in FORMATS)}")
+        raise InputError(words("plot_error.suffix", path=str(path), suffixes=", ".join(f".{f}" for f in FORMATS)))
     if (folder := next(parent for parent in path.absolute().parents if parent.exists())).is_file():
-        raise InputError(f"cannot write to the folder {folder}: it is a file")
+        raise InputError(words("saving_error.not_a_folder", folder=str(folder)))
     image = plots.plot(plots.fullest_plot(problem), problem, path.stem).image(form)
     require_replaceable(path.parent, {path.name: image}, "solve")
     return image

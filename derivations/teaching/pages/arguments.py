@@ -52,11 +52,11 @@ def _written(value: object, place: str | Phrase) -> str:
     if isinstance(value, Real | Decimal):
         # A float's str is the shortest decimal that gives it back, at its own precision.
         if not (decimal := Decimal(str(value))).is_finite():
-            raise InputError(f"{place}: {value} is not a finite number")
+            raise InputError(words("argument_error.not_finite", place=place, value=str(value)))
         return f"{decimal:f}".removesuffix(".0")
     if isinstance(value, Basic):
         return str(value).replace("**", "^")
-    raise InputError(f"{place}: expected text, a file, a number or a sequence of numbers, not {type(value).__name__}")
+    raise InputError(words("argument_error.kind", place=place, kind=type(value).__name__))
 
 
 def names_in(names: str | Iterable[str]) -> tuple[str, ...]:
@@ -83,5 +83,5 @@ def text_or_file_in(value: str, folder: Path) -> str:
         if (folder / value).is_file():
             return read_text(inside(folder, value))
     if _FILE_NAME.fullmatch(value):
-        raise InputError(f"there is no file {folder / value}")
+        raise InputError(words("argument_error.no_file", path=str(folder / value)))
     return value

@@ -10,7 +10,7 @@ from derivations import notation
 from derivations.phrases import Filling, Phrase, wording
 from derivations.proof.derivation import Derivation, Display, Step, Table
 from derivations.proof.judge import Verdict
-from derivations.teaching.pages.filling import fill, formula, joined
+from derivations.teaching.pages.filling import fill, formula, joined, said
 from derivations.terms.claim import Sign
 from render import document
 from render.document import Block, Heading, Math, Paragraph, Row, Side, SmallPrint, Steps, Text
@@ -37,9 +37,11 @@ def derivation_blocks(derivation: Derivation, title_level: int | None) -> Iterat
 
 def legend(blocks: Iterable[Block]) -> list[Block]:
     """One line on the marks that these blocks use, if they use any."""
-    used = {row.mark for block in blocks if isinstance(block, Steps) for row in block.rows}
-    entries = [f"{mark} {wording(f'page.legend_{verdict}')}" for verdict, mark in MARKS.items() if mark in used]
-    return [SmallPrint(("; ".join(entries),))] if entries else []
+    displays = [block for block in blocks if isinstance(block, Steps)]
+    used = {row.mark for display in displays for row in display.rows}
+    line = "; ".join(f"{mark} {wording(f'page.legend_{verdict}')}" for verdict, mark in MARKS.items() if mark in used)
+    has_result = any(display.is_result for display in displays)
+    return [SmallPrint(said("page.weakest_row", legend=line) if has_result else (line,))] if line else []
 
 
 def _steps(display: Display) -> Steps:

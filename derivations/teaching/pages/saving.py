@@ -22,7 +22,7 @@ def require_free(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
     existing = [path for path in inputs if path.exists()]
     for target in targets:
         if target.exists() and any(map(target.samefile, existing)):
-            raise InputError(f"the output would overwrite its source {target}; choose another output folder")
+            raise InputError(words("saving_error.source", path=str(target)))
 
 
 def is_own(path: Path, command: str) -> bool:
@@ -41,7 +41,7 @@ def require_replaceable(folder: Path, files: Files, command: str, spare: Collect
         if not in_the_way:
             return
         if subfolder := next((path for path in in_the_way if path.is_dir()), None):
-            raise InputError(f"cannot write {subfolder}: it is a folder")
+            raise InputError(words("saving_error.not_a_file", path=str(subfolder)))
         is_unsealed = any(path.is_file() and not has_seal(path) for path in in_the_way)
     key = "saving_error.files_in_the_way" if in_the_way[1:] else "saving_error.file_in_the_way"
     refusal = words(key, paths=listed(in_the_way), command=command)
@@ -90,9 +90,9 @@ def reporting(folder: Path) -> Iterator[None]:
     except (FileExistsError, NotADirectoryError) as error:
         place = Path(error.filename)
         blocker = next((path for path in (place, *place.parents) if path.is_file()), place)
-        raise InputError(f"cannot write to the folder {blocker}: it is a file") from error
+        raise InputError(words("saving_error.not_a_folder", folder=str(blocker))) from error
     except OSError as error:
-        raise InputError(f"cannot write to the folder {folder}: {error.strerror}") from error
+        raise InputError(words("saving_error.failed", folder=str(folder), cause=str(error.strerror))) from error
 
 
 def _as_bytes(content: str | bytes) -> bytes:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from derivations.exams.marking.typed_labels import Fit, Labels
-from derivations.exams.marking.typed_sentences import DoubtError, family_called, in_symbols, without_reason
-from derivations.exams.marking.typed_words import words_of
+from derivations.exams.marking.labels import Fit, Labels
+from derivations.exams.marking.sentences import DoubtError, family_called, in_symbols, without_reason
+from derivations.exams.marking.words import NEUTRAL, words_of
+from derivations.phrases import words
 
 _RELATION = re.compile(r"(?<![!<>])[:~]?=+|[≈≃∝~∼]|(?<![0-9]):|:(?= )|\\(?:approx|simeq|sim|propto)(?![A-Za-z])")
 _VERB = re.compile(r"\b(?:is|are|was|(?:would|should|will) be)\b(?!.*\b(?:is|are)\b)")
@@ -22,9 +23,6 @@ _SEMICOLON = re.compile(";")
 _OPERATOR = re.compile(r"[-+*/·×]|\\[dt]?frac|\\cdot")
 _HEAD = re.compile(r"([\w -]*?)(?:\\(?:math\w+|text|operatorname)\s*)?[\\{]?([\w -]*)\}?\s*(?=[(\[{])")
 _VARIATE = re.compile(r"^[^0-9|,()]+(?:\||\\mid\b)|^\\?[^\W\d]+ ?;(?=.*,)")  # of Beta(θ | 1, 2) and Beta(θ; 1, 2)
-_FUNCTIONS = frozenset(
-    re.findall(r"\w+", "sqrt exp log ln e pi frac dfrac tfrac cdot times x b beta gamma binom c erf squared")
-)
 _FIRST_NUMBER = re.compile(r" (?=[-+(]?(?:[0-9.√]|\\[dt]?frac|\\?sqrt))")
 _REMARK = re.compile(r"(?<=[0-9%]) \(?([^\W\d]{2,}(?: [^\W\d]{2,})*)\)?$")
 # Words or a remark after a number, which may take it back, and the first half of <= or !=.
@@ -62,7 +60,7 @@ def entries_of(text: str, labels: Labels, has_formulas: bool) -> list[Typed]:
             Typed(sides, fit.place, fit.power, is_named and len(fits) > 1) for fit in chosen for sides in values
         ]
     if {entry.place for entry in entries} != set(range(count)):
-        raise DoubtError(f"its labels are not {'; '.join(labels.printed)}")
+        raise DoubtError(words("doubt.labels", labels="; ".join(labels.printed)))
     return entries
 
 
@@ -98,7 +96,7 @@ def _pieces(text: str, count: int) -> list[str]:
         for pieces in divisions:
             if len(pieces) == count:
                 return pieces
-    raise DoubtError(f"{found} {'value' if found == 1 else 'values'} instead of {count}")
+    raise DoubtError(words("doubt.one_value" if found == 1 else "doubt.values", found=found, count=count))
 
 
 def _unwrapped(text: str, labels: Labels, family: str | None) -> tuple[str, bool]:
@@ -109,13 +107,13 @@ def _unwrapped(text: str, labels: Labels, family: str | None) -> tuple[str, bool
         return text, False
     if any(_outside_brackets(_SEPARATORS[0], side) for side in before):
         return text, False
-    words = f"{head[1]} {head[2]}".split()
-    named = next((n for n in range(len(words)) if family and family_called("".join(words[n:])) == family), None)
+    name = f"{head[1]} {head[2]}".split()
+    named = next((n for n in range(len(name)) if family and family_called("".join(name[n:])) == family), None)
     if named is None and count == 1:
         return text, False
-    title = "" if words == ["c"] else " ".join(words[:named])
+    title = "" if name == ["c"] else " ".join(name[:named])
     if family and not labels.fits(title):
-        raise DoubtError(f"it names '{title}', not {family}")
+        raise DoubtError(words("doubt.family", named=title, family=family))
     for label in (*before, title):
         if len(labels.fits(label)) < count and not any(fit.closeness[0] for fit in labels.fits(label)):
             raise _misnamed(label)
@@ -162,8 +160,9 @@ def _is_a_name(title: str, labels: Labels) -> bool:
 
 
 def _is_arithmetic(side: str) -> bool:
-    words = words_of(side)
-    return not all(map(str.isalpha, words)) and all(word in _FUNCTIONS or not word.isalpha() for word in words)
+    found = words_of(side)
+    letters = list(filter(str.isalpha, found))
+    return letters != found and NEUTRAL["in_arithmetic"].issuperset(letters)
 
 
 def _is_working(side: str, names: Sequence[str], labels: Labels) -> bool:
@@ -176,4 +175,4 @@ def _is_working(side: str, names: Sequence[str], labels: Labels) -> bool:
 
 
 def _misnamed(label: str) -> DoubtError:
-    return DoubtError(f"it gives '{label.strip()}', which is not what was asked")
+    return DoubtError(words("doubt.misnamed", label=label.strip()))

@@ -1,4 +1,4 @@
-r"""Stand-ins for the commands that authors know from mathtools, cancel, nicefrac and the like, such as \cancelto."""
+r"""Fallbacks for the commands that authors know from mathtools, cancel, nicefrac and the like, such as \cancelto."""
 
 import re
 
@@ -30,7 +30,7 @@ def arity(body: str) -> int:
     return len(set(re.findall(r"#\d", body)))
 
 
-def with_stand_ins(latex: str) -> str:
+def with_fallbacks(latex: str) -> str:
     """The formula with each such command replaced. One that lacks an argument is left for the writer to refuse."""
     # From the right, so that a command's arguments are replaced before it is.
     for use in reversed(list(_USE.finditer(latex))):
@@ -47,7 +47,7 @@ def with_stand_ins(latex: str) -> str:
 
 
 def _argument(latex: str, start: int) -> tuple[str, int] | None:
-    """The next token or braced group, and where it ends. An optional argument has no place in a stand-in."""
+    """The next token or braced group, and where it ends. An optional argument has no place in a fallback."""
     depth = 0
     for token in _TOKEN.finditer(latex, start):
         depth += (token[0] == "{") - (token[0] == "}")

@@ -4,15 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from derivations.exams.marking.typed_sentences import DoubtError, family_called, tidied, without_reason
-from derivations.exams.marking.typed_words import FILLERS, words_of
+from derivations.exams.marking.sentences import DoubtError, family_called, tidied, without_reason
+from derivations.exams.marking.words import FILLERS, NEUTRAL, numerals, words_of
+from derivations.phrases import words
 
-_CARDINALS = re.findall(r"\w+", "one two three four five six seven eight nine ten eleven twelve")
-_ORDINALS = re.findall(r"\w+", "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth")
-_NUMERALS = {word: str(number) for words in (_CARDINALS, _ORDINALS) for number, word in enumerate(words, 1)}
-_AROUND_AN_OPTION = FILLERS | {"family", "distribution", "hypothesis", "concept", "class", "numbers", "h", "best"}
-_AROUND_AN_OPTION |= {"map", "mle", "predictive", "posterior", "conjugate", "prior", "classified", "classify", "as"}
-_AROUND_A_LINE = FILLERS | {"error", "mistake", "slip", "wrong", "incorrect", "faulty", "in", "on", "no", "number"}
+_CARDINALS, _ORDINALS = numerals("cardinal"), numerals("ordinal")
+_NUMERALS = _CARDINALS | _ORDINALS
+_AROUND_AN_OPTION, _AROUND_A_LINE = FILLERS | NEUTRAL["around_an_option"], FILLERS | NEUTRAL["around_a_line"]
 
 _LINE = r"(?:line|step|row|equation|eq\.?|l)"
 _ORDINAL = rf"(?:[0-9]+(?:st|nd|rd|th)|{'|'.join(_ORDINALS)})"
@@ -53,7 +51,7 @@ def chosen(cell: str, options: Sequence[str]) -> str:
         readings = [_line_number(text) if all(map(str.isdigit, options)) else None, _yes_or_no(text)]
         found = [option for option in options if option in readings] or _mentioned(text, options)
     if len(found) != 1:
-        raise DoubtError("not one of the options")
+        raise DoubtError(words("doubt.no_option"))
     return found[0]
 
 
@@ -99,7 +97,7 @@ def _words(text: str) -> list[str]:
 
 
 def _runs(words: Sequence[str]) -> Iterator[tuple[str, ...]]:
-    """What is left after dropping idle words from both ends, the longest first."""
+    """What is left after dropping neutral words from both ends, the longest first."""
     telling = [place for place, word in enumerate(words) if word not in _AROUND_AN_OPTION]
     for length in range(len(words), 0, -1):
         for start in range(len(words) - length, -1, -1):

@@ -9,12 +9,13 @@ from sympy.core.function import AppliedUndef
 
 from derivations.exams.key import record
 from derivations.exams.key.cases import stretches
-from derivations.exams.key.formulas import scope_of
+from derivations.exams.key.formulas import context_of
 from derivations.exams.key.prefix import from_prefix
-from derivations.exams.marking.typed_entries import Typed
-from derivations.exams.marking.typed_numbers import holds
-from derivations.exams.marking.typed_sentences import DoubtError
+from derivations.exams.marking.entries import Typed
+from derivations.exams.marking.numbers import holds
+from derivations.exams.marking.sentences import DoubtError
 from derivations.notation import spelt
+from derivations.phrases import words
 from derivations.proof.judge import judge
 from derivations.reading.formulas.formula import Reading, interpret
 from derivations.reading.names.exact import evaluated
@@ -33,6 +34,7 @@ _INDICES = "ijklmn"
 _LENGTH = Symbol("#")  # the upper limit of a sum that has none, until its body shows which is meant
 _UNSAID = Symbol("?")
 _POSITIVE_PART = re.compile(r"^([^-+*/]+|[(\[][^()]*[)\]]) ?(?:[\^_](?:\+|\{\+\})|[⁺₊])$")
+_BRACED_EXTREME = re.compile(r"(max|min) ?\{((?:[^{}]|\{[^{}]*\})*,(?:[^{}]|\{[^{}]*\})*)\}")
 _OPERATORS = {"sum": "∑", "prod": "∏", "Σ": "∑", "Π": "∏"}
 _OPERATOR = re.compile(r"(?<![\\A-Za-z])(?i:sum|prod)(?![A-Za-z])|[ΣΠ]")
 _RANGING = re.compile(r"∑|∏|\\sum|\\prod|max|min|median")
@@ -48,7 +50,7 @@ class FormulaMarker:
     def __init__(self, answer: record.Formulas) -> None:
         self._formulas = [from_prefix(entry.expr) for entry in answer.entries]
         self._varying = tuple(map(from_prefix, answer.proportional_in))
-        context = scope_of(answer)
+        context = context_of(answer)
         stated = Tuple(*self._formulas, *context.definitions.values(), *context.conditions)
         heads = [*context.domains, *context.definitions]
         entries = {entry for entry in Tuple(stated, *heads).atoms(Indexed) if len(entry.indices) == 1}
@@ -80,19 +82,19 @@ class FormulaMarker:
         formula = formula if typed.power == 1 else Power(formula, Rational(typed.power))
         verdicts = {self._is_formula(self._respelt(side), formula) for side in typed.sides}
         if len(verdicts) > 1:
-            raise DoubtError("its sides differ")
+            raise DoubtError(words("doubt.sides"))
         return verdicts.pop()
 
     def _is_formula(self, text: str, formula: Expr) -> bool:
         reading = self._read(text, frozenset())
         if self._agrees(reading.expr, formula):
             return True
-        for rival in sorted(_GROUPINGS & set(reading.doubts)):
+        for grouping in sorted(_GROUPINGS & set(reading.doubts)):
             is_saved = False
             with suppress(DoubtError):
-                is_saved = self._agrees(self._read(text, frozenset({rival})).expr, formula)
+                is_saved = self._agrees(self._read(text, frozenset({grouping})).expr, formula)
             if is_saved:
-                raise DoubtError(f"right only if {rival.value}")
+                raise DoubtError(words("doubt.grouping", reading=grouping.value))
         return False
 
     def _agrees(self, expr: Expr, formula: Expr) -> bool:
@@ -108,21 +110,21 @@ class FormulaMarker:
             if judge(Claim(key, Sign.EQUAL, key), context).verified
         )
 
-    def _read(self, text: str, rivals: frozenset[Ambiguity]) -> Reading:
+    def _read(self, text: str, groupings: frozenset[Ambiguity]) -> Reading:
         dialect, span = Dialect.typed(text), Span(0, len(text))
         try:
             tree = parse(tokenize(text, dialect, names=[*self._symbols, *self._vectors]), dialect, span)
-            reading = interpret(tree, dialect, replace(self._vocabulary, rivals=rivals))
+            reading = interpret(tree, dialect, replace(self._vocabulary, rivals=groupings))
             evaluated(reading.expr, span)  # refuses 9^9^9 and 1/0
         except ReadingError as error:
-            raise DoubtError(f"unreadable: {error.cause}") from None
+            raise DoubtError(words("doubt.unreadable_because", cause=error.cause)) from None
         if reading.expr.has(Term, AppliedUndef):
-            raise DoubtError("it uses a function that the question does not define")
+            raise DoubtError(words("doubt.function"))
         return reading
 
     def _respelt(self, text: str) -> str:
         """Keyboard spellings such as ``N1``, ``x_bar``, ``sum(x)`` and ``max(x)``, as the reader knows them."""
-        text = _POSITIVE_PART.sub(r"max(0, \1)", text)
+        text = _POSITIVE_PART.sub(r"max(0, \1)", _BRACED_EXTREME.sub(r"\1(\2)", text))
         if len(self._vectors) == 1:
             text = re.sub(r"(?:the )?sample (?:mean|average)", f"mean({self._vectors[0]})", text)
         text = _OPERATOR.sub(lambda match: _OPERATORS.get(match[0]) or _OPERATORS[match[0].lower()], text)
@@ -155,10 +157,10 @@ class FormulaMarker:
     def _translated(self, expr: Expr, formula: Expr) -> Expr:
         """The answer in the key's names, with the limits of its sums put in."""
         subscripts = {index for entry in expr.atoms(Indexed) for index in entry.indices}
-        strangers = sorted(free_variables(expr) - self._known - {_LENGTH}, key=str)
-        free_indices = [name for name in strangers if name in subscripts]
-        free_indices = free_indices or [name for name in strangers if name in self._indices & free_variables(formula)]
-        meanings: dict[Basic, Basic] = {name: self._meaning(name) for name in strangers if name not in free_indices}
+        undefined = sorted(free_variables(expr) - self._known - {_LENGTH}, key=str)
+        free_indices = [name for name in undefined if name in subscripts]
+        free_indices = free_indices or [name for name in undefined if name in self._indices & free_variables(formula)]
+        meanings: dict[Basic, Basic] = {name: self._meaning(name) for name in undefined if name not in free_indices}
         if len(free_indices) == len(wanted := self._indices & free_variables(formula)) == 1:
             meanings[free_indices[0]] = next(iter(wanted))
         return self._with_limits(substitute(expr, meanings))
@@ -180,7 +182,7 @@ class FormulaMarker:
             factors = re.findall("|".join(map(re.escape, known)), name.name)
             if "".join(factors) == name.name:  # Nxbar
                 return Factors(*map(spellings.get, factors)) if len(factors) > 1 else spellings[name.name]
-        raise DoubtError(f"it uses {spelt(name)}, which the question does not define")
+        raise DoubtError(words("doubt.undefined", name=spelt(name)))
 
     def _with_limits(self, expr: Expr) -> Expr:
         if not expr.has(_LENGTH):
@@ -191,7 +193,7 @@ class FormulaMarker:
         if last == _LENGTH:
             lengths = {self._lengths.get(entry.base) for entry in body.atoms(Indexed) if index in entry.indices}
             if len(lengths) != 1 or (last := lengths.pop()) is None:
-                raise DoubtError("unreadable: it is not clear what a sum or product runs over")
+                raise DoubtError(words("doubt.limits"))
         return expr.func(self._with_limits(body), (index, first, last))
 
 

@@ -3,43 +3,11 @@ r"""The words of a label, however it is spelt: ``\hat\theta_{ML}`` and ``θ̂ (m
 import re
 import unicodedata
 
+from derivations.phrases import vocabulary
 from derivations.terms.symbols import GREEK
 
-# Words that name no quantity, and so change nothing about the one that is named.
-FILLERS = frozenset(
-    re.findall(
-        r"\w+",
-        """a an the my our its it i we this that there is are be would get got obtain gives follows have think
-        find found so thus hence then therefore of for with given at about answer ans result solution value
-        final estimate estimated estimator est hat sample parameter parameters
-        exact exactly numerically 답 정답 答 答案""",
-    )
-)
-_SPELLINGS = {
-    "mle": r"max(?:imum|\.)?[ -]likelihood|m\.l\.e\.?|ml|최대우도|最大似然(?:估计)?",
-    "map": r"maximum a[ -]posteriori|mode|most (?:probable|likely)",
-    "evidence": r"marginal (?:likelihood|probability)",
-    "weight": r"weight (?:of|on) the prior mean",
-    "xbar": r"(?:sample|empirical) (?:mean|average)|[xy][-_ ]?bar|bar ?[{(]?[xy]",
-    "mean": r"expect(?:ation|ed)|average|avg|평균|均值",
-    "var": r"variance|분산|方差",
-    "se": r"(?:standard|std\.?) err(?:or)?|s\.e\.?|stderr",
-    "sd": r"(?:standard|std?\.?) ?dev(?:iation)?|s\.d\.?|std|표준편차|标准差",
-    "precision": r"prec",
-    "p": r"pr|prob|probability|chance|proportion|density|f",
-    "posterior": r"post",
-    "predictive": r"pred|prediction",
-    "interval": r"ci|cri",
-    "lower": r"low|lo|left|min",
-    "upper": r"high|hi|right|max",
-    "component": r"comp",
-    "data": r"d",
-    "lambda": r"lam|lamda|lambd",
-    "squared": r"sq",
-    "heads": r"head|success|successes",
-    "tails": r"tail|failure|failures",
-    "new": r"next|tilde|future",
-}
+_VOCABULARY = vocabulary("answers")
+_SPELLINGS = _VOCABULARY["spellings"]
 _SPELLING = re.compile(
     "(?<![a-z])(?:" + "|".join(f"(?P<{word}>{others})" for word, others in _SPELLINGS.items()) + ")(?![a-z])"
 )
@@ -53,6 +21,19 @@ _ORNAMENT = re.compile(r"(?<=[a-z]) ?(?:\^ ?\{?(?:\*|star|ast)\}?|\*(?= *(?:$|[=
 _NEW_OBSERVATION = re.compile(r"(?<=\()[xX]_\{?[0-9]+\}?(?= ?=)")  # of p(x_12 = 1 | D)
 _SQUARE = re.compile(r"(?:\^|\*\*) ?(?:2|\{2\})(?![0-9.])")
 _WORD = re.compile(r"[0-9]*\.[0-9]+|[0-9]+|[^\W\d_]+|[-+*/^<>≤≥≠!√·×¬]")
+
+
+def word_lists(table: str) -> dict[str, frozenset[str]]:
+    return {key: frozenset(listed.split()) for key, listed in _VOCABULARY[table].items()}
+
+
+def numerals(kind: str) -> dict[str, str]:
+    """The digits for each ``cardinal`` or ``ordinal`` word, as 3 for "third"."""
+    return {word: str(number) for number, word in enumerate(_VOCABULARY["numerals"][kind].split(), 1)}
+
+
+NEUTRAL = word_lists("neutral")
+FILLERS = NEUTRAL["anywhere"]
 
 
 def words_of(label: str) -> list[str]:

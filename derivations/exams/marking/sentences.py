@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from functools import partial
 
+from derivations.exams.marking.words import numerals
+from derivations.phrases import words
 from derivations.reading.formulas.densities import FAMILY_NAMES
 
 _NUMBER = r"[-+]?(?:[0-9]+(?:[.,][0-9]+)?|\.[0-9]+)%?"
@@ -40,6 +42,7 @@ _REWORDINGS = (
     (_rule(r"(?: distribution| distributed)?,? with (?:parameters? )?(.+)"), r"(\1)"),
     (_rule(rf"^({'|'.join(name for name in FAMILY_NAMES if name[3:])})(?: distribution)?, (.+)"), r"\1(\2)"),
     (_rule(r"(?<=\)) distribution$"), ""),
+    *((_rule(rf"(^|[=≈:] ?| is ){word}$"), rf"\g<1>{digits}") for word, digits in numerals("cardinal").items()),
 )
 _BELOW, _ABOVE = r" ?(?:<=?|≤|\\leq?\b|\\lt\b) ?", r" ?(?:>=?|≥|\\geq?\b|\\gt\b) ?"
 _END, _NAME = r"([^<>≤≥=:;]+?)", r"([^<>≤≥=0-9]+?)"
@@ -78,7 +81,7 @@ def without_reason(text: str, names: Iterable[str] = ()) -> str:
         plain = re.sub(re.escape(name), "", plain, flags=re.IGNORECASE)
     reason = _REASON.search(text)
     if _HEDGE.search(plain) or (reason and _ANOTHER_ANSWER.search(reason[0])):
-        raise DoubtError("not one definite answer")
+        raise DoubtError(words("doubt.indefinite"))
     return text[: reason.start()] if reason else text
 
 
@@ -87,7 +90,7 @@ def in_symbols(text: str, is_interval: bool, is_formula: bool) -> str:
     for pattern, replacement in (*_REWORDINGS, *(_INTERVALS if is_interval else ())):
         text = pattern.sub(replacement, text)
     if re.search(r"±|\\pm\b|\+/?-(?= )|\+/-", text):
-        raise DoubtError("not one definite answer")
+        raise DoubtError(words("doubt.indefinite"))
     return text.lstrip("=≈ ").strip()
 
 
@@ -102,7 +105,7 @@ def _as_cases(text: str) -> str:
             f"{value} & " + (condition[0].replace(" and ", r" \text{ and } ") if condition else r"\text{otherwise}")
         )
         if len(condition) + bool(_OTHERWISE.search(case)) != 1:
-            raise DoubtError("not one definite answer")
+            raise DoubtError(words("doubt.indefinite"))
     return rf"{found[1]}(\begin{{cases}} {_NEW_ROW.join(rows)} \end{{cases}})"
 
 

@@ -1,10 +1,10 @@
 import pytest
 
 from derivations import check
+from render.formats.fallbacks import COMMANDS, ENVIRONMENTS, with_fallbacks
 from render.formats.html import to_html
 from render.formats.latex import to_latex
 from render.formats.pdf import to_pdf
-from render.formats.stand_ins import COMMANDS, ENVIRONMENTS, with_stand_ins
 from render.prose import read_prose
 
 FORMULAS = [
@@ -59,4 +59,4 @@ def test_the_checker_reads_past_the_definitions(tmp_path):
     ],
 )
 def test_arguments_are_found(typed, replaced):
-    assert with_stand_ins(typed) == replaced
+    assert with_fallbacks(typed) == replaced

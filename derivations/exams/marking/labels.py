@@ -4,61 +4,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from derivations.exams.marking.typed_words import FILLERS, words_of
+from derivations.exams.marking.words import FILLERS, NEUTRAL, word_lists, words_of
 
-
-def _table(**rows: str) -> Mapping[str, frozenset[str]]:
-    return {key: frozenset(words.split()) for key, words in rows.items()}
-
-
-_EVIDENCE = "evidence p z m x y data"
-_PREDICTIVE = "predictive posterior p new x y data observation toss flip trial outcome class c case"
-# What a label may say besides the name of the entry.
-_WORDS_FOR = _table(
-    mle="mle",
-    map="map posterior data",
-    posterior="posterior distribution new updated p data x h hypothesis map",
-    posterior_mean="posterior mean e bar bayes data x pm",
-    posterior_variance="posterior var v data x",
-    standard_error="se mle",
-    credible_interval="interval credible central posterior 95 bound end limit data",
-    fisher_information="fisher information info j n",
-    jeffreys_prior="jeffreys jeffrey s prior p j pi",
-    prior_weight="weight prior w lambda kappa alpha",
-    evidence=_EVIDENCE,
-    evidence_of_counts=f"{_EVIDENCE} counts n 1",
-    predictive=f"{_PREDICTIVE} in belongs to concept",
-    plug_in=f"{_PREDICTIVE} mle plug in",
-    future=f"{_PREDICTIVE} m n k",
-)
+_WORDS_FOR, _SYNONYMS, _OUTCOMES, _CUSTOMARY_ROLES = map(word_lists, ("results", "synonyms", "outcomes", "roles"))
 _INDICES = frozenset("jk")
 _ESTIMATES = ("mle", "map", "posterior_mean")
 _ABOUT_AN_UNKNOWN = ("posterior", "fisher_information", "jeffreys_prior")
-_SYNONYMS = _table(
-    a="alpha",
-    b="beta",
-    alpha="a",
-    shape="a alpha k",
-    rate="b beta lambda",
-    scale="b beta s theta",
-    minimum="lower m b",
-    mean="mu m e",
-    location="mu m",
-    var="v",
-    sd="sigma s tau",
-    precision="tau lambda beta",
-    p="theta heads h 1 x",
-    weight="w pi",
-    xbar="mean",
-    lower="l",
-    upper="u",
-    factor="c",
-)
-_OUTCOMES = _table(**{"1": "heads h", "0": "tails t"})
-# For a key that does not say what its unknowns are.
-_CUSTOMARY_ROLES = _table(mu="mean", sigma="sd", v="var", r="rate", p="p", theta="p rate scale", **{"lambda": "rate"})
-# Words that stand for the data as often as for what is asked.
-_OF_THE_DATA = frozenset({"x", "y", "n", "m", "e", "data", "heads", "h", "xbar"})
 # Spellings of one parameter, each a power of the first. A maximum likelihood estimate in one gives that in any other.
 SPELLINGS: Sequence[Mapping[str, int]] = ({"sd": 1, "var": 2, "precision": -2}, {"rate": 1, "scale": -1})
 
@@ -118,7 +69,7 @@ class Labels:
         own = set().union(*self._own)
         if self.asked.result == "posterior":
             return bool(words & own) and words <= own | self._general
-        return bool(words & (own | self._general - FILLERS - _INDICES) - _OF_THE_DATA)
+        return bool(words & (own | self._general - FILLERS - _INDICES) - NEUTRAL["of_the_data"])
 
     def is_definite(self, label: str) -> bool:
         """Whether the label says which quantity follows. "The MLE" does not say of what."""

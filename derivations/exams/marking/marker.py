@@ -7,12 +7,13 @@ from fractions import Fraction
 
 from derivations.errors import OutOfReachError
 from derivations.exams.key import record
-from derivations.exams.marking.typed_choices import chosen
-from derivations.exams.marking.typed_entries import Typed, entries_of
-from derivations.exams.marking.typed_formulas import FormulaMarker
-from derivations.exams.marking.typed_labels import SPELLINGS, Asked, Labels
-from derivations.exams.marking.typed_numbers import NearMissError, is_the_number
-from derivations.exams.marking.typed_sentences import DoubtError, tidied
+from derivations.exams.marking.choices import chosen
+from derivations.exams.marking.entries import Typed, entries_of
+from derivations.exams.marking.formulas import FormulaMarker
+from derivations.exams.marking.labels import SPELLINGS, Asked, Labels
+from derivations.exams.marking.numbers import NearMissError, is_the_number
+from derivations.exams.marking.sentences import DoubtError, tidied
+from derivations.phrases import wording, words
 
 _MONTH = (
     r"(?:jan|feb|f[eé]v|m[aä]r|mrz|apr|avr|abr|ma[yi]|ju[nli]|aug|ago|ao[uû]|se[pt]|o[ckut]t|nov|d[eé][cz]|dic|ene)"
@@ -52,7 +53,7 @@ class Marker:
 
     def __call__(self, cell: str) -> Mark:
         if cell not in self._marks:
-            self._marks[cell] = self._mark(cell) if cell.strip() else Mark(False, "blank")
+            self._marks[cell] = self._mark(cell) if cell.strip() else Mark(False, wording("doubt.blank"))
         return self._marks[cell]
 
     def _mark(self, cell: str) -> Mark:
@@ -61,16 +62,16 @@ class Marker:
         except DoubtError as doubt:
             return Mark(False, str(doubt))
         except (OutOfReachError, RecursionError):
-            return Mark(False, "unreadable: it is too large")
+            return Mark(False, wording("doubt.too_large"))
 
     def _is_right(self, cell: str) -> bool:
         if len(cell) > _LONGEST:
-            raise DoubtError("too long to read")
+            raise DoubtError(words("doubt.too_long"))
         if isinstance(self._answer, record.Choice):
             return chosen(cell, self._answer.options) in self._answer.right
         text = tidied(cell)
         if _DATE.fullmatch(text):
-            raise DoubtError("a date, which a spreadsheet may have made of a fraction")
+            raise DoubtError(words("doubt.date"))
         entries = entries_of(text, self._labels, isinstance(self._answer, record.Formulas))
         if self._are_right(entries):
             return True
@@ -78,9 +79,9 @@ class Marker:
             return True
         unlabelled = [replace(typed, power=Fraction(1)) for typed in entries]
         if unlabelled != entries and self._are_right(unlabelled):
-            raise DoubtError(f"right only if its labels meant {'; '.join(self._labels.printed)}")
+            raise DoubtError(words("doubt.meant", labels="; ".join(self._labels.printed)))
         if _DAY_NUMBER.fullmatch(text):
-            raise DoubtError("perhaps a date, which a spreadsheet has made of a fraction")
+            raise DoubtError(words("doubt.day_number"))
         return False
 
     def _are_right(self, entries: Sequence[Typed]) -> bool:
@@ -93,7 +94,7 @@ class Marker:
             except NearMissError as error:
                 near_miss = error
         if {True, False} in verdicts.values():
-            raise DoubtError("not one definite answer")
+            raise DoubtError(words("doubt.indefinite"))
         if {False} in verdicts.values():
             return False
         if near_miss:

@@ -9,8 +9,9 @@ from sympy import E, EulerGamma, Expr, Integer, Rational, Symbol
 
 from derivations.errors import InputError
 from derivations.exams.key import record
-from derivations.exams.marking.typed_entries import Typed
-from derivations.exams.marking.typed_sentences import DoubtError
+from derivations.exams.marking.entries import Typed
+from derivations.exams.marking.sentences import DoubtError
+from derivations.phrases import words
 from derivations.proof.judge import Verdict, judge
 from derivations.reading.formulas.formula import unambiguous
 from derivations.reading.names.exact import evaluated
@@ -47,22 +48,17 @@ class _Number:
 def holds(claim: Claim, context: Context) -> bool:
     judgement = judge(claim, context)
     if judgement.verdict is Verdict.UNCHECKED:
-        raise DoubtError(f"undecided: {judgement.message}")
+        raise DoubtError(words("doubt.undecided", cause=judgement.message))
     return judgement.verified
 
 
 def is_the_number(typed: Typed, answer: record.Numbers, has_decimal_commas: bool) -> bool:
     """Every number in a chain such as ``N_1/N = 5/7 = 0.71`` must be right, or else a rounding of what is."""
-    *working, last = typed.sides
-    if not has_decimal_commas and not working and _THOUSANDS.fullmatch(last):
-        readings = [last.replace(",", mark) for mark in ("", ".")[: 1 + (last.count(",") + last.count(".") == 1)]]
-        counts = any(is_the_number(replace(typed, sides=(text,)), answer, False) for text in readings)
-        if counts and len(readings) > 1:
-            raise DoubtError("its comma may mark decimals or thousands")
-        return counts
+    if not has_decimal_commas and len(typed.sides) == 1 and _THOUSANDS.fullmatch(typed.sides[0]):
+        return _counts_with_thousands(typed, answer)
     *steps, result = map(_number, typed.sides)
     if free_variables(result.expr):
-        raise DoubtError("not a number")
+        raise DoubtError(words("doubt.no_number"))
     numbers = [number for number in (*steps, result) if not free_variables(number.expr)]
     key = answer.entries[typed.place]
     value, is_exact = _value_of(key.exact, key.value)
@@ -72,13 +68,10 @@ def is_the_number(typed: Typed, answer: record.Numbers, has_decimal_commas: bool
     share = _share_allowed(value, answer.tolerance)
     faulty = [number for number in numbers if not _counts(number, value, is_exact, share)]
     if len(faulty) == len(numbers):
-        if _is_rounding(result, value) or (result.is_decimal and _is_near(result.expr, value, _NEARLY)):
-            raise NearMissError(f"close, but not within {100 * float(share):.3g}%")
-        if not value.is_Integer and _is_near(result.expr, value, share):
-            raise NearMissError("close, but neither exact nor a decimal")
+        _refuse_near_miss(result, value, share)
         return False
     if not all(_is_rounding(number, value) for number in faulty):
-        raise DoubtError("its sides differ")
+        raise DoubtError(words("doubt.sides"))
     return True
 
 
@@ -86,6 +79,23 @@ def margin_of(key: record.Number, tolerance: float) -> float:
     """How far from the key a decimal may be."""
     value, _ = _value_of(key.exact, key.value)
     return abs(key.value) * float(_share_allowed(value, tolerance))
+
+
+def _counts_with_thousands(typed: Typed, answer: record.Numbers) -> bool:
+    """``1,234,567`` and ``1,234.5`` have one reading, but ``2,857`` has two."""
+    (text,) = typed.sides
+    marks = ("", ".") if text.count(",") + text.count(".") == 1 else ("",)
+    counts = any(is_the_number(replace(typed, sides=(text.replace(",", mark),)), answer, False) for mark in marks)
+    if counts and len(marks) > 1:
+        raise DoubtError(words("doubt.comma"))
+    return counts
+
+
+def _refuse_near_miss(number: _Number, value: Expr, share: Expr) -> None:
+    if _is_rounding(number, value) or (number.is_decimal and _is_near(number.expr, value, _NEARLY)):
+        raise NearMissError(words("doubt.close", percent=f"{100 * float(share):.3g}"))
+    if not value.is_Integer and _is_near(number.expr, value, share):
+        raise NearMissError(words("doubt.inexact"))
 
 
 def _share_allowed(value: Expr, tolerance: float) -> Expr:
@@ -128,14 +138,14 @@ def _value_of(exact: str | None, value: float) -> tuple[Expr, bool]:
 def _number(side: str) -> _Number:
     text, percents = _PERCENT.subn("", _TIMES_TEN.sub("*", _MIXED_FRACTION.sub(r"\1(\2+\3)", side)))
     if re.search(r"[0-9] [0-9.]|\.[0-9]+\.", text):
-        raise DoubtError("unreadable")
+        raise DoubtError(words("doubt.unreadable"))
     # B(5,7) has two arguments, and sqrt(0,5) has one.
     for spelling in (text, _DECIMAL_COMMA.sub(".", text)):
         with suppress(ReadingError):
             expr = _read(spelling)
             is_decimal = bool(percents) or not all(numeral.digits.isdigit() for numeral in expr.atoms(Numeral))
             return _Number(Over(expr, 100) if percents else expr, is_decimal)
-    raise DoubtError("unreadable")
+    raise DoubtError(words("doubt.unreadable"))
 
 
 def _read(text: str) -> Expr:
