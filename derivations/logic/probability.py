@@ -6,17 +6,17 @@ leave out a condition only where an independence, which the model has stated, al
 
 from collections.abc import Callable, Iterable, Sequence
 
-from sympy import Basic, Eq, Expr, Integral, Mul, Product, S, Sum, Tuple, factorial
+from sympy import Basic, Eq, Expr, Indexed, Integral, Mul, Product, S, Sum, Tuple, factorial
 
 from derivations.logic.deciding import holds
 from derivations.logic.theorem import Theorem, sealed
 from derivations.terms.assumption import Assumption, Independent, Origin
-from derivations.terms.binding import depends, free_variables, peel
+from derivations.terms.binding import depends, free_variables, peel, substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.nodes import At, SimplexIntegral, Term, term
 from derivations.terms.symbols import owner
-from derivations.terms.unfolding import unfold
+from derivations.terms.unfolding import unfold, variables_read
 from derivations.terms.written import Factors, Minus, Over, Power, Terms, plain
 
 # The integral or sum of a formula over some variables, or its ``At`` each of a few values, added up in ``Terms``.
@@ -50,6 +50,14 @@ def normalised(proportional: Theorem, over: Marginalising, context: Context) -> 
     _require(proportional.claim.sign is Sign.PROPORTIONAL and _are_probabilities(density))
     _require(set(proportional.claim.variables) == set(density.subjects))
     return _equation(density, Over(kernel, _total(kernel, density, over, context)), context, proportional.assumptions)
+
+
+def conditioned(conditional: Term, joint: Term, over: Marginalising, context: Context) -> Theorem:
+    """p(y | x, D) = p(x, y | D) / Σ_y p(x, y | D)"""
+    moved = set(conditional.given) - set(joint.given)
+    _require(_are_probabilities(conditional, joint) and set(joint.given) <= set(conditional.given))
+    _require(set(joint.subjects) == {*conditional.subjects, *moved})
+    return _equation(conditional, Over(joint, _total(joint, conditional, over, context)), context)
 
 
 def product_rule(joint: Term, factors: Sequence[Term], context: Context, independent: Independences = ()) -> Theorem:
@@ -187,6 +195,8 @@ def _total(body: Expr, density: Term, over: Marginalising, context: Context) -> 
         _require(total == Terms(*(At(body, variable, value) for value in values)))
         _require(_are_all_values(values, variable, context))
         return total
+    if _is_over_entry(total, body, density.subjects[0], context) and len(density.subjects) == 1:
+        return total
     bound = []
     while inner != body:
         _require(isinstance(inner, Integral | Sum | SimplexIntegral))
@@ -194,6 +204,15 @@ def _total(body: Expr, density: Term, over: Marginalising, context: Context) -> 
         bound.append(variable)
     _require(len(bound) == len(density.subjects) and all(depends(each, *bound) for each in density.subjects))
     return total
+
+
+def _is_over_entry(total: Expr, body: Expr, entry: Basic, context: Context) -> bool:
+    """An entry such as z_n is summed over by a symbol of its own, which must take its place throughout."""
+    if not (isinstance(entry, Indexed) and isinstance(total, Integral | Sum)):
+        return False
+    inner, symbol, *_ = peel(total)
+    is_renamed = inner == substitute(body, {entry: symbol}) and symbol not in variables_read(body, context)
+    return is_renamed and owner(entry) not in variables_read(inner, context)
 
 
 def _are_probabilities(*terms: Basic) -> bool:

@@ -1,15 +1,25 @@
 """The independences that a model states by the shape of its graph, found by d-separation."""
 
-from collections.abc import Collection, Iterable, Mapping
-from itertools import combinations
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, product
 
-from sympy import Basic, Eq, Expr, Indexed, Tuple
+from sympy import Basic, Eq, Expr, Indexed, Product, Tuple
 
+from derivations.logic.theorem import Theorem, assumed
 from derivations.models.model import Model
 from derivations.terms.assumption import Assumption, Independent, Origin
+from derivations.terms.binding import RANGED, substitute
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.context import Context
+from derivations.terms.nodes import Term
 from derivations.terms.symbols import owner
+from derivations.terms.variable import Variable
 
-Graph = Mapping[Basic, set[Basic]]  # the parents of each node
+# A plate is split in two: its own index (True), and all its other indices together. So θ_jc gives four nodes.
+Node = tuple[Expr, tuple[bool, ...]]
+Graph = Mapping[Node, set[Node]]  # the parents of each node
 
 
 def independence(
@@ -21,45 +31,95 @@ def independence(
 ) -> Assumption:
     """The model's statement that the first variables are independent of the second, given the third.
 
-    Variables are written as in a probability: θ, D or ỹ = c. ``new`` says which variable of the model each further
-    draw repeats, so x̃ ⟂ D | θ is ``independence(model, [x̃], [D], [θ], new={x̃: x_n})``. Raises ``ValueError`` if the
-    graph does not show it.
+    Variables are written as in a probability: θ, θ_jc, D or ỹ = c. ``new`` says which variable of the model each
+    further draw repeats, so x̃ ⟂ D | θ is ``independence(model, [x̃], [D], [θ], new={x̃: x_n})``. Raises ``ValueError``
+    if the graph does not show it.
     """
-    graph = _graph(model, new or {})
-    if any(isinstance(_variable(condition), Indexed) for condition in given):
-        raise ValueError("a condition must be on all the entries of a variable")
-    sides = [{node for name in names for node in _nodes(name, model, graph)} for names in (first, second, given)]
-    if not _are_separated(graph, *sides):
+    graph = _Unrolled(model, given, new or {})
+    if not _are_separated(graph.parents, *map(graph.nodes, (first, second, given))):
         raise ValueError(f"the model does not make {tuple(first)} independent of {tuple(second)} given {tuple(given)}")
     return Assumption(Independent(Tuple(*first), Tuple(*second), Tuple(*given)), Origin.STATED)
 
 
-def _graph(model: Model, new: Mapping[Expr, Expr]) -> Graph:
-    graph: dict[Basic, set[Basic]] = {owner(name): set() for name in model.estimated}
-    graph |= {owner(variable.name): set(map(owner, model.parents(variable.name))) for variable in model.nodes}
-    copies = {owner(old): owner(name) for name, old in new.items()}
-    if not graph.keys().isdisjoint(map(owner, new)):
-        raise ValueError("a further draw needs a name of its own")
-    drawn = {owner(name): {copies.get(parent, parent) for parent in graph[owner(old)]} for name, old in new.items()}
-    return graph | drawn
+def over_plate(model: Model, entry: Term, context: Context) -> Theorem:
+    """p(x | y) = Π_j p(x_j | y), if the graph makes each entry independent of the others. Else ``ValueError``."""
+    (name,) = entry.subjects
+    (plate,) = model.variable(name).plates
+    graph = _Unrolled(model, entry.given, {})
+    one, given = graph.nodes([name]), graph.nodes(entry.given)
+    others = graph.nodes([owner(name)]) - one
+    if Tuple(*entry.given).has(plate[0]) or not _are_separated(graph.parents, one, others, given):
+        raise ValueError(f"the model does not make the entries of {owner(name)} independent given {entry.given}")
+    claim = Claim(model.p(owner(name), given=entry.given), Sign.EQUAL, Product(entry, plate))
+    return assumed(claim, Origin.STATED, context)
 
 
-def _variable(name: Basic) -> Basic:
-    return name.lhs if isinstance(name, Eq) else name
+@dataclass(frozen=True)
+class _Unrolled:
+    """The graph with its plates split. Given ỹ = c, a mention of θ_{j,ỹ} is one of θ_jc alone."""
+
+    model: Model
+    given: Collection[Basic]
+    new: Mapping[Expr, Expr]
+
+    @cached_property
+    def parents(self) -> Graph:
+        model = self.model
+        graph: dict[Node, set[Node]] = {(name, ()): set() for name in model.estimated}
+        graph |= {node: self._parents_of(variable, node[1]) for variable in model.nodes for node in _entries(variable)}
+        copies = {model.variable(old).name: (name, ()) for name, old in self.new.items()}
+        for name, old in self.new.items():
+            if (name, ()) in graph or name in model.context.variables:
+                raise ValueError("a further draw needs a name of its own")
+            wholes = ({copies[p]} if p in copies else _entries(model.variable(p)) for p in model.parents(old))
+            graph[name, ()] = set().union(*wholes)
+        return graph
+
+    def nodes(self, names: Collection[Basic]) -> set[Node]:
+        return {node for name in names for node in self._named(name.lhs if isinstance(name, Eq) else name)}
+
+    def _named(self, name: Basic) -> set[Node]:
+        for draw in self.new:
+            if name in (draw, owner(draw)):
+                return {(draw, ())}
+        for variable in self.model.nodes:
+            if name == self.model.draw(variable.name):
+                return {(variable.name, (True,) * len(variable.plates))}
+        wholes = set(map(owner, self.model.observed)) if name == self.model.data else {name}
+        if not (found := {node for node in self.parents if owner(node[0]) in wholes}):
+            raise ValueError(f"{name} is no random variable of the model")
+        return found
+
+    @cached_property
+    def _fixed(self) -> dict[Basic, Basic]:
+        """A value that is given for y_n says nothing of the other draws of y, so only those of symbols count."""
+        return {each.lhs: each.rhs for each in self.given if isinstance(each, Eq) and each.lhs.is_Symbol}
+
+    def _parents_of(self, child: Variable, sides: tuple[bool, ...]) -> set[Node]:
+        side_of = dict(zip((index for index, *_ in child.plates), sides, strict=True))
+        fixed = {name: value for name, value in self._fixed.items() if value not in side_of}
+        mentions = substitute(self.model.mentions(child.name), fixed)
+        side_of |= dict.fromkeys(fixed.values(), True)
+        bound = {limits[0] for ranged in mentions.atoms(*RANGED) for limits in ranged.args[1:]}
+        found: set[Node] = set()
+        for parent in map(self.model.variable, self.model.parents(child.name)):
+            uses = [entry.indices for entry in mentions.atoms(Indexed) if entry.base == owner(parent.name)]
+            for indices in uses or [()]:
+                own = {index for (index, *_), used in zip(parent.plates, indices, strict=False) if used == index}
+                found |= _entries(parent, {index: side_of[index] for index in (own - bound) & side_of.keys()})
+        return found
 
 
-def _nodes(name: Basic, model: Model, graph: Graph) -> Iterable[Basic]:
-    if name == model.data:
-        return map(owner, model.observed)
-    if (node := owner(_variable(name))) not in graph:
-        raise ValueError(f"{name} is no random variable of the model")
-    return [node]
+def _entries(variable: Variable, sides: Mapping[Expr, bool] | None = None) -> set[Node]:
+    """The variable's nodes on these sides of some of its plates, and on both sides of the others."""
+    choices = ([sides[index]] if sides and index in sides else [True, False] for index, *_ in variable.plates)
+    return {(variable.name, choice) for choice in product(*choices)}
 
 
-def _are_separated(graph: Graph, first: set[Basic], second: set[Basic], given: set[Basic]) -> bool:
+def _are_separated(graph: Graph, first: set[Node], second: set[Node], given: set[Node]) -> bool:
     """Whether the given nodes cut every path between the others, in the moral graph of all their ancestors."""
     ancestors = _reached(graph, first | second | given)
-    neighbours: dict[Basic, set[Basic]] = {node: set() for node in ancestors}
+    neighbours: dict[Node, set[Node]] = {node: set() for node in ancestors}
     for node in ancestors:
         for one, other in combinations({node, *graph[node]} - given, 2):
             neighbours[one].add(other)
@@ -67,7 +127,7 @@ def _are_separated(graph: Graph, first: set[Basic], second: set[Basic], given: s
     return second.isdisjoint(_reached(neighbours, first - given))
 
 
-def _reached(edges: Graph, start: set[Basic]) -> set[Basic]:
+def _reached(edges: Graph, start: set[Node]) -> set[Node]:
     reached = set(start)
     while further := {other for node in reached for other in edges[node]} - reached:
         reached |= further

@@ -79,11 +79,15 @@ class Model:
 
     def parents(self, name: Expr) -> tuple[Expr, ...]:
         """The other random variables and unknowns that the variable's distribution mentions."""
+        own, mentions = self.variable(name).name, self.mentions(name)
+        candidates = (*self.estimated, *(variable.name for variable in self.nodes))
+        return tuple(other for other in candidates if other != own and depends(mentions, other))
+
+    def mentions(self, name: Expr) -> Tuple:
+        """The variable's density and the ends of its support."""
         distribution = self.distribution(name)
         ends = (end for part in components_of(distribution) for end in (part.support.lower, part.support.upper))
-        mentions = Tuple(distribution.formula, *ends)
-        candidates = (*self.estimated, *(variable.name for variable in self.nodes))
-        return tuple(other for other in candidates if other != distribution.variate and depends(mentions, other))
+        return Tuple(distribution.formula, *ends)
 
     def ancestors(self, names: Iterable[Expr]) -> set[Expr]:
         """The variables themselves, their parents, and so on."""

@@ -1,9 +1,10 @@
 """D-separation, on the models of the course."""
 
 import pytest
-from sympy import Eq, Symbol, Tuple, symbols
+from sympy import Eq, Product, Symbol, Tuple, symbols
 
-from derivations.models.independence import independence
+from derivations.inference.classifier.model import FEATURES, MODEL, is_c, new_feature, new_label, theta
+from derivations.models.independence import independence, over_plate
 from derivations.reading.models.model import read_model
 from derivations.terms.assumption import Assumption, Independent, Origin
 
@@ -36,8 +37,28 @@ def test_an_unknown_screens_the_data_off_from_its_own_parent():
         independence(CHAIN, [D], [m])
 
 
-def test_one_entry_is_no_condition_and_an_unknown_name_no_variable():
-    with pytest.raises(ValueError, match="all the entries"):
-        independence(CHAIN, [m], [D], [mu, CHAIN.observation.variate])
+def test_a_name_must_be_one_of_the_models():
     with pytest.raises(ValueError, match="no random variable"):
         independence(CHAIN, [m], [Symbol("z")])
+
+
+def test_one_entry_that_is_given_screens_off_only_what_depends_on_that_entry_alone():
+    in_class = is_c(new_label)
+    assert independence(MODEL, [new_feature], [D], [in_class, theta]).origin is Origin.STATED
+    for first, given in ((new_feature, [new_label, theta]), (new_feature.base, [in_class, theta])):
+        with pytest.raises(ValueError, match="does not make"):
+            independence(MODEL, [first], [D], given)
+
+
+def test_the_features_are_independent_of_each_other_only_given_the_class():
+    each = MODEL.p(new_feature, given=(new_label, D))
+    assert over_plate(MODEL, each, MODEL.context).claim.right == Product(each, FEATURES)
+    with pytest.raises(ValueError, match="does not make"):
+        over_plate(MODEL, MODEL.p(new_feature, given=(D,)), MODEL.context)
+
+
+def test_the_observations_are_independent_only_given_their_unknown():
+    x = CHAIN.observation.variate
+    assert not over_plate(CHAIN, CHAIN.p(x, given=(mu,)), CHAIN.context).doubts
+    with pytest.raises(ValueError, match="does not make"):
+        over_plate(CHAIN, CHAIN.p(x, given=(m,)), CHAIN.context)

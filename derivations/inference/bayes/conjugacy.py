@@ -145,9 +145,9 @@ def _name_totals(
     board.define(total, before, "posterior.prior_total")
     board.define(updated, after, "posterior.posterior_total")
     board.equals(in_full, "lagrange.total")
-    board.context = board.context.within(
-        {total: POSITIVE, updated: POSITIVE, limits[0]: Domain(*limits[1:], integer=True)}
-    )
+    index, first, last = limits
+    domains = {total: POSITIVE, updated: POSITIVE, index: Domain(first, last, integer=True)}
+    board.context = board.context.within(domains)
     return sums, {total: total, updated: in_full}
 
 

@@ -2,10 +2,10 @@
 
 from sympy import Eq, Function, S, Sum, expand_log, log
 
-from derivations.inference.classifier.borrowed import coin, dice
-from derivations.inference.classifier.likelihood import in_counts
-from derivations.inference.classifier.symbols import (
+from derivations.inference.classifier.model import (
     CLASSES,
+    COIN,
+    DIE,
     FEATURES,
     UNKNOWNS,
     N,
@@ -27,13 +27,15 @@ from derivations.terms.written import Terms
 
 
 def maximum_likelihood(board: Board) -> None:
-    board.context = with_counts(least=1).defining({likelihood: in_counts()})
+    board.context = with_counts(board.context, least=1)
     board.say("plug_in.borrow")
-    board.define(pi_hat, dice().mle, "naive.as_dice")
-    board.define(theta_hat, coin().mle, "naive.as_coin")
+    board.define(pi_hat, DIE.mle, "naive.as_dice")
+    board.define(theta_hat, COIN.mle, "naive.as_coin")
 
     ell = Function("ell")(*UNKNOWNS)
-    of_face, of_coin = (expand_log(log(part), force=True) for part in (peel(dice().likelihood)[0], coin().likelihood))
+    of_face, of_coin = (
+        expand_log(log(part), force=True) for part in (peel(DIE.likelihood.expr)[0], COIN.likelihood.expr)
+    )
     board.say("plug_in.confirm", interior=(feature_count > 0) & (feature_count < class_count))
     board.define(ell, log(likelihood), "plug_in.log_likelihood")
     board.equals(Terms(Sum(of_face, CLASSES), Sum(of_coin, FEATURES, CLASSES)), "plug_in.logarithm")
@@ -51,5 +53,5 @@ def maximum_likelihood(board: Board) -> None:
         board.equals(value, reason)
     board.claim(Sum(pi_hat, CLASSES), Sign.EQUAL, S.One, "plug_in.constraint")
     board.say("plug_in.concave")
-    board.result({pi_hat: dice().mle, theta_hat: coin().mle})
+    board.result({pi_hat: DIE.mle, theta_hat: COIN.mle})
     board.say("plug_in.ends", never=Eq(feature_count, 0), always=Eq(feature_count, class_count), hat=theta_hat)

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from sympy import Eq, Expr, Integer, Rational, Sum, exp, log
 
 from derivations.compute.digits import as_fraction, rounded, to_hundredths
-from derivations.inference.classifier.borrowed import coin, dice
 from derivations.inference.classifier.logarithms import LARGEST, log_score, shift, shifted
-from derivations.inference.classifier.prediction import chance_of_feature, normalised, score
-from derivations.inference.classifier.symbols import (
+from derivations.inference.classifier.model import (
     CLASSES,
+    COIN,
+    DIE,
     C,
     J,
     N,
@@ -27,6 +27,7 @@ from derivations.inference.classifier.symbols import (
     theta_bar,
     theta_hat,
 )
+from derivations.inference.classifier.prediction import chance_of_feature, normalised, score
 from derivations.inference.classifier.worksheet import Worksheet
 from derivations.inference.core.board import Board
 from derivations.inference.core.worked import equation, write_number
@@ -57,8 +58,8 @@ def counts(board: Board, sheet: Worksheet) -> None:
 
 
 def plug_in(board: Board, sheet: Worksheet) -> None:
-    sheet.work(pi_hat, dice().mle)
-    sheet.work(theta_hat, coin().mle)
+    sheet.work(pi_hat, DIE.mle)
+    sheet.work(theta_hat, COIN.mle)
     board.say("classified.divide")
     _tabulate(board, sheet, pi_hat, theta_hat)
     if sheet.case is None:
@@ -74,8 +75,8 @@ def plug_in(board: Board, sheet: Worksheet) -> None:
 
 
 def smoothed(board: Board, sheet: Worksheet) -> None:
-    sheet.work(pi_bar, dice().predictive)
-    sheet.work(theta_bar, coin().predictive)
+    sheet.work(pi_bar, DIE.mean)
+    sheet.work(theta_bar, COIN.mean)
     board.say("classified.add", priors=tuple(equation(v, sheet.context.values[v]) for v in (alpha.base, a, b)))
     _tabulate(board, sheet, pi_bar, theta_bar)
     if sheet.case is not None:
@@ -93,7 +94,7 @@ def underflow(board: Board, sheet: Worksheet) -> None:
     board.context = sheet.context
     board.say("classified.pad", count=Integer(_PADDING), half=Rational(1, 2), least=rounded(math.ulp(0.0)))
     board.define(log_score, Terms(log(smoothed_score), Minus(Factors(_PADDING, log(2)))), "classified.padded")
-    board.remember({shift: LARGEST})
+    board.context = board.context.defining({shift: LARGEST})
 
     def row(heading: Filling, expr: Expr, shown: Iterable[Expr]) -> tuple[Step | Filling, ...]:
         claims = (Claim(entry, Sign.ABOUT, number) for entry, number in zip(sheet.by_class(expr), shown, strict=True))

@@ -1,9 +1,9 @@
 """The classifier's topics in teaching order."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 
-from derivations.inference.classifier import example, symbols
+from derivations.inference.classifier import example, model
 from derivations.inference.classifier.estimates import maximum_likelihood
 from derivations.inference.classifier.likelihood import derive_likelihood, factorise, state_model
 from derivations.inference.classifier.logarithms import log_sum_exp
@@ -27,6 +27,8 @@ _GENERAL = {
     "predictive": derive_predictive,
     "log_sum_exp": log_sum_exp,
 }
+# The topic whose results another builds on.
+_NEEDS = {"factorisation": "likelihood", "mle": "likelihood", "posterior": "likelihood", "log_sum_exp": "predictive"}
 _WORKED = {
     "counts": example.counts,
     "plug_in": example.plug_in,
@@ -49,19 +51,29 @@ def classify(
     sheet = Worksheet(table, priors or Priors(), case)
     possible = [topic for topic in _WORKED if case is not None or topic != "underflow"]
     # Every result is worked out; only the demonstration of underflow yields none, and can be spared.
-    derivations = [_derived(t, _WORKED[t], sheet) for t in possible if t in topics or t != "underflow"]
+    derivations = [_worked(t, sheet) for t in possible if t in topics or t != "underflow"]
     return Solution(_results(sheet), tuple(each for each in derivations if each.topic in topics))
 
 
-@cache
 def general(topic: str) -> Derivation:
     """A derivation for any numbers of classes, features and examples."""
-    return _derived(topic, _GENERAL[topic])
+    return _derivation(topic, _general(topic))
 
 
-def _derived(topic: str, method: Callable[..., None], *inputs: Worksheet) -> Derivation:
-    board = Board(Context(), symbols.UNKNOWNS)
-    method(board, *inputs)
+@cache
+def _general(topic: str) -> Board:
+    board = Board(_general(_NEEDS[topic]).context if topic in _NEEDS else model.MODEL.context, model.UNKNOWNS)
+    _GENERAL[topic](board)
+    return board
+
+
+def _worked(topic: str, sheet: Worksheet) -> Derivation:
+    board = Board(Context(), model.UNKNOWNS)
+    _WORKED[topic](board, sheet)
+    return _derivation(topic, board)
+
+
+def _derivation(topic: str, board: Board) -> Derivation:
     return Derivation(topic, words(f"classifier.{topic}"), tuple(board.parts))
 
 
@@ -70,9 +82,9 @@ def _results(sheet: Worksheet) -> Mapping[str, Result]:
     results: dict[str, Result] = {
         "classes": list(sheet.table.classes),
         "features": list(sheet.table.features),
-        "counts": {"N": found[symbols.class_count], "M": found[symbols.feature_count]},
-        "mle": {"pi": found[symbols.pi_hat], "theta": found[symbols.theta_hat]},
-        "posterior_mean": {"pi": found[symbols.pi_bar], "theta": found[symbols.theta_bar]},
+        "counts": {"N": found[model.class_count], "M": found[model.feature_count]},
+        "mle": {"pi": found[model.pi_hat], "theta": found[model.theta_hat]},
+        "posterior_mean": {"pi": found[model.pi_bar], "theta": found[model.theta_bar]},
     }
     if sheet.case is not None:
         results["plug_in"] = found.get(example.plug_in_chance, Quantity(note=words("classified.undefined")))

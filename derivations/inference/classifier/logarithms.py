@@ -2,11 +2,9 @@
 
 from sympy import Expr, S, Sum, Symbol, exp, expand_log, log
 
-from derivations.inference.classifier.prediction import chance_of_feature, normalised, score
-from derivations.inference.classifier.symbols import (
+from derivations.inference.classifier.model import (
     CLASSES,
     FEATURES,
-    WITH_DATA,
     C,
     c,
     joint,
@@ -14,7 +12,9 @@ from derivations.inference.classifier.symbols import (
     prediction,
     theta_bar,
 )
+from derivations.inference.classifier.prediction import chance_of_feature, normalised
 from derivations.inference.core.board import Board
+from derivations.logic.cases import by_largest_term
 from derivations.phrases import words
 from derivations.terms.claim import Sign
 from derivations.terms.domain import REAL, UNIT
@@ -28,13 +28,14 @@ shifted = exp(log_score - shift)
 
 
 def log_sum_exp(board: Board) -> None:
-    board.context = WITH_DATA.within({pi_bar: UNIT, theta_bar: UNIT}).defining({joint: score(pi_bar, theta_bar)})
+    board.context = board.context.freeing(pi_bar, theta_bar).within({pi_bar: UNIT, theta_bar: UNIT})
     board.say("logarithms.add")
     board.define(log_score, log(joint), "logarithms.log_score")
     board.equals(sum_of_logarithms(), "plug_in.logarithm")
 
     # What follows holds for any scores, and for any shift until one is chosen.
-    board.context = WITH_DATA.within({log_score: REAL, shift: REAL}).defining({prediction: normalised(exp(log_score))})
+    board.rewrite(prediction, normalised(exp(log_score)))
+    board.context = board.context.freeing(log_score).within({log_score: REAL, shift: REAL})
     total = Sum(shifted, CLASSES)
     board.say("logarithms.obstacle", score=exp(log_score), shift=shift)
     board.start(log(Sum(exp(log_score), CLASSES)))
@@ -43,8 +44,8 @@ def log_sum_exp(board: Board) -> None:
 
     board.say("logarithms.choose")
     board.define(shift, LARGEST, "logarithms.largest")
-    board.claim(total, Sign.AT_LEAST, S.One, "logarithms.one_is_one")
-    board.claim(total, Sign.AT_MOST, C, "logarithms.none_above")
+    board.claim(total, Sign.AT_LEAST, S.One, "logarithms.one_is_one", by_largest_term)
+    board.claim(total, Sign.AT_MOST, C, "logarithms.none_above", by_largest_term)
     board.say("logarithms.cancels", factor=exp(shift))
     board.result({prediction: normalised(shifted)})
 

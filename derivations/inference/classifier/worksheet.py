@@ -9,7 +9,7 @@ from sympy import Expr, Integer, Rational, S, Sum
 from derivations.compute.calculator import Calculator
 from derivations.compute.digits import is_readable, rounded
 from derivations.errors import InputError
-from derivations.inference.classifier.symbols import (
+from derivations.inference.classifier.model import (
     CLASSES,
     COUNTS,
     A,
@@ -28,6 +28,7 @@ from derivations.inference.classifier.symbols import (
 from derivations.inference.core.board import Board
 from derivations.inference.core.solution import Quantity
 from derivations.notation import arrange
+from derivations.phrases import words
 from derivations.proof.derivation import Step
 from derivations.reading.data.examples import Examples
 from derivations.terms.binding import depends, substitute
@@ -112,7 +113,7 @@ def _values(table: Examples, priors: Priors, case: Sequence[bool] | None) -> Map
     classes, features = len(table.classes), len(table.features)
     require_fitting(priors, table)
     if case is not None and len(case) != features:
-        raise InputError(f"the case has {len(case)} values, but the table has {features} features")
+        raise InputError(words("worksheet.case", values=len(case), features=features))
     return {
         N: Integer(len(table.rows)),
         C: Integer(classes),
@@ -128,12 +129,10 @@ def _values(table: Examples, priors: Priors, case: Sequence[bool] | None) -> Map
 def require_fitting(priors: Priors, table: Examples) -> None:
     if len(priors.classes) not in (1, len(table.classes)):
         classes = ", ".join(table.classes)
-        raise InputError(f"{len(priors.classes)} pseudo-counts do not fit the classes {classes}; give one, or one each")
+        raise InputError(words("worksheet.classes", count=len(priors.classes), classes=classes))
     for count in (*priors.classes, priors.present, priors.absent):
         if not isinstance(count, int | Rational) or not 1 / _MOST_PSEUDO <= count <= _MOST_PSEUDO:
-            raise InputError(
-                f"a pseudo-count is a decimal or a fraction from 1/{_MOST_PSEUDO} to {_MOST_PSEUDO}, not {count}"
-            )
+            raise InputError(words("worksheet.pseudo_count", most=_MOST_PSEUDO, count=str(count)))
 
 
 def _bits(row: Sequence[bool]) -> Value:

@@ -107,10 +107,8 @@ def name_vector_counts(board: Board, analysis: Analysis, raw: Expr) -> Statistic
     board.say("likelihood.count")
     board.define(count, definition, words("likelihood.count_of", value=categories.index))
     # A condition on each observation, such as Σ_k x_nk = m, applies only where n has a range.
-    outside = board.context
-    board.context = outside.within({model.index: Domain(S.One, model.size, integer=True)})
+    board.context = board.context.within({model.index: Domain(S.One, model.size, integer=True)})
     board.claim(all_counts, Sign.EQUAL, total, "likelihood.counts_add_up")
-    board.context = outside
     return Statistics(model, {count: definition}, {definition: count, all_counts: total}, (count,) if is_single else ())
 
 

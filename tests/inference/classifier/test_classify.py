@@ -6,15 +6,16 @@ from sklearn.naive_bayes import BernoulliNB
 from sympy import Rational
 
 from derivations.errors import InputError
-from derivations.inference.classifier import borrowed, estimates, lessons, likelihood, prediction
+from derivations.inference.classifier import lessons
 from derivations.inference.classifier.lessons import GENERAL_TOPICS, classify, general
-from derivations.inference.classifier.symbols import N, class_count, feature_count, pi, theta
+from derivations.inference.classifier.model import COIN, DIE, N, class_count, feature_count
 from derivations.inference.classifier.worksheet import Priors
 from derivations.inference.core.board import UnverifiedStepError
 from derivations.phrases import Phrase
-from derivations.proof.derivation import Table
-from derivations.proof.judge import Verdict
+from derivations.proof.derivation import Display, Table
+from derivations.proof.judge import Verdict, judge
 from derivations.reading.data.examples import Examples, read_table
+from derivations.terms.claim import Sign
 
 SMALL = read_table("class,u,v\nA,1,0\nA,1,1\nA,1,0\nB,0,1\nB,1,1")
 
@@ -113,29 +114,43 @@ def test_priors_and_case_must_fit_the_table(priors, case):
 
 
 @pytest.mark.parametrize("topic", GENERAL_TOPICS)
-def test_a_general_topic_is_judged_with_every_size_symbolic(topic):
+def test_a_general_topic_is_proved_with_every_size_symbolic(topic):
     steps = list(general(topic).steps)
-    assert {step.judgement.verdict for step in steps} <= {Verdict.GIVEN, Verdict.PROVED, Verdict.TESTED}
+    assert {step.judgement.verdict for step in steps} <= {Verdict.GIVEN, Verdict.PROVED}
     assert any(step.judgement.verified for step in steps)
     assert not any(step.context.values for step in steps)
 
 
+@pytest.mark.parametrize("topic", ["likelihood", "factorisation", "mle", "log_sum_exp"])
+def test_a_doubled_result_is_refused(topic):
+    (box,) = (part for part in general(topic).parts if isinstance(part, Display) and part.is_result)
+    for step in box.steps:
+        assert step.claim.sign is Sign.EQUAL
+        assert judge(replace(step.claim, right=2 * step.claim.right), step.context).verdict is Verdict.WRONG
+
+
+def squared(kernel):
+    return replace(kernel, terms={function: 2 * power for function, power in kernel.terms.items()})
+
+
+def with_all_examples(found):
+    return replace(found, distribution=found.distribution.substituted({class_count: N}))
+
+
 @pytest.mark.parametrize(
-    ("topic", "source", "field", "spoil"),
+    ("topic", "unknown", "field", "spoil"),
     [
-        ("likelihood", "coin", "likelihood", lambda right: right * theta),
-        ("factorisation", "dice", "likelihood", lambda right: right.xreplace({pi: 1 - pi})),
-        ("mle", "coin", "mle", lambda right: feature_count / N),
-        ("mle", "dice", "mle", lambda right: class_count / (N + 1)),
-        ("posterior", "coin", "posterior", lambda right: right.xreplace({class_count: N})),
-        ("predictive", "coin", "predictive", lambda right: right.xreplace({class_count: N})),
-        ("predictive", "dice", "predictive", lambda right: class_count / N),
+        ("likelihood", COIN, "likelihood", squared),
+        ("factorisation", DIE, "likelihood", squared),
+        ("mle", COIN, "mle", lambda right: feature_count / N),
+        ("mle", DIE, "mle", lambda right: class_count / (N + 1)),
+        ("posterior", COIN, "conditional", with_all_examples),
+        ("predictive", COIN, "mean", lambda right: right.xreplace({class_count: N})),
+        ("predictive", DIE, "mean", lambda right: class_count / N),
     ],
 )
-def test_a_wrongly_borrowed_result_is_refused(monkeypatch, topic, source, field, spoil):
-    right = getattr(borrowed, source)()
-    wrong = replace(right, **{field: spoil(getattr(right, field))})
-    for module in (likelihood, estimates, prediction):
-        monkeypatch.setattr(module, source, lambda: wrong)
+def test_a_wrong_result_for_the_die_or_a_coin_is_refused(monkeypatch, topic, unknown, field, spoil):
+    general(topic)  # so that the topics before it are right
+    monkeypatch.setitem(vars(unknown), field, spoil(getattr(unknown, field)))
     with pytest.raises(UnverifiedStepError, match="is wrong"):
-        lessons.general.__wrapped__(topic)
+        lessons._general.__wrapped__(topic)
