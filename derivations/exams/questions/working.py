@@ -11,7 +11,7 @@ from derivations.exams.marking.labels import SPELLINGS
 from derivations.exams.questions.results import TOPIC_OF
 from derivations.families.family import Distribution
 from derivations.inference.topics.syllabus import SymbolicSolution, Worked
-from derivations.models.model import Mixture, Model
+from derivations.models.model import Model, components_of
 from derivations.notation import arrange
 from derivations.phrases import Phrase
 from derivations.proof.derivation import Derivation, Display, Part, Step
@@ -98,7 +98,7 @@ def _outcome_of(left: Expr, unknowns: Collection[Expr]) -> Expr | None:
 
 def in_stated_spelling(parts: Iterable[Part], model: Model) -> list[Part]:
     """A prior that was stated by its scale, and its posterior, print as Gamma(λ | 2, scale = 3), not by the rate."""
-    priors = [each for prior in model.priors for each in (prior.components if isinstance(prior, Mixture) else [prior])]
+    priors = [each for prior in model.priors for each in components_of(prior)]
 
     def respelt(step: Step) -> Step:
         densities = Tuple(step.claim.left, step.claim.right).atoms(Density)

@@ -8,7 +8,7 @@ from derivations.errors import InputError, OutOfReachError
 from derivations.families.family import Distribution
 from derivations.families.integrals import integrate
 from derivations.families.supports import over
-from derivations.models.model import Mixture, Model
+from derivations.models.model import Model, components_of
 from derivations.notation import text
 from derivations.numeric.evaluate.arithmetic import NoValue
 from derivations.numeric.sample.refutation import listed
@@ -26,7 +26,7 @@ _TOLERANCE = 1e-6
 
 
 def require_distributions(model: Model) -> None:
-    parts = [part for prior in model.priors for part in (prior.components if isinstance(prior, Mixture) else [prior])]
+    parts = [part for prior in model.priors for part in components_of(prior)]
     for distribution in (*parts, model.observation):
         if distribution.family is None or any(isinstance(argument, Tuple) for argument in distribution.positional):
             _require_distribution(distribution, model.context)

@@ -15,7 +15,7 @@ from derivations.terms.binding import substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.domain import REAL, Domain
-from derivations.terms.written import Factors, Terms, plain
+from derivations.terms.written import plain
 
 
 def state_model(board: Board, model: Model, names: Naming) -> None:
@@ -35,13 +35,6 @@ def state_model(board: Board, model: Model, names: Naming) -> None:
         *model.context.conditions,
     ):
         board.say("model.conditions", conditions=limits)
-
-
-def density_of(prior: Distribution | Mixture, named: bool = False) -> Expr:
-    if isinstance(prior, Distribution):
-        return prior.named if named else prior.formula
-    parts = zip(prior.weights, prior.components, strict=True)
-    return Terms(*(Factors(weight, density_of(component, named)) for weight, component in parts))
 
 
 def described(variable: Expr, domain: Domain) -> Phrase:
@@ -79,6 +72,6 @@ def _state(board: Board, name: Expr, distribution: Distribution | Mixture) -> No
             board.by(stated(event(name, point), probability, board.context), "model.assumed")
         board.context = using(stated(name, distribution.formula, board.context), board.context)
         return
-    board.by(stated(name, density_of(distribution, named=True), board.context), "model.assumed")
+    board.by(stated(name, distribution.named, board.context), "model.assumed")
     if isinstance(distribution, Distribution):
         board.equals(distribution.formula, "model.spelt_out")

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from derivations.families.catalogue import FAMILIES
 from derivations.inference.core.solution import Quantity, Result, Solution
-from derivations.inference.core.statement import density_of
 from derivations.models.model import Model
 from derivations.phrases import Filling, Phrase
 from derivations.proof.derivation import Table
@@ -19,7 +18,7 @@ def summary_table(solved: Iterable[tuple[Model, Solution]], columns: Sequence[st
     rows = []
     for model, solution in solved:
         cells = [_cell(model, column, solution.results.get(column)) for column in columns]
-        prior = [tuple(density_of(prior, named=True) for prior in model.priors)] if has_prior else []
+        prior = [tuple(prior.named for prior in model.priors)] if has_prior else []
         row = (model.observation.named, *prior, *cells)
         if all(cells) and row not in rows:
             rows.append(row)
