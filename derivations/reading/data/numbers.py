@@ -39,8 +39,8 @@ def read_number(text: str) -> Expr:
         return Rational(int(ratio[1]), int(ratio[2]))
     dialect, span = Dialect.typed(text), Span(0, len(text))
     refusal = words("data.no_number", text=text if len(text) < 60 else text[:57] + "...")
-    # A date or a range would otherwise pass for a subtraction.
-    if re.fullmatch(r"[0-9.]+(?:[-–][0-9.]+)+|[0-9]+(?:/[0-9]+){2,}|\([0-9.]+\)", text):
+    # A date or a range would pass for arithmetic, and so would a loss, (3.75), and a value with its error, 1.5(2).
+    if re.fullmatch(r"[0-9.]+(?:[-–][0-9.]+)+|[0-9]+(?:/[0-9]+){2,}|[-0-9.]*\([0-9.]+\)", text):
         raise InputError(refusal)
     try:
         tree = parse(tokenize(text, dialect), dialect, span)

@@ -15,7 +15,9 @@ def test_numbers_are_exact():
     assert [read_number(text) for text in texts] == expected
 
 
-@pytest.mark.parametrize("text", ["", "x", "1/0", "oo", "sqrt(-1)", "2024-01-02", "1e99999", "9^9^9", "1,5", "1½"])
+@pytest.mark.parametrize(
+    "text", ["", "x", "1/0", "oo", "sqrt(-1)", "2024-01-02", "1e99999", "9^9^9", "1,5", "1½", "1.5(2)"]
+)
 def test_what_is_no_number_is_refused(text):
     with pytest.raises(InputError, match="is not a number"):
         read_number(text)
