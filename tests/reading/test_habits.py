@@ -75,6 +75,7 @@ def read(text):
         (r"\exp(-|x|)", r"e^{-\lvert x \rvert}"),
         (r"P(+|D) P(D|-) P(+)", r"P(\text{positive} | D) P(D | \text{negative}) P(\text{positive})"),
         (r"y^{obs} + \hat\beta^{ridge}", r"y^\text{obs} + \hat\beta^\text{ridge}"),
+        (r"\overset{m}{\underset{i=0}{\sum}} x_i \overset{(1)}{+} y", r"\sum_{i=0}^m x_i + y"),
         ("a^{[l]} + a^{[1]}", "a^{(l)} + a^{(1)}"),
         (r"½x + 2\frac{3}{2} + 1e-3 + 2.5e-1", "x/2 + 3.251"),
         (r"\Pr\{A \cap B\}", "P(A, B)"),
@@ -109,6 +110,8 @@ def test_another_spelling(typed, tidy):
             Piecewise((a, (x < 0) | (y < 0)), (b, x > 1)),
         ),
         (r"\theta^{(t)} = \theta^{(t+1)}", vector("theta")[t + 1]),
+        ("x_{ij} = x_{12}", vector("x")[1, 2]),
+        ("x_i = x_{12}", vector("x")[12]),
         (r"\theta^{(old)}", Symbol("theta^(old)")),
         (r"\mu_k^{(t)} = \mu_k^{(new)}", vector("mu^(new)")[k]),
         (r"a^{(1)} x^{(b-1)}", Symbol("a^(1)") * x ** (b - 1)),
@@ -152,6 +155,7 @@ def test_different_things_do_not_collide():
         "x^T A x", r"x^\top y", r"w^\mathrm{T}", "X'X", r"\mathbf{A}\mathbf{B}", r"\mathbf{u} \cdot \mathbf{v}",
         r"|\Sigma|", r"\Sigma^{-1}", "A^{-1}", "A^{-1} = BA", r"\det(A)", r"\mathrm{tr}(AB)", r"\|x\|", "||x||^2",
         r"\begin{pmatrix} a & b \\ c & d \end{pmatrix}", r"\mathcal{N}(x | \mu, \Sigma)", r"\nabla_w \sum_j w_j^2",
+        r"\left| \begin{array}{cc} a & b \\ c & d \end{array} \right|",
     ],
 )  # fmt: skip
 def test_matrix_algebra_is_never_read_as_arithmetic(text):
@@ -177,6 +181,8 @@ def test_matrix_algebra_is_never_read_as_arithmetic(text):
         (r"1,000 \cdot 2", "','"),
         (r"1\frac{1}{2}", "added to it or multiply it"),
         ("1½", "added to it or multiply it"),
+        (r"\stackrel{\wedge}{\theta} - \theta", "what is under it"),
+        (r"Z \overset{d}{=} -Z", "what is under it"),
         ("e^2 - 2e+1", "a multiple of e"),
         (r"n^{\underline{k}}", "underline"),
         (r"\int p(x, y) \, dx \, dy", "more differentials"),

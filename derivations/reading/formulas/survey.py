@@ -83,7 +83,7 @@ class Usage:
 
 def vocabulary_of(usages: Sequence[Usage]) -> Vocabulary:
     usage = sum(usages[1:], usages[0])
-    vectors = usage.listed | {name for name, letters in usage.subscripted if letters <= usage.indices}
+    ranks = frozenset((name, len(letters)) for name, letters in usage.subscripted if letters <= usage.indices)
     # f'(x) = ... beside f(x) = ... is a claim about a derivative, and defines nothing.
     derived = {name for name in usage.functions if unprimed(name)[1] and unprimed(name)[0] in usage.functions}
     functions = usage.functions - derived - _OPERATORS
@@ -93,7 +93,8 @@ def vocabulary_of(usages: Sequence[Usage]) -> Vocabulary:
     vocabulary = Vocabulary(
         symbols=usage.variables - functions - {"e", "pi"},
         indices=usage.indices,
-        vectors=vectors - {""},
+        vectors=usage.listed.union(name for name, _ in ranks) - {""},
+        ranks=ranks,
         functions=functions,
         ranges=ranges,
         categories=categories[0] if categories else ("k", "K"),

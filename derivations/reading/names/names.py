@@ -63,9 +63,7 @@ def _subscripted(stem: str, below: Tree, above: Tree | None, state: ParserState)
 
     α_{0,k} and α_{0k} are entries of α_0, and θ_k^MAP is one of θ_MAP if that is a vector.
     """
-    first, *others = factors_of(below)
-    if others and isinstance(first, Number) and _are_indices(others, state):
-        below = Listing(below.span, (first, *others), (",",) * len(others))
+    below = _with_commas(stem, below, state)
     if isinstance(below, Listing) and _starts_with_label(stem, below, state):
         stem, below = f"{stem}_{_label(below.items[0])}", Listing(below.span, below.items[1:], below.separators[1:])
     elif above and f"{stem}_{label_of(above)}" in state.vocabulary.vectors and _is_raised_label(above):
@@ -79,6 +77,16 @@ def _subscripted(stem: str, below: Tree, above: Tree | None, state: ParserState)
     if is_bound:
         raise ReadingError(words("meaning.unclear_subscript"), below.span)
     return f"{stem}_{label}", [], above
+
+
+def _with_commas(stem: str, below: Tree, state: ParserState) -> Tree:
+    """The subscript of x_{1j} as 1,j, and on a page with x_{ij}, that of x_{12} as 1,2."""
+    first, *others = factors_of(below)
+    if not isinstance(first, Number) or not _are_indices(others, state):
+        return below
+    if not others and first.digits.isdigit() and (stem, len(first.digits)) in state.vocabulary.ranks:
+        first, *others = (Number(below.span, digit) for digit in first.digits)
+    return Listing(below.span, (first, *others), (",",) * len(others)) if others else below
 
 
 def _superscripted(tree: Tree, name: str, indices: list[Expr], state: ParserState) -> Expr:

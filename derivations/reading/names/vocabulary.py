@@ -36,6 +36,7 @@ class Vocabulary:
     that ``sigma^2`` is no power, and that ``a(b)`` is no call.
     ``indices``: letters that make an entry of whatever they are the subscript of. So does any bound index.
     ``vectors``: names whose subscripts are indices, even 1 or K.
+    ``ranks``: vectors with how many indices they take. Beside x_{ij}, x_{12} is not the twelfth entry.
     ``functions``: names that are called when a bracket follows.
     ``called``: names that occur only before brackets, and so are functions, though nothing defines them.
     ``iterates``: names with an index above, as in θ^(t).
@@ -50,6 +51,7 @@ class Vocabulary:
     symbols: frozenset[str] = frozenset()
     indices: frozenset[str] = frozenset("ijkl")
     vectors: frozenset[str] = frozenset()
+    ranks: frozenset[tuple[str, int]] = frozenset()
     functions: frozenset[str] = frozenset()
     called: frozenset[str] = frozenset()
     iterates: frozenset[str] = frozenset()

@@ -11,7 +11,7 @@ from derivations.terms.symbols import ACCENTS
 
 DEEPEST = 24
 ACCENT_COMMANDS = {f"\\{accent}": accent for accent in ACCENTS}
-STARTERS = {*BRACKETS, *ACCENT_COMMANDS, r"\frac", r"\binom", r"\sqrt", r"\underset", "∫", "…"}
+STARTERS = {*BRACKETS, *ACCENT_COMMANDS, r"\frac", r"\binom", r"\sqrt", r"\underset", r"\overset", "∫", "…"}
 
 
 class Cursor:

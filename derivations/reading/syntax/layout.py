@@ -6,6 +6,8 @@ from dataclasses import replace
 from derivations.reading.syntax import lexicon
 from derivations.reading.syntax.tokens import Kind, Token
 
+_IN_DISTRIBUTION = ("d", "D", "L", "dist", "law")
+
 
 def without_layout(tokens: list[Token]) -> list[Token]:
     return _paired(_undecorated(_with_cases(_with_bold(tokens))))
@@ -38,7 +40,7 @@ def _with_cases(tokens: list[Token]) -> list[Token]:
             span = start.through(tokens[end - 1].span)
             if are_cases[-1]:
                 result.append(Token(Kind.SIGN, r"\cases", span))
-            elif "matrix" in environment:
+            elif _is_matrix(environment, result):
                 result.append(Token(Kind.WORD, "matrix", span))
         elif token.text == r"\end":
             _, end = _environment(tokens, position)
@@ -52,6 +54,12 @@ def _with_cases(tokens: list[Token]) -> list[Token]:
             result.append(token)
         position = end
     return result
+
+
+def _is_matrix(environment: str, before: list[Token]) -> bool:
+    """An array is a matrix between brackets or bars, and otherwise only aligns rows."""
+    is_enclosed = any(token.sign in ("(", "[", "|", r"\lvert", "‖") for token in before[-1:])
+    return "matrix" in environment or (environment == "array" and is_enclosed)
 
 
 def _environment(tokens: list[Token], start: int) -> tuple[str, int]:
@@ -76,7 +84,7 @@ def _undecorated(tokens: list[Token]) -> list[Token]:
     """The tokens without colours, tags, boxes, notes over signs and labels under braces."""
     dropped: set[int] = set()
     for position, token in enumerate(tokens):
-        if token.kind is not Kind.UNKNOWN or position in dropped:
+        if position in dropped or not (token.kind is Kind.UNKNOWN or _is_note_over_sign(tokens, position)):
             continue
         if token.text in (r"\underbrace", r"\overbrace"):
             end = _argument_end(tokens, position + 1)
@@ -85,6 +93,17 @@ def _undecorated(tokens: list[Token]) -> list[Token]:
         elif token.text in lexicon.DECORATIONS:
             dropped.update(_decoration(tokens, position))
     return [token for position, token in enumerate(tokens) if position not in dropped]
+
+
+def _is_note_over_sign(tokens: list[Token], position: int) -> bool:
+    r"""Whether an \overset only explains. It may instead be an accent, a limit, or the d of "equal in distribution"."""
+    if tokens[position].sign != r"\overset":
+        return False
+    end = _argument_end(tokens, position + 1)
+    below = next((token for token in tokens[end : end + 2] if token.sign != "{"), tokens[position])
+    if below.sign == "=":
+        return "".join(token.text for token in tokens[position + 1 : end][:9] if not token.sign) not in _IN_DISTRIBUTION
+    return below.kind not in (Kind.NAME, Kind.WORD) and below.sign != r"\underset"
 
 
 def _decoration(tokens: list[Token], start: int) -> list[int]:

@@ -39,7 +39,7 @@ SIGNS = RELATIONS | CONNECTIVES | _spellings({
     r"\{": r"\lbrace", r"\}": r"\rbrace", "⟨": r"\langle", "⟩": r"\rangle",
     "⌊": r"\lfloor", "⌋": r"\rfloor", "⌈": r"\lceil", "⌉": r"\rceil",
     r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac", r"\binom": r"\dbinom \tbinom",
-    r"\over": "", r"\choose": "", r"\sqrt": "√", r"\underset": "", "∫": r"\int",
+    r"\over": "", r"\choose": "", r"\sqrt": "√", r"\underset": "", r"\overset": r"\stackrel", "∫": r"\int",
     r"\hat": r"\widehat", r"\bar": r"\overline", r"\tilde": r"\widetilde", r"\cal": r"\mathcal \mathscr",
 })  # fmt: skip
 BRACKETS = {
@@ -98,6 +98,6 @@ UNSEEN = frozenset({
 DECORATIONS = {
     **dict.fromkeys((r"\tag", r"\label", r"\color", r"\hspace", r"\vspace"), (1, False)),
     **dict.fromkeys((r"\phantom", r"\hphantom", r"\vphantom", r"\eqref", r"\ref"), (1, False)),
-    **dict.fromkeys((r"\textcolor", r"\overset", r"\stackrel"), (1, True)),
+    **dict.fromkeys((r"\textcolor", r"\overset"), (1, True)),
     **dict.fromkeys((r"\boxed", r"\mathrel", r"\mathbin", r"\lefteqn", r"\substack"), (0, True)),
 }

@@ -8,6 +8,7 @@ item     = primary { "_" argument | "^" argument | "!" | "'" }
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 
@@ -238,6 +239,8 @@ class _Parser(Cursor):
     def command(self, token: Token) -> Tree:
         if token.sign == "∫":
             return self.integral(token)
+        if token.sign == r"\overset":
+            return self.overset(token)
         if token.sign in ACCENT_COMMANDS:
             operand = self.argument()
             return accented(operand, [ACCENT_COMMANDS[token.sign]], self.since(token.span))
@@ -249,6 +252,14 @@ class _Parser(Cursor):
         if token.sign == r"\underset":
             return Scripted(self.since(token.span), second, first, None)
         return Stacked(self.since(token.span), token.sign, first, second)
+
+    def overset(self, command: Token) -> Tree:
+        """The upper limit of a sum or a product, as LyX writes it."""
+        with suppress(ReadingError):
+            above, (base, below, _) = self.argument(), scripts_of(self.argument())
+            if word_of(base) in ("∑", "∏"):
+                return Scripted(self.since(command.span), base, below, above)
+        raise ReadingError(words("syntax.overset"), self.since(command.span))
 
     def group(self) -> Group:
         opener = self.take()
