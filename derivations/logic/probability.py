@@ -160,6 +160,7 @@ def any_order(
     ``counts`` has the count of each value, or the one entry N_k for the range of ``categories``.
     """
     _require(_are_probabilities(name, sequence) and name.given == sequence.given)
+    _require(categories is not None or len(set(counts) - set(name.subjects)) <= 1)
     total = Sum(*counts, categories) if categories else Terms(*counts)
     _require(holds(Claim(total, Sign.EQUAL, size), context))
     observed = (variable.name for variable in context.variables.values() if variable.plates)

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count, takewhile
 
-from sympy import Add, Basic, Expr, Function, Integral, Mul, S, Sum, Symbol, exp, gamma
+from sympy import Add, Basic, Expr, Function, Integral, Mul, S, Sum, Symbol, exp, gamma, oo
 
 from derivations.errors import OutOfReachError
-from derivations.logic.deciding import holds
+from derivations.logic.deciding import holds, simplest_first
 from derivations.logic.normal_form import are_equal, are_proportional
 from derivations.logic.theorem import Theorem, chained, sealed
 from derivations.terms.assumption import Assumption, Origin
@@ -17,8 +17,8 @@ from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.domain import POSITIVE, REAL, Domain
 from derivations.terms.nodes import At, Indicator, Partial, SimplexIntegral
-from derivations.terms.symbols import vector
-from derivations.terms.unfolding import names_reached, unfold
+from derivations.terms.symbols import owner, vector
+from derivations.terms.unfolding import names_reached, parts_of, unfold
 from derivations.terms.written import plain
 
 Rule = Callable[[Claim, Context], Theorem | None]
@@ -76,7 +76,8 @@ def by_integration(*known: Theorem) -> Rule:
         raise ValueError("each premise must give the value of an integral")
 
     def rule(claim: Claim, context: Context) -> Theorem | None:
-        if not holds(claim, context, _TableOfIntegrals([theorem.claim for theorem in known]).rewritten):
+        table = _TableOfIntegrals([_spelt_out(theorem.claim, context) for theorem in known])
+        if not holds(claim, context, table.rewritten):
             return None
         return sealed(claim, context, (assumption for theorem in known for assumption in theorem.assumptions))
 
@@ -121,6 +122,12 @@ class _TableOfIntegrals:
         return self.unknown[-1][1]
 
 
+def _spelt_out(claim: Claim, context: Context) -> Claim:
+    """With each name unfolded that varies inside the integral, so that it cannot be taken for a constant."""
+    attempts = simplest_first(parts_of([claim.left], context), (), context)
+    return replace(claim, left=unfold(claim.left, attempts[0] if attempts else context))
+
+
 def _looked_up(body: Expr, table: Sequence[tuple[Expr, Expr]], point: Expr, context: Context) -> Expr | None:
     """The integral of a constant multiple of a body in the table, or of a sum of such."""
     for known, value in ((known, value) for known, value in table if known != 0):
@@ -145,11 +152,16 @@ def _gamma_by_cases(z: Expr) -> Expr:
 
 
 def _any_point(integral: Expr, context: Context) -> tuple[Expr, Context]:
-    """A new name for an arbitrary point of the range."""
-    name = f"#point{len(context.domains)}"
+    """A name for an arbitrary point of the range. Integrals over one range share it, unless one is inside the other."""
     if isinstance(integral, SimplexIntegral):
-        return vector(name), context.within({vector(name)[Symbol("#k")]: POSITIVE})
-    return Symbol(name), context.within({Symbol(name): Domain(*peel(integral)[2:], isinstance(integral, Sum))})
+        points, domain = (vector(f"#vector{i}")[Symbol("#k")] for i in count()), POSITIVE
+    else:
+        lower, upper = peel(integral)[2:]
+        is_ordered = lower == -oo or upper == oo or holds(Claim(lower, Sign.AT_MOST, upper), context)
+        points = (Symbol(f"#point{i}") for i in count())
+        domain = Domain(lower, upper, isinstance(integral, Sum)) if is_ordered else REAL
+    point = next(p for p in points if not depends(integral, p) and context.domains.get(p, domain) == domain)
+    return owner(point), context.within({point: domain})
 
 
 def _have_one_range(first: Expr, second: Expr, context: Context) -> bool:
