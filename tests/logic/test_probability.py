@@ -71,6 +71,7 @@ BAYES = rules.bayes_rule(POSTERIOR, LIKELIHOOD, p(a), CONTEXT)
 TRUE = {
     "bayes_formula": lambda: rules.bayes_formula(p(a, given=(d, b)), p(d, given=(a, b)), p(a, given=(b,)), CONTEXT),
     "normalised": lambda: rules.normalised(BAYES, over(a), CONTEXT),
+    "conditioned": lambda: rules.conditioned(p(a, given=(b, d)), p(b, a, given=(d,)), over(a), CONTEXT),
     "product_rule": lambda: rules.product_rule(p(a, b, given=(d,)), [p(b, given=(a, d)), POSTERIOR], CONTEXT),
     "sum_rule": lambda: rules.sum_rule(p(d), LIKELIHOOD, p(a), over(a), CONTEXT),
     "total expectation": lambda: rules.sum_rule(mean(a, d), mean(a, b, d), p(b, given=(d,)), over(b), CONTEXT),
@@ -88,6 +89,7 @@ FALSE = {
     "a condition dropped": lambda: rules.bayes_formula(p(a, given=(d, b)), LIKELIHOOD, p(a, given=(b,)), CONTEXT),
     "a mean for a density": lambda: rules.bayes_rule(mean(a, d), LIKELIHOOD, p(a), CONTEXT),
     "normalised over the data": lambda: rules.normalised(BAYES, over(d), CONTEXT),
+    "a joint without the condition": lambda: rules.conditioned(p(a, given=(b, d)), POSTERIOR, over(a), CONTEXT),
     "independent factors": lambda: rules.product_rule(p(a, b), [p(b), p(a)], CONTEXT),
     "a factor missing": lambda: rules.product_rule(p(a, b), [p(a)], CONTEXT),
     "evidence under the posterior": lambda: rules.sum_rule(p(d), LIKELIHOOD, POSTERIOR, over(a), CONTEXT),

@@ -15,7 +15,6 @@ from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example, with_value
 from derivations.inference.core.likelihood import Likelihood
 from derivations.inference.core.solution import Quantity, Result
-from derivations.inference.core.statement import stated
 from derivations.logic.probability import Marginalising, at_value, bayes_formula, most_probable, sum_rule
 from derivations.models.naming import event
 from derivations.phrases import words
@@ -75,8 +74,7 @@ def derive_finite(
     total = Terms(*joint.values())
 
     board.say("finite.question", theta=theta)
-    # The values of θ are tried whether or not the data allow them.
-    board.recall(stated(names.likelihood, likelihood.everywhere, board.context))
+    board.rewrite(names.likelihood, likelihood.everywhere)  # the data may rule some of the values out
     _show_evidence(board, analysis, values, total)
     board.recall(bayes_formula(names.posterior, names.likelihood, names.prior(prior), board.context))
     for value in values:
