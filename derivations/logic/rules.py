@@ -31,12 +31,12 @@ def by_algebra(claim: Claim, context: Context) -> Theorem | None:
     return sealed(claim, context) if holds(claim, context) else None
 
 
-def by_rewriting(theorem: Theorem) -> Rule:
+def by_rewriting(theorem: Theorem, by: Rule = by_algebra) -> Rule:
     """The claim is the theorem, with each side in another form."""
 
     def rule(claim: Claim, context: Context) -> Theorem | None:
-        before = by_algebra(Claim(claim.left, Sign.EQUAL, theorem.claim.left), context)
-        after = by_algebra(Claim(theorem.claim.right, Sign.EQUAL, claim.right), context)
+        before = by(Claim(claim.left, Sign.EQUAL, theorem.claim.left), context)
+        after = by(Claim(theorem.claim.right, Sign.EQUAL, claim.right), context)
         return chained([before, theorem, after], context)
 
     return rule

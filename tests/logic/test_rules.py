@@ -1,14 +1,32 @@
 """Each rule proves a true claim, and not its false twin. No numerical test stands behind the rules here."""
 
 import pytest
-from sympy import Abs, Eq, Integer, Integral, Product, Rational, Sum, beta, exp, factorial, gamma, oo, pi, sqrt, symbols
+from sympy import (
+    Abs,
+    Eq,
+    Integer,
+    Integral,
+    Max,
+    Product,
+    Rational,
+    Sum,
+    beta,
+    exp,
+    factorial,
+    gamma,
+    log,
+    oo,
+    pi,
+    sqrt,
+    symbols,
+)
 
 from derivations.logic.rules import by_algebra, by_integration, by_rewriting, integrates_to_one, moment
 from derivations.logic.theorem import assumed
 from derivations.terms.assumption import Origin
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
-from derivations.terms.domain import POSITIVE, SIZE, Domain
+from derivations.terms.domain import POSITIVE, SIZE, UNIT, Domain
 from derivations.terms.nodes import Indicator, SimplexIntegral
 from derivations.terms.symbols import vector
 
@@ -57,6 +75,22 @@ SHARE = alpha[k] / Sum(alpha[j], (j, 1, K))
 def test_algebra():
     assert proves(by_algebra, (a + b) ** 2, a**2 + 2 * a * b + b**2)
     assert not proves(by_algebra, (a + b) ** 2, a**2 + b**2)
+
+
+@pytest.mark.parametrize(
+    ("domain", "true", "false"),
+    [
+        (Domain(), Max(a, x), Max(c, x)),
+        (Domain(a, includes_lower=True), b + log(x) - log(a), log(x) - log(a)),
+        (Domain(a), b + log(x) - log(a), b + log(x)),
+        (UNIT, b - log(x), b + log(x)),
+        (Domain(Integer(0), a), b + log(a) - log(x), b - log(x)),
+    ],
+)
+def test_the_sign_of_a_maximum_and_of_a_logarithm(domain, true, false):
+    context = CONTEXT.within({x: domain})
+    assert by_algebra(Claim(true, Sign.GREATER, Integer(0)), context)
+    assert not by_algebra(Claim(false, Sign.GREATER, Integer(0)), context)
 
 
 def test_rewriting_changes_the_form_of_a_theorem_and_not_its_value():

@@ -20,7 +20,7 @@ from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.likelihood import Likelihood
 from derivations.logic.probability import Marginalising, expected_value, sum_rule
-from derivations.logic.rules import by_integration, moment
+from derivations.logic.rules import by_integration, by_rewriting, moment
 from derivations.logic.theorem import Theorem
 from derivations.phrases import words
 from derivations.terms.binding import depends, substitute, substitute_entries
@@ -201,7 +201,7 @@ def _differentiate(board: Board, name: Term, found: Moment) -> None:
     reason = words("average.kernel_of", family=found.tilted.family.name)
     rule = by_integrals([found.tilted.distribution], board.context)
     board.claim(found.integral, Sign.EQUAL, found.generating, reason, rule)
-    rule = by_integration(moment(board.theorem, found.t, found.order, board.context))
+    rule = by_rewriting(moment(board.theorem, found.t, found.order, board.context), by_integration())
     board.claim(name, Sign.EQUAL, found.derivative, "average.generating_function", rule)
     board.equals(found.value, "maximum.differentiate")
 

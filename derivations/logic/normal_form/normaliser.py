@@ -79,7 +79,20 @@ class Normaliser:
                 return self._cases(expr, names)
         if not isinstance(expr, sympy.Add | sympy.Mul | sympy.Pow | sympy.Function | _INERT):
             raise OutOfReachError(f"{type(expr).__name__} has no normal form")
-        return self._applied(expr, [self.form(arg, names) for arg in expr.args])
+        args = [self.form(arg, names) for arg in expr.args]
+        form = self._applied(expr, args)
+        self._note_sign(expr, args, form)
+        return form
+
+    def _note_sign(self, expr: Basic, args: list[Polynomial], form: Polynomial) -> None:
+        """A maximum is positive if an argument is, and x ≥ m > 0 gives log x ≥ log m."""
+        atoms, variable = self.atoms, expr.args[0] if expr.args else None
+        if isinstance(expr, sympy.Max) and any(map(atoms.is_positive, args)):
+            atoms.positive.append(form)
+        if isinstance(expr, sympy.log) and isinstance(variable, Symbol) and args[0].atom == variable:
+            for upper in (False, True):
+                if (end := self._end(variable, upper)) and atoms.is_nonnegative(args[0]) and atoms.is_positive(end):
+                    atoms.nonnegative.append((form - atoms.log(end)).times(-1 if upper else 1))
 
     def _applied(self, expr: Basic, args: list[Polynomial]) -> Polynomial:
         atoms = self.atoms
