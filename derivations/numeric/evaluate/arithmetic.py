@@ -1,10 +1,11 @@
-"""Three kinds of real arithmetic behind one face: exact fractions, many digits, and quick floats of any size.
+"""Three kinds of real arithmetic with one interface: exact fractions, many digits, and quick floats of any size.
 
 Whole numbers stay Python integers in all three, so that they can count and index.
 """
 
 import math
-from collections.abc import Sequence
+import operator
+from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any, TypeAlias
@@ -14,6 +15,10 @@ from mpmath import MPContext, libmp
 from derivations.phrases import words
 
 Number: TypeAlias = Any  # an int, a Fraction, a float, or an mpf of some precision
+
+RELATIONS = {
+    "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+}  # fmt: skip
 
 _EXACT_WORK = 300_000  # operations on numbers of a thousand bits
 _MOST_DIGITS = 1500
@@ -46,6 +51,18 @@ class Undecided(NoValue):
 
 class Inexact(Exception):
     """The value is not known to be a fraction."""
+
+
+class Rows:
+    """One value for each row of the data, which only the arithmetic of ``bulk`` can work with."""
+
+    __hash__ = object.__hash__
+
+    def __bool__(self) -> bool:
+        raise TypeError
+
+    def __eq__(self, other: object) -> bool:
+        raise TypeError
 
 
 class Arithmetic:
@@ -93,6 +110,24 @@ class Arithmetic:
         elif type(base) is int and abs(exponent) * (abs(base) - 1).bit_length() <= 256:
             return base**exponent if exponent > 0 else self.quotient(1, base**-exponent)
         return self._power(base, exponent)
+
+    def switch(self, name: str, *args: Number) -> tuple[Number, Hashable]:
+        """A function with steps or corners, or a relation: its value, and the branch that it takes."""
+        if name in RELATIONS:
+            a, b = args if type(args[0]) is type(args[1]) is int else (self.total([args[0], -args[1]]), 0)
+            return (int(RELATIONS[name](a, b)),) * 2
+        if name == "floor":
+            return (self._floor(*args),) * 2
+        if name in ("max", "min"):
+            value = max(args) if name == "max" else min(args)
+            return value, args.index(value)
+        (value,) = args
+        return abs(value) if name == "abs" else (value > 0) - (value < 0), value > 0
+
+    def _floor(self, value: Number) -> int:
+        """A value that is a whole number but for rounding error counts as that."""
+        below = whole(value // 1 if isinstance(value, int | float | Fraction) else self.function("floor", value))
+        return below if self.total([value, -below - 1]) else below + 1
 
     def log(self, value: Number) -> Number:
         if value > 0:
@@ -297,9 +332,9 @@ def widened(value: Number) -> Number:
     return precise(330).number(value) if type(value) is Fraction else precise(330).context.convert(value)
 
 
-def whole(value: Number) -> int:
+def whole(value: Number) -> Number:
     """The integer that a number is, up to rounding error."""
-    if type(value) is int:
+    if type(value) is int or isinstance(value, Rows):
         return value
     if abs(value) > 1e18:
         raise Undecided(words("undecided.too_large"))

@@ -1,32 +1,42 @@
-"""Sums, products and order statistics over bulky data, with the body evaluated for all rows at once.
+"""One more arithmetic, in which a number may hold all rows of the data, so that a sum runs its body only once.
 
-The results have about twelve good digits, so they are compared as those of integrals are. A statistic that takes only
-arithmetic has forty, since most of those of Σ x² may cancel against N x̄².
+In floats the results have about twelve good digits, so they are compared as those of integrals are. A statistic that
+takes only the four operations has forty, since most of those of Σ x² may cancel against N x̄².
+Whatever cannot be done for all rows at once raises ``TypeError``, and is then done row by row.
 """
 
 import decimal
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from functools import lru_cache, reduce
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, reduce
 from typing import Any
 
 import numpy as np
-import sympy
-from sympy import Basic, Expr, Indexed, Symbol
-from sympy.core.function import AppliedUndef
-from sympy.core.relational import Relational
+from sympy import Product, Sum
 
-from derivations.numeric.evaluate.arithmetic import FLOATING, Exact, Inexact, LogOfZero, Number, precise
-from derivations.numeric.evaluate.frame import Care, Code, Frame, key_of
-from derivations.terms import nodes, written
+from derivations.numeric.evaluate.arithmetic import (
+    FLOATING,
+    RELATIONS,
+    Arithmetic,
+    Exact,
+    Inexact,
+    LogOfZero,
+    Number,
+    Rows,
+    log_size,
+    precise,
+)
+from derivations.numeric.evaluate.frame import Care, Code, Frame, Index
+from derivations.numeric.evaluate.ranges import ranks_of
 from derivations.terms.columns import Column, column_of
-from derivations.terms.context import Context
 
 _WORK = 500  # of one operation on all rows, however many: the budget allows for the size of the data
 _ERROR = 1e-14
 _TINY = 1e-250  # a sum this small may have lost its terms to underflow
+_DECIMALS = decimal.Context(prec=50, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
 
 
 def _special(name: str) -> Callable[..., Any]:
@@ -38,203 +48,285 @@ def _special(name: str) -> Callable[..., Any]:
     return apply
 
 
-_FUNCTIONS: dict[type, Callable[..., Any]] = {
-    **dict.fromkeys((sympy.Add, written.Terms), lambda *terms: reduce(np.add, terms)),
-    **dict.fromkeys((sympy.Mul, written.Factors), lambda *factors: reduce(np.multiply, factors)),
-    **dict.fromkeys((sympy.Pow, written.Power), np.power),
-    **{getattr(sympy, name): getattr(np, name) for name in ("exp", "sign", "floor", "sin", "cos", "tan", "tanh")},
-    written.Minus: np.negative,
-    written.Over: np.divide,
-    sympy.Abs: np.abs,
-    sympy.atan: np.arctan,
-    sympy.Max: lambda *values: reduce(np.maximum, values),
-    sympy.Min: lambda *values: reduce(np.minimum, values),
-    sympy.loggamma: _special("gammaln"),
-    sympy.polygamma: _special("polygamma"),
-    sympy.erf: _special("erf"),
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(np, name) for name in ("abs", "sign", "floor", "sin", "cos", "tan", "tanh")},
+    **RELATIONS,
+    "atan": np.arctan,
+    "max": lambda *values: reduce(np.maximum, values),
+    "min": lambda *values: reduce(np.minimum, values),
+    "psi": _special("polygamma"),
+    "erf": _special("erf"),
 }
-_RELATIONS = {
-    "==": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal,
-}  # fmt: skip
-
-_ARITHMETIC: dict[type, Callable[..., Any]] = {
-    **dict.fromkeys((sympy.Add, written.Terms), lambda *terms: reduce(operator.add, terms)),
-    **dict.fromkeys((sympy.Mul, written.Factors), lambda *factors: reduce(operator.mul, factors)),
-    **dict.fromkeys((sympy.Pow, written.Power), lambda base, power: base * base if power == 2 else base**power),
-    written.Minus: operator.neg,
-    written.Over: operator.truediv,
-}
-_DECIMALS = decimal.Context(prec=50, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
-
-Recipe = decimal.Decimal | Column | tuple[Any, ...]  # a tuple holds a kind of operation, and its operands
 
 
-class _Unsuited(Exception):
-    """The body has to be evaluated row by row."""
+class _Floats(Rows):
+    """Floats, or their logarithms and signs if they come from an exponential or would leave the range of floats."""
 
+    def __init__(self, floats: Any = None, logs: Any = None, signs: Any = 1.0) -> None:
+        self.is_plain = logs is None
+        if self.is_plain:
+            self.floats = floats
+        else:
+            self.logs, self.signs = logs, signs
 
-class Rows:
-    """The values of an index, for all of which a body is evaluated."""
+    @cached_property
+    def floats(self) -> Any:
+        with np.errstate(under="ignore"):
+            return self.signs * np.exp(self.logs)
 
-    def __init__(self, context: Context, compile: Callable[[Basic], Code], frame: Frame, index: Symbol, span: range):
-        self._context, self._compile, self._frame, self._index, self._span = context, compile, frame, index, span
-        self._disturbance = 0.0
+    @cached_property
+    def logs(self) -> Any:
+        with np.errstate(divide="ignore"):
+            return np.log(np.abs(self.floats))
 
-    def combined(self, kind: type, body: Expr) -> Number | None:
-        """The sum, product or order statistic, or None if floats cannot be trusted with it."""
-        frame, code = self._frame, self._compile(body)
-        if isinstance(frame.math, Exact):
-            raise Inexact
-        frame.source.budget.spend(min(_WORK, len(self._span)) * code.size)
-        if kind in (sympy.Sum, sympy.Product) and self._is_statistic(code):
-            with suppress(_Unsuited, decimal.DecimalException):
-                return frame.math.number(self._statistic(kind, self._unwrapped(body)))
-        # A second opinion moves the data and the result by their rounding error, to show how much that matters.
-        error = _ERROR if frame.care is Care.SECOND_OPINION else 0.0
-        self._disturbance = 0.0 if code.kinked else error / 16
-        try:
-            with np.errstate(all="raise", under="ignore"):
-                terms = self._logarithms(body) if kind is sympy.Product else self._values(body)
-                mass = float(np.abs(terms).sum())
-        except (_Unsuited, LogOfZero):
-            return None
-        except FloatingPointError:
-            mass = math.inf
-        if not math.isfinite(mass) or (mass < _TINY and not code.kinked):
-            return self._by_logarithms(body, error) if kind is sympy.Sum else None
-        if issubclass(kind, nodes.OrderStatistic):
-            return self._ranked(kind, code, terms)
-        total = frame.math.number(float(terms.sum()) + error * mass)
-        return frame.math.function("exp", total) if kind is sympy.Product else total
+    @cached_property
+    def signs(self) -> Any:
+        return np.sign(self.floats)
 
-    def _by_logarithms(self, body: Expr, error: float) -> Number | None:
-        """A sum of positive terms that floats do not hold, such as Σ xᵏ far out in k."""
-        try:
-            with np.errstate(all="raise", under="ignore"):
-                logs = self._logarithms(body)
-                largest = float(np.max(logs))
-                logarithm = largest + math.log(np.exp(logs - largest).sum()) + error * (1 + abs(largest))
-        except (_Unsuited, FloatingPointError, LogOfZero):
-            return None
-        return self._frame.math.function("exp", logarithm) if math.isfinite(logarithm) else None
+    @classmethod
+    def of(cls, number: Number) -> "_Floats":
+        number = FLOATING.number(number)
+        is_float = isinstance(number, int | float)
+        return cls(np.float64(number)) if is_float else cls(logs=log_size(number), signs=1.0 if number > 0 else -1.0)
 
-    def _is_statistic(self, body: Code) -> bool:
-        """Whether it reads the data alone. A body that is taken about a mean or an estimate has digits to spare."""
-        keys = body.reads - {key_of(self._index)}
-        columns = [column_of(entries) for entries in map(self._frame.source.column, keys) if entries]
-        return len(columns) == len(keys) and any(column.needs_decimals for column in columns)
+    def __neg__(self) -> "_Floats":
+        return _Floats(-self.floats) if self.is_plain else _Floats(logs=self.logs, signs=-self.signs)
 
-    def _statistic(self, kind: type, body: Basic) -> Number:
-        if kind is sympy.Sum and isinstance(body, sympy.log) and len(body.args) == 1:
-            return precise(50).log(_in_decimals(sympy.Product, self._recipe(body.args[0]), self._span))
-        return _in_decimals(kind, self._recipe(body), self._span)
+    def total(*terms: "_Floats") -> "_Floats":
+        with suppress(FloatingPointError):
+            total = reduce(np.add, (term.floats for term in terms))
+            if all(term.is_plain for term in terms) or np.abs(total).min() > _TINY:
+                return _Floats(total)
+        largest = reduce(np.maximum, (term.logs for term in terms))
+        scaled = _Floats(sum(_Floats(logs=term.logs - largest, signs=term.signs).floats for term in terms))
+        return _Floats(logs=largest + scaled.logs, signs=scaled.signs)
 
-    def _recipe(self, expr: Basic) -> Recipe:
-        """The body with numbers for its names. Many claims share one, and so its sum."""
-        if not self._varies(expr):
-            return decimal.Decimal(str(self._compile(expr).run(self._frame.using(precise(50)))))
-        expr = self._unwrapped(expr)
-        if isinstance(expr, Indexed):
-            return self._column(expr)
-        if type(expr) not in _ARITHMETIC:
-            raise _Unsuited
-        operands = [self._recipe(arg) for arg in expr.args]
-        if isinstance(expr, sympy.Pow | written.Power) and operands[1] not in range(-9, 10):
-            raise _Unsuited
-        return type(expr), *operands
+    def product(*factors: "_Floats") -> "_Floats":
+        if all(factor.is_plain for factor in factors):
+            with suppress(FloatingPointError):
+                return _Floats(reduce(np.multiply, (factor.floats for factor in factors)))
+        return _Floats(logs=sum(factor.logs for factor in factors), signs=math.prod(f.signs for f in factors))
 
-    def _ranked(self, kind: type[nodes.OrderStatistic], body: Code, values: Any) -> Number:
-        """Floats find the rows, which then give their values with all their digits."""
-        last = len(values) - 1
-        ranks = {nodes.Smallest: [0], nodes.Largest: [last], nodes.Median: [last // 2, (last + 1) // 2]}[kind]
-        places = np.argpartition(values, ranks)[ranks]
-        found = [body.run(self._frame.binding({key_of(self._index): self._span[place]})) for place in places]
-        return self._frame.math.quotient(self._frame.math.total(found), len(found))
+    def quotient(self, bottom: "_Floats") -> "_Floats":
+        if self.is_plain and bottom.is_plain:
+            with suppress(FloatingPointError):
+                return _Floats(self.floats / bottom.floats)
+        return _Floats(logs=self.logs - bottom.logs, signs=self.signs / bottom.signs)
 
-    def _varies(self, expr: Basic) -> bool:
-        return key_of(self._index) in self._compile(expr).reads
+    def power(self, exponent: "_Floats") -> "_Floats":
+        if self.is_plain:
+            with suppress(FloatingPointError):
+                return _Floats(self.floats**exponent.floats)
+        signs = 1.0 if np.min(self.signs) > 0 else np.power(self.signs, exponent.floats)
+        return _Floats(logs=exponent.floats * self.logs, signs=signs)
 
-    def _unwrapped(self, expr: Basic) -> Basic:
-        """What a name or a bracket stands for."""
-        if isinstance(expr, written.Bracket | nodes.Indicator):
-            return self._unwrapped(expr.args[0])
-        if isinstance(expr, nodes.Density):
-            return self._unwrapped(expr.formula)
-        is_name = isinstance(expr, nodes.Term | AppliedUndef) or (
-            isinstance(expr, Indexed) and key_of(expr) not in self._frame.bound
-        )
-        return (
-            self._unwrapped(self._context.definitions[expr]) if is_name and expr in self._context.definitions else expr
-        )
-
-    def _values(self, expr: Basic) -> Any:
-        if not self._varies(expr):
-            value = FLOATING.number(self._compile(expr).run(self._frame))
-            if not isinstance(value, int | float):
-                raise _Unsuited
-            return np.float64(value)
-        expr = self._unwrapped(expr)
-        if expr == self._index:
-            return np.arange(self._span.start, self._span.stop, dtype=float)
-        if isinstance(expr, Indexed):
-            return self._data(expr)
-        if isinstance(expr, sympy.log) and len(expr.args) == 1:
-            return self._logarithms(expr.args[0])
-        if isinstance(expr, Relational):
-            return 1.0 * _RELATIONS[expr.rel_op](*map(self._values, expr.args))
-        if type(expr) not in _FUNCTIONS:
-            raise _Unsuited
-        return _FUNCTIONS[type(expr)](*map(self._values, expr.args))
-
-    def _logarithms(self, expr: Basic) -> Any:
-        """Taken factor by factor where all are positive, so that a small density does not underflow."""
-        if not self._varies(expr):
-            value = self._compile(expr).run(self._frame)
-            return np.float64(FLOATING.log(value)) if value > 0 else np.log(np.float64(-1))
-        expr = self._unwrapped(expr)
-        try:
-            match expr, expr.args:
-                case sympy.exp(), [exponent]:
-                    return self._values(exponent)
-                case sympy.Mul() | written.Factors(), factors:
-                    return reduce(np.add, map(self._logarithms, factors))
-                case written.Over(), [top, bottom]:
-                    return self._logarithms(top) - self._logarithms(bottom)
-                case sympy.Pow() | written.Power(), [base, exponent]:
-                    return self._values(exponent) * self._logarithms(base)
-                case sympy.gamma() | sympy.factorial(), [argument]:
-                    values = self._values(argument) + isinstance(expr, sympy.factorial)
-                    return np.where(values > 0, _special("gammaln")(values), np.nan)
-        except FloatingPointError:
-            pass  # some factor is not positive, though the whole may be
-        values = self._values(expr)
-        if np.min(values) < _TINY:
+    def log(self) -> "_Floats":
+        if not self.is_plain and np.min(self.signs) <= 0:
             raise FloatingPointError
-        return np.log(values)
+        return _Floats(np.log(self.floats) if self.is_plain else self.logs)
 
-    def _data(self, entry: Indexed) -> Any:
-        values = self._column(entry).floats[self._span.start - 1 : self._span.stop - 1]
-        return values * (1 + self._disturbance) if self._disturbance else values
+    def exp(self) -> "_Floats":
+        return _Floats(logs=self.floats)
 
-    def _column(self, entry: Indexed) -> Column:
-        key, span = key_of(entry), self._span
-        entries = None if key in self._frame.bound else self._frame.source.column(key)
-        if entries is None or entry.indices != (self._index,) or span.start < 1 or span.stop - 1 > len(entries):
-            raise _Unsuited
-        return column_of(entries)
+    def gamma(self) -> "_Floats":
+        return _Floats(logs=np.where(self.floats > 0, _special("gammaln")(self.floats), np.nan))
+
+
+@dataclass(frozen=True, eq=False)
+class _Decimals(Rows):
+    """Fifty digits, for the four operations. A logarithm can only be added up, as that of the product."""
+
+    values: Any
+
+    @classmethod
+    def of(cls, number: Number) -> "_Decimals":
+        return cls(decimal.Decimal(str(number)))
+
+    def __neg__(self) -> "_Decimals":
+        return _Decimals(-self.values)
+
+    def total(*terms: "_Decimals") -> "_Decimals":
+        return _Decimals(reduce(operator.add, (term.values for term in terms)))
+
+    def product(*factors: "_Decimals") -> "_Decimals":
+        return _Decimals(reduce(operator.mul, (factor.values for factor in factors)))
+
+    def quotient(self, bottom: "_Decimals") -> "_Decimals":
+        return _Decimals(self.values / bottom.values)
+
+    def power(self, exponent: "_Decimals") -> "_Decimals":
+        if np.ndim(exponent.values) or exponent.values not in range(-9, 10):
+            raise TypeError
+        size = self.values * self.values if abs(exponent.values) == 2 else self.values ** abs(exponent.values)
+        return _Decimals(1 / size if exponent.values < 0 else size)
+
+    def log(self) -> "_LogOf":
+        return _LogOf(self.values)
+
+
+@dataclass(frozen=True, eq=False)
+class _LogOf(Rows):
+    argument: Any
+
+
+class Bulk(Arithmetic):
+    """The arithmetic of an outer frame, in which the operands may also be rows of one kind."""
+
+    def __init__(self, outer: Frame, span: range, kind: type[_Floats | _Decimals], disturbance: float = 0.0) -> None:
+        self.outer, self._single, self._span, self._kind, self._disturbance = outer, outer.math, span, kind, disturbance
+        self.digits, self.cost = outer.math.digits, min(_WORK, len(span))
+        self.positions = _Floats(_positions(span))
+
+    def run(self, body: Code, index: str) -> Any:
+        frame = self.outer.binding({index: self.positions}, _BulkFrame)
+        frame.math = self
+        value = body.run(frame)
+        return value if isinstance(value, Rows) else self._kind.of(value)
+
+    def entries(self, key: str, index: Index) -> Rows:
+        entries, start, stop = self.outer.source.column(key), self._span.start - 1, self._span.stop - 1
+        if entries is None or index != (self.positions,) or start < 0 or stop > len(entries):
+            raise TypeError
+        if self._kind is _Decimals:
+            return _Decimals(column_of(entries).decimals[start:stop])
+        floats = column_of(entries).floats[start:stop]
+        return _Floats(floats * (1 + self._disturbance) if self._disturbance else floats)
+
+    def number(self, value: Number) -> Number:
+        return value if isinstance(value, Rows) else self._single.number(value)
+
+    def constant(self, name: str) -> Number:
+        return self._single.constant(name)
+
+    def total(self, terms: Sequence[Number]) -> Number:
+        return self._on_rows("total", *terms) if _has_rows(terms) else self._single.total(terms)
+
+    def product(self, factors: Sequence[Number]) -> Number:
+        return self._on_rows("product", *factors) if _has_rows(factors) else self._single.product(factors)
+
+    def quotient(self, *args: Number) -> Number:
+        return self._on_rows("quotient", *args) if _has_rows(args) else self._single.quotient(*args)
+
+    def power(self, *args: Number) -> Number:
+        return self._on_rows("power", *args) if _has_rows(args) else self._single.power(*args)
+
+    def log(self, *args: Number) -> Number:
+        return self._on_rows("log", *args) if _has_rows(args) else self._single.log(*args)
+
+    def gamma(self, *args: Number) -> Number:
+        return self._on_rows("gamma", *args) if _has_rows(args) else self._single.gamma(*args)
+
+    def function(self, name: str, *args: Number) -> Number:
+        return self._on_rows(name, *args) if _has_rows(args) else self._single.function(name, *args)
+
+    def switch(self, name: str, *args: Number) -> tuple[Number, Hashable]:
+        return (self._on_rows(name, *args), None) if _has_rows(args) else self._single.switch(name, *args)
+
+    def _on_rows(self, name: str, *args: Number) -> Rows:
+        rows: list[Any] = [arg if isinstance(arg, Rows) else self._kind.of(arg) for arg in args]
+        if all(isinstance(each, self._kind) for each in rows):
+            if hasattr(self._kind, name):
+                return getattr(self._kind, name)(*rows)  # type: ignore[no-any-return]
+            if self._kind is _Floats and name in _FUNCTIONS:
+                return _Floats(np.asarray(_FUNCTIONS[name](*(each.floats for each in rows)), dtype=float))
+        raise TypeError
+
+
+class _BulkFrame(Frame):
+    """It leaves whatever reads no rows to the outer frame, which has more digits and remembers its results."""
+
+    __slots__ = ()
+    math: Bulk
+
+    def free(self, key: str, index: Index = ()) -> Number:
+        return self.math.entries(key, index) if _has_rows(index) else self.math.outer.free(key, index)
+
+    def memoise(self, key: Hashable, code: Code) -> Number:
+        if _has_rows([self.bound.get(name) for name in code.reads]):
+            return code.run(self)
+        singles = {name: value for name, value in self.bound.items() if not isinstance(value, Rows)}
+        return self.math.outer.binding(singles).memoise(key, code)
+
+    def using(self, math: Arithmetic) -> Frame:
+        raise TypeError
+
+
+@dataclass(frozen=True)
+class _Statistic:
+    """A sum or product of the data alone. Many claims share one, so it is known by its formula and its data."""
+
+    kind: type
+    formula: Hashable
+    columns: tuple[Column, ...]
+    span: range
+    terms: Callable[[], Rows] = field(compare=False)
+
+
+def at_once(kind: type, body: Code, index: str, formula: Hashable, frame: Frame, span: range) -> Number | None:
+    """The sum, product or order statistic of the body over a range, or None if it has to be found row by row."""
+    if isinstance(frame.math, Exact):
+        raise Inexact
+    if isinstance(frame.math, Bulk):
+        return None
+    frame.source.budget.spend(min(_WORK, len(span)) * body.size)
+    # A body that is taken about a mean or an estimate has digits to spare.
+    keys = sorted(body.reads - {index})
+    columns = tuple(column_of(entries) for entries in map(frame.source.column, keys) if entries)
+    is_statistic = len(columns) == len(keys) and frame.bound.keys().isdisjoint(keys)
+    if is_statistic and kind in (Sum, Product) and any(column.needs_decimals for column in columns):
+        bulk = Bulk(frame.using(precise(50)), span, _Decimals)
+        total = _in_decimals(_Statistic(kind, formula, columns, span, lambda: bulk.run(body, index)))
+        if total is not None:
+            return frame.math.number(total)
+    with suppress(TypeError, FloatingPointError, LogOfZero), np.errstate(all="raise"):
+        return _in_floats(kind, body, index, frame, span)
+    return None
 
 
 @lru_cache(maxsize=32)
-def _in_decimals(kind: type, recipe: Recipe, span: range) -> Number:
-    """A sum, or a product of positive factors."""
+def _in_decimals(statistic: _Statistic) -> Number | None:
+    with suppress(TypeError, decimal.DecimalException), decimal.localcontext(_DECIMALS):
+        terms, number = statistic.terms(), precise(50).context.mpf
+        if isinstance(terms, _Decimals):
+            values = np.broadcast_to(terms.values, len(statistic.span))
+            return number(str(values.sum() if statistic.kind is Sum else values.prod()))
+        if isinstance(terms, _LogOf) and statistic.kind is Sum and terms.argument.min() > 0:
+            return precise(50).log(number(str(terms.argument.prod())))
+    return None
 
-    def values(part: Recipe) -> Any:
-        if isinstance(part, tuple):
-            return _ARITHMETIC[part[0]](*map(values, part[1:]))
-        return part.decimals[span.start - 1 : span.stop - 1] if isinstance(part, Column) else part
 
-    with decimal.localcontext(_DECIMALS):
-        terms = np.broadcast_to(values(recipe), len(span))
-        if kind is sympy.Product and terms.min() <= 0:
-            raise _Unsuited
-        return precise(50).context.mpf(str(terms.sum() if kind is sympy.Sum else terms.prod()))
+def _in_floats(kind: type, body: Code, index: str, frame: Frame, span: range) -> Number:
+    # A second opinion moves the data and the result by their rounding error, to show how much that matters.
+    error = _ERROR if frame.care is Care.SECOND_OPINION else 0.0
+    terms: _Floats = Bulk(frame, span, _Floats, 0.0 if body.kinked else error / 16).run(body, index)
+
+    def total(values: Any) -> Number:
+        values = np.broadcast_to(values, len(span))
+        if not math.isfinite(mass := float(np.abs(values).sum())):
+            raise FloatingPointError
+        return frame.math.number(float(values.sum()) + error * mass)
+
+    if kind not in (Sum, Product):
+        if np.isnan(terms.floats).any():
+            raise FloatingPointError
+        # Floats find the rows, which then give their values with all their digits.
+        ranks = ranks_of(kind, len(span))
+        places = np.argpartition(np.broadcast_to(terms.floats, len(span)), ranks)[ranks]
+        return frame.math.quotient(frame.math.total([body.run(frame.binding({index: span[at]})) for at in places]), 2)
+    if kind is Product:
+        sign = int(np.prod(np.broadcast_to(terms.signs, len(span))))
+        return sign and sign * frame.math.function("exp", total(terms.logs))
+    if terms.is_plain:
+        return total(terms.floats)
+    largest = float(np.max(terms.logs))
+    scale = frame.math.function("exp", frame.math.number(largest + error * abs(largest)))
+    return frame.math.product([total(_Floats(logs=terms.logs - largest, signs=terms.signs).floats), scale])
+
+
+@lru_cache(maxsize=8)
+def _positions(span: range) -> Any:
+    return np.arange(span.start, span.stop, dtype=float)
+
+
+def _has_rows(values: Sequence[Any]) -> bool:
+    return any(isinstance(value, Rows) for value in values)

@@ -1,6 +1,6 @@
 """Where compiled expressions run: a point, an arithmetic, the bound variables, and a budget of work."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import Any, Protocol
@@ -22,7 +22,7 @@ WORK = 12_000_000  # operations on floats: a few seconds
 
 
 def key_of(variable: Basic) -> str:
-    """A quick stand-in for a symbol or a vector, since SymPy's objects are slow to look up."""
+    """The name of a symbol or a vector as a string, since SymPy's objects are slow to look up."""
     variable = owner(variable)
     return f"{variable.name}[]" if isinstance(variable, IndexedBase) else str(variable.name)
 
@@ -87,12 +87,17 @@ class Frame:
             value = self.known[key, index] = self.source.number(key, index, self.math)
         return value
 
+    def memoise(self, key: Hashable, code: "Code") -> Number:
+        self.spend(code.size)
+        value = self.memo[key] = code.run(self)
+        return value
+
     def spend(self, operations: int) -> None:
         self.source.budget.spend(operations * self.math.cost)
 
-    def binding(self, bound: dict[str, Any]) -> "Frame":
+    def binding(self, bound: dict[str, Any], kind: "type[Frame] | None" = None) -> "Frame":
         """A frame like this one, with more variables bound."""
-        frame = Frame.__new__(Frame)
+        frame = object.__new__(kind or type(self))
         frame.source, frame.math, frame.care, frame.trace = self.source, self.math, self.care, self.trace
         frame.known, frame.memo, frame.memos, frame.bound = self.known, self.memo, self.memos, self.bound | bound
         frame.integrated = self.integrated
@@ -145,14 +150,11 @@ class Code:
         """The same code, run only once for each value of the bound variables that it reads."""
         if self.size < 4:
             return self
-        run, reads, size = self.run, self.reads, self.size
+        run, reads = self.run, self.reads
 
         def recall(frame: Frame) -> Number:
             key = run if reads.isdisjoint(frame.bound) else (run, *map(frame.bound.get, reads))
             value = frame.memo.get(key)
-            if value is None:
-                frame.spend(size)
-                value = frame.memo[key] = run(frame)
-            return value
+            return frame.memoise(key, self) if value is None else value
 
         return Code(recall, self.reads, 3, self.depth, self.kinked, self.switches)

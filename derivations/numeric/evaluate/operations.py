@@ -1,24 +1,89 @@
-"""Compiled arithmetic, functions, conditions and finite ranges."""
+"""Compiled numbers, arithmetic, functions and conditions."""
 
-import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from itertools import accumulate
 
-from derivations.numeric.evaluate.arithmetic import Arithmetic, LogOfZero, Number, Pole, Undefined, whole
+import sympy
+from sympy import Basic
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import BooleanAtom
+
+from derivations.notation import spelt
+from derivations.numeric.evaluate.arithmetic import LogOfZero, Number, Pole, Undecided, Undefined
 from derivations.numeric.evaluate.frame import Code, Frame
+from derivations.numeric.evaluate.numerals import numeral_value
 from derivations.phrases import words
+from derivations.terms import written
 
-Tally = list[tuple[Number, int]]  # values, each with how often it occurs
+_FUNCTIONS: dict[type, Callable[..., Number]] = {
+    written.Minus: lambda m, a: -a,
+    written.Over: lambda m, a, b: m.quotient(a, b),
+    written.Power: lambda m, a, b: m.power(a, b),
+    sympy.Pow: lambda m, a, b: m.power(a, b),
+    sympy.exp: lambda m, a: m.function("exp", a),
+    sympy.log: lambda m, a, *base: m.quotient(m.log(a), m.log(*base)) if base else m.log(a),
+    sympy.Not: lambda m, a: 1 - a,
+    sympy.And: lambda m, *truths: min(truths),
+    sympy.Or: lambda m, *truths: max(truths),
+}
+_COSTLY: dict[type, Callable[..., Number]] = {
+    sympy.gamma: lambda m, a: m.gamma(a),
+    sympy.factorial: lambda m, a: m.gamma(m.total([a, 1])),
+    sympy.loggamma: lambda m, a: m.log(m.gamma(a)),
+    sympy.beta: lambda m, a, *b: m.beta(a, *(b or [a])),
+    sympy.binomial: lambda m, a, b: m.binomial(a, b),
+    sympy.polygamma: lambda m, order, a: m.function("psi", order, a),
+    sympy.digamma: lambda m, a: m.function("psi", 0, a),
+    sympy.trigamma: lambda m, a: m.function("psi", 1, a),
+}
+_KINKED = {sympy.Abs: "abs", sympy.sign: "sign", sympy.Max: "max", sympy.Min: "min", sympy.floor: "floor"}
+# What mpmath knows by the same name as SymPy.
+_SHARED = (
+    sympy.sin, sympy.cos, sympy.tan, sympy.cot, sympy.asin, sympy.acos, sympy.atan, sympy.sinh, sympy.cosh,
+    sympy.tanh, sympy.asinh, sympy.acosh, sympy.atanh, sympy.erf, sympy.erfc, sympy.erfinv,
+)  # fmt: skip
+_CONSTANTS = {sympy.pi: "pi", sympy.E: "e", sympy.EulerGamma: "euler"}
 
-_RELATIONS = {
-    "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
-}  # fmt: skip
-_LONG = 40  # a range beyond this is worth grouping by equal data
+
+def number(expr: Basic) -> Code:
+    match expr:
+        case sympy.Rational():
+            return _constant(Fraction(expr.p, expr.q))
+        case sympy.Float():
+            return _constant(Fraction(str(expr)))
+        case written.Numeral():
+            return _constant(numeral_value(expr)[0])
+        case BooleanAtom():
+            return _constant(Fraction(bool(expr)))
+    if (name := _CONSTANTS.get(expr)) is None:
+        raise Undecided(words("undecided.not_finite", what=spelt(expr)))
+    return Code(lambda frame: frame.math.constant(name))
 
 
-def constant(value: Fraction) -> Code:
+def operation(expr: Basic, parts: list[Code]) -> Code:
+    """The expression's own function, applied to the code of its arguments."""
+    kind = type(expr)
+    if isinstance(expr, sympy.Add | written.Terms):
+        return _total(parts)
+    if isinstance(expr, sympy.Mul | written.Factors):
+        return _product(parts)
+    if isinstance(expr, Relational) or kind in _KINKED:
+        return _kinked(_KINKED.get(kind) or expr.rel_op, parts)
+    if kind is sympy.ceiling:
+        negated = _FUNCTIONS[written.Minus]
+        return _applied(negated, [_kinked("floor", [_applied(negated, parts)])])
+    if kind is written.Power and expr.args[0] == sympy.E:
+        return _applied(_FUNCTIONS[sympy.exp], parts[1:])
+    if function := _FUNCTIONS.get(kind) or _COSTLY.get(kind):
+        return _applied(function, parts, work=8 if kind in _COSTLY else 1)
+    if kind in _SHARED:
+        return _applied(lambda m, a: m.function(kind.__name__, a), parts, work=20)
+    raise Undecided(words("undecided.not_supported", what=kind.__name__))
+
+
+def _constant(value: Fraction) -> Code:
     if value.denominator == 1 and abs(value) < 1 << 64:
         integer = value.numerator
         return Code(lambda frame: integer)
@@ -32,15 +97,15 @@ def constant(value: Fraction) -> Code:
     return Code(run)
 
 
-def hoisted(parts: list[Code]) -> list[Code]:
+def _hoisted(parts: list[Code]) -> list[Code]:
     """The parts, of which those that read less than the whole are memoised: a loop may leave them unchanged."""
     reads = frozenset().union(*(part.reads for part in parts))
     return [part.memoised() if part.reads < reads else part for part in parts]
 
 
-def applied(function: Callable[..., Number], parts: list[Code], work: int = 0) -> Code:
+def _applied(function: Callable[..., Number], parts: list[Code], work: int = 0) -> Code:
     """A function of the arithmetic and the values of the parts, which costs this many extra operations."""
-    parts = hoisted(parts)
+    parts = _hoisted(parts)
     runs = [part.run for part in parts]
     match runs:
         case [only]:
@@ -52,15 +117,15 @@ def applied(function: Callable[..., Number], parts: list[Code], work: int = 0) -
     return replace(code, size=code.size + work)
 
 
-def total(parts: list[Code]) -> Code:
-    parts = hoisted(parts)
+def _total(parts: list[Code]) -> Code:
+    parts = _hoisted(parts)
     runs = [part.run for part in parts]
     return Code.of(lambda frame: frame.math.total([run(frame) for run in runs]), parts)
 
 
-def product(parts: list[Code]) -> Code:
+def _product(parts: list[Code]) -> Code:
     """A product in which 0 log 0 is 0, and an indicator of 0 excuses a factor that is undefined off its support."""
-    parts = hoisted(parts)
+    parts = _hoisted(parts)
     runs = [part.run for part in parts]
 
     def run(frame: Frame) -> Number:
@@ -77,19 +142,18 @@ def product(parts: list[Code]) -> Code:
 
 
 def _vanishes(factor: Code, frame: Frame) -> bool:
-    try:
+    with suppress(Undefined):
         return not factor.run(frame)
-    except Undefined:
-        return False
+    return False
 
 
-def kinked(function: Callable[..., tuple[Number, object]], parts: list[Code]) -> Code:
-    """A function with steps or corners, which returns its value and the branch that it took."""
-    parts = hoisted(parts)
+def _kinked(name: str, parts: list[Code]) -> Code:
+    """A function with steps or corners, whose branch goes into the trace. A relation is 1 or 0."""
+    parts = _hoisted(parts)
     runs = [part.run for part in parts]
 
     def run(frame: Frame) -> Number:
-        value, branch = function(frame.math, *[run(frame) for run in runs])
+        value, branch = frame.math.switch(name, *[run(frame) for run in runs])
         if frame.trace is not None:
             frame.trace.append(branch)
         return value
@@ -98,18 +162,7 @@ def kinked(function: Callable[..., tuple[Number, object]], parts: list[Code]) ->
     return replace(code, kinked=True, switches=code.reads)
 
 
-def relation(sign: str, left: Code, right: Code) -> Code:
-    """1 where it holds, and otherwise 0."""
-    holds = _RELATIONS[sign]
-
-    def decide(math: Arithmetic, a: Number, b: Number) -> tuple[int, bool]:
-        outcome = holds(a, b) if type(a) is int and type(b) is int else holds(math.total([a, -b]), 0)
-        return int(outcome), outcome
-
-    return kinked(decide, [left, right])
-
-
-def cases(pieces: list[tuple[Code, Code]]) -> Code:
+def cases(pieces: list[tuple[Code, ...]]) -> Code:
     """The first value whose condition holds. The others need not be defined."""
 
     def run(frame: Frame) -> Number:
@@ -119,72 +172,3 @@ def cases(pieces: list[tuple[Code, Code]]) -> Code:
         raise Undefined(words("undefined.no_case"))
 
     return replace(Code.of(run, [part for piece in pieces for part in piece]), kinked=True)
-
-
-def floor(math: Arithmetic, value: Number) -> tuple[int, int]:
-    nearest = whole(value // 1 if isinstance(value, int | float | Fraction) else math.function("floor", value))
-    below = nearest if math.total([value, -nearest - 1]) else nearest + 1
-    return below, below
-
-
-def add_up(math: Arithmetic, tally: Tally) -> Number:
-    return math.total([value if times == 1 else value * times for value, times in tally])
-
-
-def multiply_up(math: Arithmetic, tally: Tally) -> Number:
-    return math.product([value if times == 1 else math.power(value, times) for value, times in tally])
-
-
-def ranked(share: Fraction) -> Callable[[Arithmetic, Tally], Number]:
-    """The value this far through the sorted values, or the mean of the two that are equally near."""
-
-    def statistic(math: Arithmetic, tally: Tally) -> Number:
-        if not tally:
-            raise Undefined(words("undefined.no_values"))
-        tally = sorted(tally)
-        ends = list(accumulate(times for _, times in tally))
-        rank = share * (ends[-1] - 1)
-        low, high = (tally[sum(end <= place for end in ends)][0] for place in (rank // 1, -(-rank // 1)))
-        return low if low == high else math.quotient(low + high, 2)
-
-    return statistic
-
-
-def ranged(
-    combine: Callable[[Arithmetic, Tally], Number],
-    body: Code,
-    index: str,
-    ends: Sequence[Code],
-    columns: Callable[[], list[str] | None],
-    at_once: Callable[[Frame, range], Number | None],
-) -> Code:
-    """A sum, product or order statistic. ``columns`` names the vectors that the index selects from, if that is all.
-
-    ``at_once`` may give the value for a long range without a loop.
-    """
-    first, last = ends
-    run_body = body.run
-
-    def places(frame: Frame, start: int, stop: int) -> Iterable[tuple[int, int]]:
-        keys = columns() if stop - start > _LONG and start > 0 else None
-        data = [() if key in frame.bound else frame.source.column(key) or () for key in keys or ()]
-        if keys is None or any(len(column) < stop - 1 for column in data):
-            frame.spend((stop - start) * (body.size + 1))
-            return ((place, 1) for place in range(start, stop))
-        groups = frame.source.groups(tuple(keys), start, stop) if keys else [(start, stop - start)]
-        frame.spend(len(groups) * (body.size + 1))
-        return groups
-
-    def run(frame: Frame) -> Number:
-        start, stop = whole(first.run(frame)), whole(last.run(frame)) + 1
-        if stop < start:
-            raise Undefined(words("undefined.backwards"))
-        if stop - start > _LONG and (value := at_once(frame, range(start, stop))) is not None:
-            return value
-        inner = frame.binding({})
-        tally = []
-        for inner.bound[index], times in places(frame, start, stop):
-            tally.append((run_body(inner), times))
-        return combine(frame.math, tally)
-
-    return Code.of(run, ends, body, [index])

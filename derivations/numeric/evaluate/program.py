@@ -2,69 +2,24 @@
 
 import math
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from functools import cache, lru_cache, partial
+from typing import Any
 
 import sympy
 from sympy import Basic, Expr, Indexed, IndexedBase, Symbol
 from sympy.core.function import AppliedUndef
-from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
 
 from derivations.notation import spelt
-from derivations.numeric.evaluate import calculus, operations, variables
+from derivations.numeric.evaluate import calculus, operations, ranges, variables
 from derivations.numeric.evaluate.arithmetic import FLOATING, Number, Undecided, whole
 from derivations.numeric.evaluate.frame import Code, Frame, Index, Vector, key_of
-from derivations.numeric.evaluate.numerals import numeral_value
 from derivations.phrases import words
 from derivations.terms import nodes, written
 from derivations.terms.binding import peel
 from derivations.terms.columns import column_of
 from derivations.terms.context import Context
 from derivations.terms.symbols import owner
-
-_FUNCTIONS: dict[type, Callable[..., Number]] = {
-    written.Minus: lambda m, a: -a,
-    written.Over: lambda m, a, b: m.quotient(a, b),
-    written.Power: lambda m, a, b: m.power(a, b),
-    sympy.Pow: lambda m, a, b: m.power(a, b),
-    sympy.exp: lambda m, a: m.function("exp", a),
-    sympy.log: lambda m, a, *base: m.quotient(m.log(a), m.log(*base)) if base else m.log(a),
-    sympy.Not: lambda m, a: 1 - a,
-    sympy.And: lambda m, *truths: min(truths),
-    sympy.Or: lambda m, *truths: max(truths),
-}
-_COSTLY: dict[type, Callable[..., Number]] = {
-    sympy.gamma: lambda m, a: m.gamma(a),
-    sympy.factorial: lambda m, a: m.gamma(a + 1),
-    sympy.loggamma: lambda m, a: m.log(m.gamma(a)),
-    sympy.beta: lambda m, a, *b: m.beta(a, *(b or [a])),
-    sympy.binomial: lambda m, a, b: m.binomial(a, b),
-    sympy.polygamma: lambda m, order, a: m.function("psi", order, a),
-    sympy.digamma: lambda m, a: m.function("psi", 0, a),
-    sympy.trigamma: lambda m, a: m.function("psi", 1, a),
-}
-_KINKED: dict[type, Callable[..., tuple[Number, object]]] = {
-    sympy.Abs: lambda m, a: (abs(a), a > 0),
-    sympy.sign: lambda m, a: ((a > 0) - (a < 0), a > 0),
-    sympy.Max: lambda m, *values: (max(values), values.index(max(values))),
-    sympy.Min: lambda m, *values: (min(values), values.index(min(values))),
-    sympy.floor: operations.floor,
-    sympy.ceiling: lambda m, a: (-operations.floor(m, -a)[0],) * 2,
-}
-_RANGES = {
-    sympy.Sum: operations.add_up,
-    sympy.Product: operations.multiply_up,
-    nodes.Smallest: operations.ranked(Fraction(0)),
-    nodes.Median: operations.ranked(Fraction(1, 2)),
-    nodes.Largest: operations.ranked(Fraction(1)),
-}
-# What mpmath knows by the same name as SymPy.
-_SHARED = (
-    sympy.sin, sympy.cos, sympy.tan, sympy.cot, sympy.asin, sympy.acos, sympy.atan, sympy.sinh, sympy.cosh,
-    sympy.tanh, sympy.asinh, sympy.acosh, sympy.atanh, sympy.erf, sympy.erfc, sympy.erfinv,
-)  # fmt: skip
-_CONSTANTS = {sympy.pi: "pi", sympy.E: "e", sympy.EulerGamma: "euler"}
 
 
 def program_for(context: Context) -> "Program":
@@ -83,6 +38,18 @@ class Program:
         self._compiled: dict[Basic, Code] = {}
         self._parts: dict[Basic, tuple[Basic, ...]] = {}
         self._underway: set[Expr] = set()
+        self._builders: dict[Any, Callable[[Any], Code]] = {
+            Symbol: self._symbol,
+            IndexedBase: self._vector,
+            Indexed: self._entry,
+            AppliedUndef | nodes.Term: self._call,
+            sympy.Atom | BooleanAtom | written.Numeral: operations.number,
+            written.Bracket | nodes.Indicator: lambda wrapped: self.compile(wrapped.args[0]),
+            nodes.Density: lambda density: self.compile(density.formula),
+            sympy.Piecewise: lambda cases: operations.cases([tuple(map(self.compile, c.args)) for c in cases.args]),
+            sympy.Sum | sympy.Product | sympy.Integral | nodes.OrderStatistic: self._ranged,
+            nodes.Partial | nodes.At | sympy.Limit | nodes.SimplexIntegral: self._pointed,
+        }
 
     def compile(self, expr: Basic) -> Code:
         """Raises ``Undecided`` if the expression holds something that has no value."""
@@ -113,57 +80,10 @@ class Program:
             yield from expr.args
 
     def _build(self, expr: Basic) -> Code:
-        kind = type(expr)
-        match expr:
-            case sympy.Rational() | sympy.Float():
-                return operations.constant(Fraction(str(expr)) if expr.is_Float else Fraction(expr.p, expr.q))
-            case written.Numeral():
-                return operations.constant(numeral_value(expr)[0])
-            case BooleanAtom():
-                return operations.constant(Fraction(bool(expr)))
-            case Symbol():
-                return self._symbol(expr)
-            case IndexedBase():
-                return self._vector(expr)
-            case Indexed():
-                return self._entry(expr)
-            case AppliedUndef() | nodes.Term():
-                return self._call(expr)
-            case written.Bracket() | nodes.Indicator():
-                return self.compile(expr.args[0])
-            case nodes.Density():
-                return self.compile(expr.formula)
-            case written.Power() if expr.args[0] == sympy.E:
-                return operations.applied(_FUNCTIONS[sympy.exp], [self.compile(expr.args[1])])
-            case sympy.Sum() | sympy.Product() | sympy.Integral() | nodes.OrderStatistic():
-                return self._ranged(expr)
-            case nodes.Partial() | nodes.At() | sympy.Limit() | nodes.SimplexIntegral():
-                return self._pointed(expr)
-            case sympy.Piecewise():
-                return operations.cases([(self.compile(value), self.compile(when)) for value, when in expr.args])
-            case sympy.NumberSymbol() if expr in _CONSTANTS:
-                name = _CONSTANTS[expr]
-                return Code(lambda frame: frame.math.constant(name))
-        parts = [self.compile(arg) for arg in expr.args]
-        if isinstance(expr, sympy.Add | written.Terms):
-            return operations.total(parts)
-        if isinstance(expr, sympy.Mul | written.Factors):
-            return operations.product(parts)
-        if isinstance(expr, Relational):
-            return operations.relation(expr.rel_op, *parts)
-        if kind in _FUNCTIONS:
-            return operations.applied(_FUNCTIONS[kind], parts, work=1)
-        if kind in _COSTLY:
-            return operations.applied(_COSTLY[kind], parts, work=8)
-        if kind in _KINKED:
-            return operations.kinked(_KINKED[kind], parts)
-        if kind in _SHARED:
-            return operations.applied(lambda m, a: m.function(kind.__name__, a), parts, work=20)
-        raise Undecided(
-            words("undecided.not_finite", what=spelt(expr))
-            if expr.is_Atom
-            else words("undecided.not_supported", what=kind.__name__)
-        )
+        for kinds, build in self._builders.items():
+            if isinstance(expr, kinds):
+                return build(expr)
+        return operations.operation(expr, [self.compile(arg) for arg in expr.args])
 
     def _definition(self, head: Expr) -> Code:
         if head in self._underway:
@@ -266,21 +186,21 @@ class Program:
             return calculus.integral(body, self._variable(bound), first, last)
         if isinstance(first, Code) and isinstance(last, Code):
             columns = cache(lambda: self._columns(inner, bound))
-            combine, at_once = _RANGES[type(expr)], partial(self._in_bulk, type(expr), inner, bound)
-            return operations.ranged(combine, body, key_of(bound), [first, last], columns, at_once).memoised()
+            at_once = partial(self._in_bulk, type(expr), inner, key_of(bound))
+            return ranges.ranged(type(expr), body, key_of(bound), [first, last], columns, at_once).memoised()
         if not isinstance(expr, sympy.Sum) or first == math.inf or last == -math.inf:
             raise Undecided(words("undecided.endless", what=spelt(expr)))
         return calculus.series(body, self._variable(bound), first, last)
 
-    def _in_bulk(self, kind: type, body: Expr, index: Symbol, frame: Frame, span: range) -> Number | None:
-        reads = self.compile(body).reads
-        columns = [column_of(entries) for entries in map(frame.source.column, reads) if entries]
+    def _in_bulk(self, kind: type, body: Expr, index: str, frame: Frame, span: range) -> Number | None:
+        code = self.compile(body)
+        columns = [column_of(entries) for entries in map(frame.source.column, code.reads) if entries]
         in_floats = frame.math is FLOATING and frame.trace is None
-        if key_of(index) not in reads or not any(c.is_bulky or (in_floats and c.is_worth_an_array) for c in columns):
+        if index not in code.reads or not any(c.is_bulky or (in_floats and c.is_worth_an_array) for c in columns):
             return None
-        from derivations.numeric.evaluate.bulk import Rows  # NumPy is slow to load
+        from derivations.numeric.evaluate.bulk import at_once  # NumPy is slow to load
 
-        return Rows(self._context, self.compile, frame, index, span).combined(kind, body)
+        return at_once(kind, code, index, self.parts(body), frame, span)
 
     def _columns(self, body: Expr, index: Symbol) -> list[str] | None:
         """The vectors that an index selects from, or None if the body uses it in any other way."""
