@@ -7,9 +7,8 @@ from derivations.errors import InputError
 from derivations.exams import papers
 from derivations.exams.folder import BANK, KEY, PRINT_RUN, TABLE, earlier_key, save_exam
 from derivations.exams.key import record
-from derivations.exams.key.specification import MOST_VARIANTS, ExamSpec, QuestionSpec, read_exam
+from derivations.exams.key.specification import MOST_VARIANTS, read_exam
 from derivations.exams.moodle import moodle_xml
-from derivations.exams.questions.question import Question
 from derivations.exams.variants import Variant, draw_variants
 from derivations.phrases import wording, words
 from derivations.teaching.pages.arguments import File, names_in, one_of
@@ -41,7 +40,7 @@ def exam(
     chosen = [one_of(_FORMATS, name, "format") for name in names_in(formats) or ("",)]
     suffixes = tuple(name for name in chosen if name != "moodle")
     require_formats(suffixes or ("md",), own_templates)
-    spec = read_exam(Path(file))
+    spec, questions = read_exam(Path(file))
     wanted, seed = spec.variants if variants is None else variants, spec.seed if seed is None else seed
     if not 1 <= wanted <= MOST_VARIANTS:
         raise InputError(words("exam_file.variants", most=f"{MOST_VARIANTS:,}", wanted=wanted))
@@ -54,12 +53,12 @@ def exam(
 
     drawn: list[Variant] = []
     contents: dict[str, str | bytes] = {}
-    stream = draw_variants(spec, wanted, seed)
+    stream = draw_variants(questions, Path(file), wanted, seed)
     for variant in progress(stream, wanted) if progress else stream:
         drawn.append(variant)
         contents |= pages(f"worksheets/{variant.id}", papers.worksheet(spec, variant))
         contents |= pages(f"keys/{variant.id}", papers.key(spec, variant))
-    key = record.Key(title=spec.title, seed=seed, variants=[_recorded(spec, variant) for variant in drawn])
+    key = record.Key(title=spec.title, seed=seed, variants=[variant.recorded() for variant in drawn])
     earlier = earlier_key(folder, key, force)
 
     contents |= pages(TABLE, papers.answer_table(spec, drawn))
@@ -68,7 +67,7 @@ def exam(
         contents[PRINT_RUN] = written(run, "pdf", own_templates, PRINT_RUN)
     if "moodle" in chosen:
         with reported(BANK):
-            contents[BANK] = moodle_xml(spec, drawn, own_templates)
+            contents[BANK] = moodle_xml(spec.title, drawn, own_templates)
     contents[KEY] = key.model_dump_json(indent=1) + "\n"
     left_over = save_exam(folder, contents, key, earlier)
 
@@ -80,18 +79,3 @@ def exam(
         left_over,
     )
     return Built(tuple(folder / name for name in contents), tuple(filter(None, notices)), first_key)
-
-
-def _recorded(exam: ExamSpec, variant: Variant) -> record.Variant:
-    def question(spec: QuestionSpec, drawn: Question) -> record.Question:
-        points = float(spec.points / len(drawn.tasks))
-        parts = [record.Part(name=task.name, points=points, answer=task.answer) for task in drawn.tasks]
-        return record.Question(
-            set=dict(drawn.settings),
-            data=list(drawn.data),
-            results=dict(drawn.results),
-            parts=parts,
-            roles=dict(drawn.roles),
-        )
-
-    return record.Variant(id=variant.id, questions=list(map(question, exam.questions, variant.questions)))

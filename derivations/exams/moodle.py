@@ -8,54 +8,47 @@ from pathlib import Path
 
 from derivations.exams import papers
 from derivations.exams.key import record
-from derivations.exams.key.specification import ExamSpec, QuestionSpec
 from derivations.exams.marking.numbers import margin_of
 from derivations.exams.questions.question import Question, Task
 from derivations.exams.variants import Variant
-from derivations.phrases import wording, words
-from derivations.teaching.pages.filling import fill
+from derivations.phrases import Phrase, words
+from derivations.teaching.pages.filling import said
 from derivations.teaching.pages.formats import without_macros
 from derivations.teaching.pages.pages import legend
 from derivations.terms.written import Power
-from render.document import Document, Text, plain_text
-from render.formats.moodle import Category, ChoiceGap, Item, NumberGap, Request, is_cloze, to_moodle
+from render.document import Text, plain_text
+from render.formats.moodle import Bank, ChoiceGap, NumberGap, Request, is_cloze
 
 _LEAST_MARGIN = 1e-9  # Moodle adds 1e-14 to each, so that a key of 1e-22 would accept 0
 
 
-def moodle_xml(exam: ExamSpec, variants: Sequence[Variant], templates: Path | None = None) -> str:
-    categories = []
-    for number, spec in enumerate(exam.questions, 1):
-        name = wording("exam_moodle.question").format(number=number)
-        items = [
-            _item(wording("exam_moodle.variant").format(question=name, id=each.id), spec, each.questions[number - 1])
-            for each in variants
-        ]
-        categories.append(Category((exam.title, name), items))
-    return to_moodle(categories, templates)
+def moodle_xml(title: str, variants: Sequence[Variant], templates: Path | None = None) -> str:
+    bank = Bank(templates)
+    for number, questions in enumerate(zip(*(variant.questions for variant in variants), strict=True), 1):
+        category = words("exam_moodle.question", number=number)
+        bank.add_category(title, str(category))
+        for variant, question in zip(variants, questions, strict=True):
+            _add(bank, words("exam_moodle.variant", question=category, id=variant.id), question)
+    return bank.xml()
 
 
-def _item(name: str, spec: QuestionSpec, question: Question) -> Item:
+def _add(bank: Bank, name: Phrase, question: Question) -> None:
     """Moodle cannot compare formulas, so a question that asks for one has no gaps and is marked by hand."""
-    tasks = question.tasks
+    tasks, points = question.tasks, question.points
     if any(isinstance(task.answer, record.Formulas) for task in tasks):
-        requests = [Request(papers.request(spec, question, position), []) for position in range(len(tasks))]
+        requests = [Request(papers.request(question, position), []) for position in range(len(tasks))]
     else:
-        weights = _weights(tasks, spec.points)
-        adds_up = sum(map(sum, weights)) == spec.points
+        weights = _weights(tasks, points)
+        adds_up = sum(map(sum, weights)) == points
         requests = [
-            _request(papers.request(spec, question, position, Fraction(sum(each)) if adds_up else None), task, each)
+            _request(papers.request(question, position, Fraction(sum(each)) if adds_up else None), task, each)
             for position, (task, each) in enumerate(zip(tasks, weights, strict=True))
         ]
         if not adds_up and is_cloze([gap for request in requests for gap in request.gaps]):
-            name = wording("exam_moodle.reweighted").format(name=name, points=f"{float(spec.points):g}")
-    statement = [*papers.statement(spec, question), *papers.precision(question, "exam_moodle.precision")]
-    return Item(name, float(spec.points), without_macros(statement), requests, _feedback(spec, question))
-
-
-def _feedback(spec: QuestionSpec, question: Question) -> Document:
-    blocks = list(papers.solution(spec, question))
-    return blocks + legend(blocks)
+            name = words("exam_moodle.reweighted", name=name, points=f"{float(points):g}")
+    statement = without_macros([*question.statement, *papers.precision(question, "exam_moodle.precision")])
+    solution = list(papers.solution(question))
+    bank.add_question(str(name), float(points), statement, requests, solution + legend(solution))
 
 
 def _weights(tasks: Sequence[Task], points: Fraction) -> list[list[int]]:
@@ -85,6 +78,6 @@ def _request(text: Text, task: Task, weights: Sequence[int]) -> Request:
             power = -floor(log10(abs(value)))
             value, margin = (float(Decimal(each).scaleb(power)) for each in (value, margin))
             phrase = "exam_moodle.scaled_entry" if label else "exam_moodle.scaled"
-            text = (*text, " ", *fill(words(phrase, label=plain_text(label), factor=Power(10, power))))
+            text = (*text, " ", *said(phrase, label=plain_text(label), factor=Power(10, power)))
         gaps.append(NumberGap(label, weight, value, margin))
     return Request(text, gaps)

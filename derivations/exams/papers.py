@@ -5,7 +5,7 @@ from fractions import Fraction
 from string import ascii_lowercase
 
 from derivations.exams.key import record
-from derivations.exams.key.specification import ExamSpec, QuestionSpec
+from derivations.exams.key.specification import ExamSpec
 from derivations.exams.questions.marks import with_marks, written
 from derivations.exams.questions.question import Entry, Question, Task
 from derivations.exams.variants import Variant
@@ -21,27 +21,24 @@ _BLANK = "_" * 40
 
 
 def worksheet(exam: ExamSpec, variant: Variant) -> list[Block]:
-    total = sum((spec.points for spec in exam.questions), Fraction())
+    total = sum((question.points for question in variant.questions), Fraction())
     blocks: list[Block] = [
         Heading(1, (exam.title,)),
-        Paragraph(said("exam_sheet.head", id=variant.id, points=points_in_words(total))),
+        Paragraph(said("exam_sheet.head", id=variant.id, points=_in_words(total))),
         Paragraph(said("exam_sheet.name", blank=_BLANK)),
         *read_prose(exam.text),
     ]
-    for number, (spec, question) in enumerate(zip(exam.questions, variant.questions, strict=True), 1):
-        blocks += [_heading(number, spec), *statement(spec, question), *precision(question)]
+    for number, question in enumerate(variant.questions, 1):
+        blocks += [*_opening(number, question), *precision(question)]
         for position, task in enumerate(question.tasks):
-            blocks += [Paragraph(request(spec, question, position)), Space(_room(task))]
+            blocks += [Paragraph(request(question, position)), Space(_room(task))]
     return blocks
 
 
 def key(exam: ExamSpec, variant: Variant) -> list[Block]:
-    blocks: list[Block] = [
-        Heading(1, (exam.title,)),
-        Paragraph(said("exam_key.head", id=variant.id)),
-    ]
-    for number, (spec, question) in enumerate(zip(exam.questions, variant.questions, strict=True), 1):
-        blocks += [_heading(number, spec), *statement(spec, question), *solution(spec, question)]
+    blocks: list[Block] = [Heading(1, (exam.title,)), Paragraph(said("exam_key.head", id=variant.id))]
+    for number, question in enumerate(variant.questions, 1):
+        blocks += [*_opening(number, question), *solution(question)]
     return blocks + legend(blocks)
 
 
@@ -67,43 +64,40 @@ def answer_table(exam: ExamSpec, variants: Sequence[Variant]) -> list[Block]:
     return [Heading(1, (exam.title,)), *(table if columns else ()), *formulas]
 
 
-def statement(spec: QuestionSpec, question: Question) -> list[Block]:
-    return [*read_prose(spec.text), *question.statement]
-
-
 def precision(question: Question, phrase: str = "exam_sheet.precision") -> list[Block]:
     tolerances = [task.answer.tolerance for task in question.tasks if isinstance(task.answer, record.Numbers)]
     if not tolerances:
         return []
     # Rounding to d significant digits is off by less than 5/10^d of the number.
     digits = next((digits for digits in range(2, _MOST_DIGITS) if 5 / 10**digits <= tolerances[0]), _MOST_DIGITS)
-    return [SmallPrint(said(phrase, percent=f"{100 * tolerances[0]:g}", digits=str(digits)))]
+    return [SmallPrint(said(phrase, percent=f"{100 * tolerances[0]:g}", digits=digits))]
 
 
-def request(spec: QuestionSpec, question: Question, position: int, points: Fraction | None = None) -> Text:
+def request(question: Question, position: int, points: Fraction | None = None) -> Text:
     """The wording of one part, with its letter, the order of its values and its points, by default an even share."""
     task, letter = question.tasks[position], _letter(question, position)
     labels = joined([entry.label for entry in task.entries], wording("exam_key.separator"))
     order = (" ", *said("exam_ask.order"), " ", *labels, ".") if task.entries[1:] else ()
     if not letter:
         return *task.prompt, *order
-    worth = said("exam_sheet.part_points", points=points_in_words(points or spec.points / len(question.tasks)))
+    worth = said("exam_sheet.part_points", points=_in_words(points or question.part_points))
     return letter, " ", *task.prompt, *order, " ", *worth
 
 
-def solution(spec: QuestionSpec, question: Question) -> Iterator[Block]:
+def solution(question: Question) -> Iterator[Block]:
     for position, task in enumerate(question.tasks):
         answer = Paragraph((Styled("strong", said("exam_key.answer")), " ", *_in_full(task)), concludes=True)
-        yield Heading(3, request(spec, question, position))
-        yield from with_marks(task.solution, answer, spec.points / len(question.tasks))
+        yield Heading(3, request(question, position))
+        yield from with_marks(task.solution, answer, question.part_points)
 
 
-def points_in_words(points: Fraction) -> Filling:
+def _in_words(points: Fraction) -> Filling:
     return words("exam_sheet.one_point" if points == 1 else "exam_sheet.points", count=written(points))
 
 
-def _heading(number: int, spec: QuestionSpec) -> Heading:
-    return Heading(2, said("exam_sheet.question", number=str(number), points=points_in_words(spec.points)))
+def _opening(number: int, question: Question) -> list[Block]:
+    heading = said("exam_sheet.question", number=number, points=_in_words(question.points))
+    return [Heading(2, heading), *question.statement]
 
 
 def _letter(question: Question, position: int) -> str:

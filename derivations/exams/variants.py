@@ -1,19 +1,21 @@
 """The variants of an exam: the same for one seed, and no two with the same answers."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 from typing import Any
 
 from derivations.errors import InputError, about
-from derivations.exams.key.specification import ClassifierSpec, ErrorSpec, ExamSpec, GameSpec, ModelSpec, QuestionSpec
+from derivations.exams.key import record
+from derivations.exams.key.specification import ClassifierSpec, ErrorSpec, GameSpec, ModelSpec, QuestionSpec
 from derivations.exams.questions.classifier_question import ClassifierSetter
 from derivations.exams.questions.error_question import ErrorSetter
 from derivations.exams.questions.game_question import GameSetter
 from derivations.exams.questions.model_question import ModelSetter
 from derivations.exams.questions.question import Question, SpoiltError
 from derivations.phrases import words
+from render.prose import read_prose
 
 _PATIENCE = 200  # draws of a question in a row that are spoilt, or that only repeat a variant
 _SPARE_DRAWS = 30  # in all, to keep one question's answers from coming up again
@@ -32,6 +34,9 @@ class Variant:
     id: str
     questions: tuple[Question, ...]
 
+    def recorded(self) -> record.Variant:
+        return record.Variant(id=self.id, questions=[question.recorded() for question in self.questions])
+
 
 class _Source:
     """Draws one question for variant after variant, and while that is easy, with answers that it has not yet had."""
@@ -40,6 +45,7 @@ class _Source:
         self._place = words("exam_file.question", number=number)
         with about(self._place):
             self._setter = _SETTERS[type(spec)](spec, folder)
+        self._story, self._points = read_prose(spec.text), spec.points
         self._seen: set[str] = set()
         self._spare_draws = _SPARE_DRAWS
 
@@ -50,7 +56,7 @@ class _Source:
                 self._spare_draws -= 1
                 question = self._unspoilt(random)
         self._seen.add(_answers([question]))
-        return question
+        return replace(question, statement=[*self._story, *question.statement], points=self._points)
 
     def _unspoilt(self, random: Random) -> Question:
         for _ in range(_PATIENCE):
@@ -61,14 +67,14 @@ class _Source:
         raise InputError(words("exam_draw.all_spoilt", cause=last))
 
 
-def draw_variants(exam: ExamSpec, wanted: int, seed: int) -> Iterator[Variant]:
+def draw_variants(specs: Sequence[QuestionSpec], path: Path, wanted: int, seed: int) -> Iterator[Variant]:
     """A variant depends only on the seed and on those before it, so asking for more keeps the earlier ones."""
-    with about(exam.path):
-        sources = [_Source(spec, number, exam.path.parent) for number, spec in enumerate(exam.questions, 1)]
+    with about(path):
+        sources = [_Source(spec, number, path.parent) for number, spec in enumerate(specs, 1)]
     taken: set[str] = set()
     for position in range(1, wanted + 1):
         randoms = [Random(f"{seed}/{position}/{number}") for number in range(1, len(sources) + 1)]
-        with about(exam.path):
+        with about(path):
             questions = list(map(_Source.draw, sources, randoms))
             for turn in list(range(len(sources))) * _PATIENCE:
                 if _answers(questions) not in taken:

@@ -11,7 +11,8 @@ from derivations.phrases import wording
 from derivations.reading.pages.page import Place
 from derivations.reports.records import CheckedFile, Notice, Step, Title
 from derivations.reports.words import ORDER, advice, tally
-from render.formats.mathml import FONT_FAMILY, font_face, mathml
+from render.formats.mathml import mathml
+from render.formats.webfont import FONT_FAMILY, font_face
 
 _SIGNS = {"wrong": "✗", "proved": "✓", "tested": "○", "given": "▷", "unchecked": "?"}
 _LAYOUT = re.compile(r"\\(?:begin|end|left|right)(?![A-Za-z])|\\\\(?:\[[-\d.]+[a-z]{2}\])?|\\.|[{}&]")

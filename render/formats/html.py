@@ -16,7 +16,7 @@ from render.measure import Page, guessed_width
 from render.templating import Writer
 from render.typesetting import is_followable, outline, settled
 
-# A chain is laid out twice, for a desk or paper and for a phone, and the style sheet shows one.
+# A chain is laid out twice, for a wide screen or paper and for a phone, and the style sheet shows one.
 _WIDE, _NARROW = 40, 25
 _FRAME = 4  # what a result gives up to its shading, marks and number
 _PUNCTUATION = re.compile(r"[.,;:!?)，。；：、）]+")

@@ -11,9 +11,6 @@ from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
 from render.errors import RenderError, message
-from render.formats.webfont import FONT_FAMILY, font_face
-
-__all__ = ["FONT_FAMILY", "exact_mathml", "font_face", "mathml"]
 
 # No others are kept, because \href and \style would let a formula put links and CSS on the page.
 _ATTRIBUTES = re.compile(

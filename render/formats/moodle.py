@@ -40,48 +40,38 @@ class Request:
     gaps: Sequence[Gap]
 
 
-@dataclass(frozen=True)
-class Item:
-    name: str
-    points: float
-    statement: Document
-    requests: Sequence[Request]
-    feedback: Document
+class Bank:
+    """Each question goes into the category that was added last."""
 
+    def __init__(self, templates: Path | None = None) -> None:
+        self._page = Writer("moodle.jinja", _escape, {"is_followable": is_followable, "cloze": _cloze}, templates).page
+        self._quiz = Element("quiz")
 
-@dataclass(frozen=True)
-class Category:
-    path: Sequence[str]
-    items: Sequence[Item]
+    def add_category(self, *names: str) -> None:
+        path = "/".join(["$course$", "top", *(name.replace("/", "//") for name in names)])
+        _text(SubElement(self._quiz, "question", type="category"), "category", path)
 
+    def add_question(
+        self, name: str, points: float, statement: Document, requests: Sequence[Request], feedback: Document
+    ) -> None:
+        gaps = [gap for request in requests for gap in request.gaps]
+        only = gaps[0] if gaps and not is_cloze(gaps) and isinstance(gaps[0], NumberGap) else None
+        question = SubElement(self._quiz, "question", type="numerical" if only else "cloze" if gaps else "essay")
+        _text(question, "name", name)
+        _text(question, "questiontext", self._page(settled(statement), requests, not only), format="html")
+        _text(question, "generalfeedback", self._page(feedback, (), False), format="html")
+        SubElement(question, "defaultgrade").text = _decimal(points)
+        if only:
+            answer = _text(question, "answer", _decimal(only.value), fraction="100")
+            SubElement(answer, "tolerance").text = _decimal(only.tolerance)
 
-def to_moodle(categories: Sequence[Category], templates: Path | None = None) -> str:
-    writer = Writer("moodle.jinja", _escape, {"is_followable": is_followable, "cloze": _cloze}, templates)
-    quiz = Element("quiz")
-    for category in categories:
-        path = "/".join(["$course$", "top", *(name.replace("/", "//") for name in category.path)])
-        _text(SubElement(quiz, "question", type="category"), "category", path)
-        quiz.extend(_question(item, writer) for item in category.items)
-    indent(quiz)
-    return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(quiz, encoding="unicode") + "\n"
+    def xml(self) -> str:
+        indent(self._quiz)
+        return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(self._quiz, encoding="unicode") + "\n"
 
 
 def is_cloze(gaps: Sequence[Gap]) -> bool:
     return len(gaps) > 1 or any(isinstance(gap, ChoiceGap) for gap in gaps)
-
-
-def _question(item: Item, writer: Writer) -> Element:
-    gaps = [gap for request in item.requests for gap in request.gaps]
-    only = gaps[0] if gaps and not is_cloze(gaps) and isinstance(gaps[0], NumberGap) else None
-    question = Element("question", type="numerical" if only else "cloze" if gaps else "essay")
-    _text(question, "name", item.name)
-    _text(question, "questiontext", writer.page(settled(item.statement), item.requests, not only), format="html")
-    _text(question, "generalfeedback", writer.page(item.feedback, (), False), format="html")
-    SubElement(question, "defaultgrade").text = _decimal(item.points)
-    if only:
-        answer = _text(question, "answer", _decimal(only.value), fraction="100")
-        SubElement(answer, "tolerance").text = _decimal(only.tolerance)
-    return question
 
 
 def _text(parent: Element, tag: str, text: str, **attributes: str) -> Element:

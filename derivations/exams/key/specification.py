@@ -1,7 +1,6 @@
 """The exam file: which keys it has, and what each may hold."""
 
 import re
-from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -136,7 +135,7 @@ class ClassifierSpec(NumericalSpec):
     case: JsonValue = None
 
 
-class _File(Table):
+class ExamSpec(Table):
     version: Literal[1] = 1
     title: _Words = ""
     text: _Words = ""
@@ -155,28 +154,19 @@ _KINDS: dict[str, type[QuestionSpec]] = {
 _QUESTION_KEYS = [key for kind in _KINDS.values() for key in kind.known_keys()]
 
 
-@dataclass(frozen=True)
-class ExamSpec:
-    path: Path
-    title: str
-    text: str
-    variants: int
-    seed: int
-    questions: tuple[QuestionSpec, ...]
-
-
-def read_exam(path: Path) -> ExamSpec:
+def read_exam(path: Path) -> tuple[ExamSpec, list[QuestionSpec]]:
+    """The title defaults to the file's name."""
     text = read_text(path)
     with about(path):
         hints = dict.fromkeys(_QUESTION_KEYS, wording("exam_file.belongs_under"))
-        file = validated(_File, read_toml(text), hints, "question")
-        questions = tuple(_question(number, question) for number, question in enumerate(file.question, 1))
-    return ExamSpec(path, " ".join(file.title.split()) or path.stem, file.text, file.variants, file.seed, questions)
+        exam = validated(ExamSpec, read_toml(text), hints, "question")
+        exam.title = " ".join(exam.title.split()) or path.stem
+        return exam, [_question(number, question) for number, question in enumerate(exam.question, 1)]
 
 
 def _question(number: int, table: dict[str, Any]) -> QuestionSpec:
     kind = next((key for key in _KINDS if key in table), "model")
-    hints = dict.fromkeys(_File.known_keys(), wording("exam_file.belongs_above"))
+    hints = dict.fromkeys(ExamSpec.known_keys(), wording("exam_file.belongs_above"))
     hints |= dict.fromkeys(_QUESTION_KEYS, str(words("exam_file.other_kind", kind=kind)))
     with about(words("exam_file.question", number=number)):
         return validated(_KINDS[kind], table, hints)

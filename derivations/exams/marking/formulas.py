@@ -8,9 +8,9 @@ from sympy import Basic, Expr, Indexed, IndexedBase, Piecewise, Rational, S, Sum
 from sympy.core.function import AppliedUndef
 
 from derivations.exams.key import record
-from derivations.exams.key.cases import stretches
 from derivations.exams.key.formulas import context_of
 from derivations.exams.key.prefix import from_prefix
+from derivations.exams.marking.cases import contexts_by_case
 from derivations.exams.marking.entries import Typed
 from derivations.exams.marking.numbers import holds
 from derivations.exams.marking.sentences import DoubtError
@@ -106,7 +106,7 @@ class FormulaMarker:
         key, answer = Terms(formula, S.One), Terms(answer, S.One)
         return all(
             holds(Claim(key, Sign.EQUAL, answer), context)
-            for context in (() if self._varying else stretches(self._context, key, answer))
+            for context in (() if self._varying else contexts_by_case(self._context, key, answer))
             if judge(Claim(key, Sign.EQUAL, key), context).verified
         )
 

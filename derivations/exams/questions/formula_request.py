@@ -1,14 +1,13 @@
 """A part of a question that asks for a general formula."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from sympy import Basic, Eq, Expr, Tuple
+from sympy import Add, Basic, Eq, Expr, Gt, Piecewise, S, Tuple
 
-from derivations.algebra.conditions import supposing
+from derivations.algebra.conditions import conditions_for, supposing, usual_case
 from derivations.algebra.powers import neat
 from derivations.errors import InputError
-from derivations.exams.key.cases import textbook_mode
 from derivations.exams.key.formulas import formulas_answer
 from derivations.exams.questions.givens import blocks_of
 from derivations.exams.questions.question import Entry, Task
@@ -17,8 +16,10 @@ from derivations.inference.core.board import Board
 from derivations.inference.core.solution import Result
 from derivations.inference.topics.syllabus import SymbolicSolution
 from derivations.phrases import Filling, Phrase, words
+from derivations.proof.judge import judge
 from derivations.teaching.pages.filling import fill, joined
 from derivations.terms.binding import depends, free_variables, substitute
+from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context, Value
 from derivations.terms.symbols import owner
 from derivations.terms.unfolding import unfold
@@ -38,7 +39,7 @@ class FormulaRequest:
         provisos = [condition for part in self._parts for condition in _provisos(part)]
         self.leaves_out_the_ends = False
         for place, part in enumerate(self._parts if result == "map" else ()):
-            if usual := textbook_mode(part.quantity.expr, self._model.knowns, context):
+            if usual := _textbook_mode(part.quantity.expr, self._model.knowns, context):
                 mode = statistics.named(neat(usual[0], context))
                 self._parts[place] = replace(part, quantity=replace(part.quantity, formula=mode, expr=mode))
                 provisos += usual[1]
@@ -83,6 +84,24 @@ class FormulaRequest:
         return [
             words(key, names=found) for key, found in (("exam_ask.new", new), ("exam_ask.notation", names)) if found
         ]
+
+
+def _textbook_mode(mode: Expr, knowns: Collection[Expr], context: Context) -> tuple[Expr, tuple[Basic, ...]] | None:
+    """The mode inside the range with its conditions, if a strong enough prior meets them whatever the data.
+
+    A textbook gives (N_1 + a - 1)/(N + a + b - 2) for the prior Beta(a, b), and has a > 1 and b > 1 in mind.
+    """
+    value, conditions = usual_case(mode)
+    if not isinstance(mode, Piecewise):
+        conditions = conditions_for([plain(each.gts - each.lts) for each in conditions], context)
+    is_usual = all(isinstance(each, Gt) and _is_met_by_the_prior(each, knowns, context) for each in conditions)
+    return (value, conditions) if conditions and is_usual else None
+
+
+def _is_met_by_the_prior(condition: Gt, knowns: Collection[Expr], context: Context) -> bool:
+    terms = Add.make_args(plain(condition.lhs - condition.rhs).expand())
+    of_the_data = [term for term in terms if not (term.is_number or depends(term, *knowns))]
+    return depends(condition, *knowns) and judge(Claim(Add(*of_the_data), Sign.AT_LEAST, S.Zero), context).verified
 
 
 def _provisos(part: Component) -> tuple[Basic, ...]:

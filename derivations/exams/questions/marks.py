@@ -6,8 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import count
 
-from derivations.phrases import words
-from derivations.teaching.pages.filling import fill
+from derivations.teaching.pages.filling import said
 from render.document import Block, Document, Paragraph, SmallPrint, Steps, Styled, Table, Text
 
 
@@ -33,7 +32,7 @@ def with_marks(solution: Document, answer: Paragraph, points: Fraction) -> list[
             reason = (*last.reason, *([" "] if last.reason else []), *_tag(next(marks)))
             blocks.append(replace(block, rows=(*block.rows[:-1], replace(last, reason=reason))))
         else:
-            blocks += [block, SmallPrint(fill(words("exam_key.table_marks", marks=written(next(marks)))))]
+            blocks += [block, SmallPrint(said("exam_key.table_marks", marks=written(next(marks))))]
     return [*blocks, answer]
 
 
@@ -53,4 +52,4 @@ def _is_step(block: Block) -> bool:
 
 
 def _tag(marks: Fraction) -> Text:
-    return (Styled("strong", fill(words("exam_key.marks", marks=written(marks)))),)
+    return (Styled("strong", said("exam_key.marks", marks=written(marks))),)

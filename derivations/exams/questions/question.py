@@ -1,6 +1,6 @@
 """A question as one variant has it, whatever its kind."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -44,14 +44,23 @@ class Task:
 
 @dataclass(frozen=True)
 class Question:
-    """``statement`` holds the givens, and no trace of the answers. The last four fields go into the key."""
+    """``statement`` holds the givens, and no trace of the answers. The fields after ``tasks`` go into the key."""
 
     statement: Document
     tasks: tuple[Task, ...]
-    settings: Mapping[str, JsonValue] = field(default_factory=dict)
-    data: Sequence[JsonValue] = ()
-    results: Mapping[str, JsonValue] = field(default_factory=dict)
-    roles: Mapping[str, str] = field(default_factory=dict)
+    settings: dict[str, JsonValue] = field(default_factory=dict)
+    data: list[JsonValue] = field(default_factory=list)
+    results: dict[str, JsonValue] = field(default_factory=dict)
+    roles: dict[str, str] = field(default_factory=dict)
+    points: Fraction = Fraction(1)
+
+    @property
+    def part_points(self) -> Fraction:
+        return self.points / len(self.tasks)
+
+    def recorded(self) -> record.Question:
+        parts = [record.Part(name=task.name, points=float(self.part_points), answer=task.answer) for task in self.tasks]
+        return record.Question(set=self.settings, data=self.data, results=self.results, parts=parts, roles=self.roles)
 
 
 @dataclass(frozen=True)

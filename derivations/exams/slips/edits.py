@@ -35,8 +35,11 @@ class _Role(Enum):
 
 
 @dataclass(frozen=True)
-class Pen:
-    """``names`` are those in a writer's mind, ``ends`` the indices' last values, ``focus`` the unknowns."""
+class Editor:
+    """Makes slips. ``names`` may be written for each other, as N_0 for N_1, and ``ends`` for their indices, as K for k.
+
+    ``focus`` holds the unknowns, which nobody drops or shifts by one.
+    """
 
     names: Sequence[Expr]
     ends: Mapping[Expr, Expr]
@@ -55,7 +58,6 @@ class Pen:
             yield from self._parameters(part)
             return
         for edits in (_signs, _ones, _omissions, _shapes):
-            # The unknown has the writer's attention, and is neither dropped nor shifted.
             yield from (edit for edit in edits(part, role) if edit[1].gaps.get("part") not in self.focus)
         yield from self._mistaken(part)
         for place, inner in _roles(part):
@@ -175,7 +177,7 @@ def _are_alike(meant: Expr, written: Expr) -> bool:
 
 
 def _rebuilt(part: Expr, args: tuple[Basic, ...]) -> Expr:
-    """The node with other arguments, as one would write it: without a factor 1, a double minus or idle brackets."""
+    """The node with other arguments, as one would write it: without a factor 1, a double minus or needless brackets."""
     if isinstance(part, Terms | Factors):
         flat = [inner for arg in args for inner in (arg.args if arg.func is part.func else (arg,))]
         return part.func(*flat) if len(flat) > 1 else flat[0]

@@ -6,7 +6,6 @@ from functools import partial
 
 from sympy import Basic, Expr, Product, Sum
 
-from derivations.exams.slips.carrying import carried
 from derivations.exams.slips.chains import (
     chains_of,
     is_definition,
@@ -19,7 +18,8 @@ from derivations.exams.slips.chains import (
     rows_of,
     slope_solved,
 )
-from derivations.exams.slips.edits import Pen, visible_names
+from derivations.exams.slips.edits import Editor, visible_names
+from derivations.exams.slips.follow_through import FollowThrough
 from derivations.phrases import Phrase, words
 from derivations.proof.derivation import Derivation, Display, Step
 from derivations.proof.judge import Verdict, judge
@@ -52,13 +52,13 @@ def slips(derivations: Sequence[Derivation]) -> Iterator[Callable[[], Slipped | 
     rows = _self_explaining([*earlier, *rows_of(derivations[-1])])
     displays = (part for derivation in derivations[:-1] for part in derivation.parts if isinstance(part, Display))
     results = [step for display in displays if display.is_result for step in display.steps]
-    working = _Working(rows, len(earlier), results, _pen(rows))
+    working = _Working(rows, len(earlier), results, _editor(rows))
     for place in range(len(earlier), len(rows)):
         row = rows[place]
         if is_given(row) or not is_equality(row):
             continue
         is_on_left = place + 1 < len(rows) and is_equation(row, rows[place + 1])
-        edits = list(working.pen.edits(row.claim.left if is_on_left else row.claim.right))
+        edits = list(working.editor.edits(row.claim.left if is_on_left else row.claim.right))
         edits = [(edited, kind) for edited, kind in edits if is_on_left or _copied(row) <= set(edited.args)]
         endings = list({kind.key: edited for edited, kind in edits}.values())[:_MOST_ENDINGS]
         for edited, kind in edits:
@@ -73,27 +73,31 @@ class _Working:
     rows: Sequence[Step]
     start: int
     results: Sequence[Step]
-    pen: Pen
+    editor: Editor
 
     def planted(self, place: int, claim: Claim, kind: Phrase, may_end: bool) -> Slipped | None:
         correct = self.rows[place]
         judgement = judge(claim, correct.context)
-        if judgement.verdict is not Verdict.WRONG or not judgement.counterexample or self._is_quibble(place, claim):
+        if (
+            judgement.verdict is not Verdict.WRONG
+            or not judgement.counterexample
+            or self._is_off_by_a_constant(place, claim)
+        ):
             return None
         slipped = replace(correct, claim=claim, judgement=judgement)
-        after = _without_loose_ends(carried(self.rows, place, slipped, kind, self.pen))
+        after = _without_unused(FollowThrough(self.rows, kind, self.editor).after(place, slipped))
         first = self._first_line(place, len(after))
         if first is None:
             return None
         before = self.rows[first:place]
-        lines = (*before, slipped, *_without_loose_ends(after[: MOST_LINES - len(before) - 1]))
+        lines = (*before, slipped, *_without_unused(after[: MOST_LINES - len(before) - 1]))
         if len(lines) < FEWEST_LINES or (lines[-1] is slipped and not may_end):
             return None
         # A result whose working is among the lines would only repeat it.
         results = [result for result in self.results if all(result.claim.left != row.claim.left for row in before)]
         return Slipped(lines, preamble(lines, self.rows[:first], results), len(before), correct, kind)
 
-    def _is_quibble(self, place: int, claim: Claim) -> bool:
+    def _is_off_by_a_constant(self, place: int, claim: Claim) -> bool:
         """Whether only a constant factor is wrong, in a chain that disregards those."""
         chain = chains_of(self.rows[: place + 1])[-1]
         variables = next(
@@ -127,7 +131,7 @@ def _copied(row: Step) -> set[Basic]:
     return set(left.args) & set(right.args) if is_product else set()
 
 
-def _pen(rows: Sequence[Step]) -> Pen:
+def _editor(rows: Sequence[Step]) -> Editor:
     sides = [side for row in rows for side in (row.claim.left, row.claim.right)]
     ends: dict[Expr, Expr] = {}
     for side in sides:
@@ -135,7 +139,7 @@ def _pen(rows: Sequence[Step]) -> Pen:
     focus = [row.claim.left.args[1] for row in rows if isinstance(row.claim.left, Partial)]
     focus += [row.claim.left for row in rows if row.claim.solves] + [v for row in rows for v in row.claim.variables]
     names = [name for side in sides for name in visible_names(side)]
-    return Pen(list(dict.fromkeys(names)), ends, list(dict.fromkeys(focus)))
+    return Editor(list(dict.fromkeys(names)), ends, list(dict.fromkeys(focus)))
 
 
 def _self_explaining(rows: Sequence[Step]) -> list[Step]:
@@ -149,7 +153,7 @@ def _self_explaining(rows: Sequence[Step]) -> list[Step]:
     return explained
 
 
-def _without_loose_ends(lines: Sequence[Step]) -> list[Step]:
+def _without_unused(lines: Sequence[Step]) -> list[Step]:
     """The lines without the definitions and theorems that lead nowhere."""
     kept: list[Step] = []
     for line in reversed(lines):

@@ -17,7 +17,7 @@ from derivations.exams.slips.chains import (
     rests_on,
     slope_solved,
 )
-from derivations.exams.slips.edits import Pen
+from derivations.exams.slips.edits import Editor
 from derivations.exams.slips.redoing import numerator, only_root, redone
 from derivations.notation import arrange, text
 from derivations.phrases import Phrase
@@ -30,16 +30,11 @@ from derivations.terms.nodes import Partial
 from derivations.terms.written import Minus, Terms, plain
 
 
-def carried(rows: Sequence[Step], place: int, slipped: Step, kind: Phrase, pen: Pen) -> list[Step]:
-    """The rows after ``place`` that follow once ``slipped`` stands there, each changed as far as it must be."""
-    return _Writer(rows, kind, pen).go_on(place, slipped)
+class FollowThrough:
+    """Carries one slip forward. A row that cannot be made to follow is left out, with all that rests on it."""
 
-
-class _Writer:
-    """What the writer now believes. A row that cannot be made to follow is left out, with all that rests on it."""
-
-    def __init__(self, rows: Sequence[Step], kind: Phrase, pen: Pen) -> None:
-        self.rows, self.kind, self.pen = rows, kind, pen
+    def __init__(self, rows: Sequence[Step], kind: Phrase, editor: Editor) -> None:
+        self.rows, self.kind, self.editor = rows, kind, editor
         self.heads = [chain[0].claim.left for chain in chains_of(rows) for _ in chain]
         self.written: dict[int, Step] = {}
         self.values: dict[Expr, Expr] = {}  # of the names and derivatives that the slip has changed
@@ -49,7 +44,8 @@ class _Writer:
         self.unwritten: list[Expr] = []  # right sides that would give the slip away
         self.equations: dict[int, Expr] = {}  # by the place of the row that solves them
 
-    def go_on(self, start: int, slipped: Step) -> list[Step]:
+    def after(self, start: int, slipped: Step) -> list[Step]:
+        """The rows that follow once ``slipped`` stands at ``start``, each changed as far as it must be."""
         self.written = dict(enumerate(self.rows[:start]))
         self._keep(start, slipped)
         if self._is_equation(start):
@@ -181,12 +177,12 @@ class _Writer:
     def _versions(self, formula: Expr, worked: Iterable[Expr] = ()) -> Iterator[Expr]:
         """The formula, and then what the slip may have made of it, the likeliest first."""
         yield formula
-        edits = list(self.pen.edits(formula))
+        edits = list(self.editor.edits(formula))
         repeats = [edited for edited, kind in edits if kind == self.kind]
         yield from repeats
         yield from (edited for edited, kind in edits if kind != self.kind)
-        yield from (arrange(version, self.pen.focus) for version in worked)
-        yield from (twice for edited in repeats[:2] for twice, _ in self.pen.edits(edited))
+        yield from (arrange(version, self.editor.focus) for version in worked)
+        yield from (twice for edited in repeats[:2] for twice, _ in self.editor.edits(edited))
 
     def _first_confirmed(self, row: Step, claims: Iterable[Claim], context: Context | None = None) -> Step | None:
         context = context or self._context(row)
