@@ -28,7 +28,9 @@ _TOLERANCE = 1e-6
 def require_distributions(model: Model) -> None:
     parts = [part for prior in model.priors for part in components_of(prior)]
     for distribution in (*parts, model.observation):
-        if distribution.family is None or any(isinstance(argument, Tuple) for argument in distribution.positional):
+        parameters = distribution.family.parameters if distribution.family else ()
+        arguments = zip(parameters, distribution.positional, strict=True)
+        if not parameters or any(each.sums_to_one and isinstance(value, Tuple) for each, value in arguments):
             _require_distribution(distribution, model.context)
 
 
