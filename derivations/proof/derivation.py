@@ -51,6 +51,11 @@ class Derivation:
     parts: tuple[Part, ...]
 
     @property
+    def results(self) -> tuple[Step, ...]:
+        """The boxed steps. The theorem of each carries all that the rows before it assumed."""
+        return tuple(step for part in self.parts if isinstance(part, Display) and part.is_result for step in part.steps)
+
+    @property
     def steps(self) -> Iterator[Step]:
         for part in self.parts:
             if isinstance(part, Display):

@@ -20,7 +20,6 @@ from derivations.inference.estimation import curvature, maximum
 from derivations.inference.summaries import counts, moments, predictive, shrinkage, succession
 from derivations.inference.topics.syllabus import work_out
 from derivations.notation import text
-from derivations.proof.derivation import Display
 from derivations.proof.judge import Verdict, judge
 from derivations.terms.claim import Sign
 
@@ -46,8 +45,7 @@ def derived(subject):
 
 
 def boxes(derivations):
-    parts = (part for derivation in derivations for part in derivation.parts)
-    return [step for part in parts if isinstance(part, Display) and part.is_result for step in part.steps]
+    return [step for derivation in derivations for step in derivation.results]
 
 
 def twice(value):

@@ -21,7 +21,7 @@ from derivations.exams.slips.chains import (
 from derivations.exams.slips.edits import Editor, visible_names
 from derivations.exams.slips.follow_through import FollowThrough
 from derivations.phrases import Phrase, words
-from derivations.proof.derivation import Derivation, Display, Step
+from derivations.proof.derivation import Derivation, Step
 from derivations.proof.judge import Verdict, judge
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.nodes import Partial
@@ -50,8 +50,7 @@ def slips(derivations: Sequence[Derivation]) -> Iterator[Callable[[], Slipped | 
     """Each way to plant a slip in the last derivation, in a fixed order. A call gives None if it makes no question."""
     earlier = [row for derivation in derivations[:-1] for row in rows_of(derivation)]
     rows = _self_explaining([*earlier, *rows_of(derivations[-1])])
-    displays = (part for derivation in derivations[:-1] for part in derivation.parts if isinstance(part, Display))
-    results = [step for display in displays if display.is_result for step in display.steps]
+    results = [step for derivation in derivations[:-1] for step in derivation.results]
     working = _Working(rows, len(earlier), results, _editor(rows))
     for place in range(len(earlier), len(rows)):
         row = rows[place]

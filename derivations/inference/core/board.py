@@ -113,28 +113,19 @@ class Board:
         """Without a row, lets an equation's name stand for its right side, or for a formula that is equal to that."""
         self.context = using(self._restated(theorem, formula, rule), self.context)
 
-    def given(self, left: Expr, sign: Sign, right: Expr, reason: Reason) -> None:
-        """An assumption or a named theorem for which there is no rule. It gives no name a meaning."""
+    def define_implicitly(self, left: Expr, right: Expr) -> None:
+        """An equation that defines a new name in it, as P(θ < q) = 1/2 defines the median q."""
         self.start(left)
-        claim = Claim(self.last, sign, self._arranged(right, left))
-        self._write(self._step(claim, reason, given(assumed(claim, Origin.STATED, self.context))))
+        claim = Claim(self.last, Sign.EQUAL, self._arranged(right, left))
+        self._write(self._step(claim, "board.definition", given(assumed(claim, Origin.STATED, self.context))))
 
     def quote(self, quotation: Quotation, left: Expr, sign: Sign, right: Expr) -> None:
         """Begins a chain with a case of a well-known theorem."""
         self.by(quoted(quotation, Claim(left, sign, right), self.context), quotation.value)
 
-    def by_definition(self, right: Expr, reason: Reason) -> None:
-        """A row that only spells out the notation of the row before."""
-        if not self._repeats(right):
-            claim = Claim(self.last, Sign.EQUAL, self._arranged(right, self.last))
-            self._write(self._step(claim, reason, given(assumed(claim, Origin.STATED, self.context))))
-
     def define(self, name: Expr, body: Expr, reason: Reason) -> None:
         """A new name for a formula."""
         self.by(assumed(Claim(name, Sign.EQUAL, body), Origin.STATED, self.context), reason)
-
-    def remember(self, definitions: Mapping[Expr, Expr]) -> None:
-        self.context = self.context.defining(definitions)
 
     def keep(self, formula: Expr | None = None) -> None:
         """Lets the name that began the chain stand for the last row, or for a formula that is judged equal to that."""

@@ -51,9 +51,7 @@ def credible_interval(board: Board, analysis: Analysis, posterior: Posterior) ->
             for side in _SHARES_BELOW
         }
         for side, end in ends.items():
-            board.given(
-                over(density, variable, Domain(support.lower, end)), Sign.EQUAL, _SHARES_BELOW[side], "board.definition"
-            )
+            board.define_implicitly(over(density, variable, Domain(support.lower, end)), _SHARES_BELOW[side])
         intervals[unknown] = partial(_interval, density, variable, support, ends, board.context)
     analysis.report("credible_interval", Example.by_unknown, intervals)
 

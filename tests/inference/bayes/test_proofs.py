@@ -6,13 +6,11 @@ import pytest
 
 from derivations.inference.core.problem import pose
 from derivations.inference.topics.syllabus import SymbolicSolution
-from derivations.proof.derivation import Display
 from derivations.proof.judge import Verdict, judge
 
 
 def boxed(text):
-    parts = SymbolicSolution(pose(text).model, ["posterior"], strict=True).derivations["posterior"].parts
-    return next(part.steps for part in parts if isinstance(part, Display) and part.is_result)
+    return SymbolicSolution(pose(text).model, ["posterior"], strict=True).derivations["posterior"].results
 
 
 @pytest.mark.parametrize(

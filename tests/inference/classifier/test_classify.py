@@ -12,7 +12,7 @@ from derivations.inference.classifier.model import COIN, DIE, N, class_count, fe
 from derivations.inference.classifier.worksheet import Priors
 from derivations.inference.core.board import UnverifiedStepError
 from derivations.phrases import Phrase
-from derivations.proof.derivation import Display, Table
+from derivations.proof.derivation import Table
 from derivations.proof.judge import Verdict, judge
 from derivations.reading.data.examples import Examples, read_table
 from derivations.terms.claim import Sign
@@ -123,8 +123,8 @@ def test_a_general_topic_is_proved_with_every_size_symbolic(topic):
 
 @pytest.mark.parametrize("topic", ["likelihood", "factorisation", "mle", "log_sum_exp"])
 def test_a_doubled_result_is_refused(topic):
-    (box,) = (part for part in general(topic).parts if isinstance(part, Display) and part.is_result)
-    for step in box.steps:
+    assert general(topic).results
+    for step in general(topic).results:
         assert step.claim.sign is Sign.EQUAL
         assert judge(replace(step.claim, right=2 * step.claim.right), step.context).verdict is Verdict.WRONG
 
