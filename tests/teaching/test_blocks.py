@@ -43,6 +43,9 @@ def test_files_are_found_beside_the_chapter(read, tmp_path):
         ("model: m\n\nmodel: n", "line 13: 'model' is given twice"),
         ("model: m\ndata:", "line 12: 'data' has no value"),
         ("model: m\nset: 2", "line 12: expected NAME=VALUE"),
+        ("model: m\nset: a=1\nset: 2", "line 13: expected NAME=VALUE"),
+        ("model: m\ntitles: never", "line 12: unknown value 'never'"),
+        ("summary: mle\nmodel: m", "line 10: 'summary' stands alone"),
         ("model: m\ndata: lost.csv", "line 12: there is no file"),
     ],
 )

@@ -62,7 +62,7 @@ def test_a_lecturers_names_stay_text(tmp_path):
 def test_a_block_reads_files_beside_its_chapter(tmp_path):
     (tmp_path / "mine.toml").write_text("[[concept]]\nkind = ['odd', 'primes']", encoding="utf-8")
     (tmp_path / "seen.csv").write_text("x\n3\n7\n", encoding="utf-8")
-    blocks = chapter(tmp_path, "concept: seen.csv\nspace: mine.toml\nshow: likelihood\ntheory: no\ntitles: no")
+    blocks = chapter(tmp_path, "concept: seen.csv\nspace: mine.toml\nshow: likelihood\ntheory: no\ntitles: off")
     (steps,) = (block for block in blocks if isinstance(block, Steps))
     assert steps.rows[0].right.whole.text.startswith("(1/25)²")
     assert sum(isinstance(block, Heading) for block in blocks) == 1

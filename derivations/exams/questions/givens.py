@@ -61,12 +61,6 @@ def as_json(value: Value) -> JsonValue:
     return int(value) if value.is_Integer else written if "/" in written or not value.is_Rational else float(written)
 
 
-def as_text(value: Value) -> str:
-    if not isinstance(value, tuple):
-        return typed(value)
-    return ", ".join(f"[{as_text(entry)}]" if isinstance(entry, tuple) else typed(entry) for entry in value)
-
-
 def _bare(steps: Steps) -> Steps:
     rows: list[Row] = []
     for row in steps.rows:

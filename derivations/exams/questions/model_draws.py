@@ -12,7 +12,6 @@ from derivations.compute.calculator import Calculator, MissingValueError
 from derivations.compute.digits import typed
 from derivations.errors import InputError, OutOfReachError, about
 from derivations.exams.key.specification import ModelSpec, QuestionSpec
-from derivations.exams.questions import givens
 from derivations.exams.questions.drawing import draw_observations, draw_unknowns, pick, pick_size
 from derivations.exams.questions.question import SpoiltError
 from derivations.inference.core.normalisation import require_distributions
@@ -74,7 +73,7 @@ class Draws:
             return problem
         rows = self._observations(problem.values, pick_size(random, self._spec.size), random)
         with self._spoiling():
-            return self._posed(chosen, data=givens.as_text(rows))
+            return self._posed(chosen, data=as_text(rows, "data"))
 
     def _posed(self, chosen: Mapping[str, str], **observed: str) -> Problem:
         settings = {name: value for name, value in chosen.items() if name != "at"}

@@ -42,12 +42,12 @@ def notes(
         )
         for (name, suffix), page in pages.items()
     }
-    if "md" in suffixes or "tex" in suffixes:
-        contents |= {name: image for page in documents.values() for name, image in figure_files(page).items()}
+    preview = [block for page in documents.values() for block in page]
+    if {"md", "tex"} & set(suffixes):
+        contents |= figure_files(preview)
     save(folder, contents, "notes")
 
     notices = (font_notice(f"{folder / name}.tex", page) for name, page in documents.items() if "tex" in suffixes)
-    preview = [block for page in documents.values() for block in page]
     return Built(tuple(folder / name for name in contents), tuple(filter(None, notices)), preview)
 
 

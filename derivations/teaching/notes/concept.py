@@ -12,7 +12,7 @@ from derivations.inference.concepts.belief import Belief
 from derivations.inference.concepts.game import TOPICS, play
 from derivations.inference.concepts.space import Space
 from derivations.inference.concepts.space_file import read_space
-from derivations.phrases import words
+from derivations.phrases import wording, words
 from derivations.reading.data.numbers import read_list, read_number
 from derivations.teaching.figures.concepts import FIGURES
 from derivations.teaching.notes.blocks import Entries
@@ -45,7 +45,9 @@ def concept(
     return Solved(
         play(
             examples_in(as_text(data, "data")),
-            hypotheses if rule_weight is None else _reweighted(hypotheses, as_text(rule_weight, "rule weight")),
+            hypotheses
+            if rule_weight is None
+            else _reweighted(hypotheses, as_text(rule_weight, wording("argument_kind.rule_weight"))),
             at=None if at is None else _number_in(as_text(at, "at")),
             compare=_hypotheses_in(compare),
             topics=None if show is None else some_of(TOPICS, show, "topic"),
@@ -83,7 +85,7 @@ def _number_in(text: str) -> int:
 
 
 def _reweighted(space: Space, text: str) -> Space:
-    with about("rule weight"):
+    with about(wording("argument_kind.rule_weight")):
         weight = read_number(text)
     return replace(space, rule_weight=weight)
 

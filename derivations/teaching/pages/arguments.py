@@ -66,11 +66,12 @@ def names_in(names: str | Iterable[str]) -> tuple[str, ...]:
 
 
 def one_of(known: Sequence[str], name: str, kind: str) -> str:
+    """The name, if it is known. ``kind`` is a key of the phrases ``argument_kind``, such as "topic"."""
     if name in known:
         return name
-    if near := nearest(name, known):
-        raise InputError(words("argument_error.misspelt", kind=kind, name=name, near=near))
-    raise InputError(words("argument_error.unknown", kind=kind, name=name, known=", ".join(known)))
+    near = nearest(name, known) or ""
+    refusal = "argument_error.misspelt" if near else "argument_error.unknown"
+    raise InputError(words(refusal, kind=words(f"argument_kind.{kind}"), name=name, near=near, known=", ".join(known)))
 
 
 def some_of(known: Sequence[str], names: str | Iterable[str], kind: str) -> tuple[str, ...]:
