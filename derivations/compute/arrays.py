@@ -1,7 +1,8 @@
 """Formulas as NumPy functions of the unknowns, for search and quadrature over many points at once."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache, reduce
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,12 @@ import sympy
 from numpy.typing import NDArray
 from sympy import Basic, Expr, Indexed, Product, Sum, exp, gamma, log
 
-from derivations.algebra.powers import as_gammas, one_exponential
 from derivations.compute import precision
-from derivations.compute.calculator import Calculator, MissingValueError
 from derivations.errors import OutOfReachError
+from derivations.phrases import words
 from derivations.terms.binding import peel
-from derivations.terms.columns import column_of
+from derivations.terms.columns import Column
 from derivations.terms.nodes import Indicator
-from derivations.terms.written import plain
 
 Array = NDArray[np.float64]
 Point = Mapping[Expr, Any]
@@ -70,24 +69,19 @@ _FUNCTIONS: dict[type, Callable[..., Any]] = {
 }
 
 
+@dataclass(frozen=True)
 class ArrayFunction:
-    """A formula for the data, as a function of some variables. It is NaN wherever the formula is undefined."""
+    """A formula in some variables and columns of data, made by ``Calculator.function``. It is NaN where undefined."""
 
-    def __init__(self, expr: Expr, variables: Sequence[Expr], calculator: Calculator) -> None:
-        self._variables = tuple(variables)
-        self._expr = as_gammas(calculator.in_terms_of(one_exponential(as_gammas(plain(expr))), frozenset(variables)))
-        self._columns = {}
-        for entry in self._expr.atoms(Indexed):
-            if entry.base not in calculator.context.values:
-                raise MissingValueError(entry)
-            self._columns[entry.base] = column_of(calculator.context.values[entry.base])
-        self.cost = max((column.floats.size for column in self._columns.values()), default=1)
+    expr: Expr
+    variables: tuple[Expr, ...]
+    columns: Mapping[Expr, Column] = field(hash=False)
 
-    def __hash__(self) -> int:
-        return hash(self._expr)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, ArrayFunction) and vars(self) == vars(other)
+    @cached_property
+    def cost(self) -> int:
+        """About how many terms one value takes."""
+        sizes = (column.floats.size for column in self.columns.values())
+        return max(sizes, default=1) if self.expr.has(Sum, Product) else 1
 
     def __call__(self, *coordinates: Array) -> Array:
         return self._in_chunks(lambda expr, point: [self._value(expr, point)], coordinates, 1)[0]
@@ -103,9 +97,9 @@ class ArrayFunction:
     def precisely(self, *coordinates: Any) -> Any:
         """The values to fifty digits, at about a thousand times the cost."""
         arrays = np.broadcast_arrays(*(np.asarray(x, dtype=object) for x in coordinates))
-        point = {v: precision.precise(array.ravel()) for v, array in zip(self._variables, arrays, strict=True)}
+        point = {v: precision.precise(array.ravel()) for v, array in zip(self.variables, arrays, strict=True)}
         with np.errstate(all="ignore"):
-            return np.broadcast_to(self._precise(self._expr, point), arrays[0].size).reshape(arrays[0].shape)
+            return np.broadcast_to(self._precise(self.expr, point), arrays[0].size).reshape(arrays[0].shape)
 
     def _precise(self, expr: Basic, point: Point) -> Any:
         if expr in point:
@@ -114,7 +108,7 @@ class ArrayFunction:
             return np.asarray(precision.precise(np.array(expr, dtype=object)), dtype=object)
         if isinstance(expr, Indexed):
             places = (np.asarray(self._precise(i, point), dtype=int) - 1 for i in expr.indices)
-            return precision.precise_column(self._columns[expr.base])[tuple(places)]
+            return precision.precise_column(self.columns[expr.base])[tuple(places)]
         if isinstance(expr, Sum | Product):
             terms, _ = np.broadcast_arrays(self._precise(*_spread(expr, point)), _positions(expr))
             return terms.sum(axis=-1) if isinstance(expr, Sum) else terms.prod(axis=-1)
@@ -130,8 +124,8 @@ class ArrayFunction:
         results, step = np.empty((count, flat[0].size)), max(1, _CHUNK // self.cost)
         with np.errstate(all="ignore"):
             for start in range(0, flat[0].size, step):
-                point = {v: array[start : start + step] for v, array in zip(self._variables, flat, strict=False)}
-                for result, values in zip(results, evaluate(self._expr, point), strict=True):
+                point = {v: array[start : start + step] for v, array in zip(self.variables, flat, strict=False)}
+                for result, values in zip(results, evaluate(self.expr, point), strict=True):
                     result[start : start + step] = values
         return [result.reshape(arrays[0].shape) for result in results]
 
@@ -141,7 +135,7 @@ class ArrayFunction:
         if (constant := _constant(expr)) is not None:
             return constant
         if isinstance(expr, Indexed):
-            column = self._columns[expr.base].floats
+            column = self.columns[expr.base].floats
             if len(expr.indices) == 1 and point.get(expr.indices[0]) is _counting(1, len(column)):
                 return column
             return column[tuple(np.int64(self._value(i, point)) - 1 for i in expr.indices)]
@@ -194,7 +188,7 @@ class ArrayFunction:
 
 def _function(expr: Basic) -> Callable[..., Any]:
     if expr.func not in _FUNCTIONS:
-        raise OutOfReachError(f"{expr.func.__name__} cannot be evaluated numerically")
+        raise OutOfReachError(words("uncomputed.function", name=expr.func.__name__))
     return _FUNCTIONS[expr.func]
 
 

@@ -1,8 +1,13 @@
-"""The value of a formula for the data: exact while that is cheap, and to fifty digits from there on."""
+"""The engine's evaluator: the value of a formula for the data.
+
+It is exact while that is cheap, and has fifty digits from there on. Integrals, series and sums over bulky data go to
+``ArrayFunction``, with a number in place of all that does not vary. NumPy is slow to load, so that is imported on use.
+"""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from sympy import (
     Add,
@@ -25,10 +30,12 @@ from sympy import (
 )
 from sympy.core.function import AppliedUndef
 
-from derivations.algebra.powers import as_gammas
+from derivations.algebra.powers import as_gammas, one_exponential
+from derivations.compute.digits import DIGITS
 from derivations.compute.gammas import cancelled, gamma_of, settled
 from derivations.errors import OutOfReachError
 from derivations.notation import text
+from derivations.phrases import words
 from derivations.terms.binding import at_index, depends, free_variables, peel, substitute
 from derivations.terms.columns import Column, column_of, is_bulky
 from derivations.terms.context import Context, Value
@@ -37,7 +44,10 @@ from derivations.terms.nodes import Density, Largest, OrderStatistic, Smallest, 
 from derivations.terms.symbols import owner
 from derivations.terms.written import plain
 
-_DIGITS = 50
+if TYPE_CHECKING:
+    from derivations.compute.arrays import ArrayFunction
+    from derivations.compute.grid import Grid
+
 _LARGEST_EXACT = 400  # of an exponent
 _MOST_IRRATIONAL_TERMS, _MOST_IRRATIONAL_FACTORS = 8, 24
 _MOST_EXACT_TERMS, _MOST_ROUNDED_TERMS = 3000, 200
@@ -45,7 +55,7 @@ _MOST_EXACT_TERMS, _MOST_ROUNDED_TERMS = 3000, 200
 
 class MissingValueError(OutOfReachError):
     def __init__(self, variable: Expr) -> None:
-        super().__init__(f"{owner(variable)} has no value")
+        super().__init__(words("uncomputed.no_value", name=owner(variable)))
         self.variable = owner(variable)
 
 
@@ -70,7 +80,7 @@ class Calculator:
         value = self(expr)
         if value.is_Rational:
             return value
-        approximation = value.evalf(_DIGITS)
+        approximation = value.evalf(DIGITS)
         return value if approximation.is_Number and approximation.is_finite else None
 
     def holds(self, condition: Basic) -> bool:
@@ -80,23 +90,41 @@ class Calculator:
     def ends(self, domain: Domain) -> tuple[Expr, Expr]:
         return self(domain.lower), self(domain.upper)
 
-    def in_terms_of(self, expr: Basic, variables: frozenset[Expr]) -> Expr:
+    def function(self, expr: Expr, variables: Sequence[Expr]) -> "ArrayFunction":
+        """The formula for the data, as a NumPy function of the variables."""
+        from derivations.compute.arrays import ArrayFunction
+
+        expr = as_gammas(self._in_terms_of(one_exponential(as_gammas(plain(expr))), frozenset(variables)))
+        columns = {}
+        for entry in expr.atoms(Indexed):
+            if entry.base not in self.context.values:
+                raise MissingValueError(entry)
+            columns[entry.base] = column_of(self.context.values[entry.base])
+        return ArrayFunction(expr, tuple(variables), columns)
+
+    def quantiles(self, total: Integral, probabilities: Sequence[float]) -> list[Expr]:
+        """The points below which these shares of a single integral lie. They may be too small for a float."""
+        from derivations.compute.quadrature import quantiles
+
+        return quantiles(self._grids(total), probabilities)
+
+    def _in_terms_of(self, expr: Basic, variables: frozenset[Expr]) -> Expr:
         """The expression with a number for each part that does not hold one of the variables."""
         if isinstance(expr, Term | AppliedUndef):
-            body = self.in_terms_of(plain(self._definition(expr)), variables)
+            body = self._in_terms_of(plain(self._definition(expr)), variables)
             if body.has(S.Infinity, S.NegativeInfinity) and body.is_number:
-                raise OutOfReachError(f"{text(expr)} is not finite")
+                raise OutOfReachError(words("uncomputed.not_finite", what=text(expr)))
             return body
         if isinstance(expr, Density):
-            return self.in_terms_of(plain(expr.formula), variables)
+            return self._in_terms_of(plain(expr.formula), variables)
         if not depends(expr, *variables):
             return self(expr)
         if isinstance(expr, Sum | Product):
             body, index, first, last = peel(expr)
-            return expr.func(self.in_terms_of(body, variables | {index}), (index, self(first), self(last)))
+            return expr.func(self._in_terms_of(body, variables | {index}), (index, self(first), self(last)))
         if expr.is_Symbol or isinstance(expr, Indexed):
             return expr
-        return expr.func(*(self.in_terms_of(arg, variables) for arg in expr.args))
+        return expr.func(*(self._in_terms_of(arg, variables) for arg in expr.args))
 
     def _value(self, expr: Basic) -> Expr:
         if expr.is_Atom and not isinstance(expr, Symbol | Indexed):
@@ -116,14 +144,9 @@ class Calculator:
         if isinstance(expr, binomial | factorial):
             return self._exact(as_gammas(expr))
         if isinstance(expr, Sum | Product | OrderStatistic):
-            variables, values = free_variables(expr), self.context.values
-            if variables <= values.keys() and not expr.has(Term, AppliedUndef):
-                return _statistic(expr, tuple((variable, _keyed(values[variable])) for variable in variables))
-            return self.over_range(expr)
+            return self._ranged(expr)
         if isinstance(expr, Integral):
-            from derivations.compute.quadrature import integral
-
-            return integral(expr, self)
+            return self._integral(expr)
         return self._applied(expr, [self._exact(arg) for arg in expr.args])
 
     def _definition(self, name: Expr) -> Expr:
@@ -141,41 +164,57 @@ class Calculator:
         if isinstance(expr, gamma):
             return gamma_of(args[0])
         if expr.is_Pow and args[0] != 0 and not (_small(args[1]) and (args[1].is_Integer or _small(args[0]))):
-            return args[0].evalf(_DIGITS) ** args[1].evalf(_DIGITS)
+            return args[0].evalf(DIGITS) ** args[1].evalf(DIGITS)
         return cancelled(expr.func(*args))
+
+    def _integral(self, total: Integral) -> Expr:
+        from derivations.compute.quadrature import integral
+
+        is_empty = any(self(lower) >= self(upper) for _, lower, upper in total.limits)
+        return Float(0) if is_empty else integral(self._grids(total))
+
+    def _grids(self, total: Integral) -> list["Grid"]:
+        from derivations.compute.quadrature import grids_for
+
+        ends = [(self(lower), self(upper)) for _, lower, upper in total.limits]
+        return grids_for(self.function(total.function, total.variables), ends, self.context.values)
+
+    def _ranged(self, ranged: Expr) -> Expr:
+        """A sum, product or order statistic. One that holds nothing but the data is shared between calculators."""
+        variables, values = free_variables(ranged), self.context.values
+        if variables <= values.keys() and not ranged.has(Term, AppliedUndef):
+            return _statistic(ranged, tuple((variable, _keyed(values[variable])) for variable in variables))
+        return self.over_range(ranged)
 
     def over_range(self, ranged: Expr) -> Expr:
         body, index, first, last = peel(ranged)
         if self(last).is_infinite:
-            from derivations.compute.quadrature import series
+            from derivations.compute.totals import series
 
-            return series(ranged, self)
-        in_bulk = any(is_bulky(self.context.values.get(entry.base)) for entry in body.atoms(Indexed))
-        alike = {} if in_bulk else self._alike(body, index, range(int(self(first)), int(self(last)) + 1))
-        if in_bulk or len(alike) > _MOST_EXACT_TERMS:
-            from derivations.compute.totals import long_range
-
-            return long_range(ranged, self)
-        if (
-            len(alike) > max(_MOST_ROUNDED_TERMS, self(last) / 10)
-            and isinstance(ranged, Sum)
-            and self._is_rounded(body)
-        ):
+            return series(self.function(body, [index]), int(self(first)))
+        positions = range(int(self(first)), int(self(last)) + 1)
+        is_in_bulk = any(is_bulky(self.context.values.get(entry.base)) for entry in body.atoms(Indexed))
+        if is_in_bulk or len(alike := self._alike(body, index, positions)) > _MOST_EXACT_TERMS:
+            return self._in_bulk(ranged, positions)
+        is_long = len(alike) > max(_MOST_ROUNDED_TERMS, self(last) / 10)
+        if is_long and isinstance(ranged, Sum) and self._is_rounded(body):
             from derivations.compute.totals import precise_sum
 
-            return precise_sum(ranged, self)
-        terms = [(self._exact(at_index(body, index, i)), count) for i, count in alike.items()]
+            return precise_sum(self.function(body, [index]), positions)
+        return _combined(ranged, [(self._exact(at_index(body, index, i)), count) for i, count in alike.items()])
+
+    def _in_bulk(self, ranged: Expr, positions: range) -> Expr:
+        from derivations.compute import totals
+
+        body, index, _, _ = peel(ranged)
+        terms = self.function(body, [index])
         if isinstance(ranged, OrderStatistic):
-            return _order_statistic(ranged, terms)
-        irrational = {value.as_coeff_Mul()[1] for value, _ in terms}
-        if len(irrational - {S.One}) > (
-            _MOST_IRRATIONAL_TERMS if isinstance(ranged, Sum) else _MOST_IRRATIONAL_FACTORS
-        ):
-            terms = [(value.evalf(_DIGITS), count) for value, count in terms]
-        if isinstance(ranged, Sum):
-            return Add(*(value * count for value, count in terms))
-        rounded = sum(alike.values()) > _LARGEST_EXACT
-        return Mul(*((value.evalf(_DIGITS) if rounded else value) ** count for value, count in terms))
+            # Floats find the rows, which then give their values with all their digits.
+            places = totals.positions_of(_ranks(ranged, len(positions)), terms, positions)
+            return Add(*(self(at_index(body, index, place)) for place in places)) / 2
+        # A sum that is taken about a mean or an estimate has digits to spare.
+        is_of_data = all(isinstance(self.context.values.get(name), tuple) for name in free_variables(body) - {index})
+        return totals.total(type(ranged), terms, positions, may_cancel=is_of_data and not body.has(Float))
 
     def _is_rounded(self, expr: Expr) -> bool:
         """Whether it holds a number that is not exact, such as an estimate that was searched for."""
@@ -223,8 +262,21 @@ def _small(*numbers: Expr) -> bool:
     )
 
 
-def _order_statistic(kind: Expr, terms: list[tuple[Expr, int]]) -> Expr:
-    ordered = [value for value, count in sorted(terms, key=lambda term: float(term[0])) for _ in range(count)]
-    if isinstance(kind, Smallest | Largest):
-        return ordered[0 if isinstance(kind, Smallest) else -1]
-    return (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
+def _combined(ranged: Expr, terms: list[tuple[Expr, int]]) -> Expr:
+    """The sum, product or order statistic of some values, each with how often it occurs."""
+    if isinstance(ranged, OrderStatistic):
+        ordered = [value for value, count in sorted(terms, key=lambda term: float(term[0])) for _ in range(count)]
+        low, high = (ordered[rank] for rank in _ranks(ranged, len(ordered)))
+        return low if low == high else (low + high) / 2
+    irrational = {value.as_coeff_Mul()[1] for value, _ in terms} - {S.One}
+    if len(irrational) > (_MOST_IRRATIONAL_TERMS if isinstance(ranged, Sum) else _MOST_IRRATIONAL_FACTORS):
+        terms = [(value.evalf(DIGITS), count) for value, count in terms]
+    if isinstance(ranged, Sum):
+        return Add(*(value * count for value, count in terms))
+    is_long = sum(count for _, count in terms) > _LARGEST_EXACT
+    return Mul(*((value.evalf(DIGITS) if is_long else value) ** count for value, count in terms))
+
+
+def _ranks(statistic: Expr, count: int) -> list[int]:
+    """The two places among the sorted values whose mean an order statistic is."""
+    return {Smallest: [0, 0], Largest: [count - 1] * 2}.get(type(statistic), [(count - 1) // 2, count // 2])

@@ -8,8 +8,10 @@ import mpmath
 from sympy import Expr, Float, Rational
 
 from derivations.errors import OutOfReachError
+from derivations.phrases import words
 from derivations.terms.written import Minus, Numeral, Over
 
+DIGITS = 50  # of a number that is not exact, until it is shown
 SIGNIFICANT_DIGITS = 4
 MOST_DIGITS = 15  # that a float holds
 _LONGEST_DECIMAL = 12
@@ -62,7 +64,7 @@ def is_readable(value: Expr, longest: int = _LONGEST_EXACT) -> bool:
 
 def _require_finite(number: object) -> None:
     if not mpmath.isfinite(number):
-        raise OutOfReachError("a number is beyond the range of floating-point arithmetic")
+        raise OutOfReachError(words("uncomputed.beyond_floats"))
 
 
 def _signed(size: Expr, is_negative: bool) -> Expr:

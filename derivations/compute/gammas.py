@@ -4,8 +4,9 @@ from math import prod
 
 from sympy import Expr, Float, Function, Mul, Rational, S, exp, gamma, loggamma
 
+from derivations.compute.digits import DIGITS
+
 _MOST_FACTORS = 400  # that are multiplied out
-_DIGITS = 50
 
 
 class LargeGamma(Function):
@@ -55,4 +56,4 @@ def _rising(start: Rational, end: Rational) -> Rational:
 
 
 def _approximately(x: Expr) -> Expr:
-    return exp(loggamma(x.evalf(_DIGITS)))
+    return exp(loggamma(x.evalf(DIGITS)))

@@ -11,7 +11,7 @@ from sympy import Expr, log, sign
 
 from derivations.compute.arrays import Array, ArrayFunction
 from derivations.compute.precision import FUNCTIONS, MP, floats, precise
-from derivations.compute.search import Axis, summits
+from derivations.compute.search import Axis, local_maxima
 
 _TERMS = {1: 6_000_000, 2: 100_000_000}  # nodes times observations
 _NODES = {1: 16_001, 2: 481}
@@ -92,7 +92,7 @@ class Integrand:
 
     def grid(self, hints: Array) -> Grid:
         axes, cost = [span.axis for span in self._spans], self._function.cost
-        centre = summits(lambda *us: self._in_floats(us)[0], axes, hints, cost)[0]
+        centre = local_maxima(lambda *us: self._in_floats(us)[0], axes, hints, cost)[0]
         can_be_precise = cost <= _MOST_PRECISE_COST[self._size]
         if not (can_be_precise and self._is_noisy(centre)):
             count = min(_NODES[self._size], max(201, int((_TERMS[self._size] / cost) ** (1 / self._size)))) | 1
@@ -162,9 +162,9 @@ class Integrand:
             if not np.isfinite(rises).all():
                 break
             slopes, entries = np.split(np.linalg.lstsq(design, rises)[0], [self._size])
-            bends = np.zeros_like(basis)
-            bends[np.triu_indices(self._size)] = -entries
-            curvatures, turns = np.linalg.eigh(bends, UPLO="U")
+            hessian = np.zeros_like(basis)
+            hessian[np.triu_indices(self._size)] = -entries
+            curvatures, turns = np.linalg.eigh(hessian, UPLO="U")
             if curvatures.max() <= 0:
                 break
             axes = basis @ turns / np.sqrt(np.maximum(curvatures, 1e-4 * curvatures.max()))

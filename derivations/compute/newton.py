@@ -27,26 +27,26 @@ _LEVEL = 1e-3  # a fall in height that counts as none
 
 @dataclass(frozen=True)
 class Ascent:
-    """Where a climb has ended. ``peak`` is None if the slopes say nothing about that place."""
+    """Where the iteration has ended. ``peak`` is None if the slopes say nothing about that place."""
 
     point: Array
     height: float
     peak: Peak | None = None
 
 
-class Climber:
+class Newton:
     """A basis holds one direction in each column, of such a length that the curvature along it is ±1."""
 
     def __init__(self, formula: Expr, unknowns: Sequence[Expr], axes: Sequence[Axis], calculator: Calculator) -> None:
         self._lower, self._upper = np.array([(axis.lower, axis.upper) for axis in axes]).T
         first, second = ([Dummy(f"{name}{i}") for i in range(len(unknowns))] for name in "pq")
         slope = _along(formula, unknowns, first)
-        self._height = ArrayFunction(formula, unknowns, calculator)
-        self._slope = ArrayFunction(slope, [*unknowns, *first], calculator)
-        self._bend = ArrayFunction(_along(slope, unknowns, second), [*unknowns, *first, *second], calculator)
+        self._height = calculator.function(formula, unknowns)
+        self._slope = calculator.function(slope, [*unknowns, *first])
+        self._curvature = calculator.function(_along(slope, unknowns, second), [*unknowns, *first, *second])
         self.is_precise = False
 
-    def climb(self, point: Array) -> Ascent:
+    def ascend(self, point: Array) -> Ascent:
         for _ in range(_MOST_STEPS):
             basis, widths = self._basis(point)
             if not np.isfinite(basis).all():
@@ -66,15 +66,15 @@ class Climber:
         basis, widths = np.eye(point.size), None
         rows, columns = np.triu_indices(point.size)
         for _ in range(4):
-            bends = np.empty_like(basis)
-            entries = self._at(self._bend, *point, *basis[:, rows], *basis[:, columns])
-            bends[rows, columns] = bends[columns, rows] = floats(entries)
-            if not np.isfinite(bends).all() or (widths is None and not np.diag(bends).all()):
+            hessian = np.empty_like(basis)
+            entries = self._at(self._curvature, *point, *basis[:, rows], *basis[:, columns])
+            hessian[rows, columns] = hessian[columns, rows] = floats(entries)
+            if not np.isfinite(hessian).all() or (widths is None and not np.diag(hessian).all()):
                 return basis * np.nan, point
-            scales = np.sqrt(np.abs(np.diag(bends)))
+            scales = np.sqrt(np.abs(np.diag(hessian)))
             scales[scales == 0] = 1
             widths = 1 / scales if widths is None else widths
-            curvatures, turns = np.linalg.eigh(bends / scales / scales[:, None])
+            curvatures, turns = np.linalg.eigh(hessian / scales / scales[:, None])
             basis = (basis / scales) @ turns / np.sqrt(np.maximum(np.abs(curvatures), 1e-10))
             if np.abs(curvatures).min() > 1e-8:
                 break

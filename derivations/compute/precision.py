@@ -14,9 +14,9 @@ from mpmath import MPContext
 from numpy.typing import NDArray
 from sympy import Expr
 
+from derivations.compute.digits import DIGITS
 from derivations.terms.columns import Column
 
-DIGITS = 50
 MP = MPContext()
 MP.dps = DIGITS
 
@@ -43,9 +43,7 @@ def as_number(value: Any) -> Expr:
 
 
 def _converted(value: Any) -> Any:
-    if not isinstance(value, Expr):
-        return MP.convert(value)
-    return _constant(value)
+    return _constant(value) if isinstance(value, Expr) else MP.convert(value)
 
 
 @lru_cache(maxsize=1 << 10)

@@ -1,19 +1,23 @@
 """The highest point of a function on a box, or the finding that it has none."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
+from sympy import Expr
 
 from derivations.compute.arrays import Array
 from derivations.errors import OutOfReachError
+from derivations.phrases import words
+from derivations.terms.context import Value
 
 Surface = Callable[..., Array]
 
 _FAR = 30.0  # a stretched coordinate this large is as good as the end of its axis
 _GRID = 1201
 _STARTS = 4
+_MOST_HINTS = 1000  # observations that are looked at
 _BUDGET = 4_000_000  # terms in one sweep of a grid
 
 
@@ -78,14 +82,22 @@ class Peak:
         return cls(tuple(point.tolist()), (0,) * point.size, failure)
 
 
+def data_hints(data: Mapping[Expr, Value]) -> Array:
+    """Positions where a narrow peak is likely: 0, and quantiles of the observed values."""
+    lists = (values for values in data.values() if isinstance(values, tuple))
+    samples = ([values[n] for n in range(0, len(values), len(values) // _MOST_HINTS + 1)] for values in lists)
+    columns = [np.array(sample, dtype=float).ravel() for sample in samples]
+    return np.concatenate([np.zeros(1), *(np.quantile(c, np.linspace(0, 1, 41), method="nearest") for c in columns)])
+
+
 def highest_point(function: Surface, axes: Sequence[Axis], hints: Array, cost: int) -> Peak:
-    """``hints`` are positions where a narrow peak is likely, such as the data; ``cost`` is the terms in one value."""
+    """By comparing heights alone. ``cost`` is the number of terms in one value."""
 
     def height(*us: Array) -> Array:
         return function(*(axis.position(u) for axis, u in zip(axes, us, strict=True)))
 
     surface = _finite(height)
-    best, *others = summits(surface, axes, hints, cost)
+    best, *others = local_maxima(surface, axes, hints, cost)
     top = float(surface(*best))
     slack = 1e-9 * (1 + abs(top)) + _noise(surface, best)
     ends = tuple(_end_reached(surface, best, i, axis, top - slack) for i, axis in enumerate(axes))
@@ -96,8 +108,8 @@ def highest_point(function: Surface, axes: Sequence[Axis], hints: Array, cost: i
     if any(ends):
         halfway = np.where(ends, np.clip(best, -_FAR / 1.5, _FAR / 1.5), best)
         bounded = np.isfinite(point).all() and top - surface(*halfway) < 1e-3
-        rivals = [other for other in others if surface(*other) > top - 1e-3 and (other * ends < -_FAR / 2).any()]
-        return Peak(point, ends, Failure.NOT_UNIQUE if rivals else None if bounded else Failure.UNATTAINED)
+        ties = [other for other in others if surface(*other) > top - 1e-3 and (other * ends < -_FAR / 2).any()]
+        return Peak(point, ends, Failure.NOT_UNIQUE if ties else None if bounded else Failure.UNATTAINED)
     if len(axes) > 1 and np.abs(best).max() > 5 and surface(*(2 * best)) > top - slack:
         return Peak(point, ends, Failure.UNATTAINED)
     level = top - slack
@@ -108,14 +120,14 @@ def highest_point(function: Surface, axes: Sequence[Axis], hints: Array, cost: i
     return Peak(point, ends, Failure.NOT_UNIQUE if tied else None)
 
 
-def summits(function: Surface, axes: Sequence[Axis], hints: Array, cost: int) -> list[Array]:
+def local_maxima(function: Surface, axes: Sequence[Axis], hints: Array, cost: int) -> list[Array]:
     """Local maxima of a function of the stretched coordinates, the highest first."""
     surface = _finite(function)
     found = starts(surface, axes, hints, cost)
     if len(axes) > 1:
         found = [_by_simplex(surface, start) for start in found]
     if not found:
-        raise OutOfReachError("the function is zero or undefined wherever it was tried")
+        raise OutOfReachError(words("uncomputed.nowhere_defined"))
     return sorted(found, key=lambda u: _noise(surface, u) - float(surface(*u)))
 
 

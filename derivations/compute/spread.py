@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from sympy import Expr, Float
 
 from derivations.compute.calculator import Calculator
-from derivations.compute.digits import MOST_DIGITS, SIGNIFICANT_DIGITS
+from derivations.compute.digits import DIGITS, MOST_DIGITS, SIGNIFICANT_DIGITS
 from derivations.errors import OutOfReachError
 from derivations.terms.binding import substitute
 from derivations.terms.context import Value
@@ -24,7 +24,7 @@ def spread_about(
     """
     try:
         numbers = {name: calculator.number(centre) for name, centre in centres.items()}
-        point = {name: Float(number.evalf(50), 50) for name, number in numbers.items() if number is not None}
+        point = {name: Float(number.evalf(DIGITS), DIGITS) for name, number in numbers.items() if number is not None}
         if len(point) < len(centres) or not 1e-290 < abs(centre := point[unknown]) < 1e290:
             return None
         lower, upper = calculator.ends(domain.substituted(point))

@@ -18,8 +18,7 @@ from sympy import (
 )  # fmt: skip
 
 from derivations.notation import latex
-from derivations.reading.formulas.densities import stated_distribution
-from derivations.reading.formulas.formula import interpret
+from derivations.reading.formulas.formula import interpret, stated_distribution
 from derivations.reading.formulas.survey import Usage, vocabulary_of
 from derivations.reading.names.vocabulary import Ambiguity, Vocabulary
 from derivations.reading.syntax.chains import split_chains

@@ -18,7 +18,7 @@ from derivations.checking.page.outline import Operand, Statement
 from derivations.errors import OutOfReachError
 from derivations.notation import spelt
 from derivations.proof.judge import Judgement, Verdict, judge, unchecked
-from derivations.reading.formulas.densities import stated_distribution
+from derivations.reading.formulas.formula import stated_distribution
 from derivations.reading.names.vocabulary import Ambiguity
 from derivations.reading.syntax.place import ReadingError
 from derivations.terms.binding import depends, free_variables, peel, substitute

@@ -26,7 +26,7 @@ from derivations.checking.page.outline import EQUALS, Operand, Statement
 from derivations.checking.page.register import Register
 from derivations.checking.page.rounding import whole_number
 from derivations.families.family import Distribution
-from derivations.reading.formulas.densities import stated_distribution
+from derivations.reading.formulas.formula import stated_distribution
 from derivations.reading.names.vocabulary import Ambiguity
 from derivations.reading.syntax.place import ReadingError
 from derivations.terms.nodes import Partial, Term, term

@@ -105,9 +105,7 @@ def _quantile_table(density: Expr, support: Domain, values: tuple[tuple[Expr, Va
 
 
 def _continuous_table(density: Expr, support: Domain, calculator: Calculator) -> Sequence[Expr]:
-    from derivations.compute.quadrature import quantiles
-
-    points = list(map(float, quantiles(over(density, _X, support), _SHARES, calculator)))
+    points = list(map(float, calculator.quantiles(over(density, _X, support), _SHARES)))
     spread = points[3 * len(points) // 4] - points[len(points) // 4]
     if not 0 < spread < math.inf:
         raise OutOfReachError(words("exam_draw.no_spread"))

@@ -68,14 +68,13 @@ def _interval(
     blank = Quantity(closed_form=False)
     if not example.problem.has_data:
         return found | dict.fromkeys(ends, blank)
-    from derivations.compute.quadrature import quantiles
 
     sheet = example.board(context)
     densities, shares = example.entries(density), [float(plain(share)) for share in _SHARES_BELOW.values()]
     if len(densities) > _MOST_CATEGORIES:
         raise OutOfReachError(words("credible_interval.too_many", most=_MOST_CATEGORIES))
     try:
-        points = [quantiles(over(one, variable, support), shares, Calculator(sheet.context)) for one in densities]
+        points = [Calculator(sheet.context).quantiles(over(one, variable, support), shares) for one in densities]
     except MissingValueError as missing:
         why = words("example.needs", name=ends["lower"], variable=missing.variable)
         return found | dict.fromkeys(ends, example.without_value(blank, why))

@@ -100,10 +100,10 @@ class Densities:
 
     def _function(self, body: Expr, calculator: Calculator) -> ArrayFunction:
         if self.entries == [self.unknown]:
-            return ArrayFunction(body, self.entries, calculator)
+            return calculator.function(body, self.entries)
         coordinates = {entry: Symbol(str(entry)) for entry in self.entries}
         spelt = plain(written_out(body)).replace(lambda part: isinstance(part, Sum | Product), self._term_by_term)
-        return ArrayFunction(spelt.xreplace(coordinates), list(coordinates.values()), calculator)
+        return calculator.function(spelt.xreplace(coordinates), list(coordinates.values()))
 
     def _term_by_term(self, ranged: Expr) -> Expr:
         body, index, _, _ = peel(ranged)

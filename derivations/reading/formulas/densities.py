@@ -13,9 +13,8 @@ from derivations.reading.formulas.matrices import is_matrix
 from derivations.reading.names.dots import continued, has_dots
 from derivations.reading.names.exact import evaluated
 from derivations.reading.names.names import label_of, raised
-from derivations.reading.names.vocabulary import Ambiguity, ParserState, Vocabulary
+from derivations.reading.names.vocabulary import Ambiguity, ParserState
 from derivations.reading.syntax.place import ReadingError, Span
-from derivations.reading.syntax.tokens import Dialect
 from derivations.reading.syntax.tree import (
     Group,
     Listing,
@@ -64,12 +63,7 @@ def named_density(head: Tree, group: Group, state: ParserState) -> Expr | None:
     return raised(member(family, point, values, categories, group.span).named, above, state)
 
 
-def stated_distribution(variate: Expr, tree: Tree, vocabulary: Vocabulary) -> Distribution:
-    """The distribution that is named on the right of x ~ N(μ, σ²), or of x ~ N(x | μ, σ²)."""
-    # The second pass reads densities, so it cannot be imported before this module is.
-    from derivations.reading.formulas.meaning import meaning
-
-    state = ParserState(meaning, Dialect.LATEX, vocabulary)
+def named_distribution(variate: Expr, tree: Tree, state: ParserState) -> Distribution:
     match factors_of(tree):
         case (Word(text=name), Group(opener="(" | "[", content=content) as group) if name in FAMILY_NAMES:
             family = FAMILY_NAMES[name]

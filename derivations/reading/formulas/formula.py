@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from sympy import Expr
 
+from derivations.families.family import Distribution
 from derivations.phrases import words
+from derivations.reading.formulas.densities import named_distribution
 from derivations.reading.formulas.inner_products import with_inner_products
 from derivations.reading.formulas.matrices import refuse_matrix_algebra
 from derivations.reading.formulas.meaning import meaning
@@ -46,3 +48,8 @@ def unambiguous(tree: Tree, dialect: Dialect, vocabulary: Vocabulary) -> Expr:
         example = "syntax.unclear_quotient" if ambiguity is Ambiguity.OTHER_DENOMINATOR else "syntax.unclear_argument"
         raise ReadingError(words(example), span)
     return reading.expr
+
+
+def stated_distribution(variate: Expr, tree: Tree, vocabulary: Vocabulary) -> Distribution:
+    """The distribution that is named on the right of x ~ N(μ, σ²), or of x ~ N(x | μ, σ²)."""
+    return named_distribution(variate, tree, ParserState(meaning, Dialect.LATEX, vocabulary))

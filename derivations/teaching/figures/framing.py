@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from derivations.compute.arrays import Array
-from derivations.compute.search import Axis, summits
+from derivations.compute.search import Axis, local_maxima
 from derivations.errors import OutOfReachError
 from derivations.inference.topics.densities import Curve
 from derivations.phrases import words
@@ -48,7 +48,7 @@ def profile(curve: Curve, hints: Array) -> Profile:
     """``hints`` are places where a narrow peak is likely."""
     axis, cost = Axis(curve.ends[0], curve.ends[-1]), max(function.cost for function, _ in curve.pieces)
     hints = np.concatenate([hints, curve.ends])
-    peaks = summits(lambda u: curve.logarithm(axis.position(u)), [axis], hints, cost)
+    peaks = local_maxima(lambda u: curve.logarithm(axis.position(u)), [axis], hints, cost)
     nodes = np.unique(axis.position(np.concatenate([axis.grid(_POINTS, hints), *peaks])))
     nodes = nodes[(axis.lower < nodes) & (nodes < axis.upper)]
     logs = curve.logarithm(nodes)

@@ -9,7 +9,7 @@ import numpy as np
 from derivations import notation
 from derivations.compute.arrays import Array
 from derivations.compute.digits import typed
-from derivations.compute.quadrature import data_hints
+from derivations.compute.search import data_hints
 from derivations.errors import InputError
 from derivations.families.supports import listed_values
 from derivations.inference.topics.densities import Curve, Densities
@@ -126,7 +126,7 @@ def _faintest(series: Sequence[Series]) -> list[float]:
 
 
 def _continuous(densities: Densities, series: Sequence[Series]) -> Chart:
-    profiles = [framing.profile(one.curve, data_hints(densities.calculator)) for one in series]
+    profiles = [framing.profile(one.curve, data_hints(densities.calculator.context.values)) for one in series]
     *others, subject = (
         (framing.likelihood_span if one.is_likelihood else framing.density_span)(found, faint)
         for one, found, faint in zip(series, profiles, _faintest(series), strict=True)
