@@ -13,7 +13,7 @@ FOLDERS = """
     reading/syntax reading/names reading/formulas reading/data reading/models reading/pages
     inference/core inference/estimation inference/bayes inference/summaries inference/topics
     inference/classifier inference/concepts
-    checking/page checking/interpret checking/diagnose checking/relations checking/against_model checking
+    checking/prose checking/page checking/interpret checking/diagnose checking/relations checking/against_model checking
     reports
     teaching/pages teaching/figures teaching/notes
     exams/key exams/slips exams/marking exams/questions exams

@@ -1,45 +1,45 @@
 """Checks every relation on a page."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from derivations.checking.diagnose.diagnosis import Ruling
-from derivations.checking.diagnose.page_warnings import cautions, second_definition
+from derivations.checking.diagnose.page_warnings import second_definition, warnings_on
 from derivations.checking.diagnose.undefined_names import mistaken_name, unexplained_names
-from derivations.checking.interpret.step_checker import StepChecker
-from derivations.checking.page.domains import Domains
+from derivations.checking.page.context import PageContext
 from derivations.checking.page.findings import Finding, Findings, PageWarning
 from derivations.checking.page.heads import head_of, key_of
-from derivations.checking.page.outline import Operand, Statement, outline
+from derivations.checking.page.outline import Operand, Statement
 from derivations.checking.page.symbol_table import SymbolTable
-from derivations.checking.relations.links import Links
+from derivations.checking.relations.chains import rulings
+from derivations.phrases import words
 from derivations.proof.judge import Verdict
 from derivations.reading.pages.page import Page
 
 
 def check_page(page: Page, model: str | None = None) -> Findings:
-    table = SymbolTable(outline(page))
-    checker = StepChecker(table, Domains(table))
-    links = Links(checker)
+    context = PageContext.of(page)
     steps: list[Finding] = []
     warnings: list[PageWarning] = []
     announced: set[Operand] = set()  # the right sides that were taken on trust
-    for statement in table.statements:
-        for i, ruling in links.rulings(statement):
-            steps.append(_finding(statement, i, ruling))
-            if ruling.judgement.verdict is Verdict.GIVEN:
-                announced.add(statement.operands[i + 1])
-            if ruling.is_wrong and i == 0:
-                warnings += _conflicts(statement, ruling, announced, page)
-            elif not ruling.is_wrong and not ruling.judgement.verified:
-                warnings += _suspicions(statement, i, ruling, table)
-        warnings += cautions(statement, table)
+    for statement, i, ruling, table in rulings(context):
+        context = replace(context, table=table) if table is not context.table else context
+        steps.append(_finding(statement, i, ruling))
+        if ruling.judgement.verdict is Verdict.GIVEN:
+            announced.add(statement.operands[i + 1])
+        if ruling.is_wrong and i == 0:
+            warnings += _conflicts(statement, ruling, announced, page)
+        elif not ruling.is_wrong and not ruling.judgement.verified:
+            warnings += _suspicions(statement, i, ruling, table)
+    warnings += (warning for statement in context.table.statements for warning in warnings_on(statement, context.table))
+    warnings.sort(key=lambda warning: warning.span.start)
     findings = Findings(tuple(sorted(steps, key=lambda step: step.sign)), tuple(dict.fromkeys(warnings)))
     if model is None:
         return findings
     # Only a model needs the methods of inference, which are slow to import.
     from derivations.checking.against_model.review import reviewed
 
-    return reviewed(findings, model, checker, page.text)
+    return reviewed(findings, model, context)
 
 
 def _finding(statement: Statement, i: int, ruling: Ruling) -> Finding:
@@ -57,15 +57,13 @@ def _conflicts(statement: Statement, ruling: Ruling, announced: set[Operand], pa
     for fact in ruling.facts if head else ():
         if head and key_of(fact.head.name) == key_of(head.name) and fact.body in announced:
             line = page.place(statement.signs[0].span.start).line
-            yield PageWarning(
-                fact.body.side.span, f"line {line} conflicts with this formula, so one of them has a slip"
-            )
+            yield PageWarning(fact.body.side.span, words("warning.conflict", line=line))
 
 
 def _suspicions(statement: Statement, i: int, ruling: Ruling, table: SymbolTable) -> Iterator[PageWarning]:
-    if ruling.stranger:
+    if ruling.renaming:
         operands = [*statement.operands[i : i + 2][::-1], *(fact.body for fact in ruling.facts)]
-        yield from mistaken_name(ruling.stranger, [o for o in operands if o.expr is not None], table)
+        yield from mistaken_name(ruling.renaming, [o for o in operands if o.expr is not None], table)
     else:
         yield from unexplained_names(statement, i, table)
     yield from second_definition(statement, table)

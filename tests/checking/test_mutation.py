@@ -8,15 +8,13 @@ from random import Random
 import pytest
 
 from derivations.checking.checker import check_page
-from derivations.checking.interpret import step_checker as comparison
-from derivations.checking.page.domains import Domains
-from derivations.checking.page.outline import outline
-from derivations.checking.page.symbol_table import SymbolTable
-from derivations.checking.relations.links import Links
-from derivations.proof.judge import Verdict, judge
+from derivations.checking.page.context import PageContext
+from derivations.checking.relations.chains import rulings
+from derivations.proof.judge import Verdict
 from derivations.reading.pages.formats import page_of
 
 CHAPTERS = sorted((Path(__file__).parents[2] / "output").glob("[0-9]*.md"))
+SAMPLE = 8  # slips in one model of each chapter
 REVERSED = {r"\le": r">", r"\ge": r"<", "<": ">", ">": "<"}
 SLIPS = [
     (r"(?<= )\+(?= )", "-"),
@@ -29,21 +27,6 @@ SLIPS = [
 ]
 # Beside a factor that sums to zero, it makes no difference how the other is centred.
 CENTRED = re.compile(r"\(\w_n - \\bar\{\w\}\) \((?:\w_n - \\bar\{\w\}\))?")
-
-
-@pytest.fixture(autouse=True)
-def remembering_judge(monkeypatch):
-    """The steps above a slip are the same in every mutant."""
-    verdicts = {}
-
-    def remembered(claim, context, budget):
-        key = claim, tuple(context.domains.items()), tuple(context.definitions.items()), context.conditions
-        if key not in verdicts:
-            verdicts[key] = judge(claim, context, budget), budget.spent
-        judgement, budget.spent = verdicts[key]
-        return judgement
-
-    monkeypatch.setattr(comparison, "judge", remembered)
 
 
 def slipped(sign, side, random, is_zero):
@@ -76,20 +59,17 @@ def models_in(chapter):
 
 def judgement_at(page, at):
     """The verdict on the sign at this place. What follows it is read, since it may define names, but not judged."""
-    table = SymbolTable(outline(page))
-    links = Links(comparison.StepChecker(table, Domains(table)))
-    rulings = ((s.signs[i], ruling) for s in table.statements for i, ruling in links.rulings(s))
-    return next(ruling.judgement for sign, ruling in rulings if sign.span.start == at)
+    steps = rulings(PageContext.of(page))
+    return next(ruling.judgement for statement, i, ruling, _ in steps if statement.signs[i].span.start == at)
 
 
-def verdicts_on_mutants(source):
+def verdicts_on_mutants(source, most=None):
     # The page's text has no reasons in it, and reads back as itself.
     text = page_of(f"{source}\n# End\n", "notes.md").text
     page = page_of(text, "notes.md")
     assert page.text.startswith(text)
-    for step in check_page(page).steps:
-        if not step.judgement.verified:
-            continue
+    steps = [step for step in check_page(page).steps if step.judgement.verified]
+    for step in Random(0).sample(steps, min(most or len(steps), len(steps))):
         sign, right = step.sign.of(text), step.right.of(text)
         span = step.left if (sign, right) == ("=", "0") else step.right
         new_sign, side = slipped(sign, span.of(text), Random(step.sign.start), span is step.left)
@@ -101,11 +81,19 @@ def verdicts_on_mutants(source):
         yield judgement_at(page_of(mutant, "notes.md"), at), f"{step.left.of(text)} {new_sign} {right} with {side}"
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: path.stem)
-def test_a_slip_in_a_verified_step_is_called_wrong_and_never_verified(chapter):
-    outcomes = [outcome for text in models_in(chapter) for outcome in verdicts_on_mutants(text)]
+def assert_found(outcomes, share):
     assert not [mutant for judgement, mutant in outcomes if judgement.verified]
     counts = Counter(judgement.verdict for judgement, _ in outcomes)
     print(dict(counts))
-    assert counts[Verdict.WRONG] >= 0.95 * len(outcomes) > 0
+    assert counts[Verdict.WRONG] >= share * len(outcomes) > 0
+
+
+def test_a_sample_of_slips_is_called_wrong_and_never_verified():
+    models = (Random(0).choice(models_in(chapter)[1:] or models_in(chapter)) for chapter in CHAPTERS)
+    assert_found([outcome for text in models for outcome in verdicts_on_mutants(text, SAMPLE)], 0.9)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: path.stem)
+def test_a_slip_in_each_verified_step_is_called_wrong_and_never_verified(chapter):
+    assert_found([outcome for text in models_in(chapter) for outcome in verdicts_on_mutants(text)], 0.95)

@@ -11,16 +11,21 @@ from derivations.algebra.conditions import usual_case
 from derivations.checking.against_model.glossary import Glossary, written_out
 from derivations.checking.against_model.reference import Reference, Topic
 from derivations.checking.against_model.stated import DATA, Stated
-from derivations.checking.interpret.expansion import Expansion, Interpretation
-from derivations.checking.interpret.step_checker import StepChecker
+from derivations.checking.interpret.expansion import Expansion
+from derivations.checking.interpret.lookup import Interpretation
+from derivations.checking.interpret.step_checker import described
+from derivations.checking.page.context import PageContext
+from derivations.checking.page.conventions import PARAMETERS
 from derivations.checking.page.heads import is_constant, is_variable, names_in, stem_of
 from derivations.checking.page.outline import Operand, Statement
 from derivations.errors import OutOfReachError
 from derivations.notation import spelt
+from derivations.phrases import Phrase, words
 from derivations.proof.judge import Judgement, Verdict, judge, unchecked
 from derivations.reading.formulas.formula import stated_distribution
 from derivations.reading.names.vocabulary import Ambiguity
 from derivations.reading.syntax.place import ReadingError
+from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.binding import depends, free_variables, peel, substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.nodes import Term
@@ -41,26 +46,25 @@ class Outcome:
 @dataclass(frozen=True)
 class Comparer:
     reference: Reference
-    checker: StepChecker
-    text: str
+    page: PageContext
 
     def outcome(self, stated: Stated, operand: Operand, sign: Sign) -> Outcome | None:
         """None if the side is no general formula for a result of this model."""
         try:
-            first, doubts = self._in_view(stated, operand, sign, Interpretation())
+            first, readings = self._in_view(stated, operand, sign, Interpretation())
         except OutOfReachError as obstacle:
-            return Outcome(unchecked(f"it was not compared with the model: {obstacle}"), stated.topics[0])
-        for rival in sorted(doubts) if first and first.judgement.verdict is Verdict.WRONG else ():
+            return Outcome(unchecked(words("compare.not_compared", why=str(obstacle))), stated.topics[0])
+        for reading in sorted(readings) if first and first.judgement.verdict is Verdict.WRONG else ():
             with suppress(OutOfReachError):
-                other, _ = self._in_view(stated, operand, sign, Interpretation(frozenset({rival})))
+                other, _ = self._in_view(stated, operand, sign, Interpretation(frozenset({reading})))
                 if other and other.judgement.verified:
-                    return replace(other, judgement=unchecked(f"it agrees with the model only if {rival.value}"))
+                    return replace(other, judgement=unchecked(words("compare.only_if", reading=reading.value)))
         return first
 
     def _in_view(
         self, stated: Stated, operand: Operand, sign: Sign, view: Interpretation
     ) -> tuple[Outcome | None, set[Ambiguity]]:
-        glossary = Glossary(self.reference, self.checker, self.text, stated.at, view)
+        glossary = Glossary(self.reference, self.page, stated.at, view)
         expansion = glossary.expansion(stated.at, sign is Sign.PROPORTIONAL)
         stated = replace(stated, subject=self._with_its_index(stated.subject))
         formula = _read(stated, operand, expansion)
@@ -72,10 +76,10 @@ class Comparer:
         if stated.given and not self._is_posterior(stated, glossary):
             return None, set()
         if missing := glossary.unmatched(Tuple(stated.subject, formula)):
-            raise OutOfReachError(f"the page does not show what {spelt(missing[0])} means in it")
+            raise OutOfReachError(words("compare.unmatched", name=spelt(missing[0])))
         outcome = self._best(stated, formula, sign, glossary)
         sources = frozenset(fact.statement for fact in expansion.used)
-        return replace(outcome, sources=sources), expansion.doubts | {Ambiguity.OTHER_PARAMETER, Ambiguity.PRECISION}
+        return replace(outcome, sources=sources), expansion.ambiguities | set(PARAMETERS)
 
     def _with_its_index(self, subject: Expr) -> Expr:
         """θ_k for the vector θ; and θ for the θ̂_n of a single unknown, whose index is only the size."""
@@ -101,15 +105,15 @@ class Comparer:
         outcomes, doubts = [], []
         for topic in topics:
             outcome = self._against(topic, stated.subject, formula, sign, glossary)
-            if outcome.judgement.verified and stated.announced not in (None, topic):
-                raise OutOfReachError(f"it is the {topic}, but the words before it speak of the {stated.announced}")
+            if outcome.judgement.verified and stated.announced and stated.announced is not topic:
+                raise OutOfReachError(words("compare.announced", result=topic.phrase, other=stated.announced.phrase))
             if outcome.judgement.verdict is not Verdict.WRONG:
                 return outcome
             outcomes.append(outcome)
             doubts.append(glossary.doubt)
         if stated.may_be_another:
-            raise OutOfReachError(f"it is not the {topics[0]}, but the words before it suggest another estimator")
-        # What is doubtful about the prior is no excuse for a result that is announced as another.
+            raise OutOfReachError(words("compare.other_estimator", result=topics[0].phrase))
+        # What is doubtful about the prior does not explain a result that is announced as another.
         if doubt := doubts[0 if stated.announced else -1]:
             raise OutOfReachError(doubt)
         uses_prior = depends(glossary.translated(formula), *self.reference.model.knowns)
@@ -119,32 +123,30 @@ class Comparer:
         model, written = self.reference.model, glossary.translated(formula)
         expected = substitute(self._expected(topic, glossary.translated(subject)), glossary.values)
         if topic is not Topic.POSTERIOR and depends(written, *model.unknowns):
-            raise OutOfReachError("it still has an unknown in it")
+            raise OutOfReachError(words("compare.has_unknown"))
         varying = tuple(map(owner, model.unknowns)) if sign is Sign.PROPORTIONAL else ()
-        judgement = judge(Claim(expected, sign, written, varying), self.reference.context)
-        agreement = f"it is the model's {topic}{_legend(formula, glossary)}"
-        if judgement.verified:
-            return Outcome(replace(judgement, message=agreement), topic)
+        context, legend = self.reference.context.assume(*glossary.guesses(formula)), _legend(formula, glossary)
+        judgement = judge(Claim(expected, sign, written, varying), context)
         usual, conditions = usual_case(expected)
-        if topic is Topic.MAP and depends(Tuple(*conditions), *model.knowns):
+        if not judgement.verified and topic is Topic.MAP and depends(Tuple(*conditions), *model.knowns):
             # By custom, a prior's constants are large enough to keep the mode inside the range.
-            expected, judgement = usual, judge(Claim(usual, sign, written), self.reference.context)
-            if judgement.verified:
-                return Outcome(Judgement(Verdict.TESTED, f"{agreement}, if the mode is inside the range"), topic)
+            inside = context.assume(Assumption(words("guess.inner_mode"), Origin.GUESSED))
+            expected, judgement = usual, judge(Claim(usual, sign, written), inside)
+        result = words("compare.with_names", result=topic.phrase, names=legend) if legend else topic.phrase
         if judgement.verdict is not Verdict.WRONG:
-            return Outcome(judgement, topic)
+            return Outcome(described(judgement, words("compare.agrees", result=result)), topic)
         needed = free_variables(unfold(expected, self.reference.context)) & set(map(owner, model.knowns))
         lost = sorted(needed - free_variables(Tuple(*glossary.meanings.values())), key=str)
         if lost and _has_numbers(written):
-            glossary.doubt = glossary.doubt or f"the page does not show what it takes for the model's {spelt(lost[0])}"
-        message = f"this is not the model's {topic}{_legend(formula, glossary)}: {judgement.message}"
+            glossary.doubt = glossary.doubt or words("compare.lost_constant", name=spelt(lost[0]))
+        message = str(words("compare.differs", result=result, why=judgement.message))
         return Outcome(replace(judgement, message=message), topic, spelt(glossary.in_the_pages_names(expected)))
 
     def _expected(self, topic: Topic, subject: Expr) -> Expr:
         """An estimate of σ gives one of σ². A mean or a density does not."""
         unknown, power = subject.as_base_exp()
         if unknown not in self.reference.model.unknowns or (power != 1 and topic is not Topic.MLE):
-            raise OutOfReachError(f"the model has no {topic} of {spelt(subject)}")
+            raise OutOfReachError(words("compare.no_such_result", result=topic.phrase, name=spelt(subject)))
         result = self.reference.result(topic, unknown)
         base, exponent = result.as_base_exp()
         return result if power == 1 else base ** (exponent * power)
@@ -155,7 +157,7 @@ def _read(stated: Stated, operand: Operand, expansion: Expansion) -> Expr | None
     expr = None
     if stated.topics == (Topic.POSTERIOR,) and operand.tree is not None:
         with suppress(ReadingError):
-            vocabulary = replace(operand.vocabulary, rivals=expansion.view.rivals)
+            vocabulary = replace(operand.vocabulary, rivals=expansion.view.readings)
             expr = stated_distribution(Symbol(name_of(stated.subject)), operand.tree, vocabulary).named
     expr = expansion.read(operand) if expr is None else expr
     # A side such as p(D | θ) p(θ) is a rule on the way to the result.
@@ -182,7 +184,7 @@ def _has_numbers(formula: Expr) -> bool:
     return any(terms) or any(abs(part.as_coeff_Mul()[0]) != 1 for part in formula.atoms(Mul))
 
 
-def _legend(formula: Expr, glossary: Glossary) -> str:
-    used = ((name, meaning) for name, meaning in glossary.meanings.items() if formula.has(name))
-    pairs = [f"{spelt(name)} for its {spelt(meaning)}" for name, meaning in used if spelt(name) != spelt(meaning)]
-    return f", with {', '.join(pairs)}" if pairs else ""
+def _legend(formula: Expr, glossary: Glossary) -> tuple[Phrase, ...]:
+    return tuple(
+        words("compare.name_for", name=name, meaning=meaning) for name, meaning in glossary.renamed_in(formula)
+    )

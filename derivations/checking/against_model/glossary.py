@@ -1,6 +1,5 @@
 """What a page's names mean in a model. The result under test is never evidence for that."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,16 +10,20 @@ from sympy.core.function import AppliedUndef
 
 from derivations.checking.against_model.reference import Reference, Topic
 from derivations.checking.against_model.stated import DATA, DENSITIES
-from derivations.checking.interpret.expansion import Expansion, Interpretation
+from derivations.checking.interpret.expansion import Expansion
+from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import set_up
-from derivations.checking.interpret.step_checker import StepChecker
+from derivations.checking.page.context import PageContext
 from derivations.checking.page.domains import law_of
 from derivations.checking.page.heads import estimated, is_sample_mean, is_variable, names_in, stem_of
 from derivations.checking.page.outline import Statement
+from derivations.checking.prose.lexicon import pattern
 from derivations.errors import OutOfReachError
 from derivations.families.family import Distribution
 from derivations.notation import arrange, spelt
+from derivations.phrases import Phrase, words
 from derivations.proof.judge import judge
+from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.binding import RANGED, depends, free_variables, peel, substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.nodes import Density, Term
@@ -28,9 +31,9 @@ from derivations.terms.symbols import name_of, owner
 from derivations.terms.unfolding import unfold
 from derivations.terms.written import plain
 
-_OUTCOMES = {1: "heads|successes|ones", 0: "tails|failures|zeros"}
+_OUTCOMES = {1: "ones", 0: "zeros"}
 _MOST_MATCHINGS = 60
-_MOST_WITNESSES = 6
+_MOST_FORMULAS = 6
 
 
 @dataclass
@@ -43,48 +46,44 @@ class Glossary:
     """
 
     reference: Reference
-    checker: StepChecker
-    text: str
+    page: PageContext
     at: Statement
     view: Interpretation
     meanings: dict[Expr, Expr] = field(default_factory=dict)
     values: dict[Expr, Expr] = field(default_factory=dict)
-    doubt: str = ""  # why a difference from the model need not be a slip in the result
+    customary: set[Expr] = field(default_factory=set)  # the names that only custom gave a meaning
+    doubt: Phrase | None = None  # why a difference from the model need not be a slip in the result
 
     def expansion(self, at: Statement, up_to_a_constant: bool = False) -> Expansion:
-        return Expansion(self.checker.table, self.checker.domains, at, self.view, up_to_a_constant)
+        return Expansion(self.page, at, self.view, up_to_a_constant)
 
     def learn(self, subject: Expr, formula: Expr, with_prior: bool) -> None:
         """Finds meanings for the names in a result, as far as the page shows them."""
         model = self.reference.model
         if model.categories and isinstance(subject, Indexed) and subject.indices[0].is_Symbol:
             self.meanings[subject.indices[0]] = model.categories.index
-        for statement in self._earlier():
-            for law in self._laws(statement):
-                is_prior = name_of(law.variate) in names_in(subject) | names_in(Tuple(*model.unknowns))
-                for own in (model.priors if with_prior else ()) if is_prior else [model.observation]:
-                    self._align(law, own, is_prior)
-        priors, likelihoods = self._witnesses(subject)
+        for law in (law for statement in self._earlier() for law in self._laws(statement)):
+            is_prior = name_of(law.variate) in names_in(Tuple(subject, *model.unknowns))
+            for own in (model.priors if with_prior else ()) if is_prior else [model.observation]:
+                self._align(law, own, is_prior)
+        priors, likelihoods = self._formulas_for(subject)
         if with_prior and len(model.priors) == 1 and isinstance(prior := model.priors[0], Distribution):
             self._by_custom(subject)
-            if priors and not any(self._by_matching(witness, prior.formula, model.knowns) for witness in priors):
-                self.doubt = "the page's prior could not be matched with the model's"
-        whole = Tuple(subject, formula)
-        self._by_custom(whole)
-        data = model.observation.variate
-        totals = (
-            [Sum(data, model.observations)] if not (model.categories or model.observation.support.upper == 1) else []
-        )
-        candidates = (*self.reference.statistics, *totals, model.size, *model.knowns, *model.unknowns)
-        for witness in likelihoods:
-            # An a in the likelihood is not the prior's a, however it is spelt.
-            namesakes = {v for v in _names(witness) & set(model.knowns) if not depends(model.observation.formula, v)}
-            if (set(self.unmatched(whole)) | namesakes) & _names(witness):
-                self._by_custom(witness)
-                customary = self.meanings
-                self.meanings = {name: meaning for name, meaning in customary.items() if name not in namesakes}
-                if not self._by_matching(witness, self.reference.likelihood, candidates):
-                    self.meanings = customary
+            if priors and not any(self._by_matching(written, prior.formula, model.knowns) for written in priors):
+                self.doubt = words("compare.prior_unmatched")
+        self._by_custom(whole := Tuple(subject, formula))
+        for likelihood in likelihoods:
+            self._by_the_likelihood(likelihood, whole)
+
+    def renamed_in(self, formula: Expr) -> list[tuple[str, str]]:
+        """Each of its names that the model spells differently, with the model's spelling."""
+        pairs = ((spelt(name), spelt(meaning)) for name, meaning in self.meanings.items() if formula.has(name))
+        return [(name, meaning) for name, meaning in pairs if name != meaning]
+
+    def guesses(self, formula: Expr) -> list[Assumption]:
+        """That n is the model's N, say, where only custom suggests it."""
+        pairs = (pair for pair in self.renamed_in(formula) if pair[0] in map(spelt, self.customary))
+        return [Assumption(words("guess.same_name", name=name, meaning=meant), Origin.GUESSED) for name, meant in pairs]
 
     def unmatched(self, expr: Basic) -> list[Expr]:
         return sorted(_names(expr) - set(self.meanings), key=str)
@@ -110,13 +109,13 @@ class Glossary:
 
     def _earlier(self) -> list[Statement]:
         """The statements in scope, the nearest first."""
-        before = self.checker.table.statements[: self.at.position]
+        before = self.page.table.statements[: self.at.position]
         return [statement for statement in reversed(before) if self.at.section.sees(statement.section)]
 
     def _laws(self, statement: Statement) -> Iterator[Distribution]:
         left, signs = statement.operands[0].expr, [sign.sign for sign in statement.signs]
         if signs[:1] == ["~"] and left is not None and is_variable(left):
-            yield from self.checker.table.distributions(name_of(left), statement, self.view.rivals)[:1]
+            yield from self.page.table.distributions(name_of(left), statement, self.view.readings)[:1]
         elif (
             signs[:1] == ["="] and isinstance(left, Term) and not depends(left.args[1], *self.reference.model.unknowns)
         ):
@@ -125,7 +124,7 @@ class Glossary:
 
     def _align(self, law: Distribution, own: object, is_prior: bool) -> None:
         if not isinstance(own, Distribution) or law.family is None or law.family is not own.family:
-            self.doubt = "the page's prior is not of the model's family" if is_prior else self.doubt
+            self.doubt = words("compare.other_family") if is_prior else self.doubt
             return
         variates = [(law.variate, own.variate)] if is_prior else []
         for written, meant in [*variates, *zip(law.positional, own.positional, strict=True)]:
@@ -137,29 +136,62 @@ class Glossary:
             elif isinstance(name, Symbol) and power.is_number and not isinstance(meant, Tuple):
                 self.meanings.setdefault(name, known ** (known_power / power))
             elif self.translated(plain(written)) != plain(meant):
-                self.doubt = f"the page has {spelt(written)} where the model has {spelt(meant)}"
+                self.doubt = words("compare.other_argument", written=spelt(written), meant=spelt(meant))
+
+    def _by_the_likelihood(self, likelihood: Expr, result: Basic) -> None:
+        model = self.reference.model
+        # An a in the likelihood is not the prior's a, however it is spelt.
+        namesakes = {v for v in _names(likelihood) & set(model.knowns) if not depends(model.observation.formula, v)}
+        if not (set(self.unmatched(result)) | namesakes) & _names(likelihood):
+            return
+        is_counted = model.categories or model.observation.support.upper == 1
+        totals = [] if is_counted else [Sum(model.observation.variate, model.observations)]
+        candidates = (*self.reference.statistics, *totals, model.size, *model.knowns, *model.unknowns)
+        self._by_custom(likelihood)
+        before = self.meanings
+        self.meanings = {name: meaning for name, meaning in before.items() if name not in namesakes}
+        if not self._by_matching(likelihood, self.reference.likelihood, candidates):
+            self.meanings = before
 
     def _by_custom(self, expr: Basic) -> None:
-        model, data = self.reference.model, self.reference.model.observation.variate
+        model, known = self.reference.model, set(self.meanings)
         own = {owner(v) for v in (*model.unknowns, *model.knowns, *self.reference.statistics)}
-        ranges = [peel(ranged) for ranged in sorted(expr.atoms(*RANGED), key=str)]
-        vectors = [name for name in self.unmatched(expr) if isinstance(name, IndexedBase) and name not in own]
+        data = self._data_in(expr, own)
         for name in self.unmatched(expr):
-            is_data = vectors == [name] and (name.name in (*DATA, name_of(data)) or not model.categories)
-            is_data = is_data and any(body.has(name[index]) for body, index, _, _ in ranges)
-            meaning = self._by_words(name) or self._by_spelling(name, own) or (data.base if is_data else None)
+            in_words = self._by_words(name)
+            known |= {name} if in_words else set()
+            meaning = (
+                in_words or self._by_spelling(name, own) or (model.observation.variate.base if name == data else None)
+            )
             if meaning is not None and meaning not in self.meanings.values():
                 self.meanings[name] = meaning
-        for body, index, _, last in ranges:
+        self._by_ranges(expr, own)
+        sizes = [name for name in self.unmatched(expr) if name in (Symbol("n"), Symbol("N"))]
+        counts = {known for known in model.knowns if model.context.domain_of(known).integer} - set(self.values)
+        if len(sizes) == 1 and counts <= set(self.meanings.values()) and model.size not in self.meanings.values():
+            self.meanings[sizes[0]] = model.size
+        self.customary |= self.meanings.keys() - known
+
+    def _data_in(self, expr: Basic, own: set[Expr]) -> Expr | None:
+        """The one vector that the model does not know, if it is summed over."""
+        model = self.reference.model
+        vectors = [name for name in self.unmatched(expr) if isinstance(name, IndexedBase) and name not in own]
+        if len(vectors) != 1 or (
+            model.categories and vectors[0].name not in (*DATA, name_of(model.observation.variate))
+        ):
+            return None
+        is_summed = any(body.has(vectors[0][index]) for body, index, _, _ in map(peel, expr.atoms(*RANGED)))
+        return vectors[0] if is_summed else None
+
+    def _by_ranges(self, expr: Basic, own: set[Expr]) -> None:
+        """A sum over the data runs to their number, and one over another of the model's vectors to K."""
+        model = self.reference.model
+        for body, index, _, last in map(peel, sorted(expr.atoms(*RANGED), key=str)):
             entries = {self.meanings.get(entry.base) for entry in body.atoms(Indexed) if entry.indices[:1] == (index,)}
-            if isinstance(last, Symbol) and data.base in entries:
+            if isinstance(last, Symbol) and model.observation.variate.base in entries:
                 self.meanings[last] = model.size
             elif isinstance(last, Symbol) and model.categories and entries & own:
                 self.meanings.setdefault(last, model.categories.size)
-        sizes = [name for name in self.unmatched(expr) if name in (Symbol("n"), Symbol("N"))]
-        rivals = {known for known in model.knowns if model.context.domain_of(known).integer} - set(self.values)
-        if len(sizes) == 1 and rivals <= set(self.meanings.values()) and model.size not in self.meanings.values():
-            self.meanings[sizes[0]] = model.size
 
     def _by_spelling(self, name: Expr, own: set[Expr]) -> Expr | None:
         model, data = self.reference.model, self.reference.model.observation.variate
@@ -184,43 +216,46 @@ class Glossary:
         if not self._is_coin:
             return None
         meant = set()
-        for statement in self._earlier() + self.checker.table.asides[self.at.position]:
+        for statement in self._earlier() + self.page.table.asides[self.at.position]:
             if statement.signs or statement.operands[0].expr != name:
                 continue
             span = statement.formula.span
-            before, after = self.text[max(span.start - 40, 0) : span.start], self.text[span.end : span.end + 60]
-            for outcome, words in _OUTCOMES.items():
-                follows = re.match(
-                    rf"\W*(?:(?:is|be|denotes?|for) the (?:total )?number of |are )?(?:{words})\b", after
-                )
-                if follows or re.search(rf"number of (?:{words})(?:,| is| be| by)? *(?:\$|\\\()$", before):
+            before, after = (
+                self.page.text[max(span.start - 40, 0) : span.start],
+                self.page.text[span.end : span.end + 60],
+            )
+            for outcome, kind in _OUTCOMES.items():
+                if pattern(f"{kind}_after").match(after) or pattern(f"{kind}_before").search(before):
                     meant.add(self._count_of(outcome))
         return meant.pop() if len(meant) == 1 else None
 
-    def _witnesses(self, subject: Expr) -> tuple[list[Expr], list[Expr]]:
+    def _formulas_for(self, subject: Expr) -> tuple[list[Expr], list[Expr]]:
         """The formulas that the page gives for the prior, p(θ), and for the likelihood, p(D | θ), L(θ) or ℓ(θ)."""
         priors: list[Expr] = []
         likelihoods: list[Expr] = []
         for statement in self._earlier():
             left = statement.operands[0].expr
-            is_log = isinstance(left, log) or (isinstance(left, AppliedUndef) and left.name in ("ell", "l"))
             label = left.args[0] if isinstance(left, log) else left
             if not isinstance(label, Term | AppliedUndef) or not names_in(label) & names_in(subject):
                 continue
             is_density = (label.operator if isinstance(label, Term) else label.name) in DENSITIES
-            is_prior = is_density and names_in(label.args[1 if isinstance(label, Term) else 0]) & names_in(subject)
-            is_conditional = isinstance(label, Term) and label.given
-            for operand in statement.operands[1:]:
-                with suppress(OutOfReachError):
-                    if operand.expr is None or operand.expr.has(Term, AppliedUndef) or (is_prior and is_conditional):
-                        continue
-                    formula = written_out(operand.expr, subject, self.expansion(statement))
-                    (priors if is_prior else likelihoods).append(exp(formula) if is_log else formula)
-        return priors[:_MOST_WITNESSES], likelihoods[:_MOST_WITNESSES]
+            if not (is_density and names_in(label.args[1 if isinstance(label, Term) else 0]) & names_in(subject)):
+                likelihoods += self._right_sides(statement, subject)
+            elif not (isinstance(label, Term) and label.given):
+                priors += self._right_sides(statement, subject)
+        return priors[:_MOST_FORMULAS], likelihoods[:_MOST_FORMULAS]
 
-    def _by_matching(self, witness: Expr, target: Expr, candidates: tuple[Expr, ...]) -> bool:
-        """Whether just one choice of meanings for the witness's other names makes it proportional to the target."""
-        names = self.unmatched(witness)
+    def _right_sides(self, statement: Statement, subject: Expr) -> Iterator[Expr]:
+        left = statement.operands[0].expr
+        is_log = isinstance(left, log) or (isinstance(left, AppliedUndef) and left.name in ("ell", "l"))
+        for side in (side for side in statement.exprs[1:] if not side.has(Term, AppliedUndef)):
+            with suppress(OutOfReachError):
+                formula = written_out(side, subject, self.expansion(statement))
+                yield exp(formula) if is_log else formula
+
+    def _by_matching(self, formula: Expr, target: Expr, candidates: tuple[Expr, ...]) -> bool:
+        """Whether just one choice of meanings for the formula's other names makes it proportional to the target."""
+        names = self.unmatched(formula)
         unknowns = tuple(map(owner, self.reference.model.unknowns))
         free = [c for c in dict.fromkeys(map(owner, candidates)) if c not in self.meanings.values()]
         choices = (dict(zip(names, chosen, strict=True)) for chosen in permutations(free, len(names)))
@@ -228,7 +263,7 @@ class Glossary:
         for choice in islice(choices, _MOST_MATCHINGS):
             if all(isinstance(name, IndexedBase) == isinstance(meant, IndexedBase) for name, meant in choice.items()):
                 sides = (
-                    substitute(side, self.values) for side in (substitute(witness, self.meanings | choice), target)
+                    substitute(side, self.values) for side in (substitute(formula, self.meanings | choice), target)
                 )
                 if judge(Claim(next(sides), Sign.PROPORTIONAL, next(sides), unknowns), self.reference.context).verified:
                     fitting.append(choice)
@@ -242,7 +277,7 @@ def written_out(expr: Expr, subject: Expr, expansion: Expansion) -> Expr:
     free = [*free_variables(subject)]
     obligation = set_up([expr], expansion, free=free)
     if obligation.opaque[0]:
-        raise OutOfReachError("it has a term that the page does not define")
+        raise OutOfReachError(words("compare.undefined_term"))
     return unfold(obligation.sides[0], obligation.context)
 
 

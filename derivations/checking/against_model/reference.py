@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import StrEnum, auto
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -15,6 +15,7 @@ from derivations.families.catalogue import FAMILIES
 from derivations.inference.core.problem import Problem, pose
 from derivations.inference.topics.syllabus import work_out
 from derivations.models.model import Model
+from derivations.phrases import Phrase, words
 from derivations.proof.judge import Verdict
 from derivations.terms.context import Context
 from derivations.terms.symbols import name_of
@@ -22,13 +23,17 @@ from derivations.terms.written import plain
 
 
 class Topic(StrEnum):
-    """A member's name is the syllabus's, and its value is what a message calls it."""
+    """A result, by its name in the syllabus."""
 
-    MLE = "maximum likelihood estimate"
-    MAP = "posterior mode"
-    POSTERIOR_MEAN = "posterior mean"
-    POSTERIOR_VARIANCE = "posterior variance"
-    POSTERIOR = "posterior"
+    MLE = auto()
+    MAP = auto()
+    POSTERIOR_MEAN = auto()
+    POSTERIOR_VARIANCE = auto()
+    POSTERIOR = auto()
+
+    @property
+    def phrase(self) -> Phrase:
+        return words(f"compared_result.{self.value}")
 
 
 @dataclass
@@ -58,12 +63,12 @@ class Reference:
     def result(self, topic: Topic, unknown: Expr) -> Expr:
         """Raises ``OutOfReachError`` if the engine has no formula for it."""
         if topic is not Topic.MLE and not self.model.priors:
-            raise OutOfReachError(f"the model has no prior, and so no {topic}")
+            raise OutOfReachError(words("compare.no_prior", result=topic.phrase))
         if topic not in self._results:
             self._results[topic] = {}
             with suppress(InputError):  # the topic does not apply
-                self._results[topic] = work_out(self.problem, [topic.name.lower()]).results
-        found = self._results[topic].get(topic.name.lower()) or {}
+                self._results[topic] = work_out(self.problem, [topic.value]).results
+        found = self._results[topic].get(topic.value) or {}
         if topic is not Topic.POSTERIOR:
             quantity = found.get(name_of(unknown))
             if quantity and quantity.closed_form and quantity.expr is not None:
@@ -72,7 +77,7 @@ class Reference:
             arguments = {spelling: quantity.expr for spelling, quantity in found["parameters"].items()}
             if None not in arguments.values():
                 return family(unknown, arguments, self.model.categories).named
-        raise OutOfReachError(f"the model gives no single formula for the {topic}")
+        raise OutOfReachError(words("compare.no_formula", result=topic.phrase))
 
 
 @lru_cache(maxsize=8)

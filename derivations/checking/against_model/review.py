@@ -6,18 +6,19 @@ from dataclasses import replace
 from derivations.checking.against_model.comparing import Comparer, Outcome
 from derivations.checking.against_model.reference import Topic, reference_for
 from derivations.checking.against_model.stated import Stated, stated_by
-from derivations.checking.interpret.step_checker import StepChecker
+from derivations.checking.page.context import PageContext
 from derivations.checking.page.findings import Finding, Findings, PageWarning
 from derivations.checking.page.outline import EQUALS, Statement
+from derivations.phrases import words
 from derivations.proof.judge import Verdict, given
 from derivations.terms.claim import Sign
 
 
-def reviewed(findings: Findings, model: str, checker: StepChecker, text: str) -> Findings:
-    review = _Review(findings, Comparer(reference_for(model), checker, text))
-    statements = checker.table.statements
+def reviewed(findings: Findings, model: str, page: PageContext) -> Findings:
+    review = _Review(findings, Comparer(reference_for(model), page))
+    statements = page.table.statements
     for statement in statements:
-        review.take(statement, stated_by(statement, statements, text))
+        review.take(statement, stated_by(statement, statements, page.text))
     return Findings(tuple(sorted(review.steps.values(), key=lambda step: step.sign)), tuple(review.warnings))
 
 
@@ -46,9 +47,9 @@ class _Review:
     def _record(self, stated: Stated, step: Finding, outcome: Outcome) -> None:
         is_wrong = outcome.judgement.verdict is Verdict.WRONG
         if is_wrong and (step.judgement.verified or self._follows_a_slip(stated, outcome)):
-            why = "this follows from the page" if step.judgement.verified else "this may follow from the slip above"
+            key = "compare.follows_but" if step.judgement.verified else "compare.after_a_slip_but"
             self.warnings.append(
-                PageWarning(step.right, f"{why}, but the model's {outcome.topic} is {outcome.expected}")
+                PageWarning(step.right, words(key, result=outcome.topic.phrase, formula=outcome.expected))
             )
         elif not step.judgement.verified:
             self.steps[step.sign] = replace(step, judgement=outcome.judgement, suggestion=outcome.expected or None)

@@ -1,6 +1,5 @@
 """Which statements of a page give an estimate, a posterior or one of its moments."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,6 +8,7 @@ from sympy import Basic, Expr, Indexed, Symbol, Tuple
 from derivations.checking.against_model.reference import Topic
 from derivations.checking.page.heads import estimated, is_variable
 from derivations.checking.page.outline import Statement
+from derivations.checking.prose.lexicon import pattern
 from derivations.terms.binding import free_variables
 from derivations.terms.nodes import Term
 from derivations.terms.symbols import Name, name_of, vector
@@ -18,14 +18,7 @@ DATA = ("x", "y", "X", "Y")
 DENSITIES = ("p", "P", "f", "pi")
 
 _MOMENTS = {"E": Topic.POSTERIOR_MEAN, "Var": Topic.POSTERIOR_VARIANCE}
-_ESTIMATES = {
-    Topic.MLE: re.compile(r"\bMLE?s?\b|(?i:maximum.likelihood)"),
-    Topic.MAP: re.compile(r"\bMAP\b|(?i:a.posteriori|\bmode\b)"),
-    Topic.POSTERIOR_MEAN: re.compile(r"posterior (?:mean|expect)|bayes\w* estimat", re.I),
-}
-_OTHER_ESTIMATES = re.compile(
-    r"biased|moments?\b|smooth|shrink|bayes|corrected|regulari[sz]|penali[sz]|sample var", re.I
-)
+_ESTIMATES = (Topic.MLE, Topic.MAP, Topic.POSTERIOR_MEAN)
 _PASSAGE = 300  # characters before a statement in which its words are looked for
 
 
@@ -90,10 +83,10 @@ def _estimate(at: Statement, left: Expr, passage: str) -> Stated | None:
     subject = vector(name)[marked.indices] if isinstance(marked, Indexed) else Symbol(name)
     parts = Name.of(name_of(marked))
     label = f"{parts.subscript} {parts.superscript}".upper()
-    if labelled := tuple(topic for topic, words in _ESTIMATES.items() if words.search(label)):
+    if labelled := tuple(topic for topic in _ESTIMATES if pattern(topic).search(label)):
         return Stated(at, subject**power, labelled)
-    mentions = sorted((found.end(), topic) for topic, words in _ESTIMATES.items() for found in words.finditer(passage))
+    mentions = sorted((found.end(), topic) for topic in _ESTIMATES for found in pattern(topic).finditer(passage))
     announced = mentions[-1][1] if mentions else None
     topics = tuple(sorted(_ESTIMATES, key=lambda topic: topic is not announced))
-    may_be_another = announced is not Topic.POSTERIOR_MEAN and bool(_OTHER_ESTIMATES.search(passage))
+    may_be_another = announced is not Topic.POSTERIOR_MEAN and bool(pattern("other_estimate").search(passage))
     return Stated(at, subject**power, topics, announced=announced, may_be_another=may_be_another)

@@ -7,21 +7,20 @@ from enum import IntEnum
 from sympy import Expr, Indexed, Integer, Integral, Limit, Sum, Symbol, Tuple
 
 from derivations.checking.diagnose.repairs import Repair, find_repair
-from derivations.checking.interpret.obligation import ProofObligation
-from derivations.checking.interpret.step_checker import Answer, Question, StepChecker, claim_of
+from derivations.checking.interpret.obligation import ProofObligation, Question
+from derivations.checking.interpret.step_checker import Answer, StepChecker
 from derivations.checking.page.heads import head_of, is_statistic, is_variable, names_in
 from derivations.checking.page.symbol_table import Fact
 from derivations.errors import OutOfReachError
 from derivations.notation import spelt
 from derivations.numeric.sample.screening import Screen
+from derivations.phrases import Phrase, words
 from derivations.proof.judge import Judgement, Verdict, given, unchecked
 from derivations.terms.binding import depends
 from derivations.terms.claim import Sign
 from derivations.terms.nodes import Term
 from derivations.terms.symbols import name_of
 from derivations.terms.written import Factors, Numeral, Over, Terms
-
-NO_IDENTITY = "it does not hold for all values, and may be meant as a condition or an equation to solve"
 
 _REPAIRS = 250
 
@@ -38,13 +37,18 @@ class Evidence(IntEnum):
 class Ruling:
     """The last word on a relation.
 
-    ``stranger`` swaps one name for another, after which the step holds. ``facts`` are the formulas that it fails by.
+    ``renaming`` swaps one name for another, after which the step holds. ``facts`` are the formulas that it fails by.
     """
 
     judgement: Judgement
     repair: Repair | None = None
-    stranger: Repair | None = None
+    renaming: Repair | None = None
     facts: tuple[Fact, ...] = ()
+    verified_in: ProofObligation | None = None
+
+    @classmethod
+    def of(cls, answer: Answer) -> "Ruling":
+        return cls(answer.judgement, verified_in=answer.obligation if answer.judgement.verified else None)
 
     @property
     def is_wrong(self) -> bool:
@@ -54,18 +58,19 @@ class Ruling:
 GIVEN = Ruling(given())
 
 
-def undecided(why: str) -> Ruling:
+def undecided(why: Phrase | str) -> Ruling:
     return Ruling(unchecked(why))
 
 
-def blame(checker: StepChecker, question: Question, answer: Answer, evidence: Evidence) -> Ruling:
+def diagnose(checker: StepChecker, question: Question, answer: Answer, evidence: Evidence) -> Ruling:
+    """A refuted step is wrong if it is meant as an identity, and nothing said in words could make it one."""
     if (obligation := answer.refuted_in) is None:
-        return Ruling(answer.judgement)
+        return Ruling.of(answer)
     ruling = _ruling(checker, question, answer, obligation, evidence)
     if answer.fallback and not (ruling.is_wrong and ruling.repair):
-        ruling = Ruling(answer.fallback, stranger=ruling.stranger)
+        ruling = Ruling(answer.fallback, renaming=ruling.renaming)
     if ruling.is_wrong and _may_be_a_case(question, obligation, ruling.repair):
-        ruling = undecided("it may hold only in the case that the words before it describe")
+        ruling = undecided(words("step.special_case"))
     return replace(ruling, facts=tuple(obligation.expansion.used))
 
 
@@ -75,35 +80,45 @@ def _ruling(
     if obligation.opaque[0] != obligation.opaque[1] or (obligation.opaque[0] and obligation.has_integral):
         return _by_rules_of_probability(checker, question, obligation)
     if obligation.expansion.has_open_limits and obligation.has_integral:
-        return undecided("it depends on the limits of an integral, which the page does not give")
-    is_arithmetic = not any(obligation.variables) and not obligation.opaque[0]
-    if evidence is Evidence.NONE and not is_arithmetic:
-        return undecided(NO_IDENTITY)
-
-    repair = _repair(checker, question, obligation, in_general=answer.fallback is not None)
+        return undecided(words("step.open_limits"))
     left, right = obligation.variables
-    new, lost = right - left - question.known, left - right
-    if repair is None and not new and not lost and _may_have_slipped(question):
+    is_arithmetic = not left | right and not obligation.opaque[0]
+    if evidence is Evidence.NONE and not is_arithmetic:
+        return undecided(words("step.no_identity"))
+    repair = _repair(checker, question, obligation, in_general=answer.fallback is not None)
+    if repair is None and left <= right <= left | question.known and _may_have_slipped(question):
         repair = _repair(checker, *_mirrored(question, obligation), in_general=True)
         repair = replace(repair, is_on_left=True) if repair else None
     if is_arithmetic:
         return Ruling(answer.judgement, repair)
+    return _by_its_names(question, answer.judgement, obligation, repair, evidence)
+
+
+def _by_its_names(
+    question: Question, refutation: Judgement, obligation: ProofObligation, repair: Repair | None, evidence: Evidence
+) -> Ruling:
+    """A name that one side alone has may have been given its meaning or its value in words."""
+    left, right = obligation.variables
+    new, lost = right - left - question.known, left - right
     if statistics := _unexplained_statistics(question, obligation, repair):
-        return undecided(f"it depends on how {_listed(statistics)} is found from the data, which no formula says")
+        return undecided(words("step.statistics", names=_listed(statistics)))
     if new:
-        return _with_new_names(answer.judgement, repair, new, question)
-    is_vanishing = question.sides[0].has(Limit)  # a limit loses variables without any values being put in
-    seem_put_in = (not right and not is_vanishing) or (
-        not repair and _has_new_numbers(question) and question.sign is not Sign.PROPORTIONAL
-    )
-    if lost and seem_put_in:
-        return undecided(f"it needs values for {_listed(lost)}, which the page does not give as formulas")
+        return _with_new_names(refutation, repair, new, question)
+    if lost and _seem_put_in(question, obligation, repair):
+        return undecided(words("step.needs_values", names=_listed(lost)))
     if not repair and (evidence is Evidence.WEAK or _is_doubtful(question, obligation)):
-        return undecided("it does not follow from the page's formulas alone, and may rest on something said in words")
+        return undecided(words("step.rests_on_words"))
     if repair and repair.is_renaming and name_of(repair.new) in lost - names_in(question.sides[0]):
         # The name is in an earlier formula alone, so the slip may as well be there.
-        return Ruling(unchecked(f"an earlier formula has {spelt(repair.new)} for {spelt(repair.old)}"), None, repair)
-    return Ruling(answer.judgement, repair)
+        return Ruling(unchecked(words("step.earlier_name", new=spelt(repair.new), old=spelt(repair.old))), None, repair)
+    return Ruling(refutation, repair)
+
+
+def _seem_put_in(question: Question, obligation: ProofObligation, repair: Repair | None) -> bool:
+    """Whether values seem to have replaced names. A limit loses variables without that."""
+    left, right = (side.atoms(Integer, Numeral) for side in question.sides)
+    has_new_numbers = bool(right - left - {0, 1, 2}) and question.sign is not Sign.PROPORTIONAL
+    return (not obligation.variables[1] and not question.sides[0].has(Limit)) or (not repair and has_new_numbers)
 
 
 def _unexplained_statistics(question: Question, obligation: ProofObligation, repair: Repair | None) -> frozenset[str]:
@@ -121,7 +136,7 @@ def _unexplained_statistics(question: Question, obligation: ProofObligation, rep
 
 def _with_new_names(refutation: Judgement, repair: Repair | None, new: frozenset[str], question: Question) -> Ruling:
     """A name that only the right side has may have been given its meaning in words."""
-    unexplained = unchecked(f"no formula on the page ties {_listed(new)} to the left side")
+    unexplained = unchecked(words("step.new_names", names=_listed(new)))
     if repair is None:
         return Ruling(unexplained)
     if not names_in(repair.old) & new - names_in(repair.expr):
@@ -133,11 +148,11 @@ def _with_new_names(refutation: Judgement, repair: Repair | None, new: frozenset
     is_vector = isinstance(repair.new, Indexed)
     is_partial = depends(question.sides[1], repair.new) if is_vector else meant in names_in(question.sides[1])
     is_twin = old.lower() == meant.lower() and old.lower() not in "xyz"
-    return Ruling(refutation, repair) if is_partial or is_twin else Ruling(unexplained, stranger=repair)
+    return Ruling(refutation, repair) if is_partial or is_twin else Ruling(unexplained, renaming=repair)
 
 
 def _by_rules_of_probability(checker: StepChecker, question: Question, obligation: ProofObligation) -> Ruling:
-    """A product of probabilities that fails even if all its variables are independent has no excuse."""
+    """A product of probabilities that fails even if all its variables are independent is wrong."""
     terms = [side.atoms(Term) for side in question.sides]
     outcomes = [{item for label in some for item in (*label.subjects, *label.given)} for some in terms]
     is_plain = all(map(is_product_of_terms, question.sides)) and outcomes[0] == outcomes[1]
@@ -148,17 +163,17 @@ def _by_rules_of_probability(checker: StepChecker, question: Question, obligatio
         if checker.judged(question, checker.obligation(question, view, independent=True)).verdict is Verdict.WRONG:
             return Ruling(checker.attempt(question, view).judgement)
     odd = sorted({spelt(item) for item, _ in obligation.opaque[0] ^ obligation.opaque[1] or obligation.opaque[0]})
-    return undecided(f"it depends on what {', '.join(odd[:3])} means, which the page does not define")
+    return undecided(words("step.undefined", names=", ".join(odd[:3])))
 
 
 def _repair(checker: StepChecker, question: Question, obligation: ProofObligation, in_general: bool) -> Repair | None:
     """``in_general``: the repaired step must hold without the page's assumptions and constraints."""
     left, right = question.sides
-    checker.begin_step()
+    checker.work.begin_step()
     try:
         richer = replace(obligation.expansion.view, with_constraints=True, with_assumptions=True)
         others = [] if in_general else [checker.attempt(question, richer, [obligation]).refuted_in]
-        screens = [(s, Screen(claim_of(question, s), s.context)) for s in (obligation, *others) if s]
+        screens = [(s, Screen(s.claim(question), s.context)) for s in (obligation, *others) if s]
 
         def holds_in(within: ProofObligation, screen: Screen, edited: Question) -> bool:
             is_literal = within.sides[1] == right
@@ -212,17 +227,12 @@ def _is_doubtful(question: Question, obligation: ProofObligation) -> bool:
     is_from_afar = not all(question.at.section.is_beside(fact.statement.section) for fact in facts)
     is_self_contained = len(set(map(names_in, question.sides))) == 1 and obligation.sides == question.sides
     return (
-        obligation.expansion.is_guess
+        obligation.expansion.is_unsure
         or (is_from_afar and not is_self_contained)
         or bool(left - right - names_in(obligation.sides[0]))
         or (is_redefinition and len(facts) > 2)
         or (head_of(question.sides[0]) is not None and left | question.known != right)
     )
-
-
-def _has_new_numbers(question: Question) -> bool:
-    left, right = (side.atoms(Integer, Numeral) for side in question.sides)
-    return bool(right - left - {0, 1, 2})
 
 
 def is_product_of_terms(expr: Expr) -> bool:

@@ -6,9 +6,10 @@ from itertools import combinations
 from sympy import Basic, Indexed, Integral, Product, Sum, Symbol, log, oo
 
 from derivations.checking.page.findings import PageWarning
-from derivations.checking.page.heads import is_variable, names_in
+from derivations.checking.page.heads import atoms, is_variable, names_in
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.symbol_table import SymbolTable
+from derivations.phrases import words
 from derivations.reading.syntax.tree import Mark, Series, Tree
 from derivations.terms.binding import free_variables, peel
 from derivations.terms.nodes import Term
@@ -20,7 +21,7 @@ _KINDS = {Sum: "sum", Product: "product", Integral: "integral"}
 _LONG_TERM = 12  # parts; a term this long is not written twice on purpose
 
 
-def cautions(statement: Statement, table: SymbolTable) -> Iterator[PageWarning]:
+def warnings_on(statement: Statement, table: SymbolTable) -> Iterator[PageWarning]:
     yield from _escaped_variables(statement, table)
     yield from _dangling_operators(statement)
     yield from _repeated_terms(statement)
@@ -37,7 +38,7 @@ def second_definition(statement: Statement, table: SymbolTable) -> Iterator[Page
         return
     first, second = names_in(rows[0][1]), names_in(rows[1][1])
     if first - second and second - first and statement.host is None and not table.asides[before.position]:
-        yield PageWarning(statement.operands[0].side.span, f"{name_of(rows[0][0])} is defined twice, in different ways")
+        yield PageWarning(statement.operands[0].side.span, words("warning.defined_twice", name=name_of(rows[0][0])))
 
 
 def _escaped_variables(statement: Statement, table: SymbolTable) -> Iterator[PageWarning]:
@@ -47,9 +48,7 @@ def _escaped_variables(statement: Statement, table: SymbolTable) -> Iterator[Pag
         return
     ranges = [part for expr in statement.exprs for part in sorted(expr.atoms(*_KINDS), key=str)]
     kinds = {limits[0]: _KINDS[type(part)] for part in ranges for limits in part.limits}
-    allowed = set(names_in(first.expr)) | set(() if first.expr.has(*_KINDS) else first.spelling)
-    allowed |= {name for aside in table.asides[statement.position] for name in aside.operands[0].spelling}
-    allowed |= {name for part in ranges for limits in part.limits for end in limits[1:] for name in names_in(end)}
+    allowed = _free_in(statement, ranges, table)
     for operand in statement.operands[1:]:
         if (expr := operand.expr) is None or expr.has(Term):
             continue
@@ -58,14 +57,22 @@ def _escaped_variables(statement: Statement, table: SymbolTable) -> Iterator[Pag
             is_integrated = kinds[variable] == "integral" and first.expr.has(Integral) and expr.has(Integral)
             if (variable in subscripts or is_integrated) and variable.name not in allowed:
                 allowed.add(variable.name)
-                yield PageWarning(operand.side.span, f"{variable} is used outside its {kinds[variable]}")
+                yield PageWarning(operand.side.span, words(f"warning.outside_{kinds[variable]}", name=variable))
+
+
+def _free_in(statement: Statement, ranges: list[Basic], table: SymbolTable) -> set[str]:
+    """The names that the first side, a "for all k" or the limit of a range leaves free."""
+    first = statement.operands[0]
+    names = set(names_in(first.expr)) | set(() if atoms(first.expr, *_KINDS) else first.spelling)
+    names |= {name for aside in table.asides[statement.position] for name in aside.operands[0].spelling}
+    return names | {name for part in ranges for limits in part.limits for end in limits[1:] for name in names_in(end)}
 
 
 def _dangling_operators(statement: Statement) -> Iterator[PageWarning]:
     for operand in statement.operands[1:-1]:
         tokens = operand.side.tokens
         if len(tokens) > 1 and tokens[-1].sign in _OPERATORS and tokens[-2].sign not in ("^", "_"):
-            yield PageWarning(tokens[-1].span, f"the row ends in '{tokens[-1].text}', so something is missing")
+            yield PageWarning(tokens[-1].span, words("warning.dangling", sign=tokens[-1].text))
 
 
 def _repeated_terms(statement: Statement) -> Iterator[PageWarning]:
@@ -74,7 +81,7 @@ def _repeated_terms(statement: Statement) -> Iterator[PageWarning]:
         if isinstance(operand.tree, Series) and before.spelling[:1] == ("∑",):
             for first, second in combinations(operand.tree.terms, 2):
                 if first == second and not isinstance(first, Mark) and _size(first) >= _LONG_TERM:
-                    yield PageWarning(second.span, "the sum is written out with the same term twice")
+                    yield PageWarning(second.span, words("warning.repeated_term"))
 
 
 def _size(tree: Tree) -> int:
@@ -86,7 +93,7 @@ def _unreal_integrands(statement: Statement) -> Iterator[PageWarning]:
         for integral in operand.expr.atoms(Integral) if operand.expr is not None else ():
             body, variable, lower, _ = peel(integral)
             if plain(lower) == -oo and _needs_positive(body, variable):
-                yield PageWarning(operand.side.span, f"the integral takes in negative {variable}, where it is not real")
+                yield PageWarning(operand.side.span, words("warning.not_real", name=variable))
                 return
 
 

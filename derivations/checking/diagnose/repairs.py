@@ -24,6 +24,7 @@ from derivations.checking.page.domains import law_of
 from derivations.checking.page.heads import is_variable, names_in, stem_of
 from derivations.families.family import Distribution
 from derivations.notation import spelt
+from derivations.phrases import words
 from derivations.terms.binding import depends, peel, substitute
 from derivations.terms.nodes import At, Density, Partial, Term
 from derivations.terms.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms, built, plain
@@ -54,16 +55,16 @@ class Repair:
     def __str__(self) -> str:
         old, new = spelt(self.old), spelt(self.new)
         if len(old) <= _LONGEST_SHOWN:
-            return f"{new} for {old}"
+            return str(words("repair.swap", new=new, old=old))
         # Of a long part, only what changes is shown.
         before, after = (part.args if part.func == self.old.func else (part,) for part in (self.old, self.new))
         gone, come = (
             [spelt(p) for p in ours if p not in theirs] for ours, theirs in ((before, after), (after, before))
         )
         if len(gone) == len(come) == 1:
-            return f"{come[0]} for {gone[0]}"
+            return str(words("repair.swap", new=come[0], old=gone[0]))
         if len(gone) + len(come) == 1:
-            return f"it without {gone[0]}" if gone else f"it with {come[0]}"
+            return str(words("repair.without", part=gone[0]) if gone else words("repair.with", part=come[0]))
         return new
 
 
@@ -80,45 +81,49 @@ def find_repair(wrong: Expr, other: Expr, holds: Callable[[Expr], bool], most: i
 
 
 def _repairs(wrong: Expr, other: Expr) -> Iterator[Repair]:
-    places = list(_places(wrong, lambda new: new))
-    theirs = [part for part, _ in _places(other, lambda new: new)]
-    ours, shared = {part for part, _ in places}, set(theirs)
-    names = list(dict.fromkeys(p for p in (*theirs, *(part for part, _ in places)) if isinstance(p, Symbol | Indexed)))
-    missing = [part for part in dict.fromkeys(theirs) if part not in ours]
+    theirs = list(dict.fromkeys(part for part, _ in _places(other, lambda new: new)))
+    places, shared = list(_places(wrong, lambda new: new)), set(theirs)
+    ours = dict.fromkeys(part for part, _ in places)
+    names = [part for part in dict.fromkeys((*theirs, *ours)) if isinstance(part, Symbol | Indexed)]
     # What the other side lacks is the likeliest place of the slip.
     places.sort(key=lambda place: place[0] in shared)
-
-    def alike(part: Basic) -> Iterator[Basic]:
-        if isinstance(part, Symbol | Indexed):
-            yield from (name for name in names if stem_of(name).lower() == stem_of(part).lower())
-            lacking = [name for name in names if name in missing and part not in shared]
-            if isinstance(part, Indexed):
-                # The other side may sum over another index.
-                entries = (name for name in lacking if isinstance(name, Indexed) and name.rank == part.rank)
-                yield from (entry.base[part.indices] for entry in entries)
-            yield from lacking
-
-    def any_name(part: Basic) -> Iterator[Basic]:
-        if isinstance(part, Indexed):
-            indices = {index for name in names if isinstance(name, Indexed) for index in name.indices}
-            yield from (part.base[(*part.indices[:-1], index)] for index in sorted(indices, key=str))
-        yield from names if isinstance(part, Symbol) else ()
-
+    alike = partial(_alike, names, [name for name in names if name not in ours], shared)
     occurrences = Counter(preorder_traversal(wrong))
-    for edits in (alike, _signs, _shapes, _numbers, any_name):
+    for edits in (alike, _signs, _shapes, _numbers, partial(_any_name, names)):
         for part, put in places:
             for new in edits(part):
                 yield Repair(put(new), part, new)
                 if is_variable(part) and occurrences[part] > 1 and depends(wrong, part):
                     yield Repair(substitute(wrong, {part: new}), part, new)
-    factors = [f for part in theirs if isinstance(part, Factors | Over) for f in part.args if f != 1]
-    factors += [peel(part)[3] for part in theirs if isinstance(part, Sum)]  # a constant that is summed counts n times
-    for factor in dict.fromkeys([*(f for f in factors if f in missing), *factors]):
-        for part, put in [
-            (wrong, lambda new: new),
-            *(p for p in places if isinstance(wrong, Terms) and p[0] in wrong.args),
-        ]:
+    terms = [place for place in places if isinstance(wrong, Terms) and place[0] in wrong.args]
+    for factor in sorted(_factors(theirs), key=lambda factor: factor in ours or factor not in shared):
+        for part, put in [(wrong, lambda new: new), *terms]:
             yield from (Repair(put(new), part, new) for new in _scaled(part, factor))
+
+
+def _alike(names: list[Expr], missing: list[Expr], shared: set[Basic], part: Basic) -> Iterator[Basic]:
+    """The names with the same letter, and then those that only the other side has."""
+    if not isinstance(part, Symbol | Indexed):
+        return
+    yield from (name for name in names if stem_of(name).lower() == stem_of(part).lower())
+    lacking = [] if part in shared else missing
+    if isinstance(part, Indexed):
+        # The other side may sum over another index.
+        yield from (name.base[part.indices] for name in lacking if isinstance(name, Indexed) and name.rank == part.rank)
+    yield from lacking
+
+
+def _any_name(names: list[Expr], part: Basic) -> Iterator[Basic]:
+    if isinstance(part, Indexed):
+        indices = {index for name in names if isinstance(name, Indexed) for index in name.indices}
+        yield from (part.base[(*part.indices[:-1], index)] for index in sorted(indices, key=str))
+    yield from names if isinstance(part, Symbol) else ()
+
+
+def _factors(parts: list[Basic]) -> list[Basic]:
+    """Those that may have been lost. A constant that is summed counts n times."""
+    factors = [factor for part in parts if isinstance(part, Factors | Over) for factor in part.args if factor != 1]
+    return list(dict.fromkeys([*factors, *(peel(part)[3] for part in parts if isinstance(part, Sum))]))
 
 
 def _scaled(part: Basic, factor: Basic) -> tuple[Basic, ...]:

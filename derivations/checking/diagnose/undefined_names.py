@@ -9,6 +9,7 @@ from derivations.checking.page.findings import PageWarning
 from derivations.checking.page.heads import CONSTANT_LETTERS, CONSTANT_WORDS, head_of, names_in
 from derivations.checking.page.outline import Operand, Statement
 from derivations.checking.page.symbol_table import SymbolTable
+from derivations.phrases import words
 from derivations.reading.syntax.place import Span
 from derivations.terms.symbols import Name, name_of
 
@@ -20,7 +21,7 @@ def mistaken_name(swap: Repair, operands: Sequence[Operand], table: SymbolTable)
         is_variant = Name.of(odd).stem.lower() == Name.of(meant).stem.lower()
         if not is_variant and not _is_introduced(odd, table) and _is_introduced(meant, table):
             for operand in [operand for operand in operands if odd in names_in(operand.expr)][:1]:
-                yield PageWarning(_place(odd, operand), f"{odd} appears from nowhere; did you mean {meant}?")
+                yield PageWarning(_place(odd, operand), words("warning.mistaken_name", name=odd, meant=meant))
 
 
 def unexplained_names(statement: Statement, i: int, table: SymbolTable) -> Iterator[PageWarning]:
@@ -34,7 +35,7 @@ def unexplained_names(statement: Statement, i: int, table: SymbolTable) -> Itera
         stem = Name.of(name).stem
         is_new = table.first_uses.get(stem) is operand and stem not in CONSTANT_WORDS | CONSTANT_LETTERS
         if is_new and not _is_introduced(name, table):
-            yield PageWarning(_place(name, operand), f"{name} appears from nowhere")
+            yield PageWarning(_place(name, operand), words("warning.from_nowhere", name=name))
 
 
 def _place(name: str, operand: Operand) -> Span:

@@ -1,18 +1,22 @@
 """Expectations, variances and covariances, reduced by linearity to the means of single functions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import combinations
-from typing import TYPE_CHECKING
 
-from sympy import Add, Basic, Expr, Indexed, Integral, Mul, Sum, Symbol, Tuple, log
+from sympy import Add, Basic, Expr, Indexed, Integral, Product, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
 from derivations.algebra.collecting import collect
+from derivations.checking.interpret.lookup import Lookup
+from derivations.checking.interpret.randomness import Randomness
+from derivations.checking.page.descriptions import MOMENTS
+from derivations.checking.page.heads import atoms, is_variable
+from derivations.checking.prose.independence import Independence
+from derivations.checking.prose.lexicon import Kind
+from derivations.checking.prose.names import covers, name_used
 from derivations.families.family import Distribution
 from derivations.families.supports import over
-from derivations.reading.formulas.densities import FAMILY_NAMES
-from derivations.reading.names.vocabulary import Ambiguity
 from derivations.terms.binding import RANGED, depends, free_variables, peel, substitute
 from derivations.terms.context import Context
 from derivations.terms.nodes import Density, Partial, Term, Unstated, term
@@ -20,20 +24,13 @@ from derivations.terms.symbols import Name, name_of, owner
 from derivations.terms.unfolding import unfold
 from derivations.terms.written import Bracket, plain
 
-if TYPE_CHECKING:
-    from derivations.checking.interpret.expansion import Expansion
-
-MOMENTS = {"E": 1, "E_under": 1, "Var": 1, "Cov": 2}  # with how many subjects each has
-
-_RANDOM_LETTERS = frozenset("STUVWXYZ")
-_SHIELD = "#"
-
 
 @dataclass(frozen=True)
 class Moments:
     """The means are over the ``random`` variables, given some others or under a density that is named."""
 
-    expansion: "Expansion"
+    lookup: Lookup
+    expand: Callable[[Expr], Expr]
     random: frozenset[Expr] = field(default_factory=frozenset)
     given: tuple[Basic, ...] = ()
     density: Expr | None = None
@@ -43,142 +40,159 @@ class Moments:
         subjects = [subject for subject in moment.subjects if not isinstance(subject, Tuple)]
         if len(subjects) != MOMENTS[moment.operator] or not all(isinstance(s, Expr) for s in subjects):
             return moment
-        # An inner moment is a constant, which a plain symbol shields from the outer one.
-        inner = {part: Symbol(f"{part}{_SHIELD}") for subject in subjects for part in _outermost_moments(subject)}
-        subjects = [self._unfolded(self.expansion(substitute(subject, inner))) for subject in subjects]
-        subjects = [unfold(s, Context()) if s.has(Partial) and not s.has(Term, AppliedUndef) else s for s in subjects]
-        own = self._for(moment, subjects)
-        if not own.random or any(subject.has(Partial, Integral) for subject in subjects):
+        # A plain symbol keeps an inner moment whole while the outer one is taken apart.
+        inner = {part: Symbol(f"{part}#") for subject in subjects for part in _outermost_moments(subject)}
+        subjects = [self._written_out(substitute(subject, inner)) for subject in subjects]
+        if (own := self._for(moment, Tuple(*subjects), inner)) is None:
             return moment
         if own.density is not None:
             # Under p(x), X is the variable x.
             subjects = [substitute(s, {Symbol(v.name.upper()): v for v in own.random}) for s in subjects]
-        first, second = subjects[0], subjects[-1]
-        if moment.operator == "Var":
-            value = own._variance(first)
-        elif moment.operator == "Cov":
-            value = own._mean(first * second) - own._mean(first) * own._mean(second)
-        else:
-            value = own._mean(first)
-        return Bracket(substitute(value, {symbol: self.expansion(part) for part, symbol in inner.items()}))
+        of_one = own._variance if moment.operator == "Var" else own._mean
+        value = own._covariance(subjects[0], subjects[1]) if moment.operator == "Cov" else of_one(subjects[0])
+        return Bracket(substitute(value, {symbol: self.expand(part) for part, symbol in inner.items()}))
 
-    def divergence(self, call: Expr) -> Expr | None:
-        """The Kullback-Leibler divergence of two named distributions, as an integral."""
-        name = Name.of(call.name)
-        if "KL" not in (name.stem, name.subscript) or len(call.args) != 2:
-            return None
-        point = Symbol(f"x{_SHIELD}")
-        first, second = (self._named(argument, point) for argument in call.args)
-        if first is None or second is None:
-            return None
-        return over(first.named * (log(first.named) - log(second.named)), point, first.support)
+    @property
+    def _independences(self) -> list[Independence]:
+        return Randomness(self.lookup).independences(self.given) if self.density is None else []
 
-    def _named(self, call: Basic, variate: Symbol) -> Distribution | None:
-        family = FAMILY_NAMES.get(call.name) if isinstance(call, AppliedUndef) else None
-        if family is None or family.has_categories or len(call.args) != len(family.parameters):
+    def _for(self, moment: Term, subjects: Tuple, inner: dict[Term, Symbol]) -> "Moments | None":
+        """The moments over what is random here. None if linearity does not apply, as to a sum of N terms."""
+        if subjects.has(Partial, Integral):
             return None
-        arguments = {}
-        for parameter, value in zip(family.parameters, call.args, strict=True):
-            rivals = zip(parameter.spellings, (Ambiguity.OTHER_PARAMETER, Ambiguity.PRECISION), strict=False)
-            spellings = (spelling for spelling, rival in rivals if rival in self.expansion.view.rivals)
-            arguments[next(spellings, parameter.name)] = self.expansion(value)
-        law = family(variate, arguments)
-        self.expansion.note_conventions(law)
-        return law
-
-    def _for(self, moment: Term, subjects: list[Expr]) -> "Moments":
         measure = moment.subjects[-1][-1] if isinstance(moment.subjects[-1], Tuple) else None
         if isinstance(measure, Symbol):
-            measure = self.expansion.table.density_named(measure.name, self.expansion.at) or measure
-        if not isinstance(measure, Term | AppliedUndef | Density):
-            random = {variable for subject in subjects for variable in free_variables(subject)}
-            is_plain = measure is None or (isinstance(measure, Symbol) and measure.name not in "pqPQ")
-            found = frozenset(filter(self._is_random, random)).difference(moment.given) if is_plain else frozenset()
-            return replace(self, random=found, given=moment.given)
-        variates = measure.subjects if isinstance(measure, Term) else measure.args
-        variates = (measure.variate,) if isinstance(measure, Density) else variates
+            measure = self.lookup.table.density_named(measure.name, self.lookup.at) or measure
+        if isinstance(measure, Term | AppliedUndef | Density):
+            return self._under(measure, moment)
+        randomness = Randomness(self.lookup)
+        # E[X] is a constant, but E[X | Y] is a function of Y.
+        conditional = {symbol for part, symbol in inner.items() if not set(part.given) <= set(moment.given)}
+        whole = Tuple(subjects.xreplace(dict.fromkeys(inner.values(), Symbol("#"))), *moment.given)
+        random = (randomness.random_in(whole) - {Symbol("#")}).difference(moment.given) | conditional
+        ends = Tuple(*(end for ranged in atoms(subjects, Sum, Product) for _, *ends in ranged.limits for end in ends))
+        is_partial = measure is not None and (str(measure) in "pqPQ" or (measure in random and len(random) > 1))
+        if is_partial or depends(ends, *random) or randomness.has_random_function(subjects, random):
+            return None
+        return replace(self, random=random, given=moment.given)
+
+    def _under(self, density: Expr, moment: Term) -> "Moments | None":
+        variates = density.subjects if isinstance(density, Term) else density.args
+        variates = (density.variate,) if isinstance(density, Density) else variates
         is_scalar = len(variates) == 1 and isinstance(variates[0], Symbol) and not moment.given
-        return replace(self, random=frozenset(variates if is_scalar else ()), density=measure)
+        return replace(self, random=frozenset(variates), density=density) if is_scalar else None
 
-    def _is_random(self, variable: Expr) -> bool:
-        name = name_of(variable)
-        is_capital = Name.of(name).stem in _RANDOM_LETTERS and not name.endswith(_SHIELD)
-        return is_capital or name in self.expansion.table.random_names
-
-    def _unfolded(self, expr: Expr) -> Expr:
-        """With each name that stands for a function of random variables, such as X̄, spelt out."""
-        expansion = self.expansion
-        for symbol in sorted(free_variables(expr), key=str):
-            is_drawn = name_of(symbol) in expansion.table.draws
-            fact = expansion.choose(symbol) if isinstance(symbol, Symbol) and not is_drawn else None
-            if fact and not fact.value.has(Term) and any(map(self._is_random, free_variables(fact.value))):
-                expr = substitute(expr, {symbol: expansion.body(fact, self._unfolded)})
-        return expr
+    def _written_out(self, expr: Expr) -> Expr:
+        """With the page's functions put in, and each name that stands for a function of random variables, such as X̄."""
+        lookup, expr = self.lookup, self.expand(expr)
+        for symbol in sorted(free_variables(expr) & atoms(expr, Symbol), key=str):
+            facts = [] if name_of(symbol) in lookup.table.draws else lookup.table.definitions(symbol, lookup.at)
+            is_formula = facts and not facts[0].value.has(Term) and free_variables(facts[0].value)
+            if is_formula and Randomness(lookup).may_be_random(symbol) and (fact := lookup.choose(symbol)):
+                expr = substitute(expr, {symbol: lookup.body(fact, self._written_out)})
+        return unfold(expr, Context()) if expr.has(Partial) and not expr.has(Term, AppliedUndef) else expr
 
     def _terms(self, expr: Expr) -> dict[Expr, Expr]:
         return collect(plain(expr), sorted(self.random, key=str), Context())
 
     def _variance(self, expr: Expr) -> Expr:
-        terms = {function: weight for function, weight in self._terms(expr).items() if function != 1}
-        if not self.expansion.view.with_independence or not self._are_separate(list(terms)):
+        if not self._independences:
             return self._mean(expr**2) - self._mean(expr) ** 2
-        return Add(*(weight**2 * self._variance_of_one(function) for function, weight in terms.items()))
+        terms = self._terms(expr).items()
+        own = (weight**2 * self._variance_of_one(function) for function, weight in terms)
+        return Add(*own, *(2 * a * b * self._covariance(f, g) for (f, a), (g, b) in combinations(terms, 2)))
 
     def _variance_of_one(self, function: Expr) -> Expr:
         if isinstance(function, Sum):
             body, index, *ends = peel(function)
-            if all(index in getattr(variable, "indices", ()) for variable in self._variables(body)):
+            if self._is_over_a_sample(body, index):
                 return Sum(self._variance(body), (index, *ends))
         return self._mean(function**2) - self._mean(function) ** 2
 
-    def _are_separate(self, functions: list[Expr]) -> bool:
-        """Whether no two share a random variable. Two entries of a vector may be the same one, unless numbered."""
-        groups = [
-            {v if v.is_Symbol or v.indices[0].is_Integer else v.base for v in self._variables(f)} for f in functions
-        ]
-        return not any(a & b or {*map(owner, a)} & b or a & {*map(owner, b)} for a, b in combinations(groups, 2))
+    def _covariance(self, first: Expr, second: Expr) -> Expr:
+        pairs = [(f, g, a * b) for f, a in self._terms(first).items() for g, b in self._terms(second).items()]
+        related = ((f, g, weight) for f, g, weight in pairs if not self._are_uncorrelated(f, g))
+        return Add(*(weight * (self._mean(f * g) - self._mean(f) * self._mean(g)) for f, g, weight in related))
+
+    def _is_over_a_sample(self, body: Expr, index: Symbol) -> bool:
+        """Whether the terms of a sum are uncorrelated, since each has its own entries of one sample."""
+        entries = self._variables(body)
+        if not all(index in getattr(entry, "indices", ()) for entry in entries) or len({*map(owner, entries)}) < len(
+            entries
+        ):
+            return False
+        is_linear = all(function in (1, *entries) for function in self._terms(body))
+        return any(
+            stated.is_sample
+            and all(any(covers(member, name_used(entry)) for member in stated.members) for entry in entries)
+            and (stated.kind is Kind.INDEPENDENT or is_linear)
+            for stated in self._independences
+        )
+
+    def _are_uncorrelated(self, first: Expr, second: Expr) -> bool:
+        """Functions of independent variables are. Of uncorrelated variables, only they themselves need be."""
+        ours, theirs = self._names(first, "'"), self._names(second, '"')
+        are_plain = is_variable(first) and is_variable(second)
+        stated = (stated for stated in self._independences if are_plain or stated.kind is not Kind.UNCORRELATED)
+        return not ours or not theirs or any(independence.separates(ours, theirs) for independence in stated)
+
+    def _names(self, function: Expr, mark: str) -> set[Name]:
+        """An index that a sum binds is marked, since it differs from any other of that spelling."""
+        names = ((name_used(v), isinstance(v, Indexed) and function.has(*RANGED)) for v in self._variables(function))
+        return {replace(name, subscript=name.subscript + mark) if is_bound else name for name, is_bound in names}
 
     def _variables(self, function: Expr) -> set[Expr]:
-        return {variable for variable in function.atoms(Symbol, Indexed) if owner(variable) in self.random}
+        whole = {
+            v for v in free_variables(function) & self.random if not any(e.base == v for e in atoms(function, Indexed))
+        }
+        return whole | {entry for entry in atoms(function, Indexed) if entry.base in self.random}
 
     def _mean(self, expr: Expr) -> Expr:
         return Add(*(weight * self._mean_of_one(function) for function, weight in self._terms(expr).items()))
 
     def _mean_of_one(self, function: Expr) -> Expr:
+        if not depends(function, *self.random):
+            return function
         if isinstance(function, Sum):
             body, *limits = peel(function)
             return Sum(self._mean(body), tuple(limits))
-        if not depends(function, *self.random):
-            return function
-        factors = list(Mul.make_args(function))
-        if self.expansion.view.with_independence and len(factors) > 1 and self._are_separate(factors):
-            return Mul(*map(self._mean, factors))
+        for factor in function.args if function.is_Mul else ():
+            if self._are_uncorrelated(factor, function / factor):
+                return self._mean(factor) * self._mean(function / factor)
+        if self.density is not None:
+            return self.expand(Integral(self.density * function, (*self.random, Unstated(-1), Unstated(1))))
+        if self.given and self._is_independent_of_the_given(function):
+            return replace(self, given=())._mean(function)
         variables = self._variables(function)
-        variable = variables.pop() if len(variables) == 1 and not function.has(*RANGED) else None
-        return self._under_density(function) if self.density is not None else self._by_the_page(function, variable)
+        return self._by_the_page(
+            function, variables.pop() if len(variables) == 1 and not function.has(*RANGED) else None
+        )
 
-    def _under_density(self, function: Expr) -> Expr:
-        (variable,) = self.random
-        return self.expansion(Integral(self.density * function, (variable, Unstated(-1), Unstated(1))))
+    def _is_independent_of_the_given(self, function: Expr) -> bool:
+        if not all(map(is_variable, self.given)):
+            return False
+        stated = (s for s in Randomness(self.lookup).independences(()) if s.kind is not Kind.UNCORRELATED)
+        return any(s.separates(self._names(function, "'"), set(map(name_used, self.given))) for s in stated)
 
     def _by_the_page(self, function: Expr, variable: Expr | None) -> Expr:
         """From the variable's distribution, or from the moments that the page gives it."""
-        expansion = self.expansion
-        law = expansion.law(variable, self.given) if variable is not None else None
-        if law and (mean := _under(law, function, variable)) is not None:
+        lookup = self.lookup
+        is_mixed = variable is None or Randomness(lookup).has_random_parameter(name_used(variable), self.given)
+        law = None if is_mixed else lookup.law(variable, self.given)
+        if law and (mean := _mean_under(law, function, variable)) is not None:
             return mean
         name = term("E", function, given=self.given)
-        written = (key for key in expansion.table.facts if _is_mean_of(key, function, self.given))
-        if fact := expansion.choose(next(written, name)):
-            return expansion.body(fact)
+        written = (key for key in lookup.table.facts if _is_mean_of(key, function, self.given))
+        if fact := lookup.choose(next(written, name)):
+            return lookup.body(fact, self.expand)
         if variable is None or function != variable**2:
             return name
         # A variance that is worked out from this second moment cannot also vouch for it.
-        may_follow = not _is_mean_of(expansion.own_head, function, self.given)
+        may_follow = not _is_mean_of(lookup.own_head, function, self.given)
         variance = term("Var", variable, given=self.given)
-        facts = None if may_follow else expansion.table.definitions(variance, expansion.at, may_follow=False)
-        if fact := expansion.choose(variance, facts):
-            return expansion.body(fact) + self._mean(variable) ** 2
+        facts = None if may_follow else lookup.table.definitions(variance, lookup.at, may_follow=False)
+        if fact := lookup.choose(variance, facts):
+            return lookup.body(fact, self.expand) + self._mean(variable) ** 2
         return name
 
 
@@ -188,9 +202,9 @@ def _is_mean_of(name: object, function: Expr, given: tuple[Basic, ...]) -> bool:
     return [plain(subject) for subject in name.subjects] == [function]
 
 
-def _under(law: Distribution, function: Expr, variable: Expr) -> Expr | None:
+def _mean_under(law: Distribution, function: Expr, variable: Expr) -> Expr | None:
     """The mean of a function of one variable that has this distribution."""
-    point = Symbol(f"{variable}{_SHIELD}")
+    point = Symbol(f"{variable}#")
     body = substitute(function, {variable: point})
     if (law.categories and law.total is not None) or depends(body, variable):
         return None

@@ -1,8 +1,8 @@
-"""A step as the judge needs it: a claim with nothing undefined in it, and the scope that the page gives it."""
+"""A step as the judge needs it: a claim with nothing undefined in it, and the context that the page gives it."""
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from sympy import Basic, Expr, Indexed, Integral, Product, Sum, Symbol, Tuple
@@ -10,7 +10,8 @@ from sympy.core.function import AppliedUndef
 
 from derivations.algebra.sums import with_named_sums
 from derivations.checking.interpret.expansion import Expansion
-from derivations.checking.interpret.uninterpreted import occurrences, stood_in
+from derivations.checking.interpret.joint_tables import on_a_table
+from derivations.checking.interpret.uninterpreted import Examples, occurrences
 from derivations.checking.page.heads import (
     atoms,
     differentiated_by,
@@ -21,28 +22,73 @@ from derivations.checking.page.heads import (
     names_in,
     stem_of,
 )
+from derivations.checking.page.outline import Operand, Statement
 from derivations.checking.page.symbol_table import Fact
+from derivations.checking.prose.lexicon import Kind
 from derivations.errors import OutOfReachError
+from derivations.notation import spelt
+from derivations.phrases import Phrase, words
+from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.binding import depends, free_variables, peel
+from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
-from derivations.terms.domain import POSITIVE
-from derivations.terms.nodes import SimplexIntegral
+from derivations.terms.domain import Domain
+from derivations.terms.nodes import SimplexIntegral, Term, term
 from derivations.terms.symbols import Name, name_of, owner, vector
-from derivations.terms.written import Over
+from derivations.terms.variable import Variable
+from derivations.terms.written import Bracket, Over, rebuilt
 
 _MOST_DEFINITIONS = 60
 _MOST_KNOWN_SUMS = 30
 
 
 @dataclass(frozen=True)
+class Question:
+    """left sign right, at a statement. A side is an operand of the page, or an expression made from one.
+
+    ``before`` is the relation that leads up to the left side, if that was verified. ``known`` are names that the left
+    side depends on without showing them. ``assumptions`` were made in putting the question.
+    """
+
+    left: Operand | Expr
+    sign: Sign
+    right: Operand | Expr
+    at: Statement
+    varying: tuple[Expr, ...] = ()
+    before: "Question | None" = None
+    known: frozenset[str] = frozenset()
+    assumptions: frozenset[Assumption] = frozenset()
+
+    @property
+    def sides(self) -> tuple[Expr, Expr]:
+        left, right = (side.expr if isinstance(side, Operand) else side for side in (self.left, self.right))
+        return left, right
+
+    def guessing(self, guess: Phrase) -> "Question":
+        return replace(self, assumptions=self.assumptions | {Assumption(guess, Origin.GUESSED)})
+
+
+@dataclass(frozen=True)
 class ProofObligation:
-    """``variables`` and ``opaque`` are, for each side, what it depends on once all definitions are followed."""
+    """``variables`` and ``opaque`` are, for each side, what it depends on once all definitions are followed.
+
+    It ``is_general`` unless examples stand for its functions or distributions. Then it can be tested, but not proved.
+    """
 
     sides: tuple[Expr, ...]
     context: Context
     variables: tuple[frozenset[str], ...]
     opaque: tuple[frozenset[tuple[Expr, frozenset[Expr]]], ...]
     expansion: Expansion
+    is_general: bool = True
+
+    def claim(self, question: Question) -> Claim:
+        everything = Tuple(*self.sides, *self.context.definitions.values())
+        varying = tuple(variable for variable in question.varying if depends(everything, variable))
+        return Claim(self.sides[0], question.sign, self.sides[1], varying)
+
+    def is_same_as(self, other: "ProofObligation") -> bool:
+        return (self.sides, self.context.key) == (other.sides, other.context.key)
 
     @property
     def has_integral(self) -> bool:
@@ -63,51 +109,103 @@ def _kind(opaque: Expr) -> object:
 def set_up(
     sides: Sequence[Expr],
     expansion: Expansion,
-    varying: Sequence[Expr] = (),
     free: Sequence[Expr] = (),
     independent: bool = False,
+    is_inequality: bool = False,
 ) -> ProofObligation:
-    """``varying`` are the variables of a proportionality; ``free`` are names whose definitions are to be ignored."""
-    sides = [expansion(side) for side in sides]
-    moving = {owner(variable) for side in sides for variable in differentiated_by(side)}
-    if expansion.view.with_assumptions:
-        # A derivative may be taken at the value that was found for its variable.
-        moving = {
-            v
-            for v in moving
-            if name_of(v) in expansion.view.unassumed or not expansion.table.assumption(v, expansion.at)
-        }
-    unbound = {*map(owner, free), *varying, *moving}
+    """``free`` are names whose definitions are to be ignored. Raises ``OutOfReachError`` unless all are numbers."""
+    sides, written = [expansion(side) for side in sides], sides
+    unbound = {*map(owner, free), *expansion.varying, *_differentiated(sides, expansion)}
     definitions = _definitions(sides, expansion, unbound) if expansion.view.with_symbols else {}
     if expansion.view.with_assumptions:
-        table, at = expansion.table, expansion.at
-        in_force = (
-            (total, value) for stated, total, value in table.sums.seen_from(at, None) if table.is_in_force(stated, at)
-        )
-        latest = deque(in_force, _MOST_KNOWN_SUMS)
-        values = {total: value for total, value in latest if not (at.varied and value == 1)}
+        values = _known_sums(expansion)
         sides = [with_named_sums(side, values) for side in sides]
         definitions = {head: with_named_sums(body, values) for head, body in definitions.items()}
+    table: dict[Expr, Domain] = {}
+    if expansion.view.on_tables:
+        sides, table = on_a_table([_inlined(side, definitions) for side in sides], expansion)
+        definitions = {head: body for head, body in definitions.items() if isinstance(head, Indexed)}
 
     reached = [_reached(side, definitions) for side in sides]
     opaque = tuple(frozenset(found for part in parts for found in occurrences(part)) for parts in reached)
-    heads = set(map(owner, definitions))
-    indices = {
-        index for parts in reached for part in parts for entry in atoms(part, Indexed) for index in entry.indices
-    }
-    sizes = {
-        v for parts in reached for part in parts for s in atoms(part, Sum) for v in free_variables(Tuple(*peel(s)[2:]))
-    }
-    variables = tuple(
-        frozenset(name_of(v) for part in parts for v in free_variables(part) - heads - (indices - sizes))
-        for parts in reached
-    )
+    formulas = [*sides, *definitions.values()]
+    examples = Examples.of(formulas, frozenset(expansion.varying), independent, is_inequality)
+    formulas = [examples.put_in(formula) for formula in formulas]
+    if examples.must_vanish:
+        expansion.guess(words("guess.vanishing"))
+    context = _context(formulas, dict(zip(definitions, formulas[len(sides) :], strict=True)), expansion)
+    context = context.declare(*_typed(formulas, written, context, expansion)).within(examples.domains | table)
+    is_general = not examples.functions and not table
+    variables = _variables(reached, definitions)
+    return ProofObligation(tuple(formulas[: len(sides)]), context, variables, opaque, expansion, is_general)
 
-    formulas, positives = stood_in([*sides, *definitions.values()], frozenset(varying), independent)
+
+def _differentiated(sides: Sequence[Expr], expansion: Expansion) -> set[Expr]:
+    """The variables of the derivatives. One may also be taken at the value that was found for its variable."""
+    view, variables = expansion.view, {owner(variable) for side in sides for variable in differentiated_by(side)}
+    may_be_put_in = (v for v in variables if view.with_assumptions and name_of(v) not in view.unassumed)
+    return variables - {v for v in may_be_put_in if expansion.table.assumption(v, expansion.at)}
+
+
+def _known_sums(expansion: Expansion) -> dict[Expr, Expr]:
+    table, at = expansion.table, expansion.at
+    stated = ((total, value) for by, total, value in table.sums.seen_from(at, None) if table.is_in_force(by, at))
+    return {total: value for total, value in deque(stated, _MOST_KNOWN_SUMS) if not (at.varied and value == 1)}
+
+
+def _inlined(expr: Expr, definitions: dict[Expr, Expr]) -> Expr:
+    """With each symbol's definition put in, but not where the symbol is what a moment is given."""
+    if expr in definitions and isinstance(expr, Symbol):
+        return Bracket(_inlined(definitions[expr], definitions))
+    if isinstance(expr, Term):
+        return term(expr.operator, *(_inlined(subject, definitions) for subject in expr.subjects), given=expr.given)
+    return rebuilt(expr, tuple(_inlined(arg, definitions) for arg in expr.args)) if expr.args else expr
+
+
+def _variables(reached: list[list[Expr]], definitions: dict[Expr, Expr]) -> tuple[frozenset[str], ...]:
+    """For each side, the names that are neither defined nor mere indices."""
+    parts = [part for some in reached for part in some]
+    indices = {index for part in parts for entry in atoms(part, Indexed) for index in entry.indices}
+    sizes = {v for part in parts for total in atoms(part, Sum) for v in free_variables(Tuple(*peel(total)[2:]))}
+    others = set(map(owner, definitions)) | (indices - sizes)
+    return tuple(frozenset(name_of(v) for part in some for v in free_variables(part) - others) for some in reached)
+
+
+def _context(formulas: list[Expr], definitions: dict[Expr, Expr], expansion: Expansion) -> Context:
+    """It assumes each custom that narrows a domain, and whatever the formulas that were used rest on."""
+    page, at = expansion.page, expansion.at
     constraints = _constraints(formulas, expansion) if expansion.view.with_constraints else []
-    domains = expansion.domains.of([*formulas, *constraints], expansion.at) | dict.fromkeys(positives, POSITIVE)
-    context = Context(domains, dict(zip(definitions, formulas[len(sides) :], strict=True)), tuple(constraints))
-    return ProofObligation(tuple(formulas[: len(sides)]), context, variables, opaque, expansion)
+    domains = stated = page.domains.of([*formulas, *constraints], at, by_custom=False)
+    if expansion.view.by_custom:
+        domains = page.domains.of([*formulas, *constraints], at)
+    defined = set(map(owner, definitions))
+    for head, domain in domains.items():
+        if Context(stated).domain_of(head) != domain and owner(head) not in defined:
+            expansion.guess(in_words(head, domain), is_custom=True)
+    inherited = (doubt for fact in expansion.used for doubt in page.doubts.get(fact.body, ()))
+    return Context(domains, definitions, tuple(constraints)).assume(*expansion.assumptions, *inherited)
+
+
+def in_words(variable: Expr, domain: Domain) -> Phrase:
+    """A customary domain, as a guess."""
+    key = "guess.count" if domain.integer else "guess.unit" if domain.upper == 1 else "guess.positive"
+    return words(key, name=spelt(variable))
+
+
+def _typed(formulas: list[Expr], written: Sequence[Expr], context: Context, expansion: Expansion) -> list[Variable]:
+    """The random variables among the names. A vector or a matrix is refused, even behind a definition."""
+    declarations, at = expansion.page.declarations, expansion.at
+    # A variance or a covariance of vectors is a matrix.
+    spreads = [Tuple(*t.subjects) for side in written for t in atoms(side, Term) if t.operator in ("Var", "Cov")]
+    uses = list(dict.fromkeys(use for expr in (*formulas, *spreads) for use in _names(expr)))
+    own = len(uses)
+    for use in uses if not expansion.view.with_symbols or expansion.view.undefined else ():
+        bodies = (fact.value for fact in expansion.table.definitions(use, at)[:1])
+        uses += [inner for body in bodies for inner in _names(body) if inner not in uses]
+    variables = [*(declarations.variable(use, at) for use in uses), *declarations.untyped(uses[:own], at)]
+    if shaped := [variable for variable in variables if not variable.is_number]:
+        raise OutOfReachError(words("step.not_numbers", names=spelt(shaped[0].name)))
+    return [replace(v, support=context.domain_of(v.name)) for v in variables if v.random and v.name in context.domains]
 
 
 def _definitions(sides: Sequence[Expr], expansion: Expansion, unbound: set[Expr]) -> dict[Expr, Expr]:
@@ -121,14 +219,16 @@ def _definitions(sides: Sequence[Expr], expansion: Expansion, unbound: set[Expr]
         seen.add(key_of(name))
         facts = expansion.table.definitions(name, expansion.at, may_follow=name != expansion.own_head)
         fact = expansion.choose(name, [fact for fact in facts if _may_serve(fact, sides, expansion)])
-        head, body = (fact.head.name, expansion.body(fact)) if fact else (name, _customary(name, sides, expansion))
-        expansion.is_guess |= fact is None and key_of(name) in expansion.table.obscure
+        head, body = (
+            (fact.head.name, expansion.body(fact, expansion)) if fact else (name, _customary(name, sides, expansion))
+        )
+        expansion.is_unsure |= fact is None and key_of(name) in expansion.table.obscure
         if body is None:
             continue
         if len(definitions) == _MOST_DEFINITIONS:
-            raise OutOfReachError(f"it rests on more than {_MOST_DEFINITIONS} definitions")
+            raise OutOfReachError(words("step.too_many_definitions", count=_MOST_DEFINITIONS))
         if any(depends(part, head) for part in _reached(body, definitions)):
-            expansion.is_guess = True
+            expansion.is_unsure = True
         else:
             definitions[head] = body
             waiting += _names(body)
@@ -147,13 +247,19 @@ def _may_serve(fact: Fact, sides: Sequence[Expr], expansion: Expansion) -> bool:
 
 
 def _customary(name: Expr, sides: Sequence[Expr], expansion: Expansion) -> Expr | None:
-    """x̄ is the mean of the x_i, wherever the step sums over them."""
-    if not is_sample_mean(name):
+    """x̄ is the mean of the x_i, wherever the step sums over them, unless the words make it something else."""
+    declarations, at = expansion.page.declarations, expansion.at
+    said = declarations.said_of(name, at) if is_sample_mean(name) else {Kind.OTHER_STATISTIC}
+    is_stated = Kind.MEAN in declarations.affirmed_of(name, at) and Kind.UNKNOWN not in said
+    is_other = said & {Kind.OTHER_STATISTIC, Kind.DENIAL} or ({Kind.BE, Kind.UNKNOWN} <= said and Kind.MEAN not in said)
+    if is_other or not (is_stated or expansion.view.by_custom):
         return None
     data = vector(stem_of(name))
     for total in sorted(Tuple(*sides).atoms(Sum, Product), key=str):
         body, index, first, last = peel(total)
         if first == 1 and body.has(data[index]):
+            if not is_stated:
+                expansion.guess(words("guess.sample_mean", name=spelt(name), data=spelt(data[index])), is_custom=True)
             return Over(Sum(data[index], (index, first, last)), last)
     return None
 
@@ -162,11 +268,12 @@ def _constraints(formulas: Sequence[Expr], expansion: Expansion) -> list[Basic]:
     """The latest constraint on each set of variables, and those that a named density puts on its vectors."""
     at, everything = expansion.at, Tuple(*formulas)
     latest: dict[frozenset[Expr], Basic] = {}
-    for stated, constraint in expansion.domains.totals.seen_from(at, None):
+    for stated, constraint in expansion.page.domains.totals.seen_from(at, None):
         if stated.position <= at.position:
             latest[free_variables(constraint.lhs)] = constraint
     for stated, constraint in expansion.table.constraints.seen_from(at, None):
-        if stated is not at and (stated.position < at.position or stated.section == at.section):
+        is_near = stated.position < at.position or stated.section == at.section
+        if stated is not at and is_near and expansion.table.still_holds(stated, at):
             latest[free_variables(constraint.lhs)] = constraint
     relevant = (c for c in latest.values() if depends(everything, *(c.lhs.atoms(Indexed) or free_variables(c.lhs))))
     # On its constraint a Lagrangian's sign slips would vanish, so it and all derivatives are judged off it.

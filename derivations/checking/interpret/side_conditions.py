@@ -5,11 +5,13 @@ from collections.abc import Iterator
 
 from sympy import Eq, Expr, Function, Indexed, Integer, Product, S, Sum, Symbol, Tuple
 
-from derivations.checking.interpret.obligation import ProofObligation
+from derivations.checking.interpret.obligation import ProofObligation, in_words
 from derivations.checking.page.heads import is_constant, stem_of
 from derivations.notation import spelt
 from derivations.numeric.evaluate.numerals import numeral_value, rounding_of
+from derivations.phrases import Phrase, words
 from derivations.proof.judge import Judgement
+from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.binding import free_variables, peel
 from derivations.terms.context import Context
 from derivations.terms.domain import POSITIVE, UNIT, Domain
@@ -20,13 +22,13 @@ _ROUNDING = 0.02  # how far a result may drift when it is computed from rounded 
 _PROBABILITY_STEMS = ("theta", "p", "pi", "q", "w", "phi")
 
 
-def unspoken(obligation: ProofObligation, is_inequality: bool) -> Iterator[tuple[str, Context]]:
-    """Conditions that writers often leave to words, each with the scope in which it holds."""
+def unspoken(obligation: ProofObligation, is_inequality: bool) -> Iterator[tuple[Phrase | str, Context]]:
+    """Conditions that writers often leave to words, each with the context in which it holds."""
     context, everything = obligation.context, Tuple(*obligation.sides, *obligation.context.definitions.values())
-    yield "its variables are positive", narrowed(obligation, POSITIVE)
+    yield words("step.all_positive"), narrowed(obligation, POSITIVE)
     if is_inequality:
-        yield "its variables are between 0 and 1", narrowed(obligation, UNIT)
-        yield "its variables are large", narrowed(obligation, Domain(S(3)))
+        yield words("step.all_in_unit"), narrowed(obligation, UNIT)
+        yield words("step.all_large"), narrowed(obligation, Domain(S(3)))
     for whole, parts in _wholes(everything):
         if whole not in context.definitions:
             yield f"{spelt(whole)} = {spelt(parts)}", context.defining({whole: parts})
@@ -64,8 +66,8 @@ def _wholes(formulas: Tuple) -> Iterator[tuple[Symbol, Expr]]:
                 yield whole, Over(summed, last) if is_mean else summed
 
 
-def narrowed(obligation: ProofObligation, domain: Domain) -> Context:
-    """The scope with this domain for each variable that the page leaves wider."""
+def narrowed(obligation: ProofObligation, domain: Domain, as_a_guess: bool = False) -> Context:
+    """The context with this domain for each variable that is wider. A guess never goes against the page."""
     everything = Tuple(*obligation.sides, *obligation.context.definitions.values())
     indices = {index for entry in everything.atoms(Indexed) for index in entry.indices}
     domains = {}
@@ -74,7 +76,16 @@ def narrowed(obligation: ProofObligation, domain: Domain) -> Context:
         is_wide = own.upper.is_infinite and (own.lower.is_infinite or own.lower == 0) and not own.integer
         if owner(variable) in free_variables(everything) and is_wide and not variable.has(Integer):
             domains[variable] = domain
-    return obligation.context.within(dict(sorted(domains.items(), key=str)))
+    if not as_a_guess:
+        return obligation.context.within(dict(sorted(domains.items(), key=str)))
+    page, at, context = obligation.expansion.page, obligation.expansion.at, obligation.context
+    guessed = [
+        v
+        for v in sorted(domains, key=str)
+        if context.domain_of(v) != domain and not page.domains.may_be_negative(v, at)
+    ]
+    guesses = (Assumption(in_words(variable, domain), Origin.GUESSED) for variable in guessed)
+    return context.within(dict.fromkeys(guessed, domain)).assume(*guesses)
 
 
 def is_decimal(expr: Expr) -> bool:

@@ -1,24 +1,47 @@
-"""Stand-ins for what a page uses without defining: f(x), p(θ | x), E[XY].
+"""Examples for what a page uses without defining: f(x), p(θ | x), E[XY].
 
-A step that holds for arbitrary stand-ins holds whatever they are. Probabilities are ratios of one joint table, so the
-product rule and Bayes' rule hold, and nothing else does.
+Where nothing varies its arguments, such a term is a number like any other. Otherwise it is a function of any size and
+either sign. Probabilities are ratios of one joint table, so the product rule and Bayes' rule hold, and nothing else.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
 from random import Random
 
-from sympy import Add, Basic, Eq, Expr, IndexedBase, Limit, Mul, Rational, Symbol, Tuple, exp, sin
+from sympy import (
+    Add,
+    Basic,
+    Eq,
+    Expr,
+    Indexed,
+    IndexedBase,
+    Integral,
+    Limit,
+    Mul,
+    Pow,
+    Product,
+    Rational,
+    Sum,
+    Symbol,
+    Tuple,
+    exp,
+    log,
+    oo,
+    sin,
+)
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.page.heads import atoms, differentiated_by, is_variable, names_in
 from derivations.notation import spelt
-from derivations.terms.binding import RANGED, free_variables
+from derivations.phrases import words
+from derivations.terms.binding import RANGED, depends, free_variables, substitute
+from derivations.terms.domain import POSITIVE, Domain
 from derivations.terms.nodes import At, Partial, SimplexIntegral, Term, term
-from derivations.terms.symbols import name_of, owner
-from derivations.terms.written import Over, plain, rebuilt
+from derivations.terms.symbols import name_of, owner, vector
+from derivations.terms.written import Over, Power, plain, rebuilt
 
 
 @lru_cache(maxsize=1 << 14)
@@ -37,41 +60,75 @@ def occurrences(expr: Basic, varying: frozenset[Expr] = frozenset()) -> frozense
     return frozenset().union(*(occurrences(arg, varying) for arg in expr.args))
 
 
-def stood_in(
-    sides: Sequence[Expr], varying: frozenset[Expr], independent: bool = False
-) -> tuple[list[Expr], list[Expr]]:
-    """The sides with stand-ins, and the symbols among those that are probabilities.
+@dataclass(frozen=True)
+class Examples:
+    """``moving`` are the variables that a sum, an integral, a derivative or a proportionality varies.
 
-    With ``independent``, every joint probability is the product of its marginals.
+    ``positive`` are the functions whose logarithm or root is taken. With ``independent``, every joint probability is
+    the product of its marginals. ``domains`` and ``functions`` collect what is put in.
     """
-    moving = frozenset().union(*(v for side in sides for _, v in occurrences(side, varying)))
-    positives: list[Expr] = []
 
-    def probability(items: Sequence[Basic], operator: str) -> Expr:
-        labels, names, arguments = zip(*sorted({_outcome(item, moving) for item in items}, key=str), strict=True)
-        if moving:
-            return _arbitrary(f"{operator}{names}", tuple(chain(*arguments)))
-        positives.append(Symbol(f"{operator}({', '.join(labels)})"))
-        return positives[-1]
+    moving: frozenset[Expr]
+    positive: frozenset[str]
+    independent: bool
+    is_integrable: bool
+    must_vanish: bool  # whether the step may rest on that, as ∫ f′ = 0 does
+    steepness: int  # of a function's size in its scale: an inequality must meet very large and very small ones
+    domains: dict[Expr, Domain] = field(default_factory=dict)
+    functions: set[str] = field(default_factory=set)
 
-    def joint(items: Sequence[Basic], operator: str) -> Expr:
-        groups = [[item] for item in items] if independent else [items]
-        return Mul(*(probability(group, operator) for group in groups if group))
+    @classmethod
+    def of(
+        cls, formulas: Sequence[Expr], varying: frozenset[Expr], independent: bool, is_inequality: bool
+    ) -> "Examples":
+        moving = frozenset().union(*(v for formula in formulas for _, v in occurrences(formula, varying)))
+        whole = Tuple(*formulas) if moving else Tuple()
+        powers = (power for power in atoms(whole, Power, Pow) if not power.args[1].is_Integer)
+        bases = (plain(part.args[0]) for part in (*atoms(whole, log), *powers))
+        positive = frozenset(call.name for base in bases for call in _factors(base) if isinstance(call, AppliedUndef))
+        is_infinite = any(Tuple(*part.args[1:]).has(oo, -oo) for part in atoms(whole, Integral, Sum))
+        must_vanish = is_infinite and whole.has(AppliedUndef) and whole.has(Partial, Limit, At)
+        return cls(moving, positive, independent, is_infinite, must_vanish, 9 if is_inequality else 1)
 
-    def replaced(expr: Basic) -> Basic:
+    def put_in(self, expr: Basic) -> Expr:
         if _is_probability(expr):
             operator = expr.operator.lower()
-            return Over(joint([*expr.subjects, *expr.given], operator), joint(expr.given, operator))
+            return Over(self._joint([*expr.subjects, *expr.given], operator), self._joint(expr.given, operator))
         if isinstance(expr, Term):
-            label, name, arguments = _outcome(expr, moving)
-            return _arbitrary(name, arguments) if moving else Symbol(label)
-        if isinstance(expr, AppliedUndef) and moving:
-            return _arbitrary(expr.name, tuple(_scalar(replaced(a)) for a in expr.args if isinstance(a, Expr)))
+            return self._moment(plain(expr))
+        if isinstance(expr, AppliedUndef) and self.moving:
+            arguments = tuple(_scalar(self.put_in(a)) for a in expr.args if isinstance(a, Expr))
+            return self._function(expr.name, arguments, expr.name in self.positive)
         if isinstance(expr, AppliedUndef):
             return Symbol(_label(expr))
-        return rebuilt(expr, tuple(map(replaced, expr.args))) if atoms(expr, Term, AppliedUndef) else expr
+        return rebuilt(expr, tuple(map(self.put_in, expr.args))) if atoms(expr, Term, AppliedUndef) else expr
 
-    return [replaced(side) for side in sides], positives
+    def _moment(self, label: Term) -> Expr:
+        """E[X_i] is the i-th of some numbers, whatever they are and whatever the index is called."""
+        _, name, arguments = _outcome(label, self.moving)
+        places = {index: Symbol(f"#{place}") for place, index in enumerate(arguments)}
+        without_entries = label.xreplace(dict.fromkeys(atoms(label, Indexed), Symbol("#")))
+        if arguments and all(isinstance(a, Symbol) for a in arguments) and not depends(without_entries, *arguments):
+            return vector(_label(substitute(label, places)))[arguments]
+        return self._function(name, arguments) if arguments else Symbol(name)
+
+    def _joint(self, items: Sequence[Basic], operator: str) -> Expr:
+        groups = [[item] for item in items] if self.independent else [items]
+        return Mul(*(self._probability(group, operator) for group in groups if group))
+
+    def _probability(self, items: Sequence[Basic], operator: str) -> Expr:
+        labels, names, arguments = zip(*sorted({_outcome(item, self.moving) for item in items}, key=str), strict=True)
+        if self.moving:
+            return self._function(f"{operator}({', '.join(names)})", tuple(chain(*arguments)), is_positive=True)
+        self.domains[symbol := Symbol(f"{operator}({', '.join(labels)})")] = POSITIVE
+        return symbol
+
+    def _function(self, name: str, arguments: tuple[Expr, ...], is_positive: bool = False) -> Expr:
+        """The judge draws its scale and its phase, so over the points it takes both signs and has no bound."""
+        scale, phase = (Symbol(str(words(f"example_function.{part}", name=name))) for part in ("scale", "phase"))
+        self.functions.add(name)
+        self.domains.update({scale: POSITIVE} if is_positive else {})
+        return scale**self.steepness * _shape(name, arguments, phase, is_positive, self.is_integrable)
 
 
 def summed_out(body: Expr, variable: Symbol) -> Expr | None:
@@ -117,7 +174,7 @@ def _outcome(item: Basic, moving: frozenset[Expr]) -> tuple[str, str, tuple[Expr
 
 @lru_cache(maxsize=1 << 10)
 def _label(item: Basic) -> str:
-    """The name of a stand-in. It is shown in counterexamples, and must differ wherever the items do."""
+    """The name of the symbol for it. It is shown in counterexamples, and must differ wherever the items do."""
     return spelt(plain(item))
 
 
@@ -125,13 +182,24 @@ def _scalar(expr: Expr) -> Expr:
     return expr[1] if isinstance(expr, IndexedBase) else expr
 
 
+def _factors(product: Expr) -> Iterator[Expr]:
+    """f and g for f(x) / g(x), but not r for r(x)², which is positive whatever the sign of r."""
+    for factor in Mul.make_args(product):
+        base, exponent = factor.as_base_exp()
+        if isinstance(factor, Product):
+            yield from _factors(factor.function)
+        elif not exponent.is_even:
+            yield base
+
+
 @lru_cache(maxsize=1 << 10)
-def _arbitrary(name: str, arguments: tuple[Expr, ...]) -> Expr:
-    """A smooth, positive, integrable function with no symmetry, which is the same wherever the name is."""
+def _shape(name: str, arguments: tuple[Expr, ...], phase: Symbol, is_positive: bool, is_integrable: bool) -> Expr:
+    """A smooth function with no symmetry, which is the same wherever the name is. It decays only if it must."""
     random = Random(name)
 
     def number() -> Expr:
         return Rational(random.randint(300, 1300), 997)
 
-    bumps = [exp(-((argument - number()) ** 2) * number() / 9) for argument in arguments]
-    return number() * Mul(*bumps) * (2 + sin(Add(*(number() * argument / 2 for argument in arguments)) + number()))
+    wave = sin(Add(*(number() * argument for argument in arguments)) + phase) + (2 if is_positive else number() / 3)
+    squares = [(argument - number()) ** 2 * number() / 9 for argument in arguments]
+    return wave * (exp(-Add(*squares)) if is_integrable else 1 + Add(*squares))

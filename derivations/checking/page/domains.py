@@ -1,5 +1,6 @@
-"""Where a page's variables lie: as it states, as their use implies, or as is customary."""
+"""Where a page's variables lie: as it states, as their use needs, or as is customary."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -25,6 +26,7 @@ from sympy import (
     log,
 )
 
+from derivations.checking.page.declarations import Declarations
 from derivations.checking.page.heads import is_constant, is_variable
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.register import Register
@@ -42,20 +44,24 @@ from derivations.terms.written import Bracket, Factors, Minus, Numeral, Over, Po
 Bound = tuple[Expr, Domain]
 
 _CUSTOMARY = {"sigma": POSITIVE, "tau": POSITIVE, "n": SIZE, "N": SIZE, "K": SIZE}
+_INTERVAL = re.compile(r"([(\[]|\\\{)(-?(?:\d{1,30}|∞)),\+?(-?(?:\d{1,30}|∞))([)\]]|\\\})")
 _SETS = {"ℕ": COUNT, "ℤ": Domain(integer=True), "ℝ": REAL}
 
 
 class Domains:
-    def __init__(self, table: SymbolTable) -> None:
+    def __init__(self, table: SymbolTable, declarations: Declarations) -> None:
+        self._declarations = declarations
         self._stated: Register[Expr, tuple[Statement, Bound]] = Register()
         self.totals: Register[None, tuple[Statement, Basic]] = Register()  # what a named density's vectors add up to
-        laws = [(statement, law) for statement in table.statements for law in _laws(statement, table)]
+        laws = [(statement, law) for statement in table.statements for law in laws_in(statement, table)]
         for statement, law in laws:
             for constraint in _totals(law):
                 self.totals.add(None, statement, (statement, constraint))
         implied = [(statement, bound) for statement, law in laws for bound in of_distribution(law)]
         written = [(statement, bound) for statement in table.statements for bound in _stated_by(statement)]
-        for statement, (variable, domain) in sorted(implied + written, key=lambda entry: entry[0].position):
+        self._limited = {statement for statement, _ in written if statement.reach is not None}
+        in_words = [(statement, (variable, domain)) for statement, variable, domain in declarations.signs]
+        for statement, (variable, domain) in sorted(implied + written + in_words, key=lambda entry: entry[0].position):
             self._stated.add(owner(variable), statement, (statement, (variable, domain)))
         self._nearest = cache(self._nearest_to)
 
@@ -64,7 +70,7 @@ class Domains:
         return self._nearest(owner(variable), at) if owner(variable) in self._stated else None
 
     def _nearest_to(self, variable: Expr, at: Statement) -> Bound | None:
-        entries = self._stated.seen_from(at, variable)
+        entries = [(s, b) for s, b in self._stated.seen_from(at, variable) if s not in self._limited or s.reaches(at)]
         before = [(s, bound) for s, bound in entries if s.position <= at.position or s.host == at.position]
         ahead = [(s, bound) for s, bound in entries if s.section == at.section]
         if ahead and not (before and before[-1][0].section == at.section):
@@ -72,19 +78,21 @@ class Domains:
         nearest = [bound for statement, bound in before if statement.section == before[-1][0].section]
         return _together(tuple(dict.fromkeys(reversed(nearest)))) if nearest else None
 
-    def of(self, exprs: Sequence[Basic], at: Statement) -> dict[Expr, Domain]:
+    def of(self, exprs: Sequence[Basic], at: Statement, by_custom: bool = True) -> dict[Expr, Domain]:
         """The domains of the variables in these expressions, and of those that their bounds mention."""
         implied: dict[Expr, list[Bound]] = defaultdict(list)
-        for variable, domain in (bound for expr in exprs for bound in implied_by(expr)):
+        for variable, domain in (bound for expr in exprs for bound in _needed_by(expr)):
             implied[owner(variable)].append((variable, domain))
+        for variable, domain in (bound for expr in exprs if by_custom for bound in _suggested_by(expr)):
+            implied[owner(variable)] += [] if self.may_be_negative(variable, at) else [(variable, domain)]
         domains: dict[Expr, Domain] = {}
         waiting, seen = list(_variables(exprs)), set()
         for variable in waiting:
             if owner(variable) in seen:
                 continue
             seen.add(owner(variable))
-            bounds = (*filter(None, [self.stated(variable, at)]), *implied[owner(variable)], *_customary(variable))
-            if bounds:
+            customary = _customary(variable) if by_custom and not self.may_be_negative(variable, at) else []
+            if bounds := (*filter(None, [self.stated(variable, at)]), *implied[owner(variable)], *customary):
                 head, domain = _together(bounds)
                 # Each variable may lean only on ones that do not lean on it.
                 ends = [end if not _leads_to(end, variable, domains) else far for end, far in _ends(domain)]
@@ -92,25 +100,60 @@ class Domains:
                 waiting += _variables(ends)
         return domains
 
+    def may_be_negative(self, variable: Expr, at: Statement) -> bool:
+        """Whether the page says so, as with τ ∈ ℝ or "of either sign". Custom then has no say."""
+        if (bound := self.stated(variable, at)) is None:
+            return self._declarations.is_signed(variable, at)
+        lower, upper = bound[1].lower, bound[1].upper
+        if lower.is_infinite and upper.is_finite is not False and not _exceeds(S.One / 10**9, upper):
+            return self._declarations.is_signed(variable, at)  # σ < 1 leaves the lower end unsaid
+        return _exceeds(S.Zero, lower)
 
-def implied_by(expr: Basic) -> Iterator[Bound]:
+    def lost_signs(self, left: Basic, right: Basic, at: Statement) -> list[Expr]:
+        """The variables that may be negative and that only the right side needs positive: s in log s² = 2 log s."""
+        needed = [{v for v, domain in _needed_by(side) if domain == POSITIVE} for side in (left, right)]
+        only = needed[1] - needed[0] - {variable for variable, _ in _suggested_by(left)}
+        lost = (v for v in only if depends(left, v) and self.may_be_negative(v, at) and not left.has(Density))
+        return sorted(lost, key=str)
+
+
+def _needed_by(expr: Basic) -> Iterator[Bound]:
     """The domains without which parts of the expression would have no meaning."""
     for part in _parts(expr):
         if isinstance(part, Density) and (law := law_of(part)):
             yield from of_distribution(law)
-        elif isinstance(part, log) or (isinstance(part, Power) and not part.args[1].is_Integer):
-            yield from _positive(part.args[0])
-        elif isinstance(part, gamma | beta):
-            yield from ((argument, POSITIVE) for argument in part.args if is_variable(argument))
-        elif isinstance(part, factorial) and is_variable(part.args[0]):
-            yield part.args[0], COUNT
-        elif isinstance(part, binomial) and is_variable(part.args[1]):
-            top = part.args[0]
-            yield part.args[1], replace(COUNT, upper=top) if is_variable(top) else COUNT
-            yield from [(top, SIZE)] if is_variable(top) else []
-        elif isinstance(part, Indicator) and isinstance(part.args[0], Eq) and isinstance(part.args[0].lhs, Indexed):
-            value = part.args[0].rhs
-            yield part.args[0].lhs, Domain(S.Zero if value == 0 else -S.Infinity, integer=True)
+        elif _needs_a_positive(part) or isinstance(part, gamma | beta):
+            arguments = part.args if isinstance(part, beta) else part.args[:1]
+            yield from ((argument, POSITIVE) for argument in map(_unbracketed, arguments) if is_variable(argument))
+        elif isinstance(part, Sum | Product):
+            yield from ((last, SIZE) for _, first, last in part.limits if first == 1 and isinstance(last, Symbol))
+        else:
+            yield from _counts_in(part)
+
+
+def _counts_in(part: Basic) -> Iterator[Bound]:
+    if isinstance(part, factorial) and is_variable(part.args[0]):
+        yield part.args[0], COUNT
+    elif isinstance(part, binomial) and is_variable(part.args[1]):
+        top = part.args[0]
+        yield part.args[1], replace(COUNT, upper=top) if is_variable(top) else COUNT
+        yield from [(top, SIZE)] if is_variable(top) else []
+    elif isinstance(part, Indicator) and isinstance(part.args[0], Eq) and isinstance(part.args[0].lhs, Indexed):
+        yield part.args[0].lhs, Domain(S.Zero if part.args[0].rhs == 0 else -S.Infinity, integer=True)
+
+
+def _suggested_by(expr: Basic) -> Iterator[Bound]:
+    """The simplest way for it to have a meaning: log(xy) suggests that x and y are both positive."""
+    for part in filter(_needs_a_positive, _parts(expr)):
+        yield from _positive(part.args[0])
+
+
+def _needs_a_positive(part: Basic) -> bool:
+    return isinstance(part, log) or (isinstance(part, Power) and not part.args[1].is_Integer)
+
+
+def _unbracketed(expr: Basic) -> Basic:
+    return _unbracketed(expr.args[0]) if isinstance(expr, Bracket) else expr
 
 
 @lru_cache(maxsize=1 << 10)
@@ -148,7 +191,7 @@ def of_distribution(law: Distribution) -> Iterator[Bound]:
             yield from _positive(value)
 
 
-def _laws(statement: Statement, table: SymbolTable) -> Iterator[Distribution]:
+def laws_in(statement: Statement, table: SymbolTable) -> Iterator[Distribution]:
     """The distributions that a statement names, after a ~ or as densities."""
     operands = [operand.expr for operand in statement.operands if operand.expr is not None]
     if operands and is_variable(operands[0]) and statement in table.draws.seen_from(statement, name_of(operands[0])):
@@ -169,8 +212,11 @@ def _stated_by(statement: Statement) -> Iterator[Bound]:
     first, signs, sides = statement.operands[0].expr, [sign.sign for sign in statement.signs], statement.exprs
     if signs == ["∈"] and is_variable(first):
         yield from ((first, domain) for domain in _set(statement.operands[1].spelling))
-    if len(signs) > 2 or not all(sign in "<>≤≥" for sign in signs) or len(sides) <= len(signs):
-        return
+    if len(signs) <= 2 and all(sign in "<>≤≥" for sign in signs) and len(sides) > len(signs):
+        yield from _inequalities(signs, sides)
+
+
+def _inequalities(signs: list[str], sides: list[Expr]) -> Iterator[Bound]:
     for sign, left, right in zip(signs, sides, sides[1:], strict=False):
         lesser, greater = (left, right) if sign in "<≤" else (right, left)
         # In 0 < x < θ it is x that is bounded, and in θ ≥ b it is θ.
@@ -188,10 +234,11 @@ def _stated_by(statement: Statement) -> Iterator[Bound]:
 def _set(spelling: tuple[str, ...]) -> Iterator[Domain]:
     """(0, 1), {0, 1}, ℕ and the like."""
     words = [word for word in spelling if word not in ("{", "}")]
-    if len(words) == 5 and words[2] == "," and all(word.isdigit() or word == "∞" for word in (words[1], words[3])):
-        lower, upper = (S.Infinity if word == "∞" else S(int(word)) for word in (words[1], words[3]))
-        if words[0] != r"\{" or upper - lower == 1:
-            yield Domain(lower, upper, words[0] == r"\{", words[0] == "[", words[-1] == "]")
+    if interval := _INTERVAL.fullmatch("".join(words)):
+        opener, *ends, closer = interval.groups()
+        lower, upper = ({"∞": S.Infinity, "-∞": -S.Infinity}.get(end) or S(int(end)) for end in ends)
+        if opener != r"\{" or upper - lower == 1:
+            yield Domain(lower, upper, opener == r"\{", opener == "[", closer == "]")
     elif words and words[0] in _SETS and words[1:] in ([], ["^", "+"], ["_", "+"]):
         yield replace(_SETS[words[0]], lower=S.Zero) if words[1:] else _SETS[words[0]]
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from derivations.phrases import Phrase
 from derivations.proof.judge import Judgement
 from derivations.reading.syntax.place import Span
 
@@ -27,7 +28,11 @@ class PageWarning:
     """Something suspicious that is not the verdict on a step."""
 
     span: Span
-    message: str
+    phrase: Phrase
+
+    @property
+    def message(self) -> str:
+        return str(self.phrase)
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,11 @@ from itertools import islice, takewhile
 from sympy import Basic, Expr, Tuple
 from sympy.core.function import AppliedUndef
 
-from derivations.checking.page.cues import INDEPENDENCE, ends_with_a_name, may_set_a_case
 from derivations.checking.page.heads import differentiated_by, names_in
+from derivations.checking.prose.cues import ends_with_a_name, may_set_a_case
+from derivations.checking.prose.lexicon import Kind as WordKind
+from derivations.checking.prose.lexicon import kinds_in, pattern
+from derivations.checking.prose.sentences import DENYING, Sentence, reach_of, sentences_of
 from derivations.reading.formulas.densities import FAMILY_NAMES
 from derivations.reading.formulas.formula import Reading, interpret
 from derivations.reading.formulas.survey import Usage, vocabulary_of
@@ -26,9 +29,6 @@ from derivations.reading.syntax.tree import Tree
 
 EQUALS = ("=", ":=", "=:")
 
-_EXERCISE = re.compile(
-    r"(?:exercise|problem|question|task|example|aufgabe|ejercicio|exercice|\bq|문제|题|問)\W*\d", re.I
-)
 _SENTENCE_END = re.compile(r"[.!?。](?:\s|$)|^\W*[A-Z]")
 _BARS = ("|", "∣")
 _MOST_SEARCHED = 300  # parts of a side
@@ -65,7 +65,6 @@ class Operand:
     side: Side
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     problem: ReadingError | None = None
-    settled: frozenset[Ambiguity] = frozenset()  # the second readings that a verified step has shown to be meant
     _readings: dict[frozenset[Ambiguity], Reading | None] = field(default_factory=dict)
 
     @cached_property
@@ -86,7 +85,6 @@ class Operand:
         return tuple(token.text for token in self.side.tokens)
 
     def reading(self, rivals: frozenset[Ambiguity] = frozenset()) -> Reading | None:
-        rivals = rivals | self.settled if rivals else self.settled
         if rivals not in self._readings:
             self._readings[rivals] = None
             try:
@@ -128,8 +126,21 @@ class Statement:
     signs: list[Token]
     is_implied: bool
     host: int | None
-    speaks_of_independence: bool = False  # whether the words before it, or just after it, do
-    is_hedged: bool = False  # whether the words before it may narrow it to a special case
+    sentence: Sentence
+    reach: int | None  # the offset up to which its sentence leaves it in force, if there is an end
+    is_hedged: bool  # whether the words before it may narrow it to a special case
+
+    @property
+    def start(self) -> int:
+        return self.operands[0].side.span.start
+
+    @property
+    def is_denied(self) -> bool:
+        return self.reach == 0
+
+    def reaches(self, other: "Statement") -> bool:
+        """Whether its words let it hold at another statement. "If μ = 0" speaks only of its own passage."""
+        return self.reach is None or self.sentence.span.start <= other.start < self.reach
 
     @property
     def exprs(self) -> list[Expr]:
@@ -150,34 +161,42 @@ class Statement:
         return names_in(Tuple(*arguments, *(variable for expr in self.exprs for variable in differentiated_by(expr))))
 
 
-def outline(page: Page) -> list[Statement]:
-    sections = _sections(page)
+@dataclass(frozen=True)
+class Outline:
+    text: str
+    statements: list[Statement]
+    sentences: list[tuple[Sentence, Section]]
+
+
+def outline(page: Page) -> Outline:
+    sections, sentences = _sections(page), sentences_of(page)
     starts = [heading.span.start for heading in page.headings]
+    places = {word.formula: (n, i) for n, sentence in enumerate(sentences) for i, word in enumerate(sentence.words)}
+    ends = [0, *sorted([*(f.span.end for f in page.formulas if f.is_display), *(h.span.end for h in page.headings)])]
     statements: list[Statement] = []
-    for formula in page.formulas:
-        section = sections[bisect_right(starts, formula.span.start)]
+    for formula in (formula for formula in page.formulas if formula in places):
+        start, (number, at) = formula.span.start, places[formula]
+        section, sentence = sections[bisect_right(starts, start)], sentences[number]
+        is_hedged = may_set_a_case(page.text[max(ends[bisect_right(ends, start) - 1], start - 400) : start])
         for chain in _chains(page, formula):
             is_named = _follows_its_name(page, statements, chain, formula)
             if is_named or not _continues(statements, chain, formula, section):
                 is_implied = any(token.sign in ("⇒", "⇔") for token in chain.lead)
                 host = None if is_implied or is_named else _host(page, statements, chain, formula)
-                operands = list(map(Operand, chain.sides))
-                statements.append(
-                    Statement(len(statements), section, formula, operands, list(chain.signs), is_implied, host)
-                )
-    first_mentions: dict[tuple[int, ...], int] = {}
-    for mention in INDEPENDENCE.finditer(page.text):
-        first_mentions.setdefault(sections[bisect_right(starts, mention.start())].exercises, mention.start())
-    ends = [0, *sorted([*(f.span.end for f in page.formulas if f.is_display), *(h.span.end for h in page.headings)])]
-    for statement in statements:
-        start = statement.formula.span.start
-        statement.is_hedged = may_set_a_case(page.text[max(ends[bisect_right(ends, start) - 1], start - 400) : start])
-        reach = statement.formula.span.end + _LONGEST_ASIDE
-        statement.speaks_of_independence = any(
-            first_mentions.get(seen, reach) < reach for seen in statement.section.in_sight
-        )
+                reach = _reach(chain, formula, reach_of(sentences, number, at))
+                sides = list(map(Operand, chain.sides)), list(chain.signs)
+                place = len(statements), section, formula
+                statements.append(Statement(*place, *sides, is_implied, host, sentence, reach, is_hedged))
     _give_vocabulary(statements)
-    return statements
+    return Outline(page.text, statements, [(s, sections[bisect_right(starts, s.words[0].start)]) for s in sentences])
+
+
+def _reach(chain: Chain, formula: Formula, in_its_sentence: int | None) -> int | None:
+    """Words inside the formula may also deny or suppose a chain: "f = 1 if μ = 0"."""
+    kinds = {kind for token in chain.lead if token.kind is Kind.PROSE for kind in kinds_in(token.text)}
+    if in_its_sentence == 0 or kinds & DENYING:
+        return 0
+    return formula.span.end if WordKind.IF in kinds else in_its_sentence
 
 
 def _chains(page: Page, formula: Formula) -> Iterator[Chain]:
@@ -207,8 +226,12 @@ def _sections(page: Page) -> list[Section]:
     sections = [Section()]
     for number, heading in enumerate(page.headings):
         path = (*(n for n in sections[-1].path if page.headings[n].level < heading.level), number)
-        sections.append(Section(path, tuple(n for n in path if _EXERCISE.search(page.headings[n].span.of(page.text)))))
+        sections.append(Section(path, tuple(n for n in path if _is_exercise(page.headings[n].span.of(page.text)))))
     return sections
+
+
+def _is_exercise(heading: str) -> bool:
+    return bool(pattern("exercise").search(heading))
 
 
 def _follows_its_name(page: Page, statements: list[Statement], chain: Chain, formula: Formula) -> bool:

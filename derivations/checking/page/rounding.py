@@ -6,12 +6,15 @@ from dataclasses import replace
 from sympy import Basic, Expr, Integer
 
 from derivations.numeric.evaluate.numerals import rounding_of
+from derivations.phrases import words
 from derivations.proof.judge import Judgement, Verdict, unchecked
+from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.claim import Claim, Sign
+from derivations.terms.context import Context
 from derivations.terms.written import Factors, Minus, Numeral, Power
 
 
-def judged_to_its_digits(claim: Claim, judge: Callable[[Claim], Judgement]) -> Judgement:
+def judged_to_its_digits(claim: Claim, context: Context, judge: Callable[..., Judgement]) -> Judgement:
     """8345 is good to a unit, and 4800 perhaps only to a hundred. A size that is needed may be rounded up."""
     value, shown = claim.left, claim.right
     if whole_number(shown) is None and rounding_of(shown) is None:
@@ -19,20 +22,22 @@ def judged_to_its_digits(claim: Claim, judge: Callable[[Claim], Judgement]) -> J
     if (whole := whole_number(shown)) is None:
         return judge(claim)
 
-    def rounds_to(digits: str) -> Judgement:
-        return judge(replace(claim, left=value, right=_respelt(shown, Numeral(digits))))
+    def rounds_to(digits: str, *guesses: Assumption) -> Judgement:
+        return judge(
+            replace(claim, left=value, right=_respelt(shown, Numeral(digits))), context=context.assume(*guesses)
+        )
 
     digits = str(whole)
     strict = rounds_to(digits)
     if strict.verdict is not Verdict.WRONG:
         return strict
     if zeros := len(digits) - len(digits.rstrip("0")):
-        loose = rounds_to(f"{digits[:-zeros]}e{zeros}")
+        loose = rounds_to(f"{digits[:-zeros]}e{zeros}", Assumption(words("guess.rounded_zeros"), Origin.GUESSED))
         if loose.verified:
-            return replace(loose, message=f"{loose.message}, if the zeros at the end come from rounding")
+            return loose
     bounds = (Claim(value, Sign.GREATER, whole - 1), Claim(value, Sign.LESS, whole))
     if shown == whole and all(judge(bound).verified for bound in bounds):
-        return unchecked("it holds only if the value is rounded up")
+        return unchecked(words("step.rounded_up"))
     return strict
 
 

@@ -2,19 +2,21 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 from itertools import islice, takewhile
 
-from sympy import Basic, Eq, Expr, Function, Indexed, Product, Sum, Symbol
+from sympy import Basic, Eq, Expr, Function, Indexed, Product, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.page.heads import (
     CONSTANT_WORDS,
     Head,
+    estimated,
     head_of,
     is_constant,
     is_particular,
@@ -22,17 +24,22 @@ from derivations.checking.page.heads import (
     key_of,
     names_in,
 )
-from derivations.checking.page.outline import EQUALS, Operand, Statement
+from derivations.checking.page.outline import EQUALS, Operand, Outline, Statement
 from derivations.checking.page.register import Register
 from derivations.checking.page.rounding import whole_number
+from derivations.checking.prose.lexicon import Kind
+from derivations.checking.prose.mentions import mentions_in
+from derivations.checking.prose.names import letter_of
+from derivations.checking.prose.sentences import DENYING, Sentence
 from derivations.families.family import Distribution
 from derivations.reading.formulas.formula import stated_distribution
 from derivations.reading.names.vocabulary import Ambiguity
 from derivations.reading.syntax.place import ReadingError
 from derivations.terms.nodes import Partial, Term, term
-from derivations.terms.symbols import name_of
+from derivations.terms.symbols import Name, name_of
 from derivations.terms.written import Factors, Minus, Terms
 
+_FREEING = frozenset({Kind.GENERAL, Kind.ANY, Kind.SIGNED, *DENYING})
 _NEAREST = 40  # of the formulas for one name, those that a use is matched with on either side of it
 
 
@@ -42,7 +49,7 @@ class Standing(Enum):
     PROPORTIONAL = auto()
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Fact:
     """head = body, where the body is one operand of a statement."""
 
@@ -50,7 +57,6 @@ class Fact:
     body: Operand
     statement: Statement
     standing: Standing
-    is_special: bool = False  # a restatement with values put in, which later steps seldom mean
 
     @property
     def value(self) -> Expr:
@@ -59,11 +65,19 @@ class Fact:
 
 
 class SymbolTable:
-    def __init__(self, statements: Sequence[Statement]) -> None:
-        self.statements = statements
+    """``solved`` are the statements found to solve an equation, rather than to define a name.
+
+    ``special`` restate a formula with values put in, and later steps seldom mean them.
+    """
+
+    def __init__(self, outline: Outline) -> None:
+        self.statements = statements = outline.statements
+        self.solved: frozenset[Statement] = frozenset()
+        self.special: frozenset[Statement] = frozenset()
+        self._generalising = [sentence for sentence, _ in outline.sentences if sentence.kinds & _FREEING]
         self.asides: dict[int, list[Statement]] = defaultdict(list)
         self.facts: Register[object, Fact] = Register()
-        self._made_by: dict[Statement, list[Fact]] = defaultdict(list)
+        self._heads: list[Expr] = []
         self._functions: Register[str, Fact] = Register()
         self.obscure: set[object] = set()  # the names with a definition that cannot be read
         self.draws: Register[str, Statement] = Register()
@@ -76,16 +90,19 @@ class SymbolTable:
                 self.asides[statement.host].append(statement)
         for statement in statements:
             self._enter(statement)
-        moments = (m for s in statements for o in s.operands if o.expr is not None for m in o.expr.atoms(Term))
-        heads = (
-            fact.head.name for facts in self._made_by.values() for fact in facts if not is_variable(fact.head.name)
-        )
+        heads = (head for head in self._heads if not is_variable(head))
         self.arguments = frozenset().union(*map(names_in, heads), *(statement.varied for statement in statements))
-        subjects = (subject for m in moments if m.operator in ("E", "Var", "Cov") for subject in m.subjects)
-        # Nobody takes the mean of a lone constant, unless to say that it is one.
-        self.random_names = {name_of(s) for s in subjects if is_variable(s) and name_of(s) not in "abc"} | set(
-            self.draws
-        )
+
+    def knowing(self, solved: Iterable[Statement] = (), special: Iterable[Statement] = ()) -> "SymbolTable":
+        table = copy(self)
+        table.solved, table.special = self.solved.union(solved), self.special.union(special)
+        return table
+
+    def standing(self, fact: Fact) -> Standing:
+        return Standing.ASSUMED if fact.statement in self.solved and self._is_opening(fact) else fact.standing
+
+    def is_assumed(self, fact: Fact) -> bool:
+        return self.standing(fact) is Standing.ASSUMED
 
     @cached_property
     def first_uses(self) -> dict[str, Operand]:
@@ -120,7 +137,7 @@ class SymbolTable:
             reached = takewhile(
                 lambda f: sections_apart or f.statement.section == at.section, (facts[i] for i in places)
             )
-            return list(islice((f for f in reached if f.standing in standings and covers(f, name)), _NEAREST))
+            return list(islice((f for f in reached if self.standing(f) in standings and covers(f, name)), _NEAREST))
 
         start, stop = (find(facts, at.position, key=_position) for find in (bisect_left, bisect_right))
         before, after = nearest(range(start)[::-1], True), nearest(range(stop, len(facts)), False)
@@ -128,7 +145,15 @@ class SymbolTable:
         asides = [fact for fact in after if fact.statement.host == at.position]
         elsewhere = list(takewhile(lambda fact: fact.statement.section == before[0].statement.section, before))
         found = asides + here + after if may_follow and (here or after) else here or elsewhere
-        return sorted(found, key=lambda fact: fact.is_special)
+        return sorted(found, key=lambda fact: fact.statement in self.special and self._is_opening(fact))
+
+    def is_new(self, head: Head, at: Statement, up_to_a_constant: bool = False) -> bool:
+        """Whether this section has not yet said what the name is. ℓ(θ̂) is no new name once ℓ(θ) has a formula."""
+        facts = self.definitions(head.name, at, False, up_to_a_constant)
+        if not facts:
+            return True
+        is_at_estimate = facts[0].head.name != head.name and any(map(estimated, names_in(head.name)))
+        return facts[0].statement.section != at.section and not (isinstance(head.name, AppliedUndef) and is_at_estimate)
 
     def usual_call(self, name: Symbol, at: Statement) -> Expr | None:
         """L(θ) as the page defines it, for a bare L."""
@@ -158,13 +183,20 @@ class SymbolTable:
         return facts[0].head.name if facts else None
 
     def assumption(self, name: Expr, at: Statement) -> Fact | None:
-        assumed = (fact for fact in reversed(self._visible(name, at)) if fact.standing is Standing.ASSUMED)
+        assumed = (fact for fact in reversed(self._visible(name, at)) if self.is_assumed(fact))
         return next((fact for fact in assumed if self.is_in_force(fact.statement, at) and covers(fact, name)), None)
 
     def is_in_force(self, assumed: Statement, at: Statement) -> bool:
         """An assumption made later excuses nothing, unless it is this very statement's "where"."""
         is_earlier = assumed.position < at.position and at.section.is_within(assumed.section)
-        return is_earlier or assumed.host == at.position
+        return (is_earlier or assumed.host == at.position) and self.still_holds(assumed, at)
+
+    def still_holds(self, stated: Statement, at: Statement) -> bool:
+        """Whether no words have ended a value or a constraint, as "in general" and "for every n" do."""
+        first, last = (bisect_left(self._generalising, s.start, key=lambda it: it.span.start) for s in (stated, at))
+        letters = {letter_of(Name.of(name)) for name in names_in(Tuple(*stated.exprs[:1]))}
+        between = self._generalising[first:last][-_NEAREST:]
+        return stated.reaches(at) and not any(_generalises(sentence, letters) for sentence in between)
 
     def distributions(self, name: str, at: Statement, rivals: frozenset[Ambiguity] = frozenset()) -> list[Distribution]:
         """What the nearest section says that a variable is drawn from, the latest first.
@@ -183,12 +215,11 @@ class SymbolTable:
                         found.append(law)
         return found
 
-    def facts_of(self, statement: Statement) -> list[Fact]:
-        """What a statement says of the name that it starts with."""
-        head = head_of(statement.operands[0].expr)
-        return [
-            fact for fact in self._made_by.get(statement, ()) if head and key_of(fact.head.name) == key_of(head.name)
-        ]
+    @staticmethod
+    def _is_opening(fact: Fact) -> bool:
+        """Whether it is about the name that its statement starts with."""
+        head = head_of(fact.statement.operands[0].expr)
+        return head is not None and key_of(fact.head.name) == key_of(head.name)
 
     def is_conditional(self, statement: Statement) -> bool:
         """Whether a "for x > 0" or an "if" limits the statement to a case."""
@@ -212,7 +243,8 @@ class SymbolTable:
         for sign, operand in zip(signs, statement.operands[1:], strict=True):
             if sign == "≈" and operand.expr is not None and (whole := whole_number(operand.expr)):
                 self.rounded.add(whole, statement, statement)
-        if not signs or left is None:
+        # A "not" before a display is seldom about the display, so it takes away only values and constraints.
+        if not signs or left is None or (statement.is_denied and not statement.formula.is_display):
             return
         if signs[0] == "~" and is_variable(left):
             self.draws.add(name_of(left), statement, statement)
@@ -220,8 +252,11 @@ class SymbolTable:
             self._enter_facts(head, statement, signs)
         elif signs[0] in EQUALS and (right := statement.operands[1].expr) is not None:
             self._enter_equation(left, right, statement)
+        self._enter_later_names(statement, signs)
+
+    def _enter_later_names(self, statement: Statement, signs: list[str]) -> None:
+        """In Y = g(X) = X + c, the function is defined on the way. After =:, the name comes last."""
         for sign, named, body in zip(signs[1:], statement.operands[1:], statement.operands[2:], strict=False):
-            # In Y = g(X) = X + c, the function is defined on the way.
             is_function = isinstance(named.expr, AppliedUndef) and head_of(named.expr)
             if is_function and sign == "=" and body.expr is not None and key_of(named.expr) not in self.facts:
                 self._add(Fact(Head(named.expr), body, statement, Standing.DEFINED))
@@ -230,7 +265,9 @@ class SymbolTable:
             self._add(Fact(last, statement.operands[-2], statement, Standing.DEFINED))
 
     def _enter_facts(self, head: Head, statement: Statement, signs: list[str]) -> None:
-        standing = Standing.ASSUMED if self.is_conditional(statement) and is_variable(head.name) else Standing.DEFINED
+        is_supposed = statement.reach is not None and not statement.formula.is_display
+        is_case = is_supposed or (self.is_conditional(statement) and is_variable(head.name))
+        standing = Standing.ASSUMED if is_case else Standing.DEFINED
         for sign, body in zip(signs, statement.operands[1:], strict=True):
             if sign == "∝" and not is_variable(head.name):
                 standing = Standing.PROPORTIONAL
@@ -239,12 +276,13 @@ class SymbolTable:
             expr = body.expr
             if expr is None and is_variable(head.name):
                 self.obscure.add(key_of(head.name))
-            if expr is None or (isinstance(expr, Symbol) and expr.name in CONSTANT_WORDS):
-                continue
-            if expr == 0 and len(signs) > 1 and not is_variable(head.name):
-                continue
-            is_value = is_constant(expr) and (is_variable(head.name) or self.is_conditional(statement) or expr == 0)
-            self._add(Fact(head, body, statement, Standing.ASSUMED if is_value else standing))
+            if expr is not None and _says_something(head, expr, len(signs)):
+                self._add(
+                    Fact(head, body, statement, Standing.ASSUMED if self._is_value(head, body, statement) else standing)
+                )
+
+    def _is_value(self, head: Head, body: Operand, statement: Statement) -> bool:
+        return is_constant(body.expr) and (is_variable(head.name) or self.is_conditional(statement) or body.expr == 0)
 
     def _enter_equation(self, left: Expr, right: Expr, statement: Statement) -> None:
         last = statement.equals[-1].expr
@@ -261,8 +299,7 @@ class SymbolTable:
 
     def _add(self, fact: Fact) -> None:
         self.facts.add(key_of(fact.head.name), fact.statement, fact)
-        self._made_by[fact.statement].append(fact)
-        name = fact.head.name
+        self._heads.append(name := fact.head.name)
         # p(x) and f(x) are densities beside a probability p or a frequency f.
         if (
             isinstance(name, AppliedUndef)
@@ -270,6 +307,19 @@ class SymbolTable:
             and not any(map(is_particular, name.args))
         ):
             self._functions.add(name.name, fact.statement, fact)
+
+
+def _says_something(head: Head, body: Expr, length: int) -> bool:
+    """Neither "f = const" nor the end of "f′(x) = ... = 0" gives a formula for the name."""
+    is_word = isinstance(body, Symbol) and body.name in CONSTANT_WORDS
+    return not is_word and not (body == 0 and length > 1 and not is_variable(head.name))
+
+
+def _generalises(sentence: Sentence, letters: set[str]) -> bool:
+    """Whether it frees one of these names: "for any μ", "now μ is not zero", or "in general" with no name."""
+    named = [mention for mention in mentions_in(sentence, None) if letters & set(map(letter_of, mention.names))]
+    is_general = Kind.GENERAL in sentence.kinds and (bool(named) or not sentence.names)
+    return is_general or any(mention.kinds & _FREEING for mention in named)
 
 
 def _position(fact: Fact) -> int:

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from sympy.core.function import AppliedUndef
 
-from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, blame
-from derivations.checking.interpret.step_checker import RELATIONS, Question, StepChecker
+from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, diagnose
+from derivations.checking.interpret.obligation import Question
+from derivations.checking.interpret.step_checker import RELATIONS, StepChecker
 from derivations.checking.page.heads import is_constant, is_variable
 from derivations.terms.claim import Sign
 from derivations.terms.nodes import Term
@@ -26,12 +27,12 @@ def rule_on_inequality(checker: StepChecker, question: Question) -> Ruling:
         return GIVEN
     answer = checker.answer(question)
     if (obligation := answer.refuted_in) is None:
-        return Ruling(answer.judgement)
+        return Ruling.of(answer)
     opposite = checker.answer(replace(question, sign=_OPPOSITES[question.sign]))
     if opposite.judgement.verified and not any(obligation.opaque):
         return Ruling(answer.judgement)
     is_claim = not is_alone and not checker.table.asides[at.position] and not is_constant(question.sides[1])
-    return blame(checker, question, answer, Evidence.STRONG if is_claim else Evidence.NONE)
+    return diagnose(checker, question, answer, Evidence.STRONG if is_claim else Evidence.NONE)
 
 
 def _is_bound(question: Question) -> bool:

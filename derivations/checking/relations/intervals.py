@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from derivations.checking.diagnose.diagnosis import Evidence, Ruling, blame
-from derivations.checking.interpret.step_checker import Question, StepChecker
+from derivations.checking.diagnose.diagnosis import Evidence, Ruling, diagnose
+from derivations.checking.interpret.obligation import Question
+from derivations.checking.interpret.step_checker import StepChecker
 from derivations.checking.page.outline import Operand, Statement
 from derivations.reading.syntax.tokens import Kind, Token
 from derivations.terms.claim import Sign
@@ -17,7 +18,7 @@ def rule_on_both_ends(checker: StepChecker, statement: Statement, i: int) -> Rul
     if sign not in (Sign.EQUAL, Sign.ABOUT) or not left or not right:
         return None
     questions = [Question(ours, Sign(sign), theirs, statement) for ours, theirs in zip(left, right, strict=True)]
-    rulings = [blame(checker, question, checker.answer(question), Evidence.WEAK) for question in questions]
+    rulings = [diagnose(checker, question, checker.answer(question), Evidence.WEAK) for question in questions]
     weaker = min(rulings, key=lambda ruling: (not ruling.is_wrong, ruling.judgement.verified))
     # An edit to m ± d that mends one end would break the other.
     return replace(weaker, repair=None) if weaker.repair and weaker.repair.is_on_left else weaker

@@ -2,56 +2,83 @@
 
 from dataclasses import replace
 
-from sympy import Basic, Eq, Expr, Symbol
+from sympy import Basic, Eq, Expr, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
-from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, blame, undecided
-from derivations.checking.interpret.step_checker import Question, StepChecker
-from derivations.checking.page.heads import stem_of
+from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, diagnose, undecided
+from derivations.checking.interpret.obligation import Question
+from derivations.checking.interpret.step_checker import StepChecker
+from derivations.checking.page.heads import names_in, stem_of
 from derivations.checking.page.outline import Statement
+from derivations.checking.prose.lexicon import Kind
+from derivations.checking.prose.mentions import mentions_in
+from derivations.checking.prose.names import letter_of, plates_of
+from derivations.notation import spelt
+from derivations.phrases import words
 from derivations.terms.binding import free_variables
 from derivations.terms.nodes import Density, Term
 from derivations.terms.symbols import GREEK, name_of, vector
 
+_LIKELIEST = ("theta", "lambda", "mu", "p", "x")
 _DATA = frozenset("xyzkXYZD")
 
 
 def rule_on_proportionality(checker: StepChecker, question: Question, may_define: bool) -> Ruling:
     """``may_define``: the left side is a name that nothing has fixed yet."""
-    choices = [replace(question, varying=varying) for varying in proportional_in(question.at, *question.sides)]
+    if not _stated_variables(question) and (guessed := _likely_variables(question)):
+        question = question.guessing(words("guess.variable", name=spelt(guessed[0][0])))
+    choices = [replace(question, varying=varying) for varying in proportional_in(question)]
     answer = checker.answer(choices[0]) if choices else None
     if answer and answer.judgement.verified:
-        return Ruling(answer.judgement)
+        return Ruling.of(answer)
     if may_define:
         return GIVEN
     if answer is None:
-        return undecided("it is not clear in which variable the sides are proportional")
+        return undecided(words("step.unclear_variable"))
     for other in choices[1:]:
         if checker.answer(other).judgement.verified:
-            names = ", ".join(dict.fromkeys(map(name_of, other.varying)))
-            return undecided(f"it holds only as a proportionality in {names}")
-    return blame(checker, choices[0], answer, Evidence.STRONG)
+            return undecided(words("step.other_variable", names=", ".join(dict.fromkeys(map(name_of, other.varying)))))
+    return diagnose(checker, choices[0], answer, Evidence.STRONG)
 
 
-def proportional_in(statement: Statement, left: Expr, right: Expr) -> list[tuple[Expr, ...]]:
+def proportional_in(question: Question) -> list[tuple[Expr, ...]]:
     """The sets of variables that may be meant, the likeliest first."""
+    return _stated_variables(question) or _likely_variables(question)
+
+
+def _stated_variables(question: Question) -> list[tuple[Expr, ...]]:
+    """Those of the chain's p(θ | x) or its density, together with any that "as a function of" names."""
+    phrases = (m for m in mentions_in(question.at.sentence, None) if m.before is Kind.FUNCTION_OF and not m.is_denied)
+    named = (name for mention in phrases for name in mention.names)
+    in_words = [Symbol(letter_of(name) if plates_of(name) else str(name)) for name in named]
+    choices = _in_its_label(question.at) or ([()] if in_words else [])
+    choices.sort(key=lambda items: not names_in(Tuple(*items)) & names_in(Tuple(*in_words)))
+    return [_both_kinds([*items, *in_words]) for items in choices]
+
+
+def _in_its_label(statement: Statement) -> list[tuple[Basic, ...]]:
     label = next((o.expr for o in statement.operands if isinstance(o.expr, Term | AppliedUndef)), None)
     if isinstance(label, AppliedUndef):
-        return [_both_kinds(label.args)]
+        return [label.args]
     if isinstance(label, Term):
-        is_likelihood = label.given and all(stem_of(v) in _DATA for s in label.subjects for v in free_variables(s))
-        is_predictive = all(stem_of(v) in _DATA for g in label.given for v in free_variables(g))
-        if is_likelihood and not is_predictive:
-            return [_both_kinds(label.given), _both_kinds(label.subjects)]
-        return [_both_kinds(label.subjects)]
-    if variates := [expr.variate for expr in statement.exprs if isinstance(expr, Density)]:
-        return [_both_kinds(variates[-1:])]
-    shared = {name_of(v) for v in free_variables(left)} & {name_of(v) for v in free_variables(right)}
-    likeliest = ("theta", "lambda", "mu", "p", "x")
+        is_likelihood = label.given and _are_data(label.subjects) and not _are_data(label.given)
+        # The joint density p(y, θ) is often taken as a function of θ alone.
+        unknowns = tuple(subject for subject in label.subjects if not _are_data((subject,)))
+        choices = (label.given, label.subjects) if is_likelihood else (label.subjects, unknowns)
+        return list(dict.fromkeys(filter(None, choices)))
+    return [(expr.variate,) for expr in statement.exprs if isinstance(expr, Density)][-1:]
+
+
+def _are_data(items: tuple[Basic, ...]) -> bool:
+    return all(stem_of(variable) in _DATA for variable in free_variables(Tuple(*items)))
+
+
+def _likely_variables(question: Question) -> list[tuple[Expr, ...]]:
+    shared = frozenset.intersection(*map(names_in, question.sides))
     order = sorted(
-        shared, key=lambda name: (likeliest.index(name) if name in likeliest else 9, name not in GREEK, name)
+        shared, key=lambda name: (_LIKELIEST.index(name) if name in _LIKELIEST else 9, name not in GREEK, name)
     )
-    return [_both_kinds([Symbol(name)]) for name in order if name in likeliest or name in GREEK or len(order) <= 2][:4]
+    return [_both_kinds([Symbol(name)]) for name in order if name in _LIKELIEST or name in GREEK or len(order) <= 2][:4]
 
 
 def _both_kinds(items: tuple[Basic, ...] | list[Basic]) -> tuple[Expr, ...]:

@@ -5,11 +5,12 @@ from dataclasses import replace
 from sympy import Function, Integral, S, Symbol
 from sympy.core.function import AppliedUndef
 
-from derivations.checking.interpret.step_checker import Question
+from derivations.checking.interpret.obligation import Question
 from derivations.checking.page.heads import INVERSE, names_in
 from derivations.checking.page.outline import Operand
 from derivations.checking.page.symbol_table import SymbolTable
 from derivations.errors import OutOfReachError
+from derivations.phrases import words
 from derivations.reading.syntax.tree import Integration
 from derivations.terms.binding import depends, peel
 from derivations.terms.nodes import Partial
@@ -40,7 +41,7 @@ def _as_derivative(question: Question, table: SymbolTable) -> Question | None:
     if not all(isinstance(side, Factors) and side.args[-2] == _D for side in (left, right)) or len(left.args) != 2:
         return None
     if not table.definitions(left.args[1], question.at, may_follow=False):
-        raise OutOfReachError("it relates two differentials, and the page has no formula for the first")
+        raise OutOfReachError(words("step.differentials"))
     slope = Factors(S.One, *right.args[:-2])
     return replace(question, left=Partial(left.args[1], right.args[-1]), right=slope)
 

@@ -7,8 +7,9 @@ from sympy import Expr, Indexed, Integer, Integral, Limit, Rational, Sum, Symbol
 
 from derivations.checking.diagnose.diagnosis import Ruling, is_product_of_terms
 from derivations.checking.diagnose.repairs import Repair
-from derivations.checking.interpret.expansion import Interpretation
-from derivations.checking.interpret.step_checker import Question, StepChecker
+from derivations.checking.interpret.lookup import Interpretation
+from derivations.checking.interpret.obligation import Question
+from derivations.checking.interpret.step_checker import StepChecker
 from derivations.checking.page.heads import is_constant
 from derivations.checking.page.outline import Operand
 from derivations.checking.relations.proportion import proportional_in
@@ -18,14 +19,14 @@ from derivations.terms.written import Bracket, Factors, Power
 _LARGEST_DENOMINATOR = 1000
 
 
-def rule_on_telltales(checker: StepChecker, question: Question) -> Ruling | None:
+def rule_on_common_errors(checker: StepChecker, question: Question) -> Ruling | None:
     """A refutation, if the step has one of these slips and holds without it."""
     if question.sign is Sign.PROPORTIONAL:
-        choices = proportional_in(question.at, *question.sides)
+        choices = proportional_in(question)
         question = replace(question, varying=choices[0] if choices else ())
     elif question.sign is not Sign.EQUAL:
         return None
-    checker.begin_step()
+    checker.work.begin_step()
     return (
         _size_for_index(checker, question) or _stray_number(checker, question) or _impossible_total(checker, question)
     )
@@ -94,7 +95,7 @@ def _impossible_total(checker: StepChecker, question: Question) -> Ruling | None
     if (obligation := answer.refuted_in) is None or not isinstance(value, int | float):
         return None
     expansion = obligation.expansion
-    if expansion.is_guess or expansion.has_open_limits:
+    if expansion.is_unsure or expansion.has_open_limits:
         return None
     if not all(at.section.is_beside(fact.statement.section) for fact in expansion.used):
         return None

@@ -1,0 +1,1 @@
+"""What the words around the formulas say, in so far as they are understood."""

@@ -1,0 +1,166 @@
+"""What each relation sign of a chain claims, and the ruling on that."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from sympy.core.function import AppliedUndef
+
+from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, diagnose, undecided
+from derivations.checking.interpret.obligation import ProofObligation, Question
+from derivations.checking.interpret.step_checker import RELATIONS, StepChecker
+from derivations.checking.page.context import PageContext
+from derivations.checking.page.heads import head_of, is_variable, names_in
+from derivations.checking.page.outline import EQUALS, Operand, Statement
+from derivations.checking.page.symbol_table import SymbolTable
+from derivations.checking.relations.common_errors import rule_on_common_errors
+from derivations.checking.relations.constants import rule_up_to_a_constant
+from derivations.checking.relations.inequalities import rule_on_inequality
+from derivations.checking.relations.intervals import rule_on_both_ends
+from derivations.checking.relations.openings import rule_on_opening, rule_on_restatement
+from derivations.checking.relations.progress import Progress
+from derivations.checking.relations.proportion import rule_on_proportionality
+from derivations.checking.relations.rewording import reworded
+from derivations.errors import OutOfReachError
+from derivations.phrases import words
+from derivations.terms.claim import Sign
+from derivations.terms.nodes import Partial, Term
+from derivations.terms.symbols import name_of
+
+_CLAIMS = (*EQUALS, *Sign)
+# SymPy has no one exception for a malformed expression, and one such formula must not stop the rest.
+_SYMPY_REFUSALS = (ArithmeticError, AttributeError, IndexError, RecursionError, TypeError, ValueError)
+
+Step = tuple[Question | None, Ruling]
+
+
+def rulings(page: PageContext) -> Iterator[tuple[Statement, int, Ruling, SymbolTable]]:
+    """For each sign that claims something: its statement, i, the ruling on operands i and i + 1, and the table then."""
+    progress = Progress(StepChecker(page))
+    for statement in page.table.statements:
+        last: Step = None, GIVEN
+        for i, sign in enumerate(statement.signs):
+            if sign.sign not in _CLAIMS:
+                last = None, GIVEN
+                continue
+            question = _question(statement, i)
+            ruling, progress = _step(progress, statement, i, question, last)
+            progress, last = progress.after_step(statement, i, question, ruling), (question, ruling)
+            yield statement, i, ruling, progress.checker.table
+        progress = progress.after_statement(statement)
+
+
+def _step(progress: Progress, at: Statement, i: int, question: Question | None, last: Step) -> tuple[Ruling, Progress]:
+    progress.checker.work.begin_step()
+    try:
+        return _after(progress, question, i, *last) if question else (_unreadable(progress, at, i), progress)
+    except OutOfReachError as obstacle:
+        return undecided(str(obstacle)), progress
+    except _SYMPY_REFUSALS as refusal:
+        return undecided(words("step.refused", error=type(refusal).__name__)), progress
+
+
+def _after(
+    progress: Progress, question: Question, i: int, before: Question | None, earlier: Ruling
+) -> tuple[Ruling, Progress]:
+    if before and earlier.judgement.verified:
+        question = replace(question, before=replace(before, before=None))
+    ruling, later = _rule(progress, question, i)
+    if not ruling.is_wrong and not ruling.judgement.verified:
+        with suppress(OutOfReachError):
+            ruling = rule_on_common_errors(progress.checker, question) or ruling
+    if before and earlier.is_wrong and ruling.is_wrong and {before.sign, question.sign}.isdisjoint(RELATIONS):
+        sign = question.sign if before.sign is Sign.EQUAL else before.sign
+        if _rule(progress, replace(question, left=before.left, sign=sign), i)[0].judgement.verified:
+            ruling = undecided(words("step.undoes_a_slip"))
+    return ruling, later
+
+
+def _rule(progress: Progress, question: Question, i: int) -> tuple[Ruling, Progress]:
+    checker, table, at = progress.checker, progress.checker.table, question.at
+    if question.sign in RELATIONS:
+        return rule_on_inequality(checker, question), progress
+    if question.sign is Sign.PROPORTIONAL:
+        head = head_of(question.sides[0]) if i == 0 else None
+        may_define = head is not None and table.is_new(head, at, True) and table.by_bayes_rule(head.name, at) is None
+        return rule_on_proportionality(checker, question, may_define), progress
+    question = reworded(question, table)
+    if i or question.left is not at.operands[0]:
+        ruling = _onward(checker, question, i)
+    else:
+        ruling, progress = rule_on_opening(progress, question)
+    is_settled = ruling.judgement.verified or ruling is GIVEN or question.sign is not Sign.EQUAL
+    return ruling if is_settled else rule_up_to_a_constant(checker, question) or ruling, progress
+
+
+def _onward(checker: StepChecker, question: Question, i: int) -> Ruling:
+    at, (left, right), answer = question.at, question.sides, checker.answer(question)
+    if answer.judgement.verified or (obligation := answer.obligation) is None:
+        return Ruling.of(answer)
+    if right == 0 and any(obligation.variables):
+        if any(expr.has(Partial) for expr in at.exprs):
+            return GIVEN
+        if answer.refuted_in:
+            return undecided(words("step.no_identity"))
+    if i and question.left is at.operands[i] and (head := head_of(left)):
+        # In 0 < x = a / b, the equation is a statement of its own.
+        if at.signs[i - 1].sign in RELATIONS and (is_variable(head.name) or checker.table.is_new(head, at)):
+            return GIVEN
+        only_left = obligation.variables[0] - obligation.variables[1]
+        if obligation.opaque[0] or (is_variable(head.name) and name_of(head.name) in only_left):
+            return _bridged(checker, question, i)
+    is_naming = _names_the_left(question, obligation, checker.table)
+    return GIVEN if is_naming else diagnose(checker, question, answer, Evidence.STRONG)
+
+
+def _names_the_left(question: Question, obligation: ProofObligation, table: SymbolTable) -> bool:
+    """Whether the right side is a new name for the left, as in Σ x_i = S."""
+    right = question.sides[1]
+    if (head := head_of(right)) is None or not table.is_new(head, question.at):
+        return False
+    if is_variable(right):
+        return not names_in(right) & obligation.variables[0]
+    return isinstance(right, Term | AppliedUndef) and bool(obligation.opaque[1])
+
+
+def _bridged(checker: StepChecker, question: Question, i: int) -> Ruling:
+    """In A = name = B, where nothing else defines the name, the claim is that A = B."""
+    at, before = question.at, question.at.operands[i - 1]
+    head = head_of(before.expr)
+    if at.signs[i - 1].sign != "=" or before.expr is None or (head and checker.table.is_new(head, at)):
+        return GIVEN
+    bridge = replace(question, left=before, before=None)
+    return diagnose(checker, bridge, checker.answer(bridge), Evidence.WEAK)
+
+
+def _unreadable(progress: Progress, statement: Statement, i: int) -> Ruling:
+    sign, (left, right) = statement.signs[i].sign, statement.operands[i : i + 2]
+    if sign in (":=", "=:"):
+        return GIVEN
+    if both := rule_on_both_ends(progress.checker, statement, i):
+        return both
+    if i == 0 and sign == "=":
+        if again := rule_on_restatement(progress, statement):
+            return again
+        if (head := head_of(left.expr)) and not progress.checker.table.definitions(head.name, statement, False):
+            return GIVEN
+    if not left.spelling:
+        return undecided(words("step.no_left_side"))
+    problem = (left if left.expr is None else right).problem
+    return undecided(words("step.unreadable", why=problem.cause) if problem else words("step.side_missing"))
+
+
+def _question(statement: Statement, i: int) -> Question | None:
+    """What the sign claims, if it is a claim whose sides can be read."""
+    sign = statement.signs[i].sign
+    left: Operand = statement.operands[i]
+    if i and left.expr == 0 and statement.signs[i - 1].sign == sign == "=":
+        # In f' = 0 = g, it is f' that g equals.
+        left = statement.operands[i - 1]
+    right = statement.operands[i + 1]
+    if sign in RELATIONS and head_of(right.expr) and [s.sign for s in statement.signs[i + 1 : i + 2]] == ["="]:
+        # In a > p(x) = b, it is b that says what p(x) is.
+        right = statement.operands[i + 2]
+    if sign not in tuple(Sign) or left.expr is None or right.expr is None:
+        return None
+    return Question(left, Sign(sign), right, statement)

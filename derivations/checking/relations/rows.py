@@ -1,0 +1,237 @@
+"""An equation that is solved row by row: each row must follow from the one before."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+from sympy import Add, Eq, Expr, Indexed, Mul, S, Tuple
+
+from derivations.algebra.rational import factored
+from derivations.algebra.sums import tidy_sums
+from derivations.checking.diagnose.diagnosis import Ruling
+from derivations.checking.diagnose.repairs import Repair, find_repair
+from derivations.checking.interpret.expansion import Expansion
+from derivations.checking.interpret.lookup import Interpretation
+from derivations.checking.interpret.obligation import ProofObligation, set_up
+from derivations.checking.interpret.step_checker import Answer, StepChecker, described
+from derivations.checking.page.context import UNVERIFIED
+from derivations.checking.page.heads import atoms, estimated, head_of, is_constant, is_variable, names_in, renamed
+from derivations.checking.page.outline import Statement
+from derivations.checking.relations.equations import Equation, isolates
+from derivations.errors import OutOfReachError
+from derivations.notation import spelt
+from derivations.phrases import Phrase, words
+from derivations.proof.judge import Judgement, Verdict, unchecked
+from derivations.terms.assumption import Assumption, Origin
+from derivations.terms.binding import depends, free_variables
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.nodes import OrderStatistic, Term
+from derivations.terms.symbols import name_of
+from derivations.terms.unfolding import unfold
+
+_REPAIRS = 100
+
+
+def rule_on_row(checker: StepChecker, at: Statement, candidates: list[Equation]) -> tuple[Ruling, Equation] | None:
+    """The ruling on a statement's first relation as a row of one of these equations, if that gives one."""
+    rows = [_Row(checker, at, equation) for equation in candidates if _may_follow(checker, at, equation)]
+    failures: list[tuple[_Row, Answer]] = []
+    doubtful = None
+    for row in rows:
+        answer = row.answer()
+        if answer.obligation and answer.judgement.verified:
+            if (flaw := _flaw_in(checker, answer.obligation)) is None:
+                return Ruling(answer.judgement), row.equation
+            doubtful = doubtful or (Ruling(unchecked(flaw)), row.equation)
+        failures += [(row, answer)] if answer.refuted_in else []
+    for row, answer in failures:
+        # Only the latest row for an unknown is owed anything: a slip before it has had its alarm.
+        is_latest = row is next(other for other in rows if other.equation.unknown == row.equation.unknown)
+        if is_latest and answer.obligation and (ruling := row.diagnosis(answer.judgement, answer.obligation)):
+            return ruling, row.equation
+    return doubtful
+
+
+def _may_follow(checker: StepChecker, at: Statement, equation: Equation) -> bool:
+    """An unchecked claim that is made again is no row, and nor is a probability that the equation does not have."""
+    is_again = equation.statement.operands[0].spelling == at.operands[0].spelling
+    if is_again and UNVERIFIED in checker.page.doubts.get(equation.last, ()):
+        return False
+    return equation.residual.has(Term) or not isinstance(at.exprs[0], Term)
+
+
+@dataclass(frozen=True, eq=False)
+class _Row:
+    checker: StepChecker
+    at: Statement
+    equation: Equation
+
+    def answer(self) -> Answer:
+        """The first interpretation in which the row follows, or else the refutation that is nearest to its names."""
+        left, right = self.at.exprs[:2]
+        best = Answer(unchecked(words("step.nothing_shared")))
+        tried: list[ProofObligation] = []
+        for view in (
+            Interpretation(undefined=names_in(self.equation.residual) & names_in(Tuple(left, right))),
+            Interpretation(),
+            Interpretation(with_assumptions=True, with_constraints=True),
+            Interpretation(with_symbols=False),
+        ):
+            try:
+                obligation = self._obligation(left, right, view)
+            except OutOfReachError:
+                break
+            if not self._is_about_it(obligation) or any(obligation.context.key == o.context.key for o in tried):
+                continue
+            tried.append(obligation)
+            answer = Answer(_consequence(self.checker, obligation), obligation)
+            if answer.judgement.verified:
+                return self._without_custom(obligation) or answer
+            if not best.refuted_in or (answer.refuted_in and _is_balanced(obligation) > _is_balanced(best.refuted_in)):
+                best = answer
+        return best
+
+    def diagnosis(self, refutation: Judgement, obligation: ProofObligation) -> Ruling | None:
+        """A row that does not follow is wrong only on evidence that it is meant to."""
+        if not self._is_comparable(obligation):
+            return None
+        at, (left, right), unknown = self.at, self.at.exprs[:2], self.equation.unknown
+        is_next = self.equation.statement.position == at.position - 1
+        has_unknown = unknown is not None and name_of(unknown) in names_in(Tuple(left, right))
+        is_solving = self._gives_the_solution() or (is_next and has_unknown and self._shares_its_display())
+        if not (is_solving or is_next or has_unknown):
+            return None
+        repair = self._repair(obligation.expansion.view)
+        if self._may_be_a_case(obligation, repair):
+            return None
+        if is_solving or (is_next and at.is_implied) or (repair and not self._may_stand_alone(obligation)):
+            return Ruling(replace(refutation, message=str(words("step.no_row", why=refutation.message))), repair)
+        return None
+
+    def _obligation(self, left: Expr, right: Expr, view: Interpretation) -> ProofObligation:
+        page, equation, head = self.checker.page, self.equation, head_of(left)
+        expansion = Expansion(page, self.at, view)
+        expansion.assumptions.update(page.doubts.get(equation.last, frozenset()) - {UNVERIFIED})
+        sides = [head.name, head.undo(right)] if head and is_variable(head.name) else [left, right]
+        sides = [expansion(side) for side in (*sides, equation.residual)]
+        # θ̂ and θ are one unknown here, unless a side has both.
+        names = [names_in(side) for side in sides]
+        hats = {name: plain for some in names for name in some if (plain := estimated(name))}
+        hats = {name: plain for name, plain in hats.items() if not any({name, plain} <= some for some in names)}
+        sides = [renamed(side, hats) for side in sides]
+        return set_up(sides, expansion, free=[*filter(None, [equation.unknown]), *filter(is_variable, sides[:1])])
+
+    def _without_custom(self, customary: ProofObligation) -> Answer | None:
+        if not customary.expansion.has_customs:
+            return None
+        with suppress(OutOfReachError):
+            left, right = self.at.exprs[:2]
+            obligation = self._obligation(left, right, replace(customary.expansion.view, by_custom=False))
+            judgement = _consequence(self.checker, obligation)
+            return Answer(judgement, obligation) if judgement.verified else None
+        return None
+
+    def _is_about_it(self, obligation: ProofObligation) -> bool:
+        """Not so if they share no name, or if the row only picks a value for one of several."""
+        left, right = self.at.exprs[:2]
+        is_choice = is_constant(right) and right != 0 and is_variable(left) and len(obligation.variables[2]) > 1
+        return bool(_names_in_the_row(obligation) & obligation.variables[2]) and not is_choice
+
+    def _is_comparable(self, obligation: ProofObligation) -> bool:
+        """Whether the row has the names of its equation, less any that cancel."""
+        row, source, equation = _names_in_the_row(obligation), obligation.variables[2], self.equation
+        if not row <= source or any(obligation.opaque) or equation.is_solved or self.at.exprs[1].has(OrderStatistic):
+            return False
+        return row == source or _cancels(obligation, source - row, equation.unknown)
+
+    def _gives_the_solution(self) -> bool:
+        unknown, sides = self.equation.unknown, self.at.exprs[:2]
+        has_estimate = unknown is not None and name_of(unknown) in map(estimated, names_in(Tuple(*sides)))
+        return has_estimate or isolates(self.at, unknown)
+
+    def _shares_its_display(self) -> bool:
+        return self.equation.statement.formula == self.at.formula
+
+    def _may_be_a_case(self, obligation: ProofObligation, repair: Repair | None) -> bool:
+        is_restated = bool(self.checker.table.definitions(self.at.exprs[0], self.at, may_follow=False))
+        differs = is_restated or not _is_balanced(obligation)
+        return self.at.is_hedged and differs and not (repair and repair.keeps_names)
+
+    def _may_stand_alone(self, obligation: ProofObligation) -> bool:
+        """Whether the row may be a definition, or one more equation of a system."""
+        (left, right), above = self.at.exprs[:2], self.equation.statement
+        both_vanish = right == 0 and above.exprs[-1] == 0 and self.equation.unknown is None
+        is_below_a_row = self._shares_its_display() and not head_of(above.operands[0].expr)
+        is_definition = head_of(left) is not None and not is_below_a_row and not any(map(estimated, names_in(left)))
+        return len(_names_in_the_row(obligation)) < 2 or both_vanish or is_definition
+
+    def _repair(self, view: Interpretation) -> Repair | None:
+        left, right = self.at.exprs[:2]
+
+        def holds(left: Expr, right: Expr) -> bool:
+            return _consequence(self.checker, self._obligation(left, right, view)).verified
+
+        repair = None
+        with suppress(OutOfReachError):
+            if right != 0:
+                repair = find_repair(right, self.equation.residual, partial(holds, left), _REPAIRS)
+            if repair is None and not is_variable(left):
+                self.checker.work.begin_step()
+                repair = find_repair(left, self.equation.residual, lambda edited: holds(edited, right), _REPAIRS)
+                repair = replace(repair, is_on_left=True) if repair else None
+        return repair
+
+
+def _consequence(checker: StepChecker, obligation: ProofObligation) -> Judgement:
+    (left, right, residual), context = obligation.sides, obligation.context
+    judge = partial(checker.work.judge, may_prove=obligation.is_general)
+    row, equation = Claim(left, Sign.EQUAL, right), Claim(residual, Sign.EQUAL, S.Zero)
+    if judge(equation, context).verdict is not Verdict.WRONG:
+        return unchecked(words("step.no_equation"))
+    if is_variable(left) and depends(residual, left) and not depends(right, left):
+        return described(judge(replace(row, solves=(residual,)), context), words("how.solution"))
+    forward = judge(row, context.assuming(Eq(residual, 0, evaluate=False)))
+    if forward.verified or judge(row, context).verified:
+        return described(forward, words("how.row"))
+    # A row may drop a factor that cannot vanish, or a root that is of no use.
+    narrower = context.assuming(Eq(left, right, evaluate=False))
+    backward = judge(equation, narrower.assume(Assumption(words("guess.other_roots"), Origin.GUESSED)))
+    return (
+        described(backward, words("how.row")) if backward.verified or forward.verdict is Verdict.UNCHECKED else forward
+    )
+
+
+def _flaw_in(checker: StepChecker, obligation: ProofObligation) -> Phrase | None:
+    """Why a row that satisfies its equation still does not follow: y_k = t_k from Σ y_k = Σ t_k, or a negative rate."""
+    (left, right, residual), context = obligation.sides, obligation.context
+    if _has_a_free_index(Tuple(left, right)) and not _has_a_free_index(residual):
+        return words("step.term_by_term")
+    domain = context.domain_of(left) if is_variable(left) else None
+    for sign, end in ((Sign.LESS, domain.lower), (Sign.GREATER, domain.upper)) if domain else ():
+        if end.is_number and end.is_finite and checker.work.judge(Claim(right, sign, end), context, False).verified:
+            return words("step.outside_domain", name=spelt(left))
+    return None
+
+
+def _has_a_free_index(expr: Expr) -> bool:
+    return any(index in free_variables(expr) for entry in atoms(expr, Indexed) for index in entry.indices)
+
+
+def _names_in_the_row(obligation: ProofObligation) -> frozenset[str]:
+    return obligation.variables[0] | obligation.variables[1]
+
+
+def _is_balanced(obligation: ProofObligation) -> bool:
+    """Whether a row has just the variables of its equation."""
+    return _names_in_the_row(obligation) == obligation.variables[2]
+
+
+def _cancels(obligation: ProofObligation, lost: frozenset[str], unknown: Expr | None) -> bool:
+    """Whether the lost variables are only in factors that have nothing to do with the roots."""
+    try:
+        factors = Mul.make_args(factored(tidy_sums(unfold(obligation.sides[2], obligation.context))))
+    except OutOfReachError:
+        return False
+    kept = obligation.variables[2] - lost if unknown is None else {name_of(unknown)}
+    vanishing = [factor for factor in factors if factor.has(Add) and names_in(factor) & kept]
+    return not any(names_in(factor) & lost for factor in vanishing)
