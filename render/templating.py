@@ -104,7 +104,7 @@ class Writer:
         return str(self._macros[type(node).__name__](node, *context))
 
     def _place_of(self, error: Exception) -> str | None:
-        """Where in the user's templates the error arose. None if there are none to blame."""
+        """Where in the user's templates the error arose. None if there are none."""
         if not self._folder:
             return None
         frames = [f for f in traceback.extract_tb(error.__traceback__) if self._folder in Path(f.filename).parents]

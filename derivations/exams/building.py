@@ -72,10 +72,6 @@ def exam(
     left_over = save_exam(folder, contents, key, earlier)
 
     first_key = papers.key(spec, drawn[0])
-    notices = (
-        font_notice(wording("command.tex_files"), [*papers.worksheet(spec, drawn[0]), *first_key])
-        if "tex" in suffixes
-        else None,
-        left_over,
-    )
+    first_papers = [*papers.worksheet(spec, drawn[0]), *first_key]
+    notices = (font_notice(wording("command.tex_files"), first_papers) if "tex" in suffixes else None, left_over)
     return Built(tuple(folder / name for name in contents), tuple(filter(None, notices)), first_key)

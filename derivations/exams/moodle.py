@@ -22,7 +22,7 @@ from render.formats.moodle import Bank, ChoiceGap, NumberGap, Request, is_cloze
 _LEAST_MARGIN = 1e-9  # Moodle adds 1e-14 to each, so that a key of 1e-22 would accept 0
 
 
-def moodle_xml(title: str, variants: Sequence[Variant], templates: Path | None = None) -> str:
+def moodle_xml(title: str, variants: Sequence[Variant], templates: Path | None) -> str:
     bank = Bank(templates)
     for number, questions in enumerate(zip(*(variant.questions for variant in variants), strict=True), 1):
         category = words("exam_moodle.question", number=number)

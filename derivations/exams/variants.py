@@ -9,23 +9,23 @@ from typing import Any
 from derivations.errors import InputError, about
 from derivations.exams.key import record
 from derivations.exams.key.specification import ClassifierSpec, ErrorSpec, GameSpec, ModelSpec, QuestionSpec
-from derivations.exams.questions.classifier_question import ClassifierSetter
-from derivations.exams.questions.error_question import ErrorSetter
-from derivations.exams.questions.game_question import GameSetter
-from derivations.exams.questions.model_question import ModelSetter
-from derivations.exams.questions.question import Question, SpoiltError
+from derivations.exams.questions.classifier_question import ClassifierQuestions
+from derivations.exams.questions.error_question import ErrorQuestions
+from derivations.exams.questions.game_question import GameQuestions
+from derivations.exams.questions.model_question import ModelQuestions
+from derivations.exams.questions.question import Question, RejectedDrawError
 from derivations.phrases import words
 from render.prose import read_prose
 
-_PATIENCE = 200  # draws of a question in a row that are spoilt, or that only repeat a variant
+_MOST_REJECTED = 200  # draws of a question in a row that are poor, or that only repeat a variant
 _SPARE_DRAWS = 30  # in all, to keep one question's answers from coming up again
 
-# A setter does a question's general work once, when it is made, and then draws any number of variants.
-_SETTERS: dict[type[QuestionSpec], Callable[[Any, Path], Callable[[Random], Question]]] = {
-    ModelSpec: ModelSetter,
-    ErrorSpec: ErrorSetter,
-    GameSpec: GameSetter,
-    ClassifierSpec: ClassifierSetter,
+# Each does a question's general work once, when it is made, and then draws any number of variants.
+_GENERATORS: dict[type[QuestionSpec], Callable[[Any, Path], Callable[[Random], Question]]] = {
+    ModelSpec: ModelQuestions,
+    ErrorSpec: ErrorQuestions,
+    GameSpec: GameQuestions,
+    ClassifierSpec: ClassifierQuestions,
 }
 
 
@@ -44,27 +44,27 @@ class _Source:
     def __init__(self, spec: QuestionSpec, number: int, folder: Path) -> None:
         self._place = words("exam_file.question", number=number)
         with about(self._place):
-            self._setter = _SETTERS[type(spec)](spec, folder)
+            self._generator = _GENERATORS[type(spec)](spec, folder)
         self._story, self._points = read_prose(spec.text), spec.points
         self._seen: set[str] = set()
         self._spare_draws = _SPARE_DRAWS
 
     def draw(self, random: Random) -> Question:
         with about(self._place):
-            question = self._unspoilt(random)
+            question = self._accepted(random)
             while _answers([question]) in self._seen and self._spare_draws:
                 self._spare_draws -= 1
-                question = self._unspoilt(random)
+                question = self._accepted(random)
         self._seen.add(_answers([question]))
         return replace(question, statement=[*self._story, *question.statement], points=self._points)
 
-    def _unspoilt(self, random: Random) -> Question:
-        for _ in range(_PATIENCE):
+    def _accepted(self, random: Random) -> Question:
+        for _ in range(_MOST_REJECTED):
             try:
-                return self._setter(random)
-            except SpoiltError as error:
+                return self._generator(random)
+            except RejectedDrawError as error:
                 last = str(error).rstrip(". ")
-        raise InputError(words("exam_draw.all_spoilt", cause=last))
+        raise InputError(words("exam_draw.all_rejected", cause=last))
 
 
 def draw_variants(specs: Sequence[QuestionSpec], path: Path, wanted: int, seed: int) -> Iterator[Variant]:
@@ -76,7 +76,7 @@ def draw_variants(specs: Sequence[QuestionSpec], path: Path, wanted: int, seed: 
         randoms = [Random(f"{seed}/{position}/{number}") for number in range(1, len(sources) + 1)]
         with about(path):
             questions = list(map(_Source.draw, sources, randoms))
-            for turn in list(range(len(sources))) * _PATIENCE:
+            for turn in list(range(len(sources))) * _MOST_REJECTED:
                 if _answers(questions) not in taken:
                     break
                 questions[turn] = sources[turn].draw(randoms[turn])

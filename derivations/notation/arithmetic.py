@@ -3,23 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sympy import (
-    Add,
-    Dummy,
-    E,
-    Expr,
-    Indexed,
-    IndexedBase,
-    Limit,
-    Mul,
-    Pow,
-    Product,
-    Rational,
-    S,
-    Sum,
-    Symbol,
-    exp,
-)
+from sympy import Add, Dummy, E, Expr, Indexed, IndexedBase, Limit, Mul, Pow, Product, Rational, S, Sum, Symbol, exp
 from sympy.core.numbers import Exp1, Infinity, NegativeInfinity, Pi
 
 from derivations.notation import names
@@ -52,7 +36,7 @@ _LONGEST_EXPONENT = 4.0  # em; beyond it, e^x becomes exp(x)
 
 
 @notation(Add, Mul, Pow, exp)
-def _inside_a_name(expr: Expr, typeset: Typesetter) -> Box:
+def _unarranged(expr: Expr, typeset: Typesetter) -> Box:
     return typeset(arrange(expr))
 
 

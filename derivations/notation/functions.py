@@ -32,6 +32,7 @@ from derivations.notation.boxes import (
     superscript,
 )
 from derivations.notation.typesetter import Style, Typesetter, notation
+from derivations.phrases import wording
 from derivations.terms.nodes import Density, Indicator, Term
 from derivations.terms.written import Bracket, Minus, Power
 
@@ -164,7 +165,9 @@ def _term(expr: Term, typeset: Typesetter) -> Box:
 
 @notation(sympy.Piecewise)
 def _cases(expr: Expr, typeset: Typesetter) -> Box:
-    otherwise, when = row(Mark(r"\text{otherwise}", "otherwise", 4.2)), Mark(r"\text{if } ", "if ", 0.9)
+    last, condition = wording("notation.otherwise"), wording("notation.if")
+    otherwise = row(Mark(rf"\text{{{last}}}", last, names.word(last).width))
+    when = Mark(rf"\text{{{condition} }} ", f"{condition} ", names.word(condition).width + 0.2)
     rows = [
         (typeset(value), otherwise if case == sympy.true else row(when, typeset(case))) for value, case in expr.args
     ]
@@ -199,7 +202,7 @@ def _connective(expr: And | Or, typeset: Typesetter) -> Box:
                 return row(
                     typeset(low.lts), signs[0], typeset(low.gts), signs[1], typeset(high.gts), rank=Rank.RELATION
                 )
-    word = "and" if isinstance(expr, And) else "or"
+    word = wording("notation.and" if isinstance(expr, And) else "notation.or")
     parts = [fenced(typeset(part)) if isinstance(part, And | Or) else typeset(part) for part in expr.args]
     return separated(parts, Mark(rf" \text{{ {word} }} ", f" {word} ", names.word(word).width + 0.67))
 

@@ -19,11 +19,7 @@ _MARGIN = 1.03  # a formula thought too wide only breaks early
 
 def latex(expr: Basic | Sign) -> str:
     """LaTeX for amsmath and amssymb, within what KaTeX, GitHub and pandoc all accept."""
-    return latex_sign(expr) if isinstance(expr, Sign) else typeset(expr, Style.DISPLAY).latex
-
-
-def latex_sign(sign: Sign) -> str:
-    return _SIGNS.get(sign, sign.value)
+    return _SIGNS.get(expr, expr.value) if isinstance(expr, Sign) else typeset(expr, Style.DISPLAY).latex
 
 
 def text(expr: Basic | Sign) -> str:

@@ -6,10 +6,7 @@ from enum import Enum, auto
 from functools import lru_cache, singledispatch
 from typing import Any
 
-from sympy import (
-    Basic,
-    Symbol,
-)
+from sympy import Basic, Symbol
 from sympy.core.function import AppliedUndef
 
 from derivations.notation.boxes import Box, Mark, Rank, closed, held, leading, row, stacked, unbreakable

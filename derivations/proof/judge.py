@@ -88,7 +88,7 @@ def judge(claim: Claim, context: Context, budget: Budget | None = None, rule: Ru
         return unchecked(words("judge.too_few_points", why=str(obstacle)))
     except (RecursionError, OverflowError):
         return unchecked(words("judge.too_large"))
-    if needed := [spelt(c) for c in trial.sampler.survey.conditions if c.is_Equality and _needs(claim, context, c)]:
+    if needed := [spelt(c) for c in trial.sampler.space.conditions if c.is_Equality and _needs(claim, context, c)]:
         how = words("judge.using", how=how, constraints=tuple(needed))
     return _verdict_on(theorem, how)
 

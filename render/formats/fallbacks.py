@@ -2,7 +2,7 @@ r"""Fallbacks for the commands that authors know from mathtools, cancel, nicefra
 
 import re
 
-# In commands that every writer has, or that templates/stand-ins.tex.jinja gives to LaTeX.
+# In commands that every writer has, or that templates/fallbacks.tex.jinja gives to LaTeX.
 COMMANDS = {
     "mathbbm": r"\mathbb", "mathds": r"\mathbb", "Bbb": r"\mathbb",
     "vcentcolon": ":", "coloneq": r"\coloneqq", "eqcolon": r"\eqqcolon",

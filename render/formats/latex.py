@@ -72,7 +72,7 @@ def _fallbacks(body: str, templates: Path | None) -> str:
     used = _commands_in(body)
     used |= {inner for name in used & COMMANDS.keys() for inner in _commands_in(COMMANDS[name] + "{x}")}
     helpers = {"used": used - set(_NEW.findall(body)), "commands": COMMANDS, "environments": ENVIRONMENTS}
-    written = Writer("stand-ins.tex.jinja", str, {**helpers, "arity": arity}, templates).page([])
+    written = Writer("fallbacks.tex.jinja", str, {**helpers, "arity": arity}, templates).page([])
     lines = list(filter(None, written.splitlines()))
     return "\n".join([r"\makeatletter", _SUPPLY, *lines, r"\makeatother", "", ""]) if lines else ""
 

@@ -1,7 +1,6 @@
 """A document as plain text for a terminal."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from render.document import Document, Steps, Text
 from render.layout import Line, Panel, Stack, panels, stacks
@@ -12,7 +11,7 @@ _GAP = 3
 _LEAST_REASON = 26
 
 
-def to_text(document: Document, width: int = 80, templates: Path | None = None) -> str:
+def to_text(document: Document, width: int = 80) -> str:
     helpers = {
         "columns": columns,
         "cut": cut,
@@ -22,7 +21,7 @@ def to_text(document: Document, width: int = 80, templates: Path | None = None) 
         "panels": lambda table, room: panels(table, Terminal(room)),
         "table_lines": _table_lines,
     }
-    return Writer("text.jinja", str, helpers, templates).page(document, width)
+    return Writer("text.jinja", str, helpers).page(document, width)
 
 
 def _step_lines(steps: Steps, width: int) -> Iterator[str]:

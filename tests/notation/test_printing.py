@@ -34,7 +34,7 @@ from sympy import (
 )  # fmt: skip
 from sympy.core.symbol import Str
 
-from derivations.notation import NotationError, arrange, latex, latex_sign, spelt, text
+from derivations.notation import NotationError, arrange, latex, spelt, text
 from derivations.terms.binding import substitute
 from derivations.terms.claim import Sign
 from derivations.terms.nodes import At, Density, Indicator, Median, Partial, SimplexIntegral, Smallest, term
@@ -203,7 +203,7 @@ def test_a_dummy_index_gets_a_free_name():
 
 
 def test_signs():
-    assert [latex_sign(sign) for sign in Sign] == ["=", r"\propto", r"\approx", "<", r"\le", ">", r"\ge"]
+    assert [latex(sign) for sign in Sign] == ["=", r"\propto", r"\approx", "<", r"\le", ">", r"\ge"]
 
 
 @pytest.mark.parametrize("expr", [besselj(a, b), a + Dummy(), a * 0.1])

@@ -2,7 +2,7 @@ import pytest
 from sympy import Function, Sum, symbols
 
 from derivations.reading.formulas.formula import interpret
-from derivations.reading.formulas.survey import Usage, vocabulary_of
+from derivations.reading.formulas.usage import Usage, vocabulary_of
 from derivations.reading.syntax.chains import split_chains
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.reading.syntax.tokens import Dialect

@@ -19,7 +19,7 @@ from sympy import (
 
 from derivations.notation import latex
 from derivations.reading.formulas.formula import interpret, stated_distribution
-from derivations.reading.formulas.survey import Usage, vocabulary_of
+from derivations.reading.formulas.usage import Usage, vocabulary_of
 from derivations.reading.names.vocabulary import Ambiguity, Vocabulary
 from derivations.reading.syntax.chains import split_chains
 from derivations.reading.syntax.place import ReadingError

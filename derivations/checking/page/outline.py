@@ -19,7 +19,7 @@ from derivations.checking.prose.lexicon import kinds_in, pattern
 from derivations.checking.prose.sentences import DENYING, Sentence, reach_of, sentences_of
 from derivations.reading.formulas.densities import FAMILY_NAMES
 from derivations.reading.formulas.formula import Reading, interpret
-from derivations.reading.formulas.survey import Usage, vocabulary_of
+from derivations.reading.formulas.usage import Usage, vocabulary_of
 from derivations.reading.names.vocabulary import Ambiguity, Vocabulary
 from derivations.reading.pages.page import Formula, Page
 from derivations.reading.syntax.chains import Chain, Side, split_chains

@@ -1,7 +1,6 @@
 """Students' answers, as a spreadsheet saves them."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,14 +8,14 @@ from derivations.errors import InputError, about
 from derivations.phrases import words
 from derivations.reading.data.rows import Row, divided, has_decimal_commas
 from derivations.reading.data.tables import has_unheaded_labels, is_missing
-from derivations.reading.syntax.spelling import nearest
+from derivations.reading.syntax.spelling import folded, nearest
 
 _IDENTITY = ("student", "variant")
 _MOST_FAULTS = 10
 
 
 @dataclass(frozen=True)
-class Script:
+class Submission:
     """One student's row. A student who was absent has neither a variant nor answers."""
 
     line: int
@@ -29,7 +28,7 @@ class Script:
 class Sheet:
     """``unmarked`` are the headings that look like a part's, but are not in the key."""
 
-    scripts: list[Script]
+    submissions: list[Submission]
     has_decimal_commas: bool
     unmarked: list[str]
 
@@ -46,26 +45,26 @@ def read_sheet(text: str, parts: Sequence[str], variants: Sequence[str]) -> Shee
         heading = ("", *heading)
     with about(words("sheet_error.line", line=heading_line)):
         places = _places(heading, columns)
-    scripts, faults = [], []
+    submissions, faults = [], []
     lines: dict[str, int] = {}
     for row, line in zip(body.rows, body.lines, strict=True):
         try:
-            script = _script(row, line, heading, places, variants)
-            if (first := lines.setdefault(_folded(script.student), line)) != line:
-                raise InputError(words("sheet_error.twice", student=script.student, line=first))
-            scripts.append(script)
+            submission = _submission(row, line, heading, places, variants)
+            if (first := lines.setdefault(folded(submission.student), line)) != line:
+                raise InputError(words("sheet_error.twice", student=submission.student, line=first))
+            submissions.append(submission)
         except InputError as fault:
             faults.append(f"{words('sheet_error.line', line=line)}: {fault}")
     if faults:
         more = [str(words("sheet_error.more", count=len(faults) - _MOST_FAULTS))] if faults[_MOST_FAULTS:] else []
         raise InputError("\n  ".join([*faults[:_MOST_FAULTS], *more]))
-    if not scripts:
+    if not submissions:
         raise InputError(words("sheet_error.no_students", line=heading_line))
     others = (cell for place, cell in enumerate(heading) if place not in places.values())
     unmarked = [cell for cell in others if re.match(r"[0-9]+\.[A-Za-z]", cell)]
     # Between commas, a quoted "0,5" shows only how one student writes.
-    answers = (cell for script in scripts for cell in script.answers.values() if grid.separator != ",")
-    return Sheet(scripts, has_decimal_commas(answers, grid.separator), unmarked)
+    answers = (cell for submission in submissions for cell in submission.answers.values() if grid.separator != ",")
+    return Sheet(submissions, has_decimal_commas(answers, grid.separator), unmarked)
 
 
 def _places(heading: Row, columns: Sequence[str]) -> dict[str, int]:
@@ -81,7 +80,7 @@ def _places(heading: Row, columns: Sequence[str]) -> dict[str, int]:
     return {column: found.index(_heading(column)) for column in columns}
 
 
-def _script(row: Row, line: int, heading: Row, places: dict[str, int], variants: Sequence[str]) -> Script:
+def _submission(row: Row, line: int, heading: Row, places: dict[str, int], variants: Sequence[str]) -> Submission:
     if any(row[len(heading) :]):
         raise InputError(words("sheet_error.too_wide", cells=len(row), headings=len(heading)))
     answers = {column: row[place] if place < len(row) else "" for column, place in places.items()}
@@ -90,7 +89,7 @@ def _script(row: Row, line: int, heading: Row, places: dict[str, int], variants:
         raise InputError(words("sheet_error.no_student"))
     if is_missing(variant) and not all(map(is_missing, answers.values())):
         raise InputError(words("sheet_error.no_variant", student=student))
-    return Script(line, student, None if is_missing(variant) else _variant(variant, variants, student), answers)
+    return Submission(line, student, None if is_missing(variant) else _variant(variant, variants, student), answers)
 
 
 def _variant(written: str, variants: Sequence[str], student: str) -> str:
@@ -105,12 +104,8 @@ def _variant(written: str, variants: Sequence[str], student: str) -> str:
 
 def _identifier(text: str) -> str:
     """A spreadsheet makes 1 or 1.0 of 01, unless it is guarded as '01 or ="01"."""
-    return re.sub(r"^0+(?=[0-9])|[.,]0+$", "", _folded(text).strip("='\""))
+    return re.sub(r"^0+(?=[0-9])|[.,]0+$", "", folded(text).strip("='\""))
 
 
 def _heading(text: str) -> str:
-    return re.sub(r"^q(?=[0-9])", "", "".join(filter(str.isalnum, _folded(text))))
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+    return re.sub(r"^q(?=[0-9])", "", "".join(filter(str.isalnum, folded(text))))

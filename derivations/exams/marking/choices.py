@@ -1,12 +1,12 @@
 """Which option a student has chosen, alone or in a sentence."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 
 from derivations.exams.marking.sentences import DoubtError, family_called, tidied, without_reason
 from derivations.exams.marking.words import FILLERS, NEUTRAL, numerals, words_of
 from derivations.phrases import words
+from derivations.reading.syntax.spelling import folded
 
 _CARDINALS, _ORDINALS = numerals("cardinal"), numerals("ordinal")
 _NUMERALS = _CARDINALS | _ORDINALS
@@ -45,7 +45,7 @@ _NEGATION = re.compile(r"\b(?:no|not)\b|n't\b|\bnon-?conj")
 def chosen(cell: str, options: Sequence[str]) -> str:
     if cell.strip() in options:
         return cell.strip()
-    found = [option for option in options if _folded(option) == _folded(cell)]
+    found = [option for option in options if _bare(option) == _bare(cell)]
     if not found:
         text = tidied(cell).casefold().replace("’", "'").replace("it's", "it is")
         readings = [_line_number(text) if all(map(str.isdigit, options)) else None, _yes_or_no(text)]
@@ -55,8 +55,8 @@ def chosen(cell: str, options: Sequence[str]) -> str:
     return found[0]
 
 
-def _folded(text: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).strip("'\"“”‘’=.")
+def _bare(text: str) -> str:
+    return "".join(folded(text).split()).strip("'\"“”‘’=.")
 
 
 def _line_number(text: str) -> str | None:

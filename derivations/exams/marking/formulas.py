@@ -20,9 +20,8 @@ from derivations.proof.judge import judge
 from derivations.reading.formulas.formula import Reading, interpret
 from derivations.reading.names.exact import evaluated
 from derivations.reading.names.vocabulary import Ambiguity, Vocabulary
-from derivations.reading.syntax.parser import parse
-from derivations.reading.syntax.place import ReadingError, Span
-from derivations.reading.syntax.scanner import tokenize
+from derivations.reading.syntax.parser import parse_text
+from derivations.reading.syntax.place import ReadingError
 from derivations.reading.syntax.tokens import Dialect
 from derivations.terms.binding import RANGED, free_variables, peel, substitute
 from derivations.terms.claim import Claim, Sign
@@ -32,7 +31,7 @@ from derivations.terms.written import Factors, Over, Power, Terms
 
 _INDICES = "ijklmn"
 _LENGTH = Symbol("#")  # the upper limit of a sum that has none, until its body shows which is meant
-_UNSAID = Symbol("?")
+_NO_VALUE = Symbol("?")
 _POSITIVE_PART = re.compile(r"^([^-+*/]+|[(\[][^()]*[)\]]) ?(?:[\^_](?:\+|\{\+\})|[⁺₊])$")
 _BRACED_EXTREME = re.compile(r"(max|min) ?\{((?:[^{}]|\{[^{}]*\})*,(?:[^{}]|\{[^{}]*\})*)\}")
 _OPERATORS = {"sum": "∑", "prod": "∏", "Σ": "∑", "Π": "∏"}
@@ -111,11 +110,11 @@ class FormulaMarker:
         )
 
     def _read(self, text: str, groupings: frozenset[Ambiguity]) -> Reading:
-        dialect, span = Dialect.typed(text), Span(0, len(text))
+        dialect = Dialect.typed(text)
         try:
-            tree = parse(tokenize(text, dialect, names=[*self._symbols, *self._vectors]), dialect, span)
+            tree = parse_text(text, dialect, [*self._symbols, *self._vectors])
             reading = interpret(tree, dialect, replace(self._vocabulary, rivals=groupings))
-            evaluated(reading.expr, span)  # refuses 9^9^9 and 1/0
+            evaluated(reading.expr, tree.span)  # refuses 9^9^9 and 1/0
         except ReadingError as error:
             raise DoubtError(words("doubt.unreadable_because", cause=error.cause)) from None
         if reading.expr.has(Term, AppliedUndef):
@@ -144,15 +143,12 @@ class FormulaMarker:
         text = re.sub(mean, rf"{name}̄ " if len(name) == 1 else f"{name}bar", text, flags=re.IGNORECASE)
         text = re.sub(rf"{_START}({v})(?:\[(\w)\]|([ijkn]){_END})", _subscripted, text)
         text = re.sub(rf"{_START}{v}_\{{?\([nN]\)\}}?", f"max({name})", text)
-        if _RANGING.search(text) and Symbol(name) not in self._in_formulas and name not in self._sizes():
+        if _RANGING.search(text) and Symbol(name) not in {*self._in_formulas, *self._lengths.values()}:
             text = re.sub(
                 rf"(?<!bar)(?<!bar[ {{])(?<!line\{{){_START}({v}){_END}(?![\u0304\u0305ᵢⱼₖₙ₁-₉])", rf"\1_{i}", text
             )
         extreme = rf"(max|min|median) ?(?:[({{]({v}_\{{?(\w)\}}?)[)}}]|({v}_\{{?(\w)\}}?))"
         return re.sub(extreme, lambda m: f"{m[1]}_{m[3] or m[5]} ({m[2] or m[4]})", text)
-
-    def _sizes(self) -> set[str]:
-        return set(map(str, self._lengths.values()))
 
     def _translated(self, expr: Expr, formula: Expr) -> Expr:
         """The answer in the key's names, with the limits of its sums put in."""
@@ -199,7 +195,7 @@ class FormulaMarker:
 
 def _with_every_case(*cases: Basic) -> Expr:
     """Where an answer gives no value, it has a value that is not the key's."""
-    return Piecewise(*cases, *([] if cases[-1].args[1] == true else [(_UNSAID, true)]), evaluate=False)
+    return Piecewise(*cases, *([] if cases[-1].args[1] == true else [(_NO_VALUE, true)]), evaluate=False)
 
 
 def _spellings(name: str) -> str:

@@ -12,7 +12,7 @@ from pydantic import JsonValue
 
 from derivations.errors import about
 from derivations.exams.key import record
-from derivations.exams.marking.answer_sheet import Script, read_sheet
+from derivations.exams.marking.answer_sheet import Submission, read_sheet
 from derivations.exams.marking.labels import Asked
 from derivations.exams.marking.marker import Marker
 from derivations.phrases import wording, words
@@ -84,20 +84,23 @@ def grade(key: str | Path, answers: str | Path) -> Grades:
     markers: dict[tuple[str, Asked], Marker] = {}  # variants share their general formulas
     queries: list[Query] = []
 
-    def points_for(script: Script, column: str) -> float:
-        if script.variant is None or column not in variants[script.variant]:
+    def points_for(submission: Submission, column: str) -> float:
+        if submission.variant is None or column not in variants[submission.variant]:
             return 0
-        part, asked = variants[script.variant][column]
+        part, asked = variants[submission.variant][column]
         if (identity := (part.answer.model_dump_json(), asked)) not in markers:
-            with about(words("key_error.part", key=str(key), variant=script.variant, column=column)):
+            with about(words("key_error.part", key=str(key), variant=submission.variant, column=column)):
                 markers[identity] = Marker(part.answer, asked, sheet.has_decimal_commas)
-        mark = markers[identity](script.answers[column])
+        mark = markers[identity](submission.answers[column])
         if mark.doubt:
-            queries.append(Query(script.line, script.student, column, script.answers[column], mark.doubt))
+            queries.append(Query(submission.line, submission.student, column, submission.answers[column], mark.doubt))
         return part.points if mark.is_right else 0
 
-    points = {script.student: {column: points_for(script, column) for column in columns} for script in sheet.scripts}
-    absent = (script for script in sheet.scripts if script.variant is None)
+    points = {
+        submission.student: {column: points_for(submission, column) for column in columns}
+        for submission in sheet.submissions
+    }
+    absent = (submission for submission in sheet.submissions if submission.variant is None)
     queries += [Query(s.line, s.student, wording("doubt.every_part"), "", wording("doubt.blank")) for s in absent]
     notices = tuple(str(words("sheet_error.unmarked", column=column)) for column in sheet.unmarked)
     return Grades(columns, points, tuple(sorted(queries, key=lambda query: query.line)), notices)

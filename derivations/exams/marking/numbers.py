@@ -13,20 +13,16 @@ from derivations.exams.marking.entries import Typed
 from derivations.exams.marking.sentences import DoubtError
 from derivations.phrases import words
 from derivations.proof.judge import Verdict, judge
-from derivations.reading.formulas.formula import unambiguous
+from derivations.reading.data.rows import THOUSANDS
+from derivations.reading.formulas.formula import typed_formula
 from derivations.reading.names.exact import evaluated
-from derivations.reading.names.vocabulary import Vocabulary
-from derivations.reading.syntax.parser import parse
 from derivations.reading.syntax.place import ReadingError, Span
-from derivations.reading.syntax.scanner import tokenize
-from derivations.reading.syntax.tokens import Dialect
 from derivations.terms.binding import free_variables, substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.written import Factors, Minus, Numeral, Over
 
 _DECIMAL_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
-_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
 _MIXED_FRACTION = re.compile(r"^(-?)([0-9]+) ([0-9]+/[0-9]+)$")  # how fractions are typed into Excel
 _TIMES_TEN = re.compile(r"(?<=[0-9]) ?[xX] ?(?=10)")
 _PERCENT = re.compile(r" ?\\?%$")
@@ -54,7 +50,7 @@ def holds(claim: Claim, context: Context) -> bool:
 
 def is_the_number(typed: Typed, answer: record.Numbers, has_decimal_commas: bool) -> bool:
     """Every number in a chain such as ``N_1/N = 5/7 = 0.71`` must be right, or else a rounding of what is."""
-    if not has_decimal_commas and len(typed.sides) == 1 and _THOUSANDS.fullmatch(typed.sides[0]):
+    if not has_decimal_commas and len(typed.sides) == 1 and THOUSANDS.fullmatch(typed.sides[0]):
         return _counts_with_thousands(typed, answer)
     *steps, result = map(_number, typed.sides)
     if free_variables(result.expr):
@@ -128,7 +124,7 @@ def _value_of(exact: str | None, value: float) -> tuple[Expr, bool]:
     decimal = Rational(repr(value))
     if exact is not None:
         with suppress(InputError, DoubtError):
-            expr = evaluated(substitute(_read(exact.replace("Abs(", "abs(")), _CONSTANTS), Span(0, 0))
+            expr = evaluated(substitute(typed_formula(exact.replace("Abs(", "abs(")), _CONSTANTS), Span(0, 0))
             if not free_variables(expr) and _is_near(decimal, expr, _FLOAT_ERROR):
                 return expr, True
     return decimal, False
@@ -142,14 +138,7 @@ def _number(side: str) -> _Number:
     # B(5,7) has two arguments, and sqrt(0,5) has one.
     for spelling in (text, _DECIMAL_COMMA.sub(".", text)):
         with suppress(ReadingError):
-            expr = _read(spelling)
+            evaluated(expr := typed_formula(spelling), Span(0, 0))  # refuses 9^9^9 and 1/0
             is_decimal = bool(percents) or not all(numeral.digits.isdigit() for numeral in expr.atoms(Numeral))
             return _Number(Over(expr, 100) if percents else expr, is_decimal)
     raise DoubtError(words("doubt.unreadable"))
-
-
-def _read(text: str) -> Expr:
-    dialect, span = Dialect.typed(text), Span(0, len(text))
-    expr = unambiguous(parse(tokenize(text, dialect), dialect, span), dialect, Vocabulary(is_closed=True))
-    evaluated(expr, span)  # refuses 9^9^9 and 1/0
-    return expr

@@ -8,6 +8,7 @@ from functools import partial
 from derivations.exams.marking.words import numerals
 from derivations.phrases import words
 from derivations.reading.formulas.densities import FAMILY_NAMES
+from derivations.reading.syntax.spelling import folded
 
 _NUMBER = r"[-+]?(?:[0-9]+(?:[.,][0-9]+)?|\.[0-9]+)%?"
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {ord(dash): ord("-") for dash in "−–—"}
@@ -74,7 +75,7 @@ def tidied(cell: str) -> str:
     return text.replace(r"\cr", "\\\\").lstrip("'=≈~ \n").rstrip(".…,; \n")
 
 
-def without_reason(text: str, names: Iterable[str] = ()) -> str:
+def without_reason(text: str, names: Iterable[str]) -> str:
     """The answer without a ``because ...``. It must commit itself, though a name such as "not spam" may occur."""
     plain = text
     for name in filter(_HEDGE.search, names):
@@ -111,4 +112,4 @@ def _as_cases(text: str) -> str:
 
 def family_called(name: str) -> str | None:
     """``InverseGamma`` for "inverse gamma" or "IG"."""
-    return _FAMILIES.get(re.sub(r"[ -]", "", unicodedata.normalize("NFKC", name)).casefold())
+    return _FAMILIES.get(re.sub(r"[ -]", "", folded(name)))

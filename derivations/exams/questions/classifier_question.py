@@ -12,7 +12,7 @@ from derivations.exams.key.specification import ClassifierSpec
 from derivations.exams.questions.drawing import pick, pick_several, pick_size
 from derivations.exams.questions.givens import blocks_of
 from derivations.exams.questions.model_draws import given_in, typed_in
-from derivations.exams.questions.question import Found, Question, SpoiltError, Task, choice_task, numerical_task
+from derivations.exams.questions.question import Found, Question, RejectedDrawError, Task, choice_task, numerical_task
 from derivations.inference.classifier.lessons import classify
 from derivations.inference.classifier.worksheet import Priors
 from derivations.inference.core.solution import Quantity, Solution
@@ -28,7 +28,7 @@ from render.document import Block
 _TOPIC_OF = {"plug_in": "plug_in", "predictive": "smoothed", "class": "smoothed"}
 
 
-class ClassifierSetter:
+class ClassifierQuestions:
     def __init__(self, spec: ClassifierSpec, folder: Path) -> None:
         self._spec = spec
         text = typed_in(spec.classifier, "classifier", folder)
@@ -72,7 +72,7 @@ class ClassifierSetter:
         kept = sorted(pick_several(random, len(table.rows), pick_size(random, self._spec.size)))
         drawn = replace(table, labels=tuple(table.labels[n] for n in kept), rows=tuple(table.rows[n] for n in kept))
         if len(drawn.classes) < len(table.classes):
-            raise SpoiltError(words("exam_draw.class_left_out"))
+            raise RejectedDrawError(words("exam_draw.class_left_out"))
         return drawn
 
     def _statement(self, table: Examples, priors: Priors, case: Sequence[bool]) -> list[Block]:
@@ -89,7 +89,7 @@ class ClassifierSetter:
     def _task(self, name: str, solution: Solution, table: Examples, working: list[Block]) -> Task:
         chances = solution.results["plug_in" if name == "plug_in" else "predictive"]
         if not (isinstance(chances, Quantity) and isinstance(chances.exact, tuple)):
-            raise SpoiltError(words("exam_draw.zero_scores"))
+            raise RejectedDrawError(words("exam_draw.zero_scores"))
         by_class = dict(zip(table.classes, chances.exact, strict=True))
         prompt = words(f"exam_classifier.{name}")
         if name != "class":
@@ -97,7 +97,7 @@ class ClassifierSetter:
             return numerical_task(name, prompt, working, found, self._spec.tolerance)
         best, *tied = (label for label, chance in by_class.items() if chance == max(by_class.values()))
         if tied:
-            raise SpoiltError(words("exam_draw.classes_tie", first=best, second=tied[0]))
+            raise RejectedDrawError(words("exam_draw.classes_tie", first=best, second=tied[0]))
         return choice_task(name, prompt, working, self._table.classes, best)
 
 

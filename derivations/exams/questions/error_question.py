@@ -21,7 +21,7 @@ from derivations.teaching.pages.arguments import one_of
 from render.document import Block, Steps
 
 
-class ErrorSetter:
+class ErrorQuestions:
     def __init__(self, spec: ErrorSpec, folder: Path) -> None:
         text = typed_in(spec.model, "model", folder)
         with about("model"):
@@ -54,12 +54,8 @@ class ErrorSetter:
             *_numbered(slipped.lines),
         ]
         number = str(slipped.wrong + 1)
-        solution = blocks_of(
-            [
-                words("exam_error.found", number=number, kind=slipped.kind),
-                Display((replace(slipped.correct, continues=False),)),
-            ]
-        )
+        found = words("exam_error.found", number=number, kind=slipped.kind)
+        solution = blocks_of([found, Display((replace(slipped.correct, continues=False),))])
         options = [str(n) for n in range(1, len(slipped.lines) + 1)]
         return Question(statement, (choice_task("error", words("exam_error.ask"), solution, options, number),))
 

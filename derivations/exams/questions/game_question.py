@@ -9,7 +9,7 @@ from derivations.exams.key.specification import GameSpec
 from derivations.exams.questions.drawing import pick, pick_size, pick_weighted
 from derivations.exams.questions.givens import blocks_of, unmarked
 from derivations.exams.questions.model_draws import typed_in
-from derivations.exams.questions.question import Found, Question, SpoiltError, Task, choice_task, numerical_task
+from derivations.exams.questions.question import Found, Question, RejectedDrawError, Task, choice_task, numerical_task
 from derivations.inference.concepts import theory
 from derivations.inference.concepts.belief import Belief
 from derivations.inference.concepts.game import play
@@ -43,7 +43,7 @@ _DOUBT = 0.01  # the least chance, either way, for a number to be worth asking a
 _MOST_INTERVALS = 8  # among the options
 
 
-class GameSetter:
+class GameQuestions:
     def __init__(self, spec: GameSpec, folder: Path) -> None:
         self._spec = spec
         with about("concept"):
@@ -93,17 +93,19 @@ class GameSetter:
         if self._spec.at is not None:
             return self._spec.at
         if not (open_numbers := [x for x, chance in belief.predictive.items() if _DOUBT < chance < 1 - _DOUBT]):
-            raise SpoiltError(words("exam_draw.no_doubt"))
+            raise RejectedDrawError(words("exam_draw.no_doubt"))
         return open_numbers[pick(random, len(open_numbers))]
 
     def _task(self, name: str, belief: Belief, at: int | None, solution: list[Block]) -> Task:
         prompt = words(f"exam_game.{name}", x=str(at))
         if self._data is None and not belief.consistent[1:]:
-            raise SpoiltError(words("exam_draw.one_hypothesis"))
+            raise RejectedDrawError(words("exam_draw.one_hypothesis"))
         if name in ("mle", "map"):
             best, *tied = belief.smallest if name == "mle" else belief.most_probable
             if tied:
-                raise SpoiltError(words("exam_draw.hypotheses_tie", first=best.name, second=tied[0].name, result=name))
+                raise RejectedDrawError(
+                    words("exam_draw.hypotheses_tie", first=best.name, second=tied[0].name, result=name)
+                )
             return choice_task(name, prompt, solution, list(self._options(belief, best)), best.name)
         if at is not None and name == "predictive":
             number = belief.predictive[at]

@@ -13,7 +13,7 @@ from derivations.compute.digits import typed
 from derivations.errors import InputError, OutOfReachError, about
 from derivations.exams.key.specification import ModelSpec, QuestionSpec
 from derivations.exams.questions.drawing import draw_observations, draw_unknowns, pick, pick_size
-from derivations.exams.questions.question import SpoiltError
+from derivations.exams.questions.question import RejectedDrawError
 from derivations.inference.core.normalisation import require_distributions
 from derivations.inference.core.problem import Problem, pose
 from derivations.inference.core.settings import NEXT, allows
@@ -67,12 +67,12 @@ class Draws:
 
     def __call__(self, random: Random) -> Problem:
         chosen = {name: choices[pick(random, len(choices))] for name, choices in self._choices.items()}
-        with self._spoiling():
+        with self._rejecting():
             problem = self._posed(chosen, **self._observed)
         if self._spec.size is None:
             return problem
         rows = self._observations(problem.values, pick_size(random, self._spec.size), random)
-        with self._spoiling():
+        with self._rejecting():
             return self._posed(chosen, data=as_text(rows, "data"))
 
     def _posed(self, chosen: Mapping[str, str], **observed: str) -> Problem:
@@ -102,7 +102,7 @@ class Draws:
         except MissingValueError as missing:
             raise InputError(words("exam_draw.unset", name=name_of(missing.variable))) from missing
         except OutOfReachError as obstacle:
-            raise SpoiltError(words("exam_draw.undrawable", cause=str(obstacle))) from obstacle
+            raise RejectedDrawError(words("exam_draw.undrawable", cause=str(obstacle))) from obstacle
 
     def _read_truth(self) -> dict[Expr, Value]:
         unknowns = {name_of(unknown): unknown for unknown in self.model.unknowns}
@@ -134,14 +134,14 @@ class Draws:
             for entry in value if isinstance(value, tuple) else (value,):
                 if not allows(domain, entry, calculator):
                     needed = requirement(unknown, domain)
-                    raise SpoiltError(words("exam_truth.not_allowed", value=typed(entry), needed=needed))
+                    raise RejectedDrawError(words("exam_truth.not_allowed", value=typed(entry), needed=needed))
 
     @contextmanager
-    def _spoiling(self) -> Iterator[None]:
+    def _rejecting(self) -> Iterator[None]:
         try:
             yield
         except InputError as error:
-            raise SpoiltError(self._explained(error)) from error
+            raise RejectedDrawError(self._explained(error)) from error
 
     def _explained(self, error: InputError) -> str:
         """A message of ``solve``, with the file's keys for its options."""

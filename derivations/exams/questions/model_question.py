@@ -15,7 +15,7 @@ from derivations.exams.key.specification import ModelSpec
 from derivations.exams.questions.formula_request import FormulaRequest
 from derivations.exams.questions.givens import as_json, blocks_of, numbers_given, unmarked
 from derivations.exams.questions.model_draws import Draws
-from derivations.exams.questions.question import Found, Question, SpoiltError, Task, choice_task, numerical_task
+from derivations.exams.questions.question import Found, Question, RejectedDrawError, Task, choice_task, numerical_task
 from derivations.exams.questions.results import FUNCTIONS, TOPIC_OF, Component, components, roles_of
 from derivations.exams.questions.working import (
     derivation_of,
@@ -46,7 +46,7 @@ _MAXIMA = ("mle", "map")
 _WITH_OWN_LABELS = ("Discrete", "Mixture")  # posteriors that are asked for by their values or components
 
 
-class ModelSetter:
+class ModelQuestions:
     def __init__(self, spec: ModelSpec, folder: Path) -> None:
         self._spec = spec
         self._draws = Draws(spec, folder)
@@ -66,7 +66,7 @@ class ModelSetter:
                 if self._wants_formula(name)
             }
         self._drawn: dict[object, Question] = {}
-        self._shares = cache(self._share_out)
+        self._derivations = cache(self._derivations_by_part)
 
     def __call__(self, random: Random) -> Question:
         problem = self._draws(random)
@@ -78,7 +78,7 @@ class ModelSetter:
     def _question(self, problem: Problem) -> Question:
         worked, model = self._general.worked(problem), self._model
         tasks, reached, outcomes = [], set[str](), self._outcomes_asked(problem)
-        derived_for = self._shares(outcomes)
+        derived_for = self._derivations(outcomes)
         for name, result in self._results.items():
             if name in self._in_general:
                 # Beside data, "in general" means in symbols. Without data, the settings are there to be put in.
@@ -123,7 +123,7 @@ class ModelSetter:
         outcomes = (self._outcome(None if name in self._in_general else problem.at) for name in names)
         return frozenset(outcome for outcome in outcomes if outcome is not None)
 
-    def _share_out(self, outcomes: frozenset[Expr]) -> dict[str, list[Block]]:
+    def _derivations_by_part(self, outcomes: frozenset[Expr]) -> dict[str, list[Block]]:
         """Each part's share of the general derivations, which does not depend on the data."""
         shares, shown = {}, {"model"}
         for name, result in self._results.items():
@@ -159,21 +159,23 @@ class ModelSetter:
             )
             prompt = words(f"exam_choose.{self._results[name]}")
             return choice_task(name, prompt, solution, list(dict.fromkeys([*options, choice])), choice)
-        found = [number for part in components(name, result, self._model) for number in self._fair(name, part, problem)]
+        found = [
+            number for part in components(name, result, self._model) for number in self._numbers(name, part, problem)
+        ]
         prompt = words("exam_ask.number", what=self._what(name, problem))
         return numerical_task(name, prompt, solution, found, self._spec.tolerance)
 
-    def _fair(self, name: str, part: Component, problem: Problem) -> Iterator[Found]:
-        """The numbers, unless they spoil the question. What the lecturer has fixed outright is taken as meant."""
+    def _numbers(self, name: str, part: Component, problem: Problem) -> Iterator[Found]:
+        """The numbers, unless they make a poor question. What the lecturer has fixed outright is taken as meant."""
         quantity, numbers = part.quantity, part.numbers(self._model)
         if not numbers:
             refusal = "exam_draw.needs_at" if name == "predictive" and problem.at is None else "exam_draw.no_value"
-            raise SpoiltError(words(refusal, name=name, why=plain_text(fill(quantity.note or ""))))
+            raise RejectedDrawError(words(refusal, name=name, why=plain_text(fill(quantity.note or ""))))
         if quantity.value == 0 and quantity.log_value is not None:
-            raise SpoiltError(words("exam_draw.too_small", name=name))
+            raise RejectedDrawError(words("exam_draw.too_small", name=name))
         is_drawn = self._spec.size or (name == "map" and self._spec.vary)
         if name in _MAXIMA and is_drawn and (quantity.note or self._is_at_an_end(name, part, problem)):
-            raise SpoiltError(words("exam_draw.boundary", name=name))
+            raise RejectedDrawError(words("exam_draw.boundary", name=name))
         yield from numbers
 
     def _is_at_an_end(self, name: str, part: Component, problem: Problem) -> bool:

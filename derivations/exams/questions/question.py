@@ -18,7 +18,7 @@ from render.document import Document, Text, plain_text
 _LONGEST_EXACT = 26  # characters of a value that is worth printing beside its decimal
 
 
-class SpoiltError(InputError):
+class RejectedDrawError(InputError):
     """These numbers make a poor question, and others may make a good one."""
 
 

@@ -116,12 +116,10 @@ class FollowThrough:
             return None
         if is_given(row) or (is_name(left) and right != row.claim.right):
             # A theorem that is applied to a formula holds as well of the changed one.
+            if left in self.values:
+                return None
             claim = replace(row.claim, left=left, right=right)
-            return (
-                None
-                if left in self.values
-                else replace(row, claim=claim, judgement=given(), context=self._context(row))
-            )
+            return replace(row, claim=claim, judgement=given(), context=self._context(row))
         rights = self._versions(right, redone(row, left, self._context(row))) if left == row.claim.left else [right]
         step = self._first_confirmed(row, (replace(row.claim, left=left, right=version) for version in rights))
         # One reader differentiates the function again and another its derivative as written. Both must agree.
@@ -174,7 +172,7 @@ class FollowThrough:
             body = next((b for b in bodies if judge(claim, context.defining({name: b})).verified), body)
         return replace(row, claim=replace(row.claim, right=body), context=self._context(row))
 
-    def _versions(self, formula: Expr, worked: Iterable[Expr] = ()) -> Iterator[Expr]:
+    def _versions(self, formula: Expr, worked: Iterable[Expr]) -> Iterator[Expr]:
         """The formula, and then what the slip may have made of it, the likeliest first."""
         yield formula
         edits = list(self.editor.edits(formula))

@@ -77,11 +77,8 @@ class _Working:
     def planted(self, place: int, claim: Claim, kind: Phrase, may_end: bool) -> Slipped | None:
         correct = self.rows[place]
         judgement = judge(claim, correct.context)
-        if (
-            judgement.verdict is not Verdict.WRONG
-            or not judgement.counterexample
-            or self._is_off_by_a_constant(place, claim)
-        ):
+        is_refuted = judgement.verdict is Verdict.WRONG and judgement.counterexample
+        if not is_refuted or self._is_off_by_a_constant(place, claim):
             return None
         slipped = replace(correct, claim=claim, judgement=judgement)
         after = _without_unused(FollowThrough(self.rows, kind, self.editor).after(place, slipped))

@@ -124,7 +124,7 @@ class Arithmetic:
         (value,) = args
         return abs(value) if name == "abs" else (value > 0) - (value < 0), value > 0
 
-    def _floor(self, value: Number) -> int:
+    def _floor(self, value: Number) -> Number:
         """A value that is a whole number but for rounding error counts as that."""
         below = whole(value // 1 if isinstance(value, int | float | Fraction) else self.function("floor", value))
         return below if self.total([value, -below - 1]) else below + 1

@@ -29,7 +29,7 @@ from derivations.numeric.evaluate.arithmetic import (
     log_size,
     precise,
 )
-from derivations.numeric.evaluate.frame import Care, Code, Frame, Index
+from derivations.numeric.evaluate.frame import Code, Effort, Frame, Index
 from derivations.numeric.evaluate.ranges import ranks_of
 from derivations.terms.columns import Column, column_of
 
@@ -183,7 +183,7 @@ class Bulk(Arithmetic):
         value = body.run(frame)
         return value if isinstance(value, Rows) else self._kind.of(value)
 
-    def entries(self, key: str, index: Index) -> Rows:
+    def entries(self, key: str, index: tuple[Number, ...]) -> Rows:
         entries, start, stop = self.outer.source.column(key), self._span.start - 1, self._span.stop - 1
         if entries is None or index != (self.positions,) or start < 0 or stop > len(entries):
             raise TypeError
@@ -296,8 +296,8 @@ def _in_decimals(statistic: _Statistic) -> Number | None:
 
 
 def _in_floats(kind: type, body: Code, index: str, frame: Frame, span: range) -> Number:
-    # A second opinion moves the data and the result by their rounding error, to show how much that matters.
-    error = _ERROR if frame.care is Care.SECOND_OPINION else 0.0
+    # A perturbed evaluation moves the data and the result by their rounding error, to show how much that matters.
+    error = _ERROR if frame.effort is Effort.PERTURBED else 0.0
     terms: _Floats = Bulk(frame, span, _Floats, 0.0 if body.kinked else error / 16).run(body, index)
 
     def total(values: Any) -> Number:

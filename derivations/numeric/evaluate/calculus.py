@@ -18,10 +18,10 @@ from derivations.numeric.evaluate.arithmetic import (
     precise,
     whole,
 )
-from derivations.numeric.evaluate.frame import Care, Code, Frame, Place, Run
+from derivations.numeric.evaluate.frame import Code, Effort, Frame, Place, Run
+from derivations.numeric.evaluate.gauss_jacobi import gauss_jacobi
 from derivations.numeric.evaluate.quadrature import ERROR, Estimate, Unsettled, integrate, smooth_pieces
 from derivations.numeric.evaluate.series import SLOW_DIGITS, sum_series
-from derivations.numeric.evaluate.stick import by_gauss
 from derivations.numeric.evaluate.variables import Variable
 from derivations.phrases import words
 from derivations.terms.columns import Column
@@ -44,11 +44,11 @@ def partial(body: Code, variable: Variable) -> Code:
             step = fine.math.number(share) * (abs(x) or 1)
             return fine.math.total([at(x + step), -at(x - step)]) / (2 * step)
 
-        if not frame.source.is_rough(body):
+        if not frame.source.is_approximate(body):
             return frame.math.number(slope(Fraction(1, 10 ** (digits // 2 + 1))))
         # An integral has few digits to spare, so this takes long steps and extrapolates from them.
         wide, middle, narrow = (
-            slope(Fraction(1, (70 if frame.care is Care.SECOND_OPINION else 50) << j)) for j in range(3)
+            slope(Fraction(1, (70 if frame.effort is Effort.PERTURBED else 50) << j)) for j in range(3)
         )
         return frame.math.number((64 * narrow - 20 * middle + wide) / 45)
 
@@ -60,7 +60,7 @@ def limit(body: Code, variable: Variable, target: End, sides: list[int]) -> Code
 
     def run(frame: Frame) -> Number:
         digits = _digits(frame)
-        if not body.depth and frame.source.is_rough(body):
+        if not body.depth and frame.source.is_approximate(body):
             raise Undecided(words("undecided.limit_of_bulky_data"))
         fine = frame.using(precise(10 * digits))
         at = _function(body, variable, fine)
@@ -91,7 +91,7 @@ def integral(body: Code, variable: Variable, lower: End, upper: End) -> Code:
         at = _function(body, variable, frame)
         f = at if frame.math is FLOATING else lambda x: at(frame.math.number(x))
         pieces = smooth_pieces(_branches(body, variable, frame), a, b) if variable.key in body.switches else [(a, b)]
-        search = frame.care is not Care.QUICK and not body.depth and not frame.bound
+        search = frame.effort is not Effort.QUICK and not body.depth and not frame.bound
         found = (integrate(f, start, end, _tolerance(frame), search, frame.math) for start, end in pieces)
         return sum(found, start=Estimate(0, 0))
 
@@ -120,7 +120,7 @@ def integral(body: Code, variable: Variable, lower: End, upper: End) -> Code:
 
 def _branches(body: Code, variable: Variable, frame: Frame) -> Callable[[float], Hashable]:
     """The branch that the body takes at each of its kinks, as a function of the variable."""
-    constants: dict[Any, Number] = {}  # such as a normaliser, which is too dear to find at every probe
+    constants: dict[Any, Number] = {}  # such as a normaliser, which is too costly to find at every probe
 
     def branches(x: float) -> Hashable:
         traced, known = frame.binding({}), len(constants)
@@ -135,7 +135,7 @@ def _branches(body: Code, variable: Variable, frame: Frame) -> Callable[[float],
 
 
 def simplex_integral(body: Code, key: str, size: Code) -> Code:
-    """Breaks a stick: each entry in turn takes a share of what the earlier ones left."""
+    """By stick-breaking: each entry in turn takes a share of what the earlier ones left."""
 
     def run(frame: Frame) -> Number:
         quick = _quick(frame)
@@ -151,7 +151,7 @@ def simplex_integral(body: Code, key: str, size: Code) -> Code:
                     taken, kept = (FLOATING.number(FLOATING.product((left, part))) for part in (share, other))
                     return FLOATING.product((left, rest((*entries, taken), kept).value))
 
-                found = None if key in body.switches or frame.care is Care.SECOND_OPINION else by_gauss(f)
+                found = None if key in body.switches or frame.effort is Effort.PERTURBED else gauss_jacobi(f)
                 return found or integrate(lambda share: f(share, 1 - share), 0.0, 1.0, _tolerance(frame), search=False)
             vector = {(place,): entry for place, entry in enumerate((*entries, left), start=1)}
 
@@ -212,7 +212,7 @@ def _quick(frame: Frame) -> Frame:
 
 def _tolerance(frame: Frame) -> float:
     # Halving the step about squares the error, so the finer of two grids is far better than their difference.
-    return 1e-10 if frame.care is Care.SECOND_OPINION else 3e-7
+    return 1e-10 if frame.effort is Effort.PERTURBED else 3e-7
 
 
 def _finite(*ends: End) -> list[Code]:
@@ -220,12 +220,12 @@ def _finite(*ends: End) -> list[Code]:
 
 
 def _settled(found: Estimate, body: Code, frame: Frame) -> Number:
-    """The value of an estimate. A second opinion moves it by its error, to show how much that error matters."""
-    if body.kinked and not found.mass and frame.care is Care.SECOND_OPINION and not frame.bound:
+    """The value of an estimate. A perturbed evaluation moves it by its error, to show how much that error matters."""
+    if body.kinked and not found.mass and frame.effort is Effort.PERTURBED and not frame.bound:
         # It may be switched on in a window between the probes, so this zero refutes nothing.
         raise Undefined(words("undefined.no_mass"))
     value = found.value
-    if frame.care is Care.SECOND_OPINION and found.mass and frame.math is not FLOATING:
+    if frame.effort is Effort.PERTURBED and found.mass and frame.math is not FLOATING:
         value += found.mass * ERROR * (1 + math.sin(1e6 * log_size(found.mass)) / 2)
     return frame.math.number(value)
 
@@ -244,7 +244,7 @@ def _remembering(run: Run, reads: frozenset[str]) -> Run:
             return run(frame)
         setting = (
             frame.math,
-            frame.care,
+            frame.effort,
             [Column(entries) for entries in map(source.column, sorted(reads)) if entries],
         )
         for earlier, read, value, work in results:
@@ -252,7 +252,7 @@ def _remembering(run: Run, reads: frozenset[str]) -> Run:
                 # The work counts again, so that no verdict depends on what was judged before it.
                 source.budget.spend(work)
                 return value
-        own, before = Frame(source, frame.math, frame.care), source.budget.spent
+        own, before = Frame(source, frame.math, frame.effort), source.budget.spent
         value = run(own)
         read = {place: source.value(*place) for known, _ in own.memos.values() for place in known}
         results[:] = [*results[-_REMEMBERED:], (setting, read, value, source.budget.spent - before)]

@@ -53,28 +53,30 @@ class Source(Protocol):
     def column(self, key: str) -> tuple[Any, ...] | None:
         """All entries of a vector, if the context fixes them."""
 
-    def is_rough(self, code: "Code") -> bool:
+    def is_approximate(self, code: "Code") -> bool:
         """Whether the code has only about ten good digits, since it holds an integral or reads bulky data."""
 
     def groups(self, keys: tuple[str, ...], start: int, stop: int) -> list[tuple[int, int]]:
         """One place for each distinct row of these fixed vectors in a range, with the number of rows like it."""
 
 
-class Care(IntEnum):
+class Effort(IntEnum):
     """How integrals are done."""
 
     QUICK = auto()
     SEARCHING = auto()  # with a close search for peaks
-    SECOND_OPINION = auto()  # also on a finer grid, and with each result disturbed by about its error
+    PERTURBED = auto()  # also on a finer grid, and with each result disturbed by about its error
 
 
 class Frame:
     """The state of one evaluation. ``trace``, if not None, collects the branch taken at every kink."""
 
-    __slots__ = ("bound", "care", "integrated", "known", "math", "memo", "memos", "source", "trace")
+    __slots__ = ("bound", "effort", "integrated", "known", "math", "memo", "memos", "source", "trace")
 
-    def __init__(self, source: Source, math: Arithmetic, care: Care = Care.QUICK, memos: Memos | None = None) -> None:
-        self.source, self.math, self.care = source, math, care
+    def __init__(
+        self, source: Source, math: Arithmetic, effort: Effort = Effort.QUICK, memos: Memos | None = None
+    ) -> None:
+        self.source, self.math, self.effort = source, math, effort
         self.bound: dict[str, Any] = {}
         self.memos = memos or {math: ({}, {})}
         self.known, self.memo = self.memos[math]
@@ -98,7 +100,7 @@ class Frame:
     def binding(self, bound: dict[str, Any], kind: "type[Frame] | None" = None) -> "Frame":
         """A frame like this one, with more variables bound."""
         frame = object.__new__(kind or type(self))
-        frame.source, frame.math, frame.care, frame.trace = self.source, self.math, self.care, self.trace
+        frame.source, frame.math, frame.effort, frame.trace = self.source, self.math, self.effort, self.trace
         frame.known, frame.memo, frame.memos, frame.bound = self.known, self.memo, self.memos, self.bound | bound
         frame.integrated = self.integrated
         return frame

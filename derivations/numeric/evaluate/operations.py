@@ -124,7 +124,7 @@ def _total(parts: list[Code]) -> Code:
 
 
 def _product(parts: list[Code]) -> Code:
-    """A product in which 0 log 0 is 0, and an indicator of 0 excuses a factor that is undefined off its support."""
+    """A product in which 0 log 0 is 0, and so is an indicator of 0 times a factor that is undefined off its support."""
     parts = _hoisted(parts)
     runs = [part.run for part in parts]
 

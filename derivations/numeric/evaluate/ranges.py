@@ -55,7 +55,9 @@ def ranged(
 
 def ranks_of(statistic: type, count: int) -> list[int]:
     """The two places among the sorted values whose mean an order statistic is."""
-    return {Smallest: [0, 0], Largest: [count - 1, count - 1]}.get(statistic, [(count - 1) // 2, count // 2])
+    if statistic in (Smallest, Largest):
+        return [0 if statistic is Smallest else count - 1] * 2
+    return [(count - 1) // 2, count // 2]
 
 
 def _combined(kind: type, math: Arithmetic, tally: list[tuple[Number, int]]) -> Number:

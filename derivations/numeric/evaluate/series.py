@@ -65,6 +65,7 @@ def _extrapolate(term: Term) -> Estimate:
 
 
 def _levin(terms: list[Number], sums: list[Number], start: int, order: int) -> Number:
+    """The u-transform of one stretch. mpmath's ``levin`` fills a whole table, in a hundred times as long."""
     math_ = precise(SLOW_DIGITS)
     weights = {
         n: math_.quotient((-1) ** j * math.comb(order, j) * (n + 1) ** (order - 2), terms[n])

@@ -14,13 +14,13 @@ from derivations.numeric.evaluate.arithmetic import (
     log_size,
     precise,
 )
-from derivations.numeric.evaluate.frame import Care
+from derivations.numeric.evaluate.frame import Effort
 from derivations.phrases import words
 
-Reading = Callable[[Arithmetic, Care], tuple[Number, Number]]
+Sides = Callable[[Arithmetic, Effort], tuple[Number, Number]]
 
 _MOST_DIGITS = 700
-_SWAMPED = words("undefined.swamped")
+_LOST_IN_ROUNDING = words("undefined.swamped")
 
 
 @dataclass(frozen=True)
@@ -32,25 +32,25 @@ class Comparison:
     order: int
 
 
-def compare_exactly(read: Reading, exact: Exact) -> Comparison | None:
+def compare_exactly(read: Sides, exact: Exact) -> Comparison | None:
     """The comparison of two fractions, or None if the values are not fractions of a workable size."""
     try:
-        left, right = read(exact, Care.QUICK)
+        left, right = read(exact, Effort.QUICK)
     except (Inexact, Undecided):
         return None
     return Comparison(left, right, (left > right) - (left < right))
 
 
-def compare(read: Reading, digits: int = 30) -> Comparison:
+def compare(read: Sides, digits: int = 30) -> Comparison:
     """Agreement at one precision counts, but a difference only if it is found again at twice that precision.
 
-    Raises ``Undefined`` if the readings settle nothing.
+    Raises ``Undefined`` if the two precisions settle nothing.
     """
     tolerance = 10.0 ** (8 - digits)
-    rough = read(precise(digits), Care.QUICK)
+    rough = read(precise(digits), Effort.QUICK)
     if _agree(rough, tolerance):
         return Comparison(*rough, 0)
-    left, right = fine = read(precise(2 * digits), Care.QUICK)
+    left, right = fine = read(precise(2 * digits), Effort.QUICK)
     gap, noise = abs(left - right), _distance(fine, rough)
     # What is left of a zero shrinks with the precision.
     if _agree(fine, tolerance) or gap <= 1e-20 * noise < 1e-30:
@@ -58,38 +58,38 @@ def compare(read: Reading, digits: int = 30) -> Comparison:
     # 1 - 1/(1 + e⁻²⁰⁰) comes out as 0 at both precisions. It takes as many digits as the other side has zeros.
     if not (left and right) and 2 * digits < (needed := 30 - int(log_size(gap) / math.log(10))):
         if needed > _MOST_DIGITS:
-            raise Undefined(_SWAMPED)
+            raise Undefined(_LOST_IN_ROUNDING)
         return compare(read, needed)
     if gap > 1000 * noise:
         return Comparison(left, right, 1 if left > right else -1)
-    raise Undefined(_SWAMPED)
+    raise Undefined(_LOST_IN_ROUNDING)
 
 
-def compare_approximately(read: Reading, care: Care) -> Comparison:
+def compare_approximately(read: Sides, effort: Effort) -> Comparison:
     """The same for values that come from integrals or series, where a difference must be found on two grids."""
-    rough = read(precise(30), care)
+    rough = read(precise(30), effort)
     if _agree(rough, 1e-8):
         return Comparison(*rough, 0)
-    left, right = fine = read(precise(30), Care.SECOND_OPINION)
+    left, right = fine = read(precise(30), Effort.PERTURBED)
     gap, size, noise = abs(left - right), max(abs(left), abs(right)), _distance(fine, rough)
     if _agree(fine, 1e-8) or (gap <= 10 * noise and noise < (1e-6 * size if left and right else 1e-7)):
         return Comparison(left, right, 0)
     if gap > 1000 * noise and gap > 1e-7 * size:
         return Comparison(left, right, 1 if left > right else -1)
-    if care is Care.QUICK:
-        return compare_approximately(read, Care.SEARCHING)
-    raise Undefined(_SWAMPED)
+    if effort is Effort.QUICK:
+        return compare_approximately(read, Effort.SEARCHING)
+    raise Undefined(_LOST_IN_ROUNDING)
 
 
-def compare_closely(read: Reading) -> Comparison:
+def compare_closely(read: Sides) -> Comparison:
     """For an integral or series against a threshold: a tie is declared only within the error of the two grids."""
-    rough = read(precise(30), Care.SEARCHING)
-    left, right = fine = read(precise(40), Care.SECOND_OPINION)
+    rough = read(precise(30), Effort.SEARCHING)
+    left, right = fine = read(precise(40), Effort.PERTURBED)
     noise = _distance(fine, rough)
     if abs(left - right) > 10 * noise:
         return Comparison(left, right, 1 if left > right else -1)
     if noise > 1e-7 * (max(abs(left), abs(right)) if right else 1):
-        raise Undefined(_SWAMPED)
+        raise Undefined(_LOST_IN_ROUNDING)
     return Comparison(left, right, 0)
 
 

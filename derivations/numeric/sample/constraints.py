@@ -14,27 +14,27 @@ from derivations.terms.written import Minus, Terms
 
 _DIGITS = 150
 _CLOSE = Fraction(1, 10**130)
-_PATIENCE = 8  # steps in which the residual does not halve, after which another variable or point is the better bet
+_MOST_IDLE_STEPS = 8  # in which the residual does not halve, before another variable or point is tried
 
 
 def impose(equation: Basic, point: Point, held: set[Place]) -> None:
     """Changes values that are not ``held`` so that the equation holds if it can, and then holds all that it reads."""
-    residual = point.survey.program.compile(Terms(equation.lhs, Minus(equation.rhs)))
+    residual = point.space.program.compile(Terms(equation.lhs, Minus(equation.rhs)))
     frame = Frame(point, precise(30)).binding(point.indices)
     met = not residual.run(frame)
     read = list(frame.known)
     movable = [place for place in reversed(read) if place in point.drawn and place not in held]
-    if not met and not any(_share_out(a, b, point, movable) for a, b in (equation.args, equation.args[::-1])):
+    if not met and not any(_meet_total(a, b, point, movable) for a, b in (equation.args, equation.args[::-1])):
         # A real variable is the likeliest to have a root, and a size the one whose change disturbs most.
-        region = point.survey.region
-        movable.sort(key=lambda place: (region(*place).integer, place[0] in point.survey.sizes))
+        region = point.space.region
+        movable.sort(key=lambda place: (region(*place).integer, place[0] in point.space.sizes))
         for place in movable[:4]:
             if _solve(lambda: point.exactly(residual, {}), point, place):
                 break
     held.update(read)
 
 
-def _share_out(side: Expr, total: Expr, point: Point, movable: list[Place]) -> bool:
+def _meet_total(side: Expr, total: Expr, point: Point, movable: list[Place]) -> bool:
     """Meets Σ_k v_k = total by rescaling the entries or, if they are counts, by dealing the total out among them."""
     if not isinstance(side, Sum):
         return False
@@ -43,7 +43,7 @@ def _share_out(side: Expr, total: Expr, point: Point, movable: list[Place]) -> b
         return False
 
     def value(expr: Expr, **bound: int) -> Number:
-        return point.exactly(point.survey.program.compile(expr), bound)
+        return point.exactly(point.space.program.compile(expr), bound)
 
     first, last = (whole(value(end)) for end in ends)
     places = [
@@ -53,7 +53,7 @@ def _share_out(side: Expr, total: Expr, point: Point, movable: list[Place]) -> b
     if not places or not set(places) <= set(movable):
         return False
     weights, target = [point.drawn[place] for place in places], value(total)
-    if point.survey.region(*places[0]).integer:
+    if point.space.region(*places[0]).integer:
         least = [point.span(*place)[0] for place in places]
         if not 0 <= target - sum(least) < 10_000:
             return False
@@ -74,7 +74,7 @@ def _solve(residual: Callable[[], Number], point: Point, place: Place) -> bool:
     """The secant method, whose first step is exact if the equation is linear in this variable."""
     start = point.drawn[place]
     lower, upper = point.span(*place)
-    integer = point.survey.region(*place).integer
+    integer = point.space.region(*place).integer
 
     def at(x: Number) -> Number:
         point.set({place: x.numerator if x.denominator == 1 else x})
@@ -90,7 +90,7 @@ def _solve(residual: Callable[[], Number], point: Point, place: Place) -> bool:
                 return True
             if 2 * abs(at_b) < least:
                 least, improved = abs(at_b), step
-            if at_a == at_b or step - improved > _PATIENCE:
+            if at_a == at_b or step - improved > _MOST_IDLE_STEPS:
                 break
             root = b - Fraction(at_b * (b - a)) / (at_b - at_a)
             root = as_fraction(precise(_DIGITS).number(root)) if step and not integer else root

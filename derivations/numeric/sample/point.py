@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from sympy import Expr
 
 from derivations.numeric.evaluate.arithmetic import Arithmetic, Inexact, Number, Undecided, Undefined, precise
-from derivations.numeric.evaluate.frame import Budget, Care, Code, Frame, Index, Memos, Place
-from derivations.numeric.sample.survey import Bound, Survey
+from derivations.numeric.evaluate.frame import Budget, Code, Effort, Frame, Index, Memos, Place
+from derivations.numeric.sample.space import Bound, SampleSpace
 from derivations.phrases import words
 from derivations.terms.columns import Column, column_of
 
@@ -44,8 +44,8 @@ class _Choice(NamedTuple):
 class Point:
     """Values that satisfy a context. ``indices`` gives the free indices theirs, and ``drawn`` all other variables."""
 
-    def __init__(self, survey: Survey, seed: Seed, budget: Budget) -> None:
-        self.survey, self.seed, self.budget = survey, seed, budget
+    def __init__(self, space: SampleSpace, seed: Seed, budget: Budget) -> None:
+        self.space, self.seed, self.budget = space, seed, budget
         self.drawn: dict[Place, Number] = {}
         self.indices: dict[str, int] = {}
         self._choices: dict[Place, _Choice] = {}
@@ -53,12 +53,12 @@ class Point:
         self._drawing: list[str] = []
         self._taken: set[tuple[int, int]] = set()  # the drawn values as ratios, which are quicker to hash
         # Frames are not kept: they lead back here, and a point in a cycle would have to wait for the collector.
-        self._memos: dict[tuple[Arithmetic, Care], Memos] = {}
+        self._memos: dict[tuple[Arithmetic, Effort], Memos] = {}
         self._whole: Point | None = None  # this point without values for its free indices
 
     def at(self, indices: dict[str, int]) -> "Point":
         """The same point, with these values of its free indices."""
-        point = Point(self.survey, self.seed, self.budget)
+        point = Point(self.space, self.seed, self.budget)
         point.drawn, point._choices, point._taken, point._memos = self.drawn, self._choices, self._taken, self._memos
         point._whole, point.indices = self._whole or self, indices
         return point
@@ -76,19 +76,19 @@ class Point:
     @property
     def has_size_one(self) -> bool:
         """Whether a sum has at most one term though it could have more, so that too much is true."""
-        sizes = (key for key in self.survey.sizes if self.drawn.get((key, ())) in (0, 1))
+        sizes = (key for key in self.space.sizes if self.drawn.get((key, ())) in (0, 1))
         return any(self.span(key)[1] > 1 for key in sizes)
 
-    def frame(self, math: Arithmetic, care: Care = Care.QUICK) -> Frame:
-        frame = Frame(self, math, care, self._memos.get((math, care)))
+    def frame(self, math: Arithmetic, effort: Effort = Effort.QUICK) -> Frame:
+        frame = Frame(self, math, effort, self._memos.get((math, effort)))
         frame.bound.update(self.indices)
-        self._memos[math, care] = frame.memos
+        self._memos[math, effort] = frame.memos
         return frame
 
     def value(self, key: str, index: Index) -> Number:
-        if key in self.survey.fixed:
-            fixed = _entry(self.survey.fixed[key], index)
-            return _fraction(fixed) if fixed.is_Rational else self.exactly(self.survey.program.compile(fixed), {})
+        if key in self.space.fixed:
+            fixed = _entry(self.space.fixed[key], index)
+            return _fraction(fixed) if fixed.is_Rational else self.exactly(self.space.program.compile(fixed), {})
         if (key, index) not in self.drawn:
             self.budget.spend(150)
             lower, upper = self.span(key, index)
@@ -99,19 +99,19 @@ class Point:
         return self.drawn[key, index]
 
     def number(self, key: str, index: Index, math: Arithmetic) -> Number:
-        if key in self.survey.fixed and not (fixed := _entry(self.survey.fixed[key], index)).is_Rational:
-            return self.survey.program.compile(fixed).run(self.frame(math))
+        if key in self.space.fixed and not (fixed := _entry(self.space.fixed[key], index)).is_Rational:
+            return self.space.program.compile(fixed).run(self.frame(math))
         return math.number(self.value(key, index))
 
     def column(self, key: str) -> tuple[Any, ...] | None:
-        value = self.survey.fixed.get(key)
+        value = self.space.fixed.get(key)
         return value if isinstance(value, tuple) else None
 
-    def is_rough(self, code: Code) -> bool:
-        return bool(code.depth) or not self.survey.bulky.isdisjoint(code.reads)
+    def is_approximate(self, code: Code) -> bool:
+        return bool(code.depth) or not self.space.bulky.isdisjoint(code.reads)
 
     def groups(self, keys: tuple[str, ...], start: int, stop: int) -> list[tuple[int, int]]:
-        return _groups(tuple(column_of(self.survey.fixed[key]) for key in keys), start, stop)
+        return _groups(tuple(column_of(self.space.fixed[key]) for key in keys), start, stop)
 
     def set(self, values: dict[Place, Number]) -> None:
         self.drawn.update(values)
@@ -130,7 +130,7 @@ class Point:
     def is_inside(self) -> bool:
         """Whether every value lies within its bounds."""
         for (key, index), value in list(self.drawn.items()):
-            region = self.survey.region(key, index)
+            region = self.space.region(key, index)
             if region.integer and value.denominator != 1:
                 return False
             if region.points and value not in self._listed(key, index):
@@ -143,7 +143,7 @@ class Point:
 
     def span(self, key: str, index: Index = ()) -> tuple[Number, Number]:
         """The least and greatest value of a variable, which may be infinite."""
-        region = self.survey.region(key, index)
+        region = self.space.region(key, index)
         if region.span:
             return region.span
         lower, upper = -math.inf, math.inf
@@ -168,10 +168,10 @@ class Point:
         return self.exactly(bound.code, dict(zip(bound.formals, index, strict=False)))
 
     def _listed(self, key: str, index: Index) -> list[Number]:
-        return [self.exactly(code, {}) for code in self.survey.region(key, index).points]
+        return [self.exactly(code, {}) for code in self.space.region(key, index).points]
 
     def _chosen(self, key: str, index: Index, lower: Number, upper: Number) -> _Choice:
-        region, number = self.survey.region(key, index), self.seed.of(key)
+        region, number = self.space.region(key, index), self.seed.of(key)
         chance = _chances(number, key, index)[0]
         if listed := [value for value in self._listed(key, index) if lower <= value <= upper]:
             # At first a symbol takes its values in turn, so that none of a short list is passed over.
@@ -185,14 +185,14 @@ class Point:
             return _Choice(self._new_real(key, index, lower, upper))
         if (count := upper - lower + 1) < math.inf:
             return _Choice(int(lower + math.floor(chance * count)), Fraction(1, count))
-        if key in self.survey.sizes and not index and upper == math.inf:
+        if key in self.space.sizes and not index and upper == math.inf:
             return _Choice(self._size(key, number, max(lower, 0)))
         return _Choice(_integer(chance, lower, upper, self._spread(number)))
 
     def _spread(self, number: int) -> float:
         """Every third point reaches as far as one of the numbers at which the claim may switch."""
-        if (landmarks := self.survey.landmarks) and number % 3 == 2:
-            return 2.5 * landmarks[number // 3 % len(landmarks)]
+        if (breakpoints := self.space.breakpoints) and number % 3 == 2:
+            return 2.5 * breakpoints[number // 3 % len(breakpoints)]
         return _SPREADS[number % len(_SPREADS)]
 
     def _new_real(self, key: str, index: Index, lower: Number, upper: Number) -> Fraction:
@@ -205,13 +205,13 @@ class Point:
         raise Undefined(words("undefined.narrow_domain"))
 
     def _size(self, key: str, number: int, least: int) -> int:
-        if key in self.survey.simplices:
+        if key in self.space.simplices:
             return max(least, (2, 3, 2, 2, 2)[number % 5])
         wishes = _SIZES[number % len(_SIZES)]
         turn = int(_chances(number, key, ())[0] * 3) if number % len(_SIZES) != 3 else 0
-        size = _SMALL_SIZES[number % len(_SMALL_SIZES)] if key in self.survey.small else wishes[turn]
+        size = _SMALL_SIZES[number % len(_SMALL_SIZES)] if key in self.space.small else wishes[turn]
         size += least - 1 if least > size else 0
-        taken = {value for (other, index), value in self.drawn.items() if other in self.survey.sizes and not index}
+        taken = {value for (other, index), value in self.drawn.items() if other in self.space.sizes and not index}
         while size in taken and number % 10 != 9:
             size += 1
         return size

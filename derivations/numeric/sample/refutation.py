@@ -29,7 +29,7 @@ def readable(value: Number, digits: int = 6) -> Readable:
 
 
 def named_values(point: Point) -> dict[str, Readable]:
-    sizes = point.survey.sizes
+    sizes = point.space.sizes
     drawn = sorted(point.drawn.items(), key=lambda item: (item[0][0] not in sizes, bool(item[0][1]), item[0]))
     named = {key.replace("[]", "_") + ",".join(map(str, index)): readable(value) for (key, index), value in drawn}
     return named | point.indices

@@ -7,11 +7,11 @@ from fractions import Fraction
 from sympy import Add, Expr, Integral, Max, Min, Rational, S
 
 from derivations.numeric.evaluate.arithmetic import Arithmetic, NoValue, Number, Undecided, Undefined, precise
-from derivations.numeric.evaluate.frame import Care, key_of
+from derivations.numeric.evaluate.frame import Effort, key_of
 from derivations.numeric.evaluate.numerals import rounding_of
 from derivations.numeric.sample.comparison import (
     Comparison,
-    Reading,
+    Sides,
     compare,
     compare_approximately,
     compare_closely,
@@ -38,11 +38,11 @@ class PointTest:
     def __init__(self, claim: Claim, sampler: Sampler) -> None:
         if claim.sign is Sign.ABOUT and not claim.solves and not rounding_of(claim.right) and rounding_of(claim.left):
             claim = replace(claim, left=claim.right, right=claim.left)
-        self._claim, self._sampler, self._compile = claim, sampler, sampler.survey.program.compile
+        self._claim, self._sampler, self._compile = claim, sampler, sampler.space.program.compile
         self._rounding = rounding_of(claim.right) if claim.sign is Sign.ABOUT else None
         residuals = [(At(expr, claim.left, claim.right), S.Zero) for expr in claim.solves]
         self._pairs = residuals or [(claim.left, claim.right)]
-        self._care = Care.SEARCHING
+        self._effort = Effort.SEARCHING
         self.is_exact = claim.sign is Sign.EQUAL  # whether all that was compared were fixed fractions
 
     def __call__(self, point: Point) -> bool:
@@ -57,17 +57,17 @@ class PointTest:
             self._test_rounding(point, *self._rounding)
         return True
 
-    def trust_the_quick_search(self) -> None:
+    def stop_searching_for_peaks(self) -> None:
         """Once one point has shown that no integrand hides a peak."""
-        self._care = Care.QUICK
+        self._effort = Effort.QUICK
 
     def is_true_zero(self, point: Point) -> bool:
         """Whether 0 = 0 survives a closer look, as log(1 + e⁻⁹⁰) = 0 does not, nor an integral that met no mass."""
         try:
             for pair in self._pairs:
-                read = self._reading(*pair, point)
-                if self._is_rough(point, *pair):
-                    read(precise(30), Care.SECOND_OPINION)
+                read = self._sides(*pair, point)
+                if self._is_approximate(point, *pair):
+                    read(precise(30), Effort.PERTURBED)
                 elif compare(read, _DIGITS_OF_A_ZERO).order:
                     return False
         except NoValue:
@@ -91,33 +91,33 @@ class PointTest:
     def _is_true_tie(self, point: Point) -> bool:
         """Whether the sides of a strict inequality are equal, and not just close, as 1 - exp(-90) is to 1."""
         sides = self._claim.left, self._claim.right
-        read = self._reading(*sides, point)
+        read = self._sides(*sides, point)
         if found := compare_exactly(read, point.budget.exact):
             return not found.order
         is_modest = all(abs(value) < 10 for value in point.drawn.values())
-        return is_modest and not self._is_rough(point, *sides) and not compare(read, 300).order
+        return is_modest and not self._is_approximate(point, *sides) and not compare(read, 300).order
 
-    def _is_rough(self, point: Point, *exprs: Expr) -> bool:
-        return any(point.is_rough(self._compile(expr)) for expr in exprs)
+    def _is_approximate(self, point: Point, *exprs: Expr) -> bool:
+        return any(point.is_approximate(self._compile(expr)) for expr in exprs)
 
-    def _reading(self, left: Expr, right: Expr, point: Point) -> Reading:
+    def _sides(self, left: Expr, right: Expr, point: Point) -> Sides:
         codes = self._compile(left), self._compile(right)
 
-        def read(math: Arithmetic, care: Care) -> tuple[Number, Number]:
-            frame = point.frame(math, care)
+        def read(math: Arithmetic, effort: Effort) -> tuple[Number, Number]:
+            frame = point.frame(math, effort)
             frame.spend(codes[0].size + codes[1].size)
             return codes[0].run(frame), codes[1].run(frame)
 
         return read
 
     def _compare(self, left: Expr, right: Expr, point: Point) -> Comparison:
-        read = self._reading(left, right, point)
-        if self._is_rough(point, left, right):
+        read = self._sides(left, right, point)
+        if self._is_approximate(point, left, right):
             self.is_exact = False
-            return compare_closely(read) if self._rounding else compare_approximately(read, self._care)
+            return compare_closely(read) if self._rounding else compare_approximately(read, self._effort)
         if not point.drawn:
             with suppress(NoValue):
-                read(precise(30), Care.QUICK)  # draws whatever is left to chance
+                read(precise(30), Effort.QUICK)  # draws whatever is left to chance
         found = None if point.drawn else compare_exactly(read, point.budget.exact)
         self.is_exact &= found is not None and not point.drawn and not point.indices
         return found or compare(read, 30 if point.drawn else 60)
@@ -127,7 +127,7 @@ class PointTest:
         for side in (-1, 1):
             found = self._compare(left, Rational(value + side * unit / 2), point)
             # A value half way between two roundings may go to either, if it is known to be just there.
-            is_in_doubt = not found.order and self._is_rough(point, left)
+            is_in_doubt = not found.order and self._is_approximate(point, left)
             if is_in_doubt and not self._compare(left, Rational(value + side * unit * Fraction(3, 5)), point).order:
                 raise Undecided(words("undecided.too_many_digits_shown"))
             if found.order == side:
@@ -165,29 +165,29 @@ class PointTest:
     def _test_ratio(self, point: Point) -> None:
         """Compares the ratio of the sides here with that at a point where only the claim's variables differ."""
         sides, keys = self._pairs[0], frozenset(map(key_of, self._claim.variables))
-        here = self._reading(*sides, point)
-        values = here(precise(30), Care.QUICK)
+        here = self._sides(*sides, point)
+        values = here(precise(30), Effort.QUICK)
         if not any(values):
             raise Undefined(words("undefined.both_zero"))
         is_constant = keys.isdisjoint([*point.indices, *(key for key, _ in point.drawn)])
         for other in self._sampler.moved(point, keys):
             if (other.drawn, other.indices) == (point.drawn, point.indices) and not is_constant:
                 continue
-            there = self._reading(*sides, other)
-            found = self._compare_ratios(here, there, self._is_rough(point, *sides))
+            there = self._sides(*sides, other)
+            found = self._compare_ratios(here, there, self._is_approximate(point, *sides))
             if found and found.order:
-                raise not_proportional(point, other, values, there(precise(30), Care.QUICK))
+                raise not_proportional(point, other, values, there(precise(30), Effort.QUICK))
             if found and found.left:
                 return
         raise Undefined(words("undefined.no_ratio"))
 
-    def _compare_ratios(self, here: Reading, there: Reading, is_rough: bool) -> Comparison | None:
-        def crossed(math: Arithmetic, care: Care) -> tuple[Number, Number]:
-            (a, b), (c, d) = here(math, care), there(math, care)
+    def _compare_ratios(self, here: Sides, there: Sides, is_approximate: bool) -> Comparison | None:
+        def crossed(math: Arithmetic, effort: Effort) -> tuple[Number, Number]:
+            (a, b), (c, d) = here(math, effort), there(math, effort)
             return a * d, b * c
 
         with suppress(Undefined):
-            return compare_approximately(crossed, self._care) if is_rough else compare(crossed)
+            return compare_approximately(crossed, self._effort) if is_approximate else compare(crossed)
         return None
 
 

@@ -12,13 +12,13 @@ from derivations.numeric.evaluate.arithmetic import Number, Undecided, Undefined
 from derivations.numeric.evaluate.frame import Budget, Place
 from derivations.numeric.sample.constraints import impose
 from derivations.numeric.sample.point import Point, Seed
-from derivations.numeric.sample.survey import Survey
+from derivations.numeric.sample.space import SampleSpace
 from derivations.phrases import words
 from derivations.terms.context import Context
 from derivations.terms.written import Minus, Terms
 
 _ATTEMPTS = 300
-_PATIENCE = 150  # attempts, after which a point is moved to meet an inequality such as 100 < x̄ < 101
+_PLAIN_ATTEMPTS = 150  # after which a point is moved to meet an inequality such as 100 < x̄ < 101
 _MOST_VALUES = 60  # of one free index
 
 
@@ -43,7 +43,7 @@ def evaluate(expr: Basic, point: Point) -> Number:
     points of one call to ``points`` share.
     """
     try:
-        value = point.survey.program.compile(expr).run(point.frame(precise(30)))
+        value = point.space.program.compile(expr).run(point.frame(precise(30)))
     except OverflowError as error:
         raise Undecided(words("undecided.too_large")) from error
     return mp.make_mpf(precise(30).context.convert(value)._mpf_)
@@ -51,20 +51,20 @@ def evaluate(expr: Basic, point: Point) -> Number:
 
 class Sampler:
     def __init__(self, context: Context, exprs: tuple[Basic, ...], budget: Budget | None = None) -> None:
-        self.survey = Survey(context, exprs)
+        self.space = SampleSpace(context, exprs)
         self.budget = budget or Budget()
         self.is_exhausted = False
-        self._indices = self.survey.free_indices(*exprs)
-        self._conditions = [(c, self.survey.free_indices(c)) for c in self.survey.conditions]
+        self._indices = self.space.free_indices(*exprs)
+        self._conditions = [(c, self.space.free_indices(c)) for c in self.space.conditions]
 
     def draws(self) -> Iterator[Point]:
         """The valid points. They end once a finite domain is exhausted, as it is by one point if it has no variable."""
         shares: dict[Hashable, Number] = {}
         for number in range(_ATTEMPTS):
-            point = Point(self.survey, Seed(number), self.budget)
+            point = Point(self.space, Seed(number), self.budget)
             if self._settle(point, set()):
                 yield point
-            if number < _PATIENCE and point.share:
+            if number < _PLAIN_ATTEMPTS and point.share:
                 shares[point.draw] = point.share
                 if sum(shares.values()) == 1:
                     self.is_exhausted = True
@@ -77,7 +77,7 @@ class Sampler:
     def moved(self, point: Point, keys: frozenset[str]) -> Iterator[Point]:
         """Valid points that differ from this one in these variables alone."""
         for shift in range(1, 25):
-            other = Point(self.survey, Seed(point.seed.number, keys, shift), self.budget)
+            other = Point(self.space, Seed(point.seed.number, keys, shift), self.budget)
             other.set({place: value for place, value in point.drawn.items() if place[0] not in keys})
             if self._settle(other, set(other.drawn), [place for place in point.drawn if place[0] in keys]):
                 if keys.isdisjoint(point.indices):
@@ -88,7 +88,7 @@ class Sampler:
     def _settle(self, point: Point, held: set[Place], needed: Iterable[Place] = ()) -> bool:
         """Puts the point on the equations, and says whether it then meets every condition and bound."""
         try:
-            for key in self.survey.leading:
+            for key in self.space.leading:
                 point.value(key, ())
             for place in needed:
                 point.value(*place)
@@ -97,7 +97,7 @@ class Sampler:
                     for case in _every(point, indices):
                         impose(condition, case, held)
                     point.unsure = True
-                elif point.seed.number >= _PATIENCE and not indices and not self._holds(condition, point):
+                elif point.seed.number >= _PLAIN_ATTEMPTS and not indices and not self._holds(condition, point):
                     impose(_barely_met(condition, point.seed.number), point, set(held))
             return (
                 all(
@@ -114,15 +114,15 @@ class Sampler:
 
     def _is_about_indices(self, condition: Basic) -> bool:
         """A condition such as j ≠ k picks among the values of the free indices, and cannot hold for all of them."""
-        reads = self.survey.program.compile(condition).reads
-        return not reads.isdisjoint(self.survey.free_indices(condition)) and not any("[" in key for key in reads)
+        reads = self.space.program.compile(condition).reads
+        return not reads.isdisjoint(self.space.free_indices(condition)) and not any("[" in key for key in reads)
 
     def _suits(self, case: Point) -> bool:
         chosen = [c for c, indices in self._conditions if indices and set(indices) <= set(self._indices)]
         return all(self._holds(condition, case) for condition in chosen if self._is_about_indices(condition))
 
     def _holds(self, condition: Basic, point: Point) -> bool:
-        return bool(self.survey.program.compile(condition).run(point.frame(precise(30))))
+        return bool(self.space.program.compile(condition).run(point.frame(precise(30))))
 
 
 def _barely_met(condition: Basic, number: int) -> Basic:

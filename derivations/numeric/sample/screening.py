@@ -57,4 +57,4 @@ class Screen:
         return bool(self._points)
 
     def _value(self, expr: Expr, point: Point) -> float:
-        return float(self._sampler.survey.program.compile(expr).run(point.frame(FLOATING)))
+        return float(self._sampler.space.program.compile(expr).run(point.frame(FLOATING)))

@@ -53,9 +53,9 @@ class Trial:
         self._obstacle: NoValue = Undefined(words("undefined.no_point"))
 
     def run(self, most: int | None = None) -> None:
-        survey = self.sampler.survey
-        is_regional = self._is_regional or survey.thresholds
-        wanted = most or (_POINTS_FOR_REGIONS if is_regional else _POINTS_ON_SIMPLEX if survey.simplices else _POINTS)
+        space = self.sampler.space
+        is_regional = self._is_regional or space.thresholds
+        wanted = most or (_POINTS_FOR_REGIONS if is_regional else _POINTS_ON_SIMPLEX if space.simplices else _POINTS)
         for count, _ in enumerate(self._passing(), start=1):
             spent = self.sampler.budget.spent // (4 if is_regional else 1)
             if count >= min([wanted, *(few for work, few in _POINTS_AFTER_WORK.items() if spent > work)]):
@@ -114,7 +114,7 @@ class Trial:
                 obstacles.append(error)
         if len(obstacles) == len(cases):
             raise obstacles[0]
-        self.test.trust_the_quick_search()
+        self.test.stop_searching_for_peaks()
         return _Passed(point, zeros if len(zeros) + len(obstacles) == len(cases) else [])
 
 

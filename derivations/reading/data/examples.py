@@ -11,7 +11,7 @@ from derivations.phrases import Phrase, words
 from derivations.reading.data import tables
 from derivations.reading.data.rows import divided
 from derivations.reading.data.tables import Table, is_missing, missing_value, on_line
-from derivations.reading.syntax.spelling import advice
+from derivations.reading.syntax.spelling import advice, folded
 
 _TRUTH = {"1": True, "yes": True, "true": True, "0": False, "no": False, "false": False}
 _CLASS_HEADINGS = ("class", "label")
@@ -134,7 +134,7 @@ def _labels(cells: list[str], lines: Sequence[int]) -> tuple[str, ...]:
     for cell, line in zip(cells, lines, strict=True):
         if is_missing(cell):
             raise missing_value(cell, on_line(line), words("examples.no_class"))
-        if (first := spellings.setdefault(_folded(cell).rstrip("."), cell)) != cell:
+        if (first := spellings.setdefault(folded(cell).rstrip("."), cell)) != cell:
             raise InputError(words("examples.similar_classes", label=cell, line=line, other=first))
     return tuple(cells)
 
@@ -158,15 +158,11 @@ def _value(cell: str, feature: str, place: Phrase | None = None) -> bool:
 
 
 def _truth(cell: str) -> bool | None:
-    return _TRUTH.get(re.sub(r"(?<=^[01])[.,]0{1,2}$", "", _folded(cell)))
+    return _TRUTH.get(re.sub(r"(?<=^[01])[.,]0{1,2}$", "", folded(cell)))
 
 
 def _binary_cells(cells: Sequence[str]) -> int:
     return sum(_truth(cell) is not None for cell in cells)
-
-
-def _folded(cell: str) -> str:
-    return unicodedata.normalize("NFKC", cell).casefold()
 
 
 def _tidy(cell: str) -> str:

@@ -10,13 +10,9 @@ from derivations.phrases import Phrase, words
 from derivations.reading.data.lists import Listing, listing_of
 from derivations.reading.data.rows import with_points
 from derivations.reading.data.tables import Table, is_missing, missing_value, on_line
-from derivations.reading.formulas.formula import unambiguous
+from derivations.reading.formulas.formula import typed_formula
 from derivations.reading.names.exact import evaluated
-from derivations.reading.names.vocabulary import Vocabulary
-from derivations.reading.syntax.parser import parse
 from derivations.reading.syntax.place import ReadingError, Span
-from derivations.reading.syntax.scanner import tokenize
-from derivations.reading.syntax.tokens import Dialect
 from derivations.terms.columns import Decimals, exact_decimals, is_varied
 from derivations.terms.symbols import plain_name
 
@@ -37,14 +33,12 @@ def read_number(text: str) -> Expr:
         return next(exact_decimals([text]))
     if ratio := _RATIO.fullmatch(text):
         return Rational(int(ratio[1]), int(ratio[2]))
-    dialect, span = Dialect.typed(text), Span(0, len(text))
     refusal = words("data.no_number", text=text if len(text) < 60 else text[:57] + "...")
     # A date or a range would pass for arithmetic, and so would a loss, (3.75), and a value with its error, 1.5(2).
     if re.fullmatch(r"[0-9.]+(?:[-–][0-9.]+)+|[0-9]+(?:/[0-9]+){2,}|[-0-9.]*\([0-9.]+\)", text):
         raise InputError(refusal)
     try:
-        tree = parse(tokenize(text, dialect), dialect, span)
-        number = evaluated(unambiguous(tree, dialect, Vocabulary(is_closed=True)), span)
+        number = evaluated(typed_formula(text), Span(0, len(text)))
     except ReadingError as error:
         raise InputError(words("data.caused", fault=refusal, cause=error.cause)) from None
     if not (number.is_number and number.is_real):

@@ -11,6 +11,7 @@ from derivations.reading.formulas.inner_products import with_inner_products
 from derivations.reading.formulas.matrices import refuse_matrix_algebra
 from derivations.reading.formulas.meaning import meaning
 from derivations.reading.names.vocabulary import Ambiguity, ParserState, Vocabulary
+from derivations.reading.syntax.parser import parse_text
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.reading.syntax.tokens import Dialect
 from derivations.reading.syntax.tree import Tree
@@ -48,6 +49,12 @@ def unambiguous(tree: Tree, dialect: Dialect, vocabulary: Vocabulary) -> Expr:
         example = "syntax.unclear_quotient" if ambiguity is Ambiguity.OTHER_DENOMINATOR else "syntax.unclear_argument"
         raise ReadingError(words(example), span)
     return reading.expr
+
+
+def typed_formula(text: str) -> Expr:
+    """A formula that stands on its own, such as ``sqrt(2)/3``, as it was written."""
+    dialect = Dialect.typed(text)
+    return unambiguous(parse_text(text, dialect), dialect, Vocabulary(is_closed=True))
 
 
 def stated_distribution(variate: Expr, tree: Tree, vocabulary: Vocabulary) -> Distribution:

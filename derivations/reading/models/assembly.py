@@ -60,14 +60,14 @@ class Assembly:
     ) -> None:
         self.priors, self.observation, self.unknowns, self.knowns = priors, observation, unknowns, list(knowns)
         self.taken = {name_of(variable) for variable in (observation.variate, *unknowns, *knowns)}
-        self.index = self.claim(index or "n", "n", "i", "j")
-        self.size = self.claim("N", "M")
+        self.index = self.new_symbol(index or "n", "n", "i", "j")
+        self.size = self.new_symbol("N", "M")
         self.categories = self.find_categories()
         self.requirements = Requirements()
         self.values: dict[Expr, Value] = {}
         self.entries = self.find_entries()
 
-    def claim(self, *wishes: str) -> Symbol:
+    def new_symbol(self, *wishes: str) -> Symbol:
         symbol = fresh(self.taken, *wishes)
         self.taken.add(symbol.name)
         return symbol
@@ -82,8 +82,8 @@ class Assembly:
                 cause = words("drawn.other_length", length=len(other.value), earlier=len(lists[0].value))
                 raise ReadingError(cause, other.span)
         is_fixed = any(not _is_named_later(argument) for argument in lists)
-        index = self.claim("k", "j", "c")
-        return Categories(index, Integer(len(lists[0].value)) if is_fixed else self.claim("K", "C", "J"))
+        index = self.new_symbol("k", "j", "c")
+        return Categories(index, Integer(len(lists[0].value)) if is_fixed else self.new_symbol("K", "C", "J"))
 
     def find_entries(self) -> dict[Basic, Basic]:
         """What each name stands for where it is not a plain symbol: x_n for x, θ_k for θ."""
@@ -113,7 +113,8 @@ class Assembly:
                 for name in sorted(variables_of(parts) & vectors, key=str):
                     raise ReadingError(words("drawn.vector_as_number", name=name), draw.mentions[name])
 
-    def entered(self, expr: Expr) -> Expr:
+    def indexed(self, expr: Expr) -> Expr:
+        """The formula with x_n for x, and θ_k for a vector θ."""
         return substitute(expr, self.entries)
 
     def model(self, restrictions: list[Clause]) -> Model:
@@ -121,8 +122,8 @@ class Assembly:
         built = [[self.distribution(draw, component) for component in draw.components] for draw in draws]
         supports = [hull([part.support for part in parts], draw.span) for draw, parts in zip(draws, built, strict=True)]
         for prior, support in zip(self.priors, supports, strict=False):
-            self.requirements.domains[self.entered(prior.variate)] = support
-            self.requirements.drawn.add(self.entered(prior.variate))
+            self.requirements.domains[self.indexed(prior.variate)] = support
+            self.requirements.drawn.add(self.indexed(prior.variate))
         for draw in draws:
             restrictions = restrictions + [c for c in draw.clauses if draw.variate not in mentioned(c)]
         for clause in restrictions:
@@ -132,8 +133,8 @@ class Assembly:
         self.check_values(restrictions)
         *priors, observation = (self.mixed(draw, parts) for draw, parts in zip(draws, built, strict=True))
         if isinstance(observation, Mixture):
-            observation = self.as_one(observation)
-        unknowns, knowns = (tuple(map(self.entered, names)) for names in (self.unknowns, self.knowns))
+            observation = self.as_density(observation)
+        unknowns, knowns = (tuple(map(self.indexed, names)) for names in (self.unknowns, self.knowns))
         domains = {self.size: SIZE} | dict.fromkeys(unknowns + knowns, REAL)
         if self.categories and not self.categories.size.is_number:
             domains[self.categories.size] = Domain(Integer(2), integer=True)
@@ -152,14 +153,14 @@ class Assembly:
         return Variable(name, plates, shape, context.domain_of(name), random)
 
     def distribution(self, draw: Stated, component: Component) -> Distribution:
-        variate = self.entered(draw.variate)
+        variate = self.indexed(draw.variate)
         if component.formula is not None:
             support = support_from(draw.clauses, draw.variate, component)
-            return Distribution(variate, self.entered(component.formula), support.substituted(self.entries))
+            return Distribution(variate, self.indexed(component.formula), support.substituted(self.entries))
         if any(draw.variate in variables_of(part) for part in (*component.table.values(), *_values(component))):
             raise ReadingError(words("drawn.own_parameter", name=draw.variate), component.span)
         if component.family is None:
-            table = {plain(value): self.entered(plain(chance)) for value, chance in component.table.items()}
+            table = {plain(value): self.indexed(plain(chance)) for value, chance in component.table.items()}
             if len(table) < len(component.table) or not all(value.is_number and value.is_real for value in table):
                 raise ReadingError(words("drawn.equal_values"), component.span)
             return listed(variate, table)
@@ -171,8 +172,8 @@ class Assembly:
             if (exact := evaluated(value, argument.span)).is_number:
                 self.requirements.place(exact, argument.parameter.domain, _role(argument, component), argument.span)
         if not (self.categories and _is_named_later(argument)):
-            return self.entered(argument.value)
-        entries = vector(self.claim(argument.parameter.letter, "beta", "gamma").name)
+            return self.indexed(argument.value)
+        entries = vector(self.new_symbol(argument.parameter.letter, "beta", "gamma").name)
         self.values[entries] = tuple(map(plain, argument.value))
         self.knowns.append(entry := entries[self.categories.index])
         self.requirements.domains[entry] = argument.parameter.domain
@@ -183,16 +184,16 @@ class Assembly:
             raise ReadingError(words("clause.range_of_observation", name=self.observation.variate), clause.span)
         match clause:
             case Inequality(lesser=lesser, greater=greater):
-                self.requirements.assume(replace(clause, lesser=self.entered(lesser), greater=self.entered(greater)))
+                self.requirements.assume(replace(clause, lesser=self.indexed(lesser), greater=self.indexed(greater)))
             case Membership(subject=subject, domain=domain):
                 self.requirements.place(
-                    self.entered(subject), domain.substituted(self.entries), words("role.this"), clause.span
+                    self.indexed(subject), domain.substituted(self.entries), words("role.this"), clause.span
                 )
             case Assignment(subject=subject, value=value):
                 numbers = value if isinstance(value, tuple) else (value,)
                 if not is_variable(subject) or not all(number.is_number for number in numbers):
                     raise ReadingError(words("clause.not_a_number"), clause.span)
-                target = self.entered(subject)
+                target = self.indexed(subject)
                 if isinstance(target, Indexed) != isinstance(value, tuple):
                     key = "stated.takes_list" if isinstance(target, Indexed) else "stated.takes_number"
                     raise ReadingError(words(key, name=shown(target)), clause.span)
@@ -202,7 +203,7 @@ class Assembly:
     def check_values(self, restrictions: list[Clause]) -> None:
         for clause in restrictions:
             if isinstance(clause, Assignment):
-                domain = self.requirements.domains.get(self.entered(clause.subject), REAL)
+                domain = self.requirements.domains.get(self.indexed(clause.subject), REAL)
                 for number in clause.value if isinstance(clause.value, tuple) else (clause.value,):
                     if not contains(domain, number):
                         cause = words(
@@ -237,7 +238,7 @@ class Assembly:
             domain = COUNT if parameter.domain == SIZE and value in self.requirements.drawn else parameter.domain
             self.requirements.place(value, domain, _role(argument, component), argument.span)
         if parameter.sums_to_one and self.categories:
-            total = Sum(self.entered(argument.value), self.categories.range)
+            total = Sum(self.indexed(argument.value), self.categories.range)
             self.requirements.conditions.append(Eq(total, 1, evaluate=False))
 
     def require_support(self, support: Domain, span: Span) -> None:
@@ -254,14 +255,14 @@ class Assembly:
         self.requirements.add_to_one(values, roles[1], span)
 
     def exact(self, written: Expr) -> Expr:
-        return self.entered(plain(written))
+        return self.indexed(plain(written))
 
     def mixed(self, draw: Stated, parts: list[Distribution]) -> Distribution | Mixture:
         if len(parts) == 1:
             return parts[0]
         return Mixture(tuple(self.exact(component.weight) for component in draw.components), tuple(parts))
 
-    def as_one(self, mixture: Mixture) -> Distribution:
+    def as_density(self, mixture: Mixture) -> Distribution:
         """An observation's mixture is one density, with no family."""
         first = mixture.components[0]
         if any(part.support != first.support or part.categories for part in mixture.components):
@@ -290,11 +291,12 @@ def _role(argument: Argument, component: Component) -> Phrase:
 
 
 def _needed(component: Component, part: Distribution) -> Basic:
+    """What the family requires of its arguments together, such as a < b of Uniform(a, b)."""
     assert component.family is not None
     leading = (part.categories,) if part.categories else ()
-    stand_ins = [Symbol(f"#{position}") for position in range(len(part.positional))]
-    needed = component.family.requires(*leading, *stand_ins)
+    placeholders = [Symbol(f"#{position}") for position in range(len(part.positional))]
+    needed = component.family.requires(*leading, *placeholders)
     if needed is true:
         return true
-    values = dict(zip(stand_ins, map(plain, part.positional), strict=True))
+    values = dict(zip(placeholders, map(plain, part.positional), strict=True))
     return needed.func(*(side.xreplace(values) for side in needed.args), evaluate=False)

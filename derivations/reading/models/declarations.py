@@ -1,4 +1,4 @@
-"""Who is who in a model: which name is drawn, which is a vector, and which differs by observation."""
+"""The names of a model: which is drawn, which is a vector, and which differs by observation."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -25,7 +25,7 @@ from derivations.terms.written import Power
 
 def drawn_name(tree: Tree) -> str:
     """The name before a '~'. It may be a square, as σ² often is."""
-    name, above = spelling(tree), scripts_of(tree)[2]
+    name, above = spelling(tree), scripts_of(tree).above
     if isinstance(tree, Listing):
         raise ReadingError(words("declared.several"), tree.span)
     if not name or not name.isascii() or (above and label_of(above) != "2"):

@@ -1,7 +1,7 @@
 """What follows a '~': a family with its arguments, a typed density, listed values, or a mixture of these."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from sympy import Expr, Max, Min, S, Symbol, Tuple, oo
@@ -10,7 +10,8 @@ from derivations.families.catalogue import FAMILIES
 from derivations.families.family import Family, Parameter
 from derivations.phrases import Phrase, wording, words
 from derivations.reading.formulas.densities import FAMILY_NAMES
-from derivations.reading.models.clauses import Assignment, Clause, Inequality, Membership
+from derivations.reading.formulas.products import unwrapped
+from derivations.reading.models.clauses import Assignment, Clause, Inequality, Membership, Read
 from derivations.reading.models.domains import intersection, mentioned, shown, variables_of, whole_numbers
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.reading.syntax.spelling import nearest
@@ -29,7 +30,6 @@ from derivations.reading.syntax.tree import (
     word_of,
 )
 from derivations.terms.domain import PROBABILITY, REAL, Domain
-from derivations.terms.written import Bracket
 
 TYPED = ("density", "mass")
 WITHOUT_MATRICES = words("unsupported.matrices")
@@ -42,8 +42,6 @@ _OTHER_KEYWORDS = {
     "lambda": "rate", "lam": "rate", "prob": "p", "size": "n", "trials": "n", "alpha": "a", "beta": "b",
     "min": "lower", "max": "upper", "low": "lower", "high": "upper",
 }  # fmt: skip
-
-Read = Callable[[Tree], Expr]
 
 
 @dataclass(frozen=True)
@@ -93,8 +91,7 @@ def read_components(tree: Tree, read: Read) -> list[Component]:
     for weight, head, group in calls:
         if weight is None and len(calls) > 1:
             raise ReadingError(words("drawn.no_weight"), head.span)
-        name, share = word_of(head), read(weight) if weight else S.One
-        share = share.args[0] if isinstance(share, Bracket) else share
+        name, share = word_of(head), unwrapped(read(weight)) if weight else S.One
         component = Component(name, head.span.through(group.span), share)
         if family := FAMILY_NAMES.get(name):
             components.append(replace(component, family=family, arguments=_arguments(family, group, read)))
@@ -200,8 +197,7 @@ def support_from(clauses: list[Clause], variate: Expr, component: Component) -> 
     for clause in own:
         sides = (clause.lesser, clause.greater) if isinstance(clause, Inequality) else (clause.subject,)
         if variate not in sides or isinstance(clause, Assignment):
-            name = shown(variate)
-            raise ReadingError(words("clause.mixed_support", name=name), clause.span)
+            raise ReadingError(words("clause.mixed_support", name=shown(variate)), clause.span)
         domain = _joined(domain, _stated(clause, variate), variate, clause.span)
     is_discrete = domain.integer or bool(domain.points)
     if component.name == "density" and is_discrete:

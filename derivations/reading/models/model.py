@@ -64,13 +64,13 @@ class _Reader:
         if not unknowns:
             raise ReadingError(words("declared.nothing_unknown"), observation.span)
         knowns = [variable for variable in others if variable not in unknowns]
-        model = Assembly(priors, observation, unknowns, knowns, self.declarations.index).model(restrictions)
-        if priors:
-            with suppress(ReadingError):
-                context = (
-                    Assembly([], observation, unknowns, knowns, self.declarations.index).model(restrictions).context
-                )
-                return replace(model, without_priors=context)
+
+        def assembled(with_priors: list[Stated]) -> Model:
+            return Assembly(with_priors, observation, unknowns, knowns, self.declarations.index).model(restrictions)
+
+        model = assembled(priors)
+        with suppress(ReadingError):
+            model = replace(model, without_priors=assembled([]).context) if priors else model
         return model
 
     def clauses(self, tree: Tree, dialect: Dialect) -> list[Clause]:

@@ -119,9 +119,8 @@ def _add(statements: Statements, tokens: list[Token], dialect: Dialect) -> None:
     elif first.sign == "on":
         raise ReadingError(words("stated.stray_on"), first.span)
     else:
-        statements.restrictions.append(
-            Restriction(parse(tokens, dialect, first.span.through(tokens[-1].span)), dialect)
-        )
+        tree = parse(tokens, dialect, first.span.through(tokens[-1].span))
+        statements.restrictions.append(Restriction(tree, dialect))
 
 
 def _draw(tokens: list[Token], dialect: Dialect) -> Draw:

@@ -77,7 +77,7 @@ class _Typed:
     @cached_property
     def uses(self) -> Counter[str]:
         """How often each word occurs, other than as a whole subscript."""
-        subscripts = (below for part in self.parts if isinstance(below := scripts_of(part)[1], Word))
+        subscripts = (below for part in self.parts if isinstance(below := scripts_of(part).below, Word))
         written = (part for part in self.parts if isinstance(part, Word))
         return Counter(word.text for word in written) - Counter(word.text for word in subscripts)
 
@@ -134,7 +134,7 @@ class _Typed:
         return has_sign and not any(self.is_indexed(item) or word_of(item).isupper() for item in run.items)
 
     def is_indexed(self, tree: Tree) -> bool:
-        return bool(self.declarations.index) and word_of(scripts_of(tree)[1]) == self.declarations.index
+        return bool(self.declarations.index) and word_of(scripts_of(tree).below) == self.declarations.index
 
     def vectors(self) -> Iterator[Fault]:
         """Bold letters, except as a family's vector of categories, and the identity in a variance such as v*I."""
@@ -158,7 +158,7 @@ class _Typed:
         """``mu[g_n]``, ``mu[1]`` and ``mu_{z_n}``"""
         cause = words("unsupported.entry")
         for part in self.parts:
-            if word_of(part) and (below := scripts_of(part)[1]) and self.is_group_label(below):
+            if word_of(part) and (below := scripts_of(part).below) and self.is_group_label(below):
                 yield part.span, cause
             for head, brackets in pairwise(factors_of(part)):
                 if self.is_variable(head) and _holds_indices(brackets):
@@ -177,7 +177,7 @@ class _Typed:
     def is_variable(self, tree: Tree) -> bool:
         name = word_of(tree)
         is_letter = (len(name) == 1 or name in GREEK) and name not in _FUNCTIONS
-        return scripts_of(tree)[2] is None and (is_letter or spelling(tree) in self.declarations.declared)
+        return scripts_of(tree).above is None and (is_letter or spelling(tree) in self.declarations.declared)
 
     def other_indices(self) -> Iterator[Fault]:
         """Names in the observation's distribution with a subscript that varies, and is not just the index."""
@@ -190,7 +190,7 @@ class _Typed:
             stem, subscript = Name.of(name).stem, Name.of(name).subscript
             if subscript in ("", self.declarations.index, *summed) or name in (*self.valued, observed):
                 continue
-            span = part.span if scripts_of(part)[2] is None else self.without_power(part.span)
+            span = part.span if scripts_of(part).above is None else self.without_power(part.span)
             if not _letters(own) and subscript in ("i", "n") and name in known:
                 yield span, words("unsupported.lacking_index", observed=observed, index=subscript, name=stem)
             elif _varies_with(subscript, own):
@@ -229,6 +229,6 @@ def _holds_indices(tree: Tree) -> bool:
     if not (isinstance(tree, Group) and tree.opener == "["):
         return False
     content = unbracketed(tree.content)
-    is_name = bool(word_of(content)) and scripts_of(content)[2] is None
+    is_name = bool(word_of(content)) and scripts_of(content).above is None
     is_nested = len(factors := factors_of(content)) == 2 and _holds_indices(factors[1])
     return is_name or is_nested or isinstance(content, Number | Listing)

@@ -1,4 +1,4 @@
-"""Arithmetic on what a user wrote, refused where it would not end."""
+"""What a user wrote, as ordinary SymPy. A formula is refused if SymPy would take too long over its numbers."""
 
 from collections.abc import Mapping
 
@@ -21,6 +21,7 @@ from sympy import (
     polygamma,
 )
 
+from derivations.phrases import words
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.terms.written import Numeral, Power, Written
 
@@ -36,20 +37,20 @@ def evaluated(expr: Basic, span: Span, values: Mapping[Basic, Expr] | None = Non
     if not expr.args or expr.is_Indexed:
         return expr
     args = [] if isinstance(expr, Numeral) else [evaluated(arg, span, values) for arg in expr.args]
-    too_large = ReadingError("this is too large to work with exactly", span)
+    too_large = ReadingError(words("meaning.too_large"), span)
     if _is_too_large(expr, args):
         raise too_large
     try:
         value = expr.meaning(*args) if isinstance(expr, Written) else expr.func(*args)
     except (ValueError, TypeError):
-        raise ReadingError("this has no real value", span) from None
+        raise ReadingError(words("meaning.not_real"), span) from None
     if value.has(S.ComplexInfinity, S.NaN):
-        raise ReadingError("this has no value: it divides by zero or meets a pole", span)
+        raise ReadingError(words("meaning.pole"), span)
     if value.has(S.ImaginaryUnit) or (value.is_Pow and value.is_number and value.is_extended_real is False):
-        raise ReadingError("this has no real value", span)
+        raise ReadingError(words("meaning.not_real"), span)
     if isinstance(value, Sum | Product | Integral) and value.is_number:
         # SymPy would try to compute it, without bound, whenever it is asked for a sign.
-        raise ReadingError("write the value of this sum, product or integral instead", span)
+        raise ReadingError(words("meaning.numerical_sum"), span)
     if _bits(value) > _MOST_BITS:
         raise too_large
     return value
@@ -66,19 +67,25 @@ def _size(expr: Expr) -> Expr:
     return max((abs(number) for number in expr.atoms(Rational)), default=S.Zero)
 
 
+def _is_large_exponential(exponent: Expr) -> bool:
+    """exp(n log 2) is computed as a power, and a tower of exponentials has no numerical value."""
+    is_computed = exponent.has(log, exp)
+    most = _LARGEST_ARGUMENT * (1 if is_computed and exponent.is_number else 9)
+    return bool((is_computed or exponent.is_number) and _size(exponent) > most)
+
+
+def _is_large_power(base: Expr, exponent: Expr) -> bool:
+    if _bits(base) == 1 and not base.is_number and not exponent.is_number:
+        return False  # (1 - t)^(100000 - x) has no number to raise
+    is_hard_root = _bits(base) > _MOST_BITS_UNDER_A_ROOT and not exponent.is_Integer
+    return bool(is_hard_root or max(_bits(base) - 1, 1) * _size(exponent) > _MOST_BITS)
+
+
 def _is_too_large(expr: Basic, args: list[Expr]) -> bool:
     if isinstance(expr, exp) or (isinstance(expr, Power) and args[0] == E):
-        # exp(n log 2) is computed as a power, and a tower of exponentials has no numerical value.
-        exponent = args[-1]
-        is_computed = exponent.has(log, exp)
-        most = _LARGEST_ARGUMENT * (1 if is_computed and exponent.is_number else 9)
-        return bool((is_computed or exponent.is_number) and _size(exponent) > most)
+        return _is_large_exponential(args[-1])
     if isinstance(expr, Power | Pow):
-        base, exponent = args
-        if _bits(base) == 1 and not base.is_number and not exponent.is_number:
-            return False  # (1 - t)^(100000 - x) has no number to raise
-        is_hard_root = _bits(base) > _MOST_BITS_UNDER_A_ROOT and not exponent.is_Integer
-        return bool(is_hard_root or max(_bits(base) - 1, 1) * _size(exponent) > _MOST_BITS)
+        return _is_large_power(*args)
     if isinstance(expr, binomial):
         return bool(args[1].is_number and _size(args[1]) > _LARGEST_ARGUMENT)
     # SymPy leaves B(a, b) alone, except that B(a, a + 1) becomes a Catalan number.

@@ -81,12 +81,12 @@ def _subscripted(stem: str, below: Tree, above: Tree | None, state: ParserState)
 
 def _with_commas(stem: str, below: Tree, state: ParserState) -> Tree:
     """The subscript of x_{1j} as 1,j, and on a page with x_{ij}, that of x_{12} as 1,2."""
-    first, *others = factors_of(below)
+    first, *others = places = factors_of(below)
     if not isinstance(first, Number) or not _are_indices(others, state):
         return below
     if not others and first.digits.isdigit() and (stem, len(first.digits)) in state.vocabulary.ranks:
-        first, *others = (Number(below.span, digit) for digit in first.digits)
-    return Listing(below.span, (first, *others), (",",) * len(others)) if others else below
+        places = tuple(Number(below.span, digit) for digit in first.digits)
+    return Listing(below.span, places, (",",) * (len(places) - 1)) if places[1:] else below
 
 
 def _superscripted(tree: Tree, name: str, indices: list[Expr], state: ParserState) -> Expr:

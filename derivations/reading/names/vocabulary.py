@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from sympy import Expr
 
+from derivations.phrases import wording
 from derivations.reading.syntax.place import Span
 from derivations.reading.syntax.tokens import Dialect
 from derivations.reading.syntax.tree import Tree
@@ -14,18 +15,18 @@ from derivations.reading.syntax.tree import Tree
 class Ambiguity(StrEnum):
     """A point on which notation has a second reading. The value says what that reading does."""
 
-    WIDE_SUM = "a sum takes in the following terms that mention its index"
-    NARROW_OPERATOR = "a product or a derivative stops at the first factor that can end it"
-    PRODUCT_TO_DOT = "a product stops at the multiplication sign after its last indexed factor"
-    NARROW_FUNCTION = "a function without brackets takes only its first factor"
-    FUNCTION_OF_QUOTIENT = "a function without brackets takes in a following division"
-    POWER_OF_FUNCTION = "a power after a function's brackets applies on the other side of the function"
-    OTHER_DENOMINATOR = "the factors after a slash are grouped the other way"
-    OTHER_PARAMETER = "a named density takes a scale for a rate, or a deviation for a variance"
-    PRECISION = "a normal density takes a precision for a variance"
-    KRONECKER_DELTA = "δ with two indices is 1 where they are equal, and otherwise 0"
-    BINARY_LOGARITHM = "log has base 2"
-    DECIMAL_LOGARITHM = "log has base 10"
+    WIDE_SUM = wording("ambiguity.wide_sum")
+    NARROW_OPERATOR = wording("ambiguity.narrow_operator")
+    PRODUCT_TO_DOT = wording("ambiguity.product_to_dot")
+    NARROW_FUNCTION = wording("ambiguity.narrow_function")
+    FUNCTION_OF_QUOTIENT = wording("ambiguity.function_of_quotient")
+    POWER_OF_FUNCTION = wording("ambiguity.power_of_function")
+    OTHER_DENOMINATOR = wording("ambiguity.other_denominator")
+    OTHER_PARAMETER = wording("ambiguity.other_parameter")
+    PRECISION = wording("ambiguity.precision")
+    KRONECKER_DELTA = wording("ambiguity.kronecker_delta")
+    BINARY_LOGARITHM = wording("ambiguity.binary_logarithm")
+    DECIMAL_LOGARITHM = wording("ambiguity.decimal_logarithm")
 
 
 @dataclass(frozen=True)

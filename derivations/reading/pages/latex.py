@@ -47,9 +47,8 @@ class LatexFiles:
                 try:
                     yield from self._named(command[1], (command[2] or command[3]).strip(' "'), within)
                 except InputError as error:
-                    self.sources.report(
-                        source.origins[command.start()], words("page_file.input_skipped", cause=error.args[0])
-                    )
+                    problem = words("page_file.input_skipped", cause=error.args[0])
+                    self.sources.report(source.origins[command.start()], problem)
         yield source[position:]
 
     def _named(self, command: str, name: str, within: tuple[Path, ...]) -> Iterator[Traced]:

@@ -55,7 +55,7 @@ def _cleaned(text: str, pieces: Iterable[tuple[re.Match[str], str]]) -> str:
 
 
 def _pieces(text: str, depth: int) -> Iterator[tuple[re.Match[str], str]]:
-    """Each stretch that is not plain prose, and what is to stand in its place."""
+    """Each stretch that is not plain prose, and its replacement."""
     start = 0
     while found := (_PIECE if depth else _INDENTED_OR_PIECE).search(text, start):
         is_code = found.lastgroup == "indented" and _is_code(text, found)

@@ -49,12 +49,7 @@ class Cursor:
             return words("syntax.prose", text=token.text)
         if token.kind is Kind.UNKNOWN:
             text = token.text if token.text.isprintable() else ascii(token.text)
-            is_command = token.text.startswith("\\")
-            return (
-                words("syntax.unknown_command", text=text)
-                if is_command
-                else words("syntax.unknown_character", text=text)
-            )
+            return words("syntax.unknown_command" if token.text[0] == "\\" else "syntax.unknown_character", text=text)
         if token.sign in CLOSERS and len(self.enclosing) == 1:
             return words("syntax.unopened_bracket", bracket=token.text)
         return words("syntax.unexpected", sign=token.text)

@@ -7,7 +7,7 @@ run      = item { [ "·" | "/" ] item }
 item     = primary { "_" argument | "^" argument | "!" | "'" }
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
@@ -16,6 +16,7 @@ from derivations.phrases import words
 from derivations.reading.syntax.cursor import ACCENT_COMMANDS, STARTERS, Cursor
 from derivations.reading.syntax.lexicon import BRACKETS, CLOSERS, RELATIONS
 from derivations.reading.syntax.place import ReadingError, Span
+from derivations.reading.syntax.scanner import tokenize
 from derivations.reading.syntax.shapes import accented, differential_on_top, unbraced, with_greek_operators
 from derivations.reading.syntax.tokens import Dialect, Kind, Token, without_punctuation
 from derivations.reading.syntax.tree import (
@@ -56,6 +57,11 @@ def parse(tokens: Sequence[Token], dialect: Dialect, span: Span) -> Tree:
     if parser.next is not parser.end:
         raise parser.unexpected()
     return tree
+
+
+def parse_text(text: str, dialect: Dialect, names: Collection[str] = ()) -> Tree:
+    """The tree of a text that is one formula. ``names`` are runs of letters known to be whole names."""
+    return parse(tokenize(text, dialect, names=names), dialect, Span(0, len(text)))
 
 
 def _without_idle_braces(tokens: Sequence[Token]) -> list[Token]:

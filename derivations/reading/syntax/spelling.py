@@ -1,9 +1,15 @@
-"""The nearest right name for a wrong one."""
+"""Names as people type them: in any case or width, and with slips."""
 
+import unicodedata
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 from derivations.phrases import Phrase, words
+
+
+def folded(text: str) -> str:
+    """The text in one case and width, so that ``Spam`` and ``ｓｐａｍ`` are alike."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def nearest(name: str, names: Iterable[str], likeness: float = 0.6) -> str | None:

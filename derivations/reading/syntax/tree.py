@@ -68,7 +68,7 @@ class Scripted(Tree):
 
 @dataclass(frozen=True)
 class Postfix(Tree):
-    """``n!``, ``5%``, ``f(x)'``"""
+    """``n!`` or ``5%``."""
 
     operand: Tree
     sign: str

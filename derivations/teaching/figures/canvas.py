@@ -54,7 +54,7 @@ _STYLE: dict[str, Any] = {
 }
 
 
-def figure(name: str, caption: Text, draw: Callable[["matplotlib.figure.Figure"], None], height: float = 3.0) -> Figure:
+def figure(name: str, caption: Text, draw: Callable[["matplotlib.figure.Figure"], None], height: float) -> Figure:
     """A figure ``height`` inches high, drawn only when its image is asked for.
 
     Labels print as typed, dollar signs included. For a formula, pass ``parse_math=True`` with that label.

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from derivations.inference.concepts.belief import Belief
 from derivations.phrases import Phrase, wording, words
 from derivations.teaching.figures.canvas import PALETTE, figure
-from derivations.teaching.pages.filling import fill
+from derivations.teaching.pages.filling import said
 from render.document import Figure
 
 if TYPE_CHECKING:
@@ -45,15 +45,15 @@ def bars(name: str, belief: Belief) -> Figure:
         panels[0].set_ylim(len(shown) - 0.4, -0.6)
 
     key = "concept_figure.posterior" if is_whole else "concept_figure.top_posterior"
-    caption = words(key, data=_quoted(belief.data), count=str(len(shown)))
-    return figure(name, fill(caption), draw, height=0.7 + 0.125 * len(shown))
+    caption = said(key, data=_quoted(belief.data), count=str(len(shown)))
+    return figure(name, caption, draw, height=0.7 + 0.125 * len(shown))
 
 
 def predictive(name: str, belief: Belief) -> Figure:
     def draw(sheet: "Sheet") -> None:
         _draw_predictive(sheet.subplots(), belief)
 
-    return figure(name, fill(words("concept_figure.predictive", data=_quoted(belief.data))), draw, height=2.0)
+    return figure(name, said("concept_figure.predictive", data=_quoted(belief.data)), draw, height=2.0)
 
 
 def plug_in(name: str, belief: Belief) -> Figure:
@@ -62,7 +62,7 @@ def plug_in(name: str, belief: Belief) -> Figure:
         accepted = [number for number, answer in belief.plug_in.items() if answer]
         axes.plot(accepted, [1] * len(accepted), "o", markersize=5, color=PALETTE["likelihood"].color, mfc="white")
 
-    return figure(name, fill(words("concept_figure.plug_in", data=_quoted(belief.data))), draw, height=2.0)
+    return figure(name, said("concept_figure.plug_in", data=_quoted(belief.data)), draw, height=2.0)
 
 
 def convergence(name: str, belief: Belief) -> Figure:
@@ -83,7 +83,7 @@ def convergence(name: str, belief: Belief) -> Figure:
         labels = [_label(h.name) for h in leaders[: len(axes.lines)]]
         sheet.legend(axes.lines, labels, loc="outside upper center", ncols=2)
 
-    return figure(name, fill(words("concept_figure.convergence")), draw, height=2.8)
+    return figure(name, said("concept_figure.convergence"), draw, height=2.8)
 
 
 FIGURES: dict[str, Callable[[str, Belief], Figure]] = {

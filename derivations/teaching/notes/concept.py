@@ -42,17 +42,12 @@ def concept(
     ['powers of 2']
     """
     hypotheses = read_space(space if isinstance(space, str) else Path(space))
-    return Solved(
-        play(
-            examples_in(as_text(data, "data")),
-            hypotheses
-            if rule_weight is None
-            else _reweighted(hypotheses, as_text(rule_weight, wording("argument_kind.rule_weight"))),
-            at=None if at is None else _number_in(as_text(at, "at")),
-            compare=_hypotheses_in(compare),
-            topics=None if show is None else some_of(TOPICS, show, "topic"),
-        )
-    )
+    examples = examples_in(as_text(data, "data"))
+    if rule_weight is not None:
+        hypotheses = _reweighted(hypotheses, as_text(rule_weight, wording("argument_kind.rule_weight")))
+    number = None if at is None else _number_in(as_text(at, "at"))
+    topics = None if show is None else some_of(TOPICS, show, "topic")
+    return Solved(play(examples, hypotheses, number, _hypotheses_in(compare), topics))
 
 
 def concept_blocks(block: Listing, chapter: Path, level: int) -> list[Block]:

@@ -75,7 +75,7 @@ def _side(expr: Expr) -> Side:
 
 
 def _sign(sign: Sign) -> Math:
-    return Math(notation.latex_sign(sign), sign.value, 1)
+    return Math(notation.latex(sign), sign.value, 1)
 
 
 def table_block(table: Table) -> document.Table:

@@ -73,7 +73,7 @@ def exact_text(value: Expr) -> str | None:
 
 def _step(step: Step) -> Json:
     claim = step.claim
-    relation = f"{notation.latex(claim.left)} {notation.latex_sign(claim.sign)} {notation.latex(claim.right)}"
+    relation = " ".join(map(notation.latex, (claim.left, claim.sign, claim.right)))
     return {"latex": relation, "reason": _words(step.reason), "verdict": step.judgement.verdict.value}
 
 

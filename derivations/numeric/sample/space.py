@@ -1,4 +1,4 @@
-"""What must be known of some expressions before points can be drawn for them."""
+"""The space from which the points for some expressions are drawn."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -42,7 +42,7 @@ class Region:
     span: tuple[Number, Number] | None = None  # its ends, once they are known to be the same at every point
 
 
-class Survey:
+class SampleSpace:
     """The variables and conditions that matter to some expressions, and the part that each variable plays."""
 
     def __init__(self, context: Context, exprs: tuple[Basic, ...]) -> None:
@@ -85,7 +85,7 @@ class Survey:
         return [key for key in keys if key not in self.indices and self._is_bounded_by_variables(key)]
 
     @cached_property
-    def landmarks(self) -> list[float]:
+    def breakpoints(self) -> list[float]:
         """The numbers at which a threshold or an inequality may switch."""
         switching = (*self.thresholds, *(condition for condition in self.conditions if not condition.is_Equality))
         parts = {part for expr in switching for part in self.program.parts(expr)}
@@ -168,7 +168,7 @@ class Survey:
         """An undeclared index ranges as the other indices of its vectors do, and any other count from 1 up."""
         if key not in self.sizes:
             vectors = {(e.base, place) for e in self._entries for place, i in enumerate(e.indices) if str(i) == key}
-            spans = {index: Domain(*ends, integer=True) for index, *ends in reversed(self._ranges)}
+            spans = {index: Domain(first, last, integer=True) for index, first, last in reversed(self._ranges)}
             for entry in self._entries:
                 for place, index in enumerate(entry.indices):
                     if (entry.base, place) in vectors and index in spans:

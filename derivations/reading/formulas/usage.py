@@ -41,7 +41,7 @@ _OPERATORS = frozenset({*PROBABILITIES, *MOMENTS, "B", "Gamma"})
 
 @dataclass(frozen=True)
 class Usage:
-    """How some formulas use their names. Usages add up, so text that many exercises share is surveyed once."""
+    """How some formulas use their names. Usages add up, so text that many exercises share is read once."""
 
     indices: frozenset[str]
     subscripted: frozenset[tuple[str, frozenset[str]]]  # each name, with the letters below it
