@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import reduce
 
-from sympy import Add, E, Expr, Mul, S, Sum, Tuple, exp, log
+from sympy import Add, E, Expr, Mul, S, Sum, Tuple, exp, log, sift
 
 from derivations.algebra.powers import Powers
 from derivations.algebra.signs import sign_of
@@ -37,12 +37,9 @@ def collect(expr: Expr, variables: Sequence[Expr], context: Context) -> Combinat
     base, exponent = expr.as_base_exp()
     if isinstance(base, Add | Sum) and exponent.is_Integer and 1 < exponent <= _HIGHEST_POWER:
         return reduce(_product, [collect(base, variables, context)] * int(exponent))
-    parts = (
-        [exp(term) for term in Add.make_args(exponent)] if base == E else Mul.make_args(Powers.of(expr, context).expr)
-    )
-    if base.is_Add:
-        parts = [expr]
-    return {Mul(*(p for p in parts if depends(p, *variables))): Mul(*(p for p in parts if not depends(p, *variables)))}
+    if base == E:
+        return dict([_separated([exp(term) for term in Add.make_args(exponent)], variables)])
+    return dict([_separated([expr] if base.is_Add else Mul.make_args(Powers.of(expr, context).expr), variables)])
 
 
 def combined(pairs: Iterable[tuple[Expr, Expr]]) -> Combination:
@@ -71,7 +68,10 @@ def _product(left: Combination, right: Combination) -> Combination:
 def _summed(function: Expr, coefficient: Expr, limits: Tuple, variables: Sequence[Expr]) -> tuple[Expr, Expr]:
     if not depends(function, limits[0]):
         return function, total(coefficient, limits)
-    factors = Mul.make_args(total(coefficient * function, limits, split=False))
-    return Mul(*(f for f in factors if depends(f, *variables))), Mul(
-        *(f for f in factors if not depends(f, *variables))
-    )
+    return _separated(Mul.make_args(total(coefficient * function, limits, split=False)), variables)
+
+
+def _separated(factors: Sequence[Expr], variables: Sequence[Expr]) -> tuple[Expr, Expr]:
+    """The product of the factors that hold a variable, and that of the others."""
+    varying, constant = sift(factors, lambda factor: depends(factor, *variables), binary=True)
+    return Mul(*varying), Mul(*constant)

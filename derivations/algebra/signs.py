@@ -74,6 +74,10 @@ def _sign(expr: Expr, context: Context, depth: int) -> int | None:
         is_even = expr.exp.is_even or (expr.exp.is_Rational and expr.exp.q % 2 == 0)
         base = 1 if is_even else sign_of(expr.base, context, depth)
         return base if base == 1 or expr.exp.is_odd else None
+    return _from_arguments(expr, context, depth)
+
+
+def _from_arguments(expr: Expr, context: Context, depth: int) -> int | None:
     signs = [sign_of(arg, context, depth) for arg in expr.args] if not isinstance(expr, Indexed) else []
     if expr.is_Mul:
         return None if None in signs else prod(sign or 0 for sign in signs)

@@ -10,11 +10,11 @@ import sympy
 from numpy.typing import NDArray
 from sympy import Basic, Expr, Indexed, Product, Sum, exp, gamma, log
 
+from derivations.columns import Column
 from derivations.compute import precision
 from derivations.errors import OutOfReachError
 from derivations.phrases import words
 from derivations.terms.binding import peel
-from derivations.terms.columns import Column
 from derivations.terms.nodes import Indicator
 
 Array = NDArray[np.float64]

@@ -31,13 +31,13 @@ from sympy import (
 from sympy.core.function import AppliedUndef
 
 from derivations.algebra.powers import as_gammas, one_exponential
+from derivations.columns import Column, column_of, is_bulky
 from derivations.compute.digits import DIGITS
 from derivations.compute.gammas import cancelled, gamma_of, settled
 from derivations.errors import OutOfReachError
 from derivations.notation import text
 from derivations.phrases import words
 from derivations.terms.binding import at_index, depends, free_variables, peel, substitute
-from derivations.terms.columns import Column, column_of, is_bulky
 from derivations.terms.context import Context, Value
 from derivations.terms.domain import Domain
 from derivations.terms.nodes import Density, Largest, OrderStatistic, Smallest, Term

@@ -14,8 +14,8 @@ from mpmath import MPContext
 from numpy.typing import NDArray
 from sympy import Expr
 
+from derivations.columns import Column
 from derivations.compute.digits import DIGITS
-from derivations.terms.columns import Column
 
 MP = MPContext()
 MP.dps = DIGITS

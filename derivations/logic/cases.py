@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sympy import Add, Expr, S, Sum, Symbol, log
 
-from derivations.logic.deciding import holds
+from derivations.logic.deciding import holds, throughout
 from derivations.logic.rules import Rule
 from derivations.logic.theorem import Theorem, sealed
 from derivations.terms.binding import depends, peel, substitute
@@ -24,7 +24,9 @@ def by_cases(variable: Expr, rule: Rule) -> Rule:
         if claim.variables or claim.solves or not (is_short or domain.points):
             return None
         values = ({variable: S(value)} for value in domain.points or range(domain.lower, domain.upper + 1))
-        cases = [replace(claim, left=substitute(claim.left, v), right=substitute(claim.right, v)) for v in values]
+        # A name for s_k takes another value in each term of a sum over k.
+        left, right = unfold(claim.left, context), unfold(claim.right, context)
+        cases = [replace(claim, left=substitute(left, v), right=substitute(right, v)) for v in values]
         shown = [theorem for case in cases if (theorem := rule(case, context)) and theorem.claim == case]
         if not shown or len(shown) < len(cases):
             return None
@@ -41,11 +43,11 @@ def term_by_term(rule: Rule) -> Rule:
         if claim.sign is not Sign.EQUAL or claim.solves or not all(isinstance(each, Sum) for each in sums):
             return None
         (index, first, last), *others = {peel(each)[1:] for each in sums}
-        is_free = index in context.values or index in names_reached([claim.right], context)
+        is_free = index in names_reached([claim.right, first, last], context)
         if others or is_free or not holds(Claim(last, Sign.AT_LEAST, first), context):
             return None
         one = Claim(Add(*(peel(each)[0] for each in sums)), Sign.EQUAL, claim.right / (last - first + 1))
-        shown = rule(one, context.freeing(index).within({index: Domain(first, last, integer=True)}))
+        shown = rule(one, throughout(Domain(first, last, integer=True), index, context))
         return sealed(claim, context, shown.assumptions) if shown and shown.claim == one else None
 
     return for_each_term
@@ -54,7 +56,7 @@ def term_by_term(rule: Rule) -> Rule:
 def by_largest_term(claim: Claim, context: Context) -> Theorem | None:
     """Bounds a sum such as Σ exp(s_k - max s), because no s_k exceeds the maximum and one of them equals it."""
     total, top, ratio = unfold(claim.left, context), Symbol("#top"), Symbol("#ratio")
-    if not isinstance(total, Sum) or claim.sign not in (Sign.AT_LEAST, Sign.AT_MOST):
+    if not isinstance(total, Sum) or claim.solves or claim.sign not in (Sign.AT_LEAST, Sign.AT_MOST):
         return None
     body, index, first, last = peel(total)
     for largest in body.atoms(Largest):

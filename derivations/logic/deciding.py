@@ -1,9 +1,10 @@
 """Whether a claim follows by arithmetic or by algebra. "No" means only that it was not shown."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 
-from sympy import Basic, Expr, Indexed, Integral, Limit, S, Symbol
+from sympy import Basic, Expr, Indexed, Integral, Limit, Pow, S, Symbol, oo
 from sympy.core.function import AppliedUndef
 
 from derivations.errors import OutOfReachError
@@ -12,10 +13,11 @@ from derivations.logic.normal_form import are_equal, are_proportional, is_nonneg
 from derivations.terms.binding import RANGED, free_variables
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
+from derivations.terms.domain import Domain
 from derivations.terms.nodes import At, Partial, SimplexIntegral
 from derivations.terms.symbols import owner
 from derivations.terms.unfolding import parts_of, unfold, variables_read
-from derivations.terms.written import plain
+from derivations.terms.written import Power
 
 _LARGEST = 600  # distinct subexpressions
 
@@ -24,11 +26,12 @@ Rewriting = Callable[[Expr, Context], tuple[Expr, Context]]
 
 def holds(claim: Claim, context: Context, rewritten: Rewriting | None = None) -> bool:
     """``rewritten`` puts something of equal value in place of an unfolded side, such as an integral's."""
-    parts = parts_of(claim.parts, context.freeing_fixed())
-    if claim.sign is Sign.ABOUT or len(parts) > _LARGEST or not context.are_numbers(parts):
-        return False
+    if claim.sign is Sign.PROPORTIONAL:
+        claim = replace(claim, variables=tuple(_base(variable) for variable in claim.variables))
+        context = context.freeing(*(head for head in context.definitions if owner(head) in map(owner, claim.variables)))
     pairs = [(At(expr, claim.left, claim.right), S.Zero) for expr in claim.solves] or [(claim.left, claim.right)]
-    if not rewritten and any(isinstance(part, Integral | SimplexIntegral | Limit) for part in parts):
+    parts = parts_of(chain(*pairs), context.freeing_fixed())
+    if not _is_within_reach(claim, parts, bool(rewritten)) or not context.are_numbers(parts):
         return False
     if claim.sign is not Sign.PROPORTIONAL and all(holds_exactly(a, claim.sign, b, context) for a, b in pairs):
         return True
@@ -36,37 +39,73 @@ def holds(claim: Claim, context: Context, rewritten: Rewriting | None = None) ->
     return any(all(_follows(*pair, claim, attempt, rewritten) for pair in pairs) for attempt in attempts)
 
 
-def is_same(first: Expr, second: Expr) -> bool:
+def is_same(first: Expr, second: Expr, context: Context) -> bool:
     """Whether the two differ only in how they are written."""
     if first == second:
         return True
     is_alike = first.args and (first.func, len(first.args)) == (second.func, len(second.args))
-    if is_alike and all(map(is_same, first.args, second.args)):
+    if is_alike and all(is_same(a, b, context) for a, b in zip(first.args, second.args, strict=True)):
         return True
     if not (isinstance(first, Expr) and isinstance(second, Expr)):
         return False
-    return plain(first).as_dummy() == plain(second).as_dummy() or _is_identity(first, second)
+    parts = parts_of([first, second], context.freeing_fixed())
+    # With g = θ², ∂g/∂θ is not 0. Any definition that reads no varying name can stay folded.
+    bare = Context(definitions={head: context.definitions[head] for head in _varying(parts, (), context)})
+    claim = Claim(first, Sign.EQUAL, second)
+    return context.are_numbers(parts) and _follows(first, second, claim, bare, lambda e, c: (e.as_dummy(), c))
 
 
-def simplest_first(parts: Iterable[Basic], variables: Iterable[Expr], context: Context) -> list[Context]:
+def simplest_first(parts: Collection[Basic], variables: Iterable[Expr], context: Context) -> list[Context]:
     """Most steps hold whatever the statistics stand for, and are shorter with those left as names."""
     if any(isinstance(head, Indexed) and not all(i.is_Symbol for i in head.indices) for head in context.definitions):
         return []  # a sum cannot be unfolded if one of its entries has a definition of its own
-    context = replace(context, conditions=tuple(c for c in context.conditions if not c.has(Integral, SimplexIntegral)))
-    parts = list(parts)
-    varied = {*map(owner, variables), *(owner(v) for part in parts for v in _varied(part, context))}
+    usable = {c: parts_of([c], context) for c in context.conditions if not c.has(Integral, SimplexIntegral)}
+    context = replace(context, conditions=tuple(c for c in usable if context.are_numbers(usable[c])))
     heads = {head for part in parts if isinstance(part, Symbol | Indexed) and (head := context.head_of(part))}
-    names = [
-        head
-        for head in heads
-        if owner(head) not in context.values
-        and varied.isdisjoint(variables_read(context.definitions[head], context) - set(head.args[1:]))
-    ]
+    # With g = θ², the condition ∂g/∂θ = c must not become 0 = c.
+    heads -= _varying(parts, variables, context).union(*(_varying(each, (), context) for each in usable.values()))
+    names = [head for head in heads if owner(head) not in context.values]
     return [context.freeing(*names), context] if names else [context]
 
 
-def _is_identity(first: Expr, second: Expr) -> bool:
-    return _follows(first, second, Claim(first, Sign.EQUAL, second), Context(), None)
+def throughout(domain: Domain, variable: Expr, context: Context) -> Context:
+    """The context for every point of a range. What was known of one value of the variable, as k > 1, is forgotten."""
+
+    def is_tied(formula: Basic) -> bool:
+        return variable in variables_read(formula, context)
+
+    def untied(own: Domain) -> Domain:
+        return replace(
+            own, lower=-oo if is_tied(own.lower) else own.lower, upper=oo if is_tied(own.upper) else own.upper
+        )
+
+    context = context.freeing(variable)
+    domains = {name: own if name.has(variable) else untied(own) for name, own in context.domains.items()}
+    conditions = tuple(condition for condition in context.conditions if not is_tied(condition))
+    values = {name: value for name, value in context.values.items() if name != variable}
+    return replace(context, domains={**domains, variable: domain}, conditions=conditions, values=values)
+
+
+def _base(variable: Expr) -> Expr:
+    return variable.args[0] if isinstance(variable, Pow | Power) else variable
+
+
+def _is_within_reach(claim: Claim, parts: Collection[Basic], may_integrate: bool) -> bool:
+    if claim.sign is Sign.ABOUT or (claim.sign is Sign.PROPORTIONAL and not claim.variables) or len(parts) > _LARGEST:
+        return False
+    has_limit = any(isinstance(part, Integral | SimplexIntegral | Limit) for part in parts)
+    has_series = any(isinstance(part, RANGED) and part.args[-1].has(oo, -oo) for part in parts)
+    # A derivative may not always pass under an integral sign, or into a series.
+    if (has_limit or has_series) and any(isinstance(part, Partial) for part in parts):
+        return False
+    return may_integrate or not has_limit
+
+
+def _varying(parts: Collection[Basic], variables: Iterable[Expr], context: Context) -> set[Expr]:
+    """The heads of the definitions that read one of the variables, or one that a sum or a derivative makes vary."""
+    varied = {*map(owner, variables), *(owner(v) for part in parts for v in _varied(part, context))}
+    heads = {head for part in parts if varied and (head := context.head_of(part)) is not None}
+    return {h for h in heads if varied & (variables_read(context.definitions[h], context) - set(h.args[1:]))}
 
 
 def _follows(left: Expr, right: Expr, claim: Claim, context: Context, rewritten: Rewriting | None) -> bool:

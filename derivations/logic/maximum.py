@@ -1,11 +1,13 @@
 """The rules that show a point to be a global maximum."""
 
+from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Abs, Eq, Expr, Ge, Indexed, Max, Min, Piecewise, Pow, S, Sum, Tuple, log, sign
+from sympy import Eq, Expr, Ge, Indexed, Max, Min, Piecewise, Pow, S, Sum, Tuple, exp, gamma, log, loggamma, oo
+from sympy.core.function import Application
 
 from derivations.errors import OutOfReachError
-from derivations.logic.deciding import simplest_first
+from derivations.logic.deciding import simplest_first, throughout
 from derivations.logic.normal_form import are_equal, is_nonnegative, is_positive
 from derivations.logic.theorem import Theorem, sealed
 from derivations.terms.assumption import Assumption, Origin
@@ -15,7 +17,7 @@ from derivations.terms.context import Context
 from derivations.terms.derivative import derivative
 from derivations.terms.domain import POSITIVE, REAL, Domain
 from derivations.terms.nodes import Indicator
-from derivations.terms.unfolding import parts_of, unfold
+from derivations.terms.unfolding import parts_of, unfold, variables_read
 from derivations.terms.written import plain
 
 
@@ -27,30 +29,41 @@ def first_derivative_test(
     ``factor`` has the sign of the slope, falls as θ grows, and is 0 at the peak: N_1 - Nθ for a coin. ``best`` is the
     peak, an end of the domain, the peak cut off at the ends, or one of these in each of several cases.
     """
-    context = context.freeing(unknown).within({unknown: domain.interior})
+    context = context.freeing(unknown)
+    # The function must rise all the way to the peak, and not only where a condition on θ holds.
+    inside = throughout(domain.interior, unknown, context)
+    claim = Claim(function, Sign.AT_MOST, substitute(function, {unknown: plain(best)}))
     parts = parts_of([function, best, factor, domain.lower, domain.upper], context)
-    for attempt in simplest_first(parts, [unknown], context):
-        try:
-            f, value, carrier, lower, upper = (
-                unfold(e, attempt) for e in (function, best, factor, domain.lower, domain.upper)
+    if not context.are_numbers(parts) or unknown in variables_read(Tuple(best, domain.lower, domain.upper), context):
+        return None
+    for attempt in simplest_first(parts, [unknown], inside):
+        with suppress(OutOfReachError, RecursionError):
+            f, height, value, carrier, *ends = (
+                unfold(e, attempt) for e in (function, claim.right, best, factor, domain.lower, domain.upper)
             )
-            if _is_smooth(f, unknown, attempt) and _peaks_at(
-                value, derivative(f, unknown), carrier, unknown, Domain(lower, upper), attempt
-            ):
-                return sealed(Claim(function, Sign.AT_MOST, substitute(function, {unknown: plain(best)})), context)
-        except (OutOfReachError, RecursionError):
-            continue
+            # A name for a function of θ hides that θ from the substitution.
+            is_plain = not depends(height, unknown) and is_smooth(f, unknown, attempt)
+            if is_plain and _peaks_at(value, derivative(f, unknown), carrier, unknown, Domain(*ends), attempt):
+                return sealed(claim, context, _lies_between(unknown, *ends))
     return None
 
 
 def gibbs_inequality(weight: Expr, probability: Indexed, categories: Tuple, context: Context) -> Theorem:
     """The named theorem that Σ c_k log θ_k is greatest at θ_k = c_k / Σ c_k, over probability vectors θ."""
-    if depends(weight, probability):
+    if probability.base in variables_read(weight, context):
         raise ValueError("the weights must be free of the probabilities")
     heights = (Sum(weight * log(p), categories) for p in (probability, weight / Sum(weight, categories)))
     claim = Claim(next(heights), Sign.AT_MOST, next(heights))
     needs = Ge(weight, 0), Ge(probability, 0), Eq(Sum(probability, categories), 1, evaluate=False)
     return sealed(claim, context, [Assumption(each, Origin.STATED) for each in (claim, *needs)])
+
+
+def _lies_between(unknown: Expr, lower: Expr, upper: Expr) -> list[Assumption]:
+    """θ ≥ max(a, b) as θ ≥ a and θ ≥ b. Each is only a guess unless the context shows it."""
+    floors = lower.args if isinstance(lower, Max) else (lower,)
+    ceilings = upper.args if isinstance(upper, Min) else (upper,)
+    needs = [Ge(unknown, end) for end in floors if end != -oo] + [Ge(end, unknown) for end in ceilings if end != oo]
+    return [Assumption(need, Origin.STATED) for need in needs]
 
 
 def _peaks_at(value: Expr, slope: Expr, carrier: Expr, unknown: Expr, domain: Domain, context: Context) -> bool:
@@ -81,11 +94,10 @@ def _uncut(value: Expr, domain: Domain) -> tuple[Expr, Domain]:
 def _falls(carrier: Expr, unknown: Expr, root: Expr, domain: Domain, wider: Domain, context: Context) -> bool:
     """Whether the carrier falls across an interval that holds both the domain and the root."""
     across = context.within({unknown: wider})
-    across = replace(across, conditions=tuple(c for c in across.conditions if not depends(c, unknown)))
     return (
         _contains(wider, root, root, context)
         and _contains(wider, domain.lower, domain.upper, context)
-        and _is_smooth(carrier, unknown, across)
+        and is_smooth(carrier, unknown, across)
         and is_nonnegative(-derivative(carrier, unknown), across)
     )
 
@@ -98,9 +110,10 @@ def _contains(domain: Domain, lower: Expr, upper: Expr, context: Context) -> boo
     )
 
 
-def _is_smooth(function: Expr, unknown: Expr, context: Context) -> bool:
+def is_smooth(function: Expr, unknown: Expr, context: Context) -> bool:
     """No kink, pole or end of a logarithm lies inside the unknown's domain."""
-    if any(depends(kink, unknown) for kink in function.atoms(Abs, sign, Max, Min, Indicator, Piecewise)):
+    parts = [part for part in function.atoms(Application, Indicator, Pow) if depends(part, unknown)]
+    if not all(isinstance(part, Pow | exp | log | gamma | loggamma) for part in parts):
         return False
-    singular = (part for part in function.atoms(Pow, log) if not (part.is_Pow and part.exp.is_Integer and part.exp > 0))
+    singular = (p for p in parts if not isinstance(p, exp) and not (p.is_Pow and p.exp.is_Integer and p.exp > 0))
     return all(is_positive(part.args[0], context) for part in singular if depends(part.args[0], unknown))

@@ -7,7 +7,7 @@ from enum import StrEnum
 from sympy import Basic
 
 from derivations.logic.rules import Rule, by_algebra
-from derivations.logic.theorem import Theorem, assumed
+from derivations.logic.theorem import Theorem, assumed, weakened
 from derivations.notation import spelt
 from derivations.numeric.evaluate.arithmetic import NoValue, Undecided, Undefined
 from derivations.numeric.evaluate.frame import Budget
@@ -75,6 +75,8 @@ def judge(claim: Claim, context: Context, budget: Budget | None = None, rule: Ru
         trial = Trial(claim, context, budget)
         trial.run()
         if (theorem := rule(claim, trial.context)) and _proves(theorem, claim, context):
+            # Another rule may draw on premises, whose conditions need not hold here.
+            theorem = theorem if rule is by_algebra else weakened(theorem, (), context)
             how = words("judge.by_arithmetic" if trial.test.is_exact else "judge.by_algebra")
         else:
             count = trial.confirm()

@@ -1,6 +1,6 @@
 """What may be assumed about the variables of a formula."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeAlias
@@ -66,6 +66,10 @@ class Context:
         return replace(self, domains={**self.domains, **domains})
 
     def defining(self, definitions: Mapping[Expr, Expr]) -> "Context":
+        """With new names. Raises ``ValueError`` for one with another meaning: only a theorem can say what p(D) is."""
+        for name, body in definitions.items():
+            if not isinstance(name, Symbol | Indexed | AppliedUndef) or self.definition_of(name) not in (None, body):
+                raise ValueError(f"{name} is no new name")
         return replace(self, definitions={**self.definitions, **definitions})
 
     def assuming(self, *conditions: Basic) -> "Context":
@@ -82,9 +86,10 @@ class Context:
         """The context without the definitions that its values override."""
         return self.freeing(*(head for head in self.definitions if owner(head) in self.values)) if self.values else self
 
-    def are_numbers(self, parts: Iterable[Basic]) -> bool:
+    def are_numbers(self, parts: Collection[Basic]) -> bool:
         """Whether none of these is declared a vector or a matrix. The laws of algebra here are those of numbers."""
-        return all(self.variables[part].is_number for part in parts if part in self.variables)
+        others = [name for name, variable in self.variables.items() if not variable.is_number]
+        return not any(name == part or _actuals(name, part) is not None for name in others for part in parts)
 
     def domain_of(self, variable: Expr) -> Domain:
         if isinstance(variable, Symbol):
@@ -118,5 +123,6 @@ def _actuals(head: Expr, use: Expr) -> dict[Basic, Basic] | None:
     if isinstance(head, Indexed) and head.base != use.base:
         return None
     actuals = {formal: actual for formal, actual in zip(head.args, use.args, strict=True) if formal != actual}
-    # A number is no formal: θ_1 speaks for one entry alone.
-    return actuals if all(map(free_variables, actuals)) else None
+    # θ_1 speaks for one entry alone, x_{n+1} not for x_j, and S_ii only for the diagonal.
+    are_formal = all(free_variables(formal) and not formal.is_Add for formal in actuals)
+    return actuals if are_formal and tuple(actuals.get(arg, arg) for arg in head.args) == use.args else None

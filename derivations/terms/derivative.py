@@ -15,6 +15,7 @@ from sympy import (
     Max,
     Min,
     Mul,
+    Piecewise,
     Pow,
     Product,
     Rel,
@@ -44,7 +45,7 @@ class _Same(Node):
 def derivative(expr: Expr, variable: Expr) -> Expr:
     """The derivative of a plain expression, neither expanded nor simplified.
 
-    The index of an entry is taken to lie in the range of any sum over that vector, unless it plainly does not.
+    The index of an entry is taken to lie in the range of a sum from 0 or 1 to a plain size, such as K.
     Steps, such as an indicator, have the derivative 0. Raises ``OutOfReachError`` where no rule applies.
     """
     rate = S.One
@@ -64,8 +65,8 @@ def _change(expr: Expr, variable: Expr, rate: Expr) -> Expr:
         return S.Zero
     if isinstance(expr, Indicator | sign | floor | ceiling):
         return S.Zero
-    if isinstance(expr, Indexed):
-        if not isinstance(variable, Indexed) or expr.base != variable.base:
+    if isinstance(expr, Indexed) and isinstance(variable, Indexed):
+        if expr.base != variable.base:
             return S.Zero
         return rate * Mul(*map(_same, expr.indices, variable.indices))
     if isinstance(expr, Sum | Product | Integral):
@@ -90,7 +91,7 @@ def _slope(expr: Expr, place: int) -> tuple[Expr, ...]:
             strictly, weakly = (">", ">=") if isinstance(expr, Max) else ("<", "<=")
             others = [(other, strictly) for other in before] + [(other, weakly) for other in after]
             return tuple(Indicator(Rel(argument, other, relation)) for other, relation in others)
-        case Function() if not isinstance(expr, AppliedUndef):
+        case Function() if not isinstance(expr, AppliedUndef | Piecewise):
             with suppress(ArgumentIndexError):
                 return (expr.fdiff(place + 1),)
     raise OutOfReachError(words("terms.no_derivative", formula=expr))
@@ -123,11 +124,16 @@ def _summed(body: Expr, index: Symbol, first: Expr, last: Expr) -> Expr:
     for same in sorted(body.atoms(_Same), key=str):
         if same.args[0] == index:
             chosen = same.args[1]
-            outside = any(gap.is_Number and gap > 0 for gap in (chosen - last, first - chosen))
             # A derivative is linear in each test.
-            picked = S.Zero if outside else substitute(_change(body, same, S.One), {index: chosen})
+            picked = _is_among(chosen, first, last) * substitute(_change(body, same, S.One), {index: chosen})
             return picked + _summed(_without(body, same), index, first, last)
     return Sum(body, (index, first, last)) if body != 0 else S.Zero
+
+
+def _is_among(index: Expr, first: Expr, last: Expr) -> Expr:
+    """1 if the index lies in the range. A sum from 2, or to K - 1, leaves some entries out."""
+    ends = (index - first, first in (0, 1)), (last - index, not last.is_Add)
+    return Mul(*(Indicator(gap >= 0) for gap, is_whole in ends if gap.is_Number or not is_whole))
 
 
 def _without(expr: Basic, same: _Same) -> Expr:

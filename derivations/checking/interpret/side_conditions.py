@@ -30,7 +30,7 @@ def unspoken(obligation: ProofObligation, is_inequality: bool) -> Iterator[tuple
         yield words("step.all_in_unit"), narrowed(obligation, UNIT)
         yield words("step.all_large"), narrowed(obligation, Domain(S(3)))
     for whole, parts in _wholes(everything):
-        if whole not in context.definitions:
+        if context.head_of(whole) is None:
             yield f"{spelt(whole)} = {spelt(parts)}", context.defining({whole: parts})
     if obligation.expansion.at.varied:
         return
@@ -41,7 +41,7 @@ def unspoken(obligation: ProofObligation, is_inequality: bool) -> Iterator[tuple
                 constraint = Eq(Sum(entry, (index, *ends)), 1, evaluate=False)
                 yield spelt(constraint), context.within({entry: UNIT}).assuming(constraint)
     p, q = Symbol("p"), Symbol("q")
-    if {p, q} <= free_variables(everything):
+    if {p, q} <= free_variables(everything) and q not in context.definitions:
         yield "p + q = 1", context.within({p: UNIT}).defining({q: 1 - p})
 
 

@@ -1,6 +1,6 @@
 """The rows after a slip, as a writer who has not noticed it would go on. The judge confirms each of them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from sympy import Basic, Expr
@@ -158,7 +158,7 @@ class FollowThrough:
         lefts = self._versions(row.claim.left, numerator(row, solution.claim.solves[0], solution.claim.left))
         claims = (replace(row.claim, left=left) for left in lefts)
         return self._first_confirmed(
-            row, claims, self._context(row).defining({solution.claim.left: solution.claim.right})
+            row, claims, _mistaking(self._context(row), {solution.claim.left: solution.claim.right})
         )
 
     def _definition(self, place: int) -> Step:
@@ -169,7 +169,7 @@ class FollowThrough:
         if (use := next(uses, None)) and label(name) in mentioned(use):
             claim, context = replace(use.claim, left=self.changed[use.claim.left]), self._context(use)
             bodies = self._versions(body, (plain(body) + shift for shift in (1, -1, 2)))
-            body = next((b for b in bodies if judge(claim, context.defining({name: b})).verified), body)
+            body = next((b for b in bodies if judge(claim, _mistaking(context, {name: b})).verified), body)
         return replace(row, claim=replace(row.claim, right=body), context=self._context(row))
 
     def _versions(self, formula: Expr, worked: Iterable[Expr]) -> Iterator[Expr]:
@@ -192,7 +192,7 @@ class FollowThrough:
 
     def _context(self, row: Step) -> Context:
         heads = {name: row.context.head_of(name) for name in self.values if is_name(name)}
-        return row.context.defining({name: self.values[name] for name, head in heads.items() if head is not None})
+        return _mistaking(row.context, {name: self.values[name] for name, head in heads.items() if head is not None})
 
     def _restates(self, side: Expr) -> bool:
         return any(_contains(side, formula) for formula in (*self.changed, *self.unwritten))
@@ -203,3 +203,8 @@ class FollowThrough:
 
 def _contains(side: Expr, formula: Expr) -> bool:
     return bool(side.has(formula) or plain(side).has(plain(formula)))
+
+
+def _mistaking(context: Context, values: Mapping[Expr, Expr]) -> Context:
+    """The context of someone who takes the names to have these values, whatever they really stand for."""
+    return replace(context, definitions={**context.definitions, **values})

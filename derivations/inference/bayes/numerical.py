@@ -187,8 +187,7 @@ def _bayes(board: Board, analysis: Analysis, likelihood: Term, unknowns: Sequenc
 
 def _restate(example: Example, rule: Theorem, formula: Expr, context: Context) -> None:
     """The example takes the formula for the rule's name, once it is confirmed to be the rule's right side."""
-    Board(context, ()).recall(rule, formula)
-    example.restated[rule.claim.left] = formula
+    example.restated[rule.claim.left] = Board(context, ()).recall(rule, formula)
 
 
 def _centred(

@@ -9,7 +9,7 @@ from derivations.algebra.sums import unshadowed
 from derivations.errors import OutOfReachError
 from derivations.logic.quoted import Quotation, quoted
 from derivations.logic.rules import Rule, by_algebra, by_integration
-from derivations.logic.theorem import Theorem, assumed, chain, resting_on, using, weakened
+from derivations.logic.theorem import Theorem, assumed, chain, defined, resting_on, using, weakened
 from derivations.notation import arrange, text
 from derivations.numeric.evaluate.frame import WORK, Budget
 from derivations.phrases import Filling, Phrase
@@ -109,9 +109,11 @@ class Board:
         if claim.sign is Sign.EQUAL:
             self.context = using(axiom, self.context)
 
-    def recall(self, theorem: Theorem, formula: Expr | None = None, rule: Rule = _BY_LINEARITY) -> None:
+    def recall(self, theorem: Theorem, formula: Expr | None = None, rule: Rule = _BY_LINEARITY) -> Theorem:
         """Without a row, lets an equation's name stand for its right side, or for a formula that is equal to that."""
-        self.context = using(self._restated(theorem, formula, rule), self.context)
+        theorem = self._restated(theorem, formula, rule)
+        self.context = using(theorem, self.context)
+        return theorem
 
     def define_implicitly(self, left: Expr, right: Expr) -> None:
         """An equation that defines a new name in it, as P(θ < q) = 1/2 defines the median q."""
@@ -125,7 +127,7 @@ class Board:
 
     def define(self, name: Expr, body: Expr, reason: Reason) -> None:
         """A new name for a formula."""
-        self.by(assumed(Claim(name, Sign.EQUAL, body), Origin.STATED, self.context), reason)
+        self.by(defined(name, body, self.context), reason)
 
     def keep(self, formula: Expr | None = None) -> None:
         """Lets the name that began the chain stand for the last row, or for a formula that is judged equal to that."""

@@ -25,7 +25,7 @@ from derivations.inference.core.worked import (
     write_number,
 )
 from derivations.logic.rules import Rule, by_algebra
-from derivations.logic.theorem import instance, using
+from derivations.logic.theorem import Theorem, instance, using
 from derivations.notation import arrange
 from derivations.numeric.evaluate.frame import WORK
 from derivations.phrases import Phrase, words
@@ -75,7 +75,7 @@ class Example:
         self.values: dict[Expr, Value] = dict(problem.values)
         self.results: dict[str, Result] = {}
         self.evaluated: set[Expr] = set()
-        self.restated: dict[Expr, Expr] = {}  # definitions in a form that loses fewer digits for these data
+        self.restated: dict[Expr, Theorem] = {}  # values in a form that loses fewer digits for these data
         self.topic = ""
         self.statistics: list[Expr] = [problem.model.size]
         self.refused: list[UnverifiedStepError] = []
@@ -87,7 +87,8 @@ class Example:
     def board(self, context: Context, conditions: Sequence[Basic] = ()) -> Board:
         """A board for the current topic's numbers. What a derivation supposed for its own sake is dropped."""
         context = replace(context, conditions=(*self.problem.model.context.conditions, *conditions)).fixing(self.values)
-        context = context.defining({name: body for name, body in self.restated.items() if name in context.definitions})
+        for name, theorem in self.restated.items():
+            context = using(theorem, context) if name in context.definitions else context
         return _Sheet(context.assume(*self._searched), self._parts[self.topic], self.refused)
 
     def general(self, formula: Expr, context: Context, conditions: Sequence[Basic] = ()) -> Quantity:
@@ -110,7 +111,8 @@ class Example:
         if not self.problem.has_data:
             return quantity
         board = self.board(context, conditions)
-        calculator, formula = Calculator(board.context), self.restated.get(name, formula)
+        calculator = Calculator(board.context)
+        formula = self.restated[name].claim.right if name in self.restated else formula
         try:
             if broken := [condition for condition in conditions if not self.holds(condition, calculator)]:
                 return self.without_value(quantity, words("example.fails", name=name, conditions=tuple(broken)))
@@ -140,10 +142,17 @@ class Example:
         return quantity
 
     def fix(
-        self, name: Expr, context: Context, label: Reason, conditions: Sequence[Basic] = (), spread: float | None = None
+        self,
+        name: Expr,
+        context: Context,
+        label: Reason,
+        conditions: Sequence[Basic] = (),
+        spread: float | None = None,
+        written: Expr | None = None,
     ) -> Quantity:
-        """Works out a defined name, and lets later results use its exact value."""
-        quantity = self.work(name, context.definition_of(name), context, label, conditions, spread=spread)
+        """Works out a defined name, and lets later results use its exact value. ``written`` is another form of it."""
+        formula = context.definition_of(name) if written is None else written
+        quantity = self.work(name, formula, context, label, conditions, spread=spread)
         if quantity.exact is not None and not isinstance(name, Term):
             self.values[owner(name)] = quantity.exact
         return quantity

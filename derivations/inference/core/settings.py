@@ -5,6 +5,7 @@ from itertools import islice, product
 
 from sympy import Basic, Expr, Indexed, Integer
 
+from derivations.columns import column_of, is_bulky
 from derivations.compute.calculator import Calculator, MissingValueError
 from derivations.compute.digits import typed
 from derivations.errors import InputError
@@ -16,7 +17,6 @@ from derivations.reading.data.lists import listing_of
 from derivations.reading.data.numbers import numbers_for
 from derivations.reading.syntax.spelling import suggestion
 from derivations.terms.binding import free_variables, substitute
-from derivations.terms.columns import column_of, is_bulky
 from derivations.terms.context import Context, Value
 from derivations.terms.domain import Domain
 from derivations.terms.symbols import name_of, owner

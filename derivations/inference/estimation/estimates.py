@@ -94,7 +94,7 @@ def _for_data(
             written, case = next(piece for piece in written.args if _meets(example, piece.cond, calculator))
             example.board(maximum.context).say("maximum.case", conditions=conjuncts(case))
         spread = _spread(example, maximum, unknown)
-        quantity = example.fix(hat, maximum.context.defining({hat: written}), label, spread=spread)
+        quantity = example.fix(hat, maximum.context, label, spread=spread, written=written)
         stated = general[unknown]
         quantity = replace(quantity, formula=stated.formula, expr=stated.expr, note=quantity.note or stated.note)
         found[unknown] = quantity if general[unknown].closed_form else replace(quantity, closed_form=False, exact=None)

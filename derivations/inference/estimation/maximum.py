@@ -117,7 +117,11 @@ def maximise(board: Board, goal: Goal) -> Maximum:
             function, formula = _profile(board, function, formula, {unknown: _short(stages[-1], name)}, remaining)
 
     estimates = _in_hats({stage.peak.slope.unknown: stage.best for stage in stages}, goal, board.context)
-    board.context = board.context.defining({goal.hats[unknown]: value for unknown, value in estimates.items()})
+    for unknown, value in estimates.items():
+        if board.context.definition_of(goal.hats[unknown]) in (None, value):
+            board.context = board.context.defining({goal.hats[unknown]: value})
+        else:
+            board.rewrite(goal.hats[unknown], value)
     conditions = tuple(substitute(condition, goal.hats) for stage in stages for condition in stage.conditions)
     maximum = Maximum(goal, board.context, estimates, conditions, formula, failure)
     if estimates and not failure:

@@ -1,12 +1,14 @@
 """A normal form for expressions with sums and products over symbolic ranges.
 
 An expression becomes a polynomial in atoms: variables, logarithms, exponentials, Gamma functions, and sums that cannot
-be split further. Every rewriting keeps the value wherever no denominator or argument of a logarithm is zero. Equal
-forms therefore prove an identity for every size, while unequal forms prove nothing.
+be split further. Every rewriting keeps the value wherever no denominator or argument of a logarithm is zero, and
+no Gamma function has a pole. Equal forms therefore prove an identity for every size, while unequal forms prove nothing.
 
 All these functions take plain, unfolded expressions, and raise ``OutOfReachError`` on an integral, a limit, an
 infinite series or a large expansion.
 """
+
+from dataclasses import replace
 
 from sympy import Expr
 
@@ -31,7 +33,10 @@ def are_equal(left: Expr, right: Expr, context: Context) -> bool:
 
 def are_proportional(left: Expr, right: Expr, variables: tuple[Expr, ...], context: Context) -> bool:
     """Whether the ratio of the two is shown to be free of the variables."""
-    normaliser = Normaliser(context)
+    # A constraint such as x + y = 1 would put y in the place of x, and so hide it.
+    scalars = [variable for variable in variables if variable.is_Symbol]
+    conditions = tuple(c for c in context.conditions if not (c.is_Equality and depends(c, *scalars)))
+    normaliser = Normaliser(replace(context, conditions=conditions))
     atoms = normaliser.atoms
     ratio = atoms.factored(normaliser.form(left)) * atoms.power(normaliser.form(right), -ONE)
     if not ratio:

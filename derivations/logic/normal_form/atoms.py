@@ -1,7 +1,8 @@
 """The laws of powers, logarithms and the Gamma function, on polynomials.
 
-A sum of terms that is used as a factor becomes one atom, a ``Bracket``. A logarithm is always that of an absolute
-value, so it splits over factors whatever their signs. An atom has a fractional exponent only if it is not negative.
+A sum of terms that is used as a factor becomes one atom, a ``Bracket``. The atom for a logarithm is that of an absolute
+value, so it splits over factors whatever their signs; ``IfNegative`` records a sign that is in doubt. An atom has a
+fractional exponent only if it is not negative.
 """
 
 import math
@@ -13,14 +14,19 @@ from sympy import Abs, Expr, Indexed, Integer, Product, Sum, Symbol, exp, factor
 from derivations.errors import OutOfReachError
 from derivations.logic.normal_form.polynomial import ONE, ZERO, Monomial, Polynomial, Ratio
 from derivations.terms.nodes import Indicator, OrderStatistic
-from derivations.terms.written import Bracket, Power
+from derivations.terms.written import Bracket, Node, Power
 
 _WORK = 20_000
 _HIGHEST_POWER = 200
 _LONGEST_SHIFT = 12
+_BOUNDED = Symbol | Indexed | Sum | OrderStatistic  # by the ends of a domain
 
 # The least or, given True, the greatest value of a variable, if it has one.
 Ends = Callable[[Expr, bool], Polynomial | None]
+
+
+class IfNegative(Node):
+    """log y - log |y|, which is 0 unless y < 0. It keeps log y² apart from 2 log y, and √y apart from √|y|."""
 
 
 class Atoms:
@@ -113,9 +119,11 @@ class Atoms:
             if Fraction(coefficient).numerator.bit_length() + coefficient.denominator.bit_length() > 2000:
                 raise OutOfReachError("a number is too large")
             return Polynomial.of({atom: power * n for atom, power in monomial}, Fraction(coefficient) ** n)
-        # A root is real only where its base is not negative.
-        if exponent.is_constant or self.is_nonnegative(base):
+        if self.is_nonnegative(base):
             return self.exp(exponent * self.log(base))
+        # A negative number has a cube root and an m-th power, but no square root.
+        if exponent.is_constant and exponent.constant.denominator % 2 == 0:
+            return self.exp(exponent * (self.log(base) + self.if_negative(base)))
         return Polynomial.of({Power(base.written(), exponent.written()): 1})
 
     def log(self, polynomial: Polynomial) -> Polynomial:
@@ -129,6 +137,14 @@ class Atoms:
             factors = factorint(whole).items() if 1 < whole < 10**12 else [(whole, 1)] * (whole > 1)
             parts += [self._log_of_atom(Integer(prime)).times(side * int(times)) for prime, times in factors]
         return Polynomial.sum(parts)
+
+    def if_negative(self, polynomial: Polynomial) -> Polynomial:
+        for monomial, coefficient in self.factored(polynomial).terms.items():
+            signed = {atom: 1 for atom, power in monomial if power % 2 and not self._is_nonnegative_atom(atom)}
+            sign = Polynomial.of(signed, 1 if coefficient > 0 else -1)
+            if not self.is_nonnegative(self.expanded(sign)) and not self.is_nonnegative(polynomial):
+                return Polynomial.of({IfNegative(sign.written()): 1})
+        return ZERO
 
     def _log_of_atom(self, atom: Expr) -> Polynomial:
         if isinstance(atom, exp):
@@ -180,7 +196,7 @@ class Atoms:
             return True
         for monomial, coefficient in polynomial.ordered() if depth else ():
             atom = Polynomial({monomial: 1}).atom
-            if isinstance(atom, Symbol | Indexed | Sum) and (end := self._ends(atom, coefficient < 0)) is not None:
+            if isinstance(atom, _BOUNDED) and (end := self._ends(atom, coefficient < 0)) is not None:
                 worst = polynomial + (end - Polynomial({monomial: 1})).times(coefficient)
                 if self.is_nonnegative(self.expanded(worst), depth - 1):
                     return True
@@ -189,7 +205,7 @@ class Atoms:
     def note_nonnegative(self, polynomial: Polynomial) -> None:
         if len(polynomial.terms) > 1:
             common, rest = self._split(polynomial)
-            self.nonnegative += [polynomial, rest] if self._has_no_negative_term(common) else [polynomial]
+            self.nonnegative += [polynomial, rest] if self.is_positive(common) else [polynomial]
 
     def is_positive(self, polynomial: Polynomial) -> bool:
         """Whether it is at least something that is positive: a small number, a condition, or the way to an open end."""
@@ -203,11 +219,15 @@ class Atoms:
             return True
         if polynomial.atom is not None and not isinstance(polynomial.atom, Bracket | exp | gamma):
             return False
-        nonzero = (all(power < 0 or self._is_nonzero(atom) for atom, power in term) for term in polynomial.terms)
+        nonzero = (all(self._is_nonzero(atom, power) for atom, power in term) for term in polynomial.terms)
         return self._has_no_negative_term(polynomial) and any(nonzero)
 
-    def _is_nonzero(self, atom: Expr) -> bool:
-        if isinstance(atom, exp | gamma | Integer) or atom == pi:
+    def _is_nonzero(self, atom: Expr, power: Ratio = 1) -> bool:
+        if isinstance(atom, exp):  # x^a is exp(a log x), and is 0 where x is
+            return all(self._is_nonzero(logarithm.args[0]) for logarithm in atom.atoms(log))
+        if isinstance(atom, gamma):  # 1/Γ(z) is 0 at the poles, which makes a binomial coefficient 0
+            return self.is_positive(self._inside[atom])
+        if power < 0 or isinstance(atom, Integer) or atom == pi:
             return True
         return self.is_positive(self._inside[atom] if isinstance(atom, Bracket) else Polynomial.of({atom: 1}))
 

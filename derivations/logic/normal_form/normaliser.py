@@ -13,10 +13,11 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from derivations.errors import OutOfReachError
-from derivations.logic.normal_form.atoms import Atoms
+from derivations.logic.normal_form.atoms import Atoms, IfNegative
 from derivations.logic.normal_form.polynomial import ONE, ZERO, Polynomial, rank
 from derivations.terms.binding import depends, free_variables, peel
 from derivations.terms.context import Context
+from derivations.terms.domain import REAL
 from derivations.terms.nodes import Indicator, Largest, OrderStatistic, Smallest
 from derivations.terms.unfolding import unfold
 from derivations.terms.written import Bracket, Factors, Power, Terms
@@ -25,7 +26,7 @@ Names = Mapping[Symbol, Polynomial]  # what the bound indices stand for
 Range = tuple[Polynomial, Polynomial]
 
 _SHORT = 12  # so many terms are written out
-_INERT = Terms | Factors | Power | Bracket | sympy.Max | sympy.Min
+_INERT = Terms | Factors | Power | Bracket | IfNegative | sympy.Max | sympy.Min
 
 
 class Normaliser:
@@ -105,10 +106,19 @@ class Normaliser:
                 return atoms.power(base, exponent)
             case sympy.exp(), [z]:
                 return atoms.exp(z)
-            case sympy.log(), [z]:
-                return atoms.log(z)
+            case sympy.log(), [z, *base]:
+                divisor = self._applied(expr, base) if base else ONE
+                return (atoms.log(z) + atoms.if_negative(z)) * atoms.power(divisor, -ONE)
+            case IfNegative(), [z]:
+                return atoms.if_negative(z)
             case sympy.Abs(), [z]:
                 return atoms.exp(atoms.log(z))
+        return self._called(expr, args)
+
+    def _called(self, expr: Basic, args: list[Polynomial]) -> Polynomial:
+        """A relative of the Gamma function in terms of that, and any other function as an atom."""
+        atoms = self.atoms
+        match expr, args:
             case sympy.gamma(), [z]:
                 return atoms.gamma(z)
             case sympy.factorial(), [n]:
@@ -130,7 +140,13 @@ class Normaliser:
         total, unsettled = ZERO, ONE
         for value, condition in cases.args:
             applies = ONE if condition == sympy.true else self._indicator(condition, names)
-            total, unsettled = total + unsettled * applies * self.form(value, names), unsettled * (ONE - applies)
+            weight, piece = unsettled * applies, self.form(value, names)
+            # A weight is 0 outside its case, so it must not cancel as a toss t would against 1/t.
+            tosses = [atom for term in weight.terms for atom, _ in term if not isinstance(atom, Indicator)]
+            divisors = (atom for term in piece.terms for atom, power in term if power < 0)
+            if any(divisor.has(Indicator, *tosses) for divisor in divisors):
+                raise OutOfReachError("a case divides by its own condition")
+            total, unsettled = total + weight * piece, unsettled * (ONE - applies)
         return total
 
     def _indicator(self, condition: Basic, names: Names) -> Polynomial:
@@ -194,7 +210,7 @@ class Normaliser:
         if length.is_constant and 0 <= length.constant <= _SHORT:
             places = (first + Polynomial.number(step) for step in range(int(length.constant)))
             return Polynomial.sum(self._at(body, index, place) for place in places)
-        if not last.is_constant and spare in (-2, -1, 1, 2):
+        if not last.is_constant and spare in (-2, -1, 1, 2) and self._counts(length - ONE if spare > 0 else length):
             # A sum to N + 1 is the sum to N, and one term more.
             if spare > 0:
                 return self._sum(body, index, (first, last - ONE), may_swap) + self._at(body, index, last)
@@ -203,8 +219,15 @@ class Normaliser:
         for monomial, coefficient in self.atoms.expanded(body).terms.items():
             inside = {atom: power for atom, power in monomial if depends(atom, index)}
             outside = Polynomial({monomial.difference(inside.items()): coefficient})
-            parts.append(outside * (self._sum_of_term(inside, index, span, may_swap) if inside else length))
+            total = length if not inside and self._counts(length) else self._sum_of_term(inside, index, span, may_swap)
+            parts.append(outside * total)
         return Polynomial.sum(parts)
+
+    def _counts(self, length: Polynomial) -> bool:
+        """Whether a range has this length: one that runs backwards is empty. An undeclared N in 1..N is a count."""
+        size = (length - Polynomial.number(max(length.constant, 0))).atom
+        is_undeclared = isinstance(size, Symbol | Indexed) and self._context.domain_of(size) == REAL
+        return (is_undeclared and size not in self._ranges) or self.atoms.is_nonnegative(length)
 
     def _sum_of_term(self, powers: dict[Expr, int | Fraction], index: Symbol, span: Range, swap: bool) -> Polynomial:
         simple = sorted((atom for atom, power in powers.items() if power == 1), key=rank)
@@ -259,12 +282,13 @@ class Normaliser:
     def _end(self, variable: Expr, upper: bool) -> Polynomial | None:
         if variable in self._ranges:
             return self._ranges[variable][upper]
-        if isinstance(variable, Sum):
+        if isinstance(variable, Sum | OrderStatistic):
             term, index, first, last = peel(variable)
             end = self._end(term, upper) if isinstance(term, Indexed) else None
-            if end is None or depends(end.written(), index):
+            length = self._flat(last) - self._flat(first) + ONE if isinstance(variable, Sum) else ONE
+            if end is None or depends(end.written(), index) or not self._counts(length):
                 return None
-            return end * (self._flat(last) - self._flat(first) + ONE)
+            return end * length
         domain = self._context.domain_of(variable)
         end = domain.upper if upper else domain.lower
         with suppress(OutOfReachError):

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 from sympy import Product, Sum
 
+from derivations.columns import Column, column_of
 from derivations.numeric.evaluate.arithmetic import (
     FLOATING,
     RELATIONS,
@@ -31,7 +32,6 @@ from derivations.numeric.evaluate.arithmetic import (
 )
 from derivations.numeric.evaluate.frame import Code, Effort, Frame, Index
 from derivations.numeric.evaluate.ranges import ranks_of
-from derivations.terms.columns import Column, column_of
 
 _WORK = 500  # of one operation on all rows, however many: the budget allows for the size of the data
 _ERROR = 1e-14

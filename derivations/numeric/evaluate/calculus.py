@@ -7,6 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from derivations.columns import Column
 from derivations.numeric.evaluate.arithmetic import (
     FLOATING,
     Exact,
@@ -24,7 +25,6 @@ from derivations.numeric.evaluate.quadrature import ERROR, Estimate, Unsettled, 
 from derivations.numeric.evaluate.series import SLOW_DIGITS, sum_series
 from derivations.numeric.evaluate.variables import Variable
 from derivations.phrases import words
-from derivations.terms.columns import Column
 
 End = Code | float  # a float is an infinity
 

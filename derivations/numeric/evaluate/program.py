@@ -10,6 +10,7 @@ from sympy import Basic, Expr, Indexed, IndexedBase, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import BooleanAtom
 
+from derivations.columns import column_of
 from derivations.notation import spelt
 from derivations.numeric.evaluate import calculus, operations, ranges, variables
 from derivations.numeric.evaluate.arithmetic import FLOATING, Number, Undecided, whole
@@ -17,7 +18,6 @@ from derivations.numeric.evaluate.frame import Code, Frame, Index, Vector, key_o
 from derivations.phrases import words
 from derivations.terms import nodes, written
 from derivations.terms.binding import peel
-from derivations.terms.columns import column_of
 from derivations.terms.context import Context
 from derivations.terms.symbols import owner
 

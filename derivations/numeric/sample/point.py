@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 from sympy import Expr
 
+from derivations.columns import Column, column_of
 from derivations.numeric.evaluate.arithmetic import Arithmetic, Inexact, Number, Undecided, Undefined, precise
 from derivations.numeric.evaluate.frame import Budget, Code, Effort, Frame, Index, Memos, Place
 from derivations.numeric.sample.space import Bound, SampleSpace
 from derivations.phrases import words
-from derivations.terms.columns import Column, column_of
 
 # How far values stray from the ends of their ranges, point by point. The first points are the easiest to read.
 _SPREADS = (4.0, 4.0, 1.0, 9.0, 4.0, 25.0, 2.0, 0.3, 9.0, 4.0, 90.0)

@@ -7,12 +7,12 @@ import sympy
 from sympy import Basic, Expr, Indexed, S, Symbol, oo
 from sympy.core.relational import Relational
 
+from derivations.columns import is_bulky
 from derivations.numeric.evaluate.arithmetic import Number, Undecided
 from derivations.numeric.evaluate.frame import Code, Place, key_of
 from derivations.numeric.evaluate.numerals import numeral_value
 from derivations.numeric.evaluate.program import program_for
 from derivations.terms.binding import free_variables
-from derivations.terms.columns import is_bulky
 from derivations.terms.context import Context
 from derivations.terms.domain import REAL, Domain
 from derivations.terms.nodes import Indicator, OrderStatistic, SimplexIntegral

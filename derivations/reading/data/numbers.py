@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from sympy import Expr, Rational
 
+from derivations.columns import Decimals, exact_decimals, is_varied
 from derivations.errors import InputError
 from derivations.phrases import Phrase, words
 from derivations.reading.data.lists import Listing, listing_of
@@ -13,7 +14,6 @@ from derivations.reading.data.tables import Table, is_missing, missing_value, on
 from derivations.reading.formulas.formula import typed_formula
 from derivations.reading.names.exact import evaluated
 from derivations.reading.syntax.place import ReadingError, Span
-from derivations.terms.columns import Decimals, exact_decimals, is_varied
 from derivations.terms.symbols import plain_name
 
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]{1,99}(?:\.[0-9]{0,99})?|\.[0-9]{1,99})(?:[eE][-+]?[0-9]{1,3})?")
