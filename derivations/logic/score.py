@@ -36,7 +36,7 @@ def by_mean_of_score(total: Theorem, multiples: Mapping[Expr, Expr]) -> Rule:
         constants = variables_read(Tuple(mean, *ends, *multiples.values()), context)
         if ends != support or x in constants or not held.isdisjoint(map(owner, multiples)):
             return None
-        inside = throughout(Domain(*ends, integer=kind is Sum), x, context)
+        inside = throughout(Domain(ends[0], ends[1], integer=kind is Sum), x, context)
         density = unfold(density, inside.freeing(variate, *multiples))
         if x != variate and depends(density, x):
             return None

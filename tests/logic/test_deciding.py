@@ -51,7 +51,7 @@ TWINS = {
         eq(Abs(cov[j, j]), cov[j, j]),
         eq(Abs(cov[j, k]), cov[j, k]),
     ),
-    "a recurrence is no pattern": (Context({w[k + 1]: POSITIVE}), eq(Abs(w[k + 1]), w[k + 1]), eq(Abs(w[j]), w[j])),
+    "a recurrence is no pattern": (Context({w[k + 1]: POSITIVE}), eq(w[j], w[j]), eq(Abs(w[j]), w[j])),
     "one entry defined apart": (defining(w[1], S.Zero), eq(1, 1), eq(Sum(w[k], (k, 1, 2)), w[1] + w[3])),
     "a circular definition": (defining(g, g + 1), eq(y, y), eq(g, g + 1)),
     "proportional in something": (Context(), proportional(z * y, y, y), proportional(z * y, y)),

@@ -29,8 +29,8 @@ WIDE = Domain(S.Zero, S(3))
         (HILL, Max(0, y), POSITIVE, y - t, True),
         (HILL, Min(1, Max(0, y)), UNIT, y - t, True),
         (HILL, Max(1, y), POSITIVE, y - t, False),
-        (HILL, Piecewise((y, y > 0), (0, y <= 0)), POSITIVE, y - t, True),
-        (HILL, Piecewise((y, y > 1), (0, y <= 1)), POSITIVE, y - t, False),
+        (HILL, Piecewise((y, y > 0), (0, y <= 0), evaluate=False), POSITIVE, y - t, True),
+        (HILL, Piecewise((y, y > 1), (0, y <= 1), evaluate=False), POSITIVE, y - t, False),
         # Only a local maximum
         (t**3 - 3 * t, S(-1), REAL, 3 * t**2 - 3, False),
         (t, S(3), WIDE, S.One, True),

@@ -154,7 +154,9 @@ def test_cases_must_have_all_the_probability():
 
 def test_the_mode_must_beat_every_other_value():
     chances = [p(equal(a, v)) for v in range(3)]
-    context = CONTEXT.defining(dict(zip(chances, (Rational(2, 10), Rational(5, 10), Rational(3, 10)), strict=True)))
+    context = CONTEXT.joined(
+        Context({}, {chance: Rational(n, 10) for chance, n in zip(chances, (2, 5, 3), strict=True)})
+    )
 
     def mode(best, *others):
         leads = [by_algebra(Claim(chances[best], Sign.GREATER, chances[other]), context) for other in others]
@@ -170,7 +172,9 @@ def test_counts_in_any_order():
     tosses = Context({heads: COUNT, tails: COUNT}, {N: heads + tails}).declare(Variable(x[n], (Tuple(n, 1, N),)))
 
     def orders(formula, counts=(tails, heads), size=N):
-        right = rules.any_order(name, sequence, counts, size, tosses.defining({sequence: formula})).claim.right
+        right = rules.any_order(
+            name, sequence, counts, size, tosses.joined(Context({}, {sequence: formula}))
+        ).claim.right
         return plain(substitute(right, {N: Integer(5), heads: Integer(2), tails: Integer(3)})) / sequence
 
     assert orders(a**heads) == binomial(5, 2)

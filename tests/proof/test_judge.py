@@ -64,13 +64,14 @@ BASE = Context({N: SIZE, K: SIZE, k: upto(K), j: upto(K), n: upto(N), p: UNIT})
 BASE = BASE.within(dict.fromkeys([a, b, v, lam, sigma, alpha[k]], POSITIVE))
 OPEN_DICE = BASE.within({x[n]: upto(K), theta[k]: UNIT}).defining({counts[k]: over_n(Indicator(Eq(x[n], k)))})
 DICE = OPEN_DICE.assuming(Eq(over_k(theta[k]), 1))
-GAUSS = BASE.defining(
+GAUSS = Context(
+    BASE.domains,
     {
         term("p", x[n], given=(mu,)): normal(x[n], mu, sigma**2),
         term("p", D, given=(mu,)): Product(term("p", x[n], given=(mu,)), (n, 1, N)),
         ell(mu): log(term("p", D, given=(mu,))),
         m: over_n(x[n]) / N,
-    }
+    },
 )
 TABLE = BASE.within({x[n, k]: COUNT, m: SIZE}).assuming(Eq(over_k(x[n, k]), m))
 LARGEST = Largest(x[n], (n, 1, N))
@@ -206,7 +207,7 @@ def test_zeros_and_tiny_values_verify_no_proportionality():
 def test_inequalities():
     assert verdict(log(a), "≤", a - 1) == verdict(a**2 + b**2, ">", 2 * a * b) == "tested"
     assert verdict(a**2, "≥", a) == verdict(a, "<", a) == verdict(a, "<", Integer(30)) == "wrong"
-    assert verdict(Partial(ell(mu), mu, mu), "<", S.Zero, GAUSS) == "tested"
+    assert verdict(Partial(ell(mu), mu, mu), "<", S.Zero, GAUSS) == "proved"
     assert verdict(over_n((x[n] - m) ** 2), ">", S.Zero, GAUSS) == "wrong"
 
 
@@ -338,7 +339,7 @@ def test_digits_of_an_integral():
 
 
 def test_a_close_call_is_no_tie():
-    assert verdict(1 - exp(-50 * a), "<", S.One) == "tested"
+    assert verdict(1 - exp(-50 * a), "<", S.One) == "proved"
     assert verdict(log(N), ">", S.Zero) == "wrong"
 
 

@@ -9,9 +9,11 @@ from derivations.checking.page.domains import laws_in
 from derivations.checking.page.outline import Outline, Section, Statement
 from derivations.checking.page.register import Register
 from derivations.checking.page.symbol_table import SymbolTable
-from derivations.checking.prose.lexicon import Kind
+from derivations.checking.prose.lexicon import Kind, pattern
 from derivations.checking.prose.sentences import Word
+from derivations.errors import OutOfReachError
 from derivations.families.family import Distribution, Parameter
+from derivations.phrases import words
 from derivations.reading.names.vocabulary import Ambiguity
 from derivations.terms.written import Power
 
@@ -23,6 +25,7 @@ BASES = (Ambiguity.BINARY_LOGARITHM, Ambiguity.DECIMAL_LOGARITHM)
 CONVENTIONS = frozenset({*PARAMETERS, *BASES})
 
 _CHOICES = (Readings(), *(Readings({reading}) for reading in PARAMETERS))  # in the order of the spellings
+_LONGEST_SENTENCE = 400  # characters
 _BASES = {Kind.BASE_E: Readings(), Kind.BASE_2: Readings(BASES[:1]), Kind.BASE_10: Readings(BASES[1:])}
 
 
@@ -41,6 +44,11 @@ class Conventions:
             for i, word in enumerate(sentence.words)
             if word.kind in _BASES and not _is_set_aside(sentence.words[:i])
         ]
+        self._obscure_bases = [
+            section
+            for sentence, section in outline.sentences
+            if not sentence.kinds & _BASES.keys() and _may_set_the_base(sentence.span.of(outline.text))
+        ]
 
     def of_family(self, family: str, at: Statement) -> set[Readings]:
         """Those of the statement's own section, if that shows any."""
@@ -48,6 +56,9 @@ class Conventions:
         return {readings for by, readings in shown if by.section == at.section} or {readings for _, readings in shown}
 
     def of_logarithms(self, at: Statement) -> set[Readings]:
+        """Raises ``OutOfReachError`` after words about the base that were not understood, as custom may be wrong."""
+        if any(map(at.section.sees, self._obscure_bases)):
+            raise OutOfReachError(words("step.unclear_base"))
         shown = [(section, readings) for section, readings in self._bases if at.section.sees(section)]
         return {readings for section, readings in shown if section == at.section} or {readings for _, readings in shown}
 
@@ -83,3 +94,7 @@ def _shown(law: Distribution, at: Statement, declarations: Declarations) -> Iter
 def _is_set_aside(before: tuple[Word, ...]) -> bool:
     """As base 2 is in "base e, not base 2"."""
     return any(word.kind is Kind.DENIAL for word in before[-3:])
+
+
+def _may_set_the_base(sentence: str) -> bool:
+    return len(sentence) < _LONGEST_SENTENCE and bool(pattern("base_of_log").search(" ".join(sentence.split())))

@@ -1,7 +1,7 @@
 """The type of each name on a page, and which of them are independent."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from sympy import Expr, Indexed, Symbol, Tuple
@@ -95,12 +95,12 @@ class Declarations:
     def is_signed(self, use: Expr, at: Statement) -> bool:
         return Kind.SIGNED in self.said_of(use, at)
 
-    def varies_with(self, use: Expr, variables: Iterable[Expr], at: Statement) -> list[Expr]:
+    def varies_with(self, use: Expr, variables: Collection[Expr], at: Statement) -> list[Expr]:
         """Those of the variables that the words say a name depends on, or all if they do not say which."""
-        descriptions = [d for d in self._described(use, at) if Kind.DEPENDS in d.kinds]
+        descriptions = [d for d in self._described(use, at) if Kind.DEPENDS in d.kinds and use not in variables]
         letters = {letter_of(other) for description in descriptions for other in description.others}
         is_open = any(not description.others for description in descriptions)
-        return [v for v in variables if v != use and (is_open or letter_of(name_used(v)) in letters)]
+        return [v for v in variables if is_open or letter_of(name_used(v)) in letters]
 
     def independences(self, at: Statement) -> list[Independence]:
         before = self._independences[: bisect_right(self._independences, at.start, key=lambda pair: pair[0].start)]

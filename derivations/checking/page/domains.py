@@ -110,11 +110,13 @@ class Domains:
         return _exceeds(S.Zero, lower)
 
     def lost_signs(self, left: Basic, right: Basic, at: Statement) -> list[Expr]:
-        """The variables that may be negative and that only the right side needs positive: s in log s² = 2 log s."""
-        needed = [{v for v, domain in _needed_by(side) if domain == POSITIVE} for side in (left, right)]
-        only = needed[1] - needed[0] - {variable for variable, _ in _suggested_by(left)}
-        lost = (v for v in only if depends(left, v) and self.may_be_negative(v, at) and not left.has(Density))
-        return sorted(lost, key=str)
+        """The variables that may be negative, where only one side may then have a value: s in log s² = 2 log s."""
+        if left.has(Density) or right.has(Density):
+            return []
+        ours, theirs = ({part.args[0] for part in _parts(side) if _needs_a_positive(part)} for side in (left, right))
+        shared = {*map(plain, ours)} & {*map(plain, theirs)}
+        needed = {v for argument in ours | theirs if plain(argument) not in shared for v, _ in _positive(argument)}
+        return sorted((v for v in needed if depends(left, v) and self.may_be_negative(v, at)), key=str)
 
 
 def _needed_by(expr: Basic) -> Iterator[Bound]:

@@ -85,8 +85,10 @@ class ClosedPosterior(Posterior):
         if not (mixed and match):
             return None
         name = self.analysis.names.p(unknown, given=(self.analysis.names.data,))
-        densities = (stage.posterior for stage in self.stages)
-        board.by(sum_rule(name, *densities, self.over([outer[0].variate]), board.context), "average.over_the_rest")
+        conditional, weight = (stage.posterior for stage in self.stages)
+        board.by(
+            sum_rule(name, conditional, weight, self.over([outer[0].variate]), board.context), "average.over_the_rest"
+        )
         reason = words("average.kernel_of", family=self.stages[1].update.family.name)
         board.equals(match.distribution.named, reason, by_integrals(mixed.integrals, board.context))
         return match.distribution.named

@@ -59,18 +59,24 @@ def _operations(tree: Tree, vocabulary: Vocabulary) -> Iterator[tuple[str, Tree]
             case Scripted(above=Word(text="⊤" | "T") as mark) if not is_ranged(part) and word_of(part) != "e":
                 if mark.upright or _is_bold(part) or _is_capital(part) or not _is_counted(tree, pairs, vocabulary):
                     yield "a transpose", part
-            case Scripted(above=Tree()) if is_matrix(part, vocabulary):
-                yield "an inverse" if is_inverse(part) else "a power of a matrix", part
-            case Scripted() if is_inverse(part) and _is_capital(part) and part.span not in called:
-                if word_of(part) not in _SIZES:
-                    yield "an inverse", part
-            case Group(opener="|", content=content):
-                if any(is_matrix(operand, vocabulary) or _is_bold(operand) for operand in _operands(content)):
-                    yield "a determinant or a norm", part
-            case Stacked() if any(is_matrix(child, vocabulary) for child in part.children):
-                yield "a quotient of matrices", part
             case Run(items=items):
                 yield from _products(part, items, vocabulary)
+            case _ if operation := _on_one_matrix(part, part.span in called, vocabulary):
+                yield operation, part
+
+
+def _on_one_matrix(part: Tree, is_called: bool, vocabulary: Vocabulary) -> str | None:
+    match part:
+        case Scripted(above=Tree()) if is_matrix(part, vocabulary):
+            return "an inverse" if is_inverse(part) else "a power of a matrix"
+        case Scripted() if is_inverse(part) and _is_capital(part) and not is_called and word_of(part) not in _SIZES:
+            return "an inverse"
+        case Group(opener="|", content=content):
+            if any(is_matrix(operand, vocabulary) or _is_bold(operand) for operand in _operands(content)):
+                return "a determinant or a norm"
+        case Stacked() if any(is_matrix(child, vocabulary) for child in part.children):
+            return "a quotient of matrices"
+    return None
 
 
 def _products(run: Tree, items: tuple[Tree, ...], vocabulary: Vocabulary) -> Iterator[tuple[str, Tree]]:

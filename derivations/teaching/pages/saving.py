@@ -10,7 +10,7 @@ from tempfile import mkdtemp
 
 from derivations.errors import InputError
 from derivations.phrases import words
-from derivations.teaching.pages.seals import comparable, has_seal, is_as_written, sealed
+from derivations.teaching.pages.seals import comparable, has_seal, is_as_written, with_seal
 
 _MOST_NAMED = 6
 
@@ -66,7 +66,7 @@ def save(folder: Path, files: Files, command: str, spare: Collection[str] = ()) 
             try:
                 for name, content in files.items():
                     (path := staging / "new" / name).parent.mkdir(parents=True, exist_ok=True)
-                    path.write_bytes(sealed(path, _as_bytes(content), command))
+                    path.write_bytes(with_seal(path, _as_bytes(content), command))
                 for source, target in moves:
                     target.parent.mkdir(parents=True, exist_ok=True)
                     begun.append((source, target))

@@ -36,7 +36,7 @@ _FORMS = {
 }
 
 
-def sealed(path: Path, content: bytes, command: str) -> bytes:
+def with_seal(path: Path, content: bytes, command: str) -> bytes:
     form = _FORMS[path.suffix.lower()]
     place = content.rindex(form.ending)
     return content[:place] + _seal(path, content, command) + content[place:]
