@@ -102,8 +102,8 @@ def test_a_gap_in_a_workbook_is_named_by_its_row(workbook, gap):
 def test_a_workbook_holds_a_classifier_or_answers(workbook):
     assert read_table(workbook(["类别", "free"], ["스팸", True], ["work", 0])).labels == ("스팸", "work")
     text = workbook(["student", "variant", "1.mle"], ["王伟", 1, datetime(2026, 7, 5)], ["Bo", "01", "5, 7"])
-    scripts = read_sheet(text, ["1.mle"], ["01"]).scripts
-    assert [(s.student, s.variant, s.answers["1.mle"]) for s in scripts] == [
+    submissions = read_sheet(text, ["1.mle"], ["01"]).submissions
+    assert [(s.student, s.variant, s.answers["1.mle"]) for s in submissions] == [
         ("王伟", "01", "05-Jul"),
         ("Bo", "01", "5, 7"),
     ]
@@ -117,5 +117,5 @@ def test_a_damaged_workbook_is_named(tmp_path):
 
 def test_answers_as_r_writes_them():
     text = '"student" "variant" "1.mle"\n"1" "Ana Li" 1 "5/7"\n"2" "Na" NA NA\n'
-    scripts = read_sheet(text, ["1.mle"], ["01"]).scripts
-    assert [(script.student, script.variant) for script in scripts] == [("Ana Li", "01"), ("Na", None)]
+    submissions = read_sheet(text, ["1.mle"], ["01"]).submissions
+    assert [(submission.student, submission.variant) for submission in submissions] == [("Ana Li", "01"), ("Na", None)]

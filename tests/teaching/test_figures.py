@@ -155,7 +155,7 @@ def test_the_triangle_has_the_dirichlet_densities():
 @pytest.mark.parametrize("form", FORMATS)
 def test_images_repeat_and_labels_are_not_formulas(form):
     def image():
-        return figure("a", (), lambda sheet: sheet.subplots().set_xlabel(r"$\unknown{$")).image(form)
+        return figure("a", (), lambda sheet: sheet.subplots().set_xlabel(r"$\unknown{$"), 2).image(form)
 
     before = dict(matplotlib.rcParams.copy())
     assert image() == image()
