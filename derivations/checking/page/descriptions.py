@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from derivations.checking.page.heads import atoms, is_variable
 from derivations.checking.page.outline import Outline, Statement
@@ -55,7 +56,7 @@ def _in_words(outline: Outline) -> Iterator[Description]:
     previous: Sentence | None = None
     for sentence, _ in outline.sentences:
         mentions = mentions_in(sentence, previous)
-        for mention, following in zip(mentions, [*mentions[1:], None], strict=True):
+        for mention, following in zip_longest(mentions, mentions[1:]):
             kinds, affirmed, others = _said_by(mention, following)
             for word in (word for word in mention.words if word.formula in statements):
                 statement = statements[word.formula]  # type: ignore[index]
@@ -65,6 +66,10 @@ def _in_words(outline: Outline) -> Iterator[Description]:
 
 def _said_by(mention: Mention, following: Mention | None) -> tuple[frozenset[Kind], frozenset[Kind], tuple[Name, ...]]:
     kinds, affirmed = set(mention.kinds), {kind for kind in _AFFIRMED if mention.affirms(kind)}
+    if following and not following.names:
+        kinds |= following.kinds & {Kind.SIGNED}  # "τ can have either sign"
+    if mention.affirms(Kind.NUMBER) and Kind.SIGNED in mention.kinds and not kinds & {Kind.RANDOM, Kind.DRAW}:
+        affirmed.add(Kind.CONSTANT)  # "a real number"
     if mention.is_denied:
         # What "need not be constant" may be random, and what "need not be positive" may be negative.
         kinds |= {Kind.RANDOM, Kind.DEPENDS} if Kind.CONSTANT in kinds else set()
