@@ -130,6 +130,7 @@ def set_up(
     opaque = tuple(frozenset(found for part in parts for found in occurrences(part)) for parts in reached)
     formulas = [*sides, *definitions.values()]
     examples = Examples.of(formulas, frozenset(expansion.varying), independent, is_inequality)
+    examples = replace(examples, positive=examples.positive | _called_positive(formulas, expansion))
     formulas = [examples.put_in(formula) for formula in formulas]
     if examples.must_vanish:
         expansion.guess(words("guess.vanishing"))
@@ -138,6 +139,15 @@ def set_up(
     is_general = not examples.functions and not table
     variables = _variables(reached, definitions)
     return ProofObligation(tuple(formulas[: len(sides)]), context, variables, opaque, expansion, is_general)
+
+
+def _called_positive(formulas: list[Expr], expansion: Expansion) -> set[str]:
+    """The undefined functions that the words seem to make positive."""
+    names = {call.name for formula in formulas for call in atoms(formula, AppliedUndef)}
+    names = {name for name in names if expansion.page.declarations.is_called_positive(Symbol(name), expansion.at)}
+    for name in names:
+        expansion.guess(words("guess.positive", name=name))
+    return names
 
 
 def _differentiated(sides: Sequence[Expr], expansion: Expansion) -> set[Expr]:

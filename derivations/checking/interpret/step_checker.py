@@ -140,9 +140,15 @@ class StepChecker:
         if judgement.verdict is Verdict.WRONG and question.sign is Sign.EQUAL and is_decimal(claim.right):
             rounded = judge(Claim(claim.left, Sign.ABOUT, claim.right))
             return noted(rounded, words("how.to_the_digits")) if rounded.verified else judgement
-        lost = self.page.domains.lost_signs(claim.left, claim.right, question.at) if judgement.verified else []
-        condition = words("guess.positive", name=spelt(lost[0])) if lost else None
-        return unchecked(words("step.side_condition", condition=condition)) if condition else judgement
+        return self._reservation(question, obligation) or judgement if judgement.verified else judgement
+
+    def _reservation(self, question: Question, obligation: ProofObligation) -> Judgement | None:
+        """Why a step that has passed the judge's test may still be false."""
+        if question.sign in RELATIONS and obligation.has_integral and not obligation.is_general:
+            return unchecked(words("step.few_functions"))
+        if lost := self.page.domains.lost_signs(obligation.sides[0], obligation.sides[1], question.at):
+            return unchecked(words("step.side_condition", condition=words("guess.positive", name=spelt(lost[0]))))
+        return None
 
     def _without_custom(self, question: Question, customary: ProofObligation) -> Answer | None:
         """The answer if the step holds with no guess, and under each convention that the page leaves open."""

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sympy import Expr, Indexed, Symbol, Tuple
 
@@ -26,6 +26,7 @@ _CHANCE = frozenset(
 _NUMBERS = frozenset({Kind.NUMBER, Kind.POSITIVE, Kind.CONSTANT, Kind.RANDOM})
 _SIGNS = {Kind.POSITIVE: POSITIVE, Kind.NONNEGATIVE: Domain(POSITIVE.lower, includes_lower=True)}
 _SIZE = Symbol("size#")  # of a vector or a matrix, whatever it is
+_NEXT_SENTENCE = 120  # characters
 _MOST_SENTENCES = 400  # after an independence, in which it may be taken back
 
 
@@ -90,10 +91,15 @@ class Declarations:
         roles = frozenset(kind for d in named for kind in d.kinds & ROLES if Kind.DENIAL not in d.kinds)
         beside = (m for m in mentions_in(at.sentence, None) if m.before is Kind.WITH and not m.kinds & {Kind.DENIAL})
         roles = roles or frozenset(kind for mention in beside if not mention.names for kind in mention.kinds & ROLES)
-        return roles or frozenset(kind for kind in ROLES if self.is_said_of_all(kind, at))
+        # "Its last parameter is the scale" comes after the distribution.
+        near = (kind for kind, said in self._unnamed if replace(said, start=said.start - _NEXT_SENTENCE).holds(at))
+        return roles or ROLES.intersection(near)
 
     def is_signed(self, use: Expr, at: Statement) -> bool:
         return Kind.SIGNED in self.said_of(use, at)
+
+    def is_called_positive(self, use: Expr, at: Statement) -> bool:
+        return bool(self.said_of(use, at) & _SIGNS.keys()) and not self.is_signed(use, at)
 
     def varies_with(self, use: Expr, variables: Collection[Expr], at: Statement) -> list[Expr]:
         """Those of the variables that the words say a name depends on, or all if they do not say which."""

@@ -20,6 +20,7 @@ MOMENTS = {"E": 1, "E_under": 1, "Var": 1, "Cov": 2}  # with how many subjects e
 ROLES = frozenset({Kind.RATE, Kind.SCALE, Kind.VAR, Kind.SD, Kind.PRECISION})
 
 _AFFIRMED = (Kind.CONSTANT, Kind.POSITIVE, Kind.NONNEGATIVE, Kind.MEAN, *ROLES)
+_NO_MATRICES = frozenset({Kind.NUMBER, Kind.CONSTANT, Kind.RANDOM, Kind.DRAW, Kind.VECTOR})
 _SPACE = re.compile(r"(?:\w+|\\\{.*\\\}|\[.*\])(?:_\S+?)?\^(?!\{?[-+*>])(.*)|(?:M|Mcal|GL|Sym)[_(].*")  # ℝ^d, M_n(ℝ)
 
 
@@ -60,8 +61,15 @@ def _in_words(outline: Outline) -> Iterator[Description]:
             kinds, affirmed, others = _said_by(mention, following)
             for word in (word for word in mention.words if word.formula in statements):
                 statement = statements[word.formula]  # type: ignore[index]
-                yield from (Description(name, statement, kinds, affirmed, others) for name in word.names)
+                for name in word.names:
+                    yield Description(name, statement, kinds | _by_its_company(name, mention), affirmed, others)
         previous = sentence
+
+
+def _by_its_company(name: Name, mention: Mention) -> set[Kind]:
+    """G is a matrix in "M is the Jacobian of one map, and G that of the other"."""
+    is_untyped = name.stem[0].isupper() and name.stem not in ("N", "K", "D") and not mention.kinds & _NO_MATRICES
+    return {Kind.MATRIX} & mention.sentence.kinds if is_untyped else set()
 
 
 def _said_by(mention: Mention, following: Mention | None) -> tuple[frozenset[Kind], frozenset[Kind], tuple[Name, ...]]:
