@@ -1,4 +1,7 @@
-"""Times whole processes, and compares them within one run. Needs a Unix, for the memory that a process took."""
+"""Times whole processes, and compares them within one run. Needs a Unix, for the memory that a process took.
+
+Each command's verdicts or results are checked first, so that it cannot get faster by giving up.
+"""
 
 import json
 import os
@@ -12,6 +15,7 @@ from pathlib import Path
 from random import Random
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import click
 
@@ -65,12 +69,38 @@ def ratio(above: Sequence[object], below: Sequence[object]) -> float:
     return first / second
 
 
+def reply(*command: object) -> Any:
+    return json.loads(subprocess.run([*map(str, command), "--format", "json"], capture_output=True, check=False).stdout)
+
+
+def require(holds: bool, fault: str) -> None:
+    if not holds:
+        raise click.ClickException(f"nothing is timed, since {fault}")
+
+
+def require_verdicts(path: Path, are_true: Sequence[bool]) -> None:
+    """Each display has two steps, of which the second is the one that is true or has a slip."""
+    found = [step["verdict"] for file in reply(DERIVE, "check", path)["files"] for step in file["steps"]][1::2]
+    require(len(found) == len(are_true), f"{len(found)} steps of {len(are_true)} were read")
+    for number, (verdict, is_true) in enumerate(zip(found, are_true, strict=True), 1):
+        require(verdict in (("proved", "tested") if is_true else ("wrong",)), f"step {number} is {verdict}")
+
+
+def require_results(*command: object) -> None:
+    """Every estimate has a formula or a number."""
+    results = reply(*command)["results"]
+    quantities = [each for topic in ("mle", "posterior_mean") for each in results.get(topic, {}).values()]
+    is_solved = all(each.get("latex") or each.get("value") is not None for each in quantities)
+    require(bool(quantities) and is_solved, f"a result is missing from {shlex.join(map(str, command))}")
+
+
 def lines_of(name: str) -> list[str]:
     return [line for line in (HERE / name).read_text(encoding="utf-8").splitlines() if not line.startswith("#")]
 
 
-def steps() -> list[Sequence[str]]:
-    return [line[2:].split(" ; ") for line in lines_of("steps.txt")]
+def steps() -> dict[tuple[str, ...], bool]:
+    """The sides and the sign of each step, and whether it is true."""
+    return {tuple(line[2:].split(" ; ")): line[0] == "+" for line in lines_of("steps.txt")}
 
 
 def display(left: str, sign: str, right: str) -> str:
@@ -78,11 +108,12 @@ def display(left: str, sign: str, right: str) -> str:
     return f"$$\n\\begin{{aligned}}\n{opening} {left} \\\\\n&{sign} {right}\n\\end{{aligned}}\n$$\n"
 
 
-def against_math_verify(chosen: list[Sequence[str]], folder: Path) -> float:
+def against_math_verify(chosen: dict[tuple[str, ...], bool], folder: Path) -> float:
     folder.mkdir()
     for number, step in enumerate(chosen):
         (folder / f"{number:02}.md").write_text(display(*step), encoding="utf-8")
     (folder / "pairs.json").write_text(json.dumps([(left, right) for left, _, right in chosen]))
+    require_verdicts(folder, list(chosen.values()))
     return ratio((sys.executable, "-c", _MATH_VERIFY, folder / "pairs.json"), (DERIVE, "check", folder))
 
 
@@ -90,12 +121,14 @@ def check(folder: Path) -> Iterator[Figure]:
     whole = against_math_verify(steps(), folder / "all")
     yield Figure("check: 60 steps, times as fast as math-verify", whole, 10, is_least=True)
     # These take much of math-verify's time, so the ratio says little about a page that has none.
-    others = [step for step in steps() if r"\int" not in step[0]]
+    others = {step: is_true for step, is_true in steps().items() if r"\int" not in step[0]}
     yield Figure("check: the same without their integrals", against_math_verify(others, folder / "others"))
 
 
 def solve(folder: Path) -> Iterator[Figure]:
     unit = (sys.executable, "-c", "import sympy")
+    for line in lines_of("models.txt"):
+        require_results(DERIVE, "solve", *shlex.split(line))
     ratios = {line: ratio((DERIVE, "solve", *shlex.split(line)), unit) for line in lines_of("models.txt")}
     yield Figure("solve: the median model, against import sympy", median(ratios.values()), 3)
     yield Figure("solve: the median of those with a prior", median(ratios[m] for m in ratios if m.count("~") > 1))
@@ -109,18 +142,20 @@ def data(folder: Path) -> Iterator[Figure]:
         file = folder / f"{size}.csv"
         file.write_text("".join(f"{random.expovariate(2)}\n" for _ in range(size)))
         commands.append((DERIVE, "solve", "x ~ Exponential(rate=r)", "--data", file))
+        require_results(*commands[-1])
     yield Figure("solve: a million observations, against ten", ratio(*commands), 4)
 
 
 def document(folder: Path) -> Iterator[Figure]:
     """A different constant in each step keeps any cache from helping."""
-    equations = [(left, right) for left, sign, right in steps()[::2] if sign == "="]
+    equations = [(left, right) for (left, sign, right), is_true in steps().items() if is_true and sign == "="]
     for size in (100, 1000):
         exercises = (
             f"## Exercise {n + 1}\n\n" + display(f"{n + 2} + {left}", "=", f"{n + 2} + {right}")
             for n, (left, right) in zip(range(size), equations * size, strict=False)
         )
         (folder / f"{size}.md").write_text("\n".join(exercises), encoding="utf-8")
+        require_verdicts(folder / f"{size}.md", [True] * size)
     (short, _), (long, megabytes) = best(*((DERIVE, "check", folder / f"{size}.md") for size in (100, 1000)))
     yield Figure("check: 1,000 steps, against 100", long / short, 12)
     yield Figure("check: 1,000 steps, megabytes", megabytes, 300)

@@ -39,6 +39,7 @@ class Judgement:
     message: str = ""
     counterexample: Mapping[str, Readable] | None = None
     theorem: Theorem | None = field(default=None, compare=False)
+    reason: str = field(default="", compare=False)  # the key of the phrase that says why it is unchecked
 
     def __post_init__(self) -> None:
         if self.verdict is Verdict.PROVED and (self.theorem is None or self.theorem.doubts):
@@ -60,7 +61,7 @@ def given(theorem: Theorem | None = None) -> Judgement:
 
 
 def unchecked(why: str | Phrase) -> Judgement:
-    return Judgement(Verdict.UNCHECKED, str(why))
+    return Judgement(Verdict.UNCHECKED, str(why), reason=why.key if isinstance(why, Phrase) else "")
 
 
 def judge(claim: Claim, context: Context, budget: Budget | None = None, rule: Rule = by_algebra) -> Judgement:

@@ -35,7 +35,9 @@ def _checked(name: str, page: Page, model: str | None) -> CheckedFile:
     titles = (
         Title(_title(heading.span.of(page.text)), bisect_left(signs, heading.span.start)) for heading in page.headings
     )
-    return CheckedFile(name, tuple(_step(page, found) for found in findings.steps), tuple(warnings), tuple(titles))
+    models = tuple(Notice(_mark(page, span), model) for span, model in findings.models)
+    steps = tuple(_step(page, found) for found in findings.steps)
+    return CheckedFile(name, steps, tuple(warnings), tuple(titles), models=models)
 
 
 def _step(page: Page, finding: Finding) -> Step:
@@ -53,6 +55,8 @@ def _step(page: Page, finding: Finding) -> Step:
         sign=finding.sign.of(page.text),
         right=_latex(page, finding.right),
         continues=finding.continues,
+        guesses=tuple(judgement.guesses) if judgement.verified else (),
+        reason=judgement.reason,
     )
 
 

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from derivations.phrases import wording
 from derivations.reading.pages.page import Place
+from derivations.reports.coverage import coverage
 from derivations.reports.records import CheckedFile, Notice, Step, Title
 from derivations.reports.words import ORDER, advice, tally
 from render.formats.mathml import mathml
@@ -32,6 +33,7 @@ def _template() -> Template:
     )
     names = {
         "advice": advice,
+        "coverage": coverage,
         "font_family": Markup(FONT_FAMILY),
         "legend": {verdict: wording(f"page.legend_{verdict}") for verdict in ORDER},
         "rows": _rows,
@@ -56,8 +58,8 @@ def _rows(file: CheckedFile) -> Iterator[tuple[str, Step | Notice | Title]]:
     yield from (("warning", notice) for notice in reversed(warnings))
 
 
-def _where(place: Place, file: CheckedFile) -> str:
-    parts = (place.path != file.path and place.path, place.cell and f"cell {place.cell}", place.line)
+def _where(place: Place, file: CheckedFile, label: str = "") -> str:
+    parts = (place.path != file.path and place.path, place.cell and f"cell {place.cell}", f"{label}{place.line}")
     return ":".join(str(part) for part in parts if part)
 
 

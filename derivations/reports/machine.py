@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from derivations.phrases import words
 from derivations.proof.judge import Verdict
 from derivations.reading.pages.page import Place
+from derivations.reports.coverage import coverage, guesses_in
 from derivations.reports.records import CheckedFile, Step
-from derivations.reports.words import advice, tally
+from derivations.reports.words import advice, lines_of, tally
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
@@ -20,6 +22,7 @@ def _file(file: CheckedFile) -> dict[str, object]:
         "path": file.path,
         "steps": [_step(step, file) for step in file.steps],
         "warnings": [_where(notice.mark.place, file) | {"message": notice.message} for notice in file.warnings],
+        "models": [_where(model.mark.place, file) | {"model": model.message} for model in file.models],
         **({"error": file.error} if file.error else {}),
     }
 
@@ -45,7 +48,8 @@ def _where(place: Place, file: CheckedFile) -> dict[str, object]:
 
 
 def as_annotations(files: Sequence[CheckedFile], verbose: bool) -> str:
-    return "".join(f"{line}\n" for line in [*(a for file in files for a in _annotations(file, verbose)), tally(files)])
+    annotations = (annotation for file in files for annotation in _annotations(file, verbose))
+    return "".join(f"{line}\n" for line in [*annotations, *coverage(files), tally(files)])
 
 
 def _annotations(file: CheckedFile, verbose: bool) -> Iterator[str]:
@@ -59,6 +63,11 @@ def _annotations(file: CheckedFile, verbose: bool) -> Iterator[str]:
             yield _annotation("notice", "Unchecked step", step.message, step.place, step.end_line)
     for notice in file.warnings:
         yield _annotation("warning", "Warning", notice.message, notice.mark.place, notice.mark.place.line)
+    for model in file.models:
+        yield _annotation("notice", "Model", model.message, model.mark.place, model.mark.place.line)
+    for guess, steps in guesses_in(file).items():
+        message = str(words("coverage.assumed", guess=guess, where=lines_of(steps, file)))
+        yield _annotation("notice", "Assumed", message, steps[0].place, steps[0].end_line)
 
 
 def _annotation(level: str, title: str, message: str, place: Place, end_line: int) -> str:

@@ -36,11 +36,13 @@ class Step:
     sign: str
     right: str
     continues: bool
+    guesses: tuple[str, ...] = ()
+    reason: str = ""
 
 
 @dataclass(frozen=True)
 class Notice:
-    """A warning."""
+    """A warning, or a model that was read from the page."""
 
     mark: Mark
     message: str
@@ -63,6 +65,7 @@ class CheckedFile:
     warnings: tuple[Notice, ...] = ()
     titles: tuple[Title, ...] = ()
     error: str | None = None
+    models: tuple[Notice, ...] = ()
 
     @property
     def counts(self) -> Counter[Verdict]:

@@ -3,16 +3,25 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from textwrap import wrap
 
 from click import style, unstyle
 
+from derivations.phrases import words
 from derivations.proof.judge import Verdict
+from derivations.reports.coverage import coverage, guesses_in
 from derivations.reports.records import CheckedFile, Mark, Notice, Step
-from derivations.reports.words import ORDER, advice, counted, located, tally
+from derivations.reports.words import ORDER, advice, counted, lines_of, located, tally
 
 _QUOTED = 100  # characters of a long line
-_MOST_LISTED = 8  # unchecked lines named for a file
-_COLOURS = {"wrong": "red", "error": "red", "warning": "yellow", "unchecked": "cyan"}
+_COLOURS = {
+    "wrong": "red",
+    "error": "red",
+    "warning": "yellow",
+    "unchecked": "cyan",
+    "assumed": "cyan",
+    "model": "blue",
+}
 
 
 def as_text(files: Sequence[CheckedFile], verbose: bool, colour: bool) -> str:
@@ -23,7 +32,9 @@ def as_text(files: Sequence[CheckedFile], verbose: bool, colour: bool) -> str:
         blocks.append([f"{_safe(f.path)}{' ' * (width - _width(f.path))}  {_summary(f)}" for f in files])
     elif not verbose:
         blocks += [[line] for file in files if (line := _unchecked(file))]
-    blocks.append([style(tally(files), bold=True)])
+    blocks.append(
+        [*(line for sentence in coverage(files) for line in wrap(sentence, _QUOTED)), style(tally(files), bold=True)]
+    )
     text = "\n\n".join("\n".join(block) for block in blocks) + "\n"
     return text if colour else unstyle(text)
 
@@ -38,6 +49,15 @@ def _blocks(file: CheckedFile, verbose: bool) -> Iterator[list[str]]:
             yield [_headline(located(item.mark.place), "warning", item.message), *_quote(item.mark, "warning")]
         else:
             yield list(_step(item))
+    if basis := list(_basis(file)):
+        yield basis
+
+
+def _basis(file: CheckedFile) -> Iterator[str]:
+    """What the verdicts rest on, besides the page's formulas."""
+    yield from (_headline(located(model.mark.place), "model", model.message) for model in file.models)
+    for guess, steps in guesses_in(file).items():
+        yield _headline(file.path, "assumed", str(words("coverage.assumed", guess=guess, where=lines_of(steps, file))))
 
 
 def _step(step: Step) -> Iterator[str]:
@@ -85,13 +105,11 @@ def _quote(mark: Mark, kind: str) -> list[str]:
 
 
 def _unchecked(file: CheckedFile) -> str | None:
-    places = [step.place for step in file.steps if step.verdict is Verdict.UNCHECKED]
-    if not places:
+    steps = [step for step in file.steps if step.verdict is Verdict.UNCHECKED]
+    if not steps:
         return None if file.steps or file.error else f"{_safe(file.path)}: no formula here has a relation to check"
-    lines = list(dict.fromkeys(located(place).removeprefix(f"{file.path}:") for place in places))
-    listed = ", ".join(lines[:_MOST_LISTED] + ["…"] * (len(lines) > _MOST_LISTED))
-    where = f"line{'s' * (len(lines) > 1)} " * (not places[0].cell) + listed
-    return _headline(file.path, "unchecked", f"{counted(len(places), 'step')}, at {where}; --verbose says why")
+    where = lines_of(steps, file)
+    return _headline(file.path, "unchecked", f"{counted(len(steps), 'step')}, at {where}; --verbose says why")
 
 
 def _summary(file: CheckedFile) -> str:

@@ -7,6 +7,7 @@ from derivations.reading.pages.page import Place
 from derivations.reports.records import CheckedFile, Step
 
 ORDER = (Verdict.WRONG, Verdict.PROVED, Verdict.TESTED, Verdict.GIVEN, Verdict.UNCHECKED)
+_MOST_LISTED = 8  # lines
 
 
 def counted(number: int, noun: str) -> str:
@@ -15,6 +16,13 @@ def counted(number: int, noun: str) -> str:
 
 def located(place: Place) -> str:
     return f"{place.path}:{f'cell {place.cell}:' if place.cell else ''}{place.line}"
+
+
+def lines_of(steps: Sequence[Step], file: CheckedFile) -> str:
+    """Such as "lines 4, 9"."""
+    lines = list(dict.fromkeys(located(step.place).removeprefix(f"{file.path}:") for step in steps))
+    listed = ", ".join(lines[:_MOST_LISTED] + ["…"] * (len(lines) > _MOST_LISTED))
+    return f"line{'s' * (len(lines) > 1)} " * (not steps[0].place.cell) + listed
 
 
 def advice(step: Step) -> str | None:

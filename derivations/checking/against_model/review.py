@@ -19,7 +19,8 @@ def reviewed(findings: Findings, model: str, page: PageContext) -> Findings:
     statements = page.table.statements
     for statement in statements:
         review.take(statement, stated_by(statement, statements, page.text))
-    return Findings(tuple(sorted(review.steps.values(), key=lambda step: step.sign)), tuple(review.warnings))
+    steps = tuple(sorted(review.steps.values(), key=lambda step: step.sign))
+    return replace(findings, steps=steps, warnings=tuple(review.warnings))
 
 
 class _Review:

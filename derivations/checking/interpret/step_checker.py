@@ -102,7 +102,7 @@ class StepChecker:
         try:
             obligation = self.obligation(question, view)
         except OutOfReachError as obstacle:
-            return Answer(unchecked(str(obstacle)))
+            return Answer(unchecked(obstacle.args[0]))
         if tried is None:
             return self._without_custom(question, obligation) or Answer(self.judged(question, obligation), obligation)
         if any(obligation.is_same_as(other) for other in tried):

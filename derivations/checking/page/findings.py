@@ -39,3 +39,4 @@ class PageWarning:
 class Findings:
     steps: tuple[Finding, ...]
     warnings: tuple[PageWarning, ...]
+    models: tuple[tuple[Span, str], ...] = ()  # each that was read from the page, with its place

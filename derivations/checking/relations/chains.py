@@ -55,7 +55,7 @@ def _step(progress: Progress, at: Statement, i: int, question: Question | None, 
     try:
         return _after(progress, question, i, *last) if question else (_unreadable(progress, at, i), progress)
     except OutOfReachError as obstacle:
-        return undecided(str(obstacle)), progress
+        return undecided(obstacle.args[0]), progress
     except _SYMPY_REFUSALS as refusal:
         return undecided(words("step.refused", error=type(refusal).__name__)), progress
 
