@@ -89,7 +89,7 @@ def concept(form: str, compare: str | None, **options: Any) -> None:
 @click.option("-v", "--verbose", is_flag=True, help="Show each unchecked step, and why it is so.")
 @click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Use at most N cores.  [default: all]")
 def check(names: tuple[str, ...], form: str, verbose: bool, **options: Any) -> None:
-    """Find the wrong steps in Markdown, LaTeX and notebooks.
+    """Find the wrong steps in Markdown, LaTeX, notebooks, Word and plain text.
 
     FILE may be a folder, or - for standard input. The exit status is 1 if a step is wrong, and 2 if a file cannot be
     read.

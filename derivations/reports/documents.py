@@ -57,7 +57,7 @@ def _files_under(folder: Path) -> Iterator[Path]:
     unlisted: list[OSError] = []
     for parent, folders, names in os.walk(folder, onerror=unlisted.append):
         folders[:] = [name for name in folders if not name.startswith(".") and name not in _NOT_THE_AUTHORS]
-        for path in (Path(parent, name) for name in names if not name.startswith(".")):
+        for path in (Path(parent, name) for name in names if not name.startswith((".", "~$"))):
             if path.suffix.lower() in SUFFIXES and path.is_file() and path.resolve().is_relative_to(root):
                 yield path
     # A folder that cannot be listed is reported as a file that cannot be read.

@@ -105,7 +105,8 @@ class Declarations:
         """Those of the variables that the words say a name depends on, or all if they do not say which."""
         descriptions = [d for d in self._described(use, at) if Kind.DEPENDS in d.kinds and use not in variables]
         letters = {letter_of(other) for description in descriptions for other in description.others}
-        is_open = any(not description.others for description in descriptions)
+        # An entry varies with its own indices already.
+        is_open = any(not description.others for description in descriptions) and not isinstance(use, Indexed)
         return [v for v in variables if is_open or letter_of(name_used(v)) in letters]
 
     def independences(self, at: Statement) -> list[Independence]:
@@ -177,12 +178,14 @@ def _independences(outline: Outline) -> Iterator[tuple[_Passage, Independence]]:
 
 
 def _sample(statement: Statement, outline: Outline) -> Independence | None:
-    """X_1, …, X_n ~ F, with "iid" on the sign."""
-    if not statement.signs or statement.signs[0].sign != "~" or not statement.sentence.is_affirmative:
+    """X_i ~ F, with "iid" on the sign or in its clause."""
+    if not statement.signs or not statement.sentence.is_affirmative or Kind.GIVEN in statement.sentence.kinds:
         return None
-    left, right = (operand.side.span for operand in statement.operands[:2])
-    is_iid = pattern("iid").search(outline.text[left.end : right.start + 12].replace("_", " "))
-    names = (
-        listed_before(statement, outline.statements) if is_iid and Kind.GIVEN not in statement.sentence.kinds else ()
-    )
+    is_iid = statement.signs[0].sign == "~" and is_marked_iid(statement, outline.text)
+    names = listed_before(statement, outline.statements) if is_iid else ()
     return Independence(names, is_sample=any(map(plates_of, names))) if names else None
+
+
+def is_marked_iid(draw: Statement, text: str) -> bool:
+    left, right = (operand.side.span for operand in draw.operands[:2])
+    return draw.is_sample or bool(pattern("iid").search(text[left.end : right.start + 12].replace("_", " ")))

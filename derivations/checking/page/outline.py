@@ -3,25 +3,27 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice, takewhile
+from typing import Any
 
 from sympy import Basic, Expr, Tuple
 from sympy.core.function import AppliedUndef
 
+from derivations.checking.page.draws import chains_for, named_result, with_plain_draws
 from derivations.checking.page.heads import differentiated_by, names_in
 from derivations.checking.prose.cues import ends_with_a_name, may_set_a_case
+from derivations.checking.prose.distributions import Clause, clauses_in
 from derivations.checking.prose.lexicon import Kind as WordKind
 from derivations.checking.prose.lexicon import kinds_in, pattern
 from derivations.checking.prose.sentences import DENYING, Sentence, reach_of, sentences_of
-from derivations.reading.formulas.densities import FAMILY_NAMES
 from derivations.reading.formulas.formula import Reading, interpret
 from derivations.reading.formulas.usage import Usage, vocabulary_of
 from derivations.reading.names.vocabulary import Ambiguity, Vocabulary
 from derivations.reading.pages.page import Formula, Page
+from derivations.reading.pages.traced import blanked
 from derivations.reading.syntax.chains import Chain, Side, split_chains
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.reading.syntax.tokens import Dialect, Kind, Token
@@ -30,7 +32,6 @@ from derivations.reading.syntax.tree import Tree
 EQUALS = ("=", ":=", "=:")
 
 _SENTENCE_END = re.compile(r"[.!?。](?:\s|$)|^\W*[A-Z]")
-_BARS = ("|", "∣")
 _MOST_SEARCHED = 300  # parts of a side
 _LONGEST_ASIDE = 60  # characters of prose between a formula and a "where ..." that belongs to it
 
@@ -121,14 +122,22 @@ class Statement:
 
     position: int
     section: Section
+    part: int  # the list item, example or case that it is in; 0 in the text that opens its section
     formula: Formula
     operands: list[Operand]
     signs: list[Token]
-    is_implied: bool
-    host: int | None
     sentence: Sentence
     reach: int | None  # the offset up to which its sentence leaves it in force, if there is an end
     is_hedged: bool  # whether the words before it may narrow it to a special case
+    host: int | None = None
+    is_implied: bool = False  # after ⇒ or ⇔
+    is_equivalent: bool = False  # after ⇔
+    is_in_words: bool = False  # it is not written, but stands for a clause such as "X is Poisson with rate λ"
+    is_sample: bool = False  # its clause says that the entries on its left are independent
+
+    def is_apart_from(self, earlier: "Statement") -> bool:
+        """Whether the earlier one may be about something else: it is in another list item, example or problem."""
+        return not self.section.is_within(earlier.section) or earlier.part not in (0, self.part)
 
     @property
     def start(self) -> int:
@@ -171,24 +180,53 @@ class Outline:
 def outline(page: Page) -> Outline:
     sections, sentences = _sections(page), sentences_of(page)
     starts = [heading.span.start for heading in page.headings]
+    prose = blanked(page.text, (formula.span for formula in page.formulas))
+    parts = [marker.start() for marker in pattern("new_part").finditer(prose)]
     places = {word.formula: (n, i) for n, sentence in enumerate(sentences) for i, word in enumerate(sentence.words)}
+    clauses = {clause.subject.formula: clause for sentence in sentences for clause in clauses_in(sentence, page.text)}
     ends = [0, *sorted([*(f.span.end for f in page.formulas if f.is_display), *(h.span.end for h in page.headings)])]
     statements: list[Statement] = []
     for formula in (formula for formula in page.formulas if formula in places):
         start, (number, at) = formula.span.start, places[formula]
-        section, sentence = sections[bisect_right(starts, start)], sentences[number]
+        heading, part = bisect_right(starts, start), bisect_right(parts, start)
+        part = part if part and parts[part - 1] > [-1, *starts[heading - 1 : heading]][-1] else 0
         is_hedged = may_set_a_case(page.text[max(ends[bisect_right(ends, start) - 1], start - 400) : start])
-        for chain in _chains(page, formula):
-            is_named = _follows_its_name(page, statements, chain, formula)
-            if is_named or not _continues(statements, chain, formula, section):
-                is_implied = any(token.sign in ("⇒", "⇔") for token in chain.lead)
-                host = None if is_implied or is_named else _host(page, statements, chain, formula)
-                reach = _reach(chain, formula, reach_of(sentences, number, at))
-                sides = list(map(Operand, chain.sides)), list(chain.signs)
-                place = len(statements), section, formula
-                statements.append(Statement(*place, *sides, is_implied, host, sentence, reach, is_hedged))
+        reach = reach_of(sentences, number, at)
+        blank = Statement(0, sections[heading], part, formula, [], [], sentences[number], reach, is_hedged)
+        _add_formula(page, statements, blank, clauses.get(formula))
     _give_vocabulary(statements)
     return Outline(page.text, statements, [(s, sections[bisect_right(starts, s.words[0].start)]) for s in sentences])
+
+
+def _add_formula(page: Page, statements: list[Statement], blank: Statement, clause: Clause | None) -> None:
+    """Adds the formula's own statements, and then those that the words about it stand for."""
+    formula, is_sample = blank.formula, bool(clause and clause.is_sample)
+
+    def add(chain: Chain, **facts: Any) -> None:
+        operands, reach = list(map(Operand, chain.sides)), _reach(chain, formula, blank.reach)
+        statements.append(
+            replace(blank, position=len(statements), operands=operands, signs=list(chain.signs), reach=reach, **facts)
+        )
+
+    for chain in _chains(page, formula):
+        is_named = _follows_its_name(page, statements, chain, formula)
+        if result := _named_result(page, statements, chain, blank):
+            add(result)
+        elif is_named or not _continues(statements, chain, formula, blank.section):
+            is_implied = any(token.sign in ("⇒", "⇔") for token in chain.lead)
+            host = None if is_implied or is_named else _host(page, statements, chain, formula)
+            is_equivalent = any(token.sign == "⇔" for token in chain.lead)
+            add(chain, is_implied=is_implied, is_equivalent=is_equivalent, host=host, is_sample=is_sample)
+    for chain in chains_for(clause) if clause else ():
+        add(chain, is_sample=is_sample, is_in_words=True)
+
+
+def _named_result(page: Page, statements: list[Statement], chain: Chain, blank: Statement) -> Chain | None:
+    above = next((s for s in reversed(statements[-3:]) if s.signs), None)
+    if above is None or above.section != blank.section or not any(sign.sign == "∝" for sign in above.signs):
+        return None
+    is_near = blank.formula.span.start - above.operands[-1].side.span.end < 3 * _LONGEST_ASIDE
+    return named_result(above.operands[0].side, chain, blank.formula, blank.sentence, page.text) if is_near else None
 
 
 def _reach(chain: Chain, formula: Formula, in_its_sentence: int | None) -> int | None:
@@ -199,26 +237,10 @@ def _reach(chain: Chain, formula: Formula, in_its_sentence: int | None) -> int |
     return formula.span.end if WordKind.IF in kinds else in_its_sentence
 
 
-def _chains(page: Page, formula: Formula) -> Iterator[Chain]:
+def _chains(page: Page, formula: Formula) -> list[Chain]:
     with suppress(ReadingError):
-        yield from map(_as_density, split_chains(page.text, formula.span))
-
-
-def _as_density(chain: Chain) -> Chain:
-    """θ | y ~ Beta(a, b) says that p(θ | y) = Beta(θ | a, b)."""
-    if [sign.sign for sign in chain.signs] != ["~"]:
-        return chain
-    left, right = (side.tokens for side in chain.sides)
-    bars = [i for i, token in enumerate(left) if token.sign in _BARS]
-    if len(bars) != 1 or len(right) < 4 or right[0].text not in FAMILY_NAMES or right[1].sign != "(":
-        return chain
-    if any(token.sign in (*_BARS, ";") for token in right):
-        return chain
-    opener, closer = right[1], right[-1]
-    label = (Token(Kind.NAME, "p", left[0].span), opener, *left, closer)
-    density = (*right[:2], *left[: bars[0] + 1], *right[2:])
-    sides = (replace(chain.sides[0], tokens=label), replace(chain.sides[1], tokens=density))
-    return Chain(chain.lead, sides, (replace(chain.signs[0], text="="),))
+        return with_plain_draws(split_chains(page.text, formula.span))
+    return []
 
 
 def _sections(page: Page) -> list[Section]:
@@ -235,8 +257,12 @@ def _is_exercise(heading: str) -> bool:
 
 
 def _follows_its_name(page: Page, statements: list[Statement], chain: Chain, formula: Formula) -> bool:
-    """Whether a formula in a sentence opens with a sign because its left side is in words."""
-    if formula.is_display or chain.sides[0].tokens or not statements:
+    """Whether a chain opens with a sign because its left side is in words."""
+    if chain.sides[0].tokens or not statements:
+        return False
+    if chain.signs and chain.lead and (words := chain.lead[-1]).kind is Kind.PROSE:
+        return ends_with_a_name(words.text) and "\\\\" not in page.text[words.span.end : chain.signs[0].span.start]
+    if formula.is_display:
         return False
     start = max(statements[-1].operands[-1].side.span.end, formula.span.start - _LONGEST_ASIDE)
     return ends_with_a_name(page.text[start : formula.span.start])

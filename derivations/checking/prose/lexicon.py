@@ -70,6 +70,7 @@ class Kind(StrEnum):
 
 
 _LETTERS = {kind: chr(0xE000 + number) for number, kind in enumerate(Kind)}  # private characters, one for each kind
+_NOUNS = ("families", "roles", "samples")  # the tables of phrases that have a meaning besides their kind
 _LONGEST_PHRASE = 10  # tokens
 
 
@@ -84,8 +85,8 @@ def grammar(rule: str) -> re.Pattern[str]:
     return re.compile("".join(spelt.split()))
 
 
-def phrases_in(tokens: Sequence[str]) -> Iterator[tuple[int, Kind]]:
-    """Where each longest known phrase starts, and its kind. A word in no phrase is unknown."""
+def phrases_in(tokens: Sequence[str]) -> Iterator[tuple[int, int, Kind]]:
+    """Where each longest known phrase starts and ends, and its kind. A word in no phrase is unknown."""
     start = 0
     while start < len(tokens):
         phrase, length, kind = "", 1, _guessed_kind(tokens[start])
@@ -95,12 +96,17 @@ def phrases_in(tokens: Sequence[str]) -> Iterator[tuple[int, Kind]]:
                 length, kind = count, found
             if phrase not in _openings():
                 break
-        yield start, kind
+        yield start, start + length, kind
         start += length
 
 
 def kinds_in(text: str) -> set[Kind]:
-    return {kind for _, kind in phrases_in(TOKEN.findall(text.lower()))}
+    return {kind for *_, kind in phrases_in(TOKEN.findall(text.lower()))}
+
+
+def meaning_of(phrase: str, table: str) -> str:
+    """The family or the role that a phrase names: "Poisson" for "泊松" among the ``families``. Empty if none."""
+    return _meanings(table).get(phrase) or _meanings(table).get(phrase.removesuffix("s"), "")
 
 
 def _guessed_kind(token: str) -> Kind:
@@ -115,7 +121,7 @@ def _guessed_kind(token: str) -> Kind:
 def pattern(name: str) -> re.Pattern[str]:
     """The regular expression of this name, in any language."""
     found = (table["patterns"][name] for table in _tables() if name in table["patterns"])
-    return re.compile("|".join(found), re.IGNORECASE | re.VERBOSE)
+    return re.compile("|".join(found), re.IGNORECASE | re.VERBOSE | re.MULTILINE * (name == "new_part"))
 
 
 @cache
@@ -127,7 +133,14 @@ def _tables() -> list[dict[str, Any]]:
 @cache
 def _phrases() -> dict[str, Kind]:
     lists = ((kind, table.get(kind, "")) for table in _tables() for kind in Kind)
-    return {" ".join(TOKEN.findall(phrase)): kind for kind, phrases in lists for phrase in phrases.split(",")}
+    nouns = dict.fromkeys((phrase for table in _NOUNS for phrase in _meanings(table)), Kind.NOUN)
+    return nouns | {" ".join(TOKEN.findall(phrase)): kind for kind, phrases in lists for phrase in phrases.split(",")}
+
+
+@cache
+def _meanings(name: str) -> dict[str, str]:
+    lists = (entry for table in _tables() for entry in table.get(name, {}).items())
+    return {" ".join(TOKEN.findall(phrase)): meaning for meaning, phrases in lists for phrase in phrases.split(",")}
 
 
 @cache

@@ -25,7 +25,7 @@ def names_written(text: str, span: Span) -> tuple[Name, ...]:
 
 def names_listed(chains: list[Chain]) -> tuple[Name, ...]:
     sides = [chain.sides[0] for chain in chains]
-    named = [side for side in sides if not _is_dots(side)]
+    named = [side for side in sides if not is_dots(side)]
     found = [_names_of(side) for side in named]
     if not all(found):
         return ()
@@ -39,7 +39,7 @@ def is_range(text: str, span: Span) -> bool:
     """Whether a formula only says what an index runs over, as i = 1, …, n does."""
     with suppress(ReadingError):
         sides = [chain.sides[0] for chain in split_chains(text, span)]
-        return any(map(_is_dots, sides[1:])) and [token.text in _INDICES for token in sides[0].tokens] == [True]
+        return any(map(is_dots, sides[1:])) and [token.text in _INDICES for token in sides[0].tokens] == [True]
     return False
 
 
@@ -64,7 +64,7 @@ def covers(written: Name, use: Name) -> bool:
     return letter_of(written) == letter_of(use) and (is_entry or written.subscript == use.subscript)
 
 
-def _is_dots(side: Side) -> bool:
+def is_dots(side: Side) -> bool:
     return bool(side.tokens) and all(token.sign in ("…", ".") for token in side.tokens)
 
 

@@ -39,12 +39,14 @@ _GOES_ON = grammar("[BREAK DISPLAY]")
 
 @dataclass(frozen=True)
 class Word:
-    """A word, a phrase or a formula. ``start`` is its offset in the page."""
+    """A word, a phrase or a formula. ``start`` is its offset in the page, and ``text`` a phrase in small letters."""
 
     kind: Kind
     start: int
     formula: Formula | None = None
     names: tuple[Name, ...] = ()
+    text: str = ""
+    end: int = 0
 
 
 @dataclass(frozen=True)
@@ -184,13 +186,14 @@ def _prose(text: str, offset: int, before: Formula | None, after: Formula | None
 def _phrases(text: str, offset: int) -> Iterator[Word | _Stop]:
     tokens = list(TOKEN.finditer(text))
     last = None
-    for i, kind in phrases_in([token[0].lower().replace("’", "'") for token in tokens]):
+    small = [token[0].lower().replace("’", "'") for token in tokens]
+    for i, end, kind in phrases_in(small):
         token, start = tokens[i][0], offset + tokens[i].start()
         if i and tokens[i - 1][0].endswith(".") and token.istitle() and kind not in (Kind.NOUN, Kind.UNKNOWN):
             yield _Stop(start)  # "are i.i.d. Then", but not "are i.i.d. Poisson"
         # Chinese and Korean are read a character at a time, so several unknown ones are one word.
         if not (kind is last is Kind.UNKNOWN and len(token) == 1 and not token.isascii()):
-            yield Word(kind, start)
+            yield Word(kind, start, text=" ".join(small[i:end]), end=offset + tokens[end - 1].end())
         last = kind
 
 

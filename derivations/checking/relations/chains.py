@@ -37,7 +37,7 @@ Step = tuple[Question | None, Ruling]
 def rulings(page: PageContext) -> Iterator[tuple[Statement, int, Ruling, SymbolTable]]:
     """For each sign that claims something: its statement, i, the ruling on operands i and i + 1, and the table then."""
     progress = Progress(StepChecker(page))
-    for statement in page.table.statements:
+    for statement in (statement for statement in page.table.statements if not statement.is_in_words):
         last: Step = None, GIVEN
         for i, sign in enumerate(statement.signs):
             if sign.sign not in _CLAIMS:

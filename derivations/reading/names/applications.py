@@ -22,6 +22,7 @@ from derivations.reading.syntax.tree import (
     Relation,
     Run,
     Tree,
+    is_mark,
     is_upright,
     items_of,
     scripts_of,
@@ -153,7 +154,8 @@ def _application(name: str, indices: list[Expr], content: Tree, state: ParserSta
         return Function(name)(*subjects, Function("given")(*given))
     is_event = any(isinstance(item, Relation) for item in items_of(content))
     if is_probability or is_event or ("|" in separators and "‖" not in separators):
-        return term(PROBABILITIES.get(name, name), *subjects, given=(*given, *indices))
+        operator = "p" if name == "pi" and given else PROBABILITIES.get(name, name)
+        return term(operator, *subjects, given=(*given, *indices))
     if (derived := _derived_from(name, state)) and len(subjects) == 1 and not given:
         function, order = derived
         point = subjects[0]
@@ -189,13 +191,20 @@ def _divided(content: Tree, state: ParserState) -> tuple[tuple[Basic, ...], tupl
 def _arguments(items: tuple[Tree, ...], state: ParserState) -> tuple[Basic, ...]:
     """x_1, …, x_n stands for the vector x, and so does a bare x that is no plain symbol."""
     if has_dots(items):
-        listed = continued(items, state)
-        entry = listed.entries[0]
-        if not isinstance(entry, Indexed) or listed.range is None:
-            raise ReadingError(words("meaning.unread_arguments"), listed.span)
-        _, first, last = listed.range
-        is_whole = first == 1 and isinstance(last, Symbol) and not state.is_index(last.name)
-        return (entry.base if is_whole else Function(f"{entry.base.name}_…")(first, last),)
+        dots = next(position for position, item in enumerate(items) if is_mark(item, "…"))
+        alike = [i for i, item in enumerate(items) if dots and word_of(item) == word_of(items[dots - 1])]
+        start, end = min([*alike, dots]), max([*alike, dots]) + 1
+        return (*_arguments(items[:start], state), _whole(items[start:end], state), *_arguments(items[end:], state))
     vectors = state.vocabulary.vectors - state.vocabulary.symbols
     values = (condition(item, state) if isinstance(item, Relation) else state.read(item) for item in items)
     return tuple(vector(v.name) if isinstance(v, Symbol) and v.name in vectors else v for v in values)
+
+
+def _whole(items: tuple[Tree, ...], state: ParserState) -> Basic:
+    listed = continued(items, state)
+    entry = listed.entries[0]
+    if not isinstance(entry, Indexed) or listed.range is None:
+        raise ReadingError(words("meaning.unread_arguments"), listed.span)
+    _, first, last = listed.range
+    is_whole = first == 1 and isinstance(last, Symbol) and not state.is_index(last.name)
+    return entry.base if is_whole else Function(f"{entry.base.name}_…")(first, last)

@@ -4,14 +4,17 @@ import re
 from collections.abc import Iterator
 
 from derivations.reading.pages.groups import after_arguments, argument
-from derivations.reading.pages.traced import blanked
+from derivations.reading.pages.traced import blank, blanked
 
 # Commands that are dropped with this many arguments. What the wrappers hold after those is kept.
 _REMARKS = {"tag*": 1, "intertext": 1, "shortintertext": 1, "footnote": 1, "marginpar": 1}
 _WRAPPERS = {"resizebox": 2, "scalebox": 1, "ensuremath": 0, "lefteqn": 0, "shoveleft": 0, "shoveright": 0}
 _COMMAND = re.compile(r"\\(tag\*|[A-Za-z]+)|\\.")
 _MARKS = re.compile(r"\\(?:checkmark|qedhere|qed|blacksquare|xspace)\b|[✓✔✗✘∎]")
-
+# Bookdown's labels, and beamer's overlays
+_LABELS = re.compile(
+    r"\(\\?#eq:[^()]*\)|\\pause\b|(?:(?<=\\uncover)|(?<=\\visible)|(?<=\\onslide)|(?<=\\only)|(?<=\\alert))<[-+,.\d ]*>"
+)
 _MOST_GAPS = 40  # in one row
 _TEXT = r"\\(?:text(?:rm|it|bf|sf|normal|up)?|mbox|hbox)\s*(?=\{)"
 _SPACE = r"(?:\s|~|\\[,;:! ]|\\q?quad\b|\\hspace\*?\{[^{}]*\})"
@@ -30,20 +33,22 @@ _AWAITS_MORE = re.compile(
     r"(?:[-+=<>*/(\[|≈∝≤≥]|\\(?:[lg]eq?|[lg]t|approx|propto|sim|equiv|cdot|times|mid|left.))[&\s]*\Z"
 )
 _CLAUSE = re.compile(
-    r"[\s(,]*(?:where|for|if|iff|with|when|whenever|and|or|otherwise|else|subject to|s\.\s?t|such that|provided)\b"
+    r"[\s(\[,]*(?:(?:where|for|if|iff|with|when|whenever|and|or|otherwise|else|subject to|s\.\s?t|such that|provided"
+    r"|let|letting|put|putting|set|setting|write|writing|define|defining|since|because|as)\b|여기서|其中|令|记)"
 )
 _RELATION = re.compile(r"[=<>≈∝≤≥]|\\(?:[lg]eq?|[lg]t|approx|propto|sim|in)\b")
 _ROW_ENDING = re.compile(rf"{_SPACE}|[.,;)\]}}]|\\right|\\(?:label|tag|eqref|ref)\{{[^{{}}]*|\\nonumber|\\notag")
-_CLAUSE_IN_TEXT = re.compile(rf"({_TEXT}\{{{_CLAUSE.pattern}[^{{}}$]*)\$([^$]+)\$([\s.,;]*)\}}")
+_CLAUSE_IN_TEXT = re.compile(rf"({_TEXT}\{{{_CLAUSE.pattern}[^{{}}$]*)\$([^$]+)\$([\s.,;)\]]*)\}}")
 
 
 def without_annotation(formula: str) -> str:
     """The formula, with as many characters."""
+    formula = blanked(formula, (label.span() for label in _LABELS.finditer(formula)))
     if "\\" not in formula:
         return _MARKS.sub(" ", formula)
     formula = blanked(formula, _typesetting(formula))
     # \text{for $x > 0$} becomes \text{for }x > 0.
-    formula = _CLAUSE_IN_TEXT.sub(lambda m: f"{m[1]}}}{m[2]} {m[3]} ", formula)
+    formula = _CLAUSE_IN_TEXT.sub(lambda m: f"{m[1]}}}{m[2]} {blank(m[3])} ", formula)
     formula = blanked(formula, _reasons(formula))
     return blanked(formula, (mark.span() for mark in _MARKS.finditer(formula)))
 
@@ -112,8 +117,9 @@ def _is_reason(before: str, aside: re.Match[str], rest: str) -> bool:
 def _only_explain(words: str, after: str, is_bracketed: bool, is_own_column: bool, has_content: bool) -> bool:
     r"""Whether the words of a \text are a reason, rather than a condition or the name of a quantity."""
     if _CLAUSE.match(words):
-        # A bracketed clause cannot be read, and must not spoil the row.
-        return is_bracketed or "$" in words or (is_own_column and not _RELATION.search(after))
+        # A clause whose bracket opens among its words cannot be read, and must not spoil the row.
+        is_unbalanced = words.lstrip().startswith(("(", "[")) and after.count(")") > after.count("(")
+        return "$" in words or is_unbalanced or ((is_bracketed or is_own_column) and not _RELATION.search(after))
     is_name = re.fullmatch(r"[A-Za-z][\w.-]*", words)
     if not _ROW_ENDING.sub("", after):
         return has_content or is_own_column or not is_name

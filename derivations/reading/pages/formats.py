@@ -1,5 +1,6 @@
 """A file or a text to a page. The suffix of its name tells the format."""
 
+import re
 from itertools import islice
 from pathlib import Path
 
@@ -11,15 +12,18 @@ from derivations.reading.pages.latex import LatexFiles
 from derivations.reading.pages.macros import expanded
 from derivations.reading.pages.markdown import without_code
 from derivations.reading.pages.notebook import markdown_cells
-from derivations.reading.pages.page import Page, Place
+from derivations.reading.pages.page import Formula, Page, Place
+from derivations.reading.pages.plain_text import has_unicode_maths, undelimited_formulas
 from derivations.reading.pages.traced import Sources, Traced, blanked, patched
+from derivations.reading.pages.word import as_markdown
 
-SUFFIXES = (".md", ".markdown", ".rmd", ".qmd", ".txt", ".tex", ".ipynb")
+SUFFIXES = (".md", ".markdown", ".rmd", ".qmd", ".txt", ".tex", ".ipynb", ".docx")
 MOST_PROBLEMS = 100
+_DELIMITER = re.compile(r"\$|\\[\[(]|\\begin|```")
 
 
 def read_page(path: Path) -> Page:
-    return _page(read_text(path), str(path), path)
+    return _page(as_markdown(path) if path.suffix.lower() == ".docx" else read_text(path), str(path), path)
 
 
 def page_of(text: str, name: str) -> Page:
@@ -33,14 +37,21 @@ def _page(text: str, name: str, path: Path | None) -> Page:
         source = markdown_cells(text, name, sources)
     elif suffix == ".tex":
         files = LatexFiles(sources, path.parent if path else None)
-        source = files.gathered(text, name, (path,) if path else ())
+        preamble = files.preamble_for(path, text) if path else []
+        source = Traced.joined([*preamble, files.gathered(text, name, (path,) if path else ())])
+    elif suffix == ".txt" and not _DELIMITER.search(text):
+        source = sources.add(text, name)  # in which indentation is no code
     else:
         source = without_code(sources.add(text, name), sources)
-    return _scanned(expanded(source, sources), sources, is_latex=suffix == ".tex")
+    source = expanded(source, sources)
+    formulas = list(formulas_in(source, sources, has_prices=suffix != ".tex"))
+    if not formulas and (suffix == ".txt" or (suffix != ".tex" and has_unicode_maths(source.text))):
+        source = source.overwritten(source.text.replace("~", "∼"))
+        formulas = list(undelimited_formulas(source.text))
+    return _scanned(source, formulas, sources, is_latex=suffix == ".tex")
 
 
-def _scanned(source: Traced, sources: Sources, is_latex: bool) -> Page:
-    formulas = list(formulas_in(source, sources, has_prices=not is_latex))
+def _scanned(source: Traced, formulas: list[Formula], sources: Sources, is_latex: bool) -> Page:
     text = patched(source.text, ((f.span.start, without_annotation(f.span.of(source.text))) for f in formulas))
     headings = headings_in(blanked(text, (formula.span for formula in formulas if formula.is_display)), is_latex)
 

@@ -2,6 +2,7 @@ r"""A LaTeX file without its comments and verbatim text, and with the files that
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from derivations.errors import InputError
@@ -11,6 +12,8 @@ from derivations.reading.pages.traced import LARGEST_PAGE, Sources, Traced, blan
 
 DEEPEST_INPUT = 20
 MOST_INPUTS = 1000
+_MOST_NEIGHBOURS = 50  # files among which a chapter's main file is looked for
+_LARGEST_MAIN_FILE = 200_000  # bytes
 
 _UNSEEN = re.compile(
     r"""(?P<comment>%[^\n]*(?:\n(?![ \t]*\n))?)
@@ -37,6 +40,20 @@ class LatexFiles:
         """``within`` are the files being read, this one last."""
         source = self.sources.add(text, name)
         return Traced.joined(self._parts(source.overwritten(_UNSEEN.sub(_hidden, source.text)), within))
+
+    def preamble_for(self, chapter: Path, text: str) -> list[Traced]:
+        """That of the main file which puts this chapter in, from the chapter's folder or the one above."""
+        if r"\documentclass" in text and "subfiles" not in text:
+            return []
+        chapter = chapter.resolve()
+        for folder in chapter.parents[:2]:
+            name = re.escape(chapter.relative_to(folder).with_suffix("").as_posix())
+            mention = re.compile(rf"\\(?:input|include|subfile)\s*\{{(?:\./)?{name}(?:\.tex)?\}}")
+            for main in sorted(folder.glob("*.tex"))[:_MOST_NEIGHBOURS]:
+                preamble, _, body = _main_file(main).partition(r"\begin{document}")
+                if mention.search(body):
+                    return [LatexFiles(self.sources, folder).gathered(preamble, str(main), (main,))]
+        return []
 
     def _parts(self, source: Traced, within: tuple[Path, ...]) -> Iterator[Traced]:
         position = 0
@@ -86,6 +103,15 @@ class LatexFiles:
         if len(within) > DEEPEST_INPUT:
             raise InputError(words("page_file.input_too_deep", name=path.name, most=DEEPEST_INPUT))
         return self.gathered(read_text(path), str(path), (*within, path))
+
+
+def _main_file(path: Path) -> str:
+    """The text of a file that may be a book's main file, and otherwise nothing."""
+    with suppress(OSError, InputError):
+        is_small = not path.is_symlink() and path.is_file() and path.stat().st_size <= _LARGEST_MAIN_FILE
+        if is_small and re.search(rb"\\(?:input|include|subfile)\b", path.read_bytes()):
+            return read_text(path)
+    return ""
 
 
 def _hidden(match: re.Match[str]) -> str:

@@ -120,6 +120,8 @@ class _Expander:
         self.spent += min(size, MOST_FOR_A_CALL + 1)
         if size > MOST_FOR_A_CALL or self.spent > self.most:
             raise _Runaway
+        if _ENDS_IN_COMMAND.search("".join(part.text[-40:] for part in self.output[-3:])):
+            self.output.append(Traced.at(origin, " "))  # or else the body would lengthen that command's name
         if macro.is_final:
             self.output += parts
             return

@@ -8,20 +8,21 @@ from collections.abc import Iterable, Iterator
 
 from derivations.phrases import words
 from derivations.reading.pages.delimiters import ENVIRONMENT
+from derivations.reading.pages.front_matter import FRONT_MATTER, macros_in_front_matter
 from derivations.reading.pages.traced import Sources, Traced, blank, patched
 
 _DEEPEST_QUOTE = 20
-_FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w\"'-]+ *[:=]|#).*?\n(?:\1|\.\.\.)[ \t]*$", re.S | re.M)
 _IN_PARAGRAPH = r"(?:[^\n]|\n(?![ \t]*\n))"
 _PIECE = re.compile(
-    rf"""(?P<opening>^[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(?P<fence>`{{3,}}+(?![^\n]*`)|~{{3,}}+)(?P<language>[^\n]*)\n)
-        (?P<fenced>.*?)(?P<closing>^[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)
+    rf"""(?P<opening>^[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(?P<fence>`{{3,}}+(?![^\n]*`)|~{{3,}}+
+            |:{{3,}}+(?=\{{math\}}))(?P<language>[^\n]*)\n)
+        (?P<fenced>.*?)(?P<closing>^[ \t]*(?P=fence)[`~:]*[ \t]*$|\Z)
     |(?P<quote>(?:^[ \t]*>[^\n]*\n)+)
     |(?P<maths>\$\$(?:(?!\$\$|```){_IN_PARAGRAPH})*+\$\$
         |\\\[(?:(?!\\\]|(?<!\\)\\\[){_IN_PARAGRAPH})*+\\\]
         |\\begin\{{(?P<environment>{ENVIRONMENT})\}}(?:(?!\\(?:begin|end)\{{(?P=environment)\}}){_IN_PARAGRAPH})*+
         |\\[\\`$])
-    |(?P<quoted_maths>\$`[^`\n]+`\$)
+    |(?P<quoted_maths>\$`[^`\n]+`\$|\{{math\}}`[^`\n]+`)
     |(?P<hidden><!--.*?(?:-->|\Z)
         |<(?P<tag>pre|code|script|style)\b[^<>]*>(?:(?!</?(?P=tag)\b).)*+</(?P=tag)>
         |(?<!`)(?P<ticks>`++){_IN_PARAGRAPH}{{1,2000}}?(?<!`)(?P=ticks)(?!`)
@@ -32,14 +33,22 @@ _INDENTED_OR_PIECE = re.compile(
     r"(?P<indented>(?:\A|(?<=\n\n))(?:(?:[ ]{4}|\t)[^\n]*\n)+)|" + _PIECE.pattern, _PIECE.flags
 )
 _MATHS_LANGUAGE = re.compile(r"\s*\{?\.?(?:math|katex|=latex|=tex)\b")
+# MyST's directives and bookdown's environments
+_PROSE_DIRECTIVE = re.compile(
+    r"""\s*\{(?:prf:\w+|admonition|note|tip|hint|important|attention|caution|warning|danger|error|seealso|dropdown|toggle
+    |margin|sidebar|aside|topic|card|tab-\w+|exercise|solution|theorem|lemma|corollary|proposition|definition|example
+    |proof|remark|block2?)\b""",
+    re.VERBOSE,
+)
+_OPTIONS = re.compile(r"\A(?:[ \t]*:[\w-]+:[^\n]*\n)+|\A[ \t]*---\n(?:[^\n]*\n){0,20}?[ \t]*---\n")
 _LAST_OUTER_LINE = re.compile(r"(?s:.*)^ ?(\S.*)", re.MULTILINE)
 _CONTAINER = re.compile(r"[-*+] |\d+[.)] |!!!|\?\?\?|<|:|\[\^|\$\$|\\")
 _COMMENT = re.compile(r"(?:^|(?<=\s))(?<!\d )%[^\n$]{0,500}+$", re.MULTILINE)
 
 
 def without_code(source: Traced, sources: Sources) -> Traced:
-    """As many characters, with front matter, code, comments and quotation marks blank, and math fences as ``$$``."""
-    text = _FRONT_MATTER.sub(lambda match: blank(match[0]), source.text)
+    """The macros of the front matter, and then the text with code and comments blank, and math fences as ``$$``."""
+    text = FRONT_MATTER.sub(lambda match: blank(match[0]), source.text)
     pieces = list(_pieces(text, 0))
     # For want of an end, the last piece may hide formulas.
     if pieces and re.search(r"\$[^$]*+\$|\\[\[(]|\\begin", (last := pieces[-1][0])[0]):
@@ -47,7 +56,7 @@ def without_code(source: Traced, sources: Sources) -> Traced:
             sources.report(source.origins[last.start("fence")], words("page_file.unclosed_fence"))
         elif last[0].startswith("<!--") and not last[0].endswith("-->"):
             sources.report(source.origins[last.start()], words("page_file.unclosed_comment"))
-    return source.overwritten(_cleaned(text, pieces))
+    return Traced.joined([*macros_in_front_matter(source), source.overwritten(_cleaned(text, pieces))])
 
 
 def _cleaned(text: str, pieces: Iterable[tuple[re.Match[str], str]]) -> str:
@@ -77,15 +86,28 @@ def _replacement(piece: re.Match[str], depth: int) -> str:
     if piece["maths"]:
         return _COMMENT.sub(lambda comment: blank(comment[0]), piece[0])
     if piece["quoted_maths"]:
-        return f" ${piece[0][2:-2]}$ "
+        before, formula, after = piece[0].split("`")
+        return f"{blank(before)}${formula}${blank(after)}"
     if piece["quote"]:
         unquoted = re.sub(r"(?m)^([ \t]*)>", r"\1 ", piece[0])
-        return _cleaned(unquoted, _pieces(unquoted, depth + 1)) if depth < _DEEPEST_QUOTE else unquoted
-    if piece["fence"] and _MATHS_LANGUAGE.match(piece["language"]):
-        is_delimited = "=" in piece["language"] or piece["fenced"].lstrip().startswith(("$$", r"\["))
-        opening, closing = (
-            blank(fence) if is_delimited or not fence else "$$" + blank(fence[2:])
-            for fence in (piece["opening"], piece["closing"])
-        )
-        return opening + piece["fenced"] + closing
-    return blank(piece[0])
+        return _within(unquoted, depth)
+    return _fenced(piece, depth) if piece["fence"] else blank(piece[0])
+
+
+def _fenced(piece: re.Match[str], depth: int) -> str:
+    """A fence holds maths, or a directive's prose, or code."""
+    body = _OPTIONS.sub(lambda options: blank(options[0]), piece["fenced"])
+    if _PROSE_DIRECTIVE.match(piece["language"]):
+        return blank(piece["opening"]) + _within(body, depth) + blank(piece["closing"])
+    if not _MATHS_LANGUAGE.match(piece["language"]):
+        return blank(piece[0])
+    is_delimited = "=" in piece["language"] or body.lstrip().startswith(("$$", r"\["))
+    opening, closing = (
+        blank(fence) if is_delimited or not fence else "$$" + blank(fence[2:])
+        for fence in (piece["opening"], piece["closing"])
+    )
+    return opening + body + closing
+
+
+def _within(container: str, depth: int) -> str:
+    return _cleaned(container, _pieces(container, depth + 1)) if depth < _DEEPEST_QUOTE else container

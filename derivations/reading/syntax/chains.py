@@ -6,7 +6,7 @@ Each side is parsed on its own, so that one that cannot be read does not hide th
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise, takewhile
 
 from derivations.reading.syntax.lexicon import BRACKETS, CLOSERS, CONNECTIVES, PROSE_WORDS, RELATIONS
 from derivations.reading.syntax.parser import parse
@@ -55,7 +55,21 @@ def split_chains(text: str, span: Span | None = None) -> list[Chain]:
             lead = []
         lead += [token for token in tokens[end : end + 1] if token.kind is not Kind.GAP]
         start = end + 1
-    return chains
+    return [*chains, *_chains_in_cases(tokens)]
+
+
+def _chains_in_cases(tokens: Sequence[Token]) -> Iterator[Chain]:
+    """The equations that work out the value of one case. Each holds only if its condition does."""
+    starts = [position + 1 for position, token in enumerate(tokens) if token.sign in (r"\cases", r"\row")]
+    for start in starts:
+        row = list(takewhile(_is_in_a_value, islice(tokens, start, None)))
+        signs = [position for position in _outermost(row) if row[position].sign in ("=", "≈")]
+        if signs and signs[0] and len(row) > signs[-1] + 1:
+            yield _chain([Token(Kind.PROSE, "if", row[0].span)], row, [-1, *signs, len(row)])
+
+
+def _is_in_a_value(token: Token) -> bool:
+    return token.kind is not Kind.PROSE and token.sign not in ("&", r"\row", r"\cases", r"\endcases")
 
 
 def _without_notes(tokens: list[Token]) -> list[Token]:
@@ -67,23 +81,34 @@ def _without_notes(tokens: list[Token]) -> list[Token]:
         if gap > earlier + 1:
             before, is_new_row = tokens[gap - 1], False
         is_new_row |= tokens[gap].text == _ROW
-        if tokens[gap].text != _ROW and before and before.sign not in _JOINTS:
-            ends_row = end == len(tokens) or tokens[end].text == _ROW
-            note = without_punctuation(tokens[gap + 1 : end])
+        ends_row = end == len(tokens) or tokens[end].text == _ROW
+        note = without_punctuation(tokens[gap + 1 : end])
+        if is_new_row and ends_row and _is_comment(note):
+            dropped.update(gap + 1 + place for place in _ignored(note, False, True))
+        elif tokens[gap].text != _ROW and before and before.sign not in _JOINTS:
             dropped.update(gap + 1 + place for place in _ignored(note, is_new_row, ends_row))
     return [token for position, token in enumerate(tokens) if position not in dropped]
 
 
 def _ignored(note: list[Token], starts_row: bool, ends_row: bool) -> Sequence[int]:
     """The places to leave out of what follows a wide space: all of a tag or a reason, the brackets of a condition."""
-    is_bracketed = len(note) > 2 and note[0].sign in ("(", "[") and _outermost(note) == [len(note) - 1]
-    if starts_row or not is_bracketed:
+    if starts_row or not _is_bracketed(note):
         return range(len(note)) if ends_row and _is_worded(note) and not _has_relation(note) else ()
     inside = note[1:-1]
     is_tag = all(token.kind is Kind.NUMBER or token.sign == "*" for token in inside)
-    if is_tag or _is_worded(inside) or any(token.kind in (Kind.PROSE, Kind.UNKNOWN) for token in inside):
+    is_clause = inside[0].kind is Kind.PROSE and not _is_worded(inside) and _has_relation(inside)
+    if is_tag or _is_worded(inside) or any(token.kind in (Kind.PROSE, Kind.UNKNOWN) for token in inside[is_clause:]):
         return range(len(note))
     return (0, len(note) - 1) if _has_relation(inside) else ()
+
+
+def _is_bracketed(note: Sequence[Token]) -> bool:
+    return len(note) > 2 and note[0].sign in ("(", "[") and _outermost(note) == [len(note) - 1]
+
+
+def _is_comment(row: Sequence[Token]) -> bool:
+    """Whether a whole row is words in brackets."""
+    return _is_bracketed(row) and any(row[1 + position].kind is Kind.PROSE for position in _outermost(row[1:-1]))
 
 
 def _is_worded(note: Sequence[Token]) -> bool:
@@ -98,12 +123,15 @@ def _has_relation(tokens: Sequence[Token]) -> bool:
 
 
 def _outermost(tokens: Sequence[Token]) -> list[int]:
-    """The positions that are inside no brackets."""
-    positions, depth = [], 0
+    """The positions that are inside no brackets. A bracket that is never closed hides nothing."""
+    positions: list[int] = []
+    opened: list[int] = []
     for position, token in enumerate(tokens):
-        depth = max(0, depth + (token.sign in BRACKETS) - (token.sign in CLOSERS))
-        if depth == 0:
-            positions.append(position)
+        if token.sign in CLOSERS and opened:
+            del positions[opened.pop() :]
+        elif token.sign in BRACKETS:
+            opened.append(len(positions))
+        positions.append(position)
     return positions
 
 

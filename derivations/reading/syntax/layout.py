@@ -10,7 +10,7 @@ _IN_DISTRIBUTION = ("d", "D", "L", "dist", "law")
 
 
 def without_layout(tokens: list[Token]) -> list[Token]:
-    return _paired(_undecorated(_with_cases(_with_bold(tokens))))
+    return _without_enclosures(_with_lone_bars(_paired(_undecorated(_with_cases(_with_bold(tokens))))))
 
 
 def _with_bold(tokens: list[Token]) -> list[Token]:
@@ -33,14 +33,16 @@ def _with_cases(tokens: list[Token]) -> list[Token]:
         if token.text == r"\begin":
             environment, end = _environment(tokens, position)
             is_braced = [earlier.text for earlier in result[-2:]] == [r"\left", r"\{"]
-            is_table = is_braced and re.fullmatch("array|matrix", environment) is not None
-            are_cases.append(is_table or "cases" in environment)
+            is_table = is_braced and re.fullmatch("array|matrix|aligned", environment) is not None
             start = result[-2].span if is_table else token.span
             del result[len(result) - 2 * is_table :]
+            are_cases.append(
+                (is_table or "cases" in environment) and not _opens_a_system(result, tokens[end : end + 200])
+            )
             span = start.through(tokens[end - 1].span)
             if are_cases[-1]:
                 result.append(Token(Kind.SIGN, r"\cases", span))
-            elif _is_matrix(environment, result):
+            elif not is_table and _is_matrix(environment, result):
                 result.append(Token(Kind.WORD, "matrix", span))
         elif token.text == r"\end":
             _, end = _environment(tokens, position)
@@ -54,6 +56,61 @@ def _with_cases(tokens: list[Token]) -> list[Token]:
             result.append(token)
         position = end
     return result
+
+
+def _opens_a_system(before: list[Token], after: list[Token]) -> bool:
+    """A brace with nothing on its left may hold equations, one to a row, rather than the cases of a value."""
+    is_first = all(t.kind in (Kind.GAP, Kind.PROSE) or t.sign in (*lexicon.CONNECTIVES, ":", ",") for t in before[-1:])
+    column = next((i for i, token in enumerate(after) if token.text in ("&", r"\\", r"\end")), 0)
+    return is_first and any(token.sign in lexicon.RELATIONS for token in after[: column + 2])
+
+
+def _with_lone_bars(tokens: list[Token]) -> list[Token]:
+    r"""A \lvert or an \rvert that has no partner within its brackets is a conditional bar."""
+    bars: list[list[int]] = [[]]
+    for position, token in enumerate(tokens):
+        if token.sign in ("(", "[", "{"):
+            bars.append([])
+        elif token.sign in (r"\lvert", r"\rvert", "|", r"\left."):
+            bars[-1].append(position)
+        elif token.sign in (")", "]", "}") and len(bars) > 1 and len(inside := bars.pop()) == 1:
+            bar, after = tokens[inside[0] : inside[0] + 2]
+            if bar.sign in (r"\lvert", r"\rvert") and after.sign not in ("_", "^"):
+                tokens[inside[0]] = replace(bar, text="∣")
+    return tokens
+
+
+def _without_enclosures(tokens: list[Token]) -> list[Token]:
+    r"""Without the braces that hide a relation, as in {a = b}, or a differential, as in \int{x dx}."""
+    opened: list[int] = []
+    depth, dropped = 0, set[int]()
+    depths: list[int] = []
+    for position, token in enumerate(tokens):
+        depth += (token.sign in lexicon.BRACKETS) - (token.sign in lexicon.CLOSERS)
+        depths.append(depth)
+        if token.sign == "{":
+            opened.append(position)
+        elif token.sign == "}" and opened and _is_bare(tokens, start := opened.pop()):
+            has_relation = depth == 0 and any(
+                tokens[i].sign in lexicon.RELATIONS and depths[i] == 1 for i in range(start, position)
+            )
+            if has_relation or _is_integrand(tokens, start, position):
+                dropped |= {start, position}
+    return [token for position, token in enumerate(tokens) if position not in dropped]
+
+
+def _is_bare(tokens: list[Token], brace: int) -> bool:
+    """Whether a brace opens no script, and no argument of a known command."""
+    before = tokens[brace - 1] if brace else None
+    return before is None or not (
+        before.sign in ("_", "^") or before.sign.startswith("\\") or (before.kind is Kind.WORD and before.text != "∞")
+    )
+
+
+def _is_integrand(tokens: list[Token], start: int, end: int) -> bool:
+    ends_in_differential = end - start > 3 and tokens[end - 2].text == "d" and tokens[end - 1].kind is Kind.NAME
+    before = [token.sign for token in tokens[max(start - 20, 0) : start]]
+    return ends_in_differential and "∫" in before and r"\frac" not in before[len(before) - before[::-1].index("∫") :]
 
 
 def _is_matrix(environment: str, before: list[Token]) -> bool:

@@ -80,7 +80,7 @@ UNESCAPED = frozenset({"sum", "prod", "frac", "cdot", "infty", "lim", *(name for
 PLAIN_FUNCTION_WORDS = FUNCTION_WORDS | {"sqrt", "abs", "atan", "asin", "acos"}
 PROSE_WORDS = frozenset({
     "and", "or", "if", "for", "where", "with", "since", "so", "then", "because", "otherwise", "when", "as", "on",
-    "else", "elsewhere",
+    "else", "elsewhere", "let", "put", "setting", "writing", "define",
 })  # fmt: skip
 
 GAPS = _spellings({r"\\": r"\cr \newline", r"\quad": r"\qquad &&"})
@@ -100,4 +100,6 @@ DECORATIONS = {
     **dict.fromkeys((r"\phantom", r"\hphantom", r"\vphantom", r"\eqref", r"\ref"), (1, False)),
     **dict.fromkeys((r"\textcolor", r"\overset"), (1, True)),
     **dict.fromkeys((r"\boxed", r"\mathrel", r"\mathbin", r"\lefteqn", r"\substack"), (0, True)),
+    **dict.fromkeys((r"\alert", r"\structure", r"\uncover", r"\visible", r"\onslide"), (0, True)),
+    **dict.fromkeys((r"\eqalign", r"\displaylines"), (0, True)),
 }

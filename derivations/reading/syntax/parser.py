@@ -205,7 +205,9 @@ class _Parser(Cursor):
         if signs in (["{", "+", "}"], ["{", "-", "}"]):
             self.position += 3
             return Mark(self.tokens[self.position - 2].span, signs[1])
-        tree = self.argument()
+        # In TeX, 3^32^2 is 3³ 2².
+        is_doubled = self.dialect is Dialect.LATEX and signs[1] == "^"
+        tree = self.digit_or_argument() if is_doubled else self.argument()
         if isinstance(tree, Word) and tree.upright and self.next.sign == "(" and self.dialect is not Dialect.LATEX:
             tree = run_of((tree, self.primary()))
         is_tower = self.next.sign == "^" and signs[0] != "{"

@@ -15,7 +15,8 @@ _FONTS = "|".join(lexicon.UPRIGHT_FONTS + lexicon.TEXT_FONTS)
 _MARGIN = r"\\(?:bullet|cdot|centerdot|ast|star)(?![A-Za-z])|[.·⋅∙•+*]"
 _THIN = r"\\,|\\thinspace\ ?"
 _LEXEME = re.compile(
-    rf"""(?P<space>[\s\u200b-\u200d\u2060-\u2063\ufeff]+|\\\s)
+    rf"""(?P<paragraph>[ \t]*+\n[ \t]*+\n\s*)
+    |(?P<space>[\s\u200b-\u200d\u2060-\u2063\ufeff]+|\\\s)
     |(?P<dots>\.(?:\ ?\.)+)
     |(?P<margins>\\?_\ ?(?:{_MARGIN}|\{{(?:[A-Za-z0-9, ]|{_THIN}|{_MARGIN}){{1,12}}\}}))
     |(?P<decimal>0\{{,\}}[0-9]+|[0-9]+\{{,\}}(?![0-9]{{3}}(?![0-9]))[0-9]+)
@@ -94,8 +95,9 @@ class _Scanner:
     def _tokens(self, group: str, match: re.Match[str], span: Span) -> list[Token]:
         lexeme = match[0]
         match group:
-            case "space":
-                return []
+            case "space" | "paragraph":
+                # MyST parts the equations of one block by blank lines.
+                return [Token(Kind.GAP, r"\\", span)] if group != "space" and self.dialect is Dialect.LATEX else []
             case "margins":
                 places = re.findall(rf"{_MARGIN}|[A-Za-z0-9]", re.sub(_THIN, "", lexeme))
                 return _respelt("_{", span) + [_place(place, span) for place in places] + _respelt("}", span)

@@ -11,7 +11,7 @@ from derivations.reading.pages.annotation import without_annotation
         r"&& \text{linearity}",
         r"& \text{by the chain rule}",
         r"&& \text{for the same reason}",
-        r"\quad \text{(since $a = b$)}",
+        r"\quad \text{(by $a = b$)}",
         r"\qquad (\text{by } a = b)",
         r"\quad \left(\because a = b\right)",
         r"&& {\color{gray}\text{expand}}",

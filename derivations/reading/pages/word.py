@@ -1,0 +1,29 @@
+"""A Word document as Markdown, with its equations in LaTeX."""
+
+import zipfile
+from importlib.util import find_spec
+from pathlib import Path
+
+from derivations.errors import InputError
+from derivations.phrases import words
+
+LARGEST_UNPACKED = 300_000_000  # bytes
+
+
+def as_markdown(path: Path) -> str:
+    """Each paragraph is one line. Tracked changes count as accepted."""
+    if not find_spec("pypandoc"):
+        raise InputError(words("page_file.word_needs_extra", name=str(path)))
+    import pypandoc
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > LARGEST_UNPACKED:
+                raise InputError(words("files.too_large", name=str(path), most=LARGEST_UNPACKED // 10**6))
+        options = ["--wrap=none", "--sandbox"]
+        # A list keeps the name from being taken for a pattern.
+        return str(pypandoc.convert_file([path.resolve()], "markdown-smart", "docx", options, verify_format=False))
+    except OSError as error:
+        raise InputError(words("files.unopened", name=str(path), cause=str(error.strerror).lower())) from None
+    except (zipfile.BadZipFile, RuntimeError):
+        raise InputError(words("page_file.no_word_document", name=str(path))) from None
