@@ -22,8 +22,10 @@ def check_page(page: Page, model: str | None = None) -> Findings:
     steps: list[Finding] = []
     warnings: list[PageWarning] = []
     announced: set[Operand] = set()  # the right sides that were taken on trust
+    draws = {statement for statement in context.table.statements if statement.is_in_words}
     for statement, i, ruling, table in rulings(context):
         context = replace(context, table=table) if table is not context.table else context
+        draws |= ruling.draws
         steps.append(_finding(statement, i, ruling))
         if ruling.judgement.verdict is Verdict.GIVEN:
             announced.add(statement.operands[i + 1])
@@ -33,7 +35,11 @@ def check_page(page: Page, model: str | None = None) -> Findings:
             warnings += _suspicions(statement, i, ruling, table)
     warnings += (warning for statement in context.table.statements for warning in warnings_on(statement, context.table))
     warnings.sort(key=lambda warning: warning.span.start)
-    findings = Findings(tuple(sorted(steps, key=lambda step: step.sign)), tuple(dict.fromkeys(warnings)))
+    read = (
+        (draw.operands[0].side.span, context.model.described(draw)) for draw in sorted(draws, key=lambda s: s.position)
+    )
+    models = tuple((span, text) for span, text in read if text)
+    findings = Findings(tuple(sorted(steps, key=lambda step: step.sign)), tuple(dict.fromkeys(warnings)), models)
     if model is None:
         return findings
     # Only a model needs the methods of inference, which are slow to import.

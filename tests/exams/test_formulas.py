@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 from sympy import Function, Symbol
 
-from derivations.checking.against_model.reference import reference_for
+from derivations.checking.interpret.reference import reference_for
 from derivations.errors import InputError, OutOfReachError
 from derivations.exams.key import record
 from derivations.exams.key.formulas import formulas_answer

@@ -9,15 +9,15 @@ from sympy.core.function import AppliedUndef
 
 from derivations.algebra.conditions import usual_case
 from derivations.checking.against_model.glossary import Glossary, written_out
-from derivations.checking.against_model.reference import Reference, Topic
-from derivations.checking.against_model.stated import DATA, Stated
 from derivations.checking.interpret.expansion import Expansion
 from derivations.checking.interpret.lookup import Interpretation
+from derivations.checking.interpret.reference import Reference
 from derivations.checking.interpret.step_checker import described
 from derivations.checking.page.context import PageContext
 from derivations.checking.page.conventions import PARAMETERS
 from derivations.checking.page.heads import is_constant, is_variable, names_in, stem_of
 from derivations.checking.page.outline import Operand, Statement
+from derivations.checking.page.results import DATA, Stated, Topic
 from derivations.errors import OutOfReachError
 from derivations.notation import spelt
 from derivations.phrases import Phrase, words

@@ -8,15 +8,15 @@ from itertools import islice, permutations
 from sympy import Basic, Expr, Indexed, IndexedBase, Sum, Symbol, Tuple, exp, log
 from sympy.core.function import AppliedUndef
 
-from derivations.checking.against_model.reference import Reference, Topic
-from derivations.checking.against_model.stated import DATA, DENSITIES
 from derivations.checking.interpret.expansion import Expansion
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import set_up
+from derivations.checking.interpret.reference import Reference
 from derivations.checking.page.context import PageContext
 from derivations.checking.page.domains import law_of
 from derivations.checking.page.heads import estimated, is_sample_mean, is_variable, names_in, stem_of
 from derivations.checking.page.outline import Statement
+from derivations.checking.page.results import DATA, DENSITIES, Topic
 from derivations.checking.prose.lexicon import pattern
 from derivations.errors import OutOfReachError
 from derivations.families.family import Distribution

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derivations.checking.against_model.comparing import Comparer, Outcome
-from derivations.checking.against_model.reference import Topic, reference_for
-from derivations.checking.against_model.stated import Stated, stated_by
+from derivations.checking.interpret.reference import reference_for
 from derivations.checking.page.context import PageContext
 from derivations.checking.page.findings import Finding, Findings, PageWarning
 from derivations.checking.page.outline import EQUALS, Statement
+from derivations.checking.page.results import Stated, Topic, stated_by
 from derivations.phrases import words
 from derivations.proof.judge import Verdict, given
 from derivations.terms.claim import Sign
@@ -16,9 +16,8 @@ from derivations.terms.claim import Sign
 
 def reviewed(findings: Findings, model: str, page: PageContext) -> Findings:
     review = _Review(findings, Comparer(reference_for(model), page))
-    statements = page.table.statements
-    for statement in statements:
-        review.take(statement, stated_by(statement, statements, page.text))
+    for statement in (statement for statement in page.table.statements if not statement.is_in_words):
+        review.take(statement, stated_by(statement, page.text))
     steps = tuple(sorted(review.steps.values(), key=lambda step: step.sign))
     return replace(findings, steps=steps, warnings=tuple(review.warnings))
 

@@ -1,6 +1,6 @@
 """Whether a relation that fails is a mistake, or only rests on something that the page says in words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -9,7 +9,9 @@ from sympy import Expr, Indexed, Integer, Integral, Limit, Sum, Symbol, Tuple
 from derivations.checking.diagnose.repairs import Repair, find_repair
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.step_checker import Answer, StepChecker
-from derivations.checking.page.heads import head_of, is_statistic, is_variable, names_in
+from derivations.checking.page.descriptions import MOMENTS
+from derivations.checking.page.heads import head_of, is_constant, is_statistic, is_variable, names_in
+from derivations.checking.page.outline import Statement
 from derivations.checking.page.symbol_table import Fact
 from derivations.errors import OutOfReachError
 from derivations.notation import spelt
@@ -45,10 +47,13 @@ class Ruling:
     renaming: Repair | None = None
     facts: tuple[Fact, ...] = ()
     verified_in: ProofObligation | None = None
+    draws: Set[Statement] = frozenset()  # the parts of the page's model that it rests on
 
     @classmethod
     def of(cls, answer: Answer) -> "Ruling":
-        return cls(answer.judgement, verified_in=answer.obligation if answer.judgement.verified else None)
+        if answer.obligation is None or not answer.judgement.verified:
+            return cls(answer.judgement)
+        return cls(answer.judgement, verified_in=answer.obligation, draws=answer.obligation.expansion.draws)
 
     @property
     def is_wrong(self) -> bool:
@@ -71,12 +76,25 @@ def diagnose(checker: StepChecker, question: Question, answer: Answer, evidence:
         ruling = Ruling(answer.fallback, renaming=ruling.renaming)
     if ruling.is_wrong and _may_be_a_case(question, obligation, ruling.repair):
         ruling = undecided(words("step.special_case"))
-    return replace(ruling, facts=tuple(obligation.expansion.used))
+    if ruling.is_wrong and (doubt := obligation.expansion.doubt or _numbers_from_elsewhere(obligation, ruling.repair)):
+        ruling = undecided(doubt)
+    draws = obligation.expansion.draws if ruling.is_wrong else frozenset[Statement]()
+    return replace(ruling, facts=tuple(obligation.expansion.used), draws=draws)
+
+
+def _numbers_from_elsewhere(obligation: ProofObligation, repair: Repair | None) -> Phrase | None:
+    """A value from an earlier list item may since have been replaced in words."""
+    at = obligation.expansion.at
+    earlier = (fact for fact in obligation.expansion.used if fact.statement.section == at.section)
+    stale = [fact for fact in earlier if at.is_apart_from(fact.statement) and is_constant(fact.value)]
+    return words("step.earlier_value", name=spelt(stale[0].head.name)) if stale and not repair else None
 
 
 def _ruling(
     checker: StepChecker, question: Question, answer: Answer, obligation: ProofObligation, evidence: Evidence
 ) -> Ruling:
+    if evidence is not Evidence.NONE and (slip := _among_moments(checker, question, answer, obligation)):
+        return slip
     if obligation.opaque[0] != obligation.opaque[1] or (obligation.opaque[0] and obligation.has_integral):
         return _by_rules_of_probability(checker, question, obligation)
     if obligation.expansion.has_open_limits and obligation.has_integral:
@@ -85,13 +103,45 @@ def _ruling(
     is_arithmetic = not left | right and not obligation.opaque[0]
     if evidence is Evidence.NONE and not is_arithmetic:
         return undecided(words("step.no_identity"))
-    repair = _repair(checker, question, obligation, in_general=answer.fallback is not None)
+    repair = repair_for(checker, question, obligation, in_general=answer.fallback is not None)
     if repair is None and left <= right <= left | question.known and _may_have_slipped(question):
-        repair = _repair(checker, *_mirrored(question, obligation), in_general=True)
+        repair = repair_for(checker, *_mirrored(question, obligation), in_general=True)
         repair = replace(repair, is_on_left=True) if repair else None
     if is_arithmetic:
         return Ruling(answer.judgement, repair)
     return _by_its_names(question, answer.judgement, obligation, repair, evidence)
+
+
+def _among_moments(
+    checker: StepChecker, question: Question, answer: Answer, obligation: ProofObligation
+) -> Ruling | None:
+    """Moments may have values that words give, so only a near miss is wrong: inside E[...], or in a coefficient."""
+    unknown = [found for side in obligation.opaque for found, _ in side]
+    if (
+        question.sign is not Sign.EQUAL
+        or not unknown
+        or any(getattr(u, "operator", "") not in MOMENTS for u in unknown)
+    ):
+        return None
+    left, right = question.sides
+    is_alike = (
+        isinstance(left, Term)
+        and isinstance(right, Term)
+        and (left.operator, left.given) == (right.operator, right.given)
+    )
+    if is_alike and len(left.subjects) == len(right.subjects) == 1:
+        question = replace(question, left=left.subjects[0], right=right.subjects[0])
+        answer = checker.answer(question)
+    if not answer.refuted_in or (answer.refuted_in.variables[0] != answer.refuted_in.variables[1] and not is_alike):
+        return None
+    repair = repair_for(checker, question, answer.refuted_in)
+    # E[X] = E[-X] and E[X + ε] = E[X] may hold, by symmetry or since a mean is zero.
+    is_small = repair and repair.keeps_names and repair.old != question.sides[1] and not _drops_a_term(repair)
+    return Ruling(answer.judgement, repair) if is_small and right.has(Term) else None
+
+
+def _drops_a_term(repair: Repair) -> bool:
+    return isinstance(repair.old, Terms) and len(repair.old.args) != len(getattr(repair.new, "args", ()))
 
 
 def _by_its_names(
@@ -166,7 +216,9 @@ def _by_rules_of_probability(checker: StepChecker, question: Question, obligatio
     return undecided(words("step.undefined", names=", ".join(odd[:3])))
 
 
-def _repair(checker: StepChecker, question: Question, obligation: ProofObligation, in_general: bool) -> Repair | None:
+def repair_for(
+    checker: StepChecker, question: Question, obligation: ProofObligation, in_general: bool = False
+) -> Repair | None:
     """``in_general``: the repaired step must hold without the page's assumptions and constraints."""
     left, right = question.sides
     checker.work.begin_step()

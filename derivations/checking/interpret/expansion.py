@@ -1,9 +1,10 @@
 """A formula with the page's own notation spelt out: its functions, probabilities, moments and missing limits."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from sympy import Basic, Eq, Expr, Indexed, Integral, Product, S, Sum, Symbol, log, preorder_traversal
+from sympy import Basic, Eq, Expr, Indexed, Integral, Product, S, Sum, Symbol, Tuple, log, preorder_traversal
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.interpret.instances import evaluated_at, instantiated, is_instance
@@ -16,6 +17,7 @@ from derivations.checking.page.domains import law_of
 from derivations.checking.page.heads import (
     INVERSE,
     atoms,
+    is_formal,
     is_particular,
     names_in,
 )
@@ -28,7 +30,7 @@ from derivations.reading.formulas.densities import FAMILY_NAMES
 from derivations.terms.binding import depends, free_variables, peel
 from derivations.terms.domain import REAL, Domain
 from derivations.terms.nodes import Density, Partial, SimplexIntegral, Term, Unstated, term
-from derivations.terms.symbols import Name, name_of
+from derivations.terms.symbols import Name, name_of, vector
 from derivations.terms.written import Bracket, plain
 
 _MOST_EXPANSIONS = 400
@@ -76,6 +78,8 @@ class Expansion(Lookup):
             bare, self.at
         ):
             return bare
+        if call.name in ("f", "p") and call.args[1:] and call != self.own_head:
+            return self._density(call.args[0], call.args[1:]) or call
         name = Name.of(call.name)
         is_density = name.stem in ("f", "p") and name.subscript and not name.accents and len(call.args) == 1
         law = self.law(Symbol(name.subscript)) if is_density else None
@@ -114,6 +118,8 @@ class Expansion(Lookup):
         return family(variate, {spelling_of(parameter, value, readings): value for parameter, value in pairs})
 
     def _term(self, label: Term) -> Expr:
+        if label.operator == "density":  # of the page's model, whatever formula the page has for it
+            return self._density(label.subjects[0], label.given) or label
         if self.view.on_tables and label.operator in MOMENTS:
             return term(label.operator, *map(self, label.subjects), given=label.given)
         if self.view.with_terms and (fact := self.choose(label)):
@@ -144,14 +150,37 @@ class Expansion(Lookup):
         return None
 
     def _by_its_law(self, label: Term) -> Expr:
-        """p(x) or P(X = k), where the page says what the variable is drawn from."""
+        """p(x), p(x_i | θ) or P(X = k), where the page says what the variable is drawn from."""
+        if label.operator in ("p", "f") and len(label.subjects) == 1 and (label != self.own_head or not label.given):
+            is_plain = label.operator == "p" or label.given
+            if is_plain and (density := self._density(label.subjects[0], label.given)) is not None:
+                return density
         subject = label.subjects[0] if len(label.subjects) == 1 and not label.given else None
-        if label.operator == "p" and subject is not None and (own := self.law(subject)):
-            return own.substituted({own.variate: subject}).named if isinstance(subject, Indexed) else own.named
         variable, value = subject.args if isinstance(subject, Eq) else (label, None)
         law = self.law(variable) if label.operator in ("p", "P") else None
         is_mass = law and law.support.integer and not law.categories
         return law.substituted({law.variate: value}).named if law and is_mass else label
+
+    def _density(self, point: Basic, given: Sequence[Basic]) -> Expr | None:
+        """That of x, or else of X or of its entries. It may be conditional only on its own parameters."""
+        if not isinstance(point, Symbol | Indexed):
+            return None
+        twins = [Symbol(point.name.upper())] if isinstance(point, Symbol) and len(point.name) == 1 else []
+        entries = (
+            [vector(point.name)[Symbol("i")]] if twins and self.own_head and depends(self.at.exprs[-1], point) else []
+        )
+        law = next(filter(None, map(self.law, (point, *twins, *entries))), None)
+        if (
+            law is None
+            or not names_in(Tuple(*given)) <= names_in(Tuple(*law.positional))
+            or not all(map(is_formal, given))
+        ):
+            return None
+        if law.categories and isinstance(point, Symbol):
+            return law.named if law.variate.has(vector(point.name)) or law.variate == point else None
+        indices = dict(zip(getattr(law.variate, "indices", ()), getattr(point, "indices", ()), strict=False))
+        law = law.substituted(indices)
+        return law.substituted({law.variate: point}).named
 
     def _with_limits(self, ranged: Expr) -> Expr:
         """Missing limits are the variable's domain: the integrand's own, or else what the page says of it."""

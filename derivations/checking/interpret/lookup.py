@@ -11,7 +11,9 @@ from derivations.checking.page.domains import law_of
 from derivations.checking.page.heads import atoms, differentiated_by, head_of, is_variable, key_of
 from derivations.checking.page.outline import Operand, Statement
 from derivations.checking.page.symbol_table import Fact, SymbolTable
+from derivations.checking.prose.lexicon import Kind
 from derivations.families.family import Distribution
+from derivations.notation import spelt
 from derivations.phrases import Phrase, words
 from derivations.reading.names.vocabulary import Ambiguity
 from derivations.terms.assumption import Assumption, Origin
@@ -53,6 +55,8 @@ class Lookup:
     assumptions: set[Assumption] = field(default_factory=set)
     has_customs: bool = False  # whether anything would differ without ``by_custom``
     is_unsure: bool = False  # whether a failure may come from a wrong choice made here
+    doubt: Phrase | None = None  # why no failure, however near a miss, shows a slip
+    draws: set[Statement] = field(default_factory=set)  # those that gave a distribution
     has_open_limits: bool = False  # nothing says what an integral or a sum is over, and it may be indefinite
     _open: list[object] = field(default_factory=list)
 
@@ -113,14 +117,44 @@ class Lookup:
         for fact in self.table.definitions(term("p", variable, given=given), self.at) if given else ():
             if isinstance(density := self.read(fact.body), Density):
                 return law_of(density)
-        laws = [] if given else self.table.distributions(name_of(variable), self.at)
-        if not laws or isinstance(laws[0].variate, Indexed) != isinstance(variable, Indexed):
+        return None if given else self._drawn(variable)
+
+    def _drawn(self, variable: Expr) -> Distribution | None:
+        """The x_i of a formula are the X_i of the model, and each X_i of a sample is distributed as X."""
+        model, own = self.page.model, name_of(variable)
+        names = (own, own.swapcase()) if isinstance(variable, Indexed) and len(own) == 1 else (own,)
+        name = next((name for name in names if self.table.distributions(name, self.at)), None)
+        if name is None or (draw := model.draw_of(name, self.at)) is None:
+            return None
+        laws = self.table.distributions(name, self.at)
+        is_entry = isinstance(variable, Indexed)
+        if isinstance(laws[0].variate, Indexed) != is_entry and not (is_entry and {*names} & model.samples(self.at)):
             return None
         self.is_unsure |= len(laws) > 1
-        return self.table.distributions(name_of(variable), self.at, self.parameters_of(laws[:1]))[0]
+        self.draws.add(draw)
+        self.doubt = self.doubt or (words("step.other_model") if model.is_superseded(draw, self.at) else None)
+        law = self.table.distributions(name, self.at, self.parameters_of(laws[:1]))[0]
+        if law.categories or (name == own and isinstance(law.variate, Indexed) == is_entry):
+            return law
+        return law.substituted({law.variate: variable.base[getattr(law.variate, "indices", variable.indices)]})
+
+    def takes_for_the_mean(self, name: Expr, entry: Expr) -> bool:
+        """Whether x̄ is the mean of the x_i: by the page's words, or by custom if they do not make it something else."""
+        declarations = self.page.declarations
+        said = declarations.said_of(name, self.at)
+        if said & {Kind.OTHER_STATISTIC, Kind.DENIAL} or ({Kind.BE, Kind.UNKNOWN} <= said and Kind.MEAN not in said):
+            return False
+        if Kind.MEAN in declarations.affirmed_of(name, self.at) and Kind.UNKNOWN not in said:
+            return True
+        if self.view.by_custom:
+            self.guess(words("guess.sample_mean", name=spelt(name), data=spelt(entry)), is_custom=True)
+        return self.view.by_custom
 
     def parameters_of(self, laws: Iterable[Distribution]) -> Readings:
         """How to read the arguments of these distributions: as the page shows, or else as is customary."""
+        laws = list(laws)
+        for law in laws:
+            self.doubt = self.doubt or self.page.conventions.doubt_about(law, self.at)
         families = {law.family.name for law in laws if law.family and is_ambiguous(law)}
         if not families:
             return Readings()

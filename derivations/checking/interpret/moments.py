@@ -11,7 +11,7 @@ from derivations.algebra.collecting import collect
 from derivations.checking.interpret.lookup import Lookup
 from derivations.checking.interpret.randomness import Randomness
 from derivations.checking.page.descriptions import MOMENTS
-from derivations.checking.page.heads import atoms, is_variable
+from derivations.checking.page.heads import atoms, is_sample_mean, is_variable, stem_of
 from derivations.checking.prose.independence import Independence
 from derivations.checking.prose.lexicon import Kind
 from derivations.checking.prose.names import covers, name_used
@@ -20,9 +20,9 @@ from derivations.families.supports import over
 from derivations.terms.binding import RANGED, depends, free_variables, peel, substitute
 from derivations.terms.context import Context
 from derivations.terms.nodes import Density, Partial, Term, Unstated, term
-from derivations.terms.symbols import Name, name_of, owner
+from derivations.terms.symbols import Name, name_of, owner, vector
 from derivations.terms.unfolding import unfold
-from derivations.terms.written import Bracket, plain
+from derivations.terms.written import Bracket, Over, plain
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,18 @@ class Moments:
             is_formula = facts and not facts[0].value.has(Term) and free_variables(facts[0].value)
             if is_formula and Randomness(lookup).may_be_random(symbol) and (fact := lookup.choose(symbol)):
                 expr = substitute(expr, {symbol: lookup.body(fact, self._written_out)})
+            elif not facts and (mean := self._sample_mean(symbol)) is not None:
+                expr = substitute(expr, {symbol: mean})
         return unfold(expr, Context()) if expr.has(Partial) and not expr.has(Term, AppliedUndef) else expr
+
+    def _sample_mean(self, name: Symbol) -> Expr | None:
+        """X̄ written out, if the page has a sample X_1, …, X_n."""
+        lookup, letter, index = self.lookup, stem_of(name), Symbol("i#")
+        size = lookup.page.model.size_of(letter, lookup.at) if is_sample_mean(name) else None
+        is_drawn = name.name in lookup.table.draws
+        if size is None or is_drawn or not lookup.takes_for_the_mean(name, vector(letter)[Symbol("i")]):
+            return None
+        return Over(Sum(vector(letter)[index], (index, 1, size)), size)
 
     def _terms(self, expr: Expr) -> dict[Expr, Expr]:
         return collect(plain(expr), sorted(self.random, key=str), Context())
@@ -156,6 +167,9 @@ class Moments:
         if isinstance(function, Sum):
             body, *limits = peel(function)
             return Sum(self._mean(body), tuple(limits))
+        base, exponent = function.as_base_exp()
+        if exponent == 2 and isinstance(base, Sum) and self._is_over_a_sample(*peel(base)[:2]):
+            return self._variance_of_one(base) + self._mean(base) ** 2
         for factor in function.args if function.is_Mul else ():
             if self._are_uncorrelated(factor, function / factor):
                 return self._mean(factor) * self._mean(function / factor)
@@ -185,8 +199,12 @@ class Moments:
         written = (key for key in lookup.table.facts if _is_mean_of(key, function, self.given))
         if fact := lookup.choose(next(written, name)):
             return lookup.body(fact, self.expand)
+        if function == variable and (mean := self._of_every_entry("E", variable)) is not None:
+            return mean
         if variable is None or function != variable**2:
             return name
+        if (spread := self._of_every_entry("Var", variable)) is not None:
+            return spread + self._mean(variable) ** 2
         # A variance that is worked out from this second moment cannot also vouch for it.
         may_follow = not _is_mean_of(lookup.own_head, function, self.given)
         variance = term("Var", variable, given=self.given)
@@ -194,6 +212,15 @@ class Moments:
         if fact := lookup.choose(variance, facts):
             return lookup.body(fact, self.expand) + self._mean(variable) ** 2
         return name
+
+    def _of_every_entry(self, operator: str, entry: Expr) -> Expr | None:
+        """E[X_j] or E[X_1], from what the page says of E[X_i]."""
+        if not isinstance(entry, Indexed) or len(entry.indices) != 1 or self.given:
+            return None
+        for index in map(Symbol, "ijk"):
+            if index != entry.indices[0] and (fact := self.lookup.choose(term(operator, entry.base[index]))):
+                return substitute(self.lookup.body(fact, self.expand), {index: entry.indices[0]})
+        return None
 
 
 def _is_mean_of(name: object, function: Expr, given: tuple[Basic, ...]) -> bool:

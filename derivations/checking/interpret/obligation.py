@@ -24,7 +24,6 @@ from derivations.checking.page.heads import (
 )
 from derivations.checking.page.outline import Operand, Statement
 from derivations.checking.page.symbol_table import Fact
-from derivations.checking.prose.lexicon import Kind
 from derivations.errors import OutOfReachError
 from derivations.notation import spelt
 from derivations.phrases import Phrase, words
@@ -257,20 +256,13 @@ def _may_serve(fact: Fact, sides: Sequence[Expr], expansion: Expansion) -> bool:
 
 
 def _customary(name: Expr, sides: Sequence[Expr], expansion: Expansion) -> Expr | None:
-    """x̄ is the mean of the x_i, wherever the step sums over them, unless the words make it something else."""
-    declarations, at = expansion.page.declarations, expansion.at
-    said = declarations.said_of(name, at) if is_sample_mean(name) else {Kind.OTHER_STATISTIC}
-    is_stated = Kind.MEAN in declarations.affirmed_of(name, at) and Kind.UNKNOWN not in said
-    is_other = said & {Kind.OTHER_STATISTIC, Kind.DENIAL} or ({Kind.BE, Kind.UNKNOWN} <= said and Kind.MEAN not in said)
-    if is_other or not (is_stated or expansion.view.by_custom):
-        return None
+    """x̄ is the mean of the x_i, wherever the step sums over them."""
     data = vector(stem_of(name))
-    for total in sorted(Tuple(*sides).atoms(Sum, Product), key=str):
+    for total in sorted(Tuple(*sides).atoms(Sum, Product), key=str) if is_sample_mean(name) else ():
         body, index, first, last = peel(total)
         if first == 1 and body.has(data[index]):
-            if not is_stated:
-                expansion.guess(words("guess.sample_mean", name=spelt(name), data=spelt(data[index])), is_custom=True)
-            return Over(Sum(data[index], (index, first, last)), last)
+            mean = Over(Sum(data[index], (index, first, last)), last)
+            return mean if expansion.takes_for_the_mean(name, data[index]) else None
     return None
 
 

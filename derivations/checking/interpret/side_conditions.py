@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from sympy import Eq, Expr, Function, Indexed, Integer, Product, S, Sum, Symbol, Tuple
+from sympy import Abs, Eq, Expr, Function, Indexed, Integer, Max, Min, Piecewise, Product, S, Sum, Symbol, Tuple, floor
 
 from derivations.checking.interpret.obligation import ProofObligation, in_words
 from derivations.checking.page.heads import is_constant, stem_of
@@ -15,6 +15,7 @@ from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.binding import free_variables, peel
 from derivations.terms.context import Context
 from derivations.terms.domain import POSITIVE, UNIT, Domain
+from derivations.terms.nodes import Indicator
 from derivations.terms.symbols import Name, name_of, owner
 from derivations.terms.written import Factors, Numeral, Over, Power, Terms
 
@@ -26,7 +27,7 @@ def unspoken(obligation: ProofObligation, is_inequality: bool) -> Iterator[tuple
     """Conditions that writers often leave to words, each with the context in which it holds."""
     context, everything = obligation.context, Tuple(*obligation.sides, *obligation.context.definitions.values())
     yield words("step.all_positive"), narrowed(obligation, POSITIVE)
-    if is_inequality:
+    if is_inequality or everything.has(Abs, Max, Min, Indicator, Piecewise, floor):
         yield words("step.all_in_unit"), narrowed(obligation, UNIT)
         yield words("step.all_large"), narrowed(obligation, Domain(S(3)))
     for whole, parts in _wholes(everything):

@@ -16,6 +16,7 @@ from derivations.checking.interpret.side_conditions import is_decimal, is_roundi
 from derivations.checking.interpret.work import Work
 from derivations.checking.page.context import PageContext
 from derivations.checking.page.conventions import CONVENTIONS, PARAMETERS
+from derivations.checking.page.heads import is_constant
 from derivations.checking.page.outline import Operand, Statement
 from derivations.checking.page.rounding import judged_to_its_digits
 from derivations.checking.page.symbol_table import SymbolTable
@@ -26,6 +27,7 @@ from derivations.proof.judge import Judgement, Verdict, given, unchecked
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.domain import POSITIVE
 from derivations.terms.nodes import SimplexIntegral, Term
+from derivations.terms.written import Bracket
 
 RELATIONS = {Sign.LESS: Lt, Sign.AT_MOST: Le, Sign.GREATER: Gt, Sign.AT_LEAST: Ge}
 
@@ -57,6 +59,7 @@ class StepChecker:
     work: Work = field(default_factory=Work)
     precedents: tuple[tuple[Question, frozenset[str]], ...] = ()
     worked_out: frozenset[Operand] = frozenset()
+    slip: Statement | None = None  # the last one with a wrong step
 
     @property
     def table(self) -> SymbolTable:
@@ -194,11 +197,30 @@ class StepChecker:
                 if not condition.has(Term, AppliedUndef) and set(sides) != set(obligation.sides):
                     yield condition
 
+    def _by_equations_beside(self, question: Question) -> Answer | None:
+        """The answer with an equation from the words around the step put in, as in "because g′(β̂) = 0"."""
+        at, (left, right) = question.at, question.sides
+        near = self.table.statements[max(at.position - 2, 0) : at.position + 4]
+        equations = (s for s in near if s is not at and len(s.equals) == 1 == len(s.exprs) - 1 and not s.is_denied)
+        for stated in (s for s in equations if s.host == at.position or not s.formula.is_display):
+            old, new = stated.exprs
+            if stated.section == at.section and left != old and left.has(old) and not is_constant(old):
+                sides = {"left": left.xreplace({old: Bracket(new)}), "right": right.xreplace({old: Bracket(new)})}
+                answer = self.attempt(replace(question, **sides), Interpretation())
+                if answer.judgement.verified and (stated.host == at.position or stated.sentence is at.sentence):
+                    equation = words("how.equation", left=spelt(old), right=spelt(new))
+                    return Answer(noted(answer.judgement, words("how.given", values=equation)), answer.obligation)
+                if answer.judgement.verified and stated.position < at.position:
+                    return Answer(unchecked(words("step.special_case")))
+        return None
+
     def _unless_conditional(self, question: Question, answer: Answer) -> Answer:
         if (obligation := answer.refuted_in) is None:
             return answer
         if is_rounding(obligation, answer.judgement):
             return Answer(unchecked(words("step.rounding")))
+        if rewritten := self._by_equations_beside(question):
+            return rewritten
         for condition, context in unspoken(obligation, question.sign in RELATIONS):
             if context != obligation.context and self.judged(question, replace(obligation, context=context)).verified:
                 return Answer(unchecked(words("step.side_condition", condition=condition)))

@@ -8,6 +8,7 @@ from sympy import Expr
 from derivations.checking.page.conventions import Conventions, Readings
 from derivations.checking.page.declarations import Declarations
 from derivations.checking.page.domains import Domains
+from derivations.checking.page.model import PageModel
 from derivations.checking.page.outline import Operand, outline
 from derivations.checking.page.symbol_table import SymbolTable
 from derivations.phrases import words
@@ -32,6 +33,7 @@ class PageContext:
     declarations: Declarations
     domains: Domains
     conventions: Conventions
+    model: PageModel
     readings: Mapping[Operand, Readings] = field(default_factory=dict)
     doubts: Mapping[Operand, frozenset[Assumption]] = field(default_factory=dict)
 
@@ -40,7 +42,8 @@ class PageContext:
         outlined = outline(page)
         table, declarations = SymbolTable(outlined), Declarations(outlined)
         conventions = Conventions(outlined, table, declarations)
-        return cls(page.text, table, declarations, Domains(table, declarations), conventions)
+        model = PageModel(outlined, table, declarations)
+        return cls(page.text, table, declarations, Domains(table, declarations), conventions, model)
 
     def expr(self, operand: Operand) -> Expr | None:
         """The side as the steps so far have shown it to be meant."""

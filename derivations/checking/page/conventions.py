@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from sympy import Basic
 
 from derivations.checking.page.declarations import Declarations
+from derivations.checking.page.descriptions import ROLES
 from derivations.checking.page.domains import laws_in
+from derivations.checking.page.heads import is_variable
 from derivations.checking.page.outline import Outline, Section, Statement
 from derivations.checking.page.register import Register
 from derivations.checking.page.symbol_table import SymbolTable
@@ -13,7 +15,7 @@ from derivations.checking.prose.lexicon import Kind, pattern
 from derivations.checking.prose.sentences import Word
 from derivations.errors import OutOfReachError
 from derivations.families.family import Distribution, Parameter
-from derivations.phrases import words
+from derivations.phrases import Phrase, words
 from derivations.reading.names.vocabulary import Ambiguity
 from derivations.terms.written import Power
 
@@ -25,6 +27,7 @@ BASES = (Ambiguity.BINARY_LOGARITHM, Ambiguity.DECIMAL_LOGARITHM)
 CONVENTIONS = frozenset({*PARAMETERS, *BASES})
 
 _CHOICES = (Readings(), *(Readings({reading}) for reading in PARAMETERS))  # in the order of the spellings
+_UNSETTLED = frozenset({"Geometric", "NegativeBinomial", "Pareto", "Weibull", "Rayleigh", "Lomax", "InverseGaussian"})
 _LONGEST_SENTENCE = 400  # characters
 _BASES = {Kind.BASE_E: Readings(), Kind.BASE_2: Readings(BASES[:1]), Kind.BASE_10: Readings(BASES[1:])}
 
@@ -33,6 +36,7 @@ class Conventions:
     """Each answer is the readings that the page shows it uses. There are none if it leaves the choice open."""
 
     def __init__(self, outline: Outline, table: SymbolTable, declarations: Declarations) -> None:
+        self._declarations = declarations
         self._parameters: Register[str, tuple[Statement, Readings]] = Register()
         for statement in (statement for statement in outline.statements if not statement.is_denied):
             for law in laws_in(statement, table):
@@ -54,6 +58,17 @@ class Conventions:
         """Those of the statement's own section, if that shows any."""
         shown = self._parameters.seen_from(at, family)
         return {readings for by, readings in shown if by.section == at.section} or {readings for _, readings in shown}
+
+    def doubt_about(self, law: Distribution, at: Statement) -> Phrase | None:
+        """Books define some families in several ways, and a page may give the arguments in an order of its own."""
+        if law.family is None:
+            return None
+        for parameter, argument in zip(law.family.parameters, law.arguments.values(), strict=True):
+            roles = self._declarations.said_of(argument, at) & ROLES if is_variable(argument) else set()
+            others = {role for p in law.family.parameters if p is not parameter for role in (p.name, *p.spellings)}
+            if roles & others and roles.isdisjoint((parameter.name, *parameter.spellings)):
+                return words("step.other_order", family=law.family.name)
+        return words("step.other_definition", family=law.family.name) if law.family.name in _UNSETTLED else None
 
     def of_logarithms(self, at: Statement) -> set[Readings]:
         """Raises ``OutOfReachError`` after words about the base that were not understood, as custom may be wrong."""

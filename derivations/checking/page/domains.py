@@ -72,7 +72,7 @@ class Domains:
     def _nearest_to(self, variable: Expr, at: Statement) -> Bound | None:
         entries = [(s, b) for s, b in self._stated.seen_from(at, variable) if s not in self._limited or s.reaches(at)]
         before = [(s, bound) for s, bound in entries if s.position <= at.position or s.host == at.position]
-        ahead = [(s, bound) for s, bound in entries if s.section == at.section]
+        ahead = [(s, b) for s, b in entries if s.section == at.section and not _is_a_result(s, at)]
         if ahead and not (before and before[-1][0].section == at.section):
             before = ahead[:1]
         nearest = [bound for statement, bound in before if statement.section == before[-1][0].section]
@@ -117,6 +117,17 @@ class Domains:
         shared = {*map(plain, ours)} & {*map(plain, theirs)}
         needed = {v for argument in ours | theirs if plain(argument) not in shared for v, _ in _positive(argument)}
         return sorted((v for v in needed if depends(left, v) and self.may_be_negative(v, at)), key=str)
+
+
+def _is_a_result(later: Statement, at: Statement) -> bool:
+    """A display such as n ≥ 2401 may be what the inequalities before it lead to."""
+    is_bound = [sign.sign in "<>≤≥" for sign in later.signs] == [True] and later.formula.is_display
+    return (
+        is_bound
+        and later.position > at.position
+        and later.host is None
+        and any(sign.sign in "<>≤≥" for sign in at.signs)
+    )
 
 
 def _needed_by(expr: Basic) -> Iterator[Bound]:
@@ -214,7 +225,9 @@ def _stated_by(statement: Statement) -> Iterator[Bound]:
     first, signs, sides = statement.operands[0].expr, [sign.sign for sign in statement.signs], statement.exprs
     if signs == ["∈"] and is_variable(first):
         yield from ((first, domain) for domain in _set(statement.operands[1].spelling))
-    if len(signs) <= 2 and all(sign in "<>≤≥" for sign in signs) and len(sides) > len(signs):
+    # The last row of a solved inequality is its result, and no bound on the rows before it.
+    is_result = statement.is_implied
+    if not is_result and len(signs) <= 2 and all(sign in "<>≤≥" for sign in signs) and len(sides) > len(signs):
         yield from _inequalities(signs, sides)
 
 

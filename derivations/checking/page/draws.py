@@ -58,7 +58,8 @@ def named_result(density: Side, chain: Chain, formula: Formula, sentence: Senten
     if chain.signs or len(label) != 3 or not given or [word.formula for word in named] != [formula]:
         return None
     lead = text[max(sentence.span.start, formula.span.start - 100) : formula.span.start]
-    if not sentence.is_affirmative or not pattern("named_result").search(lead) or pattern("prior").search(lead):
+    is_about_another = any(pattern(other).search(lead) for other in ("prior", "likelihood"))
+    if not sentence.is_affirmative or not pattern("named_result").search(lead) or is_about_another:
         return None
     law = chain.sides[0]
     opener = next((i for i, token in enumerate(law.tokens) if token.sign == "("), 0)

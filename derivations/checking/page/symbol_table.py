@@ -79,6 +79,7 @@ class SymbolTable:
         self.facts: Register[object, Fact] = Register()
         self._heads: list[Expr] = []
         self._functions: Register[str, Fact] = Register()
+        self._labels: Register[None, Fact] = Register()
         self.obscure: set[object] = set()  # the names with a definition that cannot be read
         self.draws: Register[str, Statement] = Register()
         self.constraints: Register[None, tuple[Statement, Basic]] = Register()
@@ -148,12 +149,19 @@ class SymbolTable:
         return sorted(found, key=lambda fact: fact.statement in self.special and self._is_opening(fact))
 
     def is_new(self, head: Head, at: Statement, up_to_a_constant: bool = False) -> bool:
-        """Whether this section has not yet said what the name is. ℓ(θ̂) is no new name once ℓ(θ) has a formula."""
+        """Whether this part has not yet said what the name is. ℓ(θ̂) is no new name once ℓ(θ) has a formula."""
         facts = self.definitions(head.name, at, False, up_to_a_constant)
         if not facts:
             return True
         is_at_estimate = facts[0].head.name != head.name and any(map(estimated, names_in(head.name)))
-        return facts[0].statement.section != at.section and not (isinstance(head.name, AppliedUndef) and is_at_estimate)
+        is_elsewhere = (facts[0].statement.section, facts[0].statement.part) != (at.section, at.part)
+        return is_elsewhere and not (isinstance(head.name, AppliedUndef) and is_at_estimate)
+
+    def labels_before(self, at: Statement) -> list[Expr]:
+        """The last few calls and probabilities that were given a formula, the latest first."""
+        facts = self._labels.seen_from(at, None)
+        earlier = facts[: bisect_left(facts, at.position, key=_position)][-_NEAREST:]
+        return list(dict.fromkeys(fact.head.name for fact in reversed(earlier)))
 
     def usual_call(self, name: Symbol, at: Statement) -> Expr | None:
         """L(θ) as the page defines it, for a bare L."""
@@ -300,6 +308,8 @@ class SymbolTable:
     def _add(self, fact: Fact) -> None:
         self.facts.add(key_of(fact.head.name), fact.statement, fact)
         self._heads.append(name := fact.head.name)
+        if not is_variable(name):
+            self._labels.add(None, fact.statement, fact)
         # p(x) and f(x) are densities beside a probability p or a frequency f.
         if (
             isinstance(name, AppliedUndef)

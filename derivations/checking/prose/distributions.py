@@ -42,6 +42,7 @@ class Clause:
     values: dict[str, str] = field(default_factory=dict)
     kinds: set[Kind] = field(default_factory=set)
     is_sample: bool = False
+    end: int | None = None  # the offset at which the rest of the sentence starts
 
     @property
     def distribution(self) -> str | None:
@@ -62,8 +63,10 @@ def clauses_in(sentence: Sentence, text: str) -> Iterator[Clause]:
     words = sentence.words
     if len(words) > _LONGEST or not sentence.is_affirmative or Kind.CORRELATED in sentence.kinds:
         return
+    end = 0
     for i, word in enumerate(words):
-        if _is_subject(words, i) and (clause := _clause(word, words[i + 1 :], text)):
+        if word.start >= end and _is_subject(words, i) and (clause := _clause(word, words[i + 1 :], text)):
+            end = clause.end or sentence.span.end
             clause.is_sample |= any(before.kind in (Kind.IID, Kind.INDEPENDENT) for before in words[max(i - 2, 0) : i])
             clause.is_sample &= bool(plates_of(word.names[0]))
             if not pattern("posterior").search(sentence.span.of(text)[: word.start - sentence.span.start + 20]):
@@ -104,6 +107,7 @@ def _clause(subject: Word, rest: Sequence[Word], text: str) -> Clause | None:
         if after is None:
             return None
         rest = after
+    clause.end = rest[0].start if rest else None
     return clause if is_drawn or clause.kinds & _VERBS else None
 
 

@@ -13,8 +13,10 @@ from derivations.checking.page.context import PageContext
 from derivations.checking.page.heads import head_of, is_variable, names_in
 from derivations.checking.page.outline import EQUALS, Operand, Statement
 from derivations.checking.page.symbol_table import SymbolTable
+from derivations.checking.relations.by_the_model import rule_by_the_model
 from derivations.checking.relations.common_errors import rule_on_common_errors
 from derivations.checking.relations.constants import rule_up_to_a_constant
+from derivations.checking.relations.extremes import rule_on_extremes
 from derivations.checking.relations.inequalities import rule_on_inequality
 from derivations.checking.relations.intervals import rule_on_both_ends
 from derivations.checking.relations.openings import rule_on_opening, rule_on_restatement
@@ -83,7 +85,8 @@ def _rule(progress: Progress, question: Question, i: int) -> tuple[Ruling, Progr
     if question.sign is Sign.PROPORTIONAL:
         head = head_of(question.sides[0]) if i == 0 else None
         may_define = head is not None and table.is_new(head, at, True) and table.by_bayes_rule(head.name, at) is None
-        return rule_on_proportionality(checker, question, may_define), progress
+        ruling = rule_on_proportionality(checker, question, may_define)
+        return (rule_by_the_model(checker, question, head) if head and ruling is GIVEN else None) or ruling, progress
     question = reworded(question, table)
     if i or question.left is not at.operands[0]:
         ruling = _onward(checker, question, i)
@@ -137,8 +140,8 @@ def _unreadable(progress: Progress, statement: Statement, i: int) -> Ruling:
     sign, (left, right) = statement.signs[i].sign, statement.operands[i : i + 2]
     if sign in (":=", "=:"):
         return GIVEN
-    if both := rule_on_both_ends(progress.checker, statement, i):
-        return both
+    if ruling := rule_on_both_ends(progress.checker, statement, i) or rule_on_extremes(progress.checker, statement, i):
+        return ruling
     if i == 0 and sign == "=":
         if again := rule_on_restatement(progress, statement):
             return again

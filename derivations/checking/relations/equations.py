@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from sympy import Expr, Symbol
+from sympy import Abs, Expr, Piecewise, Symbol
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.page.context import PageContext
 from derivations.checking.page.heads import differentiated_by, estimated, head_of, is_constant, is_variable, names_in
 from derivations.checking.page.outline import Operand, Statement
-from derivations.terms.nodes import At, Partial
+from derivations.terms.nodes import At, Indicator, Partial
 from derivations.terms.symbols import name_of
 from derivations.terms.written import Minus, Terms
 
@@ -26,6 +26,7 @@ class Equation:
     last: Operand
     unknown: Expr | None = None
     is_solved: bool = False
+    is_unwritten: bool = False  # the page gives the likelihood, and no derivative
 
 
 @dataclass(frozen=True)
@@ -39,14 +40,25 @@ class Equations:
         """A first derivative may be set to zero next, in a formula or in words."""
         signs = ["=", *(sign.sign for sign in statement.signs)]
         sides = [(o, page.expr(o)) for o, sign in zip(statement.operands, signs, strict=True) if sign == "="]
-        first = next((expr for _, expr in sides[:2] if expr is not None and expr != 0), None)
-        first = first.args[0] if isinstance(first, At) else first
+        opening = (expr.args[0] if isinstance(expr, At) else expr for _, expr in sides[:2])
+        first = next((expr for expr in opening if isinstance(expr, Partial)), None)
         values = [(operand, expr) for operand, expr in sides if expr is not None and not is_constant(expr)]
-        if not isinstance(first, Partial) or len(first.args) != 2 or not values:
-            return self
+        if first is None or len(first.args) != 2 or not values:
+            return self._with_likelihood(statement)
         last, value = values[-1]
         residual = value if value != first or not first.args[0].has(AppliedUndef) else first
         return self._with(Equation(residual, statement, last, differentiated_by(first)[0]))
+
+    def _with_likelihood(self, statement: Statement) -> "Equations":
+        """An estimate may follow ℓ(θ) with no derivative shown."""
+        head = head_of(statement.operands[0].expr)
+        label = head.name if head and statement.equals and statement.equals[-1].expr is not None else None
+        if not isinstance(label, AppliedUndef) or label.name not in ("L", "ell", "l") or len(label.args) != 1:
+            return self
+        unknown, last = label.args[0], statement.equals[-1]
+        if not isinstance(unknown, Symbol) or last.expr.has(Indicator, Piecewise, Abs) or estimated(unknown.name):
+            return self
+        return self._with(Equation(Partial(last.expr, unknown), statement, last, unknown, is_unwritten=True))
 
     def with_row(self, statement: Statement, unknown: Expr | None = None) -> "Equations":
         left, right = statement.exprs[:2]

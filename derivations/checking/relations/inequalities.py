@@ -5,10 +5,15 @@ from dataclasses import replace
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, diagnose
+from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import Question
-from derivations.checking.interpret.step_checker import RELATIONS, StepChecker
+from derivations.checking.interpret.side_conditions import unspoken
+from derivations.checking.interpret.step_checker import RELATIONS, StepChecker, described
 from derivations.checking.page.heads import is_constant, is_variable
-from derivations.terms.claim import Sign
+from derivations.phrases import words
+from derivations.proof.judge import Judgement, Verdict, unchecked
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.context import Context
 from derivations.terms.nodes import Term
 
 _OPPOSITES = {
@@ -17,22 +22,72 @@ _OPPOSITES = {
     Sign.GREATER: Sign.AT_MOST,
     Sign.AT_LEAST: Sign.LESS,
 }
+_WEAKEST_FIRST = (Verdict.WRONG, Verdict.UNCHECKED, Verdict.TESTED, Verdict.PROVED)
 
 
 def rule_on_inequality(checker: StepChecker, question: Question) -> Ruling:
     at = question.at
     is_alone = all(sign.sign in RELATIONS for sign in at.signs)
     is_in_prose = at.host is not None or not at.formula.is_display
+    if len(at.signs) == 1 and (row := _as_row(checker, question)):
+        return row
     if is_alone and not all(map(is_constant, question.sides)) and (is_in_prose or _is_bound(question)):
         return GIVEN
     answer = checker.answer(question)
     if (obligation := answer.refuted_in) is None:
         return Ruling.of(answer)
     opposite = checker.answer(replace(question, sign=_OPPOSITES[question.sign]))
-    if opposite.judgement.verified and not any(obligation.opaque):
+    # A lone inequality may set a condition, which the few values that were tried do not meet.
+    is_condition = is_alone and any(obligation.variables) and any(map(is_constant, question.sides))
+    is_opposite = opposite.judgement.verdict is Verdict.PROVED if is_condition else opposite.judgement.verified
+    if is_opposite and not any(obligation.opaque) and not (is_condition and 0 not in question.sides):
         return Ruling(answer.judgement)
     is_claim = not is_alone and not checker.table.asides[at.position] and not is_constant(question.sides[1])
     return diagnose(checker, question, answer, Evidence.STRONG if is_claim else Evidence.NONE)
+
+
+def _as_row(checker: StepChecker, question: Question) -> Ruling | None:
+    """An inequality that is solved row by row. It is owed to the one above after ⇒ or ⇔, and may follow without."""
+    at = question.at
+    above = checker.table.statements[at.position - 1] if at.position else at
+    is_row = above is not at and [sign.sign in RELATIONS for sign in above.signs] == [True] and len(above.exprs) == 2
+    is_next = at.is_implied or (at.formula.is_display and above.formula.is_display and above.host is None is at.host)
+    if not is_row or not is_next or above.section != at.section or all(map(is_constant, question.sides)):
+        return None
+    premise = Question(above.operands[0], Sign(above.signs[0].sign), above.operands[1], at)
+    judgements = [_implication(checker, premise, question)]
+    judgements += [_implication(checker, question, premise)] if at.is_equivalent else []
+    if None in judgements:
+        return None
+    weakest = min(filter(None, judgements), key=lambda judgement: _WEAKEST_FIRST.index(judgement.verdict))
+    if weakest.verified:
+        return Ruling(described(weakest, words("how.inequality_row")))
+    if weakest.verdict is Verdict.WRONG and at.is_implied:
+        return Ruling(replace(weakest, message=str(words("step.no_inequality_row", why=weakest.message))))
+    return Ruling(weakest) if at.is_implied else None
+
+
+def _implication(checker: StepChecker, premise: Question, conclusion: Question) -> Judgement | None:
+    """Nothing, unless both have the same variables. The rows themselves must not narrow where those are drawn."""
+    before, after = (checker.obligation(each, Interpretation()) for each in (premise, conclusion))
+    names = [frozenset().union(*obligation.variables) for obligation in (before, after)]
+    if names[0] != names[1] or any((*before.opaque, *after.opaque)):
+        return None
+    condition = RELATIONS[premise.sign](*before.sides, evaluate=False)
+    context = before.context.joined(after.context)
+    claim = after.claim(conclusion)
+    judgement = checker.work.judge(claim, context.assuming(condition))
+    for side_condition, narrower in (
+        unspoken(replace(after, context=context), True) if judgement.verdict is Verdict.WRONG else ()
+    ):
+        if checker.work.judge(claim, narrower.assuming(condition)).verified and _is_possible(checker, claim, narrower):
+            return unchecked(words("step.side_condition", condition=side_condition))
+    return judgement
+
+
+def _is_possible(checker: StepChecker, claim: Claim, context: Context) -> bool:
+    """Whether the claim can also fail there. Otherwise it owes nothing to its premise."""
+    return not checker.work.judge(claim, context, may_prove=False).verified
 
 
 def _is_bound(question: Question) -> bool:

@@ -13,6 +13,8 @@ from derivations.checking.page.context import UNVERIFIED
 from derivations.checking.page.heads import Head, estimated, head_of, is_constant, is_variable, renamed
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.symbol_table import SymbolTable
+from derivations.checking.relations.by_the_model import rule_by_the_model
+from derivations.checking.relations.estimates import rule_on_estimate
 from derivations.checking.relations.progress import Progress
 from derivations.checking.relations.proportion import rule_on_proportionality
 from derivations.checking.relations.rows import rule_on_row
@@ -33,7 +35,12 @@ def rule_on_opening(progress: Progress, question: Question) -> tuple[Ruling, Pro
     ruling = _as_definition(checker, question, head)
     if not is_row or not is_variable(head.name) or ruling.judgement.verified:
         return ruling, progress
-    return _as_row(progress, at, head) or (_as_solution(checker, question, head) or ruling, progress)
+    if followed := _as_row(progress, at, head):
+        return followed
+    solution = _as_solution(checker, question, head) or (
+        rule_on_estimate(checker, question) if ruling is GIVEN else None
+    )
+    return solution or ruling, progress
 
 
 def rule_on_restatement(progress: Progress, at: Statement) -> Ruling | None:
@@ -82,12 +89,21 @@ def _as_definition(checker: StepChecker, question: Question, head: Head) -> Ruli
         return Ruling.of(answer)
     if table.is_conditional(at) or right.has(head.name):
         return GIVEN
-    is_another_problem = bool(earlier) and not at.section.is_beside(earlier[0].statement.section)
+    # A later definition replaces an earlier one, unless both are steps of one argument.
+    before = earlier[0].statement if earlier else at
+    is_another_problem = not at.section.is_beside(before.section) or at.part not in (0, before.part)
     if answer and (_is_evaluation(question, head, answer) or not (is_variable(head.name) or is_another_problem)):
         ruling = diagnose(checker, question, answer, Evidence.WEAK if earlier else Evidence.STRONG)
         if ruling.is_wrong:
             return ruling
-    return _against_its_kernel(checker, question, head)
+    ruling = _against_its_kernel(checker, question, head)
+    if ruling is not GIVEN or question.sign is not Sign.EQUAL:
+        return ruling
+    return (
+        rule_by_the_model(checker, question, head)
+        or (isinstance(head.name, Term) and rule_on_estimate(checker, question))
+        or GIVEN
+    )
 
 
 def _against_its_kernel(checker: StepChecker, question: Question, head: Head) -> Ruling:

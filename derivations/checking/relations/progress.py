@@ -34,7 +34,7 @@ class Progress:
         page, (left, right) = checker.page, at.operands[i : i + 2]
         if doubts := page.doubts.get(left, frozenset()) | _doubts_of(ruling.judgement):
             checker = replace(checker, page=replace(page, doubts={**page.doubts, right: doubts}))
-        return replace(self, checker=checker)
+        return replace(self, checker=replace(checker, slip=at) if ruling.is_wrong else checker)
 
     def after_statement(self, statement: Statement) -> "Progress":
         values = self.values

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sympy import Basic, Eq, Expr, Symbol, Tuple
+from sympy import Basic, E, Eq, Expr, Symbol, Tuple, log
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, diagnose, undecided
@@ -16,8 +16,9 @@ from derivations.checking.prose.names import letter_of, plates_of
 from derivations.notation import spelt
 from derivations.phrases import words
 from derivations.terms.binding import free_variables
-from derivations.terms.nodes import Density, Term
+from derivations.terms.nodes import Density, Partial, Term
 from derivations.terms.symbols import GREEK, name_of, vector
+from derivations.terms.written import Power
 
 _LIKELIEST = ("theta", "lambda", "mu", "p", "x")
 _DATA = frozenset("xyzkXYZD")
@@ -31,6 +32,8 @@ def rule_on_proportionality(checker: StepChecker, question: Question, may_define
     answer = checker.answer(choices[0]) if choices else None
     if answer and answer.judgement.verified:
         return Ruling.of(answer)
+    if choices and (logarithms := _between_logarithms(checker, choices[0])):
+        return logarithms
     if may_define:
         return GIVEN
     if answer is None:
@@ -39,6 +42,30 @@ def rule_on_proportionality(checker: StepChecker, question: Question, may_define
         if checker.answer(other).judgement.verified:
             return undecided(words("step.other_variable", names=", ".join(dict.fromkeys(map(name_of, other.varying)))))
     return diagnose(checker, choices[0], answer, Evidence.STRONG)
+
+
+def _between_logarithms(checker: StepChecker, question: Question) -> Ruling | None:
+    """On a log scale, ∝ is often written for "equal up to an added constant"."""
+    label = question.at.operands[0].expr
+    is_logarithm = getattr(label, "name", "") in ("ell", "l") or any(
+        side.has(log) for side in (*question.sides, *question.at.exprs[:1])
+    )
+    if not is_logarithm:
+        return None
+    left, right = (Power(E, side) for side in question.sides)
+    raised = replace(question, left=left, right=right).guessing(words("guess.added_constant"))
+    if (answer := checker.answer(raised)).judgement.verified:
+        return Ruling.of(answer)
+    slopes = [
+        replace(question, left=Partial(question.sides[0], v), right=Partial(question.sides[1], v))
+        for v in question.varying[:1]
+    ]
+    is_linear = any(checker.answer(slope).judgement.verified for slope in slopes)
+    return (
+        undecided(words("step.shifted_and_scaled"))
+        if is_linear or (not answer.refuted_in and question.at.exprs[0].has(log))
+        else None
+    )
 
 
 def proportional_in(question: Question) -> list[tuple[Expr, ...]]:
@@ -52,6 +79,11 @@ def _stated_variables(question: Question) -> list[tuple[Expr, ...]]:
     named = (name for mention in phrases for name in mention.names)
     in_words = [Symbol(letter_of(name) if plates_of(name) else str(name)) for name in named]
     choices = _in_its_label(question.at) or ([()] if in_words else [])
+    # In "keep the factors that involve ν", the words choose between the two sides of p(k | ν).
+    spoken = {letter_of(name) for name in question.at.sentence.names}
+    chosen = [items for items in choices if spoken & names_in(Tuple(*items))]
+    is_about_factors = Kind.DEPENDS in question.at.sentence.kinds
+    choices = chosen if len(chosen) == 1 and is_about_factors else choices
     choices.sort(key=lambda items: not names_in(Tuple(*items)) & names_in(Tuple(*in_words)))
     return [_both_kinds([*items, *in_words]) for items in choices]
 
@@ -78,7 +110,7 @@ def _likely_variables(question: Question) -> list[tuple[Expr, ...]]:
     order = sorted(
         shared, key=lambda name: (_LIKELIEST.index(name) if name in _LIKELIEST else 9, name not in GREEK, name)
     )
-    return [_both_kinds([Symbol(name)]) for name in order if name in _LIKELIEST or name in GREEK or len(order) <= 2][:4]
+    return [_both_kinds([Symbol(name)]) for name in order][:6]
 
 
 def _both_kinds(items: tuple[Basic, ...] | list[Basic]) -> tuple[Expr, ...]:

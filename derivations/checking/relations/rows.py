@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from sympy import Add, Eq, Expr, Indexed, Mul, S, Tuple
+from sympy import Add, Eq, Expr, Indexed, Integer, Mul, S, Symbol, Tuple
 
 from derivations.algebra.rational import factored
 from derivations.algebra.sums import tidy_sums
@@ -17,6 +17,7 @@ from derivations.checking.interpret.step_checker import Answer, StepChecker, des
 from derivations.checking.page.context import UNVERIFIED
 from derivations.checking.page.heads import atoms, estimated, head_of, is_constant, is_variable, names_in, renamed
 from derivations.checking.page.outline import Statement
+from derivations.checking.page.results import Topic, stated_by
 from derivations.checking.relations.equations import Equation, isolates
 from derivations.errors import OutOfReachError
 from derivations.notation import spelt
@@ -26,7 +27,7 @@ from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.binding import depends, free_variables
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.nodes import OrderStatistic, Term
-from derivations.terms.symbols import name_of
+from derivations.terms.symbols import Name, name_of
 from derivations.terms.unfolding import unfold
 
 _REPAIRS = 100
@@ -41,7 +42,9 @@ def rule_on_row(checker: StepChecker, at: Statement, candidates: list[Equation])
         answer = row.answer()
         if answer.obligation and answer.judgement.verified:
             if (flaw := _flaw_in(checker, answer.obligation)) is None:
-                return Ruling(answer.judgement), row.equation
+                is_shown = not row.equation.is_unwritten
+                judgement = answer.judgement if is_shown else described(answer.judgement, words("how.stationary"))
+                return Ruling(judgement), row.equation
             doubtful = doubtful or (Ruling(unchecked(flaw)), row.equation)
         failures += [(row, answer)] if answer.refuted_in else []
     for row, answer in failures:
@@ -57,7 +60,21 @@ def _may_follow(checker: StepChecker, at: Statement, equation: Equation) -> bool
     is_again = equation.statement.operands[0].spelling == at.operands[0].spelling
     if is_again and UNVERIFIED in checker.page.doubts.get(equation.last, ()):
         return False
+    if _estimates_another(at, equation) or (equation.is_unwritten and not _is_estimate(at, equation.unknown)):
+        return False
     return equation.residual.has(Term) or not isinstance(at.exprs[0], Term)
+
+
+def _estimates_another(at: Statement, equation: Equation) -> bool:
+    """λ̂_2 owes nothing to the derivative by λ_1."""
+    head, unknown = head_of(at.exprs[0]), equation.unknown
+    is_entry = head is not None and isinstance(head.name, Indexed) and isinstance(unknown, Indexed)
+    return is_entry and unknown.has(Integer) and head.name.indices != unknown.indices  # type: ignore[union-attr]
+
+
+def _is_estimate(at: Statement, unknown: Expr | None) -> bool:
+    head = head_of(at.exprs[0])
+    return bool(head and unknown and is_variable(head.name) and estimated(name_of(head.name)) == name_of(unknown))
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +110,7 @@ class _Row:
 
     def diagnosis(self, refutation: Judgement, obligation: ProofObligation) -> Ruling | None:
         """A row that does not follow is wrong only on evidence that it is meant to."""
-        if not self._is_comparable(obligation):
+        if not self._is_comparable(obligation) or self._is_another_estimate():
             return None
         at, (left, right), unknown = self.at, self.at.exprs[:2], self.equation.unknown
         is_next = self.equation.statement.position == at.position - 1
@@ -118,8 +135,15 @@ class _Row:
         names = [names_in(side) for side in sides]
         hats = {name: plain for some in names for name in some if (plain := estimated(name))}
         hats = {name: plain for name, plain in hats.items() if not any({name, plain} <= some for some in names)}
+        # The estimator is the estimate in capitals.
+        data = {Name.of(name).stem for name in names[2]} & set("xyt")
+        capitals = (name for name in names[1] - names[2] if Name.of(name).stem in map(str.upper, data))
+        hats |= {name: name[0].lower() + name[1:] for name in capitals if not self._has_a_formula(name)}
         sides = [renamed(side, hats) for side in sides]
         return set_up(sides, expansion, free=[*filter(None, [equation.unknown]), *filter(is_variable, sides[:1])])
+
+    def _has_a_formula(self, name: str) -> bool:
+        return bool(self.checker.table.definitions(Symbol(name), self.at))
 
     def _without_custom(self, customary: ProofObligation) -> Answer | None:
         if not customary.expansion.has_customs:
@@ -143,6 +167,14 @@ class _Row:
         if not row <= source or any(obligation.opaque) or equation.is_solved or self.at.exprs[1].has(OrderStatistic):
             return False
         return row == source or _cancels(obligation, source - row, equation.unknown)
+
+    def _is_another_estimate(self) -> bool:
+        """That of another unknown, or one that the words do not tie to a derivative that is not shown."""
+        stated, unknown = stated_by(self.at, self.checker.page.text), self.equation.unknown
+        if stated and unknown is not None and name_of(unknown) not in names_in(stated.subject):
+            return True
+        is_by_likelihood = stated and Topic.MLE in (stated.announced, *stated.topics[:1] * (len(stated.topics) == 1))
+        return self.equation.is_unwritten and not (stated and is_by_likelihood and not stated.may_be_another)
 
     def _gives_the_solution(self) -> bool:
         unknown, sides = self.equation.unknown, self.at.exprs[:2]

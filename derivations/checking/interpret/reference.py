@@ -3,37 +3,23 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from enum import StrEnum, auto
 from functools import cached_property, lru_cache
 from typing import Any
 
 from sympy import Expr, Product
 
 from derivations.checking.page.heads import is_variable
+from derivations.checking.page.results import Topic
 from derivations.errors import InputError, OutOfReachError
 from derivations.families.catalogue import FAMILIES
 from derivations.inference.core.problem import Problem, pose
 from derivations.inference.topics.syllabus import work_out
 from derivations.models.model import Model
-from derivations.phrases import Phrase, words
+from derivations.phrases import words
 from derivations.proof.judge import Verdict
 from derivations.terms.context import Context
 from derivations.terms.symbols import name_of
 from derivations.terms.written import plain
-
-
-class Topic(StrEnum):
-    """A result, by its name in the syllabus."""
-
-    MLE = auto()
-    MAP = auto()
-    POSTERIOR_MEAN = auto()
-    POSTERIOR_VARIANCE = auto()
-    POSTERIOR = auto()
-
-    @property
-    def phrase(self) -> Phrase:
-        return words(f"compared_result.{self.value}")
 
 
 @dataclass

@@ -1,18 +1,33 @@
 """Which statements of a page give an estimate, a posterior or one of its moments."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 from sympy import Basic, Expr, Indexed, Symbol, Tuple
 
-from derivations.checking.against_model.reference import Topic
 from derivations.checking.page.heads import estimated, is_variable
 from derivations.checking.page.outline import Statement
 from derivations.checking.prose.lexicon import pattern
+from derivations.phrases import Phrase, words
 from derivations.terms.binding import free_variables
 from derivations.terms.nodes import Term
 from derivations.terms.symbols import Name, name_of, vector
 from derivations.terms.written import plain
+
+
+class Topic(StrEnum):
+    """A result, by its name in the syllabus."""
+
+    MLE = auto()
+    MAP = auto()
+    POSTERIOR_MEAN = auto()
+    POSTERIOR_VARIANCE = auto()
+    POSTERIOR = auto()
+
+    @property
+    def phrase(self) -> Phrase:
+        return words(f"compared_result.{self.value}")
+
 
 DATA = ("x", "y", "X", "Y")
 DENSITIES = ("p", "P", "f", "pi")
@@ -38,12 +53,12 @@ class Stated:
     may_be_another: bool = False
 
 
-def stated_by(at: Statement, statements: Sequence[Statement], text: str) -> Stated | None:
+def stated_by(at: Statement, text: str) -> Stated | None:
     left = at.operands[0].expr
     if not at.signs:
         return None
     if at.signs[0].sign == "~":
-        return _drawn(at, statements)
+        return _drawn(at)
     if isinstance(left, Term):
         topic = Topic.POSTERIOR if left.operator in DENSITIES else _MOMENTS.get(left.operator)
         given = free_variables(Tuple(*left.given))
@@ -65,15 +80,13 @@ def _is_part_of_the_data(item: Basic) -> bool:
     return name.stem in (*DATA, "D") and bool(name.subscript) and ":" not in name.subscript
 
 
-def _drawn(at: Statement, statements: Sequence[Statement]) -> Stated | None:
-    """θ | x ~ ..., which the commas of θ | x_1, …, x_n split into several statements."""
-    first = at
-    while first.position and (before := statements[first.position - 1]).formula == at.formula and not before.signs:
-        first = before
-    words = [word for word in first.operands[0].spelling if word not in ("{", "}", "(")]
-    if len(words) < 3 or words[1] not in "|∣" or (first is at and words[-1].isdigit()):
+def _drawn(at: Statement) -> Stated | None:
+    """θ | x ~ ..., with a distribution that is not one plain name and its arguments."""
+    spelling = [word for word in at.operands[0].spelling if word not in ("{", "}", "(")]
+    if len(spelling) < 3 or spelling[1] not in "|∣" or spelling[-1].isdigit():
         return None
-    return Stated(at, Symbol(words[0]), (Topic.POSTERIOR,), frozenset(Symbol(w) for w in words[2:] if w.isalpha()))
+    given = frozenset(Symbol(word) for word in spelling[2:] if word.isalpha())
+    return Stated(at, Symbol(spelling[0]), (Topic.POSTERIOR,), given)
 
 
 def _estimate(at: Statement, left: Expr, passage: str) -> Stated | None:

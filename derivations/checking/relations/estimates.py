@@ -1,0 +1,108 @@
+"""An estimate or a posterior moment that a page only states, against the one that the engine derives from its model."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from sympy import Expr, Max, Min, Piecewise, S, Symbol, Tuple
+
+from derivations.algebra.conditions import usual_case
+from derivations.checking.diagnose.diagnosis import Ruling
+from derivations.checking.interpret.lookup import Interpretation, Lookup
+from derivations.checking.interpret.obligation import ProofObligation, Question
+from derivations.checking.interpret.step_checker import StepChecker
+from derivations.checking.page.results import Stated, Topic, stated_by
+from derivations.checking.relations.by_the_model import Expected, compared, sample_in
+from derivations.errors import InputError, OutOfReachError
+from derivations.families.family import Distribution
+from derivations.models.model import Model
+from derivations.phrases import words
+from derivations.terms.binding import RANGED, free_variables, peel, substitute
+from derivations.terms.claim import Sign
+from derivations.terms.nodes import OrderStatistic
+from derivations.terms.symbols import name_of
+from derivations.terms.unfolding import unfold
+from derivations.terms.written import plain
+
+
+def rule_on_estimate(checker: StepChecker, question: Question) -> Ruling | None:
+    """A bare θ̂ may be any estimator, so it is wrong only if a label or the words say which it is."""
+    stated = stated_by(question.at, checker.page.text)
+    if stated is None or stated.topics == (Topic.POSTERIOR,) or not isinstance(stated.subject.as_base_exp()[0], Symbol):
+        return None
+    itself = checker.obligation_if_any(replace(question, left=question.sides[1]), Interpretation())
+    if (
+        itself is None
+        or itself.opaque[1]
+        or not itself.variables[1]
+        or name_of(_unknown(stated)) in itself.variables[1]
+    ):
+        return None
+    is_named = len(stated.topics) == 1 or (stated.announced is not None and not stated.may_be_another)
+    is_sure = is_named and not question.sides[1].has(Max, Min, Piecewise)  # the range may be restricted in words
+    for topic in stated.topics[:1] if is_named else stated.topics:
+        with suppress(InputError, OutOfReachError):
+            if found := _derived(checker, itself, stated, topic):
+                asked, expected = found
+                what = words("model.result", result=topic.phrase)
+                expected = replace(expected, is_sure=expected.is_sure and is_sure)
+                if ruling := compared(checker, [(replace(asked, right=question.right), expected)], what):
+                    return replace(ruling, draws=ruling.draws | {expected.by})
+    return None
+
+
+def _derived(
+    checker: StepChecker, formula: ProofObligation, stated: Stated, topic: Topic
+) -> tuple[Question, Expected] | None:
+    """The engine's result in the page's names. Any other parameter is known if the page's formula has it."""
+    unknown, lookup = _unknown(stated), Lookup(checker.page, stated.at, Interpretation())
+    drawn = (law for name in checker.table.draws for law in checker.table.distributions(name, stated.at)[:1])
+    data = [law.variate for law in drawn if unknown in free_variables(Tuple(*law.positional)) and not law.categories]
+    law = lookup.law(data[0]) if len(data) == 1 else None
+    prior = None if topic is Topic.MLE else lookup.law(unknown)
+    if law is None or (topic is not Topic.MLE and (prior is None or stated.subject != unknown)):
+        return None
+    others = free_variables(Tuple(*law.positional)) - {unknown}
+    knowns = sorted(name_of(v) for v in others if prior or name_of(v) in formula.variables[1] or law.support.integer)
+    lines = [*map(_in_the_language, filter(None, (prior, law))), *(f"known {name}" for name in knowns)]
+
+    from derivations.checking.interpret.reference import reference_for  # the methods of inference are slow to import
+
+    reference = reference_for("; ".join(lines))
+    result, conditions = usual_case(reference.result(topic, unknown))
+    result = _for_the_data(unfold(result, reference.context), reference.model, checker, formula, law)
+    if result is None:
+        return None
+    question = Question(result ** stated.subject.as_base_exp()[1], Sign.EQUAL, result, stated.at)
+    question = replace(question, assumptions=frozenset(lookup.assumptions))
+    question = question.guessing(words("guess.inner_mode")) if conditions else question
+    # Where a convention is open, the other one would give another result.
+    is_sure = not (lookup.is_unsure or lookup.doubt or lookup.assumptions)
+    return question, Expected(result, min(lookup.draws, key=lambda draw: draw.position), is_sure)
+
+
+def _unknown(stated: Stated) -> Expr:
+    return stated.subject.as_base_exp()[0]
+
+
+def _in_the_language(law: Distribution) -> str:
+    assert law.family is not None
+    arguments = (
+        (f"{role}=" if parameter.spellings else "") + str(plain(value)).replace("**", "^")
+        for parameter, (role, value) in zip(law.family.parameters, law.arguments.items(), strict=True)
+    )
+    return f"{name_of(law.variate)} ~ {law.family.name}({', '.join(arguments)})"
+
+
+def _for_the_data(
+    result: Expr, model: Model, checker: StepChecker, formula: ProofObligation, law: Distribution
+) -> Expr | None:
+    """The result for the page's sample, or for its one observation."""
+    observed, letter = model.observation.variate, name_of(law.variate)
+    if sample := sample_in(checker, formula, letter):
+        return substitute(result, {observed.base: sample[0].base, model.size: sample[1][2]})
+    if not isinstance(law.variate, Symbol):
+        return None
+    point = Symbol(letter if letter in formula.variables[1] else letter.lower())
+    alone = result.replace(lambda part: isinstance(part, (*RANGED, OrderStatistic)), lambda part: peel(part)[0])
+    entries = {entry: point for entry in alone.atoms(type(observed)) if entry.base == observed.base}
+    return substitute(alone.xreplace(entries), {model.size: S.One})
