@@ -33,7 +33,11 @@ def check_page(page: Page, model: str | None = None) -> Findings:
             warnings += _conflicts(statement, ruling, announced, page)
         elif not ruling.is_wrong and not ruling.judgement.verified:
             warnings += _suspicions(statement, i, ruling, table)
-    warnings += (warning for statement in context.table.statements for warning in warnings_on(statement, context.table))
+    warnings += (
+        warning
+        for statement in context.table.statements
+        for warning in warnings_on(statement, context.table, page.text)
+    )
     warnings.sort(key=lambda warning: warning.span.start)
     read = (
         (draw.operands[0].side.span, context.model.described(draw)) for draw in sorted(draws, key=lambda s: s.position)

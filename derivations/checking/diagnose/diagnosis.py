@@ -69,6 +69,9 @@ def undecided(why: Phrase | str) -> Ruling:
 
 def diagnose(checker: StepChecker, question: Question, answer: Answer, evidence: Evidence) -> Ruling:
     """A refuted step is wrong if it is meant as an identity, and nothing said in words could make it one."""
+    inner = None if answer.judgement.verified else inside_moments(question)
+    if inner and (within := checker.answer(inner)).judgement.verified:
+        return Ruling.of(within)
     if (obligation := answer.refuted_in) is None:
         return Ruling.of(answer)
     ruling = _ruling(checker, question, answer, obligation, evidence)
@@ -112,6 +115,16 @@ def _ruling(
     return _by_its_names(question, answer.judgement, obligation, repair, evidence)
 
 
+def inside_moments(question: Question) -> Question | None:
+    """A = B, for E[A] = E[B]."""
+    left, right = question.sides
+    if question.sign is not Sign.EQUAL or not (isinstance(left, Term) and isinstance(right, Term)):
+        return None
+    is_alike = left.operator in MOMENTS and (left.operator, left.given) == (right.operator, right.given)
+    is_alike = is_alike and left.subjects[1:] == right.subjects[1:] and not is_variable(left.subjects[0])
+    return replace(question, left=left.subjects[0], right=right.subjects[0], before=None) if is_alike else None
+
+
 def _among_moments(
     checker: StepChecker, question: Question, answer: Answer, obligation: ProofObligation
 ) -> Ruling | None:
@@ -123,16 +136,10 @@ def _among_moments(
         or any(getattr(u, "operator", "") not in MOMENTS for u in unknown)
     ):
         return None
-    left, right = question.sides
-    is_alike = (
-        isinstance(left, Term)
-        and isinstance(right, Term)
-        and (left.operator, left.given) == (right.operator, right.given)
-    )
-    if is_alike and len(left.subjects) == len(right.subjects) == 1:
-        question = replace(question, left=left.subjects[0], right=right.subjects[0])
-        answer = checker.answer(question)
-    if not answer.refuted_in or (answer.refuted_in.variables[0] != answer.refuted_in.variables[1] and not is_alike):
+    right = question.sides[1]
+    if inner := inside_moments(question):
+        question, answer = inner, checker.answer(inner)
+    if not answer.refuted_in or (len(set(answer.refuted_in.variables)) > 1 and not inner):
         return None
     repair = repair_for(checker, question, answer.refuted_in)
     # E[X] = E[-X] and E[X + ε] = E[X] may hold, by symmetry or since a mean is zero.
@@ -153,7 +160,8 @@ def _by_its_names(
     if statistics := _unexplained_statistics(question, obligation, repair):
         return undecided(words("step.statistics", names=_listed(statistics)))
     if new:
-        return _with_new_names(refutation, repair, new, question)
+        # After a number, they may be units.
+        return _with_new_names(refutation, repair if left else None, new, question)
     if lost and _seem_put_in(question, obligation, repair):
         return undecided(words("step.needs_values", names=_listed(lost)))
     if not repair and (evidence is Evidence.WEAK or _is_doubtful(question, obligation)):

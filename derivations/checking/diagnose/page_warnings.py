@@ -1,16 +1,19 @@
 """Things that are suspicious without being refutable."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 
-from sympy import Basic, Indexed, Integral, Product, Sum, Symbol, log, oo
+from sympy import Basic, Indexed, Integral, Product, Sum, Symbol, Tuple, log, oo
 
 from derivations.checking.page.findings import PageWarning
 from derivations.checking.page.heads import atoms, is_variable, names_in
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.symbol_table import SymbolTable
+from derivations.checking.prose.distributions import family_of
+from derivations.checking.prose.lexicon import Kind, pattern
 from derivations.phrases import words
-from derivations.reading.syntax.tree import Mark, Series, Tree
+from derivations.reading.formulas.densities import FAMILY_NAMES
+from derivations.reading.syntax.tree import Mark, Series, Tree, factors_of, word_of
 from derivations.terms.binding import free_variables, peel
 from derivations.terms.nodes import Term
 from derivations.terms.symbols import name_of
@@ -21,7 +24,9 @@ _KINDS = {Sum: "sum", Product: "product", Integral: "integral"}
 _LONG_TERM = 12  # parts; a term this long is not written twice on purpose
 
 
-def warnings_on(statement: Statement, table: SymbolTable) -> Iterator[PageWarning]:
+def warnings_on(statement: Statement, table: SymbolTable, text: str) -> Iterator[PageWarning]:
+    yield from _lost_signs(statement, text)
+    yield from _other_family(statement, table, text)
     yield from _escaped_variables(statement, table)
     yield from _dangling_operators(statement)
     yield from _repeated_terms(statement)
@@ -73,6 +78,42 @@ def _dangling_operators(statement: Statement) -> Iterator[PageWarning]:
         tokens = operand.side.tokens
         if len(tokens) > 1 and tokens[-1].sign in _OPERATORS and tokens[-2].sign not in ("^", "_"):
             yield PageWarning(tokens[-1].span, words("warning.dangling", sign=tokens[-1].text))
+
+
+def _lost_signs(statement: Statement, text: str) -> Iterator[PageWarning]:
+    """The ^ of e{-x}, or the + with which a row of terms should go on."""
+    for operand in statement.operands:
+        if (
+            operand.expr is None
+            and operand.problem
+            and getattr(operand.problem.cause, "key", "") == "meaning.unclear_braces"
+        ):
+            yield PageWarning(operand.problem.span, words("warning.lost_caret"))
+        terms = operand.tree.terms if isinstance(operand.tree, Series) else ()
+        for first, second in (pair for term in terms[1:] for pair in pairwise(factors_of(term))):
+            is_joined = isinstance(first, Mark) or isinstance(second, Mark) or word_of(first) in ("∑", "∏")
+            if not is_joined and word_of(second) == "∑" and "\\\\" in text[first.span.end : second.span.start]:
+                yield PageWarning(second.span, words("warning.lost_sign"))
+
+
+def _other_family(statement: Statement, table: SymbolTable, text: str) -> Iterator[PageWarning]:
+    """The words introduce one family, and a display that completes their sentence names another."""
+    if not statement.formula.is_display or [sign.sign for sign in statement.signs] != ["~"]:
+        return
+    lead = [word for word in statement.sentence.words if word.start < statement.formula.span.start]
+    said = {family.name for word in lead if (family := family_of(word, text))}
+    row = table.statements[max(statement.position - 3, 0) : statement.position + 4]
+    draws = (
+        s.operands[1].spelling[:1] for s in row if s.formula == statement.formula and s.signs and s.signs[0].sign == "~"
+    )
+    named = {getattr(FAMILY_NAMES.get("".join(name)), "name", "") for name in draws}
+    is_about_it = names_in(Tuple(*statement.exprs[:1])) & {str(name) for word in lead for name in word.names}
+    is_plain = Kind.BREAK not in {word.kind for word in lead} and not pattern("prior").search(
+        statement.sentence.span.of(text)
+    )
+    if len(said) == len(named) == 1 and said != named != {""} and is_about_it and is_plain:
+        phrase = words("warning.other_family", said=said.pop(), named=named.pop())
+        yield PageWarning(statement.operands[1].side.span, phrase)
 
 
 def _repeated_terms(statement: Statement) -> Iterator[PageWarning]:

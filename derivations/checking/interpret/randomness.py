@@ -89,6 +89,8 @@ class Randomness:
             return False
         if Kind.CONSTANT in declarations.affirmed_of(use, at) or name_of(use) in _counters(within):
             return True
+        if name_of(use).islower() and use in self.lookup.page.model.sizes(at):
+            return True
         if facts := table.definitions(use, at):
             body = _without_means(facts[0].value)
             is_plain = depth < _DEEPEST and not body.has(AppliedUndef, Term)

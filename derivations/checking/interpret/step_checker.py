@@ -199,20 +199,27 @@ class StepChecker:
 
     def _by_equations_beside(self, question: Question) -> Answer | None:
         """The answer with an equation from the words around the step put in, as in "because g′(β̂) = 0"."""
-        at, (left, right) = question.at, question.sides
+        at = question.at
         near = self.table.statements[max(at.position - 2, 0) : at.position + 4]
-        equations = (s for s in near if s is not at and len(s.equals) == 1 == len(s.exprs) - 1 and not s.is_denied)
-        for stated in (s for s in equations if s.host == at.position or not s.formula.is_display):
-            old, new = stated.exprs
-            if stated.section == at.section and left != old and left.has(old) and not is_constant(old):
-                sides = {"left": left.xreplace({old: Bracket(new)}), "right": right.xreplace({old: Bracket(new)})}
-                answer = self.attempt(replace(question, **sides), Interpretation())
-                if answer.judgement.verified and (stated.host == at.position or stated.sentence is at.sentence):
-                    equation = words("how.equation", left=spelt(old), right=spelt(new))
-                    return Answer(noted(answer.judgement, words("how.given", values=equation)), answer.obligation)
-                if answer.judgement.verified and stated.position < at.position:
-                    return Answer(unchecked(words("step.special_case")))
-        return None
+        in_words = (s for s in near if s.section == at.section and (s.host == at.position or not s.formula.is_display))
+        for stated in (s for s in in_words if not s.is_denied and s is not at):
+            if answer := self._with_equation(question, stated):
+                if stated.host == at.position or stated.sentence is at.sentence:
+                    return answer
+                return Answer(unchecked(words("step.special_case"))) if stated.position < at.position else None
+        is_carried = self.slip is not None and self.slip is not at and self._with_equation(question, self.slip)
+        return Answer(unchecked(words("step.follows_a_slip"))) if is_carried else None
+
+    def _with_equation(self, question: Question, stated: Statement) -> Answer | None:
+        """Nothing, unless the step holds with the equation's last side in place of its first."""
+        (left, right), old = question.sides, stated.operands[0].expr
+        new = stated.equals[-1].expr if stated.equals else None
+        if old is None or new is None or left == old or is_constant(old) or not left.has(old):
+            return None
+        left, right = (side.xreplace({old: Bracket(new)}) for side in (left, right))
+        answer = self.attempt(replace(question, left=left, right=right), Interpretation())
+        how = words("how.given", values=words("how.equation", left=spelt(old), right=spelt(new)))
+        return Answer(noted(answer.judgement, how), answer.obligation) if answer.judgement.verified else None
 
     def _unless_conditional(self, question: Question, answer: Answer) -> Answer:
         if (obligation := answer.refuted_in) is None:

@@ -179,11 +179,13 @@ def _independences(outline: Outline) -> Iterator[tuple[_Passage, Independence]]:
 
 def _sample(statement: Statement, outline: Outline) -> Independence | None:
     """X_i ~ F, with "iid" on the sign or in its clause."""
-    if not statement.signs or not statement.sentence.is_affirmative or Kind.GIVEN in statement.sentence.kinds:
+    if not statement.sentence.is_affirmative or Kind.GIVEN in statement.sentence.kinds:
         return None
-    is_iid = statement.signs[0].sign == "~" and is_marked_iid(statement, outline.text)
+    is_drawn = [sign.sign for sign in statement.signs[:1]] == ["~"]
+    is_iid = is_marked_iid(statement, outline.text) if is_drawn else statement.is_sample and not statement.signs
     names = listed_before(statement, outline.statements) if is_iid else ()
-    return Independence(names, is_sample=any(map(plates_of, names))) if names else None
+    is_sample = any(map(plates_of, names))
+    return Independence(names, is_sample=is_sample) if is_sample or (names and is_drawn) else None
 
 
 def is_marked_iid(draw: Statement, text: str) -> bool:

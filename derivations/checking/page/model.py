@@ -48,6 +48,9 @@ class PageModel:
         listed = reversed(self._sizes.seen_from(at, name.lower()))
         return next((size for by, size in listed if by.position <= at.position), None)
 
+    def sizes(self, at: Statement) -> set[Symbol]:
+        return {size for letter in self.samples(at) if (size := self.size_of(letter, at))}
+
     def is_superseded(self, stated: Statement, at: Statement) -> bool:
         """Whether words in between may have brought in another model: "now take the geometric case"."""
         first, last = (bisect_left(self._sentences, s.start, key=lambda it: it.span.end) for s in (stated, at))

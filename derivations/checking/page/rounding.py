@@ -11,12 +11,14 @@ from derivations.proof.judge import Judgement, Verdict, unchecked
 from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
-from derivations.terms.written import Factors, Minus, Numeral, Power
+from derivations.terms.written import Factors, Minus, Numeral, Over, Power
 
 
 def judged_to_its_digits(claim: Claim, context: Context, judge: Callable[..., Judgement]) -> Judgement:
     """8345 is good to a unit, and 4800 perhaps only to a hundred. A size that is needed may be rounded up."""
     value, shown = claim.left, claim.right
+    if isinstance(shown, Over) and shown.args[1] == 100 and rounding_of(shown.args[0]):  # 26.9%
+        return judge(replace(claim, left=Factors(100, value), right=shown.args[0]))
     if whole_number(shown) is None and rounding_of(shown) is None:
         value, shown = shown, value
     if (whole := whole_number(shown)) is None:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from sympy import Limit
 from sympy.core.function import AppliedUndef
 
-from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, diagnose, undecided
+from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, diagnose, inside_moments, undecided
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.step_checker import RELATIONS, StepChecker
 from derivations.checking.page.context import PageContext
@@ -100,7 +101,9 @@ def _onward(checker: StepChecker, question: Question, i: int) -> Ruling:
     at, (left, right), answer = question.at, question.sides, checker.answer(question)
     if answer.judgement.verified or (obligation := answer.obligation) is None:
         return Ruling.of(answer)
-    if right == 0 and any(obligation.variables):
+    if inside_moments(question):
+        return diagnose(checker, question, answer, Evidence.STRONG)
+    if right == 0 and any(obligation.variables) and not left.has(Limit):
         if any(expr.has(Partial) for expr in at.exprs):
             return GIVEN
         if answer.refuted_in:

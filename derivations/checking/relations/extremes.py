@@ -8,13 +8,15 @@ from derivations.checking.diagnose.diagnosis import GIVEN, Ruling, undecided
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.step_checker import StepChecker, described
-from derivations.checking.page.heads import head_of, is_variable, names_in
+from derivations.checking.page.heads import head_of, is_variable
 from derivations.checking.page.outline import Operand, Statement
 from derivations.phrases import words
 from derivations.proof.judge import Judgement, Verdict
-from derivations.reading.syntax.tokens import Kind
+from derivations.reading.syntax.tree import Relation, Word, factors_of, scripts_of, terms_of
+from derivations.terms.binding import free_variables
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.nodes import At, Indicator, OrderStatistic, Partial
+from derivations.terms.unfolding import unfold
 from derivations.terms.written import Bracket, Minus, Over, Power
 
 _KINKED = (Abs, Indicator, Max, Min, OrderStatistic, Piecewise)
@@ -43,33 +45,21 @@ def rule_on_extremes(checker: StepChecker, statement: Statement, i: int) -> Ruli
 
 
 def _extreme(operand: Operand) -> _Extreme | None:
-    tokens = [token for token in operand.side.tokens]
-    opening = next(
-        (i for i, token in enumerate(tokens[:16]) if token.kind is Kind.NAME and token.text not in "argmxin"), 0
-    )
-    if tokens[:1] and tokens[0].sign == r"\underset":
-        # \underset{θ}{arg max} has the variable first.
-        closers = [i for i, token in enumerate(tokens) if token.sign == "}"]
-        name = "".join(token.text for token in tokens[opening + 1 : opening + 14] if not token.sign)
-        ends = (
-            i + 1 for i in closers if "".join(t.text for t in tokens[closers[0] : i] if not t.sign).startswith("argm")
-        )
-        below, end = tokens[2 : closers[0]] if closers else [], next(ends, 0)
-        name = name[name.find("argm") :][:6]
-    else:
-        script = next((i for i, token in enumerate(tokens[:12]) if token.sign == "_"), 0)
-        name = "".join(token.text for token in tokens[:script] if not token.sign)
-        is_braced = tokens[script + 1 : script + 2] and tokens[script + 1].sign == "{"
-        end = next((i + 1 for i in range(script, len(tokens)) if tokens[i].sign == "}"), 0) if is_braced else script + 2
-        below = tokens[script + 1 + bool(is_braced) : end - bool(is_braced)]
-    while tokens[end : end + 1] and tokens[end].sign == "}":
-        end += 1
-    if name not in ("argmax", "argmin") or not below or below[0].kind is not Kind.NAME or not end:
+    """However "arg max" is set, its letters come before the first subscript."""
+    factors = factors_of(terms_of(operand.tree)[0]) if operand.tree else ()
+    place = next((i for i, factor in enumerate(factors) if scripts_of(factor).below), None)
+    if place is None:
         return None
-    body = Operand(replace(operand.side, tokens=tuple(tokens[end:])), operand.vocabulary).expr
-    if body is None or any(token.sign in (",", "_") for token in below[:2]) or below[0].text not in names_in(body):
+    base, below, _ = scripts_of(factors[place])
+    name = "".join(part.text for tree in (*factors[:place], base) for part in tree.walk() if isinstance(part, Word))
+    variable = below.sides[0] if isinstance(below, Relation) else below
+    if name not in ("argmax", "argmin") or not isinstance(variable, Word):
         return None
-    return _Extreme(Symbol(below[0].text), body if name == "argmax" else Minus(Bracket(body)), len(below) > 1)
+    rest = tuple(token for token in operand.side.tokens if token.span.start >= factors[place].span.end)
+    body = Operand(replace(operand.side, tokens=rest), operand.vocabulary).expr
+    if body is None or Symbol(variable.text) not in free_variables(body):
+        return None
+    return _Extreme(Symbol(variable.text), body if name == "argmax" else Minus(Bracket(body)), variable is not below)
 
 
 def _between(checker: StepChecker, at: Statement, ours: _Extreme, theirs: _Extreme) -> Ruling:
@@ -95,7 +85,7 @@ def _between(checker: StepChecker, at: Statement, ours: _Extreme, theirs: _Extre
 
 
 def _is_level(checker: StepChecker, obligation: ProofObligation, level: Expr, other: Expr) -> Judgement:
-    context = obligation.context.assuming(Eq(level, 0, evaluate=False))
+    context = obligation.context.assuming(Eq(unfold(level, obligation.context), 0, evaluate=False))
     return checker.work.judge(Claim(other, Sign.EQUAL, S.Zero), context, may_prove=False)
 
 

@@ -1,10 +1,12 @@
 """An inequality may be a claim, or only say where a variable lies."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
-from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, diagnose
+from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, diagnose, repair_for
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import Question
 from derivations.checking.interpret.side_conditions import unspoken
@@ -12,6 +14,7 @@ from derivations.checking.interpret.step_checker import RELATIONS, StepChecker, 
 from derivations.checking.page.heads import is_constant, is_variable
 from derivations.phrases import words
 from derivations.proof.judge import Judgement, Verdict, unchecked
+from derivations.terms.binding import substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.nodes import Term
@@ -55,6 +58,8 @@ def _as_row(checker: StepChecker, question: Question) -> Ruling | None:
     if not is_row or not is_next or above.section != at.section or all(map(is_constant, question.sides)):
         return None
     premise = Question(above.operands[0], Sign(above.signs[0].sign), above.operands[1], at)
+    if instance := _as_instance(checker, premise, question):
+        return instance
     judgements = [_implication(checker, premise, question)]
     judgements += [_implication(checker, question, premise)] if at.is_equivalent else []
     if None in judgements:
@@ -65,6 +70,35 @@ def _as_row(checker: StepChecker, question: Question) -> Ruling | None:
     if weakest.verdict is Verdict.WRONG and at.is_implied:
         return Ruling(replace(weakest, message=str(words("step.no_inequality_row", why=weakest.message))))
     return Ruling(weakest) if at.is_implied else None
+
+
+def _as_instance(checker: StepChecker, premise: Question, question: Question) -> Ruling | None:
+    """A bound on P(|X| ≥ ε), below one on P(|X| ≥ x), is that bound with ε put in."""
+    (general, bound), left = premise.sides, question.sides[0]
+    if premise.sign is not question.sign or not isinstance(general, Term) or not isinstance(left, Term):
+        return None
+    pairs = list(_differences(general, left))
+    renaming = {old: new for old, new in pairs if isinstance(old, Symbol) and bound.has(old)}
+    others = (Question(old, Sign.EQUAL, new, question.at) for old, new in pairs if old not in renaming)
+    if not renaming or not all(isinstance(part, Expr) for pair in pairs for part in pair):
+        return None
+    if len(renaming) + 2 < len(pairs) or not all(checker.answer(other).judgement.verified for other in others):
+        return None
+    same = Question(substitute(bound, renaming), Sign.EQUAL, question.right, question.at)
+    answer = checker.answer(same.guessing(words("guess.unverified_row")))
+    repair = repair_for(checker, same, answer.refuted_in) if answer.refuted_in else None
+    if repair and repair.keeps_names:
+        message = str(words("step.no_inequality_row", why=answer.judgement.message))
+        return Ruling(replace(answer.judgement, message=message), repair)
+    return Ruling(described(answer.judgement, words("how.inequality_row"))) if answer.judgement.verified else None
+
+
+def _differences(first: Basic, second: Basic) -> Iterator[tuple[Basic, Basic]]:
+    if first.args and (first.func, len(first.args)) == (second.func, len(second.args)):
+        for ours, theirs in zip(first.args, second.args, strict=True):
+            yield from _differences(ours, theirs)
+    elif first != second:
+        yield first, second
 
 
 def _implication(checker: StepChecker, premise: Question, conclusion: Question) -> Judgement | None:

@@ -23,6 +23,7 @@ from derivations.proof.judge import Verdict
 from derivations.terms.claim import Sign
 from derivations.terms.nodes import Density, OrderStatistic, Partial, Term
 from derivations.terms.symbols import name_of
+from derivations.terms.written import plain
 
 
 def rule_on_opening(progress: Progress, question: Question) -> tuple[Ruling, Progress]:
@@ -33,8 +34,10 @@ def rule_on_opening(progress: Progress, question: Question) -> tuple[Ruling, Pro
     if head is None or not checker.table.is_new(head, at):
         return _as_claim(progress, question, head, is_row)
     ruling = _as_definition(checker, question, head)
-    if not is_row or not is_variable(head.name) or ruling.judgement.verified:
+    if not is_row or not is_variable(head.name):
         return ruling, progress
+    if ruling.judgement.verified:
+        return ruling, replace(progress, equations=progress.equations.with_row(at))
     if followed := _as_row(progress, at, head):
         return followed
     solution = _as_solution(checker, question, head) or (
@@ -63,7 +66,16 @@ def _as_claim(progress: Progress, question: Question, head: Head | None, is_row:
         return followed
     if is_row and (head is None or is_variable(head.name)):
         progress = replace(progress, equations=progress.equations.with_row(at))
+    if answer.judgement.verified and head and answer.obligation and _only_repeats(answer.obligation):
+        return GIVEN, progress
     return Ruling.of(answer) if answer.judgement.verified else _unverified(progress, question, head, answer), progress
+
+
+def _only_repeats(obligation: ProofObligation) -> bool:
+    """Whether the sides are one formula with undefined terms, once those that were only announced are put in."""
+    facts, (left, right) = obligation.expansion.used, obligation.sides
+    are_announced = len(facts) > 1 and all(len(fact.statement.signs) == 1 for fact in facts)
+    return are_announced and any(obligation.opaque) and plain(left) == plain(right)
 
 
 def _unverified(progress: Progress, question: Question, head: Head | None, answer: Answer) -> Ruling:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sympy import Function, Integral, S, Symbol
+from sympy import E, Function, Integral, Limit, S, Symbol
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.interpret.obligation import Question
@@ -14,13 +14,19 @@ from derivations.phrases import words
 from derivations.reading.syntax.tree import Integration
 from derivations.terms.binding import depends, peel
 from derivations.terms.nodes import Partial
-from derivations.terms.written import Factors
+from derivations.terms.written import Bracket, Factors, Minus, Power, plain
 
 _D = Symbol("d")
 
 
 def reworded(question: Question, table: SymbolTable) -> Question:
-    return _inverted(question, table) or _as_derivative(question, table) or _differentiated(question) or question
+    return (
+        _inverted(question, table)
+        or _as_derivative(question, table)
+        or _differentiated(question)
+        or _bounded(question)
+        or question
+    )
 
 
 def _inverted(question: Question, table: SymbolTable) -> Question | None:
@@ -54,3 +60,15 @@ def _differentiated(question: Question) -> Question | None:
         return None
     body, variable, _, _ = peel(left)
     return replace(question, left=body, right=Partial(right, variable)) if depends(right, variable) else None
+
+
+def _bounded(question: Question) -> Question | None:
+    """lim f = ∞ claims that lim exp(-f) = 0, and so from above too."""
+    left, right = question.sides
+    if not isinstance(left, Limit) or not plain(right).is_infinite:
+        return None
+    body, variable, point, direction = left.args
+    if point.is_finite is not False and str(direction) == "+-":
+        direction, question = "+", question.guessing(words("guess.from_above"))
+    exponent = Minus(Bracket(body)) if plain(right) > 0 else body
+    return replace(question, left=Limit(Power(E, exponent), variable, point, str(direction)), right=S.Zero)

@@ -269,6 +269,28 @@ class Precise(Arithmetic):
         return self.context.convert(base) ** exponent
 
 
+class Pessimistic(Precise):
+    """Each sum is off by as much as the rounding of its largest term could put it, even if it cancels to 0.
+
+    Set beside the plain result, that bounds the rounding error to first order.
+    """
+
+    def total(self, terms: Sequence[Number]) -> Number:
+        total = super().total(terms)
+        rounded = [_magnitude(term) for term in terms if type(term) is not int]
+        if not rounded or len(terms) < 2:
+            return total
+        # Shares that differ from sum to sum keep two errors from cancelling each other.
+        share = (
+            1 + sum(term._mpf_[1] % 101 * place for place, term in enumerate(terms, 1) if type(term) is not int) % 97
+        )
+        return total + self.context.ldexp(share, max(rounded) - self._bits + 10)
+
+    def switch(self, name: str, *args: Number) -> tuple[Number, Hashable]:
+        value, branch = precise(self.digits).switch(name, *args)
+        return self.number(value), branch
+
+
 class Floating(Arithmetic):
     """Machine floats. A result that would overflow or underflow becomes an mpf, which mixes with them."""
 
@@ -325,6 +347,11 @@ def precise(digits: int) -> Precise:
     if digits > _MOST_DIGITS:
         raise Undecided(words("undecided.too_many_digits"))
     return Precise(digits)
+
+
+@cache
+def pessimistic(digits: int) -> Pessimistic:
+    return Pessimistic(digits)
 
 
 def widened(value: Number) -> Number:

@@ -11,7 +11,7 @@ from derivations.numeric.evaluate.arithmetic import (
     Number,
     Undecided,
     Undefined,
-    log_size,
+    pessimistic,
     precise,
 )
 from derivations.numeric.evaluate.frame import Effort
@@ -42,7 +42,8 @@ def compare_exactly(read: Sides, exact: Exact) -> Comparison | None:
 
 
 def compare(read: Sides, digits: int = 30) -> Comparison:
-    """Agreement at one precision counts, but a difference only if it is found again at twice that precision.
+    """Agreement at one precision counts, but a difference only if it is found again at twice that precision, and
+    is a thousand times the bound on its rounding error there.
 
     Raises ``Undefined`` if the two precisions settle nothing.
     """
@@ -55,14 +56,19 @@ def compare(read: Sides, digits: int = 30) -> Comparison:
     # What is left of a zero shrinks with the precision.
     if _agree(fine, tolerance) or gap <= 1e-20 * noise < 1e-30:
         return Comparison(left, right, 0)
-    # 1 - 1/(1 + e⁻²⁰⁰) comes out as 0 at both precisions. It takes as many digits as the other side has zeros.
-    if not (left and right) and 2 * digits < (needed := 30 - int(log_size(gap) / math.log(10))):
-        if needed > _MOST_DIGITS:
-            raise Undefined(_LOST_IN_ROUNDING)
-        return compare(read, needed)
-    if gap > 1000 * noise:
+    # Two precisions can both cancel to 0, as they do in 1 - 1/(1 + e⁻²⁰⁰).
+    if gap > 1000 * max(noise, error := _rounding_error(read, fine, 2 * digits)):
         return Comparison(left, right, 1 if left > right else -1)
-    raise Undefined(_LOST_IN_ROUNDING)
+    if gap > 1000 * error or 2 * digits > _MOST_DIGITS:
+        raise Undefined(_LOST_IN_ROUNDING)
+    return compare(read, min(4 * digits, _MOST_DIGITS))
+
+
+def _rounding_error(read: Sides, sides: tuple[Number, Number], digits: int) -> Number:
+    try:
+        return _distance(sides, read(pessimistic(digits), Effort.QUICK))
+    except Undefined:
+        return math.inf
 
 
 def compare_approximately(read: Sides, effort: Effort) -> Comparison:

@@ -137,7 +137,7 @@ def _outermost(tokens: Sequence[Token]) -> list[int]:
 
 def _breaks(tokens: Sequence[Token], outer: list[int]) -> Iterator[int]:
     """The positions of the tokens that end a chain."""
-    has_sign = is_described = False
+    has_sign = is_described = is_aside = False
     for place, position in enumerate(outer):
         token = tokens[position]
         if token.kind is Kind.PROSE:
@@ -145,13 +145,21 @@ def _breaks(tokens: Sequence[Token], outer: list[int]) -> Iterator[int]:
             is_described |= position > 0 and tokens[position - 1].sign in RELATIONS
             is_break = not is_described
         elif token.kind is Kind.GAP:
-            is_described, is_break = False, has_sign and _starts_anew(tokens, outer, place)
+            # An aside ends with its row, so a sign on the next row goes on with the chain before it.
+            ends_an_aside = is_aside and token.text == _ROW and tokens[position - 1].sign not in _JOINTS
+            is_described, is_break = False, ends_an_aside or (has_sign and _starts_anew(tokens, outer, place))
         else:
             is_described &= token.sign not in RELATIONS
             is_break = _is_separator(tokens, outer, place)
         if is_break:
+            is_aside = token.text != _ROW and (is_aside or has_sign) and not _goes_on(token)
             yield position
         has_sign = not is_break and (has_sign or token.sign in RELATIONS)
+
+
+def _goes_on(joint: Token) -> bool:
+    """Whether what follows is the next step, as it is after "so", and no remark on the last one."""
+    return joint.sign in (*CONNECTIVES, ",", ";", ".") or joint.text.lower() in ("so", "and", "then", "hence", "thus")
 
 
 def _is_separator(tokens: Sequence[Token], outer: list[int], place: int) -> bool:
