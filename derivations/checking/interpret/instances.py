@@ -55,7 +55,7 @@ def evaluated_at(expr: Expr, formals: tuple[Basic, ...], actuals: tuple[Basic, .
 
 
 def _is_value_of(formal: Expr, actual: Basic) -> bool:
-    """x_j or x̃ for x_n, x_j for x, θ̂ for θ, and θ = 1/2 for θ. But m_0 and m_1, or y_1 and y_2, are different things."""
+    """x_j or x̃ for x_n, x_j for x, θ̂ for θ, and θ = 1/2 for θ. But m_0 and m_1 are different things."""
     if isinstance(actual, Eq):
         return is_variable(actual.lhs) and name_of(actual.lhs) == name_of(formal)
     if not is_variable(actual) or stem_of(actual) != stem_of(formal):
