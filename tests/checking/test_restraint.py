@@ -149,6 +149,15 @@ def test_an_unreadable_side_stops_nothing_else(checked):
             r":Q = \sum_{x=0}^1 g(x) \log h(x) = g(0) \log(1 + h(0)) + g(0) \log(1 + h(0))",
             "the sum is written out with the same term twice",
         ),
+        (r":f(u) = c e{-c u}", "these braces print nothing; is a ^ missing before them?"),
+        (
+            r":Q = u + \sum_{i=1}^n v_i \\ \sum_{i=1}^n w_i",
+            "this row goes on with no sign, so its sum multiplies the last term above",
+        ),
+        (
+            "Let $U$ have a normal distribution:\n:U \\sim \\mathrm{Gamma}(c, d), c = 1",
+            "the words speak of a Normal distribution, but the formula names a Gamma",
+        ),
         (":g(u) = u + 1\n:g(u) = u - 1", "line 3 conflicts with this formula, so one of them has a slip"),
     ],
 )

@@ -58,7 +58,7 @@ def test_an_unchecked_step_gives_its_reason_when_asked():
 
 
 def test_github_properties_are_escaped(report):
-    annotation, _ = report.github().splitlines()
+    annotation, *_ = report.github().splitlines()
     assert annotation.startswith("::error file=a%2Cb%3Ac%25.md,line=5,endLine=6,title=Wrong step::at ")
 
 

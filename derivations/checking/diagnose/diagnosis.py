@@ -4,13 +4,14 @@ from collections.abc import Iterable, Set
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from sympy import Expr, Indexed, Integer, Integral, Limit, Sum, Symbol, Tuple
+from sympy import Expr, Indexed, Integer, Limit, Sum, Symbol, Tuple
 
+from derivations.checking.diagnose.doubts import doubts
 from derivations.checking.diagnose.repairs import Repair, find_repair
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.step_checker import Answer, StepChecker
 from derivations.checking.page.descriptions import MOMENTS
-from derivations.checking.page.heads import head_of, is_constant, is_statistic, is_variable, names_in
+from derivations.checking.page.heads import head_of, is_statistic, is_variable, names_in
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.symbol_table import Fact
 from derivations.errors import OutOfReachError
@@ -77,20 +78,10 @@ def diagnose(checker: StepChecker, question: Question, answer: Answer, evidence:
     ruling = _ruling(checker, question, answer, obligation, evidence)
     if answer.fallback and not (ruling.is_wrong and ruling.repair):
         ruling = Ruling(answer.fallback, renaming=ruling.renaming)
-    if ruling.is_wrong and _may_be_a_case(question, obligation, ruling.repair):
-        ruling = undecided(words("step.special_case"))
-    if ruling.is_wrong and (doubt := obligation.expansion.doubt or _numbers_from_elsewhere(obligation, ruling.repair)):
+    if ruling.is_wrong and (doubt := next(doubts(checker, question, obligation, ruling.repair), None)):
         ruling = undecided(doubt)
     draws = obligation.expansion.draws if ruling.is_wrong else frozenset[Statement]()
     return replace(ruling, facts=tuple(obligation.expansion.used), draws=draws)
-
-
-def _numbers_from_elsewhere(obligation: ProofObligation, repair: Repair | None) -> Phrase | None:
-    """A value from an earlier list item may since have been replaced in words."""
-    at = obligation.expansion.at
-    earlier = (fact for fact in obligation.expansion.used if fact.statement.section == at.section)
-    stale = [fact for fact in earlier if at.is_apart_from(fact.statement) and is_constant(fact.value)]
-    return words("step.earlier_value", name=spelt(stale[0].head.name)) if stale and not repair else None
 
 
 def _ruling(
@@ -247,16 +238,6 @@ def repair_for(
         return find_repair(right, _spelt_out(left, obligation), holds, _REPAIRS)
     except OutOfReachError:
         return None
-
-
-def _may_be_a_case(question: Question, obligation: ProofObligation, repair: Repair | None) -> bool:
-    """Whether the words before the step may have fixed just what it drops or swaps."""
-    left, right = obligation.variables
-    is_self_contained = left <= right and obligation.sides == question.sides and not obligation.context.definitions
-    is_numerical = not left | right and not any(side.has(Sum, Integral) for side in question.sides)
-    if not question.at.is_hedged or is_self_contained or is_numerical:
-        return False
-    return repair is None or bool(left - right and not repair.keeps_names)
 
 
 def _may_have_slipped(question: Question) -> bool:

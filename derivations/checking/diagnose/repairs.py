@@ -103,6 +103,8 @@ def _repairs(wrong: Expr, other: Expr) -> Iterator[Repair]:
 
 def _alike(names: list[Expr], missing: list[Expr], shared: set[Basic], part: Basic) -> Iterator[Basic]:
     """The names with the same letter, and then those that only the other side has."""
+    if part == 1:  # for the number of observations
+        yield from (name for name in missing if name in (Symbol("n"), Symbol("N")))
     if not isinstance(part, Symbol | Indexed):
         return
     yield from (name for name in names if stem_of(name).lower() == stem_of(part).lower())

@@ -32,7 +32,7 @@ from derivations.terms.binding import depends, free_variables, peel
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
-from derivations.terms.nodes import SimplexIntegral, Term, term
+from derivations.terms.nodes import OrderStatistic, SimplexIntegral, Term, term
 from derivations.terms.symbols import Name, name_of, owner, vector
 from derivations.terms.variable import Variable
 from derivations.terms.written import Bracket, Over, rebuilt
@@ -258,7 +258,7 @@ def _may_serve(fact: Fact, sides: Sequence[Expr], expansion: Expansion) -> bool:
 def _customary(name: Expr, sides: Sequence[Expr], expansion: Expansion) -> Expr | None:
     """x̄ is the mean of the x_i, wherever the step sums over them."""
     data = vector(stem_of(name))
-    for total in sorted(Tuple(*sides).atoms(Sum, Product), key=str) if is_sample_mean(name) else ():
+    for total in sorted(Tuple(*sides).atoms(Sum, Product, OrderStatistic), key=str) if is_sample_mean(name) else ():
         body, index, first, last = peel(total)
         if first == 1 and body.has(data[index]):
             mean = Over(Sum(data[index], (index, first, last)), last)

@@ -33,6 +33,9 @@ def unspoken(obligation: ProofObligation, is_inequality: bool) -> Iterator[tuple
     for whole, parts in _wholes(everything):
         if context.head_of(whole) is None:
             yield f"{spelt(whole)} = {spelt(parts)}", context.defining({whole: parts})
+    p, q = Symbol("p"), Symbol("q")
+    if {p, q} <= free_variables(everything) and q not in context.definitions:
+        yield "p + q = 1", context.within({p: UNIT}).defining({q: 1 - p})
     if obligation.expansion.at.varied:
         return
     for total in sorted(everything.atoms(Sum), key=str):
@@ -41,9 +44,6 @@ def unspoken(obligation: ProofObligation, is_inequality: bool) -> Iterator[tuple
             if entry.indices == (index,) and stem_of(entry) in _PROBABILITY_STEMS:
                 constraint = Eq(Sum(entry, (index, *ends)), 1, evaluate=False)
                 yield spelt(constraint), context.within({entry: UNIT}).assuming(constraint)
-    p, q = Symbol("p"), Symbol("q")
-    if {p, q} <= free_variables(everything) and q not in context.definitions:
-        yield "p + q = 1", context.within({p: UNIT}).defining({q: 1 - p})
 
 
 def _wholes(formulas: Tuple) -> Iterator[tuple[Symbol, Expr]]:

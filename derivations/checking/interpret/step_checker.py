@@ -16,7 +16,7 @@ from derivations.checking.interpret.side_conditions import is_decimal, is_roundi
 from derivations.checking.interpret.work import Work
 from derivations.checking.page.context import PageContext
 from derivations.checking.page.conventions import CONVENTIONS, PARAMETERS
-from derivations.checking.page.heads import is_constant
+from derivations.checking.page.heads import is_constant, is_variable, names_in
 from derivations.checking.page.outline import Operand, Statement
 from derivations.checking.page.rounding import judged_to_its_digits
 from derivations.checking.page.symbol_table import SymbolTable
@@ -96,6 +96,8 @@ class StepChecker:
                 best = replace(first, fallback=given() if repeats(question, view.preferred) else judgement)
             elif other.refuted_in and _explains_better(other.refuted_in, best):
                 best = other
+        if question.sign not in RELATIONS and (narrower := self._with_inequalities(question, first.obligation)):
+            return narrower
         if best.judgement.verdict is Verdict.UNCHECKED and not any(first.obligation.opaque):
             best = self._with_positive_variables(question, first.obligation) or best
         return self._unless_conditional(question, best)
@@ -165,6 +167,16 @@ class StepChecker:
                 return None
         return Answer(judgement, obligation)
 
+    def _with_inequalities(self, question: Question, obligation: ProofObligation) -> Answer | None:
+        """The answer if the step holds on its own conditions, such as "provided t < 1/s"."""
+        own = self._inequalities(question.at, obligation, nearby=0)
+        conditions = [
+            c for c in own if names_in(c) <= frozenset.union(*obligation.variables) and c.rel_op in ("<", ">")
+        ]
+        narrower = replace(obligation, context=obligation.context.assuming(*conditions))
+        judgement = self.judged(question, narrower) if conditions else None
+        return Answer(judgement, narrower) if judgement and judgement.verified else None
+
     def _with_positive_variables(self, question: Question, obligation: ProofObligation) -> Answer | None:
         positive = replace(obligation, context=narrowed(obligation, POSITIVE, as_a_guess=True))
         if positive.context == obligation.context:
@@ -186,9 +198,9 @@ class StepChecker:
             self.attempt(before, other, []).refuted_in for other in views
         )
 
-    def _inequalities(self, at: Statement, obligation: ProofObligation) -> Iterator[Basic]:
+    def _inequalities(self, at: Statement, obligation: ProofObligation, nearby: int = _NEARBY) -> Iterator[Basic]:
         """Those that the statement's own "if" gives, and the ones just before it in its section."""
-        before = self.table.statements[max(at.position - _NEARBY, 0) : at.position]
+        before = self.table.statements[max(at.position - nearby, 0) : at.position]
         for stated in (*(s for s in before if s.section == at.section), *self.table.asides[at.position]):
             sides = stated.exprs
             is_prose = (stated.host is not None or not stated.formula.is_display) and stated.reaches(at)
@@ -216,6 +228,8 @@ class StepChecker:
         new = stated.equals[-1].expr if stated.equals else None
         if old is None or new is None or left == old or is_constant(old) or not left.has(old):
             return None
+        if is_variable(old) and stated.sentence is not question.at.sentence and stated.host != question.at.position:
+            return None  # a name's value is one of the interpretations
         left, right = (side.xreplace({old: Bracket(new)}) for side in (left, right))
         answer = self.attempt(replace(question, left=left, right=right), Interpretation())
         how = words("how.given", values=words("how.equation", left=spelt(old), right=spelt(new)))

@@ -109,6 +109,12 @@ def renamed(expr: Expr, names: dict[str, str]) -> Expr:
     return substitute(expr, {kind(old): kind(new) for old, new in names.items() for kind in kinds})
 
 
+def variable_of_slope(call: Basic) -> Symbol | None:
+    """The r of g′(r), where the page has no formula for g."""
+    is_primed = isinstance(call, AppliedUndef) and Name.of(call.name).accents == ("prime",) and len(call.args) == 1
+    return call.args[0] if is_primed and isinstance(call.args[0], Symbol) and not is_particular(call.args[0]) else None
+
+
 @lru_cache(maxsize=1 << 12)
 def differentiated_by(expr: Basic) -> tuple[Expr, ...]:
     """The variable of each derivative in the expression: σ for a derivative by σ²."""

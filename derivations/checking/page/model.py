@@ -63,6 +63,11 @@ class PageModel:
             return True
         return at.is_apart_from(stated) and any(self._introduces(sentence, stated.exprs[0]) for sentence in between)
 
+    def is_redrawn(self, stated: Statement, at: Statement) -> bool:
+        """Whether a variable that had a distribution at the one statement has been given another by the other."""
+        pairs = ((self.draw_of(name, stated), self.draw_of(name, at)) for name in self._table.draws)
+        return any(old and new and old.operands[1].spelling != new.operands[1].spelling for old, new in pairs)
+
     def described(self, draw: Statement) -> str:
         """The statement as it was understood."""
         if draw.signs[0].sign != "~":
@@ -87,6 +92,6 @@ class PageModel:
     @staticmethod
     def _introduces(sentence: Sentence, variable: Expr) -> bool:
         """As "let X be the number of trials" does."""
-        name = name_of(variable).lower() if isinstance(variable, Symbol | Indexed) else None
+        name = name_of(variable).lower() if isinstance(variable, Symbol | Indexed) else ""
         pairs = zip(sentence.words, sentence.words[1:], strict=False)
         return any(verb.kind is Kind.BE and name in (letter_of(n).lower() for n in word.names) for word, verb in pairs)

@@ -80,6 +80,7 @@ class SymbolTable:
         self._heads: list[Expr] = []
         self._functions: Register[str, Fact] = Register()
         self._labels: Register[None, Fact] = Register()
+        self._unread: Register[object, Statement] = Register()
         self.obscure: set[object] = set()  # the names with a definition that cannot be read
         self.draws: Register[str, Statement] = Register()
         self.constraints: Register[None, tuple[Statement, Basic]] = Register()
@@ -156,6 +157,11 @@ class SymbolTable:
         is_at_estimate = facts[0].head.name != head.name and any(map(estimated, names_in(head.name)))
         is_elsewhere = (facts[0].statement.section, facts[0].statement.part) != (at.section, at.part)
         return is_elsewhere and not (isinstance(head.name, AppliedUndef) and is_at_estimate)
+
+    def is_obscured(self, fact: Fact, at: Statement) -> bool:
+        """Whether a later formula for the name, up to this statement, could not be read."""
+        unread = self._unread.seen_from(at, key_of(fact.head.name))
+        return any(fact.statement.position < statement.position < at.position for statement in unread)
 
     def labels_before(self, at: Statement) -> list[Expr]:
         """The last few calls and probabilities that were given a formula, the latest first."""
@@ -282,6 +288,8 @@ class SymbolTable:
             elif sign not in EQUALS:
                 break
             expr = body.expr
+            if expr is None and len(statement.exprs) == 1:
+                self._unread.add(key_of(head.name), statement, statement)
             if expr is None and is_variable(head.name):
                 self.obscure.add(key_of(head.name))
             if expr is not None and _says_something(head, expr, len(signs)):

@@ -25,6 +25,7 @@ _NAMED = re.compile(
     r"\s*(?:\\(?:math\w+|text\w*|operatorname|cal|rm)\b|[\\{\s])*([A-Za-z]+)[}\s]*(?:\\left|\\[bB]igl?)?\("
 )
 _BRACKET = re.compile(r"[ }]?(?:\$|\\\()?(?:\\left)?[(（]")
+_INTERVAL = re.compile(r"(?:\s+distribution)?\s+(?:on|over)\s+(?:the interval )?(?:\$|\\\()?[(\[]([^()\[\]$]+)[)\]]")
 _DELIMITER = re.compile(r"\$|\\[()]")
 _RELATION = re.compile(r"[=<>≤≥∈]|\\(?:in|[lg]eq?|[lg]t)\b")
 _DRAW = re.compile(r"\\sim\b|∼")
@@ -129,6 +130,9 @@ def _role(word: Word) -> str:
 
 def _value(clause: Clause, rest: Sequence[Word], text: str) -> Sequence[Word] | None:
     """Reads "rate parameter ρ" or "parameters a and b", and returns the words after it."""
+    if rest[0].formula and rest[1:] and meaning_of(rest[1].text, "roles") == "n":  # "n trials"
+        clause.values["n"] = _written(rest[0], text)
+        return rest[2:]
     roles = [_role(word) for word in rest[:3]]
     count = [*roles, ""].index("")
     if not count:
@@ -166,6 +170,9 @@ def _family(clause: Clause, rest: Sequence[Word], text: str) -> Sequence[Word] |
         arguments = _DELIMITER.sub(" ", text[bracket.end() : end]).replace("，", ",").removesuffix(r"\right")
         clause.law = rf"\mathrm{{{family.name}}}({arguments})"
         return [later for later in rest[1:] if later.start > end]
+    elif family.name == "Uniform" and (interval := _INTERVAL.match(text, word.end)):
+        clause.law = rf"\mathrm{{Uniform}}({interval[1]})"
+        return [later for later in rest[1:] if later.start >= interval.end()]
     return rest[1:]
 
 
@@ -181,6 +188,8 @@ def _closer(text: str, start: int) -> int:
 def _plain(clause: Clause, rest: Sequence[Word]) -> Sequence[Word] | None:
     """Passes over a word that adds no condition. A second verb, or "independent of", starts something else."""
     word, kinds = rest[0], [word.kind for word in rest[:2]]
+    if word.names and {*map(letter_of, word.names)} == {*map(letter_of, clause.subject.names)}:
+        return rest[1:]  # "a sample from X"
     if kinds == [Kind.NUMBER, Kind.NAMES]:
         return rest[2:]  # "of size n"
     is_source = word.kind is Kind.PREPOSITION and not word.text.isascii()  # 에서

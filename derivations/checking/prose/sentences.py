@@ -19,6 +19,7 @@ _MARKUP = re.compile(
     r"|\\[A-Za-z]+|\\.|<[^<>\s][^<>]*>|^\s*\(?(?:[a-z]|[ivx]+|\d+)[.)]\s|[-$*_{}~#>\[\]()（）\"“”`|&–—]",
     re.MULTILINE,
 )
+_FRAME_TITLE = re.compile(r"\\(?:frametitle|begin\{frame\})\{[^{}$]*\}")
 _STOP = re.compile(r"(?<!\.[a-z])[.!?](?!\S)|[。！？]|\n[ \t]*\n")
 _ENDS_IN_A_STOP = re.compile(r"[.。](?:\s|\\\\|\\end\{[^{}]*\}|\\label\{[^{}]*\}|\})*\Z")
 _PERPENDICULAR = re.compile(r"(?:(?:\\perp|\\bot|\\indep|\\Perp|⊥|⫫)(?![A-Za-z])(?:\\!|\s)*)+")
@@ -99,6 +100,8 @@ def sentences_of(page: Page) -> list[Sentence]:
         if isinstance(word, Word):
             words += [] if word.kind is Kind.FILLER else [word]
             continue
+        if word.is_soft and any(each.kind in (*DENYING, Kind.IF, Kind.LIMIT, Kind.GIVEN) for each in words):
+            continue  # the items of a list are under the words that open it
         if words:
             sentences.append(
                 Sentence(_with_counts(_without_assertions(words)), Span(start, word.end), word.is_question)
@@ -153,6 +156,7 @@ def _without_assertions(words: list[Word]) -> list[Word]:
 class _Stop:
     end: int
     is_question: bool = False
+    is_soft: bool = False  # the start of a list item
 
 
 def _words(page: Page) -> Iterator[Word | _Stop]:
@@ -161,11 +165,14 @@ def _words(page: Page) -> Iterator[Word | _Stop]:
     formulas = [f for f in page.formulas if f.is_display or not _BASE.fullmatch(f.span.of(page.text))]
     marks: list[tuple[int, int, Formula | None]] = [(*formula.span, formula) for formula in formulas]
     marks += [(end, end, None) for heading in page.headings for end in heading.span]
+    marks += [(title.end(), title.end(), None) for title in _FRAME_TITLE.finditer(page.text)]
+    items = {item.start() for item in re.finditer(r"\\item\b", page.text)}
+    marks += [(item, item, None) for item in items]
     position, last = 0, None
     for start, end, formula in [*sorted(marks, key=lambda mark: mark[:2]), (len(page.text), len(page.text), None)]:
         prose = _MARKUP.sub(lambda markup: re.sub(r"\S", " ", markup[0]), page.text[position:start])
         yield from _prose(prose, position, last, formula)
-        yield from _formula(page.text, formula) if formula else [_Stop(start)]
+        yield from _formula(page.text, formula) if formula else [_Stop(start, is_soft=start in items)]
         position, last = max(position, end), formula
 
 

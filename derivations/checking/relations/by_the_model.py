@@ -14,6 +14,7 @@ from derivations.checking.page.heads import Head, is_variable, names_in, stem_of
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.symbol_table import Fact
 from derivations.checking.prose.lexicon import pattern
+from derivations.notation import spelt
 from derivations.phrases import Phrase, words
 from derivations.terms.binding import depends, free_variables, peel, substitute
 from derivations.terms.claim import Sign
@@ -120,9 +121,9 @@ class _Scene:
         draw = next(filter(None, draws), None)
         if draw is None or not (given or is_prior or self._mentions("density")):
             return None
-        expected = Expected(term("density", point, given=given), draw, not self._mentions("other_likelihood"))
+        expected = Expected(term("density", point, given=tuple(given)), draw, not self._mentions("other_likelihood"))
         question = self._asking(expected, head.undo(self.question.sides[1]), self.question.sign, [point])
-        return compared(self.checker, [(question, expected)], words("model.density", name=draw.exprs[0]))
+        return compared(self.checker, [(question, expected)], words("model.density", name=spelt(draw.exprs[0])))
 
     def likelihood(self, head: Head, formals: Sequence[Expr]) -> Ruling | None:
         """Constants may be dropped. A multiple of the log-likelihood, such as its negative, is left alone."""

@@ -11,7 +11,7 @@ from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, dia
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.step_checker import RELATIONS, StepChecker
 from derivations.checking.page.context import PageContext
-from derivations.checking.page.heads import head_of, is_variable, names_in
+from derivations.checking.page.heads import head_of, is_variable, names_in, variable_of_slope
 from derivations.checking.page.outline import EQUALS, Operand, Statement
 from derivations.checking.page.symbol_table import SymbolTable
 from derivations.checking.relations.by_the_model import rule_by_the_model
@@ -26,6 +26,8 @@ from derivations.checking.relations.proportion import rule_on_proportionality
 from derivations.checking.relations.rewording import reworded
 from derivations.errors import OutOfReachError
 from derivations.phrases import words
+from derivations.proof.judge import Verdict
+from derivations.reading.syntax.tokens import Kind
 from derivations.terms.claim import Sign
 from derivations.terms.nodes import Partial, Term
 from derivations.terms.symbols import name_of
@@ -48,6 +50,7 @@ def rulings(page: PageContext) -> Iterator[tuple[Statement, int, Ruling, SymbolT
                 continue
             question = _question(statement, i)
             ruling, progress = _step(progress, statement, i, question, last)
+            ruling = _unless_by_the_model(progress, statement, i, ruling)
             progress, last = progress.after_step(statement, i, question, ruling), (question, ruling)
             yield statement, i, ruling, progress.checker.table
         progress = progress.after_statement(statement)
@@ -61,6 +64,25 @@ def _step(progress: Progress, at: Statement, i: int, question: Question | None, 
         return undecided(obstacle.args[0]), progress
     except _SYMPY_REFUSALS as refusal:
         return undecided(words("step.refused", error=type(refusal).__name__)), progress
+
+
+def _unless_by_the_model(progress: Progress, at: Statement, i: int, ruling: Ruling) -> Ruling:
+    """In p(θ | x) ∝ likelihood × prior ∝ k(θ), the last side is still the posterior, whatever the words before it."""
+    head, signs = head_of(at.operands[0].expr), {sign.sign for sign in at.signs[: i + 1]}
+    if not i or head is None or ruling.judgement.verdict is not Verdict.UNCHECKED or not signs <= {"=", "∝"}:
+        return ruling
+    if not _is_in_words(at.operands[i]):
+        return ruling
+    sign = Sign.PROPORTIONAL if "∝" in signs else Sign.EQUAL
+    question = Question(at.operands[0], sign, at.operands[i + 1], at)
+    with suppress(OutOfReachError, *_SYMPY_REFUSALS):
+        return (at.operands[i + 1].expr is not None and rule_by_the_model(progress.checker, question, head)) or ruling
+    return ruling
+
+
+def _is_in_words(side: Operand) -> bool:
+    named = [token for token in side.side.tokens if token.kind is not Kind.SIGN]
+    return bool(named) and all(token.kind in (Kind.PROSE, Kind.WORD) for token in named)
 
 
 def _after(
@@ -104,7 +126,7 @@ def _onward(checker: StepChecker, question: Question, i: int) -> Ruling:
     if inside_moments(question):
         return diagnose(checker, question, answer, Evidence.STRONG)
     if right == 0 and any(obligation.variables) and not left.has(Limit):
-        if any(expr.has(Partial) for expr in at.exprs):
+        if any(expr.has(Partial) for expr in at.exprs) or variable_of_slope(at.exprs[0]):
             return GIVEN
         if answer.refuted_in:
             return undecided(words("step.no_identity"))
@@ -141,7 +163,7 @@ def _bridged(checker: StepChecker, question: Question, i: int) -> Ruling:
 
 def _unreadable(progress: Progress, statement: Statement, i: int) -> Ruling:
     sign, (left, right) = statement.signs[i].sign, statement.operands[i : i + 2]
-    if sign in (":=", "=:"):
+    if sign in (":=", "=:") or (i == 0 and ":" in left.spelling[:6]):  # or a hypothesis, H_0: μ = 0
         return GIVEN
     if ruling := rule_on_both_ends(progress.checker, statement, i) or rule_on_extremes(progress.checker, statement, i):
         return ruling

@@ -3,11 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from sympy import Abs, Expr, Piecewise, Symbol
+from sympy import Expr, Piecewise, Symbol
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.page.context import PageContext
-from derivations.checking.page.heads import differentiated_by, estimated, head_of, is_constant, is_variable, names_in
+from derivations.checking.page.heads import (
+    differentiated_by,
+    estimated,
+    head_of,
+    is_constant,
+    is_variable,
+    names_in,
+    variable_of_slope,
+)
 from derivations.checking.page.outline import Operand, Statement
 from derivations.terms.nodes import At, Indicator, Partial
 from derivations.terms.symbols import name_of
@@ -43,6 +51,8 @@ class Equations:
         opening = (expr.args[0] if isinstance(expr, At) else expr for _, expr in sides[:2])
         first = next((expr for expr in opening if isinstance(expr, Partial)), None)
         values = [(operand, expr) for operand, expr in sides if expr is not None and not is_constant(expr)]
+        if values[1:] and (variable := variable_of_slope(values[0][1])):
+            return self._with(Equation(values[-1][1], statement, values[-1][0], variable))
         if first is None or len(first.args) != 2 or not values:
             return self._with_likelihood(statement)
         last, value = values[-1]
@@ -56,7 +66,7 @@ class Equations:
         if not isinstance(label, AppliedUndef) or label.name not in ("L", "ell", "l") or len(label.args) != 1:
             return self
         unknown, last = label.args[0], statement.equals[-1]
-        if not isinstance(unknown, Symbol) or last.expr.has(Indicator, Piecewise, Abs) or estimated(unknown.name):
+        if not isinstance(unknown, Symbol) or statement.exprs[-1].has(Indicator, Piecewise) or estimated(unknown.name):
             return self
         return self._with(Equation(Partial(last.expr, unknown), statement, last, unknown, is_unwritten=True))
 

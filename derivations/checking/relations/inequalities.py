@@ -1,23 +1,27 @@
 """An inequality may be a claim, or only say where a variable lies."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, diagnose, repair_for
+from derivations.checking.diagnose.repairs import Repair, find_repair
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import Question
 from derivations.checking.interpret.side_conditions import unspoken
 from derivations.checking.interpret.step_checker import RELATIONS, StepChecker, described
 from derivations.checking.page.heads import is_constant, is_variable
+from derivations.errors import OutOfReachError
 from derivations.phrases import words
 from derivations.proof.judge import Judgement, Verdict, unchecked
 from derivations.terms.binding import substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.nodes import Term
+from derivations.terms.written import Minus, Terms
 
 _OPPOSITES = {
     Sign.LESS: Sign.AT_LEAST,
@@ -25,6 +29,7 @@ _OPPOSITES = {
     Sign.GREATER: Sign.AT_MOST,
     Sign.AT_LEAST: Sign.LESS,
 }
+_REPAIRS = 60
 _WEAKEST_FIRST = (Verdict.WRONG, Verdict.UNCHECKED, Verdict.TESTED, Verdict.PROVED)
 
 
@@ -32,7 +37,8 @@ def rule_on_inequality(checker: StepChecker, question: Question) -> Ruling:
     at = question.at
     is_alone = all(sign.sign in RELATIONS for sign in at.signs)
     is_in_prose = at.host is not None or not at.formula.is_display
-    if len(at.signs) == 1 and (row := _as_row(checker, question)):
+    is_opening = question.left is at.operands[0] and all(sign.sign in ("=", "≈") for sign in at.signs[1:])
+    if is_opening and (row := _as_row(checker, question)):
         return row
     if is_alone and not all(map(is_constant, question.sides)) and (is_in_prose or _is_bound(question)):
         return GIVEN
@@ -41,16 +47,20 @@ def rule_on_inequality(checker: StepChecker, question: Question) -> Ruling:
         return Ruling.of(answer)
     opposite = checker.answer(replace(question, sign=_OPPOSITES[question.sign]))
     # A lone inequality may set a condition, which the few values that were tried do not meet.
-    is_condition = is_alone and any(obligation.variables) and any(map(is_constant, question.sides))
-    is_opposite = opposite.judgement.verdict is Verdict.PROVED if is_condition else opposite.judgement.verified
-    if is_opposite and not any(obligation.opaque) and not (is_condition and 0 not in question.sides):
+    is_condition = (is_alone or is_opening) and any(obligation.variables) and any(map(is_constant, question.sides))
+    is_opposite = opposite.judgement.verdict is Verdict.PROVED and 0 in question.sides
+    if (is_opposite if is_condition else opposite.judgement.verified) and not any(obligation.opaque):
         return Ruling(answer.judgement)
-    is_claim = not is_alone and not checker.table.asides[at.position] and not is_constant(question.sides[1])
+    is_claim = (
+        not (is_alone or (is_opening and at.is_implied))
+        and not checker.table.asides[at.position]
+        and not is_constant(question.sides[1])
+    )
     return diagnose(checker, question, answer, Evidence.STRONG if is_claim else Evidence.NONE)
 
 
 def _as_row(checker: StepChecker, question: Question) -> Ruling | None:
-    """An inequality that is solved row by row. It is owed to the one above after ⇒ or ⇔, and may follow without."""
+    """An inequality that is solved row by row. Unless a ⇒ joins them, it must be equivalent to the one above."""
     at = question.at
     above = checker.table.statements[at.position - 1] if at.position else at
     is_row = above is not at and [sign.sign in RELATIONS for sign in above.signs] == [True] and len(above.exprs) == 2
@@ -61,15 +71,37 @@ def _as_row(checker: StepChecker, question: Question) -> Ruling | None:
     if instance := _as_instance(checker, premise, question):
         return instance
     judgements = [_implication(checker, premise, question)]
-    judgements += [_implication(checker, question, premise)] if at.is_equivalent else []
+    judgements += [_implication(checker, question, premise)] if at.is_equivalent or not at.is_implied else []
     if None in judgements:
         return None
     weakest = min(filter(None, judgements), key=lambda judgement: _WEAKEST_FIRST.index(judgement.verdict))
     if weakest.verified:
         return Ruling(described(weakest, words("how.inequality_row")))
-    if weakest.verdict is Verdict.WRONG and at.is_implied:
-        return Ruling(replace(weakest, message=str(words("step.no_inequality_row", why=weakest.message))))
+    is_refuted, is_in_one_display = weakest.verdict is Verdict.WRONG, above.formula == at.formula
+    is_refuted = is_refuted and (at.is_implied or weakest is judgements[0])  # a weaker row may be meant as that
+    repair = _repair(checker, premise, question) if is_refuted and is_in_one_display else None
+    if is_refuted and (at.is_implied or repair):
+        return Ruling(replace(weakest, message=str(words("step.no_inequality_row", why=weakest.message))), repair)
     return Ruling(weakest) if at.is_implied else None
+
+
+def _repair(checker: StepChecker, premise: Question, question: Question) -> Repair | None:
+    """An edit of the right side that makes the row equivalent to the one above, and still has its names."""
+    before = checker.obligation(premise, Interpretation())
+    level = Terms(before.sides[0], Minus(before.sides[1]))
+
+    def holds(edited: Expr) -> bool:
+        row = replace(question, right=edited)
+        after = checker.obligation(row, Interpretation())
+        boundary = Claim(after.sides[0], Sign.EQUAL, after.sides[1], solves=(level,))
+        if not checker.work.judge(boundary, before.context, may_prove=False).verified:
+            return False
+        return bool((judgement := _implication(checker, premise, row)) and judgement.verified)
+
+    checker.work.begin_step()
+    with suppress(OutOfReachError):
+        return find_repair(question.sides[1], level, holds, _REPAIRS) if is_variable(question.sides[0]) else None
+    return None
 
 
 def _as_instance(checker: StepChecker, premise: Question, question: Question) -> Ruling | None:

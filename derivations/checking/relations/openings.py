@@ -1,5 +1,6 @@
 """The first relation of a chain: it may define a name, restate it, be a row of an equation, or be an identity."""
 
+import re
 from dataclasses import replace
 
 from sympy import Indexed, Integral, Limit, Sum
@@ -10,7 +11,7 @@ from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.step_checker import Answer, StepChecker
 from derivations.checking.page.context import UNVERIFIED
-from derivations.checking.page.heads import Head, estimated, head_of, is_constant, is_variable, renamed
+from derivations.checking.page.heads import Head, estimated, head_of, is_constant, is_variable, names_in, renamed
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.symbol_table import SymbolTable
 from derivations.checking.relations.by_the_model import rule_by_the_model
@@ -85,7 +86,7 @@ def _unverified(progress: Progress, question: Question, head: Head | None, answe
         return again
     if conflict := _against_a_constraint(checker, question):
         return conflict
-    if _is_condition(question, answer.obligation, checker.table):
+    if _is_a_word(question, checker.page.text) or _is_condition(question, answer.obligation, checker.table):
         return GIVEN
     evidence = _evidence(question, head, answer.obligation) if answer.obligation else Evidence.NONE
     return diagnose(checker, question, answer, evidence)
@@ -180,6 +181,14 @@ def _against_a_constraint(checker: StepChecker, question: Question) -> Ruling | 
     fixed = answer.refuted_in.context.conditions if answer.refuted_in else ()
     is_total = any(constraint.lhs == left and constraint.rhs == 1 for constraint in fixed)
     return Ruling(answer.judgement) if is_total and not question.at.is_hedged else None
+
+
+def _is_a_word(question: Question, text: str) -> bool:
+    """The left side of "bias = -θ/n" is a name, and no product of four letters."""
+    source = question.at.operands[0].side.span.of(text)
+    return bool(re.fullmatch("[A-Za-z]{2,}", source)) and names_in(question.sides[0]).isdisjoint(
+        names_in(question.sides[1])
+    )
 
 
 def _is_condition(question: Question, obligation: ProofObligation | None, table: SymbolTable) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sympy import E, Function, Integral, Limit, S, Symbol
+from sympy import Abs, Function, Integral, Limit, S, Symbol
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.interpret.obligation import Question
@@ -14,7 +14,7 @@ from derivations.phrases import words
 from derivations.reading.syntax.tree import Integration
 from derivations.terms.binding import depends, peel
 from derivations.terms.nodes import Partial
-from derivations.terms.written import Bracket, Factors, Minus, Power, plain
+from derivations.terms.written import Bracket, Factors, Minus, Over, Terms, plain
 
 _D = Symbol("d")
 
@@ -63,12 +63,12 @@ def _differentiated(question: Question) -> Question | None:
 
 
 def _bounded(question: Question) -> Question | None:
-    """lim f = ∞ claims that lim exp(-f) = 0, and so from above too."""
+    """lim f = ∞ claims that lim 1 / (1 + |f| + f) = 0, and so from above too."""
     left, right = question.sides
     if not isinstance(left, Limit) or not plain(right).is_infinite:
         return None
     body, variable, point, direction = left.args
     if point.is_finite is not False and str(direction) == "+-":
         direction, question = "+", question.guessing(words("guess.from_above"))
-    exponent = Minus(Bracket(body)) if plain(right) > 0 else body
-    return replace(question, left=Limit(Power(E, exponent), variable, point, str(direction)), right=S.Zero)
+    bounded = Over(1, Terms(1, Abs(body, evaluate=False), body if plain(right) > 0 else Minus(Bracket(body))))
+    return replace(question, left=Limit(bounded, variable, point, str(direction)), right=S.Zero)

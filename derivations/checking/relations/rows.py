@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from sympy import Add, Eq, Expr, Indexed, Integer, Mul, S, Symbol, Tuple
+from sympy import Add, Eq, Expr, Indexed, Integer, Max, Min, Mul, Piecewise, S, Symbol, Tuple
 
 from derivations.algebra.rational import factored
 from derivations.algebra.sums import tidy_sums
@@ -31,6 +31,7 @@ from derivations.terms.symbols import Name, name_of
 from derivations.terms.unfolding import unfold
 
 _REPAIRS = 100
+_BY_CASES = (OrderStatistic, Piecewise, Max, Min)  # such a solution need not be a root
 
 
 def rule_on_row(checker: StepChecker, at: Statement, candidates: list[Equation]) -> tuple[Ruling, Equation] | None:
@@ -164,7 +165,7 @@ class _Row:
     def _is_comparable(self, obligation: ProofObligation) -> bool:
         """Whether the row has the names of its equation, less any that cancel."""
         row, source, equation = _names_in_the_row(obligation), obligation.variables[2], self.equation
-        if not row <= source or any(obligation.opaque) or equation.is_solved or self.at.exprs[1].has(OrderStatistic):
+        if not row <= source or any(obligation.opaque) or equation.is_solved or self.at.exprs[1].has(*_BY_CASES):
             return False
         return row == source or _cancels(obligation, source - row, equation.unknown)
 

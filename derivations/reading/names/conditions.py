@@ -14,6 +14,8 @@ _RELATIONS = {"=": Eq, "≠": Ne, "<": Lt, "≤": Le, ">": Gt, "≥": Ge}
 
 def condition(tree: Tree, state: ParserState) -> Basic:
     """A relation or a chain of them; or several, joined all by commas or all by "or"."""
+    if isinstance(tree, Group) and tree.opener == "(":
+        return condition(tree.content, state)
     if isinstance(tree, Listing) and set(tree.separators) in ({","}, {"or"}):
         join = Or if "or" in tree.separators else And
         return join(*(condition(item, state) for item in tree.items), evaluate=False)

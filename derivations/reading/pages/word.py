@@ -1,5 +1,6 @@
 """A Word document as Markdown, with its equations in LaTeX."""
 
+import subprocess
 import zipfile
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,10 +21,9 @@ def as_markdown(path: Path) -> str:
         with zipfile.ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > LARGEST_UNPACKED:
                 raise InputError(words("files.too_large", name=str(path), most=LARGEST_UNPACKED // 10**6))
-        options = ["--wrap=none", "--sandbox"]
-        # A list keeps the name from being taken for a pattern.
-        return str(pypandoc.convert_file([path.resolve()], "markdown-smart", "docx", options, verify_format=False))
+        command = [pypandoc.get_pandoc_path(), "--from=docx", "--to=markdown-smart", "--wrap=none", "--sandbox"]
+        return subprocess.run(command, input=path.read_bytes(), capture_output=True, check=True).stdout.decode()
     except OSError as error:
         raise InputError(words("files.unopened", name=str(path), cause=str(error.strerror).lower())) from None
-    except (zipfile.BadZipFile, RuntimeError):
+    except (zipfile.BadZipFile, subprocess.CalledProcessError):
         raise InputError(words("page_file.no_word_document", name=str(path))) from None

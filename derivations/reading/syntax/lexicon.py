@@ -83,6 +83,8 @@ PROSE_WORDS = frozenset({
     "else", "elsewhere", "let", "put", "setting", "writing", "define",
 })  # fmt: skip
 
+OTHERWISE = ("其他", "其它", "否则", "그 외", "그외", "그 밖에", "기타")
+CONSTANT = ("常数", "常數", "상수")
 GAPS = _spellings({r"\\": r"\cr \newline", r"\quad": r"\qquad &&"})
 BOLD_FONTS = frozenset({r"\mathbf", r"\boldsymbol", r"\bm", r"\pmb", r"\vec"})
 UPRIGHT_FONTS = ("mathrm", "operatorname", "mathop", "mathit", "mathsf", "mathtt")

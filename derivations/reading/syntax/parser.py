@@ -14,7 +14,7 @@ from itertools import takewhile
 
 from derivations.phrases import words
 from derivations.reading.syntax.cursor import ACCENT_COMMANDS, STARTERS, Cursor
-from derivations.reading.syntax.lexicon import BRACKETS, CLOSERS, RELATIONS
+from derivations.reading.syntax.lexicon import BRACKETS, CLOSERS, OTHERWISE, RELATIONS
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.reading.syntax.scanner import tokenize
 from derivations.reading.syntax.shapes import accented, differential_on_top, unbraced, with_greek_operators
@@ -293,7 +293,7 @@ class _Parser(Cursor):
                 self.skip("&")
                 values.append(self.series())
                 self.skip("&", ";", ":", "if", "for", "when", "on")
-                is_last = self.skip("otherwise", "else", "elsewhere", "o.w", "o/w")
+                is_last = self.skip("otherwise", "else", "elsewhere", "o.w", "o/w", *OTHERWISE)
                 conditions += [] if is_last else [self.listing()]
                 is_row_ended = self.skip(r"\row", "&", ";")
                 if self.next.sign != r"\endcases" and (is_last or not is_row_ended):

@@ -122,6 +122,7 @@ class _Scanner:
 
     def _upright(self, match: re.Match[str], span: Span) -> list[Token]:
         content, is_text = match["content"], match["face"] in lexicon.TEXT_FONTS
+        content = "const" if content.strip() in lexicon.CONSTANT else content
         word = content.strip().replace(r"\_", "_").replace("-", "").removesuffix(".")
         if not content.strip():
             return []

@@ -1,0 +1,68 @@
+"""Why a step that fails by the page's formulas may still be right: those formulas may no longer be the ones meant."""
+
+from collections.abc import Iterator
+
+from sympy import Integral, Sum
+
+from derivations.checking.diagnose.repairs import Repair
+from derivations.checking.interpret.obligation import ProofObligation, Question
+from derivations.checking.interpret.step_checker import StepChecker
+from derivations.checking.page.heads import head_of, is_constant, is_variable, key_of
+from derivations.checking.page.outline import Statement
+from derivations.checking.page.symbol_table import Fact
+from derivations.checking.prose.lexicon import Kind
+from derivations.notation import spelt
+from derivations.phrases import Phrase, words
+from derivations.terms.nodes import Density
+
+
+def doubts(
+    checker: StepChecker, question: Question, obligation: ProofObligation, repair: Repair | None
+) -> Iterator[Phrase]:
+    at, expansion = question.at, obligation.expansion
+    if _may_be_a_case(question, obligation, repair):
+        yield words("step.special_case")
+    if expansion.doubt:
+        yield expansion.doubt
+    if expansion.draws and checker.slip is not None and checker.slip.section == at.section:
+        yield words("step.after_a_slip")
+    for fact in expansion.used:
+        if _is_replaced_here(question, fact, repair):
+            yield words("step.second_value", name=spelt(fact.head.name))
+        if _may_be_stale(checker, at, fact, repair):
+            yield words("step.earlier_value", name=spelt(fact.head.name))
+
+
+def _may_be_a_case(question: Question, obligation: ProofObligation, repair: Repair | None) -> bool:
+    """Whether the words before the step may have fixed just what it drops or swaps."""
+    left, right = obligation.variables
+    is_self_contained = left <= right and obligation.sides == question.sides and not obligation.context.definitions
+    is_numerical = not left | right and not any(side.has(Sum, Integral) for side in question.sides)
+    if not question.at.is_hedged or is_self_contained or is_numerical:
+        return False
+    return repair is None or bool(left - right and not repair.keeps_names)
+
+
+def _is_replaced_here(question: Question, fact: Fact, repair: Repair | None) -> bool:
+    """A later formula for a name replaces an earlier one, unless it is a near miss or is said to follow."""
+    at, head = question.at, head_of(question.sides[0])
+    if head is None or key_of(head.name) != key_of(fact.head.name) or question.left is not at.operands[0]:
+        return False
+    if isinstance(question.sides[1], Density):  # which names the formula before it
+        return False
+    if is_constant(fact.value) and is_constant(question.sides[1]):
+        return is_variable(head.name)
+    is_concluded = any(word.kind is Kind.BREAK for word in at.sentence.words if word.start < at.start)
+    is_worked = at.formula == fact.statement.formula or is_constant(question.sides[1]) or head.name != fact.head.name
+    is_renamed = head.name != fact.head.name and head_of(head.name) is not None and not at.formula.is_display
+    return not (repair or is_concluded or at.is_implied or (is_worked and not is_renamed))
+
+
+def _may_be_stale(checker: StepChecker, at: Statement, fact: Fact, repair: Repair | None) -> bool:
+    """Since then, the name has had a formula that could not be read, the model has changed, or a list has gone on."""
+    stated = fact.statement
+    if checker.table.is_obscured(fact, at):
+        return True
+    if not is_variable(fact.head.name) and checker.page.model.is_redrawn(stated, at):
+        return True
+    return stated.section == at.section and at.is_apart_from(stated) and is_constant(fact.value) and not repair
