@@ -113,6 +113,7 @@ RIGHT = {
     "a geometric count of failures": r"Let $K$ be geometric with success probability $p$. Then $E[K] = (1 - p) / p$.",
     "a known mean": r"""Let $X_1, \dots, X_n$ be iid $N(\mu, v)$.
         The MLE is $\hat v = \frac1n \sum_{i=1}^n (x_i - \mu)^2$.""",
+    "a second draw in the next sentence": "Let $U \\sim N(0, 1)$. Then $E[U^2] = 1$.\nLet $U \\sim N(0, 2)$.",
     "a second list item": "(a) $g(u) = u + 1$\n(b) $g(u) = u - 1$",
     "a second example": r"Take $g(u) = \sqrt u$. For waiting times one uses $g(v) = 1/v$.",
     "a second number": r":\hat c = 3 / 5" + "\nThe other data give $\\hat c = 4.5$.",

@@ -108,9 +108,8 @@ def _other_family(statement: Statement, table: SymbolTable, text: str) -> Iterat
     )
     named = {getattr(FAMILY_NAMES.get("".join(name)), "name", "") for name in draws}
     is_about_it = names_in(Tuple(*statement.exprs[:1])) & {str(name) for word in lead for name in word.names}
-    is_plain = Kind.BREAK not in {word.kind for word in lead} and not pattern("prior").search(
-        statement.sentence.span.of(text)
-    )
+    is_one_clause = all(word.kind is not Kind.BREAK for word in lead[:-1])  # the last may be the display's colon
+    is_plain = is_one_clause and not pattern("prior").search(statement.sentence.span.of(text))
     if len(said) == len(named) == 1 and said != named != {""} and is_about_it and is_plain:
         phrase = words("warning.other_family", said=said.pop(), named=named.pop())
         yield PageWarning(statement.operands[1].side.span, phrase)

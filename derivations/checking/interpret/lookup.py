@@ -124,7 +124,7 @@ class Lookup:
         model, own = self.page.model, name_of(variable)
         names = (own, own.swapcase()) if isinstance(variable, Indexed) and len(own) == 1 else (own,)
         name = next((name for name in names if self.table.distributions(name, self.at)), None)
-        if name is None or (draw := model.draw_of(name, self.at)) is None:
+        if name is None or (draw := self.table.draw_of(name, self.at)) is None:
             return None
         laws = self.table.distributions(name, self.at)
         is_entry = isinstance(variable, Indexed)
@@ -132,7 +132,9 @@ class Lookup:
             return None
         self.is_unsure |= len(laws) > 1
         self.draws.add(draw)
-        self.doubt = self.doubt or (words("step.other_model") if model.is_superseded(draw, self.at) else None)
+        may_be_the_next = len(laws) > 1 and draw.position > self.at.position
+        if may_be_the_next or model.is_superseded(draw, self.at):
+            self.doubt = self.doubt or words("step.other_model")
         law = self.table.distributions(name, self.at, self.parameters_of(laws[:1]))[0]
         if law.categories or (name == own and isinstance(law.variate, Indexed) == is_entry):
             return law

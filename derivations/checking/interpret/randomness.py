@@ -95,10 +95,8 @@ class Randomness:
             body = _without_means(facts[0].value)
             is_plain = depth < _DEEPEST and not body.has(AppliedUndef, Term)
             return is_plain and all(self._is_constant(inner, body, depth + 1) for inner in uses_in(body))
-        laws = (law for name in table.draws for law in table.distributions(name, at)[:1])
-        return not Name.of(name_of(use)).accents and any(
-            name_of(use) in names_in(Tuple(*law.positional)) for law in laws
-        )
+        parameters = (names_in(Tuple(*law.positional)) for _, law in table.latest_laws(at))
+        return not Name.of(name_of(use)).accents and any(name_of(use) in names for names in parameters)
 
     def _is_constant_by_custom(self, use: Expr, has_capital: bool, depth: int = 0) -> bool:
         table, declarations, at = self.lookup.table, self.lookup.page.declarations, self.lookup.at

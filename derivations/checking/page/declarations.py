@@ -46,6 +46,7 @@ class _Passage:
 class Declarations:
     def __init__(self, outline: Outline) -> None:
         self._descriptions: Register[str, Description] = Register()
+        self._seen: dict[tuple[Expr, tuple[int, ...]], list[Description]] = {}
         self.signs: list[tuple[Statement, Expr, Domain]] = []  # "the rate λ is positive"
         for description in descriptions_in(outline):
             self._descriptions.add(description.name.stem, description.statement, description)
@@ -118,9 +119,13 @@ class Declarations:
 
     def _described(self, use: Expr, at: Statement) -> list[Description]:
         """What is said of the name or of its entries, anywhere in sight."""
-        name = name_used(use)
-        alike = (d for d in self._descriptions.seen_from(at, name.stem) if d.name.accents == name.accents)
-        return [d for d in alike if covers(d.name, name) or isinstance(use, Indexed) or plates_of(d.name)]
+        if (key := (use, at.section.exercises)) not in self._seen:
+            name = name_used(use)
+            alike = (d for d in self._descriptions.seen_from(at, name.stem) if d.name.accents == name.accents)
+            self._seen[key] = [
+                d for d in alike if covers(d.name, name) or isinstance(use, Indexed) or plates_of(d.name)
+            ]
+        return self._seen[key]
 
     def _applies(self, shaped: Description, name: Name, at: Statement) -> bool:
         """A letter that was a vector in another section is a number again once this one says so."""

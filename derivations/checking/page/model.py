@@ -1,6 +1,6 @@
 """The model that a page states: which variables are drawn from what, and which of them form a sample."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from sympy import Expr, Indexed, Symbol
@@ -30,23 +30,19 @@ class PageModel:
             if is_dots(dots.operands[0].side) and len(spelling) == 3 and spelling[1] == "_" and spelling[2].isalpha():
                 self._sizes.add(spelling[0].lower(), last, (last, Symbol(spelling[2])))
 
-    def draw_of(self, name: str, at: Statement) -> Statement | None:
-        """The latest statement that gives the variable a distribution."""
-        draws = self._table.draws.seen_from(at, name)
-        return next((draw for draw in reversed(draws) if draw.position <= at.position + 2), None)
-
     def samples(self, at: Statement) -> set[str]:
         """The letters whose entries are independent, or are so given the parameters of their distribution."""
         stated = (each for each in self._declarations.independences(at) if each.is_sample)
         letters = {letter_of(member) for each in stated if each.kind is Kind.INDEPENDENT for member in each.members}
-        draws = (draw for name in self._table.draws if (draw := self.draw_of(name, at)))
+        draws = self._table.latest_draws(at).values()
         entries = (draw.exprs[0] for draw in draws if is_marked_iid(draw, self._text))
         return letters | {name_of(entry) for entry in entries if isinstance(entry, Indexed)}
 
     def size_of(self, name: str, at: Statement) -> Symbol | None:
         """The n of x_1, …, x_n."""
-        listed = reversed(self._sizes.seen_from(at, name.lower()))
-        return next((size for by, size in listed if by.position <= at.position), None)
+        listed = self._sizes.seen_from(at, name.lower())
+        count = bisect_right(listed, at.position, key=lambda pair: pair[0].position)
+        return listed[count - 1][1] if count else None
 
     def sizes(self, at: Statement) -> set[Symbol]:
         return {size for letter in self.samples(at) if (size := self.size_of(letter, at))}
@@ -65,8 +61,8 @@ class PageModel:
 
     def is_redrawn(self, stated: Statement, at: Statement) -> bool:
         """Whether a variable that had a distribution at the one statement has been given another by the other."""
-        pairs = ((self.draw_of(name, stated), self.draw_of(name, at)) for name in self._table.draws)
-        return any(old and new and old.operands[1].spelling != new.operands[1].spelling for old, new in pairs)
+        pairs = ((self._table.draw_of(name, stated), new) for name, new in self._table.latest_draws(at).items())
+        return any(old and old.operands[1].spelling != new.operands[1].spelling for old, new in pairs)
 
     def described(self, draw: Statement) -> str:
         """The statement as it was understood."""
@@ -85,9 +81,8 @@ class PageModel:
         return (family.name for word in sentence.words if (family := family_of(word, self._text)))
 
     def _families_drawn_beside(self, stated: Statement, at: Statement) -> Iterator[str]:
-        for name in self._table.draws:
-            if (draw := self.draw_of(name, at)) and draw.section == stated.section:
-                yield from (law.family.name for law in self._table.distributions(name, at)[:1] if law.family)
+        laws = self._table.latest_laws(at)
+        return (law.family.name for draw, law in laws if law.family and draw.section == stated.section)
 
     @staticmethod
     def _introduces(sentence: Sentence, variable: Expr) -> bool:

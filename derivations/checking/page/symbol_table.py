@@ -7,7 +7,7 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice, takewhile
 
 from sympy import Basic, Eq, Expr, Function, Indexed, Product, Sum, Symbol, Tuple
@@ -83,6 +83,8 @@ class SymbolTable:
         self._unread: Register[object, Statement] = Register()
         self.obscure: set[object] = set()  # the names with a definition that cannot be read
         self.draws: Register[str, Statement] = Register()
+        self._all_draws: Register[None, Statement] = Register()
+        self._law_in = cache(_law_in)
         self.constraints: Register[None, tuple[Statement, Basic]] = Register()
         self.sums: Register[None, tuple[Statement, Expr, Expr]] = Register()
         self.constraining: set[Statement] = set()  # the statements of those constraints and sums
@@ -217,17 +219,28 @@ class SymbolTable:
 
         Two are enough to show that the page has changed its mind.
         """
-        draws = self.draws.seen_from(at, name)
-        draws = draws[: bisect_right(draws, at.position + 2, key=lambda draw: draw.position)][-_NEAREST:]
+        draws = _latest(self.draws.seen_from(at, name), at)
         found: list[Distribution] = []
-        for draw in reversed(draws):
-            variate, tree = draw.operands[0].expr, draw.operands[1].tree
-            if draw.section == draws[-1].section and tree is not None and len(found) < 2:
-                with suppress(ReadingError):
-                    vocabulary = replace(draw.operands[1].vocabulary, rivals=rivals)
-                    if (law := stated_distribution(variate, tree, vocabulary)) and law not in found:
-                        found.append(law)
+        for draw in draws:
+            if draw.section != draws[0].section or len(found) == 2:
+                break
+            if (law := self._law_in(draw, rivals)) and law not in found:
+                found.append(law)
         return found
+
+    def draw_of(self, name: str, at: Statement) -> Statement | None:
+        """The latest statement that gives the variable a distribution."""
+        return next(iter(_latest(self.draws.seen_from(at, name), at)), None)
+
+    def latest_draws(self, at: Statement) -> dict[str, Statement]:
+        """The last few variables that were given a distribution, each with the statement that did so last."""
+        draws = reversed(_latest(self._all_draws.seen_from(at, None), at))
+        return {name_of(draw.operands[0].expr): draw for draw in draws}
+
+    def latest_laws(self, at: Statement) -> list[tuple[Statement, Distribution]]:
+        """The distributions of those variables."""
+        draws = self.latest_draws(at).items()
+        return [(draw, law) for name, draw in draws for law in self.distributions(name, at)[:1]]
 
     @staticmethod
     def _is_opening(fact: Fact) -> bool:
@@ -262,6 +275,7 @@ class SymbolTable:
             return
         if signs[0] == "~" and is_variable(left):
             self.draws.add(name_of(left), statement, statement)
+            self._all_draws.add(None, statement, statement)
         elif head := head_of(left):
             self._enter_facts(head, statement, signs)
         elif signs[0] in EQUALS and (right := statement.operands[1].expr) is not None:
@@ -325,6 +339,25 @@ class SymbolTable:
             and not any(map(is_particular, name.args))
         ):
             self._functions.add(name.name, fact.statement, fact)
+
+
+def _latest(draws: Sequence[Statement], at: Statement) -> Sequence[Statement]:
+    """The latest first. A "where X ~ F" counts for the statement before it, unless the sentence has said so already."""
+    end = bisect_right(draws, at.position, key=lambda draw: draw.position)
+    earlier = draws[max(end - _NEAREST, 0) : end][::-1]
+    said = {draw.operands[0].expr for draw in takewhile(lambda draw: draw.sentence is at.sentence, earlier)}
+    asides = (
+        draw for draw in draws[end : end + 2] if draw.position <= at.position + 2 and draw.sentence is at.sentence
+    )
+    return [*(draw for draw in asides if draw.operands[0].expr not in said), *earlier]
+
+
+def _law_in(draw: Statement, rivals: frozenset[Ambiguity]) -> Distribution | None:
+    variate, family = draw.operands[:2]
+    with suppress(ReadingError):
+        if family.tree is not None:
+            return stated_distribution(variate.expr, family.tree, replace(family.vocabulary, rivals=rivals))
+    return None
 
 
 def _says_something(head: Head, body: Expr, length: int) -> bool:

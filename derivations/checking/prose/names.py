@@ -61,7 +61,9 @@ def plates_of(name: Name) -> int:
 def covers(written: Name, use: Name) -> bool:
     """Whether what is said of the one name is said of the other: X_* covers X_3, and X_1 only itself."""
     is_entry = bool(plates_of(written) and use.subscript)
-    return letter_of(written) == letter_of(use) and (is_entry or written.subscript == use.subscript)
+    return (written.stem, written.accents) == (use.stem, use.accents) and (
+        is_entry or written.subscript == use.subscript
+    )
 
 
 def is_dots(side: Side) -> bool:

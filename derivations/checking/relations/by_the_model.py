@@ -117,7 +117,7 @@ class _Scene:
     def density(self, head: Head, point: Expr, given: Sequence[Expr]) -> Ruling | None:
         """f(x) is the density of X only if the words say so, or if it shows the parameters."""
         is_prior = _name(head.name) == "pi" or self._mentions("prior")
-        draws = (self.checker.page.model.draw_of(name, self.at) for name in (name_of(point), name_of(point).upper()))
+        draws = (self.checker.table.draw_of(name, self.at) for name in (name_of(point), name_of(point).upper()))
         draw = next(filter(None, draws), None)
         if draw is None or not (given or is_prior or self._mentions("density")):
             return None
@@ -164,7 +164,7 @@ class _Scene:
             return []
         labels = (term("p", unknown), Function("pi")(unknown), Function("f")(unknown))
         facts = [fact for label in labels for fact in self._definitions(label)]
-        draw = self.checker.page.model.draw_of(unknown.name, self.at)
+        draw = self.checker.table.draw_of(unknown.name, self.at)
         written = [Expected(fact.head.name, fact.statement, self._is_current(fact.statement)) for fact in facts]
         stated = [*written, *([Expected(term("density", unknown), draw)] if draw else [])]
         return sorted(stated, key=lambda prior: -prior.by.position)[:1]
@@ -209,15 +209,14 @@ class _Scene:
                 yield Expected(fact.head.name, fact.statement, is_current and not isinstance(point, Indexed))
 
     def _by_laws(self, unknowns: Sequence[Expr]) -> Iterator[Expected]:
-        table, model = self.checker.table, self.checker.page.model
-        for name in table.draws:
-            laws, draw = table.distributions(name, self.at), model.draw_of(name, self.at)
-            if not laws or draw is None or not names_in(Tuple(*unknowns)) <= names_in(Tuple(*laws[0].positional)):
+        for draw, law in self.checker.table.latest_laws(self.at):
+            if not names_in(Tuple(*unknowns)) <= names_in(Tuple(*law.positional)):
                 continue
-            if sample := self._sample(laws[0].variate):
+            if sample := self._sample(law.variate):
                 yield Expected(Product(term("density", sample[0]), sample[1]), draw)
-            elif isinstance(laws[0].variate, Symbol):
-                yield from (Expected(term("density", Symbol(n)), draw) for n in {name, name.lower()} & self.names)
+            elif isinstance(law.variate, Symbol):
+                spellings = {law.variate.name, law.variate.name.lower()} & self.names
+                yield from (Expected(term("density", Symbol(name)), draw) for name in sorted(spellings))
 
     def _sample(self, variate: Expr) -> tuple[Indexed, Tuple] | None:
         """An entry of the sample, in the case that this formula writes it in, and its range."""
