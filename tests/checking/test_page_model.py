@@ -144,6 +144,7 @@ def test_what_follows_from_a_wrong_likelihood_gets_no_second_alarm(checked):
         The MLE is $\hat\mu = \sum_{{j=1}}^m w_j$."""
     )
     assert page.wrong == [page.steps[0]]
+    assert "follows from an earlier formula" in page.steps[1].judgement.message
 
 
 def test_every_report_gives_the_model_the_guesses_and_the_share_that_was_verified():

@@ -203,7 +203,7 @@ class SymbolTable:
         return next((fact for fact in assumed if self.is_in_force(fact.statement, at) and covers(fact, name)), None)
 
     def is_in_force(self, assumed: Statement, at: Statement) -> bool:
-        """An assumption made later excuses nothing, unless it is this very statement's "where"."""
+        """An assumption made later does not count, unless it is this very statement's "where"."""
         is_earlier = assumed.position < at.position and at.section.is_within(assumed.section)
         return (is_earlier or assumed.host == at.position) and self.still_holds(assumed, at)
 

@@ -27,6 +27,12 @@ _LOG_LIKELIHOODS = frozenset({"ell", "l", "LL", "loglik"})
 _DENSITIES = frozenset({"p", "f", "P", "pi"})
 _LEAD = 300  # characters before a formula, in which the words about it are looked for
 _INDEX = Symbol("i")
+_AGREEMENTS = {  # by whether the source is a draw, and whether a constant may differ
+    (True, False): "model.agrees",
+    (True, True): "model.agrees_up_to_a_constant",
+    (False, False): "model.follows",
+    (False, True): "model.follows_up_to_a_constant",
+}
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,11 @@ class Expected:
     formula: Expr
     by: Statement
     is_sure: bool = True
+
+    @property
+    def is_a_draw(self) -> bool:
+        """Any other source is a formula of the page, which may itself have a slip."""
+        return self.by.signs[0].sign == "~"
 
 
 def rule_by_the_model(checker: StepChecker, question: Question, head: Head) -> Ruling | None:
@@ -64,22 +75,22 @@ def compared(
     checker: StepChecker,
     questions: Sequence[tuple[Question, Expected]],
     what: Phrase,
-    excuses: Sequence[Question] = (),
+    alternatives: Sequence[Question] = (),
 ) -> Ruling | None:
-    """Verified if any question holds. Wrong if all fail, no excuse holds, and the first has no name of its own."""
+    """Verified if any question holds. Wrong if all fail, no alternative holds, and the first has no name of its own."""
     answers = []
-    for question, _ in questions:
+    for question, expected in questions:
         answers.append(answer := checker.answer(question))
         if answer.judgement.verified:
-            agrees = "model.agrees_up_to_a_constant" if question.sign is Sign.PROPORTIONAL else "model.agrees"
-            return replace(Ruling.of(answer), judgement=described(answer.judgement, words(agrees, what=what)))
+            note = words(_AGREEMENTS[expected.is_a_draw, question.sign is Sign.PROPORTIONAL], what=what)
+            return replace(Ruling.of(answer), judgement=described(answer.judgement, note))
     if not answers or not all(answer.refuted_in for answer in answers):
         return None
     (question, expected), answer = questions[0], answers[0]
     obligation = answer.refuted_in
     if obligation is None or not expected.is_sure or not _is_understood(checker, obligation):
         return None
-    if any(checker.answer(excuse).judgement.verified for excuse in excuses):
+    if any(checker.answer(alternative).judgement.verified for alternative in alternatives):
         return None
     repair, (ours, theirs) = repair_for(checker, question, obligation), obligation.variables
     sizes = {name for side in obligation.sides for part in side.atoms(Sum, Product) for name in names_in(peel(part)[3])}
@@ -141,8 +152,8 @@ class _Scene:
         ]
         sizes = [peel(part)[3] for each in sources for part in each.formula.atoms(Product)] or [Symbol("n")]
         multiples = (-1, 2, -2, Over(-1, 2), Over(1, 2), sizes[0], Factors(-1, sizes[0]))
-        excuses = [replace(q, right=Power(q.sides[1], Bracket(c))) for q, _ in questions[:1] for c in multiples]
-        return compared(self.checker, questions, words("model.likelihood"), excuses)
+        scaled = [replace(q, right=Power(q.sides[1], Bracket(c))) for q, _ in questions[:1] for c in multiples]
+        return compared(self.checker, questions, words("model.likelihood"), scaled)
 
     def posterior(self, head: Head, unknown: Expr, given: Sequence[Expr]) -> Ruling | None:
         if any(isinstance(item, Indexed) for item in given):
