@@ -51,6 +51,9 @@ PAGES = {
     "the variance of a mean": r"""
         Let $Z_1, \dots, Z_n$ be iid with mean $c$ and variance $v$.
         :Q = \mathrm{Var}(\bar Z) = v / n«¦^2»""",
+    "the variance of a combination": r"""
+        :\mathrm{Var}(U) = 5, \quad \mathrm{Cov}(U, V) = 1
+        :Q = \mathrm{Var}(3U - V) = 9 \mathrm{Var}(U) + \mathrm{Var}(V) - «6¦3» \mathrm{Cov}(U, V)""",
     "inside an expectation": r":R = E[(U - c)^2 g(U)] = E[(U^2 «-¦+» 2 c U + c^2) g(U)]",
     "arg max": r"""
         Let $s > 0$ and $r > 0$.
@@ -114,6 +117,7 @@ RIGHT = {
     "a known mean": r"""Let $X_1, \dots, X_n$ be iid $N(\mu, v)$.
         The MLE is $\hat v = \frac1n \sum_{i=1}^n (x_i - \mu)^2$.""",
     "a second draw in the next sentence": "Let $U \\sim N(0, 1)$. Then $E[U^2] = 1$.\nLet $U \\sim N(0, 2)$.",
+    "an independence that goes without saying": r":Q = \mathrm{Var}(U - V) = \mathrm{Var}(U) + \mathrm{Var}(V)",
     "a second list item": "(a) $g(u) = u + 1$\n(b) $g(u) = u - 1$",
     "a second example": r"Take $g(u) = \sqrt u$. For waiting times one uses $g(v) = 1/v$.",
     "a second number": r":\hat c = 3 / 5" + "\nThe other data give $\\hat c = 4.5$.",

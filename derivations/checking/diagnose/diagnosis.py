@@ -130,6 +130,9 @@ def _among_moments(
     right = question.sides[1]
     if inner := inside_moments(question):
         question, answer = inner, checker.answer(inner)
+    elif obligation.opaque[0] != obligation.opaque[1]:
+        # The page's values for Var(U) fill in one side alone, since the other is reduced to means.
+        answer = checker.attempt(question, replace(obligation.expansion.view, with_terms=False))
     if not answer.refuted_in or (len(set(answer.refuted_in.variables)) > 1 and not inner):
         return None
     repair = repair_for(checker, question, answer.refuted_in)

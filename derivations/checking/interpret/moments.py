@@ -96,10 +96,10 @@ class Moments:
 
     def _sample_mean(self, name: Symbol) -> Expr | None:
         """X̄ written out, if the page has a sample X_1, …, X_n."""
-        lookup, letter, index = self.lookup, stem_of(name), Symbol("i#")
+        lookup, letter, index = self.lookup, stem_of(name), Symbol("i")
         size = lookup.page.model.size_of(letter, lookup.at) if is_sample_mean(name) else None
         is_drawn = name.name in lookup.table.draws
-        if size is None or is_drawn or not lookup.takes_for_the_mean(name, vector(letter)[Symbol("i")]):
+        if size is None or is_drawn or not lookup.takes_for_the_mean(name, vector(letter)[index]):
             return None
         return Over(Sum(vector(letter)[index], (index, 1, size)), size)
 

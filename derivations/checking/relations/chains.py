@@ -11,6 +11,7 @@ from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, dia
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.step_checker import RELATIONS, StepChecker
 from derivations.checking.page.context import PageContext
+from derivations.checking.page.descriptions import MOMENTS
 from derivations.checking.page.heads import head_of, is_variable, names_in, variable_of_slope
 from derivations.checking.page.outline import EQUALS, Operand, Statement
 from derivations.checking.page.symbol_table import SymbolTable
@@ -123,7 +124,7 @@ def _onward(checker: StepChecker, question: Question, i: int) -> Ruling:
     at, (left, right), answer = question.at, question.sides, checker.answer(question)
     if answer.judgement.verified or (obligation := answer.obligation) is None:
         return Ruling.of(answer)
-    if inside_moments(question):
+    if inside_moments(question) or _takes_a_moment_apart(question):
         return diagnose(checker, question, answer, Evidence.STRONG)
     if right == 0 and any(obligation.variables) and not left.has(Limit):
         if any(expr.has(Partial) for expr in at.exprs) or variable_of_slope(at.exprs[0]):
@@ -139,6 +140,13 @@ def _onward(checker: StepChecker, question: Question, i: int) -> Ruling:
             return _bridged(checker, question, i)
     is_naming = _names_the_left(question, obligation, checker.table)
     return GIVEN if is_naming else diagnose(checker, question, answer, Evidence.STRONG)
+
+
+def _takes_a_moment_apart(question: Question) -> bool:
+    """Var(2U − V) = 4 Var(U) + … is a claim, although no formula has said what its left side is."""
+    left, right = question.sides
+    is_moment = isinstance(left, Term) and left.operator in MOMENTS and not all(map(is_variable, left.subjects))
+    return is_moment and right.has(Term) and head_of(right) is None
 
 
 def _names_the_left(question: Question, obligation: ProofObligation, table: SymbolTable) -> bool:
