@@ -211,6 +211,13 @@ def test_inequalities():
     assert verdict(over_n((x[n] - m) ** 2), ">", S.Zero, GAUSS) == "wrong"
 
 
+@pytest.mark.parametrize("centre", [4, 7, 23])
+def test_an_inequality_that_fails_in_a_narrow_region_is_wrong(centre):
+    bowl = (a - centre) ** 2 + (b - 2) ** 2 + exp(-(a**2))
+    assert verdict(bowl, "≥", Rational(1, 100)) == "wrong"
+    assert verdict(bowl, "≥", exp(-2 * a**2)) == "tested"
+
+
 def test_solutions():
     score = (counts[k] / theta[k] - N, over_k(theta[k]) - 1)
     assert judge(Claim(theta[k], Sign.EQUAL, counts[k] / N, solves=score), OPEN_DICE).verified

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from math import inf
 
 from sympy import Add, Expr, Integral, Max, Min, Rational, S
 
@@ -25,6 +26,7 @@ from derivations.terms.claim import Claim, Sign
 from derivations.terms.nodes import At
 
 _ORDERS = {Sign.LESS: {-1}, Sign.AT_MOST: {-1, 0}, Sign.GREATER: {1}, Sign.AT_LEAST: {0, 1}}
+_TIE = 1e-20  # of a side, which rounding error does not reach
 _DIGITS_OF_A_ZERO = 100  # a point that was moved onto an equation has 130
 
 
@@ -73,6 +75,18 @@ class PointTest:
         except NoValue:
             return False
         return True
+
+    def slack(self, point: Point) -> Number:
+        """By how much an inequality holds in its tightest case. Integrals and series are too costly to ask."""
+        left, right = self._claim.left, self._claim.right
+        with suppress(Undefined, OverflowError):
+            if not self._is_approximate(point, left, right):
+                values = (
+                    self._sides(left, right, case)(precise(30), Effort.QUICK) for case in self._sampler.cases(point)
+                )
+                way = 1 if self._claim.sign in (Sign.GREATER, Sign.AT_LEAST) else -1
+                return min(way * (a - b) + _TIE * abs(a) for a, b in values)
+        return inf
 
     def _test_order(self, left: Expr, right: Expr, point: Point) -> bool:
         found = self._compare(left, right, point)

@@ -85,6 +85,12 @@ class Sampler:
                 elif cases := [case for case in self.cases(other) if _moves_only(keys, point, case)]:
                     yield cases[-shift % len(cases)]
 
+    def shifted(self, point: Point, place: Place, shift: Number) -> Point | None:
+        """The point with one value shifted, if it is still valid once the others are back on the equations."""
+        other = Point(self.space, point.seed, self.budget)
+        other.set({**point.drawn, place: point.drawn[place] + shift})
+        return other if self._settle(other, {place}) else None
+
     def _settle(self, point: Point, held: set[Place], needed: Iterable[Place] = ()) -> bool:
         """Puts the point on the equations, and says whether it then meets every condition and bound."""
         try:

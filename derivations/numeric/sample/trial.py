@@ -1,11 +1,13 @@
 """The numerical test of a claim: a search for a counterexample, and a count of the points that speak for it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from derivations.numeric.evaluate.arithmetic import Divergent, NoValue, Undecided, Undefined
 from derivations.numeric.evaluate.frame import Budget
+from derivations.numeric.sample.descent import suspects
 from derivations.numeric.sample.point import Point
 from derivations.numeric.sample.refutation import listed, named_values
 from derivations.numeric.sample.relations import Inconclusive, PointTest
@@ -74,10 +76,18 @@ class Trial:
             if not passed.point.has_size_one and self._is_beyond_rounding(passed):
                 informative.add(passed.point.draw)
             if len(informative) >= LEAST_POINTS and count >= known:
+                self._search_downhill()
                 return len(informative)
         if self.sampler.is_exhausted and all(map(self._is_beyond_rounding, self._passed)):
             return len({passed.point.draw for passed in self._passed})
         raise Undecided(words("undecided.uninformative", count=len(informative), least=LEAST_POINTS))
+
+    def _search_downhill(self) -> None:
+        """Random points may all miss a narrow region. The search stops where it is if it runs out of work."""
+        starts = [passed.point for passed in self._passed if self._is_regional]
+        with suppress(NoValue):
+            for point in suspects(self.sampler, self.test.slack, starts):
+                self._tried(point)
 
     def _is_beyond_rounding(self, passed: _Passed) -> bool:
         return not passed.zeros or self.test.is_true_zero(passed.zeros[0])
