@@ -118,6 +118,7 @@ RIGHT = {
         The MLE is $\hat v = \frac1n \sum_{i=1}^n (x_i - \mu)^2$.""",
     "a second draw in the next sentence": "Let $U \\sim N(0, 1)$. Then $E[U^2] = 1$.\nLet $U \\sim N(0, 2)$.",
     "an independence that goes without saying": r":Q = \mathrm{Var}(U - V) = \mathrm{Var}(U) + \mathrm{Var}(V)",
+    "a second value of a name that cannot be read": ":Q1 = (u + 1)^2\n:Q1 = 3 \\log u",
     "a second list item": "(a) $g(u) = u + 1$\n(b) $g(u) = u - 1$",
     "a second example": r"Take $g(u) = \sqrt u$. For waiting times one uses $g(v) = 1/v$.",
     "a second number": r":\hat c = 3 / 5" + "\nThe other data give $\\hat c = 4.5$.",

@@ -72,10 +72,11 @@ def named_result(density: Side, chain: Chain, formula: Formula, sentence: Senten
 
 def _with_all_conditions(before: list[Chain], draw: Chain) -> Chain:
     """Takes the earlier parts of a left side that has a bar off the list."""
-    start = len(before)
-    while start and not before[start - 1].signs and [t.sign for t in (*before, draw)[start].lead] == [","]:
+    start, later = len(before), draw
+    while start and not before[start - 1].signs and [token.sign for token in later.lead] == [","]:
         start -= 1
-        if any(token.sign in _BARS for token in before[start].sides[0].tokens):
+        later = before[start]
+        if any(token.sign in _BARS for token in later.sides[0].tokens):
             first, *others = (*before[start:], draw)
             del before[start:]
             tokens = (*first.sides[0].tokens, *(t for chain in others for t in (*chain.lead, *chain.sides[0].tokens)))

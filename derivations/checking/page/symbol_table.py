@@ -139,7 +139,8 @@ class SymbolTable:
 
         def nearest(places: range, sections_apart: bool) -> list[Fact]:
             reached = takewhile(
-                lambda f: sections_apart or f.statement.section == at.section, (facts[i] for i in places)
+                lambda f: sections_apart or f.statement.section == at.section,
+                (facts[i] for i in places[: 5 * _NEAREST]),
             )
             return list(islice((f for f in reached if self.standing(f) in standings and covers(f, name)), _NEAREST))
 

@@ -16,7 +16,7 @@ BREAKS = frozenset({Kind.BREAK, Kind.CONTRAST})
 
 _MARKUP = re.compile(
     r"\]\([^()\s]*\)|\\(?:begin|end|label|ref|eqref|cite\w*|documentclass|usepackage)\s*(?:\[[^]]*\])?\{[^{}]*\}"
-    r"|\\[A-Za-z]+|\\.|<[^<>\s][^<>]*>|^\s*\(?(?:[a-z]|[ivx]+|\d+)[.)]\s|[-$*_{}~#>\[\]()（）\"“”`|&–—]",
+    r"|\\[A-Za-z]+|\\.|<[^<>\s][^<>]*>|^[^\S\n]*\(?(?:[a-z]|[ivx]+|\d+)[.)]\s|[-$*_{}~#>\[\]()（）\"“”`|&–—]",
     re.MULTILINE,
 )
 _FRAME_TITLE = re.compile(r"\\(?:frametitle|begin\{frame\})\{[^{}$]*\}")

@@ -54,7 +54,9 @@ def rule_on_restatement(progress: Progress, at: Statement) -> Ruling | None:
         return None
     doubts = checker.page.doubts.get(earlier, frozenset())
     question = Question(earlier, Sign.EQUAL, at.operands[1], at, assumptions=doubts)
-    ruling = diagnose(checker, question, checker.answer(question), Evidence.STRONG)
+    # A left side that cannot be read may be a name, which is free to take a second value.
+    evidence = Evidence.WEAK if at.operands[0].expr is None else Evidence.STRONG
+    ruling = diagnose(checker, question, checker.answer(question), evidence)
     return undecided(words("step.repeats_unchecked")) if ruling.judgement.verified and UNVERIFIED in doubts else ruling
 
 
