@@ -1,6 +1,7 @@
 """The model that a page states decides its densities, likelihoods, posteriors, moments and estimates."""
 
 import re
+import unicodedata
 
 import pytest
 
@@ -139,6 +140,15 @@ RIGHT = {
 @pytest.mark.parametrize("kind", RIGHT)
 def test_no_false_alarm(checked, kind):
     assert not checked(RIGHT[kind]).wrong
+
+
+def test_decomposed_letters_are_read_as_whole_ones(checked):
+    assert checked(unicodedata.normalize("NFD", spelt(PAGES["in Korean"], 2))).wrong
+
+
+def test_a_formula_is_not_verified_by_its_own_consequence(checked):
+    page = checked(r"If $L(t) \propto t^3 e^{-t}$, then $L(t) = 5 t^3 e^{-t}$.")
+    assert not page.steps[0].judgement.verified
 
 
 def test_what_follows_from_a_wrong_likelihood_gets_no_second_alarm(checked):

@@ -99,7 +99,9 @@ class Lookup:
         if key_of(name) in self._open:
             return None
         may_assume = self.view.with_assumptions and not (is_variable(name) and name_of(name) in self.view.unassumed)
-        if assumed := self.table.assumption(name, self.at) if may_assume else None:
+        assumed = self.table.assumption(name, self.at) if may_assume else None
+        # What is concluded from a statement's own left side cannot be its ground.
+        if assumed and (name != self.own_head or assumed.statement.position < self.at.position):
             self.used.setdefault(assumed, [])
             return assumed
         if facts is None:

@@ -1,6 +1,7 @@
 """Text that remembers where each of its characters was typed, however it is cut and joined."""
 
 import re
+import unicodedata
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -64,7 +65,7 @@ class Sources:
 
     def add(self, text: str, path: str, cell: int | None = None) -> Traced:
         require_within_limit(len(text), path)
-        text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")) + "\n"
+        text = re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", text.removeprefix("\ufeff"))) + "\n"
         self._sources.append(_Source(self.size, text, path, cell))
         self.size += len(text)
         return Traced(text, array("i", range(self.size - len(text), self.size)))
