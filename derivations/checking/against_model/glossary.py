@@ -115,7 +115,7 @@ class Glossary:
     def _laws(self, statement: Statement) -> Iterator[Distribution]:
         left, signs = statement.operands[0].expr, [sign.sign for sign in statement.signs]
         if signs[:1] == ["~"] and left is not None and is_variable(left):
-            yield from self.page.table.distributions(name_of(left), statement, self.view.readings)[:1]
+            yield from self.page.table.laws.of(name_of(left), statement, self.view.readings)[:1]
         elif (
             signs[:1] == ["="] and isinstance(left, Term) and not depends(left.args[1], *self.reference.model.unknowns)
         ):

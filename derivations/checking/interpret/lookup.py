@@ -125,10 +125,10 @@ class Lookup:
         """The x_i of a formula are the X_i of the model, and each X_i of a sample is distributed as X."""
         model, own = self.page.model, name_of(variable)
         names = (own, own.swapcase()) if isinstance(variable, Indexed) and len(own) == 1 else (own,)
-        name = next((name for name in names if self.table.distributions(name, self.at)), None)
-        if name is None or (draw := self.table.draw_of(name, self.at)) is None:
+        name = next((name for name in names if self.table.laws.of(name, self.at)), None)
+        if name is None or (draw := self.table.laws.draw_of(name, self.at)) is None:
             return None
-        laws = self.table.distributions(name, self.at)
+        laws = self.table.laws.of(name, self.at)
         is_entry = isinstance(variable, Indexed)
         if isinstance(laws[0].variate, Indexed) != is_entry and not (is_entry and {*names} & model.samples(self.at)):
             return None
@@ -137,7 +137,7 @@ class Lookup:
         may_be_the_next = len(laws) > 1 and draw.position > self.at.position
         if may_be_the_next or model.is_superseded(draw, self.at):
             self.doubt = self.doubt or words("step.other_model")
-        law = self.table.distributions(name, self.at, self.parameters_of(laws[:1]))[0]
+        law = self.table.laws.of(name, self.at, self.parameters_of(laws[:1]))[0]
         if law.categories or (name == own and isinstance(law.variate, Indexed) == is_entry):
             return law
         return law.substituted({law.variate: variable.base[getattr(law.variate, "indices", variable.indices)]})

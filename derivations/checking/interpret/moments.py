@@ -86,7 +86,7 @@ class Moments:
         """With the page's functions put in, and each name that stands for a function of random variables, such as X̄."""
         lookup, expr = self.lookup, self.expand(expr)
         for symbol in sorted(free_variables(expr) & atoms(expr, Symbol), key=str):
-            facts = [] if name_of(symbol) in lookup.table.draws else lookup.table.definitions(symbol, lookup.at)
+            facts = [] if name_of(symbol) in lookup.table.laws else lookup.table.definitions(symbol, lookup.at)
             is_formula = facts and not facts[0].value.has(Term) and free_variables(facts[0].value)
             if is_formula and Randomness(lookup).may_be_random(symbol) and (fact := lookup.choose(symbol)):
                 expr = substitute(expr, {symbol: lookup.body(fact, self._written_out)})
@@ -98,7 +98,7 @@ class Moments:
         """X̄ written out, if the page has a sample X_1, …, X_n."""
         lookup, letter, index = self.lookup, stem_of(name), Symbol("i")
         size = lookup.page.model.size_of(letter, lookup.at) if is_sample_mean(name) else None
-        is_drawn = name.name in lookup.table.draws
+        is_drawn = name.name in lookup.table.laws
         if size is None or is_drawn or not lookup.takes_for_the_mean(name, vector(letter)[index]):
             return None
         return Over(Sum(vector(letter)[index], (index, 1, size)), size)

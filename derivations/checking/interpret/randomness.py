@@ -79,13 +79,13 @@ class Randomness:
     def has_random_parameter(self, name: Name, given: Iterable[Basic]) -> bool:
         """What is said of X ~ N(θ, 1) holds only given θ, if θ has a distribution too."""
         table, at = self.lookup.table, self.lookup.at
-        laws = table.distributions(str(name), at) or table.distributions(str(replace(name, subscript="")), at)
+        laws = table.laws.of(str(name), at) or table.laws.of(str(replace(name, subscript="")), at)
         parameters = names_in(Tuple(*laws[0].positional)) - names_in(Tuple(*given)) if laws else ()
-        return any(table.draws.seen_from(at, parameter) for parameter in parameters)
+        return any(table.laws.draws_of(parameter, at) for parameter in parameters)
 
     def _is_constant(self, use: Expr, within: Basic, depth: int = 0) -> bool:
         table, declarations, at = self.lookup.table, self.lookup.page.declarations, self.lookup.at
-        if table.draws.seen_from(at, name_of(use)) or declarations.variable(use, at).random:
+        if table.laws.draws_of(name_of(use), at) or declarations.variable(use, at).random:
             return False
         if Kind.CONSTANT in declarations.affirmed_of(use, at) or name_of(use) in _counters(within):
             return True
@@ -95,7 +95,7 @@ class Randomness:
             body = _without_means(facts[0].value)
             is_plain = depth < _DEEPEST and not body.has(AppliedUndef, Term)
             return is_plain and all(self._is_constant(inner, body, depth + 1) for inner in uses_in(body))
-        parameters = (names_in(Tuple(*law.positional)) for _, law in table.latest_laws(at))
+        parameters = (names_in(Tuple(*law.positional)) for _, law in table.laws.latest(at))
         return not Name.of(name_of(use)).accents and any(name_of(use) in names for names in parameters)
 
     def _is_constant_by_custom(self, use: Expr, has_capital: bool, depth: int = 0) -> bool:

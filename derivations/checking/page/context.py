@@ -42,7 +42,7 @@ class PageContext:
         outlined = outline(page)
         table, declarations = SymbolTable(outlined), Declarations(outlined)
         conventions = Conventions(outlined, table, declarations)
-        model = PageModel(outlined, table, declarations)
+        model = PageModel(outlined, table.laws, declarations)
         return cls(page.text, table, declarations, Domains(table, declarations), conventions, model)
 
     def expr(self, operand: Operand) -> Expr | None:

@@ -207,8 +207,8 @@ def of_distribution(law: Distribution) -> Iterator[Bound]:
 def laws_in(statement: Statement, table: SymbolTable) -> Iterator[Distribution]:
     """The distributions that a statement names, after a ~ or as densities."""
     operands = [operand.expr for operand in statement.operands if operand.expr is not None]
-    if operands and is_variable(operands[0]) and statement in table.draws.seen_from(statement, name_of(operands[0])):
-        yield from table.distributions(name_of(operands[0]), statement)[:1]
+    if operands and is_variable(operands[0]) and statement in table.laws.draws_of(name_of(operands[0]), statement):
+        yield from table.laws.of(name_of(operands[0]), statement)[:1]
     yield from filter(None, (law_of(density) for expr in operands for density in sorted(expr.atoms(Density), key=str)))
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from sympy import Expr, Indexed, Symbol
 
 from derivations.checking.page.declarations import Declarations, is_marked_iid
+from derivations.checking.page.laws import Laws
 from derivations.checking.page.outline import Outline, Statement
 from derivations.checking.page.register import Register
-from derivations.checking.page.symbol_table import SymbolTable
 from derivations.checking.prose.distributions import family_of
 from derivations.checking.prose.lexicon import Kind, pattern
 from derivations.checking.prose.names import is_dots, letter_of
@@ -21,8 +21,8 @@ _MOST_SENTENCES = 200  # for which a model is trusted
 
 
 class PageModel:
-    def __init__(self, outline: Outline, table: SymbolTable, declarations: Declarations) -> None:
-        self._text, self._table, self._declarations = outline.text, table, declarations
+    def __init__(self, outline: Outline, laws: Laws, declarations: Declarations) -> None:
+        self._text, self._laws, self._declarations = outline.text, laws, declarations
         self._sentences = [sentence for sentence, _ in outline.sentences]
         self._sizes: Register[str, tuple[Statement, Symbol]] = Register()
         for dots, last in zip(outline.statements, outline.statements[1:], strict=False):
@@ -34,7 +34,7 @@ class PageModel:
         """The letters whose entries are independent, or are so given the parameters of their distribution."""
         stated = (each for each in self._declarations.independences(at) if each.is_sample)
         letters = {letter_of(member) for each in stated if each.kind is Kind.INDEPENDENT for member in each.members}
-        draws = self._table.latest_draws(at).values()
+        draws = self._laws.latest_draws(at).values()
         entries = (draw.exprs[0] for draw in draws if is_marked_iid(draw, self._text))
         return letters | {name_of(entry) for entry in entries if isinstance(entry, Indexed)}
 
@@ -61,7 +61,7 @@ class PageModel:
 
     def is_redrawn(self, stated: Statement, at: Statement) -> bool:
         """Whether a variable that had a distribution at the one statement has been given another by the other."""
-        pairs = ((self._table.draw_of(name, stated), new) for name, new in self._table.latest_draws(at).items())
+        pairs = ((self._laws.draw_of(name, stated), new) for name, new in self._laws.latest_draws(at).items())
         return any(old and old.operands[1].spelling != new.operands[1].spelling for old, new in pairs)
 
     def described(self, draw: Statement) -> str:
@@ -69,7 +69,7 @@ class PageModel:
         if draw.signs[0].sign != "~":
             return " = ".join(map(spelt, draw.exprs))
         variate = draw.exprs[0]
-        laws = self._table.distributions(name_of(variate), draw)
+        laws = self._laws.of(name_of(variate), draw)
         if not laws or laws[0].family is None:
             return ""
         own = {parameter.name for parameter in laws[0].family.parameters}
@@ -81,7 +81,7 @@ class PageModel:
         return (family.name for word in sentence.words if (family := family_of(word, self._text)))
 
     def _families_drawn_beside(self, stated: Statement, at: Statement) -> Iterator[str]:
-        laws = self._table.latest_laws(at)
+        laws = self._laws.latest(at)
         return (law.family.name for draw, law in laws if law.family and draw.section == stated.section)
 
     @staticmethod

@@ -3,11 +3,10 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import islice, takewhile
 
 from sympy import Basic, Eq, Expr, Function, Indexed, Product, Sum, Symbol, Tuple
@@ -24,6 +23,7 @@ from derivations.checking.page.heads import (
     key_of,
     names_in,
 )
+from derivations.checking.page.laws import Laws
 from derivations.checking.page.outline import EQUALS, Operand, Outline, Statement
 from derivations.checking.page.register import Register
 from derivations.checking.page.rounding import whole_number
@@ -31,10 +31,6 @@ from derivations.checking.prose.lexicon import Kind
 from derivations.checking.prose.mentions import mentions_in
 from derivations.checking.prose.names import letter_of
 from derivations.checking.prose.sentences import DENYING, Sentence
-from derivations.families.family import Distribution
-from derivations.reading.formulas.formula import stated_distribution
-from derivations.reading.names.vocabulary import Ambiguity
-from derivations.reading.syntax.place import ReadingError
 from derivations.terms.nodes import Partial, Term, term
 from derivations.terms.symbols import Name, name_of
 from derivations.terms.written import Factors, Minus, Terms
@@ -82,9 +78,7 @@ class SymbolTable:
         self._labels: Register[None, Fact] = Register()
         self._unread: Register[object, Statement] = Register()
         self.obscure: set[object] = set()  # the names with a definition that cannot be read
-        self.draws: Register[str, Statement] = Register()
-        self._all_draws: Register[None, Statement] = Register()
-        self._law_in = cache(_law_in)
+        self.laws = Laws()
         self.constraints: Register[None, tuple[Statement, Basic]] = Register()
         self.sums: Register[None, tuple[Statement, Expr, Expr]] = Register()
         self.constraining: set[Statement] = set()  # the statements of those constraints and sums
@@ -188,7 +182,7 @@ class SymbolTable:
             orders = ((unknown, *rest), (*rest, unknown))
             for likelihood in (term(posterior.operator, data, given=order) for order in orders):
                 has_prior = self.definitions(prior, at, False, True) or (
-                    not rest and self.distributions(name_of(unknown), at)
+                    not rest and self.laws.of(name_of(unknown), at)
                 )
                 if has_prior and self.definitions(likelihood, at, False, True):
                     return Factors(likelihood, prior)
@@ -214,34 +208,6 @@ class SymbolTable:
         letters = {letter_of(Name.of(name)) for name in names_in(Tuple(*stated.exprs[:1]))}
         between = self._generalising[first:last][-_NEAREST:]
         return stated.reaches(at) and not any(_generalises(sentence, letters) for sentence in between)
-
-    def distributions(self, name: str, at: Statement, rivals: frozenset[Ambiguity] = frozenset()) -> list[Distribution]:
-        """What the nearest section says that a variable is drawn from, the latest first.
-
-        Two are enough to show that the page has changed its mind.
-        """
-        draws = _latest(self.draws.seen_from(at, name), at)
-        found: list[Distribution] = []
-        for draw in draws:
-            if draw.section != draws[0].section or len(found) == 2:
-                break
-            if (law := self._law_in(draw, rivals)) and law not in found:
-                found.append(law)
-        return found
-
-    def draw_of(self, name: str, at: Statement) -> Statement | None:
-        """The latest statement that gives the variable a distribution."""
-        return next(iter(_latest(self.draws.seen_from(at, name), at)), None)
-
-    def latest_draws(self, at: Statement) -> dict[str, Statement]:
-        """The last few variables that were given a distribution, each with the statement that did so last."""
-        draws = reversed(_latest(self._all_draws.seen_from(at, None), at))
-        return {name_of(draw.operands[0].expr): draw for draw in draws}
-
-    def latest_laws(self, at: Statement) -> list[tuple[Statement, Distribution]]:
-        """The distributions of those variables."""
-        draws = self.latest_draws(at).items()
-        return [(draw, law) for name, draw in draws for law in self.distributions(name, at)[:1]]
 
     @staticmethod
     def _is_opening(fact: Fact) -> bool:
@@ -275,8 +241,7 @@ class SymbolTable:
         if not signs or left is None or (statement.is_denied and not statement.formula.is_display):
             return
         if signs[0] == "~" and is_variable(left):
-            self.draws.add(name_of(left), statement, statement)
-            self._all_draws.add(None, statement, statement)
+            self.laws.add(name_of(left), statement)
         elif head := head_of(left):
             self._enter_facts(head, statement, signs)
         elif signs[0] in EQUALS and (right := statement.operands[1].expr) is not None:
@@ -340,25 +305,6 @@ class SymbolTable:
             and not any(map(is_particular, name.args))
         ):
             self._functions.add(name.name, fact.statement, fact)
-
-
-def _latest(draws: Sequence[Statement], at: Statement) -> Sequence[Statement]:
-    """The latest first. A "where X ~ F" counts for the statement before it, unless the sentence has said so already."""
-    end = bisect_right(draws, at.position, key=lambda draw: draw.position)
-    earlier = draws[max(end - _NEAREST, 0) : end][::-1]
-    said = {draw.operands[0].expr for draw in takewhile(lambda draw: draw.sentence is at.sentence, earlier)}
-    asides = (
-        draw for draw in draws[end : end + 2] if draw.position <= at.position + 2 and draw.sentence is at.sentence
-    )
-    return [*(draw for draw in asides if draw.operands[0].expr not in said), *earlier]
-
-
-def _law_in(draw: Statement, rivals: frozenset[Ambiguity]) -> Distribution | None:
-    variate, family = draw.operands[:2]
-    with suppress(ReadingError):
-        if family.tree is not None:
-            return stated_distribution(variate.expr, family.tree, replace(family.vocabulary, rivals=rivals))
-    return None
 
 
 def _says_something(head: Head, body: Expr, length: int) -> bool:

@@ -128,7 +128,7 @@ class _Scene:
     def density(self, head: Head, point: Expr, given: Sequence[Expr]) -> Ruling | None:
         """f(x) is the density of X only if the words say so, or if it shows the parameters."""
         is_prior = _name(head.name) == "pi" or self._mentions("prior")
-        draws = (self.checker.table.draw_of(name, self.at) for name in (name_of(point), name_of(point).upper()))
+        draws = (self.checker.table.laws.draw_of(name, self.at) for name in (name_of(point), name_of(point).upper()))
         draw = next(filter(None, draws), None)
         if draw is None or not (given or is_prior or self._mentions("density")):
             return None
@@ -175,7 +175,7 @@ class _Scene:
             return []
         labels = (term("p", unknown), Function("pi")(unknown), Function("f")(unknown))
         facts = [fact for label in labels for fact in self._definitions(label)]
-        draw = self.checker.table.draw_of(unknown.name, self.at)
+        draw = self.checker.table.laws.draw_of(unknown.name, self.at)
         written = [Expected(fact.head.name, fact.statement, self._is_current(fact.statement)) for fact in facts]
         stated = [*written, *([Expected(term("density", unknown), draw)] if draw else [])]
         return sorted(stated, key=lambda prior: -prior.by.position)[:1]
@@ -220,7 +220,7 @@ class _Scene:
                 yield Expected(fact.head.name, fact.statement, is_current and not isinstance(point, Indexed))
 
     def _by_laws(self, unknowns: Sequence[Expr]) -> Iterator[Expected]:
-        for draw, law in self.checker.table.latest_laws(self.at):
+        for draw, law in self.checker.table.laws.latest(self.at):
             if not names_in(Tuple(*unknowns)) <= names_in(Tuple(*law.positional)):
                 continue
             if sample := self._sample(law.variate):

@@ -55,7 +55,7 @@ def _derived(
 ) -> tuple[Question, Expected] | None:
     """The engine's result in the page's names. Any other parameter is known if the page's formula has it."""
     unknown, lookup = _unknown(stated), Lookup(checker.page, stated.at, Interpretation())
-    drawn = (law for _, law in checker.table.latest_laws(stated.at))
+    drawn = (law for _, law in checker.table.laws.latest(stated.at))
     data = [law.variate for law in drawn if unknown in free_variables(Tuple(*law.positional)) and not law.categories]
     law = lookup.law(data[0]) if len(data) == 1 else None
     prior = None if topic is Topic.MLE else lookup.law(unknown)
