@@ -12,7 +12,7 @@ from derivations.checking.against_model.glossary import Glossary, written_out
 from derivations.checking.interpret.expansion import Expansion
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.reference import Reference
-from derivations.checking.interpret.step_checker import described
+from derivations.checking.interpret.step_checker import described, explained
 from derivations.checking.page.context import PageContext
 from derivations.checking.page.conventions import PARAMETERS
 from derivations.checking.page.heads import is_constant, is_variable, names_in, stem_of
@@ -139,8 +139,8 @@ class Comparer:
         lost = sorted(needed - free_variables(Tuple(*glossary.meanings.values())), key=str)
         if lost and _has_numbers(written):
             glossary.doubt = glossary.doubt or words("compare.lost_constant", name=spelt(lost[0]))
-        message = str(words("compare.differs", result=result, why=judgement.message))
-        return Outcome(replace(judgement, message=message), topic, spelt(glossary.in_the_pages_names(expected)))
+        refutation = explained(judgement, "compare.differs", result=result)
+        return Outcome(refutation, topic, spelt(glossary.in_the_pages_names(expected)))
 
     def _expected(self, topic: Topic, subject: Expr) -> Expr:
         """An estimate of σ gives one of σ². A mean or a density does not."""

@@ -16,7 +16,7 @@ from derivations.terms.claim import Sign
 
 def reviewed(findings: Findings, model: str, page: PageContext) -> Findings:
     review = _Review(findings, Comparer(reference_for(model), page))
-    for statement in (statement for statement in page.table.statements if not statement.is_in_words):
+    for statement in page.table.written:
         review.take(statement, stated_by(statement, page.text))
     steps = tuple(sorted(review.steps.values(), key=lambda step: step.sign))
     return replace(findings, steps=steps, warnings=tuple(review.warnings))

@@ -94,6 +94,11 @@ class ProofObligation:
         return any(side.has(Integral, SimplexIntegral) for side in self.sides)
 
     @property
+    def is_understood(self) -> bool:
+        """Whether every name has a formula or is a variable, and no choice among the page's formulas is in doubt."""
+        return not (any(self.opaque) or self.expansion.is_unsure or self.expansion.doubt)
+
+    @property
     def unmatched(self) -> list[Expr]:
         """The undefined functions and probabilities of a kind that only one side has."""
         kinds = [{_kind(found) for found, _ in side} for side in self.opaque]

@@ -259,6 +259,11 @@ def described(judgement: Judgement, how: Phrase) -> Judgement:
     return replace(judgement, message=str(how)) if judgement.verified else judgement
 
 
+def explained(refutation: Judgement, key: str, **values: object) -> Judgement:
+    """A refutation whose counterexample is the ``why`` of a phrase that says what it shows."""
+    return replace(refutation, message=str(words(key, why=refutation.message, **values)))
+
+
 def _explains_better(refuted: ProofObligation, best: Answer) -> bool:
     """Whether it has the page's numbers put in, or another of its formulas that has the names of the other side."""
     view, (left, right) = refuted.expansion.view, refuted.variables

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from sympy import Basic
 
 from derivations.checking.page.declarations import Declarations
-from derivations.checking.page.descriptions import ROLES
 from derivations.checking.page.domains import laws_in
 from derivations.checking.page.heads import is_variable
 from derivations.checking.page.outline import Outline, Section, Statement
 from derivations.checking.page.register import Register
 from derivations.checking.page.symbol_table import SymbolTable
-from derivations.checking.prose.lexicon import Kind, pattern
+from derivations.checking.prose.lexicon import ROLES, Kind, pattern
 from derivations.checking.prose.sentences import Word
 from derivations.errors import OutOfReachError
 from derivations.families.family import Distribution, Parameter

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 from sympy import Expr, Indexed, Symbol, Tuple
 
-from derivations.checking.page.descriptions import ROLES, Description, descriptions_in, listed_before
+from derivations.checking.page.descriptions import Description, descriptions_in, listed_before
 from derivations.checking.page.heads import is_variable
 from derivations.checking.page.outline import Outline, Section, Statement
 from derivations.checking.page.register import Register
 from derivations.checking.prose.independence import Independence, independence_in, takes_back
-from derivations.checking.prose.lexicon import Kind, pattern
+from derivations.checking.prose.lexicon import ROLES, Kind, pattern
 from derivations.checking.prose.mentions import mentions_in
 from derivations.checking.prose.names import covers, letter_of, name_used, plates_of
 from derivations.checking.prose.sentences import Sentence, reach_of

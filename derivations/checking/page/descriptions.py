@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from derivations.checking.page.heads import atoms, is_variable
 from derivations.checking.page.outline import Outline, Statement
-from derivations.checking.prose.lexicon import Kind
+from derivations.checking.prose.lexicon import ROLES, Kind
 from derivations.checking.prose.mentions import Mention, mentions_in
 from derivations.checking.prose.names import EVERY, name_used, names_listed
 from derivations.checking.prose.sentences import Sentence
@@ -17,7 +17,6 @@ from derivations.terms.nodes import Term
 from derivations.terms.symbols import Name
 
 MOMENTS = {"E": 1, "E_under": 1, "Var": 1, "Cov": 2}  # with how many subjects each has
-ROLES = frozenset({Kind.RATE, Kind.SCALE, Kind.VAR, Kind.SD, Kind.PRECISION})
 
 _AFFIRMED = (Kind.CONSTANT, Kind.POSITIVE, Kind.NONNEGATIVE, Kind.MEAN, *ROLES)
 _NO_MATRICES = frozenset({Kind.NUMBER, Kind.CONSTANT, Kind.RANDOM, Kind.DRAW, Kind.VECTOR})

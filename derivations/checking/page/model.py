@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import pairwise
 
 from sympy import Expr, Indexed, Symbol
 
@@ -25,7 +26,7 @@ class PageModel:
         self._text, self._laws, self._declarations = outline.text, laws, declarations
         self._sentences = [sentence for sentence, _ in outline.sentences]
         self._sizes: Register[str, tuple[Statement, Symbol]] = Register()
-        for dots, last in zip(outline.statements, outline.statements[1:], strict=False):
+        for dots, last in pairwise(outline.statements):
             spelling = [word for word in last.operands[0].spelling if word not in ("{", "}")]
             if is_dots(dots.operands[0].side) and len(spelling) == 3 and spelling[1] == "_" and spelling[2].isalpha():
                 self._sizes.add(spelling[0].lower(), last, (last, Symbol(spelling[2])))
@@ -88,5 +89,5 @@ class PageModel:
     def _introduces(sentence: Sentence, variable: Expr) -> bool:
         """As "let X be the number of trials" does."""
         name = name_of(variable).lower() if isinstance(variable, Symbol | Indexed) else ""
-        pairs = zip(sentence.words, sentence.words[1:], strict=False)
+        pairs = pairwise(sentence.words)
         return any(verb.kind is Kind.BE and name in (letter_of(n).lower() for n in word.names) for word, verb in pairs)

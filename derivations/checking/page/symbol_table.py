@@ -102,6 +102,11 @@ class SymbolTable:
     def is_assumed(self, fact: Fact) -> bool:
         return self.standing(fact) is Standing.ASSUMED
 
+    @property
+    def written(self) -> list[Statement]:
+        """The statements that are formulas of the page, and do not stand for its words."""
+        return [statement for statement in self.statements if not statement.is_in_words]
+
     @cached_property
     def first_uses(self) -> dict[str, Operand]:
         """The side in which each word is first met."""

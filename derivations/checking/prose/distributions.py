@@ -7,14 +7,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from derivations.checking.prose.lexicon import Kind, meaning_of, pattern
+from derivations.checking.prose.lexicon import ROLES, Kind, meaning_of, pattern
 from derivations.checking.prose.names import letter_of, plates_of
 from derivations.checking.prose.sentences import Sentence, Word
 from derivations.families.catalogue import FAMILIES
 from derivations.families.family import Family
 from derivations.reading.formulas.densities import FAMILY_NAMES
 
-_ROLES = frozenset({Kind.RATE, Kind.SCALE, Kind.VAR, Kind.SD, Kind.PRECISION, Kind.MEAN, Kind.PARAMETER})
+_ROLES = ROLES | {Kind.MEAN, Kind.PARAMETER}
 _VERBS = frozenset({Kind.BE, Kind.WITH, Kind.IID, Kind.INDEPENDENT})
 _PLAIN = _VERBS | {Kind.DETERMINER, Kind.AND, Kind.OF, Kind.NOUN, Kind.RANDOM, Kind.DRAW, Kind.NUMBER, Kind.POSITIVE}
 _ENDS = frozenset({Kind.BREAK, Kind.DISPLAY, Kind.IF, Kind.COMMA})

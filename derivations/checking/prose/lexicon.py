@@ -69,6 +69,8 @@ class Kind(StrEnum):
     BASE_10 = auto()
 
 
+ROLES = frozenset({Kind.RATE, Kind.SCALE, Kind.VAR, Kind.SD, Kind.PRECISION})  # of a parameter
+
 _LETTERS = {kind: chr(0xE000 + number) for number, kind in enumerate(Kind)}  # private characters, one for each kind
 _NOUNS = ("families", "roles", "samples")  # the tables of phrases that have a meaning besides their kind
 _LONGEST_PHRASE = 10  # tokens
@@ -121,7 +123,7 @@ def _guessed_kind(token: str) -> Kind:
 def pattern(name: str) -> re.Pattern[str]:
     """The regular expression of this name, in any language."""
     found = (table["patterns"][name] for table in _tables() if name in table["patterns"])
-    return re.compile("|".join(found), re.IGNORECASE | re.VERBOSE | re.MULTILINE * (name == "new_part"))
+    return re.compile("|".join(found), re.IGNORECASE | re.VERBOSE)
 
 
 @cache

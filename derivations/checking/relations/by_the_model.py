@@ -1,6 +1,6 @@
 """A formula that looks like a definition, but that the page's model decides: a density, a likelihood or a posterior."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from sympy import E, Expr, Indexed, IndexedBase, Piecewise, Product, S, Sum, Symbol, Tuple, log
@@ -9,9 +9,10 @@ from sympy.core.function import AppliedUndef, Function
 from derivations.checking.diagnose.diagnosis import Ruling, repair_for
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import ProofObligation, Question
-from derivations.checking.interpret.step_checker import StepChecker, described
+from derivations.checking.interpret.step_checker import StepChecker, described, explained
 from derivations.checking.page.heads import Head, is_variable, names_in, stem_of
 from derivations.checking.page.outline import Statement
+from derivations.checking.page.results import DATA, DENSITIES
 from derivations.checking.page.symbol_table import Fact
 from derivations.checking.prose.lexicon import pattern
 from derivations.notation import spelt
@@ -24,7 +25,6 @@ from derivations.terms.written import Bracket, Factors, Over, Power
 
 _LIKELIHOODS = frozenset({"L", "Lcal", "Lik", "lik"})
 _LOG_LIKELIHOODS = frozenset({"ell", "l", "LL", "loglik"})
-_DENSITIES = frozenset({"p", "f", "P", "pi"})
 _LEAD = 300  # characters before a formula, in which the words about it are looked for
 _INDEX = Symbol("i")
 _AGREEMENTS = {  # by whether the source is a draw, and whether a constant may differ
@@ -55,12 +55,12 @@ def rule_by_the_model(checker: StepChecker, question: Question, head: Head) -> R
     itself = checker.obligation_if_any(replace(question, left=right), Interpretation())
     if itself is None or itself.opaque[1] or isinstance(label, Indexed):
         return None
-    scene = _Scene(checker, question, itself.variables[1], itself)
+    scene = _Scene(checker, question, itself)
     subjects, given = _arguments(label)
     name = _name(label)
     if name in _LIKELIHOODS | _LOG_LIKELIHOODS:
         return scene.likelihood(head, [*subjects, *given])
-    if name not in _DENSITIES or len(subjects) != 1 or not is_variable(subjects[0]):
+    if name not in DENSITIES or len(subjects) != 1 or not is_variable(subjects[0]):
         return None
     if given and scene.priors(subjects[0]):
         return scene.posterior(head, subjects[0], given)
@@ -88,7 +88,7 @@ def compared(
         return None
     (question, expected), answer = questions[0], answers[0]
     obligation = answer.refuted_in
-    if obligation is None or not expected.is_sure or not _is_understood(checker, obligation):
+    if obligation is None or not expected.is_sure or not _is_comparable(checker, obligation):
         return None
     if any(checker.answer(alternative).judgement.verified for alternative in alternatives):
         return None
@@ -96,30 +96,33 @@ def compared(
     sizes = {name for side in obligation.sides for part in side.atoms(Sum, Product) for name in names_in(peel(part)[3])}
     if ours - theirs - sizes and not (repair and repair.keeps_names):
         return None  # the name may have been given a value in words
-    message = str(words("model.differs", what=what, why=answer.judgement.message))
-    return Ruling(replace(answer.judgement, message=message), repair, draws=obligation.expansion.draws | {expected.by})
+    refutation = explained(answer.judgement, "model.differs", what=what)
+    return Ruling(refutation, repair, draws=obligation.expansion.draws | {expected.by})
 
 
-def lead_of(at: Statement, text: str) -> str:
+def _lead_of(at: Statement, text: str) -> str:
     """The words that lead up to a statement: its own sentence, and the one before if that is short."""
     return text[max(min(at.sentence.span.start, at.start - _LEAD // 3), at.start - _LEAD, 0) : at.start]
 
 
-def _is_understood(checker: StepChecker, obligation: ProofObligation) -> bool:
+def _is_comparable(checker: StepChecker, obligation: ProofObligation) -> bool:
     expansion, (ours, theirs) = obligation.expansion, obligation.variables
     is_after_a_slip = checker.slip is not None and expansion.at.section.sees(checker.slip.section)
-    is_clear = not (expansion.is_unsure or expansion.doubt or any(obligation.opaque))
-    return is_clear and bool(theirs) and theirs <= ours and not is_after_a_slip
+    return obligation.is_understood and bool(theirs) and theirs <= ours and not is_after_a_slip
 
 
 @dataclass(frozen=True)
 class _Scene:
-    """One formula on its page. ``names`` are those that it depends on, once its definitions are followed."""
+    """One formula on its page."""
 
     checker: StepChecker
     question: Question
-    names: frozenset[str]
     itself: ProofObligation
+
+    @property
+    def names(self) -> frozenset[str]:
+        """Those that the formula depends on, once its definitions are followed."""
+        return self.itself.variables[1]
 
     @property
     def at(self) -> Statement:
@@ -140,10 +143,10 @@ class _Scene:
         """Constants may be dropped. A multiple of the log-likelihood, such as its negative, is left alone."""
         unknowns = self._unknowns(formals)
         name, value = _name(head.name), head.undo(self.question.sides[1])
-        may_be_log = name not in _DENSITIES and value == self.question.sides[1]
+        may_be_log = name not in DENSITIES and value == self.question.sides[1]
         is_log = may_be_log and (name in _LOG_LIKELIHOODS or value.has(log))
         forms = [Power(E, value), value][:: 1 if is_log else -1] if may_be_log else [value]
-        is_meant = (name in ("ell", *_DENSITIES) or self._mentions("likelihood")) and not self._mentions(
+        is_meant = (name in ("ell", *DENSITIES) or self._mentions("likelihood")) and not self._mentions(
             "other_likelihood"
         )
         sources = [replace(each, is_sure=each.is_sure and is_meant) for each in self._likelihoods(unknowns)]
@@ -184,7 +187,7 @@ class _Scene:
         """The arguments that are not data. A bare L has the one Greek letter in its formula."""
         symbols = sorted((v for v in free_variables(Tuple(*formals)) if isinstance(v, Symbol)), key=str)
         if formals:
-            return [symbol for symbol in symbols if stem_of(symbol) not in ("x", "y", "X", "Y", "D", "k", "n")]
+            return [symbol for symbol in symbols if stem_of(symbol) not in (*DATA, "D", "k", "n")]
         greek = [Symbol(name) for name in self.names if name in (*GREEK, "p")]
         return greek if len(greek) == 1 else []
 
@@ -200,7 +203,7 @@ class _Scene:
             is_log = fact.head.undo(fact.value) == fact.value and fact.value.has(log)
             formula = Power(E, fact.head.name) if is_log else fact.head.name
             is_same_name = fact.head.name == self.question.sides[0]
-            is_plain = not pattern("other_likelihood").search(lead_of(fact.statement, self.checker.page.text))
+            is_plain = not pattern("other_likelihood").search(_lead_of(fact.statement, self.checker.page.text))
             is_sure = (
                 is_plain and self._is_current(fact.statement) and self.at.section.is_beside(fact.statement.section)
             )
@@ -208,7 +211,7 @@ class _Scene:
 
     def _by_densities(self, unknowns: Sequence[Expr]) -> Iterator[Expected]:
         """The product of a density that the page types, over a sample of that letter."""
-        for fact in self._formulas_named(_DENSITIES, unknowns):
+        for fact in self._formulas_named(DENSITIES, unknowns):
             point, density = _arguments(fact.head.name)[0][0], _on_its_support(fact.value, unknowns)
             if not is_variable(point) or point in unknowns or density is None or fact.head.undo(density) != density:
                 continue
@@ -233,7 +236,7 @@ class _Scene:
         """An entry of the sample, in the case that this formula writes it in, and its range."""
         return sample_in(self.checker, self.itself, name_of(variate))
 
-    def _formulas_named(self, names: frozenset[str], unknowns: Sequence[Expr]) -> Iterator[Fact]:
+    def _formulas_named(self, names: Container[str], unknowns: Sequence[Expr]) -> Iterator[Fact]:
         for label in self.checker.table.labels_before(self.at):
             if _name(label) in names and _arguments(label)[0]:
                 facts = self._definitions(label)
@@ -248,7 +251,7 @@ class _Scene:
         return not is_in_another_item and not self.checker.page.model.is_superseded(stated, self.at)
 
     def _mentions(self, name: str) -> bool:
-        return bool(pattern(name).search(lead_of(self.at, self.checker.page.text)))
+        return bool(pattern(name).search(_lead_of(self.at, self.checker.page.text)))
 
     def _asking(self, expected: Expected, value: Expr, sign: Sign, varying: Sequence[Expr]) -> Question:
         right = self.question.right if value == self.question.sides[1] else value

@@ -43,7 +43,7 @@ Step = tuple[Question | None, Ruling]
 def rulings(page: PageContext) -> Iterator[tuple[Statement, int, Ruling, SymbolTable]]:
     """For each sign that claims something: its statement, i, the ruling on operands i and i + 1, and the table then."""
     progress = Progress(StepChecker(page))
-    for statement in (statement for statement in page.table.statements if not statement.is_in_words):
+    for statement in page.table.written:
         last: Step = None, GIVEN
         for i, sign in enumerate(statement.signs):
             if sign.sign not in _CLAIMS:
@@ -72,7 +72,7 @@ def _unless_by_the_model(progress: Progress, at: Statement, i: int, ruling: Ruli
     head, signs = head_of(at.operands[0].expr), {sign.sign for sign in at.signs[: i + 1]}
     if not i or head is None or ruling.judgement.verdict is not Verdict.UNCHECKED or not signs <= {"=", "∝"}:
         return ruling
-    if not _is_in_words(at.operands[i]):
+    if not _is_prose(at.operands[i]):
         return ruling
     sign = Sign.PROPORTIONAL if "∝" in signs else Sign.EQUAL
     question = Question(at.operands[0], sign, at.operands[i + 1], at)
@@ -81,7 +81,7 @@ def _unless_by_the_model(progress: Progress, at: Statement, i: int, ruling: Ruli
     return ruling
 
 
-def _is_in_words(side: Operand) -> bool:
+def _is_prose(side: Operand) -> bool:
     named = [token for token in side.side.tokens if token.kind is not Kind.SIGN]
     return bool(named) and all(token.kind in (Kind.PROSE, Kind.WORD) for token in named)
 

@@ -7,7 +7,7 @@ from sympy import Abs, E, Eq, Expr, Max, Min, Piecewise, S, Symbol, log
 from derivations.checking.diagnose.diagnosis import GIVEN, Ruling, undecided
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import ProofObligation, Question
-from derivations.checking.interpret.step_checker import StepChecker, described
+from derivations.checking.interpret.step_checker import StepChecker, described, explained
 from derivations.checking.page.heads import head_of, is_variable
 from derivations.checking.page.outline import Operand, Statement
 from derivations.phrases import words
@@ -80,7 +80,7 @@ def _between(checker: StepChecker, at: Statement, ours: _Extreme, theirs: _Extre
     if _is_plain(obligation) and obligation.variables[0] == obligation.variables[1] and not ours.is_restricted:
         failures = [_is_level(checker, obligation, *pair) for pair in (obligation.sides, obligation.sides[::-1])]
         if all(failure.verdict is Verdict.WRONG for failure in failures):
-            return Ruling(replace(failures[0], message=str(words("step.other_peak", why=failures[0].message))))
+            return Ruling(explained(failures[0], "step.other_peak"))
     return undecided(words("step.unclear_peak"))
 
 
@@ -101,12 +101,10 @@ def _at_a_point(checker: StepChecker, at: Statement, extreme: _Extreme, point: E
     elif slope.refuted_in and _is_plain(slope.refuted_in) and not extreme.is_restricted and not point.has(*_KINKED):
         own = checker.obligation(Question(f, Sign.EQUAL, point, at), Interpretation())
         if own.variables[1] and own.variables[1] <= own.variables[0] and not is_variable(point):
-            return Ruling(replace(slope.judgement, message=str(words("step.no_peak", why=slope.judgement.message))))
+            return Ruling(explained(slope.judgement, "step.no_peak"))
     return undecided(words("step.unclear_peak"))
 
 
 def _is_plain(obligation: ProofObligation) -> bool:
     """Whether every name was understood, and a peak would have to be level."""
-    expansion = obligation.expansion
-    is_smooth = not any(side.has(*_KINKED) for side in obligation.sides)
-    return is_smooth and not (any(obligation.opaque) or expansion.is_unsure or expansion.doubt)
+    return obligation.is_understood and not any(side.has(*_KINKED) for side in obligation.sides)

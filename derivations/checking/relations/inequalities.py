@@ -12,7 +12,7 @@ from derivations.checking.diagnose.repairs import Repair, find_repair
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import Question
 from derivations.checking.interpret.side_conditions import unspoken
-from derivations.checking.interpret.step_checker import RELATIONS, StepChecker, described
+from derivations.checking.interpret.step_checker import RELATIONS, StepChecker, described, explained
 from derivations.checking.page.heads import is_constant, is_variable
 from derivations.errors import OutOfReachError
 from derivations.phrases import words
@@ -81,7 +81,7 @@ def _as_row(checker: StepChecker, question: Question) -> Ruling | None:
     is_refuted = is_refuted and (at.is_implied or weakest is judgements[0])  # a weaker row may be meant as that
     repair = _repair(checker, premise, question) if is_refuted and is_in_one_display else None
     if is_refuted and (at.is_implied or repair):
-        return Ruling(replace(weakest, message=str(words("step.no_inequality_row", why=weakest.message))), repair)
+        return Ruling(explained(weakest, "step.no_inequality_row"), repair)
     return Ruling(weakest) if at.is_implied else None
 
 
@@ -120,8 +120,7 @@ def _as_instance(checker: StepChecker, premise: Question, question: Question) ->
     answer = checker.answer(same.guessing(words("guess.unverified_row")))
     repair = repair_for(checker, same, answer.refuted_in) if answer.refuted_in else None
     if repair and repair.keeps_names:
-        message = str(words("step.no_inequality_row", why=answer.judgement.message))
-        return Ruling(replace(answer.judgement, message=message), repair)
+        return Ruling(explained(answer.judgement, "step.no_inequality_row"), repair)
     return Ruling(described(answer.judgement, words("how.inequality_row"))) if answer.judgement.verified else None
 
 

@@ -13,7 +13,7 @@ from derivations.checking.diagnose.repairs import Repair, find_repair
 from derivations.checking.interpret.expansion import Expansion
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import ProofObligation, set_up
-from derivations.checking.interpret.step_checker import Answer, StepChecker, described
+from derivations.checking.interpret.step_checker import Answer, StepChecker, described, explained
 from derivations.checking.page.context import UNVERIFIED
 from derivations.checking.page.heads import atoms, estimated, head_of, is_constant, is_variable, names_in, renamed
 from derivations.checking.page.outline import Statement
@@ -123,7 +123,7 @@ class _Row:
         if self._may_be_a_case(obligation, repair):
             return None
         if is_solving or (is_next and at.is_implied) or (repair and not self._may_stand_alone(obligation)):
-            return Ruling(replace(refutation, message=str(words("step.no_row", why=refutation.message))), repair)
+            return Ruling(explained(refutation, "step.no_row"), repair)
         return None
 
     def _obligation(self, left: Expr, right: Expr, view: Interpretation) -> ProofObligation:

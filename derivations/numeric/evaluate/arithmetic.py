@@ -1,6 +1,7 @@
 """Three kinds of real arithmetic with one interface: exact fractions, many digits, and quick floats of any size.
 
-Whole numbers stay Python integers in all three, so that they can count and index.
+Whole numbers stay Python integers in all three, so that they can count and index. A pessimistic form of the
+second bounds its rounding error.
 """
 
 import math

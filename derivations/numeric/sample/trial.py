@@ -84,7 +84,9 @@ class Trial:
 
     def _search_downhill(self) -> None:
         """Random points may all miss a narrow region. The search stops where it is if it runs out of work."""
-        starts = [passed.point for passed in self._passed if self._is_regional]
+        if not self._is_regional:
+            return
+        starts = [passed.point for passed in self._passed]
         with suppress(NoValue):
             for point in suspects(self.sampler, self.test.slack, starts):
                 self._tried(point)

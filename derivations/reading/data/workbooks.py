@@ -4,25 +4,22 @@ import csv
 import warnings
 from datetime import date
 from io import BytesIO, StringIO
-from zipfile import ZipFile
 
 from openpyxl import load_workbook
 
 from derivations.errors import InputError
 from derivations.phrases import words
-
-_LARGEST = 300_000_000  # bytes, unpacked; a column of a million decimals takes a quarter of that
+from derivations.reading.data.archives import LARGEST_UNPACKED, unpacked_size
 
 
 def as_csv(data: bytes, name: str) -> str:
     """The sheet that was open when the workbook was saved, with a line for each row and the values of formulas."""
     try:
-        is_small = sum(part.file_size for part in ZipFile(BytesIO(data)).infolist()) <= _LARGEST
-        rows = _rows(data) if is_small else None
+        rows = _rows(data) if unpacked_size(BytesIO(data)) <= LARGEST_UNPACKED else None
     except Exception:  # a damaged workbook fails in the library in a dozen ways
         raise InputError(words("files.damaged_workbook", name=name)) from None
     if rows is None:
-        raise InputError(words("files.large_workbook", name=name, most=_LARGEST // 10**6))
+        raise InputError(words("files.large_workbook", name=name, most=LARGEST_UNPACKED // 10**6))
     width, text = max(map(len, rows), default=0), StringIO()
     csv.writer(text, lineterminator="\n").writerows(row and row + [""] * (width - len(row)) for row in rows)
     return text.getvalue()

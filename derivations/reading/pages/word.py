@@ -7,8 +7,7 @@ from pathlib import Path
 
 from derivations.errors import InputError
 from derivations.phrases import words
-
-LARGEST_UNPACKED = 300_000_000  # bytes
+from derivations.reading.data.archives import LARGEST_UNPACKED, unpacked_size
 
 
 def as_markdown(path: Path) -> str:
@@ -18,9 +17,8 @@ def as_markdown(path: Path) -> str:
     import pypandoc
 
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > LARGEST_UNPACKED:
-                raise InputError(words("files.too_large", name=str(path), most=LARGEST_UNPACKED // 10**6))
+        if unpacked_size(path) > LARGEST_UNPACKED:
+            raise InputError(words("files.too_large", name=str(path), most=LARGEST_UNPACKED // 10**6))
         command = [pypandoc.get_pandoc_path(), "--from=docx", "--to=markdown-smart", "--wrap=none", "--sandbox"]
         return subprocess.run(command, input=path.read_bytes(), capture_output=True, check=True).stdout.decode()
     except OSError as error:
