@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from sympy import Basic, Eq, Expr, Indexed, Integral, Product, S, Sum, Symbol, Tuple, log, preorder_traversal
+from sympy import Basic, Eq, Expr, Indexed, Integral, Mul, Product, S, Sum, Symbol, Tuple, log, preorder_traversal
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.interpret.instances import evaluated_at, instantiated, is_instance
@@ -189,9 +189,10 @@ class Expansion(Lookup):
         is_whole = isinstance(first, Unstated) and isinstance(last, Unstated)
         if is_whole and (marginal := summed_out(body, variable)) is not None:
             return marginal
-        entries = [e for part in body.atoms(Product) for e in part.atoms(Indexed) if e.base.name == variable.name]
+        products = sorted(body.atoms(Product), key=str)
+        entries = [e for part in products for e in sorted(part.atoms(Indexed), key=str) if e.base.name == variable.name]
         if entries and isinstance(ranged, Integral):
-            size = next(peel(part)[3] for part in body.atoms(Product) if part.has(entries[0]))
+            size = next(peel(part)[3] for part in products if part.has(entries[0]))
             return SimplexIntegral(body, entries[0].base, size)
         support = self._support(body, variable)
         if isinstance(ranged, Sum) and not support.integer:
@@ -204,7 +205,10 @@ class Expansion(Lookup):
         return ranged.func(body, (variable, *ends))
 
     def _support(self, body: Expr, variable: Symbol) -> Domain:
-        if own := [law.support for d in body.atoms(Density) if d.variate == variable and (law := law_of(d))]:
+        # In p(x) log q(x), it is the weight p that sets the range.
+        weights = Mul.make_args(plain(body))
+        densities = sorted(body.atoms(Density), key=lambda density: (plain(density) not in weights, str(density)))
+        if own := [law.support for d in densities if d.variate == variable and (law := law_of(d))]:
             return own[0]
         twins = (variable, Symbol(variable.name.upper()))
         stated = [bound[1] for twin in twins if (bound := self.page.domains.stated(twin, self.at))]

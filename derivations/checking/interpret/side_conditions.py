@@ -60,7 +60,9 @@ def _wholes(formulas: Tuple) -> Iterator[tuple[Symbol, Expr]]:
         for total in sorted(formulas.atoms(Sum, Product), key=str):
             body, index, first, last = peel(total)
             entries = [
-                e for e in body.atoms(Indexed) if e.indices == (index,) and name_of(e).lower() == whole.name.lower()
+                e
+                for e in sorted(body.atoms(Indexed), key=str)
+                if e.indices == (index,) and name_of(e).lower() == whole.name.lower()
             ]
             if entries and first == 1 and last != whole:
                 summed = Sum(entries[0], (index, first, last))

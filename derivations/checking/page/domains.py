@@ -175,7 +175,7 @@ def law_of(density: Density) -> Distribution | None:
     family = FAMILIES.get(density.family)
     if family is None:
         return None
-    ranged = next(iter(density.formula.atoms(Product)), None)
+    ranged = min(density.formula.atoms(Product), key=str, default=None)
     if not family.has_categories:
         return family(density.variate, {p.name: a for p, a in zip(family.parameters, density.arguments, strict=True)})
     if isinstance(listed := density.arguments[-1], Tuple) and not family.total:

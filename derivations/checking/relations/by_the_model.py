@@ -153,8 +153,9 @@ class _Scene:
         questions = [
             (self._asking(each, form, Sign.PROPORTIONAL, unknowns), each) for each in sources for form in forms
         ]
-        sizes = [peel(part)[3] for each in sources for part in each.formula.atoms(Product)] or [Symbol("n")]
-        multiples = (-1, 2, -2, Over(-1, 2), Over(1, 2), sizes[0], Factors(-1, sizes[0]))
+        products = (part for each in sources for part in sorted(each.formula.atoms(Product), key=str))
+        size = next((peel(part)[3] for part in products), Symbol("n"))
+        multiples = (-1, 2, -2, Over(-1, 2), Over(1, 2), size, Factors(-1, size))
         scaled = [replace(q, right=Power(q.sides[1], Bracket(c))) for q, _ in questions[:1] for c in multiples]
         return compared(self.checker, questions, words("model.likelihood"), scaled)
 
