@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 
 from sympy import Basic, Eq, Expr, Ge, Gt, Indexed, Le, Lt, S, Symbol, Tuple, floor, true
 from sympy.core.symbol import Str
@@ -20,6 +21,14 @@ from derivations.terms.symbols import name_of
 from derivations.terms.written import plain
 
 
+class Rank(Enum):
+    """What a variate or an argument is. The vectors and matrices of one distribution have the same dimension."""
+
+    NUMBER = auto()  # or a list of them, over the categories
+    VECTOR = auto()
+    MATRIX = auto()  # positive definite
+
+
 @dataclass(frozen=True)
 class Parameter:
     """One argument of a family.
@@ -34,6 +43,7 @@ class Parameter:
     spellings: Mapping[str, Callable[[Expr], Expr]] = field(default_factory=dict)
     is_vector: bool = False
     sums_to_one: bool = False
+    rank: Rank = Rank.NUMBER
 
     def conditions(self, value: Expr, categories: Categories | None, context: Context) -> Iterator[Basic]:
         """What a value must meet to be this parameter, such as a > 0."""
@@ -68,6 +78,7 @@ class Family:
     total: Callable[..., Expr] | None = None
     is_proper: Callable[..., Basic] = lambda *_: true
     is_typed: bool = False
+    rank: Rank = Rank.NUMBER
 
     @property
     def has_categories(self) -> bool:
@@ -106,7 +117,8 @@ class Family:
 class Distribution:
     """A density or mass function on its support. One that the user typed has no family, and its formula as written.
 
-    The variate is a symbol (θ), the entry of an observation (x_n), or the k-th entry of a vector (θ_k, x_nk).
+    The variate is a symbol (θ), the entry of an observation (x_n), the k-th entry of a vector (θ_k, x_nk), or a
+    ``Matrix``.
     """
 
     variate: Expr

@@ -16,7 +16,7 @@ from derivations.terms.context import Context
 from derivations.terms.domain import Domain
 from derivations.terms.nodes import At, Partial, SimplexIntegral
 from derivations.terms.symbols import owner
-from derivations.terms.unfolding import parts_of, unfold, variables_read
+from derivations.terms.unfolding import formals_of, parts_of, unfold, variables_read
 from derivations.terms.written import Power
 
 _LARGEST = 600  # distinct subexpressions
@@ -105,7 +105,7 @@ def _varying(parts: Collection[Basic], variables: Iterable[Expr], context: Conte
     """The heads of the definitions that read one of the variables, or one that a sum or a derivative makes vary."""
     varied = {*map(owner, variables), *(owner(v) for part in parts for v in _varied(part, context))}
     heads = {head for part in parts if varied and (head := context.head_of(part)) is not None}
-    return {h for h in heads if varied & (variables_read(context.definitions[h], context) - set(h.args[1:]))}
+    return {h for h in heads if varied & (variables_read(context.definitions[h], context) - formals_of(h))}
 
 
 def _follows(left: Expr, right: Expr, claim: Claim, context: Context, rewritten: Rewriting | None) -> bool:

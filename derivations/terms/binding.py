@@ -5,11 +5,12 @@ from functools import lru_cache
 
 from sympy import And, Basic, Expr, Indexed, IndexedBase, Integer, Integral, Limit, Product, Sum, Symbol, Tuple
 
+from derivations.terms.matrices import Matrix, MatrixNode, Stack, shape_of
 from derivations.terms.nodes import At, OrderStatistic, SimplexIntegral
 from derivations.terms.symbols import fresh, name_of, owner, vector
 from derivations.terms.written import built, rebuilt
 
-RANGED = (Sum, Product, Integral, OrderStatistic)
+RANGED = (Sum, Product, Integral, OrderStatistic, Stack)
 _POINTED = (At, Limit, SimplexIntegral)  # their arguments are the body, the bound variable, and the rest
 _BINDERS = RANGED + _POINTED
 _INDEX_NAMES = ("l", "j", "i", "m", "r", "s")
@@ -33,7 +34,7 @@ def free_variables(expr: Basic) -> frozenset[Expr]:
         return frozenset({expr})
     if isinstance(expr, _BINDERS):
         body, bound, rest = _opened(expr)
-        return (free_variables(body) - {bound}).union(*map(free_variables, rest))
+        return (free_variables(body) - {_hidden_by(bound)}).union(*map(free_variables, rest))
     return frozenset().union(*map(free_variables, expr.args))
 
 
@@ -51,15 +52,15 @@ def substitute(expr: Basic, replacements: Mapping[Basic, Basic]) -> Expr:
     if not isinstance(expr, _BINDERS):
         return rebuilt(expr, tuple(substitute(arg, replacements) for arg in expr.args))
     body, bound, rest = _opened(expr)
-    visible = free_variables(body) - {bound}
+    visible = free_variables(body) - {_hidden_by(bound)}
     inside = {old: new for old, new in replacements.items() if free_variables(old) <= visible and body.has(old)}
     if any(depends(new, bound) for new in inside.values()):
         taken = {name_of(v) for part in (body, *inside.values()) for v in part.atoms(Symbol)}
         renamed = fresh(taken, *_INDEX_NAMES)
-        inside[bound] = vector(renamed.name) if isinstance(bound, IndexedBase) else renamed
-    return _closed(
-        expr, substitute(body, inside), inside.get(bound, bound), [substitute(r, replacements) for r in rest]
-    )
+        hidden = _hidden_by(bound)
+        inside[hidden] = vector(renamed.name) if isinstance(hidden, IndexedBase) else renamed
+    variable = substitute(bound, inside) if isinstance(bound, Matrix) else inside.get(bound, bound)
+    return _closed(expr, substitute(body, inside), variable, [substitute(r, replacements) for r in rest])
 
 
 @lru_cache(maxsize=1 << 14)
@@ -67,16 +68,17 @@ def at_index(expr: Basic, index: Symbol, position: int) -> Expr:
     return substitute(expr, {index: Integer(position)})
 
 
-def substitute_entries(expr: Basic, entry: Indexed, value: Expr) -> Expr:
+def substitute_entries(expr: Basic, entry: Indexed | Matrix, value: Expr) -> Expr:
     """Replaces every entry of a vector by a pattern: θ_k := N_k / N also turns θ_l into N_l / N."""
     # The pattern goes in under a placeholder for its other variables, so that no range can capture them.
-    others = {v: _placeholder(v) for v in free_variables(value) - set(entry.indices)}
+    sizes = free_variables(Tuple(*(size for part in value.atoms(MatrixNode) for size in shape_of(part))))
+    others = {v: _placeholder(v) for v in free_variables(value) - set(entry.indices) - sizes}
     pattern = substitute(value, others)
 
     def replaced(part: Basic) -> Basic:
         if not depends(part, entry) or isinstance(part, IndexedBase):
             return part
-        if isinstance(part, Indexed) and part.base == entry.base:
+        if isinstance(part, type(entry)) and part.base == entry.base:
             return substitute(pattern, dict(zip(entry.indices, map(replaced, part.indices), strict=True)))
         return part.func(*map(replaced, part.args))
 
@@ -86,6 +88,10 @@ def substitute_entries(expr: Basic, entry: Indexed, value: Expr) -> Expr:
 def _placeholder(variable: Expr) -> Expr:
     name = f"{variable.name}#"
     return vector(name) if isinstance(variable, IndexedBase) else Symbol(name)
+
+
+def _hidden_by(bound: Expr) -> Expr:
+    return bound.label if isinstance(bound, Matrix) else bound
 
 
 def _opened(binder: Expr) -> tuple[Expr, Expr, list[Basic]]:

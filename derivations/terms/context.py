@@ -11,6 +11,7 @@ from sympy.core.function import AppliedUndef
 from derivations.terms.assumption import Assumption
 from derivations.terms.binding import free_variables, substitute
 from derivations.terms.domain import REAL, Domain
+from derivations.terms.matrices import Matrix
 from derivations.terms.symbols import owner
 from derivations.terms.variable import Variable
 
@@ -23,9 +24,9 @@ class Context:
     """Domains, definitions, conditions and fixed values.
 
     ``domains``: keyed by a symbol, or by an entry such as x_n that speaks for all entries. Anything else is real.
-    ``definitions``: keyed by a symbol, an entry (N_k), a call (ℓ(θ)) or a ``Term``. The indices of an entry and the
-    arguments of a call are formal. A defined name follows its body: it varies, and has derivatives, with the
-    variables in that body, even those that a surrounding sum or integral binds.
+    ``definitions``: keyed by a symbol, an entry (N_k), a ``Matrix``, a call (ℓ(θ)) or a ``Term``. The indices of an
+    entry and the arguments of a call are formal. A defined name follows its body: it varies, and has derivatives, with
+    the variables in that body, even those that a surrounding sum or integral binds.
     ``conditions``: relations that hold, for every value of any free index. An equation is a constraint.
     ``values``: the numbers of a worked example, keyed by a symbol or a vector. They override definitions.
     ``variables``: the types of the names that have been declared. Any other name is a number.
@@ -68,7 +69,8 @@ class Context:
     def defining(self, definitions: Mapping[Expr, Expr]) -> "Context":
         """With new names. Raises ``ValueError`` for one with another meaning: only a theorem can say what p(D) is."""
         for name, body in definitions.items():
-            if not isinstance(name, Symbol | Indexed | AppliedUndef) or self.definition_of(name) not in (None, body):
+            is_name = isinstance(name, Symbol | Indexed | Matrix | AppliedUndef)
+            if not is_name or self.definition_of(name) not in (None, body):
                 raise ValueError(f"{name} is no new name")
         return replace(self, definitions={**self.definitions, **definitions})
 
@@ -87,8 +89,8 @@ class Context:
         return self.freeing(*(head for head in self.definitions if owner(head) in self.values)) if self.values else self
 
     def are_numbers(self, parts: Collection[Basic]) -> bool:
-        """Whether none of these is declared a vector or a matrix. The laws of algebra here are those of numbers."""
-        others = [name for name, variable in self.variables.items() if not variable.is_number]
+        """Whether no name that is declared a vector or a matrix stands among these as if it were a number."""
+        others = [name for name, v in self.variables.items() if not (v.is_number or isinstance(name, Matrix))]
         return not any(name == part or _actuals(name, part) is not None for name in others for part in parts)
 
     def domain_of(self, variable: Expr) -> Domain:
@@ -106,7 +108,7 @@ class Context:
         """The key of the definition that applies to this use of a name."""
         if use in self.definitions:
             return use
-        if not isinstance(use, Indexed | AppliedUndef):
+        if not isinstance(use, Indexed | Matrix | AppliedUndef):
             return None
         return next((head for head in reversed(list(self.definitions)) if _actuals(head, use) is not None), None)
 
@@ -118,6 +120,8 @@ class Context:
 
 def _actuals(head: Expr, use: Expr) -> dict[Basic, Basic] | None:
     """What the formal indices or arguments of a head stand for in a use, if it is a use of that head."""
+    if isinstance(head, Matrix) and isinstance(use, Matrix):
+        return {} if head.label == use.label else _actuals(head.label, use.label)
     if head.func != use.func or len(head.args) != len(use.args) or not isinstance(head, Indexed | AppliedUndef):
         return None
     if isinstance(head, Indexed) and head.base != use.base:

@@ -10,6 +10,8 @@ from functools import lru_cache
 
 from sympy import Basic, Expr, Indexed, IndexedBase, Symbol
 
+from derivations.terms.matrices import Matrix
+
 GREEK = {
     "alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "epsilon": "ε", "zeta": "ζ", "eta": "η", "theta": "θ",
     "iota": "ι", "kappa": "κ", "lambda": "λ", "mu": "μ", "nu": "ν", "xi": "ξ", "pi": "π", "rho": "ρ", "sigma": "σ",
@@ -55,8 +57,8 @@ def vector(name: str) -> IndexedBase:
 
 
 def owner(variable: Basic) -> Expr:
-    """The vector that an entry belongs to; any other variable is its own owner."""
-    return variable.base if isinstance(variable, Indexed) else variable
+    """The list of numbers that an entry or a ``Matrix`` belongs to; any other variable is its own owner."""
+    return variable.base if isinstance(variable, Indexed | Matrix) else variable
 
 
 def name_of(variable: Basic) -> str:

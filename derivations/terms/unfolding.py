@@ -12,11 +12,12 @@ from derivations.phrases import words
 from derivations.terms.binding import RANGED, free_variables, peel, substitute, substitute_entries
 from derivations.terms.context import Context
 from derivations.terms.derivative import derivative
+from derivations.terms.matrices import Inverse, Matrix, Transpose
 from derivations.terms.nodes import At, Density, Partial, SimplexIntegral, Term
 from derivations.terms.symbols import owner
 from derivations.terms.written import built, meaning_of, plain
 
-_NAMES = (Symbol, Indexed, AppliedUndef, Term)
+_NAMES = (Symbol, Indexed, Matrix, AppliedUndef, Term)
 
 
 def unfold(expr: Basic, context: Context) -> Expr:
@@ -46,8 +47,13 @@ def names_reached(exprs: Iterable[Basic], context: Context) -> set[Basic]:
 def variables_read(expr: Basic, context: Context) -> frozenset[Expr]:
     """The variables on which the value may depend, once definitions are followed."""
     heads = (context.head_of(part) for part in parts_of([expr], context) if isinstance(part, _NAMES))
-    bodies = (free_variables(context.definitions[h]) - set(h.args[1:]) for h in heads if h is not None)
+    bodies = (free_variables(context.definitions[h]) - formals_of(h) for h in heads if h is not None)
     return free_variables(expr).union(*bodies)
+
+
+def formals_of(head: Expr) -> set[Basic]:
+    """The indices for which a definition speaks."""
+    return set(head.indices if isinstance(head, Matrix) else head.args[1:])
 
 
 def key_of(name: Basic) -> Basic:
@@ -65,7 +71,9 @@ def assign(expr: Expr, variable: Expr, value: Expr) -> Expr:
     """A plain expression at variable = value. The variable may be a power, or an entry that speaks for all entries."""
     if isinstance(variable, Pow):
         return assign(expr, variable.base, value ** (1 / variable.exp))
-    if isinstance(variable, Indexed):
+    if isinstance(variable, Inverse):
+        return assign(expr, variable.args[0], Inverse(value))
+    if isinstance(variable, Indexed | Matrix):
         if not all(isinstance(index, Symbol) for index in variable.indices):
             raise OutOfReachError(words("terms.single_entry", variable=variable))
         return substitute_entries(expr, variable, value)
@@ -99,15 +107,15 @@ class _Unfolder:
         return meaning_of(expr, tuple(map(self.unfold, expr.args)))
 
     def _binding(self, *variables: Expr) -> "_Unfolder":
-        bound = {owner(variable.base if isinstance(variable, Pow) else variable) for variable in variables}
+        bound = {owner(v.args[0] if isinstance(v, Pow | Inverse | Transpose) else v) for v in variables}
         return replace(self, shadowed=self.shadowed | bound)
 
     def _defined(self, head: Expr, use: Expr) -> Expr:
         if head in self.underway:
             raise OutOfReachError(words("terms.circular", name=head))
         changed = {}
-        if isinstance(head, Indexed | AppliedUndef):
-            pairs = zip(head.args, use.args, strict=True)
+        if isinstance(head, Indexed | Matrix | AppliedUndef):
+            pairs = zip(*(each.indices if isinstance(each, Matrix) else each.args for each in (head, use)), strict=True)
             changed = {plain(formal): self.unfold(actual) for formal, actual in pairs if formal != actual}
         # The body is unfolded first, since the names in it vary with the formal arguments too.
         body = replace(self._binding(*changed), underway=self.underway | {head}).unfold(self.context.definitions[head])

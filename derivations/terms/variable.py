@@ -12,7 +12,7 @@ class Variable:
     """What a name is, settled once when it is read.
 
     ``plates`` are the ranges of its indices: y_ij has two. ``shape`` is () for a number, (K,) for a vector and (D, D)
-    for a covariance matrix. ``support`` holds each of its entries.
+    for a covariance matrix. ``support`` holds each of its entries. A name that is used whole is a ``Matrix``.
     """
 
     name: Expr
