@@ -1,9 +1,10 @@
-"""The fixed entries of a vector, with what is worth working out only once when there are a million of them."""
+"""The fixed entries of a vector or matrix, with what is worth working out only once when there are a million."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Context, Decimal
 from functools import cached_property, lru_cache
 from itertools import starmap
+from operator import eq
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from sympy import Expr, Rational
@@ -61,6 +62,78 @@ class Decimals(tuple[Any, ...]):
         return tuple(map(dict(zip(distinct, exact_decimals(distinct), strict=True)).__getitem__, self.texts))
 
 
+class Rows(tuple[Any, ...]):
+    """A tuple of rows that is held as one array of floats, because it has too many numbers to make each exact.
+
+    A row that is read is a tuple of exact numbers: the shortest decimals that give its floats.
+    """
+
+    floats: "NDArray[Any]"
+
+    def __new__(cls, floats: "NDArray[Any]") -> "Rows":
+        rows = super().__new__(cls)
+        rows.floats = floats.view()
+        rows.floats.flags.writeable = False
+        return rows
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Rows, (self.floats,)
+
+    def __len__(self) -> int:
+        return len(self.floats)
+
+    def __getitem__(self, place: Any) -> Any:
+        if isinstance(place, slice):
+            return rows_of(self.floats[place])
+        return _exact_row(self.floats[place])
+
+    def __iter__(self) -> Iterator[tuple[Expr, ...]]:
+        return map(_exact_row, self.floats)
+
+    def __reversed__(self) -> Iterator[tuple[Expr, ...]]:
+        return map(_exact_row, self.floats[::-1])
+
+    def __contains__(self, row: object) -> bool:
+        return row in iter(self)
+
+    def __add__(self, other: tuple[Any, ...]) -> tuple[Any, ...]:
+        return (*self, *other)
+
+    def __radd__(self, other: tuple[Any, ...]) -> tuple[Any, ...]:
+        return (*other, *self)
+
+    def __mul__(self, times: SupportsIndex) -> tuple[Any, ...]:
+        return Rows(self.floats[list(range(len(self))) * times])
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Rows):
+            return self.floats.shape == other.floats.shape and bool((self.floats == other.floats).all())
+        return isinstance(other, tuple) and len(self) == len(other) and all(map(eq, self, other))
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self.floats.shape)
+
+    def __repr__(self) -> str:
+        return f"Rows({self.floats!r})"
+
+
+def rows_of(floats: "NDArray[Any]") -> tuple[tuple[Expr, ...], ...]:
+    """The rows of a 2-D array: exact if they are few, and otherwise ``Rows``."""
+    return Rows(floats) if are_many(floats.size) else tuple(map(_exact_row, floats))
+
+
+def are_many(count: int) -> bool:
+    """Whether a matrix with this number of entries is held as ``Rows``."""
+    return count > _MANY
+
+
+def _exact_row(floats: "NDArray[Any]") -> tuple[Expr, ...]:
+    return tuple(exact_decimals(map(repr, floats.tolist())))
+
+
 class Column:
     """Known by the identity of its tuple, since hashing that would read all of it. Get one from ``column_of``."""
 
@@ -75,8 +148,11 @@ class Column:
 
     @cached_property
     def floats(self) -> "NDArray[Any]":
+        """The entries as an array, with an axis for each level of the tuple."""
         import numpy as np
 
+        if isinstance(self.entries, Rows):
+            return self.entries.floats
         if isinstance(self.entries, Decimals):
             return np.fromiter(map(float, self.entries.texts), float, len(self.entries))
         return np.array(_floats(self.entries))
@@ -98,6 +174,8 @@ class Column:
     @cached_property
     def is_bulky(self) -> bool:
         """Whether it holds so many distinct numbers that they are handled as floats."""
+        if isinstance(self.entries, Rows):
+            return True
         if len(self.entries) <= _MANY or isinstance(self.entries[0], tuple):
             return False
         if not isinstance(self.entries, Decimals) and len(set(map(id, self.entries))) <= _MANY:
