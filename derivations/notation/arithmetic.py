@@ -26,9 +26,10 @@ from derivations.notation.boxes import (
     raised,
     row,
 )
-from derivations.notation.order import BIG_OPERATORS
+from derivations.notation.order import BIG_OPERATORS, is_matrix
 from derivations.notation.typesetter import NotationError, Style, Typesetter, notation
 from derivations.terms.binding import depends
+from derivations.terms.matrices import Determinant, Dot
 from derivations.terms.nodes import OrderStatistic
 from derivations.terms.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms
 
@@ -116,23 +117,40 @@ def _could_reach(term: Expr, later: Sequence[Expr]) -> bool:
 
 @notation(Factors)
 def _factors(expr: Factors, typeset: Typesetter) -> Box:
-    if len(expr.args) < 2:
-        return typeset(expr.args[0] if expr.args else S.One)
-    first, *rest = map(typeset, expr.args)
+    return multiplied(expr.args, typeset)
+
+
+def multiplied(factors: Sequence[Expr], typeset: Typesetter) -> Box:
+    """The factors side by side, be they numbers or matrices."""
+    if len(factors) < 2:
+        return typeset(factors[0] if factors else S.One)
+    # Beside another matrix, only brackets show that wᵀx is one number.
+    is_crowded = sum(is_matrix(factor) or isinstance(factor, Dot) for factor in factors) > 1
+    first, *rest = (typeset(Bracket(f) if is_crowded and _ends_in_form(f) else f) for f in factors)
     left = leading(first)
     parts: list[Box | Mark] = [left]
     for place, box in enumerate(rest, start=1):
         right = held(box, Rank.PRODUCT)
         right = right if place == len(rest) else closed(right)
-        parts += [_times(left, right), right]
+        # A dot between two vectors would be their inner product.
+        parts += [BESIDE if all(map(is_matrix, factors[place - 1 : place + 1])) else _times(left, right), right]
         left = right
     return row(*parts, rank=Rank.PRODUCT, greedy=left.greedy)
+
+
+def _ends_in_form(factor: Expr) -> bool:
+    """Whether this is a number that is written as a bare product of matrices."""
+    if isinstance(factor, Factors | Minus):
+        return not is_matrix(factor) and any(map(_ends_in_form, factor.args))
+    return isinstance(factor, Dot) and not is_matrix(factor)
 
 
 def _times(left: Box, right: Box) -> Mark:
     """A dot wherever two factors side by side could be read as something else."""
     last, first = left.marks[-1].role, right.marks[0].role
     if first in (Role.NUMBER, Role.FRACTION) or Role.WORD in (last, first):
+        return DOT
+    if first is Role.UPRIGHT and last not in (Role.NUMBER, Role.FRACTION, Role.CLOSING):
         return DOT
     if left.rank is Rank.ATOM and last is Role.PLAIN and right.latex.startswith(f"{left.latex}^"):
         return DOT  # x x^a would look like a slip
@@ -157,7 +175,7 @@ def _power(expr: Power, typeset: Typesetter) -> Box:
     base, exponent = expr.args
     if base is E and ("e" in typeset.variables or _is_long(exponent, typeset)):
         return row(Mark(r"\exp", "exp", 1.53), fenced(typeset(exponent)), rank=Rank.PREFIXED)
-    if exponent is S.Half and base is not E:
+    if exponent is S.Half and base is not E and not isinstance(base, Determinant):
         return _root(typeset(base), typeset)
     script = typeset.script(exponent)
     # A bare upright word up there would be a label, like MLE.

@@ -10,6 +10,7 @@ from sympy.core.relational import Relational
 from derivations.notation.order import Focus, as_power, is_negative, ordered_factors, ordered_terms, reads_backwards
 from derivations.notation.quotient import Quotient, common_factor, without
 from derivations.terms.binding import free_variables
+from derivations.terms.matrices import Identity, Matrix, Ones, Unit
 from derivations.terms.nodes import At, Partial, Term
 from derivations.terms.symbols import fresh
 from derivations.terms.written import Factors, Minus, Over, Power, Terms
@@ -19,7 +20,8 @@ def arrange(expr: Basic, focus: Iterable[Expr] = ()) -> Expr:
     """The expression with every sum, product and power as a written node. Written nodes keep their order.
 
     ``focus`` holds the variables of interest: factors with them go last, and terms with them first.
-    Whatever serves as a name is left alone: an entry, a ``Term``, and the variables of ``Partial`` and ``At``.
+    Whatever serves as a name is left alone: an entry, a ``Matrix``, a ``Term``, and the variables of ``Partial``
+    and ``At``.
     """
     return _arranged(_with_named_indices(expr), tuple(focus))
 
@@ -34,7 +36,7 @@ def _with_named_indices(expr: Basic) -> Basic:
 
 @lru_cache(maxsize=1 << 14)
 def _arranged(expr: Basic, focus: Focus) -> Expr:
-    if not expr.args or isinstance(expr, Indexed | IndexedBase | Term):
+    if not expr.args or isinstance(expr, Indexed | IndexedBase | Term | Matrix | Identity | Ones | Unit):
         return expr
     if isinstance(expr, Add):
         return _sum(expr, focus)

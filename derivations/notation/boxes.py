@@ -15,6 +15,7 @@ class Role(Enum):
     PLAIN = auto()
     NUMBER = auto()
     WORD = auto()  # runs into a neighbouring factor
+    UPRIGHT = auto()  # runs into a letter before it, as tr does
     CALLABLE = auto()  # reads as a function before a bracket
     FRACTION = auto()
     MINUS = auto()
@@ -106,6 +107,7 @@ _PAUSE = Mark("", "", depth=0)
 ROUND = (Mark("(", "(", 0.39), Mark(")", ")", 0.39))
 SQUARE = (Mark("[", "[", 0.28), Mark("]", "]", 0.28))
 BARS = (Mark(r"\lvert ", "|", 0.28), Mark(r" \rvert", "|", 0.28))
+DOUBLE_BARS = (Mark(r"\lVert ", "‖", 0.5), Mark(r" \rVert", "‖", 0.5))
 FLOOR = (Mark(r"\lfloor ", "⌊", 0.45), Mark(r" \rfloor", "⌋", 0.45))
 CEILING = (Mark(r"\lceil ", "⌈", 0.45), Mark(r" \rceil", "⌉", 0.45))
 

@@ -9,6 +9,7 @@ from derivations.notation.arrangement import arrange
 from derivations.notation.boxes import Box, Mark, Role
 from derivations.notation.printing import estimated, typeset, width
 from derivations.notation.typesetter import Style
+from derivations.terms.matrices import Determinant, Dot, Inverse, Norm, Trace, Transpose
 from derivations.terms.nodes import Partial, SimplexIntegral
 from derivations.terms.written import Bracket, Factors, Minus, Over, Power, Terms
 
@@ -51,7 +52,7 @@ def _unstacked(expr: Basic, limit: float) -> Basic:
         if base is E:
             return Power(E, _unstacked(exponent, limit))
         return Power(_unstacked(base, limit), Over(1, 2) if exponent is S.Half else exponent)
-    if isinstance(expr, Terms | Factors | Minus | Bracket):
+    if isinstance(expr, Terms | Factors | Minus | Bracket | Dot | Transpose | Inverse | Trace | Determinant | Norm):
         # A part shares its line with a sign or a bracket.
         return expr.func(*(_unstacked(part, limit - 1) for part in expr.args))
     if isinstance(expr, Sum | Product | Integral | SimplexIntegral | Limit | Partial | log | gamma):

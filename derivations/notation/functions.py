@@ -31,8 +31,10 @@ from derivations.notation.boxes import (
     subscript,
     superscript,
 )
+from derivations.notation.order import is_matrix
 from derivations.notation.typesetter import Style, Typesetter, notation
 from derivations.phrases import wording
+from derivations.terms.matrices import Determinant
 from derivations.terms.nodes import Density, Indicator, Term
 from derivations.terms.written import Bracket, Minus, Power
 
@@ -55,6 +57,14 @@ _CALL_NAMES = {
     sympy.Min: Mark(r"\min", "min", 1.67),
     Indicator: Mark(r"\mathbb{I}", "𝕀", 0.39),
 }
+_FAMILY_LETTERS = {
+    "Normal": Mark(r"\mathcal{N}", "Normal", 0.97),
+    "MultivariateNormal": Mark(r"\mathcal{N}", "Normal", 0.97),
+    "MultivariateT": Mark(r"\mathcal{T}", "MultivariateT", 0.8),
+    "Wishart": Mark(r"\mathcal{W}", "Wishart", 1.07),
+    "InverseWishart": Mark(r"\mathcal{IW}", "InverseWishart", 1.7),
+}
+_ZERO_VECTOR = row(Mark(r"\mathbf{0}", "0", 0.58))
 _FENCES = {sympy.Abs: BARS, sympy.floor: FLOOR, sympy.ceiling: CEILING}
 _DRAWN_FROM = Mark(r" \sim ", " ~ ", 0.78)
 _GIVEN = Mark(r" \mid ", " | ", 0.28, 2 * THICK)
@@ -128,6 +138,8 @@ def _euler_constant(expr: Expr, typeset: Typesetter) -> Box:
 
 @notation(*_FENCES)
 def _fence(expr: Expr, typeset: Typesetter) -> Box:
+    if isinstance(expr, sympy.Abs) and isinstance(expr.args[0], Determinant):  # two pairs of bars would be a norm
+        return fenced(names.determinant(typeset(expr.args[0].args[0])), BARS)
     return fenced(typeset(expr.args[0]), _FENCES[expr.func])
 
 
@@ -148,8 +160,11 @@ def _binomial(expr: Expr, typeset: Typesetter) -> Box:
 
 @notation(Density)
 def _density(expr: Density, typeset: Typesetter) -> Box:
-    head = Mark(r"\mathcal{N}", "Normal", 0.97) if expr.family == "Normal" else names.word(expr.family)
-    return _call(head, _conditional([expr.variate], expr.arguments, typeset))
+    head = _FAMILY_LETTERS.get(expr.family) or names.word(expr.family)
+    is_multivariate = is_matrix(expr.variate)
+    arguments = [_ZERO_VECTOR if is_multivariate and value == 0 else typeset(value) for value in expr.arguments]
+    variate = _listed([expr.variate], typeset)
+    return _call(head, row(variate, _GIVEN, listed(arguments)) if arguments else variate)
 
 
 @notation(Term)

@@ -13,6 +13,7 @@ from derivations.notation.boxes import (
     Mark,
     Rank,
     Role,
+    fenced,
     row,
     separated,
     subscript,
@@ -37,23 +38,35 @@ _ITALIC_WIDTHS = {
 }  # fmt: skip
 # Before a bracket, these letters are taken for functions.
 _FUNCTION_LETTERS = frozenset({*"fghpqBEFILPU", "ell", "Gamma", "Phi", "psi", "Psi"})
+_BOLD_SCALE = 1.15
+# A terminal gets light letters, except the two that would be taken for a sum and a product.
+_BOLD_TEXT = {"Σ": "𝚺", "Π": "𝚷"}
 _CALL = re.compile(r"[^_^][(\[]")
 _NOTHING = Mark("", "")
 _TIGHT_COMMA = Mark(",", ",", 0.28)
 
 
-def name(spelling: str, indices: Sequence[Box] = ()) -> Box:
+def name(spelling: str, indices: Sequence[Box] = (), *, bold: bool = False) -> Box:
     """A variable, or its entry at these indices. One that is named after a formula, as p(x_n) is, stays as it is."""
     parts = Name(spelling) if _CALL.search(spelling) else Name.of(spelling)
     if indices and parts.subscript and not parts.superscript and _label(parts.subscript).marks[0].role is Role.WORD:
         # A word such as MLE moves up to make room for the index.
         parts = replace(parts, subscript="", superscript=parts.subscript)
-    stem = reduce(_accented, parts.accents, _stem(parts.stem))
+    stem = reduce(_accented, parts.accents, _bold_stem(parts.stem) if bold else _stem(parts.stem))
     lowered = [_label(parts.subscript), *indices] if parts.subscript else list(indices)
-    below = subscript(lowered[0] if len(lowered) == 1 else separated(lowered, _TIGHT_COMMA)) if lowered else _NOTHING
+    below = subscript(index_list(lowered)) if lowered else _NOTHING
     scripts = _scripts(parts, below)
     mark = Mark(stem.latex + scripts.latex, stem.text + scripts.text, stem.width + scripts.width, role=stem.role)
     return row(mark, rank=Rank.RAISED if parts.superscript or _RAISED.keys() & parts.accents else Rank.ATOM)
+
+
+def index_list(indices: Sequence[Box]) -> Box:
+    return indices[0] if len(indices) == 1 else separated(indices, _TIGHT_COMMA)
+
+
+def determinant(inside: Box) -> Box:
+    """For the places where bars would be misread."""
+    return row(Mark(r"\det", "det", 1.39), fenced(inside), rank=Rank.PREFIXED)
 
 
 def _scripts(parts: Name, below: Mark) -> Mark:
@@ -96,6 +109,16 @@ def _stem(stem: str) -> Mark:
     if len(stem) == 1 and stem.isascii() and stem.isalpha():
         return Mark(stem, stem, _ITALIC_WIDTHS[stem], role=role)
     return word(stem)
+
+
+def _bold_stem(stem: str) -> Mark:
+    light = _stem(stem)
+    width = _BOLD_SCALE * max(light.width, _upright_width(light.text[0]))
+    if light.text in _SPELT:
+        return Mark(rf"\boldsymbol{{{light.latex}}}", _BOLD_TEXT.get(light.text, light.text), width)
+    if len(stem) == 1 and stem.isascii():
+        return Mark(rf"\mathbf{{{stem}}}", stem, width)
+    return replace(light, latex=light.latex.replace(r"\mathrm", r"\mathbf", 1), width=width)
 
 
 def _label(label: str) -> Box:

@@ -22,6 +22,7 @@ from derivations.notation.boxes import (
 from derivations.notation.functions import relation_sign
 from derivations.notation.typesetter import Style, Typesetter, notation
 from derivations.terms.binding import depends, peel
+from derivations.terms.matrices import Transpose
 from derivations.terms.nodes import At, Largest, Median, Partial, SimplexIntegral, Smallest, Unstated
 from derivations.terms.written import Factors, Over
 
@@ -130,7 +131,8 @@ def _partial(expr: Partial, typeset: Typesetter) -> Box:
     for variable, repeats in groupby(variables):
         order = len(list(repeats))
         # Among several variables, the power in ∂σ² would count differentiations.
-        name = held(inner(variable), Rank.RAISED if len(variables) == 1 else Rank.ATOM)
+        may_be_raised = len(variables) == 1 or (isinstance(variable, Transpose) and order == 1)
+        name = held(inner(variable), Rank.RAISED if may_be_raised else Rank.ATOM)
         name = name if order == 1 else raised(name, names.number(str(order)))
         differentials.append(row(_PARTIAL, _SOURCE_SPACE, name))
     bottom = replace(

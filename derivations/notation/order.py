@@ -8,6 +8,7 @@ from sympy import Add, Basic, E, Expr, Indexed, Limit, Mul, S, binomial, default
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from derivations.terms.binding import RANGED, depends, free_variables
+from derivations.terms.matrices import Dot, Inverse, Matrix, Norm, ShapeError, Trace, Transpose, is_number
 from derivations.terms.nodes import Indicator, Partial, SimplexIntegral, Term
 from derivations.terms.symbols import GREEK, Name, name_of
 from derivations.terms.written import Bracket, Terms
@@ -28,26 +29,43 @@ class Kind(IntEnum):
     BRACKET = 3
     CALL = 4
     ROOT = 5
-    EXPONENTIAL = 6
-    INDICATOR = 7
-    LOGARITHM = 8
-    OPERATOR = 9
+    FORM = 6  # a number made of matrices: xᵀAx, tr(A) or ‖x‖²
+    EXPONENTIAL = 7
+    INDICATOR = 8
+    LOGARITHM = 9
+    OPERATOR = 10
+    MATRIX = 11
+
+
+_KINDS_BY_HEAD: dict[tuple[type, ...], Kind] = {
+    (*BIG_OPERATORS, Partial): Kind.OPERATOR,
+    (log, loggamma, TrigonometricFunction): Kind.LOGARITHM,
+    (Indicator,): Kind.INDICATOR,
+    (binomial,): Kind.BINOMIAL,
+}
+
+
+def is_matrix(expr: Basic) -> bool:
+    """Whether it is a vector or a matrix. A formula whose shapes do not fit must still be printed."""
+    try:
+        return not is_number(expr)
+    except ShapeError:
+        return True
 
 
 def kind_of(factor: Expr) -> Kind:
     base, exponent = as_power(factor)
+    if is_matrix(factor):
+        return Kind.MATRIX
+    if isinstance(base, Dot | Trace | Norm):
+        return Kind.FORM
     if base is E:
         return Kind.EXPONENTIAL
     if exponent in (S.Half, -S.Half) and not base.is_Number:
         return Kind.ROOT
-    if isinstance(base, (*BIG_OPERATORS, Partial)):
-        return Kind.OPERATOR
-    if isinstance(base, log | loggamma | TrigonometricFunction):
-        return Kind.LOGARITHM
-    if isinstance(base, Indicator):
-        return Kind.INDICATOR
-    if isinstance(base, binomial):
-        return Kind.BINOMIAL
+    for heads, kind in _KINDS_BY_HEAD.items():
+        if isinstance(base, heads):
+            return kind
     if not free_variables(base) and not base.is_Function:
         return Kind.NUMBER
     if base.is_Symbol or isinstance(base, Indexed):
@@ -95,7 +113,8 @@ def reads_backwards(difference: Expr) -> bool:
 
 def _is_datum(factor: Expr) -> bool:
     base, _ = as_power(factor)
-    return isinstance(base, Indexed) and name_of(base).islower() and Name.of(name_of(base)).stem not in GREEK
+    is_indexed = isinstance(base.label if isinstance(base, Matrix) else base, Indexed)
+    return is_indexed and name_of(base).islower() and Name.of(name_of(base)).stem not in GREEK
 
 
 def _follows_one(term: Expr, focus: Focus) -> bool:
@@ -113,7 +132,17 @@ def _factor_key(factor: Expr, focus: Focus) -> Key:
     # Up to the exponentials, and again among the operators, the focus counts for more than the kind.
     tier = 0 if kind < Kind.EXPONENTIAL else min(kind, Kind.LOGARITHM)
     in_focus = depends(factor, *focus)
-    return tier, in_focus, in_focus and not depends(base, *focus), kind, _shape_key(base), default_sort_key(factor)
+    is_last = kind is Kind.MATRIX
+    return (
+        is_last,
+        tier,
+        kind is Kind.FORM,
+        in_focus,
+        in_focus and not depends(base, *focus),
+        kind,
+        _shape_key(base),
+        default_sort_key(factor),
+    )
 
 
 def _term_key(term: Expr, focus: Focus) -> Key:
@@ -125,12 +154,21 @@ def _term_key(term: Expr, focus: Focus) -> Key:
         not kernel,
         not factors,
         term.has(*BIG_OPERATORS),
+        _matrix_key(term, focus),
         sum(depends(term, variable) for variable in focus),
         [_monomial_key(factor) for factor in kernel],
         [_monomial_key(factor) for factor in factors],
         bool(term.is_Number),
         default_sort_key(term),
     )
+
+
+def _matrix_key(term: Expr, focus: Focus) -> Key:
+    """The quadratic term before the linear one, and otherwise short before long: αI + βXᵀX, and the prior first."""
+    products = [factor for factor in Mul.make_args(term) if kind_of(factor) in (Kind.FORM, Kind.MATRIX)]
+    matrices = [part for product in products for part in (product.args if isinstance(product, Dot) else [product])]
+    is_prior = any(Name.of(name_of(name)).subscript == "0" for matrix in matrices for name in matrix.atoms(Matrix))
+    return -sum(depends(matrix, *focus) for matrix in matrices), bool(matrices) and not is_prior, len(matrices)
 
 
 def _monomial_key(factor: Expr) -> Key:
@@ -143,8 +181,10 @@ def _shape_key(base: Basic) -> Key:
     """Simple before compound, as in θ (1 - θ), and then by the names inside."""
     if isinstance(base, Term):
         return 1, -len(base.given), []  # the likelihood, then the prior
-    if base.is_Symbol or isinstance(base, Indexed):
+    if base.is_Symbol or isinstance(base, Indexed | Matrix):
         return 0, 0, [_name_key(base)]
+    if isinstance(base, Inverse | Transpose):
+        return _shape_key(base.args[0])
     size = sum(len(part.args) for part in base.atoms(Add))
     return 1, size, sorted(map(_name_key, free_variables(base)))
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from sympy import Basic
 
-from derivations.notation import arithmetic, functions, operators  # noqa: F401 (importing them registers their notation)
+from derivations.notation import arithmetic, functions, matrices, operators  # noqa: F401 (they register their notation)
 from derivations.notation.arrangement import arrange
 from derivations.notation.boxes import SUBSCRIPTS, Box
 from derivations.notation.typesetter import NotationError, Style, Typesetter

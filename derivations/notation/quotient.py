@@ -7,6 +7,7 @@ from sympy import Add, E, Expr, Integer, Mul, Pow, Rational, S, Sum, exp, log
 
 from derivations.notation.order import BIG_OPERATORS, Focus, Kind, as_power, is_negative, kind_of
 from derivations.terms.binding import depends
+from derivations.terms.matrices import MatrixNode
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def common_factor(total: Add) -> Rational:
     """The sign and the denominator that a book would take out of a sum, as in -(a + 1) and (ν + 1)/2."""
     sign = -1 if all(map(is_negative, total.args)) else 1
     denominators = {term.as_coeff_Mul(rational=True)[0].q for term in total.args}
-    if len(denominators) > 1 or _has_fractions(total) or total.has(log, *BIG_OPERATORS):
+    if len(denominators) > 1 or _has_fractions(total) or total.has(log, MatrixNode, *BIG_OPERATORS):
         return Integer(sign)
     return Rational(sign, denominators.pop())
 
@@ -101,8 +102,10 @@ def _sinking(factors: list[Expr], focus: Focus) -> list[Expr]:
 def _stands_after(factor: Expr, above: list[Expr], below: list[Expr], focus: Focus) -> bool:
     kind = kind_of(factor)
     is_kernel = depends(factor, *focus) and not any(depends(divisor, *focus) for divisor in below)
-    if kind is Kind.INDICATOR:
+    if kind in (Kind.INDICATOR, Kind.MATRIX):
         return True
+    if kind is Kind.FORM:
+        return not any(divisor.has(MatrixNode) for divisor in below)
     if kind is Kind.EXPONENTIAL:
         return is_kernel or not any(divisor.has(exp) for divisor in below)
     if kind is Kind.LOGARITHM or isinstance(factor, Sum) or (factor.is_Add and _has_fractions(factor)):
