@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
-from sympy import Basic, Expr, Indexed, Integral, Limit, Pow, S, Symbol, oo
+from sympy import Basic, Expr, Indexed, Integral, Limit, Pow, S, Symbol, Tuple, oo
 from sympy.core.function import AppliedUndef
 
 from derivations.errors import OutOfReachError
@@ -14,6 +14,7 @@ from derivations.terms.binding import RANGED, free_variables
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
+from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import At, Partial, SimplexIntegral
 from derivations.terms.symbols import owner
 from derivations.terms.unfolding import formals_of, parts_of, unfold, variables_read
@@ -57,11 +58,14 @@ def is_same(first: Expr, second: Expr, context: Context) -> bool:
 
 def simplest_first(parts: Collection[Basic], variables: Iterable[Expr], context: Context) -> list[Context]:
     """Most steps hold whatever the statistics stand for, and are shorter with those left as names."""
-    if any(isinstance(head, Indexed) and not all(i.is_Symbol for i in head.indices) for head in context.definitions):
+    if any(
+        isinstance(head, Indexed | Matrix) and not all(i.is_Symbol for i in head.indices)
+        for head in context.definitions
+    ):
         return []  # a sum cannot be unfolded if one of its entries has a definition of its own
     usable = {c: parts_of([c], context) for c in context.conditions if not c.has(Integral, SimplexIntegral)}
     context = replace(context, conditions=tuple(c for c in usable if context.are_numbers(usable[c])))
-    heads = {head for part in parts if isinstance(part, Symbol | Indexed) and (head := context.head_of(part))}
+    heads = {head for part in parts if isinstance(part, Symbol | Indexed | Matrix) and (head := context.head_of(part))}
     # With g = θ², the condition ∂g/∂θ = c must not become 0 = c.
     heads -= _varying(parts, variables, context).union(*(_varying(each, (), context) for each in usable.values()))
     names = [head for head in heads if owner(head) not in context.values]
@@ -133,7 +137,12 @@ def _varied(part: Basic, context: Context) -> Iterator[Expr]:
         yield from (limits[0] for limits in part.args[1:])
     elif isinstance(part, Partial | At | SimplexIntegral):
         for variable in part.args[1:] if isinstance(part, Partial) else part.args[1:2]:
-            yield from free_variables(variable)
-    elif isinstance(part, Indexed | AppliedUndef) and (head := context.head_of(part)) is not None:
-        for formal in head.indices if isinstance(head, Indexed) else head.args:
-            yield from free_variables(formal)
+            yield from _moving(variable)
+    elif isinstance(part, Indexed | Matrix | AppliedUndef) and (head := context.head_of(part)) is not None:
+        for formal in head.args if isinstance(head, AppliedUndef) else head.indices:
+            yield from _moving(formal)
+
+
+def _moving(variable: Expr) -> frozenset[Expr]:
+    """A matrix keeps its sizes while it varies."""
+    return free_variables(Tuple(*(matrix.label for matrix in variable.atoms(Matrix))) or variable)

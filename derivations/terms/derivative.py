@@ -72,10 +72,10 @@ def _change(expr: Expr, variable: Expr, rate: Expr) -> Expr:
     if isinstance(expr, Sum | Product | Integral):
         return _change_of_range(expr, variable, rate)
     changes = [_change(arg, variable, rate) if isinstance(arg, Expr) else S.One for arg in expr.args]
-    return Add(*(Mul(*_slope(expr, place), change) for place, change in enumerate(changes) if change != 0))
+    return Add(*(Mul(*slope(expr, place), change) for place, change in enumerate(changes) if change != 0))
 
 
-def _slope(expr: Expr, place: int) -> tuple[Expr, ...]:
+def slope(expr: Expr, place: int) -> tuple[Expr, ...]:
     """The factors of the derivative by the argument in this place."""
     argument, before, after = expr.args[place], expr.args[:place], expr.args[place + 1 :]
     match expr:

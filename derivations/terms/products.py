@@ -122,12 +122,30 @@ def is_definite(matrix: Expr, is_positive: Callable[[Expr], bool], strictly: boo
     if isinstance(matrix, Inverse):  # a semidefinite matrix that has an inverse is definite
         return is_definite(matrix.args[0], is_positive, strictly=False)
     scale, factors = factors_of(matrix)
+    if not factors:
+        return is_positive(scale)
     if factors == [matrix]:
         if isinstance(matrix, Diagonal) and isinstance(entries := matrix.args[0], Stack):
             return is_positive(entries.args[0])
         return isinstance(matrix, Identity) or (isinstance(matrix, Matrix) and matrix.structure.is_definite)
     is_shown = _core(factors, lambda core: is_definite(core, is_positive, strictly))
     return is_shown and (len(factors) < 2 or not strictly) and is_positive(scale)
+
+
+def is_square_form(number: Expr, is_positive: Callable[[Expr], bool]) -> bool:
+    """Whether it is xᵀAx, tr A or tr(AB) for semidefinite matrices, which is never negative."""
+
+    def is_semidefinite(matrix: Expr) -> bool:
+        return is_definite(matrix, is_positive, strictly=False)
+
+    if isinstance(number, Dot):
+        scale, factors = _joined(number.args)
+        return bool(factors) and _core(factors, is_semidefinite) and is_positive(scale)
+    if not isinstance(number, Trace) or is_number(matrix := number.args[0]):
+        return False
+    return is_semidefinite(matrix) or (
+        isinstance(matrix, Dot) and len(matrix.args) == 2 and all(map(is_semidefinite, matrix.args))
+    )
 
 
 def _core(factors: list[Expr], is_such: Callable[[Expr], bool]) -> bool:

@@ -11,7 +11,7 @@ from derivations.errors import OutOfReachError
 from derivations.phrases import words
 from derivations.terms.binding import RANGED, free_variables, peel, substitute, substitute_entries
 from derivations.terms.context import Context
-from derivations.terms.derivative import derivative
+from derivations.terms.gradient import gradient
 from derivations.terms.matrices import Inverse, Matrix, Transpose
 from derivations.terms.nodes import At, Density, Partial, SimplexIntegral, Term
 from derivations.terms.symbols import owner
@@ -127,5 +127,5 @@ class _Unfolder:
     def _differentiated(self, body: Expr, variables: list[Expr]) -> Expr:
         result = self._binding(*variables).unfold(body)
         for variable in variables:
-            result = derivative(result, variable)
+            result = gradient(result, variable)
         return self.unfold(result)

@@ -1,8 +1,9 @@
 """A normal form for expressions with sums and products over symbolic ranges.
 
 An expression becomes a polynomial in atoms: variables, logarithms, exponentials, Gamma functions, and sums that cannot
-be split further. Every rewriting keeps the value wherever no denominator or argument of a logarithm is zero, and
-no Gamma function has a pole. Equal forms therefore prove an identity for every size, while unequal forms prove nothing.
+be split further; ``words`` adds the numbers that matrices give. Every rewriting keeps the value wherever no denominator
+or argument of a logarithm is zero, and no Gamma function has a pole. Equal forms therefore prove an identity for every
+size, while unequal forms prove nothing.
 
 All these functions take plain, unfolded expressions, and raise ``OutOfReachError`` on an integral, a limit, an
 infinite series or a large expansion.
@@ -10,16 +11,23 @@ infinite series or a large expansion.
 
 from dataclasses import replace
 
-from sympy import Expr
+from sympy import Expr, S
 
 from derivations.logic.normal_form.normaliser import Normaliser
 from derivations.logic.normal_form.polynomial import ONE, Polynomial
 from derivations.terms.binding import depends
 from derivations.terms.context import Context
+from derivations.terms.matrices import NUMBER, Dot, Matrix, Transpose, shape_of
+from derivations.terms.symbols import vector
 
 
 def are_equal(left: Expr, right: Expr, context: Context) -> bool:
     """Whether the two are shown to be equal throughout the context."""
+    if shapes := {shape_of(side) for side in (left, right) if side != 0} - {NUMBER}:
+        # Two matrices are equal if uᵀAv = uᵀBv for any vectors u and v.
+        sizes = zip("uv", shapes.pop(), strict=True)
+        u, v = (S.One if size == 1 else Matrix(vector(f"#{name}"), size, 1) for name, size in sizes)
+        left, right = Dot(Transpose(u), left - right, v), S.Zero
     normaliser = Normaliser(context)
     atoms, a, b = normaliser.atoms, normaliser.form(left), normaliser.form(right)
     if atoms.is_zero(a - b):

@@ -15,9 +15,11 @@ from sympy.core.relational import Relational
 from derivations.errors import OutOfReachError
 from derivations.logic.normal_form.atoms import Atoms, IfNegative
 from derivations.logic.normal_form.polynomial import ONE, ZERO, Polynomial, rank
-from derivations.terms.binding import depends, free_variables, peel
+from derivations.logic.normal_form.words import Words
+from derivations.terms.binding import depends, free_variables, peel, substitute
 from derivations.terms.context import Context
 from derivations.terms.domain import REAL
+from derivations.terms.matrices import Dot, MatrixNode, MultivariateGamma, Norm, Trace, Transpose
 from derivations.terms.nodes import Indicator, Largest, OrderStatistic, Smallest
 from derivations.terms.unfolding import unfold
 from derivations.terms.written import Bracket, Factors, Power, Terms
@@ -32,6 +34,7 @@ _INERT = Terms | Factors | Power | Bracket | IfNegative | sympy.Max | sympy.Min
 class Normaliser:
     def __init__(self, context: Context) -> None:
         self.atoms = Atoms(self._end, self._is_open)
+        self._words = Words(self.atoms, self.form)
         self._context = context
         self._serial = count()
         self._ranges: dict[Expr, Range] = {}
@@ -78,6 +81,16 @@ class Normaliser:
                 return self._ranged(expr, names)
             case sympy.Piecewise():
                 return self._cases(expr, names)
+        return self._function(expr, names)
+
+    def _function(self, expr: Basic, names: Names) -> Polynomial:
+        match expr:
+            case sympy.Pow(args=(Norm(args=(matrix,)), exponent)):
+                return self.form(Trace(Dot(Transpose(matrix), matrix)) ** (exponent / 2), names)
+            case MatrixNode():
+                return self._words.number(substitute(expr, {index: value.written() for index, value in names.items()}))
+            case MultivariateGamma():
+                return self._atom(expr.func(*(self._flat(arg, names).written() for arg in expr.args)))
         if not isinstance(expr, sympy.Add | sympy.Mul | sympy.Pow | sympy.Function | _INERT):
             raise OutOfReachError(f"{type(expr).__name__} has no normal form")
         args = [self.form(arg, names) for arg in expr.args]
