@@ -10,6 +10,7 @@ from derivations.families.family import Distribution
 from derivations.families.supports import Categories
 from derivations.terms.binding import depends
 from derivations.terms.context import Context, Value
+from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Term, term
 from derivations.terms.symbols import fresh, name_of, owner
 from derivations.terms.variable import Variable
@@ -149,6 +150,12 @@ class Model:
         """The range k = 1..K of the model's vectors."""
         parts = (part for distribution in self.nodes.values() for part in components_of(distribution))
         return next((part.categories for part in parts if part.categories), None)
+
+    @cached_property
+    def dimensions(self) -> tuple[Symbol, ...]:
+        """The symbols for the sizes of its vectors and matrices."""
+        sizes = (size for name in self.context.variables if isinstance(name, Matrix) for size in name.shape)
+        return tuple(dict.fromkeys(size for size in sizes if size.is_Symbol))
 
     # The rest is for a model of one sample: a single observed variable, in a single plate.
 

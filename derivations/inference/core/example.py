@@ -225,6 +225,9 @@ class Example:
         short = [v for v in others if not isinstance(values[v], tuple) or len(values[v]) <= _MOST_LISTED]
         if short:
             yield words("example.settings", settings=tuple(equation(v, values[v]) for v in short))
+        for matrix, headings in self.problem.headings.items():
+            if len(headings) > 1:
+                yield words("columns.taken", name=matrix, headings=headings)
 
     def _cells(self, context: Context, name: Expr, numbers: Sequence[Expr]) -> Iterator[Step]:
         assert self.problem.model.categories is not None

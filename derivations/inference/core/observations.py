@@ -13,36 +13,47 @@ from derivations.inference.core.statement import requirement
 from derivations.models.model import Model
 from derivations.models.support import bound_on_unknown, moving_ends, widest_support
 from derivations.notation import text
-from derivations.phrases import words
+from derivations.phrases import Phrase, words
+from derivations.reading.data.bulk import Source, listed
 from derivations.reading.data.counts import read_counts, require_uncounted
-from derivations.reading.data.lists import listing_of
-from derivations.reading.data.numbers import column_named, numbers_for, numbers_in, read_list
+from derivations.reading.data.lists import Listing
+from derivations.reading.data.numbers import all_numbers, column_named, numbers_for, numbers_in
 from derivations.terms.binding import depends
 from derivations.terms.context import Context, Value
 from derivations.terms.domain import COUNT
+from derivations.terms.matrices import Matrix
 from derivations.terms.symbols import name_of, owner
 
 _MOST_COUNTED = 10_000_000
 
 
-def observations(model: Model, data: str | None, counts: str | None, values: Mapping[Expr, Value]) -> dict[Expr, Value]:
-    """The observations, their number and what else their table tells: known values, or the number of categories."""
+def observations(
+    model: Model, data: Source | None, counts: str | None, values: Mapping[Expr, Value]
+) -> dict[Expr, Value]:
+    """The observations, their number and what else their table tells: known values, or the number of categories.
+
+    Vectors and matrices are passed over.
+    """
     if data is not None and counts is not None:
         raise InputError(words("observations.both"))
     written, width = counts if data is None else data, None
     found: dict[Expr, Value] = {}
     if written is None:
         return {}
+    if isinstance(model.observation.variate, Matrix):
+        if data is None:
+            raise InputError(words("columns.no_counts"))
+        return _known_columns(listed(data), model, values)
     if model.observation.total is not None:
-        rows, width = _vectors(read_list(written))
-    elif data is None:
-        rows, width = _spelt_out(read_counts(written), model)
+        rows, width = _vectors(all_numbers(listed(written)))
+    elif counts is not None:
+        rows, width = _spelt_out(read_counts(counts), model)
     else:
         rows, found = _columns(written, model, values)
     if not rows:
         raise InputError(words("observations.none"))
     if model.observation.total is None and isinstance(rows[0], tuple):
-        raise InputError(words("observations.rows"))
+        raise InputError(_why_no_rows(model))
     found |= {owner(model.observation.variate): rows, model.size: Integer(len(rows))}
     return found | _category_count(model, width, values)
 
@@ -50,7 +61,7 @@ def observations(model: Model, data: str | None, counts: str | None, values: Map
 def require_possible(model: Model, values: Mapping[Expr, Value]) -> None:
     """Refuses an observation that no value of the unknowns could give."""
     x, support = model.observation.variate, widest_support(model)
-    rows = values.get(x.base, ())
+    rows = () if isinstance(x, Matrix) else values.get(x.base, ())
     calculator = Calculator(Context(values=values))
     differs = depends(support.lower, model.index) or depends(support.upper, model.index)
     positions = range(1, len(rows) + 1)
@@ -81,6 +92,13 @@ def shaped(model: Model, numbers: tuple[Value, ...], values: Mapping[Expr, Value
     return numbers
 
 
+def _why_no_rows(model: Model) -> Phrase:
+    design = next((known for known in model.knowns if isinstance(known, Matrix) and known.indices), None)
+    if design is None:
+        return words("observations.rows")
+    return words("columns.unheaded", observed=name_of(model.observation.variate), name=name_of(design))
+
+
 def _vectors(rows: tuple[Value, ...]) -> tuple[tuple[Value, ...], int | None]:
     """Observations that are vectors, and their length. A flat list is one observation."""
     rows = (rows,) if rows and not isinstance(rows[0], tuple) else rows
@@ -103,17 +121,22 @@ def _category_count(model: Model, width: int | None, values: Mapping[Expr, Value
     return {} if size.is_number else {size: Integer(count)}
 
 
-def _columns(data: str, model: Model, values: Mapping[Expr, Value]) -> tuple[tuple[Value, ...], dict[Expr, Value]]:
-    """The observations, and the columns beside them that hold a known ``t_n`` which has no values yet."""
-    listing, name = listing_of(data), name_of(model.observation.variate)
-    wanted = [known for known in model.knowns if depends(known, model.index)]
+def _columns(data: Source, model: Model, values: Mapping[Expr, Value]) -> tuple[tuple[Value, ...], dict[Expr, Value]]:
+    listing, name = listed(data), name_of(model.observation.variate)
+    beside = (name_of(known) for known in model.knowns if depends(known, model.index))
+    require_uncounted(data if isinstance(data, str) else "", listing, [name, *beside])
+    knowns = _known_columns(listing, model, values)
+    return numbers_for(name, listing), knowns
+
+
+def _known_columns(listing: Listing, model: Model, values: Mapping[Expr, Value]) -> dict[Expr, Value]:
+    """The columns beside the observations that hold a known ``t_n`` which has no values yet."""
+    wanted = [known for known in model.knowns if depends(known, model.index) and not isinstance(known, Matrix)]
     has_several = len(listing.table.columns) > 1
     places = {known: column_named(name_of(known), listing) for known in wanted if has_several}
-    require_uncounted(data, listing, [name, *map(name_of, wanted)])
-    own = column_named(name, listing)
+    own = column_named(name_of(model.observation.variate), listing)
     unset = {owner(known): place for known, place in places.items() if owner(known) not in values}
-    knowns = {known: numbers_in(listing, place) for known, place in unset.items() if place is not None and place != own}
-    return numbers_for(name, listing), knowns
+    return {known: numbers_in(listing, place) for known, place in unset.items() if place is not None and place != own}
 
 
 def _require_together(model: Model, calculator: Calculator) -> None:

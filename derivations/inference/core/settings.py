@@ -13,12 +13,13 @@ from derivations.inference.core.statement import requirement
 from derivations.models.model import Model
 from derivations.notation import text
 from derivations.phrases import Phrase, words
-from derivations.reading.data.lists import listing_of
+from derivations.reading.data.bulk import Source, listed
 from derivations.reading.data.numbers import numbers_for
 from derivations.reading.syntax.spelling import suggestion
 from derivations.terms.binding import free_variables, substitute
 from derivations.terms.context import Context, Value
 from derivations.terms.domain import Domain
+from derivations.terms.matrices import Matrix
 from derivations.terms.symbols import name_of, owner
 
 NEXT = "_new"  # t_new is t for the observation that is predicted
@@ -26,19 +27,23 @@ NEXT = "_new"  # t_new is t for the observation that is predicted
 _MOST_CATEGORIES = 1000
 
 
-def settings(model: Model, named: Mapping[str, str]) -> tuple[dict[Expr, Value], dict[Expr, Expr]]:
-    """The values by variable, and those of the next observation by entry."""
+def settings(model: Model, named: Mapping[str, Source]) -> tuple[dict[Expr, Value], dict[Expr, Value]]:
+    """The values by variable, and those of the next observation by entry. Vectors and matrices are passed over."""
     settable = {name_of(known): known for known in model.knowns}
     if model.categories and model.categories.size.is_Symbol:
         settable[model.categories.size.name] = model.categories.size
+    settable |= {size.name: size for size in model.dimensions}
     for known in model.knowns:
-        if isinstance(known, Indexed) and model.index in known.indices:
+        if isinstance(known, Indexed | Matrix) and model.index in known.indices:
             settable[name_of(known) + NEXT] = known
-    values, at_knowns = dict(model.values), {}
+    matrices = {known.base for known in model.knowns if isinstance(known, Matrix)}
+    values, at_knowns = {name: value for name, value in model.values.items() if name not in matrices}, {}
     for name, written in named.items():
         if name not in settable:
             raise InputError(_why_not_settable(name, model, list(settable)))
         variable = settable[name]
+        if isinstance(variable, Matrix):
+            continue
         if name == name_of(variable):
             values[owner(variable)] = _numbers(name, written, is_list=isinstance(variable, Indexed))
         else:
@@ -48,9 +53,9 @@ def settings(model: Model, named: Mapping[str, str]) -> tuple[dict[Expr, Value],
 
 def require_domains(model: Model, values: Mapping[Expr, Value]) -> dict[Expr, Value]:
     """The values, once each list has the right length and every number is allowed. One number stands for a list."""
-    checked = dict(values)
+    checked, knowns = dict(values), [known for known in model.knowns if not isinstance(known, Matrix)]
     sizes = {model.index: model.size} | ({model.categories.index: model.categories.size} if model.categories else {})
-    for known in model.knowns:
+    for known in knowns:
         entries = checked.get(owner(known))
         size = sizes[known.indices[0]] if isinstance(known, Indexed) else None
         length = checked.get(size, size)
@@ -60,7 +65,7 @@ def require_domains(model: Model, values: Mapping[Expr, Value]) -> dict[Expr, Va
                 raise InputError(why)
             checked[owner(known)] = entries * (int(length) // len(entries))
     calculator = Calculator(Context(values=checked))
-    for known in model.knowns:
+    for known in knowns:
         entries = checked.get(owner(known), ())
         is_list = isinstance(entries, tuple)
         for variable in (
@@ -98,15 +103,19 @@ def allows(domain: Domain, value: Expr, calculator: Calculator) -> bool:
     return True
 
 
-def _numbers(name: str, written: str, is_list: bool) -> Value:
+def _numbers(name: str, written: Source, is_list: bool) -> Value:
     try:
-        numbers = numbers_for(name, listing_of(written))
+        numbers = numbers_for(name, listed(written))
     except InputError as error:
         raise InputError(words("setting.unreadable", name=name, why=str(error))) from error
     if not numbers or any(isinstance(number, tuple) for number in numbers) or (len(numbers) > 1 and not is_list):
-        given = repr(f"{written[:57]}..." if len(written) > 60 else written)
+        given = words("setting.table") if not isinstance(written, str) else repr(_beginning(written))
         raise InputError(words("setting.needs_list" if is_list else "setting.needs_number", name=name, given=given))
     return numbers if is_list else numbers[0]
+
+
+def _beginning(written: str) -> str:
+    return f"{written[:57]}..." if len(written) > 60 else written
 
 
 def _require(condition: Basic, sizes: Mapping[Expr, Value], model: Model, calculator: Calculator) -> None:

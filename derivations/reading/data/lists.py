@@ -28,8 +28,12 @@ class Listing(NamedTuple):
     is_nested: bool = False  # whether the rows were in brackets of their own
 
 
-def listing_of(text: str) -> Listing:
-    """One list is one column, however it is spread over lines."""
+def listing_of(text: str, in_rows: bool = False) -> Listing:
+    """One list is one column, however it is spread over lines.
+
+    If the numbers are expected ``in_rows``, a semicolon or the end of a line ends a row, and 1,5 is two numbers unless
+    something shows that it is one.
+    """
     text = tidied(text)
     insides, is_nested = in_brackets(text)
     if len(insides) == 1 and ";" in insides[0]:
@@ -44,7 +48,7 @@ def listing_of(text: str) -> Listing:
     start = tables.body_start(grid.rows, _VALUE_WORDS)
     if footer:
         return Listing(table_of(grid.below(start), 0, has_labels=True)._replace(names=[footer[1] or ""]))
-    listing = _saved(grid, start, text)
+    listing = _saved(grid, start, text, in_rows)
     if len(listing.table.columns) == 1:
         _require_no_gap(grid, start, text)
     if start:
@@ -54,28 +58,28 @@ def listing_of(text: str) -> Listing:
     return listing
 
 
-def _saved(grid: Grid, start: int, text: str) -> Listing:
+def _saved(grid: Grid, start: int, text: str, in_rows: bool) -> Listing:
     names, has_labels = grid.rows[start - 1] if start else (), tables.has_unheaded_labels(grid, start, text)
     # Words between spaces are a title, unless there is one for each column.
     has_columns = has_labels or (len(names) > 1 and (grid.separator != " " or len(names) == len(grid.rows[start])))
     body = grid.below(start)
     cells = "" if has_columns else "".join(chain.from_iterable(body.rows))
-    in_numbers = "," in cells and _are_commas_in_numbers(body, is_marked=bool(names) or '"' in text)
+    in_numbers = "," in cells and _are_commas_in_numbers(body, bool(names) or '"' in text, in_rows)
     if has_columns or (not grid.separator and (in_numbers or not _LOOSE.search(cells))):
         table = table_of(grid, start, has_labels)
     else:
-        table = _typed(body, in_numbers)
+        table = _typed(body, in_numbers, in_rows)
         table = table._replace(names=names) if len(names) == len(table.columns) else table
     with_commas = chain.from_iterable(column for column in table.columns if "," in "".join(column))
     return Listing(table, has_decimal_commas(with_commas, grid.separator if has_columns else ""))
 
 
-def _typed(body: Grid, are_commas_in_numbers: bool) -> Table:
+def _typed(body: Grid, are_commas_in_numbers: bool, in_rows: bool) -> Table:
     """Rows with no heading to count their cells, in which any separator will do. Unequal rows are one list."""
     placed = list(zip(body.lines, body.rows, strict=True))
     if are_commas_in_numbers:
         rows = [(line, "\n".join(row).strip("\n").split("\n")) for line, row in placed]
-    elif len(placed) == 1 and body.separator == ";" and "," in body.rows[0][0]:
+    elif len(placed) == 1 and body.separator == ";" and re.search("[, ]" if in_rows else ",", body.rows[0][0]):
         rows = [(line, _values_in(cell, line)) for line, row in placed for cell in row if cell]
     else:
         mark = body.separator if body.separator in (",", ";") else " "
@@ -85,11 +89,13 @@ def _typed(body: Grid, are_commas_in_numbers: bool) -> Table:
         return _column(rows)
     if len({len(row) for _, row in rows}) > 1:
         _require_one_list(rows, body)
+        if in_rows:
+            raise _ragged(rows)
         return _column(rows)
     return Table((), list(zip(*(row for _, row in rows), strict=True)), [line for line, _ in rows])
 
 
-def _are_commas_in_numbers(body: Grid, is_marked: bool) -> bool:
+def _are_commas_in_numbers(body: Grid, is_marked: bool, in_rows: bool) -> bool:
     """Whether 1,5 is one number, as a heading or quotation marks show. With nothing to tell, it is refused."""
     found = [cell for cell in chain.from_iterable(body.rows) if "," in cell]
     is_decimal, is_grouped = (all(map(form.fullmatch, found)) for form in (DECIMAL_COMMA, THOUSANDS))
@@ -100,6 +106,8 @@ def _are_commas_in_numbers(body: Grid, is_marked: bool) -> bool:
     is_padded = re.search(",0[0-9]", " ".join(found))
     if is_marked or is_grouped or is_listed or is_padded or body.separator in ("\t", "|"):
         return True
+    if in_rows:
+        return False
     whole, _, fraction = found[0].partition(",")
     line = next(line for row, line in zip(body.rows, body.lines, strict=True) if found[0] in row)
     raise InputError(words("data.one_number_or_two", whole=whole, fraction=fraction, line=line))
@@ -123,6 +131,14 @@ def _nested(rows: list[list[str]]) -> Table:
         if len(row) != len(rows[0]):
             raise InputError(words("data.unequal_rows", row=position, count=len(row), first=len(rows[0])))
     return Table((), list(zip(*rows, strict=True)), [1] * len(rows))
+
+
+def _ragged(rows: Sequence[tuple[int, list[str]]]) -> InputError:
+    first_line, first = rows[0]
+    position, (line, row) = next((n, placed) for n, placed in enumerate(rows, 1) if len(placed[1]) != len(first))
+    if line == first_line:
+        return InputError(words("data.unequal_rows", row=position, count=len(row), first=len(first)))
+    return InputError(words("columns.ragged", line=line, count=len(row), first_line=first_line, first=len(first)))
 
 
 def _require_heading(row: Sequence[str], line: int) -> None:

@@ -20,6 +20,7 @@ _DECIMAL = re.compile(r"[-+]?(?:[0-9]{1,99}(?:\.[0-9]{0,99})?|\.[0-9]{1,99})(?:[
 # Lines of decimals that a float can hold.
 _MODEST = re.compile(r"(?:[-+]?+(?:[0-9]{1,99}+(?:\.[0-9]{0,99}+)?+|\.[0-9]{1,99}+)(?:[eE][-+]?+0?[0-9]{1,2})?+\n)*+")
 _RATIO = re.compile(r"([-+]?[0-9]{1,99})/([1-9][0-9]{0,99})")
+_QUANTITY = re.compile(r"[-+−<>$€£]?[0-9, ]*\.?[0-9]+\.?(?:[eE][-+]?[0-9]+|/[0-9]+|%)?|.*(?:sqrt|frac|log|exp)[({].*")
 _TRUTH = {"true": "1", "false": "0"}
 _SUMMARY = re.compile(r"(?i)(?:(?:grand |row )?totals?|sum|summe|gesamt|mean|average|합계|평균|合计|总计|平均):?")
 
@@ -52,10 +53,9 @@ def read_list(text: str) -> Numbers | tuple[Numbers, ...]:
 
 
 def all_numbers(listing: Listing) -> Numbers | tuple[Numbers, ...]:
-    names = listing.table.names
-    if len(names) > 2 and _SUMMARY.fullmatch(names[-1]):
-        raise InputError(words("data.summary_column", name=names[-1]))
-    columns = [numbers_in(listing, place) for place in range(len(listing.table.columns))]
+    places = range(len(listing.table.columns))
+    require_no_summary(listing.table, places)
+    columns = [numbers_in(listing, place) for place in places]
     if len(columns) == 1 and not listing.is_nested:
         return columns[0]
     rows = tuple(zip(*columns, strict=True))
@@ -88,10 +88,8 @@ def column_named(name: str, listing: Listing) -> int | None:
 def numbers_in(listing: Listing, place: int) -> Numbers:
     """One column. Each distinct text is read once: data repeat, and a SymPy number is slow to make."""
     table = listing.table
-    ends = (cells[-1] for cells in (table.labels, *table.columns) if cells)
-    if summary := next(filter(_SUMMARY.fullmatch, ends), None):
-        raise InputError(words("data.summary_row", name=summary, line=table.lines[-1]))
-    cells = with_points(table.columns[place], table.lines, listing.is_decimal)
+    require_no_summary(table, [place])
+    cells = with_points(list(table.columns[place]), table.lines, listing.is_decimal)
     if is_varied(cells) and _MODEST.fullmatch("\n".join([*cells, ""])):
         return Decimals(cells)
     known: dict[str, Expr] = dict.fromkeys(cells)
@@ -100,6 +98,20 @@ def numbers_in(listing: Listing, place: int) -> Numbers:
     for cell in [cell for cell, number in known.items() if number is None]:
         known[cell] = _number_in(cell, cells, table, place)
     return tuple(map(known.__getitem__, cells))
+
+
+def require_no_summary(table: Table, places: Sequence[int]) -> None:
+    """Refuses a last row of totals, and a column of them at the end of those that are read."""
+    if table.names and len(places) > 2 and _SUMMARY.fullmatch(name := table.names[places[-1]]):
+        raise InputError(words("data.summary_column", name=name))
+    ends = (cells[-1] for cells in (table.labels, *table.columns) if cells)
+    if summary := next(filter(_SUMMARY.fullmatch, ends), None):
+        raise InputError(words("data.summary_row", name=summary, line=table.lines[-1]))
+
+
+def holds_numbers(cells: Sequence[str]) -> bool:
+    """Whether the column is meant to, as one of names, notes or dates is not."""
+    return any(_QUANTITY.fullmatch(cell) or cell.lower() in _TRUTH for cell in cells)
 
 
 def _number_in(cell: str, cells: Sequence[str], table: Table, column: int) -> Expr:

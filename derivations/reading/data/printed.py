@@ -21,6 +21,10 @@ _PYTHON_CALL = re.compile(r"\b(?:(?:np\.)?(?:array|u?int[0-9]+|float[0-9]+)|Coun
 _DTYPE = re.compile(r",\s*+dtype=\w+")
 _R_PRINTED = re.compile(r"\s*\[1\] +[^\s\[,;]")
 _R_POSITION = re.compile(r"^ *+\[[0-9]+\]", re.MULTILINE)
+_R_MATRIX = re.compile(r"\s*+\[,1\]")
+_R_HEADING = re.compile(r"(?: *+\[,[0-9]+\])* *")
+_R_ROW = re.compile(r" *+\[([0-9]{1,9}),\]( .*)")
+_LATEX_MATRIX = re.compile(r"[\s$]*+\\begin\{[pb]?matrix\}(.*)\\end\{[pb]?matrix\}[\s$]*", re.DOTALL)
 _UNIQ = re.compile(r"(?: *[1-9][0-9]* \S+\n)+")
 
 
@@ -31,11 +35,26 @@ def tidied(text: str) -> str:
     text = text if text.isascii() else text.translate(_WIDE)
     if any(sign in text for sign in "/*^%") and re.search(r" [/*^%]|[/*^] ", text):
         text = _OPERATOR.sub(r"\1\2", text)
+    text = _with_rows_in_brackets(text)
     if _R_PRINTED.match(text):
         return _R_POSITION.sub("", text).replace("\n", " ")
     # Two arrays, as np.unique returns them, are the columns of a table and not its rows.
     is_python = "(" in text and text.count("array(") < 2
     return _PYTHON_CALL.sub(r"\1", _PYTHON_CALL.sub(r"\1", _DTYPE.sub("", text))) if is_python else text
+
+
+def _with_rows_in_brackets(text: str) -> str:
+    """A matrix as R prints it, in several blocks if it is wide, or as LaTeX sets it."""
+    rows: dict[int, str] = {}
+    if latex := _LATEX_MATRIX.fullmatch(text):
+        rows = dict(enumerate(row.replace("&", ",") for row in latex[1].split("\\\\") if row.strip()))
+    elif _R_MATRIX.match(text):
+        lines = [line for line in text.strip("\n").split("\n") if not _R_HEADING.fullmatch(line)]
+        if not all(matches := [_R_ROW.fullmatch(line) for line in lines]):
+            return text
+        for row in filter(None, matches):
+            rows[int(row[1])] = rows.get(int(row[1]), "") + row[2]
+    return "[" + ",".join(f"[{row}]" for row in rows.values()) + "]" if rows else text
 
 
 def in_brackets(text: str) -> tuple[list[str], bool]:

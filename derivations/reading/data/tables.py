@@ -20,7 +20,7 @@ _VALUE = re.compile(
     r"[\W_]*+(?:\d(?!.*[^\W\d]{3})|(?:true|false)$)|[\W\d]*(?:(?:sqrt|frac|log|ln|exp|pi)[({/*]|π)|\W+pi$|[-–—.?]+$",
     re.IGNORECASE,
 )
-_ROW_NUMBERS = re.compile(r"#|id|index|no\.?|nr\.?|row|unnamed: 0|번호|序号", re.IGNORECASE)
+ROW_NUMBERS = re.compile(r"#|id|index|no\.?|nr\.?|row|unnamed: 0|번호|序号", re.IGNORECASE)
 _LONGEST_TITLE = 6  # rows
 
 
@@ -116,7 +116,7 @@ def has_unheaded_labels(grid: Grid, start: int, text: str) -> bool:
 def _are_labels(name: str, cells: Sequence[str]) -> bool:
     """Under a name, only numbers that count the rows are labels. Without one, a filter may have left gaps."""
     if name:
-        return bool(_ROW_NUMBERS.fullmatch(name)) and counts_rows(cells)
+        return bool(ROW_NUMBERS.fullmatch(name)) and counts_rows(cells)
     return len(set(cells)) >= min(3, len(cells))
 
 

@@ -11,7 +11,7 @@ from derivations.inference.core.solution import Result, Solution
 from derivations.inference.topics.syllabus import work_out
 from derivations.phrases import words
 from derivations.proof.derivation import Derivation
-from derivations.teaching.pages.arguments import File, as_text, names_in
+from derivations.teaching.pages.arguments import File, as_source, as_text, names_in
 from derivations.teaching.pages.pages import derivation_blocks, legend
 from derivations.teaching.pages.reply import reply
 from derivations.teaching.pages.saving import require_replaceable, save
@@ -62,8 +62,8 @@ def solve(
 ) -> Solved:
     """Derives the model's results, checks each step, and works an example if there are data.
 
-    ``data``, ``counts``, ``at`` and the values in ``set`` are text, files, numbers or sequences of numbers. A float
-    stands for its shortest decimal, so 0.1 is 1/10. ``show`` names the topics wanted; the default is all.
+    ``data``, ``counts``, ``at`` and the values in ``set`` are text, files, numbers, lists, arrays or data frames.
+    A float stands for its shortest decimal, so 0.1 is 1/10. ``show`` names the topics wanted; the default is all.
     ``plot`` is a .png, .svg or .pdf file in which to draw the prior, the likelihood and the posterior.
 
     >>> solve("x ~ Bernoulli(theta)", data=[1, 0, 1]).mle["theta"].exact
@@ -73,10 +73,10 @@ def solve(
         raise InputError(words("argument_error.settings"))
     problem = pose(
         as_text(model, "model"),
-        None if data is None else as_text(data, "data"),
+        None if data is None else as_source(data, "data"),
         None if counts is None else as_text(counts, "counts"),
-        {str(name): as_text(value, f"set {name}") for name, value in (set or {}).items()},
-        None if at is None else as_text(at, "at"),
+        {str(name): as_source(value, f"set {name}") for name, value in (set or {}).items()},
+        None if at is None else as_source(at, "at"),
     )
     # A plot that cannot be drawn is refused before the long work, and a file is replaced only after it.
     image = None if plot is None else _image(problem, Path(plot))

@@ -7,12 +7,17 @@ from contextlib import suppress
 from decimal import Decimal
 from numbers import Rational, Real
 from pathlib import Path
+from typing import Any
 
 from sympy import Basic
 
+from derivations.columns import are_many
 from derivations.errors import InputError
 from derivations.phrases import Phrase, words
+from derivations.reading.data.bulk import Cells, Source
 from derivations.reading.data.files import inside, read_text, text_or_file
+from derivations.reading.data.lists import Listing
+from derivations.reading.data.tables import Table
 from derivations.reading.syntax.spelling import nearest
 
 File = str | os.PathLike[str]
@@ -31,6 +36,42 @@ def as_text(value: object, name: str) -> str:
             _written(entry, words("argument_error.entry", name=name, number=n)) for n, entry in enumerate(entries, 1)
         )
     return _written(value, name)
+
+
+def as_source(value: object, name: str) -> Source:
+    """Like ``as_text``, but a data frame keeps its headings, and a large array is not written out."""
+    if hasattr(value, "columns") and hasattr(value, "__array__"):
+        return _frame(value) or as_text(value, name)
+    has_rows = isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 2
+    return (has_rows and _large(value)) or as_text(value, name)
+
+
+def _frame(frame: Any) -> Listing | None:
+    import numpy as np
+
+    names = list(frame.columns)
+    if not (names and len(frame)):
+        return None
+    columns = (frame.iloc[:, place] if hasattr(frame, "iloc") else frame[name] for place, name in enumerate(names))
+    headings = [str(name).strip() for name in names] if any(isinstance(name, str) for name in names) else []
+    cells = [Cells(np.asarray(column)) for column in columns]
+    return Listing(Table(headings, cells, range(1, len(frame) + 1)), is_nested=len(names) > 1)
+
+
+def _large(rows: Any) -> Listing | None:
+    """None unless these are many rows of finite numbers, all of one length."""
+    first = _entries(rows[0]) if len(rows) else None
+    if first is None or not are_many(len(rows) * len(first)):
+        return None
+    import numpy as np
+
+    try:
+        array = np.asarray(rows)
+    except ValueError:
+        return None
+    if array.ndim != 2 or array.dtype.kind not in "biuf" or not np.isfinite(array).all():
+        return None
+    return Listing(Table((), list(map(Cells, array.T)), range(1, len(array) + 1)), is_nested=True)
 
 
 def _entries(value: object) -> list[object] | None:
