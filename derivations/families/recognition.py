@@ -12,7 +12,7 @@ from derivations.algebra.powers import as_gammas, in_factors
 from derivations.algebra.rational import Mask, is_zero, roots, shortest
 from derivations.errors import OutOfReachError
 from derivations.families.catalogue import FAMILIES
-from derivations.families.family import Distribution, Family
+from derivations.families.family import Distribution, Family, Rank
 from derivations.families.kernel import Kernel
 from derivations.families.supports import Categories
 from derivations.terms.binding import depends, substitute
@@ -79,7 +79,7 @@ def recognise(
 
 def _fit(family: Family, spellings: Sequence[str], kernel: Kernel, variate: Expr, support: Domain) -> Match | None:
     categories: Categories | None = kernel.categories
-    if family.has_categories != bool(categories) or (categories and not family.total):
+    if family.rank is not Rank.NUMBER or family.has_categories != bool(categories) or (categories and not family.total):
         return None
     template = _template(family, tuple(spellings), variate, categories)
     blanks, domains, own = template.blanks, template.domains, template.support

@@ -11,6 +11,7 @@ from sympy import Integer, Rational, Symbol, Tuple, lambdify
 from derivations.compute.calculator import Calculator
 from derivations.families.catalogue import FAMILIES
 from derivations.families.discrete import listed
+from derivations.families.family import Rank
 from derivations.families.supports import Categories
 from derivations.terms.context import Context
 from derivations.terms.symbols import vector
@@ -73,7 +74,7 @@ def density(distribution):
 
 
 def test_every_family_has_a_counterpart():
-    assert set(FAMILIES) == set(SCALARS) | set(VECTORS)
+    assert {name for name, family in FAMILIES.items() if family.rank is Rank.NUMBER} == set(SCALARS) | set(VECTORS)
 
 
 @pytest.mark.parametrize("name", SCALARS)

@@ -31,6 +31,7 @@ from sympy import (
 )  # fmt: skip
 
 from derivations.families.catalogue import FAMILIES
+from derivations.families.family import Rank
 from derivations.families.supports import Categories
 from derivations.notation import latex
 from derivations.reading.names.exact import evaluated
@@ -135,7 +136,7 @@ def test_particular_forms(expr):
     assert read_back(expr) == exact(expr)
 
 
-@pytest.mark.parametrize("family", FAMILIES.values(), ids=list(FAMILIES))
+@pytest.mark.parametrize("family", [f for f in FAMILIES.values() if f.rank is Rank.NUMBER], ids=lambda f: f.name)
 def test_named_densities(family):
     arguments = {
         parameter.name: alpha[k] if parameter.is_vector else Terms(Symbol(parameter.letter), N)

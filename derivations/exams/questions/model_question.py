@@ -26,6 +26,7 @@ from derivations.exams.questions.working import (
     up_to_outcomes,
 )
 from derivations.families.catalogue import FAMILIES
+from derivations.families.family import Rank
 from derivations.inference.core.problem import Problem, pose
 from derivations.inference.core.solution import Result
 from derivations.inference.core.statistics import counted_values
@@ -154,8 +155,9 @@ class ModelQuestions:
 
     def _task(self, name: str, result: Result, solution: list[Block], problem: Problem) -> Task:
         if choice := _chosen(result):
+            families = (name for name, f in FAMILIES.items() if f.rank is Rank.NUMBER or problem.model.dimensions)
             options = (
-                [wording("exam_ask.yes"), wording("exam_ask.no")] if isinstance(result, bool) else sorted(FAMILIES)
+                [wording("exam_ask.yes"), wording("exam_ask.no")] if isinstance(result, bool) else sorted(families)
             )
             prompt = words(f"exam_choose.{self._results[name]}")
             return choice_task(name, prompt, solution, list(dict.fromkeys([*options, choice])), choice)

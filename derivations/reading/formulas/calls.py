@@ -28,6 +28,10 @@ def _logarithm(base: Expr, argument: Expr) -> Expr:
     return Over(held(sympy.log)(argument), held(sympy.log)(base))
 
 
+def _logistic(point: Expr) -> Expr:
+    return Over(1, Terms(1, held(sympy.exp)(Minus(point))))
+
+
 def _normal_probability(point: Expr) -> Expr:
     return Over(Terms(1, held(sympy.erf)(Over(point, _ROOT_OF_TWO))), 2)
 
@@ -57,6 +61,7 @@ _UNARY: dict[str, Callable[..., Expr]] = {
     "ceil": held(sympy.ceiling),
     "sgn": held(sympy.sign),
     "erfinv": held(sympy.erfinv),
+    **dict.fromkeys(("sigmoid", "logistic", "expit"), _logistic),
     "Gamma": held(sympy.gamma),
     "digamma": held(sympy.polygamma, Integer(0)),
     "trigamma": held(sympy.polygamma, Integer(1)),
