@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from html import unescape
@@ -25,6 +26,8 @@ _FUNCTION = re.compile(r"[A-Za-z]{2,}")
 _ENVIRONMENT = re.compile(r"\\(begin|end)\{([^{}]*)\}(?:(?<=alignedat\})\{\d+\})?")
 _EQUIVALENTS = {"aligned": "split", "alignedat": "split", "gathered": "matrix", "dcases": "cases"}
 _KNOWN_ENVIRONMENT = re.compile(r"split|cases|array|(?:small|[pbBvV])?matrix\*?")
+_FENCED_MATRIX = re.compile(r"\\(begin|end)\{([pbBvV])matrix\}")
+_FENCES: dict[str, Sequence[str]] = {"p": "()", "b": "[]", "B": (r"\{", r"\}"), "v": "||", "V": (r"\|", r"\|")}
 _WORDS = re.compile(r"\\text\{([^{}]*\$[^{}]*)\}")
 _ACCENTS = {"^": "ˆ", "~": "˜", "¯": "¯"}
 _SCRIPTED = {"msub": "munder", "msubsup": "munderover", "msup": "mover", "munder": "munder", "munderover": "munderover"}
@@ -80,6 +83,7 @@ def _fault(latex: str, root: Element) -> str | None:
 
 def _prepared(latex: str) -> str:
     latex = _ENVIRONMENT.sub(lambda match: rf"\{match[1]}{{{_EQUIVALENTS.get(match[2], match[2])}}}", latex)
+    latex = _FENCED_MATRIX.sub(_as_one_group, latex)
     latex = re.sub(r"\\\\\*?\[[^\]]*\]", r"\\\\", latex)
     latex = _WORDS.sub(lambda words: re.sub(r"(?<!\\)\$(.*?)(?<!\\)\$", r"} \1 \\text{", words[0]), latex)
     latex = _UPRIGHT_WORD.sub(r"\\operatorname{\1}", _UNSEEN.sub("", latex))
@@ -90,10 +94,19 @@ def _prepared(latex: str) -> str:
     return re.sub(r"\\bm\b", r"\\boldsymbol", re.sub(r"\\math(?:bbm|ds)\b", r"\\mathbb", latex))
 
 
+def _as_one_group(end: re.Match[str]) -> str:
+    """The converter leaves a matrix's brackets loose, so that they do not stretch to it and it can take no power."""
+    left, right = _FENCES[end[2]]
+    return rf"{{\left{left} \begin{{matrix}}" if end[1] == "begin" else rf"\end{{matrix}} \right{right}}}"
+
+
 def _styled(character: str, variant: str) -> str:
     """Browsers ignore most of ``mathvariant``, and want the character that Unicode has for the style."""
     name = re.sub(r"^(?:LATIN|GREEK) (?:(\w+) LETTER )?", r"\1 ", unicodedata.name(character, "")).strip()
-    style = variant.upper().replace("BOLD-", "BOLD ")
+    # TeX's Greek capitals are upright, in bold too.
+    style = (
+        "BOLD" if variant == "bold-italic" and "Α" <= character <= "Ω" else variant.upper().replace("BOLD-", "BOLD ")
+    )
     for candidate in (f"MATHEMATICAL {style} {name}", f"{style} {name}", f"MATHEMATICAL {style.split()[0]} {name}"):
         with suppress(KeyError):
             return unicodedata.lookup(candidate)
@@ -119,6 +132,8 @@ def _set_as_tex_does(element: Element) -> None:
         element[1].text, element[1].attrib = accent, {"stretchy": "false"}
     if element.tag == "mo" and text in _BRACKETS and "minsize" not in element.attrib:
         element.attrib.setdefault("stretchy", "true" if "fence" in element.attrib else "false")
+    if element.tag == "mo" and text in ("|", "‖"):  # between two factors, a browser would space a bar as a relation
+        element.attrib |= {"lspace": "0", "rspace": "0"}
     if element.tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":
         element.attrib.setdefault("mathvariant", "normal")
 
