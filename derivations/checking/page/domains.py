@@ -37,6 +37,7 @@ from derivations.families.family import Distribution
 from derivations.families.supports import Categories
 from derivations.terms.binding import depends, peel
 from derivations.terms.domain import COUNT, POSITIVE, REAL, SIZE, UNIT, Domain
+from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Density, Indicator
 from derivations.terms.symbols import Name, name_of, owner, vector
 from derivations.terms.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms, plain
@@ -138,6 +139,8 @@ def _needed_by(expr: Basic) -> Iterator[Bound]:
         elif _needs_a_positive(part) or isinstance(part, gamma | beta):
             arguments = part.args if isinstance(part, beta) else part.args[:1]
             yield from ((argument, POSITIVE) for argument in map(_unbracketed, arguments) if is_variable(argument))
+        elif isinstance(part, Matrix):
+            yield from ((size, SIZE) for size in part.shape if isinstance(size, Symbol))
         elif isinstance(part, Sum | Product):
             yield from ((last, SIZE) for _, first, last in part.limits if first == 1 and isinstance(last, Symbol))
         else:
@@ -318,5 +321,6 @@ def _variables(exprs: Iterable[Basic]) -> list[Expr]:
 @lru_cache(maxsize=1 << 14)
 def _parts(expr: Basic) -> tuple[Basic, ...]:
     """Each distinct part, from the outside in."""
-    inner = () if isinstance(expr, Numeral | IndexedBase) else (part for arg in expr.args for part in _parts(arg))
+    args = (*expr.indices, *expr.shape) if isinstance(expr, Matrix) else expr.args
+    inner = () if isinstance(expr, Numeral | IndexedBase) else (part for arg in args for part in _parts(arg))
     return tuple(dict.fromkeys((expr, *inner)))

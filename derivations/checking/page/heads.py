@@ -9,6 +9,7 @@ from sympy.core.function import AppliedUndef
 
 from derivations.reading.syntax.lexicon import MARGINS
 from derivations.terms.binding import free_variables, substitute
+from derivations.terms.matrices import Identity, Inverse, Matrix, Ones, Transpose, Unit, shape_of
 from derivations.terms.nodes import Partial, Term
 from derivations.terms.symbols import Name, name_of, vector
 from derivations.terms.written import Bracket, Power
@@ -22,15 +23,17 @@ _ESTIMATE_LABELS = frozenset({"ML", "MLE", "mle", "MAP", "map", "MM", "MoM", "MO
 
 @dataclass(frozen=True)
 class Head:
-    """A name on a left side. ``undo`` turns the right side into the name's value: a root for σ², exp for log p."""
+    """A name on a left side. ``undo`` turns the right side into the name's value: a root for σ², an inverse for Σ⁻¹."""
 
     name: Expr
     undo: Callable[[Expr], Expr] = lambda body: body
 
 
 def head_of(left: Expr | None) -> Head | None:
-    if isinstance(left, Symbol | Term) or (isinstance(left, Indexed) and all(i.is_Atom for i in left.indices)):
+    if isinstance(left, Symbol | Term) or (isinstance(left, Indexed | Matrix) and all(i.is_Atom for i in left.indices)):
         return Head(left)
+    if isinstance(left, Inverse | Transpose) and isinstance(left.args[0], Matrix):
+        return Head(left.args[0], lambda body: left.func(Bracket(body)))
     if isinstance(left, AppliedUndef) and len({*left.args}) == len(left.args) and all(map(is_formal, left.args)):
         return Head(left)
     if isinstance(left, Bracket):
@@ -44,6 +47,8 @@ def head_of(left: Expr | None) -> Head | None:
 
 def key_of(name: Expr) -> object:
     """What all uses of one definition have in common."""
+    if isinstance(name, Matrix):
+        return key_of(name.label)
     if isinstance(name, AppliedUndef):
         return name.func, len(name.args)
     if isinstance(name, Indexed) and not any(index.is_Integer for index in name.indices):
@@ -52,7 +57,7 @@ def key_of(name: Expr) -> object:
 
 
 def is_variable(expr: Basic) -> bool:
-    return isinstance(expr, Symbol | IndexedBase | Indexed)
+    return isinstance(expr, Symbol | IndexedBase | Indexed | Matrix)
 
 
 def is_formal(expr: Basic) -> bool:
@@ -63,18 +68,55 @@ def is_formal(expr: Basic) -> bool:
 def is_particular(formal: Expr) -> bool:
     """Whether a name such as θ̂, x_0 or m_1 stands for one value, rather than for any."""
     variable = formal if is_variable(formal) else formal.args[0]
-    if isinstance(variable, Indexed):
+    if indices_of(variable):
         return any(index.is_Integer for index in variable.indices)
     return bool(estimated(name_of(variable))) or Name.of(name_of(variable)).subscript.isdigit()
 
 
 def is_constant(expr: Basic) -> bool:
-    return not free_variables(expr) and not expr.has(Term, AppliedUndef)
+    return not variables_in(expr) and not expr.has(Term, AppliedUndef)
+
+
+def indices_of(use: Basic) -> tuple[Expr, ...]:
+    """Those of an entry such as x_n, whether that is a number or a vector."""
+    return tuple(getattr(use, "indices", ()))
+
+
+def variables_in(expr: Basic) -> frozenset[Expr]:
+    """The free variables that are written. The size of a matrix is not, unless it also stands on its own."""
+    return free_variables(expr) - (sizes_in(expr) - _symbols_written(expr)) if sizes_in(expr) else free_variables(expr)
+
+
+@lru_cache(maxsize=1 << 12)
+def uses_in(expr: Basic) -> tuple[Expr, ...]:
+    """The free symbols, the matrices, and the entries of the free lists of numbers."""
+    free, matrices = variables_in(expr), atoms(expr, Matrix)
+    entries = atoms(expr, Indexed) - {matrix.label for matrix in matrices}
+    symbols = (variable for variable in free if isinstance(variable, Symbol))
+    return tuple(sorted([*symbols, *(use for use in entries | matrices if use.base in free)], key=str))
+
+
+@lru_cache(maxsize=1 << 12)
+def sizes_in(expr: Basic) -> frozenset[Symbol]:
+    shapes = map(shape_of, atoms(expr, Matrix, Identity, Ones, Unit))
+    return frozenset(symbol for shape in shapes for size in shape for symbol in free_variables(size))
+
+
+def is_declared(size: Expr) -> bool:
+    """Whether the page has named a size. Any other was made up, to stand for what a product needs."""
+    return not any("#" in symbol.name for symbol in free_variables(size))
+
+
+@lru_cache(maxsize=1 << 14)
+def _symbols_written(expr: Basic) -> frozenset[Symbol]:
+    if isinstance(expr, Symbol | Identity | Ones):
+        return frozenset([expr] if isinstance(expr, Symbol) else [])
+    return frozenset().union(*map(_symbols_written, expr.args[:1] if isinstance(expr, Matrix | Unit) else expr.args))
 
 
 @lru_cache(maxsize=1 << 14)
 def names_in(expr: Basic) -> frozenset[str]:
-    return frozenset(map(name_of, free_variables(expr)))
+    return frozenset(map(name_of, variables_in(expr)))
 
 
 def stem_of(variable: Basic) -> str:
@@ -94,7 +136,7 @@ def estimated(name: str) -> str | None:
 def is_sample_mean(name: Expr) -> bool:
     """Whether a name is spelt as the mean of a whole sample, x̄ or x̄_n."""
     parts = Name.of(name_of(name))
-    return isinstance(name, Symbol) and parts.accents == ("bar",) and parts.subscript in ("", "n", "N")
+    return not indices_of(name) and parts.accents == ("bar",) and parts.subscript in ("", "n", "N")
 
 
 def is_statistic(name: str) -> bool:
@@ -117,7 +159,7 @@ def variable_of_slope(call: Basic) -> Symbol | None:
 
 @lru_cache(maxsize=1 << 12)
 def differentiated_by(expr: Basic) -> tuple[Expr, ...]:
-    """The variable of each derivative in the expression: σ for a derivative by σ²."""
+    """The variable of each derivative in the expression: σ for a derivative by σ², and w for one by wᵀ."""
     variables = (variable for partial in atoms(expr, Partial) for variable in partial.args[1:])
     return tuple(variable if is_variable(variable) else variable.args[0] for variable in variables)
 

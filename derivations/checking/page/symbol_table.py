@@ -17,6 +17,7 @@ from derivations.checking.page.heads import (
     Head,
     estimated,
     head_of,
+    indices_of,
     is_constant,
     is_particular,
     is_variable,
@@ -31,6 +32,7 @@ from derivations.checking.prose.lexicon import Kind
 from derivations.checking.prose.mentions import mentions_in
 from derivations.checking.prose.names import letter_of
 from derivations.checking.prose.sentences import DENYING, Sentence
+from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Partial, Term, term
 from derivations.terms.symbols import Name, name_of
 from derivations.terms.written import Factors, Minus, Terms
@@ -234,7 +236,7 @@ class SymbolTable:
         return "~" in signs or is_value
 
     def _visible(self, name: Expr, at: Statement) -> Sequence[Fact]:
-        keys = [key_of(name), *([(name.base, len(name.indices))] if isinstance(name, Indexed) else [])]
+        keys = [key_of(name), *([(name.base, len(name.indices))] if indices_of(name) else [])]
         return next((self.facts.seen_from(at, key) for key in keys if key in self.facts), ())
 
     def _enter(self, statement: Statement) -> None:
@@ -333,7 +335,7 @@ def covers(fact: Fact, use: Expr) -> bool:
     """Whether a formula for f(x) speaks for other arguments. One for f(x_0), or one without x in it, does not."""
     head = fact.head.name
     if not isinstance(head, AppliedUndef):
-        return True
+        return isinstance(head, Matrix) == isinstance(use, Matrix)
     formals = [formal for formal, actual in zip(head.args, use.args, strict=True) if formal != actual]
     mentioned = names_in(fact.value)
     is_constant_function = len(head.args) == 1 and not mentioned & names_in(head)
