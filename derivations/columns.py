@@ -1,6 +1,6 @@
 """The fixed entries of a vector or matrix, with what is worth working out only once when there are a million."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Context, Decimal
 from functools import cached_property, lru_cache
 from itertools import starmap
@@ -203,6 +203,19 @@ def is_varied(texts: Sequence[str]) -> bool:
 
 def column_of(entries: tuple[Any, ...]) -> Column:
     return _shared(Column(entries)) if len(entries) > _SOME else Column(entries)
+
+
+Keyed = frozenset[tuple[Expr, Expr | Column]]
+
+
+def keyed(values: Mapping[Expr, Any], names: Iterable[Expr]) -> Keyed:
+    """The values of those names that have one, in a form that is quick to hash."""
+    pairs = ((name, values[name]) for name in names if name in values)
+    return frozenset((name, column_of(value) if isinstance(value, tuple) else value) for name, value in pairs)
+
+
+def unkeyed(values: Keyed) -> dict[Expr, Any]:
+    return {name: value.entries if isinstance(value, Column) else value for name, value in values}
 
 
 def is_bulky(value: object) -> bool:

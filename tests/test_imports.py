@@ -9,7 +9,8 @@ import pytest
 ROOT = Path(__file__).parent.parent
 # A folder imports only from those before it. The loose files of a package come after its folders.
 FOLDERS = """
-    phrases terms logic/normal_form logic notation algebra numeric/evaluate numeric/sample proof families models compute
+    phrases terms logic/normal_form logic notation algebra numeric/evaluate numeric/sample proof families models
+    compute/matrices compute
     reading/syntax reading/names reading/formulas reading/data reading/models reading/pages
     inference/core inference/estimation inference/bayes inference/summaries inference/topics
     inference/classifier inference/concepts

@@ -2,11 +2,12 @@
 
 It is exact while that is cheap, and has fifty digits from there on. Integrals, series and sums over bulky data go to
 ``ArrayFunction``, with a number in place of all that does not vary. NumPy is slow to load, so that is imported on use.
+Whatever holds a vector or a matrix goes to ``compute.matrices``.
 """
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from sympy import (
@@ -19,6 +20,7 @@ from sympy import (
     Mul,
     Pow,
     Product,
+    Rational,
     S,
     Sum,
     Symbol,
@@ -27,26 +29,30 @@ from sympy import (
     factorial,
     gamma,
     log,
+    pi,
 )
 from sympy.core.function import AppliedUndef
 
 from derivations.algebra.powers import as_gammas, one_exponential
-from derivations.columns import Column, column_of, is_bulky
-from derivations.compute.digits import DIGITS
+from derivations.columns import Column, Keyed, column_of, is_bulky, keyed, unkeyed
 from derivations.compute.gammas import cancelled, gamma_of, settled
+from derivations.decimals import DIGITS
 from derivations.errors import OutOfReachError
 from derivations.notation import text
 from derivations.phrases import words
 from derivations.terms.binding import at_index, depends, free_variables, peel, substitute
 from derivations.terms.context import Context, Value
 from derivations.terms.domain import Domain
+from derivations.terms.matrices import MatrixNode, MultivariateGamma, shape_of
 from derivations.terms.nodes import Density, Largest, OrderStatistic, Smallest, Term
 from derivations.terms.symbols import owner
+from derivations.terms.unfolding import parts_of, unfold
 from derivations.terms.written import plain
 
 if TYPE_CHECKING:
     from derivations.compute.arrays import ArrayFunction
     from derivations.compute.grid import Grid
+    from derivations.compute.matrices.entries import Entries
 
 _LARGEST_EXACT = 400  # of an exponent
 _MOST_IRRATIONAL_TERMS, _MOST_IRRATIONAL_FACTORS = 8, 24
@@ -83,6 +89,30 @@ class Calculator:
         approximation = value.evalf(DIGITS)
         return value if approximation.is_Number and approximation.is_finite else None
 
+    def array(self, matrix: Expr) -> "Entries | None":
+        """The rows and columns of a matrix, as fractions, decimals or floats, if all are real and finite."""
+        from derivations.compute.matrices.ranges import array_of
+
+        return array_of(unfold(matrix, self.context), self.shape(matrix), self)
+
+    def entries(self, matrix: Expr) -> Value | None:
+        """The same as a tuple of numbers for a vector, and a tuple of rows for any other matrix."""
+        from derivations.compute.matrices.entries import as_number
+
+        if (array := self.array(matrix)) is None:
+            return None
+        rows = tuple(tuple(map(as_number, row)) for row in array)
+        return tuple(row[0] for row in rows) if shape_of(matrix)[1] == 1 else rows
+
+    def shape(self, matrix: Expr) -> tuple[int, int]:
+        rows, columns = shape_of(matrix)
+        return int(self(rows)), int(self(columns))
+
+    def given(self, name: Expr) -> Value:
+        if name not in self.context.values:
+            raise MissingValueError(name)
+        return self.context.values[name]
+
     def holds(self, condition: Basic) -> bool:
         sides = [self.number(side) for side in condition.args]
         return None not in sides and bool(condition.func(*sides))
@@ -95,11 +125,7 @@ class Calculator:
         from derivations.compute.arrays import ArrayFunction
 
         expr = as_gammas(self._in_terms_of(one_exponential(as_gammas(plain(expr))), frozenset(variables)))
-        columns = {}
-        for entry in expr.atoms(Indexed):
-            if entry.base not in self.context.values:
-                raise MissingValueError(entry)
-            columns[entry.base] = column_of(self.context.values[entry.base])
+        columns = {entry.base: column_of(self.given(entry.base)) for entry in expr.atoms(Indexed)}
         return ArrayFunction(expr, tuple(variables), columns)
 
     def quantiles(self, total: Integral, probabilities: Sequence[float]) -> list[Expr]:
@@ -138,16 +164,40 @@ class Calculator:
             return self._exact(self._definition(expr))
         if isinstance(expr, Density):
             return self._exact(expr.formula)
-        if isinstance(expr, beta):
-            a, b = self._exact(expr.args[0]), self._exact(expr.args[-1])
-            return cancelled(gamma_of(a) * gamma_of(b) / gamma_of(a + b))
-        if isinstance(expr, binomial | factorial):
-            return self._exact(as_gammas(expr))
-        if isinstance(expr, Sum | Product | OrderStatistic):
-            return self._ranged(expr)
+        if isinstance(expr, beta | binomial | factorial | MultivariateGamma):
+            return self._by_gammas(expr)
+        if isinstance(expr, Sum | Product | OrderStatistic | MatrixNode):
+            return self._of_matrices(unfold(expr, self.context)) if self._has_matrices(expr) else self._ranged(expr)
         if isinstance(expr, Integral):
             return self._integral(expr)
         return self._applied(expr, [self._exact(arg) for arg in expr.args])
+
+    def _by_gammas(self, expr: Expr) -> Expr:
+        if isinstance(expr, binomial | factorial):
+            return self._exact(as_gammas(expr))
+        a, b = self._exact(expr.args[0]), self._exact(expr.args[-1])
+        if isinstance(expr, beta):
+            return cancelled(gamma_of(a) * gamma_of(b) / gamma_of(a + b))
+        return cancelled(pi ** (b * (b - 1) / 4) * Mul(*(gamma_of(a - Rational(j, 2)) for j in range(int(b)))))
+
+    def _has_matrices(self, expr: Expr) -> bool:
+        parts = parts_of([expr], self.context) if self._defines_matrices else [expr]
+        return any(part.has(MatrixNode) for part in parts)
+
+    @cached_property
+    def _defines_matrices(self) -> bool:
+        return any(body.has(MatrixNode) for body in self.context.definitions.values())
+
+    def _of_matrices(self, unfolded: Expr) -> Expr:
+        from derivations.compute.matrices.ranges import number_of
+
+        if not isinstance(unfolded, Sum | Product | OrderStatistic | MatrixNode):
+            return self._exact(unfolded)
+        if (number := number_of(unfolded, self)) is not None:
+            return number
+        body, index, first, last = peel(unfolded)
+        positions = range(int(self(first)), int(self(last)) + 1)
+        return _combined(unfolded, [(self._exact(at_index(body, index, i)), 1) for i in positions])
 
     def _definition(self, name: Expr) -> Expr:
         body = self.context.definition_of(name)
@@ -181,9 +231,8 @@ class Calculator:
 
     def _ranged(self, ranged: Expr) -> Expr:
         """A sum, product or order statistic. One that holds nothing but the data is shared between calculators."""
-        variables, values = free_variables(ranged), self.context.values
-        if variables <= values.keys() and not ranged.has(Term, AppliedUndef):
-            return _statistic(ranged, tuple((variable, _keyed(values[variable])) for variable in variables))
+        if free_variables(ranged) <= self.context.values.keys() and not ranged.has(Term, AppliedUndef):
+            return _statistic(ranged, keyed(self.context.values, free_variables(ranged)))
         return self.over_range(ranged)
 
     def over_range(self, ranged: Expr) -> Expr:
@@ -245,14 +294,9 @@ def _tally(columns: tuple[Column, ...], size: int) -> Mapping[int, int]:
 
 
 @lru_cache(maxsize=32)
-def _statistic(ranged: Expr, values: tuple[tuple[Expr, Expr | Column], ...]) -> Expr:
+def _statistic(ranged: Expr, values: Keyed) -> Expr:
     """Every result needs the same few sums over the data."""
-    fixed = {variable: value.entries if isinstance(value, Column) else value for variable, value in values}
-    return Calculator(Context(values=fixed)).over_range(ranged)
-
-
-def _keyed(value: Value) -> Expr | Column:
-    return column_of(value) if isinstance(value, tuple) else value
+    return Calculator(Context(values=unkeyed(values))).over_range(ranged)
 
 
 def _small(*numbers: Expr) -> bool:

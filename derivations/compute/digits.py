@@ -11,7 +11,6 @@ from derivations.errors import OutOfReachError
 from derivations.phrases import words
 from derivations.terms.written import Minus, Numeral, Over
 
-DIGITS = 50  # of a number that is not exact, until it is shown
 SIGNIFICANT_DIGITS = 4
 MOST_DIGITS = 15  # that a float holds
 _LONGEST_DECIMAL = 12

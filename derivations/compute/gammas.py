@@ -4,7 +4,7 @@ from math import prod
 
 from sympy import Expr, Float, Function, Mul, Rational, S, exp, gamma, loggamma
 
-from derivations.compute.digits import DIGITS
+from derivations.decimals import DIGITS
 
 _MOST_FACTORS = 400  # that are multiplied out
 

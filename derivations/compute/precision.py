@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from sympy import Expr
 
 from derivations.columns import Column
-from derivations.compute.digits import DIGITS
+from derivations.decimals import DIGITS
 
 MP = MPContext()
 MP.dps = DIGITS

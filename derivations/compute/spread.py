@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from sympy import Expr, Float
 
 from derivations.compute.calculator import Calculator
-from derivations.compute.digits import DIGITS, MOST_DIGITS, SIGNIFICANT_DIGITS
+from derivations.compute.digits import MOST_DIGITS, SIGNIFICANT_DIGITS
+from derivations.decimals import DIGITS
 from derivations.errors import OutOfReachError
 from derivations.terms.binding import substitute
 from derivations.terms.context import Value
@@ -42,6 +43,17 @@ def spread_about(
     except OutOfReachError:
         return None
     return step
+
+
+def spreads_of_means(rows: Value, vector: Value) -> list[float | None]:
+    """``spread_of_mean`` for each entry of a vector that is as long as an observation. Otherwise there are none."""
+    if not (isinstance(rows, tuple) and isinstance(rows[0], tuple)) or len(vector) != len(rows[0]):
+        return []
+    if isinstance(vector[0], tuple):
+        return []
+    some = [rows[n] for n in range(0, len(rows), len(rows) // _SAMPLE + 1)]
+    spreads = map(spread_of_mean, zip(*some, strict=True), vector)
+    return [spread and spread * math.sqrt(len(some) / len(rows)) for spread in spreads]
 
 
 def spread_of_mean(rows: Value, number: Expr) -> float | None:

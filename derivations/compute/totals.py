@@ -10,12 +10,11 @@ import numpy as np
 from sympy import Expr, Float, Indexed, Product, Sum, exp, log
 
 from derivations.compute.arrays import Array, ArrayFunction
-from derivations.compute.digits import DIGITS
 from derivations.compute.precision import as_number
+from derivations.decimals import DIGITS, WIDE, from_decimal
 from derivations.errors import OutOfReachError
 from derivations.phrases import words
 
-_WIDE = decimal.Context(prec=DIGITS, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
 _MOST_TERMS = 200_000  # of a series
 _BUDGET = 100_000_000  # terms of a series times observations
 
@@ -27,7 +26,7 @@ class _NotRationalError(Exception):
 def total(kind: type, terms: ArrayFunction, positions: range, may_cancel: bool) -> Expr:
     """A ``Sum`` or a ``Product``. If most of its digits may cancel, as those of Σ x² do against N x̄², it has fifty."""
     if may_cancel and any(column.needs_decimals for column in terms.columns.values()):
-        with suppress(_NotRationalError, decimal.DecimalException), decimal.localcontext(_WIDE):
+        with suppress(_NotRationalError, decimal.DecimalException), decimal.localcontext(WIDE):
             return _in_decimals(kind, terms, positions)
     if kind is Sum:
         return Float(np.sum(terms(_as_array(positions))), DIGITS)
@@ -78,4 +77,4 @@ def _in_decimals(kind: type, terms: ArrayFunction, positions: range) -> Expr:
     if is_logarithm and values.min() <= 0:
         raise _NotRationalError
     found = values.prod().ln() if is_logarithm else values.prod() if kind is Product else values.sum()
-    return Float(found.scaleb(-found.adjusted()), DIGITS) * Float(10, DIGITS) ** found.adjusted()
+    return from_decimal(found)

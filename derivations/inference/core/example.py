@@ -4,26 +4,33 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
-from sympy import Basic, Expr, Float, Integer, Sum, log
+from sympy import Basic, Expr, Float, Integer, Sum, Tuple, log
 
 from derivations.algebra.sums import unshadowed
 from derivations.compute.calculator import Calculator, MissingValueError
 from derivations.compute.digits import is_readable, rounded, to_hundredths
-from derivations.compute.spread import spread_of_mean
+from derivations.compute.spread import spread_of_mean, spreads_of_means
 from derivations.errors import OutOfReachError
 from derivations.inference.core.board import Board, Reason, UnverifiedStepError
 from derivations.inference.core.problem import Problem
 from derivations.inference.core.solution import Quantity, Result
 from derivations.inference.core.worked import (
-    as_typed,
-    equation,
     is_numerical,
     logarithm_of,
     sums_in,
     with_numbers,
     write_number,
 )
+from derivations.inference.core.worked_matrices import (
+    blocks_of,
+    confirm_matrix,
+    is_long_data,
+    is_printable,
+    write_matrix,
+)
+from derivations.inference.core.worked_setting import stated
 from derivations.logic.rules import Rule, by_algebra
 from derivations.logic.theorem import Theorem, instance, using
 from derivations.notation import arrange
@@ -34,12 +41,11 @@ from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.binding import at_index, depends
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context, Value
+from derivations.terms.matrices import Determinant, Matrix, is_number
 from derivations.terms.nodes import OrderStatistic, Term
 from derivations.terms.symbols import name_of, owner
 from derivations.terms.unfolding import unfold
 
-_MOST_LISTED = 40  # observations that are printed
-_FIRST_FEW = 5  # of more than that, so that a misread file shows
 _LONGEST_CELL = 13
 _LARGEST_LOGARITHM = 700  # a number beyond the range of a float is shown by its logarithm
 
@@ -115,7 +121,10 @@ class Example:
         formula = self.restated[name].claim.right if name in self.restated else formula
         try:
             if broken := [condition for condition in conditions if not self.holds(condition, calculator)]:
-                return self.without_value(quantity, words("example.fails", name=name, conditions=tuple(broken)))
+                key = "matrix_numbers.fails" if Tuple(*broken).has(Determinant) else "example.fails"
+                return self.without_value(quantity, words(key, name=name, conditions=tuple(broken)))
+            if not (is_number(name) and is_number(formula)):
+                return self._work_matrix(board, name, formula, quantity, label)
             numbers = [n for n in map(calculator.number, self.entries(formula)) if n is not None]
             if len(numbers) < len(self.entries(formula)):
                 return self.without_value(quantity, words("example.not_finite", name=name))
@@ -157,10 +166,11 @@ class Example:
             self.values[owner(name)] = quantity.exact
         return quantity
 
-    def found_by_search(self, name: Expr, value: Expr) -> None:
+    def found_by_search(self, name: Expr, value: Value) -> None:
         """Gives a name a value that no formula stands behind, so that nothing about it counts as proved."""
-        self.values[name] = value
-        self._searched.append(Assumption(Claim(name, Sign.ABOUT, value), Origin.TESTED, frozenset({name})))
+        self.values[owner(name)] = value
+        claim = Claim(name, Sign.ABOUT, blocks_of(value) if isinstance(name, Matrix) else value)
+        self._searched.append(Assumption(claim, Origin.TESTED, frozenset({owner(name)})))
 
     def fix_each(self, names: Iterable[Expr], context: Context, label: Reason) -> list[Quantity]:
         return [self.fix(name, context, label) for name in names]
@@ -212,22 +222,24 @@ class Example:
 
     def setting(self) -> Iterator[Phrase]:
         """The sentences that state the data and the settings."""
-        model, values = self.problem.model, self.problem.values
-        rows = values[owner(model.observation.variate)]
-        size = equation(model.size, values[model.size])
-        if len(rows) <= _MOST_LISTED:
-            yield words(
-                "example.data" if len(rows) > 1 else "example.one_datum", size=size, data=tuple(map(as_typed, rows))
-            )
+        return stated(self.problem)
+
+    def _work_matrix(self, board: Board, name: Expr, formula: Expr, general: Quantity, label: Reason) -> Quantity:
+        calculator, shaped = Calculator(board.context), name if is_number(formula) else formula
+        if is_long_data(shaped, calculator):
+            return general
+        if (value := calculator.entries(shaped)) is None:
+            return self.without_value(general, words("example.not_finite", name=name))
+        rows, columns = calculator.shape(shaped)
+        if is_printable(rows, columns):
+            self._write_sums(board, name, formula)
+            label = self._write_formula(board, name, formula, label)
+            write_matrix(board, value, label, self._spreads_in_data(value))
         else:
-            yield words("example.long_data", size=size, data=tuple(as_typed(rows[n]) for n in range(_FIRST_FEW)))
-        others = (v for v in values if v not in (model.size, owner(model.observation.variate)))
-        short = [v for v in others if not isinstance(values[v], tuple) or len(values[v]) <= _MOST_LISTED]
-        if short:
-            yield words("example.settings", settings=tuple(equation(v, values[v]) for v in short))
-        for matrix, headings in self.problem.headings.items():
-            if len(headings) > 1:
-                yield words("columns.taken", name=matrix, headings=headings)
+            confirm_matrix(board, name, value)
+            board.say("matrix_numbers.unprinted", name=name, rows=rows, columns=columns)
+        self.evaluated.add(name)
+        return replace(with_value(general, value), note=general.note)
 
     def _cells(self, context: Context, name: Expr, numbers: Sequence[Expr]) -> Iterator[Step]:
         assert self.problem.model.categories is not None
@@ -240,28 +252,44 @@ class Example:
     def _spread_in_data(self, number: Expr) -> float | None:
         return spread_of_mean(self.problem.values[owner(self.problem.model.observation.variate)], number)
 
+    def _spreads_in_data(self, value: Value) -> list[float | None]:
+        return spreads_of_means(self.problem.values[owner(self.problem.model.observation.variate)], value)
+
     def _write(
         self, board: Board, name: Expr, formula: Expr, number: Expr, label: Reason, spread: float | None
     ) -> None:
+        self._write_sums(board, name, formula)
+        is_short = number.is_Rational and is_readable(number)
+        if not is_short and abs(logarithm_of(number) or 0) > _LARGEST_LOGARITHM:
+            board.claim(log(name), Sign.ABOUT, to_hundredths(log(number.evalf(50))), label)
+        else:
+            write_number(board, number, self._write_formula(board, name, formula, label), spread)
+
+    def _write_sums(self, board: Board, name: Expr, formula: Expr) -> None:
+        """A row for each sum over the data that has not had one."""
         calculator = Calculator(board.context)
         self._sums_shown |= set(sums_in(formula)) if name in self.statistics else set()
-        searched = [variable for variable, value in self.values.items() if isinstance(value, Float)]
+        found = {owner(assumption.claim.left) for assumption in self._searched if not is_number(assumption.claim.left)}
+        searched = [name for name, value in self.values.items() if isinstance(value, Float) or name in found]
         for statistic in sums_in(formula):
             is_of_data = not (is_numerical(statistic) or depends(statistic, *searched))
             if statistic not in self._sums_shown and statistic != formula and is_of_data:
                 board.start(statistic)
-                write_number(board, calculator(statistic), "example.from_data")
+                if is_number(statistic):
+                    write_number(board, calculator(statistic), "example.from_data")
+                elif is_printable(*calculator.shape(statistic)) and (value := calculator.entries(statistic)):
+                    write_matrix(board, value, "example.from_data")
                 self._sums_shown.add(statistic)
-        is_short = number.is_Rational and is_readable(number)
-        if not is_short and abs(logarithm_of(number) or 0) > _LARGEST_LOGARITHM:
-            board.claim(log(name), Sign.ABOUT, to_hundredths(log(number.evalf(50))), label)
-            return
+
+    def _write_formula(self, board: Board, name: Expr, formula: Expr, label: Reason) -> Reason:
+        """Begins the name's chain, with the numbers in its formula if they are short. Gives the next row's label."""
         board.start(name)
-        inserted = with_numbers(arrange(formula), calculator)
-        if inserted is not None and not (isinstance(formula, OrderStatistic | Sum) or name in self.statistics):
-            board.equals(inserted, label)
-            label = "example.continued"
-        write_number(board, number, label, spread)
+        if isinstance(formula, OrderStatistic | Sum) or name in self.statistics:
+            return label
+        if (inserted := with_numbers(arrange(formula), Calculator(board.context))) is None:
+            return label
+        board.equals(inserted, label)
+        return "example.continued"
 
 
 @lru_cache(maxsize=1 << 10)
@@ -271,8 +299,13 @@ def _in_full(formula: Expr, definitions: tuple[tuple[Expr, Expr], ...], statisti
 
 
 def with_value(quantity: Quantity, exact: Value) -> Quantity:
-    numbers = exact if isinstance(exact, tuple) else (exact,)
-    floats = [float(number) for number in numbers]
-    known = quantity.closed_form and all(map(is_readable, numbers))
-    value = floats if isinstance(exact, tuple) else floats[0]
-    return replace(quantity, exact=exact if known else None, value=value, note=None)
+    known = quantity.closed_form and _is_readable(exact)
+    return replace(quantity, exact=exact if known else None, value=_in_floats(exact), note=None)
+
+
+def _is_readable(value: Value) -> bool:
+    return all(map(_is_readable, value)) if isinstance(value, tuple) else is_readable(value)
+
+
+def _in_floats(value: Value) -> Any:
+    return list(map(_in_floats, value)) if isinstance(value, tuple) else float(value)

@@ -17,14 +17,15 @@ class Quantity:
     ``formula`` is the general formula as the notes show it, and ``expr`` the same in plain SymPy, in the model's own
     symbols and the counts; both are None where there is no formula. The numbers are None without data, or if the
     result does not exist, which ``note`` then explains. A ``spread`` says how closely the data pin the value down,
-    where that takes more than the usual digits.
+    where that takes more than the usual digits. The numbers of a vector are a list, and those of a matrix a list of
+    rows, even in one dimension; its ``expr`` is made of the nodes of ``terms.matrices``.
     """
 
     formula: Expr | None = None
     expr: Expr | None = None
     closed_form: bool = True
     exact: Value | None = None
-    value: float | list[float] | None = None
+    value: float | list[float] | list[list[float]] | None = None
     log_value: float | None = None
     note: Phrase | None = None
     spread: float | None = None

@@ -7,11 +7,13 @@ from sympy import Basic, Eq, Expr, Indexed, Integral, Product, Sum, Symbol, Tupl
 from derivations.compute.calculator import Calculator
 from derivations.compute.digits import as_decimal, as_fraction, is_readable, rounded
 from derivations.inference.core.board import Board, Reason
+from derivations.inference.core.worked_matrices import blocks_of, inserted_matrix, short_factors
 from derivations.terms.binding import free_variables
 from derivations.terms.claim import Sign
 from derivations.terms.context import Value
+from derivations.terms.matrices import Dot, Inverse, Matrix, MatrixNode, Stack, Transpose, is_number
 from derivations.terms.nodes import Density, Indicator, OrderStatistic, Term
-from derivations.terms.written import plain
+from derivations.terms.written import Written, plain
 
 _LONGEST_INSERTED = 9  # characters of a number that is shown inside a formula
 _LONGEST_IRRATIONAL = 26
@@ -46,12 +48,14 @@ def is_numerical(expr: Basic) -> bool:
 def sums_in(expr: Basic) -> list[Expr]:
     if isinstance(expr, Sum | OrderStatistic):
         return [expr]
-    return [] if isinstance(expr, Integral | Product) else [s for arg in expr.args for s in sums_in(arg)]
+    return [] if isinstance(expr, Integral | Product | Stack) else [s for arg in expr.args for s in sums_in(arg)]
 
 
 def with_numbers(formula: Basic, calculator: Calculator) -> Expr | None:
     """The written formula with short exact numbers for its names and sums, if they all have one."""
-    if isinstance(formula, Symbol | Indexed | Term | Sum | OrderStatistic | Indicator):
+    if isinstance(formula, Expr) and formula.has(MatrixNode) and not is_number(formula):
+        return _with_matrices(formula, calculator)
+    if isinstance(formula, Symbol | Indexed | Term | Sum | OrderStatistic | Indicator | MatrixNode):
         number = calculator(formula)
         return as_fraction(number) if number.is_Rational and is_readable(number, _LONGEST_INSERTED) else None
     if isinstance(formula, Integral | Product | Density):
@@ -62,9 +66,23 @@ def with_numbers(formula: Basic, calculator: Calculator) -> Expr | None:
     return None if None in args else formula.func(*args)
 
 
-def as_typed(value: Value) -> Expr:
+def _with_matrices(formula: Expr, calculator: Calculator) -> Expr | None:
+    if isinstance(formula, Dot):
+        parts = short_factors(formula, calculator)
+        args = [inserted_matrix(Dot(*p), calculator) if p[1:] else with_numbers(p[0], calculator) for p in parts]
+        return None if None in args else Dot(*args) if args[1:] else args[0]
+    if not isinstance(formula, Written | Transpose | Inverse):
+        return inserted_matrix(formula, calculator)
+    args = [with_numbers(arg, calculator) for arg in formula.args]
+    return None if None in args else formula.func(*args)
+
+
+def as_typed(value: Value, name: Expr | None = None) -> Expr:
+    """The value of a ``Matrix`` is written as one."""
+    if isinstance(name, Matrix):
+        return blocks_of(value)
     return Tuple(*map(as_typed, value)) if isinstance(value, tuple) else as_decimal(value)
 
 
 def equation(variable: Expr, value: Value) -> Basic:
-    return Eq(variable, as_typed(value), evaluate=False)
+    return Eq(variable, as_typed(value, variable), evaluate=False)

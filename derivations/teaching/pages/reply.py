@@ -27,7 +27,7 @@ def reply(solution: Solution) -> dict[str, Json]:
     return {"version": 1, "results": result_json(solution.results), "derivations": derivations}
 
 
-def result_json(result: Result | list[float]) -> Json:
+def result_json(result: Result | list[float] | list[list[float]]) -> Json:
     if isinstance(result, Quantity):
         return _quantity(result)
     if isinstance(result, Phrase):
