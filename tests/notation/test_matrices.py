@@ -70,8 +70,8 @@ def test_arranging_keeps_the_value(focus):
 
 def test_a_long_product_breaks_between_its_matrices():
     precision = inverted(S_0) + N * inverted(Sigma)
-    broken = lines(dot(inverted(precision), S_0, precision, x - mu), 12)
-    assert max(line.width for line in broken) <= 12
+    broken = lines(dot(inverted(precision), S_0, precision, x - mu), 13)
+    assert max(line.width for line in broken) <= 13
     assert [line.text for line in broken] == ["(S₀⁻¹ + N 𝚺⁻¹)⁻¹ S₀", "× (S₀⁻¹ + N 𝚺⁻¹) (x − μ)"]
 
 

@@ -10,12 +10,14 @@ from derivations import notation
 from derivations.errors import OutOfReachError
 from derivations.exams.key import record
 from derivations.exams.key.prefix import from_prefix, to_prefix
+from derivations.families.family import Rank
 from derivations.phrases import words
 from derivations.proof.judge import judge
 from derivations.terms.binding import RANGED, depends, free_variables
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
+from derivations.terms.matrices import NUMBER, shape_of
 from derivations.terms.symbols import Name, name_of, owner
 from derivations.terms.unfolding import unfold
 from derivations.terms.written import plain
@@ -63,6 +65,11 @@ def context_of(answer: record.Formulas) -> Context:
         definitions={from_prefix(head): from_prefix(body) for head, body in answer.definitions.items()},
         conditions=tuple(map(from_prefix, answer.conditions)),
     )
+
+
+def rank_of(formula: record.Formula) -> Rank:
+    shape = shape_of(from_prefix(formula.expr))
+    return Rank.NUMBER if shape == NUMBER else Rank.VECTOR if shape[1] == 1 else Rank.MATRIX
 
 
 def _domain(stored: record.Domain) -> Domain:

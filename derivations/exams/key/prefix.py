@@ -13,6 +13,7 @@ from sympy import Basic, Expr, Indexed, IndexedBase, Rational, S, Symbol, Tuple
 
 from derivations.errors import InputError, OutOfReachError
 from derivations.phrases import words
+from derivations.terms import matrices
 from derivations.terms.nodes import Indicator, Largest, Median, SimplexIntegral, Smallest
 from derivations.terms.symbols import vector
 from derivations.terms.written import Factors, Power, Terms, plain
@@ -23,6 +24,10 @@ _STRUCTURES = {
     "add": sympy.Add, "mul": sympy.Mul, "pow": sympy.Pow, "entry": Indexed, "list": Tuple,
     "sum": sympy.Sum, "product": sympy.Product, "integral": sympy.Integral, "simplex_integral": SimplexIntegral,
     "smallest": Smallest, "largest": Largest, "median": Median, "indicator": Indicator,
+    "identity": matrices.Identity, "ones": matrices.Ones, "unit": matrices.Unit, "dot": matrices.Dot,
+    "transpose": matrices.Transpose, "inverse": matrices.Inverse, "trace": matrices.Trace, "norm": matrices.Norm,
+    "determinant": matrices.Determinant, "matrix_entry": matrices.Entry, "diagonal": matrices.Diagonal,
+    "stack": matrices.Stack, "blocks": matrices.Blocks, "multivariate_gamma": matrices.MultivariateGamma,
     "and": sympy.And, "or": sympy.Or, "not": sympy.Not,
     "cases": sympy.Piecewise, "case": sympy.functions.elementary.piecewise.ExprCondPair,
 }  # fmt: skip
@@ -36,11 +41,14 @@ _FUNCTIONS = {
     "asin": sympy.asin, "acos": sympy.acos, "atan": sympy.atan,
     "sinh": sympy.sinh, "cosh": sympy.cosh, "tanh": sympy.tanh,
 }  # fmt: skip
+# A named matrix is spelt by its structure: ``definite_matrix:3 @Sigma $D $D``.
+_MATRICES = {f"{structure.name.lower()}_matrix": structure for structure in matrices.Structure}
 _SPELLINGS = {meaning: spelling for spelling, meaning in (_CONSTANTS | _STRUCTURES | _FUNCTIONS).items()}
 # Reading computes nothing, so that a damaged key cannot make it hang.
 _BUILDERS: dict[str, Callable[..., Basic]] = {
     **_STRUCTURES,
     **{name: partial(function, evaluate=False) for name, function in _FUNCTIONS.items()},
+    **{name: partial(matrices.Matrix, structure=structure) for name, structure in _MATRICES.items()},
     "add": Terms,
     "mul": Factors,
     "pow": Power,
@@ -56,7 +64,7 @@ def from_prefix(text: str) -> Expr:
     tokens = iter(text.split())
     try:
         expr = _expression(tokens)
-    except (StopIteration, LookupError, ValueError, TypeError, AttributeError, RecursionError):
+    except (StopIteration, LookupError, ValueError, TypeError, AttributeError, RecursionError, matrices.ShapeError):
         expr = None
     if expr is None or any(tokens):
         raise InputError(words("key_error.damaged", formula=text[:60]))
@@ -68,6 +76,10 @@ def _tokens(expr: Basic) -> Iterator[str]:
         yield ("$" if isinstance(expr, Symbol) else "@") + expr.name
     elif isinstance(expr, Rational):
         yield str(expr)
+    elif isinstance(expr, matrices.Matrix):
+        yield f"{expr.structure.name.lower()}_matrix:3"
+        for arg in (expr.label, *expr.shape):
+            yield from _tokens(arg)
     elif expr in _SPELLINGS:
         yield _SPELLINGS[expr]
     elif expr.func in _SPELLINGS:

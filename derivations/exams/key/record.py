@@ -1,9 +1,9 @@
 """``key.json``: the record of an exam, with all that marking needs."""
 
 import json
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, JsonValue, ValidationError
+from pydantic import BaseModel, Field, JsonValue, ValidationError, model_validator
 
 from derivations.errors import InputError
 from derivations.phrases import words
@@ -17,11 +17,44 @@ class Number(BaseModel):
     value: float
 
 
+class Array(BaseModel):
+    """A vector as the list of its entries, or a matrix as the list of its rows. ``exact`` is nested in the same way."""
+
+    label: str
+    exact: list[str] | list[list[str]] | None
+    value: list[float] | list[list[float]]
+
+    @model_validator(mode="after")
+    def _is_rectangular(self) -> Self:
+        lengths = [list(map(len, _rows(nested))) for nested in (self.value, self.exact or self.value)]
+        if lengths[0] != lengths[1] or len(set(lengths[0])) != 1 or not lengths[0][0]:
+            raise ValueError(words("key_error.ragged"))
+        return self
+
+    @property
+    def is_vector(self) -> bool:
+        return not isinstance(self.value[0], list)
+
+    @property
+    def rows(self) -> list[list[Number]]:
+        """A vector is one column."""
+        values = _rows(self.value)
+        exacts = _rows(self.exact) if self.exact else [[None] * len(row) for row in values]
+        return [
+            [Number(label=self.label, exact=exact, value=value) for exact, value in zip(*row, strict=True)]
+            for row in zip(exacts, values, strict=True)
+        ]
+
+
+def _rows(nested: list[Any]) -> list[list[Any]]:
+    return [row if isinstance(row, list) else [row] for row in nested]
+
+
 class Numbers(BaseModel):
-    """One number, or several in order. A decimal counts within the relative tolerance."""
+    """One value, or several in order. A decimal counts within the relative tolerance."""
 
     kind: Literal["numbers"] = "numbers"
-    entries: list[Number]
+    entries: list[Number | Array]
     tolerance: float
 
 

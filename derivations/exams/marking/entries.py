@@ -1,12 +1,13 @@
 """A cell of an answer sheet, divided into the entries that the key expects."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from derivations.exams.marking.brackets import divided, is_one_group, outside_brackets
 from derivations.exams.marking.labels import Fit, Labels
-from derivations.exams.marking.sentences import DoubtError, family_called, in_symbols, without_reason
+from derivations.exams.marking.sentences import DoubtError, in_symbols, is_called, without_reason
 from derivations.exams.marking.words import NEUTRAL, words_of
 from derivations.phrases import words
 
@@ -23,7 +24,7 @@ _SEMICOLON = re.compile(";")
 _OPERATOR = re.compile(r"[-+*/·×]|\\[dt]?frac|\\cdot")
 _HEAD = re.compile(r"([\w -]*?)(?:\\(?:math\w+|text|operatorname)\s*)?[\\{]?([\w -]*)\}?\s*(?=[(\[{])")
 _VARIATE = re.compile(r"^[^0-9|,()]+(?:\||\\mid\b)|^\\?[^\W\d]+ ?;(?=.*,)")  # of Beta(θ | 1, 2) and Beta(θ; 1, 2)
-_FIRST_NUMBER = re.compile(r" (?=[-+(]?(?:[0-9.√]|\\[dt]?frac|\\?sqrt))")
+_FIRST_NUMBER = re.compile(r" (?=(?:[(\[]+ ?-?|[-+])?(?:[0-9.√]|\\[dt]?frac|\\?sqrt))")
 _REMARK = re.compile(r"(?<=[0-9%]) \(?([^\W\d]{2,}(?: [^\W\d]{2,})*)\)?$")
 # Words or a remark after a number, which may take it back, and the first half of <= or !=.
 _NO_WORKING = re.compile(r"[0-9] (?!log|ln|exp|sqrt|sum)(?:[^\W\d]{2,}|I)\b|[0-9]/[0-9]+ *[(\[]|[<>≤≥]|!$")
@@ -64,33 +65,14 @@ def entries_of(text: str, labels: Labels, has_formulas: bool) -> list[Typed]:
     return entries
 
 
-def _depths(text: str) -> Iterator[int]:
-    """For each character, the number of brackets around it."""
-    depth = 0
-    for character in text:
-        depth -= character in ")]}"
-        yield depth
-        depth += character in "([{"
-
-
-def _outside_brackets(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
-    depths = list(_depths(text))
-    return [match for match in pattern.finditer(text) if not depths[match.start()]]
-
-
-def _divided(text: str, separator: re.Pattern[str]) -> list[str]:
-    ends = [0, *(end for match in _outside_brackets(separator, text) for end in match.span()), len(text)]
-    return [piece for start, end in zip(ends[::2], ends[1::2], strict=True) if (piece := text[start:end].strip())]
-
-
 def _sides(piece: str) -> list[str]:
-    return [side for clause in _divided(piece, _VERB) for side in _divided(clause, _RELATION)] or [piece]
+    return [side for clause in divided(piece, _VERB) for side in divided(clause, _RELATION)] or [piece]
 
 
 def _pieces(text: str, count: int) -> list[str]:
-    if count > 1 and len(pieces := _divided(text, _SEMICOLON)) == count:
+    if count > 1 and len(pieces := divided(text, _SEMICOLON)) == count:
         return pieces
-    divisions = [_divided(text, separator) for separator in _SEPARATORS]
+    divisions = [divided(text, separator) for separator in _SEPARATORS]
     found = len(divisions[0])
     if found <= count:
         for pieces in divisions:
@@ -103,12 +85,12 @@ def _unwrapped(text: str, labels: Labels, family: str | None) -> tuple[str, bool
     """The inside of ``(1, 2)``, ``theta = [1, 2]`` or ``theta | D ~ Beta(1, 2)``, and whether the family is named."""
     *before, value = _sides(text)
     head, count = _HEAD.match(value), len(labels.printed)
-    if not head or not (group := value[head.end() :]) or list(_depths(group)).count(0) != 2 or group[-1] not in ")]}":
+    if not head or not is_one_group(group := value[head.end() :]):
         return text, False
-    if any(_outside_brackets(_SEPARATORS[0], side) for side in before):
+    if any(outside_brackets(_SEPARATORS[0], side) for side in before):
         return text, False
     name = f"{head[1]} {head[2]}".split()
-    named = next((n for n in range(len(name)) if family and family_called("".join(name[n:])) == family), None)
+    named = next((n for n in range(len(name)) if family and is_called(family, "".join(name[n:]))), None)
     if named is None and count == 1:
         return text, False
     title = "" if name == ["c"] else " ".join(name[:named])
@@ -125,7 +107,7 @@ def _unwrapped(text: str, labels: Labels, family: str | None) -> tuple[str, bool
 
 def _labelled(piece: str, labels: Labels, has_formulas: bool) -> tuple[list[Fit], list[tuple[str, ...]]]:
     """The entries that the piece's labels may name, and the sides of each value that it offers."""
-    first, *others = _divided(piece, _OR) or [piece]
+    first, *others = divided(piece, _OR) or [piece]
     title, _, rest = first.partition(": ")
     names, sides = ([title], _sides(rest)) if rest and labels.fits(title) else ([], _sides(first))
     sides[-1:] = _apart(sides[-1], labels, has_formulas)
@@ -148,9 +130,9 @@ def _apart(side: str, labels: Labels, has_formulas: bool) -> list[str]:
         return [lead[0], side[lead.end() :]] if lead and labels.fits(lead[0]) else [side]
     if (remark := _REMARK.search(side)) and not _is_arithmetic(remark[1]):
         return [remark[1], *_apart(side[: remark.start()], labels, has_formulas)]
-    for gap in reversed(_outside_brackets(_FIRST_NUMBER, side)):
+    for gap in reversed(outside_brackets(_FIRST_NUMBER, side)):
         title, value = side[: gap.start()], side[gap.end() :]
-        if _is_a_name(title, labels) or not (_outside_brackets(_OPERATOR, title) or _is_arithmetic(title)):
+        if _is_a_name(title, labels) or not (outside_brackets(_OPERATOR, title) or _is_arithmetic(title)):
             return [title, value]
     return [side]
 
@@ -171,7 +153,7 @@ def _is_working(side: str, names: Sequence[str], labels: Labels) -> bool:
         return False
     if any(map(labels.is_definite, names)):
         return bool(_SYMBOLIC.search(side))
-    return not labels.is_function_of_the_answer(side) and bool(_outside_brackets(_OPERATOR, side))
+    return not labels.is_function_of_the_answer(side) and bool(outside_brackets(_OPERATOR, side))
 
 
 def _misnamed(label: str) -> DoubtError:

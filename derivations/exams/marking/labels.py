@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from derivations.exams.marking.words import FILLERS, NEUTRAL, word_lists, words_of
+from derivations.families.family import Rank
 
 _WORDS_FOR, _SYNONYMS, _OUTCOMES, _CUSTOMARY_ROLES = map(word_lists, ("results", "synonyms", "outcomes", "roles"))
+_MATRIX_LETTERS = word_lists("matrix_letters")
 _INDICES = frozenset("jk")
 _ESTIMATES = ("mle", "map", "posterior_mean")
 _ABOUT_AN_UNKNOWN = ("posterior", "fisher_information", "jeffreys_prior")
@@ -43,15 +45,19 @@ class Fit:
 class Labels:
     """The labels of a key's entries. A typed label fits one if none of its words says anything else."""
 
-    def __init__(self, labels: Sequence[str], asked: Asked) -> None:
+    def __init__(self, labels: Sequence[str], asked: Asked, ranks: Sequence[Rank] = ()) -> None:
         self.printed, self.asked = list(labels), asked
+        self._ranks = ranks or [Rank.NUMBER] * len(labels)
+        self.has_matrices = any(rank is not Rank.NUMBER for rank in self._ranks)
         self._stated = [set(words_of(label)) for label in labels]
-        roles = [(set(words_of(name)), role) for name, role in asked.roles]
+        roles = [(set(words_of(name)), "var" if role == "cov" else role) for name, role in asked.roles]
         known = {word for name, role in roles if role != "xbar" for word in name}
         roles += [({name}, role) for name, custom in _CUSTOMARY_ROLES.items() if name not in known for role in custom]
         self._own = [self._own_words(stated, roles) for stated in self._stated]
         self._general = FILLERS | _INDICES | _WORDS_FOR.get(asked.result, frozenset())
         self._general |= {*words_of(asked.outcome), *_OUTCOMES.get(asked.outcome, ())}
+        if self.has_matrices:
+            self._general |= NEUTRAL["around_a_matrix"]
         if asked.result in _ABOUT_AN_UNKNOWN:
             self._general |= known or {"theta", "lambda", "mu"}
         if asked.result == "posterior" and not any(word.isdigit() for stated in self._stated for word in stated):
@@ -92,18 +98,27 @@ class Labels:
 
     def _fit(self, words: set[str], place: int) -> Fit | None:
         own, stated = self._own[place], self._stated[place]
-        words, power = self._respelt(words, own, stated)
-        if not words <= own | self._general:
+        rank = self._ranks[place]
+        words = self._with_roles(words, own) if rank is Rank.MATRIX else words
+        words, power = self._respelt(words, own, stated) if rank is not Rank.VECTOR else (words, Fraction(1))
+        if not words <= own | self._general or (rank is Rank.MATRIX and abs(power) != 1):
             return None
         shared = words & own
         return Fit(place, power, (len(shared), -len(stated - words) if shared else 0))
+
+    def _with_roles(self, words: set[str], own: set[str]) -> set[str]:
+        """Of a matrix that spreads a vector, Σ and S are the covariance, and Λ is the precision."""
+        if own.isdisjoint(_MATRIX_LETTERS):
+            return words
+        roles = {letter: role for role, letters in _MATRIX_LETTERS.items() for letter in letters - own}
+        return {roles.get(word, word) for word in words}
 
     def _respelt(self, words: set[str], own: Collection[str], stated: set[str]) -> tuple[set[str], Fraction]:
         """With the entry's own spelling for another, such as sd for σ², and the power that the other is of it."""
         deviations = words & ({"sd", *_SYNONYMS["sd"]} | (stated if "sd" in own else set())) - {"lower", "upper"}
         if deviations and ("squared" in words or "2" in words - stated):
             words = words - deviations - {"squared", "2"} | {"var"}
-        elif "sigma" in words and "sigma" not in own:
+        elif "sigma" in words and "sigma" not in own and not (self.has_matrices and "sigma" in self._general):
             words = words - {"sigma"} | {"sd"}
         for powers in SPELLINGS if self.asked.result in ("mle", "posterior") else ():
             mine, typed = ([name for name in powers if name in side] for side in (own, words))

@@ -4,15 +4,20 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 
 from derivations.errors import OutOfReachError
 from derivations.exams.key import record
+from derivations.exams.key.formulas import rank_of
+from derivations.exams.marking.arrays import is_the_array
 from derivations.exams.marking.choices import chosen
 from derivations.exams.marking.entries import Typed, entries_of
 from derivations.exams.marking.formulas import FormulaMarker
 from derivations.exams.marking.labels import SPELLINGS, Asked, Labels
+from derivations.exams.marking.matrices import as_one_value, in_brackets
 from derivations.exams.marking.numbers import NearMissError, is_the_number
-from derivations.exams.marking.sentences import DoubtError, tidied
+from derivations.exams.marking.sentences import DoubtError, is_called, tidied
+from derivations.families.family import Rank
 from derivations.phrases import wording, words
 
 _MONTH = (
@@ -45,11 +50,11 @@ class Marker:
         self._is_entry: Callable[[Typed], bool]
         if isinstance(answer, record.Choice):
             return
-        self._labels = Labels([entry.label for entry in answer.entries], asked)
+        self._labels = Labels([entry.label for entry in answer.entries], asked, _ranks(answer))
         if isinstance(answer, record.Formulas):
             self._is_entry = FormulaMarker(answer).is_right
         else:
-            self._is_entry = lambda typed: is_the_number(typed, answer, has_decimal_commas)
+            self._is_entry = partial(_is_the_value, answer, has_decimal_commas)
 
     def __call__(self, cell: str) -> Mark:
         if cell not in self._marks:
@@ -72,6 +77,8 @@ class Marker:
         text = tidied(cell)
         if _DATE.fullmatch(text):
             raise DoubtError(words("doubt.date"))
+        if isinstance(self._answer, record.Numbers) and self._labels.has_matrices:
+            text = in_brackets(text) if self._answer.entries[1:] else as_one_value(in_brackets(text))
         entries = entries_of(text, self._labels, isinstance(self._answer, record.Formulas))
         if self._are_right(entries):
             return True
@@ -108,9 +115,25 @@ class Marker:
             name: Fraction(powers[custom], power)
             for family, custom, powers in zip(("Normal", "Gamma"), ("var", "rate"), SPELLINGS, strict=True)
             for name, power in powers.items()
-            if family == self._labels.asked.family
+            if is_called(self._labels.asked.family or "", family)
         }
         return [
             replace(typed, power=powers.get(labels[typed.place], typed.power)) if typed.is_bare_argument else typed
             for typed in entries
         ]
+
+
+def _is_the_value(answer: record.Numbers, has_decimal_commas: bool, typed: Typed) -> bool:
+    key = answer.entries[typed.place]
+    if isinstance(key, record.Array):
+        return is_the_array(typed, key, answer.tolerance)
+    return is_the_number(typed, key, answer.tolerance, has_decimal_commas)
+
+
+def _ranks(answer: record.Numbers | record.Formulas) -> list[Rank]:
+    if isinstance(answer, record.Formulas):
+        return list(map(rank_of, answer.entries))
+    return [
+        Rank.NUMBER if isinstance(entry, record.Number) else Rank.VECTOR if entry.is_vector else Rank.MATRIX
+        for entry in answer.entries
+    ]

@@ -1,6 +1,7 @@
 """Whether a number, as a student types it, is the key's."""
 
 import re
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -48,20 +49,19 @@ def holds(claim: Claim, context: Context) -> bool:
     return judgement.verified
 
 
-def is_the_number(typed: Typed, answer: record.Numbers, has_decimal_commas: bool) -> bool:
+def is_the_number(typed: Typed, key: record.Number, tolerance: float, has_decimal_commas: bool) -> bool:
     """Every number in a chain such as ``N_1/N = 5/7 = 0.71`` must be right, or else a rounding of what is."""
     if not has_decimal_commas and len(typed.sides) == 1 and THOUSANDS.fullmatch(typed.sides[0]):
-        return _counts_with_thousands(typed, answer)
+        return _counts_with_thousands(typed, key, tolerance)
     *steps, result = map(_number, typed.sides)
     if free_variables(result.expr):
         raise DoubtError(words("doubt.no_number"))
     numbers = [number for number in (*steps, result) if not free_variables(number.expr)]
-    key = answer.entries[typed.place]
-    value, is_exact = _value_of(key.exact, key.value)
+    value, is_exact = value_of(key.exact, key.value)
     if typed.power != 1 and not value.is_positive:
         return False
     value **= Rational(typed.power)
-    share = _share_allowed(value, answer.tolerance)
+    share = _share_allowed(value, tolerance)
     faulty = [number for number in numbers if not _counts(number, value, is_exact, share)]
     if len(faulty) == len(numbers):
         _refuse_near_miss(result, value, share)
@@ -71,17 +71,32 @@ def is_the_number(typed: Typed, answer: record.Numbers, has_decimal_commas: bool
     return True
 
 
+def all_right(checks: Iterable[Callable[[], bool]]) -> bool:
+    """A near miss is worth a person's time only if nothing beside it is plainly wrong."""
+    near_miss = None
+    for check in checks:
+        try:
+            if not check():
+                return False
+        except NearMissError as error:
+            near_miss = error
+    if near_miss:
+        raise near_miss
+    return True
+
+
 def margin_of(key: record.Number, tolerance: float) -> float:
     """How far from the key a decimal may be."""
-    value, _ = _value_of(key.exact, key.value)
+    value, _ = value_of(key.exact, key.value)
     return abs(key.value) * float(_share_allowed(value, tolerance))
 
 
-def _counts_with_thousands(typed: Typed, answer: record.Numbers) -> bool:
+def _counts_with_thousands(typed: Typed, key: record.Number, tolerance: float) -> bool:
     """``1,234,567`` and ``1,234.5`` have one reading, but ``2,857`` has two."""
     (text,) = typed.sides
     marks = ("", ".") if text.count(",") + text.count(".") == 1 else ("",)
-    counts = any(is_the_number(replace(typed, sides=(text.replace(",", mark),)), answer, False) for mark in marks)
+    spellings = (replace(typed, sides=(text.replace(",", mark),)) for mark in marks)
+    counts = any(is_the_number(spelling, key, tolerance, False) for spelling in spellings)
     if counts and len(marks) > 1:
         raise DoubtError(words("doubt.comma"))
     return counts
@@ -119,7 +134,7 @@ def _is_rounding(number: _Number, value: Expr) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _value_of(exact: str | None, value: float) -> tuple[Expr, bool]:
+def value_of(exact: str | None, value: float) -> tuple[Expr, bool]:
     """The key's number, and whether it is exact."""
     decimal = Rational(repr(value))
     if exact is not None:

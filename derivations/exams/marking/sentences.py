@@ -60,6 +60,7 @@ _INTERVALS = (
 _CASES = re.compile(r"((?:(?! if | when )[^<>])*?(?:=| is) ?|)([^=]+? (?:if|when|for) [^=]*[<>≤≥=].*)")
 _OTHERWISE = re.compile(r"^(?:else|otherwise),? | otherwise$")
 _NEW_ROW = r" \\ "
+_IN_ONE_DIMENSION = {"MultivariateNormal": "Normal", "MultivariateT": "StudentT"}
 _FAMILIES = {name.casefold(): family.name for name, family in FAMILY_NAMES.items()}
 
 
@@ -108,6 +109,11 @@ def _as_cases(text: str) -> str:
         if len(condition) + bool(_OTHERWISE.search(case)) != 1:
             raise DoubtError(words("doubt.indefinite"))
     return rf"{found[1]}(\begin{{cases}} {_NEW_ROW.join(rows)} \end{{cases}})"
+
+
+def is_called(family: str, name: str) -> bool:
+    """Whether a student may give the family this name. A vector's distribution is "normal" too."""
+    return family_called(name) in (family, _IN_ONE_DIMENSION.get(family, family))
 
 
 def family_called(name: str) -> str | None:
