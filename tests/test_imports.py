@@ -11,7 +11,7 @@ ROOT = Path(__file__).parent.parent
 FOLDERS = """
     phrases terms logic/normal_form logic notation algebra numeric/evaluate numeric/sample proof families models
     compute/matrices compute
-    reading/syntax reading/names reading/formulas reading/data reading/models reading/pages
+    reading/syntax reading/names reading/formulas reading/shapes reading/data reading/models reading/pages
     inference/core inference/estimation inference/bayes inference/summaries inference/topics
     inference/classifier inference/concepts
     checking/prose checking/page checking/interpret checking/diagnose checking/relations checking/against_model checking

@@ -11,6 +11,7 @@ from derivations.reading.formulas.densities import named_density
 from derivations.reading.names.applications import applied, is_called, is_inverse
 from derivations.reading.names.conditions import indicator
 from derivations.reading.names.dots import Listed, read_listed
+from derivations.reading.names.drafts import DeterminantOf, DiagonalOf, Inverted, NormOf, TraceOf, Transposed
 from derivations.reading.names.names import is_name, label_of, raised, spelling
 from derivations.reading.names.vocabulary import Ambiguity, ParserState
 from derivations.reading.syntax.place import ReadingError
@@ -46,6 +47,14 @@ def _incomplete_gamma(shape: Expr, lower: Expr, upper: Expr) -> Expr:
 
 
 _ROOT_OF_TWO = Power(2, Rational(1, 2))
+MATRIX_FUNCTIONS: dict[str, Callable[..., Expr]] = {
+    **dict.fromkeys(("tr", "Tr", "trace"), TraceOf),
+    "det": DeterminantOf,
+    "diag": DiagonalOf,
+    "inv": Inverted,
+    "norm": NormOf,
+    "transpose": Transposed,
+}
 # These may go without brackets, as in log x.
 PREFIXES: dict[str, Callable[..., Expr]] = {
     **{name: held(getattr(sympy, name)) for name in ("log", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
@@ -53,9 +62,11 @@ PREFIXES: dict[str, Callable[..., Expr]] = {
     "cot": held(sympy.cot),
     "ln": held(sympy.log),
     "sqrt": lambda radicand: Power(radicand, Rational(1, 2)),
+    **{name: MATRIX_FUNCTIONS[name] for name in ("tr", "Tr", "trace", "det")},
 }
 _UNARY: dict[str, Callable[..., Expr]] = {
     **PREFIXES,
+    **MATRIX_FUNCTIONS,
     **{name: held(getattr(sympy, name)) for name in ("erf", "erfc", "factorial", "floor", "sign")},
     "abs": held(sympy.Abs),
     "ceil": held(sympy.ceiling),
@@ -91,6 +102,8 @@ _CALL_BRACKETS = ("(", "[", r"\{")
 def prefixed(head: Tree, argument: Expr, state: ParserState) -> Expr:
     """A function of one argument, with the base below it and the power above it."""
     name, (_, below, above) = word_of(head), scripts_of(head)
+    if name in MATRIX_FUNCTIONS and not state.vocabulary.has_matrices:
+        raise ReadingError(words("shaping.no_matrices", name=name), head.span)
     if below is not None and name != "log":
         raise ReadingError(words("meaning.no_subscript", name=name), below.span)
     if above is not None and label_of(above) is None:
@@ -161,6 +174,6 @@ def _refuse_unknown_function(head: Tree, group: Group, state: ParserState) -> No
     if isinstance(content, Listing) or not (is_known or (is_short and not is_name(content))):
         if name in _BINARY:
             raise ReadingError(words("meaning.two_arguments", name=name), group.span)
-        if near := nearest(name, [*_UNARY, *_BINARY]):
+        if near := nearest(name, [*_UNARY.keys() - MATRIX_FUNCTIONS.keys(), *_BINARY]):
             raise ReadingError(words("meaning.misspelt_function", name=name, near=near), head.span)
         raise ReadingError(words("meaning.unknown_function", name=name), head.span)

@@ -33,7 +33,7 @@ class Reading:
 def interpret(tree: Tree, dialect: Dialect, vocabulary: Vocabulary) -> Reading:
     state = ParserState(meaning, dialect, vocabulary)
     try:
-        if dialect is Dialect.LATEX and not vocabulary.is_closed:
+        if dialect is Dialect.LATEX and not (vocabulary.is_closed or vocabulary.has_matrices):
             tree = with_inner_products(tree, vocabulary)
             refuse_matrix_algebra(tree, vocabulary)
         return Reading(state.read(tree), state.doubts, tuple(state.guesses))

@@ -6,6 +6,7 @@ from sympy import (
     Basic,
     E,
     Expr,
+    Indexed,
     Integral,
     Pow,
     Product,
@@ -23,6 +24,7 @@ from sympy import (
 
 from derivations.phrases import words
 from derivations.reading.syntax.place import ReadingError, Span
+from derivations.terms.matrices import Matrix
 from derivations.terms.written import Numeral, Power, Written
 
 _MOST_BITS = 13_000  # Python will not print a longer integer
@@ -34,7 +36,7 @@ def evaluated(expr: Basic, span: Span, values: Mapping[Basic, Expr] | None = Non
     """Like ``plain``, with values put in; but it refuses 9^9^9, (10^9)! and 1/0."""
     if values and expr in values:
         return values[expr]
-    if not expr.args or expr.is_Indexed:
+    if not expr.args or isinstance(expr, Indexed | Matrix):
         return expr
     args = [] if isinstance(expr, Numeral) else [evaluated(arg, span, values) for arg in expr.args]
     too_large = ReadingError(words("meaning.too_large"), span)

@@ -7,6 +7,7 @@ from itertools import zip_longest
 from sympy import E, Eq, Expr, Symbol, oo, pi
 
 from derivations.phrases import words
+from derivations.reading.names.drafts import Inverted, Primed, Transposed, in_bold
 from derivations.reading.names.vocabulary import Ambiguity, ParserState
 from derivations.reading.syntax.lexicon import MARGINS
 from derivations.reading.syntax.place import ReadingError
@@ -24,6 +25,7 @@ from derivations.reading.syntax.tree import (
     Tree,
     Word,
     factors_of,
+    is_bold,
     scripts_of,
     separators_of,
     word_of,
@@ -55,7 +57,9 @@ def variable(tree: Tree, state: ParserState) -> Expr:
     name, indices, above = _subscripted(stem, below, above, state) if below else (stem, [], above)
     if name == "delta" and len(indices) == 2 and state.prefers(Ambiguity.KRONECKER_DELTA, tree.span):
         return raised(Indicator(Eq(*indices, evaluate=False)), above, state)
-    return _superscripted(tree, name, indices, state) if above else _entry(name, indices)
+    if not above:
+        return _entry(name, indices, tree, state)
+    return _superscripted(tree, name, indices, state)
 
 
 def _subscripted(stem: str, below: Tree, above: Tree | None, state: ParserState) -> tuple[str, list[Expr], Tree | None]:
@@ -96,20 +100,38 @@ def _superscripted(tree: Tree, name: str, indices: list[Expr], state: ParserStat
     is_named = step is not None and label_of(step) in _RAISED_LABELS
     is_counted = word_of(tree) in vocabulary.iterates or state.is_index(word_of(step)) or word_of(step) in STEPS
     if step and is_counted and not is_named:
-        return _entry(name, [state.read(step), *indices])
+        return _entry(name, [state.read(step), *indices], tree, state)
     if step and (is_named or isinstance(step, Number)):
-        return _entry(f"{name}^({label_of(step)})", indices)
+        return _entry(f"{name}^({label_of(step)})", indices, tree, state)
     if _is_raised_label(above) or f"{name}^{label_of(above)}" in vocabulary.symbols:
-        return _entry(f"{name}^{_label(above)}", indices)
-    return raised(_entry(name, indices), above, state)
+        return _entry(f"{name}^{_label(above)}", indices, tree, state)
+    return raised(_entry(name, indices, tree, state), above, state)
 
 
-def _entry(name: str, indices: list[Expr]) -> Expr:
-    return vector(name)[tuple(indices)] if indices else Symbol(name)
+def _entry(name: str, indices: list[Expr], tree: Tree, state: ParserState) -> Expr:
+    entry = vector(name)[tuple(indices)] if indices else Symbol(name)
+    return in_bold(entry) if state.vocabulary.has_matrices and is_bold(tree) else entry
 
 
 def raised(base: Expr, exponent: Tree | None, state: ParserState) -> Expr:
-    return Power(base, state.read(unbracketed(exponent))) if exponent else base
+    if exponent is None:
+        return base
+    if state.vocabulary.has_matrices:
+        match exponent:
+            case Word(text="′"):
+                return Primed(base)
+            case Word() if is_transpose_sign(exponent):
+                return Transposed(base)
+            case Negated(operand=Word() as sign) if is_transpose_sign(sign):
+                return Transposed(Inverted(base))
+    if word_of(exponent) == "′":
+        raise ReadingError(words("syntax.misplaced_accent", accent="prime"), exponent.span)
+    return Power(base, state.read(unbracketed(exponent)))
+
+
+def is_transpose_sign(tree: Tree | None) -> bool:
+    """⊤ or an upright T. An italic T may be a number."""
+    return isinstance(tree, Word) and (tree.text == "⊤" or (tree.text == "T" and tree.upright))
 
 
 def unbracketed(tree: Tree) -> Tree:

@@ -212,7 +212,8 @@ def derivative(fraction: Stacked, operand: Tree | None, state: ParserState) -> E
         raise ReadingError(words("meaning.empty_derivative"), fraction.span)
     expr = state.read(unbracketed(body))
     free = free_variables(expr)
-    if any(isinstance(v, Symbol) and v not in free and vector(v.name) in free for v in variables):
+    is_gradient = any(isinstance(v, Symbol) and v not in free and vector(v.name) in free for v in variables)
+    if is_gradient and not state.vocabulary.has_matrices:
         raise ReadingError(words("matrix_algebra.gradient"), fraction.span)
     return Partial(expr, *variables)
 

@@ -46,6 +46,8 @@ class Vocabulary:
     ``categories``: the index and size of a vector that is written whole, as in Dir(θ | α).
     ``integrated``: the variables of integration, one of which an evaluation bar refers to if it names none.
     ``is_closed``: there are no calls but those of standard functions, as in a model.
+    ``has_matrices``: a formula is read as a draft, in which names may turn out to be vectors and matrices.
+    ``shaped``: what then gives a draft, written at some place, its shapes.
     ``rivals``: where to take the second reading.
     """
 
@@ -61,6 +63,8 @@ class Vocabulary:
     categories: tuple[str, str] = ("k", "K")
     integrated: frozenset[str] = frozenset()
     is_closed: bool = False
+    has_matrices: bool = False
+    shaped: Callable[[Expr, Span], Expr] | None = None
     rivals: frozenset[Ambiguity] = frozenset()
 
 

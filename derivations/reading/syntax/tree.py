@@ -181,5 +181,9 @@ def is_upright(tree: Tree) -> bool:
     return isinstance(base := scripts_of(tree).base, Word) and base.upright
 
 
+def is_bold(tree: Tree) -> bool:
+    return isinstance(base := scripts_of(tree).base, Word) and base.bold
+
+
 def is_mark(tree: Tree, *signs: str) -> bool:
     return isinstance(tree, Mark) and tree.sign in signs

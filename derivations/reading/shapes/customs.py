@@ -1,0 +1,37 @@
+"""What the spelling of a name suggests about its shape."""
+
+from collections.abc import Mapping
+from typing import TypeAlias
+
+from derivations.reading.shapes.keys import Key
+from derivations.reading.shapes.sizes import outline
+from derivations.terms.matrices import NUMBER, Shape
+from derivations.terms.symbols import Name
+
+# How surprising it would be as a number, a column and a matrix. None rules that out.
+Costs: TypeAlias = tuple[int | None, int | None, int | None]
+
+_COUNTS = ("N", "T")
+
+
+def costs_of(key: Key, settled: Mapping[Key, Shape]) -> Costs:
+    if key.is_call:
+        return 0, 4, 5 if key.is_capital else 8
+    if key.is_bold:
+        return (None, 2, 0) if key.is_capital else (None, 0, 8)
+    if relative := next((settled[other] for other in _relatives(key) if settled.get(other, NUMBER) != NUMBER), None):
+        return (1, 3, 0) if all(outline(relative)) else (1, 0, 6)
+    if key.stem == "Sigma":
+        return 6, None, 0
+    if not key.is_capital or key.stem in _COUNTS or key.indices > 1:
+        return 0, 2, 3 if key.is_capital else 6
+    return 2, 2, 0
+
+
+def _relatives(key: Key) -> list[Key]:
+    """The names that it is likely to be shaped like: β for β̂, x_n for x̄, and a bold x for a plain one."""
+    name = Name.of(key.name)
+    if "bar" in name.accents:
+        return [Key(name.stem, 1, is_bold) for is_bold in (False, True)]
+    bare = Key(str(Name(name.stem, (), name.subscript)), key.indices)
+    return [bare, *([] if key.indices else [key.twin, bare.twin])]

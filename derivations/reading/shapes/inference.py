@@ -1,0 +1,176 @@
+"""Shapes from use.
+
+Each name is a number, a column or a matrix. Formula by formula, starting with those that leave least to choose, the
+names take the least surprising outlines that make the formula well formed, and its sizes are unified.
+"""
+
+from collections import ChainMap
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from heapq import heappop, heappush
+from itertools import islice, pairwise
+
+from sympy import Add, Basic, Dummy, Expr, S, Symbol, Tuple
+
+from derivations.reading.shapes import rules
+from derivations.reading.shapes.algebra import SELDOM
+from derivations.reading.shapes.customs import costs_of
+from derivations.reading.shapes.keys import Key, is_name, operands_in
+from derivations.reading.shapes.leaves import is_identity
+from derivations.reading.shapes.shapes import Declared, Shapes, key_of
+from derivations.reading.shapes.sizes import Sizes, is_nameless, outline, unknown_size
+from derivations.reading.shapes.trial import Trial
+from derivations.terms.binding import RANGED
+from derivations.terms.matrices import NUMBER, Inverse, Matrix, Shape, ShapeError, Structure
+from derivations.terms.nodes import Partial
+from derivations.terms.products import factors_of, transposed
+from derivations.terms.symbols import fresh, name_of
+from derivations.terms.written import plain
+
+_MOST_TRIALS = 300  # for one formula
+_SIZE_NAMES = ("D", "M", "K", "L", "J", "P", "Q")
+
+
+@dataclass(frozen=True)
+class Use:
+    """Drafts that have one shape, which may be given. A structure goes to the matrices that they are built around.
+
+    Unless it ``is_algebra``, it is taken to be about numbers until one of its names proves to be none.
+    """
+
+    sides: tuple[Expr, ...]
+    shape: Shape | None = None
+    structure: Structure = Structure.GENERAL
+    is_algebra: bool = True
+
+    @cached_property
+    def keys(self) -> tuple[Key, ...]:
+        return operands_in(Tuple(*self.sides))
+
+    def parts(self) -> list["Use"]:
+        """What may be well formed if the whole is not."""
+        groups = list(pairwise(self.sides)) if len(self.sides) > 2 else [(side,) for side in self.sides]
+        return [replace(self, sides=sides) for sides in groups if len(sides) < len(self.sides)]
+
+
+def infer_shapes(
+    uses: Sequence[Use], declared: Mapping[Expr, Declared] | None = None, taken: Collection[str] = ()
+) -> Shapes:
+    """Sizes that stay free get symbols that are not ``taken``. A use that cannot be well formed is passed over."""
+    stated = {Key.of(name): declaration for name, declaration in (declared or {}).items()}
+    drafts = Tuple(*(side for use in uses for side in use.sides))
+    inference = _Inference(stated, uses, drafts)
+    pending = list(uses)
+    while ready := [use for use in pending if inference.is_about_matrices(use)]:
+        use = min(ready, key=lambda use: len(inference.open_keys(use)))
+        pending.remove(use)
+        if not inference.settle(use):
+            pending += use.parts()
+    names = {symbol.name for symbol in drafts.atoms(Symbol)} | {key.name for key in stated}
+    shapes = inference.closed(uses, names.union(taken))
+    structures = {key.plain: it.structure for key, it in stated.items() if it.structure is not Structure.GENERAL}
+    return replace(shapes, structures=dict(_structures(uses, shapes)) | structures)
+
+
+class _Inference:
+    def __init__(self, stated: Mapping[Key, Declared], uses: Sequence[Use], drafts: Basic) -> None:
+        self.sizes = Sizes()
+        self.names = {key: self.sizes.resolved(declared.shape) for key, declared in stated.items()}
+        used = {key for use in uses for key in use.keys}
+        # A name that is declared in plain type may be written in bold.
+        self.names = {key.twin: shape for key, shape in self.names.items() if _lends(key, shape)} | self.names
+        counts = Tuple(*(limits for part in drafts.atoms(*RANGED) for limits in part.args[1:] if len(limits) == 3))
+        sizes = Tuple(*(size for shape in self.names.values() for size in shape))
+        counted = (symbol for symbol in Tuple(counts, sizes).atoms(Symbol) if not isinstance(symbol, Dummy))
+        self.names = {Key(symbol.name): NUMBER for symbol in counted} | self.names
+        self.bold = {Key.of(name) for name in drafts.find(is_name) if Key.of(name).is_bold}
+        variables = Tuple(*(variable for partial in drafts.atoms(Partial) for variable in partial.args[1:]))
+        self.varied = frozenset(map(name_of, variables.find(is_name)))
+        self.unknown = {key.plain: (unknown_size(), unknown_size()) for key in used | self.bold}
+
+    def is_about_matrices(self, use: Use) -> bool:
+        return use.is_algebra or any(self.names.get(key, NUMBER) != NUMBER for key in use.keys)
+
+    def open_keys(self, use: Use) -> list[Key]:
+        return [key for key in use.keys if key not in self.names and not is_identity(key)]
+
+    def settle(self, use: Use) -> bool:
+        keys = self.open_keys(use)
+        best: tuple[int, dict[Key, Shape], Sizes] | None = None
+        for cost, shapes in islice(_cheapest_first([self._options(key) for key in keys]), _MOST_TRIALS):
+            if best and cost >= best[0]:
+                break
+            chosen = dict(zip(keys, shapes, strict=True))
+            trial = Trial(rules.typed, ChainMap(chosen, self.names), self.sizes.copy())
+            with suppress(ShapeError):
+                shape = trial.common([trial.typed(side) for side in use.sides])
+                if shape and use.shape:
+                    trial.sizes.equate(shape, trial.sizes.resolved(use.shape))
+                cost += trial.oddity + SELDOM * (shape is not None and outline(shape) == (False, True))
+                if best is None or cost < best[0]:
+                    best = (cost, chosen, trial.sizes)
+        if best:
+            self.names.update(best[1])
+            self.sizes = best[2]
+        return best is not None
+
+    def _options(self, key: Key) -> list[tuple[int, Shape]]:
+        rows, columns = self.unknown[key.plain]
+        shapes = [NUMBER, (rows, S.One), (rows, columns)]
+        if twin := self.names.get(key.twin):
+            shapes = [twin if outline(twin) == outline(shape) else shape for shape in shapes]
+        options = zip(costs_of(key, self.names), shapes, strict=True)
+        return sorted(((cost, shape) for cost, shape in options if cost is not None), key=lambda option: option[0])
+
+    def closed(self, uses: Sequence[Use], taken: set[str]) -> Shapes:
+        """Gives the remaining names their customary shapes, and the free sizes their symbols."""
+        unfit = [key for use in uses if self.is_about_matrices(use) for key in self.open_keys(use)]
+        for key in [*unfit, *sorted(key for key in self.bold if not is_identity(key))]:
+            self.names.setdefault(key, self._options(key)[0][1])
+        shapes = [*(use.shape for use in uses if use.shape), *self.names.values()]
+        sizes = [size for shape in shapes for size in self.sizes.resolved(shape)]
+        free = dict.fromkeys(size for size in sizes if isinstance(size, Dummy))
+        for size in sorted(free, key=is_nameless):
+            self.sizes.links[size] = fresh(taken, *[size.name] * (not is_nameless(size)), *_SIZE_NAMES)
+            taken.add(self.sizes.links[size].name)
+        names = {key: self.sizes.resolved(shape) for key, shape in self.names.items()}
+        return Shapes(names, {}, self.sizes, frozenset(map(self.sizes.find, free)), self.varied)
+
+
+def _lends(key: Key, shape: Shape) -> bool:
+    return not key.is_bold and shape != NUMBER
+
+
+def _cheapest_first(options: list[list[tuple[int, Shape]]]) -> Iterator[tuple[int, list[Shape]]]:
+    """Every choice of one option from each list, by rising total cost. Among equals, later names give way first."""
+    queue = [(sum(each[0][0] for each in options), (0,) * len(options), 0)]
+    while queue:
+        cost, picks, start = heappop(queue)
+        yield cost, [each[pick][1] for each, pick in zip(options, picks, strict=True)]
+        for place in range(start, len(options)):
+            if (pick := picks[place] + 1) < len(options[place]):
+                rise = options[place][pick][0] - options[place][pick - 1][0]
+                heappush(queue, (cost + rise, (*picks[:place], pick, *picks[place + 1 :]), place))
+
+
+def _structures(uses: Sequence[Use], shapes: Shapes) -> Iterator[tuple[Key, Structure]]:
+    for use in (use for use in uses if use.structure is not Structure.GENERAL):
+        for side in use.sides:
+            with suppress(ShapeError):
+                yield from ((key_of(core), use.structure) for core in _cores(plain(shapes.typed(side, use.shape))))
+
+
+def _cores(matrix: Expr) -> Iterator[Matrix]:
+    """R in vR and in R⁻¹, and both S and R in ASAᵀ + R."""
+    _, factors = factors_of(matrix)
+    if isinstance(matrix, Matrix):
+        if matrix.shape[0] == matrix.shape[1]:
+            yield matrix
+    elif isinstance(matrix, Add | Inverse):
+        yield from (core for part in matrix.args for core in _cores(part))
+    elif factors != [matrix] and len(factors) % 2 == 1:
+        half = len(factors) // 2
+        if all(transposed(factors[i]) == factors[-1 - i] for i in range(half)):
+            yield from _cores(factors[half])

@@ -1,0 +1,75 @@
+"""Which sizes are equal. A ``Dummy`` is a size that is not yet known; any other expression is fixed."""
+
+from dataclasses import dataclass, field
+
+from sympy import Dummy, Expr, S
+
+from derivations.phrases import words
+from derivations.terms.matrices import NUMBER, Shape, ShapeError, spelt_shape
+
+_NAMELESS = "?"
+
+
+class MismatchError(ShapeError):
+    """Matrices that no convention lets anyone multiply or add."""
+
+
+def unknown_size() -> Dummy:
+    return Dummy(_NAMELESS)
+
+
+def is_nameless(size: Expr) -> bool:
+    return isinstance(size, Dummy) and size.name == _NAMELESS
+
+
+def outline(shape: Shape) -> tuple[bool, bool]:
+    """Whether it has several rows, and several columns."""
+    return shape[0] != 1, shape[1] != 1
+
+
+@dataclass
+class Sizes:
+    """A union-find structure. An unknown size is never 1: a name's outline is chosen before its sizes."""
+
+    links: dict[Expr, Expr] = field(default_factory=dict)
+
+    def copy(self) -> "Sizes":
+        return Sizes(dict(self.links))
+
+    def find(self, size: Expr) -> Expr:
+        while size in self.links:
+            size = self.links[size]
+        return size.func(*map(self.find, size.args)) if size.args else size
+
+    def resolved(self, shape: Shape) -> Shape:
+        rows, columns = (self.find(S.One * size) for size in shape)
+        return rows, columns
+
+    def unify(self, first: Expr, second: Expr) -> bool:
+        first, second = self.find(first), self.find(second)
+        if first == second:
+            return True
+        if is_nameless(second) or not isinstance(first, Dummy):
+            first, second = second, first
+        if not isinstance(first, Dummy) or second is S.One or second.has(first):
+            return False
+        self.links[first] = second
+        return True
+
+    def spelt(self, shape: Shape) -> str:
+        return spelt_shape(self.resolved(shape)).replace("_?", "?")
+
+    def equate(self, first: Shape, second: Shape, complaint: str = "shape.sum") -> None:
+        cause = {"left": first, "right": second}
+        if not (self.unify(first[0], second[0]) and self.unify(first[1], second[1])):
+            # NumPy and R add a number to every entry, and so do some authors.
+            error = ShapeError if NUMBER in (first, second) else MismatchError
+            raise error(words(complaint, **{side: self.spelt(shape) for side, shape in cause.items()}))
+
+    def chain(self, left: Shape, right: Shape) -> None:
+        if not self.unify(left[1], right[0]):
+            raise MismatchError(words("shape.product", left=self.spelt(left), right=self.spelt(right)))
+
+    def square(self, shape: Shape, complaint: str) -> None:
+        if not self.unify(*shape):
+            raise ShapeError(words(complaint, shape=self.spelt(shape)))
