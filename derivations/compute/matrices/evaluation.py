@@ -143,7 +143,8 @@ class Evaluator:
         return arrays
 
     def inverse(self, inverse: Inverse) -> Entries:
-        return self.square(inverse) if _is_diagonal(inverse) else elimination.inverse(self(inverse.args[0]))
+        is_diagonal = _is_diagonal(inverse) and not is_number(inverse)
+        return self.square(inverse) if is_diagonal else elimination.inverse(self(inverse.args[0]))
 
     def determinant(self, node: Determinant) -> Entries:
         column = self.diagonal(node.args[0])

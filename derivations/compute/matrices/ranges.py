@@ -7,7 +7,7 @@ from math import prod
 from typing import Any
 
 import numpy as np
-from sympy import Add, Basic, Dummy, Expr, Float, Mul, Piecewise, Product, S, Sum, Symbol, exp, sqrt
+from sympy import Add, Basic, Dummy, Expr, Float, Mul, Piecewise, Product, S, Sum, Symbol, exp, log, sqrt
 
 from derivations.columns import Keyed, are_many, column_of, keyed, unkeyed
 from derivations.compute.matrices.entries import (
@@ -24,12 +24,13 @@ from derivations.compute.matrices.entries import (
 from derivations.compute.matrices.evaluation import Evaluator, spread
 from derivations.compute.matrices.products import chained, product, summed_products, total
 from derivations.compute.matrices.scalars import Scalars
+from derivations.compute.matrices.tails import without_cancellation
 from derivations.decimals import DIGITS, WIDE
 from derivations.terms.binding import RANGED, at_index, depends, free_variables, peel, substitute
 from derivations.terms.context import Context
 from derivations.terms.matrices import Dot, Inverse, Matrix, MatrixNode, Norm, Stack, Trace, Transpose, is_number
 
-_MOST_TERMS = 200  # that are worked out one by one
+_MOST_TERMS, _MOST_IRRATIONAL_TERMS = 200, 8  # that are worked out one by one
 _CHUNK = 2_500_000  # numbers of one array that runs with an index
 
 
@@ -71,7 +72,8 @@ class _Fixed(Evaluator):
         """Whether its terms are taken all at once."""
         body, index, _, _ = peel(ranged)
         count, each = len(self._positions(ranged)), self._largest(body, index, Matrix)
-        if count <= _MOST_TERMS and (are_many(each) or not are_many(count * each)):
+        most = _MOST_IRRATIONAL_TERMS if body.has(exp, log) else _MOST_TERMS
+        if count <= most and (are_many(each) or not are_many(count * each)):
             return False
         return not any(depends(part, index) and part.has(MatrixNode) for part in body.atoms(*RANGED, Piecewise))
 
@@ -141,7 +143,9 @@ class _Running(Evaluator):
     def function(self, expr: Expr) -> tuple[Any, list[Entries]]:
         """A number as a function of the index and of its 1 × 1 parts, and the values of all those."""
         parts: dict[Basic, Basic] = {part: Dummy() for part in _outermost(expr) if depends(part, self._index)}
-        function = self.calculator.function(substitute(expr, parts), [self._index, *parts.values()])
+        function = self.calculator.function(
+            without_cancellation(substitute(expr, parts)), [self._index, *parts.values()]
+        )
         counting = np.arange(self._positions.start, self._positions.stop, dtype=float)
         return function, [counting, *(self.each(part).ravel() for part in parts)]
 

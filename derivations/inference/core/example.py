@@ -169,8 +169,7 @@ class Example:
     def found_by_search(self, name: Expr, value: Value) -> None:
         """Gives a name a value that no formula stands behind, so that nothing about it counts as proved."""
         self.values[owner(name)] = value
-        claim = Claim(name, Sign.ABOUT, blocks_of(value) if isinstance(name, Matrix) else value)
-        self._searched.append(Assumption(claim, Origin.TESTED, frozenset({owner(name)})))
+        self._searched.append(found_as(name, value))
 
     def fix_each(self, names: Iterable[Expr], context: Context, label: Reason) -> list[Quantity]:
         return [self.fix(name, context, label) for name in names]
@@ -296,6 +295,12 @@ class Example:
 def _in_full(formula: Expr, definitions: tuple[tuple[Expr, Expr], ...], statistics: tuple[Expr, ...]) -> Expr:
     """The formula in the model's own symbols and the statistics, which is the same for all data."""
     return unshadowed(unfold(formula, Context(definitions=dict(definitions)).freeing(*statistics)))
+
+
+def found_as(name: Expr, value: Value) -> Assumption:
+    """That a search has found this value."""
+    claim = Claim(name, Sign.ABOUT, blocks_of(value) if isinstance(name, Matrix) else value)
+    return Assumption(claim, Origin.TESTED, frozenset({owner(name)}))
 
 
 def with_value(quantity: Quantity, exact: Value) -> Quantity:

@@ -21,12 +21,12 @@ _MOST_JUDGED = 2500  # entries that are judged one by one
 _NEGLIGIBLE = 1e-9  # beside the largest entry, an entry that may be all rounding error
 
 
-def _rows(value: Value) -> list[Sequence[Expr]]:
+def as_rows(value: Value) -> list[Sequence[Expr]]:
     return [row if isinstance(row, tuple) else (row,) for row in (value if isinstance(value, tuple) else (value,))]
 
 
 def blocks_of(value: Value, shown: Callable[[Expr], Expr] = as_decimal) -> Expr:
-    return Blocks(*(map(shown, row) for row in _rows(value)))
+    return Blocks(*(map(shown, row) for row in as_rows(value)))
 
 
 def is_printable(rows: int, columns: int) -> bool:
@@ -69,7 +69,7 @@ def write_matrix(board: Board, value: Value, label: Reason, spreads: Sequence[fl
 
 def confirm_matrix(board: Board, name: Expr, value: Value) -> None:
     """Has a matrix judged without a row: entry by entry, or if they are too many by the sums of its rows or columns."""
-    while len(rows := _rows(value)) * len(rows[0]) > _MOST_JUDGED:
+    while len(rows := as_rows(value)) * len(rows[0]) > _MOST_JUDGED:
         is_tall = len(rows) > len(rows[0])
         ones = Ones(shape_of(name)[0 if is_tall else 1])
         name = Dot(Transpose(name), ones) if is_tall else Dot(name, ones)
@@ -80,7 +80,7 @@ def confirm_matrix(board: Board, name: Expr, value: Value) -> None:
 
 def in_decimals(name: Expr, value: Value, context: Context, spreads: Sequence[float | None] = ()) -> Expr:
     """Four digits of each entry. One that is tiny beside the rest is written 0.000 if the judge finds it is noise."""
-    rows = _rows(value)
+    rows = as_rows(value)
     widths = list(spreads) or [None] * len(rows)
     least = _NEGLIGIBLE * max(abs(entry) for row in rows for entry in row)
 
@@ -100,13 +100,13 @@ def in_decimals(name: Expr, value: Value, context: Context, spreads: Sequence[fl
 def _exactly(value: Value) -> Expr | None:
     if _are_decimals(value):
         return blocks_of(value)
-    is_short = all(entry.is_Rational and is_readable(entry, _LONGEST_ENTRY) for row in _rows(value) for entry in row)
+    is_short = all(entry.is_Rational and is_readable(entry, _LONGEST_ENTRY) for row in as_rows(value) for entry in row)
     return blocks_of(value, as_fraction) if is_short else None
 
 
 def _are_decimals(value: Value) -> bool:
     """Whether all its entries are short when they are written as data are typed."""
-    entries = [entry for row in _rows(value) for entry in row]
+    entries = [entry for row in as_rows(value) for entry in row]
     return all(
         x.is_Rational and is_readable(x) and "/" not in typed(x) and len(typed(x)) < _LONGEST_ENTRY for x in entries
     )
