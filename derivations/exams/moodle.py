@@ -11,8 +11,8 @@ from derivations.exams.key import record
 from derivations.exams.marking.numbers import margin_of
 from derivations.exams.questions.question import Question, Task
 from derivations.exams.variants import Variant
-from derivations.phrases import Phrase, words
-from derivations.teaching.pages.filling import said
+from derivations.phrases import Phrase, wording, words
+from derivations.teaching.pages.filling import joined, said
 from derivations.teaching.pages.formats import without_macros
 from derivations.teaching.pages.pages import legend
 from derivations.terms.written import Power
@@ -56,7 +56,7 @@ def _weights(tasks: Sequence[Task], points: Fraction) -> list[list[int]]:
 
     They add up to the points, as evenly as they can. Where the points are too few or not whole, they are in proportion.
     """
-    counts = [len(task.entries) for task in tasks]
+    counts = [len(_numbers(task)) or 1 for task in tasks]
     if points.denominator > 1 or points < sum(counts):
         return [[lcm(*counts) // count] * count for count in counts]
     totals = list(counts)
@@ -65,14 +65,32 @@ def _weights(tasks: Sequence[Task], points: Fraction) -> list[list[int]]:
     return [[(total + place) // count for place in range(count)] for total, count in zip(totals, counts, strict=True)]
 
 
+def _numbers(task: Task) -> list[tuple[Text, record.Number]]:
+    """With the label of each one's gap. A vector or a matrix has a gap for each entry, row by row."""
+    if not isinstance(task.answer, record.Numbers):
+        return []
+    numbers = []
+    for entry, value in zip(task.entries, task.answer.entries, strict=True):
+        label = entry.label if task.entries[1:] else ()
+        if isinstance(value, record.Number):
+            numbers.append((label, value))
+            continue
+        phrase = "exam_moodle.entry" if value.is_vector else "exam_moodle.cell"
+        numbers += [
+            (joined(filter(None, (label, said(phrase, row=i, column=j))), wording("page.comma")), number)
+            for i, row in enumerate(value.rows, 1)
+            for j, number in enumerate(row, 1)
+        ]
+    return numbers
+
+
 def _request(text: Text, task: Task, weights: Sequence[int]) -> Request:
     answer = task.answer
     if isinstance(answer, record.Choice):
         return Request(text, [ChoiceGap((), weights[0], answer.options, answer.right)])
     assert isinstance(answer, record.Numbers)
     gaps = []
-    for entry, number, weight in zip(task.entries, answer.entries, weights, strict=True):
-        label = entry.label if task.entries[1:] else ()
+    for (label, number), weight in zip(_numbers(task), weights, strict=True):
         value, margin = number.value, margin_of(number, answer.tolerance)
         if value and margin < _LEAST_MARGIN and abs(value) < 1:
             power = -floor(log10(abs(value)))

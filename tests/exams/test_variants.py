@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from derivations import InputError
-from derivations.exams.questions.drawing import draw_observations, draw_unknowns
+from derivations.exams.drawing.distributions import draw_observations, draw_unknowns
 from derivations.inference.core.problem import pose
 
 COIN = """

@@ -7,8 +7,8 @@ from pathlib import Path
 from random import Random
 
 from derivations.errors import InputError, about
+from derivations.exams.drawing.chance import pick_several
 from derivations.exams.key.specification import ErrorSpec
-from derivations.exams.questions.drawing import pick_several
 from derivations.exams.questions.givens import blocks_of, unmarked
 from derivations.exams.questions.model_draws import typed_in
 from derivations.exams.questions.question import Question, choice_task

@@ -5,8 +5,8 @@ from pathlib import Path
 from random import Random
 
 from derivations.errors import InputError, about
+from derivations.exams.drawing.chance import pick, pick_size, pick_weighted
 from derivations.exams.key.specification import GameSpec
-from derivations.exams.questions.drawing import pick, pick_size, pick_weighted
 from derivations.exams.questions.givens import blocks_of, unmarked
 from derivations.exams.questions.model_draws import typed_in
 from derivations.exams.questions.question import Found, Question, RejectedDrawError, Task, choice_task, numerical_task

@@ -5,17 +5,20 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from pydantic import JsonValue
-from sympy import Expr, Indexed, Integer
+from sympy import Basic, Expr, Indexed, Integer, Symbol
 
 from derivations.compute.digits import typed
+from derivations.inference.core.arrays import matrices_of
 from derivations.inference.core.problem import Problem
+from derivations.inference.core.settings import NEXT
 from derivations.inference.core.worked import as_typed, equation
 from derivations.phrases import words
 from derivations.proof.derivation import Derivation, Part, Table
 from derivations.teaching.pages.pages import derivation_blocks, run_on
-from derivations.terms.binding import depends
+from derivations.terms.binding import at_index, depends
 from derivations.terms.context import Value
-from derivations.terms.symbols import owner
+from derivations.terms.matrices import Matrix
+from derivations.terms.symbols import name_of, owner, vector
 from render.document import Block, Row, Steps
 
 _LONGEST_LINE = 22  # em
@@ -36,8 +39,13 @@ def numbers_given(problem: Problem, as_counts: bool) -> Iterator[Part]:
     x = model.observation.whole(model.observation.variate)
     each = [known for known in model.knowns if depends(known, model.index) and owner(known) in values]
     apart = {model.size, owner(x), *(map(owner, each) if problem.has_data else ())}
-    if settings := tuple(equation(name, value) for name, value in values.items() if name not in apart):
+    matrices = {matrix.base: matrix for matrix in matrices_of(model)}
+    stated = {matrices.get(name, name): value for name, value in values.items() if name not in apart}
+    if settings := tuple(each for name, value in stated.items() for each in _equations(name, value)):
         yield words("example.settings", settings=settings)
+    if problem.at_knowns:
+        inputs = tuple(equation(_of_the_next(name), value) for name, value in problem.at_knowns.items())
+        yield words("exam_given.next", inputs=inputs)
     if not problem.has_data:
         return
     size, rows = equation(model.size, values[model.size]), values[owner(x)]
@@ -50,7 +58,8 @@ def numbers_given(problem: Problem, as_counts: bool) -> Iterator[Part]:
         positions = (str(n) for n in range(1, len(rows) + 1))
         yield Table((model.index, *positions), tuple(_row(entry, values) for entry in (*each, x)))
     else:
-        yield words("exam_given.data" if rows[1:] else "exam_given.datum", size=size, data=tuple(map(as_typed, rows)))
+        data = tuple(as_typed(row, x) for row in rows)
+        yield words("exam_given.data" if rows[1:] else "exam_given.datum", size=size, data=data)
 
 
 def as_json(value: Value) -> JsonValue:
@@ -69,5 +78,16 @@ def _bare(steps: Steps) -> Steps:
     return replace(steps, rows=tuple(replace(row, mark="", reason=()) for row in rows))
 
 
-def _row(entry: Indexed, values: Mapping[Expr, Value]) -> tuple[Expr, ...]:
-    return entry, *map(as_typed, values[entry.base])
+def _equations(name: Expr, value: Value) -> list[Basic]:
+    if isinstance(name, Matrix) and name.indices:
+        return [equation(at_index(name, name.indices[0], n), row) for n, row in enumerate(value, 1)]
+    return [equation(name, value)]
+
+
+def _of_the_next(known: Indexed | Matrix) -> Expr:
+    name = name_of(known) + NEXT
+    return known.named(vector(name)) if isinstance(known, Matrix) else Symbol(name)
+
+
+def _row(entry: Indexed | Matrix, values: Mapping[Expr, Value]) -> tuple[Expr, ...]:
+    return entry, *(as_typed(value, entry) for value in values[entry.base])

@@ -6,25 +6,25 @@ from pathlib import Path
 from random import Random
 
 from pydantic import JsonValue
-from sympy import Add, Expr, Integer
+from sympy import Expr, Integer
 
-from derivations.compute.calculator import Calculator, MissingValueError
-from derivations.compute.digits import typed
+from derivations.compute.calculator import MissingValueError
 from derivations.errors import InputError, OutOfReachError, about
+from derivations.exams.drawing.chance import pick, pick_size
+from derivations.exams.drawing.designs import draw_design
+from derivations.exams.drawing.distributions import draw_observations, draw_unknowns
+from derivations.exams.drawing.truth import fitted_truth, read_truth, require_allowed
 from derivations.exams.key.specification import ModelSpec, QuestionSpec
-from derivations.exams.questions.drawing import draw_observations, draw_unknowns, pick, pick_size
 from derivations.exams.questions.question import RejectedDrawError
+from derivations.inference.core.arrays import designs_of, matrices_of
 from derivations.inference.core.normalisation import require_distributions
 from derivations.inference.core.problem import Problem, pose
-from derivations.inference.core.settings import NEXT, allows
-from derivations.inference.core.statement import requirement
+from derivations.inference.core.settings import NEXT
 from derivations.phrases import words
-from derivations.reading.data.numbers import read_list
 from derivations.reading.models.model import read_model
-from derivations.reading.syntax.spelling import nearest
 from derivations.teaching.pages.arguments import as_text, text_or_file_in
 from derivations.terms.binding import depends
-from derivations.terms.context import Context, Value
+from derivations.terms.context import Value
 from derivations.terms.symbols import name_of, owner, plain_name
 
 
@@ -63,7 +63,7 @@ class Draws:
             for choice in choices:
                 self._require(name, first | {name: choice})
         with about("truth"):
-            self._truth = self._read_truth()
+            self._truth = read_truth(self.model, spec.truth, is_needed=bool(spec.size))
 
     def __call__(self, random: Random) -> Problem:
         chosen = {name: choices[pick(random, len(choices))] for name, choices in self._choices.items()}
@@ -71,9 +71,40 @@ class Draws:
             problem = self._posed(chosen, **self._observed)
         if self._spec.size is None:
             return problem
-        rows = self._observations(problem.values, pick_size(random, self._spec.size), random)
+        size = pick_size(random, self._spec.size)
+        try:
+            truth = self._fitted_truth(problem)
+            if matrices_of(self.model):
+                chosen |= {name.name: str(truth[name]) for name in self.model.dimensions if name in truth}
+                size, designs = self._designs({**problem.values, **truth}, size, random)
+                chosen |= designs
+                with self._rejecting():
+                    problem = self._posed(chosen)
+            rows = self._observations({**problem.values, **truth}, size, random)
+        except MissingValueError as missing:
+            raise InputError(words("exam_draw.unset", name=name_of(missing.variable))) from missing
+        except OutOfReachError as obstacle:
+            raise RejectedDrawError(words("exam_draw.undrawable", cause=str(obstacle))) from obstacle
         with self._rejecting():
-            return self._posed(chosen, data=as_text(rows, "data"))
+            return self._posed(chosen, data=_in_rows(rows))
+
+    def _fitted_truth(self, problem: Problem) -> dict[Expr, Value]:
+        try:
+            return fitted_truth(self.model, self._truth, problem.values)
+        except InputError as error:  # other settings may fit it
+            raise (RejectedDrawError if self._spec.vary else InputError)(f"truth: {error}") from error
+
+    def _designs(self, values: Mapping[Expr, Value], size: int, random: Random) -> tuple[int, dict[str, str]]:
+        """The number of observations, and the inputs that were not given. X β is one vector of ``size`` entries."""
+        count, drawn = size, {}
+        for design in designs_of(self.model):
+            if (rows := values.get(design.base)) is None:
+                rows = draw_design(design, size, values, random)
+                drawn[name_of(design)] = _in_rows(rows)
+            is_tall = self._spec.size == (len(rows), len(rows)) and len(rows) > len(rows[0])
+            if not design.indices and (is_tall or name_of(design) in drawn):
+                count = 1
+        return count, drawn
 
     def _posed(self, chosen: Mapping[str, str], **observed: str) -> Problem:
         settings = {name: value for name, value in chosen.items() if name != "at"}
@@ -88,53 +119,16 @@ class Draws:
                 raise InputError(self._explained(error)) from error
 
     def _observations(self, values: Mapping[Expr, Value], size: int, random: Random) -> tuple[Value, ...]:
-        model, values = self.model, {**values, **self._truth, self.model.size: Integer(size)}
+        model, values = self.model, {**values, self.model.size: Integer(size)}
         for known in model.knowns:
             entries = values.get(owner(known))
             if depends(known, model.index) and isinstance(entries, tuple):
                 if len(entries) not in (1, size):
                     raise InputError(words("exam_draw.size", name=name_of(known), count=len(entries)))
                 values[owner(known)] = entries * (size // len(entries))
-        try:
-            values = draw_unknowns(model, values, random)
-            self._require_truth(values)
-            return draw_observations(model, values, size, random)
-        except MissingValueError as missing:
-            raise InputError(words("exam_draw.unset", name=name_of(missing.variable))) from missing
-        except OutOfReachError as obstacle:
-            raise RejectedDrawError(words("exam_draw.undrawable", cause=str(obstacle))) from obstacle
-
-    def _read_truth(self) -> dict[Expr, Value]:
-        unknowns = {name_of(unknown): unknown for unknown in self.model.unknowns}
-        truth: dict[Expr, Value] = {}
-        for written, value in self._spec.truth.items():
-            if (unknown := unknowns.get(plain_name(written))) is None:
-                near = nearest(written, unknowns)
-                refusal = "exam_truth.misspelt" if near else "exam_truth.no_unknown"
-                raise InputError(words(refusal, name=written, near=near or "", known=", ".join(unknowns)))
-            numbers = read_list(value if isinstance(value, str) else as_text(value, written))
-            is_vector = unknown != owner(unknown)
-            if (len(numbers) > 1) != is_vector or isinstance(numbers[0], tuple):
-                raise InputError(words("exam_truth.vector" if is_vector else "exam_truth.number", name=written))
-            if is_vector and Add(*numbers) != 1:
-                raise InputError(words("exam_truth.total", name=written, total=typed(Add(*numbers))))
-            truth[owner(unknown)] = numbers if is_vector else numbers[0]
-        drawn = {owner(prior.variate) for prior in self.model.priors}
-        lacking = [name for name, unknown in unknowns.items() if owner(unknown) not in {*truth, *drawn}]
-        if lacking and self._spec.size:
-            raise InputError(words("exam_truth.no_prior", name=lacking[0]))
-        return truth
-
-    def _require_truth(self, values: Mapping[Expr, Value]) -> None:
-        calculator, categories = Calculator(Context(values=values)), self.model.categories
-        for unknown in self.model.unknowns:
-            value, domain = values[owner(unknown)], self.model.context.domain_of(unknown)
-            if categories and isinstance(value, tuple) and len(value) != (size := calculator(categories.size)):
-                raise InputError(words("exam_truth.length", name=name_of(unknown), entries=len(value), size=size))
-            for entry in value if isinstance(value, tuple) else (value,):
-                if not allows(domain, entry, calculator):
-                    needed = requirement(unknown, domain)
-                    raise RejectedDrawError(words("exam_truth.not_allowed", value=typed(entry), needed=needed))
+        values = draw_unknowns(model, values, random)
+        require_allowed(model, values)
+        return draw_observations(model, values, size, random)
 
     @contextmanager
     def _rejecting(self) -> Iterator[None]:
@@ -151,3 +145,9 @@ class Draws:
             return ("vary" if is_varied else "set") + ":" + message.removeprefix("--set").removeprefix(":")
         key = "at" if message.startswith("--at") else next(iter(self._observed), "size")
         return f"{key}: {message.removeprefix(f'--{key}:').replace('--', '').strip()}"
+
+
+def _in_rows(values: tuple[Value, ...]) -> str:
+    """A number, a vector or a matrix for each observation. Matrices stand one below the other."""
+    are_matrices = isinstance(values[0], tuple) and isinstance(values[0][0], tuple)
+    return as_text([row for matrix in values for row in matrix] if are_matrices else values, "data")

@@ -15,7 +15,15 @@ from derivations.exams.key.specification import ModelSpec
 from derivations.exams.questions.formula_request import FormulaRequest
 from derivations.exams.questions.givens import as_json, blocks_of, numbers_given, unmarked
 from derivations.exams.questions.model_draws import Draws
-from derivations.exams.questions.question import Found, Question, RejectedDrawError, Task, choice_task, numerical_task
+from derivations.exams.questions.question import (
+    Found,
+    FoundArray,
+    Question,
+    RejectedDrawError,
+    Task,
+    choice_task,
+    numerical_task,
+)
 from derivations.exams.questions.results import FUNCTIONS, TOPIC_OF, Component, components, roles_of
 from derivations.exams.questions.working import (
     derivation_of,
@@ -28,6 +36,7 @@ from derivations.exams.questions.working import (
 from derivations.families.catalogue import FAMILIES
 from derivations.families.family import Rank
 from derivations.inference.core.problem import Problem, pose
+from derivations.inference.core.settings import NEXT
 from derivations.inference.core.solution import Result
 from derivations.inference.core.statistics import counted_values
 from derivations.inference.core.worked import as_typed
@@ -39,6 +48,7 @@ from derivations.teaching.pages.arguments import one_of
 from derivations.teaching.pages.filling import fill, joined, said
 from derivations.teaching.pages.reply import result_json
 from derivations.terms.context import Context
+from derivations.terms.matrices import Matrix
 from derivations.terms.symbols import name_of, owner
 from render.document import Block, plain_text
 
@@ -97,6 +107,7 @@ class ModelQuestions:
         data = problem.values.get(owner(model.observation.variate), ())
         apart = (model.size, owner(model.observation.variate))
         settings = {name_of(name): as_json(value) for name, value in problem.values.items() if name not in apart}
+        settings |= {name_of(name) + NEXT: as_json(value) for name, value in problem.at_knowns.items()}
         return Question(
             statement=[*self._statement, *blocks_of(numbers_given(problem, self._spec.counts is not None))],
             tasks=tuple(map(self._labelled, tasks)),
@@ -167,7 +178,7 @@ class ModelQuestions:
         prompt = words("exam_ask.number", what=self._what(name, problem))
         return numerical_task(name, prompt, solution, found, self._spec.tolerance)
 
-    def _numbers(self, name: str, part: Component, problem: Problem) -> Iterator[Found]:
+    def _numbers(self, name: str, part: Component, problem: Problem) -> Iterator[Found | FoundArray]:
         """The numbers, unless they make a poor question. What the lecturer has fixed outright is taken as meant."""
         quantity, numbers = part.quantity, part.numbers(self._model)
         if not numbers:
@@ -182,6 +193,8 @@ class ModelQuestions:
 
     def _is_at_an_end(self, name: str, part: Component, problem: Problem) -> bool:
         unknown, calculator = part.path[0], Calculator(Context(values=problem.values))
+        if isinstance(unknown, Matrix):
+            return False
         domain = range_without_prior(unknown, self._model) if name == "mle" else self._model.context.domain_of(unknown)
         if domain.integer or domain.points:
             return False
@@ -189,7 +202,8 @@ class ModelQuestions:
             ends = [float(end) for end in calculator.ends(domain)]
         except MissingValueError:  # the range moves with another unknown
             return False
-        return any(isclose(number.value, end) for number in part.numbers(self._model) for end in ends)
+        numbers = (number for number in part.numbers(self._model) if isinstance(number, Found))
+        return any(isclose(number.value, end) for number in numbers for end in ends)
 
     def _what(self, result: str, problem: Problem | None) -> Filling:
         """The words for a result, as it is asked for with these numbers or in general."""
@@ -214,7 +228,7 @@ class ModelQuestions:
         if at is None:
             return words("exam_result.predictive")
         key = "exam_result.next_is" if support.integer or support.points else "exam_result.density_at"
-        return words(key, value=as_typed(at))
+        return words(key, value=as_typed(at, self._model.observation.variate))
 
 
 def _chosen(result: Result) -> str | None:

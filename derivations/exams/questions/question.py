@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import Any
 
 from pydantic import JsonValue
 from sympy import Expr
@@ -10,12 +11,16 @@ from sympy import Expr
 from derivations.compute.digits import is_readable, rounded
 from derivations.errors import InputError
 from derivations.exams.key import record
+from derivations.inference.core.worked_matrices import blocks_of
 from derivations.phrases import Filling
 from derivations.teaching.pages.filling import fill
-from derivations.teaching.pages.reply import exact_text
+from derivations.teaching.pages.reply import exact_json, exact_text
+from derivations.terms.context import Value
+from derivations.terms.matrices import Blocks
 from render.document import Document, Text, plain_text
 
 _LONGEST_EXACT = 26  # characters of a value that is worth printing beside its decimal
+_NOISE = 1e-9  # beside the largest entry of a matrix
 
 
 class RejectedDrawError(InputError):
@@ -73,22 +78,57 @@ class Found:
     spread: float | None = None
 
 
-def numerical_task(name: str, prompt: Filling, solution: Document, found: Sequence[Found], tolerance: Fraction) -> Task:
-    entries = tuple(map(_entry, found))
-    numbers = [
-        record.Number(
-            label=plain_text(entry.label),
-            exact=None if number.exact is None else exact_text(number.exact),
-            value=number.value,
-        )
-        for entry, number in zip(entries, found, strict=True)
-    ]
+@dataclass(frozen=True)
+class FoundArray:
+    """The same for a vector, or for a matrix by its rows."""
+
+    label: Filling
+    exact: Value | None
+    value: list[float] | list[list[float]]
+
+
+def numerical_task(
+    name: str, prompt: Filling, solution: Document, found: Sequence[Found | FoundArray], tolerance: Fraction
+) -> Task:
+    entries = tuple(_entry(each) if isinstance(each, Found) else _array_entry(each) for each in found)
+    numbers = [_number(each) if isinstance(each, Found) else _array(each) for each in found]
     return Task(name, fill(prompt), solution, entries, record.Numbers(entries=numbers, tolerance=float(tolerance)))
 
 
 def choice_task(name: str, prompt: Filling, solution: Document, options: Sequence[str], right: str) -> Task:
     answer = record.Choice(options=list(options), right=[right])
     return Task(name, fill(prompt), solution, (Entry((), (right,)),), answer)
+
+
+def _number(found: Found) -> record.Number:
+    exact = None if found.exact is None else exact_text(found.exact)
+    return record.Number(label=plain_text(fill(found.label)), exact=exact, value=found.value)
+
+
+def _array(found: FoundArray) -> record.Array:
+    label, exact = plain_text(fill(found.label)), None if found.exact is None else exact_json(found.exact)
+    value = found.value if exact else _without_noise(found.value)
+    return record.Array.model_validate({"label": label, "exact": exact, "value": value})
+
+
+def _without_noise(value: list[Any]) -> list[Any]:
+    """A search leaves 1e-17 where the answer is 0, and no student's 0 would be within a share of that."""
+    largest = max(abs(entry) for row in value for entry in (row if isinstance(row, list) else [row]))
+
+    def cleaned(part: Any) -> Any:
+        return list(map(cleaned, part)) if isinstance(part, list) else part if abs(part) > _NOISE * largest else 0.0
+
+    return list(map(cleaned, value))
+
+
+def _array_entry(found: FoundArray) -> Entry:
+    label = fill(found.label)
+    decimal = fill(Blocks(*([rounded(number.value) for number in row] for row in _array(found).rows)))
+    exact = None if found.exact is None else blocks_of(found.exact, lambda entry: entry)
+    entries = [] if exact is None else [entry for row in exact.args for entry in row]
+    if exact is None or not all(is_readable(entry, _LONGEST_EXACT // 2) for entry in entries):
+        return Entry(label, decimal=decimal)
+    return Entry(label, fill(exact), () if all(entry.is_Integer for entry in entries) else decimal)
 
 
 def _entry(found: Found) -> Entry:

@@ -1,12 +1,13 @@
 """The results of ``solve`` that a question can ask for, and the values that make up each."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from sympy import Eq, Expr, Indexed, Integer, Symbol
 
 from derivations.compute.digits import as_decimal
-from derivations.exams.questions.question import Found
+from derivations.exams.questions.question import Found, FoundArray
 from derivations.inference.core.solution import Quantity, Result
 from derivations.models.model import Model
 from derivations.phrases import Filling, words
@@ -49,13 +50,15 @@ class Component:
     def label(self) -> Filling:
         return _joined(self.path)
 
-    def numbers(self, model: Model) -> list[Found]:
-        """The number, or one for each category."""
+    def numbers(self, model: Model) -> Sequence[Found | FoundArray]:
+        """The number, the vector or matrix, or a number for each category."""
         exact, value = self.quantity.exact, self.quantity.value
         if not isinstance(value, list):
             return [] if value is None else [Found(self.label, exact, value, self.quantity.spread)]
+        if model.categories is None:
+            return [FoundArray(self.label, exact, value)]
         exacts = exact if isinstance(exact, tuple) else [None] * len(value)
-        pairs = enumerate(zip(exacts, value, strict=True), 1)
+        pairs = enumerate(zip(exacts, cast(list[float], value), strict=True), 1)
         return [Found(self._label_of(Integer(k), model), *pair) for k, pair in pairs]
 
     def _label_of(self, category: Expr, model: Model) -> Filling:

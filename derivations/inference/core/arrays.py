@@ -53,7 +53,7 @@ def read_arrays(model: Model, data: Listing | None, named: Mapping[str, Source],
 def _in_data(model: Model, data: Listing, unset: Sequence[Matrix]) -> Iterator[Array]:
     """The observations if they are vectors, and the designs that stand beside them."""
     observed = model.observation.variate
-    designs = [known for known in unset if _is_design(known, model)] if data.table.names else []
+    designs = [known for known in unset if is_design(known, model)] if data.table.names else []
     wanted = [matrix for matrix in (observed, *designs) if isinstance(matrix, Matrix)]
     places = {matrix: _places(model, matrix, data) for matrix in wanted}
     # Those without a row for each observation, such as the A of A z + b, may well be left without values.
@@ -66,7 +66,7 @@ def _in_data(model: Model, data: Listing, unset: Sequence[Matrix]) -> Iterator[A
             yield _array(model, matrix, data)
 
 
-def _is_design(known: Matrix, model: Model) -> bool:
+def is_design(known: Matrix, model: Model) -> bool:
     """Whether it has a row for each observation, as x_n has, or for each entry of one, as the X of X β has."""
     observed, (rows, columns) = model.observation.variate, known.shape
     if known.indices:
@@ -92,10 +92,10 @@ def _array(model: Model, matrix: Matrix, listing: Listing, is_next: bool = False
 def _places(model: Model, matrix: Matrix, listing: Listing) -> list[int]:
     if len(own := _own_columns(model, matrix, listing)) == 1 and own[0] == column_named(name_of(matrix), listing):
         return own
-    if not (matrix.indices or _is_design(matrix, model)):
+    if not (matrix.indices or is_design(matrix, model)):
         return columns_of(name_of(matrix), listing, taken=())
     beside = (other for other in (model.observation.variate, *model.knowns) if depends(other, model.index))
-    others = [other for other in (*beside, *_designs(model)) if other != matrix]
+    others = [other for other in (*beside, *designs_of(model)) if other != matrix]
     return columns_of(name_of(matrix), listing, {p for other in others for p in _own_columns(model, other, listing)})
 
 
@@ -103,12 +103,12 @@ def _own_columns(model: Model, variable: Expr, listing: Listing) -> list[int]:
     """Those that bear its name. A vector is one column if it is a constant, or the response to a design."""
     name = name_of(variable)
     if isinstance(variable, Matrix):
-        is_response = variable == model.observation.variate and bool(_designs(model))
+        is_response = variable == model.observation.variate and bool(designs_of(model))
         is_column = variable.shape[1] == 1 and (is_response or not variable.indices)
         if (numbered := numbered_columns(name, listing)) or not is_column:
             return numbered
     return [] if (place := column_named(name, listing)) is None else [place]
 
 
-def _designs(model: Model) -> list[Matrix]:
-    return [known for known in model.knowns if isinstance(known, Matrix) and _is_design(known, model)]
+def designs_of(model: Model) -> list[Matrix]:
+    return [known for known in model.knowns if isinstance(known, Matrix) and is_design(known, model)]

@@ -43,7 +43,7 @@ def _quantity(quantity: Quantity) -> Json:
     fields: dict[str, Json] = {
         "latex": None if quantity.formula is None else notation.latex(quantity.formula),
         "closed_form": quantity.closed_form,
-        "exact": None if quantity.exact is None else _exact(quantity.exact),
+        "exact": None if quantity.exact is None else exact_json(quantity.exact),
         "value": result_json(quantity.value),
     }
     if quantity.log_value is not None:
@@ -53,10 +53,10 @@ def _quantity(quantity: Quantity) -> Json:
     return fields
 
 
-def _exact(value: Value) -> Json:
+def exact_json(value: Value) -> Json:
     """The value in plain text, or None if it is not finite or any entry is too long to read."""
     if isinstance(value, tuple):
-        entries = [_exact(entry) for entry in value]
+        entries = [exact_json(entry) for entry in value]
         return None if None in entries else entries
     return exact_text(value)
 

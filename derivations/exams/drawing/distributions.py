@@ -3,14 +3,16 @@
 import math
 from bisect import bisect
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from itertools import accumulate, count
+from functools import lru_cache, partial
+from itertools import count
 from random import Random
 
-from sympy import Expr, Integer, Rational, S, Symbol, Tuple
+from sympy import Basic, Expr, Integer, S, Symbol, Tuple
 
 from derivations.compute.calculator import Calculator
 from derivations.errors import OutOfReachError
+from derivations.exams.drawing.chance import SHARES, pick, pick_weighted, unit_for
+from derivations.exams.drawing.matrices import draw_matrix
 from derivations.families.continuous import GAMMA
 from derivations.families.family import Distribution
 from derivations.families.supports import over
@@ -19,35 +21,14 @@ from derivations.phrases import words
 from derivations.terms.binding import depends, free_variables, substitute
 from derivations.terms.context import Context, Value
 from derivations.terms.domain import Domain
+from derivations.terms.matrices import Matrix, MatrixNode
 from derivations.terms.symbols import owner
 from derivations.terms.written import plain
 
-_TAIL = 0.002  # of the probability at each end, which is never drawn: one wild value makes a poor exercise
-_SHARES = [_TAIL + (1 - 2 * _TAIL) * n / 1000 for n in range(1001)]
 _MOST_VALUES = 5000
-_STEPS_BETWEEN_QUARTILES = 4  # at least, after rounding
 _X = Symbol("drawn value")
 
 Values = Mapping[Expr, Value]
-
-
-def pick(random: Random, count: int) -> int:
-    """A position below the count. Of Python's generator, only ``random()`` is promised never to change."""
-    return int(random.random() * count)
-
-
-def pick_size(random: Random, size: tuple[int, int]) -> int:
-    return size[0] + pick(random, size[1] - size[0] + 1)
-
-
-def pick_several(random: Random, count: int, wanted: int) -> list[int]:
-    """So many different positions below the count."""
-    return sorted(range(count), key=lambda _: random.random())[:wanted]
-
-
-def pick_weighted(weights: Sequence[Expr], random: Random) -> int:
-    totals = list(accumulate(map(float, weights)))
-    return bisect(totals, random.random() * totals[-1])
 
 
 def draw_unknowns(model: Model, values: Values, random: Random) -> dict[Expr, Value]:
@@ -73,7 +54,10 @@ def _draw(distribution: Distribution | Mixture, values: Values, random: Random) 
         return _draw(distribution.components[pick_weighted(weights, random)], values, random)
     if distribution.total is not None:
         return _vector(distribution, calculator, random)
-    density, support = _density(distribution.formula, distribution.variate), distribution.support
+    if isinstance(distribution.variate, Matrix):
+        return draw_matrix(distribution, calculator, random, partial(_chi_squared, random))
+    density = _without_matrices(_density(distribution.formula, distribution.variate), calculator)
+    support = distribution.support
     used = free_variables(Tuple(density, support.lower, support.upper))
     table = _quantile_table(density, support, tuple(item for item in values.items() if item[0] in used))
     return table[pick(random, len(table))]
@@ -82,6 +66,17 @@ def _draw(distribution: Distribution | Mixture, values: Values, random: Random) 
 @lru_cache(maxsize=256)
 def _density(formula: Expr, variate: Expr) -> Expr:
     return substitute(plain(formula), {variate: _X})
+
+
+def _without_matrices(expr: Basic, calculator: Calculator) -> Expr:
+    """With the number for each wᵀx_n, so that it is not worked out again at every point of the density."""
+    if isinstance(expr, MatrixNode):
+        return calculator(expr)
+    return expr.func(*(_without_matrices(arg, calculator) for arg in expr.args)) if expr.has(MatrixNode) else expr
+
+
+def _chi_squared(random: Random, degrees: Expr) -> Expr:
+    return _draw(GAMMA(_X, {"shape": degrees / 2, "rate": S.Half}), {}, random)
 
 
 def _vector(distribution: Distribution, calculator: Calculator, random: Random) -> Value:
@@ -105,11 +100,11 @@ def _quantile_table(density: Expr, support: Domain, values: tuple[tuple[Expr, Va
 
 
 def _continuous_table(density: Expr, support: Domain, calculator: Calculator) -> Sequence[Expr]:
-    points = list(map(float, calculator.quantiles(over(density, _X, support), _SHARES)))
+    points = list(map(float, calculator.quantiles(over(density, _X, support), SHARES)))
     spread = points[3 * len(points) // 4] - points[len(points) // 4]
     if not 0 < spread < math.inf:
         raise OutOfReachError(words("exam_draw.no_spread"))
-    unit = Rational(10) ** math.floor(math.log10(spread / _STEPS_BETWEEN_QUARTILES))
+    unit = unit_for(spread)
     lower, upper = (float(end / unit) for end in calculator.ends(support))
     # A value is never rounded on to an end of the support, or beyond it.
     least = math.floor(lower) + 1 if math.isfinite(lower) else lower
@@ -126,10 +121,10 @@ def _discrete_table(mass: Expr, support: Domain, calculator: Calculator) -> Sequ
     seen: list[Expr] = []
     totals = [0.0]
     for value in support.points or map(Integer, count(int(lower))):
-        if totals[-1] > _SHARES[-1] or value > upper:
+        if totals[-1] > SHARES[-1] or value > upper:
             break
         if len(seen) > _MOST_VALUES:
             raise OutOfReachError(words("exam_draw.too_spread", most=f"{_MOST_VALUES:,}"))
         seen.append(value)
         totals.append(totals[-1] + float(Calculator(calculator.context.fixing({_X: value}))(mass)))
-    return [seen[min(bisect(totals, share), len(seen)) - 1] for share in _SHARES]
+    return [seen[min(bisect(totals, share), len(seen)) - 1] for share in SHARES]
