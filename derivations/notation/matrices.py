@@ -12,16 +12,20 @@ from derivations.notation.boxes import (
     DOUBLE_BARS,
     NEGATE,
     SQUARE,
+    THICK,
     Box,
     Mark,
     Rank,
     Role,
     fenced,
     held,
+    joint,
     listed,
     raised,
     row,
+    separated,
     subscript,
+    unbreakable,
 )
 from derivations.notation.order import is_matrix
 from derivations.notation.typesetter import Typesetter, notation
@@ -32,6 +36,7 @@ from derivations.terms.matrices import (
     Dot,
     Entry,
     Identity,
+    InSpace,
     Inverse,
     Matrix,
     MultivariateGamma,
@@ -133,6 +138,14 @@ def _stack(expr: Stack, typeset: Typesetter) -> Box:
 @notation(Blocks)
 def _blocks(expr: Blocks, typeset: Typesetter) -> Box:
     return _array([[typeset.in_fraction(block) for block in blocks] for blocks in expr.args])
+
+
+@notation(InSpace)
+def _in_space(expr: InSpace, typeset: Typesetter) -> Box:
+    rows, columns = shape_of(expr.args[0])
+    sizes = separated(map(typeset.script, (rows,) if columns == 1 else (rows, columns)), Mark(r" \times ", "×", 0.78))
+    space = raised(row(Mark(r"\mathbb{R}", "ℝ", 0.72)), sizes)
+    return unbreakable(row(typeset(expr.args[0]), joint(r"\in", "∈", 0.67, THICK), space, rank=Rank.RELATION))
 
 
 @notation(MultivariateGamma)

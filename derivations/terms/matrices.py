@@ -237,6 +237,10 @@ class Dot(MatrixNode):
         return shapes[0][0], shapes[-1][1]
 
 
+class InSpace(Node):
+    """``InSpace(A)`` says what shape A has, as in A ∈ ℝ^(M × D). It stands in sentences, and never in a claim."""
+
+
 class MultivariateGamma(Node):
     """``MultivariateGamma(a, D)`` is Γ_D(a) = π^(D(D-1)/4) Π_j Γ(a + (1 - j)/2), over j = 1..D."""
 

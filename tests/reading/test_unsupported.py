@@ -23,19 +23,9 @@ from derivations.terms.symbols import name_of
         ("y_n ~ Normal(mu_z_n, 1)", "mu_z_n"),
         ("y_i ~ Normal(mu_{j[i]}, 1)", "mu_{j[i]}"),
         ("z ~ Bernoulli(p); x ~ Normal(mu_z, 1)", "mu_z"),
-        ("y_n ~ Normal(w^T x_n, 1); known x", "w^T"),
-        ("w ~ Normal(0, 1); y_n ~ Normal(x_n*w^T, 1); known x", "w^T"),
-        (r"y_n ~ Bernoulli(1/(1 + e^{-w^\top x_n})); known x", r"w^\top"),
-        (r"y_n ~ Normal(x_n^{\mathsf{T}} w, 1); known x", r"x_n^{\mathsf{T}}"),
-        ("y ~ Normal(X^T, 1); known X", "X^T"),
-        ("y_n ~ Normal(w' x_n, 1); known x", "w'"),
-        ("y_n ~ Normal(x_n'*beta, 1); known x", "x_n'"),
-        ("y_n ~ Normal(w.T*x_n, 1); known x", "w.T"),
-        (r"y_n ~ Normal(\mathbf{w} \cdot x_n, 1); known x", r"\mathbf{w}"),
-        ("y ~ Normal(X*beta, sigma^2*I); known X", "I"),
     ],
 )
-def test_groups_and_matrices_are_refused_as_typed(text, named):
+def test_groups_are_refused_as_typed(text, named):
     with pytest.raises(InputError, match="known") as caught:
         read_model(text)
     assert str(caught.value).startswith(f"{named} ")
@@ -67,7 +57,7 @@ def test_groups_and_matrices_are_refused_as_typed(text, named):
         (r"\boldsymbol{\theta} ~ Dirichlet(\boldsymbol{\alpha}); x ~ Categorical(\boldsymbol{\theta})", [], "theta"),
     ],
 )
-def test_what_only_looks_like_them_keeps_its_meaning(text, given, unknowns):
+def test_what_only_looks_like_groups_or_matrices_keeps_its_meaning(text, given, unknowns):
     assert list(map(name_of, read_model(text, given).unknowns)) == unknowns.split()
 
 

@@ -4,7 +4,7 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
-from derivations.columns import Rows
+from derivations.columns import Rows, column_of
 from derivations.compute.digits import typed
 from derivations.errors import InputError
 from derivations.phrases import Phrase, words
@@ -26,6 +26,12 @@ def structured(numbers: tuple[Any, ...], matrix: Matrix, name: Phrase | str, lev
     if not is_definite:
         raise InputError(words("size.not_definite", name=name))
     return symmetric
+
+
+def require_positive(numbers: tuple[Value, ...], name: Phrase | str) -> None:
+    """For the diagonal of a covariance."""
+    if (least := column_of(numbers).floats.min()) <= 0:
+        raise InputError(words("size.not_positive", name=name, entry=f"{least:g}"))
 
 
 def _exactly(rows: tuple[Any, ...], name: Phrase | str) -> tuple[tuple[Value, ...], bool]:

@@ -7,10 +7,11 @@ from sympy import Expr, Integer
 
 from derivations.errors import InputError
 from derivations.inference.core.arrays import Array, matrices_of
-from derivations.inference.core.definiteness import structured
+from derivations.inference.core.definiteness import require_positive, structured
 from derivations.models.model import Model
 from derivations.phrases import Phrase, words
 from derivations.terms.context import Value
+from derivations.terms.domain import POSITIVE
 from derivations.terms.matrices import Matrix
 from derivations.terms.symbols import name_of
 
@@ -42,6 +43,8 @@ class Dimensions:
         fitted = []
         for array in sorted(arrays, key=self._uncertainty):
             if (numbers := self._nested(array)) is not None:
+                if self._model.context.domain_of(array.matrix) == POSITIVE:
+                    require_positive(numbers, self._name(array))
                 numbers = structured(numbers, array.matrix, self._name(array), len(self._axes(array)))
                 fitted.append(replace(array, numbers=numbers))
         return fitted

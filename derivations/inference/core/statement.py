@@ -14,13 +14,15 @@ from derivations.terms.assumption import Origin
 from derivations.terms.binding import substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
-from derivations.terms.domain import REAL, Domain
+from derivations.terms.domain import POSITIVE, REAL, Domain
+from derivations.terms.matrices import InSpace, Matrix
 from derivations.terms.written import plain
 
 
 def state_model(board: Board, model: Model, names: Naming) -> None:
     observation = model.observation
     x = observation.whole(observation.variate)
+    _state_shapes(board, model)
     board.say("model.observe", N=model.size, data=names.data, x=x, n=model.index)
     _state(board, names.observation, observation)
     board.say("model.support", support=described(observation.variate, observation.support))
@@ -37,7 +39,21 @@ def state_model(board: Board, model: Model, names: Naming) -> None:
         board.say("model.conditions", conditions=limits)
 
 
+def _state_shapes(board: Board, model: Model) -> None:
+    """Those of all but the observation, whose shape is its support."""
+    observed = model.observation.variate
+    if others := [name for name in (*model.unknowns, *model.knowns) if isinstance(name, Matrix)]:
+        board.say("shaped.spaces", spaces=tuple(map(InSpace, others)))
+    if definite := tuple(m for m in (*others, observed) if isinstance(m, Matrix) and m.structure.is_definite):
+        board.say("shaped.all_definite" if len(definite) > 1 else "shaped.definite", matrices=definite)
+
+
 def described(variable: Expr, domain: Domain) -> Phrase:
+    if isinstance(variable, Matrix):
+        is_positive = domain == POSITIVE
+        return (
+            words("shaped.positive", vector=variable) if is_positive else words("model.range", range=InSpace(variable))
+        )
     if values := listed_values(domain):
         return words("model.among", variable=variable, values=values)
     key = "model.integer_range" if domain.integer else "model.range"

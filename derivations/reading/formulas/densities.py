@@ -6,7 +6,7 @@ from dataclasses import replace
 from sympy import Dummy, Expr, Indexed, Integer, Piecewise, Symbol, Tuple
 
 from derivations.families.catalogue import FAMILIES
-from derivations.families.family import Distribution, Family, Parameter
+from derivations.families.family import Distribution, Family, Parameter, Rank
 from derivations.families.supports import Categories
 from derivations.phrases import words
 from derivations.reading.formulas.matrices import is_matrix
@@ -112,7 +112,8 @@ def member(
     if Tuple(variate, *arguments.values()).has(Piecewise):
         raise ReadingError(words("meaning.cases_in_distribution"), span)
     exact = {spelling: evaluated(value, span) for spelling, value in arguments.items()}
-    placeholders = {spelling: Dummy() if value.is_number else value for spelling, value in exact.items()}
+    numbers = {spelling for p, spelling in zip(family.parameters, exact, strict=True) if p.rank is Rank.NUMBER}
+    placeholders = {s: Dummy() if value.is_number and s in numbers else value for s, value in exact.items()}
     point = Dummy() if (exact_variate := evaluated(variate, span)).is_number else exact_variate
     values = {point: exact_variate} | {placeholders[spelling]: value for spelling, value in exact.items()}
     evaluated(family(point, placeholders, categories).formula, span, values)

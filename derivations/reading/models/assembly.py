@@ -1,16 +1,17 @@
 """From checked statements to the distributions and the context of a model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from sympy import Basic, Eq, Expr, Indexed, Integer, Sum, Symbol, Tuple, true
+from sympy import Basic, Eq, Expr, Indexed, Integer, S, Sum, Symbol, Tuple, true
 
 from derivations.families.discrete import listed
-from derivations.families.family import Distribution
+from derivations.families.family import Distribution, Rank
 from derivations.families.supports import Categories
 from derivations.models.model import Mixture, Model
 from derivations.phrases import Phrase, words
 from derivations.reading.formulas.densities import member
-from derivations.reading.models.clauses import Assignment, Clause, Inequality, Membership
+from derivations.reading.models.clauses import Assignment, Clause, Inequality, Membership, as_value
 from derivations.reading.models.distributions import Argument, Component, hull, support_from
 from derivations.reading.models.domains import (
     Requirements,
@@ -21,11 +22,13 @@ from derivations.reading.models.domains import (
     shown,
     variables_of,
 )
+from derivations.reading.models.shaping import require_rank
 from derivations.reading.names.exact import evaluated
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.terms.binding import substitute
 from derivations.terms.context import Context, Value
 from derivations.terms.domain import COUNT, PROBABILITY, REAL, SIZE, Domain
+from derivations.terms.matrices import Matrix, Structure, is_number, shape_of
 from derivations.terms.symbols import fresh, name_of, owner, vector
 from derivations.terms.variable import Variable
 from derivations.terms.written import Factors, Terms, plain
@@ -56,10 +59,18 @@ class Stated:
 
 class Assembly:
     def __init__(
-        self, priors: list[Stated], observation: Stated, unknowns: list[Expr], knowns: list[Expr], index: str
+        self,
+        priors: list[Stated],
+        observation: Stated,
+        unknowns: list[Expr],
+        knowns: list[Expr],
+        index: str,
+        matrices: Mapping[Expr, Matrix],
     ) -> None:
         self.priors, self.observation, self.unknowns, self.knowns = priors, observation, unknowns, list(knowns)
-        self.taken = {name_of(variable) for variable in (observation.variate, *unknowns, *knowns)}
+        self.matrices = matrices
+        self.dimensions = sorted({size for m in matrices.values() for size in m.shape if size.is_Symbol}, key=str)
+        self.taken = {name_of(variable) for variable in (observation.variate, *unknowns, *knowns, *self.dimensions)}
         self.index = self.new_symbol(index or "n", "n", "i", "j")
         self.size = self.new_symbol("N", "M")
         self.categories = self.find_categories()
@@ -86,7 +97,7 @@ class Assembly:
         return Categories(index, Integer(len(lists[0].value)) if is_fixed else self.new_symbol("K", "C", "J"))
 
     def find_entries(self) -> dict[Basic, Basic]:
-        """What each name stands for where it is not a plain symbol: x_n for x, θ_k for θ."""
+        """What each name stands for where it is not a plain symbol: x_n for x, θ_k for θ, and a ``Matrix``."""
         entries: dict[Basic, Basic] = {
             variable: vector(name_of(variable))[self.index] for variable in self.knowns if isinstance(variable, Indexed)
         }
@@ -101,6 +112,8 @@ class Assembly:
             if self.observation.is_vector:
                 entries[self.observation.variate] = observed[self.index, k]
             self.refuse_vectors_as_numbers(set(vectors))
+        for name, matrix in self.matrices.items():
+            entries[name] = entries[matrix] = matrix.named(entries.get(name, matrix.label))
         return entries
 
     def refuse_vectors_as_numbers(self, vectors: set[Expr]) -> None:
@@ -135,7 +148,7 @@ class Assembly:
         if isinstance(observation, Mixture):
             observation = self.as_density(observation)
         unknowns, knowns = (tuple(map(self.indexed, names)) for names in (self.unknowns, self.knowns))
-        domains = {self.size: SIZE} | dict.fromkeys(unknowns + knowns, REAL)
+        domains = dict.fromkeys((self.size, *self.dimensions), SIZE) | dict.fromkeys(unknowns + knowns, REAL)
         if self.categories and not self.categories.size.is_number:
             domains[self.categories.size] = Domain(Integer(2), integer=True)
         context = self.requirements.context
@@ -147,13 +160,16 @@ class Assembly:
 
     def variable(self, name: Expr, context: Context, random: bool = False) -> Variable:
         """x_n has the plate of the observations, and θ_k the shape of a vector."""
-        indices = name.indices if isinstance(name, Indexed) else ()
+        indices = name.indices if isinstance(name, Indexed | Matrix) else ()
         plates = (Tuple(self.index, 1, self.size),) if self.index in indices else ()
         shape = (self.categories.size,) if self.categories and self.categories.index in indices else ()
+        if isinstance(name, Matrix):
+            shape = name.shape[:1] if name.shape[1] == 1 else name.shape
         return Variable(name, plates, shape, context.domain_of(name), random)
 
     def distribution(self, draw: Stated, component: Component) -> Distribution:
         variate = self.indexed(draw.variate)
+        require_rank(variate, component.family.rank if component.family else Rank.NUMBER, draw.span)
         if component.formula is not None:
             support = support_from(draw.clauses, draw.variate, component)
             return Distribution(variate, self.indexed(component.formula), support.substituted(self.entries))
@@ -164,10 +180,12 @@ class Assembly:
             if len(table) < len(component.table) or not all(value.is_number and value.is_real for value in table):
                 raise ReadingError(words("drawn.equal_values"), component.span)
             return listed(variate, table)
-        arguments = {argument.spelling: self.argument(argument, component) for argument in component.arguments}
+        arguments = {argument.spelling: self.argument(argument, component, variate) for argument in component.arguments}
         return member(component.family, variate, arguments, self.categories, component.span)
 
-    def argument(self, argument: Argument, component: Component) -> Expr:
+    def argument(self, argument: Argument, component: Component, variate: Expr) -> Expr:
+        if argument.parameter.rank is not Rank.NUMBER:
+            return self.named(argument, variate) if isinstance(argument.value, Tuple) else self.indexed(argument.value)
         for value in _entries(argument):
             if (exact := evaluated(value, argument.span)).is_number:
                 self.requirements.place(exact, argument.parameter.domain, _role(argument, component), argument.span)
@@ -179,10 +197,26 @@ class Assembly:
         self.requirements.domains[entry] = argument.parameter.domain
         return entry
 
+    def named(self, argument: Argument, variate: Expr) -> Expr:
+        """A vector or a matrix that is listed gets a name, so that the derivation stays general."""
+        letter, size = argument.parameter.letter, shape_of(variate)[0]
+        name = vector(self.new_symbol(letter, f"{letter}_0", f"{letter}_1").name)
+        is_vector = argument.parameter.rank is Rank.VECTOR
+        matrix = Matrix(name, size, 1) if is_vector else Matrix(name, size, size, Structure.DEFINITE)
+        self.values[name] = as_value(argument.value)
+        self.knowns.append(matrix)
+        return matrix
+
     def restrict(self, clause: Clause) -> None:
         if self.observation.variate in mentioned(clause):
             raise ReadingError(words("clause.range_of_observation", name=self.observation.variate), clause.span)
         match clause:
+            case Inequality(lesser=S.Zero, greater=Matrix(structure=Structure.DEFINITE), is_strict=True):
+                pass
+            case Inequality() | Membership() if names := _matrices_ranged(clause):
+                raise ReadingError(words("matrix_model.range", name=shown(names[0])), clause.span)
+            case Assignment(subject=Matrix() as subject, value=value) if isinstance(value, tuple) or value.is_number:
+                self.assign(subject, value, clause.span)
             case Inequality(lesser=lesser, greater=greater):
                 self.requirements.assume(replace(clause, lesser=self.indexed(lesser), greater=self.indexed(greater)))
             case Membership(subject=subject, domain=domain):
@@ -197,12 +231,15 @@ class Assembly:
                 if isinstance(target, Indexed) != isinstance(value, tuple):
                     key = "stated.takes_list" if isinstance(target, Indexed) else "stated.takes_number"
                     raise ReadingError(words(key, name=shown(target)), clause.span)
-                if self.values.setdefault(owner(target), value) != value:
-                    raise ReadingError(words("stated.two_values", name=shown(target)), clause.span)
+                self.assign(target, value, clause.span)
+
+    def assign(self, target: Expr, value: Value, span: Span) -> None:
+        if self.values.setdefault(owner(target), value) != value:
+            raise ReadingError(words("stated.two_values", name=shown(target)), span)
 
     def check_values(self, restrictions: list[Clause]) -> None:
         for clause in restrictions:
-            if isinstance(clause, Assignment):
+            if isinstance(clause, Assignment) and not isinstance(clause.subject, Matrix):
                 domain = self.requirements.domains.get(self.indexed(clause.subject), REAL)
                 for number in clause.value if isinstance(clause.value, tuple) else (clause.value,):
                     if not contains(domain, number):
@@ -230,6 +267,10 @@ class Assembly:
 
     def require_argument(self, argument: Argument, component: Component) -> None:
         parameter = argument.parameter
+        if parameter.rank is Rank.MATRIX and not isinstance(argument.value, Tuple):
+            self.requirements.make_definite(self.exact(argument.value), _role(argument, component), argument.span)
+        if parameter.rank is not Rank.NUMBER:
+            return
         if parameter.sums_to_one and isinstance(argument.value, Tuple):
             self.probabilities(list(argument.value), argument.span)
             return
@@ -277,6 +318,11 @@ def _is_named_later(argument: Argument) -> bool:
     return is_numerical and not argument.parameter.sums_to_one
 
 
+def _matrices_ranged(clause: Inequality | Membership) -> list[Expr]:
+    sides = (clause.lesser, clause.greater) if isinstance(clause, Inequality) else (clause.subject,)
+    return [side for side in sides if not is_number(side)]
+
+
 def _entries(argument: Argument) -> list[Expr]:
     return list(argument.value) if isinstance(argument.value, Tuple) else [argument.value]
 
@@ -294,7 +340,7 @@ def _needed(component: Component, part: Distribution) -> Basic:
     """What the family requires of its arguments together, such as a < b of Uniform(a, b)."""
     assert component.family is not None
     leading = (part.categories,) if part.categories else ()
-    placeholders = [Symbol(f"#{position}") for position in range(len(part.positional))]
+    placeholders = [Symbol(f"#{n}") if is_number(value) else value for n, value in enumerate(part.positional)]
     needed = component.family.requires(*leading, *placeholders)
     if needed is true:
         return true

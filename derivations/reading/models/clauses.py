@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
-from sympy import Abs, Expr, S, oo
+from sympy import Abs, Expr, S, Tuple, oo
 
 from derivations.phrases import words
+from derivations.reading.names.exact import evaluated
 from derivations.reading.names.names import label_of
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.reading.syntax.tree import (
@@ -23,7 +24,10 @@ from derivations.reading.syntax.tree import (
     scripts_of,
     word_of,
 )
+from derivations.terms.context import Value
 from derivations.terms.domain import COUNT, POSITIVE, REAL, Domain
+from derivations.terms.matrices import Matrix
+from derivations.terms.written import plain
 
 Read = Callable[[Tree], Expr]
 _SETS = {"ℝ": REAL, "R": REAL, "ℤ": Domain(integer=True), "Z": Domain(integer=True)}
@@ -47,7 +51,7 @@ class Membership:
 @dataclass(frozen=True)
 class Assignment:
     subject: Expr
-    value: Expr | tuple[Expr, ...]
+    value: Value
     span: Span
 
 
@@ -77,6 +81,22 @@ def read_clauses(tree: Tree, read: Read) -> list[Clause]:
     return clauses
 
 
+def listed_numbers(tree: Tree, read: Read) -> Tuple:
+    """A vector ``[1, 2]``, or a matrix ``[[1, 2], [3, 4]]`` by its rows."""
+    rows = [items_of(item.content if isinstance(item, Group) else item) for item in items_of(tree.children[0])]
+    for position, row in enumerate(rows, 1):
+        if len(row) != len(rows[0]):
+            raise ReadingError(words("data.unequal_rows", row=position, count=len(row), first=len(rows[0])), tree.span)
+    numbers = [Tuple(*(evaluated(read(entry), entry.span) for entry in row)) for row in rows]
+    if not all(entry.is_number for row in numbers for entry in row):
+        raise ReadingError(words("matrix_model.only_numbers"), tree.span)
+    return Tuple(*(row if len(row) > 1 else row[0] for row in numbers))
+
+
+def as_value(listed: Expr) -> Value:
+    return tuple(map(as_value, listed)) if isinstance(listed, Tuple) else plain(listed)
+
+
 def _take_until_relation(items: list[Tree]) -> list[Tree]:
     taken = []
     while items and not isinstance(items[0], Relation):
@@ -102,7 +122,9 @@ def _equation(relation: Relation, further: list[Tree], read: Read) -> Clause:
     if isinstance(value, Group) and isinstance(value.content, Listing):
         if value.opener in ("{", r"\{"):
             return Membership(read(subject), _set(value, read), relation.span)
-        return Assignment(read(subject), tuple(map(read, value.content.items)), relation.span)
+        if isinstance(name := read(subject), Matrix):
+            return Assignment(name, as_value(listed_numbers(value, read)), relation.span)
+        return Assignment(name, tuple(map(read, value.content.items)), relation.span)
     return Assignment(read(subject), read(value), relation.span)
 
 

@@ -10,6 +10,7 @@ from derivations.phrases import words
 from derivations.reading.formulas.formula import unambiguous
 from derivations.reading.models.distributions import calls_in, names_a_probability
 from derivations.reading.models.domains import variables_of
+from derivations.reading.models.shaping import Shaping
 from derivations.reading.models.statements import Statements
 from derivations.reading.names.exact import evaluated
 from derivations.reading.names.names import label_of, spelling
@@ -49,6 +50,7 @@ class Declarations:
     declared: set[str]
     vocabulary: Vocabulary
     uses: dict[Expr, Span] = field(default_factory=dict)
+    shaping: Shaping | None = None  # if the model has vectors or matrices
 
     @classmethod
     def of(cls, statements: Statements, given: Collection[str]) -> "Declarations":
@@ -64,7 +66,8 @@ class Declarations:
         symbols = frozenset(name for name in declared if not index or Name.of(name).subscript != index)
         return cls(drawn, index, declared, Vocabulary(symbols, frozenset(index), is_closed=True))
 
-    def written(self, tree: Tree, dialect: Dialect) -> Expr:
+    def drafted(self, tree: Tree, dialect: Dialect) -> Expr:
+        """The formula before its names have shapes."""
         if sum(1 for _ in tree.walk()) > _MOST_PARTS:
             raise ReadingError(words("stated.too_many_parts", most=_MOST_PARTS), tree.span)
         expr = unambiguous(tree, dialect, self.vocabulary)
@@ -73,7 +76,11 @@ class Declarations:
         # The observation is one variable, with or without its index.
         observed = self.drawn[-1]
         replacements |= {entry: Symbol(observed) for entry in expr.atoms(Indexed) if name_of(entry) == observed}
-        expr = substitute(expr, replacements)
+        return substitute(expr, replacements)
+
+    def written(self, tree: Tree, dialect: Dialect, is_drawn: bool = True) -> Expr:
+        expr = self.drafted(tree, dialect)
+        expr = self.shaping.typed(expr, tree.span, is_drawn) if self.shaping else expr
         evaluated(expr, tree.span)
         places = {variable: _place(variable, tree) for variable in variables_of(expr)}
         for variable in sorted(places, key=lambda v: places[v]):

@@ -1,17 +1,18 @@
 """What follows a '~': a family with its arguments, a typed density, listed values, or a mixture of these."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from sympy import Expr, Max, Min, S, Symbol, Tuple, oo
 
 from derivations.families.catalogue import FAMILIES
-from derivations.families.family import Family, Parameter
+from derivations.families.continuous import NORMAL
+from derivations.families.family import Family, Parameter, Rank
+from derivations.families.multivariate import MULTIVARIATE_NORMAL
 from derivations.phrases import Phrase, wording, words
 from derivations.reading.formulas.densities import FAMILY_NAMES
 from derivations.reading.formulas.products import unwrapped
-from derivations.reading.models.clauses import Assignment, Clause, Inequality, Membership, Read
+from derivations.reading.models.clauses import Assignment, Clause, Inequality, Membership, Read, listed_numbers
 from derivations.reading.models.domains import intersection, mentioned, shown, variables_of, whole_numbers
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.reading.syntax.spelling import nearest
@@ -32,12 +33,12 @@ from derivations.reading.syntax.tree import (
 from derivations.terms.domain import PROBABILITY, REAL, Domain
 
 TYPED = ("density", "mass")
-WITHOUT_MATRICES = words("unsupported.matrices")
-_MULTIVARIATE = re.compile(r"(?i)multivariate.*|mv[nt].*|.*wishart")
 _MOST_COMPONENTS = 20
 _MOST_ENTRIES = 40
 _OTHER_NAMES = {"pdf": "density", "pmf": "mass", "Multinoulli": "Categorical"}
+_COVARIANCES = ("var", "covariance")
 _OTHER_KEYWORDS = {
+    "Sigma": "cov", "Lambda": "precision", "nu": "df", "dof": "df",
     "mu": "mean", "loc": "location", "sigma": "sd", "std": "sd", "variance": "var", "tau": "precision",
     "lambda": "rate", "lam": "rate", "prob": "p", "size": "n", "trials": "n", "alpha": "a", "beta": "b",
     "min": "lower", "max": "upper", "low": "lower", "high": "upper",
@@ -83,7 +84,14 @@ def calls_in(tree: Tree) -> list[tuple[Tree | None, Tree, Group]]:
     return calls
 
 
-def read_components(tree: Tree, read: Read) -> list[Component]:
+def family_of(head: Tree, group: Group, is_vector: bool = False) -> Family | None:
+    """A normal is multivariate if its variate ``is_vector``, or if it is given a covariance."""
+    family = FAMILY_NAMES.get(word_of(head))
+    keywords = (word_of(item.sides[0]) for item in items_of(group.content) if isinstance(item, Relation))
+    return MULTIVARIATE_NORMAL if family is NORMAL and (is_vector or "cov" in keywords) else family
+
+
+def read_components(tree: Tree, read: Read, is_vector: bool = False) -> list[Component]:
     calls = calls_in(tree)
     if len(calls) > _MOST_COMPONENTS:
         raise ReadingError(words("drawn.too_many_parts", most=_MOST_COMPONENTS), calls[_MOST_COMPONENTS][1].span)
@@ -93,7 +101,7 @@ def read_components(tree: Tree, read: Read) -> list[Component]:
             raise ReadingError(words("drawn.no_weight"), head.span)
         name, share = word_of(head), unwrapped(read(weight)) if weight else S.One
         component = Component(name, head.span.through(group.span), share)
-        if family := FAMILY_NAMES.get(name):
+        if family := family_of(head, group, is_vector):
             components.append(replace(component, family=family, arguments=_arguments(family, group, read)))
         elif name in TYPED:
             components.append(replace(component, formula=read(group.content)))
@@ -105,8 +113,6 @@ def read_components(tree: Tree, read: Read) -> list[Component]:
 
 
 def _no_family(name: str) -> Phrase:
-    if _MULTIVARIATE.fullmatch(name):
-        return words("drawn.multivariate", name=name, why=WITHOUT_MATRICES)
     names = [*FAMILIES, *TYPED, "Discrete"]
     if near := _OTHER_NAMES.get(name) or nearest(name, names):
         return words("drawn.misspelt_family", name=name, near=near)
@@ -130,6 +136,7 @@ def _arguments(family: Family, group: Group, read: Read) -> tuple[Argument, ...]
     for position, item in enumerate(items):
         if isinstance(item, Relation) and item.signs == ("=",):
             spelling, value = word_of(item.sides[0]), item.sides[1]
+            spelling = "cov" if spelling in _COVARIANCES and "cov" in by_spelling else spelling
             if spelling not in by_spelling:
                 raise ReadingError(_no_argument(family, spelling, by_spelling), item.sides[0].span)
         elif position < len(family.parameters):
@@ -154,6 +161,8 @@ def _no_argument(family: Family, name: str, spellings: Collection[str]) -> Phras
 
 def _value(family: Family, parameter: Parameter, tree: Tree, read: Read) -> Expr:
     entries = items_of(tree.content) if isinstance(tree, Group) else ()
+    if len(entries) > 1 and parameter.rank is not Rank.NUMBER:
+        return listed_numbers(tree, read)
     if len(entries) > 1:
         if not parameter.is_vector:
             raise ReadingError(words("drawn.not_a_list", name=parameter.name, family=family.name), tree.span)

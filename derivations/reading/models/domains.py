@@ -2,7 +2,26 @@
 
 from dataclasses import dataclass, field, replace
 
-from sympy import Basic, Dummy, Eq, Expr, Indexed, Interval, Le, Lt, Mul, S, Symbol, Tuple, ceiling, floor, oo, together
+from sympy import (
+    Add,
+    Basic,
+    Dummy,
+    Eq,
+    Expr,
+    Gt,
+    Indexed,
+    Interval,
+    Le,
+    Lt,
+    Mul,
+    S,
+    Symbol,
+    Tuple,
+    ceiling,
+    floor,
+    oo,
+    together,
+)
 from sympy.solvers.inequalities import reduce_rational_inequalities
 
 from derivations.algebra.signs import sign_of
@@ -11,6 +30,9 @@ from derivations.reading.models.clauses import Clause, Inequality, Membership
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.terms.context import Context
 from derivations.terms.domain import POSITIVE, REAL, Domain
+from derivations.terms.matrices import Determinant, Diagonal, Identity, Inverse, Matrix, Ones
+from derivations.terms.products import dot, factors_of, is_definite, is_symmetric
+from derivations.terms.symbols import owner
 
 _HIGHEST_DEGREE = 2  # beyond this, the ends of a domain are not worth reading
 
@@ -20,7 +42,12 @@ def is_variable(expr: Basic) -> bool:
 
 
 def variables_of(expr: Basic) -> set[Expr]:
-    """The symbols and entries in an expression, without the entries' indices."""
+    """The symbols and entries in an expression, without indices. A matrix counts as its name, without its sizes."""
+    if isinstance(expr, Matrix):
+        name = expr.base.name.rstrip("_")  # marked where it also occurs with an index
+        return {expr.label if expr.indices else Symbol(name)}
+    if isinstance(expr, Identity | Ones):
+        return set()
     return {expr} if is_variable(expr) else set().union(*map(variables_of, expr.args))
 
 
@@ -32,7 +59,7 @@ def mentioned(clause: Clause) -> set[Expr]:
 
 
 def shown(expr: Expr) -> str:
-    return str(expr.base if isinstance(expr, Indexed) else expr).replace("**", "^")
+    return str(owner(expr)).replace("**", "^")
 
 
 def described(domain: Domain) -> Phrase:
@@ -140,6 +167,19 @@ class Requirements:
         elif sign is None:
             self.conditions.append(relation(lesser, greater, evaluate=False))
 
+    def make_definite(self, matrix: Expr, what: Phrase, span: Span) -> None:
+        """Requires a covariance, a precision or a scale to be positive definite, and so the v of v R to be positive."""
+        if not is_symmetric(matrix):
+            raise ReadingError(words("matrix_model.not_symmetric", role=what), span)
+        for part in (matrix, *(inverse.args[0] for inverse in sorted(matrix.atoms(Inverse), key=str))):
+            for term in Add.make_args(part):
+                scale, factors = factors_of(term)
+                self.place(scale, POSITIVE, words("matrix_model.multiple", role=what) if factors else what, span)
+        for diagonal in sorted(matrix.atoms(Diagonal), key=str):
+            self.domains |= {entries: POSITIVE for entries in diagonal.args if isinstance(entries, Matrix)}
+        if not is_definite(matrix, lambda number: sign_of(number, self.context) == 1):
+            self.conditions.append(Gt(Determinant(dot(*factors_of(matrix)[1])), 0, evaluate=False))
+
     def order_ends(self, ends: Inequality) -> None:
         """Requires a support to have some width. One such as θ t is positive factor by factor, as a scale is."""
         width = ends.greater - ends.lesser
@@ -171,7 +211,7 @@ class Requirements:
         variable, *others = variables_of(gap)
         x = Dummy(real=True)
         function = gap.xreplace({variable: x})
-        if others or not function.is_rational_function(x) or _degree(function) > _HIGHEST_DEGREE:
+        if others or gap.has(Matrix) or not function.is_rational_function(x) or _degree(function) > _HIGHEST_DEGREE:
             return None
         known = self.domains.get(variable, REAL)
         within = Interval(known.lower if known.lower.is_number else -oo, known.upper if known.upper.is_number else oo)

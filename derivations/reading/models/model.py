@@ -1,12 +1,12 @@
 """The model language: statements to a ``Model``, with every name classified and given its domain."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
-from sympy import Expr, Indexed, Symbol
+from sympy import Expr, Indexed, Integer, S, Symbol
 
 from derivations.errors import InputError
 from derivations.models.model import Model
@@ -14,16 +14,19 @@ from derivations.phrases import words
 from derivations.reading.models.assembly import Assembly, Stated
 from derivations.reading.models.clauses import Assignment, Clause, read_clauses
 from derivations.reading.models.declarations import Declarations
-from derivations.reading.models.distributions import TYPED, read_components
+from derivations.reading.models.distributions import TYPED, Component, read_components
 from derivations.reading.models.domains import mentioned, variables_of
-from derivations.reading.models.statements import Draw, Statements, read_statements
-from derivations.reading.models.unsupported import refuse_unsupported
+from derivations.reading.models.groups import refuse_groups
+from derivations.reading.models.matrix_notation import MatrixNotation
+from derivations.reading.models.shaping import Drafted, Shaping
+from derivations.reading.models.statements import Draw, Space, Statements, read_statements
 from derivations.reading.names.exact import evaluated
 from derivations.reading.names.names import spelling
 from derivations.reading.syntax.place import ReadingError, Span, quoting
 from derivations.reading.syntax.spelling import nearest
 from derivations.reading.syntax.tokens import Dialect
-from derivations.reading.syntax.tree import Tree
+from derivations.reading.syntax.tree import Number, Tree, word_of
+from derivations.terms.matrices import Matrix, Shape
 from derivations.terms.symbols import Name, name_of
 
 
@@ -37,8 +40,15 @@ def read_model(text: str, given: Collection[str] = ()) -> Model:
                 read_clauses(restriction.tree, lambda tree: Symbol("x"))
             raise InputError(words("stated.no_observation"))
         declarations = Declarations.of(statements, given)
-        refuse_unsupported(text, statements, declarations, given)
-        return _Reader(statements, declarations, set(given)).model()
+        typed = MatrixNotation(text, statements, declarations, given)
+        refuse_groups(typed)
+        reader = _Reader(statements, declarations, set(given))
+        if typed.has_matrices:
+            statements.draws = [
+                replace(d, distribution=typed.with_transposes(d.distribution)) for d in statements.draws
+            ]
+            reader.find_shapes()
+        return reader.model()
 
 
 @dataclass
@@ -46,6 +56,27 @@ class _Reader:
     statements: Statements
     declarations: Declarations
     given: set[str]
+    matrices: dict[Expr, Matrix] = field(default_factory=dict)  # by the symbol or the entry that names each
+
+    def find_shapes(self) -> None:
+        """Twice, since the first time tells which of the normals are multivariate."""
+        declarations = self.declarations
+        declarations.vocabulary = replace(declarations.vocabulary, has_matrices=True)
+        spaces = {
+            Symbol(spelling(name).removesuffix(f"_{declarations.index}")): _shape(space)
+            for space in self.statements.spaces
+            for name in space.names
+        }
+        for _ in range(2):
+            drafts = [
+                Drafted(Symbol(name), draw.variate.span, self.components(draw, name, declarations.drafted))
+                for draw, name in zip(self.statements.draws, declarations.drawn, strict=True)
+            ]
+            declarations.shaping = Shaping(drafts, spaces, declarations.declared)
+            self.matrices = declarations.shaping.matrices
+
+    def components(self, draw: Draw, name: str, read: Callable[..., Expr]) -> list[Component]:
+        return read_components(draw.distribution, partial(read, dialect=draw.dialect), Symbol(name) in self.matrices)
 
     def model(self) -> Model:
         draws = [
@@ -59,14 +90,16 @@ class _Reader:
         self.check_entries(draws, used, known)
         *priors, observation = draws
         priors = _in_order(priors)
-        others = [variable for variable in used if variable not in {draw.variate for draw in draws}]
+        sizes = {size for matrix in self.matrices.values() for size in matrix.shape}
+        others = [variable for variable in used if variable not in {draw.variate for draw in draws} | sizes]
         unknowns = [prior.variate for prior in priors] or [v for v in others if name_of(v) not in known]
         if not unknowns:
             raise ReadingError(words("declared.nothing_unknown"), observation.span)
         knowns = [variable for variable in others if variable not in unknowns]
 
         def assembled(with_priors: list[Stated]) -> Model:
-            return Assembly(with_priors, observation, unknowns, knowns, self.declarations.index).model(restrictions)
+            assembly = Assembly(with_priors, observation, unknowns, knowns, self.declarations.index, self.matrices)
+            return assembly.model(restrictions)
 
         model = assembled(priors)
         with suppress(ReadingError):
@@ -74,12 +107,11 @@ class _Reader:
         return model
 
     def clauses(self, tree: Tree, dialect: Dialect) -> list[Clause]:
-        return read_clauses(tree, lambda part: evaluated(self.declarations.written(part, dialect), part.span))
+        return read_clauses(tree, lambda part: evaluated(self.declarations.written(part, dialect, False), part.span))
 
     def stated(self, draw: Draw, name: str) -> Stated:
-        read = partial(self.declarations.written, dialect=draw.dialect)
         earlier, self.declarations.uses = self.declarations.uses, {}
-        components = read_components(draw.distribution, read)
+        components = self.components(draw, name, self.declarations.written)
         if draw.support and not any(component.name in TYPED for component in components):
             raise ReadingError(words("drawn.own_support", family=components[0].name), draw.support.span)
         clauses = self.clauses(draw.support, draw.dialect) if draw.support else []
@@ -92,8 +124,9 @@ class _Reader:
         """The names that are not to be estimated. Every name that a statement is about must be in the model."""
         names = {name_of(variable) for variable in used} | set(self.declarations.drawn)
         declared = [(self.known_name(tree, names), tree.span) for tree in self.statements.known]
+        shaped = [(self.known_name(tree, names), tree.span) for space in self.statements.spaces for tree in space.names]
         restricted = [(name_of(v), self.declarations.uses.get(v, c.span)) for c in restrictions for v in mentioned(c)]
-        for name, span in declared + restricted:
+        for name, span in declared + shaped + restricted:
             if name not in names:
                 near = nearest(name, names) or ""
                 raise ReadingError(
@@ -143,6 +176,14 @@ class _Reader:
                 raise ReadingError(words("declared.index_in_prior", name=name, index=index), span)
             if len(draws) == 1 and name not in known:
                 raise ReadingError(words("declared.unknown_by_index", name=name, index=index), span)
+
+
+def _shape(space: Space) -> Shape:
+    rows, columns, *_ = (
+        *(Integer(int(s.digits)) if isinstance(s, Number) else Symbol(word_of(s)) for s in space.sizes),
+        S.One,
+    )
+    return rows, columns
 
 
 def _in_order(priors: list[Stated]) -> list[Stated]:

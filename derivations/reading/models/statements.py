@@ -3,17 +3,28 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from derivations.families.catalogue import FAMILIES
 from derivations.phrases import words
-from derivations.reading.models.distributions import WITHOUT_MATRICES
-from derivations.reading.names.names import spelling
+from derivations.reading.names.names import spelling, unbracketed
 from derivations.reading.syntax.parser import parse
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.reading.syntax.scanner import tokenize
 from derivations.reading.syntax.spelling import nearest
 from derivations.reading.syntax.tokens import Dialect, Kind, Token
-from derivations.reading.syntax.tree import Listing, Relation, Tree, items_of
+from derivations.reading.syntax.tree import (
+    Listing,
+    Number,
+    Relation,
+    Tree,
+    Word,
+    factors_of,
+    is_mark,
+    items_of,
+    scripts_of,
+    word_of,
+)
 
 MOST_STATEMENTS = 40
 _MOST_PRIORS = 10
@@ -27,7 +38,8 @@ _KEYWORDS = {"known", "on", "for", "in", "and", "density", "mass", "Discrete", *
     if len(name) > 1
 }
 _IGNORED = re.compile(r"#[^\n]*|\$")
-_MATRIX_CODE = re.compile(r"\b\w+(?:\.T\b|\s*(?:@|%\*%)\s*\w+)|(?<![\w\\])(?:dot|transpose)\([^()]*\)")
+_MATRIX_CODE = re.compile(r"\b\w+(?:\.T\b|\s*(?:@|%\*%)\s*\w+)|(?<![\w\\])dot\([^()]*\)")
+_SIZE = re.compile("[2-9]|[1-9][0-9]{1,8}")
 _STRUCTURE = re.compile(r"\\[^\n{}()\[\]]|[(\[{]|[)\]}]|;|\n")
 _CONTINUED = re.compile(r"[-+*/,~]\s*\n$")
 _CONTINUING = re.compile(r"\s*(?:on\s|\+)")
@@ -51,11 +63,20 @@ class Restriction:
     dialect: Dialect
 
 
+@dataclass(frozen=True)
+class Space:
+    """``x, mu in R^D`` or ``A in R^(M*D)``"""
+
+    names: tuple[Tree, ...]
+    sizes: tuple[Tree, ...]
+
+
 @dataclass
 class Statements:
     draws: list[Draw] = field(default_factory=list)
     restrictions: list[Restriction] = field(default_factory=list)
     known: list[Tree] = field(default_factory=list)
+    spaces: list[Space] = field(default_factory=list)
 
 
 def read_statements(text: str, given: Collection[str]) -> Statements:
@@ -63,7 +84,7 @@ def read_statements(text: str, given: Collection[str]) -> Statements:
         raise ReadingError(words("stated.too_long", most=f"{_LONGEST:,}"), Span(_LONGEST, _LONGEST + 1))
     code = _IGNORED.sub(lambda ignored: " " * len(ignored[0]), text)
     if found := _MATRIX_CODE.search(code):
-        raise ReadingError(words("unsupported.code", text=found[0], matrices=WITHOUT_MATRICES), Span(*found.span()))
+        raise ReadingError(words("matrix_model.code", text=found[0]), Span(*found.span()))
     spans = [span for span in _spans(code) if span.of(code).strip()]
     if len(spans) > MOST_STATEMENTS:
         raise ReadingError(words("stated.too_many", most=MOST_STATEMENTS), spans[MOST_STATEMENTS])
@@ -72,7 +93,7 @@ def read_statements(text: str, given: Collection[str]) -> Statements:
     for span in spans:
         dialect = Dialect.typed(span.of(code))
         if tokens := [_keyword(token) for token in tokenize(code, dialect, span, names) if token.kind is not Kind.GAP]:
-            _add(statements, tokens, dialect)
+            _add(statements, list(_parted(tokens, code, names, given)), dialect)
     if len(statements.draws) > _MOST_PRIORS + 1:
         raise ReadingError(
             words("stated.too_many_priors", most=_MOST_PRIORS), statements.draws[_MOST_PRIORS].variate.span
@@ -103,6 +124,23 @@ def _keyword(token: Token) -> Token:
     return replace(token, kind=Kind.SIGN, text=signs[token.text]) if token.text in signs else token
 
 
+def _parted(tokens: list[Token], code: str, names: Collection[str], given: Collection[str]) -> Iterator[Token]:
+    """In ``w^Tx_n`` there is no name Tx, if x stands elsewhere and Tx does not."""
+    yield tokens[0]
+    for before, token in pairwise(tokens):
+        is_joined = before.sign == "^" and token.text.startswith("T") and token.text[1:] in names
+        if (
+            is_joined
+            and token.text not in given
+            and not re.search(rf"(?<![\w^]){re.escape(token.text)}(?![A-Za-z])", code)
+        ):
+            start, end = token.span
+            yield replace(token, text="T", span=Span(start, start + 1))
+            yield replace(token, text=token.text[1:], span=Span(start + 1, end))
+        else:
+            yield token
+
+
 def _add(statements: Statements, tokens: list[Token], dialect: Dialect) -> None:
     first = tokens[0]
     if any(token.sign == "~" for token in tokens):
@@ -120,7 +158,25 @@ def _add(statements: Statements, tokens: list[Token], dialect: Dialect) -> None:
         raise ReadingError(words("stated.stray_on"), first.span)
     else:
         tree = parse(tokens, dialect, first.span.through(tokens[-1].span))
-        statements.restrictions.append(Restriction(tree, dialect))
+        if space := _space(tree):
+            statements.spaces.append(space)
+        else:
+            statements.restrictions.append(Restriction(tree, dialect))
+
+
+def _space(tree: Tree) -> Space | None:
+    *others, last = items_of(tree)
+    if not (isinstance(last, Relation) and last.signs == ("∈",) and word_of(last.sides[1]) in ("R", "ℝ")):
+        return None
+    above = scripts_of(last.sides[1]).above
+    if above is None or is_mark(above, "+"):
+        return None
+    names = (*others, last.sides[0])
+    sizes = tuple(size for size in factors_of(unbracketed(above)) if not is_mark(size, "·"))
+    are_sizes = (isinstance(s, Word) or (isinstance(s, Number) and _SIZE.fullmatch(s.digits)) for s in sizes)
+    if len(sizes) > 2 or not all(are_sizes) or not all(map(spelling, names)):
+        raise ReadingError(words("matrix_model.space"), tree.span)
+    return Space(names, sizes)
 
 
 def _draw(tokens: list[Token], dialect: Dialect) -> Draw:

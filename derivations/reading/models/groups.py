@@ -1,10 +1,9 @@
-"""Groups and matrices, which a model cannot have, and whose notation would otherwise pass for something else.
+"""Groups, which a model cannot have, and whose notation would otherwise pass for something else.
 
-``theta_j`` would be one name, ``mu[g_n]`` a product and ``w^T`` a power. Each is refused, with the way to write it.
+``theta_j`` would be one name and ``mu[g_n]`` a product. Each is refused, with the way to write it.
 """
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from itertools import chain, pairwise
 from derivations.phrases import Phrase, words
 from derivations.reading.formulas.densities import FAMILY_NAMES
 from derivations.reading.models.declarations import Declarations
-from derivations.reading.models.distributions import WITHOUT_MATRICES, calls_in
+from derivations.reading.models.distributions import calls_in
 from derivations.reading.models.statements import Draw, Statements
 from derivations.reading.names.names import label_of, spelling, unbracketed
 from derivations.reading.syntax.place import ReadingError, Span
@@ -22,14 +21,12 @@ from derivations.reading.syntax.tree import (
     Group,
     Listing,
     Number,
-    Postfix,
     Relation,
     Run,
     Scripted,
     Tree,
     Word,
     factors_of,
-    is_mark,
     items_of,
     scripts_of,
     word_of,
@@ -44,29 +41,26 @@ _FUNCTIONS = ("Gamma", "Phi", "psi", "B")
 Fault = tuple[Span, Phrase]  # the phrase has a gap for the text at that place
 
 
-def refuse_unsupported(text: str, statements: Statements, declarations: Declarations, given: Collection[str]) -> None:
-    valued = {*given}.union(
-        spelling(item.sides[0])
-        for restriction in statements.restrictions
-        for item in items_of(restriction.tree)
-        if isinstance(item, Relation) and item.signs == ("=",)
-    )
-    model = _Typed(text, statements, declarations, valued)
-    for span, cause in chain(
-        model.transposes(), model.primes(), model.vectors(), model.entries(), model.other_indices()
-    ):
-        gaps = {"text": span.of(text), "matrices": WITHOUT_MATRICES, "groups": _WITHOUT_GROUPS}
-        raise ReadingError(words(cause.key, **cause.gaps, **gaps), span)
+def refuse_groups(model: "Typed") -> None:
+    for span, cause in chain(model.entries(), model.other_indices()):
+        raise ReadingError(words(cause.key, **cause.gaps, text=span.of(model.text), groups=_WITHOUT_GROUPS), span)
 
 
 @dataclass
-class _Typed:
-    """A model as it was typed. ``valued`` are the names that are given numbers."""
+class Typed:
+    """A model as it was typed. ``given`` are the names that have values from elsewhere."""
 
     text: str
     statements: Statements
     declarations: Declarations
-    valued: set[str]
+    given: Collection[str]
+
+    @cached_property
+    def valued(self) -> set[str]:
+        """The names that are given numbers."""
+        items = (item for restriction in self.statements.restrictions for item in items_of(restriction.tree))
+        equations = (item for item in items if isinstance(item, Relation) and item.signs == ("=",))
+        return {*self.given, *(spelling(equation.sides[0]) for equation in equations)}
 
     @cached_property
     def parts(self) -> list[Tree]:
@@ -81,11 +75,6 @@ class _Typed:
         written = (part for part in self.parts if isinstance(part, Word))
         return Counter(word.text for word in written) - Counter(word.text for word in subscripts)
 
-    @cached_property
-    def products(self) -> dict[Span, Run]:
-        """The product that each factor is in, by the factor's place."""
-        return {item.span: part for part in self.parts if isinstance(part, Run) for item in part.items}
-
     def scalar_calls(self, draws: Iterable[Draw]) -> Iterator[tuple[str, Group]]:
         """The name and the brackets of each distribution that takes no vector of categories."""
         for draw in draws:
@@ -93,66 +82,6 @@ class _Typed:
                 family = FAMILY_NAMES.get(word_of(head))
                 if not (family and family.has_categories):
                     yield family.name if family else "", brackets
-
-    def transposes(self) -> Iterator[Fault]:
-        raised = [part for part in self.parts if isinstance(part, Scripted) and isinstance(part.above, Word)]
-        yield from ((part.span, words("unsupported.transpose")) for part in raised if word_of(part.above) == "⊤")
-        powers = [part for part in raised if word_of(part.above) == "T"]
-        if "T" not in self.declarations.declared and len(powers) == self.uses["T"]:
-            cause = words("unsupported.transpose_or_power")
-            yield from ((power.span, cause) for power in powers if self.may_be_transposed(power))
-
-    def primes(self) -> Iterator[Fault]:
-        """``w' x_n``"""
-        pairs = (pairwise(item for item in factors_of(part) if not is_mark(item, "·")) for part in self.parts)
-        multiplied = [left for product in pairs for left, right in product if _is_operand(right)]
-        primed = [part for part in self.parts if isinstance(part, Word) and self.is_primed(part)]
-        # Where one prime is plainly part of a name, so are the others.
-        if len(primed) == len(firsts := [left for left in multiplied if self.is_primed(left)]):
-            yield from (
-                (first.span, words("unsupported.transpose")) for first in firsts if not self.is_coefficient(first)
-            )
-
-    def may_be_transposed(self, power: Scripted) -> bool:
-        """0.5^T and (1 - p)^T are powers, and so is p^T on its own if the model says what p is."""
-        name = word_of(power.base)
-        if name == "e" or any(isinstance(part, Number) for part in power.base.walk()):
-            return False
-        factors = factors_of(self.products.get(power.span, power))
-        is_alone = factors[-1] is power and not any(map(self.is_indexed, factors))
-        return not (is_alone and name.islower() and spelling(power) in self.declarations.declared)
-
-    def is_primed(self, tree: Tree) -> bool:
-        return "prime" in Name.of(word_of(tree)).accents and bool(re.search(r"['′’]|\\prime", tree.span.of(self.text)))
-
-    def is_coefficient(self, primed: Tree) -> bool:
-        """Whether the model is about this name, or multiplies it by a constant with a sign: ``lambda' * t``."""
-        if spelling(primed) in self.declarations.declared:
-            return True
-        run = self.products[primed.span]
-        has_sign = any(is_mark(item, "·") for item in run.items)
-        return has_sign and not any(self.is_indexed(item) or word_of(item).isupper() for item in run.items)
-
-    def is_indexed(self, tree: Tree) -> bool:
-        return bool(self.declarations.index) and word_of(scripts_of(tree).below) == self.declarations.index
-
-    def vectors(self) -> Iterator[Fault]:
-        """Bold letters, except as a family's vector of categories, and the identity in a variance such as v*I."""
-        for family, brackets in self.scalar_calls(self.statements.draws):
-            for word in (part for part in brackets.walk() if isinstance(part, Word) and self.is_bold(part)):
-                yield self.with_font(word.span), words("unsupported.bold")
-            spread = items_of(brackets.content)[-1]
-            *others, last = factors_of(spread.sides[-1] if isinstance(spread, Relation) else spread)
-            if family == "Normal" and others and _is_word(last, "I") and "I" not in self.declarations.declared:
-                yield last.span, words("unsupported.identity")
-
-    def is_bold(self, word: Word) -> bool:
-        return word.bold or any("BOLD" in unicodedata.name(letter, "") for letter in word.span.of(self.text))
-
-    def with_font(self, letter: Span) -> Span:
-        r"""The place of all of \mathbf{w}, from that of its w."""
-        font = re.search(r"\\[a-z]+\s*(\{?)\s*$", self.text[: letter.start])
-        return Span(font.start(), letter.end + len(font[1])) if font else letter
 
     def entries(self) -> Iterator[Fault]:
         """``mu[g_n]``, ``mu[1]`` and ``mu_{z_n}``"""
@@ -218,10 +147,6 @@ def _letters(subscript: str) -> set[str]:
 
 def _is_word(tree: Tree, text: str) -> bool:
     return isinstance(tree, Word) and tree.text == text
-
-
-def _is_operand(tree: Tree) -> bool:
-    return isinstance(tree, Group | Postfix) or bool(word_of(tree))
 
 
 def _holds_indices(tree: Tree) -> bool:
