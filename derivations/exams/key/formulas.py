@@ -17,7 +17,7 @@ from derivations.terms.binding import RANGED, depends, free_variables
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
-from derivations.terms.matrices import NUMBER, shape_of
+from derivations.terms.matrices import NUMBER, Matrix, MatrixNode, shape_of
 from derivations.terms.symbols import Name, name_of, owner
 from derivations.terms.unfolding import unfold
 from derivations.terms.written import plain
@@ -49,7 +49,7 @@ def formulas_answer(
                 points=list(map(stored, domain.points)),
             )
             for head, domain in context.domains.items()
-            if isinstance(head, Symbol | Indexed | IndexedBase) and others.head_of(head) is None
+            if isinstance(head, Symbol | Indexed | IndexedBase | Matrix) and others.head_of(head) is None
         },
         definitions={to_prefix(head): stored(context.definitions[head]) for head in usable},
         conditions=list(map(stored, context.conditions)),
@@ -65,6 +65,11 @@ def context_of(answer: record.Formulas) -> Context:
         definitions={from_prefix(head): from_prefix(body) for head, body in answer.definitions.items()},
         conditions=tuple(map(from_prefix, answer.conditions)),
     )
+
+
+def has_matrices(answer: record.Formulas) -> bool:
+    stored = (*(entry.expr for entry in answer.entries), *answer.domains)
+    return any(from_prefix(text).has(Matrix) for text in stored)
 
 
 def rank_of(formula: record.Formula) -> Rank:
@@ -86,13 +91,14 @@ def _without_circles(context: Context) -> Context:
 
 def _is_usable(head: Expr, formulas: Iterable[Expr], context: Context) -> bool:
     """Whether an answer may use this name. A mere name for what is asked, such as θ̂ or μ_N, restates the question."""
-    if not isinstance(head, Symbol | Indexed) or "hat" in Name.of(name_of(head)).accents:
+    if not isinstance(head, Symbol | Indexed | Matrix) or "hat" in Name.of(name_of(head)).accents:
         return False
     with suppress(OutOfReachError):
         body = unfold(head, context)
         to_prefix(body)
         return _is_statistic(head, plain(context.definitions[head])) or not any(
-            judge(Claim(head, Sign.EQUAL, formula), context).verified for formula in formulas
+            shape_of(head) == shape_of(formula) and judge(Claim(head, Sign.EQUAL, formula), context).verified
+            for formula in formulas
         )
     return False
 
@@ -101,7 +107,10 @@ def _is_statistic(head: Expr, body: Expr) -> bool:
     """Whether it is made of nothing but vectors and their lengths, as x̄ is."""
     limits = Tuple(*(limit for ranged in body.atoms(*RANGED) for limit in ranged.args[1:]))
     scalars = {variable for variable in free_variables(body) if isinstance(variable, Symbol)}
-    return bool(limits) and scalars <= free_variables(limits) | free_variables(head) - {owner(head)}
+    sizes = Tuple(*(size for part in body.atoms(MatrixNode) for size in shape_of(part)))
+    if any(not matrix.indices and "bar" not in Name.of(name_of(matrix)).accents for matrix in body.atoms(Matrix)):
+        return False
+    return bool(limits) and scalars <= free_variables(Tuple(limits, sizes)) | free_variables(head) - {owner(head)}
 
 
 def _confirm(answer: record.Formulas, entries: Mapping[str, Expr], context: Context) -> None:

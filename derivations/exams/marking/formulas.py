@@ -31,6 +31,7 @@ from derivations.terms.written import Factors, Over, Power, Terms
 
 _INDICES = "ijklmn"
 _LENGTH = Symbol("#")  # the upper limit of a sum that has none, until its body shows which is meant
+_POSITION = Symbol("#i")
 _NO_VALUE = Symbol("?")
 _POSITIVE_PART = re.compile(r"^([^-+*/]+|[(\[][^()]*[)\]]) ?(?:[\^_](?:\+|\{\+\})|[⁺₊])$")
 _BRACED_EXTREME = re.compile(r"(max|min) ?\{((?:[^{}]|\{[^{}]*\})*,(?:[^{}]|\{[^{}]*\})*)\}")
@@ -52,17 +53,18 @@ class FormulaMarker:
         context = context_of(answer)
         stated = Tuple(*self._formulas, *context.definitions.values(), *context.conditions)
         heads = [*context.domains, *context.definitions]
-        entries = {entry for entry in Tuple(stated, *heads).atoms(Indexed) if len(entry.indices) == 1}
+        self._stated = Tuple(stated, *heads)
+        entries = {entry for entry in self._stated.atoms(Indexed) if len(entry.indices) == 1}
         sizes = {index: last for ranged in stated.atoms(*RANGED) for index, _, last in ranged.args[1:]}
         self._lengths = {entry.base: sizes[entry.indices[0]] for entry in entries if entry.indices[0] in sizes}
         self._indices = {entry.indices[0] for entry in entries}
-        self._known = (free_variables(stated) | set(map(owner, heads))) - self._indices
-        means = {
-            mean: Over(Sum(base[Symbol("#i")], (Symbol("#i"), 1, length)), length)
-            for base, length in self._lengths.items()
-            if (mean := Symbol(f"{base.name}bar")) not in self._known
-        }
-        self._known |= set(means)
+        self._known = self._as_typed({*free_variables(stated), *map(owner, heads)}) - self._indices
+        means = {}
+        for base, length in self._lengths.items():
+            mean, term = self._mean_of(base[_POSITION])
+            if Symbol(name_of(mean)) not in self._known:
+                means[mean] = Over(Sum(term, (_POSITION, 1, length)), length)
+        self._known |= {Symbol(name_of(mean)) for mean in means}
         self._context = context.defining(means)
         self._symbols = {name.name: name for name in sorted(self._known, key=str) if isinstance(name, Symbol)}
         self._vectors = sorted(name.name for name in self._known if isinstance(name, IndexedBase))
@@ -78,11 +80,25 @@ class FormulaMarker:
 
     def is_right(self, typed: Typed) -> bool:
         formula = self._formulas[typed.place]
-        formula = formula if typed.power == 1 else Power(formula, Rational(typed.power))
+        formula = formula if typed.power == 1 else self._raised(formula, Rational(typed.power))
         verdicts = {self._is_formula(self._respelt(side), formula) for side in typed.sides}
         if len(verdicts) > 1:
             raise DoubtError(words("doubt.sides"))
         return verdicts.pop()
+
+    def _as_typed(self, names: set[Expr]) -> set[Expr]:
+        """The key's names as the reader finds them in an answer."""
+        return names
+
+    def _mean_of(self, entry: Indexed) -> tuple[Expr, Expr]:
+        """The name x̄, and the term that it is the mean of."""
+        return Symbol(f"{entry.base.name}bar"), entry
+
+    def _raised(self, formula: Expr, power: Expr) -> Expr:
+        return Power(formula, power)
+
+    def _undefined(self, expr: Expr) -> set[Expr]:
+        return set(free_variables(expr)) - self._known - {_LENGTH}
 
     def _is_formula(self, text: str, formula: Expr) -> bool:
         reading = self._read(text, frozenset())
@@ -153,7 +169,7 @@ class FormulaMarker:
     def _translated(self, expr: Expr, formula: Expr) -> Expr:
         """The answer in the key's names, with the limits of its sums put in."""
         subscripts = {index for entry in expr.atoms(Indexed) for index in entry.indices}
-        undefined = sorted(free_variables(expr) - self._known - {_LENGTH}, key=str)
+        undefined = sorted(self._undefined(expr), key=str)
         free_indices = [name for name in undefined if name in subscripts]
         free_indices = free_indices or [name for name in undefined if name in self._indices & free_variables(formula)]
         meanings: dict[Basic, Basic] = {name: self._meaning(name) for name in undefined if name not in free_indices}

@@ -8,13 +8,14 @@ from functools import partial
 
 from derivations.errors import OutOfReachError
 from derivations.exams.key import record
-from derivations.exams.key.formulas import rank_of
+from derivations.exams.key.formulas import has_matrices, rank_of
 from derivations.exams.marking.arrays import is_the_array
 from derivations.exams.marking.choices import chosen
 from derivations.exams.marking.entries import Typed, entries_of
 from derivations.exams.marking.formulas import FormulaMarker
 from derivations.exams.marking.labels import SPELLINGS, Asked, Labels
 from derivations.exams.marking.matrices import as_one_value, in_brackets
+from derivations.exams.marking.matrix_formulas import MatrixFormulaMarker
 from derivations.exams.marking.numbers import NearMissError, is_the_number
 from derivations.exams.marking.sentences import DoubtError, is_called, tidied
 from derivations.families.family import Rank
@@ -52,7 +53,7 @@ class Marker:
             return
         self._labels = Labels([entry.label for entry in answer.entries], asked, _ranks(answer))
         if isinstance(answer, record.Formulas):
-            self._is_entry = FormulaMarker(answer).is_right
+            self._is_entry = (MatrixFormulaMarker if has_matrices(answer) else FormulaMarker)(answer).is_right
         else:
             self._is_entry = partial(_is_the_value, answer, has_decimal_commas)
 

@@ -107,7 +107,8 @@ class ModelQuestions:
         data = problem.values.get(owner(model.observation.variate), ())
         apart = (model.size, owner(model.observation.variate))
         settings = {name_of(name): as_json(value) for name, value in problem.values.items() if name not in apart}
-        settings |= {name_of(name) + NEXT: as_json(value) for name, value in problem.at_knowns.items()}
+        inputs = {name: value for name, value in problem.at_knowns.items() if isinstance(name, Matrix)}
+        settings |= {name_of(name) + NEXT: as_json(value) for name, value in inputs.items()}
         return Question(
             statement=[*self._statement, *blocks_of(numbers_given(problem, self._spec.counts is not None))],
             tasks=tuple(map(self._labelled, tasks)),
