@@ -17,6 +17,7 @@ from derivations.phrases import Phrase, words
 from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.claim import Claim
 from derivations.terms.context import Context
+from derivations.terms.matrices import ShapeError
 from derivations.terms.unfolding import parts_of
 
 
@@ -31,6 +32,7 @@ class Verdict(StrEnum):
 @dataclass(frozen=True)
 class Judgement:
     """A counterexample holds values by name (``K``, ``N_1``), and those of the ``left side`` and ``right side``.
+    A matrix is a list of rows there, and a vector a list of numbers.
 
     ``theorem`` is what later steps may build on. For a step that was only tested, it assumes the step itself.
     """
@@ -85,7 +87,7 @@ def judge(claim: Claim, context: Context, budget: Budget | None = None, rule: Ru
             how = words("judge.at_points", count=count) if count > 1 else words("judge.numerically")
     except Refuted as refuted:
         return Judgement(Verdict.WRONG, str(refuted), refuted.counterexample)
-    except Undecided as obstacle:
+    except (Undecided, ShapeError) as obstacle:
         return unchecked(str(obstacle))
     except Undefined as obstacle:
         return unchecked(words("judge.too_few_points", why=str(obstacle)))

@@ -91,6 +91,13 @@ class Arithmetic:
     def product(self, factors: Sequence[Number]) -> Number:
         return math.prod(factors)
 
+    def dot(self, first: Sequence[Number], second: Sequence[Number]) -> Number:
+        return self.total(list(map(self.product, zip(first, second, strict=True))))
+
+    def dots(self, rows: Sequence[Sequence[Number]], columns: Sequence[Sequence[Number]]) -> list[list[Number]]:
+        """The product of two matrices."""
+        return [[self.dot(row, column) for column in columns] for row in rows]
+
     def quotient(self, top: Number, bottom: Number) -> Number:
         if not bottom:
             raise Pole(words("undefined.division_by_zero"))

@@ -21,6 +21,7 @@ from derivations.numeric.evaluate.arithmetic import (
 )
 from derivations.numeric.evaluate.frame import Code, Effort, Frame, Place, Run
 from derivations.numeric.evaluate.gauss_jacobi import gauss_jacobi
+from derivations.numeric.evaluate.matrices.array import Value, mapped
 from derivations.numeric.evaluate.quadrature import ERROR, Estimate, Unsettled, integrate, smooth_pieces
 from derivations.numeric.evaluate.series import SLOW_DIGITS, sum_series
 from derivations.numeric.evaluate.variables import Variable
@@ -33,26 +34,33 @@ _MANY_DIGITS = 45  # for an integrand whose terms cancel in floats
 
 
 def partial(body: Code, variable: Variable) -> Code:
-    """A central difference, with enough extra digits that the result has all of its own."""
-
     def run(frame: Frame) -> Number:
-        digits = _digits(frame)
-        fine = frame.using(precise(digits + digits // 2 + 5))
+        fine = finer(frame)
         x, at = variable.code.run(fine), _function(body, variable, fine)
-
-        def slope(share: Fraction) -> Number:
-            step = fine.math.number(share) * (abs(x) or 1)
-            return fine.math.total([at(x + step), -at(x - step)]) / (2 * step)
-
-        if not frame.source.is_approximate(body):
-            return frame.math.number(slope(Fraction(1, 10 ** (digits // 2 + 1))))
-        # An integral has few digits to spare, so this takes long steps and extrapolates from them.
-        wide, middle, narrow = (
-            slope(Fraction(1, (70 if frame.effort is Effort.PERTURBED else 50) << j)) for j in range(3)
-        )
-        return frame.math.number((64 * narrow - 20 * middle + wide) / 45)
+        return slope(frame, body, lambda change: at(x + change), x)
 
     return Code.of(run, [body, variable.code])
+
+
+def finer(frame: Frame) -> Frame:
+    """With enough extra digits that a central difference has all those of this frame."""
+    digits = _digits(frame)
+    return frame.using(precise(digits + digits // 2 + 5))
+
+
+def slope(frame: Frame, body: Code, at: Callable[[Number], Value], x: Number) -> Value:
+    """A central difference. ``at`` runs the body in the finer frame, after a change in a variable that is now x."""
+    fine = finer(frame).math
+
+    def central(share: Fraction) -> Value:
+        step = fine.number(share) * (abs(x) or 1)
+        return mapped(lambda above, below: fine.total([above, -below]) / (2 * step), at(step), at(-step))
+
+    if not frame.source.is_approximate(body):
+        return mapped(frame.math.number, central(Fraction(1, 10 ** (frame.math.digits // 2 + 1))))
+    # An integral has few digits to spare, so this takes long steps and extrapolates from them.
+    slopes = (central(Fraction(1, (70 if frame.effort is Effort.PERTURBED else 50) << j)) for j in range(3))
+    return mapped(lambda wide, middle, narrow: frame.math.number((64 * narrow - 20 * middle + wide) / 45), *slopes)
 
 
 def limit(body: Code, variable: Variable, target: End, sides: list[int]) -> Code:

@@ -9,6 +9,7 @@ from sympy import Basic, IndexedBase
 
 from derivations.numeric.evaluate.arithmetic import Arithmetic, Exact, Number, Undecided
 from derivations.phrases import words
+from derivations.terms.matrices import Structure
 from derivations.terms.symbols import owner
 
 Index = tuple[int, ...]
@@ -52,6 +53,9 @@ class Source(Protocol):
 
     def column(self, key: str) -> tuple[Any, ...] | None:
         """All entries of a vector, if the context fixes them."""
+
+    def structure(self, key: str) -> Structure:
+        """What is known of a free matrix."""
 
     def is_approximate(self, code: "Code") -> bool:
         """Whether the code has only about ten good digits, since it holds an integral or reads bulky data."""

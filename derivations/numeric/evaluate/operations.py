@@ -97,7 +97,7 @@ def _constant(value: Fraction) -> Code:
     return Code(run)
 
 
-def _hoisted(parts: list[Code]) -> list[Code]:
+def hoisted(parts: list[Code]) -> list[Code]:
     """The parts, of which those that read less than the whole are memoised: a loop may leave them unchanged."""
     reads = frozenset().union(*(part.reads for part in parts))
     return [part.memoised() if part.reads < reads else part for part in parts]
@@ -105,7 +105,7 @@ def _hoisted(parts: list[Code]) -> list[Code]:
 
 def _applied(function: Callable[..., Number], parts: list[Code], work: int = 0) -> Code:
     """A function of the arithmetic and the values of the parts, which costs this many extra operations."""
-    parts = _hoisted(parts)
+    parts = hoisted(parts)
     runs = [part.run for part in parts]
     match runs:
         case [only]:
@@ -118,14 +118,14 @@ def _applied(function: Callable[..., Number], parts: list[Code], work: int = 0) 
 
 
 def _total(parts: list[Code]) -> Code:
-    parts = _hoisted(parts)
+    parts = hoisted(parts)
     runs = [part.run for part in parts]
     return Code.of(lambda frame: frame.math.total([run(frame) for run in runs]), parts)
 
 
 def _product(parts: list[Code]) -> Code:
     """A product in which 0 log 0 is 0, and so is an indicator of 0 times a factor that is undefined off its support."""
-    parts = _hoisted(parts)
+    parts = hoisted(parts)
     runs = [part.run for part in parts]
 
     def run(frame: Frame) -> Number:
@@ -149,7 +149,7 @@ def _vanishes(factor: Code, frame: Frame) -> bool:
 
 def _kinked(name: str, parts: list[Code]) -> Code:
     """A function with steps or corners, whose branch goes into the trace. A relation is 1 or 0."""
-    parts = _hoisted(parts)
+    parts = hoisted(parts)
     runs = [part.run for part in parts]
 
     def run(frame: Frame) -> Number:

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from sympy import Product, Sum
 
-from derivations.numeric.evaluate.arithmetic import Arithmetic, Number, Undefined, whole
+from derivations.numeric.evaluate.arithmetic import Number, Undefined, whole
 from derivations.numeric.evaluate.frame import Code, Frame
 from derivations.phrases import words
 from derivations.terms.nodes import Largest, Smallest
@@ -14,7 +14,7 @@ _LONG = 40  # a range beyond this is worth grouping by equal data
 
 
 def ranged(
-    kind: type,
+    combine: Callable[[Frame, list[tuple[Number, int]]], Number],
     body: Code,
     index: str,
     ends: Sequence[Code],
@@ -48,7 +48,7 @@ def ranged(
         tally = []
         for inner.bound[index], times in places(frame, start, stop):
             tally.append((run_body(inner), times))
-        return _combined(kind, frame.math, tally)
+        return combine(frame, tally)
 
     return Code.of(run, ends, body, [index])
 
@@ -60,8 +60,9 @@ def ranks_of(statistic: type, count: int) -> list[int]:
     return [(count - 1) // 2, count // 2]
 
 
-def _combined(kind: type, math: Arithmetic, tally: list[tuple[Number, int]]) -> Number:
+def combined(kind: type, frame: Frame, tally: list[tuple[Number, int]]) -> Number:
     """``tally`` has the values, each with how often it occurs."""
+    math = frame.math
     if kind is Sum:
         return math.total([value if times == 1 else value * times for value, times in tally])
     if kind is Product:

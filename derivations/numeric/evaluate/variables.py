@@ -12,12 +12,16 @@ Bindings = dict[str, Any]
 
 @dataclass(frozen=True)
 class Variable:
-    """``code`` reads it, and ``bind`` says what to bind so that it has a value. That hides the keys in ``hides``."""
+    """``code`` reads it, and ``bind`` says what to bind so that it has a value. That hides the keys in ``hides``.
+
+    ``needs`` is any other code that binding it runs.
+    """
 
     key: str
     code: Code
     bind: Callable[[Frame, Any], Bindings]
     hides: tuple[str, ...] = ()
+    needs: tuple[Code, ...] = ()
 
 
 def whole_variable(key: str, code: Code) -> Variable:
@@ -71,6 +75,7 @@ def assigned(body: Code, assignments: list[tuple[Variable, Code]]) -> Code:
         return body.run(frame.binding(bindings))
 
     parts = [value for _, value in assignments] + [variable.code for variable, _ in assignments if not variable.hides]
+    parts += [code for variable, _ in assignments for code in variable.needs]
     code = Code.of(run, parts, body, [key for variable, _ in assignments for key in variable.hides])
     # An entry hides nothing, yet a step in it moves with its value too.
     moved = (value.reads for variable, value in assignments if variable.key in body.switches)

@@ -5,32 +5,40 @@ from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from random import Random
 from typing import Any, NamedTuple
 
 from sympy import Expr
 
-from derivations.columns import Column, column_of
+from derivations.columns import Column, are_many, column_of
 from derivations.numeric.evaluate.arithmetic import Arithmetic, Inexact, Number, Undecided, Undefined, precise
 from derivations.numeric.evaluate.frame import Budget, Code, Effort, Frame, Index, Memos, Place
+from derivations.numeric.evaluate.matrices.array import mapped
 from derivations.numeric.sample.space import Bound, SampleSpace
 from derivations.phrases import words
+from derivations.terms.matrices import Structure
 
 # How far values stray from the ends of their ranges, point by point. The first points are the easiest to read.
 _SPREADS = (4.0, 4.0, 1.0, 9.0, 4.0, 25.0, 2.0, 0.3, 9.0, 4.0, 90.0)
 # The first point makes a short counterexample. Most have enough data for any statistic, and some have hardly any.
 _SIZES = ((2, 3, 2), (4, 5, 6), (6, 7, 5), (1, 2, 3), (7, 8, 6), (3, 4, 5), (5, 6, 8))
 _SMALL_SIZES = (2, 3, 2, 2, 4, 3, 3, 2, 1, 5, 2)
+_PLAIN_ENTRIES = (1, 2, 0, -1, 1, 2, 3, -2)
+_PLAIN_NUMBERS = (2, 3)
 
 
 @dataclass(frozen=True)
 class Seed:
-    """``number`` picks the point. ``moved`` names variables that are drawn as in the point ``number + shift``."""
+    """``number`` picks the point. ``moved`` names variables that are drawn as in the point ``number + shift``.
+
+    A point that ``is_plain`` has small whole numbers where it can. It is easy to read, but says little for a claim.
+    """
 
     number: int
     moved: frozenset[str] = frozenset()
     shift: int = 0
+    is_plain: bool = False
 
     def of(self, key: str) -> int:
         return self.number + self.shift if key in self.moved else self.number
@@ -108,7 +116,15 @@ class Point:
         return value if isinstance(value, tuple) else None
 
     def is_approximate(self, code: Code) -> bool:
-        return bool(code.depth) or not self.space.bulky.isdisjoint(code.reads)
+        return bool(code.depth) or not self.space.bulky.isdisjoint(code.reads) or self._has_large_matrix
+
+    @cached_property
+    def _has_large_matrix(self) -> bool:
+        shapes = (map(self.space.program.compile, shape) for shape in self.space.matrices.shapes)
+        return any(are_many(self.exactly(rows, {}) * self.exactly(columns, {})) for rows, columns in shapes)
+
+    def structure(self, key: str) -> Structure:
+        return self.space.matrices.structure(key)
 
     def groups(self, keys: tuple[str, ...], start: int, stop: int) -> list[tuple[int, int]]:
         return _groups(tuple(column_of(self.space.fixed[key]) for key in keys), start, stop)
@@ -125,7 +141,7 @@ class Point:
         try:
             return code.run(self.frame(self.budget.exact).binding(bound))
         except Inexact:
-            return as_fraction(code.run(self.frame(precise(150)).binding(bound)))
+            return mapped(as_fraction, code.run(self.frame(precise(150)).binding(bound)))
 
     def is_inside(self) -> bool:
         """Whether every value lies within its bounds."""
@@ -182,7 +198,11 @@ class Point:
         if any(1e100 < abs(end) < math.inf for end in (lower, upper)):
             raise Undecided(words("undecided.too_large"))
         if not region.integer:
-            return _Choice(self._new_real(key, index, lower, upper))
+            plain = _plain_numbers(bool(index), lower, upper) if self.seed.is_plain else []
+            return _Choice(plain[int(chance * len(plain))] if plain else self._new_real(key, index, lower, upper))
+        if self.space.matrices.lengths and key in self.space.sizes - self.space.small and not index:
+            if lower <= (size := self.space.matrices.size(key, number)) <= upper:
+                return _Choice(size)
         if (count := upper - lower + 1) < math.inf:
             return _Choice(int(lower + math.floor(chance * count)), Fraction(1, count))
         if key in self.space.sizes and not index and upper == math.inf:
@@ -231,6 +251,12 @@ def _chances(number: int, key: str, index: Index) -> tuple[float, ...]:
     """Random numbers that depend on the variable alone, so that neighbouring claims meet the same points."""
     random = Random(f"{number} {key} {index}")
     return tuple(random.random() for _ in range(8))
+
+
+def _plain_numbers(is_entry: bool, lower: Number, upper: Number) -> list[int]:
+    next_above = [] if lower == -math.inf else [math.floor(lower) + 1]
+    choices = (_PLAIN_ENTRIES if is_entry else _PLAIN_NUMBERS, next_above)
+    return next(filter(None, ([x for x in numbers if lower < x < upper] for numbers in choices)), [])
 
 
 def _integer(chance: float, lower: Number, upper: Number, spread: float) -> int:

@@ -1,15 +1,20 @@
 """A counterexample, told in small readable numbers."""
 
 from fractions import Fraction
+from typing import TypeAlias
 
 from mpmath import nstr
 
 from derivations.numeric.evaluate.arithmetic import Number, precise
+from derivations.numeric.evaluate.matrices.array import Array, size_of
+from derivations.numeric.evaluate.matrices.linear import spelt_out, spelt_size
 from derivations.numeric.sample.comparison import Comparison
 from derivations.numeric.sample.point import Point
 from derivations.phrases import Phrase, words
 
-Readable = int | float | str
+Readable: TypeAlias = "int | float | str | list[Readable]"
+
+_MOST_SHOWN = 6  # rows or columns of a matrix in a message
 
 
 class Refuted(Exception):
@@ -19,7 +24,13 @@ class Refuted(Exception):
 
 
 def readable(value: Number, digits: int = 6) -> Readable:
-    """A number as JSON can hold it: an integer, a short float, or text if it is beyond the range of floats."""
+    """A number as JSON can hold it: an integer, a short float, or text if it is beyond the range of floats.
+
+    A matrix is a list of rows, and a vector a list of numbers.
+    """
+    if isinstance(value, Array):
+        rows: list[Readable] = [[readable(entry, digits) for entry in row] for row in value.rows]
+        return rows if value.size[1] > 1 else [readable(entry, digits) for (entry,) in value.rows]
     if isinstance(value, int | Fraction) and value.denominator == 1 and abs(value.numerator) < 10**40:
         return int(value)
     close = precise(60).context.convert(precise(60).number(value))
@@ -29,14 +40,28 @@ def readable(value: Number, digits: int = 6) -> Readable:
 
 
 def named_values(point: Point) -> dict[str, Readable]:
-    sizes = point.space.sizes
-    drawn = sorted(point.drawn.items(), key=lambda item: (item[0][0] not in sizes, bool(item[0][1]), item[0]))
-    named = {key.replace("[]", "_") + ",".join(map(str, index)): readable(value) for (key, index), value in drawn}
-    return named | point.indices
+    sizes, matrices = point.space.sizes, point.space.matrices
+    values = {place: value for place, value in point.drawn.items() if place[0] not in matrices.named}
+    for place, matrix in matrices.holding(point.drawn).items():
+        frame = point.frame(precise(30))
+        values[place] = spelt_out(frame, point.space.program.compile(matrix).run(frame))
+    places = sorted(values, key=lambda place: (place[0] not in sizes, "[" in place[0], place))
+    return {_name(*place): readable(values[place]) for place in places} | point.indices
+
+
+def _name(key: str, index: tuple[int, ...]) -> str:
+    return key.replace("[]", "_" if index else "") + ",".join(map(str, index))
+
+
+def _shown(value: Readable) -> str:
+    if not isinstance(value, list):
+        return str(value)
+    shown = list(map(_shown, value))
+    return f"[{', '.join(shown if len(shown) <= _MOST_SHOWN else [*shown[: _MOST_SHOWN - 1], '…'])}]"
 
 
 def listed(values: dict[str, Readable]) -> str:
-    shown = [f"{name} = {value}" for name, value in values.items()]
+    shown = [f"{name} = {_shown(value)}" for name, value in values.items()]
     return ", ".join(shown if len(shown) <= 16 else [*shown[:15], "…"])
 
 
@@ -46,7 +71,9 @@ def refuted(point: Point, found: Comparison, key: str) -> Refuted:
         sides = {"left": readable(found.left, digits), "right": readable(found.right, digits)}
         if sides["left"] != sides["right"] or not found.order:
             break
-    values, what = named_values(point), words(key, left=str(sides["left"]), right=str(sides["right"]))
+    values, what = named_values(point), words(key, left=_shown(sides["left"]), right=_shown(sides["right"]))
+    if (left := size_of(found.left)) != (right := size_of(found.right)):
+        what = words("refuted.shapes", left_size=spelt_size(left), right_size=spelt_size(right))
     message = words("refuted.at", where=listed(values), what=what) if values else what
     return Refuted(message, values | {f"{side} side": value for side, value in sides.items()})
 

@@ -67,11 +67,11 @@ class PointTest:
         """Whether 0 = 0 survives a closer look, as log(1 + e⁻⁹⁰) = 0 does not, nor an integral that met no mass."""
         try:
             for pair in self._pairs:
-                read = self._sides(*pair, point)
-                if self._is_approximate(point, *pair):
-                    read(precise(30), Effort.PERTURBED)
-                elif compare(read, _DIGITS_OF_A_ZERO).order:
-                    return False
+                for read in self._numbers(*pair, point):
+                    if self._is_approximate(point, *pair):
+                        read(precise(30), Effort.PERTURBED)
+                    elif compare(read, _DIGITS_OF_A_ZERO).order:
+                        return False
         except NoValue:
             return False
         return True
@@ -124,11 +124,18 @@ class PointTest:
 
         return read
 
+    def _numbers(self, left: Expr, right: Expr, point: Point) -> list[Sides]:
+        """The pairs of numbers that are equal if the sides are."""
+        return [self._sides(left, right, point)]
+
     def _compare(self, left: Expr, right: Expr, point: Point) -> Comparison:
-        read = self._sides(left, right, point)
-        if self._is_approximate(point, left, right):
+        is_approximate = self._is_approximate(point, left, right)
+        return self._compare_sides(self._sides(left, right, point), point, is_approximate, bool(self._rounding))
+
+    def _compare_sides(self, read: Sides, point: Point, is_approximate: bool, closely: bool = False) -> Comparison:
+        if is_approximate:
             self.is_exact = False
-            return compare_closely(read) if self._rounding else compare_approximately(read, self._effort)
+            return compare_closely(read) if closely else compare_approximately(read, self._effort)
         if not point.drawn:
             with suppress(NoValue):
                 read(precise(30), Effort.QUICK)  # draws whatever is left to chance
@@ -137,17 +144,31 @@ class PointTest:
         return found or compare(read, 30 if point.drawn else 60)
 
     def _test_rounding(self, point: Point, value: Fraction, unit: Fraction) -> None:
-        left = self._claim.left
+        read = self._sides(self._claim.left, S.Zero, point)
+        if found := self._misrounded(read, point, self._is_approximate(point, self._claim.left), value, unit):
+            raise refuted(point, found, "refuted.rounding")
+
+    def _misrounded(
+        self, read: Sides, point: Point, is_approximate: bool, value: Fraction, unit: Fraction
+    ) -> Comparison | None:
+        """How the left side compares with a value, if it does not round to that."""
+
+        def against(share: Fraction) -> Comparison:
+            def sides(math: Arithmetic, effort: Effort) -> tuple[Number, Number]:
+                return read(math, effort)[0], math.number(value + share * unit)
+
+            return self._compare_sides(sides, point, is_approximate, closely=True)
+
         for side in (-1, 1):
-            found = self._compare(left, Rational(value + side * unit / 2), point)
+            found = against(Fraction(side, 2))
             # A value half way between two roundings may go to either, if it is known to be just there.
-            is_in_doubt = not found.order and self._is_approximate(point, left)
-            if is_in_doubt and not self._compare(left, Rational(value + side * unit * Fraction(3, 5)), point).order:
+            if not found.order and is_approximate and not against(Fraction(3 * side, 5)).order:
                 raise Undecided(words("undecided.too_many_digits_shown"))
             if found.order == side:
                 if point.drawn:
                     raise Inconclusive(words("undecided.for_some_values"))
-                raise refuted(point, Comparison(found.left, value, side), "refuted.rounding")
+                return Comparison(found.left, value, side)
+        return None
 
     def _test_rounded_root(self, expr: Expr, point: Point, value: Fraction, unit: Fraction) -> None:
         """A root lies between the ends of the rounding interval if the sign changes there, and not through a pole."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 
 from mpmath import mp
@@ -10,7 +11,9 @@ from sympy.core.relational import Relational
 
 from derivations.numeric.evaluate.arithmetic import Number, Undecided, Undefined, precise
 from derivations.numeric.evaluate.frame import Budget, Place
+from derivations.numeric.evaluate.matrices.nodes import is_matrix_valued
 from derivations.numeric.sample.constraints import impose
+from derivations.numeric.sample.matrices.constraints import impose_on_matrices
 from derivations.numeric.sample.point import Point, Seed
 from derivations.numeric.sample.space import SampleSpace
 from derivations.phrases import words
@@ -19,6 +22,7 @@ from derivations.terms.written import Minus, Terms
 
 _ATTEMPTS = 300
 _PLAIN_ATTEMPTS = 150  # after which a point is moved to meet an inequality such as 100 < x̄ < 101
+_PLAIN_POINTS = 24
 _MOST_VALUES = 60  # of one free index
 
 
@@ -70,6 +74,11 @@ class Sampler:
                     self.is_exhausted = True
                     return
 
+    def plain_draws(self) -> Iterator[Point]:
+        """Valid points of small whole numbers, those with the smallest matrices first."""
+        seeds = (Seed(number, is_plain=True) for number in self.space.matrices.by_size(_PLAIN_POINTS))
+        return (point for seed in seeds if self._settle(point := Point(self.space, seed, self.budget), set()))
+
     def cases(self, point: Point) -> list[Point]:
         """The point with each value of the free indices."""
         return [case for case in _every(point, self._indices) if self._suits(case)]
@@ -77,7 +86,7 @@ class Sampler:
     def moved(self, point: Point, keys: frozenset[str]) -> Iterator[Point]:
         """Valid points that differ from this one in these variables alone."""
         for shift in range(1, 25):
-            other = Point(self.space, Seed(point.seed.number, keys, shift), self.budget)
+            other = Point(self.space, replace(point.seed, moved=keys, shift=shift), self.budget)
             other.set({place: value for place, value in point.drawn.items() if place[0] not in keys})
             if self._settle(other, set(other.drawn), [place for place in point.drawn if place[0] in keys]):
                 if keys.isdisjoint(point.indices):
@@ -101,7 +110,7 @@ class Sampler:
             for condition, indices in self._conditions:
                 if condition.is_Equality and not self._is_about_indices(condition):
                     for case in _every(point, indices):
-                        impose(condition, case, held)
+                        (impose_on_matrices if _is_between_matrices(condition) else impose)(condition, case, held)
                     point.unsure = True
                 elif point.seed.number >= _PLAIN_ATTEMPTS and not indices and not self._holds(condition, point):
                     impose(_barely_met(condition, point.seed.number), point, set(held))
@@ -136,6 +145,10 @@ def _barely_met(condition: Basic, number: int) -> Basic:
     if not isinstance(condition, Relational) or condition.rel_op == "!=":
         return Eq(0, 0, evaluate=False)
     return Eq(Terms(condition.gts, Minus(condition.lts)), Rational(1, 2 + number % 97), evaluate=False)
+
+
+def _is_between_matrices(relation: Basic) -> bool:
+    return any(map(is_matrix_valued, relation.args))
 
 
 def _moves_only(keys: frozenset[str], point: Point, case: Point) -> bool:

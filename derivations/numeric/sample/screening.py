@@ -6,12 +6,17 @@ from sympy import Expr
 
 from derivations.numeric.evaluate.arithmetic import FLOATING, NoValue, Undefined
 from derivations.numeric.evaluate.frame import key_of
+from derivations.numeric.evaluate.matrices.array import Value, entries_of, mapped, size_of
+from derivations.numeric.evaluate.matrices.linear import spelt_out
 from derivations.numeric.sample.point import Point
 from derivations.numeric.sample.sampling import Sampler
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
+from derivations.terms.matrices import ShapeError
 
 _TOLERANCE = 1e-5
+_TINY = 1e-4
+_FAILURES = (NoValue, OverflowError, RecursionError, ShapeError)
 
 
 class Screen:
@@ -19,7 +24,7 @@ class Screen:
 
     def __init__(self, claim: Claim, context: Context) -> None:
         self._points: list[Point] = []
-        self._values: list[float] = []
+        self._values: list[Value] = []
         if claim.sign not in (Sign.EQUAL, Sign.PROPORTIONAL) or claim.solves:
             return
         try:
@@ -27,7 +32,7 @@ class Screen:
             for point in islice(self._sampler.draws(), 6):
                 if self._settle_on(self._sampler.cases(point)[0], claim):
                     break
-        except (NoValue, OverflowError, RecursionError):
+        except _FAILURES:
             self._points = []
 
     def passes(self, right: Expr) -> bool:
@@ -35,12 +40,16 @@ class Screen:
             return True
         try:
             values = [self._value(right, point) for point in self._points]
-        except (NoValue, OverflowError, RecursionError):
+        except _FAILURES:
             return False
         ours, theirs = self._values[0], values[0]
+        if size_of(ours) != size_of(theirs):
+            return right == 0 and max(map(abs, entries_of(ours))) <= _TOLERANCE * _TINY
+        first, second = entries_of(ours), entries_of(theirs)
         if len(values) == 2:
-            ours, theirs = ours * values[1], theirs * self._values[1]
-        return abs(ours - theirs) <= _TOLERANCE * max(abs(ours), abs(theirs), 0 if len(values) == 2 else 1e-4)
+            first, second = [first[0] * entries_of(values[1])[0]], [second[0] * entries_of(self._values[1])[0]]
+        gap = max(abs(a - b) for a, b in zip(first, second, strict=True))
+        return bool(gap <= _TOLERANCE * max(*map(abs, first + second), 0 if len(values) == 2 else _TINY))
 
     def _settle_on(self, point: Point, claim: Claim) -> bool:
         try:
@@ -56,5 +65,6 @@ class Screen:
             self._points, self._values = points, values
         return bool(self._points)
 
-    def _value(self, expr: Expr, point: Point) -> float:
-        return float(self._sampler.space.program.compile(expr).run(point.frame(FLOATING)))
+    def _value(self, expr: Expr, point: Point) -> Value:
+        frame = point.frame(FLOATING)
+        return mapped(float, spelt_out(frame, self._sampler.space.program.compile(expr).run(frame)))

@@ -12,13 +12,15 @@ from derivations.numeric.evaluate.arithmetic import Number, Undecided
 from derivations.numeric.evaluate.frame import Code, Place, key_of
 from derivations.numeric.evaluate.numerals import numeral_value
 from derivations.numeric.evaluate.program import program_for
+from derivations.numeric.sample.matrices.roles import MatrixRoles
 from derivations.terms.binding import free_variables
 from derivations.terms.context import Context
-from derivations.terms.domain import REAL, Domain
+from derivations.terms.domain import POSITIVE, REAL, Domain
+from derivations.terms.matrices import Matrix, Stack
 from derivations.terms.nodes import Indicator, OrderStatistic, SimplexIntegral
 from derivations.terms.written import Numeral
 
-_COUNTED = (sympy.Sum, sympy.Product, OrderStatistic)
+_COUNTED = (sympy.Sum, sympy.Product, OrderStatistic, Stack)
 _SWITCHING = (sympy.Max, sympy.Min, sympy.Abs, sympy.sign, sympy.Piecewise)
 
 
@@ -57,12 +59,13 @@ class SampleSpace:
         self._parts = [part for expr in exprs for part in self.program.parts(expr)]
         self._reached: set[str] = set()
         self._follow()
-        self._regions: dict[tuple[str, Expr | None], Region] = {}
+        self._regions: dict[tuple[str, Expr | None, bool], Region] = {}
         self._by_place: dict[Place, Region] = {}
 
-        self._entries = self._of_kind(Indexed)
+        self.matrices = MatrixRoles(self._parts, context, self._keys)
+        self._entries = self._of_kind(Indexed) + self.matrices.members
         self._ranges = [limits for part in self._of_kind(_COUNTED) for limits in part.args[1:]]
-        self._subscripts = [index for entry in self._entries for index in entry.indices]
+        self._subscripts = [index for entry in self._entries for index in entry.indices] + list(self.matrices.positions)
         self.indices = {key_of(index): index for index in self._subscripts if isinstance(index, Symbol)}
         self.simplices = self._keys(*(part.args[2] for part in self._of_kind(SimplexIntegral)))
         self.thresholds = list(filter(_is_threshold, self._parts))
@@ -71,6 +74,7 @@ class SampleSpace:
     def sizes(self) -> frozenset[str]:
         """The variables that say how many terms a sum has, or how many entries a vector."""
         ends = [end for limits in self._ranges for end in limits[1:]]
+        ends += self.matrices.lengths
         return self.simplices | self._keys(*ends, *(self._domain(key).upper for key in self.indices))
 
     @cached_property
@@ -96,9 +100,10 @@ class SampleSpace:
     def region(self, key: str, index: tuple[int, ...] = ()) -> Region:
         if (key, index) not in self._by_place:
             head = next((head for head in self._heads.get(key, ()) if _covers(head, index)), None)
-            if (key, head) not in self._regions:
-                self._regions[key, head] = self._region(key, head)
-            self._by_place[key, index] = self._regions[key, head]
+            kind = key, head, self.matrices.is_positive(key, index)
+            if kind not in self._regions:
+                self._regions[kind] = self._region(*kind)
+            self._by_place[key, index] = self._regions[kind]
         return self._by_place[key, index]
 
     def free_indices(self, *exprs: Basic) -> list[str]:
@@ -147,8 +152,9 @@ class SampleSpace:
     def _domain(self, key: str) -> Domain:
         return self.context.domains[self._heads[key][0]] if key in self._heads else REAL
 
-    def _region(self, key: str, head: Expr | None) -> Region:
+    def _region(self, key: str, head: Expr | None, is_positive: bool) -> Region:
         domain = REAL if head is None else self.context.domains[head]
+        domain = POSITIVE if is_positive and domain == REAL else domain
         counts = key in self.sizes or key in self._keys(*self._subscripts)
         if counts and domain == REAL:
             domain = self._customary(key)
@@ -166,6 +172,9 @@ class SampleSpace:
 
     def _customary(self, key: str) -> Domain:
         """An undeclared index ranges as the other indices of its vectors do, and any other count from 1 up."""
+        for position, length in self.matrices.positions.items():
+            if str(position) == key and key not in self.sizes:
+                return Domain(S.One, length, integer=True)
         if key not in self.sizes:
             vectors = {(e.base, place) for e in self._entries for place, i in enumerate(e.indices) if str(i) == key}
             spans = {index: Domain(first, last, integer=True) for index, first, last in reversed(self._ranges)}
@@ -181,6 +190,8 @@ class SampleSpace:
         for side, other, is_upper in ((condition.lts, condition.gts, True), (condition.gts, condition.lts, False)):
             if isinstance(side, Symbol) and key_of(side) == key and other not in (oo, -oo):
                 reads = self._keys(other)
+                if self.matrices.lengths and key in self.sizes and not reads <= self.sizes | self.fixed.keys():
+                    continue  # in ν > D, it is ν that has to make room
                 if key not in reads and reads.isdisjoint(self.indices):
                     bounds.append(Bound(self.program.compile(other), is_upper, "=" in condition.rel_op, ()))
         return bounds
@@ -193,10 +204,10 @@ def _is_threshold(expr: Basic) -> bool:
 
 
 def _formals(head: Expr | None) -> tuple[str, ...]:
-    return tuple(map(str, head.indices)) if isinstance(head, Indexed) else ()
+    return tuple(map(str, head.indices)) if isinstance(head, Indexed | Matrix) else ()
 
 
 def _covers(head: Expr, index: tuple[int, ...]) -> bool:
-    if not isinstance(head, Indexed):
+    if not isinstance(head, Indexed | Matrix):
         return True
     return all(not formal.is_Integer or formal == i for formal, i in zip(head.indices, index, strict=False))

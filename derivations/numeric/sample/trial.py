@@ -8,8 +8,9 @@ from itertools import chain, islice
 from derivations.numeric.evaluate.arithmetic import Divergent, NoValue, Undecided, Undefined
 from derivations.numeric.evaluate.frame import Budget
 from derivations.numeric.sample.descent import suspects
+from derivations.numeric.sample.matrices.relations import MatrixTest, is_between_matrices
 from derivations.numeric.sample.point import Point
-from derivations.numeric.sample.refutation import listed, named_values
+from derivations.numeric.sample.refutation import Refuted, listed, named_values
 from derivations.numeric.sample.relations import Inconclusive, PointTest
 from derivations.numeric.sample.sampling import Sampler
 from derivations.phrases import words
@@ -48,7 +49,7 @@ class Trial:
         self.context = _letting_vary(claim, context) if claim.sign is Sign.PROPORTIONAL else context
         residuals = tuple(At(expr, claim.left, claim.right) for expr in claim.solves)
         self.sampler = Sampler(self.context, residuals or (claim.left, claim.right), budget)
-        self.test = PointTest(claim, self.sampler)
+        self.test = (MatrixTest if is_between_matrices(claim) else PointTest)(claim, self.sampler)
         self._is_regional = claim.sign not in (Sign.EQUAL, Sign.PROPORTIONAL, Sign.ABOUT)
         self._draws = self.sampler.draws()
         self._passed: list[_Passed] = []
@@ -103,6 +104,9 @@ class Trial:
             except Divergent as error:
                 where = listed(named_values(point))
                 raise Undecided(words("undecided.at", why=str(error), where=where) if where else error) from error
+            except Refuted:
+                self._refute_plainly(point)
+                raise
             except Inconclusive:
                 raise
             except NoValue as error:
@@ -112,6 +116,14 @@ class Trial:
                     return
             else:
                 yield self._passed[-1]
+
+    def _refute_plainly(self, point: Point) -> None:
+        """Looks for a counterexample that is easier to follow than this one, if it has matrices of decimals."""
+        if self.sampler.space.matrices.holding(point.drawn):
+            with suppress(Undecided):
+                for plain in self.sampler.plain_draws():
+                    with suppress(Undefined):
+                        self._tried(plain)
 
     def _tried(self, point: Point) -> _Passed:
         """Tests every value of the free indices. The point passes if the claim is defined for any of them."""

@@ -1,0 +1,107 @@
+"""The matrices of a sample space, and the sizes that they are given."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+
+from sympy import Basic, Expr, Indexed, Integer
+
+from derivations.notation import spelt
+from derivations.numeric.evaluate.arithmetic import Undecided
+from derivations.numeric.evaluate.frame import Index, Place, key_of
+from derivations.phrases import words
+from derivations.terms.context import Context
+from derivations.terms.matrices import Entry, Matrix, MatrixNode, Structure, Unit, shape_of
+
+# The first dimension, point by point. Even a costly claim meets an odd and an even one.
+_DIMENSIONS = (2, 3, 2, 4, 3, 2, 4, 3)
+_SHORT = 3  # the point among these that has fewer observations than dimensions
+_VAGUEST_FIRST = (Structure.GENERAL, Structure.SYMMETRIC, Structure.ORTHOGONAL, Structure.DEFINITE, Structure.DIAGONAL)
+
+
+class MatrixRoles:
+    """``named`` has a matrix for each key, ``members`` the labels such as x_n, and ``lengths`` all rows and columns.
+
+    ``positions`` has what picks a row or a column, each with how many there are.
+    """
+
+    def __init__(self, parts: Sequence[Basic], context: Context, keys: Callable[..., frozenset[str]]) -> None:
+        nodes = [part for part in dict.fromkeys(parts) if isinstance(part, MatrixNode)]
+        self._uses = [node for node in nodes if isinstance(node, Matrix)]
+        self._keys, self._fixed = keys, {key_of(name): value for name, value in context.values.items()}
+        self.shapes = list(dict.fromkeys(map(shape_of, nodes)))
+        self.lengths = list(dict.fromkeys(length for shape in self.shapes for length in shape if length != 1))
+        self.members = [matrix.label for matrix in self._uses if matrix.indices]
+        self.positions = {position: length for node in nodes for position, length in _positions(node)}
+        # A derivative may move the entries of Σ one by one, yet Σ is still drawn as what it is known to be.
+        used = set(map(key_of, self._uses))
+        declared = [name for name in context.variables if isinstance(name, Matrix) and key_of(name) in used]
+        known = sorted(declared + self._uses, key=lambda matrix: _VAGUEST_FIRST.index(matrix.structure))
+        self.named = {key_of(matrix): matrix for matrix in known}
+        for part in parts if used else ():
+            if isinstance(part, Indexed) and key_of(part) in used - self._fixed.keys():
+                raise Undecided(words("undecided.two_meanings", what=spelt(part.base)))
+
+    def structure(self, key: str) -> Structure:
+        return self.named[key].structure if key in self.named else Structure.GENERAL
+
+    def is_positive(self, key: str, index: Index) -> bool:
+        """Whether this number, of those that a free matrix is built from, has to be."""
+        return self.structure(key).is_definite and len(set(index[-2:])) == 1
+
+    def holding(self, places: Iterable[Place]) -> dict[Place, Matrix]:
+        """The matrices that are built from these numbers, by their keys and indices."""
+        members = {
+            (key, index[: -1 if self.named[key].shape[1] == 1 else -2]) for key, index in places if key in self.named
+        }
+        return {(key, index): _member(self.named[key], index) for key, index in members}
+
+    def size(self, key: str, number: int) -> int:
+        """The wish for a size at a point. No two are equal, and one that counts observations is mostly the greatest."""
+        free, turn = self._dimensions, number % len(_DIMENSIONS)
+        first = _DIMENSIONS[turn] - 2
+        way = 1 if turn % 4 < 2 else -1
+        sizes = {name: 2 + (first + way * rank) % max(3, len(free)) for rank, name in enumerate(free)}
+        if key in sizes:
+            return sizes[key]
+        taken = {*sizes.values(), *self._given_dimensions}
+        if not taken:
+            return 2 + first + self._rank(key)
+        least = 2 if turn == _SHORT else max(taken) + 1
+        return [size for size in range(least, least + len(taken) + 9) if size not in taken][self._rank(key)]
+
+    def by_size(self, count: int) -> list[int]:
+        """The numbers of the first points, from the smallest matrices to the largest."""
+        return sorted(range(count), key=lambda number: sum(self.size(key, number) for key in self._dimensions))
+
+    def _rank(self, key: str) -> int:
+        if key not in self._counts:
+            self._counts.append(key)
+        return min(self._counts.index(key), 8)
+
+    @cached_property
+    def _counts(self) -> list[str]:
+        """The other sizes, as they turn up. A length among them is that of X or y, and of no other side of a matrix."""
+        return sorted(self._keys(*self.lengths) - {*self._dimensions, *self._fixed})
+
+    @cached_property
+    def _dimensions(self) -> list[str]:
+        """The free lengths, except those that seem to count observations: a data matrix has them as rows only."""
+        oblong = [shape for shape in self.shapes if shape[0] != shape[1] and 1 not in shape]
+        named = [matrix.shape for matrix in self._uses if matrix.shape in oblong] or oblong[-1:]
+        tall = self._keys(*(rows for rows, _ in named)) - self._keys(*(columns for _, columns in named))
+        return sorted(self._keys(*self.lengths) - tall - self._fixed.keys())
+
+    @cached_property
+    def _given_dimensions(self) -> set[int]:
+        values = [*self.lengths, *map(self._fixed.get, self._keys(*self.lengths))]
+        return {int(value) for value in values if isinstance(value, Integer) and value < 30}
+
+
+def _positions(node: MatrixNode) -> list[tuple[Expr, Expr]]:
+    if isinstance(node, Entry):
+        return list(zip(node.args[1:], shape_of(node.args[0]), strict=True))
+    return [node.args] if isinstance(node, Unit) else []
+
+
+def _member(matrix: Matrix, index: Index) -> Matrix:
+    return matrix.named(matrix.base[index] if index else matrix.base)
