@@ -8,6 +8,7 @@ from sympy import Expr, Integer
 from derivations.errors import InputError
 from derivations.inference.core.arrays import Array, matrices_of
 from derivations.inference.core.definiteness import require_positive, structured
+from derivations.inference.core.settings import NEXT
 from derivations.models.model import Model
 from derivations.phrases import Phrase, words
 from derivations.terms.context import Value
@@ -58,8 +59,8 @@ class Dimensions:
         """Those whose layout shows their sizes come first, and the others are fitted to them."""
         axes, is_flat = len(self._axes(array)), not isinstance(array.numbers[0], tuple)
         if is_flat and len(array.numbers) == 1:
-            return 3 if axes == 1 else 2
-        return int(axes == 3 or (is_flat and axes == 2))
+            return 4 if axes == 1 else 3 if array.matrix.indices else 1
+        return 2 * (axes == 3 or (is_flat and axes == 2))
 
     def _nested(self, array: Array) -> tuple[Value, ...] | None:
         axes, numbers = self._axes(array), array.numbers
@@ -68,15 +69,11 @@ class Dimensions:
         if not isinstance(numbers[0], tuple):
             numbers = tuple(zip(numbers)) if self._is_column(array, axes) else (numbers,)
         counts = [len(numbers), len(numbers[0])]
-        if (
-            axes[-2] == axes[-1] and counts[0] % counts[1]
-            if len(axes) == 3
-            else axes[0] == axes[1] and len({*counts}) > 1
-        ):
-            raise InputError(words("size.not_square", name=self._name(array), rows=counts[0], columns=counts[1]))
         if len(axes) == 3:
             numbers = self._stacked(array, numbers, axes)
             counts = [len(numbers), counts[0] // len(numbers), counts[1]]
+        elif axes[0] == axes[1] and counts[0] != counts[1]:
+            raise InputError(words("size.not_square", name=self._name(array), rows=counts[0], columns=counts[1]))
         for axis, count in zip(axes, counts, strict=True):
             self._tell(axis, count, self._source(array, axis, counts))
         return numbers
@@ -144,8 +141,5 @@ class Dimensions:
     def _name(self, array: Array) -> Phrase | str:
         if array.matrix == self._model.observation.variate:
             return "--at" if array.is_next else words("size.observation")
-        return (
-            name_of(array.matrix)
-            + "_new" * array.is_next
-            + f"_{self._model.index}" * (self._axes(array)[0] == self._model.size)
-        )
+        index = f"_{self._model.index}" if array.matrix.indices else ""
+        return name_of(array.matrix) + (NEXT if array.is_next else index)

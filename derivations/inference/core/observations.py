@@ -8,6 +8,7 @@ from sympy import Add, Expr, Integer
 from derivations.compute.calculator import Calculator, MissingValueError
 from derivations.compute.digits import as_decimal, typed
 from derivations.errors import InputError, OutOfReachError
+from derivations.families.continuous import NORMAL
 from derivations.inference.core.settings import allows, suspects
 from derivations.inference.core.statement import requirement
 from derivations.models.model import Model
@@ -95,7 +96,7 @@ def shaped(model: Model, numbers: tuple[Value, ...], values: Mapping[Expr, Value
 def _why_no_rows(model: Model) -> Phrase:
     design = next((known for known in model.knowns if isinstance(known, Matrix) and known.indices), None)
     if design is None:
-        return words("observations.rows")
+        return words("columns.scalar_normal" if model.observation.family is NORMAL else "observations.rows")
     return words("columns.unheaded", observed=name_of(model.observation.variate), name=name_of(design))
 
 

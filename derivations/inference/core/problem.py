@@ -71,5 +71,9 @@ def pose(
     require_possible(stated, fixed)
     if at is not None and not isinstance(observed, Matrix):
         at_knowns[observed] = shaped(stated, all_numbers(listed(at)), fixed)
-    headings = {array.matrix: array.headings for array in arrays if array.headings and not array.is_next}
+    headings = {
+        array.matrix: array.headings
+        for array in arrays
+        if array.headings and not (array.is_next or array.matrix.structure.is_definite)
+    }
     return Problem(stated, fixed, at_knowns.pop(observed, None), at_knowns, headings)

@@ -59,7 +59,8 @@ def listing_of(text: str, in_rows: bool = False) -> Listing:
 
 
 def _saved(grid: Grid, start: int, text: str, in_rows: bool) -> Listing:
-    names, has_labels = grid.rows[start - 1] if start else (), tables.has_unheaded_labels(grid, start, text)
+    names = grid.rows[start - 1] if start else ()
+    has_labels = tables.has_unheaded_labels(grid, start, text, in_rows)
     # Words between spaces are a title, unless there is one for each column.
     has_columns = has_labels or (len(names) > 1 and (grid.separator != " " or len(names) == len(grid.rows[start])))
     body = grid.below(start)

@@ -23,7 +23,8 @@ _R_PRINTED = re.compile(r"\s*\[1\] +[^\s\[,;]")
 _R_POSITION = re.compile(r"^ *+\[[0-9]+\]", re.MULTILINE)
 _R_MATRIX = re.compile(r"\s*+\[,1\]")
 _R_HEADING = re.compile(r"(?: *+\[,[0-9]+\])* *")
-_R_ROW = re.compile(r" *+\[([0-9]{1,9}),\]( .*)")
+_R_ROW = re.compile(r" *+(\S+)( .*)")
+_R_ROW_NUMBER = re.compile(r"^ *+\[([0-9]+),\]", re.MULTILINE)
 _LATEX_MATRIX = re.compile(r"[\s$]*+\\begin\{[pb]?matrix\}(.*)\\end\{[pb]?matrix\}[\s$]*", re.DOTALL)
 _UNIQ = re.compile(r"(?: *[1-9][0-9]* \S+\n)+")
 
@@ -45,7 +46,7 @@ def tidied(text: str) -> str:
 
 def _with_rows_in_brackets(text: str) -> str:
     """A matrix as R prints it, in several blocks if it is wide, or as LaTeX sets it."""
-    rows: dict[int, str] = {}
+    rows: dict[object, str] = {}
     if latex := _LATEX_MATRIX.fullmatch(text):
         rows = dict(enumerate(row.replace("&", ",") for row in latex[1].split("\\\\") if row.strip()))
     elif _R_MATRIX.match(text):
@@ -53,7 +54,9 @@ def _with_rows_in_brackets(text: str) -> str:
         if not all(matches := [_R_ROW.fullmatch(line) for line in lines]):
             return text
         for row in filter(None, matches):
-            rows[int(row[1])] = rows.get(int(row[1]), "") + row[2]
+            rows[row[1]] = rows.get(row[1], "") + row[2]
+    elif ",]" in text and not text.lstrip().startswith("["):  # its columns have names, as a data frame's do
+        return _R_ROW_NUMBER.sub(r"\1", text)
     return "[" + ",".join(f"[{row}]" for row in rows.values()) + "]" if rows else text
 
 

@@ -103,14 +103,15 @@ def _require_width(body: Grid, names: Sequence[str], heading_line: int) -> None:
             raise InputError(words("data.row_width", line=line, count=found, heading_line=heading_line, names=named))
 
 
-def has_unheaded_labels(grid: Grid, start: int, text: str) -> bool:
+def has_unheaded_labels(grid: Grid, start: int, text: str, in_rows: bool = False) -> bool:
     """Whether the heading leaves out a first column of row labels, as in R's write.table and a printed data frame."""
     rows = grid.rows[start:]
     if not start or any(len(row) != len(grid.rows[start - 1]) + 1 or not row[-1] for row in rows[:2]):
         return False
     firsts, first_name = [row[0] for row in rows], grid.rows[start - 1][0]
     is_quoted = f'"{first_name}"' in text and re.search(rf'(?m)^ *"{re.escape(firsts[0])}"[^"\n]', text)
-    return bool(is_quoted) or (len(rows) > 2 and grid.separator in (" ", "\t") and counts_rows(firsts))
+    is_indented = in_rows and re.search(rf"(?m)^[ \t]+{re.escape(first_name)}", text)
+    return bool(is_quoted or is_indented) or (len(rows) > 2 and grid.separator in (" ", "\t") and counts_rows(firsts))
 
 
 def _are_labels(name: str, cells: Sequence[str]) -> bool:

@@ -52,7 +52,7 @@ class Shaping:
         # A statement about x is also about x_n.
         stated = {name: spaces[Symbol(name_of(name))] for name in names if Symbol(name_of(name)) in spaces}
         shapes = {name: Declared(shape) for name, shape in (stated | dict.fromkeys(numbers, NUMBER)).items()}
-        self._shapes: Shapes = infer_shapes(self._uses, shapes, {*declared, *_NO_SIZES})
+        self._shapes: Shapes = infer_shapes(self._uses, shapes, _NO_SIZES)
         self.matrices: dict[Expr, Matrix] = {}
         for name in (name for name in names if isinstance(name, Symbol | Indexed)):
             if self._shapes.shape_of(name) != NUMBER and not is_identity(operands_in(name)[0]):
