@@ -111,7 +111,7 @@ def require_no_summary(table: Table, places: Sequence[int]) -> None:
 
 def holds_numbers(cells: Sequence[str]) -> bool:
     """Whether the column is meant to, as one of names, notes or dates is not."""
-    return any(_QUANTITY.fullmatch(cell) or cell.lower() in _TRUTH for cell in cells)
+    return any(_QUANTITY.fullmatch(cell) or cell.lower() in _TRUTH for cell in cells) or all(map(is_missing, cells))
 
 
 def _number_in(cell: str, cells: Sequence[str], table: Table, column: int) -> Expr:
