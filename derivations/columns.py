@@ -94,7 +94,7 @@ class Rows(tuple[Any, ...]):
         return map(_exact_row, self.floats[::-1])
 
     def __contains__(self, row: object) -> bool:
-        return row in iter(self)
+        return any(row == each for each in self)
 
     def __add__(self, other: tuple[Any, ...]) -> tuple[Any, ...]:
         return (*self, *other)

@@ -48,7 +48,7 @@ def _settings(_context: click.Context, _option: click.Parameter, pairs: tuple[st
 
 @click.command()
 @click.argument("model")
-@click.option("--data", metavar="LIST", help="The observations, as 1,0,1 or a file.")
+@click.option("--data", metavar="LIST", help="The observations, as 1,0,1, rows [1,2],[3,4] or a file.")
 @click.option("--counts", metavar="LIST", help="How often each category came up, in place of --data.")
 @click.option("--set", metavar="NAME=VALUE", multiple=True, callback=_settings, help="Fix a value. Repeatable.")
 @click.option("--at", metavar="X", help="The next observation, for the predictive.")

@@ -11,7 +11,7 @@ from derivations.phrases import Phrase, words
 from derivations.terms.binding import at_index
 from derivations.terms.context import Value
 from derivations.terms.matrices import Matrix
-from derivations.terms.symbols import owner
+from derivations.terms.symbols import name_of, owner
 
 _MOST_LISTED = 40  # numbers that are printed
 _FIRST_FEW = 5  # observations of more than that, so that a misread file shows
@@ -30,8 +30,8 @@ def stated(problem: Problem) -> Iterator[Phrase]:
     if long := tuple(name for name in others if isinstance(name, Matrix) and not settings[name]):
         yield words("matrix_numbers.as_given", names=long)
     for matrix, headings in problem.headings.items():
-        if len(headings) > 1:
-            yield words("columns.taken", name=matrix, headings=headings)
+        if headings != (name_of(matrix),):
+            yield words("columns.taken" if len(headings) > 1 else "columns.one_taken", name=matrix, headings=headings)
 
 
 def _data(size: Basic, variate: Expr, rows: Value) -> Phrase:

@@ -86,7 +86,7 @@ def _lines(text: str) -> Iterator[str]:
     return (line[0] for line in _LINE.finditer(text))
 
 
-def _columns(lines: Iterator[str], separator: str, kinds: list[type]) -> list[Sequence[str]] | None:
+def _columns(lines: Iterator[str], separator: str, kinds: Sequence[type]) -> list[Sequence[str]] | None:
     import numpy as np
 
     fields = [(str(place), kind) for place, kind in enumerate(kinds)]

@@ -162,7 +162,9 @@ class Assembly:
         """x_n has the plate of the observations, and θ_k the shape of a vector."""
         indices = name.indices if isinstance(name, Indexed | Matrix) else ()
         plates = (Tuple(self.index, 1, self.size),) if self.index in indices else ()
-        shape = (self.categories.size,) if self.categories and self.categories.index in indices else ()
+        shape: tuple[Expr, ...] = (
+            (self.categories.size,) if self.categories and self.categories.index in indices else ()
+        )
         if isinstance(name, Matrix):
             shape = name.shape[:1] if name.shape[1] == 1 else name.shape
         return Variable(name, plates, shape, context.domain_of(name), random)

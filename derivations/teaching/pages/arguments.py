@@ -55,7 +55,7 @@ def _frame(frame: Any) -> Listing | None:
     columns = (frame.iloc[:, place] if hasattr(frame, "iloc") else frame[name] for place, name in enumerate(names))
     headings = [str(name).strip() for name in names] if any(isinstance(name, str) for name in names) else []
     cells = [Cells(np.asarray(column)) for column in columns]
-    return Listing(Table(headings, cells, range(1, len(frame) + 1)), is_nested=len(names) > 1)
+    return Listing(Table(headings, cells, range(1, len(frame) + 1)))
 
 
 def _large(rows: Any) -> Listing | None:
