@@ -77,6 +77,11 @@ def test_an_identity_takes_the_size_of_its_own_distribution():
     assert [each.arguments["cov"] for each in model.nodes.values()] == [Identity(D), Identity(Symbol("M"))]
 
 
+def test_a_name_has_one_shape_in_bold_and_in_plain_type():
+    with pytest.raises(InputError):
+        read_model(r"y_n ~ Normal(\mathbf{w}^\top \mathbf{x}_n, \exp(w)); known x")
+
+
 def test_listed_numbers_get_names():
     model = read_model("mu ~ MVN([0, 1], [[2, 1], [1, 3]]); x ~ MVN(mu, R); R = [[1, 0], [0, 4]]")
     values = {name_of(name): value for name, value in model.values.items()}

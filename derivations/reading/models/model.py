@@ -26,7 +26,7 @@ from derivations.reading.syntax.place import ReadingError, Span, quoting
 from derivations.reading.syntax.spelling import nearest
 from derivations.reading.syntax.tokens import Dialect
 from derivations.reading.syntax.tree import Number, Tree, word_of
-from derivations.terms.matrices import Matrix, Shape
+from derivations.terms.matrices import Matrix, Shape, ShapeError
 from derivations.terms.symbols import Name, name_of
 
 
@@ -48,7 +48,10 @@ def read_model(text: str, given: Collection[str] = ()) -> Model:
                 replace(d, distribution=typed.with_transposes(d.distribution)) for d in statements.draws
             ]
             reader.find_shapes()
-        return reader.model()
+        try:
+            return reader.model()
+        except ShapeError as error:  # as where a bold w is a vector, and a plain w a number
+            raise ReadingError(error.args[0], Span(0, len(text))) from None
 
 
 @dataclass
