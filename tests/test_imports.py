@@ -9,7 +9,8 @@ import pytest
 ROOT = Path(__file__).parent.parent
 # A folder imports only from those before it. The loose files of a package come after its folders.
 FOLDERS = """
-    phrases terms logic/normal_form logic notation algebra numeric/evaluate numeric/sample proof families models
+    phrases terms logic/normal_form logic notation algebra
+    numeric/evaluate numeric/linear numeric/compile numeric/sample numeric/trial proof families models
     compute/matrices compute
     reading/syntax reading/names reading/formulas reading/shapes reading/data reading/models reading/pages
     inference/core inference/estimation inference/bayes inference/summaries inference/topics

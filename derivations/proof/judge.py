@@ -12,7 +12,7 @@ from derivations.notation import spelt
 from derivations.numeric.evaluate.arithmetic import NoValue, Undecided, Undefined
 from derivations.numeric.evaluate.frame import Budget
 from derivations.numeric.sample.refutation import Readable, Refuted
-from derivations.numeric.sample.trial import Trial
+from derivations.numeric.trial.trial import Trial
 from derivations.phrases import Phrase, words
 from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.claim import Claim

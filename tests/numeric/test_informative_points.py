@@ -4,7 +4,7 @@ import pytest
 from sympy import Eq, Integral, Rational, S, Sum, cos, exp, gamma, log, oo, pi, sin, sqrt, symbols
 
 from derivations.numeric.evaluate.frame import Budget
-from derivations.numeric.sample.trial import LEAST_POINTS
+from derivations.numeric.trial.trial import LEAST_POINTS
 from derivations.proof.judge import judge
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context

@@ -30,6 +30,7 @@ from derivations.numeric.evaluate.arithmetic import (
     log_size,
     precise,
 )
+from derivations.numeric.evaluate.array import is_matrix
 from derivations.numeric.evaluate.frame import Code, Effort, Frame, Index
 from derivations.numeric.evaluate.ranges import ranks_of
 
@@ -59,7 +60,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
-class _Floats(Rows):
+class Floats(Rows):
     """Floats, or their logarithms and signs if they come from an exponential or would leave the range of floats."""
 
     def __init__(self, floats: Any = None, logs: Any = None, signs: Any = 1.0) -> None:
@@ -84,52 +85,52 @@ class _Floats(Rows):
         return np.sign(self.floats)
 
     @classmethod
-    def of(cls, number: Number) -> "_Floats":
+    def of(cls, number: Number) -> "Floats":
         number = FLOATING.number(number)
         is_float = isinstance(number, int | float)
         return cls(np.float64(number)) if is_float else cls(logs=log_size(number), signs=1.0 if number > 0 else -1.0)
 
-    def __neg__(self) -> "_Floats":
-        return _Floats(-self.floats) if self.is_plain else _Floats(logs=self.logs, signs=-self.signs)
+    def __neg__(self) -> "Floats":
+        return Floats(-self.floats) if self.is_plain else Floats(logs=self.logs, signs=-self.signs)
 
-    def total(*terms: "_Floats") -> "_Floats":
+    def total(*terms: "Floats") -> "Floats":
         with suppress(FloatingPointError):
             total = reduce(np.add, (term.floats for term in terms))
             if all(term.is_plain for term in terms) or np.abs(total).min() > _TINY:
-                return _Floats(total)
+                return Floats(total)
         largest = reduce(np.maximum, (term.logs for term in terms))
-        scaled = _Floats(sum(_Floats(logs=term.logs - largest, signs=term.signs).floats for term in terms))
-        return _Floats(logs=largest + scaled.logs, signs=scaled.signs)
+        scaled = Floats(sum(Floats(logs=term.logs - largest, signs=term.signs).floats for term in terms))
+        return Floats(logs=largest + scaled.logs, signs=scaled.signs)
 
-    def product(*factors: "_Floats") -> "_Floats":
+    def product(*factors: "Floats") -> "Floats":
         if all(factor.is_plain for factor in factors):
             with suppress(FloatingPointError):
-                return _Floats(reduce(np.multiply, (factor.floats for factor in factors)))
-        return _Floats(logs=sum(factor.logs for factor in factors), signs=math.prod(f.signs for f in factors))
+                return Floats(reduce(np.multiply, (factor.floats for factor in factors)))
+        return Floats(logs=sum(factor.logs for factor in factors), signs=math.prod(f.signs for f in factors))
 
-    def quotient(self, bottom: "_Floats") -> "_Floats":
+    def quotient(self, bottom: "Floats") -> "Floats":
         if self.is_plain and bottom.is_plain:
             with suppress(FloatingPointError):
-                return _Floats(self.floats / bottom.floats)
-        return _Floats(logs=self.logs - bottom.logs, signs=self.signs / bottom.signs)
+                return Floats(self.floats / bottom.floats)
+        return Floats(logs=self.logs - bottom.logs, signs=self.signs / bottom.signs)
 
-    def power(self, exponent: "_Floats") -> "_Floats":
+    def power(self, exponent: "Floats") -> "Floats":
         if self.is_plain:
             with suppress(FloatingPointError):
-                return _Floats(self.floats**exponent.floats)
+                return Floats(self.floats**exponent.floats)
         signs = 1.0 if np.min(self.signs) > 0 else np.power(self.signs, exponent.floats)
-        return _Floats(logs=exponent.floats * self.logs, signs=signs)
+        return Floats(logs=exponent.floats * self.logs, signs=signs)
 
-    def log(self) -> "_Floats":
+    def log(self) -> "Floats":
         if not self.is_plain and np.min(self.signs) <= 0:
             raise FloatingPointError
-        return _Floats(np.log(self.floats) if self.is_plain else self.logs)
+        return Floats(np.log(self.floats) if self.is_plain else self.logs)
 
-    def exp(self) -> "_Floats":
-        return _Floats(logs=self.floats)
+    def exp(self) -> "Floats":
+        return Floats(logs=self.floats)
 
-    def gamma(self) -> "_Floats":
-        return _Floats(logs=np.where(self.floats > 0, _special("gammaln")(self.floats), np.nan))
+    def gamma(self) -> "Floats":
+        return Floats(logs=np.where(self.floats > 0, _special("gammaln")(self.floats), np.nan))
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,25 +173,25 @@ class _LogOf(Rows):
 class Bulk(Arithmetic):
     """The arithmetic of an outer frame, in which the operands may also be rows of one kind."""
 
-    def __init__(self, outer: Frame, span: range, kind: type[_Floats | _Decimals], disturbance: float = 0.0) -> None:
-        self.outer, self._single, self._span, self._kind, self._disturbance = outer, outer.math, span, kind, disturbance
+    def __init__(self, outer: Frame, span: range, kind: type[Floats | _Decimals], disturbance: float = 0.0) -> None:
+        self.outer, self._single, self.span, self._kind, self._disturbance = outer, outer.math, span, kind, disturbance
         self.digits, self.cost = outer.math.digits, min(_WORK, len(span))
-        self.positions = _Floats(_positions(span))
+        self.positions = Floats(_positions(span))
 
     def run(self, body: Code, index: str) -> Any:
         frame = self.outer.binding({index: self.positions}, _BulkFrame)
         frame.math = self
         value = body.run(frame)
-        return value if isinstance(value, Rows) else self._kind.of(value)
+        return value if isinstance(value, Rows) or is_matrix(value) else self._kind.of(value)
 
     def entries(self, key: str, index: tuple[Number, ...]) -> Rows:
-        entries, start, stop = self.outer.source.column(key), self._span.start - 1, self._span.stop - 1
+        entries, start, stop = self.outer.source.column(key), self.span.start - 1, self.span.stop - 1
         if entries is None or index != (self.positions,) or start < 0 or stop > len(entries):
             raise TypeError
         if self._kind is _Decimals:
             return _Decimals(column_of(entries).decimals[start:stop])
         floats = column_of(entries).floats[start:stop]
-        return _Floats(floats * (1 + self._disturbance) if self._disturbance else floats)
+        return Floats(floats * (1 + self._disturbance) if self._disturbance else floats)
 
     def number(self, value: Number) -> Number:
         return value if isinstance(value, Rows) else self._single.number(value)
@@ -227,8 +228,8 @@ class Bulk(Arithmetic):
         if all(isinstance(each, self._kind) for each in rows):
             if hasattr(self._kind, name):
                 return getattr(self._kind, name)(*rows)  # type: ignore[no-any-return]
-            if self._kind is _Floats and name in _FUNCTIONS:
-                return _Floats(np.asarray(_FUNCTIONS[name](*(each.floats for each in rows)), dtype=float))
+            if self._kind is Floats and name in _FUNCTIONS:
+                return Floats(np.asarray(_FUNCTIONS[name](*(each.floats for each in rows)), dtype=float))
         raise TypeError
 
 
@@ -279,7 +280,7 @@ def at_once(kind: type, body: Code, index: str, formula: Hashable, frame: Frame,
         if total is not None:
             return frame.math.number(total)
     with suppress(TypeError, FloatingPointError, LogOfZero), np.errstate(all="raise"):
-        return _in_floats(kind, body, index, frame, span)
+        return in_floats(kind, body, index, frame, span)
     return None
 
 
@@ -295,10 +296,10 @@ def _in_decimals(statistic: _Statistic) -> Number | None:
     return None
 
 
-def _in_floats(kind: type, body: Code, index: str, frame: Frame, span: range) -> Number:
+def in_floats(kind: type, body: Code, index: str, frame: Frame, span: range) -> Number:
     # A perturbed evaluation moves the data and the result by their rounding error, to show how much that matters.
     error = _ERROR if frame.effort is Effort.PERTURBED else 0.0
-    terms: _Floats = Bulk(frame, span, _Floats, 0.0 if body.kinked else error / 16).run(body, index)
+    terms: Floats = Bulk(frame, span, Floats, 0.0 if body.kinked else error / 16).run(body, index)
 
     def total(values: Any) -> Number:
         values = np.broadcast_to(values, len(span))
@@ -320,7 +321,7 @@ def _in_floats(kind: type, body: Code, index: str, frame: Frame, span: range) ->
         return total(terms.floats)
     largest = float(np.max(terms.logs))
     scale = frame.math.function("exp", frame.math.number(largest + error * abs(largest)))
-    return frame.math.product([total(_Floats(logs=terms.logs - largest, signs=terms.signs).floats), scale])
+    return frame.math.product([total(Floats(logs=terms.logs - largest, signs=terms.signs).floats), scale])
 
 
 @lru_cache(maxsize=8)

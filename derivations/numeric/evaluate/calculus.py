@@ -19,9 +19,9 @@ from derivations.numeric.evaluate.arithmetic import (
     precise,
     whole,
 )
+from derivations.numeric.evaluate.array import Value, mapped
 from derivations.numeric.evaluate.frame import Code, Effort, Frame, Place, Run
 from derivations.numeric.evaluate.gauss_jacobi import gauss_jacobi
-from derivations.numeric.evaluate.matrices.array import Value, mapped
 from derivations.numeric.evaluate.quadrature import ERROR, Estimate, Unsettled, integrate, smooth_pieces
 from derivations.numeric.evaluate.series import SLOW_DIGITS, sum_series
 from derivations.numeric.evaluate.variables import Variable

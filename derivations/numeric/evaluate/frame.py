@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from sympy import Basic, IndexedBase
 
 from derivations.numeric.evaluate.arithmetic import Arithmetic, Exact, Number, Undecided
+from derivations.numeric.evaluate.array import Large
 from derivations.phrases import words
 from derivations.terms.matrices import Structure
 from derivations.terms.symbols import owner
@@ -45,6 +46,10 @@ class Source(Protocol):
     """The exact values of the free variables."""
 
     budget: Budget
+
+    @property
+    def holds_floats(self) -> bool:
+        """Whether any data or matrix is so large that it is worked on in floats."""
 
     def value(self, key: str, index: Index) -> Number: ...
 
@@ -95,7 +100,9 @@ class Frame:
 
     def memoise(self, key: Hashable, code: "Code") -> Number:
         self.spend(code.size)
-        value = self.memo[key] = code.run(self)
+        value = code.run(self)
+        if not (isinstance(value, Large) and isinstance(key, tuple)):  # a loop would fill the memory with those
+            self.memo[key] = value
         return value
 
     def spend(self, operations: int) -> None:

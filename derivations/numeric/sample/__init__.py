@@ -1,1 +1,1 @@
-"""Seeded points that meet a context, and the search among them for a counterexample."""
+"""Seeded points that meet a context, and how values at them are compared and shown."""

@@ -13,8 +13,8 @@ from sympy import Expr
 
 from derivations.columns import Column, are_many, column_of
 from derivations.numeric.evaluate.arithmetic import Arithmetic, Inexact, Number, Undecided, Undefined, precise
+from derivations.numeric.evaluate.array import mapped
 from derivations.numeric.evaluate.frame import Budget, Code, Effort, Frame, Index, Memos, Place
-from derivations.numeric.evaluate.matrices.array import mapped
 from derivations.numeric.sample.space import Bound, SampleSpace
 from derivations.phrases import words
 from derivations.terms.matrices import Structure
@@ -118,6 +118,10 @@ class Point:
     def is_approximate(self, code: Code) -> bool:
         return bool(code.depth) or not self.space.bulky.isdisjoint(code.reads) or self._has_large_matrix
 
+    @property
+    def holds_floats(self) -> bool:
+        return not self.space.bulky.isdisjoint(self.space.reads) or self._has_large_matrix
+
     @cached_property
     def _has_large_matrix(self) -> bool:
         shapes = (map(self.space.program.compile, shape) for shape in self.space.matrices.shapes)
@@ -200,9 +204,9 @@ class Point:
         if not region.integer:
             plain = _plain_numbers(bool(index), lower, upper) if self.seed.is_plain else []
             return _Choice(plain[int(chance * len(plain))] if plain else self._new_real(key, index, lower, upper))
-        if self.space.matrices.lengths and key in self.space.sizes - self.space.small and not index:
-            if lower <= (size := self.space.matrices.size(key, number)) <= upper:
-                return _Choice(size)
+        is_beside_matrices = self.space.matrices.lengths and key in self.space.sizes - self.space.small and not index
+        if is_beside_matrices and lower <= (size := self.space.matrices.size(key, number)) <= upper:
+            return _Choice(size)
         if (count := upper - lower + 1) < math.inf:
             return _Choice(int(lower + math.floor(chance * count)), Fraction(1, count))
         if key in self.space.sizes and not index and upper == math.inf:

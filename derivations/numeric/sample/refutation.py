@@ -6,8 +6,8 @@ from typing import TypeAlias
 from mpmath import nstr
 
 from derivations.numeric.evaluate.arithmetic import Number, precise
-from derivations.numeric.evaluate.matrices.array import Array, size_of
-from derivations.numeric.evaluate.matrices.linear import spelt_out, spelt_size
+from derivations.numeric.evaluate.array import Array, size_of, spelt_size
+from derivations.numeric.linear.operations import spelt_out
 from derivations.numeric.sample.comparison import Comparison
 from derivations.numeric.sample.point import Point
 from derivations.phrases import Phrase, words

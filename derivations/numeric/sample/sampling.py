@@ -9,11 +9,11 @@ from mpmath import mp
 from sympy import Basic, Eq, Rational
 from sympy.core.relational import Relational
 
+from derivations.numeric.compile.matrices import is_matrix_valued
 from derivations.numeric.evaluate.arithmetic import Number, Undecided, Undefined, precise
 from derivations.numeric.evaluate.frame import Budget, Place
-from derivations.numeric.evaluate.matrices.nodes import is_matrix_valued
 from derivations.numeric.sample.constraints import impose
-from derivations.numeric.sample.matrices.constraints import impose_on_matrices
+from derivations.numeric.sample.matrix_constraints import impose_on_matrices
 from derivations.numeric.sample.point import Point, Seed
 from derivations.numeric.sample.space import SampleSpace
 from derivations.phrases import words

@@ -5,9 +5,9 @@ from itertools import islice
 from sympy import Expr
 
 from derivations.numeric.evaluate.arithmetic import FLOATING, NoValue, Undefined
+from derivations.numeric.evaluate.array import Value, entries_of, mapped, size_of
 from derivations.numeric.evaluate.frame import key_of
-from derivations.numeric.evaluate.matrices.array import Value, entries_of, mapped, size_of
-from derivations.numeric.evaluate.matrices.linear import spelt_out
+from derivations.numeric.linear.operations import spelt_out
 from derivations.numeric.sample.point import Point
 from derivations.numeric.sample.sampling import Sampler
 from derivations.terms.claim import Claim, Sign

@@ -8,11 +8,11 @@ from sympy import Basic, Expr, Indexed, S, Symbol, oo
 from sympy.core.relational import Relational
 
 from derivations.columns import is_bulky
+from derivations.numeric.compile.program import program_for
 from derivations.numeric.evaluate.arithmetic import Number, Undecided
 from derivations.numeric.evaluate.frame import Code, Place, key_of
 from derivations.numeric.evaluate.numerals import numeral_value
-from derivations.numeric.evaluate.program import program_for
-from derivations.numeric.sample.matrices.roles import MatrixRoles
+from derivations.numeric.sample.matrices import MatrixRoles
 from derivations.terms.binding import free_variables
 from derivations.terms.context import Context
 from derivations.terms.domain import POSITIVE, REAL, Domain
@@ -51,7 +51,7 @@ class SampleSpace:
         self.context, self.program = context, program_for(context)
         self.fixed = {key_of(variable): value for variable, value in context.values.items()}
         self.bulky = {key for key, value in self.fixed.items() if is_bulky(value)}
-        self._reads = frozenset().union(*(self.program.compile(expr).reads for expr in exprs))
+        self.reads = frozenset().union(*(self.program.compile(expr).reads for expr in exprs))
         self._heads: dict[str, list[Expr]] = {}
         for head in reversed(list(context.domains)):
             self._heads.setdefault(key_of(head), []).append(head)
@@ -125,7 +125,7 @@ class SampleSpace:
     def _follow(self) -> None:
         """Adds what the domains and the conditions of the variables bring in, until nothing more comes."""
         waiting = [part for condition in self.context.conditions for part in sympy.And.make_args(condition)]
-        queue = sorted(self._reads)
+        queue = sorted(self.reads)
         while queue:
             key = queue.pop()
             if key in self._reached or key in self.fixed:

@@ -7,18 +7,18 @@ from functools import cache
 
 from sympy import Expr
 
+from derivations.numeric.compile.matrices import is_matrix_valued
 from derivations.numeric.evaluate.arithmetic import Arithmetic, Undecided, Undefined, precise
+from derivations.numeric.evaluate.array import Value, grid_of, is_matrix, size_of
 from derivations.numeric.evaluate.frame import Effort
-from derivations.numeric.evaluate.matrices.array import Value, grid_of, is_matrix, size_of
-from derivations.numeric.evaluate.matrices.linear import filled, spelt_out
-from derivations.numeric.evaluate.matrices.nodes import is_matrix_valued
 from derivations.numeric.evaluate.numerals import rounding_of
+from derivations.numeric.linear.operations import filled, spelt_out
 from derivations.numeric.sample.comparison import Comparison, Sides
-from derivations.numeric.sample.matrices.newton import NearestRoot
 from derivations.numeric.sample.point import Point
 from derivations.numeric.sample.refutation import refuted
-from derivations.numeric.sample.relations import PointTest
 from derivations.numeric.sample.sampling import Sampler
+from derivations.numeric.trial.newton import NearestRoot
+from derivations.numeric.trial.relations import PointTest
 from derivations.phrases import words
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.matrices import Blocks, Transpose, is_number

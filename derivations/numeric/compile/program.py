@@ -13,14 +13,14 @@ from sympy.logic.boolalg import BooleanAtom
 
 from derivations.columns import column_of
 from derivations.notation import spelt
+from derivations.numeric.compile import matrices as matrix_nodes
+from derivations.numeric.compile import matrix_variables
+from derivations.numeric.compile.matrices import holds_matrices, is_matrix_valued
 from derivations.numeric.evaluate import calculus, operations, ranges, variables
 from derivations.numeric.evaluate.arithmetic import FLOATING, Number, Undecided, whole
 from derivations.numeric.evaluate.frame import Code, Frame, Index, Vector, key_of
-from derivations.numeric.evaluate.matrices import linear
-from derivations.numeric.evaluate.matrices import nodes as matrix_nodes
-from derivations.numeric.evaluate.matrices import variables as matrix_variables
-from derivations.numeric.evaluate.matrices.named import named
-from derivations.numeric.evaluate.matrices.nodes import holds_matrices, is_matrix_valued
+from derivations.numeric.linear import operations as linear
+from derivations.numeric.linear.named import named
 from derivations.phrases import words
 from derivations.terms import nodes, written
 from derivations.terms.binding import peel
@@ -241,7 +241,11 @@ class Program:
     def _in_bulk(self, kind: type, body: Expr, index: str, frame: Frame, span: range) -> Number | None:
         code = self.compile(body)
         if kind is Stack or any(map(holds_matrices, self.parts(body))):
-            return None
+            if not frame.source.is_approximate(code) or (index not in code.reads and kind is not Stack):
+                return None
+            from derivations.numeric.linear.batches import in_batches  # NumPy is slow to load
+
+            return in_batches(kind, kind is Stack or is_matrix_valued(body), code, index, frame, span)
         columns = [column_of(entries) for entries in map(frame.source.column, code.reads) if entries]
         in_floats = frame.math is FLOATING and frame.trace is None
         if index not in code.reads or not any(c.is_bulky or (in_floats and c.is_worth_an_array) for c in columns):

@@ -8,9 +8,9 @@ from itertools import chain
 from sympy import Basic
 
 from derivations.numeric.evaluate.arithmetic import Arithmetic, Number, Undefined, precise
+from derivations.numeric.evaluate.array import entries_of, is_matrix, size_of
 from derivations.numeric.evaluate.frame import Frame, Place
-from derivations.numeric.evaluate.matrices.array import entries_of, is_matrix, size_of
-from derivations.numeric.evaluate.matrices.linear import fitted, spelt_out
+from derivations.numeric.linear.operations import fitted, spelt_out
 from derivations.numeric.sample.point import Point, as_fraction
 
 Residual = Callable[[], list[Number]]

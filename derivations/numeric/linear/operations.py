@@ -6,8 +6,7 @@ from typing import TypeVar
 
 from derivations.columns import are_many
 from derivations.numeric.evaluate.arithmetic import Number, Rows, Undefined
-from derivations.numeric.evaluate.frame import Frame
-from derivations.numeric.evaluate.matrices.array import (
+from derivations.numeric.evaluate.array import (
     Array,
     Large,
     Size,
@@ -17,10 +16,12 @@ from derivations.numeric.evaluate.matrices.array import (
     is_matrix,
     mapped,
     matrix_of,
+    misfit,
     size_of,
     tabulated,
 )
-from derivations.numeric.evaluate.matrices.elimination import Factorisation
+from derivations.numeric.evaluate.frame import Frame
+from derivations.numeric.linear.elimination import Factorisation
 from derivations.phrases import words
 
 _Operation = TypeVar("_Operation", bound=Callable[..., Value])
@@ -34,7 +35,7 @@ def _or_in_floats(entries: Callable[..., int] = lambda *operands: 0) -> Callable
         def either(frame: Frame, *operands: Value) -> Value:
             if not any(isinstance(each, Large | Rows) for each in operands) and not are_many(entries(*operands)):
                 return operation(frame, *operands)
-            from derivations.numeric.evaluate.matrices.floats import InFloats  # NumPy is slow to load
+            from derivations.numeric.linear.floats import InFloats  # NumPy is slow to load
 
             return InFloats(frame).apply(operation.__name__, *operands)
 
@@ -117,7 +118,7 @@ def product(frame: Frame, *factors: Value) -> Value:
 def inverse(frame: Frame, matrix: Value) -> Value:
     size = size_of(matrix)[0]
     frame.spend(size**3)
-    factors = Factorisation(frame.math, grid_of(matrix))
+    factors = Factorisation(frame.math, grid_of(matrix), frame.source.holds_floats)
     columns = [factors.solve([int(i == j) for i in range(size)]) for j in range(size)]
     return tabulated((size, size), lambda i, j: columns[j][i])
 
@@ -125,7 +126,7 @@ def inverse(frame: Frame, matrix: Value) -> Value:
 @_or_in_floats()
 def determinant(frame: Frame, matrix: Value) -> Number:
     frame.spend(size_of(matrix)[0] ** 3 // 3)
-    return Factorisation(frame.math, grid_of(matrix)).determinant()
+    return Factorisation(frame.math, grid_of(matrix), frame.source.holds_floats).determinant()
 
 
 @_or_in_floats()
@@ -140,16 +141,12 @@ def squared_norm(frame: Frame, matrix: Value) -> Number:
 
 
 @_or_in_floats()
-def _entry(frame: Frame, matrix: Value, place: tuple[int, int]) -> Number:
-    return grid_of(matrix)[place[0]][place[1]]
-
-
 def entry(frame: Frame, matrix: Value, row: int, column: int) -> Number:
     """Counted from 1."""
     rows, columns = size_of(matrix)
     if not (1 <= row <= rows and 1 <= column <= columns):
         raise Undefined(words("undefined.outside_vector"))
-    return _entry(frame, matrix, (row - 1, column - 1))
+    return grid_of(matrix)[row - 1][column - 1]
 
 
 @_or_in_floats()
@@ -165,11 +162,3 @@ def fitted(frame: Frame, value: Value, size: Size) -> Value:
     if is_matrix(value) or value:
         raise misfit(size_of(value), size)
     return filled(frame, size, 0)
-
-
-def misfit(found: Size, needed: Size) -> Undefined:
-    return Undefined(words("undefined.misfit", found=spelt_size(found), needed=spelt_size(needed)))
-
-
-def spelt_size(size: Size) -> str:
-    return " × ".join(map(str, size))

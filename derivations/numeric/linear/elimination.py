@@ -1,8 +1,10 @@
 """Determinants and linear equations by Gaussian elimination, in any arithmetic."""
 
 from derivations.numeric.evaluate.arithmetic import Arithmetic, Number, Pole
-from derivations.numeric.evaluate.matrices.array import Grid
+from derivations.numeric.evaluate.array import Grid
 from derivations.phrases import words
+
+FLOAT_DIGITS = 12  # those that can be trusted in a matrix that was worked out in floats
 
 
 class Factorisation:
@@ -11,7 +13,9 @@ class Factorisation:
     A pivot counts as 0 if two thirds of its digits have cancelled. That does not depend on the scales of the rows.
     """
 
-    def __init__(self, math: Arithmetic, rows: Grid) -> None:
+    def __init__(self, math: Arithmetic, rows: Grid, is_from_floats: bool = False) -> None:
+        digits = 2 * math.digits // 3
+        self._most_loss = math.number(10 ** (min(digits, FLOAT_DIGITS) if is_from_floats else digits))
         self._math, self._table = math, [list(row) for row in rows]
         self._order, self._sign = list(range(len(rows))), 1
         self.is_singular = not all(map(self._eliminate, range(len(rows))))
@@ -56,4 +60,4 @@ class Factorisation:
         if not (self._math.digits and first and rest):
             return False
         mass = abs(start) or max(abs(a * b) for a, b in zip(first, second, strict=True))
-        return bool(abs(rest) * self._math.number(10 ** (2 * self._math.digits // 3)) < mass)
+        return bool(abs(rest) * self._most_loss < mass)

@@ -50,9 +50,8 @@ class MatrixRoles:
 
     def holding(self, places: Iterable[Place]) -> dict[Place, Matrix]:
         """The matrices that are built from these numbers, by their keys and indices."""
-        members = {
-            (key, index[: -1 if self.named[key].shape[1] == 1 else -2]) for key, index in places if key in self.named
-        }
+        levels = {key: 1 if matrix.shape[1] == 1 else 2 for key, matrix in self.named.items()}
+        members = {(key, index[: -levels[key]]) for key, index in places if key in levels}
         return {(key, index): _member(self.named[key], index) for key, index in members}
 
     def size(self, key: str, number: int) -> int:

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
-from derivations.numeric.evaluate.arithmetic import Number
+from derivations.numeric.evaluate.arithmetic import Number, Undefined
+from derivations.phrases import words
 
 Value: TypeAlias = Any  # a number, an Array or a Large
 Size: TypeAlias = tuple[int, int]  # rows and columns
@@ -23,7 +24,7 @@ class Array:
 
 
 class Large:
-    """A matrix with many entries, or one for each row of the data. Only ``floats`` can work with it."""
+    """A matrix with many entries, or one for each row of the data. Only ``linear.floats`` can work with it."""
 
     size: Size
 
@@ -65,3 +66,11 @@ def mapped(function: Callable[..., Number], *values: Value) -> Value:
     if not isinstance(values[0], Array):
         return function(*values)
     return Array([list(map(function, *rows)) for rows in zip(*(value.rows for value in values), strict=True)])
+
+
+def misfit(found: Size, needed: Size) -> Undefined:
+    return Undefined(words("undefined.misfit", found=spelt_size(found), needed=spelt_size(needed)))
+
+
+def spelt_size(size: Size) -> str:
+    return " × ".join(map(str, size))

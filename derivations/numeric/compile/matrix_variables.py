@@ -7,11 +7,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from derivations.numeric.evaluate.arithmetic import Arithmetic, Number, Rows, whole
+from derivations.numeric.evaluate.array import Array, Large, Value, entries_of, mapped, size_of
 from derivations.numeric.evaluate.calculus import finer, slope
 from derivations.numeric.evaluate.frame import Code, Frame, Index, Vector
-from derivations.numeric.evaluate.matrices import linear
-from derivations.numeric.evaluate.matrices.array import Array, Large, Value, entries_of, mapped, size_of
 from derivations.numeric.evaluate.variables import Bindings, Variable
+from derivations.numeric.linear import operations as linear
 
 
 class _Constant:

@@ -9,9 +9,9 @@ from typing import Any
 
 from derivations.columns import are_many
 from derivations.numeric.evaluate.arithmetic import Number, Rows, Undecided, Undefined
+from derivations.numeric.evaluate.array import Size, Value, misfit
 from derivations.numeric.evaluate.frame import Frame, Index
-from derivations.numeric.evaluate.matrices import linear
-from derivations.numeric.evaluate.matrices.array import Size, Value
+from derivations.numeric.linear import operations as linear
 from derivations.phrases import words
 from derivations.terms.matrices import Structure
 
@@ -49,7 +49,7 @@ def named(frame: Frame, key: str, index: Index, size: Size, is_vector: bool) -> 
 
 def _fixed(frame: Frame, key: str, entries: Any, index: Index, size: Size) -> Value:
     if any(isinstance(place, Rows) for place in index) or are_many(size[0] * size[1]):
-        from derivations.numeric.evaluate.matrices.floats import InFloats  # NumPy is slow to load
+        from derivations.numeric.linear.floats import InFloats  # NumPy is slow to load
 
         return InFloats(frame).data(entries, index, size)
     for place in index:
@@ -59,7 +59,7 @@ def _fixed(frame: Frame, key: str, entries: Any, index: Index, size: Size) -> Va
     numbers = _numbers(frame, key, entries, index)
     height = len(entries) if isinstance(entries, tuple) else 1
     if (found := (height, len(numbers) // max(height, 1))) != size:
-        raise linear.misfit(found, size)
+        raise misfit(found, size)
     frame.spend(len(numbers))
     return linear.listed(frame, size, *numbers)
 

@@ -7,12 +7,12 @@ from itertools import chain, islice
 
 from derivations.numeric.evaluate.arithmetic import Divergent, NoValue, Undecided, Undefined
 from derivations.numeric.evaluate.frame import Budget
-from derivations.numeric.sample.descent import suspects
-from derivations.numeric.sample.matrices.relations import MatrixTest, is_between_matrices
 from derivations.numeric.sample.point import Point
 from derivations.numeric.sample.refutation import Refuted, listed, named_values
-from derivations.numeric.sample.relations import Inconclusive, PointTest
 from derivations.numeric.sample.sampling import Sampler
+from derivations.numeric.trial.descent import suspects
+from derivations.numeric.trial.matrix_relations import MatrixTest, is_between_matrices
+from derivations.numeric.trial.relations import Inconclusive, PointTest
 from derivations.phrases import words
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context

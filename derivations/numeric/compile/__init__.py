@@ -1,0 +1,1 @@
+"""Turns an expression into code that gives its value in a frame."""

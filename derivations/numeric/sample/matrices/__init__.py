@@ -1,1 +1,0 @@
-"""What points and tests need beyond the scalar ones, if a claim holds vectors or matrices."""

@@ -1,0 +1,1 @@
+"""The test of a claim at the points of a sample."""
