@@ -124,6 +124,8 @@ def _bold_stem(stem: str) -> Mark:
 def _label(label: str) -> Box:
     if label.isascii() and label.isdigit():
         return number(label)
+    if label.startswith("(") and label.endswith(")") and label[1:-1].isalnum():
+        return fenced(_label(label[1:-1]))
     return name(label) if label.isalpha() else row(word(label))
 
 

@@ -77,12 +77,13 @@ def added(*terms: Entries) -> Entries:
     if is_float(total) or is_exact(total):
         return total
     # Scaling would make a matrix of what is left of Σ x² - N x̄² for a constant column.
-    return np.where(abs(total) < _RESIDUE * reduce(np.maximum, map(abs, parts)), np.array(Decimal(0)), total)
+    largest: Any = reduce(np.maximum, map(abs, parts))
+    return np.where(abs(total) < _RESIDUE * largest, np.array(Decimal(0)), total)
 
 
 def scaled(first: Entries, second: Entries) -> Entries:
     """The product entry by entry, in which a single row or column stands for all."""
-    return np.multiply(*alike(first, second))  # type: ignore[no-any-return]
+    return np.multiply(*alike(first, second))
 
 
 def reciprocals(array: Entries) -> Entries:

@@ -87,7 +87,7 @@ class Evaluator:
         numbers: Any = column_of(value).floats if is_large else value
         for index in matrix.indices:
             numbers = numbers[self.place(index, len(numbers))]
-        return (numbers if is_large else from_numbers(_read(numbers))).reshape(rows, columns)  # type: ignore[no-any-return]
+        return (numbers if is_large else from_numbers(_read(numbers))).reshape(rows, columns)
 
     def ones(self, size: Expr) -> Entries:
         rows = int(self.calculator(size))
@@ -96,7 +96,7 @@ class Evaluator:
     def unit(self, unit: Unit) -> Entries:
         ones = self.ones(unit.args[1])
         is_there = np.expand_dims(self.place(unit.args[0], len(ones)), (-1, -2)) == np.arange(len(ones))[:, None]
-        return np.where(is_there, *(alike(ones, 0 * ones) if is_there.ndim == 2 else (1.0, 0.0)))
+        return np.where(is_there, ones, 0 * ones) if is_there.ndim == 2 else is_there.astype(float)
 
     def entry(self, entry: Entry) -> Entries:
         matrix, i, j = entry.args
@@ -119,7 +119,7 @@ class Evaluator:
     def square(self, matrix: Identity | Diagonal) -> Entries:
         column = self.diagonal(matrix)
         assert column is not None
-        return column * np.eye(column.shape[-2], dtype=int).astype(column.dtype)
+        return np.asarray(column * np.eye(column.shape[-2], dtype=int).astype(column.dtype))
 
     def product(self, product: Expr) -> Entries:
         scale, factors = spread(product)
@@ -165,7 +165,6 @@ class Evaluator:
         return scaled(self(scale), _sum_of(array.diagonal(axis1=-2, axis2=-1)[..., None]))
 
     def norm(self, node: Norm) -> Entries:
-        """Only for arrays: ``Calculator`` takes the root itself, which keeps it exact."""
         squares = self.squares(node.args[0])
         return np.sqrt(squares) if squares.ndim > 2 else from_numbers(((as_number(squares.item()) ** S.Half,),))
 

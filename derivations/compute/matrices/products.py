@@ -80,7 +80,7 @@ def _without_rounding(left: Entries, right: Entries) -> Entries:
         np.array([Decimal(2) ** (int(power) - _BITS * _SLICES) for power in powers])
         for powers in (row_powers, column_powers)
     )
-    return np.outer(row_units, column_units) * joined
+    return np.asarray(np.outer(row_units, column_units) * joined)
 
 
 def _powers(matrix: Entries) -> Entries:

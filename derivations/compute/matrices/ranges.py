@@ -138,7 +138,7 @@ class _Running(Evaluator):
 
     def scalar(self, expr: Expr) -> Entries:
         function, coordinates = self.function(expr)
-        return function(*coordinates).reshape(-1, 1, 1)
+        return np.reshape(function(*coordinates), (-1, 1, 1))
 
     def function(self, expr: Expr) -> tuple[Any, list[Entries]]:
         """A number as a function of the index and of its 1 × 1 parts, and the values of all those."""

@@ -268,8 +268,8 @@ class Example:
         """A row for each sum over the data that has not had one."""
         calculator = Calculator(board.context)
         self._sums_shown |= set(sums_in(formula)) if name in self.statistics else set()
-        found = {owner(assumption.claim.left) for assumption in self._searched if not is_number(assumption.claim.left)}
-        searched = [name for name, value in self.values.items() if isinstance(value, Float) or name in found]
+        searched = [name for name, value in self.values.items() if isinstance(value, Float)]
+        searched += [name for found in self._searched for name in found.about if isinstance(self.values[name], tuple)]
         for statistic in sums_in(formula):
             is_of_data = not (is_numerical(statistic) or depends(statistic, *searched))
             if statistic not in self._sums_shown and statistic != formula and is_of_data:

@@ -26,7 +26,7 @@ from derivations.terms.unfolding import unfold
 
 Point = tuple[Expr, ...]  # the entries of all the unknowns, one after another
 
-_MOST_STEPS, _MOST_HALVINGS = 200, 100
+_MOST_STEPS, _MOST_HALVINGS = 200, 60
 _USUAL_STEPS = 10  # after which it is asked whether there is a maximum at all
 _SHOWN_STEPS = 3
 _SHORT = 1e-6  # a step, against the way so far, after which the next would be lost in rounding
@@ -122,7 +122,7 @@ class _Hill:
         """The first of 1, 1/2, 1/4, ... of the step that does not lead down, and the height there."""
         for share in (S.Half**halvings for halvings in range(_MOST_HALVINGS)):
             there = Calculator(self.at(_moved(point, step, share))).number(self.ascent.height)
-            if there is not None and there >= height - _LEVEL * abs(height):
+            if there is not None and there > (height - _LEVEL * abs(height) if share == 1 else height):
                 return share, there
         return S.Zero, None
 
