@@ -13,7 +13,7 @@ FOLDERS = """
     numeric/evaluate numeric/linear numeric/compile numeric/sample numeric/trial proof families models
     compute/matrices compute
     reading/syntax reading/names reading/formulas reading/shapes reading/data reading/models reading/pages
-    inference/core inference/estimation inference/bayes inference/summaries inference/topics
+    inference/core inference/estimation inference/bayes inference/summaries inference/matrices inference/topics
     inference/classifier inference/concepts
     checking/prose checking/page checking/interpret checking/diagnose checking/relations checking/against_model checking
     reports

@@ -5,12 +5,14 @@ from functools import reduce
 
 from sympy import Add, E, Expr, Mul, S, Sum, Tuple, exp, log, sift
 
+from derivations.algebra.matrices import multiplied_out
 from derivations.algebra.powers import Powers
 from derivations.algebra.signs import sign_of
 from derivations.algebra.sums import leads_with_minus, total
 from derivations.errors import OutOfReachError
 from derivations.terms.binding import depends, peel
 from derivations.terms.context import Context
+from derivations.terms.matrices import Dot, Trace
 
 Combination = dict[Expr, Expr]
 
@@ -30,6 +32,14 @@ def collect(expr: Expr, variables: Sequence[Expr], context: Context) -> Combinat
         body, *limits = peel(expr)
         terms = collect(body, variables, context).items()
         return combined(_summed(function, coefficient, Tuple(*limits), variables) for function, coefficient in terms)
+    return _of_function(expr, variables, context)
+
+
+def _of_function(expr: Expr, variables: Sequence[Expr], context: Context) -> Combination:
+    if isinstance(expr, Dot | Trace):
+        return combined(
+            _separated(Mul.make_args(term), variables) for term in Add.make_args(multiplied_out(expr, variables))
+        )
     if isinstance(expr, log):
         split = Powers.of(expr.args[0], context)
         if split.log != expr and all(sign_of(base, context) == 1 for base, _, _ in split):

@@ -38,7 +38,10 @@ from derivations.terms.binding import depends, free_variables, peel, substitute
 from derivations.terms.context import Context
 from derivations.terms.derivative import derivative
 from derivations.terms.domain import Domain
+from derivations.terms.matrices import Determinant, MatrixNode, MultivariateGamma, Norm
 from derivations.terms.nodes import Indicator, Largest, OrderStatistic, Smallest
+from derivations.terms.products import is_definite, is_square_form
+from derivations.terms.unfolding import unfold
 
 _DEPTH = 3  # how many variables are pushed to the ends of their domains
 _LARGEST = 80  # operations in an expression for which that is tried
@@ -61,8 +64,10 @@ def _signs_within(_context: Hashable) -> dict[tuple[Expr, int], int | None]:
 def _sign(expr: Expr, context: Context, depth: int) -> int | None:
     if expr.is_number:
         return 0 if expr.is_zero else 1 if expr.is_extended_positive else -1 if expr.is_extended_negative else None
-    if isinstance(expr, exp | Abs | Indicator | binomial | factorial):
+    if isinstance(expr, exp | Abs | Indicator | binomial | factorial | Norm | MultivariateGamma):
         return 1
+    if isinstance(expr, MatrixNode):
+        return _of_matrices(expr, context)
     if isinstance(expr, logarithm):
         return sign_of(expr.args[0] - 1, context, depth)
     if isinstance(expr, Sum | Product | OrderStatistic):
@@ -75,6 +80,19 @@ def _sign(expr: Expr, context: Context, depth: int) -> int | None:
         base = 1 if is_even else sign_of(expr.base, context, depth)
         return base if base == 1 or expr.exp.is_odd else None
     return _from_arguments(expr, context, depth)
+
+
+def is_semidefinite(matrix: Expr, context: Context) -> bool:
+    """Whether its form shows that, as it stands or with its names written out."""
+    forms = matrix, unfold(matrix, context)
+    return matrix == 0 or any(is_definite(form, lambda c: sign_of(c, context) == 1, strictly=False) for form in forms)
+
+
+def _of_matrices(number: Expr, context: Context) -> int | None:
+    if isinstance(number, Determinant):
+        return 1 if is_semidefinite(number.args[0], context) else None
+    forms = number, unfold(number, context)
+    return 1 if any(is_square_form(form, lambda c: sign_of(c, context) == 1) for form in forms) else None
 
 
 def _from_arguments(expr: Expr, context: Context, depth: int) -> int | None:
@@ -185,7 +203,7 @@ def _variables(expr: Basic) -> tuple[Expr, ...]:
     if count_ops(expr) > _LARGEST:
         return ()
     rigid = [*(entry.indices for entry in expr.atoms(Indexed)), *(r.limits for r in expr.atoms(Sum, Product))]
-    rigid += [(part,) for part in expr.atoms(OrderStatistic, Max, Min, Indicator)]
+    rigid += [(part,) for part in expr.atoms(OrderStatistic, Max, Min, Indicator, MatrixNode, MultivariateGamma)]
     smooth = free_variables(expr) - free_variables(Tuple(*(part for parts in rigid for part in parts)))
     entries = {e for e in expr.atoms(Indexed) if e.base in smooth and free_variables(e) <= free_variables(expr)}
     return tuple(sorted(entries | {variable for variable in smooth if isinstance(variable, Symbol)}, key=str))

@@ -16,6 +16,7 @@ from derivations.terms.binding import depends, substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
+from derivations.terms.matrices import is_number, shape_of
 from derivations.terms.nodes import Density
 from derivations.terms.symbols import name_of
 from derivations.terms.written import plain
@@ -27,6 +28,10 @@ class Rank(Enum):
     NUMBER = auto()  # or a list of them, over the categories
     VECTOR = auto()
     MATRIX = auto()  # positive definite
+
+    @classmethod
+    def of(cls, value: Expr) -> "Rank":
+        return cls.NUMBER if is_number(value) else cls.VECTOR if shape_of(value)[1] == 1 else cls.MATRIX
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,9 @@ class Family:
 
     The density integrates to 1 wherever the arguments are in their domains and ``is_proper(*arguments)`` holds. That is
     a named theorem, unless the family ``is_typed``: made from a density that the user wrote.
+
+    No integral over a vector or a matrix is worked out, so such a family declares ``means(x, *arguments)``: the mean of
+    x, and of its inverse if that is a matrix.
     """
 
     name: str
@@ -79,6 +87,12 @@ class Family:
     is_proper: Callable[..., Basic] = lambda *_: true
     is_typed: bool = False
     rank: Rank = Rank.NUMBER
+    means: Callable[..., Mapping[Expr, Expr]] = lambda *_: {}
+
+    @property
+    def is_normal(self) -> bool:
+        """Whether its arguments are the mean and the covariance of a normal variable."""
+        return [parameter.name for parameter in self.parameters] in (["mean", "var"], ["mean", "cov"])
 
     @property
     def has_categories(self) -> bool:

@@ -35,6 +35,7 @@ MULTIVARIATE_NORMAL = Family(
     ),
     support=lambda mean, cov: REAL,
     rank=Rank.VECTOR,
+    means=lambda x, mean, cov: {x: mean},
 )
 MULTIVARIATE_T = Family(
     "MultivariateT",
@@ -60,6 +61,7 @@ WISHART = Family(
     support=lambda df, scale: REAL,
     requires=lambda df, scale: Gt(df, _size(scale) - 1),
     rank=Rank.MATRIX,
+    means=lambda x, df, scale: {x: df * scale, inverted(x): inverted(scale) / (df - _size(x) - 1)},
 )
 INVERSE_WISHART = Family(
     "InverseWishart",
@@ -73,4 +75,5 @@ INVERSE_WISHART = Family(
     support=lambda df, scale: REAL,
     requires=lambda df, scale: Gt(df, _size(scale) - 1),
     rank=Rank.MATRIX,
+    means=lambda x, df, scale: {x: scale / (df - _size(x) - 1), inverted(x): df * inverted(scale)},
 )

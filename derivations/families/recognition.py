@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import permutations, product
 
-from sympy import Abs, Basic, Dummy, Expr, Poly, S, gamma, log
+from sympy import Abs, Add, Basic, Dummy, Expr, Poly, S, exp, gamma, log
 
 from derivations.algebra.conditions import conditions_for, lies_outside, margins
+from derivations.algebra.linear import natural_parameters, simplest_equation
+from derivations.algebra.matrices import in_matrix_factors, tidied
 from derivations.algebra.powers import as_gammas, in_factors
 from derivations.algebra.rational import Mask, is_zero, roots, shortest
 from derivations.errors import OutOfReachError
@@ -18,6 +20,9 @@ from derivations.families.supports import Categories
 from derivations.terms.binding import depends, substitute
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
+from derivations.terms.gradient import gradient
+from derivations.terms.matrices import Dot, Matrix, Structure, Transpose, is_number, shape_of
+from derivations.terms.symbols import vector
 from derivations.terms.written import plain
 
 
@@ -44,7 +49,8 @@ class _Template:
     def __init__(
         self, family: Family, spellings: tuple[str, ...], variate: Expr, categories: Categories | None
     ) -> None:
-        self.blanks = {spelling: Dummy(spelling) for spelling in spellings}
+        pairs = zip(spellings, family.parameters, strict=True)
+        self.blanks = {spelling: _blank(spelling, parameter.rank, variate) for spelling, parameter in pairs}
         self.domains = {blank: p.domain for blank, p in zip(self.blanks.values(), family.parameters, strict=True)}
         self._family, self._variate, self._categories = family, variate, categories
         self.support = family.support(*family.leading(categories), *map(plain, family.positional(self.blanks)))
@@ -63,6 +69,13 @@ class _Template:
         return _shapes(Kernel.of(as_gammas(member.formula), [x], context, member.categories), x)
 
 
+def _blank(name: str, rank: Rank, variate: Expr) -> Expr:
+    if rank is Rank.NUMBER:
+        return Dummy(name)
+    label, size = vector(f"#{name}"), shape_of(variate)[0]
+    return Matrix(label, size, 1) if rank is Rank.VECTOR else Matrix(label, size, size, Structure.DEFINITE)
+
+
 _template = lru_cache(maxsize=256)(_Template)
 
 
@@ -79,7 +92,11 @@ def recognise(
 
 def _fit(family: Family, spellings: Sequence[str], kernel: Kernel, variate: Expr, support: Domain) -> Match | None:
     categories: Categories | None = kernel.categories
-    if family.rank is not Rank.NUMBER or family.has_categories != bool(categories) or (categories and not family.total):
+    if (
+        family.rank is not Rank.of(variate)
+        or family.has_categories != bool(categories)
+        or (categories and not family.total)
+    ):
         return None
     template = _template(family, tuple(spellings), variate, categories)
     blanks, domains, own = template.blanks, template.domains, template.support
@@ -98,14 +115,39 @@ def _fit(family: Family, spellings: Sequence[str], kernel: Kernel, variate: Expr
 
 def _shapes(kernel: Kernel, variate: Expr) -> dict[_Shape, Expr]:
     shapes: dict[_Shape, Expr] = {}
-    for function, coefficient in kernel.terms.items():
+    terms = kernel.terms
+    if isinstance(variate, Matrix):
+        # The terms of an exponent go together: all those in wᵀ … w have one matrix as their coefficient.
+        exponent = Add(*(c * function for function, c in terms.items() if not isinstance(function, log)))
+        terms = {f: c for f, c in terms.items() if isinstance(f, log)} | _paired_with(exponent, variate)
+    for function, coefficient in terms.items():
         shape = _shape(function, variate)
         shapes[shape] = shapes.get(shape, 0) + coefficient
     return {shape: coefficient for shape, coefficient in shapes.items() if not is_zero(coefficient)}
 
 
+def _paired_with(exponent: Expr, variate: Matrix) -> dict[Expr, Expr]:
+    try:
+        return natural_parameters(exponent, variate)
+    except OutOfReachError:
+        return {exp(exponent): S.One}
+
+
+def _shape_of_matrix(function: Expr, variate: Matrix) -> _Shape:
+    """log(k + (x - m)ᵀA(x - m)) is told by m and A/k. Any other function is a kind of its own."""
+    if isinstance(function, log) and (square := Dot(variate, Transpose(variate))) in (
+        parameters := _paired_with(function.args[0], variate)
+    ):
+        centre = simplest_equation(gradient(function.args[0], variate), variate).solution
+        least = tidied(substitute(function.args[0], {variate: centre}))
+        return _Shape(("log quadratic",), (centre, parameters[square] / least))
+    return _Shape((function,), ())
+
+
 @lru_cache(maxsize=1 << 10)
 def _shape(function: Expr, variate: Expr) -> _Shape:
+    if isinstance(variate, Matrix):
+        return _shape_of_matrix(function, variate)
     base, exponent = function.as_base_exp()
     if base == variate and not depends(exponent, variate):
         return _Shape(("power",), (exponent,))
@@ -149,15 +191,16 @@ def _solve(equations: list[Expr], domains: Mapping[Expr, Domain], context: Conte
     values: dict[Expr, Expr] = {}
     while equations:
         equations.sort(key=lambda equation: sum(depends(equation, blank) for blank in domains))
-        equation = equations.pop(0)
+        equation = tidied(equations.pop(0))
         blanks = [blank for blank in domains if depends(equation, blank)]
+        blanks.sort(key=lambda blank: is_number(blank) != is_number(equation))
         if is_zero(equation):
             continue
         if not blanks:
             return None
         try:
             solutions = [
-                root for root in roots(equation, blanks[0]) if not _excluded(root, domains[blanks[0]], context)
+                root for root in _roots(equation, blanks[0]) if not _excluded(root, domains[blanks[0]], context)
             ]
         except OutOfReachError:
             return None
@@ -171,6 +214,10 @@ def _solve(equations: list[Expr], domains: Mapping[Expr, Domain], context: Conte
     return {blank: _readable(value, context) for blank, value in values.items()}
 
 
+def _roots(equation: Expr, blank: Expr) -> list[Expr]:
+    return [simplest_equation(equation, blank).solution] if isinstance(blank, Matrix) else roots(equation, blank)
+
+
 def _excluded(value: Expr, domain: Domain, context: Context) -> bool:
     at_closed_end = domain.integer and value in (domain.lower, domain.upper)
     fractional = domain.integer and value.is_number and not value.is_Integer
@@ -179,5 +226,7 @@ def _excluded(value: Expr, domain: Domain, context: Context) -> bool:
 
 def _readable(value: Expr, context: Context) -> Expr:
     """A sum where that is as short as the factors, since a + N/2 says more than (2a + N)/2."""
+    if not is_number(value):
+        return in_matrix_factors(value)
     mask = Mask()
     return shortest(value, mask.show(mask.hide(value).expand()), in_factors(value, context))

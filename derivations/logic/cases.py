@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from sympy import Add, Expr, S, Sum, Symbol, log
 
+from derivations.errors import OutOfReachError
 from derivations.logic.deciding import holds, throughout
 from derivations.logic.rules import Rule
 from derivations.logic.theorem import Theorem, sealed
@@ -51,6 +52,28 @@ def term_by_term(rule: Rule) -> Rule:
         return sealed(claim, context, shown.assumptions) if shown and shown.claim == one else None
 
     return for_each_term
+
+
+def by_summands(claim: Claim, context: Context) -> Theorem | None:
+    """Σ f_n + Σ g_n + c = Σ h_n + d, because f_n + g_n = h_n for each n, and c = d.
+
+    The normal form splits a sum into its terms, and so cannot put fractions over one denominator inside it.
+    """
+    if claim.sign is not Sign.EQUAL or claim.solves:
+        return None
+    try:
+        difference = unfold(claim.left, context) - unfold(claim.right, context)
+    except OutOfReachError:
+        return None
+    terms = [term.as_coeff_Mul() for term in Add.make_args(difference)]
+    sums = [(number, total) for number, total in terms if isinstance(total, Sum)]
+    if len(ranges := {peel(total)[1:] for _, total in sums}) != 1:
+        return None
+    ((index, first, last),) = ranges
+    each = Claim(Add(*(number * peel(total)[0] for number, total in sums)), Sign.EQUAL, S.Zero)
+    rest = Claim(difference - Add(*(number * total for number, total in sums)), Sign.EQUAL, S.Zero)
+    is_shown = holds(each, throughout(Domain(first, last, integer=True), index, context)) and holds(rest, context)
+    return sealed(claim, context) if is_shown else None
 
 
 def by_largest_term(claim: Claim, context: Context) -> Theorem | None:

@@ -69,7 +69,10 @@ def simplest_first(parts: Collection[Basic], variables: Iterable[Expr], context:
     # With g = θ², the condition ∂g/∂θ = c must not become 0 = c.
     heads -= _varying(parts, variables, context).union(*(_varying(each, (), context) for each in usable.values()))
     names = [head for head in heads if owner(head) not in context.values]
-    return [context.freeing(*names), context] if names else [context]
+    # A matrix such as m_N has to be written out to cancel, but the sums over the data inside it need not be.
+    summaries = [name for name in names if context.definitions[name].has(*RANGED)]
+    has_between = summaries and any(isinstance(name, Matrix) for name in set(names) - set(summaries))
+    return [context.freeing(*folded) for folded in (names, summaries if has_between else ()) if folded] + [context]
 
 
 def throughout(domain: Domain, variable: Expr, context: Context) -> Context:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Eq, Expr, Ge, Indexed, Max, Min, Piecewise, Pow, S, Sum, Tuple, exp, gamma, log, loggamma, oo
+from sympy import Eq, Expr, Ge, Gt, Indexed, Max, Min, Piecewise, Pow, S, Sum, Tuple, exp, gamma, log, loggamma, oo
 from sympy.core.function import Application
 
 from derivations.errors import OutOfReachError
@@ -16,7 +16,9 @@ from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.derivative import derivative
 from derivations.terms.domain import POSITIVE, REAL, Domain
+from derivations.terms.matrices import Determinant, Dot, Inverse, Trace
 from derivations.terms.nodes import Indicator
+from derivations.terms.products import is_definite
 from derivations.terms.unfolding import parts_of, unfold, variables_read
 from derivations.terms.written import plain
 
@@ -55,6 +57,24 @@ def gibbs_inequality(weight: Expr, probability: Indexed, categories: Tuple, cont
     heights = (Sum(weight * log(p), categories) for p in (probability, weight / Sum(weight, categories)))
     claim = Claim(next(heights), Sign.AT_MOST, next(heights))
     needs = Ge(weight, 0), Ge(probability, 0), Eq(Sum(probability, categories), 1, evaluate=False)
+    return sealed(claim, context, [Assumption(each, Origin.STATED) for each in (claim, *needs)])
+
+
+def log_determinant_inequality(
+    weight: Expr, scatter: Expr, precision: Expr, constant: Expr, context: Context
+) -> Theorem | None:
+    """The named theorem that a constant + c log|Λ| - tr(SΛ) is greatest at Λ = c S⁻¹, over definite matrices Λ."""
+
+    def is_above_zero(number: Expr) -> bool:
+        return is_positive(unfold(number, context), context)
+
+    forms = scatter, unfold(scatter, context)
+    if not is_definite(precision, is_above_zero) or not any(is_definite(s, is_above_zero, False) for s in forms):
+        return None
+    best = weight * Inverse(scatter)
+    heights = (constant + weight * log(Determinant(each)) - Trace(Dot(scatter, each)) for each in (precision, best))
+    claim = Claim(next(heights), Sign.AT_MOST, next(heights))
+    needs = Gt(weight, 0, evaluate=False), Gt(Determinant(scatter), 0, evaluate=False)
     return sealed(claim, context, [Assumption(each, Origin.STATED) for each in (claim, *needs)])
 
 

@@ -14,7 +14,7 @@ from derivations.terms.assumption import Assumption, Independent, Origin
 from derivations.terms.binding import depends, free_variables, peel, substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
-from derivations.terms.nodes import At, SimplexIntegral, Term, term
+from derivations.terms.nodes import At, Density, SimplexIntegral, Term, term
 from derivations.terms.symbols import owner
 from derivations.terms.unfolding import unfold, variables_read
 from derivations.terms.written import Factors, Minus, Over, Power, Terms, plain
@@ -42,6 +42,24 @@ def bayes_formula(posterior: Term, likelihood: Term, prior: Term, context: Conte
     """p(θ | D) = p(D | θ) p(θ) / p(D)"""
     joint = bayes_rule(posterior, likelihood, prior, context).claim.right
     return _equation(posterior, Over(joint, term(prior.operator, *likelihood.subjects, given=prior.given)), context)
+
+
+def evidence_formula(
+    posterior: Term, likelihood: Term, prior: Term, context: Context, independent: Independences = ()
+) -> Theorem:
+    """p(D | φ) = p(D | θ, φ) p(θ | φ) / p(θ | D, φ), for any θ."""
+    joint = bayes_rule(posterior, likelihood, prior, context, independent).claim.right
+    others = tuple(each for each in posterior.given if each not in likelihood.subjects)
+    evidence = term(prior.operator, *likelihood.subjects, given=others)
+    return _equation(evidence, Over(joint, posterior), context, independent)
+
+
+def same_density(proportional: Theorem, context: Context) -> Theorem:
+    """From p(θ | D) ∝ f(θ) follows p(θ | D) = f(θ), if f is a family's density: both integrate to 1."""
+    claim = proportional.claim
+    _require(claim.sign is Sign.PROPORTIONAL and _are_probabilities(claim.left) and isinstance(claim.right, Density))
+    _require(claim.variables == claim.left.subjects == (claim.right.variate,))
+    return _equation(claim.left, claim.right, context, proportional.assumptions)
 
 
 def normalised(proportional: Theorem, over: Marginalising, context: Context) -> Theorem:

@@ -13,6 +13,9 @@ class Quotation(StrEnum):
 
     EXPECTED_COUNT = "information.expected_count"  # E[N_k] = N θ_k
     LARGE_SAMPLE = "information.large_sample"  # the variance of a regular MLE tends to the inverse information
+    FAMILY_MOMENT = "matrix_moments.of_family"  # a mean or a covariance that a family of vectors or matrices declares
+    TOTAL_EXPECTATION = "matrix_moments.total_expectation"  # E[θ | D] = E[E[θ | φ, D] | D]
+    TOTAL_VARIANCE = "matrix_moments.total_variance"  # Var[θ | D] = E[Var[θ | φ, D] | D] + Var[E[θ | φ, D] | D]
     JEFFREYS_PRIOR = "information.jeffreys_prior"  # p_J(θ) ∝ √det I(θ)
 
 

@@ -15,7 +15,7 @@ from derivations.errors import OutOfReachError
 from derivations.families.family import Distribution
 from derivations.families.kernel import Kernel
 from derivations.families.recognition import recognise
-from derivations.logic.probability import bayes_rule, normalised
+from derivations.logic.probability import bayes_rule, normalised, same_density
 from derivations.logic.rules import Rule, by_algebra, by_integration
 from derivations.logic.theorem import Theorem, assumed, chain
 from derivations.models.independence import independence
@@ -27,6 +27,7 @@ from derivations.terms.binding import depends, substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
+from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Indicator, Term
 from derivations.terms.symbols import name_of, owner
 from derivations.terms.variable import Variable
@@ -53,6 +54,7 @@ class Conditional:
     """``bayes`` says that p(θ | ...) ∝ message × prior. That product is kernel.constant × kernel.
 
     ``distribution`` has no family if none was recognised, and its formula is then the kernel over its integral.
+    There is no integral over a vector or a matrix, so for one of those it is the kernel alone, and has no theorem.
     """
 
     bayes: Theorem
@@ -64,6 +66,9 @@ class Conditional:
     def theorem(self) -> Theorem:
         """p(θ | ...) equals the distribution's density. It is as strong as the judge finds its steps."""
         context, distribution, joint = self.message.context, self.distribution, self.bayes.claim
+        if isinstance(distribution.variate, Matrix):
+            named = _judged(replace(joint, left=joint.right, right=distribution.named), context)
+            return same_density(chain(self.bayes, named, context), context)
         collected = _judged(replace(joint, left=joint.right, right=self.kernel.expr), context)
         quotient = normalised(chain(self.bayes, collected, context), distribution.over, context)
         if distribution.family is None:
@@ -83,8 +88,10 @@ def conditional(model: Model, of: Expr, given: Sequence[Basic], message: Message
     message = message or _message(model, variable, given)
     categories = components_of(prior)[0].categories if variable.shape else None
     kernel = Kernel.of(message.formula * plain(prior.formula), [variable.name], message.context, categories)
-    kernel = tidied(kernel, message.tidy, model.unknowns)
+    kernel = with_named_terms(kernel, message.tidy, model.unknowns)
     distribution = _recognised(kernel, prior, message, model)
+    if distribution is None and isinstance(variable.name, Matrix):
+        distribution = Distribution(variable.name, kernel.expr, message.support)
     if distribution is None:
         total = components_of(prior)[0].total
         unnormalised = Distribution(variable.name, kernel.expr, message.support, categories=categories, total=total)
@@ -92,7 +99,7 @@ def conditional(model: Model, of: Expr, given: Sequence[Basic], message: Message
     return Conditional(_bayes(model, variable, tuple(given), message), message, kernel, distribution)
 
 
-def tidied(kernel: Kernel, tidy: Callable[[Expr], Expr], unknowns: Sequence[Expr]) -> Kernel:
+def with_named_terms(kernel: Kernel, tidy: Callable[[Expr], Expr], unknowns: Sequence[Expr]) -> Kernel:
     """The kernel with its sums named, and each coefficient that holds another unknown in its shortest form."""
     terms = {function: tidy(coefficient) for function, coefficient in kernel.terms.items()}
     terms = {f: neat(c, kernel.context) if depends(c, *unknowns) else c for f, c in terms.items()}

@@ -13,6 +13,7 @@ from derivations.terms.assumption import Assumption, Independent, Origin
 from derivations.terms.binding import RANGED, substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
+from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Term
 from derivations.terms.symbols import owner
 from derivations.terms.variable import Variable
@@ -85,7 +86,11 @@ class _Unrolled:
         for variable in self.model.nodes:
             if name == self.model.draw(variable.name):
                 return {(variable.name, (True,) * len(variable.plates))}
-        wholes = set(map(owner, self.model.observed)) if name == self.model.data else {name}
+        wholes = (
+            set(map(owner, self.model.observed))
+            if name == self.model.data
+            else {owner(name) if isinstance(name, Matrix) else name}
+        )
         if not (found := {node for node in self.parents if owner(node[0]) in wholes}):
             raise ValueError(f"{name} is no random variable of the model")
         return found

@@ -12,7 +12,7 @@ from derivations.terms.binding import depends
 from derivations.terms.context import Context, Value
 from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Term, term
-from derivations.terms.symbols import fresh, name_of, owner
+from derivations.terms.symbols import fresh, name_of, owner, whole
 from derivations.terms.variable import Variable
 from derivations.terms.written import Factors, Terms
 
@@ -104,7 +104,7 @@ class Model:
 
     def factor(self, name: Expr) -> Term:
         """The name of one draw's density given its parents, such as p(μ | v) or p(x_n | θ)."""
-        return self.p(self.draw(name), given=tuple(map(owner, self.parents(name))))
+        return self.p(self.draw(name), given=tuple(map(whole, self.parents(name))))
 
     def draw(self, name: Expr) -> Expr:
         """One draw of a variable: θ for θ_k, x_n for x_nk, and x_n for x_n."""

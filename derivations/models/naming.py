@@ -6,8 +6,9 @@ from sympy import Eq, Expr, Function, Indexed, Symbol
 
 from derivations.families.family import Distribution
 from derivations.models.model import Mixture, Model
+from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Term, term
-from derivations.terms.symbols import Name, fresh, name_of, owner, vector
+from derivations.terms.symbols import Name, fresh, name_of, vector, whole
 
 
 class Naming:
@@ -37,6 +38,8 @@ class Naming:
         name = Name.of(name_of(variable))
         accents = (*name.accents, accent) if accent else name.accents
         symbol = self.symbol(str(replace(name, accents=accents, subscript=subscript or name.subscript)))
+        if isinstance(variable, Matrix):
+            return variable.named(vector(symbol.name))
         return vector(symbol.name)[variable.indices] if isinstance(variable, Indexed) else symbol
 
     def estimate(self, unknown: Expr, label: str = "") -> Expr:
@@ -50,8 +53,7 @@ class Naming:
 
 
 def wholes(*unknowns: Expr) -> tuple[Expr, ...]:
-    """θ for θ_k, as it stands in p(D | θ)."""
-    return tuple(map(owner, unknowns))
+    return tuple(map(whole, unknowns))
 
 
 def event(probability: Term, value: Expr) -> Term:

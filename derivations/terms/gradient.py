@@ -97,9 +97,11 @@ def _weight_of(place: int, weight: Expr, expr: Expr) -> Expr:
 
 
 def _of_vector(expr: Expr, variable: Expr) -> Expr:
-    if 1 not in shape_of(expr) or is_number(variable) or 1 not in shape_of(variable):
+    if 1 not in shape_of(expr) or 1 not in shape_of(variable):
         raise OutOfReachError(words("terms.no_derivative", formula=expr))
     column = expr if shape_of(expr)[1] == 1 else transposed(expr)
+    if is_number(variable):
+        return _jacobian(column, variable) if column is expr else transposed(_jacobian(column, variable))
     if isinstance(variable, Transpose) and shape_of(variable)[0] == 1:
         return _jacobian(column, variable.args[0])
     return transposed(_jacobian(column, variable))
@@ -107,7 +109,7 @@ def _of_vector(expr: Expr, variable: Expr) -> Expr:
 
 def _jacobian(vector: Expr, variable: Expr) -> Expr:
     """A row for each entry of the vector, and a column for each entry of the variable."""
-    if not isinstance(variable, Matrix) or variable.shape[1] != 1:
+    if not isinstance(variable, Symbol | Matrix) or shape_of(variable)[1] != 1:
         raise OutOfReachError(words("terms.no_variable", variable=variable))
     if not depends(vector, variable):
         return S.Zero

@@ -61,6 +61,11 @@ def owner(variable: Basic) -> Expr:
     return variable.base if isinstance(variable, Indexed | Matrix) else variable
 
 
+def whole(variable: Basic) -> Expr:
+    """θ for θ_k, as it stands in p(D | θ). A ``Matrix`` is whole already."""
+    return variable if isinstance(variable, Matrix) else owner(variable)
+
+
 def name_of(variable: Basic) -> str:
     return str(owner(variable).name)
 

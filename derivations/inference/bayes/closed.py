@@ -15,6 +15,7 @@ from derivations.families.integrals import Moment, by_integrals, expectation, in
 from derivations.families.kernel import Kernel
 from derivations.families.recognition import recognise
 from derivations.inference.bayes.posterior import Average, Integrand, Posterior, left_out, over_all
+from derivations.inference.bayes.quadratic import show_evidence
 from derivations.inference.bayes.update import Update
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
@@ -26,6 +27,7 @@ from derivations.phrases import words
 from derivations.terms.binding import depends, substitute, substitute_entries
 from derivations.terms.claim import Sign
 from derivations.terms.domain import Domain
+from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Term, term
 from derivations.terms.written import Factors, Over, plain
 
@@ -171,6 +173,8 @@ def show_marginal(
     found, prior = stage.update, analysis.names.prior(stage.update.prior)
     theta, posterior = found.prior.variate, found.posterior
     independent = left_out(analysis.model, prior, stage.outer)
+    if isinstance(theta, Matrix):
+        return show_evidence(board, found, (stage.posterior, stage.likelihood, prior), independent)
     whole = partial(over_all, {theta: likelihood.ranges[theta]}, posterior.categories)
     board.by(
         sum_rule(stage.marginal, stage.likelihood, prior, whole, board.context, independent),

@@ -8,6 +8,7 @@ from derivations.algebra.rational import length
 from derivations.algebra.sums import tidy_sums, with_named_sums
 from derivations.inference.bayes.closed import ClosedPosterior, Stage, show_marginal
 from derivations.inference.bayes.parameters import joint_summary, summary
+from derivations.inference.bayes.quadratic import derive_matrix_stage
 from derivations.inference.bayes.update import Update, update
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
@@ -22,7 +23,8 @@ from derivations.models.naming import wholes
 from derivations.phrases import words
 from derivations.terms.binding import depends
 from derivations.terms.domain import POSITIVE, Domain
-from derivations.terms.symbols import owner
+from derivations.terms.matrices import Matrix, MatrixNode
+from derivations.terms.symbols import whole
 from derivations.terms.written import Factors, plain
 
 
@@ -67,15 +69,18 @@ def derive_stages(board: Board, analysis: Analysis, likelihood: Likelihood, upda
     totals: dict[Expr, Expr] = {}
     for found in updates:
         left.remove(found.prior.variate)
-        theta, outer = owner(found.prior.variate), wholes(*left)
+        theta, outer = whole(found.prior.variate), wholes(*left)
         stage = Stage(found, outer, known, names.p(theta, given=(*outer, names.data)), names.p(names.data, given=outer))
         stages.append(stage)
         if len(analysis.model.unknowns) > 1:
             board.say("posterior.given_outer" if outer else "posterior.outermost", theta=theta, outer=outer)
-        proportional = _recognise(board, stage, _multiply(board, stage, formula))
-        if found.posterior.categories:
-            sums, totals = _name_totals(board, analysis, likelihood, found, found.posterior.categories.range)
-        _normalise(board, stage, proportional, sums)
+        if isinstance(theta, Matrix):
+            derive_matrix_stage(board, found, formula)
+        else:
+            proportional = _recognise(board, stage, _multiply(board, stage, formula))
+            if found.posterior.categories:
+                sums, totals = _name_totals(board, analysis, likelihood, found, found.posterior.categories.range)
+            _normalise(board, stage, proportional, sums)
         if outer:
             board.say("posterior.integrate_out", theta=theta, outer=outer)
             known, formula = stage.marginal, show_marginal(board, analysis, likelihood, stage, sums)
@@ -157,7 +162,7 @@ def _explicit(found: Update) -> Expr:
     if (
         posterior.categories
         or sum(map(length, found.arguments.values())) > 6
-        or Mul(*found.arguments.values()).has(Sum, Max, Min)
+        or Tuple(*found.arguments.values()).has(Sum, Max, Min, MatrixNode)
     ):
         return posterior.named
     return found.family(posterior.variate, found.arguments).named

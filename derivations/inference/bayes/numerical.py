@@ -151,7 +151,7 @@ def derive_numerical(board: Board, analysis: Analysis, likelihood: Likelihood) -
     prior, ranges = Mul(*map(plain, densities.values())), {u: likelihood.ranges[u] for u in unknowns}
     kernel = joint_kernel(analysis, formula * prior, unknowns, likelihood.statistics, board.context)
     centred = _centred([formula, *map(plain, densities.values())], unknowns, analysis, likelihood, board.context)
-    joint = _bayes(board, analysis, known, unknowns)
+    joint = joint_bayes(board, analysis, known, unknowns)
     board.equals(Factors(formula, *densities.values()), "posterior.insert")
     board.proportional(centred.expr, unknowns, "posterior.collect")
     proportional, own = board.theorem, Kernel.of(prior, unknowns, board.context).terms
@@ -172,7 +172,7 @@ def derive_numerical(board: Board, analysis: Analysis, likelihood: Likelihood) -
     return NumericalPosterior(analysis, likelihood, whole.expr, tuple(unknowns), known, joint, centred, mass, inner)
 
 
-def _bayes(board: Board, analysis: Analysis, likelihood: Term, unknowns: Sequence[Expr]) -> Expr:
+def joint_bayes(board: Board, analysis: Analysis, likelihood: Term, unknowns: Sequence[Expr]) -> Expr:
     """Writes Bayes' rule for these unknowns together, and returns the likelihood times their priors."""
     model, names = analysis.model, analysis.names
     factors, prior = [model.factor(unknown) for unknown in unknowns[::-1]], names.p(*unknowns)

@@ -4,21 +4,24 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sympy import Expr, Indexed, Mul, Symbol, fraction
+from sympy import Expr, Indexed, Mul, S, Symbol, fraction
 
+from derivations.algebra.matrices import tidied
 from derivations.algebra.powers import Powers, in_factors
-from derivations.families.family import Distribution, Family
+from derivations.families.family import Distribution, Family, Rank
 from derivations.families.integrals import normaliser
 from derivations.families.kernel import Kernel, simplified
 from derivations.families.recognition import recognise
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.statistics import Statistics
-from derivations.models.conditional import Conditional, Message, conditional, tidied
+from derivations.models.conditional import Conditional, Message, conditional, with_named_terms
 from derivations.models.naming import wholes
-from derivations.terms.binding import depends, free_variables
+from derivations.terms.binding import depends, free_variables, substitute
 from derivations.terms.context import Context
 from derivations.terms.domain import POSITIVE, Domain
-from derivations.terms.symbols import Name, name_of, owner, vector
+from derivations.terms.matrices import Matrix, Structure, is_number, shape_of
+from derivations.terms.products import dot, factors_of
+from derivations.terms.symbols import Name, name_of, vector, whole
 from derivations.terms.written import plain
 
 
@@ -60,6 +63,12 @@ class Update:
 
     @property
     def marginal(self) -> Expr:
+        theta = self.posterior.variate
+        if isinstance(theta, Matrix) and theta.shape[1] == 1:
+            # The ratio is the same at any θ. At the centre it keeps its squares, and so its signs and its digits.
+            ratio = self.conditional.message.formula * plain(self.prior.formula) / plain(self.posterior.formula)
+            at_centre = substitute(ratio, {theta: plain(self.posterior.positional[0])})
+            return Powers.of(tidied(at_centre), self.context).expr
         return simplified(self.kernel.constant * self.normaliser, self.context)
 
     @property
@@ -73,7 +82,7 @@ def joint_kernel(
     analysis: Analysis, product: Expr, unknowns: list[Expr], statistics: Statistics, context: Context
 ) -> Kernel:
     kernel = Kernel.of(product, unknowns, context, analysis.unknown_categories)
-    return tidied(kernel, statistics.named, analysis.model.unknowns)
+    return with_named_terms(kernel, statistics.named, analysis.model.unknowns)
 
 
 def update(
@@ -94,23 +103,31 @@ def update(
     model = replace(model, nodes={**model.nodes, model.variable(theta): prior})
     left = wholes(*(unknown for unknown in model.unknowns if unknown not in integrated))
     message = Message(likelihood, support, context, statistics.named, model.p(model.data, given=left))
-    found = conditional(model, theta, [*(other for other in left if other != owner(theta)), model.data], message)
+    found = conditional(model, theta, [*(other for other in left if other != whole(theta)), model.data], message)
     if (family := found.distribution.family) is None:
         return None
     like = prior.indexed_by(model.knowns, context) if family.is_typed else prior if family is prior.family else None
     definitions: dict[Expr, Expr] = {}
     named = {}
-    for parameter, (spelling, value) in zip(family.parameters, found.distribution.arguments.items(), strict=True):
+    arguments = zip(family.parameters, found.distribution.arguments.items(), strict=True)
+    # A mean vector is written with the name of its covariance.
+    for parameter, (spelling, value) in sorted(arguments, key=lambda argument: argument[0].rank is Rank.VECTOR):
         before = plain(like.arguments[spelling]) if like else None
         letter = parameter.letter if spelling == parameter.name else spelling[0]
-        named[spelling], definition = _with_name(analysis, value, before, letter, label, definitions, context)
+        if parameter.rank is Rank.NUMBER:
+            named[spelling], definition = _with_name(analysis, value, before, letter, label, definitions, context)
+        else:
+            value = substitute(value, {body: name for name, body in definitions.items()})
+            named[spelling], definition = _with_matrix_name(analysis, value, before, spelling, label, context)
         definitions |= definition
         # A proper prior has a proper posterior, so each argument lies in its parameter's domain.
         if named[spelling] in definition:
             context = context.within({named[spelling]: parameter.domain})
-        elif definition and parameter.domain == POSITIVE:
-            context = context.within(dict.fromkeys(definition, POSITIVE))
-    posterior = family(theta, named, found.distribution.categories)
+        elif parameter.domain == POSITIVE or parameter.rank is Rank.MATRIX:
+            context = context.within(dict.fromkeys(filter(is_number, definition), POSITIVE))
+    posterior = family(
+        theta, {spelling: named[spelling] for spelling in found.distribution.arguments}, found.distribution.categories
+    )
     return Update(prior, found, family, posterior, definitions, context.defining(definitions))
 
 
@@ -141,14 +158,42 @@ def _with_name(
         name = analysis.names.marked(vector(name_of(base))[categories.index], "prime")
         return name, {name: value}
     spelling = Name.of(base.name)
-    primed = replace(spelling, accents=(*spelling.accents, "prime"))
-    superscript = "2" if power == 2 else spelling.superscript
-    wishes = [replace(spelling, subscript=label)] if spelling.subscript in ("", "0") else []
-    wishes += [replace(primed, subscript=primed.subscript + label * label.isdigit())]
-    name = analysis.names.symbol(*(str(replace(wish, superscript=superscript)) for wish in wishes))
+    name = _updated(analysis, replace(spelling, superscript="2") if power == 2 else spelling, label)
     if name in taken or name in context.definitions:
         return _with_name(analysis, value, None, letter + "prime" * (base.name == letter), label, taken, context)
     return (varying / name, {name: 1 / constant}) if power == -1 else (varying * name, {name: constant})
+
+
+def _with_matrix_name(
+    analysis: Analysis, value: Expr, before: Expr | None, spelling: str, label: str, context: Context
+) -> tuple[Expr, dict[Expr, Expr]]:
+    """Likewise: v (V⁻¹ + XᵀX)⁻¹ becomes v V_N, and Σ/(κ + N) becomes Σ/κ_N."""
+    unknowns, (scale, factors) = analysis.model.unknowns, factors_of(value)
+    old_scale, old_factors = factors_of(S.Zero if before is None else before)
+    if len(factors) == 1 and factors == old_factors:
+        count = Symbol("kappa") ** (1 if spelling == "precision" else -1)
+        scale, definition = _with_name(
+            analysis, scale, count if old_scale.is_number else old_scale, "c", label, {}, context
+        )
+        return scale * factors[0], definition
+    constant, varying = split_off(scale, unknowns)
+    if depends(dot(*factors), *unknowns):
+        return value, {}
+    is_vector, own = shape_of(value)[1] == 1, [factor for factor in old_factors if isinstance(factor, Matrix)]
+    letter = "m" if is_vector else "Lambda" if spelling == "precision" else "S"
+    symbol = _updated(analysis, Name.of(name_of(own[0]) if len(own) == len(old_factors) == 1 else letter), label)
+    while any(name_of(head) == symbol.name for head in context.definitions if isinstance(head, Matrix)):
+        symbol = _updated(analysis, Name.of(symbol.name), label)
+    name = Matrix(vector(symbol.name), *shape_of(value), Structure.GENERAL if is_vector else Structure.DEFINITE)
+    return varying * name, {name: dot(constant, *factors)}
+
+
+def _updated(analysis: Analysis, spelling: Name, label: str) -> Symbol:
+    """a_N for a, or a prime if the name has a subscript already."""
+    primed = replace(spelling, accents=(*spelling.accents, "prime"))
+    wishes = [replace(spelling, subscript=label)] if spelling.subscript in ("", "0") else []
+    wishes += [replace(primed, subscript=primed.subscript + label * label.isdigit())]
+    return analysis.names.symbol(*map(str, wishes))
 
 
 def split_off(product: Expr, unknowns: tuple[Expr, ...]) -> tuple[Expr, Expr]:

@@ -13,7 +13,7 @@ from derivations.families.family import Distribution
 from derivations.families.integrals import Integration, integrate
 from derivations.families.kernel import Kernel
 from derivations.families.supports import Categories
-from derivations.models.conditional import Conditional, conditional, tidied
+from derivations.models.conditional import Conditional, conditional, with_named_terms
 from derivations.models.model import Model
 from derivations.terms.context import Context
 from derivations.terms.domain import POSITIVE, SIZE, UNIT, Domain
@@ -109,7 +109,7 @@ class Unknown:
     def likelihood(self) -> Kernel:
         message = self.conditional.message
         kernel = Kernel.of(message.formula, [self.name], message.context, self.posterior.categories)
-        return tidied(kernel, message.tidy, ())
+        return with_named_terms(kernel, message.tidy, ())
 
     @cached_property
     def mle(self) -> Expr:

@@ -16,13 +16,16 @@ from derivations.errors import OutOfReachError
 from derivations.inference.core.board import Board, Reason
 from derivations.inference.core.example import Example, with_value
 from derivations.inference.core.solution import Quantity
+from derivations.inference.estimation.ascent import climb
 from derivations.inference.estimation.maximum import Maximum
 from derivations.phrases import Phrase, words
 from derivations.terms.binding import conjuncts, depends, substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.derivative import derivative
 from derivations.terms.domain import Domain
+from derivations.terms.matrices import Determinant, Inverse
 from derivations.terms.nodes import Indicator, Smallest
+from derivations.terms.products import is_symmetric
 from derivations.terms.symbols import name_of
 from derivations.terms.written import Minus, Numeral, Terms, plain
 
@@ -38,6 +41,8 @@ class _NoMaximumError(Exception):
 def estimates(example: Example, maximum: Maximum, label: Reason) -> dict[str, Quantity]:
     """Each unknown's estimate by name. Their values are fixed in the example, for results that build on them."""
     goal, context = maximum.goal, maximum.context
+    if maximum.ascent:
+        return climb(example, maximum.ascent, label)
     if maximum.failure:
         return {name_of(u): Quantity(closed_form=False, note=maximum.failure) for u in goal.ranges}
     general = {u: replace(_NUMERICAL, note=words("example.needs_data")) for u in maximum.unsolved}
@@ -49,7 +54,7 @@ def estimates(example: Example, maximum: Maximum, label: Reason) -> dict[str, Qu
     if example.problem.has_data:
         first = next(iter(goal.hats.values()))
         try:
-            found = _for_data(example, maximum, general, label)
+            found = (_by_formulas if example.problem.model.dimensions else _for_data)(example, maximum, general, label)
             _require_constraints(example, maximum)
         except _NoMaximumError as error:
             found = {u: example.without_value(q, error.why) for u, q in general.items()}
@@ -99,6 +104,33 @@ def _for_data(
         quantity = replace(quantity, formula=stated.formula, expr=stated.expr, note=quantity.note or stated.note)
         found[unknown] = quantity if general[unknown].closed_form else replace(quantity, closed_form=False, exact=None)
     return found
+
+
+def _by_formulas(
+    example: Example, maximum: Maximum, general: Mapping[Expr, Quantity], label: Reason
+) -> dict[Expr, Quantity]:
+    """No search is made over matrices. Where a formula's condition fails, there is no single maximum to find."""
+    goal, calculator, found = maximum.goal, Calculator(example.board(maximum.context).context), {}
+    if maximum.unsolved:
+        raise _NoMaximumError(words("degenerate.no_search", name=tuple(goal.hats[u] for u in maximum.unsolved)))
+    for condition in maximum.conditions:
+        if not example.holds(condition, calculator):
+            raise _NoMaximumError(_degeneracy(condition, maximum))
+    for unknown in sorted(maximum.estimates, key=lambda u: depends(maximum.estimates[u], *goal.hats.values())):
+        quantity, stated = example.fix(goal.hats[unknown], maximum.context, label), general[unknown]
+        found[unknown] = replace(quantity, formula=stated.formula, expr=stated.expr, note=quantity.note or stated.note)
+    return found
+
+
+def _degeneracy(condition: Basic, maximum: Maximum) -> Phrase:
+    """What it means that the data do not meet a condition."""
+    if not isinstance(condition.gts, Determinant):
+        return words("degenerate.no_maximum", condition=condition)
+    matrix = condition.gts.args[0]
+    is_of_design = any(
+        estimate.has(Inverse(matrix)) and not is_symmetric(estimate) for estimate in maximum.estimates.values()
+    )
+    return words("degenerate.collinear" if is_of_design else "degenerate.singular", matrix=matrix)
 
 
 def _require_constraints(example: Example, maximum: Maximum) -> None:

@@ -12,11 +12,14 @@ from sympy import Basic, Expr, Function, Max, Min, S, Tuple, count_ops
 
 from derivations.algebra.collecting import assembled, collect
 from derivations.algebra.conditions import decisive, in_each_case
+from derivations.algebra.matrices import tidied
 from derivations.algebra.powers import under_one_radical
 from derivations.algebra.rational import factored, is_zero, length
 from derivations.inference.core.board import Board
 from derivations.inference.core.statement import within
+from derivations.inference.estimation.ascent import Ascent
 from derivations.inference.estimation.edges import by_cases
+from derivations.inference.estimation.matrix_peaks import find_matrix_peak, gradient_of
 from derivations.inference.estimation.peaks import (
     Abbreviation,
     Edge,
@@ -34,6 +37,7 @@ from derivations.terms.binding import RANGED, depends, substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
+from derivations.terms.matrices import Dot, Matrix, MatrixNode, is_number
 from derivations.terms.symbols import Name
 
 _LONGEST_INSERTED = 3  # operations in an estimate that later stages write out, rather than refer to by its hat
@@ -65,7 +69,7 @@ class Goal:
 class Maximum:
     """``estimates`` may mention one another's hats. The other unknowns maximise ``profile``, which needs a search.
 
-    ``failure`` says why there is no single maximum, whatever the data.
+    ``failure`` says why there is no single maximum, whatever the data. ``ascent`` has what Newton's method needs.
     """
 
     goal: Goal
@@ -74,6 +78,7 @@ class Maximum:
     conditions: tuple[Basic, ...] = ()
     profile: Expr = S.Zero
     failure: Phrase | None = None
+    ascent: Ascent | None = None
 
     @property
     def provisos(self) -> tuple[Basic, ...]:
@@ -100,7 +105,7 @@ def maximise(board: Board, goal: Goal) -> Maximum:
     stages: list[_Stage] = []
     failure = None
     while remaining:
-        slopes = [slope_of(formula, u, goal.ranges[u], board.context, goal.named) for u in remaining]
+        slopes = [_slope(formula, unknown, goal, board.context) for unknown in remaining]
         if (peak := _easiest_peak(formula, slopes, board.context, goal.named)) is None:
             failure = _no_closed_form(board, function, slopes, has_others=bool(stages))
             break
@@ -129,6 +134,12 @@ def maximise(board: Board, goal: Goal) -> Maximum:
     return replace(maximum, context=board.context)
 
 
+def _slope(formula: Expr, unknown: Expr, goal: Goal, context: Context) -> Slope:
+    if isinstance(unknown, Matrix):
+        return gradient_of(formula, unknown)
+    return slope_of(formula, unknown, goal.ranges[unknown], context, goal.named)
+
+
 def _easiest_peak(formula: Expr, slopes: list[Slope], context: Context, named: Abbreviation) -> Peak | None:
     # An unknown that another's range depends on has to wait for that other.
     ends = Tuple(*(end for slope in slopes for end in (slope.domain.lower, slope.domain.upper)))
@@ -139,7 +150,7 @@ def _easiest_peak(formula: Expr, slopes: list[Slope], context: Context, named: A
 
 def _short(stage: _Stage, name: Expr) -> Expr:
     """What later stages write for the estimate: its hat, if it has one yet and its formula is long."""
-    is_long = length(stage.best) > _LONGEST_INSERTED or stage.best.has(*RANGED) or stage.best != stage.peak.value
+    is_long = length(stage.best) > _LONGEST_INSERTED or stage.best.has(*RANGED, Dot) or stage.best != stage.peak.value
     return name if is_long and name != stage.peak.slope.unknown else stage.best
 
 
@@ -164,7 +175,7 @@ def _settle(board: Board, function: Expr, peak: Peak, name: Expr) -> tuple[Expr,
     """Shows where the maximum is. Returns its place, and any conditions without which that is not known."""
     context, is_final = board.context, name != peak.slope.unknown
     peak.argue(board, function, name)
-    if peak.conditions and is_final and (cases := by_cases(peak, context)):
+    if peak.conditions and is_final and is_number(name) and (cases := by_cases(peak, context)):
         cases.argue(board, name, context)
         return cases.estimate, ()
     return peak.value, peak.conditions
@@ -193,6 +204,8 @@ def _conclude(board: Board, maximum: Maximum, stages: list[_Stage]) -> None:
 def _peak(formula: Expr, slope: Slope, context: Context, named: Abbreviation) -> Peak | None:
     if is_zero(named(slope.collected)):
         return None
+    if isinstance(slope.unknown, Matrix):
+        return find_matrix_peak(slope, context)
     return find_crossing(formula, slope, context) or find_peak(slope, context, named)
 
 
@@ -202,7 +215,7 @@ def _in_hats(stages: Mapping[Expr, Expr], goal: Goal, context: Context) -> dict[
     for unknown, value in reversed(list(stages.items())):
         named = substitute(value, goal.hats)
         spelt_out = substitute(named, {goal.hats[later]: estimate for later, estimate in estimates.items()})
-        if spelt_out != named:
+        if spelt_out != named and not named.has(MatrixNode):
             spelt_out = goal.named(factored(decisive(with_totals(spelt_out, context), context)))
             is_shorter = isinstance(named, Max | Min) or count_ops(spelt_out) < count_ops(named)
             named = spelt_out if is_shorter else named
@@ -219,7 +232,8 @@ def _profile(
 
     name = Name.of(function.name)
     profile = Function(str(Name(name.stem, name.accents, str(int(name.subscript or 0) + 1))))(*remaining)
-    inserted = substitute(formula, best).replace(lambda part: part.is_Add and not part.has(*RANGED), regrouped)
+    inserted = tidied(substitute(formula, best))
+    inserted = inserted.replace(lambda part: part.is_Add and not part.has(*RANGED, MatrixNode), regrouped)
     board.say("maximum.profile", rest=tuple(remaining))
     board.define(profile, substitute(function, best), "board.definition")
     board.equals(inserted, "maximum.insert")

@@ -10,6 +10,7 @@ from derivations.inference.core.statement import within
 from derivations.inference.estimation.estimates import estimates
 from derivations.inference.estimation.lagrange import maximise_on_simplex
 from derivations.inference.estimation.maximum import Goal, Maximum, maximise
+from derivations.inference.estimation.newton import by_newton, response_in
 from derivations.models.support import allowed_range, narrowed, range_without_prior, restricted
 
 
@@ -41,5 +42,7 @@ def maximum_likelihood(board: Board, analysis: Analysis, likelihood: Likelihood)
 
 
 def reach(board: Board, analysis: Analysis, goal: Goal) -> Maximum:
+    if (response := response_in(goal, board.context)) is not None:
+        return by_newton(board, goal, response, analysis.names)
     categories = analysis.unknown_categories
     return maximise_on_simplex(board, goal, categories, analysis.names) if categories else maximise(board, goal)

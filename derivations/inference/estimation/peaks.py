@@ -7,6 +7,7 @@ from sympy import Abs, Add, Basic, Dummy, Expr, I, Max, Mul, Pow, S, Sum, factor
 
 from derivations.algebra.collecting import assembled, collect
 from derivations.algebra.conditions import conditions_for, lies_outside, margins, supposing
+from derivations.algebra.matrices import tidied
 from derivations.algebra.powers import in_factors, under_one_radical
 from derivations.algebra.rational import roots, shortest
 from derivations.algebra.signs import sign_of
@@ -22,6 +23,8 @@ from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.derivative import derivative
 from derivations.terms.domain import Domain
+from derivations.terms.gradient import gradient
+from derivations.terms.matrices import MatrixNode
 from derivations.terms.nodes import At, Median, Partial
 
 Abbreviation = Callable[[Expr], Expr]
@@ -153,10 +156,10 @@ class Stationary(Peak):
 
 
 def slope_of(objective: Expr, unknown: Expr, domain: Domain, context: Context, named: Abbreviation) -> Slope:
-    first = tidy_sums(derivative(objective, unknown), split=False)
+    first = tidy_sums(tidied(gradient(objective, unknown)), split=False)
     first = Add(*(shortest(term, factor_terms(term)) if not term.has(Sum) else term for term in Add.make_args(first)))
     terms = {function: named(coefficient) for function, coefficient in collect(first, [unknown], context).items()}
-    entangled = any(depends(part, unknown) for part in first.atoms(Sum))
+    entangled = any(depends(part, unknown) for part in first.atoms(Sum, MatrixNode))
     collected = assembled(terms, context) if entangled else first
     return Slope(unknown, domain, first, first if any(depends(s, unknown) for s in collected.atoms(Sum)) else collected)
 

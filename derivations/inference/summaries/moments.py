@@ -64,12 +64,12 @@ def posterior_variance(board: Board, analysis: Analysis, posterior: Posterior, m
             variance = posterior.central_variance(board, name, _moment("E", unknown, analysis))
         else:
             board.say("posterior_variance.question", theta=unknown)
-            variance = _from_moments(board, analysis, posterior, name, mean)
+            variance = from_moments(board, analysis, posterior, name, mean)
         evaluations[unknown] = conclude(board, posterior, name, variance, "posterior_variance.label")
     analysis.report("posterior_variance", Example.by_unknown, evaluations)
 
 
-def _from_moments(board: Board, analysis: Analysis, posterior: Posterior, name: Term, mean: Average) -> Average:
+def from_moments(board: Board, analysis: Analysis, posterior: Posterior, name: Term, mean: Average) -> Average:
     (unknown,) = name.subjects
     square = posterior.average(board, Integrand(_moment("E", unknown**2, analysis), unknown**2))
     board.say("posterior_variance.subtract")

@@ -30,9 +30,10 @@ from derivations.models.naming import event
 from derivations.models.support import widest_support
 from derivations.phrases import words
 from derivations.terms.assumption import Assumption
-from derivations.terms.binding import substitute
+from derivations.terms.binding import depends, substitute
 from derivations.terms.context import Context
 from derivations.terms.domain import SIZE, Domain
+from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Indicator, OrderStatistic, Term
 from derivations.terms.symbols import Name, name_of, owner, vector
 from derivations.terms.written import plain
@@ -42,15 +43,7 @@ Chances = dict[Term, Expr]
 
 def predictive(board: Board, analysis: Analysis, posterior: Posterior) -> Chances:
     """Returns the probability of each outcome, if the outcomes are counted."""
-    model = analysis.model
-    entries = [
-        model.observation.variate,
-        *(v for v in model.knowns if isinstance(v, Indexed) and model.index in v.indices),
-    ]
-    renewed = {entry: _for_new_observation(entry, analysis) for entry in entries}
-    new = model.observation.substituted(renewed)
-    domains = {renewed[entry]: model.context.domain_of(entry).substituted(renewed) for entry in entries[1:]}
-    board.context = board.context.within({**domains, new.variate: widest_support(model).substituted(renewed)})
+    new, renewed = new_observation(board, analysis)
     name = analysis.names.p(new.whole(new.variate), given=(analysis.names.data,))
     board.say("predictive.question", x=new.whole(new.variate))
     if posterior.likelihood.statistics.counts:
@@ -68,24 +61,38 @@ def predictive(board: Board, analysis: Analysis, posterior: Posterior) -> Chance
     drawn = new_draw(board, analysis, name.subjects[0], Mul(plain(new.formula), *flags))
     integrand = Integrand(name, plain(new.formula), bounds, *drawn)
     average = _named_average(board, analysis, posterior, integrand, new, "predictive_family")
-    analysis.report("predictive", _at_new_observation, name, average, new, renewed, board.context)
+    analysis.report("predictive", at_new_observation, name, average, new, renewed, board.context)
     return {}
 
 
-def _at_new_observation(
+def new_observation(board: Board, analysis: Analysis) -> tuple[Distribution, dict[Expr, Expr]]:
+    """The distribution of x̃, and the new name for each entry that an observation has."""
+    model = analysis.model
+    entries = [
+        model.observation.variate,
+        *(v for v in model.knowns if depends(v, model.index)),
+    ]
+    renewed = {entry: _for_new_observation(entry, analysis) for entry in entries}
+    new = model.observation.substituted(renewed)
+    domains = {renewed[entry]: model.context.domain_of(entry).substituted(renewed) for entry in entries[1:]}
+    board.context = board.context.within({**domains, new.variate: widest_support(model).substituted(renewed)})
+    return new, renewed
+
+
+def at_new_observation(
     example: Example, name: Term, average: Average, new: Distribution, renewed: Mapping[Indexed, Expr], context: Context
 ) -> Quantity:
     problem, at = example.problem, example.problem.at
     quantity = example.general(average.formula, context, average.conditions)
     if at is None:
         return quantity
-    example.values |= {owner(new.variate): at} | {renewed[e]: v for e, v in problem.at_knowns.items()}
+    example.values |= {owner(new.variate): at} | {owner(renewed[e]): v for e, v in problem.at_knowns.items()}
     sheet = example.board(context)
     if problem.has_data:
         sheet.say("predictive.at", at=equation(owner(new.variate), at))
     support, calculator = context.domain_of(new.variate), Calculator(sheet.context)
     possible = all(allows(support, value, calculator) for value in (at if isinstance(at, tuple) else (at,)))
-    if not possible or (isinstance(at, tuple) and problem.has_data and sum(at) != calculator(new.total)):
+    if not possible or (new.total is not None and problem.has_data and sum(at) != calculator(new.total)):
         return example.without_value(with_value(quantity, S.Zero), words("predictive.impossible"))
     if missing := [name_of(e) for e in renewed if renewed[e] != new.variate and e not in problem.at_knowns]:
         options = tuple(f"{known}{NEXT}" for known in missing)
@@ -176,4 +183,6 @@ def _of_outcome(
 def _for_new_observation(entry: Indexed, analysis: Analysis) -> Expr:
     """x̃ for x_n, and x̃_k for x_nk."""
     symbol = analysis.names.marked(Symbol(name_of(entry)), "tilde")
+    if isinstance(entry, Matrix):
+        return entry.named(vector(symbol.name))
     return vector(symbol.name)[entry.indices[1:]] if len(entry.indices) > 1 else symbol

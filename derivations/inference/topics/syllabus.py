@@ -20,6 +20,10 @@ from derivations.inference.core.solution import Quantity, Result, Solution
 from derivations.inference.core.statement import state_model
 from derivations.inference.estimation.information import fisher_information
 from derivations.inference.estimation.mle import maximum_likelihood
+from derivations.inference.matrices import likelihood as matrix_likelihood
+from derivations.inference.matrices import moments as matrix_moments
+from derivations.inference.matrices import posterior as matrix_posterior
+from derivations.inference.matrices import predictive as matrix_predictive
 from derivations.inference.summaries import moments, predictive
 from derivations.inference.summaries.counts import probability_of_counts
 from derivations.inference.summaries.evidence import evidence
@@ -76,6 +80,14 @@ _SYLLABUS = {
     "predictive": _Topic(predictive.predictive, ("posterior",)),
     "succession": _Topic(succession, ("posterior", "predictive"), _is_one_family),
     "future": _Topic(predictive.several_more, ("posterior",), _has_two_outcomes),
+}
+# The topics that a model with vectors or matrices has, and the methods for them.
+_WITH_MATRICES = {topic: _SYLLABUS[topic].method for topic in ("model", "mle", "map", "evidence")} | {
+    "likelihood": lambda board, analysis, _: matrix_likelihood.derive_likelihood(board, analysis),
+    "posterior": matrix_posterior.derive_posterior,
+    "posterior_mean": matrix_moments.posterior_mean,
+    "posterior_variance": matrix_moments.posterior_variance,
+    "predictive": matrix_predictive.predictive,
 }
 EXAMPLE = "example"
 TOPICS = (*_SYLLABUS, EXAMPLE)
@@ -195,6 +207,8 @@ class SymbolicSolution:
 
     def _derive(self, name: str) -> _DerivedTopic:
         topic = _SYLLABUS[name]
+        if (method := _WITH_MATRICES.get(name) if self.model.dimensions else topic.method) is None:
+            raise NotApplicableError
         earlier = [self._derived[need] for need in topic.needs]
         context = reduce(Context.joined, (derived.context for derived in earlier), self.model.context)
         if inherited := next((derived.obstacle for derived in earlier if derived.obstacle), None):
@@ -204,7 +218,7 @@ class SymbolicSolution:
         try:
             if not topic.applies(self._analysis, *inputs):
                 raise NotApplicableError
-            outcome = topic.method(board, self._analysis, *inputs)
+            outcome = method(board, self._analysis, *inputs)
         except (OutOfReachError, ArithmeticError) as error:
             obstacle = self._as_obstacle(error)
             return _DerivedTopic(_withheld(name, obstacle), self._analysis.clear(), context, obstacle=obstacle)

@@ -13,7 +13,7 @@ from sympy import Abs, Expr, Indexed, Integer, Product, Sum, Symbol, exp, factor
 
 from derivations.errors import OutOfReachError
 from derivations.logic.normal_form.polynomial import ONE, ZERO, Monomial, Polynomial, Ratio
-from derivations.terms.matrices import MatrixNode
+from derivations.terms.matrices import MatrixNode, MultivariateGamma
 from derivations.terms.nodes import Indicator, OrderStatistic
 from derivations.terms.written import Bracket, Node, Power
 
@@ -245,7 +245,7 @@ class Atoms:
             self._signs[atom] = False  # while it is being found out, as domains may be circular
             if isinstance(atom, Bracket | gamma | Sum | Product | OrderStatistic):
                 self._signs[atom] = self.is_nonnegative(self._inside[atom])
-            elif isinstance(atom, Symbol | Indexed | MatrixNode):
+            elif isinstance(atom, Symbol | Indexed | MatrixNode | MultivariateGamma):
                 self._signs[atom] = self.is_nonnegative(Polynomial.of({atom: 1}))
         return self._signs[atom]
 

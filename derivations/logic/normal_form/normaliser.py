@@ -90,7 +90,11 @@ class Normaliser:
             case MatrixNode():
                 return self._words.number(substitute(expr, {index: value.written() for index, value in names.items()}))
             case MultivariateGamma():
-                return self._atom(expr.func(*(self._flat(arg, names).written() for arg in expr.args)))
+                a, size = (self._flat(arg, names) for arg in expr.args)
+                form = self._atom(expr.func(a.written(), size.written()))
+                if self.atoms.is_positive(a.times(2) - size + ONE):
+                    self.atoms.nonnegative.append(form)
+                return form
         if not isinstance(expr, sympy.Add | sympy.Mul | sympy.Pow | sympy.Function | _INERT):
             raise OutOfReachError(f"{type(expr).__name__} has no normal form")
         args = [self.form(arg, names) for arg in expr.args]

@@ -10,7 +10,7 @@ from functools import reduce
 from itertools import count
 from operator import mul
 
-from sympy import Add, Eq, Expr, Mul, S, Sum, Symbol
+from sympy import Add, Eq, Expr, Mul, Piecewise, S, Sum, Symbol
 
 from derivations.errors import OutOfReachError
 from derivations.logic.normal_form.atoms import Atoms
@@ -48,10 +48,16 @@ class Words:
     def __init__(self, atoms: Atoms, polynomial: Callable[[Expr], Polynomial]) -> None:
         self._atoms, self._polynomial = atoms, polynomial
         self._forms: dict[tuple[Expr, bool], Form] = {}
+        self._numbers: dict[Expr, Polynomial] = {}
         self._rules: dict[Expr, tuple[Word, Form]] = {}  # for (w + rest)⁻¹, the word w and the rest
 
     def number(self, expr: Expr) -> Polynomial:
         """The value of a node that makes a number of matrices."""
+        if expr not in self._numbers:
+            self._numbers[expr] = self._number(expr)
+        return self._numbers[expr]
+
+    def _number(self, expr: Expr) -> Polynomial:
         if not is_number(expr):
             raise OutOfReachError("a matrix is no number")
         operand = expr.args[0]
@@ -100,6 +106,8 @@ class Words:
                 return self._product(self._form(arg, flipped) for arg in (expr.args[::-1] if flipped else expr.args))
             case Sum():
                 return self._sum(expr, flipped)
+            case Piecewise():
+                return self._form(_case_by_case(expr), flipped)
         return self._form(_entry_by_entry(expr), flipped)
 
     def _letter(self, expr: Expr, flipped: bool) -> Form:
@@ -262,6 +270,12 @@ def _entry_by_entry(matrix: Expr) -> Expr:
         case Diagonal():
             return Sum(Dot(Entry(matrix.args[0], index, 1), unit, Transpose(unit)), (index, 1, rows))
     raise OutOfReachError(f"{type(matrix).__name__} has no normal form")
+
+
+def _case_by_case(cases: Piecewise) -> Expr:
+    """Each matrix, times the number that is 1 in its case and 0 in the others."""
+    flags = (Piecewise(*((int(case is own), case.cond) for case in cases.args), evaluate=False) for own in cases.args)
+    return Terms(*(Factors(flag, case.expr) for flag, case in zip(flags, cases.args, strict=True)))
 
 
 def _unused(expr: Expr) -> Symbol:
