@@ -8,8 +8,10 @@ from sympy import Expr
 from derivations.checking.page.conventions import Conventions, Readings
 from derivations.checking.page.declarations import Declarations
 from derivations.checking.page.domains import Domains
+from derivations.checking.page.matrices import PageMatrices
 from derivations.checking.page.model import PageModel
 from derivations.checking.page.outline import Operand, outline
+from derivations.checking.page.shaping import shape_page
 from derivations.checking.page.symbol_table import SymbolTable
 from derivations.phrases import words
 from derivations.reading.pages.page import Page
@@ -34,16 +36,18 @@ class PageContext:
     domains: Domains
     conventions: Conventions
     model: PageModel
+    matrices: PageMatrices
     readings: Mapping[Operand, Readings] = field(default_factory=dict)
     doubts: Mapping[Operand, frozenset[Assumption]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, page: Page) -> "PageContext":
         outlined = outline(page)
+        matrices = PageMatrices(shape_page(outlined))  # before any side is read
         table, declarations = SymbolTable(outlined), Declarations(outlined)
         conventions = Conventions(outlined, table, declarations)
         model = PageModel(outlined, table.laws, declarations)
-        return cls(page.text, table, declarations, Domains(table, declarations), conventions, model)
+        return cls(page.text, table, declarations, Domains(table, declarations), conventions, model, matrices)
 
     def expr(self, operand: Operand) -> Expr | None:
         """The side as the steps so far have shown it to be meant."""

@@ -27,6 +27,7 @@ CONVENTIONS = frozenset({*PARAMETERS, *BASES})
 
 _CHOICES = (Readings(), *(Readings({reading}) for reading in PARAMETERS))  # in the order of the spellings
 _UNSETTLED = frozenset({"Geometric", "NegativeBinomial", "Pareto", "Weibull", "Rayleigh", "Lomax", "InverseGaussian"})
+_UNSETTLED |= {"InverseWishart", "MultivariateT"}
 _LONGEST_SENTENCE = 400  # characters
 _BASES = {Kind.BASE_E: Readings(), Kind.BASE_2: Readings(BASES[:1]), Kind.BASE_10: Readings(BASES[1:])}
 

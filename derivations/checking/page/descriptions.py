@@ -116,7 +116,7 @@ def _by_the_sign(statement: Statement) -> frozenset[Kind]:
         base = scripts_of(right.tree)[0] if right.tree else None
         is_list = isinstance(base, Group) and base.opener != r"\{" and isinstance(base.content, Listing)
         return frozenset(
-            {Kind.MATRIX} if {"matrix", "diag"} & {*right.spelling[:2]} else {Kind.VECTOR} if is_list else ()
+            {Kind.MATRIX} if {r"\matrix", "diag"} & {*right.spelling[:2]} else {Kind.VECTOR} if is_list else ()
         )
     return frozenset()
 

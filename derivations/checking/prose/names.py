@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Basic, Indexed
+from sympy import Basic
 
 from derivations.reading.names.names import label_of
 from derivations.reading.syntax.chains import Chain, Side, split_chains
@@ -44,9 +44,9 @@ def is_range(text: str, span: Span) -> bool:
 
 
 def name_used(use: Basic) -> Name:
-    """A symbol or an entry as a name, with its indices in the subscript."""
+    """A symbol, an entry or a matrix as a name, with its indices in the subscript."""
     name = Name.of(name_of(use))
-    return replace(name, subscript=",".join(map(str, use.indices))) if isinstance(use, Indexed) else name
+    return replace(name, subscript=",".join(map(str, use.indices))) if getattr(use, "indices", ()) else name
 
 
 def letter_of(name: Name) -> str:

@@ -9,6 +9,7 @@ from sympy import E, Expr, Integer, Integral, Rational, Symbol, oo
 from derivations.phrases import words
 from derivations.reading.formulas.densities import named_density
 from derivations.reading.names.applications import applied, is_called, is_inverse
+from derivations.reading.names.arrays import column, require_matrices
 from derivations.reading.names.conditions import indicator
 from derivations.reading.names.dots import Listed, read_listed
 from derivations.reading.names.drafts import DeterminantOf, DiagonalOf, Inverted, NormOf, TraceOf, Transposed
@@ -16,7 +17,18 @@ from derivations.reading.names.names import is_name, label_of, raised, spelling
 from derivations.reading.names.vocabulary import Ambiguity, ParserState
 from derivations.reading.syntax.place import ReadingError
 from derivations.reading.syntax.spelling import nearest
-from derivations.reading.syntax.tree import Group, Listing, Relation, Tree, items_of, scripts_of, separators_of, word_of
+from derivations.reading.syntax.tree import (
+    Group,
+    Listing,
+    Relation,
+    Tree,
+    is_bold,
+    items_of,
+    scripts_of,
+    separators_of,
+    word_of,
+)
+from derivations.terms.matrices import MultivariateGamma
 from derivations.terms.symbols import GREEK, fresh
 from derivations.terms.written import Factors, Minus, Over, Power, Terms
 
@@ -102,8 +114,8 @@ _CALL_BRACKETS = ("(", "[", r"\{")
 def prefixed(head: Tree, argument: Expr, state: ParserState) -> Expr:
     """A function of one argument, with the base below it and the power above it."""
     name, (_, below, above) = word_of(head), scripts_of(head)
-    if name in MATRIX_FUNCTIONS and not state.vocabulary.has_matrices:
-        raise ReadingError(words("shaping.no_matrices", name=name), head.span)
+    if name in MATRIX_FUNCTIONS:
+        require_matrices(head, name, state)
     if below is not None and name != "log":
         raise ReadingError(words("meaning.no_subscript", name=name), below.span)
     if above is not None and label_of(above) is None:
@@ -121,6 +133,8 @@ def call(head: Tree, group: Tree, state: ParserState) -> Expr | None:
         return None
     name, vocabulary = spelling(head) or word_of(head), state.vocabulary
     is_event = all(isinstance(item, Relation) for item in items_of(group.content))
+    if word_of(head) == "𝕀" and vocabulary.has_matrices and not is_event:
+        return None
     if (word_of(head) in ("I", "Ind", "delta") and is_event) or word_of(head) == "𝕀":
         return indicator(group.content, state)
     if not vocabulary.is_closed and (density := named_density(head, group, state)) is not None:
@@ -141,6 +155,8 @@ def _standard(head: Tree, group: Group, state: ParserState) -> Expr | None:
         return None
     if name == "psi" and isinstance(above, Group) and len(items) == 1:
         return held(sympy.polygamma)(state.read(above.content), state.read(content))
+    if state.vocabulary.has_matrices and (of_matrices := _with_matrices(head, items, state)) is not None:
+        return raised(of_matrices, above, state)
     if name in state.vocabulary.symbols and len(items) == 1 and name != "Gamma":
         return None
     if not state.vocabulary.is_closed and (special := _special(head, items, state)) is not None:
@@ -155,6 +171,16 @@ def _standard(head: Tree, group: Group, state: ParserState) -> Expr | None:
         return raised(Listed.of(content, state).beta(), above, state)
     is_binary = name in _BINARY and len(items) == 2
     return raised(_BINARY[name](*map(state.read, items)), above, state) if is_binary else None
+
+
+def _with_matrices(head: Tree, items: tuple[Tree, ...], state: ParserState) -> Expr | None:
+    """diag(a, b) and Γ_D(a)."""
+    below = scripts_of(head).below
+    if spelling(head) == "diag" and len(items) > 1:
+        return DiagonalOf(column(items, state))
+    if word_of(head) == "Gamma" and below and len(items) == 1 and not is_bold(head):
+        return MultivariateGamma(state.read(items[0]), state.read(below))
+    return None
 
 
 def _special(head: Tree, items: tuple[Tree, ...], state: ParserState) -> Expr | None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sympy import Dummy, Expr, Indexed, Integer, Piecewise, Symbol, Tuple
+from sympy.core.symbol import Str
 
 from derivations.families.catalogue import FAMILIES
 from derivations.families.family import Distribution, Family, Parameter, Rank
@@ -11,9 +12,10 @@ from derivations.families.supports import Categories
 from derivations.phrases import words
 from derivations.reading.formulas.matrices import is_matrix
 from derivations.reading.names.dots import continued, has_dots
+from derivations.reading.names.drafts import Law
 from derivations.reading.names.exact import evaluated
 from derivations.reading.names.names import label_of, raised
-from derivations.reading.names.vocabulary import Ambiguity, ParserState
+from derivations.reading.names.vocabulary import Ambiguity, ParserState, Vocabulary
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.reading.syntax.tree import (
     Group,
@@ -22,8 +24,10 @@ from derivations.reading.syntax.tree import (
     Tree,
     Word,
     factors_of,
+    is_bold,
     items_of,
     scripts_of,
+    separators_of,
     word_of,
 )
 from derivations.terms.symbols import Name, name_of, vector
@@ -52,18 +56,46 @@ _SHORT_NAMES = {
     "Uniform": "U Ucal Unif",
 }
 FAMILY_NAMES = FAMILIES | {short: FAMILIES[name] for name, shorts in _SHORT_NAMES.items() for short in shorts.split()}
+_NAMES_AMONG_MATRICES = {
+    **dict.fromkeys(("W", "Wcal", "Wi", "Wis", "Wish"), "Wishart"),
+    "Tcal": "MultivariateT",
+}
 
 
 def named_density(head: Tree, group: Group, state: ParserState) -> Expr | None:
     """The density, if the word names a family and the brackets hold a variate and then its arguments."""
     family, content = FAMILY_NAMES.get(word_of(head)), group.content
     _, below, above = scripts_of(head)
-    if family is None or below or not isinstance(content, Listing) or content.separators[0] not in "|;":
+    if not isinstance(content, Listing) or content.separators[0] not in "|;":
+        return None
+    if state.vocabulary.has_matrices and (law := drafted_law(head, group, None, state)) is not None:
+        return raised(law, above, state)
+    if family is None or below:
         return None
     variate, *arguments = content.items
     values, categories = _arguments(family, arguments, group, state)
     point = _entries(variate, categories, state) if categories and family.total else state.read(variate)
     return raised(member(family, point, values, categories, group.span).named, above, state)
+
+
+def drafted_law(head: Tree, group: Group, variate: Expr | None, state: ParserState) -> Expr | None:
+    """A density that is built once its arguments have shapes. One with categories is read by its entries instead."""
+    family, size = family_among_matrices(head), scripts_of(head).below
+    if family is None or family.has_categories or (size and family.rank is Rank.NUMBER and family.name != "Normal"):
+        return None
+    has_variate = separators_of(group.content)[:1] in (("|",), (";",))
+    trees = items_of(group.content)[has_variate:]
+    _require_count(family, trees, group)
+    pairs = list(zip(family.parameters, trees, strict=True))
+    customary = replace(state, vocabulary=replace(state.vocabulary, rivals=frozenset()))
+    roles, rivals = (Tuple(*(Str(_role(*pair, each)) for pair in pairs)) for each in (customary, state))
+    values = Tuple(*(state.read(_value(tree)) for tree in trees))
+    point = state.read(items_of(group.content)[0]) if variate is None else variate
+    return Law(Str(family.name), point, values, roles, rivals, Tuple(*([state.read(size)] if size else [])))
+
+
+def family_among_matrices(head: Tree) -> Family | None:
+    return FAMILY_NAMES.get(word_of(head)) or FAMILIES.get(_NAMES_AMONG_MATRICES.get(word_of(head), ""))
 
 
 def named_distribution(variate: Expr, tree: Tree, state: ParserState) -> Distribution:
@@ -89,20 +121,27 @@ def _arguments(
         span = listed[0].span.through(listed[-1].span)
         entries = Group(span, "(", Listing(span, tuple(listed), (",",) * (len(listed) - 1)), ")")
         trees = [*trees[: len(family.parameters) - 1], entries]
+    _require_count(family, trees, group)
+    if is_multivariate(family, trees, state.vocabulary):
+        raise ReadingError(words("shaping.no_matrices", name=family.name), group.span)
+    categories = _categories(trees[-1], state) if family.has_categories else None
+    pairs = zip(family.parameters, trees, strict=True)
+    return dict(_argument(parameter, tree, categories, state) for parameter, tree in pairs), categories
+
+
+def _require_count(family: Family, trees: Sequence[Tree], group: Group) -> None:
     if len(trees) != len(family.parameters):
         raise ReadingError(
             words("meaning.family_arguments", family=family.name, wanted=len(family.parameters), count=len(trees)),
             group.span,
         )
-    parts = [part for tree in trees for part in tree.walk()]
-    has_vectors = any(
-        is_matrix(part, state.vocabulary) or word_of(part) == "I" or getattr(part, "bold", False) for part in parts
-    )
-    if has_vectors and family.name == "Normal":
-        raise ReadingError(words("matrix_algebra.density"), group.span)
-    categories = _categories(trees[-1], state) if family.has_categories else None
-    pairs = zip(family.parameters, trees, strict=True)
-    return dict(_argument(parameter, tree, categories, state) for parameter, tree in pairs), categories
+
+
+def is_multivariate(family: Family, arguments: Sequence[Tree], vocabulary: Vocabulary) -> bool:
+    """Whether its name or its spelling shows that: N(μ, Σ) and N(0, σ²I) are."""
+    parts = (part for tree in arguments if family.name == "Normal" for part in tree.walk())
+    is_spelt = any(is_matrix(part, vocabulary) or word_of(part) == "I" or is_bold(part) for part in parts)
+    return is_spelt or family.rank is not Rank.NUMBER
 
 
 def member(
@@ -121,16 +160,25 @@ def member(
 
 
 def _argument(parameter: Parameter, tree: Tree, categories: Categories | None, state: ParserState) -> tuple[str, Expr]:
+    role, value = _role(parameter, tree, state), _value(tree)
+    return role, _entries(value, categories, state) if parameter.is_vector and categories else state.read(value)
+
+
+def _value(argument: Tree) -> Tree:
+    return argument.sides[1] if isinstance(argument, Relation) and argument.signs == ("=",) else argument
+
+
+def _role(parameter: Parameter, tree: Tree, state: ParserState) -> str:
     spelling = parameter.name
-    if isinstance(tree, Relation) and tree.signs == ("=",):
-        keyword, tree = tree.sides
-        spelling = word_of(keyword) if word_of(keyword) in parameter.spellings else spelling
+    if tree is not _value(tree):
+        keyword = word_of(tree.children[0])
+        spelling = keyword if keyword in parameter.spellings else spelling
     elif not (parameter.name == "var" and _is_square(tree)):  # σ² is a variance in every convention
         for other, ambiguity in zip(
             parameter.spellings, (Ambiguity.OTHER_PARAMETER, Ambiguity.PRECISION), strict=False
         ):
             spelling = other if state.prefers(ambiguity, tree.span) else spelling
-    return spelling, _entries(tree, categories, state) if parameter.is_vector and categories else state.read(tree)
+    return spelling
 
 
 def _is_square(tree: Tree) -> bool:

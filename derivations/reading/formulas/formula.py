@@ -4,17 +4,19 @@ from dataclasses import dataclass
 
 from sympy import Expr
 
+from derivations.families.catalogue import FAMILIES
 from derivations.families.family import Distribution
 from derivations.phrases import words
-from derivations.reading.formulas.densities import named_distribution
+from derivations.reading.formulas.densities import drafted_law, named_distribution
 from derivations.reading.formulas.inner_products import with_inner_products
 from derivations.reading.formulas.matrices import refuse_matrix_algebra
+from derivations.reading.formulas.matrix_spelling import respelt
 from derivations.reading.formulas.meaning import meaning
 from derivations.reading.names.vocabulary import Ambiguity, ParserState, Vocabulary
 from derivations.reading.syntax.parser import parse_text
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.reading.syntax.tokens import Dialect
-from derivations.reading.syntax.tree import Tree
+from derivations.reading.syntax.tree import Group, Tree, factors_of
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,10 @@ def interpret(tree: Tree, dialect: Dialect, vocabulary: Vocabulary) -> Reading:
         if dialect is Dialect.LATEX and not (vocabulary.is_closed or vocabulary.has_matrices):
             tree = with_inner_products(tree, vocabulary)
             refuse_matrix_algebra(tree, vocabulary)
-        return Reading(state.read(tree), state.doubts, tuple(state.guesses))
+        expr = state.read(respelt(tree, vocabulary) if vocabulary.has_matrices else tree)
+        return Reading(
+            vocabulary.shaped(expr, tree.span) if vocabulary.shaped else expr, state.doubts, (*state.guesses,)
+        )
     except RecursionError:
         # Brackets and the operators of one term are each bounded, but their depths multiply.
         raise ReadingError(words("syntax.too_many_levels"), tree.span) from None
@@ -59,4 +64,16 @@ def typed_formula(text: str) -> Expr:
 
 def stated_distribution(variate: Expr, tree: Tree, vocabulary: Vocabulary) -> Distribution:
     """The distribution that is named on the right of x ~ N(μ, σ²), or of x ~ N(x | μ, σ²)."""
+    if vocabulary.shaped and (law := stated_law(variate, tree, vocabulary)) is not None:
+        density = vocabulary.shaped(law, tree.span)
+        family = FAMILIES[density.family]
+        return family(variate, {p.name: value for p, value in zip(family.parameters, density.arguments, strict=True)})
     return named_distribution(variate, tree, ParserState(meaning, Dialect.LATEX, vocabulary))
+
+
+def stated_law(variate: Expr, tree: Tree, vocabulary: Vocabulary) -> Expr | None:
+    """The draft of that distribution's density, where its variate or its arguments may be vectors."""
+    match factors_of(respelt(tree, vocabulary)):
+        case (head, Group(opener="(" | "[") as group):
+            return drafted_law(head, group, variate, ParserState(meaning, Dialect.LATEX, vocabulary))
+    return None

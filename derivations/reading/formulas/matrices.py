@@ -3,12 +3,16 @@
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from derivations.phrases import words
 from derivations.reading.names.applications import is_inverse
 from derivations.reading.names.operators import is_ranged
 from derivations.reading.names.vocabulary import Vocabulary
 from derivations.reading.syntax.place import ReadingError
 from derivations.reading.syntax.tree import (
+    Grid,
     Group,
+    Listing,
+    Negated,
     Number,
     Run,
     Scripted,
@@ -16,26 +20,30 @@ from derivations.reading.syntax.tree import (
     Tree,
     Word,
     factors_of,
+    is_bold,
     scripts_of,
     terms_of,
     word_of,
 )
 from derivations.terms.symbols import Name
 
-_FUNCTIONS = {"det": "a determinant", "matrix": "a matrix", "diag": "a matrix"} | dict.fromkeys(
-    ("tr", "Tr", "trace"), "a trace"
-)
+_FUNCTIONS = {"det": "a determinant", "diag": "a matrix"} | dict.fromkeys(("tr", "Tr", "trace"), "a trace")
+_ON_MATRICES = ("a transpose", "an inverse", "a power of a matrix", "a determinant or a norm", "a quotient of matrices")
 _SIZES = ("N", "K", "T", "E")  # an inverse of these is a reciprocal
 
 
 def refuse_matrix_algebra(tree: Tree, vocabulary: Vocabulary) -> None:
     for kind, part in _operations(tree, vocabulary):
-        raise ReadingError(f"matrix algebra is not checked, and this is {kind}", part.span)
+        raise ReadingError(words("shaping.among_numbers", kind=kind), part.span)
+
+
+def has_matrix_algebra(tree: Tree, vocabulary: Vocabulary) -> bool:
+    return any(True for _ in _operations(tree, vocabulary))
 
 
 def matrices_in(trees: Iterable[Tree], vocabulary: Vocabulary) -> frozenset[str]:
     """The capitals that something is done to which only a matrix allows."""
-    parts = (part for tree in trees for kind, part in _operations(tree, vocabulary) if "product" not in kind)
+    parts = (part for tree in trees for kind, part in _operations(tree, vocabulary) if kind in _ON_MATRICES)
     operands = (operand for part in parts for operand in _operands(part))
     return frozenset(word_of(operand) for operand in operands if _is_capital(operand)) - set(_SIZES)
 
@@ -57,8 +65,14 @@ def _operations(tree: Tree, vocabulary: Vocabulary) -> Iterator[tuple[str, Tree]
             case Word(text=text, upright=True) if text in _FUNCTIONS:
                 yield _FUNCTIONS[text], part
             case Scripted(above=Word(text="⊤" | "T") as mark) if not is_ranged(part) and word_of(part) != "e":
-                if mark.upright or _is_bold(part) or _is_capital(part) or not _is_counted(tree, pairs, vocabulary):
+                if mark.upright or is_bold(part) or _is_capital(part) or not _is_counted(tree, pairs, vocabulary):
                     yield "a transpose", part
+            case Scripted(above=Negated(operand=Word(text="⊤" | "T"))) if _is_capital(part):
+                yield "a transpose", part
+            case Group(opener="‖") | Group(opener="⟨", content=Listing(separators=(",",))):
+                yield "a norm or an inner product", part
+            case Grid(cells=cells, width=width) if (len(cells), width) != (2, 1):  # which may be a binomial
+                yield "a matrix written out", part
             case Run(items=items):
                 yield from _products(part, items, vocabulary)
             case _ if operation := _on_one_matrix(part, part.span in called, vocabulary):
@@ -72,7 +86,7 @@ def _on_one_matrix(part: Tree, is_called: bool, vocabulary: Vocabulary) -> str |
         case Scripted() if is_inverse(part) and _is_capital(part) and not is_called and word_of(part) not in _SIZES:
             return "an inverse"
         case Group(opener="|", content=content):
-            if any(is_matrix(operand, vocabulary) or _is_bold(operand) for operand in _operands(content)):
+            if any(is_matrix(operand, vocabulary) or is_bold(operand) for operand in _operands(content)):
                 return "a determinant or a norm"
         case Stacked() if any(is_matrix(child, vocabulary) for child in part.children):
             return "a quotient of matrices"
@@ -85,7 +99,7 @@ def _products(run: Tree, items: tuple[Tree, ...], vocabulary: Vocabulary) -> Ite
     others = [factor for factor in factors if not isinstance(factor, Number)]
     if len(others) > 1 and any(is_matrix(factor, vocabulary) for factor in others):
         yield "a product with a matrix", run
-    elif sum(map(_is_bold, factors)) > 1:
+    elif sum(map(is_bold, factors)) > 1:
         yield "a product of vectors", run
     for first, second in pairwise(items):
         name = Name.of(word_of(first))
@@ -115,8 +129,3 @@ def _operands(tree: Tree) -> Iterator[Tree]:
 def _is_capital(tree: Tree) -> bool:
     base = scripts_of(tree)[0]
     return isinstance(base, Word) and not base.upright and base.text[0].isupper()
-
-
-def _is_bold(tree: Tree) -> bool:
-    base = scripts_of(tree)[0]
-    return isinstance(base, Word) and base.bold

@@ -10,8 +10,10 @@ from derivations.phrases import words
 from derivations.reading.formulas.products import postfixed, product, unwrapped
 from derivations.reading.names import operators
 from derivations.reading.names.applications import moment
+from derivations.reading.names.arrays import grid, ones_or_identity, require_matrices, scripted_array
 from derivations.reading.names.conditions import indicator, is_subscripted_indicator, piecewise
 from derivations.reading.names.dots import continued, has_dots, read_listed
+from derivations.reading.names.drafts import InnerProduct, NormOf
 from derivations.reading.names.integrals import evaluation, integral
 from derivations.reading.names.names import raised, unbracketed, variable
 from derivations.reading.names.vocabulary import Ambiguity, ParserState
@@ -20,6 +22,7 @@ from derivations.reading.syntax.place import ReadingError
 from derivations.reading.syntax.tokens import Dialect
 from derivations.reading.syntax.tree import (
     Cases,
+    Grid,
     Group,
     Integration,
     Listing,
@@ -38,6 +41,7 @@ from derivations.reading.syntax.tree import (
     items_of,
     run_of,
     scripts_of,
+    separators_of,
     word_of,
 )
 from derivations.terms.nodes import term
@@ -70,10 +74,14 @@ def _word(tree: Tree, state: ParserState) -> Expr:
         raise ReadingError(words(refusal, name=word_of(tree)), tree.span)
     if isinstance(tree, Word) and (tree.text, tree.upright) == ("d", True):
         raise ReadingError(words("meaning.lone_differential"), tree.span)
+    if isinstance(tree, Word) and tree.text == "𝕀" and state.vocabulary.has_matrices:
+        return ones_or_identity(tree, None, state)
     return variable(tree, state)
 
 
 def _scripted(tree: Scripted, state: ParserState) -> Expr:
+    if state.vocabulary.has_matrices and (array := scripted_array(tree, state)) is not None:
+        return array
     match tree.base:
         case _ if is_subscripted_indicator(tree):
             return product((tree,), state)
@@ -104,7 +112,12 @@ def _number(tree: Number, state: ParserState) -> Expr:
 def _group(tree: Group, state: ParserState) -> Expr:
     if isinstance(tree.content, Relation) and tree.opener in ("(", "[") and not state.vocabulary.is_closed:
         return indicator(tree.content, state)
+    if tree.opener == "⟨" and separators_of(tree.content) == (",",) and state.vocabulary.has_matrices:
+        return InnerProduct(*map(state.read, items_of(tree.content)))
     content = state.read(tree.content)
+    if tree.opener == "‖":
+        require_matrices(tree, "a norm", state)
+        return NormOf(content)
     if tree.opener in _ENCLOSING:
         return _ENCLOSING[tree.opener](content, evaluate=False)
     if tree.opener == "⟨":
@@ -188,6 +201,7 @@ _RULES: dict[type[Tree], Callable[[Any, ParserState], Expr]] = {
     Stacked: _stacked,
     Integration: integral,
     Cases: piecewise,
+    Grid: grid,
     Run: lambda tree, state: product(tree.items, state),
     Negated: lambda tree, state: Minus(state.read(tree.operand)),
     Series: _series,

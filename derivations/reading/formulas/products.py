@@ -11,7 +11,8 @@ from derivations.reading.names import operators
 from derivations.reading.names.applications import MOMENTS, has_random, is_random, moment
 from derivations.reading.names.conditions import indicator, is_subscripted_indicator
 from derivations.reading.names.dots import continued, has_dots
-from derivations.reading.names.names import raised
+from derivations.reading.names.drafts import Times
+from derivations.reading.names.names import raised, spelling
 from derivations.reading.names.vocabulary import Ambiguity, ParserState
 from derivations.reading.syntax.place import ReadingError
 from derivations.reading.syntax.tokens import Dialect
@@ -57,11 +58,12 @@ def product(items: Items, state: ParserState) -> Expr:
             factors = [Over(unwrapped(_joined(factors)), unwrapped(denominator))]
             continue
         is_dotted = is_mark(items[0], "·")
+        may_be_inner = isinstance(items[0], Mark) and items[0].is_dot and state.vocabulary.has_matrices
         factor, items = _factor(items[is_dotted:], state)
         if is_dotted and (scientific := _scientific(factors[-1], factor)):
             factors[-1] = scientific
         else:
-            factors.append(factor)
+            factors += [Times(), factor] if may_be_inner else [factor]
     return _joined(factors)
 
 
@@ -148,7 +150,8 @@ def _indicator(head: Tree, rest: Items, state: ParserState) -> Factor | None:
     content = rest[0].content if rest and isinstance(rest[0], Group) else None
     if head == Number(head.span, "1") and isinstance(content, Relation):
         return indicator(content, state), rest[1:]
-    if below is None or not is_subscripted_indicator(head):
+    is_array = state.vocabulary.has_matrices and isinstance(below, Word)  # 𝟏_n
+    if below is None or is_array or not is_subscripted_indicator(head):
         return None
     if content and not any(isinstance(part, Relation) for part in below.walk()):
         return indicator(Relation(head.span, (content, below), ("∈",)), state), rest[1:]
@@ -165,6 +168,8 @@ def _moment(head: Tree, rest: Items, state: ParserState) -> Factor | None:
     if word_of(head) not in MOMENTS or state.dialect is not Dialect.LATEX or not rest or isinstance(rest[0], Mark):
         return None
     first, name, (_, below, above) = rest[0], MOMENTS[word_of(head)], scripts_of(head)
+    if spelling(head) in state.vocabulary.functions:
+        return None
     if not (is_upright(head) or is_random(first) or (isinstance(_core(first), Group) and has_random(first))):
         return None
     if isinstance(first, Scripted) and isinstance(first.base, Group) and first.below:

@@ -95,7 +95,7 @@ class Shaping:
             yield from map(use, (component.weight, component.formula or S.One, *component.table.values()))
             if family is NORMAL:
                 spellings, values = Tuple(*(Str(a.spelling) for a in arguments)), Tuple(*(a.value for a in arguments))
-                yield use(Law(Str(family.name), draw.variate, spellings, values))
+                yield use(Law(Str(family.name), draw.variate, values, spellings, spellings, Tuple()))
             elif family:
                 yield use(draw.variate, family.rank)
             for argument in arguments:

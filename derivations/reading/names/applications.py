@@ -10,6 +10,7 @@ from sympy import Basic, Expr, Function, Indexed, Symbol, Tuple
 from derivations.phrases import words
 from derivations.reading.names.conditions import condition
 from derivations.reading.names.dots import continued, has_dots
+from derivations.reading.names.drafts import in_bold, is_bold
 from derivations.reading.names.names import flattened, is_name, label_of, raised, raised_step, spelling
 from derivations.reading.names.vocabulary import ParserState
 from derivations.reading.syntax.place import ReadingError
@@ -197,7 +198,11 @@ def _arguments(items: tuple[Tree, ...], state: ParserState) -> tuple[Basic, ...]
         return (*_arguments(items[:start], state), _whole(items[start:end], state), *_arguments(items[end:], state))
     vectors = state.vocabulary.vectors - state.vocabulary.symbols
     values = (condition(item, state) if isinstance(item, Relation) else state.read(item) for item in items)
-    return tuple(vector(v.name) if isinstance(v, Symbol) and v.name in vectors else v for v in values)
+    return tuple(_list_named(v) if isinstance(v, Symbol) and v.name in vectors else v for v in values)
+
+
+def _list_named(name: Symbol) -> Expr:
+    return in_bold(vector(name.name)) if is_bold(name) else vector(name.name)
 
 
 def _whole(items: tuple[Tree, ...], state: ParserState) -> Basic:

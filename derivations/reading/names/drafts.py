@@ -22,6 +22,10 @@ class Primed(Draft):
     """(AB)′, which would be a derivative if it held no matrix."""
 
 
+class Flipped(Draft):
+    """A transpose that nobody wrote, and which says nothing about its operand's shape."""
+
+
 class Inverted(Draft):
     pass
 
@@ -50,6 +54,10 @@ class InnerProduct(Draft):
     pass
 
 
+class EntryOf(Draft):
+    """(Ax)_i or [AB]_{ij}."""
+
+
 class Times(Draft):
     """The dot among the factors of x · y."""
 
@@ -67,14 +75,18 @@ class Rows(Draft):
 
 
 class Law(Draft):
-    """``Law(Str("Normal"), x, (Str("mean"), Str("var")), (μ, Σ))``: a density whose variate may be a vector."""
+    """``Law(Str("Normal"), x, (μ, Σ), roles, rivals, sizes)``: a density whose variate may be a vector.
+
+    The ``roles`` spell the parameters, and the ``rivals`` do so in the reading that was asked for, which only numbers
+    have. ``sizes`` holds the p of N_p.
+    """
 
 
 def in_bold(name: Expr) -> Expr:
     """Beside the vector **x**, a plain x may be a number."""
     if isinstance(name, Indexed):
-        return IndexedBase(name.base.name, real=True, bold=True)[name.indices]
-    return Symbol(name.name, bold=True)
+        return in_bold(name.base)[name.indices]
+    return Symbol(name.name, bold=True) if isinstance(name, Symbol) else IndexedBase(name.name, real=True, bold=True)
 
 
 def is_bold(name: Basic) -> bool:

@@ -19,6 +19,7 @@ from derivations.reading.syntax.tree import (
     Tree,
     Word,
     factors_of,
+    is_bold,
     is_mark,
     items_of,
     run_of,
@@ -40,7 +41,8 @@ def is_ranged(item: Tree) -> bool:
     """Whether this is a big operator. Σ and Π are ones only with limits, and max only with an index."""
     name, (_, below, above) = word_of(item), scripts_of(item)
     if name in ("Sigma", "Pi"):
-        return isinstance(below, Relation) or (isinstance(below, Word) and isinstance(above, Word | None))
+        has_index = isinstance(below, Word) and isinstance(above, Word | None) and not is_bold(item)
+        return isinstance(below, Relation) or has_index
     return name in ("∑", "∏") or (name in _RANGED and below is not None)
 
 

@@ -47,6 +47,7 @@ class Vocabulary:
     ``integrated``: the variables of integration, one of which an evaluation bar refers to if it names none.
     ``is_closed``: there are no calls but those of standard functions, as in a model.
     ``has_matrices``: a formula is read as a draft, in which names may turn out to be vectors and matrices.
+    ``primes_transpose``: X′ is then the transpose of X.
     ``shaped``: what then gives a draft, written at some place, its shapes.
     ``rivals``: where to take the second reading.
     """
@@ -64,6 +65,7 @@ class Vocabulary:
     integrated: frozenset[str] = frozenset()
     is_closed: bool = False
     has_matrices: bool = False
+    primes_transpose: bool = False
     shaped: Callable[[Expr, Span], Expr] | None = None
     rivals: frozenset[Ambiguity] = frozenset()
 

@@ -9,17 +9,19 @@ from derivations.phrases import words
 from derivations.reading.names.drafts import Draft, Primed, Times
 from derivations.reading.shapes.keys import T, is_name, is_raised_to_t, operands_in
 from derivations.reading.shapes.sizes import outline, unknown_size
-from derivations.reading.shapes.trial import Trial, Typed, applied, refused
+from derivations.reading.shapes.trial import Trial, Typed, applied, fixed, refused
 from derivations.terms.matrices import (
     NUMBER,
     Blocks,
     Determinant,
     Diagonal,
     Dot,
+    Entry,
     Inverse,
     Norm,
     Shape,
     ShapeError,
+    Stack,
     Trace,
     Transpose,
 )
@@ -93,7 +95,13 @@ def _bare(node: Callable[[Expr], Expr]) -> Callable[[Expr], Expr]:
 def _transpose(operand: Typed) -> Typed:
     if operand.shape is None or operand.is_number:
         return operand
-    return applied(_bare(Transpose), operand.shape[::-1], operand)
+    return applied(_bare(_transposed_once), operand.shape[::-1], operand)
+
+
+def _transposed_once(matrix: Expr) -> Expr:
+    """(x_1, …, x_n)ᵀ is a column."""
+    is_column = isinstance(matrix, Transpose) and isinstance(matrix.args[0], Stack)
+    return matrix.args[0] if is_column else Transpose(matrix)
 
 
 def _holds_matrices(draft: Basic, trial: Trial) -> bool:
@@ -107,6 +115,17 @@ def transposed(draft: Expr, trial: Trial) -> Typed:
         if isinstance(draft, Primed):
             return refused(NUMBER, "shaping.prime")
     return _transpose(operand)
+
+
+def flipped(draft: Expr, trial: Trial) -> Typed:
+    return _transpose(trial.typed(draft.args[0]))
+
+
+def entry(draft: Expr, trial: Trial) -> Typed:
+    whole, places = trial.typed(draft.args[0]), iter(draft.args[1:])
+    if whole.shape is None or sum(outline(whole.shape)) != len(draft.args) - 1:
+        raise ShapeError(words("meaning.misplaced_subscript"))
+    return applied(Entry, NUMBER, whole, *(fixed(S.One if size == 1 else next(places)) for size in whole.shape))
 
 
 def _inverse(operand: Typed, trial: Trial) -> Typed:

@@ -56,9 +56,12 @@ class Use:
 
 
 def infer_shapes(
-    uses: Sequence[Use], declared: Mapping[Expr, Declared] | None = None, taken: Collection[str] = ()
+    uses: Sequence[Use],
+    declared: Mapping[Expr | Key, Declared] | None = None,
+    taken: Collection[str] = (),
+    suffix: str = "",
 ) -> Shapes:
-    """Sizes that stay free get symbols that are not ``taken``. A use that cannot be well formed is passed over."""
+    """Sizes that stay free get letters that are not ``taken``, and the suffix. An ill-formed use is passed over."""
     stated = {Key.of(name): declaration for name, declaration in (declared or {}).items()}
     drafts = Tuple(*(side for use in uses for side in use.sides))
     inference = _Inference(stated, uses, drafts)
@@ -69,7 +72,7 @@ def infer_shapes(
         if not inference.settle(use):
             pending += use.parts()
     names = {symbol.name for symbol in drafts.atoms(Symbol)} | {key.name for key in stated}
-    shapes = inference.closed(uses, names.union(taken))
+    shapes = inference.closed(uses, names.union(taken), suffix)
     structures = {key.plain: it.structure for key, it in stated.items() if it.structure is not Structure.GENERAL}
     return replace(shapes, structures=dict(_structures(uses, shapes)) | structures)
 
@@ -85,10 +88,9 @@ class _Inference:
         sizes = Tuple(*(size for shape in self.names.values() for size in shape))
         counted = (symbol for symbol in Tuple(counts, sizes).atoms(Symbol) if not isinstance(symbol, Dummy))
         self.names = {Key(symbol.name): NUMBER for symbol in counted} | self.names
-        self.bold = {Key.of(name) for name in drafts.find(is_name) if Key.of(name).is_bold}
         variables = Tuple(*(variable for partial in drafts.atoms(Partial) for variable in partial.args[1:]))
         self.varied = frozenset(map(name_of, variables.find(is_name)))
-        self.unknown = {key.plain: (unknown_size(), unknown_size()) for key in used | self.bold}
+        self.unknown = {key.plain: (unknown_size(), unknown_size()) for key in used}
 
     def is_about_matrices(self, use: Use) -> bool:
         return use.is_algebra or any(self.names.get(key, NUMBER) != NUMBER for key in use.keys)
@@ -124,17 +126,22 @@ class _Inference:
         options = zip(costs_of(key, self.names), shapes, strict=True)
         return sorted(((cost, shape) for cost, shape in options if cost is not None), key=lambda option: option[0])
 
-    def closed(self, uses: Sequence[Use], taken: set[str]) -> Shapes:
+    def closed(self, uses: Sequence[Use], taken: set[str], suffix: str) -> Shapes:
         """Gives the remaining names their customary shapes, and the free sizes their symbols."""
         unfit = [key for use in uses if self.is_about_matrices(use) for key in self.open_keys(use)]
-        for key in [*unfit, *sorted(key for key in self.bold if not is_identity(key))]:
+        for key in unfit:
             self.names.setdefault(key, self._options(key)[0][1])
-        shapes = [*(use.shape for use in uses if use.shape), *self.names.values()]
+        shapes = [
+            *(use.shape for use in uses if use.shape),
+            *(self.names.get(key, NUMBER) for use in uses for key in use.keys),
+        ]
+        shapes += self.names.values()
         sizes = [size for shape in shapes for size in self.sizes.resolved(shape)]
         free = dict.fromkeys(size for size in sizes if isinstance(size, Dummy))
         for size in sorted(free, key=is_nameless):
-            self.sizes.links[size] = fresh(taken, *[size.name] * (not is_nameless(size)), *_SIZE_NAMES)
-            taken.add(self.sizes.links[size].name)
+            letter = fresh(taken, *[size.name] * (not is_nameless(size)), *_SIZE_NAMES).name
+            self.sizes.links[size] = Symbol(letter + suffix)
+            taken.add(letter)
         names = {key: self.sizes.resolved(shape) for key, shape in self.names.items()}
         return Shapes(names, {}, self.sizes, frozenset(map(self.sizes.find, free)), self.varied)
 

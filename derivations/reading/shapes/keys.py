@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from sympy import Basic, Indexed, IndexedBase, Symbol
+from sympy import Basic, Indexed, IndexedBase, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
 from derivations.reading.names.drafts import is_bold
@@ -22,7 +22,9 @@ class Key(NamedTuple):
     is_bold: bool = False
 
     @classmethod
-    def of(cls, name: Basic) -> "Key":
+    def of(cls, name: "Basic | Key") -> "Key":
+        if isinstance(name, Key):
+            return name
         if isinstance(name, AppliedUndef):
             return cls(f"{name.name}()")
         return cls(name_of(name), len(name.indices) if isinstance(name, Indexed) else 0, is_bold(name))
@@ -63,6 +65,11 @@ def operands_in(draft: Basic) -> tuple[Key, ...]:
     return tuple(dict.fromkeys(_operands(draft)))
 
 
+def keys_in(draft: Basic) -> set[Key]:
+    """Those of all its names."""
+    return {Key.of(draft)} if is_name(draft) else set(operands_in(draft)).union(*map(keys_in, draft.args))
+
+
 def _operands(draft: Basic) -> Iterator[Key]:
     if is_name(draft) or isinstance(draft, AppliedUndef):
         yield Key.of(draft)
@@ -71,7 +78,7 @@ def _operands(draft: Basic) -> Iterator[Key]:
     parts = draft.args[:1] if is_raised_to_t(draft) else draft.args
     if isinstance(draft, Term):
         labels, moment = (*draft.subjects, *draft.given), draft.subjects if draft.operator in MOMENTS else ()
-        parts = [part for part in labels if not is_name(part) or part in moment]
+        parts = [part for part in labels if not isinstance(part, Tuple) and (not is_name(part) or part in moment)]
     elif isinstance(draft, AppliedUndef):
         parts = [part for part in parts if not is_name(part)]
     for part in parts:

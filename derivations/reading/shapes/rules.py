@@ -100,9 +100,10 @@ def _term(draft: Term, trial: Trial) -> Typed:
         if any(columns != 1 for _, columns in shapes):
             raise ShapeError(words("shaping.covariance"))
         shape = (shapes[0][0], shapes[-1][0])
+    operator = "Var" if (draft.operator, len(subjects)) == ("Cov", 1) else draft.operator
 
     def build() -> Expr:
-        return term(draft.operator, *(s.build() for s in subjects), given=tuple(part.build() for part in given))
+        return term(operator, *(s.build() for s in subjects), given=tuple(part.build() for part in given))
 
     return Typed(shape, build)
 
@@ -130,12 +131,15 @@ def _at(draft: At, trial: Trial) -> Typed:
 
 
 def _law(draft: drafts.Law, trial: Trial) -> Typed:
-    name, variate, spellings, arguments = draft.args
+    name, variate, arguments, stated, rivals, sizes = draft.args
     family, parts = FAMILIES[name.name], [trial.typed(part) for part in (variate, *arguments)]
-    roles = [spelling.name for spelling in spellings]
-    if family.name == "Normal" and not all(part.is_number for part in parts):
-        family, roles = MULTIVARIATE_NORMAL, ["cov" if role == "var" else role for role in roles]
-    size = unknown_size()
+    if family.name == "Normal" and (sizes or not all(part.is_number for part in parts)):
+        family = MULTIVARIATE_NORMAL
+    spellings = rivals if family.rank is Rank.NUMBER else stated
+    roles = ["cov" if (family, role.name) == (MULTIVARIATE_NORMAL, "var") else role.name for role in spellings]
+    if family.parameters[0].name == "df" and not parts[1].is_number:  # some books put the degrees of freedom last
+        parts[1:] = [parts[-1], *parts[1:-1]]
+    size = sizes[0] if sizes else unknown_size()
     shapes = {Rank.NUMBER: NUMBER, Rank.VECTOR: (size, S.One), Rank.MATRIX: (size, size)}
     for part, rank in zip(parts, [family.rank, *(parameter.rank for parameter in family.parameters)], strict=True):
         trial.sizes.equate(part.shape or shapes[rank], shapes[rank], "shaping.argument")
@@ -143,7 +147,7 @@ def _law(draft: drafts.Law, trial: Trial) -> Typed:
         return refused(NUMBER, "shaping.root")
 
     def density(point: Expr, *values: Expr) -> Expr:
-        if family.rank is not Rank.NUMBER and point == 0:
+        if family.rank is not Rank.NUMBER and point is S.Zero:
             raise ShapeError(words("shaping.unknown_size"))
         return member(family, point, dict(zip(roles, values, strict=True)), None, Span(0, 0)).named
 
@@ -172,6 +176,8 @@ _RULES: dict[type, Callable[[Any, Trial], Typed]] = {
     Partial: _derivative,
     At: _at,
     Density: _density,
+    drafts.Flipped: algebra.flipped,
+    drafts.EntryOf: algebra.entry,
     drafts.Inverted: algebra.inverted,
     drafts.TraceOf: algebra.trace,
     drafts.DeterminantOf: algebra.determinant,

@@ -57,7 +57,7 @@ class Sizes:
         return True
 
     def spelt(self, shape: Shape) -> str:
-        return spelt_shape(self.resolved(shape)).replace("_?", "?")
+        return spelt_shape(self.resolved(shape)).replace("_?", "?").replace("#", "")
 
     def equate(self, first: Shape, second: Shape, complaint: str = "shape.sum") -> None:
         cause = {"left": first, "right": second}

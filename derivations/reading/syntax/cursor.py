@@ -43,8 +43,6 @@ class Cursor:
         if token is self.end:
             last = self.tokens[self.position - 1].text
             return words("syntax.cut_short", last=last) if self.position else words("syntax.empty")
-        if token.sign == "‖":
-            return words("matrix_algebra.norm")
         if token.kind is Kind.PROSE:
             return words("syntax.prose", text=token.text)
         if token.kind is Kind.UNKNOWN:
@@ -65,6 +63,8 @@ class Cursor:
     def at_item(self) -> bool:
         if self.next.sign == "|":
             return self.enclosing[-1] != "|" and self.bars_ahead() % 2 == 0 and not self.at_double_bar()
+        if self.next.sign == "‖":
+            return self.enclosing[-1] != "‖" and self.bars_ahead("‖") % 2 == 0
         is_atom = self.next.kind in (Kind.NUMBER, Kind.NAME, Kind.WORD)
         return (is_atom and not self.at_differential()) or self.next.sign in STARTERS
 
@@ -95,7 +95,7 @@ class Cursor:
     def at_evaluation_bar(self) -> bool:
         return self.enclosing[-1] not in ("|", r"\lvert", r"\left.") and self.tokens[self.position + 1].sign == "_"
 
-    def bars_ahead(self) -> int:
+    def bars_ahead(self, bar: str = "|") -> int:
         """The bars from here to the end of these brackets. An odd one out is a conditional bar."""
         bars = depth = 0
         for position in range(self.position, len(self.tokens) - 1):
@@ -103,5 +103,5 @@ class Cursor:
             depth += (sign in BRACKETS) - (sign in CLOSERS)
             if depth < 0:
                 break
-            bars += depth == 0 and sign == "|" and self.tokens[position + 1].sign != "_"
+            bars += depth == 0 and sign == bar and (bar == "‖" or self.tokens[position + 1].sign != "_")
         return bars

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
 from derivations.reading.syntax import lexicon
 from derivations.reading.syntax.tokens import Kind, Token
@@ -9,8 +10,24 @@ from derivations.reading.syntax.tokens import Kind, Token
 _IN_DISTRIBUTION = ("d", "D", "L", "dist", "law")
 
 
+class _Table(NamedTuple):
+    """The signs that start it, end a row of it, and end it."""
+
+    openers: tuple[str, ...]
+    row: str
+    closers: tuple[str, ...]
+
+
+_CASES = _Table((r"\cases",), r"\row", (r"\endcases",))
+_MATRIX = _Table((r"\matrix",), r"\nextrow", (r"\endmatrix",))
+_BARRED = {
+    "vmatrix": _Table((r"\lvert", r"\matrix"), r"\nextrow", (r"\endmatrix", r"\rvert")),
+    "Vmatrix": _Table(("‖", r"\matrix"), r"\nextrow", (r"\endmatrix", "‖")),
+}
+
+
 def without_layout(tokens: list[Token]) -> list[Token]:
-    return _without_enclosures(_with_lone_bars(_paired(_undecorated(_with_cases(_with_bold(tokens))))))
+    return _without_enclosures(_with_lone_bars(_with_norms(_paired(_undecorated(_with_tables(_with_bold(tokens)))))))
 
 
 def _with_bold(tokens: list[Token]) -> list[Token]:
@@ -22,40 +39,67 @@ def _with_bold(tokens: list[Token]) -> list[Token]:
     return [token for token in marked if token.text not in lexicon.BOLD_FONTS]
 
 
-def _with_cases(tokens: list[Token]) -> list[Token]:
-    r"""A table after a lone brace becomes \cases value & condition \row ... \endcases. Other & are dropped."""
+def _with_tables(tokens: list[Token]) -> list[Token]:
+    r"""A table after a lone brace becomes \cases value & condition \row ... \endcases, and one between brackets
+    \matrix a & b \nextrow ... \endmatrix. Other & are dropped.
+    """
     result: list[Token] = []
-    are_cases: list[bool] = []
+    tables: list[_Table | None] = []
     position = 0
     while position < len(tokens):
         token, end = tokens[position], position + 1
-        is_inside = any(are_cases[-1:])
+        table = tables[-1] if tables else None
         if token.text == r"\begin":
             environment, end = _environment(tokens, position)
             is_braced = [earlier.text for earlier in result[-2:]] == [r"\left", r"\{"]
             is_table = is_braced and re.fullmatch("array|matrix|aligned", environment) is not None
             start = result[-2].span if is_table else token.span
             del result[len(result) - 2 * is_table :]
-            are_cases.append(
-                (is_table or "cases" in environment) and not _opens_a_system(result, tokens[end : end + 200])
-            )
+            if is_table or "cases" in environment:
+                table = None if _opens_a_system(result, tokens[end : end + 200]) else _CASES
+            else:
+                table = _BARRED.get(environment, _MATRIX) if _is_matrix(environment, result) else None
+            tables.append(table)
             span = start.through(tokens[end - 1].span)
-            if are_cases[-1]:
-                result.append(Token(Kind.SIGN, r"\cases", span))
-            elif not is_table and _is_matrix(environment, result):
-                result.append(Token(Kind.WORD, "matrix", span))
+            result += [Token(Kind.SIGN, sign, span) for sign in (table.openers if table else ())]
         elif token.text == r"\end":
             _, end = _environment(tokens, position)
-            if are_cases and are_cases.pop():
-                end += 2 * ([later.text for later in tokens[end : end + 2]] == [r"\right", "."])
-                result.append(Token(Kind.SIGN, r"\endcases", token.span.through(tokens[end - 1].span)))
-        elif is_inside and (token.text == "&" or token.kind is Kind.GAP):
+            del tables[-1:]
+            end += 2 * (table is _CASES and [later.text for later in tokens[end : end + 2]] == [r"\right", "."])
+            span = token.span.through(tokens[end - 1].span)
+            result += [Token(Kind.SIGN, sign, span) for sign in (table.closers if table else ())]
+        elif table and (token.text in ("&", r"\\") or (token.kind is Kind.GAP and table is _CASES)):
             if not any(later.text in ("and", "or") for later in tokens[end : end + 1]):
-                result.append(Token(Kind.SIGN, r"\row" if token.text == r"\\" else "&", token.span))
+                result.append(Token(Kind.SIGN, table.row if token.text == r"\\" else "&", token.span))
         elif token.text != "&":
             result.append(token)
         position = end
     return result
+
+
+def _with_norms(tokens: list[Token]) -> list[Token]:
+    """||x|| has two double bars. |a||b| and KL[p || q] have none."""
+    doubles: list[list[int]] = [[]]  # within each open bracket
+    singles, paired, position = [0], set[int](), 0
+    while position < len(tokens):
+        token, after = tokens[position], tokens[position + 1 : position + 2]
+        if token.sign in lexicon.BRACKETS:
+            doubles.append([])
+            singles.append(0)
+        elif token.sign in lexicon.CLOSERS and len(doubles) > 1:
+            del doubles[-1], singles[-1]
+        elif token.sign == "|" and [later.sign for later in after] == ["|"] and singles[-1] % 2 == 0:
+            doubles[-1].append(position)
+            paired.update(doubles[-1][-2:] if len(doubles[-1]) % 2 == 0 else ())
+            position += 1
+        else:
+            singles[-1] += token.sign == "|"
+        position += 1
+    return [
+        replace(token, text="‖", span=token.span.through(tokens[place + 1].span)) if place in paired else token
+        for place, token in enumerate(tokens)
+        if place - 1 not in paired
+    ]
 
 
 def _opens_a_system(before: list[Token], after: list[Token]) -> bool:

@@ -32,7 +32,7 @@ SIGNS = RELATIONS | CONNECTIVES | _spellings({
     "+": "", "-": "− – ‐ ‑ —", "/": r"÷ ∕ ⁄ \div", "^": "**", "_": r"\_", "!": "", "%": r"\%", "'": r"′ ’ \prime",
     "*": r"∗ \ast \star \*", "·": r"⋅ ∙ • × \cdot \times \bullet \centerdot",
     ",": "、", ";": "", ":": r"\colon", ".": "。",
-    "…": r"⋯ \ldots \cdots \dots \dotsc \dotsb \dotsm",
+    "…": r"⋯ \ldots \cdots \dots \dotsc \dotsb \dotsm ⋮ \vdots ⋱ \ddots",
     "|": r"\vert", "∣": r"\mid", "‖": r"∥ \| \Vert \parallel \lVert \rVert", "∩": r"\cap",
     r"\lvert": "", r"\rvert": "",
     "(": r"\lparen", ")": r"\rparen", "[": r"\lbrack", "]": r"\rbrack", "{": "", "}": "",
@@ -44,7 +44,7 @@ SIGNS = RELATIONS | CONNECTIVES | _spellings({
 })  # fmt: skip
 BRACKETS = {
     "(": ")", "[": "]", "{": "}", r"\{": r"\}", "⟨": "⟩", "⌊": "⌋", "⌈": "⌉", r"\lvert": r"\rvert",
-    r"\left.": r"\rvert", r"\cases": r"\endcases",
+    r"\left.": r"\rvert", r"\cases": r"\endcases", r"\matrix": r"\endmatrix",
 }  # fmt: skip
 CLOSERS = frozenset(BRACKETS.values())
 COMBINING_ACCENTS = {"\u0302": r"\hat", "\u0303": r"\tilde", "\u0304": r"\bar", "\u0305": r"\bar"}
@@ -57,7 +57,8 @@ LETTERS = {
 WORDS = _spellings({
     "∑": r"\sum", "∏": r"\prod", "∂": r"\partial", "∞": r"\infty", "𝕀": "𝟙", "ℝ": "", "ℕ": "", "ℤ": "",
     "∇": r"\nabla", "⊤": r"\top \intercal",
-}) | {f"\\{name}": name for name in ("det", "tr", "sup", "inf", "argmax", "argmin", "cot", "sgn", "erf")} | {
+}) | {f"\\{name}": name for name in ("sup", "inf", "argmax", "argmin", "cot", "sgn", "erf")} | {
+    r"\det": "det", r"\tr": "tr", r"\Tr": "Tr", r"\diag": "diag",
     r"\E": "E", r"\Var": "Var", r"\Cov": "Cov",
     "𝔼": "E", "ℙ": "P", r"\Pr": "P", r"\lim": "lim", r"\arg": "arg",
 }  # fmt: skip
@@ -73,7 +74,7 @@ FUNCTION_WORDS = frozenset({
 # These are words before a bracket.
 CALLED_WORDS = frozenset({
     "Pr", "Var", "var", "Cov", "cov", "corr", "sd", "SD", "se", "SE", "MSE", "KL", "bias", "mean", "mode", "median",
-    "logit", "sqrt", "abs", "erf", "erfc", "sgn", "sign", "det", "tr", "trace", "diag",
+    "logit", "sqrt", "abs", "erf", "erfc", "sgn", "sign", "det", "tr", "Tr", "trace", "diag",
 })  # fmt: skip
 # These are commands even without their backslash.
 UNESCAPED = frozenset({"sum", "prod", "frac", "cdot", "infty", "lim", *(name for name in GREEK if len(name) > 3)})
@@ -86,7 +87,7 @@ PROSE_WORDS = frozenset({
 OTHERWISE = ("其他", "其它", "否则", "그 외", "그외", "그 밖에", "기타")
 CONSTANT = ("常数", "常數", "상수")
 GAPS = _spellings({r"\\": r"\cr \newline", r"\quad": r"\qquad &&"})
-BOLD_FONTS = frozenset({r"\mathbf", r"\boldsymbol", r"\bm", r"\pmb", r"\vec"})
+BOLD_FONTS = frozenset({r"\mathbf", r"\boldsymbol", r"\bm", r"\pmb", r"\vec", r"\bold", r"\mathbfit"})
 UPRIGHT_FONTS = ("mathrm", "operatorname", "mathop", "mathit", "mathsf", "mathtt")
 TEXT_FONTS = ("text", "textrm", "textit", "textbf", "textsf", "texttt", "textnormal", "mbox")
 UNSEEN = frozenset({

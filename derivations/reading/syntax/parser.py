@@ -21,6 +21,7 @@ from derivations.reading.syntax.shapes import accented, differential_on_top, unb
 from derivations.reading.syntax.tokens import Dialect, Kind, Token, without_punctuation
 from derivations.reading.syntax.tree import (
     Cases,
+    Grid,
     Group,
     Integration,
     Listing,
@@ -43,6 +44,7 @@ MOST_TOKENS = 4000
 _MOST_BARS = 3  # each evaluation bar encloses all before it, and so nests
 
 _SEPARATORS = (",", ";", ":", "|", "∣", "‖", "∩")
+_BARS = ("|", "‖")
 _RAISED_ACCENTS = {"*": "star", "'": "prime"}
 _OUTCOMES = {"+": "positive", "-": "negative"}
 
@@ -134,7 +136,8 @@ class _Parser(Cursor):
                 operator = self.take()
                 if self.at_differential() and operator.sign != "/":
                     break
-                items += [Mark(operator.span, "/" if operator.sign == "/" else "·"), self.signed_item()]
+                is_dot = operator.sign == "·" and not operator.is_cross
+                items += [Mark(operator.span, "/" if operator.sign == "/" else "·", is_dot), self.signed_item()]
             elif self.next.sign in ("|", r"\rvert") and self.at_evaluation_bar() and bars < _MOST_BARS:
                 bars += 1
                 self.take()
@@ -236,7 +239,9 @@ class _Parser(Cursor):
             return Mark(self.take().span, "…")
         if token.sign == r"\cases":
             return self.cases()
-        if token.sign in BRACKETS or token.sign == "|":
+        if token.sign == r"\matrix":
+            return self.grid()
+        if token.sign in BRACKETS or token.sign in _BARS:
             group = self.group()
             return unbraced(group) if token.sign == "{" else group
         if token.sign not in STARTERS:
@@ -271,12 +276,10 @@ class _Parser(Cursor):
 
     def group(self) -> Group:
         opener = self.take()
-        if opener.sign == "|" == self.next.sign and opener.span.end == self.next.span.start:
-            raise ReadingError(words("matrix_algebra.norm"), opener.span)
         with self.inside(opener.sign):
-            content = self.series() if opener.sign == "|" else self.content()
+            content = self.series() if opener.sign in _BARS else self.content()
         is_interval = opener.sign in "([" and isinstance(content, Listing) and content.separators == (",",)
-        if self.next.sign not in ((")", "]") if is_interval else (BRACKETS.get(opener.sign, "|"),)):
+        if self.next.sign not in ((")", "]") if is_interval else (BRACKETS.get(opener.sign, opener.sign),)):
             if self.next is self.end or self.next.sign in CLOSERS:
                 raise ReadingError(words("syntax.unclosed_bracket", bracket=opener.text), opener.span)
             with self.inside(opener.sign):
@@ -302,6 +305,21 @@ class _Parser(Cursor):
             raise ReadingError(words("syntax.no_conditions"), self.since(start))
         self.take()
         return Cases(self.since(start), tuple(values), tuple(conditions))
+
+    def grid(self) -> Grid:
+        start = self.take().span
+        rows: list[list[Tree]] = []
+        with self.inside(r"\matrix"):
+            while self.next.sign != r"\endmatrix":
+                rows.append([self.series()])
+                while self.skip("&"):
+                    rows[-1].append(self.series())
+                if not self.skip(r"\nextrow") and self.next.sign != r"\endmatrix":
+                    raise self.unexpected()
+        self.take()
+        if len(set(map(len, rows))) != 1:
+            raise ReadingError(words("shape.blocks"), self.since(start))
+        return Grid(self.since(start), tuple(cell for row in rows for cell in row), len(rows[0]))
 
     def integral(self, sign: Token) -> Tree:
         _, below, above = scripts_of(self.scripts(Mark(sign.span, "∫")))

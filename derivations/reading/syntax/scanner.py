@@ -22,8 +22,9 @@ _LEXEME = re.compile(
     |(?P<decimal>0\{{,\}}[0-9]+|[0-9]+\{{,\}}(?![0-9]{{3}}(?![0-9]))[0-9]+)
     |(?P<number>(?:[0-9]+(?:(?:\{{,\}}|{_THIN})[0-9]{{3}}(?![0-9]))*(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
     |(?P<font>\\(?P<face>{_FONTS})\*?\s*\{{(?P<content>[^{{}}]*)\}})
+    |(?P<script>\\mathcal\s*\{{[A-Z]{{2,3}}\}})
     |(?P<roman>\{{\s*\\rm\s+[A-Za-z]{{2,}}\s*\}})
-    |(?P<blackboard>\\(?:mathbb|mathbbm|mathds|Bbb|mathbf(?=\s*\{{?1))\s*(?:\{{\s*\w\s*\}}|\w))
+    |(?P<blackboard>\\(?:mathbb|mathbbm|mathds|Bbb|(?:mathbf|boldsymbol|bm)(?=\s*\{{?1(?![0-9.])))\s*(?:\{{\s*\w\s*\}}|\w))
     |(?P<row>\\\\\*?(?:\[-?[0-9.]+\s*(?:pt|ex|em|mm|cm)\])?)
     |(?P<falling_factorial>(?<=\^\{{)\\underline\b)
     |(?P<letters>[A-Za-z]+)
@@ -37,6 +38,7 @@ _RESPELLINGS: dict[str, Callable[[str], str]] = {
     "dots": lambda _: "…",
     "decimal": lambda lexeme: lexeme.replace("{,}", "."),
     "roman": lambda lexeme: r"\mathrm{" + lexeme.partition("rm")[2],
+    "script": lambda lexeme: lexeme.replace("mathcal", "mathrm"),
     "raised": lambda lexeme: "^{" + unicodedata.normalize("NFKC", lexeme) + "}",
     "lowered": lambda lexeme: "_{" + unicodedata.normalize("NFKC", lexeme) + "}",
 }
@@ -107,7 +109,7 @@ class _Scanner:
                 return self._upright(match, span)
             case "blackboard":
                 letter = lexeme.rstrip("} ")[-1]
-                return [Token(Kind.WORD, lexicon.BLACKBOARD.get(letter, letter), span)]
+                return [Token(Kind.WORD, lexicon.BLACKBOARD.get(letter, letter), span, is_bold=letter == "1")]
             case "falling_factorial":
                 return [Token(Kind.UNKNOWN, lexeme, span)]
             case "row":
@@ -201,7 +203,7 @@ def _symbol(lexeme: str, span: Span, dialect: Dialect) -> list[Token]:
     for kind, table in ((Kind.SIGN, lexicon.SIGNS), (Kind.NAME, lexicon.LETTERS), (Kind.WORD, lexicon.WORDS)):
         if lexeme in table:
             is_space = lexeme == "~" and dialect is Dialect.LATEX
-            return [] if is_space else [Token(kind, table[lexeme], span)]
+            return [] if is_space else [Token(kind, table[lexeme], span, is_cross=lexeme in ("×", r"\times"))]
     if lexeme in lexicon.GAPS:
         return [Token(Kind.GAP, lexicon.GAPS[lexeme], span)]
     if lexeme in lexicon.ABBREVIATIONS:

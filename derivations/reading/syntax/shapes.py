@@ -42,7 +42,10 @@ def accented(tree: Tree, accents: list[str], span: Span) -> Tree:
     if above and accents[0] in ("hat", "tilde") and above == Number(span, "2"):
         # The estimate of σ² is the square of the estimate of σ.
         return Scripted(span, accented(base, accents, span), below, above)
-    if not isinstance(base, Word) or above is not None or not base.text.isalpha():
+    is_plain_name = isinstance(base, Word) and above is None and base.text.isalpha()
+    if accents == ["prime"] and not is_plain_name:
+        return Scripted(span, tree, None, Word(span, "′"))
+    if not isinstance(base, Word) or not is_plain_name:
         raise ReadingError(words("syntax.misplaced_accent", accent=accents[0]), span)
     name = Name.of(base.text)
     word = Word(span, str(Name(name.stem, (*name.accents, *accents))), base.upright, base.bold)
@@ -50,12 +53,12 @@ def accented(tree: Tree, accents: list[str], span: Span) -> Tree:
 
 
 def with_greek_operators(items: list[Tree]) -> tuple[Tree, ...]:
-    """A bare Σ or Π before something with an index, as in Σ x_i, is a sum or a product."""
+    """A bare Σ or Π before something with an index, as in Σ x_i, is a sum or a product. It stays italic."""
     for position, item in enumerate(items):
         if isinstance(item, Word) and item.text in _GREEK_OPERATORS and not item.bold:
             subscripts = (scripts_of(part).below for later in items[position + 1 :] for part in later.walk())
             if any(word_of(below) in ("i", "j", "k", "n") for below in subscripts):
-                items[position] = Word(item.span, _GREEK_OPERATORS[item.text], upright=True)
+                items[position] = Word(item.span, _GREEK_OPERATORS[item.text])
     return tuple(items)
 
 

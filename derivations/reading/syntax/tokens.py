@@ -1,7 +1,7 @@
 """The units that a formula is made of, and the dialects that it may be typed in."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from derivations.reading.syntax.place import Span
@@ -36,6 +36,7 @@ class Token:
     text: str
     span: Span
     is_bold: bool = False
+    is_cross: bool = field(default=False, compare=False)  # a · that is written ×, and is no inner product
 
     @property
     def sign(self) -> str:

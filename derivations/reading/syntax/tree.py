@@ -57,6 +57,7 @@ class Mark(Tree):
     """A sign that stands among factors or for them: ``·``, ``/``, ``…``."""
 
     sign: str
+    is_dot: bool = field(default=False, compare=False)  # written as one, and not as × or *
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class Postfix(Tree):
 
 @dataclass(frozen=True)
 class Group(Tree):
-    """Brackets. An absolute value opens with ``|``, and what an evaluation bar applies to with ``.``."""
+    """Brackets. They may be the bars ``|`` and ``‖``. What an evaluation bar applies to opens with ``.``."""
 
     opener: str
     content: Tree
@@ -106,6 +107,14 @@ class Cases(Tree):
 
     values: tuple[Tree, ...]
     conditions: tuple[Tree, ...]
+
+
+@dataclass(frozen=True)
+class Grid(Tree):
+    """A matrix that is written out, row by row."""
+
+    cells: tuple[Tree, ...]
+    width: int
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,222 @@
+"""Gives the statements about vectors and matrices a vocabulary that reads them so. The others are left alone."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from sympy import Dummy, Expr, Tuple
+
+from derivations.checking.page.algebraic import among_matrices, drafts_of, runs_of, shows_algebra, trees_of, uses_of
+from derivations.checking.page.notices import Notice, notices_in, structure_of
+from derivations.checking.page.outline import Operand, Outline, Section, Statement
+from derivations.checking.prose.lexicon import Kind
+from derivations.checking.prose.names import letter_of
+from derivations.checking.prose.shapes import NOUNS, Trait
+from derivations.reading.names.drafts import Law, Table
+from derivations.reading.names.vocabulary import Vocabulary
+from derivations.reading.shapes.inference import Use, infer_shapes
+from derivations.reading.shapes.keys import Key, keys_in, operands_in
+from derivations.reading.shapes.leaves import is_identity
+from derivations.reading.shapes.shapes import Declared, Misfit, Shapes, key_of
+from derivations.reading.shapes.sizes import MismatchError, Sizes, outline
+from derivations.reading.syntax.place import Span
+from derivations.terms.matrices import NUMBER, Inverse, Matrix, Shape, ShapeError, Structure
+from derivations.terms.nodes import Density, Partial
+from derivations.terms.products import factors_of
+from derivations.terms.written import plain
+
+MADE_UP = "#"  # ends the name of a size that the page does not name
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """A stretch of a page in which each name has one shape."""
+
+    shapes: Shapes
+    declared: dict[Key, Shape]
+    notices: list[Notice]
+    covariances: frozenset[Key] = frozenset()  # the matrices that are arguments of a multivariate density
+
+    @cached_property
+    def _about(self) -> dict[Key, list[Notice]]:
+        return {key.plain: [notice for notice in self.notices if notice.is_about(key)] for key in self.shapes.names}
+
+    def all_about(self, key: Key) -> list[Notice]:
+        return self._about.get(key.plain, [])
+
+    def in_force(self, key: Key, at: Statement) -> list[Notice]:
+        """To deny something of a name, or to introduce it anew elsewhere, ends what was said of it before."""
+        kept: list[Notice] = []
+        for notice in (notice for notice in self.all_about(key) if notice.reaches(at)):
+            said, first = notice.said, notice.statement
+            is_anew = bool(said.traits & NOUNS or said.sizes) and notice.traits != {Trait.MATRIX}
+            is_anew |= Trait.MATRIX in said.traits and Kind.BE in first.sentence.kinds
+            if not said.is_affirmed or said.is_unrestricted:
+                kept = [old for old in kept if old.statement.sentence is first.sentence]
+            elif is_anew:
+                kept = [old for old in kept if not first.is_apart_from(old.statement)]
+            kept.append(notice)
+        return kept
+
+    def traits(self, key: Key, at: Statement) -> frozenset[Trait]:
+        return frozenset().union(*(notice.traits for notice in self.in_force(key, at)))
+
+    def structures(self, at: Statement) -> dict[Key, Structure]:
+        square = (key.plain for key, (rows, columns) in self.shapes.names.items() if rows == columns != 1)
+        covariance = {key: frozenset({Trait.DEFINITE}) for key in self.covariances}
+        return {key: structure_of(self.traits(key, at) | covariance.get(key, frozenset())) for key in square}
+
+    def is_declared(self, key: Key) -> bool:
+        return key.plain in self.declared
+
+
+def shape_page(page: Outline) -> dict[Statement, Scope]:
+    """The scope of each statement that is in one. An exercise sees the text that all exercises share."""
+    notices, scopes = notices_in(page), {}
+    groups: dict[tuple[int, ...], list[Statement]] = defaultdict(list)
+    for statement in page.statements:
+        groups[statement.section.exercises].append(statement)
+    readings: list[tuple[Operand, Vocabulary]] = []
+    for own in groups.values():
+        section = own[0].section
+        seen = sorted((s for group in section.in_sight for s in groups.get(group, ())), key=lambda s: s.position)
+        for stretch, said in _stretches(seen, [notice for notice in notices if section.sees(notice.statement.section)]):
+            members = [statement for statement in stretch if statement.section.exercises == section.exercises]
+            if members and (shaping := _Shaping(stretch, said, own[0].operands[0].vocabulary)).drafts:
+                scopes |= dict.fromkeys(members, shaping.scope)
+                readings += (reading for statement in members for reading in shaping.readings(statement))
+    for operand, vocabulary in readings:
+        operand.vocabulary = vocabulary
+    return scopes
+
+
+def _stretches(statements: list[Statement], notices: list[Notice]) -> Iterator[tuple[list[Statement], list[Notice]]]:
+    """A new stretch starts with the sentence that gives a name another shape. The other names keep theirs."""
+    start, kept = 0, list[Notice]()
+    for notice in notices:
+        earlier = [old for old in kept if old.said.name == notice.said.name]
+        if notice.shape and any(old.shape and not _may_agree(old.shape, notice.shape) for old in earlier):
+            end = next(i for i, statement in enumerate(statements) if statement.sentence is notice.statement.sentence)
+            yield statements[start:end], kept
+            start, kept = max(start, end), [old for old in kept if old not in earlier]
+        kept = [*kept, notice]
+    yield statements[start:], kept
+
+
+def _may_agree(first: Shape, second: Shape) -> bool:
+    return all(map(Sizes().unify, first, second))
+
+
+class _Shaping:
+    def __init__(self, statements: list[Statement], notices: list[Notice], vocabulary: Vocabulary) -> None:
+        self.notices = notices
+        letters = frozenset(letter_of(n.said.name) for n in notices if n.shape not in (None, NUMBER))
+        self.shown = {statement for statement in statements if shows_algebra(statement, letters)}
+        self.drafts: dict[Statement, dict[Operand, Expr]] = {}
+        if not (self.shown or letters):
+            return
+        self.vocabulary = among_matrices(vocabulary, trees_of(statements), letters)
+        drafts = {statement: drafts_of(statement, self.vocabulary) for statement in statements}
+        self.declared = self._declared({key for each in drafts.values() for key in keys_in(Tuple(*each.values()))})
+        # A section that does no matrix algebra may use the same letters for numbers.
+        sections: set[Section] = {s.section for s in statements if s in self.shown or self._computes(s, drafts[s])}
+        self.drafts = {s: drafts[s] for s in statements if sections and (s.section in sections or _is_drawn(s))}
+
+    def _declared(self, keys: set[Key]) -> dict[Key, Shape]:
+        declared: dict[Key, Shape] = {}
+        for key in sorted({key.plain for key in keys}):
+            notices = [notice for notice in self.notices if notice.is_about(key)]
+            shapes, sizes = [notice.shape for notice in notices if notice.shape], Sizes()
+            if shapes and (not is_identity(key) or shapes[0] == NUMBER):
+                for other in shapes[1:]:
+                    all(map(sizes.unify, shapes[0], other))
+                declared[key] = sizes.resolved(shapes[0])
+        return declared
+
+    def _computes(self, statement: Statement, drafts: dict[Operand, Expr]) -> bool:
+        """Whether it calculates with a name that is declared a vector or a matrix."""
+        keys = (key for draft in drafts.values() if not draft.is_Atom for key in operands_in(draft))
+        return bool(statement.signs) and any(self.declared.get(key.plain, NUMBER) != NUMBER for key in keys)
+
+    @cached_property
+    def scope(self) -> Scope:
+        uses = [use for s, drafts in self.drafts.items() for use in uses_of(s, drafts, s in self.shown)]
+        declared = {key: Declared(shape) for key, shape in self._by_weight().items()}
+        shapes = infer_shapes(uses, declared, suffix=MADE_UP)
+        laws = Tuple(*(side for use in uses for side in use.sides)).atoms(Law)
+        return Scope(shapes, self.declared, self.notices, frozenset(_covariances(laws, shapes)))
+
+    def _by_weight(self) -> dict[Key, Shape]:
+        """Beside the declared vector **x**_i, a plain x_i may be an entry."""
+        used = {key for drafts in self.drafts.values() for key in keys_in(Tuple(*drafts.values()))}
+        return {
+            key.twin if key.twin in used and shape != NUMBER else key: shape for key, shape in self.declared.items()
+        }
+
+    def readings(self, statement: Statement) -> Iterator[tuple[Operand, Vocabulary]]:
+        drafts, names = self.drafts.get(statement, {}), self.scope.shapes.names
+        keys = keys_in(Tuple(*drafts.values()))
+        wholes = (each for key in keys for each in ([key] if key.indices else [key, key.twin]))
+        is_set = any(use.is_algebra for use in uses_of(statement, drafts, is_algebra=False))
+        if statement not in self.shown and not is_set and all(names.get(key, NUMBER) == NUMBER for key in wholes):
+            return
+        shapes = replace(self.scope.shapes, structures=self.scope.structures(statement))
+        for run in runs_of(statement):
+            shape = _common_shape([drafts[side] for side in run if side in drafts], shapes)
+            for side in run:
+                is_exact = not any(token.sign == "*" or token.is_cross for token in side.side.tokens)
+                shaped = partial(_typed, shapes, shape, self.scope if is_exact else None)
+                yield side, replace(self.vocabulary, shaped=shaped)
+
+
+def _is_drawn(statement: Statement) -> bool:
+    return any(sign.sign == "~" for sign in statement.signs)
+
+
+def _covariances(laws: set[Expr], shapes: Shapes) -> Iterator[Key]:
+    """Σ in N(μ, Σ/κ), and Λ in N(μ, Λ⁻¹) and in Λ ~ Wishart."""
+    for law in laws:
+        with suppress(ShapeError):
+            density: Density = shapes.typed(law)
+            for argument in (density.variate, *density.arguments):
+                _, factors = factors_of(plain(argument))
+                matrices = Tuple(*factors).atoms(Matrix)
+                if len(factors) == 1 and factors[0] in {*matrices, *map(Inverse, filter(_is_square, matrices))}:
+                    yield from map(key_of, filter(_is_square, matrices))
+
+
+def _is_square(matrix: Matrix) -> bool:
+    return bool(matrix.shape[0] == matrix.shape[1])
+
+
+def _common_shape(drafts: Sequence[Expr], shapes: Shapes) -> Shape | None:
+    for draft in drafts:
+        with suppress(ShapeError):
+            if (shape := shapes.shape_of(draft)) and not Tuple(*shape).has(Dummy):
+                return shape
+    return None
+
+
+def _typed(shapes: Shapes, common: Shape | None, scope: Scope | None, draft: Expr, span: Span) -> Expr:
+    """An I that stands alone has the size of the other sides."""
+    try:
+        own = shapes.shape_of(draft)
+        is_open = own and common and Tuple(*own).has(Dummy) and outline(own) == outline(common)
+        return shapes.typed(draft, common if is_open else None)
+    except ShapeError as error:
+        is_certain = isinstance(error, MismatchError) and scope is not None and _rests_on_declarations(draft, scope)
+        raise Misfit(error.args[0], span, is_certain) from None
+
+
+def _rests_on_declarations(draft: Expr, scope: Scope) -> bool:
+    """Whether it is ill formed whatever the other names are. Books lay out derivatives in several ways."""
+    if draft.has(Partial, Table):
+        return False
+    declared = {key: Declared(shape) for key, shape in scope.declared.items()}
+    alone = infer_shapes([Use((draft,))], declared)
+    with suppress(ShapeError):
+        alone.shape_of(draft)
+        return False
+    return all(scope.is_declared(key) or not key.is_bold or is_identity(key) for key in operands_in(draft))
