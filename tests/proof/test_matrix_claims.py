@@ -93,6 +93,8 @@ TWINS = {
     "words in a trace": (Trace(Dot(A, A, B, B, A, B)), Trace(Dot(B, A, A, B, B, A)), Trace(Dot(A, A, B, A, B, B))),
     "hat matrix": (HAT, Dot(HAT, HAT), Identity(N)),
     "its trace": (Trace(HAT), D, N),
+    "degrees of freedom": (Trace(Identity(N) - HAT), N - D, S.One),
+    "parities": ((-1) ** (D * M) * C, (-1) ** (D**2 * M) * C, C),
     "zero": (Dot(T(X), y - Dot(X, FIT)), S.Zero, Dot(T(X), y)),
     "written": (Terms(A, Minus(Over(Bracket(Factors(2, A)), v))), (1 - 2 / v) * A, (1 + 2 / v) * A),
     "Woodbury": (
@@ -203,7 +205,8 @@ def test_a_matrix_solves_an_equation():
 
 def test_a_maximum_is_told_from_a_point_close_to_it():
     assert tested(Claim(ell(mu, Sigma), Sign.AT_MOST, ell(mean, scatter))).verified
-    assert tested(Claim(ell(mu, Sigma), Sign.AT_MOST, ell(mean, N * scatter / (N - 1)))).verdict is Verdict.WRONG
+    for close in (N * scatter / (N - 1), scatter * Rational(51, 50)):
+        assert tested(Claim(ell(mu, Sigma), Sign.AT_MOST, ell(mean, close))).verdict is Verdict.WRONG
 
 
 def test_the_screen_passes_only_the_right_repair():
@@ -259,6 +262,23 @@ def test_a_rounded_vector_is_a_root(rows):
     assert tested(Claim(w, Sign.ABOUT, numerals(root), solves=gradient), context).verified
     root[1] += 1e-4
     assert tested(Claim(w, Sign.ABOUT, numerals(root), solves=gradient), context).verdict is Verdict.WRONG
+
+
+def test_collinear_columns_in_floats_are_singular():
+    design, _, context = regression(5000, 3)
+    design = np.column_stack([design[:, :2], design[:, 0] / 3 + design[:, 1] / 7])
+    context = context.fixing({X.base: rows_of(design)})
+    assert tested(Claim(Determinant(GRAM), Sign.EQUAL, S.Zero), context).verified
+    assert tested(Claim(FIT, Sign.ABOUT, numerals([1, 1, 1])), context).verdict is Verdict.UNCHECKED
+
+
+def test_many_rows_are_taken_in_batches_and_never_squared():
+    design, labels, context = regression(20_000, 8)
+    weighted = total(Entry(y, n, 1) * Dot(x, T(x)))
+    assert tested(Claim(weighted, Sign.ABOUT, numerals(design.T * labels @ design)), context).verified
+    assert tested(Claim(weighted, Sign.EQUAL, square(X, Diagonal(y))), context).verified
+    assert tested(Claim(weighted, Sign.EQUAL, GRAM), context).verdict is Verdict.WRONG
+    assert "too much work" in tested(Claim(Dot(HAT, HAT), Sign.EQUAL, HAT), context).message
 
 
 def test_fixed_fractions_are_compared_exactly():

@@ -84,6 +84,7 @@ def partial(body: Code, variable: Variable, is_symmetric: bool, layout: str) -> 
         fine = finer(frame)
         x = linear.spelt_out(fine, variable.code.run(fine))
         (rows, columns), entries = size_of(x), entries_of(x)
+        least = max(map(abs, entries)) / 1000  # an entry that is nearly 0 needs a step all the same
 
         def by_entry(i: int, j: int) -> Value:
             def at(change: Number) -> Value:
@@ -91,7 +92,7 @@ def partial(body: Code, variable: Variable, is_symmetric: bool, layout: str) -> 
                 bindings = variable.bind(fine, moved(fine, x, i, j, change, is_symmetric))
                 return linear.spelt_out(fine, body.run(fine.binding(bindings)))
 
-            return slope(frame, body, at, entries[i * columns + j])
+            return slope(frame, body, at, max(abs(entries[i * columns + j]), least))
 
         found = {(i, j): by_entry(i, j) for i in range(rows) for j in range(i + 1 if is_symmetric else columns)}
         slopes = [found.get((i, j), found.get((j, i))) for i in range(rows) for j in range(columns)]

@@ -193,6 +193,20 @@ class Exact(Arithmetic):
         self._afford(sum(map(_bits, factors)))
         return self.number(math.prod(factors))
 
+    def dots(self, rows: Sequence[Sequence[Number]], columns: Sequence[Sequence[Number]]) -> list[list[Number]]:
+        """Over common denominators, which saves reducing a fraction at every term."""
+        first, second = (list(map(self._whole_multiple, lines)) for lines in (rows, columns))
+        return [[self.quotient(sum(map(operator.mul, a, b)), p * q) for b, q in second] for a, p in first]
+
+    def dot(self, first: Sequence[Number], second: Sequence[Number]) -> Number:
+        return self.dots([first], [second])[0][0]
+
+    def _whole_multiple(self, line: Sequence[Number]) -> tuple[list[int], int]:
+        times = math.lcm(*(number.denominator for number in line))
+        multiple = [number.numerator * (times // number.denominator) for number in line]
+        self._afford(max(times, *map(abs, multiple)).bit_length() * math.isqrt(len(line)))
+        return multiple, times
+
     def _power(self, base: Number, exponent: Number) -> Number:
         if exponent.denominator != 1:
             raise Inexact
@@ -257,7 +271,21 @@ class Precise(Arithmetic):
         """The sum, which is 0 if nothing but rounding error is left of it."""
         if set(map(type, terms)) <= {int}:
             return sum(terms)
-        parts = [libmp.from_int(term) if type(term) is int else term._mpf_ for term in terms]
+        return self._sum([libmp.from_int(term) if type(term) is int else term._mpf_ for term in terms])
+
+    def dot(self, first: Sequence[Number], second: Sequence[Number]) -> Number:
+        """The products are not rounded, which is quicker too."""
+        whole, parts = 0, []
+        for a, b in zip(first, second, strict=True):
+            if type(a) is int and type(b) is int:
+                whole += a * b
+            else:
+                s, m, e, bits = libmp.from_int(a) if type(a) is int else a._mpf_
+                t, n, f, more = libmp.from_int(b) if type(b) is int else b._mpf_
+                parts += [(s ^ t, m * n, e + f, bits + more)] if m and n else []
+        return self._sum([*parts, libmp.from_int(whole)] if whole else parts) if parts else self.number(whole)
+
+    def _sum(self, parts: list[tuple[int, int, int, int]]) -> Number:
         _, _, exponent, bits = total = libmp.mpf_sum(parts, self._bits, "n")
         if total == libmp.fzero:
             return 0
@@ -282,6 +310,8 @@ class Pessimistic(Precise):
 
     Set beside the plain result, that bounds the rounding error to first order.
     """
+
+    dot = Arithmetic.dot
 
     def total(self, terms: Sequence[Number]) -> Number:
         total = super().total(terms)

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import chain, count
 
 from sympy import Basic, Expr, Indexed, Integer
+from sympy.core.function import AppliedUndef
 
 from derivations.notation import spelt
 from derivations.numeric.evaluate.arithmetic import Undecided
@@ -11,10 +13,13 @@ from derivations.numeric.evaluate.frame import Index, Place, key_of
 from derivations.phrases import words
 from derivations.terms.context import Context
 from derivations.terms.matrices import Entry, Matrix, MatrixNode, Structure, Unit, shape_of
+from derivations.terms.nodes import At, Partial
 
-# The first dimension, point by point. Even a costly claim meets an odd and an even one.
-_DIMENSIONS = (2, 3, 2, 4, 3, 2, 4, 3)
-_SHORT = 3  # the point among these that has fewer observations than dimensions
+# The dimensions, point by point. Even a costly claim meets each at 3 or more, and two meet in all their parities.
+_DIMENSIONS = (
+    (2, 3, 4, 5), (3, 2, 4, 5), (2, 4, 3, 5), (4, 3, 2, 5), (3, 5, 2, 4), (4, 2, 3, 5), (2, 3, 5, 4), (3, 4, 2, 5),
+)  # fmt: skip
+_SURPLUS = (1, 2, 3, None, 1, 2, 4, 2)  # of observations over dimensions, except where there are too few
 _VAGUEST_FIRST = (Structure.GENERAL, Structure.SYMMETRIC, Structure.ORTHOGONAL, Structure.DEFINITE, Structure.DIAGONAL)
 
 
@@ -37,8 +42,16 @@ class MatrixRoles:
         declared = [name for name in context.variables if isinstance(name, Matrix) and key_of(name) in used]
         known = sorted(declared + self._uses, key=lambda matrix: _VAGUEST_FIRST.index(matrix.structure))
         self.named = {key_of(matrix): matrix for matrix in known}
-        for part in parts if used else ():
-            if isinstance(part, Indexed) and key_of(part) in used - self._fixed.keys():
+        if used:
+            self._refuse_entries(parts, used)
+
+    def _refuse_entries(self, parts: Sequence[Basic], used: set[str]) -> None:
+        """A plain y_n knows nothing of the structure of a matrix y, nor of what varies it. Only data may be both."""
+        variables = [part.args[1:] for part in parts if isinstance(part, Partial | At)]
+        variables += [part.args for part in parts if isinstance(part, AppliedUndef)]
+        varied = {key_of(matrix) for variable in chain(*variables) for matrix in variable.atoms(Matrix)}
+        for part in parts:
+            if isinstance(part, Indexed) and key_of(part) in used - (self._fixed.keys() - varied):
                 raise Undecided(words("undecided.two_meanings", what=spelt(part.base)))
 
     def structure(self, key: str) -> Structure:
@@ -54,33 +67,19 @@ class MatrixRoles:
         members = {(key, index[: -levels[key]]) for key, index in places if key in levels}
         return {(key, index): _member(self.named[key], index) for key, index in members}
 
-    def size(self, key: str, number: int) -> int:
-        """The wish for a size at a point. No two are equal, and one that counts observations is mostly the greatest."""
-        free, turn = self._dimensions, number % len(_DIMENSIONS)
-        first = _DIMENSIONS[turn] - 2
-        way = 1 if turn % 4 < 2 else -1
-        sizes = {name: 2 + (first + way * rank) % max(3, len(free)) for rank, name in enumerate(free)}
-        if key in sizes:
-            return sizes[key]
-        taken = {*sizes.values(), *self._given_dimensions}
-        if not taken:
-            return 2 + first + self._rank(key)
-        least = 2 if turn == _SHORT else max(taken) + 1
-        return [size for size in range(least, least + len(taken) + 9) if size not in taken][self._rank(key)]
+    def sizes(self, keys: Iterable[str], number: int) -> dict[str, int]:
+        """The wishes for these sizes at a point. No two are equal, and the dimensions are mostly the smallest."""
+        turn = number % len(_DIMENSIONS)
+        sizes = dict(zip(self._dimensions, chain(_DIMENSIONS[turn], count(6)), strict=False))
+        taken, surplus = {*sizes.values(), *self._given_dimensions}, _SURPLUS[turn]
+        least = 2 if surplus is None else max(taken, default=1) + surplus
+        unused = (size for size in count(least, 2 if turn % 3 == 2 else 1) if size not in taken)
+        others = sorted({*keys} - sizes.keys() - self._fixed.keys(), reverse=turn % 2 == 1)
+        return sizes | dict(zip(others, unused, strict=False))
 
-    def by_size(self, count: int) -> list[int]:
+    def by_size(self, points: int) -> list[int]:
         """The numbers of the first points, from the smallest matrices to the largest."""
-        return sorted(range(count), key=lambda number: sum(self.size(key, number) for key in self._dimensions))
-
-    def _rank(self, key: str) -> int:
-        if key not in self._counts:
-            self._counts.append(key)
-        return min(self._counts.index(key), 8)
-
-    @cached_property
-    def _counts(self) -> list[str]:
-        """The other sizes, as they turn up. A length among them is that of X or y, and of no other side of a matrix."""
-        return sorted(self._keys(*self.lengths) - {*self._dimensions, *self._fixed})
+        return sorted(range(points), key=lambda number: sum(self.sizes((), number).values()))
 
     @cached_property
     def _dimensions(self) -> list[str]:

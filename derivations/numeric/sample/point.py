@@ -204,9 +204,10 @@ class Point:
         if not region.integer:
             plain = _plain_numbers(bool(index), lower, upper) if self.seed.is_plain else []
             return _Choice(plain[int(chance * len(plain))] if plain else self._new_real(key, index, lower, upper))
-        is_beside_matrices = self.space.matrices.lengths and key in self.space.sizes - self.space.small and not index
-        if is_beside_matrices and lower <= (size := self.space.matrices.size(key, number)) <= upper:
-            return _Choice(size)
+        if self.space.matrices.lengths and not index:
+            wishes = self.space.matrices.sizes(self.space.sizes - self.space.small, number)
+            if key in wishes and lower <= wishes[key] <= upper:
+                return _Choice(wishes[key])
         if (count := upper - lower + 1) < math.inf:
             return _Choice(int(lower + math.floor(chance * count)), Fraction(1, count))
         if key in self.space.sizes and not index and upper == math.inf:

@@ -6,7 +6,7 @@ from typing import TypeAlias
 from mpmath import nstr
 
 from derivations.numeric.evaluate.arithmetic import Number, precise
-from derivations.numeric.evaluate.array import Array, size_of, spelt_size
+from derivations.numeric.evaluate.array import Array, entries_of, size_of, spelt_size
 from derivations.numeric.linear.operations import spelt_out
 from derivations.numeric.sample.comparison import Comparison
 from derivations.numeric.sample.point import Point
@@ -29,14 +29,24 @@ def readable(value: Number, digits: int = 6) -> Readable:
     A matrix is a list of rows, and a vector a list of numbers.
     """
     if isinstance(value, Array):
-        rows: list[Readable] = [[readable(entry, digits) for entry in row] for row in value.rows]
-        return rows if value.size[1] > 1 else [readable(entry, digits) for (entry,) in value.rows]
+        return _readable_matrix(value, digits)
     if isinstance(value, int | Fraction) and value.denominator == 1 and abs(value.numerator) < 10**40:
         return int(value)
     close = precise(60).context.convert(precise(60).number(value))
     if close and not 1e-300 < abs(close) < 1e300:
         return str(nstr(close, digits))
     return float(nstr(close, digits)) if digits <= 15 else str(nstr(close, digits))
+
+
+def _readable_matrix(matrix: Array, digits: int) -> Readable:
+    """What rounding has left of a 0 is shown as that, and 2.0 as 2."""
+    largest = max(map(abs, entries_of(matrix)))
+
+    def entry(number: Number) -> Readable:
+        shown = readable(number if abs(number) * 10 ** (digits + 16) > largest else 0, digits)
+        return int(shown) if isinstance(shown, float) and shown.is_integer() and abs(shown) < 1e6 else shown
+
+    return [list(map(entry, row)) if len(row) > 1 else entry(row[0]) for row in matrix.rows]
 
 
 def named_values(point: Point) -> dict[str, Readable]:

@@ -22,7 +22,8 @@ from derivations.terms.written import Minus, Terms
 
 _ATTEMPTS = 300
 _PLAIN_ATTEMPTS = 150  # after which a point is moved to meet an inequality such as 100 < x̄ < 101
-_PLAIN_POINTS = 24
+_MOST_MISSES = 12  # in a row, if each attempt has to solve an equation between matrices
+_WHOLE_POINTS = 24
 _MOST_VALUES = 60  # of one free index
 
 
@@ -64,10 +65,17 @@ class Sampler:
     def draws(self) -> Iterator[Point]:
         """The valid points. They end once a finite domain is exhausted, as it is by one point if it has no variable."""
         shares: dict[Hashable, Number] = {}
+        patience = (
+            _MOST_MISSES if any(c.is_Equality and _is_between_matrices(c) for c, _ in self._conditions) else math.inf
+        )
+        latest = 0
         for number in range(_ATTEMPTS):
             point = Point(self.space, Seed(number), self.budget)
             if self._settle(point, set()):
+                latest = number
                 yield point
+            elif number - latest >= patience:
+                return
             if number < _PLAIN_ATTEMPTS and point.share:
                 shares[point.draw] = point.share
                 if sum(shares.values()) == 1:
@@ -76,7 +84,7 @@ class Sampler:
 
     def plain_draws(self) -> Iterator[Point]:
         """Valid points of small whole numbers, those with the smallest matrices first."""
-        seeds = (Seed(number, is_plain=True) for number in self.space.matrices.by_size(_PLAIN_POINTS))
+        seeds = (Seed(number, is_plain=True) for number in self.space.matrices.by_size(_WHOLE_POINTS))
         return (point for seed in seeds if self._settle(point := Point(self.space, seed, self.budget), set()))
 
     def cases(self, point: Point) -> list[Point]:
@@ -94,11 +102,11 @@ class Sampler:
                 elif cases := [case for case in self.cases(other) if _moves_only(keys, point, case)]:
                     yield cases[-shift % len(cases)]
 
-    def shifted(self, point: Point, place: Place, shift: Number) -> Point | None:
-        """The point with one value shifted, if it is still valid once the others are back on the equations."""
+    def shifted(self, point: Point, shifts: dict[Place, Number]) -> Point | None:
+        """The point with some values shifted, if it is still valid once the others are back on the equations."""
         other = Point(self.space, point.seed, self.budget)
-        other.set({**point.drawn, place: point.drawn[place] + shift})
-        return other if self._settle(other, {place}) else None
+        other.set(point.drawn | {place: point.drawn[place] + shift for place, shift in shifts.items()})
+        return other if self._settle(other, set(shifts)) else None
 
     def _settle(self, point: Point, held: set[Place], needed: Iterable[Place] = ()) -> bool:
         """Puts the point on the equations, and says whether it then meets every condition and bound."""

@@ -16,7 +16,7 @@ from derivations.numeric.sample.matrices import MatrixRoles
 from derivations.terms.binding import free_variables
 from derivations.terms.context import Context
 from derivations.terms.domain import POSITIVE, REAL, Domain
-from derivations.terms.matrices import Matrix, Stack
+from derivations.terms.matrices import Matrix, ShapeError, Stack
 from derivations.terms.nodes import Indicator, OrderStatistic, SimplexIntegral
 from derivations.terms.written import Numeral
 
@@ -145,7 +145,7 @@ class SampleSpace:
         for expr in exprs:
             try:
                 keys |= self.program.compile(expr).reads if not expr.is_Number else frozenset()
-            except Undecided:
+            except (Undecided, ShapeError):
                 keys |= set(map(key_of, free_variables(expr)))
         return frozenset(keys)
 

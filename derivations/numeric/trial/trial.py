@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 from derivations.numeric.evaluate.arithmetic import Divergent, NoValue, Undecided, Undefined
 from derivations.numeric.evaluate.frame import Budget
@@ -27,6 +27,7 @@ _POINTS_ON_SIMPLEX = 3  # of two, three and two entries, each with an integral f
 _POINTS_FOR_REGIONS = 44  # an inequality or a threshold may fail in one region alone
 _POINTS_AFTER_WORK = {60_000: 3, 1_000_000: 2}  # a costly search stops early, since a proof may make the rest needless
 _FURTHER_POINTS = 40  # among which the informative ones are looked for
+_WORK_FOR_PLAINNESS = 300_000
 
 
 @dataclass(frozen=True)
@@ -120,8 +121,10 @@ class Trial:
     def _refute_plainly(self, point: Point) -> None:
         """Looks for a counterexample that is easier to follow than this one, if it has matrices of decimals."""
         if self.sampler.space.matrices.holding(point.drawn):
-            with suppress(Undecided):
-                for plain in self.sampler.plain_draws():
+            budget = self.sampler.budget
+            enough = budget.spent + _WORK_FOR_PLAINNESS
+            with suppress(Undecided, OverflowError):
+                for plain in takewhile(lambda _: budget.spent < enough, self.sampler.plain_draws()):
                     with suppress(Undefined):
                         self._tried(plain)
 
