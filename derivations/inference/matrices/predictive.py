@@ -26,7 +26,7 @@ from derivations.terms.products import dot, transposed
 from derivations.terms.written import Factors, Over, plain
 
 
-def predictive(board: Board, analysis: Analysis, posterior: Posterior) -> None:
+def predictive(board: Board, analysis: Analysis, posterior: Posterior) -> Distribution:
     if not isinstance(posterior, ClosedPosterior):
         raise OutOfReachError(words("unnormalised.no_integral"))
     new, renewed = new_observation(board, analysis)
@@ -50,6 +50,7 @@ def predictive(board: Board, analysis: Analysis, posterior: Posterior) -> None:
     if current.family:
         analysis.state("predictive_family", current.family.name)
     analysis.report("predictive", at_new_observation, name, Average(current.named), new, renewed, board.context)
+    return current
 
 
 def _average_over(

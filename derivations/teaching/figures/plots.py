@@ -3,36 +3,43 @@
 from collections.abc import Sequence
 from functools import partial
 
-from sympy import Indexed
+from sympy import Indexed, Symbol
 
 from derivations import notation
 from derivations.compute.calculator import MissingValueError
 from derivations.errors import InputError
 from derivations.inference.core.problem import Problem
 from derivations.inference.topics.densities import Densities, derive_densities
+from derivations.inference.topics.regions import design_of, is_about_a_mean, mean_ellipses, predictive_band
 from derivations.phrases import wording, words
 from derivations.teaching.figures.canvas import PALETTE, Pen, figure
+from derivations.teaching.figures.plane import MOST_POINTS, draw_band, draw_ellipses, shows_prior
 from derivations.teaching.figures.scalar import Series, chart
 from derivations.teaching.figures.triangle import draw_panels, panel
 from derivations.teaching.pages.filling import joined, said
+from derivations.terms.matrices import Matrix
 from derivations.terms.symbols import name_of, owner
 from render.document import Figure, Text
 
-PLOTS = ("prior", "likelihood", "posterior", "narrowing")
+PLOTS = ("prior", "likelihood", "posterior", "narrowing", "band")
 # The posterior on its way, in lighter tints of its own colour.
 _EARLIER = (Pen("#56B4E9", ":", "...."), Pen("#2B93CE", "-.", "xxxx"))
 
 
 def fullest_plot(problem: Problem) -> str:
     """The plot that shows all there is."""
+    if problem.model.dimensions and design_of(problem.model):
+        return "band"
     return "likelihood" if not problem.model.priors else "posterior" if problem.has_data else "prior"
 
 
 def plot(kind: str, problem: Problem, name: str) -> Figure:
     """One of the ``PLOTS``. Its numbers are worked out now, so that whatever stands in its way is reported now."""
-    _require_drawable(kind, problem)
-    densities = derive_densities(problem)
     try:
+        if kind == "band" or problem.model.dimensions:
+            return _in_the_plane(kind, problem, name)
+        _require_drawable(kind, problem)
+        densities = derive_densities(problem)
         series = _series(kind, densities)
         return (_on_a_line if len(densities.entries) == 1 else _on_the_triangle)(kind, densities, series, name)
     except MissingValueError as missing:
@@ -94,6 +101,35 @@ def _on_the_triangle(kind: str, densities: Densities, series: Sequence[Series], 
     remarks = ["ring"] if any(one.is_narrow for one in panels) else []
     caption = _caption(densities, f"triangle_{kind}", "triangle", *remarks)
     return figure(name, caption, partial(draw_panels, panels, corners), height=3.2)
+
+
+def _in_the_plane(kind: str, problem: Problem, name: str) -> Figure:
+    model, design = problem.model, design_of(problem.model)
+    if not (design if kind == "band" else kind == "posterior" and is_about_a_mean(model)) or not model.priors:
+        is_band_of_another = kind == "band" and not model.dimensions
+        raise InputError(words("plane_error.band" if is_band_of_another else "plane_error.model"))
+    if not problem.has_data:
+        raise InputError(words("plot_error.no_data", kind=kind))
+    y, size = model.observation.variate, int(problem.values[model.size])
+    data = words("figure.one_datum" if size == 1 else "figure.data", size=f"{size:,}")
+    thinned = [said("plane.thinned", count=f"{MOST_POINTS:,}")] if size > MOST_POINTS else []
+    if design:
+        band = predictive_band(problem, design)
+        caption = joined([said("plane.band_caption", y=Symbol(name_of(y)), data=data), *thinned])
+        names = [_entry_names(design, problem)[band.column], notation.text(Symbol(name_of(y)))]
+        return figure(name, caption, partial(draw_band, band, names), height=3.4)
+    if len(names := _entry_names(y, problem)) != 2:
+        raise InputError(words("plane_error.dimension", name=name_of(y), size=len(names)))
+    points, ellipses = mean_ellipses(problem)
+    wide = [] if shows_prior(points, ellipses) else [said("plane.wide_prior")]
+    caption = joined([said("plane.ellipse_caption", theta=model.unknowns[0], data=data), *wide, *thinned])
+    return figure(name, caption, partial(draw_ellipses, points, ellipses, names), height=3.8)
+
+
+def _entry_names(rows: Matrix, problem: Problem) -> Sequence[str]:
+    """The headings of the table's columns, or else x₁, x₂, ..."""
+    size = int(problem.values.get(rows.shape[0], rows.shape[0]))
+    return problem.headings.get(rows) or [notation.text(rows.base[place]) for place in range(1, size + 1)]
 
 
 def _caption(densities: Densities, *sentences: str) -> Text:
