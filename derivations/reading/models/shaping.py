@@ -131,7 +131,7 @@ def _is_square_of_number(draft: Basic) -> bool:
 def _is_algebra(draft: Basic) -> bool:
     """Whether its own notation shows that it holds a vector or a matrix."""
     if isinstance(draft, Law):
-        return _is_algebra(draft.args[-1])
+        return _is_algebra(draft.args[2])
     has_sign = draft.has(Draft) or bool(draft.find(is_raised_to_t))
     return has_sign or any(key.is_bold or is_identity(key) for key in operands_in(draft))
 
