@@ -264,6 +264,12 @@ def test_a_rounded_vector_is_a_root(rows):
     assert tested(Claim(w, Sign.ABOUT, numerals(root), solves=gradient), context).verdict is Verdict.WRONG
 
 
+def test_a_rounded_zero_speaks_for_all_entries():
+    small, context = Ones(D) / 1000, CONTEXT.fixing({D: Integer(2)})
+    assert tested(Claim(small, Sign.ABOUT, Numeral("0.00")), context).verified
+    assert tested(Claim(small, Sign.ABOUT, Numeral("0.000")), context).verdict is Verdict.WRONG
+
+
 def test_collinear_columns_in_floats_are_singular():
     design, _, context = regression(5000, 3)
     design = np.column_stack([design[:, :2], design[:, 0] / 3 + design[:, 1] / 7])

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import product
+from typing import Any
 
 import sympy
 from sympy import Basic
@@ -101,7 +102,7 @@ def _multivariate_gamma(frame: Frame, a: Number, dimension: Number) -> Number:
     return math.product([math.power(math.constant("pi"), math.quotient(count * (count - 1), 4)), *gammas])
 
 
-_FUNCTIONS: dict[type, Callable[..., Value]] = {
+_FUNCTIONS: dict[type, Callable[..., Any]] = {
     sympy.Mul: linear.product,
     written.Factors: linear.product,
     written.Minus: lambda frame, a: linear.scaled(frame, a, -1),

@@ -84,8 +84,9 @@ class InFloats:
             raise TypeError
         places = [_places(place, length) for place, length in zip(index, floats.shape, strict=False)]
         floats, batch = floats[tuple(places)], (-1,) * any(isinstance(place, Rows) for place in index)
-        if (found := (*floats.shape[len(batch) :], 1, 1)[:2]) != size:
-            raise misfit(found, size)
+        rows, columns, *_ = (*floats.shape[len(batch) :], 1, 1)
+        if (rows, columns) != size:
+            raise misfit((rows, columns), size)
         self._afford(floats.shape, is_batch=bool(batch), is_new=False)
         return self.value(floats.reshape(*batch, *size))
 
@@ -230,7 +231,7 @@ def _float(number: Number) -> float:
 
 def _places(place: Number, length: int, may_slice: bool = True) -> Any:
     """An index that is counted from 1, as NumPy takes it."""
-    places = np.rint(place.floats).astype(int) - 1 if isinstance(place, Floats) else np.int64(min(place, 1 << 60) - 1)
+    places = np.rint(place.floats if isinstance(place, Floats) else float(place)).astype(int) - 1
     if places.min() < 0 or places.max() >= length:
         raise Undefined(words("undefined.outside_vector"))
     is_run = may_slice and places.ndim and (np.diff(places) == 1).all()

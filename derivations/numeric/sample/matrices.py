@@ -61,7 +61,7 @@ class MatrixRoles:
         """Whether this number, of those that a free matrix is built from, has to be."""
         return self.structure(key).is_definite and len(set(index[-2:])) == 1
 
-    def holding(self, places: Iterable[Place]) -> dict[Place, Matrix]:
+    def holding(self, places: Iterable[Place]) -> dict[Place, Expr]:
         """The matrices that are built from these numbers, by their keys and indices."""
         levels = {key: 1 if matrix.shape[1] == 1 else 2 for key, matrix in self.named.items()}
         members = {(key, index[: -levels[key]]) for key, index in places if key in levels}
@@ -101,5 +101,5 @@ def _positions(node: MatrixNode) -> list[tuple[Expr, Expr]]:
     return [node.args] if isinstance(node, Unit) else []
 
 
-def _member(matrix: Matrix, index: Index) -> Matrix:
+def _member(matrix: Matrix, index: Index) -> Expr:
     return matrix.named(matrix.base[index] if index else matrix.base)

@@ -6,7 +6,6 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from random import Random
 from typing import Any, NamedTuple
 
 from sympy import Expr
@@ -15,6 +14,7 @@ from derivations.columns import Column, are_many, column_of
 from derivations.numeric.evaluate.arithmetic import Arithmetic, Inexact, Number, Undecided, Undefined, precise
 from derivations.numeric.evaluate.array import mapped
 from derivations.numeric.evaluate.frame import Budget, Code, Effort, Frame, Index, Memos, Place
+from derivations.numeric.sample.chance import chances, plain_numbers, random_decimal, random_integer
 from derivations.numeric.sample.space import Bound, SampleSpace
 from derivations.phrases import words
 from derivations.terms.matrices import Structure
@@ -24,8 +24,6 @@ _SPREADS = (4.0, 4.0, 1.0, 9.0, 4.0, 25.0, 2.0, 0.3, 9.0, 4.0, 90.0)
 # The first point makes a short counterexample. Most have enough data for any statistic, and some have hardly any.
 _SIZES = ((2, 3, 2), (4, 5, 6), (6, 7, 5), (1, 2, 3), (7, 8, 6), (3, 4, 5), (5, 6, 8))
 _SMALL_SIZES = (2, 3, 2, 2, 4, 3, 3, 2, 1, 5, 2)
-_PLAIN_ENTRIES = (1, 2, 0, -1, 1, 2, 3, -2)
-_PLAIN_NUMBERS = (2, 3)
 
 
 @dataclass(frozen=True)
@@ -192,7 +190,7 @@ class Point:
 
     def _chosen(self, key: str, index: Index, lower: Number, upper: Number) -> _Choice:
         region, number = self.space.region(key, index), self.seed.of(key)
-        chance = _chances(number, key, index)[0]
+        chance = chances(number, key, index)[0]
         if listed := [value for value in self._listed(key, index) if lower <= value <= upper]:
             # At first a symbol takes its values in turn, so that none of a short list is passed over.
             place = number if number < len(listed) and not index else int(chance * len(listed))
@@ -202,7 +200,7 @@ class Point:
         if any(1e100 < abs(end) < math.inf for end in (lower, upper)):
             raise Undecided(words("undecided.too_large"))
         if not region.integer:
-            plain = _plain_numbers(bool(index), lower, upper) if self.seed.is_plain else []
+            plain = plain_numbers(bool(index), lower, upper) if self.seed.is_plain else []
             return _Choice(plain[int(chance * len(plain))] if plain else self._new_real(key, index, lower, upper))
         if self.space.matrices.lengths and not index:
             wishes = self.space.matrices.sizes(self.space.sizes - self.space.small, number)
@@ -212,7 +210,7 @@ class Point:
             return _Choice(int(lower + math.floor(chance * count)), Fraction(1, count))
         if key in self.space.sizes and not index and upper == math.inf:
             return _Choice(self._size(key, number, max(lower, 0)))
-        return _Choice(_integer(chance, lower, upper, self._spread(number)))
+        return _Choice(random_integer(chance, lower, upper, self._spread(number)))
 
     def _spread(self, number: int) -> float:
         """Every third point reaches as far as one of the numbers at which the claim may switch."""
@@ -223,8 +221,8 @@ class Point:
     def _new_real(self, key: str, index: Index, lower: Number, upper: Number) -> Fraction:
         """A value that no other variable has, since equal values would hide a slip, or fake one."""
         number = self.seed.of(key)
-        for attempt, chance in enumerate(_chances(number, key, index)):
-            value = _real(chance, lower, upper, self._spread(number), number, attempt)
+        for attempt, chance in enumerate(chances(number, key, index)):
+            value = random_decimal(chance, lower, upper, self._spread(number), number, attempt)
             if value is not None and value.as_integer_ratio() not in self._taken:
                 return value
         raise Undefined(words("undefined.narrow_domain"))
@@ -233,7 +231,7 @@ class Point:
         if key in self.space.simplices:
             return max(least, (2, 3, 2, 2, 2)[number % 5])
         wishes = _SIZES[number % len(_SIZES)]
-        turn = int(_chances(number, key, ())[0] * 3) if number % len(_SIZES) != 3 else 0
+        turn = int(chances(number, key, ())[0] * 3) if number % len(_SIZES) != 3 else 0
         size = _SMALL_SIZES[number % len(_SMALL_SIZES)] if key in self.space.small else wishes[turn]
         size += least - 1 if least > size else 0
         taken = {value for (other, index), value in self.drawn.items() if other in self.space.sizes and not index}
@@ -249,47 +247,6 @@ def as_fraction(value: Number) -> Number:
     if abs(exponent) > 100_000:
         raise Undecided(words("undecided.too_large"))
     return (-1) ** negative * int(mantissa) * Fraction(2) ** exponent
-
-
-@lru_cache(maxsize=1 << 14)
-def _chances(number: int, key: str, index: Index) -> tuple[float, ...]:
-    """Random numbers that depend on the variable alone, so that neighbouring claims meet the same points."""
-    random = Random(f"{number} {key} {index}")
-    return tuple(random.random() for _ in range(8))
-
-
-def _plain_numbers(is_entry: bool, lower: Number, upper: Number) -> list[int]:
-    next_above = [] if lower == -math.inf else [math.floor(lower) + 1]
-    choices = (_PLAIN_ENTRIES if is_entry else _PLAIN_NUMBERS, next_above)
-    return next(filter(None, ([x for x in numbers if lower < x < upper] for numbers in choices)), [])
-
-
-def _integer(chance: float, lower: Number, upper: Number, spread: float) -> int:
-    """For a range that is endless on at least one side."""
-    reach = max(3, round(1.5 * spread))
-    if lower == -math.inf and upper == math.inf:
-        return math.floor((2 * chance - 1) * reach)
-    # Counts of zero leave much undefined, so they are rare unless the spread is small.
-    step = math.floor(chance * reach + (0.8 if spread > 1 else 0))
-    return int(lower + step if upper == math.inf else upper - step)
-
-
-@lru_cache(maxsize=1 << 14)
-def _real(chance: float, least: Number, most: Number, spread: float, number: int, attempt: int) -> Fraction | None:
-    """A decimal with few digits, and with more at each attempt; None if it is too round, or rounds out of range."""
-    lower, upper = float(least), float(most)
-    if upper - lower < math.inf:
-        width = upper - lower
-        value = lower + width * (0.04 + 0.92 * chance)
-    elif lower == -math.inf and upper == math.inf:
-        # In some points all free values have one sign.
-        width, value = spread, spread * (chance - (0.3, 0.5, 0.5, 0.0, 1.0)[number % 5])
-    else:
-        width, step = spread, spread * chance + min(0.3, spread / 4)
-        value = lower + step if upper == math.inf else upper - step
-    unit = Fraction(10) ** (math.floor(math.log10(min(width, 9))) - 2 - attempt // 2)
-    decimal = round(value / unit) * unit
-    return decimal if least < decimal < most and decimal.denominator > 2 else None
 
 
 def _entry(value: Any, index: Index) -> Expr:

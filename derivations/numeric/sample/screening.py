@@ -44,7 +44,7 @@ class Screen:
             return False
         ours, theirs = self._values[0], values[0]
         if size_of(ours) != size_of(theirs):
-            return right == 0 and max(map(abs, entries_of(ours))) <= _TOLERANCE * _TINY
+            return bool(right == 0 and max(map(abs, entries_of(ours))) <= _TOLERANCE * _TINY)
         first, second = entries_of(ours), entries_of(theirs)
         if len(values) == 2:
             first, second = [first[0] * entries_of(values[1])[0]], [second[0] * entries_of(self._values[1])[0]]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
+from itertools import cycle
 
 from sympy import Expr
 
@@ -50,7 +51,7 @@ class MatrixTest(PointTest):
         else:
             read = self._sides(claim.left, claim.right, point)
         is_approximate = self._is_approximate(point, *claim.parts)
-        roundings = iter(self._roundings)
+        roundings = cycle(self._roundings)  # 0.00 speaks for all entries
 
         def differs(entry: Sides) -> bool:
             if rounding := next(roundings):
