@@ -11,6 +11,7 @@ from sympy.core.function import AppliedUndef
 from derivations.notation import arrange, text
 from derivations.phrases import Phrase, words
 from derivations.terms.binding import RANGED, depends, substitute
+from derivations.terms.matrices import Identity, Inverse, Matrix, Ones, ShapeError, Unit, shape_of
 from derivations.terms.nodes import At, Density, Indicator, Partial, SimplexIntegral, Term
 from derivations.terms.symbols import Name, name_of
 from derivations.terms.written import Factors, Minus, Over, Power, Terms, plain
@@ -49,7 +50,7 @@ class Editor:
         """The formula with one slip in it, and what that slip is. No two print alike, nor like the formula."""
         seen = {text(formula)}
         for edited, kind in (*self._within(formula, _Role.WHOLE), *_swaps(formula)):
-            if (printed := text(edited)) not in seen and not _looks_odd(edited):
+            if _has_shape_of(formula, edited) and (printed := text(edited)) not in seen and not _looks_odd(edited):
                 seen.add(printed)
                 yield arrange(edited, self.focus), kind
 
@@ -57,12 +58,13 @@ class Editor:
         if isinstance(part, Density):
             yield from self._parameters(part)
             return
-        for edits in (_signs, _ones, _omissions, _shapes):
+        for edits in (_signs, _ones, _omissions, _shapes, _inverses):
             yield from (edit for edit in edits(part, role) if edit[1].gaps.get("part") not in self.focus)
         yield from self._mistaken(part)
         for place, inner in _roles(part):
             for edited, kind in self._within(part.args[place], inner):
-                yield _rebuilt(part, (*part.args[:place], edited, *part.args[place + 1 :])), kind
+                if _has_shape_of(part.args[place], edited):
+                    yield _rebuilt(part, (*part.args[:place], edited, *part.args[place + 1 :])), kind
 
     def _mistaken(self, part: Expr) -> Iterator[Edit]:
         others = [name for name in self.names if _is_name(part) and _are_alike(part, name)]
@@ -88,7 +90,7 @@ def visible_names(formula: Basic) -> list[Expr]:
 
 def _roles(part: Basic) -> list[tuple[int, _Role]]:
     """The arguments that a slip can be in. Limits, labels and the variables of a derivative are left alone."""
-    if isinstance(part, Indexed | IndexedBase | Term | AppliedUndef | Indicator | Density):
+    if isinstance(part, Indexed | IndexedBase | Term | AppliedUndef | Indicator | Density | Matrix | Identity | Ones | Unit):
         return []
     if isinstance(part, (*RANGED, Partial, At, SimplexIntegral)):
         return [(0, _Role.OTHER)]
@@ -146,6 +148,19 @@ def _shapes(part: Expr, role: _Role) -> Iterator[Edit]:
         yield Product(*part.args), words("slip.product_for_sum")
     if isinstance(part, Over) and role is not _Role.TERM and all(map(visible_names, set(part.args) - {S.One})):
         yield _rebuilt(part, part.args[::-1]), words("slip.inverted", part=part)
+
+
+def _inverses(part: Expr, role: _Role) -> Iterator[Edit]:
+    if isinstance(part, Inverse):
+        yield part.args[0], words("slip.inverse", part=part.args[0])
+
+
+def _has_shape_of(meant: Expr, written: Expr) -> bool:
+    """A slip that breaks the shapes would be found without following the derivation."""
+    try:
+        return shape_of(written) == shape_of(meant)
+    except ShapeError:
+        return False
 
 
 def _swaps(formula: Expr) -> Iterator[Edit]:
