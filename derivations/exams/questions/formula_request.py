@@ -12,9 +12,11 @@ from derivations.exams.key.formulas import formulas_answer
 from derivations.exams.questions.givens import blocks_of
 from derivations.exams.questions.question import Entry, Task
 from derivations.exams.questions.results import FUNCTIONS, KERNELS, TOPIC_OF, Component, components
+from derivations.inference.core.arrays import matrices_of
 from derivations.inference.core.board import Board
 from derivations.inference.core.solution import Result
 from derivations.inference.topics.syllabus import SymbolicSolution
+from derivations.notation import arrange
 from derivations.phrases import Filling, Phrase, words
 from derivations.proof.judge import judge
 from derivations.teaching.pages.filling import fill, joined
@@ -34,6 +36,8 @@ class FormulaRequest:
         if not all(part.quantity.formula is not None and part.quantity.closed_form for part in self._parts):
             refusal = "exam_draw.no_function" if result in FUNCTIONS else "exam_draw.no_formula"
             raise InputError(words(refusal, result=result))
+        if matrices_of(self._model):
+            self._parts = list(map(_in_stated_names, self._parts))
         statistics = general.outcome("likelihood").statistics
         context = _for_all_data(statistics.attached(general.context(TOPIC_OF[result])), general)
         provisos = [condition for part in self._parts for condition in _provisos(part)]
@@ -84,6 +88,14 @@ class FormulaRequest:
         return [
             words(key, names=found) for key, found in (("exam_ask.new", new), ("exam_ask.notation", names)) if found
         ]
+
+
+def _in_stated_names(part: Component) -> Component:
+    """Without names such as m_N, which stand for another part of the answer."""
+    quantity = part.quantity
+    if free_variables(quantity.formula) <= free_variables(quantity.expr):
+        return part
+    return replace(part, quantity=replace(quantity, formula=arrange(quantity.expr)))
 
 
 def _textbook_mode(mode: Expr, knowns: Collection[Expr], context: Context) -> tuple[Expr, tuple[Basic, ...]] | None:

@@ -35,6 +35,7 @@ from derivations.exams.questions.working import (
 )
 from derivations.families.catalogue import FAMILIES
 from derivations.families.family import Rank
+from derivations.inference.core.arrays import matrices_of
 from derivations.inference.core.problem import Problem, pose
 from derivations.inference.core.settings import NEXT
 from derivations.inference.core.solution import Result
@@ -167,7 +168,8 @@ class ModelQuestions:
 
     def _task(self, name: str, result: Result, solution: list[Block], problem: Problem) -> Task:
         if choice := _chosen(result):
-            families = (name for name, f in FAMILIES.items() if f.rank is Rank.NUMBER or problem.model.dimensions)
+            ranks = {Rank.NUMBER} if choice not in FAMILIES else {FAMILIES[choice].rank}
+            families = (name for name, family in FAMILIES.items() if family.rank in ranks)
             options = (
                 [wording("exam_ask.yes"), wording("exam_ask.no")] if isinstance(result, bool) else sorted(families)
             )
@@ -188,7 +190,9 @@ class ModelQuestions:
         if quantity.value == 0 and quantity.log_value is not None:
             raise RejectedDrawError(words("exam_draw.too_small", name=name))
         is_drawn = self._spec.size or (name == "map" and self._spec.vary)
-        if name in _MAXIMA and is_drawn and (quantity.note or self._is_at_an_end(name, part, problem)):
+        # That a matrix can be inverted is a condition of the estimate, and no end of its range.
+        has_remark = quantity.note and not (matrices_of(self._model) and quantity.note.key == "example.provided")
+        if name in _MAXIMA and is_drawn and (has_remark or self._is_at_an_end(name, part, problem)):
             raise RejectedDrawError(words("exam_draw.boundary", name=name))
         yield from numbers
 
@@ -214,6 +218,8 @@ class ModelQuestions:
                 result = family.lower()
             elif not self._formulas["conjugate"]:
                 return words("exam_result.named_posterior", family=family)
+        elif result == "posterior_variance" and all(isinstance(unknown, Matrix) for unknown in model.unknowns):
+            result = "posterior_covariance"
         elif result == "predictive":
             return self._predicted(problem.at if problem else None)
         return words(f"exam_result.{result}", theta=model.unknowns)

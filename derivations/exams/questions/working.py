@@ -9,7 +9,7 @@ from sympy import Eq, Expr, Rational, Symbol, Tuple, powdenest
 from derivations.algebra.powers import neat
 from derivations.exams.marking.labels import SPELLINGS
 from derivations.exams.questions.results import TOPIC_OF
-from derivations.families.family import Distribution
+from derivations.families.family import Distribution, Rank
 from derivations.inference.topics.syllabus import SymbolicSolution, Worked
 from derivations.models.model import Model, components_of
 from derivations.notation import arrange
@@ -17,6 +17,7 @@ from derivations.phrases import Phrase
 from derivations.proof.derivation import Derivation, Display, Part, Step
 from derivations.terms.context import Context
 from derivations.terms.nodes import Density, Term
+from derivations.terms.products import inverted
 from derivations.terms.written import plain
 
 # A topic may go on to further results. Each has a sentence that opens its working, and a reason beside its number.
@@ -120,7 +121,9 @@ def _spelt(density: Density, prior: Distribution, context: Context) -> Density:
     assert prior.family is not None
     arguments = []
     for parameter, spelling, value in zip(prior.family.parameters, prior.arguments, density.arguments, strict=True):
-        if spelling != parameter.name:
+        if spelling != parameter.name and parameter.rank is Rank.MATRIX:
+            value = Eq(Symbol(spelling), arrange(inverted(plain(value))), evaluate=False)
+        elif spelling != parameter.name:
             powers = next(powers for powers in SPELLINGS if spelling in powers)
             power = plain(value) ** Rational(powers[spelling], powers[parameter.name])
             power = neat(powdenest(power, force=True), context)  # every spelling is positive

@@ -10,6 +10,7 @@ from derivations.proof.derivation import Derivation, Display, Step
 from derivations.proof.judge import Verdict, judge
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
+from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Density, Partial, Term
 from derivations.terms.symbols import Name, name_of, owner
 
@@ -38,11 +39,11 @@ def is_given(row: Step) -> bool:
 
 
 def is_name(side: Basic) -> bool:
-    return isinstance(side, Symbol | Indexed | AppliedUndef | Term)
+    return isinstance(side, Symbol | Indexed | Matrix | AppliedUndef | Term)
 
 
 def is_definition(row: Step) -> bool:
-    return is_given(row) and not row.continues and isinstance(row.claim.left, Symbol | Indexed)
+    return is_given(row) and not row.continues and isinstance(row.claim.left, Symbol | Indexed | Matrix)
 
 
 def is_equation(row: Step, following: Step) -> bool:
@@ -57,7 +58,7 @@ def slope_solved(rows: Sequence[Step], place: int) -> Partial | None:
     unknown = Name.of(name_of(rows[place].claim.left))
     for row in reversed(rows[:place]):
         slope = row.claim.left
-        if isinstance(slope, Partial) and len(slope.args) == 2 and isinstance(slope.args[1], Symbol | Indexed):
+        if isinstance(slope, Partial) and len(slope.args) == 2 and isinstance(slope.args[1], Symbol | Indexed | Matrix):
             variable = Name.of(name_of(slope.args[1]))
             if unknown.stem == variable.stem and unknown.subscript.startswith(variable.subscript):
                 return slope
