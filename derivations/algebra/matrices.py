@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from functools import lru_cache, reduce
 from itertools import product
 
-from sympy import Add, Expr, Mul, Pow, S, Sum, Tuple, gcd
+from sympy import Add, Expr, Mul, Pow, S, Sum, Tuple, exp, gcd
 
+from derivations.algebra.powers import one_exponential
 from derivations.algebra.rational import factored, shortest
 from derivations.algebra.sums import total
 from derivations.errors import OutOfReachError
@@ -135,6 +136,24 @@ def _shared_scale(scales: Sequence[Expr]) -> Expr:
     is_alike = len({number.q for number in numbers}) == 1
     sign = -1 if all(number < 0 for number in numbers) else 1
     return Mul(sign * (reduce(gcd, map(abs, numbers)) if is_alike else 1), *set.intersection(*powers))
+
+
+def like_squares_joined(expr: Expr) -> Expr:
+    """exp((ax - am)ᵀA(ax - am) + b (x - m)ᵀA(x - m)) is exp((a² + b) (x - m)ᵀA(x - m))."""
+
+    def joined(exponent: Expr) -> Expr:
+        forms = {
+            form: dot(*(in_matrix_factors(part) for part in form.args))
+            for form in exponent.atoms(Dot)
+            if is_number(form)
+        }
+        scales: dict[Expr, Expr] = {}
+        for term in Add.make_args(exponent.xreplace(forms)):
+            scale, rest = term.as_independent(MatrixNode, as_Add=False)
+            scales[rest] = scales.get(rest, S.Zero) + scale
+        return exp(Add(*(factored(scale) * rest for rest, scale in scales.items())))
+
+    return one_exponential(tidied(expr)).replace(exp, joined)
 
 
 def with_determinant_lemma(expr: Expr, variable: Expr) -> Expr:

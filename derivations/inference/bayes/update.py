@@ -6,7 +6,7 @@ from functools import cached_property
 
 from sympy import Expr, Indexed, Mul, S, Symbol, fraction
 
-from derivations.algebra.matrices import tidied
+from derivations.algebra.matrices import like_squares_joined
 from derivations.algebra.powers import Powers, in_factors
 from derivations.families.family import Distribution, Family, Rank
 from derivations.families.integrals import normaliser
@@ -19,7 +19,7 @@ from derivations.models.naming import wholes
 from derivations.terms.binding import depends, free_variables, substitute
 from derivations.terms.context import Context
 from derivations.terms.domain import POSITIVE, Domain
-from derivations.terms.matrices import Matrix, Structure, is_number, shape_of
+from derivations.terms.matrices import Dot, Matrix, Structure, is_number, shape_of
 from derivations.terms.products import dot, factors_of
 from derivations.terms.symbols import Name, name_of, vector, whole
 from derivations.terms.written import plain
@@ -67,9 +67,14 @@ class Update:
         if isinstance(theta, Matrix) and theta.shape[1] == 1:
             # The ratio is the same at any θ. At the centre it keeps its squares, and so its signs and its digits.
             ratio = self.conditional.message.formula * plain(self.prior.formula) / plain(self.posterior.formula)
-            at_centre = substitute(ratio, {theta: plain(self.posterior.positional[0])})
-            return Powers.of(tidied(at_centre), self.context).expr
+            return Powers.of(like_squares_joined(substitute(ratio, {theta: self._centre})), self.context).expr
         return simplified(self.kernel.constant * self.normaliser, self.context)
+
+    @property
+    def _centre(self) -> Expr:
+        """By its name, unless it is a weighted mean, whose distances from the means that it weighs are alike."""
+        name, centre = self.posterior.positional[0], next(iter(self.arguments.values()))
+        return plain(name) if centre.has(Dot) else centre
 
     @property
     def family_kernel(self) -> Expr:
