@@ -137,8 +137,14 @@ class _Shaping:
 
     def _computes(self, statement: Statement, drafts: dict[Operand, Expr]) -> bool:
         """Whether it calculates with a name that is declared a vector or a matrix."""
-        keys = (key for draft in drafts.values() if not draft.is_Atom for key in operands_in(draft))
-        return bool(statement.signs) and any(self.declared.get(key.plain, NUMBER) != NUMBER for key in keys)
+        keys = (key.plain for draft in drafts.values() if not draft.is_Atom for key in operands_in(draft))
+        return bool(statement.signs) and any(self._is_whole(key) for key in keys)
+
+    def _is_whole(self, key: Key) -> bool:
+        """A mere "vector" whose entries the page uses, such as one of probabilities, is a list of numbers."""
+        rows, columns = shape = self.declared.get(key, NUMBER)
+        is_list = columns == 1 and isinstance(rows, Dummy) and not key.indices and key.name in self.vocabulary.vectors
+        return shape != NUMBER and not is_list
 
     @cached_property
     def scope(self) -> Scope:

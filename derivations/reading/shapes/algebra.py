@@ -112,8 +112,7 @@ def transposed(draft: Expr, trial: Trial) -> Typed:
     operand = trial.typed(draft.args[0])
     if operand.shape == NUMBER and not _holds_matrices(draft.args[0], trial):
         trial.oddity += HARDLY_EVER
-        if isinstance(draft, Primed):
-            return refused(NUMBER, "shaping.prime")
+        return refused(NUMBER, "shaping.prime" if isinstance(draft, Primed) else "shaping.of_a_number")
     return _transpose(operand)
 
 
@@ -147,7 +146,8 @@ def power(draft: Power, trial: Trial) -> Typed:
         if not base.is_number or (not is_counted and _holds_matrices(draft.args[0], trial)):
             return _transpose(_inverse(base, trial) if is_negative else base)
         trial.oddity += SELDOM if is_counted else HARDLY_EVER
-        return applied(lambda number: Power(number, exponent), NUMBER, base)
+        is_power = is_counted or not operands_in(draft.args[0])
+        return applied(Power, NUMBER, base, fixed(exponent)) if is_power else refused(NUMBER, "shaping.of_a_number")
     times = trial.number(exponent)
     if base.shape is None or base.is_number:
         return applied(Power, NUMBER, base, times)
@@ -167,8 +167,10 @@ def quotient(draft: Over, trial: Trial) -> Typed:
 def _matrix(draft: Basic, trial: Trial) -> Typed:
     """The operand of something that is seldom done to a number."""
     operand = trial.typed(draft)
-    trial.oddity += HARDLY_EVER * (operand.shape == NUMBER and not _holds_matrices(draft, trial))
-    return operand
+    if operand.shape != NUMBER or _holds_matrices(draft, trial) or not operands_in(draft):
+        return operand
+    trial.oddity += HARDLY_EVER
+    return refused(NUMBER, "shaping.of_a_number")
 
 
 def _of_square(node: Callable[[Expr], Expr], complaint: str) -> Callable[[Expr, Trial], Typed]:
@@ -227,6 +229,7 @@ def blocks(draft: Expr, trial: Trial) -> Typed:
     rows = [[trial.typed(block) for block in row] for row in draft.args]
     if len(set(map(len, rows))) > 1:
         raise ShapeError(words("shape.blocks"))
+    trial.oddity += SELDOM * sum(not block.is_number for row in rows for block in row)
     heights = [_extent(row, 0, trial) for row in rows]
     widths = [_extent(column, 1, trial) for column in zip(*rows, strict=True)]
     shape: Shape = (Add(*heights), Add(*widths))

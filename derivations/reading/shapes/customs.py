@@ -1,12 +1,15 @@
 """What the spelling of a name suggests about its shape."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import TypeAlias
 
-from derivations.reading.shapes.keys import Key
+from sympy import Basic, gamma, log
+
+from derivations.reading.shapes.keys import Key, is_name, is_raised_to_t
 from derivations.reading.shapes.sizes import outline
 from derivations.terms.matrices import NUMBER, Shape
 from derivations.terms.symbols import Name
+from derivations.terms.written import Over, Power, Terms
 
 # How surprising it would be as a number, a column and a matrix. None rules that out.
 Costs: TypeAlias = tuple[int | None, int | None, int | None]
@@ -14,11 +17,20 @@ Costs: TypeAlias = tuple[int | None, int | None, int | None]
 _COUNTS = ("N", "T")
 
 
-def costs_of(key: Key, settled: Mapping[Key, Shape]) -> Costs:
+def numeric_names(drafts: Basic) -> set[Key]:
+    """Those that stand somewhere as a denominator, an exponent, or the argument of log or Γ."""
+    places = [part.args[-1] for part in drafts.atoms(Over, Power, log, gamma) if not is_raised_to_t(part)]
+    terms = (term for place in places for term in (place.args if isinstance(place, Terms) else [place]))
+    return {Key.of(term) for term in terms if is_name(term)}
+
+
+def costs_of(key: Key, settled: Mapping[Key, Shape], numeric: Collection[Key]) -> Costs:
     if key.is_call:
         return 0, 4, 5 if key.is_capital else 8
     if key.is_bold:
         return (None, 2, 0) if key.is_capital else (None, 0, 8)
+    if key in numeric:
+        return 0, 4, 4
     if relative := next((settled[other] for other in _relatives(key) if settled.get(other, NUMBER) != NUMBER), None):
         return (1, 3, 0) if all(outline(relative)) else (1, 0, 6)
     if key.stem == "Sigma":

@@ -16,7 +16,7 @@ from sympy import Add, Basic, Dummy, Expr, S, Symbol, Tuple
 
 from derivations.reading.shapes import rules
 from derivations.reading.shapes.algebra import SELDOM
-from derivations.reading.shapes.customs import costs_of
+from derivations.reading.shapes.customs import costs_of, numeric_names
 from derivations.reading.shapes.keys import Key, is_name, operands_in
 from derivations.reading.shapes.leaves import is_identity
 from derivations.reading.shapes.shapes import Declared, Shapes, key_of
@@ -90,6 +90,7 @@ class _Inference:
         self.names = {Key(symbol.name): NUMBER for symbol in counted} | self.names
         variables = Tuple(*(variable for partial in drafts.atoms(Partial) for variable in partial.args[1:]))
         self.varied = frozenset(map(name_of, variables.find(is_name)))
+        self.numeric = numeric_names(drafts)
         self.unknown = {key.plain: (unknown_size(), unknown_size()) for key in used}
 
     def is_about_matrices(self, use: Use) -> bool:
@@ -123,13 +124,12 @@ class _Inference:
         shapes = [NUMBER, (rows, S.One), (rows, columns)]
         if twin := self.names.get(key.twin):
             shapes = [twin if outline(twin) == outline(shape) else shape for shape in shapes]
-        options = zip(costs_of(key, self.names), shapes, strict=True)
+        options = zip(costs_of(key, self.names, self.numeric), shapes, strict=True)
         return sorted(((cost, shape) for cost, shape in options if cost is not None), key=lambda option: option[0])
 
     def closed(self, uses: Sequence[Use], taken: set[str], suffix: str) -> Shapes:
-        """Gives the remaining names their customary shapes, and the free sizes their symbols."""
-        unfit = [key for use in uses if self.is_about_matrices(use) for key in self.open_keys(use)]
-        for key in unfit:
+        """Gives the remaining bold names their customary shapes, and the free sizes their symbols."""
+        for key in [key for use in uses if self.is_about_matrices(use) for key in self.open_keys(use) if key.is_bold]:
             self.names.setdefault(key, self._options(key)[0][1])
         shapes = [
             *(use.shape for use in uses if use.shape),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from sympy import Basic, Indexed, IndexedBase, Symbol, Tuple
+from sympy import Basic, Indexed, IndexedBase, Integral, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
 from derivations.reading.names.drafts import is_bold
@@ -75,7 +75,7 @@ def _operands(draft: Basic) -> Iterator[Key]:
         yield Key.of(draft)
     if is_name(draft) or isinstance(draft, Density):
         return
-    parts = draft.args[:1] if is_raised_to_t(draft) else draft.args
+    parts = draft.args[:1] if is_raised_to_t(draft) or isinstance(draft, Integral) else draft.args
     if isinstance(draft, Term):
         labels, moment = (*draft.subjects, *draft.given), draft.subjects if draft.operator in MOMENTS else ()
         parts = [part for part in labels if not isinstance(part, Tuple) and (not is_name(part) or part in moment)]
