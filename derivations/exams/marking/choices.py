@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from derivations.exams.marking.sentences import DoubtError, family_called, tidied, without_reason
+from derivations.exams.marking.sentences import DoubtError, is_called, tidied, without_reason
 from derivations.exams.marking.words import FILLERS, NEUTRAL, numerals, words_of
 from derivations.phrases import words
 from derivations.reading.syntax.spelling import folded
@@ -87,7 +87,7 @@ def _mentioned(text: str, options: Sequence[str]) -> list[str]:
     names = {tuple(_words(option)): option for option in options}
     for run in _runs(words):
         found = [option for name, option in names.items() if name == run]
-        if found := found or [option for option in options if option == family_called("".join(run))]:
+        if found := found or [option for option in options if is_called(option, "".join(run))]:
             return found if len(names) == len(options) else []
     return []
 

@@ -9,12 +9,19 @@ from derivations.exams.key import record
 from derivations.exams.marking.formulas import FormulaMarker
 from derivations.exams.marking.sentences import DoubtError
 from derivations.phrases import words
+from derivations.reading.names.vocabulary import Ambiguity
 from derivations.reading.shapes.shapes import Shapes, key_of
 from derivations.terms.matrices import Inverse, Matrix, ShapeError, is_number, shape_of
 from derivations.terms.symbols import vector
 
 _BOLD = re.compile(r"\\(?:mathbf|boldsymbol|bm|vec|pmb)(?![A-Za-z]) ?(?:\{(\\?[A-Za-z]+)\})?")
 _SIGMA = re.compile(r"𝚺|Σ(?! ?_?[{(]?[nijk]\b|[ₙᵢⱼₖ])")
+# The spellings of R, MATLAB and NumPy, and X^TX.
+_KEYBOARD = {r"%\*%|@": "*", r"\bsolve\(": "inv(", r"\bt(\([^()]*\))": r"\1^T ", r"\.T\b|\^T(?=[^\W\d])": "^T "}
+
+
+class _MisfitError(DoubtError):
+    """An answer whose shapes do not fit each other, or the key's."""
 
 
 class MatrixFormulaMarker(FormulaMarker):
@@ -43,7 +50,18 @@ class MatrixFormulaMarker(FormulaMarker):
         if any(name.startswith("Sigma") for name in self._symbols):
             text = _SIGMA.sub(r" \\Sigma" if "\\" in text else " Sigma", text)
             text = re.sub(r"(?<=Sigma)(?=[^\W_0-9₀-₉])", " ", text)
-        return super()._respelt(text)
+        for pattern, replacement in _KEYBOARD.items():
+            text = re.sub(pattern, replacement, text)
+        if not any("prime" in name for name in self._symbols):
+            text = re.sub("['′’]", "^T ", text)
+        return super()._respelt(text.strip())
+
+    def _is_formula(self, text: str, formula: Expr) -> bool:
+        """Nothing is divided by a matrix, so 1/N S has only one reading."""
+        try:
+            return super()._is_formula(text, formula)
+        except _MisfitError:
+            return self._agrees(self._read(text, frozenset({Ambiguity.OTHER_DENOMINATOR})).expr, formula)
 
     def _undefined(self, expr: Expr) -> set[Expr]:
         return super()._undefined(expr) - {Symbol("T"), Symbol("I")}
@@ -52,7 +70,7 @@ class MatrixFormulaMarker(FormulaMarker):
         try:
             typed = self._shapes.typed(super()._translated(expr, formula), shape_of(formula))
         except ShapeError as error:
-            raise DoubtError(words("doubt.shapes", cause=str(error))) from None
+            raise _MisfitError(words("doubt.shapes", cause=str(error))) from None
         # The reader labels y apart from y_n in its own way, which need not be the key's.
         named = {key_of(m): m for m in Tuple(self._stated, *self._context.definitions).atoms(Matrix) if not m.indices}
         return typed.xreplace({m: named[key_of(m)] for m in typed.atoms(Matrix) if key_of(m) in named})

@@ -25,7 +25,7 @@ _DIGITS = r"(?:[0-9]|two|three|four) ?(?:d\.? ?p|s\.? ?f|sig\w*\.? ?(?:fig|dig)\
 
 _rule = partial(re.compile, flags=re.IGNORECASE)
 _REWORDINGS = (
-    (_rule(r"^(?:so|thus|hence|therefore|∴),? ?"), ""),
+    (_rule(r"^(?:(?:so|thus|hence|therefore)\b|∴),? ?"), ""),
     (_rule(r"\bit['’]s\b"), "it is"),
     (_rule(rf",? \(?(?:rounded(?: to {_DIGITS})?|(?:correct )?(?:to )?{_DIGITS})\)?|\(approx\w*\.?\)"), ""),
     (_rule(r"(?<!\\)\b(?:about|approximately|approx|roughly|around)\b\.?"), "≈"),
@@ -113,9 +113,9 @@ def _as_cases(text: str) -> str:
 
 def is_called(family: str, name: str) -> bool:
     """Whether a student may give the family this name. A vector's distribution is "normal" too."""
-    return family_called(name) in (family, _IN_ONE_DIMENSION.get(family, family))
+    return _family_called(name) in (family, _IN_ONE_DIMENSION.get(family, family))
 
 
-def family_called(name: str) -> str | None:
+def _family_called(name: str) -> str | None:
     """``InverseGamma`` for "inverse gamma" or "IG"."""
     return _FAMILIES.get(re.sub(r"[ -]", "", folded(name)))

@@ -18,6 +18,7 @@ from derivations.terms.written import Factors, Minus, Over, Power, Terms, plain
 
 Edit = tuple[Expr, Phrase]
 
+_LABELS = (Indexed, IndexedBase, Term, AppliedUndef, Indicator, Density, Matrix, Identity, Ones, Unit)
 _PAIRS = ({"a", "b"}, {"alpha", "beta"})
 
 
@@ -90,9 +91,7 @@ def visible_names(formula: Basic) -> list[Expr]:
 
 def _roles(part: Basic) -> list[tuple[int, _Role]]:
     """The arguments that a slip can be in. Limits, labels and the variables of a derivative are left alone."""
-    if isinstance(
-        part, Indexed | IndexedBase | Term | AppliedUndef | Indicator | Density | Matrix | Identity | Ones | Unit
-    ):
+    if isinstance(part, _LABELS):
         return []
     if isinstance(part, (*RANGED, Partial, At, SimplexIntegral)):
         return [(0, _Role.OTHER)]
