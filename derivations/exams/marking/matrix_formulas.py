@@ -16,8 +16,13 @@ from derivations.terms.symbols import vector
 
 _BOLD = re.compile(r"\\(?:mathbf|boldsymbol|bm|vec|pmb)(?![A-Za-z]) ?(?:\{(\\?[A-Za-z]+)\})?")
 _SIGMA = re.compile(r"𝚺|Σ(?! ?_?[{(]?[nijk]\b|[ₙᵢⱼₖ])")
-# The spellings of R, MATLAB and NumPy, and X^TX.
-_KEYBOARD = {r"%\*%|@": "*", r"\bsolve\(": "inv(", r"\bt(\([^()]*\))": r"\1^T ", r"\.T\b|\^T(?=[^\W\d])": "^T "}
+# The spellings of R, MATLAB and NumPy. The T of X^TX is no part of a name TX.
+_KEYBOARD = {
+    r"%\*%|@": "*",
+    r"\bsolve\(": "inv(",
+    r"\bt(\([^()]*\))": r"\1^T ",
+    r"\.T\b|\^T(?=[^\W\d])": "^T ",
+}
 
 
 class _MisfitError(DoubtError):

@@ -211,7 +211,8 @@ class _Parser(Cursor):
         # In TeX, 3^32^2 is 3³ 2².
         is_doubled = self.dialect is Dialect.LATEX and signs[1] == "^"
         tree = self.digit_or_argument() if is_doubled else self.argument()
-        if isinstance(tree, Word) and tree.upright and self.next.sign == "(" and self.dialect is not Dialect.LATEX:
+        is_function = isinstance(tree, Word) and tree.upright and tree.text not in ("⊤", "T")
+        if is_function and self.next.sign == "(" and self.dialect is not Dialect.LATEX:
             tree = run_of((tree, self.primary()))
         is_tower = self.next.sign == "^" and signs[0] != "{"
         has_subscript = self.next.sign == "_" and self.dialect is Dialect.PLAIN and isinstance(tree, Word)
