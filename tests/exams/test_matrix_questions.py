@@ -76,7 +76,7 @@ def test_a_slip_is_planted_among_matrices(build):
 def test_draws_have_the_moments_of_their_family(model, settings, mean, spread):
     problem = pose(f"x ~ {model}; known {', '.join([*settings, 'S'])}", values=settings | {"S": "[4,1],[1,2]"})
     values = {**problem.values, problem.model.unknowns[0]: problem.values[problem.model.dimensions[0]] / 2}
-    drawn = np.array(draw_observations(problem.model, values, 250, Random(0)), float)
+    drawn = np.array(draw_observations(problem.model, values, 400, Random(0)), float)
     assert drawn.mean(axis=0) == pytest.approx(np.array(mean), rel=0.15)
     assert spread is None or np.cov(drawn.T) == pytest.approx(spread * np.array(SPREAD), abs=0.6)
 

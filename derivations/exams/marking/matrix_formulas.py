@@ -51,7 +51,7 @@ class MatrixFormulaMarker(FormulaMarker):
 
     def _respelt(self, text: str) -> str:
         """Bold or not, a name is the same. Where the model has a Σ, only one with an index is a sum."""
-        text = _BOLD.sub(lambda found: f" {found[1] or ''}", text).replace(" _", "_").strip()
+        text = _BOLD.sub(lambda found: f" {found[1] or ''}", text).replace(" _", "_").replace("{ ", "{")
         if any(name.startswith("Sigma") for name in self._symbols):
             text = _SIGMA.sub(r" \\Sigma" if "\\" in text else " Sigma", text)
             text = re.sub(r"(?<=Sigma)(?=[^\W_0-9₀-₉])", " ", text)

@@ -10,7 +10,6 @@ from sympy import Basic, Expr, Indexed, Integer, Symbol
 from derivations.compute.digits import typed
 from derivations.inference.core.arrays import matrices_of
 from derivations.inference.core.problem import Problem
-from derivations.inference.core.settings import NEXT
 from derivations.inference.core.worked import as_typed, equation
 from derivations.phrases import words
 from derivations.proof.derivation import Derivation, Part, Table
@@ -18,7 +17,7 @@ from derivations.teaching.pages.pages import derivation_blocks, run_on
 from derivations.terms.binding import at_index, depends
 from derivations.terms.context import Value
 from derivations.terms.matrices import Matrix
-from derivations.terms.symbols import name_of, owner, vector
+from derivations.terms.symbols import Name, name_of, owner, vector
 from render.document import Block, Row, Steps
 
 _LONGEST_LINE = 22  # em
@@ -85,7 +84,9 @@ def _equations(name: Expr, value: Value) -> list[Basic]:
 
 
 def _of_the_next(known: Indexed | Matrix) -> Expr:
-    name = name_of(known) + NEXT
+    """x̃, as the working calls it."""
+    parts = Name.of(name_of(known))
+    name = str(replace(parts, accents=(*parts.accents, "tilde")))
     return known.named(vector(name)) if isinstance(known, Matrix) else Symbol(name)
 
 
