@@ -112,7 +112,12 @@ def matrix_factors(matrix: Expr) -> list[Expr]:
         before, words = [*before, *firsts], {word[1:]: c for word, c in words.items()}
     while min(map(len, words)) > 1 and len(lasts := {word[-1] for word in words}) == 1:
         after, words = [*lasts, *after], {word[:-1]: c for word, c in words.items()}
-    return [scale, *before, _joined({word: c / scale for word, c in words.items()}), *after]
+    return [
+        scale,
+        *before,
+        _joined({word: shortest(factored(c / scale), c / scale) for word, c in words.items()}),
+        *after,
+    ]
 
 
 def _scaled_words(matrix: Expr) -> dict[tuple[Expr, ...], Expr]:
@@ -142,13 +147,9 @@ def like_squares_joined(expr: Expr) -> Expr:
     """exp((ax - am)ᵀA(ax - am) + b (x - m)ᵀA(x - m)) is exp((a² + b) (x - m)ᵀA(x - m))."""
 
     def joined(exponent: Expr) -> Expr:
-        forms = {
-            form: dot(*(in_matrix_factors(part) for part in form.args))
-            for form in exponent.atoms(Dot)
-            if is_number(form)
-        }
         scales: dict[Expr, Expr] = {}
-        for term in Add.make_args(exponent.xreplace(forms)):
+        in_factors = exponent.replace(lambda part: part.is_Add and not is_number(part), in_matrix_factors)
+        for term in Add.make_args(tidied(in_factors)):
             scale, rest = term.as_independent(MatrixNode, as_Add=False)
             scales[rest] = scales.get(rest, S.Zero) + scale
         return exp(Add(*(factored(scale) * rest for rest, scale in scales.items())))

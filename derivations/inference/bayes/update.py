@@ -66,8 +66,9 @@ class Update:
         theta = self.posterior.variate
         if isinstance(theta, Matrix) and theta.shape[1] == 1:
             # The ratio is the same at any θ. At the centre it keeps its squares, and so its signs and its digits.
-            ratio = self.conditional.message.formula * plain(self.prior.formula) / plain(self.posterior.formula)
-            return Powers.of(like_squares_joined(substitute(ratio, {theta: self._centre})), self.context).expr
+            joint = substitute(self.conditional.message.formula * plain(self.prior.formula), {theta: self._centre})
+            peak = substitute(plain(self.posterior.formula), {theta: plain(self.posterior.positional[0])})
+            return Powers.of(like_squares_joined(joint / peak), self.context).expr
         return simplified(self.kernel.constant * self.normaliser, self.context)
 
     @property

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sympy import Add, Basic, Expr, Gt, S
+from sympy import Add, Basic, Expr, Gt, S, log
 
 from derivations.algebra.conditions import conditions_for, supposing
 from derivations.algebra.linear import LinearEquation, linear_equation, simplest_equation
@@ -21,7 +21,7 @@ from derivations.terms.domain import REAL
 from derivations.terms.gradient import gradient
 from derivations.terms.matrices import Determinant, Dot, Matrix, Trace, Transpose, is_number
 from derivations.terms.nodes import Partial
-from derivations.terms.products import dot, factors_of, inverted, is_definite
+from derivations.terms.products import dot, factors_of, inverted, is_definite, trace
 from derivations.terms.written import Minus, Terms
 
 
@@ -92,7 +92,12 @@ class Spread(_Linear):
     def argue(self, board: Board, function: Expr, name: Expr) -> None:
         unknown = self.slope.unknown
         is_inverted = self.precision != unknown
-        board.say("matrix_peak.rules_of_covariance" if is_inverted else "matrix_peak.rules_of_precision")
+        board.say("matrix_peak.two_rules")
+        traced = trace(dot(self.precision, *factors_of(self.scatter)[1]))
+        board.claim(Partial(log(Determinant(unknown)), unknown), Sign.EQUAL, inverted(unknown), "matrix_peak.log_det")
+        reason = "matrix_peak.through_an_inverse" if is_inverted else "matrix_peak.trace_is_linear"
+        board.claim(Partial(traced, unknown), Sign.EQUAL, tidied(gradient(traced, unknown)), reason)
+        board.say("matrix_peak.together")
         board.claim(Partial(function, unknown), Sign.EQUAL, self.slope.first, "maximum.differentiate")
         board.say("matrix_peak.clear_inverses" if is_inverted else "matrix_peak.set_to_zero", theta=unknown)
         self.solve(board, function, name, "matrix_peak.zero_gradient")

@@ -35,6 +35,7 @@ def posterior_mean(board: Board, analysis: Analysis, posterior: Posterior) -> di
             stage.update.posterior.variate,
             term("E", stage.update.posterior.variate, given=(analysis.names.data,)),
         )
+        board.suppose_only(())
         board.say("posterior_mean.question", theta=theta)
         means[theta] = _expectation(board, closed, place, theta)
         evaluations[theta] = conclude(board, closed, name, means[theta], "posterior_mean.label")
@@ -47,6 +48,7 @@ def posterior_variance(board: Board, analysis: Analysis, posterior: Posterior, m
     for place in reversed(range(len(closed.stages))):
         theta = closed.stages[place].update.posterior.variate
         name = term("Var", theta, given=(analysis.names.data,))
+        board.suppose_only(())
         if not isinstance(theta, Matrix):
             board.say("posterior_variance.question", theta=theta)
             variance = from_moments(board, analysis, _from_stage(closed, place), name, means[theta])
