@@ -15,10 +15,12 @@ from derivations.inference.bayes.update import Update, update
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.summaries.predictive import at_new_observation, new_draw, new_observation
+from derivations.logic.deciding import holds
 from derivations.logic.probability import bayes_rule, same_density
 from derivations.phrases import words
 from derivations.terms.assumption import Assumption
 from derivations.terms.binding import depends, substitute
+from derivations.terms.claim import Claim
 from derivations.terms.gradient import gradient
 from derivations.terms.matrices import is_number, shape_of
 from derivations.terms.nodes import Term, term
@@ -100,4 +102,6 @@ def _recognised(board: Board, found: Update, new: Distribution) -> Distribution:
     x, formula = new.variate, tidied(substitute(found.marginal, found.definitions))
     formula = formula if is_number(x) or shape_of(x)[1] != 1 else with_determinant_lemma(formula, x)
     match = recognise(Kernel.of(formula, [x], board.context), x, new.support)
-    return match.distribution if match and not match.conditions else Distribution(x, found.marginal, new.support)
+    if match and all(holds(Claim.of(condition), board.context) for condition in match.conditions):
+        return match.distribution
+    return Distribution(x, found.marginal, new.support)

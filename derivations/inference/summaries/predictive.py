@@ -89,7 +89,8 @@ def at_new_observation(
     example.values |= {owner(new.variate): at} | {owner(renewed[e]): v for e, v in problem.at_knowns.items()}
     sheet = example.board(context)
     if problem.has_data:
-        sheet.say("predictive.at", at=equation(new.whole(new.variate), at))
+        features = (equation(renewed[e], value) for e, value in problem.at_knowns.items() if isinstance(e, Matrix))
+        sheet.say("predictive.at", at=(*features, equation(new.whole(new.variate), at)))
     support, calculator = context.domain_of(new.variate), Calculator(sheet.context)
     possible = all(allows(support, value, calculator) for value in (at if isinstance(at, tuple) else (at,)))
     if not possible or (new.total is not None and problem.has_data and sum(at) != calculator(new.total)):
