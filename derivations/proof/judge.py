@@ -66,6 +66,11 @@ def unchecked(why: str | Phrase) -> Judgement:
     return Judgement(Verdict.UNCHECKED, str(why), reason=why.key if isinstance(why, Phrase) else "")
 
 
+def misshapen(why: Phrase, shapes: Mapping[str, Readable]) -> Judgement:
+    """For a claim that its shapes rule out. They are its counterexample."""
+    return Judgement(Verdict.WRONG, str(why), shapes)
+
+
 def judge(claim: Claim, context: Context, budget: Budget | None = None, rule: Rule = by_algebra) -> Judgement:
     """Tests the claim at seeded points and, if it survives, has the rule try to prove it.
 

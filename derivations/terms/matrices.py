@@ -278,7 +278,7 @@ def is_number(expr: Basic) -> bool:
 
 
 def spelt_shape(shape: Shape) -> str:
-    return " × ".join(map(str, shape))
+    return " × ".join(map(str, shape)).replace("#", "")  # the mark of a size that the page does not name
 
 
 def _shape_of_sum(terms: Sequence[Expr]) -> Shape:

@@ -16,10 +16,16 @@ from itertools import count, cycle, islice
 import numpy as np
 
 from derivations import check
-from tests.guards import conventions, dependence, matrices, signs
+from tests.guards import conventions, dependence, linear_models, matrices, signs
 from tests.guards.formulas import Draw, Step
 
-KINDS = {"matrices": matrices, "dependence": dependence, "signs": signs, "conventions": conventions}
+KINDS = {
+    "matrices": matrices,
+    "linear_models": linear_models,
+    "dependence": dependence,
+    "signs": signs,
+    "conventions": conventions,
+}
 RECIPES = {f"{kind}/{recipe.__name__}": recipe for kind, module in KINDS.items() for recipe in module.RECIPES}
 WITNESSES = 6
 VERIFIED = ("proved", "tested")

@@ -1,5 +1,7 @@
 """Steps that hold for numbers and fail for matrices."""
 
+from functools import partial
+
 import numpy as np
 from scipy.linalg import expm
 
@@ -7,11 +9,16 @@ from tests.guards.formulas import Binding, Formula, Step, call
 
 LETTERS = r"A B C F G H K M P R S U V W X \Sigma \Lambda \Phi"
 SIZE = 3
+TRANSPOSES = ["^T", r"^\top", r"^{\mathsf{T}}", r"^\intercal", r"^{\mathrm{T}}"]
 
 
 def matrix(draw, name, is_symmetric=False):
     value = draw.numbers.normal(size=(SIZE, SIZE))
     return Formula(name, value @ value.T + np.eye(SIZE) if is_symmetric else value)
+
+
+def transpose(m, mark):
+    return Formula(m.within(Binding.ATOM) + mark, m.value.T, Binding.POWER)
 
 
 def exponential(a):
@@ -38,9 +45,9 @@ def commuted(draw, a, b):
 
 
 def with_twin(draw, holds, key, font="{}"):
-    """The twin is the same step about numbers, or else the right step about matrices."""
+    """The twin is the right step about matrices, or else the same step about numbers."""
     names = draw.letter(LETTERS), draw.letter(LETTERS)
-    if draw.pick(True, True, False) and holds:
+    if draw.pick(True, False, False) and holds:
         a, b = (Formula(name, draw.numbers.uniform(0.5, 2)) for name in names)
         left, right, _ = commuted(draw, a, b)
         return Step(draw.say("numbers", a=a, b=b), left, right)
@@ -62,11 +69,7 @@ def in_bold(draw, holds):
 
 
 def transposed(draw, holds):
-    mark = draw.pick("T", r"\top", r"{\mathsf{T}}", r"\intercal", r"{\mathrm{T}}")
-
-    def t(m):
-        return Formula(f"{m.within(Binding.ATOM)}^{mark}", m.value.T, Binding.POWER)
-
+    t = partial(transpose, mark=draw.pick(*TRANSPOSES))
     a, b = (matrix(draw, draw.letter(LETTERS)) for _ in range(2))
     x, y = (Formula(draw.letter("x y u v w z"), draw.numbers.normal(size=(SIZE, 1))) for _ in range(2))
     k = draw.whole(1, 6)

@@ -8,8 +8,7 @@ from tests.guards.false_steps import KINDS, RECIPES, VERIFIED, main, pairs, verd
 from tests.guards.formulas import Formula, Step
 
 EACH = 4  # pairs of each recipe
-# Most twins about matrices are matrix algebra, which is not checked.
-LEAST_SHARE = {"matrices": 0.15, "dependence": 0.6, "signs": 0.6, "conventions": 0.6}
+LEAST_SHARE = 0.6  # of the twins, that are verified
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
@@ -21,7 +20,7 @@ def test_no_false_step_is_verified(recipe):
 def test_a_fair_share_of_twins_is_verified_and_none_is_called_wrong(kind):
     verdicts = [(verdict_on(pair.true)[0], pair.true) for pair in pairs(EACH * len(KINDS[kind].RECIPES), kind=kind)]
     assert not [page for verdict, page in verdicts if verdict == "wrong"]
-    assert sum(verdict in VERIFIED for verdict, _ in verdicts) >= LEAST_SHARE[kind] * len(verdicts)
+    assert sum(verdict in VERIFIED for verdict, _ in verdicts) >= LEAST_SHARE * len(verdicts)
 
 
 def test_the_seed_fixes_the_pages_and_they_differ():

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Set
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import partial
 
 from sympy import Expr, Indexed, Integer, Limit, Sum, Symbol, Tuple
 
 from derivations.checking.diagnose.doubts import doubts
 from derivations.checking.diagnose.repairs import Repair, find_repair
+from derivations.checking.diagnose.unsaid import by_what_is_unsaid, in_the_other_layout
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.step_checker import Answer, StepChecker
 from derivations.checking.page.descriptions import MOMENTS
@@ -75,6 +77,9 @@ def diagnose(checker: StepChecker, question: Question, answer: Answer, evidence:
         return Ruling.of(within)
     if (obligation := answer.refuted_in) is None:
         return Ruling.of(answer)
+    unsaid = by_what_is_unsaid(obligation, partial(checker.judged, question))
+    if unsaid := unsaid or in_the_other_layout(checker, question, obligation):
+        return Ruling(unsaid)
     ruling = _ruling(checker, question, answer, obligation, evidence)
     if answer.fallback and not (ruling.is_wrong and ruling.repair):
         ruling = Ruling(answer.fallback, renaming=ruling.renaming)

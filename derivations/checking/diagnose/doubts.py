@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sympy import Integral, Sum
 
 from derivations.checking.diagnose.repairs import Repair
+from derivations.checking.diagnose.unsaid import doubts_about_matrices
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.step_checker import StepChecker
 from derivations.checking.page.heads import head_of, is_constant, is_variable, key_of
@@ -26,6 +27,7 @@ def doubts(
         yield expansion.doubt
     if expansion.draws and checker.slip is not None and checker.slip.section == at.section:
         yield words("step.after_a_slip")
+    yield from doubts_about_matrices(checker, obligation, repair)
     for fact in expansion.used:
         if _is_replaced_here(question, fact, repair):
             yield words("step.second_value", name=spelt(fact.head.name))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -20,16 +21,19 @@ from sympy import (
     preorder_traversal,
 )
 
+from derivations.checking.diagnose.matrix_edits import matrix_edits, matrix_scalings
 from derivations.checking.page.domains import law_of
-from derivations.checking.page.heads import is_variable, names_in, stem_of
+from derivations.checking.page.heads import atoms, is_declared, is_variable, names_in, sizes_in, stem_of
 from derivations.families.family import Distribution
 from derivations.notation import spelt
 from derivations.phrases import words
 from derivations.terms.binding import depends, peel, substitute
+from derivations.terms.matrices import Identity, Matrix, Ones, Shape, ShapeError, Unit, shape_of
 from derivations.terms.nodes import At, Density, Partial, Term
 from derivations.terms.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms, built, plain
 
 _LONGEST_SHOWN = 40
+_LEAVES = (Indexed, IndexedBase, Numeral, Term, Density, Matrix, Identity, Ones, Unit)
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class Repair:
 
     @property
     def is_renaming(self) -> bool:
-        return all(isinstance(part, Symbol | Indexed) for part in (self.old, self.new))
+        return all(isinstance(part, Symbol | Indexed | Matrix) for part in (self.old, self.new))
 
     @property
     def keeps_names(self) -> bool:
@@ -54,6 +58,8 @@ class Repair:
 
     def __str__(self) -> str:
         old, new = spelt(self.old), spelt(self.new)
+        if old == new:  # what it replaces has no meaning
+            return new
         if len(old) <= _LONGEST_SHOWN:
             return str(words("repair.swap", new=new, old=old))
         # Of a long part, only what changes is shown.
@@ -68,12 +74,19 @@ class Repair:
         return new
 
 
-def find_repair(wrong: Expr, other: Expr, holds: Callable[[Expr], bool], most: int) -> Repair | None:
-    """The first of at most so many edits of ``wrong`` that makes the step hold. ``other`` is its other side."""
-    seen = {wrong}
+def find_repair(
+    wrong: Expr, other: Expr, holds: Callable[[Expr], bool], most: int, shape: Shape | None = None
+) -> Repair | None:
+    """The first of at most so many edits of ``wrong`` that makes the step hold. ``other`` is its other side.
+
+    An edit must give the formula this ``shape``, or else keep its own.
+    """
+    seen, shape = {wrong}, shape or shape_of(wrong)
     for repair in _repairs(wrong, other):
         if len(seen) > most:
             break
+        if shape_of(repair.expr) != shape:
+            continue
         if repair.expr not in seen and holds(repair.expr):
             return repair
         seen.add(repair.expr)
@@ -81,31 +94,46 @@ def find_repair(wrong: Expr, other: Expr, holds: Callable[[Expr], bool], most: i
 
 
 def _repairs(wrong: Expr, other: Expr) -> Iterator[Repair]:
-    theirs = list(dict.fromkeys(part for part, _ in _places(other, lambda new: new)))
-    places, shared = list(_places(wrong, lambda new: new)), set(theirs)
+    theirs = list(dict.fromkeys(part for part, _ in places_in(other, lambda new: new)))
+    places, shared = list(places_in(wrong, lambda new: new)), set(theirs)
     ours = dict.fromkeys(part for part, _ in places)
-    names = [part for part in dict.fromkeys((*theirs, *ours)) if isinstance(part, Symbol | Indexed)]
+    names = [part for part in dict.fromkeys((*theirs, *ours)) if isinstance(part, Symbol | Indexed | Matrix)]
     # What the other side lacks is the likeliest place of the slip.
     places.sort(key=lambda place: place[0] in shared)
     alike = partial(_alike, names, [name for name in names if name not in ours], shared)
     occurrences = Counter(preorder_traversal(wrong))
-    for edits in (alike, _signs, _shapes, _numbers, partial(_any_name, names)):
+    kinds: list[Callable[[Basic], Iterator[Basic]]] = [alike, _signs, _shapes, _numbers, partial(_any_name, names)]
+    if atoms(Tuple(wrong, other), Matrix):
+        sizes = sorted(filter(is_declared, sizes_in(Tuple(wrong, other))), key=str)
+        kinds = [matrix_edits, *kinds[:3], partial(matrix_scalings, sizes), *kinds[3:]]
+    for edits in kinds:
         for part, put in places:
             for new in edits(part):
-                yield Repair(put(new), part, new)
+                yield from _fitting(put, part, new)
                 if is_variable(part) and occurrences[part] > 1 and depends(wrong, part):
-                    yield Repair(substitute(wrong, {part: new}), part, new)
+                    yield from _fitting(partial(_everywhere, wrong, part), part, new)
     terms = [place for place in places if isinstance(wrong, Terms) and place[0] in wrong.args]
     for factor in sorted(_factors(theirs), key=lambda factor: factor in ours or factor not in shared):
         for part, put in [(wrong, lambda new: new), *terms]:
-            yield from (Repair(put(new), part, new) for new in _scaled(part, factor))
+            yield from (repair for new in _scaled(part, factor) for repair in _fitting(put, part, new))
+
+
+def _fitting(put: Callable[[Basic], Basic], old: Basic, new: Basic) -> Iterator[Repair]:
+    """The repair, unless its shapes do not fit."""
+    with suppress(ShapeError):
+        shape_of(expr := put(new))
+        yield Repair(expr, old, new)
+
+
+def _everywhere(expr: Expr, old: Basic, new: Basic) -> Basic:
+    return substitute(expr, {old: new})
 
 
 def _alike(names: list[Expr], missing: list[Expr], shared: set[Basic], part: Basic) -> Iterator[Basic]:
     """The names with the same letter, and then those that only the other side has."""
     if part == 1:  # for the number of observations
         yield from (name for name in missing if name in (Symbol("n"), Symbol("N")))
-    if not isinstance(part, Symbol | Indexed):
+    if not isinstance(part, Symbol | Indexed | Matrix):
         return
     yield from (name for name in names if stem_of(name).lower() == stem_of(part).lower())
     lacking = [] if part in shared else missing
@@ -119,7 +147,7 @@ def _any_name(names: list[Expr], part: Basic) -> Iterator[Basic]:
     if isinstance(part, Indexed):
         indices = {index for name in names if isinstance(name, Indexed) for index in name.indices}
         yield from (part.base[(*part.indices[:-1], index)] for index in sorted(indices, key=str))
-    yield from names if isinstance(part, Symbol) else ()
+    yield from names if isinstance(part, Symbol | Matrix) else ()
 
 
 def _factors(parts: list[Basic]) -> list[Basic]:
@@ -170,21 +198,21 @@ def _numbers(part: Basic) -> Iterator[Basic]:
         yield from (Terms(*terms, 1), Terms(*terms, Minus(1)))
 
 
-def _places(expr: Basic, put: Callable[[Basic], Basic]) -> Iterator[tuple[Basic, Callable[[Basic], Basic]]]:
+def places_in(expr: Basic, put: Callable[[Basic], Basic]) -> Iterator[tuple[Basic, Callable[[Basic], Basic]]]:
     """Each part of a formula that a slip can be in, and how to rebuild the formula around another."""
     yield expr, put
     if isinstance(expr, Density) and (law := law_of(expr)) and not law.categories:
         for i, part in enumerate((law.variate, *law.positional)):
-            yield from _places(part, partial(_with_parameter, law, i, put))
-    if isinstance(expr, Indexed | Numeral | Term | Density | IndexedBase) or not isinstance(expr, Expr):
+            yield from places_in(part, partial(_with_parameter, law, i, put))
+    if isinstance(expr, _LEAVES) or not isinstance(expr, Expr):
         return
     for i, arg in enumerate(expr.args[:1] if isinstance(expr, Partial | Limit | At) else expr.args):
         if isinstance(arg, Expr):
-            yield from _places(arg, partial(_with_argument, expr, i, put))
+            yield from places_in(arg, partial(_with_argument, expr, i, put))
     if isinstance(expr, Sum | Product):
         body, index, first, last = peel(expr)
-        yield from _places(last, lambda new: put(built(expr.func, body, Tuple(index, first, new))))
-        yield from _places(first, lambda new: put(built(expr.func, body, Tuple(index, new, last))))
+        yield from places_in(last, lambda new: put(built(expr.func, body, Tuple(index, first, new))))
+        yield from places_in(first, lambda new: put(built(expr.func, body, Tuple(index, new, last))))
 
 
 def _with_parameter(law: Distribution, i: int, put: Callable[[Basic], Basic], new: Basic) -> Basic:

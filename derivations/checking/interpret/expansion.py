@@ -17,6 +17,7 @@ from derivations.checking.page.domains import law_of
 from derivations.checking.page.heads import (
     INVERSE,
     atoms,
+    indices_of,
     is_formal,
     is_particular,
     names_in,
@@ -29,6 +30,7 @@ from derivations.phrases import words
 from derivations.reading.formulas.densities import FAMILY_NAMES
 from derivations.terms.binding import depends, free_variables, peel
 from derivations.terms.domain import REAL, Domain
+from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Density, Partial, SimplexIntegral, Term, Unstated, term
 from derivations.terms.symbols import Name, name_of, vector
 from derivations.terms.written import Bracket, plain
@@ -74,9 +76,8 @@ class Expansion(Lookup):
         if fact := self.choose(call):
             return Bracket(instantiated(self.body(fact, self), fact.head.name.args, call.args))
         bare = Symbol(call.name)
-        if all(isinstance(a, Symbol) and not is_particular(a) for a in call.args) and self.table.definitions(
-            bare, self.at
-        ):
+        is_general = all(isinstance(a, Symbol | Matrix) and not is_particular(a) for a in call.args)
+        if is_general and self.table.definitions(bare, self.at):
             return bare
         if call.name in ("f", "p") and call.args[1:] and call != self.own_head:
             return self._density(call.args[0], call.args[1:]) or call
@@ -163,7 +164,7 @@ class Expansion(Lookup):
 
     def _density(self, point: Basic, given: Sequence[Basic]) -> Expr | None:
         """That of x, or else of X or of its entries. It may be conditional only on its own parameters."""
-        if not isinstance(point, Symbol | Indexed):
+        if not isinstance(point, Symbol | Indexed | Matrix):
             return None
         twins = [Symbol(point.name.upper())] if isinstance(point, Symbol) and len(point.name) == 1 else []
         entries = (
@@ -178,7 +179,7 @@ class Expansion(Lookup):
             return None
         if law.categories and isinstance(point, Symbol):
             return law.named if law.variate.has(vector(point.name)) or law.variate == point else None
-        indices = dict(zip(getattr(law.variate, "indices", ()), getattr(point, "indices", ()), strict=False))
+        indices = dict(zip(indices_of(law.variate), indices_of(point), strict=False))
         law = law.substituted(indices)
         return law.substituted({law.variate: point}).named
 

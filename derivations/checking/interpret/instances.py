@@ -3,8 +3,9 @@
 from sympy import Basic, Eq, Expr, Indexed, IndexedBase, Rational, Symbol
 from sympy.core.relational import Relational
 
-from derivations.checking.page.heads import estimated, head_of, is_variable, stem_of
+from derivations.checking.page.heads import estimated, head_of, indices_of, is_variable, stem_of
 from derivations.terms.binding import depends, free_variables, substitute, substitute_entries
+from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import At, Term
 from derivations.terms.symbols import Name, name_of, vector
 from derivations.terms.written import Power
@@ -34,9 +35,11 @@ def instantiated(body: Expr, formals: tuple[Basic, ...], actuals: tuple[Basic, .
             replacements[formal.args[0]] = Power(value, Rational(1, 2))
             continue
         whole = vector(name_of(formal))
-        if isinstance(formal, Indexed):
-            same = isinstance(value, Indexed) and len(value.indices) == len(formal.indices)
-            replacements |= {formal: value} | (dict(zip(formal.indices, value.indices, strict=True)) if same else {})
+        if isinstance(formal, Indexed | Matrix):
+            same = len(indices_of(value)) == len(formal.indices)
+            replacements |= {formal: value} | (
+                dict(zip(formal.indices, indices_of(value), strict=True)) if same else {}
+            )
         elif not depends(body, whole) or (value.has(Indexed) and depends(body, formal)):
             replacements[Symbol(name_of(formal))] = value
         elif isinstance(value, Symbol | IndexedBase):
@@ -60,7 +63,8 @@ def _is_value_of(formal: Expr, actual: Basic) -> bool:
         return is_variable(actual.lhs) and name_of(actual.lhs) == name_of(formal)
     if not is_variable(actual) or stem_of(actual) != stem_of(formal):
         return False
-    if isinstance(formal, Indexed):
-        return isinstance(actual, Indexed) or (isinstance(actual, Symbol) and not Name.of(actual.name).subscript)
-    is_observation = isinstance(actual, Indexed) and isinstance(formal, Symbol) and name_of(actual) == formal.name
+    if indices_of(formal):
+        return bool(indices_of(actual)) or not (isinstance(actual, IndexedBase) or Name.of(name_of(actual)).subscript)
+    is_observation = bool(indices_of(actual)) and not isinstance(formal, IndexedBase)
+    is_observation = is_observation and name_of(actual) == name_of(formal)
     return is_observation or estimated(name_of(actual)) == name_of(formal)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sympy import Integral, Tuple
 
 from derivations.checking.interpret.lookup import Interpretation
+from derivations.checking.interpret.matrices.derivatives import Convention, conventions_for, stated_layouts
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.page.conventions import CONVENTIONS, Readings
 from derivations.checking.page.descriptions import MOMENTS
@@ -15,6 +16,7 @@ from derivations.notation import spelt
 from derivations.phrases import Phrase, words
 from derivations.terms.binding import depends
 from derivations.terms.claim import Sign
+from derivations.terms.matrices import shape_of
 from derivations.terms.nodes import Partial, Term
 
 _MOST_DEFINITIONS = 8
@@ -36,12 +38,22 @@ def other_interpretations(
         yield Interpretation(on_tables=True), words("how.on_tables")
     yield from ((view, None) for view in _second_readings(question, first))
     yield from _other_formulas(first, worked_out)
+    yield from ((Interpretation(derivatives=convention), None) for convention in usual_conventions(first))
     if Tuple(*first.sides).has(Partial):
         yield Interpretation(undefined=names_in(question.sides[1])), None
     elif not Tuple(*first.sides).has(Integral) and question.sign is not Sign.PROPORTIONAL:
         # What holds for all values of a name holds whatever its definition, unless its variables are varied.
         yield Interpretation(with_symbols=False), None
         yield Interpretation(with_symbols=False, with_constraints=True), None
+
+
+def usual_conventions(obligation: ProofObligation) -> list[Convention]:
+    """Books are divided over a Jacobian, but few transpose the derivative of a number by a matrix."""
+    expansion, everything = obligation.expansion, Tuple(*obligation.sides, *obligation.context.definitions.values())
+    conventions = conventions_for(everything)
+    is_by_vectors = all(1 in shape_of(partial.args[1]) for partial in atoms(everything, Partial))
+    is_open = Convention.NUMERATOR in conventions and len(stated_layouts(expansion.at, expansion.page.text)) != 1
+    return [each for each in conventions if each is not Convention.NUMERATOR or (is_open and is_by_vectors)]
 
 
 def is_accidental(question: Question, obligation: ProofObligation) -> bool:

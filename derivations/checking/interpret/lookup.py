@@ -5,10 +5,19 @@ from dataclasses import dataclass, field
 
 from sympy import Basic, Expr, Function, Indexed, Integral, Product, Sum, Symbol, log
 
+from derivations.checking.interpret.matrices.derivatives import Convention
 from derivations.checking.page.context import PageContext
 from derivations.checking.page.conventions import BASES, PARAMETERS, Readings, is_ambiguous
 from derivations.checking.page.domains import law_of
-from derivations.checking.page.heads import atoms, differentiated_by, head_of, is_variable, key_of
+from derivations.checking.page.heads import (
+    atoms,
+    differentiated_by,
+    head_of,
+    indices_of,
+    is_variable,
+    key_of,
+    variables_in,
+)
 from derivations.checking.page.outline import Operand, Statement
 from derivations.checking.page.symbol_table import Fact, SymbolTable
 from derivations.checking.prose.lexicon import Kind
@@ -17,7 +26,8 @@ from derivations.notation import spelt
 from derivations.phrases import Phrase, words
 from derivations.reading.names.vocabulary import Ambiguity
 from derivations.terms.assumption import Assumption, Origin
-from derivations.terms.binding import free_variables, substitute
+from derivations.terms.binding import substitute
+from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Density, Partial, term
 from derivations.terms.symbols import name_of
 from derivations.terms.written import plain
@@ -38,6 +48,7 @@ class Interpretation:
     with_symbols: bool = True  # whether definitions of plain symbols count
     with_terms: bool = True  # whether those of probabilities and moments do
     on_tables: bool = False  # whether moments are worked out on a joint table, rather than by linearity
+    derivatives: Convention | None = None  # a rival way to arrange the derivative by a vector or a matrix
 
 
 @dataclass
@@ -106,7 +117,7 @@ class Lookup:
             return assumed
         if facts is None:
             facts = self.table.definitions(name, self.at, name != self.own_head, self.up_to_a_constant)
-        facts = [f for f in facts if not f.value.has(f.head.name) or isinstance(name, Indexed)]
+        facts = [f for f in facts if not f.value.has(f.head.name) or indices_of(name)]
         if not facts:
             return None
         fact = self.view.preferred if self.view.preferred in facts else facts[0]
@@ -124,13 +135,15 @@ class Lookup:
     def _drawn(self, variable: Expr) -> Distribution | None:
         """The x_i of a formula are the X_i of the model, and each X_i of a sample is distributed as X."""
         model, own = self.page.model, name_of(variable)
-        names = (own, own.swapcase()) if isinstance(variable, Indexed) and len(own) == 1 else (own,)
+        names = (own, own.swapcase()) if indices_of(variable) and len(own) == 1 else (own,)
         name = next((name for name in names if self.table.laws.of(name, self.at)), None)
         if name is None or (draw := self.table.laws.draw_of(name, self.at)) is None:
             return None
         laws = self.table.laws.of(name, self.at)
-        is_entry = isinstance(variable, Indexed)
-        if isinstance(laws[0].variate, Indexed) != is_entry and not (is_entry and {*names} & model.samples(self.at)):
+        is_entry = bool(indices_of(variable))
+        if isinstance(laws[0].variate, Matrix) != isinstance(variable, Matrix):
+            return None
+        if bool(indices_of(laws[0].variate)) != is_entry and not (is_entry and {*names} & model.samples(self.at)):
             return None
         self.is_unsure |= len(laws) > 1
         self.draws.add(draw)
@@ -138,9 +151,10 @@ class Lookup:
         if may_be_the_next or model.is_superseded(draw, self.at):
             self.doubt = self.doubt or words("step.other_model")
         law = self.table.laws.of(name, self.at, self.parameters_of(laws[:1]))[0]
-        if law.categories or (name == own and isinstance(law.variate, Indexed) == is_entry):
+        if law.categories or (name == own and bool(indices_of(law.variate)) == is_entry):
             return law
-        return law.substituted({law.variate: variable.base[getattr(law.variate, "indices", variable.indices)]})
+        entry = variable.base[indices_of(law.variate) or variable.indices]
+        return law.substituted({law.variate: variable.named(entry) if isinstance(variable, Matrix) else entry})
 
     def takes_for_the_mean(self, name: Expr, entry: Expr) -> bool:
         """Whether x̄ is the mean of the x_i: by the page's words, or by custom if they do not make it something else."""
@@ -187,9 +201,10 @@ class Lookup:
     def _with_arguments(self, expr: Expr) -> Expr:
         """L is L(θ) if the page defines that or differentiates L, and μ is μ(w) if the words say so."""
         calls = {}
-        undefined = [s for s in free_variables(expr) & atoms(expr, Symbol) if not self.table.definitions(s, self.at)]
+        undefined = [s for s in variables_in(expr) & atoms(expr, Symbol) if not self.table.definitions(s, self.at)]
         varied = self._varied()
-        for symbol in [*undefined, *(atoms(expr, Indexed) if varied else ())]:
+        entries = atoms(expr, Indexed) - {matrix.label for matrix in atoms(expr, Matrix)}
+        for symbol in [*undefined, *(entries if varied else ())]:
             if isinstance(symbol, Symbol) and (call := self.table.usual_call(symbol, self.at)):
                 calls[symbol] = call
             elif varied and (variables := self.page.declarations.varies_with(symbol, varied, self.at)):

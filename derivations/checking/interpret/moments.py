@@ -1,6 +1,7 @@
 """Expectations, variances and covariances, reduced by linearity to the means of single functions."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
@@ -9,16 +10,19 @@ from sympy.core.function import AppliedUndef
 
 from derivations.algebra.collecting import collect
 from derivations.checking.interpret.lookup import Lookup
+from derivations.checking.interpret.matrices.moments import VectorMoments, is_about_vectors
 from derivations.checking.interpret.randomness import Randomness
 from derivations.checking.page.descriptions import MOMENTS
-from derivations.checking.page.heads import atoms, is_sample_mean, is_variable, stem_of
+from derivations.checking.page.heads import atoms, is_sample_mean, is_variable, stem_of, uses_in
 from derivations.checking.prose.independence import Independence
 from derivations.checking.prose.lexicon import Kind
 from derivations.checking.prose.names import covers, name_used
+from derivations.errors import OutOfReachError
 from derivations.families.family import Distribution
 from derivations.families.supports import over
 from derivations.terms.binding import RANGED, depends, free_variables, peel, substitute
 from derivations.terms.context import Context
+from derivations.terms.matrices import Matrix, is_number, shape_of
 from derivations.terms.nodes import Density, Partial, Term, Unstated, term
 from derivations.terms.symbols import Name, name_of, owner, vector
 from derivations.terms.unfolding import unfold
@@ -38,25 +42,43 @@ class Moments:
     def expanded(self, moment: Term) -> Expr:
         """The moment in terms of means that cannot be taken apart; the moment itself if it cannot be."""
         subjects = [subject for subject in moment.subjects if not isinstance(subject, Tuple)]
+        subjects *= 2 if moment.operator == "Cov" and len(subjects) == 1 and not is_number(moment) else 1
         if len(subjects) != MOMENTS[moment.operator] or not all(isinstance(s, Expr) for s in subjects):
             return moment
         # A plain symbol keeps an inner moment whole while the outer one is taken apart.
-        inner = {part: Symbol(f"{part}#") for subject in subjects for part in _outermost_moments(subject)}
+        inner = {part: _placeholder(part) for subject in subjects for part in _outermost_moments(subject)}
         subjects = [self._written_out(substitute(subject, inner)) for subject in subjects]
         if (own := self._for(moment, Tuple(*subjects), inner)) is None:
             return moment
+        if any(is_about_vectors(subject, own.random) for subject in subjects):
+            value = own._of_vectors(moment.operator, subjects)
+            return moment if value is None else self._with_inner(value, inner)
         if own.density is not None:
             # Under p(x), X is the variable x.
             subjects = [substitute(s, {Symbol(v.name.upper()): v for v in own.random}) for s in subjects]
         of_one = own._variance if moment.operator == "Var" else own._mean
         value = own._covariance(subjects[0], subjects[1]) if moment.operator == "Cov" else of_one(subjects[0])
-        return Bracket(substitute(value, {symbol: self.expand(part) for part, symbol in inner.items()}))
+        return self._with_inner(value, inner)
+
+    def _with_inner(self, value: Expr, inner: dict[Term, Expr]) -> Expr:
+        return Bracket(substitute(value, {name: self.expand(part) for part, name in inner.items()}))
+
+    def _of_vectors(self, operator: str, subjects: list[Expr]) -> Expr | None:
+        def has_law(vector: Matrix) -> bool:
+            return not Randomness(self.lookup).has_random_parameter(name_used(vector), self.given)
+
+        moments = VectorMoments(self.lookup, self.expand, self.random, self.given, self._independences, has_law)
+        is_mean = operator.startswith("E")
+        with suppress(OutOfReachError):
+            if self.density is None and (is_mean or all(shape_of(subject)[1] == 1 for subject in subjects)):
+                return moments.mean(subjects[0]) if is_mean else moments.covariance(subjects[0], subjects[-1])
+        return None
 
     @property
     def _independences(self) -> list[Independence]:
         return Randomness(self.lookup).independences(self.given) if self.density is None else []
 
-    def _for(self, moment: Term, subjects: Tuple, inner: dict[Term, Symbol]) -> "Moments | None":
+    def _for(self, moment: Term, subjects: Tuple, inner: dict[Term, Expr]) -> "Moments | None":
         """The moments over what is random here. None if linearity does not apply, as to a sum of N terms."""
         if subjects.has(Partial, Integral):
             return None
@@ -67,9 +89,10 @@ class Moments:
             return self._under(measure, moment)
         randomness = Randomness(self.lookup)
         # E[X] is a constant, but E[X | Y] is a function of Y.
-        conditional = {symbol for part, symbol in inner.items() if not set(part.given) <= set(moment.given)}
-        whole = Tuple(subjects.xreplace(dict.fromkeys(inner.values(), Symbol("#"))), *moment.given)
-        random = (randomness.random_in(whole) - {Symbol("#")}).difference(moment.given) | conditional
+        conditional = {owner(name) for part, name in inner.items() if not set(part.given) <= set(moment.given)}
+        blanks = {name: _placeholder(part, "#") for part, name in inner.items()}
+        whole = Tuple(subjects.xreplace(blanks), *moment.given)
+        random = randomness.random_in(whole).difference(map(owner, (*blanks.values(), *moment.given))) | conditional
         ends = Tuple(*(end for ranged in atoms(subjects, Sum, Product) for _, *ends in ranged.limits for end in ends))
         is_partial = measure is not None and (str(measure) in "pqPQ" or (measure in random and len(random) > 1))
         if is_partial or depends(ends, *random) or randomness.has_random_function(subjects, random):
@@ -85,23 +108,24 @@ class Moments:
     def _written_out(self, expr: Expr) -> Expr:
         """With the page's functions put in, and each name that stands for a function of random variables, such as X̄."""
         lookup, expr = self.lookup, self.expand(expr)
-        for symbol in sorted(free_variables(expr) & atoms(expr, Symbol), key=str):
+        for symbol in (use for use in uses_in(expr) if not isinstance(use, Indexed)):
             facts = [] if name_of(symbol) in lookup.table.laws else lookup.table.definitions(symbol, lookup.at)
             is_formula = facts and not facts[0].value.has(Term) and free_variables(facts[0].value)
+            is_formula = is_formula and facts[0].head.name == symbol
             if is_formula and Randomness(lookup).may_be_random(symbol) and (fact := lookup.choose(symbol)):
                 expr = substitute(expr, {symbol: lookup.body(fact, self._written_out)})
             elif not facts and (mean := self._sample_mean(symbol)) is not None:
                 expr = substitute(expr, {symbol: mean})
         return unfold(expr, Context()) if expr.has(Partial) and not expr.has(Term, AppliedUndef) else expr
 
-    def _sample_mean(self, name: Symbol) -> Expr | None:
+    def _sample_mean(self, name: Expr) -> Expr | None:
         """X̄ written out, if the page has a sample X_1, …, X_n."""
         lookup, letter, index = self.lookup, stem_of(name), Symbol("i")
         size = lookup.page.model.size_of(letter, lookup.at) if is_sample_mean(name) else None
-        is_drawn = name.name in lookup.table.laws
-        if size is None or is_drawn or not lookup.takes_for_the_mean(name, vector(letter)[index]):
+        entry = name.named(vector(letter)[index]) if isinstance(name, Matrix) else vector(letter)[index]
+        if size is None or name_of(name) in lookup.table.laws or not lookup.takes_for_the_mean(name, entry):
             return None
-        return Over(Sum(vector(letter)[index], (index, 1, size)), size)
+        return Over(Sum(entry, (index, 1, size)), size)
 
     def _terms(self, expr: Expr) -> dict[Expr, Expr]:
         return collect(plain(expr), sorted(self.random, key=str), Context())
@@ -221,6 +245,11 @@ class Moments:
             if index != entry.indices[0] and (fact := self.lookup.choose(term(operator, entry.base[index]))):
                 return substitute(self.lookup.body(fact, self.expand), {index: entry.indices[0]})
         return None
+
+
+def _placeholder(moment: Term, name: str = "") -> Expr:
+    name = name or f"{moment}#"
+    return Symbol(name) if is_number(moment) else Matrix(vector(name), *shape_of(moment))
 
 
 def _is_mean_of(name: object, function: Expr, given: tuple[Basic, ...]) -> bool:

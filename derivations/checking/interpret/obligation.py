@@ -1,9 +1,8 @@
 """A step as the judge needs it: a claim with nothing undefined in it, and the context that the page gives it."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from sympy import Basic, Expr, Indexed, Integral, Product, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
@@ -11,16 +10,29 @@ from sympy.core.function import AppliedUndef
 from derivations.algebra.sums import with_named_sums
 from derivations.checking.interpret.expansion import Expansion
 from derivations.checking.interpret.joint_tables import on_a_table
+from derivations.checking.interpret.matrices import structures
+from derivations.checking.interpret.matrices.derivatives import (
+    Convention,
+    conventions_for,
+    in_convention,
+    stated_layouts,
+)
+from derivations.checking.interpret.randomness import NOISE
 from derivations.checking.interpret.uninterpreted import Examples, occurrences
 from derivations.checking.page.heads import (
+    are_alike,
     atoms,
     differentiated_by,
     is_constant,
+    is_declared,
     is_sample_mean,
     is_variable,
     key_of,
     names_in,
+    sizes_in,
     stem_of,
+    uses_in,
+    variables_in,
 )
 from derivations.checking.page.outline import Operand, Statement
 from derivations.checking.page.symbol_table import Fact
@@ -32,10 +44,11 @@ from derivations.terms.binding import depends, free_variables, peel
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
+from derivations.terms.matrices import Matrix, shape_of
 from derivations.terms.nodes import OrderStatistic, SimplexIntegral, Term, term
 from derivations.terms.symbols import Name, name_of, owner, vector
 from derivations.terms.variable import Variable
-from derivations.terms.written import Bracket, Over, rebuilt
+from derivations.terms.written import Bracket, Over, Terms, rebuilt
 
 _MOST_DEFINITIONS = 60
 _MOST_KNOWN_SUMS = 30
@@ -82,9 +95,26 @@ class ProofObligation:
     is_general: bool = True
 
     def claim(self, question: Question) -> Claim:
-        everything = Tuple(*self.sides, *self.context.definitions.values())
-        varying = tuple(variable for variable in question.varying if depends(everything, variable))
-        return Claim(self.sides[0], question.sign, self.sides[1], varying)
+        everything = Tuple(*self.formulas)
+        matrices = {owner(matrix): matrix for matrix in sorted(atoms(everything, Matrix), key=str)}
+        varying = (matrices.get(owner(v), v) for v in question.varying if depends(everything, v))
+        return Claim(self.sides[0], question.sign, self.sides[1], tuple(varying))
+
+    def with_swaps(self, swaps: Mapping[Expr, Expr]) -> "ProofObligation":
+        definitions = {head.xreplace(swaps): body.xreplace(swaps) for head, body in self.context.definitions.items()}
+        conditions = tuple(condition.xreplace(swaps) for condition in self.context.conditions)
+        context = replace(self.context, definitions=definitions, conditions=conditions)
+        return replace(self, sides=tuple(side.xreplace(swaps) for side in self.sides), context=context)
+
+    @property
+    def formulas(self) -> tuple[Expr, ...]:
+        return *self.sides, *self.context.definitions.values()
+
+    @property
+    def free_matrices(self) -> list[Matrix]:
+        """The named vectors and matrices that have no formula, each once."""
+        matrices = sorted(atoms(Tuple(*self.formulas), Matrix), key=str)
+        return list({owner(m): m for m in matrices if self.context.head_of(m) is None}.values())
 
     def is_same_as(self, other: "ProofObligation") -> bool:
         return (self.sides, self.context.key) == (other.sides, other.context.key)
@@ -117,7 +147,7 @@ def set_up(
     independent: bool = False,
     is_inequality: bool = False,
 ) -> ProofObligation:
-    """``free`` are names whose definitions are to be ignored. Raises ``OutOfReachError`` unless all are numbers."""
+    """``free`` are names whose definitions are to be ignored. Raises ``OutOfReachError`` if a type is unclear."""
     sides, written = [expansion(side) for side in sides], sides
     unbound = {*map(owner, free), *expansion.varying, *_differentiated(sides, expansion)}
     definitions = _definitions(sides, expansion, unbound) if expansion.view.with_symbols else {}
@@ -125,6 +155,8 @@ def set_up(
         values = _known_sums(expansion)
         sides = [with_named_sums(side, values) for side in sides]
         definitions = {head: with_named_sums(body, values) for head, body in definitions.items()}
+    if atoms(Tuple(*sides, *definitions.values()), Matrix):
+        sides, definitions = _as_meant(sides, definitions, expansion)
     table: dict[Expr, Domain] = {}
     if expansion.view.on_tables:
         sides, table = on_a_table([_inlined(side, definitions) for side in sides], expansion)
@@ -143,6 +175,34 @@ def set_up(
     is_general = not examples.functions and not table
     variables = _variables(reached, definitions)
     return ProofObligation(tuple(formulas[: len(sides)]), context, variables, opaque, expansion, is_general)
+
+
+def _as_meant(
+    sides: list[Expr], definitions: dict[Expr, Expr], expansion: Expansion
+) -> tuple[list[Expr], dict[Expr, Expr]]:
+    """With y_i as an entry of the vector y, the structures that custom gives, and the view's layout of derivatives."""
+    formulas = Tuple(*expansion.page.matrices.with_entries([*sides, *definitions.values()]))
+    free = sorted((m for m in atoms(formulas, Matrix) if owner(m) not in map(owner, definitions)), key=str)
+    for swaps, guess in structures.by_custom(free, expansion) if expansion.view.by_custom else ():
+        formulas = formulas.xreplace(swaps)
+        expansion.guess(guess.claim, is_custom=True)
+    convention = _convention(sides, formulas, expansion)
+    meant = [in_convention(formula, convention) for formula in formulas]
+    return meant[: len(sides)], dict(zip(definitions, meant[len(sides) :], strict=True))
+
+
+def _convention(sides: list[Expr], everything: Basic, expansion: Expansion) -> Convention | None:
+    """The view's, or else the numerator layout where the page names it or the other side is a row."""
+    if not (possible := conventions_for(everything)):
+        return None
+    layouts, chosen = stated_layouts(expansion.at, expansion.page.text), expansion.view.derivatives
+    if layouts == {"numerator"} and chosen in (None, Convention.NUMERATOR):
+        return Convention.NUMERATOR
+    if chosen is None and Convention.NUMERATOR in possible and not are_alike(*sides[:2]):
+        chosen = Convention.NUMERATOR
+    if chosen is not None:
+        expansion.guess(chosen.phrase)
+    return chosen
 
 
 def _called_positive(formulas: list[Expr], expansion: Expansion) -> set[str]:
@@ -182,7 +242,10 @@ def _variables(reached: list[list[Expr]], definitions: dict[Expr, Expr]) -> tupl
     indices = {index for part in parts for entry in atoms(part, Indexed) for index in entry.indices}
     sizes = {v for part in parts for total in atoms(part, Sum) for v in free_variables(Tuple(*peel(total)[2:]))}
     others = set(map(owner, definitions)) | (indices - sizes)
-    return tuple(frozenset(name_of(v) for part in some for v in free_variables(part) - others) for some in reached)
+    own = [frozenset(name_of(v) for part in some for v in variables_in(part) - others) for some in reached]
+    # The sizes of the matrices are at hand on every side, as D is for log |cA| = D log c + log |A|.
+    dimensions = {size.name for part in parts for size in sizes_in(part) if is_declared(size)}
+    return tuple(names | dimensions if names else names for names in own)
 
 
 def _context(formulas: list[Expr], definitions: dict[Expr, Expr], expansion: Expansion) -> Context:
@@ -197,7 +260,8 @@ def _context(formulas: list[Expr], definitions: dict[Expr, Expr], expansion: Exp
         if Context(stated).domain_of(head) != domain and owner(head) not in defined:
             expansion.guess(in_words(head, domain), is_custom=True)
     inherited = (doubt for fact in expansion.used for doubt in page.doubts.get(fact.body, ()))
-    return Context(domains, definitions, tuple(constraints)).assume(*expansion.assumptions, *inherited)
+    context = Context(domains, definitions, (*constraints, *page.matrices.conditions(formulas, at)))
+    return context.assume(*expansion.assumptions, *page.matrices.guesses(formulas, at), *inherited)
 
 
 def in_words(variable: Expr, domain: Domain) -> Phrase:
@@ -207,16 +271,17 @@ def in_words(variable: Expr, domain: Domain) -> Phrase:
 
 
 def _typed(formulas: list[Expr], written: Sequence[Expr], context: Context, expansion: Expansion) -> list[Variable]:
-    """The random variables among the names. A vector or a matrix is refused, even behind a definition."""
+    """The random variables among the names. A name that was read as a number must be one, even behind a definition."""
     declarations, at = expansion.page.declarations, expansion.at
     # A variance or a covariance of vectors is a matrix.
     spreads = [Tuple(*t.subjects) for side in written for t in atoms(side, Term) if t.operator in ("Var", "Cov")]
-    uses = list(dict.fromkeys(use for expr in (*formulas, *spreads) for use in _names(expr)))
+    uses = list(dict.fromkeys(use for expr in (*formulas, *spreads) for use in uses_in(expr)))
     own = len(uses)
     for use in uses if not expansion.view.with_symbols or expansion.view.undefined else ():
         bodies = (fact.value for fact in expansion.table.definitions(use, at)[:1])
-        uses += [inner for body in bodies for inner in _names(body) if inner not in uses]
-    variables = [*(declarations.variable(use, at) for use in uses), *declarations.untyped(uses[:own], at)]
+        uses += [inner for body in bodies for inner in uses_in(body) if inner not in uses]
+    numbers = [use for use in uses if not isinstance(use, Matrix)]
+    variables = [*(declarations.variable(use, at) for use in numbers), *declarations.untyped(uses[:own], at)]
     if shaped := [variable for variable in variables if not variable.is_number]:
         raise OutOfReachError(words("step.not_numbers", names=spelt(shaped[0].name)))
     return [replace(v, support=context.domain_of(v.name)) for v in variables if v.random and v.name in context.domains]
@@ -226,7 +291,7 @@ def _definitions(sides: Sequence[Expr], expansion: Expansion, unbound: set[Expr]
     """The definitions of the symbols and vectors that the sides need, leaving out any that would close a circle."""
     definitions: dict[Expr, Expr] = {}
     bound = {limits[0] for side in sides for integral in atoms(side, Integral) for limits in integral.limits}
-    waiting, seen = [name for side in sides for name in _names(side)], set()
+    waiting, seen = [name for side in sides for name in uses_in(side)], set()
     for name in waiting:
         if key_of(name) in seen or owner(name) in unbound | bound or name_of(name) in expansion.view.undefined:
             continue
@@ -236,8 +301,9 @@ def _definitions(sides: Sequence[Expr], expansion: Expansion, unbound: set[Expr]
         head, body = (
             (fact.head.name, expansion.body(fact, expansion)) if fact else (name, _customary(name, sides, expansion))
         )
-        expansion.is_unsure |= fact is None and key_of(name) in expansion.table.obscure
-        if body is None:
+        is_misshapen = body is not None and body != 0 and shape_of(body) != shape_of(head)
+        expansion.is_unsure |= is_misshapen or (fact is None and key_of(name) in expansion.table.obscure)
+        if body is None or is_misshapen:
             continue
         if len(definitions) == _MOST_DEFINITIONS:
             raise OutOfReachError(words("step.too_many_definitions", count=_MOST_DEFINITIONS))
@@ -245,12 +311,14 @@ def _definitions(sides: Sequence[Expr], expansion: Expansion, unbound: set[Expr]
             expansion.is_unsure = True
         else:
             definitions[head] = body
-            waiting += _names(body)
+            waiting += uses_in(body)
     return definitions
 
 
 def _may_serve(fact: Fact, sides: Sequence[Expr], expansion: Expansion) -> bool:
     """A definition that comes later counts only if it introduces a name, rather than restricting a free variable."""
+    if noise := _noise_in(fact.value):  # in y = Xβ + ε, y is data to any step that does not speak of ε
+        return any(depends(side, noise) for side in sides)
     if fact.statement.position < expansion.at.position or fact.statement.host == expansion.at.position:
         return True
     head = fact.head.name
@@ -260,14 +328,20 @@ def _may_serve(fact: Fact, sides: Sequence[Expr], expansion: Expansion) -> bool:
     return bool(is_marked) or fact.value.has(Sum) or not all(depends(side, head) for side in sides)
 
 
+def _noise_in(body: Expr) -> Matrix | None:
+    terms = body.args if isinstance(body, Terms) else ()
+    return next((term for term in terms if isinstance(term, Matrix) and stem_of(term) in NOISE), None)
+
+
 def _customary(name: Expr, sides: Sequence[Expr], expansion: Expansion) -> Expr | None:
     """x̄ is the mean of the x_i, wherever the step sums over them."""
     data = vector(stem_of(name))
     for total in sorted(Tuple(*sides).atoms(Sum, Product, OrderStatistic), key=str) if is_sample_mean(name) else ():
         body, index, first, last = peel(total)
-        if first == 1 and body.has(data[index]):
-            mean = Over(Sum(data[index], (index, first, last)), last)
-            return mean if expansion.takes_for_the_mean(name, data[index]) else None
+        entry = name.named(data[index]) if isinstance(name, Matrix) else data[index]
+        if first == 1 and entry in uses_in(body):
+            mean = Over(Sum(entry, (index, first, last)), last)
+            return mean if expansion.takes_for_the_mean(name, entry) else None
     return None
 
 
@@ -285,13 +359,6 @@ def _constraints(formulas: Sequence[Expr], expansion: Expansion) -> list[Basic]:
     relevant = (c for c in latest.values() if depends(everything, *(c.lhs.atoms(Indexed) or free_variables(c.lhs))))
     # On its constraint a Lagrangian's sign slips would vanish, so it and all derivatives are judged off it.
     return [c for c in relevant if not at.varied or not (is_constant(c.rhs) or names_in(c) & at.varied)]
-
-
-@lru_cache(maxsize=1 << 12)
-def _names(expr: Basic) -> tuple[Expr, ...]:
-    free = free_variables(expr)
-    symbols = [variable for variable in free if isinstance(variable, Symbol)]
-    return tuple(sorted([*symbols, *(entry for entry in atoms(expr, Indexed) if entry.base in free)], key=str))
 
 
 def _reached(expr: Expr, definitions: dict[Expr, Expr]) -> list[Expr]:

@@ -3,22 +3,23 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from sympy import Basic, Eq, Expr, Indexed, IndexedBase, Product, S, Sum, Symbol, Tuple
+from sympy import Basic, Eq, Expr, Indexed, Product, S, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.interpret.lookup import Lookup
 from derivations.checking.page.descriptions import MOMENTS
-from derivations.checking.page.heads import atoms, is_statistic, is_variable, names_in
+from derivations.checking.page.heads import atoms, is_statistic, is_variable, names_in, uses_in, variables_in
 from derivations.checking.prose.independence import Independence
 from derivations.checking.prose.lexicon import Kind
 from derivations.checking.prose.names import covers, name_used
 from derivations.phrases import words
 from derivations.terms.binding import free_variables
+from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Term
 from derivations.terms.symbols import Name, name_of, owner
 
 # Custom makes a small letter a constant, but for these. The last five are data beside a capital, as in Σ x_i Y_i.
-_NOISE = frozenset({"e", "epsilon", "xi", "eta"})
+NOISE = frozenset({"e", "epsilon", "xi", "eta"})
 _DATA = frozenset("uvxyz")
 _CAPITAL_CONSTANTS = frozenset("KN")
 _FIXED = frozenset({Kind.CONSTANT, Kind.NUMBER, Kind.PARAMETER, Kind.SIGNED, Kind.MEAN, Kind.VAR, Kind.SD, Kind.RATE})
@@ -26,12 +27,15 @@ _FUNCTIONS = frozenset("abcfgh")
 _DEEPEST = 8  # definitions
 
 
-def uses_in(expr: Basic) -> list[Expr]:
-    """The free symbols, and the entries of the free vectors."""
-    free = free_variables(expr)
-    entries = [entry for entry in atoms(expr, Indexed) if entry.base in free]
-    whole = free - {entry.base for entry in entries}
-    return sorted([*entries, *(v[Symbol("i")] if isinstance(v, IndexedBase) else v for v in whole)], key=str)
+def _uses(expr: Basic) -> list[Expr]:
+    """With an entry for each list of numbers that is only used whole."""
+    whole = variables_in(expr) - set(map(owner, uses_in(expr)))
+    return sorted([*uses_in(expr), *(v[Symbol("i")] for v in whole)], key=str)
+
+
+def _is_a_map(use: Expr) -> bool:
+    """A matrix that is no vector. Custom makes it a constant, though it is a capital."""
+    return isinstance(use, Matrix) and 1 not in use.shape
 
 
 @dataclass(frozen=True)
@@ -42,13 +46,13 @@ class Randomness:
 
     def random_in(self, expr: Basic) -> frozenset[Expr]:
         """The symbols and vectors that may be random. Nobody takes a moment of constants, so one at least is."""
-        unknown = [use for use in uses_in(expr) if not self._is_constant(use, expr)]
-        has_capital = any(name_of(use)[0].isupper() for use in unknown)
+        unknown = [use for use in _uses(expr) if not self._is_constant(use, expr)]
+        has_capital = any(name_of(use)[0].isupper() and not _is_a_map(use) for use in unknown)
         guessed = [use for use in unknown if self._is_constant_by_custom(use, has_capital)]
         if not self.lookup.view.by_custom or (guessed == unknown and names_in(expr) - set("abc")):
             guessed = []
         for use in guessed:
-            self.lookup.guess(words("guess.constant", name=name_of(use) if isinstance(use, Indexed) else use), True)
+            self.lookup.guess(words("guess.constant", name=use if isinstance(use, Symbol) else name_of(use)), True)
         return frozenset(owner(use) for use in unknown if use not in guessed)
 
     def may_be_random(self, use: Expr) -> bool:
@@ -94,7 +98,7 @@ class Randomness:
         if facts := table.definitions(use, at):
             body = _without_means(facts[0].value)
             is_plain = depth < _DEEPEST and not body.has(AppliedUndef, Term)
-            return is_plain and all(self._is_constant(inner, body, depth + 1) for inner in uses_in(body))
+            return is_plain and all(self._is_constant(inner, body, depth + 1) for inner in _uses(body))
         parameters = (names_in(Tuple(*law.positional)) for _, law in table.laws.latest(at))
         return not Name.of(name_of(use)).accents and any(name_of(use) in names for names in parameters)
 
@@ -106,10 +110,10 @@ class Randomness:
             return False
         if facts := table.definitions(use, at):
             body = _without_means(facts[0].value)
-            unknown = (inner for inner in uses_in(body) if not self._is_constant(inner, body))
+            unknown = (inner for inner in _uses(body) if not self._is_constant(inner, body))
             return depth < _DEEPEST and all(self._is_constant_by_custom(u, False, depth + 1) for u in unknown)
-        is_small = name.stem[0].islower() and name.stem not in _NOISE and (has_capital or name.stem not in _DATA)
-        return not is_statistic(name_of(use)) and (is_small or name.stem in _CAPITAL_CONSTANTS)
+        is_small = name.stem[0].islower() and name.stem not in NOISE and (has_capital or name.stem not in _DATA)
+        return not is_statistic(name_of(use)) and (is_small or _is_a_map(use) or name.stem in _CAPITAL_CONSTANTS)
 
 
 def _is_among(given: frozenset[Name], stated: Independence) -> bool:

@@ -16,7 +16,7 @@ from derivations.checking.interpret.side_conditions import is_decimal, is_roundi
 from derivations.checking.interpret.work import Work
 from derivations.checking.page.context import PageContext
 from derivations.checking.page.conventions import CONVENTIONS, PARAMETERS
-from derivations.checking.page.heads import is_constant, is_variable, names_in
+from derivations.checking.page.heads import are_alike, is_constant, is_variable, names_in
 from derivations.checking.page.outline import Operand, Statement
 from derivations.checking.page.rounding import judged_to_its_digits
 from derivations.checking.page.symbol_table import SymbolTable
@@ -26,6 +26,7 @@ from derivations.phrases import Phrase, words
 from derivations.proof.judge import Judgement, Verdict, given, unchecked
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.domain import POSITIVE
+from derivations.terms.matrices import shape_of, spelt_shape
 from derivations.terms.nodes import SimplexIntegral, Term
 from derivations.terms.written import Bracket
 
@@ -132,6 +133,9 @@ class StepChecker:
 
     def judged(self, question: Question, obligation: ProofObligation, is_brief: bool = False) -> Judgement:
         claim, context = obligation.claim(question), obligation.context
+        if not are_alike(claim.left, claim.right):
+            left, right = (spelt_shape(shape_of(side)) for side in claim.parts)
+            return unchecked(words("matrix_step.shapes", left=left, right=right))
         if question.sign in RELATIONS:
             context = context.assuming(*self._inequalities(question.at, obligation))
         if question.sign is Sign.PROPORTIONAL and not claim.variables:

@@ -35,11 +35,14 @@ from sympy import (
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.page.heads import atoms, differentiated_by, is_variable, names_in
+from derivations.errors import OutOfReachError
 from derivations.notation import spelt
 from derivations.phrases import words
 from derivations.terms.binding import RANGED, depends, free_variables, substitute
 from derivations.terms.domain import POSITIVE, Domain
+from derivations.terms.matrices import Matrix, Norm, Structure, is_number, shape_of
 from derivations.terms.nodes import At, Partial, SimplexIntegral, Term, term
+from derivations.terms.products import inner_product
 from derivations.terms.symbols import name_of, owner, vector
 from derivations.terms.written import Over, Power, plain, rebuilt
 
@@ -105,12 +108,23 @@ class Examples:
 
     def _moment(self, label: Term) -> Expr:
         """E[X_i] is the i-th of some numbers, whatever they are and whatever the index is called."""
+        if not is_number(label):
+            return self._matrix(label)
         _, name, arguments = _outcome(label, self.moving)
         places = {index: Symbol(f"#{place}") for place, index in enumerate(arguments)}
         without_entries = label.xreplace(dict.fromkeys(atoms(label, Indexed), Symbol("#")))
         if arguments and all(isinstance(a, Symbol) for a in arguments) and not depends(without_entries, *arguments):
             return vector(_label(substitute(label, places)))[arguments]
         return self._function(name, arguments) if arguments else Symbol(name)
+
+    def _matrix(self, label: Term) -> Expr:
+        """E[x_n] is the n-th of some vectors. A variance is any positive definite matrix."""
+        indices = sorted({index for entry in atoms(label, Indexed) for index in entry.indices} & self.moving, key=str)
+        if (self.moving & free_variables(label)).difference(indices):
+            raise OutOfReachError(words("step.undefined", names=spelt(label)))
+        name = vector(_label(substitute(label, {index: Symbol(f"#{place}") for place, index in enumerate(indices)})))
+        structure = Structure.DEFINITE if label.operator == "Var" else Structure.GENERAL
+        return Matrix(name[tuple(indices)] if indices else name, *shape_of(label), structure)
 
     def _joint(self, items: Sequence[Basic], operator: str) -> Expr:
         groups = [[item] for item in items] if self.independent else [items]
@@ -179,6 +193,10 @@ def _label(item: Basic) -> str:
 
 
 def _scalar(expr: Expr) -> Expr:
+    """A number that moves with every entry of a matrix, and is not linear in them."""
+    if not is_number(expr):
+        rows, columns = shape_of(expr)
+        return inner_product(Matrix(vector(f"weights {rows} × {columns}"), rows, columns), expr) + Norm(expr) ** 2 / 7
     return expr[1] if isinstance(expr, IndexedBase) else expr
 
 

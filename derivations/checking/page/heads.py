@@ -102,6 +102,11 @@ def sizes_in(expr: Basic) -> frozenset[Symbol]:
     return frozenset(symbol for shape in shapes for size in shape for symbol in free_variables(size))
 
 
+def are_alike(left: Expr, right: Expr) -> bool:
+    """Whether they have one shape. 0 has any."""
+    return 0 in (left, right) or shape_of(left) == shape_of(right)
+
+
 def is_declared(size: Expr) -> bool:
     """Whether the page has named a size. Any other was made up, to stand for what a product needs."""
     return not any("#" in symbol.name for symbol in free_variables(size))

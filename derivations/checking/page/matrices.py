@@ -43,6 +43,11 @@ class PageMatrices:
         has_own_sizes = not any(MADE_UP in size.name for size in sizes_in(Tuple(*exprs)))
         return has_own_sizes and all(scope.is_declared(key_of(m)) for m, scope in self._matrices(exprs, at))
 
+    def is_unrestricted(self, matrix: Matrix, at: Statement) -> bool:
+        """Whether the words call it arbitrary, or deny that it is symmetric."""
+        said = (n.said for _, scope in self._matrices([matrix], at) for n in scope.in_force(key_of(matrix), at))
+        return any(s.is_unrestricted or (not s.is_affirmed and Trait.SYMMETRIC in s.traits) for s in said)
+
     def conditions(self, exprs: Sequence[Basic], at: Statement) -> list[Basic]:
         conditions: list[Basic] = []
         for matrix, scope in self._matrices(exprs, at):

@@ -2,23 +2,26 @@
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from sympy import E, Expr, Indexed, IndexedBase, Piecewise, Product, S, Sum, Symbol, Tuple, log
 from sympy.core.function import AppliedUndef, Function
 
 from derivations.checking.diagnose.diagnosis import Ruling, repair_for
+from derivations.checking.diagnose.unsaid import by_what_is_unsaid
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.step_checker import StepChecker, described, explained
-from derivations.checking.page.heads import Head, is_variable, names_in, stem_of
+from derivations.checking.page.heads import Head, indices_of, is_variable, names_in, stem_of, uses_in
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.results import DATA, DENSITIES
 from derivations.checking.page.symbol_table import Fact
 from derivations.checking.prose.lexicon import pattern
 from derivations.notation import spelt
 from derivations.phrases import Phrase, words
-from derivations.terms.binding import depends, free_variables, peel, substitute
+from derivations.terms.binding import depends, peel, substitute
 from derivations.terms.claim import Sign
+from derivations.terms.matrices import Matrix, is_number
 from derivations.terms.nodes import Density, Indicator, Term, term
 from derivations.terms.symbols import GREEK, Name, name_of, vector
 from derivations.terms.written import Bracket, Factors, Over, Power
@@ -53,7 +56,7 @@ def rule_by_the_model(checker: StepChecker, question: Question, head: Head) -> R
     """Nothing, unless the formula is verified or is surely a slip."""
     label, right = head.name, question.sides[1]
     itself = checker.obligation_if_any(replace(question, left=right), Interpretation())
-    if itself is None or itself.opaque[1] or isinstance(label, Indexed):
+    if itself is None or itself.opaque[1] or isinstance(label, Indexed | Matrix) or not is_number(right):
         return None
     scene = _Scene(checker, question, itself)
     subjects, given = _arguments(label)
@@ -91,6 +94,8 @@ def compared(
     if obligation is None or not expected.is_sure or not _is_comparable(checker, obligation):
         return None
     if any(checker.answer(alternative).judgement.verified for alternative in alternatives):
+        return None
+    if by_what_is_unsaid(obligation, partial(checker.judged, question)):
         return None
     repair, (ours, theirs) = repair_for(checker, question, obligation), obligation.variables
     sizes = {name for side in obligation.sides for part in side.atoms(Sum, Product) for name in names_in(peel(part)[3])}
@@ -160,7 +165,7 @@ class _Scene:
         return compared(self.checker, questions, words("model.likelihood"), scaled)
 
     def posterior(self, head: Head, unknown: Expr, given: Sequence[Expr]) -> Ruling | None:
-        if any(isinstance(item, Indexed) for item in given):
+        if any(map(indices_of, given)):
             return None  # it rests on a part of the data
         is_meant, questions = not self._mentions("other_likelihood"), []
         for likelihood in self._likelihoods([unknown]):
@@ -175,21 +180,22 @@ class _Scene:
         return None if ruling and is_partial and not ruling.is_wrong else ruling
 
     def priors(self, unknown: Expr) -> list[Expected]:
-        if not isinstance(unknown, Symbol) or Name.of(unknown.name).stem not in (*GREEK, "p", "v"):
+        if not _is_whole(unknown) or stem_of(unknown) not in (*GREEK, "p", "v", *"w" * (not is_number(unknown))):
             return []
         labels = (term("p", unknown), Function("pi")(unknown), Function("f")(unknown))
         facts = [fact for label in labels for fact in self._definitions(label)]
-        draw = self.checker.table.laws.draw_of(unknown.name, self.at)
+        draw = self.checker.table.laws.draw_of(name_of(unknown), self.at)
         written = [Expected(fact.head.name, fact.statement, self._is_current(fact.statement)) for fact in facts]
         stated = [*written, *([Expected(term("density", unknown), draw)] if draw else [])]
         return sorted(stated, key=lambda prior: -prior.by.position)[:1]
 
     def _unknowns(self, formals: Sequence[Expr]) -> list[Expr]:
         """The arguments that are not data. A bare L has the one Greek letter in its formula."""
-        symbols = sorted((v for v in free_variables(Tuple(*formals)) if isinstance(v, Symbol)), key=str)
+        symbols = list(filter(_is_whole, uses_in(Tuple(*formals))))
         if formals:
             return [symbol for symbol in symbols if stem_of(symbol) not in (*DATA, "D", "k", "n")]
-        greek = [Symbol(name) for name in self.names if name in (*GREEK, "p")]
+        matrices = {name_of(matrix): matrix for matrix in self.itself.free_matrices}
+        greek = [matrices.get(name, Symbol(name)) for name in self.names if name in (*GREEK, "p")]
         return greek if len(greek) == 1 else []
 
     def _likelihoods(self, unknowns: Sequence[Expr]) -> list[Expected]:
@@ -221,7 +227,7 @@ class _Scene:
                 entry, limits = sample
                 yield Expected(Product(substitute(density, {point: entry}), limits), fact.statement, is_current)
             elif _arguments(fact.head.name)[1] and (name_of(point) in self.names or not depends(density, point)):
-                yield Expected(fact.head.name, fact.statement, is_current and not isinstance(point, Indexed))
+                yield Expected(fact.head.name, fact.statement, is_current and not indices_of(point))
 
     def _by_laws(self, unknowns: Sequence[Expr]) -> Iterator[Expected]:
         for draw, law in self.checker.table.laws.latest(self.at):
@@ -229,13 +235,16 @@ class _Scene:
                 continue
             if sample := self._sample(law.variate):
                 yield Expected(Product(term("density", sample[0]), sample[1]), draw)
+            elif isinstance(law.variate, Matrix) and not law.variate.indices:
+                yield Expected(term("density", law.variate), draw)
             elif isinstance(law.variate, Symbol):
                 spellings = {law.variate.name, law.variate.name.lower()} & self.names
                 yield from (Expected(term("density", Symbol(name)), draw) for name in sorted(spellings))
 
-    def _sample(self, variate: Expr) -> tuple[Indexed, Tuple] | None:
+    def _sample(self, variate: Expr) -> tuple[Expr, Tuple] | None:
         """An entry of the sample, in the case that this formula writes it in, and its range."""
-        return sample_in(self.checker, self.itself, name_of(variate))
+        sample = sample_in(self.checker, self.itself, name_of(variate))
+        return (variate.named(sample[0]), sample[1]) if sample and isinstance(variate, Matrix) else sample
 
     def _formulas_named(self, names: Container[str], unknowns: Sequence[Expr]) -> Iterator[Fact]:
         for label in self.checker.table.labels_before(self.at):
@@ -273,6 +282,10 @@ def sample_in(checker: StepChecker, formula: ProofObligation, letter: str) -> tu
     ]
     size = next(iter(ends), None) or model.size_of(letter, at) or Symbol("N" if "N" in stems else "n")
     return data[_INDEX], Tuple(_INDEX, S.One, size)
+
+
+def _is_whole(name: Expr) -> bool:
+    return isinstance(name, Symbol | Matrix) and not indices_of(name)
 
 
 def _name(label: Expr) -> str:

@@ -25,11 +25,13 @@ from derivations.checking.relations.openings import rule_on_opening, rule_on_res
 from derivations.checking.relations.progress import Progress
 from derivations.checking.relations.proportion import rule_on_proportionality
 from derivations.checking.relations.rewording import reworded
+from derivations.checking.relations.shapes import rule_on_misfit, rule_on_shapes
 from derivations.errors import OutOfReachError
 from derivations.phrases import words
 from derivations.proof.judge import Verdict
 from derivations.reading.syntax.tokens import Kind
 from derivations.terms.claim import Sign
+from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Partial, Term
 from derivations.terms.symbols import name_of
 
@@ -97,13 +99,19 @@ def _after(
             ruling = rule_on_common_errors(progress.checker, question) or ruling
     if before and earlier.is_wrong and ruling.is_wrong and {before.sign, question.sign}.isdisjoint(RELATIONS):
         sign = question.sign if before.sign is Sign.EQUAL else before.sign
-        if _rule(progress, replace(question, left=before.left, sign=sign), i)[0].judgement.verified:
+        # A row of matrices that fails by its equation has no side before it, but it has its repair.
+        repair = earlier.repair
+        is_mended = repair and not repair.is_on_left and repair.expr.has(Matrix)
+        left = repair.expr if repair and is_mended else before.left
+        if _rule(progress, replace(question, left=left, sign=sign), i)[0].judgement.verified:
             ruling = undecided(words("step.undoes_a_slip"))
     return ruling, later
 
 
 def _rule(progress: Progress, question: Question, i: int) -> tuple[Ruling, Progress]:
     checker, table, at = progress.checker, progress.checker.table, question.at
+    if misshapen := rule_on_shapes(checker, question):
+        return misshapen, progress
     if question.sign in RELATIONS:
         return rule_on_inequality(checker, question), progress
     if question.sign is Sign.PROPORTIONAL:
@@ -171,6 +179,8 @@ def _bridged(checker: StepChecker, question: Question, i: int) -> Ruling:
 
 def _unreadable(progress: Progress, statement: Statement, i: int) -> Ruling:
     sign, (left, right) = statement.signs[i].sign, statement.operands[i : i + 2]
+    if misfit := rule_on_misfit(progress.checker, statement, i):
+        return misfit
     if sign in (":=", "=:") or (i == 0 and ":" in left.spelling[:6]):  # or a hypothesis, H_0: μ = 0
         return GIVEN
     if ruling := rule_on_both_ends(progress.checker, statement, i) or rule_on_extremes(progress.checker, statement, i):

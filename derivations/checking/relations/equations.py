@@ -3,20 +3,23 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from sympy import Expr, Piecewise, Symbol
+from sympy import Expr, IndexedBase, Piecewise, Symbol
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.page.context import PageContext
 from derivations.checking.page.heads import (
+    are_alike,
     differentiated_by,
     estimated,
     head_of,
+    indices_of,
     is_constant,
     is_variable,
     names_in,
     variable_of_slope,
 )
 from derivations.checking.page.outline import Operand, Statement
+from derivations.terms.matrices import Matrix, is_number
 from derivations.terms.nodes import At, Indicator, Partial
 from derivations.terms.symbols import name_of
 from derivations.terms.written import Minus, Terms
@@ -66,22 +69,23 @@ class Equations:
         if not isinstance(label, AppliedUndef) or label.name not in ("L", "ell", "l") or len(label.args) != 1:
             return self
         unknown, last = label.args[0], statement.equals[-1]
-        if not isinstance(unknown, Symbol) or statement.exprs[-1].has(Indicator, Piecewise) or estimated(unknown.name):
+        is_whole = isinstance(unknown, Symbol | Matrix) and is_number(last.expr)
+        if not is_whole or statement.exprs[-1].has(Indicator, Piecewise) or estimated(name_of(unknown)):
             return self
         return self._with(Equation(Partial(last.expr, unknown), statement, last, unknown, is_unwritten=True))
 
     def with_row(self, statement: Statement, unknown: Expr | None = None) -> "Equations":
         left, right = statement.exprs[:2]
+        if not are_alike(left, right):
+            return self
         is_solved = isolates(statement, unknown)
-        equations = self._with(
-            Equation(Terms(left, Minus(right)), statement, statement.operands[1], unknown, is_solved)
-        )
+        residual = left if right == 0 and not is_number(left) else Terms(left, Minus(right))
+        equations = self._with(Equation(residual, statement, statement.operands[1], unknown, is_solved))
         if not is_solved or (head := head_of(left)) is None:
             return equations
         recent = tuple(replace(e, is_solved=True) if e.unknown == unknown else e for e in equations.recent)
-        return Equations(
-            recent, {**equations.solutions, **({unknown: head.undo(right)} if isinstance(unknown, Symbol) else {})}
-        )
+        solution = {} if indices_of(unknown) or isinstance(unknown, IndexedBase) else {unknown: head.undo(right)}
+        return Equations(recent, {**equations.solutions, **solution})
 
     def candidates(self, at: Statement) -> list[Equation]:
         """The last equation if it is near, and the latest ones for each unknown that the statement mentions."""

@@ -11,9 +11,10 @@ from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.step_checker import Answer, StepChecker
 from derivations.checking.page.context import UNVERIFIED
-from derivations.checking.page.heads import Head, estimated, head_of, is_constant, is_variable, names_in, renamed
+from derivations.checking.page.heads import Head, atoms, estimated, head_of, is_constant, is_variable, names_in, renamed
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.symbol_table import SymbolTable
+from derivations.checking.prose.lexicon import Kind
 from derivations.checking.relations.by_the_model import rule_by_the_model
 from derivations.checking.relations.estimates import rule_on_estimate
 from derivations.checking.relations.progress import Progress
@@ -22,9 +23,12 @@ from derivations.checking.relations.rows import rule_on_row
 from derivations.phrases import words
 from derivations.proof.judge import Verdict
 from derivations.terms.claim import Sign
+from derivations.terms.matrices import Determinant, Inverse, Matrix, Norm, Trace, Transpose
 from derivations.terms.nodes import Density, OrderStatistic, Partial, Term
 from derivations.terms.symbols import name_of
-from derivations.terms.written import plain
+from derivations.terms.written import Bracket, plain
+
+_ON_A_WHOLE = (Bracket, Inverse, Transpose, Determinant, Trace, Norm)
 
 
 def rule_on_opening(progress: Progress, question: Question) -> tuple[Ruling, Progress]:
@@ -225,7 +229,17 @@ def _evidence(question: Question, head: Head | None, obligation: ProofObligation
     if head or left.has(Partial, Integral, Limit, Density, Term, AppliedUndef):
         return Evidence.STRONG
     ours, theirs = obligation.variables
+    if ours == theirs and _takes_matrices_apart(question) and len(question.at.signs) == 1:
+        return Evidence.WEAK
     if len(question.at.signs) > 1 and ours <= theirs:
         # A chain may bring in a name that cancels, as in x = (x - m) + m.
         return Evidence.STRONG if ours == theirs else Evidence.WEAK if ours else Evidence.NONE
     return Evidence.WEAK if ours >= theirs and (facts or obligation.context.definitions) else Evidence.NONE
+
+
+def _takes_matrices_apart(question: Question) -> bool:
+    """(AB)⁻¹ = … is a rule that is quoted, where AB = BA or QᵀQ = I may be a condition."""
+    at, left = question.at, question.sides[0]
+    is_compound = any(len(atoms(part, Matrix)) > 1 for part in atoms(left, *_ON_A_WHOLE))
+    is_compound |= any(not isinstance(part.args[0], Matrix) for part in atoms(left, Determinant))
+    return is_compound and at.reach is None and at.host is None and Kind.IF not in at.sentence.kinds

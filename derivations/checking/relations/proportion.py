@@ -8,7 +8,7 @@ from sympy.core.function import AppliedUndef
 from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, diagnose, undecided
 from derivations.checking.interpret.obligation import Question
 from derivations.checking.interpret.step_checker import StepChecker
-from derivations.checking.page.heads import names_in, stem_of
+from derivations.checking.page.heads import atoms, names_in, stem_of, variables_in
 from derivations.checking.page.outline import Statement
 from derivations.checking.prose.lexicon import Kind
 from derivations.checking.prose.mentions import mentions_in
@@ -16,6 +16,7 @@ from derivations.checking.prose.names import letter_of, plates_of
 from derivations.notation import spelt
 from derivations.phrases import words
 from derivations.terms.binding import free_variables
+from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Density, Partial, Term
 from derivations.terms.symbols import GREEK, name_of, vector
 from derivations.terms.written import Power
@@ -89,7 +90,8 @@ def _stated_variables(question: Question) -> list[tuple[Expr, ...]]:
 
 
 def _in_its_label(statement: Statement) -> list[tuple[Basic, ...]]:
-    label = next((o.expr for o in statement.operands if isinstance(o.expr, Term | AppliedUndef)), None)
+    sides = (side.args[0] if isinstance(side, log) and side.has(Matrix) else side for side in statement.exprs)
+    label = next((side for side in sides if isinstance(side, Term | AppliedUndef)), None)
     if isinstance(label, AppliedUndef):
         return [label.args]
     if isinstance(label, Term):
@@ -102,7 +104,7 @@ def _in_its_label(statement: Statement) -> list[tuple[Basic, ...]]:
 
 
 def _are_data(items: tuple[Basic, ...]) -> bool:
-    return all(stem_of(variable) in _DATA for variable in free_variables(Tuple(*items)))
+    return all(stem_of(variable) in _DATA for variable in variables_in(Tuple(*items)))
 
 
 def _likely_variables(question: Question) -> list[tuple[Expr, ...]]:
@@ -110,11 +112,13 @@ def _likely_variables(question: Question) -> list[tuple[Expr, ...]]:
     order = sorted(
         shared, key=lambda name: (_LIKELIEST.index(name) if name in _LIKELIEST else 9, name not in GREEK, name)
     )
+    vectors = {name_of(matrix) for matrix in atoms(question.sides[0], Matrix) if 1 in matrix.shape}
+    order.sort(key=lambda name: (name not in vectors, name in vectors and name != "w" and name not in (*GREEK, "x")))
     return [_both_kinds([Symbol(name)]) for name in order][:6]
 
 
 def _both_kinds(items: tuple[Basic, ...] | list[Basic]) -> tuple[Expr, ...]:
     """A name in p(θ | x) may be that of a symbol or of a vector."""
     parts = [(item.rhs if free_variables(item.rhs) else item.lhs) if isinstance(item, Eq) else item for item in items]
-    names = sorted({name_of(variable) for part in parts for variable in free_variables(part)})
+    names = sorted(names_in(Tuple(*parts)))
     return tuple(kind(name) for name in names for kind in (Symbol, vector))

@@ -4,29 +4,41 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from sympy import Add, Eq, Expr, Indexed, Integer, Max, Min, Mul, Piecewise, S, Symbol, Tuple
+from sympy import Add, Expr, Indexed, Integer, Max, Min, Mul, Piecewise, Symbol, Tuple
 
 from derivations.algebra.rational import factored
 from derivations.algebra.sums import tidy_sums
 from derivations.checking.diagnose.diagnosis import Ruling
 from derivations.checking.diagnose.repairs import Repair, find_repair
+from derivations.checking.diagnose.unsaid import by_what_is_unsaid
 from derivations.checking.interpret.expansion import Expansion
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import ProofObligation, set_up
 from derivations.checking.interpret.step_checker import Answer, StepChecker, described, explained
 from derivations.checking.page.context import UNVERIFIED
-from derivations.checking.page.heads import atoms, estimated, head_of, is_constant, is_variable, names_in, renamed
+from derivations.checking.page.heads import (
+    are_alike,
+    atoms,
+    estimated,
+    head_of,
+    indices_of,
+    is_constant,
+    is_variable,
+    names_in,
+    renamed,
+)
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.results import Topic, stated_by
+from derivations.checking.relations.consequence import consequence
 from derivations.checking.relations.equations import Equation, isolates
 from derivations.errors import OutOfReachError
 from derivations.notation import spelt
 from derivations.phrases import Phrase, words
-from derivations.proof.judge import Judgement, Verdict, unchecked
-from derivations.terms.assumption import Assumption, Origin
-from derivations.terms.binding import depends, free_variables
+from derivations.proof.judge import Judgement, unchecked
+from derivations.terms.binding import free_variables
 from derivations.terms.claim import Claim, Sign
-from derivations.terms.nodes import OrderStatistic, Term
+from derivations.terms.matrices import Matrix, is_number
+from derivations.terms.nodes import OrderStatistic, Partial, Term
 from derivations.terms.symbols import Name, name_of
 from derivations.terms.unfolding import unfold
 
@@ -61,6 +73,8 @@ def _may_follow(checker: StepChecker, at: Statement, equation: Equation) -> bool
     is_again = equation.statement.operands[0].spelling == at.operands[0].spelling
     if is_again and UNVERIFIED in checker.page.doubts.get(equation.last, ()):
         return False
+    if (is_number(equation.residual) and not all(map(is_number, at.exprs[:2]))) or not are_alike(*at.exprs[:2]):
+        return False
     if _estimates_another(at, equation) or (equation.is_unwritten and not _is_estimate(at, equation.unknown)):
         return False
     return equation.residual.has(Term) or not isinstance(at.exprs[0], Term)
@@ -69,8 +83,8 @@ def _may_follow(checker: StepChecker, at: Statement, equation: Equation) -> bool
 def _estimates_another(at: Statement, equation: Equation) -> bool:
     """λ̂_2 owes nothing to the derivative by λ_1."""
     head, unknown = head_of(at.exprs[0]), equation.unknown
-    is_entry = head is not None and isinstance(head.name, Indexed) and isinstance(unknown, Indexed)
-    return is_entry and unknown.has(Integer) and head.name.indices != unknown.indices  # type: ignore[union-attr]
+    is_entry = head is not None and bool(indices_of(head.name) and indices_of(unknown))
+    return is_entry and Tuple(*indices_of(unknown)).has(Integer) and head.name.indices != unknown.indices  # type: ignore[union-attr]
 
 
 def _is_estimate(at: Statement, unknown: Expr | None) -> bool:
@@ -102,7 +116,7 @@ class _Row:
             if not self._is_about_it(obligation) or any(obligation.context.key == o.context.key for o in tried):
                 continue
             tried.append(obligation)
-            answer = Answer(_consequence(self.checker, obligation), obligation)
+            answer = Answer(self._judged(obligation), obligation)
             if answer.judgement.verified:
                 return self._without_custom(obligation) or answer
             if not best.refuted_in or (answer.refuted_in and _is_balanced(obligation) > _is_balanced(best.refuted_in)):
@@ -119,6 +133,8 @@ class _Row:
         is_solving = self._gives_the_solution() or (is_next and has_unknown and self._shares_its_display())
         if not (is_solving or is_next or has_unknown):
             return None
+        if unsaid := self._after_a_slip() or by_what_is_unsaid(obligation, self._judged, is_a_row=True):
+            return Ruling(unsaid)
         repair = self._repair(obligation.expansion.view)
         if self._may_be_a_case(obligation, repair):
             return None
@@ -140,8 +156,19 @@ class _Row:
         data = {Name.of(name).stem for name in names[2]} & set("xyt")
         capitals = (name for name in names[1] - names[2] if Name.of(name).stem in map(str.upper, data))
         hats |= {name: name[0].lower() + name[1:] for name in capitals if not self._has_a_formula(name)}
-        sides = [renamed(side, hats) for side in sides]
+        sides = [_as_in(sides[2], renamed(side, hats)) for side in sides]
         return set_up(sides, expansion, free=[*filter(None, [equation.unknown]), *filter(is_variable, sides[:1])])
+
+    def _judged(self, obligation: ProofObligation) -> Judgement:
+        return consequence(self.checker, obligation, self.equation.unknown)
+
+    def _after_a_slip(self) -> Judgement | None:
+        """The row may follow from the gradient itself, and not from the wrong formula for it."""
+        above = self.equation.statement
+        if self.checker.slip is not above or not isinstance(above.exprs[0], Partial) or is_number(above.exprs[0]):
+            return None
+        answer = replace(self, equation=replace(self.equation, residual=above.exprs[0])).answer()
+        return unchecked(words("step.undoes_a_slip")) if answer.judgement.verified else None
 
     def _has_a_formula(self, name: str) -> bool:
         return bool(self.checker.table.definitions(Symbol(name), self.at))
@@ -152,7 +179,7 @@ class _Row:
         with suppress(OutOfReachError):
             left, right = self.at.exprs[:2]
             obligation = self._obligation(left, right, replace(customary.expansion.view, by_custom=False))
-            judgement = _consequence(self.checker, obligation)
+            judgement = self._judged(obligation)
             return Answer(judgement, obligation) if judgement.verified else None
         return None
 
@@ -196,13 +223,14 @@ class _Row:
         both_vanish = right == 0 and above.exprs[-1] == 0 and self.equation.unknown is None
         is_below_a_row = self._shares_its_display() and not head_of(above.operands[0].expr)
         is_definition = head_of(left) is not None and not is_below_a_row and not any(map(estimated, names_in(left)))
+        is_definition = is_definition and not (isinstance(left, Matrix) and _is_balanced(obligation))
         return len(_names_in_the_row(obligation)) < 2 or both_vanish or is_definition
 
     def _repair(self, view: Interpretation) -> Repair | None:
         left, right = self.at.exprs[:2]
 
         def holds(left: Expr, right: Expr) -> bool:
-            return _consequence(self.checker, self._obligation(left, right, view)).verified
+            return self._judged(self._obligation(left, right, view)).verified
 
         repair = None
         with suppress(OutOfReachError):
@@ -215,22 +243,11 @@ class _Row:
         return repair
 
 
-def _consequence(checker: StepChecker, obligation: ProofObligation) -> Judgement:
-    (left, right, residual), context = obligation.sides, obligation.context
-    judge = partial(checker.work.judge, may_prove=obligation.is_general)
-    row, equation = Claim(left, Sign.EQUAL, right), Claim(residual, Sign.EQUAL, S.Zero)
-    if judge(equation, context).verdict is not Verdict.WRONG:
-        return unchecked(words("step.no_equation"))
-    if is_variable(left) and depends(residual, left) and not depends(right, left):
-        return described(judge(replace(row, solves=(residual,)), context), words("how.solution"))
-    forward = judge(row, context.assuming(Eq(residual, 0, evaluate=False)))
-    if forward.verified or judge(row, context).verified:
-        return described(forward, words("how.row"))
-    # A row may drop a factor that cannot vanish, or a root that is of no use.
-    narrower = context.assuming(Eq(left, right, evaluate=False))
-    backward = judge(equation, narrower.assume(Assumption(words("guess.other_roots"), Origin.GUESSED)))
-    return (
-        described(backward, words("how.row")) if backward.verified or forward.verdict is Verdict.UNCHECKED else forward
+def _as_in(residual: Expr, side: Expr) -> Expr:
+    """With the structure that each matrix has in the equation: Σ̂, once it is called Σ, is definite."""
+    meant = {matrix.label: matrix for matrix in atoms(residual, Matrix)}
+    return side.xreplace(
+        {m: meant[m.label] for m in atoms(side, Matrix) if are_alike(m, meant.get(m.label, m)) and m.label in meant}
     )
 
 
@@ -239,7 +256,7 @@ def _flaw_in(checker: StepChecker, obligation: ProofObligation) -> Phrase | None
     (left, right, residual), context = obligation.sides, obligation.context
     if _has_a_free_index(Tuple(left, right)) and not _has_a_free_index(residual):
         return words("step.term_by_term")
-    domain = context.domain_of(left) if is_variable(left) else None
+    domain = context.domain_of(left) if is_variable(left) and is_number(left) else None
     for sign, end in ((Sign.LESS, domain.lower), (Sign.GREATER, domain.upper)) if domain else ():
         if end.is_number and end.is_finite and checker.work.judge(Claim(right, sign, end), context, False).verified:
             return words("step.outside_domain", name=spelt(left))
@@ -261,6 +278,8 @@ def _is_balanced(obligation: ProofObligation) -> bool:
 
 def _cancels(obligation: ProofObligation, lost: frozenset[str], unknown: Expr | None) -> bool:
     """Whether the lost variables are only in factors that have nothing to do with the roots."""
+    if not is_number(obligation.sides[2]):
+        return _cancels_as_a_matrix(obligation, lost)
     try:
         factors = Mul.make_args(factored(tidy_sums(unfold(obligation.sides[2], obligation.context))))
     except OutOfReachError:
@@ -268,3 +287,8 @@ def _cancels(obligation: ProofObligation, lost: frozenset[str], unknown: Expr | 
     kept = obligation.variables[2] - lost if unknown is None else {name_of(unknown)}
     vanishing = [factor for factor in factors if factor.has(Add) and names_in(factor) & kept]
     return not any(names_in(factor) & lost for factor in vanishing)
+
+
+def _cancels_as_a_matrix(obligation: ProofObligation, lost: frozenset[str]) -> bool:
+    """Numbers and square matrices can be divided out, as σ² and Σ⁻¹ are. Data cannot."""
+    return all(m.shape[0] == m.shape[1] for m in obligation.free_matrices if name_of(m) in lost)

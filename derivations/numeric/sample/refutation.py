@@ -55,7 +55,9 @@ def named_values(point: Point) -> dict[str, Readable]:
     for place, matrix in matrices.holding(point.drawn).items():
         frame = point.frame(precise(30))
         values[place] = spelt_out(frame, point.space.program.compile(matrix).run(frame))
-    places = sorted(values, key=lambda place: (place[0] not in sizes, "[" in place[0], place))
+    # A size that the page does not name shows in the matrices themselves.
+    shown = (place for place in values if not (place[0] in sizes and place[0].endswith("#")))
+    places = sorted(shown, key=lambda place: (place[0] not in sizes, "[" in place[0], place))
     return {_name(*place): readable(values[place]) for place in places} | point.indices
 
 

@@ -1,0 +1,45 @@
+"""The structure that a square matrix may have though no words give it one: by custom, or for the sake of argument."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from sympy import Expr
+
+from derivations.checking.interpret.lookup import Lookup
+from derivations.checking.page.heads import stem_of
+from derivations.checking.page.matrices import Rival
+from derivations.notation import spelt
+from derivations.phrases import words
+from derivations.terms.assumption import Assumption, Origin
+from derivations.terms.matrices import Matrix, Structure
+
+_CUSTOMS = {"Sigma": Structure.DEFINITE, "Lambda": Structure.SYMMETRIC}
+_MOST_MATRICES = 4
+
+
+def by_custom(matrices: Sequence[Matrix], lookup: Lookup) -> Iterator[Rival]:
+    """Σ is a covariance matrix, and Λ holds precisions or eigenvalues."""
+    for matrix in _open(matrices, lookup, Structure.GENERAL):
+        if structure := _CUSTOMS.get(stem_of(matrix)):
+            yield _supposing([matrix], structure)
+
+
+def unsaid(matrices: Sequence[Matrix], lookup: Lookup) -> Iterator[Rival]:
+    """Writers often leave out that a matrix is symmetric or definite. The mildest suppositions come first."""
+    general = _open(matrices, lookup, Structure.GENERAL)
+    indefinite = general + _open(matrices, lookup, Structure.SYMMETRIC)
+    for structure, weaker in ((Structure.SYMMETRIC, general), (Structure.DEFINITE, indefinite)):
+        for group in [*combinations(weaker[:_MOST_MATRICES], 1), *([weaker] if weaker[1:] else [])]:
+            yield _supposing(group, structure)
+
+
+def _open(matrices: Sequence[Matrix], lookup: Lookup, structure: Structure) -> list[Matrix]:
+    square = (m for m in matrices if m.shape[0] == m.shape[1] and m.structure is structure)
+    return [matrix for matrix in square if not lookup.page.matrices.is_unrestricted(matrix, lookup.at)]
+
+
+def _supposing(matrices: Sequence[Matrix], structure: Structure) -> Rival:
+    swaps: dict[Expr, Expr] = {matrix: Matrix(matrix.label, *matrix.shape, structure) for matrix in matrices}
+    key = "matrix_step.structure" if len(matrices) == 1 else "matrix_step.structures"
+    phrase = words(key, names=tuple(map(spelt, matrices)), structure=structure.value)
+    return swaps, Assumption(phrase, Origin.GUESSED)
