@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from sympy import Add, Basic, Eq, Expr, Gt, Piecewise, S, Tuple
+from sympy import Add, Basic, Eq, Expr, Gt, Piecewise, S, Symbol, Tuple
 
 from derivations.algebra.conditions import conditions_for, supposing, usual_case
 from derivations.algebra.powers import neat
@@ -23,6 +23,7 @@ from derivations.teaching.pages.filling import fill, joined
 from derivations.terms.binding import depends, free_variables, substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context, Value
+from derivations.terms.matrices import Matrix
 from derivations.terms.symbols import owner
 from derivations.terms.unfolding import unfold
 from derivations.terms.written import plain
@@ -84,7 +85,8 @@ class FormulaRequest:
         definitions = {head: body for head, body in self._context.definitions.items() if owner(head) in used}
         names = tuple(Eq(head, body, evaluate=False) for head, body in definitions.items())
         stated = {*map(owner, (*self._model.context.domains, *definitions)), self._model.size}
-        new = tuple(head for head in self._context.domains if head.is_Symbol and head in used - stated)
+        heads = (head for head in self._context.domains if isinstance(head, Symbol | Matrix))
+        new = tuple(head for head in heads if owner(head) in used - stated)
         return [
             words(key, names=found) for key, found in (("exam_ask.new", new), ("exam_ask.notation", names)) if found
         ]

@@ -35,7 +35,7 @@ from derivations.exams.questions.working import (
 )
 from derivations.families.catalogue import FAMILIES
 from derivations.families.family import Rank
-from derivations.inference.core.arrays import matrices_of
+from derivations.inference.core.arrays import designs_of, matrices_of
 from derivations.inference.core.problem import Problem, pose
 from derivations.inference.core.settings import NEXT
 from derivations.inference.core.solution import Result
@@ -184,6 +184,9 @@ class ModelQuestions:
     def _numbers(self, name: str, part: Component, problem: Problem) -> Iterator[Found | FoundArray]:
         """The numbers, unless they make a poor question. What the lecturer has fixed outright is taken as meant."""
         quantity, numbers = part.quantity, part.numbers(self._model)
+        inputs = (known for known in designs_of(self._model) if known.indices and known not in problem.at_knowns)
+        if not numbers and name == "predictive" and (lacking := next(inputs, None)):
+            raise InputError(words("exam_draw.needs_input", name=name_of(lacking) + NEXT))
         if not numbers:
             refusal = "exam_draw.needs_at" if name == "predictive" and problem.at is None else "exam_draw.no_value"
             raise RejectedDrawError(words(refusal, name=name, why=plain_text(fill(quantity.note or ""))))
