@@ -1,5 +1,6 @@
 """Which statements are matrix algebra, and what each says about shapes by its form."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -20,11 +21,12 @@ from derivations.reading.names.vocabulary import Vocabulary
 from derivations.reading.shapes.inference import Use
 from derivations.reading.shapes.keys import operands_in
 from derivations.reading.syntax.place import ReadingError
-from derivations.reading.syntax.tokens import Dialect
+from derivations.reading.syntax.tokens import Dialect, Token
 from derivations.reading.syntax.tree import (
     Group,
     Mark,
     Tree,
+    Word,
     factors_of,
     is_bold,
     is_upright,
@@ -36,6 +38,10 @@ from derivations.reading.syntax.tree import (
 from derivations.terms.matrices import NUMBER, MultivariateGamma
 
 _ALIKE = ("=", ":=", "=:", "≈", "<", ">", "≤", "≥")
+_SIGNS = re.compile(
+    r"[⊤′'‖⟨W]|\b(?:[IT]|Sigma|[Tt]r|trace|det|diag|matrix|M[Vv]\w+|Multivariate\w+)\b|\^ (?:\{ )?- 1|N (?:\} )?_"
+)
+_ACRONYMS = re.compile(r"[RTE]SS|SS[A-Z]?|R?MS[A-Z]|[ABD]IC|G?CV|[OGW]LS|ML[E]?|MAP|NLL|KL|ELBO|IW|MVN")
 
 
 def trees_of(statements: Sequence[Statement]) -> list[Tree]:
@@ -45,6 +51,8 @@ def trees_of(statements: Sequence[Statement]) -> list[Tree]:
 def shows_algebra(statement: Statement, vectors: frozenset[str]) -> bool:
     """Whether it does something that only vectors and matrices allow. ``vectors`` are the letters declared so."""
     vocabulary = statement.operands[0].vocabulary
+    if not any(_may_show_algebra(operand.side.tokens, vocabulary) for operand in statement.operands):
+        return False
     is_drawn = any(sign.sign == "~" for sign in statement.signs)
     return any(
         has_matrix_algebra(with_inner_products(tree, vocabulary), vocabulary)
@@ -75,6 +83,7 @@ def among_matrices(vocabulary: Vocabulary, trees: Sequence[Tree], declared: froz
         called=vocabulary.called - declared - matrices,
         matrices=matrices,
         has_matrices=True,
+        products=_products(trees),
         primes_transpose=primes_transpose,
     )
 
@@ -107,6 +116,19 @@ def runs_of(statement: Statement) -> list[list[Operand]]:
     breaks = [sum(sign.sign not in _ALIKE for sign in statement.signs[:i]) for i in range(len(statement.operands))]
     runs = groupby(zip(breaks, statement.operands, strict=True), key=lambda pair: pair[0])
     return [[operand for _, operand in run] for _, run in runs]
+
+
+def _may_show_algebra(tokens: Sequence[Token], vocabulary: Vocabulary) -> bool:
+    """A quick look, which spares most formulas the search."""
+    spelt = " ".join(token.text for token in tokens)
+    return any(token.is_bold or token.text in vocabulary.matrices for token in tokens) or bool(_SIGNS.search(spelt))
+
+
+def _products(trees: Sequence[Tree]) -> frozenset[str]:
+    """KHP is three matrices on a page that has K and P, and RSS is one name on any."""
+    names = {part.text for tree in trees for part in tree.walk() if isinstance(part, Word) and part.text.isascii()}
+    runs = (name for name in names if len(name) > 1 and name.isupper() and not _ACRONYMS.fullmatch(name))
+    return frozenset(run for run in runs if run.isalpha() and len(set(run) - names) < min(2, len(run) - 1))
 
 
 def _is_set_as_algebra(draft: Expr) -> bool:

@@ -13,7 +13,18 @@ from derivations.phrases import Phrase, words
 from derivations.reading.shapes.keys import Key
 from derivations.reading.shapes.shapes import key_of
 from derivations.terms.assumption import Assumption, Origin
-from derivations.terms.matrices import Determinant, Dot, Entry, Identity, Inverse, Matrix, Structure, Trace, Transpose
+from derivations.terms.matrices import (
+    Determinant,
+    Dot,
+    Entry,
+    Identity,
+    Inverse,
+    Matrix,
+    Structure,
+    Trace,
+    Transpose,
+    shape_of,
+)
 from derivations.terms.symbols import Name, name_of
 
 Rival = tuple[dict[Expr, Expr], Assumption]
@@ -78,13 +89,16 @@ class PageMatrices:
 
     def doubt(self, exprs: Sequence[Basic], at: Statement) -> Phrase | None:
         """Why random matrices of these shapes may not be what the author means."""
-        matrices = [matrix for matrix, _ in self._matrices(exprs, at)]
         for matrix, scope in self._matrices(exprs, at):
-            if any(Trait.SPECIAL in notice.said.traits for notice in scope.all_about(key_of(matrix))):
+            if name_of(matrix) == "J" and Tuple(*exprs).has(Determinant(matrix)):
+                return words("shaping.jacobian")
+            if key_of(matrix) in scope.defined:
+                continue
+            is_unit = matrix.indices and name_of(matrix) == "e"
+            if is_unit or any(Trait.SPECIAL in notice.said.traits for notice in scope.all_about(key_of(matrix))):
                 return words("shaping.special", name=spelt(matrix))
-            if matrix.indices and name_of(matrix) == "e":
-                return words("shaping.special", name=spelt(matrix))
-            if part := next((use for use in uses_in(Tuple(*exprs)) if _may_be_part(use, matrix, matrices)), None):
+            free = (use for use in uses_in(Tuple(*exprs)) if _key(use) not in scope.defined)
+            if part := next((use for use in free if _may_be_part(use, matrix)), None):
                 return words("shaping.part", part=spelt(part), whole=spelt(matrix))
         return None
 
@@ -120,12 +134,14 @@ def _has_gram(expr: Basic, matrix: Matrix) -> bool:
     return any(product.args[0] == Transpose(matrix) and product.args[-1] == matrix for product in products)
 
 
-def _may_be_part(use: Expr, whole: Matrix, matrices: Sequence[Matrix]) -> bool:
+def _may_be_part(use: Expr, whole: Matrix) -> bool:
     """x_i may be a row of X, β_0 an entry of β, and Σ_11 a block of Σ."""
     ours, theirs = (Name.of(name_of(each)) for each in (use, whole))
     if whole.indices or theirs.subscript or use == whole or ours.accents != theirs.accents:
         return False
-    if Key.of(use.label if use in matrices else use).indices:
-        return ours.stem.lower() == theirs.stem.lower() and (use not in matrices or use.shape != whole.shape)
-    is_smaller = use not in matrices or use.shape != whole.shape
-    return ours.stem == theirs.stem and bool(ours.subscript) and is_smaller
+    is_alike = ours.stem.lower() == theirs.stem.lower() if _key(use).indices else ours.stem == theirs.stem
+    return is_alike and bool(_key(use).indices or ours.subscript) and shape_of(use) != whole.shape
+
+
+def _key(use: Expr) -> Key:
+    return key_of(use) if isinstance(use, Matrix) else Key.of(use)

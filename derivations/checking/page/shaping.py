@@ -11,13 +11,13 @@ from sympy import Dummy, Expr, Tuple
 from derivations.checking.page.algebraic import among_matrices, drafts_of, runs_of, shows_algebra, trees_of, uses_of
 from derivations.checking.page.notices import Notice, notices_in, structure_of
 from derivations.checking.page.outline import Operand, Outline, Section, Statement
-from derivations.checking.prose.lexicon import Kind
+from derivations.checking.prose.lexicon import Kind, pattern
 from derivations.checking.prose.names import letter_of
 from derivations.checking.prose.shapes import NOUNS, Trait
 from derivations.reading.names.drafts import Law, Table
 from derivations.reading.names.vocabulary import Vocabulary
 from derivations.reading.shapes.inference import Use, infer_shapes
-from derivations.reading.shapes.keys import Key, keys_in, operands_in
+from derivations.reading.shapes.keys import Key, is_name, keys_in, operands_in
 from derivations.reading.shapes.leaves import is_identity
 from derivations.reading.shapes.shapes import Declared, Misfit, Shapes, key_of
 from derivations.reading.shapes.sizes import MismatchError, Sizes, outline
@@ -25,7 +25,7 @@ from derivations.reading.syntax.place import Span
 from derivations.terms.matrices import NUMBER, Inverse, Matrix, Shape, ShapeError, Structure
 from derivations.terms.nodes import Density, Partial
 from derivations.terms.products import factors_of
-from derivations.terms.written import plain
+from derivations.terms.written import Power, plain
 
 MADE_UP = "#"  # ends the name of a size that the page does not name
 
@@ -37,7 +37,8 @@ class Scope:
     shapes: Shapes
     declared: dict[Key, Shape]
     notices: list[Notice]
-    covariances: frozenset[Key] = frozenset()  # the matrices that are arguments of a multivariate density
+    defined: frozenset[Key]  # the names that have a formula
+    covariances: frozenset[Key]  # the other matrices that are arguments of a multivariate density
 
     @cached_property
     def _about(self) -> dict[Key, list[Notice]]:
@@ -74,6 +75,8 @@ class Scope:
 
 def shape_page(page: Outline) -> dict[Statement, Scope]:
     """The scope of each statement that is in one. An exercise sees the text that all exercises share."""
+    if not pattern("has_shapes").search(page.text) and not any(shows_algebra(s, frozenset()) for s in page.statements):
+        return {}
     notices, scopes = notices_in(page), {}
     groups: dict[tuple[int, ...], list[Statement]] = defaultdict(list)
     for statement in page.statements:
@@ -152,7 +155,10 @@ class _Shaping:
         declared = {key: Declared(shape) for key, shape in self._by_weight().items()}
         shapes = infer_shapes(uses, declared, suffix=MADE_UP)
         laws = Tuple(*(side for use in uses for side in use.sides)).atoms(Law)
-        return Scope(shapes, self.declared, self.notices, frozenset(_covariances(laws, shapes)))
+        lefts = (drafts.get(s.operands[0]) for s, drafts in self.drafts.items() if s.equals)
+        names = (left.args[0] if isinstance(left, Power) else left for left in lefts if left is not None)
+        defined = frozenset(Key.of(name).plain for name in names if is_name(name))
+        return Scope(shapes, self.declared, self.notices, defined, frozenset(_covariances(laws, shapes)) - defined)
 
     def _by_weight(self) -> dict[Key, Shape]:
         """Beside the declared vector **x**_i, a plain x_i may be an entry."""

@@ -32,7 +32,7 @@ from derivations.checking.prose.lexicon import Kind
 from derivations.checking.prose.mentions import mentions_in
 from derivations.checking.prose.names import letter_of
 from derivations.checking.prose.sentences import DENYING, Sentence
-from derivations.terms.matrices import Matrix
+from derivations.terms.matrices import Entry, Matrix
 from derivations.terms.nodes import Partial, Term, term
 from derivations.terms.symbols import Name, name_of
 from derivations.terms.written import Factors, Minus, Terms
@@ -317,7 +317,8 @@ class SymbolTable:
 def _says_something(head: Head, body: Expr, length: int) -> bool:
     """Neither "f = const" nor the end of "f′(x) = ... = 0" gives a formula for the name."""
     is_word = isinstance(body, Symbol) and body.name in CONSTANT_WORDS
-    return not is_word and not (body == 0 and length > 1 and not is_variable(head.name))
+    is_circular = isinstance(head.name, Matrix) and any(entry.args[0] == head.name for entry in body.atoms(Entry))
+    return not (is_word or is_circular) and not (body == 0 and length > 1 and not is_variable(head.name))
 
 
 def _generalises(sentence: Sentence, letters: set[str]) -> bool:

@@ -17,6 +17,7 @@ from derivations.reading.formulas.densities import FAMILY_NAMES
 _ROLES = ROLES | {Kind.MEAN, Kind.PARAMETER}
 _VERBS = frozenset({Kind.BE, Kind.WITH, Kind.IID, Kind.INDEPENDENT})
 _PLAIN = _VERBS | {Kind.DETERMINER, Kind.AND, Kind.OF, Kind.NOUN, Kind.RANDOM, Kind.DRAW, Kind.NUMBER, Kind.POSITIVE}
+_PLAIN |= {Kind.VECTOR}
 _ENDS = frozenset({Kind.BREAK, Kind.DISPLAY, Kind.IF, Kind.COMMA})
 _NOT_BEFORE_A_SUBJECT = frozenset({Kind.OF, Kind.PREPOSITION, Kind.DEPENDS, Kind.FUNCTION_OF, Kind.GIVEN, *_ROLES})
 # What a role is called among the parameters of a family that has none of that name.
@@ -125,6 +126,8 @@ def _ends(clause: Clause, rest: Sequence[Word], is_drawn: bool) -> bool:
 
 
 def _role(word: Word) -> str:
+    if pattern("covariance").search(word.text):
+        return Kind.VAR
     return word.kind.value if word.kind in _ROLES else meaning_of(word.text, "roles")
 
 
@@ -133,6 +136,8 @@ def _value(clause: Clause, rest: Sequence[Word], text: str) -> Sequence[Word] | 
     if rest[0].formula and rest[1:] and meaning_of(rest[1].text, "roles") == "n":  # "n trials"
         clause.values["n"] = _written(rest[0], text)
         return rest[2:]
+    if rest[1:] and rest[1].kind in (Kind.VECTOR, Kind.MATRIX) and rest[1].formula is None:  # "mean vector μ"
+        rest = (rest[0], *rest[2:])
     roles = [_role(word) for word in rest[:3]]
     count = [*roles, ""].index("")
     if not count:

@@ -59,18 +59,15 @@ class Said:
 
 def shapes_said(sentence: Sentence, previous: Sentence | None, text: str) -> Iterator[Said]:
     mentions = mentions_in(sentence, previous)
-    is_special = Trait.SPECIAL in _traits(sentence.span.of(text))
     for mention, following in zip(mentions, [*mentions[1:], None], strict=False):
         # "X has full column rank", and "a matrix of full rank"
         more = following.words if following and not following.names and following.before in _GOING_ON else ()
         is_doubted = mention.is_denied or Kind.LIMIT in sentence.kinds or {w.kind for w in more} & DENYING
         for word, phrases in _phrases_by_name(mention, text):
             traits = frozenset().union(*(_traits(_source(phrase, text)) for phrase in phrases))
-            if word is mention.words[-1] or phrases:
-                traits |= _traits(_source(more, text)) & {Trait.FULL_RANK}
+            traits |= _traits(_source(more, text)) & {Trait.FULL_RANK, Trait.SPECIAL}
             sizes = next(filter(None, (_sizes(phrase, text) for phrase in (*phrases, more[:2]))), ())
             is_unrestricted = bool(mention.kinds & {Kind.ANY, Kind.GENERAL})
-            traits = (traits - {Trait.SPECIAL}) | ({Trait.SPECIAL} if is_special else set())
             for name in word.names if traits or sizes else ():
                 yield Said(name, word, traits, sizes, not (is_doubted or mention.kinds & DENYING), is_unrestricted)
 

@@ -15,6 +15,7 @@ from derivations.reading.syntax.tree import (
     Stacked,
     Tree,
     Word,
+    factors_of,
     is_bold,
     items_of,
     run_of,
@@ -27,9 +28,13 @@ from derivations.terms.symbols import Name
 def respelt(tree: Tree, vocabulary: Vocabulary) -> Tree:
     base, below, above = scripts_of(tree)
     if isinstance(tree, Run):
-        return run_of(_with_gradients(tuple(_item(tree.items[i:], vocabulary) for i in range(len(tree.items)))))
+        items = (_item(tree.items[place:], vocabulary) for place in range(len(tree.items)))
+        return run_of(_with_gradients(tuple(factor for item in items for factor in factors_of(item))))
     if not isinstance(base, Word):
         return tree.with_children(respelt(child, vocabulary) for child in tree.children)
+    if base.text in vocabulary.products:
+        *first, last = (Word(base.span, letter, bold=base.bold) for letter in base.text)
+        return respelt(Run(tree.span, (*first, last if tree is base else Scripted(tree.span, last, below, above))), vocabulary)
     if vocabulary.primes_transpose and is_primed(base):
         name = replace(base, text=base.text.removesuffix("prime"))
         inner = respelt(name if tree is base else Scripted(tree.span, name, below, above), vocabulary)
@@ -52,8 +57,8 @@ def is_primed(tree: Tree) -> bool:
 def is_slope(head: Tree, following: Tree, vocabulary: Vocabulary) -> bool:
     """Whether the prime is that of f′(x)."""
     name = unprimed(word_of(head))[0]
-    is_call = isinstance(following, Group) and following.opener == "("
-    return is_call and not is_bold(head) and (name in vocabulary.functions or is_name(following.children[0]))
+    is_call = isinstance(following, Group) and following.opener == "(" and not is_bold(head)
+    return is_call and (name in vocabulary.functions or (name.islower() and is_name(following.children[0])))
 
 
 def _item(items: tuple[Tree, ...], vocabulary: Vocabulary) -> Tree:

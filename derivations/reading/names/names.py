@@ -103,6 +103,8 @@ def _superscripted(tree: Tree, name: str, indices: list[Expr], state: ParserStat
         return _entry(name, [state.read(step), *indices], tree, state)
     if step and (is_named or isinstance(step, Number)):
         return _entry(f"{name}^({label_of(step)})", indices, tree, state)
+    if isinstance(above, Mark) and vocabulary.has_matrices:  # P⁻ and P⁺ of a Kalman filter
+        return _entry(f"{name}^{above.sign}", indices, tree, state)
     if _is_raised_label(above) or f"{name}^{label_of(above)}" in vocabulary.symbols:
         return _entry(f"{name}^{_label(above)}", indices, tree, state)
     return raised(_entry(name, indices, tree, state), above, state)

@@ -48,6 +48,7 @@ class Vocabulary:
     ``is_closed``: there are no calls but those of standard functions, as in a model.
     ``has_matrices``: a formula is read as a draft, in which names may turn out to be vectors and matrices.
     ``primes_transpose``: X′ is then the transpose of X.
+    ``products``: runs of capitals, such as KHP, that are then products and no acronyms.
     ``shaped``: what then gives a draft, written at some place, its shapes.
     ``rivals``: where to take the second reading.
     """
@@ -66,6 +67,7 @@ class Vocabulary:
     is_closed: bool = False
     has_matrices: bool = False
     primes_transpose: bool = False
+    products: frozenset[str] = frozenset()
     shaped: Callable[[Expr, Span], Expr] | None = None
     rivals: frozenset[Ambiguity] = frozenset()
 

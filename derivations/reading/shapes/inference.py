@@ -14,6 +14,7 @@ from itertools import islice, pairwise
 
 from sympy import Add, Basic, Dummy, Expr, S, Symbol, Tuple
 
+from derivations.reading.names.drafts import Rows
 from derivations.reading.shapes import rules
 from derivations.reading.shapes.algebra import SELDOM
 from derivations.reading.shapes.customs import costs_of, numeric_names
@@ -74,7 +75,8 @@ def infer_shapes(
     names = {symbol.name for symbol in drafts.atoms(Symbol)} | {key.name for key in stated}
     shapes = inference.closed(uses, names.union(taken), suffix)
     structures = {key.plain: it.structure for key, it in stated.items() if it.structure is not Structure.GENERAL}
-    return replace(shapes, structures=dict(_structures(uses, shapes)) | structures)
+    stacked = frozenset(_stacked(uses)) - shapes.varied
+    return replace(shapes, structures=dict(_structures(uses, shapes)) | structures, stacked=stacked)
 
 
 class _Inference:
@@ -160,6 +162,13 @@ def _cheapest_first(options: list[list[tuple[int, Shape]]]) -> Iterator[tuple[in
             if (pick := picks[place] + 1) < len(options[place]):
                 rise = options[place][pick][0] - options[place][pick - 1][0]
                 heappush(queue, (cost + rise, (*picks[:place], pick, *picks[place + 1 :]), place))
+
+
+def _stacked(uses: Sequence[Use]) -> Iterator[str]:
+    """y in y = (y_1, …, y_n)ᵀ. Its entries stay the numbers that they are in any other formula."""
+    for whole, column in (use.sides[:2] for use in uses if use.sides[1:] and isinstance(use.sides[0], Symbol)):
+        if column.has(Rows) and any(key.name == whole.name and key.indices for key in operands_in(column)):
+            yield whole.name
 
 
 def _structures(uses: Sequence[Use], shapes: Shapes) -> Iterator[tuple[Key, Structure]]:

@@ -58,7 +58,8 @@ def _identity(name: Expr, trial: Trial) -> Typed:
 def _matrix(key: Key, indices: tuple[Expr, ...], trial: Trial) -> Typed:
     # The values of a name are nested by its indices, so the vectors x and x_n cannot share one.
     others = (other for other, shape in trial.names.items() if other.name == key.name and shape != NUMBER)
-    base = vector(key.name + "_" * any(other.indices > key.indices for other in others))
+    is_shared = any(other.indices > key.indices for other in others) or (key.name in trial.stacked and not key.indices)
+    base = vector(key.name + "_" * is_shared)
     structure = trial.structures.get(key.plain, Structure.GENERAL)
     return _labelled(base[indices] if indices else base, trial.names[key], structure, trial)
 
@@ -70,7 +71,7 @@ def _labelled(label: IndexedBase | Indexed, shape: Shape, structure: Structure, 
 def _entry(key: Key, indices: tuple[Expr, ...], trial: Trial) -> Typed | None:
     """x_i beside the vector x, x_{ni} beside the vector x_n, and A_{ij} beside the matrix A."""
     wholes = [Key(key.name, key.indices - rank, is_bold) for rank in (1, 2) for is_bold in (True, False)]
-    for whole in wholes:
+    for whole in wholes if key.name not in trial.stacked else ():
         shape = trial.names.get(whole, NUMBER)
         if sum(outline(shape)) == key.indices - whole.indices:
             places = iter(indices[whole.indices :])

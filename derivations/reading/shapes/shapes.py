@@ -39,6 +39,7 @@ class Shapes:
     sizes: Sizes = field(default_factory=Sizes)
     fresh: frozenset[Symbol] = frozenset()  # the sizes that no formula names
     varied: frozenset[str] = frozenset()
+    stacked: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, exprs: Iterable[Basic]) -> "Shapes":
@@ -67,7 +68,7 @@ class Shapes:
         return shape and trial.sizes.resolved(shape)
 
     def _trial(self) -> Trial:
-        return Trial(rules.typed, self.names, self.sizes.copy(), self.structures, self.varied)
+        return Trial(rules.typed, self.names, self.sizes.copy(), self.structures, self.varied, self.stacked)
 
 
 def key_of(matrix: Matrix) -> Key:

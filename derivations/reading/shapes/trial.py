@@ -32,6 +32,7 @@ class Trial:
     sizes: Sizes
     structures: Mapping[Key, Structure] = field(default_factory=dict)
     varied: frozenset[str] = frozenset()  # the names that something is differentiated by
+    stacked: frozenset[str] = frozenset()  # the vectors that are defined by their entries
     oddity: int = 0
     ranges: dict[Basic, tuple[Expr, Expr]] = field(default_factory=dict)  # of the indices bound here
 

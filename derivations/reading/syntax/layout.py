@@ -79,6 +79,8 @@ def _with_tables(tokens: list[Token]) -> list[Token]:
 
 def _with_norms(tokens: list[Token]) -> list[Token]:
     """||x|| has two double bars. |a||b| and KL[p || q] have none."""
+    if sum(token.text == "|" for token in tokens) < 4:
+        return tokens
     doubles: list[list[int]] = [[]]  # within each open bracket
     singles, paired, position = [0], set[int](), 0
     while position < len(tokens):
