@@ -72,6 +72,8 @@ def among_matrices(vocabulary: Vocabulary, trees: Sequence[Tree], declared: froz
     # e is the residual in eᵀe.
     residual = {"e"} & {word_of(b) for a, b in pairs if word_of(a) == "eprime" or (a in marked and word_of(a) == "e")}
     covariance = {"Sigma"} & {word_of(part) for tree in trees for part in tree.walk()}
+    if any(word_of(scripts_of(a).above) in ("T", "⊤") and word_of(b) == "∑" and not is_upright(b) for a, b in pairs):
+        covariance = {"Sigma"}  # xᵀΣx_i, in which the parser saw a sum
     matrices = vocabulary.matrices | covariance
     # An E that is differentiated is an error function, and no expectation.
     has_error = any(word_of(a) in ("∇", "∂") and word_of(b) == "E" and not is_upright(b) for a, b in pairs)

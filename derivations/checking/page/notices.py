@@ -89,7 +89,7 @@ def _in_words(outline: Outline) -> Iterator[Notice]:
     for previous, sentence in zip([None, *sentences], sentences, strict=False):
         for said in shapes_said(sentence, previous, outline.text):
             if said.word.formula in statements:
-                yield Notice(said, statements[said.word.formula])  # type: ignore[index]
+                yield Notice(said, statements[said.word.formula])
 
 
 def _memberships(statement: Statement, statements: list[Statement]) -> Iterator[Notice]:

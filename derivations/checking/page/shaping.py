@@ -14,7 +14,7 @@ from derivations.checking.page.outline import Operand, Outline, Section, Stateme
 from derivations.checking.prose.lexicon import Kind, pattern
 from derivations.checking.prose.names import letter_of
 from derivations.checking.prose.shapes import NOUNS, Trait
-from derivations.reading.names.drafts import Law, Table
+from derivations.reading.names.drafts import DiagonalOf, Law, Table
 from derivations.reading.names.vocabulary import Vocabulary
 from derivations.reading.shapes.inference import Use, infer_shapes
 from derivations.reading.shapes.keys import Key, is_name, keys_in, operands_in
@@ -25,7 +25,7 @@ from derivations.reading.syntax.place import Span
 from derivations.terms.matrices import NUMBER, Inverse, Matrix, Shape, ShapeError, Structure
 from derivations.terms.nodes import Density, Partial
 from derivations.terms.products import factors_of
-from derivations.terms.written import Power, plain
+from derivations.terms.written import Minus, Power, plain
 
 MADE_UP = "#"  # ends the name of a size that the page does not name
 
@@ -77,7 +77,7 @@ def shape_page(page: Outline) -> dict[Statement, Scope]:
     """The scope of each statement that is in one. An exercise sees the text that all exercises share."""
     if not pattern("has_shapes").search(page.text) and not any(shows_algebra(s, frozenset()) for s in page.statements):
         return {}
-    notices, scopes = notices_in(page), {}
+    notices, scopes = notices_in(page), dict[Statement, Scope]()
     groups: dict[tuple[int, ...], list[Statement]] = defaultdict(list)
     for statement in page.statements:
         groups[statement.section.exercises].append(statement)
@@ -155,9 +155,7 @@ class _Shaping:
         declared = {key: Declared(shape) for key, shape in self._by_weight().items()}
         shapes = infer_shapes(uses, declared, suffix=MADE_UP)
         laws = Tuple(*(side for use in uses for side in use.sides)).atoms(Law)
-        lefts = (drafts.get(s.operands[0]) for s, drafts in self.drafts.items() if s.equals)
-        names = (left.args[0] if isinstance(left, Power) else left for left in lefts if left is not None)
-        defined = frozenset(Key.of(name).plain for name in names if is_name(name))
+        defined = frozenset(key for s, drafts in self.drafts.items() for key in _defined(s, drafts))
         return Scope(shapes, self.declared, self.notices, defined, frozenset(_covariances(laws, shapes)) - defined)
 
     def _by_weight(self) -> dict[Key, Shape]:
@@ -181,6 +179,14 @@ class _Shaping:
                 is_exact = not any(token.sign == "*" or token.is_cross for token in side.side.tokens)
                 shaped = partial(_typed, shapes, shape, self.scope if is_exact else None)
                 yield side, replace(self.vocabulary, shaped=shaped)
+
+
+def _defined(statement: Statement, drafts: dict[Operand, Expr]) -> Iterator[Key]:
+    """The S of S = … or S⁻¹ = …, unless it is on the right too."""
+    left, right = drafts.get(statement.operands[0]), drafts.get(statement.equals[0]) if statement.equals else None
+    name = left.args[0] if isinstance(left, Power) and left.args[1] == Minus(1) else left
+    if name is not None and is_name(name) and right is not None and Key.of(name) not in keys_in(right):
+        yield Key.of(name).plain
 
 
 def _is_drawn(statement: Statement) -> bool:
@@ -224,7 +230,7 @@ def _typed(shapes: Shapes, common: Shape | None, scope: Scope | None, draft: Exp
 
 def _rests_on_declarations(draft: Expr, scope: Scope) -> bool:
     """Whether it is ill formed whatever the other names are. Books lay out derivatives in several ways."""
-    if draft.has(Partial, Table):
+    if draft.has(Partial, Table, DiagonalOf):
         return False
     declared = {key: Declared(shape) for key, shape in scope.declared.items()}
     alone = infer_shapes([Use((draft,))], declared)

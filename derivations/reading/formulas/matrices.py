@@ -67,16 +67,26 @@ def _operations(tree: Tree, vocabulary: Vocabulary) -> Iterator[tuple[str, Tree]
             case Scripted(above=Word(text="⊤" | "T") as mark) if not is_ranged(part) and word_of(part) != "e":
                 if mark.upright or is_bold(part) or _is_capital(part) or not _is_counted(tree, pairs, vocabulary):
                     yield "a transpose", part
-            case Scripted(above=Negated(operand=Word(text="⊤" | "T"))) if _is_capital(part):
-                yield "a transpose", part
-            case Group(opener="‖") | Group(opener="⟨", content=Listing(separators=(",",))):
-                yield "a norm or an inner product", part
-            case Grid(cells=cells, width=width) if (len(cells), width) != (2, 1):  # which may be a binomial
-                yield "a matrix written out", part
             case Run(items=items):
                 yield from _products(part, items, vocabulary)
-            case _ if operation := _on_one_matrix(part, part.span in called, vocabulary):
+            case _ if operation := _by_its_notation(part) or _on_one_matrix(part, part.span in called, vocabulary):
                 yield operation, part
+
+
+def _by_its_notation(part: Tree) -> str | None:
+    match part:
+        case Scripted(above=Negated(operand=Word(text="⊤" | "T"))) if _is_capital(part):
+            return "a transpose"
+        case Scripted(
+            above=Run(items=(Group() as step, Word(text="⊤" | "T")))
+            | Scripted(base=Group() as step, above=Word(text="⊤" | "T"))
+        ) if isinstance(step.content, Word | Number):  # x^{(i)T}
+            return "a transpose"
+        case Group(opener="‖") | Group(opener="⟨", content=Listing(separators=(",",))):
+            return "a norm or an inner product"
+        case Grid(cells=cells, width=width) if (len(cells), width) != (2, 1):  # which may be a binomial coefficient
+            return "a matrix written out"
+    return None
 
 
 def _on_one_matrix(part: Tree, is_called: bool, vocabulary: Vocabulary) -> str | None:

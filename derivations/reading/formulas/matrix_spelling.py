@@ -34,7 +34,9 @@ def respelt(tree: Tree, vocabulary: Vocabulary) -> Tree:
         return tree.with_children(respelt(child, vocabulary) for child in tree.children)
     if base.text in vocabulary.products:
         *first, last = (Word(base.span, letter, bold=base.bold) for letter in base.text)
-        return respelt(Run(tree.span, (*first, last if tree is base else Scripted(tree.span, last, below, above))), vocabulary)
+        return respelt(
+            Run(tree.span, (*first, last if tree is base else Scripted(tree.span, last, below, above))), vocabulary
+        )
     if vocabulary.primes_transpose and is_primed(base):
         name = replace(base, text=base.text.removesuffix("prime"))
         inner = respelt(name if tree is base else Scripted(tree.span, name, below, above), vocabulary)

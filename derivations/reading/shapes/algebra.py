@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from sympy import Abs, Add, Basic, Expr, Integer, S
+from sympy import Abs, Add, Basic, Expr, Integer, S, Symbol
 
 from derivations.phrases import words
 from derivations.reading.names.drafts import Draft, Primed, Times
@@ -216,13 +216,17 @@ def frobenius_norm(draft: Expr, trial: Trial) -> Typed:
 
 
 def diagonal(draft: Expr, trial: Trial) -> Typed:
+    """Of a square matrix, it is that matrix with zeros off its diagonal."""
     operand = trial.typed(draft.args[0])
     rows, columns = shape = operand.shape or NUMBER
     if outline(shape) == _COLUMN:
         return applied(Diagonal, (rows, rows), operand)
     trial.oddity += SELDOM
-    size = unknown_size() if columns == 1 else columns
-    return refused((size, size), "shaping.diagonal")
+    if not all(outline(shape)):
+        return refused((unknown_size(), unknown_size()), "shaping.diagonal")
+    trial.sizes.square(shape, "shaping.diagonal")
+    i = Symbol("i#")
+    return applied(lambda whole: Diagonal(Stack(Entry(whole, i, i), (i, 1, trial.size(columns)))), shape, operand)
 
 
 def blocks(draft: Expr, trial: Trial) -> Typed:

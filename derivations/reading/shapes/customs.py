@@ -28,7 +28,7 @@ def costs_of(key: Key, settled: Mapping[Key, Shape], numeric: Collection[Key]) -
     if key.is_call:
         return 0, 4, 5 if key.is_capital else 8
     if key.is_bold:
-        return (None, 2, 0) if key.is_capital else (None, 0, 8)
+        return (None, 2, 0) if key.is_capital else (None, 0, None)
     if key in numeric:
         return 0, 4, 4
     if relative := next((settled[other] for other in _relatives(key) if settled.get(other, NUMBER) != NUMBER), None):

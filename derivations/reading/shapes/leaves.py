@@ -65,7 +65,7 @@ def _matrix(key: Key, indices: tuple[Expr, ...], trial: Trial) -> Typed:
 
 
 def _labelled(label: IndexedBase | Indexed, shape: Shape, structure: Structure, trial: Trial) -> Typed:
-    return Typed(shape, lambda: Matrix(label, *map(trial.size, shape), structure))
+    return Typed(shape, lambda: Matrix(label, trial.size(shape[0]), trial.size(shape[1]), structure))
 
 
 def _entry(key: Key, indices: tuple[Expr, ...], trial: Trial) -> Typed | None:
