@@ -1,10 +1,13 @@
 """Claims about matrices, each beside a false twin."""
 
+from itertools import islice
+
 import numpy as np
 import pytest
 from sympy import Eq, Function, Gt, Integer, Piecewise, Product, Rational, S, Sum, exp, gamma, log, pi, sqrt, symbols
 
 from derivations.columns import rows_of
+from derivations.numeric.sample.sampling import Sampler, evaluate
 from derivations.numeric.sample.screening import Screen
 from derivations.proof.judge import Verdict, judge
 from derivations.terms.claim import Claim, Sign
@@ -183,6 +186,13 @@ def test_conditions_hold_at_the_points(condition, claim, slip):
     assert tested(claim).verdict is Verdict.WRONG
     assert tested(claim, context).verdict is Verdict.TESTED
     assert tested(Claim(claim.left, claim.sign, slip), context).verdict is Verdict.WRONG
+
+
+def test_residuals_of_several_outputs_get_enough_rows():
+    outputs = Matrix(vector("Y"), N, M)
+    spread = Determinant(square(outputs, Identity(N) - HAT))
+    for point in islice(Sampler(CONTEXT, (spread,)).draws(), 3):
+        assert evaluate(spread, point) > 0
 
 
 def test_an_equation_that_cannot_be_met_is_not_ignored():

@@ -5,7 +5,6 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import product
-from typing import Any
 
 import sympy
 from sympy import Basic
@@ -84,6 +83,22 @@ def _ones(frame: Frame, length: Number) -> Value:
     return linear.filled(frame, (_length(length), 1), 1)
 
 
+def _identity(frame: Frame, length: Number) -> Value:
+    return linear.diagonal(frame, _ones(frame, length))
+
+
+def _negated(frame: Frame, matrix: Value) -> Value:
+    return linear.scaled(frame, matrix, -1)
+
+
+def _divided(frame: Frame, matrix: Value, divisor: Number) -> Value:
+    return linear.scaled(frame, matrix, frame.math.quotient(1, divisor))
+
+
+def _entry(frame: Frame, matrix: Value, row: Number, column: Number) -> Number:
+    return linear.entry(frame, matrix, whole(row), whole(column))
+
+
 def _unit(frame: Frame, place: Number, length: Number) -> Value:
     if not 1 <= whole(place) <= _length(length):
         raise Undefined(words("undefined.outside_vector"))
@@ -102,13 +117,13 @@ def _multivariate_gamma(frame: Frame, a: Number, dimension: Number) -> Number:
     return math.product([math.power(math.constant("pi"), math.quotient(count * (count - 1), 4)), *gammas])
 
 
-_FUNCTIONS: dict[type, Callable[..., Any]] = {
+_FUNCTIONS: dict[type, Callable[..., Value]] = {
     sympy.Mul: linear.product,
     written.Factors: linear.product,
-    written.Minus: lambda frame, a: linear.scaled(frame, a, -1),
-    written.Over: lambda frame, a, b: linear.scaled(frame, a, frame.math.quotient(1, b)),
+    written.Minus: _negated,
+    written.Over: _divided,
     matrices.Dot: linear.product,
-    matrices.Identity: lambda frame, length: linear.diagonal(frame, _ones(frame, length)),
+    matrices.Identity: _identity,
     matrices.Ones: _ones,
     matrices.Unit: _unit,
     matrices.Transpose: linear.transposed,
@@ -116,7 +131,7 @@ _FUNCTIONS: dict[type, Callable[..., Any]] = {
     matrices.Trace: linear.trace,
     matrices.Determinant: linear.determinant,
     matrices.Norm: _norm,
-    matrices.Entry: lambda frame, a, i, j: linear.entry(frame, a, whole(i), whole(j)),
+    matrices.Entry: _entry,
     matrices.Diagonal: linear.diagonal,
     matrices.MultivariateGamma: _multivariate_gamma,
 }

@@ -84,7 +84,7 @@ class InFloats:
             raise TypeError
         places = [_places(place, length) for place, length in zip(index, floats.shape, strict=False)]
         floats, batch = floats[tuple(places)], (-1,) * any(isinstance(place, Rows) for place in index)
-        rows, columns, *_ = (*floats.shape[len(batch) :], 1, 1)
+        rows, columns = [*floats.shape[len(batch) :], 1, 1][:2]
         if (rows, columns) != size:
             raise misfit((rows, columns), size)
         self._afford(floats.shape, is_batch=bool(batch), is_new=False)

@@ -12,7 +12,7 @@ from derivations.numeric.evaluate.arithmetic import Undecided
 from derivations.numeric.evaluate.frame import Index, Place, key_of
 from derivations.phrases import words
 from derivations.terms.context import Context
-from derivations.terms.matrices import Entry, Matrix, MatrixNode, Structure, Unit, shape_of
+from derivations.terms.matrices import Determinant, Entry, Matrix, MatrixNode, Structure, Unit, shape_of
 from derivations.terms.nodes import At, Partial
 
 # The dimensions, point by point. Even a costly claim meets each at 3 or more, and two meet in all their parities.
@@ -32,6 +32,7 @@ class MatrixRoles:
     def __init__(self, parts: Sequence[Basic], context: Context, keys: Callable[..., frozenset[str]]) -> None:
         nodes = [part for part in dict.fromkeys(parts) if isinstance(part, MatrixNode)]
         self._uses = [node for node in nodes if isinstance(node, Matrix)]
+        self._determinants = [node for node in nodes if isinstance(node, Determinant)]
         self._keys, self._fixed = keys, {key_of(name): value for name, value in context.values.items()}
         self.shapes = list(dict.fromkeys(map(shape_of, nodes)))
         self.lengths = list(dict.fromkeys(length for shape in self.shapes for length in shape if length != 1))
@@ -72,7 +73,8 @@ class MatrixRoles:
         turn = number % len(_DIMENSIONS)
         sizes = dict(zip(self._dimensions, chain(_DIMENSIONS[turn], count(6)), strict=False))
         taken, surplus = {*sizes.values(), *self._given_dimensions}, _SURPLUS[turn]
-        least = 2 if surplus is None else max(taken, default=1) + surplus
+        joint = (sum(sizes.get(key, 0) for key in read) for read in self._spent_together)
+        least = 2 if surplus is None else max([1, *taken, *joint]) + surplus
         unused = (size for size in count(least, 2 if turn % 3 == 2 else 1) if size not in taken)
         others = sorted({*keys} - sizes.keys() - self._fixed.keys(), reverse=turn % 2 == 1)
         return sizes | dict(zip(others, unused, strict=False))
@@ -88,6 +90,13 @@ class MatrixRoles:
         named = [matrix.shape for matrix in self._uses if matrix.shape in oblong] or oblong[-1:]
         tall = self._keys(*(rows for rows, _ in named)) - self._keys(*(columns for _, columns in named))
         return sorted(self._keys(*self.lengths) - tall - self._fixed.keys())
+
+    @cached_property
+    def _spent_together(self) -> set[frozenset[str]]:
+        """What each determinant of data reads. That of residuals is 0 without rows for both inputs and outputs."""
+        counts = self._keys(*self.lengths) - {*self._dimensions}
+        data = {key_of(matrix) for matrix in self._uses if matrix.indices or self._keys(matrix.shape[0]) & counts}
+        return {keys for keys in map(self._keys, self._determinants) if keys & data}
 
     @cached_property
     def _given_dimensions(self) -> set[int]:
