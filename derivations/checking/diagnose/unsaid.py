@@ -20,6 +20,7 @@ from derivations.phrases import Phrase, words
 from derivations.proof.judge import Judgement, unchecked
 from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.claim import Sign
+from derivations.terms.matrices import Inverse, Matrix, Transpose
 from derivations.terms.symbols import name_of
 from derivations.terms.unfolding import unfold
 
