@@ -11,9 +11,10 @@ ROOT = Path(__file__).parent.parent
 FOLDERS = """
     phrases terms logic/normal_form logic notation algebra
     numeric/evaluate numeric/linear numeric/compile numeric/sample numeric/trial proof families models
-    compute/matrices compute
+    compute/matrices compute compute/plates
     reading/syntax reading/names reading/formulas reading/shapes reading/data reading/models reading/pages
-    inference/core inference/estimation inference/bayes inference/summaries inference/matrices inference/topics
+    inference/core inference/estimation inference/bayes inference/summaries inference/matrices
+    inference/running inference/structure inference/topics
     inference/classifier inference/concepts
     checking/prose checking/page checking/interpret checking/diagnose checking/relations checking/against_model checking
     reports
