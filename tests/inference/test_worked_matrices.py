@@ -95,6 +95,15 @@ def test_what_is_too_large_to_print_is_judged_and_the_data_are_passed_over():
         confirm_matrix(sample.example.board(sample.context), sample.cov, rows_of(np.cov(rows.T)))
 
 
+def test_a_very_large_matrix_is_judged_by_its_sums():
+    rows = np.random.default_rng(0).normal(size=(20, 51)).round(3)
+    sample = Sample(rows)
+    sample.fix(sample.cov)
+    assert sample.lines == ["matrix_numbers.summed"]
+    with pytest.raises(UnverifiedStepError):
+        confirm_matrix(sample.example.board(sample.context), sample.cov, rows_of(np.cov(rows.T)))
+
+
 def test_the_settings_are_shown_as_matrices():
     problem = pose("x ~ MultivariateNormal(mu, Sigma); known Sigma", "[1,2],[3,0.5]", values={"Sigma": "[2,0],[0,1]"})
     data, settings = Example(problem).setting()

@@ -113,7 +113,7 @@ class _Fixed(Evaluator):
         return max((prod(self.shape(part)) for part in body.atoms(kind) if depends(part, index)), default=1)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=128)
 def _statistic(expr: Expr, values: Keyed, calculator: type[Scalars]) -> Entries:
     """Every result needs the same few small matrices, such as XᵀX."""
     return Evaluator.by_rule(_Fixed(calculator(Context(values=unkeyed(values)))), expr)

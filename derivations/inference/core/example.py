@@ -229,14 +229,12 @@ class Example:
             return general
         if (value := calculator.entries(shaped)) is None:
             return self.without_value(general, words("example.not_finite", name=name))
-        rows, columns = calculator.shape(shaped)
-        if is_printable(rows, columns):
+        if is_printable(*calculator.shape(shaped)):
             self._write_sums(board, name, formula)
             label = self._write_formula(board, name, formula, label)
             write_matrix(board, value, label, self._spreads_in_data(value))
         else:
             confirm_matrix(board, name, value)
-            board.say("matrix_numbers.unprinted", name=name, rows=rows, columns=columns)
         self.evaluated.add(name)
         return replace(with_value(general, value), note=general.note)
 

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Callable, Sequence
 
-from sympy import Expr, Float, S, log
+from sympy import Expr, Float, S
 
 from derivations.compute.calculator import Calculator
-from derivations.compute.digits import SIGNIFICANT_DIGITS, as_decimal, as_fraction, is_readable, rounded, typed
+from derivations.compute.digits import as_decimal, as_fraction, is_readable, rounded, typed
 from derivations.inference.core.board import Board, Reason, UnverifiedStepError
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context, Value
-from derivations.terms.matrices import Blocks, Diagonal, Dot, Ones, Stack, Transpose, is_number, shape_of
+from derivations.terms.matrices import Blocks, Diagonal, Dot, Ones, Stack, Transpose, shape_of
 from derivations.terms.written import Numeral
 
 _LONGEST_VECTOR = 30  # entries that are printed
@@ -19,6 +19,7 @@ _LARGEST_INSERTED = 3  # rows or columns of a matrix that is shown inside a form
 _LONGEST_ENTRY = 13  # characters
 _MOST_JUDGED = 2500  # entries that are judged one by one
 _NEGLIGIBLE = 1e-9  # beside the largest entry, an entry that may be all rounding error
+_ZERO = Numeral("0.000")
 
 
 def as_rows(value: Value) -> list[Sequence[Expr]]:
@@ -68,14 +69,16 @@ def write_matrix(board: Board, value: Value, label: Reason, spreads: Sequence[fl
 
 
 def confirm_matrix(board: Board, name: Expr, value: Value) -> None:
-    """Has a matrix judged without a row: entry by entry, or if they are too many by the sums of its rows or columns."""
-    while len(rows := as_rows(value)) * len(rows[0]) > _MOST_JUDGED:
-        is_tall = len(rows) > len(rows[0])
-        ones = Ones(shape_of(name)[0 if is_tall else 1])
-        name = Dot(Transpose(name), ones) if is_tall else Dot(name, ones)
-        value = tuple(Float(math.fsum(map(float, line))) for line in (zip(*rows, strict=True) if is_tall else rows))
-    shown = in_decimals(name, value, board.context)
-    board.confirm(Claim(name, Sign.ABOUT, shown.args[0][0] if is_number(name) else shown))
+    """Has a matrix judged without a row, and says so. Of a very large one, the sums of rows or columns are judged."""
+    judged, rows = name, as_rows(value)
+    size = {"rows": len(rows), "columns": len(rows[0])}
+    while len(rows) * len(rows[0]) > _MOST_JUDGED:
+        if len(rows) > len(rows[0]):
+            judged, rows = Transpose(judged), list(zip(*rows, strict=True))
+        judged = Dot(judged, Ones(shape_of(judged)[1]))
+        rows = as_rows(value := tuple(Float(math.fsum(map(float, row))) for row in rows))
+    board.judged(Claim(judged, Sign.ABOUT, in_decimals(judged, value, board.context)), "example.from_data")
+    board.say("matrix_numbers.unprinted" if judged == name else "matrix_numbers.summed", name=name, **size)
 
 
 def in_decimals(name: Expr, value: Value, context: Context, spreads: Sequence[float | None] = ()) -> Expr:
@@ -85,9 +88,8 @@ def in_decimals(name: Expr, value: Value, context: Context, spreads: Sequence[fl
     least = _NEGLIGIBLE * max(abs(entry) for row in rows for entry in row)
 
     def written(floor: Expr) -> Expr:
-        zero = Numeral(f"{0:.{max(SIGNIFICANT_DIGITS - 1, -int(log(floor, 10).evalf()) - 1 if floor else 0)}f}")
         pairs = zip(rows, widths, strict=True)
-        return Blocks(*([rounded(x, width) if abs(x) > floor else zero for x in row] for row, width in pairs))
+        return Blocks(*([rounded(x, width) if abs(x) > floor else _ZERO for x in row] for row, width in pairs))
 
     if any(entry.is_Float and abs(entry) <= least for row in rows for entry in row):
         try:

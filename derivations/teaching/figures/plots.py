@@ -6,7 +6,7 @@ from functools import partial
 from sympy import Indexed, Symbol
 
 from derivations import notation
-from derivations.compute.calculator import MissingValueError
+from derivations.compute.calculator import Calculator, MissingValueError
 from derivations.errors import InputError
 from derivations.inference.core.problem import Problem
 from derivations.inference.topics.densities import Densities, derive_densities
@@ -17,6 +17,7 @@ from derivations.teaching.figures.plane import MOST_POINTS, draw_band, draw_elli
 from derivations.teaching.figures.scalar import Series, chart
 from derivations.teaching.figures.triangle import draw_panels, panel
 from derivations.teaching.pages.filling import joined, said
+from derivations.terms.context import Context
 from derivations.terms.matrices import Matrix
 from derivations.terms.symbols import name_of, owner
 from render.document import Figure, Text
@@ -110,14 +111,14 @@ def _in_the_plane(kind: str, problem: Problem, name: str) -> Figure:
         raise InputError(words("plane_error.band" if is_band_of_another else "plane_error.model"))
     if not problem.has_data:
         raise InputError(words("plot_error.no_data", kind=kind))
-    y, size = model.observation.variate, int(problem.values[model.size])
+    y, size = model.observation.variate, len(problem.values[owner(model.observation.variate)])
     data = words("figure.one_datum" if size == 1 else "figure.data", size=f"{size:,}")
     thinned = [said("plane.thinned", count=f"{MOST_POINTS:,}")] if size > MOST_POINTS else []
     if design:
         band = predictive_band(problem, design)
         caption = joined([said("plane.band_caption", y=Symbol(name_of(y)), data=data), *thinned])
-        names = [_entry_names(design, problem)[band.column], notation.text(Symbol(name_of(y)))]
-        return figure(name, caption, partial(draw_band, band, names), height=3.4)
+        labels = [_entry_names(design, problem)[band.column], notation.text(Symbol(name_of(y)))]
+        return figure(name, caption, partial(draw_band, band, labels), height=3.4)
     if len(names := _entry_names(y, problem)) != 2:
         raise InputError(words("plane_error.dimension", name=name_of(y), size=len(names)))
     points, ellipses = mean_ellipses(problem)
@@ -128,7 +129,7 @@ def _in_the_plane(kind: str, problem: Problem, name: str) -> Figure:
 
 def _entry_names(rows: Matrix, problem: Problem) -> Sequence[str]:
     """The headings of the table's columns, or else x₁, x₂, ..."""
-    size = int(problem.values.get(rows.shape[0], rows.shape[0]))
+    size, _ = Calculator(Context(values=problem.values)).shape(rows)
     return problem.headings.get(rows) or [notation.text(rows.base[place]) for place in range(1, size + 1)]
 
 
