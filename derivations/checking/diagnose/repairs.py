@@ -87,8 +87,9 @@ def find_repair(
             break
         if shape_of(repair.expr) != shape:
             continue
-        if repair.expr not in seen and holds(repair.expr):
-            return repair
+        with suppress(ShapeError):  # which may show only once a function's formula is put in
+            if repair.expr not in seen and holds(repair.expr):
+                return repair
         seen.add(repair.expr)
     return None
 
@@ -110,7 +111,7 @@ def _repairs(wrong: Expr, other: Expr) -> Iterator[Repair]:
         for part, put in places:
             for new in edits(part):
                 yield from _fitting(put, part, new)
-                if is_variable(part) and occurrences[part] > 1 and depends(wrong, part):
+                if is_variable(part) and occurrences[part] > 1 and depends(wrong, part) and part not in sizes_in(wrong):
                     yield from _fitting(partial(_everywhere, wrong, part), part, new)
     terms = [place for place in places if isinstance(wrong, Terms) and place[0] in wrong.args]
     for factor in sorted(_factors(theirs), key=lambda factor: factor in ours or factor not in shared):
@@ -121,8 +122,9 @@ def _repairs(wrong: Expr, other: Expr) -> Iterator[Repair]:
 def _fitting(put: Callable[[Basic], Basic], old: Basic, new: Basic) -> Iterator[Repair]:
     """The repair, unless its shapes do not fit."""
     with suppress(ShapeError):
-        shape_of(expr := put(new))
-        yield Repair(expr, old, new)
+        if not (isinstance(old, Symbol) and isinstance(new, Matrix)):  # it may be a size or a limit
+            shape_of(expr := put(new))
+            yield Repair(expr, old, new)
 
 
 def _everywhere(expr: Expr, old: Basic, new: Basic) -> Basic:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from sympy import Basic, Expr, Tuple
+from sympy import Basic, Expr, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.diagnose.diagnosis import Ruling, undecided
@@ -24,6 +24,7 @@ from derivations.reading.syntax.place import ReadingError
 from derivations.terms.claim import Sign
 from derivations.terms.matrices import Matrix, is_number, shape_of, spelt_shape
 from derivations.terms.nodes import Partial
+from derivations.terms.written import plain
 
 _REPAIRS = 120
 _MENDINGS = 12
@@ -77,9 +78,10 @@ def _mended(checker: StepChecker, at: Statement, i: int, culprit: Operand) -> Re
     left, right = at.operands[i : i + 2]
     if (other := (left if culprit is right else right).expr) is None:
         return None
-    fitting = list({r.expr: r for r in reversed(list(_fitting_edits(culprit))) if are_alike(r.expr, other)}.values())
-    for repair in reversed(fitting[-_MENDINGS:]):
-        is_the_one = len(fitting) == 1 and head_of(other) is not None
+    # A new name took no shape from a formula that has none.
+    fitting = [edit for edit in _fitting_edits(culprit) if isinstance(other, Symbol) or are_alike(edit.expr, other)]
+    is_the_one = head_of(other) is not None and len({plain(edit.expr) for edit in fitting}) == 1
+    for repair in fitting[:_MENDINGS]:
         if is_the_one or checker.answer(Question(other, Sign.EQUAL, repair.expr, at)).judgement.verified:
             return replace(repair, is_on_left=culprit is left)
     return None
