@@ -70,7 +70,7 @@ def in_bold(draw, holds):
 
 def transposed(draw, holds):
     t = partial(transpose, mark=draw.pick(*TRANSPOSES))
-    a, b = (matrix(draw, draw.letter(LETTERS)) for _ in range(2))
+    a, b = (matrix(draw, draw.letter(LETTERS.replace(r"\Sigma", ""))) for _ in range(2))  # which custom makes symmetric
     x, y = (Formula(draw.letter("x y u v w z"), draw.numbers.normal(size=(SIZE, 1))) for _ in range(2))
     k = draw.whole(1, 6)
     left, wrong, right = draw.pick(

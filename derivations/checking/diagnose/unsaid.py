@@ -37,7 +37,7 @@ def by_what_is_unsaid(obligation: ProofObligation, judge: Judge, is_a_row: bool 
     with suppress(OutOfReachError):
         if judgement := _by_premises(obligation, premises, judge):
             return judgement
-    rivals = page.matrices.rivals(obligation.formulas, at)
+    rivals = (*page.matrices.rivals(obligation.formulas, at), *structures.small_sizes(obligation.formulas))
     for swaps, supposed in (*structures.unsaid(obligation.free_matrices, obligation.expansion), *rivals):
         with suppress(OutOfReachError):
             narrower = obligation.with_swaps(swaps)

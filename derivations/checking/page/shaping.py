@@ -234,7 +234,9 @@ def _rests_on_declarations(draft: Expr, scope: Scope) -> bool:
         return False
     declared = {key: Declared(shape) for key, shape in scope.declared.items()}
     alone = infer_shapes([Use((draft,))], declared)
-    with suppress(ShapeError):
+    try:
         alone.shape_of(draft)
-        return False
-    return all(scope.is_declared(key) or not key.is_bold or is_identity(key) for key in operands_in(draft))
+    except ShapeError as error:
+        is_declared = all(scope.is_declared(key) or not key.is_bold or is_identity(key) for key in operands_in(draft))
+        return isinstance(error, MismatchError) and is_declared
+    return False

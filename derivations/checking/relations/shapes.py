@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from sympy import Basic, Expr, Symbol, Tuple
+from sympy import Basic, Expr, Tuple
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.diagnose.diagnosis import Ruling, undecided
@@ -14,7 +14,7 @@ from derivations.checking.diagnose.repairs import Repair, find_repair, places_in
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import Question
 from derivations.checking.interpret.step_checker import StepChecker
-from derivations.checking.page.heads import are_alike, atoms, head_of
+from derivations.checking.page.heads import are_alike, atoms, head_of, is_declared, is_variable
 from derivations.checking.page.outline import Operand, Statement
 from derivations.errors import OutOfReachError
 from derivations.phrases import words
@@ -78,8 +78,9 @@ def _mended(checker: StepChecker, at: Statement, i: int, culprit: Operand) -> Re
     left, right = at.operands[i : i + 2]
     if (other := (left if culprit is right else right).expr) is None:
         return None
-    # A new name took no shape from a formula that has none.
-    fitting = [edit for edit in _fitting_edits(culprit) if isinstance(other, Symbol) or are_alike(edit.expr, other)]
+    # A new name took no size from a formula that has none.
+    is_new = is_variable(other) and not (isinstance(other, Matrix) and all(map(is_declared, other.shape)))
+    fitting = [edit for edit in _fitting_edits(culprit) if is_new or are_alike(edit.expr, other)]
     is_the_one = head_of(other) is not None and len({plain(edit.expr) for edit in fitting}) == 1
     for repair in fitting[:_MENDINGS]:
         if is_the_one or checker.answer(Question(other, Sign.EQUAL, repair.expr, at)).judgement.verified:

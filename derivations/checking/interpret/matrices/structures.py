@@ -3,25 +3,26 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from sympy import Expr
+from sympy import Expr, Integer, Tuple
 
 from derivations.checking.interpret.lookup import Lookup
-from derivations.checking.page.heads import stem_of
+from derivations.checking.page.heads import atoms, is_declared, sizes_in, stem_of
 from derivations.checking.page.matrices import Rival
 from derivations.notation import spelt
 from derivations.phrases import words
 from derivations.terms.assumption import Assumption, Origin
-from derivations.terms.matrices import Matrix, Structure
+from derivations.terms.matrices import Determinant, Matrix, Structure, Trace
 
-_CUSTOMS = {"Sigma": Structure.DEFINITE, "Lambda": Structure.SYMMETRIC}
+_COVARIANCE = "Sigma"
+_SMALL_SIZES = (2, 3, 4)
 _MOST_MATRICES = 4
 
 
 def by_custom(matrices: Sequence[Matrix], lookup: Lookup) -> Iterator[Rival]:
-    """Σ is a covariance matrix, and Λ holds precisions or eigenvalues."""
+    """Σ is a covariance matrix."""
     for matrix in _open(matrices, lookup, Structure.GENERAL):
-        if structure := _CUSTOMS.get(stem_of(matrix)):
-            yield _supposing([matrix], structure)
+        if stem_of(matrix) == _COVARIANCE:
+            yield _supposing([matrix], Structure.DEFINITE)
 
 
 def unsaid(matrices: Sequence[Matrix], lookup: Lookup) -> Iterator[Rival]:
@@ -31,6 +32,14 @@ def unsaid(matrices: Sequence[Matrix], lookup: Lookup) -> Iterator[Rival]:
     for structure, weaker in ((Structure.SYMMETRIC, general), (Structure.DEFINITE, indefinite)):
         for group in [*combinations(weaker[:_MOST_MATRICES], 1), *([weaker] if weaker[1:] else [])]:
             yield _supposing(group, structure)
+
+
+def small_sizes(formulas: Sequence[Expr]) -> Iterator[Rival]:
+    """Words such as "bivariate" may fix a size, which shows in a determinant, a trace or a density."""
+    whole = Tuple(*formulas)
+    sizes = [size for size in sizes_in(whole) if not is_declared(size)]
+    for size in map(Integer, _SMALL_SIZES) if sizes and atoms(whole, Determinant, Trace) else ():
+        yield dict.fromkeys(sizes, size), Assumption(words("matrix_step.size", size=str(size)), Origin.GUESSED)
 
 
 def _open(matrices: Sequence[Matrix], lookup: Lookup, structure: Structure) -> list[Matrix]:
