@@ -40,7 +40,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     printed = ""
-    for language, content in fences(page):
+    for number, (language, content) in enumerate(fences(page)):
         if language == "sh":
             printed += run_commands(content)
         elif language == "python":
@@ -50,7 +50,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             if language == "markdown":
                 assert derivations.notes(file, formats="md").paths
             elif "[[question]]" in content:
-                assert derivations.exam(file, formats="md").paths
+                assert derivations.exam(file, output=f"exam-{number}", formats="md").paths
             else:
                 assert derivations.concept([20], file, show="posterior").posterior
     for language, content in fences(page):

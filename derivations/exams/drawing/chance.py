@@ -8,9 +8,15 @@ from random import Random
 
 from sympy import Expr, Rational
 
+from derivations.errors import InputError
+
 _TAIL = 0.002  # of the probability at each end, which is never drawn: one wild value makes a poor exercise
 SHARES = [_TAIL + (1 - 2 * _TAIL) * n / 1000 for n in range(1001)]
 _STEPS_BETWEEN_QUARTILES = 4  # at least, after rounding
+
+
+class RejectedDrawError(InputError):
+    """These numbers make a poor question, and others may make a good one."""
 
 
 def pick(random: Random, count: int) -> int:

@@ -8,7 +8,7 @@ from sympy import Add, Expr
 from derivations.compute.calculator import Calculator
 from derivations.compute.digits import typed
 from derivations.errors import InputError
-from derivations.exams.questions.question import RejectedDrawError
+from derivations.exams.drawing.chance import RejectedDrawError
 from derivations.inference.core.arrays import Array
 from derivations.inference.core.dimensions import Dimensions
 from derivations.inference.core.settings import allows

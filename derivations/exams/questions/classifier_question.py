@@ -8,11 +8,11 @@ from random import Random
 from sympy import Expr, Integer
 
 from derivations.errors import InputError, about
-from derivations.exams.drawing.chance import pick, pick_several, pick_size
+from derivations.exams.drawing.chance import RejectedDrawError, pick, pick_several, pick_size
 from derivations.exams.key.specification import ClassifierSpec
 from derivations.exams.questions.givens import blocks_of
 from derivations.exams.questions.model_draws import given_in, typed_in
-from derivations.exams.questions.question import Found, Question, RejectedDrawError, Task, choice_task, numerical_task
+from derivations.exams.questions.question import Found, Question, Task, choice_task, numerical_task
 from derivations.inference.classifier.lessons import classify
 from derivations.inference.classifier.worksheet import Priors
 from derivations.inference.core.solution import Quantity, Solution

@@ -5,11 +5,11 @@ from pathlib import Path
 from random import Random
 
 from derivations.errors import InputError, about
-from derivations.exams.drawing.chance import pick, pick_size, pick_weighted
+from derivations.exams.drawing.chance import RejectedDrawError, pick, pick_size, pick_weighted
 from derivations.exams.key.specification import GameSpec
 from derivations.exams.questions.givens import blocks_of, unmarked
 from derivations.exams.questions.model_draws import typed_in
-from derivations.exams.questions.question import Found, Question, RejectedDrawError, Task, choice_task, numerical_task
+from derivations.exams.questions.question import Found, Question, Task, choice_task, numerical_task
 from derivations.inference.concepts import theory
 from derivations.inference.concepts.belief import Belief
 from derivations.inference.concepts.game import play

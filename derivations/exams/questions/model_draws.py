@@ -10,12 +10,11 @@ from sympy import Expr, Integer
 
 from derivations.compute.calculator import MissingValueError
 from derivations.errors import InputError, OutOfReachError, about
-from derivations.exams.drawing.chance import pick, pick_size
+from derivations.exams.drawing.chance import RejectedDrawError, pick, pick_size
 from derivations.exams.drawing.designs import draw_design
 from derivations.exams.drawing.distributions import draw_observations, draw_unknowns
 from derivations.exams.drawing.truth import fitted_truth, read_truth, require_allowed
 from derivations.exams.key.specification import ModelSpec, QuestionSpec
-from derivations.exams.questions.question import RejectedDrawError
 from derivations.inference.core.arrays import designs_of, matrices_of
 from derivations.inference.core.normalisation import require_distributions
 from derivations.inference.core.problem import Problem, pose

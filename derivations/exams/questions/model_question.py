@@ -11,19 +11,12 @@ from sympy import Expr
 
 from derivations.compute.calculator import Calculator, MissingValueError
 from derivations.errors import InputError, about
+from derivations.exams.drawing.chance import RejectedDrawError
 from derivations.exams.key.specification import ModelSpec
 from derivations.exams.questions.formula_request import FormulaRequest
 from derivations.exams.questions.givens import as_json, blocks_of, numbers_given, unmarked
 from derivations.exams.questions.model_draws import Draws
-from derivations.exams.questions.question import (
-    Found,
-    FoundArray,
-    Question,
-    RejectedDrawError,
-    Task,
-    choice_task,
-    numerical_task,
-)
+from derivations.exams.questions.question import Found, FoundArray, Question, Task, choice_task, numerical_task
 from derivations.exams.questions.results import FUNCTIONS, TOPIC_OF, Component, components, roles_of
 from derivations.exams.questions.working import (
     derivation_of,

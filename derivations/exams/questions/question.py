@@ -9,7 +9,6 @@ from pydantic import JsonValue
 from sympy import Expr
 
 from derivations.compute.digits import is_readable, rounded
-from derivations.errors import InputError
 from derivations.exams.key import record
 from derivations.inference.core.worked_matrices import blocks_of
 from derivations.phrases import Filling
@@ -21,10 +20,6 @@ from render.document import Document, Text, plain_text
 
 _LONGEST_EXACT = 26  # characters of a value that is worth printing beside its decimal
 _NOISE = 1e-9  # beside the largest entry of a matrix
-
-
-class RejectedDrawError(InputError):
-    """These numbers make a poor question, and others may make a good one."""
 
 
 @dataclass(frozen=True)
