@@ -4,6 +4,7 @@ Each command's verdicts or results are checked first, so that it cannot get fast
 """
 
 import json
+import math
 import os
 import shlex
 import subprocess
@@ -11,6 +12,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -146,6 +148,27 @@ def data(folder: Path) -> Iterator[Figure]:
     yield Figure("solve: a million observations, against ten", ratio(*commands), 4)
 
 
+def matrices(folder: Path) -> Iterator[Figure]:
+    """100,000 rows of 20 columns. NumPy's own answers come from another process, which keeps this one small."""
+    subprocess.run([sys.executable, HERE / "tables.py", folder], check=True)
+    for name, case in json.loads((folder / "cases.json").read_text()).items():
+        long, short = ((DERIVE, "solve", *case["arguments"], "--data", folder / file) for file in case["files"])
+        results = reply(*long)["results"]
+        for path, expected in case["expected"].items():
+            found = reduce(lambda part, key: part.get(key) or {}, path.split("."), results)
+            require(agree(found, expected), f"{path} of {name} is not what NumPy finds")
+        (seconds, megabytes), (baseline, _) = best(long, short)
+        yield Figure(f"{name}: 100,000 rows, seconds", seconds)
+        yield Figure(f"{name}: the same, against 200 rows", seconds / baseline, 4)
+        yield Figure(f"{name}: megabytes", megabytes, 500)
+
+
+def agree(found: Any, expected: Any) -> bool:
+    if isinstance(expected, list):
+        return isinstance(found, list) and len(found) == len(expected) and all(map(agree, found, expected))
+    return isinstance(found, float) and math.isclose(found, expected, rel_tol=1e-7, abs_tol=1e-12)
+
+
 def document(folder: Path) -> Iterator[Figure]:
     """A different constant in each step keeps any cache from helping."""
     equations = [(left, right) for (left, sign, right), is_true in steps().items() if is_true and sign == "="]
@@ -170,7 +193,7 @@ def exam(folder: Path) -> Iterator[Figure]:
 
 
 BENCHMARKS: dict[str, Callable[[Path], Iterator[Figure]]] = {
-    benchmark.__name__: benchmark for benchmark in (check, solve, data, document, exam)
+    benchmark.__name__: benchmark for benchmark in (check, solve, data, matrices, document, exam)
 }
 
 
