@@ -109,3 +109,21 @@ def test_the_settings_are_shown_as_matrices():
     data, settings = Example(problem).setting()
     assert [notation.text(row) for row in data.gaps["data"]] == ["[1; 2]", "[3; 0.5]"]
     assert "𝚺 = [2, 0; 0, 1]" in map(notation.text, settings.gaps["settings"])
+
+
+@pytest.mark.parametrize("mean", [1e6, 1e10])
+def test_a_fit_to_columns_with_large_means_is_confirmed_or_else_unchecked(mean):
+    noise = np.random.default_rng(0).normal(size=(600, 3)).round(2)
+    rows = np.column_stack([np.ones(600), mean + noise[:, 0], 1e-7 * noise[:, 1]])
+    response = mean + noise.sum(axis=1)
+    texts = [str(array.tolist())[1:-1] for array in (response, rows)]
+    problem = pose("y_n ~ Normal(w^T*x_n, 1); known x", texts[0], values={"x": texts[1]})
+    (x,), (w,), model = problem.model.knowns, problem.model.unknowns, problem.model
+    design, y = Stack(Transpose(x), model.observations), Stack(model.observation.variate, model.observations)
+    fit = Dot(Inverse(Dot(Transpose(design), design)), Transpose(design), y)
+    found = Example(problem).fix(w, model.context.defining({w: fit}), LABEL)
+    if found.value is None:
+        assert mean > 1e8 and "is unchecked" in found.note.gaps["why"]
+    else:
+        slopes = np.linalg.lstsq(np.column_stack([np.ones(600), noise[:, :2]]), noise.sum(axis=1))[0][1:]
+        assert found.value[1:] == pytest.approx(slopes * [1, 1e7], rel=1e-6)

@@ -47,10 +47,6 @@ class Source(Protocol):
 
     budget: Budget
 
-    @property
-    def holds_floats(self) -> bool:
-        """Whether any data or matrix is so large that it is worked on in floats."""
-
     def value(self, key: str, index: Index) -> Number: ...
 
     def number(self, key: str, index: Index, math: Arithmetic) -> Number:

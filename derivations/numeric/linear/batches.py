@@ -10,7 +10,7 @@ from derivations.numeric.evaluate.arithmetic import LogOfZero
 from derivations.numeric.evaluate.array import Value, size_of
 from derivations.numeric.evaluate.bulk import Bulk, Floats, in_floats
 from derivations.numeric.evaluate.frame import Code, Frame
-from derivations.numeric.linear.floats import Crowded, InFloats
+from derivations.numeric.linear.floats import Crowded, InFloats, Outer
 from derivations.terms.matrices import Stack
 
 
@@ -23,6 +23,8 @@ def in_batches(kind: type, is_matrix: bool, body: Code, index: str, frame: Frame
 
     def matrices(rows: range) -> Value:
         value = Bulk(frame, rows, Floats).run(body, index)
+        if isinstance(value, Outer) and kind is Sum:
+            return value.columns.T @ value.rows
         terms = np.broadcast_to(floats.array(value), (len(rows), *size_of(value)))
         return terms[:, 0] if kind is Stack else np.tensordot(np.ones(len(rows)), terms, 1)
 

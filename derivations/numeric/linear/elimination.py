@@ -4,8 +4,6 @@ from derivations.numeric.evaluate.arithmetic import Arithmetic, Number, Pole
 from derivations.numeric.evaluate.array import Grid
 from derivations.phrases import words
 
-FLOAT_DIGITS = 12  # those that can be trusted in a matrix that was worked out in floats
-
 
 class Factorisation:
     """PA = LU, with both triangles in one table. It stops at the first column that has no pivot.
@@ -13,9 +11,8 @@ class Factorisation:
     A pivot counts as 0 if two thirds of its digits have cancelled. That does not depend on the scales of the rows.
     """
 
-    def __init__(self, math: Arithmetic, rows: Grid, is_from_floats: bool = False) -> None:
-        digits = 2 * math.digits // 3
-        self._most_loss = math.number(10 ** (min(digits, FLOAT_DIGITS) if is_from_floats else digits))
+    def __init__(self, math: Arithmetic, rows: Grid) -> None:
+        self._most_loss = math.number(10 ** (2 * math.digits // 3))
         self._math, self._table = math, [list(row) for row in rows]
         self._order, self._sign = list(range(len(rows))), 1
         self.is_singular = not all(map(self._eliminate, range(len(rows))))
@@ -39,15 +36,18 @@ class Factorisation:
         return -self._math.dot([-1, *first], [start, *second]) if first else start
 
     def _eliminate(self, j: int) -> bool:
-        table, above = self._table, list[Number]()
+        table, above, is_regular = self._table, list[Number](), False
         for i, row in enumerate(table):
             rest = self._less(row[j], row[: len(above)], above)
             if i < j:
                 above.append(rest)
-            row[j] = 0 if i >= j and self._is_noise(rest, row[j], row[:j], above) else rest
-        best = max(range(j, len(table)), key=lambda i: abs(table[i][j]))
-        if not table[best][j]:
+            elif not is_regular:
+                # Noise stays in the table, or a perturbed evaluation would not show what depends on it.
+                is_regular = bool(rest) and not self._is_noise(rest, row[j], row[:j], above)
+            row[j] = rest
+        if not is_regular:
             return False
+        best = max(range(j, len(table)), key=lambda i: abs(table[i][j]))
         if best != j:
             table[j], table[best] = table[best], table[j]
             self._order[j], self._order[best] = self._order[best], self._order[j]

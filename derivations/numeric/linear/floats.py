@@ -4,7 +4,8 @@ A small result goes back to the frame's arithmetic, with about twelve good digit
 operand and result by more than its rounding error, to show how much that matters.
 """
 
-from functools import lru_cache, reduce
+from collections.abc import Callable
+from functools import cached_property, lru_cache, reduce
 from math import prod
 from typing import Any
 
@@ -15,11 +16,12 @@ from derivations.numeric.evaluate.arithmetic import Exact, Inexact, Number, Pole
 from derivations.numeric.evaluate.array import Large, Size, Value, grid_of, matrix_of, misfit, size_of
 from derivations.numeric.evaluate.bulk import Floats
 from derivations.numeric.evaluate.frame import Effort, Frame, Index
-from derivations.numeric.linear.elimination import FLOAT_DIGITS
+from derivations.numeric.linear.splitting import needs_more_digits, product_in_parts
 from derivations.phrases import words
 
 _MOST_ENTRIES = 20_000_000
 _MOST_IN_BATCH = 1 << 18  # entries, which then stay in the processor's cache
+_FLOAT_DIGITS = 12  # those that can be trusted in a matrix of floats
 _OPERAND_ERROR, _RESULT_ERROR = 2e-15, 3e-14
 
 
@@ -37,6 +39,18 @@ class _Dense(Large):
 
 class _Batch(_Dense, Rows):
     """Its first axis runs over the rows of the data."""
+
+
+class Outer(_Batch):
+    """A column times a row, for each row of the data. Its sum over them is one product of the two tables."""
+
+    def __init__(self, columns: Any, rows: Any, written_out: Callable[[], Any]) -> None:
+        self.columns, self.rows, self._written_out = columns, rows, written_out
+        self.size = columns.shape[1], rows.shape[1]
+
+    @cached_property
+    def floats(self) -> Any:
+        return self._written_out()
 
 
 class _Diagonal(Large):
@@ -113,7 +127,8 @@ class InFloats:
         return self.value(np.concatenate([np.broadcast_to(a, batch + a.shape[-2:]) for a in arrays], axis=-2))
 
     def transposed(self, matrix: Value) -> Value:
-        return type(matrix)(matrix.floats.swapaxes(-1, -2)) if isinstance(matrix, _Dense) else matrix
+        kind = _Batch if isinstance(matrix, _Batch) else _Dense
+        return kind(matrix.floats.swapaxes(-1, -2)) if isinstance(matrix, _Dense) else matrix
 
     def total(self, *terms: Value) -> Value:
         if all(isinstance(term, _Diagonal) for term in terms):
@@ -133,13 +148,21 @@ class InFloats:
         if isinstance(right, _Diagonal):
             return self.value(self.array(left) * right.entries)
         first, second = self.array(left), self.array(right)
-        shape = (*np.broadcast_shapes(first.shape[:-2], second.shape[:-2]), left.size[0], right.size[1])
-        self._afford(shape, is_batch=len(shape) == 3, depth=left.size[1])
-        return self.value(
-            first @ second
-            if len(shape) == 2
-            else np.einsum("...ij,...jk->...ik", first, second, optimize=first.ndim != second.ndim)
-        )
+        if first.ndim == second.ndim == 3 and left.size[1] == 1:
+            return Outer(first[:, :, 0], second[:, 0], lambda: self._product(first, second))
+        product = self._product(first, second)
+        if product.ndim == 3 or are_many(product.size) or not needs_more_digits(first, second, product):
+            return self.value(product)
+        exact, rest = product_in_parts(first, second)
+        math, parts = self._frame.math, np.stack([*exact, _shaken(rest, _RESULT_ERROR * self._is_perturbed)], axis=-1)
+        return matrix_of([[math.total(list(map(math.number, entry))) for entry in row] for row in parts.tolist()])
+
+    def _product(self, first: Any, second: Any) -> Any:
+        shape = (*np.broadcast_shapes(first.shape[:-2], second.shape[:-2]), first.shape[-2], second.shape[-1])
+        self._afford(shape, is_batch=len(shape) == 3, depth=first.shape[-1])
+        if len(shape) == 2:
+            return first @ second
+        return np.einsum("...ij,...jk->...ik", first, second, optimize=first.ndim != second.ndim)
 
     def inverse(self, matrix: Value) -> Value:
         if isinstance(matrix, _Diagonal) and matrix.entries.all():
@@ -205,7 +228,7 @@ class InFloats:
         self._afford(floats.shape, depth=2 * floats.shape[-1])
         try:
             inverse = np.linalg.inv(floats)
-            if np.abs(floats * inverse.swapaxes(-1, -2)).max() < 10**FLOAT_DIGITS:
+            if np.abs(floats * inverse.swapaxes(-1, -2)).max() < 10**_FLOAT_DIGITS:
                 return inverse
         except np.linalg.LinAlgError:
             pass

@@ -118,7 +118,7 @@ def product(frame: Frame, *factors: Value) -> Value:
 def inverse(frame: Frame, matrix: Value) -> Value:
     size = size_of(matrix)[0]
     frame.spend(size**3)
-    factors = Factorisation(frame.math, grid_of(matrix), frame.source.holds_floats)
+    factors = Factorisation(frame.math, grid_of(matrix))
     columns = [factors.solve([int(i == j) for i in range(size)]) for j in range(size)]
     return tabulated((size, size), lambda i, j: columns[j][i])
 
@@ -126,7 +126,7 @@ def inverse(frame: Frame, matrix: Value) -> Value:
 @_or_in_floats()
 def determinant(frame: Frame, matrix: Value) -> Number:
     frame.spend(size_of(matrix)[0] ** 3 // 3)
-    return Factorisation(frame.math, grid_of(matrix), frame.source.holds_floats).determinant()
+    return Factorisation(frame.math, grid_of(matrix)).determinant()
 
 
 @_or_in_floats()

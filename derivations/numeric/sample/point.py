@@ -116,10 +116,6 @@ class Point:
     def is_approximate(self, code: Code) -> bool:
         return bool(code.depth) or not self.space.bulky.isdisjoint(code.reads) or self._has_large_matrix
 
-    @property
-    def holds_floats(self) -> bool:
-        return not self.space.bulky.isdisjoint(self.space.reads) or self._has_large_matrix
-
     @cached_property
     def _has_large_matrix(self) -> bool:
         shapes = (map(self.space.program.compile, shape) for shape in self.space.matrices.shapes)
