@@ -14,6 +14,7 @@ from derivations.checking.page.symbol_table import Fact
 from derivations.checking.prose.lexicon import Kind
 from derivations.notation import spelt
 from derivations.phrases import Phrase, words
+from derivations.terms.matrices import Inverse, Transpose
 from derivations.terms.nodes import Density
 
 
@@ -50,7 +51,8 @@ def _is_replaced_here(question: Question, fact: Fact, repair: Repair | None) -> 
     at, head = question.at, head_of(question.sides[0])
     if head is None or key_of(head.name) != key_of(fact.head.name) or question.left is not at.operands[0]:
         return False
-    if isinstance(question.sides[1], Density):  # which names the formula before it
+    # A density names the formula before it, and an inverse is worked out from it.
+    if isinstance(question.sides[1], Density) or isinstance(question.sides[0], Inverse | Transpose):
         return False
     if is_constant(fact.value) and is_constant(question.sides[1]):
         return is_variable(head.name)

@@ -28,7 +28,7 @@ from derivations.families.family import Distribution
 from derivations.notation import spelt
 from derivations.phrases import words
 from derivations.terms.binding import depends, peel, substitute
-from derivations.terms.matrices import Identity, Matrix, Ones, Shape, ShapeError, Unit, shape_of
+from derivations.terms.matrices import Blocks, Identity, Matrix, Ones, Shape, ShapeError, Unit, shape_of
 from derivations.terms.nodes import At, Density, Partial, Term
 from derivations.terms.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms, built, plain
 
@@ -211,6 +211,9 @@ def places_in(expr: Basic, put: Callable[[Basic], Basic]) -> Iterator[tuple[Basi
     for i, arg in enumerate(expr.args[:1] if isinstance(expr, Partial | Limit | At) else expr.args):
         if isinstance(arg, Expr):
             yield from places_in(arg, partial(_with_argument, expr, i, put))
+    for i, row in enumerate(expr.args if isinstance(expr, Blocks) else ()):
+        for j, entry in enumerate(row):
+            yield from places_in(entry, partial(_with_argument, row, j, partial(_with_argument, expr, i, put)))
     if isinstance(expr, Sum | Product):
         body, index, first, last = peel(expr)
         yield from places_in(last, lambda new: put(built(expr.func, body, Tuple(index, first, new))))

@@ -4,18 +4,20 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Basic, Tuple, preorder_traversal
+from sympy import Basic, Symbol, Tuple, preorder_traversal
 
 from derivations.checking.diagnose.repairs import Repair
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.matrices import structures
 from derivations.checking.interpret.matrices.derivatives import Convention, conventions_for, stated_layouts
-from derivations.checking.interpret.matrices.premises import Premise, premises_at, rewritten
+from derivations.checking.interpret.matrices.premises import Premise, factors_at, premises_at, rewritten
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.step_checker import StepChecker
 from derivations.checking.page.heads import names_in, uses_in
+from derivations.checking.page.matrices import Rival
 from derivations.checking.page.outline import Operand
 from derivations.errors import OutOfReachError
+from derivations.notation import spelt
 from derivations.phrases import Phrase, words
 from derivations.proof.judge import Judgement, unchecked
 from derivations.terms.assumption import Assumption, Origin
@@ -29,7 +31,6 @@ Judge = Callable[[ProofObligation], Judgement]
 
 def by_what_is_unsaid(obligation: ProofObligation, judge: Judge, is_a_row: bool = False) -> Judgement | None:
     """Another verdict on a refuted step, if it holds by an earlier equation or for a narrower kind of matrix."""
-    page, at = obligation.expansion.page, obligation.expansion.at
     if not obligation.free_matrices:
         return None
     # A row is judged by the one above it, and the rows before that are no premises.
@@ -37,13 +38,23 @@ def by_what_is_unsaid(obligation: ProofObligation, judge: Judge, is_a_row: bool 
     with suppress(OutOfReachError):
         if judgement := _by_premises(obligation, premises, judge):
             return judgement
-    rivals = (*page.matrices.rivals(obligation.formulas, at), *structures.small_sizes(obligation.formulas))
-    for swaps, supposed in (*structures.unsaid(obligation.free_matrices, obligation.expansion), *rivals):
+    for swaps, supposed in _rivals(obligation):
         with suppress(OutOfReachError):
             narrower = obligation.with_swaps(swaps)
             if judge(narrower).verified or _by_premises(narrower, premises, judge):
                 return unchecked(words("step.side_condition", condition=supposed.claim))
     return None
+
+
+def _rivals(obligation: ProofObligation) -> Iterator[Rival]:
+    """Each set of mirrored blocks also comes with symmetric blocks on the diagonal."""
+    matrices, lookup = obligation.free_matrices, obligation.expansion
+    narrower = list(structures.unsaid(matrices, lookup))
+    yield from narrower
+    for swaps, supposed in structures.mirrored_blocks(matrices):
+        yield from ((more | swaps, supposed) for more in ({}, *(more for more, _ in narrower[-1:])))
+    yield from lookup.page.matrices.rivals(obligation.formulas, lookup.at)
+    yield from structures.small_sizes(obligation.formulas)
 
 
 def in_the_other_layout(checker: StepChecker, question: Question, obligation: ProofObligation) -> Judgement | None:
@@ -85,6 +96,8 @@ def doubts_about_matrices(checker: StepChecker, obligation: ProofObligation, rep
     suspects = [m for m in obligation.free_matrices if not repair or m.shape[0] == m.shape[1]]
     numbers = [use for use in uses_in(Tuple(*obligation.formulas)) if not isinstance(use, Matrix)]
     yield from filter(None, [checker.page.matrices.doubt([*suspects, *numbers], at)])
+    if factors := sorted(names & factors_at(at, checker.table)):
+        yield words("matrix_step.factor", name=spelt(Symbol(factors[0])))
     for premise in _relevant(obligation):
         is_about_them = premise.names <= names_in(Tuple(*obligation.formulas)) and premise.names & names
         if is_about_them and (not repair or len(premise.names) == 1):

@@ -21,6 +21,7 @@ from derivations.checking.page.heads import (
     is_formal,
     is_particular,
     names_in,
+    stem_of,
 )
 from derivations.errors import OutOfReachError
 from derivations.families.family import Distribution
@@ -170,6 +171,8 @@ class Expansion(Lookup):
         entries = (
             [vector(point.name)[Symbol("i")]] if twins and self.own_head and depends(self.at.exprs[-1], point) else []
         )
+        if isinstance(point, Matrix) and not point.indices and self.own_head:
+            entries = [point.named(vector(stem_of(point))[Symbol("i")])]
         law = next(filter(None, map(self.law, (point, *twins, *entries))), None)
         if (
             law is None

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise, starmap
 
 from sympy import Basic, Expr, Indexed, Integral, Product, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
@@ -29,6 +30,7 @@ from derivations.checking.page.heads import (
     is_variable,
     key_of,
     names_in,
+    sizes_fixed_by,
     sizes_in,
     stem_of,
     uses_in,
@@ -44,7 +46,7 @@ from derivations.terms.binding import depends, free_variables, peel
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
-from derivations.terms.matrices import Matrix, shape_of
+from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import OrderStatistic, SimplexIntegral, Term, term
 from derivations.terms.symbols import Name, name_of, owner, vector
 from derivations.terms.variable import Variable
@@ -180,15 +182,18 @@ def set_up(
 def _as_meant(
     sides: list[Expr], definitions: dict[Expr, Expr], expansion: Expansion
 ) -> tuple[list[Expr], dict[Expr, Expr]]:
-    """With y_i as an entry of the vector y, the structures that custom gives, and the view's layout of derivatives."""
+    """With y_i as an entry of the vector y, customary structures, the view's layout and an example's sizes."""
     formulas = Tuple(*expansion.page.matrices.with_entries([*sides, *definitions.values()]))
     free = sorted((m for m in atoms(formulas, Matrix) if owner(m) not in map(owner, definitions)), key=str)
     for swaps, guess in structures.by_custom(free, expansion) if expansion.view.by_custom else ():
         formulas = formulas.xreplace(swaps)
         expansion.guess(guess.claim, is_custom=True)
     convention = _convention(sides, formulas, expansion)
-    meant = [in_convention(formula, convention) for formula in formulas]
-    return meant[: len(sides)], dict(zip(definitions, meant[len(sides) :], strict=True))
+    fixed = (sizes_fixed_by(*pair) or {} for pair in (*pairwise(sides[:2]), *definitions.items()))
+    sizes = {size: number for some in fixed for size, number in some.items()}
+    meant = [in_convention(formula, convention).xreplace(sizes) for formula in formulas]
+    defined = zip(definitions, meant[len(sides) :], strict=True)
+    return meant[: len(sides)], {head.xreplace(sizes): body for head, body in defined if head not in sizes}
 
 
 def _convention(sides: list[Expr], everything: Basic, expansion: Expansion) -> Convention | None:
@@ -198,7 +203,7 @@ def _convention(sides: list[Expr], everything: Basic, expansion: Expansion) -> C
     layouts, chosen = stated_layouts(expansion.at, expansion.page.text), expansion.view.derivatives
     if layouts == {"numerator"} and chosen in (None, Convention.NUMERATOR):
         return Convention.NUMERATOR
-    if chosen is None and Convention.NUMERATOR in possible and not are_alike(*sides[:2]):
+    if chosen is None and Convention.NUMERATOR in possible and not all(starmap(are_alike, pairwise(sides[:2]))):
         chosen = Convention.NUMERATOR
     if chosen is not None:
         expansion.guess(chosen.phrase)
@@ -301,7 +306,7 @@ def _definitions(sides: Sequence[Expr], expansion: Expansion, unbound: set[Expr]
         head, body = (
             (fact.head.name, expansion.body(fact, expansion)) if fact else (name, _customary(name, sides, expansion))
         )
-        is_misshapen = body is not None and body != 0 and shape_of(body) != shape_of(head)
+        is_misshapen = body is not None and sizes_fixed_by(head, body) is None
         expansion.is_unsure |= is_misshapen or (fact is None and key_of(name) in expansion.table.obscure)
         if body is None or is_misshapen:
             continue

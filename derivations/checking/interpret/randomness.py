@@ -106,6 +106,7 @@ class Randomness:
         table, declarations, at = self.lookup.table, self.lookup.page.declarations, self.lookup.at
         name, said = Name.of(name_of(use)), declarations.said_of(use, at)
         is_described = {Kind.BE, Kind.UNKNOWN} <= said and not said & _FIXED  # "b is the face that a die shows"
+        is_described = is_described and not _is_a_map(use)
         if declarations.variable(use, at).random or declarations.is_said_of_all(Kind.RANDOM, at) or is_described:
             return False
         if facts := table.definitions(use, at):

@@ -13,7 +13,7 @@ from derivations.checking.page.symbol_table import SymbolTable
 from derivations.checking.prose.lexicon import ROLES, Kind, pattern
 from derivations.checking.prose.sentences import Word
 from derivations.errors import OutOfReachError
-from derivations.families.family import Distribution, Parameter
+from derivations.families.family import Distribution, Parameter, Rank
 from derivations.phrases import Phrase, words
 from derivations.reading.names.vocabulary import Ambiguity
 from derivations.terms.written import Power
@@ -66,6 +66,8 @@ class Conventions:
         for parameter, argument in zip(law.family.parameters, law.arguments.values(), strict=True):
             roles = self._declarations.said_of(argument, at) & ROLES if is_variable(argument) else set()
             others = {role for p in law.family.parameters if p is not parameter for role in (p.name, *p.spellings)}
+            if parameter.rank is Rank.MATRIX and roles == {Kind.PRECISION}:
+                return words("matrix_step.precision")
             if roles & others and roles.isdisjoint((parameter.name, *parameter.spellings)):
                 return words("step.other_order", family=law.family.name)
         return words("step.other_definition", family=law.family.name) if law.family.name in _UNSETTLED else None
@@ -82,7 +84,7 @@ def is_ambiguous(law: Distribution) -> bool:
     """Whether an argument can be read in another way. A square is a variance in every convention."""
     pairs = zip(law.family.parameters, law.positional, strict=True) if law.family else ()
     written = (p for p, argument in pairs if p.spellings and p.name in law.arguments and not _is_variance(p, argument))
-    return any(written)
+    return any(parameter.rank is Rank.NUMBER for parameter in written)
 
 
 def spelling_of(parameter: Parameter, argument: Basic, readings: Readings) -> str:

@@ -107,6 +107,18 @@ def are_alike(left: Expr, right: Expr) -> bool:
     return 0 in (left, right) or shape_of(left) == shape_of(right)
 
 
+def sizes_fixed_by(left: Expr, right: Expr) -> dict[Expr, Expr] | None:
+    """The sizes at which both have one shape: D is 2 if a D × 1 vector is written out. Nothing, if there are none."""
+    fixed: dict[Expr, Expr] = {}
+    for pair in () if 0 in (left, right) else zip(shape_of(left), shape_of(right), strict=True):
+        number, size = sorted(pair, key=lambda size: not size.is_Integer)
+        if number != size and not (
+            number.is_Integer and number > 1 and size.is_Symbol and fixed.setdefault(size, number) == number
+        ):
+            return None
+    return fixed
+
+
 def is_declared(size: Expr) -> bool:
     """Whether the page has named a size. Any other was made up, to stand for what a product needs."""
     return not any("#" in symbol.name for symbol in free_variables(size))

@@ -5,11 +5,11 @@ from enum import StrEnum, auto
 
 from sympy import Basic, Expr, Indexed, Symbol, Tuple
 
-from derivations.checking.page.heads import estimated, is_variable
+from derivations.checking.page.heads import estimated, indices_of, is_variable, variables_in
 from derivations.checking.page.outline import Statement
 from derivations.checking.prose.lexicon import pattern
 from derivations.phrases import Phrase, words
-from derivations.terms.binding import free_variables
+from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Term
 from derivations.terms.symbols import Name, name_of, vector
 from derivations.terms.written import plain
@@ -61,7 +61,7 @@ def stated_by(at: Statement, text: str) -> Stated | None:
         return _drawn(at)
     if isinstance(left, Term):
         topic = Topic.POSTERIOR if left.operator in DENSITIES else _MOMENTS.get(left.operator)
-        given = free_variables(Tuple(*left.given))
+        given = variables_in(Tuple(*left.given))
         is_marginal = topic is Topic.POSTERIOR and Tuple(*left.subjects).has(Indexed)
         if is_marginal or any(map(_is_part_of_the_data, left.given)):
             return None
@@ -75,7 +75,7 @@ def stated_by(at: Statement, text: str) -> Stated | None:
 def _is_part_of_the_data(item: Basic) -> bool:
     """p(θ | x_1) and p(θ | D, x_{N+1}) are about other data than the model's. x_{1:n} is all of them."""
     if not isinstance(item, Symbol):
-        return isinstance(item, Indexed)
+        return bool(indices_of(item))
     name = Name.of(item.name)
     return name.stem in (*DATA, "D") and bool(name.subscript) and ":" not in name.subscript
 
@@ -93,10 +93,11 @@ def _estimate(at: Statement, left: Expr, passage: str) -> Stated | None:
     marked, power = left.as_base_exp()
     if not is_variable(marked) or power not in (1, 2) or not (name := estimated(name_of(marked))):
         return None
-    subject = vector(name)[marked.indices] if isinstance(marked, Indexed) else Symbol(name)
+    label = vector(name)[marked.indices] if indices_of(marked) else vector(name)
+    subject = marked.named(label) if isinstance(marked, Matrix) else label if indices_of(marked) else Symbol(name)
     parts = Name.of(name_of(marked))
-    label = f"{parts.subscript} {parts.superscript}".upper()
-    if labelled := tuple(topic for topic in _ESTIMATES if pattern(topic).search(label)):
+    marks = f"{parts.subscript} {parts.superscript}".upper()
+    if labelled := tuple(topic for topic in _ESTIMATES if pattern(topic).search(marks)):
         return Stated(at, subject**power, labelled)
     mentions = sorted((found.end(), topic) for topic in _ESTIMATES for found in pattern(topic).finditer(passage))
     announced = mentions[-1][1] if mentions else None

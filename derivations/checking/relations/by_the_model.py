@@ -136,7 +136,8 @@ class _Scene:
     def density(self, head: Head, point: Expr, given: Sequence[Expr]) -> Ruling | None:
         """f(x) is the density of X only if the words say so, or if it shows the parameters."""
         is_prior = _name(head.name) == "pi" or self._mentions("prior")
-        draws = (self.checker.table.laws.draw_of(name, self.at) for name in (name_of(point), name_of(point).upper()))
+        letter = name_of(point).removesuffix("_")  # which marks the vector x beside the vectors x_n
+        draws = (self.checker.table.laws.draw_of(name, self.at) for name in (letter, letter.upper()))
         draw = next(filter(None, draws), None)
         if draw is None or not (given or is_prior or self._mentions("density")):
             return None

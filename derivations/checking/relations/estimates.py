@@ -3,13 +3,14 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Expr, Max, Min, Piecewise, S, Symbol, Tuple
+from sympy import Basic, Expr, Max, Min, Piecewise, S, Symbol, Tuple
 
 from derivations.algebra.conditions import usual_case
 from derivations.checking.diagnose.diagnosis import Ruling
 from derivations.checking.interpret.lookup import Interpretation, Lookup
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.step_checker import StepChecker
+from derivations.checking.page.heads import atoms, indices_of, variables_in
 from derivations.checking.page.results import Stated, Topic, stated_by
 from derivations.checking.relations.by_the_model import Expected, compared, sample_in
 from derivations.errors import InputError, OutOfReachError
@@ -18,8 +19,9 @@ from derivations.models.model import Model
 from derivations.phrases import words
 from derivations.terms.binding import RANGED, free_variables, peel, substitute
 from derivations.terms.claim import Sign
+from derivations.terms.matrices import Matrix, shape_of
 from derivations.terms.nodes import OrderStatistic
-from derivations.terms.symbols import name_of
+from derivations.terms.symbols import name_of, owner
 from derivations.terms.unfolding import unfold
 from derivations.terms.written import plain
 
@@ -27,7 +29,9 @@ from derivations.terms.written import plain
 def rule_on_estimate(checker: StepChecker, question: Question) -> Ruling | None:
     """A bare θ̂ may be any estimator, so it is wrong only if a label or the words say which it is."""
     stated = stated_by(question.at, checker.page.text)
-    if stated is None or stated.topics == (Topic.POSTERIOR,) or not isinstance(stated.subject.as_base_exp()[0], Symbol):
+    if stated is None or stated.topics == (Topic.POSTERIOR,) or indices_of(_unknown(stated)):
+        return None
+    if not isinstance(_unknown(stated), Symbol | Matrix):
         return None
     itself = checker.obligation_if_any(replace(question, left=question.sides[1]), Interpretation())
     if (
@@ -56,12 +60,14 @@ def _derived(
     """The engine's result in the page's names. Any other parameter is known if the page's formula has it."""
     unknown, lookup = _unknown(stated), Lookup(checker.page, stated.at, Interpretation())
     drawn = (law for _, law in checker.table.laws.latest(stated.at))
-    data = [law.variate for law in drawn if unknown in free_variables(Tuple(*law.positional)) and not law.categories]
+    data = [
+        law.variate for law in drawn if owner(unknown) in free_variables(Tuple(*law.positional)) and not law.categories
+    ]
     law = lookup.law(data[0]) if len(data) == 1 else None
     prior = None if topic is Topic.MLE else lookup.law(unknown)
     if law is None or (topic is not Topic.MLE and (prior is None or stated.subject != unknown)):
         return None
-    others = free_variables(Tuple(*law.positional)) - {unknown}
+    others = variables_in(Tuple(*law.positional)) - {owner(unknown)}
     knowns = sorted(name_of(v) for v in others if prior or name_of(v) in formula.variables[1] or law.support.integer)
     lines = [*map(_in_the_language, filter(None, (prior, law))), *(f"known {name}" for name in knowns)]
 
@@ -72,12 +78,23 @@ def _derived(
     result = _for_the_data(unfold(result, reference.context), reference.model, checker, formula, law)
     if result is None:
         return None
+    if isinstance(law.variate, Matrix):
+        result = _with_its_matrices(
+            result, reference.model, Tuple(*law.positional, *(prior.positional if prior else ())), law
+        )
     question = Question(result ** stated.subject.as_base_exp()[1], Sign.EQUAL, result, stated.at)
     question = replace(question, assumptions=frozenset(lookup.assumptions))
     question = question.guessing(words("guess.inner_mode")) if conditions else question
     # Where a convention is open, the other one would give another result.
     is_sure = not (lookup.is_unsure or lookup.doubt or lookup.assumptions)
     return question, Expected(result, min(lookup.draws, key=lambda draw: draw.position), is_sure)
+
+
+def _with_its_matrices(result: Expr, model: Model, parameters: Basic, law: Distribution) -> Expr:
+    """The result in the page's dimension, and with the structure that the page gives each matrix."""
+    sized = result.xreplace({shape_of(model.observation.variate)[0]: shape_of(law.variate)[0]})
+    own = {matrix.label: matrix for matrix in atoms(parameters, Matrix)}
+    return sized.xreplace({matrix: own[matrix.label] for matrix in atoms(sized, Matrix) if matrix.label in own})
 
 
 def _unknown(stated: Stated) -> Expr:

@@ -14,10 +14,10 @@ from derivations.checking.diagnose.repairs import Repair, find_repair, places_in
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import Question
 from derivations.checking.interpret.step_checker import StepChecker
-from derivations.checking.page.heads import are_alike, atoms, head_of, is_declared, is_variable
+from derivations.checking.page.heads import are_alike, atoms, head_of, is_declared, is_variable, sizes_fixed_by
 from derivations.checking.page.outline import Operand, Statement
 from derivations.errors import OutOfReachError
-from derivations.phrases import words
+from derivations.phrases import Phrase, words
 from derivations.proof.judge import misshapen
 from derivations.reading.shapes.shapes import Misfit
 from derivations.reading.syntax.place import ReadingError
@@ -33,7 +33,7 @@ _MENDINGS = 12
 def rule_on_shapes(checker: StepChecker, question: Question) -> Ruling | None:
     """Nothing, unless the sides differ in shape."""
     left, right = sides = question.sides
-    if question.sign is not Sign.EQUAL or 0 in sides or shape_of(left) == shape_of(right):
+    if question.sign is not Sign.EQUAL or sizes_fixed_by(left, right) is not None:
         return None
     if any(isinstance(side, AppliedUndef) for side in sides):  # which has the shape of its formula
         return None
@@ -66,7 +66,16 @@ def rule_on_misfit(checker: StepChecker, at: Statement, i: int) -> Ruling | None
     repair = None
     with suppress(OutOfReachError):
         repair = _mended(checker, at, i, culprit)
-    return Ruling(misshapen(words("matrix_step.misfit", why=cause), shapes), repair)
+    why = words("matrix_step.misfit", why=cause)
+    return undecided(why) if _may_be_entrywise(cause) and not repair else Ruling(misshapen(why, shapes), repair)
+
+
+def _may_be_entrywise(clash: Phrase | str) -> bool:
+    """As in a program, XW + b may add b to each row, and a(1 - a) may multiply two vectors entry by entry."""
+    if not isinstance(clash, Phrase) or clash.key not in ("shape.sum", "shape.product"):
+        return False
+    left, right = (str(clash.gaps[side]).split(" × ") for side in ("left", "right"))
+    return left.count("1") != right.count("1") if clash.key == "shape.sum" else left == right and "1" in left
 
 
 def _is_surely_misfit(side: Operand) -> bool:

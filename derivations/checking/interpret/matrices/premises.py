@@ -7,19 +7,21 @@ from itertools import islice
 from sympy import Add, Expr, S
 
 from derivations.checking.interpret.matrices.monomials import Monomial, backwards, monomials
-from derivations.checking.page.heads import are_alike, atoms, names_in
+from derivations.checking.page.heads import are_alike, atoms, names_in, stem_of
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.symbol_table import SymbolTable
 from derivations.notation import spelt
 from derivations.phrases import Phrase, words
-from derivations.terms.matrices import Dot, Matrix, Norm, Trace, Transpose, is_number
+from derivations.terms.matrices import Dot, Inverse, Matrix, Norm, Trace, Transpose, is_number
 from derivations.terms.nodes import Partial, Term
 from derivations.terms.products import dot, factors_of, trace, transposed
+from derivations.terms.symbols import name_of
 from derivations.terms.written import plain, rebuilt
 
 _NEARBY = 60  # statements
 _MOST_PREMISES = 6
 _ROUNDS = 4
+_FIRST_FACTORS = frozenset({*"ELOPQUV", "Gamma"})
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,17 @@ def premises_at(at: Statement, table: SymbolTable) -> list[Premise]:
     in_force = (s for s in near if s.formula != at.formula or s.host == at.position or s.position < at.position)
     in_force = (s for s in in_force if not s.is_denied and table.is_in_force(s, at))
     return list(islice((premise for stated in in_force for premise in _stated_by(stated)), _MOST_PREMISES))
+
+
+def factors_at(at: Statement, table: SymbolTable) -> set[str]:
+    """The names in a decomposition, such as A = QΛQᵀ or X = USVᵀ. Few say that they are orthogonal or diagonal."""
+    near = [*table.asides[at.position], *table.statements[max(at.position - _NEARBY, 0) : at.position + 1]]
+    products = (s.exprs[1] for s in near if s.equals and s.exprs[1:] and isinstance(s.exprs[0], Matrix))
+    factors = (
+        [f.args[0] if isinstance(f, Transpose | Inverse) else f for f in p.args] for p in products if isinstance(p, Dot)
+    )
+    named = (some for some in factors if all(isinstance(f, Matrix) and 1 not in f.shape for f in some))
+    return {name_of(factor) for some in named if stem_of(some[0]) in _FIRST_FACTORS for factor in some}
 
 
 def _stated_by(statement: Statement) -> Iterator[Premise]:

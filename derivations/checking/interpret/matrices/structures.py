@@ -1,17 +1,19 @@
 """The structure that a square matrix may have though no words give it one: by custom, or for the sake of argument."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from dataclasses import replace
+from itertools import combinations, islice
 
 from sympy import Expr, Integer, Tuple
 
 from derivations.checking.interpret.lookup import Lookup
 from derivations.checking.page.heads import atoms, is_declared, sizes_in, stem_of
 from derivations.checking.page.matrices import Rival
+from derivations.checking.prose.names import name_used
 from derivations.notation import spelt
 from derivations.phrases import words
 from derivations.terms.assumption import Assumption, Origin
-from derivations.terms.matrices import Determinant, Matrix, Structure, Trace
+from derivations.terms.matrices import Determinant, Matrix, Structure, Trace, Transpose
 
 _COVARIANCE = "Sigma"
 _SMALL_SIZES = (2, 3, 4)
@@ -32,6 +34,18 @@ def unsaid(matrices: Sequence[Matrix], lookup: Lookup) -> Iterator[Rival]:
     for structure, weaker in ((Structure.SYMMETRIC, general), (Structure.DEFINITE, indefinite)):
         for group in [*combinations(weaker[:_MOST_MATRICES], 1), *([weaker] if weaker[1:] else [])]:
             yield _supposing(group, structure)
+
+
+def mirrored_blocks(matrices: Sequence[Matrix]) -> Iterator[Rival]:
+    """Σ_ba is the transpose of Σ_ab, as is Σ_yx of Σ_xy."""
+    swaps: dict[Expr, Expr] = {}
+    for first, second in combinations(matrices, 2):
+        ours, theirs = name_used(first), name_used(second)
+        if ours.subscript and ours == replace(theirs, subscript=theirs.subscript[::-1]):
+            swaps |= {second: Transpose(first)} if first.shape == second.shape[::-1] else {}
+    for second, transpose in islice(swaps.items(), 1):
+        phrase = words("how.equation", left=spelt(second), right=spelt(transpose))
+        yield swaps, Assumption(phrase, Origin.GUESSED)
 
 
 def small_sizes(formulas: Sequence[Expr]) -> Iterator[Rival]:
