@@ -19,7 +19,6 @@ from derivations.terms.matrices import (
     Entry,
     Inverse,
     Norm,
-    Shape,
     ShapeError,
     Stack,
     Trace,
@@ -236,8 +235,8 @@ def blocks(draft: Expr, trial: Trial) -> Typed:
     trial.oddity += SELDOM * sum(not block.is_number for row in rows for block in row)
     heights = [_extent(row, 0, trial) for row in rows]
     widths = [_extent(column, 1, trial) for column in zip(*rows, strict=True)]
-    shape: Shape = (Add(*heights), Add(*widths))
-    return Typed(shape, lambda: Blocks(*([block.build() for block in row] for row in rows)))
+    rows_in_all, columns = (Add(*s) if len(s) == 1 or set(s) == {1} else Terms(*s) for s in (heights, widths))
+    return Typed((rows_in_all, columns), lambda: Blocks(*([block.build() for block in row] for row in rows)))
 
 
 def _extent(line: Sequence[Typed], axis: int, trial: Trial) -> Expr:

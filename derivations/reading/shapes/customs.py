@@ -35,7 +35,7 @@ def costs_of(key: Key, settled: Mapping[Key, Shape], numeric: Collection[Key]) -
         return (1, 3, 0) if all(outline(relative)) else (1, 0, 6)
     if key.stem == "Sigma":
         return 6, None, 0
-    if not key.is_capital or key.stem in _COUNTS or key.indices > 1:
+    if not key.is_capital or key.stem in _COUNTS or key.indices > 1 or key.stem[1:2].isupper():
         return 0, 2, 3 if key.is_capital else 6
     return 2, 2, 0
 

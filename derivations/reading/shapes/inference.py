@@ -14,7 +14,7 @@ from itertools import islice, pairwise
 
 from sympy import Add, Basic, Dummy, Expr, S, Symbol, Tuple
 
-from derivations.reading.names.drafts import Rows
+from derivations.reading.names.drafts import Rows, Table
 from derivations.reading.shapes import rules
 from derivations.reading.shapes.algebra import SELDOM
 from derivations.reading.shapes.customs import costs_of, numeric_names
@@ -50,6 +50,11 @@ class Use:
     def keys(self) -> tuple[Key, ...]:
         return operands_in(Tuple(*self.sides))
 
+    @cached_property
+    def has_blocks(self) -> bool:
+        """Its entries may be numbers or matrices, which other formulas tell better."""
+        return any(side.has(Table) for side in self.sides)
+
     def parts(self) -> list["Use"]:
         """What may be well formed if the whole is not."""
         groups = list(pairwise(self.sides)) if len(self.sides) > 2 else [(side,) for side in self.sides]
@@ -68,7 +73,7 @@ def infer_shapes(
     inference = _Inference(stated, uses, drafts)
     pending = list(uses)
     while ready := [use for use in pending if inference.is_about_matrices(use)]:
-        use = min(ready, key=lambda use: len(inference.open_keys(use)))
+        use = min(ready, key=lambda use: (use.has_blocks, len(inference.open_keys(use))))
         pending.remove(use)
         if not inference.settle(use):
             pending += use.parts()

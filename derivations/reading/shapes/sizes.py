@@ -1,4 +1,7 @@
-"""Which sizes are equal. A ``Dummy`` is a size that is not yet known; any other expression is fixed."""
+"""Which sizes are equal. A ``Dummy`` is a size that is not yet known; any other expression is fixed.
+
+The size of a partitioned matrix is the ``Terms`` of its blocks' sizes, in order, so that like partitions line up.
+"""
 
 from dataclasses import dataclass, field
 
@@ -6,6 +9,7 @@ from sympy import Dummy, Expr, S
 
 from derivations.phrases import words
 from derivations.terms.matrices import NUMBER, Shape, ShapeError, spelt_shape
+from derivations.terms.written import Terms, plain
 
 _NAMELESS = "?"
 
@@ -45,10 +49,16 @@ class Sizes:
         rows, columns = (self.find(S.One * size) for size in shape)
         return rows, columns
 
+    def settled(self, shape: Shape) -> Shape:
+        rows, columns = map(plain, self.resolved(shape))
+        return rows, columns
+
     def unify(self, first: Expr, second: Expr) -> bool:
         first, second = self.find(first), self.find(second)
-        if first == second:
+        if plain(first) == plain(second):
             return True
+        if isinstance(first, Terms) and isinstance(second, Terms) and len(first.args) == len(second.args):
+            return all(map(self.unify, first.args, second.args))
         if is_nameless(second) or not isinstance(first, Dummy):
             first, second = second, first
         if not isinstance(first, Dummy) or second is S.One or second.has(first):
@@ -57,7 +67,7 @@ class Sizes:
         return True
 
     def spelt(self, shape: Shape) -> str:
-        return spelt_shape(self.resolved(shape)).replace("_?", "?").replace("#", "")
+        return spelt_shape(self.settled(shape)).replace("_?", "?").replace("#", "")
 
     def equate(self, first: Shape, second: Shape, complaint: str = "shape.sum") -> None:
         cause = {"left": first, "right": second}

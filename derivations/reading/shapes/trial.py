@@ -10,6 +10,7 @@ from derivations.phrases import words
 from derivations.reading.shapes.keys import Key
 from derivations.reading.shapes.sizes import Sizes
 from derivations.terms.matrices import NUMBER, Shape, ShapeError, Structure
+from derivations.terms.written import plain
 
 
 class Typed(NamedTuple):
@@ -53,7 +54,7 @@ class Trial:
 
     def size(self, size: Expr) -> Expr:
         """Its final value. That of an identity which stands alone is the only size that there is."""
-        found = self.sizes.find(size)
+        found = plain(self.sizes.find(size))
         if not found.has(Dummy):
             return found
         known = {self.sizes.find(each) for shape in self.names.values() for each in shape if each != 1}

@@ -42,7 +42,7 @@ def accented(tree: Tree, accents: list[str], span: Span) -> Tree:
     if above and accents[0] in ("hat", "tilde") and above == Number(span, "2"):
         # The estimate of σ² is the square of the estimate of σ.
         return Scripted(span, accented(base, accents, span), below, above)
-    is_plain_name = isinstance(base, Word) and above is None and base.text.isalpha()
+    is_plain_name = isinstance(base, Word) and above is None and base.text.isalpha() and base.text != "𝕀"
     if accents == ["prime"] and not is_plain_name:
         return Scripted(span, tree, None, Word(span, "′"))
     if not isinstance(base, Word) or not is_plain_name:
