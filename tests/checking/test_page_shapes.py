@@ -97,6 +97,15 @@ def test_use_makes_no_more_sizes_equal_than_it_must():
     assert found["A"].shape == found["B"].shape[::-1] != found["B"].shape
 
 
+def test_blocks_take_their_sizes_from_the_other_side():
+    found = matrices("", r"\det \begin{bmatrix} A & B \\ C & D \end{bmatrix} = \det(D) \det(A - B D^{-1} C)")
+    assert found["B"].shape == (found["A"].shape[0], found["D"].shape[0]) == found["C"].shape[::-1]
+
+
+def test_the_order_of_a_square_matrix():
+    assert matrices("设 $M$ 为 $3$ 阶方阵。", "q = |2M|")["M"].shape == (3, 3)
+
+
 def test_a_greek_sigma_before_a_vector_is_no_sum():
     assert "Sigma" in matrices("", r"q = x_i^T \Sigma x_i")
 
@@ -106,6 +115,7 @@ def test_a_greek_sigma_before_a_vector_is_no_sum():
     [
         (DECLARED, "q = x^T Z Z x", True),
         (DECLARED, "q = x + Z x", True),
+        (DECLARED, r"Q = Z^T Z + \lambda", True),
         (DECLARED, r"q = x \times y", False),
         (DECLARED, "q = x + 1", False),
         ("", r"q = \mathbf{x} \mathbf{A} \mathbf{x}", False),
@@ -137,6 +147,7 @@ def test_numbers_stay_numbers(words, formula):
         ("Let $P$ be an idempotent matrix.", "P^2 = P", True),
         ("$u$ is a unit vector.", "u^T u = 1", True),
         ("", r"X^T X = \sum_i x_i x_i^T", True),
+        ("", r"a^T \Lambda_{ab} b = b^T \Lambda_{ba} a", True),
         ("$X$ is a matrix of full column rank.", "X^T X = X X^T", False),
         ("We set the gradient by $w$ to zero.", "X^T X w = X^T y", False),
     ],
@@ -144,3 +155,23 @@ def test_numbers_stay_numbers(words, formula):
 def test_what_cannot_be_expressed_casts_doubt_on_a_failure(words, formula, is_doubted):
     page, statement = last(words, formula)
     assert bool(page.matrices.doubt(statement.exprs, statement)) == is_doubted
+
+
+@pytest.mark.parametrize(
+    "chain",
+    [
+        "P = x y^T = y^T x",
+        "C = A^T b = b A^T",
+        "F = T A^{-1} T^{-1} = A^{-1}",
+        r"u = \Sigma K = K \Sigma",
+        "H = X (X^T X)^{-1} X^T = X X^{-1} X^{-T} X^T",
+    ],
+)
+def test_no_name_is_bent_to_make_a_step_hold(checked, chain):
+    assert not checked(f":{chain}").last.judgement.verified
+
+
+def test_an_undeclared_design_matrix_is_oblong():
+    found = matrices(r"$y = X\beta + \epsilon$", r"\hat\beta = (X^T X)^{-1} X^T (X\beta + \epsilon)")
+    assert found["X"].shape == (found["epsilon"].shape[0], found["beta"].shape[0])
+    assert len({1, *found["X"].shape}) == 3

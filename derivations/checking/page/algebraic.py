@@ -19,7 +19,8 @@ from derivations.reading.names.drafts import Law
 from derivations.reading.names.names import spelling
 from derivations.reading.names.vocabulary import Vocabulary
 from derivations.reading.shapes.inference import Use
-from derivations.reading.shapes.keys import operands_in
+from derivations.reading.shapes.keys import is_name, operands_in
+from derivations.reading.shapes.leaves import is_identity
 from derivations.reading.syntax.place import ReadingError
 from derivations.reading.syntax.tokens import Dialect, Token
 from derivations.reading.syntax.tree import (
@@ -134,7 +135,8 @@ def _products(trees: Sequence[Tree]) -> frozenset[str]:
 
 
 def _is_set_as_algebra(draft: Expr) -> bool:
-    return draft.has(MultivariateGamma) or any(key.is_bold for key in operands_in(draft))
+    has_identity = not is_name(draft) and any(is_identity(key) and not key.indices for key in operands_in(draft))
+    return has_identity or draft.has(MultivariateGamma) or any(key.is_bold for key in operands_in(draft))
 
 
 def _neighbours(tree: Tree) -> Iterator[tuple[Tree, Tree]]:

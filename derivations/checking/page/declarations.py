@@ -62,7 +62,10 @@ class Declarations:
     def variable(self, use: Expr, at: Statement) -> Variable:
         """A name is a number unless the page shows otherwise. An entry such as A_ij is one even then."""
         name = name_used(use)
-        ranks = (_rank(d, name, use) for d in self._descriptions.seen_from(at, name.stem) if self._applies(d, name, at))
+        said = [d for d in self._descriptions.seen_from(at, name.stem) if self._applies(d, name, at)]
+        if at.operands[0].vocabulary.has_matrices:  # where use has shown whether ỹ is shaped like y
+            said = [d for d in said if d.name.accents == name.accents]
+        ranks = (_rank(d, name, use) for d in said)
         plates = tuple(Tuple(index) for index in getattr(use, "indices", ()))
         is_random = bool(self.said_of(use, at) & _CHANCE) and Kind.CONSTANT not in self.affirmed_of(use, at)
         return Variable(use, plates, (_SIZE,) * max(ranks, default=0), random=is_random)

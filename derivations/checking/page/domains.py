@@ -37,7 +37,7 @@ from derivations.families.family import Distribution
 from derivations.families.supports import Categories
 from derivations.terms.binding import depends, peel
 from derivations.terms.domain import COUNT, POSITIVE, REAL, SIZE, UNIT, Domain
-from derivations.terms.matrices import Matrix
+from derivations.terms.matrices import Identity, Matrix, MultivariateGamma, Ones
 from derivations.terms.nodes import Density, Indicator
 from derivations.terms.symbols import Name, name_of, owner, vector
 from derivations.terms.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms, plain
@@ -139,7 +139,9 @@ def _needed_by(expr: Basic) -> Iterator[Bound]:
         elif _needs_a_positive(part) or isinstance(part, gamma | beta):
             arguments = part.args if isinstance(part, beta) else part.args[:1]
             yield from ((argument, POSITIVE) for argument in map(_unbracketed, arguments) if is_variable(argument))
-        elif isinstance(part, Matrix):
+        elif isinstance(part, MultivariateGamma):
+            yield from ((size, SIZE) for size in part.args[1:] if isinstance(size, Symbol))
+        elif isinstance(part, Matrix | Identity | Ones):
             yield from ((size, SIZE) for size in part.shape if isinstance(size, Symbol))
         elif isinstance(part, Sum | Product):
             yield from ((last, SIZE) for _, first, last in part.limits if first == 1 and isinstance(last, Symbol))

@@ -1,6 +1,7 @@
 """What a step may assume about the vectors and matrices in it, and what their author may have left unsaid."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from sympy import Basic, Expr, Gt, Indexed, Ne, S, Symbol, Tuple
 
@@ -29,6 +30,7 @@ from derivations.terms.symbols import Name, name_of
 
 Rival = tuple[dict[Expr, Expr], Assumption]
 
+_SMALL_SIZES = (S(2), S(3), S(4))
 _SIZE_LETTERS = frozenset("DdkKmMnNpPqT")
 
 
@@ -74,7 +76,7 @@ class PageMatrices:
         whole, rivals = Tuple(*exprs), list[Rival]()
         letters = [use for use in uses_in(whole) if isinstance(use, Symbol) and use.name in _SIZE_LETTERS]
         for size in sorted((size for size in sizes_in(whole) if MADE_UP in size.name), key=str):
-            rivals += [({size: n}, _guess(words("shaping.is_size", name=spelt(n)))) for n in letters]
+            rivals += [({size: n}, _guess(words("shaping.is_size", name=spelt(n)))) for n in (*letters, *_SMALL_SIZES)]
         marked = Tuple(*atoms(whole, Transpose, Trace, Determinant))
         diagonal: dict[Expr, Expr] = {}
         for matrix, scope in self._matrices(exprs, at):
@@ -97,6 +99,8 @@ class PageMatrices:
             is_unit = matrix.indices and name_of(matrix) == "e"
             if is_unit or any(Trait.SPECIAL in notice.said.traits for notice in scope.all_about(key_of(matrix))):
                 return words("shaping.special", name=spelt(matrix))
+            if mirror := next((m for m, _ in self._matrices(exprs, at) if _are_mirrored(matrix, m)), None):
+                return words("shaping.mirrored", first=spelt(matrix), second=spelt(mirror))
             free = (use for use in uses_in(Tuple(*exprs)) if _key(use) not in scope.defined)
             if part := next((use for use in free if _may_be_part(use, matrix)), None):
                 return words("shaping.part", part=spelt(part), whole=spelt(matrix))
@@ -141,6 +145,12 @@ def _may_be_part(use: Expr, whole: Matrix) -> bool:
         return False
     is_alike = ours.stem.lower() == theirs.stem.lower() if _key(use).indices else ours.stem == theirs.stem
     return is_alike and bool(_key(use).indices or ours.subscript) and shape_of(use) != whole.shape
+
+
+def _are_mirrored(first: Matrix, second: Matrix) -> bool:
+    """As the blocks Σ_ab and Σ_ba are."""
+    ours, theirs = (Name.of(name_of(each)) for each in (first, second))
+    return ours != theirs and replace(ours, subscript=ours.subscript[::-1]) == theirs
 
 
 def _key(use: Expr) -> Key:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import pairwise
 
 from sympy import Dummy, Expr, Tuple
 
@@ -14,7 +15,9 @@ from derivations.checking.page.outline import Operand, Outline, Section, Stateme
 from derivations.checking.prose.lexicon import Kind, pattern
 from derivations.checking.prose.names import letter_of
 from derivations.checking.prose.shapes import NOUNS, Trait
-from derivations.reading.names.drafts import DiagonalOf, Law, Table
+from derivations.notation import spelt
+from derivations.phrases import words
+from derivations.reading.names.drafts import DiagonalOf, Law, Table, Times, in_plain
 from derivations.reading.names.vocabulary import Vocabulary
 from derivations.reading.shapes.inference import Use, infer_shapes
 from derivations.reading.shapes.keys import Key, is_name, keys_in, operands_in
@@ -25,7 +28,7 @@ from derivations.reading.syntax.place import Span
 from derivations.terms.matrices import NUMBER, Inverse, Matrix, Shape, ShapeError, Structure
 from derivations.terms.nodes import Density, Partial
 from derivations.terms.products import factors_of
-from derivations.terms.written import Minus, Power, plain
+from derivations.terms.written import Factors, Minus, Power, plain
 
 MADE_UP = "#"  # ends the name of a size that the page does not name
 
@@ -123,6 +126,9 @@ class _Shaping:
         self.vocabulary = among_matrices(vocabulary, trees_of(statements), letters)
         drafts = {statement: drafts_of(statement, self.vocabulary) for statement in statements}
         self.declared = self._declared({key for each in drafts.values() for key in keys_in(Tuple(*each.values()))})
+        # An I that is given a formula without matrices is an information, an integral or an indicator.
+        defined = (key for s in statements if s not in self.shown for key in _defined(s, drafts[s]))
+        self.declared |= {key: NUMBER for key in defined if is_identity(key)}
         # A section that does no matrix algebra may use the same letters for numbers.
         sections: set[Section] = {s.section for s in statements if s in self.shown or self._computes(s, drafts[s])}
         self.drafts = {s: drafts[s] for s in statements if sections and (s.section in sections or _is_drawn(s))}
@@ -222,10 +228,22 @@ def _typed(shapes: Shapes, common: Shape | None, scope: Scope | None, draft: Exp
     try:
         own = shapes.shape_of(draft)
         is_open = own and common and Tuple(*own).has(Dummy) and outline(own) == outline(common)
+        if (name := _unclear_number(draft, shapes)) is not None:
+            raise ShapeError(words("shaping.unclear_number", name=spelt(in_plain(name))))
         return shapes.typed(draft, common if is_open else None)
     except ShapeError as error:
         is_certain = isinstance(error, MismatchError) and scope is not None and _rests_on_declarations(draft, scope)
         raise Misfit(error.args[0], span, is_certain) from None
+
+
+def _unclear_number(draft: Expr, shapes: Shapes) -> Expr | None:
+    """The b of Ab, where only a slip elsewhere may have made it a number. It would commute with A."""
+    for product in sorted(draft.atoms(Factors), key=str):
+        for before, factor in pairwise(factor for factor in product.args if not isinstance(factor, Times)):
+            name = factor.args[0] if isinstance(factor, Power) and factor.args[1] == Minus(1) else factor
+            if is_name(name) and Key.of(name) in shapes.guessed and (shapes.shape_of(before) or NUMBER)[1] != 1:
+                return name
+    return None
 
 
 def _rests_on_declarations(draft: Expr, scope: Scope) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from derivations.checking.prose.lexicon import TOKEN, Kind, grammar, phrases_in, spelling_of
+from derivations.checking.prose.lexicon import TOKEN, Kind, grammar, pattern, phrases_in, spelling_of
 from derivations.checking.prose.names import is_range, names_written
 from derivations.reading.pages.page import Formula, Page
 from derivations.reading.syntax.place import Span
@@ -211,6 +211,8 @@ def _formula(text: str, formula: Formula) -> Iterator[Word | _Stop]:
         yield from _as_independence(text, word, span, sign)
     elif formula.is_display or len(source) > _LONGEST_LIST or re.match(r"\S{1,2}-[a-z]", text[span.end : span.end + 4]):
         yield word  # in "a $d$-dimensional vector", d is no vector
+    elif pattern("order").match(text, span.end):
+        yield replace(word, kind=Kind.MATRIX)
     elif shape := next((kind for kind, form in _SHAPES.items() if form.fullmatch(source)), None):
         yield replace(word, kind=shape)
     elif is_range(text, span):

@@ -127,6 +127,8 @@ def _sizes(phrase: tuple[Word, ...], text: str) -> tuple[Tree, ...]:
         with suppress(ReadingError):
             tree = parse_text(source, Dialect.LATEX)
             tree = tree.content if isinstance(tree, Group) else tree
+            if word.formula and pattern("order").match(text, word.formula.span.end):  # "n阶方阵"
+                return tree, tree
             if sizes := (tree,) if length else sizes_of_space(tree) or _crossed(tree):
                 return sizes
     return ()

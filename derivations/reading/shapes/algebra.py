@@ -34,7 +34,7 @@ _COLUMN, _ROW = (True, False), (False, True)
 def product(draft: Factors, trial: Trial) -> Typed:
     factors: list[Typed] = []
     dot = None  # where the latest dot stands
-    for factor in draft.args:
+    for place, factor in enumerate(draft.args, 1):
         if isinstance(factor, Times):
             factors = _dotted(factors, dot, trial)
             dot = len(factors)
@@ -42,7 +42,7 @@ def product(draft: Factors, trial: Trial) -> Typed:
         typed = trial.typed(factor)
         # Numbers are written first, so the β of Xβ is a vector.
         if typed.is_number and is_name(factor.args[0] if isinstance(factor, Bracket) else factor):
-            trial.oddity += SELDOM * (bool(factors) and not factors[-1].is_number)
+            trial.oddity += (SELDOM if place == len(draft.args) else 1) * (bool(factors) and not factors[-1].is_number)
         factors.append(typed)
     return _chained(_dotted(factors, dot, trial), trial)
 

@@ -5,11 +5,12 @@ from typing import TypeAlias
 
 from sympy import Basic, gamma, log
 
+from derivations.reading.names.drafts import DeterminantOf, FrobeniusNormOf, NormOf, Primed, TraceOf, Transposed
 from derivations.reading.shapes.keys import Key, is_name, is_raised_to_t
 from derivations.reading.shapes.sizes import outline
 from derivations.terms.matrices import NUMBER, Shape
-from derivations.terms.symbols import Name
-from derivations.terms.written import Over, Power, Terms
+from derivations.terms.symbols import GREEK, Name
+from derivations.terms.written import Factors, Minus, Over, Power, Terms
 
 # How surprising it would be as a number, a column and a matrix. None rules that out.
 Costs: TypeAlias = tuple[int | None, int | None, int | None]
@@ -24,20 +25,41 @@ def numeric_names(drafts: Basic) -> set[Key]:
     return {Key.of(term) for term in terms if is_name(term)}
 
 
+def marked_names(drafts: Basic, is_t_a_number: bool) -> set[Key]:
+    """Those that somewhere have a transpose, a trace, a determinant or a norm of their own, and so are no numbers."""
+    marks = [*drafts.atoms(Transposed, TraceOf, DeterminantOf, NormOf, FrobeniusNormOf)]
+    marks += [] if is_t_a_number else filter(is_raised_to_t, drafts.atoms(Power))
+    return {Key.of(mark.args[0]) for mark in marks if is_name(mark.args[0])}
+
+
+def oblong_names(drafts: Basic) -> set[Key]:
+    """X in (XᵀX)⁻¹, which nobody would write for a square X."""
+    products = (power.args[0] for power in drafts.atoms(Power) if power.args[1] == Minus(1))
+    ends = ((product.args[0], product.args[-1]) for product in products if isinstance(product, Factors))
+    pairs = ((first, last) for first, last in ends if isinstance(first, Transposed | Primed) or is_raised_to_t(first))
+    return {Key.of(last).plain for first, last in pairs if is_name(last) and first.args[0] == last}
+
+
+def is_customary_number(key: Key) -> bool:
+    return key.stem in ("alpha", "lambda", "sigma", "tau", "kappa", "n")
+
+
 def costs_of(key: Key, settled: Mapping[Key, Shape], numeric: Collection[Key]) -> Costs:
     if key.is_call:
         return 0, 4, 5 if key.is_capital else 8
     if key.is_bold:
         return (None, 2, 0) if key.is_capital else (None, 0, None)
     if key in numeric:
-        return 0, 4, 4
+        return 0, 4, 4 if key.is_capital else None
     if relative := next((settled[other] for other in _relatives(key) if settled.get(other, NUMBER) != NUMBER), None):
         return (1, 3, 0) if all(outline(relative)) else (1, 0, 6)
     if key.stem == "Sigma":
         return 6, None, 0
+    if key.stem in GREEK and not key.is_capital:
+        return 0, 2, None
     if not key.is_capital or key.stem in _COUNTS or key.indices > 1 or key.stem[1:2].isupper():
         return 0, 2, 3 if key.is_capital else 6
-    return 2, 2, 0
+    return 2, 5, 0
 
 
 def _relatives(key: Key) -> list[Key]:

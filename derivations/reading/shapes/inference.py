@@ -16,8 +16,8 @@ from sympy import Add, Basic, Dummy, Expr, S, Symbol, Tuple
 
 from derivations.reading.names.drafts import Rows, Table
 from derivations.reading.shapes import rules
-from derivations.reading.shapes.algebra import SELDOM
-from derivations.reading.shapes.customs import costs_of, numeric_names
+from derivations.reading.shapes.algebra import HARDLY_EVER, SELDOM
+from derivations.reading.shapes.customs import costs_of, is_customary_number, marked_names, numeric_names, oblong_names
 from derivations.reading.shapes.keys import Key, is_name, operands_in
 from derivations.reading.shapes.leaves import is_identity
 from derivations.reading.shapes.shapes import Declared, Shapes, key_of
@@ -99,6 +99,9 @@ class _Inference:
         self.varied = frozenset(map(name_of, variables.find(is_name)))
         self.numeric = numeric_names(drafts)
         self.unknown = {key.plain: (unknown_size(), unknown_size()) for key in used}
+        self.oblong = [self.unknown[key] for key in oblong_names(drafts) if key in self.unknown]
+        self.marked = marked_names(drafts, Key("T") in self.names) | oblong_names(drafts)
+        self.certain = set(self.names) | self.numeric
 
     def is_about_matrices(self, use: Use) -> bool:
         return use.is_algebra or any(self.names.get(key, NUMBER) != NUMBER for key in use.keys)
@@ -108,8 +111,11 @@ class _Inference:
 
     def settle(self, use: Use) -> bool:
         keys = self.open_keys(use)
+        # The letter that names a result says little about the shapes in its formula.
+        results = {Key.of(side) for side in use.sides if is_name(side)}
+        options = [[(min(c, 1) if key in results else c, shape) for c, shape in self._options(key)] for key in keys]
         best: tuple[int, dict[Key, Shape], Sizes] | None = None
-        for cost, shapes in islice(_cheapest_first([self._options(key) for key in keys]), _MOST_TRIALS):
+        for cost, shapes in islice(_cheapest_first(options), _MOST_TRIALS):
             if best and cost >= best[0]:
                 break
             chosen = dict(zip(keys, shapes, strict=True))
@@ -119,7 +125,8 @@ class _Inference:
                 if shape and use.shape:
                     trial.sizes.equate(shape, trial.sizes.resolved(use.shape))
                 cost += trial.oddity + SELDOM * (shape is not None and outline(shape) == (False, True))
-                if best is None or cost < best[0]:
+                is_squared = any(trial.sizes.find(rows) == trial.sizes.find(columns) for rows, columns in self.oblong)
+                if not is_squared and trial.oddity < HARDLY_EVER and (best is None or cost < best[0]):
                     best = (cost, chosen, trial.sizes)
         if best:
             self.names.update(best[1])
@@ -131,7 +138,8 @@ class _Inference:
         shapes = [NUMBER, (rows, S.One), (rows, columns)]
         if twin := self.names.get(key.twin):
             shapes = [twin if outline(twin) == outline(shape) else shape for shape in shapes]
-        options = zip(costs_of(key, self.names, self.numeric), shapes, strict=True)
+        as_number, *others = costs_of(key, self.names, self.numeric)
+        options = zip([None if key in self.marked else as_number, *others], shapes, strict=True)
         return sorted(((cost, shape) for cost, shape in options if cost is not None), key=lambda option: option[0])
 
     def closed(self, uses: Sequence[Use], taken: set[str], suffix: str) -> Shapes:
@@ -150,7 +158,8 @@ class _Inference:
             self.sizes.links[size] = Symbol(letter + suffix)
             taken.add(letter)
         names = {key: self.sizes.resolved(shape) for key, shape in self.names.items()}
-        return Shapes(names, {}, self.sizes, frozenset(map(self.sizes.find, free)), self.varied)
+        numbers = (key for key, shape in names.items() if shape == NUMBER and not is_customary_number(key))
+        return Shapes(names, {}, self.sizes, frozenset(numbers) - self.certain, self.varied)
 
 
 def _lends(key: Key, shape: Shape) -> bool:

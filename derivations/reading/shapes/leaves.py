@@ -25,9 +25,10 @@ def named(name: Expr, trial: Trial) -> Typed:
     key = Key.of(name)
     if key not in trial.names and not key.indices and key.twin in trial.names:
         key = key.twin
-    if is_identity(key) and key not in trial.names and key.twin not in trial.names:
-        return _identity(name, trial)
     indices = tuple(name.indices) if isinstance(name, Indexed) else ()
+    is_taken = key in trial.names or key.twin in trial.names or any(index in trial.ranges for index in indices)
+    if is_identity(key) and not is_taken:
+        return _identity(name, trial)
     if trial.names.get(key, NUMBER) != NUMBER:
         return _matrix(key, indices, trial)
     return _entry(key, indices, trial) or fixed(in_plain(name))

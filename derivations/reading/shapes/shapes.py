@@ -37,7 +37,7 @@ class Shapes:
     names: Mapping[Key, Shape] = field(default_factory=dict)
     structures: Mapping[Key, Structure] = field(default_factory=dict)  # by the plain name
     sizes: Sizes = field(default_factory=Sizes)
-    fresh: frozenset[Symbol] = frozenset()  # the sizes that no formula names
+    guessed: frozenset[Key] = frozenset()  # the numbers that nothing but their spelling shows to be numbers
     varied: frozenset[str] = frozenset()
     stacked: frozenset[str] = frozenset()
 

@@ -72,8 +72,10 @@ class Sizes:
     def equate(self, first: Shape, second: Shape, complaint: str = "shape.sum") -> None:
         cause = {"left": first, "right": second}
         if not (self.unify(first[0], second[0]) and self.unify(first[1], second[1])):
-            # NumPy and R add a number to every entry, and so do some authors.
-            error = ShapeError if NUMBER in (first, second) else MismatchError
+            # Some authors add a number to every entry, as R does. Beside a square matrix, it has lost its I.
+            shapes = [self.settled(shape) for shape in (first, second)]
+            is_loose = NUMBER in shapes and any(rows != columns for rows, columns in shapes)
+            error = ShapeError if is_loose else MismatchError
             raise error(words(complaint, **{side: self.spelt(shape) for side, shape in cause.items()}))
 
     def chain(self, left: Shape, right: Shape) -> None:
