@@ -157,7 +157,43 @@ class Model:
         sizes = (size for name in self.context.variables if isinstance(name, Matrix) for size in name.shape)
         return tuple(dict.fromkeys(size for size in sizes if size.is_Symbol))
 
-    # The rest is for a model of one sample: a single observed variable, in a single plate.
+    @cached_property
+    def plates(self) -> dict[Symbol, Tuple]:
+        """The range of each index: those of the plates, and then those of the vectors over categories."""
+        variables = self.context.variables.values()
+        parts = (part for distribution in self.nodes.values() for part in components_of(distribution))
+        categories = (part.categories.range for part in parts if part.categories)
+        return {limits[0]: limits for limits in (*(p for variable in variables for p in variable.plates), *categories)}
+
+    @cached_property
+    def samples(self) -> dict[Tuple, tuple[Expr, ...]]:
+        """The observed variables of each plate that has any."""
+        plates = {name: self.variable(name).plates[0] for name in self.observed}
+        return {plate: tuple(name for name in plates if plates[name] == plate) for plate in plates.values()}
+
+    @cached_property
+    def latent(self) -> tuple[Expr, ...]:
+        """The unobserved random variables that lie in a plate."""
+        return tuple(prior.variate for prior in self.priors if self.variable(prior.variate).plates)
+
+    @cached_property
+    def labels(self) -> dict[Expr, Tuple]:
+        """Each variable that stands as an index, as z_n does in μ[z_n], with the range in which it picks."""
+        entries = (entry for variable in self.nodes for entry in self.mentions(variable.name).atoms(Indexed))
+        return {
+            self.variable(place).name: self.plates[index]
+            for entry in sorted(entries, key=str)
+            for place, index in zip(entry.indices, self.variable(entry).name.indices, strict=True)
+            if isinstance(place, Indexed)
+        }
+
+    @cached_property
+    def is_one_sample(self) -> bool:
+        """Whether it has one observed variable, whose plate is the only one and holds nothing that is unknown."""
+        plates = {plate for variable in self.context.variables.values() for plate in variable.plates}
+        return len(self.observed) == len(plates) == 1 and not self.latent
+
+    # The rest is for a model of one sample.
 
     @cached_property
     def observation(self) -> Distribution:

@@ -1,9 +1,9 @@
 """From checked statements to the distributions and the context of a model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from sympy import Basic, Eq, Expr, Indexed, Integer, S, Sum, Symbol, Tuple, true
+from sympy import Basic, Eq, Expr, Indexed, S, Sum, Symbol, Tuple, true
 
 from derivations.families.discrete import listed
 from derivations.families.family import Distribution, Rank
@@ -23,13 +23,15 @@ from derivations.reading.models.domains import (
     variables_of,
 )
 from derivations.reading.models.shaping import require_rank
+from derivations.reading.models.structure.graph import Stated
+from derivations.reading.models.structure.plates import Plates
 from derivations.reading.names.exact import evaluated
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.terms.binding import substitute
 from derivations.terms.context import Context, Value
 from derivations.terms.domain import COUNT, PROBABILITY, REAL, SIZE, Domain
 from derivations.terms.matrices import Matrix, Structure, is_number, shape_of
-from derivations.terms.symbols import fresh, name_of, owner, vector
+from derivations.terms.symbols import owner, vector
 from derivations.terms.variable import Variable
 from derivations.terms.written import Factors, Terms, plain
 
@@ -38,133 +40,67 @@ _WEIGHTS = words("role.weight"), words("role.weights")
 _CHANCES = words("role.probability"), words("role.probabilities")
 
 
-@dataclass(frozen=True)
-class Stated:
-    """A '~' statement with its formulas read. Its variate and any vector in it are still plain symbols."""
-
-    variate: Symbol
-    span: Span
-    components: list[Component]
-    clauses: list[Clause]
-    mentions: dict[Expr, Span]
-
-    @property
-    def is_vector(self) -> bool:
-        return any(component.family and component.family.total for component in self.components)
-
-    @property
-    def vector_arguments(self) -> list[Argument]:
-        return [a for component in self.components for a in component.arguments if a.parameter.is_vector]
-
-
 class Assembly:
     def __init__(
         self,
-        priors: list[Stated],
-        observation: Stated,
-        unknowns: list[Expr],
+        draws: list[Stated],
+        estimated: list[Expr],
         knowns: list[Expr],
-        index: str,
+        plates: Plates,
         matrices: Mapping[Expr, Matrix],
     ) -> None:
-        self.priors, self.observation, self.unknowns, self.knowns = priors, observation, unknowns, list(knowns)
-        self.matrices = matrices
+        self.draws, self.estimated, self.knowns, self.plates = draws, estimated, list(knowns), plates
         self.dimensions = sorted({size for m in matrices.values() for size in m.shape if size.is_Symbol}, key=str)
-        self.taken = {name_of(variable) for variable in (observation.variate, *unknowns, *knowns, *self.dimensions)}
-        self.index = self.new_symbol(index or "n", "n", "i", "j")
-        self.size = self.new_symbol("N", "M")
-        self.categories = self.find_categories()
-        self.requirements = Requirements()
+        # What each name stands for where it is not a plain symbol: x_n for x, θ_k for θ, and a ``Matrix``.
+        self.entries: dict[Basic, Basic] = dict(plates.entries)
+        general = {entry: plates.general(entry) for entry in plates.entries.values()}
+        for name, matrix in matrices.items():
+            label = self.entries.get(name, matrix.label)
+            self.entries[name] = self.entries[matrix] = matrix.named(label)
+            general[matrix.named(label)] = matrix.named(general.get(label, label))
+        self.requirements = Requirements(general=general)
         self.values: dict[Expr, Value] = {}
-        self.entries = self.find_entries()
-
-    def new_symbol(self, *wishes: str) -> Symbol:
-        symbol = fresh(self.taken, *wishes)
-        self.taken.add(symbol.name)
-        return symbol
-
-    def find_categories(self) -> Categories | None:
-        arguments = [a for draw in (*self.priors, self.observation) for a in draw.vector_arguments]
-        if not arguments:
-            return None
-        lists = [argument for argument in arguments if isinstance(argument.value, Tuple)]
-        for other in lists[1:]:
-            if len(other.value) != len(lists[0].value):
-                cause = words("drawn.other_length", length=len(other.value), earlier=len(lists[0].value))
-                raise ReadingError(cause, other.span)
-        is_fixed = any(not _is_named_later(argument) for argument in lists)
-        index = self.new_symbol("k", "j", "c")
-        return Categories(index, Integer(len(lists[0].value)) if is_fixed else self.new_symbol("K", "C", "J"))
-
-    def find_entries(self) -> dict[Basic, Basic]:
-        """What each name stands for where it is not a plain symbol: x_n for x, θ_k for θ, and a ``Matrix``."""
-        entries: dict[Basic, Basic] = {
-            variable: vector(name_of(variable))[self.index] for variable in self.knowns if isinstance(variable, Indexed)
-        }
-        entries |= {Symbol(name_of(entry)): renamed for entry, renamed in entries.items()}
-        observed = vector(self.observation.variate.name)
-        entries[self.observation.variate] = observed[self.index]
-        if self.categories:
-            k, draws = self.categories.index, (*self.priors, self.observation)
-            vectors = [a.value for draw in draws for a in draw.vector_arguments if isinstance(a.value, Symbol)]
-            vectors += [prior.variate for prior in self.priors if prior.is_vector]
-            entries |= {name: vector(name.name)[k] for name in vectors}
-            if self.observation.is_vector:
-                entries[self.observation.variate] = observed[self.index, k]
-            self.refuse_vectors_as_numbers(set(vectors))
-        for name, matrix in self.matrices.items():
-            entries[name] = entries[matrix] = matrix.named(entries.get(name, matrix.label))
-        return entries
-
-    def refuse_vectors_as_numbers(self, vectors: set[Expr]) -> None:
-        for draw in (*self.priors, self.observation):
-            if draw.variate in vectors and not draw.is_vector:
-                raise ReadingError(words("drawn.needs_dirichlet", name=draw.variate), draw.span)
-            for component in draw.components:
-                scalars = [a.value for a in component.arguments if not (a.parameter.is_vector and a.value in vectors)]
-                parts = Tuple(component.weight, component.formula or 0, *component.table.values(), *scalars)
-                for name in sorted(variables_of(parts) & vectors, key=str):
-                    raise ReadingError(words("drawn.vector_as_number", name=name), draw.mentions[name])
 
     def indexed(self, expr: Expr) -> Expr:
         """The formula with x_n for x, and θ_k for a vector θ."""
         return substitute(expr, self.entries)
 
+    def general(self, name: Expr) -> Expr:
+        """μ_k, for any use of μ."""
+        return self.requirements.general.get(entry := self.indexed(name), entry)
+
     def model(self, restrictions: list[Clause]) -> Model:
-        draws = [*self.priors, self.observation]
+        draws = self.draws
         built = [[self.distribution(draw, component) for component in draw.components] for draw in draws]
         supports = [hull([part.support for part in parts], draw.span) for draw, parts in zip(draws, built, strict=True)]
-        for prior, support in zip(self.priors, supports, strict=False):
-            self.requirements.domains[self.indexed(prior.variate)] = support
-            self.requirements.drawn.add(self.indexed(prior.variate))
-        for draw in draws:
+        for draw, support in zip(draws, supports, strict=True):
+            if not draw.is_observed or any(draw.name in other.parents for other in draws):
+                self.requirements.domains[self.indexed(draw.variate)] = support
+                self.requirements.drawn.add(self.indexed(draw.variate))
             restrictions = restrictions + [c for c in draw.clauses if draw.variate not in mentioned(c)]
         for clause in restrictions:
             self.restrict(clause)
         for draw, parts in zip(draws, built, strict=True):
             self.require(draw, parts)
         self.check_values(restrictions)
-        *priors, observation = (self.mixed(draw, parts) for draw, parts in zip(draws, built, strict=True))
-        if isinstance(observation, Mixture):
-            observation = self.as_density(observation)
-        unknowns, knowns = (tuple(map(self.indexed, names)) for names in (self.unknowns, self.knowns))
-        domains = dict.fromkeys((self.size, *self.dimensions), SIZE) | dict.fromkeys(unknowns + knowns, REAL)
-        if self.categories and not self.categories.size.is_number:
-            domains[self.categories.size] = Domain(Integer(2), integer=True)
+        distributions = [self.mixed(draw, parts) for draw, parts in zip(draws, built, strict=True)]
+        observed = {
+            self.indexed(d.variate): support for d, support in zip(draws, supports, strict=True) if d.is_observed
+        }
+        priors = (distribution.variate for distribution in distributions if distribution.variate not in observed)
+        estimated, knowns = (tuple(map(self.general, names)) for names in (self.estimated, self.knowns))
+        domains = dict.fromkeys((*self.plates.sample_sizes, *self.dimensions), SIZE)
+        domains |= dict.fromkeys((*estimated, *priors, *knowns), REAL) | self.plates.domains
         context = self.requirements.context
-        context = replace(context, domains={**domains, **context.domains, observation.variate: observation.support})
-        nodes = {self.variable(d.variate, context, random=True): d for d in (*priors, observation)}
-        estimated = () if priors else unknowns
+        labels = {label: domain for label, domain in self.plates.labels.items() if label in knowns}
+        context = replace(context, domains={**domains, **context.domains, **labels, **observed})
+        nodes = {self.variable(d.variate, context, random=True): d for d in distributions}
         constants = (self.variable(name, context) for name in (*estimated, *knowns))
-        return Model(nodes, (observation.variate,), context.declare(*nodes, *constants), estimated, self.values)
+        return Model(nodes, tuple(observed), context.declare(*nodes, *constants), estimated, self.values)
 
     def variable(self, name: Expr, context: Context, random: bool = False) -> Variable:
         """x_n has the plate of the observations, and θ_k the shape of a vector."""
-        indices = name.indices if isinstance(name, Indexed | Matrix) else ()
-        plates = (Tuple(self.index, 1, self.size),) if self.index in indices else ()
-        shape: tuple[Expr, ...] = (
-            (self.categories.size,) if self.categories and self.categories.index in indices else ()
-        )
+        plates, shape = self.plates.ranges_of(name)
         if isinstance(name, Matrix):
             shape = name.shape[:1] if name.shape[1] == 1 else name.shape
         return Variable(name, plates, shape, context.domain_of(name), random)
@@ -182,27 +118,31 @@ class Assembly:
             if len(table) < len(component.table) or not all(value.is_number and value.is_real for value in table):
                 raise ReadingError(words("drawn.equal_values"), component.span)
             return listed(variate, table)
-        arguments = {argument.spelling: self.argument(argument, component, variate) for argument in component.arguments}
-        return member(component.family, variate, arguments, self.categories, component.span)
+        arguments = {argument.spelling: self.argument(argument, component, draw) for argument in component.arguments}
+        return member(component.family, variate, arguments, self.plates.categories(draw), component.span)
 
-    def argument(self, argument: Argument, component: Component, variate: Expr) -> Expr:
+    def argument(self, argument: Argument, component: Component, draw: Stated) -> Expr:
+        variate, categories = self.indexed(draw.variate), self.plates.categories(draw)
         if argument.parameter.rank is not Rank.NUMBER:
             return self.named(argument, variate) if isinstance(argument.value, Tuple) else self.indexed(argument.value)
         for value in _entries(argument):
             if (exact := evaluated(value, argument.span)).is_number:
                 self.requirements.place(exact, argument.parameter.domain, _role(argument, component), argument.span)
-        if not (self.categories and _is_named_later(argument)):
+        if not (categories and self.plates.names_list(argument, draw)):
             return self.indexed(argument.value)
-        entries = vector(self.new_symbol(argument.parameter.letter, "beta", "gamma").name)
+        wishes = ("w", "p") if argument.parameter.sums_to_one else (argument.parameter.letter, "beta", "gamma")
+        entries = vector(self.plates.new_vector(wishes, draw))
         self.values[entries] = tuple(map(plain, argument.value))
-        self.knowns.append(entry := entries[self.categories.index])
+        self.knowns.append(entry := entries[categories.index])
         self.requirements.domains[entry] = argument.parameter.domain
+        if argument.parameter.sums_to_one:
+            self.requirements.conditions.append(Eq(Sum(entry, categories.range), 1, evaluate=False))
         return entry
 
     def named(self, argument: Argument, variate: Expr) -> Expr:
         """A vector or a matrix that is listed gets a name, so that the derivation stays general."""
         letter, size = argument.parameter.letter, shape_of(variate)[0]
-        name = vector(self.new_symbol(letter, f"{letter}_0", f"{letter}_1").name)
+        name = vector(self.plates.new_symbol(letter, f"{letter}_0", f"{letter}_1").name)
         is_vector = argument.parameter.rank is Rank.VECTOR
         matrix = Matrix(name, size, 1) if is_vector else Matrix(name, size, size, Structure.DEFINITE)
         self.values[name] = as_value(argument.value)
@@ -210,8 +150,9 @@ class Assembly:
         return matrix
 
     def restrict(self, clause: Clause) -> None:
-        if self.observation.variate in mentioned(clause):
-            raise ReadingError(words("clause.range_of_observation", name=self.observation.variate), clause.span)
+        for draw in self.draws:
+            if draw.is_observed and draw.variate in mentioned(clause):
+                raise ReadingError(words("clause.range_of_observation", name=draw.name), clause.span)
         match clause:
             case Inequality(lesser=S.Zero, greater=Matrix(structure=Structure.DEFINITE), is_strict=True):
                 pass
@@ -242,7 +183,7 @@ class Assembly:
     def check_values(self, restrictions: list[Clause]) -> None:
         for clause in restrictions:
             if isinstance(clause, Assignment) and not isinstance(clause.subject, Matrix):
-                domain = self.requirements.domains.get(self.indexed(clause.subject), REAL)
+                domain = self.requirements.domain_of(self.indexed(clause.subject))
                 for number in clause.value if isinstance(clause.value, tuple) else (clause.value,):
                     if not contains(domain, number):
                         cause = words(
@@ -257,17 +198,17 @@ class Assembly:
             if component.table:
                 self.probabilities(list(component.table.values()), component.span)
             for argument in component.arguments:
-                self.require_argument(argument, component)
+                self.require_argument(argument, component, part.categories)
             if component.family and (needed := _needed(component, part)) is not true:
                 is_strict = "=" not in needed.rel_op
                 self.requirements.order_ends(Inequality(needed.lts, needed.gts, is_strict, component.span))
             if component.formula is not None:
                 self.require_support(part.support, component.span)
-            if part.total is not None and self.categories:
-                total = Sum(part.variate, self.categories.range)
+            if part.total is not None and part.categories:
+                total = Sum(part.variate, part.categories.range)
                 self.requirements.conditions.append(Eq(total, part.total, evaluate=False))
 
-    def require_argument(self, argument: Argument, component: Component) -> None:
+    def require_argument(self, argument: Argument, component: Component, categories: Categories | None) -> None:
         parameter = argument.parameter
         if parameter.rank is Rank.MATRIX and not isinstance(argument.value, Tuple):
             self.requirements.make_definite(self.exact(argument.value), _role(argument, component), argument.span)
@@ -278,10 +219,10 @@ class Assembly:
             return
         for value in map(self.exact, _entries(argument)):
             # A number of trials that is itself drawn may come out as none.
-            domain = COUNT if parameter.domain == SIZE and value in self.requirements.drawn else parameter.domain
+            domain = COUNT if parameter.domain == SIZE and self.requirements.is_drawn(value) else parameter.domain
             self.requirements.place(value, domain, _role(argument, component), argument.span)
-        if parameter.sums_to_one and self.categories:
-            total = Sum(self.indexed(argument.value), self.categories.range)
+        if parameter.sums_to_one and categories:
+            total = Sum(self.general(argument.value), categories.range)
             self.requirements.conditions.append(Eq(total, 1, evaluate=False))
 
     def require_support(self, support: Domain, span: Span) -> None:
@@ -303,21 +244,16 @@ class Assembly:
     def mixed(self, draw: Stated, parts: list[Distribution]) -> Distribution | Mixture:
         if len(parts) == 1:
             return parts[0]
-        return Mixture(tuple(self.exact(component.weight) for component in draw.components), tuple(parts))
+        mixture = Mixture(tuple(self.exact(component.weight) for component in draw.components), tuple(parts))
+        return self.as_density(mixture, draw.span) if draw.is_observed else mixture
 
-    def as_density(self, mixture: Mixture) -> Distribution:
+    def as_density(self, mixture: Mixture, span: Span) -> Distribution:
         """An observation's mixture is one density, with no family."""
         first = mixture.components[0]
         if any(part.support != first.support or part.categories for part in mixture.components):
-            raise ReadingError(words("drawn.unlike_parts"), self.observation.span)
+            raise ReadingError(words("drawn.unlike_parts"), span)
         terms = (Factors(w, part.formula) for w, part in zip(mixture.weights, mixture.components, strict=True))
         return Distribution(first.variate, Terms(*terms), first.support)
-
-
-def _is_named_later(argument: Argument) -> bool:
-    """A list of numbers such as a Dirichlet's becomes a named vector, so that the derivation stays general."""
-    is_numerical = isinstance(argument.value, Tuple) and not variables_of(argument.value)
-    return is_numerical and not argument.parameter.sums_to_one
 
 
 def _matrices_ranged(clause: Inequality | Membership) -> list[Expr]:

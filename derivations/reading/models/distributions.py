@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
-from sympy import Expr, Max, Min, S, Symbol, Tuple, oo
+from sympy import Expr, Indexed, Max, Min, S, Symbol, Tuple, oo
 
 from derivations.families.catalogue import FAMILIES
 from derivations.families.continuous import NORMAL
@@ -170,7 +170,7 @@ def _value(family: Family, parameter: Parameter, tree: Tree, read: Read) -> Expr
             raise ReadingError(words("drawn.too_many_entries", most=_MOST_ENTRIES), tree.span)
         return Tuple(*map(read, entries))
     value = read(tree)
-    if parameter.is_vector and not isinstance(value, Symbol):
+    if parameter.is_vector and not isinstance(value, Symbol | Indexed):
         raise ReadingError(words("drawn.needs_vector", name=parameter.name, family=family.name), tree.span)
     return value
 

@@ -1,5 +1,6 @@
 """The domains of a model's variables, narrowed by each thing that the model requires of them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from sympy import (
@@ -126,15 +127,25 @@ def intersection(first: Domain, second: Domain) -> Domain | None:
 
 @dataclass
 class Requirements:
-    """``drawn`` are the variables with a prior: nothing may cut their support, or it would not hold all the mass."""
+    """``drawn`` are the variables with a prior: nothing may cut their support, or it would not hold all the mass.
+
+    ``general`` has the entry that speaks for all, such as v_k, for each that a label picks.
+    """
 
     domains: dict[Expr, Domain] = field(default_factory=dict)
     conditions: list[Basic] = field(default_factory=list)
     drawn: set[Expr] = field(default_factory=set)
+    general: Mapping[Expr, Expr] = field(default_factory=dict)
 
     @property
     def context(self) -> Context:
         return Context(dict(self.domains), conditions=tuple(dict.fromkeys(self.conditions)))
+
+    def is_drawn(self, expr: Expr) -> bool:
+        return self.general.get(expr, expr) in self.drawn
+
+    def domain_of(self, variable: Expr) -> Domain:
+        return self.domains.get(self.general.get(variable, variable), REAL)
 
     def place(self, expr: Expr, domain: Domain, what: Phrase, span: Span) -> None:
         """Requires an expression, which the model uses as ``what``, to lie in a domain."""
@@ -176,7 +187,7 @@ class Requirements:
                 scale, factors = factors_of(term)
                 self.place(scale, POSITIVE, words("matrix_model.multiple", role=what) if factors else what, span)
         for diagonal in sorted(matrix.atoms(Diagonal), key=str):
-            self.domains |= {entries: POSITIVE for entries in diagonal.args if isinstance(entries, Matrix)}
+            self.domains |= {self.general.get(v, v): POSITIVE for v in diagonal.args if isinstance(v, Matrix)}
         if not is_definite(matrix, lambda number: sign_of(number, self.context) == 1):
             self.conditions.append(Gt(Determinant(dot(*factors_of(matrix)[1])), 0, evaluate=False))
 
@@ -202,9 +213,10 @@ class Requirements:
         """By custom σ is positive in σ², and both factors are in a rate θ t."""
         bases = [factor.as_base_exp()[0] for factor in Mul.make_args(expr)]
         unsigned = [base for base in bases if sign_of(base, self.context) != 1]
-        if all(is_variable(base) and base not in self.drawn and not sign_of(base, self.context) for base in unsigned):
+        if all(is_variable(base) and not self.is_drawn(base) and not sign_of(base, self.context) for base in unsigned):
             for base in filter(is_variable, bases):
-                self._narrow(base, POSITIVE, span)
+                if not (self.is_drawn(base) and self.domain_of(base).integer):  # a count that is drawn may be 0
+                    self._narrow(base, POSITIVE, span)
 
     def _solved(self, gap: Expr, is_strict: bool, span: Span) -> tuple[Expr, Domain] | None:
         """The one variable in the gap and the interval on which the gap is positive, if it is that simple."""
@@ -213,7 +225,7 @@ class Requirements:
         function = gap.xreplace({variable: x})
         if others or gap.has(Matrix) or not function.is_rational_function(x) or _degree(function) > _HIGHEST_DEGREE:
             return None
-        known = self.domains.get(variable, REAL)
+        known = self.domain_of(variable)
         within = Interval(known.lower if known.lower.is_number else -oo, known.upper if known.upper.is_number else oo)
         try:
             found = reduce_rational_inequalities([[(Lt if is_strict else Le)(0, function)]], x, False) & within
@@ -226,7 +238,7 @@ class Requirements:
         return variable, Domain(found.start, found.end, False, not found.left_open, not found.right_open)
 
     def _narrow(self, variable: Expr, domain: Domain, span: Span) -> None:
-        known = self.domains.get(variable, REAL)
+        variable, known = self.general.get(variable, variable), self.domain_of(variable)
         narrowed = intersection(known, domain)
         if narrowed is None:
             cause = words(

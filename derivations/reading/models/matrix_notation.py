@@ -10,7 +10,7 @@ from itertools import pairwise
 from derivations.families.family import Rank
 from derivations.reading.formulas.calls import MATRIX_FUNCTIONS
 from derivations.reading.models.distributions import calls_in, family_of
-from derivations.reading.models.groups import Typed
+from derivations.reading.models.structure.groups import Typed
 from derivations.reading.names.names import spelling
 from derivations.reading.syntax.place import Span
 from derivations.reading.syntax.tree import (
@@ -113,7 +113,7 @@ class MatrixNotation(Typed):
         return has_sign and not any(self._is_indexed(item) or word_of(item).isupper() for item in run.items)
 
     def _is_indexed(self, tree: Tree) -> bool:
-        return bool(self.declarations.index) and word_of(scripts_of(tree).below) == self.declarations.index
+        return word_of(scripts_of(tree).below) in self.declarations.vocabulary.indices
 
     def _vector_signs(self) -> Iterator[bool]:
         """Bold letters, except as a family's vector of categories, and the identity in a variance such as v*I."""

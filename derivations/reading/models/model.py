@@ -4,22 +4,25 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from graphlib import CycleError, TopologicalSorter
 
 from sympy import Expr, Indexed, Integer, S, Symbol
 
 from derivations.errors import InputError
 from derivations.models.model import Model
 from derivations.phrases import words
-from derivations.reading.models.assembly import Assembly, Stated
+from derivations.reading.models.assembly import Assembly
 from derivations.reading.models.clauses import Assignment, Clause, read_clauses
 from derivations.reading.models.declarations import Declarations
 from derivations.reading.models.distributions import TYPED, Component, read_components
 from derivations.reading.models.domains import mentioned, variables_of
-from derivations.reading.models.groups import refuse_groups
 from derivations.reading.models.matrix_notation import MatrixNotation
 from derivations.reading.models.shaping import Drafted, Shaping
 from derivations.reading.models.statements import Draw, Space, Statements, read_statements
+from derivations.reading.models.structure.graph import Stated, check_estimated, check_names, in_order
+from derivations.reading.models.structure.groups import refuse_groups
+from derivations.reading.models.structure.indexing import Indexing
+from derivations.reading.models.structure.plates import Plates
+from derivations.reading.models.structure.samples import Data
 from derivations.reading.names.exact import evaluated
 from derivations.reading.names.names import spelling
 from derivations.reading.syntax.place import ReadingError, Span, quoting
@@ -27,19 +30,27 @@ from derivations.reading.syntax.spelling import nearest
 from derivations.reading.syntax.tokens import Dialect
 from derivations.reading.syntax.tree import Number, Tree, word_of
 from derivations.terms.matrices import Matrix, Shape, ShapeError
-from derivations.terms.symbols import Name, name_of
+from derivations.terms.symbols import name_of
 
 
-def read_model(text: str, given: Collection[str] = ()) -> Model:
-    """``given`` are the names that have values from elsewhere, and so are not unknowns."""
+def read_model(
+    text: str, given: Collection[str] = (), observed: Collection[str] = (), columns: Collection[str] = ()
+) -> Model:
+    """``given`` are the names that have values from elsewhere, and so are not unknowns.
+
+    ``observed`` are those that are given data by name, and ``columns`` the headings of a table that is given whole.
+    """
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     with quoting(text):
-        statements = read_statements(text, given)
+        statements = read_statements(text, {*given, *observed})
         if not statements.draws:
             for restriction in statements.restrictions:
                 read_clauses(restriction.tree, lambda tree: Symbol("x"))
             raise InputError(words("stated.no_observation"))
-        declarations = Declarations.of(statements, given)
+        indexing = Indexing.of(text, statements)
+        statements = indexing.statements(statements)
+        declarations = Declarations.of(statements, indexing, given, Data(observed, columns))
+        given = {*given, *map(declarations.bare, observed)} - (set(declarations.drawn) - set(given))
         typed = MatrixNotation(text, statements, declarations, given)
         refuse_groups(typed)
         reader = _Reader(statements, declarations, set(given))
@@ -66,20 +77,23 @@ class _Reader:
         declarations = self.declarations
         declarations.vocabulary = replace(declarations.vocabulary, has_matrices=True)
         spaces = {
-            Symbol(spelling(name).removesuffix(f"_{declarations.index}")): _shape(space)
+            Symbol(declarations.bare(spelling(name))): _shape(space)
             for space in self.statements.spaces
             for name in space.names
         }
         for _ in range(2):
             drafts = [
-                Drafted(Symbol(name), draw.variate.span, self.components(draw, name, declarations.drafted))
+                Drafted(
+                    declarations.variable(name), draw.variate.span, self.components(draw, name, declarations.drafted)
+                )
                 for draw, name in zip(self.statements.draws, declarations.drawn, strict=True)
             ]
             declarations.shaping = Shaping(drafts, spaces, declarations.declared)
             self.matrices = declarations.shaping.matrices
 
     def components(self, draw: Draw, name: str, read: Callable[..., Expr]) -> list[Component]:
-        return read_components(draw.distribution, partial(read, dialect=draw.dialect), Symbol(name) in self.matrices)
+        is_vector = self.declarations.variable(name) in self.matrices
+        return read_components(draw.distribution, partial(read, dialect=draw.dialect), is_vector)
 
     def model(self) -> Model:
         draws = [
@@ -89,25 +103,32 @@ class _Reader:
         used = dict(self.declarations.uses)
         restrictions = [c for r in self.statements.restrictions for c in self.clauses(r.tree, r.dialect)]
         known = self.known(used, restrictions)
-        self.check_draws(draws, used, known)
-        self.check_entries(draws, used, known)
-        *priors, observation = draws
-        priors = _in_order(priors)
-        sizes = {size for matrix in self.matrices.values() for size in matrix.shape}
-        others = [variable for variable in used if variable not in {draw.variate for draw in draws} | sizes]
-        unknowns = [prior.variate for prior in priors] or [v for v in others if name_of(v) not in known]
-        if not unknowns:
-            raise ReadingError(words("declared.nothing_unknown"), observation.span)
-        knowns = [variable for variable in others if variable not in unknowns]
+        known |= {label.name for label in self.declarations.indexing.labels.values()} - set(self.declarations.drawn)
+        check_names(draws, used, known, self.declarations)
+        draws = in_order(draws)
+        taken = {*self.declarations.drawn, *(str(size) for m in self.matrices.values() for size in m.shape)}
+        others = list({name_of(v): v for v in used if name_of(v) not in taken}.values())
+        priors = [draw for draw in draws if not draw.is_observed]
+        is_estimating = not priors or (len(priors) == 1 and self.is_in_plate(priors[0]))
+        estimated = [v for v in others if is_estimating and name_of(v) not in known]
+        check_estimated(estimated, used, self.declarations)
+        if not (priors or estimated):
+            raise ReadingError(words("declared.nothing_unknown"), draws[-1].span)
+        knowns = [variable for variable in others if variable not in estimated]
 
-        def assembled(with_priors: list[Stated]) -> Model:
-            assembly = Assembly(with_priors, observation, unknowns, knowns, self.declarations.index, self.matrices)
-            return assembly.model(restrictions)
+        def assembled(stated: list[Stated], unknowns: list[Expr]) -> Model:
+            plates = Plates(stated, self.declarations, [*used, *self.declarations.uses], taken, self.given)
+            return Assembly(stated, unknowns, knowns, plates, self.matrices).model(restrictions)
 
-        model = assembled(priors)
-        with suppress(ReadingError):
-            model = replace(model, without_priors=assembled([]).context) if priors else model
+        model = assembled(draws, estimated)
+        if priors and not any(map(self.is_in_plate, priors)):
+            with suppress(ReadingError):
+                without = assembled([draw for draw in draws if draw.is_observed], [prior.variate for prior in priors])
+                model = replace(model, without_priors=without.context)
         return model
+
+    def is_in_plate(self, draw: Stated) -> bool:
+        return isinstance(draw.variate, Indexed) or bool(self.declarations.indices[draw.name])
 
     def clauses(self, tree: Tree, dialect: Dialect) -> list[Clause]:
         return read_clauses(tree, lambda part: evaluated(self.declarations.written(part, dialect, False), part.span))
@@ -121,7 +142,8 @@ class _Reader:
         mentions, self.declarations.uses = self.declarations.uses, earlier
         for variable, span in mentions.items():
             earlier.setdefault(variable, span)
-        return Stated(Symbol(name), draw.variate.span, components, clauses, mentions)
+        variate, is_observed = self.declarations.variable(name), name in self.declarations.samples
+        return Stated(variate, draw.variate.span, components, clauses, mentions, is_observed)
 
     def known(self, used: dict[Expr, Span], restrictions: list[Clause]) -> set[str]:
         """The names that are not to be estimated. Every name that a statement is about must be in the model."""
@@ -141,44 +163,8 @@ class _Reader:
     def known_name(self, tree: Tree, names: set[str]) -> str:
         if not (name := spelling(tree)):
             raise ReadingError(words("declared.known_names"), tree.span)
-        spellings = (name, f"{name}^2", name.removesuffix(f"_{self.declarations.index}"))
+        spellings = (name, f"{name}^2", self.declarations.bare(name), f"{self.declarations.bare(name)}^2")
         return next((other for other in spellings if other in names), name)
-
-    def check_draws(self, draws: list[Stated], used: dict[Expr, Span], known: set[str]) -> None:
-        observed = draws[-1].variate
-        for position, draw in enumerate(draws):
-            name = draw.variate.name
-            if name.removesuffix("^2") in (other.variate.name.removesuffix("^2") for other in draws[:position]):
-                raise ReadingError(words("declared.drawn_twice", name=name), draw.span)
-            if name in known:
-                raise ReadingError(words("declared.drawn_and_known", name=name), draw.span)
-            if draw.variate != observed and observed in draw.mentions:
-                raise ReadingError(words("declared.prior_too_late", name=observed), draw.span)
-        for prior in draws[:-1]:
-            name = prior.variate.name
-            if self.declarations.index and Name.of(name).subscript == self.declarations.index:
-                raise ReadingError(words("declared.prior_by_index", name=name, stem=Name.of(name).stem), prior.span)
-            if not any(prior.variate in other.mentions for other in draws if other is not prior):
-                near = nearest(name, map(name_of, used)) or ""
-                key = "declared.misspelt_prior" if near else "declared.idle_prior"
-                raise ReadingError(words(key, name=name, near=near), prior.span)
-
-    def check_entries(self, draws: list[Stated], used: dict[Expr, Span], known: set[str]) -> None:
-        index = self.declarations.index
-        if index and Symbol(index) in used and index not in known | set(self.declarations.drawn):
-            raise ReadingError(words("declared.index_as_name", index=index), used[Symbol(index)])
-        for entry, span in used.items():
-            if not isinstance(entry, Indexed):
-                continue
-            name = name_of(entry)
-            if entry.indices != (Symbol(index),):
-                raise ReadingError(words("declared.other_index", name=name, index=index), span)
-            if Symbol(name) in used or name in self.declarations.drawn:
-                raise ReadingError(words("declared.with_and_without", name=name, index=index), span)
-            if any(entry in prior.mentions for prior in draws[:-1]):
-                raise ReadingError(words("declared.index_in_prior", name=name, index=index), span)
-            if len(draws) == 1 and name not in known:
-                raise ReadingError(words("declared.unknown_by_index", name=name, index=index), span)
 
 
 def _shape(space: Space) -> Shape:
@@ -187,18 +173,3 @@ def _shape(space: Space) -> Shape:
         S.One,
     )
     return rows, columns
-
-
-def _in_order(priors: list[Stated]) -> list[Stated]:
-    """The priors, so that each mentions only earlier ones."""
-    needs = {
-        i: [j for j, other in enumerate(priors) if j != i and other.variate in prior.mentions]
-        for i, prior in enumerate(priors)
-    }
-    if all(j < i for i, earlier in needs.items() for j in earlier):
-        return priors
-    try:
-        return [priors[i] for i in TopologicalSorter(needs).static_order()]
-    except CycleError as error:
-        first, second = (priors[i] for i in error.args[1][:2])
-        raise ReadingError(words("declared.circle", first=first.variate, second=second.variate), first.span) from None

@@ -29,7 +29,7 @@ _NO_SIZES = ("N", "K", "L", "J")  # so that the sizes are D, M, P and Q
 class Drafted:
     """A '~' statement whose names have no shapes yet."""
 
-    variate: Symbol
+    variate: Expr
     span: Span
     components: list[Component]
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 from derivations.families.catalogue import FAMILIES
 from derivations.phrases import words
 from derivations.reading.names.names import spelling, unbracketed
+from derivations.reading.syntax.lexicon import RELATIONS
 from derivations.reading.syntax.parser import parse
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.reading.syntax.scanner import tokenize
@@ -30,7 +31,7 @@ MOST_STATEMENTS = 40
 _MOST_PRIORS = 10
 _LONGEST = 20_000  # characters
 
-_KEYWORDS = {"known", "on", "for", "in", "and", "density", "mass", "Discrete", *FAMILIES} | {
+_KEYWORDS = {"known", "observed", "on", "for", "in", "and", "density", "mass", "Discrete", *FAMILIES} | {
     name
     for family in FAMILIES.values()
     for parameter in family.parameters
@@ -76,6 +77,7 @@ class Statements:
     draws: list[Draw] = field(default_factory=list)
     restrictions: list[Restriction] = field(default_factory=list)
     known: list[Tree] = field(default_factory=list)
+    observed: list[Tree] = field(default_factory=list)
     spaces: list[Space] = field(default_factory=list)
 
 
@@ -152,8 +154,13 @@ def _add(statements: Statements, tokens: list[Token], dialect: Dialect) -> None:
             statements.known += names[:1]
         if any(isinstance(item, Relation) for item in items_of(tree)):
             statements.restrictions.append(Restriction(tree, dialect))
-    elif nearest(first.text, ["known"], likeness=0.75) and len(tokens) > 1 and tokens[1].kind is Kind.NAME:
-        raise ReadingError(words("stated.misspelt_known", word=first.text), first.span)
+    elif "observed" in (first.text.lower(), tokens[-1].text) and not any(
+        token.sign in RELATIONS.values() for token in tokens
+    ):
+        part = tokens[:-1] if tokens[-1].text == "observed" else tokens[1:]
+        statements.observed += items_of(_parsed(part, dialect, "stated.no_observed", first))
+    elif (near := nearest(first.text, ["known", "observed"], 0.75)) and tokens[1:] and tokens[1].kind is Kind.NAME:
+        raise ReadingError(words("stated.misspelt_word", word=first.text, near=near), first.span)
     elif first.sign == "on":
         raise ReadingError(words("stated.stray_on"), first.span)
     else:

@@ -1,6 +1,6 @@
-"""Groups, which a model cannot have, and whose notation would otherwise pass for something else.
+"""Groups in a notation that the language lacks, which would otherwise pass for something else.
 
-``theta_j`` would be one name and ``mu[g_n]`` a product. Each is refused, with the way to write it.
+Beside ``y_ij``, ``theta_j`` would be one name, and so would ``mu_z``. Each is refused, with the way to write it.
 """
 
 import re
@@ -8,42 +8,37 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain
 
+from derivations.families.discrete import CATEGORICAL
 from derivations.phrases import Phrase, words
 from derivations.reading.formulas.densities import FAMILY_NAMES
-from derivations.reading.models.declarations import Declarations
+from derivations.reading.models.declarations import Declarations, drawn_name
 from derivations.reading.models.distributions import calls_in
 from derivations.reading.models.statements import Draw, Statements
-from derivations.reading.names.names import label_of, spelling, unbracketed
+from derivations.reading.names.names import spelling
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.reading.syntax.tree import (
     Group,
-    Listing,
-    Number,
     Relation,
-    Run,
     Scripted,
     Tree,
     Word,
-    factors_of,
     items_of,
     scripts_of,
     word_of,
 )
-from derivations.terms.symbols import GREEK, Name
+from derivations.terms.symbols import Name
 
-_WITHOUT_GROUPS = words("unsupported.groups")
 # Letters that stand for indices, and not for a word such as min or obs: j, ij, nk, 1i, g,r and z_n.
 _INDICES = re.compile(r"[ijk]|ijkl?|[ijkngtz]{2}|\d+[ijknt]|[ijknt]\d+|\w(?:[,_]\w)+")
-_FUNCTIONS = ("Gamma", "Phi", "psi", "B")
 
 Fault = tuple[Span, Phrase]  # the phrase has a gap for the text at that place
 
 
 def refuse_groups(model: "Typed") -> None:
-    for span, cause in chain(model.entries(), model.other_indices()):
-        raise ReadingError(words(cause.key, **cause.gaps, text=span.of(model.text), groups=_WITHOUT_GROUPS), span)
+    for span, cause in chain(model.bare_labels(), *map(model.other_indices, model.observations)):
+        raise ReadingError(words(cause.key, **cause.gaps, text=span.of(model.text)), span)
 
 
 @dataclass
@@ -83,41 +78,40 @@ class Typed:
                 if not (family and family.has_categories):
                     yield family.name if family else "", brackets
 
-    def entries(self) -> Iterator[Fault]:
-        """``mu[g_n]``, ``mu[1]`` and ``mu_{z_n}``"""
-        cause = words("unsupported.entry")
+    @property
+    def observations(self) -> list[Draw]:
+        pairs = zip(self.statements.draws, self.declarations.drawn, strict=True)
+        return [draw for draw, name in pairs if name in self.declarations.samples]
+
+    def bare_labels(self) -> Iterator[Fault]:
+        """``mu_z``, where the model states a z and uses it only in subscripts."""
+        declarations = self.declarations
+        stated = {*declarations.drawn, *map(spelling, self.statements.known)} - declarations.vocabulary.indices
+        for draw, name in zip(self.statements.draws, declarations.drawn, strict=True):
+            is_label = any(FAMILY_NAMES.get(word_of(head)) is CATEGORICAL for _, head, _ in calls_in(draw.distribution))
+            is_own_mark = any(word_of(scripts_of(part).below) == name for part in draw.distribution.walk())
+            if name in declarations.samples and (is_own_mark or not is_label or draw is self.observations[-1]):
+                stated.discard(name)
+        stated -= {label.name for label in declarations.indexing.labels.values()}
         for part in self.parts:
-            if word_of(part) and (below := scripts_of(part).below) and self.is_group_label(below):
-                yield part.span, cause
-            for head, brackets in pairwise(factors_of(part)):
-                if self.is_variable(head) and _holds_indices(brackets):
-                    is_own = isinstance(head, Word) and self.declarations.index == spelling(brackets.children[0]) != ""
-                    own = words("unsupported.own_index", name=head.span.of(self.text), index=self.declarations.index)
-                    yield head.span.through(brackets.span), own if is_own else cause
+            below = scripts_of(part).below
+            if word_of(part) and isinstance(below, Word) and below.text in stated and not self.uses[below.text]:
+                yield part.span, words("unsupported.bare_label", name=word_of(part), label=below.text)
 
-    def is_group_label(self, subscript: Tree) -> bool:
-        """Whether it is z_n, g(n) or g[n], or a g that the model states and uses only in subscripts."""
-        if isinstance(subscript, Scripted | Run) and label_of(subscript) is None:
-            return any(_is_word(part, self.declarations.index) for part in subscript.walk())
-        name = spelling(subscript)
-        is_stated = name in self.declarations.drawn[:-1] or name in map(spelling, self.statements.known)
-        return isinstance(subscript, Word) and is_stated and not self.uses[name]
-
-    def is_variable(self, tree: Tree) -> bool:
-        name = word_of(tree)
-        is_letter = (len(name) == 1 or name in GREEK) and name not in _FUNCTIONS
-        return scripts_of(tree).above is None and (is_letter or spelling(tree) in self.declarations.declared)
-
-    def other_indices(self) -> Iterator[Fault]:
-        """Names in the observation's distribution with a subscript that varies, and is not just the index."""
-        observation, observed = self.statements.draws[-1], self.declarations.drawn[-1]
-        own = Name.of(spelling(observation.variate)).subscript
+    def other_indices(self, observation: Draw) -> Iterator[Fault]:
+        """Names in an observation's distribution with a subscript that varies, and is none of the model's indices."""
+        observed = self.declarations.bare(drawn_name(observation.variate))
+        own, indices = Name.of(spelling(observation.variate)).subscript, self.declarations.vocabulary.indices
+        if len(self.declarations.indices[observed]) > 1:
+            yield observation.variate.span, words("unsupported.two_indices", name=observed)
         known = set(map(spelling, self.statements.known))
         summed = {word_of(inner) for part in self.parts if word_of(part) in ("∑", "∏") for inner in part.walk()}
         for part in (part for _, brackets in self.scalar_calls([observation]) for part in brackets.walk()):
             name = spelling(part) if isinstance(part, Scripted) else ""
             stem, subscript = Name.of(name).stem, Name.of(name).subscript
-            if subscript in ("", self.declarations.index, *summed) or name in (*self.valued, observed):
+            is_entry = any(word_of(place) in indices for place in items_of(scripts_of(part).below or part)[-1:])
+            is_entry = is_entry and (word_of(part) in self.declarations.indexing.tables or "," not in subscript)
+            if is_entry or subscript in ("", *summed) or name in (*self.valued, observed):
                 continue
             span = part.span if scripts_of(part).above is None else self.without_power(part.span)
             if not _letters(own) and subscript in ("i", "n") and name in known:
@@ -143,17 +137,3 @@ def _varies_with(subscript: str, observed: str) -> bool:
 
 def _letters(subscript: str) -> set[str]:
     return set(filter(str.isalpha, subscript))
-
-
-def _is_word(tree: Tree, text: str) -> bool:
-    return isinstance(tree, Word) and tree.text == text
-
-
-def _holds_indices(tree: Tree) -> bool:
-    """Square brackets are for grouping only around something that needs it."""
-    if not (isinstance(tree, Group) and tree.opener == "["):
-        return False
-    content = unbracketed(tree.content)
-    is_name = bool(word_of(content)) and scripts_of(content).above is None
-    is_nested = len(factors := factors_of(content)) == 2 and _holds_indices(factors[1])
-    return is_name or is_nested or isinstance(content, Number | Listing)
