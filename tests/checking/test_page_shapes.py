@@ -69,6 +69,8 @@ def test_spellings_of_one_thing(spellings):
         ("Is the matrix $A$ symmetric?", Structure.GENERAL),
         ("The product of $B$ and $A$ is symmetric.", Structure.GENERAL),
         ("The symmetric matrix $B$ and the matrix $A$ are given.", Structure.GENERAL),
+        (r"It has covariance matrix $\Sigma$, and $A$ is a constant matrix.", Structure.GENERAL),
+        (r"Here $A = B B$ and $C$ is a symmetric matrix.", Structure.GENERAL),
         ("$A$ is a cross-covariance matrix.", Structure.GENERAL),
         ("If $A$ is symmetric, it is easy. We go on.", Structure.GENERAL),
         ("Let $A$ be symmetric. Now let $A$ be any matrix.", Structure.GENERAL),
@@ -100,6 +102,11 @@ def test_use_makes_no_more_sizes_equal_than_it_must():
 def test_blocks_take_their_sizes_from_the_other_side():
     found = matrices("", r"\det \begin{bmatrix} A & B \\ C & D \end{bmatrix} = \det(D) \det(A - B D^{-1} C)")
     assert found["B"].shape == (found["A"].shape[0], found["D"].shape[0]) == found["C"].shape[::-1]
+
+
+def test_spaced_names_in_square_brackets_are_blocks():
+    found = matrices("", r"X^T y = [X_1 \; X_2]^T y")
+    assert found["X_1"].shape[0] == found["X_2"].shape[0] == found["X"].shape[0]
 
 
 def test_the_order_of_a_square_matrix():
@@ -175,3 +182,9 @@ def test_an_undeclared_design_matrix_is_oblong():
     found = matrices(r"$y = X\beta + \epsilon$", r"\hat\beta = (X^T X)^{-1} X^T (X\beta + \epsilon)")
     assert found["X"].shape == (found["epsilon"].shape[0], found["beta"].shape[0])
     assert len({1, *found["X"].shape}) == 3
+
+
+def test_a_formula_that_could_be_about_numbers_waits_for_the_others():
+    words = r"Let $x_1, \dots, x_N \in \mathbb{R}^D$, $\mu \sim N(m_0, V_0)$ and $V^{-1} = V_0^{-1} + N S^{-1}$."
+    found = matrices(words, r"m = V (S^{-1} \sum_{n=1}^N x_n + V_0^{-1} m_0)")
+    assert {str(found[name].shape) for name in ("V", "S", "V_0")} == {"(D, D)"}

@@ -34,6 +34,7 @@ from derivations.reading.syntax.tree import (
     items_of,
     scripts_of,
     separators_of,
+    terms_of,
     word_of,
 )
 from derivations.terms.matrices import NUMBER, MultivariateGamma
@@ -70,8 +71,7 @@ def among_matrices(vocabulary: Vocabulary, trees: Sequence[Tree], declared: froz
     primed = [(a, b) for a, b in pairs if _transposes(a, b, declared, vocabulary)]
     # Beside Aᵀ, a prime makes a new name, unless it stands as in X′X.
     primes_transpose = any(not marked or unprimed(word_of(a))[0] == word_of(b) for a, b in primed)
-    # e is the residual in eᵀe.
-    residual = {"e"} & {word_of(b) for a, b in pairs if word_of(a) == "eprime" or (a in marked and word_of(a) == "e")}
+    residual = {"e"} if _has_residual(trees, pairs) else set()
     covariance = {"Sigma"} & {word_of(part) for tree in trees for part in tree.walk()}
     if any(word_of(scripts_of(a).above) in ("T", "⊤") and word_of(b) == "∑" and not is_upright(b) for a, b in pairs):
         covariance = {"Sigma"}  # xᵀΣx_i, in which the parser saw a sum
@@ -125,6 +125,14 @@ def _may_show_algebra(tokens: Sequence[Token], vocabulary: Vocabulary) -> bool:
     """A quick look, which spares most formulas the search."""
     spelt = " ".join(token.text for token in tokens)
     return any(token.is_bold or token.text in vocabulary.matrices for token in tokens) or bool(_SIGNS.search(spelt))
+
+
+def _has_residual(trees: Sequence[Tree], pairs: Sequence[tuple[Tree, Tree]]) -> bool:
+    """e is no constant in eᵀe, e′e or y = Xb + e."""
+    terms = (term for tree in trees for term in terms_of(tree))
+    marked = (a for a, b in pairs if word_of(b) == "e" and word_of(scripts_of(a).above) in ("T", "⊤"))
+    is_transposed = any(word_of(a) == "eprime" for a, _ in pairs) or "e" in map(word_of, marked)
+    return is_transposed or any(isinstance(term, Word) and term.text == "e" for term in terms)
 
 
 def _products(trees: Sequence[Tree]) -> frozenset[str]:

@@ -130,7 +130,11 @@ class _Shaping:
         defined = (key for s in statements if s not in self.shown for key in _defined(s, drafts[s]))
         self.declared |= {key: NUMBER for key in defined if is_identity(key)}
         # A section that does no matrix algebra may use the same letters for numbers.
-        sections: set[Section] = {s.section for s in statements if s in self.shown or self._computes(s, drafts[s])}
+        keys = {s: set(operands_in(Tuple(*drafts[s].values()))) for s in statements}
+        bold = {key for s in self.shown for key in keys[s] if key.is_bold}
+        sections: set[Section] = {
+            s.section for s in statements if s in self.shown or keys[s] & bold or self._computes(s, drafts[s])
+        }
         self.drafts = {s: drafts[s] for s in statements if sections and (s.section in sections or _is_drawn(s))}
 
     def _declared(self, keys: set[Key]) -> dict[Key, Shape]:

@@ -41,6 +41,8 @@ _LENGTH = re.compile(r"(?:\$|\\\()?\s*(\\?\w+)\s*(?:\$|\\\))?-(?:dimensional|vec
 _NO_WORDS = re.compile(r"\$[^$]*\$|\\\(.*?\\\)|\\[A-Za-z]+|[$*_{}]")
 _EXPRESSIBLE = re.compile(r"non[ -]?singular|orthogonal matri|unit matri|正交矩?[阵陣]|직교 ?행렬", re.IGNORECASE)
 _OF_ANOTHER = re.compile(r"\b(?:of|between)\s+(?:(?:the|a|an|each|these|those|their|its)\b.*)?$", re.DOTALL)
+_SINGULAR = re.compile(r"^(?:is|was|denotes|represents|stands|be an?)\b")
+_VERB = re.compile(r"\\sim\b|[∼=]")
 _NARROWING = frozenset({Kind.OF, Kind.PREPOSITION, Kind.GIVEN, Kind.DEPENDS, Kind.FUNCTION_OF})
 _GOING_ON = frozenset({Kind.WITH, Kind.OF, Kind.AND, Kind.COMMA})
 
@@ -90,13 +92,22 @@ def _phrases_by_name(mention: Mention, text: str) -> Iterator[tuple[Word, list[t
             subjects += run
         elif subjects and _is_predicate(run, is_last=not following):
             # In "the inverse of A is symmetric", nothing is said of A.
-            for word in subjects if mention.before not in _NARROWING else ():
+            shared = [] if _SINGULAR.search(_source(run, text)) else [w for w in subjects if not _is_clause(w, text)]
+            for word in dict.fromkeys([*shared, subjects[-1]]) if mention.before not in _NARROWING else ():
                 phrases[word].append(run)
             subjects = []
         elif following and not _OF_ANOTHER.search(text[run[0].start : following[0].start].rstrip("$\\(")):
-            for word in following:
+            # In "with covariance Σ, and B is constant", the noun is Σ's alone.
+            noun = _source(run, text)
+            is_plural = noun.endswith("s") if noun.isascii() else not _is_clause(following[0], text)
+            for word in following if is_plural else following[:1]:
                 phrases[word].append(run)
     yield from phrases.items()
+
+
+def _is_clause(word: Word, text: str) -> bool:
+    """Whether the formula says something itself, as ε ~ N(0, Ω) does, and so shares no verb with the next name."""
+    return word.formula is not None and bool(_VERB.search(word.formula.span.of(text)))
 
 
 def _is_predicate(run: tuple[Word, ...], is_last: bool) -> bool:

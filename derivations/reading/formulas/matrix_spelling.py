@@ -1,11 +1,13 @@
 """The spellings that mean something else among matrices: X′, x^{(i)T}, Σ before a vector, and ∇ with no subscript."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from derivations.reading.names.applications import unprimed
 from derivations.reading.names.names import is_name
 from derivations.reading.names.vocabulary import Vocabulary
 from derivations.reading.syntax.tree import (
+    Grid,
     Group,
     Listing,
     Number,
@@ -30,6 +32,8 @@ def respelt(tree: Tree, vocabulary: Vocabulary) -> Tree:
     if isinstance(tree, Run):
         items = (_item(tree.items[place:], vocabulary) for place in range(len(tree.items)))
         return run_of(_with_gradients(tuple(factor for item in items for factor in factors_of(item))))
+    if isinstance(tree, Group) and tree.opener == "[" and _is_spaced_out(blocks := factors_of(tree.content)):
+        return Grid(tree.span, tuple(respelt(block, vocabulary) for block in blocks), len(blocks))
     if not isinstance(base, Word):
         return tree.with_children(respelt(child, vocabulary) for child in tree.children)
     if base.text in vocabulary.products:
@@ -66,6 +70,12 @@ def is_slope(head: Tree, following: Tree, vocabulary: Vocabulary) -> bool:
 def _item(items: tuple[Tree, ...], vocabulary: Vocabulary) -> Tree:
     is_kept = len(items) > 1 and is_primed(items[0]) and is_slope(items[0], items[1], vocabulary)
     return items[0] if is_kept else respelt(items[0], vocabulary)
+
+
+def _is_spaced_out(items: tuple[Tree, ...]) -> bool:
+    r"""As the blocks of [X_1 \; X_2] are, which are no factors."""
+    is_one_letter = len(items) > 1 and len(set(map(word_of, items))) == 1 and all(map(is_name, items))
+    return is_one_letter and all(after.span.start - before.span.end > 1 for before, after in pairwise(items))
 
 
 def _is_covariance(base: Word, below: Tree | None, vocabulary: Vocabulary) -> bool:

@@ -31,6 +31,7 @@ from derivations.terms.symbols import fresh, name_of
 from derivations.terms.written import plain
 
 _MOST_TRIALS = 300  # for one formula
+_MOST_RESTARTS = 3
 _SIZE_NAMES = ("D", "M", "K", "L", "J", "P", "Q")
 
 
@@ -71,12 +72,11 @@ def infer_shapes(
     stated = {Key.of(name): declaration for name, declaration in (declared or {}).items()}
     drafts = Tuple(*(side for use in uses for side in use.sides))
     inference = _Inference(stated, uses, drafts)
-    pending = list(uses)
-    while ready := [use for use in pending if inference.is_about_matrices(use)]:
-        use = min(ready, key=lambda use: (use.has_blocks, len(inference.open_keys(use))))
-        pending.remove(use)
-        if not inference.settle(use):
-            pending += use.parts()
+    # An early guess may be what a later use founders on, so that use gets to go first.
+    for misfit in inference.misfits[:_MOST_RESTARTS]:
+        if misfit in inference.misfits and inference.has_guesses(misfit):
+            other = _Inference(stated, uses, drafts, (*inference.first, misfit))
+            inference = min(inference, other, key=lambda each: len(each.misfits))
     names = {symbol.name for symbol in drafts.atoms(Symbol)} | {key.name for key in stated}
     shapes = inference.closed(uses, names.union(taken), suffix)
     structures = {key.plain: it.structure for key, it in stated.items() if it.structure is not Structure.GENERAL}
@@ -85,7 +85,9 @@ def infer_shapes(
 
 
 class _Inference:
-    def __init__(self, stated: Mapping[Key, Declared], uses: Sequence[Use], drafts: Basic) -> None:
+    def __init__(
+        self, stated: Mapping[Key, Declared], uses: Sequence[Use], drafts: Basic, first: Sequence[Use] = ()
+    ) -> None:
         self.sizes = Sizes()
         self.names = {key: self.sizes.resolved(declared.shape) for key, declared in stated.items()}
         used = {key for use in uses for key in use.keys}
@@ -102,6 +104,24 @@ class _Inference:
         self.oblong = [self.unknown[key] for key in oblong_names(drafts) if key in self.unknown]
         self.marked = marked_names(drafts, Key("T") in self.names) | oblong_names(drafts)
         self.certain = set(self.names) | self.numeric
+        self.first = first
+        self.misfits = list(self._settle_all(uses))
+
+    def _settle_all(self, uses: Sequence[Use]) -> Iterator[Use]:
+        """Yields those that cannot be well formed."""
+        pending = list(dict.fromkeys(uses))
+        while ready := [use for use in pending if use in self.first or self.is_about_matrices(use)]:
+            pending.remove(use := min(ready, key=self._uncertainty))
+            if not self.settle(use):
+                pending += use.parts()
+                yield use
+
+    def _uncertainty(self, use: Use) -> tuple[bool, bool, bool, int]:
+        is_anchored = any(key in self.marked or self.names.get(key, NUMBER) != NUMBER for key in use.keys)
+        return use not in self.first, use.has_blocks, not is_anchored, len(self.open_keys(use))
+
+    def has_guesses(self, use: Use) -> bool:
+        return any(key not in self.certain for key in use.keys)
 
     def is_about_matrices(self, use: Use) -> bool:
         return use.is_algebra or any(self.names.get(key, NUMBER) != NUMBER for key in use.keys)

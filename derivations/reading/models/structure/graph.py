@@ -83,7 +83,7 @@ def _check_entries(used: dict[Expr, Span], known: set[str], declarations: Declar
             continue
         name, index = name_of(entry), str(entry.indices[0])
         is_plain = name in ranks and not ranks[name] and not declarations.indices[name]
-        if Symbol(name) in used and name not in ranks or is_plain:
+        if (Symbol(name) in used and name not in ranks) or is_plain:
             raise ReadingError(words("declared.with_and_without", name=name, index=index), span)
         has_others = not declarations.vocabulary.indices.issuperset(map(str, entry.indices)) and index != "#"
         if has_others or ranks.setdefault(name, len(entry.indices)) != len(entry.indices):

@@ -71,7 +71,7 @@ def _mentions(distribution: Tree, name: str, stem: str) -> bool:
         word_of(part).startswith(f"{stem}[")
         or (
             id(part) not in marks
-            and (spelling(part) in (name, stem) or spelling(part).startswith(f"{stem}_") and "[" in spelling(part))
+            and (spelling(part) in (name, stem) or (spelling(part).startswith(f"{stem}_") and "[" in spelling(part)))
         )
         for part in distribution.walk()
     )
