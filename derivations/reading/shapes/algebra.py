@@ -26,7 +26,7 @@ from derivations.terms.matrices import (
 )
 from derivations.terms.written import Bracket, Factors, Minus, Over, Power, Terms
 
-SELDOM, HARDLY_EVER = 3, 12  # oddities, on the scale on which a plain small letter as a vector costs 2
+SELDOM, NEVER = 3, 1000  # oddities, on the scale on which a plain small letter as a vector costs 2
 _HIGHEST_POWER = 8
 _COLUMN, _ROW = (True, False), (False, True)
 
@@ -82,7 +82,7 @@ def angle_brackets(draft: Expr, trial: Trial) -> Typed:
 
 def _inner_product(first: Typed, second: Typed, trial: Trial) -> Typed:
     shape = trial.common([first, second], "shaping.inner_product") or NUMBER
-    trial.oddity += HARDLY_EVER * (shape == NUMBER)
+    trial.oddity += NEVER * (shape == NUMBER)
     inner = _chained([_transpose(first), second], trial)
     return inner if inner.is_number else applied(Trace, NUMBER, inner)
 
@@ -110,7 +110,7 @@ def _holds_matrices(draft: Basic, trial: Trial) -> bool:
 def transposed(draft: Expr, trial: Trial) -> Typed:
     operand = trial.typed(draft.args[0])
     if operand.shape == NUMBER and not _holds_matrices(draft.args[0], trial):
-        trial.oddity += HARDLY_EVER
+        trial.oddity += NEVER
         return refused(NUMBER, "shaping.prime" if isinstance(draft, Primed) else "shaping.of_a_number")
     return _transpose(operand)
 
@@ -144,7 +144,7 @@ def power(draft: Power, trial: Trial) -> Typed:
         is_counted = trial.names.get(operands_in(T)[0]) == NUMBER
         if not base.is_number or (not is_counted and _holds_matrices(draft.args[0], trial)):
             return _transpose(_inverse(base, trial) if is_negative else base)
-        trial.oddity += SELDOM if is_counted else HARDLY_EVER
+        trial.oddity += SELDOM if is_counted else NEVER
         is_power = is_counted or not operands_in(draft.args[0])
         return applied(Power, NUMBER, base, fixed(exponent)) if is_power else refused(NUMBER, "shaping.of_a_number")
     times = trial.number(exponent)
@@ -168,7 +168,7 @@ def _matrix(draft: Basic, trial: Trial) -> Typed:
     operand = trial.typed(draft)
     if operand.shape != NUMBER or _holds_matrices(draft, trial) or not operands_in(draft):
         return operand
-    trial.oddity += HARDLY_EVER
+    trial.oddity += NEVER
     return refused(NUMBER, "shaping.of_a_number")
 
 

@@ -16,7 +16,7 @@ from sympy import Add, Basic, Dummy, Expr, S, Symbol, Tuple
 
 from derivations.reading.names.drafts import Rows, Table
 from derivations.reading.shapes import rules
-from derivations.reading.shapes.algebra import HARDLY_EVER, SELDOM
+from derivations.reading.shapes.algebra import NEVER, SELDOM
 from derivations.reading.shapes.customs import costs_of, is_customary_number, marked_names, numeric_names, oblong_names
 from derivations.reading.shapes.keys import Key, is_name, operands_in
 from derivations.reading.shapes.leaves import is_identity
@@ -146,7 +146,7 @@ class _Inference:
                     trial.sizes.equate(shape, trial.sizes.resolved(use.shape))
                 cost += trial.oddity + SELDOM * (shape is not None and outline(shape) == (False, True))
                 is_squared = any(trial.sizes.find(rows) == trial.sizes.find(columns) for rows, columns in self.oblong)
-                if not is_squared and trial.oddity < HARDLY_EVER and (best is None or cost < best[0]):
+                if not is_squared and trial.oddity < NEVER and (best is None or cost < best[0]):
                     best = (cost, chosen, trial.sizes)
         if best:
             self.names.update(best[1])
