@@ -1,5 +1,7 @@
 """The subcommands. Each passes its options, by name, to the function that it is named after, and prints the result."""
 
+import os
+import re
 import shutil
 import sys
 from collections.abc import Callable, Iterator
@@ -15,6 +17,8 @@ from derivations.phrases import wording, words
 
 _Item = TypeVar("_Item")
 _Command = Callable[..., None]
+
+_NAMED = re.compile(r"\s*(?:[^\W\d]|\\)[\w\\{}^']*\s*=")
 
 
 def _format(*forms: str, help: str) -> Callable[[_Command], _Command]:
@@ -46,11 +50,34 @@ def _settings(_context: click.Context, _option: click.Parameter, pairs: tuple[st
     return settings
 
 
+def _data(context: click.Context, option: click.Parameter, lists: tuple[str, ...]) -> dict[str, str]:
+    """A list without a name stands under the empty one. A file's name may hold an equals sign."""
+    named = tuple(text for text in lists if _NAMED.match(text) and not os.path.exists(text))  # noqa: PTH110
+    whole = list(dict.fromkeys(text for text in lists if text not in named))
+    if whole[1:]:
+        raise click.BadParameter(str(words("argument_error.data_twice")))
+    return _settings(context, option, named) | ({"": whole[0]} if whole else {})
+
+
 @click.command()
 @click.argument("model")
-@click.option("--data", metavar="LIST", help="The observations, as 1,0,1, rows [1,2],[3,4] or a file.")
+@click.option(
+    "--data",
+    metavar="[NAME=]LIST",
+    multiple=True,
+    callback=_data,
+    help="The observations, as 1,0,1, rows [1,2],[3,4] or a file. Repeatable with names.",
+)
 @click.option("--counts", metavar="LIST", help="How often each category came up, in place of --data.")
 @click.option("--set", metavar="NAME=VALUE", multiple=True, callback=_settings, help="Fix a value. Repeatable.")
+@click.option(
+    "--from",
+    "start",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=_settings,
+    help="An unknown's present value, for Gibbs sampling, EM or mean field. Repeatable.",
+)
 @click.option("--at", metavar="X", help="The next observation, for the predictive.")
 @click.option("--show", metavar="TOPICS", help="Only these topics, as mle,posterior.")
 @click.option("--plot", metavar="FILE", help="Draw the prior, likelihood and posterior in a .png, .svg or .pdf file.")

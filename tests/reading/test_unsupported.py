@@ -23,7 +23,7 @@ from derivations.terms.symbols import name_of
     ],
 )
 def test_groups_are_refused_as_typed(text, named):
-    with pytest.raises(InputError, match="known|write|give") as caught:
+    with pytest.raises(InputError, match=r"known|write|give") as caught:
         read_model(text)
     assert str(caught.value).startswith(f"{named} ")
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from sympy import Expr
 
 from derivations.errors import InputError
-from derivations.inference.core.settings import NEXT
+from derivations.inference.core.samples import Sample, beside
+from derivations.inference.core.settings import NEXT, option_for
 from derivations.models.model import Model
 from derivations.phrases import words
 from derivations.reading.data.bulk import Source, listed_in_floats
 from derivations.reading.data.lists import Listing
 from derivations.reading.data.matrices import columns_of, numbered_columns, rows_in
 from derivations.reading.data.numbers import column_named
-from derivations.terms.binding import depends
 from derivations.terms.context import Value
 from derivations.terms.matrices import Matrix
 from derivations.terms.symbols import name_of
@@ -33,27 +33,29 @@ def matrices_of(model: Model) -> list[Matrix]:
     return [name for name in model.context.variables if isinstance(name, Matrix)]
 
 
-def read_arrays(model: Model, data: Listing | None, named: Mapping[str, Source], at: Source | None) -> list[Array]:
-    """From the data, then from the settings or else the model's text, and last for the next observation."""
-    observed = model.observation.variate
+def read_arrays(model: Model, samples: Sequence[Sample], named: Mapping[str, Source], at: Source | None) -> list[Array]:
+    """From the data, then from the settings and the state or else the model's text, and last for the next observation."""
     knowns = [known for known in model.knowns if isinstance(known, Matrix)]
     unset = [known for known in knowns if name_of(known) not in named and known.base not in model.values]
-    arrays = list(_in_data(model, data, unset)) if data else []
-    for known in knowns:
-        if name_of(known) in named:
-            arrays.append(_setting(model, known, named[name_of(known)]))
-        elif (value := model.values.get(known.base)) is not None:
-            arrays.append(Array(known, value if isinstance(value, tuple) else (value,)))
+    arrays: list[Array] = []
+    for sample in samples:
+        arrays += _in_data(model, sample, [known for known in unset if all(known != a.matrix for a in arrays)])
+    for matrix in (name for name in (*knowns, *model.unknowns) if isinstance(name, Matrix)):
+        if name_of(matrix) in named:
+            arrays.append(_setting(model, matrix, named[name_of(matrix)]))
+        elif (value := model.values.get(matrix.base)) is not None:
+            arrays.append(Array(matrix, value if isinstance(value, tuple) else (value,)))
     arrays += [_setting(model, k, named[name], is_next=True) for k in knowns if (name := name_of(k) + NEXT) in named]
-    if at is not None and isinstance(observed, Matrix):
+    if at is not None and isinstance(observed := model.observed[0], Matrix):
         arrays.append(_array(model, observed, listed_in_floats(at, observed.shape[1] != 1), is_next=True))
     return arrays
 
 
-def _in_data(model: Model, data: Listing, unset: Sequence[Matrix]) -> Iterator[Array]:
+def _in_data(model: Model, sample: Sample, unset: Sequence[Matrix]) -> Iterator[Array]:
     """The observations if they are vectors, and the designs that stand beside them."""
-    observed = model.observation.variate
-    designs = [known for known in unset if is_design(known, model)] if data.table.names else []
+    observed, data = sample.variate, sample.listing
+    own = (known for known in unset if model.variable(known).plates in ((), (sample.plate,)))
+    designs = [known for known in own if is_design(known, model)] if data.table.names else []
     wanted = [matrix for matrix in (observed, *designs) if isinstance(matrix, Matrix)]
     places = {matrix: _places(model, matrix, data) for matrix in wanted}
     # Those without a row for each observation, such as the A of A z + b, may well be left without values.
@@ -68,10 +70,10 @@ def _in_data(model: Model, data: Listing, unset: Sequence[Matrix]) -> Iterator[A
 
 def is_design(known: Matrix, model: Model) -> bool:
     """Whether it has a row for each observation, as x_n has, or for each entry of one, as the X of X β has."""
-    observed, (rows, columns) = model.observation.variate, known.shape
+    rows, columns = known.shape
     if known.indices:
-        return 1 in known.shape
-    return isinstance(observed, Matrix) and rows == observed.shape[0] and columns not in (1, rows)
+        return 1 in known.shape and model.variable(known).plates[0] in model.samples
+    return any(isinstance(x, Matrix) and rows == x.shape[0] for x in model.observed) and columns not in (1, rows)
 
 
 def _setting(model: Model, known: Matrix, source: Source, is_next: bool = False) -> Array:
@@ -79,7 +81,9 @@ def _setting(model: Model, known: Matrix, source: Source, is_next: bool = False)
         in_rows = known.shape[1] != 1 or (bool(known.indices) and not is_next)
         return _array(model, known, listed_in_floats(source, in_rows), is_next)
     except InputError as error:
-        raise InputError(words("setting.unreadable", name=name_of(known) + NEXT * is_next, why=str(error))) from error
+        raise InputError(
+            words("setting.unreadable", option=option_for(known, model) + NEXT * is_next, why=str(error))
+        ) from error
 
 
 def _array(model: Model, matrix: Matrix, listing: Listing, is_next: bool = False) -> Array:
@@ -94,8 +98,8 @@ def _places(model: Model, matrix: Matrix, listing: Listing) -> list[int]:
         return own
     if not (matrix.indices or is_design(matrix, model)):
         return columns_of(name_of(matrix), listing, taken=())
-    beside = (other for other in (model.observation.variate, *model.knowns) if depends(other, model.index))
-    others = [other for other in (*beside, *designs_of(model)) if other != matrix]
+    knowns = (known for plate in model.samples for known in beside(model, plate))
+    others = [other for other in (*model.observed, *knowns, *designs_of(model)) if other != matrix]
     return columns_of(name_of(matrix), listing, {p for other in others for p in _own_columns(model, other, listing)})
 
 
@@ -103,7 +107,7 @@ def _own_columns(model: Model, variable: Expr, listing: Listing) -> list[int]:
     """Those that bear its name. A vector is one column if it is a constant, or the response to a design."""
     name = name_of(variable)
     if isinstance(variable, Matrix):
-        is_response = variable == model.observation.variate and bool(designs_of(model))
+        is_response = variable in model.observed and bool(designs_of(model))
         is_column = variable.shape[1] == 1 and (is_response or not variable.indices)
         if (numbered := numbered_columns(name, listing)) or not is_column:
             return numbered

@@ -26,17 +26,23 @@ class Dimensions:
         self._model = model
         self._limited = {size for unknown in model.unknowns if isinstance(unknown, Matrix) for size in unknown.shape}
         self._told: dict[Expr, tuple[int, Phrase]] = {}
-        if isinstance(count := values.get(model.size), Integer):
-            self._tell(model.size, int(count), words("size.observations", count=count))
-        for size in {size for matrix in matrices_of(model) for size in matrix.shape} & set(values):
+        self._sample_sizes = [size for _, _, size in model.samples]
+        for size in self._sample_sizes:
+            if isinstance(count := values.get(size), Integer):
+                self._tell(size, int(count), words("size.observations", count=count))
+        for size in {size for matrix in matrices_of(model) for size in self._axes(Array(matrix, ()))} & set(values):
+            if size in self._sample_sizes:
+                continue
             if not (isinstance(count := values[size], Integer) and count > 0):
                 raise InputError(words("size.not_whole", size=size))
-            self._tell(size, int(count), words("size.set", size=size, count=count))
+            self._tell(
+                size, int(count), words("size.set" if size in model.dimensions else "size.told", size=size, count=count)
+            )
 
     @property
     def values(self) -> dict[Expr, Value]:
         """The number of observations is left to the data."""
-        sizes = (size for size in self._told if size.is_Symbol and size != self._model.size)
+        sizes = (size for size in self._told if size.is_Symbol and size not in self._sample_sizes)
         return {size: Integer(self._told[size][0]) for size in sorted(sizes, key=str)}
 
     def fitted(self, arrays: Sequence[Array]) -> list[Array]:
@@ -52,7 +58,7 @@ class Dimensions:
 
     def _axes(self, array: Array) -> tuple[Expr, ...]:
         rows, columns = array.matrix.shape
-        plate = (self._model.size,) if array.matrix.indices and not array.is_next else ()
+        plate = () if array.is_next else tuple(self._model.plates[index][2] for index in array.matrix.indices)
         return (*plate, rows) if columns == 1 else (*plate, rows, columns)
 
     def _uncertainty(self, array: Array) -> int:
@@ -66,6 +72,8 @@ class Dimensions:
         axes, numbers = self._axes(array), array.numbers
         if len(axes) == 1:
             return self._vector(array, axes[0])
+        if len(array.matrix.indices) > 1:
+            raise InputError(words("size.two_labels", name=name_of(array.matrix)))
         if not isinstance(numbers[0], tuple):
             numbers = tuple(zip(numbers)) if self._is_column(array, axes) else (numbers,)
         counts = [len(numbers), len(numbers[0])]
@@ -75,7 +83,9 @@ class Dimensions:
         elif axes[0] == axes[1] and counts[0] != counts[1]:
             raise InputError(words("size.not_square", name=self._name(array), rows=counts[0], columns=counts[1]))
         for axis, count in zip(axes, counts, strict=True):
-            self._tell(axis, count, self._source(array, axis, counts))
+            # One vector or matrix stands for that of every group.
+            if count > 1 or axis in self._sample_sizes or axis in array.matrix.shape:
+                self._tell(axis, count, self._source(array, axis, counts))
         return numbers
 
     def _vector(self, array: Array, size: Expr) -> tuple[Value, ...] | None:
@@ -100,7 +110,7 @@ class Dimensions:
         )
         if as_column != as_row:
             return as_column
-        if array.matrix == self._model.observation.variate:
+        if array.matrix in self._model.observed:
             return columns == 1 or rows == length
         return axes[0] != axes[-1] and columns != length
 
@@ -127,19 +137,19 @@ class Dimensions:
     def _source(self, array: Array, axis: Expr, counts: Sequence[int]) -> Phrase:
         axes, name = self._axes(array), self._name(array)
         count = counts[axes.index(axis)]
-        if axis == self._model.size:
-            is_data = array.matrix == self._model.observation.variate
+        if axis not in array.matrix.shape:
+            is_data = array.matrix in self._model.observed and not self._model.observed[1:]
             return (
                 words("size.observations", count=count) if is_data else words("size.given_for", name=name, count=count)
             )
-        name = words("size.each", name=name) if axes[0] == self._model.size else name
+        name = words("size.each", name=name) if axes[0] not in array.matrix.shape else name
         if array.matrix.shape[1] == 1:
             return words("size.entries" if count > 1 else "size.one_entry", name=name, count=count)
         key = "size.square" if axes[-2] == axes[-1] else "size.rows" if axis == axes[-2] else "size.columns"
         return words(key, name=name, rows=counts[-2], columns=counts[-1])
 
     def _name(self, array: Array) -> Phrase | str:
-        if array.matrix == self._model.observation.variate:
+        if self._model.observed == (array.matrix,):
             return "--at" if array.is_next else words("size.observation")
-        index = f"_{self._model.index}" if array.matrix.indices else ""
+        index = f"_{array.matrix.indices[0]}" if array.matrix.indices else ""
         return name_of(array.matrix) + (NEXT if array.is_next else index)

@@ -26,8 +26,7 @@ _TOLERANCE = 1e-6
 
 
 def require_distributions(model: Model) -> None:
-    parts = [part for prior in model.priors for part in components_of(prior)]
-    for distribution in (*parts, model.observation):
+    for distribution in (part for node in model.nodes.values() for part in components_of(node)):
         parameters = distribution.family.parameters if distribution.family else ()
         arguments = zip(parameters, distribution.positional, strict=True)
         if not parameters or any(each.sums_to_one and isinstance(value, Tuple) for each, value in arguments):

@@ -1,7 +1,8 @@
 """The data given by ``--data``, ``--counts`` and ``--at``."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from sympy import Add, Expr, Integer
 
@@ -9,74 +10,128 @@ from derivations.compute.calculator import Calculator, MissingValueError
 from derivations.compute.digits import as_decimal, typed
 from derivations.errors import InputError, OutOfReachError
 from derivations.families.continuous import NORMAL
+from derivations.families.family import Distribution
+from derivations.inference.core.arrays import designs_of
+from derivations.inference.core.samples import Sample, beside
 from derivations.inference.core.settings import allows, suspects
 from derivations.inference.core.statement import requirement
 from derivations.models.model import Model
 from derivations.models.support import bound_on_unknown, moving_ends, widest_support
 from derivations.notation import text
 from derivations.phrases import Phrase, words
-from derivations.reading.data.bulk import Source, listed
+from derivations.reading.data.bulk import listed
 from derivations.reading.data.counts import read_counts, require_uncounted
-from derivations.reading.data.lists import Listing
+from derivations.reading.data.matrices import numbered_columns
 from derivations.reading.data.numbers import all_numbers, column_named, numbers_for, numbers_in
 from derivations.terms.binding import depends
 from derivations.terms.context import Context, Value
-from derivations.terms.domain import COUNT
+from derivations.terms.domain import COUNT, REAL, Domain
 from derivations.terms.matrices import Matrix
 from derivations.terms.symbols import name_of, owner
+from derivations.terms.written import plain
 
 _MOST_COUNTED = 10_000_000
 
 
-def observations(
-    model: Model, data: Source | None, counts: str | None, values: Mapping[Expr, Value]
-) -> dict[Expr, Value]:
-    """The observations, their number and what else their table tells: known values, or the number of categories.
+def observations(model: Model, samples: Sequence[Sample], values: Mapping[Expr, Value]) -> dict[Expr, Value]:
+    """The observations, their number and what else their tables tell: known values, or the number of categories.
 
-    Vectors and matrices are passed over.
+    Vectors and matrices are passed over, and so are labels, which are among the ``values``.
     """
-    if data is not None and counts is not None:
-        raise InputError(words("observations.both"))
-    written, width = counts if data is None else data, None
     found: dict[Expr, Value] = {}
-    if written is None:
-        return {}
-    if isinstance(model.observation.variate, Matrix):
-        if data is None:
-            raise InputError(words("columns.no_counts"))
-        return _known_columns(listed(data), model, values)
-    if model.observation.total is not None:
-        rows, width = _vectors(all_numbers(listed(written)))
-    elif counts is not None:
-        rows, width = _spelt_out(read_counts(counts), model)
+    for sample in samples:
+        known = {**values, **found}
+        if isinstance(sample.variate, Matrix) or owner(sample.variate) in values:
+            found |= _known_columns(sample, model, known)
+        elif sample.distribution.total is not None:
+            found |= _observed(model, sample.distribution, *_vectors(_counts_in(sample)), known)
+        else:
+            names = map(name_of, (sample.variate, *beside(model, sample.plate)))
+            require_uncounted(sample.text, sample.listing, list(names))
+            found |= _known_columns(sample, model, known)
+            found |= _observed(model, sample.distribution, numbers_for(sample.name, sample.listing), None, known)
+    return found | sample_sizes(model, {**values, **found})
+
+
+def counted(model: Model, counts: str, values: Mapping[Expr, Value]) -> dict[Expr, Value]:
+    """The same from ``--counts``, for a model with one observed variable."""
+    observation = model.observation
+    if isinstance(observation.variate, Matrix):
+        raise InputError(words("columns.no_counts"))
+    if observation.total is not None:
+        rows, width = _vectors(all_numbers(listed(counts)))
     else:
-        rows, found = _columns(written, model, values)
-    if not rows:
-        raise InputError(words("observations.none"))
-    if model.observation.total is None and isinstance(rows[0], tuple):
-        raise InputError(_why_no_rows(model))
-    found |= {owner(model.observation.variate): rows, model.size: Integer(len(rows))}
-    return found | _category_count(model, width, values)
+        rows, width = _spelt_out(read_counts(counts), model)
+    found = _observed(model, observation, rows, width, values)
+    return found | sample_sizes(model, found)
+
+
+def sample_sizes(model: Model, values: Mapping[Expr, Value]) -> dict[Expr, Value]:
+    """N for each sample that has data. Variables with one index must have as many."""
+    sizes: dict[Expr, Value] = {}
+    for (index, _, size), observed in model.samples.items():
+        lengths = [(name_of(x), len(values[owner(x)])) for x in observed if owner(x) in values]
+        for name, length in lengths:
+            if sizes.setdefault(size, Integer(length)) != length:
+                first, count = lengths[0]
+                raise InputError(words("samples.lengths", first=first, count=count, second=name, other=length, n=index))
+    return sizes
 
 
 def require_possible(model: Model, values: Mapping[Expr, Value]) -> None:
     """Refuses an observation that no value of the unknowns could give."""
-    x, support = model.observation.variate, widest_support(model)
-    rows = () if isinstance(x, Matrix) else values.get(x.base, ())
     calculator = Calculator(Context(values=values))
-    differs = depends(support.lower, model.index) or depends(support.upper, model.index)
-    positions = range(1, len(rows) + 1)
-    for n in positions if differs else suspects(rows, support):
-        own = support.substituted({model.index: Integer(n)})
+    for x in model.observed:
+        distribution = model.distribution(x)
+        if isinstance(distribution, Distribution) and not isinstance(x, Matrix) and x.base in values:
+            _require_possible(model, distribution, values[x.base], calculator)
+            if model.is_one_sample:
+                _require_together(model, calculator)
+
+
+def _require_possible(model: Model, distribution: Distribution, rows: Value, calculator: Calculator) -> None:
+    x, total = distribution.variate, distribution.total
+    support = widest_support(model) if model.is_one_sample else _without_unknown_ends(distribution.support, model)
+    index, named = model.variable(x).plates[0][0], words("samples.of", name=name_of(x)) if model.observed[1:] else ""
+    differs = depends(support.lower, index) or depends(support.upper, index)
+    for n in range(1, len(rows) + 1) if differs else suspects(rows, support):
+        own = support.substituted({index: Integer(n)})
         row = rows[n - 1]
         for value in row if isinstance(row, tuple) else (row,):
             if not allows(own, value, calculator):
-                needed = requirement(x, model.observation.support)
-                raise InputError(words("observations.outside", n=n, value=typed(value), needed=needed))
-        if isinstance(row, tuple) and model.observation.total is not None:
-            _require_total(model.observation.total.xreplace({model.index: Integer(n)}), n, Add(*row), calculator)
-    if rows:
-        _require_together(model, calculator)
+                needed = requirement(x, distribution.support)
+                raise InputError(words("observations.outside", n=n, of=named, value=typed(value), needed=needed))
+        if isinstance(row, tuple) and total is not None:
+            _require_total(total.xreplace({index: Integer(n)}), n, Add(*row), calculator)
+
+
+def _without_unknown_ends(support: Domain, model: Model) -> Domain:
+    """An end that is itself an unknown reaches as far as that can; any other end with one is given up."""
+
+    def widest(end: Expr, side: str) -> Expr:
+        if not depends(end, *model.unknowns):
+            return end
+        return widest(getattr(model.context.domain_of(end), side), side) if end.is_symbol else getattr(REAL, side)
+
+    return replace(support, lower=widest(plain(support.lower), "lower"), upper=widest(plain(support.upper), "upper"))
+
+
+def _observed(
+    model: Model, distribution: Distribution, rows: tuple[Value, ...], width: int | None, values: Mapping[Expr, Value]
+) -> dict[Expr, Value]:
+    if not rows:
+        raise InputError(words("observations.none"))
+    if distribution.total is None and isinstance(rows[0], tuple):
+        raise InputError(_why_no_rows(model, distribution))
+    return {owner(distribution.variate): rows} | _category_count(distribution, width, values)
+
+
+def _counts_in(sample: Sample) -> tuple[Value, ...]:
+    """Rows of counts. In a table that has other columns too, theirs are headed x1, x2, ..."""
+    places = numbered_columns(sample.name, sample.listing)
+    is_part = 1 < len(places) < len(sample.listing.table.columns)
+    columns = (numbers_in(sample.listing, place) for place in places)
+    return tuple(zip(*columns, strict=True)) if is_part else all_numbers(sample.listing)
 
 
 def shaped(model: Model, numbers: tuple[Value, ...], values: Mapping[Expr, Value]) -> Value:
@@ -93,11 +148,11 @@ def shaped(model: Model, numbers: tuple[Value, ...], values: Mapping[Expr, Value
     return numbers
 
 
-def _why_no_rows(model: Model) -> Phrase:
-    design = next((known for known in model.knowns if isinstance(known, Matrix) and known.indices), None)
+def _why_no_rows(model: Model, distribution: Distribution) -> Phrase:
+    design = next((design for design in designs_of(model) if design.indices), None)
     if design is None:
-        return words("columns.scalar_normal" if model.observation.family is NORMAL else "observations.rows")
-    return words("columns.unheaded", observed=name_of(model.observation.variate), name=name_of(design))
+        return words("columns.scalar_normal" if distribution.family is NORMAL else "observations.rows")
+    return words("columns.unheaded", observed=name_of(distribution.variate), name=name_of(design))
 
 
 def _vectors(rows: tuple[Value, ...]) -> tuple[tuple[Value, ...], int | None]:
@@ -109,11 +164,11 @@ def _vectors(rows: tuple[Value, ...]) -> tuple[tuple[Value, ...], int | None]:
     return rows, lengths[0] if lengths else None
 
 
-def _category_count(model: Model, width: int | None, values: Mapping[Expr, Value]) -> dict[Expr, Value]:
+def _category_count(distribution: Distribution, width: int | None, values: Mapping[Expr, Value]) -> dict[Expr, Value]:
     """K, from the model, the settings or the ``width`` of the data, which must agree."""
-    if not model.observation.categories:
+    if not distribution.categories:
         return {}
-    size = model.observation.categories.size
+    size = distribution.categories.size
     count = values.get(size, size if size.is_number else width)
     if count is None:
         raise InputError(words("observations.categories_unknown", size=size))
@@ -122,20 +177,12 @@ def _category_count(model: Model, width: int | None, values: Mapping[Expr, Value
     return {} if size.is_number else {size: Integer(count)}
 
 
-def _columns(data: Source, model: Model, values: Mapping[Expr, Value]) -> tuple[tuple[Value, ...], dict[Expr, Value]]:
-    listing, name = listed(data), name_of(model.observation.variate)
-    beside = (name_of(known) for known in model.knowns if depends(known, model.index))
-    require_uncounted(data if isinstance(data, str) else "", listing, [name, *beside])
-    knowns = _known_columns(listing, model, values)
-    return numbers_for(name, listing), knowns
-
-
-def _known_columns(listing: Listing, model: Model, values: Mapping[Expr, Value]) -> dict[Expr, Value]:
+def _known_columns(sample: Sample, model: Model, values: Mapping[Expr, Value]) -> dict[Expr, Value]:
     """The columns beside the observations that hold a known ``t_n`` which has no values yet."""
-    wanted = [known for known in model.knowns if depends(known, model.index) and not isinstance(known, Matrix)]
+    listing, wanted = sample.listing, [known for known in beside(model, sample.plate) if not isinstance(known, Matrix)]
     has_several = len(listing.table.columns) > 1
     places = {known: column_named(name_of(known), listing) for known in wanted if has_several}
-    own = column_named(name_of(model.observation.variate), listing)
+    own = column_named(sample.name, listing)
     unset = {owner(known): place for known, place in places.items() if owner(known) not in values}
     return {known: numbers_in(listing, place) for known, place in unset.items() if place is not None and place != own}
 

@@ -3,29 +3,34 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from sympy import Expr, Integer
+from sympy import Expr
 
-from derivations.inference.core.arrays import matrices_of, read_arrays
+from derivations.errors import InputError
+from derivations.inference.core.arrays import read_arrays
 from derivations.inference.core.dimensions import Dimensions
+from derivations.inference.core.labels import read_labels
 from derivations.inference.core.normalisation import require_distributions
-from derivations.inference.core.observations import observations, require_possible, shaped
-from derivations.inference.core.settings import NEXT, require_domains, settings
+from derivations.inference.core.observations import counted, observations, require_possible, sample_sizes, shaped
+from derivations.inference.core.samples import WHOLE, by_variable, headings_of, samples_in
+from derivations.inference.core.settings import NEXT, require_domains, settings, starting
 from derivations.models.model import Model
-from derivations.reading.data.bulk import Source, listed, listed_in_floats
-from derivations.reading.data.lists import Listing
+from derivations.phrases import words
+from derivations.reading.data.bulk import Source, listed
 from derivations.reading.data.numbers import all_numbers
 from derivations.reading.models.model import read_model
 from derivations.terms.context import Value
 from derivations.terms.matrices import Matrix
-from derivations.terms.symbols import owner, plain_name
+from derivations.terms.symbols import name_of, owner, plain_name
 
 
 @dataclass(frozen=True)
 class Problem:
-    """``values`` holds the settings, the dimensions that are told and, if there are data, N and the observations.
+    """``values`` holds the settings, the sizes that are told and, if there are data, the observations.
 
     ``at`` is the next observation, and ``at_knowns`` its own values of what is known for each observation.
     ``headings`` names the columns of a table from which each vector or matrix was taken.
+    ``state`` has the present values of unknowns, from which an iterative method goes on.
+    ``label_names`` has the labels that were numbered 1..K, in that order, for each variable that had others.
     """
 
     model: Model
@@ -33,47 +38,76 @@ class Problem:
     at: Value | None
     at_knowns: Mapping[Expr, Value]
     headings: Mapping[Expr, tuple[str, ...]] = field(default_factory=dict)
+    state: Mapping[Expr, Value] = field(default_factory=dict)
+    label_names: Mapping[Expr, tuple[str, ...]] = field(default_factory=dict)
 
     @property
     def has_data(self) -> bool:
-        return self.model.size in self.values
+        return all(owner(name) in self.values for name in self.model.observed)
 
 
 def pose(
     model: str | Model,
-    data: Source | None = None,
+    data: Source | Mapping[str, Source] | None = None,
     counts: str | None = None,
     values: Mapping[str, Source] | None = None,
     at: Source | None = None,
+    start: Mapping[str, Source] | None = None,
 ) -> Problem:
     """Reads the user's text. Raises ``InputError`` for anything that does not fit the model.
 
-    The model of an earlier problem is taken as it is, so only the numbers are read and checked.
+    ``data`` is one list or table, or has one for each name. The model of an earlier problem is taken as it is, so
+    only the numbers are read and checked.
     """
-    named = {plain_name(name): text for name, text in (values or {}).items()}
-    stated = (
-        model if isinstance(model, Model) else read_model(model, [name for name in named if not name.endswith(NEXT)])
-    )
-    observed = stated.observation.variate
-    fixed, at_knowns = settings(stated, named)
-    if data is not None and matrices_of(stated):
-        data = listed_in_floats(data, in_rows=isinstance(observed, Matrix))
-    fixed |= observations(stated, data, counts, fixed)
-    dimensions = Dimensions(stated, fixed)
-    arrays = dimensions.fitted(read_arrays(stated, data if isinstance(data, Listing) else None, named, at))
+    named = _by_plain_name(values)
+    given = _by_plain_name(data if isinstance(data, Mapping | None) else {WHOLE: data})
+    if isinstance(model, Model):
+        return _posed(model, given, counts, named, at, _by_plain_name(start))
+    settled = [name for name in named if not name.endswith(NEXT)]
+    stated = read_model(model, settled, given.keys() - {WHOLE}, headings_of(given.get(WHOLE)))
+    require_distributions(stated)
+    return _posed(stated, given, counts, named, at, _by_plain_name(start))
+
+
+def _posed(
+    model: Model,
+    data: dict[str, Source],
+    counts: str | None,
+    named: dict[str, Source],
+    at: Source | None,
+    start: dict[str, Source],
+) -> Problem:
+    data, start = by_variable(model, data), starting(model, start)
+    for name in data.keys() & map(name_of, model.knowns):
+        if named.setdefault(name, data[name]) is not data[name]:
+            raise InputError(words("stated.two_values", name=name))
+    fixed, at_knowns = settings(model, named, start)
+    if data and counts is not None:
+        raise InputError(words("observations.both"))
+    if model.observed[1:] and (at is not None or counts is not None):
+        raise InputError(words("samples.only_one", option="--counts" if at is None else "--at"))
+    samples = samples_in(model, data)
+    labels = read_labels(model, samples, named, fixed)
+    fixed |= labels.values
+    fixed |= observations(model, samples, fixed) if counts is None else counted(model, counts, fixed)
+    dimensions = Dimensions(model, fixed)
+    arrays = dimensions.fitted(read_arrays(model, samples, named | start, at))
     fixed |= {array.matrix.base: array.numbers for array in arrays if not array.is_next} | dimensions.values
     at_knowns |= {array.matrix: array.numbers for array in arrays if array.is_next}
-    if isinstance(rows := fixed.get(owner(observed)), tuple):
-        fixed[stated.size] = Integer(len(rows))
-    fixed = require_domains(stated, fixed)
-    if stated is not model:
-        require_distributions(stated)
-    require_possible(stated, fixed)
+    fixed |= sample_sizes(model, fixed)
+    fixed = require_domains(model, fixed | labels.sizes(model, fixed))
+    state = {name: fixed.pop(name) for name in map(owner, model.unknowns) if name in fixed}
+    require_possible(model, fixed)
+    observed = model.observed[0]
     if at is not None and not isinstance(observed, Matrix):
-        at_knowns[observed] = shaped(stated, all_numbers(listed(at)), fixed)
+        at_knowns[observed] = shaped(model, all_numbers(listed(at)), fixed)
     headings = {
         array.matrix: array.headings
         for array in arrays
         if array.headings and not (array.is_next or array.matrix.structure.is_definite)
     }
-    return Problem(stated, fixed, at_knowns.pop(observed, None), at_knowns, headings)
+    return Problem(model, fixed, at_knowns.pop(observed, None), at_knowns, headings, state, labels.names)
+
+
+def _by_plain_name(sources: Mapping[str, Source] | None) -> dict[str, Source]:
+    return {plain_name(name): source for name, source in (sources or {}).items()}

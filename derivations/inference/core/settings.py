@@ -1,22 +1,24 @@
-"""The values given by ``--set``."""
+"""The values given by ``--set`` and ``--from``."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, product
+from typing import Any
 
-from sympy import Basic, Expr, Indexed, Integer
+from sympy import Add, Basic, Eq, Expr, Indexed, Integer, Rational, Sum, Symbol
 
 from derivations.columns import column_of, is_bulky
 from derivations.compute.calculator import Calculator, MissingValueError
 from derivations.compute.digits import typed
 from derivations.errors import InputError
+from derivations.inference.core.samples import beside
 from derivations.inference.core.statement import requirement
 from derivations.models.model import Model
 from derivations.notation import text
 from derivations.phrases import Phrase, words
-from derivations.reading.data.bulk import Source, listed
-from derivations.reading.data.numbers import numbers_for
+from derivations.reading.data.bulk import Source, listed, listed_in_floats
+from derivations.reading.data.numbers import all_numbers, numbers_for
 from derivations.reading.syntax.spelling import suggestion
-from derivations.terms.binding import free_variables, substitute
+from derivations.terms.binding import depends, free_variables, substitute
 from derivations.terms.context import Context, Value
 from derivations.terms.domain import Domain
 from derivations.terms.matrices import Matrix
@@ -24,59 +26,74 @@ from derivations.terms.symbols import name_of, owner
 
 NEXT = "_new"  # t_new is t for the observation that is predicted
 
-_MOST_CATEGORIES = 1000
+MOST_CATEGORIES = 1000  # or groups
+MOST_COMPONENTS = 100  # among which a latent label picks
+
+_ROUNDING = Rational(1, 10**12)  # by which a program's probabilities may miss 1
 
 
-def settings(model: Model, named: Mapping[str, Source]) -> tuple[dict[Expr, Value], dict[Expr, Value]]:
-    """The values by variable, and those of the next observation by entry. Vectors and matrices are passed over."""
+def starting(model: Model, start: Mapping[str, Source]) -> dict[str, Source]:
+    """The sources of ``--from``, which must be for unknowns, under the model's own names."""
+    unknowns = list(map(name_of, model.unknowns))
+    for name in start:
+        if name in model.names and name not in unknowns:
+            raise InputError(words("state.not_unknown", name=name, names=tuple(unknowns)))
+        if name not in unknowns:
+            raise InputError(words("state.absent", name=name, hint=suggestion(name, unknowns)))
+    return dict(start)
+
+
+def option_for(variable: Expr, model: Model) -> str:
+    """The option that gives it a value, with its name, as a message begins."""
+    return f"{'--from' if variable in model.unknowns else '--set'} {name_of(variable)}"
+
+
+def settings(
+    model: Model, named: Mapping[str, Source], start: Mapping[str, Source]
+) -> tuple[dict[Expr, Value], dict[Expr, Value]]:
+    """The values by variable, and those of the next observation by entry.
+
+    Vectors, matrices and known labels are passed over.
+    """
     settable = {name_of(known): known for known in model.knowns}
-    if model.categories and model.categories.size.is_Symbol:
-        settable[model.categories.size.name] = model.categories.size
-    settable |= {size.name: size for size in model.dimensions}
-    for known in model.knowns:
-        if isinstance(known, Indexed | Matrix) and model.index in known.indices:
-            settable[name_of(known) + NEXT] = known
+    settable |= {size.name: size for size in (*_counted_sizes(model), *model.dimensions)}
+    settable |= {name_of(known) + NEXT: known for plate in model.samples for known in beside(model, plate)}
     matrices = {known.base for known in model.knowns if isinstance(known, Matrix)}
     values, at_knowns = {name: value for name, value in model.values.items() if name not in matrices}, {}
-    for name, written in named.items():
+    for name in named:
         if name not in settable:
             raise InputError(_why_not_settable(name, model, list(settable)))
-        variable = settable[name]
-        if isinstance(variable, Matrix):
+    variables = settable | {name_of(unknown): unknown for unknown in model.unknowns}
+    for name, written in {**named, **start}.items():
+        if isinstance(variable := variables[name], Matrix):
             continue
-        if name == name_of(variable):
-            values[owner(variable)] = _numbers(name, written, is_list=isinstance(variable, Indexed))
-        else:
-            at_knowns[variable] = _numbers(name, written, is_list=False)
-    return _with_category_count(model, values), at_knowns
+        if name != name_of(variable):
+            at_knowns[variable] = _numbers(f"--set {name}", name, written, rank=0)
+        elif variable not in model.labels or name in start:
+            rank = len(variable.indices) if isinstance(variable, Indexed) else 0
+            values[owner(variable)] = _numbers(option_for(variable, model), name, written, rank)
+    return _with_sizes(model, values), at_knowns
 
 
 def require_domains(model: Model, values: Mapping[Expr, Value]) -> dict[Expr, Value]:
     """The values, once each list has the right length and every number is allowed. One number stands for a list."""
-    checked, knowns = dict(values), [known for known in model.knowns if not isinstance(known, Matrix)]
-    sizes = {model.index: model.size} | ({model.categories.index: model.categories.size} if model.categories else {})
-    for known in knowns:
-        entries = checked.get(owner(known))
-        size = sizes[known.indices[0]] if isinstance(known, Indexed) else None
-        length = checked.get(size, size)
-        if isinstance(entries, tuple) and isinstance(length, Integer):
-            if len(entries) not in (1, length):
-                why = words("setting.length", name=name_of(known), count=len(entries), size=size, length=length)
-                raise InputError(why)
-            checked[owner(known)] = entries * (int(length) // len(entries))
+    _require_sizes(model, values)
+    checked = dict(values)
+    given = [name for name in (*model.knowns, *model.unknowns) if owner(name) in values]
+    for name in given:
+        checked[owner(name)] = _filled(values[owner(name)], _sizes_of(name, model), values, option_for(name, model))
+        if name in model.unknowns and _adds_up_to_one(name, model):
+            checked[owner(name)] = _rescaled(checked[owner(name)])
     calculator = Calculator(Context(values=checked))
-    for known in knowns:
-        entries = checked.get(owner(known), ())
-        is_list = isinstance(entries, tuple)
-        for variable in (
-            [known.base[i] for i in suspects(entries, model.context.domain_of(known))] if is_list else [known]
-        ):
+    for name in (name for name in given if not isinstance(name, Matrix)):
+        for variable in _entries_to_test(name, checked[owner(name)], model.context.domain_of(name)):
             domain = model.context.domain_of(variable)
             if not allows(domain, calculator(variable), calculator):
                 value, needed = typed(calculator(variable)), requirement(variable, domain)
-                raise InputError(words("setting.outside", name=name_of(known), value=value, needed=needed))
+                raise InputError(words("setting.outside", option=option_for(name, model), value=value, needed=needed))
+    sizes = {index: checked.get(size, size) for index, _, size in model.plates.values()}
     for condition in model.context.conditions:
-        _require(condition, {index: checked.get(size, size) for index, size in sizes.items()}, model, calculator)
+        _require(condition, sizes, model, calculator)
     return checked
 
 
@@ -103,15 +120,56 @@ def allows(domain: Domain, value: Expr, calculator: Calculator) -> bool:
     return True
 
 
-def _numbers(name: str, written: Source, is_list: bool) -> Value:
+def _numbers(option: str, name: str, written: Source, rank: int) -> Value:
+    """Nested once for each index. Where there are two, a flat list is a row."""
     try:
-        numbers = numbers_for(name, listed(written))
+        numbers = numbers_for(name, listed(written)) if rank < 2 else all_numbers(listed_in_floats(written, True))
     except InputError as error:
-        raise InputError(words("setting.unreadable", name=name, why=str(error))) from error
-    if not numbers or any(isinstance(number, tuple) for number in numbers) or (len(numbers) > 1 and not is_list):
+        raise InputError(words("setting.unreadable", option=option, why=str(error))) from error
+    has_rows = bool(numbers) and isinstance(numbers[0], tuple)
+    if not numbers or (has_rows and rank < 2) or (len(numbers) > 1 and not rank):
         given = words("setting.table") if not isinstance(written, str) else repr(_beginning(written))
-        raise InputError(words("setting.needs_list" if is_list else "setting.needs_number", name=name, given=given))
-    return numbers if is_list else numbers[0]
+        raise InputError(words("setting.needs_list" if rank else "setting.needs_number", option=option, given=given))
+    for _ in range(rank - 1 - has_rows):
+        numbers = (numbers,)
+    return numbers if rank else numbers[0]
+
+
+def _sizes_of(name: Expr, model: Model) -> list[Expr]:
+    return [model.plates[index][2] for index in getattr(name, "indices", ())]
+
+
+def _filled(entries: Value, sizes: Sequence[Expr], values: Mapping[Expr, Value], option: str) -> Value:
+    if not (sizes and isinstance(entries, tuple)):
+        return entries
+    size, *inner = sizes
+    entries = tuple(_filled(entry, inner, values, option) for entry in entries) if inner else entries
+    if not isinstance(length := values.get(size, size), Integer) or len(entries) == length:
+        return entries
+    if len(entries) > 1:
+        raise InputError(words("setting.length", option=option, count=len(entries), size=size, length=length))
+    return entries * int(length)
+
+
+def _adds_up_to_one(name: Expr, model: Model) -> bool:
+    totals = (c.lhs for c in model.context.conditions if isinstance(c, Eq) and c.rhs == 1)
+    return any(isinstance(total, Sum) and total.function == name for total in totals)
+
+
+def _rescaled(entries: Any) -> Value:
+    if isinstance(entries[0], tuple):
+        return tuple(map(_rescaled, entries))
+    return tuple(entry / total for entry in entries) if abs((total := Add(*entries)) - 1) < _ROUNDING else entries
+
+
+def _entries_to_test(name: Expr, entries: Any, domain: Domain, above: tuple[int, ...] = ()) -> Iterator[Expr]:
+    if not isinstance(entries, tuple):
+        yield name
+    elif isinstance(entries[0], tuple):
+        for position, row in enumerate(entries, 1):
+            yield from _entries_to_test(name, row, domain, (*above, position))
+    else:
+        yield from (name.base[(*above, position)] for position in suspects(entries, domain))
 
 
 def _beginning(written: str) -> str:
@@ -121,33 +179,49 @@ def _beginning(written: str) -> str:
 def _require(condition: Basic, sizes: Mapping[Expr, Value], model: Model, calculator: Calculator) -> None:
     variables = free_variables(condition)
     indices = [index for index in sizes if index in variables]
-    if owner(model.observation.variate) in variables or not variables - set(indices) <= set(calculator.context.values):
+    if depends(condition, *model.observed) or not variables - set(indices) <= set(calculator.context.values):
         return
+    option = "--from" if depends(condition, *model.unknowns) else "--set"
     lengths = [sizes[index] for index in indices]
     for position in product(*(range(1, int(n) + 1) if isinstance(n, Integer) else () for n in lengths)):
         if not calculator.holds(substitute(condition, dict(zip(indices, map(Integer, position), strict=True)))):
-            raise InputError(words("setting.breaks", condition=text(condition)))
+            raise InputError(words("setting.breaks", option=option, condition=text(condition)))
 
 
-def _with_category_count(model: Model, values: dict[Expr, Value]) -> dict[Expr, Value]:
-    if not (model.categories and model.categories.size.is_Symbol):
-        return values
-    size = model.categories.size
-    for known in model.knowns:
-        entries = values.get(owner(known))
-        if isinstance(entries, tuple) and len(entries) > 1 and model.categories.index in known.indices:
-            values.setdefault(size, Integer(len(entries)))
-    count = values.get(size, Integer(2))
-    if not (isinstance(count, Integer) and 2 <= count <= _MOST_CATEGORIES):
-        raise InputError(words("setting.categories", name=size, most=_MOST_CATEGORIES))
+def _counted_sizes(model: Model) -> list[Symbol]:
+    """The numbers of groups and of categories."""
+    return [limits[2] for limits in model.plates.values() if limits not in model.samples and limits[2].is_Symbol]
+
+
+def _with_sizes(model: Model, values: dict[Expr, Value]) -> dict[Expr, Value]:
+    """Any list over a range tells its size."""
+    for name in (*model.knowns, *model.unknowns):
+        entries = values.get(owner(name))
+        for size in _sizes_of(name, model) if isinstance(entries, tuple) else ():
+            if len(entries) > 1 and size in _counted_sizes(model):
+                values.setdefault(size, Integer(len(entries)))
+            entries = entries[0]
+    _require_sizes(model, values)
     return values
+
+
+def _require_sizes(model: Model, values: Mapping[Expr, Value]) -> None:
+    picked = {limits[2] for limits in model.labels.values()}
+    mixed = {limits[2] for label, limits in model.labels.items() if label in model.latent}
+    for size in _counted_sizes(model):
+        least, most = model.context.domain_of(size).lower, MOST_COMPONENTS if size in mixed else MOST_CATEGORIES
+        if not (isinstance(count := values.get(size, least), Integer) and least <= count <= most):
+            key = (
+                "setting.components" if size in mixed else "setting.groups" if size in picked else "setting.categories"
+            )
+            raise InputError(words(key, name=size, most=most))
 
 
 def _why_not_settable(name: str, model: Model, settable: list[str]) -> Phrase:
     unknowns = list(map(name_of, model.unknowns))
-    if name == model.size.name:
+    if name in (size.name for _, _, size in model.samples):
         return words("setting.is_size", name=name)
-    if name == name_of(model.observation.variate):
+    if name in map(name_of, model.observed):
         return words("setting.is_observation", name=name)
     if name in unknowns:
         return words("setting.has_prior", name=name)

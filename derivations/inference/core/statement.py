@@ -20,17 +20,11 @@ from derivations.terms.written import plain
 
 
 def state_model(board: Board, model: Model, names: Naming) -> None:
-    observation = model.observation
-    x = observation.whole(observation.variate)
     _state_shapes(board, model)
-    board.say("model.observe", N=model.size, data=names.data, x=x, n=model.index)
-    _state(board, names.observation, observation)
-    board.say("model.support", support=described(observation.variate, observation.support))
-    if model.priors:
-        board.say("model.priors" if len(model.priors) > 1 else "model.prior")
-    for prior in model.priors:
-        _state(board, names.prior(prior), prior)
-    board.say("model.knowns" if model.knowns else "model.unknowns", unknowns=model.unknowns, knowns=model.knowns)
+    if model.is_one_sample:
+        _state_sample(board, model, names)
+    else:
+        _state_graph(board, model, names)
     domains = {variable: model.context.domain_of(variable) for variable in (*model.unknowns, *model.knowns)}
     if limits := (
         *(described(v, domain) for v, domain in domains.items() if domain != REAL),
@@ -39,12 +33,47 @@ def state_model(board: Board, model: Model, names: Naming) -> None:
         board.say("model.conditions", conditions=limits)
 
 
+def _state_sample(board: Board, model: Model, names: Naming) -> None:
+    """The observations, and then the priors."""
+    observation = model.observation
+    x = observation.whole(observation.variate)
+    board.say("model.observe", N=model.size, data=names.data, x=x, n=model.index)
+    _state(board, names.observation, observation)
+    board.say("model.support", support=described(observation.variate, observation.support))
+    if model.priors:
+        board.say("model.priors" if len(model.priors) > 1 else "model.prior")
+    for prior in model.priors:
+        _state(board, names.prior(prior), prior)
+    board.say("model.knowns" if model.knowns else "model.unknowns", unknowns=model.unknowns, knowns=model.knowns)
+
+
+def _state_graph(board: Board, model: Model, names: Naming) -> None:
+    """Each variable after its parents, in the order in which they would be drawn."""
+    for variable, distribution in model.nodes.items():
+        name, x = variable.name, model.draw(variable.name)
+        ranges = tuple(words("plates.range", index=index, size=size) for index, _, size in variable.plates)
+        role = "observed" if name in model.observed else "latent" if ranges else "prior"
+        board.say(f"plates.{role}", x=x, ranges=ranges)
+        _state(board, model.factor(name), distribution)
+        if name in model.observed:
+            board.say("model.support", support=described(name, variable.support))
+    board.say("plates.independent")
+    for label, (_, _, size) in model.labels.items():
+        board.say("plates.label", label=label, size=size)
+    board.say("plates.data", data=names.data, observed=tuple(map(model.draw, model.observed)))
+    if model.estimated:
+        board.say("plates.estimated", unknowns=model.estimated)
+    elif model.priors:
+        board.say("model.unknowns", unknowns=model.unknowns)
+    if model.knowns:
+        board.say("plates.knowns", knowns=model.knowns)
+
+
 def _state_shapes(board: Board, model: Model) -> None:
-    """Those of all but the observation, whose shape is its support."""
-    observed = model.observation.variate
+    """Those of all but the observations, whose shape is their support."""
     if others := [name for name in (*model.unknowns, *model.knowns) if isinstance(name, Matrix)]:
         board.say("shaped.spaces", spaces=tuple(map(InSpace, others)))
-    if definite := tuple(m for m in (*others, observed) if isinstance(m, Matrix) and m.structure.is_definite):
+    if definite := tuple(m for m in (*others, *model.observed) if isinstance(m, Matrix) and m.structure.is_definite):
         board.say("shaped.all_definite" if len(definite) > 1 else "shaped.definite", matrices=definite)
 
 

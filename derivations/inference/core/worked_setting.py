@@ -1,12 +1,13 @@
 """The sentences with which a worked example begins: its data and its settings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from sympy import Basic, Expr
 
 from derivations.inference.core.problem import Problem
 from derivations.inference.core.worked import as_typed, equation
 from derivations.inference.core.worked_matrices import is_printable
+from derivations.models.model import Model
 from derivations.phrases import Phrase, words
 from derivations.terms.binding import at_index
 from derivations.terms.context import Value
@@ -15,23 +16,36 @@ from derivations.terms.symbols import name_of, owner
 
 _MOST_LISTED = 40  # numbers that are printed
 _FIRST_FEW = 5  # observations of more than that, so that a misread file shows
+_MOST_NAMED = 12  # labels whose numbers are stated
 _LONGEST_VECTOR = 6  # of which several are printed in a sentence
 
 
 def stated(problem: Problem) -> Iterator[Phrase]:
     model, values = problem.model, problem.values
-    variate = model.observation.variate
-    yield _data(equation(model.size, values[model.size]), variate, values[owner(variate)])
-    matrices = {owner(name): name for name in model.context.variables if isinstance(name, Matrix)}
-    others = [matrices.get(name, name) for name in values if name not in (model.size, owner(variate))]
-    settings = {name: _setting(name, values[owner(name)]) for name in others}
-    if shown := tuple(each for equations in settings.values() for each in equations):
-        yield words("example.settings", settings=shown)
-    if long := tuple(name for name in others if isinstance(name, Matrix) and not settings[name]):
-        yield words("matrix_numbers.as_given", names=long)
+    for (_, _, size), observed in model.samples.items():
+        for x in observed:
+            count, rows = equation(size, values[size]), values[owner(x)]
+            yield _named_data(count, model.draw(x), rows) if model.observed[1:] else _data(count, x, rows)
+    for label, names in problem.label_names.items():
+        pairs = tuple(words("plates.numbered", name=name, number=k) for k, name in enumerate(names[:_MOST_NAMED], 1))
+        yield words("plates.labels" if len(pairs) == len(names) else "plates.many_labels", label=label, pairs=pairs)
+    apart = {*(size for _, _, size in model.samples), *map(owner, model.observed)}
+    settings = {name: value for name, value in values.items() if name not in apart}
+    yield from _settings(model, settings, "example.settings", "matrix_numbers.as_given")
     for matrix, headings in problem.headings.items():
         if headings != (name_of(matrix),):
             yield words("columns.taken" if len(headings) > 1 else "columns.one_taken", name=matrix, headings=headings)
+    yield from _settings(model, problem.state, "plates.state", "plates.state_as_given")
+
+
+def _settings(model: Model, values: Mapping[Expr, Value], key: str, if_long: str) -> Iterator[Phrase]:
+    matrices = {owner(name): name for name in model.context.variables if isinstance(name, Matrix)}
+    settings = {matrices.get(name, name): _setting(matrices.get(name, name), value) for name, value in values.items()}
+    if shown := tuple(each for equations in settings.values() for each in equations):
+        yield words(key, settings=shown)
+    are_named = not model.is_one_sample
+    if long := tuple(name for name in settings if (are_named or isinstance(name, Matrix)) and not settings[name]):
+        yield words(if_long, names=long)
 
 
 def _data(size: Basic, variate: Expr, rows: Value) -> Phrase:
@@ -45,9 +59,23 @@ def _data(size: Basic, variate: Expr, rows: Value) -> Phrase:
     return words("example.data" if len(rows) > 1 else "example.one_datum", size=size, data=data)
 
 
+def _named_data(size: Basic, variate: Expr, rows: Value) -> Phrase:
+    """One of several samples."""
+    if (width := len(rows[0]) if isinstance(rows[0], tuple) else 1) > _LONGEST_VECTOR and len(
+        rows
+    ) * width > _MOST_LISTED:
+        return words("plates.unlisted_data", x=variate, size=size)
+    shown = len(rows) if len(rows) * width <= _MOST_LISTED else _FIRST_FEW
+    data = tuple(as_typed(rows[n], variate) for n in range(shown))
+    return words("plates.sample" if shown == len(rows) else "plates.long_sample", x=variate, size=size, data=data)
+
+
 def _setting(name: Expr, value: Value) -> list[Basic]:
     """The equations that state it, or none if it is too long."""
     if not isinstance(name, Matrix):
+        if isinstance(value, tuple) and isinstance(value[0], tuple):
+            is_short = len(value) * len(value[0]) <= _MOST_LISTED
+            return [equation(name[k], row) for k, row in enumerate(value, 1)] if is_short else []
         return [equation(name, value)] if not isinstance(value, tuple) or len(value) <= _MOST_LISTED else []
     if not name.indices:
         return [equation(name, value)] if _fits(value) else []

@@ -57,7 +57,7 @@ def listed_in_floats(source: Source, in_rows: bool) -> Listing:
 
 def _long_table(text: str, in_rows: bool) -> Listing | None:
     """None unless all its lines are laid out as the first are. The ordinary reader then says what is amiss."""
-    head = "\n".join(islice(_lines(text), _HEAD))
+    head = "\n".join(islice(lines_of(text), _HEAD))
     try:
         table, is_decimal, is_nested = listing_of(head, in_rows)
     except InputError:
@@ -74,15 +74,15 @@ def _long_table(text: str, in_rows: bool) -> Listing | None:
         return None
     kinds = [float if all(map(_NUMERAL.fullmatch, cells)) else object for cells in firsts]
     kinds += [object] * (len(grid.rows[-1]) - len(firsts))
-    body = (line.replace(",", ".") if is_decimal else line for line in islice(_lines(text), table.lines[0] - 1, None))
+    body = (line.replace(",", ".") if is_decimal else line for line in islice(lines_of(text), table.lines[0] - 1, None))
     if (columns := _columns(body, grid.separator, kinds)) is None or any(map(any, columns[len(firsts) :])):
         return None
-    lines = [line for line in compress(count(1), map(str.strip, _lines(text))) if line >= table.lines[0]]
+    lines = [line for line in compress(count(1), map(str.strip, lines_of(text))) if line >= table.lines[0]]
     labels = columns.pop(0) if table.labels else ()
     return Listing(Table(table.names, columns[: len(table.columns)], lines, labels))
 
 
-def _lines(text: str) -> Iterator[str]:
+def lines_of(text: str) -> Iterator[str]:
     return (line[0] for line in _LINE.finditer(text))
 
 

@@ -11,7 +11,7 @@ from derivations.inference.core.solution import Result, Solution
 from derivations.inference.topics.syllabus import work_out
 from derivations.phrases import words
 from derivations.proof.derivation import Derivation
-from derivations.teaching.pages.arguments import File, as_source, as_text, names_in
+from derivations.teaching.pages.arguments import File, as_source, as_sources, as_text, names_in
 from derivations.teaching.pages.pages import derivation_blocks, legend
 from derivations.teaching.pages.reply import reply
 from derivations.teaching.pages.saving import require_replaceable, save
@@ -59,24 +59,26 @@ def solve(
     at: object = None,
     show: str | Sequence[str] | None = None,
     plot: File | None = None,
+    start: Mapping[str, object] | None = None,
 ) -> Solved:
     """Derives the model's results, checks each step, and works an example if there are data.
 
     ``data``, ``counts``, ``at`` and the values in ``set`` are text, files, numbers, lists, arrays or data frames.
+    For several observed variables, ``data`` is a mapping from their names, or a table with a column for each.
+    ``start`` has the present values of unknowns, for Gibbs sampling, EM and mean field.
     A float stands for its shortest decimal, so 0.1 is 1/10. ``show`` names the topics wanted; the default is all.
     ``plot`` is a .png, .svg or .pdf file in which to draw the prior, the likelihood and the posterior.
 
     >>> solve("x ~ Bernoulli(theta)", data=[1, 0, 1]).mle["theta"].exact
     2/3
     """
-    if not isinstance(set, Mapping | None):
-        raise InputError(words("argument_error.settings"))
     problem = pose(
         as_text(model, "model"),
-        None if data is None else as_source(data, "data"),
+        as_sources(data, "data") if isinstance(data, Mapping | None) else as_source(data, "data"),
         None if counts is None else as_text(counts, "counts"),
-        {str(name): as_source(value, f"set {name}") for name, value in (set or {}).items()},
+        as_sources(set, "set"),
         None if at is None else as_source(at, "at"),
+        as_sources(start, "start"),
     )
     # A plot that cannot be drawn is refused before the long work, and a file is replaced only after it.
     image = None if plot is None else _image(problem, Path(plot))

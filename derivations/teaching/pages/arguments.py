@@ -17,6 +17,7 @@ from derivations.phrases import Phrase, words
 from derivations.reading.data.bulk import Cells, Source
 from derivations.reading.data.files import inside, read_text, text_or_file
 from derivations.reading.data.lists import Listing
+from derivations.reading.data.numbers import holds_numbers
 from derivations.reading.data.tables import Table
 from derivations.reading.syntax.spelling import nearest
 
@@ -43,7 +44,26 @@ def as_source(value: object, name: str) -> Source:
     if hasattr(value, "columns") and hasattr(value, "__array__"):
         return _frame(value) or as_text(value, name)
     has_rows = isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 2
-    return (has_rows and _large(value)) or as_text(value, name)
+    return (has_rows and _large(value)) or _words(value) or as_text(value, name)
+
+
+def as_sources(values: object, name: str) -> dict[str, Source]:
+    """A source for each name of a mapping."""
+    if not isinstance(values, Mapping | None):
+        raise InputError(words("argument_error.settings" if name == "set" else "argument_error.start"))
+    return {str(key): as_source(value, f"{name} {key}".strip()) for key, value in (values or {}).items()}
+
+
+def _words(value: object) -> Listing | None:
+    """Labels such as "low dose" keep their blanks."""
+    entries = None if isinstance(value, str | os.PathLike) else _entries(value)
+    cells = (
+        [entry.strip() for entry in entries if isinstance(entry, str)]
+        if entries and isinstance(entries[0], str)
+        else []
+    )
+    is_worded = entries and len(cells) == len(entries) and not holds_numbers(list(set(cells)))
+    return Listing(Table((), [cells], [1] * len(cells))) if is_worded else None
 
 
 def _frame(frame: Any) -> Listing | None:
