@@ -16,6 +16,10 @@ class Assign:
     name: Expr
     formula: Expr
 
+    @property
+    def names(self) -> tuple[Expr, ...]:
+        return (self.name,)
+
 
 @dataclass(frozen=True)
 class Normalise:
@@ -24,6 +28,10 @@ class Normalise:
     name: Indexed
     logarithm: Expr
 
+    @property
+    def names(self) -> tuple[Expr, ...]:
+        return (self.name,)
+
 
 @dataclass(frozen=True)
 class Maximise:
@@ -31,6 +39,10 @@ class Maximise:
 
     domains: Mapping[Expr, Domain]
     objective: Expr
+
+    @property
+    def names(self) -> tuple[Expr, ...]:
+        return tuple(self.domains)
 
 
 Instruction: TypeAlias = Assign | Normalise | Maximise

@@ -50,6 +50,15 @@ class Block:
     def __add__(self, other: "Block") -> "Block":
         return Block(self.statements + other.statements)
 
+    def leading_to(self, name: Expr) -> "Block":
+        """Only the statements on which this name depends."""
+        needed, kept = {name}, list[Statement]()
+        for statement in reversed(self.statements):
+            if not needed.isdisjoint(statement.names):
+                kept.insert(0, statement)
+                needed.update(tree.names_read(statement.value))
+        return Block(tuple(kept))
+
     def run(self, arrays: Arrays) -> dict[Expr, Any]:
         """The arrays with those that it sets. An entry that does not exist is not a number."""
         if missing := [name for name in self.inputs if name not in arrays]:
@@ -75,18 +84,16 @@ def evaluated(formula: Expr, indices: Sequence[Symbol], context: Context, arrays
     """The formula's array: an axis for each index, and then those of a matrix."""
     planner, result = _Planner(context, set(arrays), {}), Dummy("result")
     value = planner.code(formula, indices)
-    return np.asarray(Block(tuple(_shared([*planner.statements, Statement((result,), value)]))).run(arrays)[result], float)
+    return np.asarray(
+        Block(tuple(_shared([*planner.statements, Statement((result,), value)]))).run(arrays)[result], float
+    )
 
 
 def indices_of(expr: Basic, context: Context) -> tuple[Symbol, ...]:
     """Its free indices, in the order in which they are written."""
     entries = (part for part in preorder_traversal(expr) if isinstance(part, Indexed))
     written = (index for entry in entries for index in entry.indices if index in free_variables(expr))
-    return tuple(dict.fromkeys(i for i in written if i.is_Symbol and context.domain_of(i).upper.is_finite is not False))
-
-
-def names_set(instruction: Instruction) -> tuple[Expr, ...]:
-    return tuple(instruction.domains) if isinstance(instruction, Maximise) else (instruction.name,)
+    return tuple(dict.fromkeys(i for i in written if i.is_Symbol and not context.domain_of(i).upper.is_infinite))
 
 
 def arrays_of(values: Mapping[Expr, Value], context: Context) -> dict[Expr, Any]:
@@ -124,7 +131,7 @@ class _Planner:
         self._heads = {owner(head): head for head in context.definitions if _stands_alone(head, indices, context)}
 
     def add(self, instruction: Instruction) -> None:
-        names = tuple(map(owner, names_set(instruction)))
+        names = tuple(map(owner, instruction.names))
         if isinstance(instruction, Maximise):
             value = self._search(instruction)
         elif isinstance(instruction, Normalise):

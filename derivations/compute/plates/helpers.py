@@ -29,5 +29,7 @@ def maximise(objective: Any, starts: Any, ranges: Any) -> Any:
 
     with np.errstate(all="ignore"):
         rough = minimize(loss, np.zeros(len(x)), jac=slope).x
-        fine = root(lambda u: slope(rough + u - 1), np.ones(len(x))).x + rough - 1  # a peak is too flat to give all digits
+        fine = (
+            root(lambda u: slope(rough + u - 1), np.ones(len(x))).x + rough - 1
+        )  # a peak is too flat to give all digits
         return arrays(fine if loss(fine) <= loss(rough) + 1e-13 * abs(loss(rough)) else rough)

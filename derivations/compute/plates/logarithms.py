@@ -1,6 +1,7 @@
 """Logarithms of products as sums, so that no density, gamma function or determinant is ever held as a float."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from sympy import Add, Expr, Mul, Pow, Product, S, Sum, beta, binomial, exp, factorial, gamma, log, loggamma
 
@@ -43,12 +44,21 @@ def logarithm(expr: Expr) -> Expr:
 def is_extreme(expr: Expr) -> bool:
     """Whether it may well lie beyond the range of floats while its logarithm does not."""
     if isinstance(expr, Add | Mul):
-        return (all if expr.is_Add else any)(map(is_extreme, expr.args))
+        is_signed = expr.is_Add and any(term.could_extract_minus_sign() for term in expr.args)
+        return not is_signed and (all if expr.is_Add else any)(map(is_extreme, expr.args))
     if isinstance(expr, Sum):
         return is_extreme(expr.function) and not expr.function.could_extract_minus_sign()
     if isinstance(expr, Pow):
         return not expr.exp.is_number or is_extreme(expr.base)
     return isinstance(expr, (exp, Product, Determinant, *GAMMAS))
+
+
+def beyond_floats(factors: Sequence[Expr]) -> Expr:
+    """The part of a product that has to be found by its logarithm: gamma functions, or a ratio of densities."""
+    extreme = [factor for factor in factors if is_extreme(factor)]
+    powers = [factor.as_base_exp() for factor in extreme]
+    is_needed = any(isinstance(base, GAMMAS) or (isinstance(base, Sum | Add) and power == -1) for base, power in powers)
+    return Mul(*extreme) if is_needed else S.One
 
 
 def _of_extreme(base: Expr) -> Expr:
@@ -57,8 +67,7 @@ def _of_extreme(base: Expr) -> Expr:
     if isinstance(base, Sum):
         return LogOfSum(Sum(logarithm(base.function), *base.limits))
     if isinstance(base, Add):
-        is_positive = not any(term.could_extract_minus_sign() for term in base.args)
-        return LogOfSum(*map(logarithm, base.args)) if is_positive else Log(base)
+        return LogOfSum(*map(logarithm, base.args))
     if isinstance(base, gamma | factorial):
         return loggamma(base.args[0] + int(isinstance(base, factorial)), evaluate=False)
     if isinstance(base, binomial):

@@ -93,7 +93,12 @@ def _multiplied_in_pairs(factors: list[Tensor], summed: set[Symbol]) -> list[Ten
     for i, j in pairs:
         left, right = factors[i], factors[j]
         shared = [axis for axis in left.axes if axis in right.axes]
-        if len(shared) == 1 and shared[0] in summed and uses[shared[0]] == 2 and max(len(left.axes), len(right.axes)) < 3:
+        if (
+            len(shared) == 1
+            and shared[0] in summed
+            and uses[shared[0]] == 2
+            and max(len(left.axes), len(right.axes)) < 3
+        ):
             before, after = (tuple(axis for axis in each.axes if axis not in shared) for each in (left, right))
             product = operation("@", left.along((*before, *shared)), right.along((*shared, *after)))
             rest = [factor for place, factor in enumerate(factors) if place not in (i, j)]

@@ -9,7 +9,7 @@ import sympy
 from sympy import Add, Basic, Dummy, Eq, Expr, Indexed, Mul, Pow, Product, S, Sum, Symbol
 from sympy.core.relational import Relational
 
-from derivations.compute.plates.logarithms import GAMMAS, Log, LogOfSum, logarithm, with_logarithms_apart
+from derivations.compute.plates.logarithms import GAMMAS, Log, LogOfSum, beyond_floats, logarithm, with_logarithms_apart
 from derivations.compute.plates.tensors import COLUMN, ROW, Axes, Layout, Tensor, reduced
 from derivations.compute.plates.tree import Code, Listed, Literal, Read, Subscript, call, operation
 from derivations.errors import OutOfReachError
@@ -128,10 +128,9 @@ class Translator:
         factors = Mul.make_args(expr)
         if (guarded := self._vanishing(factors)) is not None:
             return guarded
-        gammas = Mul(*(factor for factor in factors if isinstance(factor.as_base_exp()[0], GAMMAS)))
-        if gammas != 1:
-            rest = [] if expr == gammas else [self(expr / gammas)]
-            return self._layout.combined("*", [*rest, self._call("np.exp", logarithm(gammas))])
+        if (extreme := beyond_floats(factors)) != 1:
+            rest = [] if expr == extreme else [self(expr / extreme)]
+            return self._layout.combined("*", [*rest, self._call("np.exp", logarithm(extreme))])
         above, below = _above_and_below(factors)
         top = self._layout.combined("*", [self._power(*pair) for pair in above or [(S.One, S.One)]])
         bottom = [self._layout.combined("*", [self._power(*pair) for pair in below])] if below else []
@@ -174,7 +173,9 @@ class Translator:
     def _reduction(self, function: str, ranged: Expr) -> Tensor:
         inner = self._inside(ranged.limits)
         body = inner(ranged.function)
-        absent = [Tensor(call("np.zeros", self(inner.length(i)).code), (i,)) for i in ranged.variables if i not in body.axes]
+        absent = [
+            Tensor(call("np.zeros", self(inner.length(i)).code), (i,)) for i in ranged.variables if i not in body.axes
+        ]
         return reduced(function, inner._layout.combined("+", [body, *absent]), set(ranged.variables))
 
     def _sum(self, total: Sum) -> Tensor:
@@ -198,7 +199,9 @@ class Translator:
 
     def _selections(self, body: Expr) -> list[tuple[Expr, Expr, Symbol]]:
         """Each factor 𝕀(z = k) in which the label z always lies in the range of the index k."""
-        equations = [(f, f.args[0].args) for f in Mul.make_args(body) if isinstance(f, Indicator) and f.args[0].func is Eq]
+        equations = [
+            (f, f.args[0].args) for f in Mul.make_args(body) if isinstance(f, Indicator) and f.args[0].func is Eq
+        ]
         return [
             (factor, label, index)
             for factor, sides in equations
@@ -229,7 +232,7 @@ class Translator:
             return [factors for term in expr.args for factors in self._products(term, rows, columns)]
         if isinstance(expr, Dot):
             parts = [self._products(*link) for link in _chain(expr.args, rows, columns)]
-        elif isinstance(expr, Mul) and not any(map(_may_be_infinite, expr.args)) and not expr.has(*GAMMAS):
+        elif isinstance(expr, Mul) and not any(map(_may_be_infinite, expr.args)) and beyond_floats(expr.args) == 1:
             apart = [f for f in expr.args if not is_number(f) or not (f.is_number or _above_and_below([f])[1])]
             scale = Mul(*(factor for factor in expr.args if factor not in apart))
             parts = [self._products(f, *((None, None) if is_number(f) else (rows, columns))) for f in apart]
@@ -258,7 +261,9 @@ class Translator:
                 return self._call("np.sqrt", Trace(Dot(Transpose(first), first)))
             case matrices.Stack() if depends(first, rest[0][0]):
                 return self._inside(rest)(first).renamed({rest[0][0]: ROW})
-            case matrices.Entry() if all(self._is_whole(i) or i == 1 == n for i, n in zip(rest, shape_of(first), strict=True)):
+            case matrices.Entry() if all(
+                self._is_whole(i) or i == 1 == n for i, n in zip(rest, shape_of(first), strict=True)
+            ):
                 if rest[0] != rest[1] and not depends(first, *(i for i in rest if i != 1)):
                     return self(first).renamed(dict(zip((ROW, COLUMN), rest, strict=True)))
         raise _unsupported(node)
@@ -272,7 +277,11 @@ class Translator:
         tensor = Tensor(Literal(float("nan")))
         for value, condition in reversed(cases.args):
             choice = partial(call, "np.where")
-            tensor = self(value) if condition is S.true else self._layout.mapped(choice, self(condition), self(value), tensor)
+            tensor = (
+                self(value)
+                if condition is S.true
+                else self._layout.mapped(choice, self(condition), self(value), tensor)
+            )
         return tensor
 
     def _folded(self, function: str, arguments: Sequence[Basic]) -> Tensor:
@@ -321,7 +330,9 @@ def _may_be_infinite(expr: Expr) -> bool:
     """Whether it is a logarithm of what could be 0, or a sum with a multiple of one."""
     if isinstance(expr, Add):
         return any(_may_be_infinite(factor) for term in expr.args for factor in Mul.make_args(term))
-    return isinstance(expr, Log) and not (expr.args[0].is_number or expr.args[0].has(sympy.pi, matrices.Determinant, *GAMMAS))
+    return isinstance(expr, Log) and not (
+        expr.args[0].is_number or expr.args[0].has(sympy.pi, matrices.Determinant, *GAMMAS)
+    )
 
 
 def _chain(factors: Sequence[Expr], rows: Axis, columns: Axis) -> list[tuple[Expr, Axis, Axis]]:

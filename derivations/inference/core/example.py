@@ -15,7 +15,7 @@ from derivations.compute.spread import spread_of_mean, spreads_of_means
 from derivations.errors import OutOfReachError
 from derivations.inference.core.board import Board, Reason, UnverifiedStepError
 from derivations.inference.core.problem import Problem
-from derivations.inference.core.solution import Quantity, Result
+from derivations.inference.core.solution import Quantity, Result, Run
 from derivations.inference.core.worked import (
     is_numerical,
     logarithm_of,
@@ -83,7 +83,8 @@ class Example:
         self.evaluated: set[Expr] = set()
         self.restated: dict[Expr, Theorem] = {}  # values in a form that loses fewer digits for these data
         self.topic = ""
-        self.statistics: list[Expr] = [problem.model.size]
+        self.statistics: list[Expr] = [size for *_, size in problem.model.samples]
+        self.runs: dict[str, Run] = {}
         self.refused: list[UnverifiedStepError] = []
         self._parts: dict[str, list[Part]] = defaultdict(list)
         self._columns: dict[str, list[_Column]] = defaultdict(list)
@@ -132,7 +133,7 @@ class Example:
             if self.is_vector(formula):
                 self.tabulate(name, self._cells(board.context, name, numbers))
             else:
-                spread = spread or self._spread_in_data(numbers[0])
+                spread = spread or self.spread_in_data(numbers[0])
                 self._write(board, name, formula, numbers[0], label, spread)
         except MissingValueError as missing:
             return self.without_value(quantity, words("example.needs", name=name, variable=missing.variable))
@@ -223,6 +224,17 @@ class Example:
         """The sentences that state the data and the settings."""
         return stated(self.problem)
 
+    def spread_in_data(self, number: Expr) -> float | None:
+        """How closely a sample pins down a number that lies among its values."""
+        return next(filter(None, (spread_of_mean(rows, number) for rows in self._samples)), None)
+
+    def spreads_in_data(self, value: Value) -> list[float | None]:
+        return next(filter(None, (spreads_of_means(rows, value) for rows in self._samples)), [])
+
+    @property
+    def _samples(self) -> list[Value]:
+        return [self.problem.values[owner(name)] for name in self.problem.model.observed]
+
     def _work_matrix(self, board: Board, name: Expr, formula: Expr, general: Quantity, label: Reason) -> Quantity:
         calculator, shaped = Calculator(board.context), name if is_number(formula) else formula
         if is_long_data(shaped, calculator):
@@ -232,7 +244,7 @@ class Example:
         if is_printable(*calculator.shape(shaped)):
             self._write_sums(board, name, formula)
             label = self._write_formula(board, name, formula, label)
-            write_matrix(board, value, label, self._spreads_in_data(value))
+            write_matrix(board, value, label, self.spreads_in_data(value))
         else:
             confirm_matrix(board, name, value)
         self.evaluated.add(name)
@@ -245,12 +257,6 @@ class Example:
             sign, shown = (Sign.EQUAL, number) if is_readable(number, _LONGEST_CELL) else (Sign.ABOUT, rounded(number))
             inside = using(instance(name, index, Integer(k), context), context) if isinstance(name, Term) else context
             yield _Sheet(inside, [], self.refused).judged(Claim(entry, sign, shown), "example.from_data")
-
-    def _spread_in_data(self, number: Expr) -> float | None:
-        return spread_of_mean(self.problem.values[owner(self.problem.model.observation.variate)], number)
-
-    def _spreads_in_data(self, value: Value) -> list[float | None]:
-        return spreads_of_means(self.problem.values[owner(self.problem.model.observation.variate)], value)
 
     def _write(
         self, board: Board, name: Expr, formula: Expr, number: Expr, label: Reason, spread: float | None

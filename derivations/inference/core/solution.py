@@ -1,10 +1,12 @@
 """What solving a model yields."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sympy import Expr
 
+from derivations.compute.plates.algorithms import ExpectationMaximisation, GibbsSampler, MeanField
+from derivations.inference.core.problem import Problem
 from derivations.phrases import Phrase
 from derivations.proof.derivation import Derivation
 from derivations.terms.context import Value
@@ -35,8 +37,24 @@ Result = Quantity | bool | str | float | Phrase | None | Mapping[str, "Result"] 
 
 
 @dataclass(frozen=True)
+class Run:
+    """A derived algorithm on a problem. It has no numbers without data, and no ``end`` if it found no estimate.
+
+    ``start`` and ``end`` hold the unknowns of EM or the factors' arguments, by their owners. ``heights`` is the
+    log-likelihood at the start and after each iteration, or the bound after each sweep.
+    """
+
+    algorithm: ExpectationMaximisation | GibbsSampler | MeanField
+    problem: Problem
+    start: Mapping[Expr, Value] = field(default_factory=dict)
+    end: Mapping[Expr, Value] = field(default_factory=dict)
+    heights: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
 class Solution:
     """The results, nested as in the JSON reply, and their derivations in teaching order."""
 
     results: Mapping[str, Result]
     derivations: tuple[Derivation, ...]
+    runs: Mapping[str, Run] = field(default_factory=dict)  # by topic

@@ -16,7 +16,7 @@ from derivations.inference.core.board import Board, NotApplicableError, Unverifi
 from derivations.inference.core.example import Example
 from derivations.inference.core.likelihood import derive_likelihood
 from derivations.inference.core.problem import Problem
-from derivations.inference.core.solution import Quantity, Result, Solution
+from derivations.inference.core.solution import Quantity, Result, Run, Solution
 from derivations.inference.core.statement import state_model
 from derivations.inference.estimation.information import fisher_information
 from derivations.inference.estimation.mle import maximum_likelihood
@@ -110,7 +110,7 @@ def work_out(problem: Problem, topics: Sequence[str] | None = None, strict: bool
     if problem.has_data and (not topics or EXAMPLE in topics):
         parts = (*worked.setting, *worked.parts(worked.derivations))
         derivations.append(Derivation(EXAMPLE, words("example.title"), parts))
-    return Solution(worked.results, tuple(derivations))
+    return Solution(worked.results, tuple(derivations), worked.runs)
 
 
 @dataclass(frozen=True)
@@ -123,6 +123,10 @@ class Worked:
     @property
     def results(self) -> Mapping[str, Result]:
         return self._example.results
+
+    @property
+    def runs(self) -> Mapping[str, Run]:
+        return self._example.runs
 
     @property
     def setting(self) -> tuple[Part, ...]:

@@ -1,0 +1,179 @@
+"""Repeats a sweep until it changes nothing, and says why if it does not come to that."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any
+
+import numpy as np
+from sympy import Dummy, Expr
+
+from derivations.compute.plates.blocks import Block
+from derivations.compute.plates.tree import Arrays
+
+HEIGHT = Dummy("height")  # the log-likelihood or the bound, which a sweep sets
+
+TOLERANCE = 1e-11  # of a change, beside the value
+_NOISE, _PATIENCE = 1e-6, 20  # a change below the one that has not fallen for so many sweeps is rounding error
+_EMPTY = 1e-6  # observations in a component
+_AT_THE_EDGE = 1e-12  # of its greatest distance from there
+_FALL = 1e-8
+_MOST_ROWS_READ, _LEAST_SWEEPS, _MOST_SWEEPS = 200_000_000, 1000, 10_000
+
+
+class Fault(Enum):
+    EMPTY = auto()
+    EDGE = auto()
+    SINGULAR = auto()
+    NOT_FINITE = auto()
+    FALLS = auto()
+    ENDLESS = auto()
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """``place`` has the indices of the entry, counted from 1."""
+
+    fault: Fault
+    name: Expr | None = None
+    place: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Range:
+    """The ends that an array may not reach. A matrix that ``is_definite`` may not become singular."""
+
+    lower: float = -np.inf
+    upper: float = np.inf
+    is_definite: bool = False
+
+    def margins(self, array: Any) -> Any:
+        """How far each entry or matrix is from the edge."""
+        if not np.isfinite(array).all():
+            return np.where(np.isfinite(array).all(axis=(-2, -1) if self.is_definite else ()), np.inf, 0.0)
+        if self.is_definite:
+            return np.linalg.eigvalsh(array)[..., 0]
+        return np.minimum(array - self.lower, self.upper - array)
+
+
+@dataclass(frozen=True)
+class Ascent:
+    """``arrays`` are those of the last sweep, and ``end`` the state that it gave."""
+
+    arrays: Arrays
+    end: Arrays
+    heights: tuple[float, ...]
+    trouble: Trouble | None
+
+
+@dataclass(frozen=True)
+class Iteration:
+    """A sweep reads a state and sets its ``successors``. ``shares`` are responsibilities, of which none may die out."""
+
+    sweep: Block
+    successors: Mapping[Expr, Expr]
+    ranges: Mapping[Expr, Range] = field(default_factory=dict)
+    shares: tuple[Expr, ...] = ()
+
+    def run(self, given: Arrays, start: Arrays) -> Ascent:
+        watch, state, trouble = _Watch(self, given), dict(start), Trouble(Fault.ENDLESS)
+        with np.errstate(all="ignore"):
+            for _ in range(most_sweeps(given)):
+                arrays = self.sweep.run({**given, **state})
+                before, state = state, {name: arrays[successor] for name, successor in self.successors.items()}
+                if found := watch.trouble(arrays, state):
+                    trouble = found
+                    break
+                if watch.has_settled(before, state):
+                    return Ascent(arrays, state, tuple(watch.heights), watch.degeneracy(state))
+        return Ascent(arrays, state, tuple(watch.heights), trouble)
+
+
+def most_sweeps(given: Arrays) -> int:
+    return min(max(_MOST_ROWS_READ // _rows(given), _LEAST_SWEEPS), _MOST_SWEEPS)
+
+
+def _rows(given: Arrays) -> int:
+    return max((len(array) for array in given.values() if np.ndim(array)), default=1)
+
+
+class _Watch:
+    def __init__(self, iteration: Iteration, given: Arrays) -> None:
+        self._iteration, self._given = iteration, given
+        self.heights: list[float] = []
+        self._changes: list[float] = []
+        self._counts: dict[Expr, Any] = {}
+        self._widest: dict[Expr, Any] = {}
+        self._least_scale = 1e-6 * max((np.abs(array).max() for array in given.values() if np.ndim(array)), default=0)
+
+    def trouble(self, arrays: Arrays, state: Arrays) -> Trouble | None:
+        self.heights.append(height := float(arrays[HEIGHT]))
+        if not np.isfinite(height):
+            return self._nearest_edge(_NOISE, arrays) or Trouble(Fault.NOT_FINITE)
+        if empty := self._empty(arrays):
+            return empty
+        if not all(np.isfinite(array).all() for array in state.values()):
+            return self._nearest_edge(_NOISE, arrays) or Trouble(Fault.NOT_FINITE)
+        rise, slack = height - self.heights[-2:][0], _FALL * (abs(height) + _rows(self._given))
+        # While the likelihood is on the move, a variance may still be on its way to a value far below its first.
+        if edge := self._nearest_edge(_AT_THE_EDGE if rise <= slack else 0.0, state):
+            return edge
+        return self.degeneracy(state) or Trouble(Fault.FALLS) if rise < -slack else None
+
+    def has_settled(self, before: Arrays, state: Arrays) -> bool:
+        changes = [np.max(np.abs(state[name] - old) / self._scale(name, old)) for name, old in before.items()]
+        self._changes.append(change := max(changes, default=np.inf) if len(before) == len(state) else np.inf)
+        if len(self._changes) <= _PATIENCE or change > _NOISE:
+            return change <= TOLERANCE
+        is_noise = min(self._changes[-_PATIENCE:]) >= self._changes[-_PATIENCE - 1]
+        return change <= TOLERANCE or (is_noise and self.heights[-1] <= min(self.heights[-_PATIENCE:-1]) + _NOISE**2)
+
+    def degeneracy(self, state: Arrays) -> Trouble | None:
+        """A spike on one observation is held up by rounding alone, so that the last digits move the likelihood."""
+        if not self._iteration.ranges:
+            return None
+        for name, limits in self._iteration.ranges.items():
+            if limits.is_definite and np.any(flat := _flatness(state[name]) < _AT_THE_EDGE):
+                return Trouble(Fault.SINGULAR, name, _place(flat))
+        sweep, nudged = self._iteration.sweep, {name: array * (1 - 1e-14) for name, array in state.items()}
+        here, there = (sweep.run({**self._given, **each})[HEIGHT] for each in (state, nudged))
+        return None if abs(here - there) < 1e-3 else self._nearest_edge(1.0, state) or Trouble(Fault.NOT_FINITE)
+
+    def _scale(self, name: Expr, array: Any) -> Any:
+        limits = self._iteration.ranges.get(name, Range())
+        if limits.is_definite:
+            sizes = np.sqrt(np.diagonal(array, axis1=-2, axis2=-1))
+            return sizes[..., :, None] * sizes[..., None, :]
+        margins = np.maximum(limits.margins(array), 1e-300)
+        return np.where(np.isfinite(margins), margins, max(np.abs(array).max(), self._least_scale, 1e-300))
+
+    def _empty(self, arrays: Arrays) -> Trouble | None:
+        for name in self._iteration.shares:
+            counts = arrays[name].sum(axis=tuple(range(arrays[name].ndim - 1)))
+            dying = (counts < _EMPTY) & (counts <= self._counts.get(name, 0))
+            self._counts[name] = counts
+            if dying.any():
+                return Trouble(Fault.EMPTY, name, _place(dying))
+        return None
+
+    def _nearest_edge(self, share: float, state: Arrays) -> Trouble | None:
+        """The entry that has come closest to its edge, if it has no more than this share of its distance left."""
+        found = []
+        for name, limits in self._iteration.ranges.items():
+            margins = limits.margins(state[name])
+            self._widest[name] = np.maximum(self._widest.get(name, 0), margins)
+            left = np.where(margins > 0, np.nan_to_num(margins / self._widest[name], nan=np.inf), 0)
+            fault = Fault.SINGULAR if limits.is_definite else Fault.EDGE
+            found.append((left.min(), Trouble(fault, name, _place(left == left.min()))))
+        least, trouble = min(found, key=lambda pair: pair[0], default=(np.inf, None))
+        return trouble if least <= share else None
+
+
+def _flatness(matrices: Any) -> Any:
+    """The least eigenvalue of the correlations, which does not depend on the units."""
+    sizes = np.sqrt(np.diagonal(matrices, axis1=-2, axis2=-1))
+    return np.linalg.eigvalsh(matrices / sizes[..., :, None] / sizes[..., None, :])[..., 0]
+
+
+def _place(marked: Any) -> tuple[int, ...]:
+    return tuple(int(place) + 1 for place in np.unravel_index(np.argmax(marked), np.shape(marked)))

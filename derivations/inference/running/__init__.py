@@ -1,0 +1,1 @@
+"""Runs what was derived: numbers for formulas with plates, worked examples of the algorithms, and programs."""
