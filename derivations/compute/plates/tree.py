@@ -31,7 +31,7 @@ class Operation:
 
 @dataclass(frozen=True)
 class Call:
-    """A routine by its name in a program. One that begins with a dot belongs to its first argument, as ``.sum`` does."""
+    """A routine by its name in a program. One that begins with a dot, as ``.sum`` does, is of its first argument."""
 
     function: str
     parts: tuple["Code", ...]

@@ -159,10 +159,14 @@ class Sheet:
         parts, more = self.board.parts, [words("running.first_rows", count=length)] * (count < length)
         last = len(parts) - 1 - len(more)
         table = parts[last] if last >= 0 and parts[last + 1 :] == more else None
-        if isinstance(table, Table) and table.header[0] == index and len(table.rows) == count:
-            if len(table.header + header) <= _MOST_COLUMNS + 1 and set(header).isdisjoint(table.header):
-                parts[last] = Table(table.header + header, tuple(map(tuple.__add__, table.rows, cells)))
-                return
+        is_alike = isinstance(table, Table) and table.header[0] == index and len(table.rows) == count
+        if (
+            is_alike
+            and isinstance(table, Table)
+            and len({*table.header, *header}) == len(table.header + header) <= _MOST_COLUMNS
+        ):
+            parts[last] = Table(table.header + header, tuple(map(tuple.__add__, table.rows, cells)))
+            return
         parts += [Table((index, *header), tuple((Integer(row), *each) for row, each in enumerate(cells, 1))), *more]
 
     def _cell(self, entries: Entries, place: Place) -> Step | Filling:

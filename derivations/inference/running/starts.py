@@ -44,7 +44,7 @@ def em_start(problem: Problem, sweep: EmSweep, given: Arrays) -> dict[Expr, Valu
 
 
 def mean_field_start(problem: Problem, sweep: MeanFieldSweep, given: Arrays) -> dict[Expr, Value]:
-    """The factors' arguments that the first sweep reads. A value of the user's is a factor that lies tightly about it."""
+    """The factors' arguments that the first sweep reads. A user's value is a factor that lies tightly about it."""
     points, held = first_points(problem, {u: f.distribution for u, f in sweep.factors.items()}, sweep.context, given)
     arrays = dict(given)
     for unknown, factor in sweep.factors.items():
