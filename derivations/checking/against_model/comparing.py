@@ -28,6 +28,7 @@ from derivations.reading.syntax.place import ReadingError
 from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.binding import depends, free_variables, peel, substitute
 from derivations.terms.claim import Claim, Sign
+from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Term
 from derivations.terms.symbols import name_of, owner, vector
 from derivations.terms.unfolding import unfold
@@ -124,7 +125,9 @@ class Comparer:
         expected = substitute(self._expected(topic, glossary.translated(subject)), glossary.values)
         if topic is not Topic.POSTERIOR and depends(written, *model.unknowns):
             raise OutOfReachError(words("compare.has_unknown"))
-        varying = tuple(map(owner, model.unknowns)) if sign is Sign.PROPORTIONAL else ()
+        varying = (
+            tuple(u if isinstance(u, Matrix) else owner(u) for u in model.unknowns) if sign is Sign.PROPORTIONAL else ()
+        )
         context, legend = self.reference.context.assume(*glossary.guesses(formula)), _legend(formula, glossary)
         judgement = judge(Claim(expected, sign, written, varying), context)
         usual, conditions = usual_case(expected)
@@ -158,7 +161,8 @@ def _read(stated: Stated, operand: Operand, expansion: Expansion) -> Expr | None
     if stated.topics == (Topic.POSTERIOR,) and operand.tree is not None:
         with suppress(ReadingError):
             vocabulary = replace(operand.vocabulary, rivals=expansion.view.readings)
-            expr = stated_distribution(Symbol(name_of(stated.subject)), operand.tree, vocabulary).named
+            variate = stated.subject if isinstance(stated.subject, Matrix) else Symbol(name_of(stated.subject))
+            expr = stated_distribution(variate, operand.tree, vocabulary).named
     expr = expansion.read(operand) if expr is None else expr
     # A side such as p(D | θ) p(θ) is a rule on the way to the result.
     return None if expr is None or expr.has(Term, AppliedUndef) else written_out(expr, stated.subject, expansion)

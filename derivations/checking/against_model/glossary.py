@@ -14,7 +14,15 @@ from derivations.checking.interpret.obligation import set_up
 from derivations.checking.interpret.reference import Reference
 from derivations.checking.page.context import PageContext
 from derivations.checking.page.domains import law_of
-from derivations.checking.page.heads import estimated, is_sample_mean, is_variable, names_in, stem_of
+from derivations.checking.page.heads import (
+    atoms,
+    estimated,
+    is_declared,
+    is_sample_mean,
+    is_variable,
+    names_in,
+    stem_of,
+)
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.results import DATA, DENSITIES, Topic
 from derivations.checking.prose.lexicon import pattern
@@ -26,6 +34,7 @@ from derivations.proof.judge import judge
 from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.binding import RANGED, depends, free_variables, peel, substitute
 from derivations.terms.claim import Claim, Sign
+from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Density, Term
 from derivations.terms.symbols import name_of, owner
 from derivations.terms.unfolding import unfold
@@ -74,10 +83,12 @@ class Glossary:
         self._by_custom(whole := Tuple(subject, formula))
         for likelihood in likelihoods:
             self._by_the_likelihood(likelihood, whole)
+        self._by_shapes(whole)
 
     def renamed_in(self, formula: Expr) -> list[tuple[str, str]]:
         """Each of its names that the model spells differently, with the model's spelling."""
-        pairs = ((spelt(name), spelt(meaning)) for name, meaning in self.meanings.items() if formula.has(name))
+        written = (pair for pair in self.meanings.items() if formula.has(pair[0]) and is_declared(pair[0]))
+        pairs = ((spelt(name), spelt(meaning).removesuffix("_")) for name, meaning in written)
         return [(name, meaning) for name, meaning in pairs if name != meaning]
 
     def guesses(self, formula: Expr) -> list[Assumption]:
@@ -89,7 +100,9 @@ class Glossary:
         return sorted(_names(expr) - set(self.meanings), key=str)
 
     def translated(self, expr: Expr) -> Expr:
-        return substitute(substitute(expr, self.meanings), self.values)
+        renamed = substitute(substitute(expr, self.meanings), self.values)
+        ours = (matrix for matrix in atoms(renamed, Matrix) if matrix.base in self._matrices)
+        return renamed.xreplace({matrix: self._matrices[matrix.base].named(matrix.label) for matrix in ours})
 
     def in_the_pages_names(self, expr: Expr) -> Expr:
         index = self.reference.model.index
@@ -99,6 +112,18 @@ class Glossary:
             named, other = (ones, zeros) if ones in spellings else (zeros, ones)
             expr = expr.xreplace({other: self.reference.model.size - named})
         return arrange(substitute(expr.xreplace({index: Symbol("i")}) if index in self.meanings else expr, spellings))
+
+    @property
+    def _matrices(self) -> dict[Expr, Matrix]:
+        model = self.reference.model
+        names = (*model.unknowns, *model.knowns, *self.reference.statistics, model.observation.variate)
+        return {name.base: name for name in names if isinstance(name, Matrix)}
+
+    def _by_shapes(self, expr: Basic) -> None:
+        """The sizes of a matrix are those of the one that it stands for."""
+        for matrix in sorted(atoms(expr, Matrix), key=str):
+            if (own := self._matrices.get(self.meanings.get(matrix.base))) is not None:
+                self.meanings |= {a: b for a, b in zip(matrix.shape, own.shape, strict=True) if a.is_Symbol}
 
     @property
     def _is_coin(self) -> bool:
@@ -131,7 +156,7 @@ class Glossary:
             (name, power), (known, known_power) = plain(written).as_base_exp(), plain(meant).as_base_exp()
             if plain(written).is_number and isinstance(known, Symbol) and known in self.reference.model.knowns:
                 self.values.setdefault(known, plain(written) ** (1 / known_power))
-            elif isinstance(name, Indexed) and isinstance(known, Indexed) and power == known_power:
+            elif isinstance(name, Indexed | Matrix) and type(known) is type(name) and power == known_power:
                 self.meanings.setdefault(name.base, known.base)
             elif isinstance(name, Symbol) and power.is_number and not isinstance(meant, Tuple):
                 self.meanings.setdefault(name, known ** (known_power / power))
@@ -200,7 +225,7 @@ class Glossary:
         spelling = f"{name_of(name)}_{name.indices[0]}" if isinstance(name, Indexed) else name_of(name)
         for statistic in map(owner, self.reference.statistics):
             is_alike = isinstance(statistic, IndexedBase) == isinstance(name, IndexedBase)
-            if is_alike and name_of(statistic).lower() == spelling.lower():
+            if is_alike and name_of(statistic).removesuffix("_").lower() == spelling.lower().removesuffix("_"):
                 return statistic
         stem = stem_of(name)
         if is_sample_mean(name) and stem in DATA and stem not in map(name_of, own) and len(data.indices) == 1:
@@ -286,4 +311,4 @@ def _names(expr: Basic) -> set[Expr]:
     entries = expr.atoms(Indexed)
     single = {entry for entry in entries if all(index.is_Integer for index in entry.indices)}
     symbols = {variable for variable in free_variables(expr) if isinstance(variable, Symbol)}
-    return symbols | single | {entry.base for entry in entries - single}
+    return symbols | single | {use.base for use in (entries - single) | atoms(expr, Matrix)}
