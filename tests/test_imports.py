@@ -16,7 +16,8 @@ FOLDERS = """
     inference/core inference/estimation inference/bayes inference/summaries inference/matrices
     inference/running inference/structure inference/topics
     inference/classifier inference/concepts
-    checking/prose checking/page checking/interpret checking/diagnose checking/relations checking/against_model checking
+    checking/prose checking/page checking/interpret/matrices checking/interpret
+    checking/diagnose checking/relations checking/against_model checking
     reports
     teaching/pages teaching/figures teaching/notes
     exams/key exams/slips exams/marking exams/drawing exams/questions exams

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from sympy import Basic, Expr, Indexed, S, Symbol, log
+from sympy import Basic, Expr, Indexed, Integer, S, Symbol, log
 
 from derivations.reading.names.drafts import Primed, Transposed
 from derivations.terms.matrices import (
@@ -19,7 +19,7 @@ from derivations.terms.matrices import (
     is_number,
 )
 from derivations.terms.products import is_symmetric
-from derivations.terms.written import Bracket, Factors, Minus, Over, Power, Terms
+from derivations.terms.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms
 
 
 def matrix_edits(part: Basic) -> Iterator[Basic]:
@@ -47,6 +47,8 @@ def matrix_scalings(sizes: list[Symbol], part: Basic) -> Iterator[Basic]:
         yield from (Factors(Power(scale, size), last) for size in sizes)
     if isinstance(part, log | Trace) or (isinstance(part, Symbol) and part not in sizes):
         yield from (Factors(size, part) for size in sizes)
+    if isinstance(part, Integer | Numeral) and part != 0:  # an entry of a matrix that is written out
+        yield Minus(part)
     if part == S.One or part in sizes:
         yield from sizes
 

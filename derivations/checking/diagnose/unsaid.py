@@ -49,7 +49,7 @@ def by_what_is_unsaid(obligation: ProofObligation, judge: Judge, is_a_row: bool 
 def _rivals(obligation: ProofObligation) -> Iterator[Rival]:
     """Each set of mirrored blocks also comes with symmetric blocks on the diagonal."""
     matrices, lookup = obligation.free_matrices, obligation.expansion
-    narrower = list(structures.unsaid(matrices, lookup))
+    narrower = list(structures.unsaid(matrices, lookup.page.matrices, lookup.at))
     yield from narrower
     for swaps, supposed in structures.mirrored_blocks(matrices):
         yield from ((more | swaps, supposed) for more in ({}, *(more for more, _ in narrower[-1:])))

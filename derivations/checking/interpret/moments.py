@@ -10,8 +10,8 @@ from sympy.core.function import AppliedUndef
 
 from derivations.algebra.collecting import collect
 from derivations.checking.interpret.lookup import Lookup
-from derivations.checking.interpret.matrices.moments import VectorMoments, is_about_vectors
 from derivations.checking.interpret.randomness import Randomness
+from derivations.checking.interpret.vector_moments import VectorMoments, is_about_vectors
 from derivations.checking.page.descriptions import MOMENTS
 from derivations.checking.page.heads import atoms, is_sample_mean, is_variable, stem_of, uses_in
 from derivations.checking.prose.independence import Independence

@@ -185,7 +185,9 @@ def _as_meant(
     """With y_i as an entry of the vector y, customary structures, the view's layout and an example's sizes."""
     formulas = Tuple(*expansion.page.matrices.with_entries([*sides, *definitions.values()]))
     free = sorted((m for m in atoms(formulas, Matrix) if owner(m) not in map(owner, definitions)), key=str)
-    for swaps, guess in structures.by_custom(free, expansion) if expansion.view.by_custom else ():
+    for swaps, guess in (
+        structures.by_custom(free, expansion.page.matrices, expansion.at) if expansion.view.by_custom else ()
+    ):
         formulas = formulas.xreplace(swaps)
         expansion.guess(guess.claim, is_custom=True)
     convention = _convention(sides, formulas, expansion)

@@ -31,6 +31,7 @@ from derivations.terms.products import factors_of
 from derivations.terms.written import Factors, Minus, Power, plain
 
 MADE_UP = "#"  # ends the name of a size that the page does not name
+_OPEN = "?"  # and that of one which the declarations alone leave open
 
 
 @dataclass(frozen=True, eq=False)
@@ -255,10 +256,10 @@ def _rests_on_declarations(draft: Expr, scope: Scope) -> bool:
     if draft.has(Partial, Table, DiagonalOf):
         return False
     declared = {key: Declared(shape) for key, shape in scope.declared.items()}
-    alone = infer_shapes([Use((draft,))], declared)
+    alone = infer_shapes([Use((draft,))], declared, suffix=_OPEN)
     try:
         alone.shape_of(draft)
     except ShapeError as error:
         is_declared = all(scope.is_declared(key) or not key.is_bold or is_identity(key) for key in operands_in(draft))
-        return isinstance(error, MismatchError) and is_declared
+        return isinstance(error, MismatchError) and is_declared and _OPEN not in str(error)
     return False

@@ -179,7 +179,7 @@ def _bridged(checker: StepChecker, question: Question, i: int) -> Ruling:
 
 def _unreadable(progress: Progress, statement: Statement, i: int) -> Ruling:
     sign, (left, right) = statement.signs[i].sign, statement.operands[i : i + 2]
-    if misfit := rule_on_misfit(progress.checker, statement, i):
+    if misfit := rule_on_misfit(progress, statement, i):
         return misfit
     if sign in (":=", "=:") or (i == 0 and ":" in left.spelling[:6]):  # or a hypothesis, H_0: μ = 0
         return GIVEN

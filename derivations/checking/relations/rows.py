@@ -46,7 +46,9 @@ _REPAIRS = 100
 _BY_CASES = (OrderStatistic, Piecewise, Max, Min)  # such a solution need not be a root
 
 
-def rule_on_row(checker: StepChecker, at: Statement, candidates: list[Equation]) -> tuple[Ruling, Equation] | None:
+def rule_on_row(
+    checker: StepChecker, at: Statement, candidates: list[Equation], may_blame: bool = True
+) -> tuple[Ruling, Equation] | None:
     """The ruling on a statement's first relation as a row of one of these equations, if that gives one."""
     rows = [_Row(checker, at, equation) for equation in candidates if _may_follow(checker, at, equation)]
     failures: list[tuple[_Row, Answer]] = []
@@ -59,7 +61,7 @@ def rule_on_row(checker: StepChecker, at: Statement, candidates: list[Equation])
                 judgement = answer.judgement if is_shown else described(answer.judgement, words("how.stationary"))
                 return Ruling(judgement), row.equation
             doubtful = doubtful or (Ruling(unchecked(flaw)), row.equation)
-        failures += [(row, answer)] if answer.refuted_in else []
+        failures += [(row, answer)] if answer.refuted_in and may_blame else []
     for row, answer in failures:
         # Only the latest row for an unknown is owed anything: a slip before it has had its alarm.
         is_latest = row is next(other for other in rows if other.equation.unknown == row.equation.unknown)
@@ -167,7 +169,8 @@ class _Row:
         above = self.equation.statement
         if self.checker.slip is not above or not isinstance(above.exprs[0], Partial) or is_number(above.exprs[0]):
             return None
-        answer = replace(self, equation=replace(self.equation, residual=above.exprs[0])).answer()
+        gradient = Expansion(self.checker.page, above, Interpretation()).read(above.operands[0])
+        answer = replace(self, equation=replace(self.equation, residual=gradient)).answer()
         return unchecked(words("step.undoes_a_slip")) if answer.judgement.verified else None
 
     def _has_a_formula(self, name: str) -> bool:

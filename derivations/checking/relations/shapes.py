@@ -14,8 +14,18 @@ from derivations.checking.diagnose.repairs import Repair, find_repair, places_in
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import Question
 from derivations.checking.interpret.step_checker import StepChecker
-from derivations.checking.page.heads import are_alike, atoms, head_of, is_declared, is_variable, sizes_fixed_by
+from derivations.checking.page.heads import (
+    are_alike,
+    atoms,
+    head_of,
+    is_declared,
+    is_variable,
+    sizes_fixed_by,
+    sizes_in,
+)
 from derivations.checking.page.outline import Operand, Statement
+from derivations.checking.relations.progress import Progress
+from derivations.checking.relations.rows import rule_on_row
 from derivations.errors import OutOfReachError
 from derivations.phrases import Phrase, words
 from derivations.proof.judge import misshapen
@@ -28,6 +38,7 @@ from derivations.terms.written import plain
 
 _REPAIRS = 120
 _MENDINGS = 12
+_CLASHES = ("shape.sum", "shape.product")
 
 
 def rule_on_shapes(checker: StepChecker, question: Question) -> Ruling | None:
@@ -55,46 +66,59 @@ def rule_on_shapes(checker: StepChecker, question: Question) -> Ruling | None:
     return undecided(why) if is_loose and not repair else Ruling(misshapen(why, shapes), repair)
 
 
-def rule_on_misfit(checker: StepChecker, at: Statement, i: int) -> Ruling | None:
-    """A side with a product or a sum that cannot be formed is wrong where it first stands."""
-    left, right = at.operands[i : i + 2]
-    culprit = next((side for side in (right, left)[: 1 if i else 2] if _is_surely_misfit(side)), None)
-    if culprit is None or culprit.problem is None or at.is_denied:
+def rule_on_misfit(progress: Progress, at: Statement, i: int) -> Ruling | None:
+    """A side with a product or a sum that cannot be formed is wrong where it first stands.
+
+    If the clash rests on shapes that only use shows, it takes an edit after which the step holds.
+    """
+    sides = (at.operands[i + 1], at.operands[i])[: 1 if i else 2]
+    culprit = next((side for side in sides if side.expr is None and isinstance(side.problem, Misfit)), None)
+    if culprit is None or not isinstance(misfit := culprit.problem, Misfit) or at.is_denied:
         return None
-    cause = culprit.problem.cause
-    shapes = {name: str(shape) for name, shape in getattr(cause, "gaps", {}).items()}
+    if not isinstance(clash := misfit.cause, Phrase) or not (misfit.is_certain or clash.key in _CLASHES):
+        return None
     repair = None
     with suppress(OutOfReachError):
-        repair = _mended(checker, at, i, culprit)
-    why = words("matrix_step.misfit", why=cause)
-    return undecided(why) if _may_be_entrywise(cause) and not repair else Ruling(misshapen(why, shapes), repair)
+        repair = _mended(progress, at, i, culprit, misfit.is_certain)
+    why = words("matrix_step.misfit", why=clash)
+    if repair or (misfit.is_certain and not _may_be_entrywise(clash)):
+        return Ruling(misshapen(why, {name: str(shape) for name, shape in clash.gaps.items()}), repair)
+    return undecided(why) if misfit.is_certain else None
 
 
-def _may_be_entrywise(clash: Phrase | str) -> bool:
+def _may_be_entrywise(clash: Phrase) -> bool:
     """As in a program, XW + b may add b to each row, and a(1 - a) may multiply two vectors entry by entry."""
-    if not isinstance(clash, Phrase) or clash.key not in ("shape.sum", "shape.product"):
+    if clash.key not in _CLASHES:
         return False
     left, right = (str(clash.gaps[side]).split(" × ") for side in ("left", "right"))
     return left.count("1") != right.count("1") if clash.key == "shape.sum" else left == right and "1" in left
 
 
-def _is_surely_misfit(side: Operand) -> bool:
-    return side.expr is None and isinstance(side.problem, Misfit) and side.problem.is_certain
-
-
-def _mended(checker: StepChecker, at: Statement, i: int, culprit: Operand) -> Repair | None:
+def _mended(progress: Progress, at: Statement, i: int, culprit: Operand, is_certain: bool) -> Repair | None:
     """The edit after which the step holds. A definition has nothing to agree with, so it must be the one that fits."""
-    left, right = at.operands[i : i + 2]
-    if (other := (left if culprit is right else right).expr) is None:
+    is_on_left = culprit is at.operands[i]
+    if (other := at.operands[i + is_on_left].expr) is None:
         return None
     # A new name took no size from a formula that has none.
     is_new = is_variable(other) and not (isinstance(other, Matrix) and all(map(is_declared, other.shape)))
     fitting = [edit for edit in _fitting_edits(culprit) if is_new or are_alike(edit.expr, other)]
-    is_the_one = head_of(other) is not None and len({plain(edit.expr) for edit in fitting}) == 1
+    fitting = [edit for edit in fitting if is_certain or all(map(is_declared, sizes_in(edit.expr)))]
+    is_the_one = is_certain and head_of(other) is not None and len({plain(edit.expr) for edit in fitting}) == 1
     for repair in fitting[:_MENDINGS]:
-        if is_the_one or checker.answer(Question(other, Sign.EQUAL, repair.expr, at)).judgement.verified:
-            return replace(repair, is_on_left=culprit is left)
+        is_identity = (
+            is_the_one or progress.checker.answer(Question(other, Sign.EQUAL, repair.expr, at)).judgement.verified
+        )
+        if is_identity or (i == 0 and _is_a_row(progress, at, culprit, repair.expr)):
+            return replace(repair, is_on_left=is_on_left)
     return None
+
+
+def _is_a_row(progress: Progress, at: Statement, culprit: Operand, mended: Expr) -> bool:
+    """Whether the mended statement follows from an equation above it."""
+    side = Operand(culprit.side, replace(culprit.vocabulary, shaped=lambda *_: mended))
+    row = replace(at, operands=[side if operand is culprit else operand for operand in at.operands])
+    followed = rule_on_row(progress.checker, row, progress.equations.candidates(row), may_blame=False)
+    return followed is not None and followed[0].judgement.verified
 
 
 def _fitting_edits(side: Operand) -> Iterator[Repair]:

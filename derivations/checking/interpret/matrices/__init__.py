@@ -1,1 +1,1 @@
-"""What a step about vectors and matrices may mean: their structures, derivatives and moments."""
+"""What a step about matrices may mean or rest on: their structures, their equations and the layout of derivatives."""

@@ -6,9 +6,9 @@ from itertools import combinations, islice
 
 from sympy import Expr, Integer, Tuple
 
-from derivations.checking.interpret.lookup import Lookup
 from derivations.checking.page.heads import atoms, is_declared, sizes_in, stem_of
-from derivations.checking.page.matrices import Rival
+from derivations.checking.page.matrices import PageMatrices, Rival
+from derivations.checking.page.outline import Statement
 from derivations.checking.prose.names import name_used
 from derivations.notation import spelt
 from derivations.phrases import words
@@ -20,17 +20,17 @@ _SMALL_SIZES = (2, 3, 4)
 _MOST_MATRICES = 4
 
 
-def by_custom(matrices: Sequence[Matrix], lookup: Lookup) -> Iterator[Rival]:
+def by_custom(matrices: Sequence[Matrix], page: PageMatrices, at: Statement) -> Iterator[Rival]:
     """Σ is a covariance matrix."""
-    for matrix in _open(matrices, lookup, Structure.GENERAL):
+    for matrix in _open(matrices, page, at, Structure.GENERAL):
         if stem_of(matrix) == _COVARIANCE:
             yield _supposing([matrix], Structure.DEFINITE)
 
 
-def unsaid(matrices: Sequence[Matrix], lookup: Lookup) -> Iterator[Rival]:
+def unsaid(matrices: Sequence[Matrix], page: PageMatrices, at: Statement) -> Iterator[Rival]:
     """Writers often leave out that a matrix is symmetric or definite. The mildest suppositions come first."""
-    general = _open(matrices, lookup, Structure.GENERAL)
-    indefinite = general + _open(matrices, lookup, Structure.SYMMETRIC)
+    general = _open(matrices, page, at, Structure.GENERAL)
+    indefinite = general + _open(matrices, page, at, Structure.SYMMETRIC)
     for structure, weaker in ((Structure.SYMMETRIC, general), (Structure.DEFINITE, indefinite)):
         for group in [*combinations(weaker[:_MOST_MATRICES], 1), *([weaker] if weaker[1:] else [])]:
             yield _supposing(group, structure)
@@ -56,9 +56,9 @@ def small_sizes(formulas: Sequence[Expr]) -> Iterator[Rival]:
         yield dict.fromkeys(sizes, size), Assumption(words("matrix_step.size", size=str(size)), Origin.GUESSED)
 
 
-def _open(matrices: Sequence[Matrix], lookup: Lookup, structure: Structure) -> list[Matrix]:
+def _open(matrices: Sequence[Matrix], page: PageMatrices, at: Statement, structure: Structure) -> list[Matrix]:
     square = (m for m in matrices if m.shape[0] == m.shape[1] and m.structure is structure)
-    return [matrix for matrix in square if not lookup.page.matrices.is_unrestricted(matrix, lookup.at)]
+    return [matrix for matrix in square if not page.is_unrestricted(matrix, at)]
 
 
 def _supposing(matrices: Sequence[Matrix], structure: Structure) -> Rival:
