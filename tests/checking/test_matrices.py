@@ -104,12 +104,16 @@ def test_a_convention_or_a_premise_is_named(checked, before, display, guess):
     [
         (SQUARE, r"\nabla_x (x^T A x) = 2 A x", "A is symmetric"),
         (SQUARE, r"\frac{\partial \mathrm{tr}(BA)}{\partial A} = B", "only if"),
-        ("We write $X = U S V^T$.", "G = X^T X = V S^T S V^T", "decomposition"),
+        ("We write $X = U S V^T$.", "G = V S^T U^T U S V^T = V S^T S V^T", "decomposition"),
         ("We have", r"q = x_a^T C_{ab} x_b + x_b^T C_{ba} x_a = 2 x_a^T C_{ab} x_b", "C_ba = C_abᵀ"),
-        ("Let $A$ be a square matrix.", r"q = \det(2A) = 8 \det(A)", "3 × 3"),
+        ("Let $A$ be a square matrix.", r"q = \det(2A) = 8 \det(A)", "3 is the dimension"),
         (REGRESSION, "Z = X + w", "shapes do not agree"),
         ("Let $A$ and $B$ be square matrices.", "Q = e^{A + B} = e^A e^B", "could not be read"),
-        (NORMAL + r" Let $v \sim N(0, \Sigma)$.", r"C = \mathrm{Cov}(x + v) = 2 \Sigma", "Cov"),
+        (
+            NORMAL + r" Let $v \sim N(0, \Sigma)$.",
+            r"C = \mathrm{Cov}(x + v) = \mathrm{Cov}(x) + \mathrm{Cov}(v)",
+            "Cov",
+        ),
     ],
 )
 def test_what_may_rest_on_something_unsaid_is_unchecked(checked, before, display, reason):

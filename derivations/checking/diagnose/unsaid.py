@@ -54,7 +54,6 @@ def _rivals(obligation: ProofObligation) -> Iterator[Rival]:
     for swaps, supposed in structures.mirrored_blocks(matrices):
         yield from ((more | swaps, supposed) for more in ({}, *(more for more, _ in narrower[-1:])))
     yield from lookup.page.matrices.rivals(obligation.formulas, lookup.at)
-    yield from structures.small_sizes(obligation.formulas)
 
 
 def in_the_other_layout(checker: StepChecker, question: Question, obligation: ProofObligation) -> Judgement | None:

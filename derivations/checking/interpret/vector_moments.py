@@ -110,20 +110,25 @@ class VectorMoments:
         if u == v:
             return self._variance(u)
         if u.base == v.base:
-            samples = (stated for stated in self.independences if stated.is_sample)
-            if not any(covers(member, name_used(u)) for stated in samples for member in stated.members):
+            samples = (each for each in self.independences if each.is_sample)
+            if not any(covers(member, name_used(u)) for each in samples for member in each.members):
                 raise _beyond(term("Cov", u, v))
             is_same = Mul(*(Indicator(Eq(i, j)) for i, j in zip(u.indices, v.indices, strict=True)))
             return is_same * self._variance(u)
-        if any(stated.separates({name_used(u)}, {name_used(v)}) for stated in self.independences):
+        if any(each.separates({name_used(u)}, {name_used(v)}) for each in self.independences):
             return S.Zero
-        for first, second, undo in ((u, v, lambda same: same), (v, u, transposed)):
-            if (stated := self._formula(term("Cov", first, second, given=self.given))) is not None:
-                return undo(stated)
-            if (stated := self._formula(self._second_moment(first, second))) is not None:
-                return undo(stated - dot(self._mean(first), transposed(self._mean(second))))
+        if (stated := self._stated_covariance(u, v)) is not None:
+            return stated
+        if (stated := self._stated_covariance(v, u)) is not None:
+            return transposed(stated)
         is_in_order = name_of(u) < name_of(v)
         return term("Cov", u, v, given=self.given) if is_in_order else Transpose(term("Cov", v, u, given=self.given))
+
+    def _stated_covariance(self, u: Matrix, v: Matrix) -> Expr | None:
+        if (stated := self._formula(term("Cov", u, v, given=self.given))) is not None:
+            return stated
+        second = self._formula(self._second_moment(u, v))
+        return None if second is None else second - dot(self._mean(u), transposed(self._mean(v)))
 
     def _variance(self, vector: Matrix) -> Expr:
         if (normal := self._normal(vector)) is not None:

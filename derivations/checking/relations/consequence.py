@@ -19,7 +19,7 @@ from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.binding import depends
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.matrices import Matrix, Structure, is_number, shape_of
-from derivations.terms.products import transposed
+from derivations.terms.products import is_symmetric, transposed
 from derivations.terms.symbols import owner
 from derivations.terms.unfolding import unfold
 
@@ -58,11 +58,9 @@ def _of_matrices(checker: StepChecker, obligation: ProofObligation, unknown: Exp
     failure = judge(replace(row, solves=(residual,)), context) if is_solution else None
     if failure and failure.verified:
         return described(failure, how)
-    for name in _unknowns(obligation, residual, [unknown, left]):
-        if (value := solution_of(residual, name)) is not None:
-            with suppress(ValueError):  # a name that a definition leads back to is no new one
-                if (judgement := judge(row, context.defining({name: value}))).verdict is not Verdict.UNCHECKED:
-                    return described(judgement, how)
+    for name, value in _solutions(obligation, residual, [unknown, left]):
+        if (judgement := judge(row, context.defining({name: value}))).verdict is not Verdict.UNCHECKED:
+            return described(judgement, how)
     gap = unfold(left, context) - unfold(right, context)
     for multiple in _multiples(residual, gap):
         if (judgement := judge(Claim(gap, Sign.EQUAL, multiple), context)).verified:
@@ -70,12 +68,15 @@ def _of_matrices(checker: StepChecker, obligation: ProofObligation, unknown: Exp
     return failure or unchecked(words("matrix_step.not_linear"))
 
 
-def _unknowns(obligation: ProofObligation, residual: Expr, meant: list[Expr | None]) -> list[Matrix]:
-    """The vectors first. A symmetric matrix is free to take any value only if the equation is for it."""
+def _solutions(obligation: ProofObligation, residual: Expr, meant: list[Expr | None]) -> Iterator[tuple[Matrix, Expr]]:
+    """For the name that is meant, then for the vectors, and then for any matrix that keeps its structure."""
     preferred = [owner(name) for name in meant if isinstance(name, Matrix)]
     names = (m for m in obligation.free_matrices if depends(residual, m) and not m.indices)
-    free = (m for m in names if m.structure is Structure.GENERAL or owner(m) in preferred)
-    return sorted(free, key=lambda m: (owner(m) not in preferred, m.shape[1] != 1))
+    for name in sorted(names, key=lambda m: (owner(m) not in preferred, m.shape[1] != 1)):
+        if (value := solution_of(residual, name)) is not None:
+            is_free = name.structure is Structure.GENERAL or owner(name) in preferred
+            if is_free or (name.structure in (Structure.SYMMETRIC, Structure.DEFINITE) and is_symmetric(value)):
+                yield name, value
 
 
 def _multiples(residual: Expr, gap: Expr) -> Iterator[Expr]:

@@ -29,6 +29,7 @@ from derivations.checking.relations.rows import rule_on_row
 from derivations.errors import OutOfReachError
 from derivations.phrases import Phrase, words
 from derivations.proof.judge import misshapen
+from derivations.reading.names.drafts import Draft
 from derivations.reading.shapes.shapes import Misfit
 from derivations.reading.syntax.place import ReadingError
 from derivations.terms.claim import Sign
@@ -97,7 +98,8 @@ def _may_be_entrywise(clash: Phrase) -> bool:
 def _mended(progress: Progress, at: Statement, i: int, culprit: Operand, is_certain: bool) -> Repair | None:
     """The edit after which the step holds. A definition has nothing to agree with, so it must be the one that fits."""
     is_on_left = culprit is at.operands[i]
-    if (other := at.operands[i + is_on_left].expr) is None:
+    across = at.operands[i + is_on_left]
+    if (other := across.expr) is None:
         return None
     # A new name took no size from a formula that has none.
     is_new = is_variable(other) and not (isinstance(other, Matrix) and all(map(is_declared, other.shape)))
@@ -106,7 +108,7 @@ def _mended(progress: Progress, at: Statement, i: int, culprit: Operand, is_cert
     is_the_one = is_certain and head_of(other) is not None and len({plain(edit.expr) for edit in fitting}) == 1
     for repair in fitting[:_MENDINGS]:
         is_identity = (
-            is_the_one or progress.checker.answer(Question(other, Sign.EQUAL, repair.expr, at)).judgement.verified
+            is_the_one or progress.checker.answer(Question(across, Sign.EQUAL, repair.expr, at)).judgement.verified
         )
         if is_identity or (i == 0 and _is_a_row(progress, at, culprit, repair.expr)):
             return replace(repair, is_on_left=is_on_left)
@@ -132,5 +134,6 @@ def _fitting_edits(side: Operand) -> Iterator[Repair]:
 
     for part, put in islice(places_in(draft, lambda new: new), _REPAIRS):
         for edit in draft_edits(part):
-            if (whole := typed(put(edit))) is not None and (new := typed(edit)) is not None:
+            if (whole := typed(put(edit))) is not None:
+                new = typed(edit) or (whole if edit.has(Draft) else edit)  # λI has no size on its own
                 yield Repair(whole, typed(part) or new, new)

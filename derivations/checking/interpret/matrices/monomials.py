@@ -60,7 +60,7 @@ class Monomial:
         def each(parts: Iterable[Basic]) -> tuple[Expr, ...]:
             return tuple(substitute(part, {old: new}) for part in parts)
 
-        return Monomial(*each([self.scale]), each(self.factors), tuple(map(each, self.loops)), each(self.ranges))
+        return Monomial(each([self.scale])[0], each(self.factors), tuple(map(each, self.loops)), each(self.ranges))
 
 
 def backwards(factors: tuple[Expr, ...]) -> tuple[Expr, ...]:

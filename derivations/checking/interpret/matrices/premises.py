@@ -50,8 +50,7 @@ class Premise:
 def premises_at(at: Statement, table: SymbolTable) -> list[Premise]:
     """The latest first."""
     near = [*table.asides[at.position], *reversed(table.statements[max(at.position - _NEARBY, 0) : at.position])]
-    in_force = (s for s in near if s.formula != at.formula or s.host == at.position or s.position < at.position)
-    in_force = (s for s in in_force if not s.is_denied and table.is_in_force(s, at))
+    in_force = (s for s in near if not s.is_denied and table.is_in_force(s, at))
     return list(islice((premise for stated in in_force for premise in _stated_by(stated)), _MOST_PREMISES))
 
 
@@ -68,8 +67,9 @@ def factors_at(at: Statement, table: SymbolTable) -> set[str]:
 
 def _stated_by(statement: Statement) -> Iterator[Premise]:
     """QᵀQ = QQᵀ = I says that each is I. A long chain is a calculation."""
-    sides = [operand.expr for operand in (statement.operands[0], *statement.equals)]
-    if None in sides or not 1 < len(sides) < 4 or any(atoms(side, Term, Partial) for side in sides):
+    operands = (statement.operands[0], *statement.equals)
+    sides = [operand.expr for operand in operands if operand.expr is not None]
+    if len(sides) != len(operands) or len(sides) > 3 or any(atoms(side, Term, Partial) for side in sides):
         return
     for left in sides[:-1]:
         is_definition = isinstance(left, Matrix) and not sides[-1].has(left)

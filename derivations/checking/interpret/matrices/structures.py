@@ -4,19 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, islice
 
-from sympy import Expr, Integer, Tuple
+from sympy import Expr
 
-from derivations.checking.page.heads import atoms, is_declared, sizes_in, stem_of
+from derivations.checking.page.heads import stem_of
 from derivations.checking.page.matrices import PageMatrices, Rival
 from derivations.checking.page.outline import Statement
 from derivations.checking.prose.names import name_used
 from derivations.notation import spelt
 from derivations.phrases import words
 from derivations.terms.assumption import Assumption, Origin
-from derivations.terms.matrices import Determinant, Matrix, Structure, Trace, Transpose
+from derivations.terms.matrices import Matrix, Structure, Transpose
 
 _COVARIANCE = "Sigma"
-_SMALL_SIZES = (2, 3, 4)
 _MOST_MATRICES = 4
 
 
@@ -46,14 +45,6 @@ def mirrored_blocks(matrices: Sequence[Matrix]) -> Iterator[Rival]:
     for second, transpose in islice(swaps.items(), 1):
         phrase = words("how.equation", left=spelt(second), right=spelt(transpose))
         yield swaps, Assumption(phrase, Origin.GUESSED)
-
-
-def small_sizes(formulas: Sequence[Expr]) -> Iterator[Rival]:
-    """Words such as "bivariate" may fix a size, which shows in a determinant, a trace or a density."""
-    whole = Tuple(*formulas)
-    sizes = [size for size in sizes_in(whole) if not is_declared(size)]
-    for size in map(Integer, _SMALL_SIZES) if sizes and atoms(whole, Determinant, Trace) else ():
-        yield dict.fromkeys(sizes, size), Assumption(words("matrix_step.size", size=str(size)), Origin.GUESSED)
 
 
 def _open(matrices: Sequence[Matrix], page: PageMatrices, at: Statement, structure: Structure) -> list[Matrix]:
