@@ -19,7 +19,7 @@ FOLDERS = """
     checking/prose checking/page checking/interpret/matrices checking/interpret
     checking/diagnose checking/relations checking/against_model checking
     reports
-    teaching/pages teaching/figures teaching/notes
+    teaching/pages teaching/figures/graph teaching/figures teaching/notes
     exams/key exams/slips exams/marking exams/drawing exams/questions exams
     cli
 """.split()  # noqa: SIM905

@@ -33,7 +33,7 @@ _METADATA: dict[str, dict[str, None]] = {
     "pdf": {"Creator": None, "Producer": None, "CreationDate": None},
 }
 FORMATS = tuple(_METADATA)
-_WIDTH = 6.0  # inches, an A4 page's column of text
+WIDTH = 6.0  # inches, an A4 page's column of text
 _STYLE: dict[str, Any] = {
     "font.family": ["STIXGeneral", "DejaVu Sans"],  # both come with matplotlib
     "font.size": 10.5,
@@ -67,7 +67,7 @@ def figure(name: str, caption: Text, draw: Callable[["matplotlib.figure.Figure"]
 
         # The salt makes an SVG's ids the same on every run, and different from those of others on the same page.
         with matplotlib.style.context(["default", _STYLE | {"svg.hashsalt": name}]):
-            sheet = matplotlib.figure.Figure(figsize=(_WIDTH, height), layout="constrained")
+            sheet = matplotlib.figure.Figure(figsize=(WIDTH, height), layout="constrained")
             draw(sheet)
             sheet.savefig(file := io.BytesIO(), format=form, metadata=_METADATA[form])
         return file.getvalue()

@@ -11,8 +11,11 @@ from derivations.errors import InputError
 from derivations.inference.core.problem import Problem
 from derivations.inference.topics.densities import Densities, derive_densities
 from derivations.inference.topics.regions import design_of, is_about_a_mean, mean_ellipses, predictive_band
+from derivations.models.model import Model
 from derivations.phrases import wording, words
-from derivations.teaching.figures.canvas import PALETTE, Pen, figure
+from derivations.teaching.figures.canvas import PALETTE, WIDTH, Pen, figure
+from derivations.teaching.figures.graph.diagram import diagram_of
+from derivations.teaching.figures.graph.graph import Kind, graph_of
 from derivations.teaching.figures.plane import MOST_POINTS, draw_band, draw_ellipses, shows_prior
 from derivations.teaching.figures.scalar import Series, chart
 from derivations.teaching.figures.triangle import draw_panels, panel
@@ -22,13 +25,15 @@ from derivations.terms.matrices import Matrix
 from derivations.terms.symbols import name_of, owner
 from render.document import Figure, Text
 
-PLOTS = ("prior", "likelihood", "posterior", "narrowing", "band")
+PLOTS = ("prior", "likelihood", "posterior", "narrowing", "band", "graph")
 # The posterior on its way, in lighter tints of its own colour.
 _EARLIER = (Pen("#56B4E9", ":", "...."), Pen("#2B93CE", "-.", "xxxx"))
 
 
 def fullest_plot(problem: Problem) -> str:
     """The plot that shows all there is."""
+    if not problem.model.is_one_sample:
+        return "graph"
     if problem.model.dimensions and design_of(problem.model):
         return "band"
     return "likelihood" if not problem.model.priors else "posterior" if problem.has_data else "prior"
@@ -37,6 +42,10 @@ def fullest_plot(problem: Problem) -> str:
 def plot(kind: str, problem: Problem, name: str) -> Figure:
     """One of the ``PLOTS``. Its numbers are worked out now, so that whatever stands in its way is reported now."""
     try:
+        if kind == "graph":
+            return _plate_diagram(problem.model, name)
+        if not problem.model.is_one_sample:
+            raise InputError(words("diagram_error.one_sample", kind=kind))
         if kind == "band" or problem.model.dimensions:
             return _in_the_plane(kind, problem, name)
         _require_drawable(kind, problem)
@@ -45,6 +54,14 @@ def plot(kind: str, problem: Problem, name: str) -> Figure:
         return (_on_a_line if len(densities.entries) == 1 else _on_the_triangle)(kind, densities, series, name)
     except MissingValueError as missing:
         raise InputError(words("plot_error.unset", name=name_of(missing.variable))) from missing
+
+
+def _plate_diagram(model: Model, name: str) -> Figure:
+    graph = graph_of(model)
+    diagram, kinds = diagram_of(graph, WIDTH), {node.kind for node in graph.nodes}
+    remarks = {"graph": True, "hidden": Kind.HIDDEN in kinds, "fixed": Kind.FIXED in kinds, "plate": True}
+    caption = joined(said(f"diagram.{key}") for key, applies in remarks.items() if applies)
+    return figure(name, caption, diagram.draw, diagram.height)
 
 
 def _require_drawable(kind: str, problem: Problem) -> None:
