@@ -65,7 +65,7 @@ class Decimals(tuple[Any, ...]):
 class Rows(tuple[Any, ...]):
     """A tuple of rows that is held as one array of floats, because it has too many numbers to make each exact.
 
-    A row that is read is a tuple of exact numbers: the shortest decimals that give its floats.
+    A row that is read is made of exact numbers: the shortest decimals that give its floats.
     """
 
     floats: "NDArray[Any]"
@@ -130,8 +130,10 @@ def are_many(count: int) -> bool:
     return count > _MANY
 
 
-def _exact_row(floats: "NDArray[Any]") -> tuple[Expr, ...]:
-    return tuple(exact_decimals(map(repr, floats.tolist())))
+def _exact_row(floats: "NDArray[Any]") -> Any:
+    if floats.ndim == 1:
+        return tuple(exact_decimals(map(repr, floats.tolist())))
+    return tuple(map(_exact_row, floats)) if floats.ndim else next(exact_decimals([repr(float(floats))]))
 
 
 class Column:
@@ -169,6 +171,8 @@ class Column:
     @cached_property
     def needs_decimals(self) -> bool:
         """Whether its statistics are added up with all their digits: if that is quick, or it lies far from 0."""
+        if isinstance(self.entries, Rows):
+            return False
         return len(self.entries) <= _QUICK or bool(abs(self.floats.mean()) > 10 * self.floats.std())
 
     @cached_property

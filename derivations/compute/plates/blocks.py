@@ -10,7 +10,7 @@ import numpy as np
 from sympy import Basic, Dummy, Expr, Indexed, Symbol, preorder_traversal
 from sympy.core.function import AppliedUndef
 
-from derivations.columns import Decimals, Rows, are_many, column_of, exact_decimals
+from derivations.columns import Rows, are_many, column_of, exact_decimals
 from derivations.compute.calculator import MissingValueError
 from derivations.compute.plates import tree
 from derivations.compute.plates.algorithms import Assign, Instruction, Maximise, Normalise
@@ -31,7 +31,10 @@ _LEAST_SHARED = 4  # nodes of a part that is worked out once if it is needed twi
 
 @dataclass(frozen=True)
 class Block:
+    """``entries`` are the names that it sets, with their indices."""
+
     statements: tuple[Statement, ...]
+    entries: tuple[Expr, ...] = ()
 
     @cached_property
     def inputs(self) -> tuple[Expr, ...]:
@@ -48,7 +51,7 @@ class Block:
         return tuple(name for statement in self.statements for name in statement.names)
 
     def __add__(self, other: "Block") -> "Block":
-        return Block(self.statements + other.statements)
+        return Block(self.statements + other.statements, self.entries + other.entries)
 
     def leading_to(self, name: Expr) -> "Block":
         """Only the statements on which this name depends."""
@@ -77,7 +80,7 @@ def block_of(
     planner = _Planner(context, set(given), starts)
     for instruction in instructions:
         planner.add(instruction)
-    return Block(tuple(_shared(planner.statements)))
+    return Block(tuple(_shared(planner.statements)), tuple(planner.entries))
 
 
 def evaluated(formula: Expr, indices: Sequence[Symbol], context: Context, arrays: Arrays) -> Any:
@@ -111,9 +114,7 @@ def value_of(array: Any) -> Value:
     array = np.asarray(array, dtype=float)
     if array.ndim == 0:
         return next(exact_decimals([repr(float(array))]))
-    if are_many(array.size) and array.ndim <= 2:
-        return Rows(array) if array.ndim == 2 else Decimals(map(repr, array.tolist()))
-    return tuple(map(value_of, array))
+    return Rows(array) if are_many(array.size) else tuple(map(value_of, array))
 
 
 def _array(value: Value, is_whole: bool) -> Any:
@@ -127,6 +128,7 @@ class _Planner:
     def __init__(self, context: Context, given: set[Expr], starts: Mapping[Expr, Expr]) -> None:
         self._context, self._given, self._starts = context, given, starts
         self.statements: list[Statement] = []
+        self.entries: list[Expr] = []
         indices = {index for part in parts_of(context.definitions, context) for index in indices_of(part, context)}
         self._heads = {owner(head): head for head in context.definitions if _stands_alone(head, indices, context)}
 
@@ -142,6 +144,7 @@ class _Planner:
         else:
             value = self.code(instruction.formula, indices_of(instruction.name, self._context))
         self.statements.append(Statement(names, value))
+        self.entries += instruction.names
         self._given.update(names)
 
     def code(self, formula: Expr, indices: Sequence[Symbol], varying: Collection[Expr] = ()) -> Code:
@@ -197,7 +200,7 @@ def _shared(statements: Sequence[Statement]) -> list[Statement]:
 
     def shortened(code: Code) -> Code:
         if code not in named and uses[code] > 1 and _is_worth_a_name(code):
-            result.append(Statement((name := Dummy("t"),), tree.rebuilt(code, shortened)))
+            result.append(Statement((name := Dummy(_kind_of(code)),), tree.rebuilt(code, shortened)))
             named[code] = Read(name)
         return named.get(code) or tree.rebuilt(code, shortened)
 
@@ -207,6 +210,11 @@ def _shared(statements: Sequence[Statement]) -> list[Statement]:
         if len(statement.names) == 1 and _is_worth_a_name(statement.value):
             named.setdefault(statement.value, Read(statement.names[0]))
     return result
+
+
+def _kind_of(code: Code) -> str:
+    operator = code.sign if isinstance(code, tree.Operation) else code.function if isinstance(code, Call) else ""
+    return {"-": "difference", "np.linalg.inv": "inverse", ".sum": "total"}.get(operator, "part")
 
 
 def _is_worth_a_name(code: Code) -> bool:

@@ -33,3 +33,27 @@ def maximise(objective: Any, starts: Any, ranges: Any) -> Any:
             root(lambda u: slope(rough + u - 1), np.ones(len(x))).x + rough - 1
         )  # a peak is too flat to give all digits
         return arrays(fine if loss(fine) <= loss(rough) + 1e-13 * abs(loss(rough)) else rough)
+
+
+def draw_categorical(rng: Any, p: Any) -> Any:
+    """A label from 1 to K for each row of probabilities."""
+    return 1 + np.argmax(p.cumsum(axis=-1) > rng.random((*p.shape[:-1], 1)), axis=-1)
+
+
+def draw_dirichlet(rng: Any, alpha: Any) -> Any:
+    """A probability vector for each row."""
+    return np.apply_along_axis(rng.dirichlet, -1, alpha)
+
+
+def draw_normal(rng: Any, mean: Any, cov: Any) -> Any:
+    """A vector for each mean and covariance."""
+    return mean + np.einsum("...de,...e->...d", np.linalg.cholesky(cov), rng.standard_normal(mean.shape))
+
+
+def draw_wishart(rng: Any, df: Any, scale: Any) -> Any:
+    """A matrix for each scale, by Bartlett's decomposition."""
+    size = scale.shape[-1]
+    squares = rng.chisquare(np.asarray(df)[..., None] - np.arange(size), scale.shape[:-1])
+    triangle = np.tril(rng.standard_normal(scale.shape), -1) + np.sqrt(squares)[..., None] * np.eye(size)
+    root = np.linalg.cholesky(scale) @ triangle
+    return root @ np.swapaxes(root, -1, -2)

@@ -8,11 +8,29 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from sympy import Basic, Expr, Float, Integer, Pow, Symbol, Tuple, beta, exp, gamma, log, loggamma, pi, polygamma
+from sympy import (
+    Basic,
+    Expr,
+    Float,
+    Indexed,
+    Integer,
+    Pow,
+    Symbol,
+    Tuple,
+    beta,
+    exp,
+    gamma,
+    log,
+    loggamma,
+    pi,
+    polygamma,
+)
 
+from derivations.columns import Rows, is_bulky
 from derivations.compute.calculator import Calculator
 from derivations.compute.digits import is_readable, rounded, to_hundredths
 from derivations.compute.plates.blocks import arrays_of, evaluated, indices_of, value_of
+from derivations.compute.plates.tree import Arrays
 from derivations.errors import OutOfReachError
 from derivations.inference.core.board import Board, Reason, UnverifiedStepError
 from derivations.inference.core.example import Example, found_as, with_value
@@ -27,8 +45,9 @@ from derivations.terms.binding import substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context, Value
 from derivations.terms.domain import Domain
-from derivations.terms.matrices import Blocks, is_number
+from derivations.terms.matrices import Blocks, Matrix, is_number
 from derivations.terms.nodes import Indicator, Partial, Term
+from derivations.terms.symbols import owner
 from derivations.terms.unfolding import parts_of
 from derivations.terms.written import Numeral
 
@@ -36,7 +55,9 @@ Place = tuple[int, ...]  # of an entry, counted from 0
 
 _MOST_ROWS, _FIRST_ROWS, _MOST_COLUMNS, _MOST_MATRICES = 15, 5, 8, 6
 _MOST_EXACT = 400  # numbers in the data and in the result
+_MOST_SINGLE = 40  # rows that the judge takes one by one
 _LONGEST_CELL = 13
+_FOUND = Symbol("found")  # stands for numbers that are too many to list in an assumption
 _NEGLIGIBLE = 1e-7  # beside the largest entry or observation, an entry whose digits may be all rounding error
 
 
@@ -71,12 +92,13 @@ class Sheet:
     def __init__(
         self, example: Example, context: Context, state: Mapping[Expr, Value] = {}, found: Mapping[Expr, Value] = {}
     ) -> None:
-        self._example, self._context, self._is_exact = example, context, not found
+        self._example, self._is_exact = example, not found
         plates = with_plates(example.problem.model, context).fixing({**state, **found})
-        self.board = example.board(plates.assume(*(found_as(name, Symbol("found")) for name in found)))
+        self.board = example.board(plates.assume(*(found_as(name, _FOUND) for name in found)))
         # Every variable has its number here, and an entry that breaks a condition is left out.
-        self.board.context = self.context = replace(self.board.context, conditions=())
-        self.arrays = arrays_of(self.context.values, self.context)
+        context = replace(self.board.context, conditions=())
+        self.arrays = arrays_of(context.values, context)
+        self.board.context = self.context = context if self._is_small(()) else context.fixing(_in_bulk(self.arrays))
 
     def entries(self, name: Expr, formula: Expr, conditions: Sequence[Basic] = (), floats: Any = None) -> Entries:
         """``floats`` are the numbers, if they have been found already."""
@@ -85,6 +107,7 @@ class Sheet:
         for condition in conditions:
             floats[~self._holds(condition, indices)] = np.nan
         entries = Entries(name, indices, floats, {})
+        self._fix_picked(formula)
         exact = dict(self._exactly(entries, formula)) if self._is_small(floats) and self._is_rational(formula) else {}
         for place, value in exact.items():
             floats[place] = np.array(value, dtype=float)
@@ -119,6 +142,16 @@ class Sheet:
         self.board.context = self.context.defining({name: formula}) if name.is_Symbol else self.context
         self.board.claim(name, Sign.ABOUT, to_hundredths(number) if abs(number) >= 10 else _decimal(number), label)
         self.board.context = self.context
+
+    def _fix_picked(self, formula: Expr) -> None:
+        """For long data, the judge is given the numbers of a name such as μ̂[g_n], or it would add them up N times."""
+        if any(map(is_bulky, self.context.values.values())):
+            entries = (part for part in parts_of([formula], self.context) if isinstance(part, Indexed | Matrix))
+            heads = {self.context.head_of(entry) for entry in entries if Tuple(*entry.indices).has(Indexed)}
+            for head in heads - {None}:
+                floats = evaluated(head, indices_of(head, self.context), self.context, self.arrays)
+                found = self.context.fixing({owner(head): value_of(np.nan_to_num(floats))})
+                self.board.context = self.context = found.assume(found_as(head, _FOUND))
 
     def _holds(self, condition: Basic, indices: Sequence[Symbol]) -> Any:
         """For each entry, whether it does so at all values of its other indices."""
@@ -227,6 +260,15 @@ class Sheet:
 def with_plates(model: Model, context: Context) -> Context:
     """With the range of each index, which the context of one sample leaves out."""
     return context.within({index: Domain(first, last, integer=True) for index, first, last in model.plates.values()})
+
+
+def _in_bulk(arrays: Arrays) -> dict[Expr, Value]:
+    """The long ones in floats, with which the judge does all rows at once."""
+    return {
+        name: Rows(array.astype(float, copy=False))
+        for name, array in arrays.items()
+        if np.ndim(array) and len(array) > _MOST_SINGLE
+    }
 
 
 def _decimal(number: float, spread: float | None = None) -> Expr:

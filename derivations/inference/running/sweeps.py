@@ -4,9 +4,11 @@ from collections.abc import Collection
 
 from sympy import Expr
 
-from derivations.compute.plates.algorithms import Assign, ExpectationMaximisation, MeanField, Normalise
+from derivations.compute.plates.algorithms import Assign, ExpectationMaximisation, GibbsSampler, MeanField, Normalise
 from derivations.compute.plates.blocks import Block, block_of
 from derivations.compute.plates.iteration import HEIGHT, Iteration, Range
+from derivations.compute.plates.tree import Statement
+from derivations.inference.running.members import drawn
 from derivations.terms.context import Context
 from derivations.terms.matrices import Matrix, is_number
 from derivations.terms.symbols import owner
@@ -52,3 +54,15 @@ class MeanFieldSweep:
 
     def iteration(self) -> Iteration:
         return Iteration(self.block, {name: name for names in self.arguments.values() for name in names})
+
+
+class GibbsSweep:
+    """The labels come last, since they are the one part of a start that can be told from the data."""
+
+    def __init__(self, sampler: GibbsSampler, context: Context, given: Collection[Expr]) -> None:
+        self.updates: dict[Expr, Block] = {}
+        for unknown, factor in sorted(sampler.factors.items(), key=lambda item: item[1].distribution.support.integer):
+            draw = Block((Statement((owner(unknown),), drawn(factor.distribution, context)),))
+            known = (*given, *map(owner, sampler.factors))
+            self.updates[unknown] = block_of(factor.instructions, context.joined(factor.context), known) + draw
+        self.block = sum(self.updates.values(), Block(()))

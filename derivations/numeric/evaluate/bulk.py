@@ -186,11 +186,12 @@ class Bulk(Arithmetic):
 
     def entries(self, key: str, index: tuple[Number, ...]) -> Rows:
         entries, start, stop = self.outer.source.column(key), self.span.start - 1, self.span.stop - 1
-        if entries is None or index != (self.positions,) or start < 0 or stop > len(entries):
+        is_run = index == (self.positions,)
+        if entries is None or (start < 0 or stop > len(entries) if is_run else self._kind is _Decimals):
             raise TypeError
         if self._kind is _Decimals:
             return _Decimals(column_of(entries).decimals[start:stop])
-        floats = column_of(entries).floats[start:stop]
+        floats = column_of(entries).floats[start:stop] if is_run else _picked(column_of(entries).floats, index)
         return Floats(floats * (1 + self._disturbance) if self._disturbance else floats)
 
     def number(self, value: Number) -> Number:
@@ -327,6 +328,16 @@ def in_floats(kind: type, body: Code, index: str, frame: Frame, span: range) -> 
 @lru_cache(maxsize=8)
 def _positions(span: range) -> Any:
     return np.arange(span.start, span.stop, dtype=float)
+
+
+def _picked(floats: Any, index: tuple[Number, ...]) -> Any:
+    """The entries at labels, as in μ[z_n], or those of one column, as in r_nk."""
+    places = [np.rint(place.floats if isinstance(place, Floats) else float(place)).astype(int) - 1 for place in index]
+    if len(places) != floats.ndim or any(
+        p.min() < 0 or p.max() >= n for p, n in zip(places, floats.shape, strict=True)
+    ):
+        raise TypeError
+    return floats[tuple(places)]
 
 
 def _has_rows(values: Sequence[Any]) -> bool:

@@ -36,6 +36,14 @@ class Solved(Shown):
     def json(self) -> str:
         return json.dumps(reply(self._solution), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
+    def code(self) -> str:
+        """A NumPy program that runs the derived algorithms: EM, the Gibbs sampler or coordinate ascent."""
+        from derivations.inference.running.program import program  # NumPy is slow to load
+
+        if not self._solution.runs:
+            raise InputError(words("program.no_algorithm"))
+        return program(self._solution.runs.values())
+
     def blocks(self) -> list[Block]:
         blocks = [block for derivation in self.derivations for block in derivation_blocks(derivation, title_level=2)]
         return blocks + legend(blocks)
