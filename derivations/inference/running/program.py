@@ -26,7 +26,7 @@ from derivations.terms.matrices import shape_of
 from derivations.terms.symbols import owner
 
 _MOST_HELD = 1000  # numbers of one array
-_OWN_NAMES = "em gibbs mean_field log_likelihood elbo old new a_ b_ rng seed sweeps draws name value".split()  # noqa: SIM905
+_OWN_NAMES = "em gibbs mean_field log_likelihood elbo old new pair rng seed sweeps draws name value".split()  # noqa: SIM905
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ class _Program:
         loop += [
             f"if not np.isfinite({self._source.name(HEIGHT)}):",
             f"{INDENT}break",
-            f"if all(np.allclose(a_, b_, rtol={tolerance}, atol=1e-12) for a_, b_ in zip(old, new)):",
+            f"if all(np.allclose(*pair, rtol={tolerance}, atol=1e-12) for pair in zip(old, new)):",
             *_indented(
                 _wrapped("return dict(", [f"{each}={each}" for each in map(self._source.name, results)], ")", 3)
             ),
@@ -181,7 +181,8 @@ class _Program:
     def _parameters(self, function: _Function) -> list[Expr]:
         observed, sizes = list(map(owner, self._problem.model.observed)), self._sizes(function)
         names = (name for name in function.inputs if name not in sizes)
-        return sorted(names, key=lambda name: (name in function.start, name not in observed, self._source.name(name)))
+        order = [*function.start, *self._declared, *function.inputs]
+        return sorted(names, key=lambda name: (name in function.start, name not in observed, order.index(name)))
 
     def _definition(self, function: _Function) -> Iterator[str]:
         parameters = self._parameters(function)
