@@ -12,7 +12,8 @@ FOLDERS = """
     phrases terms logic/normal_form logic notation algebra
     numeric/evaluate numeric/linear numeric/compile numeric/sample numeric/trial proof families models
     compute/matrices compute compute/plates
-    reading/syntax reading/names reading/formulas reading/shapes reading/data reading/models reading/pages
+    reading/syntax reading/names reading/formulas reading/shapes reading/data
+    reading/models/parts reading/models/structure reading/models reading/pages
     inference/core inference/estimation inference/bayes inference/summaries inference/matrices
     inference/running inference/structure inference/topics
     inference/classifier inference/concepts

@@ -81,15 +81,18 @@ def _data(context: click.Context, option: click.Parameter, lists: tuple[str, ...
 @click.option("--at", metavar="X", help="The next observation, for the predictive.")
 @click.option("--show", metavar="TOPICS", help="Only these topics, as mle,posterior.")
 @click.option("--plot", metavar="FILE", help="Draw the prior, likelihood and posterior in a .png, .svg or .pdf file.")
+@click.option("--code", is_flag=True, help="Print the derived algorithm as a NumPy program, in place of the answer.")
 @_answer_format
-def solve(form: str, **options: Any) -> None:
+def solve(form: str, code: bool, **options: Any) -> None:
     """Derive every result for one model, given as text or a file.
 
     \b
     derive solve "theta ~ Beta(a, b); x ~ Bernoulli(theta)" \\
         --data 1,0,1 --set a=2 --set b=2
     """
-    _print_answer(derivations.solve(**options), form)
+    if code and form != "text":
+        raise click.UsageError(str(words("argument_error.code_and_format", form=form)))
+    _print_answer(derivations.solve(**options), "code" if code else form)
 
 
 @click.command()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from derivations.errors import InputError
+from derivations.phrases import words
 from derivations.proof.judge import Verdict
 from derivations.reading.data.files import text_or_file
 from derivations.reports.batch import cores, examine_all
@@ -69,7 +70,8 @@ def check(
         from derivations.reading.models.model import read_model
 
         model = text_or_file(model)
-        read_model(model)
+        if not read_model(model).is_one_sample:
+            raise InputError(words("compare.one_sample"))
     documents = [document for source in sources for document in documents_in(source)]
     results = examine_all(documents, model, jobs or cores())
     files = list(progress(results, len(documents)) if progress else results)

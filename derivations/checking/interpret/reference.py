@@ -68,4 +68,7 @@ class Reference:
 
 @lru_cache(maxsize=8)
 def reference_for(model: str) -> Reference:
-    return Reference(pose(model))
+    problem = pose(model)
+    if not problem.model.is_one_sample:
+        raise InputError(words("compare.one_sample"))
+    return Reference(problem)

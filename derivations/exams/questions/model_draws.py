@@ -107,7 +107,7 @@ class Draws:
 
     def _posed(self, chosen: Mapping[str, str], **observed: str) -> Problem:
         settings = {name: value for name, value in chosen.items() if name != "at"}
-        return pose(self.model, values=settings, at=chosen.get("at"), **observed)
+        return pose(self.model, observed.get("data"), observed.get("counts"), settings, chosen.get("at"))
 
     def _require(self, name: str, chosen: Mapping[str, str]) -> None:
         """Refuses a value that is wrong in itself. One that only clashes with another is left to be drawn again."""

@@ -34,7 +34,7 @@ def matrices_of(model: Model) -> list[Matrix]:
 
 
 def read_arrays(model: Model, samples: Sequence[Sample], named: Mapping[str, Source], at: Source | None) -> list[Array]:
-    """From the data, then from the settings and the state or else the model's text, and last for the next observation."""
+    """From the data, then from what is ``named`` or else the model's text, and last for the next observation."""
     knowns = [known for known in model.knowns if isinstance(known, Matrix)]
     unset = [known for known in knowns if name_of(known) not in named and known.base not in model.values]
     arrays: list[Array] = []

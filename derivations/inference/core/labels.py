@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from sympy import Expr, Integer
 
@@ -78,7 +79,7 @@ class Labels:
 
 
 def ranges_of_labels(model: Model) -> dict[Expr, Expr]:
-    """The size of each label's range. Beside groups, an observed category counts as a label even if it picks nothing."""
+    """The size of each label's range. Beyond one sample, any observed category counts as a label."""
     observed = () if model.is_one_sample else map(model.distribution, model.observed)
     categories = (d for d in observed if getattr(d, "family", None) is CATEGORICAL)
     sizes = {d.variate: model.context.domain_of(d.variate).upper for d in categories}
@@ -121,7 +122,7 @@ def _column(variable: Expr, listing: Listing) -> _Column:
     return _Column(variable, cells, dict(zip(lines, meanings, strict=True)), bool(table.names))
 
 
-def _are_kept(found: set[Expr | str], columns: Sequence[_Column], is_told: bool) -> bool:
+def _are_kept(found: set[Any], columns: Sequence[_Column], is_told: bool) -> bool:
     """Whether the labels are 1..K already. In a table, a few large numbers such as 308 and 330 are names."""
     if any(isinstance(label, str) for label in found):
         return False

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Add, Expr, Integer
+from sympy import Add, Expr, Indexed, Integer, Tuple
 
 from derivations.compute.calculator import Calculator, MissingValueError
 from derivations.compute.digits import as_decimal, typed
@@ -93,8 +93,8 @@ def _require_possible(model: Model, distribution: Distribution, rows: Value, cal
     x, total = distribution.variate, distribution.total
     support = widest_support(model) if model.is_one_sample else _without_unknown_ends(distribution.support, model)
     index, named = model.variable(x).plates[0][0], words("samples.of", name=name_of(x)) if model.observed[1:] else ""
-    differs = depends(support.lower, index) or depends(support.upper, index)
-    for n in range(1, len(rows) + 1) if differs else suspects(rows, support):
+    ends = Tuple(support.lower, support.upper)
+    for n in _distinct_cases(rows, ends, index, calculator) if depends(ends, index) else suspects(rows, support):
         own = support.substituted({index: Integer(n)})
         row = rows[n - 1]
         for value in row if isinstance(row, tuple) else (row,):
@@ -103,6 +103,14 @@ def _require_possible(model: Model, distribution: Distribution, rows: Value, cal
                 raise InputError(words("observations.outside", n=n, of=named, value=typed(value), needed=needed))
         if isinstance(row, tuple) and total is not None:
             _require_total(total.xreplace({index: Integer(n)}), n, Add(*row), calculator)
+
+
+def _distinct_cases(rows: Value, ends: Tuple, index: Expr, calculator: Calculator) -> list[int]:
+    """The first position of each observation with its own ends, as y_n has with m_n."""
+    values = calculator.context.values
+    bases = {entry.base for entry in ends.atoms(Indexed) if index in entry.indices and entry.base in values}
+    cases = list(zip(rows, *(values[base] for base in bases), strict=True))
+    return sorted(dict(zip(reversed(cases), range(len(rows), 0, -1), strict=True)).values())
 
 
 def _without_unknown_ends(support: Domain, model: Model) -> Domain:

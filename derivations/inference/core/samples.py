@@ -1,7 +1,7 @@
 """Which of the user's lists and tables holds each observed variable."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -46,10 +46,11 @@ class Sample:
 
 def headings_of(source: Source | None) -> set[str]:
     """The names for which a table may have columns: x for ``X``, ``x_n``, ``x (cm)`` and ``x1``."""
-    names: list[str] = []
+    if isinstance(source, str):
+        source = "\n".join(islice(lines_of(source), _HEAD)) if "\n" in source else None
+    names: Sequence[str] = ()
     with suppress(InputError):
-        head = "\n".join(islice(lines_of(source), _HEAD)) if isinstance(source, str) and "\n" in source else source
-        names = list(listed(head).table.names) if (head and head is not source) or isinstance(head, Listing) else []
+        names = listed(source).table.names if source else ()
     stems = {stem[1] for name in names if (stem := _HEADING.fullmatch(plain_name(name)))}
     return {*map(plain_name, names), *stems, *map(str.lower, stems)}
 

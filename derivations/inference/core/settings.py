@@ -196,7 +196,7 @@ def _counted_sizes(model: Model) -> list[Symbol]:
 def _with_sizes(model: Model, values: dict[Expr, Value]) -> dict[Expr, Value]:
     """Any list over a range tells its size."""
     for name in (*model.knowns, *model.unknowns):
-        entries = values.get(owner(name))
+        entries: Any = values.get(owner(name))
         for size in _sizes_of(name, model) if isinstance(entries, tuple) else ():
             if len(entries) > 1 and size in _counted_sizes(model):
                 values.setdefault(size, Integer(len(entries)))

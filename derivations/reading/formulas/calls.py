@@ -98,6 +98,7 @@ _BINARY: dict[str, Callable[..., Expr]] = {
 }
 _INVERSES: dict[str, Callable[..., Expr]] = {"erf": held(sympy.erfinv), "Phi": _normal_quantile}
 _EXTREMES = ("max", "min", "median", "med")
+FUNCTION_NAMES = frozenset({*_UNARY, *_BINARY, *_EXTREMES})
 # A page has these too, by name and number of arguments. A model would take them for variables.
 _SPECIAL: dict[tuple[str, int], Callable[..., Expr]] = {
     **dict.fromkeys((("psi", 1), ("psi_0", 1)), _UNARY["digamma"]),

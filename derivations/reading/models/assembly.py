@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from sympy import Basic, Eq, Expr, Indexed, S, Sum, Symbol, Tuple, true
+from sympy import Basic, Eq, Expr, Sum, Symbol, Tuple, true
 
 from derivations.families.discrete import listed
 from derivations.families.family import Distribution, Rank
@@ -11,18 +11,15 @@ from derivations.families.supports import Categories
 from derivations.models.model import Mixture, Model
 from derivations.phrases import Phrase, words
 from derivations.reading.formulas.densities import member
-from derivations.reading.models.clauses import Assignment, Clause, Inequality, Membership, as_value
-from derivations.reading.models.distributions import Argument, Component, hull, support_from
-from derivations.reading.models.domains import (
+from derivations.reading.models.parts.clauses import Clause, Inequality, as_value
+from derivations.reading.models.parts.distributions import Argument, Component, hull, support_from
+from derivations.reading.models.parts.domains import (
     Requirements,
-    contains,
-    described,
-    is_variable,
     mentioned,
-    shown,
     variables_of,
 )
-from derivations.reading.models.shaping import require_rank
+from derivations.reading.models.parts.shaping import require_rank
+from derivations.reading.models.restrictions import Restrictions
 from derivations.reading.models.structure.graph import Stated
 from derivations.reading.models.structure.plates import Plates
 from derivations.reading.names.exact import evaluated
@@ -31,7 +28,7 @@ from derivations.terms.binding import substitute
 from derivations.terms.context import Context, Value
 from derivations.terms.domain import COUNT, PROBABILITY, REAL, SIZE, Domain
 from derivations.terms.matrices import Matrix, Structure, is_number, shape_of
-from derivations.terms.symbols import owner, vector
+from derivations.terms.symbols import vector
 from derivations.terms.variable import Variable
 from derivations.terms.written import Factors, Terms, plain
 
@@ -78,11 +75,14 @@ class Assembly:
                 self.requirements.domains[self.indexed(draw.variate)] = support
                 self.requirements.drawn.add(self.indexed(draw.variate))
             restrictions = restrictions + [c for c in draw.clauses if draw.variate not in mentioned(c)]
+        stated = Restrictions(self.requirements, self.entries, self.values)
         for clause in restrictions:
-            self.restrict(clause)
+            for draw in (draw for draw in draws if draw.is_observed and draw.variate in mentioned(clause)):
+                raise ReadingError(words("clause.range_of_observation", name=draw.name), clause.span)
+            stated.restrict(clause)
         for draw, parts in zip(draws, built, strict=True):
             self.require(draw, parts)
-        self.check_values(restrictions)
+        stated.check_values(restrictions)
         distributions = [self.mixed(draw, parts) for draw, parts in zip(draws, built, strict=True)]
         observed = {
             self.indexed(d.variate): support for d, support in zip(draws, supports, strict=True) if d.is_observed
@@ -149,48 +149,6 @@ class Assembly:
         self.knowns.append(matrix)
         return matrix
 
-    def restrict(self, clause: Clause) -> None:
-        for draw in self.draws:
-            if draw.is_observed and draw.variate in mentioned(clause):
-                raise ReadingError(words("clause.range_of_observation", name=draw.name), clause.span)
-        match clause:
-            case Inequality(lesser=S.Zero, greater=Matrix(structure=Structure.DEFINITE), is_strict=True):
-                pass
-            case Inequality() | Membership() if names := _matrices_ranged(clause):
-                raise ReadingError(words("matrix_model.range", name=shown(names[0])), clause.span)
-            case Assignment(subject=Matrix() as subject, value=value) if isinstance(value, tuple) or value.is_number:
-                self.assign(subject, value, clause.span)
-            case Inequality(lesser=lesser, greater=greater):
-                self.requirements.assume(replace(clause, lesser=self.indexed(lesser), greater=self.indexed(greater)))
-            case Membership(subject=subject, domain=domain):
-                self.requirements.place(
-                    self.indexed(subject), domain.substituted(self.entries), words("role.this"), clause.span
-                )
-            case Assignment(subject=subject, value=value):
-                numbers = value if isinstance(value, tuple) else (value,)
-                if not is_variable(subject) or not all(number.is_number for number in numbers):
-                    raise ReadingError(words("clause.not_a_number"), clause.span)
-                target = self.indexed(subject)
-                if isinstance(target, Indexed) != isinstance(value, tuple):
-                    key = "stated.takes_list" if isinstance(target, Indexed) else "stated.takes_number"
-                    raise ReadingError(words(key, name=shown(target)), clause.span)
-                self.assign(target, value, clause.span)
-
-    def assign(self, target: Expr, value: Value, span: Span) -> None:
-        if self.values.setdefault(owner(target), value) != value:
-            raise ReadingError(words("stated.two_values", name=shown(target)), span)
-
-    def check_values(self, restrictions: list[Clause]) -> None:
-        for clause in restrictions:
-            if isinstance(clause, Assignment) and not isinstance(clause.subject, Matrix):
-                domain = self.requirements.domain_of(self.indexed(clause.subject))
-                for number in clause.value if isinstance(clause.value, tuple) else (clause.value,):
-                    if not contains(domain, number):
-                        cause = words(
-                            "domain.outside", what=shown(clause.subject), domain=described(domain), value=shown(number)
-                        )
-                        raise ReadingError(cause, clause.span)
-
     def require(self, draw: Stated, parts: list[Distribution]) -> None:
         """Everything that the places in one statement ask of its symbols."""
         self.probabilities([part.weight for part in draw.components], draw.components[0].span, _WEIGHTS)
@@ -254,11 +212,6 @@ class Assembly:
             raise ReadingError(words("drawn.unlike_parts"), span)
         terms = (Factors(w, part.formula) for w, part in zip(mixture.weights, mixture.components, strict=True))
         return Distribution(first.variate, Terms(*terms), first.support)
-
-
-def _matrices_ranged(clause: Inequality | Membership) -> list[Expr]:
-    sides = (clause.lesser, clause.greater) if isinstance(clause, Inequality) else (clause.subject,)
-    return [side for side in sides if not is_number(side)]
 
 
 def _entries(argument: Argument) -> list[Expr]:

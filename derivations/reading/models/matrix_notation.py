@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from derivations.families.family import Rank
 from derivations.reading.formulas.calls import MATRIX_FUNCTIONS
-from derivations.reading.models.distributions import calls_in, family_of
+from derivations.reading.models.parts.distributions import calls_in, family_of
 from derivations.reading.models.structure.groups import Typed
 from derivations.reading.names.names import spelling
 from derivations.reading.syntax.place import Span

@@ -11,13 +11,13 @@ from derivations.errors import InputError
 from derivations.models.model import Model
 from derivations.phrases import words
 from derivations.reading.models.assembly import Assembly
-from derivations.reading.models.clauses import Assignment, Clause, read_clauses
-from derivations.reading.models.declarations import Declarations
-from derivations.reading.models.distributions import TYPED, Component, read_components
-from derivations.reading.models.domains import mentioned, variables_of
 from derivations.reading.models.matrix_notation import MatrixNotation
-from derivations.reading.models.shaping import Drafted, Shaping
-from derivations.reading.models.statements import Draw, Space, Statements, read_statements
+from derivations.reading.models.parts.clauses import Assignment, Clause, read_clauses
+from derivations.reading.models.parts.distributions import TYPED, Component, read_components
+from derivations.reading.models.parts.domains import mentioned, variables_of
+from derivations.reading.models.parts.shaping import Drafted, Shaping
+from derivations.reading.models.parts.statements import Draw, Space, Statements, read_statements
+from derivations.reading.models.structure.declarations import Declarations
 from derivations.reading.models.structure.graph import Stated, check_estimated, check_names, in_order
 from derivations.reading.models.structure.groups import refuse_groups
 from derivations.reading.models.structure.indexing import Indexing

@@ -26,7 +26,7 @@ def located(chapter: Path, line: int) -> AbstractContextManager[None]:
 class Entries:
     """A block's values by their keys. An indented line carries on the value above, and a message names its line."""
 
-    def __init__(self, block: Listing, chapter: Path, keys: Sequence[str]) -> None:
+    def __init__(self, block: Listing, chapter: Path, keys: Sequence[str], repeatable: Sequence[str] = ()) -> None:
         self.folder, self.line, self._chapter = chapter.parent, block.line, chapter
         self._entries: list[tuple[str, int, list[str]]] = []  # the key, its line, and the value's rows from there on
         for line, typed in enumerate(dedent(block.text).split("\n"), block.line + 1):
@@ -39,7 +39,7 @@ class Entries:
                     if not entry:
                         raise InputError(words("chapter_error.no_entry", text=text))
                     key = one_of(keys, entry[1].lower(), "key")
-                    if key != "set" and key in self.keys:
+                    if key not in repeatable and key in self.keys:
                         raise InputError(words("chapter_error.twice", key=key))
                 self._entries.append((key, line, [entry[2].strip()]))
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from derivations.errors import InputError
 from derivations.inference.core.problem import Problem, pose
+from derivations.inference.core.samples import WHOLE
 from derivations.inference.topics.syllabus import TOPICS
 from derivations.phrases import words
 from derivations.teaching.figures.plots import PLOTS
@@ -13,22 +14,25 @@ from derivations.teaching.notes.blocks import Entries
 from derivations.teaching.notes.summary import COLUMNS
 from render.document import Listing
 
-_KEYS = ("model", "data", "counts", "set", "at", "show", "plot", "titles", "summary")
+_KEYS = ("model", "data", "counts", "set", "from", "at", "show", "plot", "titles", "summary")
 _SETTING = re.compile(r"(?:^|[\s,;])([^\s,;=]+)\s*=")
 
 
 @dataclass(frozen=True)
 class Question:
-    """A model and its numbers as text, with any files read."""
+    """A model and its numbers as text, with any files read. ``samples`` are the data that have names."""
 
     model: str
     data: str | None = None
     counts: str | None = None
     values: tuple[tuple[str, str], ...] = ()
     at: str | None = None
+    samples: tuple[tuple[str, str], ...] = ()
+    start: tuple[tuple[str, str], ...] = ()
 
     def posed(self) -> Problem:
-        return pose(self.model, self.data, self.counts, dict(self.values), self.at)
+        data = dict(self.samples) | ({} if self.data is None else {WHOLE: self.data})
+        return pose(self.model, data, self.counts, dict(self.values), self.at, dict(self.start))
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,7 @@ class Summary:
 
 def read_block(block: Listing, chapter: Path, before: Question | None) -> Request | Summary:
     """A block without a model goes on with the question before it, changing only what it names."""
-    entries = Entries(block, chapter, _KEYS)
+    entries = Entries(block, chapter, _KEYS, repeatable=("data", "set", "from"))
     with entries.at():
         if "summary" in entries.keys and (len(entries.keys) > 1 or not entries.as_typed("summary")[0].strip()):
             raise InputError(words("chapter_error.summary", columns=", ".join(COLUMNS)))
@@ -63,19 +67,42 @@ def read_block(block: Listing, chapter: Path, before: Question | None) -> Reques
             raise InputError(words("chapter_error.no_model"))
     if "summary" in entries.keys:
         return Summary(entries.names("summary", COLUMNS, "column"))
-    model, data, counts, at = (entries.read(key, entries.text_or_file) for key in ("model", "data", "counts", "at"))
+    model, counts, at = (entries.read(key, entries.text_or_file) for key in ("model", "counts", "at"))
     question = before if before and model is None else Question(model or "")
     if entries.keys & {"data", "counts"}:
-        question = replace(question, data=data, counts=counts)
-    values = dict(question.values)
-    for settings in entries.read_each("set", lambda text: _settings(text, entries)):
-        values |= settings
-    question = replace(question, values=tuple(values.items()), at=question.at if at is None else at)
+        data = _data(entries)
+        # A sample that is named takes the place of the earlier one of that name alone.
+        kept = question.samples if data.keys() - {WHOLE} else ()
+        whole = data.pop(WHOLE, None)
+        question = replace(question, data=whole, counts=counts, samples=tuple((dict(kept) | data).items()))
+    values, start = _updated(question.values, "set", entries), _updated(question.start, "from", entries)
+    question = replace(question, values=values, start=start, at=question.at if at is None else at)
     topics, plots = entries.names("show", TOPICS, "topic"), entries.names("plot", PLOTS, "plot")
     if "narrowing" in plots and question.counts:
         with entries.at():
             raise InputError(words("chapter_error.narrowing"))
     return Request(question, topics, plots, entries.is_on("titles"), block.line)
+
+
+def _data(entries: Entries) -> dict[str, str]:
+    data: dict[str, str] = {}
+
+    def add(text: str) -> None:
+        is_named = _SETTING.match(text)
+        for name, value in (_settings(text, entries) if is_named else {WHOLE: entries.text_or_file(text)}).items():
+            if name in data:
+                raise InputError(words("chapter_error.twice", key=f"data {name}".strip()))
+            data[name] = value
+
+    list(entries.read_each("data", add))
+    return data
+
+
+def _updated(earlier: tuple[tuple[str, str], ...], key: str, entries: Entries) -> tuple[tuple[str, str], ...]:
+    values = dict(earlier)
+    for settings in entries.read_each(key, lambda text: _settings(text, entries)):
+        values |= settings
+    return tuple(values.items())
 
 
 def _settings(text: str, entries: Entries) -> dict[str, str]:

@@ -1,1 +1,1 @@
-"""Samples, groups and latent variables: the indices of a model, and the plates that they run over."""
+"""The names of a model with their indices: samples, groups and latent variables, and the plates they lie in."""

@@ -8,9 +8,9 @@ from sympy import Expr, Indexed, Symbol
 
 from derivations.families.discrete import CATEGORICAL
 from derivations.phrases import words
-from derivations.reading.models.clauses import Clause
-from derivations.reading.models.declarations import Declarations
-from derivations.reading.models.distributions import Argument, Component
+from derivations.reading.models.parts.clauses import Clause
+from derivations.reading.models.parts.distributions import Argument, Component
+from derivations.reading.models.structure.declarations import LEFT_OUT, Declarations
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.reading.syntax.spelling import nearest
 from derivations.terms.symbols import name_of
@@ -85,7 +85,7 @@ def _check_entries(used: dict[Expr, Span], known: set[str], declarations: Declar
         is_plain = name in ranks and not ranks[name] and not declarations.indices[name]
         if (Symbol(name) in used and name not in ranks) or is_plain:
             raise ReadingError(words("declared.with_and_without", name=name, index=index), span)
-        has_others = not declarations.vocabulary.indices.issuperset(map(str, entry.indices)) and index != "#"
+        has_others = not declarations.vocabulary.indices.issuperset(map(str, entry.indices)) and index != LEFT_OUT
         if has_others or ranks.setdefault(name, len(entry.indices)) != len(entry.indices):
             raise ReadingError(words("declared.other_index", name=name), span)
 

@@ -13,9 +13,9 @@ from itertools import chain
 from derivations.families.discrete import CATEGORICAL
 from derivations.phrases import Phrase, words
 from derivations.reading.formulas.densities import FAMILY_NAMES
-from derivations.reading.models.declarations import Declarations, drawn_name
-from derivations.reading.models.distributions import calls_in
-from derivations.reading.models.statements import Draw, Statements
+from derivations.reading.models.parts.distributions import calls_in
+from derivations.reading.models.parts.statements import Draw, Statements
+from derivations.reading.models.structure.declarations import Declarations, drawn_name
 from derivations.reading.names.names import spelling
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.reading.syntax.tree import (

@@ -7,11 +7,10 @@ the reader of formulas then takes for an index like any other.
 from dataclasses import dataclass, field, replace
 
 from derivations.phrases import Phrase, words
-from derivations.reading.formulas.calls import MATRIX_FUNCTIONS
+from derivations.reading.formulas.calls import FUNCTION_NAMES
 from derivations.reading.formulas.densities import FAMILY_NAMES
-from derivations.reading.models.statements import Statements
+from derivations.reading.models.parts.statements import Statements
 from derivations.reading.names.names import label_of, spelling, unbracketed
-from derivations.reading.syntax.lexicon import CALLED_WORDS, PLAIN_FUNCTION_WORDS
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.reading.syntax.tree import (
     Group,
@@ -28,10 +27,8 @@ from derivations.reading.syntax.tree import (
     scripts_of,
     word_of,
 )
-from derivations.terms.symbols import GREEK
 
-_FUNCTIONS = {"Gamma", "Phi", "psi", "B", "density", "mass", "Discrete", *MATRIX_FUNCTIONS}
-_FUNCTIONS |= {name for name in (*PLAIN_FUNCTION_WORDS, *CALLED_WORDS, *FAMILY_NAMES) if name[1:] and name not in GREEK}
+_CALLED = {"density", "mass", "Discrete", *FUNCTION_NAMES, *FAMILY_NAMES}
 _OPERATORS = {"∑": "Sigma", "∏": "Pi"}
 
 
@@ -98,7 +95,7 @@ class Indexing:
             brackets, below, above = scripts_of(item)
             if done and (isinstance(item, Mark) or _holds_indices(brackets)):
                 done[-1] = _as_letter(done[-1])
-            if done and below is None and self._is_variable(done[-1]) and _holds_indices(brackets):
+            if done and below is None and _holds_indices(brackets) and self._is_indexed(done[-1], brackets):
                 head = done.pop()
                 word, _, square = scripts_of(head)
                 assert isinstance(word, Word)
@@ -139,10 +136,15 @@ class Indexing:
         self.labels[str(label)] = label
         return str(label)
 
-    def _is_variable(self, tree: Tree) -> bool:
-        name, above = spelling(tree), scripts_of(tree).above
-        is_named = bool(name) and name.isascii() and "[" not in name and (above is None or label_of(above) == "2")
-        return is_named and (name not in _FUNCTIONS or name in self.stated)
+    def _is_indexed(self, head: Tree, brackets: Tree) -> bool:
+        """Whether the brackets hold the indices of a variable, and neither a function's arguments nor a factor."""
+        name, above, content = spelling(head), scripts_of(head).above, brackets.children[0]
+        is_surely_index = _is_label(content) or spelling(content) in self.stated.values()
+        if not (name and name.isascii()) or "[" in name or (above and not (label_of(above) == "2" and is_surely_index)):
+            return False
+        if name == "B":
+            return not isinstance(content, Listing)
+        return name not in _CALLED or name in self.stated or name in ("C", "beta")
 
     def _fault(self, cause: Phrase, span: Span) -> ReadingError:
         return ReadingError(words(cause.key, **cause.gaps, text=span.of(self.text)), span)

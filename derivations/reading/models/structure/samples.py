@@ -1,16 +1,16 @@
 """Which of a model's variables are observed."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from string import ascii_letters
 
 from derivations.phrases import words
-from derivations.reading.models.statements import Statements
+from derivations.reading.models.parts.statements import Statements
 from derivations.reading.names.names import spelling
 from derivations.reading.syntax.place import ReadingError
 from derivations.reading.syntax.spelling import suggestion
-from derivations.reading.syntax.tree import Tree, scripts_of, word_of
+from derivations.reading.syntax.tree import Tree, items_of, scripts_of, word_of
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,8 @@ def observed_among(drawn: list[str], statements: Statements, data: Data) -> dict
 
     def is_parent(name: str) -> bool:
         others = (draw for draw, other in zip(statements.draws, drawn, strict=True) if other != name)
-        return any(_mentions(draw.distribution, name, parts[name][0]) for draw in others)
+        spellings = {name.removesuffix("^2"), parts[name][0].removesuffix("^2")}
+        return any(spellings.intersection(_names_in(draw.distribution)) for draw in others)
 
     def is_listed(name: str) -> bool:
         stem, places = parts[name]
@@ -63,15 +64,12 @@ def observed_among(drawn: list[str], statements: Statements, data: Data) -> dict
     return {name: parts[name][1][0] if is_indexed[name] else "" for name in observed}
 
 
-def _mentions(distribution: Tree, name: str, stem: str) -> bool:
-    """Whether the name stands there, with or without its index, or as a label."""
-    name, stem = name.removesuffix("^2"), stem.removesuffix("^2")
-    marks = {id(inner) for part in distribution.walk() if scripts_of(part).below for inner in part.children[:2]}
-    return any(
-        word_of(part).startswith(f"{stem}[")
-        or (
-            id(part) not in marks
-            and (spelling(part) in (name, stem) or (spelling(part).startswith(f"{stem}_") and "[" in spelling(part)))
-        )
-        for part in distribution.walk()
-    )
+def _names_in(tree: Tree) -> Iterator[str]:
+    """Its names as they are spelt. In μ[z_n], those are μ and z."""
+    below, above = scripts_of(tree)[1:]
+    if not word_of(tree):
+        yield from (name for child in tree.children for name in _names_in(child))
+        return
+    labels = [word_of(place).partition("[")[0] for place in items_of(below or tree) if "[" in word_of(place)]
+    yield from (word_of(tree), *labels) if labels else (spelling(tree),)
+    yield from _names_in(above) if above else ()

@@ -27,7 +27,7 @@ from sympy.solvers.inequalities import reduce_rational_inequalities
 
 from derivations.algebra.signs import sign_of
 from derivations.phrases import Phrase, words
-from derivations.reading.models.clauses import Clause, Inequality, Membership
+from derivations.reading.models.parts.clauses import Clause, Inequality, Membership
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.terms.context import Context
 from derivations.terms.domain import POSITIVE, REAL, Domain

@@ -9,8 +9,8 @@ from sympy.core.symbol import Str
 from derivations.families.continuous import NORMAL
 from derivations.families.family import Rank
 from derivations.phrases import Phrase, words
-from derivations.reading.models.distributions import Argument, Component
-from derivations.reading.models.domains import shown
+from derivations.reading.models.parts.distributions import Argument, Component
+from derivations.reading.models.parts.domains import shown
 from derivations.reading.names.drafts import Draft, Law, Primed, Transposed, in_plain
 from derivations.reading.shapes.inference import Use, infer_shapes
 from derivations.reading.shapes.keys import T, is_name, is_raised_to_t, operands_in

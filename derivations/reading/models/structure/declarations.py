@@ -8,10 +8,10 @@ from sympy import Expr, Rational, Symbol
 
 from derivations.phrases import words
 from derivations.reading.formulas.formula import unambiguous
-from derivations.reading.models.distributions import calls_in, names_a_probability
-from derivations.reading.models.domains import variables_of
-from derivations.reading.models.shaping import Shaping
-from derivations.reading.models.statements import Statements
+from derivations.reading.models.parts.distributions import calls_in, names_a_probability
+from derivations.reading.models.parts.domains import variables_of
+from derivations.reading.models.parts.shaping import Shaping
+from derivations.reading.models.parts.statements import Statements
 from derivations.reading.models.structure.indexing import Indexing
 from derivations.reading.models.structure.samples import Data, observed_among, without_indices
 from derivations.reading.names.drafts import in_bold, in_plain, is_bold
@@ -36,6 +36,8 @@ def drawn_name(tree: Tree) -> str:
         raise ReadingError(words("declared.no_name"), tree.span)
     return f"{name}^2" if above else name
 
+
+LEFT_OUT = "#"  # in the place of an index that was not written
 
 _MOST_PARTS = 300
 
@@ -94,7 +96,7 @@ class Declarations:
         own, rank = self.indices.get(name, ()), self.indexing.tables.get(name.removesuffix("^2"), 0)
         if not rank and set(own) <= set(self.samples.values()) and tuple(places) in ((), own):
             return Symbol(name)
-        return vector(name)[tuple(map(Symbol, places or own or "#" * rank))]
+        return vector(name)[tuple(map(Symbol, places or own or LEFT_OUT * rank))]
 
     def drafted(self, tree: Tree, dialect: Dialect) -> Expr:
         """The formula before its names have shapes."""

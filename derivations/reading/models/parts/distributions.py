@@ -12,8 +12,8 @@ from derivations.families.multivariate import MULTIVARIATE_NORMAL
 from derivations.phrases import Phrase, wording, words
 from derivations.reading.formulas.densities import FAMILY_NAMES
 from derivations.reading.formulas.products import unwrapped
-from derivations.reading.models.clauses import Assignment, Clause, Inequality, Membership, Read, listed_numbers
-from derivations.reading.models.domains import intersection, mentioned, shown, variables_of, whole_numbers
+from derivations.reading.models.parts.clauses import Assignment, Clause, Inequality, Membership, Read, listed_numbers
+from derivations.reading.models.parts.domains import intersection, mentioned, shown, variables_of, whole_numbers
 from derivations.reading.syntax.place import ReadingError, Span
 from derivations.reading.syntax.spelling import nearest
 from derivations.reading.syntax.tree import (
