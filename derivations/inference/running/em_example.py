@@ -15,8 +15,9 @@ from derivations.compute.plates.tree import Arrays
 from derivations.errors import OutOfReachError
 from derivations.inference.core.example import Example
 from derivations.inference.core.solution import Quantity, Run
+from derivations.inference.running.entries import Entries
 from derivations.inference.running.outcomes import explained, stated
-from derivations.inference.running.sheet import Entries, Sheet
+from derivations.inference.running.sheet import Sheet
 from derivations.inference.running.starts import em_start
 from derivations.inference.running.sweeps import EmSweep
 from derivations.phrases import Phrase, words
@@ -62,10 +63,10 @@ class EmExample:
         if np.isfinite(arrays[HEIGHT]):
             sheet.height(self._ell, em.log_likelihood, float(arrays[HEIGHT]), "running.log_likelihood")
         sheet.board.say("running.e_step")
-        for name in (name for instruction in em.e_step for name in instruction.names):
-            sheet.write(sheet.entries(name, name, floats=arrays[owner(name)]), "running.e_label")
+        for entries in _entries(sheet, em.e_step, arrays):
+            sheet.write(entries, "running.e_label")
         sheet.board.say("running.m_step")
-        sheet, updates = self._m_step(start, {}, arrays)
+        updates = self._m_step(sheet, arrays)
         general = {successor: step[unknown] for unknown, successor in em.successors.items()}
         numbered = {
             name: sheet.quantity(each, general.get(name, Quantity()), "running.m_label")
@@ -79,7 +80,10 @@ class EmExample:
         end = {name: value_of(array) for name, array in ascent.end.items()}
         arrays = iteration.sweep.run({**self._sheet.arrays, **ascent.end})
         arrays |= {iteration.successors[name]: array for name, array in ascent.end.items()}
-        sheet, updates = self._m_step({}, end, arrays)
+        sheet = Sheet(example, em.context, found=end)
+        for entries in _entries(sheet, em.e_step, arrays):
+            sheet.confirm(entries)
+        updates = self._m_step(sheet, arrays)
         sheet.board.say("running.fixed_point", count=len(ascent.heights))
         for name in sorted(em.successors.values(), key=lambda name: not updates[name].indices):
             sheet.write(updates[name], "running.end_label")
@@ -93,18 +97,20 @@ class EmExample:
         }
         return estimates, replace(likelihood, value=float(arrays[HEIGHT]))
 
-    def _m_step(
-        self, state: Mapping[Expr, Value], found: Mapping[Expr, Value], arrays: Arrays
-    ) -> tuple[Sheet, dict[Expr, Entries]]:
+    def _m_step(self, sheet: Sheet, arrays: Arrays) -> dict[Expr, Entries]:
         """What was searched for has no formula, so the judge is given its value and tests that it is a peak."""
-        objectives = {
-            name: each.objective for each in self._em.m_step if isinstance(each, Maximise) for name in each.names
-        }
-        searched = {owner(name): value_of(arrays[owner(name)]) for name in objectives}
-        sheet = Sheet(self._example, self._em.context, state, {**found, **searched})
-        names = (name for instruction in self._em.m_step for name in instruction.names)
-        entries = {name: sheet.entries(name, name, floats=arrays[owner(name)]) for name in names}
-        return sheet, {name: replace(each, objective=objectives.get(name)) for name, each in entries.items()}
+        updates = {}
+        for instruction in self._em.m_step:
+            for entries in _entries(sheet, [instruction], arrays):
+                if isinstance(instruction, Maximise):
+                    entries = replace(entries, objective=instruction.objective)
+                    sheet.take(entries.name, entries.floats)
+                updates[entries.name] = entries
+        return updates
+
+
+def _entries(sheet: Sheet, instructions: Sequence[Instruction], arrays: Arrays) -> list[Entries]:
+    return [sheet.entries(name, name, floats=arrays[owner(name)]) for each in instructions for name in each.names]
 
 
 def _twins(e_step: Sequence[Instruction], arrays: Arrays) -> Phrase | None:

@@ -16,8 +16,8 @@ from derivations.compute.plates.tree import Call, walk
 from derivations.errors import OutOfReachError
 from derivations.inference.core.problem import Problem
 from derivations.inference.core.solution import Run
+from derivations.inference.running.entries import with_plates
 from derivations.inference.running.members import GENERATOR
-from derivations.inference.running.sheet import with_plates
 from derivations.inference.running.starts import first_points
 from derivations.inference.running.sweeps import EmSweep, GibbsSweep, MeanFieldSweep
 from derivations.phrases import wording, words
