@@ -68,7 +68,7 @@ class Sheet:
             error = (entries.name - shown[entries.indices]) / value_of(np.abs(entries.floats).max() or 1)
             total = Sum(error**2, *((index, *range_of(index, self.context)) for index in entries.indices))
             self.board.context = self._about(entries).fixing({shown: Rows(entries.floats)})
-            self.board.confirm(Claim(1 + 10**10 * total, Sign.ABOUT, Numeral("1.0")))
+            self.board.confirm(Claim(1 + 10**6 * total, Sign.ABOUT, Numeral("1.0")))
             if isinstance(entries.name, Indexed):
                 self.take(entries.name, entries.floats)
 
@@ -78,7 +78,7 @@ class Sheet:
         if not entries.exist.all():
             gaps = (entries.at(place) for place in np.ndindex(entries.shape) if not entries.exist[place])
             why = words("running.no_entry", names=tuple(islice(gaps, _FIRST_ROWS)))
-            values = np.where(np.isfinite(entries.floats), entries.floats, None).tolist()
+            values = np.where(np.isfinite(entries.floats), entries.floats, np.array(None)).tolist()
             return replace(self._example.without_value(general, why), value=values if entries.exist.any() else None)
         self._example.evaluated.add(entries.name)
         if len(entries.exact) == entries.exist.size:

@@ -127,7 +127,7 @@ def _by_order(model: Model, name: Expr, context: Context, given: Arrays, count: 
     """Shares of each observation in equal groups along the direction in which the data spread most."""
     indices = indices_of(name, context)
     shape = _lengths([context.domain_of(index).upper for index in indices], context, given)
-    *shape, count = (*shape, count) if count else shape
+    shape, count = (shape, count) if count else (shape[:-1], shape[-1])
     size = int(np.prod(shape))
     ranks = np.argsort(np.argsort(_positions(model, indices[: len(shape)], given, size), kind="stable"))
     own = (ranks * count // size)[:, None] == np.arange(count)
