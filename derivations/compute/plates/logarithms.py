@@ -61,6 +61,13 @@ def beyond_floats(factors: Sequence[Expr]) -> Expr:
     return Mul(*extreme) if is_needed else S.One
 
 
+def may_be_infinite(expr: Expr) -> bool:
+    """Whether it is a logarithm of what could be 0, or a sum with a multiple of one."""
+    if isinstance(expr, Add):
+        return any(may_be_infinite(factor) for term in expr.args for factor in Mul.make_args(term))
+    return isinstance(expr, Log) and not (expr.args[0].is_number or expr.args[0].has(S.Pi, Determinant, *GAMMAS))
+
+
 def _of_extreme(base: Expr) -> Expr:
     if isinstance(base, Product):
         return Sum(logarithm(base.function), *base.limits)

@@ -14,7 +14,12 @@ from derivations.compute.plates.tree import ALL, NEW_AXIS, Code, Literal, Subscr
 
 Axes: TypeAlias = tuple[Symbol, ...]
 
-ROW, COLUMN = Dummy("d"), Dummy("e")  # of a matrix. They come last, and a vector has only one of them.
+
+class Side(Dummy):
+    """The axis of a matrix's rows or columns. A vector has only one."""
+
+
+ROW, COLUMN = Side("d"), Side("e")
 
 
 @dataclass(frozen=True)
@@ -48,9 +53,9 @@ class Layout:
     def union(self, tensors: Sequence[Tensor]) -> Axes:
         widest = max((tensor.axes for tensor in tensors), key=len, default=())
         axes = tuple(dict.fromkeys((*widest, *(axis for tensor in tensors for axis in tensor.axes))))
-        if axes == widest and not any(isinstance(axis, Dummy) for axis in axes):
+        if axes == widest and not any(isinstance(axis, Side) for axis in axes):
             return axes
-        return tuple(sorted(axes, key=lambda a: (a == COLUMN, a == ROW, isinstance(a, Dummy) or self.is_of_groups(a))))
+        return tuple(sorted(axes, key=lambda a: (a == COLUMN, a == ROW, isinstance(a, Side) or self.is_of_groups(a))))
 
     def mapped(self, function: Callable[..., Code], *tensors: Tensor) -> Tensor:
         """A function of the entries."""
