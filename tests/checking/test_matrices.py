@@ -107,6 +107,7 @@ def test_a_convention_or_a_premise_is_named(checked, before, display, guess):
         ("We write $X = U S V^T$.", "G = V S^T U^T U S V^T = V S^T S V^T", "decomposition"),
         ("We have", r"q = x_a^T C_{ab} x_b + x_b^T C_{ba} x_a = 2 x_a^T C_{ab} x_b", "C_ba = C_abᵀ"),
         ("Let $A$ be a square matrix.", r"q = \det(2A) = 8 \det(A)", "3 is the dimension"),
+        (SQUARE + " We use $(AB)^T = A^T B^T$.\nExpand.", "v = (AB)^T x = A^T B^T x", "may rest on the equation"),
         (REGRESSION, "Z = X + w", "shapes do not agree"),
         ("Let $A$ and $B$ be square matrices.", "Q = e^{A + B} = e^A e^B", "could not be read"),
         (

@@ -69,14 +69,14 @@ def in_the_other_layout(checker: StepChecker, question: Question, obligation: Pr
 
 
 def _by_premises(obligation: ProofObligation, premises: list[Premise], judge: Judge) -> Judgement | None:
-    """It is verified by equations that the words bring in. One on display may be a claim with a slip of its own."""
+    """It is verified only by equations that the words bring in as conditions."""
     sides = tuple(unfold(side, obligation.context) for side in obligation.sides) if premises else ()
     for some in [[premise] for premise in premises] + ([premises] if premises[1:] else []):
         context = obligation.context.assume(*(Assumption(premise.phrase, Origin.GUESSED) for premise in some))
         shorter = replace(obligation, sides=tuple(rewritten(side, some) for side in sides), context=context)
         if (judgement := judge(shorter)).verified:
-            shown = (p for p in some if p.statement.formula.is_display and p.statement.host is None)
-            return next((unchecked(words("matrix_step.other_equation", equation=p.phrase)) for p in shown), judgement)
+            claims = (premise for premise in some if premise.may_be_a_claim)
+            return next((unchecked(words("matrix_step.other_equation", equation=p.phrase)) for p in claims), judgement)
     return None
 
 

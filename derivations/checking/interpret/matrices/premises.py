@@ -35,6 +35,12 @@ class Premise:
         return names_in(self.left) | names_in(self.right)
 
     @property
+    def may_be_a_claim(self) -> bool:
+        """A display may have a slip of its own, and so may a quoted rule such as (AB)ᵀ = BᵀAᵀ."""
+        is_rule = not isinstance(self.left, Dot) and names_in(self.left) == names_in(self.right) and len(self.names) > 1
+        return is_rule or (self.statement.formula.is_display and self.statement.host is None)
+
+    @property
     def phrase(self) -> Phrase:
         return words("how.equation", left=spelt(self.left), right=spelt(self.right))
 
