@@ -107,7 +107,6 @@ def test_a_convention_or_a_premise_is_named(checked, before, display, guess):
         ("We write $X = U S V^T$.", "G = V S^T U^T U S V^T = V S^T S V^T", "decomposition"),
         ("We have", r"q = x_a^T C_{ab} x_b + x_b^T C_{ba} x_a = 2 x_a^T C_{ab} x_b", "C_ba = C_abᵀ"),
         ("Let $A$ be a square matrix.", r"q = \det(2A) = 8 \det(A)", "3 is the dimension"),
-        (SQUARE + " We use $(AB)^T = A^T B^T$.\nExpand.", "v = (AB)^T x = A^T B^T x", "may rest on the equation"),
         (REGRESSION, "Z = X + w", "shapes do not agree"),
         ("Let $A$ and $B$ be square matrices.", "Q = e^{A + B} = e^A e^B", "could not be read"),
         (
@@ -122,6 +121,12 @@ def test_what_may_rest_on_something_unsaid_is_unchecked(checked, before, display
     assert not page.wrong
     assert page.last.judgement.verdict is Verdict.UNCHECKED
     assert reason in page.last.judgement.message
+
+
+def test_a_rule_that_is_misquoted_verifies_nothing(checked):
+    page = checked(SQUARE + " We use $(AB)^T = A^T B^T$.\nExpand.\n:v = (AB)^T x = A^T B^T x")
+    assert page.wrong == [page.steps[0]]
+    assert page.last.judgement.verdict is Verdict.UNCHECKED
 
 
 def test_an_arbitrary_matrix_is_not_taken_for_a_symmetric_one(checked):
