@@ -94,6 +94,16 @@ def test_each_component_may_have_a_row_of_probabilities():
     assert by_name(problem.values) == {"K": 2, "J": 3, "x": (1, 3), "N": 2}
 
 
+def test_a_state_must_meet_the_conditions_at_every_one_of_many_rows():
+    model, table = (
+        "y_n ~ Poisson(a[g_n] + b*t_n); known t",
+        "g,t,y\n" + "".join(f"{n % 2 + 1},{n},1\n" for n in range(2000)),
+    )
+    assert pose(model, table, start={"a": "1998,1999", "b": "-1"}).has_data
+    with pytest.raises(InputError, match="--from: the model needs"):
+        pose(model, table, start={"a": "1999,1998", "b": "-1"})
+
+
 def test_a_group_may_be_empty():
     assert by_name(pose(GROUPS, "1,2", values={"g": "1,1", "K": "3"}).values)["K"] == 3
 

@@ -110,6 +110,7 @@ def test_data_make_a_variable_observed_and_a_column_does_not_turn_a_prior_into_o
         ("z_n ~ Bernoulli(p); x_n ~ Poisson(r[z_n])", "Categorical"),
         ("mu[g_n] ~ Normal(0, 1); y_n ~ Normal(mu[g_n], 1)", "write mu[k]"),
         ("y_n ~ Normal(mu[g_n] + mu[g_n, h_n], 1)", "different indices"),
+        ("y_n ~ Poisson(mu[g_n, h_n]); mu[k] > 1", "different indices"),
         ("x_n ~ Poisson(a*t_n); y_m ~ Poisson(a*t_m); known t; observed x", "different samples"),
         ("z_n ~ Gamma(2, 2); y_n ~ Poisson(z_n*t_n)", "known t"),
         ("z_n ~ Categorical(w); x_n ~ Poisson(w[z_n])", "w "),

@@ -1,12 +1,13 @@
 """The values given by ``--set`` and ``--from``."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice, product
+from math import prod
 from typing import Any
 
-from sympy import Add, Basic, Eq, Expr, Indexed, Integer, Rational, Sum, Symbol
+from sympy import Add, Basic, Eq, Expr, Indexed, Integer, Le, Lt, Rational, S, Sum, Symbol
 
-from derivations.columns import column_of, is_bulky
+from derivations.columns import are_many, column_of, is_bulky
 from derivations.compute.calculator import Calculator, MissingValueError
 from derivations.compute.digits import typed
 from derivations.errors import InputError
@@ -182,10 +183,24 @@ def _require(condition: Basic, sizes: Mapping[Expr, Value], model: Model, calcul
     if depends(condition, *model.observed) or not variables - set(indices) <= set(calculator.context.values):
         return
     option = "--from" if depends(condition, *model.unknowns) else "--set"
-    lengths = [sizes[index] for index in indices]
-    for position in product(*(range(1, int(n) + 1) if isinstance(n, Integer) else () for n in lengths)):
+    lengths = [int(n) if isinstance(n := sizes[index], Integer) else 0 for index in indices]
+    positions: Iterable[Sequence[int]] = product(*(range(1, n + 1) for n in lengths))
+    if are_many(prod(lengths)) and isinstance(condition, Lt | Le):
+        positions = [_narrowest(condition.rhs - condition.lhs, indices, model, calculator.context.values)]
+    for position in positions:
         if not calculator.holds(substitute(condition, dict(zip(indices, map(Integer, position), strict=True)))):
             raise InputError(words("setting.breaks", option=option, condition=text(condition)))
+
+
+def _narrowest(gap: Expr, indices: Sequence[Symbol], model: Model, values: Mapping[Expr, Value]) -> list[int]:
+    """The position at which the gap is least. Floats find it, where there are too many to try each exactly."""
+    import numpy as np
+
+    from derivations.compute.plates.blocks import arrays_of, evaluated
+
+    context = model.context.within({i: Domain(S.One, size, integer=True) for i, _, size in model.plates.values()})
+    gaps = evaluated(gap, indices, context, arrays_of(values, context))
+    return [int(place) + 1 for place in np.unravel_index(gaps.argmin(), gaps.shape)]
 
 
 def _counted_sizes(model: Model) -> list[Symbol]:

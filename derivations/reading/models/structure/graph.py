@@ -78,7 +78,7 @@ def _check_entries(used: dict[Expr, Span], known: set[str], declarations: Declar
         if Symbol(index) in used:
             raise ReadingError(words("declared.index_as_name", index=index), used[Symbol(index)])
     ranks = {name: len(getattr(declarations.variable(name), "indices", ())) for name in declarations.drawn}
-    for entry, span in used.items():
+    for entry, span in declarations.uses.items():
         if not isinstance(entry, Indexed):
             continue
         name, index = name_of(entry), str(entry.indices[0])
