@@ -42,6 +42,8 @@ def test_a_table_gives_observed_variables_and_knowns():
     [
         ("trt ctrl trt", (2, 1, 2), ("ctrl", "trt")),
         ("site10 site2 Site3", (3, 1, 2), ("site2", "Site3", "site10")),
+        ("aa Aa AA", (3, 2, 1), ("AA", "Aa", "aa")),
+        ("e\u0301 \xe9 a", (2, 2, 1), ("a", "\xe9")),
         ("0 2 1", (1, 3, 2), ("0", "1", "2")),
         ("330 308 330", (2, 1, 2), ("308", "330")),
         ("10 2.5 -1", (3, 2, 1), ("-1", "2.5", "10")),
@@ -122,6 +124,7 @@ def test_a_group_may_be_empty():
         (GROUPS, "1,2", {"g": "1,1.5"}, {}, "label 1.5"),
         (GROUPS, "1,2", {"g": "1,100000000"}, {}, "at most 1,000 groups"),
         (GROUPS, "1,2", {"g": "a,b", "K": "3"}, {}, "2 different labels, but K is 3"),
+        (GROUPS, "g,y\nctrl,1\nCtrl.,2\n", {}, {}, "'Ctrl.' and 'ctrl'"),
         (GROUPS, "g,y\na,1\nNA,2\n", {}, {}, "line 3"),
         ("x ~ Poisson(a); t ~ Exponential(a)", {"x": "1", "t": "2,-1"}, {}, {}, "observation 2 of t is -1"),
         ("p_j ~ Beta(1, 1); y_j ~ Binomial(m_j, p_j); known m", "3,3", {"m": "4,2"}, {}, "observation 2 is 3"),

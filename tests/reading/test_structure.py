@@ -108,6 +108,8 @@ def test_data_make_a_variable_observed_and_a_column_does_not_turn_a_prior_into_o
         ("z_n ~ Categorical(w); x ~ Poisson(r[z_n])", "z differs by n, but x does not"),
         ("a ~ Normal(t_n, 1); y_n ~ Normal(a, 1); known t", "t differs by n, but a does not"),
         ("z_n ~ Bernoulli(p); x_n ~ Poisson(r[z_n])", "Categorical"),
+        ("z_n ~ Bernoulli(p); x_n ~ Poisson(r[z_n + 1])", "a formula as its index"),
+        ("y_n ~ Normal(a*y[n - 1], 1)", "a formula as its index"),
         ("mu[g_n] ~ Normal(0, 1); y_n ~ Normal(mu[g_n], 1)", "write mu[k]"),
         ("y_n ~ Normal(mu[g_n] + mu[g_n, h_n], 1)", "different indices"),
         ("y_n ~ Poisson(mu[g_n, h_n]); mu[k] > 1", "different indices"),

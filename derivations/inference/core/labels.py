@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+from unicodedata import normalize
 
 from sympy import Expr, Integer
 
@@ -48,10 +49,14 @@ class Labels:
         if _are_kept(found, columns, is_told):
             numbers = {label: label for label in found}
         else:
+            _require_distinct(found, columns[0].variable)
             ordered = sorted(found, key=_natural if any(isinstance(label, str) for label in found) else None)
             numbers = {label: Integer(number) for number, label in enumerate(ordered, 1)}
             texts = {meaning: cell for column in columns for cell, meaning in column.meanings.items()}
-            self.names |= {column.variable: tuple(texts[label] for label in ordered) for column in columns}
+            self.names |= {
+                column.variable: tuple(label if isinstance(label, str) else texts[label] for label in ordered)
+                for column in columns
+            }
         for column in columns:
             by_cell = {cell: numbers[meaning] for cell, meaning in column.meanings.items()}
             self.values[owner(column.variable)] = tuple(map(by_cell.__getitem__, column.cells))
@@ -115,7 +120,7 @@ def _column(variable: Expr, listing: Listing) -> _Column:
     lines = dict(zip(reversed(cells), reversed(table.lines), strict=True))
     for cell in filter(is_missing, lines):
         raise missing_value(cell, words("data.in_column", place=on_line(lines[cell]), name=name))
-    meanings: Sequence[Expr | str] = list(lines)
+    meanings: Sequence[Expr | str] = [" ".join(normalize("NFC", cell).split()) for cell in lines]
     if all(holds_numbers([cell]) and not cell.isalpha() for cell in lines):
         distinct = table._replace(names=(), columns=[list(lines)], lines=list(lines.values()), labels=())
         meanings = numbers_in(listing._replace(table=distinct), 0)
@@ -133,6 +138,14 @@ def _are_kept(found: set[Any], columns: Sequence[_Column], is_told: bool) -> boo
         for cell in (cell for cell, label in column.meanings.items() if label in others[:1]):
             raise InputError(words("labels.outside", name=name_of(column.variable), label=cell))
     return True
+
+
+def _require_distinct(found: set[Expr | str], variable: Expr) -> None:
+    """Ctrl beside ctrl is a slip, but genotypes such as Aa and aa are not."""
+    spellings: dict[str, str] = {}
+    for label in sorted(label for label in found if isinstance(label, str) and len(label) > 2):
+        if (other := spellings.setdefault(label.casefold().rstrip("."), label)) != label:
+            raise InputError(words("labels.alike", name=name_of(variable), first=other, second=label))
 
 
 def _natural(label: Expr | str) -> tuple[list[str | int], str]:

@@ -16,6 +16,7 @@ from derivations.reading.syntax.tree import (
     Group,
     Listing,
     Mark,
+    Negated,
     Number,
     Run,
     Scripted,
@@ -25,6 +26,7 @@ from derivations.reading.syntax.tree import (
     items_of,
     run_of,
     scripts_of,
+    terms_of,
     word_of,
 )
 
@@ -49,6 +51,7 @@ class Indexing:
 
     text: str
     stated: dict[str, str]  # each name that is drawn or known, with any letter that is its subscript there
+    drawn: set[str]  # the words before each '~' but the last
     letters: set[str] = field(default_factory=set)
     labels: dict[str, Label] = field(default_factory=dict)
     tables: dict[str, int] = field(default_factory=dict)
@@ -61,7 +64,7 @@ class Indexing:
             below = rest[0].content if rest and isinstance(rest[0], Group) else scripts_of(head).below
             if isinstance(below, Word) and len(below.text) == 1:
                 stated[spelling(head) if rest else word_of(head)] = below.text
-        return cls(text, stated)
+        return cls(text, stated, {word_of(factors_of(draw.variate)[0]) for draw in statements.draws[:-1]})
 
     def statements(self, statements: Statements) -> Statements:
         draws = [
@@ -101,6 +104,9 @@ class Indexing:
                 assert isinstance(word, Word)
                 name = replace(word, text=spelling(head))
                 done.append(self._entry(name, brackets.children[0], above or square, head.span.through(item.span)))
+            elif done and self._is_shifted(brackets) and self._is_indexed(done[-1], brackets):
+                cause = words("unsupported.shifted", name=spelling(done[-1]))
+                raise self._fault(cause, done[-1].span.through(item.span))
             else:
                 done.append(self._rewritten(item))
         return replace(tree, items=tuple(done)) if done[1:] else run_of(tuple(done))
@@ -135,6 +141,15 @@ class Indexing:
             raise self._fault(words("unsupported.entry", name=name), span)
         self.labels[str(label)] = label
         return str(label)
+
+    def _is_shifted(self, brackets: Tree) -> bool:
+        """[z_n + 1] for a z that is drawn, or [n - 1], which would pass for a factor."""
+        terms = terms_of(brackets.content) if isinstance(brackets, Group) and brackets.opener == "[" else ()
+        names = [term for term in terms if not isinstance(term.operand if isinstance(term, Negated) else term, Number)]
+        if len(terms) != 2 or len(names) != 1:
+            return False
+        is_letter = isinstance(names[0], Word) and names[0].text in set(self.stated.values()) - self.stated.keys()
+        return is_letter or (_is_label(names[0]) and word_of(factors_of(names[0])[0]) in self.drawn)
 
     def _is_indexed(self, head: Tree, brackets: Tree) -> bool:
         """Whether the brackets hold the indices of a variable, and neither a function's arguments nor a factor."""
