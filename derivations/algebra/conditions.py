@@ -20,6 +20,12 @@ def margins(value: Expr, domain: Domain) -> list[Expr]:
     return [margin for end, margin in ends if not end.is_infinite]
 
 
+def inside(value: Expr, domain: Domain) -> list[Basic]:
+    """That the value is at no end which the domain excludes, as a variance of 0 is."""
+    ends = (value, domain.lower, domain.includes_lower), (domain.upper, value, domain.includes_upper)
+    return [Gt(a, b, evaluate=False) for a, b, is_in in ends if not (is_in or a.is_infinite or b.is_infinite)]
+
+
 def lies_outside(value: Expr, domain: Domain, context: Context) -> bool:
     """Whether the value is certainly not in the domain's interior."""
     return any(sign_of(in_factors(margin, context), context) in (0, -1) for margin in margins(value, domain))

@@ -81,7 +81,10 @@ def natural_parameters(number: Expr, variable: Matrix) -> dict[Expr, Expr]:
     else:
         inverse, slope = variable, gradient(number, variable)
         curvature = gradient(slope, Transpose(variable)) if slope != 0 else S.Zero
-        found = {Dot(variable, Transpose(variable)): curvature / 2, variable: substitute(slope, {variable: S.Zero})}
+        at_zero = Add(
+            *(term for term in Add.make_args(multiplied_out(slope, [variable])) if not depends(term, variable))
+        )
+        found = {Dot(variable, Transpose(variable)): curvature / 2, variable: at_zero}
     if any(depends(matrix, variable, inverse) for matrix in found.values()):
         raise OutOfReachError(words("linear.not_quadratic", variable=text(variable)))
     return {statistic: in_matrix_factors(matrix) for statistic, matrix in found.items() if tidied(matrix) != 0}

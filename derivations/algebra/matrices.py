@@ -8,7 +8,7 @@ from sympy import Add, Expr, Mul, Pow, S, Sum, Tuple, exp, gcd
 
 from derivations.algebra.powers import one_exponential
 from derivations.algebra.rational import factored, shortest
-from derivations.algebra.sums import total
+from derivations.algebra.sums import picked, total
 from derivations.errors import OutOfReachError
 from derivations.terms.binding import depends, peel
 from derivations.terms.matrices import (
@@ -47,6 +47,8 @@ def summed(body: Expr, limits: Tuple) -> Expr:
     scale, factors = factors_of(body)
     if not factors:
         return total(body, limits, split=False)
+    if picked(body, limits[0]):
+        return tidied(total(body, limits))
     varying = [place for place, factor in enumerate(factors) if depends(factor, limits[0])]
     if not varying:
         return dot(total(scale, limits), *factors)

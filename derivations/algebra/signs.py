@@ -39,9 +39,10 @@ from derivations.terms.context import Context
 from derivations.terms.derivative import derivative
 from derivations.terms.domain import Domain
 from derivations.terms.matrices import Determinant, MatrixNode, MultivariateGamma, Norm
-from derivations.terms.nodes import Indicator, Largest, OrderStatistic, Smallest
+from derivations.terms.nodes import Density, Indicator, Largest, OrderStatistic, Smallest
 from derivations.terms.products import is_definite, is_square_form
 from derivations.terms.unfolding import unfold
+from derivations.terms.written import plain
 
 _DEPTH = 3  # how many variables are pushed to the ends of their domains
 _LARGEST = 80  # operations in an expression for which that is tried
@@ -64,7 +65,7 @@ def _signs_within(_context: Hashable) -> dict[tuple[Expr, int], int | None]:
 def _sign(expr: Expr, context: Context, depth: int) -> int | None:
     if expr.is_number:
         return 0 if expr.is_zero else 1 if expr.is_extended_positive else -1 if expr.is_extended_negative else None
-    if isinstance(expr, exp | Abs | Indicator | binomial | factorial | Norm | MultivariateGamma):
+    if isinstance(expr, exp | Abs | Indicator | binomial | factorial | Norm | MultivariateGamma | Density):
         return 1
     if isinstance(expr, MatrixNode):
         return _of_matrices(expr, context)
@@ -185,7 +186,7 @@ def _from_context(expr: Expr, context: Context, depth: int) -> int | None:
     constant, rest = expr.as_coeff_Add()
     multiple, name = rest.as_coeff_Mul()
     body = context.definition_of(name)
-    return None if body is None else sign_of(constant + multiple * body, context, depth + 1)
+    return None if body is None else sign_of(constant + multiple * plain(body), context, depth + 1)
 
 
 def _direction(expr: Expr, variable: Expr, context: Context, depth: int) -> int | None:
@@ -203,7 +204,9 @@ def _variables(expr: Basic) -> tuple[Expr, ...]:
     if count_ops(expr) > _LARGEST:
         return ()
     rigid = [*(entry.indices for entry in expr.atoms(Indexed)), *(r.limits for r in expr.atoms(Sum, Product))]
-    rigid += [(part,) for part in expr.atoms(OrderStatistic, Max, Min, Indicator, MatrixNode, MultivariateGamma)]
+    rigid += [
+        (part,) for part in expr.atoms(OrderStatistic, Max, Min, Indicator, MatrixNode, MultivariateGamma, Density)
+    ]
     smooth = free_variables(expr) - free_variables(Tuple(*(part for parts in rigid for part in parts)))
     entries = {e for e in expr.atoms(Indexed) if e.base in smooth and free_variables(e) <= free_variables(expr)}
     return tuple(sorted(entries | {variable for variable in smooth if isinstance(variable, Symbol)}, key=str))

@@ -12,7 +12,7 @@ from derivations.logic.rules import integrates_to_one
 from derivations.logic.theorem import Theorem, assumed
 from derivations.proof.judge import judge
 from derivations.terms.assumption import Origin
-from derivations.terms.binding import depends, substitute
+from derivations.terms.binding import depends, substitute, substitute_entries
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
@@ -75,7 +75,7 @@ class Family:
     a named theorem, unless the family ``is_typed``: made from a density that the user wrote.
 
     No integral over a vector or a matrix is worked out, so such a family declares ``means(x, *arguments)``: the mean of
-    x, and of its inverse if that is a matrix.
+    x and, if that is a matrix, of its inverse and of its log determinant.
     """
 
     name: str
@@ -157,7 +157,9 @@ class Distribution:
         if self.total is not None and self.support.integer:
             raise ValueError("there is no notation for a sum over all vectors of counts")
         if self.total is not None:
-            return over(body, self.variate, self.support, self.categories)
+            own = self.variate.base[self.variate.indices[-1]]  # one vector of several cannot be bound either
+            body = body if own == self.variate else substitute_entries(body, self.variate, own)
+            return over(body, own, self.support, self.categories)
         x = Symbol(name_of(self.variate))  # an entry such as x_n cannot be bound
         return over(substitute(body, {self.variate: x}), x, self.support)
 

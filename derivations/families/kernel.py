@@ -75,7 +75,8 @@ def _power_of_variable(
     base: Expr, exponent: Expr, ranges: Ranges, variables: Sequence[Expr], categories: Categories | None
 ) -> list[tuple[Expr, Expr]]:
     if categories and isinstance(base, Indexed):
-        entry, (position,) = base.base[categories.index], base.indices
+        *plates, position = base.indices
+        entry = base.base[(*plates, categories.index)]
         if ranges:
             return [(log(entry), substitute(exponent, {position: categories.index}))]
         return [(log(entry), exponent * Indicator(Eq(categories.index, position)))]

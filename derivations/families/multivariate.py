@@ -1,11 +1,12 @@
 """Families of vectors and of positive definite matrices. The dimension D is that of the variate."""
 
-from sympy import Expr, Gt, S, exp, gamma, pi
+from sympy import Expr, Gt, S, Sum, Symbol, Tuple, exp, gamma, log, pi, polygamma
 
 from derivations.families.family import Family, Parameter, Rank
 from derivations.terms.domain import POSITIVE, REAL
 from derivations.terms.matrices import MultivariateGamma, shape_of
 from derivations.terms.products import determinant, dot, inverted, trace, transposed
+from derivations.terms.symbols import fresh
 
 _MEAN = Parameter("mean", "m", REAL, rank=Rank.VECTOR)
 _LOCATION = Parameter("location", "m", REAL, rank=Rank.VECTOR)
@@ -21,6 +22,13 @@ def _size(x: Expr) -> Expr:
 def _distance(x: Expr, centre: Expr, spread: Expr) -> Expr:
     """The square of the Mahalanobis distance."""
     return dot(transposed(x - centre), inverted(spread), x - centre)
+
+
+def _mean_log_determinant(df: Expr, scale: Expr) -> Expr:
+    """Of a Wishart matrix."""
+    size = _size(scale)
+    i = fresh({symbol.name for symbol in Tuple(df, scale).atoms(Symbol)}, "i", "j")
+    return Sum(polygamma(0, (df + 1 - i) / 2), (i, 1, size)) + size * log(2) + log(determinant(scale))
 
 
 def _wishart_constant(df: Expr, size: Expr) -> Expr:
@@ -61,7 +69,11 @@ WISHART = Family(
     support=lambda df, scale: REAL,
     requires=lambda df, scale: Gt(df, _size(scale) - 1),
     rank=Rank.MATRIX,
-    means=lambda x, df, scale: {x: df * scale, inverted(x): inverted(scale) / (df - _size(x) - 1)},
+    means=lambda x, df, scale: {
+        x: df * scale,
+        inverted(x): inverted(scale) / (df - _size(x) - 1),
+        log(determinant(x)): _mean_log_determinant(df, scale),
+    },
 )
 INVERSE_WISHART = Family(
     "InverseWishart",
@@ -75,5 +87,9 @@ INVERSE_WISHART = Family(
     support=lambda df, scale: REAL,
     requires=lambda df, scale: Gt(df, _size(scale) - 1),
     rank=Rank.MATRIX,
-    means=lambda x, df, scale: {x: scale / (df - _size(x) - 1), inverted(x): df * inverted(scale)},
+    means=lambda x, df, scale: {
+        x: scale / (df - _size(x) - 1),
+        inverted(x): df * inverted(scale),
+        log(determinant(x)): -_mean_log_determinant(df, inverted(scale)),
+    },
 )

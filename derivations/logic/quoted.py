@@ -16,6 +16,8 @@ class Quotation(StrEnum):
     FAMILY_MOMENT = "matrix_moments.of_family"  # a mean or a covariance that a family of vectors or matrices declares
     TOTAL_EXPECTATION = "matrix_moments.total_expectation"  # E[θ | D] = E[E[θ | φ, D] | D]
     TOTAL_VARIANCE = "matrix_moments.total_variance"  # Var[θ | D] = E[Var[θ | φ, D] | D] + Var[E[θ | φ, D] | D]
+    MATRIX_MEANS = "averaging.of_matrices"  # E[xᵀAx] = mᵀAm + tr(AS), and the means that a family of matrices declares
+    MEAN_FIELD = "mean_field.optimum"  # the best factor is proportional to exp E[log p], averaged over the others
     JEFFREYS_PRIOR = "information.jeffreys_prior"  # p_J(θ) ∝ √det I(θ)
 
 

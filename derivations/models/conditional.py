@@ -7,11 +7,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from sympy import Basic, Dummy, Eq, Expr, Ge, Indexed, Le, Mul, Product, Sum
+from sympy import Basic, Eq, Expr, Ge, Indexed, Le, Mul, Product, S, Sum
 
-from derivations.algebra.powers import neat
+from derivations.algebra.powers import Powers, neat
 from derivations.algebra.sums import tidy_sums, with_named_sums
 from derivations.errors import OutOfReachError
+from derivations.families.discrete import BERNOULLI, CATEGORICAL
 from derivations.families.family import Distribution
 from derivations.families.kernel import Kernel
 from derivations.families.recognition import recognise
@@ -28,8 +29,8 @@ from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
 from derivations.terms.matrices import Matrix
-from derivations.terms.nodes import Indicator, Term
-from derivations.terms.symbols import name_of, owner
+from derivations.terms.nodes import Indicator, Term, written_out
+from derivations.terms.symbols import name_of, owner, whole
 from derivations.terms.variable import Variable
 from derivations.terms.written import Factors, Over, plain
 
@@ -47,6 +48,16 @@ class Message:
     context: Context
     tidy: Callable[[Expr], Expr]
     name: Term | None = None
+    factors: Expr | None = None  # the formula, with its densities by name
+
+
+@dataclass(frozen=True)
+class Weighing:
+    """A label takes each value with the probability weight / mass. The weight is that of the value k, or of 1."""
+
+    distribution: Distribution
+    weight: Expr
+    mass: Expr
 
 
 @dataclass(frozen=True)
@@ -61,6 +72,8 @@ class Conditional:
     message: Message
     kernel: Kernel
     distribution: Distribution
+    factors: Expr  # those that mention the variable, by their families' names
+    weighing: Weighing | None = None
 
     @cached_property
     def theorem(self) -> Theorem:
@@ -89,14 +102,37 @@ def conditional(model: Model, of: Expr, given: Sequence[Basic], message: Message
     categories = components_of(prior)[0].categories if variable.shape else None
     kernel = Kernel.of(message.formula * plain(prior.formula), [variable.name], message.context, categories)
     kernel = with_named_terms(kernel, message.tidy, model.unknowns)
-    distribution = _recognised(kernel, prior, message, model)
+    factors = Factors(prior.named, message.formula if message.factors is None else message.factors)
+    weighing = weighed(prior, plain(prior.formula) * factors.args[1], message.context) if variable.plates else None
+    distribution = weighing.distribution if weighing else recognised(kernel, prior, message, model)
     if distribution is None and isinstance(variable.name, Matrix):
         distribution = Distribution(variable.name, kernel.expr, message.support)
     if distribution is None:
         total = components_of(prior)[0].total
         unnormalised = Distribution(variable.name, kernel.expr, message.support, categories=categories, total=total)
         distribution = replace(unnormalised, formula=Over(kernel.expr, unnormalised.over(kernel.expr)))
-    return Conditional(_bayes(model, variable, tuple(given), message), message, kernel, distribution)
+    return Conditional(_bayes(model, variable, tuple(given), message), message, kernel, distribution, factors, weighing)
+
+
+def full_conditional(model: Model, of: Expr, tidy: Callable[[Expr], Expr], context: Context) -> Conditional:
+    """Given all the other variables. ``tidy`` and ``context`` are as in a ``Message``."""
+    others = [whole(variable.name) for variable in model.nodes if variable.name != of]
+    message = replace(_message(model, model.variable(of), others), tidy=tidy, context=context)
+    return conditional(model, of, others, message)
+
+
+def weighed(prior: Distribution | Mixture, kernel: Expr, context: Context) -> Weighing | None:
+    """Any function of a label is the kernel of a categorical distribution, and any of a toss that of a Bernoulli."""
+    if isinstance(prior, Mixture) or prior.family not in (BERNOULLI, CATEGORICAL):
+        return None
+
+    def at(value: Expr) -> Expr:
+        return Powers.of(tidy_sums(substitute(kernel, {prior.variate: value})), context).expr
+
+    categories = prior.categories
+    weight = at(categories.index if categories else S.One)
+    mass = Sum(weight, categories.range) if categories else weight + at(S.Zero)
+    return Weighing(prior.family(prior.variate, {"p": Over(weight, mass)}, categories), weight, mass)
 
 
 def with_named_terms(kernel: Kernel, tidy: Callable[[Expr], Expr], unknowns: Sequence[Expr]) -> Kernel:
@@ -106,7 +142,7 @@ def with_named_terms(kernel: Kernel, tidy: Callable[[Expr], Expr], unknowns: Seq
     return replace(kernel, constant=tidy(kernel.constant), terms=terms)
 
 
-def _recognised(kernel: Kernel, prior: Distribution | Mixture, message: Message, model: Model) -> Distribution | None:
+def recognised(kernel: Kernel, prior: Distribution | Mixture, message: Message, model: Model) -> Distribution | None:
     """The prior's family is tried first, and last the family that a typed prior's own constants index."""
     match = recognise(kernel, prior.variate, message.support, components_of(prior))
     if match is None and isinstance(prior, Distribution) and prior.family is None:
@@ -130,8 +166,6 @@ def _bayes(model: Model, variable: Variable, given: tuple[Basic, ...], message: 
 
 def _message(model: Model, variable: Variable, given: Sequence[Basic]) -> Message:
     """The product of the children's densities. A child drops out if neither it nor a descendant is given."""
-    if variable.shape and variable.plates:
-        raise OutOfReachError(words("conditional.vector_in_plate", name=name_of(variable.name)))
     known = {name for each in given for name in model.named_by(each)}
     if variable.name in known or any(isinstance(each, Indexed | Eq) for each in given):
         raise ValueError("each condition must be another variable, with all its entries")
@@ -141,9 +175,9 @@ def _message(model: Model, variable: Variable, given: Sequence[Basic]) -> Messag
     if missing := blanket - known - {variable.name, *model.estimated}:
         names = tuple(sorted(map(name_of, missing)))
         raise OutOfReachError(words("conditional.not_given", name=name_of(variable.name), missing=names))
-    formula = Mul(*(_factor(variable, child, model.nodes[child]) for child in children))
+    factors = Mul(*(_factor(variable, child, model.nodes[child]) for child in children))
     sums = {plain(body): name for name, body in model.context.definitions.items() if isinstance(body, Sum)}
-    return Message(formula, variable.support, model.context, partial(_with_names, sums))
+    return Message(written_out(factors), variable.support, model.context, partial(_with_names, sums), factors=factors)
 
 
 def _factor(variable: Variable, child: Variable, distribution: Distribution | Mixture) -> Expr:
@@ -154,13 +188,14 @@ def _factor(variable: Variable, child: Variable, distribution: Distribution | Mi
     density, plates = _with_bounds(distribution, variable.name), list(child.plates)
     if variable.plates:
         entry = next(each for each in density.atoms(Indexed) if each.base == owner(variable.name))
-        picks = {limits[0]: pick for limits, pick in zip(variable.plates, entry.indices, strict=True)}
+        picks = {limits[0]: pick for limits, pick in zip(variable.plates, entry.indices, strict=False)}
         plates = [limits for limits in plates if picks.get(limits[0]) != limits[0]]
         chosen = {index: pick for index, pick in picks.items() if pick != index}
-        if depends(substitute(density, {entry: Dummy()}), entry) or depends(density, *chosen):
+        uses = {each.indices[: len(picks)] for each in density.atoms(Indexed) if each.base == entry.base}
+        if len(uses) > 1 or depends(density, *chosen):
             raise OutOfReachError(words("conditional.tied", name=name_of(entry), child=name_of(child.name)))
-        flags = (Indicator(Eq(pick, index)) for index, pick in chosen.items())
-        density = substitute(density, {entry: variable.name}) ** Mul(*flags)
+        flags = (Indicator(Eq(pick, index, evaluate=False)) for index, pick in chosen.items())
+        density = substitute(density, {pick: index for index, pick in chosen.items()}) ** Mul(*flags)
     return Product(density, *plates[::-1]) if plates else density
 
 
@@ -171,7 +206,7 @@ def _with_bounds(distribution: Distribution | Mixture, parent: Expr) -> Expr:
         return sum(weight * _with_bounds(component, parent) for weight, component in parts)
     x, support = distribution.variate, distribution.support
     ends = ((Ge, plain(support.lower)), (Le, plain(support.upper)))
-    return Mul(plain(distribution.formula), *(Indicator(side(x, end)) for side, end in ends if depends(end, parent)))
+    return Mul(plain(distribution.named), *(Indicator(side(x, end)) for side, end in ends if depends(end, parent)))
 
 
 def _with_names(sums: dict[Expr, Expr], expr: Expr) -> Expr:

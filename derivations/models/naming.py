@@ -18,17 +18,22 @@ class Naming:
         self._taken = {*model.names, model.data.name, model.probability}
         self._granted: dict[tuple[str, ...], Symbol] = {}
         self.data, self.p, self._model = model.data, model.p, model
-        x = model.observation.whole(model.observation.variate)
-        self.observation = self.p(x, given=wholes(*model.unknowns))
         self.likelihood = self.p(self.data, given=wholes(*model.unknowns))
         self.posterior = self.p(*wholes(*model.unknowns), given=(self.data,))
         self.evidence = self.p(self.data)
 
-    def symbol(self, *wishes: str) -> Symbol:
-        if wishes not in self._granted:
-            self._granted[wishes] = fresh(self._taken, *wishes)
-            self._taken.add(self._granted[wishes].name)
-        return self._granted[wishes]
+    @property
+    def observation(self) -> Term:
+        """p(x_n | θ), in a model of one sample."""
+        observation = self._model.observation
+        return self.p(observation.whole(observation.variate), given=wholes(*self._model.unknowns))
+
+    def symbol(self, *wishes: str, purpose: str = "") -> Symbol:
+        """Equal wishes get different symbols if their purposes differ."""
+        if (key := (purpose, *wishes)) not in self._granted:
+            self._granted[key] = fresh(self._taken, *wishes)
+            self._taken.add(self._granted[key].name)
+        return self._granted[key]
 
     def function(self, *wishes: str) -> type:
         return Function(self.symbol(*wishes).name)  # type: ignore[no-any-return]
@@ -39,7 +44,7 @@ class Naming:
         accents = (*name.accents, accent) if accent else name.accents
         symbol = self.symbol(str(replace(name, accents=accents, subscript=subscript or name.subscript)))
         if isinstance(variable, Matrix):
-            return variable.named(vector(symbol.name))
+            return variable.named(vector(symbol.name)[variable.indices] if variable.indices else vector(symbol.name))
         return vector(symbol.name)[variable.indices] if isinstance(variable, Indexed) else symbol
 
     def estimate(self, unknown: Expr, label: str = "") -> Expr:

@@ -59,14 +59,18 @@ def _pulled_back(weight: Expr, expr: Expr, variable: Expr) -> Expr:
     if not depends(expr, variable):
         return S.Zero
     if isinstance(expr, Matrix) and isinstance(variable, Matrix):
-        pairs = zip(expr.indices, variable.indices, strict=True)
-        return weight * Mul(*(Indicator(Eq(ours, theirs)) for ours, theirs in pairs))
+        return weight * _same_entry(expr, variable)
     if not (expr.has(MatrixNode) or isinstance(variable, Matrix)):
         return weight * derivative(expr, variable)
     if isinstance(expr, Sum):
         body, limits = _apart_from(expr, weight, variable)
         return Sum(inside, limits) if (inside := _pulled_back(weight, body, variable)) != 0 else S.Zero
     return Add(*(_pulled_back(own, part, variable) for own, part in _weighted_parts(weight, expr, variable)))
+
+
+def _same_entry(first: Matrix, second: Matrix) -> Expr:
+    """1 if μ_l is μ_k, and otherwise 0."""
+    return Mul(*(Indicator(Eq(ours, theirs)) for ours, theirs in zip(first.indices, second.indices, strict=True)))
 
 
 def _weighted_parts(weight: Expr, expr: Expr, variable: Expr) -> Iterator[tuple[Expr, Expr]]:
@@ -113,8 +117,8 @@ def _jacobian(vector: Expr, variable: Expr) -> Expr:
         raise OutOfReachError(words("terms.no_variable", variable=variable))
     if not depends(vector, variable):
         return S.Zero
-    if vector == variable:
-        return Identity(variable.shape[0])
+    if isinstance(vector, Matrix) and isinstance(variable, Matrix):
+        return _same_entry(vector, variable) * Identity(variable.shape[0])
     if isinstance(vector, Add):
         return Add(*(_jacobian(term, variable) for term in vector.args))
     if isinstance(vector, Sum):

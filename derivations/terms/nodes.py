@@ -69,6 +69,11 @@ class Density(Node):
         return self.args[3]
 
 
+def written_out(expr: Expr) -> Expr:
+    """The expression with each named density replaced by its formula."""
+    return expr.replace(Density, lambda *args: args[-1])
+
+
 class Term(Node):
     """``Term(Str("p"), (θ,), (D,))`` is p(θ | D); the operators ``E`` and ``Var`` are written E[θ | D].
 

@@ -62,8 +62,8 @@ def owner(variable: Basic) -> Expr:
 
 
 def whole(variable: Basic) -> Expr:
-    """θ for θ_k, as it stands in p(D | θ). A ``Matrix`` is whole already."""
-    return variable if isinstance(variable, Matrix) else owner(variable)
+    """θ for θ_k, as it stands in p(D | θ). A ``Matrix`` is whole already, unless it is one of several."""
+    return variable if isinstance(variable, Matrix) and not variable.indices else owner(variable)
 
 
 def name_of(variable: Basic) -> str:

@@ -20,7 +20,7 @@ from derivations.terms.assumption import Assumption
 from derivations.terms.binding import depends
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
-from derivations.terms.nodes import Density, Term
+from derivations.terms.nodes import Term, written_out
 from derivations.terms.written import plain
 
 
@@ -119,8 +119,3 @@ def over_all(ranges: Mapping[Expr, Domain], categories: Categories | None, body:
     for unknown, domain in reversed(list(ranges.items())):
         body = over(body, unknown, domain, categories if isinstance(unknown, Indexed) else None)
     return body
-
-
-def written_out(expr: Expr) -> Expr:
-    """The expression with each named density replaced by its formula."""
-    return expr.replace(Density, lambda *args: args[-1])

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from sympy import Abs, Basic, Expr, Float, Ge, Gt, Max, Min, Piecewise, Rational, S
 
-from derivations.algebra.conditions import margins
+from derivations.algebra.conditions import inside, margins
 from derivations.algebra.powers import one_exponential, under_one_radical
 from derivations.algebra.signs import gap
 from derivations.compute.calculator import Calculator, MissingValueError
@@ -117,7 +117,8 @@ def _by_formulas(
         if not example.holds(condition, calculator):
             raise _NoMaximumError(_degeneracy(condition, maximum))
     for unknown in sorted(maximum.estimates, key=lambda u: depends(maximum.estimates[u], *goal.hats.values())):
-        quantity, stated = example.fix(goal.hats[unknown], maximum.context, label), general[unknown]
+        hat, stated = goal.hats[unknown], general[unknown]
+        quantity = example.fix(hat, maximum.context, label, inside(hat, goal.ranges[unknown]))
         found[unknown] = replace(quantity, formula=stated.formula, expr=stated.expr, note=quantity.note or stated.note)
     return found
 

@@ -23,7 +23,7 @@ from derivations.terms.written import Factors, Minus, Terms
 
 def maximise_on_simplex(board: Board, goal: Goal, categories: Categories, names: Naming) -> Maximum:
     ((theta, hat),) = goal.hats.items()
-    mu = vector(names.symbol("mu", "eta", "phi").name)[categories.index]
+    mu = vector(names.symbol("mu", "eta", "phi").name)[theta.indices]
     multiplier = names.symbol("lambda", "nu", "kappa")
     lagrangian = names.function("L", "Lambda")(mu.base, multiplier)
 

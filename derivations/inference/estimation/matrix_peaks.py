@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from sympy import Add, Basic, Expr, Gt, S, log
+from sympy import Add, Basic, Expr, Gt, S, Sum, log
 
 from derivations.algebra.conditions import conditions_for, supposing
 from derivations.algebra.linear import LinearEquation, linear_equation, simplest_equation
-from derivations.algebra.matrices import in_matrix_factors, tidied
+from derivations.algebra.matrices import in_matrix_factors, multiplied_out, tidied
 from derivations.algebra.signs import is_semidefinite, sign_of
 from derivations.errors import OutOfReachError
 from derivations.inference.core.board import Board
-from derivations.inference.estimation.peaks import Peak, Slope
+from derivations.inference.estimation.peaks import Abbreviation, Peak, Slope
 from derivations.logic.maximum import log_determinant_inequality
 from derivations.logic.rules import by_algebra, by_rewriting
 from derivations.logic.theorem import Theorem, chained
@@ -115,9 +115,11 @@ class Spread(_Linear):
         return known and by_rewriting(known)(claim, context)
 
 
-def gradient_of(objective: Expr, unknown: Matrix) -> Slope:
+def gradient_of(objective: Expr, unknown: Matrix, named: Abbreviation) -> Slope:
     first = tidied(gradient(objective, unknown))
-    return Slope(unknown, REAL, first, in_matrix_factors(first))
+    if any(depends(total, unknown) for total in first.atoms(Sum)):
+        return Slope(unknown, REAL, first, in_matrix_factors(named(multiplied_out(first, [unknown]))))
+    return Slope(unknown, REAL, first := named(first), in_matrix_factors(first))
 
 
 def find_matrix_peak(slope: Slope, context: Context) -> Peak | None:
@@ -129,7 +131,7 @@ def find_matrix_peak(slope: Slope, context: Context) -> Peak | None:
 
 def _vertex(slope: Slope, context: Context) -> Vertex | None:
     unknown = slope.unknown
-    whole, equation = linear_equation(-slope.first, unknown), simplest_equation(slope.first, unknown)
+    whole, equation = linear_equation(-slope.collected, unknown), simplest_equation(slope.collected, unknown)
     if whole.carrier != unknown or not all(is_semidefinite(side, context) for side in (whole.before, whole.after)):
         return None
     conditions = _invertible(equation.before, context) + _invertible(equation.after, context)

@@ -33,12 +33,13 @@ from derivations.inference.estimation.peaks import (
 from derivations.logic.rules import by_algebra
 from derivations.logic.theorem import Theorem, chained
 from derivations.phrases import Phrase, words
-from derivations.terms.binding import RANGED, depends, substitute
+from derivations.terms.binding import RANGED, depends, substitute, substitute_entries
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
 from derivations.terms.matrices import Dot, Matrix, MatrixNode, is_number
-from derivations.terms.symbols import Name
+from derivations.terms.nodes import At
+from derivations.terms.symbols import Name, whole
 
 _LONGEST_INSERTED = 3  # operations in an estimate that later stages write out, rather than refer to by its hat
 
@@ -59,6 +60,11 @@ class Goal:
     named: Abbreviation = lambda expr: expr
     spelt_out: Abbreviation = lambda expr: expr
     constraints: tuple[Basic, ...] = ()
+
+    @property
+    def has_entries(self) -> bool:
+        """Whether an unknown such as μ_k stands for several."""
+        return any(whole(unknown) != unknown for unknown in self.hats)
 
     @property
     def constraints_at_hats(self) -> tuple[Basic, ...]:
@@ -118,8 +124,11 @@ def maximise(board: Board, goal: Goal) -> Maximum:
         name = unknown if depends(peak.value, *remaining) else goal.hats[unknown]
         stages.append(_Stage(formula, peak, *_settle(board, function, peak, name)))
         board.context = board.context.freeing(unknown)
-        if remaining:
-            function, formula = _profile(board, function, formula, {unknown: _short(stages[-1], name)}, remaining)
+        if remaining and (hats := _hats_of_entries(board, goal, stages, remaining)):
+            function, formula = _profile(board, function, goal, hats, remaining)
+        elif remaining:
+            last = replace(goal, function=function, formula=formula)
+            function, formula = _profile(board, function, last, {unknown: _short(stages[-1], name)}, remaining)
 
     estimates = _in_hats({stage.peak.slope.unknown: stage.best for stage in stages}, goal, board.context)
     for unknown, value in estimates.items():
@@ -127,7 +136,7 @@ def maximise(board: Board, goal: Goal) -> Maximum:
             board.context = board.context.defining({goal.hats[unknown]: value})
         else:
             board.rewrite(goal.hats[unknown], value)
-    conditions = tuple(substitute(condition, goal.hats) for stage in stages for condition in stage.conditions)
+    conditions = tuple(_with(condition, goal.hats) for stage in stages for condition in stage.conditions)
     maximum = Maximum(goal, board.context, estimates, conditions, formula, failure)
     if estimates and not failure:
         _conclude(board, maximum, stages)
@@ -136,7 +145,7 @@ def maximise(board: Board, goal: Goal) -> Maximum:
 
 def _slope(formula: Expr, unknown: Expr, goal: Goal, context: Context) -> Slope:
     if isinstance(unknown, Matrix):
-        return gradient_of(formula, unknown)
+        return gradient_of(formula, unknown, goal.named)
     return slope_of(formula, unknown, goal.ranges[unknown], context, goal.named)
 
 
@@ -152,6 +161,17 @@ def _short(stage: _Stage, name: Expr) -> Expr:
     """What later stages write for the estimate: its hat, if it has one yet and its formula is long."""
     is_long = length(stage.best) > _LONGEST_INSERTED or stage.best.has(*RANGED, Dot) or stage.best != stage.peak.value
     return name if is_long and name != stage.peak.slope.unknown else stage.best
+
+
+def _hats_of_entries(board: Board, goal: Goal, stages: list[_Stage], remaining: list[Expr]) -> dict[Expr, Expr]:
+    """The hats of entries that were solved in terms of one another, once all are settled. Their formulas are long."""
+    waiting = [stage for stage in stages if goal.hats[stage.peak.slope.unknown] not in board.context.definitions]
+    are_entries = all(whole(stage.peak.slope.unknown) != stage.peak.slope.unknown for stage in waiting)
+    if not (waiting and are_entries) or any(depends(stage.best, *remaining) for stage in stages):
+        return {}
+    for stage in reversed(waiting):
+        board.define(goal.hats[stage.peak.slope.unknown], _with(stage.best, goal.hats), "maximum.insert")
+    return {stage.peak.slope.unknown: goal.hats[stage.peak.slope.unknown] for stage in stages}
 
 
 def _stage_by_stage(stages: list[_Stage], claim: Claim, context: Context) -> Theorem | None:
@@ -183,6 +203,20 @@ def _settle(board: Board, function: Expr, peak: Peak, name: Expr) -> tuple[Expr,
 
 def _conclude(board: Board, maximum: Maximum, stages: list[_Stage]) -> None:
     goal, context = maximum.goal, board.context
+    # For entries such as μ_k, the stages' own arguments stand alone: a search over all of them would be slow.
+    if not goal.has_entries:
+        _none_better(board, maximum, stages)
+    if goal.constraints:
+        board.say("maximum.constraints", constraints=goal.constraints)
+    shown = {
+        goal.hats[unknown]: in_each_case(lambda part: under_one_radical(goal.spelt_out(part), context), estimate)
+        for unknown, estimate in maximum.estimates.items()
+    }
+    board.result(shown, provided=maximum.provisos)
+
+
+def _none_better(board: Board, maximum: Maximum, stages: list[_Stage]) -> None:
+    goal, context = maximum.goal, board.context
     highest, rule = substitute(goal.function, goal.hats), partial(_stage_by_stage, stages)
     if maximum.unsolved:
         # The formulas must be the best for any values of the unknowns that are left to a search.
@@ -192,13 +226,6 @@ def _conclude(board: Board, maximum: Maximum, stages: list[_Stage]) -> None:
     else:
         board.say("maximum.check")
         board.claim(goal.function, Sign.AT_MOST, highest, "maximum.none_better", rule)
-    if goal.constraints:
-        board.say("maximum.constraints", constraints=goal.constraints)
-    shown = {
-        goal.hats[unknown]: in_each_case(lambda part: under_one_radical(goal.spelt_out(part), context), estimate)
-        for unknown, estimate in maximum.estimates.items()
-    }
-    board.result(shown, provided=maximum.provisos)
 
 
 def _peak(formula: Expr, slope: Slope, context: Context, named: Abbreviation) -> Peak | None:
@@ -213,9 +240,9 @@ def _in_hats(stages: Mapping[Expr, Expr], goal: Goal, context: Context) -> dict[
     """Each stage's value, with the later estimates written out where that is shorter than naming them."""
     estimates: dict[Expr, Expr] = {}
     for unknown, value in reversed(list(stages.items())):
-        named = substitute(value, goal.hats)
-        spelt_out = substitute(named, {goal.hats[later]: estimate for later, estimate in estimates.items()})
-        if spelt_out != named and not named.has(MatrixNode):
+        named = _with(value, goal.hats)
+        spelt_out = _with(named, {goal.hats[later]: estimate for later, estimate in estimates.items()})
+        if spelt_out != named and not named.has(MatrixNode) and not goal.has_entries:
             spelt_out = goal.named(factored(decisive(with_totals(spelt_out, context), context)))
             is_shorter = isinstance(named, Max | Min) or count_ops(spelt_out) < count_ops(named)
             named = spelt_out if is_shorter else named
@@ -224,22 +251,44 @@ def _in_hats(stages: Mapping[Expr, Expr], goal: Goal, context: Context) -> dict[
 
 
 def _profile(
-    board: Board, function: Expr, formula: Expr, best: Mapping[Expr, Expr], remaining: list[Expr]
+    board: Board, last: Expr, goal: Goal, best: Mapping[Expr, Expr], remaining: list[Expr]
 ) -> tuple[Expr, Expr]:
+    """The goal's function with these values put in, under the name that follows the last one."""
+
     def regrouped(terms: Expr) -> Expr:
         is_linear = all(f == 1 or f in remaining for f in collect(terms, remaining, board.context))
         return assembled(collect(terms, remaining, board.context), board.context) if is_linear else terms
 
-    name = Name.of(function.name)
-    profile = Function(str(Name(name.stem, name.accents, str(int(name.subscript or 0) + 1))))(*remaining)
-    inserted = tidied(substitute(formula, best))
+    name = Name.of(last.name)
+    profile = Function(str(Name(name.stem, name.accents, _next(name.subscript))))(*map(whole, remaining))
+    inserted = tidied(_with(goal.formula, best))
     inserted = inserted.replace(lambda part: part.is_Add and not part.has(*RANGED, MatrixNode), regrouped)
     board.say("maximum.profile", rest=tuple(remaining))
-    board.define(profile, substitute(function, best), "board.definition")
+    board.define(profile, _at(goal.function, best), "board.definition")
     board.equals(inserted, "maximum.insert")
     board.keep(inserted)
     board.say("maximum.next", rest=tuple(remaining))
     return profile, inserted
+
+
+def _next(subscript: str) -> str:
+    """The subscripts of ℓ, ℓ_1, ℓ_2, or of Q_μ, Q_1, Q_2."""
+    return str(int(subscript) + 1 if subscript.isdigit() else 1)
+
+
+def _with(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
+    """The formula with these values for the unknowns. An entry such as μ_k speaks for all entries."""
+    for unknown in (unknown for unknown in values if whole(unknown) != unknown):
+        expr = substitute_entries(expr, unknown, values[unknown])
+    return substitute(expr, {unknown: value for unknown, value in values.items() if whole(unknown) == unknown})
+
+
+def _at(function: Expr, values: Mapping[Expr, Expr]) -> Expr:
+    """ℓ(μ̂) for ℓ(μ), and Q(μ) at μ_k = μ̂_k for entries."""
+    call = substitute(function, {unknown: value for unknown, value in values.items() if whole(unknown) == unknown})
+    for unknown in (unknown for unknown in values if whole(unknown) != unknown):
+        call = At(call, unknown, values[unknown])
+    return call
 
 
 def _unattained(board: Board, function: Expr, peak: Peak) -> Phrase | None:

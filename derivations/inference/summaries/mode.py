@@ -6,7 +6,7 @@ from sympy import exp
 
 from derivations.inference.bayes.closed import ClosedPosterior
 from derivations.inference.bayes.finite import FinitePosterior
-from derivations.inference.bayes.posterior import Posterior, written_out
+from derivations.inference.bayes.posterior import Posterior
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example
@@ -14,6 +14,7 @@ from derivations.inference.estimation.estimates import estimates
 from derivations.inference.estimation.maximum import Goal, Maximum
 from derivations.inference.estimation.mle import reach
 from derivations.models.model import Mixture
+from derivations.terms.nodes import written_out
 from derivations.terms.written import plain
 
 

@@ -9,7 +9,7 @@ from sympy import Add, Expr, Indexed, Integer, Mul, Product, S, Sum, Symbol
 from derivations.compute.arrays import Array, ArrayFunction
 from derivations.compute.calculator import Calculator
 from derivations.compute.search import Axis
-from derivations.inference.bayes.posterior import Posterior, written_out
+from derivations.inference.bayes.posterior import Posterior
 from derivations.inference.core.likelihood import Likelihood
 from derivations.inference.core.problem import Problem
 from derivations.inference.topics.syllabus import SymbolicSolution
@@ -18,6 +18,7 @@ from derivations.models.support import narrowed, range_without_prior
 from derivations.terms.binding import peel, substitute
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
+from derivations.terms.nodes import written_out
 from derivations.terms.written import plain
 
 

@@ -1,37 +1,18 @@
-"""The topics of a solution in teaching order, what each builds on, and when it applies."""
+"""A model's topics, derived once in teaching order and then worked for any data."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
 from derivations.errors import InputError, OutOfReachError
-from derivations.inference.bayes.closed import ClosedPosterior
-from derivations.inference.bayes.conjugate_prior import conjugate_prior
-from derivations.inference.bayes.posterior import Posterior
-from derivations.inference.bayes.rule import derive_posterior
 from derivations.inference.core.analysis import Analysis, Evaluation
 from derivations.inference.core.board import Board, NotApplicableError, UnverifiedStepError
 from derivations.inference.core.example import Example
-from derivations.inference.core.likelihood import derive_likelihood
 from derivations.inference.core.problem import Problem
 from derivations.inference.core.solution import Quantity, Result, Run, Solution
-from derivations.inference.core.statement import state_model
-from derivations.inference.estimation.information import fisher_information
-from derivations.inference.estimation.mle import maximum_likelihood
-from derivations.inference.matrices import likelihood as matrix_likelihood
-from derivations.inference.matrices import moments as matrix_moments
-from derivations.inference.matrices import posterior as matrix_posterior
-from derivations.inference.matrices import predictive as matrix_predictive
-from derivations.inference.summaries import moments, predictive
-from derivations.inference.summaries.counts import probability_of_counts
-from derivations.inference.summaries.evidence import evidence
-from derivations.inference.summaries.interval import credible_interval
-from derivations.inference.summaries.mode import posterior_mode
-from derivations.inference.summaries.sequential import one_at_a_time
-from derivations.inference.summaries.shrinkage import shrinkage
-from derivations.inference.summaries.succession import succession
+from derivations.inference.topics.topics import ALL_TOPICS, topics_of
 from derivations.models.model import Model
 from derivations.models.naming import wholes
 from derivations.phrases import Phrase, words
@@ -40,60 +21,11 @@ from derivations.reading.syntax.spelling import suggestion
 from derivations.terms.context import Context
 from derivations.terms.symbols import name_of
 
-
-@dataclass(frozen=True)
-class _Topic:
-    """``method`` and ``applies`` take what the topics in ``needs`` returned."""
-
-    method: Callable[..., object]
-    needs: tuple[str, ...] = ()
-    applies: Callable[..., object] = lambda analysis, *_: True
-
-
-def _is_one_family(analysis: Analysis, posterior: Posterior, *_: object) -> bool:
-    return isinstance(posterior, ClosedPosterior) and len(posterior.stages) == 1
-
-
-def _is_continuous(analysis: Analysis, posterior: Posterior) -> bool:
-    return not any(domain.integer or domain.points for domain in posterior.ranges().values())
-
-
-def _has_two_outcomes(analysis: Analysis, posterior: Posterior) -> bool:
-    return _is_one_family(analysis, posterior) and len(posterior.likelihood.statistics.counts) == 2
-
-
-_SYLLABUS = {
-    "model": _Topic(lambda board, analysis: state_model(board, analysis.model, analysis.names)),
-    "likelihood": _Topic(lambda board, analysis, _: derive_likelihood(board, analysis), ("model",)),
-    "counts": _Topic(probability_of_counts, ("likelihood",), lambda analysis, likelihood: likelihood.statistics.counts),
-    "mle": _Topic(maximum_likelihood, ("likelihood",)),
-    "information": _Topic(fisher_information, ("likelihood", "mle")),
-    "conjugate_prior": _Topic(conjugate_prior, ("likelihood",), lambda analysis, _: not analysis.model.priors),
-    "posterior": _Topic(derive_posterior, ("likelihood",), lambda analysis, _: analysis.model.priors),
-    "posterior_mean": _Topic(moments.posterior_mean, ("posterior",)),
-    "posterior_variance": _Topic(moments.posterior_variance, ("posterior", "posterior_mean")),
-    "map": _Topic(posterior_mode, ("posterior",)),
-    "credible_interval": _Topic(credible_interval, ("posterior",), _is_continuous),
-    "shrinkage": _Topic(shrinkage, ("posterior", "posterior_mean", "mle"), _is_one_family),
-    "sequential": _Topic(one_at_a_time, ("posterior",), _is_one_family),
-    "evidence": _Topic(evidence, ("posterior",)),
-    "predictive": _Topic(predictive.predictive, ("posterior",)),
-    "succession": _Topic(succession, ("posterior", "predictive"), _is_one_family),
-    "future": _Topic(predictive.several_more, ("posterior",), _has_two_outcomes),
-}
-# The topics that a model with vectors or matrices has, and the methods for them.
-_WITH_MATRICES = {topic: _SYLLABUS[topic].method for topic in ("model", "mle", "map", "evidence")} | {
-    "likelihood": lambda board, analysis, _: matrix_likelihood.derive_likelihood(board, analysis),
-    "posterior": matrix_posterior.derive_posterior,
-    "posterior_mean": matrix_moments.posterior_mean,
-    "posterior_variance": matrix_moments.posterior_variance,
-    "predictive": matrix_predictive.predictive,
-}
 EXAMPLE = "example"
-TOPICS = (*_SYLLABUS, EXAMPLE)
+TOPICS = (*ALL_TOPICS, EXAMPLE)
 
 _BY_UNKNOWN = ("mle", "posterior_mean", "posterior_variance", "map")
-_SINGLE = ("evidence", "predictive")
+_SINGLE = ("evidence", "predictive", "elbo")
 
 
 def work_out(problem: Problem, topics: Sequence[str] | None = None, strict: bool = False) -> Solution:
@@ -161,21 +93,21 @@ class SymbolicSolution:
                 hint = suggestion(topic, TOPICS)
                 key = "syllabus.misspelt" if hint else "syllabus.unknown"
                 raise InputError(words(key, topic=repr(topic), hint=hint, topics=", ".join(TOPICS)))
-        self.model = model
+        self.model, self._topics = model, topics_of(model)
         self._analysis, self._strict = Analysis(model), strict
         self._derived: dict[str, _DerivedTopic] = {}
         asked = [topic for topic in topics or () if topic != EXAMPLE]
-        for topic in asked or _SYLLABUS:
+        for topic in asked or self._topics:
             if not self._include(topic) and asked:
                 raise InputError(words("syllabus.not_applicable", topic=topic))
         self.derivations: Mapping[str, Derivation] = {
-            topic: self._derived[topic].derivation for topic in _SYLLABUS if topic in self._derived
+            topic: self._derived[topic].derivation for topic in self._topics if topic in self._derived
         }
 
     def needs(self, topic: str) -> list[str]:
         """All that the topic builds on, in teaching order, and then the topic itself."""
-        needed = {topic}.union(*map(self.needs, _SYLLABUS[topic].needs))
-        return [name for name in _SYLLABUS if name in needed]
+        needed = {topic}.union(*map(self.needs, self._topics[topic].needs))
+        return [name for name in self._topics if name in needed]
 
     def context(self, topic: str) -> Context:
         """In which the topic's results hold."""
@@ -195,7 +127,7 @@ class SymbolicSolution:
         derivations: dict[str, Derivation] = {}
         obstacles: dict[str, OutOfReachError] = {}
         for name, derived in self._derived.items():
-            inherited = next((obstacles[need] for need in _SYLLABUS[name].needs if need in obstacles), None)
+            inherited = next((obstacles[need] for need in self._topics[name].needs if need in obstacles), None)
             if obstacle := inherited or self._run(name, example) or derived.obstacle:
                 obstacles[name] = obstacle
                 _leave_blank(example, name, obstacle)
@@ -204,15 +136,13 @@ class SymbolicSolution:
 
     def _include(self, name: str) -> bool:
         """Whether the topic applies."""
-        if name not in self._derived and all(map(self._include, _SYLLABUS[name].needs)):
+        if name in self._topics and name not in self._derived and all(map(self._include, self._topics[name].needs)):
             with suppress(NotApplicableError):
                 self._derived[name] = self._derive(name)
         return name in self._derived
 
     def _derive(self, name: str) -> _DerivedTopic:
-        topic = _SYLLABUS[name]
-        if (method := _WITH_MATRICES.get(name) if self.model.dimensions else topic.method) is None:
-            raise NotApplicableError
+        topic = self._topics[name]
         earlier = [self._derived[need] for need in topic.needs]
         context = reduce(Context.joined, (derived.context for derived in earlier), self.model.context)
         if inherited := next((derived.obstacle for derived in earlier if derived.obstacle), None):
@@ -222,7 +152,7 @@ class SymbolicSolution:
         try:
             if not topic.applies(self._analysis, *inputs):
                 raise NotApplicableError
-            outcome = method(board, self._analysis, *inputs)
+            outcome = topic.method(board, self._analysis, *inputs)
         except (OutOfReachError, ArithmeticError) as error:
             obstacle = self._as_obstacle(error)
             return _DerivedTopic(_withheld(name, obstacle), self._analysis.clear(), context, obstacle=obstacle)
@@ -261,7 +191,9 @@ def _withheld(name: str, obstacle: OutOfReachError | None) -> Derivation:
 def _leave_blank(example: Example, name: str, obstacle: OutOfReachError) -> None:
     model, blank = example.problem.model, Quantity(closed_form=False, note=_why(obstacle))
     example.withdraw(name)
-    if name == "mle" or (model.priors and name in _BY_UNKNOWN):
+    if name == "em":
+        example.results["mle"] = {name_of(unknown): blank for unknown in model.estimated}
+    elif name == "mle" or (model.priors and name in _BY_UNKNOWN):
         example.results[name] = {name_of(unknown): blank for unknown in model.unknowns}
     elif model.priors and name in _SINGLE:
         example.results[name] = blank

@@ -1,0 +1,139 @@
+"""The topics of a solution in teaching order, what each builds on, and when it applies."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+from derivations.inference.bayes.closed import ClosedPosterior
+from derivations.inference.bayes.conjugate_prior import conjugate_prior
+from derivations.inference.bayes.posterior import Posterior
+from derivations.inference.bayes.rule import derive_posterior
+from derivations.inference.core.analysis import Analysis
+from derivations.inference.core.likelihood import derive_likelihood
+from derivations.inference.core.statement import state_model
+from derivations.inference.estimation.information import fisher_information
+from derivations.inference.estimation.mle import maximum_likelihood
+from derivations.inference.matrices import likelihood as matrix_likelihood
+from derivations.inference.matrices import moments as matrix_moments
+from derivations.inference.matrices import posterior as matrix_posterior
+from derivations.inference.matrices import predictive as matrix_predictive
+from derivations.inference.structure import estimates as groups_mle
+from derivations.inference.structure import posterior as groups
+from derivations.inference.structure.em import derive_em
+from derivations.inference.structure.gibbs import derive_gibbs
+from derivations.inference.structure.joint import derive_joint
+from derivations.inference.structure.mean_field import derive_bound, derive_mean_field
+from derivations.inference.structure.posterior import are_independent
+from derivations.inference.summaries import moments, predictive
+from derivations.inference.summaries.counts import probability_of_counts
+from derivations.inference.summaries.evidence import evidence
+from derivations.inference.summaries.interval import credible_interval
+from derivations.inference.summaries.mode import posterior_mode
+from derivations.inference.summaries.sequential import one_at_a_time
+from derivations.inference.summaries.shrinkage import shrinkage
+from derivations.inference.summaries.succession import succession
+from derivations.models.model import Model
+
+
+@dataclass(frozen=True)
+class Topic:
+    """``method`` and ``applies`` take what the topics in ``needs`` returned."""
+
+    method: Callable[..., object]
+    needs: tuple[str, ...] = ()
+    applies: Callable[..., object] = lambda analysis, *_: True
+
+
+def _is_one_family(analysis: Analysis, posterior: Posterior, *_: object) -> bool:
+    return isinstance(posterior, ClosedPosterior) and len(posterior.stages) == 1
+
+
+def _is_continuous(analysis: Analysis, posterior: Posterior) -> bool:
+    return not any(domain.integer or domain.points for domain in posterior.ranges().values())
+
+
+def _has_two_outcomes(analysis: Analysis, posterior: Posterior) -> bool:
+    return _is_one_family(analysis, posterior) and len(posterior.likelihood.statistics.counts) == 2
+
+
+_ONE_SAMPLE = {
+    "model": Topic(lambda board, analysis: state_model(board, analysis.model, analysis.names)),
+    "likelihood": Topic(lambda board, analysis, _: derive_likelihood(board, analysis), ("model",)),
+    "counts": Topic(probability_of_counts, ("likelihood",), lambda analysis, likelihood: likelihood.statistics.counts),
+    "mle": Topic(maximum_likelihood, ("likelihood",)),
+    "information": Topic(fisher_information, ("likelihood", "mle")),
+    "conjugate_prior": Topic(conjugate_prior, ("likelihood",), lambda analysis, _: not analysis.model.priors),
+    "posterior": Topic(derive_posterior, ("likelihood",), lambda analysis, _: analysis.model.priors),
+    "posterior_mean": Topic(moments.posterior_mean, ("posterior",)),
+    "posterior_variance": Topic(moments.posterior_variance, ("posterior", "posterior_mean")),
+    "map": Topic(posterior_mode, ("posterior",)),
+    "credible_interval": Topic(credible_interval, ("posterior",), _is_continuous),
+    "shrinkage": Topic(shrinkage, ("posterior", "posterior_mean", "mle"), _is_one_family),
+    "sequential": Topic(one_at_a_time, ("posterior",), _is_one_family),
+    "evidence": Topic(evidence, ("posterior",)),
+    "predictive": Topic(predictive.predictive, ("posterior",)),
+    "succession": Topic(succession, ("posterior", "predictive"), _is_one_family),
+    "future": Topic(predictive.several_more, ("posterior",), _has_two_outcomes),
+}
+_MATRIX_METHODS = {
+    "likelihood": lambda board, analysis, _: matrix_likelihood.derive_likelihood(board, analysis),
+    "posterior": matrix_posterior.derive_posterior,
+    "posterior_mean": matrix_moments.posterior_mean,
+    "posterior_variance": matrix_moments.posterior_variance,
+    "predictive": matrix_predictive.predictive,
+}
+_WITH_MATRICES = {
+    name: replace(topic, method=_MATRIX_METHODS.get(name, topic.method))
+    for name, topic in _ONE_SAMPLE.items()
+    if name in (*_MATRIX_METHODS, "model", "mle", "map", "evidence")
+}
+
+
+def _has_several_priors(analysis: Analysis, *_: object) -> bool:
+    return len(analysis.model.priors) > 1
+
+
+def _has_em(analysis: Analysis, *_: object) -> bool:
+    return bool(analysis.model.priors and analysis.model.estimated)
+
+
+def _has_likelihood(analysis: Analysis, *_: object) -> bool:
+    """Whether the observations' own parameters are what is asked for, and no label among them is unknown."""
+    is_plain = are_independent(analysis) and not (_has_em(analysis) or _has_unknown_label(analysis))
+    return is_plain or not analysis.model.priors
+
+
+def _has_posterior(analysis: Analysis, *_: object) -> bool:
+    """The posterior of a label is the E step, and is derived there."""
+    return are_independent(analysis) and not (_has_em(analysis) and _has_unknown_label(analysis))
+
+
+def _has_unknown_label(analysis: Analysis) -> bool:
+    return any(analysis.model.variable(prior.variate).support.integer for prior in analysis.model.priors)
+
+
+_JOINT = Topic(lambda board, analysis, _: derive_joint(board, analysis), ("model",))
+_APPROXIMATIONS = {
+    "gibbs": Topic(derive_gibbs, ("joint",), _has_several_priors),
+    "mean_field": Topic(derive_mean_field, ("joint",), _has_several_priors),
+    "elbo": Topic(derive_bound, ("joint", "mean_field")),
+}
+_GRAPH = {
+    "model": _ONE_SAMPLE["model"],
+    "joint": _JOINT,
+    "mle": Topic(groups_mle.maximum_likelihood, ("joint",), _has_likelihood),
+    "posterior": Topic(groups.derive_posterior, ("joint",), _has_posterior),
+    "posterior_mean": Topic(groups.posterior_mean, ("posterior",)),
+    "posterior_variance": Topic(groups.posterior_variance, ("posterior",)),
+    "evidence": Topic(groups.evidence, ("joint", "posterior")),
+    "em": Topic(derive_em, ("joint",), _has_em),
+    **_APPROXIMATIONS,
+}
+ALL_TOPICS = tuple({**_ONE_SAMPLE, **_GRAPH})
+
+
+def topics_of(model: Model) -> Mapping[str, Topic]:
+    """In teaching order."""
+    if not model.is_one_sample:
+        return _GRAPH
+    joint = replace(_JOINT, applies=_has_several_priors)
+    return {**(_WITH_MATRICES if model.dimensions else _ONE_SAMPLE), "joint": joint, **_APPROXIMATIONS}
