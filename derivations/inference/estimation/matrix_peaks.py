@@ -118,7 +118,8 @@ class Spread(_Linear):
 def gradient_of(objective: Expr, unknown: Matrix, named: Abbreviation) -> Slope:
     first = tidied(gradient(objective, unknown))
     if any(depends(total, unknown) for total in first.atoms(Sum)):
-        return Slope(unknown, REAL, first, in_matrix_factors(named(multiplied_out(first, [unknown]))))
+        apart = named(multiplied_out(first, [unknown]))
+        return Slope(unknown, REAL, apart if unknown.structure.is_definite else first, in_matrix_factors(apart))
     return Slope(unknown, REAL, first := named(first), in_matrix_factors(first))
 
 
@@ -141,10 +142,9 @@ def _vertex(slope: Slope, context: Context) -> Vertex | None:
 def _spread(slope: Slope, context: Context) -> Spread | None:
     """By Λ the gradient is weight · Λ⁻¹ - scatter. By Σ = Λ⁻¹ it is the same between two factors Λ, negated."""
     unknown = slope.unknown
-    is_precision = not any(
-        len(factors_of(term)[1]) > 1 and depends(term, unknown) for term in Add.make_args(slope.first)
-    )
-    cleared = Add(*(-dot(unknown, term, unknown) for term in Add.make_args(slope.first)))
+    terms = Add.make_args(slope.first)
+    is_precision = not any(len(factors_of(term)[1]) > 1 and depends(term, unknown) for term in terms)
+    cleared = Add(*(-dot(unknown, term, unknown) for term in terms))
     whole = linear_equation(slope.first if is_precision else cleared, unknown)
     weight = factors_of(whole.before)[0]
     precision = unknown if is_precision else inverted(unknown)
