@@ -74,7 +74,7 @@ def _step(step: Step) -> Iterator[str]:
 def _wrapped(message: str) -> list[str]:
     """Breaks only after a comma, and not inside a matrix, so that a name stays beside its value."""
     lines = [""]
-    for clause in re.split(r"(?<=,) (?![-+\d.,;e/ ]*\])", message):
+    for clause in re.split(r"(?<=,) (?!\[|[-+\d.,;e/ ]*\])", message):
         if lines[-1] and len(lines[-1]) + len(clause) >= _QUOTED:
             lines.append("")
         lines[-1] += f" {clause}" if lines[-1] else clause
