@@ -121,7 +121,10 @@ def _quantiles(law: Distribution, calculator: Calculator) -> tuple[float, float,
 
 
 def _ellipse(normal: Distribution, calculator: Calculator) -> Ellipse:
-    centre, covariance = (np.asarray(calculator.array(argument), dtype=float) for argument in normal.positional)
+    return ellipse(*(np.asarray(calculator.array(argument), dtype=float) for argument in normal.positional))
+
+
+def ellipse(centre: Array, covariance: Array) -> Ellipse:
     centre, angles = np.broadcast_to(centre.ravel(), 2), np.linspace(0, 2 * np.pi, 2 * _PLACES)
     # In two dimensions, the share beyond a Mahalanobis distance r is exp(-r²/2).
     circle = np.sqrt(-2 * np.log(1 - SHARE)) * np.array([np.cos(angles), np.sin(angles)])

@@ -26,6 +26,14 @@ PALETTE = {
     "posterior": Pen("#0072B2", "-", ""),
     "other": Pen("#009E73", ":", "xxxx"),
 }
+COMPONENTS = (
+    Pen("#0072B2", "--", ""),
+    Pen("#D55E00", "-.", "////"),
+    Pen("#009E73", ":", "...."),
+    Pen("#CC79A7", "--", "xxxx"),
+    Pen("#E69F00", "-.", "\\\\\\\\"),
+    Pen("#56B4E9", ":", "----"),
+)
 # What each format would otherwise stamp with the date or a version.
 _METADATA: dict[str, dict[str, None]] = {
     "png": {"Software": None},

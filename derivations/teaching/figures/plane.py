@@ -19,7 +19,7 @@ _WIDEST_VIEW = 3  # times the extent of the data and the posterior, to which a p
 
 
 def draw_band(band: Band, names: Sequence[str], sheet: "Figure") -> None:
-    axes, pen = _scatter(sheet, band.data, names), PALETTE["posterior"]
+    axes, pen = scatter(sheet, band.data, names), PALETTE["posterior"]
     axes.plot(band.places, band.centre, color=pen.color, label=wording("plane.mean"), zorder=3)
     fill = {"color": pen.color, "alpha": 0.16, "linewidth": 0, "label": wording("plane.band")}
     axes.fill_between(band.places, band.lower, band.upper, **fill)  # type: ignore[arg-type]
@@ -29,7 +29,7 @@ def draw_band(band: Band, names: Sequence[str], sheet: "Figure") -> None:
 
 def draw_ellipses(data: Array, ellipses: dict[str, Ellipse], names: Sequence[str], sheet: "Figure") -> None:
     """The keys are ``prior`` and ``posterior``."""
-    axes = _scatter(sheet, data, names)
+    axes = scatter(sheet, data, names)
     axes.fill(*ellipses["posterior"].outline.T, color=PALETTE["posterior"].color, alpha=0.16, linewidth=0)
     if not shows_prior(data, ellipses):
         axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
@@ -47,11 +47,10 @@ def shows_prior(data: Array, ellipses: dict[str, Ellipse]) -> bool:
     return bool((np.ptp(whole, axis=0) <= _WIDEST_VIEW * np.ptp(subject, axis=0)).all())
 
 
-def _scatter(sheet: "Figure", data: Array, names: Sequence[str]) -> "Axes":
+def scatter(sheet: "Figure", data: Array, names: Sequence[str], color: str = PALETTE["likelihood"].color) -> "Axes":
     axes = sheet.subplots()
     some = data[np.linspace(0, len(data) - 1, min(len(data), MOST_POINTS)).round().astype(int)]
     size, alpha = (16, 1.0) if len(some) <= 100 else (5, 0.5)
-    color = PALETTE["likelihood"].color
     axes.scatter(
         some[:, 0], some[:, 1], s=size, color=color, alpha=alpha, linewidths=0, label=wording("plane.data"), zorder=2
     )

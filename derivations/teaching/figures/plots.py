@@ -1,19 +1,24 @@
 """The figures that a model can be asked for, each with its caption."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 
 from sympy import Indexed, Symbol
 
 from derivations import notation
 from derivations.compute.calculator import Calculator, MissingValueError
-from derivations.errors import InputError
+from derivations.errors import InputError, OutOfReachError
 from derivations.inference.core.problem import Problem
+from derivations.inference.core.solution import Run
 from derivations.inference.topics.densities import Densities, derive_densities
+from derivations.inference.topics.fitted import Fitted, mixed_over
 from derivations.inference.topics.regions import design_of, is_about_a_mean, mean_ellipses, predictive_band
+from derivations.inference.topics.syllabus import work_out
 from derivations.models.model import Model
 from derivations.phrases import wording, words
 from derivations.teaching.figures.canvas import PALETTE, WIDTH, Pen, figure
+from derivations.teaching.figures.fitting import draw_progress, drawing_of
 from derivations.teaching.figures.graph.diagram import diagram_of
 from derivations.teaching.figures.graph.graph import Kind, graph_of
 from derivations.teaching.figures.plane import MOST_POINTS, draw_band, draw_ellipses, shows_prior
@@ -25,25 +30,36 @@ from derivations.terms.matrices import Matrix
 from derivations.terms.symbols import name_of, owner
 from render.document import Figure, Text
 
-PLOTS = ("prior", "likelihood", "posterior", "narrowing", "band", "graph")
+PLOTS = ("prior", "likelihood", "posterior", "narrowing", "band", "graph", "fit", "progress")
 # The posterior on its way, in lighter tints of its own colour.
 _EARLIER = (Pen("#56B4E9", ":", "...."), Pen("#2B93CE", "-.", "xxxx"))
 
+Runs = Callable[[], Mapping[str, Run]]  # those of a solution that is worked out anyway, by topic
+
+
+def fullest_figure(problem: Problem, name: str, runs: Runs = dict) -> Figure:
+    """What shows the most of this problem."""
+    if problem.model.is_one_sample:
+        return plot(fullest_plot(problem), problem, name)
+    with suppress(InputError, OutOfReachError):
+        return plot("fit", problem, name, runs)
+    return plot("graph", problem, name)
+
 
 def fullest_plot(problem: Problem) -> str:
-    """The plot that shows all there is."""
-    if not problem.model.is_one_sample:
-        return "graph"
+    """For one sample."""
     if problem.model.dimensions and design_of(problem.model):
         return "band"
     return "likelihood" if not problem.model.priors else "posterior" if problem.has_data else "prior"
 
 
-def plot(kind: str, problem: Problem, name: str) -> Figure:
+def plot(kind: str, problem: Problem, name: str, runs: Runs = dict) -> Figure:
     """One of the ``PLOTS``. Its numbers are worked out now, so that whatever stands in its way is reported now."""
     try:
         if kind == "graph":
             return _plate_diagram(problem.model, name)
+        if kind in ("fit", "progress"):
+            return (_fit if kind == "fit" else _progress)(problem, name, runs)
         if not problem.model.is_one_sample:
             raise InputError(words("diagram_error.one_sample", kind=kind))
         if kind == "band" or problem.model.dimensions:
@@ -62,6 +78,47 @@ def _plate_diagram(model: Model, name: str) -> Figure:
     remarks = {"graph": True, "hidden": Kind.HIDDEN in kinds, "fixed": Kind.FIXED in kinds, "plate": True}
     caption = joined(said(f"diagram.{key}") for key, applies in remarks.items() if applies)
     return figure(name, caption, diagram.draw, diagram.height)
+
+
+def _fit(problem: Problem, name: str, runs: Runs) -> Figure:
+    _require_iteration("fit", problem)
+    latent, x = mixed_over(problem), problem.model.observed[0]
+    method, run = _run(problem, runs)
+    if not run.end:
+        raise InputError(words("fit_error.no_end", method=words(f"fit.{method}")))
+    fitted = Fitted(run, latent)
+    size, width = fitted.data.shape
+    kind, draw = drawing_of(fitted, _entry_names(x, problem) if width > 1 else [notation.text(Symbol(name_of(x)))])
+    data = words("figure.one_datum" if size == 1 else "figure.data", size=f"{size:,}")
+    thinned = [said("plane.thinned", count=f"{MOST_POINTS:,}")] if width > 1 and size > MOST_POINTS else []
+    caption = joined([said(f"fit.after_{method}", data=data), said(f"fit.{kind}", z=latent), *thinned])
+    return figure(name, caption, draw, height=3.8 if width > 1 else 3.0)
+
+
+def _progress(problem: Problem, name: str, runs: Runs) -> Figure:
+    _require_iteration("progress", problem)
+    method, run = _run(problem, runs)
+    if not run.heights:
+        raise InputError(words("fit_error.no_end", method=words(f"fit.{method}")))
+    labels = wording(f"progress.{method}_step"), wording(f"progress.{method}_height")
+    caption = joined([said(f"progress.{method}"), *([] if run.end else [said("progress.no_end")])])
+    return figure(name, caption, partial(draw_progress, run.heights, int(method != "em"), labels), height=2.6)
+
+
+def _require_iteration(kind: str, problem: Problem) -> None:
+    model = problem.model
+    if not (model.priors[1:] or (model.priors and model.estimated)):
+        raise InputError(words("fit_error.no_iteration", kind=kind))
+    if not problem.has_data:
+        raise InputError(words("plot_error.no_data", kind=kind))
+
+
+def _run(problem: Problem, runs: Runs) -> tuple[str, Run]:
+    method = "em" if problem.model.estimated else "mean_field"
+    run = runs().get(method) or work_out(problem, ["em" if method == "em" else "elbo"]).runs.get(method)
+    if run is None:
+        raise InputError(words("fit_error.no_end", method=words(f"fit.{method}")))
+    return method, run
 
 
 def _require_drawable(kind: str, problem: Problem) -> None:

@@ -1,12 +1,12 @@
 """A chapter: an author's prose, with derivations in place of its ``derive`` blocks."""
 
 import re
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 
 from derivations.errors import InputError
-from derivations.inference.core.solution import Solution
+from derivations.inference.core.solution import Run, Solution
 from derivations.inference.topics.syllabus import TOPICS, work_out
 from derivations.models.model import Model
 from derivations.phrases import words
@@ -64,13 +64,19 @@ def build_chapter(path: Path) -> Document:
                     _, solution = derive(request.question)
                     for derivation in _shown(request, solution.derivations):
                         document += derivation_blocks(derivation, min(level + 1, 6) if request.has_titles else None)
-                document += [plot(kind, request.question.posed(), kind) for kind in request.plots]
+                is_shared = any(other.question == request.question for other in questions)
+                runs = partial(_runs, derive, request.question) if is_shared else dict
+                document += [plot(kind, request.question.posed(), kind, runs) for kind in request.plots]
         elif isinstance(block, Listing) and (subject := _subject_of(block)):
             document += _SUBJECTS[subject](block, path, min(level + 1, 6))
         else:
             level = block.level if isinstance(block, Heading) else level
             document.append(block)
     return _with_legend(document)
+
+
+def _runs(derive: Callable[[Question], tuple[Model, Solution]], question: Question) -> Mapping[str, Run]:
+    return derive(question)[1].runs
 
 
 def _with_legend(document: Document) -> Document:

@@ -1,7 +1,8 @@
 """``solve``: every derivation for one model."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -75,7 +76,8 @@ def solve(
     For several observed variables, ``data`` is a mapping from their names, or a table with a column for each.
     ``start`` has the present values of unknowns, for Gibbs sampling, EM and mean field.
     A float stands for its shortest decimal, so 0.1 is 1/10. ``show`` names the topics wanted; the default is all.
-    ``plot`` is a .png, .svg or .pdf file in which to draw the prior, the likelihood and the posterior.
+    ``plot`` is a .png, .svg or .pdf file in which to draw the prior, the likelihood and the posterior, or for
+    other models than one sample the fitted mixture, or else the plate diagram.
 
     >>> solve("x ~ Bernoulli(theta)", data=[1, 0, 1]).mle["theta"].exact
     2/3
@@ -88,15 +90,16 @@ def solve(
         None if at is None else as_source(at, "at"),
         as_sources(start, "start"),
     )
+    solution = cache(lambda: work_out(problem, None if show is None else names_in(show)))
     # A plot that cannot be drawn is refused before the long work, and a file is replaced only after it.
-    image = None if plot is None else _image(problem, Path(plot))
-    solved = Solved(work_out(problem, None if show is None else names_in(show)))
+    image = None if plot is None else _image(problem, Path(plot), solution)
+    solved = Solved(solution())
     if plot is not None and image is not None:
         save(Path(plot).parent, {Path(plot).name: image}, "solve")
     return solved
 
 
-def _image(problem: Problem, path: Path) -> bytes:
+def _image(problem: Problem, path: Path, solution: Callable[[], Solution]) -> bytes:
     from derivations.teaching.figures import plots  # NumPy is slow to load
     from derivations.teaching.figures.canvas import FORMATS
 
@@ -105,6 +108,6 @@ def _image(problem: Problem, path: Path) -> bytes:
         raise InputError(words("plot_error.suffix", path=str(path), suffixes=", ".join(f".{f}" for f in FORMATS)))
     if (folder := next(parent for parent in path.absolute().parents if parent.exists())).is_file():
         raise InputError(words("saving_error.not_a_folder", folder=str(folder)))
-    image = plots.plot(plots.fullest_plot(problem), problem, path.stem).image(form)
+    image = plots.fullest_figure(problem, path.stem, lambda: solution().runs).image(form)
     require_replaceable(path.parent, {path.name: image}, "solve")
     return image

@@ -88,7 +88,7 @@ def lay_out(graph: Graph) -> list[Cell]:
 
 
 def _in_order(graph: Graph) -> list[int]:
-    """From the data outwards. Those with the least freedom come first: the members of plates, and the well connected."""
+    """From the data outwards, with the least free first: the members of plates, and the well connected."""
 
     def urgency(node: int) -> tuple[int, ...]:
         neighbours = _neighbours(graph, node)
