@@ -17,7 +17,7 @@ FOLDERS = """
     inference/core inference/estimation inference/bayes inference/summaries inference/matrices
     inference/running inference/structure inference/topics
     inference/classifier inference/concepts
-    checking/prose checking/page checking/interpret/matrices checking/interpret
+    checking/prose checking/page checking/shapes checking/interpret/matrices checking/interpret
     checking/diagnose checking/relations checking/against_model checking
     reports
     teaching/pages teaching/figures/graph teaching/figures teaching/notes

@@ -6,7 +6,7 @@ from dataclasses import replace
 from derivations.checking.diagnose.diagnosis import Ruling
 from derivations.checking.diagnose.page_warnings import second_definition, warnings_on
 from derivations.checking.diagnose.undefined_names import mistaken_name, unexplained_names
-from derivations.checking.page.context import PageContext
+from derivations.checking.interpret.page_context import PageContext
 from derivations.checking.page.findings import Finding, Findings, PageWarning
 from derivations.checking.page.heads import head_of, key_of
 from derivations.checking.page.outline import Operand, Statement

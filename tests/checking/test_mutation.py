@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from derivations.checking.checker import check_page
-from derivations.checking.page.context import PageContext
+from derivations.checking.interpret.page_context import PageContext
 from derivations.checking.relations.chains import rulings
 from derivations.proof.judge import Verdict
 from derivations.reading.pages.formats import page_of

@@ -2,7 +2,7 @@
 
 import pytest
 
-from derivations.checking.page.context import PageContext
+from derivations.checking.interpret.page_context import PageContext
 from derivations.reading.pages.formats import page_of
 from derivations.reading.shapes.shapes import Misfit
 from derivations.terms.matrices import Matrix, MatrixNode, Structure

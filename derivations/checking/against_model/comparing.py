@@ -11,9 +11,9 @@ from derivations.algebra.conditions import usual_case
 from derivations.checking.against_model.glossary import Glossary, written_out
 from derivations.checking.interpret.expansion import Expansion
 from derivations.checking.interpret.lookup import Interpretation
+from derivations.checking.interpret.page_context import PageContext
 from derivations.checking.interpret.reference import Reference
 from derivations.checking.interpret.step_checker import described, explained
-from derivations.checking.page.context import PageContext
 from derivations.checking.page.conventions import PARAMETERS
 from derivations.checking.page.heads import is_constant, is_variable, names_in, stem_of
 from derivations.checking.page.outline import Operand, Statement

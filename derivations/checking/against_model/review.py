@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derivations.checking.against_model.comparing import Comparer, Outcome
+from derivations.checking.interpret.page_context import PageContext
 from derivations.checking.interpret.reference import reference_for
-from derivations.checking.page.context import PageContext
 from derivations.checking.page.findings import Finding, Findings, PageWarning
 from derivations.checking.page.outline import EQUALS, Statement
 from derivations.checking.page.results import Stated, Topic, stated_by

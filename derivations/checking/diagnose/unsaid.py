@@ -14,8 +14,8 @@ from derivations.checking.interpret.matrices.premises import Premise, factors_at
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.step_checker import StepChecker
 from derivations.checking.page.heads import names_in, uses_in
-from derivations.checking.page.matrices import Rival
 from derivations.checking.page.outline import Operand
+from derivations.checking.shapes.matrices import Rival
 from derivations.errors import OutOfReachError
 from derivations.notation import spelt
 from derivations.phrases import Phrase, words

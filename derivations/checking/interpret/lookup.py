@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from sympy import Basic, Expr, Function, Indexed, Integral, Product, Sum, Symbol, log
 
 from derivations.checking.interpret.matrices.derivatives import Convention
-from derivations.checking.page.context import PageContext
+from derivations.checking.interpret.page_context import PageContext
 from derivations.checking.page.conventions import BASES, PARAMETERS, Readings, is_ambiguous
 from derivations.checking.page.domains import law_of
 from derivations.checking.page.heads import (

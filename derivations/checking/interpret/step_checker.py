@@ -12,9 +12,9 @@ from derivations.checking.interpret.expansion import Expansion
 from derivations.checking.interpret.interpretations import is_accidental, other_interpretations, repeats
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import ProofObligation, Question, set_up
+from derivations.checking.interpret.page_context import PageContext
 from derivations.checking.interpret.side_conditions import is_decimal, is_rounding, narrowed, unspoken
 from derivations.checking.interpret.work import Work
-from derivations.checking.page.context import PageContext
 from derivations.checking.page.conventions import CONVENTIONS, PARAMETERS
 from derivations.checking.page.heads import are_alike, is_constant, is_variable, names_in
 from derivations.checking.page.outline import Operand, Statement

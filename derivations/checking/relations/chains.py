@@ -9,8 +9,8 @@ from sympy.core.function import AppliedUndef
 
 from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, diagnose, inside_moments, undecided
 from derivations.checking.interpret.obligation import ProofObligation, Question
+from derivations.checking.interpret.page_context import PageContext
 from derivations.checking.interpret.step_checker import RELATIONS, StepChecker
-from derivations.checking.page.context import PageContext
 from derivations.checking.page.descriptions import MOMENTS
 from derivations.checking.page.heads import head_of, is_variable, names_in, variable_of_slope
 from derivations.checking.page.outline import EQUALS, Operand, Statement

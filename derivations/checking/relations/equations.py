@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from sympy import Expr, IndexedBase, Piecewise, Symbol
 from sympy.core.function import AppliedUndef
 
-from derivations.checking.page.context import PageContext
+from derivations.checking.interpret.page_context import PageContext
 from derivations.checking.page.heads import (
     are_alike,
     differentiated_by,

@@ -9,8 +9,8 @@ from sympy.core.function import AppliedUndef
 from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, diagnose, undecided
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import ProofObligation, Question
+from derivations.checking.interpret.page_context import UNVERIFIED
 from derivations.checking.interpret.step_checker import Answer, StepChecker
-from derivations.checking.page.context import UNVERIFIED
 from derivations.checking.page.heads import Head, atoms, estimated, head_of, is_constant, is_variable, names_in, renamed
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.symbol_table import SymbolTable

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from derivations.checking.diagnose.diagnosis import Ruling
 from derivations.checking.interpret.obligation import Question
+from derivations.checking.interpret.page_context import TESTED, UNVERIFIED
 from derivations.checking.interpret.step_checker import StepChecker
-from derivations.checking.page.context import TESTED, UNVERIFIED
 from derivations.checking.page.outline import Operand, Statement
 from derivations.checking.page.symbol_table import SymbolTable
 from derivations.checking.relations.equations import Equations

@@ -14,8 +14,8 @@ from derivations.checking.diagnose.unsaid import by_what_is_unsaid
 from derivations.checking.interpret.expansion import Expansion
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import ProofObligation, set_up
+from derivations.checking.interpret.page_context import UNVERIFIED
 from derivations.checking.interpret.step_checker import Answer, StepChecker, described, explained
-from derivations.checking.page.context import UNVERIFIED
 from derivations.checking.page.heads import (
     are_alike,
     atoms,

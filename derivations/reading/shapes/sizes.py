@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from sympy import Dummy, Expr, S
 
-from derivations.phrases import words
+from derivations.phrases import Phrase, words
 from derivations.terms.matrices import NUMBER, Shape, ShapeError, spelt_shape
 from derivations.terms.written import Terms, plain
 
@@ -16,6 +16,10 @@ _NAMELESS = "?"
 
 class MismatchError(ShapeError):
     """Matrices that no convention lets anyone multiply or add."""
+
+    def __init__(self, cause: Phrase, sizes: tuple[Expr, ...]) -> None:
+        super().__init__(cause)
+        self.sizes = sizes
 
 
 def unknown_size() -> Dummy:
@@ -70,17 +74,21 @@ class Sizes:
         return spelt_shape(self.settled(shape)).replace("_?", "?").replace("#", "")
 
     def equate(self, first: Shape, second: Shape, complaint: str = "shape.sum") -> None:
-        cause = {"left": first, "right": second}
-        if not (self.unify(first[0], second[0]) and self.unify(first[1], second[1])):
-            # Some authors add a number to every entry, as R does. Beside a square matrix, it has lost its I.
-            shapes = [self.settled(shape) for shape in (first, second)]
-            is_loose = NUMBER in shapes and any(rows != columns for rows, columns in shapes)
-            error = ShapeError if is_loose else MismatchError
-            raise error(words(complaint, **{side: self.spelt(shape) for side, shape in cause.items()}))
+        if self.unify(first[0], second[0]) and self.unify(first[1], second[1]):
+            return
+        # Some authors add a number to every entry, as R does. Beside a square matrix, it has lost its I.
+        shapes = [self.settled(shape) for shape in (first, second)]
+        error = self._mismatch(complaint, first, second)
+        is_loose = NUMBER in shapes and any(rows != columns for rows, columns in shapes)
+        raise ShapeError(*error.args) if is_loose else error
 
     def chain(self, left: Shape, right: Shape) -> None:
         if not self.unify(left[1], right[0]):
-            raise MismatchError(words("shape.product", left=self.spelt(left), right=self.spelt(right)))
+            raise self._mismatch("shape.product", left, right)
+
+    def _mismatch(self, complaint: str, left: Shape, right: Shape) -> MismatchError:
+        cause = words(complaint, left=self.spelt(left), right=self.spelt(right))
+        return MismatchError(cause, (*self.settled(left), *self.settled(right)))
 
     def square(self, shape: Shape, complaint: str) -> None:
         if not self.unify(*shape):

@@ -7,9 +7,9 @@ from itertools import combinations, islice
 from sympy import Expr
 
 from derivations.checking.page.heads import stem_of
-from derivations.checking.page.matrices import PageMatrices, Rival
 from derivations.checking.page.outline import Statement
 from derivations.checking.prose.names import name_used
+from derivations.checking.shapes.matrices import PageMatrices, Rival
 from derivations.notation import spelt
 from derivations.phrases import words
 from derivations.terms.assumption import Assumption, Origin

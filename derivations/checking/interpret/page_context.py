@@ -8,11 +8,11 @@ from sympy import Expr
 from derivations.checking.page.conventions import Conventions, Readings
 from derivations.checking.page.declarations import Declarations
 from derivations.checking.page.domains import Domains
-from derivations.checking.page.matrices import PageMatrices
 from derivations.checking.page.model import PageModel
 from derivations.checking.page.outline import Operand, outline
-from derivations.checking.page.shaping import shape_page
 from derivations.checking.page.symbol_table import SymbolTable
+from derivations.checking.shapes.matrices import PageMatrices
+from derivations.checking.shapes.shaping import shape_page
 from derivations.phrases import words
 from derivations.reading.pages.page import Page
 from derivations.terms.assumption import Assumption, Origin

@@ -7,8 +7,8 @@ from sympy import Basic, Expr, Gt, Indexed, Ne, S, Symbol, Tuple
 
 from derivations.checking.page.heads import atoms, sizes_in, uses_in
 from derivations.checking.page.outline import Statement
-from derivations.checking.page.shaping import MADE_UP, Scope
 from derivations.checking.prose.shapes import Trait
+from derivations.checking.shapes.scope import MADE_UP, Scope
 from derivations.notation import spelt
 from derivations.phrases import Phrase, words
 from derivations.reading.shapes.keys import Key

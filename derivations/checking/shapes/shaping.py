@@ -1,80 +1,31 @@
 """Gives the statements about vectors and matrices a vocabulary that reads them so. The others are left alone."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
-from itertools import pairwise
 
 from sympy import Dummy, Expr, Tuple
 
-from derivations.checking.page.algebraic import among_matrices, drafts_of, runs_of, shows_algebra, trees_of, uses_of
-from derivations.checking.page.notices import Notice, notices_in, structure_of
 from derivations.checking.page.outline import Operand, Outline, Section, Statement
-from derivations.checking.prose.lexicon import Kind, pattern
+from derivations.checking.prose.lexicon import pattern
 from derivations.checking.prose.names import letter_of
-from derivations.checking.prose.shapes import NOUNS, Trait
-from derivations.notation import spelt
-from derivations.phrases import words
-from derivations.reading.names.drafts import DiagonalOf, Law, Table, Times, in_plain
+from derivations.checking.shapes.algebraic import among_matrices, drafts_of, runs_of, shows_algebra, trees_of, uses_of
+from derivations.checking.shapes.notices import Notice, notices_in
+from derivations.checking.shapes.scope import MADE_UP, Scope
+from derivations.checking.shapes.sides import common_shape, typed_side
+from derivations.reading.names.drafts import Law
 from derivations.reading.names.vocabulary import Vocabulary
-from derivations.reading.shapes.inference import Use, infer_shapes
+from derivations.reading.shapes.inference import infer_shapes
 from derivations.reading.shapes.keys import Key, is_name, keys_in, operands_in
 from derivations.reading.shapes.leaves import is_identity
-from derivations.reading.shapes.shapes import Declared, Misfit, Shapes, key_of
-from derivations.reading.shapes.sizes import MismatchError, Sizes, outline
-from derivations.reading.syntax.place import Span
-from derivations.terms.matrices import NUMBER, Inverse, Matrix, Shape, ShapeError, Structure
-from derivations.terms.nodes import Density, Partial
+from derivations.reading.shapes.shapes import Declared, Shapes, key_of
+from derivations.reading.shapes.sizes import Sizes
+from derivations.terms.matrices import NUMBER, Inverse, Matrix, Shape, ShapeError
+from derivations.terms.nodes import Density
 from derivations.terms.products import factors_of
-from derivations.terms.written import Factors, Minus, Power, plain
-
-MADE_UP = "#"  # ends the name of a size that the page does not name
-_OPEN = "?"  # and that of one which the declarations alone leave open
-
-
-@dataclass(frozen=True, eq=False)
-class Scope:
-    """A stretch of a page in which each name has one shape."""
-
-    shapes: Shapes
-    declared: dict[Key, Shape]
-    notices: list[Notice]
-    defined: frozenset[Key]  # the names that have a formula
-    covariances: frozenset[Key]  # the other matrices that are arguments of a multivariate density
-
-    @cached_property
-    def _about(self) -> dict[Key, list[Notice]]:
-        return {key.plain: [notice for notice in self.notices if notice.is_about(key)] for key in self.shapes.names}
-
-    def all_about(self, key: Key) -> list[Notice]:
-        return self._about.get(key.plain, [])
-
-    def in_force(self, key: Key, at: Statement) -> list[Notice]:
-        """To deny something of a name, or to introduce it anew elsewhere, ends what was said of it before."""
-        kept: list[Notice] = []
-        for notice in (notice for notice in self.all_about(key) if notice.reaches(at)):
-            said, first = notice.said, notice.statement
-            is_anew = bool(said.traits & NOUNS or said.sizes) and notice.traits != {Trait.MATRIX}
-            is_anew |= Trait.MATRIX in said.traits and Kind.BE in first.sentence.kinds
-            if not said.is_affirmed or said.is_unrestricted:
-                kept = [old for old in kept if old.statement.sentence is first.sentence]
-            elif is_anew:
-                kept = [old for old in kept if not first.is_apart_from(old.statement)]
-            kept.append(notice)
-        return kept
-
-    def traits(self, key: Key, at: Statement) -> frozenset[Trait]:
-        return frozenset().union(*(notice.traits for notice in self.in_force(key, at)))
-
-    def structures(self, at: Statement) -> dict[Key, Structure]:
-        square = (key.plain for key, (rows, columns) in self.shapes.names.items() if rows == columns != 1)
-        covariance = {key: frozenset({Trait.DEFINITE}) for key in self.covariances}
-        return {key: structure_of(self.traits(key, at) | covariance.get(key, frozenset())) for key in square}
-
-    def is_declared(self, key: Key) -> bool:
-        return key.plain in self.declared
+from derivations.terms.written import Minus, Power, plain
 
 
 def shape_page(page: Outline) -> dict[Statement, Scope]:
@@ -185,10 +136,10 @@ class _Shaping:
             return
         shapes = replace(self.scope.shapes, structures=self.scope.structures(statement))
         for run in runs_of(statement):
-            shape = _common_shape([drafts[side] for side in run if side in drafts], shapes)
+            shape = common_shape([drafts[side] for side in run if side in drafts], shapes)
             for side in run:
                 is_exact = not any(token.sign == "*" or token.is_cross for token in side.side.tokens)
-                shaped = partial(_typed, shapes, shape, self.scope if is_exact else None)
+                shaped = partial(typed_side, shapes, shape, self.scope if is_exact else None)
                 yield side, replace(self.vocabulary, shaped=shaped)
 
 
@@ -218,48 +169,3 @@ def _covariances(laws: set[Expr], shapes: Shapes) -> Iterator[Key]:
 
 def _is_square(matrix: Matrix) -> bool:
     return bool(matrix.shape[0] == matrix.shape[1])
-
-
-def _common_shape(drafts: Sequence[Expr], shapes: Shapes) -> Shape | None:
-    for draft in drafts:
-        with suppress(ShapeError):
-            if (shape := shapes.shape_of(draft)) and not Tuple(*shape).has(Dummy):
-                return shape
-    return None
-
-
-def _typed(shapes: Shapes, common: Shape | None, scope: Scope | None, draft: Expr, span: Span) -> Expr:
-    """An I that stands alone has the size of the other sides."""
-    try:
-        own = shapes.shape_of(draft)
-        is_open = own and common and Tuple(*own).has(Dummy) and outline(own) == outline(common)
-        if (name := _unclear_number(draft, shapes)) is not None:
-            raise ShapeError(words("shaping.unclear_number", name=spelt(in_plain(name))))
-        return shapes.typed(draft, common if is_open else None)
-    except ShapeError as error:
-        is_certain = isinstance(error, MismatchError) and scope is not None and _rests_on_declarations(draft, scope)
-        raise Misfit(error.args[0], span, is_certain) from None
-
-
-def _unclear_number(draft: Expr, shapes: Shapes) -> Expr | None:
-    """The b of Ab, where only a slip elsewhere may have made it a number. It would commute with A."""
-    for product in sorted(draft.atoms(Factors), key=str):
-        for before, factor in pairwise(factor for factor in product.args if not isinstance(factor, Times)):
-            name = factor.args[0] if isinstance(factor, Power) and factor.args[1] == Minus(1) else factor
-            if is_name(name) and Key.of(name) in shapes.guessed and (shapes.shape_of(before) or NUMBER)[1] != 1:
-                return name
-    return None
-
-
-def _rests_on_declarations(draft: Expr, scope: Scope) -> bool:
-    """Whether it is ill formed whatever the other names are. Books lay out derivatives in several ways."""
-    if draft.has(Partial, Table, DiagonalOf):
-        return False
-    declared = {key: Declared(shape) for key, shape in scope.declared.items()}
-    alone = infer_shapes([Use((draft,))], declared, suffix=_OPEN)
-    try:
-        alone.shape_of(draft)
-    except ShapeError as error:
-        is_declared = all(scope.is_declared(key) or not key.is_bold or is_identity(key) for key in operands_in(draft))
-        return isinstance(error, MismatchError) and is_declared and _OPEN not in str(error)
-    return False
