@@ -16,9 +16,13 @@ from derivations.terms.symbols import name_of, owner
 def factor_results(example: Example, factors: Mapping[Expr, Factor]) -> Result:
     """The full conditionals of a Gibbs sampler."""
     example.runs["gibbs"] = Run(GibbsSampler(factors), example.problem)
-    if example.problem.has_data and example.problem.state:
-        example.board(example.problem.model.context).say("running.conditionals")
-    return {name_of(unknown): factor_result(example, factor) for unknown, factor in factors.items()}
+    problem, topic = example.problem, example.topic
+    if problem.has_data:
+        example.board(problem.model.context).say("running.conditionals" if problem.state else "running.no_state")
+    example.topic = topic if problem.state else ""  # the few numbers that need no state are not worth a row
+    results = {name_of(unknown): factor_result(example, factor) for unknown, factor in factors.items()}
+    example.topic = topic
+    return results
 
 
 def factor_result(example: Example, factor: Factor) -> Result:

@@ -130,7 +130,8 @@ class _Program:
         inputs = tuple(name for name in sweep.block.inputs if name != GENERATOR)
         start = {name: self._first_points(sampler).get(name) for name in map(owner, model.unknowns) if name in inputs}
         shown = '"mean", value.mean(axis=0), "sd", value.std(axis=0)'
-        return _Function("gibbs", inputs, body, start, ("sweeps=10_000", "seed=1"), shown)
+        remarks = [wording("program.switching")] if model.labels.keys() & set(model.latent) else []
+        return _Function("gibbs", inputs, body, start, ("sweeps=10_000", "seed=1"), shown, remarks)
 
     def _first_points(self, sampler: GibbsSampler) -> Mapping[Expr, Any]:
         distributions = {unknown: factor.distribution for unknown, factor in sampler.factors.items()}

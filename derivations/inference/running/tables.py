@@ -13,6 +13,7 @@ from derivations.inference.core.example import Example
 from derivations.inference.core.solution import Quantity
 from derivations.phrases import Phrase, words
 from derivations.terms.context import Context
+from derivations.terms.symbols import owner
 from derivations.terms.written import plain
 
 _LARGEST_LOGARITHM = 709  # of a float
@@ -35,8 +36,9 @@ def tabulated(
 
         sheet = Sheet(example, context)
         quantity = sheet.quantity(sheet.entries(name, formula, conditions), general, label)
-        is_positive = isinstance(quantity.value, float) and quantity.value > 0
-        return replace(quantity, log_value=math.log(quantity.value)) if with_log and is_positive else quantity  # type: ignore[arg-type]
+        if with_log and isinstance(quantity.value, float) and quantity.value > 0:
+            return replace(quantity, log_value=math.log(quantity.value))
+        return quantity
 
     return attempted(example, name, general, numbers)
 
@@ -66,10 +68,11 @@ def attempted(example: Example, name: Expr, general: Quantity, numbers: Callable
     try:
         return numbers()
     except OutOfReachError as obstacle:
-        return example.without_value(general, reason_for(name, obstacle))
+        return example.without_value(general, _reason(example, name, obstacle))
 
 
-def reason_for(name: Expr, obstacle: OutOfReachError) -> Phrase:
+def _reason(example: Example, name: Expr, obstacle: OutOfReachError) -> Phrase:
     if isinstance(obstacle, MissingValueError):
-        return words("example.needs", name=name, variable=obstacle.variable)
+        is_unknown = obstacle.variable in map(owner, example.problem.model.unknowns)
+        return words("running.needs_state" if is_unknown else "example.needs", name=name, variable=obstacle.variable)
     return words("example.out_of_reach", name=name, why=str(obstacle))
