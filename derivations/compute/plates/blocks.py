@@ -14,6 +14,7 @@ from derivations.columns import Rows, are_many, column_of, exact_decimals
 from derivations.compute.calculator import MissingValueError
 from derivations.compute.plates import tree
 from derivations.compute.plates.algorithms import Assign, Instruction, Maximise, Normalise
+from derivations.compute.plates.contractions import gathered
 from derivations.compute.plates.translation import translated
 from derivations.compute.plates.tree import Arrays, Call, Code, Lambda, Listed, Literal, Read, Statement, call
 from derivations.errors import OutOfReachError
@@ -137,7 +138,7 @@ class _Planner:
         if isinstance(instruction, Maximise):
             value = self._search(instruction)
         elif isinstance(instruction, Normalise):
-            logarithm = Dummy(f"log_{name_of(instruction.name)}")
+            logarithm = Symbol(f"log_{name_of(instruction.name)}#")  # no name of a user's has that mark
             code = self.code(instruction.logarithm, instruction.name.indices)
             self.statements.append(Statement((logarithm,), code))
             value = call("softmax", Read(logarithm), axis=Literal(-1))
@@ -163,10 +164,18 @@ class _Planner:
         names = tuple(map(owner, search.domains))
         if square := [name for name in search.domains if isinstance(name, Matrix) and name.structure.is_symmetric]:
             raise OutOfReachError(words("running.no_search", name=text(square[0])))
-        objective = Lambda(names, self.code(search.objective, (), names))
+        objective = Lambda(names, self._hoisted(self.code(gathered(search.objective, names), (), names), names))
         starts = Listed(tuple(Read(self._starts.get(name, name)) for name in names))
         ends = [[self.code(end, ()) for end in (domain.lower, domain.upper)] for domain in search.domains.values()]
         return call("maximise", objective, starts, Listed(tuple(Listed(tuple(pair)) for pair in ends)))
+
+    def _hoisted(self, code: Code, varying: Collection[Expr]) -> Code:
+        """What a search does not vary is worked out before it."""
+        is_sum = any(isinstance(part, Call) or getattr(part, "sign", "") == "@" for part in tree.walk(code))
+        if not is_sum or set(varying) & set(tree.names_read(code)):
+            return tree.rebuilt(code, lambda part: self._hoisted(part, varying))
+        self.statements.append(Statement((name := Dummy("statistic"),), code))
+        return Read(name)
 
 
 def _stands_alone(head: Expr, indices: set[Symbol], context: Context) -> bool:

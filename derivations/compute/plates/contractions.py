@@ -145,6 +145,27 @@ class Contractor(ABC):
         return Tensor(function(tensor.along((*leading, ROW, COLUMN))), leading + sides)
 
 
+def gathered(expr: Expr, varying: Sequence[Expr]) -> Expr:
+    """With each sum over the data taken before it meets what varies: Σ_n Σ_k r_nk f(a_k) is Σ_k f(a_k) Σ_n r_nk."""
+    if not isinstance(expr, Sum):
+        return expr.func(*(gathered(part, varying) for part in expr.args)) if expr.is_Add or expr.is_Mul else expr
+    terms = []
+    for term in _multiplied_out(gathered(expr.function, varying), varying):
+        moving = Mul(*(factor for factor in Mul.make_args(term) if depends(factor, *varying)))
+        outer = [limits for limits in expr.limits if depends(moving, limits[0])]
+        inner = [limits for limits in expr.limits if limits not in outer]
+        body = moving * (Sum(term / moving, *inner) if inner else term / moving)
+        terms.append(Sum(body, *outer) if outer else body)
+    return Add(*terms)
+
+
+def _multiplied_out(expr: Expr, varying: Sequence[Expr]) -> list[Expr]:
+    if not (depends(expr, *varying) and (expr.is_Add or expr.is_Mul)):
+        return [expr]
+    parts = [_multiplied_out(part, varying) for part in expr.args]
+    return [term for terms in parts for term in terms] if expr.is_Add else [Mul(*each) for each in product(*parts)]
+
+
 def sides_of(matrix: Expr) -> Axes:
     return tuple(axis for axis, size in zip((ROW, COLUMN), shape_of(matrix), strict=True) if size != 1)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 
 def maximise(objective: Any, starts: Any, ranges: Any) -> Any:
-    """The arrays, each within its range, at which the objective is greatest. The search begins at the starts."""
+    """The arrays, each within its range, at which the objective is greatest."""
     from scipy.optimize import minimize, root
 
     sizes = [np.size(start) for start in starts]
@@ -29,9 +29,8 @@ def maximise(objective: Any, starts: Any, ranges: Any) -> Any:
 
     with np.errstate(all="ignore"):
         rough = minimize(loss, np.zeros(len(x)), jac=slope).x
-        fine = (
-            root(lambda u: slope(rough + u - 1), np.ones(len(x))).x + rough - 1
-        )  # a peak is too flat to give all digits
+        # A peak is too flat to give all its digits, but the zero of the slope has them.
+        fine = rough - 1 + root(lambda u: slope(rough - 1 + u), np.ones(len(x))).x
         return arrays(fine if loss(fine) <= loss(rough) + 1e-13 * abs(loss(rough)) else rough)
 
 

@@ -97,6 +97,8 @@ def _multiplied_in_pairs(factors: list[Tensor], summed: set[Symbol]) -> list[Ten
     pairs = sorted(combinations(range(len(factors)), 2), key=lambda pair: sum(len(factors[i].axes) for i in pair))
     for i, j in pairs:
         left, right = factors[i], factors[j]
+        if (left.axes[-1] not in right.axes or right.axes[0] not in left.axes) and right.axes[-1] == left.axes[0]:
+            left, right = right, left  # which spares a transpose
         shared = [axis for axis in left.axes if axis in right.axes]
         if (
             len(shared) == 1

@@ -43,7 +43,7 @@ def _ascend(example: Example, field: MeanField) -> Phrase | None:
     start = mean_field_start(problem, sweep, sheet.arrays)
     names = [name for factor in field.factors.values() for name in factor.distribution.arguments.values()]
     sheet.board.say("running.given_factors" if problem.state else "running.chosen_factors")
-    if start:
+    if start and not problem.state:
         sheet.board.parts.append(stated({name: start[owner(name)] for name in names if owner(name) in start}))
     ascent = sweep.iteration().run(sheet.arrays, arrays_of(start, sheet.context))
     example.runs["mean_field"] = Run(field, problem, start, {}, ascent.heights)
