@@ -50,6 +50,9 @@ def _settings(_context: click.Context, _option: click.Parameter, pairs: tuple[st
     return settings
 
 
+_named = partial(click.option, metavar="NAME=VALUE", multiple=True, callback=_settings)
+
+
 def _data(context: click.Context, option: click.Parameter, lists: tuple[str, ...]) -> dict[str, str]:
     """A list without a name stands under the empty one. A file's name may hold an equals sign."""
     named = tuple(text for text in lists if _NAMED.match(text) and not os.path.exists(text))  # noqa: PTH110
@@ -69,15 +72,10 @@ def _data(context: click.Context, option: click.Parameter, lists: tuple[str, ...
     help="The observations, as 1,0,1, rows [1,2],[3,4] or a file. Repeatable with names.",
 )
 @click.option("--counts", metavar="LIST", help="How often each category came up, in place of --data.")
-@click.option("--set", metavar="NAME=VALUE", multiple=True, callback=_settings, help="Fix a value. Repeatable.")
-@click.option(
-    "--from",
-    "start",
-    metavar="NAME=VALUE",
-    multiple=True,
-    callback=_settings,
-    help="An unknown's present value, for Gibbs sampling, EM or mean field. Repeatable.",
-)
+@_named("--set", help="Fix a value. Repeatable.")
+@_named("--from", "start", help="An unknown's present value, for Gibbs sampling, EM or mean field. Repeatable.")
+@_named("--truth", help="A parameter's true value, for moments, bias and variance. Repeatable.")
+@_named("--null", help="A parameter's value under the null hypothesis, for tests. Repeatable.")
 @click.option("--at", metavar="X", help="The next observation, for the predictive.")
 @click.option("--show", metavar="TOPICS", help="Only these topics, as mle,posterior.")
 @click.option("--plot", metavar="FILE", help="Draw the prior, likelihood and posterior in a .png, .svg or .pdf file.")

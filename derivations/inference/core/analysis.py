@@ -1,15 +1,16 @@
 """What every method works with."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Concatenate, ParamSpec
 
-from sympy import Indexed
+from sympy import Expr, Indexed
 
 from derivations.families.supports import Categories
 from derivations.inference.core.example import Example
 from derivations.inference.core.solution import Result
 from derivations.models.model import Model
 from derivations.models.naming import Naming
+from derivations.terms.symbols import owner
 
 Evaluation = Callable[[Example], object]
 _P = ParamSpec("_P")
@@ -20,10 +21,12 @@ class Analysis:
 
     A method sees no data, so a model is derived once for all the variants of an exam. It reports a function of an
     ``Example`` instead, whose other arguments, such as the board's context, are taken as they are at that moment.
+    ``tested`` are the unknowns that the null hypothesis fixes, whatever its numbers; it is empty if there is none.
     """
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, tested: Collection[Expr] = ()) -> None:
         self.model = model
+        self.tested = tuple(unknown for unknown in model.unknowns if owner(unknown) in tested)
         self.names = Naming(model)
         self._evaluations: list[Evaluation] = []
 

@@ -1,13 +1,14 @@
 """A model with its data and settings, each checked against it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sympy import Expr
 
 from derivations.errors import InputError
 from derivations.inference.core.arrays import read_arrays
 from derivations.inference.core.dimensions import Dimensions
+from derivations.inference.core.hypotheses import parameter_values
 from derivations.inference.core.labels import read_labels
 from derivations.inference.core.normalisation import require_distributions
 from derivations.inference.core.observations import counted, observations, require_possible, sample_sizes, shaped
@@ -31,6 +32,8 @@ class Problem:
     ``headings`` names the columns of a table from which each vector or matrix was taken.
     ``state`` has the present values of unknowns, from which an iterative method goes on.
     ``label_names`` has the labels that were numbered 1..K, in that order, for each variable that had others.
+    ``truth`` has the true values of unknowns, and ``null`` their values under the null hypothesis; either may have
+    only some of them.
     """
 
     model: Model
@@ -40,6 +43,8 @@ class Problem:
     headings: Mapping[Expr, tuple[str, ...]] = field(default_factory=dict)
     state: Mapping[Expr, Value] = field(default_factory=dict)
     label_names: Mapping[Expr, tuple[str, ...]] = field(default_factory=dict)
+    truth: Mapping[Expr, Value] = field(default_factory=dict)
+    null: Mapping[Expr, Value] = field(default_factory=dict)
 
     @property
     def has_data(self) -> bool:
@@ -53,6 +58,8 @@ def pose(
     values: Mapping[str, Source] | None = None,
     at: Source | None = None,
     start: Mapping[str, Source] | None = None,
+    truth: Mapping[str, Source] | None = None,
+    null: Mapping[str, Source] | None = None,
 ) -> Problem:
     """Reads the user's text. Raises ``InputError`` for anything that does not fit the model.
 
@@ -61,12 +68,16 @@ def pose(
     """
     named = _by_plain_name(values)
     given = _by_plain_name(data if isinstance(data, Mapping | None) else {WHOLE: data})
-    if isinstance(model, Model):
-        return _posed(model, given, counts, named, at, _by_plain_name(start))
-    settled = [name for name in named if not name.endswith(NEXT)]
-    stated = read_model(model, settled, given.keys() - {WHOLE}, headings_of(given.get(WHOLE)))
-    require_distributions(stated)
-    return _posed(stated, given, counts, named, at, _by_plain_name(start))
+    if not isinstance(model, Model):
+        settled = [name for name in named if not name.endswith(NEXT)]
+        model = read_model(model, settled, given.keys() - {WHOLE}, headings_of(given.get(WHOLE)))
+        require_distributions(model)
+    problem = _posed(model, given, counts, named, at, _by_plain_name(start))
+    return replace(
+        problem,
+        truth=parameter_values("--truth", _by_plain_name(truth), model, problem.values),
+        null=parameter_values("--null", _by_plain_name(null), model, problem.values),
+    )
 
 
 def _posed(

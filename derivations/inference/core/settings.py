@@ -44,9 +44,9 @@ def starting(model: Model, start: Mapping[str, Source]) -> dict[str, Source]:
     return dict(start)
 
 
-def option_for(variable: Expr, model: Model) -> str:
+def option_for(variable: Expr, model: Model, of_unknowns: str = "--from") -> str:
     """The option that gives it a value, with its name, as a message begins."""
-    return f"{'--from' if variable in model.unknowns else '--set'} {name_of(variable)}"
+    return f"{of_unknowns if variable in model.unknowns else '--set'} {name_of(variable)}"
 
 
 def settings(
@@ -69,20 +69,25 @@ def settings(
         if isinstance(variable := variables[name], Matrix):
             continue
         if name != name_of(variable):
-            at_knowns[variable] = _numbers(f"--set {name}", name, written, rank=0)
+            at_knowns[variable] = read_numbers(f"--set {name}", name, written, rank=0)
         elif variable not in model.labels or name in start:
             rank = len(variable.indices) if isinstance(variable, Indexed) else 0
-            values[owner(variable)] = _numbers(option_for(variable, model), name, written, rank)
+            values[owner(variable)] = read_numbers(option_for(variable, model), name, written, rank)
     return _with_sizes(model, values), at_knowns
 
 
-def require_domains(model: Model, values: Mapping[Expr, Value]) -> dict[Expr, Value]:
-    """The values, once each list has the right length and every number is allowed. One number stands for a list."""
+def require_domains(model: Model, values: Mapping[Expr, Value], option: str = "--from") -> dict[Expr, Value]:
+    """The values, once each list has the right length and every number is allowed. One number stands for a list.
+
+    ``option`` is the one that gave the values of the unknowns.
+    """
     _require_sizes(model, values)
     checked = dict(values)
     given = [name for name in (*model.knowns, *model.unknowns) if owner(name) in values]
     for name in given:
-        checked[owner(name)] = _filled(values[owner(name)], _sizes_of(name, model), values, option_for(name, model))
+        checked[owner(name)] = _filled(
+            values[owner(name)], _sizes_of(name, model), values, option_for(name, model, option)
+        )
         if name in model.unknowns and _adds_up_to_one(name, model):
             checked[owner(name)] = _rescaled(checked[owner(name)])
     calculator = Calculator(Context(values=checked))
@@ -91,10 +96,12 @@ def require_domains(model: Model, values: Mapping[Expr, Value]) -> dict[Expr, Va
             domain = model.context.domain_of(variable)
             if not allows(domain, calculator(variable), calculator):
                 value, needed = typed(calculator(variable)), requirement(variable, domain)
-                raise InputError(words("setting.outside", option=option_for(name, model), value=value, needed=needed))
+                raise InputError(
+                    words("setting.outside", option=option_for(name, model, option), value=value, needed=needed)
+                )
     sizes = {index: checked.get(size, size) for index, _, size in model.plates.values()}
     for condition in model.context.conditions:
-        _require(condition, sizes, model, calculator)
+        _require(condition, sizes, model, calculator, option)
     return checked
 
 
@@ -121,7 +128,7 @@ def allows(domain: Domain, value: Expr, calculator: Calculator) -> bool:
     return True
 
 
-def _numbers(option: str, name: str, written: Source, rank: int) -> Value:
+def read_numbers(option: str, name: str, written: Source, rank: int) -> Value:
     """Nested once for each index. Where there are two, a flat list is a row."""
     try:
         numbers = numbers_for(name, listed(written)) if rank < 2 else all_numbers(listed_in_floats(written, True))
@@ -177,12 +184,12 @@ def _beginning(written: str) -> str:
     return f"{written[:57]}..." if len(written) > 60 else written
 
 
-def _require(condition: Basic, sizes: Mapping[Expr, Value], model: Model, calculator: Calculator) -> None:
+def _require(condition: Basic, sizes: Mapping[Expr, Value], model: Model, calculator: Calculator, option: str) -> None:
     variables = free_variables(condition)
     indices = [index for index in sizes if index in variables]
     if depends(condition, *model.observed) or not variables - set(indices) <= set(calculator.context.values):
         return
-    option = "--from" if depends(condition, *model.unknowns) else "--set"
+    option = option if depends(condition, *model.unknowns) else "--set"
     lengths = [int(n) if isinstance(n := sizes[index], Integer) else 0 for index in indices]
     positions: Iterable[Sequence[int]] = product(*(range(1, n + 1) for n in lengths))
     if are_many(prod(lengths)) and isinstance(condition, Lt | Le):

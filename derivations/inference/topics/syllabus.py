@@ -34,7 +34,7 @@ def work_out(problem: Problem, topics: Sequence[str] | None = None, strict: bool
     A topic that is out of reach becomes one line that says so. If it is because the judge did not confirm a step,
     ``strict`` raises instead.
     """
-    general = SymbolicSolution(problem.model, topics, strict)
+    general = SymbolicSolution(problem.model, topics, strict, problem)
     worked = general.worked(problem)
     asked = [topic for topic in topics or () if topic != EXAMPLE]
     derivations = [worked.derivations[topic] for topic in (asked if topics else general.derivations)]
@@ -85,19 +85,23 @@ class SymbolicSolution:
     """A model's topics, each derived once after those that it needs, to be worked for any data.
 
     ``topics`` and ``strict`` are as in ``work_out``. ``derivations`` is in teaching order, prerequisites included.
+    ``like`` is a problem of the kind to be worked: it tells which topics are wanted, and which unknowns are tested.
     """
 
-    def __init__(self, model: Model, topics: Sequence[str] | None = None, strict: bool = False) -> None:
+    def __init__(
+        self, model: Model, topics: Sequence[str] | None = None, strict: bool = False, like: Problem | None = None
+    ) -> None:
         for topic in topics or ():
             if topic not in TOPICS:
                 hint = suggestion(topic, TOPICS)
                 key = "syllabus.misspelt" if hint else "syllabus.unknown"
                 raise InputError(words(key, topic=repr(topic), hint=hint, topics=", ".join(TOPICS)))
         self.model, self._topics = model, topics_of(model)
-        self._analysis, self._strict = Analysis(model), strict
+        like = like or Problem(model, {}, None, {})
+        self._analysis, self._strict = Analysis(model, like.null), strict
         self._derived: dict[str, _DerivedTopic] = {}
         asked = [topic for topic in topics or () if topic != EXAMPLE]
-        for topic in asked or self._topics:
+        for topic in asked or [name for name, topic in self._topics.items() if topic.wanted(like)]:
             if not self._include(topic) and asked:
                 raise InputError(words("syllabus.not_applicable", topic=topic))
         self.derivations: Mapping[str, Derivation] = {

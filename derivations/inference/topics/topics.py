@@ -9,6 +9,7 @@ from derivations.inference.bayes.posterior import Posterior
 from derivations.inference.bayes.rule import derive_posterior
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.likelihood import derive_likelihood
+from derivations.inference.core.problem import Problem
 from derivations.inference.core.statement import state_model
 from derivations.inference.estimation.information import fisher_information
 from derivations.inference.estimation.mle import maximum_likelihood
@@ -36,11 +37,27 @@ from derivations.models.model import Model
 
 @dataclass(frozen=True)
 class Topic:
-    """``method`` and ``applies`` take what the topics in ``needs`` returned."""
+    """``method`` and ``applies`` take what the topics in ``needs`` returned.
+
+    Where no topics are named, one is derived if the problem is one that it is ``wanted`` for.
+    """
 
     method: Callable[..., object]
     needs: tuple[str, ...] = ()
     applies: Callable[..., object] = lambda analysis, *_: True
+    wanted: Callable[[Problem], object] = lambda problem: True
+
+
+def with_truth(problem: Problem) -> bool:
+    return bool(problem.truth)
+
+
+def with_null(problem: Problem) -> bool:
+    return bool(problem.null)
+
+
+def only_by_name(problem: Problem) -> bool:
+    return False
 
 
 def _is_one_family(analysis: Analysis, posterior: Posterior, *_: object) -> bool:

@@ -14,7 +14,7 @@ from derivations.teaching.notes.blocks import Entries
 from derivations.teaching.notes.summary import COLUMNS
 from render.document import Listing
 
-_KEYS = ("model", "data", "counts", "set", "from", "at", "show", "plot", "titles", "summary")
+_KEYS = ("model", "data", "counts", "set", "from", "truth", "null", "at", "show", "plot", "titles", "summary")
 _SETTING = re.compile(r"(?:^|[\s,;])([^\s,;=]+)\s*=")
 
 
@@ -29,10 +29,13 @@ class Question:
     at: str | None = None
     samples: tuple[tuple[str, str], ...] = ()
     start: tuple[tuple[str, str], ...] = ()
+    truth: tuple[tuple[str, str], ...] = ()
+    null: tuple[tuple[str, str], ...] = ()
 
     def posed(self) -> Problem:
         data = dict(self.samples) | ({} if self.data is None else {WHOLE: self.data})
-        return pose(self.model, data, self.counts, dict(self.values), self.at, dict(self.start))
+        start, truth, null = dict(self.start), dict(self.truth), dict(self.null)
+        return pose(self.model, data, self.counts, dict(self.values), self.at, start, truth, null)
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ class Summary:
 
 def read_block(block: Listing, chapter: Path, before: Question | None) -> Request | Summary:
     """A block without a model goes on with the question before it, changing only what it names."""
-    entries = Entries(block, chapter, _KEYS, repeatable=("data", "set", "from"))
+    entries = Entries(block, chapter, _KEYS, repeatable=("data", "set", "from", "truth", "null"))
     with entries.at():
         if "summary" in entries.keys and (len(entries.keys) > 1 or not entries.as_typed("summary")[0].strip()):
             raise InputError(words("chapter_error.summary", columns=", ".join(COLUMNS)))
@@ -77,6 +80,9 @@ def read_block(block: Listing, chapter: Path, before: Question | None) -> Reques
         question = replace(question, data=whole, counts=counts, samples=tuple((dict(kept) | data).items()))
     values, start = _updated(question.values, "set", entries), _updated(question.start, "from", entries)
     question = replace(question, values=values, start=start, at=question.at if at is None else at)
+    # A new hypothesis takes the place of the old one, since it may leave free what that one fixed.
+    null = _updated((), "null", entries) or question.null
+    question = replace(question, truth=_updated(question.truth, "truth", entries), null=null)
     topics, plots = entries.names("show", TOPICS, "topic"), entries.names("plot", PLOTS, "plot")
     if "narrowing" in plots and question.counts:
         with entries.at():

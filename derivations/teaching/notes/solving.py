@@ -69,12 +69,15 @@ def solve(
     show: str | Sequence[str] | None = None,
     plot: File | None = None,
     start: Mapping[str, object] | None = None,
+    truth: Mapping[str, object] | None = None,
+    null: Mapping[str, object] | None = None,
 ) -> Solved:
     """Derives the model's results, checks each step, and works an example if there are data.
 
     ``data``, ``counts``, ``at`` and the values in ``set`` are text, files, numbers, lists, arrays or data frames.
     For several observed variables, ``data`` is a mapping from their names, or a table with a column for each.
     ``start`` has the present values of unknowns, for Gibbs sampling, EM and mean field.
+    ``truth`` has the parameters' true values, for moments and for judging estimators, and ``null`` a hypothesis.
     A float stands for its shortest decimal, so 0.1 is 1/10. ``show`` names the topics wanted; the default is all.
     ``plot`` is a .png, .svg or .pdf file in which to draw the prior, the likelihood and the posterior, or for
     other models than one sample the fitted mixture, or else the plate diagram.
@@ -89,6 +92,8 @@ def solve(
         as_sources(set, "set"),
         None if at is None else as_source(at, "at"),
         as_sources(start, "start"),
+        as_sources(truth, "truth"),
+        as_sources(null, "null"),
     )
     solution = cache(lambda: work_out(problem, None if show is None else names_in(show)))
     # A plot that cannot be drawn is refused before the long work, and a file is replaced only after it.
