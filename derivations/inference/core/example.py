@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -78,6 +79,7 @@ class Example:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
+        self.has_numbers = problem.has_data
         self.values: dict[Expr, Value] = dict(problem.values)
         self.results: dict[str, Result] = {}
         self.evaluated: set[Expr] = set()
@@ -90,6 +92,12 @@ class Example:
         self._columns: dict[str, list[_Column]] = defaultdict(list)
         self._sums_shown: set[Expr] = set()
         self._searched: list[Assumption] = []
+
+    def given(self, values: Mapping[Expr, Value]) -> "Example":
+        """The same example with further values, such as the true parameters, which give numbers even without data."""
+        view = copy(self)
+        view.values, view.has_numbers = {**self.values, **values}, self.has_numbers or bool(values)
+        return view
 
     def board(self, context: Context, conditions: Sequence[Basic] = ()) -> Board:
         """A board for the current topic's numbers. What a derivation supposed for its own sake is dropped."""
@@ -115,7 +123,7 @@ class Example:
     ) -> Quantity:
         """The result ``name = formula``, with its number if the data and the settings give one."""
         quantity = self.general(formula, context, conditions)
-        if not self.problem.has_data:
+        if not self.has_numbers:
             return quantity
         board = self.board(context, conditions)
         calculator = Calculator(board.context)
@@ -184,7 +192,7 @@ class Example:
         self.fix_each(statistics, context, "example.from_data")
 
     def without_value(self, quantity: Quantity, why: Phrase) -> Quantity:
-        if self.problem.has_data and why not in self._parts[self.topic]:
+        if self.has_numbers and why not in self._parts[self.topic]:
             self._parts[self.topic].append(why)
         return replace(quantity, note=why)
 
@@ -233,7 +241,7 @@ class Example:
 
     @property
     def _samples(self) -> list[Value]:
-        return [self.problem.values[owner(name)] for name in self.problem.model.observed]
+        return [self.problem.values[owner(name)] for name in self.problem.model.observed if self.problem.has_data]
 
     def _work_matrix(self, board: Board, name: Expr, formula: Expr, general: Quantity, label: Reason) -> Quantity:
         calculator, shaped = Calculator(board.context), name if is_number(formula) else formula

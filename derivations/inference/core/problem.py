@@ -50,6 +50,11 @@ class Problem:
     def has_data(self) -> bool:
         return all(owner(name) in self.values for name in self.model.observed)
 
+    @property
+    def has_numbers(self) -> bool:
+        """Whether there is anything to work an example for."""
+        return self.has_data or bool(self.truth or self.null)
+
 
 def pose(
     model: str | Model,

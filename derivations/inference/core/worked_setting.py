@@ -22,7 +22,7 @@ _LONGEST_VECTOR = 6  # of which several are printed in a sentence
 
 def stated(problem: Problem) -> Iterator[Phrase]:
     model, values = problem.model, problem.values
-    for (_, _, size), observed in model.samples.items():
+    for (_, _, size), observed in model.samples.items() if problem.has_data else ():
         for x in observed:
             count, rows = equation(size, values[size]), values[owner(x)]
             yield _named_data(count, model.draw(x), rows) if model.observed[1:] else _data(count, x, rows)
@@ -36,6 +36,8 @@ def stated(problem: Problem) -> Iterator[Phrase]:
         if headings != (name_of(matrix),):
             yield words("columns.taken" if len(headings) > 1 else "columns.one_taken", name=matrix, headings=headings)
     yield from _settings(model, problem.state, "plates.state", "plates.state_as_given")
+    yield from _settings(model, problem.truth, "hypothesis.truth", "plates.state_as_given")
+    yield from _settings(model, problem.null, "hypothesis.null", "plates.state_as_given")
 
 
 def _settings(model: Model, values: Mapping[Expr, Value], key: str, if_long: str) -> Iterator[Phrase]:

@@ -39,7 +39,7 @@ def work_out(problem: Problem, topics: Sequence[str] | None = None, strict: bool
     asked = [topic for topic in topics or () if topic != EXAMPLE]
     derivations = [worked.derivations[topic] for topic in (asked if topics else general.derivations)]
     derivations = [derivation for derivation in derivations if derivation.parts]
-    if problem.has_data and (not topics or EXAMPLE in topics):
+    if problem.has_numbers and (not topics or EXAMPLE in topics):
         parts = (*worked.setting, *worked.parts(worked.derivations))
         derivations.append(Derivation(EXAMPLE, words("example.title"), parts))
     return Solution(worked.results, tuple(derivations), worked.runs)
@@ -63,7 +63,7 @@ class Worked:
     @property
     def setting(self) -> tuple[Part, ...]:
         """The sentences that state the data and the settings."""
-        return tuple(self._example.setting()) if self._example.problem.has_data else ()
+        return tuple(self._example.setting()) if self._example.problem.has_numbers else ()
 
     def parts(self, topics: Collection[str]) -> tuple[Part, ...]:
         """The judged table and rows of numbers."""
