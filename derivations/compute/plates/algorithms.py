@@ -53,6 +53,7 @@ class ExpectationMaximisation:
     """The E step reads the unknowns. The M step reads what that has set, and sets the unknowns' ``successors``.
 
     ``context`` defines each name that is assigned or normalised, and gives each index its range.
+    ``posterior`` is the latent variable's distribution, whose arguments the E step sets.
     """
 
     e_step: tuple[Instruction, ...]
@@ -60,6 +61,7 @@ class ExpectationMaximisation:
     successors: Mapping[Expr, Expr]
     log_likelihood: Expr
     context: Context
+    posterior: Distribution
 
 
 @dataclass(frozen=True)

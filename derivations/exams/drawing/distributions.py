@@ -36,7 +36,7 @@ def draw_unknowns(model: Model, values: Values, random: Random) -> dict[Expr, Va
     drawn = dict(values)
     for prior in model.priors:
         if owner(prior.variate) not in drawn:
-            drawn[owner(prior.variate)] = _draw(prior, drawn, random)
+            drawn[owner(prior.variate)] = draw(prior, drawn, random)
     return drawn
 
 
@@ -44,14 +44,14 @@ def draw_observations(model: Model, values: Values, size: int, random: Random) -
     one = model.observation
     differs = any(depends(known, model.index) for known in model.knowns)
     members = (one.substituted({model.index: Integer(n)}) if differs else one for n in range(1, size + 1))
-    return tuple(_draw(member, values, random) for member in members)
+    return tuple(draw(member, values, random) for member in members)
 
 
-def _draw(distribution: Distribution | Mixture, values: Values, random: Random) -> Value:
+def draw(distribution: Distribution | Mixture, values: Values, random: Random) -> Value:
     calculator = Calculator(Context(values=values))
     if isinstance(distribution, Mixture):
         weights = [calculator(weight) for weight in distribution.weights]
-        return _draw(distribution.components[pick_weighted(weights, random)], values, random)
+        return draw(distribution.components[pick_weighted(weights, random)], values, random)
     if distribution.total is not None:
         return _vector(distribution, calculator, random)
     if isinstance(distribution.variate, Matrix):
@@ -76,7 +76,7 @@ def _without_matrices(expr: Basic, calculator: Calculator) -> Expr:
 
 
 def _chi_squared(random: Random, degrees: Expr) -> Expr:
-    return _draw(GAMMA(_X, {"shape": degrees / 2, "rate": S.Half}), {}, random)
+    return draw(GAMMA(_X, {"shape": degrees / 2, "rate": S.Half}), {}, random)
 
 
 def _vector(distribution: Distribution, calculator: Calculator, random: Random) -> Value:
@@ -88,7 +88,7 @@ def _vector(distribution: Distribution, calculator: Calculator, random: Random) 
     if distribution.support.integer:
         faces = [pick_weighted(weights, random) + 1 for _ in range(int(calculator(distribution.total)))]
         return tuple(Integer(faces.count(k)) for k in positions)
-    parts: list[Expr] = [_draw(GAMMA(_X, {"shape": weight, "rate": S.One}), {}, random) for weight in weights]
+    parts: list[Expr] = [draw(GAMMA(_X, {"shape": weight, "rate": S.One}), {}, random) for weight in weights]
     return tuple(part / sum(parts) for part in parts)
 
 

@@ -1,6 +1,6 @@
 """General formulas in ``key.json``, with all that the judge needs to compare an answer with them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -24,14 +24,15 @@ from derivations.terms.written import plain
 
 
 def formulas_answer(
-    entries: Mapping[str, Expr], context: Context, proportional_in: Iterable[Expr] = ()
+    entries: Mapping[str, Expr], context: Context, proportional_in: Iterable[Expr] = (), granted: Collection[Expr] = ()
 ) -> record.Formulas:
     """The formulas by their labels, as they hold in the context. Raises ``OutOfReachError`` if one cannot be stored.
 
-    Answers may be written in the data only if the context defines the statistics, as in N_1 = Σ x_n.
+    Answers may be written in the data only if the context defines the statistics, as in N_1 = Σ x_n. The ``granted``
+    names may be used even if they are estimates.
     """
     context = _without_circles(replace(context, values={}))
-    usable = [head for head in context.definitions if _is_usable(head, entries.values(), context)]
+    usable = [head for head in context.definitions if head in granted or _is_usable(head, entries.values(), context)]
     others = context.freeing(*usable)
 
     def stored(expr: Basic) -> str:

@@ -109,10 +109,13 @@ class Part(BaseModel):
 
 
 class Question(BaseModel):
-    """``roles`` says what each unknown is in the observation's family, such as ``{"sigma": "sd"}``."""
+    """``roles`` says what each unknown is in the observation's family, such as ``{"sigma": "sd"}``.
+
+    ``data`` has a list for each name if several variables are observed. ``set`` has the present state under ``from``.
+    """
 
     set: dict[str, JsonValue]
-    data: list[JsonValue]
+    data: list[JsonValue] | dict[str, JsonValue]
     results: dict[str, JsonValue]
     parts: list[Part]
     roles: dict[str, str] = {}

@@ -13,6 +13,7 @@ from derivations.reading.data.files import read_text
 from derivations.reading.data.numbers import read_number
 from derivations.reading.data.toml_file import Subtables, Table, read_toml, validated
 from derivations.teaching.pages.arguments import names_in
+from derivations.terms.symbols import plain_name
 
 MOST_VARIANTS = 2000
 _MOST_DRAWN = 200  # observations
@@ -58,7 +59,9 @@ def _names(value: object) -> tuple[str, ...]:
     names = [value] if isinstance(value, str) else value
     if not (isinstance(names, list) and all(isinstance(name, str) for name in names) and names_in(names)):
         raise ValueError(words("exam_file.names"))
-    return names_in(names)
+    # After a dot stands a variable, and Lambda is not lambda.
+    parts = (name.partition(".") for name in ",".join(names).replace(",", " ").split())
+    return tuple(dict.fromkeys(result.lower() + dot + plain_name(rest) for result, dot, rest in parts))
 
 
 def _choices(table: object) -> object:
@@ -96,6 +99,7 @@ class ModelSpec(NumericalSpec):
     data: JsonValue = None
     counts: JsonValue = None
     at: JsonValue = None
+    start: Annotated[dict[str, JsonValue], Field(alias="from")] = {}
 
     @model_validator(mode="after")
     def _has_one_source_of_each(self) -> Self:
@@ -104,6 +108,8 @@ class ModelSpec(NumericalSpec):
             raise ValueError(words("exam_file.two_sources", second=sources[1], first=sources[0]))
         if self.truth and not self.size:
             raise ValueError(words("exam_file.truth"))
+        if self.start and not sources:
+            raise ValueError(words("exam_graph.state_without_data"))
         if both := [name for name in self.vary if name in self.set or (name == "at" and self.at is not None)]:
             raise ValueError(words("exam_file.also_fixed", name=both[0]))
         return self

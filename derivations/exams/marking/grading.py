@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from io import StringIO
 from math import fsum, isclose
@@ -22,6 +22,7 @@ from render.document import Document, Items, Paragraph, Table
 
 # A spreadsheet that is set to semicolons starts a new cell after each.
 _FORMULA_START = re.compile(r"(^|;)(?=[\s\"]*[-=+@＝＋－＠])")
+_MARKED_AS = {"gibbs": "posterior", "mean_field": "posterior", "em": "mle"}
 _LONGEST_QUOTED = 60  # characters
 
 
@@ -116,13 +117,16 @@ def _parts(variant: record.Variant) -> dict[str, tuple[record.Part, Asked]]:
 
 
 def _asked(question: record.Question, part: record.Part) -> Asked:
-    name = part.name.removesuffix("_formula")
+    name, *path = part.name.removesuffix("_formula").split(".")
     result = question.results.get(name)
+    for key in path:
+        result = result.get(key) if isinstance(result, dict) else None
     family = result.get("family") if isinstance(result, dict) else None
     roles = [*question.roles.items()]
     if name == "mle" and isinstance(result, dict):
         roles += [(unknown, "xbar") for unknown, estimate in result.items() if _is_the_mean(estimate, question.data)]
-    return Asked(name, family if isinstance(family, str) else None, tuple(roles), _outcome(question, name))
+    family = family if isinstance(family, str) else None
+    return Asked(_MARKED_AS.get(name, name), family, tuple(roles), _outcome(question, name), name)
 
 
 def _outcome(question: record.Question, result: str) -> str:
@@ -133,7 +137,7 @@ def _outcome(question: record.Question, result: str) -> str:
     return str(best[0]) if result == "posterior" and best and isinstance(best, list) else ""
 
 
-def _is_the_mean(estimate: JsonValue, data: Sequence[JsonValue]) -> bool:
+def _is_the_mean(estimate: JsonValue, data: Iterable[JsonValue]) -> bool:
     value = estimate.get("value") if isinstance(estimate, dict) else None
     numbers = [number for number in data if isinstance(number, int | float)]
     return isinstance(value, float) and bool(numbers) and isclose(value, fsum(numbers) / len(data))

@@ -20,13 +20,15 @@ SPELLINGS: Sequence[Mapping[str, int]] = ({"sd": 1, "var": 2, "precision": -2}, 
 class Asked:
     """What a part asks for. ``roles`` pairs an unknown with words for it, as in ``("sigma", "sd")``.
 
-    ``family`` is that of a posterior, and ``outcome`` that whose probability is wanted.
+    ``family`` is that of a posterior, and ``outcome`` that whose probability is wanted. A full conditional is
+    marked as a posterior, and an update as an estimate; their ``method`` has more words for them.
     """
 
     result: str = "mle"
     family: str | None = None
     roles: tuple[tuple[str, str], ...] = ()
     outcome: str = ""
+    method: str = ""
 
     @property
     def is_estimate(self) -> bool:
@@ -55,6 +57,7 @@ class Labels:
         roles += [({name}, role) for name, custom in _CUSTOMARY_ROLES.items() if name not in known for role in custom]
         self._own = [self._own_words(stated, roles) for stated in self._stated]
         self._general = FILLERS | _INDICES | _WORDS_FOR.get(asked.result, frozenset())
+        self._general |= _WORDS_FOR.get(asked.method, frozenset())
         self._general |= {*words_of(asked.outcome), *_OUTCOMES.get(asked.outcome, ())}
         if self.has_matrices:
             self._general |= NEUTRAL["around_a_matrix"]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
@@ -14,6 +15,7 @@ from derivations.exams.marking.choices import chosen
 from derivations.exams.marking.entries import Typed, entries_of
 from derivations.exams.marking.formulas import FormulaMarker
 from derivations.exams.marking.labels import SPELLINGS, Asked, Labels
+from derivations.exams.marking.lists import gathered
 from derivations.exams.marking.matrices import as_one_value, in_brackets
 from derivations.exams.marking.matrix_formulas import MatrixFormulaMarker
 from derivations.exams.marking.numbers import NearMissError, is_the_number
@@ -78,8 +80,19 @@ class Marker:
         text = tidied(cell)
         if _DATE.fullmatch(text):
             raise DoubtError(words("doubt.date"))
-        if isinstance(self._answer, record.Numbers) and self._labels.has_matrices:
-            text = in_brackets(text) if self._answer.entries[1:] else as_one_value(in_brackets(text))
+        if not (isinstance(self._answer, record.Numbers) and self._labels.has_matrices):
+            return self._reads_right(text)
+        text, keys = in_brackets(text), self._answer.entries
+        try:
+            return self._reads_right(text if keys[1:] else as_one_value(text))
+        except DoubtError:
+            lengths = [len(key.value) if isinstance(key, record.Array) else 1 for key in keys]
+            if lists := gathered(text, lengths, self._labels.asked.family):
+                with suppress(DoubtError):
+                    return self._reads_right(lists)
+            raise
+
+    def _reads_right(self, text: str) -> bool:
         entries = entries_of(text, self._labels, isinstance(self._answer, record.Formulas))
         if self._are_right(entries):
             return True

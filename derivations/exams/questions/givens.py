@@ -1,20 +1,23 @@
 """The model and its numbers, as a worksheet states them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from pydantic import JsonValue
-from sympy import Basic, Expr, Indexed, Integer, Symbol
+from sympy import Basic, Expr, Indexed, Integer, Symbol, Tuple
 
 from derivations.compute.digits import typed
 from derivations.inference.core.arrays import matrices_of
 from derivations.inference.core.problem import Problem
 from derivations.inference.core.worked import as_typed, equation
+from derivations.inference.core.worked_setting import numbered_labels
+from derivations.models.model import Model, components_of
 from derivations.phrases import words
 from derivations.proof.derivation import Derivation, Part, Table
 from derivations.teaching.pages.pages import derivation_blocks, run_on
-from derivations.terms.binding import at_index, depends
+from derivations.terms.binding import at_index
 from derivations.terms.context import Value
 from derivations.terms.matrices import Matrix
 from derivations.terms.symbols import Name, name_of, owner, vector
@@ -33,32 +36,50 @@ def unmarked(blocks: Iterable[Block]) -> list[Block]:
 
 
 def numbers_given(problem: Problem, as_counts: bool) -> Iterator[Part]:
-    """The settings, and then all of the data: in a sentence, or in a table beside what else is known of each."""
-    model, values = problem.model, problem.values
-    x = model.observation.whole(model.observation.variate)
-    each = [known for known in model.knowns if depends(known, model.index) and owner(known) in values]
-    apart = {model.size, owner(x), *(map(owner, each) if problem.has_data else ())}
+    """The settings, all of the data, and the present state. What has a value for each observation is in its table."""
+    model, values = problem.model, {**problem.values, **problem.state}
+    tabled = {
+        plate: [x for x in (*model.knowns, *model.unknowns) if plate in model.variable(x).plates and owner(x) in values]
+        for plate in (model.samples if problem.has_data else ())
+    }
+    apart = {*(size for _, _, size in model.samples), *map(owner, chain(model.observed, *tabled.values()))}
     matrices = {matrix.base: matrix for matrix in matrices_of(model)}
-    stated = {matrices.get(name, name): value for name, value in values.items() if name not in apart}
-    if settings := tuple(each for name, value in stated.items() for each in _equations(name, value)):
+
+    def equations(some: Mapping[Expr, Value]) -> tuple[Basic, ...]:
+        stated = {matrices.get(name, name): value for name, value in some.items() if name not in apart}
+        return tuple(each for name, value in stated.items() for each in _equations(name, value))
+
+    if settings := equations(problem.values):
         yield words("example.settings", settings=settings)
     if problem.at_knowns:
         inputs = tuple(equation(_of_the_next(name), value) for name, value in problem.at_knowns.items())
         yield words("exam_given.next", inputs=inputs)
-    if not problem.has_data:
-        return
-    size, rows = equation(model.size, values[model.size]), values[owner(x)]
+    for plate, beside in tabled.items():
+        yield from _sample(model, plate, beside, values, as_counts)
+    yield from numbered_labels(problem)
+    if present := tuple(x for beside in tabled.values() for x in beside if x in model.unknowns):
+        yield words("exam_graph.state_in_table", names=present)
+    if state := equations(problem.state):
+        yield words("exam_graph.state", settings=state)
+
+
+def _sample(
+    model: Model, plate: Tuple, beside: Sequence[Expr], values: Mapping[Expr, Value], as_counts: bool
+) -> Iterator[Part]:
+    """In a sentence, or in a table beside what else is known of each observation."""
+    x, *others = (components_of(model.distribution(name))[0].whole(name) for name in model.samples[plate])
+    size, rows = equation(plate[2], values[plate[2]]), values[owner(x)]
     if as_counts and not isinstance(rows[0], tuple):
         tally = Counter(rows)
         yield words("exam_given.counts", size=size)
         yield Table((x, *map(as_typed, tally)), ((words("exam_given.count"), *map(Integer, tally.values())),))
-    elif each:
+    elif beside or others:
         yield words("exam_given.table", size=size)
         positions = (str(n) for n in range(1, len(rows) + 1))
-        yield Table((model.index, *positions), tuple(_row(entry, values) for entry in (*each, x)))
+        yield Table((plate[0], *positions), tuple(_row(entry, values) for entry in (*beside, x, *others)))
     else:
-        data = tuple(as_typed(row, x) for row in rows)
-        yield words("exam_given.data" if rows[1:] else "exam_given.datum", size=size, data=data)
+        key = "exam_graph.sample" if model.observed[1:] else "exam_given.data" if rows[1:] else "exam_given.datum"
+        yield words(key, size=size, x=x, data=tuple(as_typed(row, x) for row in rows))
 
 
 def as_json(value: Value) -> JsonValue:
@@ -80,6 +101,8 @@ def _bare(steps: Steps) -> Steps:
 def _equations(name: Expr, value: Value) -> list[Basic]:
     if isinstance(name, Matrix) and name.indices:
         return [equation(at_index(name, name.indices[0], n), row) for n, row in enumerate(value, 1)]
+    if not isinstance(name, Matrix) and isinstance(value, tuple) and isinstance(value[0], tuple):
+        return [equation(name[k], row) for k, row in enumerate(value, 1)]
     return [equation(name, value)]
 
 

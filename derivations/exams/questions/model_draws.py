@@ -1,9 +1,10 @@
 """The numbers of one variant of a question on a model: its settings, and its data."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from random import Random
+from typing import Any
 
 from pydantic import JsonValue
 from sympy import Expr, Integer
@@ -13,11 +14,13 @@ from derivations.errors import InputError, OutOfReachError, about
 from derivations.exams.drawing.chance import RejectedDrawError, pick, pick_size
 from derivations.exams.drawing.designs import draw_design
 from derivations.exams.drawing.distributions import draw_observations, draw_unknowns
+from derivations.exams.drawing.graph import draw_graph
 from derivations.exams.drawing.truth import fitted_truth, read_truth, require_allowed
 from derivations.exams.key.specification import ModelSpec, QuestionSpec
 from derivations.inference.core.arrays import designs_of, matrices_of
 from derivations.inference.core.normalisation import require_distributions
 from derivations.inference.core.problem import Problem, pose
+from derivations.inference.core.samples import headings_of
 from derivations.inference.core.settings import NEXT
 from derivations.phrases import words
 from derivations.reading.models.model import read_model
@@ -25,6 +28,9 @@ from derivations.teaching.pages.arguments import as_text, text_or_file_in
 from derivations.terms.binding import depends
 from derivations.terms.context import Value
 from derivations.terms.symbols import name_of, owner, plain_name
+
+_Texts = dict[str, str]  # values as ``solve`` takes them, by name
+_Drawn = tuple[_Texts, dict[Expr, Value]]  # the settings, and the values of all variables
 
 
 def given_in(spec: QuestionSpec, folder: Path, *keys: str) -> dict[str, str]:
@@ -45,7 +51,11 @@ class Draws:
 
     def __init__(self, spec: ModelSpec, folder: Path) -> None:
         self._spec = spec
-        self._observed = given_in(spec, folder, "data", "counts")
+        samples = _each_in(spec.data, "data", folder) if isinstance(spec.data, dict) else None
+        self._observed: Mapping[str, Any] = (
+            given_in(spec, folder, "data", "counts") if samples is None else {"data": samples}
+        )
+        self._start, self._drawn_state = _each_in(spec.start, "from", folder), list[Expr]()
         fixed = spec.set | ({} if spec.at is None else {"at": spec.at})
         self._choices = {
             plain_name(name): [typed_in(choice, f"{key}: {name}", folder) for choice in choices]
@@ -54,7 +64,9 @@ class Draws:
         }
         text = typed_in(spec.model, "model", folder)
         with about("model"):
-            self.model = read_model(text, [name for name in self._choices if name != "at" and not name.endswith(NEXT)])
+            settled = [name for name in self._choices if name != "at" and not name.endswith(NEXT)]
+            columns = headings_of(self._observed.get("data") if samples is None else None)
+            self.model = read_model(text, settled, samples or (), columns)
             require_distributions(self.model)
         self.has_data = bool(self._observed or spec.size)
         first = {name: choices[0] for name, choices in self._choices.items()}
@@ -62,7 +74,21 @@ class Draws:
             for choice in choices:
                 self._require(name, first | {name: choice})
         with about("truth"):
-            self._truth = read_truth(self.model, spec.truth, is_needed=bool(spec.size))
+            self._truth = read_truth(self.model, spec.truth, bool(spec.size)) if self.model.is_one_sample else {}
+            self._true_state = _each_in(spec.truth, "truth", folder)
+            for unknown in self.model.estimated if spec.size else ():
+                if name_of(unknown) not in self._true_state:
+                    raise InputError(words("exam_truth.no_prior", name=name_of(unknown)))
+
+    def require_state(self, needs: Collection[Expr], conditions: Collection[Expr], needs_a_start: bool) -> None:
+        """Those of the ``conditions`` that the file does not give keep the values from which the data are drawn."""
+        lacking = [u for u in self.model.unknowns if u in {*needs, *conditions} and name_of(u) not in self._start]
+        for unknown in lacking:
+            if unknown in needs or not self._spec.size:
+                raise InputError(words("exam_graph.no_state", name=name_of(unknown)))
+        if needs_a_start and not self._start:
+            raise InputError(words("exam_graph.no_start"))
+        self._drawn_state = lacking
 
     def __call__(self, random: Random) -> Problem:
         chosen = {name: choices[pick(random, len(choices))] for name, choices in self._choices.items()}
@@ -70,22 +96,43 @@ class Draws:
             problem = self._posed(chosen, **self._observed)
         if self._spec.size is None:
             return problem
-        size = pick_size(random, self._spec.size)
         try:
-            truth = self._fitted_truth(problem)
-            if matrices_of(self.model):
-                chosen |= {name.name: str(truth[name]) for name in self.model.dimensions if name in truth}
-                size, designs = self._designs({**problem.values, **truth}, size, random)
-                chosen |= designs
-                with self._rejecting():
-                    problem = self._posed(chosen)
-            rows = self._observations({**problem.values, **truth}, size, random)
+            draw = self._one_sample if self.model.is_one_sample else self._graph
+            chosen, values = draw(chosen, problem, self._spec.size, random)
         except MissingValueError as missing:
             raise InputError(words("exam_draw.unset", name=name_of(missing.variable))) from missing
         except OutOfReachError as obstacle:
             raise RejectedDrawError(words("exam_draw.undrawable", cause=str(obstacle))) from obstacle
+        data = {name_of(x): _as_list(values, x) for x in self.model.observed}
         with self._rejecting():
-            return self._posed(chosen, data=_in_rows(rows))
+            return self._posed(chosen, {name_of(x): _as_list(values, x) for x in self._drawn_state}, data=data)
+
+    def _one_sample(self, chosen: _Texts, problem: Problem, sizes: tuple[int, int], random: Random) -> _Drawn:
+        size, truth = pick_size(random, sizes), self._fitted_truth(problem)
+        if matrices_of(self.model):
+            chosen |= {name.name: str(truth[name]) for name in self.model.dimensions if name in truth}
+            size, designs = self._designs({**problem.values, **truth}, size, random)
+            chosen |= designs
+            with self._rejecting():
+                problem = self._posed(chosen)
+        return chosen, self._observations({**problem.values, **truth}, size, random)
+
+    def _graph(self, chosen: _Texts, problem: Problem, sizes: tuple[int, int], random: Random) -> _Drawn:
+        """The truth is read as a state is. It may tell the number of groups, which the data alone may not show."""
+        model = self.model
+        lengths = [*model.dimensions, *(limits[2] for limits in model.plates.values() if limits not in model.samples)]
+
+        def told(values: Mapping[Expr, Value]) -> _Texts:
+            return {size.name: str(values[size]) for size in lengths if size in values}
+
+        try:
+            truth = pose(model, values=chosen | told(problem.values), start=self._true_state)
+        except InputError as error:  # other settings may fit it
+            message = "truth: " + str(error).removeprefix("--from").lstrip(": ")
+            raise (RejectedDrawError if self._spec.vary else InputError)(message) from error
+        values = draw_graph(model, {**truth.values, **truth.state}, sizes, random)
+        drawn = (known for known in model.knowns if owner(known) in values.keys() - truth.values.keys())
+        return chosen | told(values) | {name_of(known): _as_list(values, known) for known in drawn}, values
 
     def _fitted_truth(self, problem: Problem) -> dict[Expr, Value]:
         try:
@@ -105,9 +152,10 @@ class Draws:
                 count = 1
         return count, drawn
 
-    def _posed(self, chosen: Mapping[str, str], **observed: str) -> Problem:
+    def _posed(self, chosen: Mapping[str, str], state: Mapping[str, str] = {}, **observed: Any) -> Problem:
         settings = {name: value for name, value in chosen.items() if name != "at"}
-        return pose(self.model, observed.get("data"), observed.get("counts"), settings, chosen.get("at"))
+        data, counts = observed.get("data"), observed.get("counts")
+        return pose(self.model, data, counts, settings, chosen.get("at"), {**self._start, **state})
 
     def _require(self, name: str, chosen: Mapping[str, str]) -> None:
         """Refuses a value that is wrong in itself. One that only clashes with another is left to be drawn again."""
@@ -117,7 +165,7 @@ class Draws:
             if str(error).startswith((f"--set {name}:", f"--{name}")):
                 raise InputError(self._explained(error)) from error
 
-    def _observations(self, values: Mapping[Expr, Value], size: int, random: Random) -> tuple[Value, ...]:
+    def _observations(self, values: Mapping[Expr, Value], size: int, random: Random) -> dict[Expr, Value]:
         model, values = self.model, {**values, self.model.size: Integer(size)}
         for known in model.knowns:
             entries = values.get(owner(known))
@@ -127,7 +175,7 @@ class Draws:
                 values[owner(known)] = entries * (size // len(entries))
         values = draw_unknowns(model, values, random)
         require_allowed(model, values)
-        return draw_observations(model, values, size, random)
+        return values | {owner(model.observation.variate): draw_observations(model, values, size, random)}
 
     @contextmanager
     def _rejecting(self) -> Iterator[None]:
@@ -142,8 +190,19 @@ class Draws:
         if message.startswith("--set"):
             is_varied = message.startswith((*varied, "--set:")) and varied
             return ("vary" if is_varied else "set") + ":" + message.removeprefix("--set").removeprefix(":")
+        if message.startswith("--from"):
+            return "from: " + message.removeprefix("--from").lstrip(": ")
         key = "at" if message.startswith("--at") else next(iter(self._observed), "size")
         return f"{key}: {message.removeprefix(f'--{key}:').replace('--', '').strip()}"
+
+
+def _each_in(table: Mapping[str, JsonValue], key: str, folder: Path) -> _Texts:
+    return {plain_name(name): typed_in(value, f"{key}: {name}", folder) for name, value in table.items()}
+
+
+def _as_list(values: Mapping[Expr, Value], name: Expr) -> str:
+    value = values[owner(name)]
+    return _in_rows(value) if isinstance(value, tuple) else as_text(value, name_of(name))
 
 
 def _in_rows(values: tuple[Value, ...]) -> str:

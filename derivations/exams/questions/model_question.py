@@ -15,9 +15,11 @@ from derivations.exams.drawing.chance import RejectedDrawError
 from derivations.exams.key.specification import ModelSpec
 from derivations.exams.questions.formula_request import FormulaRequest
 from derivations.exams.questions.givens import as_json, blocks_of, numbers_given, unmarked
+from derivations.exams.questions.graph_parts import GraphParts
+from derivations.exams.questions.graph_requests import ITERATIVE, read_request
 from derivations.exams.questions.model_draws import Draws
 from derivations.exams.questions.question import Found, FoundArray, Question, Task, choice_task, numerical_task
-from derivations.exams.questions.results import FUNCTIONS, TOPIC_OF, Component, components, roles_of
+from derivations.exams.questions.results import FORMULA, FUNCTIONS, TOPIC_OF, Component, components, roles_of
 from derivations.exams.questions.working import (
     derivation_of,
     in_stated_spelling,
@@ -46,7 +48,6 @@ from derivations.terms.matrices import Matrix
 from derivations.terms.symbols import name_of, owner
 from render.document import Block, plain_text
 
-_FORMULA = "_formula"  # after a result's name, asks for its general formula although there are data
 _MAXIMA = ("mle", "map")
 _WITH_OWN_LABELS = ("Discrete", "Mixture")  # posteriors that are asked for by their values or components
 
@@ -56,13 +57,17 @@ class ModelQuestions:
         self._spec = spec
         self._draws = Draws(spec, folder)
         self._model = self._draws.model
+        plain = [name for name in spec.ask if self._model.is_one_sample and not name.startswith(ITERATIVE)]
         with about("ask"):
-            self._results = {name: one_of(tuple(TOPIC_OF), name.removesuffix(_FORMULA), "result") for name in spec.ask}
-            topics = list(dict.fromkeys(TOPIC_OF[result] for result in self._results.values()))
-            self._general = SymbolicSolution(self._model, topics)
+            requests = [read_request(name, self._model, self._draws.has_data) for name in spec.ask if name not in plain]
+            self._results = {name: one_of(tuple(TOPIC_OF), name.removesuffix(FORMULA), "result") for name in plain}
+            topics = [*map(TOPIC_OF.__getitem__, self._results.values()), *(request.topic for request in requests)]
+            self._general = SymbolicSolution(self._model, list(dict.fromkeys(topics)))
             self._formulas = self._general.worked(pose(self._model)).results
             for result in self._results.values():
                 self._require(result)
+            self._graph_parts = parts = GraphParts(requests, self._general, self._draws.has_data, spec.tolerance)
+        self._draws.require_state(parts.needs, parts.conditions, parts.needs_a_start)
         self._statement = unmarked(self._working(self._general.derivations["model"].parts, frozenset()))
         with about("ask"):
             self._in_general = {
@@ -75,7 +80,7 @@ class ModelQuestions:
 
     def __call__(self, random: Random) -> Question:
         problem = self._draws(random)
-        key = tuple(problem.values.items()), problem.at, tuple(problem.at_knowns.items())
+        key = tuple(problem.values.items()), problem.at, tuple(problem.at_knowns.items()), tuple(problem.state.items())
         if key not in self._drawn:
             self._drawn[key] = self._question(problem)
         return self._drawn[key]
@@ -98,16 +103,19 @@ class ModelQuestions:
                 if numbers := self._working(numbers_of(sections, worked), outcomes):
                     solution += [*blocks_of([words("exam_key.numbers")]), *numbers]
             tasks.append(self._task(name, worked.results[result], solution, problem))
-        data = problem.values.get(owner(model.observation.variate), ())
-        apart = (model.size, owner(model.observation.variate))
+        tasks = [*map(self._labelled, tasks), *self._graph_parts.tasks(worked)]
+        data = {name_of(x): list(map(as_json, problem.values.get(owner(x), ()))) for x in model.observed}
+        apart = (*(size for _, _, size in model.samples), *map(owner, model.observed))
         settings = {name_of(name): as_json(value) for name, value in problem.values.items() if name not in apart}
         inputs = {name: value for name, value in problem.at_knowns.items() if isinstance(name, Matrix)}
         settings |= {name_of(name) + NEXT: as_json(value) for name, value in inputs.items()}
+        if problem.state:
+            settings["from"] = {name_of(name): as_json(value) for name, value in problem.state.items()}
         return Question(
             statement=[*self._statement, *blocks_of(numbers_given(problem, self._spec.counts is not None))],
-            tasks=tuple(map(self._labelled, tasks)),
+            tasks=tuple(sorted(tasks, key=lambda task: self._spec.ask.index(task.name))),
             settings=settings | ({} if problem.at is None else {"at": as_json(problem.at)}),
-            data=list(map(as_json, data)),
+            data=dict(data) if model.observed[1:] else data[name_of(model.observed[0])],
             results={name: result_json(result) for name, result in worked.results.items()},
             roles=roles_of(model),
         )

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from pydantic import JsonValue
-from sympy import Expr
+from sympy import Expr, Tuple
 
 from derivations.compute.digits import is_readable, rounded
 from derivations.exams.key import record
@@ -49,7 +49,7 @@ class Question:
     statement: Document
     tasks: tuple[Task, ...]
     settings: dict[str, JsonValue] = field(default_factory=dict)
-    data: list[JsonValue] = field(default_factory=list)
+    data: list[JsonValue] | dict[str, JsonValue] = field(default_factory=list)
     results: dict[str, JsonValue] = field(default_factory=dict)
     roles: dict[str, str] = field(default_factory=dict)
     points: Fraction = Fraction(1)
@@ -75,11 +75,12 @@ class Found:
 
 @dataclass(frozen=True)
 class FoundArray:
-    """The same for a vector, or for a matrix by its rows."""
+    """The same for a vector, or for a matrix by its rows. A list has a value for each group, and prints on one line."""
 
     label: Filling
     exact: Value | None
     value: list[float] | list[list[float]]
+    is_list: bool = False
 
 
 def numerical_task(
@@ -117,10 +118,13 @@ def _without_noise(value: list[Any]) -> list[Any]:
 
 
 def _array_entry(found: FoundArray) -> Entry:
-    label = fill(found.label)
-    decimal = fill(Blocks(*([rounded(number.value) for number in row] for row in _array(found).rows)))
+    label, stored = fill(found.label), _array(found)
+    rounded_rows = Blocks(*([rounded(number.value) for number in row] for row in stored.rows))
     exact = None if found.exact is None else blocks_of(found.exact, lambda entry: entry)
     entries = [] if exact is None else [entry for row in exact.args for entry in row]
+    if found.is_list and stored.is_vector:
+        rounded_rows, exact = Tuple(*(row[0] for row in rounded_rows.args)), Tuple(*entries) if entries else None
+    decimal = fill(rounded_rows)
     if exact is None or not all(is_readable(entry, _LONGEST_EXACT // 2) for entry in entries):
         return Entry(label, decimal=decimal)
     return Entry(label, fill(exact), () if all(entry.is_Integer for entry in entries) else decimal)

@@ -9,7 +9,7 @@ from sympy import Eq, Expr, Indexed, Integer, Symbol
 from derivations.compute.digits import as_decimal
 from derivations.exams.questions.question import Found, FoundArray
 from derivations.inference.core.solution import Quantity, Result
-from derivations.models.model import Model
+from derivations.models.model import Model, components_of
 from derivations.phrases import Filling, words
 from derivations.reading.data.numbers import read_number
 from derivations.terms.symbols import GREEK, name_of, vector
@@ -35,6 +35,7 @@ TOPIC_OF = {
     "future": "future",
     "future_family": "future",
 }
+FORMULA = "_formula"  # after a result's name, asks for its general formula although there are data
 FUNCTIONS = ("fisher_information", "jeffreys_prior", "future")  # which no data turn into a number
 KERNELS = ("jeffreys_prior",)  # in which a constant factor does not matter
 
@@ -75,7 +76,9 @@ def components(name: str, result: Result, model: Model) -> list[Component]:
 
 def roles_of(model: Model) -> dict[str, str]:
     """For each unknown, the argument of the observation's family that it is, if any. The σ of a variance σ² is sd."""
-    roles = {plain(value): spelling for spelling, value in model.observation.arguments.items()}
+    laws = (law for name in model.observed for law in components_of(model.distribution(name)))
+    picks = {label: limits[0] for label, limits in model.labels.items()}
+    roles = {plain(value).xreplace(picks): spelling for law in laws for spelling, value in law.arguments.items()}
     return {
         name_of(unknown): "sd" if roles.get(unknown**2) == "var" else roles.get(unknown, "")
         for unknown in model.unknowns

@@ -26,9 +26,7 @@ def stated(problem: Problem) -> Iterator[Phrase]:
         for x in observed:
             count, rows = equation(size, values[size]), values[owner(x)]
             yield _named_data(count, model.draw(x), rows) if model.observed[1:] else _data(count, x, rows)
-    for label, names in problem.label_names.items():
-        pairs = tuple(words("plates.numbered", name=name, number=k) for k, name in enumerate(names[:_MOST_NAMED], 1))
-        yield words("plates.labels" if len(pairs) == len(names) else "plates.many_labels", label=label, pairs=pairs)
+    yield from numbered_labels(problem)
     apart = {*(size for _, _, size in model.samples), *map(owner, model.observed)}
     settings = {name: value for name, value in values.items() if name not in apart}
     yield from _settings(model, settings, "example.settings", "matrix_numbers.as_given")
@@ -38,6 +36,12 @@ def stated(problem: Problem) -> Iterator[Phrase]:
     yield from _settings(model, problem.state, "plates.state", "plates.state_as_given")
     yield from _settings(model, problem.truth, "hypothesis.truth", "plates.state_as_given")
     yield from _settings(model, problem.null, "hypothesis.null", "plates.state_as_given")
+
+
+def numbered_labels(problem: Problem) -> Iterator[Phrase]:
+    for label, names in problem.label_names.items():
+        pairs = tuple(words("plates.numbered", name=name, number=k) for k, name in enumerate(names[:_MOST_NAMED], 1))
+        yield words("plates.labels" if len(pairs) == len(names) else "plates.many_labels", label=label, pairs=pairs)
 
 
 def _settings(model: Model, values: Mapping[Expr, Value], key: str, if_long: str) -> Iterator[Phrase]:

@@ -55,7 +55,12 @@ def derive_em(board: Board, analysis: Analysis, joint: Joint) -> ExpectationMaxi
         conditions=model.context.conditions,
     )
     em = ExpectationMaximisation(
-        derived.factor.instructions, m_step.instructions, successors, plain(written_out(log_likelihood)), context
+        derived.factor.instructions,
+        m_step.instructions,
+        successors,
+        plain(written_out(log_likelihood)),
+        context,
+        posterior,
     )
     analysis.later(run_em, em)
     return em
