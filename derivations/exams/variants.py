@@ -10,10 +10,10 @@ from derivations.errors import InputError, about
 from derivations.exams.drawing.chance import RejectedDrawError
 from derivations.exams.key import record
 from derivations.exams.key.specification import ClassifierSpec, ErrorSpec, GameSpec, ModelSpec, QuestionSpec
+from derivations.exams.models.model_question import ModelQuestions
 from derivations.exams.questions.classifier_question import ClassifierQuestions
 from derivations.exams.questions.error_question import ErrorQuestions
 from derivations.exams.questions.game_question import GameQuestions
-from derivations.exams.questions.model_question import ModelQuestions
 from derivations.exams.questions.question import Question
 from derivations.phrases import words
 from render.prose import read_prose

@@ -9,6 +9,7 @@ from derivations.exams.marking.brackets import divided, is_one_group, outside_br
 from derivations.exams.marking.labels import Fit, Labels
 from derivations.exams.marking.sentences import DoubtError, in_symbols, is_called, without_reason
 from derivations.exams.marking.words import NEUTRAL, words_of
+from derivations.families.catalogue import FAMILIES
 from derivations.phrases import words
 
 _RELATION = re.compile(r"(?<![!<>])[:~]?=+|[≈≃∝~∼]|(?<![0-9]):|:(?= )|\\(?:approx|simeq|sim|propto)(?![A-Za-z])")
@@ -94,7 +95,8 @@ def _unwrapped(text: str, labels: Labels, family: str | None) -> tuple[str, bool
     if named is None and count == 1:
         return text, False
     title = "" if name == ["c"] else " ".join(name[:named])
-    if family and not labels.fits(title):
+    is_another_family = any(is_called(other, title) for other in FAMILIES) if title else False
+    if family and (is_another_family or not labels.fits(title)):
         raise DoubtError(words("doubt.family", named=title, family=family))
     for label in (*before, title):
         if len(labels.fits(label)) < count and not any(fit.closeness[0] for fit in labels.fits(label)):

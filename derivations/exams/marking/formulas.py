@@ -12,6 +12,7 @@ from derivations.exams.key.formulas import context_of
 from derivations.exams.key.prefix import from_prefix
 from derivations.exams.marking.cases import contexts_by_case
 from derivations.exams.marking.entries import Typed
+from derivations.exams.marking.indices import with_plain_indices
 from derivations.exams.marking.numbers import holds
 from derivations.exams.marking.sentences import DoubtError
 from derivations.notation import spelt
@@ -56,8 +57,20 @@ class FormulaMarker:
         self._stated = Tuple(stated, *heads)
         entries = {entry for entry in self._stated.atoms(Indexed) if len(entry.indices) == 1}
         sizes = {index: last for ranged in stated.atoms(*RANGED) for index, _, last in ranged.args[1:]}
+        sizes |= {
+            index: end
+            for index, domain in context.domains.items()
+            if (end := domain.upper).is_Symbol and domain.integer and index not in sizes
+        }
         self._lengths = {entry.base: sizes[entry.indices[0]] for entry in entries if entry.indices[0] in sizes}
-        self._indices = {entry.indices[0] for entry in entries}
+        self._tables = {entry.base.name for entry in self._stated.atoms(Indexed) if len(entry.indices) == 2}
+        self._sizes = {
+            (entry.base, place): sizes[index]
+            for entry in self._stated.atoms(Indexed)
+            for place, index in enumerate(entry.indices)
+            if index in sizes
+        }
+        self._indices = {index for entry in self._stated.atoms(Indexed) for index in entry.indices if index.is_Symbol}
         self._known = self._as_typed({*free_variables(stated), *map(owner, heads)}) - self._indices
         means = {}
         for base, length in self._lengths.items():
@@ -147,7 +160,8 @@ class FormulaMarker:
             stem, _, subscript = name.partition("_")
             if subscript.isdigit():
                 text = re.sub(rf"(?i)(?<![A-Za-z])({_spellings(stem)})({subscript}){_END}", r"\1_\2", text)
-        for name in self._vectors:
+        text = with_plain_indices(text, map(_spellings, sorted(self._tables)), set(map(str, self._in_formulas)))
+        for name in (name for name in self._vectors if name not in self._tables):
             text = self._with_vector(text, name)
         # Outside a subscript, n is the number of observations, even in sum x_n / n.
         is_size = "n" not in self._symbols and "N" in self._symbols
@@ -161,7 +175,7 @@ class FormulaMarker:
         text = re.sub(rf"{_START}{v}_\{{?\([nN]\)\}}?", f"max({name})", text)
         if _RANGING.search(text) and Symbol(name) not in {*self._in_formulas, *self._lengths.values()}:
             text = re.sub(
-                rf"(?<!bar)(?<!bar[ {{])(?<!line\{{){_START}({v}){_END}(?![\u0304\u0305ᵢⱼₖₙ₁-₉])", rf"\1_{i}", text
+                rf"(?<!bar)(?<!bar[ {{])(?<!line\{{){_START}({v}){_END}(?![\u0304\u0305ᵢⱼₖₙ₁-₉\[])", rf"\1_{i}", text
             )
         extreme = rf"(max|min|median) ?(?:[({{]({v}_\{{?(\w)\}}?)[)}}]|({v}_\{{?(\w)\}}?))"
         return re.sub(extreme, lambda m: f"{m[1]}_{m[3] or m[5]} ({m[2] or m[4]})", text)
@@ -173,8 +187,9 @@ class FormulaMarker:
         free_indices = [name for name in undefined if name in subscripts]
         free_indices = free_indices or [name for name in undefined if name in self._indices & free_variables(formula)]
         meanings: dict[Basic, Basic] = {name: self._meaning(name) for name in undefined if name not in free_indices}
-        if len(free_indices) == len(wanted := self._indices & free_variables(formula)) == 1:
-            meanings[free_indices[0]] = next(iter(wanted))
+        wanted = self._indices & free_variables(formula)
+        if len(renamed := set(free_indices) - wanted) == len(unused := wanted - set(free_indices)) == 1:
+            meanings[renamed.pop()] = unused.pop()
         return self._with_limits(substitute(expr, meanings))
 
     def _alike(self, name: Expr) -> list[Expr]:
@@ -203,7 +218,8 @@ class FormulaMarker:
             return expr.func(*map(self._with_limits, expr.args))
         body, index, first, last = peel(expr)
         if last == _LENGTH:
-            lengths = {self._lengths.get(entry.base) for entry in body.atoms(Indexed) if index in entry.indices}
+            entries = (entry for entry in body.atoms(Indexed) if index in entry.indices)
+            lengths = {self._sizes.get((entry.base, entry.indices.index(index))) for entry in entries}
             if len(lengths) != 1 or (last := lengths.pop()) is None:
                 raise DoubtError(words("doubt.limits"))
         return expr.func(self._with_limits(body), (index, first, last))

@@ -15,10 +15,12 @@ from derivations.exams.questions.question import Question, choice_task
 from derivations.exams.slips.slips import Slipped, slips
 from derivations.inference.core.problem import pose
 from derivations.inference.topics.syllabus import EXAMPLE, TOPICS, SymbolicSolution
-from derivations.phrases import words
+from derivations.phrases import Phrase, words
 from derivations.proof.derivation import Display, Step
 from derivations.teaching.pages.arguments import one_of
 from render.document import Block, Steps
+
+_CONVENTIONS = {"em.freeze": "exam_graph.held", "mean_field.families": "exam_graph.named_factors"}
 
 
 class ErrorQuestions:
@@ -32,6 +34,13 @@ class ErrorQuestions:
         self._topic = topic
         self._title = general.derivations[topic].title
         self._model = general.derivations["model"]
+        # Without these, a line that holds r_nk fixed would look wrong, and the factors' names would mean nothing.
+        parts = (part for name in general.needs(topic) for part in general.derivations[name].parts)
+        self._conventions = [
+            replace(part, key=_CONVENTIONS[part.key])
+            for part in parts
+            if isinstance(part, Phrase) and part.key in _CONVENTIONS
+        ]
         derivations = [general.derivations[name] for name in general.needs(topic)]
         self._candidates = [cache(lambda plant=plant: self._question(plant)) for plant in slips(derivations)]
 
@@ -50,7 +59,7 @@ class ErrorQuestions:
         statement = [
             *unmarked(blocks_of(self._model.parts)),
             *unmarked(blocks_of([words("exam_error.granted"), Display(preamble)] if preamble else [])),
-            *blocks_of([words("exam_error.attempt", title=self._title)]),
+            *blocks_of([words("exam_error.attempt", title=self._title), *self._conventions]),
             *_numbered(slipped.lines),
         ]
         number = str(slipped.wrong + 1)

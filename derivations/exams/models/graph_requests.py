@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sympy import Expr, Integer, Symbol
+from sympy import Eq, Expr, Integer, Symbol
 
 from derivations.errors import InputError
 from derivations.exams.questions.question import Found, FoundArray
 from derivations.exams.questions.results import FORMULA
 from derivations.inference.core.solution import Quantity, Result
 from derivations.models.model import Model
-from derivations.phrases import Filling, words
+from derivations.phrases import Filling, Phrase, words
 from derivations.reading.syntax.spelling import advice
 from derivations.terms.binding import at_index
 from derivations.terms.matrices import Matrix
@@ -113,13 +113,21 @@ def values_of(request: Request, found: Result) -> list[Value]:
     return [Value(unknowns[name], *pair) for name, factor in factors.items() for pair in factor["parameters"].items()]
 
 
+def wanted_of(request: Request, model: Model) -> list[Phrase]:
+    """A label's distribution has no parameters that a student would know by name."""
+    label = request.unknowns[0]
+    if request.path[0] not in _OF_FACTORS or label not in model.labels:
+        return []
+    return [words("exam_graph.of_a_label", event=Eq(label, model.labels[label][0], evaluate=False))]
+
+
 def _askable(model: Model) -> list[str]:
     random, estimated = [name_of(prior.variate) for prior in model.priors], list(map(name_of, model.estimated))
     keys = [
         f"{method}.{name}{end}" for end in ("", ".family") for method in _OF_FACTORS for name in random if random[1:]
     ]
     keys += ["elbo"] if random[1:] else []
-    keys += ["em.step", *(f"em.step.{name}" for name in estimated)] if random and estimated else []
+    keys += [".".join(("em", "step", *end)) for end in ((), *zip(estimated))] if random and estimated else []
     for summary in _SUMMARIES if random else _SUMMARIES[:1]:
         keys += [summary, *(f"{summary}.{name}" for name in (estimated or random if summary == "mle" else random))]
     return [*keys, *(["posterior", "evidence"] if random else [])]

@@ -13,14 +13,10 @@ from derivations.compute.calculator import Calculator, MissingValueError
 from derivations.errors import InputError, about
 from derivations.exams.drawing.chance import RejectedDrawError
 from derivations.exams.key.specification import ModelSpec
-from derivations.exams.questions.formula_request import FormulaRequest
-from derivations.exams.questions.givens import as_json, blocks_of, numbers_given, unmarked
-from derivations.exams.questions.graph_parts import GraphParts
-from derivations.exams.questions.graph_requests import ITERATIVE, read_request
-from derivations.exams.questions.model_draws import Draws
-from derivations.exams.questions.question import Found, FoundArray, Question, Task, choice_task, numerical_task
-from derivations.exams.questions.results import FORMULA, FUNCTIONS, TOPIC_OF, Component, components, roles_of
-from derivations.exams.questions.working import (
+from derivations.exams.models.formula_request import FormulaRequest
+from derivations.exams.models.graph_parts import GraphParts
+from derivations.exams.models.graph_requests import ITERATIVE, read_request
+from derivations.exams.models.working import (
     derivation_of,
     in_stated_spelling,
     inside_the_range,
@@ -28,6 +24,10 @@ from derivations.exams.questions.working import (
     sections_for,
     up_to_outcomes,
 )
+from derivations.exams.questions.givens import as_json, blocks_of, numbers_given, unmarked
+from derivations.exams.questions.model_draws import Draws
+from derivations.exams.questions.question import Found, FoundArray, Question, Task, choice_task, numerical_task
+from derivations.exams.questions.results import FORMULA, FUNCTIONS, TOPIC_OF, Component, components, roles_of
 from derivations.families.catalogue import FAMILIES
 from derivations.families.family import Rank
 from derivations.inference.core.arrays import designs_of, matrices_of
@@ -103,7 +103,7 @@ class ModelQuestions:
                 if numbers := self._working(numbers_of(sections, worked), outcomes):
                     solution += [*blocks_of([words("exam_key.numbers")]), *numbers]
             tasks.append(self._task(name, worked.results[result], solution, problem))
-        tasks = [*map(self._labelled, tasks), *self._graph_parts.tasks(worked)]
+        tasks = [*map(self._labelled, tasks), *self._graph_parts.tasks(problem, worked)]
         data = {name_of(x): list(map(as_json, problem.values.get(owner(x), ()))) for x in model.observed}
         apart = (*(size for _, _, size in model.samples), *map(owner, model.observed))
         settings = {name_of(name): as_json(value) for name, value in problem.values.items() if name not in apart}

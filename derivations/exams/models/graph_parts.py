@@ -1,6 +1,7 @@
 """The parts of a question on groups, several samples or latent variables, and those on Gibbs, EM or mean field."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -8,22 +9,23 @@ from sympy import Expr, Tuple
 
 from derivations.errors import InputError
 from derivations.exams.drawing.chance import RejectedDrawError
+from derivations.exams.models.graph_formulas import formula_task
+from derivations.exams.models.graph_requests import Request, Value, values_of, wanted_of
+from derivations.exams.models.graph_working import numbers_for, places_for
 from derivations.exams.questions.givens import blocks_of
-from derivations.exams.questions.graph_formulas import formula_task
-from derivations.exams.questions.graph_requests import Request, Value, values_of
-from derivations.exams.questions.graph_working import numbers_for, places_for
 from derivations.exams.questions.question import Task, choice_task, numerical_task
 from derivations.exams.questions.results import FORMULA
 from derivations.families.catalogue import FAMILIES
-from derivations.inference.core.problem import pose
+from derivations.inference.core.problem import Problem, pose
 from derivations.inference.core.solution import Result
 from derivations.inference.topics.syllabus import SymbolicSolution, Worked
 from derivations.phrases import Phrase, words
 from derivations.proof.derivation import Part
-from derivations.teaching.pages.filling import fill
+from derivations.teaching.pages.filling import fill, joined
 from derivations.terms.binding import depends
+from derivations.terms.matrices import Matrix
 from derivations.terms.symbols import owner
-from render.document import Block, plain_text
+from render.document import Block, Text, plain_text
 
 
 class GraphParts:
@@ -57,7 +59,7 @@ class GraphParts:
         asks_for_the_end = any(each.is_at_the_end and each.name not in self._fixed for each in self._requests)
         return asks_for_the_end and any(label in self._model.latent for label in self._model.labels)
 
-    def tasks(self, worked: Worked) -> Iterator[Task]:
+    def tasks(self, problem: Problem, worked: Worked) -> Iterator[Task]:
         shown: list[Part] = []
         for request in self._requests:
             if request.name in self._fixed:
@@ -72,10 +74,8 @@ class GraphParts:
                 *blocks_of([words("exam_key.numbers"), *numbers] if numbers else []),
             ]
             found = [number for value in values for number in value.numbers(value.label(request, self._model))]
-            what = self._what(request)
-            key = "exam_graph.at_the_end" if request.is_at_the_end else f"exam_graph.find_{request.topic}"
-            prompt = words(key if request.topic in ("gibbs", "em", "elbo") else "exam_ask.number", what=what)
-            yield numerical_task(request.name, prompt, solution, found, self._tolerance)
+            task = numerical_task(request.name, (), solution, found, self._tolerance)
+            yield replace(task, prompt=self._prompt(request, problem))
 
     def _found(self, request: Request, results: Any) -> Result:
         found, key = request.found_in(results), ".".join(request.path)
@@ -131,10 +131,23 @@ class GraphParts:
         prompt = words("exam_graph.family", what=self._what(request))
         return choice_task(request.name, prompt, self._derivations[request.name], options, family)
 
+    def _prompt(self, request: Request, problem: Problem) -> Text:
+        if request.is_at_the_end:
+            key = "exam_graph.from_the_state" if problem.state else "exam_graph.at_the_end"
+        else:
+            key = f"exam_graph.find_{request.topic}" if request.topic in ("gibbs", "em") else "exam_ask.number"
+        sentences = [words(key, what=self._what(request)), *wanted_of(request, self._model)]
+        plates = (plate for unknown in request.unknowns for plate in self._model.variable(unknown).plates)
+        if request.path[0] not in ("elbo", "evidence") and (indices := tuple(dict.fromkeys(p[0] for p in plates))):
+            sentences.append(words("exam_graph.for_each", indices=indices))
+        return joined(map(fill, sentences))
+
     def _what(self, request: Request) -> Phrase:
         result = request.path[0]
         is_own = result in ("gibbs", "em", "mean_field", "elbo", "posterior")
-        return words(f"exam_graph.{result}" if is_own else f"exam_result.{result}", theta=request.unknowns)
+        is_whole = result in ("gibbs", "mean_field", "posterior")
+        theta = tuple(self._model.draw(u) if is_whole and not isinstance(u, Matrix) else u for u in request.unknowns)
+        return words(f"exam_graph.{result}" if is_own else f"exam_result.{result}", theta=theta)
 
 
 def _require_numbers(request: Request, values: Sequence[Value]) -> None:

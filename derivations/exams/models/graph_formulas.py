@@ -5,14 +5,15 @@ from dataclasses import replace
 
 from sympy import Eq, Expr, Indexed, Sum, Symbol, Tuple
 
+from derivations.algebra.sums import unshadowed
 from derivations.errors import InputError
 from derivations.exams.key.formulas import formulas_answer
-from derivations.exams.questions.graph_requests import Request, Value
+from derivations.exams.models.graph_requests import Request, Value, wanted_of
 from derivations.exams.questions.question import Entry, Task
 from derivations.families.family import Distribution
-from derivations.inference.structure.joint import with_ranges
-from derivations.inference.structure.factors import free_arguments
 from derivations.inference.core.board import Board
+from derivations.inference.structure.factors import free_arguments
+from derivations.inference.structure.joint import with_ranges
 from derivations.inference.topics.syllabus import SymbolicSolution
 from derivations.notation import arrange
 from derivations.phrases import Filling, Phrase, words
@@ -53,7 +54,11 @@ def formula_task(
     granted |= {unknown: hat for hat, unknown in others.items() if not depends(Tuple(used, *granted.values()), unknown)}
     context = board.context.defining(counts | granted)
 
-    sentences = [words("exam_ask.formula", what=what), *_notation(request, free, counts, others, used)]
+    sentences = [
+        words("exam_ask.formula", what=what),
+        *wanted_of(request, model),
+        *_notation(request, free, counts, others, used),
+    ]
     answer = formulas_answer({plain_text(label): f for label, f in formulas.items()}, context, granted=granted)
     entries = tuple(Entry(label, fill(formula)) for label, formula in formulas.items())
     return Task(request.name, joined(map(fill, sentences)), solution, entries, answer)
@@ -99,7 +104,7 @@ def _is_count(head: Expr, general: SymbolicSolution) -> bool:
 
 
 def _without(formula: Expr, names: Context) -> Expr:
-    return arrange(unfold(plain(formula), names)) if depends(formula, *names.definitions) else formula
+    return arrange(unshadowed(unfold(plain(formula), names))) if depends(formula, *names.definitions) else formula
 
 
 def _notation(
