@@ -41,7 +41,7 @@ def conditions_for(positives: Iterable[Expr], context: Context) -> tuple[Basic, 
     conditions: list[Basic] = []
     for base in sorted(doubtful, key=lambda base: (len(base.free_symbols), base.as_coeff_Add()[0])):
         if sign_of(base, supposing(context, conditions)) is None:
-            conditions.append(_solved(Gt, base))
+            conditions.append(solved(Gt, base))
     return tuple(conditions)
 
 
@@ -58,7 +58,7 @@ def _unsigned_bases(product: Expr, context: Context) -> list[Expr]:
     return [-base if base == turned else base for base, _ in unsigned]
 
 
-def _solved(relation: type[Relational], gap: Expr) -> Basic:
+def solved(relation: type[Relational], gap: Expr) -> Basic:
     """gap > 0 as a book writes it: a > 1 for 2a - 2, and N_0 > N_1 for N_0 - N_1."""
     constant, rest = gap.as_coeff_Add()
     taken = Add(*(term for term in Add.make_args(rest) if term.could_extract_minus_sign()))
@@ -96,8 +96,8 @@ def in_each_case(change: Callable[[Expr], Expr], expr: Expr) -> Expr:
 
     def changed(part: Basic) -> Basic:
         if isinstance(part, Relational):
-            solved = _solved(Ge if "=" in part.rel_op else Gt, change(part.gts) - change(part.lts))
-            return solved.reversed if solved.lhs.is_number else solved
+            turned = solved(Ge if "=" in part.rel_op else Gt, change(part.gts) - change(part.lts))
+            return turned.reversed if turned.lhs.is_number else turned
         return And(*map(changed, part.args), evaluate=False) if isinstance(part, And) else part
 
     if not isinstance(expr, Piecewise):

@@ -127,12 +127,20 @@ class Family:
         )
 
 
+class Improper(Enum):
+    """The kinds of prior that are given up to a constant factor, and need not integrate to 1, by their keywords."""
+
+    FLAT = "Flat"
+    JEFFREYS = "Jeffreys"
+    TYPED = "improper"
+
+
 @dataclass(frozen=True)
 class Distribution:
     """A density or mass function on its support. One that the user typed has no family, and its formula as written.
 
     The variate is a symbol (θ), the entry of an observation (x_n), the k-th entry of a vector (θ_k, x_nk), or a
-    ``Matrix``.
+    ``Matrix``. The formula of an ``improper`` prior is only proportional to its density.
     """
 
     variate: Expr
@@ -143,6 +151,7 @@ class Distribution:
     positional: tuple[Expr, ...] = ()
     categories: Categories | None = None
     total: Expr | None = None
+    improper: Improper | None = None
 
     @property
     def named(self) -> Expr:

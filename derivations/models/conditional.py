@@ -145,7 +145,7 @@ def with_named_terms(kernel: Kernel, tidy: Callable[[Expr], Expr], unknowns: Seq
 def recognised(kernel: Kernel, prior: Distribution | Mixture, message: Message, model: Model) -> Distribution | None:
     """The prior's family is tried first, and last the family that a typed prior's own constants index."""
     match = recognise(kernel, prior.variate, message.support, components_of(prior))
-    if match is None and isinstance(prior, Distribution) and prior.family is None:
+    if match is None and isinstance(prior, Distribution) and prior.family is None and not prior.improper:
         own = prior.indexed_by(model.knowns, model.context)
         match = recognise(kernel, prior.variate, message.support, [own], only=True)
     if match is None:

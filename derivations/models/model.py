@@ -6,7 +6,7 @@ from functools import cached_property
 
 from sympy import Basic, Expr, Indexed, Symbol, Tuple
 
-from derivations.families.family import Distribution
+from derivations.families.family import Distribution, Improper
 from derivations.families.supports import Categories
 from derivations.terms.binding import depends
 from derivations.terms.context import Context, Value
@@ -136,6 +136,11 @@ class Model:
     @cached_property
     def priors(self) -> tuple[Distribution | Mixture, ...]:
         return tuple(prior for prior in self.nodes.values() if prior.variate not in self.observed)
+
+    @cached_property
+    def improper_priors(self) -> dict[Expr, Improper]:
+        """The unknowns whose priors are given only up to a constant factor."""
+        return {p.variate: p.improper for p in self.priors if isinstance(p, Distribution) and p.improper}
 
     @cached_property
     def unknowns(self) -> tuple[Expr, ...]:

@@ -36,10 +36,10 @@ def read_truth(model: Model, table: Mapping[str, JsonValue], is_needed: bool) ->
             raise InputError(words(refusal, name=written, near=near or "", known=", ".join(unknowns)))
         numbers = read_list(value if isinstance(value, str) else as_text(value, written))
         truth[unknown] = _value_of(unknown, numbers, written)
-    drawn = {prior.variate for prior in model.priors}
+    drawn = {prior.variate for prior in model.priors} - model.improper_priors.keys()
     lacking = [name for name, unknown in unknowns.items() if unknown not in {*truth, *drawn}]
     if lacking and is_needed:
-        raise InputError(words("exam_truth.no_prior", name=lacking[0]))
+        raise InputError(words("improper.no_draw" if model.improper_priors else "exam_truth.no_prior", name=lacking[0]))
     return truth
 
 

@@ -30,6 +30,7 @@ from derivations.exams.questions.question import Found, FoundArray, Question, Ta
 from derivations.exams.questions.results import FORMULA, FUNCTIONS, TOPIC_OF, Component, components, roles_of
 from derivations.families.catalogue import FAMILIES
 from derivations.families.family import Rank
+from derivations.inference.bayes.propriety import ImproperPosteriorError
 from derivations.inference.core.arrays import designs_of, matrices_of
 from derivations.inference.core.problem import Problem, pose
 from derivations.inference.core.settings import NEXT
@@ -86,7 +87,10 @@ class ModelQuestions:
         return self._drawn[key]
 
     def _question(self, problem: Problem) -> Question:
-        worked, model = self._general.worked(problem), self._model
+        try:
+            worked, model = self._general.worked(problem), self._model
+        except ImproperPosteriorError as error:
+            raise RejectedDrawError(error.args[0]) from None
         tasks, reached, outcomes = [], set[str](), self._outcomes_asked(problem)
         derived_for = self._derivations(outcomes)
         for name, result in self._results.items():

@@ -43,6 +43,7 @@ class Stage:
     likelihood: Term
     posterior: Term
     marginal: Term
+    proper_if: tuple[Basic, ...] = ()  # under an improper prior
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The derivation of a posterior that is a known family: multiply, collect, recognise and normalise."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from sympy import Expr, Max, Min, Mul, Pow, Sum, Tuple, exp
 
@@ -8,6 +9,7 @@ from derivations.algebra.rational import length
 from derivations.algebra.sums import tidy_sums, with_named_sums
 from derivations.inference.bayes.closed import ClosedPosterior, Stage, show_marginal
 from derivations.inference.bayes.parameters import joint_summary, summary
+from derivations.inference.bayes.propriety import note_on_posterior, suppose_proper
 from derivations.inference.bayes.quadratic import derive_matrix_stage
 from derivations.inference.bayes.update import Update, update
 from derivations.inference.core.analysis import Analysis
@@ -47,9 +49,11 @@ def closed_updates(analysis: Analysis, likelihood: Likelihood, board: Board) -> 
 
 def derive_closed(board: Board, analysis: Analysis, likelihood: Likelihood, updates: list[Update]) -> ClosedPosterior:
     posterior = derive_stages(board, analysis, likelihood, updates)
-    board.result({stage.posterior: _explicit(stage.update) for stage in posterior.stages})
+    conditions = tuple(condition for stage in posterior.stages for condition in stage.proper_if)
+    board.result({stage.posterior: _explicit(stage.update) for stage in posterior.stages}, provided=conditions)
     is_conjugate = all(found.is_conjugate for found in updates)
-    board.say("posterior.conjugate" if is_conjugate else "posterior.other_family")
+    other = "improper.other_family" if analysis.model.improper_priors else "posterior.other_family"
+    board.say("posterior.conjugate" if is_conjugate else other)
     analysis.state("conjugate", is_conjugate)
     if len(updates) == 1:
         analysis.report("posterior", summary, updates[0], board.context)
@@ -57,6 +61,8 @@ def derive_closed(board: Board, analysis: Analysis, likelihood: Likelihood, upda
         analysis.report("posterior", joint_summary, updates, board.context)
         factors = [stage.posterior for stage in posterior.stages]
         board.context = using(product_rule(analysis.names.posterior, factors, board.context), board.context)
+    if conditions:
+        analysis.later(note_on_posterior, words("improper.note", conditions=conditions))
     analysis.later(Example.fix_each, posterior.totals, board.context, "example.total")
     return posterior
 
@@ -71,16 +77,17 @@ def derive_stages(board: Board, analysis: Analysis, likelihood: Likelihood, upda
         left.remove(found.prior.variate)
         theta, outer = whole(found.prior.variate), wholes(*left)
         stage = Stage(found, outer, known, names.p(theta, given=(*outer, names.data)), names.p(names.data, given=outer))
-        stages.append(stage)
         if len(analysis.model.unknowns) > 1:
             board.say("posterior.given_outer" if outer else "posterior.outermost", theta=theta, outer=outer)
         if isinstance(theta, Matrix):
             derive_matrix_stage(board, found, formula)
         else:
             proportional = _recognise(board, stage, _multiply(board, stage, formula))
+            stage = replace(stage, proper_if=suppose_proper(board, analysis, found))
             if found.posterior.categories:
                 sums, totals = _name_totals(board, analysis, likelihood, found, found.posterior.categories.range)
             _normalise(board, stage, proportional, sums)
+        stages.append(stage)
         if outer:
             board.say("posterior.integrate_out", theta=theta, outer=outer)
             known, formula = stage.marginal, show_marginal(board, analysis, likelihood, stage, sums)

@@ -14,6 +14,7 @@ from derivations.families.kernel import Kernel
 from derivations.inference.bayes.closed import ClosedPosterior
 from derivations.inference.bayes.conjugacy import derive_stages
 from derivations.inference.bayes.posterior import Average, Integrand, Posterior, left_out, over_all
+from derivations.inference.bayes.propriety import note_on_posterior, suppose_finite
 from derivations.inference.bayes.update import Update, joint_kernel, update
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
@@ -162,6 +163,7 @@ def derive_numerical(board: Board, analysis: Analysis, likelihood: Likelihood) -
     board.say("numerical.normalise")
     mass, over = names.symbol("Z"), partial(over_all, ranges, None)
     board.define(mass, over(centred.expr), "board.definition")
+    suppose_finite(board, analysis, mass)
     density = Factors(Over(1, mass), centred.expr)
     board.by(normalised(proportional, over, board.context), "posterior.integrates_to_one", density)
     board.context = board.context.within({mass: POSITIVE})
@@ -169,6 +171,8 @@ def derive_numerical(board: Board, analysis: Analysis, likelihood: Likelihood) -
     # Without a new term or a new range, all that is known is that no family was found.
     analysis.state("conjugate", False if new or likelihood.bounds else None)
     analysis.report("posterior", _summary, Factors(inner.density, density) if inner else density, mass, board.context)
+    if analysis.model.improper_priors:
+        analysis.later(note_on_posterior, words("improper.note_on_mass"))
     return NumericalPosterior(analysis, likelihood, whole.expr, tuple(unknowns), known, joint, centred, mass, inner)
 
 

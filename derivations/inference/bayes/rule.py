@@ -19,7 +19,7 @@ def derive_posterior(board: Board, analysis: Analysis, likelihood: Likelihood) -
     require_whole_priors(analysis.model)
     first, *others = analysis.model.priors
     board.say("posterior.question", theta=analysis.names.likelihood.given)
-    if isinstance(first, Distribution) and not others and (values := listed_values(first.support)):
+    if isinstance(first, Distribution) and not (others or first.improper) and (values := listed_values(first.support)):
         return derive_finite(board, analysis, likelihood, first, values)
     if likelihood.bounds:
         board.say("posterior.range", ranges=tuple(described(*item) for item in likelihood.ranges.items()))

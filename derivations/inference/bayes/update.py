@@ -149,7 +149,8 @@ def _with_name(
     """The value with a name for its constant part, after the prior's own symbol: v/k becomes v/k_N."""
     unknowns, categories = analysis.model.unknowns, analysis.unknown_categories
     constant, varying = split_off(in_factors(value, context), unknowns) if depends(value, *unknowns) else (value, 1)
-    if value == before or constant.is_Atom or not free_variables(Mul(varying)) <= set(unknowns):
+    is_short = constant.is_Atom or constant == 1 / analysis.model.size
+    if value == before or is_short or not free_variables(Mul(varying)) <= set(unknowns):
         return value, {}
     base, power = split_off(before, unknowns)[0].as_base_exp() if before is not None else (None, 1)
     if not (isinstance(base, Symbol | Indexed) and power in (1, -1, 2)):

@@ -1,5 +1,7 @@
 """Checks that what the user typed as a distribution is one."""
 
+from collections.abc import Iterable
+
 from sympy import Add, Expr, Integral, Rational, S, Sum, Symbol, Tuple
 
 from derivations.algebra.powers import neat
@@ -29,7 +31,10 @@ def require_distributions(model: Model) -> None:
     for distribution in (part for node in model.nodes.values() for part in components_of(node)):
         parameters = distribution.family.parameters if distribution.family else ()
         arguments = zip(parameters, distribution.positional, strict=True)
-        if not parameters or any(each.sums_to_one and isinstance(value, Tuple) for each, value in arguments):
+        if distribution.improper:
+            what = words("improper.prior_of", name=name_of(distribution.variate))
+            _require_nonnegative([distribution.formula], what, model.context)
+        elif not parameters or any(each.sums_to_one and isinstance(value, Tuple) for each, value in arguments):
             _require_distribution(distribution, model.context)
 
 
@@ -45,7 +50,11 @@ def _require_distribution(distribution: Distribution, context: Context) -> None:
     if not judgement.verified and (fault := _fault(whole, judgement, support, context)):
         key = "normalisation.sums_to" if is_mass else "normalisation.integrates_to"
         raise InputError(words(key, what=what, total=fault))
-    for probability in entries or [distribution.formula]:
+    _require_nonnegative(entries or [distribution.formula], what, context)
+
+
+def _require_nonnegative(probabilities: Iterable[Expr], what: Phrase, context: Context) -> None:
+    for probability in probabilities:
         judgement = judge(Claim(probability, Sign.AT_LEAST, S.Zero), context)
         if judgement.verdict is Verdict.WRONG:
             raise InputError(words("normalisation.negative", what=what, why=judgement.message))

@@ -1,8 +1,8 @@
 """The model, put into words and formulas."""
 
-from sympy import And, Basic, Expr, Ge, Gt, Le, Lt, Tuple
+from sympy import And, Basic, Expr, Ge, Gt, Le, Lt, S, Tuple
 
-from derivations.families.family import Distribution
+from derivations.families.family import Distribution, Improper
 from derivations.families.supports import listed_values
 from derivations.inference.core.board import Board
 from derivations.logic.theorem import Theorem, assumed, using
@@ -16,7 +16,8 @@ from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.domain import POSITIVE, REAL, Domain
 from derivations.terms.matrices import InSpace, Matrix
-from derivations.terms.written import plain
+from derivations.terms.nodes import term
+from derivations.terms.written import Power, plain
 
 
 def state_model(board: Board, model: Model, names: Naming) -> None:
@@ -44,6 +45,8 @@ def _state_sample(board: Board, model: Model, names: Naming) -> None:
         board.say("model.priors" if len(model.priors) > 1 else "model.prior")
     for prior in model.priors:
         _state(board, names.prior(prior), prior)
+    if model.improper_priors:
+        board.say("improper.constant")
     board.say("model.knowns" if model.knowns else "model.unknowns", unknowns=model.unknowns, knowns=model.knowns)
 
 
@@ -110,7 +113,20 @@ def stated(name: Expr, density: Expr, context: Context) -> Theorem:
     return assumed(Claim(name, Sign.EQUAL, density), Origin.STATED, context)
 
 
+def _state_improper(board: Board, name: Expr, prior: Distribution) -> None:
+    """The formula of a Jeffreys prior is not the model's to state: it is derived from the information."""
+    theta, is_derived = prior.variate, prior.improper is Improper.JEFFREYS
+    formula = Power(term("I", theta), S.Half) if is_derived else prior.formula
+    claim = Claim(name, Sign.PROPORTIONAL, formula, (theta,))
+    board.by(assumed(claim, Origin.STATED, board.context), "improper.jeffreys" if is_derived else "model.assumed")
+    if not is_derived:
+        board.recall(stated(name, formula, board.context))
+
+
 def _state(board: Board, name: Expr, distribution: Distribution | Mixture) -> None:
+    if isinstance(distribution, Distribution) and distribution.improper:
+        _state_improper(board, name, distribution)
+        return
     if isinstance(distribution, Distribution) and distribution.support.points:
         for point in distribution.support.points:
             probability = substitute(plain(distribution.formula), {distribution.variate: point})

@@ -1,22 +1,20 @@
 """The Fisher information: the expected curvature of the log-likelihood."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import combinations_with_replacement
 
-from sympy import Add, Dummy, Expr, Integral, Matrix, Product, S, Sum, Symbol, Tuple, log
+from sympy import Add, Expr, Integral, Matrix, Product, S, Sum, Symbol, log
 
-from derivations.algebra.collecting import collect
 from derivations.algebra.powers import Powers, cancel_gammas, in_factors, neat
-from derivations.algebra.rational import factored, partial_fractions, roots
+from derivations.algebra.rational import factored
 from derivations.algebra.sums import tidy_sums, total, with_named_sums
 from derivations.errors import OutOfReachError
 from derivations.families.discrete import CATEGORICAL
 from derivations.families.family import Distribution
-from derivations.families.integrals import expectation
-from derivations.families.supports import Categories, listed_values, over
+from derivations.families.information import mean_curvature
+from derivations.families.supports import Categories, over
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board, UnverifiedStepError
 from derivations.inference.core.example import Example
@@ -25,8 +23,6 @@ from derivations.inference.core.solution import Quantity, Result
 from derivations.inference.core.statement import stated
 from derivations.inference.estimation.maximum import Maximum
 from derivations.logic.quoted import Quotation
-from derivations.logic.rules import Rule, by_algebra
-from derivations.logic.score import by_mean_of_score
 from derivations.logic.theorem import using
 from derivations.phrases import words
 from derivations.terms.binding import depends, substitute, substitute_entries
@@ -55,6 +51,7 @@ class Information:
 
     variances: Mapping[Expr, Named]
     determinant: Named
+    diagonal: Mapping[Expr, Named] = field(default_factory=dict)
 
 
 def is_elementary(expr: Expr) -> bool:
@@ -181,7 +178,8 @@ def _inverted(labels: Matrix, entries: Matrix, unknowns: Sequence[Expr], context
 
     determinant = labels.det(method="berkowitz")
     minors = {unknown: labels.minor(i, i, method="berkowitz") for i, unknown in enumerate(unknowns)}
-    return Information({u: named(factored(minor / determinant)) for u, minor in minors.items()}, named(determinant))
+    variances = {u: named(factored(minor / determinant)) for u, minor in minors.items()}
+    return Information(variances, named(determinant), {u: named(labels[i, i]) for i, u in enumerate(unknowns)})
 
 
 def _expected(board: Board, bend: Expr, scores: Mapping[Expr, Expr], one: Distribution, p: Expr) -> Expr:
@@ -191,45 +189,9 @@ def _expected(board: Board, bend: Expr, scores: Mapping[Expr, Expr], one: Distri
         return bend
     weighted = Factors(bend, one.formula if one.support.points else p)
     board.by(stated(name, over(weighted, x, one.support), board.context), words("information.average", x=x))
-    if found := _mean(bend, scores, one, board.context):
+    if found := mean_curvature(bend, scores, one, board.context):
         with suppress(UnverifiedStepError):
             board.equals(*found)
             board.keep()
             return found[0]
     return over(bend * plain(one.formula), x, one.support)
-
-
-def _mean(
-    bend: Expr, scores: Mapping[Expr, Expr], one: Distribution, context: Context
-) -> tuple[Expr, str, Rule] | None:
-    """The value of E[bend], the reason for it, and the rule that proves it."""
-    if listed_values(one.support) and (summed := expectation(bend, one, context)):
-        return summed[0], "information.sum_over_values", by_algebra
-    if parts := _in_scores(bend, scores, one.variate, context):
-        mean, multiples = parts
-        rule = by_mean_of_score(one.integrates_to_one(context), multiples)
-        return in_factors(mean, context), "information.score_has_mean_zero", rule
-    direct = expectation(partial_fractions(bend, one.variate), one, context)
-    return (direct[0], "average.term_by_term", by_algebra) if direct and not direct[1] else None
-
-
-def _in_scores(
-    bend: Expr, scores: Mapping[Expr, Expr], x: Expr, context: Context
-) -> tuple[Expr, dict[Expr, Expr]] | None:
-    """The constant c and the multiples m for which bend = c + Σ m_θ score_θ, if there are any."""
-    blanks = {unknown: Dummy() for unknown in scores}
-    rest: dict[Expr, Expr] = defaultdict(int, collect(bend, [x], context))
-    for unknown, score in scores.items():
-        for function, coefficient in collect(score, [x], context).items():
-            rest[function] -= blanks[unknown] * coefficient
-    solution = Tuple(rest.pop(S.One, S.Zero), *blanks.values())
-    equations = list(rest.values())
-    while equations:
-        if (equation := factored(equations.pop(0))) == 0:
-            continue
-        if (blank := next((blank for blank in blanks.values() if equation.has(blank)), None)) is None:
-            return None
-        solved = {blank: roots(equation, blank)[0]}
-        solution, *equations = (substitute(expr, solved) for expr in (solution, *equations))
-    mean, *multiples = substitute(solution, dict.fromkeys(blanks.values(), S.Zero))
-    return mean, dict(zip(scores, multiples, strict=True))

@@ -17,6 +17,7 @@ from derivations.inference.core.example import Example
 from derivations.inference.core.likelihood import Likelihood
 from derivations.inference.core.solution import Quantity
 from derivations.inference.estimation.curvature import (
+    Information,
     Named,
     information_matrix,
     information_on_simplex,
@@ -35,7 +36,10 @@ from derivations.terms.symbols import name_of, owner
 from derivations.terms.written import Power
 
 
-def fisher_information(board: Board, analysis: Analysis, likelihood: Likelihood, maximum: Maximum) -> None:
+def fisher_information(
+    board: Board, analysis: Analysis, likelihood: Likelihood, maximum: Maximum, derived: Information | None = None
+) -> None:
+    """``derived`` is the information, if a Jeffreys prior has needed it already."""
     if obstacle := _irregularity(analysis, likelihood, maximum):
         board.say(obstacle)
         blank = Quantity(note=words(obstacle))
@@ -46,7 +50,8 @@ def fisher_information(board: Board, analysis: Analysis, likelihood: Likelihood,
     if analysis.unknown_categories:
         information = information_on_simplex(board, analysis, analysis.unknown_categories, maximum)
     else:
-        information = information_matrix(board, analysis, likelihood)
+        board.say("information.why")
+        information = derived or information_matrix(board, analysis, likelihood)
     if information.determinant.value == 0:
         raise OutOfReachError(words("information.singular"))
     _standard_errors(board, analysis, information.variances, maximum)

@@ -5,10 +5,17 @@ from derivations.inference.bayes.posterior import Posterior
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example
+from derivations.inference.core.solution import Quantity
 from derivations.inference.summaries.counts import in_any_order
+from derivations.phrases import words
 
 
 def evidence(board: Board, analysis: Analysis, posterior: Posterior) -> None:
+    if analysis.model.improper_priors:
+        board.say("improper.no_evidence")
+        for key in ("evidence", "evidence_of_counts")[: 2 if posterior.likelihood.statistics.counts else 1]:
+            analysis.state(key, Quantity(note=words("improper.no_evidence")))
+        return
     name = analysis.names.evidence
     support = analysis.model.observation.support
     board.say("evidence.probability" if support.integer or support.points else "evidence.density")

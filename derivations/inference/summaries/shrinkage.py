@@ -27,7 +27,7 @@ def shrinkage(
     """The posterior mean is w · prior mean + (1 - w) · MLE."""
     prior, size = posterior.stages[0].update.prior, analysis.model.size
     theta, hat = prior.variate, maximum.goal.hats[prior.variate]
-    before = expectation(theta, prior, board.context)
+    before = None if prior.improper else expectation(theta, prior, board.context)
     if before is None or before.conditions or theta not in maximum.estimates:
         raise NotApplicableError
     prior_mean, estimate = with_named_sums(before.value, posterior.sums), maximum.estimates[theta]

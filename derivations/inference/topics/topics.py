@@ -3,8 +3,10 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
+from derivations.families.family import Improper
 from derivations.inference.bayes.closed import ClosedPosterior
 from derivations.inference.bayes.conjugate_prior import conjugate_prior
+from derivations.inference.bayes.jeffreys import jeffreys_prior
 from derivations.inference.bayes.posterior import Posterior
 from derivations.inference.bayes.rule import derive_posterior
 from derivations.inference.core.analysis import Analysis
@@ -72,9 +74,14 @@ def _has_two_outcomes(analysis: Analysis, posterior: Posterior) -> bool:
     return _is_one_family(analysis, posterior) and len(posterior.likelihood.statistics.counts) == 2
 
 
+def _has_jeffreys_prior(model: Model) -> bool:
+    return Improper.JEFFREYS in model.improper_priors.values()
+
+
 _ONE_SAMPLE = {
     "model": Topic(lambda board, analysis: state_model(board, analysis.model, analysis.names)),
     "likelihood": Topic(lambda board, analysis, _: derive_likelihood(board, analysis), ("model",)),
+    "prior": Topic(jeffreys_prior, ("likelihood",), lambda analysis, _: _has_jeffreys_prior(analysis.model)),
     "counts": Topic(probability_of_counts, ("likelihood",), lambda analysis, likelihood: likelihood.statistics.counts),
     "mle": Topic(maximum_likelihood, ("likelihood",)),
     "information": Topic(fisher_information, ("likelihood", "mle")),
@@ -90,6 +97,10 @@ _ONE_SAMPLE = {
     "predictive": Topic(predictive.predictive, ("posterior",)),
     "succession": Topic(succession, ("posterior", "predictive"), _is_one_family),
     "future": Topic(predictive.several_more, ("posterior",), _has_two_outcomes),
+}
+_AFTER_JEFFREYS = {
+    "information": Topic(fisher_information, ("likelihood", "mle", "prior")),
+    "posterior": Topic(lambda board, analysis, of, _: derive_posterior(board, analysis, of), ("likelihood", "prior")),
 }
 _MATRIX_METHODS = {
     "likelihood": lambda board, analysis, _: matrix_likelihood.derive_likelihood(board, analysis),
@@ -152,5 +163,7 @@ def topics_of(model: Model) -> Mapping[str, Topic]:
     """In teaching order."""
     if not model.is_one_sample:
         return _GRAPH
+    if model.improper_priors:
+        return _ONE_SAMPLE | (_AFTER_JEFFREYS if _has_jeffreys_prior(model) else {})
     joint = replace(_JOINT, applies=_has_several_priors)
     return {**(_WITH_MATRICES if model.dimensions else _ONE_SAMPLE), "joint": joint, **_APPROXIMATIONS}

@@ -71,7 +71,8 @@ class Assembly:
         built = [[self.distribution(draw, component) for component in draw.components] for draw in draws]
         supports = [hull([part.support for part in parts], draw.span) for draw, parts in zip(draws, built, strict=True)]
         for draw, support in zip(draws, supports, strict=True):
-            if not draw.is_observed or any(draw.name in other.parents for other in draws):
+            is_drawn = not draw.is_observed or any(draw.name in other.parents for other in draws)
+            if is_drawn and not draw.spans_its_places:
                 self.requirements.domains[self.indexed(draw.variate)] = support
                 self.requirements.drawn.add(self.indexed(draw.variate))
             restrictions = restrictions + [c for c in draw.clauses if draw.variate not in mentioned(c)]
@@ -83,7 +84,7 @@ class Assembly:
         for draw, parts in zip(draws, built, strict=True):
             self.require(draw, parts)
         stated.check_values(restrictions)
-        distributions = [self.mixed(draw, parts) for draw, parts in zip(draws, built, strict=True)]
+        distributions = [self.whole(draw, parts) for draw, parts in zip(draws, built, strict=True)]
         observed = {
             self.indexed(d.variate): support for d, support in zip(draws, supports, strict=True) if d.is_observed
         }
@@ -110,7 +111,8 @@ class Assembly:
         require_rank(variate, component.family.rank if component.family else Rank.NUMBER, draw.span)
         if component.formula is not None:
             support = support_from(draw.clauses, draw.variate, component)
-            return Distribution(variate, self.indexed(component.formula), support.substituted(self.entries))
+            formula, support = self.indexed(component.formula), support.substituted(self.entries)
+            return Distribution(variate, formula, support, improper=component.improper)
         if any(draw.variate in variables_of(part) for part in (*component.table.values(), *_values(component))):
             raise ReadingError(words("drawn.own_parameter", name=draw.variate), component.span)
         if component.family is None:
@@ -199,7 +201,9 @@ class Assembly:
     def exact(self, written: Expr) -> Expr:
         return self.indexed(plain(written))
 
-    def mixed(self, draw: Stated, parts: list[Distribution]) -> Distribution | Mixture:
+    def whole(self, draw: Stated, parts: list[Distribution]) -> Distribution | Mixture:
+        if draw.spans_its_places:
+            return replace(parts[0], support=self.requirements.domain_of(parts[0].variate))
         if len(parts) == 1:
             return parts[0]
         mixture = Mixture(tuple(self.exact(component.weight) for component in draw.components), tuple(parts))

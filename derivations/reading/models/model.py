@@ -11,6 +11,7 @@ from derivations.errors import InputError
 from derivations.models.model import Model
 from derivations.phrases import words
 from derivations.reading.models.assembly import Assembly
+from derivations.reading.models.improper import require_lone_priors, with_improper_priors
 from derivations.reading.models.matrix_notation import MatrixNotation
 from derivations.reading.models.parts.clauses import Assignment, Clause, read_clauses
 from derivations.reading.models.parts.distributions import TYPED, Component, read_components
@@ -120,7 +121,8 @@ class _Reader:
             plates = Plates(stated, self.declarations, [*used, *self.declarations.uses], taken, self.given)
             return Assembly(stated, unknowns, knowns, plates, self.matrices).model(restrictions)
 
-        model = assembled(draws, estimated)
+        require_lone_priors(draws, bool(self.matrices))
+        model = with_improper_priors(assembled(draws, estimated), draws)
         if priors and not any(map(self.is_in_plate, priors)):
             with suppress(ReadingError):
                 without = assembled([draw for draw in draws if draw.is_observed], [prior.variate for prior in priors])
@@ -136,7 +138,7 @@ class _Reader:
     def stated(self, draw: Draw, name: str) -> Stated:
         earlier, self.declarations.uses = self.declarations.uses, {}
         components = self.components(draw, name, self.declarations.written)
-        if draw.support and not any(component.name in TYPED for component in components):
+        if draw.support and not any(component.name in TYPED or component.improper for component in components):
             raise ReadingError(words("drawn.own_support", family=components[0].name), draw.support.span)
         clauses = self.clauses(draw.support, draw.dialect) if draw.support else []
         mentions, self.declarations.uses = self.declarations.uses, earlier

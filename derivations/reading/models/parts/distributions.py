@@ -7,7 +7,7 @@ from sympy import Expr, Indexed, Max, Min, S, Symbol, Tuple, oo
 
 from derivations.families.catalogue import FAMILIES
 from derivations.families.continuous import NORMAL
-from derivations.families.family import Family, Parameter, Rank
+from derivations.families.family import Family, Improper, Parameter, Rank
 from derivations.families.multivariate import MULTIVARIATE_NORMAL
 from derivations.phrases import Phrase, wording, words
 from derivations.reading.formulas.densities import FAMILY_NAMES
@@ -33,9 +33,11 @@ from derivations.reading.syntax.tree import (
 from derivations.terms.domain import PROBABILITY, REAL, Domain
 
 TYPED = ("density", "mass")
+NOTHING = "∅"  # the content of the brackets in Flat()
+IMPROPER = {kind.value: kind for kind in Improper}
 _MOST_COMPONENTS = 20
 _MOST_ENTRIES = 40
-_OTHER_NAMES = {"pdf": "density", "pmf": "mass", "Multinoulli": "Categorical"}
+_OTHER_NAMES = {"pdf": "density", "pmf": "mass", "Multinoulli": "Categorical", "Improper": "improper"}
 _COVARIANCES = ("var", "covariance")
 _OTHER_KEYWORDS = {
     "Sigma": "cov", "Lambda": "precision", "nu": "df", "dof": "df",
@@ -65,6 +67,10 @@ class Component:
     formula: Expr | None = None
     table: dict[Expr, Expr] = field(default_factory=dict)
 
+    @property
+    def improper(self) -> Improper | None:
+        return IMPROPER.get(self.name)
+
 
 def calls_in(tree: Tree) -> list[tuple[Tree | None, Tree, Group]]:
     """The weight, the name and the brackets of each term."""
@@ -75,7 +81,7 @@ def calls_in(tree: Tree) -> list[tuple[Tree | None, Tree, Group]]:
             raise ReadingError(words("drawn.subtracted"), term.span)
         if isinstance(term, Listing):
             raise ReadingError(words("drawn.separator"), term.items[1].span)
-        if isinstance(term, Word) and term.text in (*FAMILY_NAMES, *TYPED, "Discrete"):
+        if isinstance(term, Word) and term.text in (*FAMILY_NAMES, *TYPED, *IMPROPER, "Discrete"):
             raise ReadingError(words("drawn.no_brackets", name=term.text), term.span)
         if len(items) < 2 or not isinstance(items[-1], Group) or not word_of(items[-2]):
             raise ReadingError(words("drawn.expected"), term.span)
@@ -105,6 +111,8 @@ def read_components(tree: Tree, read: Read, is_vector: bool = False) -> list[Com
             components.append(replace(component, family=family, arguments=_arguments(family, group, read)))
         elif name in TYPED:
             components.append(replace(component, formula=read(group.content)))
+        elif component.improper:
+            components.append(replace(component, formula=_unnormalised(component, group, read, weight)))
         elif name == "Discrete":
             components.append(replace(component, table=_table(group, read)))
         else:
@@ -112,8 +120,20 @@ def read_components(tree: Tree, read: Read, is_vector: bool = False) -> list[Com
     return components
 
 
+def _unnormalised(component: Component, group: Group, read: Read, weight: Tree | None) -> Expr:
+    """A Jeffreys prior is flat until the rest of the model has been read."""
+    if weight:
+        raise ReadingError(words("improper.weighted"), component.span)
+    is_typed = component.improper is Improper.TYPED
+    if is_typed == is_mark(group.content, NOTHING):
+        raise ReadingError(
+            words("improper.no_formula" if is_typed else "improper.arguments", name=component.name), group.span
+        )
+    return read(group.content) if is_typed else S.One
+
+
 def _no_family(name: str) -> Phrase:
-    names = [*FAMILIES, *TYPED, "Discrete"]
+    names = [*FAMILIES, *TYPED, "Discrete", *IMPROPER]
     if near := _OTHER_NAMES.get(name) or nearest(name, names):
         return words("drawn.misspelt_family", name=name, near=near)
     return words("drawn.no_family", name=name, names=", ".join(names))

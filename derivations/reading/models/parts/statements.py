@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from derivations.families.catalogue import FAMILIES
 from derivations.phrases import words
+from derivations.reading.models.parts.distributions import IMPROPER, NOTHING
 from derivations.reading.names.names import spelling, unbracketed
 from derivations.reading.syntax.lexicon import RELATIONS
 from derivations.reading.syntax.parser import parse
@@ -15,7 +16,9 @@ from derivations.reading.syntax.scanner import tokenize
 from derivations.reading.syntax.spelling import nearest
 from derivations.reading.syntax.tokens import Dialect, Kind, Token
 from derivations.reading.syntax.tree import (
+    Group,
     Listing,
+    Mark,
     Number,
     Relation,
     Tree,
@@ -23,6 +26,7 @@ from derivations.reading.syntax.tree import (
     factors_of,
     is_mark,
     items_of,
+    run_of,
     scripts_of,
     word_of,
 )
@@ -31,7 +35,7 @@ MOST_STATEMENTS = 40
 _MOST_PRIORS = 10
 _LONGEST = 20_000  # characters
 
-_KEYWORDS = {"known", "observed", "on", "for", "in", "and", "density", "mass", "Discrete", *FAMILIES} | {
+_KEYWORDS = {"known", "observed", "on", "for", "in", "and", "density", "mass", "Discrete", *FAMILIES, *IMPROPER} | {
     name
     for family in FAMILIES.values()
     for parameter in family.parameters
@@ -195,9 +199,20 @@ def _draw(tokens: list[Token], dialect: Dialect) -> Draw:
     variate = _parsed(tokens[:tilde], dialect, "stated.no_variate", tokens[tilde])
     if isinstance(variate, Listing) and variate.separators[0] == "|":
         variate = variate.items[0]
-    distribution = _parsed(tokens[tilde + 1 : on], dialect, "stated.no_distribution", tokens[tilde])
+    call = tokens[tilde + 1 : on]
+    distribution = _empty_call(call) or _parsed(call, dialect, "stated.no_distribution", tokens[tilde])
     support = _parsed(tokens[on + 1 :], dialect, "stated.no_support", tokens[on]) if on < len(tokens) else None
     return Draw(variate, distribution, support, dialect)
+
+
+def _empty_call(tokens: list[Token]) -> Tree | None:
+    """``Flat()``, since no formula has empty brackets."""
+    if [token.sign for token in tokens[1:]] != ["(", ")"] or not (
+        tokens[0].text in IMPROPER or nearest(tokens[0].text, IMPROPER)
+    ):
+        return None
+    span = tokens[1].span.through(tokens[2].span)
+    return run_of((Word(tokens[0].span, tokens[0].text), Group(span, "(", Mark(span, NOTHING), ")")))
 
 
 def _parsed(part: list[Token], dialect: Dialect, if_missing: str, place: Token) -> Tree:

@@ -37,6 +37,11 @@ class Stated:
         return set(map(name_of, self.mentions)) - {self.name}
 
     @property
+    def spans_its_places(self) -> bool:
+        """Whether it is an improper prior with no range of its own, which covers all that the rest allows."""
+        return bool(self.components[0].improper) and not self.clauses
+
+    @property
     def is_vector(self) -> bool:
         return any(component.family and component.family.total for component in self.components)
 

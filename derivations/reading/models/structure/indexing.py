@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from derivations.phrases import Phrase, words
 from derivations.reading.formulas.calls import FUNCTION_NAMES
 from derivations.reading.formulas.densities import FAMILY_NAMES
+from derivations.reading.models.parts.distributions import IMPROPER
 from derivations.reading.models.parts.statements import Statements
 from derivations.reading.names.names import label_of, spelling, unbracketed
 from derivations.reading.syntax.place import ReadingError, Span
@@ -30,7 +31,7 @@ from derivations.reading.syntax.tree import (
     word_of,
 )
 
-_CALLED = {"density", "mass", "Discrete", *FUNCTION_NAMES, *FAMILY_NAMES}
+_CALLED = {"density", "mass", "Discrete", *IMPROPER, *FUNCTION_NAMES, *FAMILY_NAMES}
 _OPERATORS = {"∑": "Sigma", "∏": "Pi"}
 
 
