@@ -47,8 +47,13 @@ class Named:
 
 @dataclass(frozen=True)
 class Information:
-    """``variances`` is the diagonal of the inverse."""
+    """``variances`` is the diagonal of the inverse. ``entries`` is the matrix, and ``labels`` has its entries' names.
 
+    For a probability vector, those two hold just the k-th entry of the diagonal.
+    """
+
+    labels: Matrix
+    entries: Matrix
     variances: Mapping[Expr, Named]
     determinant: Named
     diagonal: Mapping[Expr, Named] = field(default_factory=dict)
@@ -128,7 +133,8 @@ def information_on_simplex(board: Board, analysis: Analysis, categories: Categor
     # With the entries written out, the estimate can take the place of θ.
     by_theorem = Terms(Over(1, entry), Minus(Over(Power(Over(1, entry), 2), Sum(1 / entry, categories.range))))
     determinant = Named(Product(name, categories.range), Product(entry, categories.range))
-    return Information({theta: Named(by_theorem, in_factors(variance, board.context))}, determinant)
+    variances = {theta: Named(by_theorem, in_factors(variance, board.context))}
+    return Information(Matrix([name]), Matrix([entry]), variances, determinant)
 
 
 def _single_draw(board: Board, analysis: Analysis) -> tuple[Distribution, Expr]:
@@ -178,8 +184,9 @@ def _inverted(labels: Matrix, entries: Matrix, unknowns: Sequence[Expr], context
 
     determinant = labels.det(method="berkowitz")
     minors = {unknown: labels.minor(i, i, method="berkowitz") for i, unknown in enumerate(unknowns)}
-    variances = {u: named(factored(minor / determinant)) for u, minor in minors.items()}
-    return Information(variances, named(determinant), {u: named(labels[i, i]) for i, u in enumerate(unknowns)})
+    variances = {unknown: named(factored(minor / determinant)) for unknown, minor in minors.items()}
+    diagonal = {unknown: named(labels[i, i]) for i, unknown in enumerate(unknowns)}
+    return Information(labels, entries, variances, named(determinant), diagonal)
 
 
 def _expected(board: Board, bend: Expr, scores: Mapping[Expr, Expr], one: Distribution, p: Expr) -> Expr:

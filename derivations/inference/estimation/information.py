@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from enum import StrEnum, auto
 from functools import partial, reduce
 
 from sympy import Abs, Expr, Mul, S, Symbol, sqrt
@@ -36,17 +37,26 @@ from derivations.terms.symbols import name_of, owner
 from derivations.terms.written import Power
 
 
+class Irregularity(StrEnum):
+    """Why the large-sample theory of maximum likelihood does not apply to a model."""
+
+    MOVING_SUPPORT = auto()
+    KINKS = auto()
+    DISCRETE = auto()
+    NO_MAXIMUM = auto()
+
+
 def fisher_information(
     board: Board, analysis: Analysis, likelihood: Likelihood, maximum: Maximum, derived: Information | None = None
-) -> None:
+) -> Information | Irregularity:
     """``derived`` is the information, if a Jeffreys prior has needed it already."""
     if obstacle := _irregularity(analysis, likelihood, maximum):
-        board.say(obstacle)
-        blank = Quantity(note=words(obstacle))
+        board.say(f"information.{obstacle}")
+        blank = Quantity(note=words(f"information.{obstacle}"))
         analysis.state("fisher_information", blank)
         analysis.state("jeffreys_prior", blank)
         analysis.state("standard_error", {name_of(unknown): blank for unknown in analysis.model.unknowns})
-        return
+        return obstacle
     if analysis.unknown_categories:
         information = information_on_simplex(board, analysis, analysis.unknown_categories, maximum)
     else:
@@ -56,16 +66,17 @@ def fisher_information(
         raise OutOfReachError(words("information.singular"))
     _standard_errors(board, analysis, information.variances, maximum)
     _jeffreys(board, analysis, information.determinant)
+    return information
 
 
-def _irregularity(analysis: Analysis, likelihood: Likelihood, maximum: Maximum) -> str | None:
+def _irregularity(analysis: Analysis, likelihood: Likelihood, maximum: Maximum) -> Irregularity | None:
     if likelihood.bounds:
-        return "information.moving_support"
+        return Irregularity.MOVING_SUPPORT
     if any(depends(kink, *analysis.model.unknowns) for kink in likelihood.formula.atoms(Abs)):
-        return "information.kinks"
+        return Irregularity.KINKS
     if any(domain.integer or domain.points for domain in maximum.goal.ranges.values()):
-        return "information.discrete"
-    return "information.no_maximum" if maximum.failure else None
+        return Irregularity.DISCRETE
+    return Irregularity.NO_MAXIMUM if maximum.failure else None
 
 
 def _standard_errors(board: Board, analysis: Analysis, variances: Mapping[Expr, Named], maximum: Maximum) -> None:
@@ -96,14 +107,14 @@ def _standard_error(
     unknown: Expr, name: Expr, formula: Expr, context: Context, maximum: Maximum, example: Example
 ) -> Quantity:
     error = reported(example, formula, context)
-    if not _is_estimated(example, unknown):
+    if not is_estimated(example, unknown):
         return error
     if example.is_vector(unknown) or is_interior(example, maximum):
         return replace(example.work(name, formula, context, "information.label"), closed_form=error.closed_form)
     return example.without_value(error, words("information.at_an_end"))
 
 
-def _is_estimated(example: Example, unknown: Expr) -> bool:
+def is_estimated(example: Example, unknown: Expr) -> bool:
     estimates = example.results["mle"]
     estimate = estimates[name_of(unknown)] if isinstance(estimates, Mapping) else None
     return isinstance(estimate, Quantity) and estimate.value is not None

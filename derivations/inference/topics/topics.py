@@ -9,6 +9,7 @@ from derivations.inference.bayes.conjugate_prior import conjugate_prior
 from derivations.inference.bayes.jeffreys import jeffreys_prior
 from derivations.inference.bayes.posterior import Posterior
 from derivations.inference.bayes.rule import derive_posterior
+from derivations.inference.classical.tests import derive_tests
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.likelihood import derive_likelihood
 from derivations.inference.core.problem import Problem
@@ -85,6 +86,7 @@ _ONE_SAMPLE = {
     "counts": Topic(probability_of_counts, ("likelihood",), lambda analysis, likelihood: likelihood.statistics.counts),
     "mle": Topic(maximum_likelihood, ("likelihood",)),
     "information": Topic(fisher_information, ("likelihood", "mle")),
+    "tests": Topic(derive_tests, ("mle", "information"), wanted=with_null),
     "conjugate_prior": Topic(conjugate_prior, ("likelihood",), lambda analysis, _: not analysis.model.priors),
     "posterior": Topic(derive_posterior, ("likelihood",), lambda analysis, _: analysis.model.priors),
     "posterior_mean": Topic(moments.posterior_mean, ("posterior",)),

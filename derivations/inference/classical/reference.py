@@ -1,0 +1,64 @@
+"""The distributions that a statistic is compared with: their tails and their quantiles."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import mpmath
+from sympy import Expr, Float, S, Symbol, Tuple
+from sympy.core.symbol import Str
+
+from derivations.compute.calculator import Calculator
+from derivations.compute.digits import rounded
+from derivations.families.continuous import GAMMA
+from derivations.families.supports import over
+from derivations.inference.core.board import Board
+from derivations.inference.core.example import Example
+from derivations.terms.claim import Sign
+from derivations.terms.context import Context
+from derivations.terms.domain import Domain
+from derivations.terms.nodes import Density
+from derivations.terms.written import Numeral, plain
+
+LOWER_SHARE, UPPER_SHARE = Numeral("0.025"), Numeral("0.975")
+
+
+def chi_squared(variate: Symbol, freedom: Expr) -> Density:
+    """The gamma density that has this name."""
+    formula = GAMMA(variate, {"shape": freedom / 2, "rate": S.Half}).formula
+    return Density(Str("ChiSquared"), variate, Tuple(freedom), formula)
+
+
+def chi_squared_tail(statistic: Expr, freedom: Expr) -> Float:
+    """The chance of a greater value, however slight."""
+    with mpmath.workdps(30):
+        half = mpmath.mpf(max(statistic.evalf(30), S.Zero)) / 2
+        return Float(mpmath.gammainc(mpmath.mpf(int(freedom)) / 2, half, regularized=True), 30)
+
+
+@dataclass(frozen=True)
+class Quantiles:
+    """Names for points of a density, each with the share of it that lies below."""
+
+    density: Expr
+    variate: Symbol
+    support: Domain
+    shares: Mapping[Expr, Expr]
+
+    def define(self, board: Board) -> None:
+        for name, share in self.shares.items():
+            board.define_implicitly(self._below(name), share)
+        board.context = board.context.within(dict.fromkeys(self.shares, self.support.interior))
+
+    def find(self, example: Example, context: Context) -> None:
+        """Gives the names their values in the example, each in a judged row."""
+        sheet = example.board(context)
+        whole, shares = over(self.density, self.variate, self.support), [float(plain(s)) for s in self.shares.values()]
+        points = Calculator(sheet.context).quantiles(whole, shares)
+        spread = float(max(points) - min(points))
+        for (name, share), point in zip(self.shares.items(), points, strict=True):
+            digits = rounded(point, spread)
+            sheet.solves(name, digits, [self._below(name) - share], "example.numerically", Sign.ABOUT)
+            example.found_by_search(name, Float(point, 30))
+
+    def _below(self, point: Expr) -> Expr:
+        return over(self.density, self.variate, Domain(self.support.lower, point))
