@@ -10,11 +10,11 @@ ROOT = Path(__file__).parent.parent
 # A folder imports only from those before it. The loose files of a package come after its folders.
 FOLDERS = """
     phrases terms logic/normal_form logic notation algebra
-    numeric/evaluate numeric/linear numeric/compile numeric/sample numeric/trial proof families models
+    numeric/evaluate numeric/linear numeric/compile numeric/sample numeric/trial proof families calculus models
     compute/matrices compute compute/plates
     reading/syntax reading/names reading/formulas reading/shapes reading/data
     reading/models/parts reading/models/structure reading/models reading/pages
-    inference/core inference/estimation inference/bayes inference/summaries inference/matrices
+    inference/core inference/estimation inference/bayes inference/summaries inference/distributions inference/matrices
     inference/classical inference/running inference/structure inference/topics
     inference/classifier inference/concepts
     checking/prose checking/page checking/shapes checking/interpret/matrices checking/interpret

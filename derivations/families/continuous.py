@@ -125,3 +125,9 @@ STUDENT_T = Family(
     ),
     support=lambda df, location, scale: REAL,
 )
+CHI_SQUARED = Family(
+    "ChiSquared",
+    (Parameter("df", "nu", POSITIVE),),
+    density=lambda x, df: x ** (df / 2 - 1) * exp(-x / 2) / (2 ** (df / 2) * gamma(df / 2)),
+    support=lambda df: POSITIVE,
+)

@@ -105,7 +105,7 @@ def _fit(family: Family, spellings: Sequence[str], kernel: Kernel, variate: Expr
         return None
     for equations in _pairings(_shapes(kernel, variate), template.shapes(kernel.context)):
         equations += [plain(a) - plain(b) for a, b in ends if not a.is_infinite]
-        values = _solve(equations, domains, kernel.context)
+        values = solve_for_blanks(equations, domains, kernel.context)
         if values is not None:
             bounded = (margin for blank, value in values.items() for margin in margins(value, domains[blank]))
             member = family(variate, {spelling: values[blank] for spelling, blank in blanks.items()}, categories)
@@ -186,7 +186,9 @@ def _pairings(ours: Mapping[_Shape, Expr], theirs: Mapping[_Shape, Expr]) -> Ite
         yield equations + [c - (ours[partners[p]] if p in partners else 0) for p, c in theirs.items()]
 
 
-def _solve(equations: list[Expr], domains: Mapping[Expr, Domain], context: Context) -> dict[Expr, Expr] | None:
+def solve_for_blanks(
+    equations: list[Expr], domains: Mapping[Expr, Domain], context: Context
+) -> dict[Expr, Expr] | None:
     """Values for the blanks, found one equation at a time, or None if the equations or the domains rule them out."""
     values: dict[Expr, Expr] = {}
     while equations:

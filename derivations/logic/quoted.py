@@ -18,6 +18,11 @@ class Quotation(StrEnum):
     TOTAL_VARIANCE = "matrix_moments.total_variance"  # Var[θ | D] = E[Var[θ | φ, D] | D] + Var[E[θ | φ, D] | D]
     MATRIX_MEANS = "averaging.of_matrices"  # E[xᵀAx] = mᵀAm + tr(AS), and the means that a family of matrices declares
     MEAN_FIELD = "mean_field.optimum"  # the best factor is proportional to exp E[log p], averaged over the others
+    CHANGE_OF_VARIABLE = "transformation.theorem"  # p(y) = Σ p(x) |dx/dy|, over the x that are mapped to y
+    PREIMAGE = "transformation.preimage"  # p(y) = Σ p(x), over the discrete values x that are mapped to y
+    INDEPENDENT_SUM = "sum.independent"  # the generating function of a sum is the product of those of its terms
+    INDEPENDENT_EVENTS = "extreme.independent"  # P(max ≤ m) = P(x ≤ m)ᴺ, and P(min > m) = P(x > m)ᴺ
+    DISTRIBUTION_FUNCTION = "extreme.from_function"  # a density is its derivative, and a mass function its step
     JEFFREYS_PRIOR = "information.jeffreys_prior"  # p_J(θ) ∝ √det I(θ)
 
 

@@ -1,0 +1,1 @@
+"""The integrals, series and inverse functions of a first course, each with its steps. It is not trusted."""

@@ -1,0 +1,57 @@
+"""The way from an integral or a series to its value."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from sympy import Add, Basic, Expr
+
+from derivations.algebra.powers import cancel_gammas, in_factors
+from derivations.algebra.rational import shortest
+from derivations.families.family import Distribution
+from derivations.families.kernel import simplified
+from derivations.phrases import Phrase, words
+from derivations.terms.context import Context
+from derivations.terms.written import Factors
+
+
+@dataclass(frozen=True)
+class Row:
+    """``densities`` are those whose integrals, being 1, prove the row."""
+
+    formula: Expr
+    reason: Phrase
+    densities: tuple[Distribution, ...] = ()
+
+
+@dataclass(frozen=True)
+class Route:
+    """The rows that follow the integral itself. They hold under the conditions, and the last is the value."""
+
+    rows: tuple[Row, ...]
+    conditions: tuple[Basic, ...] = ()
+
+    @property
+    def value(self) -> Expr:
+        return self.rows[-1].formula
+
+    def after(self, *rows: Row) -> "Route":
+        return replace(self, rows=(*rows, *self.rows))
+
+
+def added(routes: Iterable[Route], context: Context) -> Route:
+    """The sum of several integrals, in one row."""
+    routes = list(routes)
+    densities = tuple(density for route in routes for row in route.rows for density in row.densities)
+    total = Add(*(route.value for route in routes))
+    rows = Row(total, words("average.term_by_term"), densities), Row(simplest(total, context), words("average.cancel"))
+    return Route(rows, tuple(dict.fromkeys(condition for route in routes for condition in route.conditions)))
+
+
+def times(constant: Expr, rest: Expr) -> Expr:
+    return rest if constant == 1 else Factors(constant, rest)
+
+
+def simplest(value: Expr, context: Context) -> Expr:
+    value = cancel_gammas(simplified(value, context) if value.is_Mul else value)
+    expanded = value.expand(power_exp=False, power_base=False, log=False)
+    return shortest(in_factors(value, context), value, in_factors(expanded, context), expanded)

@@ -1,0 +1,201 @@
+"""The mean and the variance of a function of one random number, each by the step that a book would take."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from sympy import Add, Basic, Expr, S, exp, log
+
+from derivations.algebra.collecting import collect
+from derivations.algebra.conditions import conditions_for
+from derivations.algebra.signs import gap, sign_of
+from derivations.calculus.integration import Integrand, directly, evaluate
+from derivations.calculus.limits import limit, tails_of, tidy
+from derivations.calculus.route import Route, Row, simplest
+from derivations.errors import OutOfReachError
+from derivations.families.integrals import by_integrals
+from derivations.families.supports import listed_values
+from derivations.inference.core.board import Board
+from derivations.inference.core.statement import stated
+from derivations.inference.core.worked import is_numerical
+from derivations.inference.distributions.law import Law, Mean, attempt, supposed
+from derivations.logic.generating import moment_from_generating_function
+from derivations.logic.probability import expected_value, variance_from_moments
+from derivations.logic.rules import by_integration, by_rewriting
+from derivations.logic.theorem import Theorem
+from derivations.notation import text
+from derivations.phrases import words
+from derivations.terms.binding import depends, substitute
+from derivations.terms.claim import Sign
+from derivations.terms.context import Context
+from derivations.terms.derivative import derivative
+from derivations.terms.nodes import At, Partial
+from derivations.terms.written import Factors, Minus, Power, Terms
+
+Technique = Callable[[Integrand], Route | None]
+
+_HIGHEST_ORDER = 4
+
+
+class NoMeanError(OutOfReachError):
+    """The integral diverges for all values of the parameters, and the board shows why."""
+
+
+def mean(board: Board, law: Law, function: Expr) -> Mean:
+    """Writes the derivation of E[function], unless it has been written before."""
+    if law.lattice:
+        raise OutOfReachError(words("law.lattice", x=text(law.x)))
+    if function not in law.means:
+        law.means[function] = _derived(board, law, function)
+    return law.means[function]
+
+
+def variance(board: Board, law: Law, function: Expr) -> Mean:
+    first, second = mean(board, law, function), mean(board, law, function**2)
+    name, conditions = law.moment("Var", function), jointly([first, second], board.context)
+    with supposed(board, conditions):
+        recall(board, first, second)
+        board.by(variance_from_moments(name, board.context), "posterior_variance.identity")
+        inserted = Terms(second.formula, Minus(Power(first.formula, 2)))
+        board.equals(inserted, "posterior_variance.insert", by_integration())
+        board.equals(
+            formula := simplest(second.formula - first.formula**2, board.context), "average.cancel", by_integration()
+        )
+        return _kept(board, name, formula, conditions)
+
+
+def recall(board: Board, *means: Mean) -> None:
+    """Lets their names stand for their formulas."""
+    for found in means:
+        board.recall(found.theorem, found.formula)
+
+
+def jointly(means: Iterable[Mean], context: Context) -> tuple[Basic, ...]:
+    """The conditions of all, less those that the others imply."""
+    return conditions_for((gap(condition) for found in means for condition in found.conditions), context)
+
+
+def exponential(statistic: Expr, t: Expr) -> Expr:
+    """exp(t log x) is xᵗ."""
+    return statistic.args[0] ** t if isinstance(statistic, log) else exp(t * statistic)
+
+
+def _derived(board: Board, law: Law, function: Expr) -> Mean:
+    ways: list[Callable[[Board, Law, Expr], Mean | None]] = [
+        _by_linearity,
+        partial(_by_integral, directly),
+        _divergent,
+        partial(_by_generating_function, directly),
+        partial(_by_integral, evaluate),
+        partial(_by_generating_function, evaluate),
+    ]
+    for way in ways:
+        known = dict(law.means)
+        with attempt(board):
+            if found := way(board, law, function):
+                return found
+        for wiped in law.means.keys() - known.keys():
+            del law.means[wiped]
+    body = function * law.formula
+    margins = (tail.margin for tail in tails_of(body, law.x, law.support, board.context))
+    route = Route((Row(law.distribution.over(body), words("mean.insert")),), conditions_for(margins, board.context))
+    found = _along(route, board, law, function)
+    if is_numerical(found.formula):
+        board.say("mean.no_closed_form")
+    return found
+
+
+def _definition(board: Board, law: Law, function: Expr) -> Theorem:
+    name = law.moment("E", function)
+    if law.support.points:
+        return stated(name, law.distribution.over(function * law.formula), board.context)
+    return expected_value(name, law.density, law.distribution.over, board.context)
+
+
+def _kept(board: Board, name: Expr, formula: Expr, conditions: tuple[Basic, ...]) -> Mean:
+    theorem = board.theorem
+    board.keep(formula)
+    return Mean(name, formula, conditions, theorem)
+
+
+def _by_integral(technique: Technique, board: Board, law: Law, function: Expr) -> Mean | None:
+    route = technique(law.weighted(function, board.context))
+    return route and _along(route, board, law, function)
+
+
+def _along(route: Route, board: Board, law: Law, function: Expr) -> Mean:
+    with supposed(board, route.conditions):
+        board.by(_definition(board, law, function), "board.definition")
+        for row in route.rows:
+            board.equals(row.formula, row.reason, by_integrals(row.densities, board.context))
+        return _kept(board, law.moment("E", function), route.value, route.conditions)
+
+
+def _by_linearity(board: Board, law: Law, function: Expr) -> Mean | None:
+    """A few values are added up as they are, and a bracket that the density has too is left whole."""
+    terms = collect(function, [law.x], board.context)
+    constant = terms.pop(S.One, S.Zero)
+    if list(terms) == [function] or listed_values(law.support) or (function.is_Add and law.formula.has(function)):
+        return None
+    parts, context = list(board.parts), board.context
+    try:
+        means = {part: mean(board, law, part) for part in terms}
+    except NoMeanError:
+        if len(terms) == 1:
+            raise
+        board.parts[:], board.context = parts, context  # infinite parts may cancel
+        return None
+    name, conditions = law.moment("E", function), jointly(means.values(), board.context)
+    with supposed(board, conditions):
+        for each in (function, *terms):
+            board.recall(_definition(board, law, each))
+        combination = constant + Add(*(terms[part] * found.name for part, found in means.items()))
+        board.claim(name, Sign.EQUAL, combination, "mean.linear", by_integrals([law.distribution], board.context))
+        recall(board, *means.values())
+        value = substitute(combination, {found.name: found.formula for found in means.values()})
+        board.equals(value, "mean.insert_means", by_integration())
+        board.equals(value := simplest(value, board.context), "average.cancel", by_integration())
+        return _kept(board, name, value, conditions)
+
+
+def _by_generating_function(technique: Technique, board: Board, law: Law, function: Expr) -> Mean | None:
+    """E[Tʳ] is a derivative of E[exp(tT)]. For T = log x, that is to differentiate a normaliser by its shape."""
+    (statistic, order), t = function.as_base_exp(), law.t
+    if not (order.is_Integer and 0 < order <= _HIGHEST_ORDER) or depends(function, t):
+        return None
+    tilt = exponential(statistic, t)
+    route = None if tilt in law.means else technique(law.weighted(tilt, board.context))
+    if not (found := route or law.means.get(tilt)):
+        return None
+    formula = found.value if isinstance(found, Route) else found.formula
+    at_zero = [substitute(gap(condition), {t: S.Zero}) for condition in found.conditions]
+    value = formula
+    for _ in range(order):
+        value = derivative(value, t)
+    value = substitute(value, {t: S.Zero})
+    if value.has(S.NaN, S.ComplexInfinity, law.x) or any(margin.is_nonpositive for margin in at_zero):
+        return None
+    if route:
+        board.say("mean.generating" if statistic == law.x else "mean.generating_of", statistic=statistic, t=t)
+        law.means[tilt] = _along(route, board, law, tilt)
+    name, conditions = law.moment("E", function), conditions_for(at_zero, board.context)
+    with supposed(board, conditions):
+        board.recall(_definition(board, law, function))
+        theorem = moment_from_generating_function(law.means[tilt].theorem, name, t, board.context)
+        slope = At(Partial(formula, *[t] * order), t, S.Zero)
+        rule = by_rewriting(theorem, by_integration()) if theorem else by_integration()
+        board.claim(name, Sign.EQUAL, slope, "mean.at_zero", rule)
+        board.equals(value := simplest(tidy(value, board.context), board.context), "maximum.differentiate")
+        return _kept(board, name, value, conditions)
+
+
+def _divergent(board: Board, law: Law, function: Expr) -> None:
+    """By comparison with a power. Raises ``NoMeanError`` if that shows the integral to diverge."""
+    tails = tails_of(function * law.formula, law.x, law.support, board.context)
+    if not (tail := next((tail for tail in tails if sign_of(tail.margin, board.context) in (0, -1)), None)):
+        return
+    name = law.moment("E", function)
+    board.say("mean.tail", name=name, body=Factors(function, law.density), x=law.x, end=tail.end)
+    scaled = Factors(*(f for f in (tail.distance**-tail.power, function, law.density) if f != 1))
+    board.claim(limit(scaled, law.x, law.support, tail.end), Sign.EQUAL, tail.size, "mean.leading_term")
+    board.say("mean.diverges", like=tail.size * tail.distance**tail.power, name=name)
+    raise NoMeanError(words("mean.none", name=text(name)))

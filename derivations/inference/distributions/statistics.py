@@ -1,0 +1,43 @@
+"""The distribution of a statistic: a function of a sum, a maximum or a minimum of a function of the observations."""
+
+from sympy import Expr, Sum, Symbol
+
+from derivations.errors import OutOfReachError
+from derivations.inference.core.analysis import Analysis
+from derivations.inference.core.board import Board
+from derivations.inference.distributions.extremes import extreme
+from derivations.inference.distributions.law import Law
+from derivations.inference.distributions.sums import summed
+from derivations.inference.distributions.transformations import transformed
+from derivations.notation import text
+from derivations.phrases import words
+from derivations.terms.binding import depends, peel, substitute
+from derivations.terms.nodes import Largest, Smallest
+from derivations.terms.symbols import name_of
+
+
+def law_of(board: Board, analysis: Analysis, law: Law, statistic: Expr, s: Symbol) -> Law:
+    """Writes the derivation of p(s) from the law of one observation. The statistic may also be a function of x_n."""
+    model = analysis.model
+    entry, aggregates = model.observation.variate, statistic.atoms(Sum, Largest, Smallest)
+    if not aggregates:
+        return transformed(board, law, substitute(statistic, {entry: law.x}), s)
+    aggregate, *others = aggregates
+    body, _, _, size = peel(aggregate)
+    function = substitute(body, {entry: law.x})
+    if others or depends(substitute(statistic, {aggregate: s}), entry):
+        raise OutOfReachError(words("statistic.several", statistic=text(statistic)))
+    if depends(function * law.formula, model.index) or depends(law.distribution.over(law.x), model.index):
+        raise OutOfReachError(words("statistic.not_identical"))
+    if function != law.x:
+        y = analysis.names.symbol("y", "z", "w", purpose=str(function))
+        board.say("statistic.each", y=y, function=function)
+        law = transformed(board, law, function, y)
+    inner = s if statistic == aggregate else analysis.names.symbol("s", "m", "c", purpose=name_of(s))
+    if inner != s:
+        board.say("statistic.inner", name=inner, aggregate=aggregate)
+    if isinstance(aggregate, Sum):
+        law = summed(board, law, size, inner)
+    else:
+        law = extreme(board, law, size, inner, isinstance(aggregate, Largest))
+    return law if inner == s else transformed(board, law, substitute(statistic, {aggregate: inner}), s)
