@@ -50,6 +50,7 @@ SCALARS = {
     "Lomax": Counterpart((3.5, 2), stats.lomax(3.5, scale=2)),
     "BetaPrime": Counterpart((2.5, 3.5, 2), stats.betaprime(2.5, 3.5, scale=2)),
     "StudentT": Counterpart((4.5, -1, 3), stats.t(4.5, -1, 3)),
+    "ChiSquared": Counterpart((5,), stats.chi2(5)),
 }
 CHANCES = (0.2, 0.5, 0.3)
 VECTORS = {
