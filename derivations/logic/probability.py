@@ -4,9 +4,9 @@ Each builds its right side itself, and raises ``ValueError`` if its arguments do
 leave out a condition only where an independence, which the model has stated, allows that.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from sympy import Basic, Eq, Expr, Indexed, Integral, Mul, Product, S, Sum, Tuple, factorial
+from sympy import Add, Basic, Eq, Expr, Indexed, Integral, Mul, Product, S, Sum, Tuple, factorial
 
 from derivations.logic.deciding import holds
 from derivations.logic.theorem import Theorem, sealed
@@ -121,6 +121,15 @@ def expected_value(mean: Term, density: Term, over: Marginalising, context: Cont
     _require(mean.operator == "E" and set(mean.given) == set(density.given))
     _require_settled(mean, density, context)
     return _equation(mean, _average(mean.subjects[0], density, over, context, about), context)
+
+
+def linearity(mean: Term, terms: Mapping[Expr, Expr], context: Context) -> Theorem:
+    """E[Σ c f(θ) | D] = Σ c E[f(θ) | D], for functions f whose means are finite, with constant coefficients c."""
+    random = (variable.name for variable in context.variables.values() if variable.random)
+    _require(mean.operator == "E" and not depends(unfold(Tuple(*terms.values()), context), *random))
+    _require(holds(Claim(mean.subjects[0], Sign.EQUAL, Add(*(c * f for f, c in terms.items()))), context))
+    means = (c if f == 1 else c * term("E", f, given=mean.given) for f, c in terms.items())
+    return _equation(mean, Add(*means), context)
 
 
 def variance_from_moments(variance: Term, context: Context) -> Theorem:

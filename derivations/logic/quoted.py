@@ -23,6 +23,7 @@ class Quotation(StrEnum):
     INDEPENDENT_SUM = "sum.independent"  # the generating function of a sum is the product of those of its terms
     INDEPENDENT_EVENTS = "extreme.independent"  # P(max ≤ m) = P(x ≤ m)ᴺ, and P(min > m) = P(x > m)ᴺ
     DISTRIBUTION_FUNCTION = "extreme.from_function"  # a density is its derivative, and a mass function its step
+    SAVAGE_DICKEY = "bayes_factor.by_savage_dickey"  # B₀₁ = p(θ₀ | D) / p(θ₀), for a null nested in the prior
     JEFFREYS_PRIOR = "information.jeffreys_prior"  # p_J(θ) ∝ √det I(θ)
 
 

@@ -42,6 +42,15 @@ def components_of(distribution: Distribution | Mixture) -> tuple[Distribution, .
 
 
 @dataclass(frozen=True)
+class Loss:
+    """What it costs to report ``action`` as the value of ``unknown``."""
+
+    unknown: Symbol
+    action: Symbol
+    formula: Expr
+
+
+@dataclass(frozen=True)
 class Model:
     """Each random variable with its distribution, which mentions only earlier ones: its parents.
 
@@ -62,6 +71,7 @@ class Model:
     estimated: tuple[Expr, ...] = ()
     values: Mapping[Expr, Value] = field(default_factory=dict)
     without_priors: Context | None = None
+    loss: Loss | None = None
 
     def __post_init__(self) -> None:
         names = [variable.name for variable in self.nodes]
@@ -121,7 +131,7 @@ class Model:
     def names(self) -> set[str]:
         """The spellings of all that the model mentions."""
         indices = (limits[0] for variable in self.nodes for limits in variable.plates)
-        return set(map(name_of, (*self.context.domains, *indices)))
+        return set(map(name_of, (*self.context.domains, *indices, *([self.loss.action] if self.loss else []))))
 
     @cached_property
     def data(self) -> Symbol:

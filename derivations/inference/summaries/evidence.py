@@ -1,5 +1,7 @@
 """The evidence: the probability of the data, averaged over the prior."""
 
+from sympy import Expr
+
 from derivations.inference.bayes.closed import ClosedPosterior
 from derivations.inference.bayes.posterior import Posterior
 from derivations.inference.core.analysis import Analysis
@@ -10,12 +12,13 @@ from derivations.inference.summaries.counts import in_any_order
 from derivations.phrases import words
 
 
-def evidence(board: Board, analysis: Analysis, posterior: Posterior) -> None:
+def evidence(board: Board, analysis: Analysis, posterior: Posterior) -> Expr | None:
+    """Returns its formula, if it has one."""
     if analysis.model.improper_priors:
         board.say("improper.no_evidence")
         for key in ("evidence", "evidence_of_counts")[: 2 if posterior.likelihood.statistics.counts else 1]:
             analysis.state(key, Quantity(note=words("improper.no_evidence")))
-        return
+        return None
     name = analysis.names.evidence
     support = analysis.model.observation.support
     board.say("evidence.probability" if support.integer or support.points else "evidence.density")
@@ -27,3 +30,4 @@ def evidence(board: Board, analysis: Analysis, posterior: Posterior) -> None:
         board.say("evidence.of_counts")
         of_counts = in_any_order(board, analysis, posterior.likelihood, name)
         analysis.report("evidence_of_counts", Example.fix, of_counts, board.context, "evidence.counts_label")
+    return formula

@@ -12,7 +12,7 @@ from derivations.inference.bayes.closed import ClosedPosterior
 from derivations.inference.bayes.numerical import NumericalPosterior
 from derivations.inference.bayes.posterior import Average, Integrand, Posterior
 from derivations.inference.core.analysis import Analysis
-from derivations.inference.core.board import Board
+from derivations.inference.core.board import Board, Reason
 from derivations.inference.core.example import Example
 from derivations.inference.core.solution import Quantity, Result
 from derivations.logic.probability import variance_from_moments
@@ -86,7 +86,9 @@ def from_moments(board: Board, analysis: Analysis, posterior: Posterior, name: T
     return Average(formula, square.conditions)
 
 
-def conclude(board: Board, posterior: Posterior, name: Term, average: Average, label: str) -> Callable[..., Quantity]:
+def conclude(
+    board: Board, posterior: Posterior, name: Expr, average: Average, label: Reason
+) -> Callable[..., Quantity]:
     """Ends a derivation with its result and the conditions for it, and returns the function that gives its number."""
     formula = posterior.spelt_out(average.formula)
     if isinstance(posterior, ClosedPosterior) and not average.formula.has(Integral):

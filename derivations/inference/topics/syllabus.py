@@ -25,7 +25,7 @@ EXAMPLE = "example"
 TOPICS = (*ALL_TOPICS, EXAMPLE)
 
 _BY_UNKNOWN = ("mle", "posterior_mean", "posterior_variance", "map")
-_SINGLE = ("evidence", "predictive", "elbo")
+_SINGLE = ("evidence", "predictive", "elbo", "bayes_estimate", "bayes_factor")
 
 
 def work_out(problem: Problem, topics: Sequence[str] | None = None, strict: bool = False) -> Solution:

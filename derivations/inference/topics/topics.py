@@ -14,6 +14,8 @@ from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.likelihood import derive_likelihood
 from derivations.inference.core.problem import Problem
 from derivations.inference.core.statement import state_model
+from derivations.inference.decisions.bayes_factor import bayes_factor
+from derivations.inference.decisions.estimates import bayes_estimates
 from derivations.inference.estimation.information import fisher_information
 from derivations.inference.estimation.mle import maximum_likelihood
 from derivations.inference.matrices import likelihood as matrix_likelihood
@@ -75,6 +77,10 @@ def _has_two_outcomes(analysis: Analysis, posterior: Posterior) -> bool:
     return _is_one_family(analysis, posterior) and len(posterior.likelihood.statistics.counts) == 2
 
 
+def _are_numbers(analysis: Analysis, *_: object) -> bool:
+    return not analysis.unknown_categories
+
+
 def _has_jeffreys_prior(model: Model) -> bool:
     return Improper.JEFFREYS in model.improper_priors.values()
 
@@ -99,6 +105,10 @@ _ONE_SAMPLE = {
     "predictive": Topic(predictive.predictive, ("posterior",)),
     "succession": Topic(succession, ("posterior", "predictive"), _is_one_family),
     "future": Topic(predictive.several_more, ("posterior",), _has_two_outcomes),
+    "bayes_estimate": Topic(
+        bayes_estimates, ("posterior", "posterior_mean", "map"), _are_numbers, lambda problem: problem.model.loss
+    ),
+    "bayes_factor": Topic(bayes_factor, ("posterior", "evidence"), _are_numbers, with_null),
 }
 _AFTER_JEFFREYS = {
     "information": Topic(fisher_information, ("likelihood", "mle", "prior")),

@@ -12,6 +12,7 @@ from derivations.models.model import Model
 from derivations.phrases import words
 from derivations.reading.models.assembly import Assembly
 from derivations.reading.models.improper import require_lone_priors, with_improper_priors
+from derivations.reading.models.loss import read_loss, with_loss
 from derivations.reading.models.matrix_notation import MatrixNotation
 from derivations.reading.models.parts.clauses import Assignment, Clause, read_clauses
 from derivations.reading.models.parts.distributions import TYPED, Component, read_components
@@ -100,6 +101,8 @@ class _Reader:
         draws = [
             self.stated(draw, name) for draw, name in zip(self.statements.draws, self.declarations.drawn, strict=True)
         ]
+        stated_loss = self.statements.loss
+        loss = stated_loss and read_loss(stated_loss, self.declarations, [d.name for d in draws if not d.is_observed])
         self.declarations.refuse_misspellings()
         used = dict(self.declarations.uses)
         restrictions = [c for r in self.statements.restrictions for c in self.clauses(r.tree, r.dialect)]
@@ -127,7 +130,7 @@ class _Reader:
             with suppress(ReadingError):
                 without = assembled([draw for draw in draws if draw.is_observed], [prior.variate for prior in priors])
                 model = replace(model, without_priors=without.context)
-        return model
+        return with_loss(model, loss, stated_loss) if loss and stated_loss else model
 
     def is_in_plate(self, draw: Stated) -> bool:
         return isinstance(draw.variate, Indexed) or bool(self.declarations.indices[draw.name])

@@ -12,14 +12,56 @@ POSITIVE, UNIT = (0, np.inf), (0, 1)
 
 # The model, its data, the density of one observation, the prior, its range, and the posterior's family.
 CASES = {
-    "rate": ("t ~ Jeffreys(); x ~ Exponential(t)", TIMES, lambda x, t: stats.expon.pdf(x, scale=1 / t), lambda t: 1 / t, POSITIVE, "Gamma"),
-    "scale": ("t ~ Flat(); x ~ Exponential(scale=t)", TIMES, lambda x, t: stats.expon.pdf(x, scale=t), lambda t: 1, POSITIVE, "InverseGamma"),
-    "geometric": ("t ~ Jeffreys(); x ~ Geometric(t)", COUNTS, stats.geom.pmf, lambda t: 1 / (t * (1 - t) ** 0.5), UNIT, "Beta"),
-    "typed": ("t ~ Jeffreys(); x ~ density(t*x^(t-1)) on 0 < x < 1; t > 0", SHARES, stats.powerlaw.pdf, lambda t: 1 / t, POSITIVE, "Gamma"),
-    "moving end": ("t ~ improper(1/t); x ~ Uniform(0, t)", TIMES, lambda x, t: stats.uniform.pdf(x, 0, t), lambda t: 1 / t, (2.2, np.inf), "Pareto"),
-    "no family": ("t ~ Jeffreys(); x ~ Rayleigh(t)", TIMES, lambda x, t: stats.rayleigh.pdf(x, scale=t), lambda t: 1 / t, POSITIVE, None),
+    "rate": (
+        "t ~ Jeffreys(); x ~ Exponential(t)",
+        TIMES,
+        lambda x, t: stats.expon.pdf(x, scale=1 / t),
+        lambda t: 1 / t,
+        POSITIVE,
+        "Gamma",
+    ),
+    "scale": (
+        "t ~ Flat(); x ~ Exponential(scale=t)",
+        TIMES,
+        lambda x, t: stats.expon.pdf(x, scale=t),
+        lambda t: 1,
+        POSITIVE,
+        "InverseGamma",
+    ),
+    "geometric": (
+        "t ~ Jeffreys(); x ~ Geometric(t)",
+        COUNTS,
+        stats.geom.pmf,
+        lambda t: 1 / (t * (1 - t) ** 0.5),
+        UNIT,
+        "Beta",
+    ),
+    "typed": (
+        "t ~ Jeffreys(); x ~ density(t*x^(t-1)) on 0 < x < 1; t > 0",
+        SHARES,
+        stats.powerlaw.pdf,
+        lambda t: 1 / t,
+        POSITIVE,
+        "Gamma",
+    ),
+    "moving end": (
+        "t ~ improper(1/t); x ~ Uniform(0, t)",
+        TIMES,
+        lambda x, t: stats.uniform.pdf(x, 0, t),
+        lambda t: 1 / t,
+        (2.2, np.inf),
+        "Pareto",
+    ),
+    "no family": (
+        "t ~ Jeffreys(); x ~ Rayleigh(t)",
+        TIMES,
+        lambda x, t: stats.rayleigh.pdf(x, scale=t),
+        lambda t: 1 / t,
+        POSITIVE,
+        None,
+    ),
     "own range": ("t ~ Flat() on t > 1; x ~ Normal(t, 1)", TIMES, stats.norm.pdf, lambda t: 1, (1, np.inf), None),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize(("model", "data", "density", "prior", "ends", "family"), CASES.values(), ids=CASES)

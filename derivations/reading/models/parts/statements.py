@@ -35,7 +35,20 @@ MOST_STATEMENTS = 40
 _MOST_PRIORS = 10
 _LONGEST = 20_000  # characters
 
-_KEYWORDS = {"known", "observed", "on", "for", "in", "and", "density", "mass", "Discrete", *FAMILIES, *IMPROPER} | {
+_KEYWORDS = {
+    "known",
+    "observed",
+    "loss",
+    "on",
+    "for",
+    "in",
+    "and",
+    "density",
+    "mass",
+    "Discrete",
+    *FAMILIES,
+    *IMPROPER,
+} | {
     name
     for family in FAMILIES.values()
     for parameter in family.parameters
@@ -76,6 +89,15 @@ class Space:
     sizes: tuple[Tree, ...]
 
 
+@dataclass(frozen=True)
+class StatedLoss:
+    """``loss(theta, d) = formula``"""
+
+    arguments: tuple[Tree, ...]
+    formula: Tree
+    dialect: Dialect
+
+
 @dataclass
 class Statements:
     draws: list[Draw] = field(default_factory=list)
@@ -83,6 +105,7 @@ class Statements:
     known: list[Tree] = field(default_factory=list)
     observed: list[Tree] = field(default_factory=list)
     spaces: list[Space] = field(default_factory=list)
+    loss: StatedLoss | None = None
 
 
 def read_statements(text: str, given: Collection[str]) -> Statements:
@@ -151,6 +174,8 @@ def _add(statements: Statements, tokens: list[Token], dialect: Dialect) -> None:
     first = tokens[0]
     if any(token.sign == "~" for token in tokens):
         statements.draws.append(_draw(tokens, dialect))
+    elif _is_loss(tokens):
+        statements.loss = _loss(tokens, dialect, statements)
     elif "known" in (first.text.lower(), tokens[-1].text):
         tree = _parsed(tokens[:-1] if tokens[-1].text == "known" else tokens[1:], dialect, "stated.no_known", first)
         for item in items_of(tree):
@@ -173,6 +198,21 @@ def _add(statements: Statements, tokens: list[Token], dialect: Dialect) -> None:
             statements.spaces.append(space)
         else:
             statements.restrictions.append(Restriction(tree, dialect))
+
+
+def _is_loss(tokens: list[Token]) -> bool:
+    is_call = tokens[0].text in ("loss", "Loss", "L") and [token.sign for token in tokens[1:2]] == ["("]
+    return is_call and any((before.sign, token.sign) == (")", "=") for before, token in pairwise(tokens))
+
+
+def _loss(tokens: list[Token], dialect: Dialect, earlier: Statements) -> StatedLoss:
+    if earlier.loss:
+        raise ReadingError(words("stated_loss.twice"), tokens[0].span)
+    equals = [token.sign for token in tokens].index("=")
+    arguments = items_of(_parsed(tokens[2 : equals - 1], dialect, "stated_loss.form", tokens[0]))
+    if len(arguments) != 2 or not all(map(spelling, arguments)):
+        raise ReadingError(words("stated_loss.form"), tokens[0].span.through(tokens[equals].span))
+    return StatedLoss(arguments, _parsed(tokens[equals + 1 :], dialect, "stated_loss.form", tokens[equals]), dialect)
 
 
 def _space(tree: Tree) -> Space | None:
