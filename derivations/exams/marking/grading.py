@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from io import StringIO
 from math import fsum, isclose
@@ -137,7 +137,7 @@ def _outcome(question: record.Question, result: str) -> str:
     return str(best[0]) if result == "posterior" and best and isinstance(best, list) else ""
 
 
-def _is_the_mean(estimate: JsonValue, data: Iterable[JsonValue]) -> bool:
+def _is_the_mean(estimate: JsonValue, data: Collection[JsonValue]) -> bool:
     value = estimate.get("value") if isinstance(estimate, dict) else None
     numbers = [number for number in data if isinstance(number, int | float)]
     return isinstance(value, float) and bool(numbers) and isclose(value, fsum(numbers) / len(data))

@@ -41,7 +41,9 @@ def gathered(text: str, lengths: Sequence[int], family: str | None) -> str | Non
         ends = pairwise(accumulate(lengths, initial=0))
         groups = [pieces[start:end] for start, end in ends]
     else:
-        names = list(accumulate((piece.name for piece in pieces), lambda before, name: name or before))
+        names: list[str] = []
+        for piece in pieces:
+            names.append(piece.name or "".join(names[-1:]))  # a bare value goes with the one before
         groups = [
             [piece for piece, own in zip(pieces, names, strict=True) if own == name] for name in dict.fromkeys(names)
         ]

@@ -89,7 +89,9 @@ class Marker:
             lengths = [len(key.value) if isinstance(key, record.Array) else 1 for key in keys]
             if lists := gathered(text, lengths, self._labels.asked.family):
                 with suppress(DoubtError):
-                    return self._reads_right(lists)
+                    # The entries of a lone vector may be numbered in the student's own way, so a person should look.
+                    if (is_right := self._reads_right(lists)) or keys[1:] or self._labels.asked.family:
+                        return is_right
             raise
 
     def _reads_right(self, text: str) -> bool:

@@ -47,11 +47,11 @@ class GraphParts:
             elif request.name.endswith(FORMULA) or not has_data:
                 values, solution = values_of(request, found), self._derivations[request.name]
                 self._fixed[request.name] = formula_task(request, values, self._what(request), general, solution)
-            elif request.topic == "gibbs":
-                formulas = Tuple(*(value.quantity.expr for value in values_of(request, found)))
-                self.conditions |= {unknown for unknown in self._model.unknowns if depends(formulas, unknown)}
             elif request.topic == "em":
                 self.needs |= set(self._model.estimated)
+            elif not request.is_at_the_end:
+                formulas = Tuple(*(value.quantity.expr or 0 for value in values_of(request, found)))
+                self.conditions |= {unknown for unknown in self._model.unknowns if depends(formulas, unknown)}
 
     @property
     def needs_a_start(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sympy import Eq, Expr, Integer, Symbol
+from sympy import Eq, Expr, Symbol
 
 from derivations.errors import InputError
 from derivations.exams.questions.question import Found, FoundArray
@@ -71,13 +71,13 @@ class Value:
             yield FoundArray(label, exact, value, is_list=not isinstance(self.unknown, Matrix))
         else:
             for k, matrix in enumerate(value):
-                is_own = isinstance(label, Matrix)
-                numbered = (
-                    at_index(label, label.indices[0], k + 1)
-                    if is_own
-                    else words("exam_label.within", whole=label, part=Integer(k + 1))
-                )
-                yield FoundArray(numbered, exact and exact[k], matrix)
+                yield FoundArray(_numbered(label, k + 1), exact and exact[k], matrix)
+
+
+def _numbered(label: Filling, number: int) -> Filling:
+    if isinstance(label, Matrix):
+        return at_index(label, label.indices[0], number)
+    return words("exam_graph.numbered", name=label, number=number)
 
 
 def read_request(name: str, model: Model, has_data: bool) -> Request:
@@ -99,7 +99,7 @@ def read_request(name: str, model: Model, has_data: bool) -> Request:
 
 
 def values_of(request: Request, found: Result) -> list[Value]:
-    """None if there is no such result, or if a distribution has no named family."""
+    """There are none if there is no such result, or if a distribution has no named family."""
     unknowns = {name_of(unknown): unknown for unknown in request.unknowns}
     if isinstance(found, Quantity):
         return [Value(request.unknowns[0] if request.path[1:] else None, None, found)]

@@ -82,7 +82,7 @@ class Fitted:
 
     def density(self, points: Array) -> Array:
         if self.labels:
-            return np.sum([self.share(label, points) for label in self.labels], axis=0)
+            return np.asarray(np.sum([self.share(label, points) for label in self.labels], axis=0))
         # The likelihood of a single observation is its density, with the latent variable integrated out.
         em, height = self.run.algorithm, Dummy("height")
         assert isinstance(em, ExpectationMaximisation)
@@ -128,10 +128,11 @@ def _is_finite(model: Model, latent: Expr) -> bool:
 
 def _mean(factor: Distribution, context: Context, arrays: Arrays) -> Array:
     x, indices = factor.variate, indices_of(factor.variate, context)
+    conditions: list[Expr] = []
     if isinstance(x, Matrix) and factor.family:
-        mean, conditions = factor.family.means(x, *map(plain, factor.positional)).get(x), []
+        mean = factor.family.means(x, *map(plain, factor.positional)).get(x)
     elif by_scores := mean_of(x, factor, context):
-        mean, conditions = by_scores.value, []
+        mean = by_scores.value
     else:
         found = expectation(x, factor, context)
         mean, conditions = (found.value, list(found.conditions)) if found else (None, [])

@@ -66,7 +66,7 @@ class Diagram:
 
     @property
     def extent(self) -> Box:
-        return _union([each.box for each in (*self.shapes, *self.frames)]).grown(_GAP)
+        return _union([shape.box for shape in self.shapes] + [frame.box for frame in self.frames]).grown(_GAP)
 
     @property
     def scale(self) -> float:
