@@ -78,7 +78,9 @@ def _data(context: click.Context, option: click.Parameter, lists: tuple[str, ...
 @_named("--null", help="A parameter's value under the null hypothesis, for tests. Repeatable.")
 @click.option("--at", metavar="X", help="The next observation, for the predictive.")
 @click.option("--show", metavar="TOPICS", help="Only these topics, as mle,posterior.")
-@click.option("--plot", metavar="FILE", help="Draw the prior, likelihood and posterior in a .png, .svg or .pdf file.")
+@click.option(
+    "--plot", metavar="FILE", help="Draw the posterior, fitted mixture or graph in a .png, .svg or .pdf file."
+)
 @click.option("--code", is_flag=True, help="Print the derived algorithm as a NumPy program, in place of the answer.")
 @_answer_format
 def solve(form: str, code: bool, **options: Any) -> None:
