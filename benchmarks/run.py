@@ -163,6 +163,24 @@ def matrices(folder: Path) -> Iterator[Figure]:
         yield Figure(f"{name}: megabytes", megabytes, 500)
 
 
+def structure(folder: Path) -> Iterator[Figure]:
+    commands = [(DERIVE, "solve", *shlex.split(line)) for line in lines_of("structure.txt")]
+    for command in commands:
+        is_whole = all(derivation["steps"] for derivation in reply(*command)["derivations"])
+        require(is_whole, f"a topic is withheld from {shlex.join(command)}")
+    ratios = [ratio(command, (sys.executable, "-c", "import sympy")) for command in commands]
+    yield Figure("structure: the median model, against import sympy", median(ratios), 10)
+    yield Figure("structure: the slowest model, against import sympy", max(ratios))
+
+
+def em(folder: Path) -> Iterator[Figure]:
+    """100,000 points. Both programs are timed within one process, which leaves out loading and the derivation."""
+    timing = subprocess.run([sys.executable, HERE / "mixtures.py"], stdout=subprocess.PIPE, check=True)
+    for name, seconds in json.loads(timing.stdout).items():
+        yield Figure(f"EM, {name}: against scikit-learn", seconds["iterations"] / seconds["scikit-learn"], 3)
+        yield Figure(f"EM, {name}: the same, with the judging", seconds["whole"] / seconds["scikit-learn"])
+
+
 def agree(found: Any, expected: Any) -> bool:
     if isinstance(expected, list):
         return isinstance(found, list) and len(found) == len(expected) and all(map(agree, found, expected))
@@ -193,7 +211,7 @@ def exam(folder: Path) -> Iterator[Figure]:
 
 
 BENCHMARKS: dict[str, Callable[[Path], Iterator[Figure]]] = {
-    benchmark.__name__: benchmark for benchmark in (check, solve, data, matrices, document, exam)
+    benchmark.__name__: benchmark for benchmark in (check, solve, data, matrices, structure, em, document, exam)
 }
 
 
