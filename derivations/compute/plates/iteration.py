@@ -1,7 +1,7 @@
 """Repeats a sweep until it changes nothing, and says why if it does not come to that."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
 
@@ -16,7 +16,7 @@ HEIGHT = Dummy("height")  # the log-likelihood or the bound, which a sweep sets
 TOLERANCE = 1e-11  # of a change, beside the value
 _NOISE, _PATIENCE = 1e-6, 20  # a change below the one that has not fallen for so many sweeps is rounding error
 _EMPTY = 1e-6  # observations in a component
-_AT_THE_EDGE = 1e-12  # of its greatest distance from there
+_AT_THE_EDGE, _NEAR_THE_EDGE, _CREEPING = 1e-12, 1e-6, 1e-2  # of an entry's greatest distance from there
 _FALL = 1e-8
 _MOST_ROWS_READ, _LEAST_SWEEPS, _MOST_SWEEPS = 200_000_000, 1000, 10_000
 
@@ -28,6 +28,7 @@ class Fault(Enum):
     NOT_FINITE = auto()
     FALLS = auto()
     ENDLESS = auto()
+    CREEPS = auto()  # it is endless, and on its way to an edge
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,8 @@ class Range:
 
 @dataclass(frozen=True)
 class Ascent:
-    """``arrays`` are those of the last sweep, and ``end`` the state that it gave."""
+    """``end`` is the last state, which is no estimate if there was trouble."""
 
-    arrays: Arrays
     end: Arrays
     heights: tuple[float, ...]
     trouble: Trouble | None
@@ -76,17 +76,17 @@ class Iteration:
     shares: tuple[Expr, ...] = ()
 
     def run(self, given: Arrays, start: Arrays) -> Ascent:
-        watch, state, trouble = _Watch(self, given), dict(start), Trouble(Fault.ENDLESS)
+        watch, state = _Watch(self, given), dict(start)
         with np.errstate(all="ignore"):
             for _ in range(most_sweeps(given)):
                 arrays = self.sweep.run({**given, **state})
                 before, state = state, {name: arrays[successor] for name, successor in self.successors.items()}
-                if found := watch.trouble(arrays, state):
-                    trouble = found
-                    break
-                if watch.has_settled(before, state):
-                    return Ascent(arrays, state, tuple(watch.heights), watch.degeneracy(state))
-        return Ascent(arrays, state, tuple(watch.heights), trouble)
+                if (trouble := watch.trouble(arrays, state)) or watch.has_settled(before, state):
+                    return Ascent(state, tuple(watch.heights), trouble or watch.degeneracy(state))
+            edge = watch.nearest_edge(_CREEPING, state)
+        return Ascent(
+            state, tuple(watch.heights), replace(edge, fault=Fault.CREEPS) if edge else Trouble(Fault.ENDLESS)
+        )
 
 
 def most_sweeps(given: Arrays) -> int:
@@ -108,17 +108,15 @@ class _Watch:
 
     def trouble(self, arrays: Arrays, state: Arrays) -> Trouble | None:
         self.heights.append(height := float(arrays[HEIGHT]))
-        if not np.isfinite(height):
-            return self._nearest_edge(_NOISE, arrays) or Trouble(Fault.NOT_FINITE)
-        if empty := self._empty(arrays):
+        if np.isfinite(height) and (empty := self._empty(arrays)):
             return empty
-        if not all(np.isfinite(array).all() for array in state.values()):
-            return self._nearest_edge(_NOISE, arrays) or Trouble(Fault.NOT_FINITE)
+        if not all(np.isfinite(array).all() for array in (height, *state.values())):
+            return self.nearest_edge(_NEAR_THE_EDGE, arrays) or Trouble(Fault.NOT_FINITE)
         rise, slack = height - self.heights[-2:][0], _FALL * (abs(height) + _rows(self._given))
         # While the likelihood is on the move, a variance may still be on its way to a value far below its first.
-        if edge := self._nearest_edge(_AT_THE_EDGE if rise <= slack else 0.0, state):
+        if (edge := self.nearest_edge(_AT_THE_EDGE if rise <= slack else 0.0, state)) or rise >= -slack:
             return edge
-        return self.degeneracy(state) or Trouble(Fault.FALLS) if rise < -slack else None
+        return self.degeneracy(state) or (Trouble(Fault.FALLS) if -rise > 100 * self._rounding_error(state) else None)
 
     def has_settled(self, before: Arrays, state: Arrays) -> bool:
         changes = [np.max(np.abs(state[name] - old) / self._scale(name, old)) for name, old in before.items()]
@@ -130,14 +128,16 @@ class _Watch:
 
     def degeneracy(self, state: Arrays) -> Trouble | None:
         """A spike on one observation is held up by rounding alone, so that the last digits move the likelihood."""
-        if not self._iteration.ranges:
-            return None
         for name, limits in self._iteration.ranges.items():
             if limits.is_definite and np.any(flat := _flatness(state[name]) < _AT_THE_EDGE):
                 return Trouble(Fault.SINGULAR, name, _place(flat))
-        sweep, nudged = self._iteration.sweep, {name: array * (1 - 1e-14) for name, array in state.items()}
-        here, there = (sweep.run({**self._given, **each})[HEIGHT] for each in (state, nudged))
-        return None if abs(here - there) < 1e-3 else self._nearest_edge(1.0, state) or Trouble(Fault.NOT_FINITE)
+        edge = self.nearest_edge(_NEAR_THE_EDGE, state)
+        return edge if edge and not self._rounding_error(state) < 1e-3 else None
+
+    def _rounding_error(self, state: Arrays) -> float:
+        """How far the height moves with the last digits of the state."""
+        nudged = ({name: array * (1 - step * 1e-14) for name, array in state.items()} for step in range(4))
+        return float(np.ptp([self._iteration.sweep.run({**self._given, **each})[HEIGHT] for each in nudged]))
 
     def _scale(self, name: Expr, array: Any) -> Any:
         limits = self._iteration.ranges.get(name, Range())
@@ -156,7 +156,7 @@ class _Watch:
                 return Trouble(Fault.EMPTY, name, _place(dying))
         return None
 
-    def _nearest_edge(self, share: float, state: Arrays) -> Trouble | None:
+    def nearest_edge(self, share: float, state: Arrays) -> Trouble | None:
         """The entry that has come closest to its edge, if it has no more than this share of its distance left."""
         found = []
         for name, limits in self._iteration.ranges.items():

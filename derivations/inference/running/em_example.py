@@ -60,11 +60,11 @@ class EmExample:
             sheet.board.say("running.sorted_start" if iteration.shares else "running.plain_start", names=chosen)
         sheet.board.parts.append(stated({unknown: start[owner(unknown)] for unknown in em.successors}))
         arrays = iteration.sweep.run(sheet.arrays)
-        if np.isfinite(arrays[HEIGHT]):
-            sheet.height(self._ell, em.log_likelihood, float(arrays[HEIGHT]), "running.log_likelihood")
         sheet.board.say("running.e_step")
         for entries in _entries(sheet, em.e_step, arrays):
             sheet.write(entries, "running.e_label")
+        if np.isfinite(arrays[HEIGHT]):
+            sheet.height(self._ell, em.log_likelihood, float(arrays[HEIGHT]), "running.log_likelihood")
         sheet.board.say("running.m_step")
         updates = self._m_step(sheet, arrays)
         general = {successor: step[unknown] for unknown, successor in em.successors.items()}

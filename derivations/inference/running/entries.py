@@ -46,6 +46,11 @@ class Entries:
     def exist(self) -> Any:
         return np.isfinite(self.floats).reshape(*self.shape, -1).all(axis=-1)
 
+    @cached_property
+    def are_whole(self) -> bool:
+        """Whether they look like counts."""
+        return bool(((self.floats % 1 == 0) & (self.floats < 1e9)).all())
+
     def at(self, place: Place) -> Expr:
         return at(self.name, self.indices, place)
 

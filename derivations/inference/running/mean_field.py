@@ -49,7 +49,9 @@ def _ascend(example: Example, field: MeanField) -> Phrase | None:
     example.runs["mean_field"] = Run(field, problem, start, {}, ascent.heights)
     if ascent.trouble:
         return explained(ascent, names)
-    end = {name: value_of(array) for name, array in ascent.end.items()}
+    # A probability that has underflowed is positive, and the judge is much quicker without a 0 log 0.
+    chances = {name for unknown in problem.model.labels for name in sweep.arguments.get(unknown, ())}
+    end = {name: value_of(array + 1e-300 * (name in chances)) for name, array in ascent.end.items()}
     sheet.board.say("running.fixed_factors", count=len(ascent.heights))
 
     def numbers(factor: Factor, name: Expr, general: Quantity) -> Quantity:

@@ -52,6 +52,7 @@ class Sheet:
         # In floats, the judge does all rows at once.
         long = {name: array for name, array in self.arrays.items() if np.ndim(array) and len(array) > _MOST_SINGLE}
         self.board.context = self.context = self._exactly.fixing({n: Rows(np.asarray(long[n], float)) for n in long})
+        self.is_long = bool(long)
         self._longest = max(map(len, long.values()), default=0)
 
     def take(self, name: Expr, floats: Any) -> None:
@@ -60,17 +61,21 @@ class Sheet:
         self.context = self.context.fixing({owner(name): value}).assume(found_as(name, _FOUND))
 
     def confirm(self, entries: Entries) -> None:
-        """Has all entries of a long table judged at once, by their squared errors. Later rows then start from them."""
+        """Has all entries of a long table judged at once, by their squared errors. Later rows then start from them.
+
+        Of many groups in long data, each of which takes the judge a pass over all rows, only those shown are judged.
+        """
         length = max(entries.shape, default=0)
-        is_cheap = length == self._longest or entries.floats.size * self._longest <= _MOST_CONFIRMED
-        if length > _MOST_ROWS and is_cheap and is_number(entries.name) and entries.exist.all():
+        if length <= _MOST_ROWS or not (is_number(entries.name) and entries.exist.all()):
+            return
+        if length == self._longest or entries.floats.size * self._longest <= _MOST_CONFIRMED:
             shown = vector(fresh(self._example.problem.model.names, "shown").name)
             error = (entries.name - shown[entries.indices]) / value_of(np.abs(entries.floats).max() or 1)
             total = Sum(error**2, *((index, *range_of(index, self.context)) for index in entries.indices))
             self.board.context = self._about(entries).fixing({shown: Rows(entries.floats)})
             self.board.confirm(Claim(1 + 10**6 * total, Sign.ABOUT, Numeral("1.0")))
-            if isinstance(entries.name, Indexed):
-                self.take(entries.name, entries.floats)
+        if isinstance(entries.name, Indexed):
+            self.take(entries.name, entries.floats)
 
     def quantity(self, entries: Entries, general: Quantity, label: Reason) -> Quantity:
         """The general result with these numbers, once those that are shown have been judged."""
@@ -143,7 +148,7 @@ class Sheet:
 
     def _about(self, entries: Entries, place: Place = ()) -> Context:
         """The context for an entry. E[θ_j] is defined only as it is written, and so needs a theorem for each j."""
-        if not entries.exact and self._longest:
+        if self.is_long and not entries.exact:
             self._take_picked(entries.name)
         context, name = self._exactly if entries.exact else self.context, entries.name
         for index, position in zip(entries.indices, place, strict=False) if isinstance(name, Term) else ():
@@ -173,6 +178,8 @@ class Sheet:
             ]
             return Claim(name, Sign.ABOUT, shown[0][0] if is_number(name) else Blocks(*shown), solves=zeros)
 
+        if is_number(name) and floats > 1 and entries.are_whole and not zeros:
+            return Claim(name, Sign.ABOUT, Numeral(str(int(floats))))
         floor = _NEGLIGIBLE * max(np.nanmax(np.abs(entries.floats)), 1.0)
         if np.abs(floats).min() <= floor:
             try:

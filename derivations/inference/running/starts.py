@@ -17,6 +17,7 @@ from derivations.inference.running.sweeps import EmSweep, MeanFieldSweep
 from derivations.models.model import Model
 from derivations.phrases import words
 from derivations.terms.context import Context, Value
+from derivations.terms.domain import REAL
 from derivations.terms.matrices import Matrix, shape_of
 from derivations.terms.symbols import owner
 
@@ -30,17 +31,27 @@ def em_start(problem: Problem, sweep: EmSweep, given: Arrays) -> dict[Expr, Valu
     chosen = {name: problem.state[name] for name in sweep.successors if name in problem.state}
     if len(chosen) == len(sweep.successors):
         return chosen
+
+    def height(state: Arrays) -> float:
+        return float(sweep.e_step.run({**given, **state})[HEIGHT])
+
     fixed = arrays_of(chosen, context)
     state = {owner(u): inner_point(model, u, context, given, turn) for turn, u in enumerate(sweep.unknowns)} | fixed
     shares = {owner(name): _by_order(model, name, context, given) for name in sweep.shares}
     shares |= {owner(name): _by_order(model, name, context, given, 2)[..., 1] for name in _chances(sweep, model)}
+    for unknown in () if shares else sorted(sweep.unknowns, key=lambda u: context.domain_of(u) != REAL):
+        if owner(unknown) not in fixed:
+            tried = (
+                {**state, owner(unknown): each} for each in _in_units(model, unknown, state[owner(unknown)], given)
+            )
+            state = max(tried, key=lambda each: np.nan_to_num(height(each), nan=-np.inf))
     for _ in range(_SETTLING if set(sweep.m_step.inputs) & set(state) else 1):
         arrays = sweep.m_step.run({**sweep.e_step.run({**given, **state}), **shares})
         state = {name: np.asarray(arrays[successor]) for name, successor in sweep.successors.items()} | fixed
     if not all(np.isfinite(array).all() for array in state.values()):
         raise OutOfReachError(words("running.no_start"))
     simplices = {owner(unknown) for unknown in sweep.unknowns if _is_simplex(model, unknown)}
-    return _rounded(state, simplices, lambda each: sweep.e_step.run({**given, **each})[HEIGHT]) | chosen
+    return _rounded(state, simplices, height) | chosen
 
 
 def mean_field_start(problem: Problem, sweep: MeanFieldSweep, given: Arrays) -> dict[Expr, Value]:
@@ -99,6 +110,16 @@ def inner_point(model: Model, unknown: Expr, context: Context, given: Arrays, tu
     if np.isfinite(lower):
         return lower + uneven * ((upper - lower) / 2 if np.isfinite(upper) else 1)
     return upper - uneven if np.isfinite(upper) else uneven
+
+
+def _in_units(model: Model, unknown: Expr, point: Any, given: Arrays) -> list[Any]:
+    """The point, and what it would be if the unknown were a location, a variance or a precision of the data."""
+    data, domain = given[owner(model.observed[-1])], model.context.domain_of(unknown)
+    if domain.lower == 0 and domain.upper.is_infinite:
+        return [point * (data.var() or 1) ** power for power in (0, 1, -1)]
+    is_location = domain == REAL and np.shape(point)[np.ndim(point) - data.ndim + 1 :] == data.shape[1:]
+    is_square = isinstance(unknown, Matrix) and unknown.structure.is_symmetric
+    return [point, data.mean(axis=0) + (point - 1) * data.std(axis=0)] if is_location and not is_square else [point]
 
 
 def _is_label(distribution: Distribution) -> bool:

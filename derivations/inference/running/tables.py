@@ -13,7 +13,7 @@ from derivations.inference.core.example import Example
 from derivations.inference.core.solution import Quantity
 from derivations.phrases import Phrase, words
 from derivations.terms.context import Context
-from derivations.terms.symbols import owner
+from derivations.terms.symbols import fresh, owner
 from derivations.terms.written import plain
 
 _LARGEST_LOGARITHM = 709  # of a float
@@ -34,7 +34,7 @@ def tabulated(
     def numbers() -> Quantity:
         from derivations.inference.running.sheet import Sheet
 
-        sheet = Sheet(example, context)
+        sheet = Sheet(example, context, example.problem.state)
         quantity = sheet.quantity(sheet.entries(name, formula, conditions), general, label)
         if with_log and isinstance(quantity.value, float) and quantity.value > 0:
             return replace(quantity, log_value=math.log(quantity.value))
@@ -50,10 +50,14 @@ def of_logarithm(example: Example, name: Expr, log_formula: Expr, context: Conte
     def numbers() -> Quantity:
         from derivations.inference.running.sheet import Sheet
 
-        sheet = Sheet(example, context)
+        sheet = Sheet(example, context, example.problem.state)
         if not math.isfinite(logarithm := float(sheet.entries(log(name), log_formula).floats)):
             return example.without_value(general, words("example.not_finite", name=log(name)))
-        sheet.height(log(name), log_formula, logarithm, label)
+        if sheet.is_long:  # the name's own definition may hold an unknown for each observation
+            ell = fresh(example.problem.model.names, "ell", "Lambda")
+            sheet.height(ell, log_formula, logarithm, words("running.logarithm_of", name=name))
+        else:
+            sheet.height(log(name), log_formula, logarithm, label)
         example.evaluated.add(name)
         value = math.exp(logarithm) if logarithm < _LARGEST_LOGARITHM else math.inf
         return replace(general, value=value, log_value=logarithm)

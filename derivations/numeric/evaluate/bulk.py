@@ -132,6 +132,13 @@ class Floats(Rows):
     def gamma(self) -> "Floats":
         return Floats(logs=np.where(self.floats > 0, _special("gammaln")(self.floats), np.nan))
 
+    def beta(self, other: "Floats") -> "Floats":
+        return Floats(logs=self.gamma().logs + other.gamma().logs - self.total(other).gamma().logs)
+
+    def binomial(self, chosen: "Floats") -> "Floats":
+        n, k = self.floats, chosen.floats
+        return Floats(logs=Floats(n + 1).gamma().logs - Floats(k + 1).gamma().logs - Floats(n - k + 1).gamma().logs)
+
 
 @dataclass(frozen=True, eq=False)
 class _Decimals(Rows):
@@ -217,6 +224,12 @@ class Bulk(Arithmetic):
 
     def gamma(self, *args: Number) -> Number:
         return self._on_rows("gamma", *args) if _has_rows(args) else self._single.gamma(*args)
+
+    def beta(self, *args: Number) -> Number:
+        return self._on_rows("beta", *args) if _has_rows(args) else self._single.beta(*args)
+
+    def binomial(self, *args: Number) -> Number:
+        return self._on_rows("binomial", *args) if _has_rows(args) else self._single.binomial(*args)
 
     def function(self, name: str, *args: Number) -> Number:
         return self._on_rows(name, *args) if _has_rows(args) else self._single.function(name, *args)

@@ -99,7 +99,7 @@ def test_many_rows_and_groups_are_judged_and_only_the_first_are_shown():
 
 def test_an_evidence_below_the_range_of_floats_keeps_its_logarithm():
     rng = np.random.default_rng(0)
-    trials = rng.integers(200, 900, 500)
+    trials = rng.integers(200, 900, 20_000)
     y = rng.binomial(trials, 0.3)
     solved = solve("theta_j ~ Beta(2, 3); y_j ~ Binomial(m_j, theta_j); known m", y, set={"m": trials})
     assert solved.evidence.log_value == pytest.approx(stats.betabinom.logpmf(y, trials, 2, 3).sum())
