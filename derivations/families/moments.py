@@ -18,10 +18,9 @@ from derivations.terms.written import plain
 
 @dataclass(frozen=True)
 class Mean:
-    """The statistic is ``value`` plus these multiples of the scores, or else its integral is that of a kernel."""
+    """``rule`` proves that the statistic's integral against the density is ``value``."""
 
     value: Expr
-    multiples: Mapping[Expr, Expr]
     rule: Rule
 
 
@@ -33,9 +32,9 @@ def mean_of(statistic: Expr, distribution: Distribution, context: Context) -> Me
         for argument in distribution.arguments.values()
     }
     if found := _by_scores(statistic, scores, context):
-        return Mean(*found, by_mean_of_score(distribution.integrates_to_one(context), found[1]))
+        return Mean(found[0], by_mean_of_score(distribution.integrates_to_one(context), found[1]))
     direct = expectation(statistic, distribution, context)
-    return Mean(direct.value, {}, by_integrals(direct.integrals, context)) if direct and not direct.conditions else None
+    return Mean(direct.value, by_integrals(direct.integrals, context)) if direct and not direct.conditions else None
 
 
 def _by_scores(

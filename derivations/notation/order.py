@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from enum import IntEnum
 from typing import Any
 
-from sympy import Add, Basic, E, Expr, Indexed, Limit, Mul, S, binomial, default_sort_key, log, loggamma
+from sympy import Add, Basic, E, Expr, Indexed, Limit, Mul, S, Sum, binomial, default_sort_key, log, loggamma
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from derivations.terms.binding import RANGED, depends, free_variables
@@ -96,7 +96,7 @@ def ordered_factors(factors: Iterable[Expr], focus: Focus) -> list[Expr]:
 def ordered_terms(terms: Iterable[Expr], focus: Focus) -> list[Expr]:
     """The terms in order, but for their signs: the caller brings a positive one to the front."""
     ordered = sorted(terms, key=lambda term: _term_key(term, focus))
-    if len(ordered) == 2 and ordered[1] is S.One and _follows_one(ordered[0], focus):
+    if len(ordered) == 2 and ((ordered[1] is S.One and _follows_one(ordered[0], focus)) or _seems_inside(*ordered)):
         ordered.reverse()
     return ordered
 
@@ -115,6 +115,12 @@ def _is_datum(factor: Expr) -> bool:
     base, _ = as_power(factor)
     is_indexed = isinstance(base.label if isinstance(base, Matrix) else base, Indexed)
     return is_indexed and name_of(base).islower() and Name.of(name_of(base)).stem not in GREEK
+
+
+def _seems_inside(first: Expr, second: Expr) -> bool:
+    """In Σ x_n + b, a reader may take b for part of each term."""
+    is_open = any(isinstance(factor, Sum) for factor in Mul.make_args(first))
+    return is_open and not second.has(*BIG_OPERATORS) and not (is_negative(first) or is_negative(second))
 
 
 def _follows_one(term: Expr, focus: Focus) -> bool:

@@ -58,7 +58,7 @@ class EmExample:
         em, sheet = self._em, Sheet(self._example, self._em.context, start)
         if chosen := tuple(unknown for unknown in em.successors if owner(unknown) not in self._example.problem.state):
             sheet.board.say("running.sorted_start" if iteration.shares else "running.plain_start", names=chosen)
-        sheet.board.parts.append(stated({unknown: start[owner(unknown)] for unknown in em.successors}))
+            sheet.board.parts.append(stated({unknown: start[owner(unknown)] for unknown in em.successors}))
         arrays = iteration.sweep.run(sheet.arrays)
         sheet.board.say("running.e_step")
         for entries in _entries(sheet, em.e_step, arrays):

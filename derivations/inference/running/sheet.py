@@ -32,7 +32,7 @@ from derivations.terms.written import Numeral
 _MOST_ROWS, _FIRST_ROWS, _MOST_COLUMNS, _MOST_MATRICES = 15, 5, 8, 6
 _MOST_SINGLE = 15  # rows that the judge takes one by one
 _MOST_CONFIRMED = 10**6  # terms in all the entries of a long table
-_LONGEST_CELL = 13
+_LONGEST_CELL, _LONGEST_ROW = 7, 15  # characters of an exact number
 _FOUND = Symbol("found")  # stands for numbers that are too many to list in an assumption
 _NEGLIGIBLE = 1e-7  # beside 1 and the largest entry, an entry whose digits may be all rounding error
 
@@ -127,7 +127,7 @@ class Sheet:
         if not entries.exist[place]:
             return words("running.no_value")
         self.board.context, exact = self._about(entries, place), entries.exact.get(place)
-        is_short = exact is not None and is_readable(exact, _LONGEST_CELL)
+        is_short = exact is not None and (exact.is_Integer or all(map(_is_short, entries.exact.values())))
         claim = Claim(entries.at(place), Sign.EQUAL, exact) if is_short else self._rounding(entries, place)
         return self.board.judged(claim, "example.from_data")
 
@@ -136,7 +136,7 @@ class Sheet:
         board.context = self._about(entries, place)
         if not (is_number(name) or is_printable(*(*entries.floats[place].shape, 1)[:2])):
             confirm_matrix(board, name, exact or value_of(entries.floats[place]))
-        elif exact is None:
+        elif exact is None or (is_number(name) and not is_readable(exact, _LONGEST_ROW)):
             claim = self._rounding(entries, place)
             board.solves(name, claim.right, claim.solves, label, Sign.ABOUT)
         elif is_number(name):
@@ -187,6 +187,10 @@ class Sheet:
             except UnverifiedStepError:
                 return claim(floor)
         return claim(0.0)
+
+
+def _is_short(number: Expr) -> bool:
+    return number.is_Integer or is_readable(number, _LONGEST_CELL)
 
 
 def _decimal(number: float, spread: float | None = None) -> Expr:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sympy import Add, Expr, Integer, S, Sum
+from sympy import Add, Expr, Integer, S, Sum, polygamma
 
 from derivations.algebra.collecting import collect
 from derivations.algebra.linear import natural_parameters
@@ -78,9 +78,7 @@ class Averaging:
         found = self._mean(statistic, variable)
         integral = distribution.over(Factors(statistic, distribution.named))
         board.by(stated(name, integral, board.context), "board.definition")
-        board.equals(
-            found.value, "information.score_has_mean_zero" if found.multiples else "averaging.kernel", found.rule
-        )
+        board.equals(found.value, "averaging.digamma" if found.value.has(polygamma) else "averaging.moment", found.rule)
         board.keep(found.value)
 
     def _with_indicators(self, expr: Expr) -> Expr:

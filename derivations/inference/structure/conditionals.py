@@ -14,6 +14,7 @@ from derivations.inference.structure.joint import Joint, over_plates, with_range
 from derivations.logic.factors import conditioning, one_factor
 from derivations.models.conditional import Conditional, full_conditional
 from derivations.models.naming import wholes
+from derivations.models.support import require_whole_priors
 from derivations.phrases import words
 from derivations.terms.nodes import Term
 
@@ -28,6 +29,7 @@ class Derived:
 
 
 def conditional_of(analysis: Analysis, unknown: Expr) -> Conditional:
+    require_whole_priors(analysis.model)
     counts = Counts.of(analysis)
     return full_conditional(
         analysis.model, unknown, counts.named, counts.defined_in(with_ranges(analysis.model.context, analysis.model))

@@ -13,10 +13,11 @@ from derivations.inference.structure.averaging import Averaging
 from derivations.inference.structure.conditionals import derive_conditional
 from derivations.inference.structure.counts import Counts
 from derivations.inference.structure.factors import free_arguments
-from derivations.inference.structure.joint import Joint
+from derivations.inference.structure.joint import Joint, require_fixed_supports
 from derivations.inference.structure.maximum import maximise_all
 from derivations.inference.structure.posterior import log_evidence
 from derivations.models.naming import wholes
+from derivations.notation import text
 from derivations.phrases import words
 from derivations.terms.nodes import term, written_out
 from derivations.terms.symbols import name_of
@@ -25,6 +26,7 @@ from derivations.terms.written import plain
 
 def derive_em(board: Board, analysis: Analysis, joint: Joint) -> ExpectationMaximisation:
     model, names = analysis.model, analysis.names
+    require_fixed_supports(model, joint.terms)
     (latent,), theta = (prior.variate for prior in model.priors), wholes(*model.estimated)
     board.say("em.question", z=wholes(latent), theta=theta, complete=joint.name)
     board.say("em.e_step", z=latent, theta=theta)
@@ -48,6 +50,8 @@ def derive_em(board: Board, analysis: Analysis, joint: Joint) -> ExpectationMaxi
     successors = {unknown: names.estimate(unknown) for unknown in model.estimated}
     counts = Counts.of(analysis, {latent: posterior.arguments["p"]} if posterior.categories else {})
     m_step = maximise_all(board, analysis, q, expected, successors, counts)
+    if m_step.constraints:
+        raise OutOfReachError(words("maximum_by_parts.constrained", condition=text(m_step.constraints[0])))
     board.say("em.repeat", theta=tuple(successors.values()))
     context = replace(
         board.context,

@@ -12,7 +12,7 @@ from derivations.inference.core.example import Example
 from derivations.inference.core.solution import Quantity, Result
 from derivations.inference.running.tables import tabulated
 from derivations.inference.structure.counts import Counts
-from derivations.inference.structure.joint import Joint
+from derivations.inference.structure.joint import Joint, require_fixed_supports
 from derivations.inference.structure.maximum import Maximiser, maximise_all
 from derivations.models.naming import wholes
 from derivations.phrases import words
@@ -24,6 +24,7 @@ from derivations.terms.symbols import name_of
 
 def maximum_likelihood(board: Board, analysis: Analysis, joint: Joint) -> None:
     model, names = analysis.model, analysis.names
+    require_fixed_supports(model, model.observed)
     formula = Add(*(joint.terms[name] for name in model.observed))
     unknowns = [unknown for unknown in model.unknowns if depends(formula, unknown)]
     free = model.without_priors or model.context
@@ -44,7 +45,7 @@ def _estimates(example: Example, found: Maximiser, hats: Mapping[Expr, Expr], co
     for each in found.instructions:
         assert isinstance(each, Assign)
         if each.name in unknowns:
-            conditions = inside(each.name, context.domain_of(unknowns[each.name]))
+            conditions = inside(each.name, context.domain_of(unknowns[each.name])) + found.constraints
             conditions += [c for c in found.conditions if c.has(Determinant) and each.formula.has(c.gts.args[0])]
             quantities[each.name] = tabulated(example, each.name, each.formula, context, "mle.label", conditions)
         else:

@@ -12,7 +12,7 @@ def derive_gibbs(board: Board, analysis: Analysis, joint: Joint) -> GibbsSampler
     factors = {}
     board.say("gibbs.question")
     for unknown in analysis.model.unknowns:
-        board.say("gibbs.next", theta=unknown)
+        board.say("gibbs.next", theta=analysis.model.draw(unknown))
         factors[unknown] = derive_conditional(board, analysis, joint, unknown, "star").factor
     board.say("gibbs.sweep" if all(factor.distribution.family for factor in factors.values()) else "gibbs.metropolis")
     analysis.report("gibbs", factor_results, factors)

@@ -6,16 +6,20 @@ from dataclasses import dataclass
 from sympy import Add, Expr, Product, Sum, Tuple, log
 
 from derivations.algebra.powers import Powers
+from derivations.errors import OutOfReachError
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.statement import stated
 from derivations.models.labels import indicated
-from derivations.models.model import Model
+from derivations.models.model import Model, components_of
 from derivations.models.naming import wholes
 from derivations.notation.order import is_negative
+from derivations.phrases import words
+from derivations.terms.binding import depends
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
 from derivations.terms.nodes import Term, written_out
+from derivations.terms.symbols import name_of
 from derivations.terms.variable import Variable
 from derivations.terms.written import Factors, Terms, plain
 
@@ -50,6 +54,14 @@ def derive_joint(board: Board, analysis: Analysis) -> Joint:
     board.start(log(name))
     board.equals(Terms(*terms.values()) if len(terms) > 1 else Add(*terms.values()), "mle.take_logs")
     return Joint(name, terms)
+
+
+def require_fixed_supports(model: Model, names: Iterable[Expr]) -> None:
+    """The logarithm holds only where the density is positive, so it cannot be maximised or averaged if that moves."""
+    for name in names:
+        supports = (part.support for part in components_of(model.distribution(name)))
+        if depends(Tuple(*(end for each in supports for end in (each.lower, each.upper))), *model.unknowns):
+            raise OutOfReachError(words("joint.moving_support", x=name_of(name)))
 
 
 def with_ranges(context: Context, model: Model) -> Context:

@@ -14,11 +14,12 @@ from derivations.inference.estimation.lagrange import maximise_on_simplex
 from derivations.inference.estimation.maximum import Goal, Maximum, maximise
 from derivations.inference.structure.counts import Counts
 from derivations.models.naming import wholes
+from derivations.notation import text
 from derivations.phrases import words
 from derivations.terms.binding import depends
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.derivative import derivative
-from derivations.terms.matrices import Matrix
+from derivations.terms.matrices import Determinant, Matrix
 from derivations.terms.symbols import Name, name_of
 from derivations.terms.unfolding import assign
 from derivations.terms.written import plain
@@ -31,6 +32,11 @@ class Maximiser:
     instructions: tuple[Instruction, ...]
     conditions: tuple[Basic, ...]
 
+    @property
+    def constraints(self) -> list[Basic]:
+        """The conditions that a formula cannot show by having no value, as it does for a singular matrix."""
+        return [condition for condition in self.conditions if not condition.has(Determinant)]
+
 
 def maximise_all(
     board: Board, analysis: Analysis, function: Expr, formula: Expr, hats: Mapping[Expr, Expr], counts: Counts
@@ -40,6 +46,7 @@ def maximise_all(
     for count in counts.counts:
         if formula.has(count.share):
             counts.introduce(board, count.name)
+            board.say("counts_of_labels.positive", count=count.name)
             board.grant(Gt(count.name, 0, evaluate=False))
     maxima = [_on_simplex(board, analysis, function, formula, {u: hats[u]}, counts) for u in simplices]
     if others := {unknown: hat for unknown, hat in hats.items() if unknown not in simplices}:
@@ -47,13 +54,17 @@ def maximise_all(
             own = Add(*(term for term in Add.make_args(formula) if depends(term, *others)))
             function, formula = _part(board, analysis, function, formula, own, list(others)), own
         ranges = {unknown: board.context.domain_of(unknown) for unknown in others}
-        maxima.append(maximise(board, Goal(function, formula, ranges, others, counts.named)))
-    if failure := next((maximum.failure for maximum in maxima if maximum.failure), None):
-        raise OutOfReachError(failure)
+        constraints = tuple(condition for condition in model.context.conditions if depends(condition, *others))
+        goal = Goal(function, formula, ranges, others, counts.named, constraints=constraints)
+        if constraints and (goal.has_entries or any(condition.is_Equality for condition in constraints)):
+            raise OutOfReachError(words("maximum_by_parts.constrained", condition=text(constraints[0])))
+        maxima.append(maximise(board, goal))
+    if any(maximum.failure for maximum in maxima):
+        raise OutOfReachError(words("maximum_by_parts.no_maximum"))
     estimates = [value for maximum in maxima for value in (*maximum.estimates.values(), maximum.profile)]
     instructions: list[Instruction] = [Assign(*item) for item in counts.used_in(*estimates).items()]
     instructions += [instruction for maximum in maxima for instruction in _instructions(maximum)]
-    return Maximiser(tuple(instructions), tuple(c for maximum in maxima for c in maximum.conditions))
+    return Maximiser(tuple(instructions), tuple(c for maximum in maxima for c in maximum.provisos))
 
 
 def _part(board: Board, analysis: Analysis, function: Expr, formula: Expr, own: Expr, unknowns: list[Expr]) -> Expr:

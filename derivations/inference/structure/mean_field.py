@@ -17,7 +17,7 @@ from derivations.inference.structure.averaging import Averaging
 from derivations.inference.structure.conditionals import conditional_of
 from derivations.inference.structure.counts import Counts
 from derivations.inference.structure.factors import conclude, free_arguments, with_names
-from derivations.inference.structure.joint import Joint, log_of, over_plates
+from derivations.inference.structure.joint import Joint, log_of, over_plates, require_fixed_supports
 from derivations.logic.quoted import Quotation, quoted
 from derivations.models.conditional import Conditional, recognised, weighed
 from derivations.models.naming import wholes
@@ -41,6 +41,7 @@ class Approximation:
 
 def derive_mean_field(board: Board, analysis: Analysis, joint: Joint) -> Approximation:
     model = analysis.model
+    require_fixed_supports(model, joint.terms)
     conditionals = {unknown: conditional_of(analysis, unknown) for unknown in model.unknowns}
     if nameless := [name_of(u) for u, found in conditionals.items() if found.distribution.family is None]:
         raise OutOfReachError(words("mean_field.no_family", theta=nameless[0]))
@@ -59,7 +60,7 @@ def derive_mean_field(board: Board, analysis: Analysis, joint: Joint) -> Approxi
     }
     counts, factors, free = Counts.of(analysis, shares), {}, board.context
     for unknown, found in conditionals.items():
-        board.say("mean_field.next", theta=unknown)
+        board.say("mean_field.next", theta=model.draw(unknown))
         others = Averaging(model, {other: named[other] for other in named if other != unknown}, free)
         logarithm = _log_conditional(board, analysis, joint, found)
         mean = others.write(board, logarithm, "averaging.linearity")

@@ -19,7 +19,7 @@ from derivations.inference.structure.averaging import Averaging
 from derivations.inference.structure.conditionals import Derived, derive_conditional
 from derivations.inference.structure.counts import Counts
 from derivations.inference.structure.factors import free_arguments
-from derivations.inference.structure.joint import Joint, log_of, over_plates
+from derivations.inference.structure.joint import Joint, log_of, over_plates, require_fixed_supports
 from derivations.logic.probability import variance_from_moments
 from derivations.logic.quoted import Quotation
 from derivations.models.naming import wholes
@@ -96,6 +96,7 @@ def posterior_variance(board: Board, analysis: Analysis, posterior: Posterior) -
 
 
 def evidence(board: Board, analysis: Analysis, joint: Joint, posterior: Posterior) -> None:
+    require_fixed_supports(analysis.model, joint.terms)
     board.say("groups.evidence")
     name, value = log_evidence(board, analysis, joint, posterior)
     board.result({log(name): value})
