@@ -49,6 +49,19 @@ def tidy_sums(expr: Expr, split: bool = True) -> Expr:
     return expr.func(*(tidy_sums(arg, split) for arg in expr.args))
 
 
+def joined_sums(expr: Expr) -> Expr:
+    """Σ r x - Σ r (x - m) is Σ r m: sums over one range are joined where terms cancel."""
+
+    def joined(terms: Expr) -> Expr:
+        parts = [term.as_coeff_Mul() for term in terms.args]
+        if not all(isinstance(part, Sum) for _, part in parts) or len({peel(part)[1:] for _, part in parts}) > 1:
+            return terms
+        body = Add(*(number * peel(part)[0] for number, part in parts)).expand()
+        return terms if body.is_Add else total(body, Tuple(*peel(parts[0][1])[1:]))
+
+    return expr.replace(lambda part: part.is_Add, joined)
+
+
 def unnested(expr: Expr) -> Expr:
     """Multiplies out each sum that holds another, which leaves single sums that all run over the same letter."""
 

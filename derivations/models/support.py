@@ -9,7 +9,7 @@ from derivations.algebra.conditions import decisive, lies_outside
 from derivations.algebra.rational import roots
 from derivations.algebra.signs import gap, sign_of
 from derivations.errors import OutOfReachError
-from derivations.models.model import Model
+from derivations.models.model import Model, components_of
 from derivations.notation import text
 from derivations.phrases import words
 from derivations.proof.judge import Verdict, judge
@@ -175,8 +175,8 @@ def _as_bound(condition: Basic, unknown: Expr, model: Model) -> Basic | None:
 
 def _orders_the_support(condition: Basic, model: Model) -> bool:
     """Whether the condition only orders the ends of the support, which the data then do of themselves."""
-    support = model.observation.support
-    return bool(gap(condition) == plain(support.upper) - plain(support.lower))
+    supports = (part.support for name in model.observed for part in components_of(model.distribution(name)))
+    return any(gap(condition) == plain(support.upper) - plain(support.lower) for support in supports)
 
 
 def _extreme(end: Expr, side: int, variables: Sequence[Expr], model: Model) -> Expr:

@@ -7,6 +7,7 @@ from sympy import And, Basic, Expr, Piecewise
 
 from derivations.algebra.sums import unshadowed
 from derivations.errors import OutOfReachError
+from derivations.logic.deciding import is_same
 from derivations.logic.quoted import Quotation, quoted
 from derivations.logic.rules import Rule, by_algebra, by_integration
 from derivations.logic.theorem import Theorem, assumed, chain, defined, resting_on, using, weakened
@@ -105,7 +106,9 @@ class Board:
         claim = axiom.claim
         self.start(claim.left)
         printed = replace(claim, left=self.last, right=self._arranged(claim.right, claim.left))
-        self._write(self._step(printed, reason, given(axiom)))
+        # SymPy may have multiplied a number into a bracket, and the next row goes on from what is printed.
+        row = axiom if is_same(claim.right, printed.right, self.context) else self._restated(axiom, printed.right)
+        self._write(self._step(printed, reason, given(row)))
         if claim.sign is Sign.EQUAL:
             self.context = using(axiom, self.context)
 

@@ -85,7 +85,9 @@ class Counts:
         """Defines those counts in the formulas that the board does not know yet."""
         for name, body in self.used_in(*formulas).items():
             if name not in board.context.definitions:
-                board.say("counts_of_labels.name", k=name.indices[0])
+                board.say(
+                    "counts_of_labels.name" if body.has(Indicator) else "counts_of_labels.soft", k=name.indices[0]
+                )
                 board.define(name, body, "board.definition")
 
 

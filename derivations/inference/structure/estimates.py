@@ -6,10 +6,11 @@ from sympy import Add, Expr
 
 from derivations.algebra.conditions import inside
 from derivations.compute.plates.algorithms import Assign
+from derivations.errors import OutOfReachError
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example
-from derivations.inference.core.solution import Quantity, Result
+from derivations.inference.core.solution import Result
 from derivations.inference.running.tables import tabulated
 from derivations.inference.structure.counts import Counts
 from derivations.inference.structure.joint import Joint, require_fixed_supports
@@ -34,13 +35,12 @@ def maximum_likelihood(board: Board, analysis: Analysis, joint: Joint) -> None:
     board.define(ell, formula, "mle.log_likelihood")
     hats = {unknown: names.estimate(unknown) for unknown in unknowns}
     found = maximise_all(board, analysis, ell, formula, hats, Counts.of(analysis))
+    if not all(isinstance(instruction, Assign) for instruction in found.instructions):
+        raise OutOfReachError(words("maximum_by_parts.no_search"))
     analysis.report("mle", _estimates, found, hats, board.context)
 
 
 def _estimates(example: Example, found: Maximiser, hats: Mapping[Expr, Expr], context: Context) -> Result:
-    searched = Quantity(closed_form=False, note=words("maximum_by_parts.no_search"))
-    if not all(isinstance(instruction, Assign) for instruction in found.instructions):
-        return dict.fromkeys(map(name_of, hats), searched)
     unknowns, quantities = {hat: unknown for unknown, hat in hats.items()}, {}
     for each in found.instructions:
         assert isinstance(each, Assign)

@@ -28,7 +28,8 @@ def with_names(analysis: Analysis, found: Distribution, accent: str) -> Distribu
     names = {}
     for parameter, spelling in zip(found.family.parameters, found.arguments, strict=True):
         if found.support.integer and found.family.parameters == (parameter,) and parameter.name == "p":
-            wishes = ["r", "gamma"]  # a responsibility
+            # A responsibility. A sampler's has its accent, and so differs from that of mean field.
+            wishes = [str(Name(stem, (accent,) if accent == "star" else ())) for stem in ("r", "gamma")]
         else:
             old = plain(before[spelling]) if spelling in before else None
             is_own = isinstance(old, Symbol | Indexed | Matrix) and not depends(old, *analysis.model.unknowns)
@@ -37,7 +38,7 @@ def with_names(analysis: Analysis, found: Distribution, accent: str) -> Distribu
             )
             wishes = [str(Name(letter.stem, (accent,), "" if indices else letter.subscript.strip("0")))]
             wishes += [str(Name(letter.stem, (accent,), Name.of(name_of(found.variate)).stem))]
-        label = vector(analysis.names.symbol(*wishes, purpose=f"{found.variate} {spelling}").name)
+        label = vector(analysis.names.symbol(*wishes, purpose=f"{found.variate} {spelling} {wishes[0]}").name)
         own = (*indices, found.categories.index) if parameter.is_vector and found.categories else indices
         names[spelling] = _shaped(label[own] if own else label, parameter, found)
     return found.family(found.variate, names, found.categories)

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sympy import Add, Basic, Expr, Gt, Sum, log
+from sympy import Add, Basic, Expr, Gt, Sum, exp, log
 
+from derivations.algebra.sums import joined_sums
 from derivations.compute.plates.algorithms import Assign, Instruction, Maximise
 from derivations.errors import OutOfReachError
 from derivations.families.supports import Categories
@@ -13,6 +14,7 @@ from derivations.inference.core.board import Board
 from derivations.inference.estimation.lagrange import maximise_on_simplex
 from derivations.inference.estimation.maximum import Goal, Maximum, maximise
 from derivations.inference.structure.counts import Counts
+from derivations.inference.structure.joint import over_plates
 from derivations.models.naming import wholes
 from derivations.notation import text
 from derivations.phrases import words
@@ -52,10 +54,10 @@ def maximise_all(
     if others := {unknown: hat for unknown, hat in hats.items() if unknown not in simplices}:
         if simplices:
             own = Add(*(term for term in Add.make_args(formula) if depends(term, *others)))
-            function, formula = _part(board, analysis, function, formula, own, list(others)), own
+            function, formula = _part(board, analysis, function, own, list(others)), own
         ranges = {unknown: board.context.domain_of(unknown) for unknown in others}
         constraints = tuple(condition for condition in model.context.conditions if depends(condition, *others))
-        goal = Goal(function, formula, ranges, others, counts.named, constraints=constraints)
+        goal = Goal(function, formula, ranges, others, counts.named, joined_sums, constraints=constraints)
         if constraints and (goal.has_entries or any(condition.is_Equality for condition in constraints)):
             raise OutOfReachError(words("maximum_by_parts.constrained", condition=text(constraints[0])))
         maxima.append(maximise(board, goal))
@@ -67,14 +69,14 @@ def maximise_all(
     return Maximiser(tuple(instructions), tuple(c for maximum in maxima for c in maximum.provisos))
 
 
-def _part(board: Board, analysis: Analysis, function: Expr, formula: Expr, own: Expr, unknowns: list[Expr]) -> Expr:
-    """A name for the terms that hold these unknowns, which can be maximised apart from the others."""
+def _part(board: Board, analysis: Analysis, function: Expr, own: Expr, unknowns: list[Expr]) -> Expr:
+    """A name for the terms that hold these unknowns, or one row of them, which can be maximised apart."""
     name = Name(Name.of(function.name).stem, (), Name.of(name_of(unknowns[0])).stem)
     part = analysis.names.function(str(name))(*wholes(*unknowns))
     board.say("maximum_by_parts.part", theta=wholes(*unknowns), function=function)
     board.define(part, own, "board.definition")
-    rest = Add(*(term for term in Add.make_args(formula) if not depends(term, *unknowns)))
-    board.confirm(Claim(function, Sign.EQUAL, part + rest))
+    rows = [plate for plate in analysis.model.variable(unknowns[0]).plates if depends(own, plate[0])]
+    board.confirm(Claim(exp(function), Sign.PROPORTIONAL, exp(over_plates(Sum, own, rows)), wholes(*unknowns)))
     return part
 
 
@@ -88,7 +90,7 @@ def _on_simplex(
     if depends(count, *analysis.model.unknowns):
         raise OutOfReachError(words("maximum_by_parts.tied", theta=name_of(weights)))
     own = Sum(count * log(weights), categories.range)
-    part = _part(board, analysis, function, formula, own, [weights])
+    part = _part(board, analysis, function, own, [weights])
     goal = Goal(part, own, {weights: board.context.domain_of(weights)}, hats, counts.named)
     return maximise_on_simplex(board, goal, categories, analysis.names)
 

@@ -195,7 +195,7 @@ def _withheld(name: str, obstacle: OutOfReachError | None) -> Derivation:
 def _leave_blank(example: Example, name: str, obstacle: OutOfReachError) -> None:
     model, blank = example.problem.model, Quantity(closed_form=False, note=_why(obstacle))
     example.withdraw(name)
-    if name == "em":
+    if name in ("em", "mle") and model.priors and model.estimated:
         example.results["mle"] = {name_of(unknown): blank for unknown in model.estimated}
     elif name == "mle" or (model.priors and name in _BY_UNKNOWN):
         example.results[name] = {name_of(unknown): blank for unknown in model.unknowns}

@@ -132,19 +132,14 @@ def _has_several_priors(analysis: Analysis, *_: object) -> bool:
     return len(analysis.model.priors) > 1
 
 
-def _has_em(analysis: Analysis, *_: object) -> bool:
-    return bool(analysis.model.priors and analysis.model.estimated)
-
-
 def _has_likelihood(analysis: Analysis, *_: object) -> bool:
     """Whether the observations' own parameters are what is asked for, and no label among them is unknown."""
-    is_plain = are_independent(analysis) and not (_has_em(analysis) or _has_unknown_label(analysis))
-    return is_plain or not analysis.model.priors
+    return not analysis.model.priors or (are_independent(analysis) and not _has_unknown_label(analysis))
 
 
 def _has_posterior(analysis: Analysis, *_: object) -> bool:
     """The posterior of a label is the E step, and is derived there."""
-    return are_independent(analysis) and not (_has_em(analysis) and _has_unknown_label(analysis))
+    return are_independent(analysis) and not (analysis.model.estimated and _has_unknown_label(analysis))
 
 
 def _has_unknown_label(analysis: Analysis) -> bool:
@@ -165,16 +160,21 @@ _GRAPH = {
     "posterior_mean": Topic(groups.posterior_mean, ("posterior",)),
     "posterior_variance": Topic(groups.posterior_variance, ("posterior",)),
     "evidence": Topic(groups.evidence, ("joint", "posterior")),
-    "em": Topic(derive_em, ("joint",), _has_em),
     **_APPROXIMATIONS,
 }
-ALL_TOPICS = tuple({**_ONE_SAMPLE, **_GRAPH})
+# The E step has the posterior and the evidence, and EM ends at the estimate.
+_WITH_EM = {
+    **{name: replace(topic, wanted=lambda problem: False) for name, topic in _GRAPH.items()},
+    "em": Topic(derive_em, ("joint",)),
+    "mle": Topic(lambda *_: None, ("em",)),
+}
+ALL_TOPICS = tuple({**_ONE_SAMPLE, **_WITH_EM})
 
 
 def topics_of(model: Model) -> Mapping[str, Topic]:
     """In teaching order."""
     if not model.is_one_sample:
-        return _GRAPH
+        return _WITH_EM if model.priors and model.estimated else _GRAPH
     if model.improper_priors:
         return _ONE_SAMPLE | (_AFTER_JEFFREYS if _has_jeffreys_prior(model) else {})
     joint = replace(_JOINT, applies=_has_several_priors)
