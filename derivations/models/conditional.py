@@ -192,7 +192,8 @@ def _factor(variable: Variable, child: Variable, distribution: Distribution | Mi
         plates = [limits for limits in plates if picks.get(limits[0]) != limits[0]]
         chosen = {index: pick for index, pick in picks.items() if pick != index}
         uses = {each.indices[: len(picks)] for each in density.atoms(Indexed) if each.base == entry.base}
-        if len(uses) > 1 or depends(density, *chosen):
+        is_summed = not {*picks} - {*chosen} <= {limits[0] for limits in child.plates}
+        if len(uses) > 1 or is_summed or depends(density, *chosen):
             raise OutOfReachError(words("conditional.tied", name=name_of(entry), child=name_of(child.name)))
         flags = (Indicator(Eq(pick, index, evaluate=False)) for index, pick in chosen.items())
         density = substitute(density, {pick: index for index, pick in chosen.items()}) ** Mul(*flags)

@@ -15,6 +15,7 @@ TWO = {"x": "5,6", "y": "1,2"}
 
 
 def results(model, data, topics, start=None, **values):
+    values, start = ({name: str(value) for name, value in each.items()} for each in (values, start or {}))
     return work_out(pose(model, data, None, values, None, start), topics.split(), strict=True).results
 
 
@@ -26,7 +27,7 @@ def boxed(model, topic):
 
 def test_the_m_step_of_a_mixture_is_proved_for_any_number_of_components():
     found = boxed("z_n ~ Categorical(w); x_n ~ Poisson(lambda[z_n])", "em")
-    assert found["ŵₖ"] == ("Nₖ/N", Verdict.PROVED)
+    assert found["w\u0302ₖ"] == ("Nₖ/N", Verdict.PROVED)
     assert found["λ̂ₖ"] == ("(1/Nₖ) Σ_{n=1..N} r_(n,k) xₙ", Verdict.PROVED)
 
 
@@ -39,8 +40,8 @@ def test_each_component_may_have_a_vector_of_probabilities():
     x, w, theta = np.array([[3, 1], [4, 0], [1, 3]]), np.array([0.3, 0.7]), np.array([[0.6, 0.4], [0.2, 0.8]])
     r = w * np.column_stack([stats.multinomial(4, row).pmf(x) for row in theta])
     r /= r.sum(axis=1, keepdims=True)
-    model, start = "z_n ~ Categorical(w); x_n ~ Multinomial(4, theta[z_n])", {"w": w, "theta": theta}
-    step = results(model, x, "em mle", start)["em"]["step"]
+    model, start = "z_n ~ Categorical(w); x_n ~ Multinomial(4, theta[z_n])", {"w": w.tolist(), "theta": theta.tolist()}
+    step = results(model, str(x.tolist()), "em mle", start)["em"]["step"]
     assert np.array(step["theta"].value) == pytest.approx(r.T @ x / (4 * r.sum(axis=0))[:, None])
 
 

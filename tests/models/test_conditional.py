@@ -104,7 +104,7 @@ def test_the_conditional_of_a_label_is_its_responsibility():
         Verdict.PROVED,
         Verdict.TESTED,
     )
-    assert found.distribution.family is None
+    assert found.distribution.family.name == "Categorical"
     assert not found.theorem.doubts
 
 
