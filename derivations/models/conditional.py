@@ -79,7 +79,7 @@ class Conditional:
     def theorem(self) -> Theorem:
         """p(θ | ...) equals the distribution's density. It is as strong as the judge finds its steps."""
         context, distribution, joint = self.message.context, self.distribution, self.bayes.claim
-        if isinstance(distribution.variate, Matrix):
+        if isinstance(distribution.variate, Matrix) or self.weighing:
             named = _judged(replace(joint, left=joint.right, right=distribution.named), context)
             return same_density(chain(self.bayes, named, context), context)
         collected = _judged(replace(joint, left=joint.right, right=self.kernel.expr), context)
