@@ -15,7 +15,7 @@ FOLDERS = """
     reading/syntax reading/names reading/formulas reading/shapes reading/data
     reading/models/parts reading/models/structure reading/models reading/pages
     inference/core inference/estimation inference/bayes inference/summaries inference/distributions inference/matrices
-    inference/classical inference/decisions inference/running inference/structure inference/topics
+    inference/classical inference/censoring inference/decisions inference/running inference/structure inference/topics
     inference/classifier inference/concepts
     checking/prose checking/page checking/shapes checking/interpret/matrices checking/interpret
     checking/diagnose checking/relations checking/against_model checking

@@ -72,6 +72,7 @@ class Model:
     values: Mapping[Expr, Value] = field(default_factory=dict)
     without_priors: Context | None = None
     loss: Loss | None = None
+    censoring: Expr | None = None  # the known flag δ_n, which is 0 where x_n is only a lower bound
 
     def __post_init__(self) -> None:
         names = [variable.name for variable in self.nodes]
@@ -221,6 +222,11 @@ class Model:
         """The range n = 1..N."""
         (plate,) = self.variable(self.observation.variate).plates
         return plate
+
+    @property
+    def recorded(self) -> tuple[Expr, ...]:
+        """What the data hold of each observation: its value, and whether that is censored."""
+        return self.observed if self.censoring is None else (*self.observed, self.censoring)
 
     @property
     def index(self) -> Symbol:

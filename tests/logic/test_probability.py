@@ -80,6 +80,7 @@ TRUE = {
     "variance_from_moments": lambda: rules.variance_from_moments(variance(a, d), CONTEXT),
     "variance_about_mean": lambda: rules.variance_about_mean(variance(a, d), POSTERIOR, over(a), CONTEXT),
     "total_variance": lambda: rules.total_variance(variance(a, d), p(b, given=(d,)), over(b), CONTEXT),
+    "linearity": lambda: rules.linearity(mean((a - 3) ** 2, d), {a**2: 1, a: -6, 1: 9}, CONTEXT),
     "at_value": lambda: rules.at_value(POSTERIOR, Integer(2), CONTEXT),
     "complement": lambda: rules.complement(p(equal(b, 0), given=(d,)), p(equal(b, 1), given=(d,)), CONTEXT),
 }
@@ -105,6 +106,8 @@ FALSE = {
     "a mean for a variance": lambda: rules.variance_from_moments(mean(a, d), CONTEXT),
     "variance of another": lambda: rules.variance_about_mean(variance(b, d), POSTERIOR, over(a), CONTEXT),
     "total under the prior": lambda: rules.total_variance(variance(a, d), p(b), over(b), CONTEXT),
+    "a random coefficient": lambda: rules.linearity(mean(a * b, d), {a: b}, CONTEXT),
+    "another function": lambda: rules.linearity(mean((a - 3) ** 2, d), {a**2: 1, 1: 9}, CONTEXT),
     "a value of a mean": lambda: rules.at_value(mean(a, d), Integer(2), CONTEXT),
     "a third value": lambda: rules.complement(p(equal(a, 0)), p(equal(a, 1)), CONTEXT),
     "another condition": lambda: rules.complement(p(equal(b, 0)), p(equal(b, 1), given=(d,)), CONTEXT),

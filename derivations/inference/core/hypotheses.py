@@ -22,6 +22,8 @@ def parameter_values(
         return {}
     if not model.is_one_sample or model.dimensions:
         raise InputError(words("hypothesis.one_sample", option=option))
+    if model.censoring is not None and (option == "--truth" or not model.priors):
+        raise InputError(words("censoring.no_truth" if option == "--truth" else "censoring.no_null"))
     unknowns = {name_of(unknown): unknown for unknown in model.unknowns}
     for name in named:
         if name in model.names and name not in unknowns:

@@ -81,7 +81,7 @@ def derive_likelihood(board: Board, analysis: Analysis) -> Likelihood:
     board.result({p: Factors(formula, *map(Indicator, bounds)) if bounds else formula})
     board.context = board.context.freeing(model.observation.variate)
     board.parts += aside
-    _factorisation(board, analysis, formula, bounds, statistics)
+    factorisation(board, analysis, formula, bounds, statistics)
 
     analysis.later(Example.summarise, statistics.names, board.context)
     ranges = {unknown: model.context.domain_of(unknown) for unknown in model.unknowns}
@@ -129,10 +129,10 @@ def _kernel(formula: Expr, analysis: Analysis, context: Context) -> Kernel:
 
 
 def _factorises(kernel: Kernel, analysis: Analysis) -> bool:
-    return not any(depends(function, analysis.model.observation.variate) for function in kernel.terms)
+    return not any(depends(function, *analysis.model.recorded) for function in kernel.terms)
 
 
-def _factorisation(
+def factorisation(
     board: Board, analysis: Analysis, formula: Expr, bounds: tuple[Basic, ...], statistics: Statistics
 ) -> None:
     kernel = _kernel(formula, analysis, board.context)
@@ -165,5 +165,5 @@ def _factorisation(
 def _statistics_in(expr: Basic, analysis: Analysis, statistics: Statistics) -> list[Expr]:
     if expr in statistics.names or isinstance(expr, Sum | OrderStatistic):
         body = statistics.definitions.get(expr, expr)
-        return [expr] if depends(body, analysis.model.observation.variate) else []
+        return [expr] if depends(body, *analysis.model.recorded) else []
     return [s for arg in expr.args for s in _statistics_in(arg, analysis, statistics)]

@@ -7,6 +7,7 @@ from sympy import Expr
 
 from derivations.errors import InputError
 from derivations.inference.core.arrays import read_arrays
+from derivations.inference.core.censored import require_flags, without_marks
 from derivations.inference.core.dimensions import Dimensions
 from derivations.inference.core.hypotheses import parameter_values
 from derivations.inference.core.labels import read_labels
@@ -77,6 +78,7 @@ def pose(
         settled = [name for name in named if not name.endswith(NEXT)]
         model = read_model(model, settled, given.keys() - {WHOLE}, headings_of(given.get(WHOLE)))
         require_distributions(model)
+    model, given = without_marks(model, by_variable(model, given))
     problem = _posed(model, given, counts, named, at, _by_plain_name(start))
     return replace(
         problem,
@@ -93,7 +95,7 @@ def _posed(
     at: Source | None,
     start: dict[str, Source],
 ) -> Problem:
-    data, start = by_variable(model, data), starting(model, start)
+    start = starting(model, start)
     for name in data.keys() & map(name_of, model.knowns):
         if named.setdefault(name, data[name]) is not data[name]:
             raise InputError(words("stated.two_values", name=name))
@@ -114,6 +116,7 @@ def _posed(
     fixed = require_domains(model, fixed | labels.sizes(model, fixed))
     state = {name: fixed.pop(name) for name in map(owner, model.unknowns) if name in fixed}
     require_possible(model, fixed)
+    require_flags(model, fixed)
     observed = model.observed[0]
     if at is not None and not isinstance(observed, Matrix):
         at_knowns[observed] = shaped(model, all_numbers(listed(at)), fixed)

@@ -41,13 +41,16 @@ def _state_sample(board: Board, model: Model, names: Naming) -> None:
     board.say("model.observe", N=model.size, data=names.data, x=x, n=model.index)
     _state(board, names.observation, observation)
     board.say("model.support", support=described(observation.variate, observation.support))
+    if model.censoring is not None:
+        board.say("censoring.model", flag=model.censoring, x=x)
     if model.priors:
         board.say("model.priors" if len(model.priors) > 1 else "model.prior")
     for prior in model.priors:
         _state(board, names.prior(prior), prior)
     if model.improper_priors:
         board.say("improper.constant")
-    board.say("model.knowns" if model.knowns else "model.unknowns", unknowns=model.unknowns, knowns=model.knowns)
+    knowns = tuple(known for known in model.knowns if known != model.censoring)
+    board.say("model.knowns" if knowns else "model.unknowns", unknowns=model.unknowns, knowns=knowns)
 
 
 def _state_graph(board: Board, model: Model, names: Naming) -> None:

@@ -34,7 +34,7 @@ def extreme(board: Board, law: Law, size: Expr, m: Symbol, is_largest: bool) -> 
     support = law.support if law.is_discrete else law.support.interior
     board.context = board.context.within({m: support})
     board.say("extreme.largest" if is_largest else "extreme.smallest", m=m, size=size, x=law.x)
-    one, chance = _of_one_draw(board, law, m, is_largest)
+    one, chance = chance_of_one_draw(board, law, m, is_largest)
     every = law.names.function("F" if is_largest else "S", "G")(m)
     board.say("extreme.function" if is_largest else "extreme.survival", name=every, m=m)
     board.quote(Quotation.INDEPENDENT_EVENTS, every, Sign.EQUAL, Power(one, size))
@@ -63,7 +63,7 @@ def _merged(formula: Expr, board: Board) -> Expr:
     return simplified(neat(tidy(formula, board.context), board.context), board.context)
 
 
-def _of_one_draw(board: Board, law: Law, m: Symbol, is_below: bool) -> tuple[Term, Expr]:
+def chance_of_one_draw(board: Board, law: Law, m: Symbol, is_below: bool) -> tuple[Term, Expr]:
     """P(x ≤ m) or P(x > m), by its name and its formula."""
     x, (lower, upper) = law.x, ends_of(law.support)
     name = term("P", (Le if is_below else Gt)(x, m, evaluate=False), given=law.density.given)

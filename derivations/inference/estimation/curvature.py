@@ -33,7 +33,7 @@ from derivations.terms.nodes import Partial, Term, term
 from derivations.terms.symbols import name_of, vector
 from derivations.terms.written import Factors, Minus, Over, Power, Terms, plain
 
-_MOST_UNKNOWNS = 4
+MOST_UNKNOWNS = 4
 _MOST_SUMS = 3
 
 
@@ -73,7 +73,7 @@ def reported(example: Example, formula: Expr, context: Context) -> Quantity:
     return replace(example.general(formula, context), closed_form=is_elementary(formula))
 
 
-def _reported_matrix(example: Example, entries: Matrix, context: Context) -> Result:
+def reported_matrix(example: Example, entries: Matrix, context: Context) -> Result:
     if len(entries) == 1:
         return reported(example, entries[0], context)
     return [[reported(example, entry, context) for entry in row] for row in entries.tolist()]
@@ -82,8 +82,8 @@ def _reported_matrix(example: Example, entries: Matrix, context: Context) -> Res
 def information_matrix(board: Board, analysis: Analysis, likelihood: Likelihood) -> Information:
     model, names, unknowns = analysis.model, analysis.names, analysis.model.unknowns
     size = len(unknowns)
-    if size > _MOST_UNKNOWNS:
-        raise OutOfReachError(words("information.too_many", most=_MOST_UNKNOWNS))
+    if size > MOST_UNKNOWNS:
+        raise OutOfReachError(words("information.too_many", most=MOST_UNKNOWNS))
     one, draws = _single_draw(board, analysis)
     ranges = {unknown: board.context.domain_of(unknown).interior for unknown in unknowns}
     board.context = board.context.within({one.variate: one.support, **ranges})
@@ -108,8 +108,8 @@ def information_matrix(board: Board, analysis: Analysis, likelihood: Likelihood)
         entries[i, j] = entries[j, i] = entry
         labels[i, j] = labels[j, i] = name if entry != 0 else 0
 
-    analysis.report("fisher_information", _reported_matrix, entries, board.context)
-    return _inverted(labels, entries, unknowns, board.context)
+    analysis.report("fisher_information", reported_matrix, entries, board.context)
+    return inverted(labels, entries, unknowns, board.context)
 
 
 def information_on_simplex(board: Board, analysis: Analysis, categories: Categories, maximum: Maximum) -> Information:
@@ -174,7 +174,7 @@ def _forms_shown(bend: Expr, mean: Expr, x: Expr) -> list[Expr]:
     return [form for form in (term("E", bend) if depends(bend, x) else 0, mean) if form != 0]
 
 
-def _inverted(labels: Matrix, entries: Matrix, unknowns: Sequence[Expr], context: Context) -> Information:
+def inverted(labels: Matrix, entries: Matrix, unknowns: Sequence[Expr], context: Context) -> Information:
     """By Cramer's rule, in the names of the entries."""
     values = {label: entry for label, entry in zip(labels, entries, strict=True) if label != 0}
 

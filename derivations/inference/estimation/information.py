@@ -50,12 +50,7 @@ def fisher_information(
     board: Board, analysis: Analysis, likelihood: Likelihood, maximum: Maximum, derived: Information | None = None
 ) -> Information | Irregularity:
     """``derived`` is the information, if a Jeffreys prior has needed it already."""
-    if obstacle := _irregularity(analysis, likelihood, maximum):
-        board.say(f"information.{obstacle}")
-        blank = Quantity(note=words(f"information.{obstacle}"))
-        analysis.state("fisher_information", blank)
-        analysis.state("jeffreys_prior", blank)
-        analysis.state("standard_error", {name_of(unknown): blank for unknown in analysis.model.unknowns})
+    if obstacle := refuse_irregular(board, analysis, likelihood, maximum):
         return obstacle
     if analysis.unknown_categories:
         information = information_on_simplex(board, analysis, analysis.unknown_categories, maximum)
@@ -64,9 +59,20 @@ def fisher_information(
         information = derived or information_matrix(board, analysis, likelihood)
     if information.determinant.value == 0:
         raise OutOfReachError(words("information.singular"))
-    _standard_errors(board, analysis, information.variances, maximum)
+    standard_errors(board, analysis, information.variances, maximum)
     _jeffreys(board, analysis, information.determinant)
     return information
+
+
+def refuse_irregular(board: Board, analysis: Analysis, likelihood: Likelihood, maximum: Maximum) -> Irregularity | None:
+    """Says so, and leaves the results blank, if the model is not regular."""
+    if obstacle := _irregularity(analysis, likelihood, maximum):
+        board.say(f"information.{obstacle}")
+        blank = Quantity(note=words(f"information.{obstacle}"))
+        analysis.state("fisher_information", blank)
+        analysis.state("jeffreys_prior", blank)
+        analysis.state("standard_error", {name_of(unknown): blank for unknown in analysis.model.unknowns})
+    return obstacle
 
 
 def _irregularity(analysis: Analysis, likelihood: Likelihood, maximum: Maximum) -> Irregularity | None:
@@ -79,7 +85,7 @@ def _irregularity(analysis: Analysis, likelihood: Likelihood, maximum: Maximum) 
     return Irregularity.NO_MAXIMUM if maximum.failure else None
 
 
-def _standard_errors(board: Board, analysis: Analysis, variances: Mapping[Expr, Named], maximum: Maximum) -> None:
+def standard_errors(board: Board, analysis: Analysis, variances: Mapping[Expr, Named], maximum: Maximum) -> None:
     unknowns, hats = analysis.model.unknowns, dict(maximum.goal.hats)
     board.say("information.standard_error")
     # An estimate that has no formula is known only to lie in its range.

@@ -70,7 +70,7 @@ def new_observation(board: Board, analysis: Analysis) -> tuple[Distribution, dic
     model = analysis.model
     entries = [
         model.observation.variate,
-        *(v for v in model.knowns if depends(v, model.index)),
+        *(v for v in model.knowns if depends(v, model.index) and v != model.censoring),
     ]
     renewed = {entry: _for_new_observation(entry, analysis) for entry in entries}
     new = model.observation.substituted(renewed)

@@ -9,6 +9,8 @@ from derivations.inference.bayes.conjugate_prior import conjugate_prior
 from derivations.inference.bayes.jeffreys import jeffreys_prior
 from derivations.inference.bayes.posterior import Posterior
 from derivations.inference.bayes.rule import derive_posterior
+from derivations.inference.censoring.information import observed_information
+from derivations.inference.censoring.likelihood import censored_likelihood
 from derivations.inference.classical.tests import derive_tests
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.likelihood import derive_likelihood
@@ -114,6 +116,17 @@ _AFTER_JEFFREYS = {
     "information": Topic(fisher_information, ("likelihood", "mle", "prior")),
     "posterior": Topic(lambda board, analysis, of, _: derive_posterior(board, analysis, of), ("likelihood", "prior")),
 }
+# A topic that is not listed here would take a censored value for an exact one.
+_CENSORED_METHODS = {"likelihood": censored_likelihood, "information": observed_information}
+_FROM_THE_LIKELIHOOD = (
+    "model", "mle", "conjugate_prior", "posterior", "posterior_mean", "posterior_variance", "map",
+    "credible_interval", "evidence", "predictive", "bayes_estimate", "bayes_factor",
+)  # fmt: skip
+_CENSORED = {
+    name: replace(topic, method=_CENSORED_METHODS.get(name, topic.method))
+    for name, topic in _ONE_SAMPLE.items()
+    if name in (*_CENSORED_METHODS, *_FROM_THE_LIKELIHOOD)
+}
 _MATRIX_METHODS = {
     "likelihood": lambda board, analysis, _: matrix_likelihood.derive_likelihood(board, analysis),
     "posterior": matrix_posterior.derive_posterior,
@@ -175,6 +188,8 @@ def topics_of(model: Model) -> Mapping[str, Topic]:
     """In teaching order."""
     if not model.is_one_sample:
         return _WITH_EM if model.priors and model.estimated else _GRAPH
+    if model.censoring is not None:
+        return _CENSORED
     if model.improper_priors:
         return _ONE_SAMPLE | (_AFTER_JEFFREYS if _has_jeffreys_prior(model) else {})
     joint = replace(_JOINT, applies=_has_several_priors)

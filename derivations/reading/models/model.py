@@ -8,6 +8,7 @@ from functools import partial
 from sympy import Expr, Indexed, Integer, S, Symbol
 
 from derivations.errors import InputError
+from derivations.models.censoring import censored
 from derivations.models.model import Model
 from derivations.phrases import words
 from derivations.reading.models.assembly import Assembly
@@ -130,7 +131,14 @@ class _Reader:
             with suppress(ReadingError):
                 without = assembled([draw for draw in draws if draw.is_observed], [prior.variate for prior in priors])
                 model = replace(model, without_priors=without.context)
-        return with_loss(model, loss, stated_loss) if loss and stated_loss else model
+        return self.censored(with_loss(model, loss, stated_loss) if loss and stated_loss else model)
+
+    def censored(self, model: Model) -> Model:
+        if (name := self.statements.censored) is None:
+            return model
+        if self.declarations.bare(spelling(name)) not in self.declarations.samples:
+            raise ReadingError(words("censoring.not_observed"), name.span)
+        return censored(model)
 
     def is_in_plate(self, draw: Stated) -> bool:
         return isinstance(draw.variate, Indexed) or bool(self.declarations.indices[draw.name])

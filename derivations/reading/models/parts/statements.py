@@ -35,20 +35,8 @@ MOST_STATEMENTS = 40
 _MOST_PRIORS = 10
 _LONGEST = 20_000  # characters
 
-_KEYWORDS = {
-    "known",
-    "observed",
-    "loss",
-    "on",
-    "for",
-    "in",
-    "and",
-    "density",
-    "mass",
-    "Discrete",
-    *FAMILIES,
-    *IMPROPER,
-} | {
+_WORDS = ("known", "observed", "censored", "loss", "on", "for", "in", "and", "density", "mass", "Discrete")
+_KEYWORDS = {*_WORDS, *FAMILIES, *IMPROPER} | {
     name
     for family in FAMILIES.values()
     for parameter in family.parameters
@@ -106,6 +94,7 @@ class Statements:
     observed: list[Tree] = field(default_factory=list)
     spaces: list[Space] = field(default_factory=list)
     loss: StatedLoss | None = None
+    censored: Tree | None = None
 
 
 def read_statements(text: str, given: Collection[str]) -> Statements:
@@ -188,16 +177,28 @@ def _add(statements: Statements, tokens: list[Token], dialect: Dialect) -> None:
     ):
         part = tokens[:-1] if tokens[-1].text == "observed" else tokens[1:]
         statements.observed += items_of(_parsed(part, dialect, "stated.no_observed", first))
-    elif (near := nearest(first.text, ["known", "observed"], 0.75)) and tokens[1:] and tokens[1].kind is Kind.NAME:
+    elif (
+        (near := nearest(first.text, ["known", "observed", "censored"], 0.75))
+        and near != first.text.lower()
+        and tokens[1:]
+        and tokens[1].kind is Kind.NAME
+    ):
         raise ReadingError(words("stated.misspelt_word", word=first.text, near=near), first.span)
     elif first.sign == "on":
         raise ReadingError(words("stated.stray_on"), first.span)
     else:
-        tree = parse(tokens, dialect, first.span.through(tokens[-1].span))
-        if space := _space(tree):
-            statements.spaces.append(space)
-        else:
-            statements.restrictions.append(Restriction(tree, dialect))
+        _add_about_names(statements, tokens, dialect)
+
+
+def _add_about_names(statements: Statements, tokens: list[Token], dialect: Dialect) -> None:
+    first, last = tokens[0], tokens[-1]
+    if "censored" in (first.text.lower(), last.text):
+        name = tokens[:-1] if last.text == "censored" else tokens[1:]
+        statements.censored = _parsed(name, dialect, "censoring.not_observed", first)
+    elif space := _space(tree := parse(tokens, dialect, first.span.through(last.span))):
+        statements.spaces.append(space)
+    else:
+        statements.restrictions.append(Restriction(tree, dialect))
 
 
 def _is_loss(tokens: list[Token]) -> bool:

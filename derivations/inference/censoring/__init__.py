@@ -1,0 +1,1 @@
+"""Observations that are known only to exceed a value."""
