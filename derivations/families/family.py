@@ -167,7 +167,8 @@ class Distribution:
             raise ValueError("there is no notation for a sum over all vectors of counts")
         if self.total is not None:
             own = self.variate.base[self.variate.indices[-1]]  # one vector of several cannot be bound either
-            body = body if own == self.variate else substitute_entries(body, self.variate, own)
+            if own != self.variate:
+                body = substitute_entries(body.xreplace({self.whole(self.variate): own.base}), self.variate, own)
             return over(body, own, self.support, self.categories)
         x = Symbol(name_of(self.variate))  # an entry such as x_n cannot be bound
         return over(substitute(body, {self.variate: x}), x, self.support)

@@ -90,7 +90,7 @@ def integrate(
     if categories and categories.index in free_variables(integrand):
         running = fresh({symbol.name for symbol in integrand.atoms(Symbol)}, "l", "j")
         integrand = unshadowed(integrand)
-        categories, variable = replace(categories, index=running), variable.base[running]
+        categories, variable = replace(categories, index=running), variable.base[(*variable.indices[:-1], running)]
     context = context.within({variable: support})
     kernel = Kernel.of(integrand, [variable], context, categories)
     match = recognise(kernel, variable, support, preferred)

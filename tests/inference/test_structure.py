@@ -45,6 +45,12 @@ def test_each_component_may_have_a_vector_of_probabilities():
     assert np.array(step["theta"].value) == pytest.approx(r.T @ x / (4 * r.sum(axis=0))[:, None])
 
 
+def test_each_group_may_have_a_dirichlet_posterior():
+    model = "theta[k] ~ Dirichlet(beta); x_n ~ Categorical(theta[g_n]); known g"
+    found = results(model, "1,2,2,3,1", "posterior_mean", g="1,1,1,2,2", beta="1,1,1")["posterior_mean"]
+    assert np.array(found["theta"].value) == pytest.approx(np.array([[2, 3, 1], [2, 1, 2]]) / [[6], [5]])
+
+
 def test_a_latent_variable_has_its_posterior_at_the_present_values():
     model = "u_n ~ Normal(mu, v); y_n ~ Normal(u_n, 1)"
     found = results(model, "2,-1", "posterior_mean evidence", {"mu": 0, "v": 3})

@@ -54,7 +54,7 @@ def test_an_entry_has_its_own_factor():
     ],
 )
 def test_entries_that_depend_on_each_other_have_none(kernel):
-    with pytest.raises(ValueError, match="own entry|a product"):
+    with pytest.raises(ValueError, match=r"own entry|a product"):
         one_factor(proportional(kernel), mu[k], CONTEXT)
 
 

@@ -158,7 +158,7 @@ def test_different_things_do_not_collide():
     ],
 )  # fmt: skip
 def test_matrix_algebra_is_never_read_as_arithmetic(text):
-    with pytest.raises(ReadingError, match="matri|only numbers|gradient"):
+    with pytest.raises(ReadingError, match=r"matri|only numbers|gradient"):
         read(text)
 
 

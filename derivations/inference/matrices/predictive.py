@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from sympy import Expr
+
 from derivations.algebra.matrices import in_matrix_factors, tidied, with_determinant_lemma
 from derivations.algebra.rational import factored, shortest
 from derivations.errors import OutOfReachError
@@ -16,7 +18,7 @@ from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.summaries.predictive import at_new_observation, new_draw, new_observation
 from derivations.logic.deciding import holds
-from derivations.logic.probability import bayes_rule, same_density
+from derivations.logic.probability import Independences, bayes_rule, same_density
 from derivations.phrases import words
 from derivations.terms.assumption import Assumption
 from derivations.terms.binding import depends, substitute
@@ -33,8 +35,10 @@ def predictive(board: Board, analysis: Analysis, posterior: Posterior) -> Distri
         raise OutOfReachError(words("unnormalised.no_integral"))
     new, renewed = new_observation(board, analysis)
     board.say("matrix_predictive.question", x=new.variate)
+    independent: Independences
     name, independent = new_draw(board, analysis, new.variate, new.named)
-    current, integrated = new, []
+    current = new
+    integrated: list[Expr] = []
     for stage in posterior.stages:
         theta, statistics = stage.update.posterior.variate, posterior.likelihood.statistics
         prior = stage.update.posterior

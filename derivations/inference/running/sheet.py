@@ -127,7 +127,7 @@ class Sheet:
         if not entries.exist[place]:
             return words("running.no_value")
         self.board.context, exact = self._about(entries, place), entries.exact.get(place)
-        is_short = exact is not None and (exact.is_Integer or all(map(_is_short, entries.exact.values())))
+        is_short = isinstance(exact, Integer) or (exact is not None and all(map(_is_short, entries.exact.values())))
         claim = Claim(entries.at(place), Sign.EQUAL, exact) if is_short else self._rounding(entries, place)
         return self.board.judged(claim, "example.from_data")
 

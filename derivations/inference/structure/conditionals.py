@@ -63,4 +63,5 @@ def write_factors(board: Board, analysis: Analysis, joint: Joint, found: Conditi
         entries = one_factor(board.theorem, analysis.model.draw(unknown), board.context)
         board.say("factor.entries", indices=tuple(limits[0] for limits in plates))
         board.by(entries, "factor.own_factor")
-    return board.theorem.claim.left
+    name: Term = board.theorem.claim.left
+    return name

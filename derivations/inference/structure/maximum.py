@@ -96,7 +96,8 @@ def _on_simplex(
 
 
 def _instructions(maximum: Maximum) -> list[Instruction]:
-    goal, instructions = maximum.goal, []
+    goal = maximum.goal
+    instructions: list[Instruction] = []
     if maximum.unsolved:
         objective = maximum.profile
         for unknown in maximum.unsolved:

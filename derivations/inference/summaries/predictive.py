@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
-from sympy import Basic, Eq, Expr, Indexed, Integral, Mul, S, Symbol
+from sympy import Basic, Eq, Expr, Indexed, Integral, Mul, S, Symbol, Tuple
 
 from derivations.algebra.powers import Powers, as_gammas
 from derivations.compute.calculator import Calculator
@@ -92,8 +92,9 @@ def at_new_observation(
         features = (equation(renewed[e], value) for e, value in problem.at_knowns.items() if isinstance(e, Matrix))
         sheet.say("predictive.at", at=(*features, equation(new.whole(new.variate), at)))
     support, calculator = context.domain_of(new.variate), Calculator(sheet.context)
-    possible = all(allows(support, value, calculator) for value in (at if isinstance(at, tuple) else (at,)))
-    if not possible or (new.total is not None and problem.has_data and sum(at) != calculator(new.total)):
+    entries = Tuple(*at) if isinstance(at, tuple) else Tuple(at)
+    possible = all(allows(support, value, calculator) for value in entries)
+    if not possible or (new.total is not None and problem.has_data and sum(entries) != calculator(new.total)):
         return example.without_value(with_value(quantity, S.Zero), words("predictive.impossible"))
     if missing := [name_of(e) for e in renewed if renewed[e] != new.variate and e not in problem.at_knowns]:
         options = tuple(f"{known}{NEXT}" for known in missing)

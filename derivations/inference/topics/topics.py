@@ -127,7 +127,7 @@ _CENSORED = {
     for name, topic in _ONE_SAMPLE.items()
     if name in (*_CENSORED_METHODS, *_FROM_THE_LIKELIHOOD)
 }
-_MATRIX_METHODS = {
+_MATRIX_METHODS: dict[str, Callable[..., object]] = {
     "likelihood": lambda board, analysis, _: matrix_likelihood.derive_likelihood(board, analysis),
     "posterior": matrix_posterior.derive_posterior,
     "posterior_mean": matrix_moments.posterior_mean,
