@@ -63,6 +63,7 @@ class Model:
     context that the model would have if its priors were left out.
 
     ``values`` are those that the text fixes: ``Dirichlet([2, 3, 4])`` is ``Dirichlet(alpha)`` with a value for alpha.
+    ``derived`` has the variables that it defines by the observations: √x_n for ``y = sqrt(x)``.
     """
 
     nodes: Mapping[Variable, Distribution | Mixture]
@@ -73,6 +74,7 @@ class Model:
     without_priors: Context | None = None
     loss: Loss | None = None
     censoring: Expr | None = None  # the known flag δ_n, which is 0 where x_n is only a lower bound
+    derived: Mapping[Symbol, Expr] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         names = [variable.name for variable in self.nodes]
@@ -132,7 +134,8 @@ class Model:
     def names(self) -> set[str]:
         """The spellings of all that the model mentions."""
         indices = (limits[0] for variable in self.nodes for limits in variable.plates)
-        return set(map(name_of, (*self.context.domains, *indices, *([self.loss.action] if self.loss else []))))
+        actions = [self.loss.action] if self.loss else []
+        return set(map(name_of, (*self.context.domains, *indices, *actions, *self.derived)))
 
     @cached_property
     def data(self) -> Symbol:

@@ -52,6 +52,10 @@ class Naming:
         subscript = ",".join(filter(None, (Name.of(name_of(unknown)).subscript, label)))
         return self.marked(unknown, "hat", subscript)
 
+    def null(self, unknown: Expr) -> Expr:
+        """θ_0, its value under a hypothesis."""
+        return self.marked(unknown, subscript=",".join(filter(None, (Name.of(name_of(unknown)).subscript, "0"))))
+
     def prior(self, prior: Distribution | Mixture) -> Term:
         """p(μ | v), where the prior of μ mentions the unknown v."""
         return self._model.factor(prior.variate)

@@ -50,7 +50,8 @@ def _state_sample(board: Board, model: Model, names: Naming) -> None:
     if model.improper_priors:
         board.say("improper.constant")
     knowns = tuple(known for known in model.knowns if known != model.censoring)
-    board.say("model.knowns" if knowns else "model.unknowns", unknowns=model.unknowns, knowns=knowns)
+    if model.unknowns:
+        board.say("model.knowns" if knowns else "model.unknowns", unknowns=model.unknowns, knowns=knowns)
 
 
 def _state_graph(board: Board, model: Model, names: Naming) -> None:

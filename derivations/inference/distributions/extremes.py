@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from sympy import Expr, Gt, Le, Symbol
 
-from derivations.algebra.powers import neat
+from derivations.algebra.rational import shortest
 from derivations.calculus import series
 from derivations.calculus.integration import by_antiderivative
-from derivations.calculus.limits import ends_of, tidy
+from derivations.calculus.limits import ends_of
 from derivations.calculus.route import Route, Row
 from derivations.errors import OutOfReachError
 from derivations.families.kernel import simplified
@@ -52,15 +52,11 @@ def extreme(board: Board, law: Law, size: Expr, m: Symbol, is_largest: bool) -> 
         density = substitute(law.formula, {law.x: m})
         board.equals(Factors(size, Power(chance, size - 1), density), "extreme.chain_rule")
         formula = size * chance ** (size - 1) * density
-    shorter = _merged(formula, board)
+    shorter = shortest(formula, simplified(formula, board.context))
     with attempt(board):
         board.equals(shorter, "average.cancel", by_integration())
         formula = shorter
     return named(board, law, formula, m, support)
-
-
-def _merged(formula: Expr, board: Board) -> Expr:
-    return simplified(neat(tidy(formula, board.context), board.context), board.context)
 
 
 def chance_of_one_draw(board: Board, law: Law, m: Symbol, is_below: bool) -> tuple[Term, Expr]:

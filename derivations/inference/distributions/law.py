@@ -1,10 +1,10 @@
 """One random number with its distribution, and how conditions and failed attempts are kept off a board."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Expr, Indexed, Symbol
 
 from derivations.algebra.conditions import supposing
 from derivations.calculus.integration import Integrand
@@ -16,6 +16,7 @@ from derivations.inference.core.statement import stated
 from derivations.logic.theorem import Theorem
 from derivations.models.naming import Naming
 from derivations.phrases import words
+from derivations.terms.binding import substitute
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
 from derivations.terms.nodes import Term, term, written_out
@@ -45,6 +46,7 @@ class Law:
     density: Term
     names: Naming
     lattice: tuple[Expr, Domain] | None = None
+    subjects: Mapping[Expr, Expr] = field(default_factory=dict)  # how a function is written in E[...]: as log p(x), say
     means: dict[Expr, Mean] = field(default_factory=dict, compare=False)
 
     @property
@@ -69,7 +71,7 @@ class Law:
         return self.names.symbol("t", "r", "z")
 
     def moment(self, operator: str, function: Expr) -> Term:
-        return term(operator, function, given=self.density.given)
+        return term(operator, self.subjects.get(function, function), given=self.density.given)
 
     def density_of(self, y: Symbol) -> Term:
         return term(self.density.operator, y, given=self.density.given)
@@ -98,6 +100,10 @@ def one_observation(board: Board, analysis: Analysis) -> Law:
     board.context = board.context.within({**ranges, x: one.support})
     law = Law(one, model.p(x, given=analysis.names.likelihood.given), analysis.names)
     board.recall(stated(law.density, one.formula, board.context))
+    if one.categories and isinstance(chances := one.positional[0], Indexed):
+        # The product of θ_k to the power 𝕀(x = k) is θ_x.
+        law = law.of(Distribution(x, substitute(chances, {one.categories.index: x}), one.support))
+        board.rewrite(law.density, law.formula)
     return law
 
 

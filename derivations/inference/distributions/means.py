@@ -104,10 +104,11 @@ def _derived(board: Board, law: Law, function: Expr) -> Mean:
     return found
 
 
-def _definition(board: Board, law: Law, function: Expr) -> Theorem:
+def definition_of(board: Board, law: Law, function: Expr) -> Theorem:
     name = law.moment("E", function)
-    if law.support.points:
-        return stated(name, law.distribution.over(function * law.formula), board.context)
+    if law.support.points or function in law.subjects:
+        weighted = function * law.formula if law.support.points else Factors(function, law.density)
+        return stated(name, law.distribution.over(weighted), board.context)
     return expected_value(name, law.density, law.distribution.over, board.context)
 
 
@@ -124,7 +125,7 @@ def _by_integral(technique: Technique, board: Board, law: Law, function: Expr) -
 
 def _along(route: Route, board: Board, law: Law, function: Expr) -> Mean:
     with supposed(board, route.conditions):
-        board.by(_definition(board, law, function), "board.definition")
+        board.by(definition_of(board, law, function), "board.definition")
         for row in route.rows:
             board.equals(row.formula, row.reason, by_integrals(row.densities, board.context))
         return _kept(board, law.moment("E", function), route.value, route.conditions)
@@ -147,9 +148,10 @@ def _by_linearity(board: Board, law: Law, function: Expr) -> Mean | None:
     name, conditions = law.moment("E", function), jointly(means.values(), board.context)
     with supposed(board, conditions):
         for each in (function, *terms):
-            board.recall(_definition(board, law, each))
+            board.recall(definition_of(board, law, each))
         combination = constant + Add(*(terms[part] * found.name for part, found in means.items()))
-        board.claim(name, Sign.EQUAL, combination, "mean.linear", by_integrals([law.distribution], board.context))
+        known = (law.distribution.integrates_to_one(board.context), *(found.theorem for found in means.values()))
+        board.claim(name, Sign.EQUAL, combination, "mean.linear", by_integration(*known))
         recall(board, *means.values())
         value = substitute(combination, {found.name: found.formula for found in means.values()})
         board.equals(value, "mean.insert_means", by_integration())
@@ -179,7 +181,7 @@ def _by_generating_function(technique: Technique, board: Board, law: Law, functi
         law.means[tilt] = _along(route, board, law, tilt)
     name, conditions = law.moment("E", function), conditions_for(at_zero, board.context)
     with supposed(board, conditions):
-        board.recall(_definition(board, law, function))
+        board.recall(definition_of(board, law, function))
         theorem = moment_from_generating_function(law.means[tilt].theorem, name, t, board.context)
         slope = At(Partial(formula, *[t] * order), t, S.Zero)
         rule = by_rewriting(theorem, by_integration()) if theorem else by_integration()

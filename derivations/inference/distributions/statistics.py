@@ -30,7 +30,7 @@ def law_of(board: Board, analysis: Analysis, law: Law, statistic: Expr, s: Symbo
     if depends(function * law.formula, model.index) or depends(law.distribution.over(law.x), model.index):
         raise OutOfReachError(words("statistic.not_identical"))
     if function != law.x:
-        y = analysis.names.symbol("y", "z", "w", purpose=str(function))
+        y = analysis.names.symbol("y", "z", "w", "r", "q", purpose=str(function))
         board.say("statistic.each", y=y, function=function)
         law = transformed(board, law, function, y)
     inner = s if statistic == aggregate else analysis.names.symbol("s", "m", "c", purpose=name_of(s))

@@ -15,7 +15,6 @@ from derivations.families.continuous import CHI_SQUARED, GAMMA, INVERSE_GAUSSIAN
 from derivations.families.discrete import BINOMIAL, NEGATIVE_BINOMIAL, POISSON
 from derivations.families.family import Distribution, Family
 from derivations.families.integrals import by_integrals
-from derivations.families.kernel import simplified
 from derivations.families.recognition import solve_for_blanks
 from derivations.families.supports import over
 from derivations.inference.core.board import Board
@@ -49,7 +48,7 @@ def summed(board: Board, law: Law, size: Expr, s: Symbol) -> Law:
     with supposed(board, one.conditions):
         recall(board, one)
         board.quote(Quotation.INDEPENDENT_SUM, law.moment("E", exp(t * s)), Sign.EQUAL, Power(one.name, size))
-        board.equals(formula := simplified(one.formula**size, board.context), "sum.insert")
+        board.equals(formula := simplest(one.formula**size, board.context), "sum.insert")
         of_sum, member = board.theorem, next(_members(one.formula, t, size, s, support, board.context), None)
         if member is None or member.family is None:
             raise OutOfReachError(words("sum.no_family", function=text(formula)))

@@ -18,6 +18,10 @@ from derivations.inference.core.problem import Problem
 from derivations.inference.core.statement import state_model
 from derivations.inference.decisions.bayes_factor import bayes_factor
 from derivations.inference.decisions.estimates import bayes_estimates
+from derivations.inference.distributions import moments as distributions
+from derivations.inference.distributions.derived import derived_variables
+from derivations.inference.distributions.entropy import divergence, entropy
+from derivations.inference.distributions.exponential_family import exponential_family
 from derivations.inference.estimation.information import fisher_information
 from derivations.inference.estimation.mle import maximum_likelihood
 from derivations.inference.matrices import likelihood as matrix_likelihood
@@ -87,8 +91,21 @@ def _has_jeffreys_prior(model: Model) -> bool:
     return Improper.JEFFREYS in model.improper_priors.values()
 
 
-_ONE_SAMPLE = {
+def _observes_a_number(analysis: Analysis, *_: object) -> bool:
+    return analysis.model.observation.total is None
+
+
+_WITHOUT_UNKNOWNS = {
     "model": Topic(lambda board, analysis: state_model(board, analysis.model, analysis.names)),
+    "moments": Topic(distributions.moments, ("model",), _observes_a_number, with_truth),
+    "mgf": Topic(distributions.moment_generating_function, ("moments",), wanted=with_truth),
+    "entropy": Topic(entropy, ("moments",), wanted=with_truth),
+    "distribution": Topic(derived_variables, ("model",), lambda analysis, _: analysis.model.derived),
+}
+_ONE_SAMPLE = {
+    **_WITHOUT_UNKNOWNS,
+    "kl": Topic(divergence, ("entropy",), wanted=lambda problem: problem.truth and problem.null),
+    "exponential_family": Topic(exponential_family, ("model",), _observes_a_number, with_truth),
     "likelihood": Topic(lambda board, analysis, _: derive_likelihood(board, analysis), ("model",)),
     "prior": Topic(jeffreys_prior, ("likelihood",), lambda analysis, _: _has_jeffreys_prior(analysis.model)),
     "counts": Topic(probability_of_counts, ("likelihood",), lambda analysis, likelihood: likelihood.statistics.counts),
@@ -190,6 +207,8 @@ def topics_of(model: Model) -> Mapping[str, Topic]:
         return _WITH_EM if model.priors and model.estimated else _GRAPH
     if model.censoring is not None:
         return _CENSORED
+    if not model.unknowns:
+        return _WITHOUT_UNKNOWNS
     if model.improper_priors:
         return _ONE_SAMPLE | (_AFTER_JEFFREYS if _has_jeffreys_prior(model) else {})
     joint = replace(_JOINT, applies=_has_several_priors)

@@ -12,6 +12,7 @@ from derivations.models.censoring import censored
 from derivations.models.model import Model
 from derivations.phrases import words
 from derivations.reading.models.assembly import Assembly
+from derivations.reading.models.derived import read_derived, with_derived
 from derivations.reading.models.improper import require_lone_priors, with_improper_priors
 from derivations.reading.models.loss import read_loss, with_loss
 from derivations.reading.models.matrix_notation import MatrixNotation
@@ -104,20 +105,24 @@ class _Reader:
         ]
         stated_loss = self.statements.loss
         loss = stated_loss and read_loss(stated_loss, self.declarations, [d.name for d in draws if not d.is_observed])
+        parameters = set(map(name_of, self.declarations.uses))
+        derived = read_derived(self.statements.definitions, self.declarations)
         self.declarations.refuse_misspellings()
         used = dict(self.declarations.uses)
         restrictions = [c for r in self.statements.restrictions for c in self.clauses(r.tree, r.dialect)]
         known = self.known(used, restrictions)
+        known |= set(map(name_of, used)) - parameters - set(self.declarations.drawn)  # the constants of a definition
         known |= {label.name for label in self.declarations.indexing.labels.values()} - set(self.declarations.drawn)
         check_names(draws, used, known, self.declarations)
         draws = in_order(draws)
         taken = {*self.declarations.drawn, *(str(size) for m in self.matrices.values() for size in m.shape)}
+        taken |= {each.name.name for each in derived}
         others = list({name_of(v): v for v in used if name_of(v) not in taken}.values())
         priors = [draw for draw in draws if not draw.is_observed]
         is_estimating = not priors or (len(priors) == 1 and self.is_in_plate(priors[0]))
         estimated = [v for v in others if is_estimating and name_of(v) not in known]
         check_estimated(estimated, used, self.declarations)
-        if not (priors or estimated):
+        if not (priors or estimated or derived):
             raise ReadingError(words("declared.nothing_unknown"), draws[-1].span)
         knowns = [variable for variable in others if variable not in estimated]
 
@@ -131,7 +136,9 @@ class _Reader:
             with suppress(ReadingError):
                 without = assembled([draw for draw in draws if draw.is_observed], [prior.variate for prior in priors])
                 model = replace(model, without_priors=without.context)
-        return self.censored(with_loss(model, loss, stated_loss) if loss and stated_loss else model)
+        return with_derived(
+            self.censored(with_loss(model, loss, stated_loss) if loss and stated_loss else model), derived
+        )
 
     def censored(self, model: Model) -> Model:
         if (name := self.statements.censored) is None:

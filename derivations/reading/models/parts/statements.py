@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from derivations.families.catalogue import FAMILIES
 from derivations.phrases import words
+from derivations.reading.models.parts.definitions import Definition, read_definition, stem_of
 from derivations.reading.models.parts.distributions import IMPROPER, NOTHING
 from derivations.reading.names.names import spelling, unbracketed
 from derivations.reading.syntax.lexicon import RELATIONS
@@ -95,6 +96,7 @@ class Statements:
     spaces: list[Space] = field(default_factory=list)
     loss: StatedLoss | None = None
     censored: Tree | None = None
+    definitions: list[Definition] = field(default_factory=list)
 
 
 def read_statements(text: str, given: Collection[str]) -> Statements:
@@ -107,15 +109,29 @@ def read_statements(text: str, given: Collection[str]) -> Statements:
     if len(spans) > MOST_STATEMENTS:
         raise ReadingError(words("stated.too_many", most=MOST_STATEMENTS), spans[MOST_STATEMENTS])
     names = {*_KEYWORDS, *given}.union(*(_whole_names(span.of(code)) for span in spans))
-    statements = Statements()
+    lines = []
     for span in spans:
         dialect = Dialect.typed(span.of(code))
         if tokens := [_keyword(token) for token in tokenize(code, dialect, span, names) if token.kind is not Kind.GAP]:
-            _add(statements, list(_parted(tokens, code, names, given)), dialect)
+            lines.append((list(_parted(tokens, code, names, given)), dialect))
+    statements = _sorted(lines)
     if len(statements.draws) > _MOST_PRIORS + 1:
         raise ReadingError(
             words("stated.too_many_priors", most=_MOST_PRIORS), statements.draws[_MOST_PRIORS].variate.span
         )
+    return statements
+
+
+def _sorted(lines: list[tuple[list[Token], Dialect]]) -> Statements:
+    """An equation is a definition if it builds on the last variable that is drawn, and otherwise gives a value."""
+    statements = Statements()
+    random = [stem_of(tokens) for tokens, _ in lines if any(token.sign == "~" for token in tokens)][-1:]
+    for tokens, dialect in lines:
+        if definition := read_definition(tokens, random, dialect):
+            statements.definitions.append(definition)
+            random.append(stem_of(tokens))
+        else:
+            _add(statements, tokens, dialect)
     return statements
 
 

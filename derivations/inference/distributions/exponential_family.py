@@ -1,0 +1,147 @@
+"""The density as h(x) exp(Σ ηᵢ Tᵢ(x) - A), or the reason that it has no such form."""
+
+from collections.abc import Mapping, Sequence
+
+from sympy import Add, E, Expr, Mul, S, Sum, exp, log
+
+from derivations.algebra.collecting import collect
+from derivations.algebra.powers import in_factors, neat
+from derivations.algebra.signs import sign_of
+from derivations.calculus.limits import ends_of, tidy
+from derivations.calculus.route import simplest
+from derivations.families.recognition import solve_for_blanks
+from derivations.inference.core.analysis import Analysis
+from derivations.inference.core.board import Board
+from derivations.inference.core.example import Example
+from derivations.inference.core.solution import Quantity, Result
+from derivations.inference.distributions.entropy import log_density
+from derivations.inference.distributions.law import Law, attempt, one_observation
+from derivations.inference.distributions.means import definition_of
+from derivations.inference.distributions.reporting import Boxed
+from derivations.phrases import Phrase, words
+from derivations.terms.binding import depends, substitute
+from derivations.terms.claim import Sign
+from derivations.terms.context import Context
+from derivations.terms.derivative import derivative
+from derivations.terms.nodes import Partial
+from derivations.terms.written import Factors, Minus, Power, Terms
+
+_PARTS = "natural_parameter", "sufficient_statistic", "log_normaliser", "base_measure"
+
+
+def exponential_family(board: Board, analysis: Analysis, _: None) -> None:
+    law, unknowns = one_observation(board, analysis), analysis.model.unknowns
+    board.say("exponential_family.question", x=law.x, unknowns=unknowns)
+    if moving := tuple(end for end in ends_of(law.support) if depends(end, *unknowns)):
+        return _none(board, analysis, False, words("exponential_family.moving_support", ends=moving, x=law.x))
+    terms = collect(log_density(law.formula, board.context), [law.x], board.context)
+    board.claim(log(law.density), Sign.EQUAL, Add(*map(Mul, terms.values(), terms)), "exponential_family.collect")
+    if mixed := tuple(function for function in terms if depends(function, *unknowns)):
+        culprits = tuple(unknown for unknown in unknowns if depends(Add(*mixed), unknown))
+        _none(board, analysis, None, words("exponential_family.mixed", terms=mixed, x=law.x, unknowns=culprits))
+        if any(depends(c, *set(unknowns) - set(culprits)) for function, c in terms.items() if function != 1):
+            board.say("exponential_family.if_known", unknowns=culprits)
+        return None
+    constant, varying = terms.pop(S.One, S.Zero).expand(log=False).as_independent(*unknowns, as_Add=True)
+    fixed = constant + Add(*(c * function for function, c in terms.items() if not depends(c, *unknowns)))
+    pairs = _pairs({f: c for f, c in terms.items() if depends(c, *unknowns)}, unknowns, board.context)
+    base = tidy(Mul(*(_power(term) for term in Add.make_args(fixed))), board.context)
+    return _write_form(board, analysis, law, pairs, neat(-varying, board.context), base)
+
+
+def _none(board: Board, analysis: Analysis, is_member: bool | None, why: Phrase) -> None:
+    board.parts.append(why)
+    analysis.state("exponential_family", {"member": is_member, **dict.fromkeys(_PARTS, Quantity(note=why))})
+
+
+def _power(term: Expr) -> Expr:
+    """exp(c log x) is xᶜ."""
+    logarithm = next((factor for factor in Mul.make_args(term) if isinstance(factor, log)), None)
+    return logarithm.args[0] ** (term / logarithm) if logarithm else exp(term)
+
+
+def _pairs(terms: Mapping[Expr, Expr], unknowns: Sequence[Expr], context: Context) -> dict[Expr, Expr]:
+    """The statistic of each natural parameter. Functions whose coefficients are proportional share one."""
+    pairs: dict[Expr, Expr] = {}
+    for function, coefficient in sorted(terms.items(), key=lambda pair: (pair[0].count_ops(), str(pair[0]))):
+        ratios = {eta: in_factors(coefficient / eta, context) for eta in pairs}
+        eta = next((eta for eta, ratio in ratios.items() if not depends(ratio, *unknowns)), None)
+        if eta is None:
+            pairs[neat(coefficient, context)] = function
+        else:
+            pairs[eta] += ratios[eta] * function
+    return pairs
+
+
+def _write_form(
+    board: Board, analysis: Analysis, law: Law, pairs: Mapping[Expr, Expr], normaliser: Expr, base: Expr
+) -> None:
+    names, x, model = law.names, law.x, analysis.model
+    marks = [""] if len(pairs) == 1 else [f"_{i}" for i in range(1, len(pairs) + 1)]
+    etas = {names.symbol(f"eta{mark}", f"xi{mark}"): eta for mark, eta in zip(marks, pairs, strict=True)}
+    statistics = {names.function(f"T{mark}", f"U{mark}")(x): f for mark, f in zip(marks, pairs.values(), strict=True)}
+    a, h = names.symbol("A", "B"), names.function("h", "g")(x)
+    board.say("exponential_family.read_off")
+    for definitions, part in zip((etas, statistics, {a: normaliser}, {h: base}), _PARTS, strict=True):
+        for name, body in definitions.items():
+            board.define(name, body, f"exponential_family.{part}")
+    exponent = Terms(*map(Factors, etas, statistics), Minus(a))
+    board.result({law.density: Factors(h, Power(E, exponent))})
+    totals = tuple(Sum(substitute(f, {x: model.observation.variate}), model.observations) for f in pairs.values())
+    if not depends(law.formula, model.index):
+        board.say("exponential_family.sufficient", size=model.size, totals=totals)
+    context = board.context
+    if len(etas) > len(model.unknowns):
+        board.say("exponential_family.more_parameters")
+    elif (natural := _in_natural_parameters(normaliser, etas, model.unknowns, context)) is not None:
+        with attempt(board):
+            _write_means(board, law, a, natural, dict(zip(etas, pairs.values(), strict=True)))
+    label = "exponential_family.natural_parameter"
+    parameters = [Boxed(name, eta, (), context, label) for name, eta in etas.items()]
+    of_normaliser = Boxed(a, normaliser, (), context, "exponential_family.log_normaliser")
+    analysis.report("exponential_family", _results, parameters, list(pairs.values()), of_normaliser, base)
+
+
+def _in_natural_parameters(
+    normaliser: Expr, etas: Mapping[Expr, Expr], unknowns: Sequence[Expr], context: Context
+) -> Expr | None:
+    """The log normaliser, if the unknowns can be found from the natural parameters."""
+    free = context.freeing(*etas).assuming(
+        *(side * name > 0 for name, e in etas.items() if (side := sign_of(e, context)))
+    )
+    equations = [_undone(name, eta, context) for name, eta in etas.items()]
+    solution = solve_for_blanks(equations, {unknown: context.domain_of(unknown) for unknown in unknowns}, free)
+    if not solution:
+        return None
+    logs_in_factors = substitute(normaliser, solution).replace(log, lambda inner: log(in_factors(inner, free)))
+    return simplest(tidy(logs_in_factors, free), free)
+
+
+def _undone(name: Expr, eta: Expr, context: Context) -> Expr:
+    """What is 0 if name = η. A sum of logarithms is exponentiated, which leaves a rational equation."""
+    if all(term.has(log) for term in Add.make_args(eta)):
+        return exp(name) - Mul(*map(_power, Add.make_args(eta)))
+    return name - eta
+
+
+def _write_means(board: Board, law: Law, a: Expr, natural: Expr, statistics: Mapping[Expr, Expr]) -> None:
+    board.say("exponential_family.in_natural", a=a)
+    board.claim(a, Sign.EQUAL, natural, "exponential_family.substitute")
+    for eta, statistic in statistics.items():
+        board.recall(definition_of(board, law, statistic))
+        board.claim(law.moment("E", statistic), Sign.EQUAL, Partial(natural, eta), "exponential_family.slope")
+        slope = substitute(derivative(natural, eta), {name: board.context.definitions[name] for name in statistics})
+        slope = slope.replace(exp, lambda exponent: Mul(*map(_power, Add.make_args(exponent))))
+        board.equals(simplest(tidy(slope, board.context), board.context), "maximum.differentiate")
+
+
+def _results(
+    example: Example, parameters: list[Boxed], statistics: list[Expr], normaliser: Boxed, base: Expr
+) -> Result:
+    return {
+        "member": True,
+        "natural_parameter": [parameter(example) for parameter in parameters],
+        "sufficient_statistic": [example.general(statistic, normaliser.context) for statistic in statistics],
+        "log_normaliser": normaliser(example),
+        "base_measure": example.general(base, normaliser.context),
+    }

@@ -1,0 +1,73 @@
+"""How a result about a distribution is boxed, and evaluated at the true parameters."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from sympy import Basic, Expr
+
+from derivations.errors import OutOfReachError
+from derivations.inference.core.board import Board, UnverifiedStepError
+from derivations.inference.core.example import Example
+from derivations.inference.core.solution import Quantity, Result
+from derivations.inference.core.worked import is_numerical
+from derivations.inference.distributions.law import supposed
+from derivations.inference.distributions.means import NoMeanError
+from derivations.phrases import words
+from derivations.terms.context import Context, Value
+
+Evaluation = Callable[[Example], Result]
+
+
+@dataclass(frozen=True)
+class Boxed:
+    """``name = formula``, if the conditions hold."""
+
+    name: Expr
+    formula: Expr
+    conditions: tuple[Basic, ...]
+    context: Context
+    label: str
+
+    def general(self, example: Example) -> Quantity:
+        return example.general(self.formula, self.context, self.conditions)
+
+    def __call__(self, example: Example, further: Mapping[Expr, Value] | None = None) -> Quantity:
+        """Its value at the truth, and at any further values."""
+        if example.problem.model.unknowns and not example.problem.truth:
+            return self.general(example)
+        view = example.given({**example.problem.truth, **(further or {})})
+        return view.work(self.name, self.formula, self.context, self.label, self.conditions)
+
+
+def boxed(board: Board, name: Expr, formula: Expr, conditions: Sequence[Basic], label: str) -> Boxed:
+    """An integral that is left is not worth a box."""
+    if not is_numerical(formula):
+        with supposed(board, conditions):
+            board.result({name: formula}, provided=conditions)
+    elif conditions:
+        board.say("average.finite_if", conditions=tuple(conditions))
+    return Boxed(name, formula, tuple(conditions), board.context, label)
+
+
+def or_blank(
+    board: Board, derive: Callable[[], Evaluation], blank: Callable[[Quantity], Result] | None = None
+) -> Evaluation:
+    """The evaluation of one result among several. If it is not derived, the others still are."""
+    parts, context = list(board.parts), board.context
+    try:
+        return derive()
+    except NoMeanError as absent:
+        quantity = Quantity(note=words("mean.absent", why=str(absent)))
+    except OutOfReachError as obstacle:
+        if isinstance(obstacle, UnverifiedStepError):
+            board.parts[:] = parts
+        board.context = context
+        board.parts.append(why := words("board.out_of_reach", why=str(obstacle)))
+        quantity = Quantity(closed_form=False, note=why)
+    return lambda _: blank(quantity) if blank else quantity
+
+
+def among_moments(example: Example, key: str, evaluation: Evaluation) -> None:
+    """Several topics share the result ``moments``."""
+    others = example.results.get("moments")
+    example.results["moments"] = {**(others if isinstance(others, Mapping) else {}), key: evaluation(example)}
