@@ -25,6 +25,15 @@ class Quotation(StrEnum):
     DISTRIBUTION_FUNCTION = "extreme.from_function"  # a density is its derivative, and a mass function its step
     SAVAGE_DICKEY = "bayes_factor.by_savage_dickey"  # B₀₁ = p(θ₀ | D) / p(θ₀), for a null nested in the prior
     JEFFREYS_PRIOR = "information.jeffreys_prior"  # p_J(θ) ∝ √det I(θ)
+    SAME_VARIABLE = "bias.same_variable"  # θ̂ = h(s) has the moments of h(s)
+    LINEAR_MEAN = "bias.linearity"  # E[a + b Σ y_n] = a + b Σ E[y_n]
+    INDEPENDENT_VARIANCES = "variance.independent"  # Var[a + b Σ y_n] = b² Σ Var[y_n]
+    BIAS = "bias.definition"  # E[θ̂] - θ
+    SQUARED_ERROR = "mse.parts"  # E[(θ̂ - θ)²] = Var[θ̂] + Bias(θ̂)²
+    CRAMER_RAO = "cramer_rao.theorem"  # the least variance of an unbiased estimator is the inverse information
+    CATEGORY_COUNT = "sampling_distribution.count_theorem"  # N_k ~ Binomial(N, θ_k)
+    NORMAL_SCATTER = "sampling_distribution.scatter_theorem"  # Σ (x_n - x̄)²/v ~ ChiSquared(N - 1) in a normal sample
+    STUDENT = "confidence_interval.student_theorem"  # √N (x̄ - μ)/s ~ StudentT(N - 1) in a normal sample
 
 
 def quoted(quotation: Quotation, claim: Claim, context: Context) -> Theorem:

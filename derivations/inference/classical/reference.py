@@ -4,28 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import mpmath
-from sympy import Expr, Float, S, Symbol, Tuple
-from sympy.core.symbol import Str
+from sympy import Expr, Float, S, Symbol
 
 from derivations.compute.calculator import Calculator
 from derivations.compute.digits import rounded
-from derivations.families.continuous import GAMMA
 from derivations.families.supports import over
 from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example
 from derivations.terms.claim import Sign
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
-from derivations.terms.nodes import Density
 from derivations.terms.written import Numeral, plain
 
 LOWER_SHARE, UPPER_SHARE = Numeral("0.025"), Numeral("0.975")
-
-
-def chi_squared(variate: Symbol, freedom: Expr) -> Density:
-    """The gamma density that has this name."""
-    formula = GAMMA(variate, {"shape": freedom / 2, "rate": S.Half}).formula
-    return Density(Str("ChiSquared"), variate, Tuple(freedom), formula)
 
 
 def chi_squared_tail(statistic: Expr, freedom: Expr) -> Float:

@@ -8,10 +8,11 @@ from sympy import Expr, Float, Integral, S
 from derivations.compute.calculator import Calculator
 from derivations.compute.digits import rounded
 from derivations.errors import OutOfReachError
+from derivations.families.continuous import CHI_SQUARED
 from derivations.inference.classical.hypothesis import Hypothesis, Statistic, state_hypothesis
 from derivations.inference.classical.quadratic import score_statistic, wald_statistic
 from derivations.inference.classical.ratio import likelihood_ratio
-from derivations.inference.classical.reference import chi_squared, chi_squared_tail
+from derivations.inference.classical.reference import chi_squared_tail
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board, UnverifiedStepError
 from derivations.inference.core.example import Example
@@ -25,7 +26,7 @@ from derivations.phrases import Phrase, words
 from derivations.terms.claim import Sign
 from derivations.terms.context import Context
 
-_TESTS = ("likelihood_ratio", "wald", "score")
+TESTS = ("likelihood_ratio", "wald", "score")
 
 
 @dataclass(frozen=True)
@@ -54,9 +55,9 @@ def derive_tests(board: Board, analysis: Analysis, maximum: Maximum, information
         statistics["wald"] = wald_statistic(board, analysis, hypothesis, information)
         statistics["score"] = score_statistic(board, analysis, hypothesis, information)
         tail = analysis.names.function("Q", "R")
-        t, u = analysis.names.symbol("t", "w"), analysis.names.symbol("u", "y")
+        t, u = analysis.names.symbol("t", "r", "z"), analysis.names.symbol("u", "j")
         board.say("tests.limit_one" if freedom == 1 else "tests.limit", freedom=freedom, tail=tail(t))
-        board.define(tail(t), Integral(chi_squared(u, freedom), (u, t, S.Infinity)), "tests.tail")
+        board.define(tail(t), Integral(CHI_SQUARED(u, {"df": freedom}).named, (u, t, S.Infinity)), "tests.tail")
     analysis.report("tests", _evaluated, _Tests(maximum, hypothesis, statistics, freedom, tail, board.context))
 
 
@@ -72,7 +73,7 @@ def _evaluated(example: Example, tests: _Tests) -> Result:
             statistics[test] = example.work(name, formula, tests.context, f"tests.{test}")
         obstacle = obstacle or _on_an_edge(example, tests)
     results: dict[str, Result] = {}
-    for test in _TESTS:
+    for test in TESTS:
         statistic = statistics.get(test, Quantity(note=obstacle))
         blank = Quantity(closed_form=False, note=obstacle)
         p_value = example.without_value(blank, obstacle) if obstacle else _p_value(example, tests, test, statistic)

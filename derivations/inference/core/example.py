@@ -97,6 +97,7 @@ class Example:
         """The same example with further values, such as the true parameters, which give numbers even without data."""
         view = copy(self)
         view.values, view.has_numbers = {**self.values, **values}, self.has_numbers or bool(values)
+        view.statistics, view._searched = list(self.statistics), list(self._searched)
         return view
 
     def board(self, context: Context, conditions: Sequence[Basic] = ()) -> Board:

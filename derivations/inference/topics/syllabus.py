@@ -7,6 +7,7 @@ from functools import reduce
 from typing import Any
 
 from derivations.errors import InputError, OutOfReachError
+from derivations.inference.classical.tests import TESTS
 from derivations.inference.core.analysis import Analysis, Evaluation
 from derivations.inference.core.board import Board, NotApplicableError, UnverifiedStepError
 from derivations.inference.core.example import Example
@@ -24,7 +25,8 @@ from derivations.terms.symbols import name_of
 EXAMPLE = "example"
 TOPICS = (*ALL_TOPICS, EXAMPLE)
 
-_BY_UNKNOWN = ("mle", "posterior_mean", "posterior_variance", "map")
+_ESTIMATES = ("mle", "method_of_moments", "bias", "variance", "mse", "cramer_rao")
+_BY_UNKNOWN = ("posterior_mean", "posterior_variance", "map")
 _SINGLE = ("evidence", "predictive", "elbo", "bayes_estimate", "bayes_factor")
 
 
@@ -43,6 +45,13 @@ def work_out(problem: Problem, topics: Sequence[str] | None = None, strict: bool
         parts = (*worked.setting, *worked.parts(worked.derivations))
         derivations.append(Derivation(EXAMPLE, words("example.title"), parts))
     return Solution(worked.results, tuple(derivations), worked.runs)
+
+
+def further_estimates(problem: Problem, solution: Solution) -> Mapping[str, Result]:
+    """Those by the method of moments, for data whose model has no prior, unless the solution has them already."""
+    topic, model = "method_of_moments", problem.model
+    is_wanted = problem.has_data and not model.priors and topic in topics_of(model) and topic not in solution.results
+    return work_out(problem, [topic]).results if is_wanted else {}
 
 
 @dataclass(frozen=True)
@@ -194,10 +203,15 @@ def _withheld(name: str, obstacle: OutOfReachError | None) -> Derivation:
 
 def _leave_blank(example: Example, name: str, obstacle: OutOfReachError) -> None:
     model, blank = example.problem.model, Quantity(closed_form=False, note=_why(obstacle))
+    by_unknown = {name_of(unknown): blank for unknown in model.unknowns}
     example.withdraw(name)
     if name in ("em", "mle") and model.priors and model.estimated:
         example.results["mle"] = {name_of(unknown): blank for unknown in model.estimated}
-    elif name == "mle" or (model.priors and name in _BY_UNKNOWN):
-        example.results[name] = {name_of(unknown): blank for unknown in model.unknowns}
+    elif name in _ESTIMATES or (model.priors and name in _BY_UNKNOWN):
+        example.results[name] = by_unknown
+    elif name == "confidence_interval":
+        example.results[name] = {"wald": by_unknown, "exact": by_unknown}
+    elif name == "tests":
+        example.results[name] = {test: {"statistic": blank, "p_value": blank} for test in TESTS}
     elif model.priors and name in _SINGLE:
         example.results[name] = blank

@@ -11,6 +11,11 @@ from derivations.inference.bayes.posterior import Posterior
 from derivations.inference.bayes.rule import derive_posterior
 from derivations.inference.censoring.information import observed_information
 from derivations.inference.censoring.likelihood import censored_likelihood
+from derivations.inference.classical import error
+from derivations.inference.classical.cramer_rao import cramer_rao
+from derivations.inference.classical.intervals import confidence_intervals
+from derivations.inference.classical.matching import method_of_moments
+from derivations.inference.classical.sampling import sampling_distribution
 from derivations.inference.classical.tests import derive_tests
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.likelihood import derive_likelihood
@@ -111,7 +116,18 @@ _ONE_SAMPLE = {
     "counts": Topic(probability_of_counts, ("likelihood",), lambda analysis, likelihood: likelihood.statistics.counts),
     "mle": Topic(maximum_likelihood, ("likelihood",)),
     "information": Topic(fisher_information, ("likelihood", "mle")),
+    "method_of_moments": Topic(
+        lambda board, analysis, _: method_of_moments(board, analysis), ("model",), wanted=with_truth
+    ),
+    "sampling_distribution": Topic(sampling_distribution, ("likelihood", "mle"), wanted=only_by_name),
+    "bias": Topic(error.derive_bias, ("sampling_distribution",), wanted=with_truth),
+    "variance": Topic(error.derive_variance, ("sampling_distribution", "bias"), wanted=with_truth),
+    "mse": Topic(error.derive_mse, ("sampling_distribution", "bias", "variance"), wanted=with_truth),
+    "cramer_rao": Topic(cramer_rao, ("mle", "information"), wanted=with_truth),
     "tests": Topic(derive_tests, ("mle", "information"), wanted=with_null),
+    "confidence_interval": Topic(
+        confidence_intervals, ("mle", "information", "sampling_distribution"), wanted=with_null
+    ),
     "conjugate_prior": Topic(conjugate_prior, ("likelihood",), lambda analysis, _: not analysis.model.priors),
     "posterior": Topic(derive_posterior, ("likelihood",), lambda analysis, _: analysis.model.priors),
     "posterior_mean": Topic(moments.posterior_mean, ("posterior",)),

@@ -2,14 +2,15 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from derivations.errors import InputError
 from derivations.inference.core.problem import Problem, pose
 from derivations.inference.core.solution import Result, Solution
-from derivations.inference.topics.syllabus import work_out
+from derivations.inference.topics.syllabus import further_estimates, work_out
 from derivations.phrases import words
 from derivations.proof.derivation import Derivation
 from derivations.teaching.pages.arguments import File, as_source, as_sources, as_text, names_in
@@ -23,8 +24,8 @@ from render.document import Block
 class Solved(Shown):
     """Prints as text and shows itself typeset in Jupyter. Each result is an attribute: ``.mle["theta"].expr``."""
 
-    def __init__(self, solution: Solution) -> None:
-        self._solution = solution
+    def __init__(self, solution: Solution, unshown: Callable[[], Mapping[str, Result]] = dict) -> None:
+        self._solution, self._unshown = solution, unshown
 
     @property
     def results(self) -> Mapping[str, Result]:
@@ -35,7 +36,9 @@ class Solved(Shown):
         return self._solution.derivations
 
     def json(self) -> str:
-        return json.dumps(reply(self._solution), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+        """It has room for results that the page leaves out unless they are asked for."""
+        whole = replace(self._solution, results={**self.results, **self._unshown()})
+        return json.dumps(reply(whole), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
     def code(self) -> str:
         """A NumPy program that runs the derived algorithms: EM, the Gibbs sampler or coordinate ascent."""
@@ -98,7 +101,7 @@ def solve(
     solution = cache(lambda: work_out(problem, None if show is None else names_in(show)))
     # A plot that cannot be drawn is refused before the long work, and a file is replaced only after it.
     image = None if plot is None else _image(problem, Path(plot), solution)
-    solved = Solved(solution())
+    solved = Solved(solution(), partial(further_estimates, problem, solution()) if show is None else dict)
     if plot is not None and image is not None:
         save(Path(plot).parent, {Path(plot).name: image}, "solve")
     return solved
