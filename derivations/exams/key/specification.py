@@ -96,6 +96,7 @@ class ModelSpec(NumericalSpec):
     set: dict[str, JsonValue] = {}
     vary: Annotated[dict[str, list[JsonValue]], BeforeValidator(_choices)] = {}
     truth: dict[str, JsonValue] = {}
+    null: dict[str, JsonValue] = {}
     data: JsonValue = None
     counts: JsonValue = None
     at: JsonValue = None

@@ -7,7 +7,7 @@ from math import isclose
 from pathlib import Path
 from random import Random
 
-from sympy import Expr
+from sympy import Eq, Expr, Function
 
 from derivations.compute.calculator import Calculator, MissingValueError
 from derivations.errors import InputError, about
@@ -39,6 +39,7 @@ from derivations.inference.core.statistics import counted_values
 from derivations.inference.core.worked import as_typed
 from derivations.inference.topics.syllabus import SymbolicSolution
 from derivations.models.support import range_without_prior
+from derivations.notation import arrange
 from derivations.phrases import Filling, Phrase, wording, words
 from derivations.proof.derivation import Part
 from derivations.teaching.pages.arguments import one_of
@@ -59,11 +60,12 @@ class ModelQuestions:
         self._draws = Draws(spec, folder)
         self._model = self._draws.model
         plain = [name for name in spec.ask if self._model.is_one_sample and not name.startswith(ITERATIVE)]
+        like = self._draws.like
         with about("ask"):
             requests = [read_request(name, self._model, self._draws.has_data) for name in spec.ask if name not in plain]
             self._results = {name: one_of(tuple(TOPIC_OF), name.removesuffix(FORMULA), "result") for name in plain}
             topics = [*map(TOPIC_OF.__getitem__, self._results.values()), *(request.topic for request in requests)]
-            self._general = SymbolicSolution(self._model, list(dict.fromkeys(topics)))
+            self._general = SymbolicSolution(self._model, list(dict.fromkeys(topics)), like=like)
             self._formulas = self._general.worked(pose(self._model)).results
             for result in self._results.values():
                 self._require(result)
@@ -113,6 +115,8 @@ class ModelQuestions:
         settings = {name_of(name): as_json(value) for name, value in problem.values.items() if name not in apart}
         inputs = {name: value for name, value in problem.at_knowns.items() if isinstance(name, Matrix)}
         settings |= {name_of(name) + NEXT: as_json(value) for name, value in inputs.items()}
+        if problem.null:
+            settings["null"] = {name_of(name): as_json(value) for name, value in problem.null.items()}
         if problem.state:
             settings["from"] = {name_of(name): as_json(value) for name, value in problem.state.items()}
         return Question(
@@ -228,6 +232,11 @@ class ModelQuestions:
                 return words("exam_result.named_posterior", family=family)
         elif result == "posterior_variance" and all(isinstance(unknown, Matrix) for unknown in model.unknowns):
             result = "posterior_covariance"
+        elif result == "bayes_estimate" and (loss := model.loss):
+            cost = Eq(Function("L")(loss.unknown, loss.action), arrange(loss.formula), evaluate=False)
+            return words("exam_decision.stated_loss", theta=loss.unknown, loss=cost)
+        elif result == "standard_error" and model.censoring is not None:
+            return words("exam_decision.observed_error", theta=model.unknowns)
         elif result == "predictive":
             return self._predicted(problem.at if problem else None)
         return words(f"exam_result.{result}", theta=model.unknowns)

@@ -61,6 +61,8 @@ def numbers_given(problem: Problem, as_counts: bool) -> Iterator[Part]:
         yield words("exam_graph.state_in_table", names=present)
     if state := equations(problem.state):
         yield words("exam_graph.state", settings=state)
+    if null := equations(problem.null):
+        yield words("hypothesis.null", settings=null)
 
 
 def _sample(

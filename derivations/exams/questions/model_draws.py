@@ -18,9 +18,10 @@ from derivations.exams.drawing.graph import draw_graph
 from derivations.exams.drawing.truth import fitted_truth, read_truth, require_allowed
 from derivations.exams.key.specification import ModelSpec, QuestionSpec
 from derivations.inference.core.arrays import designs_of, matrices_of
+from derivations.inference.core.censored import without_marks
 from derivations.inference.core.normalisation import require_distributions
 from derivations.inference.core.problem import Problem, pose
-from derivations.inference.core.samples import headings_of
+from derivations.inference.core.samples import WHOLE, headings_of
 from derivations.inference.core.settings import NEXT
 from derivations.phrases import words
 from derivations.reading.models.model import read_model
@@ -68,6 +69,10 @@ class Draws:
             columns = headings_of(self._observed.get("data") if samples is None else None)
             self.model = read_model(text, settled, samples or (), columns)
             require_distributions(self.model)
+        with about("data"):
+            data = samples or ({WHOLE: self._observed["data"]} if "data" in self._observed else {})
+            self.model, _ = without_marks(self.model, {plain_name(name): values for name, values in data.items()})
+        self._null = _each_in(spec.null, "null", folder)
         self.has_data = bool(self._observed or spec.size)
         first = {name: choices[0] for name, choices in self._choices.items()}
         for name, choices in self._choices.items():
@@ -79,6 +84,14 @@ class Draws:
             for unknown in self.model.estimated if spec.size else ():
                 if name_of(unknown) not in self._true_state:
                     raise InputError(words("exam_truth.no_prior", name=name_of(unknown)))
+
+    @property
+    def like(self) -> Problem:
+        """A problem without numbers, which tells the unknowns that the null hypothesis fixes."""
+        try:
+            return pose(self.model, null=self._null)
+        except InputError as error:
+            raise InputError(self._explained(error)) from error
 
     def require_state(self, needs: Collection[Expr], conditions: Collection[Expr], needs_a_start: bool) -> None:
         """Those of the ``conditions`` that the file does not give keep the values from which the data are drawn."""
@@ -155,7 +168,7 @@ class Draws:
     def _posed(self, chosen: Mapping[str, str], state: Mapping[str, str] = {}, **observed: Any) -> Problem:
         settings = {name: value for name, value in chosen.items() if name != "at"}
         data, counts = observed.get("data"), observed.get("counts")
-        return pose(self.model, data, counts, settings, chosen.get("at"), {**self._start, **state})
+        return pose(self.model, data, counts, settings, chosen.get("at"), {**self._start, **state}, null=self._null)
 
     def _require(self, name: str, chosen: Mapping[str, str]) -> None:
         """Refuses a value that is wrong in itself. One that only clashes with another is left to be drawn again."""
@@ -192,6 +205,8 @@ class Draws:
             return ("vary" if is_varied else "set") + ":" + message.removeprefix("--set").removeprefix(":")
         if message.startswith("--from"):
             return "from: " + message.removeprefix("--from").lstrip(": ")
+        if message.startswith("--null"):
+            return "null: " + message.removeprefix("--null").lstrip(": ")
         key = "at" if message.startswith("--at") else next(iter(self._observed), "size")
         return f"{key}: {message.removeprefix(f'--{key}:').replace('--', '').strip()}"
 

@@ -34,9 +34,17 @@ TOPIC_OF = {
     "predictive_family": "predictive",
     "future": "future",
     "future_family": "future",
+    "observed_information": "information",
+    "bayes_estimate": "bayes_estimate",
+    "bayes_factor": "bayes_factor",
 }
 FORMULA = "_formula"  # after a result's name, asks for its general formula although there are data
-FUNCTIONS = ("fisher_information", "jeffreys_prior", "future")  # which no data turn into a number
+FUNCTIONS = (
+    "fisher_information",
+    "observed_information",
+    "jeffreys_prior",
+    "future",
+)  # which no data turn into a number
 KERNELS = ("jeffreys_prior",)  # in which a constant factor does not matter
 
 
@@ -71,7 +79,13 @@ class Component:
 def components(name: str, result: Result, model: Model) -> list[Component]:
     if name == "posterior":
         return list(_parameters(result, model, ()))
-    return list(_walk(result, {name_of(unknown): unknown for unknown in model.unknowns}, ()))
+    labels: dict[str, Filling] = {name_of(unknown): unknown for unknown in model.unknowns}
+    if name == "bayes_estimate" and isinstance(result, Mapping):
+        if model.loss:
+            return list(_walk(result["stated"], labels, ()))
+        parts = (part for loss in result for part in _walk(result[loss], labels, (words(f"exam_decision.{loss}"),)))
+        return [part if model.unknowns[1:] else Component(part.path[:1], part.quantity) for part in parts]
+    return list(_walk(result, labels, ()))
 
 
 def roles_of(model: Model) -> dict[str, str]:
@@ -85,7 +99,7 @@ def roles_of(model: Model) -> dict[str, str]:
     }
 
 
-def _walk(result: Result, unknowns: Mapping[str, Expr], path: tuple[Filling, ...]) -> Iterator[Component]:
+def _walk(result: Result, unknowns: Mapping[str, Filling], path: tuple[Filling, ...]) -> Iterator[Component]:
     if isinstance(result, Quantity):
         yield Component(path, result)
     elif isinstance(result, Mapping):

@@ -26,7 +26,7 @@ _SUBSCRIPTS = {"squared": "sq", "absolute": "abs", "zero_one": "01", "stated": "
 
 
 def bayes_estimates(
-    board: Board, analysis: Analysis, posterior: Posterior, means: Mapping[Expr, Average], _mode: object
+    board: Board, analysis: Analysis, posterior: Posterior, means: Mapping[Expr, Average], *_: object
 ) -> None:
     """Under the model's own loss, or else under the three usual ones."""
     model, names, loss = analysis.model, analysis.names, analysis.model.loss

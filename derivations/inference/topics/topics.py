@@ -140,11 +140,10 @@ _ONE_SAMPLE = {
     "predictive": Topic(predictive.predictive, ("posterior",)),
     "succession": Topic(succession, ("posterior", "predictive"), _is_one_family),
     "future": Topic(predictive.several_more, ("posterior",), _has_two_outcomes),
-    "bayes_estimate": Topic(
-        bayes_estimates, ("posterior", "posterior_mean", "map"), _are_numbers, lambda problem: problem.model.loss
-    ),
+    "bayes_estimate": Topic(bayes_estimates, ("posterior", "posterior_mean", "map"), _are_numbers, only_by_name),
     "bayes_factor": Topic(bayes_factor, ("posterior", "evidence"), _are_numbers, with_null),
 }
+_WITH_LOSS = {"bayes_estimate": Topic(bayes_estimates, ("posterior", "posterior_mean"), _are_numbers)}
 _AFTER_JEFFREYS = {
     "information": Topic(fisher_information, ("likelihood", "mle", "prior")),
     "posterior": Topic(lambda board, analysis, of, _: derive_posterior(board, analysis, of), ("likelihood", "prior")),
@@ -219,6 +218,10 @@ ALL_TOPICS = tuple({**_ONE_SAMPLE, **_WITH_EM})
 
 def topics_of(model: Model) -> Mapping[str, Topic]:
     """In teaching order."""
+    return {**_by_kind(model), **(_WITH_LOSS if model.loss else {})}
+
+
+def _by_kind(model: Model) -> Mapping[str, Topic]:
     if not model.is_one_sample:
         return _WITH_EM if model.priors and model.estimated else _GRAPH
     if model.censoring is not None:
