@@ -69,30 +69,78 @@ def printed(block, arrays, name):
 CASES = {
     "a constant for each index": (a, (k,), np.full(4, 2.5)),
     "axes in another order": (r[n, k] * y[n], (k, n), R.T * Y),
-    "signs and quotients": (-((y[n] - a) ** 2) / (2 * w[k]) - 1 / y[n], (n, k), loops(lambda i, q: -((Y[i] - 2.5) ** 2) / (2 * W[q]) - 1 / Y[i], 7, 4)),
+    "signs and quotients": (
+        -((y[n] - a) ** 2) / (2 * w[k]) - 1 / y[n],
+        (n, k),
+        loops(lambda i, q: -((Y[i] - 2.5) ** 2) / (2 * W[q]) - 1 / Y[i], 7, 4),
+    ),
     "a label": (w[g[n]] * r[n, g[n]], (n,), loops(lambda i: W[G[i] - 1] * R[i, G[i] - 1], 7)),
     "counts": (Sum(IN_GROUP, ROWS), (k,), [3, 2, 0, 2]),
-    "squares within groups": (Sum(IN_GROUP * (y[n] - w[k]) ** 2, ROWS), (k,), loops(lambda q: ((Y[q + 1 == G] - W[q]) ** 2).sum(), 4)),
+    "squares within groups": (
+        Sum(IN_GROUP * (y[n] - w[k]) ** 2, ROWS),
+        (k,),
+        loops(lambda q: ((Y[q + 1 == G] - W[q]) ** 2).sum(), 4),
+    ),
     "the sum that picks": (Sum(IN_GROUP * log(w[k]), GROUPS, ROWS), (), np.log(W[G - 1]).sum()),
     "a sum of a constant": (Sum(w[k] + a, ROWS), (k,), 7 * (W + 2.5)),
     "a part of the rows": (Sum(y[n + 1] * y[n] * n, (n, 1, N - 1)), (), sum(Y[i] * Y[i - 1] * i for i in range(1, 7))),
     "nested ranges": (Product(Sum(r[n, k] * w[k], GROUPS), ROWS), (), np.prod(R @ W)),
-    "special functions": (polygamma(0, y[n]) + polygamma(1, a) * Abs(1.5 - y[n]), (n,), scipy.special.digamma(Y) + scipy.special.polygamma(1, 2.5) * abs(1.5 - Y)),
+    "special functions": (
+        polygamma(0, y[n]) + polygamma(1, a) * Abs(1.5 - y[n]),
+        (n,),
+        scipy.special.digamma(Y) + scipy.special.polygamma(1, 2.5) * abs(1.5 - Y),
+    ),
     "a ratio of huge gammas": (gamma(400 + y[n]) / gamma(399 + y[n]), (n,), 399 + Y),
-    "huge logarithms": (log(binomial(400 * N, 100 * N) * factorial(90 * N) / beta(900 * a, 1)), (), math.log(math.comb(2800, 700) * math.factorial(630) * 2250)),
-    "a mixture far in its tail": (log(Sum(w[k] * exp(-1000 * y[n]) / sqrt(2 * pi * a), GROUPS)), (n,), -1000 * Y - np.log(5 * np.pi) / 2),
+    "huge logarithms": (
+        log(binomial(400 * N, 100 * N) * factorial(90 * N) / beta(900 * a, 1)),
+        (),
+        math.log(math.comb(2800, 700) * math.factorial(630) * 2250),
+    ),
+    "a mixture far in its tail": (
+        log(Sum(w[k] * exp(-1000 * y[n]) / sqrt(2 * pi * a), GROUPS)),
+        (n,),
+        -1000 * Y - np.log(5 * np.pi) / 2,
+    ),
     "a ratio of tiny densities": (w[k] * exp(-900 * a) / Sum(w[j] * exp(-900 * a), (j, 1, K)), (k,), W),
     "0 log 0": (Sum(Sum(IN_GROUP, ROWS) * (1 + log(Sum(IN_GROUP, ROWS))), GROUPS), (), 7 + np.log(27 * 4 * 4)),
     "two negative factors": (log((1 - a) * (w[k] - 2)), (k,), np.log(1.5 * (2 - W))),
-    "a quadratic form": (Dot(Transpose(x - m), Inverse(A), x), (n, k), loops(lambda i, q: (X[i] - M[q]) @ np.linalg.inv(AS[q]) @ X[i], 7, 4)),
-    "a weighted scatter": (Sum(r[n, k] * (Dot(x, Transpose(m)) + Transpose(A)), ROWS), (k,), loops(lambda q: np.outer(R[:, q] @ X, M[q]) + R[:, q].sum() * AS[q].T, 4)),
-    "vectors within groups": (Sum(IN_GROUP * (x - m), ROWS), (k,), loops(lambda q: (X[q + 1 == G] - M[q]).sum(axis=0), 4)),
+    "a quadratic form": (
+        Dot(Transpose(x - m), Inverse(A), x),
+        (n, k),
+        loops(lambda i, q: (X[i] - M[q]) @ np.linalg.inv(AS[q]) @ X[i], 7, 4),
+    ),
+    "a weighted scatter": (
+        Sum(r[n, k] * (Dot(x, Transpose(m)) + Transpose(A)), ROWS),
+        (k,),
+        loops(lambda q: np.outer(R[:, q] @ X, M[q]) + R[:, q].sum() * AS[q].T, 4),
+    ),
+    "vectors within groups": (
+        Sum(IN_GROUP * (x - m), ROWS),
+        (k,),
+        loops(lambda q: (X[q + 1 == G] - M[q]).sum(axis=0), 4),
+    ),
     "a matrix at a label": (Dot(Matrix(A.base[g[n]], D, D), x), (n,), loops(lambda i: AS[G[i] - 1] @ X[i], 7)),
-    "traces": (Trace(Dot(A, A, Transpose(A))) + Trace(a * Identity(D) + A), (k,), loops(lambda q: np.trace(AS[q] @ AS[q] @ AS[q].T + AS[q]) + 7.5, 4)),
-    "determinants": (log(Determinant(10**200 * A)) + Determinant(A) ** -0.5, (k,), 600 * np.log(10) + np.log(np.linalg.det(AS)) + np.linalg.det(AS) ** -0.5),
-    "weighted rows": (Dot(Transpose(Stack(Transpose(x), ROWS)), Diagonal(Stack(r[n, k], ROWS)), Stack(y[n], ROWS)), (k,), (R.T * Y) @ X),
-    "a norm": (Norm(x - m) + log(MultivariateGamma(a, D)), (n, k), np.linalg.norm(X[:, None] - M, axis=2) + scipy.special.multigammaln(2.5, 3)),
-}  # fmt: skip
+    "traces": (
+        Trace(Dot(A, A, Transpose(A))) + Trace(a * Identity(D) + A),
+        (k,),
+        loops(lambda q: np.trace(AS[q] @ AS[q] @ AS[q].T + AS[q]) + 7.5, 4),
+    ),
+    "determinants": (
+        log(Determinant(10**200 * A)) + Determinant(A) ** -0.5,
+        (k,),
+        600 * np.log(10) + np.log(np.linalg.det(AS)) + np.linalg.det(AS) ** -0.5,
+    ),
+    "weighted rows": (
+        Dot(Transpose(Stack(Transpose(x), ROWS)), Diagonal(Stack(r[n, k], ROWS)), Stack(y[n], ROWS)),
+        (k,),
+        (R.T * Y) @ X,
+    ),
+    "a norm": (
+        Norm(x - m) + log(MultivariateGamma(a, D)),
+        (n, k),
+        np.linalg.norm(X[:, None] - M, axis=2) + scipy.special.multigammaln(2.5, 3),
+    ),
+}
 
 
 @pytest.mark.parametrize(("formula", "indices", "expected"), CASES.values(), ids=CASES)
