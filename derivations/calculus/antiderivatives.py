@@ -7,7 +7,7 @@ from sympy import Add, E, Expr, S, Symbol, atan, erf, exp, log, sqrt
 from derivations.algebra.collecting import collect
 from derivations.algebra.powers import Powers, in_factors, neat
 from derivations.algebra.signs import sign_of
-from derivations.calculus.limits import multiplied_out, tidy
+from derivations.calculus.forms import multiplied_out, tidy
 from derivations.families.kernel import simplified
 from derivations.terms.binding import depends
 from derivations.terms.context import Context

@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 
 from sympy import Abs, Expr, Pow, S, Symbol, exp, log, oo
 
-from derivations.algebra.conditions import supposing
+from derivations.algebra.conditions import conditions_for, supposing
 from derivations.algebra.powers import as_gammas
-from derivations.algebra.rational import roots
-from derivations.algebra.signs import sign_of
+from derivations.algebra.rational import roots, shortest
+from derivations.algebra.signs import gap, sign_of
 from derivations.calculus import series
 from derivations.calculus.antiderivatives import antiderivative
+from derivations.calculus.forms import multiplied_out, simplest, tidy
 from derivations.calculus.inverses import branches
-from derivations.calculus.limits import ends_of, is_infinite, limit_at, multiplied_out, tidy
-from derivations.calculus.route import Route, Row, added, simplest, times
+from derivations.calculus.limits import ends_of, is_infinite, limit_at
+from derivations.calculus.route import Route, Row, added, times
 from derivations.errors import OutOfReachError
 from derivations.families.family import Distribution
 from derivations.families.integrals import integrate
@@ -25,7 +26,10 @@ from derivations.terms.binding import depends, substitute
 from derivations.terms.context import Context
 from derivations.terms.derivative import derivative
 from derivations.terms.domain import POSITIVE, REAL, UNIT, Domain
+from derivations.terms.nodes import Indicator
 from derivations.terms.written import Minus, Terms
+
+_FEW = 3
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,12 @@ class Integrand:
         return self.context.within({self.x: self.support if self.support.integer else self.support.interior})
 
     @property
+    def has_few_terms(self) -> bool:
+        """Whether it is a sum that is best written out at once."""
+        values = listed_values(self.support)
+        return bool(values) and (len(values) <= _FEW or self.body.has(Indicator) or bool(self.support.points))
+
+    @property
     def written(self) -> Expr:
         """With the constants in front."""
         constant, varying = simplified(self.body, self.inside).as_independent(self.x, as_Add=False)
@@ -60,8 +70,8 @@ class Integrand:
 
 def directly(integrand: Integrand) -> Route | None:
     """With no change of variable."""
-    if values := listed_values(integrand.support):
-        return series.written_out(integrand.body, integrand.x, values, integrand.context)
+    if integrand.has_few_terms:
+        return _written_out(integrand)
     if integrand.support.integer:
         found = series.summed(integrand.body, integrand.x, integrand.support, integrand.inside)
         return found.after(Row(integrand.written, words("average.collect"))) if found else _as_kernel(integrand)
@@ -70,12 +80,17 @@ def directly(integrand: Integrand) -> Route | None:
 
 def evaluate(integrand: Integrand) -> Route | None:
     """By any technique."""
-    techniques = (_by_shifting,) if integrand.support.integer else (_by_substitution, _by_folding)
+    techniques = (_by_shifting, _written_out) if integrand.support.integer else (_by_substitution, _by_folding)
     for technique in (directly, *(techniques if integrand.spare else ()), _term_by_term):
         with suppress(OutOfReachError):
             if found := technique(integrand):
                 return found
     return None
+
+
+def _written_out(integrand: Integrand) -> Route | None:
+    values = listed_values(integrand.support)
+    return series.written_out(integrand.body, integrand.x, values, integrand.context) if values else None
 
 
 def _as_kernel(integrand: Integrand) -> Route | None:
@@ -84,12 +99,17 @@ def _as_kernel(integrand: Integrand) -> Route | None:
     found = integrate(body, x, support, integrand.context, None, integrand.preferred)
     if found is None or not found.kernel.terms:
         return None
-    context, kernel = supposing(integrand.inside, found.conditions), found.kernel.expr
+    conditions = conditions_for(map(gap, found.conditions), integrand.context)  # with a radicand taken apart
+    context, kernel = supposing(integrand.inside, conditions), found.kernel.expr
     # The family may write the same kernel with another constant, as it does x + c for 1 + x/c.
     density = as_gammas(found.distribution.formula) if support.integer else found.distribution.formula
     anywhere = {x: S.Zero if is_infinite(lower := ends_of(support)[0]) else lower}
     mass = simplified(tidy(substitute(simplified(kernel / density, context), anywhere), context), context)
-    mass = found.normaliser if not support.integer and _is_as_written(found.kernel, density, x) else mass
+    mass = (
+        _in_roots(found.normaliser, context)
+        if not support.integer and _is_as_written(found.kernel, density, x)
+        else mass
+    )
     constant, reason = found.kernel.constant, words("average.kernel_of", family=found.family.name)
     rows = (
         Row(
@@ -100,7 +120,11 @@ def _as_kernel(integrand: Integrand) -> Route | None:
         Row(simplest(simplified(constant * mass, context), context), words("average.cancel")),
     )
     is_finite_sum = support.integer and not any(map(is_infinite, ends_of(support)))
-    return Route(rows, () if is_finite_sum else found.conditions)
+    return Route(rows, () if is_finite_sum else conditions)
+
+
+def _in_roots(mass: Expr, context: Context) -> Expr:
+    return mass.replace(exp, lambda exponent: exp(simplest(tidy(exponent, context), context)))
 
 
 def _is_as_written(kernel: Kernel, density: Expr, x: Symbol) -> bool:
@@ -118,7 +142,7 @@ def by_antiderivative(integrand: Integrand) -> Route | None:
     rows = (
         Row(integrand.written, words("average.collect")),
         Row(difference, words("integral.antiderivative", primitive=primitive)),
-        Row(simplest(tidy(upper - lower, context), context), words("average.cancel")),
+        Row(shortest(value := tidy(upper - lower, context), simplest(value, context)), words("average.cancel")),
     )
     return Route(rows)
 

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
-from sympy import Abs, Add, Basic, Expr, Limit, Mul, S, Symbol, exp, log, oo
+from sympy import Add, Basic, Expr, Limit, Mul, S, Symbol, exp, gamma, log, oo, pi, tan
 
 from derivations.algebra.collecting import collect
-from derivations.algebra.powers import Powers, in_factors
+from derivations.algebra.conditions import conditions_for
+from derivations.algebra.powers import as_gammas, in_factors
 from derivations.algebra.rational import is_zero
 from derivations.algebra.signs import sign_of
+from derivations.calculus.forms import tidy
 from derivations.families.kernel import Kernel, simplified
 from derivations.terms.binding import depends, substitute
 from derivations.terms.context import Context
@@ -26,24 +28,13 @@ def is_infinite(value: Expr) -> bool:
     return value in (oo, -oo)
 
 
-def tidy(expr: Expr, context: Context) -> Expr:
-    """With the roots, logarithms and absolute values resolved that a substitution leaves: √(u²) is u for u > 0."""
-
-    def resolved(part: Basic) -> Basic:
-        if isinstance(part, Abs):
-            return side * part.args[0] if (side := sign_of(part.args[0], context)) else part
-        split = Powers.of(part.args[0] if isinstance(part, log) else part, context)
-        if isinstance(part, log):
-            return split.log if all(sign_of(base, context) == 1 for base, _, _ in split) else part
-        return split.expr
-
-    return expr.replace(lambda part: isinstance(part, Abs | log) or (part.is_Pow and not part.base.is_Add), resolved)
-
-
 def limit_at(expr: Expr, x: Symbol, end: Expr, context: Context, tries: int = _MOST_DERIVATIVES) -> Expr | None:
     """As x tends to an end of its domain from the inside. The limit may be infinite."""
     if not depends(expr, x) or expr == x:
         return end if expr == x else expr
+    leading = expr.is_Add and is_infinite(end) and _leading_term(expr, x, end, 1 if end > 0 else -1, context)
+    if leading and sign_of(leading[0], context) == 1 and (side := sign_of(leading[1], context)):
+        return side * oo
     limits = [limit_at(arg, x, end, context, tries) for arg in expr.args]
     if None in limits:
         return None
@@ -63,6 +54,8 @@ def _at_limits(expr: Expr, limits: list[Expr], context: Context) -> Expr | None:
         return None if None in signs else expr.func(*signs)
     if expr.is_Pow:
         return _of_power(expr.base, *limits, context=context)
+    if isinstance(expr, tan) and abs(limits[0]) == pi / 2:
+        return limits[0] * oo
     return -oo if isinstance(expr, log) and limits[0] == 0 else expr.func(*limits)
 
 
@@ -98,7 +91,7 @@ def _tail(body: Expr, x: Symbol, support: Domain, end: Expr, context: Context) -
     context = context.within({x: support.interior})
     side = 1 if end == oo or end == plain(support.lower) != -oo else -1
     distance = side * (x if is_infinite(end) else x - end)
-    kernel = Kernel.of(body, [x], context)
+    kernel = Kernel.of(_by_stirling(as_gammas(body), x) if end == oo else body, [x], context)
     power, size = S.Zero, kernel.constant
     for function, coefficient in kernel.terms.items():
         value = limit_at(function, x, end, context)
@@ -110,6 +103,11 @@ def _tail(body: Expr, x: Symbol, support: Domain, end: Expr, context: Context) -
             return None
         power, size = power + coefficient * leading[0], size * leading[1] ** coefficient
     return Tail(end, distance, power.expand(), simplified(size, context))
+
+
+def _by_stirling(body: Expr, x: Symbol) -> Expr:
+    """Far out, Γ(x + a) is close to Γ(x) xᵃ."""
+    return body.replace(gamma, lambda z: gamma(z) if depends(z - x, x) else gamma(x) * x ** (z - x))
 
 
 def _leading_term(polynomial: Expr, x: Symbol, end: Expr, side: int, context: Context) -> tuple[Expr, Expr] | None:
@@ -132,22 +130,23 @@ def tails_of(body: Expr, x: Symbol, support: Domain, context: Context) -> list[T
     return [tail for tail in tails if tail and sign_of(tail.size, context)]
 
 
-def has_heavy_tail(density: Expr, x: Symbol, support: Domain, end: Expr, context: Context) -> bool:
-    """Whether it falls more slowly than any exponential, so that log p(x) / x tends to 0."""
+def exponential_rate(body: Expr, x: Symbol, support: Domain, end: Expr, context: Context) -> Expr | None:
+    """The limit of log(body) / |x| at an infinite end, if it is finite. A heavy tail has the rate 0."""
     context = context.within({x: support.interior})
-    terms = Kernel.of(density, [x], context).terms
-    return is_infinite(end) and all(limit_at(function / x, x, end, context) == 0 for function in terms)
+    terms = Kernel.of(_by_stirling(as_gammas(body), x), [x], context).terms
+    rates = [limit_at(function / x, x, end, context) for function in terms] if is_infinite(end) else [None]
+    if any(rate is None or is_infinite(rate) for rate in rates):
+        return None
+    return Add(*map(Mul, terms.values(), rates)) * (1 if end > 0 else -1)
+
+
+def convergence(body: Expr, x: Symbol, support: Domain, context: Context) -> tuple[Basic, ...]:
+    """The conditions that the ends of the support are seen to put on the integral of the body."""
+    rates = (exponential_rate(body, x, support, end, context) for end in ends_of(support))
+    margins = (tail.margin for tail in tails_of(body, x, support, context))
+    return conditions_for([*margins, *(-rate for rate in rates if rate)], context)
 
 
 def limit(body: Expr, x: Symbol, support: Domain, end: Expr) -> Expr:
     """The notation for ``limit_at``."""
     return Limit(body, x, end, "+" if end == plain(support.lower) else "-")
-
-
-def multiplied_out(expr: Expr, x: Symbol, context: Context) -> list[Expr]:
-    """The terms of a product that has a sum in x among its factors, or else the product alone."""
-    sums = [f for f in Mul.make_args(expr) if f.as_base_exp()[0].is_Add and f.as_base_exp()[1].is_Integer]
-    sums = [f for f in sums if depends(f, x) and f.as_base_exp()[1] > 0]
-    rest = expr / Mul(*sums)
-    terms = [coefficient * function * rest for function, coefficient in collect(Mul(*sums), [x], context).items()]
-    return terms if len(terms) > 1 else list(Add.make_args(expr))

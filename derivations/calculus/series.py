@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 
-from sympy import Add, Expr, Mul, S, Symbol, bernoulli, binomial, exp, factorial, gamma, log, oo
+from sympy import Add, Expr, Lt, Mul, S, Symbol, bernoulli, binomial, exp, factorial, gamma, oo
 
 from derivations.algebra.collecting import collect
-from derivations.algebra.conditions import conditions_for, supposing
+from derivations.algebra.conditions import supposing
 from derivations.algebra.powers import as_gammas, cancel_gammas
+from derivations.algebra.rational import shortest
 from derivations.algebra.signs import sign_of
-from derivations.calculus.limits import ends_of, is_infinite, tidy
-from derivations.calculus.route import Route, Row, simplest
+from derivations.calculus.forms import exponentiated, simplest, tidy
+from derivations.calculus.limits import ends_of, is_infinite
+from derivations.calculus.route import Route, Row
 from derivations.families.kernel import Kernel, simplified
 from derivations.phrases import words
 from derivations.terms.binding import depends, substitute
@@ -49,9 +51,10 @@ def _geometric(body: Expr, x: Symbol, lower: Expr, upper: Expr, context: Context
     first, ratio = (simplified(e, context) for e in (substitute(body, {x: lower}), substitute(body, {x: x + 1}) / body))
     if depends(ratio, x) or sign_of(ratio, context) != 1:
         return None
-    conditions = conditions_for([1 - ratio], context) if upper == oo else ()
+    conditions = (Lt(ratio, 1, evaluate=False),) if upper == oo and sign_of(1 - ratio, context) is None else ()
     above = first if upper == oo else first * (1 - ratio ** (upper - lower + 1))
     value = simplest(above / (1 - ratio), supposing(context, conditions))
+    value = shortest(above / (1 - ratio), value)
     rows = Row(Over(above, 1 - ratio), words("integral.geometric")), Row(value, words("average.cancel"))
     return None if upper == oo and sign_of(1 - ratio, context) == -1 else Route(rows, conditions)
 
@@ -89,9 +92,4 @@ def as_term(body: Expr, x: Symbol, context: Context) -> Expr:
 
 
 def _exponential(exponent: Expr, context: Context) -> Expr:
-    """p^x e^t for x log p + t."""
-    powers = []
-    for term in Add.make_args(exponent.expand(log=False, power_base=False, power_exp=False)):
-        logarithm = next((factor for factor in Mul.make_args(term) if isinstance(factor, log)), None)
-        powers.append(logarithm.args[0] ** (term / logarithm) if logarithm else exp(term))
-    return simplified(Mul(*powers), context)
+    return simplified(exponentiated(exponent), context)

@@ -20,6 +20,7 @@ class Quotation(StrEnum):
     MEAN_FIELD = "mean_field.optimum"  # the best factor is proportional to exp E[log p], averaged over the others
     CHANGE_OF_VARIABLE = "transformation.theorem"  # p(y) = Σ p(x) |dx/dy|, over the x that are mapped to y
     PREIMAGE = "transformation.preimage"  # p(y) = Σ p(x), over the discrete values x that are mapped to y
+    BY_VALUE = "transformation.by_value"  # p(y) is the product of p(y = v) to the power 𝕀(y = v)
     INDEPENDENT_SUM = "sum.independent"  # the generating function of a sum is the product of those of its terms
     INDEPENDENT_EVENTS = "extreme.independent"  # P(max ≤ m) = P(x ≤ m)ᴺ, and P(min > m) = P(x > m)ᴺ
     DISTRIBUTION_FUNCTION = "extreme.from_function"  # a density is its derivative, and a mass function its step

@@ -3,7 +3,26 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from sympy import Abs, Add, Basic, Dummy, E, Expr, Function, Indexed, IndexedBase, Max, Min, Mul, Pow, S, Symbol, exp
+from sympy import (
+    Abs,
+    Add,
+    Basic,
+    Dummy,
+    E,
+    EulerGamma,
+    Expr,
+    Function,
+    Indexed,
+    IndexedBase,
+    Max,
+    Min,
+    Mul,
+    Pow,
+    S,
+    Symbol,
+    exp,
+    polygamma,
+)
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
@@ -15,6 +34,8 @@ from derivations.terms.nodes import At, Partial, Term
 from derivations.terms.symbols import fresh
 from derivations.terms.written import Factors, Minus, Over, Power, Terms
 
+_BY_DIGAMMA = {EulerGamma: -polygamma(0, 1, evaluate=False)}  # as it is printed, so that its sign joins the others
+
 
 def arrange(expr: Basic, focus: Iterable[Expr] = ()) -> Expr:
     """The expression with every sum, product and power as a written node. Written nodes keep their order.
@@ -23,7 +44,7 @@ def arrange(expr: Basic, focus: Iterable[Expr] = ()) -> Expr:
     Whatever serves as a name is left alone: an entry, a ``Matrix``, a ``Term``, and the variables of ``Partial``
     and ``At``.
     """
-    return _arranged(_with_named_indices(expr), tuple(focus))
+    return _arranged(_with_named_indices(expr).xreplace(_BY_DIGAMMA), tuple(focus))
 
 
 @lru_cache(maxsize=1 << 12)

@@ -6,7 +6,7 @@ from sympy import Expr, Product, S, Sum, Symbol
 
 from derivations.algebra.powers import Powers, cancel_gammas, neat
 from derivations.algebra.rational import length
-from derivations.calculus.limits import tidy
+from derivations.calculus.forms import tidy
 from derivations.errors import OutOfReachError
 from derivations.families.kernel import Kernel, simplified
 from derivations.inference.core.analysis import Analysis

@@ -9,7 +9,8 @@ from sympy import Basic, Expr, Ge, Le, log
 from derivations.algebra.collecting import assembled, collect
 from derivations.algebra.powers import Powers, neat
 from derivations.algebra.signs import gap, sign_of
-from derivations.calculus.limits import ends_of, tidy
+from derivations.calculus.forms import tidy
+from derivations.calculus.limits import ends_of
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example

@@ -1,9 +1,11 @@
 """The distribution of the largest or the smallest of independent draws, by the distribution function."""
 
 from dataclasses import replace
+from itertools import accumulate
 
-from sympy import Expr, Gt, Le, Symbol
+from sympy import Expr, Gt, Le, S, Symbol
 
+from derivations.algebra.powers import neat
 from derivations.algebra.rational import shortest
 from derivations.calculus import series
 from derivations.calculus.integration import by_antiderivative
@@ -11,26 +13,30 @@ from derivations.calculus.limits import ends_of
 from derivations.calculus.route import Route, Row
 from derivations.errors import OutOfReachError
 from derivations.families.kernel import simplified
-from derivations.families.supports import over
+from derivations.families.supports import listed_values, over
 from derivations.inference.core.board import Board
 from derivations.inference.core.statement import stated
 from derivations.inference.distributions.law import Law, attempt
-from derivations.inference.distributions.transformations import named
+from derivations.inference.distributions.transformations import named, tabulated
 from derivations.logic.quoted import Quotation
 from derivations.logic.rules import by_integration
+from derivations.models.naming import event
 from derivations.notation import text
 from derivations.phrases import words
-from derivations.terms.binding import substitute
+from derivations.terms.binding import depends, substitute
 from derivations.terms.claim import Sign
 from derivations.terms.domain import Domain
-from derivations.terms.nodes import Partial, Term, term
+from derivations.terms.nodes import At, Partial, Term, term
+from derivations.terms.unfolding import unfold
 from derivations.terms.written import Factors, Minus, Power, Terms
 
 
 def extreme(board: Board, law: Law, size: Expr, m: Symbol, is_largest: bool) -> Law:
     """Writes the derivation of p(m). The maximum is at most m if every draw is, and the minimum likewise above it."""
-    if law.support.points or law.lattice:
+    if law.lattice:
         raise OutOfReachError(words("law.lattice", x=text(law.x)))
+    if law.weighted(S.One, board.context).has_few_terms:
+        return _by_listing(board, law, size, m, is_largest)
     support = law.support if law.is_discrete else law.support.interior
     board.context = board.context.within({m: support})
     board.say("extreme.largest" if is_largest else "extreme.smallest", m=m, size=size, x=law.x)
@@ -46,17 +52,34 @@ def extreme(board: Board, law: Law, size: Expr, m: Symbol, is_largest: bool) -> 
         board.quote(Quotation.DISTRIBUTION_FUNCTION, name, Sign.EQUAL, step)
         formula = (chance**size - earlier**size) * (1 if is_largest else -1)
         board.equals(formula, "sum.insert", by_integration())
+        if not (is_largest or depends(ratio := simplified(chance / earlier, board.context), m)):
+            board.equals(formula := simplified(earlier**size, board.context) * (1 - ratio**size), "average.cancel")
     else:
         slope = Partial(every, m)
         board.quote(Quotation.DISTRIBUTION_FUNCTION, name, Sign.EQUAL, slope if is_largest else Minus(slope))
         density = substitute(law.formula, {law.x: m})
         board.equals(Factors(size, Power(chance, size - 1), density), "extreme.chain_rule")
         formula = size * chance ** (size - 1) * density
-    shorter = shortest(formula, simplified(formula, board.context))
+    shorter = formula if chance.is_Add else shortest(formula, simplified(formula, board.context))
     with attempt(board):
         board.equals(shorter, "average.cancel", by_integration())
         formula = shorter
     return named(board, law, formula, m, support)
+
+
+def _by_listing(board: Board, law: Law, size: Expr, m: Symbol, is_largest: bool) -> Law:
+    board.say("extreme.largest_of_few" if is_largest else "extreme.smallest_of_few", m=m, size=size, x=law.x)
+    board.say("extreme.by_value")
+    values, chances = listed_values(law.support)[:: 1 if is_largest else -1], {}
+    masses = [At(law.density, law.x, value) for value in values]
+    totals = [neat(total.expand(), board.context) for total in accumulate(unfold(p, board.context) for p in masses)]
+    for count, value in enumerate(values, 1):
+        reached, *short = (Power(Terms(*masses[:k]) if k > 1 else masses[0], size) for k in (count, count - 1) if k)
+        written = Terms(reached, Minus(short[0])) if short else reached
+        board.quote(Quotation.INDEPENDENT_EVENTS, event(law.density_of(m), value), Sign.EQUAL, written)
+        chances[value] = totals[count - 1] ** size - (totals[count - 2] ** size if short else 0)
+        board.equals(chances[value], "sum.insert")
+    return tabulated(board, law, m, chances)
 
 
 def chance_of_one_draw(board: Board, law: Law, m: Symbol, is_below: bool) -> tuple[Term, Expr]:

@@ -3,17 +3,18 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from sympy import Add, Basic, Expr, S, exp, log
+from sympy import Add, Basic, Expr, S, exp, gamma, log
 
 from derivations.algebra.collecting import collect
 from derivations.algebra.conditions import conditions_for
+from derivations.algebra.powers import as_gammas
 from derivations.algebra.signs import gap, sign_of
+from derivations.calculus.forms import simplest, tidy
 from derivations.calculus.integration import Integrand, directly, evaluate
-from derivations.calculus.limits import limit, tails_of, tidy
-from derivations.calculus.route import Route, Row, simplest
+from derivations.calculus.limits import convergence, limit, tails_of
+from derivations.calculus.route import Route, Row
 from derivations.errors import OutOfReachError
 from derivations.families.integrals import by_integrals
-from derivations.families.supports import listed_values
 from derivations.inference.core.board import Board
 from derivations.inference.core.statement import stated
 from derivations.inference.core.worked import is_numerical
@@ -88,7 +89,8 @@ def _derived(board: Board, law: Law, function: Expr) -> Mean:
         partial(_by_integral, evaluate),
         partial(_by_generating_function, evaluate),
     ]
-    for way in ways:
+    is_hopeless = _has_factorials(function, law) and not law.weighted(function, board.context).has_few_terms
+    for way in ways[:1] if is_hopeless else ways:
         known = dict(law.means)
         with attempt(board):
             if found := way(board, law, function):
@@ -96,12 +98,17 @@ def _derived(board: Board, law: Law, function: Expr) -> Mean:
         for wiped in law.means.keys() - known.keys():
             del law.means[wiped]
     body = function * law.formula
-    margins = (tail.margin for tail in tails_of(body, law.x, law.support, board.context))
-    route = Route((Row(law.distribution.over(body), words("mean.insert")),), conditions_for(margins, board.context))
+    conditions = convergence(body, law.x, law.support, board.context)
+    route = Route((Row(law.distribution.over(body), words("mean.insert")),), conditions)
     found = _along(route, board, law, function)
     if is_numerical(found.formula):
         board.say("mean.no_closed_form")
     return found
+
+
+def _has_factorials(function: Expr, law: Law) -> bool:
+    """The mean of a term such as log x! has no closed form worth the search."""
+    return any(depends(part, law.x) for part in as_gammas(function).atoms(gamma)) and function.has(log)
 
 
 def definition_of(board: Board, law: Law, function: Expr) -> Theorem:
@@ -135,7 +142,11 @@ def _by_linearity(board: Board, law: Law, function: Expr) -> Mean | None:
     """A few values are added up as they are, and a bracket that the density has too is left whole."""
     terms = collect(function, [law.x], board.context)
     constant = terms.pop(S.One, S.Zero)
-    if list(terms) == [function] or listed_values(law.support) or (function.is_Add and law.formula.has(function)):
+    if len(factorials := [part for part in terms if _has_factorials(part, law)]) > 1:
+        terms[Add(*(terms.pop(part) * part for part in factorials))] = S.One
+    is_bracket = function.is_Add and law.formula.has(function)
+    is_whole = list(terms) == [function] or (not constant and len(terms) == 1 < len(factorials))
+    if is_whole or is_bracket or law.weighted(function, board.context).has_few_terms:
         return None
     parts, context = list(board.parts), board.context
     try:

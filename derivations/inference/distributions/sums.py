@@ -7,9 +7,9 @@ from sympy import Dummy, Expr, S, Symbol, exp, oo
 
 from derivations.algebra.powers import Powers, in_factors
 from derivations.algebra.rational import is_zero
+from derivations.calculus.forms import simplest, tidy
 from derivations.calculus.integration import Integrand, directly
-from derivations.calculus.limits import ends_of, is_infinite, tidy
-from derivations.calculus.route import simplest
+from derivations.calculus.limits import ends_of, is_infinite
 from derivations.errors import OutOfReachError
 from derivations.families.continuous import CHI_SQUARED, GAMMA, INVERSE_GAUSSIAN, NORMAL
 from derivations.families.discrete import BINOMIAL, NEGATIVE_BINOMIAL, POISSON

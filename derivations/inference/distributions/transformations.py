@@ -1,15 +1,16 @@
 """The distribution of a function of one random number."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cmp_to_key, partial
 
-from sympy import Abs, Add, Eq, Expr, Gt, Lt, Mul, S, Symbol
+from sympy import Abs, Add, Eq, Expr, Gt, Lt, Mul, S, Symbol, exp
 
 from derivations.algebra.powers import as_gammas, neat
+from derivations.calculus.forms import exponentiated, simplest, tidy
 from derivations.calculus.inverses import Branch, branches, compare
-from derivations.calculus.limits import ends_of, is_infinite, tidy
-from derivations.calculus.route import simplest
+from derivations.calculus.limits import ends_of, is_infinite
 from derivations.errors import OutOfReachError
 from derivations.families.catalogue import FAMILIES
 from derivations.families.continuous import CHI_SQUARED, EXPONENTIAL, UNIFORM
@@ -56,9 +57,12 @@ def named(board: Board, law: Law, formula: Expr, y: Symbol, support: Domain) -> 
     match = recognise(kernel, y, support, [*special, law.distribution])
     found = Distribution(y, formula, support)
     if match and not match.conditions and match.family in FAMILIES.values():
+        arguments = {
+            name: tidy(a, board.context).replace(exp, exponentiated) for name, a in match.distribution.arguments.items()
+        }
         with attempt(board):
-            board.equals(match.distribution.named, "predictive.recognise")
-            found = match.distribution
+            board.equals((member := match.family(y, arguments)).named, "predictive.recognise")
+            found = replace(member, formula=formula)
     board.keep(found.formula)
     return law.of(found)
 
@@ -87,13 +91,25 @@ def _by_jacobian(board: Board, law: Law, function: Expr, y: Symbol, pieces: list
     board.say("transformation.weigh" if len(pieces) == 1 else "transformation.weigh_each", x=x, y=y)
     board.quote(Quotation.CHANGE_OF_VARIABLE, law.density_of(y), Sign.EQUAL, _total(terms))
     board.equals(_total([Factors(*(f for f in factors if f != 1)) for factors in inserted]), "mean.insert")
-    formula = Add(*(simplified(Mul(*factors), board.context) for factors in inserted))
-    board.equals(formula := neat(formula, board.context), "average.cancel")
+    board.equals(formula := _added(inserted, board.context), "average.cancel")
     found = named(board, law, formula, y, support)
     total = Claim(found.distribution.over(formula), Sign.EQUAL, S.One)
     if not found.distribution.family and judge(total, board.context).verdict is Verdict.WRONG:
         raise UnverifiedStepError(words("transformation.not_a_density", y=text(y)))
     return found
+
+
+def _added(pieces: list[tuple[Expr, ...]], context: Context) -> Expr:
+    """Each piece has a density, a Jacobian and perhaps flags. Those for y < 0 and for y > 0 add up to 1."""
+    weights: dict[Expr, Expr] = defaultdict(lambda: S.Zero)
+    for density, jacobian, *flags in pieces:
+        weights[neat(simplified(density * jacobian, context), context)] += Mul(*flags)
+    return Add(*(body * (1 if _is_either_side(weight) else weight) for body, weight in weights.items()))
+
+
+def _is_either_side(weight: Expr) -> bool:
+    are_flags = weight.is_Add and len(weight.args) == 2 and all(isinstance(flag, Indicator) for flag in weight.args)
+    return are_flags and weight.args[0].args[0].args == weight.args[1].args[0].args
 
 
 def _invert(board: Board, x: Symbol, y: Symbol, piece: Branch) -> Expr:
@@ -168,10 +184,15 @@ def _by_listing(board: Board, law: Law, function: Expr, y: Symbol, values: tuple
         board.quote(Quotation.PREIMAGE, name, Sign.EQUAL, _total([At(law.density, law.x, v) for v in sources[image]]))
         total = Add(*(substitute(law.formula, {law.x: value}) for value in sources[image]))
         board.equals(chances.setdefault(image, simplest(total, board.context)), "mean.insert")
+    return tabulated(board, law, y, chances)
+
+
+def tabulated(board: Board, law: Law, y: Symbol, chances: Mapping[Expr, Expr]) -> Law:
+    """Puts into one formula the probabilities that have been found for each value of y."""
     found = BERNOULLI(y, {"p": chances[S.One]}) if set(chances) == {0, 1} else listed(y, chances)
     board.context = board.context.within({y: found.support})
-    by_value = Mul(*(event(law.density_of(y), image) ** Indicator(Eq(y, image)) for image in chances))
-    board.quote(Quotation.PREIMAGE, law.density_of(y), Sign.EQUAL, by_value)
-    board.equals(found.named, "predictive.recognise" if found.family else "mean.insert")
+    by_value = Factors(*(event(law.density_of(y), value) ** Indicator(Eq(y, value)) for value in chances))
+    board.quote(Quotation.BY_VALUE, law.density_of(y), Sign.EQUAL, by_value)
+    board.equals(found.named, "predictive.recognise" if found.family else "sum.insert")
     board.keep(found.formula)
     return law.of(found)
