@@ -9,7 +9,7 @@ from sympy import Add, Basic, Dummy, Expr, S, Sum
 from derivations.algebra.collecting import collect
 from derivations.algebra.signs import gap
 from derivations.algebra.sums import total, unshadowed
-from derivations.calculus.route import simplest
+from derivations.calculus.forms import simplest
 from derivations.errors import OutOfReachError
 from derivations.inference.classical.sampling import Estimator, Sampling, tried
 from derivations.inference.core.analysis import Analysis

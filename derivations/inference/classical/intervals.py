@@ -11,7 +11,7 @@ from derivations.algebra.conditions import lies_outside
 from derivations.algebra.powers import under_one_radical
 from derivations.algebra.rational import roots, shortest
 from derivations.algebra.signs import sign_of
-from derivations.calculus.route import simplest
+from derivations.calculus.forms import simplest
 from derivations.compute.calculator import Calculator, MissingValueError
 from derivations.errors import OutOfReachError
 from derivations.families.continuous import NORMAL

@@ -9,7 +9,7 @@ from derivations.algebra.conditions import conditions_for
 from derivations.algebra.powers import under_one_radical
 from derivations.algebra.rational import roots
 from derivations.algebra.signs import gap, sign_of
-from derivations.calculus.route import simplest
+from derivations.calculus.forms import simplest
 from derivations.compute.calculator import Calculator
 from derivations.errors import OutOfReachError
 from derivations.inference.core.analysis import Analysis

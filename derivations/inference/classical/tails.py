@@ -9,7 +9,7 @@ from sympy import Expr, S, Sum, Tuple, log
 
 from derivations.algebra.powers import Powers
 from derivations.algebra.signs import sign_of
-from derivations.calculus.route import simplest
+from derivations.calculus.forms import simplest
 from derivations.compute.calculator import Calculator, MissingValueError
 from derivations.compute.digits import rounded
 from derivations.errors import OutOfReachError
