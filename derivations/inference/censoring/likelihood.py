@@ -28,6 +28,7 @@ from derivations.terms.written import Factors, Power, Terms, plain
 
 def censored_likelihood(board: Board, analysis: Analysis, _: object) -> Likelihood:
     model, names, flag = analysis.model, analysis.names, analysis.model.censoring
+    assert flag is not None
     if moving_ends(model):
         raise OutOfReachError(words("censoring.moving_support"))
     x, p = model.observation.variate, names.likelihood

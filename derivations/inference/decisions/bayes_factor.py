@@ -16,7 +16,6 @@ from derivations.terms.binding import substitute
 from derivations.terms.claim import Sign
 from derivations.terms.context import Context
 from derivations.terms.nodes import At
-from derivations.terms.symbols import Name, name_of
 from derivations.terms.written import Over, plain
 
 
@@ -28,7 +27,7 @@ def bayes_factor(board: Board, analysis: Analysis, posterior: Posterior, evidenc
         analysis.state("bayes_factor", Quantity(note=words("bayes_factor.improper")))
         return
     tested = [unknown for unknown in model.unknowns if unknown in analysis.tested] or model.unknowns
-    nulls = {u: names.marked(u, subscript=",".join(filter(None, (Name.of(name_of(u)).subscript, "0")))) for u in tested}
+    nulls = {unknown: names.null(unknown) for unknown in tested}
     board.context = board.context.within(
         {null: model.context.domain_of(u).substituted(nulls) for u, null in nulls.items()}
     )

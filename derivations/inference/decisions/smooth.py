@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from sympy import Add, Basic, Expr, Integral, Pow, S, Symbol, log
+from sympy import Add, Basic, Expr, Integral, Pow, S, Symbol, exp, log
 
 from derivations.algebra.collecting import collect
 from derivations.algebra.conditions import conditions_for
@@ -19,6 +19,7 @@ from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example
 from derivations.inference.core.solution import Quantity
 from derivations.inference.decisions.risk import Decision, Estimate
+from derivations.inference.distributions.law import attempt
 from derivations.inference.estimation.estimates import estimates
 from derivations.inference.estimation.maximum import Goal, Maximum
 from derivations.inference.summaries.moments import conclude
@@ -51,7 +52,9 @@ def by_moments(board: Board, decision: Decision, loss: Expr) -> Estimate:
 
     blanks = {decision.mean_of(function): Symbol(f"#mean{n}") for n, function in enumerate(functions)}
     ranges = {blank: _range_of_mean(f, board.context) for blank, f in zip(blanks.values(), functions, strict=True)}
-    best = _minimise(board, decision, risk, blanks, ranges)
+    best = None
+    with attempt(board):  # a root that is best only for means that go together is left to the search
+        best = _minimise(board, decision, risk, blanks, ranges)
     if best is None:
         board.say("bayes_estimate.search")
         goal = Goal(-decision.risk, -risk, {d: board.context.domain_of(d)}, {d: decision.hat})
@@ -76,7 +79,7 @@ def by_moments(board: Board, decision: Decision, loss: Expr) -> Estimate:
 def _separated(loss: Expr, decision: Decision, context: Context) -> dict[Expr, Expr]:
     """The loss as functions of the unknowns, each with a coefficient in the action."""
     d = decision.action
-    multiplied_out = plain(loss).expand(deep=True, log=False, power_base=False)
+    multiplied_out = plain(loss).replace(exp, lambda exponent: exp(exponent.expand()))
     terms = collect(multiplied_out, decision.analysis.model.unknowns, context)
     if any(depends(function, d) for function in terms):
         raise OutOfReachError(words("bayes_estimate.inseparable"))

@@ -118,6 +118,8 @@ def derive_densities(problem: Problem) -> Densities:
     """The likelihood and any posterior, derived and judged in general, to be evaluated for the problem's numbers."""
     last = "posterior" if problem.model.priors else "likelihood"
     general = SymbolicSolution(problem.model, [last], strict=True)
+    if problem.model.improper_priors:
+        general.worked(problem)  # refuses an improper posterior
     posterior = general.outcome(last) if problem.model.priors else None
     return Densities(problem, general.outcome("likelihood"), posterior, general.context(last))
 

@@ -149,7 +149,10 @@ _AFTER_JEFFREYS = {
     "posterior": Topic(lambda board, analysis, of, _: derive_posterior(board, analysis, of), ("likelihood", "prior")),
 }
 # A topic that is not listed here would take a censored value for an exact one.
-_CENSORED_METHODS = {"likelihood": censored_likelihood, "information": observed_information}
+_CENSORED_METHODS: dict[str, Callable[..., object]] = {
+    "likelihood": censored_likelihood,
+    "information": observed_information,
+}
 _FROM_THE_LIKELIHOOD = (
     "model", "mle", "conjugate_prior", "posterior", "posterior_mean", "posterior_variance", "map",
     "credible_interval", "evidence", "predictive", "bayes_estimate", "bayes_factor",

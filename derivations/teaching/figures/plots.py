@@ -128,6 +128,8 @@ def _require_drawable(kind: str, problem: Problem) -> None:
         raise InputError(words("plot_error.unknowns", names=names))
     if kind != "likelihood" and not model.priors:
         raise InputError(words("plot_error.no_prior", kind=kind))
+    if kind in ("prior", "narrowing") and model.improper_priors:
+        raise InputError(words("improper.no_plot", kind=kind))
     if kind != "prior" and not problem.has_data:
         raise InputError(words("plot_error.no_data", kind=kind))
     if isinstance(unknown := model.unknowns[0], Indexed):
@@ -146,7 +148,8 @@ def _series(kind: str, densities: Densities) -> list[Series]:
         return [prior]
     if kind == "posterior":
         likelihood = Series(wording("figure.scaled_likelihood"), PALETTE["likelihood"], densities.likelihood(), True)
-        return [prior, likelihood, Series(wording("figure.posterior"), PALETTE["posterior"], densities.posterior())]
+        posterior = Series(wording("figure.posterior"), PALETTE["posterior"], densities.posterior())
+        return [likelihood, posterior] if densities.model.improper_priors else [prior, likelihood, posterior]
     sizes = _stages(densities.size)
     pens = (*_EARLIER, PALETTE["posterior"])[-len(sizes) :]
     labels = (f"{notation.text(densities.model.size)} = {size:,}" for size in sizes)
@@ -160,13 +163,14 @@ def _stages(size: int) -> list[int]:
 
 
 def _on_a_line(kind: str, densities: Densities, series: Sequence[Series], name: str) -> Figure:
-    found = chart(densities, series)
+    found, is_improper = chart(densities, series), kind == "posterior" and densities.model.improper_priors
     remarks = {
         "area" if found.ticks is None else "total": kind == "posterior",
-        "wide_prior": len(series) > 1 and found.first_share < 0.5,
+        "wide_prior": len(series) > 1 and not is_improper and found.first_share < 0.5,
         "pole": found.has_pole,
     }
-    caption = _caption(densities, kind, *(key for key, applies in remarks.items() if applies))
+    subject = "without_prior" if is_improper else kind
+    caption = _caption(densities, subject, *(key for key, applies in remarks.items() if applies))
     return figure(name, caption, found.draw, height=2.8)
 
 

@@ -13,14 +13,14 @@ COLUMNS = ("mle", "posterior")
 
 
 def summary_table(solved: Iterable[tuple[Model, Solution]], columns: Sequence[str]) -> Table:
-    """A model has a row if all the columns have a formula for it."""
+    """A model has a row if all the columns have a formula for it, and its data are exact."""
     has_prior = any(column != "mle" for column in columns)
     rows = []
     for model, solution in solved:
         cells = [_cell(model, column, solution.results.get(column)) for column in columns]
         prior = [tuple(prior.named for prior in model.priors)] if has_prior else []
         row = (model.observation.named, *prior, *cells)
-        if all(cells) and row not in rows:
+        if all(cells) and row not in rows and model.censoring is None:
             rows.append(row)
     headings = ("observation", *["prior"] * has_prior, *columns)
     return Table(tuple(Phrase(f"summary.{heading}") for heading in headings), tuple(rows))

@@ -77,6 +77,13 @@ def test_a_stated_loss(stated, loss, is_closed):
     assert estimate.closed_form is is_closed
 
 
+def test_a_loss_that_weighs_errors_near_the_ends_of_a_probability():
+    solved = solve("t ~ Beta(2, 3); x ~ Bernoulli(t); loss(t, d) = (t - d)^2/(t*(1 - t))", [1, 0, 0])
+    grid = np.linspace(1e-6, 1 - 1e-6, 100_001)
+    expected = minimiser(lambda t, d: (t - d) ** 2 / (t * (1 - t)), grid, stats.beta.pdf(grid, 3, 5))
+    assert solved.bayes_estimate["stated"]["t"].value == pytest.approx(expected, rel=1e-5)
+
+
 def test_a_finite_prior():
     model = "t ~ Discrete({0.1: 0.5, 0.6: 0.1, 0.9: 0.4}); x ~ Bernoulli(t)"
     values = np.array([0.1, 0.6, 0.9])

@@ -82,6 +82,15 @@ def test_the_usual_priors_on_a_normal_give_students_interval():
     assert "N > 1" in str(solved.posterior["note"])
 
 
+def test_only_a_proper_posterior_is_drawn(tmp_path):
+    model, path = "t ~ improper(1/t); x ~ Poisson(t)", tmp_path / "posterior.svg"
+    for data, message in ((None, "integrates to 1"), ([0, 0], "posterior is improper")):
+        with pytest.raises(InputError, match=message):
+            solve(model, data, show="model", plot=path)
+    solve(model, [0, 2], show="model", plot=path)
+    assert path.exists()
+
+
 def test_what_needs_a_normalised_prior_is_left_out():
     assert "prior_weight" not in solve("t ~ improper(t^2) on 0 < t < 1; x ~ Bernoulli(t)", [1, 0]).results
     with pytest.raises(InputError, match="does not apply"):
