@@ -103,7 +103,7 @@ def _repairs(wrong: Expr, other: Expr) -> Iterator[Repair]:
     places.sort(key=lambda place: place[0] in shared)
     alike = partial(_alike, names, [name for name in names if name not in ours], shared)
     occurrences = Counter(preorder_traversal(wrong))
-    kinds: list[Callable[[Basic], Iterator[Basic]]] = [alike, _signs, _shapes, _numbers, partial(_any_name, names)]
+    kinds: list[Callable[[Basic], Iterator[Basic]]] = [alike, sign_edits, _shapes, _numbers, partial(_any_name, names)]
     if atoms(Tuple(wrong, other), Matrix):
         sizes = sorted(filter(is_declared, sizes_in(Tuple(wrong, other))), key=str)
         kinds = [matrix_edits, *kinds[:3], partial(matrix_scalings, sizes), *kinds[3:]]
@@ -164,7 +164,7 @@ def _scaled(part: Basic, factor: Basic) -> tuple[Basic, ...]:
     return Factors(factor, part), Over(part, factor)
 
 
-def _signs(part: Basic) -> Iterator[Basic]:
+def sign_edits(part: Basic) -> Iterator[Basic]:
     if isinstance(part, Minus):
         yield part.args[0]
     elif isinstance(part, Terms):

@@ -189,6 +189,8 @@ class Expansion(Lookup):
     def _with_limits(self, ranged: Expr) -> Expr:
         """Missing limits are the variable's domain: the integrand's own, or else what the page says of it."""
         body, variable, first, last = peel(ranged)
+        if isinstance(ranged, Sum) and isinstance(variable, Indexed):
+            raise OutOfReachError(words("latent.no_table"))
         body = self(body)
         is_whole = isinstance(first, Unstated) and isinstance(last, Unstated)
         if is_whole and (marginal := summed_out(body, variable)) is not None:

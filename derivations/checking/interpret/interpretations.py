@@ -30,6 +30,8 @@ def other_interpretations(
     """First those that use only what the page states, and then those that guess."""
     if any(isinstance(fact.head.name, Term) for fact in first.expansion.used):
         yield Interpretation(with_terms=False), words("how.rules_of_probability")
+    if first.expansion.has_held:
+        yield Interpretation(holds_responsibilities=False), None
     yield Interpretation(with_assumptions=True, unassumed=frozenset.intersection(*map(names_in, question.sides))), None
     yield Interpretation(with_assumptions=True), None
     yield Interpretation(with_constraints=True), None

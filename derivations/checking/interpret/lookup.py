@@ -47,6 +47,7 @@ class Interpretation:
     undefined: frozenset[str] = frozenset()  # names that are held fixed, whatever their definitions
     with_symbols: bool = True  # whether definitions of plain symbols count
     with_terms: bool = True  # whether those of probabilities and moments do
+    holds_responsibilities: bool = True  # whether they are fixed numbers, where the step starts from them
     on_tables: bool = False  # whether moments are worked out on a joint table, rather than by linearity
     derivatives: Convention | None = None  # a rival way to arrange the derivative by a vector or a matrix
 
@@ -65,6 +66,7 @@ class Lookup:
     used: dict[Fact, list[Fact]] = field(default_factory=dict)  # each definition taken, and those passed over
     assumptions: set[Assumption] = field(default_factory=set)
     has_customs: bool = False  # whether anything would differ without ``by_custom``
+    has_held: bool = False  # whether responsibilities were held fixed
     is_unsure: bool = False  # whether a failure may come from a wrong choice made here
     doubt: Phrase | None = None  # why no failure, however near a miss, shows a slip
     draws: set[Statement] = field(default_factory=set)  # those that gave a distribution

@@ -10,6 +10,7 @@ from sympy.core.function import AppliedUndef
 
 from derivations.algebra.collecting import collect
 from derivations.checking.interpret.lookup import Lookup
+from derivations.checking.interpret.mean_field import factor_of, under_q
 from derivations.checking.interpret.randomness import Randomness
 from derivations.checking.interpret.vector_moments import VectorMoments, is_about_vectors
 from derivations.checking.page.descriptions import MOMENTS
@@ -38,6 +39,7 @@ class Moments:
     random: frozenset[Expr] = field(default_factory=frozenset)
     given: tuple[Basic, ...] = ()
     density: Expr | None = None
+    is_under_q: bool = False  # so that the model's own distributions say nothing of them
 
     def expanded(self, moment: Term) -> Expr:
         """The moment in terms of means that cannot be taken apart; the moment itself if it cannot be."""
@@ -65,7 +67,9 @@ class Moments:
 
     def _of_vectors(self, operator: str, subjects: list[Expr]) -> Expr | None:
         def has_law(vector: Matrix) -> bool:
-            return not Randomness(self.lookup).has_random_parameter(name_used(vector), self.given)
+            return not self.is_under_q and not Randomness(self.lookup).has_random_parameter(
+                name_used(vector), self.given
+            )
 
         moments = VectorMoments(self.lookup, self.expand, self.random, self.given, self._independences, has_law)
         is_mean = operator.startswith("E")
@@ -76,13 +80,17 @@ class Moments:
 
     @property
     def _independences(self) -> list[Independence]:
-        return Randomness(self.lookup).independences(self.given) if self.density is None else []
+        return Randomness(self.lookup).independences(self.given) if self.density is None and not self.is_under_q else []
 
     def _for(self, moment: Term, subjects: Tuple, inner: dict[Term, Expr]) -> "Moments | None":
         """The moments over what is random here. None if linearity does not apply, as to a sum of N terms."""
         if subjects.has(Partial, Integral):
             return None
         measure = moment.subjects[-1][-1] if isinstance(moment.subjects[-1], Tuple) else None
+        if isinstance(measure, Term) and not measure.operator:  # E_{z | x}[f] is E[f | x]
+            measure, moment = None, term(moment.operator, *moment.subjects[:-1], given=moment.given or measure.given)
+        if not moment.given and (factors := under_q(self.lookup, measure, subjects)) is not None:
+            return replace(self, random=factors, is_under_q=True)
         if isinstance(measure, Symbol):
             measure = self.lookup.table.density_named(measure.name, self.lookup.at) or measure
         if isinstance(measure, Term | AppliedUndef | Density):
@@ -216,13 +224,19 @@ class Moments:
         """From the variable's distribution, or from the moments that the page gives it."""
         lookup = self.lookup
         is_mixed = variable is None or Randomness(lookup).has_random_parameter(name_used(variable), self.given)
-        law = None if is_mixed else lookup.law(variable, self.given)
+        law = None if is_mixed or self.is_under_q else lookup.law(variable, self.given)
         if law and (mean := _mean_under(law, function, variable)) is not None:
             return mean
         name = term("E", function, given=self.given)
         written = (key for key in lookup.table.facts if _is_mean_of(key, function, self.given))
         if fact := lookup.choose(next(written, name)):
             return lookup.body(fact, self.expand)
+        if (
+            self.is_under_q
+            and (factor := factor_of(lookup, variable))
+            and (mean := _mean_under(factor, function, variable))
+        ):
+            return mean
         if function == variable and (mean := self._of_every_entry("E", variable)) is not None:
             return mean
         if variable is None or function != variable**2:
@@ -253,9 +267,12 @@ def _placeholder(moment: Term, name: str = "") -> Expr:
 
 
 def _is_mean_of(name: object, function: Expr, given: tuple[Basic, ...]) -> bool:
-    if not isinstance(name, Term) or name.operator != "E" or tuple(name.given) != tuple(given):
+    if not isinstance(name, Term) or not name.operator.startswith("E") or tuple(name.given) != tuple(given):
         return False
-    return [plain(subject) for subject in name.subjects] == [function]
+    subject, *under = name.subjects
+    return plain(subject) == function and all(
+        measure in (Tuple(Symbol("q")), Tuple(*free_variables(function))) for measure in under
+    )
 
 
 def _mean_under(law: Distribution, function: Expr, variable: Expr) -> Expr | None:

@@ -19,6 +19,7 @@ from derivations.checking.interpret.matrices.derivatives import (
     stated_layouts,
 )
 from derivations.checking.interpret.randomness import NOISE
+from derivations.checking.interpret.responsibilities import Responsibility, by_custom, by_formula
 from derivations.checking.interpret.uninterpreted import Examples, occurrences
 from derivations.checking.page.heads import (
     are_alike,
@@ -45,9 +46,9 @@ from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.binding import depends, free_variables, peel
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
-from derivations.terms.domain import Domain
+from derivations.terms.domain import POSITIVE, Domain
 from derivations.terms.matrices import Matrix
-from derivations.terms.nodes import OrderStatistic, SimplexIntegral, Term, term
+from derivations.terms.nodes import OrderStatistic, Partial, SimplexIntegral, Term, term
 from derivations.terms.symbols import Name, name_of, owner, vector
 from derivations.terms.variable import Variable
 from derivations.terms.written import Bracket, Over, Terms, rebuilt
@@ -153,6 +154,7 @@ def set_up(
     sides, written = [expansion(side) for side in sides], sides
     unbound = {*map(owner, free), *expansion.varying, *_differentiated(sides, expansion)}
     definitions = _definitions(sides, expansion, unbound) if expansion.view.with_symbols else {}
+    held, definitions = _responsibilities(sides, definitions, expansion)
     if expansion.view.with_assumptions:
         values = _known_sums(expansion)
         sides = [with_named_sums(side, values) for side in sides]
@@ -174,9 +176,36 @@ def set_up(
         expansion.guess(words("guess.vanishing"))
     context = _context(formulas, dict(zip(definitions, formulas[len(sides) :], strict=True)), expansion)
     context = context.declare(*_typed(formulas, written, context, expansion)).within(examples.domains | table)
+    totals = (total for each in held for total in each.conditions if expansion.view.with_constraints)
+    context = context.within({each.entry: POSITIVE for each in held}).assuming(*totals)
     is_general = not examples.functions and not table
     variables = _variables(reached, definitions)
     return ProofObligation(tuple(formulas[: len(sides)]), context, variables, opaque, expansion, is_general)
+
+
+def _responsibilities(
+    sides: list[Expr], definitions: dict[Expr, Expr], expansion: Expansion
+) -> tuple[list[Responsibility], dict[Expr, Expr]]:
+    """Those that are held fixed, and the definitions without theirs. A step that brings one in needs its formula."""
+    start = sides[-1] if len(sides) > 2 else sides[0]  # a row starts from its equation
+    subject = start.args[0] if isinstance(start, Partial) else start
+    held = [
+        found
+        for head, body in (definitions.items() if expansion.view.holds_responsibilities else ())
+        if owner(head) != owner(subject)
+        and (found := by_formula(head, body, expansion))
+        and any(depends(part, head) for part in _reached(start, definitions))
+    ]
+    for each in held:
+        expansion.has_held = True
+        if len(sides) > 2 or any(side.has(Partial) for side in sides):
+            expansion.guess(words("latent.held", name=spelt(each.entry)))
+    rest = {head: body for head, body in definitions.items() if all(head != each.entry for each in held)}
+    needed = {head: body for head, body in rest.items() if not held or body in _reached(Tuple(*sides), rest)}
+    customary = by_custom([*sides, *needed.values()], definitions, expansion) if expansion.view.with_constraints else []
+    for each in customary:
+        expansion.guess(words("latent.normalised", name=spelt(each.entry)))
+    return held + customary, needed
 
 
 def _as_meant(

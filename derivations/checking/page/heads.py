@@ -45,6 +45,13 @@ def head_of(left: Expr | None) -> Head | None:
     return None
 
 
+def unknown_in(left: Expr | None) -> Head | None:
+    """What a row is solved for. σ_k² = … defines nothing, but it does give σ_k."""
+    if isinstance(left, Power) and left.args[1] == 2 and isinstance(left.args[0], Indexed):
+        return Head(left.args[0], lambda body: Power(body, Rational(1, 2)))
+    return head_of(left)
+
+
 def key_of(name: Expr) -> object:
     """What all uses of one definition have in common."""
     if isinstance(name, Matrix):

@@ -97,6 +97,12 @@ class Operand:
                 self.problem = self.problem or error
         return self._readings[rivals]
 
+    def meaning(self, expr: Expr) -> "Operand":
+        """The same side, taken to mean this."""
+        reading = self.reading()
+        assert reading is not None
+        return replace(self, _readings={frozenset(): replace(reading, expr=expr)})
+
     def place_of(self, part: Basic) -> Span | None:
         """Where a part of the expression is written, if that is in one place."""
         spans = set()

@@ -11,6 +11,9 @@ from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, dia
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.page_context import PageContext
 from derivations.checking.interpret.step_checker import RELATIONS, StepChecker
+from derivations.checking.latent.ruling import rule_on_densities
+from derivations.checking.latent.shares import rule_on_shares
+from derivations.checking.latent.updates import gives_a_next_value, rule_on_update
 from derivations.checking.page.descriptions import MOMENTS
 from derivations.checking.page.heads import head_of, is_variable, names_in, variable_of_slope
 from derivations.checking.page.outline import EQUALS, Operand, Statement
@@ -93,19 +96,40 @@ def _after(
 ) -> tuple[Ruling, Progress]:
     if before and earlier.judgement.verified:
         question = replace(question, before=replace(before, before=None))
-    ruling, later = _rule(progress, question, i)
+    ruling, later = _among_latent_variables(progress, question, i)
     if not ruling.is_wrong and not ruling.judgement.verified:
         with suppress(OutOfReachError):
             ruling = rule_on_common_errors(progress.checker, question) or ruling
-    if before and earlier.is_wrong and ruling.is_wrong and {before.sign, question.sign}.isdisjoint(RELATIONS):
-        sign = question.sign if before.sign is Sign.EQUAL else before.sign
-        # A row of matrices that fails by its equation has no side before it, but it has its repair.
-        repair = earlier.repair
-        is_mended = repair and not repair.is_on_left and repair.expr.has(Matrix)
-        left = repair.expr if repair and is_mended else before.left
-        if _rule(progress, replace(question, left=left, sign=sign), i)[0].judgement.verified:
-            ruling = undecided(words("step.undoes_a_slip"))
+    if before and earlier.is_wrong and ruling.is_wrong and _undoes(progress, question, i, before, earlier):
+        ruling = undecided(words("step.undoes_a_slip"))
     return ruling, later
+
+
+def _undoes(progress: Progress, question: Question, i: int, before: Question, earlier: Ruling) -> bool:
+    """Whether the right side agrees with the side before the slip."""
+    # A row of matrices that fails by its equation has no side before it, but it has its repair.
+    repair = earlier.repair
+    is_mended = repair and not repair.is_on_left and repair.expr.has(Matrix)
+    left = repair.expr if repair and is_mended else before.left
+    bridge = replace(question, left=left, sign=question.sign if before.sign is Sign.EQUAL else before.sign)
+    if {before.sign, question.sign}.isdisjoint(RELATIONS) and _rule(progress, bridge, i)[0].judgement.verified:
+        return True
+    by_tables = rule_on_densities(progress.checker, bridge)
+    return by_tables is not None and by_tables.judgement.verified
+
+
+def _among_latent_variables(progress: Progress, question: Question, i: int) -> tuple[Ruling, Progress]:
+    """The rules for latent variables come last. Only a next value, μ^(t+1), means nothing to the others."""
+    checker, is_next = progress.checker, gives_a_next_value(question)
+    if is_next and (update := rule_on_update(progress, question)):
+        return update, progress
+    ruling, later = _rule(progress, question, i)
+    if ruling.judgement.verified:
+        return ruling, later
+    own = rule_on_densities(checker, question)
+    if own is None and not ruling.is_wrong and not is_next:
+        own = rule_on_update(progress, question) or rule_on_shares(checker, question)
+    return own or ruling, later
 
 
 def _rule(progress: Progress, question: Question, i: int) -> tuple[Ruling, Progress]:

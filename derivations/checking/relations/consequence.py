@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from sympy import Eq, Expr, S
+from sympy import Eq, Expr, S, Tuple
 
 from derivations.checking.interpret.matrices.monomials import monomials
 from derivations.checking.interpret.obligation import ProofObligation
@@ -30,6 +30,8 @@ def consequence(checker: StepChecker, obligation: ProofObligation, unknown: Expr
     (left, right, residual), context = obligation.sides, obligation.context
     judge = partial(checker.work.judge, may_prove=obligation.is_general)
     row, equation = Claim(left, Sign.EQUAL, right), Claim(residual, Sign.EQUAL, S.Zero)
+    if is_variable(left) and not depends(Tuple(right, residual, *context.definitions.values()), left):
+        return unchecked(words("step.nothing_shared"))
     if judge(equation, context).verdict is not Verdict.WRONG:
         return unchecked(words("step.no_equation"))
     if not is_number(residual):

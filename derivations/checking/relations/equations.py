@@ -16,6 +16,7 @@ from derivations.checking.page.heads import (
     is_constant,
     is_variable,
     names_in,
+    unknown_in,
     variable_of_slope,
 )
 from derivations.checking.page.outline import Operand, Statement
@@ -118,7 +119,7 @@ class Equations:
 def isolates(statement: Statement, unknown: Expr | None) -> bool:
     """Whether its first relation gives a formula for the unknown, or for its estimate."""
     left, right = statement.exprs[:2]
-    head = head_of(left)
+    head = unknown_in(left)
     if head is None or unknown is None or not is_variable(head.name) or is_constant(right):
         return False
     name = name_of(head.name)

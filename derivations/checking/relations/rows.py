@@ -26,6 +26,7 @@ from derivations.checking.page.heads import (
     is_variable,
     names_in,
     renamed,
+    unknown_in,
 )
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.results import Topic, stated_by
@@ -145,7 +146,7 @@ class _Row:
         return None
 
     def _obligation(self, left: Expr, right: Expr, view: Interpretation) -> ProofObligation:
-        page, equation, head = self.checker.page, self.equation, head_of(left)
+        page, equation, head = self.checker.page, self.equation, unknown_in(left)
         expansion = Expansion(page, self.at, view)
         expansion.assumptions.update(page.doubts.get(equation.last, frozenset()) - {UNVERIFIED})
         sides = [head.name, head.undo(right)] if head and is_variable(head.name) else [left, right]

@@ -3,7 +3,7 @@
 One spelling always gives one expression, and two spellings share one only where they mean the same.
 """
 
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from sympy import Basic, Expr, Function, Indexed, Symbol, Tuple
 
@@ -23,6 +23,7 @@ from derivations.reading.syntax.tree import (
     Relation,
     Run,
     Tree,
+    factors_of,
     is_mark,
     is_upright,
     items_of,
@@ -37,6 +38,7 @@ MOMENTS = {"E": "E", "Var": "Var", "var": "Var", "Cov": "Cov", "cov": "Cov"}
 PROBABILITIES = {"p": "p", "P": "P", "Pr": "P", "Prob": "P"}
 _FUNCTION_LETTERS = ("f", "g", "h", "F", "L", "ell", "Phi", "Lcal")
 _ENTROPIES = ("H", "h", "I", "Hcal")
+_APPROXIMATIONS = ("q", "Q")
 _RANDOM_LETTERS = frozenset("UVWXYZ")
 
 
@@ -61,7 +63,7 @@ def is_called(head: Tree, group: Group, state: ParserState) -> bool:
     if isinstance(content, Listing) or name in vocabulary.functions or _derived_from(name, state):
         return True
     if isinstance(content, Relation):
-        return stem in PROBABILITIES and above is None
+        return (stem in PROBABILITIES and above is None) or (stem in _APPROXIMATIONS and content.signs == ("=",))
     if stem in state.bound:
         return False
     is_usual = name in vocabulary.called and (group.opener == "(" or is_name(content) or stem not in _FUNCTION_LETTERS)
@@ -74,10 +76,29 @@ def is_called(head: Tree, group: Group, state: ParserState) -> bool:
 def _is_never_product(head: Tree, content: Tree) -> bool:
     """p(x), χ²(n) and E[X], even on a page where p, χ or E is also a number."""
     if word_of(head) in MOMENTS:
-        return is_upright(head) or has_random(content)
+        return (
+            is_upright(head) or has_random(content) or _has_density(content) or _is_conditional(scripts_of(head).below)
+        )
+    if word_of(head) in ("H", "Hcal") and len(factors_of(content)) == 2 and _has_density(content):
+        return True
     if word_of(head) == "chi":
         return label_of(scripts_of(head).above or head) == "2"
+    if word_of(head) in ("p", "P", *_APPROXIMATIONS) and word_of(content) and raised_step(content):  # Q_i(z^(i))
+        return True
     return spelling(head) in ("p", "P") and is_name(head) and is_name(content)
+
+
+def _has_density(tree: Tree) -> bool:
+    pairs = (pair for part in tree.walk() for pair in pairwise(factors_of(part)))
+    return any(word_of(a) in ("p", "q") and isinstance(b, Group) and _are_arguments(b.content) for a, b in pairs)
+
+
+def _are_arguments(content: Tree) -> bool:
+    return is_name(content) or isinstance(content, Listing)
+
+
+def _is_conditional(script: Tree | None) -> bool:
+    return script is not None and "|" in separators_of(script)
 
 
 def _is_called_by_custom(head: Tree, group: Group, dialect: Dialect) -> bool:
@@ -121,6 +142,8 @@ def applied(head: Tree, group: Group, state: ParserState) -> Expr:
     stem, (_, below, above), content = word_of(head), scripts_of(head), group.content
     if (stem in MOMENTS and spelling(head) not in state.vocabulary.functions) or _is_variance(head, content):
         return raised(moment(MOMENTS.get(stem, "Var"), below, content, state), above, state)
+    if (entry := _responsibility(head, content, state)) is not None:
+        return raised(entry, above, state)
     indices: list[Expr] = []
     label = _flattened(below, indices, state) if below else ""
     name = f"{stem}_{label}" if below else stem
@@ -133,11 +156,24 @@ def applied(head: Tree, group: Group, state: ParserState) -> Expr:
     return raised(_application(name, indices, content, state), above, state)
 
 
+def _responsibility(head: Tree, content: Tree, state: ParserState) -> Expr | None:
+    """γ(z_nk) is no function of the value of z_nk, but a number for each n and k."""
+    if spelling(head) not in ("gamma", "r", "tau") or word_of(content) not in ("z", "Z") or not is_name(content):
+        return None
+    label = state.read(content)
+    return vector(spelling(head))[label.indices] if isinstance(label, Indexed) and label.rank == 2 else None
+
+
 def moment(operator: str, measure: Tree | None, content: Tree, state: ParserState) -> Expr:
     """E[x | y]. The distribution under E_q[x] is a last subject, in a tuple, and makes the operator ``E_under``."""
     subjects, given = _divided(content, state)
     if measure is None:
         return term(operator, *subjects, given=given)
+    if _is_conditional(measure):  # E_{z | x} is under a density that has no letter
+        drawn, known = _divided(measure, state)
+        return term(
+            "E_under" if operator == "E" else operator, *subjects, Tuple(term("", *drawn, given=known)), given=given
+        )
     is_draw = isinstance(measure, Relation) and measure.signs == ("~",)
     parts = measure.children if is_draw else [measure]
     under = Tuple(*(Symbol(_flattened(p, [], state)) if isinstance(p, Listing) else state.read(p) for p in parts))
@@ -154,6 +190,7 @@ def _application(name: str, indices: list[Expr], content: Tree, state: ParserSta
         # As a term it would follow the product rule.
         return Function(name)(*subjects, Function("given")(*given))
     is_event = any(isinstance(item, Relation) for item in items_of(content))
+    is_probability |= ";" in separators and Name.of(name).stem == "q"
     if is_probability or is_event or ("|" in separators and "‖" not in separators):
         operator = "p" if name == "pi" and given else PROBABILITIES.get(name, name)
         return term(operator, *subjects, given=(*given, *indices))

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from sympy import Expr, Integer, Limit, Product, Sum, Symbol, Tuple, oo
+from sympy import Expr, Indexed, Integer, Limit, Product, Sum, Symbol, Tuple, oo
 
 from derivations.phrases import words
 from derivations.reading.names.limits import UNSTATED, bound, whole_numbers_in
-from derivations.reading.names.names import raised_step, unbracketed
+from derivations.reading.names.names import label_of, raised_step, unbracketed
 from derivations.reading.names.vocabulary import ParserState
 from derivations.reading.syntax.place import ReadingError
 from derivations.reading.syntax.tree import (
@@ -79,6 +79,8 @@ def _mentions_inside(tree: Tree, indices: Sequence[str]) -> bool:
 
 
 def ranged(operator: Tree, body: Tree, state: ParserState) -> Expr:
+    if (label := _summed_label(operator, state)) is not None:
+        return Sum(state.read(body), (label, *UNSTATED))
     ranges = _ranges(operator, body, state)
     if _RANGED[word_of(operator)] not in (Sum, Product) and not any(_subscripts(body) & {r[0].name} for r in ranges):
         raise ReadingError(words("meaning.needs_index", name=word_of(operator)), operator.span)
@@ -88,6 +90,19 @@ def ranged(operator: Tree, body: Tree, state: ParserState) -> Expr:
     for limits in reversed(ranges):
         expr = _RANGED[word_of(operator)](expr, limits)
     return expr
+
+
+def _summed_label(operator: Tree, state: ParserState) -> Expr | None:
+    """The z_n of a sum over all of its values, which may be numbered from 1 to K."""
+    _, below, above = scripts_of(operator)
+    if isinstance(below, Relation) and below.signs == ("=",) and label_of(below.sides[1]) == "1" and word_of(above):
+        below, above = below.sides[0], None
+    if not is_sum(operator) or above or not isinstance(below, Scripted) or state.vocabulary.is_closed:
+        return None
+    label = state.read(below)
+    if isinstance(label, Indexed):
+        return vector(label.base.name)[label.indices]
+    return Symbol(label.name) if isinstance(label, Symbol) else None
 
 
 def _subscripts(tree: Tree) -> set[str]:

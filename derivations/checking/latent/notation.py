@@ -1,0 +1,212 @@
+"""The many spellings of a density, a mean under one, a divergence and an entropy, brought to one.
+
+A density becomes a ``Term`` whose operator is its letter, so p_θ(x) and p(x; θ) are both p(x | θ). The others become
+integrals with no limits.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from sympy import Basic, Expr, Integral, Sum, Symbol, Tuple, log
+
+from derivations.checking.interpret.page_context import PageContext
+from derivations.checking.page.densities import (
+    arguments_of,
+    as_density,
+    densities_in,
+    is_divergence,
+    label_of,
+    variable_of,
+)
+from derivations.checking.page.heads import indices_of, is_variable, names_in, stem_of
+from derivations.checking.page.outline import Statement
+from derivations.checking.page.symbol_table import Fact
+from derivations.errors import OutOfReachError
+from derivations.notation import spelt
+from derivations.phrases import Phrase, words
+from derivations.reading.names.limits import UNSTATED
+from derivations.terms.binding import substitute
+from derivations.terms.nodes import Term, term
+from derivations.terms.symbols import GREEK, Name, name_of
+from derivations.terms.written import Bracket, Factors, Minus, Over, rebuilt
+
+_NEARBY = 40  # statements, among which the variables of a bare q are looked for
+_DEEPEST = 6  # definitions within definitions
+
+
+@dataclass
+class Notation:
+    """Calling it spells out a formula, or raises ``OutOfReachError``.
+
+    ``with_laws``: whether a q that the page has set to another density is replaced by that.
+    ``by_last_rows``: whether a name means the last formula of its chain, rather than the first.
+    """
+
+    page: PageContext
+    at: Statement
+    with_laws: bool = False
+    by_last_rows: bool = False
+    guesses: set[Phrase] = field(default_factory=set)
+    used: list[Fact] = field(default_factory=list)
+
+    def __call__(self, expr: Basic, depth: int = 0) -> Expr:
+        if depth > _DEEPEST:
+            raise OutOfReachError(words("step.too_deep"))
+        if (density := as_density(expr)) is not None:
+            is_set = self.with_laws and density.operator != "p"
+            return (self._defined(expr, depth) if is_set else None) or density
+        if isinstance(expr, Term) and expr.operator in ("E", "E_under"):
+            return self._mean(self(expr.subjects[0], depth), expr)
+        if is_divergence(expr) or Name.of(label_of(expr)).stem == "H":
+            is_bare = any(isinstance(argument, Symbol) for argument in arguments_of(expr))
+            return (self._defined(expr, depth) if is_bare else None) or self._information(expr, depth)
+        if (isinstance(expr, Symbol) or label_of(expr)) and (formula := self._defined(expr, depth)) is not None:
+            return formula
+        if is_variable(expr) or not expr.args or isinstance(expr, Term):
+            return expr
+        if isinstance(expr, Sum | Integral):
+            return expr.func(self(expr.function, depth), *expr.limits)
+        return rebuilt(expr, tuple(self(arg, depth) for arg in expr.args))
+
+    @cached_property
+    def _in_sight(self) -> list[Term]:
+        """The densities of the statement, and then those before it, the latest first."""
+        before = self.page.table.statements[max(self.at.position - _NEARBY, 0) : self.at.position + 1]
+        seen = (statement for statement in reversed(before) if self.at.section.sees(statement.section))
+        return list(dict.fromkeys(d for statement in seen for d in densities_in(Tuple(*statement.exprs))))
+
+    def _defined(self, name: Expr, depth: int) -> Expr | None:
+        """The page's formula for a name such as L(q, θ), if that is in terms of densities."""
+        table = self.page.table
+        facts = table.definitions(name, self.at, may_follow=False)
+        if not facts and isinstance(name, Symbol) and (call := table.usual_call(name, self.at)):
+            name, facts = call, table.definitions(call, self.at, may_follow=False)
+        chain = [fact for fact in facts if fact.statement is facts[0].statement and densities_in(fact.value)]
+        chain.sort(key=lambda fact: fact.body.side.span.start, reverse=self.by_last_rows)
+        if not chain or chain[0].value.has(chain[0].head.name):
+            return None
+        fact = chain[0]
+        pairs = zip(arguments_of(fact.head.name), arguments_of(name), strict=True)
+        actuals = {formal: actual for formal, actual in pairs if formal != actual}
+        body = self(fact.head.undo(self.page.expr(fact.body)), depth + 1)
+        if not all(body.has(formal) for formal in actuals):  # as the q of L(q) is not, being an operator
+            raise _unclear(name)
+        self.used.append(fact)
+        return Bracket(substitute(body, actuals))
+
+    def _information(self, call: Expr, depth: int) -> Expr:
+        """KL(q ‖ p), the entropy H(q), or the cross entropy H(q, p)."""
+        arguments = arguments_of(call)
+        if len(arguments) > 2:
+            raise _unclear(call)
+        first = self._density(arguments[0], Tuple(*arguments[1:]))
+        second = self._beside(first, arguments[1], depth) if arguments[1:] else first
+        weight, second = (self._as_set(density, depth) for density in (first, second))
+        if is_divergence(call):
+            return _integral(Factors(weight, log(Over(weight, second), evaluate=False)), first.subjects)
+        return Minus(_integral(Factors(weight, log(second, evaluate=False)), first.subjects))
+
+    def _as_set(self, density: Expr, depth: int) -> Expr:
+        """The density, or what the page has set it to, in whichever spelling it did so."""
+        if not self.with_laws or label_of(density) in ("", "p"):
+            return density
+        spellings = (key for key in self.page.table.labels_before(self.at) if as_density(key) == density)
+        return next(filter(None, (self._defined(spelling, depth) for spelling in spellings)), density)
+
+    def _beside(self, first: Term, second: Basic, depth: int) -> Expr:
+        """The bare p of KL(q ‖ p) is a density of q's variables: the one in sight, or else their posterior."""
+        if not isinstance(second, Symbol):
+            return self(second, depth)
+        letter, own = _letter(second), densities_in(Tuple(*self.at.exprs))
+        alike = [d for d in own if d.operator == letter and d.subjects == first.subjects]
+        others = [d for d in own if d.operator == letter and not set(d.subjects) <= set(first.subjects)]
+        if alike or not others:
+            meant = alike[0] if alike else term(letter, *first.subjects)
+        else:
+            given = (item for item in (*others[0].subjects, *others[0].given) if item not in first.subjects)
+            meant = term(letter, *first.subjects, given=tuple(given))
+        self.guesses.add(words("latent.stands_for", name=spelt(second), density=spelt(meant)))
+        return meant
+
+    def _density(self, written: Basic, body: Basic) -> Term:
+        """The density that is written, or the one that a bare q stands for beside this body."""
+        if (density := as_density(written)) is not None:
+            return density
+        if not isinstance(written, Symbol) or Name.of(written.name).stem not in ("p", "q", "Q"):
+            raise _unclear(written)
+        name = Name.of(written.name)
+        marks = {Symbol(mark) for mark in (name.subscript, name.superscript) if mark}
+        alike = [d for d in self._in_sight if d.operator == _letter(written) and marks <= set(d.given)]
+        alike = [d for d in alike if all(map(is_variable, d.subjects))]
+        own = [d for d in alike if d in densities_in(Tuple(body, *self.at.exprs))] or alike
+        if not own or (name.stem == "p" and len(own) > 1):
+            raise _unclear(written)
+        # With q(z) and q(θ) about, q is their joint density.
+        subjects = dict.fromkeys(subject for density in own for subject in density.subjects)
+        widest = max(own, key=lambda density: (len(density.subjects), density in densities_in(body)))
+        return term(widest.operator, *subjects, given=tuple(item for item in widest.given if item not in subjects))
+
+    def _mean(self, body: Expr, moment: Term) -> Expr:
+        density = next(self._measures(body, moment), None)
+        if density is None:
+            raise _unclear(moment)
+        return _integral(Factors(self._as_set(density, 0), Bracket(body)), density.subjects)
+
+    def _measures(self, body: Expr, moment: Term) -> Iterator[Term]:
+        """What a mean is under, by its subscript, by what it is given, or else by there being a q."""
+        under = moment.subjects[-1][-1] if isinstance(moment.subjects[-1], Tuple) else None
+        if isinstance(under, Term) and not under.operator:  # E_{z | x}
+            yield term("p", *under.subjects, given=under.given)
+        elif moment.given:
+            drawn = dict.fromkeys(variable_of(s) for density in densities_in(body) for s in density.subjects)
+            hidden = [variable for variable in drawn if name_of(variable) not in names_in(Tuple(*moment.given))]
+            parameters = () if under is None or under in hidden else (under,)
+            if len(hidden) == 1 and all(is_variable(p) and _letter(p)[0] not in "pq" for p in parameters):
+                yield term("p", *hidden, given=(*moment.given, *parameters))
+        elif under is None or (is_variable(under) and Name.of(name_of(under)).stem not in ("p", "q", "Q")):
+            density = self._density(Symbol("q"), body)
+            self.guesses.add(words("latent.under_q"))
+            if under is None or under in density.subjects:
+                yield density if under is None else term(density.operator, under, given=density.given)
+        elif indices_of(under) and name_of(under) in ("q", "Q"):  # E_{Q_i}
+            yield from (d for d in self._in_sight if d.operator == "q" and set(under.indices) <= set(d.given))
+        else:
+            yield self._density(under, body)
+
+
+def with_shared_parameters(sides: Sequence[Expr]) -> tuple[list[Expr], list[Basic]]:
+    """The p(z) beside a p(x | z, θ) is p(z | θ), unless there is a second θ. Also gives the parameters put in."""
+    densities = densities_in(Tuple(*sides))
+    drawn = {stem_of(variable_of(subject)) for density in densities for subject in density.subjects}
+    swaps: dict[Basic, Basic] = {}
+    understood: set[Basic] = set()
+    for letter in {density.operator for density in densities}:
+        own = [density for density in densities if density.operator == letter]
+        named = {item for density in own for item in density.given if is_variable(item)}
+        parameters = {item for item in named if stem_of(item) in GREEK.keys() - drawn}
+        if len(set(map(stem_of, parameters))) == len(parameters) and not any(map(indices_of, parameters)):
+            for density in own:
+                understood |= (missing := parameters - set(density.given))
+                swaps[density] = term(letter, *density.subjects, given=(*density.given, *sorted(missing, key=str)))
+    return [side.xreplace(swaps) for side in sides], sorted(understood, key=str)
+
+
+def _letter(bare: Expr) -> str:
+    name = Name.of(name_of(bare))
+    return name.stem.lower() + "".join(name.accents)
+
+
+def _integral(body: Expr, variables: Sequence[Basic]) -> Expr:
+    if not all(map(is_variable, variables)):
+        raise _unclear(variables[0])
+    return Integral(body, *((plain_variable(variable), *UNSTATED) for variable in variables))
+
+
+def plain_variable(variable: Expr) -> Expr:
+    """A symbol or an entry, whether the page has it as a number, a list or a vector."""
+    return variable.base[indices_of(variable)] if indices_of(variable) else Symbol(name_of(variable))
+
+
+def _unclear(part: Basic) -> OutOfReachError:
+    return OutOfReachError(words("step.undefined", names=spelt(part)))
