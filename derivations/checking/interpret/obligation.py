@@ -100,7 +100,9 @@ class ProofObligation:
     def claim(self, question: Question) -> Claim:
         everything = Tuple(*self.formulas)
         matrices = {owner(matrix): matrix for matrix in sorted(atoms(everything, Matrix), key=str)}
-        varying = (matrices.get(owner(v), v) for v in question.varying if depends(everything, v))
+        varying = (
+            matrices.get(owner(v), v) for v in question.varying if depends(everything, v) and not isinstance(v, Indexed)
+        )
         return Claim(self.sides[0], question.sign, self.sides[1], tuple(varying))
 
     def with_swaps(self, swaps: Mapping[Expr, Expr]) -> "ProofObligation":

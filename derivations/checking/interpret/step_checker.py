@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import partial, reduce
 
-from sympy import Basic, Ge, Gt, Integral, Le, Lt
+from sympy import Basic, Ge, Gt, Indexed, Integral, Le, Lt
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.interpret.expansion import Expansion
 from derivations.checking.interpret.interpretations import is_accidental, other_interpretations, repeats
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import ProofObligation, Question, set_up
+from derivations.checking.interpret.one_entry import with_one_entry_varying
 from derivations.checking.interpret.page_context import PageContext
 from derivations.checking.interpret.side_conditions import is_decimal, is_rounding, narrowed, unspoken
 from derivations.checking.interpret.work import Work
@@ -124,7 +125,8 @@ class StepChecker:
         if view.undefined:
             expansion.guess(words("guess.fixed"))
         sides = [expansion.read(s) if isinstance(s, Operand) else s for s in (question.left, question.right)]
-        return set_up(sides, expansion, independent=independent, is_inequality=question.sign in RELATIONS)
+        obligation = set_up(sides, expansion, independent=independent, is_inequality=question.sign in RELATIONS)
+        return reduce(with_one_entry_varying, (v for v in question.varying if isinstance(v, Indexed)), obligation)
 
     def obligation_if_any(self, question: Question, view: Interpretation) -> ProofObligation | None:
         with suppress(OutOfReachError):

@@ -167,7 +167,12 @@ class _Step:
         at, table = self.question.at, self.checker.table
         chosen = [d for d in tables.densities if d.operator != "p"]
         near = (s for s in table.statements[: at.position + 3] if s.section == at.section and s.signs)
-        is_set = any((density := as_density(s.exprs[0])) and density.operator != "p" for s in near if s.exprs)
+        letters = (
+            [{d.operator[0] for d in densities_in(side)} for side in s.exprs]
+            for s in near
+            if s is not at and s.exprs and as_density(s.exprs[0])
+        )
+        is_set = any(first == {"q"} and all(not rest or "p" in rest for rest in others) for first, *others in letters)
         if not chosen or not (is_set or self._says("tight")):
             return False
         drawn = dict.fromkeys(s for density in tables.densities if density.operator == "p" for s in density.subjects)

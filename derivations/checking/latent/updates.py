@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from sympy import Basic, Expr, Indexed, S, Sum, Symbol, Tuple
+from sympy import Basic, Expr, Indexed, IndexedBase, S, Sum, Symbol, Tuple
 
 from derivations.checking.diagnose.diagnosis import Evidence, Ruling, diagnose, repair_for
 from derivations.checking.interpret.expansion import Expansion
@@ -20,6 +20,7 @@ from derivations.checking.page.heads import (
     indices_of,
     is_variable,
     names_in,
+    stem_of,
     unknown_in,
     uses_in,
 )
@@ -38,7 +39,7 @@ from derivations.terms.matrices import Determinant, Matrix, is_number
 from derivations.terms.nodes import Partial, Term
 from derivations.terms.symbols import Name, name_of, owner, vector
 from derivations.terms.unfolding import unfold
-from derivations.terms.written import Bracket, Factors, Over, Power, Terms, plain
+from derivations.terms.written import Factors, Over, Power, Terms, plain, rebuilt
 
 _NEARBY = 30  # statements, among which the function is looked for
 _MOST_FUNCTIONS = 3
@@ -67,7 +68,8 @@ def rule_on_update(progress: Progress, question: Question) -> Ruling | None:
             is_own = equation.unknown is not None and owner(equation.unknown) == owner(head.name)
             if is_own and gives_a_next_value(question) and (followed := rule_on_row(checker, row, [equation])):
                 return followed[0]
-            if ruling := _as_multiplier(checker, row, equation):
+        for equation in progress.equations.recent[:_NEARBY]:
+            if equation.statement.section == at.section and (ruling := _as_multiplier(checker, row, equation)):
                 return ruling
         return next(filter(None, (_as_maximiser(checker, row, head.name, *function) for function in functions)), None)
     return None
@@ -114,13 +116,13 @@ def _without_marks(side: Expr) -> Expr:
         label = vector(name)[indices] if indices else vector(name) if isinstance(use, Matrix) else Symbol(name)
         return use.named(label) if isinstance(use, Matrix) else label
 
-    if isinstance(side, Power):
-        base, exponent = side.args
-        if _is_next(exponent):
-            return _without_marks(base.args[0] if isinstance(base, Bracket) else base)
-        if isinstance(exponent, Factors) and exponent.args[0] == 2 and _is_next(Factors(*exponent.args[1:])):
-            return Power(base, 2)
-    return side.xreplace({use: unmarked(use) for use in uses_in(side) if not looks_like_one(use)})
+    if isinstance(side, Power) and _is_next(side.args[1]):
+        return _without_marks(side.args[0])
+    if isinstance(side, Power) and _is_next(side.args[1] / 2):
+        return Power(_without_marks(side.args[0]), 2)
+    if is_variable(side):
+        return side if looks_like_one(side) or isinstance(side, IndexedBase) else unmarked(side)
+    return rebuilt(side, tuple(map(_without_marks, side.args))) if side.args else side
 
 
 def _as_maximiser(checker: StepChecker, row: Statement, unknown: Expr, at: Statement, function: Expr) -> Ruling | None:
@@ -137,6 +139,8 @@ def _as_maximiser(checker: StepChecker, row: Statement, unknown: Expr, at: State
         return None
     if followed[0].judgement.verified:
         return Ruling(described(followed[0].judgement, words("latent.stationary")))
+    if _may_rest_on_others(row.exprs[1], unknown, expanded) and not followed[0].repair:
+        return None
     # A function that only rises or falls is not the whole of what is maximised.
     signs = (Sign.AT_LEAST, Sign.AT_MOST) if is_number(unknown) else ()
     checker.work.begin_step()
@@ -144,6 +148,13 @@ def _as_maximiser(checker: StepChecker, row: Statement, unknown: Expr, at: State
     is_whole = not isinstance(unknown, Matrix) or 1 in unknown.shape or expanded.has(Determinant)
     is_another = pattern("other_estimate").search(checker.page.text[at.start : row.start])
     return followed[0] if is_whole and not has_no_root and not is_another else None
+
+
+def _may_rest_on_others(right: Expr, unknown: Expr, function: Expr) -> bool:
+    """Whether the formula has another unknown outside its sums, and so may need its value: Σ r x² / N_k - μ_k²."""
+    outside = right.xreplace(dict.fromkeys(atoms(right, Sum), Symbol("#")))
+    alike = (use for use in uses_in(outside) if indices_of(use) == indices_of(unknown) and depends(function, use))
+    return any(stem_of(use) not in "nNmM" for use in alike)
 
 
 def _counts(checker: StepChecker, at: Statement, slope: Expr, weight: Expr) -> Expr | None:

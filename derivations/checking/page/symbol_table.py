@@ -23,6 +23,7 @@ from derivations.checking.page.heads import (
     is_variable,
     key_of,
     names_in,
+    stem_of,
 )
 from derivations.checking.page.laws import Laws
 from derivations.checking.page.outline import EQUALS, Operand, Outline, Statement
@@ -34,7 +35,7 @@ from derivations.checking.prose.names import letter_of
 from derivations.checking.prose.sentences import DENYING, Sentence
 from derivations.terms.matrices import Entry, Matrix
 from derivations.terms.nodes import Partial, Term, term
-from derivations.terms.symbols import Name, name_of
+from derivations.terms.symbols import GREEK, Name, name_of
 from derivations.terms.written import Factors, Minus, Terms
 
 _FREEING = frozenset({Kind.GENERAL, Kind.ANY, Kind.SIGNED, *DENYING})
@@ -179,7 +180,7 @@ class SymbolTable:
         return next((facts[0].head.name for call in calls if (facts := self.definitions(call, at))), None)
 
     def by_bayes_rule(self, posterior: Expr, at: Statement) -> Expr | None:
-        """Likelihood times prior, if the page has given both for this p(θ | D)."""
+        """Likelihood times prior, or else their product, if the page has given that for this p(θ | D)."""
         if not isinstance(posterior, Term) or len(posterior.subjects) != 1 or not is_variable(posterior.subjects[0]):
             return None
         unknown = posterior.subjects[0]
@@ -193,6 +194,28 @@ class SymbolTable:
                 )
                 if has_prior and self.definitions(likelihood, at, False, True):
                     return Factors(likelihood, prior)
+        return self._joint_of(posterior, at)
+
+    def _joint_of(self, conditional: Term, at: Statement) -> Term | None:
+        """A full conditional is proportional to the joint density, which has the same variables."""
+
+        def letters(*items: Basic) -> set[str]:
+            return {Name.of(name_of(item)).stem if is_variable(item) else str(item) for item in items}
+
+        own, everything = letters(*conditional.subjects), letters(*conditional.subjects, *conditional.given)
+        for joint in self.labels_before(at):
+            if (
+                not isinstance(joint, Term)
+                or joint.operator != conditional.operator
+                or not letters(*joint.subjects) > own
+            ):
+                continue
+            is_whole = all(is_variable(item) and not indices_of(item) for item in (*joint.subjects, *joint.given))
+            if is_whole and letters(*joint.subjects, *joint.given) == everything:
+                near = (
+                    f for f in self.definitions(joint, at, False, True) if at.section.is_beside(f.statement.section)
+                )
+                return joint if any(near) else None
         return None
 
     def density_named(self, name: str, at: Statement) -> Expr | None:
@@ -338,9 +361,17 @@ def covers(fact: Fact, use: Expr) -> bool:
     if not isinstance(head, AppliedUndef):
         return isinstance(head, Matrix) == isinstance(use, Matrix)
     formals = [formal for formal, actual in zip(head.args, use.args, strict=True) if formal != actual]
+    if Name.of(head.name).stem == "q" and any(map(_are_unlike, head.args, use.args)):
+        return False  # q(μ) and q(τ) are two densities
     mentioned = names_in(fact.value)
     is_constant_function = len(head.args) == 1 and not mentioned & names_in(head)
     return not formals or not (is_constant_function or any(map(is_particular, formals)))
+
+
+def _are_unlike(first: Basic, second: Basic) -> bool:
+    """Whether they are two variables, rather than two values of one, as x and y may be."""
+    letters = {stem_of(each) for each in (first, second) if is_variable(each)}
+    return len(letters) == 2 and not letters.isdisjoint(GREEK)
 
 
 def _names_a_value(right: Expr, left: Expr) -> bool:

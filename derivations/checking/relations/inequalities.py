@@ -12,7 +12,7 @@ from derivations.checking.diagnose.repairs import Repair, find_repair
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import Question
 from derivations.checking.interpret.side_conditions import unspoken
-from derivations.checking.interpret.step_checker import RELATIONS, StepChecker, described, explained
+from derivations.checking.interpret.step_checker import RELATIONS, Answer, StepChecker, described, explained
 from derivations.checking.page.heads import is_constant, is_variable
 from derivations.errors import OutOfReachError
 from derivations.phrases import words
@@ -44,7 +44,7 @@ def rule_on_inequality(checker: StepChecker, question: Question) -> Ruling:
         return GIVEN
     answer = checker.answer(question)
     if (obligation := answer.refuted_in) is None:
-        return Ruling.of(answer)
+        return _reversed_on_its_constraints(checker, question, answer) or Ruling.of(answer)
     opposite = checker.answer(replace(question, sign=_OPPOSITES[question.sign]))
     # A lone inequality may set a condition, which the few values that were tried do not meet.
     is_condition = (is_alone or is_opening) and any(obligation.variables) and any(map(is_constant, question.sides))
@@ -57,6 +57,18 @@ def rule_on_inequality(checker: StepChecker, question: Question) -> Ruling:
         and not is_constant(question.sides[1])
     )
     return diagnose(checker, question, answer, Evidence.STRONG if is_claim else Evidence.NONE)
+
+
+def _reversed_on_its_constraints(checker: StepChecker, question: Question, answer: Answer) -> Ruling | None:
+    """Jensen's inequality may point either way until its weights add up to 1."""
+    view = Interpretation(with_constraints=True)
+    if answer.judgement.verified or answer.obligation is None or any(answer.obligation.opaque):
+        return None
+    constrained = checker.attempt(question, view, [answer.obligation])
+    if constrained.refuted_in is None or question.left is question.at.operands[0]:
+        return None
+    opposite = checker.attempt(replace(question, sign=_OPPOSITES[question.sign]), view)
+    return Ruling(constrained.judgement) if opposite.judgement.verified else None
 
 
 def _as_row(checker: StepChecker, question: Question) -> Ruling | None:

@@ -8,7 +8,7 @@ from sympy.core.function import AppliedUndef
 from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, diagnose, undecided
 from derivations.checking.interpret.obligation import Question
 from derivations.checking.interpret.step_checker import StepChecker
-from derivations.checking.page.heads import atoms, names_in, stem_of, variables_in
+from derivations.checking.page.heads import atoms, indices_of, names_in, stem_of, variables_in
 from derivations.checking.page.outline import Statement
 from derivations.checking.prose.lexicon import Kind
 from derivations.checking.prose.mentions import mentions_in
@@ -18,7 +18,7 @@ from derivations.phrases import words
 from derivations.terms.binding import free_variables
 from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Density, Partial, Term
-from derivations.terms.symbols import GREEK, name_of, vector
+from derivations.terms.symbols import GREEK, name_of, owner, vector
 from derivations.terms.written import Power
 
 _LIKELIEST = ("theta", "lambda", "mu", "p", "x")
@@ -120,5 +120,6 @@ def _likely_variables(question: Question) -> list[tuple[Expr, ...]]:
 def _both_kinds(items: tuple[Basic, ...] | list[Basic]) -> tuple[Expr, ...]:
     """A name in p(θ | x) may be that of a symbol or of a vector."""
     parts = [(item.rhs if free_variables(item.rhs) else item.lhs) if isinstance(item, Eq) else item for item in items]
-    names = sorted(names_in(Tuple(*parts)))
-    return tuple(kind(name) for name in names for kind in (Symbol, vector))
+    entries = [owner(part)[part.indices] for part in parts if indices_of(part)]  # whose indices stay as they are
+    names = sorted(names_in(Tuple(*(owner(part) for part in parts))))
+    return (*(kind(name) for name in names for kind in (Symbol, vector)), *entries)

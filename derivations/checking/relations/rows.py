@@ -15,6 +15,7 @@ from derivations.checking.interpret.expansion import Expansion
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import ProofObligation, set_up
 from derivations.checking.interpret.page_context import UNVERIFIED
+from derivations.checking.interpret.responsibilities import looks_like_one
 from derivations.checking.interpret.step_checker import Answer, StepChecker, described, explained
 from derivations.checking.page.heads import (
     are_alike,
@@ -168,7 +169,9 @@ class _Row:
     def _after_a_slip(self) -> Judgement | None:
         """The row may follow from the gradient itself, and not from the wrong formula for it."""
         above = self.equation.statement
-        if self.checker.slip is not above or not isinstance(above.exprs[0], Partial) or is_number(above.exprs[0]):
+        if self.checker.slip is not above or not isinstance(above.exprs[0], Partial):
+            return None
+        if is_number(above.exprs[0]) and not indices_of(self.equation.unknown):
             return None
         gradient = Expansion(self.checker.page, above, Interpretation()).read(above.operands[0])
         answer = replace(self, equation=replace(self.equation, residual=gradient)).answer()
@@ -218,7 +221,8 @@ class _Row:
 
     def _may_be_a_case(self, obligation: ProofObligation, repair: Repair | None) -> bool:
         is_restated = bool(self.checker.table.definitions(self.at.exprs[0], self.at, may_follow=False))
-        differs = is_restated or not _is_balanced(obligation)
+        is_weighted = any(map(looks_like_one, atoms(self.at.exprs[1], Indexed)))  # and so about any mixture
+        differs = is_restated or not (is_weighted or _is_balanced(obligation))
         return self.at.is_hedged and differs and not (repair and repair.keeps_names)
 
     def _may_stand_alone(self, obligation: ProofObligation) -> bool:
