@@ -18,7 +18,7 @@ FOLDERS = """
     inference/classical inference/censoring inference/decisions inference/running inference/structure inference/topics
     inference/classifier inference/concepts
     checking/prose checking/page checking/shapes checking/interpret/matrices checking/interpret
-    checking/diagnose checking/relations checking/against_model checking
+    checking/diagnose checking/latent checking/relations checking/against_model checking
     reports
     teaching/pages teaching/figures/graph teaching/figures teaching/notes
     exams/key exams/slips exams/marking exams/drawing exams/questions exams/models exams

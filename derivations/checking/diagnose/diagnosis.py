@@ -270,7 +270,10 @@ def _spelt_out(left: Expr, obligation: ProofObligation) -> Expr:
 def _is_doubtful(question: Question, obligation: ProofObligation) -> bool:
     """Whether the failure may come from how the page was understood. It then takes a near miss to blame the step."""
     left, right = obligation.variables
-    facts = obligation.expansion.used
+    facts, label = obligation.expansion.used, question.sides[0]
+    is_kernel = question.sign is Sign.PROPORTIONAL and isinstance(label, Term) and len(facts) == 1
+    if is_kernel and obligation.expansion.table.joint_of(label, question.at) == next(iter(facts)).head.name:
+        return obligation.expansion.is_unsure  # a full conditional loses names as a matter of course
     is_redefinition = any(fact.head.name == question.sides[0] and is_variable(fact.head.name) for fact in facts)
     # A formula from another section may belong to another problem.
     is_from_afar = not all(question.at.section.is_beside(fact.statement.section) for fact in facts)

@@ -224,19 +224,13 @@ class Moments:
         """From the variable's distribution, or from the moments that the page gives it."""
         lookup = self.lookup
         is_mixed = variable is None or Randomness(lookup).has_random_parameter(name_used(variable), self.given)
-        law = None if is_mixed or self.is_under_q else lookup.law(variable, self.given)
+        law = factor_of(lookup, variable) if self.is_under_q else None if is_mixed else lookup.law(variable, self.given)
         if law and (mean := _mean_under(law, function, variable)) is not None:
             return mean
         name = term("E", function, given=self.given)
         written = (key for key in lookup.table.facts if _is_mean_of(key, function, self.given))
         if fact := lookup.choose(next(written, name)):
             return lookup.body(fact, self.expand)
-        if (
-            self.is_under_q
-            and (factor := factor_of(lookup, variable))
-            and (mean := _mean_under(factor, function, variable))
-        ):
-            return mean
         if function == variable and (mean := self._of_every_entry("E", variable)) is not None:
             return mean
         if variable is None or function != variable**2:

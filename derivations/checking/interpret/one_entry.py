@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from sympy import Eq, Indexed, Piecewise, Symbol, Tuple
+from sympy import Eq, Indexed, Piecewise, Product, Sum, Symbol, Tuple
 
 from derivations.checking.interpret.obligation import ProofObligation
 from derivations.checking.page.heads import atoms
 from derivations.notation import spelt
 from derivations.phrases import words
 from derivations.terms.binding import depends, substitute, substitute_entries
+from derivations.terms.domain import Domain
 from derivations.terms.matrices import Matrix
 from derivations.terms.symbols import name_of, owner, vector
 
@@ -28,4 +29,9 @@ def with_one_entry_varying(obligation: ProofObligation, entry: Indexed) -> Proof
     others = vector(str(words("latent.others", name=name_of(entry))))[place]
     either = Piecewise((entry, Eq(place, entry.indices[0])), (others, True))
     sides = tuple(substitute_entries(side, entry.base[place], either) for side in obligation.sides)
-    return replace(obligation, sides=sides, context=context.within({others: context.domain_of(entry.base[place])}))
+    domains = {others: context.domain_of(entry.base[place])}
+    for ranged in sorted(atoms(whole, Sum, Product), key=str):
+        for index, first, last in ranged.limits:
+            if ranged.has(entry.base[index]) and isinstance(entry.indices[0], Symbol):
+                domains[entry.indices[0]] = Domain(first, last, integer=True)
+    return replace(obligation, sides=sides, context=context.within(domains))

@@ -1,1 +1,1 @@
-"""Steps about latent variables: sums over them, means under q, divergences, bounds and the updates of EM."""
+"""Steps about latent variables: sums over them, means under q, divergences and bounds."""

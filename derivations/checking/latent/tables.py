@@ -101,6 +101,8 @@ class Tables:
     def _size(self, name: str) -> Expr:
         ranges = [ends for variable, _, ends in self.totals if variable == name]
         written = {ends for ends in ranges if ends not in _WHOLE}
+        if set(ranges) <= {(0, oo), UNSTATED}:  # the variable is positive
+            written = set()
         if len(written) > 1 or any(ends[0] != 1 or not isinstance(ends[1], Symbol) for ends in written):
             raise _no_table()
         return written.pop()[1] if written else S(3 if ranges else 2)

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from sympy import Expr, Indexed, Symbol, Tuple
 
@@ -134,6 +135,10 @@ class Declarations:
         """A letter that was a vector in another section is a number again once this one says so."""
         if not shaped.kinds & _RANKS.keys() or at.section.is_within(shaped.statement.section):
             return bool(shaped.kinds & _RANKS.keys())
+        stated = shaped.statement
+        is_example = len(stated.section.path) > 2 and [sign.sign for sign in stated.signs] == ["="]
+        if is_example and not at.section.is_beside(stated.section) and not stated.exprs[1:]:
+            return False  # μ = (1, 4) in a subsection about another model
         own = (d for d in self._descriptions.seen_from(at, name.stem) if at.section.is_within(d.statement.section))
         return not any(d.name == name and d.kinds & _NUMBERS and not d.kinds & _RANKS.keys() for d in own)
 
@@ -163,7 +168,11 @@ def _signs(description: Description, statements: list[Statement]) -> Iterator[tu
 
 def _said_of_all(sentence: Sentence) -> Iterator[Kind]:
     in_words = {word.kind for word in sentence.words if word.formula is None}
-    if Kind.PARAMETER in in_words:  # "the second argument is the rate, not the scale"
+    asserted = takewhile(lambda word: word.kind is not Kind.IF, sentence.words)
+    is_conditional = Kind.IF in in_words and sentence.words[0].kind is not Kind.IF
+    if Kind.PARAMETER in (
+        {word.kind for word in asserted} if is_conditional else in_words
+    ):  # "the second argument is the rate, not the scale"
         phrases = (m for m in mentions_in(sentence, None) if not m.names and not m.kinds & {Kind.DENIAL})
         yield from (role for phrase in phrases for role in phrase.kinds & ROLES)
     if not sentence.names:

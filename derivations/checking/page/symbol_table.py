@@ -194,9 +194,9 @@ class SymbolTable:
                 )
                 if has_prior and self.definitions(likelihood, at, False, True):
                     return Factors(likelihood, prior)
-        return self._joint_of(posterior, at)
+        return self.joint_of(posterior, at)
 
-    def _joint_of(self, conditional: Term, at: Statement) -> Term | None:
+    def joint_of(self, conditional: Term, at: Statement) -> Term | None:
         """A full conditional is proportional to the joint density, which has the same variables."""
 
         def letters(*items: Basic) -> set[str]:

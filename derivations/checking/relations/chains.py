@@ -12,8 +12,6 @@ from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.page_context import PageContext
 from derivations.checking.interpret.step_checker import RELATIONS, StepChecker
 from derivations.checking.latent.ruling import rule_on_densities
-from derivations.checking.latent.shares import rule_on_shares
-from derivations.checking.latent.updates import gives_a_next_value, rule_on_update
 from derivations.checking.page.descriptions import MOMENTS
 from derivations.checking.page.heads import head_of, is_variable, names_in, variable_of_slope
 from derivations.checking.page.outline import EQUALS, Operand, Statement
@@ -29,6 +27,8 @@ from derivations.checking.relations.progress import Progress
 from derivations.checking.relations.proportion import rule_on_proportionality
 from derivations.checking.relations.rewording import reworded
 from derivations.checking.relations.shapes import rule_on_misfit, rule_on_shapes
+from derivations.checking.relations.shares import rule_on_shares
+from derivations.checking.relations.updates import gives_a_next_value, rule_on_update
 from derivations.errors import OutOfReachError
 from derivations.phrases import words
 from derivations.proof.judge import Verdict

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Eq, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, diagnose, repair_for
@@ -62,12 +62,15 @@ def rule_on_inequality(checker: StepChecker, question: Question) -> Ruling:
 def _reversed_on_its_constraints(checker: StepChecker, question: Question, answer: Answer) -> Ruling | None:
     """Jensen's inequality may point either way until its weights add up to 1."""
     view = Interpretation(with_constraints=True)
-    if answer.judgement.verified or answer.obligation is None or any(answer.obligation.opaque):
+    if answer.judgement.verified or question.left is question.at.operands[0]:
         return None
-    constrained = checker.attempt(question, view, [answer.obligation])
-    if constrained.refuted_in is None or question.left is question.at.operands[0]:
+    constrained = checker.attempt(question, view)
+    if (obligation := constrained.refuted_in) is None or any(obligation.opaque):
         return None
-    opposite = checker.attempt(replace(question, sign=_OPPOSITES[question.sign]), view)
+    if not any(isinstance(condition, Eq) for condition in obligation.context.conditions):
+        return None
+    sign = Sign.AT_LEAST if question.sign in (Sign.LESS, Sign.AT_MOST) else Sign.AT_MOST
+    opposite = checker.attempt(replace(question, sign=sign), view)
     return Ruling(constrained.judgement) if opposite.judgement.verified else None
 
 

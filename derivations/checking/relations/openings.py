@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from sympy import Indexed, Integral, Limit, Sum
+from sympy import Indexed, Integral, Limit, Sum, Tuple
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, diagnose, undecided
@@ -22,6 +22,7 @@ from derivations.checking.relations.proportion import rule_on_proportionality
 from derivations.checking.relations.rows import rule_on_row
 from derivations.phrases import words
 from derivations.proof.judge import Verdict
+from derivations.terms.binding import depends
 from derivations.terms.claim import Sign
 from derivations.terms.matrices import Determinant, Inverse, Matrix, Norm, Trace, Transpose
 from derivations.terms.nodes import Density, OrderStatistic, Partial, Term
@@ -139,6 +140,8 @@ def _is_fixed(checker: StepChecker, question: Question, head: Head) -> bool:
     """Whether a name has a value without this statement: by a distribution, or because the right side leads back."""
     if (obligation := checker.obligation_if_any(question, Interpretation())) is None:
         return False
+    if isinstance(head.name, Indexed) and not depends(Tuple(*obligation.formulas[1:]), head.name):
+        return False  # N_k is not the N that its sum runs to
     return name_of(head.name) in obligation.variables[1] if is_variable(head.name) else not obligation.opaque[0]
 
 

@@ -8,6 +8,7 @@ from sympy.core.function import AppliedUndef
 from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, diagnose, undecided
 from derivations.checking.interpret.obligation import Question
 from derivations.checking.interpret.step_checker import StepChecker
+from derivations.checking.page.densities import as_density
 from derivations.checking.page.heads import atoms, indices_of, names_in, stem_of, variables_in
 from derivations.checking.page.outline import Statement
 from derivations.checking.prose.lexicon import Kind
@@ -90,7 +91,7 @@ def _stated_variables(question: Question) -> list[tuple[Expr, ...]]:
 
 
 def _in_its_label(statement: Statement) -> list[tuple[Basic, ...]]:
-    sides = (side.args[0] if isinstance(side, log) and side.has(Matrix) else side for side in statement.exprs)
+    sides = (side.args[0] if isinstance(side, log) and _shows_its_variable(side) else side for side in statement.exprs)
     label = next((side for side in sides if isinstance(side, Term | AppliedUndef)), None)
     if isinstance(label, AppliedUndef):
         return [label.args]
@@ -101,6 +102,11 @@ def _in_its_label(statement: Statement) -> list[tuple[Basic, ...]]:
         choices = (label.given, label.subjects) if is_likelihood else (label.subjects, unknowns)
         return list(dict.fromkeys(filter(None, choices)))
     return [(expr.variate,) for expr in statement.exprs if isinstance(expr, Density)][-1:]
+
+
+def _shows_its_variable(logarithm: Expr) -> bool:
+    density = as_density(logarithm.args[0])
+    return logarithm.has(Matrix) or (density is not None and density.operator.startswith("q"))
 
 
 def _are_data(items: tuple[Basic, ...]) -> bool:

@@ -38,6 +38,8 @@ _CLAUSE = re.compile(
 )
 _RELATION = re.compile(r"[=<>≈∝≤≥]|\\(?:[lg]eq?|[lg]t|approx|propto|sim|in)\b")
 _ROW_ENDING = re.compile(rf"{_SPACE}|[.,;)\]}}]|\\right|\\(?:label|tag|eqref|ref)\{{[^{{}}]*|\\nonumber|\\notag")
+# A row that is empty up to the column of the reasons goes on with the one above.
+_GOES_ON = re.compile(r"\\\\\*?(?:\s*&){3}[^&]*")
 _CLAUSE_IN_TEXT = re.compile(rf"({_TEXT}\{{{_CLAUSE.pattern}[^{{}}$]*)\$([^$]+)\$([\s.,;)\]]*)\}}")
 
 
@@ -72,11 +74,15 @@ def _typesetting(formula: str) -> Iterator[tuple[int, int]]:
 
 
 def _reasons(formula: str) -> Iterator[tuple[int, int]]:
+    last = -1  # the end of the latest reason
     for start, gaps, end in _rows(formula):
+        if _GOES_ON.fullmatch(formula, max(last, 0), end) and last >= 0 and not _RELATION.search(formula, start, end):
+            yield start, (last := end)
+            continue
         for gap in gaps[:_MOST_GAPS]:
             aside = _ASIDE.match(formula, gap, end)
             if aside and _is_reason(formula[start:gap], aside, formula[aside.end() : end]):
-                yield gap, end
+                yield gap, (last := end)
                 break
 
 
