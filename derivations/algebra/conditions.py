@@ -9,7 +9,7 @@ from sympy.core.relational import Relational
 
 from derivations.algebra.powers import in_factors
 from derivations.algebra.signs import sign_of
-from derivations.terms.binding import conjuncts
+from derivations.terms.binding import conjuncts, substitute
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
 
@@ -43,6 +43,19 @@ def conditions_for(positives: Iterable[Expr], context: Context) -> tuple[Basic, 
         if sign_of(base, supposing(context, conditions)) is None:
             conditions.append(solved(Gt, base))
     return tuple(conditions)
+
+
+def strict_conditions_for(positives: Iterable[Expr], context: Context) -> tuple[Basic, ...]:
+    """The same, with those that fail only at an end that a domain includes, as N > 1 does for a whole number N ≥ 1."""
+    positives = list(positives)
+    conditions = conditions_for(positives, context)
+    for name in sorted({name for expr in positives for name in expr.free_symbols if name.is_Symbol}, key=str):
+        domain = context.domain_of(name)
+        is_zero_at_end = any(substitute(expr, {name: domain.lower}) == 0 for expr in positives if expr.is_Add)
+        is_bounded = any(condition.gts == name for condition in conditions)
+        if (domain.integer or domain.includes_lower) and is_zero_at_end and not is_bounded:
+            conditions += (Gt(name, domain.lower),)
+    return conditions
 
 
 def _unsigned_bases(product: Expr, context: Context) -> list[Expr]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from sympy import Abs, Expr, Pow, S, Symbol, exp, log, oo
 
-from derivations.algebra.conditions import conditions_for, supposing
+from derivations.algebra.conditions import margins, strict_conditions_for, supposing
 from derivations.algebra.powers import as_gammas
 from derivations.algebra.rational import roots, shortest
 from derivations.algebra.signs import gap, sign_of
@@ -27,7 +27,7 @@ from derivations.terms.context import Context
 from derivations.terms.derivative import derivative
 from derivations.terms.domain import POSITIVE, REAL, UNIT, Domain
 from derivations.terms.nodes import Indicator
-from derivations.terms.written import Minus, Terms
+from derivations.terms.written import Minus, Terms, plain
 
 _FEW = 3
 
@@ -99,7 +99,11 @@ def _as_kernel(integrand: Integrand) -> Route | None:
     found = integrate(body, x, support, integrand.context, None, integrand.preferred)
     if found is None or not found.kernel.terms:
         return None
-    conditions = conditions_for(map(gap, found.conditions), integrand.context)  # with a radicand taken apart
+    arguments = zip(found.family.parameters, found.distribution.positional, strict=True)
+    needed = (margin for parameter, value in arguments for margin in margins(plain(value), parameter.domain))
+    conditions = strict_conditions_for(
+        [*map(gap, found.conditions), *(m for m in needed if m.is_polynomial())], integrand.context
+    )
     context, kernel = supposing(integrand.inside, conditions), found.kernel.expr
     # The family may write the same kernel with another constant, as it does x + c for 1 + x/c.
     density = as_gammas(found.distribution.formula) if support.integer else found.distribution.formula

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sympy import Add, Basic, Expr, Limit, Mul, S, Symbol, exp, gamma, log, oo, pi, tan
 
 from derivations.algebra.collecting import collect
-from derivations.algebra.conditions import conditions_for
+from derivations.algebra.conditions import strict_conditions_for
 from derivations.algebra.powers import as_gammas, in_factors
 from derivations.algebra.rational import is_zero
 from derivations.algebra.signs import sign_of
@@ -144,7 +144,7 @@ def convergence(body: Expr, x: Symbol, support: Domain, context: Context) -> tup
     """The conditions that the ends of the support are seen to put on the integral of the body."""
     rates = (exponential_rate(body, x, support, end, context) for end in ends_of(support))
     margins = (tail.margin for tail in tails_of(body, x, support, context))
-    return conditions_for([*margins, *(-rate for rate in rates if rate)], context)
+    return strict_conditions_for([*margins, *(-rate for rate in rates if rate)], context)
 
 
 def limit(body: Expr, x: Symbol, support: Domain, end: Expr) -> Expr:

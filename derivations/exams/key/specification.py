@@ -107,8 +107,6 @@ class ModelSpec(NumericalSpec):
         sources = [key for key in ("size", "data", "counts") if getattr(self, key) is not None]
         if sources[1:]:
             raise ValueError(words("exam_file.two_sources", second=sources[1], first=sources[0]))
-        if self.truth and not self.size:
-            raise ValueError(words("exam_file.truth"))
         if self.start and not sources:
             raise ValueError(words("exam_graph.state_without_data"))
         if both := [name for name in self.vary if name in self.set or (name == "at" and self.at is not None)]:

@@ -39,8 +39,10 @@ class FormulaRequest:
             raise InputError(words(refusal, result=result))
         if matrices_of(self._model):
             self._parts = list(map(_in_stated_names, self._parts))
-        statistics = general.outcome("likelihood").statistics
-        context = _for_all_data(statistics.attached(general.context(TOPIC_OF[result])), general)
+        context, named = general.context(TOPIC_OF[result]), list[Expr]()
+        if "likelihood" in general.needs(TOPIC_OF[result]):
+            statistics = general.outcome("likelihood").statistics
+            context, named = _for_all_data(statistics.attached(context), general), list(statistics.definitions)
         provisos = [condition for part in self._parts for condition in _provisos(part)]
         self.leaves_out_the_ends = False
         for place, part in enumerate(self._parts if result == "map" else ()):
@@ -49,7 +51,7 @@ class FormulaRequest:
                 self._parts[place] = replace(part, quantity=replace(part.quantity, formula=mode, expr=mode))
                 provisos += usual[1]
                 self.leaves_out_the_ends = True
-        in_symbols = context.freeing(*statistics.definitions, self._model.size)
+        in_symbols = context.freeing(*named, self._model.size)
         self._provisos = tuple(dict.fromkeys(unfold(condition, in_symbols) for condition in provisos))
         self._context = supposing(context, [each for each in self._provisos if each not in context.conditions])
         self._kernel_of = tuple(map(owner, general.model.unknowns)) if result in KERNELS else ()

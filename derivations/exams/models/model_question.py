@@ -27,17 +27,27 @@ from derivations.exams.models.working import (
 from derivations.exams.questions.givens import as_json, blocks_of, numbers_given, unmarked
 from derivations.exams.questions.model_draws import Draws
 from derivations.exams.questions.question import Found, FoundArray, Question, Task, choice_task, numerical_task
-from derivations.exams.questions.results import FORMULA, FUNCTIONS, TOPIC_OF, Component, components, roles_of
+from derivations.exams.questions.results import (
+    AT_TRUTH,
+    FORMULA,
+    FUNCTIONS,
+    TOPIC_OF,
+    Component,
+    components,
+    result_named,
+    roles_of,
+)
 from derivations.families.catalogue import FAMILIES
 from derivations.families.family import Rank
 from derivations.inference.bayes.propriety import ImproperPosteriorError
 from derivations.inference.core.arrays import designs_of, matrices_of
 from derivations.inference.core.problem import Problem, pose
 from derivations.inference.core.settings import NEXT
-from derivations.inference.core.solution import Result
+from derivations.inference.core.solution import Quantity, Result
 from derivations.inference.core.statistics import counted_values
 from derivations.inference.core.worked import as_typed
 from derivations.inference.topics.syllabus import SymbolicSolution
+from derivations.models.naming import Naming
 from derivations.models.support import range_without_prior
 from derivations.notation import arrange
 from derivations.phrases import Filling, Phrase, wording, words
@@ -57,7 +67,7 @@ _WITH_OWN_LABELS = ("Discrete", "Mixture")  # posteriors that are asked for by t
 class ModelQuestions:
     def __init__(self, spec: ModelSpec, folder: Path) -> None:
         self._spec = spec
-        self._draws = Draws(spec, folder)
+        self._draws = Draws(spec, folder, states_truth=not set(AT_TRUTH).isdisjoint(spec.ask))
         self._model = self._draws.model
         plain = [name for name in spec.ask if self._model.is_one_sample and not name.startswith(ITERATIVE)]
         like = self._draws.like
@@ -66,7 +76,7 @@ class ModelQuestions:
             self._results = {name: one_of(tuple(TOPIC_OF), name.removesuffix(FORMULA), "result") for name in plain}
             topics = [*map(TOPIC_OF.__getitem__, self._results.values()), *(request.topic for request in requests)]
             self._general = SymbolicSolution(self._model, list(dict.fromkeys(topics)), like=like)
-            self._formulas = self._general.worked(pose(self._model)).results
+            self._formulas = self._asked(self._general.worked(pose(self._model)).results)
             for result in self._results.values():
                 self._require(result)
             self._graph_parts = parts = GraphParts(requests, self._general, self._draws.has_data, spec.tolerance)
@@ -94,7 +104,7 @@ class ModelQuestions:
         except ImproperPosteriorError as error:
             raise RejectedDrawError(error.args[0]) from None
         tasks, reached, outcomes = [], set[str](), self._outcomes_asked(problem)
-        derived_for = self._derivations(outcomes)
+        derived_for, results = self._derivations(outcomes), self._asked(worked.results)
         for name, result in self._results.items():
             if name in self._in_general:
                 # Beside data, "in general" means in symbols. Without data, the settings are there to be put in.
@@ -102,19 +112,21 @@ class ModelQuestions:
                 tasks.append(self._in_general[name].task(derived_for[name], values))
                 continue
             solution = list(derived_for[name])
-            if problem.has_data and not _chosen(worked.results[result]):
+            if (problem.has_data or result in AT_TRUTH) and not _chosen(results[result]):
                 # What an earlier part has worked out is not worked out again.
                 sections = [section for section in sections_for(result, self._general) if section not in reached]
                 reached.update(sections)
                 if numbers := self._working(numbers_of(sections, worked), outcomes):
                     solution += [*blocks_of([words("exam_key.numbers")]), *numbers]
-            tasks.append(self._task(name, worked.results[result], solution, problem))
+            tasks.append(self._task(name, results[result], solution, problem))
         tasks = [*map(self._labelled, tasks), *self._graph_parts.tasks(problem, worked)]
         data = {name_of(x): list(map(as_json, problem.values.get(owner(x), ()))) for x in model.observed}
         apart = (*(size for _, _, size in model.samples), *map(owner, model.observed))
         settings = {name_of(name): as_json(value) for name, value in problem.values.items() if name not in apart}
         inputs = {name: value for name, value in problem.at_knowns.items() if isinstance(name, Matrix)}
         settings |= {name_of(name) + NEXT: as_json(value) for name, value in inputs.items()}
+        if problem.truth:
+            settings["truth"] = {name_of(name): as_json(value) for name, value in problem.truth.items()}
         if problem.null:
             settings["null"] = {name_of(name): as_json(value) for name, value in problem.null.items()}
         if problem.state:
@@ -127,6 +139,9 @@ class ModelQuestions:
             results={name: result_json(result) for name, result in worked.results.items()},
             roles=roles_of(model),
         )
+
+    def _asked(self, results: Mapping[str, Result]) -> dict[str, Result]:
+        return {**results, **{name: result_named(name, results) for name in self._results.values()}}
 
     def _labelled(self, task: Task) -> Task:
         """Says "posterior a", since a bare a is the prior's. The key stores the bare label."""
@@ -172,7 +187,8 @@ class ModelQuestions:
 
     def _wants_formula(self, name: str) -> bool:
         result = self._results[name]
-        is_general = name != result or result in FUNCTIONS or not self._draws.has_data
+        has_numbers = self._draws.has_truth_for(result) if result in AT_TRUTH else self._draws.has_data
+        is_general = name != result or result in FUNCTIONS or not has_numbers
         return is_general and not _chosen(self._formulas[result])
 
     def _task(self, name: str, result: Result, solution: list[Block], problem: Problem) -> Task:
@@ -182,7 +198,7 @@ class ModelQuestions:
             options = (
                 [wording("exam_ask.yes"), wording("exam_ask.no")] if isinstance(result, bool) else sorted(families)
             )
-            prompt = words(f"exam_choose.{self._results[name]}")
+            prompt = words(f"exam_choose.{self._results[name].replace('.', '_')}", names=tuple(self._model.derived))
             return choice_task(name, prompt, solution, list(dict.fromkeys([*options, choice])), choice)
         found = [
             number for part in components(name, result, self._model) for number in self._numbers(name, part, problem)
@@ -237,9 +253,23 @@ class ModelQuestions:
             return words("exam_decision.stated_loss", theta=loss.unknown, loss=cost)
         elif result == "standard_error" and model.censoring is not None:
             return words("exam_decision.observed_error", theta=model.unknowns)
+        elif result == "exponential_family":
+            return _exponential_form(self._formulas[result])
+        elif result == "distribution.density" or result == "kl":
+            return self._of_distribution(result, problem)
         elif result == "predictive":
             return self._predicted(problem.at if problem else None)
-        return words(f"exam_result.{result}", theta=model.unknowns)
+        return words(f"exam_result.{result.replace('.', '_')}", theta=model.unknowns)
+
+    def _of_distribution(self, result: str, problem: Problem | None) -> Filling:
+        if result == "kl":
+            nulls = [unknown for unknown in self._model.unknowns if owner(unknown) in self._draws.like.null]
+            named = tuple(map(Naming(self._model).null, nulls or self._model.unknowns))
+            return words("exam_distribution.kl") if problem else words("exam_distribution.kl_formula", nulls=named)
+        names = tuple(self._model.derived)
+        if problem and problem.at is not None:
+            return words("exam_distribution.density_at", names=names, value=as_typed(problem.at))
+        return words("exam_distribution.density", names=names)
 
     def _outcome(self, at: Expr | None) -> Expr | None:
         """The next observation: the one that is given, or else the first that the predictive works out."""
@@ -253,6 +283,16 @@ class ModelQuestions:
             return words("exam_result.predictive")
         key = "exam_result.next_is" if support.integer or support.points else "exam_result.density_at"
         return words(key, value=as_typed(at, self._model.observation.variate))
+
+
+def _exponential_form(form: Result) -> Filling:
+    """The statistics and the base measure are given, since only they make the answer unique."""
+    assert isinstance(form, Mapping)
+    statistics, base = form["sufficient_statistic"], form["base_measure"]
+    if not (isinstance(statistics, list) and isinstance(base, Quantity)):
+        raise InputError(words("exam_draw.no_result", result="exponential_family"))
+    formulas = tuple(each.formula for each in statistics if isinstance(each, Quantity))
+    return words("exam_distribution.exponential_family", statistics=formulas, base=base.formula)
 
 
 def _chosen(result: Result) -> str | None:

@@ -25,9 +25,14 @@ _OPENED_BY = {
     "information.standard_error": "standard_error",
     "information.jeffreys": "jeffreys_prior",
     "evidence.of_counts": "evidence_of_counts",
+    "moments.variance_question": "moments.variance",
     "shrinkage.limit": "limit_of_weight",
 }
-_NUMBER_OF = {"information.label": "standard_error", "evidence.counts_label": "evidence_of_counts"}
+_NUMBER_OF = {
+    "information.label": "standard_error",
+    "evidence.counts_label": "evidence_of_counts",
+    "moments.variance": "moments.variance",
+}
 _TO_THE_ENDS = ("maximum.otherwise", "maximum.nearest_end")
 _FREE_OF_THE_ESTIMATE = ("fisher_information", "jeffreys_prior")
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain
 
 from pydantic import JsonValue
-from sympy import Basic, Expr, Indexed, Integer, Symbol, Tuple
+from sympy import Basic, Eq, Expr, Indexed, Integer, Symbol, Tuple
 
 from derivations.compute.digits import typed
 from derivations.inference.core.arrays import matrices_of
@@ -14,6 +14,7 @@ from derivations.inference.core.problem import Problem
 from derivations.inference.core.worked import as_typed, equation
 from derivations.inference.core.worked_setting import numbered_labels
 from derivations.models.model import Model, components_of
+from derivations.notation import arrange
 from derivations.phrases import words
 from derivations.proof.derivation import Derivation, Part, Table
 from derivations.teaching.pages.pages import derivation_blocks, run_on
@@ -61,6 +62,11 @@ def numbers_given(problem: Problem, as_counts: bool) -> Iterator[Part]:
         yield words("exam_graph.state_in_table", names=present)
     if state := equations(problem.state):
         yield words("exam_graph.state", settings=state)
+    if truth := equations(problem.truth):
+        yield words("hypothesis.truth", settings=truth)
+    if model.derived:
+        definitions = tuple(Eq(name, arrange(formula), evaluate=False) for name, formula in model.derived.items())
+        yield words("example.settings", settings=definitions)
     if null := equations(problem.null):
         yield words("hypothesis.null", settings=null)
 

@@ -50,8 +50,11 @@ def typed_in(value: JsonValue, key: str, folder: Path) -> str:
 class Draws:
     """Checks every value of the file when it is made, so that a mistake is never taken for an unlucky draw."""
 
-    def __init__(self, spec: ModelSpec, folder: Path) -> None:
+    def __init__(self, spec: ModelSpec, folder: Path, states_truth: bool = False) -> None:
         self._spec = spec
+        if spec.truth and not (spec.size or states_truth):
+            raise InputError(words("exam_file.truth"))
+        self._stated_truth = _each_in(spec.truth, "truth", folder) if states_truth else {}
         samples = _each_in(spec.data, "data", folder) if isinstance(spec.data, dict) else None
         self._observed: Mapping[str, Any] = (
             given_in(spec, folder, "data", "counts") if samples is None else {"data": samples}
@@ -92,6 +95,11 @@ class Draws:
             return pose(self.model, null=self._null)
         except InputError as error:
             raise InputError(self._explained(error)) from error
+
+    def has_truth_for(self, result: str) -> bool:
+        """Whether the question gives all that makes a number of a result about the true distribution."""
+        further = {"kl": bool(self._null), "distribution.density": "at" in self._choices}
+        return bool(self._stated_truth or not self.model.unknowns) and further.get(result, True)
 
     def require_state(self, needs: Collection[Expr], conditions: Collection[Expr], needs_a_start: bool) -> None:
         """Those of the ``conditions`` that the file does not give keep the values from which the data are drawn."""
@@ -168,7 +176,8 @@ class Draws:
     def _posed(self, chosen: Mapping[str, str], state: Mapping[str, str] = {}, **observed: Any) -> Problem:
         settings = {name: value for name, value in chosen.items() if name != "at"}
         data, counts = observed.get("data"), observed.get("counts")
-        return pose(self.model, data, counts, settings, chosen.get("at"), {**self._start, **state}, null=self._null)
+        start = {**self._start, **state}
+        return pose(self.model, data, counts, settings, chosen.get("at"), start, self._stated_truth, self._null)
 
     def _require(self, name: str, chosen: Mapping[str, str]) -> None:
         """Refuses a value that is wrong in itself. One that only clashes with another is left to be drawn again."""
@@ -205,8 +214,9 @@ class Draws:
             return ("vary" if is_varied else "set") + ":" + message.removeprefix("--set").removeprefix(":")
         if message.startswith("--from"):
             return "from: " + message.removeprefix("--from").lstrip(": ")
-        if message.startswith("--null"):
-            return "null: " + message.removeprefix("--null").lstrip(": ")
+        for option in ("null", "truth"):
+            if message.startswith(f"--{option}"):
+                return f"{option}: " + message.removeprefix(f"--{option}").lstrip(": ")
         key = "at" if message.startswith("--at") else next(iter(self._observed), "size")
         return f"{key}: {message.removeprefix(f'--{key}:').replace('--', '').strip()}"
 

@@ -37,6 +37,14 @@ TOPIC_OF = {
     "observed_information": "information",
     "bayes_estimate": "bayes_estimate",
     "bayes_factor": "bayes_factor",
+    "moments.mean": "moments",
+    "moments.variance": "moments",
+    "moments.mgf": "mgf",
+    "moments.entropy": "entropy",
+    "kl": "kl",
+    "exponential_family": "exponential_family",
+    "distribution.density": "distribution",
+    "distribution.family": "distribution",
 }
 FORMULA = "_formula"  # after a result's name, asks for its general formula although there are data
 FUNCTIONS = (
@@ -44,7 +52,11 @@ FUNCTIONS = (
     "observed_information",
     "jeffreys_prior",
     "future",
+    "moments.mgf",
+    "exponential_family",
 )  # which no data turn into a number
+# These are numbers if the question states the true parameters, whether or not it has data.
+AT_TRUTH = ("moments.mean", "moments.variance", "moments.entropy", "kl", "distribution.density")
 KERNELS = ("jeffreys_prior",)  # in which a constant factor does not matter
 
 
@@ -76,10 +88,26 @@ class Component:
         return _joined(path if path != self.path else (*path, Eq(model.categories.index, category)))
 
 
+def result_named(name: str, results: Mapping[str, Result]) -> Result:
+    """``moments.mean`` is one entry of a result, and ``distribution.density`` one entry for each variable."""
+    head, _, entry = name.partition(".")
+    result = results.get(head)
+    if not (entry and isinstance(result, Mapping)):
+        return result
+    if head != "distribution":
+        return result.get(entry)
+    return {variable: parts[entry] for variable, parts in result.items() if isinstance(parts, Mapping)}
+
+
 def components(name: str, result: Result, model: Model) -> list[Component]:
     if name == "posterior":
         return list(_parameters(result, model, ()))
     labels: dict[str, Filling] = {name_of(unknown): unknown for unknown in model.unknowns}
+    if name == "exponential_family" and isinstance(result, Mapping):
+        asked = {words(f"exponential_family.{key}"): result[key] for key in ("natural_parameter", "log_normaliser")}
+        alone = {label: part[0] if isinstance(part, list) and not part[1:] else part for label, part in asked.items()}
+        return [each for label, part in alone.items() for each in _walk(part, labels, (label,))]
+    labels |= {variable.name: variable for variable in model.derived}
     if name == "bayes_estimate" and isinstance(result, Mapping):
         if model.loss:
             return list(_walk(result["stated"], labels, ()))

@@ -1,5 +1,6 @@
 """The distribution of each variable that the model derives from its observations."""
 
+from dataclasses import replace
 from functools import partial
 
 from sympy import Expr, S, Symbol
@@ -16,7 +17,9 @@ from derivations.inference.distributions.law import Law, one_observation
 from derivations.inference.distributions.reporting import Boxed, Evaluation, or_blank
 from derivations.inference.distributions.statistics import law_of
 from derivations.phrases import Phrase, words
+from derivations.terms.binding import substitute
 from derivations.terms.context import Context
+from derivations.terms.nodes import Indicator
 
 
 def derived_variables(board: Board, analysis: Analysis, _: None) -> None:
@@ -74,4 +77,7 @@ def _density(law: Law, density: Boxed, example: Example) -> Quantity:
         return view.without_value(general, words("example.needs", name=law.density, variable=missing.variable))
     if not is_possible:
         return view.without_value(with_value(general, S.Zero), words("distribution.impossible"))
-    return density(example, {law.x: problem.at})
+    # A piece that does not reach this value may have no real formula there.
+    flags = {flag: calculator(flag) for flag in density.formula.atoms(Indicator)}
+    worked = replace(density, formula=substitute(density.formula, flags))(example, {law.x: problem.at})
+    return replace(worked, formula=general.formula, expr=general.expr)

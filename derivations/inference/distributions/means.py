@@ -6,7 +6,7 @@ from functools import partial
 from sympy import Add, Basic, Expr, S, exp, gamma, log
 
 from derivations.algebra.collecting import collect
-from derivations.algebra.conditions import conditions_for
+from derivations.algebra.conditions import strict_conditions_for
 from derivations.algebra.powers import as_gammas
 from derivations.algebra.signs import gap, sign_of
 from derivations.calculus.forms import simplest, tidy
@@ -72,7 +72,7 @@ def recall(board: Board, *means: Mean) -> None:
 
 def jointly(means: Iterable[Mean], context: Context) -> tuple[Basic, ...]:
     """The conditions of all, less those that the others imply."""
-    return conditions_for((gap(condition) for found in means for condition in found.conditions), context)
+    return strict_conditions_for((gap(condition) for found in means for condition in found.conditions), context)
 
 
 def exponential(statistic: Expr, t: Expr) -> Expr:
@@ -190,7 +190,7 @@ def _by_generating_function(technique: Technique, board: Board, law: Law, functi
     if route:
         board.say("mean.generating" if statistic == law.x else "mean.generating_of", statistic=statistic, t=t)
         law.means[tilt] = _along(route, board, law, tilt)
-    name, conditions = law.moment("E", function), conditions_for(at_zero, board.context)
+    name, conditions = law.moment("E", function), strict_conditions_for(at_zero, board.context)
     with supposed(board, conditions):
         board.recall(definition_of(board, law, function))
         theorem = moment_from_generating_function(law.means[tilt].theorem, name, t, board.context)

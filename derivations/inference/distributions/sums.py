@@ -21,7 +21,7 @@ from derivations.inference.core.board import Board
 from derivations.inference.core.worked import is_numerical
 from derivations.inference.distributions.generating import generating_function
 from derivations.inference.distributions.law import Law, supposed
-from derivations.inference.distributions.means import recall
+from derivations.inference.distributions.means import NoMeanError, recall
 from derivations.logic.generating import same_generating_function
 from derivations.logic.quoted import Quotation
 from derivations.notation import text
@@ -41,7 +41,10 @@ def summed(board: Board, law: Law, size: Expr, s: Symbol) -> Law:
     """Writes the derivation of p(s), where s is the sum of this many independent draws."""
     t = law.t
     board.say("sum.question", s=s, size=size, x=law.x)
-    one = generating_function(board, law)
+    try:
+        one = generating_function(board, law)
+    except NoMeanError as absent:  # the sum has a distribution all the same
+        raise OutOfReachError(str(absent)) from None
     if is_numerical(one.formula):
         raise OutOfReachError(words("sum.no_generating_function", x=text(law.x)))
     support = Domain(*(end if is_infinite(end) else size * end for end in ends_of(law.support)), law.support.integer)

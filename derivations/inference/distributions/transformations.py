@@ -79,10 +79,13 @@ def _by_jacobian(board: Board, law: Law, function: Expr, y: Symbol, pieces: list
     if len(pieces) > 1:
         board.say("transformation.in_pieces", y=y, function=function, count=len(pieces))
     terms, inserted = [], []
-    for piece in pieces:
+    for number, piece in enumerate(pieces, 1):
         key = "transformation.rises" if piece.direction > 0 else "transformation.falls"
         board.say(key, y=y, function=function, piece=described(x, piece.piece), image=described(y, piece.image))
-        slope = _invert(board, x, y, piece)
+        preimage = law.names.symbol(f"u_{number}", purpose=y.name) if pieces[1:] else x
+        if preimage != x:
+            board.say("transformation.preimage_name", name=preimage, x=x)
+        slope = _invert(board, preimage, y, replace(piece, function=substitute(piece.function, {x: preimage})))
         flags = _flags(y, piece.image, support)
         terms.append(Factors(At(law.density, x, piece.inverse), Abs(Partial(piece.inverse, y), evaluate=False), *flags))
         density = tidy(substitute(law.formula, {x: piece.inverse}), board.context)
