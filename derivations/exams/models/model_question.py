@@ -198,7 +198,7 @@ class ModelQuestions:
             options = (
                 [wording("exam_ask.yes"), wording("exam_ask.no")] if isinstance(result, bool) else sorted(families)
             )
-            prompt = words(f"exam_choose.{self._results[name].replace('.', '_')}", names=tuple(self._model.derived))
+            prompt = words(f"exam_choose.{self._results[name]}")
             return choice_task(name, prompt, solution, list(dict.fromkeys([*options, choice])), choice)
         found = [
             number for part in components(name, result, self._model) for number in self._numbers(name, part, problem)

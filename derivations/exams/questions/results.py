@@ -44,7 +44,6 @@ TOPIC_OF = {
     "kl": "kl",
     "exponential_family": "exponential_family",
     "distribution.density": "distribution",
-    "distribution.family": "distribution",
 }
 FORMULA = "_formula"  # after a result's name, asks for its general formula although there are data
 FUNCTIONS = (

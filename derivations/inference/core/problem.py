@@ -54,7 +54,7 @@ class Problem:
     @property
     def has_numbers(self) -> bool:
         """Whether there is anything to work an example for."""
-        return self.has_data or bool(self.truth or self.null)
+        return self.has_data or bool(self.truth or self.null) or not (self.model.unknowns or self.at is None)
 
 
 def pose(

@@ -8,6 +8,7 @@ from derivations.inference.core.problem import Problem
 from derivations.inference.core.worked import as_typed, equation
 from derivations.inference.core.worked_matrices import is_printable
 from derivations.models.model import Model
+from derivations.models.naming import Naming
 from derivations.phrases import Phrase, words
 from derivations.terms.binding import at_index
 from derivations.terms.context import Value
@@ -35,7 +36,13 @@ def stated(problem: Problem) -> Iterator[Phrase]:
             yield words("columns.taken" if len(headings) > 1 else "columns.one_taken", name=matrix, headings=headings)
     yield from _settings(model, problem.state, "plates.state", "plates.state_as_given")
     yield from _settings(model, problem.truth, "hypothesis.truth", "plates.state_as_given")
-    yield from _settings(model, problem.null, "hypothesis.null", "plates.state_as_given")
+    if problem.truth.keys() & problem.null.keys():  # one name cannot have two values on a page
+        nulls = {
+            owner(Naming(model).null(u)): problem.null[owner(u)] for u in model.unknowns if owner(u) in problem.null
+        }
+        yield from _settings(model, nulls, "hypothesis.null_beside_truth", "plates.state_as_given")
+    else:
+        yield from _settings(model, problem.null, "hypothesis.null", "plates.state_as_given")
 
 
 def numbered_labels(problem: Problem) -> Iterator[Phrase]:

@@ -14,7 +14,7 @@ from derivations.inference.core.solution import Quantity, Result
 from derivations.inference.core.statement import described, within
 from derivations.inference.core.worked import equation
 from derivations.inference.distributions.law import Law, one_observation
-from derivations.inference.distributions.reporting import Boxed, Evaluation, or_blank
+from derivations.inference.distributions.reporting import Boxed, Evaluation, at_truth, or_blank
 from derivations.inference.distributions.statistics import law_of
 from derivations.phrases import Phrase, words
 from derivations.terms.binding import substitute
@@ -55,18 +55,15 @@ def _results(law: Law, density: Boxed, support: Phrase, example: Example) -> Res
     found: dict[str, Result] = {"density": _density(law, density, example), "support": support}
     found["family"] = member.family and member.family.name
     if member.family:
-        quiet = example.given(example.problem.truth)
-        has_values = example.problem.truth or not example.problem.model.unknowns
-        evaluate = quiet.quietly if has_values else example.general
+        evaluate = view.quietly if (view := at_truth(example)) else example.general
         found["parameters"] = {name: evaluate(value, density.context) for name, value in member.arguments.items()}
     return found
 
 
 def _density(law: Law, density: Boxed, example: Example) -> Quantity:
     problem, general = example.problem, density.general(example)
-    if problem.at is None or (problem.model.unknowns and not problem.truth):
+    if problem.at is None or not (view := at_truth(example, {law.x: problem.at})):
         return general
-    view = example.given({**problem.truth, law.x: problem.at})
     view.board(density.context).say("distribution.at", at=equation(law.x, problem.at))
     calculator = Calculator(Context(values=view.values))
     value, domain = law.lattice or (law.x, law.support)

@@ -156,9 +156,12 @@ def _write_means(board: Board, law: Law, a: Expr, natural: Expr, statistics: Map
     for eta, statistic in statistics.items():
         board.recall(definition_of(board, law, statistic))
         board.claim(law.moment("E", statistic), Sign.EQUAL, Partial(natural, eta), "exponential_family.slope")
-        slope = substitute(derivative(natural, eta), {name: board.context.definitions[name] for name in statistics})
+        board.equals(
+            slope := simplest(derivative(natural, eta), board.context.freeing(*statistics)), "maximum.differentiate"
+        )
+        slope = substitute(slope, {name: tidy(board.context.definitions[name], board.context) for name in statistics})
         slope = slope.replace(exp, exponentiated)
-        board.equals(simplest(tidy(slope, board.context), board.context), "maximum.differentiate")
+        board.equals(simplest(tidy(slope, board.context), board.context), "exponential_family.back")
 
 
 def _results(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from sympy import Basic, Expr
+from sympy import Basic, Expr, Integer
 
 from derivations.errors import OutOfReachError
 from derivations.inference.core.board import Board, UnverifiedStepError
@@ -13,6 +13,7 @@ from derivations.inference.core.worked import is_numerical
 from derivations.inference.distributions.law import supposed
 from derivations.inference.distributions.means import NoMeanError
 from derivations.phrases import words
+from derivations.terms.binding import depends
 from derivations.terms.context import Context, Value
 
 Evaluation = Callable[[Example], Result]
@@ -33,10 +34,22 @@ class Boxed:
 
     def __call__(self, example: Example, further: Mapping[Expr, Value] | None = None) -> Quantity:
         """Its value at the truth, and at any further values."""
-        if example.problem.model.unknowns and not example.problem.truth:
+        view = at_truth(example, further)
+        if view is None or depends(self.formula, example.problem.model.index):
             return self.general(example)
-        view = example.given({**example.problem.truth, **(further or {})})
         return view.work(self.name, self.formula, self.context, self.label, self.conditions)
+
+
+def at_truth(example: Example, further: Mapping[Expr, Value] | None = None) -> Example | None:
+    """None unless the truth is given, or nothing is unknown."""
+    model, truth = example.problem.model, example.problem.truth
+    if model.unknowns and not truth:
+        return None
+    lengths = [Integer(len(value)) for value in truth.values() if isinstance(value, tuple)]
+    sizes = {model.categories.size: lengths[0]} if model.categories and lengths else {}
+    view = example.given({**sizes, **truth, **(further or {})})
+    view.has_numbers = True
+    return view
 
 
 def boxed(board: Board, name: Expr, formula: Expr, conditions: Sequence[Basic], label: str) -> Boxed:
