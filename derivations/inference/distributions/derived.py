@@ -40,7 +40,7 @@ def _derive(board: Board, analysis: Analysis, one: Law, name: Symbol, formula: E
     law = law_of(board, analysis, one, formula, name)
     board.parts.append(support := _support(law))
     board.result({law.density: law.distribution.named})
-    return partial(_results, law, Boxed(law.density, law.formula, (), board.context, "distribution.label"), support)
+    return partial(_results, law, Boxed(law.density, law.formula, (), board.context, "distribution.density"), support)
 
 
 def _support(law: Law) -> Phrase:

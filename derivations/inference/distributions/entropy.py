@@ -38,7 +38,7 @@ def _entropy(board: Board, law: Law) -> Evaluation:
     )
     surprise = _collected(-log_density(law.formula, board.context), law, board.context)
     formula, conditions = _average(board, law, name, Minus(log(law.density)), surprise)
-    return boxed(board, name, formula, conditions, "entropy.label")
+    return boxed(board, name, formula, conditions, "moments.entropy")
 
 
 def divergence(board: Board, analysis: Analysis, law: Law) -> None:

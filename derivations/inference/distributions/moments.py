@@ -53,7 +53,7 @@ def _generating(board: Board, law: Law) -> Evaluation:
         with supposed(board, found.conditions):
             recall(board, found)
             board.claim(found.name, Sign.EQUAL, found.formula, "mgf.as_for_moments")
-    result = boxed(board, found.name, found.formula, found.conditions, "mgf.label")
+    result = boxed(board, found.name, found.formula, found.conditions, "moments.mgf")
     if substitute(found.formula, {law.t: S.Zero}).has(S.NaN, S.ComplexInfinity):
         board.say("mgf.at_zero", t=law.t)
     return partial(_at_argument, result, law)
