@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from sympy import Add, Basic, Dummy, Expr, S, Sum
+from sympy import Add, Basic, Expr, Mul, S, Sum, nan, oo, zoo
 
-from derivations.algebra.collecting import collect
+from derivations.algebra.powers import in_factors
 from derivations.algebra.signs import gap
-from derivations.algebra.sums import total, unshadowed
+from derivations.algebra.sums import tidy_sums, unnested, unshadowed
 from derivations.calculus.forms import simplest
 from derivations.errors import OutOfReachError
-from derivations.inference.classical.sampling import Estimator, Sampling, tried
+from derivations.inference.classical.sampling import Estimator, Sampling, linear_weights, tried
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example
@@ -28,8 +28,8 @@ from derivations.terms.claim import Sign
 from derivations.terms.context import Context
 from derivations.terms.derivative import derivative
 from derivations.terms.domain import POSITIVE
-from derivations.terms.nodes import OrderStatistic, term
-from derivations.terms.written import Minus, Power, Terms
+from derivations.terms.nodes import term
+from derivations.terms.written import Minus, Power, Terms, plain
 
 Errors = Mapping[Expr, Mean | Phrase]  # by unknown, each as it was found or with the reason why it was not
 
@@ -128,10 +128,14 @@ def _moment(board: Board, analysis: Analysis, sampling: Sampling, estimator: Est
         raise OutOfReachError(words("bias.partial"))
     if not (sampling.one and (linear := _linear(estimator, model, sampling.one, board.context))):
         law = estimator.known_law()
+        function = substitute(estimator.formula, {estimator.statistics[0]: law.x})
+        ends = (plain(end) for end in (law.support.lower, law.support.upper) if not end.is_infinite)
+        if law.is_discrete and any(substitute(function, {law.x: end}).has(zoo, oo, -oo, nan) for end in ends):
+            raise OutOfReachError(words("bias.not_finite"))
         # As a whole number N is at least 1, and a condition N > 1 would pass for one that always holds.
         sizes = board.context.domain_of(model.size)
         board.context = board.context.within({model.size: sizes if law.is_discrete else POSITIVE})
-        found = of(board, law, substitute(estimator.formula, {estimator.statistics[0]: law.x}))
+        found = of(board, law, function)
         board.context = board.context.within({model.size: sizes})
         found = replace(found, conditions=tuple(c for c in found.conditions if not _holds_for_any_size(c, model.size)))
         with supposed(board, found.conditions):
@@ -149,7 +153,12 @@ def _moment(board: Board, analysis: Analysis, sampling: Sampling, estimator: Est
         quotation = Quotation.LINEAR_MEAN if operator == "E" else Quotation.INDEPENDENT_VARIANCES
         board.quote(quotation, name, Sign.EQUAL, offset + scale * Sum(found.name, model.observations))
         inserted = offset + scale * Sum(found.formula, model.observations)
-        return _kept(board, inserted, offset + scale * total(found.formula, model.observations), found.conditions)
+        return _kept(
+            board,
+            inserted,
+            offset + scale * tidy_sums(unnested(Sum(found.formula, model.observations))),
+            found.conditions,
+        )
 
 
 def _holds_for_any_size(condition: Basic, size: Expr) -> bool:
@@ -158,19 +167,17 @@ def _holds_for_any_size(condition: Basic, size: Expr) -> bool:
 
 
 def _linear(estimator: Estimator, model: Model, one: Law, context: Context) -> _Linear | None:
-    x, blanks = model.observation.variate, {statistic: Dummy() for statistic in estimator.statistics}
-    weights = collect(substitute(estimator.formula, blanks), list(blanks.values()), context)
-    if not (all(isinstance(s, Sum) for s in blanks) and weights.keys() <= {1, *blanks.values()}):
-        return None
-    bodies = {blank: substitute(peel(s)[0], {peel(s)[1]: model.index}) for s, blank in blanks.items()}
-    functions = {blank: substitute(body, {x: one.x}) for blank, body in bodies.items()}
-    if any(depends(inner, x) for body in bodies.values() for inner in body.atoms(Sum, OrderStatistic)):
+    x = model.observation.variate
+    if (weights := linear_weights(estimator.formula, x, context)) is None:
         return None
     offset = weights.pop(S.One, S.Zero)
+    functions = {s: substitute(substitute(peel(s)[0], {peel(s)[1]: model.index}), {x: one.x}) for s in weights}
     if len(weights) == 1:
-        ((blank, scale),) = weights.items()
-        return _Linear(offset, scale, functions[blank])
-    return _Linear(offset, S.One, unshadowed(Add(*(weight * functions[blank] for blank, weight in weights.items()))))
+        ((statistic, scale),) = weights.items()
+        return _Linear(offset, scale, functions[statistic])
+    whole = in_factors(Add(*(weight * functions[statistic] for statistic, weight in weights.items())), context)
+    scale = Mul(*(factor for factor in Mul.make_args(whole) if not depends(factor, one.x, model.index)))
+    return _Linear(offset, scale, unshadowed(whole / scale))
 
 
 def _kept(board: Board, inserted: Expr, value: Expr, conditions: tuple[Basic, ...]) -> Mean:

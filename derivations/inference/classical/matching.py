@@ -65,7 +65,7 @@ def method_of_moments(board: Board, analysis: Analysis) -> None:
         _without_estimates(board, analysis, words(key))
         return
 
-    estimates = {hats[unknown]: under_one_radical(solutions[0][unknown], board.context) for unknown in unknowns}
+    estimates = {hats[unknown]: _written(solutions[0][unknown], board.context) for unknown in unknowns}
     conditions = _conditions(needs, solutions[0], board.context)
     with supposed(board, conditions):
         for hat, estimate in estimates.items():
@@ -136,6 +136,12 @@ def _solutions(equations: list[Expr], unknowns: Sequence[Expr], context: Context
             if found:
                 return found
     return []
+
+
+def _written(estimate: Expr, context: Context) -> Expr:
+    """√(m/2), but √2 x̄/√π."""
+    has_root = any(not (power.exp.is_Integer or power.base.is_number) for power in estimate.atoms(Pow))
+    return under_one_radical(estimate, context) if has_root else estimate
 
 
 def _within(unknown: Expr, domain: Domain) -> list[Basic]:

@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from sympy import Basic, Expr, S, Sum, Symbol
+from sympy import Abs, Basic, Dummy, Expr, Max, S, Sum, Symbol
 
+from derivations.algebra.collecting import collect
 from derivations.algebra.conditions import usual_case
 from derivations.algebra.powers import neat
 from derivations.algebra.signs import gap, sign_of
-from derivations.algebra.sums import tidy_sums, total, unshadowed
+from derivations.algebra.sums import tidy_sums, total, unnested, unshadowed
 from derivations.errors import OutOfReachError
 from derivations.families.continuous import GAMMA
 from derivations.families.discrete import BINOMIAL
@@ -23,12 +24,15 @@ from derivations.inference.distributions.transformations import transformed
 from derivations.inference.estimation.maximum import Maximum
 from derivations.logic.quoted import Quotation
 from derivations.logic.rules import by_algebra
+from derivations.models.model import Model
 from derivations.phrases import Phrase, words
 from derivations.terms.binding import depends, peel, substitute
 from derivations.terms.claim import Claim, Sign
-from derivations.terms.nodes import Median, OrderStatistic
+from derivations.terms.context import Context
+from derivations.terms.nodes import Largest, Median, OrderStatistic, Smallest
 from derivations.terms.symbols import name_of
 from derivations.terms.unfolding import unfold
+from derivations.terms.written import plain
 
 _T = TypeVar("_T")
 
@@ -101,9 +105,8 @@ def _searched(maximum: Maximum) -> list[Expr]:
 def _estimator(board: Board, analysis: Analysis, one: Law | None, maximum: Maximum, unknown: Expr) -> Estimator:
     hat, x = maximum.goal.hats[unknown], analysis.model.observation.variate
     estimate, cases = usual_case(maximum.estimates[unknown])
-    formula = unshadowed(unfold(estimate, board.context))
-    if not any(depends(inner, x) for outer in _statistics(formula, x) for inner in peel(outer)[0].atoms(Sum)):
-        formula = neat(tidy_sums(formula), board.context)
+    formula = _in_the_data(estimate, analysis.model, board.context)
+    board.confirm(Claim(estimate, Sign.EQUAL, formula))
     statistics = tuple(dict.fromkeys(_statistics(formula, x)))
     is_partial = bool(cases) or not all(_is_sure(proviso, maximum, analysis) for proviso in maximum.provisos)
     estimator = Estimator(hat, formula, statistics, words("sampling_distribution.several"), is_partial)
@@ -115,6 +118,31 @@ def _estimator(board: Board, analysis: Analysis, one: Law | None, maximum: Maxim
     if isinstance(estimator.law, Phrase):
         board.say("sampling_distribution.unknown", hat=hat, why=estimator.law)
     return estimator
+
+
+def _in_the_data(estimate: Expr, model: Model, context: Context) -> Expr:
+    """With no names of statistics. Sums within sums are multiplied out only if that leaves it linear in them."""
+    x, formula = model.observation.variate, unshadowed(unfold(estimate, context))
+    if formula == Max(Largest(x, model.observations), -Smallest(x, model.observations)):
+        return Largest(Abs(x), model.observations)
+    if not any(is_nested(statistic, x) for statistic in _statistics(formula, x)):
+        return neat(tidy_sums(formula), context)
+    flat = tidy_sums(unnested(formula))
+    return formula if linear_weights(flat, x, context) is None else flat
+
+
+def is_nested(statistic: Expr, x: Expr) -> bool:
+    return bool(_statistics(peel(statistic)[0], x))
+
+
+def linear_weights(formula: Expr, x: Expr, context: Context) -> dict[Expr, Expr] | None:
+    """The multiple of 1 and of each sum over the observations, if the formula is made of just those."""
+    blanks = {statistic: Dummy() for statistic in _statistics(formula, x)}
+    if not all(isinstance(statistic, Sum) and not is_nested(statistic, x) for statistic in blanks):
+        return None
+    weights = collect(substitute(formula, blanks), list(blanks.values()), context)
+    sums = {S.One: S.One} | {blank: statistic for statistic, blank in blanks.items()}
+    return {sums[blank]: weight for blank, weight in weights.items()} if weights.keys() <= sums.keys() else None
 
 
 def _statistics(expr: Basic, x: Expr) -> list[Expr]:
@@ -137,11 +165,11 @@ def _with_law(board: Board, analysis: Analysis, one: Law | None, estimator: Esti
     board.say("sampling_distribution.statistic", hat=estimator.hat, s=s, statistic=statistic)
     if one is None:
         return replace(estimator, law=_of_count(board, analysis, unknown, s))
-    if not any(depends(inner, model.observation.variate) for inner in peel(statistic)[0].atoms(Sum, OrderStatistic)):
+    if not is_nested(statistic, model.observation.variate):
         law = law_of(board, analysis, one, statistic, s)
         return replace(estimator, law=law)
     function, normal = _gaussian(board, analysis, one, statistic)
-    scatter = GAMMA(s, {"shape": (model.size - 1) / 2, "rate": 1 / (2 * normal.positional[1])})
+    scatter = GAMMA(s, {"shape": (model.size - 1) / 2, "rate": 1 / (2 * plain(normal.positional[1]))})
     board.say(
         "sampling_distribution.scatter", several=model.size > 1, variance=normal.positional[1], freedom=model.size - 1
     )
