@@ -12,6 +12,7 @@ from derivations.checking.interpret.lookup import Lookup
 from derivations.checking.interpret.moments import Moments
 from derivations.checking.interpret.uninterpreted import summed_out
 from derivations.checking.page.conventions import spelling_of
+from derivations.checking.page.densities import as_density
 from derivations.checking.page.descriptions import MOMENTS
 from derivations.checking.page.domains import law_of
 from derivations.checking.page.heads import (
@@ -112,6 +113,9 @@ class Expansion(Lookup):
         return over(first.named * (log(first.named) - log(second.named)), point, first.support)
 
     def _named(self, call: Basic, variate: Symbol) -> Distribution | None:
+        if isinstance(call, Density) or as_density(call) is not None:
+            law = law_of(density) if isinstance(density := plain(self(call)), Density) else None
+            return law.substituted({law.variate: variate}) if law and isinstance(law.variate, Symbol) else None
         family = FAMILY_NAMES.get(call.name) if isinstance(call, AppliedUndef) else None
         if family is None or family.has_categories or len(call.args) != len(family.parameters):
             return None

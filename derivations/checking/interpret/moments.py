@@ -88,7 +88,8 @@ class Moments:
             return None
         measure = moment.subjects[-1][-1] if isinstance(moment.subjects[-1], Tuple) else None
         if isinstance(measure, Term) and not measure.operator:  # E_{z | x}[f] is E[f | x]
-            measure, moment = None, term(moment.operator, *moment.subjects[:-1], given=moment.given or measure.given)
+            moment = term(moment.operator, *moment.subjects[:-1], given=moment.given or measure.given)
+            measure = None
         if not moment.given and (factors := under_q(self.lookup, measure, subjects)) is not None:
             return replace(self, random=factors, is_under_q=True)
         if isinstance(measure, Symbol):

@@ -46,7 +46,7 @@ from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.binding import depends, free_variables, peel
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
-from derivations.terms.domain import POSITIVE, Domain
+from derivations.terms.domain import Domain
 from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import OrderStatistic, Partial, SimplexIntegral, Term, term
 from derivations.terms.symbols import Name, name_of, owner, vector
@@ -178,8 +178,8 @@ def set_up(
         expansion.guess(words("guess.vanishing"))
     context = _context(formulas, dict(zip(definitions, formulas[len(sides) :], strict=True)), expansion)
     context = context.declare(*_typed(formulas, written, context, expansion)).within(examples.domains | table)
-    totals = (total for each in held for total in each.conditions if expansion.view.with_constraints)
-    context = context.within({each.entry: POSITIVE for each in held}).assuming(*totals)
+    for each in held:
+        context = each.fixed_in(context, expansion.view.with_constraints)
     is_general = not examples.functions and not table
     variables = _variables(reached, definitions)
     return ProofObligation(tuple(formulas[: len(sides)]), context, variables, opaque, expansion, is_general)

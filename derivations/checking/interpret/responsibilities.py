@@ -3,14 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sympy import Add, Basic, Eq, Expr, Indexed, Sum, Symbol, Tuple
+from sympy import Add, Basic, Expr, Indexed, Sum, Symbol, Tuple
 
 from derivations.checking.interpret.lookup import Lookup
 from derivations.checking.page.densities import as_density
 from derivations.checking.page.heads import atoms, stem_of
 from derivations.checking.prose.lexicon import pattern
+from derivations.phrases import words
 from derivations.terms.binding import peel, substitute
+from derivations.terms.context import Context
+from derivations.terms.domain import POSITIVE
 from derivations.terms.nodes import Term
+from derivations.terms.symbols import name_of, vector
 from derivations.terms.written import Bracket, Over, plain
 
 _LETTERS = frozenset({"r", "gamma", "tau", "w", "q", "phi", "T", "z"})
@@ -24,9 +28,14 @@ class Responsibility:
     entry: Indexed
     component: Tuple | None = None
 
-    @property
-    def conditions(self) -> list[Basic]:
-        return [Eq(Sum(self.entry, self.component), 1, evaluate=False)] if self.component else []
+    def fixed_in(self, context: Context, is_normalised: bool) -> Context:
+        """They are any positive numbers, or else the shares of such numbers in their total."""
+        if self.component is None or not is_normalised:
+            return context.within({self.entry: POSITIVE})
+        weight = vector(str(words("latent.unnormalised", name=name_of(self.entry))))[self.entry.indices]
+        (index, *ends), other = self.component, Symbol("component#")
+        total = Sum(substitute(weight, {index: other}), (other, *ends))
+        return context.within({weight: POSITIVE}).defining({self.entry: Over(weight, total)})
 
 
 def looks_like_one(name: Basic) -> bool:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from sympy import Basic, Expr, Integral, Sum, Symbol, Tuple, log
+from sympy.core.function import AppliedUndef
 
 from derivations.checking.interpret.page_context import PageContext
 from derivations.checking.page.densities import (
@@ -19,9 +20,10 @@ from derivations.checking.page.densities import (
     label_of,
     variable_of,
 )
-from derivations.checking.page.heads import indices_of, is_variable, names_in, stem_of
+from derivations.checking.page.heads import atoms, indices_of, is_variable, names_in, stem_of
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.symbol_table import Fact
+from derivations.checking.prose.lexicon import pattern
 from derivations.errors import OutOfReachError
 from derivations.notation import spelt
 from derivations.phrases import Phrase, words
@@ -32,6 +34,7 @@ from derivations.terms.symbols import GREEK, Name, name_of
 from derivations.terms.written import Bracket, Factors, Minus, Over, rebuilt
 
 _NEARBY = 40  # statements, among which the variables of a bare q are looked for
+_SPARE_LETTERS = ("g", "h", "r", "s", "rho")
 _DEEPEST = 6  # definitions within definitions
 
 
@@ -53,6 +56,7 @@ class Notation:
     def __call__(self, expr: Basic, depth: int = 0) -> Expr:
         if depth > _DEEPEST:
             raise OutOfReachError(words("step.too_deep"))
+        expr = self._in_p_and_q(expr)
         if (density := as_density(expr)) is not None:
             is_set = self.with_laws and density.operator != "p"
             return (self._defined(expr, depth) if is_set else None) or density
@@ -70,11 +74,41 @@ class Notation:
         return rebuilt(expr, tuple(self(arg, depth) for arg in expr.args))
 
     @cached_property
-    def _in_sight(self) -> list[Term]:
-        """The densities of the statement, and then those before it, the latest first."""
+    def _before(self) -> list[Statement]:
+        """The statement and those before it, the latest first."""
         before = self.page.table.statements[max(self.at.position - _NEARBY, 0) : self.at.position + 1]
-        seen = (statement for statement in reversed(before) if self.at.section.sees(statement.section))
-        return list(dict.fromkeys(d for statement in seen for d in densities_in(Tuple(*statement.exprs))))
+        return [statement for statement in reversed(before) if self.at.section.sees(statement.section)]
+
+    @cached_property
+    def _letters(self) -> dict[str, str]:
+        """A page without a q may say "let g(z) be a density", and one without a p may write f(x, z | θ)."""
+        applied = {label_of(call) for s in self._before for e in s.exprs for call in atoms(e, Term, AppliedUndef)}
+        letters = {"f": "p"} if "p" not in applied and atoms(Tuple(*self.at.exprs), Term) else {}
+        for statement in self._before if "q" not in applied else ():
+            call = statement.operands[0].expr
+            is_mention = not statement.signs and call is not None and label_of(call) in _SPARE_LETTERS
+            is_said = is_mention and pattern("any_density").search(statement.sentence.span.of(self.page.text))
+            if is_said and statement.sentence.is_affirmative and not self.page.table.definitions(call, self.at):
+                return letters | {label_of(call): "q"}
+        return letters
+
+    def _in_p_and_q(self, expr: Basic) -> Basic:
+        if not self._letters or is_variable(expr):
+            return expr
+        if isinstance(expr, Tuple) and len(expr) == 1 and self._letters.get(str(expr[0])) == "q":
+            return Tuple(Symbol("q"))  # the subscript of a mean
+        if letter := self._letters.get(label_of(expr)):
+            is_term = isinstance(expr, Term)
+            if is_term or len(expr.args) == 1:  # f(x; θ) does not show where its bar is
+                return term(letter, *expr.subjects, given=expr.given) if is_term else term(letter, *expr.args)
+        return rebuilt(expr, tuple(map(self._in_p_and_q, expr.args))) if expr.args else expr
+
+    def _densities_of(self, statement: Statement) -> list[Term]:
+        return densities_in(Tuple(*map(self._in_p_and_q, statement.exprs)))
+
+    @cached_property
+    def _in_sight(self) -> list[Term]:
+        return list(dict.fromkeys(d for statement in self._before for d in self._densities_of(statement)))
 
     def _defined(self, name: Expr, depth: int) -> Expr | None:
         """The page's formula for a name such as L(q, θ), if that is in terms of densities."""
@@ -82,7 +116,11 @@ class Notation:
         facts = table.definitions(name, self.at, may_follow=False)
         if not facts and isinstance(name, Symbol) and (call := table.usual_call(name, self.at)):
             name, facts = call, table.definitions(call, self.at, may_follow=False)
-        chain = [fact for fact in facts if fact.statement is facts[0].statement and densities_in(fact.value)]
+        chain = [
+            fact
+            for fact in facts
+            if fact.statement is facts[0].statement and densities_in(self._in_p_and_q(fact.value))
+        ]
         chain.sort(key=lambda fact: fact.body.side.span.start, reverse=self.by_last_rows)
         if not chain or chain[0].value.has(chain[0].head.name):
             return None
@@ -118,7 +156,7 @@ class Notation:
         """The bare p of KL(q ‖ p) is a density of q's variables: the one in sight, or else their posterior."""
         if not isinstance(second, Symbol):
             return self(second, depth)
-        letter, own = _letter(second), densities_in(Tuple(*self.at.exprs))
+        letter, own = _letter(second), self._densities_of(self.at)
         alike = [d for d in own if d.operator == letter and d.subjects == first.subjects]
         others = [d for d in own if d.operator == letter and not set(d.subjects) <= set(first.subjects)]
         if alike or not others:
@@ -139,7 +177,7 @@ class Notation:
         marks = {Symbol(mark) for mark in (name.subscript, name.superscript) if mark}
         alike = [d for d in self._in_sight if d.operator == _letter(written) and marks <= set(d.given)]
         alike = [d for d in alike if all(map(is_variable, d.subjects))]
-        own = [d for d in alike if d in densities_in(Tuple(body, *self.at.exprs))] or alike
+        own = [d for d in alike if d in (*densities_in(body), *self._densities_of(self.at))] or alike
         if not own or (name.stem == "p" and len(own) > 1):
             raise _unclear(written)
         # With q(z) and q(θ) about, q is their joint density.

@@ -27,6 +27,7 @@ from derivations.phrases import words
 from derivations.proof.judge import Judgement, Verdict, unchecked
 from derivations.terms.claim import Sign
 from derivations.terms.nodes import Term, term
+from derivations.terms.symbols import Name
 from derivations.terms.written import plain
 
 _REPAIRS = 60
@@ -147,6 +148,8 @@ class _Step:
             return False
         if not all(at.section.is_beside(fact.statement.section) for fact in notation.used):
             return False
+        if len({Name.of(name).stem for name in tables.variables}) < len(tables.variables):
+            return False  # z* may be a value of z
         left, right = map(_other_names, tables.sides)
         return left == right
 

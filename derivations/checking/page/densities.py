@@ -45,6 +45,11 @@ def densities_in(expr: Basic) -> list[Term]:
     return sorted(filter(None, map(as_density, atoms(expr, Term, AppliedUndef))), key=str)
 
 
+def is_made_of_densities(expr: Basic) -> bool:
+    """E_q[log p(x, z)] has a value of its own, where L(q) and p(x) are names that a formula may define."""
+    return label_of(expr) in ("E", "E_under") and bool(densities_in(expr))
+
+
 def variable_of(outcome: Basic) -> Expr:
     """The z of z = k."""
     return outcome.lhs if isinstance(outcome, Eq) else outcome

@@ -12,6 +12,7 @@ from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.page_context import PageContext
 from derivations.checking.interpret.step_checker import RELATIONS, StepChecker
 from derivations.checking.latent.ruling import rule_on_densities
+from derivations.checking.page.densities import is_made_of_densities
 from derivations.checking.page.descriptions import MOMENTS
 from derivations.checking.page.heads import head_of, is_variable, names_in, variable_of_slope
 from derivations.checking.page.outline import EQUALS, Operand, Statement
@@ -228,7 +229,8 @@ def _question(statement: Statement, i: int) -> Question | None:
         # In f' = 0 = g, it is f' that g equals.
         left = statement.operands[i - 1]
     right = statement.operands[i + 1]
-    if sign in RELATIONS and head_of(right.expr) and [s.sign for s in statement.signs[i + 1 : i + 2]] == ["="]:
+    is_name = head_of(right.expr) is not None and not is_made_of_densities(right.expr)
+    if sign in RELATIONS and is_name and [s.sign for s in statement.signs[i + 1 : i + 2]] == ["="]:
         # In a > p(x) = b, it is b that says what p(x) is.
         right = statement.operands[i + 2]
     if sign not in tuple(Sign) or left.expr is None or right.expr is None:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from sympy import Add, Expr, Indexed, Integer, Max, Min, Mul, Piecewise, Symbol, Tuple
+from sympy import Add, Expr, Indexed, Integer, Max, Min, Mul, Piecewise, Sum, Symbol, Tuple
 
 from derivations.algebra.rational import factored
 from derivations.algebra.sums import tidy_sums
@@ -27,7 +27,9 @@ from derivations.checking.page.heads import (
     is_variable,
     names_in,
     renamed,
+    stem_of,
     unknown_in,
+    uses_in,
 )
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.results import Topic, stated_by
@@ -142,6 +144,8 @@ class _Row:
         repair = self._repair(obligation.expansion.view)
         if self._may_be_a_case(obligation, repair):
             return None
+        if indices_of(unknown) and not repair and may_rest_on_others(right, unknown, self.equation.residual):
+            return None
         if is_solving or (is_next and at.is_implied) or (repair and not self._may_stand_alone(obligation)):
             return Ruling(explained(refutation, "step.no_row"), repair)
         return None
@@ -249,6 +253,13 @@ class _Row:
                 repair = find_repair(left, self.equation.residual, lambda edited: holds(edited, right), _REPAIRS)
                 repair = replace(repair, is_on_left=True) if repair else None
         return repair
+
+
+def may_rest_on_others(right: Expr, unknown: Expr, function: Expr) -> bool:
+    """Whether the formula has another unknown outside its sums, and so may need its value: Σ r x² / N_k - μ_k²."""
+    outside = right.xreplace(dict.fromkeys(atoms(right, Sum), Symbol("#")))
+    alike = (use for use in uses_in(outside) if indices_of(use) == indices_of(unknown) and stem_of(use) not in "nNM")
+    return any((estimated(name_of(use)) or name_of(use)) in names_in(function) for use in alike)
 
 
 def _as_in(residual: Expr, side: Expr) -> Expr:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from sympy import Basic, Expr, Indexed, IndexedBase, S, Sum, Symbol, Tuple
+from sympy import Basic, Expr, Indexed, IndexedBase, S, Sum, Symbol, Tuple, nan, zoo
 
 from derivations.checking.diagnose.diagnosis import Evidence, Ruling, diagnose, repair_for
 from derivations.checking.interpret.expansion import Expansion
@@ -28,16 +28,18 @@ from derivations.checking.page.outline import Statement
 from derivations.checking.prose.lexicon import pattern
 from derivations.checking.relations.equations import Equation
 from derivations.checking.relations.progress import Progress
-from derivations.checking.relations.rows import rule_on_row
+from derivations.checking.relations.rows import may_rest_on_others, rule_on_row
 from derivations.errors import OutOfReachError
 from derivations.phrases import words
+from derivations.proof.judge import Verdict
 from derivations.reading.names.names import STEPS
 from derivations.terms.binding import depends, substitute, substitute_entries
 from derivations.terms.claim import Sign
 from derivations.terms.context import Context
+from derivations.terms.domain import UNIT
 from derivations.terms.matrices import Determinant, Matrix, is_number
 from derivations.terms.nodes import Partial, Term
-from derivations.terms.symbols import Name, name_of, owner, vector
+from derivations.terms.symbols import name_of, owner, vector
 from derivations.terms.unfolding import unfold
 from derivations.terms.written import Factors, Over, Power, Terms, plain, rebuilt
 
@@ -88,17 +90,22 @@ def _functions(checker: StepChecker, at: Statement) -> Iterator[tuple[Statement,
             at.section.sees(stated.section) and at.section.path[:-1] == stated.section.path[:-1] != ()
         )
         passage = text[max(stated.start - _PASSAGE, 0) : at.start]
-        if is_named and is_near and _is_weighted(checker, stated, last) and pattern("maximiser").search(passage):
+        if (
+            is_named
+            and is_near
+            and last.has(Sum)
+            and _has_weights(checker, stated, last)
+            and pattern("maximiser").search(passage)
+        ):
             yield stated, last
 
 
-def _is_weighted(checker: StepChecker, at: Statement, function: Expr) -> bool:
-    """Whether it has responsibilities, or names that are made of them. Two components need only one index."""
+def _has_weights(checker: StepChecker, at: Statement, function: Expr) -> bool:
+    """Whether it has responsibilities, or names that are made of them."""
     bodies = [fact.value for use in uses_in(function) for fact in checker.table.definitions(use, at)[:1]]
     entries = atoms(Tuple(function, *bodies), Indexed)
     is_mixture = is_about_mixtures(Expansion(checker.page, at, Interpretation()))
-    is_weighted = any(looks_like_one(e) or (is_mixture and Name.of(name_of(e)).stem in ("r", "gamma")) for e in entries)
-    return function.has(Sum) and is_weighted
+    return any(map(_is_a_weight if is_mixture else looks_like_one, entries))
 
 
 def _is_next(step: Basic) -> bool:
@@ -133,28 +140,44 @@ def _as_maximiser(checker: StepChecker, row: Statement, unknown: Expr, at: State
         return None
     slope = Partial(expanded, unknown)
     if (counts := _counts(checker, row, slope, unknown)) is not None:
-        return _as_weights(checker, row, unknown, counts, expanded)
+        ruling = _as_weights(checker, row, unknown, counts, expanded)
+        return None if ruling and ruling.is_wrong and not _is_meant_as_one(checker, row, at) else ruling
     followed = rule_on_row(checker, row, [Equation(slope, at, at.equals[-1], unknown)])
     if followed is None:
         return None
     if followed[0].judgement.verified:
         return Ruling(described(followed[0].judgement, words("latent.stationary")))
-    if _may_rest_on_others(row.exprs[1], unknown, expanded) and not followed[0].repair:
+    if may_rest_on_others(row.exprs[1], unknown, expanded) and not followed[0].repair:
         return None
-    # A function that only rises or falls is not the whole of what is maximised.
-    signs = (Sign.AT_LEAST, Sign.AT_MOST) if is_number(unknown) else ()
-    checker.work.begin_step()
-    has_no_root = any(not checker.answer(Question(slope, sign, S.Zero, row)).refuted_in for sign in signs)
     is_whole = not isinstance(unknown, Matrix) or 1 in unknown.shape or expanded.has(Determinant)
-    is_another = pattern("other_estimate").search(checker.page.text[at.start : row.start])
-    return followed[0] if is_whole and not has_no_root and not is_another else None
+    return followed[0] if is_whole and _is_meant_as_one(checker, row, at) and _can_vanish(checker, row, slope) else None
 
 
-def _may_rest_on_others(right: Expr, unknown: Expr, function: Expr) -> bool:
-    """Whether the formula has another unknown outside its sums, and so may need its value: Σ r x² / N_k - μ_k²."""
-    outside = right.xreplace(dict.fromkeys(atoms(right, Sum), Symbol("#")))
-    alike = (use for use in uses_in(outside) if indices_of(use) == indices_of(unknown) and depends(function, use))
-    return any(stem_of(use) not in "nNmM" for use in alike)
+def _can_vanish(checker: StepChecker, at: Statement, slope: Expr) -> bool:
+    """A function that only rises or falls is not the whole of what is maximised."""
+    checker.work.begin_step()
+    for sign in (Sign.AT_LEAST, Sign.AT_MOST) if is_number(slope) else ():
+        question = Question(slope, sign, S.Zero, at)
+        obligation = checker.obligation(question, Interpretation())
+        weights = dict.fromkeys(
+            sorted(filter(_is_a_weight, atoms(Tuple(*obligation.formulas), Indexed)), key=str), UNIT
+        )
+        obligation = replace(obligation, context=obligation.context.within(weights))
+        if checker.judged(question, obligation).verdict is not Verdict.WRONG:
+            return False
+    return True
+
+
+def _is_a_weight(entry: Indexed) -> bool:
+    """Two components need only one index."""
+    return looks_like_one(entry) or stem_of(entry) in ("r", "gamma")
+
+
+def _is_meant_as_one(checker: StepChecker, row: Statement, function: Statement) -> bool:
+    """A starting value has no weights in it, and words may bring in a prior or tie the components together."""
+    since = checker.page.text[function.formula.span.end : row.sentence.span.end]
+    is_another = pattern("other_estimate").search(since) or pattern("other_update").search(since)
+    return _has_weights(checker, row, row.exprs[1]) and not is_another
 
 
 def _counts(checker: StepChecker, at: Statement, slope: Expr, weight: Expr) -> Expr | None:
@@ -164,7 +187,9 @@ def _counts(checker: StepChecker, at: Statement, slope: Expr, weight: Expr) -> E
     counts = substitute_entries(unfold(slope, Context()), weight, S.One)
     fixed = Interpretation(undefined=names_in(slope))
     is_so = (
-        counts != 0 and checker.attempt(Question(slope, Sign.EQUAL, Over(counts, weight), at), fixed).judgement.verified
+        counts != 0
+        and not counts.has(zoo, nan)
+        and checker.attempt(Question(slope, Sign.EQUAL, Over(counts, weight), at), fixed).judgement.verified
     )
     return counts if is_so else None
 
@@ -195,7 +220,7 @@ def _as_weights(checker: StepChecker, row: Statement, weight: Indexed, counts: E
 def _are_normalised(checker: StepChecker, at: Statement, total: Expr) -> bool:
     """Whether it is known what the counts add up to."""
     obligation = checker.obligation(Question(total, Sign.EQUAL, total, at), Interpretation(with_constraints=True))
-    return any(looks_like_one(entry) for c in obligation.context.conditions for entry in atoms(c, Indexed))
+    return any(map(looks_like_one, obligation.context.definitions))
 
 
 def _as_multiplier(checker: StepChecker, row: Statement, equation: Equation) -> Ruling | None:

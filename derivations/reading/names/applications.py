@@ -85,6 +85,8 @@ def _is_never_product(head: Tree, content: Tree) -> bool:
         return label_of(scripts_of(head).above or head) == "2"
     if word_of(head) in ("p", "P", *_APPROXIMATIONS) and word_of(content) and raised_step(content):  # Q_i(z^(i))
         return True
+    if word_of(head) in _APPROXIMATIONS and is_name(content) and word_of(content) in ("z", "Z", "h", "theta"):
+        return True
     return spelling(head) in ("p", "P") and is_name(head) and is_name(content)
 
 

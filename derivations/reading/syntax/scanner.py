@@ -22,7 +22,7 @@ _LEXEME = re.compile(
     |(?P<decimal>0\{{,\}}[0-9]+|[0-9]+\{{,\}}(?![0-9]{{3}}(?![0-9]))[0-9]+)
     |(?P<number>(?:[0-9]+(?:(?:\{{,\}}|{_THIN})[0-9]{{3}}(?![0-9]))*(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
     |(?P<font>\\(?P<face>{_FONTS})\*?\s*\{{(?P<content>[^{{}}]*)\}})
-    |(?P<script>\\mathcal\s*\{{[A-Z]{{2,3}}\}})
+    |(?P<script>\\mathcal\s*\{{[A-Z]{{2,3}}\}}|\\mathbb\s*\{{KL\}})
     |(?P<roman>\{{\s*\\rm\s+[A-Za-z]{{2,}}\s*\}})
     |(?P<blackboard>\\(?:mathbb|mathbbm|mathds|Bbb|(?:mathbf|boldsymbol|bm)(?=\s*\{{?1(?![0-9.])))\s*(?:\{{\s*\w\s*\}}|\w))
     |(?P<row>\\\\\*?(?:\[-?[0-9.]+\s*(?:pt|ex|em|mm|cm)\])?)
@@ -38,7 +38,7 @@ _RESPELLINGS: dict[str, Callable[[str], str]] = {
     "dots": lambda _: "…",
     "decimal": lambda lexeme: lexeme.replace("{,}", "."),
     "roman": lambda lexeme: r"\mathrm{" + lexeme.partition("rm")[2],
-    "script": lambda lexeme: lexeme.replace("mathcal", "mathrm"),
+    "script": lambda lexeme: re.sub("math(?:cal|bb)", "mathrm", lexeme),
     "raised": lambda lexeme: "^{" + unicodedata.normalize("NFKC", lexeme) + "}",
     "lowered": lambda lexeme: "_{" + unicodedata.normalize("NFKC", lexeme) + "}",
 }
