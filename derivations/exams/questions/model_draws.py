@@ -17,6 +17,7 @@ from derivations.exams.drawing.distributions import draw_observations, draw_unkn
 from derivations.exams.drawing.graph import draw_graph
 from derivations.exams.drawing.truth import fitted_truth, read_truth, require_allowed
 from derivations.exams.key.specification import ModelSpec, QuestionSpec
+from derivations.exams.questions.results import OF_ESTIMATOR
 from derivations.inference.core.arrays import designs_of, matrices_of
 from derivations.inference.core.censored import without_marks
 from derivations.inference.core.normalisation import require_distributions
@@ -99,6 +100,7 @@ class Draws:
     def has_truth_for(self, result: str) -> bool:
         """Whether the question gives all that makes a number of a result about the true distribution."""
         further = {"kl": bool(self._null), "distribution.density": "at" in self._choices}
+        further |= dict.fromkeys(OF_ESTIMATOR, self.has_data)
         return bool(self._stated_truth or not self.model.unknowns) and further.get(result, True)
 
     def require_state(self, needs: Collection[Expr], conditions: Collection[Expr], needs_a_start: bool) -> None:

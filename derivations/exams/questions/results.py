@@ -1,13 +1,14 @@
 """The results of ``solve`` that a question can ask for, and the values that make up each."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import cast
+from dataclasses import dataclass, replace
+from typing import Any, cast
 
 from sympy import Eq, Expr, Indexed, Integer, Symbol
 
 from derivations.compute.digits import as_decimal
 from derivations.exams.questions.question import Found, FoundArray
+from derivations.inference.classical.tests import TESTS
 from derivations.inference.core.solution import Quantity, Result
 from derivations.models.model import Model, components_of
 from derivations.phrases import Filling, words
@@ -15,6 +16,7 @@ from derivations.reading.data.numbers import read_number
 from derivations.terms.symbols import GREEK, name_of, vector
 from derivations.terms.written import plain
 
+OF_ESTIMATOR = ("bias", "variance", "mse", "cramer_rao")  # which depend on the truth, and on the number of the data
 TOPIC_OF = {
     "mle": "mle",
     "standard_error": "information",
@@ -44,6 +46,10 @@ TOPIC_OF = {
     "kl": "kl",
     "exponential_family": "exponential_family",
     "distribution.density": "distribution",
+    **{name: name for name in ("method_of_moments", *OF_ESTIMATOR)},
+    "cramer_rao_attained": "cramer_rao",
+    **{f"tests.{test}.{part}": "tests" for test in TESTS for part in ("statistic", "p_value")},
+    **{f"confidence_interval.{kind}": "confidence_interval" for kind in ("wald", "exact")},
 }
 FORMULA = "_formula"  # after a result's name, asks for its general formula although there are data
 FUNCTIONS = (
@@ -55,7 +61,7 @@ FUNCTIONS = (
     "exponential_family",
 )  # which no data turn into a number
 # These are numbers if the question states the true parameters, whether or not it has data.
-AT_TRUTH = ("moments.mean", "moments.variance", "moments.entropy", "kl", "distribution.density")
+AT_TRUTH = ("moments.mean", "moments.variance", "moments.entropy", "kl", "distribution.density", *OF_ESTIMATOR)
 KERNELS = ("jeffreys_prior",)  # in which a constant factor does not matter
 
 
@@ -94,7 +100,7 @@ def result_named(name: str, results: Mapping[str, Result]) -> Result:
     if not (entry and isinstance(result, Mapping)):
         return result
     if head != "distribution":
-        return result.get(entry)
+        return result_named(entry, result)
     return {variable: parts[entry] for variable, parts in result.items() if isinstance(parts, Mapping)}
 
 
@@ -106,6 +112,8 @@ def components(name: str, result: Result, model: Model) -> list[Component]:
         asked = {words(f"exponential_family.{key}"): result[key] for key in ("natural_parameter", "log_normaliser")}
         alone = {label: part[0] if isinstance(part, list) and not part[1:] else part for label, part in asked.items()}
         return [each for label, part in alone.items() for each in _walk(part, labels, (label,))]
+    if name.startswith("confidence_interval"):
+        return [end for interval in _walk(result, labels, ()) for end in _ends(interval)]
     labels |= {variable.name: variable for variable in model.derived}
     if name == "bayes_estimate" and isinstance(result, Mapping):
         if model.loss:
@@ -135,6 +143,15 @@ def _walk(result: Result, unknowns: Mapping[str, Filling], path: tuple[Filling, 
     elif isinstance(result, list):
         for position, part in enumerate(result, 1):
             yield from _walk(part, unknowns, (*path, str(position)))
+
+
+def _ends(interval: Component) -> Iterator[Component]:
+    """Of one pair of numbers, or of a pair for each category."""
+    quantity = interval.quantity
+    pairs = cast(list[Any], quantity.value or [None, None])
+    values = map(list, zip(*pairs, strict=True)) if isinstance(pairs[0], list) else pairs
+    for side, value in zip(("lower", "upper"), values, strict=True):
+        yield Component((*interval.path, side), replace(quantity, value=value))
 
 
 def _parameters(posterior: Result, model: Model, path: tuple[Filling, ...]) -> Iterator[Component]:

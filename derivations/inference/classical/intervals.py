@@ -175,7 +175,7 @@ def _worked(example: Example, general: Quantity, ends: list[Expr], context: Cont
         return replace(general, note=lower.note or upper.note)
     if isinstance(lower.value, list) and isinstance(upper.value, list):
         return replace(general, value=[list(pair) for pair in zip(lower.value, upper.value, strict=True)])
-    return replace(general, value=[lower.value, upper.value])
+    return replace(general, value=[lower.value, upper.value], spread=lower.spread)
 
 
 def _width(example: Example, ends: list[Expr], context: Context) -> float | None:

@@ -15,6 +15,7 @@ from derivations.inference.estimation.curvature import Information, is_elementar
 from derivations.inference.estimation.maximum import Goal
 from derivations.inference.estimation.peaks import slope_of
 from derivations.terms.binding import substitute
+from derivations.terms.claim import Sign
 from derivations.terms.context import Context
 from derivations.terms.derivative import derivative
 from derivations.terms.nodes import At, Partial
@@ -31,6 +32,7 @@ def wald_statistic(board: Board, analysis: Analysis, hypothesis: Hypothesis, inf
         )
     labels, values = _taken_at(board, analysis, information, hats, "hat")
     weights = _effective(labels, analysis, hypothesis)
+    _show_entries(board, weights, values)
     board.define(name, _form(weights, distances), "board.definition")
     return _inserted(board, name, _form(_simplified(weights, values, hats, board.context), distances))
 
@@ -54,6 +56,7 @@ def score_statistic(board: Board, analysis: Analysis, hypothesis: Hypothesis, in
     board.say("tests.scale_slopes" if len(slopes) > 1 else "tests.scale_slope")
     labels, values = _taken_at(board, analysis, information, point, "tilde")
     weights = _effective(labels, analysis, hypothesis).inv(method="ADJ").applyfunc(factored)
+    _show_entries(board, weights, values)
     board.define(name, _form(weights, list(slopes)), "board.definition")
     formula = plain(_form(_simplified(weights, values, point, board.context), list(slopes.values())))
     return _inserted(board, name, formula)
@@ -80,6 +83,13 @@ def _taken_at(
     entries = zip(information.labels, information.entries, strict=True)
     values = {labels[label]: at(entry, point) for label, entry in entries if label != 0}
     return information.labels.applyfunc(lambda label: labels.get(label, label)), values
+
+
+def _show_entries(board: Board, weights: Matrix, values: Mapping[Expr, Expr]) -> None:
+    """Those that a hat or a tilde has just named, and that the statistic uses."""
+    for label, value in values.items():
+        if label.is_Symbol and weights.has(label) and is_elementary(value):
+            board.claim(label, Sign.EQUAL, value, "maximum.insert")
 
 
 def _effective(information: Matrix, analysis: Analysis, hypothesis: Hypothesis) -> Matrix:
