@@ -98,3 +98,9 @@ def test_a_simplex_integral_of_powers_takes_little_work():
 
 def test_a_corner_of_the_simplex_is_not_overlooked():
     assert verdict(SimplexIntegral(1 + Indicator(x[1] > Rational(99, 100)), x, 2), 1) != "tested"
+
+
+def test_a_slope_that_rounding_hides_refutes_nothing():
+    far = Context({t: Domain(S(170), S(190))})
+    assert verdict(Partial(1 - exp(-t), t), exp(-t), far) == "proved"
+    assert verdict(Partial(1 - exp(-t), t), 2 * exp(-t), far) == "wrong"

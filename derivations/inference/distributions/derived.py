@@ -19,6 +19,7 @@ from derivations.inference.distributions.statistics import law_of
 from derivations.phrases import Phrase, words
 from derivations.terms.binding import substitute
 from derivations.terms.context import Context
+from derivations.terms.domain import REAL
 from derivations.terms.nodes import Indicator
 
 
@@ -47,6 +48,8 @@ def _support(law: Law) -> Phrase:
     if law.lattice:
         inverse, domain = law.lattice
         return words("distribution.lattice", inverse=inverse, range=within(inverse, domain))
+    if law.support == REAL:
+        return words("distribution.everywhere", name=law.x)
     return words("distribution.support", support=described(law.x, law.support))
 
 

@@ -81,11 +81,14 @@ def _at_both(result: Boxed, renamed: Mapping[Expr, Expr], example: Example) -> Q
 
 
 def log_density(formula: Expr, context: Context) -> Expr:
-    return tidy(Powers.of(formula, context).log, context)
+    """That of a mixture cannot be taken apart."""
+    return log(formula) if formula.is_Add else tidy(Powers.of(formula, context).log, context)
 
 
 def _collected(function: Expr, law: Law, context: Context) -> Expr:
     """With a coefficient for each function of x, if that is shorter, as it is not for (x - μ)²."""
+    if law.formula.is_Add:
+        return function
     terms = {part: neat(coefficient, context) for part, coefficient in collect(function, [law.x], context).items()}
     return min(function, assembled(terms, context), key=lambda form: form.count(law.x))
 

@@ -6,7 +6,6 @@ from itertools import accumulate
 from sympy import Expr, Gt, Le, S, Symbol
 
 from derivations.algebra.powers import neat
-from derivations.algebra.rational import shortest
 from derivations.calculus import series
 from derivations.calculus.integration import by_antiderivative
 from derivations.calculus.limits import ends_of
@@ -60,7 +59,7 @@ def extreme(board: Board, law: Law, size: Expr, m: Symbol, is_largest: bool) -> 
         density = substitute(law.formula, {law.x: m})
         board.equals(Factors(size, Power(chance, size - 1), density), "extreme.chain_rule")
         formula = size * chance ** (size - 1) * density
-    shorter = formula if chance.is_Add else shortest(formula, simplified(formula, board.context))
+    shorter = formula if chance.is_Add else simplified(formula, board.context)
     with attempt(board):
         board.equals(shorter, "average.cancel", by_integration())
         formula = shorter

@@ -12,7 +12,7 @@ from derivations.algebra.signs import gap, sign_of
 from derivations.calculus.forms import simplest, tidy
 from derivations.calculus.integration import Integrand, directly, evaluate
 from derivations.calculus.limits import convergence, limit, tails_of
-from derivations.calculus.route import Route, Row
+from derivations.calculus.route import Route, Row, times
 from derivations.errors import OutOfReachError
 from derivations.families.integrals import by_integrals
 from derivations.inference.core.board import Board
@@ -90,7 +90,8 @@ def _derived(board: Board, law: Law, function: Expr) -> Mean:
         partial(_by_generating_function, evaluate),
     ]
     is_hopeless = _has_factorials(function, law) and not law.weighted(function, board.context).has_few_terms
-    for way in ways[:1] if is_hopeless else ways:
+    is_of_mixture = law.formula.is_Add and law.formula.has(exp) and function.has(log(law.formula))
+    for way in [] if is_of_mixture else ways[:1] if is_hopeless else ways:
         known = dict(law.means)
         with attempt(board):
             if found := way(board, law, function):
@@ -208,7 +209,7 @@ def _divergent(board: Board, law: Law, function: Expr) -> None:
         return
     name = law.moment("E", function)
     board.say("mean.tail", name=name, body=Factors(function, law.density), x=law.x, end=tail.end)
-    scaled = Factors(*(f for f in (tail.distance**-tail.power, function, law.density) if f != 1))
+    scaled = times(function / tail.distance**tail.power, law.density)
     board.claim(limit(scaled, law.x, law.support, tail.end), Sign.EQUAL, tail.size, "mean.leading_term")
     board.say("mean.diverges", like=tail.size * tail.distance**tail.power, name=name)
     raise NoMeanError(words("mean.none", name=text(name)))

@@ -4,6 +4,7 @@ from functools import partial
 
 from sympy import S
 
+from derivations.errors import OutOfReachError
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example, with_value
@@ -21,21 +22,28 @@ from derivations.terms.claim import Sign
 
 def moments(board: Board, analysis: Analysis, _: None) -> Law:
     law = one_observation(board, analysis)
-    analysis.later(among_moments, "mean", or_blank(board, partial(_mean, board, law)))
-    analysis.later(among_moments, "variance", or_blank(board, partial(_variance, board, law)))
+    absent: list[NoMeanError] = []
+    analysis.later(among_moments, "mean", or_blank(board, partial(_mean, board, law, absent)))
+    analysis.later(among_moments, "variance", or_blank(board, partial(_variance, board, law, absent)))
     return law
 
 
-def _mean(board: Board, law: Law) -> Evaluation:
+def _mean(board: Board, law: Law, absent: list[NoMeanError]) -> Evaluation:
     board.say("moments.mean_question", x=law.x)
-    found = mean(board, law, law.x)
+    try:
+        found = mean(board, law, law.x)
+    except NoMeanError as error:
+        absent.append(error)
+        raise
     return boxed(board, found.name, found.formula, found.conditions, "moments.mean")
 
 
-def _variance(board: Board, law: Law) -> Evaluation:
-    if law.x not in law.means:
+def _variance(board: Board, law: Law, absent: list[NoMeanError]) -> Evaluation:
+    if absent:
         board.say("moments.without_mean")
         raise NoMeanError(words("moments.no_variance", x=text(law.x)))
+    if law.x not in law.means:
+        raise OutOfReachError(words("moments.needs_mean"))
     board.say("moments.variance_question")
     found = variance(board, law, law.x)
     return boxed(board, found.name, found.formula, found.conditions, "moments.variance")
@@ -65,4 +73,9 @@ def _at_argument(result: Boxed, law: Law, example: Example) -> Quantity:
     if problem.at is None or problem.model.derived or problem.model.priors or not problem.truth:
         return result.general(example)
     example.board(result.context).say("mgf.at", at=equation(law.t, problem.at))
-    return with_value(result.general(example), S.One) if problem.at == 0 else result(example, {law.t: problem.at})
+    if problem.at == 0:
+        return with_value(result.general(example), S.One)
+    values = {**example.values, **problem.truth, law.t: problem.at}
+    if substitute(result.formula, {name: v for name, v in values.items() if name.is_Symbol}) is S.NaN:
+        return example.given(values).without_value(result.general(example), words("mgf.indeterminate"))
+    return result(example, {law.t: problem.at})

@@ -66,18 +66,23 @@ def or_blank(
     board: Board, derive: Callable[[], Evaluation], blank: Callable[[Quantity], Result] | None = None
 ) -> Evaluation:
     """The evaluation of one result among several. If it is not derived, the others still are."""
-    parts, context = list(board.parts), board.context
+    parts, context, refused = list(board.parts), board.context, []
     try:
         return derive()
     except NoMeanError as absent:
         quantity = Quantity(note=words("mean.absent", why=str(absent)))
     except OutOfReachError as obstacle:
         if isinstance(obstacle, UnverifiedStepError):
-            board.parts[:] = parts
+            board.parts[:], refused = parts, [obstacle]
         board.context = context
         board.parts.append(why := words("board.out_of_reach", why=str(obstacle)))
         quantity = Quantity(closed_form=False, note=why)
-    return lambda _: blank(quantity) if blank else quantity
+
+    def evaluation(example: Example) -> Result:
+        example.refused += refused  # lecture notes are not built with such a gap
+        return blank(quantity) if blank else quantity
+
+    return evaluation
 
 
 def among_moments(example: Example, key: str, evaluation: Evaluation) -> None:

@@ -13,6 +13,7 @@ from derivations.numeric.evaluate.arithmetic import (
     Exact,
     Inexact,
     Number,
+    Pessimistic,
     Undecided,
     Undefined,
     log_size,
@@ -52,9 +53,14 @@ def slope(frame: Frame, body: Code, at: Callable[[Number], Value], x: Number) ->
     """A central difference. ``at`` runs the body in the finer frame, after a change in a variable that is now x."""
     fine = finer(frame).math
 
+    def difference(above: Number, below: Number) -> Number:
+        """Where the function is all but flat, as 1 - e⁻ˣ is far out, rounding leaves nothing of it."""
+        total = fine.total([above, -below])
+        return total + abs(above) / fine.number(10**fine.digits) if isinstance(frame.math, Pessimistic) else total
+
     def central(share: Fraction) -> Value:
         step = fine.number(share) * (abs(x) or 1)
-        return mapped(lambda above, below: fine.total([above, -below]) / (2 * step), at(step), at(-step))
+        return mapped(lambda above, below: difference(above, below) / (2 * step), at(step), at(-step))
 
     if not frame.source.is_approximate(body):
         return mapped(frame.math.number, central(Fraction(1, 10 ** (frame.math.digits // 2 + 1))))
