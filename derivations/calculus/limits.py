@@ -53,7 +53,7 @@ def _at_limits(expr: Expr, limits: list[Expr], context: Context) -> Expr | None:
         signs = [limit if is_infinite(limit) else sign_of(limit, context) if expr.is_Mul else 0 for limit in limits]
         return None if None in signs else expr.func(*signs)
     if expr.is_Pow:
-        return _of_power(expr.base, *limits, context=context)
+        return _of_power(expr.base, limits[0], limits[1], context)
     if isinstance(expr, tan) and abs(limits[0]) == pi / 2:
         return limits[0] * oo
     return -oo if isinstance(expr, log) and limits[0] == 0 else expr.func(*limits)

@@ -56,7 +56,7 @@ def _support(law: Law) -> Phrase:
 def _results(law: Law, density: Boxed, support: Phrase, example: Example) -> Result:
     member = law.distribution
     found: dict[str, Result] = {"density": _density(law, density, example), "support": support}
-    found["family"] = member.family and member.family.name
+    found["family"] = member.family.name if member.family else None
     if member.family:
         evaluate = view.quietly if (view := at_truth(example)) else example.general
         found["parameters"] = {name: evaluate(value, density.context) for name, value in member.arguments.items()}

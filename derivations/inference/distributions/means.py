@@ -128,7 +128,7 @@ def _kept(board: Board, name: Expr, formula: Expr, conditions: tuple[Basic, ...]
 
 def _by_integral(technique: Technique, board: Board, law: Law, function: Expr) -> Mean | None:
     route = technique(law.weighted(function, board.context))
-    return route and _along(route, board, law, function)
+    return _along(route, board, law, function) if route else None
 
 
 def _along(route: Route, board: Board, law: Law, function: Expr) -> Mean:

@@ -47,7 +47,8 @@ def summed(board: Board, law: Law, size: Expr, s: Symbol) -> Law:
         raise OutOfReachError(str(absent)) from None
     if is_numerical(one.formula):
         raise OutOfReachError(words("sum.no_generating_function", x=text(law.x)))
-    support = Domain(*(end if is_infinite(end) else size * end for end in ends_of(law.support)), law.support.integer)
+    lower, upper = (end if is_infinite(end) else size * end for end in ends_of(law.support))
+    support = Domain(lower, upper, law.support.integer)
     with supposed(board, one.conditions):
         recall(board, one)
         board.quote(Quotation.INDEPENDENT_SUM, law.moment("E", exp(t * s)), Sign.EQUAL, Power(one.name, size))

@@ -181,7 +181,7 @@ def _by_listing(board: Board, law: Law, function: Expr, y: Symbol, values: tuple
     if not all(image.is_number and image.is_real for image in sources):
         raise OutOfReachError(words("transformation.not_numbers", function=text(function)))
     board.say("transformation.listing", x=law.x, y=y, function=function)
-    chances = {}
+    chances: dict[Expr, Expr] = {}
     for image in sorted(sources):
         name = event(law.density_of(y), image)
         board.quote(Quotation.PREIMAGE, name, Sign.EQUAL, _total([At(law.density, law.x, v) for v in sources[image]]))

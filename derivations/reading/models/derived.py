@@ -65,7 +65,7 @@ def with_derived(model: Model, derived: Sequence[Derived]) -> Model:
         return model
     if not model.is_one_sample or model.dimensions or model.observation.total or model.censoring is not None:
         raise ReadingError(words("derived.one_sample"), derived[0].span)
-    x, formulas = model.observation.variate, {}
+    x, formulas = model.observation.variate, dict[Symbol, Expr]()
     entries = {Symbol(name_of(name)): name for name in model.context.variables if isinstance(name, Indexed)}
     entries |= {} if Symbol(_SIZE) in model.context.domains else {Symbol(_SIZE): model.size}
     for each in derived:
