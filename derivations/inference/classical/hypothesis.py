@@ -18,7 +18,7 @@ from derivations.phrases import words
 from derivations.terms.binding import depends, substitute
 from derivations.terms.context import Context
 from derivations.terms.domain import REAL, Domain
-from derivations.terms.symbols import Name, name_of, owner
+from derivations.terms.symbols import owner
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def at(expr: Expr, point: Mapping[Expr, Expr]) -> Expr:
 
 def state_hypothesis(board: Board, analysis: Analysis, maximum: Maximum) -> Hypothesis:
     goal, model = maximum.goal, analysis.model
-    fixed = {unknown: _null_name(unknown, analysis) for unknown in analysis.tested or model.unknowns}
+    fixed = {unknown: analysis.names.null(unknown) for unknown in analysis.tested or model.unknowns}
     nuisances = [unknown for unknown in model.unknowns if unknown not in fixed]
     equations = tuple(Eq(unknown, name, evaluate=False) for unknown, name in fixed.items())
     board.say("tests.question", hypothesis=equations)
@@ -86,11 +86,6 @@ def state_hypothesis(board: Board, analysis: Analysis, maximum: Maximum) -> Hypo
         raise OutOfReachError(words("tests.no_restricted_maximum"))
     board.context = board.context.within({tildes[u]: free[u].substituted(tildes) for u in restricted.unsolved})
     return Hypothesis(goal, fixed, restricted)
-
-
-def _null_name(unknown: Expr, analysis: Analysis) -> Expr:
-    subscript = ",".join(filter(None, (Name.of(name_of(unknown)).subscript, "0")))
-    return analysis.names.marked(unknown, subscript=subscript)
 
 
 def _range(domain: Domain, nuisances: list[Expr]) -> Domain:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from sympy import Basic, Expr, S, Tuple
 
@@ -17,7 +18,7 @@ from derivations.errors import OutOfReachError
 from derivations.families.continuous import NORMAL
 from derivations.inference.classical.pivots import Pivot, find_pivot
 from derivations.inference.classical.reference import LOWER_SHARE, UPPER_SHARE, Quantiles
-from derivations.inference.classical.sampling import Estimator, Sampling, tried
+from derivations.inference.classical.sampling import Sampling, tried
 from derivations.inference.classical.tails import by_tails
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
@@ -51,9 +52,8 @@ def confidence_intervals(
     else:
         wald = _wald(board, analysis, maximum)
     exact: dict[Expr, Interval] = {}
-    for unknown, estimator in sampling.estimators.items():
-        derive = partial(_exact, board, analysis, sampling, unknown, estimator)
-        if isinstance(found := estimator if isinstance(estimator, Phrase) else tried(board, derive), Phrase):
+    for unknown in sampling.estimators:
+        if isinstance(found := tried(board, partial(_exact, board, analysis, sampling, unknown)), Phrase):
             board.parts.append(why := words("confidence_interval.no_exact", theta=unknown, why=found))
             found = partial(_blank, why)
         exact[unknown] = found
@@ -75,7 +75,7 @@ def _wald(board: Board, analysis: Analysis, maximum: Maximum) -> dict[Expr, Inte
     quantile = Quantiles(normal.named, u, normal.support, {z: UPPER_SHARE})
     board.say("confidence_interval.wald", z=z)
     quantile.define(board)
-    analysis.later(lambda example, context: example.problem.has_data and quantile.find(example, context), board.context)
+    analysis.later(quantile.find, board.context)
     intervals: dict[Expr, Interval] = {}
     for unknown, hat in maximum.goal.hats.items():
         margin, ends = Factors(z, term("se", hat)), _ends(analysis, hat, "L", "U")
@@ -96,7 +96,9 @@ def _wald_interval(unknown: Expr, ends: list[Expr], maximum: Maximum, context: C
     return _worked(example, general, ends, context, "wald")
 
 
-def _exact(board: Board, analysis: Analysis, sampling: Sampling, unknown: Expr, estimator: Estimator) -> Interval:
+def _exact(board: Board, analysis: Analysis, sampling: Sampling, unknown: Expr) -> Interval:
+    if isinstance(estimator := sampling.estimators[unknown], Phrase):
+        raise OutOfReachError(estimator)
     ends = _ends(analysis, unknown, "lo", "hi")
     if estimator.known_law().is_discrete:
         return by_tails(board, analysis, unknown, estimator, ends)
@@ -173,9 +175,9 @@ def _worked(example: Example, general: Quantity, ends: list[Expr], context: Cont
     )
     if lower.value is None or upper.value is None:
         return replace(general, note=lower.note or upper.note)
-    if isinstance(lower.value, list) and isinstance(upper.value, list):
-        return replace(general, value=[list(pair) for pair in zip(lower.value, upper.value, strict=True)])
-    return replace(general, value=[lower.value, upper.value], spread=lower.spread)
+    pair: list[Any] = [lower.value, upper.value]
+    value = list(map(list, zip(*pair, strict=True))) if isinstance(lower.value, list) else pair
+    return replace(general, value=value, spread=lower.spread)
 
 
 def _width(example: Example, ends: list[Expr], context: Context) -> float | None:

@@ -68,9 +68,8 @@ def _logarithm_in(part: Expr) -> Expr | None:
 def _joined(logarithms: Expr) -> Expr:
     """c log(a/b) for c log a - c log b."""
     arguments: dict[Expr, Expr] = defaultdict(lambda: S.One)
-    for part in Add.make_args(logarithms) if logarithms != 0 else ():
-        logarithm = _logarithm_in(part)
-        weight = part / logarithm
-        sign = -1 if weight.could_extract_minus_sign() else 1
-        arguments[sign * weight] *= logarithm.args[0] ** sign
+    for part in Add.make_args(logarithms):
+        if (logarithm := _logarithm_in(part)) is not None:
+            sign = -1 if (weight := part / logarithm).could_extract_minus_sign() else 1
+            arguments[sign * weight] *= logarithm.args[0] ** sign
     return Add(*(-c * log(1 / ratio) if numer(ratio) == 1 else c * log(ratio) for c, ratio in arguments.items()))

@@ -41,7 +41,9 @@ class Quantiles:
         board.context = board.context.within(dict.fromkeys(self.shares, self.support.interior))
 
     def find(self, example: Example, context: Context) -> None:
-        """Gives the names their values in the example, each in a judged row."""
+        """Gives the names their values in the example, each in a judged row, if there are data to use them on."""
+        if not example.problem.has_data:
+            return
         sheet = example.board(context)
         whole, shares = over(self.density, self.variate, self.support), [float(plain(s)) for s in self.shares.values()]
         points = Calculator(sheet.context).quantiles(whole, shares)
