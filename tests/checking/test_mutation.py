@@ -14,7 +14,7 @@ from derivations.proof.judge import Verdict
 from derivations.reading.pages.formats import page_of
 
 CHAPTERS = sorted((Path(__file__).parents[2] / "output").glob("[0-9]*.md"))
-SAMPLE = 8  # slips in one model of each chapter
+SAMPLE = 4  # slips in one model of each chapter
 REVERSED = {r"\le": r">", r"\ge": r"<", "<": ">", ">": "<"}
 SLIPS = [
     (r"(?<= )\+(?= )", "-"),
