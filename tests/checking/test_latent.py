@@ -22,6 +22,7 @@ TWINS = {
     "bare divergence": BOUND + r":\log p(x) = \mathcal L(q) ⟦+¦-⟧ \mathbb{KL}(q \| p)",
     "entropy": BOUND + r":= \langle \log p(x, z) \rangle_q ⟦+¦-⟧ H[q(z)]",
     "order of a divergence": BOUND + r":= E_q[\log p(x \mid z)] - D_{KL}(⟦q(z) \| p(z)¦p(z) \| q(z)⟧)",
+    "a q that is not written out": r":\log p(x) = E_q[\log p(x, z)] + H(q) ⟦+¦-⟧ KL(q \| p(z \mid x))",
     "lost term": BOUND + r":= \sum_z q(z) \log \frac{p(z \mid x)}{q(z)} ⟦+ \log p(x)¦⟧",
     "old parameters": r"""
         :Q = E_{z \mid x, \theta^{old}}[\log p(x, z \mid \theta)]
@@ -61,10 +62,20 @@ NOT_WRONG = {
     "the M step raises Q": r""":Q(\theta) = \sum_z p(z \mid x, \phi) \log p(x, z \mid \theta)
         :Q(\theta^{new}) \ge Q(\theta^{old})""",
     "dropped terms": "Ignoring what is constant,\n" + BOUND + r":= \sum_z q(z) \log p(x, z)",
+    "a dropped normaliser": r":\log p(\theta \mid x) = \log p(x \mid \theta) + \log p(\theta)",
+    "a dropped evidence": r"""Dropping what is free of $q$,
+        :KL(q(z) \| p(z \mid x)) = E_q[\log q(z)] - E_q[\log p(x, z)]""",
     "conditional independence": r":p(a, b) = \sum_c p(a, b, c) = \sum_c p(a \mid c) p(b \mid c) p(c)",
     "a density may exceed 1": r":H = -\int p(x) \log p(x) \, dx \ge 0",
     "a starting value": OBJECTIVE + r":w_k = \frac{1}{K}",
     "a prior": OBJECTIVE + "With a prior,\n" + r":w_k = \frac{1 + \sum_n r_{nk}}{K + N}",
+    "weights of unknown total": r"""The M step maximises
+        :Q = \sum_{n=1}^N \sum_{k=1}^K a_{nk} (\log b - b c_k x_n)
+        :b = \frac{N}{\sum_n \sum_k a_{nk} c_k x_n}""",
+    "a total that no formula shows": r"""The responsibilities are
+        :r_{nk} = \frac{w_k f_{nk}}{Z_n}
+        :\frac{\partial Q}{\partial b} = \sum_{n=1}^N \sum_{k=1}^K r_{nk} (1 / b - c_k x_n) = 0
+        :b = \frac{N}{\sum_n \sum_k r_{nk} c_k x_n}""",
     "part of the function": r"""The M step maximises
         :Q = -\sum_{n=1}^N \sum_{k=1}^K r_{nk} \frac{(x_n - m_k)^2}{2 v_k}
         :v_k = \frac{\sum_n r_{nk} (x_n - m_k)^2}{\sum_n r_{nk}}""",

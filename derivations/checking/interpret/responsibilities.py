@@ -8,6 +8,7 @@ from sympy import Add, Basic, Expr, Indexed, Sum, Symbol, Tuple
 from derivations.checking.interpret.lookup import Lookup
 from derivations.checking.page.densities import as_density
 from derivations.checking.page.heads import atoms, stem_of
+from derivations.checking.page.results import DATA
 from derivations.checking.prose.lexicon import pattern
 from derivations.phrases import words
 from derivations.terms.binding import peel, substitute
@@ -42,6 +43,11 @@ def looks_like_one(name: Basic) -> bool:
     """r_nk, or r_nk^(t)."""
     is_entry = isinstance(name, Indexed) and name.rank in (2, 3) and all(i.is_Symbol for i in name.indices)
     return is_entry and stem_of(name) in _LETTERS
+
+
+def may_be_one(entry: Indexed) -> bool:
+    """On a page about mixtures it may have any letter but the data's, and two components need only one index."""
+    return looks_like_one(entry) or (entry.rank == 2 and stem_of(entry) not in DATA) or stem_of(entry) in ("r", "gamma")
 
 
 def is_about_mixtures(lookup: Lookup) -> bool:

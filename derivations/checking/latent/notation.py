@@ -30,7 +30,7 @@ from derivations.phrases import Phrase, words
 from derivations.reading.names.limits import UNSTATED
 from derivations.terms.binding import substitute
 from derivations.terms.nodes import Term, term
-from derivations.terms.symbols import GREEK, Name, name_of
+from derivations.terms.symbols import Name, name_of
 from derivations.terms.written import Bracket, Factors, Minus, Over, rebuilt
 
 _NEARBY = 40  # statements, among which the variables of a bare q are looked for
@@ -178,12 +178,21 @@ class Notation:
         alike = [d for d in self._in_sight if d.operator == _letter(written) and marks <= set(d.given)]
         alike = [d for d in alike if all(map(is_variable, d.subjects))]
         own = [d for d in alike if d in (*densities_in(body), *self._densities_of(self.at))] or alike
+        if not own and name.stem == "q" and (hidden := self._hidden(body)) is not None:
+            own = [term(_letter(written), hidden, given=tuple(marks))]
+            self.guesses.add(words("latent.stands_for", name=spelt(written), density=spelt(own[0])))
         if not own or (name.stem == "p" and len(own) > 1):
             raise _unclear(written)
         # With q(z) and q(θ) about, q is their joint density.
         subjects = dict.fromkeys(subject for density in own for subject in density.subjects)
         widest = max(own, key=lambda density: (len(density.subjects), density in densities_in(body)))
         return term(widest.operator, *subjects, given=tuple(item for item in widest.given if item not in subjects))
+
+    def _hidden(self, body: Basic) -> Expr | None:
+        """The variable of a q that is never written out, if the statement has one z or h."""
+        drawn = {subject for d in (*densities_in(body), *self._densities_of(self.at)) for subject in d.subjects}
+        hidden = [subject for subject in drawn if is_variable(subject) and stem_of(subject) in ("z", "Z", "h")]
+        return hidden[0] if len(hidden) == 1 else None
 
     def _mean(self, body: Expr, moment: Term) -> Expr:
         density = next(self._measures(body, moment), None)
@@ -203,6 +212,8 @@ class Notation:
             if len(hidden) == 1 and all(is_variable(p) and _letter(p)[0] not in "pq" for p in parameters):
                 yield term("p", *hidden, given=(*moment.given, *parameters))
         elif under is None or (is_variable(under) and Name.of(name_of(under)).stem not in ("p", "q", "Q")):
+            if not any(density.operator == "q" for density in self._in_sight):
+                return
             density = self._density(Symbol("q"), body)
             self.guesses.add(words("latent.under_q"))
             if under is None or under in density.subjects:
@@ -211,23 +222,6 @@ class Notation:
             yield from (d for d in self._in_sight if d.operator == "q" and set(under.indices) <= set(d.given))
         else:
             yield self._density(under, body)
-
-
-def with_shared_parameters(sides: Sequence[Expr]) -> tuple[list[Expr], list[Basic]]:
-    """The p(z) beside a p(x | z, θ) is p(z | θ), unless there is a second θ. Also gives the parameters put in."""
-    densities = densities_in(Tuple(*sides))
-    drawn = {stem_of(variable_of(subject)) for density in densities for subject in density.subjects}
-    swaps: dict[Basic, Basic] = {}
-    understood: set[Basic] = set()
-    for letter in {density.operator for density in densities}:
-        own = [density for density in densities if density.operator == letter]
-        named = {item for density in own for item in density.given if is_variable(item)}
-        parameters = {item for item in named if stem_of(item) in GREEK.keys() - drawn}
-        if len(set(map(stem_of, parameters))) == len(parameters) and not any(map(indices_of, parameters)):
-            for density in own:
-                understood |= (missing := parameters - set(density.given))
-                swaps[density] = term(letter, *density.subjects, given=(*density.given, *sorted(missing, key=str)))
-    return [side.xreplace(swaps) for side in sides], sorted(understood, key=str)
 
 
 def _letter(bare: Expr) -> str:

@@ -9,12 +9,13 @@ from sympy import Expr, Tuple, log
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.diagnose.diagnosis import Ruling, undecided
-from derivations.checking.diagnose.repairs import Repair
+from derivations.checking.diagnose.repairs import Repair, sign_edits
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import Question
 from derivations.checking.interpret.step_checker import RELATIONS, StepChecker, described, explained
 from derivations.checking.latent.edits import repairs_of
-from derivations.checking.latent.notation import Notation, with_shared_parameters
+from derivations.checking.latent.notation import Notation
+from derivations.checking.latent.parameters import with_shared_parameters
 from derivations.checking.latent.tables import Tables
 from derivations.checking.page.conventions import CONVENTIONS
 from derivations.checking.page.densities import as_density, densities_in, is_divergence, variable_of
@@ -112,6 +113,8 @@ class _Step:
             if by_the_page.verified and repair is None:
                 return Ruling(described(by_the_page, words("latent.on_tables")))
             return undecided(words("latent.posterior_only"))
+        if (self._says("dropped") or not tables.totals) and not (repair and _changes_a_sign(repair)):
+            return None  # log p(θ | x) is often written without its constant
         return Ruling(refutation, repair) if repair or self._is_evident(tables) else None
 
     def _notation(self, with_laws: bool = False, by_last_rows: bool = False) -> Notation:
@@ -190,7 +193,7 @@ class _Step:
     def _is_evident(self, tables: Tables) -> bool:
         """Whether a step of a chain has nothing in it but densities, of which the page has said nothing."""
         at, table = self.question.at, self.checker.table
-        if self._is_opening or self.question.sign is not Sign.EQUAL or self._says("dropped"):
+        if self._is_opening or self.question.sign is not Sign.EQUAL or self._says("case"):
             return False
         written = (key for key in table.labels_before(at) if (density := as_density(key)) is not None and density)
         has_formulas = any(not densities_in(fact.value) for key in written for fact in table.definitions(key, at))
@@ -221,6 +224,10 @@ class _Step:
             if replace(self, left=repair.expr).judged().verified:
                 return replace(repair, is_on_left=True)
         return None
+
+
+def _changes_a_sign(repair: Repair) -> bool:
+    return repair.new in sign_edits(repair.old)
 
 
 def _other_names(side: Expr) -> frozenset[str]:

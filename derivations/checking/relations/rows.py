@@ -15,7 +15,7 @@ from derivations.checking.interpret.expansion import Expansion
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import ProofObligation, set_up
 from derivations.checking.interpret.page_context import UNVERIFIED
-from derivations.checking.interpret.responsibilities import looks_like_one
+from derivations.checking.interpret.responsibilities import is_about_mixtures, looks_like_one, may_be_one
 from derivations.checking.interpret.step_checker import Answer, StepChecker, described, explained
 from derivations.checking.page.heads import (
     are_alike,
@@ -131,7 +131,7 @@ class _Row:
 
     def diagnosis(self, refutation: Judgement, obligation: ProofObligation) -> Ruling | None:
         """A row that does not follow is wrong only on evidence that it is meant to."""
-        if not self._is_comparable(obligation) or self._is_another_estimate():
+        if not self._is_comparable(obligation) or self._is_another_estimate() or self._needs_a_total(obligation):
             return None
         at, (left, right), unknown = self.at, self.at.exprs[:2], self.equation.unknown
         is_next = self.equation.statement.position == at.position - 1
@@ -215,6 +215,20 @@ class _Row:
         is_by_likelihood = stated and Topic.MLE in (stated.announced, *stated.topics[:1] * (len(stated.topics) == 1))
         return self.equation.is_unwritten and not (stated and is_by_likelihood and not stated.may_be_another)
 
+    def _needs_a_total(self, obligation: ProofObligation) -> bool:
+        """An unknown that all components share rests on what the responsibilities add up to, which may be unsaid."""
+        weights = [
+            entry for entry in atoms(Tuple(*obligation.formulas), Indexed) if entry.rank > 1 and may_be_one(entry)
+        ]
+        if not weights or indices_of(self.equation.unknown) or not is_about_mixtures(obligation.expansion):
+            return False
+        left, right = self.at.exprs[:2]
+        return not any(
+            map(
+                looks_like_one, self._obligation(left, right, Interpretation(with_constraints=True)).context.definitions
+            )
+        )
+
     def _gives_the_solution(self) -> bool:
         unknown, sides = self.equation.unknown, self.at.exprs[:2]
         has_estimate = unknown is not None and name_of(unknown) in map(estimated, names_in(Tuple(*sides)))
@@ -259,7 +273,8 @@ def may_rest_on_others(right: Expr, unknown: Expr, function: Expr) -> bool:
     """Whether the formula has another unknown outside its sums, and so may need its value: Σ r x² / N_k - μ_k²."""
     outside = right.xreplace(dict.fromkeys(atoms(right, Sum), Symbol("#")))
     alike = (use for use in uses_in(outside) if indices_of(use) == indices_of(unknown) and stem_of(use) not in "nNM")
-    return any((estimated(name_of(use)) or name_of(use)) in names_in(function) for use in alike)
+    sizes = names_in(Tuple(*(last for total in atoms(function, Sum) for _, _, last in total.limits)))
+    return any((estimated(name_of(use)) or name_of(use)) in names_in(function) - sizes for use in alike)
 
 
 def _as_in(residual: Expr, side: Expr) -> Expr:

@@ -11,7 +11,7 @@ from derivations.checking.diagnose.diagnosis import Evidence, Ruling, diagnose, 
 from derivations.checking.interpret.expansion import Expansion
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import Question
-from derivations.checking.interpret.responsibilities import is_about_mixtures, looks_like_one
+from derivations.checking.interpret.responsibilities import is_about_mixtures, looks_like_one, may_be_one
 from derivations.checking.interpret.step_checker import StepChecker, described, explained
 from derivations.checking.page.heads import (
     atoms,
@@ -20,7 +20,6 @@ from derivations.checking.page.heads import (
     indices_of,
     is_variable,
     names_in,
-    stem_of,
     unknown_in,
     uses_in,
 )
@@ -105,7 +104,7 @@ def _has_weights(checker: StepChecker, at: Statement, function: Expr) -> bool:
     bodies = [fact.value for use in uses_in(function) for fact in checker.table.definitions(use, at)[:1]]
     entries = atoms(Tuple(function, *bodies), Indexed)
     is_mixture = is_about_mixtures(Expansion(checker.page, at, Interpretation()))
-    return any(map(_is_a_weight if is_mixture else looks_like_one, entries))
+    return any(map(may_be_one if is_mixture else looks_like_one, entries))
 
 
 def _is_next(step: Basic) -> bool:
@@ -142,7 +141,11 @@ def _as_maximiser(checker: StepChecker, row: Statement, unknown: Expr, at: State
     if (counts := _counts(checker, row, slope, unknown)) is not None:
         ruling = _as_weights(checker, row, unknown, counts, expanded)
         return None if ruling and ruling.is_wrong and not _is_meant_as_one(checker, row, at) else ruling
-    followed = rule_on_row(checker, row, [Equation(slope, at, at.equals[-1], unknown)])
+    # An unknown that the components share rests on what the weights add up to.
+    may_blame = _is_meant_as_one(checker, row, at) and (
+        bool(indices_of(unknown)) or _are_normalised(checker, row, expanded)
+    )
+    followed = rule_on_row(checker, row, [Equation(slope, at, at.equals[-1], unknown)], may_blame)
     if followed is None:
         return None
     if followed[0].judgement.verified:
@@ -150,7 +153,7 @@ def _as_maximiser(checker: StepChecker, row: Statement, unknown: Expr, at: State
     if may_rest_on_others(row.exprs[1], unknown, expanded) and not followed[0].repair:
         return None
     is_whole = not isinstance(unknown, Matrix) or 1 in unknown.shape or expanded.has(Determinant)
-    return followed[0] if is_whole and _is_meant_as_one(checker, row, at) and _can_vanish(checker, row, slope) else None
+    return followed[0] if is_whole and _can_vanish(checker, row, slope) else None
 
 
 def _can_vanish(checker: StepChecker, at: Statement, slope: Expr) -> bool:
@@ -159,18 +162,11 @@ def _can_vanish(checker: StepChecker, at: Statement, slope: Expr) -> bool:
     for sign in (Sign.AT_LEAST, Sign.AT_MOST) if is_number(slope) else ():
         question = Question(slope, sign, S.Zero, at)
         obligation = checker.obligation(question, Interpretation())
-        weights = dict.fromkeys(
-            sorted(filter(_is_a_weight, atoms(Tuple(*obligation.formulas), Indexed)), key=str), UNIT
-        )
+        weights = dict.fromkeys(sorted(filter(may_be_one, atoms(Tuple(*obligation.formulas), Indexed)), key=str), UNIT)
         obligation = replace(obligation, context=obligation.context.within(weights))
         if checker.judged(question, obligation).verdict is not Verdict.WRONG:
             return False
     return True
-
-
-def _is_a_weight(entry: Indexed) -> bool:
-    """Two components need only one index."""
-    return looks_like_one(entry) or stem_of(entry) in ("r", "gamma")
 
 
 def _is_meant_as_one(checker: StepChecker, row: Statement, function: Statement) -> bool:
