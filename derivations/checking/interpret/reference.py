@@ -8,6 +8,7 @@ from typing import Any
 
 from sympy import Expr, Product
 
+from derivations.algebra.powers import neat
 from derivations.checking.page.heads import is_variable
 from derivations.checking.page.results import Topic
 from derivations.errors import InputError, OutOfReachError
@@ -48,7 +49,9 @@ class Reference:
 
     def result(self, topic: Topic, unknown: Expr) -> Expr:
         """Raises ``OutOfReachError`` if the engine has no formula for it."""
-        if topic is not Topic.MLE and not self.model.priors:
+        if topic is Topic.MEAN:
+            return neat(unknown + self.result(Topic.BIAS, unknown), self.context)
+        if topic.needs_prior and not self.model.priors:
             raise OutOfReachError(words("compare.no_prior", result=topic.phrase))
         if topic not in self._results:
             self._results[topic] = {}

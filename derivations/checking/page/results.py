@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from sympy import Basic, Expr, Indexed, Symbol, Tuple
+from sympy.core.function import AppliedUndef
 
 from derivations.checking.page.heads import estimated, indices_of, is_variable, variables_in
 from derivations.checking.page.outline import Statement
@@ -23,6 +24,15 @@ class Topic(StrEnum):
     POSTERIOR_MEAN = auto()
     POSTERIOR_VARIANCE = auto()
     POSTERIOR = auto()
+    BIAS = auto()
+    MEAN = auto()  # of the estimate, which is its bias and the truth
+    VARIANCE = auto()
+    MSE = auto()
+    CRAMER_RAO = auto()
+
+    @property
+    def needs_prior(self) -> bool:
+        return self is Topic.MAP or self.startswith(Topic.POSTERIOR)
 
     @property
     def phrase(self) -> Phrase:
@@ -34,6 +44,7 @@ DENSITIES = ("p", "P", "f", "pi")
 
 _MOMENTS = {"E": Topic.POSTERIOR_MEAN, "Var": Topic.POSTERIOR_VARIANCE}
 _ESTIMATES = (Topic.MLE, Topic.MAP, Topic.POSTERIOR_MEAN)
+_ERRORS = {"e": Topic.MEAN, "bias": Topic.BIAS, "var": Topic.VARIANCE, "mse": Topic.MSE}
 _PASSAGE = 300  # characters before a statement in which its words are looked for
 
 
@@ -70,6 +81,19 @@ def stated_by(at: Statement, text: str) -> Stated | None:
         return None
     start = at.operands[0].side.span.start
     return None if left is None else _estimate(at, plain(left), text[max(start - _PASSAGE, 0) : start])
+
+
+def error_in(left: Expr) -> tuple[Topic, Symbol] | None:
+    """What E[θ̂], Var[θ̂ | θ], Bias(θ̂) or MSE(θ̂) is, and of which estimate."""
+    if not isinstance(left, Term | AppliedUndef):
+        return None
+    name, subjects, given = (
+        (left.operator, left.subjects, left.given) if isinstance(left, Term) else (left.name, left.args, ())
+    )
+    topic, hat = _ERRORS.get(name.lower()), subjects[0]
+    if topic is None or subjects[1:] or not isinstance(hat, Symbol) or not (unknown := estimated(hat.name)):
+        return None
+    return (topic, hat) if not given or Symbol(unknown) in given else None
 
 
 def _is_part_of_the_data(item: Basic) -> bool:

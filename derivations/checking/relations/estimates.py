@@ -11,7 +11,8 @@ from derivations.checking.interpret.lookup import Interpretation, Lookup
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.step_checker import StepChecker
 from derivations.checking.page.heads import atoms, indices_of, variables_in
-from derivations.checking.page.results import Stated, Topic, stated_by
+from derivations.checking.page.outline import Statement
+from derivations.checking.page.results import Stated, Topic, error_in, stated_by
 from derivations.checking.relations.by_the_model import Expected, compared, sample_in
 from derivations.errors import InputError, OutOfReachError
 from derivations.families.family import Distribution
@@ -54,6 +55,40 @@ def rule_on_estimate(checker: StepChecker, question: Question) -> Ruling | None:
     return None
 
 
+def rule_on_error(checker: StepChecker, question: Question) -> Ruling | None:
+    """The mean, bias, variance or mean squared error of an estimate that the page has shown to be the MLE."""
+    error = error_in(question.sides[0])
+    # A formula that holds the estimate itself is an estimate of the error.
+    if error is None or question.sides[1].has(error[1]) or not (mle := _as_mle(checker, error[1], question.at)):
+        return None
+
+    def claimed(topic: Topic) -> list[tuple[Question, Expected]]:
+        with suppress(InputError, OutOfReachError):
+            if found := _derived(checker, *mle, topic):
+                return [(replace(found[0], right=question.right, at=question.at), found[1])]
+        return []
+
+    # Many pages write the large-sample variance with an equals sign.
+    topic = error[0]
+    limits = [asked for asked, _ in claimed(Topic.CRAMER_RAO)] if topic in (Topic.VARIANCE, Topic.MSE) else []
+    return compared(checker, claimed(topic), words("model.result", result=topic.phrase), limits)
+
+
+def _as_mle(checker: StepChecker, hat: Symbol, use: Statement) -> tuple[ProofObligation, Stated] | None:
+    """The estimate's latest formula and its statement, if that is the maximum likelihood estimate."""
+    definitions = checker.table.definitions(hat, use, may_follow=False)
+    if not definitions or use.is_apart_from(at := definitions[0].statement) or not at.equals:
+        return None
+    stated, formula = stated_by(at, checker.page.text), at.equals[-1]
+    if stated is None or not isinstance(stated.subject, Symbol) or formula.expr is None:
+        return None
+    itself = checker.obligation_if_any(Question(formula.expr, Sign.EQUAL, formula, at), Interpretation())
+    with suppress(InputError, OutOfReachError):
+        if itself and (found := _derived(checker, itself, stated, Topic.MLE)):
+            return (itself, stated) if checker.answer(replace(found[0], right=formula)).judgement.verified else None
+    return None
+
+
 def _derived(
     checker: StepChecker, formula: ProofObligation, stated: Stated, topic: Topic
 ) -> tuple[Question, Expected] | None:
@@ -64,8 +99,8 @@ def _derived(
         law.variate for law in drawn if owner(unknown) in free_variables(Tuple(*law.positional)) and not law.categories
     ]
     law = lookup.law(data[0]) if len(data) == 1 else None
-    prior = None if topic is Topic.MLE else lookup.law(unknown)
-    if law is None or (topic is not Topic.MLE and (prior is None or stated.subject != unknown)):
+    prior = lookup.law(unknown) if topic.needs_prior else None
+    if law is None or (topic.needs_prior and (prior is None or stated.subject != unknown)):
         return None
     others = variables_in(Tuple(*law.positional)) - {owner(unknown)}
     knowns = sorted(name_of(v) for v in others if prior or name_of(v) in formula.variables[1] or law.support.integer)
@@ -87,6 +122,8 @@ def _derived(
     question = question.guessing(words("guess.inner_mode")) if conditions else question
     # Where a convention is open, the other one would give another result.
     is_sure = not (lookup.is_unsure or lookup.doubt or lookup.assumptions)
+    # An error is asked for only once the estimate has agreed, which settles the convention for a single argument.
+    is_sure |= topic is not Topic.MLE and not topic.needs_prior and len(law.positional) == 1 and not lookup.doubt
     return question, Expected(result, min(lookup.draws, key=lambda draw: draw.position), is_sure)
 
 

@@ -16,7 +16,7 @@ from derivations.checking.page.outline import Statement
 from derivations.checking.page.symbol_table import SymbolTable
 from derivations.checking.prose.lexicon import Kind
 from derivations.checking.relations.by_the_model import rule_by_the_model
-from derivations.checking.relations.estimates import rule_on_estimate
+from derivations.checking.relations.estimates import rule_on_error, rule_on_estimate
 from derivations.checking.relations.progress import Progress
 from derivations.checking.relations.proportion import rule_on_proportionality
 from derivations.checking.relations.rows import rule_on_row
@@ -122,6 +122,7 @@ def _as_definition(checker: StepChecker, question: Question, head: Head) -> Ruli
     return (
         rule_by_the_model(checker, question, head)
         or (isinstance(head.name, Term) and rule_on_estimate(checker, question))
+        or rule_on_error(checker, question)
         or GIVEN
     )
 
