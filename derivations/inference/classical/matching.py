@@ -10,7 +10,7 @@ from derivations.algebra.powers import under_one_radical
 from derivations.algebra.rational import roots
 from derivations.algebra.signs import gap, sign_of
 from derivations.calculus.forms import simplest
-from derivations.compute.calculator import Calculator
+from derivations.compute.calculator import Calculator, MissingValueError
 from derivations.errors import OutOfReachError
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
@@ -180,6 +180,11 @@ def _evaluated(
     general = {u: example.general(context.definition_of(hat), context, conditions) for u, hat in hats.items()}
     if not example.problem.has_data:
         return {name_of(unknown): quantity for unknown, quantity in general.items()}
+    calculator = Calculator(example.board(context).context)
+    with suppress(MissingValueError):  # the estimate's own row says which value is missing
+        if broken := tuple(condition for condition in conditions if not example.holds(condition, calculator)):
+            why = words("method_of_moments.outside", conditions=broken)
+            return {name_of(unknown): example.without_value(quantity, why) for unknown, quantity in general.items()}
     found = {u: example.fix(hat, context, "method_of_moments.label", conditions) for u, hat in hats.items()}
     if all(quantity.value is not None for quantity in found.values()) and _rules_out_data(example, hats, context):
         example.board(context).say("method_of_moments.rules_out")
