@@ -136,8 +136,8 @@ class Declarations:
         if not shaped.kinds & _RANKS.keys() or at.section.is_within(shaped.statement.section):
             return bool(shaped.kinds & _RANKS.keys())
         stated = shaped.statement
-        is_example = len(stated.section.path) > 2 and [sign.sign for sign in stated.signs] == ["="]
-        if is_example and not at.section.is_beside(stated.section) and not stated.exprs[1:]:
+        is_example = [sign.sign for sign in stated.signs] == ["="] and not stated.exprs[1:]
+        if is_example and not at.section.is_within(Section(stated.section.path[:-1])):
             return False  # μ = (1, 4) in a subsection about another model
         own = (d for d in self._descriptions.seen_from(at, name.stem) if at.section.is_within(d.statement.section))
         return not any(d.name == name and d.kinds & _NUMBERS and not d.kinds & _RANKS.keys() for d in own)
