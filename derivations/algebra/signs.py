@@ -123,8 +123,16 @@ def _by_squaring(terms: Expr, signs: list[int | None], context: Context, depth: 
         return None
     position = rooted.index(True)
     root, rest = terms.args[position], terms - terms.args[position]
-    excess = sign_of((root**2 - rest**2).expand(), context, depth)
+    squared = (root**2 - rest**2).expand()
+    if _radicands(squared) >= _radicands(terms):  # squaring would go on for ever
+        return None
+    excess = sign_of(squared, context, depth)
     return signs[position] if excess in (0, 1) else sign_of(rest, context, depth) if excess == -1 else None
+
+
+def _radicands(expr: Expr) -> set[Expr]:
+    powers = (factor.as_base_exp() for term in Add.make_args(expr) for factor in Mul.make_args(term))
+    return {base for base, exponent in powers if exponent.is_Rational and exponent.q == 2}
 
 
 def _by_one_term(terms: Expr, context: Context, depth: int) -> int | None:

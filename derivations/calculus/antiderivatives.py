@@ -1,17 +1,19 @@
-"""Antiderivatives that can be read off: u′uᵏ, u′eᵘ, the arctangent and the error function, and sums of these."""
+"""Antiderivatives that can be read off: u′uᵏ, u′eᵘ, xⁿeᵏˣ, the arctangent and the error function, and sums of these."""
 
 from collections.abc import Iterator
 
-from sympy import Add, E, Expr, S, Symbol, atan, erf, exp, log, sqrt
+from sympy import Add, E, Expr, S, Symbol, atan, erf, exp, ff, log, sqrt
 
 from derivations.algebra.collecting import collect
 from derivations.algebra.powers import Powers, in_factors, neat
 from derivations.algebra.signs import sign_of
 from derivations.calculus.forms import multiplied_out, tidy
-from derivations.families.kernel import simplified
+from derivations.families.kernel import Kernel, simplified
 from derivations.terms.binding import depends
 from derivations.terms.context import Context
 from derivations.terms.derivative import derivative
+
+_HIGHEST_POWER = 4
 
 
 def antiderivative(body: Expr, x: Symbol, context: Context) -> Expr | None:
@@ -24,9 +26,22 @@ def antiderivative(body: Expr, x: Symbol, context: Context) -> Expr | None:
         )
         if not depends(ratio, x):
             return simplified(ratio * guess, context)
+    if (by_parts := _by_parts(body, x, context)) is not None:
+        return by_parts
     terms = multiplied_out(body, x, context)
     parts = [antiderivative(term, x, context) for term in terms] if len(terms) > 1 else [None]
     return None if None in parts else Add(*parts)
+
+
+def _by_parts(body: Expr, x: Symbol, context: Context) -> Expr | None:
+    """Of c xⁿ exp(kx)."""
+    kernel = Kernel.of(body, [x], context)
+    n, k = kernel.terms.get(log(x), S.Zero), kernel.terms.get(x)
+    if k is None or len(kernel.terms) != 2 or not (n.is_Integer and 0 < n <= _HIGHEST_POWER):
+        return None
+    return (
+        kernel.constant * exp(k * x) * Add(*((-1) ** j * ff(n, j) * x ** (n - j) / k ** (j + 1) for j in range(n + 1)))
+    )
 
 
 def _guesses(body: Expr, x: Symbol, context: Context) -> Iterator[Expr]:

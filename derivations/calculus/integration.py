@@ -13,8 +13,8 @@ from derivations.algebra.signs import gap, sign_of
 from derivations.calculus import series
 from derivations.calculus.antiderivatives import antiderivative
 from derivations.calculus.forms import multiplied_out, simplest, tidy
-from derivations.calculus.inverses import branches
-from derivations.calculus.limits import ends_of, is_infinite, limit_at
+from derivations.calculus.inverses import branches, compare
+from derivations.calculus.limits import convergence, ends_of, is_infinite, limit_at
 from derivations.calculus.route import Route, Row, added, times
 from derivations.errors import OutOfReachError
 from derivations.families.family import Distribution
@@ -80,7 +80,9 @@ def directly(integrand: Integrand) -> Route | None:
 
 def evaluate(integrand: Integrand) -> Route | None:
     """By any technique."""
-    techniques = (_by_shifting, _written_out) if integrand.support.integer else (_by_substitution, _by_folding)
+    techniques = (
+        (_by_shifting, _written_out) if integrand.support.integer else (_at_the_corner, _by_substitution, _by_folding)
+    )
     for technique in (directly, *(techniques if integrand.spare else ()), _term_by_term):
         with suppress(OutOfReachError):
             if found := technique(integrand):
@@ -148,7 +150,21 @@ def by_antiderivative(integrand: Integrand) -> Route | None:
         Row(difference, words("integral.antiderivative", primitive=primitive)),
         Row(shortest(value := tidy(upper - lower, context), simplest(value, context)), words("average.cancel")),
     )
-    return Route(rows)
+    return Route(rows, convergence(integrand.body, x, integrand.support, context))
+
+
+def _at_the_corner(integrand: Integrand) -> Route | None:
+    """Each side of an absolute value on its own. The whole line is folded instead."""
+    (lower, upper), corner = ends_of(integrand.support), _centre(integrand)
+    if not integrand.body.has(Abs) or corner is None or (lower, upper) == (-oo, oo):
+        return None
+    if not compare(lower, corner, integrand.context) == compare(corner, upper, integrand.context) == -1:
+        return None
+    sides = [replace(integrand, support=Domain(*ends)) for ends in ((lower, corner), (corner, upper))]
+    sides = [replace(side, body=tidy(side.body, side.inside)) for side in sides]
+    left, right = (None if side.body.has(Abs) else evaluate(side) for side in sides)
+    split = Row(Terms(*(side.written for side in sides)), words("integral.split", corner=corner))
+    return added([left, right], integrand.context).after(split) if left and right else None
 
 
 def _by_substitution(integrand: Integrand) -> Route | None:

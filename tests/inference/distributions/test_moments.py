@@ -19,7 +19,7 @@ CASES = {
     "mass(1/k) on x = 1, ..., k": (lambda k: stats.randint(1, k + 1), {"k": (6, 8)}),
     "Normal(m, sigma^2)": (stats.norm, {"m": (2.5, 3), "sigma": (1.5, 2)}),
     "Uniform(a, b)": (lambda a, b: stats.uniform(a, b - a), {"a": (-1, -2), "b": (3.5, 4)}),
-    "Laplace(1, b)": (lambda b: stats.laplace(1, b), {"b": (1.5, 2)}),
+    "density(2*x/b^2) on 0 < x < b": (lambda b: stats.powerlaw(2, scale=b), {"b": (2, 3)}),
     "ChiSquared(k)": (stats.chi2, {"k": (4.5, 3)}),
     "density(exp(m - x - exp(m - x))) on -oo < x < oo": (stats.gumbel_r, {"m": (2, 1)}),
 }
@@ -49,7 +49,10 @@ def test_each_result_agrees_with_scipy(name):
     ("name", "truth", "counterpart"),
     [
         ("Weibull(k, b)", {"k": 1.5, "b": 3}, stats.weibull_min(1.5, scale=3)),
+        ("Uniform(-b, b)", {"b": 2}, stats.uniform(-2, 4)),
+        ("density(1 - |x - m|) on m - 1 < x < m + 1", {"m": 3}, stats.triang(0.5, 2, 2)),
         ("LogNormal(m, v)", {"m": 0, "v": 0.25}, stats.lognorm(0.5)),
+        ("Laplace(1, b)", {"b": 2}, stats.laplace(1, 2)),
         ("StudentT(nu, 1, 2)", {"nu": 4.5}, stats.t(4.5, 1, 2)),
         ("BetaBinomial(20, a, b)", {"a": 2.5, "b": 1.5}, stats.betabinom(20, 2.5, 1.5)),
         ("Categorical(p)", {"p": [0.2, 0.3, 0.5]}, stats.rv_discrete(values=((1, 2, 3), (0.2, 0.3, 0.5)))),
@@ -73,6 +76,11 @@ def test_a_moment_has_no_value_where_its_condition_fails():
     mean, variance = solve("x ~ Pareto(1, a)", truth={"a": 1.5}, show="moments").moments.values()
     assert (mean.value, variance.value) == (3, None)
     assert "a > 2" in str(variance.note)
+
+
+def test_a_condition_that_fails_only_at_the_least_whole_number_is_kept():
+    mean = solve("x ~ InverseGamma(k, 1); k = 1, 2, ...", truth={"k": 1}, show="moments").moments["mean"]
+    assert "k > 1" in str(mean.note)
 
 
 def test_the_divergence_is_infinite_if_the_null_misses_some_values():
