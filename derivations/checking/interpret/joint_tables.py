@@ -33,7 +33,8 @@ def on_a_table(sides: Sequence[Expr], lookup: Lookup) -> tuple[list[Expr], dict[
     random = randomness.random_in(whole)
     is_plain = all(len(m.subjects) == MOMENTS[m.operator] and random.issuperset(m.given) for m in moments)
     are_few = 0 < len(random) <= _MOST_VARIABLES and all(isinstance(variable, Symbol) for variable in random)
-    if not (is_plain and are_few) or randomness.has_random_function(whole, random):
+    is_index = any(limits[0] in random for total in atoms(Tuple(*sides), Sum) for limits in total.limits)
+    if is_index or not (is_plain and are_few) or randomness.has_random_function(whole, random):
         raise OutOfReachError(words("step.no_table"))
     variables = sorted(random, key=str)
     table = _Table(variables, _probability(variables, lookup))
