@@ -162,7 +162,11 @@ def _may_meet(needs: Sequence[Basic], solution: Solution, context: Context) -> b
 
 def _conditions(needs: Sequence[Basic], solution: Solution, context: Context) -> tuple[Basic, ...]:
     radicands = (p.base for value in solution.values() for p in value.atoms(Pow) if not p.exp.is_Integer)
-    return conditions_for([*radicands, *(substitute(gap(need), solution) for need in needs)], context)
+    positives = [*radicands, *(simplest(substitute(gap(need), solution), context) for need in needs)]
+    # Two brackets of unknown sign may both be negative, so their product stays whole.
+    whole = [each for each in positives if len(conditions_for([each], context)) > 1]
+    single = conditions_for((each for each in positives if each not in whole), context)
+    return (*single, *(Gt(each, 0, evaluate=False) for each in dict.fromkeys(whole)))
 
 
 def _without_estimates(board: Board, analysis: Analysis, why: Phrase) -> None:

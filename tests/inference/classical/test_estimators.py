@@ -81,6 +81,12 @@ def test_the_matched_distribution_has_the_moments_of_the_sample(model, law):
     assert law(estimates["a"].value, estimates["b"].value).stats() == pytest.approx((np.mean(POINTS), np.var(POINTS)))
 
 
+def test_an_estimate_whose_brackets_are_both_negative_is_found():
+    counts = [0, 6, 2, 5, 1]
+    a, b = solve("x ~ BetaBinomial(6, a, b)", counts, show="method_of_moments").method_of_moments.values()
+    assert stats.betabinom(6, a.value, b.value).stats() == pytest.approx((np.mean(counts), np.var(counts)))
+
+
 def test_a_moment_that_says_nothing_is_passed_over():
     found = solve("x ~ Laplace(0, b)", POINTS, show="method_of_moments").method_of_moments["b"]
     assert stats.laplace(0, found.value).moment(2) == pytest.approx(np.mean(np.square(POINTS)))
