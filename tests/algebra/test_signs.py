@@ -50,3 +50,8 @@ def test_monotonicity_is_not_followed_through_a_pole():
 def test_a_sign_is_not_carried_over_to_another_scope():
     contexts = [CONTEXT, CONTEXT.within({r: POSITIVE}), CONTEXT.assuming(r < 0), CONTEXT.defining({r: -a}), CONTEXT]
     assert [sign_of(r, context) for context in contexts] == [None, 1, -1, -1, None]
+
+
+def test_squaring_stops_at_a_root_that_it_cannot_remove():
+    y, c = Symbol("y"), Symbol("c")
+    assert sign_of(sqrt(y) - c - 1 / sqrt(y), Context({y: POSITIVE, c: POSITIVE})) is None

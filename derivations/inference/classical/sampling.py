@@ -16,7 +16,7 @@ from derivations.families.continuous import GAMMA
 from derivations.families.discrete import BINOMIAL
 from derivations.families.family import Distribution
 from derivations.inference.core.analysis import Analysis
-from derivations.inference.core.board import Board
+from derivations.inference.core.board import Board, UnverifiedStepError
 from derivations.inference.core.likelihood import Likelihood
 from derivations.inference.distributions.law import Law, one_observation
 from derivations.inference.distributions.statistics import law_of
@@ -73,6 +73,8 @@ def tried(board: Board, derive: Callable[[], _T]) -> _T | Phrase:
         return derive()
     except OutOfReachError as obstacle:
         board.parts[:], board.context = parts, context
+        if isinstance(obstacle, UnverifiedStepError):
+            return words("sampling_distribution.unconfirmed")
         return words("sampling_distribution.why", why=str(obstacle))
 
 
