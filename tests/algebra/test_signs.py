@@ -53,5 +53,5 @@ def test_a_sign_is_not_carried_over_to_another_scope():
 
 
 def test_squaring_stops_at_a_root_that_it_cannot_remove():
-    y, c = Symbol("y"), Symbol("c")
+    y, c = symbols("y c")
     assert sign_of(sqrt(y) - c - 1 / sqrt(y), Context({y: POSITIVE, c: POSITIVE})) is None

@@ -1,13 +1,12 @@
 """The exact bias, variance and mean squared error of the maximum likelihood estimator."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from sympy import Add, Basic, Expr, Mul, S, Sum, nan, oo, zoo
 
 from derivations.algebra.powers import in_factors
-from derivations.algebra.signs import gap
 from derivations.algebra.sums import tidy_sums, unnested, unshadowed
 from derivations.calculus.forms import simplest
 from derivations.errors import OutOfReachError
@@ -26,8 +25,6 @@ from derivations.phrases import Phrase, words
 from derivations.terms.binding import depends, peel, substitute
 from derivations.terms.claim import Sign
 from derivations.terms.context import Context
-from derivations.terms.derivative import derivative
-from derivations.terms.domain import POSITIVE
 from derivations.terms.nodes import term
 from derivations.terms.written import Minus, Power, Terms, plain
 
@@ -132,12 +129,7 @@ def _moment(board: Board, analysis: Analysis, sampling: Sampling, estimator: Est
         ends = (plain(end) for end in (law.support.lower, law.support.upper) if not end.is_infinite)
         if law.is_discrete and any(substitute(function, {law.x: end}).has(zoo, oo, -oo, nan) for end in ends):
             raise OutOfReachError(words("bias.not_finite"))
-        # As a whole number N is at least 1, and a condition N > 1 would pass for one that always holds.
-        sizes = board.context.domain_of(model.size)
-        board.context = board.context.within({model.size: sizes if law.is_discrete else POSITIVE})
         found = of(board, law, function)
-        board.context = board.context.within({model.size: sizes})
-        found = replace(found, conditions=tuple(c for c in found.conditions if not _holds_for_any_size(c, model.size)))
         with supposed(board, found.conditions):
             recall(board, found)
             board.quote(Quotation.SAME_VARIABLE, name, Sign.EQUAL, found.name)
@@ -159,11 +151,6 @@ def _moment(board: Board, analysis: Analysis, sampling: Sampling, estimator: Est
             offset + scale * tidy_sums(unnested(Sum(found.formula, model.observations))),
             found.conditions,
         )
-
-
-def _holds_for_any_size(condition: Basic, size: Expr) -> bool:
-    slope, at_one = derivative(gap(condition), size), substitute(gap(condition), {size: S.One})
-    return all(number.is_number and number.is_positive for number in (slope, at_one))
 
 
 def _linear(estimator: Estimator, model: Model, one: Law, context: Context) -> _Linear | None:
