@@ -14,6 +14,8 @@ OBJECTIVE = r"""
 BOUND = r":\mathcal L(q) = \sum_z q(z) \log \frac{p(x, z)}{q(z)}" + "\n"
 
 TWINS = {
+    "a weight called pi": r"""Let $0 < \pi < 1$.
+        :\frac{d}{d\pi} (a \log \pi + b \log(1 - \pi)) = \frac{a}{\pi} ⟦-¦+⟧ \frac{b}{1 - \pi}""",
     "jensen": r":\log p(x) = \log \sum_z q(z) \frac{p(x, z)}{q(z)} ⟦\ge¦\le⟧ \sum_z q(z) \log \frac{p(x, z)}{q(z)}",
     "jensen as an equation": r":F = \log E_{p(z)}[p(x \mid z)] ⟦\ge¦=⟧ E_{p(z)}[\log p(x \mid z)]",
     "jensen with weights": r"""Let $q_k > 0$ and $\sum_{k=1}^K q_k = 1$.

@@ -22,6 +22,8 @@ from derivations.reading.syntax.tree import (
     Group,
     Integration,
     Listing,
+    Negated,
+    Number,
     Relation,
     Run,
     Scripted,
@@ -52,6 +54,7 @@ class Usage:
     integrated: frozenset[Tree]
     applied: frozenset[str]
     alone: frozenset[str]
+    senses_of_pi: frozenset[str]
     limits: tuple[tuple[str, Tree, Tree], ...]
     with_matrices: tuple[Tree, ...]  # the formulas that may have one
 
@@ -72,6 +75,7 @@ class Usage:
             integrated=frozenset(part.variable for part in parts if isinstance(part, Integration)),
             applied=applied,
             alone=alone,
+            senses_of_pi=frozenset(_senses_of_pi(parts)),
             limits=tuple(dict.fromkeys(_limits(parts))),
             with_matrices=tuple(tree for tree in trees if matrices_in([tree], unknown)),
         )
@@ -90,8 +94,10 @@ def vocabulary_of(usages: Sequence[Usage]) -> Vocabulary:
     ranges = dict(_ranges(usage))
     sizes = {index: last.name for index, (_, last) in ranges.items() if isinstance(last, Symbol)}
     categories = [pair for pair in sizes.items() if pair[0] == "k"] or [p for p in sizes.items() if p[1] in ("k", "K")]
+    is_a_chance = "probability" in usage.senses_of_pi
     vocabulary = Vocabulary(
-        symbols=usage.variables - functions - {"e", "pi"},
+        symbols=usage.variables - functions - {"e", "pi"} | ({"pi"} if is_a_chance else set()),
+        overloaded=frozenset({"pi"} if len(usage.senses_of_pi) > 1 else ()),
         indices=usage.indices,
         vectors=usage.listed.union(name for name, _ in ranks) - {""},
         ranks=ranks,
@@ -118,6 +124,27 @@ def _calls(parts: list[Tree]) -> tuple[frozenset[str], frozenset[str]]:
         spelling(a) for a, b in calls if isinstance(b, Group) and is_name(a) and is_name(b.content) and b.opener == "("
     }
     return frozenset(applied | ({"Gamma"} & {word_of(a) for a, _ in calls})), frozenset(alone - {"Gamma"})
+
+
+def _senses_of_pi(parts: list[Tree]) -> Iterator[str]:
+    """π is a probability in 1 - π, π < 1, π = 0.4 and π̂, and is the constant in 2π."""
+    for part in parts:
+        match part:
+            case Word(text="pihat") | Series(terms=(Number(digits="1"), Negated(operand=Word(text="pi")))):
+                yield "probability"
+            case Relation(sides=sides, signs=signs):
+                links = zip(sides, signs, sides[1:], strict=False)
+                yield from ("probability" for link in links if _holds_pi_below_one(*link))
+            case Run(items=items):
+                pairs = ((a, b) for a, b in pairwise(items) if isinstance(b, Word) and b.text == "pi")
+                yield from ("constant" for a, _ in pairs if isinstance(a, Number) and a.digits == "2")
+
+
+def _holds_pi_below_one(left: Tree, sign: str, right: Tree) -> bool:
+    match left, right:
+        case (Word(text="pi"), Number(digits=digits)) | (Number(digits=digits), Word(text="pi")):
+            return digits.startswith(("0.", ".")) or (digits == "1" and sign != "=")
+    return False
 
 
 def _subscripted(parts: list[Tree]) -> Iterator[tuple[str, frozenset[str]]]:

@@ -45,6 +45,8 @@ _RAISED_LABELS = frozenset({
 def variable(tree: Tree, state: ParserState) -> Expr:
     """The meaning of a word, with or without scripts."""
     stem, (_, below, above) = word_of(tree), scripts_of(tree)
+    if stem in state.vocabulary.overloaded and below is None:
+        raise ReadingError(words("meaning.overloaded", name=stem), tree.span)
     is_declared = stem in state.vocabulary.symbols or (state.vocabulary.has_matrices and is_bold(tree))
     if stem in _CONSTANTS and below is None and not is_declared and stem not in state.bound:
         return raised(_CONSTANTS[stem], above, state)
