@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
-from sympy import Expr, Product
+from sympy import Expr, Product, Tuple, log
 
+from derivations.algebra.conditions import usual_case
 from derivations.algebra.powers import neat
 from derivations.checking.page.heads import is_variable
-from derivations.checking.page.results import Topic
+from derivations.checking.page.results import Topic, null_value
 from derivations.errors import InputError, OutOfReachError
 from derivations.families.catalogue import FAMILIES
 from derivations.inference.core.problem import Problem, pose
@@ -18,6 +19,7 @@ from derivations.inference.topics.syllabus import work_out
 from derivations.models.model import Model
 from derivations.phrases import words
 from derivations.proof.judge import Verdict
+from derivations.terms.binding import depends, substitute
 from derivations.terms.context import Context
 from derivations.terms.symbols import name_of
 from derivations.terms.written import plain
@@ -51,6 +53,9 @@ class Reference:
         """Raises ``OutOfReachError`` if the engine has no formula for it."""
         if topic is Topic.MEAN:
             return neat(unknown + self.result(Topic.BIAS, unknown), self.context)
+        if topic is Topic.LIKELIHOOD_RATIO and self.model.unknowns == (unknown,):
+            best, null = (substitute(self.likelihood, {unknown: each}) for each in self._hypotheses(unknown))
+            return 2 * log(best / null)
         if topic.needs_prior and not self.model.priors:
             raise OutOfReachError(words("compare.no_prior", result=topic.phrase))
         if topic not in self._results:
@@ -67,6 +72,13 @@ class Reference:
             if None not in arguments.values():
                 return family(unknown, arguments, self.model.categories).named
         raise OutOfReachError(words("compare.no_formula", result=topic.phrase))
+
+    def _hypotheses(self, unknown: Expr) -> tuple[Expr, Expr]:
+        """The estimate and the null value, where the likelihood is a formula on a fixed range."""
+        support = self.model.observation.support
+        if depends(Tuple(support.lower, support.upper), unknown):
+            raise OutOfReachError(words("compare.no_formula", result=Topic.LIKELIHOOD_RATIO.phrase))
+        return usual_case(self.result(Topic.MLE, unknown))[0], null_value(unknown)
 
 
 @lru_cache(maxsize=8)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from sympy import Basic, Expr, Indexed, Symbol, Tuple
+from sympy import Basic, Expr, Indexed, Symbol, Tuple, log
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.page.heads import estimated, indices_of, is_variable, variables_in
@@ -29,10 +29,15 @@ class Topic(StrEnum):
     VARIANCE = auto()
     MSE = auto()
     CRAMER_RAO = auto()
+    LIKELIHOOD_RATIO = auto()
 
     @property
     def needs_prior(self) -> bool:
         return self is Topic.MAP or self.startswith(Topic.POSTERIOR)
+
+    @property
+    def is_an_error(self) -> bool:
+        return self in (*_ERRORS.values(), Topic.CRAMER_RAO)
 
     @property
     def phrase(self) -> Phrase:
@@ -94,6 +99,18 @@ def error_in(left: Expr) -> tuple[Topic, Symbol] | None:
     if topic is None or subjects[1:] or not isinstance(hat, Symbol) or not (unknown := estimated(hat.name)):
         return None
     return (topic, hat) if not given or Symbol(unknown) in given else None
+
+
+def is_ratio_statistic(left: Expr) -> bool:
+    """-2 log Λ, or -2 log λ(x)."""
+    factor, logarithm = plain(left).as_coeff_Mul()
+    ratio = logarithm.args[0] if factor == -2 and isinstance(logarithm, log) else None
+    return isinstance(ratio, Symbol | AppliedUndef) and Name.of(ratio.name).stem in ("Lambda", "lambda")
+
+
+def null_value(unknown: Expr) -> Symbol:
+    """θ_0"""
+    return Symbol(f"{name_of(unknown)}_0")
 
 
 def _is_part_of_the_data(item: Basic) -> bool:

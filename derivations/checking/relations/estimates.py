@@ -12,7 +12,7 @@ from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.step_checker import StepChecker
 from derivations.checking.page.heads import atoms, indices_of, variables_in
 from derivations.checking.page.outline import Statement
-from derivations.checking.page.results import Stated, Topic, error_in, stated_by
+from derivations.checking.page.results import Stated, Topic, error_in, is_ratio_statistic, stated_by
 from derivations.checking.relations.by_the_model import Expected, compared, sample_in
 from derivations.errors import InputError, OutOfReachError
 from derivations.families.family import Distribution
@@ -74,6 +74,23 @@ def rule_on_error(checker: StepChecker, question: Question) -> Ruling | None:
     return compared(checker, claimed(topic), words("model.result", result=topic.phrase), limits)
 
 
+def rule_on_ratio(checker: StepChecker, question: Question) -> Ruling | None:
+    """-2 log Λ for a hypothesis θ = θ_0 about the model's only unknown. A page may have the ratio upside down."""
+    if question.sign is not Sign.EQUAL or not is_ratio_statistic(question.sides[0]):
+        return None
+    itself = checker.obligation_if_any(replace(question, left=question.sides[1]), Interpretation())
+    if itself is None or itself.opaque[1] or question.sides[1].has(Max, Min, Piecewise):
+        return None
+    topic = Topic.LIKELIHOOD_RATIO
+    for name in sorted(name.removesuffix("_0") for name in itself.variables[1] if name.endswith("_0")):
+        with suppress(InputError, OutOfReachError):
+            if found := _derived(checker, itself, Stated(question.at, Symbol(name), (topic,)), topic):
+                asked, expected = replace(found[0], right=question.right), found[1]
+                inverted = replace(asked, left=-asked.sides[0])
+                return compared(checker, [(asked, expected)], words("model.result", result=topic.phrase), [inverted])
+    return None
+
+
 def _as_mle(checker: StepChecker, hat: Symbol, use: Statement) -> tuple[ProofObligation, Stated] | None:
     """The estimate's latest formula and its statement, if that is the maximum likelihood estimate."""
     definitions = checker.table.definitions(hat, use, may_follow=False)
@@ -123,7 +140,7 @@ def _derived(
     # Where a convention is open, the other one would give another result.
     is_sure = not (lookup.is_unsure or lookup.doubt or lookup.assumptions)
     # An error is asked for only once the estimate has agreed, which settles the convention for a single argument.
-    is_sure |= topic is not Topic.MLE and not topic.needs_prior and len(law.positional) == 1 and not lookup.doubt
+    is_sure |= topic.is_an_error and len(law.positional) == 1 and not lookup.doubt
     return question, Expected(result, min(lookup.draws, key=lambda draw: draw.position), is_sure)
 
 

@@ -16,7 +16,7 @@ from derivations.checking.page.outline import Statement
 from derivations.checking.page.symbol_table import SymbolTable
 from derivations.checking.prose.lexicon import Kind
 from derivations.checking.relations.by_the_model import rule_by_the_model
-from derivations.checking.relations.estimates import rule_on_error, rule_on_estimate
+from derivations.checking.relations.estimates import rule_on_error, rule_on_estimate, rule_on_ratio
 from derivations.checking.relations.progress import Progress
 from derivations.checking.relations.proportion import rule_on_proportionality
 from derivations.checking.relations.rows import rule_on_row
@@ -33,6 +33,12 @@ _ON_A_WHOLE = (Bracket, Inverse, Transpose, Determinant, Trace, Norm)
 
 
 def rule_on_opening(progress: Progress, question: Question) -> tuple[Ruling, Progress]:
+    ruling, after = _by_the_page(progress, question)
+    is_open = ruling.judgement.verdict in (Verdict.GIVEN, Verdict.UNCHECKED)
+    return (is_open and rule_on_ratio(progress.checker, question)) or ruling, after
+
+
+def _by_the_page(progress: Progress, question: Question) -> tuple[Ruling, Progress]:
     checker, at, head = progress.checker, question.at, head_of(question.sides[0])
     is_row = question.sign is Sign.EQUAL and not any(side.has(Partial) for side in question.sides)
     if is_row and progress.equations.are_solved_by(at) and (followed := _as_row(progress, at, head)):
