@@ -35,7 +35,6 @@ class Vocabulary:
 
     ``symbols``: plain variables. Listing one settles that ``e`` or ``pi`` is no constant, that ``mu_n`` is no entry,
     that ``sigma^2`` is no power, and that ``a(b)`` is no call.
-    ``overloaded``: constants that are used as variables too, and so cannot be read.
     ``indices``: letters that make an entry of whatever they are the subscript of. So does any bound index.
     ``vectors``: names whose subscripts are indices, even 1 or K.
     ``ranks``: vectors with how many indices they take. Beside x_{ij}, x_{12} is not the twelfth entry.
@@ -51,11 +50,11 @@ class Vocabulary:
     ``primes_transpose``: X′ is then the transpose of X.
     ``products``: runs of capitals, such as KHP, that are then products and no acronyms.
     ``shaped``: what then gives a draft, written at some place, its shapes.
+    ``overloaded``: constants that are used as variables too, and so cannot be read.
     ``rivals``: where to take the second reading.
     """
 
     symbols: frozenset[str] = frozenset()
-    overloaded: frozenset[str] = frozenset()
     indices: frozenset[str] = frozenset("ijkl")
     vectors: frozenset[str] = frozenset()
     ranks: frozenset[tuple[str, int]] = frozenset()
@@ -71,6 +70,7 @@ class Vocabulary:
     primes_transpose: bool = False
     products: frozenset[str] = frozenset()
     shaped: Callable[[Expr, Span], Expr] | None = None
+    overloaded: frozenset[str] = frozenset()
     rivals: frozenset[Ambiguity] = frozenset()
 
 
