@@ -4,8 +4,7 @@ from collections.abc import Collection
 
 from sympy import Basic, Expr, Indexed, Product, Sum
 
-from derivations.logic.theorem import Theorem, sealed
-from derivations.terms.assumption import Assumption, Origin
+from derivations.logic.theorem import Theorem, axiom
 from derivations.terms.binding import depends, free_variables, peel
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
@@ -21,7 +20,7 @@ def conditioning(joint: Term, subject: Basic, context: Context) -> Theorem:
         raise ValueError(f"{subject} is no variable of the joint density")
     others = tuple(each for each in joint.subjects if each != subject)
     conditional = term(joint.operator, subject, given=(*others, *joint.given))
-    return _axiom(Claim(conditional, Sign.PROPORTIONAL, joint, (subject,)), context)
+    return axiom(Claim(conditional, Sign.PROPORTIONAL, joint, (subject,)), context)
 
 
 def one_factor(proportional: Theorem, entry: Indexed | Matrix, context: Context) -> Theorem:
@@ -37,7 +36,7 @@ def one_factor(proportional: Theorem, entry: Indexed | Matrix, context: Context)
     if any(use.indices[: len(entry.indices)] != entry.indices for use in uses):
         raise ValueError("each factor may hold only its own entry")
     one = term(claim.left.operator, entry, given=claim.left.given)
-    return _axiom(Claim(one, Sign.PROPORTIONAL, body, (entry,)), context, proportional.assumptions)
+    return axiom(Claim(one, Sign.PROPORTIONAL, body, (entry,)), context, proportional.assumptions)
 
 
 def linearity(equation: Theorem, independent: Collection[Expr], context: Context) -> Theorem:
@@ -56,8 +55,4 @@ def linearity(equation: Theorem, independent: Collection[Expr], context: Context
             return expr.func(*map(mean, expr.args))
         return term("E", expr)
 
-    return _axiom(Claim(term("E", claim.left), Sign.EQUAL, mean(claim.right)), context, equation.assumptions)
-
-
-def _axiom(claim: Claim, context: Context, premises: Collection[Assumption] = ()) -> Theorem:
-    return sealed(claim, context, [Assumption(claim, Origin.STATED), *premises])
+    return axiom(Claim(term("E", claim.left), Sign.EQUAL, mean(claim.right)), context, equation.assumptions)

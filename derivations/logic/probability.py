@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from sympy import Add, Basic, Eq, Expr, Indexed, Integral, Mul, Product, S, Sum, Tuple, factorial
 
 from derivations.logic.deciding import holds
-from derivations.logic.theorem import Theorem, sealed
-from derivations.terms.assumption import Assumption, Independent, Origin
+from derivations.logic.theorem import Theorem, axiom
+from derivations.terms.assumption import Assumption, Independent
 from derivations.terms.binding import depends, free_variables, peel, substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
@@ -35,7 +35,7 @@ def bayes_rule(
     _require_given(likelihood, theta | others, independent)
     _require_given(prior, others, independent)
     claim = Claim(posterior, Sign.PROPORTIONAL, Factors(likelihood, prior), posterior.subjects)
-    return _axiom(claim, context, independent)
+    return axiom(claim, context, independent)
 
 
 def bayes_formula(posterior: Term, likelihood: Term, prior: Term, context: Context) -> Theorem:
@@ -198,11 +198,7 @@ def any_order(
 
 
 def _equation(name: Expr, value: Expr, context: Context, premises: Iterable[Assumption] = ()) -> Theorem:
-    return _axiom(Claim(name, Sign.EQUAL, value), context, premises)
-
-
-def _axiom(claim: Claim, context: Context, premises: Iterable[Assumption] = ()) -> Theorem:
-    return sealed(claim, context, [Assumption(claim, Origin.STATED), *premises])
+    return axiom(Claim(name, Sign.EQUAL, value), context, premises)
 
 
 def _moments(variance: Term, given: tuple[Basic, ...]) -> list[Term]:

@@ -63,6 +63,11 @@ def assumed(claim: Claim, origin: Origin, context: Context) -> Theorem:
     return sealed(claim, context, [Assumption(claim, origin)])
 
 
+def axiom(claim: Claim, context: Context, premises: Iterable[Assumption] = ()) -> Theorem:
+    """An instance of a named rule, which is as strong as its premises."""
+    return sealed(claim, context, [Assumption(claim, Origin.STATED), *premises])
+
+
 def defined(name: Expr, body: Expr, context: Context) -> Theorem:
     """A new name may be said to equal anything. Raises ``ValueError`` if it already has a meaning, as E[θ | D] has."""
     context.defining({name: body})

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
-from sympy import Expr, Product, Tuple, log
+from sympy import Expr, Product, log
 
 from derivations.algebra.conditions import usual_case
 from derivations.algebra.powers import neat
@@ -17,9 +17,10 @@ from derivations.families.catalogue import FAMILIES
 from derivations.inference.core.problem import Problem, pose
 from derivations.inference.topics.syllabus import work_out
 from derivations.models.model import Model
+from derivations.models.support import moving_ends
 from derivations.phrases import words
 from derivations.proof.judge import Verdict
-from derivations.terms.binding import depends, substitute
+from derivations.terms.binding import substitute
 from derivations.terms.context import Context
 from derivations.terms.symbols import name_of
 from derivations.terms.written import plain
@@ -75,8 +76,7 @@ class Reference:
 
     def _hypotheses(self, unknown: Expr) -> tuple[Expr, Expr]:
         """The estimate and the null value, where the likelihood is a formula on a fixed range."""
-        support = self.model.observation.support
-        if depends(Tuple(support.lower, support.upper), unknown):
+        if moving_ends(self.model):
             raise OutOfReachError(words("compare.no_formula", result=Topic.LIKELIHOOD_RATIO.phrase))
         return usual_case(self.result(Topic.MLE, unknown))[0], null_value(unknown)
 

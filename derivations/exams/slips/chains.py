@@ -12,7 +12,8 @@ from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Density, Partial, Term
-from derivations.terms.symbols import Name, name_of, owner
+from derivations.terms.symbols import Name, name_of
+from derivations.terms.unfolding import key_of
 
 Chain = tuple[Step, ...]
 
@@ -65,17 +66,12 @@ def slope_solved(rows: Sequence[Step], place: int) -> Partial | None:
     return None
 
 
-def label(name: Basic) -> Basic:
-    """What all uses of a name share: the vector of an entry, or the function of a call."""
-    return name.func if isinstance(name, AppliedUndef) else owner(name)
-
-
 def labels(*sides: Basic) -> set[Basic]:
     """The names that a reader sees in these formulas."""
     found: set[Basic] = set()
     for side in sides:
         if is_name(side) or isinstance(side, IndexedBase):
-            found.add(label(side))
+            found.add(key_of(side))
         if isinstance(side, Density):
             found |= labels(*side.arguments)
         elif not isinstance(side, Term | IndexedBase):
@@ -93,19 +89,19 @@ def rests_on(row: Step, context: Context) -> set[Basic]:
     new = mentioned(row)
     while new:
         found |= new
-        new = labels(*(body for head, body in context.definitions.items() if label(head) in new)) - found
+        new = labels(*(body for head, body in context.definitions.items() if key_of(head) in new)) - found
     return found
 
 
 def preamble(lines: Sequence[Step], earlier: Sequence[Step], results: Sequence[Step]) -> tuple[Step, ...]:
     """What the earlier rows establish about the names in the lines. A result is preferred to its working."""
     needed = set().union(*map(mentioned, lines))
-    explained = {label(line.claim.left) for line in lines if is_given(line) and not line.continues}
+    explained = {key_of(line.claim.left) for line in lines if is_given(line) and not line.continues}
     facts: list[Step] = []
     for chain in reversed(chains_of(earlier)):
         head = chain[0].claim.left
-        if is_name(head) and label(head) in needed - explained and chain[0].claim.sign is Sign.EQUAL:
-            explained.add(label(head))
+        if is_name(head) and key_of(head) in needed - explained and chain[0].claim.sign is Sign.EQUAL:
+            explained.add(key_of(head))
             stated = [result for result in results if result.claim.left == head and not result.claim.right.has(Density)]
             facts[:0] = stated[-1:] or _summary(chain)
             needed = needed.union(*map(mentioned, facts))
@@ -132,5 +128,5 @@ def _summary(chain: Chain) -> Iterator[Step]:
 def _relates_definitions(row: Step, needed: set[Basic]) -> bool:
     """Whether the row is a fact such as N_1 + N_0 = N, which says what defined names in use add up to."""
     left: Expr = row.claim.left
-    defined = {label(head) for head in row.context.definitions}
+    defined = {key_of(head) for head in row.context.definitions}
     return not is_name(left) and isinstance(row.claim.right, Symbol) and bool(labels(left) & defined & needed)

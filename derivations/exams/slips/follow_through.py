@@ -12,7 +12,6 @@ from derivations.exams.slips.chains import (
     is_equation,
     is_given,
     is_name,
-    label,
     mentioned,
     rests_on,
     slope_solved,
@@ -27,6 +26,7 @@ from derivations.terms.binding import substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.nodes import Partial
+from derivations.terms.unfolding import key_of
 from derivations.terms.written import Minus, Terms, plain
 
 
@@ -67,19 +67,19 @@ class FollowThrough:
         if is_exact and (old != new or head in self.values) and (is_name(head) or isinstance(head, Partial)):
             self.values[head] = new
             if is_name(head) and not is_given(row):
-                self.conclusions.add(label(head))
+                self.conclusions.add(key_of(head))
 
     def _leave_out(self, place: int, start: int) -> None:
         row, head = self.rows[place], self.heads[place]
         if row.claim.right.args and not is_name(row.claim.right):
             self.unwritten.append(row.claim.right)
         if is_name(head) and head not in self.values:
-            self.lost.add(label(head))
+            self.lost.add(key_of(head))
         if row.claim.solves:
-            self.conclusions.add(label(head))
+            self.conclusions.add(key_of(head))
         if self._restates(row.claim.left) and not row.continues:
             # The definitions made for this row were read off the correct formula.
-            made = {label(r.claim.left) for r in self.rows[start:place] if is_definition(r)} & mentioned(row)
+            made = {key_of(r.claim.left) for r in self.rows[start:place] if is_definition(r)} & mentioned(row)
             self.lost |= made
             self.written = {p: r for p, r in self.written.items() if p <= start or not made & rests_on(r, r.context)}
 
@@ -88,7 +88,7 @@ class FollowThrough:
         if row.continues:
             above = self.written.get(place - 1)
             return above and self._continued(row, above.claim.right)
-        if self.lost & (rests_on(row, row.context) - ({label(row.claim.left)} if row.claim.solves else set())):
+        if self.lost & (rests_on(row, row.context) - ({key_of(row.claim.left)} if row.claim.solves else set())):
             return None
         if row.claim.solves:
             is_unexplained = self._is_equation(place - 1) and place - 1 not in self.written
@@ -166,7 +166,7 @@ class FollowThrough:
         row = self.rows[place]
         name, body = row.claim.left, row.claim.right
         uses = (r for r in self.rows[place:] if not r.continues and r.claim.left in self.changed)
-        if (use := next(uses, None)) and label(name) in mentioned(use):
+        if (use := next(uses, None)) and key_of(name) in mentioned(use):
             claim, context = replace(use.claim, left=self.changed[use.claim.left]), self._context(use)
             bodies = self._versions(body, (plain(body) + shift for shift in (1, -1, 2)))
             body = next((b for b in bodies if judge(claim, _mistaking(context, {name: b})).verified), body)

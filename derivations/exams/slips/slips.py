@@ -12,7 +12,6 @@ from derivations.exams.slips.chains import (
     is_equality,
     is_equation,
     is_given,
-    label,
     mentioned,
     preamble,
     rows_of,
@@ -25,6 +24,7 @@ from derivations.proof.derivation import Derivation, Step
 from derivations.proof.judge import Verdict, judge
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.nodes import Partial
+from derivations.terms.unfolding import key_of
 from derivations.terms.written import Factors
 
 FEWEST_LINES = 4
@@ -153,7 +153,7 @@ def _without_unused(lines: Sequence[Step]) -> list[Step]:
     """The lines without the definitions and theorems that lead nowhere."""
     kept: list[Step] = []
     for line in reversed(lines):
-        is_used = any(label(line.claim.left) in mentioned(later) for later in kept) or (kept and kept[0].continues)
+        is_used = any(key_of(line.claim.left) in mentioned(later) for later in kept) or (kept and kept[0].continues)
         if is_used or line.continues or not is_given(line):
             kept.insert(0, line)
     return kept

@@ -212,7 +212,7 @@ _GRAPH = {
 }
 # The E step has the posterior and the evidence, and EM ends at the estimate.
 _WITH_EM = {
-    **{name: replace(topic, wanted=lambda problem: False) for name, topic in _GRAPH.items()},
+    **{name: replace(topic, wanted=only_by_name) for name, topic in _GRAPH.items()},
     "em": Topic(derive_em, ("joint",)),
     "mle": Topic(lambda *_: None, ("em",)),
 }
