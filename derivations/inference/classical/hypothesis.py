@@ -14,6 +14,7 @@ from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example
 from derivations.inference.estimation.maximum import Goal, Maximum, maximise
+from derivations.models.support import moving_ends
 from derivations.phrases import words
 from derivations.terms.binding import depends, substitute
 from derivations.terms.context import Context
@@ -66,6 +67,8 @@ def state_hypothesis(board: Board, analysis: Analysis, maximum: Maximum) -> Hypo
     # The formulas are derived for a null value that the data do not rule out.
     ranges = {name: _range(goal.ranges[u], nuisances).substituted(fixed) for u, name in fixed.items()}
     board.context = board.context.within(ranges)
+    if moving_ends(model):
+        board.say("tests.possible")
     if categories := analysis.unknown_categories:
         board.grant(*(Eq(Sum(name, categories.range), 1) for name in fixed.values() if isinstance(name, Indexed)))
     if not nuisances:

@@ -129,3 +129,9 @@ def test_an_exact_interval_misses_on_each_side_one_time_in_forty(model, law, sta
 def test_a_sample_without_scatter_has_no_interval(data):
     found = solve("x ~ Normal(m, v)", data, show="confidence_interval").confidence_interval
     assert all(interval.value is None and interval.note for kind in found.values() for interval in kind.values())
+
+
+def test_a_ratio_on_a_moving_support_says_for_which_data_it_holds():
+    sentence = "possible under the hypothesis"
+    assert sentence in " ".join(solve("x ~ Uniform(0, theta)", show="tests").text().split())
+    assert sentence not in " ".join(solve("x ~ Poisson(theta)", show="tests").text().split())
