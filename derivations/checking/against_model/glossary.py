@@ -10,9 +10,9 @@ from sympy.core.function import AppliedUndef
 
 from derivations.checking.interpret.expansion import Expansion
 from derivations.checking.interpret.lookup import Interpretation
-from derivations.checking.interpret.obligation import set_up
 from derivations.checking.interpret.page_context import PageContext
 from derivations.checking.interpret.reference import Reference
+from derivations.checking.interpret.setting_up import set_up
 from derivations.checking.page.domains import law_of
 from derivations.checking.page.heads import (
     atoms,

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from sympy import Abs, Eq, Expr, Function, Indexed, Integer, Max, Min, Piecewise, Product, S, Sum, Symbol, Tuple, floor
 
-from derivations.checking.interpret.obligation import ProofObligation, in_words
+from derivations.checking.interpret.obligation import ProofObligation
+from derivations.checking.interpret.setting_up import in_words
 from derivations.checking.page.heads import is_constant, stem_of
 from derivations.notation import spelt
 from derivations.numeric.evaluate.numerals import numeral_value, rounding_of

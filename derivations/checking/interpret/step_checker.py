@@ -11,9 +11,10 @@ from sympy.core.function import AppliedUndef
 from derivations.checking.interpret.expansion import Expansion
 from derivations.checking.interpret.interpretations import is_accidental, other_interpretations, repeats
 from derivations.checking.interpret.lookup import Interpretation
-from derivations.checking.interpret.obligation import ProofObligation, Question, set_up
+from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.one_entry import with_one_entry_varying
 from derivations.checking.interpret.page_context import PageContext
+from derivations.checking.interpret.setting_up import set_up
 from derivations.checking.interpret.side_conditions import is_decimal, is_rounding, narrowed, unspoken
 from derivations.checking.interpret.work import Work
 from derivations.checking.page.conventions import CONVENTIONS, PARAMETERS

@@ -13,9 +13,10 @@ from derivations.checking.diagnose.repairs import Repair, find_repair
 from derivations.checking.diagnose.unsaid import by_what_is_unsaid
 from derivations.checking.interpret.expansion import Expansion
 from derivations.checking.interpret.lookup import Interpretation
-from derivations.checking.interpret.obligation import ProofObligation, set_up
+from derivations.checking.interpret.obligation import ProofObligation
 from derivations.checking.interpret.page_context import UNVERIFIED
 from derivations.checking.interpret.responsibilities import is_about_mixtures, looks_like_one, may_be_one
+from derivations.checking.interpret.setting_up import set_up
 from derivations.checking.interpret.step_checker import Answer, StepChecker, described, explained
 from derivations.checking.page.heads import (
     are_alike,
