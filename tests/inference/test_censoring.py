@@ -117,6 +117,7 @@ def test_a_likelihood_that_is_out_of_reach_gives_no_estimate(model):
         (f"{RATE}; censored x", "x,status\n1,1\n2,0\n", {}, "none is marked"),
         (f"{RATE}; censored y", None, {}, "name of the observation"),
         (RATE, "1;2,5+;3,5", {}, "decimal commas"),
+        (f"{RATE}; y = sqrt(x)", "1, 2+", {}, "none of them censored"),
         (RATE, "1, <2", {}, "not a number"),
         (RATE, "1, 2+", {"truth": {"t": 1}}, "censored"),
         (RATE, "1, 2+", {"null": {"t": 1}}, "needs a prior"),
@@ -128,3 +129,10 @@ def test_a_likelihood_that_is_out_of_reach_gives_no_estimate(model):
 def test_what_cannot_be_censored_is_refused(model, data, options, message):
     with pytest.raises(InputError, match=message):
         solve(model, data, **options)
+
+
+@pytest.mark.parametrize(("model", "data"), [(RATE, "1+, 2+"), ("x ~ Poisson(t)", "0, 0")])
+def test_an_estimate_at_the_end_of_its_range_says_so(model, data):
+    estimate = solve(model, data, show="mle").mle["t"]
+    assert estimate.exact == 0
+    assert "end of the range" in str(estimate.note)

@@ -24,6 +24,8 @@ def without_marks(model: Model, data: Mapping[str, Source]) -> tuple[Model, dict
     key = name if name in data else WHOLE
     if key not in data or not may_be_censored(model) or not (found := censored_in(data[key], name)):
         return model, dict(data)
+    if model.derived:
+        raise InputError(words("derived.one_sample"))
     if found.with_plus and model.observation.support.integer:
         raise InputError(words("censoring.plus_on_count", value=found.with_plus))
     model = censored(model) if model.censoring is None else model

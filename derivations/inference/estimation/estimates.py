@@ -100,7 +100,10 @@ def _for_data(
             example.board(maximum.context).say("maximum.case", conditions=conjuncts(case))
         spread = _spread(example, maximum, unknown)
         quantity = example.fix(hat, maximum.context, label, spread=spread, written=written)
-        stated = general[unknown]
+        stated, domain = general[unknown], goal.ranges[unknown]
+        if quantity.exact in (domain.lower, domain.upper):
+            example.board(maximum.context).say("example.on_the_boundary")
+            quantity = replace(quantity, note=words("example.on_the_boundary"))
         quantity = replace(quantity, formula=stated.formula, expr=stated.expr, note=quantity.note or stated.note)
         found[unknown] = quantity if general[unknown].closed_form else replace(quantity, closed_form=False, exact=None)
     return found
