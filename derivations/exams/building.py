@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from derivations.errors import InputError
-from derivations.exams import papers
 from derivations.exams.folder import BANK, KEY, PRINT_RUN, TABLE, earlier_key, save_exam
 from derivations.exams.key import record
 from derivations.exams.key.specification import MOST_VARIANTS, read_exam
 from derivations.exams.moodle import moodle_xml
+from derivations.exams.papers.key import answer_table
+from derivations.exams.papers.key import key as key_paper
+from derivations.exams.papers.worksheet import worksheet
 from derivations.exams.variants import Variant, draw_variants
 from derivations.phrases import wording, words
 from derivations.teaching.pages.arguments import File, names_in, one_of
@@ -56,14 +58,14 @@ def exam(
     stream = draw_variants(questions, Path(file), wanted, seed)
     for variant in progress(stream, wanted) if progress else stream:
         drawn.append(variant)
-        contents |= pages(f"worksheets/{variant.id}", papers.worksheet(spec, variant))
-        contents |= pages(f"keys/{variant.id}", papers.key(spec, variant))
+        contents |= pages(f"worksheets/{variant.id}", worksheet(spec, variant))
+        contents |= pages(f"keys/{variant.id}", key_paper(spec, variant))
     key = record.Key(title=spec.title, seed=seed, variants=[variant.recorded() for variant in drawn])
     earlier = earlier_key(folder, key, force)
 
-    contents |= pages(TABLE, papers.answer_table(spec, drawn))
+    contents |= pages(TABLE, answer_table(spec, drawn))
     if "pdf" in suffixes:
-        run = [block for variant in drawn for block in (PageBreak(), *papers.worksheet(spec, variant))][1:]
+        run = [block for variant in drawn for block in (PageBreak(), *worksheet(spec, variant))][1:]
         contents[PRINT_RUN] = written(run, "pdf", own_templates, PRINT_RUN)
     if "moodle" in chosen:
         with reported(BANK):
@@ -71,7 +73,7 @@ def exam(
     contents[KEY] = key.model_dump_json(indent=1) + "\n"
     left_over = save_exam(folder, contents, key, earlier)
 
-    first_key = papers.key(spec, drawn[0])
-    first_papers = [*papers.worksheet(spec, drawn[0]), *first_key]
+    first_key = key_paper(spec, drawn[0])
+    first_papers = [*worksheet(spec, drawn[0]), *first_key]
     notices = (font_notice(wording("command.tex_files"), first_papers) if "tex" in suffixes else None, left_over)
     return Built(tuple(folder / name for name in contents), tuple(filter(None, notices)), first_key)

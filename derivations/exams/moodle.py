@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
-from math import floor, lcm, log10
+from math import floor, gcd, lcm, log10
 from pathlib import Path
 
-from derivations.exams import papers
 from derivations.exams.key import record
 from derivations.exams.marking.numbers import margin_of
+from derivations.exams.papers.key import solution
+from derivations.exams.papers.worksheet import precision, request
 from derivations.exams.questions.question import Question, Task
 from derivations.exams.variants import Variant
 from derivations.phrases import Phrase, wording, words
@@ -35,20 +36,20 @@ def moodle_xml(title: str, variants: Sequence[Variant], templates: Path | None) 
 def _add(bank: Bank, name: Phrase, question: Question) -> None:
     """Moodle cannot compare formulas, so a question that asks for one has no gaps and is marked by hand."""
     tasks, points = question.tasks, question.points
-    if any(isinstance(task.answer, record.Formulas) for task in tasks):
-        requests = [Request(papers.request(question, position), []) for position in range(len(tasks))]
+    if any(isinstance(task.answer, record.Formulas | record.ByHand) for task in tasks):
+        requests = [Request(request(question, position), []) for position in range(len(tasks))]
     else:
         weights = _weights(tasks, points)
         adds_up = sum(map(sum, weights)) == points
         requests = [
-            _request(papers.request(question, position, Fraction(sum(each)) if adds_up else None), task, each)
+            _request(request(question, position, Fraction(sum(each)) if adds_up else None), task, each)
             for position, (task, each) in enumerate(zip(tasks, weights, strict=True))
         ]
-        if not adds_up and is_cloze([gap for request in requests for gap in request.gaps]):
+        if not adds_up and is_cloze([gap for each in requests for gap in each.gaps]):
             name = words("exam_moodle.reweighted", name=name, points=f"{float(points):g}")
-    statement = without_macros([*question.statement, *papers.precision(question, "exam_moodle.precision")])
-    solution = list(papers.solution(question))
-    bank.add_question(str(name), float(points), statement, requests, solution + legend(solution))
+    statement = without_macros([*question.statement, *precision(question, "exam_moodle.precision")])
+    worked = list(solution(question))
+    bank.add_question(str(name), float(points), statement, requests, worked + legend(worked))
 
 
 def _weights(tasks: Sequence[Task], points: Fraction) -> list[list[int]]:
@@ -57,11 +58,17 @@ def _weights(tasks: Sequence[Task], points: Fraction) -> list[list[int]]:
     They add up to the points, as evenly as they can. Where the points are too few or not whole, they are in proportion.
     """
     counts = [len(_numbers(task)) or 1 for task in tasks]
-    if points.denominator > 1 or points < sum(counts):
-        return [[lcm(*counts) // count] * count for count in counts]
-    totals = list(counts)
-    for _ in range(int(points) - sum(counts)):
-        totals[totals.index(min(totals))] += 1
+    shares = [task.points for task in tasks]
+    if len(set(shares)) == 1 and points.denominator == 1 and points >= sum(counts):
+        totals = list(counts)
+        for _ in range(int(points) - sum(counts)):
+            totals[totals.index(min(totals))] += 1
+    elif all(share.denominator == 1 and share >= count for share, count in zip(shares, counts, strict=True)):
+        totals = list(map(int, shares))
+    else:
+        of_a_gap = [share / count for share, count in zip(shares, counts, strict=True)]
+        unit = Fraction(gcd(*(each.numerator for each in of_a_gap)), lcm(*(each.denominator for each in of_a_gap)))
+        totals = [int(share / unit) for share in shares]
     return [[(total + place) // count for place in range(count)] for total, count in zip(totals, counts, strict=True)]
 
 

@@ -1,7 +1,7 @@
 """The variants of an exam: the same for one seed, and no two with the same answers."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -9,14 +9,14 @@ from typing import Any
 from derivations.errors import InputError, about
 from derivations.exams.drawing.chance import RejectedDrawError
 from derivations.exams.key import record
-from derivations.exams.key.specification import ClassifierSpec, ErrorSpec, GameSpec, ModelSpec, QuestionSpec
+from derivations.exams.key.specification import ClassifierSpec, ErrorSpec, GameSpec, ModelSpec, QuestionSpec, TextSpec
 from derivations.exams.models.model_question import ModelQuestions
+from derivations.exams.papers.setting import as_set
 from derivations.exams.questions.classifier_question import ClassifierQuestions
 from derivations.exams.questions.error_question import ErrorQuestions
 from derivations.exams.questions.game_question import GameQuestions
 from derivations.exams.questions.question import Question
 from derivations.phrases import words
-from render.prose import read_prose
 
 _MOST_REJECTED = 200  # draws of a question in a row that are poor, or that only repeat a variant
 _SPARE_DRAWS = 30  # in all, to keep one question's answers from coming up again
@@ -27,6 +27,7 @@ _GENERATORS: dict[type[QuestionSpec], Callable[[Any, Path], Callable[[Random], Q
     ErrorSpec: ErrorQuestions,
     GameSpec: GameQuestions,
     ClassifierSpec: ClassifierQuestions,
+    TextSpec: lambda spec, folder: lambda random: Question((), ()),
 }
 
 
@@ -46,7 +47,7 @@ class _Source:
         self._place = words("exam_file.question", number=number)
         with about(self._place):
             self._generator = _GENERATORS[type(spec)](spec, folder)
-        self._story, self._points = read_prose(spec.text), spec.points
+        self._spec = spec
         self._seen: set[str] = set()
         self._spare_draws = _SPARE_DRAWS
 
@@ -57,7 +58,7 @@ class _Source:
                 self._spare_draws -= 1
                 question = self._accepted(random)
         self._seen.add(_answers([question]))
-        return replace(question, statement=[*self._story, *question.statement], points=self._points)
+        return as_set(question, self._spec)
 
     def _accepted(self, random: Random) -> Question:
         for _ in range(_MOST_REJECTED):

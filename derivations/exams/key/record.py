@@ -97,7 +97,14 @@ class Choice(BaseModel):
     right: list[str]
 
 
-Answer = Annotated[Numbers | Formulas | Choice, Field(discriminator="kind")]
+class ByHand(BaseModel):
+    """An answer in words, which only a person can mark. ``model_answer`` is the lecturer's, in Markdown."""
+
+    kind: Literal["by_hand"] = "by_hand"
+    model_answer: str = ""
+
+
+Answer = Annotated[Numbers | Formulas | Choice | ByHand, Field(discriminator="kind")]
 
 
 class Part(BaseModel):

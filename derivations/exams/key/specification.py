@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
-from derivations.errors import about
+from derivations.errors import InputError, about
 from derivations.phrases import wording, words
 from derivations.reading.data.files import read_text
 from derivations.reading.data.numbers import read_number
@@ -19,6 +19,7 @@ MOST_VARIANTS = 2000
 _MOST_DRAWN = 200  # observations
 _MOST_POINTS = 10_000
 _MOST_CHOICES = 1000
+_MOST_LINES = 25  # of handwriting, which fill a page
 _ESCAPED = {"\t": "t", "\b": "b", "\f": "f", "\r": "r", "\n": "n"}
 _SWALLOWED = re.compile(r"[\b\f]|\r(?=[a-z])|\t(?=heta|au|imes|ext|ilde|frac|o\b)|(?<=\$)\n(?=u\b)")
 
@@ -80,15 +81,80 @@ _Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
 _Size = Annotated[tuple[int, int], BeforeValidator(_size)]
 
 
+_Points = Annotated[_Positive, Field(le=_MOST_POINTS)]
+_Lines = Annotated[int, Field(ge=1, le=_MOST_LINES)]
+
+
+class PartSpec(Table):
+    """One that asks for no result is marked by hand, and may have a model ``answer``."""
+
+    ask: _Names = ()
+    text: _Words = ""
+    answer: _Words = ""
+    points: _Points | None = None
+    lines: _Lines | None = None
+
+    @model_validator(mode="after")
+    def _asks_one_thing(self) -> Self:
+        if self.ask[1:]:
+            raise ValueError(words("exam_part.one_result"))
+        if self.ask and self.answer:
+            raise ValueError(words("exam_part.derived_answer"))
+        if not (self.ask or self.text):
+            raise ValueError(words("exam_part.empty"))
+        return self
+
+
 class QuestionSpec(Table):
     text: _Words = ""
-    points: Annotated[_Positive, Field(le=_MOST_POINTS)] = Fraction(1)
+    points: _Points | None = None
+    part: list[PartSpec] = []
+
+    @property
+    def parts(self) -> list[PartSpec]:
+        return self.part
+
+    @property
+    def shares(self) -> list[Fraction]:
+        """The points of each part. Those that state none share what the others leave, or else have 1 each."""
+        stated = [part.points for part in self.parts]
+        total = self.points or (None if self.part else Fraction(1))
+        left = None if total is None else total - sum(filter(None, stated))
+        if left is not None and (left <= 0 if None in stated else left != 0):
+            refusal = "exam_part.none_left" if None in stated else "exam_part.sum"
+            raise InputError(
+                words(refusal, total=f"{float(total or 0):g}", parts=f"{float(sum(filter(None, stated))):g}")
+            )
+        return [points or (left / stated.count(None) if left else Fraction(1)) for points in stated]
+
+
+class TextSpec(QuestionSpec):
+    """A question that is marked by hand."""
+
+    answer: _Words = ""
+    lines: _Lines | None = None
+
+    @property
+    def parts(self) -> list[PartSpec]:
+        return self.part or [PartSpec.model_construct(answer=self.answer, lines=self.lines)]
+
+    @model_validator(mode="after")
+    def _asks_something(self) -> Self:
+        if not (self.text or self.part):
+            raise ValueError(words("exam_part.empty_question"))
+        if self.part and (self.answer or self.lines):
+            raise ValueError(words("exam_part.under_the_part", key="answer" if self.answer else "lines"))
+        return self
 
 
 class NumericalSpec(QuestionSpec):
     ask: _Names
     size: _Size | None = None
     tolerance: _Tolerance = Fraction(1, 200)
+
+    @property
+    def parts(self) -> list[PartSpec]:
+        return self.part or [PartSpec.model_construct(ask=(name,)) for name in self.ask]
 
 
 class ModelSpec(NumericalSpec):
@@ -117,6 +183,16 @@ class ModelSpec(NumericalSpec):
 class ErrorSpec(QuestionSpec):
     model: _Words
     find_error: str
+
+    @property
+    def parts(self) -> list[PartSpec]:
+        return self.part or [PartSpec.model_construct(ask=("error",))]
+
+    @model_validator(mode="after")
+    def _asks_for_the_error(self) -> Self:
+        if [name for part in self.parts for name in part.ask] != ["error"]:
+            raise ValueError(words("exam_part.error"))
+        return self
 
 
 class GameSpec(NumericalSpec):
@@ -155,6 +231,7 @@ _KINDS: dict[str, type[QuestionSpec]] = {
     "concept": GameSpec,
     "classifier": ClassifierSpec,
     "model": ModelSpec,
+    "text": TextSpec,
 }
 _QUESTION_KEYS = [key for kind in _KINDS.values() for key in kind.known_keys()]
 
@@ -170,8 +247,32 @@ def read_exam(path: Path) -> tuple[ExamSpec, list[QuestionSpec]]:
 
 
 def _question(number: int, table: dict[str, Any]) -> QuestionSpec:
-    kind = next((key for key in _KINDS if key in table), "model")
+    kind = next((key for key in _KINDS if key in table), "text")
+    if kind == "text" and table.keys() & set(ModelSpec.known_keys()) - set(TextSpec.known_keys()):
+        kind = "model"
     hints = dict.fromkeys(ExamSpec.known_keys(), wording("exam_file.belongs_above"))
     hints |= dict.fromkeys(_QUESTION_KEYS, str(words("exam_file.other_kind", kind=kind)))
     with about(words("exam_file.question", number=number)):
-        return validated(_KINDS[kind], table, hints)
+        spec = validated(_KINDS[kind], _with_parts(table, kind), hints)
+        _ = spec.shares
+        return spec
+
+
+def _with_parts(table: dict[str, Any], kind: str) -> dict[str, Any]:
+    """With its [[question.part]] tables read, and with all that they ask for under ``ask``."""
+    if "part" not in table:
+        return table
+    if not (isinstance(tables := table["part"], list) and tables and all(isinstance(each, dict) for each in tables)):
+        raise InputError(words("exam_part.no_tables"))
+    if "ask" in table:
+        raise InputError(words("exam_part.under_the_part", key="ask"))
+    parts, hints = [], dict.fromkeys(_QUESTION_KEYS, wording("exam_part.belongs_above"))
+    for number, each in enumerate(tables, 1):
+        with about(words("exam_part.part", number=number)):
+            parts.append(validated(PartSpec, each, hints))
+    asked = [name for part in parts for name in part.ask]
+    if twice := [name for name in asked if asked.count(name) > 1]:
+        raise InputError(words("exam_part.twice", name=twice[0]))
+    if asked and kind == "text":
+        raise InputError(words("toml_file.missing_key", name="model"))
+    return table | {"part": parts} | ({"ask": asked} if asked and kind != "find_error" else {})

@@ -51,7 +51,7 @@ class Marker:
         self._answer = answer
         self._marks: dict[str, Mark] = {}
         self._is_entry: Callable[[Typed], bool]
-        if isinstance(answer, record.Choice):
+        if isinstance(answer, record.Choice | record.ByHand):
             return
         self._labels = Labels([entry.label for entry in answer.entries], asked, _ranks(answer))
         if isinstance(answer, record.Formulas):
@@ -60,6 +60,8 @@ class Marker:
             self._is_entry = partial(_is_the_value, answer, has_decimal_commas)
 
     def __call__(self, cell: str) -> Mark:
+        if isinstance(self._answer, record.ByHand):
+            return Mark(False, wording("exam_paper.for_a_person"))
         if cell not in self._marks:
             self._marks[cell] = self._mark(cell) if cell.strip() else Mark(False, wording("doubt.blank"))
         return self._marks[cell]

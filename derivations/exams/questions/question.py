@@ -33,13 +33,18 @@ class Entry:
 
 @dataclass(frozen=True)
 class Task:
-    """One part of a question: what is asked, how it is solved, and what counts as right."""
+    """One part of a question: what is asked, how it is solved, and what counts as right.
+
+    ``lines`` is the room to write in, if the lecturer has chosen it.
+    """
 
     name: str
     prompt: Text
     solution: Document
     entries: tuple[Entry, ...]
     answer: record.Answer
+    points: Fraction = Fraction(1)
+    lines: int | None = None
 
 
 @dataclass(frozen=True)
@@ -52,14 +57,13 @@ class Question:
     data: list[JsonValue] | dict[str, JsonValue] = field(default_factory=list)
     results: dict[str, JsonValue] = field(default_factory=dict)
     roles: dict[str, str] = field(default_factory=dict)
-    points: Fraction = Fraction(1)
 
     @property
-    def part_points(self) -> Fraction:
-        return self.points / len(self.tasks)
+    def points(self) -> Fraction:
+        return sum((task.points for task in self.tasks), Fraction())
 
     def recorded(self) -> record.Question:
-        parts = [record.Part(name=task.name, points=float(self.part_points), answer=task.answer) for task in self.tasks]
+        parts = [record.Part(name=task.name, points=float(task.points), answer=task.answer) for task in self.tasks]
         return record.Question(set=self.settings, data=self.data, results=self.results, parts=parts, roles=self.roles)
 
 

@@ -1,0 +1,1 @@
+"""What is printed: worksheets, keys and the marker's table of all answers."""

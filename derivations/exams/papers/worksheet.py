@@ -1,0 +1,74 @@
+"""A variant's worksheet."""
+
+from fractions import Fraction
+from string import ascii_lowercase
+
+from derivations.exams.key import record
+from derivations.exams.key.specification import ExamSpec
+from derivations.exams.questions.marks import written
+from derivations.exams.questions.question import Question, Task
+from derivations.exams.variants import Variant
+from derivations.phrases import Filling, wording, words
+from derivations.teaching.pages.filling import joined, said
+from render.document import Block, Heading, Paragraph, SmallPrint, Space, Steps, Table, Text
+from render.prose import read_prose
+
+_LEAST_ROOM, _MOST_ROOM = 3, 12  # lines of handwriting
+_MOST_DIGITS = 17  # of a float
+_BLANK = "_" * 40
+
+
+def worksheet(exam: ExamSpec, variant: Variant) -> list[Block]:
+    total = sum((question.points for question in variant.questions), Fraction())
+    blocks: list[Block] = [
+        Heading(1, (exam.title,)),
+        Paragraph(said("exam_sheet.head", id=variant.id, points=in_words(total))),
+        Paragraph(said("exam_sheet.name", blank=_BLANK)),
+        *read_prose(exam.text),
+    ]
+    for number, question in enumerate(variant.questions, 1):
+        blocks += [*opening(number, question), *precision(question)]
+        for position, task in enumerate(question.tasks):
+            if wanted := request(question, position):
+                blocks.append(Paragraph(wanted))
+            blocks.append(Space(task.lines or _room(task)))
+    return blocks
+
+
+def precision(question: Question, phrase: str = "exam_sheet.precision") -> list[Block]:
+    tolerances = [task.answer.tolerance for task in question.tasks if isinstance(task.answer, record.Numbers)]
+    if not tolerances:
+        return []
+    # Rounding to d significant digits is off by less than 5/10^d of the number.
+    digits = next((digits for digits in range(2, _MOST_DIGITS) if 5 / 10**digits <= tolerances[0]), _MOST_DIGITS)
+    return [SmallPrint(said(phrase, percent=f"{100 * tolerances[0]:g}", digits=digits))]
+
+
+def request(question: Question, position: int, points: Fraction | None = None) -> Text:
+    """The wording of one part, with its letter, the order of its values and its points."""
+    task, letter = question.tasks[position], letter_of(question, position)
+    labels = joined([entry.label for entry in task.entries], wording("exam_key.separator"))
+    order = (" ", *said("exam_ask.order"), " ", *labels, ".") if task.entries[1:] else ()
+    if not letter:
+        return *task.prompt, *order
+    worth = said("exam_sheet.part_points", points=in_words(points or task.points))
+    return letter, " ", *task.prompt, *order, " ", *worth
+
+
+def in_words(points: Fraction) -> Filling:
+    return words("exam_sheet.one_point" if points == 1 else "exam_sheet.points", count=written(points))
+
+
+def opening(number: int, question: Question) -> list[Block]:
+    heading = said("exam_sheet.question", number=number, points=in_words(question.points))
+    return [Heading(2, heading), *question.statement]
+
+
+def letter_of(question: Question, position: int) -> str:
+    return f"({ascii_lowercase[position % len(ascii_lowercase)]})" if question.tasks[1:] else ""
+
+
+def _room(task: Task) -> int:
+    """By the length of the solution, which does not tell the answer."""
+    rows = sum(len(block.rows) for block in task.solution if isinstance(block, Steps | Table))
+    return min(max(rows // 2, _LEAST_ROOM), _MOST_ROOM)
