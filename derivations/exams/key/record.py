@@ -126,6 +126,7 @@ class Question(BaseModel):
     results: dict[str, JsonValue]
     parts: list[Part]
     roles: dict[str, str] = {}
+    model: str = ""  # its text, which working is compared with
 
 
 class Variant(BaseModel):

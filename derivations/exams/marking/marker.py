@@ -53,7 +53,7 @@ class Marker:
         self._is_entry: Callable[[Typed], bool]
         if isinstance(answer, record.Choice | record.ByHand):
             return
-        self._labels = Labels([entry.label for entry in answer.entries], asked, _ranks(answer))
+        self.labels = Labels([entry.label for entry in answer.entries], asked, _ranks(answer))
         if isinstance(answer, record.Formulas):
             self._is_entry = (MatrixFormulaMarker if has_matrices(answer) else FormulaMarker)(answer).is_right
         else:
@@ -66,9 +66,17 @@ class Marker:
             self._marks[cell] = self._mark(cell) if cell.strip() else Mark(False, wording("doubt.blank"))
         return self._marks[cell]
 
+    def of_entry(self, typed: Typed) -> Mark:
+        """The mark for one entry of the answer, on its own."""
+        return self._caught(lambda: self._is_entry(typed))
+
     def _mark(self, cell: str) -> Mark:
+        return self._caught(lambda: self._is_right(cell))
+
+    @staticmethod
+    def _caught(is_right: Callable[[], bool]) -> Mark:
         try:
-            return Mark(self._is_right(cell))
+            return Mark(is_right())
         except DoubtError as doubt:
             return Mark(False, str(doubt))
         except (OutOfReachError, RecursionError):
@@ -82,29 +90,29 @@ class Marker:
         text = tidied(cell)
         if _DATE.fullmatch(text):
             raise DoubtError(words("doubt.date"))
-        if not (isinstance(self._answer, record.Numbers) and self._labels.has_matrices):
+        if not (isinstance(self._answer, record.Numbers) and self.labels.has_matrices):
             return self._reads_right(text)
         text, keys = in_brackets(text), self._answer.entries
         try:
             return self._reads_right(text if keys[1:] else as_one_value(text))
         except DoubtError:
             lengths = [len(key.value) if isinstance(key, record.Array) else 1 for key in keys]
-            if lists := gathered(text, lengths, self._labels.asked.family):
+            if lists := gathered(text, lengths, self.labels.asked.family):
                 with suppress(DoubtError):
                     # The entries of a lone vector may be numbered in the student's own way, so a person should look.
-                    if (is_right := self._reads_right(lists)) or keys[1:] or self._labels.asked.family:
+                    if (is_right := self._reads_right(lists)) or keys[1:] or self.labels.asked.family:
                         return is_right
             raise
 
     def _reads_right(self, text: str) -> bool:
-        entries = entries_of(text, self._labels, isinstance(self._answer, record.Formulas))
+        entries = entries_of(text, self.labels, isinstance(self._answer, record.Formulas))
         if self._are_right(entries):
             return True
         if (customary := self._as_is_customary(entries)) != entries and self._are_right(customary):
             return True
         unlabelled = [replace(typed, power=Fraction(1)) for typed in entries]
         if unlabelled != entries and self._are_right(unlabelled):
-            raise DoubtError(words("doubt.meant", labels="; ".join(self._labels.printed)))
+            raise DoubtError(words("doubt.meant", labels="; ".join(self.labels.printed)))
         if _DAY_NUMBER.fullmatch(text):
             raise DoubtError(words("doubt.day_number"))
         return False
@@ -128,12 +136,12 @@ class Marker:
 
     def _as_is_customary(self, entries: Sequence[Typed]) -> list[Typed]:
         """By custom, the bare 4 of ``N(0, 4)`` is a variance and that of ``Gamma(2, 4)`` a rate."""
-        labels = self._labels.printed
+        labels = self.labels.printed
         powers = {
             name: Fraction(powers[custom], power)
             for family, custom, powers in zip(("Normal", "Gamma"), ("var", "rate"), SPELLINGS, strict=True)
             for name, power in powers.items()
-            if is_called(self._labels.asked.family or "", family)
+            if is_called(self.labels.asked.family or "", family)
         }
         return [
             replace(typed, power=powers.get(labels[typed.place], typed.power)) if typed.is_bare_argument else typed

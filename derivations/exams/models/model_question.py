@@ -138,6 +138,7 @@ class ModelQuestions:
             data=dict(data) if model.observed[1:] else data[name_of(model.observed[0])],
             results={name: result_json(result) for name, result in worked.results.items()},
             roles=roles_of(model),
+            model=self._draws.text,
         )
 
     def _asked(self, results: Mapping[str, Result]) -> dict[str, Result]:

@@ -67,7 +67,7 @@ class Draws:
             for key, table in (("set", {name: [value] for name, value in fixed.items()}), ("vary", spec.vary))
             for name, choices in table.items()
         }
-        text = typed_in(spec.model, "model", folder)
+        self.text = text = typed_in(spec.model, "model", folder)
         with about("model"):
             settled = [name for name in self._choices if name != "at" and not name.endswith(NEXT)]
             columns = headings_of(self._observed.get("data") if samples is None else None)

@@ -57,6 +57,7 @@ class Question:
     data: list[JsonValue] | dict[str, JsonValue] = field(default_factory=list)
     results: dict[str, JsonValue] = field(default_factory=dict)
     roles: dict[str, str] = field(default_factory=dict)
+    model: str = ""
 
     @property
     def points(self) -> Fraction:
@@ -64,7 +65,9 @@ class Question:
 
     def recorded(self) -> record.Question:
         parts = [record.Part(name=task.name, points=float(task.points), answer=task.answer) for task in self.tasks]
-        return record.Question(set=self.settings, data=self.data, results=self.results, parts=parts, roles=self.roles)
+        return record.Question(
+            set=self.settings, data=self.data, results=self.results, parts=parts, roles=self.roles, model=self.model
+        )
 
 
 @dataclass(frozen=True)
