@@ -17,8 +17,9 @@ from derivations.proof.judge import Verdict
 from derivations.reading.pages.page import Page
 
 
-def check_page(page: Page, model: str | None = None) -> Findings:
-    context = PageContext.of(page)
+def check_page(page: Page, model: str | None = None, context: PageContext | None = None) -> Findings:
+    """A caller that has the page's ``context`` already passes it, so that the page is read once."""
+    context = context or PageContext.of(page)
     steps: list[Finding] = []
     warnings: list[PageWarning] = []
     announced: set[Operand] = set()  # the right sides that were taken on trust
