@@ -105,7 +105,7 @@ def _owner(statement: Statement, script: Script, results: Sequence[Result], step
 
 def _weigh(statement: Statement, owner: Evidence, review: Review, names: Names, setting: Setting) -> None:
     """Notes what a line that has no stage by its label shows: progress, or something that was not understood."""
-    if any(answer.statement is statement for answer in owner.result.answers):
+    if any(answer.span.start <= statement.start < answer.span.end for answer in owner.result.final):
         return
     if setting.kernels and (stage := review.unlabelled(statement)):
         owner.stages.append(stage)

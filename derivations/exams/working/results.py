@@ -10,7 +10,7 @@ from derivations.exams.marking.labels import Fit
 from derivations.exams.working.names import Names
 from derivations.exams.working.offers import Offer, offers_in, sentences_in, topics_in
 from derivations.exams.working.script import Script, pattern
-from derivations.exams.working.steps import Step
+from derivations.exams.working.steps import Step, stage_of
 from derivations.exams.working.targets import Target, Valued
 from derivations.proof.judge import Verdict
 from derivations.reading.syntax.place import Span
@@ -128,6 +128,8 @@ class Finder:
                 return answer
         if target.asked.family and self._is_a_posterior(offer, topic):
             return self._answer(offer, target, None, is_firm=True)
+        if self._is_a_step(offer, target):
+            return None
         if offer.label and (fitted := target.fit(self._names.respelt(offer.label))):
             fit, is_firm = fitted
             is_about_another = topic in _OTHER_VALUES and topic != target.topic and not target.asked.family
@@ -140,7 +142,7 @@ class Finder:
             if fitted and fitted[0]:
                 return answer if (answer := self._answer(offer, target, fitted[0], False)).is_right else None
         is_value = offer.is_announced or (offer.sides[-1].expr is not None and offer.sides[-1].expr.is_number)
-        if topic == target.topic and is_value and not target.asked.family and not self._is_a_step(offer):
+        if topic == target.topic and is_value and not target.asked.family and not self._has_stage(offer):
             return self._answer(
                 offer, target, None, is_firm=not offer.label and bool(pattern("verb").search(offer.lead))
             )
@@ -157,13 +159,17 @@ class Finder:
             return not re.search(r"(?<![A-Za-z\\])[xyXYD](?![a-z])", given[0])
         return topic not in ("prior", "sample") and (not offer.label or topic == "posterior")
 
-    def _is_a_step(self, offer: Offer) -> bool:
+    def _has_stage(self, offer: Offer) -> bool:
+        return stage_of(offer.statement, self._names)[0] is not None
+
+    def _is_a_step(self, offer: Offer, target: Target) -> bool:
+        """An estimate is free of the unknown, and is neither a distribution nor the 0 of an equation to solve."""
+        has_unknown, first, last = self._names.has_unknown, offer.statement.operands[0], offer.sides[-1]
+        is_free = target.is_estimate or isinstance(target.part.answer, record.Numbers)
+        if is_free and (has_unknown(last.expr) or (target.is_estimate and self._names.law(last))):
+            return True
         return (
-            any(self._names.has_unknown(operand.expr) for operand in offer.statement.operands[:1]) and offer.label != ""
-        ) or (
-            len(offer.statement.operands) > 1
-            and offer.sides[-1].expr == 0
-            and self._names.has_unknown(offer.sides[0].expr)
+            last.expr == 0 and len(offer.sides) + bool(offer.label) > 1 and not offer.label and has_unknown(first.expr)
         )
 
     def _answer(self, offer: Offer, target: Target, fit: Fit | None, is_firm: bool) -> Answer:
@@ -227,7 +233,7 @@ class Finder:
         script = self._script
         own = [offer for offer in offers if script.part_at(offer.span.start) in (position, None)]
         is_alone = len(self._results) == 1 or bool(script.labels)
-        for offer in self._unclaimed(own):
+        for offer in self._unclaimed(own, result.target):
             answer = self._answer(offer, result.target, None, is_firm=True)
             rivals = [o for o in own if o.is_alternative] if not offer.is_boxed else []
             is_the_end = offer.is_boxed or (offer is own[-1] and is_alone and not rivals)
@@ -236,13 +242,14 @@ class Finder:
             if (
                 is_the_end
                 and not (is_the_questions or is_mention)
-                and (answer.has_formula or (answer.is_wrong and is_alone and (offer.is_boxed or not offer.label)))
+                and (answer.has_formula or (is_alone and (offer.is_boxed or not offer.label)))
             ):
                 result.answers.append(answer)
             elif answer.is_right:
                 result.stray = offer.span
 
-    def _unclaimed(self, offers: list[Offer]) -> Iterator[Offer]:
+    def _unclaimed(self, offers: list[Offer], target: Target) -> Iterator[Offer]:
         for offer in offers:
-            if not self._is_a_step(offer) and not any(answer.is_firm for _, answer in self._taken[offer]):
+            is_taken = any(answer.is_firm for _, answer in self._taken[offer])
+            if not (is_taken or self._has_stage(offer) or self._is_a_step(offer, target)):
                 yield offer

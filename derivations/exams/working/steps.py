@@ -1,4 +1,4 @@
-"""The verdict on each step of the working, by the checker and by the question's model, and the stages that it reaches."""
+"""The verdict on each step of the working, by the checker and by the question's model, and the stage it reaches."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -54,7 +54,7 @@ class Review:
         self.steps: list[Step] = []
 
     def take(self, statement: Statement) -> None:
-        stage, is_log = _stage_of(statement, self._names)
+        stage, is_log = stage_of(statement, self._names)
         is_compared = False  # once for a chain, since the checker ties its later sides to that one
         for place, sign in enumerate(statement.signs):
             finding = self._findings.get(sign.span)
@@ -178,7 +178,7 @@ class Review:
                 )
 
 
-def _stage_of(statement: Statement, names: Names) -> tuple[Stage | None, bool]:
+def stage_of(statement: Statement, names: Names) -> tuple[Stage | None, bool]:
     """What the left side says that the chain is, and whether it is a logarithm."""
     first = statement.operands[0]
     left, spelling = first.expr, first.spelling
