@@ -104,4 +104,6 @@ def _marking(variant: record.Variant) -> object:
             return list(map(coarse, value))
         return f"{value:.{_COMPARED_DIGITS}g}" if isinstance(value, float) else value
 
-    return coarse([question.model_dump(exclude={"results", "roles", "model"}) for question in variant.questions])
+    return coarse(
+        [question.model_dump(exclude={"results", "roles", "model", "follow_through"}) for question in variant.questions]
+    )

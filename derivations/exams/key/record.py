@@ -115,6 +115,36 @@ class Part(BaseModel):
     answer: Answer
 
 
+class Use(BaseModel):
+    """A name in a rule, and the entries of an earlier part that give its ``power``. Several entries make a vector."""
+
+    name: str
+    part: str
+    places: list[int]
+    is_list: bool = False
+    power: int = 1
+
+
+class Rule(BaseModel):
+    """A formula for each entry of a part, in the answers to earlier parts. These are possible if the conditions hold.
+
+    Where a formula has a share, it is an integral, and the entry is the point below which that share of it lies.
+    """
+
+    part: str
+    uses: list[Use]
+    formulas: list[str]
+    shares: list[float | None]
+    conditions: list[str]
+
+
+class Rules(BaseModel):
+    """For follow-through. ``values`` has the numbers for the rules' other names, nested as vectors and matrices are."""
+
+    rules: list[Rule] = []
+    values: dict[str, JsonValue] = {}
+
+
 class Question(BaseModel):
     """``roles`` says what each unknown is in the observation's family, such as ``{"sigma": "sd"}``.
 
@@ -127,6 +157,7 @@ class Question(BaseModel):
     parts: list[Part]
     roles: dict[str, str] = {}
     model: str = ""  # its text, which working is compared with
+    follow_through: Rules = Rules()
 
 
 class Variant(BaseModel):

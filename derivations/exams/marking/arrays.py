@@ -7,9 +7,10 @@ from sympy import ImmutableMatrix
 from derivations.exams.key import record
 from derivations.exams.marking.entries import Typed
 from derivations.exams.marking.matrices import Grid, readings, transposed
-from derivations.exams.marking.numbers import all_right, is_the_number, value_of
+from derivations.exams.marking.numbers import all_right, is_the_number, number_in, value_of
 from derivations.exams.marking.sentences import DoubtError
 from derivations.phrases import words
+from derivations.terms.context import Value
 
 
 def is_the_array(typed: Typed, key: record.Array, tolerance: float) -> bool:
@@ -29,6 +30,19 @@ def is_the_array(typed: Typed, key: record.Array, tolerance: float) -> bool:
         for i, row in enumerate(rows)
         for j, number in enumerate(row)
     )
+
+
+def array_in(typed: Typed, key: record.Array) -> Value:
+    """The last side of the answer, as a vector or a matrix like the key's."""
+    grid = _fitted(typed.sides[-1], key)
+    if grid is None or _shape(grid) != _shape(key.rows):
+        raise DoubtError(words("doubt.no_matrix"))
+    matrix = ImmutableMatrix([list(map(number_in, row)) for row in grid])
+    if typed.power != 1:
+        if not matrix.is_square or matrix.det() == 0:
+            raise DoubtError(words("doubt.no_matrix"))
+        matrix = matrix.inv()
+    return tuple(matrix) if key.is_vector else tuple(map(tuple, matrix.tolist()))
 
 
 def _fitted(side: str, key: record.Array) -> Grid | None:

@@ -48,7 +48,7 @@ class Typed:
 def entries_of(text: str, labels: Labels, has_formulas: bool) -> list[Typed]:
     """An entry for each of the key's, or several where the answer says ``4/11 or 0.364``."""
     asked, count = labels.asked, len(labels.printed)
-    is_interval = asked.result == "credible_interval" and count == 2
+    is_interval = asked.result in ("credible_interval", "confidence_interval") and count == 2
     text = in_symbols(without_reason(text, labels.printed), is_interval, has_formulas)
     inside, is_named = _unwrapped(text, labels, asked.family)
     labelled = [_labelled(piece, labels, has_formulas) for piece in _pieces(inside, count)]

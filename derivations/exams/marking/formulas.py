@@ -99,6 +99,12 @@ class FormulaMarker:
             raise DoubtError(words("doubt.sides"))
         return verdicts.pop()
 
+    def formula_in(self, typed: Typed) -> Expr:
+        """The last side of the answer, in the key's names."""
+        return self._translated(
+            self._read(self._respelt(typed.sides[-1]), frozenset()).expr, self._formulas[typed.place]
+        )
+
     def _as_typed(self, names: set[Expr]) -> set[Expr]:
         """The key's names as the reader finds them in an answer."""
         return names

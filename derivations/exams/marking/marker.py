@@ -7,10 +7,12 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 
-from derivations.errors import OutOfReachError
+from sympy import Rational
+
+from derivations.errors import InputError, OutOfReachError
 from derivations.exams.key import record
 from derivations.exams.key.formulas import has_matrices, rank_of
-from derivations.exams.marking.arrays import is_the_array
+from derivations.exams.marking.arrays import array_in, is_the_array
 from derivations.exams.marking.choices import chosen
 from derivations.exams.marking.entries import Typed, entries_of
 from derivations.exams.marking.formulas import FormulaMarker
@@ -18,10 +20,13 @@ from derivations.exams.marking.labels import SPELLINGS, Asked, Labels
 from derivations.exams.marking.lists import gathered
 from derivations.exams.marking.matrices import as_one_value, in_brackets
 from derivations.exams.marking.matrix_formulas import MatrixFormulaMarker
-from derivations.exams.marking.numbers import NearMissError, is_the_number
+from derivations.exams.marking.numbers import NearMissError, is_the_number, number_in
 from derivations.exams.marking.sentences import DoubtError, is_called, tidied
 from derivations.families.family import Rank
 from derivations.phrases import wording, words
+from derivations.terms.context import Value
+from derivations.terms.matrices import Matrix
+from derivations.terms.written import plain
 
 _MONTH = (
     r"(?:jan|feb|f[eé]v|m[aä]r|mrz|apr|avr|abr|ma[yi]|ju[nli]|aug|ago|ao[uû]|se[pt]|o[ckut]t|nov|d[eé][cz]|dic|ene)"
@@ -55,7 +60,8 @@ class Marker:
             return
         self.labels = Labels([entry.label for entry in answer.entries], asked, _ranks(answer))
         if isinstance(answer, record.Formulas):
-            self._is_entry = (MatrixFormulaMarker if has_matrices(answer) else FormulaMarker)(answer).is_right
+            self._formulas = (MatrixFormulaMarker if has_matrices(answer) else FormulaMarker)(answer)
+            self._is_entry = self._formulas.is_right
         else:
             self._is_entry = partial(_is_the_value, answer, has_decimal_commas)
 
@@ -69,6 +75,29 @@ class Marker:
     def of_entry(self, typed: Typed) -> Mark:
         """The mark for one entry of the answer, on its own."""
         return self._caught(lambda: self._is_entry(typed))
+
+    def values_in(self, cell: str) -> list[tuple[Value, ...]]:
+        """What the cell says, right or wrong: a value for each entry, in each way that it can be read."""
+        if isinstance(self._answer, record.Choice | record.ByHand) or len(cell) > _LONGEST:
+            return []
+        text, keys = tidied(cell), self._answer.entries
+        if isinstance(self._answer, record.Numbers) and self.labels.has_matrices:
+            text = in_brackets(text) if keys[1:] else as_one_value(in_brackets(text))
+        with suppress(DoubtError, InputError, OutOfReachError, RecursionError):
+            entries = entries_of(text, self.labels, isinstance(self._answer, record.Formulas))
+            if len(entries) == len(keys) and not _DATE.fullmatch(text):
+                entries.sort(key=lambda typed: typed.place)
+                readings = (entries, self._as_is_customary(entries))
+                return list(dict.fromkeys(tuple(map(self._value_in, reading, keys)) for reading in readings))
+        return []
+
+    def _value_in(self, typed: Typed, key: record.Number | record.Array | record.Formula) -> Value:
+        if isinstance(key, record.Array):
+            return array_in(typed, key)
+        value = number_in(typed.sides[-1]) if isinstance(key, record.Number) else self._formulas.formula_in(typed)
+        if typed.power != 1 and (value.is_negative or value.has(Matrix)):
+            raise DoubtError(words("doubt.unreadable"))
+        return value if typed.power == 1 else plain(value) ** Rational(1 / typed.power)
 
     def _mark(self, cell: str) -> Mark:
         return self._caught(lambda: self._is_right(cell))

@@ -71,6 +71,12 @@ def is_the_number(typed: Typed, key: record.Number, tolerance: float, has_decima
     return True
 
 
+def number_in(side: str) -> Expr:
+    if free_variables(expr := _number(side).expr):
+        raise DoubtError(words("doubt.no_number"))
+    return evaluated(expr, Span(0, 0))
+
+
 def all_right(checks: Iterable[Callable[[], bool]]) -> bool:
     """A near miss is worth a person's time only if nothing beside it is plainly wrong."""
     near_miss = None

@@ -16,6 +16,7 @@ from derivations.exams.key.specification import ModelSpec
 from derivations.exams.models.formula_request import FormulaRequest
 from derivations.exams.models.graph_parts import GraphParts
 from derivations.exams.models.graph_requests import ITERATIVE, read_request
+from derivations.exams.models.rules import rules_for
 from derivations.exams.models.working import (
     derivation_of,
     in_stated_spelling,
@@ -120,6 +121,7 @@ class ModelQuestions:
                     solution += [*blocks_of([words("exam_key.numbers")]), *numbers]
             tasks.append(self._task(name, results[result], solution, problem))
         tasks = [*map(self._labelled, tasks), *self._graph_parts.tasks(problem, worked)]
+        tasks.sort(key=lambda task: self._spec.ask.index(task.name))
         data = {name_of(x): list(map(as_json, problem.values.get(owner(x), ()))) for x in model.observed}
         apart = (*(size for _, _, size in model.samples), *map(owner, model.observed))
         settings = {name_of(name): as_json(value) for name, value in problem.values.items() if name not in apart}
@@ -133,12 +135,13 @@ class ModelQuestions:
             settings["from"] = {name_of(name): as_json(value) for name, value in problem.state.items()}
         return Question(
             statement=[*self._statement, *blocks_of(numbers_given(problem, self._spec.counts is not None))],
-            tasks=tuple(sorted(tasks, key=lambda task: self._spec.ask.index(task.name))),
+            tasks=tuple(tasks),
             settings=settings | ({} if problem.at is None else {"at": as_json(problem.at)}),
             data=dict(data) if model.observed[1:] else data[name_of(model.observed[0])],
             results={name: result_json(result) for name, result in worked.results.items()},
             roles=roles_of(model),
             model=self._draws.text,
+            follow_through=rules_for(tasks, self._results, results, problem),
         )
 
     def _asked(self, results: Mapping[str, Result]) -> dict[str, Result]:

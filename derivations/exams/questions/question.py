@@ -58,6 +58,7 @@ class Question:
     results: dict[str, JsonValue] = field(default_factory=dict)
     roles: dict[str, str] = field(default_factory=dict)
     model: str = ""
+    follow_through: record.Rules = field(default_factory=record.Rules)
 
     @property
     def points(self) -> Fraction:
@@ -66,7 +67,13 @@ class Question:
     def recorded(self) -> record.Question:
         parts = [record.Part(name=task.name, points=float(task.points), answer=task.answer) for task in self.tasks]
         return record.Question(
-            set=self.settings, data=self.data, results=self.results, parts=parts, roles=self.roles, model=self.model
+            set=self.settings,
+            data=self.data,
+            results=self.results,
+            parts=parts,
+            roles=self.roles,
+            model=self.model,
+            follow_through=self.follow_through,
         )
 
 

@@ -150,8 +150,9 @@ def _ends(interval: Component) -> Iterator[Component]:
     quantity = interval.quantity
     pairs = cast(list[Any], quantity.value or [None, None])
     values = map(list, zip(*pairs, strict=True)) if isinstance(pairs[0], list) else pairs
-    for side, value in zip(("lower", "upper"), values, strict=True):
-        yield Component((*interval.path, side), replace(quantity, value=value))
+    for place, (side, value) in enumerate(zip(("lower", "upper"), values, strict=True)):
+        recipe = quantity.recipe and replace(quantity.recipe, formula=quantity.recipe.formula.args[place])
+        yield Component((*interval.path, side), replace(quantity, value=value, recipe=recipe))
 
 
 def _parameters(posterior: Result, model: Model, path: tuple[Filling, ...]) -> Iterator[Component]:

@@ -16,7 +16,7 @@ from derivations.compute.spread import spread_of_mean, spreads_of_means
 from derivations.errors import OutOfReachError
 from derivations.inference.core.board import Board, Reason, UnverifiedStepError
 from derivations.inference.core.problem import Problem
-from derivations.inference.core.solution import Quantity, Result, Run
+from derivations.inference.core.solution import Quantity, Recipe, Result, Run
 from derivations.inference.core.worked import (
     is_numerical,
     logarithm_of,
@@ -107,10 +107,13 @@ class Example:
             context = using(theorem, context) if name in context.definitions else context
         return _Sheet(context.assume(*self._searched), self._parts[self.topic], self.refused)
 
-    def general(self, formula: Expr, context: Context, conditions: Sequence[Basic] = ()) -> Quantity:
+    def general(
+        self, formula: Expr, context: Context, conditions: Sequence[Basic] = (), name: Expr | None = None
+    ) -> Quantity:
         expr = _in_full(formula, tuple(context.definitions.items()), tuple(self.statistics))
         note = words("example.provided", conditions=tuple(conditions)) if conditions else None
-        return Quantity(arrange(unshadowed(formula)), expr, closed_form=not is_numerical(expr), note=note)
+        recipe = Recipe(formula, context.freeing(*self.statistics).fixing(self.values), tuple(conditions), name)
+        return Quantity(arrange(unshadowed(formula)), expr, not is_numerical(expr), note=note, recipe=recipe)
 
     def work(
         self,
@@ -123,7 +126,7 @@ class Example:
         spread: float | None = None,
     ) -> Quantity:
         """The result ``name = formula``, with its number if the data and the settings give one."""
-        quantity = self.general(formula, context, conditions)
+        quantity = self.general(formula, context, conditions, name)
         if not self.has_numbers:
             return quantity
         board = self.board(context, conditions)

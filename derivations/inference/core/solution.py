@@ -3,13 +3,27 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from sympy import Expr
+from sympy import Basic, Expr
 
 from derivations.compute.plates.algorithms import ExpectationMaximisation, GibbsSampler, MeanField
 from derivations.inference.core.problem import Problem
 from derivations.phrases import Phrase
 from derivations.proof.derivation import Derivation
-from derivations.terms.context import Value
+from derivations.terms.context import Context, Value
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The formula that a result is worked out from, in the names of earlier results, and the result's own name.
+
+    With a ``share``, the formula is an integral, and the result is the point below which that share of it lies.
+    """
+
+    formula: Expr
+    context: Context
+    conditions: tuple[Basic, ...] = ()
+    name: Expr | None = None
+    share: float | None = None
 
 
 @dataclass(frozen=True)
@@ -31,6 +45,7 @@ class Quantity:
     log_value: float | None = None
     note: Phrase | None = None
     spread: float | None = None
+    recipe: Recipe | None = field(default=None, compare=False, repr=False)
 
 
 Result = Quantity | bool | str | float | Phrase | None | Mapping[str, "Result"] | list["Result"]

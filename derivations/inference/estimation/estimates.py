@@ -15,7 +15,7 @@ from derivations.compute.spread import spread_about
 from derivations.errors import OutOfReachError
 from derivations.inference.core.board import Board, Reason
 from derivations.inference.core.example import Example, with_value
-from derivations.inference.core.solution import Quantity
+from derivations.inference.core.solution import Quantity, Recipe
 from derivations.inference.estimation.ascent import climb
 from derivations.inference.estimation.maximum import Maximum
 from derivations.phrases import Phrase, words
@@ -47,7 +47,7 @@ def estimates(example: Example, maximum: Maximum, label: Reason) -> dict[str, Qu
         return {name_of(u): Quantity(closed_form=False, note=maximum.failure) for u in goal.ranges}
     general = {u: replace(_NUMERICAL, note=words("example.needs_data")) for u in maximum.unsolved}
     for unknown, estimate in maximum.estimates.items():
-        quantity = example.general(under_one_radical(estimate, context), context, maximum.provisos)
+        quantity = example.general(under_one_radical(estimate, context), context, maximum.provisos, goal.hats[unknown])
         is_closed = not depends(quantity.expr, *(goal.hats[u] for u in maximum.unsolved))
         general[unknown] = replace(quantity, closed_form=is_closed)
     found = general
@@ -105,6 +105,7 @@ def _for_data(
             example.board(maximum.context).say("example.on_the_boundary")
             quantity = replace(quantity, note=words("example.on_the_boundary"))
         quantity = replace(quantity, formula=stated.formula, expr=stated.expr, note=quantity.note or stated.note)
+        quantity = replace(quantity, recipe=quantity.recipe and replace(quantity.recipe, formula=stated.formula))
         found[unknown] = quantity if general[unknown].closed_form else replace(quantity, closed_form=False, exact=None)
     return found
 
@@ -226,7 +227,8 @@ def _search(
         else:
             _is_stationary(board, height, hat, spread)
         quantity = with_value(Quantity(closed_form=is_exact, spread=spread), value)
-        found[unknown] = replace(quantity, note=words("example.on_the_boundary") if end else None)
+        note = words("example.on_the_boundary") if end else None
+        found[unknown] = replace(quantity, note=note, recipe=Recipe(hat, board.context, name=hat))
     if len(peak.ridge) > 1:
         _beats_ridge(board, height, dict(zip(hats, peak.ridge, strict=True)))
     return found

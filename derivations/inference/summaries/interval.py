@@ -17,7 +17,7 @@ from derivations.inference.bayes.posterior import Posterior
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example
-from derivations.inference.core.solution import Quantity, Result
+from derivations.inference.core.solution import Quantity, Recipe, Result
 from derivations.inference.core.worked import logarithm_of
 from derivations.numeric.evaluate.numerals import rounding_of
 from derivations.phrases import words
@@ -82,16 +82,17 @@ def _interval(
     bounds = Calculator(sheet.context).ends(support)
     for (side, end), values in zip(ends.items(), zip(*points, strict=True), strict=True):
         claims = []
+        recipe = Recipe(over(density, variable, support), sheet.context, share=float(plain(_SHARES_BELOW[side])))
         for entry, one, value, (lower, upper) in zip(example.entries(end), densities, values, points, strict=True):
             shown = rounded(value, float(upper - lower))
             share = over(one, variable, Domain(support.lower, _kept_inside(entry, shown, *bounds)))
             claims.append(Claim(entry, Sign.ABOUT, shown, solves=(share - _SHARES_BELOW[side],)))
         if example.is_vector(end):
             example.tabulate(end, [sheet.judged(claim, "example.numerically") for claim in claims])
-            found[side] = replace(blank, value=list(map(float, values)))
+            found[side] = replace(blank, value=list(map(float, values)), recipe=recipe)
         else:
             sheet.solves(end, claims[0].right, claims[0].solves, f"credible_interval.{side}", Sign.ABOUT)
-            found[side] = _end(values[0], float(points[0][1] - points[0][0]))
+            found[side] = replace(_end(values[0], float(points[0][1] - points[0][0])), recipe=recipe)
     return found
 
 
