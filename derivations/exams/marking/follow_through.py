@@ -21,7 +21,6 @@ from derivations.exams.marking.marker import Marker
 from derivations.exams.marking.numbers import value_of
 from derivations.phrases import words
 from derivations.proof.judge import judge
-from derivations.terms.binding import free_variables
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context, Value
 from derivations.terms.matrices import is_number

@@ -18,7 +18,7 @@ from derivations.exams.questions.results import Component, components
 from derivations.inference.core.problem import Problem
 from derivations.inference.core.solution import Recipe, Result
 from derivations.models.model import Model
-from derivations.terms.binding import at_index, conjuncts, depends, free_variables, substitute
+from derivations.terms.binding import at_index, conjuncts, free_variables, substitute
 from derivations.terms.context import Context, Value
 from derivations.terms.domain import POSITIVE, REAL, Domain
 from derivations.terms.matrices import Determinant, Matrix, is_number
