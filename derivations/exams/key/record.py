@@ -107,12 +107,37 @@ class ByHand(BaseModel):
 Answer = Annotated[Numbers | Formulas | Choice | ByHand, Field(discriminator="kind")]
 
 
+class Step(BaseModel):
+    """A step that carries marks. The last of a part is at the stage ``answer``.
+
+    The others are at ``likelihood``, ``log_likelihood``, ``derivative``, ``posterior``, ``formula`` or ``working``.
+    """
+
+    stage: str
+    points: float
+
+
+class Mistake(BaseModel):
+    """A wrong answer that is to be expected: what it has in place of the right entries, or the option that it names."""
+
+    cause: str
+    entries: list[Number | Array | Formula] = []
+    option: str | None = None
+
+
 class Part(BaseModel):
     """What is asked for under the column ``QUESTION.name``."""
 
     name: str
     points: float
     answer: Answer
+    steps: list[Step] = []
+    mistakes: list[Mistake] = []
+
+    def earned_by(self, stage: str) -> float:
+        """The points for working that reaches the stage: those of its step, and of the steps before it."""
+        stages = [step.stage for step in self.steps]
+        return sum(step.points for step in self.steps[: stages.index(stage) + 1]) if stage in stages else 0
 
 
 class Use(BaseModel):
