@@ -10,6 +10,7 @@ from derivations.checking.interpret.page_context import PageContext
 from derivations.checking.page.outline import Statement
 from derivations.errors import OutOfReachError
 from derivations.exams.key import record
+from derivations.exams.marking.follow_through import FollowThrough
 from derivations.exams.marking.grading import _asked
 from derivations.exams.working.assessment import Assessment, Line, Outcome, PartMark
 from derivations.exams.working.names import Names
@@ -49,15 +50,15 @@ def _undecided(part: record.Part, doubt: str) -> PartMark:
 
 
 @lru_cache(maxsize=1024)
-def _prepared(stored: str) -> tuple[Setting, list[Target]]:
+def _prepared(stored: str) -> tuple[Setting, list[Target], FollowThrough]:
     """What is the same for every student who has this question."""
     question = record.Question.model_validate_json(stored)
     setting = setting_of(question)
-    return setting, [Target(part, _asked(question, part), setting) for part in question.parts]
+    return setting, [Target(part, _asked(question, part), setting) for part in question.parts], FollowThrough(question)
 
 
 def _assessed(question: record.Question, script: Script, offset: int) -> Assessment:
-    setting, targets = _prepared(question.model_dump_json())
+    setting, targets, follow_through = _prepared(question.model_dump_json())
     context = PageContext.of(script.page)
     statements = context.table.statements
     findings = {finding.sign: finding for finding in check_page(script.page, context=context).steps}
@@ -75,10 +76,13 @@ def _assessed(question: record.Question, script: Script, offset: int) -> Assessm
         if owner.result.share_right < 1 and not any(step.stage for step in owner.steps if step.statement is statement):
             _weigh(statement, owner, review, names, setting)
 
+    cells = {result.target.part.name: result.cell for result in results}
     marks: list[PartMark] = []
     for position, each in enumerate(evidence):
         each.is_opaque |= _has_unread_words(script, position, results)
-        each.follows = each.is_derived and any(mark.outcome is Outcome.SLIP for mark in marks)
+        each.is_after_a_slip = any(mark.outcome is Outcome.SLIP for mark in marks)
+        if any(answer.is_wrong for answer in each.result.final):
+            each.followed = follow_through(each.result.target.part.name, cells)
         is_by_hand = isinstance(each.result.target.part.answer, record.ByHand)
         mark = _undecided(each.result.target.part, wording("exam_paper.for_a_person")) if is_by_hand else each.marked()
         if mark.points < mark.out_of and not mark.doubt and pattern("picture").search(script.written):

@@ -16,11 +16,13 @@ from derivations.families.family import Distribution
 from derivations.reading.formulas.formula import stated_distribution
 from derivations.reading.syntax.place import ReadingError
 from derivations.terms.binding import depends, free_variables, substitute
-from derivations.terms.nodes import Partial, Term
+from derivations.terms.nodes import Largest, Partial, Smallest, Term
 from derivations.terms.symbols import GREEK, name_of, vector
+from derivations.terms.written import plain
 
 _TOTALS = re.compile(r"[kshySTHXY]|[Nn]_(?:1|[Hhs])|[ST]_[nN]")
 _ZEROS = re.compile(r"[tTfF]|[Nn]_(?:0|[Ttf])")
+_ORDER_STATISTIC = re.compile(r"[xXyY]_\(([1nN])\)")
 _CONSTANTS = ("c", "C", "const")
 _TWINS = ({"a", "alpha", "a_0", "alpha_0"}, {"b", "beta", "b_0", "beta_0"})
 _NEARBY = 60  # characters
@@ -35,11 +37,10 @@ class Names:
         self.guessed: set[Expr] = set()
         self._renamed = dict(self._of_the_unknown())
         self._meanings = dict(self._renamed)
-        self._definitions = {
-            left: statement
-            for statement in reversed(statements)
-            if isinstance(left := statement.operands[0].expr, Symbol) and statement.equals
-        }
+        # A name may be defined by its square or its reciprocal.
+        lefts = ((s.operands[0].expr, s) for s in reversed(statements) if s.equals)
+        powers = ((*plain(left).as_base_exp(), s) for left, s in lefts if isinstance(left, Expr))
+        self._definitions = {name: (power, s) for name, power, s in powers if name.is_Symbol and power.is_Integer}
         self._open: set[Expr] = set()  # the names whose definitions are being followed
 
     def translated(self, expr: Expr | None) -> Expr | None:
@@ -121,6 +122,9 @@ class Names:
             return None
         if name.name == "n":
             return setting.size
+        if order := _ORDER_STATISTIC.fullmatch(name.name):
+            index = Symbol("i")
+            return (Smallest if order[1] == "1" else Largest)(setting.data[index], (index, 1, setting.size))
         if is_sample_mean(name):
             return setting.total / setting.size
         for meaning in (self._by_definition, self._by_words, self._by_custom):
@@ -129,10 +133,11 @@ class Names:
         return None
 
     def _by_definition(self, name: Symbol) -> Expr | None:
-        for operand in self._definitions[name].equals if name in self._definitions else ():
+        power, statement = self._definitions.get(name, (S.One, None))
+        for operand in statement.equals if statement else ():
             if (body := self.translated(operand.expr)) is not None:
                 self.guessed |= {name} if self.is_guess(operand.expr) else set()
-                return body
+                return body if power == 1 else plain(body) ** (1 / power)
         return None
 
     def _by_words(self, name: Symbol) -> Expr | None:

@@ -64,6 +64,11 @@ class Result:
         return list({answers[-1].span: answers[-1] for answers in self.by_entry if answers}.values())
 
     @property
+    def cell(self) -> str:
+        """The result as it would be typed on an answer sheet, if it is complete."""
+        return "; ".join(answer.value.cell for answer in self.final) if all(self.by_entry) else ""
+
+    @property
     def share_right(self) -> float:
         entries = self.by_entry
         return sum(bool(answers) and all(answer.is_right for answer in answers) for answers in entries) / len(entries)
@@ -128,6 +133,14 @@ class Finder:
                 return answer
         if target.asked.family and self._is_a_posterior(offer, topic):
             return self._answer(offer, target, None, is_firm=True)
+        if target.asked.family and self._has_stage(offer):
+            last = offer.sides[-1]
+            is_right = self._verdicts.get(last) is not Verdict.WRONG and target.is_the_density(
+                self._names.translated(last.expr)
+            )
+            return (
+                Answer(offer.span, None, Valued(Mark(True), ""), True, statement=offer.statement) if is_right else None
+            )
         if self._is_a_step(offer, target):
             return None
         if offer.label and (fitted := target.fit(self._names.respelt(offer.label))):
@@ -166,7 +179,9 @@ class Finder:
         """An estimate is free of the unknown, and is neither a distribution nor the 0 of an equation to solve."""
         has_unknown, first, last = self._names.has_unknown, offer.statement.operands[0], offer.sides[-1]
         is_free = target.is_estimate or isinstance(target.part.answer, record.Numbers)
-        if is_free and (has_unknown(last.expr) or (target.is_estimate and self._names.law(last))):
+        if is_free and (has_unknown(last.expr) or (target.topic != "evidence" and self._names.law(last))):
+            return True
+        if is_free and offer.statement.signs and offer.statement.signs[-1].sign == "∝":
             return True
         return (
             last.expr == 0 and len(offer.sides) + bool(offer.label) > 1 and not offer.label and has_unknown(first.expr)

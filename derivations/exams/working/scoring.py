@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from derivations.exams.marking.follow_through import Followed
 from derivations.exams.working.assessment import Outcome, PartMark, Slip
 from derivations.exams.working.results import Result
 from derivations.exams.working.script import Script, pattern
@@ -31,7 +32,7 @@ def shares_for(topic: str) -> dict[Stage, float]:
 class Evidence:
     """``stages`` are those of formulas with no label. It ``is_opaque`` if some of the working was not understood.
 
-    It ``follows`` if the result is what the student's own wrong answer to an earlier part leads to.
+    It has ``followed`` if the result is what the student's own wrong answer to an earlier part leads to.
     """
 
     result: Result
@@ -39,7 +40,8 @@ class Evidence:
     steps: list[Step] = field(default_factory=list)
     stages: list[Stage] = field(default_factory=list)
     is_opaque: bool = False
-    follows: bool = False
+    is_after_a_slip: bool = False  # in an earlier part
+    followed: Followed | None = None
 
     def marked(self) -> PartMark:
         share, outcome, reason, doubt = self._judged()
@@ -115,8 +117,10 @@ class Evidence:
 
     def _for_a_wrong_result(self, progress: float, doubt: str) -> tuple[float, Outcome, str, str]:
         result, slips = self.result, self._slips
-        if self.follows and not slips:
-            return 1, Outcome.FOLLOWS, "follows", ""
+        if self.followed and not slips:
+            return 2 * _SLIP if self.followed.doubt else 1, Outcome.FOLLOWS, "follows", self.followed.doubt
+        if self.is_after_a_slip and self.is_derived and not slips:
+            return 1 - _SLIP, Outcome.FOLLOWS, "follows", wording("working_doubt.follows")
         share = max(progress, result.share_right, (_FORMULA - _SLIP) * result.has_formula)
         if slips and (self.is_derived or result.has_formula or (progress >= 2 * _SLIP and slips[0].place)):
             # Working that is wrong from its first line may be that for another question.

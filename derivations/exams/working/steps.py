@@ -81,6 +81,13 @@ class Review:
         law = self._names.law(operand)
         return self._names.translated(law.formula if law else operand.expr)
 
+    def _second_readings(self, operand: Operand) -> Iterator[Expr | None]:
+        """Such as that in which a product ends at a dot."""
+        first = operand.reading()
+        for doubt in sorted(first.doubts if first else ()):
+            if reading := operand.reading(frozenset({doubt})):
+                yield self._names.translated(reading.expr)
+
     def _reconsider(self, step: Step, finding: Finding, stage: Stage | None, is_log: bool) -> None:
         """The checker knows neither the data nor the model, by which the step may hold after all."""
         operands = step.statement.operands
@@ -141,7 +148,8 @@ class Review:
             if step.right.expr is not None and not step.right.expr.has(Term, AppliedUndef) and not self._has_slipped:
                 step.stage, step.is_presumed = stage, True
             return False
-        step.stage = self._reached(formula, stage, is_log)
+        formulas = (each for each in (formula, *self._second_readings(step.right)) if each is not None)
+        step.stage = next(filter(None, (self._reached(each, stage, is_log) for each in formulas)), None)
         if step.stage:
             step.verdict = Verdict.TESTED if step.verdict is not Verdict.PROVED else step.verdict
         elif stage is not Stage.DERIVATIVE and not self._has_slipped and not self._names.is_guess(step.right.expr):

@@ -6,28 +6,39 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from sympy import Expr, Tuple
+from sympy import Expr, Symbol, Tuple
 
 from derivations.checking.page.outline import Operand
 from derivations.compute.calculator import Calculator
 from derivations.errors import OutOfReachError
 from derivations.exams.key import record
+from derivations.exams.key.formulas import context_of
+from derivations.exams.key.prefix import from_prefix
 from derivations.exams.marking.entries import Typed
 from derivations.exams.marking.labels import Asked, Fit
 from derivations.exams.marking.marker import Mark, Marker
+from derivations.exams.marking.numbers import value_of
 from derivations.exams.marking.sentences import tidied
 from derivations.exams.marking.words import FILLERS, NEUTRAL, words_of
 from derivations.exams.working.names import Names
 from derivations.exams.working.setting import Setting
+from derivations.families.catalogue import FAMILIES
 from derivations.notation import latex
 from derivations.phrases import words
+from derivations.proof.judge import judge
 from derivations.terms.binding import free_variables
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.unfolding import unfold
 
 _ESTIMATORS = ("mle", "map", "posterior_mean", "method_of_moments", "bayes_estimate")
 _ORNAMENT = re.compile(r"hat|tilde|[\u0302\u0303*'′]|star|prime|ast|_\{?(?:\\\w+\{)?(?:[nN1]\b|post|new)|[ₙ₁]|[(\[]")
 _OF_THE_DATA = re.compile(r"[(\[]\W*(?:\\mathcal\W*)?[D𝒟]\W*(?:\||\\mid)")
+_HAT = re.compile("hat|\u0302")
+_PROBABILITY = re.compile(r"\W*(?:\w+\{)?(?:[pPf]|Pr|pi)\}?\s*(?:\\left)?[(\[]")
+_GIVEN = re.compile(r"\||\\mid\b|∣")
+_CONDITIONAL = ("predictive", "plug_in", "posterior")
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*\{(.*)\}", re.DOTALL)
-_VAGUE = FILLERS | NEUTRAL["of_the_data"] | {"p", "f", "j", "k", "l", "c", "q", "z", "w", "v", "theta", "lambda", "mu"}
+_VAGUE = FILLERS | NEUTRAL["of_the_data"] | {*"pfjklcqzwv", "theta", "lambda", "mu", "posterior"}
 
 
 @dataclass(frozen=True)
@@ -55,21 +66,45 @@ class Target:
         """The entry that a label names, if it tells which, and whether it marks it as a result, as a hat does."""
         if not self.entries or _OF_THE_DATA.search(label):
             return None
-        written = words_of(label)
-        fits = self.marker.labels.fits(label)
-        if not fits and self._own_words & set(written) and not (self.is_estimate or self.asked.family):
+        written, fits = words_of(label), self.marker.labels.fits(label)
+        has_own_word = bool(self._own_words & set(written))
+        if not fits and has_own_word and not (self.is_estimate or self.asked.family):
             fits = self.marker.labels.fits(" ".join(word for word in written if word not in {*self._own_words, "mle"}))
-        is_marked = bool(_ORNAMENT.search(label))
         if not fits:
-            is_another_hat = self.is_estimate and len(written) == self.entries == 1 and re.search("hat|\u0302", label)
+            is_another_hat = self.is_estimate and len(written) == self.entries == 1 and _HAT.search(label)
             return (Fit(0, Fraction(1), (0, 0)), False) if is_another_hat else None
-        names_an_entry = len(fits) == 1 and fits[0].closeness[0] > 0
-        is_named = (not set(written) <= _VAGUE and not names_an_entry) or bool(self._own_words & set(written))
+        fit = fits[0] if len(fits) == 1 else None
+        names_an_entry, is_marked = bool(fit and fit.closeness[0]), bool(_ORNAMENT.search(label))
         if self.asked.family:
-            return (fits[0], is_marked) if names_an_entry else None
-        if (names_an_entry and (self.is_estimate or self.entries > 1)) or is_named or re.search(r"[(\[]", label):
-            return (fits[0] if len(fits) == 1 else None), is_marked or is_named
+            is_a_rate = "lambda" in written and Symbol("lambda") in self._setting.unknowns
+            is_other = is_a_rate or "map" in written or _PROBABILITY.match(label)
+            return (fit, is_marked) if names_an_entry and not is_other else None
+        if self.asked.result in _CONDITIONAL and _PROBABILITY.match(label):
+            # p(spam) and p(x | spam) are steps to p(spam | x).
+            given = _GIVEN.split(label)[1:]
+            return fit, bool(given) and not any(each.closeness[0] for each in self.marker.labels.fits(given[0]))
+        is_named = has_own_word or not (names_an_entry or set(written) <= _VAGUE)
+        is_a_call = bool(re.search(r"[(\[]", label)) and (written[:1] != ["i"] or "information" in self.topic)
+        if is_named or is_a_call or (names_an_entry and (self.is_estimate or self.entries > 1)):
+            return fit, is_marked or is_named
         return None
+
+    def is_the_density(self, formula: Expr | None) -> bool:
+        """Whether a formula is the posterior's density, with its constant."""
+        family, answer = FAMILIES.get(self.asked.family or ""), self.part.answer
+        if formula is None or family is None or not self._setting.kernels or len(self._setting.unknowns) > 1:
+            return False
+        if isinstance(answer, record.Formulas):
+            arguments = {entry.label: unfold(from_prefix(entry.expr), context_of(answer)) for entry in answer.entries}
+        else:
+            numbers = answer.entries if isinstance(answer, record.Numbers) else []
+            arguments = {n.label: value_of(n.exact, n.value)[0] for n in numbers if isinstance(n, record.Number)}
+        if family.has_categories or len(arguments) != len(family.parameters):
+            return False
+        with suppress(KeyError):  # the labels are not the family's own
+            density = family(self._setting.unknowns[0], arguments).formula
+            return judge(Claim(density, Sign.EQUAL, formula), self._setting.context).verified
+        return False
 
     def valued(self, sides: Sequence[Operand], fit: Fit | None, text: str, names: Names) -> list[Valued]:
         """Each side of a chain, as the entry that fits or else as the whole answer."""
