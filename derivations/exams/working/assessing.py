@@ -81,7 +81,7 @@ def _assessed(question: record.Question, script: Script, offset: int) -> Assessm
     for position, each in enumerate(evidence):
         each.is_opaque |= _has_unread_words(script, position, results)
         each.is_after_a_slip = any(mark.outcome is Outcome.SLIP for mark in marks)
-        if any(answer.is_wrong for answer in each.result.final):
+        if each.result.share_right < 1:
             each.followed = follow_through(each.result.target.part.name, cells)
         is_by_hand = isinstance(each.result.target.part.answer, record.ByHand)
         mark = _undecided(each.result.target.part, wording("exam_paper.for_a_person")) if is_by_hand else each.marked()
@@ -103,7 +103,7 @@ def _owner(statement: Statement, script: Script, results: Sequence[Result], step
     stages = {step.stage for step in steps if step.statement is statement and step.stage}
     waiting = [position for position, result in enumerate(results) if not result.final]
     offered = [p for p in waiting if any(answer.statement is statement for answer in results[p].answers)]
-    served = [p for p in waiting if stages <= set(shares_for(results[p].target.topic))]
+    served = [p for p in waiting if stages <= set(shares_for(results[p].target))]
     return next(iter(offered or served or waiting), ends[-1][1] if ends else 0)
 
 
@@ -132,7 +132,8 @@ def _has_unread_words(script: Script, position: int, results: Sequence[Result]) 
     answered = [answer.span for result in results for answer in result.final]
     sentences = (span for span in sentences_in(script) if script.part_at(span.start) in (position, None))
     unread = (s for s in sentences if not any(f.start < s.end and s.start < f.end for f in answered))
-    texts = (s.of(script.prose) for s in unread if s.of(script.prose).split() == s.of(script.written).split())
+    formulas = [formula.span.start for formula in script.page.formulas]
+    texts = (s.of(script.prose) for s in unread if not any(s.start <= start < s.end for start in formulas))
     return any(re.search(r"\w", text) and not pattern("gives_up").search(text) for text in texts)
 
 

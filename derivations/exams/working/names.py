@@ -53,12 +53,22 @@ class Names:
         meanings = {name: self._meaning(name) for name in sorted(free_variables(expr) - indices, key=str)}
         return None if None in meanings.values() else substitute(expr, meanings)
 
-    def respelt(self, label: str) -> str:
-        """A label with the question's name for the unknown."""
+    def respelt(self, label: str, left: Expr | None) -> str:
+        """A label with the question's name for the unknown, even where the student has written v for σ²."""
+        own = estimated(left.name) if isinstance(left, Symbol) else None
+        if own and Symbol(own) in self._definitions and (meaning := self._meaning(Symbol(own))) is not None:
+            unknown, power = plain(meaning).as_base_exp()
+            if unknown in self._setting.unknowns and power == 2:
+                return f"{name_of(unknown)} hat squared"
         for name, unknown in self._renamed.items():
             spellings = "|".join(map(re.escape, filter(None, (name_of(name), GREEK.get(name_of(name))))))
             label = re.sub(rf"(?<![A-Za-z])(?:{spellings})(?![A-Za-z(])", name_of(unknown), label)
         return label
+
+    def estimates_another(self, left: Expr | None) -> bool:
+        """Whether it is the estimate of a name that is not the unknown, as in another parametrisation."""
+        own = estimated(left.name) if isinstance(left, Symbol) else None
+        return bool(own) and Symbol(own) in self._definitions and not self.has_unknown(Symbol(own))
 
     def is_guess(self, expr: Basic | None) -> bool:
         return expr is not None and depends(expr, *self.guessed)
@@ -88,14 +98,14 @@ class Names:
     def _of_the_unknown(self) -> Iterator[tuple[Expr, Expr]]:
         """p for θ, where θ is not written and p is estimated, or is the argument of the likelihood."""
         (unknown, *others), lefts = self._setting.unknowns, [s.operands[0].expr for s in self._statements]
-        if others or not isinstance(unknown, Symbol):
+        if others or not isinstance(unknown, Symbol) or unknown not in self._setting.names:
             return
         hats = (Symbol(name) for left in lefts if isinstance(left, Symbol) and (name := estimated(left.name)))
         calls = (call for left in lefts if left is not None for call in sorted(left.atoms(AppliedUndef, Term), key=str))
         arguments = (name for call in calls for name in sorted(free_variables(call), key=str))
         for name in () if unknown in self._written else (*hats, *arguments):
             is_data = name_of(name).lower() in ("d", "dcal", "x", "y", "n", "k", "i")
-            if isinstance(name, Symbol) and name not in self._setting.names and not is_data:
+            if isinstance(name, Symbol) and name not in self._setting.names and not is_data and "_" not in name.name:
                 yield name, unknown
                 return
 

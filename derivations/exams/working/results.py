@@ -4,9 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from sympy import Symbol
+
+from derivations.checking.page.heads import estimated
 from derivations.checking.page.outline import Statement
 from derivations.exams.key import record
 from derivations.exams.marking.labels import Fit
+from derivations.exams.marking.marker import Mark
 from derivations.exams.working.names import Names
 from derivations.exams.working.offers import Offer, offers_in, sentences_in, topics_in
 from derivations.exams.working.script import Script, pattern
@@ -66,7 +70,8 @@ class Result:
     @property
     def cell(self) -> str:
         """The result as it would be typed on an answer sheet, if it is complete."""
-        return "; ".join(answer.value.cell for answer in self.final) if all(self.by_entry) else ""
+        whole = (answer for answer in self.answers[-1:] if answer.place is None and not answer.value.is_general)
+        return "; ".join(answer.value.cell for answer in (self.final if all(self.by_entry) else whole))
 
     @property
     def share_right(self) -> float:
@@ -143,9 +148,11 @@ class Finder:
             )
         if self._is_a_step(offer, target):
             return None
-        if offer.label and (fitted := target.fit(self._names.respelt(offer.label))):
+        left = offer.statement.operands[0].expr
+        if offer.label and (fitted := target.fit(self._names.respelt(offer.label, left))):
             fit, is_firm = fitted
             is_about_another = topic in _OTHER_VALUES and topic != target.topic and not target.asked.family
+            is_about_another |= self._names.estimates_another(left)
             answer = self._answer(offer, target, fit, (is_firm or topic == target.topic) and not is_about_another)
             is_the_priors = target.asked.family and not is_firm and not answer.is_right
             return None if is_the_priors else answer
@@ -183,8 +190,10 @@ class Finder:
             return True
         if is_free and offer.statement.signs and offer.statement.signs[-1].sign == "∝":
             return True
-        return (
-            last.expr == 0 and len(offer.sides) + bool(offer.label) > 1 and not offer.label and has_unknown(first.expr)
+        is_an_equation = not offer.label and len(offer.sides) > 1 and first.expr is not None
+        has_estimate = is_an_equation and any(estimated(name.name) for name in first.expr.atoms(Symbol))
+        return is_an_equation and (
+            ((is_free or last.expr == 0) and has_unknown(first.expr)) or (target.is_estimate and has_estimate)
         )
 
     def _answer(self, offer: Offer, target: Target, fit: Fit | None, is_firm: bool) -> Answer:

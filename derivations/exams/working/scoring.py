@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, field
 
+from derivations.exams.key import record
 from derivations.exams.marking.follow_through import Followed
 from derivations.exams.working.assessment import Outcome, PartMark, Slip
 from derivations.exams.working.results import Result
 from derivations.exams.working.script import Script, pattern
 from derivations.exams.working.setting import Stage
 from derivations.exams.working.steps import Step
+from derivations.exams.working.targets import Target
 from derivations.phrases import wording, words
 from derivations.proof.judge import Verdict
 
@@ -21,11 +23,16 @@ _WITHOUT_LIKELIHOOD = ("moments", "kl", "distribution", "method_of_moments", "ex
 _BY_LIKELIHOOD = ("mle", "standard_error", "fisher_information", "observed_information", "bias", "variance", "mse")
 
 
-def shares_for(topic: str) -> dict[Stage, float]:
-    """What each stage earns towards a result. The others are beside the point."""
-    if topic.partition(".")[0] in _WITHOUT_LIKELIHOOD:
+def shares_for(target: Target) -> dict[Stage, float]:
+    """What each stage earns towards a result, by the key's mark scheme if it lists it. Others are beside the point."""
+    if target.topic.partition(".")[0] in _WITHOUT_LIKELIHOOD:
         return {}
-    return _WITHOUT_PRIOR if topic in _BY_LIKELIHOOD else _WITH_PRIOR
+    usual = _WITHOUT_PRIOR if target.topic in _BY_LIKELIHOOD else _WITH_PRIOR
+    return {stage: _listed(target.part, stage) or share for stage, share in usual.items()}
+
+
+def _listed(part: record.Part, stage: str) -> float:
+    return part.earned_by(stage) / part.points if part.points else 0
 
 
 @dataclass
@@ -72,7 +79,7 @@ class Evidence:
         return [step for step in self.steps if step.slip]
 
     def _progress(self, with_presumed: bool) -> float:
-        shares = shares_for(self.result.target.topic)
+        shares = shares_for(self.result.target)
         reached = [shares.get(step.stage, 0) for step in self.steps if step.stage and not step.is_presumed]
         presumed = [min(shares.get(step.stage, 0), _SLIP) for step in self.steps if step.stage and with_presumed]
         return max([0, *reached, *presumed, *(shares.get(stage, 0) for stage in self.stages)])
@@ -89,9 +96,13 @@ class Evidence:
             )
         if result.share_right == 1:
             return self._for_a_right_result()
+        if self.followed and not self._slips:
+            return 2 * _SLIP if self.followed.doubt else 1, Outcome.FOLLOWS, "follows", self.followed.doubt
         doubt = self._doubt()
         if not any(answer.is_wrong for answer in result.final):
-            share = max(progress, result.share_right, _FORMULA * result.has_formula)
+            share = max(
+                progress, result.share_right, (_listed(result.target.part, "formula") or _FORMULA) * result.has_formula
+            )
             if self._slips:
                 return max(share - _SLIP * result.has_formula, 0), Outcome.SLIP, "slip" if share else "wrong", doubt
             reason = "no_numbers" if result.has_formula else "unfinished" if share else "nothing"
@@ -117,8 +128,6 @@ class Evidence:
 
     def _for_a_wrong_result(self, progress: float, doubt: str) -> tuple[float, Outcome, str, str]:
         result, slips = self.result, self._slips
-        if self.followed and not slips:
-            return 2 * _SLIP if self.followed.doubt else 1, Outcome.FOLLOWS, "follows", self.followed.doubt
         if self.is_after_a_slip and self.is_derived and not slips:
             return 1 - _SLIP, Outcome.FOLLOWS, "follows", wording("working_doubt.follows")
         share = max(progress, result.share_right, (_FORMULA - _SLIP) * result.has_formula)

@@ -68,7 +68,7 @@ def setting_of(question: record.Question) -> Setting:
     unknowns = tuple(map(Symbol, question.roles or ("theta",)))
     heads = {*map(owner, (*context.domains, *context.definitions)), *map(Symbol, question.set)}
     data = next((head.base for head in context.definitions.values() for head in head.atoms(Indexed)), vector("x"))
-    return Setting(unknowns, frozenset({*heads, *unknowns, data, Symbol("N")}), context, data)
+    return Setting(unknowns, frozenset({*heads, *map(Symbol, question.roles), data, Symbol("N")}), context, data)
 
 
 @lru_cache(maxsize=64)

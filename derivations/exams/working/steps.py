@@ -1,5 +1,6 @@
 """The verdict on each step of the working, by the checker and by the question's model, and the stage it reaches."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -153,6 +154,8 @@ class Review:
         if step.stage:
             step.verdict = Verdict.TESTED if step.verdict is not Verdict.PROVED else step.verdict
         elif stage is not Stage.DERIVATIVE and not self._has_slipped and not self._names.is_guess(step.right.expr):
+            if any(re.search(r"[0-9]\.[0-9]{2}", word) for word in step.right.spelling):  # which may be rounded
+                return True
             kernel = self._setting.kernels[-1 if stage is Stage.POSTERIOR else 0]
             judgement = compared(self._setting, formula, kernel, is_log)
             if judgement.verdict is Verdict.WRONG and step.verdict in (Verdict.GIVEN, Verdict.UNCHECKED):

@@ -84,7 +84,13 @@ class Target:
             given = _GIVEN.split(label)[1:]
             return fit, bool(given) and not any(each.closeness[0] for each in self.marker.labels.fits(given[0]))
         is_named = has_own_word or not (names_an_entry or set(written) <= _VAGUE)
-        is_a_call = bool(re.search(r"[(\[]", label)) and (written[:1] != ["i"] or "information" in self.topic)
+        is_a_call = bool(re.search(r"[(\[]", label))
+        if is_a_call and (
+            (written[:1] == ["i"] and "information" not in self.topic) or (self.is_estimate and written[:1] == ["p"])
+        ):
+            return None
+        if is_a_call and self.topic.startswith("posterior_") and not (_GIVEN.search(label) or "posterior" in written):
+            return fit, False  # E[θ] may be the prior's
         if is_named or is_a_call or (names_an_entry and (self.is_estimate or self.entries > 1)):
             return fit, is_marked or is_named
         return None
