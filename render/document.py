@@ -1,5 +1,6 @@
 """What a document is made of. Every word on a page comes from here; the formats add only layout."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any
@@ -160,7 +161,22 @@ class Figure:
 
 @dataclass(frozen=True)
 class PageBreak:
-    """What follows starts a new sheet, and numbers its pages and equations afresh."""
+    """What follows starts on the front of a new sheet, and numbers its pages and equations afresh."""
+
+
+@dataclass(frozen=True)
+class RunningHead:
+    """Opens a document, and stands atop each page up to the next break. A format without pages shows ``left`` once.
+
+    In ``right``, ``{page}`` stands for the page's number and ``{pages}`` for their count.
+    """
+
+    left: str
+    right: str
+
+    def pieces(self) -> list[str]:
+        """The words of ``right``, with each of the two gaps as a piece of its own."""
+        return list(filter(None, re.split(r"(\{pages?\})", self.right)))
 
 
 @dataclass(frozen=True)
@@ -172,7 +188,7 @@ class Space:
 
 Block = (
     Heading | Paragraph | SmallPrint | Equation | Listing | Quote | Items | Rule | Table | Steps | Figure
-    | PageBreak | Space
+    | PageBreak | RunningHead | Space
 )  # fmt: skip
 Document = Sequence[Block]
 

@@ -5,7 +5,7 @@ table cells, and a row that starts with a minus a list.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, groupby
 from typing import cast
 
@@ -86,6 +86,17 @@ def read_prose(markdown: str) -> list[Block]:
         title = re.search(r"""^title:[ \t]*["']?(.+?)["']?[ \t]*$""", front[0], re.MULTILINE)
         source = (f"# {title[1]}" if title else "") + "\n" * front[0].count("\n") + source[front.end() :]
     return _Reader(source).read()
+
+
+def rewritten_source(markdown: str, in_words: Callable[[str], str], in_maths: Callable[[str], str]) -> str:
+    """The Markdown with its runs of words changed in one way and its formulas in another. Code and comments stay."""
+    pieces, end = [], 0
+    for span in _SPAN.finditer(markdown):
+        if span.lastgroup:
+            is_maths = span.lastgroup not in ("skipped", "comment")
+            pieces += [in_words(markdown[end : span.start()]), in_maths(span[0]) if is_maths else span[0]]
+            end = span.end()
+    return "".join([*pieces, in_words(markdown[end:])])
 
 
 class _Reader:

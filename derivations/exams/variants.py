@@ -9,12 +9,21 @@ from typing import Any
 from derivations.errors import InputError, about
 from derivations.exams.drawing.chance import RejectedDrawError
 from derivations.exams.key import record
-from derivations.exams.key.specification import ClassifierSpec, ErrorSpec, GameSpec, ModelSpec, QuestionSpec, TextSpec
+from derivations.exams.key.specification import (
+    ClassifierSpec,
+    ErrorSpec,
+    GameSpec,
+    ModelSpec,
+    NumericalSpec,
+    QuestionSpec,
+    TextSpec,
+)
 from derivations.exams.models.model_question import ModelQuestions
 from derivations.exams.papers.setting import as_set
 from derivations.exams.questions.classifier_question import ClassifierQuestions
 from derivations.exams.questions.error_question import ErrorQuestions
 from derivations.exams.questions.game_question import GameQuestions
+from derivations.exams.questions.hand_sized import require_small_denominators
 from derivations.exams.questions.question import Question
 from derivations.phrases import words
 
@@ -57,13 +66,17 @@ class _Source:
             while _answers([question]) in self._seen and self._spare_draws:
                 self._spare_draws -= 1
                 question = self._accepted(random)
-        self._seen.add(_answers([question]))
-        return as_set(question, self._spec)
+            self._seen.add(_answers([question]))
+            return as_set(question, self._spec)
 
     def _accepted(self, random: Random) -> Question:
         for _ in range(_MOST_REJECTED):
             try:
-                return self._generator(random)
+                question = self._generator(random)
+                if isinstance(self._spec, NumericalSpec) and self._spec.max_denominator:
+                    for task in question.tasks:
+                        require_small_denominators(task.name, task.answer, self._spec.max_denominator)
+                return question
             except RejectedDrawError as error:
                 last = str(error).rstrip(". ")
         raise InputError(words("exam_draw.all_rejected", cause=last))

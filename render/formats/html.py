@@ -40,6 +40,7 @@ def to_html(document: Document, contents_title: str = "", templates: Path | None
         "mathml": exact_mathml,
         "guessed_width": guessed_width,
         "glued": _glued,
+        "css_string": _css_string,
         "layouts": _layouts,
         "is_followable": is_followable,
         "plain_text": plain_text,
@@ -47,6 +48,10 @@ def to_html(document: Document, contents_title: str = "", templates: Path | None
     }
     page = Writer("html.jinja", escape, helpers, templates).page(document)
     return page.replace(_FONT_PLACE, font_face(page), 1)
+
+
+def _css_string(text: str) -> str:
+    return '"' + re.sub(r"[^\w ,.:]", lambda found: f"\\{ord(found[0]):06x} ", text) + '"'
 
 
 def _glued(text: Text) -> list[Text]:

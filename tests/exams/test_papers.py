@@ -166,7 +166,10 @@ def test_the_printer_gets_every_worksheet_on_pages_of_its_own(build, read_pdf):
     built = build(QUIZ, 2, "pdf")
     run = read_pdf((built.folder / "worksheets.pdf").read_bytes())
     alone = [read_pdf((built.folder / f"worksheets/0{n}.pdf").read_bytes()) for n in (1, 2)]
-    assert [page.split() for page in run.pages] == [page.split() for sheet in alone for page in sheet.pages]
+    first, second = ([page.split() for page in sheet.pages] for sheet in alone)
+    assert [page.split() for page in run.pages] == [*first, *[[]] * (len(first) % 2), *second]
+    for number, page in enumerate(alone[1].pages, 1):
+        assert re.match(rf"\s*Name: _+ +Variant 02, page {number} of {len(second)}\n", page)
     assert "100% of <b>a_1</b> & {{ 7*7 }}" in " ".join(run.text.split())
     assert not read_pdf((built.folder / "keys/01.pdf").read_bytes()).in_the_margin
 

@@ -3,6 +3,7 @@
 import re
 from fractions import Fraction
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
@@ -19,6 +20,7 @@ MOST_VARIANTS = 2000
 _MOST_DRAWN = 200  # observations
 _MOST_POINTS = 10_000
 _MOST_CHOICES = 1000
+_MOST_DECIMALS = 6
 _MOST_LINES = 25  # of handwriting, which fill a page
 _ESCAPED = {"\t": "t", "\b": "b", "\f": "f", "\r": "r", "\n": "n"}
 _SWALLOWED = re.compile(r"[\b\f]|\r(?=[a-z])|\t(?=heta|au|imes|ext|ilde|frac|o\b)|(?<=\$)\n(?=u\b)")
@@ -151,6 +153,7 @@ class NumericalSpec(QuestionSpec):
     ask: _Names
     size: _Size | None = None
     tolerance: _Tolerance = Fraction(1, 200)
+    max_denominator: Annotated[int, Field(ge=1)] | None = None
 
     @property
     def parts(self) -> list[PartSpec]:
@@ -167,6 +170,16 @@ class ModelSpec(NumericalSpec):
     counts: JsonValue = None
     at: JsonValue = None
     start: Annotated[dict[str, JsonValue], Field(alias="from")] = {}
+    decimals: Annotated[int, Field(ge=0, le=_MOST_DECIMALS)] | None = None
+    hide_model: bool = False
+
+    @model_validator(mode="after")
+    def _can_be_printed(self) -> Self:
+        if self.hide_model and not self.text:
+            raise ValueError(words("exam_paper.no_story"))
+        if self.decimals is not None and not self.size:
+            raise ValueError(words("exam_paper.decimals"))
+        return self
 
     @model_validator(mode="after")
     def _has_one_source_of_each(self) -> Self:
@@ -264,6 +277,8 @@ def _with_parts(table: dict[str, Any], kind: str) -> dict[str, Any]:
         return table
     if not (isinstance(tables := table["part"], list) and tables and all(isinstance(each, dict) for each in tables)):
         raise InputError(words("exam_part.no_tables"))
+    if len(tables) > len(ascii_lowercase):
+        raise InputError(words("exam_part.too_many", most=len(ascii_lowercase)))
     if "ask" in table:
         raise InputError(words("exam_part.under_the_part", key="ask"))
     parts, hints = [], dict.fromkeys(_QUESTION_KEYS, wording("exam_part.belongs_above"))

@@ -19,7 +19,7 @@ from derivations.inference.topics.syllabus import SymbolicSolution
 from derivations.notation import arrange
 from derivations.phrases import Filling, Phrase, words
 from derivations.proof.judge import judge
-from derivations.teaching.pages.filling import fill, joined
+from derivations.teaching.pages.filling import fill, joined, said
 from derivations.terms.binding import depends, free_variables, substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context, Value
@@ -55,10 +55,10 @@ class FormulaRequest:
         self._provisos = tuple(dict.fromkeys(unfold(condition, in_symbols) for condition in provisos))
         self._context = supposing(context, [each for each in self._provisos if each not in context.conditions])
         self._kernel_of = tuple(map(owner, general.model.unknowns)) if result in KERNELS else ()
-        sentences = [words("exam_ask.formula", what=what), *self._notation()]
+        sentences = self._notation()
         if self._provisos:
             sentences.append(words("exam_ask.assume", conditions=self._provisos))
-        self._prompt = joined(map(fill, sentences))
+        self._prompt, self._notes = said("exam_ask.formula", what=what), joined(map(fill, sentences))
         self._tasks: dict[object, Task] = {}
 
     def task(self, derivation: Document, values: Mapping[Expr, Value]) -> Task:
@@ -79,7 +79,9 @@ class FormulaRequest:
         labelled = {plain_text(label): formula for label, formula in formulas.items()}
         entries = tuple(Entry(label, fill(formula)) for label, formula in formulas.items())
         answer = formulas_answer(labelled, board.context, self._kernel_of)
-        return Task(self._name, self._prompt, [*derivation, *blocks_of(board.parts)], entries, answer)
+        return Task(
+            self._name, self._prompt, [*derivation, *blocks_of(board.parts)], entries, answer, notes=self._notes
+        )
 
     def _notation(self) -> list[Phrase]:
         """What a student cannot know from the model: the names of statistics, and of a new observation."""

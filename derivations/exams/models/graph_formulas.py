@@ -17,7 +17,7 @@ from derivations.inference.structure.joint import with_ranges
 from derivations.inference.topics.syllabus import SymbolicSolution
 from derivations.notation import arrange
 from derivations.phrases import Filling, Phrase, words
-from derivations.teaching.pages.filling import fill, joined
+from derivations.teaching.pages.filling import fill, joined, said
 from derivations.terms.binding import depends, free_variables
 from derivations.terms.context import Context
 from derivations.terms.matrices import Matrix
@@ -54,14 +54,10 @@ def formula_task(
     granted |= {unknown: hat for hat, unknown in others.items() if not depends(Tuple(used, *granted.values()), unknown)}
     context = board.context.defining(counts | granted)
 
-    sentences = [
-        words("exam_ask.formula", what=what),
-        *wanted_of(request, model),
-        *_notation(request, free, counts, others, used),
-    ]
+    notes = joined(map(fill, [*wanted_of(request, model), *_notation(request, free, counts, others, used)]))
     answer = formulas_answer({plain_text(label): f for label, f in formulas.items()}, context, granted=granted)
     entries = tuple(Entry(label, fill(formula)) for label, formula in formulas.items())
-    return Task(request.name, joined(map(fill, sentences)), solution, entries, answer)
+    return Task(request.name, said("exam_ask.formula", what=what), solution, entries, answer, notes=notes)
 
 
 def _free_distributions(request: Request, general: SymbolicSolution) -> list[Distribution]:

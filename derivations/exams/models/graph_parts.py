@@ -75,7 +75,7 @@ class GraphParts:
             ]
             found = [number for value in values for number in value.numbers(value.label(request, self._model))]
             task = numerical_task(request.name, (), solution, found, self._tolerance)
-            yield replace(task, prompt=self._prompt(request, problem))
+            yield replace(task, prompt=self._prompt(request, problem), notes=self._notes(request))
 
     def _found(self, request: Request, results: Any) -> Result:
         found, key = request.found_in(results), ".".join(request.path)
@@ -136,7 +136,10 @@ class GraphParts:
             key = "exam_graph.from_the_state" if problem.state else "exam_graph.at_the_end"
         else:
             key = f"exam_graph.find_{request.topic}" if request.topic in ("gibbs", "em") else "exam_ask.number"
-        sentences = [words(key, what=self._what(request)), *wanted_of(request, self._model)]
+        return fill(words(key, what=self._what(request)))
+
+    def _notes(self, request: Request) -> Text:
+        sentences = list(wanted_of(request, self._model))
         plates = (plate for unknown in request.unknowns for plate in self._model.variable(unknown).plates)
         if request.path[0] not in ("elbo", "evidence") and (indices := tuple(dict.fromkeys(p[0] for p in plates))):
             sentences.append(words("exam_graph.for_each", indices=indices))

@@ -12,6 +12,7 @@ from sympy import Eq, Expr, Function
 from derivations.compute.calculator import Calculator, MissingValueError
 from derivations.errors import InputError, about
 from derivations.exams.drawing.chance import RejectedDrawError
+from derivations.exams.key import record
 from derivations.exams.key.specification import ModelSpec
 from derivations.exams.models.formula_request import FormulaRequest
 from derivations.exams.models.graph_parts import GraphParts
@@ -25,6 +26,7 @@ from derivations.exams.models.working import (
     sections_for,
     up_to_outcomes,
 )
+from derivations.exams.papers.places import places_in
 from derivations.exams.questions.givens import as_json, blocks_of, numbers_given, unmarked
 from derivations.exams.questions.model_draws import Draws
 from derivations.exams.questions.question import Found, FoundArray, Question, Task, choice_task, numerical_task
@@ -62,6 +64,7 @@ from derivations.terms.symbols import name_of, owner
 from render.document import Block, plain_text
 
 _MAXIMA = ("mle", "map")
+_DISTRIBUTIONS = ("posterior", "gibbs", "mean_field")
 _WITH_OWN_LABELS = ("Discrete", "Mixture")  # posteriors that are asked for by their values or components
 
 
@@ -89,6 +92,8 @@ class ModelQuestions:
                 for name, result in self._results.items()
                 if self._wants_formula(name)
             }
+        # Beside the model, a sentence has to tie each number to its name.
+        self._told = {name for name in places_in(spec.text) if spec.hide_model or name.startswith("data")}
         self._drawn: dict[object, Question] = {}
         self._derivations = cache(self._derivations_by_part)
 
@@ -133,8 +138,12 @@ class ModelQuestions:
             settings["null"] = {name_of(name): as_json(value) for name, value in problem.null.items()}
         if problem.state:
             settings["from"] = {name_of(name): as_json(value) for name, value in problem.state.items()}
+        givens = blocks_of(numbers_given(problem, self._spec.counts is not None, self._told))
+        if is_hidden := self._spec.hide_model:
+            tasks = list(map(self._without_family, tasks))
         return Question(
-            statement=[*self._statement, *blocks_of(numbers_given(problem, self._spec.counts is not None))],
+            statement=givens if is_hidden else [*self._statement, *givens],
+            hidden=self._statement if is_hidden else (),
             tasks=tuple(tasks),
             settings=settings | ({} if problem.at is None else {"at": as_json(problem.at)}),
             data=dict(data) if model.observed[1:] else data[name_of(model.observed[0])],
@@ -153,6 +162,15 @@ class ModelQuestions:
             return task
         entries = (replace(entry, label=joined([said("exam_label.posterior"), entry.label])) for entry in task.entries)
         return replace(task, entries=tuple(entries))
+
+    def _without_family(self, task: Task) -> Task:
+        """The names of a distribution's parameters would tell its family, and so the model's."""
+        result = task.name.removesuffix(FORMULA).partition(".")[0]
+        if result not in _DISTRIBUTIONS or isinstance(task.answer, record.Choice):
+            return task
+        if task.name in self._results and self._posterior_family() in _WITH_OWN_LABELS:
+            return task
+        return replace(task, tells_order=False, notes=joined(filter(None, [task.notes, said("exam_paper.family")])))
 
     def _posterior_family(self) -> str:
         posterior = self._formulas["posterior"]
@@ -248,7 +266,7 @@ class ModelQuestions:
         if result == "posterior":
             if (family := self._posterior_family()) in _WITH_OWN_LABELS:
                 result = family.lower()
-            elif not self._formulas["conjugate"]:
+            elif not (self._formulas["conjugate"] or self._spec.hide_model):
                 return words("exam_result.named_posterior", family=family)
         elif result == "posterior_variance" and all(isinstance(unknown, Matrix) for unknown in model.unknowns):
             result = "posterior_covariance"

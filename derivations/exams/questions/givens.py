@@ -1,7 +1,7 @@
 """The model and its numbers, as a worksheet states them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -9,6 +9,7 @@ from pydantic import JsonValue
 from sympy import Basic, Eq, Expr, Indexed, Integer, Symbol, Tuple
 
 from derivations.compute.digits import typed
+from derivations.exams.questions.hand_sized import with_short_numbers
 from derivations.inference.core.arrays import matrices_of
 from derivations.inference.core.problem import Problem
 from derivations.inference.core.worked import as_typed, equation
@@ -28,7 +29,11 @@ _LONGEST_LINE = 22  # em
 
 
 def blocks_of(parts: Iterable[Part]) -> list[Block]:
-    return list(derivation_blocks(Derivation("", words("example.title"), tuple(parts)), title_level=None))
+    return list(
+        derivation_blocks(
+            Derivation("", words("example.title"), tuple(map(with_short_numbers, parts))), title_level=None
+        )
+    )
 
 
 def unmarked(blocks: Iterable[Block]) -> list[Block]:
@@ -36,8 +41,11 @@ def unmarked(blocks: Iterable[Block]) -> list[Block]:
     return [_bare(block) if isinstance(block, Steps) else block for block in blocks]
 
 
-def numbers_given(problem: Problem, as_counts: bool) -> Iterator[Part]:
-    """The settings, all of the data, and the present state. What has a value for each observation is in its table."""
+def numbers_given(problem: Problem, as_counts: bool, told: Collection[str] = ()) -> Iterator[Part]:
+    """The settings, all of the data, and the present state. What has a value for each observation is in its table.
+
+    Settings and lists of data are left out if the story has ``told`` them, in the places of these names.
+    """
     model, values = problem.model, {**problem.values, **problem.state}
     tabled = {
         plate: [x for x in (*model.knowns, *model.unknowns) if plate in model.variable(x).plates and owner(x) in values]
@@ -50,13 +58,15 @@ def numbers_given(problem: Problem, as_counts: bool) -> Iterator[Part]:
         stated = {matrices.get(name, name): value for name, value in some.items() if name not in apart}
         return tuple(each for name, value in stated.items() for each in _equations(name, value))
 
-    if settings := equations(problem.values):
+    if settings := equations({name: value for name, value in problem.values.items() if name_of(name) not in told}):
         yield words("example.settings", settings=settings)
     if problem.at_knowns:
         inputs = tuple(equation(_of_the_next(name), value) for name, value in problem.at_knowns.items())
         yield words("exam_given.next", inputs=inputs)
     for plate, beside in tabled.items():
-        yield from _sample(model, plate, beside, values, as_counts)
+        x, *others = model.samples[plate]
+        is_told = not (beside or others) and ("data" in told or f"data.{name_of(x)}" in told)
+        yield from () if is_told else _sample(model, plate, beside, values, as_counts)
     yield from numbered_labels(problem)
     if present := tuple(x for beside in tabled.values() for x in beside if x in model.unknowns):
         yield words("exam_graph.state_in_table", names=present)

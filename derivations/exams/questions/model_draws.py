@@ -17,6 +17,7 @@ from derivations.exams.drawing.distributions import draw_observations, draw_unkn
 from derivations.exams.drawing.graph import draw_graph
 from derivations.exams.drawing.truth import fitted_truth, read_truth, require_allowed
 from derivations.exams.key.specification import ModelSpec, QuestionSpec
+from derivations.exams.questions.hand_sized import coarser
 from derivations.exams.questions.results import OF_ESTIMATOR
 from derivations.inference.core.arrays import designs_of, matrices_of
 from derivations.inference.core.censored import without_marks
@@ -126,6 +127,9 @@ class Draws:
             raise InputError(words("exam_draw.unset", name=name_of(missing.variable))) from missing
         except OutOfReachError as obstacle:
             raise RejectedDrawError(words("exam_draw.undrawable", cause=str(obstacle))) from obstacle
+        if (decimals := self._spec.decimals) is not None:
+            context = self.model.context
+            values |= {owner(x): coarser(values[owner(x)], decimals, context.domain_of(x)) for x in self.model.observed}
         data = {name_of(x): _as_list(values, x) for x in self.model.observed}
         with self._rejecting():
             return self._posed(chosen, {name_of(x): _as_list(values, x) for x in self._drawn_state}, data=data)

@@ -10,6 +10,7 @@ from sympy import Expr, Tuple
 
 from derivations.compute.digits import is_readable, rounded
 from derivations.exams.key import record
+from derivations.exams.questions.hand_sized import has_long_fraction
 from derivations.inference.core.worked_matrices import blocks_of
 from derivations.phrases import Filling
 from derivations.teaching.pages.filling import fill
@@ -35,7 +36,7 @@ class Entry:
 class Task:
     """One part of a question: what is asked, how it is solved, and what counts as right.
 
-    ``lines`` is the room to write in, if the lecturer has chosen it.
+    ``notes`` follow the prompt even if the lecturer rewords it. ``lines`` is the room that they chose to write in.
     """
 
     name: str
@@ -45,11 +46,16 @@ class Task:
     answer: record.Answer
     points: Fraction = Fraction(1)
     lines: int | None = None
+    notes: Text = ()
+    tells_order: bool = True
 
 
 @dataclass(frozen=True)
 class Question:
-    """``statement`` holds the givens, and no trace of the answers. The fields after ``tasks`` go into the key."""
+    """``statement`` holds the givens, and no trace of the answers. The fields after ``tasks`` are for the key.
+
+    ``hidden`` states the model, if the worksheet does not.
+    """
 
     statement: Document
     tasks: tuple[Task, ...]
@@ -59,6 +65,7 @@ class Question:
     roles: dict[str, str] = field(default_factory=dict)
     model: str = ""
     follow_through: record.Rules = field(default_factory=record.Rules)
+    hidden: Document = ()
 
     @property
     def points(self) -> Fraction:
@@ -150,4 +157,4 @@ def _entry(found: Found) -> Entry:
         return Entry(label, decimal=fill(rounded(found.value, found.spread)))
     if exact.is_Integer:
         return Entry(label, fill(exact))
-    return Entry(label, fill(exact), fill(rounded(exact, found.spread)))
+    return Entry(label, () if has_long_fraction(exact) else fill(exact), fill(rounded(exact, found.spread)))
