@@ -16,7 +16,7 @@ from derivations.errors import InputError, OutOfReachError
 from derivations.exams.key import record
 from derivations.exams.key.formulas import context_of
 from derivations.exams.key.prefix import from_prefix, to_prefix
-from derivations.exams.marking.grading import _asked as asked_in
+from derivations.exams.marking.asked import asked_in
 from derivations.exams.marking.marker import Marker
 from derivations.exams.marking.numbers import value_of
 from derivations.phrases import words

@@ -2,17 +2,16 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from io import StringIO
-from math import fsum, isclose
+from math import fsum
 from pathlib import Path
-
-from pydantic import JsonValue
 
 from derivations.errors import about
 from derivations.exams.key import record
 from derivations.exams.marking.answer_sheet import Submission, read_sheet
+from derivations.exams.marking.asked import asked_in
 from derivations.exams.marking.labels import Asked
 from derivations.exams.marking.marker import Marker
 from derivations.phrases import wording, words
@@ -22,7 +21,6 @@ from render.document import Document, Items, Paragraph, Table
 
 # A spreadsheet that is set to semicolons starts a new cell after each.
 _FORMULA_START = re.compile(r"(^|;)(?=[\s\"]*[-=+@＝＋－＠])")
-_MARKED_AS = {"gibbs": "posterior", "mean_field": "posterior", "em": "mle"}
 _LONGEST_QUOTED = 60  # characters
 
 
@@ -110,34 +108,7 @@ def grade(key: str | Path, answers: str | Path) -> Grades:
 def _parts(variant: record.Variant) -> dict[str, tuple[record.Part, Asked]]:
     """Each part by its column."""
     return {
-        f"{number}.{part.name}": (part, _asked(question, part))
+        f"{number}.{part.name}": (part, asked_in(question, part))
         for number, question in enumerate(variant.questions, 1)
         for part in question.parts
     }
-
-
-def _asked(question: record.Question, part: record.Part) -> Asked:
-    name, *path = part.name.removesuffix("_formula").split(".")
-    result = question.results.get(name)
-    for key in path:
-        result = result.get(key) if isinstance(result, dict) else None
-    family = result.get("family") if isinstance(result, dict) else None
-    roles = [*question.roles.items()]
-    if name == "mle" and isinstance(result, dict):
-        roles += [(unknown, "xbar") for unknown, estimate in result.items() if _is_the_mean(estimate, question.data)]
-    family = family if isinstance(family, str) else None
-    return Asked(_MARKED_AS.get(name, name), family, tuple(roles), _outcome(question, name), name)
-
-
-def _outcome(question: record.Question, result: str) -> str:
-    """What the probability is of: the next observation, by default a 1, or the best hypothesis of a number game."""
-    if result == "predictive" and "case" not in question.set:
-        return str(question.set.get("at", 1))
-    best = question.results.get("map")
-    return str(best[0]) if result == "posterior" and best and isinstance(best, list) else ""
-
-
-def _is_the_mean(estimate: JsonValue, data: Collection[JsonValue]) -> bool:
-    value = estimate.get("value") if isinstance(estimate, dict) else None
-    numbers = [number for number in data if isinstance(number, int | float)]
-    return isinstance(value, float) and bool(numbers) and isclose(value, fsum(numbers) / len(data))

@@ -10,8 +10,8 @@ from derivations.checking.interpret.page_context import PageContext
 from derivations.checking.page.outline import Statement
 from derivations.errors import OutOfReachError
 from derivations.exams.key import record
+from derivations.exams.marking.asked import asked_in
 from derivations.exams.marking.follow_through import FollowThrough
-from derivations.exams.marking.grading import _asked
 from derivations.exams.working.assessment import Assessment, Line, Outcome, PartMark
 from derivations.exams.working.names import Names
 from derivations.exams.working.offers import sentences_in
@@ -54,7 +54,11 @@ def _prepared(stored: str) -> tuple[Setting, list[Target], FollowThrough]:
     """What is the same for every student who has this question."""
     question = record.Question.model_validate_json(stored)
     setting = setting_of(question)
-    return setting, [Target(part, _asked(question, part), setting) for part in question.parts], FollowThrough(question)
+    return (
+        setting,
+        [Target(part, asked_in(question, part), setting) for part in question.parts],
+        FollowThrough(question),
+    )
 
 
 def _assessed(question: record.Question, script: Script, offset: int) -> Assessment:
