@@ -1,6 +1,7 @@
 """A document as one HTML file that needs no network and runs no script."""
 
 import re
+from collections.abc import Iterable
 from functools import partial
 from html import escape
 from itertools import pairwise
@@ -20,11 +21,24 @@ from render.typesetting import is_followable, outline, settled
 _WIDE, _NARROW = 40, 25
 _FRAME = 4  # what a result gives up to its shading, marks and number
 _PUNCTUATION = re.compile(r"[.,;:!?)，。；：、）]+")
+_MATH = re.compile(r"<math.*?</math>", re.DOTALL)
 _FONT_PLACE = "/*\ufdd0*/"
 
 
 def to_html(document: Document, contents_title: str = "", templates: Path | None = None) -> str:
     """The page has a list of contents if that has a title."""
+    page = _without_font(document, contents_title, templates)
+    return page.replace(_FONT_PLACE, font_face(page), 1)
+
+
+def to_html_pages(documents: Iterable[Document]) -> list[str]:
+    """Many pages at once. Cutting the font is slow, so they share one cut, for the characters of all their formulas."""
+    pages = [_without_font(document, "", None) for document in documents]
+    font = font_face("".join(formula for page in pages for formula in _MATH.findall(page)))
+    return [page.replace(_FONT_PLACE, font, 1) for page in pages]
+
+
+def _without_font(document: Document, contents_title: str, templates: Path | None) -> str:
     document = settled(document)
     headings = [node for node in walk(document) if isinstance(node, Heading)]
     helpers = {
@@ -46,8 +60,7 @@ def to_html(document: Document, contents_title: str = "", templates: Path | None
         "plain_text": plain_text,
         "source": partial(data_url, kind="svg"),
     }
-    page = Writer("html.jinja", escape, helpers, templates).page(document)
-    return page.replace(_FONT_PLACE, font_face(page), 1)
+    return Writer("html.jinja", escape, helpers, templates).page(document)
 
 
 def _css_string(text: str) -> str:

@@ -1,0 +1,54 @@
+"""How the pages name a part, and print its points and its right answer."""
+
+from string import ascii_lowercase
+
+from derivations.compute.digits import is_readable, rounded
+from derivations.exams.key import record
+from derivations.exams.marking.numbers import value_of
+from derivations.phrases import phrase_book, wording
+from derivations.teaching.pages.filling import fill, joined
+from derivations.terms.matrices import Blocks
+from render.document import Math, Text
+from render.measure import guessed_width
+
+_LONGEST_EXACT = 20  # characters
+
+
+def points(number: float) -> str:
+    return f"{round(number, 2):g}"
+
+
+def letter(question: record.Question, position: int) -> str:
+    """As on the worksheet, where a lone part has none."""
+    return f"({ascii_lowercase[position % len(ascii_lowercase)]})" if question.parts[1:] else ""
+
+
+def subject(part: record.Part) -> str:
+    """What the part asks for, such as "posterior mean"."""
+    if isinstance(part.answer, record.ByHand):
+        return wording("feedback_part.by_hand")
+    names = part.name.removesuffix("_formula").split(".")
+    said = (phrase_book().get(f"feedback_part.{name}", name.replace("_", " ")) for name in names)
+    return wording("page.comma").join(filter(None, said))
+
+
+def right_answer(answer: record.Answer) -> Text:
+    """Empty for a part that is marked by hand."""
+    if isinstance(answer, record.Choice):
+        return joined(((option,) for option in answer.right), wording("page.comma"))
+    if isinstance(answer, record.ByHand):
+        return ()
+    entries = answer.entries
+    return joined(((*([f"{entry.label}: "] if entries[1:] else []), *_value(entry)) for entry in entries), "; ")
+
+
+def _value(entry: record.Number | record.Array | record.Formula) -> Text:
+    if isinstance(entry, record.Formula):
+        return (Math(entry.latex, entry.latex, guessed_width(entry.latex)),)
+    if isinstance(entry, record.Array):
+        return fill(Blocks(*([rounded(number.value) for number in row] for row in entry.rows)))
+    exact, is_exact = value_of(entry.exact, entry.value)
+    if is_exact and exact.is_Integer:
+        return fill(exact)
+    decimal = fill(rounded(entry.value))
+    return (*fill(exact), " ≈ ", *decimal) if is_exact and is_readable(exact, _LONGEST_EXACT) else decimal

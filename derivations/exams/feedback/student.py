@@ -1,0 +1,80 @@
+"""One student's page. It is made from that student's marks alone."""
+
+from collections.abc import Iterator, Sequence
+
+from derivations.exams.feedback.lines import explained, quoted, working
+from derivations.exams.feedback.parts import letter, points, right_answer, subject
+from derivations.exams.feedback.work import Work
+from derivations.exams.key import record
+from derivations.exams.working.assessment import Assessment, Line, Outcome, PartMark
+from derivations.phrases import wording
+from derivations.teaching.pages.filling import joined, said
+from render.document import Block, Document, Heading, Paragraph, Rule, SmallPrint, Styled, Table, Text
+
+
+def student_page(title: str, work: Work) -> Document:
+    heading = said("feedback_student.title", title=title) if title else said("feedback_student.untitled")
+    details = [said("feedback_student.detail", name=name, value=value) for name, value in work.details.items() if value]
+    variant = [said("feedback_student.variant", variant=work.variant.id)] if work.variant else []
+    page: list[Block] = [Heading(1, heading), Paragraph(joined([_strong((work.student,)), *details, *variant], " · "))]
+    if not work.questions:
+        return [*page, Paragraph(said("feedback_student.unmarked"))]
+    page += _marks(work)
+    for number, (question, assessment) in enumerate(work.questions, 1):
+        page += [Heading(2, said("feedback_student.question", number=number)), *_question(question, assessment)]
+    if any(assessment.lines for _, assessment in work.questions):
+        page += [Rule(), SmallPrint(said("feedback_student.legend"))]
+    return page
+
+
+def _strong(text: Text) -> Text:
+    return (Styled("strong", text),)
+
+
+def _marks(work: Work) -> Iterator[Block]:
+    marks = [each.mark for each in work.parts]
+    is_provisional = any(mark.doubt for mark in marks)
+    total, out_of = points(work.total) + "*" * is_provisional, points(sum(mark.out_of for mark in marks))
+    yield Paragraph(_strong(said("feedback_student.total", points=total, out_of=out_of)))
+    header = tuple(said(f"feedback_student.{key}") for key in ("part", "subject", "points", "out_of"))
+    rows = (
+        (
+            each.label,
+            subject(each.part),
+            points(each.mark.points) + "*" * bool(each.mark.doubt),
+            points(each.mark.out_of),
+        )
+        for each in work.parts
+    )
+    yield Table(header, tuple(tuple((cell,) for cell in row) for row in rows), "llrr")
+    if is_provisional:
+        yield SmallPrint(said("feedback_student.provisional_total"))
+
+
+def _question(question: record.Question, assessment: Assessment) -> Iterator[Block]:
+    for position, (part, mark) in enumerate(zip(question.parts, assessment.parts, strict=True)):
+        name = subject(part)
+        gaps = {"points": points(mark.points) + "*" * bool(mark.doubt), "out_of": points(mark.out_of)}
+        opening = letter(question, position)
+        yield Heading(3, said("feedback_student.heading", letter=opening, subject=name[0].upper() + name[1:], **gaps))
+        yield from _part(part, mark, [line for line in assessment.lines if line.part == part.name])
+    if others := [line for line in assessment.lines if line.part not in {part.name for part in question.parts}]:
+        yield Heading(3, said("feedback_student.other_lines"))
+        yield from working(others)
+
+
+def _part(part: record.Part, mark: PartMark, lines: Sequence[Line]) -> Iterator[Block]:
+    yield from working(lines)
+    if mark.result and not any(_bare(mark.result) in _bare(line.latex) for line in lines):
+        yield Paragraph((wording("feedback_student.answer"), " ", quoted(mark.result)))
+    is_waiting = mark.doubt and mark.outcome is not Outcome.UNDECIDED
+    yield Paragraph(joined([(mark.reason,), *([said("feedback_student.provisional")] if is_waiting else [])]))
+    if mark.slip and (mark.slip.counterexample or mark.slip.repair or any(line.slip for line in lines)):
+        yield explained(mark.slip)
+    is_wrong = mark.outcome is Outcome.FOLLOWS or mark.points < mark.out_of
+    if is_wrong and mark.outcome is not Outcome.UNDECIDED and (answer := right_answer(part.answer)):
+        yield Paragraph((wording("feedback_student.right_answer"), " ", *answer))
+
+
+def _bare(latex: str) -> str:
+    return "".join(latex.replace("&", "").replace("$", "").split())
