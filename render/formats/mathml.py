@@ -134,6 +134,8 @@ def _set_as_tex_does(element: Element) -> None:
         element.attrib.setdefault("stretchy", "true" if "fence" in element.attrib else "false")
     if element.tag == "mo" and text in ("|", "‖"):  # between two factors, a browser would space a bar as a relation
         element.attrib |= {"lspace": "0", "rspace": "0"}
+    if element.tag == "mi" and text in ("~", "∼"):  # the converter takes \sim for a letter
+        element.tag, element.text = "mo", "∼"
     if element.tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":
         element.attrib.setdefault("mathvariant", "normal")
 

@@ -1,6 +1,6 @@
 """The lecturer's page: all that needs a look, the marks by part, and the commonest slips."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean, median
 from urllib.parse import quote
@@ -8,7 +8,9 @@ from urllib.parse import quote
 from derivations.exams.feedback.lines import as_typed, quoted, sentence
 from derivations.exams.feedback.parts import points, subject
 from derivations.exams.feedback.work import MarkedPart, Work
+from derivations.exams.key import record
 from derivations.exams.working.assessment import Outcome
+from derivations.phrases import words
 from derivations.teaching.pages.filling import said
 from render.document import (
     Block,
@@ -99,13 +101,18 @@ def _answer(each: MarkedPart) -> Text:
 
 def _to_look_at(works: Mapping[str, Work], notices: Sequence[str]) -> Iterator[Block]:
     rows: list[Sequence[Text | Inline]] = []
+    by_hand = Counter[str]()
     for path, work in works.items():
         if work.doubt:
             rows.append((_link(path, work), "", "", sentence(work.doubt)))
         for each in (each for each in work.parts if each.mark.doubt and each.mark.doubt != work.doubt):
+            if isinstance(each.part.answer, record.ByHand):
+                by_hand[each.label] += 1
+                continue
             why = (sentence(each.mark.doubt), *((LineBreak(), *answer) if (answer := _answer(each)) else ()))
             rows.append((_link(path, work), each.label, points(each.mark.points), why))
-    yield Heading(2, said("feedback_lecturer.look", count=len(rows) + len(notices)))
+    notices = [*notices, *(str(words("feedback_lecturer.by_hand", part=p, count=n)) for p, n in by_hand.items())]
+    yield Heading(2, said("feedback_lecturer.look"))
     if notices:
         yield Items(tuple((Paragraph((sentence(notice),)),) for notice in notices))
     if rows:

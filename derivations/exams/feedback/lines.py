@@ -1,7 +1,7 @@
 """A student's own lines and slips, typeset where that can be done, and otherwise shown as they were typed."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 
@@ -21,7 +21,8 @@ from render.measure import guessed_width
 _MARKS = {Verdict.PROVED: "✓", Verdict.TESTED: "✓", Verdict.WRONG: "✗"}
 _RELATION = re.compile(r"[:<>]?=|[<>≈∝∼≤≥]|\\(?:propto|sim|simeq|approx|equiv|[lg]eq?|neq?|coloneqq)(?![A-Za-z])")
 _LONGEST = 600  # characters of a formula that is typeset, or of a text that is quoted
-_SIDES = ("left side", "right side")
+_SIDES, _SECOND = ("left side", "right side"), "second "  # in a counterexample
+_NUMBER = re.compile(r"(?<= )-?[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]{1,9})?(?=[ ,.]|$)")
 
 
 def as_typed(text: str) -> Code:
@@ -32,7 +33,9 @@ def as_typed(text: str) -> Code:
 def quoted(text: str) -> Inline:
     """An answer or a line. What is not LaTeX, such as ``5 out of 7``, is clearest as it was typed."""
     latex = text.strip("$ ")
-    return ("\\" in latex and "$" not in latex and _typeset(latex)) or as_typed(text)
+    return (
+        "\\" in latex and "$" not in latex and _typeset(latex.replace("&", "") if "begin" not in latex else latex)
+    ) or as_typed(text)
 
 
 def working(lines: Sequence[Line]) -> Iterator[Block]:
@@ -46,6 +49,8 @@ def working(lines: Sequence[Line]) -> Iterator[Block]:
 
 def explained(slip: Slip) -> Block:
     """What is wrong, numbers that show it, and the repair."""
+    if not slip.message:
+        return Quote((Paragraph(said("feedback_slip.likely", cause=slip.cause)),))
     heading = Styled("strong", said("feedback_slip.heading", cause=slip.cause))
     paragraphs = [(heading,), *_evidence(slip), *([_repair(slip.repair)] if slip.repair else [])]
     return Quote(tuple(map(Paragraph, paragraphs)))
@@ -53,28 +58,42 @@ def explained(slip: Slip) -> Block:
 
 def sentence(clause: str) -> str:
     """A message, which opens in lower case to follow a colon, on its own. It may open with a name, such as x."""
-    clause = clause[0].upper() + clause[1:] if re.match(r"[a-z]{2,} [a-z\\A-Z]", clause) else clause
+    clause = clause[0].upper() + clause[1:] if re.match(r"[a-z]{2,} [^=]", clause) else clause
     return clause if clause.endswith((".", "?", "!")) else f"{clause}."
 
 
 def _evidence(slip: Slip) -> Iterator[Text]:
-    values = {name: value for name, value in slip.counterexample.items() if name not in _SIDES}
-    stated = [f"{name} = {value}" for name, value in values.items()]
-    message = slip.message
-    if stated and not any(each in message for each in stated):
-        yield (sentence(message),)
-        left, right = (slip.counterexample.get(side) for side in _SIDES)
-        what = words("refuted.sides", left=left, right=right) if left and right else words("feedback_slip.differ")
-        message = str(words("refuted.at", where=", ".join(stated), what=what))
-    if message:
-        text = str(words("feedback_slip.counterexample", message=message)) if stated else sentence(message)
-        yield _with_names_typeset(text, values)
+    """The message, and the counterexample if the message does not give it."""
+    values = dict(slip.counterexample)
+    names = [name for name in values if not name.endswith(_SIDES) and not name.startswith(_SECOND)]
+    if any(f"{name} = {values[name]}" in slip.message for name in names):
+        yield _with_maths(str(words("feedback_slip.counterexample", message=slip.message)), names)
+        return
+    yield _with_maths(sentence(slip.message), names)
+    if names and all(side in values for side in _SIDES):
+        again = {name.removeprefix(_SECOND): value for name, value in values.items() if name.startswith(_SECOND)}
+        where, elsewhere = (", ".join(f"{n} = {at[n]}" for n in names if n in at) for at in (values, again))
+        sides = {"where": where, "left": values[_SIDES[0]], "right": values[_SIDES[1]]}
+        if all(side in again for side in _SIDES):
+            others = {"elsewhere": elsewhere, "other_left": again[_SIDES[0]], "other_right": again[_SIDES[1]]}
+            yield _with_maths(str(words("feedback_slip.two_points", **sides, **others)), names)
+        else:
+            yield _with_maths(str(words("feedback_slip.one_point", **sides)), names)
 
 
-def _with_names_typeset(text: str, values: Mapping[str, str]) -> Text:
-    names = sorted(filter(str.isidentifier, values), key=len, reverse=True)
-    pieces = re.split(rf"\b({'|'.join(names)})(?= = )", text) if names else [text]
-    return tuple(_name(piece) if place % 2 else piece for place, piece in enumerate(pieces))
+def _with_maths(text: str, names: Sequence[str]) -> Text:
+    """The text with its names and its numbers typeset, as λ for ``lambda`` and 3 × 10⁻⁵ for ``3e-05``."""
+    named = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+    pieces = re.split(rf"(\b(?:{named})(?= = )|{_NUMBER.pattern})", text)
+    return tuple(
+        piece if place % 2 == 0 else _name(piece) if piece in names else _number(piece)
+        for place, piece in enumerate(pieces)
+    )
+
+
+def _number(number: str) -> Inline:
+    digits, _, power = number.partition("e")
+    return _typeset(rf"{digits} \times 10^{{{int(power)}}}" if power else digits) or number
 
 
 def _name(name: str) -> Inline:
@@ -93,11 +112,14 @@ def _row(line: Line) -> Row | None:
     for left, relation, right in (*splits, ("", "", latex)):
         before, after = _typeset(left), _typeset(right)
         if after and (before or not left) and _typeset(f"{{}}{relation} {right}"):
-            reason = said("feedback_slip.here" if line.slip else "feedback_slip.also")
-            mark = _MARKS.get(line.verdict, "")
-            is_wrong = line.verdict is Verdict.WRONG
-            return Row(before and _side(before), Math(relation, relation, 1), _side(after), mark, reason * is_wrong)
+            sides = _side(before) if before else None, Math(relation, relation, 1), _side(after)
+            return Row(*sides, _MARKS.get(line.verdict, ""), _verdict(line))
     return None
+
+
+def _verdict(line: Line) -> Text:
+    verdict = said(f"feedback_line.{line.verdict}")
+    return (Styled("strong", verdict),) if line.verdict is Verdict.WRONG else verdict
 
 
 def _side(whole: Math) -> Side:

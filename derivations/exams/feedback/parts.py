@@ -39,7 +39,13 @@ def right_answer(answer: record.Answer) -> Text:
     if isinstance(answer, record.ByHand):
         return ()
     entries = answer.entries
-    return joined(((*([f"{entry.label}: "] if entries[1:] else []), *_value(entry)) for entry in entries), "; ")
+    return joined(
+        (
+            (*([entry.label, ": " if " " in entry.label else " = "] if entries[1:] else []), *_value(entry))
+            for entry in entries
+        ),
+        "; ",
+    )
 
 
 def _value(entry: record.Number | record.Array | record.Formula) -> Text:

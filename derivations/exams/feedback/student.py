@@ -1,5 +1,6 @@
 """One student's page. It is made from that student's marks alone."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from derivations.exams.feedback.lines import explained, quoted, working
@@ -65,16 +66,18 @@ def _question(question: record.Question, assessment: Assessment) -> Iterator[Blo
 
 def _part(part: record.Part, mark: PartMark, lines: Sequence[Line]) -> Iterator[Block]:
     yield from working(lines)
-    if mark.result and not any(_bare(mark.result) in _bare(line.latex) for line in lines):
-        yield Paragraph((wording("feedback_student.answer"), " ", quoted(mark.result)))
+    result = mark.result.strip("$ ").rpartition("$")[2] if lines else mark.result
+    if _bare(result) not in _bare("".join(line.latex for line in lines)):
+        yield Paragraph((wording("feedback_student.answer"), " ", quoted(result)))
     is_waiting = mark.doubt and mark.outcome is not Outcome.UNDECIDED
     yield Paragraph(joined([(mark.reason,), *([said("feedback_student.provisional")] if is_waiting else [])]))
-    if mark.slip and (mark.slip.counterexample or mark.slip.repair or any(line.slip for line in lines)):
-        yield explained(mark.slip)
+    # Of a bare result that is wrong, the reason has said all, unless its likely cause is known.
+    if (slip := mark.slip) and (any(line.slip for line in lines) or slip.counterexample or not slip.message):
+        yield explained(slip)
     is_wrong = mark.outcome is Outcome.FOLLOWS or mark.points < mark.out_of
     if is_wrong and mark.outcome is not Outcome.UNDECIDED and (answer := right_answer(part.answer)):
         yield Paragraph((wording("feedback_student.right_answer"), " ", *answer))
 
 
 def _bare(latex: str) -> str:
-    return "".join(latex.replace("&", "").replace("$", "").split())
+    return re.sub(r"\\\\|[\s&$]", "", latex)
