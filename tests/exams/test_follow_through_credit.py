@@ -32,7 +32,8 @@ ask = ["posterior", "posterior_mean", "credible_interval", "predictive"]"""
 DIE = """model = "theta ~ Dirichlet(alpha); x ~ Categorical(theta)"
 set = { alpha = [1, 2, 3] }
 data = [1, 2, 2, 3, 1, 1]
-ask = ["posterior", "posterior_mean"]"""
+at = 3
+ask = ["posterior", "posterior_mean", "predictive"]"""
 BOTH = """model = "x ~ Exponential(lambda)"
 data = [1, 2, 6]
 ask = ["mle_formula", "mle", "standard_error"]"""
@@ -77,6 +78,7 @@ FOLLOWING = [
     (NORMAL, {"posterior": "mean 2.5, sd 2"}, "credible_interval", pair(stats.norm(2.5, 2).interval(0.95))),
     (NORMAL, {"posterior": "N(2.5, 4)"}, "predictive", f"{stats.norm(2.5, sqrt(8)).pdf(1):.4f}"),
     (DIE, {"posterior": "4, 4, 2"}, "posterior_mean", "0.4, 0.4, 0.2"),
+    (DIE, {"posterior": "4, 4, 2"}, "predictive", "1/5"),
     (BOTH, {"mle_formula": "xbar"}, "mle", "3"),
     (BOTH, {"mle": "3"}, "standard_error", "sqrt(3)"),
     (LINE, {"posterior": "mean = (-4, 3), cov = [[1,0],[0,2]]"}, "predictive", f"{stats.norm(5, sqrt(20)).pdf(2):.4f}"),
@@ -97,6 +99,7 @@ NOT_FOLLOWING = [
     (COIN, {"posterior": "Beta(-7, -5)"}, "posterior_mean", "7/12"),
     (COIN, {"posterior": "Beta(7, 0)"}, "posterior_mean", "1"),
     (COIN, {"posterior_mean": "7/12"}, "posterior", "Beta(7, 5)"),
+    (COIN, {"posterior": "Beta(6, 3)"}, "posterior_mean", "667/1000"),
     (COUNTS, {"mle": "0"}, "standard_error", "0"),
     (COUNTS, {"mle": "-4"}, "tests.score.statistic", "108"),
     (COUNTS, {"standard_error": "-0.5"}, WALD, "49/9"),

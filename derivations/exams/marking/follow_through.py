@@ -9,7 +9,7 @@ from math import isclose
 from string import ascii_lowercase
 
 from pydantic import JsonValue
-from sympy import Basic, Expr, Indexed, Rational, Tuple, flatten
+from sympy import Expr, Indexed, Rational, Tuple, flatten
 
 from derivations.compute.calculator import Calculator
 from derivations.errors import InputError, OutOfReachError
@@ -66,9 +66,11 @@ class FollowThrough:
             for readings in product(*(self._readings(*source) for source in sources.items())) if wrong else ():
                 earlier = tuple(zip(sources, readings, strict=True))
                 values = self._consequence(number, earlier)
-                if values and self._counts(name, values, cells[name]) and self._is_sound(number):
+                if not (values and self._counts(name, values, cells[name])):
+                    continue
+                if self._is_sound(number) and not self._is_the_key(name, values):
                     parts = tuple(map(self._letter, wrong))
-                    is_trivial = self._is_trivial(name, values, [each for each in earlier if each[0] in wrong])
+                    is_trivial = self._is_trivial(name, values, [each for part, each in earlier if part in wrong])
                     doubt = str(words("follow_through.trivial", parts=parts)) if is_trivial else ""
                     yield Followed(wrong, str(words("follow_through.follows", parts=parts)), doubt)
 
@@ -93,12 +95,13 @@ class FollowThrough:
     def _gives_the_key(self, number: int) -> bool:
         rule = self._rules[number]
         earlier = tuple({use.part: _key_values(self._parts[use.part].answer) for use in rule.uses}.items())
-        answer = self._parts[rule.part].answer
-        if not (values := self._consequence(number, earlier)):
-            return False
-        pairs = zip(flatten(values), flatten(_key_values(answer)), strict=True)
+        return bool(values := self._consequence(number, earlier)) and self._is_the_key(rule.part, values or ())
+
+    def _is_the_key(self, name: str, values: _Values) -> bool:
+        answer = self._parts[name].answer
         if isinstance(answer, record.Formulas):
-            return all(judge(Claim(a, Sign.EQUAL, b), context_of(answer)).verified for a, b in pairs)
+            return _are_equal(values, _key_values(answer), context_of(answer))
+        pairs = zip(flatten(values), flatten(_key_values(answer)), strict=True)
         return all(isclose(a, b, rel_tol=1e-5, abs_tol=1e-12) for a, b in pairs)
 
     def _consequence_of(self, number: int, earlier: _Earlier) -> _Values | None:
@@ -145,34 +148,36 @@ class FollowThrough:
         found = [_worked(plain(from_prefix(f)), s, calculator) for f, s in zip(rule.formulas, rule.shares, strict=True)]
         return None if None in found else tuple(found)
 
-    def _is_trivial(self, name: str, values: _Values, wrong: Sequence[tuple[str, _Values]]) -> bool:
+    def _is_trivial(self, name: str, values: _Values, wrong: Sequence[_Values]) -> bool:
         """Whether the wrong answers have spared the student this part's work."""
         answer = self._parts[name].answer
         if isinstance(answer, record.Formulas):
-            context = context_of(answer)
-            stated = (Tuple(*each) for each in (values, _key_values(answer)))
-            own, right = (_data_in(each, context) for each in stated)
-            return bool(right - own) or any(
-                all(judge(Claim(a, Sign.EQUAL, b), context).verified for a, b in zip(values, earlier, strict=True))
-                for _, earlier in wrong
-                if len(earlier) == len(values) and all(map(is_number, (*values, *earlier)))
-            )
-        givens = {
-            0.0,
-            1.0,
-            *(float(each) for each in flatten(self._question.set.values()) if type(each) in (int, float)),
-        }
-        found, right = ([float(number) for number in flatten(each)] for each in (values, _key_values(answer)))
-        copied = [list(map(float, flatten(each))) for _, each in wrong if all(n.is_number for n in flatten(each))]
-        return any(own == 0 != key for own, key in zip(found, right, strict=True)) or any(
-            givens.issuperset(earlier) or (len(earlier) == len(found) and all(map(isclose, earlier, found)))
-            for earlier in copied
-        )
+            return _is_a_trivial_formula(values, wrong, answer)
+        givens = [each for each in flatten(self._question.set.values()) if isinstance(each, int | float)]
+        return _is_a_trivial_number(values, wrong, _key_values(answer), {0, 1, *givens})
 
 
-def _data_in(formulas: Basic, context: Context) -> set[Expr]:
-    """The vectors of observations that the formulas read."""
-    return variables_read(formulas, context) & {owner(head) for head in context.domains if isinstance(head, Indexed)}
+def _is_a_trivial_formula(values: _Values, wrong: Sequence[_Values], answer: record.Formulas) -> bool:
+    """It has lost the data, or it repeats an earlier answer."""
+    context = context_of(answer)
+    data = {owner(head) for head in context.domains if isinstance(head, Indexed)}
+    own, right = (variables_read(Tuple(*each), context) & data for each in (values, _key_values(answer)))
+    alike = (earlier for earlier in wrong if len(earlier) == len(values) and all(map(is_number, (*values, *earlier))))
+    return bool(right and not own) or any(_are_equal(values, earlier, context) for earlier in alike)
+
+
+def _is_a_trivial_number(values: _Values, wrong: Sequence[_Values], key: _Values, givens: set[float]) -> bool:
+    """It has become 0, or it repeats an earlier answer, or that only repeats numbers from the question."""
+    found, right = (list(map(float, flatten(each))) for each in (values, key))
+    numbers = [list(map(float, flatten(each))) for each in wrong if all(n.is_number for n in flatten(each))]
+    return (any(right) and not any(found)) or any(
+        givens.issuperset(earlier) or (len(earlier) == len(found) and all(map(isclose, earlier, found)))
+        for earlier in numbers
+    )
+
+
+def _are_equal(first: _Values, second: _Values, context: Context) -> bool:
+    return all(judge(Claim(a, Sign.EQUAL, b), context).verified for a, b in zip(first, second, strict=True))
 
 
 def _worked(formula: Expr, share: float | None, calculator: Calculator) -> Value | None:

@@ -57,7 +57,7 @@ def rules_for(
     rules, values = [], dict[Expr, Value]()
     sources: list[_Source] = []
     for task in tasks:
-        if not (entries := task.name in asked and _entries(task, asked[task.name], results, problem.model)):
+        if not (entries := task.name in asked and _entries(task, asked[task.name], results, problem)):
             continue
         for route in (entries, *_by_standard_error(task, entries, sources, problem)):
             for chosen in (c for count in range(_MOST_SOURCES) for c in combinations(sources, count + 1)):
@@ -69,13 +69,15 @@ def rules_for(
     return record.Rules(rules=rules, values={to_prefix(name): _stored(value) for name, value in values.items()})
 
 
-def _entries(task: Task, result: str, results: Mapping[str, Result], model: Model) -> list[_Entry]:
+def _entries(task: Task, result: str, results: Mapping[str, Result], problem: Problem) -> list[_Entry]:
     if not isinstance(task.answer, record.Numbers | record.Formulas):
         return []
-    entries, start = [], 0
+    model, entries, start = problem.model, [], 0
     for part in components(result, results[result], model):
         if not (recipe := part.quantity.recipe):
             return []
+        if result == "predictive" and model.categories and isinstance(problem.at, Expr):
+            recipe = replace(recipe, formula=at_index(recipe.formula, model.categories.index, problem.at))
         is_numerical = isinstance(task.answer, record.Numbers)
         count = len(part.numbers(model)) if is_numerical else 1
         is_list = is_numerical and model.categories is not None and isinstance(part.quantity.value, list)
