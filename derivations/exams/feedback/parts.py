@@ -50,7 +50,8 @@ def right_answer(answer: record.Answer) -> Text:
 
 def _value(entry: record.Number | record.Array | record.Formula) -> Text:
     if isinstance(entry, record.Formula):
-        return (Math(entry.latex, entry.latex, guessed_width(entry.latex)),)
+        latex = entry.latex.replace(r"\frac", r"\dfrac")  # in a small fraction, the bar of x̄ is easily missed
+        return (Math(latex, latex, guessed_width(latex)),)
     if isinstance(entry, record.Array):
         return fill(Blocks(*([rounded(number.value) for number in row] for row in entry.rows)))
     exact, is_exact = value_of(entry.exact, entry.value)
