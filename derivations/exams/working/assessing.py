@@ -11,10 +11,12 @@ from derivations.checking.page.outline import Statement
 from derivations.errors import OutOfReachError
 from derivations.exams.key import record
 from derivations.exams.marking.asked import asked_in
+from derivations.exams.marking.causes import cause_of
 from derivations.exams.marking.follow_through import FollowThrough
 from derivations.exams.working.assessment import Assessment, Line, Outcome, PartMark
 from derivations.exams.working.names import Names
 from derivations.exams.working.offers import sentences_in
+from derivations.exams.working.recounting import follows_from
 from derivations.exams.working.results import Finder, Result
 from derivations.exams.working.scoring import Evidence, shares_for
 from derivations.exams.working.script import Script, pattern, script_of
@@ -81,14 +83,19 @@ def _assessed(question: record.Question, script: Script, offset: int) -> Assessm
             _weigh(statement, owner, review, names, setting)
 
     cells = {result.target.part.name: result.cell for result in results}
+    miscount = next((step.miscount for step in review.steps if step.miscount), None)
+    is_opaque = not script.labels and any(each.is_opaque for each in evidence if not each.result.final)
     marks: list[PartMark] = []
     for position, each in enumerate(evidence):
-        each.is_opaque |= _has_unread_words(script, position, results)
+        result, part = each.result, each.result.target.part
+        each.is_opaque |= _has_unread_words(script, position, results) or (is_opaque and not result.final)
         each.is_after_a_slip = any(mark.outcome is Outcome.SLIP for mark in marks)
-        if each.result.share_right < 1:
-            each.followed = follow_through(each.result.target.part.name, cells)
-        is_by_hand = isinstance(each.result.target.part.answer, record.ByHand)
-        mark = _undecided(each.result.target.part, wording("exam_paper.for_a_person")) if is_by_hand else each.marked()
+        if result.share_right < 1 and result.cell:
+            each.followed = follow_through(part.name, cells)
+            each.is_recounted = miscount is not None and follows_from(miscount, result, setting)
+            each.cause = None if each.followed else cause_of(question, part, result.cell)
+        is_by_hand = isinstance(part.answer, record.ByHand)
+        mark = _undecided(part, wording("exam_paper.for_a_person")) if is_by_hand else each.marked()
         if mark.points < mark.out_of and not mark.doubt and pattern("picture").search(script.written):
             mark = replace(mark, doubt=wording("working_doubt.picture"))
         marks.append(mark)

@@ -23,6 +23,7 @@ from derivations.terms.written import plain
 _TOTALS = re.compile(r"[kshySTHXY]|[Nn]_(?:1|[Hhs])|[ST]_[nN]")
 _ZEROS = re.compile(r"[tTfF]|[Nn]_(?:0|[Ttf])")
 _ORDER_STATISTIC = re.compile(r"[xXyY]_\(([1nN])\)")
+_PARAMETER = re.compile("[abmpqruvw]")
 _CONSTANTS = ("c", "C", "const")
 _TWINS = ({"a", "alpha", "a_0", "alpha_0"}, {"b", "beta", "b_0", "beta_0"})
 _NEARBY = 60  # characters
@@ -76,6 +77,9 @@ class Names:
     def is_the_questions(self, name: Expr | None) -> bool:
         return name in self._setting.names or (isinstance(name, Symbol) and is_sample_mean(name))
 
+    def is_a_statistic(self, name: Symbol) -> bool:
+        return not estimated(name.name) and not self.has_unknown(name)
+
     def is_about_the_question(self, expr: Expr) -> bool:
         """Whether it has an unknown, the data, or a label such as p(D), which may be for either."""
         return (
@@ -103,9 +107,9 @@ class Names:
         hats = (Symbol(name) for left in lefts if isinstance(left, Symbol) and (name := estimated(left.name)))
         calls = (call for left in lefts if left is not None for call in sorted(left.atoms(AppliedUndef, Term), key=str))
         arguments = (name for call in calls for name in sorted(free_variables(call), key=str))
-        for name in () if unknown in self._written else (*hats, *arguments):
-            is_data = name_of(name).lower() in ("d", "dcal", "x", "y", "n", "k", "i")
-            if isinstance(name, Symbol) and name not in self._setting.names and not is_data and "_" not in name.name:
+        is_written = any(expr.has(unknown) for statement in self._statements for expr in statement.exprs)
+        for name in () if is_written else (*hats, *arguments):
+            if name not in self._setting.names and (name_of(name) in GREEK or _PARAMETER.fullmatch(name_of(name))):
                 yield name, unknown
                 return
 
@@ -137,7 +141,7 @@ class Names:
             return (Smallest if order[1] == "1" else Largest)(setting.data[index], (index, 1, setting.size))
         if is_sample_mean(name):
             return setting.total / setting.size
-        for meaning in (self._by_definition, self._by_words, self._by_custom):
+        for meaning in (self._by_words, self._by_definition, self._by_custom):
             if (found := meaning(name)) is not None:
                 return found
         return None
@@ -175,8 +179,8 @@ class Names:
         return meaning
 
     def _mentions(self, name: Symbol) -> Iterator[tuple[str, str]]:
-        """The words before and after each place where the name stands alone."""
+        """The words before and after each place where the name stands alone, or with its value."""
         for statement in self._statements:
-            if not statement.signs and statement.operands[0].expr == name:
+            if statement.operands[0].expr == name and all(side.is_number for side in statement.exprs[1:]):
                 start, end = statement.formula.span
                 yield self._text[max(start - _NEARBY, 0) : start], self._text[end : end + _NEARBY]

@@ -22,6 +22,7 @@ from derivations.reading.syntax.place import Span
 _OTHER_VALUES = ("mle", "map", "posterior_mean", "method_of_moments", "prior", "sample")
 _AFTER_THE_VERB = re.compile(r".*(?:\b(?:is|are)\b|:)", re.DOTALL)
 _GIVEN = re.compile(r"^[^|]*?(?:\||\\mid\b|∣)")
+_ENDS = ("0", "1")  # of a range, which working looks at and passes over
 _LONGEST_SENTENCE = 300  # characters
 
 
@@ -60,7 +61,8 @@ class Result:
         counted = []
         for place in range(self.target.entries or 1):
             own = [a for a in self.answers if a.place in (place, None) and (a.is_right or a.is_wrong)]
-            counted.append([answer for answer in own if answer.is_firm] or own)
+            inner = [answer for answer in own if answer.is_right or answer.value.cell not in _ENDS]
+            counted.append([answer for answer in own if answer.is_firm] or inner or own)
         return counted
 
     @property
@@ -137,7 +139,7 @@ class Finder:
             if answer.is_right or answer.is_wrong:
                 return answer
         if target.asked.family and self._is_a_posterior(offer, topic):
-            return self._answer(offer, target, None, is_firm=True)
+            return self._answer(offer, target, None, is_firm=bool(offer.label) or topic == target.topic)
         if target.asked.family and self._has_stage(offer):
             last = offer.sides[-1]
             is_right = self._verdicts.get(last) is not Verdict.WRONG and target.is_the_density(
@@ -163,8 +165,10 @@ class Finder:
                 return answer if (answer := self._answer(offer, target, fitted[0], False)).is_right else None
         is_value = offer.is_announced or (offer.sides[-1].expr is not None and offer.sides[-1].expr.is_number)
         if topic == target.topic and is_value and not target.asked.family and not self._has_stage(offer):
+            # "The mean" may be that of any distribution.
+            is_named = not target.topic.startswith("posterior_") or "posterior" in offer.lead.lower()
             return self._answer(
-                offer, target, None, is_firm=not offer.label and bool(pattern("verb").search(offer.lead))
+                offer, target, None, is_named and not offer.label and bool(pattern("verb").search(offer.lead))
             )
         return None
 
@@ -177,7 +181,8 @@ class Finder:
             return False
         if given := _GIVEN.match(offer.label):
             return not re.search(r"(?<![A-Za-z\\])[xyXYD](?![a-z])", given[0])
-        return topic not in ("prior", "sample") and (not offer.label or topic == "posterior")
+        is_an_example = topic != "posterior" and pattern("in_general").search(offer.lead)
+        return topic not in ("prior", "sample") and not is_an_example and (not offer.label or topic == "posterior")
 
     def _has_stage(self, offer: Offer) -> bool:
         return stage_of(offer.statement, self._names)[0] is not None
@@ -238,6 +243,11 @@ class Finder:
         for span in sentences:
             text = " ".join(span.of(script.page.text).replace("**", "").split())
             is_cued = target.topic in topics_in(span.of(script.prose), self._topics)
+            is_cued |= (
+                bool(target.asked.family)
+                and re.search(rf"(?i)\b{target.asked.family}\b.* with", text) is not None
+                and "prior" not in text
+            )
             is_all = is_alone and len(sentences) == 1 and not re.search("[=∝]", text)
             if len(text) > _LONGEST_SENTENCE or not (
                 is_cued or is_all or (not target.entries and (is_alone or ":" not in text))

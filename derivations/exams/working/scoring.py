@@ -49,13 +49,16 @@ class Evidence:
     is_opaque: bool = False
     is_after_a_slip: bool = False  # in an earlier part
     followed: Followed | None = None
+    is_recounted: bool = False  # whether the result is right for the student's own count of the data
+    cause: str | None = None  # of the result, if it is a mistake that the key expects
 
     def marked(self) -> PartMark:
         share, outcome, reason, doubt = self._judged()
         part, shown = self.result.target.part, self._shown
         slip = next((step.slip for step in self._slips), None)
         if slip is None and outcome in (Outcome.WRONG, Outcome.SLIP):
-            slip = Slip(wording("working_slip.result"), str(words("working_slip.not_the_keys", result=shown)))
+            key = "working_slip.likely_cause" if self.cause else "working_slip.not_the_keys"
+            slip = Slip(self.cause or wording("working_slip.result"), str(words(key, cause=self.cause or "")))
         if not share and doubt and outcome is Outcome.NOTHING:
             outcome, reason = Outcome.UNDECIDED, "undecided"
         points = part.points if share == 1 else round(part.points * share, 4)
@@ -96,6 +99,8 @@ class Evidence:
             )
         if result.share_right == 1:
             return self._for_a_right_result()
+        if self.is_recounted:
+            return (1 - _SLIP, Outcome.SLIP, "slip", "") if self._slips else (1, Outcome.FOLLOWS, "follows", "")
         if self.followed and not self._slips:
             return 2 * _SLIP if self.followed.doubt else 1, Outcome.FOLLOWS, "follows", self.followed.doubt
         doubt = self._doubt()
@@ -116,7 +121,7 @@ class Evidence:
             return share, Outcome.SLIP, "right_after_slip", "" if is_sure else wording("working_doubt.slip")
         last = self.result.final[-1].span
         around = self.script.prose[max(last.start - 30, 0) : last.end + 30]
-        alternatives = (answer for answer in self.result.answers if answer.is_alternative and not answer.is_right)
+        alternatives = (answer for answer in self.result.answers if answer.is_alternative and answer.value.mark.doubt)
         if any(alternatives) or pattern("unsure").search(around):
             return (
                 1 - 2 * _SLIP if any(a.is_alternative for a in self.result.answers) else 1,

@@ -48,6 +48,7 @@ class Setting:
     data: IndexedBase = field(default_factory=lambda: vector("x"))
     size: Symbol = field(default_factory=lambda: Symbol("N"))
     kernels: tuple[Expr, ...] = ()
+    reference: "Reference | None" = None
 
     @property
     def is_coin(self) -> bool:
@@ -99,7 +100,7 @@ def _by_the_model(question: record.Question) -> Setting | None:
     sizes = (model.size, *([model.categories.size] if model.categories else []))
     names = frozenset(map(owner, (*model.unknowns, *model.knowns, *reference.statistics, variate, *sizes)))
     context = reference.context.fixing(values)
-    return Setting(model.unknowns, names, context, variate.base, model.size, tuple(kernels))
+    return Setting(model.unknowns, names, context, variate.base, model.size, tuple(kernels), reference)
 
 
 def _value(given: JsonValue) -> Value | None:

@@ -39,6 +39,7 @@ class Step:
     is_sure: bool = True
     stage: Stage | None = None
     is_presumed: bool = False  # whether its label alone shows the stage
+    miscount: tuple[Expr, Expr] | None = None  # a statistic, and the wrong value that it is given
 
     @property
     def right(self) -> Operand:
@@ -63,9 +64,10 @@ class Review:
             if finding and step.verdict is Verdict.WRONG:
                 self._reconsider(step, finding, stage, is_log)
             elif sign.sign in (*EQUALS, "∝", "~") and not statement.is_denied:
-                self._against_the_data(step)
                 if not is_compared or step.verdict is Verdict.UNCHECKED:
                     is_compared |= self._against_the_model(step, stage, is_log)
+            if sign.sign in EQUALS:
+                self._against_the_data(step)
             self.steps.append(step)
 
     def unlabelled(self, statement: Statement) -> Stage | None:
@@ -110,30 +112,22 @@ class Review:
         step.slip = _slip(cause, finding.judgement.message, finding.judgement, finding.suggestion or "")
 
     def _against_the_data(self, step: Step) -> None:
-        """Whether a number that is given for a statistic, such as the sum of the data, is the question's."""
-        left, right = step.statement.operands[0].expr, step.right.expr
-        if step.place or right is None or not right.is_Integer or left is None or not left.free_symbols:
+        """Whether a whole number that is given for a statistic, such as the sum of the data, is the question's."""
+        setting, left, right = self._setting, step.statement.operands[0].expr, step.right.expr
+        is_last = step.right is step.statement.operands[-1] and setting.data in setting.context.values
+        if not is_last or right is None or not right.is_Integer or self._has_slipped:
             return
-        meant = self._names.translated(left)
-        if (
-            meant is None
-            or meant.is_number
-            or self._names.is_guess(left)
-            or self._setting.data not in self._setting.context.values
-        ):
+        meant, given = self._names.translated(left), set(setting.context.values) - {setting.data, setting.size}
+        if meant is None or meant.is_number or self._names.is_guess(left) or depends(meant, *setting.unknowns, *given):
             return
-        if depends(
-            meant,
-            *self._setting.unknowns,
-            *(set(self._setting.context.values) - {self._setting.data, self._setting.size}),
-        ):
+        if isinstance(left, Symbol) and not self._names.is_a_statistic(left):
             return
         with suppress(OutOfReachError):
-            value = Calculator(self._setting.context).number(meant)
-            if value is not None and value.is_Integer and value != right and not self._has_slipped:
-                step.verdict, step.is_sure = Verdict.WRONG, False
+            value = Calculator(setting.context).number(meant)
+            if value is not None and value.is_Integer and value != right:
                 message = str(words("working_slip.not_the_datas", value=spelt(value)))
-                step.slip = Slip(wording("working_slip.statistic"), message)
+                step.verdict, step.is_sure, step.miscount = Verdict.WRONG, step.slip is not None, (meant, right)
+                step.slip = step.slip or Slip(wording("working_slip.statistic"), message)
 
     def _against_the_model(self, step: Step, stage: Stage | None, is_log: bool) -> bool:
         """Whether the side could be compared. After a slip, a difference from the model is no new one."""
