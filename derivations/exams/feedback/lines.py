@@ -49,7 +49,7 @@ def working(lines: Sequence[Line]) -> Iterator[Block]:
 
 def explained(slip: Slip) -> Block:
     """What is wrong, numbers that show it, and the repair."""
-    if not slip.message:
+    if not slip.message or slip.cause in slip.message:  # it is guessed from the result
         return Quote((Paragraph(said("feedback_slip.likely", cause=slip.cause)),))
     heading = Styled("strong", said("feedback_slip.heading", cause=slip.cause))
     paragraphs = [(heading,), *_evidence(slip), *([_repair(slip.repair)] if slip.repair else [])]

@@ -72,7 +72,7 @@ def _part(part: record.Part, mark: PartMark, lines: Sequence[Line]) -> Iterator[
     is_waiting = mark.doubt and mark.outcome is not Outcome.UNDECIDED
     yield Paragraph(joined([(mark.reason,), *([said("feedback_student.provisional")] if is_waiting else [])]))
     # Of a bare result that is wrong, the reason has said all, unless its likely cause is known.
-    if (slip := mark.slip) and (any(line.slip for line in lines) or slip.counterexample or not slip.message):
+    if (slip := mark.slip) and slip.cause != wording("working_slip.result"):
         yield explained(slip)
     is_wrong = mark.outcome is Outcome.FOLLOWS or mark.points < mark.out_of
     if is_wrong and mark.outcome is not Outcome.UNDECIDED and (answer := right_answer(part.answer)):
