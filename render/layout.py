@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from render.document import Math, Row, Table, Text
+from render.document import Block, Equation, Heading, Math, Paragraph, Row, Space, Steps, Table, Text
 from render.measure import Page, words
 
 _SIGN = " = "
@@ -146,3 +146,11 @@ def panels(table: Table, page: Page) -> list[Panel]:
             lots.append([0])
         lots[-1].append(column)
     return list(map(panel, lots))
+
+
+def leads_into(block: Block, after: Block, before: Block | None = None) -> bool:
+    """Whether a block is kept on the page of the next: before a display or its own conclusion, or between headings."""
+    if isinstance(after, Paragraph) and after.concludes:
+        return not isinstance(block, Steps) or block.is_result  # of a long chain, only the last line is kept
+    opens_section = isinstance(before, Heading) and isinstance(after, Heading) and before.level < after.level
+    return isinstance(block, Paragraph) and (opens_section or isinstance(after, Equation | Steps | Space | Table))

@@ -27,7 +27,13 @@ def _format(*forms: str, help: str) -> Callable[[_Command], _Command]:
 
 
 _answer_format = _format(
-    "md", "tex", "html", "pdf", "json", help="How to print the answer. Send a PDF to a file, with > FILE."
+    "md",
+    "tex",
+    "html",
+    "pdf",
+    "docx",
+    "json",
+    help="How to print the answer. Send pdf and docx to a file, with > FILE.",
 )
 _file_formats = partial(click.option, "--format", "formats", metavar="LIST", default="md,tex", show_default=True)
 _output = click.option(
@@ -152,7 +158,7 @@ def check(names: tuple[str, ...], form: str, verbose: bool, **options: Any) -> N
 @click.command()
 @click.argument("files", metavar="[FILE]...", nargs=-1)
 @_output
-@_file_formats(help="Any of md, tex, html and pdf.")
+@_file_formats(help="Any of md, tex, html, pdf and docx.")
 @_templates
 def notes(**options: Any) -> None:
     """Build lecture notes from your chapters, or the built-in course."""
@@ -164,7 +170,7 @@ def notes(**options: Any) -> None:
 @click.option("--variants", type=int, metavar="N", help="How many variants to make.  [default: the file's, or 1]")
 @click.option("--seed", type=int, metavar="S", help="One seed gives the same variants.  [default: the file's, or 0]")
 @_output
-@_file_formats(help="Any of md, tex, html, pdf, moodle.")
+@_file_formats(help="Any of md, tex, html, pdf, docx, moodle and qti.")
 @_templates
 @click.option("--force", is_flag=True, help="Replace an earlier exam that has other answers.")
 def exam(**options: Any) -> None:

@@ -9,12 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from render.document import Block, Document, Equation, Figure, Heading, Paragraph, Space, Steps, Table, plain_text, walk
+from render.document import Block, Document, Figure, Heading, Paragraph, Steps, plain_text, walk
 from render.errors import RenderError, message
 from render.formats.characters import curled
 from render.formats.typst_math import translated
 from render.languages import FONTS, NAMES, Languages
-from render.layout import printed_panels, stacks
+from render.layout import leads_into, printed_panels, stacks
 from render.measure import Page
 from render.templating import Writer
 from render.typesetting import is_followable, outline, settled
@@ -49,7 +49,7 @@ def to_pdf(document: Document, contents_title: str = "", templates: Path | None 
         "formula": lambda latex: formulas.setdefault(latex, f"formula-{len(formulas)}"),
         "stacks": lambda steps: stacks(steps.rows, _RESULT if steps.is_result else _STEPS),
         "panels": lambda table: printed_panels(table, _TEXT),
-        "leads_into": _leads_into,
+        "leads_into": leads_into,
         "leads_to_result": lambda steps: id(steps) in before_results,
         "is_followable": is_followable,
         "source": lambda figure: f"{figures.index(figure)}.svg",
@@ -63,14 +63,6 @@ def to_pdf(document: Document, contents_title: str = "", templates: Path | None 
             Path(root, f"{n}.svg").write_bytes(figure.image("svg"))
         Path(root, "page.typ").write_text("".join(definitions) + body, encoding="utf-8")
         return _compiled(Path(root, "page.typ"), list(formulas))
-
-
-def _leads_into(block: Block, after: Block, before: Block | None = None) -> bool:
-    """Whether a block is kept on the page of the next: before a display or its own conclusion, or between headings."""
-    if isinstance(after, Paragraph) and after.concludes:
-        return not isinstance(block, Steps) or block.is_result  # of a long chain, only the last line is kept
-    opens_section = isinstance(before, Heading) and isinstance(after, Heading) and before.level < after.level
-    return isinstance(block, Paragraph) and (opens_section or isinstance(after, Equation | Steps | Space | Table))
 
 
 def _is_result(block: Block) -> bool:

@@ -1,19 +1,11 @@
 """LaTeX formulas as Typst maths, by way of pandoc."""
 
-import json
 import re
-import subprocess
 from collections.abc import Sequence
 
-from render.errors import RenderError, message
+from render.formats.pandoc import converted, math_node, refusal
 
 _SEPARATOR = "NEXTFORMULA"
-_SYNONYMS = {
-    "dbinom": r"\binom", "tbinom": r"\binom", "bm": r"\boldsymbol",
-    "argmax": r"\operatorname*{arg\,max}", "argmin": r"\operatorname*{arg\,min}", "lt": "<", "gt": ">",
-    "allowbreak": "", "textcolor": r"\color",
-}  # fmt: skip
-_FONT_SWITCH = re.compile(r"\{\s*\\(bf|rm|it|cal|sf|tt)\b\s*")
 _BRACKET = re.compile(r"\\(left|right)(?![A-Za-z])\s*(\\[A-Za-z]+|\\?.)")
 _BRACED_ROWS = re.compile(r"\\left\\\{\s*\\begin\{matrix\}((?:(?!\\begin).)*?)\\end\{matrix\}\s*\\right\.", re.DOTALL)
 _CASES = re.compile(r"\\begin\{cases\}.*?\\end\{cases\}", re.DOTALL)
@@ -35,23 +27,16 @@ _MENDED = re.compile(
 
 
 def translated(formulas: Sequence[str]) -> list[str]:
-    """LaTeX as Typst maths, in one run of pandoc. It is given a syntax tree, so that no formula can end early."""
+    """LaTeX as Typst maths, in one run of pandoc."""
     if not formulas:
         return []
-    import pypandoc
-
-    maths = ({"t": "Math", "c": [{"t": "DisplayMath"}, _respelt(latex)]} for latex in formulas)
-    blocks = [{"t": "Para", "c": [part]} for math in maths for part in (math, {"t": "Str", "c": _SEPARATOR})]
-    tree = json.dumps({"pandoc-api-version": [1, 23], "meta": {}, "blocks": blocks})
-    command = [pypandoc.get_pandoc_path(), "--sandbox", "--from=json", "--to=typst", "--wrap=none"]
-    done = subprocess.run(command, input=tree, capture_output=True, encoding="utf-8", check=True)
-    translations = [part.strip() for part in re.split(rf"(?m)^{_SEPARATOR}$", done.stdout)[:-1]]
+    separator = {"t": "Str", "c": _SEPARATOR}
+    done = converted((node for latex in formulas for node in (math_node(_respelt(latex)), separator)), "typst")
+    translations = [part.strip() for part in re.split(rf"(?m)^{_SEPARATOR}\r?$", done.stdout.decode())[:-1]]
     for latex, translation in zip(formulas, translations, strict=True):
-        # Pandoc only warns, and writes what it cannot read as escaped text.
         if not translation.startswith("$"):
-            cause = re.search(r"(?m)^\s*(unexpected .*)", done.stderr)
-            raise RenderError.for_formula(latex, cause[1] if cause else message("unreadable"))
-    return [_mended(translation[1:-1].replace("\n", " ").strip()) + " " for translation in translations]
+            raise refusal(latex, done.stderr)
+    return [_mended(" ".join(translation[1:-1].splitlines()).strip()) + " " for translation in translations]
 
 
 def _mended(math: str) -> str:
@@ -59,13 +44,11 @@ def _mended(math: str) -> str:
 
 
 def _respelt(latex: str) -> str:
-    """The formula without the common commands that pandoc does not know."""
-    latex = _FONT_SWITCH.sub(r"\\math\1{", _with_lone_brackets_marked(latex))
+    latex = _with_lone_brackets_marked(latex)
     # Typst leaves no gap between a case and its condition, and pandoc keeps a matrix whole only within brackets.
     latex = _BRACED_ROWS.sub(r"\\begin{cases}\1\\end{cases}", latex)
     latex = _CASES.sub(lambda cases: re.sub(r"(?<!\\)&", r"& \\quad ", cases[0]), latex)
-    latex = _MATRIX.sub(_marked_if_bare, latex)
-    return re.sub(r"\\([A-Za-z]+|.)", lambda command: _SYNONYMS.get(command[1], command[0]), latex)
+    return _MATRIX.sub(_marked_if_bare, latex)
 
 
 def _marked_if_bare(matrix: re.Match[str]) -> str:

@@ -18,6 +18,7 @@ from render.formats.html import to_html
 from render.formats.latex import fonts_needed, to_latex
 from render.formats.markdown import to_markdown
 from render.formats.pdf import require_pdf_extra, to_pdf
+from render.formats.word.package import require_pandoc, to_docx
 from render.templating import require_templates
 
 _WRITERS: dict[str, Callable[[Document, str, Path | None], str | bytes]] = {
@@ -25,6 +26,7 @@ _WRITERS: dict[str, Callable[[Document, str, Path | None], str | bytes]] = {
     "tex": lambda document, contents, templates: to_latex(document, templates),
     "html": lambda document, contents, templates: to_html(without_macros(document), contents, templates),
     "pdf": lambda document, contents, templates: to_pdf(without_macros(document), contents, templates),
+    "docx": lambda document, contents, templates: to_docx(without_macros(document), templates),
 }
 PAGE_FORMATS = tuple(_WRITERS)
 _END_OF_DEFINITIONS = "\n\ufdd0"
@@ -52,6 +54,8 @@ def require_formats(suffixes: tuple[str, ...], templates: Path | None = None) ->
     with reported():
         if "pdf" in suffixes:
             require_pdf_extra()
+        if "docx" in suffixes:
+            require_pandoc()
         if templates:
             require_templates(templates)
 
@@ -81,7 +85,7 @@ def reported(place: object = None) -> Iterator[None]:
 
 
 def without_macros(document: Document) -> Document:
-    """The author's macros expanded, since HTML and PDF take their formulas one at a time."""
+    """The author's macros expanded, since HTML, PDF and Word take their formulas one at a time."""
     definitions: list[str] = []
 
     def expand(node: object) -> object:

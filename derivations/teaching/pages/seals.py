@@ -27,11 +27,17 @@ def _png_chunk(words: bytes) -> bytes:
     return (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4)
 
 
+def _zip_comment(words: bytes) -> bytes:
+    """An archive ends with its comment's length, 0. Those two bytes become the end of the comment."""
+    return (len(words) + 2).to_bytes(2, "little") + words
+
+
 _FORMS = {
     **dict.fromkeys((".md", ".html", ".xml", ".svg"), _Form(lambda words: b"\n<!-- %b -->\n" % words)),
     ".tex": _Form(lambda words: b"%% %b\n" % words),
     ".json": _Form(lambda words: b',\n "seal": "%b"' % words, b"\n}"),
     ".pdf": _Form(lambda words: b"%% %b\n" % words, b"startxref", is_text=False),
+    **dict.fromkeys((".docx", ".zip"), _Form(_zip_comment, b"\0\0", is_text=False)),
     ".png": _Form(_png_chunk, b"\0\0\0\0IEND", is_text=False),
 }
 

@@ -29,6 +29,9 @@ class Shown(ABC):
     def pdf(self) -> bytes:
         return cast("bytes", self._written("pdf"))
 
+    def docx(self) -> bytes:
+        return cast("bytes", self._written("docx"))
+
     def _written(self, suffix: str) -> str | bytes:
         from derivations.teaching.pages.formats import written
 

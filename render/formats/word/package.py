@@ -1,0 +1,147 @@
+"""A document as a Word file. The templates write its parts, and pandoc translates the formulas."""
+
+import re
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from html import escape
+from importlib.util import find_spec
+from itertools import count
+from pathlib import Path
+
+from render.archives import zipped
+from render.document import (
+    Code,
+    Document,
+    Figure,
+    Heading,
+    Inline,
+    Items,
+    Link,
+    PageBreak,
+    RunningHead,
+    Styled,
+    Text,
+    plain_text,
+    walk,
+)
+from render.errors import RenderError, message
+from render.formats.characters import curled
+from render.formats.word.equations import equations
+from render.formats.word.grids import NUMBER, WIDTH, grids
+from render.languages import FONTS, Languages
+from render.layout import leads_into, printed_panels
+from render.measure import Page
+from render.templating import Writer
+from render.typesetting import is_followable, settled
+
+_TWIPS_PER_EM = 220
+_EMU_PER_TWIP, _EMU_PER_INCH, _FIGURE_DPI = 635, 914_400, 200
+_FORMULA = re.compile(r"<formula (\d+)/>")  # no text can spell this, since its brackets are escaped
+_FIXED_PARTS = {
+    "[Content_Types].xml": "types", "_rels/.rels": "root", "docProps/core.xml": "properties",
+    "word/_rels/document.xml.rels": "relationships", "word/styles.xml": "styles", "word/settings.xml": "settings",
+    "word/numbering.xml": "numbering", "word/footer.xml": "footer",
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Run:
+    """Word does not nest styles, so each piece of text carries all of its own."""
+
+    part: Inline
+    is_bold: bool = False
+    is_italic: bool = False
+    is_code: bool = False
+    target: str = ""
+
+
+@dataclass(frozen=True)
+class Section:
+    """What starts on a new sheet, and has a head and page numbers of its own."""
+
+    head: RunningHead | None
+    blocks: Document
+
+
+def require_pandoc() -> None:
+    if not find_spec("pypandoc"):
+        raise RenderError(message("word_extra"))
+
+
+def to_docx(document: Document, templates: Path | None = None) -> bytes:
+    require_pandoc()
+    document = settled(document)
+    nodes, sections, languages = list(walk(document)), _sections(document), Languages(document)
+    images = {node: node.image("png") for node in nodes if isinstance(node, Figure)}
+    lists = [node for node in nodes if isinstance(node, Items)]
+    formulas, drawings = dict[tuple[str, bool], int](), count(1)
+    helpers = {
+        "sections": sections,
+        "title": next((plain_text(block.text) for block in document if isinstance(block, Heading)), ""),
+        "languages": languages,
+        "font_for": lambda language: FONTS[language][-1],  # the one that comes with Word
+        "figures": list(images),
+        "extent": lambda figure: _extent(images[figure]),
+        "next_drawing": lambda: next(drawings),
+        "lists": lists,
+        "list_number": lambda items: next(n for n, each in enumerate(lists, 1) if each is items),
+        "targets": list(dict.fromkeys(node.target for node in nodes if isinstance(node, Link) and is_followable(node))),
+        "formula": lambda latex, is_display: f"<formula {formulas.setdefault((latex, is_display), len(formulas))}/>",
+        "runs": lambda text: list(_runs(text, Run(""))),
+        "kind": lambda node: type(node).__name__,
+        "typeset": lambda text: escape(re.sub(r"[ \t\n]+", " ", re.sub(r"(?<=\w)'", "’", curled(text)))),
+        "twips": lambda em: round(em * _TWIPS_PER_EM),
+        "text_width": WIDTH,
+        "number_width": NUMBER,
+        "grids": grids,
+        "panels": lambda table: printed_panels(table, Page(WIDTH - 3)),
+        "leads_into": leads_into,
+        "plain_text": plain_text,
+    }
+    body = Writer("word.jinja", escape, helpers, templates).page(document)
+    translations = equations(list(formulas))
+    part = Writer("word-parts.jinja", escape, helpers, templates).page
+    return zipped(
+        {
+            **{name: part(document, kind, None) for name, kind in _FIXED_PARTS.items()},
+            "word/document.xml": _FORMULA.sub(lambda found: translations[int(found[1])], body),
+            **{f"word/header{n}.xml": part(document, "header", each.head) for n, each in enumerate(sections, 1)},
+            **{f"word/media/figure{n}.png": image for n, image in enumerate(images.values())},
+        }
+    )
+
+
+def _sections(document: Document) -> list[Section]:
+    sections = [Section(None, ())]
+    for block in document:
+        if isinstance(block, PageBreak):
+            sections.append(Section(None, ()))
+        elif isinstance(block, RunningHead):
+            sections[-1] = replace(sections[-1], head=block)
+        else:
+            sections[-1] = replace(sections[-1], blocks=(*sections[-1].blocks, block))
+    return sections
+
+
+def _runs(text: Text, outer: Run) -> Iterator[Run]:
+    for part in text:
+        match part:
+            case Styled(style="strong"):
+                yield from _runs(part.text, replace(outer, is_bold=True))
+            case Styled():
+                yield from _runs(part.text, replace(outer, is_italic=True))
+            case Link():
+                target = part.target if is_followable(part) else ""
+                yield from _runs(part.text or (part.target,), replace(outer, target=target))
+            case Code():
+                yield replace(outer, part=part.text, is_code=True)
+            case _:
+                yield replace(outer, part=part)
+
+
+def _extent(png: bytes) -> tuple[int, int]:
+    """The picture's size on the page, in Word's units."""
+    width, height = struct.unpack(">II", png[16:24])
+    scale = min(_EMU_PER_INCH / _FIGURE_DPI, WIDTH * _TWIPS_PER_EM * _EMU_PER_TWIP / width)
+    return round(width * scale), round(height * scale)
