@@ -20,6 +20,7 @@ def as_markdown(path: Path) -> str:
         if unpacked_size(path) > LARGEST_UNPACKED:
             raise InputError(words("files.too_large", name=str(path), most=LARGEST_UNPACKED // 10**6))
         command = [pypandoc.get_pandoc_path(), "--from=docx", "--to=markdown-smart", "--wrap=none", "--sandbox"]
+        command.append(f"--lua-filter={Path(__file__).with_suffix('.lua')}")
         return subprocess.run(command, input=path.read_bytes(), capture_output=True, check=True).stdout.decode()
     except OSError as error:
         raise InputError(words("files.unopened", name=str(path), cause=str(error.strerror).lower())) from None

@@ -27,11 +27,11 @@ from render.document import (
 )
 from render.errors import RenderError, message
 from render.formats.characters import curled
-from render.formats.word.equations import equations
+from render.formats.word.equations import aligned_rows, equations
 from render.formats.word.grids import NUMBER, WIDTH, grids
 from render.languages import FONTS, Languages
 from render.layout import leads_into, printed_panels
-from render.measure import Page
+from render.measure import Page, guessed_width
 from render.templating import Writer
 from render.typesetting import is_followable, settled
 
@@ -95,6 +95,8 @@ def to_docx(document: Document, templates: Path | None = None) -> bytes:
         "text_width": WIDTH,
         "number_width": NUMBER,
         "grids": grids,
+        "aligned_rows": aligned_rows,
+        "widest": lambda formulas: max(map(guessed_width, formulas)),
         "panels": lambda table: printed_panels(table, Page(WIDTH - 3)),
         "leads_into": leads_into,
         "plain_text": plain_text,
