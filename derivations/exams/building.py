@@ -4,20 +4,21 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from derivations.errors import InputError
-from derivations.exams.folder import BANK, KEY, PRINT_RUN, TABLE, earlier_key, save_exam
+from derivations.exams.folder import BANK, KEY, PACKAGE, PRINT_RUN, TABLE, earlier_key, save_exam
 from derivations.exams.key import record
 from derivations.exams.key.specification import MOST_VARIANTS, read_exam
 from derivations.exams.moodle import moodle_xml
 from derivations.exams.papers.key import answer_table
 from derivations.exams.papers.key import key as key_paper
 from derivations.exams.papers.worksheet import worksheet
+from derivations.exams.qti import qti_package
 from derivations.exams.variants import Variant, draw_variants
 from derivations.phrases import wording, words
 from derivations.teaching.pages.arguments import File, names_in, one_of
 from derivations.teaching.pages.formats import PAGE_FORMATS, Built, font_notice, reported, require_formats, written
 from render.document import Document, PageBreak
 
-_FORMATS = (*PAGE_FORMATS, "moodle")
+_FORMATS = (*PAGE_FORMATS, "moodle", "qti")
 
 Progress = Callable[[Iterator[Variant], int], Iterable[Variant]]
 
@@ -40,7 +41,7 @@ def exam(
     """
     folder, own_templates = Path(output), Path(templates) if templates else None
     chosen = [one_of(_FORMATS, name, "format") for name in names_in(formats) or ("",)]
-    suffixes = tuple(name for name in chosen if name != "moodle")
+    suffixes = tuple(name for name in chosen if name in PAGE_FORMATS)
     require_formats(suffixes or ("md",), own_templates)
     spec, questions = read_exam(Path(file))
     wanted, seed = spec.variants if variants is None else variants, spec.seed if seed is None else seed
@@ -70,6 +71,9 @@ def exam(
     if "moodle" in chosen:
         with reported(BANK):
             contents[BANK] = moodle_xml(spec.title, drawn, own_templates)
+    if "qti" in chosen:
+        with reported(PACKAGE):
+            contents[PACKAGE] = qti_package(spec, drawn, own_templates)
     contents[KEY] = key.model_dump_json(indent=1) + "\n"
     left_over = save_exam(folder, contents, key, earlier)
 

@@ -12,7 +12,7 @@ from derivations.teaching.pages.formats import PAGE_FORMATS
 from derivations.teaching.pages.saving import Files, is_own, listed, reporting, save
 from derivations.teaching.pages.seals import has_seal
 
-KEY, BANK, PRINT_RUN, TABLE = "key.json", "moodle.xml", "worksheets.pdf", "answers"
+KEY, BANK, PACKAGE, PRINT_RUN, TABLE = "key.json", "moodle.xml", "qti.zip", "worksheets.pdf", "answers"
 
 _COMMAND = "exam"
 _PAPER_FOLDERS = ("worksheets", "keys")
@@ -62,7 +62,7 @@ def _unmarked(folder: Path, key: record.Key, earlier: record.Key | None) -> Iter
             if _PAPER.fullmatch(path.name) and path.stem not in marked and path.is_file():
                 yield f"{subfolder}/{path.name}"
     if not is_same_exam:
-        names = (*(f"{TABLE}.{suffix}" for suffix in PAGE_FORMATS), PRINT_RUN, BANK)
+        names = (*(f"{TABLE}.{suffix}" for suffix in PAGE_FORMATS), PRINT_RUN, BANK, PACKAGE)
         yield from (name for name in names if (folder / name).is_file())
 
 
@@ -79,7 +79,7 @@ def _unsealed_run(folder: Path, key: record.Key) -> Iterator[str]:
         return path.is_file() and 0 <= saved_at - path.lstat().st_mtime < _LONGEST_SAVE
 
     stems = [TABLE, *(f"{subfolder}/{variant.id}" for subfolder in _PAPER_FOLDERS for variant in key.variants)]
-    formats = {suffix: [f"{stem}.{suffix}" for stem in stems] for suffix in PAGE_FORMATS}
+    formats = {suffix: [f"{stem}.{suffix}" for stem in stems] for suffix in ("md", "tex", "html", "pdf")}
     formats["pdf"].append(PRINT_RUN)
     for names in (*formats.values(), [BANK]):
         if all((folder / name).is_file() for name in names):

@@ -1,23 +1,20 @@
 """An exam as a bank of Moodle questions, with a category for each question and its variants in it."""
 
 from collections.abc import Sequence
-from decimal import Decimal
 from fractions import Fraction
-from math import floor, gcd, lcm, log10
+from math import gcd, lcm
 from pathlib import Path
 
+from derivations.exams.blanks import blanks
 from derivations.exams.key import record
-from derivations.exams.marking.numbers import margin_of
 from derivations.exams.papers.key import solution
 from derivations.exams.papers.worksheet import precision, request
 from derivations.exams.questions.question import Question, Task
 from derivations.exams.variants import Variant
-from derivations.phrases import Phrase, wording, words
-from derivations.teaching.pages.filling import joined, said
+from derivations.phrases import Phrase, words
 from derivations.teaching.pages.formats import without_macros
 from derivations.teaching.pages.pages import legend
-from derivations.terms.written import Power
-from render.document import Text, plain_text
+from render.document import Text
 from render.formats.moodle import Bank, ChoiceGap, NumberGap, Request, is_cloze
 
 _LEAST_MARGIN = 1e-9  # Moodle adds 1e-14 to each, so that a key of 1e-22 would accept 0
@@ -57,7 +54,7 @@ def _weights(tasks: Sequence[Task], points: Fraction) -> list[list[int]]:
 
     They add up to the points, as evenly as they can. Where the points are too few or not whole, they are in proportion.
     """
-    counts = [len(_numbers(task)) or 1 for task in tasks]
+    counts = [len(blanks(task, _LEAST_MARGIN)) or 1 for task in tasks]
     shares = [task.points for task in tasks]
     if len(set(shares)) == 1 and points.denominator == 1 and points >= sum(counts):
         totals = list(counts)
@@ -72,37 +69,11 @@ def _weights(tasks: Sequence[Task], points: Fraction) -> list[list[int]]:
     return [[(total + place) // count for place in range(count)] for total, count in zip(totals, counts, strict=True)]
 
 
-def _numbers(task: Task) -> list[tuple[Text, record.Number]]:
-    """With the label of each one's gap. A vector or a matrix has a gap for each entry, row by row."""
-    if not isinstance(task.answer, record.Numbers):
-        return []
-    numbers = []
-    for entry, value in zip(task.entries, task.answer.entries, strict=True):
-        label = entry.label if task.entries[1:] else ()
-        if isinstance(value, record.Number):
-            numbers.append((label, value))
-            continue
-        phrase = "exam_moodle.entry" if value.is_vector else "exam_moodle.cell"
-        numbers += [
-            (joined(filter(None, (label, said(phrase, row=i, column=j))), wording("page.comma")), number)
-            for i, row in enumerate(value.rows, 1)
-            for j, number in enumerate(row, 1)
-        ]
-    return numbers
-
-
 def _request(text: Text, task: Task, weights: Sequence[int]) -> Request:
-    answer = task.answer
-    if isinstance(answer, record.Choice):
-        return Request(text, [ChoiceGap((), weights[0], answer.options, answer.right)])
-    assert isinstance(answer, record.Numbers)
-    gaps = []
-    for (label, number), weight in zip(_numbers(task), weights, strict=True):
-        value, margin = number.value, margin_of(number, answer.tolerance)
-        if value and margin < _LEAST_MARGIN and abs(value) < 1:
-            power = -floor(log10(abs(value)))
-            value, margin = (float(Decimal(each).scaleb(power)) for each in (value, margin))
-            phrase = "exam_moodle.scaled_entry" if label else "exam_moodle.scaled"
-            text = (*text, " ", *said(phrase, label=plain_text(label), factor=Power(10, power)))
-        gaps.append(NumberGap(label, weight, value, margin))
-    return Request(text, gaps)
+    if isinstance(task.answer, record.Choice):
+        return Request(text, [ChoiceGap((), weights[0], task.answer.options, task.answer.right)])
+    numbers = blanks(task, _LEAST_MARGIN)
+    gaps = [
+        NumberGap(each.label, weight, each.value, each.margin) for each, weight in zip(numbers, weights, strict=True)
+    ]
+    return Request((*text, *(part for each in numbers for part in each.scaling)), gaps)

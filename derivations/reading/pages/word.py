@@ -1,13 +1,19 @@
 """A Word document as Markdown, with its equations in LaTeX."""
 
+import re
 import subprocess
 import zipfile
+import zlib
 from importlib.util import find_spec
 from pathlib import Path
 
 from derivations.errors import InputError
 from derivations.phrases import words
 from derivations.reading.data.archives import LARGEST_UNPACKED, unpacked_size
+from render.archives import zipped
+
+_BODY = "word/document.xml"
+_LITERAL = re.compile(rb"<m:lit\b[^>]*/>")
 
 
 def as_markdown(path: Path) -> str:
@@ -21,8 +27,16 @@ def as_markdown(path: Path) -> str:
             raise InputError(words("files.too_large", name=str(path), most=LARGEST_UNPACKED // 10**6))
         command = [pypandoc.get_pandoc_path(), "--from=docx", "--to=markdown-smart", "--wrap=none", "--sandbox"]
         command.append(f"--lua-filter={Path(__file__).with_suffix('.lua')}")
-        return subprocess.run(command, input=path.read_bytes(), capture_output=True, check=True).stdout.decode()
+        return subprocess.run(command, input=_without_literals(path), capture_output=True, check=True).stdout.decode()
     except OSError as error:
         raise InputError(words("files.unopened", name=str(path), cause=str(error.strerror).lower())) from None
-    except (zipfile.BadZipFile, subprocess.CalledProcessError):
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, subprocess.CalledProcessError):
         raise InputError(words("page_file.no_word_document", name=str(path))) from None
+
+
+def _without_literals(path: Path) -> bytes:
+    """A sign or a name that Word is told to leave as typed is still maths, but pandoc would read it as text."""
+    with zipfile.ZipFile(path) as archive:
+        if _BODY not in archive.namelist() or not _LITERAL.search(body := archive.read(_BODY)):
+            return path.read_bytes()
+        return zipped({name: archive.read(name) for name in archive.namelist()} | {_BODY: _LITERAL.sub(b"", body)})

@@ -23,14 +23,14 @@ _ALIGNED = re.compile(r"\s*\\begin\{(aligned|split)\}((?:(?!\\end\{\1\}).)*)\\en
 _UPRIGHT = '<m:r><m:rPr><m:sty m:val="p" /></m:rPr><m:t>'
 _LITERAL = '<m:r><m:rPr><m:lit /><m:sty m:val="p" /></m:rPr><m:t>'
 _END = "</m:t></m:r>"
-_NOTHING, _THIN_SPACE = f"<m:r><m:t>\u200b{_END}", f"<m:r><m:t>\u2009{_END}"
+_NOTHING, _THIN_SPACE = f"{_LITERAL}\u200b{_END}", f"<m:r><m:t>\u2009{_END}"
 _LETTERS = re.compile(rf"(?:{_UPRIGHT}[A-Za-z]{_END}){{2,}}")
 _NAME = re.compile(rf"{_UPRIGHT}[A-Za-z]{{2,}}{_END}")
 _STYLED = re.compile(rf'<m:r><m:rPr>(?:<m:scr m:val="([\w-]+)" />)?<m:sty m:val="(\w+)" /></m:rPr><m:t>(\w){_END}')
 _SIGN = rf"{_UPRIGHT}(?:&[lg]t;|[^\w<&]){_END}"
 _ARGUMENT = "m:(?:oMath|e|sub|sup|num|den|lim)"
 _AT_AN_EDGE = re.compile(rf"(<{_ARGUMENT}>)(?={_SIGN})(?!{_UPRIGHT}−)|({_SIGN})(?=</{_ARGUMENT}>|{_UPRIGHT}[=,])")
-_MISREAD = re.compile(rf"{_UPRIGHT}(?=[A-Za-z]+{_END}|[][()|*#%^_~`′″!]+{_END})")
+_MISREAD = re.compile(rf"{_UPRIGHT}(?=(?!(?:log|ln|exp|sin|cos|tan)<)[A-Za-z]+{_END}|[][()|*#%^_~`′″!]+{_END})")
 
 
 def equations(formulas: Sequence[tuple[str, bool]]) -> list[str]:
@@ -90,6 +90,9 @@ def _with_brackets_paired(latex: str) -> str:
 
 def _mended(omml: str) -> str:
     """LibreOffice parses the characters anew. It ignores their styles, and wants an operand on each side of a sign."""
+    omml = omml.replace(f"<m:r><m:t>\u200b{_END}", _NOTHING)
+    omml = re.sub(r"<m:nor />(?:<m:s(?:cr|ty) [^>]*>)+", "<m:nor />", omml)  # the schema allows one or the other
+    omml = re.sub("(<m:mcJc [^>]*>)(<m:count [^>]*>)", r"\2\1", omml)  # and wants this order
     omml = _STYLED.sub(_as_one_character, omml)
     omml = _LETTERS.sub(lambda run: _UPRIGHT + re.sub("<[^>]*>", "", run[0]) + _END, omml)
     omml = _NAME.sub(_spaced, omml)
@@ -113,7 +116,7 @@ def _as_one_character(run: re.Match[str]) -> str:
     style = " ".join(filter(None, ("BOLD" * is_bold, script)))
     for name in (f"MATHEMATICAL {style} {letter}", f"{style} {letter}"):
         try:
-            return _LITERAL + unicodedata.lookup(name) + _END
+            return f"<m:r><m:t>{unicodedata.lookup(name)}{_END}"
         except KeyError:
             continue
     return run[0]

@@ -1,0 +1,73 @@
+"""Quizzes as a QTI 1.2 package, in the dialect of Canvas."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from hashlib import sha256
+from html import escape
+from pathlib import Path
+
+from render.archives import zipped
+from render.document import Document
+from render.templating import Writer
+from render.typesetting import is_followable, settled
+
+
+@dataclass(frozen=True)
+class Interval:
+    value: float
+    margin: float
+
+
+@dataclass(frozen=True)
+class Choices:
+    options: Sequence[str]
+    right: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Item:
+    """One with no answer is an essay."""
+
+    title: str
+    points: float
+    text: Document
+    answer: Interval | Choices | None
+    feedback: Document = ()
+
+
+@dataclass(frozen=True)
+class Group:
+    """Items of equal points, of which each student is given one."""
+
+    title: str
+    items: Sequence[Item]
+
+    @property
+    def points(self) -> float:
+        return self.items[0].points
+
+
+@dataclass(frozen=True)
+class Quiz:
+    title: str
+    instructions: Document
+    entries: Sequence[Item | Group]
+
+
+def to_qti(quizzes: Sequence[Quiz], templates: Path | None = None) -> bytes:
+    # Canvas and Moodle both take HTML with LaTeX in it.
+    page = Writer("moodle.jinja", escape, {"is_followable": is_followable}, templates).page
+    helpers = {
+        "html": lambda document: escape(page(settled(document), (), False).strip()),
+        "kind": lambda node: type(node).__name__,
+        "decimal": lambda number: f"{Decimal(repr(number)):f}",
+    }
+    part = Writer("qti.jinja", escape, helpers, templates).page
+    # Canvas overwrites what it has imported under the same identifier, so only equal quizzes share one.
+    names = ["derive_" + sha256(part((), "assessment", quiz, "").encode()).hexdigest()[:24] for quiz in quizzes]
+    files = {"imsmanifest.xml": part((), "manifest", names, names[0])}
+    for name, quiz in zip(names, quizzes, strict=True):
+        files[f"{name}/{name}.xml"] = part((), "assessment", quiz, name)
+        files[f"{name}/assessment_meta.xml"] = part((), "settings", quiz, name)
+    return zipped(files)
