@@ -93,6 +93,9 @@ def _mended(omml: str) -> str:
     omml = omml.replace(f"<m:r><m:t>\u200b{_END}", _NOTHING)
     omml = re.sub(r"<m:nor />(?:<m:s(?:cr|ty) [^>]*>)+", "<m:nor />", omml)  # the schema allows one or the other
     omml = re.sub("(<m:mcJc [^>]*>)(<m:count [^>]*>)", r"\2\1", omml)  # and wants this order
+    omml = omml.replace(
+        '<m:chr m:val="‾" />', '<m:chr m:val="\u0305" />'
+    )  # Word's own bar; the other shows as an acute
     omml = _STYLED.sub(_as_one_character, omml)
     omml = _LETTERS.sub(lambda run: _UPRIGHT + re.sub("<[^>]*>", "", run[0]) + _END, omml)
     omml = _NAME.sub(_spaced, omml)
