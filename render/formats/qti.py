@@ -61,7 +61,7 @@ def to_qti(quizzes: Sequence[Quiz], templates: Path | None = None) -> bytes:
     helpers = {
         "html": lambda document: escape(page(settled(document), (), False).strip()),
         "kind": lambda node: type(node).__name__,
-        "decimal": lambda number: f"{Decimal(repr(number)):f}",
+        "decimal": lambda number: f"{Decimal(repr(float(number))).normalize():f}",
     }
     part = Writer("qti.jinja", escape, helpers, templates).page
     # Canvas overwrites what it has imported under the same identifier, so only equal quizzes share one.

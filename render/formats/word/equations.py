@@ -90,7 +90,7 @@ def _with_brackets_paired(latex: str) -> str:
 
 def _mended(omml: str) -> str:
     """LibreOffice parses the characters anew. It ignores their styles, and wants an operand on each side of a sign."""
-    omml = omml.replace(f"<m:r><m:t>\u200b{_END}", _NOTHING)
+    omml = re.sub(f"<m:r><m:t>(?=[\u2000-\u2003\u200b]+{_END})", _LITERAL, omml)  # or the space would be dropped
     omml = re.sub(r"<m:nor />(?:<m:s(?:cr|ty) [^>]*>)+", "<m:nor />", omml)  # the schema allows one or the other
     omml = re.sub("(<m:mcJc [^>]*>)(<m:count [^>]*>)", r"\2\1", omml)  # and wants this order
     omml = omml.replace(
