@@ -82,3 +82,10 @@ def test_a_key_without_the_model_marks_results_and_leaves_the_method_to_a_person
     (part,) = assess(old, r"$\ell(\lambda) = n\log\lambda - \lambda\sum x_i$").parts
     assert 0 < part.points < part.out_of
     assert part.doubt
+
+
+def test_quoting_the_planted_error_is_no_slip(questions):
+    question = questions["find_error"]
+    (line,) = question.parts[0].answer.right
+    assert share_of(assess(question, f"The mistake is in line {line}. It says $(u+v)^2 = u^2 + v^2$.")) == 1
+    assert share_of(assess(question, f"The mistake is in line {int(line) + 1}.")) == 0

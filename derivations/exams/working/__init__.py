@@ -1,4 +1,6 @@
 """The marks for one question's handed-in working.
 
-``assessing`` has the checker rule on each of the ``lines``, and turns what it finds into an ``assessment``.
+``assessing`` reads a ``script`` in the question's ``setting`` and the student's ``names``, and rules on its ``steps``.
+``finding`` matches the values on offer (``offers``) with the parts (``targets``), which gives their ``results``.
+``scoring`` turns both into an ``assessment``.
 """

@@ -14,10 +14,11 @@ from derivations.exams.marking.asked import asked_in
 from derivations.exams.marking.causes import cause_of
 from derivations.exams.marking.follow_through import FollowThrough
 from derivations.exams.working.assessment import Assessment, Line, Outcome, PartMark
+from derivations.exams.working.finding import Finder
 from derivations.exams.working.names import Names
 from derivations.exams.working.offers import sentences_in
 from derivations.exams.working.recounting import follows_from
-from derivations.exams.working.results import Finder, Result
+from derivations.exams.working.results import Result
 from derivations.exams.working.scoring import Evidence, shares_for
 from derivations.exams.working.script import Script, pattern, script_of
 from derivations.exams.working.setting import Setting, setting_of
@@ -76,7 +77,9 @@ def _assessed(question: record.Question, script: Script, offset: int) -> Assessm
     results = Finder(script, names, targets, review.steps).results(statements)
     evidence = [Evidence(result, script) for result in results]
     owners = {statement: evidence[_owner(statement, script, results, review.steps)] for statement in statements}
-    for step in review.steps:
+    # Whoever is asked to find an error will quote it.
+    steps = [step for step in review.steps if owners[step.statement].result.target.topic != "error"]
+    for step in steps:
         owners[step.statement].steps.append(step)
     for statement, owner in owners.items():
         if owner.result.share_right < 1 and not any(step.stage for step in owner.steps if step.statement is statement):
@@ -100,7 +103,7 @@ def _assessed(question: record.Question, script: Script, offset: int) -> Assessm
             mark = replace(mark, doubt=wording("working_doubt.picture"))
         marks.append(mark)
     parts = {statement: owner.result.target.part.name for statement, owner in owners.items()}
-    return Assessment(tuple(marks), tuple(_line(step, script, offset, parts[step.statement]) for step in review.steps))
+    return Assessment(tuple(marks), tuple(_line(step, script, offset, parts[step.statement]) for step in steps))
 
 
 def _owner(statement: Statement, script: Script, results: Sequence[Result], steps: Sequence[Step]) -> int:

@@ -40,8 +40,8 @@ class Names:
         self._meanings = dict(self._renamed)
         # A name may be defined by its square or its reciprocal.
         lefts = ((s.operands[0].expr, s) for s in reversed(statements) if s.equals)
-        powers = ((*plain(left).as_base_exp(), s) for left, s in lefts if isinstance(left, Expr))
-        self._definitions = {name: (power, s) for name, power, s in powers if name.is_Symbol and power.is_Integer}
+        powers = ((plain(left).as_base_exp(), s) for left, s in lefts if isinstance(left, Expr))
+        self._definitions = {name: (power, s) for (name, power), s in powers if name.is_Symbol and power.is_Integer}
         self._open: set[Expr] = set()  # the names whose definitions are being followed
 
     def translated(self, expr: Expr | None) -> Expr | None:

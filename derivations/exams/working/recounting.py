@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from sympy import Expr
+from sympy import Expr, Tuple
 
 from derivations.checking.page.results import Topic
 from derivations.compute.calculator import Calculator
@@ -23,8 +23,9 @@ def follows_from(miscount: tuple[Expr, Expr], result: Result, setting: Setting) 
     with suppress(OutOfReachError):
         formulas = [setting.reference.result(Topic(target.topic), unknown) for unknown in setting.unknowns]
         formulas = list(formulas[0].arguments) if isinstance(formulas[0], Density) else formulas
-        values = list(map(Calculator(_as_counted(*miscount, setting)).number, formulas))
-        if None not in values and len(values) == len(answer.entries):
+        numbers = map(Calculator(_as_counted(*miscount, setting)).number, formulas)
+        values = [number for number in numbers if number is not None]
+        if len(formulas) == len(values) == len(answer.entries):
             pairs = zip(answer.entries, values, strict=True)
             entries = [record.Number(label=entry.label, exact=None, value=float(value)) for entry, value in pairs]
             return Marker(answer.model_copy(update={"entries": entries}), target.asked)(result.cell).is_right
@@ -33,7 +34,7 @@ def follows_from(miscount: tuple[Expr, Expr], result: Result, setting: Setting) 
 
 def _as_counted(statistic: Expr, value: Expr, setting: Setting) -> Context:
     """The question with its first observation moved, so that a sum or a count comes out as the student's."""
-    first, *rest = setting.context.values[setting.data]
+    first, *rest = Tuple(*setting.context.values[setting.data])
 
     def moved(shift: Expr | int) -> Context:
         return setting.context.fixing({setting.data: (first + shift, *rest)})

@@ -24,6 +24,7 @@ from derivations.terms.claim import Claim, Sign
 from derivations.terms.nodes import Partial, Term
 from derivations.terms.symbols import Name
 
+_STATING = (*EQUALS, "∝", "~")
 _LIKELIHOODS = ("L", "Lik", "lik")
 _LOG_LIKELIHOODS = ("ell", "l", "LL", "loglik", "logL")
 
@@ -46,8 +47,8 @@ class Step:
         return self.statement.operands[self.place + 1]
 
     @property
-    def start(self) -> int:
-        return self.right.side.span.start
+    def is_unchecked(self) -> bool:
+        return self.verdict is Verdict.UNCHECKED
 
 
 class Review:
@@ -63,9 +64,8 @@ class Review:
             step = Step(statement, place, finding.judgement.verdict if finding else Verdict.GIVEN)
             if finding and step.verdict is Verdict.WRONG:
                 self._reconsider(step, finding, stage, is_log)
-            elif sign.sign in (*EQUALS, "∝", "~") and not statement.is_denied:
-                if not is_compared or step.verdict is Verdict.UNCHECKED:
-                    is_compared |= self._against_the_model(step, stage, is_log)
+            elif sign.sign in _STATING and not statement.is_denied and (not is_compared or step.is_unchecked):
+                is_compared |= self._against_the_model(step, stage, is_log)
             if sign.sign in EQUALS:
                 self._against_the_data(step)
             self.steps.append(step)
