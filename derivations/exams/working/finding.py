@@ -223,13 +223,9 @@ class Finder:
     def _may_be_a_result(self, offer: Offer) -> bool:
         """An identity in names that are not the question's is none."""
         last = offer.sides[-1].expr
-        return (
-            not offer.statement.signs
-            or last is None
-            or not last.free_symbols
-            or self._names.translated(last) is not None
-            or self._names.is_about_the_question(last)
-        )
+        if not offer.statement.signs or last is None or not last.free_symbols:
+            return True
+        return self._names.translated(last) is not None or self._names.is_about_the_question(last)
 
     def _unclaimed(self, offers: list[Offer], target: Target) -> Iterator[Offer]:
         for offer in offers:
