@@ -8,7 +8,7 @@ from derivations.exams.folder import BANK, KEY, PACKAGE, PRINT_RUN, TABLE, earli
 from derivations.exams.key import record
 from derivations.exams.key.specification import MOST_VARIANTS, read_exam
 from derivations.exams.moodle import moodle_xml
-from derivations.exams.papers.key import answer_table
+from derivations.exams.papers.key import answer_table, solutions
 from derivations.exams.papers.key import key as key_paper
 from derivations.exams.papers.worksheet import worksheet
 from derivations.exams.qti import qti_package
@@ -61,6 +61,7 @@ def exam(
         drawn.append(variant)
         contents |= pages(f"worksheets/{variant.id}", worksheet(spec, variant))
         contents |= pages(f"keys/{variant.id}", key_paper(spec, variant))
+        contents |= pages(f"solutions/{variant.id}", solutions(spec, variant))
     key = record.Key(title=spec.title, seed=seed, variants=[variant.recorded() for variant in drawn])
     earlier = earlier_key(folder, key, force)
 

@@ -15,7 +15,7 @@ from derivations.teaching.pages.seals import has_seal
 KEY, BANK, PACKAGE, PRINT_RUN, TABLE = "key.json", "moodle.xml", "qti.zip", "worksheets.pdf", "answers"
 
 _COMMAND = "exam"
-_PAPER_FOLDERS = ("worksheets", "keys")
+_PAPER_FOLDERS = ("worksheets", "keys", "solutions")
 _PAPER = re.compile(rf"[0-9]+\.(?:{'|'.join(PAGE_FORMATS)})")
 _COMPARED_DIGITS = 9  # a numerical result may differ in later ones from one machine to the next
 _LONGEST_SAVE = 10  # seconds
@@ -104,6 +104,8 @@ def _marking(variant: record.Variant) -> object:
             return list(map(coarse, value))
         return f"{value:.{_COMPARED_DIGITS}g}" if isinstance(value, float) else value
 
-    return coarse(
-        [question.model_dump(exclude={"results", "roles", "model", "follow_through"}) for question in variant.questions]
-    )
+    def marked(question: record.Question) -> object:
+        parts = [part.model_dump(include={"name", "points", "answer"}) for part in question.parts]
+        return [question.set, question.data, parts]
+
+    return coarse(list(map(marked, variant.questions)))

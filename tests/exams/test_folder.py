@@ -6,7 +6,7 @@ import pytest
 from derivations import InputError
 
 SMALL = 'model = "x ~ Poisson(r)"\ntruth = { r = 4 }\nsize = 5\nask = "mle"\n'
-ONE_VARIANT = {"worksheets/01.md", "keys/01.md", "answers.md", "key.json"}
+ONE_VARIANT = {"worksheets/01.md", "keys/01.md", "solutions/01.md", "answers.md", "key.json"}
 
 
 def names(folder):
@@ -42,7 +42,7 @@ def test_papers_whose_key_is_gone_are_removed(build):
 def test_the_same_exam_keeps_its_other_formats(build):
     folder = build(SMALL, formats="tex").folder
     build(SMALL, output=folder)
-    assert names(folder) == ONE_VARIANT | {"worksheets/01.tex", "keys/01.tex", "answers.tex"}
+    assert names(folder) == ONE_VARIANT | {"worksheets/01.tex", "keys/01.tex", "solutions/01.tex", "answers.tex"}
 
 
 def test_an_edited_key_needs_force(build):

@@ -35,7 +35,7 @@ def test_one_iteration_of_em(build, marked):
     first, second = x @ r / r.sum(axis=0)
     assert values(question, 0) == [pytest.approx([first, second])]
     assert question["set"] == {"K": 2, "from": {"w": [0.4, 0.6], "mu": [1, 4], "v": [2, 2]}}
-    sheet, key = built.text("worksheets/01.md"), built.text("keys/01.md")
+    sheet, key = built.text("worksheets/01.md"), built.text("solutions/01.md")
     assert r"\mu = (1, 4)" in sheet
     assert "| $z_n$" not in sheet
     assert "| $r_{n,1}$" in key

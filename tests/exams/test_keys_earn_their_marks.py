@@ -70,7 +70,7 @@ def test_every_printed_answer_earns_its_marks(build, unmarked, tmp_path, source)
     printed = re.findall(r"^\*\*Answer:\*\* (.*?)(?: \*\*\S+\*\*)?$", built.text("keys/01.md"), re.MULTILINE)
     answers = list(zip(names, printed, strict=True))
     table = re.findall(r"^\| 01 +\|(.*)\|$", built.text("answers.md"), re.MULTILINE)
-    columns = re.findall(r" is 1\.(\w+)", built.text("answers.md").replace("\\_", "_"))
+    columns = re.findall(r"`1\.(\w+)`", built.text("answers.md").partition("In every variant")[0])
     answers += zip(columns, "|".join(table).split("|") if table else (), strict=True)
     assert not unmarked(built, answers)
 
@@ -87,7 +87,7 @@ def test_every_printed_answer_earns_its_marks(build, unmarked, tmp_path, source)
 def test_sheet_key_and_marker_agree_on_the_spelling_of_a_prior(build, unmarked, prior, stated, boxed, others):
     built = build(question(f"r ~ {prior}", ["posterior"], "data = [1, 2, 4]"))
     assert stated in built.text("worksheets/01.md")
-    assert built.text("keys/01.md").count(boxed) == 3
+    assert built.text("solutions/01.md").count(boxed) == 3
     assert not unmarked(built, [("posterior", text) for text in others])
     assert '"wrong"' not in derivations.check(built.folder / "keys").json()
 
@@ -130,7 +130,7 @@ def test_a_formula_must_hold_for_all_data_that_the_sheet_allows(build, unmarked,
     assert unmarked(built, right + wrong) == wrong
     is_assumed = "Assume that" in built.text("worksheets/01.md")
     assert is_assumed == ("(a, b)" in model)
-    assert not (is_assumed and "the cases together" in built.text("keys/01.md"))
+    assert not (is_assumed and "the cases together" in built.text("solutions/01.md"))
 
 
 @pytest.mark.parametrize(
@@ -145,26 +145,26 @@ def test_a_formula_must_hold_for_all_data_that_the_sheet_allows(build, unmarked,
     ],
 )
 def test_a_key_has_no_marks_for_working_that_was_not_asked_for(build, ask, absent):
-    key = build(question(COIN, ask, TOSSES)).text("keys/01.md")
+    key = build(question(COIN, ask, TOSSES)).text("solutions/01.md")
     assert [words for words in absent if words in key] == []
 
 
 def test_a_later_part_gets_the_working_that_an_earlier_one_left_out(build):
-    key = build(question(COIN, ["evidence", "evidence_of_counts"], TOSSES)).text("keys/01.md")
+    key = build(question(COIN, ["evidence", "evidence_of_counts"], TOSSES)).text("solutions/01.md")
     first, second = key.split("### ")[1:]
     assert r"\binom" not in first and r"\binom{N}{N_1}" in second and r"\binom{11}{4}" in second
     assert r"\int" not in second
 
 
 def test_a_key_defines_the_log_likelihood_if_it_uses_it(build):
-    key = build(question("x ~ Categorical(theta)", ["fisher_information"])).text("keys/01.md")
+    key = build(question("x ~ Categorical(theta)", ["fisher_information"])).text("solutions/01.md")
     assert r"\frac{N_k}{\theta_k^2}" in key
     assert r"\ell(" not in key or "the log-likelihood" in key
 
 
 def test_the_posteriors_parameters_are_told_from_the_priors(build, unmarked):
     built = build(question("theta ~ Beta(a, b); x ~ Bernoulli(theta)", ["posterior"], TOSSES + "\nset = {a=2, b=3}"))
-    assert "in the order posterior $a$; posterior $b$." in built.text("worksheets/01.md")
+    assert "the posterior's own values, in this order: $a$, $b$." in built.text("worksheets/01.md")
     assert [entry["label"] for entry in built.questions[0]["parts"][0]["answer"]["entries"]] == ["a", "b"]
     right, wrong = ("posterior", "posterior b = 10, posterior a = 6"), ("posterior", "prior a = 6, prior b = 10")
     assert unmarked(built, [right, wrong]) == [wrong]

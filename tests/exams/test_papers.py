@@ -55,9 +55,10 @@ def test_a_worksheet_has_the_givens_and_room_but_no_answer(build):
 
 def test_the_checker_confirms_a_key_and_its_marks_add_up(build):
     built = build(QUIZ)
-    (file,) = json.loads(derivations.check(built.folder / "keys").json())["files"]
-    verdicts = [step["verdict"] for step in file["steps"]]
-    assert "wrong" not in verdicts and verdicts.count("proved") > 20
+    for folder, least in (("keys", 2), ("solutions", 20)):
+        (file,) = json.loads(derivations.check(built.folder / folder).json())["files"]
+        verdicts = [step["verdict"] for step in file["steps"]]
+        assert "wrong" not in verdicts and verdicts.count("proved") > least
     questions = built.text("keys/01.md").replace("&#91;", "[").replace("&#93;", "]").split("## Question")[1:]
     totals = [sum(map(Fraction, re.findall(r"\[([\d./]+)\]", question))) for question in questions]
     assert totals == [4, Fraction(5, 2), 1]
@@ -66,13 +67,13 @@ def test_the_checker_confirms_a_key_and_its_marks_add_up(build):
 @pytest.mark.parametrize(("at", "shown"), [("", {"1"}), ("at = 1", {"1"}), ("at = 0", {"0", "1"})])
 def test_a_key_works_out_no_outcome_beyond_the_one_asked(build, at, shown):
     model = "theta ~ Beta(2, 3); x ~ Bernoulli(theta)"
-    key = build(f'model = "{model}"\ndata = [1, 1]\nask = ["predictive"]\n{at}').text("keys/01.md")
+    key = build(f'model = "{model}"\ndata = [1, 1]\nask = ["predictive"]\n{at}').text("solutions/01.md")
     assert set(re.findall(r"\\tilde\{x\} = (\d)", key)) == shown
 
 
 def test_a_value_of_the_unknown_is_no_outcome(build):
     model = "theta ~ Discrete({1: 0.5, 2: 0.5}); x ~ Poisson(theta)"
-    key = build(f'model = "{model}"\ndata = [1, 3]\nask = ["predictive"]\nat = 1').text("keys/01.md")
+    key = build(f'model = "{model}"\ndata = [1, 3]\nask = ["predictive"]\nat = 1').text("solutions/01.md")
     assert key.count(r"p(\theta = 2 \mid \mathcal{D}) &=") == 2
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial, reduce
 from typing import Any
 
 from sympy import Expr, Tuple
@@ -13,19 +14,22 @@ from derivations.exams.models.graph_formulas import formula_task
 from derivations.exams.models.graph_requests import Request, Value, values_of, wanted_of
 from derivations.exams.models.graph_working import numbers_for, places_for
 from derivations.exams.questions.givens import blocks_of
-from derivations.exams.questions.question import Task, choice_task, numerical_task
+from derivations.exams.questions.question import Found, FoundArray, Task, choice_task, numerical_task
 from derivations.exams.questions.results import FORMULA
+from derivations.exams.scheme.milestones import Milestones, Section, in_numbers
+from derivations.exams.scheme.mistakes import Expected, range_of
 from derivations.families.catalogue import FAMILIES
 from derivations.inference.core.problem import Problem, pose
-from derivations.inference.core.solution import Result
+from derivations.inference.core.solution import Quantity, Result
 from derivations.inference.topics.syllabus import SymbolicSolution, Worked
 from derivations.phrases import Phrase, words
-from derivations.proof.derivation import Part
+from derivations.proof.derivation import Display, Part, Step, Table
 from derivations.teaching.pages.filling import fill, joined
 from derivations.terms.binding import depends
+from derivations.terms.context import Context
 from derivations.terms.matrices import Matrix
 from derivations.terms.symbols import owner
-from render.document import Block, Text, plain_text
+from render.document import Text, plain_text
 
 
 class GraphParts:
@@ -36,21 +40,32 @@ class GraphParts:
     ) -> None:
         self._requests, self._general, self._model, self._tolerance = requests, general, general.model, tolerance
         results = general.worked(pose(self._model)).results if requests else {}
-        self._derivations = dict(self._shares())
+        shares = dict(self._shares())
+        working = {name: [part for _, parts in sections for part in parts] for name, sections in shares.items()}
+        self._derivations = {name: blocks_of(parts) for name, parts in working.items()}
+        choose = Milestones([part for parts in working.values() for part in parts], self._model)
+        self._milestones = {name: choose(each, name.endswith(FORMULA) or not has_data) for name, each in shares.items()}
+        self._expected: dict[str, Expected] = {}
         self._fixed: dict[str, Task] = {}
         self.conditions: set[Expr] = set()
         self.needs: set[Expr] = set()
         for request in requests:
             found = self._found(request, results)
+            values = [] if isinstance(found, str) else values_of(request, found)
+            spellings = [value.spelling for value in values if value.spelling]
+            ranges = [range_of(request.path[0], value.unknown, general) for value in values]
+            expected = self._expected[request.name] = Expected(
+                request.path[0], request.topic, general, spellings, (), ranges
+            )
             if isinstance(found, str):
                 self._fixed[request.name] = self._family_task(request, found)
             elif request.name.endswith(FORMULA) or not has_data:
-                values, solution = values_of(request, found), self._derivations[request.name]
-                self._fixed[request.name] = formula_task(request, values, self._what(request), general, solution)
+                task = formula_task(request, values, self._what(request), general, self._derivations[request.name])
+                self._fixed[request.name] = expected.in_formulas(task, [value.quantity for value in values], {})
             elif request.topic == "em":
                 self.needs |= set(self._model.estimated)
             elif not request.is_at_the_end:
-                formulas = Tuple(*(value.quantity.expr or 0 for value in values_of(request, found)))
+                formulas = Tuple(*(value.quantity.expr or 0 for value in values))
                 self.conditions |= {unknown for unknown in self._model.unknowns if depends(formulas, unknown)}
 
     @property
@@ -63,7 +78,7 @@ class GraphParts:
         shown: list[Part] = []
         for request in self._requests:
             if request.name in self._fixed:
-                yield self._fixed[request.name]
+                yield replace(self._fixed[request.name], milestones=self._milestones[request.name])
                 continue
             values = values_of(request, request.found_in(worked.results))
             _require_numbers(request, values)
@@ -73,9 +88,21 @@ class GraphParts:
                 *self._derivations[request.name],
                 *blocks_of([words("exam_key.numbers"), *numbers] if numbers else []),
             ]
-            found = [number for value in values for number in value.numbers(value.label(request, self._model))]
-            task = numerical_task(request.name, (), solution, found, self._tolerance)
-            yield replace(task, prompt=self._prompt(request, problem), notes=self._notes(request))
+            right, labelled = [value.quantity for value in values], partial(self._labelled, request, values)
+            task = numerical_task(request.name, (), solution, labelled(right), self._tolerance)
+            task = replace(task, milestones=self._milestones[request.name], ending=in_numbers(numbers))
+            task = replace(task, prompt=self._prompt(request, problem), notes=self._notes(request))
+            cells = (cell for part in numbers if isinstance(part, Table) for cell in part.rows[0])
+            rows = (row for part in numbers if isinstance(part, Display) for row in part.steps)
+            contexts = (step.context for step in (*cells, *rows) if isinstance(step, Step))
+            context = reduce(Context.joined, contexts, Context(values={**problem.values, **problem.state}))
+            yield self._expected[request.name].in_numbers(task, right, labelled, context)
+
+    def _labelled(
+        self, request: Request, values: Sequence[Value], quantities: list[Quantity]
+    ) -> list[Found | FoundArray]:
+        values = [replace(value, quantity=each) for value, each in zip(values, quantities, strict=True)]
+        return [number for value in values for number in value.numbers(value.label(request, self._model))]
 
     def _found(self, request: Request, results: Any) -> Result:
         found, key = request.found_in(results), ".".join(request.path)
@@ -89,20 +116,20 @@ class GraphParts:
             raise InputError(words("exam_graph.no_family", result=key))
         return found
 
-    def _shares(self) -> Iterator[tuple[str, list[Block]]]:
+    def _shares(self) -> Iterator[tuple[str, list[Section]]]:
         """Each part's derivation, without what an earlier part has shown."""
         shown: set[tuple[str, int]] = set()
         for request in self._requests:
-            working: list[Part] = []
+            working: list[Section] = []
             for topic in self._general.needs(request.topic)[1:]:
                 if topic == "elbo" and request.path[0] != "elbo":
                     continue
                 parts = self._general.derivations[topic].parts
                 unknowns = self._model.unknowns if request.is_at_the_end else request.unknowns
                 places = sorted(places_for(unknowns, parts, self._arguments(topic)))
-                working += [parts[place] for place in places if (topic, place) not in shown]
+                working.append((topic, [parts[place] for place in places if (topic, place) not in shown]))
                 shown |= {(topic, place) for place in places}
-            yield request.name, blocks_of(working)
+            yield request.name, working
 
     def _arguments(self, topic: str) -> set[Expr]:
         """The names of the factors' arguments, which one factor uses without the others' updates."""

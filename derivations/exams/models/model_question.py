@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
+from itertools import product
 from math import isclose
 from pathlib import Path
 from random import Random
@@ -29,7 +30,15 @@ from derivations.exams.models.working import (
 from derivations.exams.papers.places import places_in
 from derivations.exams.questions.givens import as_json, blocks_of, numbers_given, unmarked
 from derivations.exams.questions.model_draws import Draws
-from derivations.exams.questions.question import Found, FoundArray, Question, Task, choice_task, numerical_task
+from derivations.exams.questions.question import (
+    Found,
+    FoundArray,
+    Milestone,
+    Question,
+    Task,
+    choice_task,
+    numerical_task,
+)
 from derivations.exams.questions.results import (
     AT_TRUTH,
     FORMULA,
@@ -40,6 +49,9 @@ from derivations.exams.questions.results import (
     result_named,
     roles_of,
 )
+from derivations.exams.scheme.milestones import Milestones, in_numbers
+from derivations.exams.scheme.mistakes import Expected, range_of, with_wrong_options
+from derivations.exams.scheme.neighbours import neighbours
 from derivations.families.catalogue import FAMILIES
 from derivations.families.family import Rank
 from derivations.inference.bayes.propriety import ImproperPosteriorError
@@ -61,10 +73,11 @@ from derivations.teaching.pages.reply import result_json
 from derivations.terms.context import Context
 from derivations.terms.matrices import Matrix
 from derivations.terms.symbols import name_of, owner
-from render.document import Block, plain_text
+from render.document import Block, Text, plain_text
 
 _MAXIMA = ("mle", "map")
 _DISTRIBUTIONS = ("posterior", "gibbs", "mean_field")
+_ABBREVIATED = ("cov", "var", "sd")
 _WITH_OWN_LABELS = ("Discrete", "Mixture")  # posteriors that are asked for by their values or components
 
 
@@ -85,7 +98,7 @@ class ModelQuestions:
                 self._require(result)
             self._graph_parts = parts = GraphParts(requests, self._general, self._draws.has_data, spec.tolerance)
         self._draws.require_state(parts.needs, parts.conditions, parts.needs_a_start)
-        self._statement = unmarked(self._working(self._general.derivations["model"].parts, frozenset()))
+        self._statement = unmarked(blocks_of(self._as_stated(self._general.derivations["model"].parts, frozenset())))
         with about("ask"):
             self._in_general = {
                 name: FormulaRequest(name, result, self._what(result, None), self._general, self._formulas[result])
@@ -94,6 +107,8 @@ class ModelQuestions:
             }
         # Beside the model, a sentence has to tie each number to its name.
         self._told = {name for name in places_in(spec.text) if spec.hide_model or name.startswith("data")}
+        self._expected = {name: self._expected_for(result) for name, result in self._results.items()}
+        self._milestones = cache(self._milestones_by_part)
         self._drawn: dict[object, Question] = {}
         self._derivations = cache(self._derivations_by_part)
 
@@ -115,16 +130,20 @@ class ModelQuestions:
             if name in self._in_general:
                 # Beside data, "in general" means in symbols. Without data, the settings are there to be put in.
                 values = {} if problem.has_data else problem.values
-                tasks.append(self._in_general[name].task(derived_for[name], values))
+                task = self._in_general[name].task(derived_for[name], values)
+                right = [part.quantity for part in components(result, self._formulas[result], model)]
+                tasks.append(self._expected[name].in_formulas(task, right, values))
                 continue
-            solution = list(derived_for[name])
+            solution, rows = list(derived_for[name]), []
             if (problem.has_data or result in AT_TRUTH) and not _chosen(results[result]):
                 # What an earlier part has worked out is not worked out again.
                 sections = [section for section in sections_for(result, self._general) if section not in reached]
                 reached.update(sections)
-                if numbers := self._working(numbers_of(sections, worked), outcomes):
+                rows = self._as_stated(numbers_of(sections, worked), outcomes)
+                if numbers := blocks_of(rows):
                     solution += [*blocks_of([words("exam_key.numbers")]), *numbers]
-            tasks.append(self._task(name, results[result], solution, problem))
+            tasks.append(replace(self._task(name, results[result], solution, problem), ending=in_numbers(rows)))
+        tasks = [replace(task, milestones=self._milestones(outcomes)[task.name]) for task in tasks]
         tasks = [*map(self._labelled, tasks), *self._graph_parts.tasks(problem, worked)]
         tasks.sort(key=lambda task: self._spec.ask.index(task.name))
         data = {name_of(x): list(map(as_json, problem.values.get(owner(x), ()))) for x in model.observed}
@@ -157,11 +176,29 @@ class ModelQuestions:
         return {**results, **{name: result_named(name, results) for name in self._results.values()}}
 
     def _labelled(self, task: Task) -> Task:
-        """Says "posterior a", since a bare a is the prior's. The key stores the bare label."""
-        if self._results[task.name] != "posterior" or self._posterior_family() in _WITH_OWN_LABELS:
-            return task
-        entries = (replace(entry, label=joined([said("exam_label.posterior"), entry.label])) for entry in task.entries)
-        return replace(task, entries=tuple(entries))
+        """A bare a would be the prior's, and one interval needs no name. The key stores the labels as they were."""
+        result = self._results[task.name]
+        if result == "posterior" and self._posterior_family() not in _WITH_OWN_LABELS:
+            short = [plain_text(entry.label) for entry in task.entries]
+            labels = (
+                said(f"exam_label.{s}") if s in _ABBREVIATED else e.label
+                for s, e in zip(short, task.entries, strict=True)
+            )
+            return replace(_relabelled(task, labels), order="exam_ask.posterior_order")
+        if result.endswith("information") and task.entries[1:] and len(task.entries) == len(self._model.unknowns) ** 2:
+            pairs = product(self._model.unknowns, repeat=2)
+            return _relabelled(task, (said("exam_label.entry", row=row, column=column) for row, column in pairs))
+        if "_interval" in result and len(task.entries) == 2:
+            return _relabelled(task, (said("exam_label.lower"), said("exam_label.upper")))
+        return task
+
+    def _expected_for(self, result: str) -> Expected:
+        parts, general = components(result, self._formulas[result], self._model), self._general
+        posterior = self._formulas[result]
+        spellings = list(posterior.get("parameters") or ()) if isinstance(posterior, Mapping) else []
+        spellings = spellings if result == "posterior" and len(spellings) == len(parts) else []
+        ranges = [range_of(result, part.path[0] if part.path else None, general) for part in parts]
+        return Expected(result, TOPIC_OF[result], general, spellings, neighbours(result, general), ranges)
 
     def _without_family(self, task: Task) -> Task:
         """The names of a distribution's parameters would tell its family, and so the model's."""
@@ -183,20 +220,29 @@ class ModelQuestions:
         outcomes = (self._outcome(None if name in self._in_general else problem.at) for name in names)
         return frozenset(outcome for outcome in outcomes if outcome is not None)
 
-    def _derivations_by_part(self, outcomes: frozenset[Expr]) -> dict[str, list[Block]]:
-        """Each part's share of the general derivations, which does not depend on the data."""
-        shares, shown = {}, {"model"}
+    def _sections_by_part(self, outcomes: frozenset[Expr]) -> Iterator[tuple[str, list[tuple[str, list[Part]]]]]:
+        """Each part's share of the general derivations, by topic. It does not depend on the data."""
+        shown = {"model"}
         for name, result in self._results.items():
             sections = [section for section in sections_for(result, self._general) if section not in shown]
-            derivations = [derivation_of(sections, each) for each in self._general.derivations.values()]
+            shares = {topic: derivation_of(sections, each) for topic, each in self._general.derivations.items()}
             if name in self._in_general and self._in_general[name].leaves_out_the_ends:
-                derivations = list(map(inside_the_range, derivations))
-            shares[name] = [block for parts in derivations for block in self._working(parts, outcomes)]
+                shares = {topic: inside_the_range(parts) for topic, parts in shares.items()}
+            stated = ((topic, self._as_stated(parts, outcomes)) for topic, parts in shares.items())
+            yield name, [(topic, parts) for topic, parts in stated if parts]
             shown.update(sections)
-        return shares
 
-    def _working(self, parts: Iterable[Part], outcomes: frozenset[Expr]) -> list[Block]:
-        return blocks_of(in_stated_spelling(up_to_outcomes(parts, outcomes, self._model.unknowns), self._model))
+    def _derivations_by_part(self, outcomes: frozenset[Expr]) -> dict[str, list[Block]]:
+        shares = self._sections_by_part(outcomes)
+        return {name: [block for _, parts in sections for block in blocks_of(parts)] for name, sections in shares}
+
+    def _milestones_by_part(self, outcomes: frozenset[Expr]) -> dict[str, tuple[Milestone, ...]]:
+        shares = dict(self._sections_by_part(outcomes))
+        choose = Milestones([p for each in shares.values() for _, parts in each for p in parts], self._model)
+        return {name: choose(sections, name in self._in_general) for name, sections in shares.items()}
+
+    def _as_stated(self, parts: Iterable[Part], outcomes: frozenset[Expr]) -> list[Part]:
+        return in_stated_spelling(up_to_outcomes(parts, outcomes, self._model.unknowns), self._model)
 
     def _require(self, result: str) -> None:
         found = self._formulas.get(result)
@@ -221,12 +267,19 @@ class ModelQuestions:
                 [wording("exam_ask.yes"), wording("exam_ask.no")] if isinstance(result, bool) else sorted(families)
             )
             prompt = words(f"exam_choose.{self._results[name]}")
-            return choice_task(name, prompt, solution, list(dict.fromkeys([*options, choice])), choice)
-        found = [
-            number for part in components(name, result, self._model) for number in self._numbers(name, part, problem)
-        ]
+            task = choice_task(name, prompt, solution, list(dict.fromkeys([*options, choice])), choice)
+            family = self._model.observation.family
+            return with_wrong_options(task, [(words("exam_mistake.family_of_the_data"), family.name)] if family else [])
+        parts = components(name, result, self._model)
+        found = [number for part in parts for number in self._numbers(name, part, problem)]
         prompt = words("exam_ask.number", what=self._what(name, problem))
-        return numerical_task(name, prompt, solution, found, self._spec.tolerance)
+
+        def labelled(quantities: list[Quantity]) -> list[Found | FoundArray]:
+            wrong = (replace(part, quantity=each) for part, each in zip(parts, quantities, strict=True))
+            return [number for part in wrong for number in part.numbers(self._model)]
+
+        task = numerical_task(name, prompt, solution, found, self._spec.tolerance)
+        return self._expected[name].in_numbers(task, [part.quantity for part in parts], labelled)
 
     def _numbers(self, name: str, part: Component, problem: Problem) -> Iterator[Found | FoundArray]:
         """The numbers, unless they make a poor question. What the lecturer has fixed outright is taken as meant."""
@@ -305,6 +358,10 @@ class ModelQuestions:
             return words("exam_result.predictive")
         key = "exam_result.next_is" if support.integer or support.points else "exam_result.density_at"
         return words(key, value=as_typed(at, self._model.observation.variate))
+
+
+def _relabelled(task: Task, labels: Iterable[Text]) -> Task:
+    return replace(task, entries=tuple(replace(e, label=label) for e, label in zip(task.entries, labels, strict=True)))
 
 
 def _exponential_form(form: Result) -> Filling:

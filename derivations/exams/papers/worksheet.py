@@ -11,7 +11,7 @@ from derivations.exams.questions.question import Question, Task
 from derivations.exams.variants import Variant
 from derivations.phrases import Filling, wording, words
 from derivations.teaching.pages.filling import joined, said
-from render.document import Block, Heading, Paragraph, RunningHead, SmallPrint, Space, Steps, Table, Text
+from render.document import Block, Heading, Paragraph, RunningHead, SmallPrint, Space, Steps, Table, Text, plain_text
 from render.prose import read_prose
 
 _LEAST_ROOM, _MOST_ROOM = 3, 12  # lines of handwriting
@@ -57,8 +57,11 @@ def precision(question: Question, phrase: str = "exam_sheet.precision") -> list[
 def request(question: Question, position: int, points: Fraction | None = None) -> Text:
     """The wording of one part, with its letter, the order of its values and its points."""
     task, letter = question.tasks[position], letter_of(question, position)
-    labels = joined([entry.label for entry in task.entries], wording("exam_key.separator"))
-    order = (" ", *said("exam_ask.order"), " ", *labels, ".") if task.entries[1:] and task.tells_order else ()
+    has_commas = any("," in plain_text(entry.label) for entry in task.entries)
+    labels = joined(
+        [each.label for each in task.entries], wording("exam_key.separator" if has_commas else "page.comma")
+    )
+    order = (" ", *said(task.order), " ", *labels, ".") if task.entries[1:] and task.tells_order else ()
     asked = (*joined(filter(None, (task.prompt, task.notes))), *order)
     if not letter:
         return asked

@@ -13,6 +13,7 @@ from derivations.exams.key.specification import ClassifierSpec
 from derivations.exams.questions.givens import blocks_of
 from derivations.exams.questions.model_draws import given_in, typed_in
 from derivations.exams.questions.question import Found, Question, Task, choice_task, numerical_task
+from derivations.exams.scheme.classifier import with_classifier_scheme
 from derivations.inference.classifier.lessons import classify
 from derivations.inference.classifier.worksheet import Priors
 from derivations.inference.core.solution import Quantity, Solution
@@ -59,7 +60,7 @@ class ClassifierQuestions:
         )
         return Question(
             statement=self._statement(table, priors, case),
-            tasks=tasks,
+            tasks=tuple(with_classifier_scheme(task, table, priors, case) for task in tasks),
             settings={"case": list(map(int, case))},
             data=[[label, *map(int, row)] for label, row in zip(table.labels, table.rows, strict=True)],
             results={name: result_json(result) for name, result in solution.results.items()},

@@ -12,6 +12,7 @@ from derivations.exams.key.specification import ErrorSpec
 from derivations.exams.questions.givens import blocks_of, unmarked
 from derivations.exams.questions.model_draws import typed_in
 from derivations.exams.questions.question import Question, choice_task
+from derivations.exams.scheme.mistakes import with_wrong_options
 from derivations.exams.slips.slips import Slipped, slips
 from derivations.inference.core.problem import pose
 from derivations.inference.topics.syllabus import EXAMPLE, TOPICS, SymbolicSolution
@@ -66,7 +67,12 @@ class ErrorQuestions:
         found = words("exam_error.found", number=number, kind=slipped.kind)
         solution = blocks_of([found, Display((replace(slipped.correct, continues=False),))])
         options = [str(n) for n in range(1, len(slipped.lines) + 1)]
-        return Question(statement, (choice_task("error", words("exam_error.ask"), solution, options, number),))
+        task = replace(choice_task("error", words("exam_error.ask"), solution, options, number), ending=solution)
+        later = [
+            (words("exam_mistake.next_line"), str(slipped.wrong + 2)),
+            (words("exam_mistake.last_line"), options[-1]),
+        ]
+        return Question(statement, (with_wrong_options(task, later),))
 
 
 def _numbered(lines: tuple[Step, ...]) -> list[Block]:

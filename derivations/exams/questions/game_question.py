@@ -10,6 +10,7 @@ from derivations.exams.key.specification import GameSpec
 from derivations.exams.questions.givens import blocks_of, unmarked
 from derivations.exams.questions.model_draws import typed_in
 from derivations.exams.questions.question import Found, Question, Task, choice_task, numerical_task
+from derivations.exams.scheme.game import with_game_scheme
 from derivations.inference.concepts import theory
 from derivations.inference.concepts.belief import Belief
 from derivations.inference.concepts.game import play
@@ -80,6 +81,7 @@ class GameQuestions:
             self._task(name, belief, at, [block for topic in _TOPICS[name] for block in unshown.pop(topic, ())])
             for name in self._spec.ask
         )
+        tasks = with_game_scheme(tasks, belief, at)
         examples = blocks_of([words("exam_game.examples", data=tuple(map(str, data)))])
         results = {name: result_json(solution.results[name]) for name in ("map", "mle", "evidence")}
         return Question([*self._rules, *examples], tasks, {} if at is None else {"at": at}, list(data), results)

@@ -11,6 +11,7 @@ from sympy import Expr, Tuple
 from derivations.compute.digits import is_readable, rounded
 from derivations.exams.key import record
 from derivations.exams.questions.hand_sized import has_long_fraction
+from derivations.exams.questions.marks import shares
 from derivations.inference.core.worked_matrices import blocks_of
 from derivations.phrases import Filling
 from derivations.teaching.pages.filling import fill
@@ -33,10 +34,33 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class Milestone:
+    """A step that carries marks, at one of the stages of ``record.Step``."""
+
+    stage: str
+    blocks: Document
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A wrong answer to expect, as it is printed and as it is stored."""
+
+    cause: Text
+    entries: tuple[Entry, ...]
+    stored: Sequence[record.Number | record.Array | record.Formula] = ()
+    option: str | None = None
+
+    def recorded(self) -> record.Mistake:
+        return record.Mistake(cause=plain_text(self.cause), entries=list(self.stored), option=self.option)
+
+
+@dataclass(frozen=True)
 class Task:
     """One part of a question: what is asked, how it is solved, and what counts as right.
 
     ``notes`` follow the prompt even if the lecturer rewords it. ``lines`` is the room that they chose to write in.
+    The short key has the ``milestones`` and then the ``ending``, which earns the marks for the answer. ``order``
+    names the phrase that asks for several entries.
     """
 
     name: str
@@ -48,6 +72,23 @@ class Task:
     lines: int | None = None
     notes: Text = ()
     tells_order: bool = True
+    milestones: tuple[Milestone, ...] = ()
+    ending: Document = ()
+    mistakes: tuple[Mistake, ...] = ()
+    order: str = "exam_ask.order"
+
+    @property
+    def marks(self) -> list[Fraction]:
+        """For each milestone, and last for the answer."""
+        return shares(self.points, len(self.milestones) + 1)
+
+    def recorded(self) -> record.Part:
+        stages = (*(milestone.stage for milestone in self.milestones), "answer")
+        steps = [record.Step(stage=stage, points=float(marks)) for stage, marks in zip(stages, self.marks, strict=True)]
+        mistakes = [mistake.recorded() for mistake in self.mistakes]
+        return record.Part(
+            name=self.name, points=float(self.points), answer=self.answer, steps=steps, mistakes=mistakes
+        )
 
 
 @dataclass(frozen=True)
@@ -72,7 +113,7 @@ class Question:
         return sum((task.points for task in self.tasks), Fraction())
 
     def recorded(self) -> record.Question:
-        parts = [record.Part(name=task.name, points=float(task.points), answer=task.answer) for task in self.tasks]
+        parts = [task.recorded() for task in self.tasks]
         return record.Question(
             set=self.settings,
             data=self.data,

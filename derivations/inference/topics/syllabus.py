@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
@@ -116,6 +117,13 @@ class SymbolicSolution:
         self.derivations: Mapping[str, Derivation] = {
             topic: self._derived[topic].derivation for topic in self._topics if topic in self._derived
         }
+
+    def including(self, topic: str) -> "SymbolicSolution":
+        """A copy that also works this topic, if it applies, without deriving again what it builds on."""
+        wider = copy(self)
+        wider._derived = dict(self._derived)
+        wider._include(topic)
+        return wider
 
     def needs(self, topic: str) -> list[str]:
         """All that the topic builds on, in teaching order, and then the topic itself."""

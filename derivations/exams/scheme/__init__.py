@@ -1,0 +1,1 @@
+"""What a marker needs: the steps that carry marks, and the wrong answers to expect."""
