@@ -7,7 +7,7 @@ from derivations.errors import InputError, OutOfReachError
 
 if TYPE_CHECKING:
     from derivations.exams.building import exam
-    from derivations.exams.marking.grading import grade
+    from derivations.exams.grading.grading import grade
     from derivations.reports.report import check
     from derivations.teaching.notes.building import notes
     from derivations.teaching.notes.concept import concept
@@ -20,7 +20,7 @@ _HOMES = {
     "check": "derivations.reports.report",
     "concept": "derivations.teaching.notes.concept",
     "exam": "derivations.exams.building",
-    "grade": "derivations.exams.marking.grading",
+    "grade": "derivations.exams.grading.grading",
     "notes": "derivations.teaching.notes.building",
     "solve": "derivations.teaching.notes.solving",
 }

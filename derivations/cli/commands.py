@@ -39,6 +39,9 @@ _file_formats = partial(click.option, "--format", "formats", metavar="LIST", def
 _output = click.option(
     "-o", "--output", metavar="DIR", default="output", show_default=True, help="The folder to write to."
 )
+_jobs = click.option(
+    "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Use at most N cores.  [default: all]"
+)
 _templates = click.option(
     "--templates", metavar="DIR", help="A folder of Jinja templates that override the built-in ones."
 )
@@ -123,7 +126,7 @@ def concept(form: str, compare: str | None, **options: Any) -> None:
 @click.option("--model", metavar="MODEL", help="Also compare the results with this model's. Text or a file.")
 @_format("json", "github", "html", help="How to print the report.")
 @click.option("-v", "--verbose", is_flag=True, help="Show each unchecked step, and why it is so.")
-@click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Use at most N cores.  [default: all]")
+@_jobs
 def check(names: tuple[str, ...], form: str, verbose: bool, **options: Any) -> None:
     """Find the wrong steps in Markdown, LaTeX, notebooks, Word and plain text.
 
@@ -185,16 +188,22 @@ def exam(**options: Any) -> None:
 @click.command()
 @click.argument("key")
 @click.argument("answers")
-def grade(key: str, answers: str) -> None:
-    """Mark a CSV file of answers against an exam's key.json.
+@click.option("--feedback", metavar="DIR", help="Write a page for each student, and one for the lecturer.")
+@click.option(
+    "--decisions", metavar="FILE", help="Your own marks. A new file is started.  [default: decisions.csv beside KEY]"
+)
+@_jobs
+def grade(key: str, answers: str, **options: Any) -> None:
+    """Mark typed answers or handed-in working against an exam's key.json.
 
-    ANSWERS has the columns student, variant and one for each part, such as 1.mle. The marks go to standard output,
-    and the answers that a person should look at to standard error.
+    ANSWERS is a folder with a file for each student, or a sheet with the columns student, variant and one for each
+    part, such as 1.mle. The marks go to standard output, and what a person should look at to standard error.
 
     \b
     derive grade quiz/key.json answers.csv > marks.csv
+    derive grade quiz/key.json submissions/ --feedback feedback > marks.csv
     """
-    grades = derivations.grade(key, answers)
+    grades = derivations.grade(key, answers, progress=partial(_with_bar, wording("command.marking")), **options)
     click.echo(grades.csv(), nl=False)
     for notice in grades.notices:
         click.echo(notice, err=True)

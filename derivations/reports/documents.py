@@ -45,10 +45,16 @@ def documents_in(source: str | Document) -> list[Document]:
         raise InputError("nothing to check: the name is empty")
     if not os.path.isdir(source):  # noqa: PTH112
         return [Path(source)]
-    found: list[Document] = [*sorted(_files_under(Path(source)), key=_natural_order)]
+    found: list[Document] = [
+        path for path in files_under(Path(source)) if path.suffix.lower() in SUFFIXES or path.is_dir()
+    ]
     if not found:
         raise InputError(f"{source}: this folder has no file that ends in {', '.join(SUFFIXES)}")
     return found
+
+
+def files_under(folder: Path) -> list[Path]:
+    return sorted(_files_under(folder), key=_natural_order)
 
 
 def _files_under(folder: Path) -> Iterator[Path]:
@@ -58,7 +64,7 @@ def _files_under(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder, onerror=unlisted.append):
         folders[:] = [name for name in folders if not name.startswith(".") and name not in _NOT_THE_AUTHORS]
         for path in (Path(parent, name) for name in names if not name.startswith((".", "~$"))):
-            if path.suffix.lower() in SUFFIXES and path.is_file() and path.resolve().is_relative_to(root):
+            if path.is_file() and path.resolve().is_relative_to(root):
                 yield path
     # A folder that cannot be listed is reported as a file that cannot be read.
     yield from (Path(error.filename) for error in unlisted)

@@ -10,7 +10,7 @@ from derivations.errors import InputError
 from derivations.phrases import words
 from derivations.proof.judge import Verdict
 from derivations.reading.data.files import text_or_file
-from derivations.reports.batch import cores, examine_all
+from derivations.reports.batch import examine_all
 from derivations.reports.documents import Document, documents_in
 from derivations.reports.machine import as_annotations, as_data
 from derivations.reports.records import CheckedFile, Step
@@ -73,7 +73,7 @@ def check(
         if not read_model(model).is_one_sample:
             raise InputError(words("compare.one_sample"))
     documents = [document for source in sources for document in documents_in(source)]
-    results = examine_all(documents, model, jobs or cores())
+    results = examine_all(documents, model, jobs)
     files = list(progress(results, len(documents)) if progress else results)
     if len(files) == 1 and files[0].error:
         raise InputError(f"{files[0].path}: {files[0].error}")

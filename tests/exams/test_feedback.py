@@ -9,8 +9,8 @@ import derivations
 from derivations.errors import InputError
 from derivations.exams.feedback.saving import LECTURER, save_feedback
 from derivations.exams.feedback.work import Work
+from derivations.exams.grading.typed import TypedMarker
 from derivations.exams.key import record
-from derivations.exams.marking.typed import TypedMarker
 from derivations.exams.working.assessing import assess
 from derivations.exams.working.assessment import Assessment, Line, Outcome
 from derivations.proof.judge import Verdict

@@ -65,7 +65,7 @@ def test_marks_go_to_standard_output_and_queries_to_standard_error(files):
         SEMICOLONS.replace(";", "\t").encode("utf-16"),
         CLEAN.replace("student,variant,1.mle", " Student ,VARIANT,Q1. MLE"),
         "Quiz 2,,,,\n\n" + CLEAN.replace("\n", "\n,,,,\n"),
-        "".join(f"{extra},{line}\n" for extra, line in zip(["email", "z@x", ""], CLEAN.splitlines(), strict=True)),
+        "".join(f"{extra},{line}\n" for extra, line in zip(["Timestamp", "9:05", ""], CLEAN.splitlines(), strict=True)),
         CLEAN.replace(",01,", ",1.0,").replace(",02,", ",'02,").rstrip(",\n"),
     ],
 )
@@ -139,3 +139,62 @@ def test_each_distinct_answer_is_judged_once(files, monkeypatch):
     monkeypatch.setattr(marker, "is_the_number", lambda typed, *_: judged.append(typed.sides))
     derivations.grade(*files(CLEAN.splitlines()[0] + "".join(f"\ns{n},01,0.6,," for n in range(50))))
     assert judged == [("0.6",)]
+
+
+NAMESAKES = "student,Student no.,variant,1.mle,1.posterior,2.error,flag\nKim,007,01,0.6,,,\nKim,008,02,0.6,,4,see Lee\n"
+
+
+def test_namesakes_keep_the_columns_that_tell_them_apart(files):
+    grades = derivations.grade(*files(NAMESAKES))
+    assert grades.csv().splitlines() == [
+        "student,Student no.,flag,1.mle,1.posterior,2.error,total",
+        "Kim,007,,1.5,0,0,1.5",
+        "Kim,008,see Lee,0,0,2,2",
+    ]
+    assert grades.totals == {"Kim (007)": 1.5, "Kim (008)": 2}
+
+
+def test_a_markers_note_stays_off_the_students_page(files, tmp_path):
+    derivations.grade(*files(NAMESAKES), feedback=tmp_path / "pages")
+    page = (tmp_path / "pages/students/Kim-008.html").read_text(encoding="utf-8")
+    assert "008" in page
+    assert "see Lee" not in page
+
+
+def test_a_started_file_of_decisions_is_respected_until_the_answer_changes(files, tmp_path):
+    path, sheet = tmp_path / "decisions.csv", CLEAN + "=Ana,01,05-Mar,,4\n"
+    derivations.grade(*files(sheet), decisions=path)
+    filled = path.read_text(encoding="utf-8").replace("'=Ana,1.mle,,", "'=Ana,1.mle,1.5,")
+    path.write_text(filled, encoding="utf-8")
+    grades = derivations.grade(*files(sheet), decisions=path)
+    assert grades.points["=Ana"]["1.mle"] == 1.5
+    assert "1.mle" not in [query.part for query in grades.queries]
+    assert path.read_text(encoding="utf-8") == filled
+
+    changed = derivations.grade(*files(sheet.replace("05-Mar", "0.9")))
+    assert changed.points["=Ana"]["1.mle"] == 0
+    assert any("has changed since the decision" in query.reason for query in changed.queries)
+
+
+@pytest.mark.parametrize(
+    "saved", ["student,part,decision\nzoë,Q1.MLE,0.5\n", "Student;Part;Decision;Comment\nZoë;1.mle;0,5;No working.\n"]
+)
+def test_a_decision_may_overrule_a_mark(files, tmp_path, saved):
+    (tmp_path / "decisions.csv").write_text(saved, encoding="utf-8-sig")
+    assert derivations.grade(*files(CLEAN)).totals["Zoë"] == 4
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("Zoë,1.mle,2", "line 2: the decision '2' is not a number of points from 0 to 1.5"),
+        ("Zoë,1.map,1", "'1.map' is not a part"),
+        ("Zoë,1.mle,0,5", "more cells than there are headings"),
+        ("Zoë,1.mle,1\nZoë,1.mle,0", "line 3: this part is also decided on line 2"),
+        ("Zoë,variant,7", "no variant '7'"),
+    ],
+)
+def test_a_bad_decision_is_refused_with_its_line(files, tmp_path, row, message):
+    (tmp_path / "decisions.csv").write_text(f"student,part,decision\n{row}\n", encoding="utf-8")
+    with pytest.raises(derivations.InputError, match=message):
+        derivations.grade(*files(CLEAN))

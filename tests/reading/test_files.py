@@ -6,7 +6,7 @@ from openpyxl import Workbook
 from sympy import Rational
 
 from derivations.errors import InputError
-from derivations.exams.marking.answer_sheet import read_sheet
+from derivations.exams.grading.answer_sheet import read_sheet
 from derivations.reading.data.examples import read_table
 from derivations.reading.data.files import decoded, read_text, text_or_file
 from derivations.reading.data.numbers import read_list

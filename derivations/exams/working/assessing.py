@@ -37,14 +37,14 @@ def assess(question: record.Question, working: Page | str, within: Span | None =
     page = page_of(working, "working.md") if isinstance(working, str) else working
     within = within or Span(0, len(page.text))
     if len("".join(within.of(page.text).split())) > _LONGEST:
-        return _for_a_person(question, wording("working_doubt.too_long"))
+        return for_a_person(question, wording("working_doubt.too_long"))
     try:
         return _assessed(question, script_of(page, within, len(question.parts)), within.start)
     except (OutOfReachError, RecursionError) as obstacle:
-        return _for_a_person(question, str(words("working_doubt.failed", cause=str(obstacle))))
+        return for_a_person(question, str(words("working_doubt.failed", cause=str(obstacle))))
 
 
-def _for_a_person(question: record.Question, doubt: str) -> Assessment:
+def for_a_person(question: record.Question, doubt: str) -> Assessment:
     return Assessment(tuple(_undecided(part, doubt) for part in question.parts))
 
 

@@ -15,6 +15,7 @@ class Outcome(StrEnum):
     WRONG = auto()
     NOTHING = auto()  # blank, or nothing to do with the question
     UNDECIDED = auto()
+    DECIDED = auto()  # by the marker
 
 
 @dataclass(frozen=True)

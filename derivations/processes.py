@@ -1,0 +1,67 @@
+"""Runs one task on many items, in several processes when that is quicker."""
+
+import multiprocessing
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import suppress
+from typing import Any, TypeVar
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+# Work is estimated in characters. A new process must import SymPy, which takes about as long as checking this many.
+_WORTH_A_SPAWN = 8_000
+_WORTH_A_FORK = 2_000  # a fork has the imports already, and only its caches to fill
+_MOST_PROCESSES = 61  # the limit on Windows
+
+_task: Callable[[Any], Any]  # of this worker, which gets it once and not with each item
+
+
+def processes_for(items: int, characters: int, jobs: int | None) -> int:
+    """As many as the work is worth. ``jobs`` is the most, or None for every core."""
+    # The first of all the methods is the default. Asking for it outright would stop the caller from choosing another.
+    method = multiprocessing.get_start_method(allow_none=True) or multiprocessing.get_all_start_methods()[0]
+    worth = characters // (_WORTH_A_FORK if method == "fork" else _WORTH_A_SPAWN)
+    return min(jobs or _cores(), items, worth, _MOST_PROCESSES)
+
+
+def in_processes(
+    task: Callable[[_Item], _Result], items: Sequence[_Item], processes: int, if_killed: Callable[[_Item], _Result]
+) -> Iterator[_Result]:
+    """The results in the order of the items."""
+    if processes < 2:
+        yield from map(task, items)
+        return
+    waiting = deque(items)
+    while waiting:
+        with suppress(BrokenExecutor):
+            for result in _pooled(task, list(waiting), processes):
+                waiting.popleft()
+                yield result
+        if waiting:
+            # A process that dies takes its pool along, so the item that may have killed it gets a pool of its own.
+            suspect = waiting.popleft()
+            try:
+                yield from _pooled(task, [suspect], 1)
+            except BrokenExecutor:
+                yield if_killed(suspect)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _pooled(task: Callable[[_Item], _Result], items: Sequence[_Item], processes: int) -> Iterator[_Result]:
+    with ProcessPoolExecutor(processes, initializer=_take_on, initargs=(task,)) as pool:
+        yield from pool.map(_run, items)
+
+
+def _take_on(task: Callable[[Any], Any]) -> None:
+    global _task
+    _task = task
+
+
+def _run(item: Any) -> Any:
+    return _task(item)
