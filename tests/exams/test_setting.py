@@ -95,7 +95,7 @@ def test_a_hidden_model_is_only_in_the_key_and_no_number_is_lost(build, marked):
     sheet = built.text("worksheets/01.md")
     assert not re.search("Bernoulli|Beta|in the order|a = 2", sheet)
     assert "Let $b = 3$. The $N = 3$ observations are $1$, $0$ and $1$." in sheet
-    assert "Bernoulli" in built.text("keys/01.md")
+    assert all(words in built.text("keys/01.md") for words in ("Bernoulli", "$a = 2$"))
     assert marked(built, [("posterior", "Beta(4, 4)")])["posterior", "Beta(4, 4)"].is_right
 
 

@@ -157,12 +157,16 @@ class ModelQuestions:
             settings["null"] = {name_of(name): as_json(value) for name, value in problem.null.items()}
         if problem.state:
             settings["from"] = {name_of(name): as_json(value) for name, value in problem.state.items()}
-        givens = blocks_of(numbers_given(problem, self._spec.counts is not None, self._told))
-        if is_hidden := self._spec.hide_model:
+        as_counts = self._spec.counts is not None
+        givens = list(numbers_given(problem, as_counts, self._told))
+        shown, hidden = self._statement, []
+        if self._spec.hide_model:
             tasks = list(map(self._without_family, tasks))
+            told = (part for part in numbers_given(problem, as_counts) if part not in givens)
+            shown, hidden = [], [*self._statement, *blocks_of(told)]
         return Question(
-            statement=givens if is_hidden else [*self._statement, *givens],
-            hidden=self._statement if is_hidden else (),
+            statement=[*shown, *blocks_of(givens)],
+            hidden=hidden,
             tasks=tuple(tasks),
             settings=settings | ({} if problem.at is None else {"at": as_json(problem.at)}),
             data=dict(data) if model.observed[1:] else data[name_of(model.observed[0])],
