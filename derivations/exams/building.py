@@ -12,7 +12,8 @@ from derivations.exams.papers.key import answer_table, solutions
 from derivations.exams.papers.key import key as key_paper
 from derivations.exams.papers.worksheet import worksheet
 from derivations.exams.qti import qti_package
-from derivations.exams.variants import Variant, draw_variants
+from derivations.exams.questions.question import Variant
+from derivations.exams.variants import draw_variants
 from derivations.phrases import wording, words
 from derivations.teaching.pages.arguments import File, names_in, one_of
 from derivations.teaching.pages.formats import PAGE_FORMATS, Built, font_notice, reported, require_formats, written

@@ -9,8 +9,7 @@ from derivations.exams.blanks import blanks
 from derivations.exams.key import record
 from derivations.exams.papers.key import solution
 from derivations.exams.papers.worksheet import precision, request
-from derivations.exams.questions.question import Question, Task
-from derivations.exams.variants import Variant
+from derivations.exams.questions.question import Question, Task, Variant
 from derivations.phrases import Phrase, words
 from derivations.teaching.pages.formats import without_macros
 from derivations.teaching.pages.pages import legend

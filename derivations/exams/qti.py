@@ -9,8 +9,7 @@ from derivations.exams.key import record
 from derivations.exams.key.specification import ExamSpec
 from derivations.exams.papers.key import solution
 from derivations.exams.papers.worksheet import letter_of, precision, request
-from derivations.exams.questions.question import Question
-from derivations.exams.variants import Variant
+from derivations.exams.questions.question import Question, Variant
 from derivations.phrases import words
 from derivations.teaching.pages.filling import said
 from derivations.teaching.pages.formats import without_macros

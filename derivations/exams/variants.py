@@ -1,14 +1,12 @@
 """The variants of an exam: the same for one seed, and no two with the same answers."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from typing import Any
 
 from derivations.errors import InputError, about
 from derivations.exams.drawing.chance import RejectedDrawError
-from derivations.exams.key import record
 from derivations.exams.key.specification import (
     ClassifierSpec,
     ErrorSpec,
@@ -19,12 +17,12 @@ from derivations.exams.key.specification import (
     TextSpec,
 )
 from derivations.exams.models.model_question import ModelQuestions
-from derivations.exams.papers.setting import as_set
 from derivations.exams.questions.classifier_question import ClassifierQuestions
 from derivations.exams.questions.error_question import ErrorQuestions
 from derivations.exams.questions.game_question import GameQuestions
 from derivations.exams.questions.hand_sized import require_small_denominators
-from derivations.exams.questions.question import Question
+from derivations.exams.questions.question import Question, Variant
+from derivations.exams.questions.setting import as_set
 from derivations.phrases import words
 
 _MOST_REJECTED = 200  # draws of a question in a row that are poor, or that only repeat a variant
@@ -38,15 +36,6 @@ _GENERATORS: dict[type[QuestionSpec], Callable[[Any, Path], Callable[[Random], Q
     ClassifierSpec: ClassifierQuestions,
     TextSpec: lambda spec, folder: lambda random: Question((), ()),
 }
-
-
-@dataclass(frozen=True)
-class Variant:
-    id: str
-    questions: tuple[Question, ...]
-
-    def recorded(self) -> record.Variant:
-        return record.Variant(id=self.id, questions=[question.recorded() for question in self.questions])
 
 
 class _Source:

@@ -7,8 +7,8 @@ from sympy import Rational, S
 import derivations
 from derivations.errors import InputError
 from derivations.exams.key.record import read_key
-from derivations.exams.papers.places import filled, places_of
 from derivations.exams.questions.hand_sized import coarser
+from derivations.exams.questions.places import filled, places_of
 from derivations.exams.questions.question import Question
 from derivations.terms.domain import Domain
 

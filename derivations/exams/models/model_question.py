@@ -27,9 +27,9 @@ from derivations.exams.models.working import (
     sections_for,
     up_to_outcomes,
 )
-from derivations.exams.papers.places import places_in
 from derivations.exams.questions.givens import as_json, blocks_of, numbers_given, unmarked
 from derivations.exams.questions.model_draws import Draws
+from derivations.exams.questions.places import places_in
 from derivations.exams.questions.question import (
     Found,
     FoundArray,

@@ -9,8 +9,7 @@ from derivations.exams.key import record
 from derivations.exams.key.specification import ExamSpec
 from derivations.exams.papers.worksheet import letter_of, opening, request
 from derivations.exams.questions.marks import written
-from derivations.exams.questions.question import Entry, Question, Task
-from derivations.exams.variants import Variant
+from derivations.exams.questions.question import Entry, Question, Task, Variant
 from derivations.phrases import wording
 from derivations.teaching.pages.filling import joined, said
 from derivations.teaching.pages.pages import legend

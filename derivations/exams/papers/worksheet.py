@@ -7,8 +7,7 @@ from string import ascii_lowercase
 from derivations.exams.key import record
 from derivations.exams.key.specification import ExamSpec
 from derivations.exams.questions.marks import written
-from derivations.exams.questions.question import Question, Task
-from derivations.exams.variants import Variant
+from derivations.exams.questions.question import Question, Task, Variant
 from derivations.phrases import Filling, wording, words
 from derivations.teaching.pages.filling import joined, said
 from render.document import Block, Heading, Paragraph, RunningHead, SmallPrint, Space, Steps, Table, Text, plain_text

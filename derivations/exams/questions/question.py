@@ -126,6 +126,15 @@ class Question:
 
 
 @dataclass(frozen=True)
+class Variant:
+    id: str
+    questions: tuple[Question, ...]
+
+    def recorded(self) -> record.Variant:
+        return record.Variant(id=self.id, questions=[question.recorded() for question in self.questions])
+
+
+@dataclass(frozen=True)
 class Found:
     """A number that the judge has confirmed. A numerical result has no exact value."""
 

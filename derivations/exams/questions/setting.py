@@ -6,7 +6,7 @@ from string import ascii_lowercase
 from derivations.errors import InputError, about
 from derivations.exams.key import record
 from derivations.exams.key.specification import GameSpec, ModelSpec, PartSpec, QuestionSpec
-from derivations.exams.papers.places import Places, filled, places_in, places_of
+from derivations.exams.questions.places import Places, filled, places_in, places_of
 from derivations.exams.questions.question import Question, Task
 from derivations.phrases import words
 from derivations.teaching.pages.filling import joined
