@@ -84,6 +84,17 @@ def test_a_key_without_the_model_marks_results_and_leaves_the_method_to_a_person
     assert part.doubt
 
 
+@pytest.mark.parametrize("ending", ["So the answer is $0.6$.", r"$\boxed{0.6}$"])
+def test_a_right_value_does_not_stand_against_a_wrong_final_answer(questions, ending):
+    (part,) = assess(questions["geometric"], rf"$\hat\theta = 0.4$. {ending}").parts
+    assert part.doubt
+    assert part.points < part.out_of
+
+
+def test_parts_may_be_numbered(questions):
+    assert share_of(assess(questions["coin"], "1. 4/11\n2. Beta(6,10)\n3. 3/8\n4. 5/14\n5. 3/8")) == 1
+
+
 def test_quoting_the_planted_error_is_no_slip(questions):
     question = questions["find_error"]
     (line,) = question.parts[0].answer.right

@@ -43,6 +43,8 @@ class Finder:
                 self._from_sentences(position, result)
             if result.target.entries and not any(result.by_entry):
                 self._from_the_rest(position, result, offers)
+            elif result.target.entries:
+                self._last_word(position, result, offers)
         return self._results
 
     def _take(self, offer: Offer, rivals: list[tuple[Result, Answer]]) -> None:
@@ -100,7 +102,7 @@ class Finder:
             fitted = target.fit(" ".join(words)) or target.fit(" ".join(words[-1:]))
             if fitted and fitted[0]:
                 return answer if (answer := self._answer(offer, target, fitted[0], False)).is_right else None
-        is_value = offer.is_announced or (offer.sides[-1].expr is not None and offer.sides[-1].expr.is_number)
+        is_value = offer.is_announced or (offer.sides[-1].expr is not None and not offer.sides[-1].expr.free_symbols)
         if topic == target.topic and is_value and not target.asked.family and not self._has_stage(offer):
             # "The mean" may be that of any distribution.
             is_named = not target.topic.startswith("posterior_") or "posterior" in offer.lead.lower()
@@ -219,6 +221,15 @@ class Finder:
                 result.answers.append(answer)
             elif answer.is_right:
                 result.stray = offer.span
+
+    def _last_word(self, position: int, result: Result, offers: list[Offer]) -> None:
+        """A right value does not stand if another is then boxed, or called the answer."""
+        for offer in self._unclaimed(offers, result.target):
+            is_own = len(self._results) == 1 or self._script.part_at(offer.span.start) == position
+            is_final = not offer.label and (offer.is_boxed or pattern("the_answer").search(offer.lead))
+            is_later = offer.span.start > max(answer.span.start for answer in result.final)
+            if is_own and is_final and is_later and (last := self._answer(offer, result.target, None, True)).is_wrong:
+                result.answers = [*(replace(answer, is_firm=True) for answer in result.final), last]
 
     def _may_be_a_result(self, offer: Offer) -> bool:
         """An identity in names that are not the question's is none."""

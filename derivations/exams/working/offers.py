@@ -75,7 +75,8 @@ def sentences_in(script: Script) -> Iterator[Span]:
         {*(end.end() for end in _SENTENCE_END.finditer(script.prose)), *dict(script.labels), len(script.prose)}
     )
     for start, end in zip([0, *ends], ends, strict=False):
-        label = pattern("part").match(script.written, start) if start in dict(script.labels) else None
+        labels = (pattern(kind).match(script.written, start) for kind in ("part", "numbered_part"))
+        label = next(filter(None, labels), None) if start in dict(script.labels) else None
         if (span := Span(label.end() if label else start, end)).of(script.written).strip(" \n$*"):
             yield span
 

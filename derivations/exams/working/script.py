@@ -70,6 +70,8 @@ def script_of(page: Page, within: Span, parts: int) -> Script:
     outside = blanked(written, (formula.span for formula in delimited))
     marks = [(mark, ord(mark[mark.lastindex or 0].lower()) - ord("a")) for mark in pattern("part").finditer(outside)]
     marks = [(mark, position) for mark, position in marks if position < parts]
+    if not marks and len(numbered := list(pattern("numbered_part").finditer(outside))) == parts > 1:
+        marks = [(mark, position) for position, mark in enumerate(numbered)]
     outside = _MARKUP.sub(lambda markup: blank(markup[0]), blanked(outside, (mark.span() for mark, _ in marks)))
     respelt = [(word.start(), new) for word in re.finditer(r"\S+", outside) if (new := _respelt(word[0])) != word[0]]
     outside = patched(outside, respelt)
