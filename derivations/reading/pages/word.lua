@@ -26,12 +26,13 @@ local function joined(grid)
   for _, body in ipairs(grid.bodies) do rows:extend(body.body) end
   local lines, is_derivation = pandoc.List(), false
   for _, row in ipairs(rows) do
-    local sides = {}
-    for column, cell in ipairs(row.cells) do
+    local sides, column = {}, 1
+    for _, cell in ipairs(row.cells) do
       local latex = display_in(cell)
       if latex and column > 2 then return nil end
       sides[column] = latex
       if not latex and column <= 2 and pandoc.utils.stringify(cell.contents) ~= "" then return nil end
+      column = column + cell.col_span
     end
     if sides[1] or sides[2] then lines:insert((sides[1] or "") .. " & " .. (sides[2] or "")) end
     is_derivation = is_derivation or opens_with_relation(sides[2] or "")

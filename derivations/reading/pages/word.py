@@ -13,7 +13,9 @@ from derivations.reading.data.archives import LARGEST_UNPACKED, unpacked_size
 from render.archives import zipped
 
 _BODY = "word/document.xml"
-_LITERAL = re.compile(rb"<m:lit\b[^>]*/>")
+# Pandoc knows TeX's operators. Any other name, such as Var, stays whole only as text.
+_OPERATOR = rb"(?:arg|cosh?|det|dim|inf|lim|max|min|Pr|sinh?|sup|tanh?)<"
+_LITERAL = re.compile(rb"<m:lit\b[^>]*/>(?!<m:sty[^>]*></m:rPr><m:t>(?!%b)[A-Za-z]{2})" % _OPERATOR)
 
 
 def as_markdown(path: Path) -> str:
@@ -35,7 +37,7 @@ def as_markdown(path: Path) -> str:
 
 
 def _without_literals(path: Path) -> bytes:
-    """A sign or a name that Word is told to leave as typed is still maths, but pandoc would read it as text."""
+    """A sign that Word is told to leave as typed is still maths, but pandoc would read it as text."""
     with zipfile.ZipFile(path) as archive:
         if _BODY not in archive.namelist() or not _LITERAL.search(body := archive.read(_BODY)):
             return path.read_bytes()
