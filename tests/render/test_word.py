@@ -7,8 +7,9 @@ import pytest
 
 from derivations import check, solve
 from derivations.errors import InputError
+from derivations.reading.pages.word import as_markdown
 from derivations.teaching.pages.saving import is_own, save
-from render.document import Equation, Heading, PageBreak, Paragraph, RunningHead, Space
+from render.document import Equation, Heading, Math, PageBreak, Paragraph, Row, RunningHead, Side, Space, Steps
 from render.errors import RenderError
 from render.formats.word.equations import aligned_rows, equations
 from render.formats.word.package import to_docx
@@ -86,3 +87,13 @@ def test_a_sealed_file_opens_and_is_kept_once_it_is_edited(tmp_path):
         archive.writestr("word/comments.xml", "<comments/>")
     with pytest.raises(InputError, match=r"a\.docx"):
         save(tmp_path, {"a.docx": to_docx([Paragraph(("two",))])}, "notes")
+
+
+def test_a_row_with_its_reason_below_it_is_still_part_of_its_chain(tmp_path):
+    def side(latex, width):
+        return Side(Math(latex, "", width), lambda room: [])
+
+    equals = Math("=", "=", 1)
+    rows = Row(side("x + x", 3), equals, side("2 x", 28), "✓", ("add",)), Row(None, equals, side(r"\mathrm{Var}", 2))
+    (tmp_path / "a.docx").write_bytes(to_docx([Steps(rows)]))
+    assert r"x + x & = 2x \\  & = \text{Var}" in as_markdown(tmp_path / "a.docx")
