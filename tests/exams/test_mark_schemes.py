@@ -74,7 +74,8 @@ def test_a_step_is_paid_for_once_and_the_marks_add_up(build):
         ),
         (
             'model = "lambda[k] ~ Gamma(a, b); z_n ~ Categorical(w); x_n ~ Poisson(lambda[z_n]); known w"\n'
-            "set = { w = [0.5, 0.5], a = 2, b = 3 }\nfrom = { z = [1, 2, 2] }\ndata = [4, 1, 2]\nask = ['gibbs.lambda']",
+            "set = { w = [0.5, 0.5], a = 2, b = 3 }\nfrom = { z = [1, 2, 2] }\n"
+            "data = [4, 1, 2]\nask = ['gibbs.lambda']",
             {("gibbs.lambda", "shape = 4, 3; rate = 1, 2"): "prior's terms are left out"},
         ),
         (

@@ -198,9 +198,9 @@ class ModelQuestions:
 
     def _expected_for(self, result: str) -> Expected:
         parts, general = components(result, self._formulas[result], self._model), self._general
-        posterior = self._formulas[result]
-        spellings = list(posterior.get("parameters") or ()) if isinstance(posterior, Mapping) else []
-        spellings = spellings if result == "posterior" and len(spellings) == len(parts) else []
+        found = self._formulas[result]
+        parameters = found.get("parameters") if result == "posterior" and isinstance(found, Mapping) else None
+        spellings = list(parameters) if isinstance(parameters, Mapping) and len(parameters) == len(parts) else []
         ranges = [range_of(result, part.path[0] if part.path else None, general) for part in parts]
         return Expected(result, TOPIC_OF[result], general, spellings, neighbours(result, general), ranges)
 

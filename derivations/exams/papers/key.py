@@ -7,7 +7,7 @@ from itertools import groupby
 
 from derivations.exams.key import record
 from derivations.exams.key.specification import ExamSpec
-from derivations.exams.papers.worksheet import letter_of, opening, request
+from derivations.exams.papers.worksheet import folio, letter_of, opening, request
 from derivations.exams.questions.marks import written
 from derivations.exams.questions.question import Entry, Question, Task, Variant
 from derivations.phrases import wording
@@ -19,6 +19,7 @@ from render.document import (
     Document,
     Heading,
     Paragraph,
+    RunningHead,
     SmallPrint,
     Steps,
     Styled,
@@ -41,7 +42,11 @@ def solutions(exam: ExamSpec, variant: Variant) -> list[Block]:
 
 
 def _paper(exam: ExamSpec, variant: Variant, head: str, part: Callable[[Task], Iterable[Block]]) -> list[Block]:
-    blocks: list[Block] = [Heading(1, (exam.title,)), Paragraph(said(head, id=variant.id))]
+    blocks: list[Block] = [
+        RunningHead("", folio("exam_paper.folio", variant)),
+        Heading(1, (exam.title,)),
+        Paragraph(said(head, id=variant.id)),
+    ]
     for number, question in enumerate(variant.questions, 1):
         blocks += [*opening(number, question), *_parts(question, part)]
     return blocks + legend(blocks)
@@ -50,7 +55,7 @@ def _paper(exam: ExamSpec, variant: Variant, head: str, part: Callable[[Task], I
 def answer_table(exam: ExamSpec, variants: Sequence[Variant]) -> list[Block]:
     """A row for each variant. A formula that is the same in all of them is given once, below."""
     columns: dict[tuple[str, str], list[Text]] = {}
-    formulas = []
+    formulas: list[Block] = []
     for number, question in enumerate(variants[0].questions, 1):
         for position, task in enumerate(question.tasks):
             part, name = f"{number}{letter_of(question, position)}", f"{number}.{task.name}"

@@ -150,9 +150,10 @@ class Confusions:
         return self._spellings or (estimated if len(estimated) == len(self.right) else [])
 
     def _of_the_size(self) -> Iterator[Confusion]:
-        for *_, size in self._model.samples:
+        # With several samples, a divisor is seldom one size alone.
+        for *_, size in self._model.samples if len(self._model.samples) == 1 else ():
             for place, role in enumerate(self._roles() if self._result in _ESTIMATES else ()):
-                if role in ("sd", "var", "cov") and depends(self.right[place], size):
+                if role in ("sd", "var", "cov") and self._model.is_one_sample:
                     factor = sqrt(size / (size - 1)) if role == "sd" else size / (size - 1)
                     yield (
                         words("exam_mistake.unbiased", size=size),

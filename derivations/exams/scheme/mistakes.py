@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
+from fractions import Fraction
 from functools import reduce
 from itertools import chain, tee
 from math import isclose
@@ -37,6 +38,7 @@ from derivations.terms.written import plain
 Numbers = Sequence[Found | FoundArray]
 
 _MOST = 3
+_ROUNDING = 1e-6
 _MARGIN = 2.1  # tolerances between two answers, so that no typed number counts as both
 _ESTIMATES = ("mle", "map", "posterior_mean", "method_of_moments", "em")
 _UNCOMPUTABLE = (OutOfReachError, ShapeError, ArithmeticError, IndexError, TypeError)
@@ -49,7 +51,7 @@ def with_wrong_numbers(task: Task, candidates: Iterable[tuple[Phrase, Numbers]])
         values = _flat([each.value for each in found])
         if not any(_are_close(values, other, _MARGIN * tolerance) for other in taken):
             taken.append(values)
-            wrong = numerical_task(task.name, (), (), found, tolerance)
+            wrong = numerical_task(task.name, (), (), found, Fraction(tolerance))
             assert isinstance(wrong.answer, record.Numbers)
             mistakes.append(Mistake(fill(cause), wrong.entries, wrong.answer.entries))
         if len(mistakes) == _MOST:
@@ -118,7 +120,7 @@ class Expected:
         calculator = Calculator(context)
         # Wrong formulas are trusted only with values at which the right ones give the key's answer.
         again = _evaluated(formulas, right, calculator) if formulas else None
-        if not again or not _are_close(*(_flat([each.value for each in some]) for some in (again, right)), share=1e-6):
+        if not again or not _are_close(_flat([q.value for q in again]), _flat([q.value for q in right]), _ROUNDING):
             return task
         evaluated = ((cause, _evaluated(wrong, right, calculator)) for cause, wrong in candidates)
         possible = ((cause, found(each)) for cause, each in evaluated if each and self._is_possible(each, calculator))
