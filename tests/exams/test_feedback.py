@@ -7,13 +7,15 @@ import pytest
 
 import derivations
 from derivations.errors import InputError
+from derivations.exams.feedback.lines import explained
 from derivations.exams.feedback.saving import LECTURER, save_feedback
 from derivations.exams.feedback.work import Work
 from derivations.exams.grading.typed import TypedMarker
 from derivations.exams.key import record
 from derivations.exams.working.assessing import assess
-from derivations.exams.working.assessment import Assessment, Line, Outcome
+from derivations.exams.working.assessment import Assessment, Line, Outcome, Slip
 from derivations.proof.judge import Verdict
+from render.document import Code, Math, walk
 
 EXAM = """title = "Quiz"
 [[question]]
@@ -78,6 +80,12 @@ def test_what_cannot_be_typeset_is_shown_as_text(variant, tmp_path, latex):
     save_feedback(tmp_path, "Quiz", [Work("<i>Ana", {}, variant, (Assessment(assessment.parts, lines),))], [])
     page = text_of(tmp_path / "students/i-Ana.html")
     assert latex[:100] in page and "<i>Ana" in page
+
+
+def test_a_repair_is_typeset_only_where_latex_reads_it_alike():
+    slip = Slip("slip in algebra", "the sides differ", repair="n log λ − Σ_{i=1..n} x_i for θ^(a + 1)")
+    new, old = (node for node in walk(explained(slip)) if isinstance(node, Math | Code))
+    assert (new.latex, old) == (r"n log λ - \sum_{i=1}^{n} x_i", Code("θ^(a + 1)"))
 
 
 def test_file_names_are_safe_and_distinct(variant, tmp_path):

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from statistics import fmean, median
 from urllib.parse import quote
 
@@ -122,7 +123,7 @@ def _to_look_at(works: Mapping[str, Work], notices: Sequence[str]) -> Iterator[B
 
 
 def _link(path: str, work: Work) -> Link:
-    return Link((work.student,), quote(path))
+    return Link((" ".join([work.student, *islice(work.details.values(), 1)]),), quote(path))
 
 
 def _students(works: Mapping[str, Work]) -> Iterator[Block]:

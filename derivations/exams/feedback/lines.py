@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
+from string import Formatter
 
 from sympy import Symbol
 
@@ -20,6 +21,10 @@ from render.measure import guessed_width
 
 _MARKS = {Verdict.PROVED: "✓", Verdict.TESTED: "✓", Verdict.WRONG: "✗"}
 _RELATION = re.compile(r"[:<>]?=|[<>≈∝∼≤≥]|\\(?:propto|sim|simeq|approx|equiv|[lg]eq?|neq?|coloneqq)(?![A-Za-z])")
+_OPERATORS = {"Σ": r"\sum", "Π": r"\prod"}
+_RANGE = re.compile(r"([ΣΠ])_\{(\w+=\w+)\.\.(\w+)\}")
+# A script of several characters, a word, a root or an accent.
+_NO_LATEX = re.compile(r"[_^](?:[^{\w]|[^\W_][\w.])|(?<![\\A-Za-z])(?!log\b|exp\b)[A-Za-z]{2}|[√\u0300-\u036f]")
 _LONGEST = 600  # characters of a formula that is typeset, or of a text that is quoted
 _SIDES, _SECOND = ("left side", "right side"), "second "  # in a counterexample
 _NUMBER = re.compile(r"(?<= )-?[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]{1,9})?(?=[ ,.]|$)")
@@ -58,7 +63,7 @@ def explained(slip: Slip) -> Block:
 
 def sentence(clause: str) -> str:
     """A message, which opens in lower case to follow a colon, on its own. It may open with a name, such as x."""
-    clause = clause[0].upper() + clause[1:] if re.match(r"[a-z]{2,} [^=]", clause) else clause
+    clause = clause[0].upper() + clause[1:] if re.match(r"[a-z]{2,}(?: [^=]|$)", clause) else clause
     return clause if clause.endswith((".", "?", "!")) else f"{clause}."
 
 
@@ -102,7 +107,17 @@ def _name(name: str) -> Inline:
 
 def _repair(repair: str) -> Text:
     new, is_swap, old = repair.rpartition(wording("repair.swap").format(new="", old=""))
-    return said("feedback_slip.swap", new=new, old=old) if is_swap else said("feedback_slip.repair", repair=repair)
+    if not is_swap:
+        return said("feedback_slip.repair", repair=repair)
+    pieces = Formatter().parse(wording("feedback_slip.swap"))
+    gaps = {"new": _spelt(new), "old": _spelt(old)}
+    return tuple(piece for text, gap, _, _ in pieces for piece in (text, *([gaps[gap]] if gap else [])))
+
+
+def _spelt(text: str) -> Inline:
+    """A formula that the checker has spelt in plain text. It is typeset only if LaTeX would read it in the same way."""
+    latex = _RANGE.sub(lambda m: rf"{_OPERATORS[m[1]]}_{{{m[2]}}}^{{{m[3]}}}", text.replace("−", "-"))
+    return (not _NO_LATEX.search(latex) and _typeset(latex)) or as_typed(text)
 
 
 def _row(line: Line) -> Row | None:

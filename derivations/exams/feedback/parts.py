@@ -39,6 +39,8 @@ def right_answer(answer: record.Answer) -> Text:
     if isinstance(answer, record.ByHand):
         return ()
     entries = answer.entries
+    if [entry.label.rpartition(" ")[2] for entry in entries] == ["lower", "upper"]:
+        return ("(", *joined(map(_value, entries), ", "), ")")
     return joined(
         (
             (*([entry.label, ": " if " " in entry.label else " = "] if entries[1:] else []), *_value(entry))
