@@ -153,7 +153,9 @@ def _has_unread_words(script: Script, position: int, results: Sequence[Result]) 
 
 def _line(step: Step, script: Script, offset: int, part: str) -> Line:
     statement = step.statement
-    sign, first = statement.signs[step.place].span, statement.operands[0].side
-    pieces = [*([first.span] if first.tokens and not step.place else []), sign, step.right.side.span]
-    latex = " ".join(" ".join(span.of(script.page.text).split()) for span in pieces)
-    return Line(latex, step.verdict, offset + pieces[0].start, part, step.slip)
+    sign, first, text = statement.signs[step.place], statement.operands[0].side, script.page.text
+    left = [first.span] if first.tokens and not step.place else []
+    # A sign that the student gave in words has no text of its own.
+    pieces = [*(span.of(text) for span in left), sign.span.of(text).strip() or sign.sign, step.right.side.span.of(text)]
+    latex = " ".join(" ".join(pieces).split())
+    return Line(latex, step.verdict, offset + [*left, sign.span][0].start, part, step.slip)
