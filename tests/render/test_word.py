@@ -97,3 +97,8 @@ def test_a_row_with_its_reason_below_it_is_still_part_of_its_chain(tmp_path):
     rows = Row(side("x + x", 3), equals, side("2 x", 28), "✓", ("add",)), Row(None, equals, side(r"\mathrm{Var}", 2))
     (tmp_path / "a.docx").write_bytes(to_docx([Steps(rows)]))
     assert r"x + x & = 2x \\  & = \text{Var}" in as_markdown(tmp_path / "a.docx")
+
+
+def test_a_double_sum_keeps_all_its_factors(tmp_path):
+    (tmp_path / "a.docx").write_bytes(to_docx([Equation(r"\sum_{n=1}^N \sum_k \prod_j r_k v_k")]))
+    assert "{\\" not in as_markdown(tmp_path / "a.docx")

@@ -2,9 +2,21 @@
 
 local RELATIONS = { "=", "<", ">", "\\leq", "\\geq", "\\propto", "\\approx", "\\sim", "\\neq", "\\equiv", "\\in " }
 
+local OPERATORS = { ["\\sum"] = true, ["\\prod"] = true, ["\\int"] = true }
+
+-- Pandoc puts braces around a sum within a sum. The page shows none, and they would cut off the factors after it.
+local function unnested(latex)
+  local function opened(outer, limits, body)
+    if OPERATORS[outer] and OPERATORS[body:match("^{(\\%a+)")] then
+      return outer .. limits .. " " .. unnested(body:sub(2, -2))
+    end
+  end
+  return (latex:gsub("(\\%a+)(_%b{}%^%b{})(%b{})", opened):gsub("(\\%a+)(_%b{})(%b{})", opened))
+end
+
 -- Word needs something before a sign, and is given a space of no width.
 local function visible(math)
-  math.text = math.text:gsub("\u{200B}", ""):gsub("\\hspace{0pt}", ""):gsub("^%s+", "")
+  math.text = unnested(math.text):gsub("\u{200B}", ""):gsub("\\hspace{0pt}", ""):gsub("^%s+", "")
   return math
 end
 
