@@ -81,7 +81,7 @@ class FileMarker:
         variants = {variant.id: variant for variant in self.key.variants}
         variant = variants[self.decided.get(file.student) or variant_named((page.text, text), list(variants))]
         outline = outline_of(page, len(variant.questions))
-        assessments, prints = [], {}
+        assessments, prints = [], dict[str, str]()
         for number, question in enumerate(variant.questions, 1):
             assessment = _assessed(question, page, outline, number)
             assessments.append(_doubted(assessment, next(_what_may_be_missed(file, page, outline), "")))
