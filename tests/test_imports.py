@@ -21,7 +21,8 @@ FOLDERS = """
     checking/diagnose checking/latent checking/relations checking/against_model checking
     reports
     teaching/pages teaching/figures/graph teaching/figures teaching/notes
-    exams/key exams/slips exams/marking exams/working exams/drawing exams/questions exams/models exams/papers
+    exams/key exams/slips exams/marking exams/working exams/drawing exams/questions exams/scheme exams/kinds
+    exams/models exams/papers
     exams/feedback exams/grading exams
     cli
 """.split()  # noqa: SIM905

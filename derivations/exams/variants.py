@@ -16,10 +16,10 @@ from derivations.exams.key.specification import (
     QuestionSpec,
     TextSpec,
 )
+from derivations.exams.kinds.classifier_question import ClassifierQuestions
+from derivations.exams.kinds.error_question import ErrorQuestions
+from derivations.exams.kinds.game_question import GameQuestions
 from derivations.exams.models.model_question import ModelQuestions
-from derivations.exams.questions.classifier_question import ClassifierQuestions
-from derivations.exams.questions.error_question import ErrorQuestions
-from derivations.exams.questions.game_question import GameQuestions
 from derivations.exams.questions.hand_sized import require_small_denominators
 from derivations.exams.questions.question import Question, Variant
 from derivations.exams.questions.setting import as_set
