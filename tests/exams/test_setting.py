@@ -37,7 +37,15 @@ def test_a_place_takes_its_number(text, expected):
 
 @pytest.mark.parametrize(
     "text",
-    [r"$\frac{{a}}{b}$", r"$\frac {{a}}{{m}}$", "$x^{{2}} x_{{a}}$", "${{x}_{n}} + {{y}}$", "`{{a}}`", "{{ 7*7 }}"],
+    [
+        r"$\frac{{a}}{b}$",
+        r"$\frac {{a}}{{m}}$",
+        "$x^{{2}} x_{{a}}$",
+        "${{x}_{n}} + {{y}}$",
+        "`{{a}}`",
+        "{{ 7*7 }}",
+        "Dear {{student}}",
+    ],
 )
 def test_other_double_braces_stay(text):
     assert filled(text, PLACES) == text
@@ -49,7 +57,7 @@ def test_other_double_braces_stay(text):
         ("{{alpah}}", "did you mean {{alpha}}?"),
         ("$x = {{dta}}$", "did you mean {{data}}?"),
         ("$B({{a}}, {{c}})$", "nothing fills {{c}}"),
-        ("{{truth}}", "nothing fills {{truth}}"),
+        ("{{a}} {{truth}}", "nothing fills {{truth}}"),
     ],
 )
 def test_a_misspelt_place_is_refused(text, message):

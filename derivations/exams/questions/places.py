@@ -52,7 +52,7 @@ def places_of(question: Question) -> Places:
 
 
 def filled(text: str, places: Places) -> str:
-    """In maths, double braces around another name may be LaTeX, and are refused only if they look like a slip."""
+    """Double braces around another name may be LaTeX or a mail merge, so only a likely slip is refused."""
     has_places = not places_in(text).isdisjoint(places)
 
     def fill(found: re.Match[str], is_maths: bool) -> str:
@@ -61,7 +61,7 @@ def filled(text: str, places: Places) -> str:
         if (value := places.get(name := plain_name(found["name"]))) is not None:
             return _in_maths(value, found) if is_maths else _in_words(value)
         near = nearest(name, list(places))
-        if is_maths and not (has_places or (near and name[1:])):
+        if not (has_places or (near and name[1:])):
             return found[0]
         known = tuple(f"{{{{{each}}}}}" for each in ([near] if near else places))
         refusal = "exam_place.misspelt" if near else "exam_place.unknown" if places else "exam_place.none"

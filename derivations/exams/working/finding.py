@@ -161,6 +161,9 @@ class Finder:
             named = topics_in(offer.lead, self._topics)[-1:]
             others = [pair for pair in found if pair[0] is not self._results[position] and pair[1].is_right]
             return own + [(r, replace(a, is_firm=False)) for r, a in others if not own or r.target.topic in named]
+        # What comes before the first label prepares the parts that have one, and is no rival to their answers.
+        labelled = [self._results[position] for _, position in self._script.labels]
+        found = [pair for pair in found if pair[1].is_right or not any(pair[0] is result for result in labelled)]
         posteriors = [pair for pair in found if pair[0].target.asked.family]
         rivals = [pair for pair in found if not pair[0].target.asked.family]
         if len(rivals) > 1:

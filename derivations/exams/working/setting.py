@@ -9,16 +9,17 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from pydantic import JsonValue
-from sympy import Expr, Indexed, IndexedBase, Integer, Mul, Rational, Sum, Symbol, exp, log
+from sympy import Expr, Indexed, IndexedBase, Integer, Mul, Rational, S, Sum, Symbol, Tuple, exp, log
 
 from derivations.errors import InputError, OutOfReachError
 from derivations.exams.key import record
 from derivations.exams.key.formulas import context_of
 from derivations.proof.judge import Judgement, judge
+from derivations.terms.binding import depends
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context, Value
 from derivations.terms.matrices import Matrix
-from derivations.terms.nodes import Partial
+from derivations.terms.nodes import Indicator, Partial
 from derivations.terms.symbols import name_of, owner, vector
 from derivations.terms.written import plain
 
@@ -114,8 +115,10 @@ def _value(given: JsonValue) -> Value | None:
 
 @lru_cache(maxsize=4096)
 def compared(setting: Setting, formula: Expr, kernel: Expr, is_log: bool) -> Judgement:
-    """Whether the formula is the kernel, or its logarithm, up to a constant."""
+    """Whether the formula is the kernel, or its logarithm, up to a constant. A kernel leaves its range unsaid."""
     varying = tuple(map(owner, setting.unknowns))
+    ranges = (each for each in Tuple(formula, kernel).atoms(Indicator) if depends(each, *varying))
+    formula, kernel = Tuple(formula, kernel).xreplace(dict.fromkeys(ranges, S.One))
     return judge(
         Claim(kernel, Sign.PROPORTIONAL, exp(formula, evaluate=False) if is_log else formula, varying), setting.context
     )

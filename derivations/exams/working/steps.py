@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-from sympy import Expr, Symbol, Tuple, log
+from sympy import Expr, Indexed, Symbol, Tuple, log
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.page.findings import Finding
@@ -96,9 +96,12 @@ class Review:
         operands = step.statement.operands
         left, right = (self._names.translated(operand.expr) for operand in operands[step.place : step.place + 2])
         sign = step.statement.signs[step.place].sign
-        if left is not None and right is not None and sign in EQUALS and Tuple(left, right).free_symbols:
+        is_understood = left is not None and right is not None and bool(Tuple(left, right).free_symbols)
+        if is_understood and sign in EQUALS:
             is_defined = isinstance(operands[step.place].expr, Symbol) and left == right
             holds = not is_defined and judge(Claim(left, Sign.EQUAL, right), self._setting.context).verified
+        elif is_understood and sign == "∝" and step.place:
+            holds = compared(self._setting, right, left, is_log=False).verified
         else:
             formula = self._formula(step.right)
             is_opening = stage is not None and step.place == 0 and formula is not None
@@ -107,7 +110,10 @@ class Review:
         if holds:
             step.verdict = Verdict.TESTED
             return
-        is_arithmetic = all(o.expr is not None and not o.expr.free_symbols for o in operands[step.place :][:2])
+        sides = [operand.expr for operand in operands[step.place :][:2] if operand.expr is not None]
+        if not is_understood and self._setting.data in self._setting.context.values:
+            step.is_sure = not Tuple(*sides).has(Indexed)  # the counterexample may need other data
+        is_arithmetic = len(sides) == 2 and not Tuple(*sides).free_symbols
         cause = "arithmetic" if is_arithmetic else stage or ("algebra" if step.place else "solving")
         step.slip = _slip(cause, finding.judgement.message, finding.judgement, finding.suggestion or "")
 
