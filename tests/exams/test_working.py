@@ -100,3 +100,16 @@ def test_quoting_the_planted_error_is_no_slip(questions):
     (line,) = question.parts[0].answer.right
     assert share_of(assess(question, f"The mistake is in line {line}. It says $(u+v)^2 = u^2 + v^2$.")) == 1
     assert share_of(assess(question, f"The mistake is in line {int(line) + 1}.")) == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The posterior is Normal(2, 0.25), with mean 8/4 and variance 2/8.",
+        "Let $h=3$.\n$$\\text{posterior mean} = 8/(h+1)$$",
+        r"$g(\mu) = -\mu^2/2 - \sum_i (x_i-\mu)^2/2$ has $-g''(\mu) = 1 + N$. So $E(\mu|x) = 2$, $Var(\mu|x) = 1/4$.",
+    ],
+)
+def test_right_working_loses_no_points_in_silence(questions, text):
+    parts = assess(questions["numbers_put_in_late"], text).parts
+    assert all(part.doubt or part.points == part.out_of for part in parts)

@@ -140,9 +140,12 @@ def _weigh(statement: Statement, owner: Evidence, review: Review, names: Names, 
 
 
 def _has_unread_words(script: Script, position: int, results: Sequence[Result]) -> bool:
-    """Whether a part with no result has prose, which may hold one, other than to give up."""
+    """Whether a part with no result has numerals or prose, which may hold one, other than to give up."""
     if results[position].final:
         return False
+    numerals = re.finditer(r"(?<![\w.])[0-9]", script.prose)
+    if any(script.part_at(numeral.start()) in (position, None) for numeral in numerals):
+        return True
     answered = [answer.span for result in results for answer in result.final]
     sentences = (span for span in sentences_in(script) if script.part_at(span.start) in (position, None))
     unread = (s for s in sentences if not any(f.start < s.end and s.start < f.end for f in answered))

@@ -205,10 +205,11 @@ class Finder:
                     break
 
     def _from_the_rest(self, position: int, result: Result, offers: list[Offer]) -> None:
-        """A value with no fitting label is the answer if it is boxed, or ends the part."""
+        """A value with no fitting label is the answer if it is boxed, ends the part, or is worked out and right."""
         script = self._script
         own = [offer for offer in offers if script.part_at(offer.span.start) in (position, None)]
         is_alone = len(self._results) == 1 or bool(script.labels)
+        is_spoken_of = result.target.topic in topics_in(script.prose, self._topics)
         for offer in self._unclaimed(own, result.target):
             answer = self._answer(offer, result.target, None, is_firm=True)
             rivals = [o for o in own if o.is_alternative] if not offer.is_boxed else []
@@ -216,11 +217,9 @@ class Finder:
             is_the_questions = bool(offer.label) and self._names.is_the_questions(offer.statement.operands[0].expr)
             is_the_questions |= not self._may_be_a_result(offer)
             is_mention = not offer.statement.signs and not offer.is_announced and offer.lead.strip(" \n*") != ""
-            if (
-                is_the_end
-                and not (is_the_questions or is_mention)
-                and (answer.has_formula or (is_alone and (offer.is_boxed or not offer.label)))
-            ):
+            is_a_result = answer.has_formula or (is_alone and (offer.is_boxed or not offer.label))
+            is_worked_out = answer.is_right and is_spoken_of and len(offer.sides) > 1 and not rivals
+            if not is_the_questions and (is_worked_out or (is_the_end and is_a_result and not is_mention)):
                 result.answers.append(answer)
             elif answer.is_right:
                 result.stray = offer.span

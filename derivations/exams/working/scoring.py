@@ -159,6 +159,13 @@ class Evidence:
         if result.stray:
             return str(words("working_doubt.unlabelled", result=result.stray.of(written)))
         is_conditional = any(pattern("condition").match(self.script.prose[a.span.end :][:40]) for a in result.final)
-        if is_conditional or self._progress(with_presumed=True) > self._progress(with_presumed=False):
+        is_inferred = any(answer.is_wrong and not answer.is_firm for answer in result.final) and not self.is_derived
+        is_incomplete = any(result.by_entry) and not all(result.by_entry)
+        if (
+            is_conditional
+            or is_inferred
+            or is_incomplete
+            or self._progress(with_presumed=True) > self._progress(with_presumed=False)
+        ):
             return wording("working_doubt.method" if result.final else "working_doubt.no_result")
         return wording("working_doubt.no_result") if self.is_opaque and not all(result.by_entry) else ""

@@ -110,6 +110,11 @@ class Review:
         if holds:
             step.verdict = Verdict.TESTED
             return
+        values, size = finding.judgement.counterexample or {}, self._setting.size.name
+        twin = Symbol(size.swapcase())
+        if not is_understood and twin not in self._setting.names and {size, twin.name} <= values.keys():
+            step.verdict = Verdict.UNCHECKED  # n and N are both the number of the data
+            return
         sides = [operand.expr for operand in operands[step.place :][:2] if operand.expr is not None]
         if not is_understood and self._setting.data in self._setting.context.values:
             step.is_sure = not Tuple(*sides).has(Indexed)  # the counterexample may need other data
