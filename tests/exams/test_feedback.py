@@ -111,3 +111,10 @@ def test_a_file_that_failed_is_listed(tmp_path):
     save_feedback(tmp_path, "", [Work("Ana", {}, None, (), "the file is too large")], [])
     assert "The file is too large." in text_of(tmp_path / LECTURER)
     assert "not been marked yet" in text_of(tmp_path / "students/Ana.html")
+
+
+def test_a_slip_without_a_repair_is_shown_beside_the_keys_step(variant, tmp_path):
+    assessment = assess(variant.questions[0], r"(a) $p(\theta \mid D) \propto \theta^5 (1-\theta)^9 e^{\theta}$")
+    save_feedback(tmp_path, "Quiz", [Work("Ana", {}, variant, (assessment,))], [])
+    repair = text_of(tmp_path / "students/Ana.html").partition("the key's working up to this step")[2]
+    assert "∝" in repair

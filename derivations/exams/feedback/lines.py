@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
 from string import Formatter
@@ -52,13 +53,15 @@ def working(lines: Sequence[Line]) -> Iterator[Block]:
             yield from (Paragraph((as_typed(line.latex), " ", _MARKS.get(line.verdict, ""))) for line, _ in run)
 
 
-def explained(slip: Slip) -> Block:
-    """What is wrong, numbers that show it, and the repair."""
+def explained(slip: Slip, keys_lines: Sequence[str] = ()) -> Block:
+    """What is wrong, numbers that show it, and the repair, or the key's own way to that step."""
     if not slip.message or slip.cause in slip.message:  # it is guessed from the result
         return Quote((Paragraph(said("feedback_slip.likely", cause=slip.cause)),))
     heading = Styled("strong", said("feedback_slip.heading", cause=slip.cause))
     paragraphs = [(heading,), *_evidence(slip), *([_repair(slip.repair)] if slip.repair else [])]
-    return Quote(tuple(map(Paragraph, paragraphs)))
+    rows = tuple(replace(row, reason=()) for latex in keys_lines if (row := _row(Line(latex, Verdict.GIVEN))))
+    as_in_the_key = (Paragraph(said("feedback_slip.as_in_the_key")), Steps(rows)) if rows else ()
+    return Quote((*map(Paragraph, paragraphs), *as_in_the_key))
 
 
 def sentence(clause: str) -> str:

@@ -58,13 +58,13 @@ def _question(question: record.Question, assessment: Assessment) -> Iterator[Blo
         gaps = {"points": points(mark.points) + "*" * bool(mark.doubt), "out_of": points(mark.out_of)}
         opening = letter(question, position)
         yield Heading(3, said("feedback_student.heading", letter=opening, subject=name[0].upper() + name[1:], **gaps))
-        yield from _part(part, mark, [line for line in assessment.lines if line.part == part.name])
+        yield from _part(question, part, mark, [line for line in assessment.lines if line.part == part.name])
     if others := [line for line in assessment.lines if line.part not in {part.name for part in question.parts}]:
         yield Heading(3, said("feedback_student.other_lines"))
         yield from working(others)
 
 
-def _part(part: record.Part, mark: PartMark, lines: Sequence[Line]) -> Iterator[Block]:
+def _part(question: record.Question, part: record.Part, mark: PartMark, lines: Sequence[Line]) -> Iterator[Block]:
     yield from working(lines)
     result = mark.result.strip("$ ").rpartition("$")[2] if lines else mark.result
     if _bare(result) not in _bare("".join(line.latex for line in lines)):
@@ -73,10 +73,18 @@ def _part(part: record.Part, mark: PartMark, lines: Sequence[Line]) -> Iterator[
     yield Paragraph(joined([(mark.reason,), *([said("feedback_student.provisional")] if is_waiting else [])]))
     # Of a bare result that is wrong, the reason has said all, unless its likely cause is known.
     if (slip := mark.slip) and slip.cause != wording("working_slip.result"):
-        yield explained(slip)
+        yield explained(slip, () if slip.repair else _keys_lines(question, part, slip.stage))
     is_wrong = mark.outcome is Outcome.FOLLOWS or mark.points < mark.out_of
     if is_wrong and mark.outcome is not Outcome.UNDECIDED and (answer := right_answer(part.answer)):
         yield Paragraph((wording("feedback_student.right_answer"), " ", *answer))
+
+
+def _keys_lines(question: record.Question, part: record.Part, stage: str) -> list[str]:
+    """The key's step at this stage, after the part's earlier ones and the question's first, which defines names."""
+    steps = [step for each in question.parts[: question.parts.index(part) + 1] for step in each.steps]
+    reach = max((place + 1 for place, step in enumerate(steps) if step.stage == stage), default=0)
+    shown = (step for place, step in enumerate(steps[:reach]) if place in (0, reach - 1) or step in part.steps)
+    return list(dict.fromkeys(line for step in shown for line in step.lines))
 
 
 def _bare(latex: str) -> str:

@@ -111,10 +111,12 @@ class Step(BaseModel):
     """A step that carries marks. The last of a part is at the stage ``answer``.
 
     The others are at ``likelihood``, ``log_likelihood``, ``derivative``, ``posterior``, ``formula`` or ``working``.
+    ``lines`` are its rows in the printed key, as LaTeX.
     """
 
     stage: str
     points: float
+    lines: list[str] = []
 
 
 class Mistake(BaseModel):

@@ -18,7 +18,7 @@ from derivations.teaching.pages.filling import fill
 from derivations.teaching.pages.reply import exact_json, exact_text
 from derivations.terms.context import Value
 from derivations.terms.matrices import Blocks
-from render.document import Document, Text, plain_text
+from render.document import Document, Steps, Text, plain_text
 
 _LONGEST_EXACT = 26  # characters of a value that is worth printing beside its decimal
 _NOISE = 1e-9  # beside the largest entry of a matrix
@@ -39,6 +39,14 @@ class Milestone:
 
     stage: str
     blocks: Document
+
+    @property
+    def lines(self) -> list[str]:
+        """Its rows in LaTeX, which are the step and the definitions of its names."""
+        rows = (row for block in self.blocks if isinstance(block, Steps) for row in block.rows)
+        return [
+            " ".join(m.latex for m in (row.left and row.left.whole, row.sign, row.right.whole) if m) for row in rows
+        ]
 
 
 @dataclass(frozen=True)
@@ -83,8 +91,8 @@ class Task:
         return shares(self.points, len(self.milestones) + 1)
 
     def recorded(self) -> record.Part:
-        stages = (*(milestone.stage for milestone in self.milestones), "answer")
-        steps = [record.Step(stage=stage, points=float(marks)) for stage, marks in zip(stages, self.marks, strict=True)]
+        milestones = zip((*self.milestones, Milestone("answer", ())), self.marks, strict=True)
+        steps = [record.Step(stage=each.stage, points=float(marks), lines=each.lines) for each, marks in milestones]
         mistakes = [mistake.recorded() for mistake in self.mistakes]
         return record.Part(
             name=self.name, points=float(self.points), answer=self.answer, steps=steps, mistakes=mistakes

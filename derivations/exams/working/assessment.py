@@ -26,6 +26,7 @@ class Slip:
     message: str
     counterexample: Mapping[str, str] = field(default_factory=dict)
     repair: str = ""
+    stage: str = ""  # of the mark scheme, if the step aims at one
 
 
 @dataclass(frozen=True)

@@ -230,4 +230,6 @@ def stage_of(statement: Statement, names: Names) -> tuple[Stage | None, bool]:
 
 def _slip(cause: str, message: str, judgement: Judgement, repair: str) -> Slip:
     counterexample = {name: str(value) for name, value in (judgement.counterexample or {}).items()}
-    return Slip(wording(f"working_slip.{cause}"), message, counterexample, repair)
+    return Slip(
+        wording(f"working_slip.{cause}"), message, counterexample, repair, cause if isinstance(cause, Stage) else ""
+    )
