@@ -81,11 +81,21 @@ _PARSER.inline.ruler.at("emphasis", _emphasis)
 
 def read_prose(markdown: str) -> list[Block]:
     """The blocks of a Markdown text. HTML stays text, comments go, and of front matter only the title is kept."""
-    source = _UNPRINTABLE.sub("", re.sub(r"\r\n?", "\n", markdown))
+    source = _cleaned(markdown)
     if front := _FRONT_MATTER.match(source):
         title = re.search(r"""^title:[ \t]*["']?(.+?)["']?[ \t]*$""", front[0], re.MULTILINE)
         source = (f"# {title[1]}" if title else "") + "\n" * front[0].count("\n") + source[front.end() :]
     return _Reader(source).read()
+
+
+def front_matter(markdown: str) -> str:
+    """The lines between the two rules that open a text, from its second line on."""
+    front = _FRONT_MATTER.match(_cleaned(markdown))
+    return "\n".join(front[0].splitlines()[1:-1]) if front else ""
+
+
+def _cleaned(markdown: str) -> str:
+    return _UNPRINTABLE.sub("", re.sub(r"\r\n?", "\n", markdown))
 
 
 def rewritten_source(markdown: str, in_words: Callable[[str], str], in_maths: Callable[[str], str]) -> str:

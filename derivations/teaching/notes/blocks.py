@@ -23,6 +23,10 @@ def located(chapter: Path, line: int) -> AbstractContextManager[None]:
     return about(words("chapter_error.place", chapter=str(chapter), line=line))
 
 
+def switch(text: str) -> bool:
+    return _SWITCH[one_of(tuple(_SWITCH), text.lower(), "value")]
+
+
 class Entries:
     """A block's values by their keys. An indented line carries on the value above, and a message names its line."""
 
@@ -74,4 +78,4 @@ class Entries:
 
     def is_on(self, key: str) -> bool:
         """A switch such as ``titles: no``, which is on by default."""
-        return _SWITCH[self.read(key, lambda text: one_of(tuple(_SWITCH), text.lower(), "value")) or "on"]
+        return self.read(key, switch) is not False

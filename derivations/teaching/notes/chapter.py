@@ -17,6 +17,7 @@ from derivations.teaching.notes.blocks import located
 from derivations.teaching.notes.classifying import classifier_blocks
 from derivations.teaching.notes.concept import concept_blocks
 from derivations.teaching.notes.model_block import Question, Request, Summary, read_block
+from derivations.teaching.notes.settings import Settings, read_settings
 from derivations.teaching.notes.summary import summary_table
 from derivations.teaching.pages.pages import derivation_blocks, legend, table_block
 from render.document import Block, Document, Heading, Listing, Steps, walk
@@ -30,10 +31,12 @@ _SUBJECTS: dict[str, Callable[[Listing, Path, int], Sequence[Block]]] = {
 
 
 def build_chapter(path: Path) -> Document:
-    prose = read_prose(read_text(path))
+    source = read_text(path)
+    settings = read_settings(source, path)
+    prose = read_prose(source)
     if not prose:
         raise InputError(words("chapter_error.empty", path=str(path)))
-    requests = _requests(prose, path)
+    requests = _requests(prose, path, settings)
 
     questions = [request for request in requests.values() if isinstance(request, Request) and request.has_derivations]
     columns = {column for request in requests.values() if isinstance(request, Summary) for column in request.columns}
@@ -86,7 +89,7 @@ def _with_legend(document: Document) -> Document:
     return [*document[:end], *legend(document), *document[end:]]
 
 
-def _requests(prose: Sequence[Block], path: Path) -> dict[int, Request | Summary]:
+def _requests(prose: Sequence[Block], path: Path, settings: Settings) -> dict[int, Request | Summary]:
     """What each block asks for, by its line. All are read first, so that a slip in the last costs no waiting."""
     requests: dict[int, Request | Summary] = {}
     question = None
@@ -97,7 +100,7 @@ def _requests(prose: Sequence[Block], path: Path) -> dict[int, Request | Summary
                     raise InputError(words("chapter_error.nested"))
             if _subject_of(block):
                 continue
-            request = requests[block.line] = read_block(block, path, question)
+            request = requests[block.line] = read_block(block, path, question, settings)
             question = request.question if isinstance(request, Request) else question
     return requests
 

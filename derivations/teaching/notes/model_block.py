@@ -11,6 +11,7 @@ from derivations.inference.topics.syllabus import TOPICS
 from derivations.phrases import words
 from derivations.teaching.figures.plots import PLOTS
 from derivations.teaching.notes.blocks import Entries
+from derivations.teaching.notes.settings import BLOCK_SETTINGS, Settings
 from derivations.teaching.notes.summary import COLUMNS
 from render.document import Listing
 
@@ -47,6 +48,7 @@ class Request:
     plots: tuple[str, ...]
     has_titles: bool
     line: int
+    settings: Settings
 
     @property
     def has_derivations(self) -> bool:
@@ -60,9 +62,9 @@ class Summary:
     columns: tuple[str, ...]
 
 
-def read_block(block: Listing, chapter: Path, before: Question | None) -> Request | Summary:
+def read_block(block: Listing, chapter: Path, before: Question | None, settings: Settings) -> Request | Summary:
     """A block without a model goes on with the question before it, changing only what it names."""
-    entries = Entries(block, chapter, _KEYS, repeatable=("data", "set", "from", "truth", "null"))
+    entries = Entries(block, chapter, _KEYS + BLOCK_SETTINGS, repeatable=("data", "set", "from", "truth", "null"))
     with entries.at():
         if "summary" in entries.keys and (len(entries.keys) > 1 or not entries.as_typed("summary")[0].strip()):
             raise InputError(words("chapter_error.summary", columns=", ".join(COLUMNS)))
@@ -87,7 +89,7 @@ def read_block(block: Listing, chapter: Path, before: Question | None) -> Reques
     if "narrowing" in plots and question.counts:
         with entries.at():
             raise InputError(words("chapter_error.narrowing"))
-    return Request(question, topics, plots, entries.is_on("titles"), block.line)
+    return Request(question, topics, plots, entries.is_on("titles"), block.line, settings.updated(entries))
 
 
 def _data(entries: Entries) -> dict[str, str]:
