@@ -11,7 +11,7 @@ from derivations.inference.topics.syllabus import TOPICS
 from derivations.phrases import words
 from derivations.teaching.figures.plots import PLOTS
 from derivations.teaching.notes.blocks import Entries
-from derivations.teaching.notes.settings import BLOCK_SETTINGS, Settings
+from derivations.teaching.notes.settings import BLOCK_SETTINGS, DEFAULTS, Settings
 from derivations.teaching.notes.summary import COLUMNS
 from render.document import Listing
 
@@ -62,7 +62,9 @@ class Summary:
     columns: tuple[str, ...]
 
 
-def read_block(block: Listing, chapter: Path, before: Question | None, settings: Settings) -> Request | Summary:
+def read_block(
+    block: Listing, chapter: Path, before: Question | None, settings: Settings = DEFAULTS
+) -> Request | Summary:
     """A block without a model goes on with the question before it, changing only what it names."""
     entries = Entries(block, chapter, _KEYS + BLOCK_SETTINGS, repeatable=("data", "set", "from", "truth", "null"))
     with entries.at():

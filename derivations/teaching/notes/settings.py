@@ -32,10 +32,11 @@ class Settings:
         return replace(self, **changes)
 
 
+DEFAULTS = Settings()
 BLOCK_SETTINGS = tuple(key.name for key in fields(Settings) if key.metadata["in_blocks"])
 
 
-def read_settings(markdown: str, chapter: Path, defaults: Settings | None = None) -> Settings:
+def read_settings(markdown: str, chapter: Path, defaults: Settings = DEFAULTS) -> Settings:
     """The settings in a chapter's front matter. Any other key there is another program's."""
     keys = [key.name for key in fields(Settings)]
     rows, is_ours = [], False
@@ -43,4 +44,4 @@ def read_settings(markdown: str, chapter: Path, defaults: Settings | None = None
         if entry := _KEY.match(row):
             is_ours = entry[1].lower() in keys
         rows.append(_QUOTES.sub(r"\2", row) if is_ours else "")
-    return (defaults or Settings()).updated(Entries(Listing("\n".join(rows), "", 1), chapter, keys))
+    return defaults.updated(Entries(Listing("\n".join(rows), "", 1), chapter, keys))
