@@ -31,7 +31,7 @@ class ErrorQuestions:
             model = pose(text).model
         with about("find_error"):
             topic = one_of(tuple(t for t in TOPICS if t not in ("model", EXAMPLE)), spec.find_error.lower(), "topic")
-            general = SymbolicSolution(model, [topic])
+            general = SymbolicSolution(model, [topic], concise=True)
         self._topic = topic
         self._title = general.derivations[topic].title
         self._model = general.derivations["model"]

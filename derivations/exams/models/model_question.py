@@ -92,7 +92,7 @@ class ModelQuestions:
             requests = [read_request(name, self._model, self._draws.has_data) for name in spec.ask if name not in plain]
             self._results = {name: one_of(tuple(TOPIC_OF), name.removesuffix(FORMULA), "result") for name in plain}
             topics = [*map(TOPIC_OF.__getitem__, self._results.values()), *(request.topic for request in requests)]
-            self._general = SymbolicSolution(self._model, list(dict.fromkeys(topics)), like=like)
+            self._general = SymbolicSolution(self._model, list(dict.fromkeys(topics)), like=like, concise=True)
             self._formulas = self._asked(self._general.worked(pose(self._model)).results)
             for result in self._results.values():
                 self._require(result)

@@ -11,6 +11,7 @@ from derivations.inference.bayes.closed import ClosedPosterior, Stage, show_marg
 from derivations.inference.bayes.parameters import joint_summary, summary
 from derivations.inference.bayes.propriety import note_on_posterior, suppose_proper
 from derivations.inference.bayes.quadratic import derive_matrix_stage
+from derivations.inference.bayes.square import complete_the_square, is_quadratic, multiply_out
 from derivations.inference.bayes.update import Update, update
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
@@ -80,9 +81,9 @@ def derive_stages(board: Board, analysis: Analysis, likelihood: Likelihood, upda
         if len(analysis.model.unknowns) > 1:
             board.say("posterior.given_outer" if outer else "posterior.outermost", theta=theta, outer=outer)
         if isinstance(theta, Matrix):
-            derive_matrix_stage(board, found, formula)
+            derive_matrix_stage(board, analysis, found, formula)
         else:
-            proportional = _recognise(board, stage, _multiply(board, stage, formula))
+            proportional = _find_kernel(board, analysis, stage, formula)
             stage = replace(stage, proper_if=suppose_proper(board, analysis, found))
             if found.posterior.categories:
                 sums, totals = _name_totals(board, analysis, likelihood, found, found.posterior.categories.range)
@@ -95,11 +96,16 @@ def derive_stages(board: Board, analysis: Analysis, likelihood: Likelihood, upda
     return ClosedPosterior(analysis, likelihood, density, tuple(stages), sums, totals)
 
 
-def _multiply(board: Board, stage: Stage, likelihood: Expr) -> Theorem:
+def _find_kernel(board: Board, analysis: Analysis, stage: Stage, likelihood: Expr) -> Theorem:
     found = stage.update
     board.by(found.conditional.bayes, "posterior.bayes")
     board.equals(Factors(likelihood, found.prior.formula), "posterior.insert")
-    board.proportional(found.kernel.expr, stage.posterior.subjects, "posterior.collect")
+    if analysis.is_concise or not is_quadratic(found):
+        board.proportional(found.kernel.expr, stage.posterior.subjects, "posterior.collect")
+        return _recognise(board, stage, board.theorem)
+    multiply_out(board, found, likelihood)
+    complete_the_square(board, analysis, found, board.theorem)
+    board.say("posterior.recognise_square", family=found.family.name)
     return board.theorem
 
 

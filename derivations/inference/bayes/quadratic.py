@@ -7,7 +7,9 @@ from sympy import Add, E, Expr, Mul, exp
 from derivations.algebra.linear import natural_parameters, paired
 from derivations.algebra.matrices import multiplied_out, tidied
 from derivations.algebra.powers import Powers
+from derivations.inference.bayes.square import complete_the_square
 from derivations.inference.bayes.update import Update
+from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.logic.probability import evidence_formula, same_density
 from derivations.logic.theorem import Theorem
@@ -19,7 +21,7 @@ from derivations.terms.products import dot, inverted, transposed
 from derivations.terms.written import Factors, Over, Terms, plain
 
 
-def derive_matrix_stage(board: Board, found: Update, likelihood: Expr) -> None:
+def derive_matrix_stage(board: Board, analysis: Analysis, found: Update, likelihood: Expr) -> None:
     """From likelihood times prior to the posterior's density, for which its name then stands."""
     theta = found.posterior.variate
     is_vector = theta.shape[1] == 1
@@ -34,11 +36,13 @@ def derive_matrix_stage(board: Board, found: Update, likelihood: Expr) -> None:
     gathered = powers * exp(paired(natural_parameters(exponent, theta)), evaluate=False)
     board.equals(gathered, "square.gather_powers" if is_vector else "square.gather_traces")
     proportional = board.theorem
-    board.say("square.quadratic" if is_vector else "square.recognise", theta=theta, family=found.family.name)
-    define_arguments(board, found)
-    if is_vector:
-        _complete_the_square(board, found, proportional)
+    if is_vector and not analysis.is_concise:
+        complete_the_square(board, analysis, found, proportional)
+    elif is_vector:
+        _state_the_square(board, found, proportional)
     else:
+        board.say("square.recognise", theta=theta, family=found.family.name)
+        define_arguments(board, found)
         board.say("square.with_names")
         board.resume(proportional)
     board.proportional(found.posterior.named, [theta], "square.same_kernel")
@@ -52,12 +56,14 @@ def define_arguments(board: Board, found: Update) -> None:
     board.context = board.context.within(found.context.domains)
 
 
-def _complete_the_square(board: Board, found: Update, proportional: Theorem) -> None:
+def _state_the_square(board: Board, found: Update, proportional: Theorem) -> None:
     theta, (centre, spread) = found.posterior.variate, map(plain, found.posterior.positional)
 
     def form(left: Expr, right: Expr) -> Expr:
         return dot(transposed(left), inverted(spread), right)
 
+    board.say("square.quadratic", theta=theta)
+    define_arguments(board, found)
     board.say("square.add_and_subtract", theta=theta, term=form(centre, centre) / 2)
     board.resume(proportional)
     board.equals(exp(Terms(-form(theta, theta) / 2, form(theta, centre)), evaluate=False), "posterior.with_names")

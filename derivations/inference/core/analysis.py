@@ -22,10 +22,11 @@ class Analysis:
     A method sees no data, so a model is derived once for all the variants of an exam. It reports a function of an
     ``Example`` instead, whose other arguments, such as the board's context, are taken as they are at that moment.
     ``tested`` are the unknowns that the null hypothesis fixes, whatever its numbers; it is empty if there is none.
+    A ``concise`` analysis states what completing a square gives, as an exam's answer may, and does not derive it.
     """
 
-    def __init__(self, model: Model, tested: Collection[Expr] = ()) -> None:
-        self.model = model
+    def __init__(self, model: Model, tested: Collection[Expr] = (), concise: bool = False) -> None:
+        self.model, self.is_concise = model, concise
         self.tested = tuple(unknown for unknown in model.unknowns if owner(unknown) in tested)
         self.names = Naming(model)
         self._evaluations: list[Evaluation] = []

@@ -96,10 +96,16 @@ class SymbolicSolution:
 
     ``topics`` and ``strict`` are as in ``work_out``. ``derivations`` is in teaching order, prerequisites included.
     ``like`` is a problem of the kind to be worked: it tells which topics are wanted, and which unknowns are tested.
+    ``concise`` is as in ``Analysis``.
     """
 
     def __init__(
-        self, model: Model, topics: Sequence[str] | None = None, strict: bool = False, like: Problem | None = None
+        self,
+        model: Model,
+        topics: Sequence[str] | None = None,
+        strict: bool = False,
+        like: Problem | None = None,
+        concise: bool = False,
     ) -> None:
         for topic in topics or ():
             if topic not in TOPICS:
@@ -108,7 +114,7 @@ class SymbolicSolution:
                 raise InputError(words(key, topic=repr(topic), hint=hint, topics=", ".join(TOPICS)))
         self.model, self._topics = model, topics_of(model)
         like = like or Problem(model, {}, None, {})
-        self._analysis, self._strict = Analysis(model, like.null), strict
+        self._analysis, self._strict = Analysis(model, like.null, concise), strict
         self._derived: dict[str, _DerivedTopic] = {}
         asked = [topic for topic in topics or () if topic != EXAMPLE]
         for topic in asked or [name for name, topic in self._topics.items() if topic.wanted(like)]:
