@@ -4,6 +4,8 @@ SymPy's polynomial routines are quick and certain on such input, which ``simplif
 """
 
 from collections import Counter
+from collections.abc import Sequence
+from enum import StrEnum, auto
 from functools import lru_cache
 from math import comb, gcd, lcm, prod
 
@@ -21,6 +23,8 @@ from sympy import (
     exp,
     factor,
     factor_list,
+    factor_terms,
+    fraction,
     log,
     sqrt,
     together,
@@ -119,6 +123,35 @@ def factored(expr: Expr) -> Expr:
     if _is_plainly_prime(hidden) or not hidden.has(Add):
         return mask.show(hidden)
     return expr if _is_too_large(hidden) else mask.show(factor(hidden))
+
+
+class Factoring(StrEnum):
+    """The move that turns a sum of terms into a product."""
+
+    COMMON_DENOMINATOR = auto()
+    COMMON_FACTOR = auto()
+    LIKE_TERMS = auto()
+    SIGN = auto()
+    CANCEL = auto()
+
+
+def factoring_of(terms: Sequence[Expr], product: Expr) -> Factoring:
+    """What ``factored`` has to do first to these terms, to arrive at the product."""
+    if len(terms) == 1:
+        is_turned = terms[0].could_extract_minus_sign() and not product.could_extract_minus_sign()
+        return Factoring.SIGN if is_turned else Factoring.CANCEL
+    mask = Mask()
+    if len({fraction(mask.hide(term))[1] for term in terms}) > 1 and fraction(mask.hide(product))[1] != 1:
+        return Factoring.COMMON_DENOMINATOR
+    has_bracket = any(part.is_Add for part in Mul.make_args(product))
+    return Factoring.COMMON_FACTOR if has_bracket and shared_factor(terms) != 1 else Factoring.LIKE_TERMS
+
+
+def shared_factor(terms: Sequence[Expr]) -> Expr:
+    """What can be taken out of every term, without its sign."""
+    mask = Mask()
+    parts = Mul.make_args(factor_terms(mask.hide(Add(*terms))))
+    return mask.show(Mul(*(abs(part) if part.is_Number else part for part in parts if not part.is_Add)))
 
 
 @lru_cache(maxsize=1 << 12)

@@ -20,6 +20,7 @@ from derivations.inference.bayes.update import Update
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.likelihood import Likelihood
+from derivations.inference.core.reasons import show_merged
 from derivations.logic.probability import Marginalising, expected_value, sum_rule
 from derivations.logic.rules import by_integration, by_rewriting, moment
 from derivations.logic.theorem import Theorem
@@ -154,7 +155,7 @@ class ClosedPosterior(Posterior):
         if found := integrate(integrand, x, posterior.support, board.context, posterior.categories, [posterior]):
             board.context = supposing(board.context, found.conditions)
             _integrate_kernel(board, found.kernel, found.distribution, found.normaliser, self.sums, posterior.over)
-            board.equals(value := with_named_sums(found.value, self.sums), "average.cancel")
+            show_merged(board, value := with_named_sums(found.value, self.sums))
             return Average(value, found.conditions)
         if not is_cut and (found_moment := moment_by_generating_function(function, posterior, board.context)):
             _differentiate(board, name, found_moment)
@@ -185,7 +186,7 @@ def show_marginal(
     product = _integrate_kernel(board, found.kernel, posterior, found.normaliser, sums, posterior.over)
     value = with_named_sums(found.marginal, sums)
     if stage.outer:
-        board.equals(value, "average.cancel")
+        show_merged(board, value)
     board.keep(formula := product if posterior.categories else value)
     return formula
 
@@ -196,7 +197,7 @@ def _integrate_kernel(
     """... = constant · ∫ kernel = constant · mass, where the kernel is that of a density."""
     assert density.family is not None
     constant, mass = with_named_sums(kernel.constant, sums), with_named_sums(mass, sums)
-    board.equals(_times(constant, over(kernel.expr)), "average.collect", by_integration())
+    board.equals(_times(constant, over(kernel.expr)), "algebra.insert_and_take_out", by_integration())
     reason = words("average.kernel_of", family=density.family.name)
     board.equals(_times(constant, mass), reason, by_integrals([density], board.context))
     return _times(constant, mass)

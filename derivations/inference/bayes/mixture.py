@@ -87,7 +87,7 @@ def derive_mixture(
         board.context = board.context.within(found.context.domains)
         board.define(evidence, found.marginal, "mixture.own_evidence")
         board.start(Factors(names.likelihood, found.prior.named))
-        board.equals(Factors(found.kernel.constant, found.kernel.expr), "average.collect")
+        board.equals(Factors(found.kernel.constant, found.kernel.expr), "algebra.insert_and_collect")
         board.equals(Factors(evidence, found.posterior.named), words("posterior.normaliser", family=found.family.name))
 
     shares = [Factors(weight, evidence) for weight, evidence in zip(prior.weights, evidences, strict=True)]

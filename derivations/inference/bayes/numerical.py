@@ -121,7 +121,7 @@ class NumericalPosterior(Posterior):
     def evidence(self, board: Board) -> Expr:
         names, constant = self.analysis.names, self.kernel.constant
         formula = Factors(constant, self.mass) if constant != 1 else self.mass
-        board.claim(self.joint, Sign.EQUAL, Factors(constant, self.kernel.expr), "average.collect")
+        board.claim(self.joint, Sign.EQUAL, Factors(constant, self.kernel.expr), "algebra.insert_and_collect")
         rule = sum_rule(names.evidence, self.known, names.p(*self.variables), self.over(self.variables), board.context)
         board.by(rule, "evidence.integrate_both_sides", formula)
         return formula

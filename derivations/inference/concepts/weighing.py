@@ -23,7 +23,7 @@ Pair = tuple[Hypothesis, Hypothesis]
 
 _MOST_ROWS = 10
 _MOST_TERMS = 6
-_LONGEST_FRACTION = 25  # characters
+_LONGEST_FRACTION = 13  # characters
 _MOST_FORESEEN = 10_000  # examples
 
 
@@ -144,8 +144,8 @@ def _overtaking(sheet: Sheet, small: Hypothesis, large: Hypothesis) -> None:
     labels = sheet.label(large), sheet.label(small)
     sheet.say("concept_odds.overtakes", small=labels[1], large=labels[0], gain=gain, count=str(needed))
     bar = handicap if are_short(handicap) else Over(*map(prior, labels))
-    sheet.claim(Power(gain, needed - 1), Sign.AT_MOST, bar, "concept_odds.not_yet")
-    sheet.claim(Power(gain, needed), Sign.GREATER, bar, "concept_odds.enough")
+    sheet.claim(Power(gain, needed - 1), Sign.AT_MOST, bar, "concept_odds.too_few")
+    sheet.claim(Power(gain, needed), Sign.GREATER, bar, "concept_odds.one_more")
 
 
 def rules_or_intervals(sheet: Sheet) -> None:

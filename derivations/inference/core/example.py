@@ -91,6 +91,7 @@ class Example:
         self._parts: dict[str, list[Part]] = defaultdict(list)
         self._columns: dict[str, list[_Column]] = defaultdict(list)
         self._sums_shown: set[Expr] = set()
+        self._stated: set[tuple[str, Expr, Expr]] = set()  # by topic, name and value
         self._searched: list[Assumption] = []
 
     def given(self, values: Mapping[Expr, Value]) -> "Example":
@@ -219,14 +220,14 @@ class Example:
     def holds(self, condition: Basic, calculator: Calculator) -> bool:
         return all(map(calculator.holds, self.entries(condition)))
 
-    def parts(self, topics: Collection[str]) -> Iterator[Part]:
+    def parts(self, topics: Collection[str], remarks: Callable[[str], Iterable[Part]] = lambda _: ()) -> Iterator[Part]:
         columns = [column for topic in topics for column in self._columns[topic]]
         if columns and (categories := self.problem.model.categories):
             rows = zip(*(column.cells for column in columns), strict=True)
             header = (categories.index, *(column.heading for column in columns))
             yield Table(header, tuple((Integer(k), *cells) for k, cells in enumerate(rows, 1)))
         for topic in topics:
-            yield from self._parts[topic]
+            yield from (*self._parts[topic], *remarks(topic))
 
     def withdraw(self, topic: str) -> None:
         self._parts.pop(topic, None)
@@ -273,6 +274,9 @@ class Example:
     def _write(
         self, board: Board, name: Expr, formula: Expr, number: Expr, label: Reason, spread: float | None
     ) -> None:
+        if label == "example.from_data" and (self.topic, name, number) in self._stated:
+            return
+        self._stated.add((self.topic, name, number))
         self._write_sums(board, name, formula)
         is_short = number.is_Rational and is_readable(number)
         if not is_short and abs(logarithm_of(number) or 0) > _LARGEST_LOGARITHM:

@@ -154,9 +154,7 @@ def factorisation(
     ):
         board.say("likelihood.multiplied_out")
         board.start(analysis.names.likelihood)
-        board.proportional(
-            replace(kernel, terms=terms).expr, analysis.names.likelihood.given, "likelihood.drop_constants"
-        )
+        board.proportional(replace(kernel, terms=terms).expr, analysis.names.likelihood.given, "square.multiply_out")
     order = [*statistics.names, *sorted(found, key=str)]
     sufficient = tuple(sorted(found, key=order.index))
     board.say("likelihood.sufficient" if len(found) > 1 else "likelihood.one_sufficient", statistics=sufficient)

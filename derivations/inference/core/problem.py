@@ -34,7 +34,7 @@ class Problem:
     ``state`` has the present values of unknowns, from which an iterative method goes on.
     ``label_names`` has the labels that were numbered 1..K, in that order, for each variable that had others.
     ``truth`` has the true values of unknowns, and ``null`` their values under the null hypothesis; either may have
-    only some of them.
+    only some of them. ``is_counted`` says that the data were given as counts, and so have no order.
     """
 
     model: Model
@@ -46,6 +46,7 @@ class Problem:
     label_names: Mapping[Expr, tuple[str, ...]] = field(default_factory=dict)
     truth: Mapping[Expr, Value] = field(default_factory=dict)
     null: Mapping[Expr, Value] = field(default_factory=dict)
+    is_counted: bool = False
 
     @property
     def has_data(self) -> bool:
@@ -82,6 +83,7 @@ def pose(
     problem = _posed(model, given, counts, named, at, _by_plain_name(start))
     return replace(
         problem,
+        is_counted=counts is not None,
         truth=parameter_values("--truth", _by_plain_name(truth), model, problem.values),
         null=parameter_values("--null", _by_plain_name(null), model, problem.values),
     )

@@ -16,12 +16,14 @@ from derivations.terms.nodes import Density, Indicator, OrderStatistic, Term
 from derivations.terms.written import Written, plain
 
 _LONGEST_INSERTED = 9  # characters of a number that is shown inside a formula
+_LONGEST_FRACTION = 13
 _LONGEST_IRRATIONAL = 26
 
 
 def write_number(board: Board, number: Expr, label: Reason, spread: float | None = None) -> None:
     """Ends a chain with the exact value, if that can be read, and the decimal."""
-    if is_readable(number) and (number.is_Rational or is_readable(number, _LONGEST_IRRATIONAL)):
+    longest = _LONGEST_FRACTION if number.is_Rational else _LONGEST_IRRATIONAL
+    if is_readable(number) and (number.is_Integer or is_readable(number, longest)):
         before = len(board.parts), board.parts[-1:]
         board.equals(number, label)
         label = label if before == (len(board.parts), board.parts[-1:]) else "example.continued"

@@ -1,8 +1,9 @@
 """The sentences with which a worked example begins: its data and its settings."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from sympy import Basic, Expr
+from sympy import Basic, Expr, Integer
 
 from derivations.inference.core.problem import Problem
 from derivations.inference.core.worked import as_typed, equation
@@ -26,7 +27,10 @@ def stated(problem: Problem) -> Iterator[Phrase]:
     for (_, _, size), observed in model.samples.items() if problem.has_data else ():
         for x in observed:
             count, rows = equation(size, values[size]), values[owner(x)]
-            yield _named_data(count, model.draw(x), rows) if model.observed[1:] else _data(count, x, rows)
+            if problem.is_counted and len(rows) > _MOST_LISTED and not isinstance(rows[0], tuple):
+                yield _counts(count, rows)
+            else:
+                yield _named_data(count, model.draw(x), rows) if model.observed[1:] else _data(count, x, rows)
     yield from numbered_labels(problem)
     apart = {*(size for _, _, size in model.samples), *map(owner, model.observed)}
     settings = {name: value for name, value in values.items() if name not in apart}
@@ -70,6 +74,16 @@ def _data(size: Basic, variate: Expr, rows: Value) -> Phrase:
         return words("example.long_data", size=size, data=tuple(as_typed(rows[n], variate) for n in range(_FIRST_FEW)))
     data = tuple(as_typed(row, variate) for row in rows)
     return words("example.data" if len(rows) > 1 else "example.one_datum", size=size, data=data)
+
+
+def _counts(size: Basic, rows: Value) -> Phrase:
+    counts = Counter(rows)
+    if len(counts) > _MOST_LISTED:
+        return words("meaning.counted_many", size=size)
+    if len(counts) == 1:
+        return words("meaning.counted_alike", size=size, value=as_typed(rows[0]))
+    values, times = tuple(map(as_typed, counts)), tuple(map(Integer, counts.values()))
+    return words("meaning.counted", size=size, values=values, counts=times)
 
 
 def _named_data(size: Basic, variate: Expr, rows: Value) -> Phrase:

@@ -16,6 +16,7 @@ from derivations.calculus.route import Route, Row, times
 from derivations.errors import OutOfReachError
 from derivations.families.integrals import by_integrals
 from derivations.inference.core.board import Board, UnverifiedStepError
+from derivations.inference.core.reasons import show_factored
 from derivations.inference.core.statement import stated
 from derivations.inference.core.worked import is_numerical
 from derivations.inference.distributions.law import Law, Mean, attempt, supposed
@@ -59,9 +60,7 @@ def variance(board: Board, law: Law, function: Expr) -> Mean:
         board.by(variance_from_moments(name, board.context), "posterior_variance.identity")
         inserted = Terms(second.formula, Minus(Power(first.formula, 2)))
         board.equals(inserted, "posterior_variance.insert", by_integration())
-        board.equals(
-            formula := simplest(second.formula - first.formula**2, board.context), "average.cancel", by_integration()
-        )
+        show_factored(board, formula := simplest(second.formula - first.formula**2, board.context), by_integration())
         return _kept(board, name, formula, conditions)
 
 

@@ -103,7 +103,7 @@ def information_matrix(board: Board, analysis: Analysis, likelihood: Likelihood)
         board.define(name, forms[0] if forms else entry, words(reason, x=one.variate))
         if len(forms) > 1:
             board.equals(forms[1], "information.insert_mean")
-        board.equals(entry, "information.total")
+        board.equals(entry, "algebra.zero_means" if mean == 0 else "information.total")
         board.keep(entry)
         entries[i, j] = entries[j, i] = entry
         labels[i, j] = labels[j, i] = name if entry != 0 else 0

@@ -136,7 +136,7 @@ def _jeffreys(board: Board, analysis: Analysis, determinant: Named) -> None:
         return
     varying = Mul(*(factor for factor in Mul.make_args(determinant.value) if depends(factor, *unknowns)))
     kernel = Kernel.of(sqrt(varying), unknowns, board.context, analysis.unknown_categories)
-    board.proportional(kernel.expr, subjects, "likelihood.drop_constants")
+    board.proportional(kernel.expr, subjects, "algebra.insert_and_drop")
     analysis.report("jeffreys_prior", Example.general, kernel.expr, board.context)
     match = len(unknowns) == 1 and recognise(kernel, unknowns[0], analysis.model.context.domain_of(unknowns[0]))
     if match and not match.conditions:

@@ -14,6 +14,7 @@ from derivations.algebra.signs import sign_of
 from derivations.algebra.sums import tidy_sums, unnested
 from derivations.errors import OutOfReachError
 from derivations.inference.core.board import Board
+from derivations.inference.core.reasons import show_factored
 from derivations.inference.core.statement import within
 from derivations.logic.maximum import first_derivative_test
 from derivations.logic.theorem import Theorem
@@ -121,7 +122,7 @@ class Stationary(Peak):
     def argue(self, board: Board, function: Expr, name: Expr) -> None:
         unknown, domain = self.slope.unknown, self.slope.domain
         self.slope.show(board, function)
-        board.equals(self.fraction, "maximum.one_fraction")
+        show_factored(board, self.fraction)
         board.context = everywhere = supposing(board.context, self.conditions)
 
         board.say("maximum.set_to_zero")
@@ -149,7 +150,8 @@ class Stationary(Peak):
         else:
             board.context = at_root
             board.start(At(Partial(function, unknown, unknown), unknown, name))
-            board.equals(substitute(self.curvature_at_root, {unknown: name}), "maximum.at_root")
+            reason = "maximum.insert" if self.curvature_at_root == self.curvature else "maximum.at_root"
+            board.equals(substitute(self.curvature_at_root, {unknown: name}), reason)
             board.then(Sign.LESS, S.Zero, "maximum.bends_down")
             board.say("maximum.only_stationary_point")
         board.context = at_root

@@ -14,6 +14,7 @@ from derivations.inference.bayes.posterior import Average, Integrand, Posterior
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board, Reason
 from derivations.inference.core.example import Example
+from derivations.inference.core.reasons import show_factored
 from derivations.inference.core.solution import Quantity, Result
 from derivations.logic.probability import variance_from_moments
 from derivations.logic.rules import by_integration
@@ -81,7 +82,7 @@ def from_moments(board: Board, analysis: Analysis, posterior: Posterior, name: T
         return Average(board.theorem.claim.right, square.conditions)
     board.equals(Terms(square.formula, Minus(Power(mean.formula, 2))), "posterior_variance.insert", by_integration())
     formula = in_factors(square.formula - mean.formula**2, board.context)
-    board.equals(formula, "average.cancel", by_integration())
+    show_factored(board, formula, by_integration())
     board.keep(formula)
     return Average(formula, square.conditions)
 

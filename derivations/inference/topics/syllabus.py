@@ -14,6 +14,7 @@ from derivations.inference.core.board import Board, NotApplicableError, Unverifi
 from derivations.inference.core.example import Example
 from derivations.inference.core.problem import Problem
 from derivations.inference.core.solution import Quantity, Result, Run, Solution
+from derivations.inference.topics.meanings import meanings
 from derivations.inference.topics.topics import ALL_TOPICS, topics_of
 from derivations.models.model import Model
 from derivations.models.naming import wholes
@@ -43,7 +44,7 @@ def work_out(problem: Problem, topics: Sequence[str] | None = None, strict: bool
     derivations = [worked.derivations[topic] for topic in (asked if topics else general.derivations)]
     derivations = [derivation for derivation in derivations if derivation.parts]
     if problem.has_numbers and (not topics or EXAMPLE in topics):
-        parts = (*worked.setting, *worked.parts(worked.derivations))
+        parts = (*worked.setting, *worked.explained)
         derivations.append(Derivation(EXAMPLE, words("example.title"), parts))
     return Solution(worked.results, tuple(derivations), worked.runs)
 
@@ -74,6 +75,12 @@ class Worked:
     def setting(self) -> tuple[Part, ...]:
         """The sentences that state the data and the settings."""
         return tuple(self._example.setting()) if self._example.problem.has_numbers else ()
+
+    @property
+    def explained(self) -> tuple[Part, ...]:
+        """The numbers of all topics, each followed by what it means."""
+        model = self._example.problem.model
+        return tuple(self._example.parts(self.derivations, lambda topic: meanings(topic, self.results, model)))
 
     def parts(self, topics: Collection[str]) -> tuple[Part, ...]:
         """The judged table and rows of numbers."""
