@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from derivations import notes
+from tests.guards.reasons import rows_written, undeserved
 
 ROOT = Path(__file__).parent.parent
 OUTPUT = ROOT / "output"
@@ -21,8 +22,11 @@ def pages(folder):
 
 def test_the_course_builds_as_committed_and_fits_its_pages(tmp_path, read_pdf, browse):
     # One test, so that the course is derived once however the tests are shared out.
-    notes(output=(folder := tmp_path / "course"), formats="md,tex,html,pdf")
+    with rows_written() as rows:
+        notes(output=(folder := tmp_path / "course"), formats="md,tex,html,pdf")
     assert CHAPTERS
+    assert rows
+    assert not undeserved(rows), "these reasons do not say what their rows do"
     for chapter in CHAPTERS:
         assert not read_pdf((folder / f"{chapter}.pdf").read_bytes()).in_the_margin, chapter
         assert browse((folder / f"{chapter}.html").read_text(encoding="utf-8"), SCROLLING, [900]) == {900: []}, chapter

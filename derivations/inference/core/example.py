@@ -37,7 +37,7 @@ from derivations.logic.theorem import Theorem, instance, using
 from derivations.notation import arrange
 from derivations.numeric.evaluate.frame import WORK
 from derivations.phrases import Phrase, words
-from derivations.proof.derivation import Part, Step, Table
+from derivations.proof.derivation import Display, Part, Step, Table
 from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.binding import at_index, depends
 from derivations.terms.claim import Claim, Sign
@@ -227,7 +227,9 @@ class Example:
             header = (categories.index, *(column.heading for column in columns))
             yield Table(header, tuple((Integer(k), *cells) for k, cells in enumerate(rows, 1)))
         for topic in topics:
-            yield from (*self._parts[topic], *remarks(topic))
+            yield from self._parts[topic]
+            if self._columns[topic] or any(isinstance(part, Display) for part in self._parts[topic]):
+                yield from remarks(topic)
 
     def withdraw(self, topic: str) -> None:
         self._parts.pop(topic, None)

@@ -37,7 +37,7 @@ def meanings(topic: str, results: Mapping[str, Result], model: Model) -> Iterato
         yield from _of_intervals(result, model, is_credible=kind == "credible_interval")
     elif kind == "tests" and _is_one_number(p_value := result["likelihood_ratio"]["p_value"]) and p_value.value:
         yield words("meaning.p_value", value=_shown(p_value))
-    elif kind in ("prior_weight", "evidence", "bayes_factor", "predictive") and _has_value(result):
+    elif kind == "predictive" or (kind in ("prior_weight", "evidence", "bayes_factor") and _has_value(result)):
         yield from _of_the_whole(kind, result, model)
 
 
