@@ -8,6 +8,8 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from derivations.phrases.language import in_this_language
+
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
@@ -54,7 +56,7 @@ def _cores() -> int:
 
 
 def _pooled(task: Callable[[_Item], _Result], items: Sequence[_Item], processes: int) -> Iterator[_Result]:
-    with ProcessPoolExecutor(processes, initializer=_take_on, initargs=(task,)) as pool:
+    with ProcessPoolExecutor(processes, initializer=_take_on, initargs=(in_this_language(task),)) as pool:
         yield from pool.map(_run, items)
 
 

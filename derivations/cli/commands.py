@@ -42,6 +42,7 @@ _output = click.option(
 _jobs = click.option(
     "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Use at most N cores.  [default: all]"
 )
+_lang = click.option("--lang", metavar="en|ko|zh", help="The language to write in: English, Korean or Chinese.")
 _templates = click.option(
     "--templates", metavar="DIR", help="A folder of Jinja templates that override the built-in ones."
 )
@@ -92,6 +93,7 @@ def _data(context: click.Context, option: click.Parameter, lists: tuple[str, ...
 )
 @click.option("--code", is_flag=True, help="Print the derived algorithm as a NumPy program, in place of the answer.")
 @_answer_format
+@_lang
 def solve(form: str, code: bool, **options: Any) -> None:
     """Derive every result for one model, given as text or a file.
 
@@ -112,6 +114,7 @@ def solve(form: str, code: bool, **options: Any) -> None:
 @click.option("--compare", metavar="'A; B'", help="Two hypotheses to weigh against each other.")
 @click.option("--show", metavar="TOPICS", help="Only these topics, as posterior,predictive.")
 @_answer_format
+@_lang
 def concept(form: str, compare: str | None, **options: Any) -> None:
     """Play the number game: learn a concept from examples, given as a list or a file.
 
@@ -163,6 +166,7 @@ def check(names: tuple[str, ...], form: str, verbose: bool, **options: Any) -> N
 @_output
 @_file_formats(help="Any of md, tex, html, pdf and docx.")
 @_templates
+@_lang
 def notes(**options: Any) -> None:
     """Build lecture notes from your chapters, or the built-in course."""
     _print_files(derivations.notes(**options))
@@ -176,6 +180,7 @@ def notes(**options: Any) -> None:
 @_file_formats(help="Any of md, tex, html, pdf, docx, moodle and qti.")
 @_templates
 @click.option("--force", is_flag=True, help="Replace an earlier exam that has other answers.")
+@_lang
 def exam(**options: Any) -> None:
     """Make worksheets and answer keys from an exam file.
 
@@ -193,6 +198,7 @@ def exam(**options: Any) -> None:
     "--decisions", metavar="FILE", help="Your own marks. A new file is started.  [default: decisions.csv beside KEY]"
 )
 @_jobs
+@_lang
 def grade(key: str, answers: str, **options: Any) -> None:
     """Mark typed answers or handed-in working against an exam's key.json.
 

@@ -15,7 +15,8 @@ from derivations.exams.qti import qti_package
 from derivations.exams.questions.question import Variant
 from derivations.exams.variants import draw_variants
 from derivations.phrases import wording, words
-from derivations.teaching.pages.arguments import File, names_in, one_of
+from derivations.phrases.language import ENGLISH, language, speaking
+from derivations.teaching.pages.arguments import File, language_in, names_in, one_of
 from derivations.teaching.pages.formats import PAGE_FORMATS, Built, font_notice, reported, require_formats, written
 from render.document import Document, PageBreak
 
@@ -33,12 +34,13 @@ def exam(
     templates: File | None = None,
     force: bool = False,
     progress: Progress | None = None,
+    lang: str | None = None,
 ) -> Built:
     """Builds the variants of an exam file. Nothing is written unless all of them build. Jupyter shows the first key.
 
     ``variants`` and ``seed`` default to the file's own, or else to 1 and 0. ``force`` allows a ``key.json`` with other
     answers to be replaced, but never a file of the user's. ``progress`` is handed the variants as they are drawn and
-    their number, and passes them on.
+    their number, and passes them on. ``lang`` overrides the file's language.
     """
     folder, own_templates = Path(output), Path(templates) if templates else None
     chosen = [one_of(_FORMATS, name, "format") for name in names_in(formats) or ("",)]
@@ -49,37 +51,41 @@ def exam(
     if not 1 <= wanted <= MOST_VARIANTS:
         raise InputError(words("exam_file.variants", most=f"{MOST_VARIANTS:,}", wanted=wanted))
 
-    def pages(name: str, document: Document) -> dict[str, str | bytes]:
-        return {
-            f"{name}.{suffix}": written(document, suffix, own_templates, name, lists_contents=False)
-            for suffix in suffixes
-        }
+    with speaking(language_in(lang) or spec.lang):
 
-    drawn: list[Variant] = []
-    contents: dict[str, str | bytes] = {}
-    stream = draw_variants(questions, Path(file), wanted, seed)
-    for variant in progress(stream, wanted) if progress else stream:
-        drawn.append(variant)
-        contents |= pages(f"worksheets/{variant.id}", worksheet(spec, variant))
-        contents |= pages(f"keys/{variant.id}", key_paper(spec, variant))
-        contents |= pages(f"solutions/{variant.id}", solutions(spec, variant))
-    key = record.Key(title=spec.title, seed=seed, variants=[variant.recorded() for variant in drawn])
-    earlier = earlier_key(folder, key, force)
+        def pages(name: str, document: Document) -> dict[str, str | bytes]:
+            return {
+                f"{name}.{suffix}": written(document, suffix, own_templates, name, lists_contents=False)
+                for suffix in suffixes
+            }
 
-    contents |= pages(TABLE, answer_table(spec, drawn))
-    if "pdf" in suffixes:
-        run = [block for variant in drawn for block in (PageBreak(), *worksheet(spec, variant))][1:]
-        contents[PRINT_RUN] = written(run, "pdf", own_templates, PRINT_RUN)
-    if "moodle" in chosen:
-        with reported(BANK):
-            contents[BANK] = moodle_xml(spec.title, drawn, own_templates)
-    if "qti" in chosen:
-        with reported(PACKAGE):
-            contents[PACKAGE] = qti_package(spec, drawn, own_templates)
-    contents[KEY] = key.model_dump_json(indent=1) + "\n"
-    left_over = save_exam(folder, contents, key, earlier)
+        drawn: list[Variant] = []
+        contents: dict[str, str | bytes] = {}
+        stream = draw_variants(questions, Path(file), wanted, seed)
+        for variant in progress(stream, wanted) if progress else stream:
+            drawn.append(variant)
+            contents |= pages(f"worksheets/{variant.id}", worksheet(spec, variant))
+            contents |= pages(f"keys/{variant.id}", key_paper(spec, variant))
+            contents |= pages(f"solutions/{variant.id}", solutions(spec, variant))
+        key = record.Key(
+            title=spec.title, seed=seed, lang=language(), variants=[variant.recorded() for variant in drawn]
+        )
+        earlier = earlier_key(folder, key, force)
 
-    first_key = key_paper(spec, drawn[0])
-    first_papers = [*worksheet(spec, drawn[0]), *first_key]
-    notices = (font_notice(wording("command.tex_files"), first_papers) if "tex" in suffixes else None, left_over)
-    return Built(tuple(folder / name for name in contents), tuple(filter(None, notices)), first_key)
+        contents |= pages(TABLE, answer_table(spec, drawn))
+        if "pdf" in suffixes:
+            run = [block for variant in drawn for block in (PageBreak(), *worksheet(spec, variant))][1:]
+            contents[PRINT_RUN] = written(run, "pdf", own_templates, PRINT_RUN)
+        if "moodle" in chosen:
+            with reported(BANK):
+                contents[BANK] = moodle_xml(spec.title, drawn, own_templates)
+        if "qti" in chosen:
+            with reported(PACKAGE):
+                contents[PACKAGE] = qti_package(spec, drawn, own_templates)
+        contents[KEY] = key.model_dump_json(indent=1, exclude={"lang"} if key.lang == ENGLISH else None) + "\n"
+        left_over = save_exam(folder, contents, key, earlier)
+
+        first_key = key_paper(spec, drawn[0])
+        first_papers = [*worksheet(spec, drawn[0]), *first_key]
+        notices = (font_notice(wording("command.tex_files"), first_papers) if "tex" in suffixes else None, left_over)
+        return Built(tuple(folder / name for name in contents), tuple(filter(None, notices)), first_key)

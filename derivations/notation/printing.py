@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
 from sympy import Basic
 
@@ -10,6 +9,7 @@ from derivations.notation import arithmetic, functions, matrices, operators  # n
 from derivations.notation.arrangement import arrange
 from derivations.notation.boxes import SUBSCRIPTS, Box
 from derivations.notation.typesetter import NotationError, Style, Typesetter
+from derivations.phrases.language import cache_by_language
 from derivations.terms.claim import Sign
 
 _SIGNS = {Sign.PROPORTIONAL: r"\propto", Sign.ABOUT: r"\approx", Sign.AT_MOST: r"\le", Sign.AT_LEAST: r"\ge"}
@@ -52,7 +52,7 @@ def estimated(box: Box) -> float:
     return _MARGIN * box.width
 
 
-@lru_cache(maxsize=1 << 12)
+@cache_by_language(1 << 12)
 def typeset(expr: Basic, style: Style) -> Box:
     arranged = arrange(expr)
     return Typesetter.of(arranged, style)(arranged)

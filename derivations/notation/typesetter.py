@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import lru_cache, singledispatch
+from functools import singledispatch
 from typing import Any
 
 from sympy import Basic, Symbol
 from sympy.core.function import AppliedUndef
 
 from derivations.notation.boxes import Box, Mark, Rank, closed, held, leading, row, stacked, unbreakable
+from derivations.phrases.language import cache_by_language
 
 
 class NotationError(TypeError):
@@ -63,7 +64,7 @@ def _box(expr: Basic, typeset: Typesetter) -> Box:
     raise NotationError(f"There is no notation for {type(expr).__name__}.")
 
 
-_cached_box = lru_cache(maxsize=1 << 14)(_box)
+_cached_box = cache_by_language(1 << 14)(_box)
 Rule = Callable[[Any, Typesetter], Box]
 
 

@@ -1,23 +1,27 @@
 """The phrase book: the words of pages, messages and errors, in a folder of TOML files for each language."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
-from typing import TYPE_CHECKING, TypeAlias, Union
+from string import Formatter
+from typing import TYPE_CHECKING, TypeAlias, TypeVar, Union
+
+from derivations.phrases.language import ENGLISH, language
 
 if TYPE_CHECKING:
     from sympy import Basic
 
 Filling: TypeAlias = Union["Basic", str, int, "Phrase", tuple["Filling", ...]]
+_Formula = TypeVar("_Formula")
 
 
 @dataclass(frozen=True)
 class Phrase:
     """Words from the phrase book, with a formula, plain text, another phrase or a list of these in each ``{gap}``.
 
-    A page typesets the formulas. ``str`` gives the English, for a message whose gaps already hold text.
+    A page typesets the formulas. ``str`` gives plain text, for a message whose gaps already hold text.
     """
 
     key: str
@@ -27,7 +31,7 @@ class Phrase:
         return hash((self.key, *self.gaps.items()))
 
     def __str__(self) -> str:
-        return wording(self.key).format_map({gap: _listed(filling) for gap, filling in self.gaps.items()})
+        return "".join(pieces(self, str, str))
 
 
 def words(key: str, /, **gaps: Filling) -> Phrase:
@@ -35,8 +39,8 @@ def words(key: str, /, **gaps: Filling) -> Phrase:
 
 
 @cache
-def phrase_book() -> dict[str, str]:
-    parts = (part for part in files(__name__).joinpath("en").iterdir() if part.name.endswith(".toml"))
+def phrase_book(tag: str = ENGLISH) -> dict[str, str]:
+    parts = (part for part in files(__name__).joinpath(tag).iterdir() if part.name.endswith(".toml"))
     tables = (table for part in parts for table in tomllib.loads(part.read_text(encoding="utf-8")).items())
     return {f"{name}.{key}": text for name, entries in tables for key, text in entries.items()}
 
@@ -47,13 +51,38 @@ def vocabulary(name: str) -> dict[str, dict[str, str]]:
 
 
 def wording(key: str) -> str:
-    return phrase_book()[key]
+    """In the present language. Messages about bad input are in English only."""
+    return phrase_book(language()).get(key, phrase_book()[key])
 
 
-def _listed(filling: Filling) -> object:
-    if not isinstance(filling, tuple):
-        return filling
-    items = [str(_listed(item)) for item in filling]
-    if len(items) < 2:
-        return "".join(items)
-    return Phrase("page.pair", {"first": wording("page.comma").join(items[:-1]), "last": items[-1]})
+def pieces(
+    filling: Filling, typeset: Callable[["Basic"], _Formula], spelt: Callable[[_Formula], str]
+) -> Iterator[str | _Formula]:
+    """The words and formulas of a filling, in order. ``spelt`` gives a formula's text, to choose a particle by."""
+    if isinstance(filling, str | int):
+        yield str(filling)
+    elif isinstance(filling, Phrase):
+        yield from _filled(filling, typeset, spelt)
+    elif not isinstance(filling, tuple):
+        yield typeset(filling)
+    elif len(filling) > 1:
+        for item in filling[:-2]:
+            yield from (*pieces(item, typeset, spelt), wording("page.enumeration"))
+        yield from pieces(words("page.pair", first=filling[-2], last=filling[-1]), typeset, spelt)
+    elif filling:
+        yield from pieces(filling[0], typeset, spelt)
+
+
+def _filled(
+    phrase: Phrase, typeset: Callable[["Basic"], _Formula], spelt: Callable[[_Formula], str]
+) -> Iterator[str | _Formula]:
+    said: list[str | _Formula] = []
+    for text, gap, style, _ in Formatter().parse(wording(phrase.key)):
+        if language() == "ko":
+            from derivations.phrases.particles import with_particle
+
+            text = with_particle("".join(each if isinstance(each, str) else spelt(each) for each in said[-3:]), text)
+        said.append(text)
+        if gap is not None:
+            said += [format(phrase.gaps[gap], style)] if style else pieces(phrase.gaps[gap], typeset, spelt)
+    return iter(said)

@@ -3,10 +3,12 @@
 import json
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, JsonValue, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, Field, JsonValue, ValidationError, model_validator
 
 from derivations.errors import InputError
 from derivations.phrases import words
+from derivations.phrases.language import ENGLISH
+from derivations.teaching.pages.arguments import language_in
 
 
 class Number(BaseModel):
@@ -196,6 +198,7 @@ class Key(BaseModel):
     version: Literal[1] = 1
     title: str
     seed: int
+    lang: Annotated[str, AfterValidator(language_in)] = ENGLISH
     variants: list[Variant]
 
 

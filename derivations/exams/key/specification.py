@@ -10,10 +10,11 @@ from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_va
 
 from derivations.errors import InputError, about
 from derivations.phrases import wording, words
+from derivations.phrases.language import ENGLISH
 from derivations.reading.data.files import read_text
 from derivations.reading.data.numbers import read_number
 from derivations.reading.data.toml_file import Subtables, Table, read_toml, validated
-from derivations.teaching.pages.arguments import names_in
+from derivations.teaching.pages.arguments import language_in, names_in
 from derivations.terms.symbols import plain_name
 
 MOST_VARIANTS = 2000
@@ -235,6 +236,7 @@ class ExamSpec(Table):
     text: _Words = ""
     variants: Annotated[int, Field(ge=1, le=MOST_VARIANTS)] = 1
     seed: int = 0
+    lang: Annotated[str, AfterValidator(language_in)] = ENGLISH
     question: Subtables
 
 

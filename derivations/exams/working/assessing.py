@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from derivations.checking.checker import check_page
 from derivations.checking.interpret.page_context import PageContext
@@ -25,6 +24,7 @@ from derivations.exams.working.setting import Setting, setting_of
 from derivations.exams.working.steps import Review, Step
 from derivations.exams.working.targets import Target
 from derivations.phrases import wording, words
+from derivations.phrases.language import cache_by_language
 from derivations.reading.pages.formats import page_of
 from derivations.reading.pages.page import Page
 from derivations.reading.syntax.place import Span
@@ -52,7 +52,7 @@ def _undecided(part: record.Part, doubt: str) -> PartMark:
     return PartMark(part.name, 0, part.points, Outcome.UNDECIDED, wording("working_reason.undecided"), doubt)
 
 
-@lru_cache(maxsize=1024)
+@cache_by_language(1024)
 def _prepared(stored: str) -> tuple[Setting, list[Target], FollowThrough]:
     """What is the same for every student who has this question."""
     question = record.Question.model_validate_json(stored)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from derivations.phrases.language import in_this_language
 from render.document import Figure, Text
 
 if TYPE_CHECKING:
@@ -80,4 +81,4 @@ def figure(name: str, caption: Text, draw: Callable[["matplotlib.figure.Figure"]
             sheet.savefig(file := io.BytesIO(), format=form, metadata=_METADATA[form])
         return file.getvalue()
 
-    return Figure(name, caption, image)
+    return Figure(name, caption, in_this_language(image))

@@ -13,11 +13,12 @@ from derivations.inference.concepts.game import TOPICS, play
 from derivations.inference.concepts.space import Space
 from derivations.inference.concepts.space_file import read_space
 from derivations.phrases import wording, words
+from derivations.phrases.language import speaking
 from derivations.reading.data.numbers import read_list, read_number
 from derivations.teaching.figures.concepts import FIGURES
 from derivations.teaching.notes.blocks import Entries
 from derivations.teaching.notes.solving import Solved
-from derivations.teaching.pages.arguments import File, as_text, some_of
+from derivations.teaching.pages.arguments import File, as_text, language_in, some_of
 from derivations.teaching.pages.pages import derivation_blocks
 from render.document import Block, Listing
 
@@ -31,6 +32,7 @@ def concept(
     at: object = None,
     compare: str | Sequence[str] = (),
     show: str | Sequence[str] | None = None,
+    lang: str | None = None,
 ) -> Solved:
     """Works out which concept the examples came from and which other numbers belong to it, and checks each step.
 
@@ -41,13 +43,14 @@ def concept(
     >>> concept([16, 8, 2, 64], show="posterior").map
     ['powers of 2']
     """
-    hypotheses = read_space(space if isinstance(space, str) else Path(space))
-    examples = examples_in(as_text(data, "data"))
-    if rule_weight is not None:
-        hypotheses = _reweighted(hypotheses, as_text(rule_weight, wording("argument_kind.rule_weight")))
-    number = None if at is None else _number_in(as_text(at, "at"))
-    topics = None if show is None else some_of(TOPICS, show, "topic")
-    return Solved(play(examples, hypotheses, number, _hypotheses_in(compare), topics))
+    with speaking(language_in(lang)):
+        hypotheses = read_space(space if isinstance(space, str) else Path(space))
+        examples = examples_in(as_text(data, "data"))
+        if rule_weight is not None:
+            hypotheses = _reweighted(hypotheses, as_text(rule_weight, wording("argument_kind.rule_weight")))
+        number = None if at is None else _number_in(as_text(at, "at"))
+        topics = None if show is None else some_of(TOPICS, show, "topic")
+        return Solved(play(examples, hypotheses, number, _hypotheses_in(compare), topics))
 
 
 def concept_blocks(block: Listing, chapter: Path, level: int) -> list[Block]:

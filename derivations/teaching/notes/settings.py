@@ -2,11 +2,16 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
+from derivations.errors import InputError
+from derivations.phrases.language import ENGLISH
+from derivations.reading.data.files import read_text
 from derivations.teaching.notes.blocks import Entries, switch
+from derivations.teaching.pages.arguments import language_in
 from render.document import Listing
 from render.prose import front_matter
 
@@ -19,10 +24,18 @@ def _setting(default: object, reader: Callable[[str], object], in_blocks: bool =
     return field(default=default, metadata={"reader": reader, "in_blocks": in_blocks})
 
 
+def _language(tag: str) -> str:
+    """Other programs read this key too, so a language that derive does not write is no error."""
+    with suppress(InputError):
+        return language_in(tag) or ENGLISH
+    return ENGLISH
+
+
 @dataclass(frozen=True)
 class Settings:
     """Each field has the name of its key."""
 
+    lang: str = _setting(ENGLISH, _language, in_blocks=False)
     marks: bool = _setting(True, switch)
     reasons: bool = _setting(True, switch)
 
@@ -45,3 +58,8 @@ def read_settings(markdown: str, chapter: Path, defaults: Settings = DEFAULTS) -
             is_ours = entry[1].lower() in keys
         rows.append(_QUOTES.sub(r"\2", row) if is_ours else "")
     return defaults.updated(Entries(Listing("\n".join(rows), "", 1), chapter, keys))
+
+
+def language_of(chapter: Path, chosen: str | None) -> str:
+    """The language that the caller has chosen, or else the chapter's own."""
+    return language_in(chosen) or read_settings(read_text(chapter), chapter).lang

@@ -12,8 +12,9 @@ from derivations.inference.core.problem import Problem, pose
 from derivations.inference.core.solution import Result, Solution
 from derivations.inference.topics.syllabus import further_estimates, work_out
 from derivations.phrases import words
+from derivations.phrases.language import language, speaking
 from derivations.proof.derivation import Derivation
-from derivations.teaching.pages.arguments import File, as_source, as_sources, as_text, names_in
+from derivations.teaching.pages.arguments import File, as_source, as_sources, as_text, language_in, names_in
 from derivations.teaching.pages.pages import derivation_blocks, legend
 from derivations.teaching.pages.reply import reply
 from derivations.teaching.pages.saving import require_replaceable, save
@@ -26,6 +27,7 @@ class Solved(Shown):
 
     def __init__(self, solution: Solution, unshown: Callable[[], Mapping[str, Result]] = dict) -> None:
         self._solution, self._unshown = solution, unshown
+        self._language = language()
 
     @property
     def results(self) -> Mapping[str, Result]:
@@ -49,8 +51,11 @@ class Solved(Shown):
         return program(self._solution.runs.values())
 
     def blocks(self) -> list[Block]:
-        blocks = [block for derivation in self.derivations for block in derivation_blocks(derivation, title_level=2)]
-        return blocks + legend(blocks)
+        with speaking(self._language):
+            blocks = [
+                block for derivation in self.derivations for block in derivation_blocks(derivation, title_level=2)
+            ]
+            return blocks + legend(blocks)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -74,6 +79,7 @@ def solve(
     start: Mapping[str, object] | None = None,
     truth: Mapping[str, object] | None = None,
     null: Mapping[str, object] | None = None,
+    lang: str | None = None,
 ) -> Solved:
     """Derives the model's results, checks each step, and works an example if there are data.
 
@@ -83,7 +89,7 @@ def solve(
     ``truth`` has the parameters' true values, for moments and for judging estimators, and ``null`` a hypothesis.
     A float stands for its shortest decimal, so 0.1 is 1/10. ``show`` names the topics wanted; the default is all.
     ``plot`` is a .png, .svg or .pdf file in which to draw the prior, the likelihood and the posterior, or for
-    other models than one sample the fitted mixture, or else the plate diagram.
+    other models than one sample the fitted mixture, or else the plate diagram. ``lang`` is "en", "ko" or "zh".
 
     >>> solve("x ~ Bernoulli(theta)", data=[1, 0, 1]).mle["theta"].exact
     2/3
@@ -98,13 +104,14 @@ def solve(
         as_sources(truth, "truth"),
         as_sources(null, "null"),
     )
-    solution = cache(lambda: work_out(problem, None if show is None else names_in(show)))
-    # A plot that cannot be drawn is refused before the long work, and a file is replaced only after it.
-    image = None if plot is None else _image(problem, Path(plot), solution)
-    solved = Solved(solution(), partial(further_estimates, problem, solution()) if show is None else dict)
-    if plot is not None and image is not None:
-        save(Path(plot).parent, {Path(plot).name: image}, "solve")
-    return solved
+    with speaking(language_in(lang)):
+        solution = cache(lambda: work_out(problem, None if show is None else names_in(show)))
+        # A plot that cannot be drawn is refused before the long work, and a file is replaced only after it.
+        image = None if plot is None else _image(problem, Path(plot), solution)
+        solved = Solved(solution(), partial(further_estimates, problem, solution()) if show is None else dict)
+        if plot is not None and image is not None:
+            save(Path(plot).parent, {Path(plot).name: image}, "solve")
+        return solved
 
 
 def _image(problem: Problem, path: Path, solution: Callable[[], Solution]) -> bytes:

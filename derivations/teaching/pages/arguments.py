@@ -14,6 +14,7 @@ from sympy import Basic
 from derivations.columns import are_many
 from derivations.errors import InputError
 from derivations.phrases import Phrase, words
+from derivations.phrases.language import LANGUAGES
 from derivations.reading.data.bulk import Cells, Source
 from derivations.reading.data.files import inside, read_text, text_or_file
 from derivations.reading.data.lists import Listing
@@ -147,3 +148,8 @@ def text_or_file_in(value: str, folder: Path) -> str:
     if _FILE_NAME.fullmatch(value):
         raise InputError(words("argument_error.no_file", path=str(folder / value)))
     return value
+
+
+def language_in(name: str | None) -> str | None:
+    """One of the languages, if any is named. A region or a script, as in ko-KR or zh_Hans, is passed over."""
+    return None if name is None else one_of(LANGUAGES, re.split("[-_]", str(name).strip().lower())[0], "language")

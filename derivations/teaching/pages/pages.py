@@ -39,7 +39,9 @@ def legend(blocks: Iterable[Block]) -> list[Block]:
     """One line on the marks that these blocks use, if they use any."""
     displays = [block for block in blocks if isinstance(block, Steps)]
     used = {row.mark for display in displays for row in display.rows}
-    line = "; ".join(f"{mark} {wording(f'page.legend_{verdict}')}" for verdict, mark in MARKS.items() if mark in used)
+    line = wording("page.semicolon").join(
+        f"{mark} {wording(f'page.legend_{verdict}')}" for verdict, mark in MARKS.items() if mark in used
+    )
     has_result = any(display.is_result for display in displays)
     return [SmallPrint(said("page.weakest_row", legend=line) if has_result else (line,))] if line else []
 

@@ -3,11 +3,14 @@
 from abc import ABC, abstractmethod
 from typing import cast
 
+from derivations.phrases.language import ENGLISH, speaking
 from render.document import Document
 
 
 class Shown(ABC):
     """Prints as text and shows itself typeset in Jupyter. The writers are slow to load, so each is loaded on use."""
+
+    _language = ENGLISH
 
     @abstractmethod
     def blocks(self) -> Document: ...
@@ -15,7 +18,8 @@ class Shown(ABC):
     def text(self, width: int = 80) -> str:
         from render.formats.terminal import to_text
 
-        return to_text(self.blocks(), width)
+        with speaking(self._language):
+            return to_text(self.blocks(), width)
 
     def md(self) -> str:
         return str(self._written("md"))
@@ -35,7 +39,8 @@ class Shown(ABC):
     def _written(self, suffix: str) -> str | bytes:
         from derivations.teaching.pages.formats import written
 
-        return written(self.blocks(), suffix)
+        with speaking(self._language):
+            return written(self.blocks(), suffix)
 
     def _repr_markdown_(self) -> str:
         return self.md()
