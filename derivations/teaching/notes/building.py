@@ -8,8 +8,10 @@ from urllib.parse import quote
 
 from derivations.errors import InputError
 from derivations.phrases import wording, words
+from derivations.phrases.language import speaking
 from derivations.teaching.notes.chapter import build_chapter
-from derivations.teaching.pages.arguments import File, names_in
+from derivations.teaching.notes.settings import language_of
+from derivations.teaching.pages.arguments import File, language_in, names_in
 from derivations.teaching.pages.formats import Built, font_notice, require_formats, written
 from derivations.teaching.pages.saving import require_free, save
 from render.document import Document, Heading, Items, Link, Paragraph, Text, rewritten
@@ -24,6 +26,7 @@ def notes(
     output: File = "output",
     formats: str | Iterable[str] = "md,tex",
     templates: File | None = None,
+    lang: str | None = None,
 ) -> Built:
     """Builds the chapters, or else the built-in course and its index. Nothing is written unless all of them build."""
     folder, suffixes, own_templates = Path(output), names_in(formats), Path(templates) if templates else None
@@ -32,16 +35,21 @@ def notes(
     chapters = _by_name(own or sorted(COURSE.glob("*.md")))
     require_free((folder / f"{name}.{suffix}" for name in chapters for suffix in suffixes), chapters.values())
 
-    documents = filed({name: numbered(build_chapter(path), wording("page.figure")) for name, path in chapters.items()})
+    languages = {name: language_of(path, lang) for name, path in chapters.items()}
+    documents = {}
+    for name, path in chapters.items():
+        with speaking(languages[name]):
+            documents[name] = numbered(build_chapter(path), wording("page.figure"))
+    documents = filed(documents)
     pages = {(name, suffix): page for name, page in documents.items() for suffix in suffixes}
     if not own:
-        pages |= {(_INDEX, suffix): _index(documents) for suffix in suffixes if suffix in ("md", "html")}
-    contents = {
-        f"{name}.{suffix}": written(
-            _linked(page, chapters, suffix), suffix, own_templates, str(chapters.get(name, name))
-        )
-        for (name, suffix), page in pages.items()
-    }
+        with speaking(language_in(lang)):
+            pages |= {(_INDEX, suffix): _index(documents) for suffix in suffixes if suffix in ("md", "html")}
+    contents: dict[str, str | bytes] = {}
+    for (name, suffix), page in pages.items():
+        with speaking(languages.get(name) or language_in(lang)):
+            source = str(chapters.get(name, name))
+            contents[f"{name}.{suffix}"] = written(_linked(page, chapters, suffix), suffix, own_templates, source)
     preview = [block for page in documents.values() for block in page]
     if {"md", "tex"} & set(suffixes):
         contents |= figure_files(preview)

@@ -8,6 +8,7 @@ from sympy import Expr
 
 from derivations import notation
 from derivations.phrases import Filling, Phrase, wording
+from derivations.phrases.language import in_this_language
 from derivations.proof.derivation import Derivation, Display, Step, Table
 from derivations.proof.judge import Verdict
 from derivations.teaching.pages.filling import fill, formula, joined, said
@@ -73,7 +74,8 @@ def run_on(first: Row, second: Row) -> Row:
 
 
 def _side(expr: Expr) -> Side:
-    return Side(formula(expr), lambda limit: [Math(ln.latex, ln.text, ln.width) for ln in notation.lines(expr, limit)])
+    lines = in_this_language(notation.lines)
+    return Side(formula(expr), lambda limit: [Math(ln.latex, ln.text, ln.width) for ln in lines(expr, limit)])
 
 
 def _sign(sign: Sign) -> Math:
