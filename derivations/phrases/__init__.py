@@ -85,4 +85,8 @@ def _filled(
         said.append(text)
         if gap is not None:
             said += [format(phrase.gaps[gap], style)] if style else pieces(phrase.gaps[gap], typeset, spelt)
+    if language() == "zh":
+        from derivations.phrases.spacing import spaced
+
+        return spaced(said)
     return iter(said)

@@ -54,6 +54,9 @@ def test_a_line_may_be_named_in_a_sentence_that_goes_on_to_correct_it():
         "line 2 - missing N_0",
         "Line (2) does not follow from line 1",
         "second line",
+        "第2行",
+        "错在第二行，应为 N_1 log θ + N_0 log(1-θ)",
+        "第（2）步有误",
         "2, N_0 log(1-θ)",
         "Line 2. Correct: N1 log θ + N0 log(1-θ)",
     ]
@@ -69,5 +72,8 @@ def test_a_line_may_be_named_in_a_sentence_that_goes_on_to_correct_it():
         "2-3",
         "line 2/3",
         "Line 12",
+        "第2行或第3行",
+        "第2行正确",
+        "不是第2行",
     ]
     assert [text for text in right + wrong if mark(text).is_right] == right

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from derivations.exams.marking.sentences import DoubtError, is_called, tidied, without_reason
 from derivations.exams.marking.words import FILLERS, NEUTRAL, numerals, words_of
 from derivations.phrases import words
+from derivations.phrases.glossary import glossed
 from derivations.reading.syntax.spelling import folded
 
 _CARDINALS, _ORDINALS = numerals("cardinal"), numerals("ordinal")
@@ -84,7 +85,7 @@ def _mentioned(text: str, options: Sequence[str]) -> list[str]:
         words = _words(without_reason(text, options))
     except DoubtError:
         return []
-    names = {tuple(_words(option)): option for option in options}
+    names = {tuple(_words(glossed(option))): option for option in options}
     for run in _runs(words):
         found = [option for name, option in names.items() if name == run]
         if found := found or [option for option in options if is_called(option, "".join(run))]:

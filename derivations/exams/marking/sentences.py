@@ -7,6 +7,7 @@ from functools import partial
 
 from derivations.exams.marking.words import numerals
 from derivations.phrases import words
+from derivations.phrases.glossary import glossed
 from derivations.reading.formulas.densities import FAMILY_NAMES
 from derivations.reading.syntax.spelling import folded
 
@@ -69,8 +70,8 @@ class DoubtError(Exception):
 
 
 def tidied(cell: str) -> str:
-    """Without what Excel or LaTeX puts around an answer."""
-    text = unicodedata.normalize("NFC", cell).translate(_NARROW).replace("\\\\", r"\cr ")
+    """Without what Excel or LaTeX puts around an answer, and with its words in English."""
+    text = glossed(unicodedata.normalize("NFC", cell).translate(_NARROW)).replace("\\\\", r"\cr ")
     text = re.sub(r"[^\S\n]+", " ", _DECORATION.sub(" ", text).replace(r"\{", "(").replace(r"\}", ")"))
     text = re.sub(r"\\begin\{d?cases\}.*?\\end\{d?cases\}", r"(\g<0>)", text, flags=re.DOTALL)
     return text.replace(r"\cr", "\\\\").lstrip("'=≈~ \n").rstrip(".…,; \n")
