@@ -8,6 +8,10 @@ class InputError(ValueError):
     """Something that the user wrote cannot be used. The message names the cause and the place."""
 
 
+class WrongFormulaError(InputError):
+    """A strict build has found a wrong formula in the author's own prose."""
+
+
 class OutOfReachError(Exception):
     """The request is sound, but the engine cannot carry it out. The message says why, in one line."""
 

@@ -58,6 +58,7 @@ _SPAN = re.compile(
 # Unicode's noncharacters are meant for such use. The colons make a placeholder punctuation, as a dollar sign is.
 _PLACEHOLDER = re.compile(r":\ufdd0(\d+)\ufdd1:")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ufeff\ufdd0\ufdd1]")
+_MATH_FENCE = re.compile(r"[ \t>]*(?:`{3,}|~{3,}) *math *\n")
 _DEEPEST = 20
 _QUOTED = re.compile(" *>")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=\w[\w-]*:)(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
@@ -81,20 +82,29 @@ _PARSER.inline.ruler.at("emphasis", _emphasis)
 
 def read_prose(markdown: str) -> list[Block]:
     """The blocks of a Markdown text. HTML stays text, comments go, and of front matter only the title is kept."""
-    source = _cleaned(markdown)
+    return _Reader(_titled(markdown)).read()
+
+
+def heading_levels(markdown: str) -> dict[int, int]:
+    """The level of each heading that is in no list or quotation, by its line."""
+    return _Reader(_titled(markdown)).heading_levels()
+
+
+def _titled(markdown: str) -> str:
+    source = cleaned(markdown)
     if front := _FRONT_MATTER.match(source):
         title = re.search(r"""^title:[ \t]*["']?(.+?)["']?[ \t]*$""", front[0], re.MULTILINE)
         source = (f"# {title[1]}" if title else "") + "\n" * front[0].count("\n") + source[front.end() :]
-    return _Reader(source).read()
+    return source
 
 
 def front_matter(markdown: str) -> str:
     """The lines between the two rules that open a text, from its second line on."""
-    front = _FRONT_MATTER.match(_cleaned(markdown))
+    front = _FRONT_MATTER.match(cleaned(markdown))
     return "\n".join(front[0].splitlines()[1:-1]) if front else ""
 
 
-def _cleaned(markdown: str) -> str:
+def cleaned(markdown: str) -> str:
     return _UNPRINTABLE.sub("", re.sub(r"\r\n?", "\n", markdown))
 
 
@@ -103,7 +113,7 @@ def rewritten_source(markdown: str, in_words: Callable[[str], str], in_maths: Ca
     pieces, end = [], 0
     for span in _SPAN.finditer(markdown):
         if span.lastgroup:
-            is_maths = span.lastgroup not in ("skipped", "comment")
+            is_maths = span.lastgroup not in ("skipped", "comment") or _MATH_FENCE.match(span[0])
             pieces += [in_words(markdown[end : span.start()]), in_maths(span[0]) if is_maths else span[0]]
             end = span.end()
     return "".join([*pieces, in_words(markdown[end:])])
@@ -122,6 +132,10 @@ class _Reader:
             # The parser bounds the depth of blocks, but not that of emphasis.
             token.children = token.children and [c for c in token.children if not c.nesting or c.level < _DEEPEST]
         return list(self._blocks(SyntaxTreeNode(tokens)))
+
+    def heading_levels(self) -> dict[int, int]:
+        headings = (token for token in _PARSER.parse(self._masked) if token.type == "heading_open" and not token.level)
+        return {self._source_lines[token.map[0]]: int(token.tag[1]) for token in headings if token.map}
 
     def _mask(self, span: re.Match[str]) -> str:
         if span.lastgroup in (None, "skipped"):

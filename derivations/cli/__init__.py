@@ -8,7 +8,7 @@ import sys
 import click
 
 from derivations.cli.commands import check, concept, exam, grade, notes, solve
-from derivations.errors import InputError, OutOfReachError
+from derivations.errors import InputError, OutOfReachError, WrongFormulaError
 
 
 class _Refusal(click.ClickException):
@@ -21,6 +21,8 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
+        except WrongFormulaError as error:
+            raise click.ClickException(str(error)) from error  # with the status of a check that fails
         except (InputError, OutOfReachError) as error:
             raise _Refusal(str(error)) from error
         except click.UsageError as error:

@@ -98,7 +98,7 @@ def _aligned_rows(stack: Stack) -> Iterator[str]:
     room = _PAGE.width - stack.width - _GAP
     is_beside = room >= _LEAST_REASON or all(_PAGE.of_text(line.reason) <= room for line in stack.lines)
     for line in stack.lines:
-        remark: Text = (line.mark, " ", *line.reason)
+        remark: Text = (line.mark, " ", *line.reason) if line.mark else line.reason
         if is_beside or not line.reason:
             first, *rest = _PAGE.wrap(remark, max(room, 0) + 1) or [()]
             yield _formula(line) + (f" && {_as_math(first)}" if first else "")

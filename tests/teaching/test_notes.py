@@ -108,7 +108,7 @@ def test_a_course_is_built_in_every_format_with_its_index(write, tmp_path, monke
 
 
 def test_figures_are_numbered_and_saved_under_names_of_their_own(write, tmp_path, monkeypatch, pdflatex):
-    monkeypatch.setattr(building, "build_chapter", lambda path: [FIGURE, Space(2), PageBreak(), FIGURE])
+    monkeypatch.setattr(building, "build_chapter", lambda *chapter: [FIGURE, Space(2), PageBreak(), FIGURE])
     built = notes([write("", "동전.md"), write("", "주사위.md")], tmp_path / "out")
     figures = [path.name for path in built.paths if path.parent.name == "figures"]
     assert figures == ["bars.png", "bars-2.png", "bars-3.png", "bars-4.png"]

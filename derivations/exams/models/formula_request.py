@@ -11,10 +11,11 @@ from derivations.errors import InputError
 from derivations.exams.key.formulas import formulas_answer
 from derivations.exams.questions.givens import blocks_of
 from derivations.exams.questions.question import Entry, Task
-from derivations.exams.questions.results import FUNCTIONS, KERNELS, TOPIC_OF, Component, components
+from derivations.exams.questions.results import FUNCTIONS, KERNELS, Component, components
 from derivations.inference.core.arrays import matrices_of
 from derivations.inference.core.board import Board
 from derivations.inference.core.solution import Result
+from derivations.inference.topics.results import TOPIC_OF
 from derivations.inference.topics.syllabus import SymbolicSolution
 from derivations.notation import arrange
 from derivations.phrases import Filling, Phrase, words

@@ -29,7 +29,6 @@ from derivations.exams.models.working import (
 )
 from derivations.exams.questions.givens import as_json, blocks_of, numbers_given, unmarked
 from derivations.exams.questions.model_draws import Draws
-from derivations.exams.questions.places import places_in
 from derivations.exams.questions.question import (
     Found,
     FoundArray,
@@ -43,7 +42,6 @@ from derivations.exams.questions.results import (
     AT_TRUTH,
     FORMULA,
     FUNCTIONS,
-    TOPIC_OF,
     Component,
     components,
     result_named,
@@ -61,6 +59,7 @@ from derivations.inference.core.settings import NEXT
 from derivations.inference.core.solution import Quantity, Result
 from derivations.inference.core.statistics import counted_values
 from derivations.inference.core.worked import as_typed
+from derivations.inference.topics.results import TOPIC_OF
 from derivations.inference.topics.syllabus import SymbolicSolution
 from derivations.models.naming import Naming
 from derivations.models.support import range_without_prior
@@ -69,6 +68,7 @@ from derivations.phrases import Filling, Phrase, wording, words
 from derivations.proof.derivation import Part
 from derivations.teaching.pages.arguments import one_of
 from derivations.teaching.pages.filling import fill, joined, said
+from derivations.teaching.pages.places import places_in
 from derivations.teaching.pages.reply import result_json
 from derivations.terms.context import Context
 from derivations.terms.matrices import Matrix

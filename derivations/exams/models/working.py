@@ -8,8 +8,8 @@ from sympy import Eq, Expr, Rational, Symbol, Tuple, powdenest
 
 from derivations.algebra.powers import neat
 from derivations.exams.marking.labels import SPELLINGS
-from derivations.exams.questions.results import TOPIC_OF
 from derivations.families.family import Distribution, Rank
+from derivations.inference.topics.results import TOPIC_OF
 from derivations.inference.topics.syllabus import SymbolicSolution, Worked
 from derivations.models.model import Model, components_of
 from derivations.notation import arrange

@@ -18,13 +18,13 @@ from derivations.exams.drawing.graph import draw_graph
 from derivations.exams.drawing.truth import fitted_truth, read_truth, require_allowed
 from derivations.exams.key.specification import ModelSpec, QuestionSpec
 from derivations.exams.questions.hand_sized import coarser
-from derivations.exams.questions.results import OF_ESTIMATOR
 from derivations.inference.core.arrays import designs_of, matrices_of
 from derivations.inference.core.censored import without_marks
 from derivations.inference.core.normalisation import require_distributions
 from derivations.inference.core.problem import Problem, pose
 from derivations.inference.core.samples import WHOLE, headings_of
 from derivations.inference.core.settings import NEXT
+from derivations.inference.topics.results import OF_ESTIMATOR
 from derivations.phrases import words
 from derivations.reading.models.model import read_model
 from derivations.teaching.pages.arguments import as_text, text_or_file_in

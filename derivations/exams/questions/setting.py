@@ -6,10 +6,11 @@ from string import ascii_lowercase
 from derivations.errors import InputError, about
 from derivations.exams.key import record
 from derivations.exams.key.specification import GameSpec, ModelSpec, PartSpec, QuestionSpec
-from derivations.exams.questions.places import Places, filled, places_in, places_of
+from derivations.exams.questions.places import Places, filled, places_of
 from derivations.exams.questions.question import Question, Task
 from derivations.phrases import words
 from derivations.teaching.pages.filling import joined
+from derivations.teaching.pages.places import places_in
 from render.document import Block, Equation, Math, Paragraph, Text
 from render.measure import guessed_width
 from render.prose import read_prose

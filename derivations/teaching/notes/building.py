@@ -6,10 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
-from derivations.errors import InputError
+from derivations.errors import InputError, WrongFormulaError
 from derivations.phrases import wording, words
 from derivations.phrases.language import speaking
 from derivations.teaching.notes.chapter import build_chapter
+from derivations.teaching.notes.edition import Edition, Remarks
 from derivations.teaching.notes.settings import language_of
 from derivations.teaching.pages.arguments import File, language_in, names_in
 from derivations.teaching.pages.formats import Built, font_notice, require_formats, written
@@ -27,24 +28,37 @@ def notes(
     formats: str | Iterable[str] = "md,tex",
     templates: File | None = None,
     lang: str | None = None,
+    strict: bool = False,
+    solutions: bool = False,
+    marks: bool = True,
+    reasons: bool = True,
 ) -> Built:
-    """Builds the chapters, or else the built-in course and its index. Nothing is written unless all of them build."""
+    """Builds the chapters, or else the built-in course and its index. Nothing is written unless all of them build.
+
+    A wrong formula in a chapter's own prose is one of the ``notices``, or with ``strict`` a ``WrongFormulaError``.
+    With ``solutions`` the exercises are solved, in files of their own. ``marks`` and ``reasons`` can be left out.
+    """
     folder, suffixes, own_templates = Path(output), names_in(formats), Path(templates) if templates else None
     require_formats(suffixes, own_templates)
     own = [Path(files)] if isinstance(files, str | os.PathLike) else list(map(Path, files))
-    chapters = _by_name(own or sorted(COURSE.glob("*.md")))
+    edition, remarks = Edition(solutions, marks, reasons), Remarks()
+    chapters = {edition.named(name): path for name, path in _by_name(own or sorted(COURSE.glob("*.md"))).items()}
     require_free((folder / f"{name}.{suffix}" for name in chapters for suffix in suffixes), chapters.values())
 
     languages = {name: language_of(path, lang) for name, path in chapters.items()}
     documents = {}
     for name, path in chapters.items():
         with speaking(languages[name]):
-            documents[name] = numbered(build_chapter(path), wording("page.figure"))
+            documents[name] = numbered(build_chapter(path, edition, remarks), wording("page.figure"))
+    if strict and remarks.slips:
+        raise WrongFormulaError(words("chapter_notice.strict", slips="\n".join(remarks.slips)))
     documents = filed(documents)
     pages = {(name, suffix): page for name, page in documents.items() for suffix in suffixes}
     if not own:
         with speaking(language_in(lang)):
-            pages |= {(_INDEX, suffix): _index(documents) for suffix in suffixes if suffix in ("md", "html")}
+            pages |= {
+                (edition.named(_INDEX), suffix): _index(documents) for suffix in suffixes if suffix in ("md", "html")
+            }
     contents: dict[str, str | bytes] = {}
     for (name, suffix), page in pages.items():
         with speaking(languages.get(name) or language_in(lang)):
@@ -56,13 +70,15 @@ def notes(
     save(folder, contents, "notes")
 
     notices = (font_notice(f"{folder / name}.tex", page) for name, page in documents.items() if "tex" in suffixes)
-    return Built(tuple(folder / name for name in contents), tuple(filter(None, notices)), preview)
+    return Built(
+        tuple(folder / name for name in contents), (*remarks.slips, *remarks.notices, *filter(None, notices)), preview
+    )
 
 
-def _linked(document: Document, chapters: Iterable[str], suffix: str) -> Document:
+def _linked(document: Document, chapters: Mapping[str, Path], suffix: str) -> Document:
     """The document with its links to other chapters leading to their files of the same format."""
     built = "pdf" if suffix == "tex" else suffix
-    targets = {quote(f"{name}.md"): quote(f"{name}.{built}") for name in chapters}
+    targets = {quote(f"{path.stem}.md"): quote(f"{name}.{built}") for name, path in chapters.items()}
 
     def relinked(node: object) -> object:
         return replace(node, target=targets.get(node.target, node.target)) if isinstance(node, Link) else node

@@ -1,6 +1,6 @@
 """A chapter's ``derive`` block with the key ``classifier``."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,43 +8,60 @@ from derivations.errors import InputError
 from derivations.inference.classifier.lessons import GENERAL_TOPICS, WORKED_TOPICS, classify, general
 from derivations.inference.classifier.worksheet import Priors, require_fitting
 from derivations.phrases import words
-from derivations.proof.derivation import Derivation
+from derivations.proof.derivation import Derivation, Table
 from derivations.reading.data.examples import Examples, read_case, read_table
 from derivations.reading.data.numbers import read_list
-from derivations.teaching.notes.blocks import Entries
-from derivations.teaching.pages.pages import derivation_blocks
+from derivations.teaching.notes.blocks import Entries, switch
+from derivations.teaching.notes.exercises import Piece, listed, sentences
+from derivations.teaching.notes.settings import Settings
+from derivations.teaching.pages.pages import derivation_blocks, table_block
 from render.document import Block, Listing
 
 _ABOUT_THE_TABLE = ("class", "class_prior", "feature_prior", "case")
-_KEYS = ("classifier", *_ABOUT_THE_TABLE, "show", "titles")
+_KEYS = ("classifier", *_ABOUT_THE_TABLE, "show", "titles", "exercise", "marks", "reasons")
 
 
-def classifier_blocks(block: Listing, chapter: Path, level: int) -> list[Block]:
+def classifier_blocks(block: Listing, chapter: Path, level: int, settings: Settings) -> Piece:
     entries = Entries(block, chapter, _KEYS)
     topics = entries.names("show", (*GENERAL_TOPICS, *WORKED_TOPICS), "topic")
     title_level = level if entries.is_on("titles") else None
-    worked = _worked(entries)
+    worked, numbers = _worked(entries)
     with entries.at("show"):
         if lacking := [topic for topic in topics if topic in WORKED_TOPICS and topic not in worked]:
             refusal = "chapter_error.needs_case" if worked else "chapter_error.needs_table"
             raise InputError(words(refusal, topic=lacking[0]))
         shown = [worked.get(topic) or general(topic) for topic in topics or (*GENERAL_TOPICS, *worked)]
-    return [block for derivation in shown for block in derivation_blocks(derivation, title_level)]
+    blocks = [block for derivation in shown for block in derivation_blocks(derivation, title_level)]
+    tasks = [*sentences(words("exercise.work_out")), *listed(derivation.title for derivation in shown)]
+    statement = [*sentences(words("exercise.naive_bayes")), *numbers, *tasks]
+    return Piece(blocks, settings.updated(entries), statement if entries.read("exercise", switch) else None)
 
 
-def _worked(entries: Entries) -> Mapping[str, Derivation]:
+def _worked(entries: Entries) -> tuple[Mapping[str, Derivation], list[Block]]:
+    """The worked topics, and the numbers as an exercise would state them."""
     if not entries.as_typed("classifier")[0].strip():
         for key in filter(entries.keys.__contains__, _ABOUT_THE_TABLE):
             with entries.at(key):
                 raise InputError(words("chapter_error.without_table", key=key))
-        return {}
+        return {}, []
     table = _table(entries)
     of_classes = entries.read("class_prior", lambda text: class_prior(text, table)) or Priors()
     of_features = entries.read("feature_prior", lambda text: feature_prior(text, table)) or Priors()
     case = entries.read("case", lambda text: read_case(text, table.features))
     with entries.at():
-        solution = classify(table, replace(of_features, classes=of_classes.classes), case)
-    return {derivation.topic: derivation for derivation in solution.derivations}
+        solution = classify(table, priors := replace(of_features, classes=of_classes.classes), case)
+    return {derivation.topic: derivation for derivation in solution.derivations}, _stated(table, priors, case)
+
+
+def _stated(table: Examples, priors: Priors, case: Sequence[bool] | None) -> list[Block]:
+    labelled = [*zip(table.labels, table.rows, strict=True), *([("?", case)] if case else [])]
+    rows = tuple((label, *map(int, row)) for label, row in labelled)
+    counts = {"classes": tuple(priors.classes), "present": priors.present, "absent": priors.absent}
+    return [
+        *sentences(words("exercise.table"), *([words("exercise.case")] if case else [])),
+        table_block(Table((table.class_column, *table.features), rows)),
+        *sentences(words("exercise.smoothing", **counts)),
+    ]
 
 
 def _table(entries: Entries) -> Examples:

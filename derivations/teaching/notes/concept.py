@@ -16,13 +16,28 @@ from derivations.phrases import wording, words
 from derivations.phrases.language import speaking
 from derivations.reading.data.numbers import read_list, read_number
 from derivations.teaching.figures.concepts import FIGURES
-from derivations.teaching.notes.blocks import Entries
+from derivations.teaching.notes.blocks import Entries, switch
+from derivations.teaching.notes.exercises import Piece, listed, sentences
+from derivations.teaching.notes.settings import Settings
 from derivations.teaching.notes.solving import Solved
 from derivations.teaching.pages.arguments import File, as_text, language_in, some_of
 from derivations.teaching.pages.pages import derivation_blocks
-from render.document import Block, Listing
+from render.document import Listing
 
-_KEYS = ("concept", "space", "rule_weight", "at", "compare", "show", "plot", "theory", "titles")
+_KEYS = (
+    "concept",
+    "space",
+    "rule_weight",
+    "at",
+    "compare",
+    "show",
+    "plot",
+    "theory",
+    "titles",
+    "exercise",
+    "marks",
+    "reasons",
+)
 
 
 def concept(
@@ -53,7 +68,7 @@ def concept(
         return Solved(play(examples, hypotheses, number, _hypotheses_in(compare), topics))
 
 
-def concept_blocks(block: Listing, chapter: Path, level: int) -> list[Block]:
+def concept_blocks(block: Listing, chapter: Path, level: int, settings: Settings) -> Piece:
     """The topics and then the figures that the block names. If it names neither, every topic."""
     entries = Entries(block, chapter, _KEYS)
     data = entries.read("concept", lambda text: examples_in(entries.text_or_file(text))) or ()
@@ -66,7 +81,21 @@ def concept_blocks(block: Listing, chapter: Path, level: int) -> list[Block]:
     with entries.at():
         derivations = play(data, space, at, compare, topics, with_theory).derivations
     blocks = [part for each in derivations for part in derivation_blocks(each, title_level)]
-    return blocks + [FIGURES[name](name, Belief(data, space)) for name in figures]
+    blocks += [FIGURES[name](name, Belief(data, space)) for name in figures]
+    if not entries.read("exercise", switch):
+        return Piece(blocks, settings.updated(entries))
+    (prior,) = play(data, space, topics=["prior"]).derivations
+    numbers = [words("exercise.examples", data=tuple(data))]
+    numbers += [] if at is None else [words("exercise.new_number", value=at)]
+    numbers += [words("exercise.compare", first=compare[0], second=compare[1])] if compare else []
+    tasks = [each.title for each in derivations if each.topic != "prior"] + [words("sketch.other") for _ in figures]
+    statement = [
+        *sentences(words("exam_game.rules")),
+        *derivation_blocks(prior, None),
+        *sentences(*numbers, words("exercise.work_out")),
+        *listed(tasks),
+    ]
+    return Piece(blocks, settings.updated(entries), statement)
 
 
 def examples_in(text: str) -> tuple[int, ...]:

@@ -7,10 +7,11 @@ from pathlib import Path
 from derivations.errors import InputError
 from derivations.inference.core.problem import Problem, pose
 from derivations.inference.core.samples import WHOLE
+from derivations.inference.topics.results import TOPIC_OF
 from derivations.inference.topics.syllabus import TOPICS
 from derivations.phrases import words
 from derivations.teaching.figures.plots import PLOTS
-from derivations.teaching.notes.blocks import Entries
+from derivations.teaching.notes.blocks import Entries, switch
 from derivations.teaching.notes.settings import BLOCK_SETTINGS, DEFAULTS, Settings
 from derivations.teaching.notes.summary import COLUMNS
 from render.document import Listing
@@ -49,6 +50,8 @@ class Request:
     has_titles: bool
     line: int
     settings: Settings
+    is_exercise: bool
+    name: str | None  # by which the prose may quote it from anywhere
 
     @property
     def has_derivations(self) -> bool:
@@ -66,7 +69,12 @@ def read_block(
     block: Listing, chapter: Path, before: Question | None, settings: Settings = DEFAULTS
 ) -> Request | Summary:
     """A block without a model goes on with the question before it, changing only what it names."""
-    entries = Entries(block, chapter, _KEYS + BLOCK_SETTINGS, repeatable=("data", "set", "from", "truth", "null"))
+    entries = Entries(
+        block,
+        chapter,
+        (*_KEYS, "name", "exercise", *BLOCK_SETTINGS),
+        repeatable=("data", "set", "from", "truth", "null"),
+    )
     with entries.at():
         if "summary" in entries.keys and (len(entries.keys) > 1 or not entries.as_typed("summary")[0].strip()):
             raise InputError(words("chapter_error.summary", columns=", ".join(COLUMNS)))
@@ -91,7 +99,16 @@ def read_block(
     if "narrowing" in plots and question.counts:
         with entries.at():
             raise InputError(words("chapter_error.narrowing"))
-    return Request(question, topics, plots, entries.is_on("titles"), block.line, settings.updated(entries))
+    is_exercise, name = bool(entries.read("exercise", switch)), entries.read("name", _name)
+    return Request(
+        question, topics, plots, entries.is_on("titles"), block.line, settings.updated(entries), is_exercise, name
+    )
+
+
+def _name(text: str) -> str:
+    if not re.fullmatch(r"[^\W\d_]\w*", text) or text in {name.partition(".")[0] for name in (*TOPIC_OF, *TOPICS)}:
+        raise InputError(words("quote_error.name", name=text))
+    return text
 
 
 def _data(entries: Entries) -> dict[str, str]:

@@ -47,6 +47,15 @@ def legend(blocks: Iterable[Block]) -> list[Block]:
     return [SmallPrint(said("page.weakest_row", legend=line) if has_result else (line,))] if line else []
 
 
+def without_remarks(blocks: Iterable[Block], marks: bool = False, reasons: bool = False) -> list[Block]:
+    """The blocks with no marks or reasons beside their rows, except for those that are asked for."""
+
+    def bare(row: Row) -> Row:
+        return replace(row, mark=row.mark if marks else "", reason=row.reason if reasons else ())
+
+    return [replace(each, rows=tuple(map(bare, each.rows))) if isinstance(each, Steps) else each for each in blocks]
+
+
 def _steps(display: Display) -> Steps:
     rows: list[Row] = []
     for step in display.steps:

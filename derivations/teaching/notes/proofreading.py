@@ -1,0 +1,92 @@
+"""Checks the formulas in an author's own prose, under the model that is in force where each stands."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from derivations.phrases import words
+from derivations.proof.derivation import Display
+from derivations.proof.judge import Verdict
+from derivations.reading.pages.definitions import DEFINERS
+from derivations.reading.pages.front_matter import FRONT_MATTER
+from derivations.teaching.notes.edition import Remarks
+from derivations.teaching.notes.lessons import Lessons
+from derivations.teaching.notes.model_block import Request
+from derivations.teaching.notes.stretches import Stretch
+from derivations.teaching.pages.pages import derivation_blocks, without_remarks
+from render.document import Equation, Math, walk
+from render.formats.markdown import to_markdown
+from render.prose import read_prose
+
+if TYPE_CHECKING:
+    from derivations.reports.records import Step
+
+_RELATION = re.compile(r"[=<>≤≥≠≈∝≡∼]|\\(?:[lg](?:eq?|eqslant|t)|neq?|approx|propto|equiv|sim(?:eq)?)(?![a-z])")
+
+
+def proofread(path: Path, stretches: Sequence[Stretch], lessons: Lessons, remarks: Remarks) -> None:
+    for _, group in groupby(stretches, lambda stretch: _model(stretch.request)):
+        run = list(group)
+        if not any(_RELATION.search(latex) for stretch in run for latex in _formulas(stretch.text)):
+            continue
+        earlier = "\n".join(stretch.text for stretch in stretches if stretch.line < run[0].line)
+        steps, error = _checked(run, earlier, run[0].request, lessons)
+        if error:
+            remarks.notices.append(str(words("chapter_notice.unchecked", chapter=str(path), why=error)))
+        for (line, column), step in steps.items():
+            if step.verdict is not Verdict.WRONG:
+                continue
+            rival = [stretch.rival for stretch in run if stretch.line <= line][-1]
+            if rival and _model(rival) != _model(run[0].request):
+                again = _checked(run, earlier, rival, lessons)[0].get((line, column))
+                if again and again.verdict in (Verdict.PROVED, Verdict.TESTED):
+                    continue
+            remarks.slips.append(_described(step, f"{path}:{line}"))
+
+
+def _model(request: Request | None) -> str | None:
+    return request and request.question.model
+
+
+def _formulas(markdown: str) -> Iterator[str]:
+    return (node.latex for node in walk(read_prose(markdown)) if isinstance(node, Math | Equation))
+
+
+def _checked(
+    run: Sequence[Stretch], earlier: str, request: Request | None, lessons: Lessons
+) -> tuple[dict[tuple[int, int], "Step"], str | None]:
+    """The author's steps by line and column, checked on a page that opens with what the blocks establish."""
+    # The checker is slow to import, and most chapters do not need it.
+    from derivations.reports.documents import Text
+    from derivations.reports.examining import examine
+
+    text = "\n".join(stretch.text for stretch in run)
+    front = found[0] if (found := FRONT_MATTER.match(earlier or text)) else ""
+    text = text if earlier else "\n" * front.count("\n") + text[len(front) :]
+    macros = (f"${latex}$" for latex in _formulas(earlier) if set(re.findall(r"\\[A-Za-z]+", latex)) & set(DEFINERS))
+    opening = "\n\n".join([front, *macros, _established(request, lessons) if request else "", ""])
+    is_comparable = request and lessons.problem(request).model.is_one_sample
+    checked = examine(Text(opening + text, "chapter.md"), _model(request) if is_comparable else None)
+    shift = run[0].line - 1 - opening.count("\n")
+    own = (step for step in checked.steps if step.place.line + shift >= run[0].line)
+    return {(step.place.line + shift, step.place.column): step for step in own}, checked.error
+
+
+def _established(request: Request, lessons: Lessons) -> str:
+    """The model, the names that its derivations bring in, and their results. The numbers are left out, since prose
+    often supposes others."""
+    model = lessons.solution(request, ["model"]).derivations[0]
+    steps = {step.claim: replace(step, continues=False) for _, step in lessons.steps(request.question.model)}
+    recalled = replace(model, parts=(*model.parts, *(Display((step,)) for step in steps.values())))
+    return to_markdown(without_remarks(list(derivation_blocks(recalled, None))))
+
+
+def _described(step: "Step", place: str) -> str:
+    from derivations.reports.words import advice
+
+    key = "chapter_notice.wrong_with_repair" if step.suggestion else "chapter_notice.wrong"
+    formula = f"{step.left} {step.sign} {step.right}".strip()
+    return str(words(key, place=place, formula=formula, why=step.message, advice=advice(step) or ""))
