@@ -123,7 +123,7 @@ def _as_kernel(integrand: Integrand) -> Route | None:
             words("average.collect"),
         ),
         Row(times(constant, mass), reason, (found.distribution,)),
-        Row(simplest(simplified(constant * mass, context), context), words("average.cancel")),
+        Row(simplest(simplified(constant * mass, context), context)),
     )
     is_finite_sum = support.integer and not any(map(is_infinite, ends_of(support)))
     return Route(rows, () if is_finite_sum else conditions)
@@ -148,7 +148,7 @@ def by_antiderivative(integrand: Integrand) -> Route | None:
     rows = (
         Row(integrand.written, words("average.collect")),
         Row(difference, words("integral.antiderivative", primitive=primitive)),
-        Row(shortest(value := tidy(upper - lower, context), simplest(value, context)), words("average.cancel")),
+        Row(shortest(value := tidy(upper - lower, context), simplest(value, context))),
     )
     return Route(rows, convergence(integrand.body, x, integrand.support, context))
 
@@ -236,7 +236,7 @@ def _by_shifting(integrand: Integrand) -> Route | None:
         return None
     rows = [replace(row, formula=Terms(row.formula, Minus(first))) for row in found.rows[:-1]]
     rows[0] = replace(rows[0], reason=words("integral.first_term"))
-    value = Row(simplest(found.value - first, integrand.context), words("average.cancel"))
+    value = Row(simplest(found.value - first, integrand.context))
     return replace(found, rows=(*rows, value))
 
 

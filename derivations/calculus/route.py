@@ -18,7 +18,7 @@ class Row:
     """``densities`` are those whose integrals, being 1, prove the row."""
 
     formula: Expr
-    reason: Phrase
+    reason: Phrase | None = None  # if the row only simplifies the one before
     densities: tuple[Distribution, ...] = ()
 
 
@@ -44,7 +44,7 @@ def added(routes: Iterable[Route], context: Context) -> Route:
     conditions = tuple(dict.fromkeys(condition for route in routes for condition in route.conditions))
     context = supposing(context, conditions)
     total = Add(*(route.value for route in routes))
-    rows = Row(total, words("average.term_by_term"), densities), Row(simplest(total, context), words("average.cancel"))
+    rows = Row(total, words("average.term_by_term"), densities), Row(simplest(total, context))
     return Route(rows, conditions)
 
 

@@ -25,7 +25,7 @@ def written_out(body: Expr, x: Symbol, values: Sequence[Expr], context: Context)
     if not (total := Add(*terms)).is_finite and total.is_number:
         return None
     written = Terms(*terms) if len(terms) > 1 else total
-    return Route((Row(written, words("integral.written_out")), Row(simplest(total, context), words("average.cancel"))))
+    return Route((Row(written, words("integral.written_out")), Row(simplest(total, context))))
 
 
 def summed(body: Expr, x: Symbol, support: Domain, context: Context) -> Route | None:
@@ -55,7 +55,7 @@ def _geometric(body: Expr, x: Symbol, lower: Expr, upper: Expr, context: Context
     above = first if upper == oo else first * (1 - ratio ** (upper - lower + 1))
     value = simplest(above / (1 - ratio), supposing(context, conditions))
     value = shortest(above / (1 - ratio), value)
-    rows = Row(Over(above, 1 - ratio), words("integral.geometric")), Row(value, words("average.cancel"))
+    rows = Row(Over(above, 1 - ratio), words("integral.geometric")), Row(value)
     return None if upper == oo and sign_of(1 - ratio, context) == -1 else Route(rows, conditions)
 
 

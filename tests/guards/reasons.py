@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from sympy import Integral, Sum, beta, cancel, factorial, gamma, log
+from sympy import Sum, beta, cancel, factorial, gamma, log
 
 from derivations.inference.core.board import Board
 from derivations.notation import text
@@ -75,9 +75,10 @@ def sums_of_sums(side):
 
 
 def has_new_squared_bracket(left, right, _):
-    return any(isinstance(p.args[0], Terms) and p.args[1] == 2 for p in right.atoms(Power) - left.atoms(Power)) or any(
-        isinstance(part, Terms) and not left.has(part) for term in terms(right) for part in term.atoms(Terms)
-    )
+    """A bracket of three terms has become a bracket of two that is squared, or that stands twice in a product."""
+    ((before,), square) = brackets(terms(left)[0]), terms(right)[0]
+    (root,) = square.atoms(Terms)
+    return (len(before.args), len(root.args)) == (3, 2) and (square.has(Power(root, 2)) or square.count(root) == 2)
 
 
 def adds_and_subtracts(left, right, gaps):
@@ -93,8 +94,10 @@ CRITERIA = {
     "algebra.gamma_ratio": lambda left, right, _: gammas(right) < gammas(left),
     "algebra.merge": lambda left, right, _: is_one_term(left) and is_one_term(right),
     "algebra.zero_means": lambda left, right, _: isinstance(left, Sum) and right == 0,
-    "algebra.insert_and_take_out": lambda left, right, _: right.has(Integral, Sum),
-    "algebra.insert_and_collect": lambda left, right, _: isinstance(left, Factors) or not left.has(Integral),
+    "algebra.insert_and_take_out": lambda left, right, _: any(sign in text(right) for sign in "∫Σ"),
+    "algebra.add_up": lambda left, right, _: left.has(Sum) and not right.has(Sum),
+    "algebra.join_logarithms": lambda left, right, _: len(right.atoms(log)) < len(left.atoms(log)),
+    "algebra.insert_and_collect": lambda left, right, _: is_one_term(right) and "∫" not in text(left),
     "information.total": lambda left, right, _: isinstance(left, Sum) and right != 0,
     "likelihood.collect": lambda left, right, _: is_one_term(right),
     "mle.take_logs": lambda left, right, _: isinstance(left, log) and not isinstance(right, log),

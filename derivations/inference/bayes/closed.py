@@ -20,7 +20,7 @@ from derivations.inference.bayes.update import Update
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.likelihood import Likelihood
-from derivations.inference.core.reasons import show_merged
+from derivations.inference.core.reasons import show_simplified
 from derivations.logic.probability import Marginalising, expected_value, sum_rule
 from derivations.logic.rules import by_integration, by_rewriting, moment
 from derivations.logic.theorem import Theorem
@@ -155,7 +155,7 @@ class ClosedPosterior(Posterior):
         if found := integrate(integrand, x, posterior.support, board.context, posterior.categories, [posterior]):
             board.context = supposing(board.context, found.conditions)
             _integrate_kernel(board, found.kernel, found.distribution, found.normaliser, self.sums, posterior.over)
-            show_merged(board, value := with_named_sums(found.value, self.sums))
+            show_simplified(board, value := with_named_sums(found.value, self.sums))
             return Average(value, found.conditions)
         if not is_cut and (found_moment := moment_by_generating_function(function, posterior, board.context)):
             _differentiate(board, name, found_moment)
@@ -186,7 +186,7 @@ def show_marginal(
     product = _integrate_kernel(board, found.kernel, posterior, found.normaliser, sums, posterior.over)
     value = with_named_sums(found.marginal, sums)
     if stage.outer:
-        show_merged(board, value)
+        show_simplified(board, value)
     board.keep(formula := product if posterior.categories else value)
     return formula
 

@@ -14,6 +14,7 @@ from derivations.inference.classical.sampling import Estimator, Sampling, linear
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example
+from derivations.inference.core.reasons import show_simplified
 from derivations.inference.core.solution import Quantity
 from derivations.inference.core.worked import is_numerical
 from derivations.inference.distributions.law import Law, Mean, supposed
@@ -170,9 +171,7 @@ def _linear(estimator: Estimator, model: Model, one: Law, context: Context) -> _
 def _kept(board: Board, inserted: Expr, value: Expr, conditions: tuple[Basic, ...]) -> Mean:
     """Ends a chain that has reached the names of known means."""
     board.equals(inserted, "maximum.insert", by_integration())
-    board.equals(
-        value := value if is_numerical(value) else simplest(value, board.context), "average.cancel", by_integration()
-    )
+    show_simplified(board, value := value if is_numerical(value) else simplest(value, board.context), by_integration())
     theorem = board.theorem
     board.keep(value)
     return Mean(theorem.claim.left, value, conditions, theorem)

@@ -35,7 +35,7 @@ def likelihood_ratio(board: Board, analysis: Analysis, maximum: Maximum, hypothe
         shorter = _doubled(best - null, maximum, hypothesis.restricted, board.context)
     if length(shorter) < length(plain(formula)):
         with suppress(UnverifiedStepError):
-            board.equals(shorter, "tests.simplify")
+            board.equals(shorter, "algebra.join_logarithms")
             board.keep(formula := shorter)
     board.result({name: formula})
     return Statistic(name, formula)

@@ -9,7 +9,7 @@ from derivations.inference.bayes.posterior import Posterior
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example
-from derivations.inference.core.reasons import show_merged
+from derivations.inference.core.reasons import show_simplified
 from derivations.inference.core.solution import Quantity
 from derivations.logic.quoted import Quotation
 from derivations.phrases import words
@@ -61,7 +61,7 @@ def _ratio_of_evidences(
     formula = (
         Powers.of(formula / plain(evidence), board.context).expr if not likelihood.bounds else formula / plain(evidence)
     )
-    show_merged(board, formula)
+    show_simplified(board, formula)
     return formula
 
 

@@ -14,6 +14,7 @@ from derivations.errors import OutOfReachError
 from derivations.families.kernel import simplified
 from derivations.families.supports import listed_values, over
 from derivations.inference.core.board import Board
+from derivations.inference.core.reasons import show_row, show_simplified
 from derivations.inference.core.statement import stated
 from derivations.inference.distributions.law import Law, attempt
 from derivations.inference.distributions.transformations import named, tabulated
@@ -52,7 +53,7 @@ def extreme(board: Board, law: Law, size: Expr, m: Symbol, is_largest: bool) -> 
         formula = (chance**size - earlier**size) * (1 if is_largest else -1)
         board.equals(formula, "sum.insert", by_integration())
         if not (is_largest or depends(ratio := simplified(chance / earlier, board.context), m)):
-            board.equals(formula := simplified(earlier**size, board.context) * (1 - ratio**size), "average.cancel")
+            show_simplified(board, formula := simplified(earlier**size, board.context) * (1 - ratio**size))
     else:
         slope = Partial(every, m)
         board.quote(Quotation.DISTRIBUTION_FUNCTION, name, Sign.EQUAL, slope if is_largest else Minus(slope))
@@ -61,7 +62,7 @@ def extreme(board: Board, law: Law, size: Expr, m: Symbol, is_largest: bool) -> 
         formula = size * chance ** (size - 1) * density
     shorter = formula if chance.is_Add else simplified(formula, board.context)
     with attempt(board):
-        board.equals(shorter, "average.cancel", by_integration())
+        show_simplified(board, shorter, by_integration())
         formula = shorter
     return named(board, law, formula, m, support)
 
@@ -95,7 +96,7 @@ def chance_of_one_draw(board: Board, law: Law, m: Symbol, is_below: bool) -> tup
         with attempt(board):
             board.resume(start)
             for row in way.rows:
-                board.equals(row.formula, row.reason, by_integration())
+                show_row(board, row, by_integration())
             board.keep(way.value)
             return name, way.value
     raise OutOfReachError(words("extreme.no_function", x=text(x)))

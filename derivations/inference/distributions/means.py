@@ -16,7 +16,7 @@ from derivations.calculus.route import Route, Row, times
 from derivations.errors import OutOfReachError
 from derivations.families.integrals import by_integrals
 from derivations.inference.core.board import Board, UnverifiedStepError
-from derivations.inference.core.reasons import show_factored
+from derivations.inference.core.reasons import show_factored, show_row, show_simplified
 from derivations.inference.core.statement import stated
 from derivations.inference.core.worked import is_numerical
 from derivations.inference.distributions.law import Law, Mean, attempt, supposed
@@ -147,7 +147,7 @@ def _along(route: Route, board: Board, law: Law, function: Expr) -> Mean:
         board.by(definition_of(board, law, function), "board.definition")
         # Two integrals that are both 0 differ by nothing but rounding, which the judge cannot weigh.
         for row in (row for row in route.rows if route.value != 0 or not row.formula.has(Integral)):
-            board.equals(row.formula, row.reason, by_integrals(row.densities, board.context))
+            show_row(board, row, by_integrals(row.densities, board.context))
         return _kept(board, law.moment("E", function), route.value, route.conditions)
 
 
@@ -179,7 +179,7 @@ def _by_linearity(board: Board, law: Law, function: Expr) -> Mean | None:
         recall(board, *means.values())
         value = substitute(combination, {found.name: found.formula for found in means.values()})
         board.equals(value, "mean.insert_means", by_integration())
-        board.equals(value := simplest(value, board.context), "average.cancel", by_integration())
+        show_simplified(board, value := simplest(value, board.context), by_integration())
         return _kept(board, name, value, conditions)
 
 

@@ -20,6 +20,7 @@ from derivations.families.kernel import Kernel, simplified
 from derivations.families.recognition import recognise
 from derivations.families.supports import listed_values
 from derivations.inference.core.board import Board, UnverifiedStepError
+from derivations.inference.core.reasons import show_simplified
 from derivations.inference.core.statement import described
 from derivations.inference.distributions.law import Law, attempt
 from derivations.logic.quoted import Quotation
@@ -94,7 +95,7 @@ def _by_jacobian(board: Board, law: Law, function: Expr, y: Symbol, pieces: list
     board.say("transformation.weigh" if len(pieces) == 1 else "transformation.weigh_each", x=x, y=y)
     board.quote(Quotation.CHANGE_OF_VARIABLE, law.density_of(y), Sign.EQUAL, _total(terms))
     board.equals(_total([Factors(*(f for f in factors if f != 1)) for factors in inserted]), "mean.insert")
-    board.equals(formula := _added(inserted, board.context), "average.cancel")
+    show_simplified(board, formula := _added(inserted, board.context))
     found = named(board, law, formula, y, support)
     total = Claim(found.distribution.over(formula), Sign.EQUAL, S.One)
     if not found.distribution.family and judge(total, board.context).verdict is Verdict.WRONG:

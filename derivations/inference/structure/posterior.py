@@ -11,6 +11,7 @@ from derivations.errors import OutOfReachError
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.example import Example
+from derivations.inference.core.reasons import show_simplified
 from derivations.inference.core.solution import Result
 from derivations.inference.core.statement import stated
 from derivations.inference.running.factors import factor_result
@@ -88,7 +89,7 @@ def posterior_variance(board: Board, analysis: Analysis, posterior: Posterior) -
         else:
             mean, square = (_moment(board, averaging, unknown**power) for power in (1, 2))
             board.by(variance_from_moments(name, board.context), "posterior_variance.identity")
-            board.equals(value := in_factors(square - mean**2, board.context), "average.cancel")
+            show_simplified(board, value := in_factors(square - mean**2, board.context))
             board.keep(value)
         variances[unknown] = name, value
         board.result({name: value})
