@@ -47,6 +47,12 @@ class Quadratic:
     def centre(self) -> Expr:
         return shortest(self.slope / self.precision, factored(self.slope / self.precision))
 
+    def written(self, theta: Expr) -> Expr:
+        if isinstance(theta, Matrix):
+            row = transposed(theta)
+            return Terms(Minus(Factors(Over(1, 2), dot(row, self.precision, theta))), dot(row, self.slope))
+        return Terms(Minus(Factors(Over(self.precision, 2), Power(theta, 2))), Factors(self.slope, theta))
+
     @property
     def written_centre(self) -> Expr:
         is_vector = isinstance(self.precision, Matrix)
@@ -83,7 +89,6 @@ def complete_the_square(board: Board, analysis: Analysis, found: Update, proport
     )
     # The coefficients' names serve only here, so no later formula is written with them.
     aside = Board(board.context.within(found.context.domains), board.focus, board.parts)
-    aside.say("square.name_coefficients", theta=theta)
     named = _named(aside, analysis, found, whole)
     aside.say("square.complete_vector" if is_vector else "square.complete")
     constant = (_complete_for_vector if is_vector else _complete_for_number)(aside, theta, named)
@@ -109,9 +114,11 @@ def _named(board: Board, analysis: Analysis, found: Update, whole: Quadratic) ->
         size = shape_of(theta)[0]
         precision = Matrix(vector(precision.name), size, size, Structure.DEFINITE)
         slope = Matrix(vector(slope.name), size, S.One, Structure.GENERAL)
+    named = Quadratic(precision, slope)
+    board.say("square.has_the_form", theta=theta, form=named.written(theta))
     board.define(precision, whole.precision, "square.quadratic_coefficient")
     board.define(slope, whole.slope, "square.linear_coefficient")
-    return Quadratic(precision, slope)
+    return named
 
 
 def _complete_for_number(board: Board, theta: Expr, named: Quadratic) -> Expr:
@@ -119,7 +126,7 @@ def _complete_for_number(board: Board, theta: Expr, named: Quadratic) -> Expr:
     a, b = named.precision, named.slope
     half, centre, constant = Over(a, 2), Over(b, a), b**2 / (2 * a)
     square, cross, added = Power(theta, 2), Minus(Factors(2, centre, theta)), Power(centre, 2)
-    board.start(Terms(Minus(Factors(half, square)), Factors(b, theta)))
+    board.start(named.written(theta))
     board.equals(Minus(Factors(half, Terms(square, cross))), words("square.factor_out", factor=Minus(half)))
     board.equals(
         Terms(Minus(Factors(half, Terms(square, cross, added))), constant),
@@ -134,7 +141,7 @@ def _complete_for_vector(board: Board, theta: Expr, named: Quadratic) -> Expr:
     centre, half = dot(inverted(a), b), Over(1, 2)
     square, cross, added = dot(transposed(theta), a, theta), dot(transposed(theta), b), dot(transposed(b), centre)
     constant = Factors(half, added)
-    board.start(Terms(Minus(Factors(half, square)), cross))
+    board.start(named.written(theta))
     board.equals(Minus(Factors(half, Terms(square, -2 * cross))), words("square.factor_out", factor=Minus(half)))
     board.equals(
         Terms(Minus(Factors(half, Terms(square, -2 * cross, added))), constant),
