@@ -116,7 +116,7 @@ def _as_kernel(integrand: Integrand) -> Route | None:
         if not support.integer and _is_as_written(found.kernel, density, x)
         else mass
     )
-    constant, reason = found.kernel.constant, words("average.kernel_of", family=found.family.name)
+    constant, reason = found.kernel.constant, words("average.kernel_of", family=found.family.title)
     rows = (
         Row(
             times(constant, over(series.as_term(kernel, x, context) if support.integer else kernel, x, support)),

@@ -10,6 +10,7 @@ from sympy.core.symbol import Str
 from derivations.families.supports import Categories, over
 from derivations.logic.rules import integrates_to_one
 from derivations.logic.theorem import Theorem, assumed
+from derivations.phrases import term
 from derivations.proof.judge import judge
 from derivations.terms.assumption import Origin
 from derivations.terms.binding import depends, substitute, substitute_entries
@@ -88,6 +89,11 @@ class Family:
     is_typed: bool = False
     rank: Rank = Rank.NUMBER
     means: Callable[..., Mapping[Expr, Expr]] = lambda *_: {}
+
+    @property
+    def title(self) -> str:
+        """Its name in a sentence."""
+        return term(f"family.{self.name}")
 
     @property
     def is_normal(self) -> bool:

@@ -55,6 +55,11 @@ def wording(key: str) -> str:
     return phrase_book(language()).get(key, phrase_book()[key])
 
 
+def term(key: str) -> str:
+    """The wording for a name of derive's own, such as a family's. One that has no phrase stays as it is."""
+    return wording(key) if key in phrase_book() else key.partition(".")[2].replace("_", " ")
+
+
 def pieces(
     filling: Filling, typeset: Callable[["Basic"], _Formula], spelt: Callable[[_Formula], str]
 ) -> Iterator[str | _Formula]:

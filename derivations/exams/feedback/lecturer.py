@@ -12,7 +12,7 @@ from derivations.exams.feedback.work import MarkedPart, Work
 from derivations.exams.key import record
 from derivations.exams.working.assessment import Outcome
 from derivations.phrases import words
-from derivations.teaching.pages.filling import said
+from derivations.teaching.pages.filling import joined, said
 from render.document import (
     Block,
     Document,
@@ -39,7 +39,7 @@ def lecturer_page(title: str, works: Mapping[str, Work], folder: str, notices: S
     warning = Styled("strong", said("feedback_lecturer.warning"))
     page: list[Block] = [
         Heading(1, heading),
-        Quote((Paragraph((warning, " ", *said("feedback_lecturer.hand_out", folder=folder))),)),
+        Quote((Paragraph(joined([(warning,), said("feedback_lecturer.hand_out", folder=folder)])),)),
     ]
     parts = defaultdict[str, list[MarkedPart]](list)
     for each in (each for work in works.values() for each in work.parts):

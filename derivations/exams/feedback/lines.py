@@ -67,7 +67,7 @@ def explained(slip: Slip, keys_lines: Sequence[str] = ()) -> Block:
 def sentence(clause: str) -> str:
     """A message, which opens in lower case to follow a colon, on its own. It may open with a name, such as x."""
     clause = clause[0].upper() + clause[1:] if re.match(r"[a-z]{2,}(?: [^=]|$)", clause) else clause
-    return clause if clause.endswith((".", "?", "!")) else f"{clause}."
+    return clause if clause.endswith(tuple(".?!。？！")) else clause + wording("page.full_stop")
 
 
 def _evidence(slip: Slip) -> Iterator[Text]:

@@ -5,7 +5,8 @@ from string import ascii_lowercase
 from derivations.compute.digits import is_readable, rounded
 from derivations.exams.key import record
 from derivations.exams.marking.numbers import value_of
-from derivations.phrases import phrase_book, wording
+from derivations.phrases import term, wording
+from derivations.phrases.language import ENGLISH, language
 from derivations.teaching.pages.filling import fill, joined
 from derivations.terms.matrices import Blocks
 from render.document import Math, Text
@@ -28,7 +29,7 @@ def subject(part: record.Part) -> str:
     if isinstance(part.answer, record.ByHand):
         return wording("feedback_part.by_hand")
     names = part.name.removesuffix("_formula").split(".")
-    said = (phrase_book().get(f"feedback_part.{name}", name.replace("_", " ")) for name in names)
+    said = (term(f"feedback_part.{name}") for name in names)
     return wording("page.comma").join(filter(None, said))
 
 
@@ -43,11 +44,15 @@ def right_answer(answer: record.Answer) -> Text:
         return ("(", *joined(map(_value, entries), ", "), ")")
     return joined(
         (
-            (*([entry.label, ": " if " " in entry.label else " = "] if entries[1:] else []), *_value(entry))
+            (*([_label(entry.label), ": " if " " in entry.label else " = "] if entries[1:] else []), *_value(entry))
             for entry in entries
         ),
-        "; ",
+        wording("page.semicolon"),
     )
+
+
+def _label(stored: str) -> str:
+    return term(f"exam_label.{stored}") if stored.isalpha() and language() != ENGLISH else stored
 
 
 def _value(entry: record.Number | record.Array | record.Formula) -> Text:

@@ -56,7 +56,8 @@ class GameQuestions:
         self._truths = space.hypotheses
         if spec.truth is not None:
             with about("truth"):
-                name = one_of(tuple(rule.name for rule in space.rules), spec.truth, "concept")
+                truth = next((rule.name for rule in space.rules if rule.alias == spec.truth), spec.truth)
+                name = one_of(tuple(rule.name for rule in space.rules), truth, "concept")
             self._truths = tuple(hypothesis for hypothesis in space.hypotheses if hypothesis.name == name)
         if spec.at is not None and spec.at not in space.numbers:
             raise InputError(words("exam_draw.outside", at=spec.at, largest=space.largest))

@@ -50,7 +50,7 @@ def chosen(cell: str, options: Sequence[str]) -> str:
     if not found:
         text = tidied(cell).casefold().replace("’", "'").replace("it's", "it is")
         readings = [_line_number(text) if all(map(str.isdigit, options)) else None, _yes_or_no(text)]
-        found = [option for option in options if option in readings] or _mentioned(text, options)
+        found = [option for option in options if glossed(option) in readings] or _mentioned(text, options)
     if len(found) != 1:
         raise DoubtError(words("doubt.no_option"))
     return found[0]
@@ -88,7 +88,7 @@ def _mentioned(text: str, options: Sequence[str]) -> list[str]:
     names = {tuple(_words(glossed(option))): option for option in options}
     for run in _runs(words):
         found = [option for name, option in names.items() if name == run]
-        if found := found or [option for option in options if is_called(option, "".join(run))]:
+        if found := found or [option for option in options if is_called(glossed(option), "".join(run))]:
             return found if len(names) == len(options) else []
     return []
 

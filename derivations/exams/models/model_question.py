@@ -64,7 +64,7 @@ from derivations.inference.topics.syllabus import SymbolicSolution
 from derivations.models.naming import Naming
 from derivations.models.support import range_without_prior
 from derivations.notation import arrange
-from derivations.phrases import Filling, Phrase, wording, words
+from derivations.phrases import Filling, Phrase, term, wording, words
 from derivations.proof.derivation import Part
 from derivations.teaching.pages.arguments import one_of
 from derivations.teaching.pages.filling import fill, joined, said
@@ -77,7 +77,7 @@ from render.document import Block, Text, plain_text
 
 _MAXIMA = ("mle", "map")
 _DISTRIBUTIONS = ("posterior", "gibbs", "mean_field")
-_ABBREVIATED = ("cov", "var", "sd")
+_IN_WORDS = ("cov", "var", "sd", "mean", "precision", "shape", "rate", "scale", "location", "minimum", "df")
 _WITH_OWN_LABELS = ("Discrete", "Mixture")  # posteriors that are asked for by their values or components
 
 
@@ -185,8 +185,7 @@ class ModelQuestions:
         if result == "posterior" and self._posterior_family() not in _WITH_OWN_LABELS:
             short = [plain_text(entry.label) for entry in task.entries]
             labels = (
-                said(f"exam_label.{s}") if s in _ABBREVIATED else e.label
-                for s, e in zip(short, task.entries, strict=True)
+                said(f"exam_label.{s}") if s in _IN_WORDS else e.label for s, e in zip(short, task.entries, strict=True)
             )
             return replace(_relabelled(task, labels), order="exam_ask.posterior_order")
         if result.endswith("information") and task.entries[1:] and len(task.entries) == len(self._model.unknowns) ** 2:
@@ -271,9 +270,12 @@ class ModelQuestions:
                 [wording("exam_ask.yes"), wording("exam_ask.no")] if isinstance(result, bool) else sorted(families)
             )
             prompt = words(f"exam_choose.{self._results[name]}")
-            task = choice_task(name, prompt, solution, list(dict.fromkeys([*options, choice])), choice)
+            titles = {option: term(f"family.{option}") for option in (*options, choice)}
+            task = choice_task(name, prompt, solution, list(titles.values()), titles[choice])
             family = self._model.observation.family
-            return with_wrong_options(task, [(words("exam_mistake.family_of_the_data"), family.name)] if family else [])
+            return with_wrong_options(
+                task, [(words("exam_mistake.family_of_the_data"), family.title)] if family else []
+            )
         parts = components(name, result, self._model)
         found = [number for part in parts for number in self._numbers(name, part, problem)]
         prompt = words("exam_ask.number", what=self._what(name, problem))
@@ -324,7 +326,7 @@ class ModelQuestions:
             if (family := self._posterior_family()) in _WITH_OWN_LABELS:
                 result = family.lower()
             elif not (self._formulas["conjugate"] or self._spec.hide_model):
-                return words("exam_result.named_posterior", family=family)
+                return words("exam_result.named_posterior", family=term(f"family.{family}"))
         elif result == "posterior_variance" and all(isinstance(unknown, Matrix) for unknown in model.unknowns):
             result = "posterior_covariance"
         elif result == "bayes_estimate" and (loss := model.loss):

@@ -69,7 +69,7 @@ def answer_table(exam: ExamSpec, variants: Sequence[Variant]) -> list[Block]:
                 columns[part, name] = list(map(_brief, tasks))
     header = (said("exam_table.variant"), *((part,) for part, _ in columns))
     rows = tuple(zip([(each.id,) for each in variants], *columns.values(), strict=True))
-    names = joined([(Code(name),) for _, name in columns], wording("page.comma"))
+    names = joined([(Code(name),) for _, name in columns], wording("page.enumeration"))
     table: list[Block] = [
         Table(header, rows, "l" + "c" * len(columns), is_dense=True),
         SmallPrint(joined([said("exam_table.columns"), names])),

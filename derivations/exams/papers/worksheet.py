@@ -58,14 +58,14 @@ def request(question: Question, position: int, points: Fraction | None = None) -
     task, letter = question.tasks[position], letter_of(question, position)
     has_commas = any("," in plain_text(entry.label) for entry in task.entries)
     labels = joined(
-        [each.label for each in task.entries], wording("exam_key.separator" if has_commas else "page.comma")
+        [each.label for each in task.entries], wording("exam_key.separator" if has_commas else "page.enumeration")
     )
-    order = (" ", *said(task.order), " ", *labels, ".") if task.entries[1:] and task.tells_order else ()
-    asked = (*joined(filter(None, (task.prompt, task.notes))), *order)
+    order = (said(task.order), (*labels, wording("page.full_stop"))) if task.entries[1:] and task.tells_order else ()
+    asked = joined(filter(None, (task.prompt, task.notes, *order)))
     if not letter:
         return asked
     worth = said("exam_sheet.part_points", points=in_words(points or task.points))
-    return letter, " ", *asked, " ", *worth
+    return letter, " ", *joined((asked, worth))
 
 
 def in_words(points: Fraction) -> Filling:

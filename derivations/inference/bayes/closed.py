@@ -198,7 +198,7 @@ def _integrate_kernel(
     assert density.family is not None
     constant, mass = with_named_sums(kernel.constant, sums), with_named_sums(mass, sums)
     board.equals(_times(constant, over(kernel.expr)), "algebra.insert_and_take_out", by_integration())
-    reason = words("average.kernel_of", family=density.family.name)
+    reason = words("average.kernel_of", family=density.family.title)
     board.equals(_times(constant, mass), reason, by_integrals([density], board.context))
     return _times(constant, mass)
 

@@ -105,7 +105,7 @@ def _find_kernel(board: Board, analysis: Analysis, stage: Stage, likelihood: Exp
         return _recognise(board, stage, board.theorem)
     multiply_out(board, found, likelihood)
     complete_the_square(board, analysis, found, board.theorem)
-    board.say("posterior.recognise_square", family=found.family.name)
+    board.say("posterior.recognise_square", family=found.family.title)
     return board.theorem
 
 
@@ -117,7 +117,7 @@ def _recognise(board: Board, stage: Stage, proportional: Theorem) -> Theorem:
     if has_square:
         board.say("posterior.quadratic", theta=theta)
     else:
-        board.say("posterior.recognise", family=found.family.name, support=support)
+        board.say("posterior.recognise", family=found.family.title, support=support)
     if found.definitions:
         board.say("posterior.square_names" if has_square else "posterior.match")
     for name, body in found.definitions.items():
@@ -127,7 +127,7 @@ def _recognise(board: Board, stage: Stage, proportional: Theorem) -> Theorem:
         board.say("posterior.square_constant", theta=theta)
         board.resume(proportional)
         board.proportional(found.family_kernel, theta, "posterior.complete_square")
-        board.say("posterior.recognise_square", family=found.family.name)
+        board.say("posterior.recognise_square", family=found.family.title)
         return board.theorem
     return proportional
 
@@ -143,7 +143,7 @@ def _normalise(board: Board, stage: Stage, proportional: Theorem, sums: Mapping[
     board.resume(proportional)
     board.equals(found.family_kernel, "posterior.with_names")
     board.by(normalised(board.theorem, posterior.over, board.context), "posterior.integrates_to_one")
-    reason = words("posterior.normaliser", family=found.family.name)
+    reason = words("posterior.normaliser", family=found.family.title)
     rule = by_integration(posterior.integrates_to_one(board.context))
     board.equals(with_named_sums(plain(posterior.formula), sums), reason, rule)
     board.equals(posterior.named, "posterior.by_name")

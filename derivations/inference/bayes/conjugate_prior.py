@@ -58,12 +58,12 @@ def _name_families(board: Board, analysis: Analysis, likelihood: Likelihood, cha
         named = [_by_name(link, likelihood) for link in chain]
         product = Factors(*named) if len(named) > 1 else named[0]
         board.proportional(product, analysis.names.likelihood.given, "conjugate_prior.recognise")
-    members = {owner(link.distribution.variate): link.family.name for link in chain}
-    families = tuple(words("conjugate_prior.on", family=family, theta=theta) for theta, family in members.items())
+    members = {owner(link.distribution.variate): link.family for link in chain}
+    families = tuple(words("conjugate_prior.on", family=family.title, theta=theta) for theta, family in members.items())
     board.say("conjugate_prior.chain" if len(chain) > 1 else "conjugate_prior.found", families=families)
     if not analysis.unknown_categories and (conditions := tuple(c for link in chain for c in link.conditions)):
         board.say("conjugate_prior.proper", conditions=tuple(map(likelihood.statistics.named, conditions)))
-    analysis.state("conjugate_prior", {theta.name: family for theta, family in members.items()})
+    analysis.state("conjugate_prior", {theta.name: family.name for theta, family in members.items()})
 
 
 def _by_name(link: Integration, likelihood: Likelihood) -> Expr:

@@ -81,14 +81,14 @@ def derive_mixture(
 
     board.say("mixture.each")
     for number, found, evidence in zip(numbers, updates, evidences, strict=True):
-        board.say("mixture.component", number=str(number), family=found.family.name)
+        board.say("mixture.component", number=str(number), family=found.family.title)
         for name, body in found.definitions.items():
             board.define(name, body, "board.definition")
         board.context = board.context.within(found.context.domains)
         board.define(evidence, found.marginal, "mixture.own_evidence")
         board.start(Factors(names.likelihood, found.prior.named))
         board.equals(Factors(found.kernel.constant, found.kernel.expr), "algebra.insert_and_collect")
-        board.equals(Factors(evidence, found.posterior.named), words("posterior.normaliser", family=found.family.name))
+        board.equals(Factors(evidence, found.posterior.named), words("posterior.normaliser", family=found.family.title))
 
     shares = [Factors(weight, evidence) for weight, evidence in zip(prior.weights, evidences, strict=True)]
     total = Terms(*shares)

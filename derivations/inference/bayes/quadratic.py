@@ -41,7 +41,7 @@ def derive_matrix_stage(board: Board, analysis: Analysis, found: Update, likelih
     elif is_vector:
         _state_the_square(board, found, proportional)
     else:
-        board.say("square.recognise", theta=theta, family=found.family.name)
+        board.say("square.recognise", theta=theta, family=found.family.title)
         define_arguments(board, found)
         board.say("square.with_names")
         board.resume(proportional)

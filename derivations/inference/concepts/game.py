@@ -96,7 +96,7 @@ def _pair(belief: Belief, names: Sequence[str]) -> weighing.Pair | None:
 
 
 def _called(belief: Belief, name: str) -> Hypothesis:
-    known = {hypothesis.name: hypothesis for hypothesis in belief.space.hypotheses}
+    known = {called: each for each in belief.space.hypotheses for called in (each.alias, each.name)}
     if name not in known:
         near = nearest(name, [hypothesis.name for hypothesis in belief.consistent])
         key = "concept_error.misspelt" if near else "concept_error.no_such_hypothesis"

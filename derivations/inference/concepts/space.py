@@ -7,7 +7,7 @@ from functools import cached_property
 from sympy import Add, Expr, Rational, exp
 
 from derivations.errors import InputError
-from derivations.phrases import wording, words
+from derivations.phrases import phrase_book, wording, words
 
 _DIGITS = 50  # of an interval's prior, which is irrational
 _MOST_WITH_INTERVALS = 200  # numbers; their intervals are 20,100
@@ -20,6 +20,7 @@ class Rule:
     name: str
     members: frozenset[int]
     weight: Rational
+    alias: str = ""  # its name in English, by which it may be called in any language
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,7 @@ class Hypothesis:
     members: Collection[int]
     prior: Expr
     is_rule: bool
+    alias: str = ""
 
     @property
     def size(self) -> int:
@@ -79,14 +81,16 @@ class Space:
 
     def _rules(self) -> Iterator[Hypothesis]:
         for rule in self.rules:
-            yield Hypothesis(rule.name, rule.members, self.rule_weight * rule.weight / self.total_weight, is_rule=True)
+            prior = self.rule_weight * rule.weight / self.total_weight
+            yield Hypothesis(rule.name, rule.members, prior, is_rule=True, alias=rule.alias)
 
     def _intervals(self) -> Iterator[Hypothesis]:
+        forms = wording("concept_name.between"), phrase_book()["concept_name.between"]
         for size in self.numbers:
             prior = (1 - self.rule_weight) * self._interval_weight(size) / self.total_interval_weight
             for first in range(1, self.largest + 2 - size):
-                name = wording("concept_name.between").format(first=first, last=first + size - 1)
-                yield Hypothesis(name, range(first, first + size), prior, is_rule=False)
+                name, alias = (form.format(first=first, last=first + size - 1) for form in forms)
+                yield Hypothesis(name, range(first, first + size), prior, is_rule=False, alias=alias)
 
     def _interval_weight(self, size: int) -> Expr:
         return size * exp((-size / self.interval_scale).evalf(_DIGITS))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from importlib.resources import files
 from itertools import islice
 from math import isqrt
@@ -14,6 +15,7 @@ from sympy import Rational, S, integer_nthroot, isprime
 from derivations.errors import InputError
 from derivations.inference.concepts.space import Rule, Space
 from derivations.phrases import wording, words
+from derivations.phrases.language import ENGLISH, speaking
 from derivations.reading.data.files import inside, read_text
 from derivations.reading.data.numbers import read_number
 from derivations.reading.data.toml_file import Subtables, Table, read_toml, validated
@@ -137,7 +139,10 @@ def _space(table: dict[str, Any]) -> Space:
     above = dict.fromkeys(_File.known_keys(), wording("concept_space.belongs_above"))
     for position, concept in enumerate(file.concept, 1):
         try:
-            rules += islice(validated(_Concept, concept, above).rules(file.largest), _MOST_CONCEPTS + 1)
+            described = validated(_Concept, concept, above)
+            own = list(islice(described.rules(file.largest), _MOST_CONCEPTS + 1))
+            with speaking(ENGLISH):
+                rules += (replace(a, alias=b.name) for a, b in zip(own, described.rules(file.largest), strict=False))
             if len(rules) > _MOST_CONCEPTS:
                 raise InputError(words("concept_space.too_many", most=f"{_MOST_CONCEPTS:,}"))
         except InputError as error:

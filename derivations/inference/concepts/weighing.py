@@ -14,7 +14,7 @@ from derivations.inference.concepts.sheet import Sheet, are_short
 from derivations.inference.concepts.space import Hypothesis, Rule
 from derivations.inference.core.statement import stated
 from derivations.inference.core.worked import write_number
-from derivations.phrases import Filling, words
+from derivations.phrases import Filling, wording, words
 from derivations.proof.derivation import Step, Table
 from derivations.terms.claim import Sign
 from derivations.terms.written import Factors, Minus, Numeral, Over, Power, Terms
@@ -25,6 +25,8 @@ _MOST_ROWS = 10
 _MOST_TERMS = 6
 _LONGEST_FRACTION = 13  # characters
 _MOST_FORESEEN = 10_000  # examples
+
+_NUMBERED = re.compile(r"(.* |)(\d+)( ?[^\W\d][^\d,}]*|)")  # a name, around its last number
 
 
 def the_prior(sheet: Sheet) -> None:
@@ -59,9 +61,12 @@ def _rule_priors(sheet: Sheet) -> None:
 
 def _abridged(names: Iterable[str]) -> str:
     """even; multiples of 3, 4, 5"""
-    parts = (re.split(r"(?<= )(?=\d+$)", name) for name in names)
-    families = groupby(parts, key=lambda part: part[0])
-    return "; ".join(stem + ", ".join("".join(part[1:]) for part in family) for stem, family in families)
+    parts = (found.groups() if (found := _NUMBERED.fullmatch(name)) else (name, "", "") for name in names)
+    families = groupby(parts, key=lambda part: (part[0], part[2]))
+    return wording("page.semicolon").join(
+        before + wording("page.enumeration").join(part[1] for part in family) + after
+        for (before, after), family in families
+    )
 
 
 def _interval_priors(sheet: Sheet) -> None:

@@ -56,15 +56,15 @@ def summed(board: Board, law: Law, size: Expr, s: Symbol) -> Law:
         of_sum, member = board.theorem, next(_members(one.formula, t, size, s, support, board.context), None)
         if member is None or member.family is None:
             raise OutOfReachError(words("sum.no_family", function=text(formula)))
-        board.say("sum.candidate", family=member.family.name)
+        board.say("sum.candidate", family=member.family.title)
         route = directly(Integrand(exp(t * s) * member.formula, s, support, board.context, preferred=[member]))
         densities = [density for row in (route.rows if route else ()) for density in row.densities]
         integral = over(Factors(exp(t * s), member.named), s, support)
-        reason = words("average.kernel_of", family=member.family.name)
+        reason = words("average.kernel_of", family=member.family.title)
         board.claim(integral, Sign.EQUAL, formula, reason, by_integrals(densities, board.context))
     if not (theorem := same_generating_function(of_sum, board.theorem, law.density_of(s), t, board.context)):
         raise OutOfReachError(words("sum.not_near_zero", t=text(t)))
-    board.say("sum.unique", variate=member.variate, family=member.family.name)
+    board.say("sum.unique", variate=member.variate, family=member.family.title)
     board.context = board.context.within({s: support})
     board.recall(theorem)
     return law.of(member if member.variate == s else Distribution(s, member.named, support))

@@ -71,7 +71,9 @@ def conclude(
 ) -> Factor:
     """Ends a chain of ∝ rows with the family."""
     proportional, values = board.theorem, _definitions(found, named)
-    board.say("factor.recognise" if weighing is None else "factor.normalise", family=named.family and named.family.name)
+    board.say(
+        "factor.recognise" if weighing is None else "factor.normalise", family=named.family and named.family.title
+    )
     for name, body in values.items():
         board.define(name, body, "board.definition")
     board.say("factor.so")

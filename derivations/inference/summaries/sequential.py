@@ -34,7 +34,7 @@ def one_at_a_time(board: Board, analysis: Analysis, posterior: ClosedPosterior) 
     board.by(bayes_rule(later, likelihood, names.posterior, board.context, independent), "sequential.bayes")
     board.equals(Factors(new.formula, found.posterior.named), "posterior.insert")
     board.proportional(kernel.expr, later.subjects, "posterior.collect")
-    board.say("sequential.compare", family=found.family.name, size=size + 1)
+    board.say("sequential.compare", family=found.family.title, size=size + 1)
     for stepwise, at_once in zip(match.distribution.arguments.values(), found.arguments.values(), strict=True):
         in_sums = unfold(at_once, Context(definitions=statistics.definitions))
         board.claim(stepwise, Sign.EQUAL, substitute(in_sums, {size: size + 1}), "sequential.same")
