@@ -91,6 +91,9 @@ def _data(context: click.Context, option: click.Parameter, lists: tuple[str, ...
 @click.option(
     "--plot", metavar="FILE", help="Draw the posterior, fitted mixture or graph in a .png, .svg or .pdf file."
 )
+@click.option(
+    "--detail", default="normal", metavar="brief|normal|full", help="How many steps to show.  [default: normal]"
+)
 @click.option("--code", is_flag=True, help="Print the derived algorithm as a NumPy program, in place of the answer.")
 @_answer_format
 @_lang

@@ -22,6 +22,7 @@ from derivations.teaching.notes.settings import Settings, read_settings
 from derivations.teaching.notes.stretches import stretches
 from derivations.teaching.notes.summary import summary_table
 from derivations.teaching.pages.pages import derivation_blocks, legend, table_block
+from derivations.teaching.pages.detail import Abridger
 from render.document import Block, Document, Heading, Listing, Steps, walk
 from render.prose import cleaned, read_prose
 
@@ -47,7 +48,7 @@ def build_chapter(path: Path, edition: Edition = HANDOUT, remarks: Remarks | Non
     blocks = {line: request for line, request in requests.items() if not isinstance(request, Summary)}
     quoted = Quoter(path, lessons, not edition.solutions).quoted(stretches(source, blocks), notices.append)
     document: list[Block] = []
-    level, exercises = 2, 0
+    level, exercises, abridger = 2, 0, Abridger()
     for block in read_prose("\n".join(stretch.text for stretch in quoted)):
         if not (isinstance(block, Listing) and block.line in requests):
             level = min(block.level + 1, 6) if isinstance(block, Heading) else level
@@ -58,7 +59,7 @@ def build_chapter(path: Path, edition: Edition = HANDOUT, remarks: Remarks | Non
         else:
             if request:
                 plots = request.plots if edition.solutions else _discreet(request, lessons, notices)
-                piece = _piece(request, plots, lessons, level)
+                piece = _piece(request, plots, lessons, level, abridger)
             else:
                 piece = _SUBJECTS[str(_subject_of(block))](block, path, level, settings)
             exercises += piece.statement is not None
@@ -68,8 +69,11 @@ def build_chapter(path: Path, edition: Edition = HANDOUT, remarks: Remarks | Non
     return _with_legend(document)
 
 
-def _piece(request: Request, plots: Sequence[str], lessons: Lessons, level: int) -> Piece:
+def _piece(request: Request, plots: Sequence[str], lessons: Lessons, level: int, abridger: Abridger) -> Piece:
     derivations = solving(request, lessons) if request.is_exercise else lessons.shown(request)
+    # A solution may be printed elsewhere, so it neither leans on the chapter nor stands in for any of it.
+    abridger = Abridger() if request.is_exercise else abridger
+    derivations = [abridger.abridged(each, request.settings.detail) for each in derivations]
     blocks = [part for each in derivations for part in derivation_blocks(each, level if request.has_titles else None)]
     is_derived = request.has_derivations or (lessons.sharing(request) and not request.is_exercise)
     runs = (lambda: lessons.solution(request).runs) if is_derived else dict

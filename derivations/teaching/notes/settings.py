@@ -12,6 +12,7 @@ from derivations.phrases.language import ENGLISH
 from derivations.reading.data.files import read_text
 from derivations.teaching.notes.blocks import Entries, switch
 from derivations.teaching.pages.arguments import language_in
+from derivations.teaching.pages.detail import Detail, detail_in
 from render.document import Listing
 from render.prose import front_matter
 
@@ -36,6 +37,7 @@ class Settings:
     """Each field has the name of its key."""
 
     lang: str = _setting(ENGLISH, _language, in_blocks=False)
+    detail: Detail = _setting(Detail.NORMAL, detail_in)
     marks: bool = _setting(True, switch)
     reasons: bool = _setting(True, switch)
 

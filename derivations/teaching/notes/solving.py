@@ -19,15 +19,16 @@ from derivations.teaching.pages.pages import derivation_blocks, legend
 from derivations.teaching.pages.reply import reply
 from derivations.teaching.pages.saving import require_replaceable, save
 from derivations.teaching.pages.shown import Shown
+from derivations.teaching.pages.detail import Abridger, Detail, detail_in
 from render.document import Block
 
 
 class Solved(Shown):
     """Prints as text and shows itself typeset in Jupyter. Each result is an attribute: ``.mle["theta"].expr``."""
 
-    def __init__(self, solution: Solution, unshown: Callable[[], Mapping[str, Result]] = dict) -> None:
+    def __init__(self, solution: Solution, unshown: Callable[[], Mapping[str, Result]] = dict, detail: Detail = Detail.NORMAL) -> None:
         self._solution, self._unshown = solution, unshown
-        self._language = language()
+        self._detail, self._language = detail, language()
 
     @property
     def results(self) -> Mapping[str, Result]:
@@ -52,8 +53,10 @@ class Solved(Shown):
 
     def blocks(self) -> list[Block]:
         with speaking(self._language):
+            abridger = Abridger()
+            shown = [abridger.abridged(derivation, self._detail) for derivation in self.derivations]
             blocks = [
-                block for derivation in self.derivations for block in derivation_blocks(derivation, title_level=2)
+                block for derivation in shown for block in derivation_blocks(derivation, title_level=2)
             ]
             return blocks + legend(blocks)
 
@@ -80,6 +83,7 @@ def solve(
     truth: Mapping[str, object] | None = None,
     null: Mapping[str, object] | None = None,
     lang: str | None = None,
+    detail: str = "normal",
 ) -> Solved:
     """Derives the model's results, checks each step, and works an example if there are data.
 
@@ -90,10 +94,12 @@ def solve(
     A float stands for its shortest decimal, so 0.1 is 1/10. ``show`` names the topics wanted; the default is all.
     ``plot`` is a .png, .svg or .pdf file in which to draw the prior, the likelihood and the posterior, or for
     other models than one sample the fitted mixture, or else the plate diagram. ``lang`` is "en", "ko" or "zh".
+    ``detail`` is "brief", "normal" or "full". It shortens the page, and never the JSON or ``derivations``.
 
     >>> solve("x ~ Bernoulli(theta)", data=[1, 0, 1]).mle["theta"].exact
     2/3
     """
+    level = detail_in(detail)
     problem = pose(
         as_text(model, "model"),
         as_sources(data, "data") if isinstance(data, Mapping | None) else as_source(data, "data"),
@@ -108,7 +114,7 @@ def solve(
         solution = cache(lambda: work_out(problem, None if show is None else names_in(show)))
         # A plot that cannot be drawn is refused before the long work, and a file is replaced only after it.
         image = None if plot is None else _image(problem, Path(plot), solution)
-        solved = Solved(solution(), partial(further_estimates, problem, solution()) if show is None else dict)
+        solved = Solved(solution(), partial(further_estimates, problem, solution()) if show is None else dict, level)
         if plot is not None and image is not None:
             save(Path(plot).parent, {Path(plot).name: image}, "solve")
         return solved
