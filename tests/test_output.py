@@ -9,7 +9,7 @@ from tests.guards.reasons import rows_written, undeserved
 
 ROOT = Path(__file__).parent.parent
 OUTPUT = ROOT / "output"
-CHAPTERS = sorted(path.stem for path in (ROOT / "derivations/teaching/course").glob("*.md"))
+CHAPTERS = sorted(path.stem for path in (ROOT / "derivations/teaching/course").glob("[0-9]*.md"))
 SCROLLING = """page => [...page.querySelectorAll("html, .scrolls")]
   .filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.innerText.slice(0, 80))"""
 

@@ -98,6 +98,7 @@ def test_the_build_says_when_xelatex_is_needed(write, tmp_path):
 
 
 def test_a_course_is_built_in_every_format_with_its_index(write, tmp_path, monkeypatch, read_pdf):
+    write("# Course\n\nStart with [Coins](1%20coin.md).", "course/index.md")
     monkeypatch.setattr(building, "COURSE", write(COIN, "course/1 coin.md").parent)
     names = {path.name for path in notes(output=tmp_path / "out", formats="md,tex,html,pdf").paths}
     assert names == {"1 coin.md", "1 coin.tex", "1 coin.html", "1 coin.pdf", "index.md", "index.html"}

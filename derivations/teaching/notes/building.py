@@ -15,7 +15,7 @@ from derivations.teaching.notes.settings import language_of
 from derivations.teaching.pages.arguments import File, language_in, names_in
 from derivations.teaching.pages.formats import Built, font_notice, require_formats, written
 from derivations.teaching.pages.saving import require_free, save
-from render.document import Document, Heading, Items, Link, Paragraph, Text, rewritten
+from render.document import Document, Link, rewritten
 from render.figures import figure_files, filed, numbered
 
 COURSE = Path(__file__).parents[1] / "course"
@@ -42,7 +42,7 @@ def notes(
     require_formats(suffixes, own_templates)
     own = [Path(files)] if isinstance(files, str | os.PathLike) else list(map(Path, files))
     edition, remarks = Edition(solutions, marks, reasons), Remarks()
-    chapters = {edition.named(name): path for name, path in _by_name(own or sorted(COURSE.glob("*.md"))).items()}
+    chapters = {edition.named(name): path for name, path in _by_name(own or sorted(COURSE.glob("[0-9]*.md"))).items()}
     require_free((folder / f"{name}.{suffix}" for name in chapters for suffix in suffixes), chapters.values())
 
     languages = {name: language_of(path, lang) for name, path in chapters.items()}
@@ -55,10 +55,8 @@ def notes(
     documents = filed(documents)
     pages = {(name, suffix): page for name, page in documents.items() for suffix in suffixes}
     if not own:
-        with speaking(language_in(lang)):
-            pages |= {
-                (edition.named(_INDEX), suffix): _index(documents) for suffix in suffixes if suffix in ("md", "html")
-            }
+        index = build_chapter(COURSE / f"{_INDEX}.md")
+        pages |= {(edition.named(_INDEX), suffix): index for suffix in suffixes if suffix in ("md", "html")}
     contents: dict[str, str | bytes] = {}
     for (name, suffix), page in pages.items():
         with speaking(languages.get(name) or language_in(lang)):
@@ -94,11 +92,3 @@ def _by_name(paths: Sequence[Path]) -> dict[str, Path]:
             raise InputError(words("chapter_error.same_name", first=str(twin), second=str(path)))
         chapters[path.stem] = path
     return chapters
-
-
-def _index(documents: Mapping[str, Document]) -> Document:
-    def title(name: str) -> Text:
-        return next((block.text for block in documents[name] if isinstance(block, Heading)), (name,))
-
-    entries = tuple((Paragraph((Link(title(name), quote(f"{name}.md")),)),) for name in documents)
-    return [Heading(1, (wording("page.course"),)), Heading(2, (wording("page.contents"),)), Items(entries, start=1)]

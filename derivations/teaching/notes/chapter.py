@@ -21,8 +21,8 @@ from derivations.teaching.notes.quotes import Quoter
 from derivations.teaching.notes.settings import Settings, read_settings
 from derivations.teaching.notes.stretches import stretches
 from derivations.teaching.notes.summary import summary_table
-from derivations.teaching.pages.pages import derivation_blocks, legend, table_block
 from derivations.teaching.pages.detail import Abridger
+from derivations.teaching.pages.pages import derivation_blocks, legend, table_block
 from render.document import Block, Document, Heading, Listing, Steps, walk
 from render.prose import cleaned, read_prose
 
@@ -54,7 +54,7 @@ def build_chapter(path: Path, edition: Edition = HANDOUT, remarks: Remarks | Non
             level = min(block.level + 1, 6) if isinstance(block, Heading) else level
             document.append(block)
         elif isinstance(request := requests[block.line], Summary):
-            solved = ((lessons.problem(each).model, lessons.solution(each)) for each in lessons.lectures)
+            solved = ((lessons.problem(each).model, lessons.solution(each)) for each in lessons.summarised)
             document.append(table_block(summary_table(solved, request.columns)))
         else:
             if request:

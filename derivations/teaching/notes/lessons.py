@@ -28,6 +28,7 @@ class Lessons:
         self.path, self._columns, self.requests = path, columns, requests
         self.exercises = [request for request in requests if request.is_exercise]
         self.lectures = [request for request in requests if request.has_derivations and not request.is_exercise]
+        self.summarised = [request for request in requests if request in self.lectures or request.is_summary_only]
         self._posed, self._worked = cache(Question.posed), cache(self._work_out)
 
     def problem(self, request: Request) -> Problem:

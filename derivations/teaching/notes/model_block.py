@@ -52,10 +52,11 @@ class Request:
     settings: Settings
     is_exercise: bool
     name: str | None  # by which the prose may quote it from anywhere
+    is_summary_only: bool = False  # the model has a row in the chapter's tables, and no derivation
 
     @property
     def has_derivations(self) -> bool:
-        return bool(self.topics or not self.plots)
+        return bool(self.topics or not (self.plots or self.is_summary_only))
 
 
 @dataclass(frozen=True)
@@ -95,13 +96,15 @@ def read_block(
     # A new hypothesis takes the place of the old one, since it may leave free what that one fixed.
     null = _updated((), "null", entries) or question.null
     question = replace(question, truth=_updated(question.truth, "truth", entries), null=null)
-    topics, plots = entries.names("show", TOPICS, "topic"), entries.names("plot", PLOTS, "plot")
+    topics, plots = entries.names("show", (*TOPICS, "summary"), "topic"), entries.names("plot", PLOTS, "plot")
     if "narrowing" in plots and question.counts:
         with entries.at():
             raise InputError(words("chapter_error.narrowing"))
     is_exercise, name = bool(entries.read("exercise", switch)), entries.read("name", _name)
+    derived, has_titles = tuple(topic for topic in topics if topic != "summary"), entries.is_on("titles")
+    is_summary_only = bool(topics) and not derived
     return Request(
-        question, topics, plots, entries.is_on("titles"), block.line, settings.updated(entries), is_exercise, name
+        question, derived, plots, has_titles, block.line, settings.updated(entries), is_exercise, name, is_summary_only
     )
 
 

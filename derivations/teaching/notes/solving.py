@@ -15,18 +15,20 @@ from derivations.phrases import words
 from derivations.phrases.language import language, speaking
 from derivations.proof.derivation import Derivation
 from derivations.teaching.pages.arguments import File, as_source, as_sources, as_text, language_in, names_in
+from derivations.teaching.pages.detail import Abridger, Detail, detail_in
 from derivations.teaching.pages.pages import derivation_blocks, legend
 from derivations.teaching.pages.reply import reply
 from derivations.teaching.pages.saving import require_replaceable, save
 from derivations.teaching.pages.shown import Shown
-from derivations.teaching.pages.detail import Abridger, Detail, detail_in
 from render.document import Block
 
 
 class Solved(Shown):
     """Prints as text and shows itself typeset in Jupyter. Each result is an attribute: ``.mle["theta"].expr``."""
 
-    def __init__(self, solution: Solution, unshown: Callable[[], Mapping[str, Result]] = dict, detail: Detail = Detail.NORMAL) -> None:
+    def __init__(
+        self, solution: Solution, unshown: Callable[[], Mapping[str, Result]] = dict, detail: Detail = Detail.NORMAL
+    ) -> None:
         self._solution, self._unshown = solution, unshown
         self._detail, self._language = detail, language()
 
@@ -55,9 +57,7 @@ class Solved(Shown):
         with speaking(self._language):
             abridger = Abridger()
             shown = [abridger.abridged(derivation, self._detail) for derivation in self.derivations]
-            blocks = [
-                block for derivation in shown for block in derivation_blocks(derivation, title_level=2)
-            ]
+            blocks = [block for derivation in shown for block in derivation_blocks(derivation, title_level=2)]
             return blocks + legend(blocks)
 
     def __getattr__(self, name: str) -> Any:

@@ -110,7 +110,9 @@ def joined_row(first: Step, second: Step) -> Step | None:
     weaker = first if first.judgement.verdict is Verdict.TESTED else second
     return Step(
         replace(theorem.claim, left=first.claim.left, right=second.claim.right),
-        first.reason if first.reason == second.reason else words("page.in_turn", first=first.reason, then=second.reason),
+        first.reason
+        if first.reason == second.reason
+        else words("page.in_turn", first=first.reason, then=second.reason),
         replace(weaker.judgement, theorem=theorem),
         second.context,
         first.continues,
