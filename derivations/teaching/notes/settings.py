@@ -37,7 +37,7 @@ class Settings:
     """Each field has the name of its key."""
 
     lang: str = _setting(ENGLISH, _language, in_blocks=False)
-    detail: Detail = _setting(Detail.NORMAL, detail_in)
+    detail: Detail = _setting(Detail.NORMAL, detail_in)  # noqa: RUF009 (it makes a field)
     marks: bool = _setting(True, switch)
     reasons: bool = _setting(True, switch)
 

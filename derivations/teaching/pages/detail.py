@@ -9,6 +9,7 @@ from derivations.phrases import Phrase, words
 from derivations.proof.derivation import Derivation, Display, Part, Step
 from derivations.proof.judge import Verdict
 from derivations.teaching.pages.arguments import one_of
+from derivations.terms.claim import Sign
 
 
 class Detail(StrEnum):
@@ -29,10 +30,11 @@ _ASIDES = {
 }
 # Sentences that open a display which runs alike for every model, and which nothing later refers to.
 _ROUTINES = {"maximum.check", "posterior.normalise"}
+# Conclusions that the boxed result shows too, and that are not drawn twice in the same words.
+_REMARKS = {"likelihood.sufficient", "likelihood.one_sufficient", "posterior.conjugate"}
 _SPELT_OUT = "model.spelt_out"
 _ARITHMETIC = "example.continued"
-_SQUARE = "square."  # completing the square is never routine
-_MOST_JOINED = 3  # rows; a longer leap cannot be followed
+_MOST_JOINED = {Detail.NORMAL: 2, Detail.BRIEF: 3}  # rows; a longer leap cannot be followed
 _JUDGED = {Verdict.PROVED, Verdict.TESTED}
 
 
@@ -44,18 +46,20 @@ class Abridger:
     """Shortens the derivations of one chapter or solution in turn, by what the earlier ones have shown."""
 
     def __init__(self) -> None:
-        self._shown: set[Hashable] = set()  # the keys of sentences and reasons, and the densities that were spelt out
+        self._shown: set[Hashable] = (
+            set()
+        )  # sentences, kinds of sentence and reason, and the densities that were spelt out
 
     def abridged(self, derivation: Derivation, detail: Detail) -> Derivation:
         parts = derivation.parts if detail is Detail.FULL else tuple(self._kept(derivation.parts, detail))
         shorter = replace(derivation, parts=parts or derivation.parts)
-        self._shown |= {part.key for part in shorter.parts if isinstance(part, Phrase)}
-        self._shown |= {step.reason.key for step in shorter.steps}
+        self._shown |= {key for part in shorter.parts if isinstance(part, Phrase) for key in (part, _kind(part))}
+        self._shown |= {_kind(step.reason) for step in shorter.steps}
         self._shown |= {step.claim for step in shorter.steps if step.reason.key == _SPELT_OUT}
         return shorter
 
     def _is_known(self, phrase: Phrase, detail: Detail) -> bool:
-        return detail is Detail.BRIEF or (phrase.key in self._shown and not phrase.key.startswith(_SQUARE))
+        return detail is Detail.BRIEF or _kind(phrase) in self._shown
 
     def _kept(self, parts: Sequence[Part], detail: Detail) -> Iterator[Part]:
         rest = list(parts)
@@ -67,7 +71,7 @@ class Abridger:
                 yield part
             elif part.key in _ROUTINES and _is_routine(rest):
                 del rest[0]
-            elif part.key not in _ASIDES:
+            elif not (part.key in _ASIDES or (part.key in _REMARKS and part in self._shown)):
                 yield part
 
     def _rows(self, steps: Sequence[Step], detail: Detail) -> tuple[Step, ...]:
@@ -78,12 +82,17 @@ class Abridger:
         run = 0  # how many steps the last row stands for, if it may take another
         for step in steps:
             is_known = step.reason.key != _ARITHMETIC and self._is_known(step.reason, detail)
-            if is_known and 0 < run < _MOST_JOINED and (row := joined_row(rows[-1], step)):
+            if is_known and 0 < run < _MOST_JOINED[detail] and (row := joined_row(rows[-1], step)):
                 rows[-1], run = row, run + 1
             else:
                 rows.append(step)
                 run = int(is_known)
         return tuple(rows)
+
+
+def _kind(phrase: Phrase) -> Hashable:
+    """The phrase apart from its formulas. A Gamma integral is one kind of step, and a normal integral another."""
+    return phrase.key, *(gap for gap in phrase.gaps.values() if isinstance(gap, str | Phrase))
 
 
 def _is_routine(parts: Sequence[Part]) -> bool:
@@ -103,6 +112,8 @@ def joined_row(first: Step, second: Step) -> Step | None:
     a, b = (step.judgement.theorem for step in steps)
     if not (second.continues and a and b and {step.judgement.verdict for step in steps} <= _JUDGED):
         return None
+    if not {step.claim.sign for step in steps} <= {Sign.EQUAL, Sign.PROPORTIONAL}:
+        return None  # a bound is of no use without the formula that it bounds
     try:
         theorem = chain(a, b, second.context)
     except ValueError:
