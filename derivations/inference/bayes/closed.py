@@ -93,7 +93,7 @@ class ClosedPosterior(Posterior):
         board.by(
             sum_rule(name, conditional, weight, self.over([outer[0].variate]), board.context), "average.over_the_rest"
         )
-        reason = words("average.kernel_of", family=self.stages[1].update.family.name)
+        reason = words("average.kernel_of", family=self.stages[1].update.family.title)
         board.equals(match.distribution.named, reason, by_integrals(mixed.integrals, board.context))
         return match.distribution.named
 
@@ -206,7 +206,7 @@ def _integrate_kernel(
 def _differentiate(board: Board, name: Term, found: Moment) -> None:
     """A moment, as a derivative of the generating function."""
     board.say("average.by_generating_function")
-    reason = words("average.kernel_of", family=found.tilted.family.name)
+    reason = words("average.kernel_of", family=found.tilted.family.title)
     rule = by_integrals([found.tilted.distribution], board.context)
     board.claim(found.integral, Sign.EQUAL, found.generating, reason, rule)
     rule = by_rewriting(moment(board.theorem, found.t, found.order, board.context), by_integration())
