@@ -17,8 +17,13 @@ from derivations.proof.judge import Verdict
 from derivations.reading.pages.page import Page
 
 
-def check_page(page: Page, model: str | None = None, context: PageContext | None = None) -> Findings:
-    """A caller that has the page's ``context`` already passes it, so that the page is read once."""
+def check_page(
+    page: Page, model: str | None = None, context: PageContext | None = None, established: int = 0
+) -> Findings:
+    """A caller that has the page's ``context`` already passes it, so that the page is read once.
+
+    The text before the offset ``established`` is known to be right, and its names keep their meanings.
+    """
     context = context or PageContext.of(page)
     steps: list[Finding] = []
     warnings: list[PageWarning] = []
@@ -45,12 +50,20 @@ def check_page(page: Page, model: str | None = None, context: PageContext | None
     )
     models = tuple((span, text) for span, text in read if text)
     findings = Findings(tuple(sorted(steps, key=lambda step: step.sign)), tuple(dict.fromkeys(warnings)), models)
-    if model is None:
-        return findings
-    # Only a model needs the methods of inference, which are slow to import.
-    from derivations.checking.against_model.review import reviewed
+    # Only these need the methods of inference, which are slow to import.
+    if model is not None:
+        from derivations.checking.against_model.review import reviewed
 
-    return reviewed(findings, model, context)
+        findings = reviewed(findings, model, context)
+    if established:
+        from derivations.checking.against_model.established import second_rulings
+
+        changed = {
+            at.signs[i].span: _finding(at, i, ruling)
+            for at, i, ruling in second_rulings(findings.steps, context, established)
+        }
+        findings = replace(findings, steps=tuple(changed.get(step.sign, step) for step in findings.steps))
+    return findings
 
 
 def _finding(statement: Statement, i: int, ruling: Ruling) -> Finding:

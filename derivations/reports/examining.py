@@ -15,20 +15,24 @@ from derivations.reports.records import CheckedFile, Mark, Notice, Step, Title
 _LONGEST_MARK = 200
 
 
-def examine(document: Document, model: str | None) -> CheckedFile:
-    """Never raises: whatever goes wrong with one file is that file's result."""
+def examine(document: Document, model: str | None, established: int = 0) -> CheckedFile:
+    """Never raises: whatever goes wrong with one file is that file's result.
+
+    So many lines at its start are ``established``: known to be right.
+    """
     name = str(document)
     try:
         page = page_of(document.text, name) if isinstance(document, Text) else read_page(document)
-        return _checked(name, page, model)
+        return _checked(name, page, model, established)
     except (InputError, OutOfReachError) as error:
         return CheckedFile(name, error=str(error).removeprefix(f"{name}: "))
     except Exception as error:
         return CheckedFile(name, error=f"a fault in derive stopped this check ({type(error).__name__}: {error})")
 
 
-def _checked(name: str, page: Page, model: str | None) -> CheckedFile:
-    findings = check_page(page, model)
+def _checked(name: str, page: Page, model: str | None, established: int) -> CheckedFile:
+    ends = (f.span.end for f in page.formulas if established and page.place(f.span.start).line <= established)
+    findings = check_page(page, model, established=max(ends, default=0))
     warnings = [Notice(Mark(page.place(offset), 1), message) for offset, message in page.problems]
     warnings += [Notice(_mark(page, caution.span), caution.message) for caution in findings.warnings]
     signs = [finding.sign.start for finding in findings.steps]

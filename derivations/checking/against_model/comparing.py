@@ -140,7 +140,7 @@ class Comparer:
             return Outcome(described(judgement, words("compare.agrees", result=result)), topic)
         needed = free_variables(unfold(expected, self.reference.context)) & set(map(owner, model.knowns))
         lost = sorted(needed - free_variables(Tuple(*glossary.meanings.values())), key=str)
-        if lost and _has_numbers(written):
+        if lost and has_numbers(written):
             glossary.doubt = glossary.doubt or words("compare.lost_constant", name=spelt(lost[0]))
         refutation = explained(judgement, "compare.differs", result=result)
         return Outcome(refutation, topic, spelt(glossary.in_the_pages_names(expected)))
@@ -182,7 +182,7 @@ def _over_categories(formula: Expr, size: Expr, operands: list[Operand]) -> Expr
     return formula.replace(lambda part: isinstance(part, Sum | Product), corrected)
 
 
-def _has_numbers(formula: Expr) -> bool:
+def has_numbers(formula: Expr) -> bool:
     """Whether a term or a factor is a number, which may be the value of one of the model's names."""
     terms = (part.as_coeff_Add()[0] for part in formula.atoms(Add))
     return any(terms) or any(abs(part.as_coeff_Mul()[0]) != 1 for part in formula.atoms(Mul))

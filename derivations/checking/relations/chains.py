@@ -41,7 +41,7 @@ from derivations.terms.symbols import name_of
 
 _CLAIMS = (*EQUALS, *Sign)
 # SymPy has no one exception for a malformed expression, and one such formula must not stop the rest.
-_SYMPY_REFUSALS = (ArithmeticError, AttributeError, IndexError, RecursionError, TypeError, ValueError)
+SYMPY_REFUSALS = (ArithmeticError, AttributeError, IndexError, RecursionError, TypeError, ValueError)
 
 Step = tuple[Question | None, Ruling]
 
@@ -69,7 +69,7 @@ def _step(progress: Progress, at: Statement, i: int, question: Question | None, 
         return _after(progress, question, i, *last) if question else (_unreadable(progress, at, i), progress)
     except OutOfReachError as obstacle:
         return undecided(obstacle.args[0]), progress
-    except _SYMPY_REFUSALS as refusal:
+    except SYMPY_REFUSALS as refusal:
         return undecided(words("step.refused", error=type(refusal).__name__)), progress
 
 
@@ -82,7 +82,7 @@ def _unless_by_the_model(progress: Progress, at: Statement, i: int, ruling: Ruli
         return ruling
     sign = Sign.PROPORTIONAL if "∝" in signs else Sign.EQUAL
     question = Question(at.operands[0], sign, at.operands[i + 1], at)
-    with suppress(OutOfReachError, *_SYMPY_REFUSALS):
+    with suppress(OutOfReachError, *SYMPY_REFUSALS):
         return (at.operands[i + 1].expr is not None and rule_by_the_model(progress.checker, question, head)) or ruling
     return ruling
 

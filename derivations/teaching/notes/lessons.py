@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from sympy import Indexed, Symbol
+from sympy.core.function import AppliedUndef
 
 from derivations.errors import InputError
 from derivations.inference.core.problem import Problem
@@ -108,7 +109,9 @@ class Lessons:
 
 def _defines(step: Step) -> bool:
     is_given = step.judgement.verdict is Verdict.GIVEN and step.claim.sign is Sign.EQUAL
-    return is_given and not step.continues and isinstance(step.claim.left, Symbol | Indexed | Matrix)
+    left = step.claim.left
+    is_name = isinstance(left, Symbol | Indexed | Matrix | AppliedUndef)
+    return is_given and is_name and not step.continues
 
 
 def _needs(topic: str, model: Model) -> Iterator[str]:

@@ -26,6 +26,10 @@ if TYPE_CHECKING:
 
 _RELATION = re.compile(r"[=<>≤≥≠≈∝≡∼]|\\(?:[lg](?:eq?|eqslant|t)|neq?|approx|propto|equiv|sim(?:eq)?)(?![a-z])")
 
+# The opening ends in a formula that claims nothing, where all of it is in force.
+_DIVIDER = "$0$\n\n# Text\n\n"
+_PASSED_OVER = re.compile(r"<!--\s*unchecked\s*-->", re.IGNORECASE)
+
 
 def proofread(path: Path, stretches: Sequence[Stretch], lessons: Lessons, remarks: Remarks) -> None:
     for _, group in groupby(stretches, lambda stretch: _model(stretch.request)):
@@ -63,13 +67,16 @@ def _checked(
     from derivations.reports.documents import Text
     from derivations.reports.examining import examine
 
-    text = "\n".join(stretch.text for stretch in run)
+    paragraphs = re.split(r"(\n[ \t]*\n)", "\n".join(stretch.text for stretch in run))
+    text = "".join("\n" * each.count("\n") if _PASSED_OVER.search(each) else each for each in paragraphs)
     front = found[0] if (found := FRONT_MATTER.match(earlier or text)) else ""
-    text = text if earlier else "\n" * front.count("\n") + text[len(front) :]
+    text = text if earlier else "\n" * front.count("\n") + text.removeprefix(front)
     macros = (f"${latex}$" for latex in _formulas(earlier) if set(re.findall(r"\\[A-Za-z]+", latex)) & set(DEFINERS))
-    opening = "\n\n".join([front, *macros, _established(request, lessons) if request else "", ""])
+    opening = "\n\n".join([front, *macros, _established(request, lessons) if request else "", _DIVIDER])
     is_comparable = request and lessons.problem(request).model.is_one_sample
-    checked = examine(Text(opening + text, "chapter.md"), _model(request) if is_comparable else None)
+    checked = examine(
+        Text(opening + text, "chapter.md"), _model(request) if is_comparable else None, opening.count("\n")
+    )
     shift = run[0].line - 1 - opening.count("\n")
     own = (step for step in checked.steps if step.place.line + shift >= run[0].line)
     return {(step.place.line + shift, step.place.column): step for step in own}, checked.error

@@ -25,6 +25,7 @@ from derivations.teaching.notes.model_block import Request
 from derivations.teaching.notes.quoted import FORMS, Place, givens_of
 from derivations.teaching.notes.stretches import Stretch
 from derivations.teaching.pages.places import Shown, substituted
+from derivations.terms.context import Context
 from derivations.terms.symbols import name_of, plain_name
 
 _TOPIC_OF = TOPIC_OF | {name: name for name in ("gibbs", "mean_field", "elbo", "em")}
@@ -86,7 +87,10 @@ class Quoter:
             found, is_secret = self._result(request, root, topic, typed), self.lessons.is_secret(request, topic)
         elif root in (defined := self._defined(request)):
             topic, step = defined[root]
-            found, is_secret = _evaluated(step, problem), self.lessons.is_secret(request, topic)
+            found, is_secret = (
+                _evaluated(step, [each for _, each in defined.values()], problem),
+                self.lessons.is_secret(request, topic),
+            )
         else:
             known = sorted({*RESULTS, *givens, *defined, *(named if parts else ())})
             # An unknown or a form shows that the place is meant for derive.
@@ -118,10 +122,11 @@ class Quoter:
         return {name_of(step.claim.left): (topic, step) for topic, step in reversed(given)}
 
 
-def _evaluated(definition: Step, problem: Problem) -> Quantity:
+def _evaluated(definition: Step, others: Sequence[Step], problem: Problem) -> Quantity:
     general = Quantity(definition.claim.right)
+    context = Context(definitions={step.claim.left: step.claim.right for step in others}).joined(definition.context)
     with suppress(MissingValueError, OutOfReachError):
-        number = Calculator(definition.context.fixing(problem.values)).number(definition.claim.right)
+        number = Calculator(context.fixing(problem.values)).number(definition.claim.right)
         return general if number is None else with_value(general, number)
     return general
 
