@@ -17,7 +17,7 @@ from derivations.checking.interpret.step_checker import StepChecker
 from derivations.checking.page.findings import Finding
 from derivations.checking.page.heads import estimated, head_of, is_constant, is_variable, names_in
 from derivations.checking.page.outline import Statement
-from derivations.checking.page.results import DATA
+from derivations.checking.page.results import DATA, DENSITIES
 from derivations.checking.page.symbol_table import SymbolTable
 from derivations.checking.prose.lexicon import Kind
 from derivations.checking.relations.chains import SYMPY_REFUSALS
@@ -65,7 +65,9 @@ def _ruling(checker: StepChecker, question: Question, at: Statement, is_wrong: b
         return None
     ruling = diagnose(checker, question, answer, Evidence.STRONG)
     ours, theirs = refuted.variables
-    is_plain = theirs <= ours and not any(refuted.opaque) and head_of(question.sides[0]) is None
+    # A density may be that of another prior, so it is wrong only if a small repair shows a slip.
+    is_density = getattr(question.sides[0], "operator", None) in DENSITIES
+    is_plain = theirs <= ours and not any(refuted.opaque) and not is_density
     return ruling if ruling.is_wrong else Ruling(answer.judgement) if is_plain else None
 
 

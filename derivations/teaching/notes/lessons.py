@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-from sympy import Indexed, Symbol
-from sympy.core.function import AppliedUndef
+from sympy import Expr, Indexed, Symbol, Tuple
 
 from derivations.errors import InputError
 from derivations.inference.core.problem import Problem
@@ -13,13 +12,15 @@ from derivations.inference.core.solution import Solution
 from derivations.inference.topics.syllabus import EXAMPLE, TOPICS, work_out
 from derivations.inference.topics.topics import topics_of
 from derivations.models.model import Model
+from derivations.notation import arrange
 from derivations.phrases import words
 from derivations.proof.derivation import Derivation, Step
-from derivations.proof.judge import Verdict
+from derivations.proof.judge import Verdict, given
 from derivations.teaching.notes.blocks import located
 from derivations.teaching.notes.model_block import Question, Request
-from derivations.terms.claim import Sign
+from derivations.terms.claim import Claim, Sign
 from derivations.terms.matrices import Matrix
+from derivations.terms.nodes import Term
 
 
 class Lessons:
@@ -67,10 +68,12 @@ class Lessons:
         """The definitions and the results that the chapter's blocks reach for this model, each with its topic."""
         requests = (request for request in self.requests if request.question.model == model and request.has_derivations)
         topics = {each.topic: each for request in requests for each in self._with_needs(request)}
-        for topic in filter(topics.__contains__, TOPICS):
-            if topic not in ("model", EXAMPLE):
-                results = topics[topic].results
-                yield from ((topic, step) for step in topics[topic].steps if step in results or _defines(step))
+        known: set[Expr] = set()
+        for derivation in (topics[topic] for topic in TOPICS if topic in topics and topic not in ("model", EXAMPLE)):
+            for step in (*_definitions(derivation), *derivation.results):
+                if step.claim.left not in known and not step.continues:
+                    known.add(step.claim.left)
+                    yield derivation.topic, step
 
     def _with_needs(self, request: Request) -> Sequence[Derivation]:
         """A block may use a name from a topic that it does not show."""
@@ -107,11 +110,18 @@ class Lessons:
         return work_out(self._posed(question), topics or None, strict=True)
 
 
-def _defines(step: Step) -> bool:
-    is_given = step.judgement.verdict is Verdict.GIVEN and step.claim.sign is Sign.EQUAL
-    left = step.claim.left
-    is_name = isinstance(left, Symbol | Indexed | Matrix | AppliedUndef)
-    return is_given and is_name and not step.continues
+def _definitions(derivation: Derivation) -> Iterator[Step]:
+    """Of the names that outlast the derivation: those in its results, and those still defined at its end."""
+    steps = list(derivation.steps)
+    results = Tuple(*(step.claim.right for step in derivation.results))
+    for step in steps:
+        is_given = step.judgement.verdict is Verdict.GIVEN and step.claim.sign is Sign.EQUAL
+        if is_given and isinstance(step.claim.left, Symbol | Indexed | Matrix) and results.has(step.claim.left):
+            yield step
+    for last in derivation.results[-1:] or steps[-1:]:
+        for name, body in last.context.definitions.items():
+            if not isinstance(name, Term):
+                yield Step(Claim(name, Sign.EQUAL, arrange(body)), words("board.definition"), given(), last.context)
 
 
 def _needs(topic: str, model: Model) -> Iterator[str]:

@@ -86,8 +86,8 @@ def _established(request: Request, lessons: Lessons) -> str:
     """The model, the names that its derivations bring in, and their results. The numbers are left out, since prose
     often supposes others."""
     model = lessons.solution(request, ["model"]).derivations[0]
-    steps = {step.claim: replace(step, continues=False) for _, step in lessons.steps(request.question.model)}
-    recalled = replace(model, parts=(*model.parts, *(Display((step,)) for step in steps.values())))
+    steps = (step for _, step in lessons.steps(request.question.model))
+    recalled = replace(model, parts=(*model.parts, *(Display((step,)) for step in steps)))
     return to_markdown(without_remarks(list(derivation_blocks(recalled, None))))
 
 

@@ -63,6 +63,8 @@ class Place:
     def followed(self, found: Any, path: list[str], parts: Sequence[str], is_ours: bool) -> Any:
         """What lies at the end of the path. A last part may be left out where there is no choice."""
         for part in parts:
+            if isinstance(found, Mapping) and len(found) == 1 and part.isdigit():
+                (found,) = found.values()
             children = _children(found)
             if part not in children:
                 near = nearest(part, [*children, *(() if isinstance(found, Mapping) else FORMS)])

@@ -97,7 +97,8 @@ class Quoter:
             is_ours = is_named or bool(form) or not set(parts).isdisjoint(map(name_of, problem.model.unknowns))
             near = nearest(root, known, 0.6 if is_ours else _LIKENESS)
             if is_ours or (near and may_be_slip and root[2:]):
-                raise place.refusal([".".join([near, *parts])] if near else known, bool(near))
+                at_hand = [*givens, *defined, *self.lessons.solution(request).results]
+                raise place.refusal([".".join([near, *parts])] if near else at_hand, bool(near))
             return None
         if (leaf := place.followed(found, [root], parts, is_ours=is_named or root not in givens)) is None:
             return None
