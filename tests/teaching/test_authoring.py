@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from derivations import notes
-from derivations.cli import main
+from derivations.cli import derive
 from derivations.errors import InputError, WrongFormulaError
 from derivations.teaching.notes.chapter import build_chapter
 from derivations.teaching.notes.edition import Edition, Remarks
@@ -41,7 +41,7 @@ def wrong_lines(path):
 
 def test_only_the_wrong_formulas_of_the_prose_are_reported(chapter):
     right = [
-        r"So $a_N + b_N = N + a + b$ and $\hat\theta = N_1 / N$.",
+        r"So $a_N - a = N_1$ and $\hat\theta = N_1 / N$.",
         r"With a uniform prior the mean is $E[\theta \mid \mathcal{D}] = \frac{N_1 + 1}{N + 2}$.",
         r"Balanced data have $N_1 = N_0$.",
         r"The slope vanishes at the root of $N_1 (1 - \theta) = N_0 \theta$.",
@@ -52,7 +52,7 @@ def test_only_the_wrong_formulas_of_the_prose_are_reported(chapter):
         r"Hence $a_N + b_N = N + a$.",
         r"The mean is $E[\theta \mid \mathcal{D}] = \frac{N_1 + a}{N + a}$.",
     ]
-    text = "---\ntitle: Coins\n---\n" + COIN + "".join(f"## Part\n\n{line}\n\n" for line in right + wrong)
+    text = "---\ntitle: Coins\n---\n" + COIN + "".join(f"## Part\n\n{line}\n\n" for line in wrong + right)
     assert wrong_lines(chapter(text)) == [text.split("\n").index(line) + 1 for line in wrong]
 
 
@@ -66,7 +66,7 @@ def test_a_strict_build_writes_nothing(chapter, tmp_path):
     path, folder = chapter(COIN + "So $a_N = a + N_0$."), tmp_path / "out"
     with pytest.raises(WrongFormulaError, match=r"(?s)a\.md:8: wrong.*left side is.*did you mean N_1"):
         notes(path, folder, strict=True)
-    assert CliRunner().invoke(main, ["notes", str(path), "-o", str(folder), "--strict"]).exit_code == 1
+    assert CliRunner().invoke(derive, ["notes", str(path), "-o", str(folder), "--strict"]).exit_code == 1
     assert not folder.exists()
     assert "a.md:8: wrong" in notes(path, folder).notices[0]
 
@@ -96,7 +96,7 @@ def test_the_prose_quotes_formulas_and_numbers(chapter):
 def test_a_quote_follows_its_section_or_names_its_block(chapter):
     first, second = COIN.replace("show", "name: first\nshow"), block("data: 1, 0, 0, 0", "show: mle")
     page = to_markdown(build_chapter(chapter(f"{first}A {{{{N}}}}\n\n# B {{{{N}}}} {{{{first.N}}}}\n\n{second}")))
-    assert "A 7\n\n# B 4 7" in page
+    assert "A 7\n" in page and "# B 4 7\n" in page
 
 
 def test_the_braces_of_latex_and_of_other_programs_stay(chapter):

@@ -66,9 +66,10 @@ class Lessons:
 
     def steps(self, model: str) -> Iterator[tuple[str, Step]]:
         """The definitions and the results that the chapter's blocks reach for this model, each with its topic."""
-        requests = (request for request in self.requests if request.question.model == model and request.has_derivations)
+        requests = [request for request in self.requests if request.question.model == model and request.has_derivations]
         topics = {each.topic: each for request in requests for each in self._with_needs(request)}
-        known: set[Expr] = set()
+        # A derivation may put N_1 + N_0 for N, which is no definition of it.
+        known: set[Expr] = {size for request in requests for *_, size in self.problem(request).model.samples}
         for derivation in (topics[topic] for topic in TOPICS if topic in topics and topic not in ("model", EXAMPLE)):
             for step in (*_definitions(derivation), *derivation.results):
                 if step.claim.left not in known and not step.continues:

@@ -1,7 +1,7 @@
 """Checks the formulas in an author's own prose, under the model that is in force where each stands."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -28,6 +28,8 @@ _RELATION = re.compile(r"[=<>≤≥≠≈∝≡∼]|\\(?:[lg](?:eq?|eqslant|t)|n
 
 # The opening ends in a formula that claims nothing, where all of it is in force.
 _DIVIDER = "$0$\n\n# Text\n\n"
+_VERIFIED = (Verdict.PROVED, Verdict.TESTED)
+_Steps = dict[tuple[int, int], "Step"]
 _PASSED_OVER = re.compile(r"<!--\s*unchecked\s*-->", re.IGNORECASE)
 
 
@@ -37,18 +39,30 @@ def proofread(path: Path, stretches: Sequence[Stretch], lessons: Lessons, remark
         if not any(_RELATION.search(latex) for stretch in run for latex in _formulas(stretch.text)):
             continue
         earlier = "\n".join(stretch.text for stretch in stretches if stretch.line < run[0].line)
-        steps, error = _checked(run, earlier, run[0].request, lessons)
-        if error:
-            remarks.notices.append(str(words("chapter_notice.unchecked", chapter=str(path), why=error)))
-        for (line, column), step in steps.items():
-            if step.verdict is not Verdict.WRONG:
-                continue
-            rival = [stretch.rival for stretch in run if stretch.line <= line][-1]
-            if rival and _model(rival) != _model(run[0].request):
-                again = _checked(run, earlier, rival, lessons)[0].get((line, column))
-                if again and again.verdict in (Verdict.PROVED, Verdict.TESTED):
-                    continue
-            remarks.slips.append(_described(step, f"{path}:{line}"))
+        wrong = _wrong(run, earlier, lessons, lambda why: remarks.notices.append(_unchecked(path, why)))
+        remarks.slips += (_described(step, f"{path}:{line}") for (line, _), step in sorted(wrong.items()))
+
+
+def _wrong(run: Sequence[Stretch], earlier: str, lessons: Lessons, fail: Callable[[str], None]) -> _Steps:
+    """The wrong steps, other than those that are right for the model of the block on their other side."""
+    steps, error = _checked(run, earlier, run[0].request, lessons)
+    if error:
+        fail(error)
+    wrong = {place: step for place, step in steps.items() if step.verdict is Verdict.WRONG}
+    for n, stretch in enumerate(run):
+        here = [place for place in wrong if 0 <= place[0] - stretch.line <= stretch.text.count("\n")]
+        if not (here and stretch.rival and _model(stretch.rival) != _model(stretch.request)):
+            continue
+        again = _checked([stretch], earlier, stretch.rival, lessons)[0]
+        if right := [place for place in here if place in again and again[place].verdict in _VERIFIED]:
+            # One slip gives one alarm, so these would have hidden later ones.
+            wrong = {place: step for place, step in wrong.items() if place not in right}
+            wrong |= _wrong(run[n + 1 :], earlier, lessons, fail) if run[n + 1 :] else {}
+    return wrong
+
+
+def _unchecked(path: Path, why: str) -> str:
+    return str(words("chapter_notice.unchecked", chapter=str(path), why=why))
 
 
 def _model(request: Request | None) -> str | None:
@@ -61,7 +75,7 @@ def _formulas(markdown: str) -> Iterator[str]:
 
 def _checked(
     run: Sequence[Stretch], earlier: str, request: Request | None, lessons: Lessons
-) -> tuple[dict[tuple[int, int], "Step"], str | None]:
+) -> tuple[_Steps, str | None]:
     """The author's steps by line and column, checked on a page that opens with what the blocks establish."""
     # The checker is slow to import, and most chapters do not need it.
     from derivations.reports.documents import Text

@@ -95,7 +95,8 @@ class Quoter:
             known = sorted({*RESULTS, *givens, *defined, *(named if parts else ())})
             # An unknown or a form shows that the place is meant for derive.
             is_ours = is_named or bool(form) or not set(parts).isdisjoint(map(name_of, problem.model.unknowns))
-            near = nearest(root, known, 0.6 if is_ours else _LIKENESS)
+            swapped = (name for name in known if root[2:] and sorted(name) == sorted(root) and is_ours)
+            near = next(swapped, None) or nearest(root, known, 0.6 if is_ours else _LIKENESS)
             if is_ours or (near and may_be_slip and root[2:]):
                 at_hand = [*givens, *defined, *self.lessons.solution(request).results]
                 raise place.refusal([".".join([near, *parts])] if near else at_hand, bool(near))
