@@ -5,8 +5,9 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from derivations.phrases.language import in_this_language
+from derivations.phrases.language import in_this_language, language
 from render.document import Figure, Text
+from render.languages import FONTS
 
 if TYPE_CHECKING:
     import matplotlib.figure
@@ -44,7 +45,6 @@ _METADATA: dict[str, dict[str, None]] = {
 FORMATS = tuple(_METADATA)
 WIDTH = 6.0  # inches, an A4 page's column of text
 _STYLE: dict[str, Any] = {
-    "font.family": ["STIXGeneral", "DejaVu Sans"],  # both come with matplotlib
     "font.size": 10.5,
     "mathtext.fontset": "stix",
     "text.parse_math": False,
@@ -75,10 +75,20 @@ def figure(name: str, caption: Text, draw: Callable[["matplotlib.figure.Figure"]
         import matplotlib.style
 
         # The salt makes an SVG's ids the same on every run, and different from those of others on the same page.
-        with matplotlib.style.context(["default", _STYLE | {"svg.hashsalt": name}]):
+        with matplotlib.style.context(["default", _STYLE | {"svg.hashsalt": name, "font.family": _fonts()}]):
             sheet = matplotlib.figure.Figure(figsize=(WIDTH, height), layout="constrained")
             draw(sheet)
             sheet.savefig(file := io.BytesIO(), format=form, metadata=_METADATA[form])
         return file.getvalue()
 
     return Figure(name, caption, in_this_language(image))
+
+
+def _fonts() -> list[str]:
+    """Two that come with matplotlib, and then those installed for the language."""
+    from matplotlib.font_manager import fontManager
+
+    own = [font for tag, fonts in FONTS.items() if tag.startswith(language()) for font in fonts]
+    # Of a collection such as Noto CJK, matplotlib may list only the first face, which is the Japanese one.
+    wanted, installed = [*own, *FONTS["ja"]] if own else [], set(fontManager.get_font_names())
+    return ["STIXGeneral", "DejaVu Sans", *(font for font in wanted if font in installed)]
