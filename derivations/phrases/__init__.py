@@ -8,7 +8,7 @@ from importlib.resources import files
 from string import Formatter
 from typing import TYPE_CHECKING, TypeAlias, TypeVar, Union
 
-from derivations.phrases.language import ENGLISH, language
+from derivations.phrases.language import ENGLISH, LANGUAGES, language
 
 if TYPE_CHECKING:
     from sympy import Basic
@@ -46,8 +46,15 @@ def phrase_book(tag: str = ENGLISH) -> dict[str, str]:
 
 
 def vocabulary(name: str) -> dict[str, dict[str, str]]:
-    """The tables of words that a user may write, where the phrase book has those that derive writes."""
-    return tomllib.loads(files(__name__).joinpath("en", "vocabulary", f"{name}.toml").read_text(encoding="utf-8"))
+    """The tables of words that a user may write, where the phrase book has those that derive writes.
+
+    Another language's file of this name holds regular expressions, which are alternatives to the English ones.
+    """
+    paths = (files(__name__).joinpath(tag, "vocabulary", f"{name}.toml") for tag in LANGUAGES)
+    tables, *others = (tomllib.loads(path.read_text(encoding="utf-8")) for path in paths if path.is_file())
+    for table, patterns in (item for other in others for item in other.items()):
+        tables[table] |= {key: f"{tables[table][key]}|{pattern}" for key, pattern in patterns.items()}
+    return tables
 
 
 def wording(key: str) -> str:

@@ -17,7 +17,7 @@ _SIGNS = (*EQUALS, "≈", "~", "∝")
 _OPERATOR = re.compile(r"[-+/·×]|\*(?!\s*$)|\\(?:[dt]?frac|cdot|times|sum|prod|sqrt|begin)|[Σ∑]|^[-0-9.(\[]")
 _BOX = re.compile(r"\\(?:boxed|fbox)\b")
 _LONGEST_LEAD = 300  # characters
-_SENTENCE_END = re.compile(r"(?<!\bi\.e)(?<!\be\.g)[.!?。](?=\s|$)|\n")
+_SENTENCE_END = re.compile(r"(?<!\bi\.e)(?<!\be\.g)[.!?](?=\s|$)|[。！？\n]")
 
 
 @dataclass(frozen=True, eq=False)

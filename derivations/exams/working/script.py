@@ -99,6 +99,6 @@ def _in_plain_text(text: str, delimited: list[Formula]) -> Iterator[Formula]:
     yield from runs
     rest = patched(blanked(text, (run.span for run in runs)), ((run.span.start, "漢") for run in runs))
     for value in re.finditer(
-        rf"(?im)(?:{_PATTERNS['before_a_value']}|, (?=[0-9]+[./][0-9]))(?<![\w.])({_NUMBER})", rest
+        rf"(?im)(?:{_PATTERNS['before_a_value']}|, (?=[0-9]+[./][0-9]))(?<![^\W一-鿿]|\.)({_NUMBER})", rest
     ):
         yield Formula(Span(*value.span(1)), is_display=False)
