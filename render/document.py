@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any
 
 _INNER_ENVIRONMENTS = {
@@ -35,9 +35,52 @@ class Code:
 
 @dataclass(frozen=True)
 class Link:
+    """``line`` is where its author typed it."""
+
     text: "Text"
     target: str
     is_image: bool = False
+    line: int = field(default=0, compare=False)
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """A place that a reference can lead to. Its name has only ASCII letters and digits."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A link within the document. With no anchor it is only text."""
+
+    text: "Text"
+    anchor: str
+
+
+@dataclass(frozen=True)
+class Footnote:
+    """A note, at a place that cites it. ``label`` tells it from the others, and ``number`` is what the reader sees."""
+
+    blocks: tuple["Block", ...]
+    label: int
+    number: int = 0
+
+
+@dataclass(frozen=True)
+class Image:
+    """An author's picture, with its size on the page in points. ``forms`` has its bytes by kind, such as "png"."""
+
+    text: "Text"
+    target: str
+    name: str
+    forms: tuple[tuple[str, bytes], ...] = field(repr=False)
+    width: float
+    height: float
+
+    @property
+    def file(self) -> str:
+        return f"{self.name}.{self.forms[0][0]}"
 
 
 @dataclass(frozen=True)
@@ -45,16 +88,18 @@ class LineBreak:
     pass
 
 
-Inline = str | Math | Styled | Code | Link | LineBreak
+Inline = str | Math | Styled | Code | Link | Anchor | Reference | Footnote | Image | LineBreak
 Text = tuple[Inline, ...]
 
 
 @dataclass(frozen=True)
 class Heading:
-    """Level 1 is the title of a page."""
+    """Level 1 is the title of a page. An author's own heading has a ``name`` for links, and one in a book a number."""
 
     level: int
     text: Text
+    name: str = field(default="", compare=False)
+    number: str = ""
 
 
 @dataclass(frozen=True)
@@ -160,6 +205,35 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class Illustration:
+    """An author's image, set off from the text."""
+
+    image: Image
+    caption: Text
+
+
+@dataclass(frozen=True)
+class Endnotes:
+    notes: tuple[Footnote, ...]
+
+
+@dataclass(frozen=True)
+class Cover:
+    """Opens a book, with its title and its contents. Each entry has its level."""
+
+    title: Heading
+    contents_title: str
+    entries: tuple[tuple[int, Reference], ...]
+
+
+@dataclass(frozen=True)
+class ChapterBreak:
+    """What follows starts on a new page, and its equations bear this number before their own."""
+
+    number: int
+
+
+@dataclass(frozen=True)
 class PageBreak:
     """What follows starts on the front of a new sheet, and numbers its pages and equations afresh."""
 
@@ -188,7 +262,7 @@ class Space:
 
 Block = (
     Heading | Paragraph | SmallPrint | Equation | Listing | Quote | Items | Rule | Table | Steps | Figure
-    | PageBreak | RunningHead | Space
+    | Illustration | Endnotes | Cover | ChapterBreak | PageBreak | RunningHead | Space
 )  # fmt: skip
 Document = Sequence[Block]
 
@@ -202,8 +276,8 @@ def walk(node: object) -> Iterator[object]:
         for child in node:
             yield from walk(child)
     elif is_dataclass(node):
-        for field in fields(node):
-            yield from walk(getattr(node, field.name))
+        for part in fields(node):
+            yield from walk(getattr(node, part.name))
 
 
 def rewritten(document: Document, change: Callable[[object], object]) -> Document:
@@ -215,9 +289,29 @@ def rewritten(document: Document, change: Callable[[object], object]) -> Documen
         if not isinstance(node, Inline | Block) or isinstance(node, str):
             return node
         parts = () if isinstance(node, Steps) else fields(node)
-        return change(replace(node, **{field.name: visit(getattr(node, field.name)) for field in parts}))
+        return change(replace(node, **{part.name: visit(getattr(node, part.name)) for part in parts}))
 
     return list(visit(document))
+
+
+def title_of(document: Document) -> str:
+    return next((plain_text(node.text) for node in walk(document) if isinstance(node, Heading)), "")
+
+
+def slug(text: Text) -> str:
+    """The name by which a link finds a heading, as on GitHub."""
+    return re.sub(r"[^\w -]", "", plain_text(text).strip().lower()).replace(" ", "-")
+
+
+def bare(text: Text) -> Text:
+    """The text without notes, anchors and links, so that it can be repeated within a link."""
+    parts: list[Inline] = []
+    for part in text:
+        if isinstance(part, Link | Reference | Image):
+            parts += bare(part.text)
+        elif not isinstance(part, Footnote | Anchor):
+            parts.append(replace(part, text=bare(part.text)) if isinstance(part, Styled) else part)
+    return tuple(parts)
 
 
 def plain_text(text: Text) -> str:
@@ -231,7 +325,9 @@ def _plain(inline: Inline) -> str:
             return inline
         case Math() | Code():
             return inline.text
-        case Styled() | Link():
+        case Styled() | Link() | Reference() | Image():
             return plain_text(inline.text)
+        case Anchor() | Footnote():
+            return ""
         case LineBreak():
             return " "

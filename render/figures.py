@@ -6,15 +6,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import count
 
-from render.document import Document, Figure, Styled
+from render.document import Document, Figure, Illustration, Styled
 
 
-def numbered(document: Document, label: str) -> Document:
+def numbered(document: Document, label: str, chapter: int | None = None) -> Document:
     """The document with each caption opened by the label, whose ``{number}`` is filled in."""
-    numbers = count(1)
+    numbers = (f"{chapter}.{n}" if chapter else n for n in count(1))
     return [
         replace(block, caption=(Styled("strong", (label.format(number=next(numbers)),)), " ", *block.caption))
-        if isinstance(block, Figure)
+        if isinstance(block, Figure | Illustration) and block.caption
         else block
         for block in document
     ]

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from render.document import Inline, Link, Math, Side, Styled, Text, plain_text
+from render.document import Image, Inline, Link, Math, Reference, Side, Styled, Text, plain_text
 
+_POINTS_PER_EM = 11
 _EM_PER_COLUMN = 0.5
 
 
@@ -36,7 +37,12 @@ class Page:
         return math.width
 
     def of_text(self, text: Text) -> float:
-        return sum(self.of_math(i) if isinstance(i, Math) else self.of_string(plain_text((i,))) for i in text)
+        return sum(map(self._of_inline, text))
+
+    def _of_inline(self, inline: Inline) -> float:
+        if isinstance(inline, Image):
+            return inline.width / _POINTS_PER_EM
+        return self.of_math(inline) if isinstance(inline, Math) else self.of_string(plain_text((inline,)))
 
     def lines(self, side: Side, room: float) -> list[Math]:
         return [side.whole] if side.whole.width <= room else list(side.broken(room))
@@ -99,9 +105,9 @@ def cut(string: str, room: float) -> list[str]:
 
 def _atoms(text: Text) -> Iterator[Inline]:
     for inline in text:
-        if isinstance(inline, Styled | Link):
+        if isinstance(inline, Styled | Link | Reference):
             yield from _atoms(inline.text)
-        elif isinstance(inline, Math):
+        elif isinstance(inline, Math | Image):
             yield inline
         else:
             yield from re.findall(r"\s+|\S+", plain_text((inline,)))

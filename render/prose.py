@@ -7,16 +7,20 @@ table cells, and a row that starts with a minus a list.
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, groupby
-from typing import cast
+from typing import Any, cast
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline, emphasis
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
+from mdit_py_plugins.footnote import footnote_plugin
 
 from render.document import (
     Block,
     Code,
     Equation,
+    Footnote,
     Heading,
     Inline,
     Items,
@@ -30,6 +34,7 @@ from render.document import (
     Styled,
     Table,
     Text,
+    slug,
 )
 from render.measure import columns, guessed_width
 
@@ -60,6 +65,7 @@ _PLACEHOLDER = re.compile(r":\ufdd0(\d+)\ufdd1:")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ufeff\ufdd0\ufdd1]")
 _MATH_FENCE = re.compile(r"[ \t>]*(?:`{3,}|~{3,}) *math *\n")
 _DEEPEST = 20
+_EXPONENT = re.compile(r"[!-~]*")
 _QUOTED = re.compile(" *>")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=\w[\w-]*:)(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 
@@ -77,12 +83,20 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
 
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table")
+_PARSER.use(footnote_plugin, move_to_end=False, always_match_refs=True)
 _PARSER.inline.ruler.at("emphasis", _emphasis)
 
 
 def read_prose(markdown: str) -> list[Block]:
     """The blocks of a Markdown text. HTML stays text, comments go, and of front matter only the title is kept."""
     return _Reader(_titled(markdown)).read()
+
+
+def stray_footnotes(markdown: str) -> list[tuple[int, str, bool]]:
+    """The line and label of each note that is only cited or only defined, and whether it is defined."""
+    reader = _Reader(_titled(markdown))
+    reader.read()
+    return reader.stray_footnotes()
 
 
 def heading_levels(markdown: str) -> dict[int, int]:
@@ -122,16 +136,27 @@ def rewritten_source(markdown: str, in_words: Callable[[str], str], in_maths: Ca
 class _Reader:
     def __init__(self, source: str) -> None:
         self._spans: list[re.Match[str]] = []
-        self._masked = _SPAN.sub(self._mask, source)
+        self._masked, self._rows = _SPAN.sub(self._mask, source), source.split("\n")
         heights = (self._unmask(line).count("\n") + 1 for line in self._masked.split("\n"))
         self._source_lines = list(accumulate(heights, initial=1))
+        self._found: dict[str, Any] = {}  # the parser keeps the notes that are typed in line here
+        self._definitions: list[SyntaxTreeNode] = []
+        self._cited: dict[str, int] = {}
+        self._is_in_note = False
 
     def read(self) -> list[Block]:
-        tokens = _PARSER.parse(self._masked)
+        tokens = _PARSER.parse(self._masked, self._found)
         for token in tokens:
-            # The parser bounds the depth of blocks, but not that of emphasis.
-            token.children = token.children and [c for c in token.children if not c.nesting or c.level < _DEEPEST]
-        return list(self._blocks(SyntaxTreeNode(tokens)))
+            token.children = token.children and _shallow(token.children)
+        tree = SyntaxTreeNode(tokens)
+        self._definitions = [node for node in tree.walk() if node.type == "footnote_reference"]
+        return list(self._blocks(tree))
+
+    def stray_footnotes(self) -> list[tuple[int, str, bool]]:
+        defined = {label: self._definition(label) for label in self._cited}
+        unused = [(self._line(n), n.meta["label"], True) for n in self._definitions if n not in defined.values()]
+        undefined = [(line, label, False) for label, line in self._cited.items() if not defined[label]]
+        return [(line, self._unmask(label), is_defined) for line, label, is_defined in sorted(unused + undefined)]
 
     def heading_levels(self) -> dict[int, int]:
         headings = (token for token in _PARSER.parse(self._masked) if token.type == "heading_open" and not token.level)
@@ -150,7 +175,7 @@ class _Reader:
         for node in parent.children:
             match node.type:
                 case "heading":
-                    yield Heading(int(node.tag[1]), self._text(node))
+                    yield Heading(int(node.tag[1]), text := self._text(node), slug(text))
                 case "paragraph":
                     yield from self._paragraphs(node)
                 case "blockquote":
@@ -198,7 +223,9 @@ class _Reader:
                     yield Styled("strong" if node.type == "strong" else "emphasis", self._text(node))
                 case "link" | "image":
                     target = str(node.attrs["href" if node.type == "link" else "src"])
-                    yield Link(self._text(node), target, is_image=node.type == "image")
+                    yield Link(self._text(node), target, node.type == "image", self._line(node, unquote(target)))
+                case "footnote_ref":
+                    yield from self._footnote(node)
                 case "code_inline":
                     yield Code(self._unmask(node.content))
                 case "softbreak":
@@ -206,8 +233,46 @@ class _Reader:
                 case "hardbreak":
                     yield LineBreak()
                 case _:
-                    for n, piece in enumerate(_PLACEHOLDER.split(node.content)):
-                        yield from _lifted(self._spans[int(piece)]) if n % 2 else filter(None, [piece])
+                    yield from self._words(node.content)
+
+    def _words(self, masked: str) -> Iterator[Inline | Equation]:
+        for n, piece in enumerate(_PLACEHOLDER.split(masked)):
+            yield from _lifted(self._spans[int(piece)]) if n % 2 else filter(None, [piece])
+
+    def _footnote(self, citation: SyntaxTreeNode) -> Iterator[Inline | Equation]:
+        """What only looks like a note stays as typed: ``[^a-z]``, ``x^[2]``, and any within another note."""
+        label, entry = citation.meta.get("label"), self._found["footnotes"]["list"][citation.meta["id"]]
+        if label:
+            body, typed = self._definition(label), f"[^{label}]"
+            if not (body and self._is_in_note):
+                self._cited.setdefault(label, self._line(citation, typed))
+        else:
+            typed = f"^[{entry['content']}]"
+            body = None if _EXPONENT.fullmatch(entry["content"]) else SyntaxTreeNode(_shallow(entry["tokens"]))
+        if body is None or self._is_in_note:
+            yield from self._words(typed)
+            return
+        self._is_in_note = True
+        if not label:
+            body.parent = citation
+        blocks = tuple(self._blocks(body) if label else self._paragraphs(body))
+        self._is_in_note = False
+        yield Footnote(blocks, citation.meta["id"])
+
+    def _definition(self, label: str) -> SyntaxTreeNode | None:
+        return next((node for node in self._definitions if node.meta["label"].lower() == label.lower()), None)
+
+    def _line(self, node: SyntaxTreeNode, typed: str = "") -> int:
+        """The line of the node's block that holds what was typed, or else its first."""
+        while node.parent and (node.is_root or not node.map):
+            node = node.parent
+        start, end = (self._source_lines[n] for n in (not node.is_root and node.map) or (0, 0))
+        return next((n for n in range(start, end) if typed in unquote(self._rows[n - 1])), start)
+
+
+def _shallow(tokens: Sequence[Token]) -> list[Token]:
+    """The parser bounds the depth of blocks, but not that of emphasis."""
+    return [token for token in tokens if not token.nesting or token.level < _DEEPEST]
 
 
 def _lifted(span: re.Match[str]) -> Iterator[Math | Equation]:

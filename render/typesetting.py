@@ -7,6 +7,8 @@ from itertools import count
 from urllib.parse import urlsplit
 
 from render.document import (
+    ChapterBreak,
+    Cover,
     Document,
     Equation,
     Heading,
@@ -23,8 +25,8 @@ from render.errors import RenderError, message
 from render.formats.fallbacks import with_fallbacks
 
 _TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}")
-_LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
-_REFERENCE = re.compile(r"\\(eq)?ref\s*\{([^{}]*)\}")
+LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
+REFERENCE = re.compile(r"\\(eq)?ref\s*\{([^{}]*)\}")
 _UNNUMBERED = re.compile(r"\\no(?:number|tag)\b")
 _COMMENT = re.compile(r"(\\.)|%.*")
 _WIDE = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
@@ -33,21 +35,52 @@ _LEAST_ENTRIES, _MOST_ENTRIES = 4, 24
 
 def settled(document: Document) -> Document:
     """The document with numbered results and displays, and with formulas that each stand alone."""
-    numbers, labels = count(1), dict[str, str]()
+
+    def standing_alone(node: object) -> object:
+        match node:
+            case Equation() | Math():
+                return replace(node, latex=with_fallbacks(re.sub(r"(?<!\\)%", r"\\%", node.latex)))
+            case Paragraph():
+                return replace(node, text=tuple(_joined(node.text)))
+        return node
+
+    return rewritten(_numbered(document), standing_alone)
+
+
+def tagged(document: Document) -> Document:
+    """A book with its numbers written out, so that Markdown and LaTeX have those of the other formats."""
+
+    def tag(node: object) -> object:
+        if isinstance(node, Equation) and node.number:
+            return Equation(f"{node.latex}\n\\tag{{{node.number}}}")
+        return node
+
+    return rewritten(_numbered(document), tag) if is_book(document) else document
+
+
+def is_book(document: Document) -> bool:
+    return any(isinstance(block, Cover) for block in document[:1])
+
+
+def _numbered(document: Document) -> Document:
+    numbers: Iterator[object] = count(1)
+    labels: dict[str, str] = {}
 
     def numbered(node: object) -> object:
         nonlocal numbers
         match node:
             case PageBreak():
                 numbers = count(1)
+            case ChapterBreak():
+                numbers = (f"{node.number}.{n}" for n in count(1))
             case Steps(is_result=True):
                 return replace(node, number=str(next(numbers)))
             case Equation():
                 latex = _COMMENT.sub(lambda found: found[1] or "", node.latex)
                 is_unnumbered = len(_UNNUMBERED.findall(latex)) > latex.count("\\\\")
                 number = ", ".join(_TAG.findall(latex)) or ("" if is_unnumbered else str(next(numbers)))
-                labels.update(dict.fromkeys(_LABEL.findall(latex), number))
-                bare = replace(node, latex=_UNNUMBERED.sub("", _TAG.sub("", _LABEL.sub("", latex))))
+                labels.update(dict.fromkeys(LABEL.findall(latex), number))
+                bare = replace(node, latex=_UNNUMBERED.sub("", _TAG.sub("", LABEL.sub("", latex))))
                 return Equation(bare.whole, number=number)
         return node
 
@@ -57,13 +90,7 @@ def settled(document: Document) -> Document:
         return rf"\text{{({labels[reference[2]]})}}" if reference[1] else rf"\text{{{labels[reference[2]]}}}"
 
     def resolved(node: object) -> object:
-        match node:
-            case Equation() | Math():
-                latex = with_fallbacks(re.sub(r"(?<!\\)%", r"\\%", node.latex))
-                return replace(node, latex=_REFERENCE.sub(referred, latex))
-            case Paragraph():
-                return replace(node, text=tuple(_joined(node.text)))
-        return node
+        return replace(node, latex=REFERENCE.sub(referred, node.latex)) if isinstance(node, Equation | Math) else node
 
     return rewritten(rewritten(document, numbered), resolved)
 
@@ -93,7 +120,7 @@ def outline(document: Document) -> Outline:
     entries = [heading for heading in headings if heading.level <= top + 1]
     if len(entries) > _MOST_ENTRIES:
         entries = [heading for heading in entries if heading.level == top]
-    is_listed = len(entries) >= _LEAST_ENTRIES and PageBreak() not in body
+    is_listed = len(entries) >= _LEAST_ENTRIES and PageBreak() not in body and not is_book(document)
     return Outline(title, body, tuple(entries) if is_listed else ())
 
 

@@ -170,6 +170,7 @@ def check(names: tuple[str, ...], form: str, verbose: bool, **options: Any) -> N
 @_file_formats(help="Any of md, tex, html, pdf and docx.")
 @_templates
 @_lang
+@click.option("--book", metavar="TITLE", help="Bind the chapters into one book, in a file named after the title.")
 @click.option("--strict", is_flag=True, help="Write nothing if a formula in your own prose is wrong.")
 @click.option("--solutions", is_flag=True, help="Solve the exercises, in files named NAME-solutions.")
 @click.option("--marks/--no-marks", default=True, help="Print or leave out the marks beside the rows.")

@@ -1,6 +1,7 @@
 """``exam``: an exam file, built into worksheets, keys and the record that marks them."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from derivations.errors import InputError
@@ -16,9 +17,11 @@ from derivations.exams.questions.question import Variant
 from derivations.exams.variants import draw_variants
 from derivations.phrases import wording, words
 from derivations.phrases.language import ENGLISH, language, speaking
+from derivations.teaching.notes.edition import Remarks
 from derivations.teaching.pages.arguments import File, language_in, names_in, one_of
 from derivations.teaching.pages.formats import PAGE_FORMATS, Built, font_notice, reported, require_formats, written
-from render.document import Document, PageBreak
+from render.document import Document, Link, PageBreak
+from render.images import Album, image_files
 
 _FORMATS = (*PAGE_FORMATS, "moodle", "qti")
 
@@ -51,13 +54,22 @@ def exam(
     if not 1 <= wanted <= MOST_VARIANTS:
         raise InputError(words("exam_file.variants", most=f"{MOST_VARIANTS:,}", wanted=wanted))
 
+    remarks = Remarks()
+
+    def notify(link: Link, why: str) -> None:
+        remarks.on_link("chapter_notice.image", Path(file), replace(link, line=0), why)  # its line is the story's
+
+    album = Album(Path(file).parent, suffixes, notify)
     with speaking(language_in(lang) or spec.lang):
 
         def pages(name: str, document: Document) -> dict[str, str | bytes]:
+            """Each folder has its own copies of the images, so that the worksheets can be handed out alone."""
+            document = album.illustrated(document)
+            images = image_files(document, suffixes)
             return {
                 f"{name}.{suffix}": written(document, suffix, own_templates, name, lists_contents=False)
                 for suffix in suffixes
-            }
+            } | {Path(name).parent.joinpath(copy).as_posix(): content for copy, content in images.items()}
 
         drawn: list[Variant] = []
         contents: dict[str, str | bytes] = {}
@@ -75,7 +87,7 @@ def exam(
         contents |= pages(TABLE, answer_table(spec, drawn))
         if "pdf" in suffixes:
             run = [block for variant in drawn for block in (PageBreak(), *worksheet(spec, variant))][1:]
-            contents[PRINT_RUN] = written(run, "pdf", own_templates, PRINT_RUN)
+            contents[PRINT_RUN] = written(album.illustrated(run), "pdf", own_templates, PRINT_RUN)
         if "moodle" in chosen:
             with reported(BANK):
                 contents[BANK] = moodle_xml(spec.title, drawn, own_templates)
@@ -85,7 +97,8 @@ def exam(
         contents[KEY] = key.model_dump_json(indent=1, exclude={"lang"} if key.lang == ENGLISH else None) + "\n"
         left_over = save_exam(folder, contents, key, earlier)
 
-        first_key = key_paper(spec, drawn[0])
+        first_key = album.illustrated(key_paper(spec, drawn[0]))
         first_papers = [*worksheet(spec, drawn[0]), *first_key]
-        notices = (font_notice(wording("command.tex_files"), first_papers) if "tex" in suffixes else None, left_over)
+        fonts = font_notice(wording("command.tex_files"), first_papers) if "tex" in suffixes else None
+        notices = (*dict.fromkeys(remarks.notices), fonts, left_over)
         return Built(tuple(folder / name for name in contents), tuple(filter(None, notices)), first_key)

@@ -7,10 +7,12 @@ from html import escape
 from itertools import pairwise
 from pathlib import Path
 
-from render.document import Document, Heading, Math, Steps, Text, plain_text, walk
+from render.document import Document, Heading, Math, Steps, Text, bare, plain_text, title_of, walk
 from render.figures import data_url
+from render.footnotes import first_citations, with_endnotes
 from render.formats.mathml import exact_mathml
 from render.formats.webfont import FONT_FAMILY, font_face
+from render.images import image_url
 from render.languages import FONTS, Languages
 from render.layout import Stack, stacks
 from render.measure import Page, guessed_width
@@ -39,14 +41,17 @@ def to_html_pages(documents: Iterable[Document]) -> list[str]:
 
 
 def _without_font(document: Document, contents_title: str, templates: Path | None) -> str:
-    document = settled(document)
+    document = with_endnotes(settled(document))
     headings = [node for node in walk(document) if isinstance(node, Heading)]
     helpers = {
         "outline": outline(document),
         "contents_title": contents_title,
-        "title": plain_text(headings[0].text) if headings else "",
+        "title": title_of(document),
         "anchors": {id(heading): f"section-{n}" for n, heading in enumerate(headings)},
         "id": id,
+        "bare": bare,
+        "is_first": first_citations(),
+        "image_url": image_url,
         "languages": Languages(document),
         "language_fonts": FONTS,
         "math_fonts": FONT_FAMILY,

@@ -5,17 +5,19 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from render.document import Document, Equation, Link, Paragraph, Steps, walk
+from render.document import Anchor, Document, Equation, Link, Paragraph, Steps, walk
 from render.figures import figure_path
+from render.footnotes import first_citations, footnotes_in, with_footnotes_numbered
 from render.formats.characters import beyond_pdflatex, escape, escape_code, escape_math, fonts_for, scripts_of
 from render.formats.fallbacks import COMMANDS, ENVIRONMENTS, arity
 from render.languages import FONTS, Languages
-from render.layout import printed_panels, stacks
+from render.layout import Stack, printed_panels, stacks
 from render.measure import Page, cut
 from render.templating import Writer
+from render.typesetting import tagged
 
 # The template's text is 42.1 em wide. A display is indented, and a result also has a frame and its marks.
-_TEXT, _STEPS, _RESULT = Page(41), Page(39), Page(36)
+_TEXT, _STEPS, _RESULT, _NUMBERED = Page(41), Page(39), Page(36), Page(32.5)
 # LaTeX allows this only in the preamble.
 _OPERATOR = re.compile(r"\\DeclareMathOperator(\*?)\s*\{?(\\[A-Za-z]+)\}?\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
 _DEFINITIONS = re.compile(r"(?:\s*\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b.*)+")
@@ -42,14 +44,17 @@ def fonts_needed(document: Document) -> Fonts | None:
 
 
 def to_latex(document: Document, templates: Path | None = None) -> str:
-    fonts = fonts_needed(document)
+    document = with_footnotes_numbered(tagged(document))
+    fonts, is_first = fonts_needed(document), first_citations()
     scripts = scripts_of(fonts.characters if fonts else ())
     helpers = {
         "fonts": fonts,
         "scripts": scripts,
         "languages": Languages(document),
         "language_fonts": FONTS,
-        "has_links": any(isinstance(node, Link) for node in walk(document)),
+        "has_links": any(isinstance(node, Link | Anchor) for node in walk(document)),
+        "is_first": is_first,
+        "unmet": lambda node: list(filter(is_first, footnotes_in(node))),
         "code": escape_code,
         "math": escape_math,
         "cut": cut,
@@ -58,13 +63,19 @@ def to_latex(document: Document, templates: Path | None = None) -> str:
         "inline_math": lambda latex: re.sub(r"(?<!\\)%", r"\\%", escape_math(latex)),
         "is_definition": _DEFINITIONS.fullmatch,
         "definition": partial(_OPERATOR.sub, r"\\def\2{\\operatorname\1{\3}}"),
-        "stacks": lambda steps: stacks(steps.rows, _RESULT if steps.is_result else _STEPS),
+        "stacks": lambda steps: stacks(
+            steps.rows, _NUMBERED if steps.number else _RESULT if steps.is_result else _STEPS
+        ),
         "panels": lambda table: printed_panels(table, _TEXT),
         "runs_on": _runs_on,
     }
     page = Writer("latex.jinja", partial(escape, is_greek="Greek" in scripts), helpers, templates).page(document)
     preamble, opening, body = page.partition("\\begin{document}")
     return preamble + _fallbacks(body, templates) + opening + body
+
+
+def _stacks(steps: Steps) -> list[Stack]:
+    return stacks(steps.rows, _NUMBERED if steps.number else _RESULT if steps.is_result else _STEPS)
 
 
 def _fallbacks(body: str, templates: Path | None) -> str:

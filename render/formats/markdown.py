@@ -9,12 +9,28 @@ from functools import cache, lru_cache
 from itertools import groupby, pairwise
 from pathlib import Path
 
-from render.document import Block, Document, Equation, Inline, Math, Paragraph, Steps, Styled, Text, plain_text, walk
+from render.document import (
+    Block,
+    Document,
+    Equation,
+    Footnote,
+    Inline,
+    Math,
+    Paragraph,
+    Steps,
+    Styled,
+    Text,
+    plain_text,
+    walk,
+)
 from render.figures import data_url, figure_path
+from render.footnotes import with_endnotes
 from render.formats.markdown_math import inline_math, portable
+from render.images import image_url
 from render.layout import Line, Stack, panels, stacks
 from render.measure import Page, columns
 from render.templating import Writer
+from render.typesetting import tagged
 
 _PAGE = Page(44)  # GitHub's column
 _GAP = 3
@@ -32,7 +48,8 @@ _OUTSIDE_TEXT = {
 
 
 def to_markdown(document: Document, embeds_figures: bool = False, templates: Path | None = None) -> str:
-    return (_writer(embeds_figures, templates) if templates else _built_in_writer(embeds_figures)).page(document)
+    writer = _writer(embeds_figures, templates) if templates else _built_in_writer(embeds_figures)
+    return writer.page(with_endnotes(tagged(document)))
 
 
 @cache
@@ -44,6 +61,7 @@ def _built_in_writer(embeds_figures: bool) -> Writer:
 def _writer(embeds_figures: bool, templates: Path | None) -> Writer:
     helpers = {
         "source": data_url if embeds_figures else figure_path,
+        "image_source": image_url if embeds_figures else lambda image: f"figures/{image.file}",
         "plain_text": plain_text,
         "page_width": _PAGE,
         "stacks": stacks,
@@ -77,6 +95,8 @@ def _spaced(text: Text) -> Text:
             isinstance(after, Math) and isinstance(before, str) and touches(before[-1:])
         ):
             spaced.insert(n, " ")
+        elif isinstance(before, Footnote) and isinstance(after, str) and after.startswith(("(", ":")):
+            spaced.insert(n, _JOINT)  # or it would be a link, or a definition
         elif _hides_emphasis(before, after, -1) or _hides_emphasis(after, before, 0):
             spaced.insert(n, _JOINT)
     return tuple(spaced)

@@ -9,10 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from render.document import Block, Document, Figure, Heading, Paragraph, Steps, plain_text, walk
+from render.document import Block, Document, Figure, Paragraph, Steps, title_of, walk
 from render.errors import RenderError, message
+from render.footnotes import first_citations, with_footnotes_numbered
 from render.formats.characters import curled
 from render.formats.typst_math import translated
+from render.images import images_in
 from render.languages import FONTS, NAMES, Languages
 from render.layout import leads_into, printed_panels, stacks
 from render.measure import Page
@@ -34,7 +36,7 @@ def require_pdf_extra() -> None:
 def to_pdf(document: Document, contents_title: str = "", templates: Path | None = None) -> bytes:
     """A long document has a list of contents if that has a title."""
     require_pdf_extra()
-    document = settled(document)
+    document = with_footnotes_numbered(settled(document))
     languages, formulas = Languages(document), dict[str, str]()
     figures = [node for node in walk(document) if isinstance(node, Figure)]
     parts = outline(document)
@@ -42,7 +44,8 @@ def to_pdf(document: Document, contents_title: str = "", templates: Path | None 
     helpers = {
         "outline": parts,
         "contents_title": contents_title,
-        "title": next((plain_text(block.text) for block in document if isinstance(block, Heading)), ""),
+        "title": title_of(document),
+        "is_first": first_citations(),
         "languages": languages,
         "language_fonts": {language: _font_for(language) for language in languages.used},
         "string": _string,
@@ -61,6 +64,8 @@ def to_pdf(document: Document, contents_title: str = "", templates: Path | None 
     with TemporaryDirectory() as root:  # all that a template may read
         for n, figure in enumerate(figures):
             Path(root, f"{n}.svg").write_bytes(figure.image("svg"))
+        for name, content in images_in(document).items():
+            Path(root, name).write_bytes(content)
         Path(root, "page.typ").write_text("".join(definitions) + body, encoding="utf-8")
         return _compiled(Path(root, "page.typ"), list(formulas))
 

@@ -1,6 +1,12 @@
 """Which form of a chapter is built, and what the build has to tell its author."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote
+
+from derivations.phrases import words
+from derivations.reading.data.files import read_text
+from render.document import Link
 
 
 @dataclass(frozen=True)
@@ -25,3 +31,9 @@ class Remarks:
 
     slips: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+
+    def on_link(self, phrase: str, chapter: Path, link: Link, why: str) -> None:
+        """A reference within a formula has no line of its own, so it is looked for."""
+        rows = () if link.line else read_text(chapter).splitlines()
+        line = link.line or next((n for n, row in enumerate(rows, 1) if link.target in row), 1)
+        self.notices.append(str(words(phrase, place=f"{chapter}:{line}", target=unquote(link.target), why=why)))

@@ -19,6 +19,7 @@ from render.formats.latex import fonts_needed, to_latex
 from render.formats.markdown import to_markdown
 from render.formats.pdf import require_pdf_extra, to_pdf
 from render.formats.word.package import require_pandoc, to_docx
+from render.images import shown_in
 from render.templating import require_templates
 
 _WRITERS: dict[str, Callable[[Document, str, Path | None], str | bytes]] = {
@@ -65,7 +66,9 @@ def written(
 ) -> str | bytes:
     """The content of the document's file. A message about it opens with its name."""
     with reported(words("chapter_error.as_format", name=name, suffix=suffix) if name else None):
-        return _WRITERS[suffix](document, wording("page.contents") if lists_contents else "", templates)
+        return _WRITERS[suffix](
+            shown_in(document, suffix), wording("page.contents") if lists_contents else "", templates
+        )
 
 
 def font_notice(files: str, document: Document) -> str | None:

@@ -38,6 +38,7 @@ _FORMS = {
     ".json": _Form(lambda words: b',\n "seal": "%b"' % words, b"\n}"),
     ".pdf": _Form(lambda words: b"%% %b\n" % words, b"startxref", is_text=False),
     **dict.fromkeys((".docx", ".zip"), _Form(_zip_comment, b"\0\0", is_text=False)),
+    ".jpg": _Form(lambda words: words, is_text=False),  # a reader stops at the end of the picture
     ".png": _Form(_png_chunk, b"\0\0\0\0IEND", is_text=False),
 }
 

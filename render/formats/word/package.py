@@ -13,22 +13,26 @@ from render.archives import zipped
 from render.document import (
     Code,
     Document,
+    Endnotes,
     Figure,
-    Heading,
     Inline,
     Items,
     Link,
     PageBreak,
+    Reference,
     RunningHead,
     Styled,
     Text,
     plain_text,
+    title_of,
     walk,
 )
 from render.errors import RenderError, message
+from render.footnotes import first_citations, footnotes_in, with_footnotes_numbered
 from render.formats.characters import curled
 from render.formats.word.equations import aligned_rows, equations
 from render.formats.word.grids import NUMBER, WIDTH, grids
+from render.images import images_in
 from render.languages import FONTS, Languages
 from render.layout import leads_into, printed_panels
 from render.measure import Page, guessed_width
@@ -54,6 +58,7 @@ class Run:
     is_italic: bool = False
     is_code: bool = False
     target: str = ""
+    anchor: str = ""
 
 
 @dataclass(frozen=True)
@@ -71,14 +76,18 @@ def require_pandoc() -> None:
 
 def to_docx(document: Document, templates: Path | None = None) -> bytes:
     require_pandoc()
-    document = settled(document)
+    document = with_footnotes_numbered(settled(document))
+    pictures, footnotes = images_in(document), footnotes_in(document)
     nodes, sections, languages = list(walk(document)), _sections(document), Languages(document)
     images = {node: node.image("png") for node in nodes if isinstance(node, Figure)}
     lists = [node for node in nodes if isinstance(node, Items)]
     formulas, drawings = dict[tuple[str, bool], int](), count(1)
     helpers = {
         "sections": sections,
-        "title": next((plain_text(block.text) for block in document if isinstance(block, Heading)), ""),
+        "title": title_of(document),
+        "footnotes": footnotes,
+        "is_first": first_citations(),
+        "pictures": list(pictures),
         "languages": languages,
         "font_for": lambda language: FONTS[language][-1],  # the one that comes with Word
         "figures": list(images),
@@ -101,13 +110,19 @@ def to_docx(document: Document, templates: Path | None = None) -> bytes:
         "leads_into": leads_into,
         "plain_text": plain_text,
     }
-    body = Writer("word.jinja", escape, helpers, templates).page(document)
+    writer = Writer("word.jinja", escape, helpers, templates)
+    texts = {"word/document.xml": writer.page(document)}
+    fixed = _FIXED_PARTS
+    if footnotes:
+        texts["word/footnotes.xml"] = writer.blocks([Endnotes(footnotes)])
+        fixed = fixed | {"word/_rels/footnotes.xml.rels": "note_relationships"}
     translations = equations(list(formulas))
     part = Writer("word-parts.jinja", escape, helpers, templates).page
     return zipped(
         {
-            **{name: part(document, kind, None) for name, kind in _FIXED_PARTS.items()},
-            "word/document.xml": _FORMULA.sub(lambda found: translations[int(found[1])], body),
+            **{name: part(document, kind, None) for name, kind in fixed.items()},
+            **{name: _FORMULA.sub(lambda found: translations[int(found[1])], text) for name, text in texts.items()},
+            **{f"word/media/{name}": content for name, content in pictures.items()},
             **{f"word/header{n}.xml": part(document, "header", each.head) for n, each in enumerate(sections, 1)},
             **{f"word/media/figure{n}.png": image for n, image in enumerate(images.values())},
         }
@@ -136,6 +151,8 @@ def _runs(text: Text, outer: Run) -> Iterator[Run]:
             case Link():
                 target = part.target if is_followable(part) else ""
                 yield from _runs(part.text or (part.target,), replace(outer, target=target))
+            case Reference():
+                yield from _runs(part.text, replace(outer, anchor=part.anchor))
             case Code():
                 yield replace(outer, part=part.text, is_code=True)
             case _:
