@@ -8,7 +8,7 @@ from render.document import Block, ChapterBreak, Document, Endnotes, Footnote, P
 
 
 def with_footnotes_numbered(document: Document) -> Document:
-    """A note that is cited twice keeps its number. Each sheet of a print run counts afresh, and a book counts on."""
+    """A note that is cited again has only its number. Each sheet of a print run counts afresh, and a book counts on."""
     if not footnotes_in(document):
         return document
     known: dict[Footnote, Footnote] = {}
@@ -21,19 +21,20 @@ def with_footnotes_numbered(document: Document) -> Document:
             numbers = count(1) if isinstance(node, PageBreak) else numbers
         if not isinstance(node, Footnote):
             return node
-        if node not in known:
-            known[node] = replace(node, label=next(labels), number=next(numbers))
+        if node in known:
+            return replace(known[node], blocks=())
+        known[node] = replace(node, label=next(labels), number=next(numbers))
         return known[node]
 
     return rewritten(document, numbered)
 
 
 def with_endnotes(document: Document) -> Document:
-    """The document with its footnotes numbered, and listed at the end of each chapter."""
+    """The document with its numbered footnotes listed at the end of each chapter."""
     if not footnotes_in(document):
         return document
     parts: list[list[Block]] = [[]]
-    for block in with_footnotes_numbered(document):
+    for block in document:
         if isinstance(block, PageBreak | ChapterBreak):
             parts.append([])
         parts[-1].append(block)
@@ -44,7 +45,7 @@ def with_endnotes(document: Document) -> Document:
 
 
 def footnotes_in(node: object) -> tuple[Footnote, ...]:
-    return tuple(dict.fromkeys(each for each in walk(node) if isinstance(each, Footnote)))
+    return tuple(filter(first_citations(), (each for each in walk(node) if isinstance(each, Footnote))))
 
 
 def first_citations() -> Callable[[Footnote], bool]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from render.document import Document, Heading, Math, Steps, Text, bare, plain_text, title_of, walk
 from render.figures import data_url
-from render.footnotes import first_citations, with_endnotes
+from render.footnotes import first_citations, with_endnotes, with_footnotes_numbered
 from render.formats.mathml import exact_mathml
 from render.formats.webfont import FONT_FAMILY, font_face
 from render.images import image_url
@@ -41,7 +41,7 @@ def to_html_pages(documents: Iterable[Document]) -> list[str]:
 
 
 def _without_font(document: Document, contents_title: str, templates: Path | None) -> str:
-    document = with_endnotes(settled(document))
+    document = with_endnotes(settled(with_footnotes_numbered(document)))
     headings = [node for node in walk(document) if isinstance(node, Heading)]
     helpers = {
         "outline": outline(document),

@@ -44,7 +44,7 @@ def fonts_needed(document: Document) -> Fonts | None:
 
 
 def to_latex(document: Document, templates: Path | None = None) -> str:
-    document = with_footnotes_numbered(tagged(document))
+    document = tagged(with_footnotes_numbered(document))
     fonts, is_first = fonts_needed(document), first_citations()
     scripts = scripts_of(fonts.characters if fonts else ())
     helpers = {
@@ -63,9 +63,7 @@ def to_latex(document: Document, templates: Path | None = None) -> str:
         "inline_math": lambda latex: re.sub(r"(?<!\\)%", r"\\%", escape_math(latex)),
         "is_definition": _DEFINITIONS.fullmatch,
         "definition": partial(_OPERATOR.sub, r"\\def\2{\\operatorname\1{\3}}"),
-        "stacks": lambda steps: stacks(
-            steps.rows, _NUMBERED if steps.number else _RESULT if steps.is_result else _STEPS
-        ),
+        "stacks": _stacks,
         "panels": lambda table: printed_panels(table, _TEXT),
         "runs_on": _runs_on,
     }

@@ -24,7 +24,7 @@ from render.document import (
     walk,
 )
 from render.figures import data_url, figure_path
-from render.footnotes import with_endnotes
+from render.footnotes import with_endnotes, with_footnotes_numbered
 from render.formats.markdown_math import inline_math, portable
 from render.images import image_url
 from render.layout import Line, Stack, panels, stacks
@@ -49,7 +49,7 @@ _OUTSIDE_TEXT = {
 
 def to_markdown(document: Document, embeds_figures: bool = False, templates: Path | None = None) -> str:
     writer = _writer(embeds_figures, templates) if templates else _built_in_writer(embeds_figures)
-    return writer.page(with_endnotes(tagged(document)))
+    return writer.page(with_endnotes(tagged(with_footnotes_numbered(document))))
 
 
 @cache

@@ -36,7 +36,7 @@ def require_pdf_extra() -> None:
 def to_pdf(document: Document, contents_title: str = "", templates: Path | None = None) -> bytes:
     """A long document has a list of contents if that has a title."""
     require_pdf_extra()
-    document = with_footnotes_numbered(settled(document))
+    document = settled(with_footnotes_numbered(document))
     languages, formulas = Languages(document), dict[str, str]()
     figures = [node for node in walk(document) if isinstance(node, Figure)]
     parts = outline(document)

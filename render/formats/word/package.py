@@ -76,7 +76,7 @@ def require_pandoc() -> None:
 
 def to_docx(document: Document, templates: Path | None = None) -> bytes:
     require_pandoc()
-    document = with_footnotes_numbered(settled(document))
+    document = settled(with_footnotes_numbered(document))
     pictures, footnotes = images_in(document), footnotes_in(document)
     nodes, sections, languages = list(walk(document)), _sections(document), Languages(document)
     images = {node: node.image("png") for node in nodes if isinstance(node, Figure)}
