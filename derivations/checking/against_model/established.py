@@ -17,7 +17,7 @@ from derivations.checking.interpret.step_checker import StepChecker
 from derivations.checking.page.findings import Finding
 from derivations.checking.page.heads import estimated, head_of, is_constant, is_variable, names_in
 from derivations.checking.page.outline import Statement
-from derivations.checking.page.results import DATA, DENSITIES
+from derivations.checking.page.results import DATA, DENSITIES, Topic, stated_by
 from derivations.checking.page.symbol_table import SymbolTable
 from derivations.checking.prose.lexicon import Kind
 from derivations.checking.relations.chains import SYMPY_REFUSALS
@@ -25,7 +25,7 @@ from derivations.errors import OutOfReachError
 from derivations.phrases import words
 from derivations.proof.judge import Verdict
 from derivations.terms.claim import Sign
-from derivations.terms.nodes import Term
+from derivations.terms.nodes import Term, term
 from derivations.terms.written import plain
 
 _SUPPOSING = frozenset({Kind.IF, Kind.LIMIT, Kind.WITH})
@@ -61,7 +61,7 @@ def _ruling(checker: StepChecker, question: Question, at: Statement, is_wrong: b
         return undecided(words("step.rests_on_words")) if is_excused else None
     if refuted is None or not refuted.expansion.used or is_supposed or at.is_denied:
         return None
-    if _is_special(question, refuted) or _may_be_solved(question, checker.table):
+    if _is_special(question, refuted) or not (_is_the_mle(at, checker.page) or _is_claim(question, checker.table)):
         return None
     ruling = diagnose(checker, question, answer, Evidence.STRONG)
     ours, theirs = refuted.variables
@@ -80,12 +80,21 @@ def _is_special(question: Question, obligation: ProofObligation) -> bool:
     return is_condition or is_constant(right) or (bool(ours - theirs - names_in(left)) and has_numbers(plain(right)))
 
 
-def _may_be_solved(question: Question, table: SymbolTable) -> bool:
+def _is_the_mle(at: Statement, page: PageContext) -> bool:
+    """Whether it opens with a θ̂ that the words, or the lack of a prior, make the maximum likelihood estimate."""
+    stated = stated_by(at, page.text)
+    if stated is None or stated.topics[0] is not Topic.MLE or stated.may_be_another:
+        return False
+    has_prior = page.table.definitions(term("p", stated.subject), at, False, True)
+    return stated.announced is Topic.MLE or not has_prior
+
+
+def _is_claim(question: Question, table: SymbolTable) -> bool:
     """N_1 (1 - θ) = N_0 θ is an equation for θ, and a bare θ̂ may be any of several estimates."""
     left, names = question.sides[0], names_in(Tuple(*question.sides))
     unknowns = {name for name in names if name in table.arguments or estimated(name)} - set(DATA)
     is_formula = head_of(left) is None and not left.has(Term, AppliedUndef)
-    return bool(unknowns) if is_formula else is_variable(left) and not unknowns.isdisjoint(names_in(left))
+    return not unknowns if is_formula else not is_variable(left) or unknowns.isdisjoint(names_in(left))
 
 
 def _has_one_name(side: Expr) -> bool:
