@@ -77,3 +77,20 @@ def test_a_line_may_be_named_in_a_sentence_that_goes_on_to_correct_it():
         "不是第2行",
     ]
     assert [text for text in right + wrong if mark(text).is_right] == right
+
+
+@pytest.mark.parametrize(
+    ("options", "right", "wrong"),
+    [
+        (["是", "否"], ["是。", "是共轭先验", "yes"], ["不是", "no"]),
+        (["正态", "对数正态"], ["正态分布", "高斯分布", "Normal"], ["对数正态分布", "lognormal"]),
+        (
+            ["3 的幂", "3 的倍数"],
+            ["3的幂", "最可能的假设是“3的幂”。", "powers of 3"],
+            ["3的倍数", "9的幂", "不是3的幂"],
+        ),
+    ],
+)
+def test_the_options_of_a_chinese_paper_may_be_named_in_either_language(options, right, wrong):
+    mark = Marker(record.Choice(options=options, right=options[:1]), Asked("map"))
+    assert [text for text in right + wrong if mark(text).is_right] == right
