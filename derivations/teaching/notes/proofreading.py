@@ -66,7 +66,7 @@ def _unchecked(path: Path, why: str) -> str:
 
 
 def _model(request: Request | None) -> str | None:
-    return request and request.question.model
+    return request.question.model if request else None
 
 
 def _formulas(markdown: str) -> Iterator[str]:

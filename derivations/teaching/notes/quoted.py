@@ -86,9 +86,11 @@ class Place:
             return tuple(map(_together, entries)) if leaf.is_list else _together(entries)
         if isinstance(leaf, bool):
             return str(words("exam_ask.yes" if leaf else "exam_ask.no"))
+        if leaf is None:
+            raise InputError(words("quote_error.no_number", place=self.typed))
         if isinstance(leaf, str | Phrase):
             return plain_text(fill(leaf))
-        quantity = leaf if isinstance(leaf, Quantity) else Quantity(closed_form=False, value=leaf)
+        quantity = leaf if isinstance(leaf, Quantity) else Quantity(closed_form=False, value=float(leaf))
         if self.form == "formula" or not (self.form or quantity.value is not None or quantity.note):
             return self._required(quantity.formula, "quote_error.no_formula")
         if quantity.value is None:

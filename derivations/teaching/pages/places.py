@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from itertools import accumulate
+from typing import TypeAlias
 
 from sympy import Expr
 
@@ -19,7 +20,7 @@ _RELATION = r"\\(?:approx|[lg]eq?|neq?|propto|sim|equiv|mid|q?quad)\b"
 _OPENS_A_SUM = re.compile(rf"(?:[$({{\[=<>,;&+]|{_RELATION}|\\begin\{{\S+\}}|math)$")
 _CLOSES_A_SUM = re.compile(rf"[-+$)}}\]=<>,;.&`]|\\[)\]\\]|\\(?:right|end)\b|{_RELATION}")
 
-Shown = Expr | tuple[Expr, ...] | str  # a tuple is a list of observations
+Shown: TypeAlias = Expr | tuple[Expr, ...] | str  # a tuple is a list of observations
 
 
 def places_in(text: str) -> set[str]:
