@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from derivations import InputError, notes
 from derivations.cli import derive
-from derivations.teaching.notes import building, chapter
+from derivations.teaching.notes import building, lessons
 from render.document import PageBreak, Space
 from tests.render.samples import FIGURE
 
@@ -51,8 +51,8 @@ def test_an_empty_chapter_is_refused(write, tmp_path):
 
 
 def test_blocks_share_one_working_and_take_their_heading_level(write, tmp_path, monkeypatch):
-    calls, work_out = [], chapter.work_out
-    monkeypatch.setattr(chapter, "work_out", lambda *given, **named: calls.append(given) or work_out(*given, **named))
+    calls, work_out = [], lessons.work_out
+    monkeypatch.setattr(lessons, "work_out", lambda *given, **named: calls.append(given) or work_out(*given, **named))
     (page,) = notes(write(COIN), tmp_path / "out", "md").paths
     first, second = page.read_text(encoding="utf-8").split("Between the blocks.")
     assert re.findall("^#+", first, re.MULTILINE)[:3] == ["#", "##", "###"]
