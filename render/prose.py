@@ -257,6 +257,8 @@ class _Reader:
             body.parent = citation
         blocks = tuple(self._blocks(body) if label else self._paragraphs(body))
         self._is_in_note = False
+        if (before := citation.previous_sibling) and before.type == citation.type:
+            yield "\N{NO-BREAK SPACE}"  # or notes 1 and 2 would read as 12
         yield Footnote(blocks, citation.meta["id"])
 
     def _definition(self, label: str) -> SyntaxTreeNode | None:
