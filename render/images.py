@@ -11,7 +11,6 @@ from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
 from urllib.parse import unquote
-from xml.etree.ElementTree import ParseError, fromstring
 
 from render.document import Document, Illustration, Image, Link, Paragraph, Table, rewritten, walk
 from render.errors import RenderError, message
@@ -196,6 +195,8 @@ def _pdf_size(content: bytes) -> _Size:
 
 def _svg_size(content: bytes) -> _Size:
     """One that states no size fills the text."""
+    from xml.etree.ElementTree import ParseError, fromstring
+
     try:
         root = fromstring(content)
     except (ParseError, ValueError, LookupError) as error:
