@@ -25,7 +25,7 @@ from render.prose import stray_footnotes
 from render.references import Targets
 
 COURSE = Path(__file__).parents[1] / "course"
-_INDEX = COURSE / "index.md"
+_INDEX = "index.md"
 _LONGEST_STEM = 60
 
 
@@ -77,7 +77,8 @@ def notes(
     else:
         preview = [block for document in documents.values() for block in document]
         if not own:
-            documents[_INDEX], stems[_INDEX] = build_chapter(_INDEX), edition.named(_INDEX.stem)
+            index = COURSE / _INDEX
+            documents[index], stems[index] = build_chapter(index), edition.named(index.stem)
         linked = {suffix: Targets(documents, notify).between_files(stems, suffix) for suffix in suffixes}
         pages = [
             _Page(stems[path], suffix, linked[suffix][path], languages.get(path) or language_in(lang), str(path))
