@@ -125,8 +125,9 @@ def _children(found: Any) -> Mapping[str, Any]:
     if isinstance(found, _Given) and isinstance(found.value, tuple):
         found = list(map(_Given, found.value))
     elif isinstance(found, Quantity) and isinstance(found.value, list):
-        exacts = found.exact if isinstance(found.exact, tuple) else [None] * len(found.value)
-        found = [Quantity(exact=exact, value=value) for exact, value in zip(exacts, found.value, strict=True)]
+        values: Sequence[Any] = found.value
+        exacts = found.exact if isinstance(found.exact, tuple) else [None] * len(values)
+        found = [Quantity(exact=exact, value=value) for exact, value in zip(exacts, values, strict=True)]
     if isinstance(found, list):
         return {str(n): entry for n, entry in enumerate(found, 1)}
     return found if isinstance(found, Mapping) else {}
