@@ -223,7 +223,8 @@ class _Reader:
                     yield Styled("strong" if node.type == "strong" else "emphasis", self._text(node))
                 case "link" | "image":
                     target = str(node.attrs["href" if node.type == "link" else "src"])
-                    yield Link(self._text(node), target, node.type == "image", self._line(node, unquote(target)))
+                    line = self._line(node, rf"[(<\s]{re.escape(unquote(target))}[)>\s]")
+                    yield Link(self._text(node), target, node.type == "image", line)
                 case "footnote_ref":
                     yield from self._footnote(node)
                 case "code_inline":
@@ -245,7 +246,7 @@ class _Reader:
         if label:
             body, typed = self._definition(label), f"[^{label}]"
             if not (body and self._is_in_note):
-                self._cited.setdefault(label, self._line(citation, typed))
+                self._cited.setdefault(label, self._line(citation, re.escape(typed)))
         else:
             typed = f"^[{entry['content']}]"
             body = None if _EXPONENT.fullmatch(entry["content"]) else SyntaxTreeNode(_shallow(entry["tokens"]))
@@ -264,12 +265,12 @@ class _Reader:
     def _definition(self, label: str) -> SyntaxTreeNode | None:
         return next((node for node in self._definitions if node.meta["label"].lower() == label.lower()), None)
 
-    def _line(self, node: SyntaxTreeNode, typed: str = "") -> int:
-        """The line of the node's block that holds what was typed, or else its first."""
+    def _line(self, node: SyntaxTreeNode, pattern: str = "") -> int:
+        """The line of the node's block that has the pattern, or else its first."""
         while node.parent and (node.is_root or not node.map):
             node = node.parent
         start, end = (self._source_lines[n] for n in (not node.is_root and node.map) or (0, 0))
-        return next((n for n in range(start, end) if typed in unquote(self._rows[n - 1])), start)
+        return next((n for n in range(start, end) if re.search(pattern, unquote(self._rows[n - 1]))), start)
 
 
 def _shallow(tokens: Sequence[Token]) -> list[Token]:

@@ -35,5 +35,5 @@ class Remarks:
     def on_link(self, phrase: str, chapter: Path, link: Link, why: str) -> None:
         """A reference within a formula has no line of its own, so it is looked for."""
         rows = () if link.line else read_text(chapter).splitlines()
-        line = link.line or next((n for n, row in enumerate(rows, 1) if link.target in row), 1)
+        line = link.line or next((n for n, row in enumerate(rows, 1) if unquote(link.target) in unquote(row)), 1)
         self.notices.append(str(words(phrase, place=f"{chapter}:{line}", target=unquote(link.target), why=why)))
