@@ -2,9 +2,14 @@
 
 import ast
 import re
+import tomllib
 from pathlib import Path
+from string import Formatter
+
+import pytest
 
 from derivations.phrases import phrase_book
+from derivations.phrases.language import LANGUAGES
 
 PACKAGE = Path(__file__).parent.parent / "derivations"
 TABLES = {key.split(".")[0] for key in phrase_book()}
@@ -38,3 +43,34 @@ def test_every_key_in_the_code_has_a_phrase():
 def test_every_phrase_is_used():
     unwritten = set(phrase_book()) - WRITTEN
     assert {key for key in unwritten if not any(re.fullmatch(pattern, key) for pattern in PATTERNS)} == set()
+
+
+# What is never written into a page stays in English: refusals of bad input, and what only a terminal shows.
+ENGLISH_ONLY_FILES = {"commands", "exam_errors", "files", "formulas", "model_errors", "shaping"}
+ENGLISH_ONLY_TABLES = {
+    *("advice", "chapter_notice", "concept_error", "concept_space", "coverage", "derived", "diagram_error"),
+    *("exam_part", "exam_place", "fit_error", "key_error", "labels", "matrix_model", "normalisation", "observations"),
+    *("plane_error", "program", "quote_error", "rank", "samples", "setting", "sheet_error", "size", "state"),
+    *("stated_loss", "worksheet"),
+}
+
+
+def gaps(text):
+    return {gap for _, gap, _, _ in Formatter().parse(text) if gap}
+
+
+@pytest.mark.parametrize("language", LANGUAGES[1:])
+def test_a_translation_has_every_phrase_of_a_page_with_the_same_gaps(language):
+    wanted = {
+        f"{name}.{key}": gaps(text)
+        for path in (PACKAGE / "phrases" / "en").glob("*.toml")
+        for name, table in tomllib.loads(path.read_text(encoding="utf-8")).items()
+        for key, text in table.items()
+        if path.stem not in ENGLISH_ONLY_FILES and name not in ENGLISH_ONLY_TABLES
+    }
+    assert {key: gaps(text) for key, text in phrase_book(language).items()} == wanted
+
+
+def test_no_korean_particle_is_fixed_after_a_gap():
+    fixed = re.compile(r"\}['”]?(?:[은는이가을를과와]|으?로)[ ,.]")
+    assert [key for key, text in phrase_book("ko").items() if fixed.search(text)] == []
