@@ -91,6 +91,7 @@ def _data(context: click.Context, option: click.Parameter, lists: tuple[str, ...
 @click.option(
     "--plot", metavar="FILE", help="Draw the posterior, fitted mixture or graph in a .png, .svg or .pdf file."
 )
+@click.option("--notation", default="", metavar="LIST", help="The letters that you prefer: size=n,index=i,log=ln")
 @click.option(
     "--detail", default="normal", metavar="brief|normal|full", help="How many steps to show.  [default: normal]"
 )

@@ -8,11 +8,12 @@ from sympy import Basic, Expr, Indexed, Symbol, Tuple
 
 from derivations.families.family import Distribution, Improper
 from derivations.families.supports import Categories
+from derivations.phrases.lettering import lettering
 from derivations.terms.binding import depends
 from derivations.terms.context import Context, Value
 from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Term, term
-from derivations.terms.symbols import fresh, name_of, owner, whole
+from derivations.terms.symbols import Name, fresh, name_of, owner, whole
 from derivations.terms.variable import Variable
 from derivations.terms.written import Factors, Terms
 
@@ -132,7 +133,12 @@ class Model:
 
     @cached_property
     def names(self) -> set[str]:
-        """The spellings of all that the model mentions."""
+        """The spellings that no new name may have."""
+        data = Name.of(self.data.name)
+        return self._mentioned if "cal" in data.accents else self._mentioned | {data.stem}
+
+    @cached_property
+    def _mentioned(self) -> set[str]:
         indices = (limits[0] for variable in self.nodes for limits in variable.plates)
         actions = [self.loss.action] if self.loss else []
         return set(map(name_of, (*self.context.domains, *indices, *actions, *self.derived)))
@@ -140,7 +146,9 @@ class Model:
     @cached_property
     def data(self) -> Symbol:
         """D, which stands for all the observed variables."""
-        return fresh(self.names, "Dcal")
+        preferred = lettering().data
+        is_a_matrix = bool(self.dimensions) and Name.of(preferred).stem in self._mentioned  # which is bold too
+        return fresh(self._mentioned, *([] if is_a_matrix else [preferred]), "Dcal")
 
     @cached_property
     def probability(self) -> str:

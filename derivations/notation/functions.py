@@ -34,6 +34,7 @@ from derivations.notation.boxes import (
 from derivations.notation.order import is_matrix
 from derivations.notation.typesetter import Style, Typesetter, notation
 from derivations.phrases import wording
+from derivations.phrases.lettering import lettering
 from derivations.terms.matrices import Determinant
 from derivations.terms.nodes import Density, Indicator, Term
 from derivations.terms.written import Bracket, Minus, Power
@@ -88,6 +89,7 @@ def _conditional(subjects: Iterable[Basic], given: tuple[Basic, ...], typeset: T
 
 def _prefixed(name: str, argument: Expr, typeset: Typesetter) -> Box:
     """log θ, log σ² and log Γ(a) need no brackets; log(2π) and log(x!) do."""
+    name = lettering().log if name == "log" else name
     head = Mark("\\" + name, name, names.word(name).width)
     box = typeset(argument)
     if isinstance(argument, Bracket):

@@ -20,6 +20,7 @@ from derivations.notation.boxes import (
     superscript,
     unbreakable,
 )
+from derivations.phrases.lettering import USUAL, lettering
 from derivations.terms.symbols import GREEK, Name
 
 _ABOVE = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303"}
@@ -48,7 +49,8 @@ _TIGHT_COMMA = Mark(",", ",", 0.28)
 
 def name(spelling: str, indices: Sequence[Box] = (), *, bold: bool = False) -> Box:
     """A variable, or its entry at these indices. One that is named after a formula, as p(x_n) is, stays as it is."""
-    parts = Name(spelling) if _CALL.search(spelling) else Name.of(spelling)
+    parts = Name(spelling) if _CALL.search(spelling) else Name.of(_respelt(spelling))
+    bold |= "bold" in parts.accents
     if indices and parts.subscript and not parts.superscript and _label(parts.subscript).marks[0].role is Role.WORD:
         # A word such as MLE moves up to make room for the index.
         parts = replace(parts, subscript="", superscript=parts.subscript)
@@ -67,6 +69,13 @@ def index_list(indices: Sequence[Box]) -> Box:
 def determinant(inside: Box) -> Box:
     """For the places where bars would be misread."""
     return row(Mark(r"\det", "det", 1.39), fenced(inside), rank=Rank.PREFIXED)
+
+
+def _respelt(spelling: str) -> str:
+    chosen = lettering()
+    if not chosen.respelt:
+        return spelling
+    return {USUAL.size: chosen.size, USUAL.counter: chosen.counter, USUAL.data: chosen.data}.get(spelling, spelling)
 
 
 def _scripts(parts: Name, below: Mark) -> Mark:

@@ -1,10 +1,13 @@
 """The language being written. It is set for one call, so that calls and threads do not affect each other."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache, partial, wraps
 from typing import Any, ParamSpec, TypeVar, cast
+
+from derivations.phrases.lettering import Lettering, lettered, lettering
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -27,25 +30,27 @@ def speaking(tag: str | None) -> Iterator[None]:
 
 
 def in_this_language(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
-    """The function, held to the present language wherever it is called later, even in another process."""
-    return partial(_called_in, language(), function)
+    """The function, held to the present language and lettering wherever it is called, even in another process."""
+    return partial(_called_in, language(), lettering(), function)
 
 
 def cache_by_language(size: int | None) -> Callable[[Callable[_Arguments, _Result]], Callable[_Arguments, _Result]]:
-    """``lru_cache`` for a function whose result holds words."""
+    """``lru_cache`` for a function whose result holds words or letters."""
 
     def decorated(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
-        caches: dict[str, Any] = {tag: lru_cache(size)(function) for tag in LANGUAGES}
+        caches = defaultdict[tuple[str, Lettering], Any](lambda: lru_cache(size)(function))
 
         @wraps(function)
         def cached(*arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
-            return cast("_Result", caches[language()](*arguments, **named))
+            return cast("_Result", caches[language(), lettering()](*arguments, **named))
 
         return cached
 
     return decorated
 
 
-def _called_in(tag: str, function: Callable[..., _Result], /, *arguments: object, **named: object) -> _Result:
-    with speaking(tag):
+def _called_in(
+    tag: str, letters: Lettering, function: Callable[..., _Result], /, *arguments: object, **named: object
+) -> _Result:
+    with speaking(tag), lettered(letters):
         return function(*arguments, **named)

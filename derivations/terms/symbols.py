@@ -19,7 +19,7 @@ GREEK = {
     "Theta": "Θ", "Lambda": "Λ", "Xi": "Ξ", "Pi": "Π", "Sigma": "Σ", "Upsilon": "Υ", "Phi": "Φ", "Psi": "Ψ",
     "Omega": "Ω", "ell": "ℓ",
 }  # fmt: skip
-ACCENTS = ("hat", "bar", "tilde", "cal", "prime", "star")
+ACCENTS = ("hat", "bar", "tilde", "cal", "prime", "star", "bold")
 
 _ACCENT = re.compile("|".join(ACCENTS))
 _ACCENTED = re.compile(rf"({'|'.join(GREEK)}|[A-Za-z])((?:{_ACCENT.pattern})+)")

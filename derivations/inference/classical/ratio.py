@@ -13,6 +13,7 @@ from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board, UnverifiedStepError
 from derivations.inference.estimation.curvature import may_simplify
 from derivations.inference.estimation.maximum import Maximum
+from derivations.phrases.lettering import lettering
 from derivations.terms.binding import depends, substitute
 from derivations.terms.context import Context
 from derivations.terms.written import Bracket, Factors, Minus, Terms, plain
@@ -23,7 +24,7 @@ def likelihood_ratio(board: Board, analysis: Analysis, maximum: Maximum, hypothe
     goal, name = maximum.goal, analysis.names.symbol("G", "D")
     varying = Add(*(part for part in Add.make_args(goal.formula) if depends(part, *goal.hats)))
     best, null = at(varying, goal.hats), at(varying, hypothesis.point)
-    board.say("tests.ratio", name=name)
+    board.say("tests.ratio", name=name, log=lettering().log)
     heights = Terms(at(goal.function, goal.hats), Minus(at(goal.function, hypothesis.point)))
     board.define(name, Factors(2, heights), "tests.twice_the_drop")
     board.equals(formula := Factors(2, Terms(best, Minus(Bracket(null) if null.is_Add else null))), "tests.insert")

@@ -7,6 +7,7 @@ from pathlib import Path
 from derivations.errors import InputError
 from derivations.inference.topics.syllabus import EXAMPLE
 from derivations.phrases import words
+from derivations.phrases.lettering import lettered
 from derivations.reading.data.files import read_text
 from derivations.teaching.figures.plots import plot
 from derivations.teaching.notes.blocks import located
@@ -38,6 +39,11 @@ def build_chapter(path: Path, edition: Edition = HANDOUT, remarks: Remarks | Non
     """The author's own formulas are checked if there are ``remarks`` to add to."""
     source = cleaned(read_text(path))
     settings = read_settings(source, path)
+    with lettered(settings.notation):
+        return _built(source, path, settings, edition, remarks)
+
+
+def _built(source: str, path: Path, settings: Settings, edition: Edition, remarks: Remarks | None) -> Document:
     if not (prose := read_prose(source)):
         raise InputError(words("chapter_error.empty", path=str(path)))
     requests = _requests(prose, path, settings)
@@ -61,7 +67,8 @@ def build_chapter(path: Path, edition: Edition = HANDOUT, remarks: Remarks | Non
                 plots = request.plots if edition.solutions else _discreet(request, lessons, notices)
                 piece = _piece(request, plots, lessons, level, abridger)
             else:
-                piece = _SUBJECTS[str(_subject_of(block))](block, path, level, settings)
+                with lettered(settings.notation._replace(respelt=True)):
+                    piece = _SUBJECTS[str(_subject_of(block))](block, path, level, settings)
             exercises += piece.statement is not None
             document += piece.blocks(exercises, level, edition)
     if remarks:

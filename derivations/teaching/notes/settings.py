@@ -9,10 +9,12 @@ from typing import Any
 
 from derivations.errors import InputError
 from derivations.phrases.language import ENGLISH
+from derivations.phrases.lettering import USUAL, Lettering
 from derivations.reading.data.files import read_text
 from derivations.teaching.notes.blocks import Entries, switch
 from derivations.teaching.pages.arguments import language_in
 from derivations.teaching.pages.detail import Detail, detail_in
+from derivations.teaching.pages.notation_choice import lettering_in
 from render.document import Listing
 from render.prose import front_matter
 
@@ -38,6 +40,7 @@ class Settings:
 
     lang: str = _setting(ENGLISH, _language, in_blocks=False)
     detail: Detail = _setting(Detail.NORMAL, detail_in)  # noqa: RUF009 (it makes a field)
+    notation: Lettering = _setting(USUAL, lettering_in, in_blocks=False)  # noqa: RUF009
     marks: bool = _setting(True, switch)
     reasons: bool = _setting(True, switch)
 

@@ -13,9 +13,11 @@ from derivations.inference.core.solution import Result, Solution
 from derivations.inference.topics.syllabus import further_estimates, work_out
 from derivations.phrases import words
 from derivations.phrases.language import language, speaking
+from derivations.phrases.lettering import lettered, lettering
 from derivations.proof.derivation import Derivation
 from derivations.teaching.pages.arguments import File, as_source, as_sources, as_text, language_in, names_in
 from derivations.teaching.pages.detail import Abridger, Detail, detail_in
+from derivations.teaching.pages.notation_choice import lettering_in
 from derivations.teaching.pages.pages import derivation_blocks, legend
 from derivations.teaching.pages.reply import reply
 from derivations.teaching.pages.saving import require_replaceable, save
@@ -30,7 +32,7 @@ class Solved(Shown):
         self, solution: Solution, unshown: Callable[[], Mapping[str, Result]] = dict, detail: Detail = Detail.NORMAL
     ) -> None:
         self._solution, self._unshown = solution, unshown
-        self._detail, self._language = detail, language()
+        self._detail, self._language, self._lettering = detail, language(), lettering()
 
     @property
     def results(self) -> Mapping[str, Result]:
@@ -42,8 +44,9 @@ class Solved(Shown):
 
     def json(self) -> str:
         """It has room for results that the page leaves out unless they are asked for."""
-        whole = replace(self._solution, results={**self.results, **self._unshown()})
-        return json.dumps(reply(whole), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+        with lettered(self._lettering):
+            whole = replace(self._solution, results={**self.results, **self._unshown()})
+            return json.dumps(reply(whole), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
     def code(self) -> str:
         """A NumPy program that runs the derived algorithms: EM, the Gibbs sampler or coordinate ascent."""
@@ -54,7 +57,7 @@ class Solved(Shown):
         return program(self._solution.runs.values())
 
     def blocks(self) -> list[Block]:
-        with speaking(self._language):
+        with speaking(self._language), lettered(self._lettering):
             abridger = Abridger()
             shown = [abridger.abridged(derivation, self._detail) for derivation in self.derivations]
             blocks = [block for derivation in shown for block in derivation_blocks(derivation, title_level=2)]
@@ -84,6 +87,7 @@ def solve(
     null: Mapping[str, object] | None = None,
     lang: str | None = None,
     detail: str = "normal",
+    notation: str = "",
 ) -> Solved:
     """Derives the model's results, checks each step, and works an example if there are data.
 
@@ -95,22 +99,25 @@ def solve(
     ``plot`` is a .png, .svg or .pdf file in which to draw the prior, the likelihood and the posterior, or for
     other models than one sample the fitted mixture, or else the plate diagram. ``lang`` is "en", "ko" or "zh".
     ``detail`` is "brief", "normal" or "full". It shortens the page, and never the JSON or ``derivations``.
+    ``notation`` names the letters that you prefer, as in "size=n, index=i, log=ln".
 
     >>> solve("x ~ Bernoulli(theta)", data=[1, 0, 1]).mle["theta"].exact
     2/3
     """
     level = detail_in(detail)
-    problem = pose(
-        as_text(model, "model"),
-        as_sources(data, "data") if isinstance(data, Mapping | None) else as_source(data, "data"),
-        None if counts is None else as_text(counts, "counts"),
-        as_sources(set, "set"),
-        None if at is None else as_source(at, "at"),
-        as_sources(start, "start"),
-        as_sources(truth, "truth"),
-        as_sources(null, "null"),
-    )
-    with speaking(language_in(lang)):
+    letters = lettering_in(notation)
+    with lettered(letters):
+        problem = pose(
+            as_text(model, "model"),
+            as_sources(data, "data") if isinstance(data, Mapping | None) else as_source(data, "data"),
+            None if counts is None else as_text(counts, "counts"),
+            as_sources(set, "set"),
+            None if at is None else as_source(at, "at"),
+            as_sources(start, "start"),
+            as_sources(truth, "truth"),
+            as_sources(null, "null"),
+        )
+    with speaking(language_in(lang)), lettered(letters):
         solution = cache(lambda: work_out(problem, None if show is None else names_in(show)))
         # A plot that cannot be drawn is refused before the long work, and a file is replaced only after it.
         image = None if plot is None else _image(problem, Path(plot), solution)

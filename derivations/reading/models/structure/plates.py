@@ -8,6 +8,7 @@ from sympy import Basic, Expr, Indexed, Integer, S, Symbol, Tuple
 
 from derivations.families.supports import Categories
 from derivations.phrases import words
+from derivations.phrases.lettering import lettering
 from derivations.reading.models.parts.distributions import Argument
 from derivations.reading.models.parts.domains import variables_of
 from derivations.reading.models.structure.declarations import Declarations
@@ -105,17 +106,20 @@ class Plates:
         return vector(name)[(*indices, *([self._range(name, VALUES)[0]] if name in self._ranges.vectors else []))]
 
     def _name_samples(self) -> None:
-        """The first is n = 1..N and the second m = 1..M, unless other letters were written."""
-        ranges = self._ranges
+        """The first is n = 1..N and the second m = 1..M, unless other letters were written or are preferred."""
+        ranges, chosen = self._ranges, lettering()
         members = {ranges.of(name, 0): name for name in ranges.samples}
         written = [letter for member in members for letter in ranges.letters_in(member)]
         for position, (member, name) in enumerate(members.items()):
             own = [letter for letter in ranges.samples.values() if letter in ranges.letters_in(member)]
-            free = [letter for letter in ("nmijlt" if len(members) > 1 else "nij") if letter not in written]
+            letters = chosen.counter + ("nmijlt" if len(members) > 1 else "nij")
+            letters = letters if chosen.size.isupper() else "ijlt"
+            free = [letter for letter in letters if letter not in written]
             index = self.new_symbol(*own, *free, "n")
             first = "M" if position or (index.name == "m" and len(members) > 1) else "N"
             wishes = (first, "N", f"N_{Name.of(name).subscript or name}") if len(members) > 1 else ("N", "M")
-            self._limits[member] = Tuple(index, 1, self.new_symbol(*wishes))
+            preferred = () if chosen.size.isupper() else (first.lower(),)
+            self._limits[member] = Tuple(index, 1, self.new_symbol(*preferred, *wishes))
 
     def _name_others(self, given: Collection[str]) -> None:
         """The letters that were written are handed out first, and k goes to groups before categories."""
