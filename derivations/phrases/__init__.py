@@ -80,7 +80,8 @@ def pieces(
     elif len(filling) > 1:
         for item in filling[:-2]:
             yield from (*pieces(item, typeset, spelt), wording("page.enumeration"))
-        yield from pieces(words("page.pair", first=filling[-2], last=filling[-1]), typeset, spelt)
+        pair = "page.pair" if len(filling) == 2 else "page.last_pair"
+        yield from pieces(words(pair, first=filling[-2], last=filling[-1]), typeset, spelt)
     elif filling:
         yield from pieces(filling[0], typeset, spelt)
 
