@@ -16,6 +16,16 @@ INNOCENT = {
         :g(u) = u^2
         ## Exercise 2
         :g(u) = u^3""",
+    "a special case that an earlier section ended with": r"""
+        ## In general
+        :P(X = 1) = \frac{s + a}{n + a + b}
+        ## A flat prior
+        :a = 1
+        :b = 1
+        :P(X = 1) = \frac{s + 1}{n + 2}
+        ## An example
+        Let $n = 3$, $s = 2$, $a = 2$ and $b = 3$.
+        :P(X = 1) = \frac{4}{8}""",
     "two models": r"""
         :A(m_1) = n \log 2
         :A(m_0) = n \log 3

@@ -133,7 +133,7 @@ class SymbolTable:
         """The definitions that a use can mean, the likeliest first.
 
         Those of its own section come first: the latest so far, then those still to come. After them come the ones of
-        the latest section before that has any.
+        the latest section before that has any but special cases, whose values held only there.
         """
         standings = (Standing.DEFINED, Standing.PROPORTIONAL) if up_to_a_constant else (Standing.DEFINED,)
         if not (facts := self._visible(name, at)):
@@ -150,7 +150,8 @@ class SymbolTable:
         before, after = nearest(range(start)[::-1], True), nearest(range(stop, len(facts)), False)
         here = [fact for fact in before if fact.statement.section == at.section]
         asides = [fact for fact in after if fact.statement.host == at.position]
-        elsewhere = list(takewhile(lambda fact: fact.statement.section == before[0].statement.section, before))
+        general = [fact for fact in before if fact.statement not in self.special]
+        elsewhere = list(takewhile(lambda fact: fact.statement.section == general[0].statement.section, general))
         found = asides + here + after if may_follow and (here or after) else here or elsewhere
         return sorted(found, key=lambda fact: fact.statement in self.special and self._is_opening(fact))
 

@@ -45,7 +45,10 @@ def _by_the_page(progress: Progress, question: Question) -> tuple[Ruling, Progre
         return followed
     if head is None or not checker.table.is_new(head, at):
         return _as_claim(progress, question, head, is_row)
-    ruling = _as_definition(checker, question, head)
+    answer = _answer_if_fixed(checker, question, head)
+    ruling = _as_definition(checker, question, head, answer)
+    if answer and answer.judgement.verified:
+        progress = _noting_special_case(progress, at, answer)
     if not is_row or not is_variable(head.name):
         return ruling, progress
     if ruling.judgement.verified:
@@ -73,9 +76,9 @@ def rule_on_restatement(progress: Progress, at: Statement) -> Ruling | None:
 
 def _as_claim(progress: Progress, question: Question, head: Head | None, is_row: bool) -> tuple[Ruling, Progress]:
     """Where the left side is a formula, or a name that the section has already defined."""
-    checker, at, answer = progress.checker, question.at, progress.checker.answer(question)
-    if head and answer.obligation and any(map(checker.table.is_assumed, answer.obligation.expansion.used)):
-        progress = progress.with_table(checker.table.knowing(special=[at]))
+    at, answer = question.at, progress.checker.answer(question)
+    if head:
+        progress = _noting_special_case(progress, at, answer)
     if not answer.judgement.verified and is_row and (followed := _as_row(progress, at, head)):
         return followed
     if is_row and (head is None or is_variable(head.name)):
@@ -83,6 +86,12 @@ def _as_claim(progress: Progress, question: Question, head: Head | None, is_row:
     if answer.judgement.verified and head and answer.obligation and _only_repeats(answer.obligation):
         return GIVEN, progress
     return Ruling.of(answer) if answer.judgement.verified else _unverified(progress, question, head, answer), progress
+
+
+def _noting_special_case(progress: Progress, at: Statement, answer: Answer) -> Progress:
+    table = progress.checker.table
+    is_special = answer.obligation and any(map(table.is_assumed, answer.obligation.expansion.used))
+    return progress.with_table(table.knowing(special=[at])) if is_special else progress
 
 
 def _only_repeats(obligation: ProofObligation) -> bool:
@@ -105,12 +114,16 @@ def _unverified(progress: Progress, question: Question, head: Head | None, answe
     return diagnose(checker, question, answer, evidence)
 
 
-def _as_definition(checker: StepChecker, question: Question, head: Head) -> Ruling:
+def _answer_if_fixed(checker: StepChecker, question: Question, head: Head) -> Answer | None:
     """A name's first formula in a section is checked only where something else on the page fixes the name."""
+    earlier = checker.table.definitions(head.name, question.at, may_follow=False)
+    is_rule = isinstance(head.name, Term) and question.sides[1].has(Term)
+    return checker.answer(question) if earlier or is_rule or _is_fixed(checker, question, head) else None
+
+
+def _as_definition(checker: StepChecker, question: Question, head: Head, answer: Answer | None) -> Ruling:
     at, right, table = question.at, question.sides[1], checker.table
     earlier = table.definitions(head.name, at, may_follow=False)
-    is_rule = isinstance(head.name, Term) and right.has(Term)
-    answer = checker.answer(question) if earlier or is_rule or _is_fixed(checker, question, head) else None
     if answer and answer.judgement.verified:
         return Ruling.of(answer)
     if table.is_conditional(at) or right.has(head.name):
