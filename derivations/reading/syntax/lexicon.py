@@ -85,7 +85,7 @@ PROSE_WORDS = frozenset({
 })  # fmt: skip
 
 # In the conditions of cases.
-CONNECTIVES = {"若": "if", "如果": "if", "且": "and", "或": "or", "만약": "if", "그리고": "and", "또는": "or"}
+IN_ENGLISH = {"若": "if", "如果": "if", "且": "and", "或": "or", "만약": "if", "그리고": "and", "또는": "or"}
 OTHERWISE = ("其他", "其它", "否则", "그 외", "그외", "그 밖에", "기타")
 CONSTANT = ("常数", "常數", "상수")
 GAPS = _spellings({r"\\": r"\cr \newline", r"\quad": r"\qquad &&"})

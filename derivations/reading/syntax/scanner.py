@@ -135,7 +135,7 @@ class _Scanner:
             return [token for token in (words[0], *formula, words[1]) if token.text]
         is_spaced = is_text and content != content.strip() and word.islower() and not _CALLED.match(self.text, span.end)
         if is_spaced or word in lexicon.PROSE_WORDS or (is_text and not _PLAIN_LABEL.fullmatch(word)):
-            return [Token(Kind.PROSE, lexicon.CONNECTIVES.get(content.strip(), content.strip()), span)]
+            return [Token(Kind.PROSE, lexicon.IN_ENGLISH.get(content.strip(), content.strip()), span)]
         if _PLAIN_LABEL.fullmatch(word) and not word.isdigit():
             return [Token(Kind.WORD if len(word) > 1 or word in "dET" else Kind.NAME, word, span)]
         start, end = match.span("content")
