@@ -50,6 +50,7 @@ class ClassifierQuestions:
 
     def __call__(self, random: Random) -> Question:
         table = self._rows(random)
+        table.require_printable()
         case = self._case or tuple(bool(pick(random, 2)) for _ in table.features)
         priors = replace(self._priors, classes=[self._class_counts[name] for name in table.classes])
         solution = classify(table, priors, case, self._topics)

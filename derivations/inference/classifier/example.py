@@ -1,14 +1,15 @@
 """The worked example: the counts, and the class of one case by maximum likelihood and with smoothing."""
 
 import math
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import nlargest
 
-from sympy import Eq, Expr, Integer, Rational, Sum, exp, log
+from sympy import Basic, Eq, Expr, Integer, Rational, exp, log
 
 from derivations.compute.digits import as_fraction, rounded, to_hundredths
 from derivations.inference.classifier.logarithms import LARGEST, log_score, shift, shifted
 from derivations.inference.classifier.model import (
-    CLASSES,
     COIN,
     DIE,
     C,
@@ -59,36 +60,48 @@ def counts(board: Board, sheet: Worksheet) -> None:
 
 def plug_in(board: Board, sheet: Worksheet) -> None:
     sheet.work(pi_hat, DIE.mle)
-    sheet.work(theta_hat, COIN.mle)
+    sheet.work_by_feature(theta_hat, COIN.mle)
     board.say("classified.divide")
     _tabulate(board, sheet, pi_hat, theta_hat)
     if sheet.case is None:
         return
-    _scores(board, sheet, plug_in_score, pi_hat, theta_hat)
+    scores = _scores(board, sheet, plug_in_score, pi_hat, theta_hat)
     vetoes = list(_vetoes(sheet))
-    board.parts += vetoes
-    if sheet.number(Sum(plug_in_score, CLASSES)) == 0:
+    board.parts += vetoes[: len(sheet.shown_classes)]
+    if vetoes[len(sheet.shown_classes) :]:
+        board.say("classified.ruled_out", count=Integer(len(vetoes)))
+    if not any(scores):
         board.say("classified.undefined")
         return
-    _decide(board, sheet, plug_in_chance, plug_in_score)
+    _decide(board, sheet, plug_in_chance, plug_in_score, scores)
     board.say("classified.overconfident" if vetoes else "classified.no_zero")
 
 
 def smoothed(board: Board, sheet: Worksheet) -> None:
     sheet.work(pi_bar, DIE.mean)
-    sheet.work(theta_bar, COIN.mean)
-    board.say("classified.add", priors=tuple(equation(v, sheet.context.values[v]) for v in (alpha.base, a, b)))
+    sheet.work_by_feature(theta_bar, COIN.mean)
+    board.say("classified.add", priors=(*_class_priors(sheet), *(equation(v, sheet.number(v)) for v in (a, b))))
     _tabulate(board, sheet, pi_bar, theta_bar)
     if sheet.case is not None:
-        _scores(board, sheet, smoothed_score, pi_bar, theta_bar)
-        _decide(board, sheet, smoothed_chance, smoothed_score)
+        scores = _scores(board, sheet, smoothed_score, pi_bar, theta_bar)
+        _decide(board, sheet, smoothed_chance, smoothed_score, scores)
+
+
+def _class_priors(sheet: Worksheet) -> list[Basic]:
+    pseudo_counts = sheet.exact(alpha)
+    if len(pseudo_counts) == len(sheet.shown_classes):
+        return [equation(alpha.base, pseudo_counts)]
+    if len(set(pseudo_counts)) == 1:
+        return [equation(alpha, pseudo_counts[0])]
+    return [equation(entry, sheet.number(entry)) for entry in sheet.by_class(alpha, sheet.shown_classes)]
 
 
 def underflow(board: Board, sheet: Worksheet) -> None:
     """Both routes are really taken in double precision, and the judge holds the second to the exact values."""
-    weights = list(map(sheet.number, sheet.by_class(smoothed_score)))
+    weights = sheet.exact(smoothed_score)
+    shown = _leaders(sheet, weights)
     direct = [float(weight) * 0.5**_PADDING for weight in weights]
-    logs = [math.log(weight.p) - math.log(weight.q) + _PADDING * math.log(0.5) for weight in weights]
+    logs = [float(log(weight.evalf(50))) + _PADDING * math.log(0.5) for weight in weights]
     terms = [math.exp(value - max(logs)) for value in logs]
     padded = Factors(smoothed_score, Power(2, Minus(_PADDING)))
     board.context = sheet.context
@@ -96,68 +109,93 @@ def underflow(board: Board, sheet: Worksheet) -> None:
     board.define(log_score, Terms(log(smoothed_score), Minus(Factors(_PADDING, log(2)))), "classified.padded")
     board.context = board.context.defining({shift: LARGEST})
 
-    def row(heading: Filling, expr: Expr, shown: Iterable[Expr]) -> tuple[Step | Filling, ...]:
-        claims = (Claim(entry, Sign.ABOUT, number) for entry, number in zip(sheet.by_class(expr), shown, strict=True))
-        return heading, *(board.judged(claim, "example.numerically") for claim in claims)
+    def row(heading: Filling, expr: Expr, numbers: Iterable[Expr | float]) -> tuple[Step | Filling, ...]:
+        return heading, *map(cell, sheet.by_class(expr, shown), numbers)
+
+    def cell(entry: Expr, number: Expr | float) -> Step | Filling:
+        if isinstance(number, float) and number < sys.float_info.min:  # it has underflowed too
+            return rounded(number) if number else Integer(0)
+        digits = rounded(number) if isinstance(number, float) else number
+        return board.judged(Claim(entry, Sign.ABOUT, digits), "example.numerically")
 
     rows = (
         row(
-            words("classified.exactly", score=exp(log_score)), padded, map(rounded, (w / 2**_PADDING for w in weights))
+            words("classified.exactly", score=exp(log_score)),
+            padded,
+            (rounded(weights[k] / 2**_PADDING) for k in shown),
         ),
-        (words("classified.in_doubles", score=exp(log_score)), *map(Rational, direct)),
-        row(log_score, log_score, map(to_hundredths, logs)),
-        row(shifted, shifted, map(rounded, terms)),
-        row(words("classified.divided"), normalised(shifted), (rounded(term / sum(terms)) for term in terms)),
+        (words("classified.in_doubles", score=exp(log_score)), *(Rational(direct[k]) for k in shown)),
+        row(log_score, log_score, (to_hundredths(logs[k]) for k in shown)),
+        row(shifted, shifted, (terms[k] for k in shown)),
+        row(words("classified.divided"), normalised(shifted), (terms[k] / sum(terms) for k in shown)),
     )
-    board.parts.append(Table((words("classified.class"), *sheet.table.classes), rows))
+    board.parts.append(Table((words("classified.class"), *(sheet.table.classes[k] for k in shown)), rows))
     board.say("classified.recovered", shift=shift, chance=smoothed_chance)
 
 
 def _tabulate(board: Board, sheet: Worksheet, of_class: Expr, of_feature: Expr) -> None:
-    """A column for each class, and a row for each feature."""
-    rows = [(of_class, *sheet.row(of_class))]
-    for name, entry in zip(sheet.table.features, sheet.by_feature(of_feature), strict=True):
-        rows.append((words("classified.named", symbol=entry, name=name), *sheet.row(entry)))
-    places = zip(sheet.by_class(c), sheet.table.classes, strict=True)
-    headings = (words("classified.named", symbol=Eq(c, place), name=name) for place, name in places)
+    """A column for each class, and a row for each feature. Of a large table, only the first few are shown."""
+    table, shown = sheet.table, sheet.shown_classes
+    if len(sheet.shown_features) < len(table.features):
+        board.say("classified.first_features", count=Integer(len(sheet.shown_features)))
+    if len(shown) < len(table.classes):
+        board.say("classified.first_classes", count=Integer(len(shown)))
+    rows = [(of_class, *sheet.row(of_class, shown))]
+    for name, entry in zip(table.features, sheet.by_feature(of_feature), strict=False):
+        rows.append((words("classified.named", symbol=entry, name=name), *sheet.row(entry, shown)))
+    headings = (words("classified.named", symbol=Eq(c, place + 1), name=table.classes[place]) for place in shown)
     board.parts.append(Table(("", *headings), tuple(rows)))
 
 
-def _scores(board: Board, sheet: Worksheet, weight: Expr, of_class: Expr, of_feature: Expr) -> None:
-    formula = score(of_class, of_feature)
+def _scores(board: Board, sheet: Worksheet, weight: Expr, of_class: Expr, of_feature: Expr) -> list[Expr]:
+    formula, case = score(of_class, of_feature), sheet.exact(new_feature)
     board.context = sheet.context
-    board.say("classified.case", case=equation(new_feature.base, sheet.context.values[new_feature.base]))
+    if len(case) == len(sheet.shown_features):
+        board.say("classified.case", case=equation(new_feature.base, case))
+    else:
+        board.say("classified.long_case", case=new_feature.base, count=sum(case))
     board.define(weight, formula, "classified.score")
-    sheet.work(weight, formula)
+    scores = sheet.work_scores(weight, formula, of_class, of_feature)
+    if len(shown := _leaders(sheet, scores)) < len(scores):
+        board.say("classified.leaders", count=Integer(len(shown)))
     factors = [of_class, *sheet.by_feature(chance_of_feature(of_feature))]
-    for place, name in zip(sheet.by_class(c), sheet.table.classes, strict=True):
-        entry, reason = substitute(weight, {c: place}), words("classified.name", name=name)
+    for place, entry in zip(shown, sheet.by_class(weight, shown), strict=True):
+        reason = words("classified.name", name=sheet.table.classes[place])
         board.start(entry)
-        if len(factors) <= _MOST_FACTORS:
-            board.equals(Factors(*(as_fraction(sheet.number(substitute(f, {c: place}))) for f in factors)), reason)
+        if len(case) < _MOST_FACTORS:
+            of_this_class = (substitute(factor, {c: Integer(place + 1)}) for factor in factors)
+            board.equals(Factors(*(as_fraction(sheet.number(factor)) for factor in of_this_class)), reason)
             reason = words("example.continued")
         write_number(board, sheet.number(entry), reason)
+    return scores
+
+
+def _leaders(sheet: Worksheet, scores: Sequence[Expr]) -> Sequence[int]:
+    """All the classes in their own order if they are few, and otherwise those with the highest scores."""
+    if len(scores) == len(sheet.shown_classes):
+        return sheet.shown_classes
+    return nlargest(len(sheet.shown_classes), range(len(scores)), key=scores.__getitem__)
 
 
 def _vetoes(sheet: Worksheet) -> Iterator[Phrase]:
     """For each class with a score of zero, the first feature that is to blame."""
-    for name, factor in zip(sheet.table.classes, sheet.by_class(chance_of_feature(theta_hat)), strict=True):
-        features = zip(sheet.table.features, sheet.by_feature(factor), sheet.by_feature(new_feature), strict=True)
-        for feature, chance, value in features:
-            if sheet.number(chance) == 0:
-                key = "classified.never_seen" if sheet.number(value) else "classified.always_seen"
-                yield words(key, name=name, feature=feature)
+    for name, (size, *counts) in zip(sheet.table.classes, sheet.table.counts, strict=True):
+        for feature, count, has in zip(sheet.table.features, counts, sheet.case or (), strict=True):
+            if count == (0 if has else size):
+                yield words("classified.never_seen" if has else "classified.always_seen", name=name, feature=feature)
                 break
 
 
-def _decide(board: Board, sheet: Worksheet, chance: Expr, weight: Expr) -> None:
+def _decide(board: Board, sheet: Worksheet, chance: Expr, weight: Expr, scores: Sequence[Expr]) -> None:
     board.context = sheet.context
     board.say("classified.normalise")
     board.define(chance, normalised(weight), "generative.bayes")
     sheet.work(chance, normalised(weight))
-    chances = dict(zip(sheet.table.classes, map(sheet.number, sheet.by_class(chance)), strict=True))
-    for entry, (name, number) in zip(sheet.by_class(chance), chances.items(), strict=True):
+    classes, shown, highest = sheet.table.classes, _leaders(sheet, scores), max(scores)
+    for place, entry in zip(shown, sheet.by_class(chance, shown), strict=True):
         board.start(entry)
-        write_number(board, number, words("classified.name", name=name))
-    best = tuple(words("classified.quoted", name=name) for name in chances if chances[name] == max(chances.values()))
+        write_number(board, sheet.number(entry), words("classified.name", name=classes[place]))
+    best = tuple(
+        words("classified.quoted", name=name) for name, each in zip(classes, scores, strict=True) if each == highest
+    )
     board.say("classified.best" if len(best) == 1 else "classified.tie", names=best)

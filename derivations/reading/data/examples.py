@@ -2,61 +2,83 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from derivations.errors import InputError
 from derivations.phrases import Phrase, words
 from derivations.reading.data import tables
-from derivations.reading.data.rows import divided
+from derivations.reading.data.rows import Grid, in_pieces
 from derivations.reading.data.tables import Table, is_missing, missing_value, on_line
 from derivations.reading.syntax.spelling import advice, folded
 
 _TRUTH = {"1": True, "yes": True, "true": True, "0": False, "no": False, "false": False}
 _CLASS_HEADINGS = ("class", "label")
 _NAME_HEADINGS = ("id", "number", "name", "student", "patient", "nom", "이름", "姓名")
-_MOST_EXAMPLES, _MOST_FEATURES, _MOST_CLASSES = 500, 30, 8
+_MOST = {"examples": 100_000, "features": 1000, "classes": 100}
+_MOST_PRINTED = {"examples": 500, "features": 30, "classes": 8}
+_MOST_NAMED = 30  # features in a message
+LARGEST_TABLE = 250_000_000  # bytes; the most examples and features take 200 million as 0 and 1
 
 
 @dataclass(frozen=True)
 class Examples:
-    """Each example has a label and a row, which says of each feature whether it is present."""
+    """Each example has a label and a row, with a byte for each feature: 1 if it is present, and else 0."""
 
     class_column: str
     features: tuple[str, ...]
     labels: tuple[str, ...]
-    rows: tuple[tuple[bool, ...], ...]
+    rows: tuple[bytes, ...]
 
     @cached_property
     def classes(self) -> tuple[str, ...]:
         """In the order in which they first appear."""
         return tuple(dict.fromkeys(self.labels))
 
+    @cached_property
+    def counts(self) -> tuple[tuple[int, ...], ...]:
+        """For each class, the number of its examples, and then how many of them have each feature."""
+        members: dict[str, list[bytes]] = {name: [] for name in self.classes}
+        for label, row in zip(self.labels, self.rows, strict=True):
+            members[label].append(row)
+        width, blocks = len(self.features), ((len(rows), b"".join(rows)) for rows in members.values())
+        return tuple((size, *(block[place::width].count(1) for place in range(width))) for size, block in blocks)
+
+    def require_printable(self) -> None:
+        """A table that students work from is printed whole."""
+        sizes = {"examples": len(self.rows), "features": len(self.features), "classes": len(self.classes)}
+        _require_within(_MOST_PRINTED, "examples.too_many_to_print", **sizes)
+
 
 def read_table(text: str, class_column: str | None = None, first_line: int = 1) -> Examples:
     """Unless it is named, the class column is the one headed "class" or "label", or else the one that is not binary."""
-    written, heading_line = _written(text, first_line)
-    columns, lines = _columns(written, heading_line), written.lines
-    chosen = _class_column(columns, class_column, heading_line)
-    labels = _labels(columns.pop(chosen), lines)
-    if not (columns := {name: cells for name, cells in columns.items() if not _are_names(name, cells)}):
-        raise InputError(words("examples.no_features", line=heading_line))
-    rows = tuple(
-        tuple(_value(cells[place], name, on_line(line)) for name, cells in columns.items())
-        for place, line in enumerate(lines)
-    )
-    table = Examples(chosen, tuple(columns), labels, rows)
-    if len(table.classes) < 2:
+    features: list[str] = []
+    labels: list[str] = []
+    rows: list[bytes] = []
+    spellings: dict[str, str] = {}
+    for piece, heading_line in _pieces(text, first_line):
+        columns = _columns(piece, heading_line)
+        if not features:
+            chosen = _class_column(columns, class_column, heading_line)
+            features = [name for name, cells in columns.items() if name != chosen and not _are_names(name, cells)]
+        labels += _labels(columns[chosen], piece.lines, spellings)
+        if not features:
+            raise InputError(words("examples.no_features", line=heading_line))
+        _require_within(
+            _MOST, "examples.too_many", examples=len(labels), features=len(features), classes=len(spellings)
+        )
+        rows += _rows({name: columns[name] for name in features}, piece.lines)
+    if len(spellings) < 2:
         raise InputError(words("examples.one_class", label=labels[0]))
-    for excess, count, most in (
-        ("examples.too_many_examples", len(rows), _MOST_EXAMPLES),
-        ("examples.too_many_features", len(table.features), _MOST_FEATURES),
-        ("examples.too_many_classes", len(table.classes), _MOST_CLASSES),
-    ):
-        if count > most:
-            raise InputError(words(excess, count=count, most=most))
-    return table
+    return Examples(chosen, tuple(features), tuple(labels), tuple(rows))
+
+
+def _require_within(most: Mapping[str, int], refusal: str, **sizes: int) -> None:
+    for what, size in sizes.items():
+        if size > most[what]:
+            raise InputError(words(refusal, most=f"{most[what]:,}", what=what))
 
 
 def read_case(text: str, features: Sequence[str]) -> tuple[bool, ...]:
@@ -64,7 +86,8 @@ def read_case(text: str, features: Sequence[str]) -> tuple[bool, ...]:
     if "=" not in text:
         cells = re.findall(r"[^\s,;，；、()\[\]]+", text)
         if len(cells) != len(features):
-            raise InputError(words("examples.case_length", count=len(cells), features=", ".join(features)))
+            names = ", ".join(features) if len(features) <= _MOST_NAMED else f"{len(features):,}"
+            raise InputError(words("examples.case_length", count=len(cells), features=names))
         return tuple(map(_value, cells, features))
     *parts, rest = re.split(r"=\s*([^\s,;，；、]*)[\s,;，；、]*", text)
     values: dict[str, bool] = {}
@@ -79,32 +102,39 @@ def read_case(text: str, features: Sequence[str]) -> tuple[bool, ...]:
     return tuple(values[name] for name in features)
 
 
-def _written(text: str, first_line: int) -> tuple[Table, int]:
-    """The table's cells, and the line of its heading."""
-    grid = divided(text, first_line)
+def _pieces(text: str, first_line: int) -> Iterator[tuple[Table, int]]:
+    """The table's cells, a few rows at a time, and the line of its heading."""
+    grids = in_pieces(text, first_line)
+    grid = next(grids)
     if not (grid.separator and grid.rows):
         raise InputError(words("examples.no_columns"))
+    # Telling a heading from an example is slow work, which a hopelessly wide table is spared.
+    _require_within(_MOST, "examples.too_many", features=max(map(len, grid.rows)) // 20)
     if len(grid.rows) == 1:
         raise InputError(words("examples.no_rows", line=grid.lines[0]))
     start = tables.body_start(grid.rows, _TRUTH)
     has_labels = tables.has_unheaded_labels(grid, start, text)
     if not start or (sum(map(bool, grid.rows[start - 1])) < 2):
         raise InputError(words("examples.no_heading", line=grid.lines[start]))
-    return tables.table_of(grid, start, has_labels), grid.lines[start - 1]
+    heading, line = grid.rows[start - 1], grid.lines[start - 1]
+    yield (first := tables.table_of(grid, start, has_labels)), line
+    for rest in (rest for rest in grids if rest.rows):
+        headed = Grid([heading, *rest.rows], [line, *rest.lines], rest.separator, [])
+        yield tables.table_of(headed, 1, bool(first.labels)), line
 
 
-def _columns(table: Table, line: int) -> dict[str, list[str]]:
-    columns: dict[str, list[str]] = {}
+def _columns(table: Table, line: int) -> dict[str, Sequence[str]]:
+    columns: dict[str, Sequence[str]] = {}
     for place, (name, cells) in enumerate(zip(map(_tidy, table.names), table.columns, strict=True), 1):
         if not name:
             raise InputError(words("examples.unnamed_column", column=place + bool(table.labels), line=line))
         if name in columns:
             raise InputError(words("examples.repeated_column", name=name, line=line))
-        columns[name] = list(map(_tidy, cells))
+        columns[name] = cells
     return columns
 
 
-def _class_column(columns: dict[str, list[str]], named: str | None, line: int) -> str:
+def _class_column(columns: Mapping[str, Sequence[str]], named: str | None, line: int) -> str:
     if named:
         return _named(_tidy(named), list(columns), "examples.no_column")
     headed = [name for name in columns if name.lower() in _CLASS_HEADINGS]
@@ -129,14 +159,28 @@ def _are_names(heading: str, cells: Sequence[str]) -> bool:
     return len(set(cells)) == len(cells) > 2 and all(re.search(r"[^\W\d]", c) and not is_missing(c) for c in cells)
 
 
-def _labels(cells: list[str], lines: Sequence[int]) -> tuple[str, ...]:
-    spellings: dict[str, str] = {}
+def _labels(cells: Sequence[str], lines: Sequence[int], spellings: dict[str, str]) -> Iterator[str]:
+    """``spellings`` has the classes that were met before, and gains the new ones."""
+    labels: dict[str, str] = {}
     for cell, line in zip(cells, lines, strict=True):
-        if is_missing(cell):
-            raise missing_value(cell, on_line(line), words("examples.no_class"))
-        if (first := spellings.setdefault(folded(cell).rstrip("."), cell)) != cell:
-            raise InputError(words("examples.similar_classes", label=cell, line=line, other=first))
-    return tuple(cells)
+        if cell not in labels:
+            labels[cell] = label = _tidy(cell)
+            if is_missing(label):
+                raise missing_value(label, on_line(line), words("examples.no_class"))
+            if (first := spellings.setdefault(folded(label).rstrip("."), label)) != label:
+                raise InputError(words("examples.similar_classes", label=label, line=line, other=first))
+        yield labels[cell]
+
+
+def _rows(columns: Mapping[str, Sequence[str]], lines: Sequence[int]) -> list[bytes]:
+    truths = {cell: _truth(cell) for cell in set[str]().union(*columns.values())}
+    known = {cell: truth for cell, truth in truths.items() if truth is not None}
+    if len(known) < len(truths):
+        unread = ((n, name) for n in range(len(lines)) for name in columns if columns[name][n] not in known)
+        place, name = next(unread)
+        raise _not_binary(_tidy(columns[name][place]), name, on_line(lines[place]))
+    block = b"".join(bytes(map(known.__getitem__, cells)) for cells in columns.values())
+    return [block[place :: len(lines)] for place in range(len(lines))]
 
 
 def _named(name: str, names: Sequence[str], refusal: str) -> str:
@@ -145,14 +189,18 @@ def _named(name: str, names: Sequence[str], refusal: str) -> str:
     return name
 
 
-def _value(cell: str, feature: str, place: Phrase | None = None) -> bool:
-    if (truth := _truth(cell)) is not None:
-        return truth
+def _value(cell: str, feature: str) -> bool:
+    if (truth := _truth(cell)) is None:
+        raise _not_binary(cell, feature)
+    return truth
+
+
+def _not_binary(cell: str, feature: str, place: Phrase | None = None) -> InputError:
     fault = words("examples.no_value", name=feature)
     if place and is_missing(cell):
-        raise missing_value(cell, place, fault)
+        return missing_value(cell, place, fault)
     fault = words("examples.wrong_value", name=feature, cell=cell) if cell else fault
-    raise InputError(
+    return InputError(
         words("examples.not_binary", fault=words("data.placed", fault=fault, place=place) if place else fault)
     )
 
@@ -162,7 +210,7 @@ def _truth(cell: str) -> bool | None:
 
 
 def _binary_cells(cells: Sequence[str]) -> int:
-    return sum(_truth(cell) is not None for cell in cells)
+    return sum(count for cell, count in Counter(cells).items() if _truth(cell) is not None)
 
 
 def _tidy(cell: str) -> str:

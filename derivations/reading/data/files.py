@@ -21,18 +21,19 @@ _FILE_NAME = re.compile(
 )
 
 
-def read_text(path: str | Path) -> str:
+def read_text(path: str | Path, largest: int | None = None) -> str:
+    largest = largest or LARGEST_FILE
     try:
         with Path(path).open("rb") as file:
-            data = file.read(LARGEST_FILE + 1)
+            data = file.read(largest + 1)
     except OSError as error:
         cause = error.strerror.lower() if error.strerror else words("files.unreadable")
         raise InputError(words("files.unopened", name=str(path), cause=cause)) from None
-    if len(data) <= LARGEST_FILE and Path(path).suffix.lower() in (".xlsx", ".xlsm"):
+    if len(data) <= largest and Path(path).suffix.lower() in (".xlsx", ".xlsm"):
         from derivations.reading.data.workbooks import as_csv  # openpyxl is slow to load
 
         return as_csv(data, str(path))
-    return decoded(data, str(path))
+    return decoded(data, str(path), largest)
 
 
 def inside(folder: Path, name: str | Path) -> Path:
@@ -42,12 +43,12 @@ def inside(folder: Path, name: str | Path) -> Path:
     return folder / name
 
 
-def decoded(data: bytes, name: str) -> str:
+def decoded(data: bytes, name: str, largest: int = LARGEST_FILE) -> str:
     """The text, with line feeds for line ends."""
     from charset_normalizer import from_bytes  # most calls of `solve` read no file
 
-    if len(data) > LARGEST_FILE:
-        raise InputError(words("files.too_large", name=name, most=LARGEST_FILE // 10**6))
+    if len(data) > largest:
+        raise InputError(words("files.too_large", name=name, most=largest // 10**6))
     language = re.split("[_ ]", locale.setlocale(locale.LC_CTYPE).lower())[0]
     encodings = _UNICODE + _OWN_CODE_PAGE.get(language, _CODE_PAGES)
     # Formulas look like noise to the library, so no reading is dropped for that, and valid Unicode comes first.

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from io import StringIO
 from itertools import compress, count, islice, pairwise, repeat
 from operator import not_
@@ -19,6 +19,7 @@ THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
 
 _SEPARATORS = "\t;；|,，"  # of two that fit equally well, the earlier is less likely to be part of a cell
 _SAMPLE = 200  # lines from which the separator is told
+_PIECE = 2_000_000  # characters
 _REMARK = re.compile(r'^ *+(?:#(?: .*)?|```.*|"?sep=.?"?[,;\t]*) *$', re.MULTILINE)  # a comment, a fence, Excel's hint
 _MARKDOWN_RULE = re.compile(r"(?=.*(?:---|\| *:?-))[-:| ]+")
 _NUMBER_WITH_COMMA = re.compile(rf"(?<![^\s;|])(?:{DECIMAL_COMMA.pattern}|{THOUSANDS.pattern})(?![^\s;|])")
@@ -38,14 +39,14 @@ class Grid(NamedTuple):
         return self._replace(rows=self.rows[place:], lines=self.lines[place:])
 
 
-def divided(text: str, first_line: int = 1) -> Grid:
+def divided(text: str, first_line: int = 1, separator: str = "") -> Grid:
     """Cells between commas, semicolons, tabs, bars or spaces, without their quotation marks and outer spaces."""
     text = text.lstrip("\ufeff").replace("\r\n", "\n")
     texts = text.split("\n")
     layout = _layout(text, texts)
     for place in layout:
         texts[place] = ""
-    separator = _separator(list(map(_beginning, islice(filter(str.strip, texts), _SAMPLE))))
+    separator = separator or _separator(list(map(_beginning, islice(filter(str.strip, texts), _SAMPLE))))
     if separator or '"' in text:
         rows, lines = _records(texts, separator, first_line)
     else:  # much quicker for a column of a million
@@ -54,6 +55,20 @@ def divided(text: str, first_line: int = 1) -> Grid:
     empty = compress(lines, map(not_, is_filled))
     blanks = [line for line in empty if line - first_line not in layout]
     return Grid(list(compress(rows, is_filled)), list(compress(lines, is_filled)), separator, blanks)
+
+
+def in_pieces(text: str, first_line: int = 1) -> Iterator[Grid]:
+    """The same a few rows at a time, since the cells of a large table take many times the memory of its text."""
+    start, separator = 0, ""
+    while True:
+        end = text.find("\n", start + _PIECE)
+        if end >= 0 and text.count('"', start, end) % 2:  # a cell may hold a line break
+            end = text.find("\n", max(end, text.find('"', end, end + _PIECE)))
+        piece = text[start:end] if end >= 0 else text[start:]
+        yield (grid := divided(piece, first_line, separator))
+        if end < 0:
+            return
+        start, first_line, separator = end + 1, first_line + piece.count("\n") + 1, grid.separator
 
 
 def has_decimal_commas(cells: Iterable[str], separator: str) -> bool:

@@ -9,11 +9,12 @@ from derivations.inference.classifier.lessons import GENERAL_TOPICS, WORKED_TOPI
 from derivations.inference.classifier.worksheet import Priors, require_fitting
 from derivations.phrases import words
 from derivations.proof.derivation import Derivation, Table
-from derivations.reading.data.examples import Examples, read_case, read_table
+from derivations.reading.data.examples import LARGEST_TABLE, Examples, read_case, read_table
 from derivations.reading.data.numbers import read_list
 from derivations.teaching.notes.blocks import Entries, switch
 from derivations.teaching.notes.exercises import Piece, listed, sentences
 from derivations.teaching.notes.settings import Settings
+from derivations.teaching.pages.arguments import text_or_file_in
 from derivations.teaching.pages.pages import derivation_blocks, table_block
 from render.document import Block, Listing
 
@@ -47,13 +48,15 @@ def _worked(entries: Entries) -> tuple[Mapping[str, Derivation], list[Block]]:
     table = _table(entries)
     of_classes = entries.read("class_prior", lambda text: class_prior(text, table)) or Priors()
     of_features = entries.read("feature_prior", lambda text: feature_prior(text, table)) or Priors()
-    case = entries.read("case", lambda text: read_case(text, table.features))
+    case = entries.read("case", lambda text: read_case(entries.text_or_file(text), table.features))
+    priors, is_exercise = replace(of_features, classes=of_classes.classes), entries.read("exercise", switch)
     with entries.at():
-        solution = classify(table, priors := replace(of_features, classes=of_classes.classes), case)
-    return {derivation.topic: derivation for derivation in solution.derivations}, _stated(table, priors, case)
+        numbers = _stated(table, priors, case) if is_exercise else []
+        return {derivation.topic: derivation for derivation in classify(table, priors, case).derivations}, numbers
 
 
 def _stated(table: Examples, priors: Priors, case: Sequence[bool] | None) -> list[Block]:
+    table.require_printable()
     labelled = [*zip(table.labels, table.rows, strict=True), *([("?", case)] if case else [])]
     rows = tuple((label, *map(int, row)) for label, row in labelled)
     counts = {"classes": tuple(priors.classes), "present": priors.present, "absent": priors.absent}
@@ -67,7 +70,7 @@ def _stated(table: Examples, priors: Priors, case: Sequence[bool] | None) -> lis
 def _table(entries: Entries) -> Examples:
     (typed, line), class_column = entries.as_typed("classifier"), entries.read("class", str)
     with entries.at("classifier"):
-        if (text := entries.text_or_file(name := typed.strip())) == name:
+        if (text := text_or_file_in(name := typed.strip(), entries.folder, LARGEST_TABLE)) == name:
             return read_table(typed, class_column, line)
         try:
             return read_table(text, class_column)

@@ -140,11 +140,11 @@ def some_of(known: Sequence[str], names: str | Iterable[str], kind: str) -> tupl
     return tuple(one_of(known, name, kind) for name in names_in(names))
 
 
-def text_or_file_in(value: str, folder: Path) -> str:
+def text_or_file_in(value: str, folder: Path, largest: int | None = None) -> str:
     """A file is looked for beside the chapter or exam that names it, wherever the build runs."""
     with suppress(OSError):  # a long list is no name that a file could have
         if (folder / value).is_file():
-            return read_text(inside(folder, value))
+            return read_text(inside(folder, value), largest)
     if _FILE_NAME.fullmatch(value):
         raise InputError(words("argument_error.no_file", path=str(folder / value)))
     return value

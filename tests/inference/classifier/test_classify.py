@@ -25,7 +25,7 @@ def drawn(seed, examples, features, classes):
     random = np.random.default_rng(seed)
     y = np.r_[np.arange(classes), random.integers(classes, size=examples - classes)]
     x = random.random((examples, features)) < random.uniform(0.2, 0.8, (classes, features))[y]
-    table = Examples("class", tuple(f"f{j}" for j in range(features)), tuple(map(str, y)), tuple(map(tuple, x)))
+    table = Examples("class", tuple(f"f{j}" for j in range(features)), tuple(map(str, y)), tuple(map(bytes, x)))
     return table, x, y, tuple(random.random(features) < 0.5)
 
 

@@ -3,7 +3,7 @@ import pytest
 from derivations.errors import InputError
 from derivations.reading.data.examples import Examples, read_case, read_table
 
-MAIL = Examples("kind", ("free", "red ink"), ("spam", "work"), ((True, False), (False, False)))
+MAIL = Examples("kind", ("free", "red ink"), ("spam", "work"), (bytes([1, 0]), bytes([0, 0])))
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,6 @@ def test_a_binary_class_is_found_by_its_heading_or_named():
         ("class,u", "no examples"),
         ("", "needs a class column"),
         (",,", "needs a class column"),
-        ("class,u\n" + "A,1\nB,0\n" * 251, "502 examples"),
     ],
 )
 def test_a_bad_table_names_its_fault(text, message):
