@@ -25,6 +25,10 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from error  # with the status of a check that fails
         except (InputError, OutOfReachError) as error:
             raise _Refusal(str(error)) from error
+        except MemoryError:
+            from derivations.phrases import wording
+
+            raise _Refusal(wording("files.out_of_memory")) from None
         except click.UsageError as error:
             raise _Refusal(error.format_message()) from error
 

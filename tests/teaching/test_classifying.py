@@ -75,3 +75,12 @@ def test_the_chapter_does_what_its_prose_says(tmp_path):
 def test_a_spreadsheets_error_in_a_block_is_no_comment(build):
     with pytest.raises(InputError, match="the class is missing"):
         build("classifier:\n  class,u\n  A,1\n  #N/A,0\n  B,0")
+
+
+def test_a_large_table_is_worked_but_not_set_as_an_exercise(build, tmp_path):
+    (tmp_path / "mail.csv").write_text("class,u\n" + "A,1\nB,0\n" * 300, encoding="utf-8")
+    (tmp_path / "case.txt").write_text("yes\n", encoding="utf-8")
+    block = "classifier: mail.csv\ncase: case.txt\nshow: smoothed"
+    assert r"\frac{301}{302}" in build(block)
+    with pytest.raises(InputError, match="more than 500 examples, which is too many to print"):
+        build(f"{block}\nexercise: yes")

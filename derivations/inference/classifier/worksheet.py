@@ -43,7 +43,7 @@ from derivations.terms.written import plain
 _LONGEST_CELL = 15  # characters of a fraction
 _MOST_PSEUDO = Integer(10**6)
 _WHOLE_FEATURES, _WHOLE_CLASSES = 30, 8  # up to which all are shown
-_SOME_FEATURES, _SOME_CLASSES = 8, 5  # that are shown of more
+_SOME_FEATURES, _SOME_CLASSES = 8, 4  # that are shown of more
 _MOST_SINGLY = 500  # examples that the judge counts one by one
 _MOST_EXACT_BITS = 30_000  # in all the scores; adding longer fractions takes quadratic time
 

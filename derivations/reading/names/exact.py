@@ -89,7 +89,11 @@ def _is_too_large(expr: Basic, args: list[Expr]) -> bool:
     if isinstance(expr, Power | Pow):
         return _is_large_power(*args)
     if isinstance(expr, binomial):
-        return bool(args[1].is_number and _size(args[1]) > _LARGEST_ARGUMENT)
+        bottom = args[1]
+        # Unless the lower number is whole, SymPy takes Γ of the upper one.
+        return bottom.is_number and any(
+            _size(arg) > _LARGEST_ARGUMENT for arg in ([bottom] if bottom.is_Integer else args)
+        )
     # SymPy leaves B(a, b) alone, except that B(a, a + 1) becomes a Catalan number.
     is_growing = isinstance(expr, factorial | gamma | polygamma) or (isinstance(expr, beta) and args[1] == args[0] + 1)
     return is_growing and all(arg.is_number for arg in args) and any(_size(arg) > _LARGEST_ARGUMENT for arg in args)

@@ -9,9 +9,11 @@ from pathlib import Path
 
 from derivations.errors import InputError
 from derivations.phrases import words
-from derivations.reading.data.archives import LARGEST_UNPACKED, unpacked_size
+from derivations.reading.data.archives import LARGEST_UNPACKED, unpacked
 from render.archives import zipped
 
+_MOST_ELEMENTS = 1_000_000  # several hundred pages of equations
+_HEAP, _HEAP_EXHAUSTED = "-M1400m", 251  # what pandoc may use, and its exit status if that is too little
 _BODY = "word/document.xml"
 # Pandoc knows TeX's operators. Any other name, such as Var, stays whole only as text.
 _OPERATOR = rb"(?:arg|cosh?|det|dim|inf|lim|max|min|Pr|sinh?|sup|tanh?)<"
@@ -25,20 +27,21 @@ def as_markdown(path: Path) -> str:
     import pypandoc
 
     try:
-        if unpacked_size(path) > LARGEST_UNPACKED:
-            raise InputError(words("files.too_large", name=str(path), most=LARGEST_UNPACKED // 10**6))
-        command = [pypandoc.get_pandoc_path(), "--from=docx", "--to=markdown-smart", "--wrap=none", "--sandbox"]
-        command.append(f"--lua-filter={Path(__file__).with_suffix('.lua')}")
-        return subprocess.run(command, input=_without_literals(path), capture_output=True, check=True).stdout.decode()
+        with path.open("rb") as file:
+            parts = unpacked(file.read(LARGEST_UNPACKED + 1), str(path), _MOST_ELEMENTS)
+        # A sign that Word is told to leave as typed is still maths, but pandoc would read it as text.
+        parts |= {_BODY: _LITERAL.sub(b"", parts[_BODY])} if _BODY in parts else {}
+        command = [pypandoc.get_pandoc_path(), "+RTS", _HEAP, "-RTS", "--from=docx", "--to=markdown-smart"]
+        command += ["--wrap=none", "--sandbox", f"--lua-filter={Path(__file__).with_suffix('.lua')}"]
+        done = subprocess.run(command, input=zipped(parts), capture_output=True)
     except OSError as error:
         raise InputError(words("files.unopened", name=str(path), cause=str(error.strerror).lower())) from None
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, subprocess.CalledProcessError):
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError, LookupError):
         raise InputError(words("page_file.no_word_document", name=str(path))) from None
-
-
-def _without_literals(path: Path) -> bytes:
-    """A sign that Word is told to leave as typed is still maths, but pandoc would read it as text."""
-    with zipfile.ZipFile(path) as archive:
-        if _BODY not in archive.namelist() or not _LITERAL.search(body := archive.read(_BODY)):
-            return path.read_bytes()
-        return zipped({name: archive.read(name) for name in archive.namelist()} | {_BODY: _LITERAL.sub(b"", body)})
+    if done.returncode == _HEAP_EXHAUSTED:
+        raise InputError(words("files.unopened", name=str(path), cause=words("files.out_of_memory")))
+    if done.returncode:
+        raise InputError(words("page_file.no_word_document", name=str(path)))
+    return done.stdout.decode()

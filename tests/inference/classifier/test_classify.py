@@ -66,6 +66,35 @@ def test_maximum_likelihood_agrees_with_scikit_learn(seed):
     np.testing.assert_allclose(results["plug_in"].value, reference.predict_proba([case])[0])
 
 
+def test_a_large_table_agrees_with_scikit_learn_and_shows_its_leaders():
+    table, x, y, case = drawn(8, 3000, 400, 12)
+    solution = classify(table, case=case)
+    reference = BernoulliNB(class_prior=(np.bincount(y) + 1) / 3012).fit(x, y)
+    chances = reference.predict_proba([case])[0]
+    assert solution.results["counts"]["M"].value == reference.feature_count_.T.tolist()
+    np.testing.assert_allclose(solution.results["predictive"].value, chances, rtol=1e-9)
+    plug_in = BernoulliNB(alpha=0, force_alpha=True).fit(x, y).predict_proba([case])[0]
+    np.testing.assert_allclose(solution.results["plug_in"].value, plug_in, rtol=1e-9)
+    *estimates, underflow = (part for each in solution.derivations for part in each.parts if isinstance(part, Table))
+    assert {(len(each.rows), len(each.header)) for each in estimates} == {(9, 5)}
+    assert underflow.header[1:] == tuple(map(str, np.argsort(-chances)[:4]))
+
+
+def test_a_wrong_count_in_a_large_table_is_refused():
+    table, *_ = drawn(9, 5000, 2, 2)
+    (size, first, second), other = table.counts
+    vars(table)["counts"] = ((size, first + 1, second), other)
+    with pytest.raises(UnverifiedStepError, match="is wrong"):
+        classify(table)
+
+
+def test_a_class_may_be_too_improbable_for_a_float():
+    names = tuple(f"f{j}" for j in range(500))
+    table = Examples("class", names, ("A", "B") * 9, (bytes([1] * 500), bytes(500)) * 9)
+    results = classify(table, case=[True] * 500).results
+    assert results["predictive"].exact[1] == Rational(1, 10**500 + 1)
+
+
 def test_unequal_pseudo_counts_go_to_presence_and_absence():
     results = classify(SMALL, Priors((1, 2), present=2, absent=3), (True, False)).results
     assert results["posterior_mean"]["pi"].exact == (Rational(1, 2), Rational(1, 2))

@@ -1,6 +1,7 @@
 import pytest
 
 from derivations.errors import InputError
+from derivations.reading.data import rows
 from derivations.reading.data.examples import Examples, read_case, read_table
 
 MAIL = Examples("kind", ("free", "red ink"), ("spam", "work"), (bytes([1, 0]), bytes([0, 0])))
@@ -89,3 +90,35 @@ def test_a_case_in_order_or_by_name(text):
 def test_a_bad_case_names_its_fault(text, message):
     with pytest.raises(InputError, match=message):
         read_case(text, MAIL.features)
+
+
+@pytest.mark.parametrize("heading", ["id,class,u,v", ",class,u,v", "name,class,u,v"])
+def test_a_table_is_the_same_however_it_is_cut_into_pieces(monkeypatch, heading):
+    names = (f"pupil{n}" if heading.startswith("name") else n for n in range(200))
+    body = "".join(f'{name},"{"AB"[n > 150]}\nb",{n % 2},{"yes" if n % 3 else "no"}\n' for n, name in enumerate(names))
+    whole = read_table(text := f"{heading}\n{body}")
+    monkeypatch.setattr(rows, "_PIECE", 100)
+    assert read_table(text) == whole
+    assert whole.counts == ((151, 75, 100), (49, 25, 33))
+    with pytest.raises(InputError, match=r"'v' cannot be '2' \(line 402\)"):
+        read_table(f"{text}200,A b,1,2")
+
+
+def table_text(examples, features, classes):
+    heading = "".join(f",f{j}" for j in range(features))
+    return f"class{heading}\n" + "".join(f"c{n % classes}{',1' * features}\n" for n in range(examples))
+
+
+@pytest.mark.parametrize(
+    ("shape", "larger", "message"),
+    [
+        ((100_000, 1, 2), (100_001, 1, 2), "100,000 examples"),
+        ((2, 1000, 2), (2, 1001, 2), "1,000 features"),
+        ((300, 1, 100), (300, 1, 101), "100 classes"),
+    ],
+)
+def test_the_largest_table(shape, larger, message):
+    table = read_table(table_text(*shape))
+    assert (len(table.rows), len(table.features), len(table.classes)) == shape
+    with pytest.raises(InputError, match=message):
+        read_table(table_text(*larger))
