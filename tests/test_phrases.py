@@ -74,3 +74,12 @@ def test_a_translation_has_every_phrase_of_a_page_with_the_same_gaps(language):
 def test_no_korean_particle_is_fixed_after_a_gap():
     fixed = re.compile(r"\}['”]?(?:[은는이가을를과와]|으?로)[ ,.]")
     assert [key for key, text in phrase_book("ko").items() if fixed.search(text)] == []
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_tables_parsed_one_at_a_time_are_those_of_the_whole_files(language):
+    books = (
+        tomllib.loads(path.read_text(encoding="utf-8")) for path in (PACKAGE / "phrases" / language).glob("*.toml")
+    )
+    whole = {f"{name}.{key}": text for book in books for name, table in book.items() for key, text in table.items()}
+    assert dict(phrase_book(language)) == whole

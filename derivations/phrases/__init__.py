@@ -1,10 +1,11 @@
 """The phrase book: the words of pages, messages and errors, in a folder of TOML files for each language."""
 
+import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from string import Formatter
 from typing import TYPE_CHECKING, TypeAlias, TypeVar, Union
 
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
 
 Filling: TypeAlias = Union["Basic", str, int, "Phrase", tuple["Filling", ...]]
 _Formula = TypeVar("_Formula")
+
+_FOLDER = Path(__file__).parent
+_HEADER = re.compile(r"\n\[(\w+)\]")
 
 
 @dataclass(frozen=True)
@@ -38,11 +42,42 @@ def words(key: str, /, **gaps: Filling) -> Phrase:
     return Phrase(key, gaps)
 
 
-@cache
-def phrase_book(tag: str = ENGLISH) -> dict[str, str]:
-    parts = (part for part in files(__name__).joinpath(tag).iterdir() if part.name.endswith(".toml"))
-    tables = (table for part in parts for table in tomllib.loads(part.read_text(encoding="utf-8")).items())
-    return {f"{name}.{key}": text for name, entries in tables for key, text in entries.items()}
+class _PhraseBook(Mapping[str, str]):
+    """The wording by ``table.key``. A command uses few of the tables, so each is parsed when it is first asked for."""
+
+    def __init__(self, tag: str) -> None:
+        self._sources: dict[str, list[str]] = {}
+        self._tables: dict[str, dict[str, str]] = {}
+        for path in (_FOLDER / tag).glob("*.toml"):
+            _, *parts = _HEADER.split("\n" + path.read_text(encoding="utf-8"))
+            for name, source in zip(parts[::2], parts[1::2], strict=True):
+                self._sources.setdefault(name, []).append(source)
+
+    def _table(self, name: str) -> dict[str, str]:
+        if name not in self._tables:
+            sources = self._sources.get(name, ())
+            self._tables[name] = {key: text for source in sources for key, text in tomllib.loads(source).items()}
+        return self._tables[name]
+
+    def __getitem__(self, key: str) -> str:
+        name, _, entry = key.partition(".")
+        try:
+            return self._table(name)[entry]
+        except KeyError:
+            raise KeyError(key) from None
+
+    def __iter__(self) -> Iterator[str]:
+        return (f"{name}.{entry}" for name in self._sources for entry in self._table(name))
+
+    def __len__(self) -> int:
+        return sum(len(self._table(name)) for name in self._sources)
+
+
+_opened = cache(_PhraseBook)
+
+
+def phrase_book(tag: str = ENGLISH) -> Mapping[str, str]:
+    return _opened(tag)
 
 
 def vocabulary(name: str) -> dict[str, dict[str, str]]:
@@ -50,7 +85,7 @@ def vocabulary(name: str) -> dict[str, dict[str, str]]:
 
     Another language's file of this name holds regular expressions, which are alternatives to the English ones.
     """
-    paths = (files(__name__).joinpath(tag, "vocabulary", f"{name}.toml") for tag in LANGUAGES)
+    paths = (_FOLDER / tag / "vocabulary" / f"{name}.toml" for tag in LANGUAGES)
     tables, *others = (tomllib.loads(path.read_text(encoding="utf-8")) for path in paths if path.is_file())
     for table, patterns in (item for other in others for item in other.items()):
         tables[table] |= {key: f"{tables[table][key]}|{pattern}" for key, pattern in patterns.items()}
@@ -59,7 +94,7 @@ def vocabulary(name: str) -> dict[str, dict[str, str]]:
 
 def wording(key: str) -> str:
     """In the present language. Messages about bad input are in English only."""
-    return phrase_book(language()).get(key, phrase_book()[key])
+    return book[key] if key in (book := phrase_book(language())) else phrase_book()[key]
 
 
 def term(key: str) -> str:

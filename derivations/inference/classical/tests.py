@@ -16,6 +16,7 @@ from derivations.inference.classical.reference import chi_squared_tail
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board, UnverifiedStepError
 from derivations.inference.core.example import Example
+from derivations.inference.core.hypotheses import TESTS
 from derivations.inference.core.solution import Quantity, Result
 from derivations.inference.core.worked import logarithm_of
 from derivations.inference.estimation.curvature import Information, reported
@@ -25,8 +26,6 @@ from derivations.inference.estimation.maximum import Maximum
 from derivations.phrases import Phrase, words
 from derivations.terms.claim import Sign
 from derivations.terms.context import Context
-
-TESTS = ("likelihood_ratio", "wald", "score")
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,8 @@ from derivations.reading.syntax.spelling import suggestion
 from derivations.terms.context import Value
 from derivations.terms.symbols import name_of, owner
 
+TESTS = ("likelihood_ratio", "wald", "score")
+
 
 def parameter_values(
     option: str, named: Mapping[str, Source], model: Model, settings: Mapping[Expr, Value]

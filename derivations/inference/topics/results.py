@@ -1,6 +1,6 @@
 """The topic that yields each result."""
 
-from derivations.inference.classical.tests import TESTS
+from derivations.inference.core.hypotheses import TESTS
 
 OF_ESTIMATOR = ("bias", "variance", "mse", "cramer_rao")  # which depend on the truth, and on the number of the data
 TOPIC_OF = {

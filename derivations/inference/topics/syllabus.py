@@ -8,10 +8,10 @@ from functools import reduce
 from typing import Any
 
 from derivations.errors import InputError, OutOfReachError
-from derivations.inference.classical.tests import TESTS
 from derivations.inference.core.analysis import Analysis, Evaluation
 from derivations.inference.core.board import Board, NotApplicableError, UnverifiedStepError
 from derivations.inference.core.example import Example
+from derivations.inference.core.hypotheses import TESTS
 from derivations.inference.core.problem import Problem
 from derivations.inference.core.solution import Quantity, Result, Run, Solution
 from derivations.inference.topics.meanings import meanings
@@ -186,7 +186,7 @@ class SymbolicSolution:
         try:
             if not topic.applies(self._analysis, *inputs):
                 raise NotApplicableError
-            outcome = topic.method(board, self._analysis, *inputs)
+            outcome = topic.derive(board, self._analysis, *inputs)
         except (OutOfReachError, ArithmeticError) as error:
             obstacle = self._as_obstacle(error)
             return _DerivedTopic(_withheld(name, obstacle), self._analysis.clear(), context, obstacle=obstacle)

@@ -2,53 +2,32 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
 from derivations.families.family import Improper
-from derivations.inference.bayes.closed import ClosedPosterior
-from derivations.inference.bayes.conjugate_prior import conjugate_prior
-from derivations.inference.bayes.jeffreys import jeffreys_prior
-from derivations.inference.bayes.posterior import Posterior
-from derivations.inference.bayes.rule import derive_posterior
-from derivations.inference.censoring.information import observed_information
-from derivations.inference.censoring.likelihood import censored_likelihood
-from derivations.inference.classical import error
-from derivations.inference.classical.cramer_rao import cramer_rao
-from derivations.inference.classical.intervals import confidence_intervals
-from derivations.inference.classical.matching import method_of_moments
-from derivations.inference.classical.sampling import sampling_distribution
-from derivations.inference.classical.tests import derive_tests
 from derivations.inference.core.analysis import Analysis
+from derivations.inference.core.board import Board
 from derivations.inference.core.likelihood import derive_likelihood
 from derivations.inference.core.problem import Problem
 from derivations.inference.core.statement import state_model
-from derivations.inference.decisions.bayes_factor import bayes_factor
-from derivations.inference.decisions.estimates import bayes_estimates
-from derivations.inference.distributions import moments as distributions
-from derivations.inference.distributions.derived import derived_variables
-from derivations.inference.distributions.entropy import divergence, entropy
-from derivations.inference.distributions.exponential_family import exponential_family
-from derivations.inference.estimation.information import fisher_information
-from derivations.inference.estimation.mle import maximum_likelihood
-from derivations.inference.matrices import likelihood as matrix_likelihood
-from derivations.inference.matrices import moments as matrix_moments
-from derivations.inference.matrices import posterior as matrix_posterior
-from derivations.inference.matrices import predictive as matrix_predictive
-from derivations.inference.structure import estimates as groups_mle
-from derivations.inference.structure import posterior as groups
-from derivations.inference.structure.em import derive_em
-from derivations.inference.structure.gibbs import derive_gibbs
-from derivations.inference.structure.joint import derive_joint
-from derivations.inference.structure.mean_field import derive_bound, derive_mean_field
-from derivations.inference.structure.posterior import are_independent
-from derivations.inference.summaries import moments, predictive
-from derivations.inference.summaries.counts import probability_of_counts
-from derivations.inference.summaries.evidence import evidence
-from derivations.inference.summaries.interval import credible_interval
-from derivations.inference.summaries.mode import posterior_mode
-from derivations.inference.summaries.sequential import one_at_a_time
-from derivations.inference.summaries.shrinkage import shrinkage
-from derivations.inference.summaries.succession import succession
 from derivations.models.model import Model
+
+if TYPE_CHECKING:
+    from derivations.inference.bayes.posterior import Posterior
+
+
+Method = str | Callable[..., object]
+
+
+def _loaded(method: Method) -> Callable[..., object]:
+    """A model needs few of the methods, so they are named as ``module:function`` and imported on first use."""
+    return resolve_name(f"derivations.inference.{method}") if isinstance(method, str) else method
+
+
+def _without_last(method: Method) -> Method:
+    """For a method that follows its last need without taking what that returned."""
+    return lambda *arguments: _loaded(method)(*arguments[:-1])
 
 
 @dataclass(frozen=True)
@@ -58,10 +37,13 @@ class Topic:
     Where no topics are named, one is derived if the problem is one that it is ``wanted`` for.
     """
 
-    method: Callable[..., object]
+    method: Method
     needs: tuple[str, ...] = ()
     applies: Callable[..., object] = lambda analysis, *_: True
     wanted: Callable[[Problem], object] = lambda problem: True
+
+    def derive(self, board: Board, analysis: Analysis, *inputs: object) -> object:
+        return _loaded(self.method)(board, analysis, *inputs)
 
 
 def with_truth(problem: Problem) -> bool:
@@ -76,15 +58,17 @@ def only_by_name(problem: Problem) -> bool:
     return False
 
 
-def _is_one_family(analysis: Analysis, posterior: Posterior, *_: object) -> bool:
+def _is_one_family(analysis: Analysis, posterior: "Posterior", *_: object) -> bool:
+    from derivations.inference.bayes.closed import ClosedPosterior
+
     return isinstance(posterior, ClosedPosterior) and len(posterior.stages) == 1
 
 
-def _is_continuous(analysis: Analysis, posterior: Posterior) -> bool:
+def _is_continuous(analysis: Analysis, posterior: "Posterior") -> bool:
     return not any(domain.integer or domain.points for domain in posterior.ranges().values())
 
 
-def _has_two_outcomes(analysis: Analysis, posterior: Posterior) -> bool:
+def _has_two_outcomes(analysis: Analysis, posterior: "Posterior") -> bool:
     return _is_one_family(analysis, posterior) and len(posterior.likelihood.statistics.counts) == 2
 
 
@@ -102,56 +86,74 @@ def _observes_a_number(analysis: Analysis, *_: object) -> bool:
 
 _WITHOUT_UNKNOWNS = {
     "model": Topic(lambda board, analysis: state_model(board, analysis.model, analysis.names)),
-    "moments": Topic(distributions.moments, ("model",), _observes_a_number, with_truth),
-    "mgf": Topic(distributions.moment_generating_function, ("moments",), wanted=with_truth),
-    "entropy": Topic(entropy, ("moments",), wanted=with_truth),
-    "distribution": Topic(derived_variables, ("model",), lambda analysis, _: analysis.model.derived),
+    "moments": Topic("distributions.moments:moments", ("model",), _observes_a_number, with_truth),
+    "mgf": Topic("distributions.moments:moment_generating_function", ("moments",), wanted=with_truth),
+    "entropy": Topic("distributions.entropy:entropy", ("moments",), wanted=with_truth),
+    "distribution": Topic(
+        "distributions.derived:derived_variables", ("model",), lambda analysis, _: analysis.model.derived
+    ),
 }
 _ONE_SAMPLE = {
     **_WITHOUT_UNKNOWNS,
-    "kl": Topic(divergence, ("entropy",), wanted=lambda problem: problem.truth and problem.null),
-    "exponential_family": Topic(exponential_family, ("model",), _observes_a_number, with_truth),
-    "likelihood": Topic(lambda board, analysis, _: derive_likelihood(board, analysis), ("model",)),
-    "prior": Topic(jeffreys_prior, ("likelihood",), lambda analysis, _: _has_jeffreys_prior(analysis.model)),
-    "counts": Topic(probability_of_counts, ("likelihood",), lambda analysis, likelihood: likelihood.statistics.counts),
-    "mle": Topic(maximum_likelihood, ("likelihood",)),
-    "information": Topic(fisher_information, ("likelihood", "mle")),
-    "method_of_moments": Topic(
-        lambda board, analysis, _: method_of_moments(board, analysis), ("model",), wanted=with_truth
+    "kl": Topic(
+        "distributions.entropy:divergence", ("entropy",), wanted=lambda problem: problem.truth and problem.null
     ),
-    "sampling_distribution": Topic(sampling_distribution, ("likelihood", "mle"), wanted=only_by_name),
-    "bias": Topic(error.derive_bias, ("sampling_distribution",), wanted=with_truth),
-    "variance": Topic(error.derive_variance, ("sampling_distribution", "bias"), wanted=with_truth),
-    "mse": Topic(error.derive_mse, ("sampling_distribution", "bias", "variance"), wanted=with_truth),
-    "cramer_rao": Topic(cramer_rao, ("mle", "information"), wanted=with_truth),
-    "tests": Topic(derive_tests, ("mle", "information"), wanted=with_null),
+    "exponential_family": Topic(
+        "distributions.exponential_family:exponential_family", ("model",), _observes_a_number, with_truth
+    ),
+    "likelihood": Topic(_without_last(derive_likelihood), ("model",)),
+    "prior": Topic(
+        "bayes.jeffreys:jeffreys_prior", ("likelihood",), lambda analysis, _: _has_jeffreys_prior(analysis.model)
+    ),
+    "counts": Topic(
+        "summaries.counts:probability_of_counts",
+        ("likelihood",),
+        lambda analysis, likelihood: likelihood.statistics.counts,
+    ),
+    "mle": Topic("estimation.mle:maximum_likelihood", ("likelihood",)),
+    "information": Topic("estimation.information:fisher_information", ("likelihood", "mle")),
+    "method_of_moments": Topic(_without_last("classical.matching:method_of_moments"), ("model",), wanted=with_truth),
+    "sampling_distribution": Topic(
+        "classical.sampling:sampling_distribution", ("likelihood", "mle"), wanted=only_by_name
+    ),
+    "bias": Topic("classical.error:derive_bias", ("sampling_distribution",), wanted=with_truth),
+    "variance": Topic("classical.error:derive_variance", ("sampling_distribution", "bias"), wanted=with_truth),
+    "mse": Topic("classical.error:derive_mse", ("sampling_distribution", "bias", "variance"), wanted=with_truth),
+    "cramer_rao": Topic("classical.cramer_rao:cramer_rao", ("mle", "information"), wanted=with_truth),
+    "tests": Topic("classical.tests:derive_tests", ("mle", "information"), wanted=with_null),
     "confidence_interval": Topic(
-        confidence_intervals, ("mle", "information", "sampling_distribution"), wanted=with_null
+        "classical.intervals:confidence_intervals", ("mle", "information", "sampling_distribution"), wanted=with_null
     ),
-    "conjugate_prior": Topic(conjugate_prior, ("likelihood",), lambda analysis, _: not analysis.model.priors),
-    "posterior": Topic(derive_posterior, ("likelihood",), lambda analysis, _: analysis.model.priors),
-    "posterior_mean": Topic(moments.posterior_mean, ("posterior",)),
-    "posterior_variance": Topic(moments.posterior_variance, ("posterior", "posterior_mean")),
-    "map": Topic(posterior_mode, ("posterior",)),
-    "credible_interval": Topic(credible_interval, ("posterior",), _is_continuous),
-    "shrinkage": Topic(shrinkage, ("posterior", "posterior_mean", "mle"), _is_one_family),
-    "sequential": Topic(one_at_a_time, ("posterior",), _is_one_family),
-    "evidence": Topic(evidence, ("posterior",)),
-    "predictive": Topic(predictive.predictive, ("posterior",)),
-    "succession": Topic(succession, ("posterior", "predictive"), _is_one_family),
-    "future": Topic(predictive.several_more, ("posterior",), _has_two_outcomes),
-    "bayes_estimate": Topic(bayes_estimates, ("posterior", "posterior_mean", "map"), _are_numbers, only_by_name),
-    "bayes_factor": Topic(bayes_factor, ("posterior", "evidence"), _are_numbers, with_null),
+    "conjugate_prior": Topic(
+        "bayes.conjugate_prior:conjugate_prior", ("likelihood",), lambda analysis, _: not analysis.model.priors
+    ),
+    "posterior": Topic("bayes.rule:derive_posterior", ("likelihood",), lambda analysis, _: analysis.model.priors),
+    "posterior_mean": Topic("summaries.moments:posterior_mean", ("posterior",)),
+    "posterior_variance": Topic("summaries.moments:posterior_variance", ("posterior", "posterior_mean")),
+    "map": Topic("summaries.mode:posterior_mode", ("posterior",)),
+    "credible_interval": Topic("summaries.interval:credible_interval", ("posterior",), _is_continuous),
+    "shrinkage": Topic("summaries.shrinkage:shrinkage", ("posterior", "posterior_mean", "mle"), _is_one_family),
+    "sequential": Topic("summaries.sequential:one_at_a_time", ("posterior",), _is_one_family),
+    "evidence": Topic("summaries.evidence:evidence", ("posterior",)),
+    "predictive": Topic("summaries.predictive:predictive", ("posterior",)),
+    "succession": Topic("summaries.succession:succession", ("posterior", "predictive"), _is_one_family),
+    "future": Topic("summaries.predictive:several_more", ("posterior",), _has_two_outcomes),
+    "bayes_estimate": Topic(
+        "decisions.estimates:bayes_estimates", ("posterior", "posterior_mean", "map"), _are_numbers, only_by_name
+    ),
+    "bayes_factor": Topic("decisions.bayes_factor:bayes_factor", ("posterior", "evidence"), _are_numbers, with_null),
 }
-_WITH_LOSS = {"bayes_estimate": Topic(bayes_estimates, ("posterior", "posterior_mean"), _are_numbers)}
+_WITH_LOSS = {
+    "bayes_estimate": Topic("decisions.estimates:bayes_estimates", ("posterior", "posterior_mean"), _are_numbers)
+}
 _AFTER_JEFFREYS = {
-    "information": Topic(fisher_information, ("likelihood", "mle", "prior")),
-    "posterior": Topic(lambda board, analysis, of, _: derive_posterior(board, analysis, of), ("likelihood", "prior")),
+    "information": Topic("estimation.information:fisher_information", ("likelihood", "mle", "prior")),
+    "posterior": Topic(_without_last("bayes.rule:derive_posterior"), ("likelihood", "prior")),
 }
 # A topic that is not listed here would take a censored value for an exact one.
-_CENSORED_METHODS: dict[str, Callable[..., object]] = {
-    "likelihood": censored_likelihood,
-    "information": observed_information,
+_CENSORED_METHODS: dict[str, Method] = {
+    "likelihood": "censoring.likelihood:censored_likelihood",
+    "information": "censoring.information:observed_information",
 }
 _FROM_THE_LIKELIHOOD = (
     "model", "mle", "conjugate_prior", "posterior", "posterior_mean", "posterior_variance", "map",
@@ -162,12 +164,12 @@ _CENSORED = {
     for name, topic in _ONE_SAMPLE.items()
     if name in (*_CENSORED_METHODS, *_FROM_THE_LIKELIHOOD)
 }
-_MATRIX_METHODS: dict[str, Callable[..., object]] = {
-    "likelihood": lambda board, analysis, _: matrix_likelihood.derive_likelihood(board, analysis),
-    "posterior": matrix_posterior.derive_posterior,
-    "posterior_mean": matrix_moments.posterior_mean,
-    "posterior_variance": matrix_moments.posterior_variance,
-    "predictive": matrix_predictive.predictive,
+_MATRIX_METHODS: dict[str, Method] = {
+    "likelihood": _without_last("matrices.likelihood:derive_likelihood"),
+    "posterior": "matrices.posterior:derive_posterior",
+    "posterior_mean": "matrices.moments:posterior_mean",
+    "posterior_variance": "matrices.moments:posterior_variance",
+    "predictive": "matrices.predictive:predictive",
 }
 _WITH_MATRICES = {
     name: replace(topic, method=_MATRIX_METHODS.get(name, topic.method))
@@ -176,44 +178,50 @@ _WITH_MATRICES = {
 }
 
 
+def _are_independent(analysis: Analysis) -> bool:
+    from derivations.inference.structure.posterior import are_independent
+
+    return are_independent(analysis)
+
+
 def _has_several_priors(analysis: Analysis, *_: object) -> bool:
     return len(analysis.model.priors) > 1
 
 
 def _has_likelihood(analysis: Analysis, *_: object) -> bool:
     """Whether the observations' own parameters are what is asked for, and no label among them is unknown."""
-    return not analysis.model.priors or (are_independent(analysis) and not _has_unknown_label(analysis))
+    return not analysis.model.priors or (_are_independent(analysis) and not _has_unknown_label(analysis))
 
 
 def _has_posterior(analysis: Analysis, *_: object) -> bool:
     """The posterior of a label is the E step, and is derived there."""
-    return are_independent(analysis) and not (analysis.model.estimated and _has_unknown_label(analysis))
+    return _are_independent(analysis) and not (analysis.model.estimated and _has_unknown_label(analysis))
 
 
 def _has_unknown_label(analysis: Analysis) -> bool:
     return any(analysis.model.variable(prior.variate).support.integer for prior in analysis.model.priors)
 
 
-_JOINT = Topic(lambda board, analysis, _: derive_joint(board, analysis), ("model",))
+_JOINT = Topic(_without_last("structure.joint:derive_joint"), ("model",))
 _APPROXIMATIONS = {
-    "gibbs": Topic(derive_gibbs, ("joint",), _has_several_priors),
-    "mean_field": Topic(derive_mean_field, ("joint",), _has_several_priors),
-    "elbo": Topic(derive_bound, ("joint", "mean_field")),
+    "gibbs": Topic("structure.gibbs:derive_gibbs", ("joint",), _has_several_priors),
+    "mean_field": Topic("structure.mean_field:derive_mean_field", ("joint",), _has_several_priors),
+    "elbo": Topic("structure.mean_field:derive_bound", ("joint", "mean_field")),
 }
 _GRAPH = {
     "model": _ONE_SAMPLE["model"],
     "joint": _JOINT,
-    "mle": Topic(groups_mle.maximum_likelihood, ("joint",), _has_likelihood),
-    "posterior": Topic(groups.derive_posterior, ("joint",), _has_posterior),
-    "posterior_mean": Topic(groups.posterior_mean, ("posterior",)),
-    "posterior_variance": Topic(groups.posterior_variance, ("posterior",)),
-    "evidence": Topic(groups.evidence, ("joint", "posterior")),
+    "mle": Topic("structure.estimates:maximum_likelihood", ("joint",), _has_likelihood),
+    "posterior": Topic("structure.posterior:derive_posterior", ("joint",), _has_posterior),
+    "posterior_mean": Topic("structure.posterior:posterior_mean", ("posterior",)),
+    "posterior_variance": Topic("structure.posterior:posterior_variance", ("posterior",)),
+    "evidence": Topic("structure.posterior:evidence", ("joint", "posterior")),
     **_APPROXIMATIONS,
 }
 # The E step has the posterior and the evidence, and EM ends at the estimate.
 _WITH_EM = {
     **{name: replace(topic, wanted=only_by_name) for name, topic in _GRAPH.items()},
-    "em": Topic(derive_em, ("joint",)),
+    "em": Topic("structure.em:derive_em", ("joint",)),
     "mle": Topic(lambda *_: None, ("em",)),
 }
 ALL_TOPICS = tuple({**_ONE_SAMPLE, **_WITH_EM})

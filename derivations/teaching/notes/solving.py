@@ -20,7 +20,6 @@ from derivations.teaching.pages.detail import Abridger, Detail, detail_in
 from derivations.teaching.pages.notation_choice import lettering_in
 from derivations.teaching.pages.pages import derivation_blocks, legend
 from derivations.teaching.pages.reply import reply
-from derivations.teaching.pages.saving import require_replaceable, save
 from derivations.teaching.pages.shown import Shown
 from render.document import Block
 
@@ -120,16 +119,18 @@ def solve(
     with speaking(language_in(lang)), lettered(letters):
         solution = cache(lambda: work_out(problem, None if show is None else names_in(show)))
         # A plot that cannot be drawn is refused before the long work, and a file is replaced only after it.
-        image = None if plot is None else _image(problem, Path(plot), solution)
+        save_plot = None if plot is None else _drawn(problem, Path(plot), solution)
         solved = Solved(solution(), partial(further_estimates, problem, solution()) if show is None else dict, level)
-        if plot is not None and image is not None:
-            save(Path(plot).parent, {Path(plot).name: image}, "solve")
+        if save_plot:
+            save_plot()
         return solved
 
 
-def _image(problem: Problem, path: Path, solution: Callable[[], Solution]) -> bytes:
+def _drawn(problem: Problem, path: Path, solution: Callable[[], Solution]) -> Callable[[], object]:
+    """Draws the plot, and returns what saves it."""
     from derivations.teaching.figures import plots  # NumPy is slow to load
     from derivations.teaching.figures.canvas import FORMATS
+    from derivations.teaching.pages.saving import require_replaceable, save
 
     form = path.suffix.lower().removeprefix(".")
     if form not in FORMATS:
@@ -138,4 +139,4 @@ def _image(problem: Problem, path: Path, solution: Callable[[], Solution]) -> by
         raise InputError(words("saving_error.not_a_folder", folder=str(folder)))
     image = plots.fullest_figure(problem, path.stem, lambda: solution().runs).image(form)
     require_replaceable(path.parent, {path.name: image}, "solve")
-    return image
+    return partial(save, path.parent, {path.name: image}, "solve")
