@@ -201,3 +201,8 @@ def test_a_value_from_a_table_may_be_rounded(checked):
 def test_no_repair_mends_one_end_of_an_interval_and_breaks_the_other(checked):
     (slip,) = checked(r"$5 \pm 4.10 = (0.90, 8.10)$").wrong
     assert slip.suggestion is None
+
+
+def test_an_estimate_may_be_cut_off_at_the_end_of_its_range(checked):
+    assert not checked(":\\hat p = k/n\n:\\hat p = \\min(1/2, k/n)").wrong
+    assert checked(":\\hat p = k/n\n:\\hat p = k/(n + 1)").wrong

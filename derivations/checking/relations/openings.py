@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from sympy import Indexed, Integral, Limit, Sum, Tuple
+from sympy import Indexed, Integral, Limit, Max, Min, Piecewise, Sum, Tuple
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, diagnose, undecided
@@ -249,6 +249,8 @@ def _evidence(question: Question, head: Head | None, obligation: ProofObligation
         return Evidence.NONE
     if head and any(obligation.expansion.table.is_conditional(f.statement) for f in facts if f.head.name == head.name):
         return Evidence.NONE
+    if head and _restricts_an_estimate(head, obligation):
+        return Evidence.NONE
     if head or left.has(Partial, Integral, Limit, Density, Term, AppliedUndef):
         return Evidence.STRONG
     ours, theirs = obligation.variables
@@ -258,6 +260,12 @@ def _evidence(question: Question, head: Head | None, obligation: ProofObligation
         # A chain may bring in a name that cancels, as in x = (x - m) + m.
         return Evidence.STRONG if ours == theirs else Evidence.WEAK if ours else Evidence.NONE
     return Evidence.WEAK if ours >= theirs and (facts or obligation.context.definitions) else Evidence.NONE
+
+
+def _restricts_an_estimate(head: Head, obligation: ProofObligation) -> bool:
+    """θ̂ = min(1/2, x̄) may follow θ̂ = x̄: the first formula was the root, and this one keeps to the range."""
+    was_by_cases, is_by_cases = (side.has(Max, Min, Piecewise) for side in obligation.sides)
+    return is_by_cases and not was_by_cases and is_variable(head.name) and bool(estimated(name_of(head.name)))
 
 
 def _takes_matrices_apart(question: Question) -> bool:
