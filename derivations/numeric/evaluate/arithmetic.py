@@ -7,12 +7,14 @@ second bounds its rounding error.
 import math
 import operator
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any, TypeAlias
 
-from mpmath import MPContext, libmp
+from mpmath import MPContext
 
+from derivations.numeric.evaluate.binary import Parts, added, divided, multiplied, parts_of
 from derivations.phrases import words
 
 Number: TypeAlias = Any  # an int, a Fraction, a float, or an mpf of some precision
@@ -24,6 +26,12 @@ RELATIONS = {
 _EXACT_WORK = 300_000  # operations on numbers of a thousand bits
 _MOST_DIGITS = 1500
 _LARGEST_ARGUMENT = 1 << 1000  # of a function that grows exponentially
+_DIGITS_FOR_STIRLING = 400
+# What Python has for floats, under the name that mpmath gives it.
+_MACHINE_FUNCTIONS = {
+    name: getattr(math, name)
+    for name in "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc".split()  # noqa: SIM905
+}
 
 
 class NoValue(ArithmeticError):
@@ -227,9 +235,9 @@ class Precise(Arithmetic):
         self.digits, self.cost = digits, 8 + digits**2 // 2000
         self.context = MPContext()
         self.context.dps = digits
-        self._bits, self._largest = self.context.prec, self.context.mpf(_LARGEST_ARGUMENT)
-        # Neighbouring claims meet the same points, and so the same numbers.
-        remembered = lru_cache(maxsize=1 << 12, typed=True)
+        self._bits, self._made = self.context.prec, self.context.make_mpf
+        # Neighbouring claims meet the same points, and so the same numbers. Their parts are the quicker to hash.
+        remembered = lru_cache(maxsize=1 << 12)
         self._ratio = remembered(self._divide)
         self._applied = remembered(self._apply)
         self._raised = remembered(self._raise)
@@ -238,24 +246,39 @@ class Precise(Arithmetic):
         if type(value) is int:
             return value if value.bit_length() <= 256 else self.context.mpf(value)
         if type(value) is Fraction:
-            if value.denominator == 1:
-                return self.number(value.numerator)
-            return self._ratio(*value.as_integer_ratio())
+            top, bottom = value.as_integer_ratio()
+            return self.number(top) if bottom == 1 else self._ratio(top, bottom)
         return self.context.convert(value)
 
-    def _divide(self, top: int, bottom: int) -> Number:
-        return self.context.make_mpf(libmp.from_rational(top, bottom, self._bits, "n"))
+    def _divide(self, top: Number, bottom: Number) -> Number:
+        return self._made(divided(parts_of(top), parts_of(bottom), self._bits))
+
+    def quotient(self, top: Number, bottom: Number) -> Number:
+        if not bottom:
+            raise Pole(words("undefined.division_by_zero"))
+        if type(top) is int and type(bottom) is int:
+            return self._ratio(top, bottom) if top % bottom else self.number(top // bottom)
+        return self._divide(top, bottom)
 
     def function(self, name: str, *args: Number) -> Number:
-        return self._applied(name, *args)
+        return self._applied(name, *map(self._key, args))
 
-    def _apply(self, name: str, *args: Number) -> Number:
-        if name != "log" and any(abs(arg) > self._largest for arg in args):
+    def _key(self, number: Number) -> Parts | int:
+        return number if type(number) is int else self.context.convert(number)._mpf_
+
+    def _unpacked(self, key: Parts | int) -> Number:
+        return key if type(key) is int else self._made(key)
+
+    def _apply(self, name: str, *keys: Parts | int) -> Number:
+        args = list(map(self._unpacked, keys))
+        if name != "log" and any(map(_is_too_large, args)):
             raise Undecided(words("undecided.too_large"))
         if name == "psi" and not 0 <= whole(args[0]) <= 50:
             raise Undecided(words("undecided.polygamma_order"))
         if name == "psi" and args[-1] < -1000:
             raise Undecided(words("undecided.too_large"))
+        if name == "gamma" and self.digits > _DIGITS_FOR_STIRLING and 0 < args[0] < self.digits:
+            return self._gamma_from_afar(args[0])
         try:
             value = getattr(self.context, name)(*args)
         except (ValueError, ZeroDivisionError) as error:
@@ -264,14 +287,23 @@ class Precise(Arithmetic):
             raise Undefined(words("undefined.not_real", function=name))
         return value
 
+    def _gamma_from_afar(self, x: Number) -> Number:
+        """Far out mpmath takes Stirling's series. Near 0 it takes Taylor's, whose terms cost up to seconds to find."""
+        with self.context.extraprec(30):
+            x = self.context.convert(x)
+            rising = multiplied([x + step for step in range(self.digits)], self._bits + 30)
+            return self._divide(self.context.gamma(x + self.digits), self._unpacked(rising))
+
     def constant(self, name: str) -> Number:
         return +getattr(self.context, name)
 
     def total(self, terms: Sequence[Number]) -> Number:
         """The sum, which is 0 if nothing but rounding error is left of it."""
-        if set(map(type, terms)) <= {int}:
-            return sum(terms)
-        return self._sum([libmp.from_int(term) if type(term) is int else term._mpf_ for term in terms])
+        for term in terms:
+            if type(term) is not int:
+                total = added(list(map(parts_of, terms)), self._bits)
+                return self._made(total) if total else 0
+        return sum(terms)
 
     def dot(self, first: Sequence[Number], second: Sequence[Number]) -> Number:
         """The products are not rounded, which is quicker too."""
@@ -280,27 +312,31 @@ class Precise(Arithmetic):
             if type(a) is int and type(b) is int:
                 whole += a * b
             else:
-                s, m, e, bits = libmp.from_int(a) if type(a) is int else a._mpf_
-                t, n, f, more = libmp.from_int(b) if type(b) is int else b._mpf_
-                parts += [(s ^ t, m * n, e + f, bits + more)] if m and n else []
-        return self._sum([*parts, libmp.from_int(whole)] if whole else parts) if parts else self.number(whole)
-
-    def _sum(self, parts: list[tuple[int, int, int, int]]) -> Number:
-        _, _, exponent, bits = total = libmp.mpf_sum(parts, self._bits, "n")
-        if total == libmp.fzero:
-            return 0
-        cancelled = max([part[2] + part[3] for part in parts if part != libmp.fzero]) - exponent - bits
-        return self.context.make_mpf(total) if cancelled < self._bits - 10 else 0
+                (s, m, e, _), (t, n, f, _) = parts_of(a), parts_of(b)
+                if product := m * n:
+                    parts.append((s ^ t, product, e + f, product.bit_length()))
+        if not parts:
+            return self.number(whole)
+        total = added([*parts, parts_of(whole)], self._bits)
+        return self._made(total) if total else 0
 
     def product(self, factors: Sequence[Number]) -> Number:
-        product = math.prod(factors[1:], start=factors[0]) if factors else 1
-        return self.number(product) if type(product) is int else product
+        product = multiplied(factors, self._bits)
+        return self.number(product) if type(product) is int else self._made(product)
+
+    def power(self, base: Number, exponent: Number) -> Number:
+        if type(base) is self.context.mpf and exponent:
+            negative, mantissa, _, _ = parts = base._mpf_
+            if mantissa and (not negative or type(exponent) is int):
+                return self._raised(parts, self._key(exponent))
+        return super().power(base, exponent)
 
     def _power(self, base: Number, exponent: Number) -> Number:
-        return self._raised(base, exponent)
+        return self._raised(self._key(base), self._key(exponent))
 
-    def _raise(self, base: Number, exponent: Number) -> Number:
-        if abs(exponent) > self._largest or abs(_magnitude(base)) > _LARGEST_ARGUMENT:
+    def _raise(self, *keys: Parts | int) -> Number:
+        base, exponent = map(self._unpacked, keys)
+        if _is_too_large(exponent) or abs(magnitude(base)) > _LARGEST_ARGUMENT:
             raise Undecided(words("undecided.too_large"))
         return self.context.convert(base) ** exponent
 
@@ -315,7 +351,7 @@ class Pessimistic(Precise):
 
     def total(self, terms: Sequence[Number]) -> Number:
         total = super().total(terms)
-        rounded = [_magnitude(term) for term in terms if type(term) is not int]
+        rounded = [magnitude(term) for term in terms if type(term) is not int]
         if not rounded or len(terms) < 2:
             return total
         # Shares that differ from sum to sum keep two errors from cancelling each other.
@@ -339,6 +375,8 @@ class Floating(Arithmetic):
             return value
         if type(value) is Fraction and value.denominator == 1:
             return self.number(value.numerator)
+        if type(value) is not float and abs(magnitude(value)) < 490:  # is quicker than comparing it with floats
+            return float(value)
         return float(value) if 1e-150 < abs(value) < 1e150 else precise(30).number(value) or 0
 
     def function(self, name: str, *args: Number) -> Number:
@@ -348,6 +386,10 @@ class Floating(Arithmetic):
             return log_size(args[0])
         if name == "gamma" and 1e-100 < args[0] < 1e100:
             return _exponential(math.lgamma(args[0]))
+        if name in _MACHINE_FUNCTIONS and type(args[0]) is float:
+            with suppress(ValueError, OverflowError):
+                if 1e-150 < abs(value := _MACHINE_FUNCTIONS[name](args[0])) < 1e150:
+                    return value
         return self.number(precise(20).function(name, *args))
 
     def constant(self, name: str) -> Number:
@@ -415,7 +457,7 @@ def log_size(value: Number) -> float:
         return -math.inf
     if type(value) is float or type(value) is int:
         return math.log(abs(value))
-    size = _magnitude(value)
+    size = magnitude(value)
     if abs(size) < 1000:
         return math.log(abs(float(value)))
     if abs(size) > _LARGEST_ARGUMENT:
@@ -435,14 +477,17 @@ def _exponential(value: Number) -> Number:
     return precise(330).context.ldexp(math.exp(rest), int(twos))
 
 
-def _magnitude(value: Number) -> int:
+def magnitude(value: Number) -> int:
     """About log₂ |value|, and very low at 0."""
-    if not value:
-        return -_LARGEST_ARGUMENT
-    if type(value) is int:
-        return value.bit_length()
-    _, _, exponent, bits = value._mpf_
-    return int(exponent + bits)
+    if isinstance(value, Fraction | float):
+        top, bottom = value.as_integer_ratio()
+        return top.bit_length() - bottom.bit_length() if top else -_LARGEST_ARGUMENT
+    _, mantissa, exponent, bits = parts_of(value)
+    return int(exponent + bits) if mantissa else -_LARGEST_ARGUMENT
+
+
+def _is_too_large(argument: Number) -> bool:
+    return magnitude(argument) >= _LARGEST_ARGUMENT.bit_length() and abs(argument) > _LARGEST_ARGUMENT
 
 
 def _bits(value: Number) -> int:

@@ -1,6 +1,6 @@
 """Where compiled expressions run: a point, an arithmetic, the bound variables, and a budget of work."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import Any, Protocol
@@ -95,7 +95,7 @@ class Frame:
         return value
 
     def memoise(self, key: Hashable, code: "Code") -> Number:
-        self.spend(code.size)
+        self.source.budget.spend(code.size * self.math.cost)
         value = code.run(self)
         if not (isinstance(value, Large) and isinstance(key, tuple)):  # a loop would fill the memory with those
             self.memo[key] = value
@@ -122,9 +122,9 @@ class Frame:
         return frame
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, slots=True)
 class Code:
-    """A compiled expression.
+    """A compiled expression. It is shared, so only its maker may change it.
 
     ``reads``: the keys of the variables that it depends on, through definitions too.
     ``size``: its operations, without the repeats of sums and integrals, which count their own.
@@ -141,19 +141,27 @@ class Code:
     switches: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, run: Run, parts: Iterable["Code"], body: "Code | None" = None, binds: Iterable[str] = ()) -> "Code":
+    def of(cls, run: Run, parts: Iterable["Code"], body: "Code | None" = None, binds: Collection[str] = ()) -> "Code":
         """Code that runs these parts, and perhaps a body in which some variables are bound."""
-        parts, binds = list(parts), frozenset(binds)
-        reads = frozenset().union(*(part.reads for part in parts), body.reads - binds if body else ())
+        code = cls(run)
         # A step in a bound variable moves with whatever gives that variable its values.
-        passed_on = body is not None and not binds.isdisjoint(body.switches)
-        switches = frozenset().union(
-            *(part.reads if passed_on else part.switches for part in parts), body.switches - binds if body else ()
-        )
-        parts += [body] if body else []
-        size = min(1 + sum(part.size for part in parts), WORK)
-        depth = max((part.depth for part in parts), default=0)
-        return cls(run, reads, size, depth, any(part.kinked for part in parts), switches)
+        passed_on = body is not None and not body.switches.isdisjoint(binds)
+        for part in parts:
+            code._take_in(part, part.reads, part.reads if passed_on else part.switches)
+        if body:
+            code._take_in(body, body.reads.difference(binds), body.switches.difference(binds))
+        code.size = min(code.size, WORK)
+        return code
+
+    def _take_in(self, part: "Code", reads: frozenset[str], switches: frozenset[str]) -> None:
+        self.size += part.size
+        if reads:
+            self.reads = self.reads | reads if self.reads else reads
+        if switches:
+            self.switches |= switches
+        if part.depth > self.depth:
+            self.depth = part.depth
+        self.kinked |= part.kinked
 
     def memoised(self) -> "Code":
         """The same code, run only once for each value of the bound variables that it reads."""

@@ -1,6 +1,6 @@
 """Compiled numbers, arithmetic, functions and conditions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -99,7 +99,9 @@ def _constant(value: Fraction) -> Code:
 
 def hoisted(parts: list[Code]) -> list[Code]:
     """The parts, of which those that read less than the whole are memoised: a loop may leave them unchanged."""
-    reads = frozenset().union(*(part.reads for part in parts))
+    if len(parts) < 2:
+        return parts
+    reads = frozenset().union(*[part.reads for part in parts])
     return [part.memoised() if part.reads < reads else part for part in parts]
 
 
@@ -114,23 +116,34 @@ def _applied(function: Callable[..., Number], parts: list[Code], work: int = 0) 
             code = Code.of(lambda frame: function(frame.math, first(frame), second(frame)), parts)
         case _:
             code = Code.of(lambda frame: function(frame.math, *[run(frame) for run in runs]), parts)
-    return replace(code, size=code.size + work)
+    code.size += work
+    return code
+
+
+def _values_of(parts: list[Code]) -> Callable[[Frame], Sequence[Number]]:
+    """Most sums and products are short, and a loop would take longer than their arithmetic."""
+    match runs := [part.run for part in parts]:
+        case [a, b]:
+            return lambda frame: (a(frame), b(frame))
+        case [a, b, c]:
+            return lambda frame: (a(frame), b(frame), c(frame))
+    return lambda frame: [run(frame) for run in runs]
 
 
 def _total(parts: list[Code]) -> Code:
     parts = hoisted(parts)
-    runs = [part.run for part in parts]
-    return Code.of(lambda frame: frame.math.total([run(frame) for run in runs]), parts)
+    terms = _values_of(parts)
+    return Code.of(lambda frame: frame.math.total(terms(frame)), parts)
 
 
 def _product(parts: list[Code]) -> Code:
     """A product in which 0 log 0 is 0, and so is an indicator of 0 times a factor that is undefined off its support."""
     parts = hoisted(parts)
-    runs = [part.run for part in parts]
+    factors = _values_of(parts)
 
     def run(frame: Frame) -> Number:
         try:
-            return frame.math.product([run(frame) for run in runs])
+            return frame.math.product(factors(frame))
         except Pole:
             raise
         except Undefined as error:
@@ -150,10 +163,10 @@ def _vanishes(factor: Code, frame: Frame) -> bool:
 def _kinked(name: str, parts: list[Code]) -> Code:
     """A function with steps or corners, whose branch goes into the trace. A relation is 1 or 0."""
     parts = hoisted(parts)
-    runs = [part.run for part in parts]
+    operands = _values_of(parts)
 
     def run(frame: Frame) -> Number:
-        value, branch = frame.math.switch(name, *[run(frame) for run in runs])
+        value, branch = frame.math.switch(name, *operands(frame))
         if frame.trace is not None:
             frame.trace.append(branch)
         return value

@@ -50,6 +50,6 @@ def random_decimal(
     else:
         width, step = spread, spread * chance + min(0.3, spread / 4)
         value = lower + step if upper == math.inf else upper - step
-    unit = Fraction(10) ** (math.floor(math.log10(min(width, 9))) - 2 - attempt // 2)
-    decimal = round(value / unit) * unit
+    scale = 10 ** (2 + attempt // 2 - math.floor(math.log10(min(width, 9))))
+    decimal = Fraction(round(value / (1 / scale)), scale)
     return decimal if least < decimal < most and decimal.denominator > 2 else None

@@ -11,6 +11,7 @@ from derivations.numeric.evaluate.arithmetic import (
     Number,
     Undecided,
     Undefined,
+    magnitude,
     pessimistic,
     precise,
 )
@@ -100,7 +101,12 @@ def compare_closely(read: Sides) -> Comparison:
 
 
 def _agree(sides: tuple[Number, Number], tolerance: float) -> bool:
-    return bool(abs(sides[0] - sides[1]) <= tolerance * max(map(abs, sides)))
+    left, right = sides
+    gap = left - right
+    # Sides that agree mostly do so by a wide margin, which their powers of two show.
+    if not gap or magnitude(gap) - magnitude(left) < math.frexp(tolerance)[1] - 3 < -3:
+        return True
+    return bool(abs(gap) <= tolerance * max(abs(left), abs(right)))
 
 
 def _distance(sides: tuple[Number, Number], others: tuple[Number, Number]) -> Number:

@@ -24,6 +24,7 @@ _SPREADS = (4.0, 4.0, 1.0, 9.0, 4.0, 25.0, 2.0, 0.3, 9.0, 4.0, 90.0)
 # The first point makes a short counterexample. Most have enough data for any statistic, and some have hardly any.
 _SIZES = ((2, 3, 2), (4, 5, 6), (6, 7, 5), (1, 2, 3), (7, 8, 6), (3, 4, 5), (5, 6, 8))
 _SMALL_SIZES = (2, 3, 2, 2, 4, 3, 3, 2, 1, 5, 2)
+_FARTHEST_END = 10**100
 
 
 @dataclass(frozen=True)
@@ -95,14 +96,14 @@ class Point:
         if key in self.space.fixed:
             fixed = _entry(self.space.fixed[key], index)
             return _fraction(fixed) if fixed.is_Rational else self.exactly(self.space.program.compile(fixed), {})
-        if (key, index) not in self.drawn:
+        if (place := (key, index)) not in self.drawn:
             self.budget.spend(150)
             lower, upper = self.span(key, index)
-            if (key, index) not in self.drawn:  # circular bounds have drawn it by now
-                choice = self._choices[key, index] = self._chosen(key, index, lower, upper)
-                self.drawn[key, index] = choice.value
+            if place not in self.drawn:  # circular bounds have drawn it by now
+                choice = self._choices[place] = self._chosen(key, index, lower, upper)
+                self.drawn[place] = choice.value
                 self._taken.add(choice.value.as_integer_ratio())
-        return self.drawn[key, index]
+        return self.drawn[place]
 
     def number(self, key: str, index: Index, math: Arithmetic) -> Number:
         if key in self.space.fixed and not (fixed := _entry(self.space.fixed[key], index)).is_Rational:
@@ -187,13 +188,13 @@ class Point:
     def _chosen(self, key: str, index: Index, lower: Number, upper: Number) -> _Choice:
         region, number = self.space.region(key, index), self.seed.of(key)
         chance = chances(number, key, index)[0]
-        if listed := [value for value in self._listed(key, index) if lower <= value <= upper]:
+        if region.points and (listed := [value for value in self._listed(key, index) if lower <= value <= upper]):
             # At first a symbol takes its values in turn, so that none of a short list is passed over.
             place = number if number < len(listed) and not index else int(chance * len(listed))
             return _Choice(listed[place], Fraction(1, len(listed)))
         if lower > upper or (lower == upper and not region.integer) or region.points:
             raise Undefined(words("undefined.empty_domain"))
-        if any(1e100 < abs(end) < math.inf for end in (lower, upper)):
+        if _FARTHEST_END < abs(lower) < math.inf or _FARTHEST_END < abs(upper) < math.inf:
             raise Undecided(words("undecided.too_large"))
         if not region.integer:
             plain = plain_numbers(bool(index), lower, upper) if self.seed.is_plain else []
