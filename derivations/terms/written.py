@@ -44,7 +44,7 @@ class Node(Expr):
 
     def __new__(cls, *args: Basic | int) -> "Node":
         # The strict conversion takes Python numbers and refuses strings.
-        node: Node = Expr.__new__(cls, *map(_sympify, args))
+        node: Node = interned(Expr.__new__(cls, *map(_sympify, args)))
         return node
 
 
@@ -144,8 +144,14 @@ def rebuilt(expr: Basic, args: tuple[Basic, ...]) -> Expr:
 
 @lru_cache(maxsize=1 << 14, typed=True)
 def built(kind: type, *args: Basic) -> Expr:
-    """SymPy is slow to build a sum or an entry, and to compare two that are equal without being one object."""
-    return kind(*args)
+    """SymPy is slow to build a sum or an entry."""
+    return interned(kind(*args))
+
+
+@lru_cache(maxsize=1 << 15, typed=True)
+def interned(expr: Basic) -> Expr:
+    """One object for all that are equal. Otherwise each look-up in a dictionary compares whole trees."""
+    return expr
 
 
 def _check_power(base: Expr, exponent: Expr) -> None:

@@ -109,7 +109,7 @@ def _has_weights(checker: StepChecker, at: Statement, function: Expr) -> bool:
 
 def _is_next(step: Basic) -> bool:
     """t + 1, perhaps in brackets."""
-    return any(plain(step) == Symbol(letter) + 1 for letter in STEPS - {"n"})
+    return bool(step.args) and any(plain(step) == Symbol(letter) + 1 for letter in STEPS - {"n"})
 
 
 def _without_marks(side: Expr) -> Expr:

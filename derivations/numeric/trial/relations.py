@@ -116,11 +116,14 @@ class PointTest:
 
     def _sides(self, left: Expr, right: Expr, point: Point) -> Sides:
         codes = self._compile(left), self._compile(right)
+        known: dict[tuple[Arithmetic, Effort], tuple[Number, Number]] = {}
 
         def read(math: Arithmetic, effort: Effort) -> tuple[Number, Number]:
-            frame = point.frame(math, effort)
-            frame.spend(codes[0].size + codes[1].size)
-            return codes[0].run(frame), codes[1].run(frame)
+            point.budget.spend((codes[0].size + codes[1].size) * math.cost)
+            if (math, effort) not in known:
+                frame = point.frame(math, effort)
+                known[math, effort] = codes[0].run(frame), codes[1].run(frame)
+            return known[math, effort]
 
         return read
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import zip_longest
 
-from sympy import E, Eq, Expr, Symbol, oo, pi
+from sympy import E, Eq, Expr, Indexed, Symbol, oo, pi
 
 from derivations.phrases import words
 from derivations.reading.names.drafts import Inverted, Primed, Transposed, in_bold
@@ -32,7 +32,7 @@ from derivations.reading.syntax.tree import (
 )
 from derivations.terms.nodes import Indicator
 from derivations.terms.symbols import GREEK, Name, vector
-from derivations.terms.written import Power
+from derivations.terms.written import Power, built
 
 _CONSTANTS = {"e": E, "pi": pi, "∞": oo}
 STEPS = frozenset("mnst")  # these count iterations or samples, even where nothing sums over them
@@ -113,7 +113,7 @@ def _superscripted(tree: Tree, name: str, indices: list[Expr], state: ParserStat
 
 
 def _entry(name: str, indices: list[Expr], tree: Tree, state: ParserState) -> Expr:
-    entry = vector(name)[tuple(indices)] if indices else Symbol(name)
+    entry = built(Indexed, vector(name), *indices) if indices else Symbol(name)
     return in_bold(entry) if state.vocabulary.has_matrices and is_bold(tree) else entry
 
 

@@ -10,6 +10,7 @@ from derivations.phrases import wording
 from derivations.reading.syntax.place import Span
 from derivations.reading.syntax.tokens import Dialect
 from derivations.reading.syntax.tree import Tree
+from derivations.terms.written import interned
 
 
 class Ambiguity(StrEnum):
@@ -86,7 +87,7 @@ class ParserState:
     guesses: list[Span] = field(default_factory=list)
 
     def read(self, tree: Tree) -> Expr:
-        return self.meaning(tree, self)
+        return interned(self.meaning(tree, self))
 
     def binding(self, index: str) -> "ParserState":
         return replace(self, bound=self.bound | {index})

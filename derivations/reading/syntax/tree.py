@@ -18,7 +18,7 @@ class Tree:
 
     @cached_property
     def children(self) -> list["Tree"]:
-        values = (getattr(self, part.name) for part in fields(self))
+        values = [getattr(self, name) for name in self.__dataclass_fields__]
         return [v for value in values for v in (value if type(value) is tuple else (value,)) if isinstance(v, Tree)]
 
     def walk(self) -> Iterator["Tree"]:
