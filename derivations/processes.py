@@ -1,10 +1,8 @@
 """Runs one task on many items, in several processes when that is quicker."""
 
-import multiprocessing
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -17,12 +15,18 @@ _Result = TypeVar("_Result")
 _WORTH_A_SPAWN = 8_000
 _WORTH_A_FORK = 2_000  # a fork has the imports already, and only its caches to fill
 _MOST_PROCESSES = 61  # the limit on Windows
+_LEAST_TURNS = 12  # for each process, so that all end at about the same time
+_MOST_TOGETHER = 4  # items in one turn
 
 _task: Callable[[Any], Any]  # of this worker, which gets it once and not with each item
 
 
 def processes_for(items: int, characters: int, jobs: int | None) -> int:
     """As many as the work is worth. ``jobs`` is the most, or None for every core."""
+    if min(jobs or _cores(), items) < 2:
+        return 1
+    import multiprocessing  # which is slow to load, and of no use in a browser
+
     # The first of all the methods is the default. Asking for it outright would stop the caller from choosing another.
     method = multiprocessing.get_start_method(allow_none=True) or multiprocessing.get_all_start_methods()[0]
     worth = characters // (_WORTH_A_FORK if method == "fork" else _WORTH_A_SPAWN)
@@ -36,17 +40,20 @@ def in_processes(
     if processes < 2:
         yield from map(task, items)
         return
-    waiting = deque(items)
+    from concurrent.futures import BrokenExecutor
+
+    # Neighbours, such as the chapters of one book, have formulas in common, which one process remembers.
+    waiting, together = deque(items), max(1, min(len(items) // (_LEAST_TURNS * processes), _MOST_TOGETHER))
     while waiting:
         with suppress(BrokenExecutor):
-            for result in _pooled(task, list(waiting), processes):
+            for result in _pooled(task, list(waiting), processes, together):
                 waiting.popleft()
                 yield result
         if waiting:
             # A process that dies takes its pool along, so the item that may have killed it gets a pool of its own.
-            suspect = waiting.popleft()
+            suspect, together = waiting.popleft(), 1
             try:
-                yield from _pooled(task, [suspect], 1)
+                yield from _pooled(task, [suspect], 1, 1)
             except BrokenExecutor:
                 yield if_killed(suspect)
 
@@ -55,9 +62,13 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _pooled(task: Callable[[_Item], _Result], items: Sequence[_Item], processes: int) -> Iterator[_Result]:
+def _pooled(
+    task: Callable[[_Item], _Result], items: Sequence[_Item], processes: int, together: int
+) -> Iterator[_Result]:
+    from concurrent.futures import ProcessPoolExecutor
+
     with ProcessPoolExecutor(processes, initializer=_take_on, initargs=(in_this_language(task),)) as pool:
-        yield from pool.map(_run, items)
+        yield from pool.map(_run, items, chunksize=together)
 
 
 def _take_on(task: Callable[[Any], Any]) -> None:

@@ -35,6 +35,16 @@ def test_a_plain_solve_loads_nothing_that_it_does_not_use(form):
     assert not unused.intersection(loaded)
 
 
+def test_a_check_of_one_markdown_file_loads_no_other_reader_and_no_pool(tmp_path):
+    (page := tmp_path / "page.md").write_text("$$(a + b)^2 = a^2 + 2ab + b^2$$", encoding="utf-8")
+    script = "import sys, derivations; print(derivations.check(sys.argv[1], jobs=None).counts['proved'], *sys.modules)"
+    output = subprocess.run([sys.executable, "-c", script, page], capture_output=True, encoding="utf-8", check=True)
+    proved, *loaded = output.stdout.split()
+    unused = {*LIBRARIES.split(), "multiprocessing", "concurrent.futures", "xml", "derivations.inference"}
+    assert proved == "1"
+    assert not unused.intersection(loaded)
+
+
 def test_every_method_that_a_topic_names_exists():
     nodes = ast.walk(ast.parse(Path(topics.__file__).read_text(encoding="utf-8")))
     names = {n.value for n in nodes if isinstance(n, ast.Constant) and re.fullmatch(r"[\w.]+:\w+", str(n.value))}

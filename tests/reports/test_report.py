@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 import derivations
-from derivations import processes
 from derivations.reports import batch, examining
 from derivations.reports.documents import Text
 from render.formats.mathml import mathml
@@ -108,7 +107,7 @@ class Fatal(Text):
 
 def test_spawned_processes_keep_the_order_and_outlive_a_death(monkeypatch):
     spawning = partial(ProcessPoolExecutor, mp_context=multiprocessing.get_context("spawn"))
-    monkeypatch.setattr(processes, "ProcessPoolExecutor", spawning)
+    monkeypatch.setattr("concurrent.futures.ProcessPoolExecutor", spawning)
     monkeypatch.setattr(batch, "processes_for", lambda *_: 2)
     files = derivations.check(Fatal("", "a"), Text(SLIP, "b"), Text(SOUND, "c"), jobs=2).files
     found = [(file.path, bool(file.error), file.counts["wrong"]) for file in files]
@@ -116,5 +115,5 @@ def test_spawned_processes_keep_the_order_and_outlive_a_death(monkeypatch):
 
 
 def test_a_few_small_files_start_no_process(monkeypatch):
-    monkeypatch.delattr(processes, "ProcessPoolExecutor")
+    monkeypatch.setattr("concurrent.futures.ProcessPoolExecutor", None)
     assert derivations.check(*[SOUND] * 5, jobs=8).counts["proved"] == 5

@@ -45,10 +45,20 @@ def inside(folder: Path, name: str | Path) -> Path:
 
 def decoded(data: bytes, name: str, largest: int = LARGEST_FILE) -> str:
     """The text, with line feeds for line ends."""
-    from charset_normalizer import from_bytes  # most calls of `solve` read no file
-
     if len(data) > largest:
         raise InputError(words("files.too_large", name=name, most=largest // 10**6))
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = None
+    if text is None or "\0" in text:
+        text = _in_another_encoding(data, name)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _in_another_encoding(data: bytes, name: str) -> str:
+    from charset_normalizer import from_bytes  # which is slow to load
+
     language = re.split("[_ ]", locale.setlocale(locale.LC_CTYPE).lower())[0]
     encodings = _UNICODE + _OWN_CODE_PAGE.get(language, _CODE_PAGES)
     # Formulas look like noise to the library, so no reading is dropped for that, and valid Unicode comes first.
@@ -60,7 +70,7 @@ def decoded(data: bytes, name: str, largest: int = LARGEST_FILE) -> str:
     is_jumbled = match.encoding == "cp949" and "CJK Unified Ideographs" in match.alphabets and not match.coherence
     if is_jumbled and any(other.encoding == "gbk" for other in matches):
         raise InputError(words("files.chinese_or_korean", name=name))
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+    return str(match)
 
 
 def text_or_file(argument: str | Path) -> str:

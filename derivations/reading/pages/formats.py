@@ -1,4 +1,4 @@
-"""A file or a text to a page. The suffix of its name tells the format."""
+"""A file or a text to a page. The suffix of its name tells the format, whose reader is loaded only then."""
 
 import re
 from itertools import islice
@@ -8,14 +8,11 @@ from derivations.reading.data.files import read_text
 from derivations.reading.pages.annotation import without_annotation
 from derivations.reading.pages.delimiters import formulas_in
 from derivations.reading.pages.headings import headings_in
-from derivations.reading.pages.latex import LatexFiles
 from derivations.reading.pages.macros import expanded
 from derivations.reading.pages.markdown import without_code
 from derivations.reading.pages.notebook import markdown_cells
 from derivations.reading.pages.page import Formula, Page, Place
-from derivations.reading.pages.plain_text import has_unicode_maths, undelimited_formulas
 from derivations.reading.pages.traced import Sources, Traced, blanked, patched
-from derivations.reading.pages.word import as_markdown
 
 SUFFIXES = (".md", ".markdown", ".rmd", ".qmd", ".txt", ".tex", ".ipynb", ".docx")
 MOST_PROBLEMS = 100
@@ -23,7 +20,11 @@ _DELIMITER = re.compile(r"\$|\\[\[(]|\\begin|```")
 
 
 def read_page(path: Path) -> Page:
-    return _page(as_markdown(path) if path.suffix.lower() == ".docx" else read_text(path), str(path), path)
+    if path.suffix.lower() == ".docx":
+        from derivations.reading.pages.word import as_markdown
+
+        return _page(as_markdown(path), str(path), path)
+    return _page(read_text(path), str(path), path)
 
 
 def page_of(text: str, name: str) -> Page:
@@ -36,6 +37,8 @@ def _page(text: str, name: str, path: Path | None) -> Page:
     if suffix == ".ipynb":
         source = markdown_cells(text, name, sources)
     elif suffix == ".tex":
+        from derivations.reading.pages.latex import LatexFiles
+
         files = LatexFiles(sources, path.parent if path else None)
         preamble = files.preamble_for(path, text) if path else []
         source = Traced.joined([*preamble, files.gathered(text, name, (path,) if path else ())])
@@ -45,9 +48,12 @@ def _page(text: str, name: str, path: Path | None) -> Page:
         source = without_code(sources.add(text, name), sources)
     source = expanded(source, sources)
     formulas = list(formulas_in(source, sources, has_prices=suffix != ".tex"))
-    if not formulas and (suffix == ".txt" or (suffix != ".tex" and has_unicode_maths(source.text))):
-        source = source.overwritten(source.text.replace("~", "∼"))
-        formulas = list(undelimited_formulas(source.text))
+    if not formulas and suffix != ".tex":
+        from derivations.reading.pages.plain_text import has_unicode_maths, undelimited_formulas
+
+        if suffix == ".txt" or has_unicode_maths(source.text):
+            source = source.overwritten(source.text.replace("~", "∼"))
+            formulas = list(undelimited_formulas(source.text))
     return _scanned(source, formulas, sources, is_latex=suffix == ".tex")
 
 
