@@ -91,7 +91,9 @@ def test_a_chapter_in_a_folder_is_reported_once_within_its_book(tmp_path):
 def test_a_crash_in_one_file_does_not_stop_the_next(monkeypatch):
     check_page = examining.check_page
     monkeypatch.setattr(
-        examining, "check_page", lambda page, model: check_page(page, model) if page.formulas else 1 / 0
+        examining,
+        "check_page",
+        lambda page, *more, **options: check_page(page, *more, **options) if page.formulas else 1 / 0,
     )
     first, second = derivations.check("no\nmaths", SOUND).files
     assert "ZeroDivisionError" in first.error
