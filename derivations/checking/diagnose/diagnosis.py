@@ -235,10 +235,11 @@ def repair_for(
         screens = [(s, Screen(s.claim(question), s.context)) for s in (obligation, *others) if s]
 
         def holds_in(within: ProofObligation, screen: Screen, edited: Question) -> bool:
-            is_literal = within.sides[1] == right
-            sides = (within.sides[0], edited.right)
-            own = replace(within, sides=sides) if is_literal else checker.obligation(edited, within.expansion.view)
-            return screen.passes(own.sides[1]) and checker.judged(edited, own).verified
+            if within.sides[1] == right:
+                literal = replace(within, sides=(within.sides[0], edited.right))
+                return screen.passes(edited.right) and checker.judged(edited, literal).verified
+            sides, completed = checker.draft(edited, within.expansion.view)
+            return screen.passes(sides[1]) and checker.judged(edited, completed()).verified
 
         def holds(edited: Expr) -> bool:
             return any(holds_in(*pair, replace(question, right=edited)) for pair in screens)

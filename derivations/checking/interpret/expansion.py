@@ -50,9 +50,29 @@ class Expansion(Lookup):
     def __call__(self, expr: Basic) -> Expr:
         if not atoms(expr, Term, AppliedUndef, Unstated):
             return expr
-        self._count += 1
+        # The repairs of a step share most of their parts, and so do the steps of a chain.
+        key = expr, self.at, self.view, self.up_to_a_constant, self.varying, *self._open
+        if key not in self.page.expanded:
+            part = Expansion(self.page, self.at, self.view, self.up_to_a_constant, self.varying, _open=self._open)
+            part._count = start = self._count
+            try:
+                self.page.expanded[key] = part._afresh(expr), part, part._count - start
+            finally:
+                self.take_notes_of(part)
+                self._count = part._count
+        else:
+            _, part, count = self.page.expanded[key]
+            self.take_notes_of(part)
+            self._spend(count)
+        return self.page.expanded[key][0]
+
+    def _spend(self, expansions: int) -> None:
+        self._count += expansions
         if self._count > _MOST_EXPANSIONS:
             raise OutOfReachError(words("step.too_deep"))
+
+    def _afresh(self, expr: Basic) -> Expr:
+        self._spend(1)
         if isinstance(expr, Term):
             return self._term(expr)
         if isinstance(expr, AppliedUndef):

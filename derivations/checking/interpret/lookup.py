@@ -51,6 +51,10 @@ class Interpretation:
     on_tables: bool = False  # whether moments are worked out on a joint table, rather than by linearity
     derivatives: Convention | None = None  # a rival way to arrange the derivative by a vector or a matrix
 
+    def assumes(self, name: Expr) -> bool:
+        """Whether a value that the page has assumed for the name is put in."""
+        return self.with_assumptions and not (is_variable(name) and name_of(name) in self.unassumed)
+
 
 @dataclass
 class Lookup:
@@ -66,11 +70,13 @@ class Lookup:
     used: dict[Fact, list[Fact]] = field(default_factory=dict)  # each definition taken, and those passed over
     assumptions: set[Assumption] = field(default_factory=set)
     has_customs: bool = False  # whether anything would differ without ``by_custom``
+    has_definitions: bool = False  # whether a symbol or a vector was given its formula
     has_held: bool = False  # whether responsibilities were held fixed
     is_unsure: bool = False  # whether a failure may come from a wrong choice made here
     doubt: Phrase | None = None  # why no failure, however near a miss, shows a slip
     draws: set[Statement] = field(default_factory=set)  # those that gave a distribution
     has_open_limits: bool = False  # nothing says what an integral or a sum is over, and it may be indefinite
+    asked: set[Expr] = field(default_factory=set)  # the names for which an assumed value would have counted
     _open: list[object] = field(default_factory=list)
 
     @property
@@ -85,6 +91,19 @@ class Lookup:
     def guess(self, guess: Phrase | Basic, is_custom: bool = False) -> None:
         self.assumptions.add(Assumption(guess, Origin.GUESSED))
         self.has_customs |= is_custom
+
+    def take_notes_of(self, part: "Lookup") -> None:
+        """Notes all that a part of the step was found to rest on."""
+        self.ambiguities |= part.ambiguities
+        self.families |= part.families
+        self.used |= {fact: others for fact, others in part.used.items() if fact not in self.used}
+        self.assumptions |= part.assumptions
+        self.has_customs |= part.has_customs
+        self.is_unsure |= part.is_unsure
+        self.doubt = self.doubt or part.doubt
+        self.draws |= part.draws
+        self.has_open_limits |= part.has_open_limits
+        self.asked |= part.asked
 
     def read(self, operand: Operand) -> Expr | None:
         settled = self.page.readings.get(operand, Readings())
@@ -111,8 +130,8 @@ class Lookup:
         """The definition to use for a name, if it has one that does not lead back to itself."""
         if key_of(name) in self._open:
             return None
-        may_assume = self.view.with_assumptions and not (is_variable(name) and name_of(name) in self.view.unassumed)
-        assumed = self.table.assumption(name, self.at) if may_assume else None
+        self.asked.add(name)
+        assumed = self.table.assumption(name, self.at) if self.view.assumes(name) else None
         # What is concluded from a statement's own left side cannot be its ground.
         if assumed and (name != self.own_head or assumed.statement.position < self.at.position):
             self.used.setdefault(assumed, [])
@@ -216,6 +235,8 @@ class Lookup:
             name, variables = body.args[0] if isinstance(body, log) else body, list(differentiated_by(partial))
             if name in undefined and name not in variables:
                 calls.setdefault(name, Function(name.name)(*dict.fromkeys(variables)))
+        if not calls:
+            return expr
         return substitute(expr, calls).xreplace({use: call for use, call in calls.items() if isinstance(use, Indexed)})
 
     def _varied(self) -> list[Expr]:

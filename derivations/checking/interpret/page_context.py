@@ -1,7 +1,9 @@
 """All that is known of a page when a step is reached."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 from sympy import Expr
 
@@ -48,6 +50,11 @@ class PageContext:
         conventions = Conventions(outlined, table, declarations)
         model = PageModel(outlined, table.laws, declarations)
         return cls(page.text, table, declarations, Domains(table, declarations), conventions, model, matrices)
+
+    @cached_property
+    def expanded(self) -> dict[Hashable, Any]:
+        """The parts of formulas that have been expanded. A context that knows more starts without any."""
+        return {}
 
     def expr(self, operand: Operand) -> Expr | None:
         """The side as the steps so far have shown it to be meant."""

@@ -1,7 +1,7 @@
 """Turns the sides of a step into a proof obligation, with the context that the page gives it."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise, starmap
 
@@ -12,6 +12,7 @@ from derivations.algebra.sums import with_named_sums
 from derivations.checking.interpret.definitions import needed_definitions, reached_from
 from derivations.checking.interpret.expansion import Expansion
 from derivations.checking.interpret.joint_tables import on_a_table
+from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.matrices import structures
 from derivations.checking.interpret.matrices.derivatives import (
     Convention,
@@ -20,7 +21,7 @@ from derivations.checking.interpret.matrices.derivatives import (
     stated_layouts,
 )
 from derivations.checking.interpret.obligation import ProofObligation
-from derivations.checking.interpret.responsibilities import Responsibility, by_custom, by_formula
+from derivations.checking.interpret.responsibilities import Responsibility, by_custom, by_formula, looks_like_one
 from derivations.checking.interpret.uninterpreted import Examples, occurrences
 from derivations.checking.page.heads import (
     are_alike,
@@ -48,6 +49,9 @@ from derivations.terms.written import Bracket, rebuilt
 
 _MOST_KNOWN_SUMS = 30
 
+# An obligation's sides, and a function that adds the rest. Most repairs are ruled out by their sides alone.
+Draft = tuple[Sequence[Expr], Callable[[], ProofObligation]]
+
 
 def set_up(
     sides: Sequence[Expr],
@@ -57,12 +61,18 @@ def set_up(
     is_inequality: bool = False,
 ) -> ProofObligation:
     """``free`` are names whose definitions are to be ignored. Raises ``OutOfReachError`` if a type is unclear."""
+    return drafted(sides, expansion, free, independent, is_inequality)[1]()
+
+
+def drafted(
+    sides: Sequence[Expr], expansion: Expansion, free: Sequence[Expr], independent: bool, is_inequality: bool
+) -> Draft:
     sides, written = [expansion(side) for side in sides], sides
     unbound = {*map(owner, free), *expansion.varying, *_differentiated(sides, expansion)}
     definitions = needed_definitions(sides, expansion, unbound) if expansion.view.with_symbols else {}
+    expansion.has_definitions = bool(definitions)
     held, definitions = _responsibilities(sides, definitions, expansion)
-    if expansion.view.with_assumptions:
-        values = _known_sums(expansion)
+    if expansion.view.with_assumptions and (values := _known_sums(expansion)):
         sides = [with_named_sums(side, values) for side in sides]
         definitions = {head: with_named_sums(body, values) for head, body in definitions.items()}
     if atoms(Tuple(*sides, *definitions.values()), Matrix):
@@ -80,13 +90,38 @@ def set_up(
     formulas = [examples.put_in(formula) for formula in formulas]
     if examples.must_vanish:
         expansion.guess(words("guess.vanishing"))
-    context = _context(formulas, dict(zip(definitions, formulas[len(sides) :], strict=True)), expansion)
-    context = context.declare(*_typed(formulas, written, context, expansion)).within(examples.domains | table)
-    for each in held:
-        context = each.fixed_in(context, expansion.view.with_constraints)
-    is_general = not examples.functions and not table
-    variables = _variables(reached, definitions)
-    return ProofObligation(tuple(formulas[: len(sides)]), context, variables, opaque, expansion, is_general)
+
+    def completed() -> ProofObligation:
+        context = _context(formulas, dict(zip(definitions, formulas[len(sides) :], strict=True)), expansion)
+        context = context.declare(*_typed(formulas, written, context, expansion)).within(examples.domains | table)
+        for each in held:
+            context = each.fixed_in(context, expansion.view.with_constraints)
+        is_general = not examples.functions and not table
+        variables = _variables(reached, definitions)
+        return ProofObligation(tuple(formulas[: len(sides)]), context, variables, opaque, expansion, is_general)
+
+    return formulas[: len(sides)], completed
+
+
+def comes_to_the_same(obligation: ProofObligation, view: Interpretation) -> bool:
+    """Whether a view differs from the obligation's own only about values, constraints or definitions that it lacks."""
+    expansion, own, formulas = obligation.expansion, obligation.expansion.view, obligation.formulas
+    alike = replace(view, with_assumptions=own.with_assumptions, unassumed=own.unassumed)
+    if not expansion.has_definitions and own.with_symbols and not own.undefined:
+        alike = replace(alike, with_symbols=True, undefined=own.undefined)
+    if replace(alike, with_constraints=own.with_constraints) != own:
+        return False
+    disputed = (name for name in expansion.asked if own.assumes(name) != view.assumes(name))
+    if any(expansion.table.assumption(name, expansion.at) for name in disputed):
+        return False
+    if own.with_assumptions != view.with_assumptions and _known_sums(expansion):
+        return False
+    return own.with_constraints == view.with_constraints or not (
+        own.with_constraints
+        or expansion.has_held
+        or _constraints(formulas, expansion)
+        or any(map(looks_like_one, atoms(Tuple(*formulas), Indexed)))
+    )
 
 
 def _responsibilities(
@@ -158,8 +193,9 @@ def _called_positive(formulas: list[Expr], expansion: Expansion) -> set[str]:
 
 def _differentiated(sides: Sequence[Expr], expansion: Expansion) -> set[Expr]:
     """The variables of the derivatives. One may also be taken at the value that was found for its variable."""
-    view, variables = expansion.view, {owner(variable) for side in sides for variable in differentiated_by(side)}
-    may_be_put_in = (v for v in variables if view.with_assumptions and name_of(v) not in view.unassumed)
+    variables = {owner(variable) for side in sides for variable in differentiated_by(side)}
+    expansion.asked |= variables
+    may_be_put_in = filter(expansion.view.assumes, variables)
     return variables - {v for v in may_be_put_in if expansion.table.assumption(v, expansion.at)}
 
 

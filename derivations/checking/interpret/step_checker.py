@@ -14,7 +14,7 @@ from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.one_entry import with_one_entry_varying
 from derivations.checking.interpret.page_context import PageContext
-from derivations.checking.interpret.setting_up import set_up
+from derivations.checking.interpret.setting_up import Draft, comes_to_the_same, drafted
 from derivations.checking.interpret.side_conditions import is_decimal, is_rounding, narrowed, unspoken
 from derivations.checking.interpret.work import Work
 from derivations.checking.page.conventions import CONVENTIONS, PARAMETERS
@@ -107,6 +107,8 @@ class StepChecker:
 
     def attempt(self, question: Question, view: Interpretation, tried: list[ProofObligation] | None = None) -> Answer:
         """The answer under one interpretation, unless that comes to the same as one already tried."""
+        if any(comes_to_the_same(other, view) for other in tried or ()):
+            return Answer(unchecked(""))
         try:
             obligation = self.obligation(question, view)
         except OutOfReachError as obstacle:
@@ -121,13 +123,19 @@ class StepChecker:
         return (self._without_custom(question, obligation) if answer.judgement.verified else None) or answer
 
     def obligation(self, question: Question, view: Interpretation, independent: bool = False) -> ProofObligation:
+        return self.draft(question, view, independent)[1]()
+
+    def draft(self, question: Question, view: Interpretation, independent: bool = False) -> Draft:
         expansion = Expansion(self.page, question.at, view, question.sign is Sign.PROPORTIONAL, question.varying)
         expansion.assumptions.update(question.assumptions)
         if view.undefined:
             expansion.guess(words("guess.fixed"))
-        sides = [expansion.read(s) if isinstance(s, Operand) else s for s in (question.left, question.right)]
-        obligation = set_up(sides, expansion, independent=independent, is_inequality=question.sign in RELATIONS)
-        return reduce(with_one_entry_varying, (v for v in question.varying if isinstance(v, Indexed)), obligation)
+        written = [expansion.read(s) if isinstance(s, Operand) else s for s in (question.left, question.right)]
+        sides, completed = drafted(written, expansion, (), independent, question.sign in RELATIONS)
+        if not (entries := [v for v in question.varying if isinstance(v, Indexed)]):
+            return sides, completed
+        obligation = reduce(with_one_entry_varying, entries, completed())
+        return obligation.sides, lambda: obligation
 
     def obligation_if_any(self, question: Question, view: Interpretation) -> ProofObligation | None:
         with suppress(OutOfReachError):

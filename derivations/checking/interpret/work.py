@@ -1,6 +1,7 @@
 """The limits on the judge's work, for one step and for a page."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 
 from derivations.errors import OutOfReachError
 from derivations.logic.rules import by_algebra
@@ -23,6 +24,7 @@ class Work:
 
     _left: int = _FOR_A_STEP
     _costly_left: int = _COSTLY_FOR_A_PAGE
+    _made: dict[Hashable, tuple[Judgement, Budget]] = field(default_factory=dict)
 
     def begin_step(self) -> None:
         self._left = _FOR_A_STEP
@@ -32,7 +34,11 @@ class Work:
         if self._left <= 0:
             raise OutOfReachError(words("step.too_much_work"))
         budget = Budget() if self._costly_left > 0 and not is_brief else Budget(_ORDINARY)
-        judgement = judge(claim, context, budget, by_algebra if may_prove else lambda *_: None)
+        # Several rules may put the same question, and a page restates its results. Each is counted, but judged once.
+        known = tuple(context.values.items()), tuple(context.variables.items()), context.assumptions
+        if (key := (claim, context.key, known, may_prove, budget.most)) not in self._made:
+            self._made[key] = judge(claim, context, budget, by_algebra if may_prove else lambda *_: None), budget
+        judgement, budget = self._made[key]
         excess = min(budget.spent, budget.most) - _ORDINARY
         if excess > 0:
             self._costly_left -= excess

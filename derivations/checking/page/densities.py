@@ -1,5 +1,7 @@
 """Densities that a page names and need not define: p(x, z), q(z), and the divergence of one from another."""
 
+from functools import lru_cache
+
 from sympy import Basic, Eq, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
@@ -24,6 +26,7 @@ def is_divergence(expr: Basic) -> bool:
     return ("KL" in (name.stem, name.subscript) or str(name) == "D") and len(arguments_of(expr)) == 2
 
 
+@lru_cache(maxsize=1 << 12)
 def as_density(expr: Basic) -> Term | None:
     """p and q are densities, and so is a Q of one variable. A p̃ or a p* need not be normalised."""
     name = Name.of(label_of(expr))

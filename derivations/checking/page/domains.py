@@ -131,9 +131,14 @@ def _is_a_result(later: Statement, at: Statement) -> bool:
     )
 
 
-def _needed_by(expr: Basic) -> Iterator[Bound]:
+@lru_cache(maxsize=1 << 12)
+def _needed_by(expr: Basic) -> tuple[Bound, ...]:
     """The domains without which parts of the expression would have no meaning."""
-    for part in _parts(expr):
+    return tuple(_needs_of(_parts(expr)))
+
+
+def _needs_of(parts: Iterable[Basic]) -> Iterator[Bound]:
+    for part in parts:
         if isinstance(part, Density) and (law := law_of(part)):
             yield from of_distribution(law)
         elif _needs_a_positive(part) or isinstance(part, gamma | beta):
@@ -160,10 +165,10 @@ def _counts_in(part: Basic) -> Iterator[Bound]:
         yield part.args[0].lhs, Domain(S.Zero if part.args[0].rhs == 0 else -S.Infinity, integer=True)
 
 
-def _suggested_by(expr: Basic) -> Iterator[Bound]:
+@lru_cache(maxsize=1 << 12)
+def _suggested_by(expr: Basic) -> tuple[Bound, ...]:
     """The simplest way for it to have a meaning: log(xy) suggests that x and y are both positive."""
-    for part in filter(_needs_a_positive, _parts(expr)):
-        yield from _positive(part.args[0])
+    return tuple(bound for part in filter(_needs_a_positive, _parts(expr)) for bound in _positive(part.args[0]))
 
 
 def _needs_a_positive(part: Basic) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sympy import Expr, Indexed, Integer, Integral, Limit, Rational, Sum, Symbol
+from sympy import Expr, Indexed, Integer, Integral, Limit, Rational, Sum, Symbol, Tuple
 
 from derivations.checking.diagnose.diagnosis import Ruling, is_product_of_terms
 from derivations.checking.diagnose.repairs import Repair
@@ -13,6 +13,7 @@ from derivations.checking.interpret.step_checker import StepChecker
 from derivations.checking.page.heads import is_constant
 from derivations.checking.page.outline import Operand
 from derivations.checking.relations.proportion import proportional_in
+from derivations.terms.binding import depends
 from derivations.terms.claim import Sign
 from derivations.terms.written import Bracket, Factors, Power
 
@@ -35,10 +36,13 @@ def rule_on_common_errors(checker: StepChecker, question: Question) -> Ruling | 
 def _size_for_index(checker: StepChecker, question: Question) -> Ruling | None:
     """θ_K for θ_k. But θ_k = θ_K may say that all the entries are equal."""
     left, right = question.sides
-    for edited, size, index in _reindexed(question.right) if isinstance(question.right, Operand) else ():
-        if edited.expr in (None, left) or not checker.answer(replace(question, right=edited)).judgement.verified:
-            continue
-        if (answer := checker.answer(question)).refuted_in:
+    reindexed = _reindexed(question.right) if isinstance(question.right, Operand) else ()
+    edits = [(edited, size, index) for edited, size, index in reindexed if edited.expr not in (None, left)]
+    if not edits or (obligation := (answer := checker.answer(question)).refuted_in) is None:
+        return None
+    for edited, size, index in edits:
+        is_stray = depends(edited.expr, index) and not depends(Tuple(left, right, *obligation.formulas), index)
+        if not is_stray and checker.answer(replace(question, right=edited)).judgement.verified:
             old, new = _entry(right, edited.expr), _entry(edited.expr, right)
             old, new = (old, new) if old and new else (size, index)
             return Ruling(answer.judgement, Repair(edited.expr, old, new))

@@ -39,7 +39,7 @@ def consequence(checker: StepChecker, obligation: ProofObligation, unknown: Expr
     if is_variable(left) and depends(residual, left) and not depends(right, left):
         return described(judge(replace(row, solves=(residual,)), context), words("how.solution"))
     forward = judge(row, context.assuming(Eq(residual, 0, evaluate=False)))
-    if forward.verified or judge(row, context).verified:
+    if forward.verified or (forward.verdict is Verdict.UNCHECKED and judge(row, context).verified):
         return described(forward, words("how.row"))
     # A row may drop a factor that cannot vanish, or a root that is of no use.
     narrower = context.assuming(Eq(left, right, evaluate=False))

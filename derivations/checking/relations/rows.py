@@ -16,7 +16,7 @@ from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import ProofObligation
 from derivations.checking.interpret.page_context import UNVERIFIED
 from derivations.checking.interpret.responsibilities import is_about_mixtures, looks_like_one, may_be_one
-from derivations.checking.interpret.setting_up import set_up
+from derivations.checking.interpret.setting_up import comes_to_the_same, set_up
 from derivations.checking.interpret.step_checker import Answer, StepChecker, described, explained
 from derivations.checking.page.heads import (
     are_alike,
@@ -109,6 +109,7 @@ class _Row:
         """The first interpretation in which the row follows, or else the refutation that is nearest to its names."""
         left, right = self.at.exprs[:2]
         best = Answer(unchecked(words("step.nothing_shared")))
+        built: list[ProofObligation] = []
         tried: list[ProofObligation] = []
         for view in (
             Interpretation(undefined=names_in(self.equation.residual) & names_in(Tuple(left, right))),
@@ -116,10 +117,13 @@ class _Row:
             Interpretation(with_assumptions=True, with_constraints=True),
             Interpretation(with_symbols=False),
         ):
+            if any(comes_to_the_same(other, view) for other in built):
+                continue
             try:
                 obligation = self._obligation(left, right, view)
             except OutOfReachError:
                 break
+            built.append(obligation)
             if not self._is_about_it(obligation) or any(obligation.context.key == o.context.key for o in tried):
                 continue
             tried.append(obligation)
