@@ -4,12 +4,14 @@ import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import chapters
 import checking
 import click
 import exams
 import solving
 
-BENCHMARKS = {benchmark.__name__: benchmark for module in (checking, solving, exams) for benchmark in module.BENCHMARKS}
+_MODULES = (checking, chapters, solving, exams)
+BENCHMARKS = {benchmark.__name__: benchmark for module in _MODULES for benchmark in module.BENCHMARKS}
 
 
 @click.command()
