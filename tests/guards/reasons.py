@@ -3,12 +3,12 @@
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from sympy import Sum, beta, cancel, factorial, gamma, log
+from sympy import Sum, beta, binomial, cancel, exp, factorial, gamma, log
 
 from derivations.inference.core.board import Board
 from derivations.notation import text
 from derivations.terms.binding import depends
-from derivations.terms.nodes import Partial
+from derivations.terms.nodes import Indicator, Partial
 from derivations.terms.written import Factors, Minus, Over, Power, Terms, plain
 
 
@@ -92,6 +92,11 @@ CRITERIA = {
     "algebra.like_terms": like_terms,
     "algebra.cancel": lambda left, right, _: is_one_term(left) and len(text(right)) < len(text(left)),
     "algebra.gamma_ratio": lambda left, right, _: gammas(right) < gammas(left),
+    "algebra.as_gammas": lambda left, right, _: left.has(beta, binomial) and right.has(gamma),
+    "algebra.as_factorials": lambda left, right, _: right.has(factorial) and not right.has(beta, gamma),
+    "map.exponentiate": lambda left, right, _: isinstance(right, exp | Power),
+    "mle.log_of_power": lambda left, right, _: isinstance(left, log) and is_one_term(right),
+    "average.one_differs": lambda left, right, _: left.has(Indicator) and not right.has(Indicator),
     "algebra.merge": lambda left, right, _: is_one_term(left) and is_one_term(right),
     "algebra.zero_means": lambda left, right, _: isinstance(left, Sum) and right == 0,
     "algebra.insert_and_take_out": lambda left, right, _: any(sign in text(right) for sign in "∫Σ"),

@@ -4,32 +4,34 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from sympy import Basic, Expr, Max, Min, Product, Tuple, fraction
+from sympy import Basic, Expr, Max, Min, Mul, Product, Tuple, fraction, gamma
 
 from derivations.algebra.conditions import supposing
 from derivations.algebra.powers import neat
 from derivations.algebra.rational import length
-from derivations.algebra.sums import with_named_sums
+from derivations.algebra.sums import tidy_sums, with_named_sums
 from derivations.families.family import Distribution
 from derivations.families.integrals import Moment, by_integrals, expectation, integrate, moment_by_generating_function
 from derivations.families.kernel import Kernel
 from derivations.families.recognition import recognise
 from derivations.inference.bayes.posterior import Average, Integrand, Posterior, left_out, over_all
 from derivations.inference.bayes.quadratic import show_evidence
+from derivations.inference.bayes.square import Quadratic
 from derivations.inference.bayes.update import Update
 from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.likelihood import Likelihood
 from derivations.inference.core.reasons import show_simplified
 from derivations.logic.probability import Marginalising, expected_value, sum_rule
-from derivations.logic.rules import by_integration, by_rewriting, moment
-from derivations.logic.theorem import Theorem
+from derivations.logic.rules import Rule, by_algebra, by_integration, by_rewriting, moment
+from derivations.logic.theorem import Theorem, chained
 from derivations.phrases import words
 from derivations.terms.binding import depends, substitute, substitute_entries
-from derivations.terms.claim import Sign
+from derivations.terms.claim import Claim, Sign
+from derivations.terms.context import Context
 from derivations.terms.domain import Domain
 from derivations.terms.matrices import Matrix
-from derivations.terms.nodes import Term, term
+from derivations.terms.nodes import Indicator, Term, term
 from derivations.terms.written import Factors, Over, plain
 
 _LONGEST_SPELT_OUT = 9  # operations
@@ -197,10 +199,25 @@ def _integrate_kernel(
     """... = constant · ∫ kernel = constant · mass, where the kernel is that of a density."""
     assert density.family is not None
     constant, mass = with_named_sums(kernel.constant, sums), with_named_sums(mass, sums)
-    board.equals(_times(constant, over(kernel.expr)), "algebra.insert_and_take_out", by_integration())
+    x, literal, first, last = density.variate, mass, "algebra.insert_and_take_out", "average.with_names"
+    if density.categories and kernel.expr.has(Indicator):
+        free = Mul(*(factor for factor in Mul.make_args(plain(density.formula)) if not depends(factor, x.base)))
+        literal = with_named_sums((1 / free).replace(gamma, lambda z: gamma(tidy_sums(z))), sums)
+        first, last = "average.raise_one", "average.one_differs"
+    elif set(kernel.terms) == {x, x**2}:
+        literal, first = Quadratic.of(kernel.terms, x).area, "average.multiply_out"
+    board.equals(_times(constant, over(kernel.expr)), first, by_integration())
     reason = words("average.kernel_of", family=density.family.title)
-    board.equals(_times(constant, mass), reason, by_integrals([density], board.context))
+    integral, rule = board.last, by_integrals([density], board.context)
+    board.equals(_times(constant, literal), reason, rule)
+    board.equals(_times(constant, mass), last, partial(_both_equal_to, integral, rule))
     return _times(constant, mass)
+
+
+def _both_equal_to(integral: Expr, rule: Rule, claim: Claim, context: Context) -> Theorem | None:
+    """Two forms of an integral's value are equal, even where algebra cannot turn one into the other."""
+    links = Claim(claim.left, Sign.EQUAL, integral), Claim(integral, Sign.EQUAL, claim.right)
+    return by_algebra(claim, context) or chained([rule(link, context) for link in links], context)
 
 
 def _differentiate(board: Board, name: Term, found: Moment) -> None:

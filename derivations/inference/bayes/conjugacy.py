@@ -113,7 +113,7 @@ def _recognise(board: Board, stage: Stage, proportional: Theorem) -> Theorem:
     """Names the family, after completing the square if its kernel has one."""
     found, theta = stage.update, stage.posterior.subjects
     has_square = _has_square(found)
-    support = described(found.posterior.variate, found.posterior.support)
+    support = described(found.posterior.variate, found.conditional.distribution.support)
     if has_square:
         board.say("posterior.quadratic", theta=theta)
     else:

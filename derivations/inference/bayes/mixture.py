@@ -88,7 +88,7 @@ def derive_mixture(
         board.define(evidence, found.marginal, "mixture.own_evidence")
         board.start(Factors(names.likelihood, found.prior.named))
         board.equals(Factors(found.kernel.constant, found.kernel.expr), "algebra.insert_and_collect")
-        board.equals(Factors(evidence, found.posterior.named), words("posterior.normaliser", family=found.family.title))
+        board.equals(Factors(evidence, found.posterior.named), words("mixture.normalise", mass=found.normaliser))
 
     shares = [Factors(weight, evidence) for weight, evidence in zip(prior.weights, evidences, strict=True)]
     total = Terms(*shares)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from sympy import Add, E, Expr, Mul, S, exp
+from sympy import Add, E, Expr, Mul, S, exp, pi
 
 from derivations.algebra.collecting import collect
 from derivations.algebra.linear import natural_parameters
@@ -46,6 +46,12 @@ class Quadratic:
     @property
     def centre(self) -> Expr:
         return shortest(self.slope / self.precision, factored(self.slope / self.precision))
+
+    @property
+    def area(self) -> Expr:
+        """The integral of the exponential over all numbers."""
+        exponent = Over(Power(self.slope, 2), Factors(2, self.precision))
+        return Factors(Power(Over(2 * pi, self.precision), S.Half), exp(exponent, evaluate=False))
 
     def written(self, theta: Expr) -> Expr:
         if isinstance(theta, Matrix):
@@ -108,7 +114,7 @@ def complete_the_square(board: Board, analysis: Analysis, found: Update, proport
 
 def _named(board: Board, analysis: Analysis, found: Update, whole: Quadratic) -> Quadratic:
     theta, purpose = found.posterior.variate, f"square of {found.posterior.named}"
-    wishes = ("A", "P", "A_2"), ("b", "h", "b_2") if isinstance(theta, Matrix) else ("B", "C", "B_2")
+    wishes = ("A", "P", "A_2"), ("b", "h", "b_2") if isinstance(theta, Matrix) else ("C", "H", "C_2")
     precision, slope = (analysis.names.symbol(*each, purpose=purpose) for each in wishes)
     if isinstance(theta, Matrix):
         size = shape_of(theta)[0]

@@ -61,6 +61,11 @@ class Board:
             theorem = chain(theorem, row, self.context)
         return theorem
 
+    @property
+    def is_proved(self) -> bool:
+        """Whether no row of the chain so far rests on a test or a guess."""
+        return not any(row.doubts for row in self._rows)
+
     def say(self, key: str, /, **gaps: Filling) -> None:
         self.parts.append(Phrase(key, gaps))
 

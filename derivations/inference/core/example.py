@@ -21,6 +21,7 @@ from derivations.inference.core.worked import (
     is_numerical,
     logarithm_of,
     sums_in,
+    with_factorials,
     with_numbers,
     write_number,
 )
@@ -93,12 +94,14 @@ class Example:
         self._sums_shown: set[Expr] = set()
         self._stated: set[tuple[str, Expr, Expr]] = set()  # by topic, name and value
         self._searched: list[Assumption] = []
+        self._unproved: list[Assumption] = []  # values that were only tested, as is any row that uses one
 
     def given(self, values: Mapping[Expr, Value]) -> "Example":
         """The same example with further values, such as the true parameters, which give numbers even without data."""
         view = copy(self)
         view.values, view.has_numbers = {**self.values, **values}, self.has_numbers or bool(values)
         view.statistics, view._searched = list(self.statistics), list(self._searched)
+        view._unproved = list(self._unproved)
         return view
 
     def board(self, context: Context, conditions: Sequence[Basic] = ()) -> Board:
@@ -106,7 +109,7 @@ class Example:
         context = replace(context, conditions=(*self.problem.model.context.conditions, *conditions)).fixing(self.values)
         for name, theorem in self.restated.items():
             context = using(theorem, context) if name in context.definitions else context
-        return _Sheet(context.assume(*self._searched), self._parts[self.topic], self.refused)
+        return _Sheet(context.assume(*self._searched, *self._unproved), self._parts[self.topic], self.refused)
 
     def general(
         self, formula: Expr, context: Context, conditions: Sequence[Basic] = (), name: Expr | None = None
@@ -283,8 +286,10 @@ class Example:
         is_short = number.is_Rational and is_readable(number)
         if not is_short and abs(logarithm_of(number) or 0) > _LARGEST_LOGARITHM:
             board.claim(log(name), Sign.ABOUT, to_hundredths(log(number.evalf(50))), label)
-        else:
-            write_number(board, number, self._write_formula(board, name, formula, label), spread)
+        elif write_number(board, number, self._write_formula(board, name, formula, label), spread):
+            return
+        if name.is_Symbol:
+            self._unproved.append(found_as(name, number))
 
     def _write_sums(self, board: Board, name: Expr, formula: Expr) -> None:
         """A row for each sum over the data that has not had one."""
@@ -310,6 +315,8 @@ class Example:
         if (inserted := with_numbers(arrange(formula), Calculator(board.context))) is None:
             return label
         board.equals(inserted, label)
+        if (spelt_out := with_factorials(inserted)) is not None:
+            board.equals(spelt_out, "algebra.as_factorials")
         return "example.continued"
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from sympy import Basic, Expr, Mul, Product, Sum
+from sympy import Basic, E, Eq, Expr, Mul, Product, Sum, Tuple, log
 
 from derivations.algebra.collecting import collect
 from derivations.algebra.powers import Powers, cancel_gammas
@@ -26,7 +26,7 @@ from derivations.terms.binding import depends, substitute
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
 from derivations.terms.nodes import Indicator, OrderStatistic
-from derivations.terms.written import Factors, plain
+from derivations.terms.written import Factors, Power, plain
 
 
 @dataclass(frozen=True)
@@ -152,6 +152,8 @@ def factorisation(
     if any(
         (isinstance(s, Sum) and not formula.has(s)) or (s in statistics.names and not formula.has(s)) for s in found
     ):
+        for base in sorted((new.args[0] for new in Tuple(*found).atoms(log) - formula.atoms(log)), key=str)[:1]:
+            board.say("likelihood.through_logarithms", identity=Eq(base, Power(E, log(base)), evaluate=False))
         board.say("likelihood.multiplied_out")
         board.start(analysis.names.likelihood)
         board.proportional(replace(kernel, terms=terms).expr, analysis.names.likelihood.given, "square.multiply_out")

@@ -2,6 +2,7 @@
 
 from sympy import Add, Expr, Function, Sum, beta, factorial, gamma
 
+from derivations.algebra.powers import as_gammas
 from derivations.algebra.rational import Factoring, factoring_of, shared_factor
 from derivations.calculus.route import Row
 from derivations.inference.core.board import Board
@@ -34,6 +35,9 @@ def show_simplified(board: Board, value: Expr, rule: Rule = by_algebra) -> None:
         key = "average.cancel"
     elif len(value.atoms(*_GAMMAS)) < len(plain(last).atoms(*_GAMMAS)):
         key = "algebra.gamma_ratio"
+        if last.has(beta) and not value.has(beta):
+            parts = last.args if isinstance(last, Factors) else (last,)
+            board.equals(Factors(*(as_gammas(plain(part)) for part in parts)), "algebra.as_gammas")
     else:
         key = "algebra.merge" if isinstance(last, Factors | Over) else "average.cancel"
     board.equals(value, key, rule)

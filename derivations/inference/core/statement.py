@@ -1,5 +1,7 @@
 """The model, put into words and formulas."""
 
+from dataclasses import replace
+
 from sympy import And, Basic, Expr, Ge, Gt, Le, Lt, S, Tuple
 
 from derivations.families.family import Distribution, Improper
@@ -8,6 +10,7 @@ from derivations.inference.core.board import Board
 from derivations.logic.theorem import Theorem, assumed, using
 from derivations.models.model import Mixture, Model
 from derivations.models.naming import Naming, event
+from derivations.models.support import allowed_range
 from derivations.notation import text
 from derivations.phrases import Phrase, words
 from derivations.terms.assumption import Origin
@@ -27,11 +30,26 @@ def state_model(board: Board, model: Model, names: Naming) -> None:
     else:
         _state_graph(board, model, names)
     domains = {variable: model.context.domain_of(variable) for variable in (*model.unknowns, *model.knowns)}
+    if model.is_one_sample and model.priors and not model.dimensions:
+        domains |= _without_priors(board, model)
     if limits := (
         *(described(v, domain) for v, domain in domains.items() if domain != REAL),
         *model.context.conditions,
     ):
         board.say("model.conditions", conditions=limits)
+
+
+def _without_priors(board: Board, model: Model) -> dict[Expr, Domain]:
+    """The unknowns' own ranges. A bound that only the prior sets does not bind the likelihood, so it is said apart."""
+    ranges, narrower = {}, []
+    for unknown in model.unknowns:
+        own, prior = allowed_range(unknown, model), model.context.domain_of(unknown)
+        ranges[unknown] = own or prior
+        if own and replace(own, includes_lower=prior.includes_lower, includes_upper=prior.includes_upper) != prior:
+            narrower.append(described(unknown, prior))
+    if narrower:
+        board.say("model.prior_range", ranges=tuple(narrower))
+    return ranges
 
 
 def _state_sample(board: Board, model: Model, names: Naming) -> None:

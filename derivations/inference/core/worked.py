@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from sympy import Basic, Eq, Expr, Indexed, Integral, Product, Sum, Symbol, Tuple, log
+from sympy import Basic, Eq, Expr, Indexed, Integral, Product, Sum, Symbol, Tuple, beta, factorial, gamma, log
 
 from derivations.compute.calculator import Calculator
 from derivations.compute.digits import as_decimal, as_fraction, is_readable, rounded
@@ -13,26 +13,30 @@ from derivations.terms.claim import Sign
 from derivations.terms.context import Value
 from derivations.terms.matrices import Dot, Inverse, Matrix, MatrixNode, Stack, Transpose, is_number
 from derivations.terms.nodes import Density, Indicator, OrderStatistic, Term
-from derivations.terms.written import Written, plain
+from derivations.terms.written import Factors, Over, Written, plain
 
 _LONGEST_INSERTED = 9  # characters of a number that is shown inside a formula
 _LONGEST_FRACTION = 13
 _LONGEST_IRRATIONAL = 26
+_LARGEST_FACTORIAL = 30
 
 
-def write_number(board: Board, number: Expr, label: Reason, spread: float | None = None) -> None:
-    """Ends a chain with the exact value, if that can be read, and the decimal."""
+def write_number(board: Board, number: Expr, label: Reason, spread: float | None = None) -> bool:
+    """Ends a chain with the exact value, if that can be read, and the decimal. True if the exact value is proved."""
+    is_proved = False
     longest = _LONGEST_FRACTION if number.is_Rational else _LONGEST_IRRATIONAL
     if is_readable(number) and (number.is_Integer or is_readable(number, longest)):
         before = len(board.parts), board.parts[-1:]
         board.equals(number, label)
         label = label if before == (len(board.parts), board.parts[-1:]) else "example.continued"
+        is_proved = board.is_proved
     if not (number.is_Integer and is_readable(number)):
         decimal = rounded(number, spread)
         # 1001.2 is hardly longer than 1001, which would hide all its decimals.
         is_short = number.is_Rational and 1000 < abs(number) < 10**6 and 100 % number.q == 0
         is_exact = is_short or plain(decimal) == number
         board.then(Sign.EQUAL if is_exact else Sign.ABOUT, as_decimal(number) if is_exact else decimal, label)
+    return is_proved
 
 
 def logarithm_of(number: Expr) -> float | None:
@@ -66,6 +70,19 @@ def with_numbers(formula: Basic, calculator: Calculator) -> Expr | None:
         return formula
     args = [with_numbers(arg, calculator) for arg in formula.args]
     return None if None in args else formula.func(*args)
+
+
+def with_factorials(inserted: Expr) -> Expr | None:
+    """The formula with factorials for its Beta and gamma functions, if they are all of small whole numbers."""
+    functions = inserted.atoms(beta, gamma)
+    arguments = [plain(argument) for function in functions for argument in function.args]
+    if not functions or not all(z.is_Integer and 0 < z <= _LARGEST_FACTORIAL for z in arguments):
+        return None
+
+    def of(z: Expr) -> Expr:
+        return factorial(as_fraction(plain(z) - 1))
+
+    return inserted.replace(beta, lambda a, b: Over(Factors(of(a), of(b)), of(a + b))).replace(gamma, of)
 
 
 def _with_matrices(formula: Expr, calculator: Calculator) -> Expr | None:

@@ -1,10 +1,11 @@
 """Where the maximum is when the peak falls outside the range: at the end towards which the function rises."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sympy import And, Basic, Expr, Max, Min, Piecewise, S
+from sympy import And, Basic, Eq, Expr, Gt, Max, Min, Mul, Piecewise, S, Sum, fraction
 
-from derivations.algebra.conditions import conditions_for, supposing
+from derivations.algebra.conditions import conditions_for, solved, supposing
 from derivations.algebra.powers import in_factors, under_one_radical
 from derivations.algebra.signs import sign_of
 from derivations.inference.core.board import Board
@@ -61,6 +62,21 @@ def by_cases(peak: Peak, context: Context) -> Cases | None:
     pieces = [(under_one_radical(peak.value, context), And(*peak.conditions))]
     pieces += [(case.end, And(*case.conditions)) for case in cases]
     return Cases(peak, cases, tuple(case.end for case in cases), Piecewise(*pieces, evaluate=False)) if cases else None
+
+
+def say_at_ends(board: Board, peak: Peak, statistics: Sequence[Expr]) -> None:
+    """Names the data that put the root on an end of the range, where the derivative need not be zero."""
+    context, domain = board.context, peak.slope.domain
+    ends = (("lower", domain.lower, domain.includes_lower), ("upper", domain.upper, domain.includes_upper))
+    if not isinstance(peak, Stationary) or peak.conditions:
+        return
+    for side, end in ((side, end) for side, end, is_included in ends if is_included):
+        margin = (peak.value - end) * (1 if side == "lower" else -1)
+        factors = Mul.make_args(fraction(in_factors(with_totals(margin, context), context))[0])
+        of_data = [factor for factor in factors if factor.has(Sum, *statistics)]
+        if len(of_data) == 1 and _rises_then_falls(peak, context):
+            condition = Eq(*solved(Gt, of_data[0]).args, evaluate=False)
+            board.say(f"maximum.root_at_{side}_end", condition=condition, end=end)
 
 
 def _rises_then_falls(peak: Stationary, context: Context) -> bool:

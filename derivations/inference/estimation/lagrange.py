@@ -54,7 +54,7 @@ def maximise_on_simplex(board: Board, goal: Goal, categories: Categories, names:
     board.context = free.defining({multiplier: price})
     board.claim(Sum(share, categories.range), Sign.EQUAL, S.One, "lagrange.second_equation")
     board.context = free
-    board.solves(multiplier, roots(constraint, multiplier)[0], [constraint], "maximum.solve")
+    board.solves(multiplier, Sum(weight, categories.range), [constraint], "maximum.solve")
     board.equals(price, "lagrange.total")
 
     estimate = substitute(share, {multiplier: price})

@@ -85,6 +85,7 @@ class Maximum:
     profile: Expr = S.Zero
     failure: Phrase | None = None
     ascent: Ascent | None = None
+    peak: Peak | None = None  # of the only unknown
 
     @property
     def provisos(self) -> tuple[Basic, ...]:
@@ -140,7 +141,7 @@ def maximise(board: Board, goal: Goal) -> Maximum:
     maximum = Maximum(goal, board.context, estimates, conditions, formula, failure)
     if estimates and not failure:
         _conclude(board, maximum, stages)
-    return replace(maximum, context=board.context)
+    return replace(maximum, context=board.context, peak=stages[0].peak if stages and len(goal.ranges) == 1 else None)
 
 
 def _slope(formula: Expr, unknown: Expr, goal: Goal, context: Context) -> Slope:

@@ -7,11 +7,13 @@ from derivations.inference.core.analysis import Analysis
 from derivations.inference.core.board import Board
 from derivations.inference.core.likelihood import Likelihood
 from derivations.inference.core.statement import within
+from derivations.inference.estimation.edges import say_at_ends
 from derivations.inference.estimation.estimates import estimates
 from derivations.inference.estimation.lagrange import maximise_on_simplex
 from derivations.inference.estimation.maximum import Goal, Maximum, maximise
 from derivations.inference.estimation.newton import by_newton, response_in
 from derivations.models.support import allowed_range, narrowed, range_without_prior, restricted
+from derivations.phrases import words
 
 
 def maximum_likelihood(board: Board, analysis: Analysis, likelihood: Likelihood) -> Maximum:
@@ -31,12 +33,17 @@ def maximum_likelihood(board: Board, analysis: Analysis, likelihood: Likelihood)
         bounded = dict.fromkeys(bound.lhs for bound in likelihood.bounds)
         board.say("mle.range", ranges=tuple(within(unknown, ranges[unknown]) for unknown in bounded))
     board.define(ell, log(p), "mle.log_likelihood")
-    board.equals(formula, "mle.take_logs")
+    reason = words("mle.log_of_power" if likelihood.formula.is_Pow else "mle.take_logs")
+    if likelihood.bounds:
+        reason = words("page.in_turn", first=words("mle.indicator_is_one"), then=reason)
+    board.equals(formula, reason)
     board.keep(formula)
 
     hats = {unknown: names.estimate(unknown) for unknown in analysis.model.unknowns}
     goal = Goal(ell, formula, ranges, hats, likelihood.statistics.named, constraints=constraints)
     maximum = reach(board, analysis, goal)
+    if maximum.peak:
+        say_at_ends(board, maximum.peak, likelihood.statistics.names)
     analysis.report("mle", estimates, maximum, "mle.label")
     return maximum
 

@@ -119,6 +119,13 @@ class Stationary(Peak):
         rest = sign_of(self.fraction / self.equation, context)
         return rest * self.equation if rest else self.slope.collected
 
+    @property
+    def _why_zero(self) -> str:
+        above, below = (self.fraction / self.equation).as_numer_denom()
+        if above not in (1, -1):
+            return "maximum.one_factor"
+        return "maximum.equate" if below == 1 else "maximum.numerator"
+
     def argue(self, board: Board, function: Expr, name: Expr) -> None:
         unknown, domain = self.slope.unknown, self.slope.domain
         self.slope.show(board, function)
@@ -128,7 +135,7 @@ class Stationary(Peak):
         board.say("maximum.set_to_zero")
         at_root = everywhere.defining({name: self.value})
         board.context = at_root
-        board.claim(substitute(self.equation, {unknown: name}), Sign.EQUAL, S.Zero, "maximum.numerator")
+        board.claim(substitute(self.equation, {unknown: name}), Sign.EQUAL, S.Zero, self._why_zero)
         board.context = everywhere
         score = substitute(self.slope.first, {unknown: name})
         board.solves(name, under_one_radical(self.value, everywhere), [score], "maximum.solve")

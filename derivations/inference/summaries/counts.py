@@ -29,6 +29,8 @@ def in_any_order(board: Board, analysis: Analysis, likelihood: Likelihood, seque
     (subjects, orders), counts = _arrangements(analysis, likelihood), likelihood.statistics.counts
     name, categories = analysis.names.p(*subjects, given=sequence.given), analysis.model.categories
     each = categories.range if categories and not counts[0].is_Symbol else None
+    if each:
+        board.say("counts.all_counts", counts=subjects[0])
     rule = any_order(name, sequence, counts, analysis.model.size, board.context, each)
     board.by(rule, "counts.add_sequences", Factors(orders, sequence))
     return name

@@ -31,7 +31,7 @@ def posterior_mode(board: Board, analysis: Analysis, posterior: Posterior) -> No
     board.define(g, formula, "map.log_kernel")
     if isinstance(posterior, ClosedPosterior):
         board.start(names.posterior)
-        board.proportional(exp(g), names.posterior.subjects, "map.same_maximum")
+        board.proportional(exp(g), names.posterior.subjects, "map.exponentiate")
 
     ranges = {unknown: posterior.ranges()[unknown] for unknown in unknowns}
     goal = Goal(g, plain(written_out(formula)), ranges, hats, posterior.named, posterior.spelt_out)

@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from sympy import Expr, Tuple
+from sympy import Expr, Tuple, flatten
 
 from derivations.compute.digits import as_decimal, rounded
 from derivations.inference.core.solution import Quantity, Result
 from derivations.models.model import Model
-from derivations.phrases import Phrase, words
+from derivations.phrases import Filling, Phrase, words
 from derivations.terms.symbols import name_of, whole
 from derivations.terms.written import plain
 
@@ -51,8 +51,9 @@ def _of_estimates(kind: str, estimates: Mapping[Expr, Any]) -> Iterator[Phrase]:
         if others or len(first.value) > _MOST_ENTRIES or isinstance(first.value[0], list):
             return
         names, values = [whole(theta)], [_about(entry, first.spread) for entry in first.value]
+    value = _hedged(_list(values), [each.exact for each in estimates.values()])
     is_searched = kind == "mle" and not all(each.closed_form for each in estimates.values())
-    yield words("meaning.mle_by_search" if is_searched else f"meaning.{kind}", theta=_list(names), value=_list(values))
+    yield words("meaning.mle_by_search" if is_searched else f"meaning.{kind}", theta=_list(names), value=value)
 
 
 def _of_intervals(result: Any, model: Model, is_credible: bool) -> Iterator[Phrase]:
@@ -77,7 +78,7 @@ def _of_the_whole(kind: str, result: Quantity, model: Model) -> Iterator[Phrase]
     elif kind == "evidence":
         yield words("meaning.evidence")
     elif _is_one_number(result) and result.value:
-        yield words(f"meaning.{kind}", value=_shown(result))
+        yield words(f"meaning.{kind}", value=_hedged(_shown(result), [result.exact]))
 
 
 def _by_unknown(result: Mapping[str, Any], model: Model) -> dict[Expr, Any]:
@@ -92,6 +93,11 @@ def _has_value(result: Result) -> bool:
 
 def _is_one_number(result: Any) -> bool:
     return _has_value(result) and isinstance(result.value, float) and math.isfinite(result.value)
+
+
+def _hedged(shown: Expr, exact: list[Any]) -> Filling:
+    """With "about", unless the decimals are the exact values."""
+    return shown if flatten([plain(shown)]) == flatten(exact) else words("meaning.about", value=shown)
 
 
 def _shown(quantity: Any) -> Expr:

@@ -60,7 +60,7 @@ def _built(source: str, path: Path, settings: Settings, edition: Edition, remark
             level = min(block.level + 1, 6) if isinstance(block, Heading) else level
             document.append(block)
         elif isinstance(request := requests[block.line], Summary):
-            solved = ((lessons.problem(each).model, lessons.solution(each)) for each in lessons.summarised)
+            solved = ((lessons.problem(each).model, lessons.for_table(each)) for each in lessons.summarised)
             document.append(table_block(summary_table(solved, request.columns)))
         else:
             if request:

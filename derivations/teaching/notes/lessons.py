@@ -43,6 +43,12 @@ class Lessons:
         with located(self.path, request.line):
             return self._worked(request.question, chosen)
 
+    def for_table(self, request: Request) -> Solution:
+        """A column that no block shows is derived apart, so that its numbers stay out of the worked example."""
+        columns = [column for column in self._columns if self.problem(request).model.priors or column == "mle"]
+        is_at_hand = request.has_derivations and all(column in self.solution(request).results for column in columns)
+        return self.solution(request, None if is_at_hand else sorted(columns) or ["model"])
+
     def shown(self, request: Request) -> Sequence[Derivation]:
         if not request.has_derivations:
             return ()
@@ -99,9 +105,7 @@ class Lessons:
         model = self.problem(request).model
         asked = [each.topics for each in ([request] if request.is_exercise else self.sharing(request))]
         wanted = {topic for some in asked for topic in some}
-        if not request.is_exercise:
-            wanted |= {column for column in self._columns if model.priors or column == "mle"}
-        elif wanted - {EXAMPLE}:
+        if request.is_exercise and wanted - {EXAMPLE}:
             # A solution is whole: it has what its topics build on, unless the chapter has been through that.
             needed = {need for topic in wanted for need in _needs(topic, model)}
             wanted |= {EXAMPLE, *(needed - self.taught(request) - {"model"})}

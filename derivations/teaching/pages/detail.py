@@ -9,6 +9,7 @@ from derivations.phrases import Phrase, words
 from derivations.proof.derivation import Derivation, Display, Part, Step
 from derivations.proof.judge import Verdict
 from derivations.teaching.pages.arguments import one_of
+from derivations.teaching.pages.background import Background
 from derivations.terms.claim import Sign
 
 
@@ -33,7 +34,7 @@ _ROUTINES = {"maximum.check", "posterior.normalise"}
 # Conclusions that the boxed result shows too, and that are not drawn twice in the same words.
 _REMARKS = {"likelihood.sufficient", "likelihood.one_sufficient", "posterior.conjugate"}
 _SPELT_OUT = "model.spelt_out"
-_ARITHMETIC = "example.continued"
+_NEVER_JOINED = {"example.continued", "algebra.as_gammas", "algebra.as_factorials", "average.multiply_out"}
 _MOST_JOINED = {Detail.NORMAL: 2, Detail.BRIEF: 3}  # rows; a longer leap cannot be followed
 _JUDGED = {Verdict.PROVED, Verdict.TESTED}
 
@@ -49,6 +50,7 @@ class Abridger:
         self._shown: set[Hashable] = (
             set()
         )  # sentences, kinds of sentence and reason, and the densities that were spelt out
+        self._background = Background()
 
     def abridged(self, derivation: Derivation, detail: Detail) -> Derivation:
         parts = derivation.parts if detail is Detail.FULL else tuple(self._kept(derivation.parts, detail))
@@ -56,7 +58,7 @@ class Abridger:
         self._shown |= {key for part in shorter.parts if isinstance(part, Phrase) for key in (part, _kind(part))}
         self._shown |= {_kind(step.reason) for step in shorter.steps}
         self._shown |= {step.claim for step in shorter.steps if step.reason.key == _SPELT_OUT}
-        return shorter
+        return shorter if detail is Detail.BRIEF else self._background.added_to(shorter)
 
     def _is_known(self, phrase: Phrase, detail: Detail) -> bool:
         return detail is Detail.BRIEF or _kind(phrase) in self._shown
@@ -81,7 +83,7 @@ class Abridger:
         rows: list[Step] = []
         run = 0  # how many steps the last row stands for, if it may take another
         for step in steps:
-            is_known = step.reason.key != _ARITHMETIC and self._is_known(step.reason, detail)
+            is_known = step.reason.key not in _NEVER_JOINED and self._is_known(step.reason, detail)
             if is_known and 0 < run < _MOST_JOINED[detail] and (row := joined_row(rows[-1], step)):
                 rows[-1], run = row, run + 1
             else:
