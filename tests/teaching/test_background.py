@@ -40,7 +40,7 @@ def test_the_integral_and_the_density_of_every_family_are_proved(fact, family):
     [
         (COIN, "posterior_mean, posterior_variance", "B(a, b) = Γ(a) Γ(b)/Γ(a + b)", "write with gamma functions"),
         (COIN, "posterior_mean, posterior_variance", "Γ(z + 1) = z Γ(z)", "cancel the gamma functions"),
-        (COIN, "posterior, evidence", "u^(a − 1) (1 − u)^(b − 1) du = B(a, b)", "✓ Beta integral"),
+        (COIN, "posterior, evidence", "u^(a − 1) (1 − u)^(b − 1) du = B(a, b)", "a density integrates to 1"),
         (COIN, "future", "BetaBinomial(u | n, a, b) =", "recognise the family"),
         (POISSON, "predictive", "q^r Γ(u + r) (1 − q)^u/(Γ(r) u!)", "recognise the family"),
         (DICE, "posterior_mean", "uₖ^(αₖ − 1) du =", "Dirichlet kernel"),

@@ -142,7 +142,8 @@ def _integral(board: Board, family: Family) -> None:
     factors = Mul.make_args(plain(member.formula))
     kernel = Mul(*(factor for factor in factors if depends(factor, owner(member.variate))))
     mass = 1 / Mul(*(factor for factor in factors if not depends(factor, owner(member.variate))))
-    board.claim(member.over(kernel), Sign.EQUAL, mass, "background.known", by_integrals([member], board.context))
+    reason = words("background.known") if member.support.integer else words("posterior.normaliser", family=family.title)
+    board.claim(member.over(kernel), Sign.EQUAL, mass, reason, by_integrals([member], board.context))
 
 
 def _exponential_of_quadratic(board: Board) -> None:
