@@ -57,7 +57,7 @@ def test_a_reused_derivation_gives_what_a_fresh_one_does(text, topics, cases):
         fresh = work_out(pose(text, **case), [*topics, EXAMPLE])
         parts = {derivation.topic: derivation.parts for derivation in fresh.derivations}
         assert reused.results == fresh.results
-        assert (*reused.setting, *reused.parts(reused.derivations)) == parts.pop(EXAMPLE, ())
+        assert (*reused.setting, *reused.explained) == parts.pop(EXAMPLE, ())
         assert list(parts) == topics
     assert worked[0].results != worked[1].results
 
