@@ -23,10 +23,11 @@ class Analysis:
     ``Example`` instead, whose other arguments, such as the board's context, are taken as they are at that moment.
     ``tested`` are the unknowns that the null hypothesis fixes, whatever its numbers; it is empty if there is none.
     A ``concise`` analysis states what completing a square gives, as an exam's answer may, and does not derive it.
+    Of one that is not ``shown`` only the results are read, so a mean may be judged in one step.
     """
 
-    def __init__(self, model: Model, tested: Collection[Expr] = (), concise: bool = False) -> None:
-        self.model, self.is_concise = model, concise
+    def __init__(self, model: Model, tested: Collection[Expr] = (), concise: bool = False, shown: bool = True) -> None:
+        self.model, self.is_concise, self.is_shown = model, concise, shown
         self.tested = tuple(unknown for unknown in model.unknowns if owner(unknown) in tested)
         self.names = Naming(model)
         self._evaluations: list[Evaluation] = []

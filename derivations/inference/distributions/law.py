@@ -48,6 +48,7 @@ class Law:
     lattice: tuple[Expr, Domain] | None = None
     subjects: Mapping[Expr, Expr] = field(default_factory=dict)  # how a function is written in E[...]: as log p(x), say
     means: dict[Expr, Mean] = field(default_factory=dict, compare=False)
+    is_shown: bool = True  # as in ``Analysis``
 
     @property
     def x(self) -> Symbol:
@@ -78,7 +79,7 @@ class Law:
 
     def of(self, distribution: Distribution, lattice: tuple[Expr, Domain] | None = None) -> "Law":
         """That of another variable, under the same parameters."""
-        return Law(distribution, self.density_of(distribution.variate), self.names, lattice)
+        return Law(distribution, self.density_of(distribution.variate), self.names, lattice, is_shown=self.is_shown)
 
     def weighted(self, function: Expr, context: Context) -> Integrand:
         """The function times the density."""
@@ -98,7 +99,7 @@ def one_observation(board: Board, analysis: Analysis) -> Law:
     }
     ranges = {name: domain.interior for name, domain in ranges.items() if not (domain.integer or domain.points)}
     board.context = board.context.within({**ranges, x: one.support})
-    law = Law(one, model.p(x, given=analysis.names.likelihood.given), analysis.names)
+    law = Law(one, model.p(x, given=analysis.names.likelihood.given), analysis.names, is_shown=analysis.is_shown)
     board.recall(stated(law.density, one.formula, board.context))
     if one.categories and isinstance(chances := one.positional[0], Indexed):
         # The product of θ_k to the power 𝕀(x = k) is θ_x.

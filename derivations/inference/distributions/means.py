@@ -6,7 +6,7 @@ from functools import partial
 from sympy import Add, Basic, Expr, Integral, S, exp, gamma, log
 
 from derivations.algebra.collecting import collect
-from derivations.algebra.conditions import strict_conditions_for
+from derivations.algebra.conditions import strict_conditions_for, supposing
 from derivations.algebra.powers import as_gammas
 from derivations.algebra.signs import gap, sign_of
 from derivations.calculus.forms import simplest, tidy
@@ -139,7 +139,19 @@ def _kept(board: Board, name: Expr, formula: Expr, conditions: tuple[Basic, ...]
 
 def _by_integral(technique: Technique, board: Board, law: Law, function: Expr) -> Mean | None:
     route = technique(law.weighted(function, board.context))
-    return _along(route, board, law, function) if route else None
+    if not route:
+        return None
+    return _at_once(board, law, function, route.value, route.conditions) or _along(route, board, law, function)
+
+
+def _at_once(board: Board, law: Law, function: Expr, value: Expr, conditions: tuple[Basic, ...]) -> Mean | None:
+    """If nobody reads the rows, the judge is asked for the value itself. They are written only if that fails."""
+    if not law.is_shown:
+        with attempt(board), supposed(board, conditions):
+            board.by(definition_of(board, law, function), "board.definition")
+            board.equals(value, "mean.insert", by_integration())
+            return _kept(board, law.moment("E", function), value, conditions)
+    return None
 
 
 def _along(route: Route, board: Board, law: Law, function: Expr) -> Mean:
@@ -200,17 +212,21 @@ def _by_generating_function(technique: Technique, board: Board, law: Law, functi
     value = substitute(value, {t: S.Zero})
     if value.has(S.NaN, S.ComplexInfinity, law.x) or any(margin.is_nonpositive for margin in at_zero):
         return None
+    name, conditions = law.moment("E", function), strict_conditions_for(at_zero, board.context)
+    inside = supposing(board.context, conditions)
+    value = simplest(tidy(value, inside), inside)
+    if kept := _at_once(board, law, function, value, conditions):
+        return kept
     if route:
         board.say("mean.generating" if statistic == law.x else "mean.generating_of", statistic=statistic, t=t)
         law.means[tilt] = _along(route, board, law, tilt)
-    name, conditions = law.moment("E", function), strict_conditions_for(at_zero, board.context)
     with supposed(board, conditions):
         board.recall(definition_of(board, law, function))
         theorem = moment_from_generating_function(law.means[tilt].theorem, name, t, board.context)
         slope = At(Partial(formula, *[t] * order), t, S.Zero)
         rule = by_rewriting(theorem, by_integration()) if theorem else by_integration()
         board.claim(name, Sign.EQUAL, slope, "mean.at_zero", rule)
-        board.equals(value := simplest(tidy(value, board.context), board.context), "maximum.differentiate")
+        board.equals(value, "maximum.differentiate")
         return _kept(board, name, value, conditions)
 
 

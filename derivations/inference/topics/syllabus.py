@@ -53,7 +53,7 @@ def further_estimates(problem: Problem, solution: Solution) -> Mapping[str, Resu
     """Those by the method of moments, for data whose model has no prior, unless the solution has them already."""
     topic, model = "method_of_moments", problem.model
     is_wanted = problem.has_data and not model.priors and topic in topics_of(model) and topic not in solution.results
-    return work_out(problem, [topic]).results if is_wanted else {}
+    return SymbolicSolution(model, [topic], like=problem, shown=False).worked(problem).results if is_wanted else {}
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class SymbolicSolution:
 
     ``topics`` and ``strict`` are as in ``work_out``. ``derivations`` is in teaching order, prerequisites included.
     ``like`` is a problem of the kind to be worked: it tells which topics are wanted, and which unknowns are tested.
-    ``concise`` is as in ``Analysis``.
+    ``concise`` and ``shown`` are as in ``Analysis``.
     """
 
     def __init__(
@@ -113,6 +113,7 @@ class SymbolicSolution:
         strict: bool = False,
         like: Problem | None = None,
         concise: bool = False,
+        shown: bool = True,
     ) -> None:
         for topic in topics or ():
             if topic not in TOPICS:
@@ -121,7 +122,7 @@ class SymbolicSolution:
                 raise InputError(words(key, topic=repr(topic), hint=hint, topics=", ".join(TOPICS)))
         self.model, self._topics = model, topics_of(model)
         like = like or Problem(model, {}, None, {})
-        self._analysis, self._strict = Analysis(model, like.null, concise), strict
+        self._analysis, self._strict = Analysis(model, like.null, concise, shown), strict
         self._derived: dict[str, _DerivedTopic] = {}
         asked = [topic for topic in topics or () if topic != EXAMPLE]
         for topic in asked or [name for name, topic in self._topics.items() if topic.wanted(like)]:

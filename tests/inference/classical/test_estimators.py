@@ -143,3 +143,19 @@ def test_there_is_no_bound_where_the_support_moves():
 def test_values_that_do_not_fit_the_model_are_refused(option, model, values, message):
     with pytest.raises(InputError, match=f"--{option}.*{message}"):
         solve(model, **{option: values})
+
+
+@pytest.mark.parametrize(
+    ("model", "data"),
+    [
+        ("x ~ Poisson(w)", [2, 0, 7]),
+        ("x ~ Geometric(w)", [2, 1, 7]),
+        ("x ~ Normal(m, w)", POINTS),
+        ("x ~ Pareto(m, w)", [2, 3, 7]),
+        ("x ~ LogNormal(m, w)", POINTS),
+        ("x ~ Cauchy(w, 1)", POINTS),
+    ],
+)
+def test_the_estimates_that_only_the_json_has_are_those_that_the_page_derives(model, data):
+    unshown, shown = (json.loads(solve(model, data, show=show).json()) for show in (None, "method_of_moments"))
+    assert unshown["results"]["method_of_moments"] == shown["results"]["method_of_moments"]
