@@ -16,8 +16,8 @@ from derivations.terms.domain import Domain
 
 def margins(value: Expr, domain: Domain) -> list[Expr]:
     """The distances from the domain's finite ends, which are positive inside it."""
-    ends = ((domain.lower, value - domain.lower), (domain.upper, domain.upper - value))
-    return [margin for end, margin in ends if not end.is_infinite]
+    above = [] if domain.lower.is_infinite else [value - domain.lower]
+    return above if domain.upper.is_infinite else [*above, domain.upper - value]
 
 
 def inside(value: Expr, domain: Domain) -> list[Basic]:

@@ -13,6 +13,7 @@ from sympy import (
     Add,
     Dummy,
     Expr,
+    Integer,
     Mul,
     Poly,
     Pow,
@@ -71,7 +72,9 @@ class Mask:
         return self.hide(base) ** whole * self._symbol(base ** (rest / multiple.q)) ** (multiple.p - whole * multiple.q)
 
     def _symbol(self, hidden: Expr) -> Symbol:
-        return self._symbols.setdefault(hidden, Dummy())
+        if hidden not in self._symbols:
+            self._symbols[hidden] = Dummy()
+        return self._symbols[hidden]
 
 
 def _is_too_large(hidden: Expr) -> bool:
@@ -172,7 +175,11 @@ def partial_fractions(expr: Expr, variable: Expr) -> Expr:
 def is_zero(expr: Expr) -> bool:
     hidden = Mask().hide(expr)
     # Like terms have been joined already, so only brackets can hide a cancellation.
-    return bool((hidden if _monomials(hidden) else factored(expr)) == 0)
+    if _monomials(hidden):
+        return bool(hidden == 0)
+    symbols = sorted(hidden.free_symbols, key=lambda symbol: symbol.name)
+    somewhere = hidden.xreplace({symbol: Integer(3 + 4 * place**2) for place, symbol in enumerate(symbols)})
+    return not (somewhere.is_Rational and somewhere != 0) and bool(factored(expr) == 0)
 
 
 def shortest(*forms: Expr) -> Expr:

@@ -84,10 +84,19 @@ def recognise(
 ) -> Match | None:
     """The first family that fits: those of the preferred distributions, in their spelling, and then any other."""
     candidates = [(like.family, tuple(like.arguments)) for like in preferred if like.family]
-    if not only:
+    if not (only or _is_scale_free(kernel, variate, support)):
         candidates += [(family, tuple(p.name for p in family.parameters)) for family in FAMILIES.values()]
     fits = (_fit(family, spellings, kernel, variate, support) for family, spellings in candidates)
     return next(filter(None, fits), None)
+
+
+def _is_scale_free(kernel: Kernel, variate: Expr, support: Domain) -> bool:
+    """No power of x has a finite integral from 0 to ∞, so it is no family's kernel. Most Jeffreys priors are such."""
+    is_whole_line = (
+        support.upper is S.Infinity and support.lower in (S.Zero, S.NegativeInfinity) and not support.integer
+    )
+    is_power = all(isinstance(function, log) and function.args[0] == variate for function in kernel.terms)
+    return is_whole_line and is_power and is_number(variate) and not kernel.categories
 
 
 def _fit(family: Family, spellings: Sequence[str], kernel: Kernel, variate: Expr, support: Domain) -> Match | None:

@@ -34,10 +34,18 @@ def holds(claim: Claim, context: Context, rewritten: Rewriting | None = None) ->
     parts = parts_of(chain(*pairs), context.freeing_fixed())
     if not _is_within_reach(claim, parts, bool(rewritten)) or not context.are_numbers(parts):
         return False
-    if claim.sign is not Sign.PROPORTIONAL and all(holds_exactly(a, claim.sign, b, context) for a, b in pairs):
-        return True
-    attempts = simplest_first(parts, claim.variables, context)
-    return any(all(_follows(*pair, claim, attempt, rewritten) for pair in pairs) for attempt in attempts)
+
+    def by_arithmetic() -> bool:
+        return claim.sign is not Sign.PROPORTIONAL and all(holds_exactly(a, claim.sign, b, context) for a, b in pairs)
+
+    def by_algebra() -> bool:
+        attempts = simplest_first(parts, claim.variables, context)
+        return any(all(_follows(*pair, claim, attempt, rewritten) for pair in pairs) for attempt in attempts)
+
+    # Arithmetic unfolds every name, and without values it helps only where they all cancel.
+    if context.values or not any(map(free_variables, chain(*pairs))):
+        return by_arithmetic() or by_algebra()
+    return by_algebra() or by_arithmetic()
 
 
 def is_same(first: Expr, second: Expr, context: Context) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 
-from sympy import Basic, Expr, Symbol, Tuple, true
+from sympy import Basic, Expr, Symbol, true
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
@@ -51,7 +51,8 @@ def sealed(claim: Claim, context: Context, inherited: Iterable[Assumption] = ())
     names = _names_bearing_on(claim, context)
     bearing = (a for a in context.assumptions if not a.about or not names.isdisjoint(a.about))
     conditions = (c for c in context.conditions if not names.isdisjoint(names_reached([c], context)))
-    assumptions = {_within(replace(assumption, about=frozenset()), context) for assumption in (*inherited, *bearing)}
+    bare = {replace(each, about=frozenset()) if each.about else each for each in {*inherited, *bearing}}
+    assumptions = {_within(assumption, context) for assumption in bare}
     theorem = object.__new__(Theorem)
     object.__setattr__(theorem, "claim", claim)
     object.__setattr__(theorem, "assumptions", frozenset(assumptions | {_stated(c) for c in conditions}))
@@ -130,8 +131,8 @@ def _names_bearing_on(claim: Claim, context: Context) -> set[Basic]:
     """Its own names, and those that conditions and domains tie them to: x > σ makes |x| = x rest on σ > 0."""
     names = names_reached(claim.parts, context)
     ties = [(tied := names_reached([condition], context), tied) for condition in context.conditions]
-    ends = ((name, Tuple(domain.lower, domain.upper)) for name, domain in context.domains.items())
-    ties += [({key_of(name)}, names_reached([both], context)) for name, both in ends if free_variables(both)]
+    ends = ((name, (domain.lower, domain.upper)) for name, domain in context.domains.items())
+    ties += [({key_of(name)}, names_reached(both, context)) for name, both in ends if any(map(free_variables, both))]
     while more := set().union(*(tied for ours, tied in ties if ours & names)) - names:
         names |= more
     return names

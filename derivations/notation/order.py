@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any
 
 from sympy import Add, Basic, E, Expr, Indexed, Limit, Mul, S, Sum, binomial, default_sort_key, log, loggamma
@@ -132,6 +133,7 @@ def _follows_one(term: Expr, focus: Focus) -> bool:
     return not any(factor.is_Symbol and factor.name[0].isupper() for factor in Mul.make_args(term))
 
 
+@lru_cache(maxsize=1 << 12)
 def _factor_key(factor: Expr, focus: Focus) -> Key:
     kind = kind_of(factor)
     base, _ = as_power(factor)
@@ -151,6 +153,7 @@ def _factor_key(factor: Expr, focus: Focus) -> Key:
     )
 
 
+@lru_cache(maxsize=1 << 12)
 def _term_key(term: Expr, focus: Focus) -> Key:
     factors = [factor for factor in ordered_factors(Mul.make_args(term), focus) if free_variables(factor)]
     kernel = [factor for factor in factors if depends(factor, *focus)]

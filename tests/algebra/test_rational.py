@@ -40,6 +40,13 @@ def test_an_equation_without_a_closed_form_is_not_called_rootless(expr):
         roots(expr, t)
 
 
+def test_zero_is_told_from_a_root_and_from_a_pole():
+    assert is_zero((t + 1) ** 2 - t * (t + 2) - 1)
+    for n in range(12):
+        assert not is_zero((t - n) * (t + 1))
+        assert is_zero(t / (t - n) - n / (t - n) - 1)
+
+
 def test_partial_fractions():
     assert partial_fractions(t**2 / (1 + t**2) ** 2, t) == 1 / (1 + t**2) - 1 / (1 + t**2) ** 2
     assert partial_fractions(t / (t + log(t)), t) == t / (t + log(t))
