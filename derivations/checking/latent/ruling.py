@@ -8,11 +8,11 @@ from itertools import islice, product
 from sympy import Expr, Tuple, log
 from sympy.core.function import AppliedUndef
 
-from derivations.checking.diagnose.diagnosis import Ruling, undecided
+from derivations.checking.diagnose.diagnosis import Ruling, inside_moments, undecided
 from derivations.checking.diagnose.repairs import Repair, sign_edits
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import Question
-from derivations.checking.interpret.step_checker import RELATIONS, StepChecker, described, explained
+from derivations.checking.interpret.step_checker import RELATIONS, Answer, StepChecker, described, explained
 from derivations.checking.latent.edits import repairs_of
 from derivations.checking.latent.notation import Notation
 from derivations.checking.latent.parameters import with_shared_parameters
@@ -55,6 +55,22 @@ def rule_on_densities(checker: StepChecker, question: Question) -> Ruling | None
             if (judgement := step.judged()).verified:
                 return Ruling(described(judgement, words("latent.on_tables")))
         return steps[0].diagnosis()
+    return None
+
+
+def rule_before_integrating(checker: StepChecker, question: Question) -> Ruling | None:
+    """Integrals of examples are slow and prove nothing, so they are spared where a step holds without them."""
+    if question.sign is not Sign.EQUAL or not all(map(densities_in, question.sides)):
+        return None
+    obligation = checker.obligation_if_any(question, Interpretation())
+    if obligation is None or obligation.is_general or not obligation.has_integral:
+        return None
+    with suppress(OutOfReachError):
+        if (inner := inside_moments(question)) and (within := checker.answer(inner)).judgement.verified:
+            return Ruling.of(within)
+        step = _Step(checker, question, *next(_readings(checker, question)))
+        if step.is_about_densities() and (judgement := step.judged()).verified and not judgement.guesses:
+            return Ruling.of(Answer(described(judgement, words("latent.on_tables")), obligation))
     return None
 
 

@@ -11,7 +11,7 @@ from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, dia
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.page_context import PageContext
 from derivations.checking.interpret.step_checker import RELATIONS, StepChecker
-from derivations.checking.latent.ruling import rule_on_densities
+from derivations.checking.latent.ruling import rule_before_integrating, rule_on_densities
 from derivations.checking.page.densities import is_made_of_densities
 from derivations.checking.page.descriptions import MOMENTS
 from derivations.checking.page.heads import head_of, is_variable, names_in, variable_of_slope
@@ -124,6 +124,9 @@ def _among_latent_variables(progress: Progress, question: Question, i: int) -> t
     checker, is_next = progress.checker, gives_a_next_value(question)
     if is_next and (update := rule_on_update(progress, question)):
         return update, progress
+    if by_tables := rule_before_integrating(checker, question):
+        return by_tables, progress
+    checker.work.begin_step()
     ruling, later = _rule(progress, question, i)
     if ruling.judgement.verified:
         return ruling, later

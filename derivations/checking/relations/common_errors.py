@@ -40,8 +40,9 @@ def _size_for_index(checker: StepChecker, question: Question) -> Ruling | None:
     edits = [(edited, size, index) for edited, size, index in reindexed if edited.expr not in (None, left)]
     if not edits or (obligation := (answer := checker.answer(question)).refuted_in) is None:
         return None
+    unedited = Tuple(left, right, *obligation.formulas)
     for edited, size, index in edits:
-        is_stray = depends(edited.expr, index) and not depends(Tuple(left, right, *obligation.formulas), index)
+        is_stray = any(depends(edited.expr, name) and not depends(unedited, name) for name in (size, index))
         if not is_stray and checker.answer(replace(question, right=edited)).judgement.verified:
             old, new = _entry(right, edited.expr), _entry(edited.expr, right)
             old, new = (old, new) if old and new else (size, index)

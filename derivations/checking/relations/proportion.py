@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sympy import Basic, E, Eq, Expr, Symbol, Tuple, log
+from sympy import Basic, E, Eq, Expr, Symbol, Tuple, exp, log
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, diagnose, undecided
@@ -52,7 +52,8 @@ def _between_logarithms(checker: StepChecker, question: Question) -> Ruling | No
     is_logarithm = getattr(label, "name", "") in ("ell", "l") or any(
         side.has(log) for side in (*question.sides, *question.at.exprs[:1])
     )
-    if not is_logarithm:
+    starts_with_a_log = question.at.exprs[0].has(log) and not _is_exponential(question.at.exprs[0])
+    if not is_logarithm or (any(map(_is_exponential, question.sides)) and not starts_with_a_log):
         return None
     left, right = (Power(E, side) for side in question.sides)
     raised = replace(question, left=left, right=right).guessing(words("guess.added_constant"))
@@ -63,11 +64,12 @@ def _between_logarithms(checker: StepChecker, question: Question) -> Ruling | No
         for v in question.varying[:1]
     ]
     is_linear = any(checker.answer(slope).judgement.verified for slope in slopes)
-    return (
-        undecided(words("step.shifted_and_scaled"))
-        if is_linear or (not answer.refuted_in and question.at.exprs[0].has(log))
-        else None
-    )
+    is_open = is_linear or (not answer.refuted_in and starts_with_a_log)
+    return undecided(words("step.shifted_and_scaled")) if is_open else None
+
+
+def _is_exponential(side: Expr) -> bool:
+    return isinstance(side, exp) or (isinstance(side, Power) and side.args[0] == E)
 
 
 def proportional_in(question: Question) -> list[tuple[Expr, ...]]:
