@@ -247,4 +247,4 @@ class Expansion(Lookup):
             return stated[0]
         self.has_open_limits = True
         self.guess(words("guess.range", name=spelt(variable)))
-        return self.page.domains.of([body], self.at).get(variable, REAL)
+        return self.page.domains.of((body,), self.at).get(variable, REAL)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from sympy import Basic, Expr, Function, Indexed, Integral, Product, Sum, Symbol, log
 
@@ -223,7 +224,7 @@ class Lookup:
         """L is L(θ) if the page defines that or differentiates L, and μ is μ(w) if the words say so."""
         calls = {}
         undefined = [s for s in variables_in(expr) & atoms(expr, Symbol) if not self.table.definitions(s, self.at)]
-        varied = self._varied()
+        varied = _varied(tuple(self.at.exprs), self.varying)
         entries = atoms(expr, Indexed) - {matrix.label for matrix in atoms(expr, Matrix)}
         for symbol in [*undefined, *(entries if varied else ())]:
             if isinstance(symbol, Symbol) and (call := self.table.usual_call(symbol, self.at)):
@@ -239,9 +240,10 @@ class Lookup:
             return expr
         return substitute(expr, calls).xreplace({use: call for use, call in calls.items() if isinstance(use, Indexed)})
 
-    def _varied(self) -> list[Expr]:
-        """The variables of the statement's derivatives, integrals and sums, and of a proportionality."""
-        exprs = self.at.exprs
-        bound = (limits[0] for expr in exprs for part in atoms(expr, Integral, Sum, Product) for limits in part.limits)
-        symbols = (variable for variable in self.varying if isinstance(variable, Symbol))
-        return sorted({*bound, *symbols, *(v for expr in exprs for v in differentiated_by(expr))}, key=str)
+
+@lru_cache(maxsize=1 << 6)
+def _varied(exprs: tuple[Expr, ...], varying: tuple[Expr, ...]) -> list[Expr]:
+    """The variables of a statement's derivatives, integrals and sums, and of a proportionality."""
+    bound = (limits[0] for expr in exprs for part in atoms(expr, Integral, Sum, Product) for limits in part.limits)
+    symbols = (variable for variable in varying if isinstance(variable, Symbol))
+    return sorted({*bound, *symbols, *(v for expr in exprs for v in differentiated_by(expr))}, key=str)

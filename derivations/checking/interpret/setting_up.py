@@ -230,9 +230,9 @@ def _context(formulas: list[Expr], definitions: dict[Expr, Expr], expansion: Exp
     """It assumes each custom that narrows a domain, and whatever the formulas that were used rest on."""
     page, at = expansion.page, expansion.at
     constraints = _constraints(formulas, expansion) if expansion.view.with_constraints else []
-    domains = stated = page.domains.of([*formulas, *constraints], at, by_custom=False)
+    domains = stated = page.domains.of((*formulas, *constraints), at, by_custom=False)
     if expansion.view.by_custom:
-        domains = page.domains.of([*formulas, *constraints], at)
+        domains = page.domains.of((*formulas, *constraints), at)
     defined = set(map(owner, definitions))
     for head, domain in domains.items():
         if Context(stated).domain_of(head) != domain and owner(head) not in defined:

@@ -103,7 +103,7 @@ class Notation:
                 return term(letter, *expr.subjects, given=expr.given) if is_term else term(letter, *expr.args)
         return rebuilt(expr, tuple(map(self._in_p_and_q, expr.args))) if expr.args else expr
 
-    def _densities_of(self, statement: Statement) -> list[Term]:
+    def _densities_of(self, statement: Statement) -> tuple[Term, ...]:
         return densities_in(Tuple(*map(self._in_p_and_q, statement.exprs)))
 
     @cached_property

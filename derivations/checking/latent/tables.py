@@ -44,7 +44,7 @@ class Tables:
     domains: dict[Expr, Domain] = field(default_factory=dict)
 
     @cached_property
-    def densities(self) -> list[Term]:
+    def densities(self) -> tuple[Term, ...]:
         return densities_in(Tuple(*self.sides))
 
     @cached_property

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import takewhile
 
 from sympy import Expr, Indexed, Symbol, Tuple
@@ -47,6 +48,7 @@ class _Passage:
 class Declarations:
     def __init__(self, outline: Outline) -> None:
         self._descriptions: Register[str, Description] = Register()
+        self.variable = lru_cache(maxsize=1 << 8)(self._variable)
         self._seen: dict[tuple[Expr, tuple[int, ...]], list[Description]] = {}
         self.signs: list[tuple[Statement, Expr, Domain]] = []  # "the rate λ is positive"
         for description in descriptions_in(outline):
@@ -60,7 +62,7 @@ class Declarations:
             for kind in _said_of_all(sentence)
         ]
 
-    def variable(self, use: Expr, at: Statement) -> Variable:
+    def _variable(self, use: Expr, at: Statement) -> Variable:
         """A name is a number unless the page shows otherwise. An entry such as A_ij is one even then."""
         name = name_used(use)
         said = [d for d in self._descriptions.seen_from(at, name.stem) if self._applies(d, name, at)]

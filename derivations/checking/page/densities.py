@@ -44,8 +44,9 @@ def as_density(expr: Basic) -> Term | None:
     return term(name.stem.lower() + "".join(name.accents), *subjects, given=(*given, *map(Symbol, marks)))
 
 
-def densities_in(expr: Basic) -> list[Term]:
-    return sorted(filter(None, map(as_density, atoms(expr, Term, AppliedUndef))), key=str)
+@lru_cache(maxsize=1 << 12)
+def densities_in(expr: Basic) -> tuple[Term, ...]:
+    return tuple(sorted(filter(None, map(as_density, atoms(expr, Term, AppliedUndef))), key=str))
 
 
 def is_made_of_densities(expr: Basic) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -65,6 +65,8 @@ class Domains:
         for statement, (variable, domain) in sorted(implied + written + in_words, key=lambda entry: entry[0].position):
             self._stated.add(owner(variable), statement, (statement, (variable, domain)))
         self._nearest = cache(self._nearest_to)
+        # Each reading of a step asks about the same formulas, with and without custom.
+        self.of = lru_cache(maxsize=1 << 6)(self._of)
 
     def stated(self, variable: Expr, at: Statement) -> Bound | None:
         """What the nearest section that speaks of the variable says; a later word overrides a contrary one."""
@@ -79,7 +81,7 @@ class Domains:
         nearest = [bound for statement, bound in before if statement.section == before[-1][0].section]
         return _together(tuple(dict.fromkeys(reversed(nearest)))) if nearest else None
 
-    def of(self, exprs: Sequence[Basic], at: Statement, by_custom: bool = True) -> dict[Expr, Domain]:
+    def _of(self, exprs: tuple[Basic, ...], at: Statement, by_custom: bool = True) -> Mapping[Expr, Domain]:
         """The domains of the variables in these expressions, and of those that their bounds mention."""
         implied: dict[Expr, list[Bound]] = defaultdict(list)
         for variable, domain in (bound for expr in exprs for bound in _needed_by(expr)):
@@ -308,6 +310,7 @@ def _together(bounds: tuple[Bound, ...]) -> Bound:
     return head, domain
 
 
+@lru_cache(maxsize=1 << 10)
 def _exceeds(a: Expr, b: Expr) -> bool:
     return bool(a.is_number and b.is_number and a > b)
 
@@ -318,7 +321,7 @@ def _ends(domain: Domain) -> tuple[tuple[Expr, Expr], ...]:
 
 def _leads_to(end: Expr, variable: Expr, domains: dict[Expr, Domain]) -> bool:
     onward = (e for head, domain in domains.items() if depends(end, head) for e in (domain.lower, domain.upper))
-    return depends(end, variable) or any(_leads_to(e, variable, domains) for e in onward)
+    return not end.is_Number and (depends(end, variable) or any(_leads_to(e, variable, domains) for e in onward))
 
 
 def _variables(exprs: Iterable[Basic]) -> list[Expr]:

@@ -109,7 +109,11 @@ def _has_weights(checker: StepChecker, at: Statement, function: Expr) -> bool:
 
 def _is_next(step: Basic) -> bool:
     """t + 1, perhaps in brackets."""
-    return bool(step.args) and any(plain(step) == Symbol(letter) + 1 for letter in STEPS - {"n"})
+    return (
+        bool(step.args)
+        and not STEPS.isdisjoint(names_in(step))
+        and any(plain(step) == Symbol(letter) + 1 for letter in STEPS - {"n"})
+    )
 
 
 def _without_marks(side: Expr) -> Expr:
