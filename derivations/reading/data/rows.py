@@ -4,8 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from io import StringIO
-from itertools import compress, count, islice, pairwise, repeat
+from itertools import compress, count, islice, pairwise
 from operator import not_
 from typing import NamedTuple
 
@@ -128,11 +127,20 @@ def _separator(sample: list[str]) -> str:
     return max(marks, key=agreeing, default=" " if " " in body else "")
 
 
+def _drained(texts: list[str], separator: str) -> Iterator[str]:
+    """Each line, without spaces around it or after a quoted cell. It leaves the list, to make room for its cells."""
+    texts.reverse()
+    while texts:
+        line = texts.pop().strip(" ")
+        if '" ' in line and separator.strip(" "):
+            line = re.sub(rf'" +(?={re.escape(separator)})', '"', line)
+        if line or texts:
+            yield line + "\n" if texts else line
+
+
 def _records(texts: list[str], separator: str, first_line: int) -> tuple[list[Row], list[int]]:
-    text = "\n".join(map(str.strip, texts, repeat(" ")))
-    text = re.sub(rf'" +(?={re.escape(separator)})', '"', text) if separator.strip(" ") else text
     # Without strictness, a quotation mark that is never closed would swallow the rows below it.
-    reader = csv.reader(StringIO(text), delimiter=separator or "\t", skipinitialspace=True, strict=True)
+    reader = csv.reader(_drained(texts, separator), delimiter=separator or "\t", skipinitialspace=True, strict=True)
     rows, lines = [], [first_line]
     try:
         for cells in reader:
