@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: notes test lint bench false-steps
+.PHONY: notes test lint bench false-steps web web-build web-test
 
 notes: $(READY)
 	$(BIN)/derive notes
@@ -24,6 +24,20 @@ COUNT ?= 10000
 SEED ?= 0
 false-steps: $(READY)
 	$(BIN)/python -m tests.guards.false_steps --count $(COUNT) --seed $(SEED) --kind '$(KIND)'
+
+PORT ?= 8000
+web: web-build
+	$(BIN)/python -m http.server --bind 127.0.0.1 --directory web/dist $(PORT)
+
+web-build: $(READY) web/node_modules
+	$(BIN)/python web/build.py
+
+web-test: web-build
+	cd web && npm run --silent lint && npm test
+
+web/node_modules: web/package.json
+	cd web && npm install --no-audit --no-fund
+	touch $@
 
 $(READY): pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'

@@ -24,6 +24,7 @@ FOLDERS = """
     exams/key exams/slips exams/marking exams/working exams/drawing exams/questions exams/scheme exams/kinds
     exams/models exams/papers
     exams/feedback exams/grading exams
+    browser
     cli
 """.split()  # noqa: SIM905
 

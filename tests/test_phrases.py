@@ -46,7 +46,7 @@ def test_every_phrase_is_used():
 
 
 # What is never written into a page stays in English: refusals of bad input, and what only a terminal shows.
-ENGLISH_ONLY_FILES = {"commands", "exam_errors", "files", "formulas", "model_errors", "shaping"}
+ENGLISH_ONLY_FILES = {"browser", "commands", "exam_errors", "files", "formulas", "model_errors", "shaping"}
 ENGLISH_ONLY_TABLES = {
     *("advice", "chapter_notice", "concept_error", "concept_space", "coverage", "derived", "diagram_error"),
     *("exam_part", "exam_place", "fit_error", "key_error", "labels", "matrix_model", "normalisation", "observations"),

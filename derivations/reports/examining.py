@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 
 from derivations.checking.checker import check_page
-from derivations.checking.page.findings import Finding
+from derivations.checking.page.findings import Finding, Findings
 from derivations.errors import InputError, OutOfReachError
 from derivations.reading.pages.formats import page_of, read_page
 from derivations.reading.pages.page import Page
@@ -23,21 +23,21 @@ def examine(document: Document, model: str | None, established: int = 0) -> Chec
     name = str(document)
     try:
         page = page_of(document.text, name) if isinstance(document, Text) else read_page(document)
-        return _checked(name, page, model, established)
+        ends = (f.span.end for f in page.formulas if established and page.place(f.span.start).line <= established)
+        return traced(name, page, check_page(page, model, established=max(ends, default=0)))
     except (InputError, OutOfReachError) as error:
         return CheckedFile(name, error=str(error).removeprefix(f"{name}: "))
     except Exception as error:
         return CheckedFile(name, error=f"a fault in derive stopped this check ({type(error).__name__}: {error})")
 
 
-def _checked(name: str, page: Page, model: str | None, established: int) -> CheckedFile:
-    ends = (f.span.end for f in page.formulas if established and page.place(f.span.start).line <= established)
-    findings = check_page(page, model, established=max(ends, default=0))
+def traced(name: str, page: Page, findings: Findings) -> CheckedFile:
+    """The findings, in the same order, at their places in the source."""
     warnings = [Notice(Mark(page.place(offset), 1), message) for offset, message in page.problems]
     warnings += [Notice(_mark(page, caution.span), caution.message) for caution in findings.warnings]
     signs = [finding.sign.start for finding in findings.steps]
     titles = (
-        Title(_title(heading.span.of(page.text)), bisect_left(signs, heading.span.start)) for heading in page.headings
+        Title(title_of(heading.span.of(page.text)), bisect_left(signs, heading.span.start)) for heading in page.headings
     )
     models = tuple(Notice(_mark(page, span), model) for span, model in findings.models)
     steps = tuple(_step(page, found) for found in findings.steps)
@@ -79,6 +79,6 @@ def _latex(page: Page, span: Span) -> str:
     return " ".join(span.of(page.text).split())
 
 
-def _title(heading: str) -> str:
+def title_of(heading: str) -> str:
     """A heading's words, without the markup around them."""
     return " ".join(re.sub(r"\\(?:begin|label\{.*?\}|LARGE|text[a-z]+|emph)|\{#.*?\}|[\\{}$*#~]", " ", heading).split())

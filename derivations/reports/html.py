@@ -15,7 +15,7 @@ from derivations.reports.words import ORDER, advice, tally
 from render.formats.mathml import mathml
 from render.formats.webfont import FONT_FAMILY, font_face
 
-_SIGNS = {"wrong": "✗", "proved": "✓", "tested": "○", "given": "▷", "unchecked": "?"}
+SIGNS = {"wrong": "✗", "proved": "✓", "tested": "○", "given": "▷", "unchecked": "?"}
 _LAYOUT = re.compile(r"\\(?:begin|end|left|right)(?![A-Za-z])|\\\\(?:\[[-\d.]+[a-z]{2}\])?|\\.|[{}&]")
 _DEPTH = {"{": 1, r"\begin": 1, "}": -1, r"\end": -1}
 
@@ -37,9 +37,9 @@ def _template() -> Template:
         "font_family": Markup(FONT_FAMILY),
         "legend": {verdict: wording(f"page.legend_{verdict}") for verdict in ORDER},
         "rows": _rows,
-        "signs": _SIGNS,
+        "signs": SIGNS,
         "tally": tally,
-        "typeset": _typeset,
+        "typeset": typeset,
         "where": _where,
     }
     return environment.get_template("report.html.jinja", globals=names)
@@ -63,8 +63,8 @@ def _where(place: Place, file: CheckedFile, label: str = "") -> str:
     return ":".join(str(part) for part in parts if part)
 
 
-def _typeset(side: str) -> Markup:
-    return Markup("<br>").join(mathml(line, is_display=True) for line in _lines(side) if line.strip())
+def typeset(side: str, is_display: bool = True) -> Markup:
+    return Markup("<br>").join(mathml(line, is_display) for line in _lines(side) if line.strip())
 
 
 def _lines(side: str) -> list[str]:

@@ -40,8 +40,22 @@ def to_html_pages(documents: Iterable[Document]) -> list[str]:
     return [page.replace(_FONT_PLACE, font, 1) for page in pages]
 
 
+def to_html_fragment(document: Document) -> str:
+    """For a page of one's own, which brings the style sheet and the font."""
+    return _writer(document := settled(document), "", None).blocks(document)
+
+
+def style_sheet() -> str:
+    """That of a whole page, without its font."""
+    return _without_font([], "", None).partition("<style>")[2].partition(_FONT_PLACE)[0]
+
+
 def _without_font(document: Document, contents_title: str, templates: Path | None) -> str:
     document = with_endnotes(settled(with_footnotes_numbered(document)))
+    return _writer(document, contents_title, templates).page(document)
+
+
+def _writer(document: Document, contents_title: str, templates: Path | None) -> Writer:
     headings = [node for node in walk(document) if isinstance(node, Heading)]
     helpers = {
         "outline": outline(document),
@@ -65,7 +79,7 @@ def _without_font(document: Document, contents_title: str, templates: Path | Non
         "plain_text": plain_text,
         "source": partial(data_url, kind="svg"),
     }
-    return Writer("html.jinja", escape, helpers, templates).page(document)
+    return Writer("html.jinja", escape, helpers, templates)
 
 
 def _css_string(text: str) -> str:

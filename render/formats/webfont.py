@@ -24,6 +24,11 @@ def font_face(text: str | None = None) -> Markup:
     return Markup(f"@font-face {{ font-family: 'STIX Two Math'; src: {source}; }}")
 
 
+def whole_woff() -> bytes:
+    """For a site, which serves it once for all formulas."""
+    return _subset(_characters())
+
+
 @cache
 def _font() -> bytes:
     # The package is only located: importing it would load its fonts and more.

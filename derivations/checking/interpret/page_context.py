@@ -43,8 +43,8 @@ class PageContext:
     doubts: Mapping[Operand, frozenset[Assumption]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, page: Page) -> "PageContext":
-        outlined = outline(page)
+    def of(cls, page: Page, laws: Mapping[str, str] | None = None) -> "PageContext":
+        outlined = outline(page, laws)
         matrices = PageMatrices(shape_page(outlined))  # before any side is read
         table, declarations = SymbolTable(outlined), Declarations(outlined)
         conventions = Conventions(outlined, table, declarations)

@@ -1,6 +1,6 @@
 """Each way of saying how a variable is distributed, as the chain that would say it in a formula."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from derivations.checking.prose.distributions import Clause, family_named_by
@@ -49,6 +49,16 @@ def chains_for(clause: Clause) -> Iterator[Chain]:
         return
     chains = (split_chains(formula) for formula in formulas)
     yield from (_placed(found[0], clause.subject.formula.span) for found in chains if len(found) == 1)
+
+
+def corrected(chain: Chain, laws: Mapping[str, str]) -> Chain:
+    """A draw of one of these variables, from the distribution that is given for it in LaTeX. X is the variable x."""
+    if [sign.sign for sign in chain.signs] != ["~"] or not (variate := chain.sides[0].tokens):
+        return chain
+    law = laws.get(variate[0].text) or laws.get(variate[0].text.swapcase())
+    if law is None:
+        return chain
+    return replace(chain, sides=(chain.sides[0], *_placed(split_chains(law)[0], chain.sides[1].span).sides))
 
 
 def named_result(density: Side, chain: Chain, formula: Formula, sentence: Sentence, text: str) -> Chain | None:

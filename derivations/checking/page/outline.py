@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,7 +13,7 @@ from typing import Any
 from sympy import Basic, Expr, Tuple
 from sympy.core.function import AppliedUndef
 
-from derivations.checking.page.draws import chains_for, named_result, with_plain_draws
+from derivations.checking.page.draws import chains_for, corrected, named_result, with_plain_draws
 from derivations.checking.page.heads import differentiated_by, names_in
 from derivations.checking.prose.cues import ends_with_a_name, may_set_a_case
 from derivations.checking.prose.distributions import Clause, clauses_in
@@ -183,7 +184,8 @@ class Outline:
     sentences: list[tuple[Sentence, Section]]
 
 
-def outline(page: Page) -> Outline:
+def outline(page: Page, laws: Mapping[str, str] | None = None) -> Outline:
+    """``laws`` take the place of the distributions that the page gives to those variables."""
     sections, sentences = _sections(page), sentences_of(page)
     starts = [heading.span.start for heading in page.headings]
     prose = blanked(page.text, (formula.span for formula in page.formulas))
@@ -199,17 +201,19 @@ def outline(page: Page) -> Outline:
         is_hedged = may_set_a_case(page.text[max(ends[bisect_right(ends, start) - 1], start - 400) : start])
         reach = reach_of(sentences, number, at)
         blank = Statement(0, sections[heading], part, formula, [], [], sentences[number], reach, is_hedged)
-        _add_formula(page, statements, blank, clauses.get(formula))
+        _add_formula(page, statements, blank, clauses.get(formula), laws or {})
     _give_vocabulary(statements)
     return Outline(page.text, statements, [(s, sections[bisect_right(starts, s.words[0].start)]) for s in sentences])
 
 
-def _add_formula(page: Page, statements: list[Statement], blank: Statement, clause: Clause | None) -> None:
+def _add_formula(
+    page: Page, statements: list[Statement], blank: Statement, clause: Clause | None, laws: Mapping[str, str]
+) -> None:
     """Adds the formula's own statements, and then those that the words about it stand for."""
     formula, is_sample = blank.formula, bool(clause and clause.is_sample)
 
     def add(chain: Chain, **facts: Any) -> None:
-        operands, reach = list(map(Operand, chain.sides)), _reach(chain, formula, blank.reach)
+        operands, reach = list(map(Operand, corrected(chain, laws).sides)), _reach(chain, formula, blank.reach)
         statements.append(
             replace(blank, position=len(statements), operands=operands, signs=list(chain.signs), reach=reach, **facts)
         )

@@ -75,21 +75,21 @@ def _evidence(slip: Slip) -> Iterator[Text]:
     values = dict(slip.counterexample)
     names = [name for name in values if not name.endswith(_SIDES) and not name.startswith(_SECOND)]
     if any(f"{name} = {values[name]}" in slip.message for name in names):
-        yield _with_maths(str(words("feedback_slip.counterexample", message=slip.message)), names)
+        yield with_maths(str(words("feedback_slip.counterexample", message=slip.message)), names)
         return
-    yield _with_maths(sentence(slip.message), names)
+    yield with_maths(sentence(slip.message), names)
     if names and all(side in values for side in _SIDES):
         again = {name.removeprefix(_SECOND): value for name, value in values.items() if name.startswith(_SECOND)}
         where, elsewhere = (", ".join(f"{n} = {at[n]}" for n in names if n in at) for at in (values, again))
         sides = {"where": where, "left": values[_SIDES[0]], "right": values[_SIDES[1]]}
         if all(side in again for side in _SIDES):
             others = {"elsewhere": elsewhere, "other_left": again[_SIDES[0]], "other_right": again[_SIDES[1]]}
-            yield _with_maths(str(words("feedback_slip.two_points", **sides, **others)), names)
+            yield with_maths(str(words("feedback_slip.two_points", **sides, **others)), names)
         else:
-            yield _with_maths(str(words("feedback_slip.one_point", **sides)), names)
+            yield with_maths(str(words("feedback_slip.one_point", **sides)), names)
 
 
-def _with_maths(text: str, names: Sequence[str]) -> Text:
+def with_maths(text: str, names: Sequence[str]) -> Text:
     """The text with its names and its numbers typeset, as λ for ``lambda`` and 3 × 10⁻⁵ for ``3e-05``."""
     named = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
     pieces = re.split(rf"(\b(?:{named})(?= = )|{_NUMBER.pattern})", text)

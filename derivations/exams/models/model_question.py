@@ -92,16 +92,16 @@ class ModelQuestions:
             requests = [read_request(name, self._model, self._draws.has_data) for name in spec.ask if name not in plain]
             self._results = {name: one_of(tuple(TOPIC_OF), name.removesuffix(FORMULA), "result") for name in plain}
             topics = [*map(TOPIC_OF.__getitem__, self._results.values()), *(request.topic for request in requests)]
-            self._general = SymbolicSolution(self._model, list(dict.fromkeys(topics)), like=like, concise=True)
-            self._formulas = self._asked(self._general.worked(pose(self._model)).results)
+            self.general = SymbolicSolution(self._model, list(dict.fromkeys(topics)), like=like, concise=True)
+            self._formulas = self._asked(self.general.worked(pose(self._model)).results)
             for result in self._results.values():
                 self._require(result)
-            self._graph_parts = parts = GraphParts(requests, self._general, self._draws.has_data, spec.tolerance)
+            self._graph_parts = parts = GraphParts(requests, self.general, self._draws.has_data, spec.tolerance)
         self._draws.require_state(parts.needs, parts.conditions, parts.needs_a_start)
-        self._statement = unmarked(blocks_of(self._as_stated(self._general.derivations["model"].parts, frozenset())))
+        self._statement = unmarked(blocks_of(self._as_stated(self.general.derivations["model"].parts, frozenset())))
         with about("ask"):
             self._in_general = {
-                name: FormulaRequest(name, result, self._what(result, None), self._general, self._formulas[result])
+                name: FormulaRequest(name, result, self._what(result, None), self.general, self._formulas[result])
                 for name, result in self._results.items()
                 if self._wants_formula(name)
             }
@@ -121,7 +121,7 @@ class ModelQuestions:
 
     def _question(self, problem: Problem) -> Question:
         try:
-            worked, model = self._general.worked(problem), self._model
+            worked, model = self.general.worked(problem), self._model
         except ImproperPosteriorError as error:
             raise RejectedDrawError(error.args[0]) from None
         tasks, reached, outcomes = [], set[str](), self._outcomes_asked(problem)
@@ -137,7 +137,7 @@ class ModelQuestions:
             solution, rows = list(derived_for[name]), []
             if (problem.has_data or result in AT_TRUTH) and not _chosen(results[result]):
                 # What an earlier part has worked out is not worked out again.
-                sections = [section for section in sections_for(result, self._general) if section not in reached]
+                sections = [section for section in sections_for(result, self.general) if section not in reached]
                 reached.update(sections)
                 rows = self._as_stated(numbers_of(sections, worked), outcomes)
                 if numbers := blocks_of(rows):
@@ -196,7 +196,7 @@ class ModelQuestions:
         return task
 
     def _expected_for(self, result: str) -> Expected:
-        parts, general = components(result, self._formulas[result], self._model), self._general
+        parts, general = components(result, self._formulas[result], self._model), self.general
         found = self._formulas[result]
         parameters = found.get("parameters") if result == "posterior" and isinstance(found, Mapping) else None
         spellings = list(parameters) if isinstance(parameters, Mapping) and len(parameters) == len(parts) else []
@@ -227,8 +227,8 @@ class ModelQuestions:
         """Each part's share of the general derivations, by topic. It does not depend on the data."""
         shown = {"model"}
         for name, result in self._results.items():
-            sections = [section for section in sections_for(result, self._general) if section not in shown]
-            shares = {topic: derivation_of(sections, each) for topic, each in self._general.derivations.items()}
+            sections = [section for section in sections_for(result, self.general) if section not in shown]
+            shares = {topic: derivation_of(sections, each) for topic, each in self.general.derivations.items()}
             if name in self._in_general and self._in_general[name].leaves_out_the_ends:
                 shares = {topic: inside_the_range(parts) for topic, parts in shares.items()}
             stated = ((topic, self._as_stated(parts, outcomes)) for topic, parts in shares.items())
@@ -250,7 +250,7 @@ class ModelQuestions:
     def _require(self, result: str) -> None:
         found = self._formulas.get(result)
         if found is None:
-            parts = self._general.derivations[TOPIC_OF[result]].parts
+            parts = self.general.derivations[TOPIC_OF[result]].parts
             why = [part for part in parts if isinstance(part, Phrase) and part.key == "board.out_of_reach"]
             raise InputError(": ".join(map(str, (words("exam_draw.no_result", result=result), *why))))
         if not (components(result, found, self._model) or _chosen(found)):

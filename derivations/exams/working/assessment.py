@@ -58,6 +58,7 @@ class PartMark:
     doubt: str = ""
     result: str = ""
     slip: Slip | None = None
+    is_right: bool = False  # the result, whatever the steps
 
 
 @dataclass(frozen=True)

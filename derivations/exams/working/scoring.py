@@ -62,9 +62,9 @@ class Evidence:
         if not share and doubt and outcome is Outcome.NOTHING:
             outcome, reason = Outcome.UNDECIDED, "undecided"
         points = part.points if share == 1 else round(part.points * share, 4)
-        return PartMark(
-            part.name, points, part.points, outcome, wording(f"working_reason.{reason}"), doubt, shown, slip
-        )
+        is_right = self.result.share_right == 1 and outcome is not Outcome.UNDECIDED
+        sentence = wording(f"working_reason.{reason}")
+        return PartMark(part.name, points, part.points, outcome, sentence, doubt, shown, slip, is_right)
 
     @property
     def is_derived(self) -> bool:

@@ -14,7 +14,7 @@ from sympy import Expr, Indexed, IndexedBase, Integer, Mul, Rational, S, Sum, Sy
 from derivations.errors import InputError, OutOfReachError
 from derivations.exams.key import record
 from derivations.exams.key.formulas import context_of
-from derivations.proof.judge import Judgement, judge
+from derivations.proof.judge import Judgement, Verdict, judge
 from derivations.terms.binding import depends
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context, Value
@@ -129,6 +129,19 @@ def is_a_slope(setting: Setting, formula: Expr) -> bool:
     """Whether it is a derivative of the logarithm of a kernel, by an unknown or its square."""
     claims = (Claim(slope, Sign.EQUAL, formula) for slope in _slopes(setting))
     return any(judge(claim, setting.context).verified for claim in claims)
+
+
+@lru_cache(maxsize=4096)
+def refuted_slope(setting: Setting, formula: Expr) -> Judgement | None:
+    """The counterexample, if it is no multiple of a derivative of a kernel or of its logarithm, by the one unknown."""
+    unknown, *others = setting.unknowns
+    if others or not isinstance(unknown, Symbol):
+        return None
+    slopes = [*_slopes(setting), *(Partial(kernel, unknown) for kernel in setting.kernels)]
+    multiples = (Claim(slope, Sign.PROPORTIONAL, sign * formula, (unknown,)) for slope in slopes for sign in (1, -1))
+    if any(judge(claim, setting.context).verdict is not Verdict.WRONG for claim in multiples):
+        return None
+    return judge(Claim(slopes[0], Sign.EQUAL, formula), setting.context)
 
 
 def _slopes(setting: Setting) -> Iterator[Expr]:

@@ -14,7 +14,7 @@ from derivations.compute.calculator import Calculator
 from derivations.errors import OutOfReachError
 from derivations.exams.working.assessment import Slip
 from derivations.exams.working.names import Names
-from derivations.exams.working.setting import Setting, Stage, compared, is_a_slope
+from derivations.exams.working.setting import Setting, Stage, compared, is_a_slope, refuted_slope
 from derivations.notation import spelt
 from derivations.phrases import wording, words
 from derivations.proof.judge import Judgement, Verdict, judge
@@ -67,6 +67,7 @@ class Review:
             elif sign.sign in _STATING and not statement.is_denied and (not is_compared or step.is_unchecked):
                 is_compared |= self._against_the_model(step, stage, is_log)
             if sign.sign in EQUALS:
+                self._in_the_models_names(step)
                 self._against_the_data(step)
             self.steps.append(step)
 
@@ -122,6 +123,16 @@ class Review:
         cause = "arithmetic" if is_arithmetic else stage or ("algebra" if step.place else "solving")
         step.slip = _slip(cause, finding.judgement.message, finding.judgement, finding.suggestion or "")
 
+    def _in_the_models_names(self, step: Step) -> None:
+        """A link of a chain may need what only the model says, such as N₁ + N₀ = N."""
+        if not (step.is_unchecked and step.place):
+            return
+        sides = [operand.expr for operand in step.statement.operands[step.place : step.place + 2]]
+        left, right = map(self._names.translated, sides)
+        is_understood = left is not None and right is not None and not any(map(self._names.is_guess, sides))
+        if is_understood and judge(Claim(left, Sign.EQUAL, right), self._setting.context).verified:
+            step.verdict = Verdict.TESTED
+
     def _against_the_data(self, step: Step) -> None:
         """Whether a whole number that is given for a statistic, such as the sum of the data, is the question's."""
         setting, left, right = self._setting, step.statement.operands[0].expr, step.right.expr
@@ -158,15 +169,22 @@ class Review:
         step.stage = next(filter(None, (self._reached(each, stage, is_log) for each in formulas)), None)
         if step.stage:
             step.verdict = Verdict.TESTED if step.verdict is not Verdict.PROVED else step.verdict
-        elif stage is not Stage.DERIVATIVE and not self._has_slipped and not self._names.is_guess(step.right.expr):
-            if any(re.search(r"[0-9]\.[0-9]{2}", word) for word in step.right.spelling):  # which may be rounded
-                return True
+        elif not self._has_slipped and step.verdict in (Verdict.GIVEN, Verdict.UNCHECKED):
+            self._refute(step, formula, stage, is_log)
+        return True
+
+    def _refute(self, step: Step, formula: Expr, stage: Stage, is_log: bool) -> None:
+        may_be_rounded = any(re.search(r"[0-9]\.[0-9]{2}", word) for word in step.right.spelling)
+        if may_be_rounded or self._names.is_guess(step.right.expr):
+            return
+        if stage is Stage.DERIVATIVE:
+            judgement = refuted_slope(self._setting, formula) if _is_a_score(step.statement.operands[0].expr) else None
+        else:
             kernel = self._setting.kernels[-1 if stage is Stage.POSTERIOR else 0]
             judgement = compared(self._setting, formula, kernel, is_log)
-            if judgement.verdict is Verdict.WRONG and step.verdict in (Verdict.GIVEN, Verdict.UNCHECKED):
-                step.verdict, step.is_sure = Verdict.WRONG, False
-                step.slip = _slip(stage, wording("working_slip.not_the_models"), judgement, "")
-        return True
+        if judgement and judgement.verdict is Verdict.WRONG:
+            step.verdict, step.is_sure = Verdict.WRONG, False
+            step.slip = _slip(stage, wording("working_slip.not_the_models"), judgement, "")
 
     def _reached(self, formula: Expr, labelled: Stage | None, is_log: bool) -> Stage | None:
         """Labels are loose: L may be a logarithm, and ℓ may have the prior in it, or the other sign."""
@@ -226,6 +244,13 @@ def stage_of(statement: Statement, names: Names) -> tuple[Stage | None, bool]:
     if name.stem in _LOG_LIKELIHOODS:
         return Stage.LOG_LIKELIHOOD, True
     return (of_the_data if name.stem in _LIKELIHOODS else None), is_log
+
+
+def _is_a_score(left: Expr | None) -> bool:
+    """Whether a derivative is that of ℓ by its own argument, and not of another function or in other terms."""
+    call, *by = left.args if isinstance(left, Partial) else (left,)
+    is_of_ell = isinstance(call, AppliedUndef) and Name.of(call.name).stem in _LOG_LIKELIHOODS
+    return is_of_ell and len(call.args) == 1 and call.args[0].is_Symbol and by in ([], [*call.args])
 
 
 def _slip(cause: str, message: str, judgement: Judgement, repair: str) -> Slip:

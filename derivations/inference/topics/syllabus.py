@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
@@ -30,6 +30,10 @@ TOPICS = (*ALL_TOPICS, EXAMPLE)
 _ESTIMATES = ("mle", "method_of_moments", "bias", "variance", "mse", "cramer_rao")
 _BY_UNKNOWN = ("posterior_mean", "posterior_variance", "map")
 _SINGLE = ("evidence", "predictive", "elbo", "bayes_estimate", "bayes_factor")
+
+
+class _MissingLibraryError(OutOfReachError):
+    """A number needs SciPy, which has no build for a browser."""
 
 
 def work_out(problem: Problem, topics: Sequence[str] | None = None, strict: bool = False) -> Solution:
@@ -166,7 +170,12 @@ class SymbolicSolution:
             if obstacle := inherited or self._run(name, example) or derived.obstacle:
                 obstacles[name] = obstacle
                 _leave_blank(example, name, obstacle)
-            derivations[name] = _withheld(name, None if inherited else obstacle) if obstacle else derived.derivation
+            if not obstacle:
+                derivations[name] = derived.derivation
+            elif isinstance(obstacle, _MissingLibraryError):  # which puts no step in doubt
+                derivations[name] = replace(derived.derivation, parts=(*derived.derivation.parts, *obstacle.args))
+            else:
+                derivations[name] = _withheld(name, None if inherited else obstacle)
         return Worked(derivations, example)
 
     def _include(self, name: str) -> bool:
@@ -202,6 +211,10 @@ class SymbolicSolution:
                 evaluation(example)
         except (OutOfReachError, ArithmeticError) as error:
             return self._as_obstacle(error)
+        except ModuleNotFoundError as error:
+            if (error.name or "").partition(".")[0] != "scipy":
+                raise
+            return _MissingLibraryError(words("board.needs_scipy"))
         if self._strict and example.refused:
             raise example.refused[0]
         return None

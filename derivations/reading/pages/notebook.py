@@ -20,6 +20,14 @@ def markdown_cells(text: str, name: str, sources: Sources) -> Traced:
     return Traced.joined(without_code(part, sources) for part in parts or [sources.add("", name)])
 
 
+def prose_of(text: str, name: str) -> str:
+    """The Markdown cells as one text. A damaged notebook is refused, since the text could not say what it lacks."""
+    cells, damage = _cells(text.removeprefix("\ufeff"), name)
+    if damage:
+        raise InputError(f"{name}: {damage}")
+    return "\n\n".join(source for _, source in _prose(cells))
+
+
 def _cells(text: str, name: str) -> tuple[list[object], Phrase | None]:
     """The cells that can be read, and what is wrong with the rest."""
     damage = None

@@ -90,7 +90,8 @@ class _Scanner:
             if accent := lexicon.COMBINING_ACCENTS.get(self.text[position : min(position + 1, within.end)]):
                 *tokens, last = self._tokens(group, match, span) or [Token(Kind.UNKNOWN, match[0], span)]
                 position += 1
-                yield from (*tokens, Token(Kind.SIGN, accent, last.span), last)
+                whole = Span(last.span.start, position)
+                yield from (*tokens, Token(Kind.SIGN, accent, whole), replace(last, span=whole))
             else:
                 yield from self._tokens(group, match, span)
 

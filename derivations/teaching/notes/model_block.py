@@ -1,6 +1,7 @@
 """A chapter's ``derive`` block about a model, or about all of the chapter's models."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -118,8 +119,7 @@ def _data(entries: Entries) -> dict[str, str]:
     data: dict[str, str] = {}
 
     def add(text: str) -> None:
-        is_named = _SETTING.match(text)
-        for name, value in (_settings(text, entries) if is_named else {WHOLE: entries.text_or_file(text)}).items():
+        for name, value in samples_in(text, entries.text_or_file).items():
             if name in data:
                 raise InputError(words("chapter_error.twice", key=f"data {name}".strip()))
             data[name] = value
@@ -130,14 +130,20 @@ def _data(entries: Entries) -> dict[str, str]:
 
 def _updated(earlier: tuple[tuple[str, str], ...], key: str, entries: Entries) -> tuple[tuple[str, str], ...]:
     values = dict(earlier)
-    for settings in entries.read_each(key, lambda text: _settings(text, entries)):
+    for settings in entries.read_each(key, lambda text: named_values(text, entries.text_or_file)):
         values |= settings
     return tuple(values.items())
 
 
-def _settings(text: str, entries: Entries) -> dict[str, str]:
+def samples_in(text: str, read: Callable[[str], str] = str) -> dict[str, str]:
+    """The data by their names, if they have any."""
+    return named_values(text, read) if _SETTING.match(text) else {WHOLE: read(text)}
+
+
+def named_values(text: str, read: Callable[[str], str] = str) -> dict[str, str]:
+    """Those of "a=2, alpha=1,2,3", each passed through ``read``."""
     unnamed, *parts = _SETTING.split(text)
     if unnamed.strip():
         raise InputError(words("argument_error.no_setting", text=unnamed.strip()))
     pairs = zip(parts[::2], parts[1::2], strict=True)
-    return {name: entries.text_or_file(value.strip(",; \t\n")) for name, value in pairs}
+    return {name: read(value.strip(",; \t\n")) for name, value in pairs}

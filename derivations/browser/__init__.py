@@ -1,0 +1,1 @@
+"""What the page in ``web/`` asks of the engine. A view sends its form's fields, and gets a ``Reply`` of safe HTML."""

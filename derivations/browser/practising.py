@@ -1,0 +1,112 @@
+"""The view Practise: a student's own working towards one result, marked line by line as an exam's would be."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from random import Random
+
+from markupsafe import Markup
+
+from derivations.browser.hints import Hints
+from derivations.browser.reply import Fields, Option, Reply, Underline, parts, reading
+from derivations.errors import InputError, OutOfReachError
+from derivations.exams.feedback.lines import as_typed, explained, working
+from derivations.exams.key.specification import ModelSpec
+from derivations.exams.models.model_question import ModelQuestions
+from derivations.exams.questions.question import Question
+from derivations.exams.working.assessing import assess
+from derivations.exams.working.assessment import Assessment, Line, Outcome
+from derivations.inference.topics.results import TOPIC_OF
+from derivations.inference.topics.topics import topics_of
+from derivations.models.model import Model
+from derivations.phrases import wording, words
+from derivations.proof.judge import Verdict
+from derivations.reading.models.model import read_model
+from derivations.reading.pages.formats import page_of
+from derivations.reading.pages.page import Page
+from derivations.teaching.pages.filling import joined, said
+from render.document import Block, Paragraph, plain_text
+from render.formats.html import to_html_fragment
+
+_BAYESIAN = ("posterior", "posterior_mean", "posterior_variance", "map", "predictive", "evidence")
+_CLASSICAL = ("mle", "fisher_information", "standard_error", "method_of_moments", "bias", "variance")
+_RESULTS = (*_BAYESIAN, *_CLASSICAL, "moments.mean", "moments.variance")
+_RELATION = re.compile(r"[=∝]|\\propto")
+_DISPLAYS = re.compile(r"\$\$|\\\[|\\begin\{")
+_BARE_LATEX = re.compile(r"(?m)^(?!.*(?:\$|\\\())((?:[^\W\d_]{2,}[,:]? )*)(.*[\\{].*)$")
+
+
+def practised(fields: Fields) -> Reply:
+    """``hint`` is as in ``Hints.up_to``."""
+    with reading("model", fields["model"]):
+        model = read_model(fields["model"])
+    offered = _results_for(model)
+    result = fields["result"] if fields.get("result") in offered else offered[0]
+    options = [Option(each, _title(each, model), each == result) for each in offered]
+    try:
+        question, hints = _exercise(fields["model"], result)
+    except (InputError, OutOfReachError) as error:  # another result may be within reach
+        return Reply(options=options, error=str(error).removeprefix("ask: "))
+    text = fields.get("working", "")
+    typed = text.split("\n")
+    page = page_of(text if _DISPLAYS.search(text) else _BARE_LATEX.sub(r"\1$$\2$$", text), "working.md")
+    assessment = assess(question.recorded(), page)
+    standing = _standing(assessment)
+    asked = int(hint) if (hint := fields.get("hint", "")).isdecimal() else 0
+    shown, following = ([], None) if standing == "arrived" else hints.up_to(asked, page, assessment)
+    (task,) = question.tasks
+    statement = [*question.statement, Paragraph(joined([task.prompt, task.notes]))]
+    summary = wording(f"practice.{standing}")
+    sections = (statement, list(_marked(typed, page, assessment)), shown)
+    html = parts().practised(*(Markup(to_html_fragment(blocks)) for blocks in sections), standing, summary)
+    slips = ((page.place(line.start).line, line.slip) for line in assessment.lines if line.slip)
+    underlines = [Underline("working", line, 1, len(typed[line - 1]), slip.message) for line, slip in slips]
+    return Reply(html, summary, underlines, options, {} if following is None else {"hint": str(following)})
+
+
+def _results_for(model: Model) -> list[str]:
+    topics = topics_of(model) if model.is_one_sample else {}
+    offered = [each for each in _RESULTS if TOPIC_OF[each] in topics and (model.priors or each not in _BAYESIAN)]
+    if not offered:
+        raise InputError(words("practice.one_sample"))
+    return offered
+
+
+def _title(result: str, model: Model) -> str:
+    return plain_text(said(f"exam_result.{result.replace('.', '_')}", theta=model.unknowns))
+
+
+@lru_cache(maxsize=16)
+def _exercise(model: str, result: str) -> tuple[Question, Hints]:
+    questions = ModelQuestions(ModelSpec.model_construct(model=model, ask=(result,)), Path())
+    question = questions(Random(0))
+    return question, Hints(questions.general, result, question.recorded())
+
+
+def _marked(typed: Sequence[str], page: Page, assessment: Assessment) -> Iterator[Block]:
+    """The steps with their verdicts. A slip gets its counterexample, but finding the repair is the exercise."""
+    waiting: list[Line] = []
+    for number, text in enumerate(typed, 1):
+        own = [line for line in assessment.lines if page.place(line.start).line == number]
+        remarks = [explained(replace(line.slip, repair="")) for line in own if line.slip]
+        if not own and _RELATION.search(text):
+            remarks.append(Paragraph((*said("practice.unread", line=number), as_typed(text))))
+        waiting += own
+        if remarks:
+            yield from (*working(waiting), *remarks)
+            waiting = []
+    yield from working(waiting)
+
+
+def _standing(assessment: Assessment) -> str:
+    (mark,) = assessment.parts
+    has_slip = any(line.verdict is Verdict.WRONG for line in assessment.lines)
+    if mark.is_right:
+        return "arrived_by_a_slip" if has_slip else "arrived"
+    if has_slip:
+        return "slip"
+    if mark.outcome in (Outcome.WRONG, Outcome.SLIP) and not mark.doubt:
+        return "other_result"
+    return "not_yet" if assessment.lines else "empty"
