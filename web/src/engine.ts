@@ -52,6 +52,7 @@ export class Engine {
   }
 
   private receive(message: Message): void {
+    if (message.kind === "failed") this.worker.terminate(); // or its other downloads would go on reporting
     if (message.kind === "loading" || message.kind === "failed") return this.enter({ ...message, state: message.kind });
     if (message.kind === "reply") this.running?.settle(message.reply);
     this.next();
