@@ -9,10 +9,11 @@ export default defineConfig({
   reporter: "list",
   // These only end a hang. Speed is measured by the benchmark.
   timeout: 600_000,
-  expect: { timeout: 120_000 },
+  expect: { timeout: 90_000 },
   grepInvert: process.env.BENCH ? undefined : /@bench/,
   use: {
     baseURL: `http://127.0.0.1:${PORT}/dist/`, // a site need not be at the root of its web space
+    actionTimeout: 60_000,
     permissions: ["clipboard-read", "clipboard-write"],
     launchOptions: {
       executablePath: process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),

@@ -8,7 +8,7 @@ const megabytes = (bytes: number) => (bytes / 1e6).toFixed(1);
 
 async function fetched(name: string, options?: RequestInit): Promise<Response> {
   const response = await fetch(folder + name, options);
-  if (!response.ok) throw new Error(`${name} is missing`);
+  if (!response.ok) throw new Error(`${name.split("?")[0]} is missing`);
   return response;
 }
 
