@@ -37,7 +37,7 @@ test("solving", async ({ page }) => {
       await expect(shown(page, ".error"), label).toBeEmpty();
       const text = await shown(page, ".page").textContent();
       expect(text, label).not.toContain("could not");
-      expect(text!.includes("SciPy"), label).toBe(label.includes("no closed form"));
+      expect(text!.includes("SciPy"), label).toBe(/no closed form|EM/.test(label));
     }
   });
 });
