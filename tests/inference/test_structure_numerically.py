@@ -248,3 +248,22 @@ def test_mean_field_for_a_mixture_of_waiting_times():
     entropy = q_w.entropy() + sum(q.entropy() for q in q_r) + stats.entropy(q_z, axis=1).sum()
     agree(results, elbo=on_w @ log_prior_w + (on_r @ log_prior).sum() + (q_z * expected).sum() + entropy)
     assert results["elbo"]["value"] < evidence
+
+
+def test_a_table_with_the_most_rows_and_columns_has_the_mean_of_each_cell():
+    random = np.random.default_rng(0)
+    g, h = (np.tile(np.append(random.integers(1, 1001, 2000), 1000), 2) for _ in "gh")
+    y = random.normal(size=len(g)).round(3)
+    data = {"y": y, "g": g, "h": h}
+    means = derived("y_n ~ Normal(mu[g_n, h_n], 1); known g, h", data, "mle")["mle"]["mu"]["value"]
+    assert sum(mean is not None for row in means for mean in row) == len(set(zip(g, h, strict=True)))
+    for k, j in zip(g[:50], h[:50], strict=True):
+        assert_allclose(means[k - 1][j - 1], y[(g == k) & (h == j)].mean(), atol=1e-12)
+
+
+def test_a_mixture_of_the_most_components_is_confirmed():
+    label = np.arange(3000) % 100
+    x = np.random.default_rng(1).poisson(100 * (1 + label) ** 2)
+    start = {"lambda": x[:100], "w": 0.01}
+    results = derived("z_n ~ Categorical(w); x_n ~ Poisson(lambda[z_n])", x, "em,mle", start=start)
+    agree(results["mle"], **{"lambda": np.bincount(label, x) / 30, "w": np.full(100, 0.01)})

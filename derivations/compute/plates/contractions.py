@@ -56,17 +56,30 @@ class Contractor(ABC):
     def _sum(self, total: Sum) -> Tensor:
         inner = self._inside(total.limits)
         body, indices = total.function, list(total.variables)
-        for indicator, label, index in inner._selections(body)[:1]:
+        selections = inner._selections(body)
+        for indicator, label, index in selections[:1]:
             rest = substitute(body / indicator, {index: label})
             if index in indices:  # Σ_k 𝕀(z = k) f(k) is f(z)
                 limits = [each for each in total.limits if each[0] != index]
                 return self(Sum(rest, *limits) if limits else rest)
-            weights = [] if rest == 1 else [inner(rest)]
-            if len(indices) == 1 and all(tensor.axes == tuple(indices) for tensor in (inner(label), *weights)):
-                arguments = (tensor.code for tensor in (inner(label - 1), *weights))
-                return Tensor(call("np.bincount", *arguments, minlength=self(self.length(index)).code), (index,))
+            if len(indices) == 1 and (tally := inner._tally(body, selections, indices[0])):
+                return tally
             body = indicator * rest  # which no longer reads a group that is empty
         return inner._contraction(body, indices)
+
+    def _tally(self, body: Expr, selections: list[tuple[Expr, Expr, Symbol]], row: Symbol) -> Tensor | None:
+        """The sum for each group, or each cell of a table of groups, in one pass, if each row adds one number."""
+        chosen = {index: (indicator, label) for indicator, label, index in reversed(selections) if index != row}
+        rest, cell = body, S.Zero
+        for index, (indicator, label) in chosen.items():
+            rest, cell = rest / indicator, cell * self.length(index) + label - 1
+        rest = substitute(rest, {index: label for index, (_, label) in chosen.items()})
+        arguments = [self(cell), *([] if rest == 1 else [self(rest)])]
+        if any(tensor.axes != (row,) for tensor in arguments):
+            return None
+        lengths = list(map(self.length, chosen))
+        code = call("np.bincount", *(tensor.code for tensor in arguments), minlength=self(Mul(*lengths)).code)
+        return Tensor(call(".reshape", code, *(self(n).code for n in lengths)) if lengths[1:] else code, tuple(chosen))
 
     def _selections(self, body: Expr) -> list[tuple[Expr, Expr, Symbol]]:
         """Each factor 𝕀(z = k) in which the label z always lies in the range of the index k."""

@@ -27,6 +27,12 @@ def _einsum(subscripts: str, *operands: Any) -> Any:
     return np.einsum(subscripts, *operands, optimize=max(map(np.size, operands)) > _MANY)
 
 
+def _logsumexp(logs: Any, axis: Any = None) -> Any:
+    """SciPy's provides for signs and weights, and takes half the time of an iteration."""
+    top = np.nan_to_num(np.max(logs, axis=axis, keepdims=True), posinf=0, neginf=0)
+    return np.log(np.exp(logs - top).sum(axis=axis)) + np.squeeze(top, axis)
+
+
 def _inverse(matrices: Any) -> Any:
     """A singular matrix has no inverse, and leaves the others theirs."""
     try:
@@ -51,6 +57,7 @@ OPERATORS: dict[tuple[str, int], Callable[..., Any]] = {
     (">=", 2): np.greater_equal,
 }
 _GUARDED: dict[str, Callable[..., Any]] = {
+    "logsumexp": _logsumexp,
     "np.einsum": _einsum,
     "np.linalg.inv": _inverse,
     "np.pi": lambda: np.pi,

@@ -71,7 +71,8 @@ class Sheet:
         if length == self._longest or entries.floats.size * self._longest <= _MOST_CONFIRMED:
             shown = vector(fresh(self._example.problem.model.names, "shown").name)
             error = (entries.name - shown[entries.indices]) / value_of(np.abs(entries.floats).max() or 1)
-            total = Sum(error**2, *((index, *range_of(index, self.context)) for index in entries.indices))
+            # With the rows outermost, what all columns share, such as a denominator, is worked out once.
+            total = Sum(error**2, *((index, *range_of(index, self.context)) for index in reversed(entries.indices)))
             self.board.context = self._about(entries).fixing({shown: Rows(entries.floats)})
             self.board.confirm(Claim(1 + 10**6 * total, Sign.ABOUT, Numeral("1.0")))
         if isinstance(entries.name, Indexed):

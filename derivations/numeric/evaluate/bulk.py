@@ -184,6 +184,7 @@ class Bulk(Arithmetic):
         self.outer, self._single, self.span, self._kind, self._disturbance = outer, outer.math, span, kind, disturbance
         self.digits, self.cost = outer.math.digits, min(_WORK, len(span))
         self.positions = Floats(_positions(span))
+        self.invariants: dict[Code, Number] = {}  # what reads the row alone, and so is the same throughout a loop
 
     def run(self, body: Code, index: str) -> Any:
         frame = self.outer.binding({index: self.positions}, _BulkFrame)
@@ -193,13 +194,14 @@ class Bulk(Arithmetic):
 
     def entries(self, key: str, index: tuple[Number, ...]) -> Rows:
         entries, start, stop = self.outer.source.column(key), self.span.start - 1, self.span.stop - 1
-        is_run = index == (self.positions,)
+        is_run = len(index) == 1 and index[0] is self.positions
         if entries is None or (start < 0 or stop > len(entries) if is_run else self._kind is _Decimals):
             raise TypeError
         if self._kind is _Decimals:
             return _Decimals(column_of(entries).decimals[start:stop])
         floats = column_of(entries).floats[start:stop] if is_run else _picked(column_of(entries).floats, index)
-        return Floats(floats * (1 + self._disturbance) if self._disturbance else floats)
+        with np.errstate(under="ignore"):
+            return Floats(floats * (1 + self._disturbance) if self._disturbance else floats)
 
     def number(self, value: Number) -> Number:
         return value if isinstance(value, Rows) else self._single.number(value)
@@ -257,7 +259,12 @@ class _BulkFrame(Frame):
         return self.math.entries(key, index) if _has_rows(index) else self.math.outer.free(key, index)
 
     def memoise(self, key: Hashable, code: Code) -> Number:
-        if _has_rows([self.bound.get(name) for name in code.reads]):
+        read = [self.bound[name] for name in code.reads if name in self.bound]
+        if len(read) == 1 < len(self.bound) and read[0] is self.math.positions:
+            if code not in self.math.invariants:
+                self.math.invariants[code] = code.run(self)
+            return self.math.invariants[code]
+        if _has_rows(read):
             return code.run(self)
         singles = {name: value for name, value in self.bound.items() if not isinstance(value, Rows)}
         return self.math.outer.binding(singles).memoise(key, code)
