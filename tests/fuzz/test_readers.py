@@ -1,6 +1,6 @@
 """A reader may refuse its input, but only with one of the two errors that users are shown, and after bounded work.
 
-``FUZZ_TIMES=100 pytest tests/fuzz`` tries a hundred times as many inputs.
+``FUZZ_TIMES=100 FUZZ_SEED=7 pytest tests/fuzz`` tries a hundred times as many inputs, and other ones.
 """
 
 import os
@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from itertools import count
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, given, seed, settings
 
 from derivations import InputError, OutOfReachError, solve
 from derivations.checking.checker import check_page
@@ -25,7 +25,7 @@ from render.prose import read_prose
 from tests.fuzz import inputs
 from tests.reading.formulas import read_formula
 
-TIMES = int(os.environ.get("FUZZ_TIMES", 1))
+TIMES, SEED = (int(os.environ.get(name, 1)) for name in ("FUZZ_TIMES", "FUZZ_SEED"))
 TO_READ, TO_JUDGE = 5_000_000, 200_000_000  # function calls
 
 
@@ -80,13 +80,8 @@ TARGETS = {
 def test_any_input_is_read_or_refused(target):
     strategy, read, runs, most_calls = TARGETS[target]
 
-    @settings(
-        max_examples=runs * TIMES,
-        derandomize=True,
-        database=None,
-        deadline=None,
-        suppress_health_check=list(HealthCheck),
-    )
+    @seed(SEED)
+    @settings(max_examples=runs * TIMES, database=None, deadline=None, suppress_health_check=list(HealthCheck))
     @given(strategy)
     def holds(written):
         with suppress(InputError, OutOfReachError), calls_within(most_calls):

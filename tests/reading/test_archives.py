@@ -74,8 +74,9 @@ def compressed_otherwise():
         (zipped({BODY: "<a/>" * 1_000_001}), "1,000,000 XML elements"),
         (zipped({BODY: '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'}), "Word"),
         (compressed_otherwise(), "Word"),
+        (zipped({BODY: f"<w:t>{'a' * 10_000_001}</w:t>"}), "10,000,000 characters"),
     ],
-    ids=["depth", "elements", "entity", "method"],
+    ids=["depth", "elements", "entity", "method", "text"],
 )
 def test_a_word_file_past_a_limit_is_refused(tmp_path, content, message):
     pytest.importorskip("pypandoc")

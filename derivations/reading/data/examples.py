@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from derivations.errors import InputError
 from derivations.phrases import Phrase, words
@@ -17,6 +18,7 @@ from derivations.reading.syntax.spelling import advice, folded
 _TRUTH = {"1": True, "yes": True, "true": True, "0": False, "no": False, "false": False}
 _CLASS_HEADINGS = ("class", "label")
 _NAME_HEADINGS = ("id", "number", "name", "student", "patient", "nom", "이름", "姓名")
+_LINE_END = re.compile(r"\n(?!sep=)(\w?)")
 _MOST = {"examples": 100_000, "features": 1000, "classes": 100}
 _MOST_PRINTED = {"examples": 500, "features": 30, "classes": 8}
 _MOST_NAMED = 30  # features in a message
@@ -117,10 +119,18 @@ def _pieces(text: str, first_line: int) -> Iterator[tuple[Table, int]]:
     if not start or (sum(map(bool, grid.rows[start - 1])) < 2):
         raise InputError(words("examples.no_heading", line=grid.lines[start]))
     heading, line = grid.rows[start - 1], grid.lines[start - 1]
+    _require_within(_MOST, "examples.too_many", examples=_least_rows(text, line - first_line + 1))
     yield (first := tables.table_of(grid, start, has_labels)), line
     for rest in (rest for rest in grids if rest.rows):
         headed = Grid([heading, *rest.rows], [line, *rest.lines], rest.separator, [])
         yield tables.table_of(headed, 1, bool(first.labels)), line
+
+
+def _least_rows(text: str, skipped: int) -> int:
+    """The lines after the first few that are surely rows. Counting them is much quicker than reading them."""
+    if '"' in text:  # a cell may hold a line break
+        return 0
+    return sum(1 for end in islice(_LINE_END.finditer(text), skipped - 1, None) if end[1])
 
 
 def _columns(table: Table, line: int) -> dict[str, Sequence[str]]:

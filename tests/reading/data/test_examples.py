@@ -122,3 +122,13 @@ def test_the_largest_table(shape, larger, message):
     assert (len(table.rows), len(table.features), len(table.classes)) == shape
     with pytest.raises(InputError, match=message):
         read_table(table_text(*larger))
+
+
+def test_too_many_examples_are_refused_before_they_are_read():
+    with pytest.raises(InputError, match="100,000 examples"):
+        read_table(table_text(100_001, 20, 2).replace("c1,1", "c1,7", 1))
+
+
+def test_titles_remarks_and_blank_lines_count_as_no_examples():
+    text = "Mail\n\n" + table_text(100_000, 2, 2).replace("\nc1", "\n\n# a remark\n,,\nc1", 3)
+    assert len(read_table(text).rows) == 100_000
