@@ -44,7 +44,7 @@ def against_math_verify(chosen: dict[tuple[str, ...], bool], folder: Path) -> fl
 
 def check(folder: Path) -> Iterator[Figure]:
     whole = against_math_verify(steps(), folder / "all")
-    yield Figure("check: 60 steps, times as fast as math-verify", whole, 10, is_least=True)
+    yield Figure("check: 60 steps, times as fast as math-verify", whole, 15, is_least=True)
     # These take much of math-verify's time, so the ratio says little about a page that has none.
     others = {step: is_true for step, is_true in steps().items() if r"\int" not in step[0]}
     yield Figure("check: the same without their integrals", against_math_verify(others, folder / "others"))
