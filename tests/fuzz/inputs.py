@@ -159,4 +159,4 @@ def _handed_in(case):
 
 
 typed_answers = st.one_of([_typed(*case) for case in _typed_cases()])
-working = st.one_of([_handed_in(case) for case in _WORKED.values()])
+working = st.one_of([_handed_in(case) for case in _WORKED.values() if case["working"]])

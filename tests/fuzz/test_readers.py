@@ -88,3 +88,14 @@ def test_any_input_is_read_or_refused(target):
             read(written)
 
     holds()
+
+
+def test_a_sample_of_the_entries_of_a_vector_is_no_model():
+    text = r"The $x_i$ are i.i.d. normal with mean $\mathbf{x}$ and variance $\sqrt[e]{\theta_k}$."
+    assert check_page(page_of(text + r" $$i \propto \frac{10}{\Gamma(\theta)}$$", "a.md")).models == ()
+
+
+@pytest.mark.parametrize("rate", ["t + oo", "t*oo", "exp(t - oo*t)"])
+def test_an_argument_with_an_infinite_part_is_refused(rate):
+    with pytest.raises(InputError, match=r"must be .*, not .*oo"):
+        read_model(f"t ~ Gamma(2, a); x ~ Poisson({rate})")

@@ -7,6 +7,7 @@ from itertools import pairwise
 from sympy import Expr, Indexed, Symbol
 
 from derivations.checking.page.declarations import Declarations, is_marked_iid
+from derivations.checking.page.heads import is_variable
 from derivations.checking.page.laws import Laws
 from derivations.checking.page.outline import Outline, Statement
 from derivations.checking.page.register import Register
@@ -70,7 +71,7 @@ class PageModel:
         if draw.signs[0].sign != "~":
             return " = ".join(map(spelt, draw.exprs))
         variate = draw.exprs[0]
-        laws = self._laws.of(name_of(variate), draw)
+        laws = self._laws.of(name_of(variate), draw) if is_variable(variate) else []
         if not laws or laws[0].family is None:
             return ""
         own = {parameter.name for parameter in laws[0].family.parameters}

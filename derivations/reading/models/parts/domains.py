@@ -149,11 +149,9 @@ class Requirements:
 
     def place(self, expr: Expr, domain: Domain, what: Phrase, span: Span) -> None:
         """Requires an expression, which the model uses as ``what``, to lie in a domain."""
+        if _holds_infinity(expr) or (expr.is_number and not contains(domain, expr)):
+            raise ReadingError(words("domain.outside", what=what, domain=described(domain), value=shown(expr)), span)
         if expr.is_number:
-            if not contains(domain, expr):
-                raise ReadingError(
-                    words("domain.outside", what=what, domain=described(domain), value=shown(expr)), span
-                )
             return
         if is_variable(expr) and domain.lower.is_number and domain.upper.is_number:
             self._narrow(expr, domain, span)
@@ -253,6 +251,11 @@ class Requirements:
             self.assume(Inequality(domain.lower, known.lower, False, span))
         if not known.upper.is_number and domain.upper != oo:
             self.assume(Inequality(known.upper, domain.upper, False, span))
+
+
+def _holds_infinity(expr: Basic) -> bool:
+    """As an operand. The end of a sum or an integral may be infinite."""
+    return expr in (oo, -oo) or (isinstance(expr, Expr) and any(map(_holds_infinity, expr.args)))
 
 
 def _extent(domain: Domain) -> tuple[object, ...]:
