@@ -9,7 +9,7 @@ from derivations.families.supports import listed_values
 from derivations.inference.core.board import Board
 from derivations.logic.theorem import Theorem, assumed, using
 from derivations.models.model import Mixture, Model
-from derivations.models.naming import Naming, event
+from derivations.models.naming import Naming, event, whole
 from derivations.models.support import allowed_range
 from derivations.notation import text
 from derivations.phrases import Phrase, words
@@ -56,7 +56,8 @@ def _state_sample(board: Board, model: Model, names: Naming) -> None:
     """The observations, and then the priors."""
     observation = model.observation
     x = observation.whole(observation.variate)
-    board.say("model.observe", N=model.size, data=names.data, x=x, n=model.index)
+    sentence = "model.observe_given" if model.priors else "model.observe"
+    board.say(sentence, N=model.size, data=names.data, x=x, n=model.index, theta=tuple(map(whole, model.unknowns)))
     _state(board, names.observation, observation)
     board.say("model.support", support=described(observation.variate, observation.support))
     if model.censoring is not None:

@@ -160,7 +160,7 @@ def _exponential_of_quadratic(board: Board) -> None:
 def _density(board: Board, family: Family) -> None:
     member = _any_member(board, family, "background.density")
     board.claim(member.named, Sign.EQUAL, member.formula, "model.spelt_out")
-    # The top of a binomial coefficient need not be whole.
-    if not any(parameter.domain.integer for parameter in family.parameters):
+    if member.formula.has(binomial) and not any(parameter.domain.integer for parameter in family.parameters):
+        board.say("background.coefficient")
         in_gammas = member.formula.replace(binomial, lambda n, k: gamma(n + 1) / (gamma(n - k + 1) * factorial(k)))
         board.equals(in_gammas, "algebra.as_gammas")
