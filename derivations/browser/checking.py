@@ -6,6 +6,7 @@ from derivations.browser.marked_page import marked_page
 from derivations.browser.reply import Fields, Reply, Underline, parts, reading
 from derivations.checking.checker import check_page
 from derivations.checking.interpret.page_context import PageContext
+from derivations.exams.working.script import script_of
 from derivations.families.family import Distribution
 from derivations.models.model import Model
 from derivations.notation import latex
@@ -13,6 +14,7 @@ from derivations.phrases import wording, words
 from derivations.proof.judge import Verdict
 from derivations.reading.models.model import read_model
 from derivations.reading.pages.formats import page_of
+from derivations.reading.syntax.place import Span
 from derivations.reports.coverage import coverage
 from derivations.reports.documents import Text
 from derivations.reports.examining import traced
@@ -28,10 +30,13 @@ def checked(fields: Fields) -> Reply:
     with reading("model", correction):
         model = read_model(correction) if correction.strip() else None
     page = page_of(text, name)
+    is_plain = suffix == "txt" or not (suffix or page.formulas or name.endswith(".tex"))
+    if is_plain:  # the marker knows how people type without LaTeX
+        page = script_of(page, Span(0, len(page.text)), parts=1).page
     context = PageContext.of(page, dict(_laws(model)) if model else None)
     findings = check_page(page, correction if model and model.is_one_sample else None, context)
     file = traced(name, page, findings)
-    body = marked_page(page, list(zip(findings.steps, file.steps, strict=True)), is_latex=name.endswith(".tex"))
+    body = marked_page(page, list(zip(findings.steps, file.steps, strict=True)), name.endswith(".tex"), is_plain)
     html = parts().checked(file, body, coverage([file]))
     summary = tally([file]) if file.steps else wording("browser.no_steps")
     return Reply(html, summary, list(_underlines(file)), texts={"model": _as_typed(file)})

@@ -59,7 +59,7 @@ class Hints:
 
     def _hint(self, number: int) -> Iterator[Block]:
         row = self._rows[(number - 1) // 2]
-        if row.lead:
+        if row.lead and (number % 2 == 0 or str(row.lead).endswith((".", "?"))):  # else the row ends the sentence
             yield Paragraph(fill(row.lead))
         if number % 2 == 0:
             yield from derivation_blocks(Derivation("", row.step.reason, (Display((row.step,)),)), None)
@@ -92,14 +92,15 @@ class Hints:
         return next((place for place in places if self._agrees(formula, self._rows[place].step)), None)
 
     def _agrees(self, formula: Expr, step: Step) -> bool:
-        """A function of the unknown may have lost a constant factor, or its logarithm a constant term."""
+        """A function of the unknown may lack a constant, or be the logarithm of the row."""
         right, varying = plain(step.claim.right), tuple(map(owner, self._setting.unknowns))
         claims = [Claim(formula, Sign.EQUAL, right)]
         if depends(formula, *varying) != depends(right, *varying):
             return False
         if depends(formula, *varying):
-            claims += [Claim(formula, Sign.PROPORTIONAL, right, varying)]
-            claims += [Claim(exp(formula, evaluate=False), Sign.PROPORTIONAL, exp(right, evaluate=False), varying)]
+            power = exp(formula, evaluate=False)
+            pairs = [(formula, right), (power, exp(right, evaluate=False)), (power, right)]
+            claims += [Claim(ours, Sign.PROPORTIONAL, theirs, varying) for ours, theirs in pairs]
         return any(judge(claim, step.context).verified for claim in claims)
 
 

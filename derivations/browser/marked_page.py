@@ -19,16 +19,21 @@ from derivations.reports.records import Step
 Marked = tuple[Finding, Step]
 
 # A page is not trusted, so it gets no HTML, links or images of its own.
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "link", "autolink", "code"])
+_MARKDOWN = (
+    MarkdownIt("commonmark", {"html": False})
+    .enable(["table", "strikethrough"])
+    .disable(["image", "link", "autolink", "code"])
+)
 _HOLDER = "\ufdd0"  # around a formula's number, while the words are set
 _HELD = re.compile(rf"{_HOLDER}(\d+){_HOLDER}")
 _DELIMITED = re.compile(
     rf"(?:(?:\$\$?`?|\\\\?[(\[]|\\begin\s*\{{{ENVIRONMENT}\}}(?:\{{\w*\}})?|```math)\s*)?({_HELD.pattern})"
     rf"(?:\s*(?:`?\$\$?|\\\\?[)\]]|\\end\s*\{{{ENVIRONMENT}\}}|```))?"
 )
-_FORMULA_OR_END = re.compile(rf"{_HELD.pattern}([.,;:]?)|</(?:p|li|t[dh]|h\d)>")
+_FORMULA_OR_END = re.compile(rf"{_HELD.pattern}([.,;:]?)|</(?:p|li|table|h\d)>")
 _ALIGNMENT = re.compile(rf"\\(?:begin|end)\s*\{{{ENVIRONMENT}\}}(?:(?<=at\}})\{{\d+\}})?")
 _GROUPING = re.compile(r"\\[{}\\]|(?:\\(?:boxed|fbox)\s*)?\{|\}|\\begin\{\w+\}(?:\{[lcr| ]*\})?|\\end\{\w+\}")
+_LEAD = re.compile(r"\\\\|\\(?:implies|iff|therefore|(?:Long)?(?:[Rr]ight|[Ll]eftright)arrow)\b|[⇒⟹⇔∴]")
 _ARGUMENT = r"\s*\{([^{}]*)\}"
 _LATEX_AS_MARKDOWN = (
     (r"(?s)\A.*\\begin\{document\}|\\end\{document\}.*", ""),
@@ -38,7 +43,10 @@ _LATEX_AS_MARKDOWN = (
     (rf"\\(?:emph|textit){_ARGUMENT}", r"*\1*"),
     (rf"\\(?:chapter|section)(?:\\\*)?{_ARGUMENT}", r"\n\n# \1\n\n"),
     (rf"\\(?:sub)+section(?:\\\*)?{_ARGUMENT}", r"\n\n## \1\n\n"),
+    (rf"\\footnote{_ARGUMENT}", r" (\1)"),
+    (rf"\\(?:eqref|[cC]?ref|cite[pt]?){_ARGUMENT}", r"\\[\1\\]"),
     (r"\\item\b\s*", r"\n\n- "),
+    (r"(\\begin\{\w+\})\[[^][]*=[^][]*\]|(\\begin\{tabular\})\{[^{}]*\}", r"\1\2"),
     (rf"\\(?:begin|end){_ARGUMENT}|\\par\b|\\\\", r"\n\n"),
     (rf"\\(?:label|[hv]space|includegraphics|usepackage)(?:\[[^][]*\])?{_ARGUMENT}|\\[A-Za-z]+|(?<!\\)[{{}}]", ""),
     (r"~|\\[ ,;]", " "),
@@ -56,7 +64,7 @@ class Piece:
     step: Step
 
 
-def marked_page(page: Page, steps: Sequence[Marked], is_latex: bool) -> Markup:
+def marked_page(page: Page, steps: Sequence[Marked], is_latex: bool, keeps_lines: bool) -> Markup:
     """The steps are in the order of their signs."""
     signs = [finding.sign.start for finding, _ in steps]
     notes: list[Step] = []  # on steps within a paragraph, which follow it
@@ -64,7 +72,7 @@ def marked_page(page: Page, steps: Sequence[Marked], is_latex: bool) -> Markup:
     def filled(found: re.Match[str]) -> str:
         if not found[1]:
             waiting, notes[:] = notes[:], []
-            return "".join(map(parts().aside, waiting)) + found[0]
+            return found[0] + "".join(map(parts().aside, waiting))
         formula = page.formulas[int(found[1])]
         own = steps[bisect_left(signs, formula.span.start) : bisect_left(signs, formula.span.end)]
         pieces = list(_pieces(page.text, formula, own))
@@ -73,7 +81,8 @@ def marked_page(page: Page, steps: Sequence[Marked], is_latex: bool) -> Markup:
         notes.extend(piece.step for piece in pieces)
         return str(parts().inline(pieces, formula.span.of(page.text), found[2]))
 
-    return Markup(_FORMULA_OR_END.sub(filled, _MARKDOWN.render(_words(page, is_latex))))
+    words = _words(page, is_latex)
+    return Markup(_FORMULA_OR_END.sub(filled, _MARKDOWN.render(words.replace("\n", "  \n") if keeps_lines else words)))
 
 
 def _words(page: Page, is_latex: bool) -> str:
@@ -96,11 +105,11 @@ def _pieces(text: str, formula: Formula, steps: Sequence[Marked]) -> Iterator[Pi
 
 
 def _cut(text: str, before: Finding, after: Finding) -> int:
-    """Where the later step's piece starts: with its row if it has one to itself, and else with its left side."""
+    """Where the later step's piece starts: with its row or the arrow before it, and else with its left side."""
     start = after.sign.start if after.left == before.right else max(after.left.start, before.right.end)
     start = min(start, after.sign.start)
-    row = text.rfind("\\\\", before.right.end, start)
-    return start if row < 0 else row
+    lead = _LEAD.search(text, before.right.end, start)
+    return lead.start() if lead else start
 
 
 def _whole(latex: str) -> str:

@@ -1,6 +1,7 @@
 """The view Practise: a student's own working towards one result, marked line by line as an exam's would be."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -17,7 +18,7 @@ from derivations.exams.key.specification import ModelSpec
 from derivations.exams.models.model_question import ModelQuestions
 from derivations.exams.questions.question import Question
 from derivations.exams.working.assessing import assess
-from derivations.exams.working.assessment import Assessment, Line, Outcome
+from derivations.exams.working.assessment import Assessment, Line, PartMark, Slip
 from derivations.inference.topics.results import TOPIC_OF
 from derivations.inference.topics.topics import topics_of
 from derivations.models.model import Model
@@ -34,6 +35,7 @@ _BAYESIAN = ("posterior", "posterior_mean", "posterior_variance", "map", "predic
 _CLASSICAL = ("mle", "fisher_information", "standard_error", "method_of_moments", "bias", "variance")
 _RESULTS = (*_BAYESIAN, *_CLASSICAL, "moments.mean", "moments.variance")
 _RELATION = re.compile(r"[=∝]|\\propto")
+_UNDECIDED = (Verdict.GIVEN, Verdict.UNCHECKED)
 _DISPLAYS = re.compile(r"\$\$|\\\[|\\begin\{")
 _BARE_LATEX = re.compile(r"(?m)^(?!.*(?:\$|\\\())((?:[^\W\d_]{2,}[,:]? )*)(.*[\\{].*)$")
 
@@ -53,15 +55,16 @@ def practised(fields: Fields) -> Reply:
     typed = text.split("\n")
     page = page_of(text if _DISPLAYS.search(text) else _BARE_LATEX.sub(r"\1$$\2$$", text), "working.md")
     assessment = assess(question.recorded(), page)
-    standing = _standing(assessment)
+    lines = _with_wrong_results(assessment)
+    standing = _standing(assessment.parts[0], lines)
     asked = int(hint) if (hint := fields.get("hint", "")).isdecimal() else 0
     shown, following = ([], None) if standing == "arrived" else hints.up_to(asked, page, assessment)
     (task,) = question.tasks
     statement = [*question.statement, Paragraph(joined([task.prompt, task.notes]))]
     summary = wording(f"practice.{standing}")
-    sections = (statement, list(_marked(typed, page, assessment)), shown)
+    sections = (statement, list(_marked(typed, page, lines)), shown)
     html = parts().practised(*(Markup(to_html_fragment(blocks)) for blocks in sections), standing, summary)
-    slips = ((page.place(line.start).line, line.slip) for line in assessment.lines if line.slip)
+    slips = ((page.place(line.start).line, line.slip) for line in lines if line.slip)
     underlines = [Underline("working", line, 1, len(typed[line - 1]), slip.message) for line, slip in slips]
     return Reply(html, summary, underlines, options, {} if following is None else {"hint": str(following)})
 
@@ -85,14 +88,28 @@ def _exercise(model: str, result: str) -> tuple[Question, Hints]:
     return question, Hints(questions.general, result, question.recorded())
 
 
-def _marked(typed: Sequence[str], page: Page, assessment: Assessment) -> Iterator[Block]:
+def _with_wrong_results(assessment: Assessment) -> list[Line]:
+    """A result that nothing above it decides is still known to be wrong, unless it comes after a slip."""
+    lines = list(assessment.lines)
+    for end in () if assessment.first_slip else assessment.parts[0].wrong_at:
+        place = bisect_left(lines, end, key=lambda line: line.start) - 1
+        if place >= 0 and lines[place].verdict in _UNDECIDED:
+            slip = Slip(wording("working_slip.result"), wording("practice.not_the_result"))
+            lines[place] = replace(lines[place], verdict=Verdict.WRONG, slip=slip)
+    return lines
+
+
+def _marked(typed: Sequence[str], page: Page, lines: Sequence[Line]) -> Iterator[Block]:
     """The steps with their verdicts. A slip gets its counterexample, but finding the repair is the exercise."""
     waiting: list[Line] = []
+    is_line_by_line = not any(map(_DISPLAYS.search, typed))
     for number, text in enumerate(typed, 1):
-        own = [line for line in assessment.lines if page.place(line.start).line == number]
+        own = [line for line in lines if page.place(line.start).line == number]
         remarks = [explained(replace(line.slip, repair="")) for line in own if line.slip]
         if not own and _RELATION.search(text):
             remarks.append(Paragraph((*said("practice.unread", line=number), as_typed(text))))
+        elif not own and text.strip() and is_line_by_line:
+            remarks.append(Paragraph((as_typed(text),)))
         waiting += own
         if remarks:
             yield from (*working(waiting), *remarks)
@@ -100,13 +117,10 @@ def _marked(typed: Sequence[str], page: Page, assessment: Assessment) -> Iterato
     yield from working(waiting)
 
 
-def _standing(assessment: Assessment) -> str:
-    (mark,) = assessment.parts
-    has_slip = any(line.verdict is Verdict.WRONG for line in assessment.lines)
+def _standing(mark: PartMark, lines: Sequence[Line]) -> str:
+    has_slip = any(line.verdict is Verdict.WRONG for line in lines)
     if mark.is_right:
-        return "arrived_by_a_slip" if has_slip else "arrived"
+        return "right_after_a_slip" if has_slip else "arrived"
     if has_slip:
         return "slip"
-    if mark.outcome in (Outcome.WRONG, Outcome.SLIP) and not mark.doubt:
-        return "other_result"
-    return "not_yet" if assessment.lines else "empty"
+    return "other_result" if mark.wrong_at else "not_yet" if lines else "empty"

@@ -28,6 +28,7 @@ _EQUIVALENTS = {"aligned": "split", "alignedat": "split", "gathered": "matrix", 
 _KNOWN_ENVIRONMENT = re.compile(r"split|cases|array|(?:small|[pbBvV])?matrix\*?")
 _FENCED_MATRIX = re.compile(r"\\(begin|end)\{([pbBvV])matrix\}")
 _FENCES: dict[str, Sequence[str]] = {"p": "()", "b": "[]", "B": (r"\{", r"\}"), "v": "||", "V": (r"\|", r"\|")}
+_BRACKETED_POWER = re.compile(r"\^\(((?:[^(){}]|\([^(){}]*\))*)\)")  # as people type it, and the checker reads it
 _WORDS = re.compile(r"\\text\{([^{}]*\$[^{}]*)\}")
 _ACCENTS = {"^": "ˆ", "~": "˜", "¯": "¯"}
 _SCRIPTED = {"msub": "munder", "msubsup": "munderover", "msup": "mover", "munder": "munder", "munderover": "munderover"}
@@ -83,6 +84,7 @@ def _fault(latex: str, root: Element) -> str | None:
 
 def _prepared(latex: str) -> str:
     latex = _ENVIRONMENT.sub(lambda match: rf"\{match[1]}{{{_EQUIVALENTS.get(match[2], match[2])}}}", latex)
+    latex = _BRACKETED_POWER.sub(r"^{\1}", latex)
     latex = _FENCED_MATRIX.sub(_as_one_group, latex)
     latex = re.sub(r"\\\\\*?\[[^\]]*\]", r"\\\\", latex)
     latex = _WORDS.sub(lambda words: re.sub(r"(?<!\\)\$(.*?)(?<!\\)\$", r"} \1 \\text{", words[0]), latex)

@@ -71,3 +71,12 @@ def test_a_notebook_opens_as_its_markdown():
     content = json.dumps({"cells": cells}, ensure_ascii=False)
     assert json.loads(answer_file("a.IPYNB", content.encode("utf-16")))["texts"]["text"] == "é\n\nc"
     assert "a.ipynb" in json.loads(answer_file("a.ipynb", content.encode()[:-9]))["error"]
+
+
+def test_plain_text_is_checked_line_by_line():
+    reply = checked("We saw 7 heads.\np_hat = 7/20 = 0.45")
+    assert [underline.line for underline in reply.underlines] == [2] and "<br" in reply.html
+
+
+def test_an_arrow_stays_with_the_statement_that_it_leads_to():
+    assert words_of(checked(r"$$u - 1 = 0 \implies u = 1$$")).endswith("⟹u=1")

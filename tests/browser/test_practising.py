@@ -27,7 +27,7 @@ def hint_in(reply):
         ((LOG_LIKELIHOOD, SLOPE, r"\hat\lambda = 1/\bar x"), "You have arrived"),
         ((LOG_LIKELIHOOD, SLOPE, "lambda_hat = xbar"), "does not follow"),
         ((LOG_LIKELIHOOD, SLOPE.replace("-", "+"), r"\hat\lambda = 1/\bar x"), "right, but a line"),
-        ((r"\hat\lambda = \bar x",), "not the result"),
+        ((r"\hat\lambda = \bar x",), "does not follow"),
     ],
 )
 def test_the_student_learns_where_they_stand(lines, standing):
@@ -83,3 +83,16 @@ def test_a_result_that_is_out_of_reach_leaves_the_others_on_offer():
 )
 def test_a_slope_with_nothing_above_it_is_compared_with_the_models(line, is_wrong):
     assert bool(practised(line).underlines) == is_wrong
+
+
+@pytest.mark.parametrize(("divisor", "verdict"), [("n", "follows"), ("n-1", "wrong"), ("7n", "wrong")])
+def test_a_line_is_not_verified_by_the_definition_that_it_gives(divisor, verdict):
+    equation = r"-\frac{n}{2\sigma^2} + \frac{\sum(x_i-\bar x)^2}{2\sigma^4} = 0"
+    estimate = rf"\hat\sigma^2 = \frac{{1}}{{{divisor}}}\sum(x_i-\bar x)^2"
+    reply = practised(equation, estimate, model="x ~ Normal(mu, sigma^2)")
+    assert verdict in reply.html.rpartition('class="why"')[2].partition("</div>")[0]
+
+
+def test_no_line_is_passed_over():
+    reply = practised("First some words", "L(lambda) propto lambda^n * exp(-2*lambda*sum(x))")
+    assert "First some words" in reply.html and [underline.line for underline in reply.underlines] == [2]

@@ -23,7 +23,7 @@ export class Check extends View {
     else if (reply) this.load(reply.texts);
   }
 
-  protected delayAfter(): number {
+  protected respondTo(): number {
     return 300;
   }
 

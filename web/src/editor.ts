@@ -11,11 +11,10 @@ export class Editor {
 
   constructor(area: HTMLTextAreaElement) {
     const label = area.labels[0]!;
-    const submit = () => (area.form!.requestSubmit(), true);
     this.view = new EditorView({
       extensions: [
         history(),
-        keymap.of([{ key: "Mod-Enter", run: submit }, ...defaultKeymap, ...historyKeymap]),
+        keymap.of([...defaultKeymap, ...historyKeymap]),
         area.dataset.editor === "page" ? lineNumbers() : [],
         placeholder(area.placeholder),
         EditorView.lineWrapping,

@@ -10,8 +10,8 @@ export class Practise extends View {
   }
 
   /** A line is judged when it is ended, or else after a pause. */
-  protected delayAfter({ name, value }: { name: string; value: string }): number {
-    if (name === "model") (this.form.elements.namedItem("hint") as HTMLInputElement).value = "";
+  protected respondTo({ name, value }: { name: string; value: string }): number {
+    if (name === "model") this.clear("hint");
     return name === "working" && value.endsWith("\n") ? 0 : 1200;
   }
 

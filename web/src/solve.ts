@@ -15,7 +15,8 @@ export class Solve extends View {
   }
 
   /** A half-typed model is not worth seconds of work. */
-  protected delayAfter(control: Element): number | undefined {
+  protected respondTo(control: Element): number | undefined {
+    if (control.matches("[name=model]")) this.clear("show"); // another model has other topics
     return control.matches("select, [type=hidden]") ? 600 : undefined;
   }
 

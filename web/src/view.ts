@@ -32,6 +32,13 @@ export abstract class View {
       this.part(".heading").scrollIntoView({ block: "nearest" }); // on a phone it is below the form
       void this.ask();
     });
+    const submitByKey = (event: KeyboardEvent) => {
+      if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+      event.preventDefault();
+      event.stopPropagation(); // an editor would take it for a new line
+      this.form.requestSubmit();
+    };
+    this.form.addEventListener("keydown", submitByKey, { capture: true });
     this.on(".share", () => this.copy(linkTo(this.name, this.fields), "The link is copied. It carries your work."));
     this.on(".restore", () => this.load(this.earlier!));
 
@@ -42,8 +49,8 @@ export abstract class View {
     this.offer(kept(`${this.name} earlier`));
   }
 
-  /** How many milliseconds after an edit the engine is asked, unless it waits for the button. */
-  protected abstract delayAfter(control: Control): number | undefined;
+  /** Clears what an edit outdates. Returns the milliseconds until the engine is asked, unless it waits for the button. */
+  protected abstract respondTo(control: Control): number | undefined;
 
   /** Brings the view's own controls up to date. */
   protected abstract shown(reply: Reply): void;
@@ -73,6 +80,10 @@ export abstract class View {
     control.value = text;
     this.editors.get(name)?.show(control.value);
     this.edited(control);
+  }
+
+  protected clear(name: string): void {
+    (this.form.elements.namedItem(name) as Control).value = "";
   }
 
   protected async ask(): Promise<void> {
@@ -138,9 +149,9 @@ export abstract class View {
   }
 
   private edited(control: Control): void {
+    const delay = this.respondTo(control);
     this.outdate();
     this.part<HTMLSelectElement>(".examples").value = "";
-    const delay = this.delayAfter(control);
     if (delay !== undefined) this.timer = window.setTimeout(() => this.ask(), delay);
   }
 

@@ -15,6 +15,7 @@ test("solving", async ({ page }) => {
     await type(page, "Model", "lambda ~ Gamma(a, b)\nx ~ Poisson(lambda)");
     await button(page, "Solve").click();
     await expect(shown(page, ".page")).toContainText("The posterior mean");
+    await expect(shown(page, ".page")).toContainText("The evidence"); // which the example had left out
     await shown(page, "summary").getByText("Topics").click();
     await page.getByLabel("The maximum likelihood estimate", { exact: true }).uncheck();
     await page.getByLabel("Language").selectOption("ko");

@@ -59,6 +59,7 @@ class PartMark:
     result: str = ""
     slip: Slip | None = None
     is_right: bool = False  # the result, whatever the steps
+    wrong_at: tuple[int, ...] = ()  # where each wrong result ends, as an offset within the working
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,7 @@ class Names:
         lefts = ((s.operands[0].expr, s) for s in reversed(statements) if s.equals)
         powers = ((plain(left).as_base_exp(), s) for left, s in lefts if isinstance(left, Expr))
         self._definitions = {name: (power, s) for (name, power), s in powers if name.is_Symbol and power.is_Integer}
+        self._defined_by: dict[Expr, Statement] = {}
         self._open: set[Expr] = set()  # the names whose definitions are being followed
 
     def translated(self, expr: Expr | None) -> Expr | None:
@@ -73,6 +74,10 @@ class Names:
 
     def is_guess(self, expr: Basic | None) -> bool:
         return expr is not None and depends(expr, *self.guessed)
+
+    def is_defined_in(self, statement: Statement, expr: Expr) -> bool:
+        """Whether a name in it has its meaning from this statement, which then holds by definition alone."""
+        return any(self._defined_by.get(name) is statement for name in free_variables(expr))
 
     def is_the_questions(self, name: Expr | None) -> bool:
         return name in self._setting.names or (isinstance(name, Symbol) and is_sample_mean(name))
@@ -147,10 +152,13 @@ class Names:
         return None
 
     def _by_definition(self, name: Symbol) -> Expr | None:
-        power, statement = self._definitions.get(name, (S.One, None))
-        for operand in statement.equals if statement else ():
+        if name not in self._definitions:
+            return None
+        power, statement = self._definitions[name]
+        for operand in statement.equals:
             if (body := self.translated(operand.expr)) is not None:
                 self.guessed |= {name} if self.is_guess(operand.expr) else set()
+                self._defined_by[name] = statement
                 return body if power == 1 else plain(body) ** (1 / power)
         return None
 

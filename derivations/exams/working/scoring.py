@@ -64,7 +64,8 @@ class Evidence:
         points = part.points if share == 1 else round(part.points * share, 4)
         is_right = self.result.share_right == 1 and outcome is not Outcome.UNDECIDED
         sentence = wording(f"working_reason.{reason}")
-        return PartMark(part.name, points, part.points, outcome, sentence, doubt, shown, slip, is_right)
+        wrong_at = tuple(answer.span.end for answer in self.result.final if answer.is_wrong and answer.is_firm)
+        return PartMark(part.name, points, part.points, outcome, sentence, doubt, shown, slip, is_right, wrong_at)
 
     @property
     def is_derived(self) -> bool:

@@ -30,6 +30,7 @@ _KEYBOARD = (  # none makes a word longer
     (r"\b([Nn])1\b", r"\1₁"),
     (r"(?<=[ΣΠ(])([xy])i\b", r"\1ᵢ"),
     (r"^(?:=>|->)$", "⇒"),
+    (r"^propto$", "∝"),
     ("~", "∼"),
 )
 _SPELT_OUT = re.compile(rf"(?<![A-Za-ce-z\\])(?!(?:beta|gamma)\()({_LETTER})(?![a-z])")

@@ -99,7 +99,7 @@ class Review:
         sign = step.statement.signs[step.place].sign
         is_understood = left is not None and right is not None and bool(Tuple(left, right).free_symbols)
         if is_understood and sign in EQUALS:
-            is_defined = isinstance(operands[step.place].expr, Symbol) and left == right
+            is_defined = self._names.is_defined_in(step.statement, operands[step.place].expr)
             holds = not is_defined and judge(Claim(left, Sign.EQUAL, right), self._setting.context).verified
         elif is_understood and sign == "∝" and step.place:
             holds = compared(self._setting, right, left, is_log=False).verified
@@ -130,6 +130,7 @@ class Review:
         sides = [operand.expr for operand in step.statement.operands[step.place : step.place + 2]]
         left, right = map(self._names.translated, sides)
         is_understood = left is not None and right is not None and not any(map(self._names.is_guess, sides))
+        is_understood = is_understood and not self._names.is_defined_in(step.statement, Tuple(*sides))
         if is_understood and judge(Claim(left, Sign.EQUAL, right), self._setting.context).verified:
             step.verdict = Verdict.TESTED
 
