@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from sympy import Basic, E, Eq, Expr, Mul, Product, Sum, Tuple, log
+from sympy import Basic, E, Eq, Expr, Indexed, Mul, Product, Sum, Tuple, log
 
 from derivations.algebra.collecting import collect
 from derivations.algebra.powers import Powers, cancel_gammas
@@ -159,7 +159,10 @@ def factorisation(
         board.proportional(replace(kernel, terms=terms).expr, analysis.names.likelihood.given, "square.multiply_out")
     order = [*statistics.names, *sorted(found, key=str)]
     sufficient = tuple(sorted(found, key=order.index))
-    board.say("likelihood.sufficient" if len(found) > 1 else "likelihood.one_sufficient", statistics=sufficient)
+    if len(found) > 1 or any(isinstance(each, Indexed) for each in found):  # N_k is one for each category
+        board.say("likelihood.sufficient", statistics=sufficient)
+    else:
+        board.say("likelihood.one_sufficient", statistics=sufficient)
 
 
 def _statistics_in(expr: Basic, analysis: Analysis, statistics: Statistics) -> list[Expr]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from sympy import Expr, Mul, S, Symbol, beta, binomial, exp, factorial, gamma
+from sympy import Eq, Expr, Integral, Mul, S, Symbol, beta, binomial, exp, factorial, gamma
 
 from derivations.algebra.powers import as_gammas
 from derivations.families.catalogue import FAMILIES
@@ -13,6 +13,7 @@ from derivations.families.integrals import by_integrals
 from derivations.families.supports import Categories
 from derivations.inference.core.board import Board
 from derivations.inference.core.statement import within
+from derivations.notation import arrange
 from derivations.phrases import Filling, Phrase, phrase_book, words
 from derivations.proof.derivation import Derivation, Display, Part, Step
 from derivations.terms.binding import depends
@@ -91,9 +92,10 @@ def _sufficiency(board: Board) -> None:
 
 
 def _gamma_rules(board: Board) -> None:
-    z, n = Symbol("z"), Symbol("j")
+    z, n, u = Symbol("z"), Symbol("j"), Symbol("u")
     board.context = board.context.within({z: POSITIVE, n: SIZE})
-    board.say("background.gamma", z=z > 0, n=n >= 1)
+    definition = Eq(gamma(z), arrange(Integral(u ** (z - 1) * exp(-u), (u, 0, S.Infinity))), evaluate=False)
+    board.say("background.gamma", definition=definition, z=z > 0, n=n >= 1)
     board.claim(gamma(z + 1), Sign.EQUAL, z * gamma(z), "background.known")
     board.claim(gamma(n), Sign.EQUAL, factorial(n - 1), "background.known")
 
