@@ -250,8 +250,9 @@ def stage_of(statement: Statement, names: Names) -> tuple[Stage | None, bool]:
 def _is_a_score(left: Expr | None) -> bool:
     """Whether a derivative is that of ℓ by its own argument, and not of another function or in other terms."""
     call, *by = left.args if isinstance(left, Partial) else (left,)
-    is_of_ell = isinstance(call, AppliedUndef) and Name.of(call.name).stem in _LOG_LIKELIHOODS
-    return is_of_ell and len(call.args) == 1 and call.args[0].is_Symbol and by in ([], [*call.args])
+    if call is None or not isinstance(call, AppliedUndef) or Name.of(call.name).stem not in _LOG_LIKELIHOODS:
+        return False
+    return len(call.args) == 1 and call.args[0].is_Symbol and by in ([], [*call.args])
 
 
 def _slip(cause: str, message: str, judgement: Judgement, repair: str) -> Slip:

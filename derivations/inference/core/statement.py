@@ -9,7 +9,7 @@ from derivations.families.supports import listed_values
 from derivations.inference.core.board import Board
 from derivations.logic.theorem import Theorem, assumed, using
 from derivations.models.model import Mixture, Model
-from derivations.models.naming import Naming, event, whole
+from derivations.models.naming import Naming, event
 from derivations.models.support import allowed_range
 from derivations.notation import text
 from derivations.phrases import Phrase, words
@@ -20,6 +20,7 @@ from derivations.terms.context import Context
 from derivations.terms.domain import POSITIVE, REAL, Domain
 from derivations.terms.matrices import InSpace, Matrix
 from derivations.terms.nodes import term
+from derivations.terms.symbols import whole
 from derivations.terms.written import Power, plain
 
 
