@@ -38,12 +38,13 @@ async function start(): Promise<void> {
   const files = await download();
   tell({ kind: "loading", text: "Starting Python" });
   const pyodide: { loadPyodide: typeof loadPyodide } = await import(`${folder}pyodide.mjs`);
-  const python = await pyodide.loadPyodide({ indexURL: folder });
+  const python = await pyodide.loadPyodide({ indexURL: folder, env: { SYMPY_CACHE_SIZE: "10000" } });
   tell({ kind: "loading", text: "Loading the mathematics" });
   python.FS.writeFile("/algebra.zip", new Uint8Array(files.get("algebra.zip")!));
   for (const name of ["libraries.zip", "derive.zip"])
     python.unpackArchive(files.get(name)!, "zip", { extractDir: "/site" });
   python.runPython("import sys; sys.path += ['/site', '/algebra.zip']");
+  python.runPython("import gc; gc.set_threshold(100_000)"); // most objects live long
   const engine = python.pyimport("derivations.browser.answering");
 
   onmessage = ({ data: request }: MessageEvent<Request>) => {
