@@ -36,6 +36,7 @@ _CLASSICAL = ("mle", "fisher_information", "standard_error", "method_of_moments"
 _RESULTS = (*_BAYESIAN, *_CLASSICAL, "moments.mean", "moments.variance")
 _RELATION = re.compile(r"[=∝]|\\propto")
 _UNDECIDED = (Verdict.GIVEN, Verdict.UNCHECKED)
+_SUM_OF_DATA = re.compile(r"(?:[Σ∑] ?|\\sum )[xy]\b(?![\u0304(])")  # with no index, Σx might be a product
 _DISPLAYS = re.compile(r"\$\$|\\\[|\\begin\{")
 _BARE_LATEX = re.compile(r"(?m)^(?!.*(?:\$|\\\())((?:[^\W\d_]{2,}[,:]? )*)(.*[\\{].*)$")
 
@@ -53,6 +54,7 @@ def practised(fields: Fields) -> Reply:
         return Reply(options=options, error=str(error).removeprefix("ask: "))
     text = fields.get("working", "")
     typed = text.split("\n")
+    text = _SUM_OF_DATA.sub(r"\g<0>_i", text)
     page = page_of(text if _DISPLAYS.search(text) else _BARE_LATEX.sub(r"\1$$\2$$", text), "working.md")
     assessment = assess(question.recorded(), page)
     lines = _with_wrong_results(assessment)

@@ -74,7 +74,7 @@ def test_a_notebook_opens_as_its_markdown():
 
 
 def test_plain_text_is_checked_line_by_line():
-    reply = checked("We saw 7 heads.\np_hat = 7/20 = 0.45")
+    reply = checked("We tossed a coin.\nWith 7 heads out of 20, p_hat = 7/20 = 0.45")
     assert [underline.line for underline in reply.underlines] == [2] and "<br" in reply.html
 
 

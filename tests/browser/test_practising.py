@@ -96,3 +96,16 @@ def test_a_line_is_not_verified_by_the_definition_that_it_gives(divisor, verdict
 def test_no_line_is_passed_over():
     reply = practised("First some words", "L(lambda) propto lambda^n * exp(-2*lambda*sum(x))")
     assert "First some words" in reply.html and [underline.line for underline in reply.underlines] == [2]
+
+
+def test_an_opening_equation_does_not_follow_from_its_own_solution():
+    reply = practised(r"n/\lambda + \sum x_i - n = 0", r"\lambda = n/(n - \sum x_i)")
+    assert "taken as given" in reply.html.partition('class="why"')[2].partition("</div>")[0]
+
+
+def test_a_sum_needs_no_index():
+    assert [each.line for each in practised("ℓ(λ) = n log λ - 2 λ Σx").underlines] == [1]
+
+
+def test_the_score_equation_needs_no_label():
+    assert "follows" in practised(r"n/\lambda - \sum x_i = 0").html.partition("Your working")[2]

@@ -68,6 +68,7 @@ class Review:
                 is_compared |= self._against_the_model(step, stage, is_log)
             if sign.sign in EQUALS:
                 self._in_the_models_names(step)
+                self._as_a_premise(step)
                 self._against_the_data(step)
             self.steps.append(step)
 
@@ -133,6 +134,21 @@ class Review:
         is_understood = is_understood and not self._names.is_defined_in(step.statement, Tuple(*sides))
         if is_understood and judge(Claim(left, Sign.EQUAL, right), self._setting.context).verified:
             step.verdict = Verdict.TESTED
+
+    def _as_a_premise(self, step: Step) -> None:
+        """The first equation for the unknown rests on the model. The checker might verify it by its own solution."""
+        is_first = not any(earlier.stage is Stage.DERIVATIVE or earlier.right.expr == 0 for earlier in self.steps)
+        if not is_first or step.place or step.stage or step.slip or not self._setting.kernels:
+            return
+        left, right = (self._names.translated(side.expr) for side in step.statement.operands[:2])
+        if left is None or right is None or not depends(left, *self._setting.unknowns):
+            return
+        if isinstance(step.statement.operands[0].expr, Symbol):  # a name, which the line may define
+            return
+        if is_a_slope(self._setting, left - right):
+            step.verdict = Verdict.TESTED
+        elif not (step.is_unchecked or judge(Claim(left, Sign.EQUAL, right), self._setting.context).verified):
+            step.verdict = Verdict.GIVEN
 
     def _against_the_data(self, step: Step) -> None:
         """Whether a whole number that is given for a statistic, such as the sum of the data, is the question's."""

@@ -19,6 +19,7 @@ _NAME_OR_LIST = re.compile(r"[^\W\d_aAI]\W*|.*[₀-₉ₙᵢ_].*|.*[α-ω].*|[A-
 _MATHS_WORDS = FUNCTION_WORDS | CALLED_WORDS - {"mean", "mode", "median", "bias", "sign", "trace"} | UNESCAPED - {"sum"}
 _DIFFERENTIAL = re.compile(r"d[a-z][.,]?")
 _BEFORE_ARITHMETIC = re.compile(r"(?i)(?:^|[:;,.]|\b(?:so|and|is|then|thus|hence|gives|get|that|since|[a-z]?[.)]))\s*$")
+_ENDS_A_CLAUSE = re.compile(r"[\d.]+[,;:]")
 _UNICODE_MATHS = re.compile(r"[²³₀-₉ᵢΣ∑∏∫√∂≈∝α-ω]")
 
 
@@ -56,6 +57,8 @@ def _is_before_a_sign(word: str, after: str) -> bool:
 
 
 def _formula(text: str, run: list[re.Match[str]], line: int, is_first: bool) -> Iterator[Formula]:
+    if run[1:] and _ENDS_A_CLAUSE.fullmatch(run[0][0]) and run[1][0][0].isalpha() and not is_first:
+        run = run[1:]  # the number in "7 heads out of 20, p = 7/20" is one of the words
     start = run[0].start()
     source = text[start : run[-1].end()].rstrip(".,;:?")
     has_relation = bool(_RELATION.search(source))
