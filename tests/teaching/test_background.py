@@ -102,7 +102,7 @@ def test_a_proved_row_has_the_reason(model, show, reason):
 def test_a_worked_example_spells_out_beta_functions_and_hedges_only_what_is_rounded():
     shown = " ".join(str(solve(COIN, [1, 0, 1, 1], set={"a": 3, "b": 2})).split())
     assert "(5! · 2!/8!)/(2! · 1!/4!) = 1/14" in shown
-    assert "the estimate, which is 0.75." in shown
+    assert "The estimate of θ is 0.75." in shown
     assert "gives the prior mean a weight of about 0.5556," in shown
 
 
