@@ -267,3 +267,10 @@ def test_a_mixture_of_the_most_components_is_confirmed():
     start = {"lambda": x[:100], "w": 0.01}
     results = derived("z_n ~ Categorical(w); x_n ~ Poisson(lambda[z_n])", x, "em,mle", start=start)
     agree(results["mle"], **{"lambda": np.bincount(label, x) / 30, "w": np.full(100, 0.01)})
+
+
+def test_a_long_mixture_is_confirmed_where_some_rows_have_no_error_at_all():
+    x = (np.random.default_rng(0).normal(size=30_000) + 5 * (np.arange(30_000) % 2)).round(6)
+    start = {"mu": [0.5, 5.5], "w": 0.5, "v": 1}
+    results = derived("z_n ~ Categorical(w); x_n ~ Normal(mu[z_n], v[z_n])", x, "em,mle", start=start)
+    assert_allclose(results["mle"]["mu"]["value"], [0, 5], atol=0.05)

@@ -99,6 +99,7 @@ class Floats(Rows):
             if all(term.is_plain for term in terms) or np.abs(total).min() > _TINY:
                 return Floats(total)
         largest = reduce(np.maximum, (term.logs for term in terms))
+        largest = np.where(np.isneginf(largest), 0, largest)  # in a row whose terms are all 0
         scaled = Floats(sum(Floats(logs=term.logs - largest, signs=term.signs).floats for term in terms))
         return Floats(logs=largest + scaled.logs, signs=scaled.signs)
 
