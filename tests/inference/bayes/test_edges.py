@@ -81,4 +81,4 @@ def test_without_a_prior_the_conjugate_family_is_found(model, families):
 
 def test_the_term_that_spoils_conjugacy_is_shown():
     page = solve("r ~ LogNormal(0, 1); x ~ Poisson(r)", show="posterior").text(width=200)
-    assert "has a term in r," in page
+    assert "has a term that is proportional to r," in page
