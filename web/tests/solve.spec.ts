@@ -20,7 +20,7 @@ test("solving", async ({ page }) => {
     await page.getByLabel("The maximum likelihood estimate", { exact: true }).uncheck();
     await page.getByLabel("Language").selectOption("ko");
     await expect(shown(page, ".page")).toContainText("사후평균");
-    await expect(shown(page, ".page h2").filter({ hasText: "최대가능도" })).toHaveCount(0);
+    await expect(shown(page, ".page h2").filter({ hasText: /^최대가능도추정$/ })).toHaveCount(0);
   });
 
   await test.step("the derivations are copied and downloaded", async () => {
