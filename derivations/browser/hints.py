@@ -20,6 +20,7 @@ from derivations.proof.derivation import Derivation, Display, Step
 from derivations.proof.judge import Verdict, judge
 from derivations.reading.pages.page import Page
 from derivations.reading.syntax.place import Span
+from derivations.teaching.pages.background import leads_into_rows
 from derivations.teaching.pages.filling import fill, said
 from derivations.teaching.pages.pages import derivation_blocks
 from derivations.terms.binding import depends
@@ -59,7 +60,7 @@ class Hints:
 
     def _hint(self, number: int) -> Iterator[Block]:
         row = self._rows[(number - 1) // 2]
-        if row.lead and (number % 2 == 0 or str(row.lead).endswith((".", "?"))):  # else the row ends the sentence
+        if row.lead and (number % 2 == 0 or not leads_into_rows(row.lead)):
             yield Paragraph(fill(row.lead))
         if number % 2 == 0:
             yield from derivation_blocks(Derivation("", row.step.reason, (Display((row.step,)),)), None)
@@ -69,7 +70,7 @@ class Hints:
             yield Paragraph(said("practice.reason_for", name=row.step.claim.left, reason=row.step.reason))
 
     def _rows_done(self, page: Page, assessment: Assessment) -> int:
-        """By the last formula before any slip that agrees with a row. A misjudgement costs only a less apt hint."""
+        """The furthest row that agrees with a formula before any slip. A misjudgement costs only a less apt hint."""
         script = script_of(page, Span(0, len(page.text)), parts=1)
         statements = PageContext.of(script.page).table.statements
         names = Names(self._setting, statements, script.page.text)

@@ -14,6 +14,7 @@ from derivations.browser.hints import Hints
 from derivations.browser.reply import Fields, Option, Reply, Underline, parts, reading
 from derivations.errors import InputError, OutOfReachError
 from derivations.exams.feedback.lines import as_typed, explained, working
+from derivations.exams.key import record
 from derivations.exams.key.specification import ModelSpec
 from derivations.exams.models.model_question import ModelQuestions
 from derivations.exams.questions.question import Question
@@ -49,14 +50,14 @@ def practised(fields: Fields) -> Reply:
     result = fields["result"] if fields.get("result") in offered else offered[0]
     options = [Option(each, _title(each, model), each == result) for each in offered]
     try:
-        question, hints = _exercise(fields["model"], result)
+        question, recorded, hints = _exercise(fields["model"], result)
     except (InputError, OutOfReachError) as error:  # another result may be within reach
         return Reply(options=options, error=str(error).removeprefix("ask: "))
     text = fields.get("working", "")
     typed = text.split("\n")
     text = _SUM_OF_DATA.sub(r"\g<0>_i", text)
     page = page_of(text if _DISPLAYS.search(text) else _BARE_LATEX.sub(r"\1$$\2$$", text), "working.md")
-    assessment = assess(question.recorded(), page)
+    assessment = assess(recorded, page)
     lines = _with_wrong_results(assessment)
     standing = _standing(assessment.parts[0], lines)
     asked = int(hint) if (hint := fields.get("hint", "")).isdecimal() else 0
@@ -84,10 +85,11 @@ def _title(result: str, model: Model) -> str:
 
 
 @lru_cache(maxsize=16)
-def _exercise(model: str, result: str) -> tuple[Question, Hints]:
+def _exercise(model: str, result: str) -> tuple[Question, record.Question, Hints]:
     questions = ModelQuestions(ModelSpec.model_construct(model=model, ask=(result,)), Path())
     question = questions(Random(0))
-    return question, Hints(questions.general, result, question.recorded())
+    recorded = question.recorded()
+    return question, recorded, Hints(questions.general, result, recorded)
 
 
 def _with_wrong_results(assessment: Assessment) -> list[Line]:

@@ -47,6 +47,10 @@ class Step:
         return self.statement.operands[self.place + 1]
 
     @property
+    def sides(self) -> list[Expr | None]:
+        return [operand.expr for operand in self.statement.operands[self.place : self.place + 2]]
+
+    @property
     def is_unchecked(self) -> bool:
         return self.verdict is Verdict.UNCHECKED
 
@@ -95,12 +99,11 @@ class Review:
 
     def _reconsider(self, step: Step, finding: Finding, stage: Stage | None, is_log: bool) -> None:
         """The checker knows neither the data nor the model, by which the step may hold after all."""
-        operands = step.statement.operands
-        left, right = (self._names.translated(operand.expr) for operand in operands[step.place : step.place + 2])
+        left, right = map(self._names.translated, step.sides)
         sign = step.statement.signs[step.place].sign
         is_understood = left is not None and right is not None and bool(Tuple(left, right).free_symbols)
         if is_understood and sign in EQUALS:
-            is_defined = self._names.is_defined_in(step.statement, operands[step.place].expr)
+            is_defined = self._names.is_defined_in(step.statement, step.sides[0])
             holds = not is_defined and judge(Claim(left, Sign.EQUAL, right), self._setting.context).verified
         elif is_understood and sign == "∝" and step.place:
             holds = compared(self._setting, right, left, is_log=False).verified
@@ -117,7 +120,7 @@ class Review:
         if not is_understood and twin not in self._setting.names and {size, twin.name} <= values.keys():
             step.verdict = Verdict.UNCHECKED  # n and N are both the number of the data
             return
-        sides = [operand.expr for operand in operands[step.place :][:2] if operand.expr is not None]
+        sides = [side for side in step.sides if side is not None]
         if not is_understood and self._setting.data in self._setting.context.values:
             step.is_sure = not Tuple(*sides).has(Indexed)  # the counterexample may need other data
         is_arithmetic = len(sides) == 2 and not Tuple(*sides).free_symbols
@@ -128,7 +131,7 @@ class Review:
         """A link of a chain may need what only the model says, such as N₁ + N₀ = N."""
         if not (step.is_unchecked and step.place):
             return
-        sides = [operand.expr for operand in step.statement.operands[step.place : step.place + 2]]
+        sides = step.sides
         left, right = map(self._names.translated, sides)
         is_understood = left is not None and right is not None and not any(map(self._names.is_guess, sides))
         is_understood = is_understood and not self._names.is_defined_in(step.statement, Tuple(*sides))
@@ -140,10 +143,10 @@ class Review:
         is_first = not any(earlier.stage is Stage.DERIVATIVE or earlier.right.expr == 0 for earlier in self.steps)
         if not is_first or step.place or step.stage or step.slip or not self._setting.kernels:
             return
-        left, right = (self._names.translated(side.expr) for side in step.statement.operands[:2])
+        left, right = map(self._names.translated, step.sides)
         if left is None or right is None or not depends(left, *self._setting.unknowns):
             return
-        if isinstance(step.statement.operands[0].expr, Symbol):  # a name, which the line may define
+        if isinstance(step.sides[0], Symbol):  # a name, which the line may define
             return
         if is_a_slope(self._setting, left - right):
             step.verdict = Verdict.TESTED

@@ -41,7 +41,7 @@ class Background:
         parts: list[Part] = []
         for part in derivation.parts:
             if isinstance(part, Display):
-                place = len(parts) - bool(parts and _leads_into_rows(parts[-1]))
+                place = len(parts) - bool(parts and leads_into_rows(parts[-1]))
                 parts[place:place] = [new for step in part.steps for new in self._before(step)]
             parts.append(part)
             if isinstance(part, Phrase) and part.key in _SUFFICIENT:
@@ -62,7 +62,7 @@ class Background:
         return board.parts
 
 
-def _leads_into_rows(part: Part) -> bool:
+def leads_into_rows(part: Part) -> bool:
     return isinstance(part, Phrase) and not phrase_book()[part.key].endswith((".", "?"))
 
 
