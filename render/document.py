@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 _INNER_ENVIRONMENTS = {
     "align": "aligned", "flalign": "aligned", "eqnarray": "aligned", "alignat": "alignedat",
@@ -11,8 +13,7 @@ _INNER_ENVIRONMENTS = {
 }  # fmt: skip
 
 
-@dataclass(frozen=True)
-class Math:
+class Math(Struct, frozen=True):
     """A formula as LaTeX and as plain text, with its typeset width in em."""
 
     latex: str
@@ -20,46 +21,40 @@ class Math:
     width: float
 
 
-@dataclass(frozen=True)
-class Styled:
+class Styled(Struct, frozen=True):
     """Text that is an ``emphasis`` or ``strong``."""
 
     style: str
     text: "Text"
 
 
-@dataclass(frozen=True)
-class Code:
+class Code(Struct, frozen=True):
     text: str
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(Struct, frozen=True):
     """``line`` is where its author typed it."""
 
     text: "Text"
     target: str
     is_image: bool = False
-    line: int = field(default=0, compare=False)
+    line: int = 0
 
 
-@dataclass(frozen=True)
-class Anchor:
+class Anchor(Struct, frozen=True):
     """A place that a reference can lead to. Its name has only ASCII letters and digits."""
 
     name: str
 
 
-@dataclass(frozen=True)
-class Reference:
+class Reference(Struct, frozen=True):
     """A link within the document. With no anchor it is only text."""
 
     text: "Text"
     anchor: str
 
 
-@dataclass(frozen=True)
-class Footnote:
+class Footnote(Struct, frozen=True):
     """A note, at a place that cites it. ``label`` tells it from the others, and ``number`` is what the reader sees."""
 
     blocks: tuple["Block", ...]
@@ -67,14 +62,13 @@ class Footnote:
     number: int = 0
 
 
-@dataclass(frozen=True)
-class Image:
+class Image(Struct, frozen=True):
     """An author's picture, with its size on the page in points. ``forms`` has its bytes by kind, such as "png"."""
 
     text: "Text"
     target: str
     name: str
-    forms: tuple[tuple[str, bytes], ...] = field(repr=False)
+    forms: tuple[tuple[str, bytes], ...]
     width: float
     height: float
 
@@ -83,8 +77,7 @@ class Image:
         return f"{self.name}.{self.forms[0][0]}"
 
 
-@dataclass(frozen=True)
-class LineBreak:
+class LineBreak(Struct, frozen=True):
     pass
 
 
@@ -92,31 +85,27 @@ Inline = str | Math | Styled | Code | Link | Anchor | Reference | Footnote | Ima
 Text = tuple[Inline, ...]
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(Struct, frozen=True):
     """Level 1 is the title of a page. An author's own heading has a ``name`` for links, and one in a book a number."""
 
     level: int
     text: Text
-    name: str = field(default="", compare=False)
+    name: str = ""
     number: str = ""
 
 
-@dataclass(frozen=True)
-class Paragraph:
+class Paragraph(Struct, frozen=True):
     """One that ``concludes`` the block before it, as an answer does its working, is kept on the same page."""
 
     text: Text
     concludes: bool = False
 
 
-@dataclass(frozen=True)
-class SmallPrint:
+class SmallPrint(Struct, frozen=True):
     text: Text
 
 
-@dataclass(frozen=True)
-class Equation:
+class Equation(Struct, frozen=True):
     """A display as its author typed it: the body, and the LaTeX environment around it, if there was one."""
 
     latex: str
@@ -130,8 +119,7 @@ class Equation:
         return f"\\begin{{{inner}}}\n{self.latex}\n\\end{{{inner}}}" if inner else self.latex
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(Struct, frozen=True):
     """A block of code, and the line of its source on which it opens."""
 
     text: str
@@ -139,26 +127,22 @@ class Listing:
     line: int
 
 
-@dataclass(frozen=True)
-class Quote:
+class Quote(Struct, frozen=True):
     blocks: tuple["Block", ...]
 
 
-@dataclass(frozen=True)
-class Items:
+class Items(Struct, frozen=True):
     """A list, numbered from ``start`` or else bulleted."""
 
     items: tuple[tuple["Block", ...], ...]
     start: int | None = None
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(Struct, frozen=True):
     pass
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     """``alignment`` has one of the letters l, c and r for each column. A dense table is shrunk to fit one sheet."""
 
     header: tuple[Text, ...]
@@ -167,16 +151,14 @@ class Table:
     is_dense: bool = False
 
 
-@dataclass(frozen=True)
-class Side:
+class Side(Struct, frozen=True):
     """One side of a relation. ``broken`` gives it in lines of at most so many em, as far as it can be broken."""
 
     whole: Math
     broken: Callable[[float], Sequence[Math]]
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     """A relation, with a one-character mark and a reason. Without a left side it goes on from the row above."""
 
     left: Side | None
@@ -186,8 +168,7 @@ class Row:
     reason: Text = ()
 
 
-@dataclass(frozen=True)
-class Steps:
+class Steps(Struct, frozen=True):
     """Rows aligned at their signs. A result is set off from the page."""
 
     rows: tuple[Row, ...]
@@ -195,8 +176,7 @@ class Steps:
     number: str = ""
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(Struct, frozen=True):
     """A picture. ``name`` is the stem of its file, and ``image`` gives its bytes as "png" or "svg"."""
 
     name: str
@@ -204,21 +184,18 @@ class Figure:
     image: Callable[[str], bytes]
 
 
-@dataclass(frozen=True)
-class Illustration:
+class Illustration(Struct, frozen=True):
     """An author's image, set off from the text."""
 
     image: Image
     caption: Text
 
 
-@dataclass(frozen=True)
-class Endnotes:
+class Endnotes(Struct, frozen=True):
     notes: tuple[Footnote, ...]
 
 
-@dataclass(frozen=True)
-class Cover:
+class Cover(Struct, frozen=True):
     """Opens a book, with its title and its contents. Each entry has its level."""
 
     title: Heading
@@ -226,20 +203,17 @@ class Cover:
     entries: tuple[tuple[int, Reference], ...]
 
 
-@dataclass(frozen=True)
-class ChapterBreak:
+class ChapterBreak(Struct, frozen=True):
     """What follows starts on a new page, and its equations bear this number before their own."""
 
     number: int
 
 
-@dataclass(frozen=True)
-class PageBreak:
+class PageBreak(Struct, frozen=True):
     """What follows starts on the front of a new sheet, and numbers its pages and equations afresh."""
 
 
-@dataclass(frozen=True)
-class RunningHead:
+class RunningHead(Struct, frozen=True):
     """Opens a document, and stands atop each page up to the next break. A format without pages shows ``left`` once.
 
     In ``right``, ``{page}`` stands for the page's number and ``{pages}`` for their count.
@@ -253,8 +227,7 @@ class RunningHead:
         return list(filter(None, re.split(r"(\{pages?\})", self.right)))
 
 
-@dataclass(frozen=True)
-class Space:
+class Space(Struct, frozen=True):
     """Blank room for so many lines of handwriting."""
 
     lines: int
@@ -275,9 +248,9 @@ def walk(node: object) -> Iterator[object]:
     elif isinstance(node, tuple | list):
         for child in node:
             yield from walk(child)
-    elif is_dataclass(node):
-        for part in fields(node):
-            yield from walk(getattr(node, part.name))
+    elif isinstance(node, Struct):
+        for part in astuple(node):
+            yield from walk(part)
 
 
 def rewritten(document: Document, change: Callable[[object], object]) -> Document:
@@ -288,8 +261,8 @@ def rewritten(document: Document, change: Callable[[object], object]) -> Documen
             return tuple(changed for child in node if (changed := visit(child)) is not None)
         if not isinstance(node, Inline | Block) or isinstance(node, str):
             return node
-        parts = () if isinstance(node, Steps) else fields(node)
-        return change(replace(node, **{part.name: visit(getattr(node, part.name)) for part in parts}))
+        parts = () if isinstance(node, Steps) else node.__struct_fields__
+        return change(replace(node, **{name: visit(getattr(node, name)) for name in parts}))
 
     return list(visit(document))
 

@@ -3,8 +3,9 @@
 import re
 from base64 import b64encode
 from collections.abc import Mapping
-from dataclasses import replace
 from itertools import count
+
+from msgspec.structs import replace
 
 from render.document import Document, Figure, Illustration, Styled
 

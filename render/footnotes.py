@@ -1,8 +1,9 @@
 """Numbers a document's footnotes, and gathers them for the formats that have no foot of the page."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import count
+
+from msgspec.structs import replace
 
 from render.document import Block, ChapterBreak, Document, Endnotes, Footnote, PageBreak, rewritten, walk
 

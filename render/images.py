@@ -4,13 +4,14 @@ import re
 import warnings
 from base64 import b64encode
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache
 from hashlib import sha256
 from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
 from urllib.parse import unquote
+
+from msgspec.structs import replace
 
 from render.document import Document, Illustration, Image, Link, Paragraph, Table, rewritten, walk
 from render.errors import RenderError, message

@@ -1,7 +1,9 @@
 """Fits steps and tables to the width of a page, for every format alike."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from render.document import Block, Equation, Heading, Math, Paragraph, Row, Space, Steps, Table, Text
 from render.measure import Page, words
@@ -14,8 +16,7 @@ _DENSE_TYPES = (1, _SMALL_TYPE, 0.77, 0.62)  # the same for LaTeX's sizes, from 
 _DENSE_ROWS = 36  # on a sheet with a title, in normal type
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(Struct, frozen=True):
     """One printed line. A line that ``hangs`` carries on the formula above; a row's last line has its remarks."""
 
     left: Math | None
@@ -26,8 +27,7 @@ class Line:
     reason: Text = ()
 
 
-@dataclass(frozen=True)
-class Stack:
+class Stack(Struct, frozen=True):
     """Lines that share one column of signs."""
 
     page: Page
@@ -98,8 +98,7 @@ def _lines(chain: Sequence[Row], page: Page) -> tuple[Line, ...]:
     return tuple(lines)
 
 
-@dataclass(frozen=True)
-class Panel:
+class Panel(Struct, frozen=True):
     """Columns of a table that fit side by side. ``wraps`` says which of them are narrower than their text."""
 
     table: Table

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from render.document import Image, Inline, Link, Math, Reference, Side, Styled, Text, plain_text
 
@@ -24,8 +25,7 @@ def guessed_width(latex: str) -> float:
     return 0.7 * max(len(re.sub(r"\\[A-Za-z]+", "x", re.sub(unseen, "", row))) for row in latex.split("\\\\"))
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(Struct, frozen=True):
     """A typeset page, measured in em."""
 
     width: float
@@ -58,8 +58,7 @@ class Page:
         return lines
 
 
-@dataclass(frozen=True)
-class Terminal(Page):
+class Terminal(Page, frozen=True):
     """A terminal, measured in columns. Whatever is too wide for it is broken, if need be within a word."""
 
     def of_string(self, string: str) -> float:

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from itertools import count
 from pathlib import Path
 from urllib.parse import quote, unquote
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from render.document import Anchor, Block, Document, Heading, Link, Reference, Text, bare, rewritten, slug, walk
 from render.errors import message
@@ -14,8 +16,7 @@ from render.errors import message
 Notify = Callable[[Path, Link, str], None]
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Struct, frozen=True):
     """A heading. ``name`` is what a link with no text of its own shows."""
 
     chapter: Path

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from itertools import count
 from urllib.parse import urlsplit
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from render.document import (
     ChapterBreak,
@@ -103,8 +105,7 @@ def _joined(text: Text) -> Iterator[Inline]:
             yield part
 
 
-@dataclass(frozen=True)
-class Outline:
+class Outline(Struct, frozen=True):
     """A document's title, what follows it, and the headings worth listing: none if it is short or many sheets."""
 
     title: Heading | None

@@ -6,13 +6,13 @@ import shutil
 import subprocess
 import sys
 import tomllib
-from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from fontTools.ttLib import TTFont
+from msgspec import to_builtins
 
 from derivations.browser.answering import reply_to
 from render.formats.html import style_sheet
@@ -23,7 +23,7 @@ DIST, KEPT, MODULES = WEB / "dist", WEB / "build", WEB / "node_modules"
 
 # These have no WebAssembly build, or serve only figures, files and the command line.
 LEFT_OUT = ("click", "fonttools", "matplotlib", "openpyxl", "pillow", "scipy", "ziamath")
-WITH_BINARIES = ("numpy", "pydantic")
+WITH_BINARIES = ("msgspec", "numpy", "pydantic")
 IMPORTED_ZIPPED = ("sympy", "mpmath")  # which saves unpacking a thousand files
 NEVER_LOADED = (
     *("bin", "share", "**/tests", "**/benchmarks", "**/*.pyi", "**/*.h", "**/*.a", "*/RECORD", "**/_antlr"),
@@ -91,7 +91,7 @@ def _opening() -> dict[str, Any]:
         reply = reply_to(view, examples[0]["fields"])
         if reply.error:
             sys.exit(f"the first example of {view}: {reply.error}")
-        opening[view] = {"examples": examples, "reply": asdict(reply)}
+        opening[view] = {"examples": examples, "reply": to_builtins(reply)}
     return opening
 
 

@@ -1,9 +1,9 @@
 """The conditions under which a value lies in a domain, in the form a book states them: a > 1."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from itertools import combinations_with_replacement
 
+from msgspec.structs import replace
 from sympy import Add, And, Basic, Expr, Ge, Gt, Indexed, Max, Min, Mul, Piecewise, Symbol
 from sympy.core.relational import Relational
 

@@ -1,7 +1,6 @@
 """Equations that are linear in a matrix, and numbers that are quadratic in a vector or linear in a covariance."""
 
-from dataclasses import dataclass
-
+from msgspec import Struct
 from sympy import Add, Expr, S
 
 from derivations.algebra.matrices import in_matrix_factors, matrix_factors, multiplied_out, tidied
@@ -16,8 +15,7 @@ from derivations.terms.symbols import vector
 from derivations.terms.written import Terms
 
 
-@dataclass(frozen=True)
-class LinearEquation:
+class LinearEquation(Struct, frozen=True):
     """before · carrier · after = right, where the carrier is the unknown, its transpose or its inverse."""
 
     before: Expr

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache, reduce
 
+from msgspec import Struct
 from sympy import Abs, Add, E, Expr, Mul, Product, S, Tuple, beta, binomial, exp, factorial, gamma, log, rf
 
 from derivations.algebra.rational import factored, length, over_one_denominator, shortest
@@ -20,8 +20,7 @@ Ranges = tuple[Tuple, ...]
 _LONGEST_SHIFT = 6  # Γ(a + 6) / Γ(a) is still worth writing out
 
 
-@dataclass(frozen=True)
-class Powers:
+class Powers(Struct, frozen=True):
     """∏ base^exponent. A base that varies with an index stands under a product over that index's range."""
 
     exponents: dict[tuple[Expr, Ranges], Expr]

@@ -4,10 +4,10 @@ Zero counts as either sign: these are signs "wherever the expression does not va
 """
 
 from collections.abc import Hashable
-from dataclasses import replace
 from functools import lru_cache
 from math import prod
 
+from msgspec.structs import replace
 from sympy import (
     Abs,
     Add,

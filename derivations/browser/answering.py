@@ -1,8 +1,9 @@
 """The one door between the page's worker and the engine."""
 
 import json
-from dataclasses import asdict
 from pkgutil import resolve_name
+
+from msgspec import to_builtins
 
 from derivations.browser.reply import Fields, MisreadFieldError, Reply
 from derivations.errors import InputError, OutOfReachError
@@ -14,7 +15,7 @@ _VIEWS = {"check": "checking:checked", "solve": "solving:solved", "practise": "p
 
 def answer(view: str, fields: str) -> str:
     """Both the fields and the reply are JSON."""
-    return json.dumps(asdict(reply_to(view, json.loads(fields))))
+    return json.dumps(to_builtins(reply_to(view, json.loads(fields))))
 
 
 def answer_file(name: str, content: bytes) -> str:
@@ -24,7 +25,7 @@ def answer_file(name: str, content: bytes) -> str:
         reply = Reply(texts=opened(name, bytes(content)))
     except InputError as error:
         reply = Reply(error=str(error))
-    return json.dumps(asdict(reply))
+    return json.dumps(to_builtins(reply))
 
 
 def reply_to(view: str, fields: Fields) -> Reply:

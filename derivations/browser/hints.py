@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Add, Basic, Expr, Mul, exp, preorder_traversal
 
 from derivations.checking.interpret.page_context import PageContext
@@ -31,8 +32,7 @@ from derivations.terms.written import plain
 from render.document import Block, Paragraph
 
 
-@dataclass(frozen=True)
-class _Row:
+class _Row(Struct, frozen=True):
     """``lead`` is the sentence before the step, if it opens a display."""
 
     step: Step

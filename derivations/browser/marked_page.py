@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup
+from msgspec import Struct
 
 from derivations.browser.reply import parts
 from derivations.checking.page.findings import Finding
@@ -54,8 +54,7 @@ _LATEX_AS_MARKDOWN = (
 )
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(Struct, frozen=True):
     """A step's share of its formula. The pieces leave nothing out, and only the first of a chain has a ``left``."""
 
     left: str

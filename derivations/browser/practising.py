@@ -3,12 +3,12 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from random import Random
 
 from markupsafe import Markup
+from msgspec.structs import replace
 
 from derivations.browser.hints import Hints
 from derivations.browser.reply import Fields, Option, Reply, Underline, parts, reading

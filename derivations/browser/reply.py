@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from msgspec import Struct, field
 
 from derivations.errors import InputError
 from derivations.exams.feedback.lines import with_maths
@@ -19,8 +19,7 @@ from derivations.reports.words import ORDER, advice
 Fields = Mapping[str, str]
 
 
-@dataclass(frozen=True)
-class Underline:
+class Underline(Struct, frozen=True):
     """So many characters of one line of a field. Lines and columns count from 1."""
 
     field: str
@@ -35,15 +34,13 @@ class Underline:
         return cls(field, mark.place.line, mark.place.column, mark.width, message, severity)
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(Struct, frozen=True):
     value: str
     label: str
     is_chosen: bool
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(Struct, frozen=True):
     """``summary`` is one plain sentence. ``texts`` are for the view's buttons: to download, or to put into a field."""
 
     html: str = ""

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Abs, Expr, Pow, S, Symbol, exp, log, oo
 
 from derivations.algebra.conditions import margins, strict_conditions_for, supposing
@@ -32,8 +33,7 @@ from derivations.terms.written import Minus, Terms, plain
 _FEW = 3
 
 
-@dataclass(frozen=True)
-class Integrand:
+class Integrand(Struct, frozen=True):
     """A body, to be integrated or summed over a support.
 
     Each change of variable uses up one of the ``spare`` symbols. The families of ``preferred`` are tried first.

@@ -1,9 +1,9 @@
 """A function cut into the pieces on which it is monotone, each with its inverse."""
 
-from dataclasses import dataclass
 from functools import cmp_to_key
 from itertools import pairwise
 
+from msgspec import Struct
 from sympy import Abs, Expr, Pow, Symbol, atan, exp, log, pi, tan
 from sympy.core.function import Application
 
@@ -25,8 +25,7 @@ from derivations.terms.written import Node
 _INVERSES = {tan: atan, atan: tan}
 
 
-@dataclass(frozen=True)
-class Branch:
+class Branch(Struct, frozen=True):
     """y = ``function`` rises or falls, as ``direction`` says, from the ``piece`` onto the ``image``."""
 
     piece: Domain

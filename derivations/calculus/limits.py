@@ -1,7 +1,6 @@
 """What a formula does at an end of its range: its limit, and whether its integral converges there."""
 
-from dataclasses import dataclass
-
+from msgspec import Struct
 from sympy import Add, Basic, Expr, Limit, Mul, S, Symbol, exp, gamma, log, oo, pi, tan
 
 from derivations.algebra.collecting import collect
@@ -72,8 +71,7 @@ def _of_power(formula: Expr, base: Expr, exponent: Expr, context: Context) -> Ex
     return sign * oo if sign == 1 or (sign and exponent.is_odd) else None
 
 
-@dataclass(frozen=True)
-class Tail:
+class Tail(Struct, frozen=True):
     """Near the ``end`` a formula is close to ``size`` times this ``power`` of the ``distance`` from it, or from 0."""
 
     end: Expr

@@ -1,8 +1,9 @@
 """The way from an integral or a series to its value."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Add, Basic, Expr
 
 from derivations.algebra.conditions import supposing
@@ -13,8 +14,7 @@ from derivations.terms.context import Context
 from derivations.terms.written import Factors
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     """``densities`` are those whose integrals, being 1, prove the row."""
 
     formula: Expr
@@ -22,8 +22,7 @@ class Row:
     densities: tuple[Distribution, ...] = ()
 
 
-@dataclass(frozen=True)
-class Route:
+class Route(Struct, frozen=True):
     """The rows that follow the integral itself. They hold under the conditions, and the last is the value."""
 
     rows: tuple[Row, ...]

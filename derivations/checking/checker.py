@@ -1,7 +1,8 @@
 """Checks every relation on a page."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from derivations.checking.diagnose.diagnosis import Ruling
 from derivations.checking.diagnose.page_warnings import second_definition, warnings_on

@@ -1,7 +1,6 @@
 """Formulas as NumPy functions of the unknowns, for search and quadrature over many points at once."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, reduce
 from typing import Any
 
@@ -12,6 +11,7 @@ from sympy import Basic, Expr, Indexed, Product, Sum, exp, gamma, log
 
 from derivations.columns import Column
 from derivations.compute import precision
+from derivations.equality import PartlyCompared
 from derivations.errors import OutOfReachError
 from derivations.phrases import words
 from derivations.terms.binding import peel
@@ -69,13 +69,14 @@ _FUNCTIONS: dict[type, Callable[..., Any]] = {
 }
 
 
-@dataclass(frozen=True)
-class ArrayFunction:
+class ArrayFunction(PartlyCompared, frozen=True, dict=True):
     """A formula in some variables and columns of data, made by ``Calculator.function``. It is NaN where undefined."""
 
     expr: Expr
     variables: tuple[Expr, ...]
-    columns: Mapping[Expr, Column] = field(hash=False)
+    columns: Mapping[Expr, Column]
+
+    incidental = ("columns",)
 
     @cached_property
     def cost(self) -> int:

@@ -1,12 +1,13 @@
 """Nodes for the trapezoid rule, centred on an integrand's peak and scaled to its width."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Expr, log, sign
 
 from derivations.compute.arrays import Array, ArrayFunction
@@ -21,8 +22,7 @@ _FARTHEST, _FARTHEST_IN_FLOATS = 400_000, 300  # stretched coordinates
 _NOISE = 1e-8  # in the logarithm of the integrand, beyond which floats will not do
 
 
-@dataclass(frozen=True)
-class Span:
+class Span(Struct, frozen=True, dict=True):
     """An ``Axis`` with exact ends, which keeps the distance from an end however small that is."""
 
     lower: Expr
@@ -53,8 +53,7 @@ class Span:
         return precise(np.array([self.lower, self.upper], dtype=object))
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(Struct, frozen=True, dict=True):
     """The integrand's mass at each node, in units of exp(log_unit). ``place`` finds a point between nodes of a line."""
 
     masses: Array

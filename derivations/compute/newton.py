@@ -5,10 +5,10 @@ units a covariate is given, how far from 0 it lies, or how closely it follows an
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from sympy import Dummy, Expr, S
 
 from derivations.compute.arrays import Array, ArrayFunction
@@ -25,8 +25,7 @@ _PROBE = 0.02  # of a width, within which a peak is close to a parabola
 _LEVEL = 1e-3  # a fall in height that counts as none
 
 
-@dataclass(frozen=True)
-class Ascent:
+class Ascent(Struct, frozen=True):
     """Where the iteration has ended. ``peak`` is None if the slopes say nothing about that place."""
 
     point: Array

@@ -1,9 +1,9 @@
 """The maximum of a formula for the data, found numerically."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 from sympy import Abs, Expr
 
 from derivations.compute.arrays import Array, ArrayFunction

@@ -5,11 +5,11 @@ likelihood of any height and width is within reach. Where floats would lose its 
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
+from msgspec.structs import replace
 from sympy import Abs, Expr, Float, Product, Sum, oo
 from sympy.core.relational import Relational
 

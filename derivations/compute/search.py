@@ -1,10 +1,10 @@
 """The highest point of a function on a box, or the finding that it has none."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
+from msgspec import Struct
 from sympy import Expr
 
 from derivations.compute.arrays import Array
@@ -21,8 +21,7 @@ _MOST_HINTS = 1000  # observations that are looked at
 _BUDGET = 4_000_000  # terms in one sweep of a grid
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(Struct, frozen=True):
     """An interval, stretched onto the whole line by a logarithm at each finite end."""
 
     lower: float
@@ -63,8 +62,7 @@ class Failure(Enum):
     NOT_UNIQUE = auto()
 
 
-@dataclass(frozen=True)
-class Peak:
+class Peak(Struct, frozen=True):
     """``ends`` is -1 or 1 for a coordinate at the lower or upper end of its axis, otherwise 0.
 
     ``widths`` are those of a smooth peak along each axis: one over the root of its curvature. ``ridge`` is a step

@@ -1,9 +1,10 @@
 """The numbers that an online quiz asks for, each in a box of its own."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 from math import floor, log10
+
+from msgspec import Struct
 
 from derivations.exams.key import record
 from derivations.exams.marking.numbers import margin_of
@@ -14,8 +15,7 @@ from derivations.terms.written import Power
 from render.document import Text, plain_text
 
 
-@dataclass(frozen=True)
-class Blank:
+class Blank(Struct, frozen=True):
     """The margin is absolute. ``scaling`` is a sentence, with a space before it, if a multiple is asked for."""
 
     label: Text

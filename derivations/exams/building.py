@@ -1,8 +1,9 @@
 """``exam``: an exam file, built into worksheets, keys and the record that marks them."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from derivations.errors import InputError
 from derivations.exams.folder import BANK, KEY, PACKAGE, PRINT_RUN, TABLE, earlier_key, save_exam

@@ -1,8 +1,9 @@
 """An exam as quizzes for Canvas, whose items take one answer each."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from derivations.exams.blanks import blanks
 from derivations.exams.key import record

@@ -1,9 +1,10 @@
 """What a family declares, and a member of one."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
+from msgspec import Struct, field
+from msgspec.structs import replace
 from sympy import Basic, Eq, Expr, Ge, Gt, Indexed, Le, Lt, S, Symbol, Tuple, floor, true
 from sympy.core.symbol import Str
 
@@ -35,8 +36,7 @@ class Rank(Enum):
         return cls.NUMBER if is_number(value) else cls.VECTOR if shape_of(value)[1] == 1 else cls.MATRIX
 
 
-@dataclass(frozen=True)
-class Parameter:
+class Parameter(Struct, frozen=True):
     """One argument of a family.
 
     ``letter`` is its customary symbol. ``spellings`` are other ways to give it, each with the function that turns
@@ -65,8 +65,7 @@ class Parameter:
             yield Eq(categories.sum(lambda entry: entry, value), 1, evaluate=False)
 
 
-@dataclass(frozen=True, eq=False)
-class Family:
+class Family(Struct, frozen=True, eq=False):
     """``density(x, *arguments)`` holds on ``support(*arguments)``, if ``requires(*arguments)`` does.
 
     In a family with a vector parameter, all these take the ``Categories`` first. If x is itself a vector, the support
@@ -141,8 +140,7 @@ class Improper(Enum):
     TYPED = "improper"
 
 
-@dataclass(frozen=True)
-class Distribution:
+class Distribution(Struct, frozen=True):
     """A density or mass function on its support. One that the user typed has no family, and its formula as written.
 
     The variate is a symbol (θ), the entry of an observation (x_n), the k-th entry of a vector (θ_k, x_nk), or a

@@ -1,9 +1,10 @@
 """Integration without antiderivatives: an integrand that is a family's kernel integrates to its normaliser."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Add, Basic, Expr, Indexed, S, Symbol, exp
 
 from derivations.algebra.collecting import assembled, collect
@@ -26,8 +27,7 @@ from derivations.terms.symbols import fresh
 from derivations.terms.written import Factors, plain
 
 
-@dataclass(frozen=True)
-class Integration:
+class Integration(Struct, frozen=True):
     """∫ integrand = constant · ∫ kernel = constant · normaliser = value, if the conditions hold."""
 
     kernel: Kernel
@@ -38,8 +38,7 @@ class Integration:
     conditions: tuple[Basic, ...]
 
 
-@dataclass(frozen=True)
-class Moment:
+class Moment(Struct, frozen=True):
     """E[exp(tx)] is the ``integral``, of the kernel of a ``tilted`` distribution, and comes to ``generating``.
 
     Its ``derivative`` of this order at t = 0 is ``value``.

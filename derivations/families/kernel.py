@@ -1,8 +1,8 @@
 """The kernel of a density: what is left when every factor that is free of the variable is dropped."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from sympy import E, Eq, Expr, Indexed, Mul, S, exp, log
 
 from derivations.algebra.collecting import Combination, assembled, collect, combined
@@ -15,8 +15,7 @@ from derivations.terms.context import Context
 from derivations.terms.nodes import Indicator
 
 
-@dataclass(frozen=True)
-class Kernel:
+class Kernel(Struct, frozen=True):
     """constant · exp(Σ coefficient · function), where only the functions hold a variable.
 
     θ^a e^(-bθ) has the terms {log θ: a, θ: -b}. For a vector, {log θ_k: c_k} stands for the sum over its categories.

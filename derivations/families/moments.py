@@ -1,8 +1,8 @@
 """The mean of a statistic such as log x, from the fact that a score has mean zero."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
+from msgspec import Struct
 from sympy import Add, Expr, S
 
 from derivations.algebra.collecting import collect, combined
@@ -16,8 +16,7 @@ from derivations.terms.derivative import derivative
 from derivations.terms.written import plain
 
 
-@dataclass(frozen=True)
-class Mean:
+class Mean(Struct, frozen=True):
     """``rule`` proves that the statistic's integral against the density is ``value``."""
 
     value: Expr

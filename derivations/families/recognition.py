@@ -1,10 +1,10 @@
 """Naming a kernel: which family has these functions of the variable, on this support, and with which arguments?"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import permutations, product
 
+from msgspec import Struct
 from sympy import Abs, Add, Basic, Dummy, Expr, Poly, S, exp, gamma, log
 
 from derivations.algebra.conditions import conditions_for, lies_outside, margins
@@ -26,8 +26,7 @@ from derivations.terms.symbols import vector
 from derivations.terms.written import plain
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(Struct, frozen=True):
     """The distribution is a proper one if the conditions hold."""
 
     family: Family
@@ -35,8 +34,7 @@ class Match:
     conditions: tuple[Basic, ...]
 
 
-@dataclass(frozen=True)
-class _Shape:
+class _Shape(Struct, frozen=True):
     """A function of the variable, as its kind and the numbers that tell it from others of that kind."""
 
     kind: tuple[object, ...]

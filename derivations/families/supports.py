@@ -1,8 +1,8 @@
 """Going over all the values of a support."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from msgspec import Struct
 from sympy import Add, Expr, Integer, Integral, Mul, Product, Sum, Symbol, Tuple
 
 from derivations.terms.binding import substitute
@@ -13,8 +13,7 @@ from derivations.terms.written import plain
 _MOST_LISTED = 12  # values of a finite support that are worth writing out
 
 
-@dataclass(frozen=True)
-class Categories:
+class Categories(Struct, frozen=True):
     """The range k = 1..K. A vector over it is its k-th entry, such as θ_k, or a ``Tuple`` of all its entries."""
 
     index: Symbol

@@ -1,7 +1,6 @@
 """The rules that argue by cases: the values of a variable, and which term of a sum is the largest."""
 
-from dataclasses import replace
-
+from msgspec.structs import replace
 from sympy import Add, Expr, S, Sum, Symbol, log
 
 from derivations.errors import OutOfReachError

@@ -1,9 +1,9 @@
 """Whether a claim follows by arithmetic or by algebra. "No" means only that it was not shown."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import replace
 from itertools import chain
 
+from msgspec.structs import replace
 from sympy import Basic, Expr, Indexed, Integral, Limit, Pow, S, Symbol, Tuple, oo
 from sympy.core.function import AppliedUndef
 

@@ -1,8 +1,8 @@
 """The rules that show a point to be a global maximum."""
 
 from contextlib import suppress
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Eq, Expr, Ge, Gt, Indexed, Max, Min, Piecewise, Pow, S, Sum, Tuple, exp, gamma, log, loggamma, oo
 from sympy.core.function import Application
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from itertools import count, takewhile
 
+from msgspec import Struct, field
+from msgspec.structs import replace
 from sympy import Add, Basic, Expr, Function, Integral, Mul, S, Sum, Symbol, exp, gamma, oo
 
 from derivations.errors import OutOfReachError
@@ -84,8 +85,7 @@ def by_integration(*known: Theorem) -> Rule:
     return rule
 
 
-@dataclass
-class _TableOfIntegrals:
+class _TableOfIntegrals(Struct):
     """An integral that is no combination of the ``known`` ones joins the ``unknown``, with a new name as its value."""
 
     known: Sequence[Claim]

@@ -1,9 +1,10 @@
 """Theorems, and the rules that only pass their assumptions on."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial, reduce
 
+from msgspec.structs import replace
 from sympy import Basic, Expr, Symbol, true
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational

@@ -1,7 +1,6 @@
 """Right censoring: some observations are known only to exceed the value that was recorded."""
 
-from dataclasses import replace
-
+from msgspec.structs import replace
 from sympy import S
 
 from derivations.errors import InputError

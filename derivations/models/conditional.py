@@ -4,9 +4,10 @@ Given the data this is the posterior. Given all else it is a Gibbs step, and of 
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Basic, Eq, Expr, Ge, Indexed, Le, Mul, Product, S, Sum
 
 from derivations.algebra.powers import Powers, neat
@@ -35,8 +36,7 @@ from derivations.terms.variable import Variable
 from derivations.terms.written import Factors, Over, plain
 
 
-@dataclass(frozen=True)
-class Message:
+class Message(Struct, frozen=True):
     """What a variable's descendants say of it: their probability is ``formula`` on ``support``, and 0 elsewhere.
 
     ``tidy`` writes the sums in a formula by their names. ``name`` is the probability's own, such as p(D | θ), if a
@@ -51,8 +51,7 @@ class Message:
     factors: Expr | None = None  # the formula, with its densities by name
 
 
-@dataclass(frozen=True)
-class Weighing:
+class Weighing(Struct, frozen=True):
     """A label takes each value with the probability weight / mass. The weight is that of the value k, or of 1."""
 
     distribution: Distribution
@@ -60,8 +59,7 @@ class Weighing:
     mass: Expr
 
 
-@dataclass(frozen=True)
-class Conditional:
+class Conditional(Struct, frozen=True, dict=True):
     """``bayes`` says that p(θ | ...) ∝ message × prior. That product is kernel.constant × kernel.
 
     ``distribution`` has no family if none was recognised, and its formula is then the kernel over its integral.

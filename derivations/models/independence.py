@@ -1,10 +1,10 @@
 """The independences that a model states by the shape of its graph, found by d-separation."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
 
+from msgspec import Struct
 from sympy import Basic, Eq, Expr, Indexed, Product, Tuple
 
 from derivations.logic.theorem import Theorem, assumed
@@ -55,8 +55,7 @@ def over_plate(model: Model, entry: Term, context: Context) -> Theorem:
     return assumed(claim, Origin.STATED, context)
 
 
-@dataclass(frozen=True)
-class _Unrolled:
+class _Unrolled(Struct, frozen=True, dict=True):
     """The graph with its plates split. Given ỹ = c, a mention of θ_{j,ỹ} is one of θ_jc alone."""
 
     model: Model

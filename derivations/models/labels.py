@@ -1,7 +1,6 @@
 """Labels, such as z_n in μ[z_n], and the one rewrite that takes them out of the subscripts."""
 
-from dataclasses import dataclass
-
+from msgspec import Struct
 from sympy import Eq, Expr, Indexed, Mul, Product, S, Sum, Tuple
 
 from derivations.errors import OutOfReachError
@@ -11,8 +10,7 @@ from derivations.terms.binding import depends, free_variables, substitute
 from derivations.terms.nodes import Indicator
 
 
-@dataclass(frozen=True)
-class Indicated:
+class Indicated(Struct, frozen=True):
     """f(μ[z_n]) as the f(μ_k) whose ``flag`` 𝕀(z_n = k) is 1. The flags exclude each other, and add up to 1."""
 
     body: Expr

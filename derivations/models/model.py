@@ -1,9 +1,9 @@
 """A statistical model: a directed acyclic graph of random variables, with plates."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 
+from msgspec import Struct, field
 from sympy import Basic, Expr, Indexed, Symbol, Tuple
 
 from derivations.families.family import Distribution, Improper
@@ -18,8 +18,7 @@ from derivations.terms.variable import Variable
 from derivations.terms.written import Factors, Terms
 
 
-@dataclass(frozen=True)
-class Mixture:
+class Mixture(Struct, frozen=True):
     """A weighted sum of distributions of one variate."""
 
     weights: tuple[Expr, ...]
@@ -42,8 +41,7 @@ def components_of(distribution: Distribution | Mixture) -> tuple[Distribution, .
     return distribution.components if isinstance(distribution, Mixture) else (distribution,)
 
 
-@dataclass(frozen=True)
-class Loss:
+class Loss(Struct, frozen=True):
     """What it costs to report ``action`` as the value of ``unknown``."""
 
     unknown: Symbol
@@ -51,8 +49,7 @@ class Loss:
     formula: Expr
 
 
-@dataclass(frozen=True)
-class Model:
+class Model(Struct, frozen=True, dict=True):
     """Each random variable with its distribution, which mentions only earlier ones: its parents.
 
     A variable is named by a symbol, or by an entry that has an index for each plate and then one for a vector: μ, y_ij,

@@ -1,7 +1,6 @@
 """The engine's own symbols, which give way to the user's."""
 
-from dataclasses import replace
-
+from msgspec.structs import replace
 from sympy import Eq, Expr, Function, Indexed, Symbol
 
 from derivations.families.family import Distribution

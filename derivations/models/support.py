@@ -1,8 +1,8 @@
 """Supports that move with an unknown, as in Uniform(0, θ): what they allow of the data, and what of the unknown."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Basic, Dummy, Expr, Ge, Indexed, Le, Max, Min, Pow, S, Tuple, exp, log, oo
 
 from derivations.algebra.conditions import decisive, lies_outside

@@ -1,8 +1,8 @@
 """The notation of written arithmetic: the one place that decides on brackets and multiplication signs."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Add, Dummy, E, Expr, Indexed, IndexedBase, Limit, Mul, Pow, Product, Rational, S, Sum, Symbol, exp
 from sympy.core.numbers import Exp1, Infinity, NegativeInfinity, Pi
 

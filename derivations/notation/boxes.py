@@ -1,8 +1,10 @@
 """The pieces of a typeset formula. Each knows its LaTeX, its text and its size; none knows any mathematics."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from enum import Enum, IntEnum, auto
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 # Lengths are in em, for Computer Modern.
 THIN, MEDIUM, THICK = 3 / 18, 4 / 18, 5 / 18
@@ -36,8 +38,7 @@ class Rank(IntEnum):
     ATOM = auto()
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(Struct, frozen=True):
     """The smallest piece. ``space`` is the padding that TeX drops in scripts.
 
     ``broken`` takes the place of a joint that starts a line, or of a bracket whose partner is on another line.
@@ -54,8 +55,7 @@ class Mark:
     depth: int | None = None
 
 
-@dataclass(frozen=True)
-class Box:
+class Box(Struct, frozen=True):
     """A run of marks. It is ``greedy`` if it would swallow a factor written after it, as log x does."""
 
     marks: tuple[Mark, ...]

@@ -1,8 +1,8 @@
 """Breaking a long formula into lines."""
 
-from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
+from msgspec import Struct
 from sympy import Basic, E, Integral, Limit, Product, S, Sum, gamma, log
 
 from derivations.notation.arrangement import arrange
@@ -19,8 +19,7 @@ _PER_EM_TOO_WIDE = 100
 _PER_EMPTY_LINE = 0.3
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(Struct, frozen=True):
     latex: str
     text: str
     width: float

@@ -1,10 +1,10 @@
 """The notation of functions, densities, probabilities and relations."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import permutations
 
 import sympy
+from msgspec.structs import replace
 from sympy import And, Basic, Expr, Or, Tuple
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational

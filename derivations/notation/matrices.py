@@ -1,8 +1,8 @@
 """The notation of vectors and matrices."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Sum
 
 from derivations.notation import names

@@ -1,8 +1,8 @@
 """The notation of operators that reach over what follows them: sums, products, integrals, limits and derivatives."""
 
-from dataclasses import replace
 from itertools import groupby
 
+from msgspec.structs import replace
 from sympy import Expr, Integral, Limit, Product, Sum, Symbol
 
 from derivations.notation import names

@@ -1,8 +1,8 @@
 """Which factors of a product stand before a fraction bar, above it, below it and after it."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 
+from msgspec import Struct
 from sympy import Add, E, Expr, Integer, Mul, Pow, Rational, S, Sum, exp, log
 
 from derivations.notation.order import BIG_OPERATORS, Focus, Kind, as_power, is_negative, kind_of
@@ -10,8 +10,7 @@ from derivations.terms.binding import depends
 from derivations.terms.matrices import MatrixNode
 
 
-@dataclass(frozen=True)
-class Quotient:
+class Quotient(Struct, frozen=True):
     """± before × (above / below) × after, each a list of ordinary SymPy factors in no particular order."""
 
     negative: bool

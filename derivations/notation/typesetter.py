@@ -1,11 +1,12 @@
 """From expressions to boxes. The rule for each kind of expression registers itself here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import singledispatch
 from typing import Any
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Basic, Symbol
 from sympy.core.function import AppliedUndef
 
@@ -24,8 +25,7 @@ class Style(Enum):
     TERMINAL = auto()
 
 
-@dataclass(frozen=True)
-class Typesetter:
+class Typesetter(Struct, frozen=True):
     """Sets expressions in one style. It knows the names in the whole formula, so as to keep clear of them."""
 
     style: Style

@@ -3,11 +3,12 @@
 import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from string import Formatter
 from typing import TYPE_CHECKING, TypeAlias, TypeVar, Union
+
+from msgspec import Struct, field
 
 from derivations.phrases.language import ENGLISH, LANGUAGES, language
 
@@ -21,8 +22,7 @@ _FOLDER = Path(__file__).parent
 _HEADER = re.compile(r"\n\[(\w+)\]")
 
 
-@dataclass(frozen=True)
-class Phrase:
+class Phrase(Struct, frozen=True):
     """Words from the phrase book, with a formula, plain text, another phrase or a list of these in each ``{gap}``.
 
     A page typesets the formulas. ``str`` gives plain text, for a message whose gaps already hold text.

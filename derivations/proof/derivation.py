@@ -1,7 +1,8 @@
 """A derivation as data: judged steps and the words between them. Nothing here knows how it is printed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from derivations.phrases import Filling, Phrase
 from derivations.proof.judge import Judgement
@@ -9,8 +10,7 @@ from derivations.terms.claim import Claim
 from derivations.terms.context import Context
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(Struct, frozen=True):
     """A claim, why it holds, and how it was judged in its context.
 
     A step that ``continues`` has the right side of the step before as its left side, which is not written again.
@@ -23,16 +23,14 @@ class Step:
     continues: bool = False
 
 
-@dataclass(frozen=True)
-class Display:
+class Display(Struct, frozen=True):
     """Steps that stand together on the page. A result is set off, and shows no reasons."""
 
     steps: tuple[Step, ...]
     is_result: bool = False
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     """Values in rows and columns. A cell that is a step shows the step's right side."""
 
     header: tuple[Filling, ...]
@@ -42,8 +40,7 @@ class Table:
 Part = Phrase | Display | Table
 
 
-@dataclass(frozen=True)
-class Derivation:
+class Derivation(Struct, frozen=True):
     """One question and its answer. A phrase among the parts is a sentence; neighbouring ones form a paragraph."""
 
     topic: str

@@ -1,11 +1,12 @@
 """The one judge. Nothing else makes a verdict."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from msgspec.structs import replace
 from sympy import Basic
 
+from derivations.equality import PartlyCompared
 from derivations.logic.rules import Rule, by_algebra
 from derivations.logic.theorem import Theorem, assumed, weakened
 from derivations.notation import spelt
@@ -29,8 +30,7 @@ class Verdict(StrEnum):
     UNCHECKED = "unchecked"
 
 
-@dataclass(frozen=True)
-class Judgement:
+class Judgement(PartlyCompared, frozen=True):
     """A counterexample holds values by name (``K``, ``N_1``), and those of the ``left side`` and ``right side``.
     A matrix is a list of rows there, and a vector a list of numbers.
 
@@ -40,8 +40,10 @@ class Judgement:
     verdict: Verdict
     message: str = ""
     counterexample: Mapping[str, Readable] | None = None
-    theorem: Theorem | None = field(default=None, compare=False)
-    reason: str = field(default="", compare=False)  # the key of the phrase that says why it is unchecked
+    theorem: Theorem | None = None
+    reason: str = ""  # the key of the phrase that says why it is unchecked
+
+    incidental = ("theorem", "reason")
 
     def __post_init__(self) -> None:
         if self.verdict is Verdict.PROVED and (self.theorem is None or self.theorem.doubts):

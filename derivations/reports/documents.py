@@ -3,8 +3,9 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from derivations.errors import InputError
 from derivations.reading.pages.formats import SUFFIXES
@@ -13,8 +14,7 @@ _MATHS = re.compile(r"[\n$]|\\[\[(]|\\begin\{")
 _NOT_THE_AUTHORS = ("node_modules", "__MACOSX", "site-packages")
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(Struct, frozen=True):
     """A document that is in no file. The suffix of its name tells its format."""
 
     text: str

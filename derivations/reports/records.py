@@ -2,15 +2,15 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from derivations.numeric.sample.refutation import Readable
 from derivations.proof.judge import Verdict
 from derivations.reading.pages.page import Place
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(Struct, frozen=True):
     """``width`` characters of one line, from a place on."""
 
     place: Place
@@ -21,8 +21,7 @@ class Mark:
         return self.place.path, self.place.cell or 0, self.place.line, self.place.column
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(Struct, frozen=True):
     """One relation sign. ``mark`` is what to look at: the culprit if one is known, and else the right side."""
 
     place: Place
@@ -40,24 +39,21 @@ class Step:
     reason: str = ""
 
 
-@dataclass(frozen=True)
-class Notice:
+class Notice(Struct, frozen=True):
     """A warning, or a model that was read from the page."""
 
     mark: Mark
     message: str
 
 
-@dataclass(frozen=True)
-class Title:
+class Title(Struct, frozen=True):
     """A heading, and the number of steps that come before it."""
 
     text: str
     position: int
 
 
-@dataclass(frozen=True)
-class CheckedFile:
+class CheckedFile(Struct, frozen=True):
     """``error`` says why the file could not be checked at all."""
 
     path: str

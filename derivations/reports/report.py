@@ -3,8 +3,9 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from derivations.errors import InputError
 from derivations.phrases import words
@@ -19,8 +20,7 @@ from derivations.reports.text import as_text
 Progress = Callable[[Iterator[CheckedFile], int], Iterable[CheckedFile]]
 
 
-@dataclass(frozen=True, repr=False)
-class Report:
+class Report(Struct, frozen=True):
     """The verdicts on some files. A verbose report also says why each unchecked step is so."""
 
     files: tuple[CheckedFile, ...]

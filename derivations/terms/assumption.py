@@ -1,8 +1,8 @@
 """What a result takes for granted, and on whose word."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 
+from msgspec import Struct
 from sympy import Basic
 
 from derivations.phrases import Phrase
@@ -20,8 +20,7 @@ class Independent(Node):
     """``Independent(Tuple(X), Tuple(Y), Tuple(Z))``: X and Y are independent given Z."""
 
 
-@dataclass(frozen=True)
-class Assumption:
+class Assumption(Struct, frozen=True):
     """It bears on each claim that leads to one of the names in ``about``, or on every claim if there are none.
 
     A convention that no formula expresses, such as the base of a logarithm, is given in words.

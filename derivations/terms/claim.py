@@ -1,8 +1,8 @@
 """What a step asserts."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 
+from msgspec import Struct
 from sympy import Basic, Expr, S
 
 
@@ -21,8 +21,7 @@ class Sign(StrEnum):
         return {"=": "==", "≤": "<=", "≥": ">="}.get(self.value, self.value)
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(Struct, frozen=True):
     """A relation that holds throughout a context.
 
     ``≈`` holds to the digits that a ``Numeral`` shows.

@@ -1,10 +1,11 @@
 """What may be assumed about the variables of a formula."""
 
 from collections.abc import Collection, Hashable, Mapping
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeAlias
 
+from msgspec import Struct, field
+from msgspec.structs import replace
 from sympy import Basic, Expr, Indexed, Symbol
 from sympy.core.function import AppliedUndef
 
@@ -19,8 +20,7 @@ from derivations.terms.variable import Variable
 Value: TypeAlias = Expr | tuple["Value", ...]
 
 
-@dataclass(frozen=True)
-class Context:
+class Context(Struct, frozen=True, dict=True):
     """Domains, definitions, conditions and fixed values.
 
     ``domains``: keyed by a symbol, or by an entry such as x_n that speaks for all entries. Anything else is real.

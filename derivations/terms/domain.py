@@ -1,15 +1,15 @@
 """The values that a variable can take."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Basic, Expr, S, oo
 
 from derivations.terms.binding import substitute
 
 
-@dataclass(frozen=True)
-class Domain:
+class Domain(Struct, frozen=True):
     """An interval of the reals or the integers. Its ends may mention other variables; integer ends are included.
 
     If ``points`` lists any numbers, the domain holds only those, and its ends are the least and the greatest.

@@ -5,9 +5,9 @@ A name is spelt as SymPy spells it: a stem, then accents, a subscript and a supe
 """
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 
+from msgspec import Struct
 from sympy import Basic, Expr, Indexed, IndexedBase, Symbol
 
 from derivations.terms.matrices import Matrix
@@ -25,8 +25,7 @@ _ACCENT = re.compile("|".join(ACCENTS))
 _ACCENTED = re.compile(rf"({'|'.join(GREEK)}|[A-Za-z])((?:{_ACCENT.pattern})+)")
 
 
-@dataclass(frozen=True)
-class Name:
+class Name(Struct, frozen=True):
     """A name taken apart; ``str`` puts it together again."""
 
     stem: str

@@ -1,9 +1,10 @@
 """From a formula as it is written to what it stands for, in plain SymPy."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Basic, Expr, Indexed, IndexedBase, Limit, Pow, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
@@ -80,8 +81,7 @@ def assign(expr: Expr, variable: Expr, value: Expr) -> Expr:
     return substitute(expr, {variable: value})
 
 
-@dataclass(frozen=True)
-class _Unfolder:
+class _Unfolder(Struct, frozen=True):
     context: Context
     shadowed: frozenset[Expr]  # bound or fixed here, so that their definitions do not apply
     underway: frozenset[Expr] = frozenset()

@@ -1,14 +1,12 @@
 """The type of a name."""
 
-from dataclasses import dataclass
-
+from msgspec import Struct
 from sympy import Expr, Indexed, Tuple
 
 from derivations.terms.domain import REAL, Domain
 
 
-@dataclass(frozen=True)
-class Variable:
+class Variable(Struct, frozen=True):
     """What a name is, settled once when it is read.
 
     ``plates`` are the ranges of its indices: y_ij has two. ``shape`` is () for a number, (K,) for a vector and (D, D)

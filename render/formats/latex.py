@@ -1,9 +1,10 @@
 """A document as LaTeX that needs only the base packages, and XeLaTeX only for scripts that pdfLaTeX lacks."""
 
 import re
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+
+from msgspec import Struct
 
 from render.document import Anchor, Document, Equation, Link, Paragraph, Steps, walk
 from render.figures import figure_path
@@ -27,8 +28,7 @@ _CAPITALS = re.compile(r"\\math(?:bb|cal)\{[A-Z]+\}")  # which need no help
 _SUPPLY = r"\newcommand{\supply@command}[3]{\@ifundefined{#1}{\protected\@namedef{#1}#2{#3}}{}}"
 
 
-@dataclass(frozen=True)
-class Fonts:
+class Fonts(Struct, frozen=True):
     """Why a document needs XeLaTeX, and the fonts of which one must be installed."""
 
     characters: list[str]

@@ -4,10 +4,11 @@ import re
 import string
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import groupby, pairwise
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from render.document import (
     Block,

@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from html import escape
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from msgspec import Struct
 
 from render.document import Document, Text
 from render.templating import Writer
 from render.typesetting import is_followable, settled
 
 
-@dataclass(frozen=True)
-class NumberGap:
+class NumberGap(Struct, frozen=True):
     """The tolerance is absolute."""
 
     label: Text
@@ -23,8 +23,7 @@ class NumberGap:
     tolerance: float
 
 
-@dataclass(frozen=True)
-class ChoiceGap:
+class ChoiceGap(Struct, frozen=True):
     label: Text
     weight: int
     options: Sequence[str]
@@ -34,8 +33,7 @@ class ChoiceGap:
 Gap = NumberGap | ChoiceGap
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Struct, frozen=True):
     text: Text
     gaps: Sequence[Gap]
 

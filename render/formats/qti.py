@@ -1,11 +1,12 @@
 """Quizzes as a QTI 1.2 package, in the dialect of Canvas."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from hashlib import sha256
 from html import escape
 from pathlib import Path
+
+from msgspec import Struct
 
 from render.archives import zipped
 from render.document import Document
@@ -13,20 +14,17 @@ from render.templating import Writer
 from render.typesetting import is_followable, settled
 
 
-@dataclass(frozen=True)
-class Interval:
+class Interval(Struct, frozen=True):
     value: float
     margin: float
 
 
-@dataclass(frozen=True)
-class Choices:
+class Choices(Struct, frozen=True):
     options: Sequence[str]
     right: Sequence[str]
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(Struct, frozen=True):
     """One with no answer is an essay."""
 
     title: str
@@ -36,8 +34,7 @@ class Item:
     feedback: Document = ()
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(Struct, frozen=True):
     """Items of equal points, of which each student is given one."""
 
     title: str
@@ -48,8 +45,7 @@ class Group:
         return self.items[0].points
 
 
-@dataclass(frozen=True)
-class Quiz:
+class Quiz(Struct, frozen=True):
     title: str
     instructions: Document
     entries: Sequence[Item | Group]

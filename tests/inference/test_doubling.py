@@ -1,9 +1,9 @@
 """No result vouches for itself: doubled, it is refused, whether on the page or before its rows are written."""
 
-from dataclasses import replace
 from functools import cache
 
 import pytest
+from msgspec.structs import replace
 from sympy import Piecewise
 
 from derivations.families import integrals

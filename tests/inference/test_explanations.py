@@ -1,8 +1,7 @@
 """The steps that a lecture is about are derived, reasons fit their rows, and numbers are explained."""
 
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import replace
 
 from derivations import solve
 from derivations.inference.core.problem import pose

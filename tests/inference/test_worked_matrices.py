@@ -1,9 +1,8 @@
 """Vectors and matrices in the worked example and in the reply."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from sympy import Gt, Rational, Sum
 
 from derivations import notation

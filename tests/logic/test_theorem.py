@@ -43,7 +43,7 @@ def test_a_theorem_cannot_be_built_or_changed():
         replace(theorem, claim=eq(0, 1))
     with pytest.raises(FrozenInstanceError):
         theorem.claim = eq(0, 1)
-    with pytest.raises(FrozenInstanceError):
+    with pytest.raises(AttributeError, match="immutable"):
         theorem.claim.right = S.One
     assert isinstance(theorem.assumptions, frozenset)
 

@@ -1,9 +1,9 @@
 """A shorter page says less, and nothing that is false."""
 
-from dataclasses import replace
 from functools import cache
 
 import pytest
+from msgspec.structs import replace
 
 from derivations import notes, solve
 from derivations.errors import InputError

@@ -1,7 +1,7 @@
 import json
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 from sympy import Integer, Rational, oo, sqrt, symbols
 
 from derivations.inference.core.solution import Quantity, Solution

@@ -1,9 +1,10 @@
 """The verdict on one formula that a page gives for a result."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Add, Expr, Indexed, Mul, Product, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
@@ -34,8 +35,7 @@ from derivations.terms.symbols import name_of, owner, vector
 from derivations.terms.unfolding import unfold
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     """``expected`` is the engine's formula in the page's names; ``sources`` define the names that the page's uses."""
 
     judgement: Judgement
@@ -44,8 +44,7 @@ class Outcome:
     sources: frozenset[Statement] = frozenset()
 
 
-@dataclass(frozen=True)
-class Comparer:
+class Comparer(Struct, frozen=True):
     reference: Reference
     page: PageContext
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from itertools import islice, permutations
 
+from msgspec import Struct, field
 from sympy import Basic, Expr, Indexed, IndexedBase, Sum, Symbol, Tuple, exp, log
 from sympy.core.function import AppliedUndef
 
@@ -45,8 +45,7 @@ _MOST_MATCHINGS = 60
 _MOST_FORMULAS = 6
 
 
-@dataclass
-class Glossary:
+class Glossary(Struct):
     """The meanings that hold at one statement, by four kinds of evidence, the strongest first.
 
     A name's place in a distribution that the page names; its words ("k heads"); custom (the model's own spelling,

@@ -1,7 +1,8 @@
 """What the comparison with a model changes in a page's findings. One slip gives one alarm."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from derivations.checking.against_model.comparing import Comparer, Outcome
 from derivations.checking.interpret.page_context import PageContext

@@ -1,10 +1,11 @@
 """Whether a relation that fails is a mistake, or only rests on something that the page says in words."""
 
 from collections.abc import Iterable, Set
-from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import partial
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Expr, Indexed, Integer, Limit, Sum, Symbol, Tuple
 
 from derivations.checking.diagnose.doubts import doubts
@@ -38,8 +39,7 @@ class Evidence(IntEnum):
     STRONG = 2
 
 
-@dataclass(frozen=True)
-class Ruling:
+class Ruling(Struct, frozen=True):
     """The last word on a relation.
 
     ``renaming`` swaps one name for another, after which the step holds. ``facts`` are the formulas that it fails by.

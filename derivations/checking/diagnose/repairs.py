@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 
+from msgspec import Struct
 from sympy import (
     Basic,
     Expr,
@@ -36,8 +36,7 @@ _LONGEST_SHOWN = 40
 _LEAVES = (Indexed, IndexedBase, Numeral, Term, Density, Matrix, Identity, Ones, Unit)
 
 
-@dataclass(frozen=True)
-class Repair:
+class Repair(Struct, frozen=True):
     """``expr`` is the whole formula, with ``new`` where it had ``old``."""
 
     expr: Expr

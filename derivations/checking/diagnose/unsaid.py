@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Basic, Symbol, Tuple, preorder_traversal
 
 from derivations.checking.diagnose.repairs import Repair

@@ -1,7 +1,6 @@
 """A formula with the page's own notation spelt out: its functions, probabilities, moments and missing limits."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import islice
 
 from sympy import Basic, Eq, Expr, Indexed, Integral, Mul, Product, S, Sum, Symbol, Tuple, log, preorder_traversal
@@ -41,7 +40,6 @@ _MOST_EXPANSIONS = 400
 _LARGEST_CALL = 2000  # parts; f(f(f(x))) grows exponentially
 
 
-@dataclass
 class Expansion(Lookup):
     """Calling it expands a formula."""
 

@@ -5,8 +5,8 @@ needs no rule about moments, so it also tests the tower property, total variance
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from sympy import Basic, Expr, Indexed, Mul, S, Sum, Symbol, Tuple
 
 from derivations.checking.interpret.lookup import Lookup
@@ -45,8 +45,7 @@ def on_a_table(sides: Sequence[Expr], lookup: Lookup) -> tuple[list[Expr], dict[
     return [table.worked_out(side) for side in sides], domains
 
 
-@dataclass(frozen=True)
-class _Table:
+class _Table(Struct, frozen=True):
     variables: list[Symbol]
     probability: Expr  # of an outcome, up to a constant
 

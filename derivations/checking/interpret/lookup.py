@@ -1,9 +1,9 @@
 """Looks up a page's definitions and distributions for one step, and notes what the step then rests on."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from functools import lru_cache
 
+from msgspec import Struct, field
 from sympy import Basic, Expr, Function, Indexed, Integral, Product, Sum, Symbol, log
 
 from derivations.checking.interpret.matrices.derivatives import Convention
@@ -34,8 +34,7 @@ from derivations.terms.symbols import name_of
 from derivations.terms.written import plain
 
 
-@dataclass(frozen=True)
-class Interpretation:
+class Interpretation(Struct, frozen=True):
     """One way to understand a step. The default is the customary one."""
 
     readings: Readings = frozenset()
@@ -57,8 +56,7 @@ class Interpretation:
         return self.with_assumptions and not (is_variable(name) and name_of(name) in self.unassumed)
 
 
-@dataclass
-class Lookup:
+class Lookup(Struct):
     """It serves one interpretation of one step, so nothing that it notes is shared."""
 
     page: PageContext

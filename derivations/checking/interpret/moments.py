@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from itertools import combinations
 
+from msgspec import Struct, field
+from msgspec.structs import replace
 from sympy import Add, Basic, Expr, Indexed, Integral, Product, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
@@ -30,8 +31,7 @@ from derivations.terms.unfolding import unfold
 from derivations.terms.written import Bracket, Over, plain
 
 
-@dataclass(frozen=True)
-class Moments:
+class Moments(Struct, frozen=True):
     """The means are over the ``random`` variables, given some others or under a density that is named."""
 
     lookup: Lookup

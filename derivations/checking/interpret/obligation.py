@@ -1,8 +1,9 @@
 """A step as the page puts it, and as the judge needs it: a claim with nothing undefined in it, and its context."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Expr, Indexed, Integral, Tuple
 from sympy.core.function import AppliedUndef
 
@@ -21,8 +22,7 @@ from derivations.terms.nodes import SimplexIntegral
 from derivations.terms.symbols import owner
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(Struct, frozen=True):
     """left sign right, at a statement. A side is an operand of the page, or an expression made from one.
 
     ``before`` is the relation that leads up to the left side, if that was verified. ``known`` are names that the left
@@ -47,8 +47,7 @@ class Question:
         return replace(self, assumptions=self.assumptions | {Assumption(guess, Origin.GUESSED)})
 
 
-@dataclass(frozen=True)
-class ProofObligation:
+class ProofObligation(Struct, frozen=True):
     """``variables`` and ``opaque`` are, for each side, what it depends on once all definitions are followed.
 
     It ``is_general`` unless examples stand for its functions or distributions. Then it can be tested, but not proved.

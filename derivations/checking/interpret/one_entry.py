@@ -1,7 +1,6 @@
 """A proportionality in one entry of a list, as in the full conditional of μ_k. The other entries stay as they are."""
 
-from dataclasses import replace
-
+from msgspec.structs import replace
 from sympy import Eq, Indexed, Piecewise, Product, Sum, Symbol, Tuple
 
 from derivations.checking.interpret.obligation import ProofObligation

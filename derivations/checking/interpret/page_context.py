@@ -1,10 +1,10 @@
 """All that is known of a page when a step is reached."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from msgspec import Struct, field
 from sympy import Expr
 
 from derivations.checking.page.conventions import Conventions, Readings
@@ -24,8 +24,7 @@ TESTED = Assumption(words("guess.tested_row"), Origin.TESTED)
 UNVERIFIED = Assumption(words("guess.unverified_row"), Origin.GUESSED)
 
 
-@dataclass(frozen=True)
-class PageContext:
+class PageContext(Struct, frozen=True, dict=True):
     """What the page declares, and what its earlier steps have shown.
 
     ``readings``: the second readings in which a side was verified, such as a sum that takes in the next term.

@@ -1,8 +1,9 @@
 """Which names in a moment are random, and which of those are independent."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Basic, Eq, Expr, Indexed, Product, S, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
@@ -38,8 +39,7 @@ def _is_a_map(use: Expr) -> bool:
     return isinstance(use, Matrix) and 1 not in use.shape
 
 
-@dataclass(frozen=True)
-class Randomness:
+class Randomness(Struct, frozen=True):
     """A name is random unless the page makes it a constant, or custom does and the page says nothing against it."""
 
     lookup: Lookup

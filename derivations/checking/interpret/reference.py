@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
+from msgspec import Struct, field
 from sympy import Expr, Product, log
 
 from derivations.algebra.conditions import usual_case
@@ -26,8 +26,7 @@ from derivations.terms.symbols import name_of
 from derivations.terms.written import plain
 
 
-@dataclass
-class Reference:
+class Reference(Struct, dict=True):
     problem: Problem
     _results: dict[Topic, Mapping[str, Any]] = field(default_factory=dict)
 

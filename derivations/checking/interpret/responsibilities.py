@@ -1,8 +1,8 @@
 """The responsibilities r_nk of a mixture. The M step holds them fixed, although their formula has the parameters."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from sympy import Add, Basic, Expr, Indexed, Sum, Symbol, Tuple
 
 from derivations.checking.interpret.lookup import Lookup
@@ -22,8 +22,7 @@ _LETTERS = frozenset({"r", "gamma", "tau", "w", "q", "phi", "T", "z"})
 _PASSAGE = 3000  # characters before a step, in which the words are looked for
 
 
-@dataclass(frozen=True)
-class Responsibility:
+class Responsibility(Struct, frozen=True):
     """``component`` is the range over which its entries add up to 1, if that is known."""
 
     entry: Indexed

@@ -2,9 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import pairwise, starmap
 
+from msgspec.structs import replace
 from sympy import Basic, Expr, Indexed, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 
+from msgspec import Struct, field
+from msgspec.structs import replace
 from sympy import Basic, Ge, Gt, Indexed, Integral, Le, Lt
 from sympy.core.function import AppliedUndef
 
@@ -38,8 +39,7 @@ _MOST_PRECEDENTS = 6
 _NEARBY = 6  # statements before an inequality, among which its conditions are looked for
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(Struct, frozen=True):
     """``obligation`` is what the judgement is about; there is none if that could not be set up.
 
     ``fallback`` replaces a refutation unless a small slip explains that.
@@ -54,8 +54,7 @@ class Answer:
         return self.obligation if self.judgement.verdict is Verdict.WRONG else None
 
 
-@dataclass(frozen=True)
-class StepChecker:
+class StepChecker(Struct, frozen=True):
     """``precedents`` held by the customary conventions of their families. ``worked_out`` are evaluated integrals."""
 
     page: PageContext

@@ -6,11 +6,11 @@ either sign. Probabilities are ratios of one joint table, so the product rule an
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
 from random import Random
 
+from msgspec import Struct, field
 from sympy import (
     Add,
     Basic,
@@ -63,8 +63,7 @@ def occurrences(expr: Basic, varying: frozenset[Expr] = frozenset()) -> frozense
     return frozenset().union(*(occurrences(arg, varying) for arg in expr.args))
 
 
-@dataclass(frozen=True)
-class Examples:
+class Examples(Struct, frozen=True):
     """``moving`` are the variables that a sum, an integral, a derivative or a proportionality varies.
 
     ``positive`` are the functions whose logarithm or root is taken. With ``independent``, every joint probability is

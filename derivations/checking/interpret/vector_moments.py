@@ -1,9 +1,10 @@
 """Means and covariances of formulas in random vectors, reduced to those of the vectors themselves."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Add, Basic, Eq, Expr, Mul, S, Symbol
 
 from derivations.checking.interpret.lookup import Lookup
@@ -25,8 +26,7 @@ from derivations.terms.written import plain
 Word = tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
-class VectorMoments:
+class VectorMoments(Struct, frozen=True):
     """It takes polynomials of degree two at most, and raises ``OutOfReachError`` for any other formula.
 
     ``has_law`` says whether a vector's stated distribution is its own, and not one given a random parameter.

@@ -1,7 +1,8 @@
 """The limits on the judge's work, for one step and for a page."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from derivations.errors import OutOfReachError
 from derivations.logic.rules import by_algebra
@@ -18,8 +19,7 @@ _COSTLY_FOR_A_PAGE = 120_000_000  # what all judgements together may take beyond
 _EARNED_BY_A_CHEAP_STEP = 1_000_000
 
 
-@dataclass
-class Work:
+class Work(Struct):
     """A meter, and the one thing that checking a step changes. Running out can only leave a step unchecked."""
 
     _left: int = _FOR_A_STEP

@@ -5,9 +5,9 @@ integrals with no limits.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 
+from msgspec import Struct, field
 from sympy import Basic, Expr, Integral, Sum, Symbol, Tuple, log
 from sympy.core.function import AppliedUndef
 
@@ -38,8 +38,7 @@ _SPARE_LETTERS = ("g", "h", "r", "s", "rho")
 _DEEPEST = 6  # definitions within definitions
 
 
-@dataclass
-class Notation:
+class Notation(Struct, dict=True):
     """Calling it spells out a formula, or raises ``OutOfReachError``.
 
     ``with_laws``: whether a q that the page has set to another density is replaced by that.

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from itertools import islice, product
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Expr, Tuple, log
 from sympy.core.function import AppliedUndef
 
@@ -89,8 +90,7 @@ def _readings(checker: StepChecker, question: Question) -> Iterator[tuple[Expr, 
     return product(readings(question.left), readings(question.right))
 
 
-@dataclass(frozen=True)
-class _Step:
+class _Step(Struct, frozen=True):
     checker: StepChecker
     question: Question
     left: Expr

@@ -6,9 +6,9 @@ exceed 1 and an entropy may be negative, as they may under an integral.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 
+from msgspec import Struct, field
 from sympy import Basic, Eq, Expr, Indexed, Integral, Limit, Mul, S, Sum, Symbol, Tuple, oo
 
 from derivations.checking.latent.notation import plain_variable
@@ -31,8 +31,7 @@ _WHOLE = (UNSTATED, (-oo, oo))
 _BEYOND_TABLES = (At, Density, Indicator, Limit, Matrix, Partial, Term)
 
 
-@dataclass
-class Tables:
+class Tables(Struct, dict=True):
     """``merged``: parameters and marks are ignored, so p(x | θ) is p(x), and q* is q.
 
     ``independent``: every joint density is the product of its marginals.

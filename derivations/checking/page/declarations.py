@@ -2,10 +2,11 @@
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import takewhile
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Expr, Indexed, Symbol, Tuple
 
 from derivations.checking.page.descriptions import Description, descriptions_in, listed_before
@@ -32,8 +33,7 @@ _NEXT_SENTENCE = 120  # characters
 _MOST_SENTENCES = 400  # after an independence, in which it may be taken back
 
 
-@dataclass(frozen=True)
-class _Passage:
+class _Passage(Struct, frozen=True):
     """Where something that a sentence says is in force: in its section, from ``start`` up to any ``end``."""
 
     section: Section

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from itertools import zip_longest
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from derivations.checking.page.heads import atoms, is_variable
 from derivations.checking.page.outline import Outline, Statement
@@ -23,8 +25,7 @@ _NO_MATRICES = frozenset({Kind.NUMBER, Kind.CONSTANT, Kind.RANDOM, Kind.DRAW, Ki
 _SPACE = re.compile(r"(?:\w+|\\\{.*\\\}|\[.*\])(?:_\S+?)?\^(?!\{?[-+*>])(.*)|(?:M|Mcal|GL|Sym)[_(].*")  # ℝ^d, M_n(ℝ)
 
 
-@dataclass(frozen=True)
-class Description:
+class Description(Struct, frozen=True):
     """``kinds`` are merely said near the name. That is enough to hold a check back, but not to let one through.
 
     ``affirmed`` are those that an understood clause asserts. ``others`` are the names that it depends on.

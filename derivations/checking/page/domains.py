@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache, lru_cache
 
+from msgspec.structs import replace
 from sympy import (
     Basic,
     Eq,

@@ -1,7 +1,8 @@
 """Each way of saying how a variable is distributed, as the chain that would say it in a formula."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from derivations.checking.prose.distributions import Clause, family_named_by
 from derivations.checking.prose.lexicon import pattern

@@ -1,14 +1,13 @@
 """What the checker finds on a page."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from derivations.phrases import Phrase
 from derivations.proof.judge import Judgement
 from derivations.reading.syntax.place import Span
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Struct, frozen=True):
     """The verdict on one relation sign. ``left`` is empty where the sign opens its display.
 
     ``suggestion`` is a small edit that would make a wrong step hold, such as "N_k for N_K", and ``culprit`` its place.
@@ -23,8 +22,7 @@ class Finding:
     culprit: Span | None = None
 
 
-@dataclass(frozen=True)
-class PageWarning:
+class PageWarning(Struct, frozen=True):
     """Something suspicious that is not the verdict on a step."""
 
     span: Span
@@ -35,8 +33,7 @@ class PageWarning:
         return str(self.phrase)
 
 
-@dataclass(frozen=True)
-class Findings:
+class Findings(Struct, frozen=True):
     steps: tuple[Finding, ...]
     warnings: tuple[PageWarning, ...]
     models: tuple[tuple[Span, str], ...] = ()  # each that was read from the page, with its place

@@ -1,9 +1,9 @@
 """What can stand on the left of a definition, and how names are related."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
 
+from msgspec import Struct
 from sympy import Basic, E, Expr, Indexed, IndexedBase, Rational, Symbol, log
 from sympy.core.function import AppliedUndef
 
@@ -21,8 +21,7 @@ CONSTANT_LETTERS = frozenset("CcZ")
 _ESTIMATE_LABELS = frozenset({"ML", "MLE", "mle", "MAP", "map", "MM", "MoM", "MOM", "mom", "LS", "OLS", "new"})
 
 
-@dataclass(frozen=True)
-class Head:
+class Head(Struct, frozen=True):
     """A name on a left side. ``undo`` turns the right side into the name's value: a root for σ², an inverse for Σ⁻¹."""
 
     name: Expr

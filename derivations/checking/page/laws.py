@@ -3,9 +3,10 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache
 from itertools import takewhile
+
+from msgspec.structs import replace
 
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.register import Register

@@ -5,11 +5,12 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice, takewhile
 from typing import Any
 
+from msgspec import Struct, field
+from msgspec.structs import replace
 from sympy import Basic, Expr, Tuple
 from sympy.core.function import AppliedUndef
 
@@ -37,8 +38,7 @@ _MOST_SEARCHED = 300  # parts of a side
 _LONGEST_ASIDE = 60  # characters of prose between a formula and a "where ..." that belongs to it
 
 
-@dataclass(frozen=True, eq=False)  # each is made once, and compared often
-class Section:
+class Section(Struct, frozen=True, eq=False):  # each is made once, and compared often
     """The headings above a statement, outermost first, and those of them that start an exercise."""
 
     path: tuple[int, ...] = ()
@@ -60,8 +60,7 @@ class Section:
         return other.path == self.path[: len(other.path)]
 
 
-@dataclass(eq=False)
-class Operand:
+class Operand(Struct, eq=False, dict=True):
     """One side of a relation. It has no expression if it cannot be read, and ``problem`` then says why."""
 
     side: Side
@@ -120,8 +119,7 @@ class Operand:
         return outer.pop() if len(outer) == 1 else None
 
 
-@dataclass(eq=False)
-class Statement:
+class Statement(Struct, eq=False, dict=True):
     """``operands[i] signs[i] operands[i + 1]``, perhaps over several displays.
 
     ``host`` is the position of the statement that this one is a "where ...", "for ..." or "if ..." of.
@@ -177,8 +175,7 @@ class Statement:
         return names_in(Tuple(*arguments, *(variable for expr in self.exprs for variable in differentiated_by(expr))))
 
 
-@dataclass(frozen=True)
-class Outline:
+class Outline(Struct, frozen=True):
     text: str
     statements: list[Statement]
     sentences: list[tuple[Sentence, Section]]

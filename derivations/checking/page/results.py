@@ -1,8 +1,8 @@
 """Which statements of a page give an estimate, a posterior or one of its moments."""
 
-from dataclasses import dataclass
 from enum import StrEnum, auto
 
+from msgspec import Struct
 from sympy import Basic, Expr, Indexed, Symbol, Tuple, log
 from sympy.core.function import AppliedUndef
 
@@ -53,8 +53,7 @@ _ERRORS = {"e": Topic.MEAN, "bias": Topic.BIAS, "var": Topic.VARIANCE, "mse": To
 _PASSAGE = 300  # characters before a statement in which its words are looked for
 
 
-@dataclass(frozen=True)
-class Stated:
+class Stated(Struct, frozen=True):
     """A chain that opens with a result for ``subject``: θ, θ_k or σ², in the page's names.
 
     A bare θ̂ may be any of several ``topics``, the likeliest first. ``announced`` is the one that the words before it

@@ -1,8 +1,8 @@
 """``≈`` with a whole number, whose digits do not say by themselves how it was rounded."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Basic, Expr, Integer
 
 from derivations.numeric.evaluate.numerals import rounding_of

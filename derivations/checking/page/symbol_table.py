@@ -4,11 +4,11 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from copy import copy
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 from itertools import islice, takewhile
 
+from msgspec import Struct
 from sympy import Basic, Eq, Expr, Function, Indexed, Product, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
@@ -48,8 +48,7 @@ class Standing(Enum):
     PROPORTIONAL = auto()
 
 
-@dataclass(frozen=True, eq=False)
-class Fact:
+class Fact(Struct, frozen=True, eq=False):
     """head = body, where the body is one operand of a statement."""
 
     head: Head

@@ -5,7 +5,8 @@ Every word from the name to the end of its clause must fit. "Truncated" or "mixt
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from derivations.checking.prose.lexicon import ROLES, Kind, meaning_of, pattern
 from derivations.checking.prose.names import letter_of, plates_of
@@ -34,8 +35,7 @@ _LONGEST = 60  # words in a sentence
 _LONGEST_ARGUMENTS = 200  # characters
 
 
-@dataclass
-class Clause:
+class Clause(Struct):
     """What is said of the ``subject``. ``law`` and the ``values`` of the roles, such as "rate", are in LaTeX."""
 
     subject: Word

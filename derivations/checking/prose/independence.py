@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import combinations
+
+from msgspec import Struct
 
 from derivations.checking.prose.lexicon import Kind, grammar
 from derivations.checking.prose.names import covers, letter_of, plates_of
@@ -43,8 +44,7 @@ _SENTENCES = [
 _LONGEST_SENTENCE = 60  # words
 
 
-@dataclass(frozen=True)
-class Independence:
+class Independence(Struct, frozen=True):
     """The ``members`` are independent given some names: all together, only in pairs, or only uncorrelated.
 
     If ``is_sample``, so are the entries of a member such as X_*. Otherwise X_i is independent only of Y_i.

@@ -1,7 +1,9 @@
 """What a sentence says of each name in it: "let X be random and c a constant" has two mentions."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from derivations.checking.prose.lexicon import Kind, grammar, spelling_of
 from derivations.checking.prose.sentences import BREAKS, DENYING, Sentence, Word
@@ -14,8 +16,7 @@ _SHAPES = frozenset({Kind.VECTOR, Kind.MATRIX})
 _TRAILS_OFF = grammar("NAMES .* [UNKNOWN MEAN VAR CORRELATED]")  # "X is a constant multiple", "X has positive mean"
 
 
-@dataclass(frozen=True)
-class Mention:
+class Mention(Struct, frozen=True):
     """Some names and the words that describe them, between the joints ``before`` and ``after``."""
 
     words: tuple[Word, ...]

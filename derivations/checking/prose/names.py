@@ -1,8 +1,8 @@
 """The names that a formula in a sentence stands for, and the uses that they cover."""
 
 from contextlib import suppress
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Basic
 
 from derivations.reading.names.names import label_of

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from derivations.checking.prose.lexicon import TOKEN, Kind, grammar, pattern, phrases_in, spelling_of
 from derivations.checking.prose.names import is_range, names_written
@@ -38,8 +40,7 @@ _COUNTED = grammar("NAMES (?= [INDEPENDENT IID RANDOM]* [DRAW NOUN VECTOR MATRIX
 _GOES_ON = grammar("[BREAK DISPLAY]")
 
 
-@dataclass(frozen=True)
-class Word:
+class Word(Struct, frozen=True):
     """A word, a phrase or a formula. ``start`` is its offset in the page, and ``text`` a phrase in small letters."""
 
     kind: Kind
@@ -50,8 +51,7 @@ class Word:
     end: int = 0
 
 
-@dataclass(frozen=True)
-class Sentence:
+class Sentence(Struct, frozen=True, dict=True):
     """Its words, without the fillers."""
 
     words: tuple[Word, ...]
@@ -152,8 +152,7 @@ def _without_assertions(words: list[Word]) -> list[Word]:
     ] or words
 
 
-@dataclass(frozen=True)
-class _Stop:
+class _Stop(Struct, frozen=True):
     end: int
     is_question: bool = False
     is_soft: bool = False  # the start of a list item

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from enum import StrEnum
 from itertools import groupby
+
+from msgspec import Struct
 
 from derivations.checking.prose.lexicon import Kind, pattern
 from derivations.checking.prose.mentions import Mention, mentions_in
@@ -47,8 +48,7 @@ _NARROWING = frozenset({Kind.OF, Kind.PREPOSITION, Kind.GIVEN, Kind.DEPENDS, Kin
 _GOING_ON = frozenset({Kind.WITH, Kind.OF, Kind.AND, Kind.COMMA})
 
 
-@dataclass(frozen=True)
-class Said:
+class Said(Struct, frozen=True):
     """``sizes`` are the rows and the columns as written, or a vector's length. Denied traits are not ``affirmed``."""
 
     name: Name

@@ -1,9 +1,10 @@
 """A formula that looks like a definition, but that the page's model decides: a density, a likelihood or a posterior."""
 
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import E, Expr, Indexed, IndexedBase, Piecewise, Product, S, Sum, Symbol, Tuple, log
 from sympy.core.function import AppliedUndef, Function
 
@@ -38,8 +39,7 @@ _AGREEMENTS = {  # by whether the source is a draw, and whether a constant may d
 }
 
 
-@dataclass(frozen=True)
-class Expected:
+class Expected(Struct, frozen=True):
     """What a side should be, by a statement of the page. A difference from it is a slip only if it ``is_sure``."""
 
     formula: Expr
@@ -116,8 +116,7 @@ def _is_comparable(checker: StepChecker, obligation: ProofObligation) -> bool:
     return obligation.is_understood and bool(theirs) and theirs <= ours and not is_after_a_slip
 
 
-@dataclass(frozen=True)
-class _Scene:
+class _Scene(Struct, frozen=True):
     """One formula on its page."""
 
     checker: StepChecker

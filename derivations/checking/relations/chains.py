@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Limit
 from sympy.core.function import AppliedUndef
 

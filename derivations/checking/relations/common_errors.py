@@ -1,8 +1,8 @@
 """Slips that give themselves away, even where the step could be a definition or a condition."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Expr, Indexed, Integer, Integral, Limit, Rational, Sum, Symbol, Tuple
 
 from derivations.checking.diagnose.diagnosis import Ruling, is_product_of_terms

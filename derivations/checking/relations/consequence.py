@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
+from msgspec.structs import replace
 from sympy import Eq, Expr, S, Tuple
 
 from derivations.checking.interpret.matrices.monomials import monomials

@@ -1,7 +1,6 @@
 """A side with an unspecified constant: log p = g(θ) + const, or p = C g(θ)."""
 
-from dataclasses import replace
-
+from msgspec.structs import replace
 from sympy import E, Expr, S, Symbol
 from sympy.core.function import AppliedUndef
 

@@ -1,8 +1,9 @@
 """The equations that later rows may be solving."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 
+from msgspec import Struct, field
+from msgspec.structs import replace
 from sympy import Expr, IndexedBase, Piecewise, Symbol
 from sympy.core.function import AppliedUndef
 
@@ -29,8 +30,7 @@ _REMEMBERED = 4
 _MOST_KEPT = 200
 
 
-@dataclass(frozen=True, eq=False)
-class Equation:
+class Equation(Struct, frozen=True, eq=False):
     """residual = 0, which ends at the side ``last``. ``unknown`` is the variable of the derivative it comes from."""
 
     residual: Expr
@@ -41,8 +41,7 @@ class Equation:
     is_unwritten: bool = False  # the page gives the likelihood, and no derivative
 
 
-@dataclass(frozen=True)
-class Equations:
+class Equations(Struct, frozen=True):
     """Those of one section, the latest first, and the solutions found in it."""
 
     recent: tuple[Equation, ...] = ()

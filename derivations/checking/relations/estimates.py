@@ -1,8 +1,8 @@
 """An estimate or a posterior moment that a page only states, against the one that the engine derives from its model."""
 
 from contextlib import suppress
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Basic, Expr, Max, Min, Piecewise, S, Symbol, Tuple
 
 from derivations.algebra.conditions import usual_case

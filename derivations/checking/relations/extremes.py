@@ -1,7 +1,7 @@
 """A relation with an arg max or an arg min on its left."""
 
-from dataclasses import dataclass, replace
-
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Abs, E, Eq, Expr, Max, Min, Piecewise, S, Symbol, log
 
 from derivations.checking.diagnose.diagnosis import GIVEN, Ruling, undecided
@@ -22,8 +22,7 @@ from derivations.terms.written import Bracket, Minus, Over, Power
 _KINKED = (Abs, Indicator, Max, Min, OrderStatistic, Piecewise)
 
 
-@dataclass(frozen=True)
-class _Extreme:
+class _Extreme(Struct, frozen=True):
     """The point at which ``objective`` is greatest. An arg min has the negative of its function."""
 
     variable: Symbol

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Basic, Eq, Expr, Symbol
 from sympy.core.function import AppliedUndef
 

@@ -1,6 +1,6 @@
 """A relation with ±, which is two relations: m ± d = (lower, upper), or m ± d = m′ ± d′."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from derivations.checking.diagnose.diagnosis import Evidence, Ruling, diagnose
 from derivations.checking.interpret.obligation import Question

@@ -1,8 +1,8 @@
 """The first relation of a chain: it may define a name, restate it, be a row of an equation, or be an identity."""
 
 import re
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Indexed, Integral, Limit, Max, Min, Piecewise, Sum, Tuple
 from sympy.core.function import AppliedUndef
 

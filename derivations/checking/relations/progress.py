@@ -1,7 +1,9 @@
 """What the steps so far leave for the next one."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from derivations.checking.diagnose.diagnosis import Ruling
 from derivations.checking.interpret.obligation import Question
@@ -14,8 +16,7 @@ from derivations.proof.judge import Judgement, Verdict
 from derivations.terms.assumption import Assumption, Origin
 
 
-@dataclass(frozen=True)
-class Progress:
+class Progress(Struct, frozen=True):
     """``values`` holds the last thing that each left side of the latest section was said to equal, by its spelling."""
 
     checker: StepChecker

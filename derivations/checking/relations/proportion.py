@@ -1,7 +1,6 @@
 """A proportionality, and which variable it is in."""
 
-from dataclasses import replace
-
+from msgspec.structs import replace
 from sympy import Basic, E, Eq, Expr, Symbol, Tuple, exp, log
 from sympy.core.function import AppliedUndef
 

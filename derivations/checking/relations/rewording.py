@@ -1,7 +1,6 @@
 """Equations that are judged in another form."""
 
-from dataclasses import replace
-
+from msgspec.structs import replace
 from sympy import Abs, Function, Integral, Limit, S, Symbol
 from sympy.core.function import AppliedUndef
 

@@ -1,9 +1,10 @@
 """An equation that is solved row by row: each row must follow from the one before."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from functools import partial
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Add, Expr, Indexed, Integer, Max, Min, Mul, Piecewise, Sum, Symbol, Tuple
 
 from derivations.algebra.rational import factored
@@ -99,8 +100,7 @@ def _is_estimate(at: Statement, unknown: Expr | None) -> bool:
     return bool(head and unknown and is_variable(head.name) and estimated(name_of(head.name)) == name_of(unknown))
 
 
-@dataclass(frozen=True, eq=False)
-class _Row:
+class _Row(Struct, frozen=True, eq=False):
     checker: StepChecker
     at: Statement
     equation: Equation

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice
 
+from msgspec.structs import replace
 from sympy import Basic, Expr, Indexed, IndexedBase, S, Sum, Symbol, Tuple, nan, zoo
 
 from derivations.checking.diagnose.diagnosis import Evidence, Ruling, diagnose, repair_for

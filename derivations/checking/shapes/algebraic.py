@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import groupby, pairwise
 
+from msgspec.structs import replace
 from sympy import Expr
 
 from derivations.checking.page.outline import Operand, Statement

@@ -1,8 +1,8 @@
 """What a step may assume about the vectors and matrices in it, and what their author may have left unsaid."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Basic, Expr, Gt, Indexed, Ne, S, Symbol, Tuple
 
 from derivations.checking.page.heads import atoms, sizes_in, uses_in

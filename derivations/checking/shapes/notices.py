@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 
+from msgspec import Struct
 from sympy import Expr, Integer, S, Symbol
 
 from derivations.checking.page.descriptions import listed_before
@@ -28,8 +28,7 @@ _LARGEST_SIZE = 12  # a larger one is treated as any size, since matrices are dr
 _SQUARE = frozenset({Trait.SQUARE, Trait.SYMMETRIC, Trait.DEFINITE, Trait.DIAGONAL, Trait.ORTHOGONAL, Trait.INVERTIBLE})
 
 
-@dataclass(frozen=True, eq=False)
-class Notice:
+class Notice(Struct, frozen=True, eq=False, dict=True):
     said: Said
     statement: Statement
 

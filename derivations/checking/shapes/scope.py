@@ -1,7 +1,8 @@
 """The shapes of a page's names, and what its words say of them at each statement."""
 
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from derivations.checking.page.outline import Statement
 from derivations.checking.prose.lexicon import Kind
@@ -14,8 +15,7 @@ from derivations.terms.matrices import Shape, Structure
 MADE_UP = "#"  # ends the name of a size that the page does not name
 
 
-@dataclass(frozen=True, eq=False)
-class Scope:
+class Scope(Struct, frozen=True, eq=False, dict=True):
     """A stretch of a page in which each name has one shape."""
 
     shapes: Shapes

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property, partial
 
+from msgspec.structs import replace
 from sympy import Dummy, Expr, Tuple
 
 from derivations.checking.page.outline import Operand, Outline, Section, Statement

@@ -1,9 +1,9 @@
 """Derived algorithms as data. An instruction holds for all values of the indices in its name, as in r_nk."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import TypeAlias
 
+from msgspec import Struct
 from sympy import Expr, Indexed
 
 from derivations.families.family import Distribution
@@ -11,8 +11,7 @@ from derivations.terms.context import Context
 from derivations.terms.domain import Domain
 
 
-@dataclass(frozen=True)
-class Assign:
+class Assign(Struct, frozen=True):
     name: Expr
     formula: Expr
 
@@ -21,8 +20,7 @@ class Assign:
         return (self.name,)
 
 
-@dataclass(frozen=True)
-class Normalise:
+class Normalise(Struct, frozen=True):
     """The name becomes exp(logarithm), scaled to add up to 1 over its last index."""
 
     name: Indexed
@@ -33,8 +31,7 @@ class Normalise:
         return (self.name,)
 
 
-@dataclass(frozen=True)
-class Maximise:
+class Maximise(Struct, frozen=True):
     """The names get the values in their domains that maximise a formula, which has no free index."""
 
     domains: Mapping[Expr, Domain]
@@ -48,8 +45,7 @@ class Maximise:
 Instruction: TypeAlias = Assign | Normalise | Maximise
 
 
-@dataclass(frozen=True)
-class ExpectationMaximisation:
+class ExpectationMaximisation(Struct, frozen=True):
     """The E step reads the unknowns. The M step reads what that has set, and sets the unknowns' ``successors``.
 
     ``context`` defines each name that is assigned or normalised, and gives each index its range.
@@ -64,8 +60,7 @@ class ExpectationMaximisation:
     posterior: Distribution
 
 
-@dataclass(frozen=True)
-class Factor:
+class Factor(Struct, frozen=True):
     """The distribution of one unknown. Each of its arguments is a name that the instructions set.
 
     It has no family if none was recognised, and its formula is then its kernel. ``context`` defines this factor's
@@ -77,15 +72,13 @@ class Factor:
     context: Context
 
 
-@dataclass(frozen=True)
-class GibbsSampler:
+class GibbsSampler(Struct, frozen=True):
     """Each unknown's full conditional, whose instructions read the other unknowns."""
 
     factors: Mapping[Expr, Factor]
 
 
-@dataclass(frozen=True)
-class MeanField:
+class MeanField(Struct, frozen=True):
     """Each unknown's factor, whose instructions read the other factors' arguments, as the bound does."""
 
     factors: Mapping[Expr, Factor]

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from sympy import Basic, Dummy, Expr, Indexed, Symbol, preorder_traversal
 from sympy.core.function import AppliedUndef
 
@@ -30,8 +30,7 @@ from derivations.terms.unfolding import parts_of, unfold, variables_read
 _LEAST_SHARED = 4  # nodes of a part that is worked out once if it is needed twice
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(Struct, frozen=True, dict=True):
     """``entries`` are the names that it sets, with their indices."""
 
     statements: tuple[Statement, ...]

@@ -1,11 +1,12 @@
 """Repeats a sweep until it changes nothing, and says why if it does not come to that."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 from sympy import Dummy, Expr
 
 from derivations.compute.plates.blocks import Block
@@ -31,8 +32,7 @@ class Fault(Enum):
     CREEPS = auto()  # it is endless, and on its way to an edge
 
 
-@dataclass(frozen=True)
-class Trouble:
+class Trouble(Struct, frozen=True):
     """``place`` has the indices of the entry, counted from 1."""
 
     fault: Fault
@@ -40,8 +40,7 @@ class Trouble:
     place: tuple[int, ...] = ()
 
 
-@dataclass(frozen=True)
-class Range:
+class Range(Struct, frozen=True):
     """The ends that an array may not reach. A matrix that ``is_definite`` may not become singular."""
 
     lower: float = -np.inf
@@ -57,8 +56,7 @@ class Range:
         return np.minimum(array - self.lower, self.upper - array)
 
 
-@dataclass(frozen=True)
-class Ascent:
+class Ascent(Struct, frozen=True):
     """``end`` is the last state, which is no estimate if there was trouble."""
 
     end: Arrays
@@ -66,8 +64,7 @@ class Ascent:
     trouble: Trouble | None
 
 
-@dataclass(frozen=True)
-class Iteration:
+class Iteration(Struct, frozen=True):
     """A sweep reads a state and sets its ``successors``. ``shares`` are responsibilities, of which none may die out."""
 
     sweep: Block

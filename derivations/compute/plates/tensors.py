@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import reduce
 from itertools import combinations
 from string import ascii_lowercase
 from typing import TypeAlias
 
+from msgspec import Struct
 from sympy import Dummy, Symbol
 
 from derivations.compute.plates.tree import ALL, NEW_AXIS, Code, Literal, Subscript, call, operation
@@ -22,8 +22,7 @@ class Side(Dummy):
 ROW, COLUMN = Side("d"), Side("e")
 
 
-@dataclass(frozen=True)
-class Tensor:
+class Tensor(Struct, frozen=True):
     code: Code
     axes: Axes = ()
 
@@ -44,8 +43,7 @@ class Tensor:
         return Subscript((code, *places)) if places else code
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Struct, frozen=True):
     """Puts axes in order: those of the observations, those of the groups, and then rows and columns."""
 
     is_of_groups: Callable[[Symbol], bool]

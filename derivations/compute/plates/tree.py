@@ -1,9 +1,10 @@
 """The few kinds of NumPy expression that a formula becomes. One tree is both run and printed, so the two agree."""
 
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
-from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Expr
 
 from derivations.compute.plates.routines import OPERATORS, routine
@@ -11,26 +12,22 @@ from derivations.compute.plates.routines import OPERATORS, routine
 Arrays: TypeAlias = Mapping[Expr, Any]  # by the owner of each name
 
 
-@dataclass(frozen=True)
-class Read:
+class Read(Struct, frozen=True):
     name: Expr
 
 
-@dataclass(frozen=True)
-class Literal:
+class Literal(Struct, frozen=True):
     value: Any
 
 
-@dataclass(frozen=True)
-class Operation:
+class Operation(Struct, frozen=True):
     """An operator of Python between two operands, or a minus before one."""
 
     sign: str
     parts: tuple["Code", ...]
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Struct, frozen=True):
     """A routine by its name in a program. One that begins with a dot, as ``.sum`` does, is of its first argument."""
 
     function: str
@@ -38,20 +35,17 @@ class Call:
     keywords: tuple[str, ...] = ()  # of the last arguments
 
 
-@dataclass(frozen=True)
-class Subscript:
+class Subscript(Struct, frozen=True):
     """The first part is the array. A place that is ``ALL`` is a colon."""
 
     parts: tuple["Code", ...]
 
 
-@dataclass(frozen=True)
-class Listed:
+class Listed(Struct, frozen=True):
     parts: tuple["Code", ...]
 
 
-@dataclass(frozen=True)
-class Lambda:
+class Lambda(Struct, frozen=True):
     names: tuple[Expr, ...]
     body: "Code"
 
@@ -61,8 +55,7 @@ Code: TypeAlias = Read | Literal | Operation | Call | Subscript | Listed | Lambd
 ALL, NEW_AXIS = Literal(":"), Literal(None)
 
 
-@dataclass(frozen=True)
-class Statement:
+class Statement(Struct, frozen=True):
     """An assignment. Several names share out a list."""
 
     names: tuple[Expr, ...]

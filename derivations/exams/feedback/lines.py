@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
 from string import Formatter
 
+from msgspec.structs import replace
 from sympy import Symbol
 
 from derivations.exams.marking.brackets import outside_brackets

@@ -1,17 +1,17 @@
 """One student's marks, beside the parts of the key that they are for."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from math import fsum
+
+from msgspec import Struct
 
 from derivations.exams.feedback.parts import letter
 from derivations.exams.key import record
 from derivations.exams.working.assessment import Assessment, Line, PartMark
 
 
-@dataclass(frozen=True)
-class MarkedPart:
+class MarkedPart(Struct, frozen=True):
     """``label`` is as on the worksheet, such as "2(b)". ``slip`` is the first of its lines that is wrong."""
 
     label: str
@@ -20,8 +20,7 @@ class MarkedPart:
     slip: Line | None
 
 
-@dataclass(frozen=True)
-class Work:
+class Work(Struct, frozen=True, dict=True):
     """``details`` are the other identifying columns. ``doubt`` says why there are no marks, if there are none."""
 
     student: str

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from derivations.errors import InputError, about
 from derivations.phrases import vocabulary, words
@@ -15,8 +16,7 @@ _COLUMNS = vocabulary("submissions")["columns"]
 _MOST_FAULTS = 10
 
 
-@dataclass(frozen=True)
-class Submission:
+class Submission(Struct, frozen=True):
     """One student's row. A student who was absent has neither a variant nor answers.
 
     ``details`` are the other columns that may tell who it is, such as a student number.
@@ -35,8 +35,7 @@ class Submission:
         return known or list(filter(None, self.details.values()))
 
 
-@dataclass(frozen=True)
-class Sheet:
+class Sheet(Struct, frozen=True):
     """``unmarked`` are the headings that look like a part's, but are not in the key."""
 
     submissions: list[Submission]

@@ -1,9 +1,11 @@
 """The marker's own decisions: a small sheet, which derive starts and from then on only reads."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from math import isclose
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from derivations.errors import InputError, about
 from derivations.exams.grading.answer_sheet import heading_of, identifier
@@ -23,8 +25,7 @@ _COLUMNS = (*_NEEDED, "comment", "so_far", "out_of", "why", "answer", "fingerpri
 _VARIANT = "variant"  # in place of a part
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(Struct, frozen=True):
     """``comment`` is for the student. With a ``fingerprint``, the points are only for the answer that has it."""
 
     line: int

@@ -3,10 +3,11 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from hashlib import sha256
 from io import StringIO
 from math import fsum
+
+from msgspec import Struct
 
 from derivations.exams.key import record
 from derivations.exams.working.assessment import Assessment, PartMark
@@ -19,8 +20,7 @@ _FORMULA_START = re.compile(r"(^|;)(?=[\s\"]*[-=+@＝＋－＠])")
 _LONGEST_QUOTED = 60  # characters
 
 
-@dataclass(frozen=True)
-class Marked:
+class Marked(Struct, frozen=True):
     """One student's marks. ``label`` is the name, with whatever tells it apart from a namesake's.
 
     ``details`` are a sheet's other columns. ``fingerprints`` has one for each part's answer, by its column, or one
@@ -48,8 +48,7 @@ class Marked:
         return [Query(self.line, self.label, column, mark.result, mark.doubt, mark.points) for column, mark in doubtful]
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(Struct, frozen=True):
     """An answer whose ``points`` are provisional. ``line`` is its row, if it is in a sheet."""
 
     line: int | None
@@ -68,8 +67,7 @@ class Query:
         return "".join(character if character.isprintable() else " " for character in text)
 
 
-@dataclass(frozen=True, repr=False)
-class Grades(Shown):
+class Grades(Shown, Struct, frozen=True):
     """``points`` holds each student's points by part, in the order of the sheet or the folder."""
 
     parts: tuple[str, ...]

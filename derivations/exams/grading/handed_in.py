@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from derivations.errors import InputError, OutOfReachError
 from derivations.exams.grading.grades import Marked, fingerprint
@@ -24,8 +26,7 @@ _LONGEST_TEXT = 500_000  # characters
 _BY_PRODUCTS = (".aux", ".log", ".out", ".toc", ".fls", ".fdb_latexmk", ".gz", ".sty", ".cls", ".bib", ".db", ".ini")
 
 
-@dataclass(frozen=True)
-class HandedIn:
+class HandedIn(Struct, frozen=True):
     """``others`` are files of the same name that cannot be read, such as a photograph."""
 
     student: str
@@ -49,8 +50,7 @@ def handed_in(folder: Path, own: Collection[Path]) -> list[HandedIn]:
     return found
 
 
-@dataclass(frozen=True)
-class FileMarker:
+class FileMarker(Struct, frozen=True):
     """``decided`` are the variants that the marker has named, by student."""
 
     key: record.Key

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import pairwise
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from derivations.errors import InputError
 from derivations.exams.grading.answer_sheet import identifier
@@ -36,8 +38,7 @@ _NAMED, _TITLED, _LISTED, _COUNTED = (
 _LIST = re.compile(r"\\(begin|end)\{(?:enumerate|itemize)\}|\\item\b")
 
 
-@dataclass(frozen=True)
-class Outline:
+class Outline(Struct, frozen=True):
     """The stretches of text for each question, by its number. It ``is_guessed`` unless the headings name them."""
 
     stretches: dict[int, list[Span]]

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Basic, Expr, Indexed, IndexedBase, Symbol, Tuple
 
 from derivations import notation

@@ -1,10 +1,10 @@
 """A question on the naive Bayes classifier of a table."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from random import Random
 
+from msgspec.structs import replace
 from sympy import Expr, Integer
 
 from derivations.errors import InputError, about

@@ -1,10 +1,11 @@
 """A question that shows a derivation with one slip in it, and asks which line is wrong."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from random import Random
+
+from msgspec.structs import replace
 
 from derivations.errors import InputError, about
 from derivations.exams.drawing.chance import pick_several

@@ -1,9 +1,9 @@
 """Formulas by cases, such as max(0, x̄): data that reach every case."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
 
+from msgspec.structs import replace
 from sympy import Abs, Expr, Indexed, Max, Min, Piecewise, Rational, S, Tuple, ceiling, floor, sign
 
 from derivations.terms.context import Context

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
+
+from msgspec import Struct
 
 from derivations.exams.marking.brackets import divided, is_one_group, outside_brackets
 from derivations.exams.marking.labels import Fit, Labels
@@ -32,8 +33,7 @@ _NO_WORKING = re.compile(r"[0-9] (?!log|ln|exp|sqrt|sum)(?:[^\W\d]{2,}|I)\b|[0-9
 _SYMBOLIC = re.compile(r"[-+*/^(\[_\\0-9√]|^.{,4}$")
 
 
-@dataclass(frozen=True)
-class Typed:
+class Typed(Struct, frozen=True):
     """``theta = 5/7 = 0.714`` has two sides after its label. They stand for this power of the entry at this place.
 
     A bare argument stands without a label in the brackets after a family's name.

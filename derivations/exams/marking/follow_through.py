@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 from math import isclose
 from string import ascii_lowercase
 
+from msgspec import Struct
+from msgspec.structs import replace
 from pydantic import JsonValue
 from sympy import Expr, Indexed, Rational, Tuple, flatten
 
@@ -33,8 +34,7 @@ _Values = tuple[Value, ...]  # one for each entry of a part
 _Earlier = tuple[tuple[str, _Values], ...]  # by part
 
 
-@dataclass(frozen=True)
-class Followed:
+class Followed(Struct, frozen=True):
     """The earlier parts whose wrong answers explain this one. With a ``doubt``, only a person can give the points."""
 
     sources: tuple[str, ...]

@@ -2,8 +2,8 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Basic, Expr, Indexed, IndexedBase, Piecewise, Rational, S, Sum, Symbol, Tuple, true
 from sympy.core.function import AppliedUndef
 

@@ -1,8 +1,9 @@
 """Whether a label that a student types names what was asked, and which entry of it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
+
+from msgspec import Struct
 
 from derivations.exams.marking.words import FILLERS, NEUTRAL, word_lists, words_of
 from derivations.families.family import Rank
@@ -16,8 +17,7 @@ _ABOUT_AN_UNKNOWN = ("posterior", "fisher_information", "jeffreys_prior")
 SPELLINGS: Sequence[Mapping[str, int]] = ({"sd": 1, "var": 2, "precision": -2}, {"rate": 1, "scale": -1})
 
 
-@dataclass(frozen=True)
-class Asked:
+class Asked(Struct, frozen=True):
     """What a part asks for. ``roles`` pairs an unknown with words for it, as in ``("sigma", "sd")``.
 
     ``family`` is that of a posterior, and ``outcome`` that whose probability is wanted. A full conditional is
@@ -35,8 +35,7 @@ class Asked:
         return self.result in _ESTIMATES
 
 
-@dataclass(frozen=True)
-class Fit:
+class Fit(Struct, frozen=True):
     """The label names this power of the entry at this place. The closer, the more of the entry's own words it has."""
 
     place: int

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Rational
 
 from derivations.errors import InputError, OutOfReachError
@@ -43,8 +44,7 @@ _DAY_NUMBER = re.compile(r"4[5-9][0-9]{3}|5[0-4][0-9]{3}")  # a date from 2023 t
 _LONGEST = 1000  # characters
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(Struct, frozen=True):
     is_right: bool
     doubt: str = ""
 

@@ -1,8 +1,8 @@
 """Whether a formula with vectors and matrices, as a student types it, is the key's."""
 
 import re
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Expr, Indexed, Symbol, Tuple
 
 from derivations.exams.key import record

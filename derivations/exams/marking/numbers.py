@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import E, EulerGamma, Expr, Integer, Rational, Symbol
 
 from derivations.errors import InputError
@@ -36,8 +37,7 @@ class NearMissError(DoubtError):
     """A number that is nearly the key's."""
 
 
-@dataclass(frozen=True)
-class _Number:
+class _Number(Struct, frozen=True):
     expr: Expr
     is_decimal: bool
 

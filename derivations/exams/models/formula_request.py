@@ -1,8 +1,8 @@
 """A part of a question that asks for a general formula."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Add, Basic, Eq, Expr, Gt, Piecewise, S, Symbol, Tuple
 
 from derivations.algebra.conditions import conditions_for, supposing, usual_case

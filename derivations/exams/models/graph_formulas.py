@@ -1,8 +1,8 @@
 """A part that asks for the general formula of a conditional, an update, a factor or a grouped result."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Eq, Expr, Indexed, Sum, Symbol, Tuple
 
 from derivations.algebra.sums import unshadowed

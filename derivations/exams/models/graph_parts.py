@@ -1,11 +1,11 @@
 """The parts of a question on groups, several samples or latent variables, and those on Gibbs, EM or mean field."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import partial, reduce
 from typing import Any
 
+from msgspec.structs import replace
 from sympy import Expr, Tuple
 
 from derivations.errors import InputError

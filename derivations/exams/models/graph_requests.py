@@ -1,9 +1,9 @@
 """What ``ask`` may name in a model with structure, such as ``gibbs.mu`` or ``em.step.w``, and the values of each."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
 from sympy import Eq, Expr, Symbol
 
 from derivations.errors import InputError
@@ -22,8 +22,7 @@ _OF_FACTORS = ("gibbs", "mean_field")
 _SUMMARIES = ("mle", "posterior_mean", "posterior_variance")
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Struct, frozen=True):
     """``path`` leads to its result in the reply of ``solve``, and ``topic`` derives that."""
 
     name: str
@@ -47,8 +46,7 @@ class Request:
         return found
 
 
-@dataclass(frozen=True)
-class Value:
+class Value(Struct, frozen=True):
     """One quantity of a result: a parameter of an unknown's distribution, or the unknown's own estimate."""
 
     unknown: Expr | None

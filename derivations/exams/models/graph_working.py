@@ -1,9 +1,9 @@
 """The share of a derivation, and of its numbers, that one unknown's conditional, update or factor needs."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import takewhile
 
+from msgspec.structs import replace
 from sympy import Basic, Expr, Indexed, Symbol, Tuple
 
 from derivations.phrases import Phrase

@@ -1,13 +1,13 @@
 """A question that asks for results of a model, as numbers or as general formulas."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from functools import cache
 from itertools import product
 from math import isclose
 from pathlib import Path
 from random import Random
 
+from msgspec.structs import replace
 from sympy import Eq, Expr, Function
 
 from derivations.compute.calculator import Calculator, MissingValueError

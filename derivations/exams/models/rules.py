@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import combinations
 
+from msgspec import Struct
+from msgspec.structs import replace
 from pydantic import JsonValue
 from sympy import Basic, Expr, Float, Gt, Indexed, Max, Min, Piecewise, Rational, S, Symbol, Tuple
 
@@ -32,8 +33,7 @@ _POSITIVE = ("standard_error", "posterior_variance", "tests")
 _MOST_SOURCES = 2  # parts whose answers one rule uses
 
 
-@dataclass(frozen=True)
-class _Entry:
+class _Entry(Struct, frozen=True):
     """One quantity of a part. It fills one place of the answer, or one for each category."""
 
     recipe: Recipe
@@ -42,8 +42,7 @@ class _Entry:
     domain: Domain
 
 
-@dataclass(frozen=True)
-class _Source:
+class _Source(Struct, frozen=True):
     """An earlier part, and the name that each of its entries has in later formulas."""
 
     task: Task

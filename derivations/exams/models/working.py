@@ -1,9 +1,9 @@
 """The working that each part of a question earns its marks for, printed as the model was stated."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import takewhile
 
+from msgspec.structs import replace
 from sympy import Eq, Expr, Rational, Symbol, Tuple, powdenest
 
 from derivations.algebra.powers import neat

@@ -1,9 +1,10 @@
 """A variant's key and its full solutions, and the marker's table of all answers."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
+
+from msgspec.structs import replace
 
 from derivations.exams.key import record
 from derivations.exams.key.specification import ExamSpec

@@ -1,8 +1,9 @@
 """A variant's worksheet."""
 
-from dataclasses import replace
 from fractions import Fraction
 from string import ascii_lowercase
+
+from msgspec.structs import replace
 
 from derivations.exams.key import record
 from derivations.exams.key.specification import ExamSpec

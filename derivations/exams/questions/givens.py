@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import chain
 
+from msgspec.structs import replace
 from pydantic import JsonValue
 from sympy import Basic, Eq, Expr, Indexed, Integer, Symbol, Tuple
 

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Basic, Integer, Rational, S, floor
 
 from derivations.compute.digits import is_readable, rounded

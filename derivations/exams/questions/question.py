@@ -1,10 +1,10 @@
 """A question as one variant has it, whatever its kind."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
+from msgspec import Struct, field
 from pydantic import JsonValue
 from sympy import Expr, Tuple
 
@@ -24,8 +24,7 @@ _LONGEST_EXACT = 26  # characters of a value that is worth printing beside its d
 _NOISE = 1e-9  # beside the largest entry of a matrix
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     """One value of an answer as it is printed: exactly, as a decimal, or both."""
 
     label: Text
@@ -33,8 +32,7 @@ class Entry:
     decimal: Text = ()
 
 
-@dataclass(frozen=True)
-class Milestone:
+class Milestone(Struct, frozen=True):
     """A step that carries marks, at one of the stages of ``record.Step``."""
 
     stage: str
@@ -49,8 +47,7 @@ class Milestone:
         ]
 
 
-@dataclass(frozen=True)
-class Mistake:
+class Mistake(Struct, frozen=True):
     """A wrong answer to expect, as it is printed and as it is stored."""
 
     cause: Text
@@ -62,8 +59,7 @@ class Mistake:
         return record.Mistake(cause=plain_text(self.cause), entries=list(self.stored), option=self.option)
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(Struct, frozen=True):
     """One part of a question: what is asked, how it is solved, and what counts as right.
 
     ``notes`` follow the prompt even if the lecturer rewords it. ``lines`` is the room that they chose to write in.
@@ -99,8 +95,7 @@ class Task:
         )
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(Struct, frozen=True):
     """``statement`` holds the givens, and no trace of the answers. The fields after ``tasks`` are for the key.
 
     ``hidden`` states the model, if the worksheet does not.
@@ -133,8 +128,7 @@ class Question:
         )
 
 
-@dataclass(frozen=True)
-class Variant:
+class Variant(Struct, frozen=True):
     id: str
     questions: tuple[Question, ...]
 
@@ -142,8 +136,7 @@ class Variant:
         return record.Variant(id=self.id, questions=[question.recorded() for question in self.questions])
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(Struct, frozen=True):
     """A number that the judge has confirmed. A numerical result has no exact value."""
 
     label: Filling
@@ -152,8 +145,7 @@ class Found:
     spread: float | None = None
 
 
-@dataclass(frozen=True)
-class FoundArray:
+class FoundArray(Struct, frozen=True):
     """The same for a vector, or for a matrix by its rows. A list has a value for each group, and prints on one line."""
 
     label: Filling

@@ -1,9 +1,10 @@
 """The results of ``solve`` that a question can ask for, and the values that make up each."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import Any, cast
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Eq, Expr, Indexed, Integer, Symbol
 
 from derivations.compute.digits import as_decimal
@@ -30,8 +31,7 @@ AT_TRUTH = ("moments.mean", "moments.variance", "moments.entropy", "kl", "distri
 KERNELS = ("jeffreys_prior",)  # in which a constant factor does not matter
 
 
-@dataclass(frozen=True)
-class Component:
+class Component(Struct, frozen=True):
     """One quantity of a result, with the words or the unknown that tell it from the others."""
 
     path: tuple[Filling, ...]

@@ -1,7 +1,8 @@
 """A drawn question as the lecturer has set it: with the story, and with each part's wording and points."""
 
-from dataclasses import replace
 from string import ascii_lowercase
+
+from msgspec.structs import replace
 
 from derivations.errors import InputError, about
 from derivations.exams.key import record

@@ -1,8 +1,8 @@
 """The steps that carry marks in a naive Bayes question, and the answers that its usual confusions lead to."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Expr, Integer, Mul, S
 
 from derivations.exams.key import record

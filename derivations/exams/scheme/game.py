@@ -1,8 +1,8 @@
 """The steps that carry marks in the number game, and the answers that its usual confusions lead to."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Abs, Add, Expr, Integer, S, Symbol
 
 from derivations.compute.digits import rounded

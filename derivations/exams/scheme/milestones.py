@@ -1,8 +1,8 @@
 """The few steps of a derivation that carry marks, each as a judged statement that reads alone."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Basic, Ge, Indexed, Symbol
 from sympy.core.function import AppliedUndef
 

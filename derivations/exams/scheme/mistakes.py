@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
-from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 from itertools import chain, tee
 from math import isclose
 from typing import Any
 
+from msgspec.structs import replace
 from sympy import Expr, Symbol, Tuple, nan, zoo
 
 from derivations import notation

@@ -1,8 +1,8 @@
 """Derivations as chains of rows, and what a reader of some of those rows must be told."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Basic, Expr, Indexed, IndexedBase, Symbol
 from sympy.core.function import AppliedUndef
 

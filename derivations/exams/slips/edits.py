@@ -1,10 +1,10 @@
 """The slips that a student makes, as edits of a written formula. Whether an edit is wrong is for the judge."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import combinations
 
+from msgspec import Struct
 from sympy import Basic, E, Expr, Function, Indexed, IndexedBase, Integer, Product, S, Sum, Symbol, beta, gamma
 from sympy.core.function import AppliedUndef
 
@@ -36,8 +36,7 @@ class _Role(Enum):
     OTHER = auto()
 
 
-@dataclass(frozen=True)
-class Editor:
+class Editor(Struct, frozen=True):
     """Makes slips. ``names`` may be written for each other, as N_0 for N_1, and ``ends`` for their indices, as K for k.
 
     ``focus`` holds the unknowns, which nobody drops or shifts by one.

@@ -1,8 +1,8 @@
 """The rows after a slip, as a writer who has not noticed it would go on. The judge confirms each of them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Basic, Expr
 
 from derivations.exams.slips.chains import (

@@ -1,9 +1,10 @@
 """Find the error: an excerpt of a derivation in which exactly one line does not follow from those above it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Basic, Expr, Product, Sum
 
 from derivations.exams.slips.chains import (
@@ -32,8 +33,7 @@ MOST_LINES = 12
 _MOST_ENDINGS = 3  # slips in one row that may close the excerpt, lest the last line be a good guess
 
 
-@dataclass(frozen=True)
-class Slipped:
+class Slipped(Struct, frozen=True):
     """``lines[wrong]`` is refuted, and should read ``correct``. The lines after it carry the slip forward.
 
     The ``preamble`` holds the definitions and earlier results that the lines use, all of them correct.
@@ -65,8 +65,7 @@ def slips(derivations: Sequence[Derivation]) -> Iterator[Callable[[], Slipped | 
             yield partial(working.planted, place, claim, kind, may_end=edited in endings)
 
 
-@dataclass(frozen=True)
-class _Working:
+class _Working(Struct, frozen=True):
     """The rows of all the derivations. The topic's own begin at ``start``; ``results`` are its prerequisites'."""
 
     rows: Sequence[Step]

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from derivations.checking.checker import check_page
 from derivations.checking.interpret.page_context import PageContext

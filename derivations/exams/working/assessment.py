@@ -1,8 +1,9 @@
 """What marking finds in one question's working. All of it is plain data, which can be pickled."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from enum import StrEnum, auto
+
+from msgspec import Struct, field
 
 from derivations.proof.judge import Verdict
 
@@ -18,8 +19,7 @@ class Outcome(StrEnum):
     DECIDED = auto()  # by the marker
 
 
-@dataclass(frozen=True)
-class Slip:
+class Slip(Struct, frozen=True):
     """A wrong step. ``cause`` is a few words, the same for every student who makes this slip."""
 
     cause: str
@@ -29,8 +29,7 @@ class Slip:
     stage: str = ""  # of the mark scheme, if the step aims at one
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(Struct, frozen=True):
     """One relation of the working in the student's own LaTeX, such as ``= n \\log \\lambda``.
 
     ``start`` is its offset in the page's text. ``part`` is the name of the part that it counts for, if any.
@@ -43,8 +42,7 @@ class Line:
     slip: Slip | None = None
 
 
-@dataclass(frozen=True)
-class PartMark:
+class PartMark(Struct, frozen=True):
     """``reason`` is a sentence for the student. If ``doubt`` says why a person must look, the points are provisional.
 
     ``result`` is what was taken as the student's answer, and ``slip`` the first one that cost points here.
@@ -62,8 +60,7 @@ class PartMark:
     wrong_at: tuple[int, ...] = ()  # where each wrong result ends, as an offset within the working
 
 
-@dataclass(frozen=True)
-class Assessment:
+class Assessment(Struct, frozen=True):
     """``parts`` are in the order of the key, and ``lines`` in that of the page."""
 
     parts: tuple[PartMark, ...]

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import cache
 from itertools import takewhile
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from derivations.checking.page.outline import EQUALS, Operand, Statement
 from derivations.exams.marking.brackets import outside_brackets
@@ -20,8 +22,7 @@ _LONGEST_LEAD = 300  # characters
 _SENTENCE_END = re.compile(r"(?<!\bi\.e)(?<!\be\.g)[.!?](?=\s|$)|[。！？\n]")
 
 
-@dataclass(frozen=True, eq=False)
-class Offer:
+class Offer(Struct, frozen=True, eq=False):
     """``label = sides[0] = sides[1]``, where the label may be empty.
 
     ``lead`` is its clause up to there. It ``is_alternative`` to the offer before it if it follows an "or".

@@ -1,6 +1,6 @@
 """What the working gives as the result of one part."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from derivations.checking.page.outline import Statement
 from derivations.exams.working.targets import Target, Valued
@@ -9,8 +9,7 @@ from derivations.reading.syntax.place import Span
 _ENDS = ("0", "1")  # of a range, which working looks at and passes over
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(Struct, frozen=True):
     """A value for the entry at ``place``, or for all. One that is not ``is_firm`` may be a mere step or remark."""
 
     span: Span
@@ -30,8 +29,7 @@ class Answer:
         return not (self.value.mark.is_right or self.value.mark.doubt or self.value.is_general)
 
 
-@dataclass
-class Result:
+class Result(Struct):
     """All that is given for one part. ``stray`` is a right value that nothing ties to the part."""
 
     target: Target

@@ -1,6 +1,6 @@
 """A part's points, from its result and the steps that count for it."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from derivations.exams.key import record
 from derivations.exams.marking.follow_through import Followed
@@ -35,8 +35,7 @@ def _listed(part: record.Part, stage: str) -> float:
     return part.earned_by(stage) / part.points if part.points else 0
 
 
-@dataclass
-class Evidence:
+class Evidence(Struct):
     """``stages`` are those of formulas with no label. It ``is_opaque`` if some of the working was not understood.
 
     It has ``followed`` if the result is what the student's own wrong answer to an earlier part leads to.

@@ -3,8 +3,9 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
+
+from msgspec import Struct
 
 from derivations.phrases import vocabulary
 from derivations.reading.pages.page import Formula, Page
@@ -42,8 +43,7 @@ def pattern(name: str) -> re.Pattern[str]:
     return re.compile(_PATTERNS[name], re.IGNORECASE | re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Script:
+class Script(Struct, frozen=True):
     """``written`` is the student's own text, with the offsets of the page's. ``prose`` has blanks for the formulas.
 
     ``labels`` are the offsets of "(a)" and its like, each with the position of its part.

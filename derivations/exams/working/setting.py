@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from fractions import Fraction
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from msgspec import Struct, field
 from pydantic import JsonValue
 from sympy import Expr, Indexed, IndexedBase, Integer, Mul, Rational, S, Sum, Symbol, Tuple, exp, log
 
@@ -36,8 +36,7 @@ class Stage(StrEnum):
     POSTERIOR = auto()  # up to a constant, or its logarithm
 
 
-@dataclass(frozen=True, eq=False)
-class Setting:
+class Setting(Struct, frozen=True, eq=False):
     """``names`` are all the question's own. There are ``kernels`` only if the key has a model of one sample.
 
     These are the likelihood and then, if there is a prior, its product with that.

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 
+from msgspec import Struct
 from sympy import Expr, Indexed, Symbol, Tuple, log
 from sympy.core.function import AppliedUndef
 
@@ -29,8 +29,7 @@ _LIKELIHOODS = ("L", "Lik", "lik")
 _LOG_LIKELIHOODS = ("ell", "l", "LL", "loglik", "logL")
 
 
-@dataclass
-class Step:
+class Step(Struct):
     """The sign at this place in a statement. A slip ``is_sure`` if it rests on nothing but what the student wrote."""
 
     statement: Statement

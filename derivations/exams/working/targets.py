@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Expr, Symbol, Tuple
 
 from derivations.checking.page.outline import Operand
@@ -41,8 +42,7 @@ _BOX = re.compile(r"\\(?:boxed|fbox)\s*\{(.*)\}", re.DOTALL)
 _VAGUE = FILLERS | NEUTRAL["of_the_data"] | {*"pfjklcqzwv", "theta", "lambda", "mu", "posterior"}
 
 
-@dataclass(frozen=True)
-class Valued:
+class Valued(Struct, frozen=True):
     """The mark for a value as ``cell`` spells it. It ``is_general`` if it is a formula where a number is asked for."""
 
     mark: Mark

@@ -1,9 +1,10 @@
 """A posterior that is a known family, or with several unknowns a chain of them, and averages over it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import partial
 
+from msgspec import Struct, field
+from msgspec.structs import replace
 from sympy import Basic, Expr, Max, Min, Mul, Product, Tuple, fraction, gamma
 
 from derivations.algebra.conditions import supposing
@@ -37,8 +38,7 @@ from derivations.terms.written import Factors, Over, plain
 _LONGEST_SPELT_OUT = 9  # operations
 
 
-@dataclass(frozen=True)
-class Stage:
+class Stage(Struct, frozen=True):
     """The update of one unknown, given the ``outer`` ones whose priors come earlier."""
 
     update: Update
@@ -49,8 +49,7 @@ class Stage:
     proper_if: tuple[Basic, ...] = ()  # under an improper prior
 
 
-@dataclass(frozen=True)
-class ClosedPosterior(Posterior):
+class ClosedPosterior(Posterior, frozen=True):
     """``stages`` run from the last prior to the first. ``sums`` names a vector's totals, and ``totals`` spells them."""
 
     stages: tuple[Stage, ...]

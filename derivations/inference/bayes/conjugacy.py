@@ -1,8 +1,8 @@
 """The derivation of a posterior that is a known family: multiply, collect, recognise and normalise."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Expr, Max, Min, Mul, Pow, Sum, Tuple, exp
 
 from derivations.algebra.rational import length

@@ -1,7 +1,6 @@
 """A prior on a few values: Bayes' rule is a sum over them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from math import isclose
 
 from sympy import Eq, Expr, Mul, S
@@ -25,8 +24,7 @@ from derivations.terms.nodes import At, Indicator, Term
 from derivations.terms.written import Factors, Over, Terms, plain
 
 
-@dataclass(frozen=True)
-class FinitePosterior(Posterior):
+class FinitePosterior(Posterior, frozen=True):
     """``chances`` has the name of each value's posterior probability."""
 
     chances: Mapping[Expr, Term]

@@ -1,7 +1,6 @@
 """A mixture of priors: each component is updated on its own, and its weight by its evidence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from sympy import Expr, log
 
@@ -22,8 +21,7 @@ from derivations.terms.context import Context
 from derivations.terms.written import Factors, Over, Terms
 
 
-@dataclass(frozen=True)
-class MixturePosterior(Posterior):
+class MixturePosterior(Posterior, frozen=True):
     weights: tuple[Expr, ...]
     updates: tuple[Update, ...]
     total: Expr

@@ -1,9 +1,10 @@
 """A posterior of no known family: its kernel is exact, and its integrals are left to quadrature."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Basic, Expr, Ge, Le, Mul, Rational, S, Tuple, exp
 
 from derivations.algebra.powers import one_exponential
@@ -41,16 +42,14 @@ from derivations.terms.nodes import Indicator, Term
 from derivations.terms.written import Factors, Minus, Over, Power, Terms, plain
 
 
-@dataclass(frozen=True)
-class Split:
+class Split(Struct, frozen=True):
     """A product, as the factor that is free of the unknowns and the rest."""
 
     constant: Expr
     expr: Expr
 
 
-@dataclass(frozen=True)
-class NumericalPosterior(Posterior):
+class NumericalPosterior(Posterior, frozen=True):
     """``joint``, the likelihood ``known`` times the prior, has this ``kernel`` in the ``variables``.
 
     That integrates to ``mass``. Any other unknown has been integrated out, and ``inner`` is its posterior given these.

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from derivations.inference.bayes.update import Update, split_off
 from derivations.inference.core.example import Example

@@ -1,9 +1,9 @@
 """What every kind of posterior can do. The summaries and the predictive are written against this alone."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 
+from msgspec import Struct
 from sympy import Add, Basic, Expr, Indexed, S
 
 from derivations.algebra.powers import Powers
@@ -24,8 +24,7 @@ from derivations.terms.nodes import Term, written_out
 from derivations.terms.written import plain
 
 
-@dataclass(frozen=True)
-class Integrand:
+class Integrand(Struct, frozen=True):
     """A function of the unknowns, zero outside the ``bounds``, whose posterior mean is ``name``.
 
     For E[θ² | D] it is θ² itself. For p(x̃ | D) it is the value of the ``conditional`` p(x̃ | θ), in which the data can
@@ -47,8 +46,7 @@ class Integrand:
         return sum_rule(name, self.conditional, density, over, context, self.independent, about)
 
 
-@dataclass(frozen=True)
-class Average:
+class Average(Struct, frozen=True):
     """A posterior mean, which is finite if the conditions hold. ``integrand`` is what is left to quadrature."""
 
     formula: Expr
@@ -56,8 +54,7 @@ class Average:
     integrand: Integrand | None = None
 
 
-@dataclass(frozen=True)
-class Posterior:
+class Posterior(Struct, frozen=True):
     """p(θ | D) equals ``density`` on the likelihood's ranges."""
 
     analysis: Analysis

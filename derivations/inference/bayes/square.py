@@ -1,8 +1,8 @@
 """Completing the square in any quadratic exponent, of a number or a vector, and reading a normal density off it."""
 
-from dataclasses import dataclass
 from functools import partial
 
+from msgspec import Struct
 from sympy import Add, E, Expr, Mul, S, exp, pi
 
 from derivations.algebra.collecting import collect
@@ -24,8 +24,7 @@ from derivations.terms.symbols import vector
 from derivations.terms.written import Bracket, Factors, Minus, Over, Power, Terms, plain
 
 
-@dataclass(frozen=True)
-class Quadratic:
+class Quadratic(Struct, frozen=True):
     """-½ precision θ² + slope θ, or -½ θᵀ precision θ + θᵀ slope."""
 
     precision: Expr

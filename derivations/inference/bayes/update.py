@@ -1,9 +1,10 @@
 """One application of Bayes' rule: the conditional of an unknown, with names for its arguments."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
 from functools import cached_property
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Expr, Indexed, Mul, S, Symbol, fraction
 
 from derivations.algebra.matrices import like_squares_joined
@@ -25,8 +26,7 @@ from derivations.terms.symbols import Name, name_of, vector, whole
 from derivations.terms.written import plain
 
 
-@dataclass(frozen=True)
-class Update:
+class Update(Struct, frozen=True, dict=True):
     """likelihood × prior = kernel.constant × kernel = marginal × posterior.
 
     The posterior's arguments are written with new names, such as a_N, which ``definitions`` explains and ``context``

@@ -1,7 +1,6 @@
 """The likelihood of censored data: the density for an exact value, and the survival function for the others."""
 
-from dataclasses import replace
-
+from msgspec.structs import replace
 from sympy import Expr, Product, S, Sum, Symbol
 
 from derivations.algebra.powers import Powers, cancel_gammas, neat

@@ -1,9 +1,9 @@
 """The exact bias, variance and mean squared error of the maximum likelihood estimator."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 
+from msgspec import Struct
 from sympy import Add, Basic, Expr, Mul, S, Sum, nan, oo, zoo
 
 from derivations.algebra.powers import in_factors
@@ -32,8 +32,7 @@ from derivations.terms.written import Minus, Power, Terms, plain
 Errors = Mapping[Expr, Mean | Phrase]  # by unknown, each as it was found or with the reason why it was not
 
 
-@dataclass(frozen=True)
-class _Linear:
+class _Linear(Struct, frozen=True):
     """The estimator is offset + scale Σ_n function(x_n), where the function may hold known numbers of the n-th."""
 
     offset: Expr

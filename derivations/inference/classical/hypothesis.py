@@ -1,9 +1,10 @@
 """A null hypothesis that fixes some unknowns, and the best that the others can do under it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Eq, Expr, Indexed, Sum, Tuple
 
 from derivations.algebra.conditions import margins
@@ -22,8 +23,7 @@ from derivations.terms.domain import REAL, Domain
 from derivations.terms.symbols import owner
 
 
-@dataclass(frozen=True)
-class Hypothesis:
+class Hypothesis(Struct, frozen=True):
     """``fixed`` names the value θ₀ of each tested unknown. The others are nuisances, with a ``restricted`` maximum."""
 
     goal: Goal

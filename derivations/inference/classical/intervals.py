@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
 from sympy import Basic, Expr, S, Tuple
 
 from derivations.algebra.conditions import lies_outside

@@ -1,9 +1,9 @@
 """Pivots: functions of the data and of one unknown whose distribution holds no unknown."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 
+from msgspec import Struct
 from sympy import Expr, S, Sum, Symbol, sqrt
 
 from derivations.errors import OutOfReachError
@@ -23,8 +23,7 @@ from derivations.terms.nodes import Density
 from derivations.terms.written import Minus, Over, Power, Terms, plain
 
 
-@dataclass(frozen=True)
-class Pivot:
+class Pivot(Struct, frozen=True):
     """``function`` has the ``distribution``. ``statistics`` says what the names in it stand for."""
 
     function: Expr

@@ -1,9 +1,9 @@
 """The distributions that a statistic is compared with: their tails and their quantiles."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import mpmath
+from msgspec import Struct
 from sympy import Expr, Float, S, Symbol
 
 from derivations.compute.calculator import Calculator
@@ -26,8 +26,7 @@ def chi_squared_tail(statistic: Expr, freedom: Expr) -> Float:
         return Float(mpmath.gammainc(mpmath.mpf(int(freedom)) / 2, half, regularized=True), 30)
 
 
-@dataclass(frozen=True)
-class Quantiles:
+class Quantiles(Struct, frozen=True):
     """Names for points of a density, each with the share of it that lies below."""
 
     density: Expr

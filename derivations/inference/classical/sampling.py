@@ -1,9 +1,10 @@
 """The maximum likelihood estimator as a random variable: the statistic behind it, and how that is distributed."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Abs, Basic, Dummy, Expr, Max, S, Sum, Symbol
 
 from derivations.algebra.collecting import collect
@@ -37,8 +38,7 @@ from derivations.terms.written import plain
 _T = TypeVar("_T")
 
 
-@dataclass(frozen=True)
-class Estimator:
+class Estimator(Struct, frozen=True):
     """``formula`` is in the observations themselves, which enter it through the ``statistics`` alone.
 
     If there is just one, ``law`` is its distribution, or the reason why that is not known. ``gaussian`` is the normal
@@ -58,8 +58,7 @@ class Estimator:
         return self.law
 
 
-@dataclass(frozen=True)
-class Sampling:
+class Sampling(Struct, frozen=True):
     """``one`` is the law of an observation, where that is a number."""
 
     one: Law | None

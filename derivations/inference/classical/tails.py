@@ -1,10 +1,11 @@
 """An exact interval from a count, which has no pivot: all the values at which the count is in neither tail."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Expr, S, Sum, Tuple, log
 
 from derivations.algebra.powers import Powers
@@ -31,8 +32,7 @@ from derivations.terms.written import Over, plain
 _MOST_TERMS = 20_000
 
 
-@dataclass(frozen=True)
-class _End:
+class _End(Struct, frozen=True):
     """The value of the unknown at which the chance of a count up to ``last`` is the ``share``."""
 
     name: Expr
@@ -40,8 +40,7 @@ class _End:
     share: Expr
 
 
-@dataclass(frozen=True)
-class _Tails:
+class _Tails(Struct, frozen=True):
     unknown: Expr
     domain: Domain
     count: Expr

@@ -1,8 +1,9 @@
 """The likelihood ratio, Wald and score statistics, and their chi-squared p-values."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Expr, Float, Integral, S
 
 from derivations.compute.calculator import Calculator
@@ -28,8 +29,7 @@ from derivations.terms.claim import Sign
 from derivations.terms.context import Context
 
 
-@dataclass(frozen=True)
-class _Tests:
+class _Tests(Struct, frozen=True):
     """Each test's statistic, by name and formula. ``tail`` turns one into a p-value, where a limit allows that."""
 
     maximum: Maximum

@@ -1,8 +1,9 @@
 """Naive Bayes as a graph: a die π gives each example its label, and a coin θ_jc each feature in each class."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Add, Basic, Eq, Expr, S, Sum, Symbol, Tuple, log
 
 from derivations.algebra.powers import cancel_gammas
@@ -79,8 +80,7 @@ def with_counts(context: Context, least: int = 0) -> Context:
     return context.freeing(*counts).within(counts).defining({N: Sum(class_count, CLASSES)})
 
 
-@dataclass(frozen=True)
-class Unknown:
+class Unknown(Struct, frozen=True, dict=True):
     """The die or one coin, and what the data say of it. ``child`` is the variable that it draws."""
 
     name: Expr

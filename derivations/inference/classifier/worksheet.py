@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
 from sympy import Expr, Float, Integer, Rational, S, Sum
 
 from derivations.columns import Rows
@@ -48,8 +48,7 @@ _MOST_SINGLY = 500  # examples that the judge counts one by one
 _MOST_EXACT_BITS = 30_000  # in all the scores; adding longer fractions takes quadratic time
 
 
-@dataclass(frozen=True)
-class Priors:
+class Priors(Struct, frozen=True):
     """Pseudo-counts: one for each class or one for all, and those for a feature's presence and absence."""
 
     classes: Sequence[Expr | int] = (1,)

@@ -1,8 +1,9 @@
 """The number game from start to finish: examples and a space in, a solution out."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Expr, Integer
 
 from derivations.compute.digits import is_readable
@@ -26,8 +27,7 @@ _MOST_LISTED = 40  # examples
 _LONGEST_EXACT = 1000  # characters
 
 
-@dataclass(frozen=True)
-class _Topic:
+class _Topic(Struct, frozen=True):
     general: Callable[[Board], None] | None
     worked: Callable[[Sheet], None]
 

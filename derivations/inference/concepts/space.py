@@ -1,9 +1,9 @@
 """A hypothesis space: weighted rules, and perhaps every interval as well."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
+from msgspec import Struct
 from sympy import Add, Expr, Rational, exp
 
 from derivations.errors import InputError
@@ -13,8 +13,7 @@ _DIGITS = 50  # of an interval's prior, which is irrational
 _MOST_WITH_INTERVALS = 200  # numbers; their intervals are 20,100
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(Struct, frozen=True):
     """A named set of numbers. Its weight counts only in proportion to those of the other rules."""
 
     name: str
@@ -23,8 +22,7 @@ class Rule:
     alias: str = ""  # its name in English, by which it may be called in any language
 
 
-@dataclass(frozen=True, eq=False)
-class Hypothesis:
+class Hypothesis(Struct, frozen=True, eq=False):
     name: str
     members: Collection[int]
     prior: Expr
@@ -36,8 +34,7 @@ class Hypothesis:
         return len(self.members)
 
 
-@dataclass(frozen=True)
-class Space:
+class Space(Struct, frozen=True, dict=True):
     """Concepts on 1..largest. The rules share ``rule_weight`` of the prior, and the intervals the rest.
 
     An interval of s numbers gets a part in proportion to s exp(-s / interval_scale).

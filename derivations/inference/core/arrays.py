@@ -1,8 +1,8 @@
 """The numbers that are given for a model's vectors and matrices, as they were written."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from sympy import Expr
 
 from derivations.errors import InputError
@@ -19,8 +19,7 @@ from derivations.terms.matrices import Matrix
 from derivations.terms.symbols import name_of
 
 
-@dataclass(frozen=True)
-class Array:
+class Array(Struct, frozen=True):
     """A flat list or rows, with any headings of their columns. ``is_next`` if for the predicted observation."""
 
     matrix: Matrix

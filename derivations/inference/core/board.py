@@ -1,8 +1,8 @@
 """The blackboard on which a derivation is written. No step gets onto it without a verdict."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import And, Basic, Expr, Piecewise
 
 from derivations.algebra.sums import unshadowed

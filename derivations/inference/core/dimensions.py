@@ -1,8 +1,8 @@
 """The sizes of a model's vectors and matrices, as their numbers tell them, and those numbers in their shapes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Expr, Integer
 
 from derivations.errors import InputError

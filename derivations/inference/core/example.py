@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Basic, Expr, Float, Integer, Sum, Tuple, log
 
 from derivations.algebra.sums import unshadowed
@@ -52,8 +53,7 @@ _LONGEST_CELL = 13
 _LARGEST_LOGARITHM = 700  # a number beyond the range of a float is shown by its logarithm
 
 
-@dataclass(frozen=True)
-class _Column:
+class _Column(Struct, frozen=True):
     heading: Expr
     cells: tuple[Step, ...]
 

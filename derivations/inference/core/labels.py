@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 from unicodedata import normalize
 
+from msgspec import Struct, field
 from sympy import Expr, Integer
 
 from derivations.errors import InputError
@@ -22,8 +22,7 @@ from derivations.terms.context import Value
 from derivations.terms.symbols import name_of, owner
 
 
-@dataclass(frozen=True)
-class _Column:
+class _Column(Struct, frozen=True):
     """The labels of one variable: numbers if all of them are, and otherwise words."""
 
     variable: Expr
@@ -32,8 +31,7 @@ class _Column:
     is_in_table: bool
 
 
-@dataclass
-class Labels:
+class Labels(Struct):
     """``names`` are the labels in the order of their new numbers, for each variable that had others.
 
     ``largest`` has the greatest label in each range, by its size, and the variable that holds it.

@@ -1,8 +1,9 @@
 """The likelihood: from the product over observations to the statistics that it depends on."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Basic, E, Eq, Expr, Indexed, Mul, Product, Sum, Tuple, log
 
 from derivations.algebra.collecting import collect
@@ -29,8 +30,7 @@ from derivations.terms.nodes import Indicator, OrderStatistic
 from derivations.terms.written import Factors, Power, plain
 
 
-@dataclass(frozen=True)
-class Likelihood:
+class Likelihood(Struct, frozen=True):
     """p(D | θ) is ``formula`` where each unknown is within its range, and 0 elsewhere.
 
     ``bounds`` are the inequalities by which the data narrow those ranges.

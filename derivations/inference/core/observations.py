@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Add, Expr, Indexed, Integer, Tuple
 
 from derivations.compute.calculator import Calculator, MissingValueError

@@ -1,8 +1,9 @@
 """A model with its data and settings, each checked against it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 
+from msgspec import Struct, field
+from msgspec.structs import replace
 from sympy import Expr
 
 from derivations.errors import InputError
@@ -25,8 +26,7 @@ from derivations.terms.matrices import Matrix
 from derivations.terms.symbols import name_of, owner, plain_name
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(Struct, frozen=True):
     """``values`` holds the settings, the sizes that are told and, if there are data, the observations.
 
     ``at`` is the next observation, and ``at_knowns`` its own values of what is known for each observation.

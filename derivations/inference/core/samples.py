@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import islice
 
+from msgspec import Struct
 from sympy import Expr, Tuple
 
 from derivations.errors import InputError
@@ -26,8 +26,7 @@ _HEAD = 12  # lines, among which a table's heading is
 _HEADING = re.compile(r"(.*?)(?:_[in]| ?[(\[].*[)\]]|[_. ]?[0-9]+)?")
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(Struct, frozen=True):
     """An observed variable, with the list or table in which it stands, and that as it was typed."""
 
     distribution: Distribution

@@ -1,19 +1,19 @@
 """What solving a model yields."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 
+from msgspec import Struct, field
 from sympy import Basic, Expr
 
 from derivations.compute.plates.algorithms import ExpectationMaximisation, GibbsSampler, MeanField
+from derivations.equality import PartlyCompared
 from derivations.inference.core.problem import Problem
 from derivations.phrases import Phrase
 from derivations.proof.derivation import Derivation
 from derivations.terms.context import Context, Value
 
 
-@dataclass(frozen=True)
-class Recipe:
+class Recipe(Struct, frozen=True):
     """The formula that a result is worked out from, in the names of earlier results, and the result's own name.
 
     With a ``share``, the formula is an integral, and the result is the point below which that share of it lies.
@@ -26,8 +26,7 @@ class Recipe:
     share: float | None = None
 
 
-@dataclass(frozen=True)
-class Quantity:
+class Quantity(PartlyCompared, frozen=True):
     """One result.
 
     ``formula`` is the general formula as the notes show it, and ``expr`` the same in plain SymPy, in the model's own
@@ -45,14 +44,15 @@ class Quantity:
     log_value: float | None = None
     note: Phrase | None = None
     spread: float | None = None
-    recipe: Recipe | None = field(default=None, compare=False, repr=False)
+    recipe: Recipe | None = None
+
+    incidental = ("recipe",)
 
 
 Result = Quantity | bool | str | float | Phrase | None | Mapping[str, "Result"] | list["Result"]
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Struct, frozen=True):
     """A derived algorithm on a problem. It has no numbers without data, and no ``end`` if it found no estimate.
 
     ``start`` and ``end`` hold the unknowns of EM or the factors' arguments, by their owners. ``heights`` is the
@@ -66,8 +66,7 @@ class Run:
     heights: tuple[float, ...] = ()
 
 
-@dataclass(frozen=True)
-class Solution:
+class Solution(Struct, frozen=True):
     """The results, nested as in the JSON reply, and their derivations in teaching order."""
 
     results: Mapping[str, Result]

@@ -1,7 +1,6 @@
 """The model, put into words and formulas."""
 
-from dataclasses import replace
-
+from msgspec.structs import replace
 from sympy import And, Basic, Expr, Ge, Gt, Le, Lt, S, Tuple
 
 from derivations.families.family import Distribution, Improper

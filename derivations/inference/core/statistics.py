@@ -1,8 +1,8 @@
 """Names for the sums that a likelihood depends on: counts N_k and means x̄."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 
+from msgspec import Struct, field
 from sympy import Add, Eq, Expr, Indexed, S, Sum, Symbol
 
 from derivations.algebra.rational import shortest
@@ -24,8 +24,7 @@ from derivations.terms.nodes import Indicator
 from derivations.terms.symbols import name_of, vector
 
 
-@dataclass(frozen=True)
-class Statistics:
+class Statistics(Struct, frozen=True):
     """``sums`` says what to write for a sum; ``counts`` are the statistics that add up to N, if any do."""
 
     model: Model

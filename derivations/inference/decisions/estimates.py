@@ -1,9 +1,9 @@
 """Bayes estimates: for each loss, the action whose posterior expected loss is least."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 
+from msgspec.structs import replace
 from sympy import Abs, Expr, Pow, log
 
 from derivations.errors import OutOfReachError

@@ -1,8 +1,8 @@
 """The Bayes estimate under a loss that is linear on each side of the truth: a quantile of the posterior."""
 
-from dataclasses import replace
 from functools import partial
 
+from msgspec.structs import replace
 from sympy import Abs, Basic, Expr, Gt, Lt, Max, Min, S
 
 from derivations.algebra.conditions import decisive

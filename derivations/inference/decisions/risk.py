@@ -1,8 +1,8 @@
 """What the Bayes estimates under all losses share: the posterior means that make up an expected loss."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from sympy import Expr
 
 from derivations.inference.bayes.posterior import Average, Integrand, Posterior
@@ -17,8 +17,7 @@ from derivations.terms.nodes import Term, term
 Estimate = Callable[[Example], Quantity]
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(Struct, frozen=True):
     """To choose an ``action`` as the estimate ``hat`` of ``unknown``. ``means`` has those derived so far."""
 
     analysis: Analysis

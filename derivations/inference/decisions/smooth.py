@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
+from msgspec.structs import replace
 from sympy import Add, Basic, Expr, Integral, Pow, S, Symbol, exp, log
 
 from derivations.algebra.collecting import collect

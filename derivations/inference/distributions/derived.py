@@ -1,8 +1,8 @@
 """The distribution of each variable that the model derives from its observations."""
 
-from dataclasses import replace
 from functools import partial
 
+from msgspec.structs import replace
 from sympy import Expr, S, Symbol
 
 from derivations.compute.calculator import Calculator, MissingValueError

@@ -1,9 +1,9 @@
 """The entropy of one observation, and the Kullback-Leibler divergence between two values of its parameters."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 
+from msgspec.structs import replace
 from sympy import Basic, Expr, Ge, Le, log
 
 from derivations.algebra.collecting import assembled, collect

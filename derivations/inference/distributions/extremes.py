@@ -1,8 +1,8 @@
 """The distribution of the largest or the smallest of independent draws, by the distribution function."""
 
-from dataclasses import replace
 from itertools import accumulate
 
+from msgspec.structs import replace
 from sympy import Expr, Gt, Le, S, Symbol
 
 from derivations.algebra.powers import neat

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
 
+from msgspec import Struct, field
+from msgspec.structs import replace
 from sympy import Basic, Expr, Indexed, Symbol
 
 from derivations.algebra.conditions import supposing
 from derivations.calculus.integration import Integrand
+from derivations.equality import PartlyCompared
 from derivations.errors import OutOfReachError
 from derivations.families.family import Distribution
 from derivations.inference.core.analysis import Analysis
@@ -24,8 +26,7 @@ from derivations.terms.symbols import name_of
 from derivations.terms.written import plain
 
 
-@dataclass(frozen=True)
-class Mean:
+class Mean(Struct, frozen=True):
     """An expectation or a variance, which is the formula if the conditions hold. That may be an integral still."""
 
     name: Term
@@ -34,8 +35,7 @@ class Mean:
     theorem: Theorem
 
 
-@dataclass(frozen=True)
-class Law:
+class Law(PartlyCompared, frozen=True):
     """The variate is a symbol, and ``density`` the name p(x | θ). ``means`` has those that have been derived.
 
     The values of a discrete variable need not be whole numbers. They are then those of the support at which the
@@ -47,8 +47,10 @@ class Law:
     names: Naming
     lattice: tuple[Expr, Domain] | None = None
     subjects: Mapping[Expr, Expr] = field(default_factory=dict)  # how a function is written in E[...]: as log p(x), say
-    means: dict[Expr, Mean] = field(default_factory=dict, compare=False)
+    means: dict[Expr, Mean] = field(default_factory=dict)
     is_shown: bool = True  # as in ``Analysis``
+
+    incidental = ("means",)
 
     @property
     def x(self) -> Symbol:

@@ -1,8 +1,8 @@
 """How a result about a distribution is boxed, and evaluated at the true parameters."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from sympy import Basic, Expr, Integer
 
 from derivations.errors import OutOfReachError
@@ -19,8 +19,7 @@ from derivations.terms.context import Context, Value
 Evaluation = Callable[[Example], Result]
 
 
-@dataclass(frozen=True)
-class Boxed:
+class Boxed(Struct, frozen=True):
     """``name = formula``, if the conditions hold."""
 
     name: Expr

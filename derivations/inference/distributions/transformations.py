@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import cmp_to_key, partial
 
+from msgspec.structs import replace
 from sympy import Abs, Add, Eq, Expr, Gt, Lt, Mul, S, Symbol, exp
 
 from derivations.algebra.powers import as_gammas, neat

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from itertools import islice
 from operator import mul
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Add, Expr, Float, S, Symbol, Tuple, expand_mul
 
 from derivations.compute.calculator import Calculator, MissingValueError
@@ -34,8 +35,7 @@ _LEVEL = 1e-9  # a fall in height, against its size, that may be rounding error
 _NOISE = 1e-12  # in a step or an entry, against the width of the peak
 
 
-@dataclass(frozen=True)
-class Ascent:
+class Ascent(Struct, frozen=True):
     """``hats`` takes each unknown, a number or a vector, to the name of its estimate.
 
     The formulas are plain, in the unknowns and in names that ``context`` defines. With several unknowns the gradient

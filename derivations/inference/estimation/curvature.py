@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from itertools import combinations_with_replacement
 
+from msgspec import Struct, field
+from msgspec.structs import replace
 from sympy import Add, Expr, Integral, Matrix, Product, S, Sum, Symbol, log
 
 from derivations.algebra.powers import Powers, cancel_gammas, in_factors, neat
@@ -37,16 +38,14 @@ MOST_UNKNOWNS = 4
 _MOST_SUMS = 3
 
 
-@dataclass(frozen=True)
-class Named:
+class Named(Struct, frozen=True):
     """A quantity as a theorem writes it, in the names of the information's entries, and its value."""
 
     written: Expr
     value: Expr
 
 
-@dataclass(frozen=True)
-class Information:
+class Information(Struct, frozen=True):
     """``variances`` is the diagonal of the inverse. ``entries`` is the matrix, and ``labels`` has its entries' names.
 
     For a probability vector, those two hold just the k-th entry of the diagonal.

@@ -1,8 +1,8 @@
 """Where the maximum is when the peak falls outside the range: at the end towards which the function rises."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from sympy import And, Basic, Eq, Expr, Gt, Max, Min, Mul, Piecewise, S, Sum, fraction
 
 from derivations.algebra.conditions import conditions_for, solved, supposing
@@ -18,8 +18,7 @@ from derivations.terms.derivative import derivative
 from derivations.terms.domain import POSITIVE, REAL
 
 
-@dataclass(frozen=True)
-class Monotone:
+class Monotone(Struct, frozen=True):
     """Under the conditions, ``slope`` keeps one sign in ``context``, so the maximum is at ``end``."""
 
     conditions: tuple[Basic, ...]
@@ -28,8 +27,7 @@ class Monotone:
     end: Expr
 
 
-@dataclass(frozen=True)
-class Cases:
+class Cases(Struct, frozen=True):
     """``estimate`` is the maximiser in every case: max(0, x̄) for a normal mean that may not be negative."""
 
     peak: Peak

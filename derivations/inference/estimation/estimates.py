@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Abs, Basic, Expr, Float, Ge, Gt, Max, Min, Piecewise, Rational, S
 
 from derivations.algebra.conditions import inside, margins

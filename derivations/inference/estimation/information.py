@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from enum import StrEnum, auto
 from functools import partial, reduce
 
+from msgspec.structs import replace
 from sympy import Abs, Expr, Mul, S, Symbol, sqrt
 
 from derivations.algebra.powers import Powers

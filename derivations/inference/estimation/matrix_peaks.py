@@ -1,7 +1,5 @@
 """The maximum of a function of one vector or matrix, where its gradient gives a linear equation."""
 
-from dataclasses import dataclass
-
 from sympy import Add, Basic, Expr, Gt, S, Sum, log
 
 from derivations.algebra.conditions import conditions_for, supposing
@@ -25,8 +23,7 @@ from derivations.terms.products import dot, factors_of, inverted, is_definite, t
 from derivations.terms.written import Minus, Terms
 
 
-@dataclass(frozen=True)
-class _Linear(Peak):
+class _Linear(Peak, frozen=True):
     equation: LinearEquation | None = None
 
     def solve(self, board: Board, function: Expr, name: Expr, reason: str) -> None:
@@ -49,8 +46,7 @@ class _Linear(Peak):
         raise NotImplementedError
 
 
-@dataclass(frozen=True)
-class Vertex(_Linear):
+class Vertex(_Linear, frozen=True):
     """The function is quadratic, with the gradient -left (W - value) right for two definite matrices."""
 
     left: Expr = S.One
@@ -81,8 +77,7 @@ class Vertex(_Linear):
         return chained([by_algebra(row, context) for row in rows], context)
 
 
-@dataclass(frozen=True)
-class Spread(_Linear):
+class Spread(_Linear, frozen=True):
     """The function is weight · log|Λ| - tr(scatter Λ), where Λ is the unknown or its inverse."""
 
     weight: Expr = S.One

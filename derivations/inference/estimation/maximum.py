@@ -5,9 +5,10 @@ fewer unknowns. As every stage finds a global maximum, so does the whole.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from functools import partial
 
+from msgspec import Struct, field
+from msgspec.structs import replace
 from sympy import Basic, Expr, Function, Max, Min, S, Tuple, count_ops
 
 from derivations.algebra.collecting import assembled, collect
@@ -44,8 +45,7 @@ from derivations.terms.symbols import Name, whole
 _LONGEST_INSERTED = 3  # operations in an estimate that later stages write out, rather than refer to by its hat
 
 
-@dataclass(frozen=True)
-class Goal:
+class Goal(Struct, frozen=True):
     """To maximise ``function``, such as ℓ(μ, σ), which equals ``formula``; ``hats`` name the maximisers.
 
     ``named`` shortens a formula with the names of statistics, and ``spelt_out`` gives a result its final form.
@@ -71,8 +71,7 @@ class Goal:
         return tuple(substitute(constraint, self.hats) for constraint in self.constraints)
 
 
-@dataclass(frozen=True)
-class Maximum:
+class Maximum(Struct, frozen=True):
     """``estimates`` may mention one another's hats. The other unknowns maximise ``profile``, which needs a search.
 
     ``failure`` says why there is no single maximum, whatever the data. ``ascent`` has what Newton's method needs.
@@ -97,8 +96,7 @@ class Maximum:
         return [unknown for unknown in self.goal.ranges if unknown not in self.estimates]
 
 
-@dataclass(frozen=True)
-class _Stage:
+class _Stage(Struct, frozen=True):
     """``formula`` is greatest where the peak's unknown is ``best``, if the conditions hold."""
 
     formula: Expr

@@ -4,9 +4,9 @@ The unknowns enter each observation's density through one name μ_n, which is a 
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from itertools import combinations_with_replacement
 
+from msgspec import Struct
 from sympy import Add, Dummy, Expr, Indexed, Mul, S, Sum, Tuple
 
 from derivations.algebra.matrices import in_matrix_factors, tidied
@@ -32,8 +32,7 @@ from derivations.terms.symbols import Name, name_of, vector
 from derivations.terms.written import Factors, Minus, Terms, plain
 
 
-@dataclass(frozen=True)
-class _Link:
+class _Link(Struct, frozen=True):
     """The function is Σ_n each(μ_n) + penalty, and ∂μ_n/∂θ is rate · features[θ], with the rate in terms of μ_n."""
 
     response: Indexed

@@ -1,8 +1,8 @@
 """The ways in which a function of one unknown can have its maximum, and the argument for each."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from msgspec import Struct
 from sympy import Abs, Add, Basic, Dummy, Expr, I, Max, Mul, Pow, S, Sum, factor_terms, log, sign, zoo
 
 from derivations.algebra.collecting import assembled, collect
@@ -31,8 +31,7 @@ from derivations.terms.nodes import At, Median, Partial
 Abbreviation = Callable[[Expr], Expr]
 
 
-@dataclass(frozen=True)
-class Slope:
+class Slope(Struct, frozen=True):
     """A derivative by one unknown: as differentiation gives it, and with its sums multiplied out."""
 
     unknown: Expr
@@ -46,8 +45,7 @@ class Slope:
         board.equals(self.collected, "maximum.multiply_out")
 
 
-@dataclass(frozen=True)
-class Peak:
+class Peak(Struct, frozen=True):
     """The maximum is at ``value``, if the conditions hold."""
 
     slope: Slope
@@ -68,8 +66,7 @@ class Peak:
         return self.slope.collected
 
 
-@dataclass(frozen=True)
-class Edge(Peak):
+class Edge(Peak, frozen=True):
     """The function is monotone, so it is greatest at an end of the range."""
 
     def argue(self, board: Board, function: Expr, name: Expr) -> None:
@@ -80,8 +77,7 @@ class Edge(Peak):
         board.define(name, self.value, "maximum.largest_allowed" if rises else "maximum.smallest_allowed")
 
 
-@dataclass(frozen=True)
-class Kink(Peak):
+class Kink(Peak, frozen=True):
     """The slope counts the observations above less those below, so it changes sign at their median."""
 
     def argue(self, board: Board, function: Expr, name: Expr) -> None:
@@ -91,8 +87,7 @@ class Kink(Peak):
         board.define(name, self.value, "maximum.slope_changes_sign")
 
 
-@dataclass(frozen=True)
-class Crossing(Peak):
+class Crossing(Peak, frozen=True):
     """The function falls as the greater of two terms grows. One rises and one falls, so it is best where they meet."""
 
     terms: tuple[Expr, ...] = ()
@@ -104,8 +99,7 @@ class Crossing(Peak):
         board.context = board.context.defining({name: self.value})
 
 
-@dataclass(frozen=True)
-class Stationary(Peak):
+class Stationary(Peak, frozen=True):
     """The slope has a single root in the range, and the function bends down there."""
 
     fraction: Expr = S.Zero

@@ -1,7 +1,6 @@
 """The posterior's means and covariances, from those of its families and the laws of total expectation and variance."""
 
-from dataclasses import replace
-
+from msgspec.structs import replace
 from sympy import Basic, Expr, Mul, S
 
 from derivations.algebra.conditions import conditions_for, supposing

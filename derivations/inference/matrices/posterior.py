@@ -1,7 +1,6 @@
 """The posterior of a model with vectors or matrices."""
 
-from dataclasses import dataclass
-
+from msgspec.structs import astuple
 from sympy import Add, Expr, Mul
 
 from derivations.algebra.matrices import in_matrix_factors, tidied
@@ -24,8 +23,7 @@ from derivations.terms.unfolding import variables_read
 from derivations.terms.written import Factors, plain
 
 
-@dataclass(frozen=True)
-class MatrixPosterior(ClosedPosterior):
+class MatrixPosterior(ClosedPosterior, frozen=True):
     def spelt_out(self, formula: Expr) -> Expr:
         """A mean such as m_N in the model's own symbols. Other names would become too long."""
         definitions = {name: body for stage in self.stages for name, body in stage.update.definitions.items()}
@@ -34,8 +32,7 @@ class MatrixPosterior(ClosedPosterior):
         return _with_scale_inside(tidied(substitute(definitions[formula], definitions)))
 
 
-@dataclass(frozen=True)
-class UnnormalisedPosterior(Posterior):
+class UnnormalisedPosterior(Posterior, frozen=True):
     """``density`` is likelihood times prior, whose integral is not known."""
 
     def evidence(self, board: Board) -> Expr:
@@ -52,7 +49,7 @@ def derive_posterior(board: Board, analysis: Analysis, likelihood: Likelihood) -
     is_explicit = hidden.isdisjoint(map(owner, analysis.model.unknowns))
     if is_explicit and (updates := closed_updates(analysis, likelihood, board)):
         closed = derive_closed(board, analysis, likelihood, updates)
-        return MatrixPosterior(**vars(closed))
+        return MatrixPosterior(*astuple(closed))
     return _unnormalised(board, analysis, likelihood)
 
 

@@ -1,8 +1,9 @@
 """A sum of squares over the observations, put in terms of means, scatter matrices and the design matrix."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
 
+from msgspec import Struct, field
+from msgspec.structs import replace
 from sympy import Add, Expr, Indexed, Mul, S, Sum, Tuple
 
 from derivations.algebra.matrices import backwards, tidied
@@ -15,8 +16,7 @@ from derivations.terms.symbols import Name, name_of, vector
 from derivations.terms.written import Factors, Terms
 
 
-@dataclass(frozen=True)
-class Square:
+class Square(Struct, frozen=True):
     """Σ_n weight · residualᵀ middle residual. The middle is the same for all n, and is 1 for numbers."""
 
     weight: Expr
@@ -86,8 +86,7 @@ def stacked(column: Expr, limits: Tuple, name: Callable[[Expr], Expr], unknowns:
     return dot(stacked(varying, limits, name, unknowns), transposed(constant))
 
 
-@dataclass
-class Reduction:
+class Reduction(Struct):
     """New names, and the rows that lead from a sum of squares to a formula in them. Each row has its reason."""
 
     analysis: Analysis

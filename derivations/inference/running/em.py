@@ -1,7 +1,6 @@
 """The results of EM: one iteration from the present state, and the point at which the iterations end."""
 
-from dataclasses import replace
-
+from msgspec.structs import replace
 from sympy import Expr
 
 from derivations.compute.plates.algorithms import Assign, ExpectationMaximisation

@@ -1,10 +1,10 @@
 """EM for the data: its start, one iteration by hand, and its end point."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
+from msgspec.structs import replace
 from sympy import Expr, Integer
 
 from derivations.compute.calculator import MissingValueError

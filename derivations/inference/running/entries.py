@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 from sympy import Basic, Expr, Integer, Pow, Symbol, Tuple, beta, exp, gamma, log, loggamma, pi, polygamma
 
 from derivations.compute.calculator import Calculator
@@ -25,8 +26,7 @@ Place = tuple[int, ...]  # of an entry, counted from 0
 _MOST_EXACT = 400  # numbers in the data and in the result
 
 
-@dataclass(frozen=True)
-class Entries:
+class Entries(Struct, frozen=True, dict=True):
     """``floats`` has an axis for each index and then those of a matrix. An entry that does not exist is not finite.
 
     If they were found by a search, they are judged as the peak of the ``objective``.

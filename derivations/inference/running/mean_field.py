@@ -1,9 +1,9 @@
 """The results of mean-field inference: the factors at the fixed point of coordinate ascent, and the bound there."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
+from msgspec.structs import replace
 from sympy import Expr
 
 from derivations.compute.calculator import MissingValueError

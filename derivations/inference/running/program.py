@@ -2,10 +2,10 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from msgspec import Struct, field
 from sympy import Expr, Symbol
 
 from derivations.compute.plates.algorithms import ExpectationMaximisation, GibbsSampler, MeanField
@@ -29,8 +29,7 @@ _MOST_HELD = 1000  # numbers of one array
 _OWN_NAMES = "em gibbs mean_field log_likelihood elbo old new pair rng seed sweeps draws name value".split()  # noqa: SIM905
 
 
-@dataclass(frozen=True)
-class _Function:
+class _Function(Struct, frozen=True):
     """``body`` reads the ``inputs``, of which some are those of the ``start``."""
 
     name: str

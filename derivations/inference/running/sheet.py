@@ -1,11 +1,11 @@
 """Entries in a worked example: as a table or as rows, each judged."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from sympy import Expr, Float, Indexed, Integer, Sum, Symbol, Tuple
 
 from derivations.columns import Rows

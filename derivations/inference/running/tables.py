@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Basic, Expr, exp, log
 
 from derivations.compute.calculator import MissingValueError

@@ -1,8 +1,8 @@
 """Means under a product of factors: by linearity, down to the mean of one statistic of one variable at a time."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
+from msgspec import Struct
 from sympy import Add, Expr, Integer, S, Sum, polygamma
 
 from derivations.algebra.collecting import collect
@@ -29,8 +29,7 @@ from derivations.terms.products import inner_product
 from derivations.terms.written import Factors, plain
 
 
-@dataclass
-class Averaging:
+class Averaging(Struct):
     """``factors`` has a distribution with named arguments for each of some variables, which are independent."""
 
     model: Model

@@ -1,7 +1,6 @@
 """The full conditional of one unknown, written out: the factors that mention it, their kernel, and its family."""
 
-from dataclasses import dataclass
-
+from msgspec import Struct
 from sympy import Expr, Product
 
 from derivations.compute.plates.algorithms import Assign, Factor
@@ -19,8 +18,7 @@ from derivations.phrases import words
 from derivations.terms.nodes import Term
 
 
-@dataclass(frozen=True)
-class Derived:
+class Derived(Struct, frozen=True):
     """``name`` is p(θ_k | the rest)."""
 
     name: Term

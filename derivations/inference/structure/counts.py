@@ -1,8 +1,8 @@
 """How many observations each label has: N_k, which is a sum of indicators or of responsibilities."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
+from msgspec import Struct
 from sympy import Basic, Eq, Expr, Indexed, S, Sum, Tuple
 
 from derivations.algebra.sums import tidy_sums, total
@@ -15,8 +15,7 @@ from derivations.terms.nodes import Indicator
 from derivations.terms.symbols import name_of, vector
 
 
-@dataclass(frozen=True)
-class Count:
+class Count(Struct, frozen=True):
     """name = Σ_n share, where the shares of one observation add up to 1 over the values k."""
 
     name: Indexed
@@ -40,8 +39,7 @@ class Count:
         return None if value is None else substitute(self.name, {k: value})
 
 
-@dataclass(frozen=True)
-class Counts:
+class Counts(Struct, frozen=True):
     counts: tuple[Count, ...]
 
     @classmethod

@@ -1,7 +1,6 @@
 """EM: the latent variable's conditional, the expected complete log-likelihood, and its maximum."""
 
-from dataclasses import replace
-
+from msgspec.structs import replace
 from sympy import log
 
 from derivations.compute.plates.algorithms import ExpectationMaximisation

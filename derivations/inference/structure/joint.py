@@ -1,8 +1,8 @@
 """The joint density of a graph, and its logarithm with the labels written as indicators."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 
+from msgspec import Struct
 from sympy import Add, Expr, Product, Sum, Tuple, log
 
 from derivations.algebra.powers import Powers
@@ -24,8 +24,7 @@ from derivations.terms.variable import Variable
 from derivations.terms.written import Factors, Terms, plain
 
 
-@dataclass(frozen=True)
-class Joint:
+class Joint(Struct, frozen=True):
     """``name`` is p(θ, z, D). Its logarithm has one of the ``terms`` for each variable."""
 
     name: Term

@@ -1,8 +1,8 @@
 """The maximum of a log-likelihood with groups, or of Q: the probabilities by Lagrange's method, and then the rest."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
+from msgspec import Struct
 from sympy import Add, Basic, Expr, Gt, Sum, exp, log
 
 from derivations.algebra.sums import joined_sums
@@ -27,8 +27,7 @@ from derivations.terms.unfolding import assign
 from derivations.terms.written import plain
 
 
-@dataclass(frozen=True)
-class Maximiser:
+class Maximiser(Struct, frozen=True):
     """The instructions set the unknowns' hats, each after those that it reads. They hold under the conditions."""
 
     instructions: tuple[Instruction, ...]

@@ -1,8 +1,9 @@
 """Mean-field variational inference: each factor from its full conditional, and the evidence lower bound."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Add, Expr, Product, Sum, Tuple, exp, log
 
 from derivations.compute.plates.algorithms import Factor, MeanField
@@ -31,8 +32,7 @@ from derivations.terms.unfolding import unfold
 from derivations.terms.written import Factors, Minus, Terms
 
 
-@dataclass(frozen=True)
-class Approximation:
+class Approximation(Struct, frozen=True):
     """``context`` leaves the arguments of all the factors free."""
 
     factors: Mapping[Expr, Factor]

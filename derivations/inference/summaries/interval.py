@@ -2,9 +2,9 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
+from msgspec.structs import replace
 from sympy import Expr, Max, Min, Rational, Symbol
 
 from derivations.compute.calculator import Calculator, MissingValueError

@@ -1,8 +1,8 @@
 """The posterior's mean and variance."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Expr, Integral
 
 from derivations.algebra.powers import in_factors

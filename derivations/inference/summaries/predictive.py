@@ -1,9 +1,9 @@
 """The posterior predictive: the probability of new data, averaged over the posterior."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 
+from msgspec.structs import replace
 from sympy import Basic, Eq, Expr, Indexed, Integral, Mul, S, Symbol, Tuple
 
 from derivations.algebra.powers import Powers, as_gammas

@@ -1,9 +1,9 @@
 """The derived prior, likelihood and posterior, as functions that can be evaluated for any part of the data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 from sympy import Add, Expr, Indexed, Integer, Mul, Product, S, Sum, Symbol
 
 from derivations.compute.arrays import Array, ArrayFunction
@@ -22,8 +22,7 @@ from derivations.terms.nodes import written_out
 from derivations.terms.written import plain
 
 
-@dataclass(frozen=True)
-class Curve:
+class Curve(Struct, frozen=True):
     """A sum of functions of one unknown, each of which is zero outside its own interval."""
 
     pieces: tuple[tuple[ArrayFunction, Axis], ...]

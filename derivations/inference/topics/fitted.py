@@ -1,10 +1,10 @@
 """The numbers of a fitted mixture: the model's own densities, at the point where EM or mean field has ended."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 from sympy import Dummy, Expr, log
 
 from derivations.compute.arrays import Array
@@ -45,8 +45,7 @@ def mixed_over(problem: Problem) -> Expr:
     return own[0]
 
 
-@dataclass(frozen=True)
-class Fitted:
+class Fitted(Struct, frozen=True, dict=True):
     run: Run
     latent: Expr
 

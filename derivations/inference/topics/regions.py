@@ -1,8 +1,7 @@
 """The regions that hold 95% of a derived distribution: a regression's predictive band, and the ellipse of a mean."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 from sympy import Expr, Float
 
 from derivations.columns import column_of
@@ -29,8 +28,7 @@ _HIGHEST_POWER = 12
 _AS_TYPED = 1e-3  # how closely a column, which may have been rounded, must follow a power
 
 
-@dataclass(frozen=True)
-class Band:
+class Band(Struct, frozen=True):
     """Against the design's ``column``, counted from 0. ``data`` has a row for each point."""
 
     column: int
@@ -41,8 +39,7 @@ class Band:
     upper: Array
 
 
-@dataclass(frozen=True)
-class Ellipse:
+class Ellipse(Struct, frozen=True):
     centre: Array
     outline: Array
 

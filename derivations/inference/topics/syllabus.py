@@ -3,9 +3,11 @@
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from derivations.errors import InputError, OutOfReachError
 from derivations.inference.core.analysis import Analysis, Evaluation
@@ -60,8 +62,7 @@ def further_estimates(problem: Problem, solution: Solution) -> Mapping[str, Resu
     return SymbolicSolution(model, [topic], like=problem, shown=False).worked(problem).results if is_wanted else {}
 
 
-@dataclass(frozen=True)
-class Worked:
+class Worked(Struct, frozen=True):
     """The results for one problem. ``derivations`` lacks the steps of a topic that these data put out of reach."""
 
     derivations: Mapping[str, Derivation]
@@ -91,8 +92,7 @@ class Worked:
         return tuple(self._example.parts(topics))
 
 
-@dataclass(frozen=True)
-class _DerivedTopic:
+class _DerivedTopic(Struct, frozen=True):
     """A topic as derived: what its method returned, or else the obstacle that it met."""
 
     derivation: Derivation

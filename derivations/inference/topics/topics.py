@@ -1,9 +1,11 @@
 """The topics of a solution in teaching order, what each builds on, and when it applies."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from derivations.families.family import Improper
 from derivations.inference.core.analysis import Analysis
@@ -30,8 +32,7 @@ def _without_last(method: Method) -> Method:
     return lambda *arguments: _loaded(method)(*arguments[:-1])
 
 
-@dataclass(frozen=True)
-class Topic:
+class Topic(Struct, frozen=True):
     """``method`` and ``applies`` take what the topics in ``needs`` returned.
 
     Where no topics are named, one is derived if the problem is one that it is ``wanted`` for.

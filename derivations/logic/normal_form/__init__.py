@@ -9,8 +9,7 @@ All these functions take plain, unfolded expressions, and raise ``OutOfReachErro
 infinite series or a large expansion.
 """
 
-from dataclasses import replace
-
+from msgspec.structs import replace
 from sympy import Expr, S
 
 from derivations.logic.normal_form.normaliser import Normaliser

@@ -1,12 +1,12 @@
 """Compiled operations on matrices."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import product
 
 import sympy
+from msgspec.structs import replace
 from sympy import Basic
 from sympy.core.relational import Relational
 

@@ -4,7 +4,8 @@ A name is bound to a function of a frame and of the name's indices, which gives 
 """
 
 from collections.abc import Callable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from derivations.numeric.evaluate.arithmetic import Arithmetic, Number, Rows, whole
 from derivations.numeric.evaluate.array import Array, Large, Value, entries_of, mapped, size_of

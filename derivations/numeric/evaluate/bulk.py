@@ -10,14 +10,15 @@ import math
 import operator
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, reduce
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from sympy import Product, Sum
 
 from derivations.columns import Column, column_of
+from derivations.equality import PartlyCompared
 from derivations.numeric.evaluate.arithmetic import (
     FLOATING,
     RELATIONS,
@@ -141,8 +142,7 @@ class Floats(Rows):
         return Floats(logs=Floats(n + 1).gamma().logs - Floats(k + 1).gamma().logs - Floats(n - k + 1).gamma().logs)
 
 
-@dataclass(frozen=True, eq=False)
-class _Decimals(Rows):
+class _Decimals(Rows, Struct, frozen=True, eq=False):
     """Fifty digits, for the four operations. A logarithm can only be added up, as that of the product."""
 
     values: Any
@@ -173,8 +173,7 @@ class _Decimals(Rows):
         return _LogOf(self.values)
 
 
-@dataclass(frozen=True, eq=False)
-class _LogOf(Rows):
+class _LogOf(Rows, Struct, frozen=True, eq=False):
     argument: Any
 
 
@@ -274,15 +273,16 @@ class _BulkFrame(Frame):
         raise TypeError
 
 
-@dataclass(frozen=True)
-class _Statistic:
+class _Statistic(PartlyCompared, frozen=True):
     """A sum or product of the data alone. Many claims share one, so it is known by its formula and its data."""
 
     kind: type
     formula: Hashable
     columns: tuple[Column, ...]
     span: range
-    terms: Callable[[], Rows] = field(compare=False)
+    terms: Callable[[], Rows]
+
+    incidental = ("terms",)
 
 
 def at_once(kind: type, body: Code, index: str, formula: Hashable, frame: Frame, span: range) -> Number | None:

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any
+
+from msgspec.structs import replace
 
 from derivations.columns import Column
 from derivations.numeric.evaluate.arithmetic import (

@@ -1,10 +1,10 @@
 """Where compiled expressions run: a point, an arithmetic, the bound variables, and a budget of work."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable
-from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import Any, Protocol
 
+from msgspec import Struct
 from sympy import Basic, IndexedBase
 
 from derivations.numeric.evaluate.arithmetic import Arithmetic, Exact, Number, Undecided
@@ -122,8 +122,7 @@ class Frame:
         return frame
 
 
-@dataclass(eq=False, slots=True)
-class Code:
+class Code(Struct, eq=False):
     """A compiled expression. It is shared, so only its maker may change it.
 
     ``reads``: the keys of the variables that it depends on, through definitions too.

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 
 import sympy
+from msgspec.structs import replace
 from sympy import Basic
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom

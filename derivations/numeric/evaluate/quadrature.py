@@ -6,9 +6,10 @@ integrand is handled by its logarithm until the peak is found, so no peak is too
 
 import math
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
 from itertools import count, pairwise
 from typing import Any
+
+from msgspec import Struct
 
 from derivations.numeric.evaluate.arithmetic import (
     FLOATING,
@@ -36,8 +37,7 @@ class Unsettled(Undefined):
     """Refining the grid did not settle the value."""
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(Struct, frozen=True):
     """The value of an integral or series, and that of its absolute value, to which the error is proportional."""
 
     value: Number
@@ -47,8 +47,7 @@ class Estimate:
         return Estimate(self.value + other.value, self.mass + other.mass)
 
 
-@dataclass(frozen=True)
-class _Peak:
+class _Peak(Struct, frozen=True):
     place: float
     height: float  # a logarithm
     width: float

@@ -1,8 +1,10 @@
 """What a derivative, an integral, an evaluation or a call can vary: a symbol, an entry, a power or a vector."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from derivations.numeric.evaluate.arithmetic import Number, whole
 from derivations.numeric.evaluate.frame import Code, Frame, Index, Vector
@@ -10,8 +12,7 @@ from derivations.numeric.evaluate.frame import Code, Frame, Index, Vector
 Bindings = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Variable:
+class Variable(Struct, frozen=True):
     """``code`` reads it, and ``bind`` says what to bind so that it has a value. That hides the keys in ``hides``.
 
     ``needs`` is any other code that binding it runs.

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from derivations.numeric.evaluate.arithmetic import (
     Arithmetic,
@@ -24,8 +25,7 @@ _MOST_DIGITS = 700
 _LOST_IN_ROUNDING = words("undefined.swamped")
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(Struct, frozen=True):
     """``order`` is the sign of left - right."""
 
     left: Number

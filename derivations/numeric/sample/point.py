@@ -3,11 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Hashable
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
+from msgspec import Struct
 from sympy import Expr
 
 from derivations.columns import Column, are_many, column_of
@@ -27,8 +27,7 @@ _SMALL_SIZES = (2, 3, 2, 2, 4, 3, 3, 2, 1, 5, 2)
 _FARTHEST_END = 10**100
 
 
-@dataclass(frozen=True)
-class Seed:
+class Seed(Struct, frozen=True):
     """``number`` picks the point. ``moved`` names variables that are drawn as in the point ``number + shift``.
 
     A point that ``is_plain`` has small whole numbers where it can. It is easy to read, but says little for a claim.

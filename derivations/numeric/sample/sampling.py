@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import replace
 from itertools import islice
 
 from mpmath import mp
+from msgspec.structs import replace
 from sympy import Basic, Eq, Rational
 from sympy.core.relational import Relational
 

@@ -1,9 +1,9 @@
 """The space from which the points for some expressions are drawn."""
 
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import sympy
+from msgspec import Struct, field
 from sympy import Basic, Expr, Indexed, S, Symbol, oo
 from sympy.core.relational import Relational
 
@@ -24,8 +24,7 @@ _COUNTED = (sympy.Sum, sympy.Product, OrderStatistic, Stack)
 _SWITCHING = (sympy.Max, sympy.Min, sympy.Abs, sympy.sign, sympy.Piecewise)
 
 
-@dataclass(frozen=True)
-class Bound:
+class Bound(Struct, frozen=True):
     """One end of a variable's range, in terms of the formal indices of an entry."""
 
     code: Code
@@ -34,8 +33,7 @@ class Bound:
     formals: tuple[str, ...]
 
 
-@dataclass
-class Region:
+class Region(Struct):
     """Where a variable lies."""
 
     integer: bool = False

@@ -1,11 +1,11 @@
 """Whether a claim between matrices holds at one point. The entries are compared as numbers are."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from itertools import cycle
 
+from msgspec.structs import replace
 from sympy import Expr
 
 from derivations.numeric.compile.matrices import is_matrix_valued

@@ -1,10 +1,10 @@
 """Whether a claim holds at one point: an equation, an inequality, a rounding, a root or a proportion."""
 
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 from math import inf
 
+from msgspec.structs import replace
 from sympy import Add, Expr, Integral, Max, Min, Rational, S
 
 from derivations.numeric.evaluate.arithmetic import Arithmetic, NoValue, Number, Undecided, Undefined, precise

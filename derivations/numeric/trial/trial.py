@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from itertools import chain, islice, takewhile
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from derivations.numeric.evaluate.arithmetic import Divergent, NoValue, Undecided, Undefined
 from derivations.numeric.evaluate.frame import Budget
@@ -30,8 +32,7 @@ _FURTHER_POINTS = 40  # among which the informative ones are looked for
 _WORK_FOR_PLAINNESS = 300_000
 
 
-@dataclass(frozen=True)
-class _Passed:
+class _Passed(Struct, frozen=True):
     """A point at which the claim held. If it only ever read 0 = 0 there, ``zeros`` has the cases."""
 
     point: Point

@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+
+from msgspec import Struct
 
 from derivations.errors import InputError
 from derivations.phrases import Phrase, words
@@ -25,8 +26,7 @@ _MOST_NAMED = 30  # features in a message
 LARGEST_TABLE = 250_000_000  # bytes; the most examples and features take 200 million as 0 and 1
 
 
-@dataclass(frozen=True)
-class Examples:
+class Examples(Struct, frozen=True, dict=True):
     """Each example has a label and a row, with a byte for each feature: 1 if it is present, and else 0."""
 
     class_column: str

@@ -1,8 +1,8 @@
 """Named densities under their usual spellings: Beta(θ | a, b), N(x; μ, σ²), Dir(θ | α)."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Dummy, Expr, Indexed, Integer, Piecewise, Symbol, Tuple
 from sympy.core.symbol import Str
 

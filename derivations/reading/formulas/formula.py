@@ -1,7 +1,6 @@
 """Reading one formula."""
 
-from dataclasses import dataclass
-
+from msgspec import Struct
 from sympy import Expr
 
 from derivations.families.catalogue import FAMILIES
@@ -19,8 +18,7 @@ from derivations.reading.syntax.tokens import Dialect
 from derivations.reading.syntax.tree import Group, Tree, factors_of
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(Struct, frozen=True):
     """An expression, and what was uncertain about it.
 
     ``doubts``: the points on which it has a second reading, which ``Vocabulary.rivals`` selects.

@@ -1,7 +1,5 @@
 """xᵀy, for two vectors whose entries the page uses, is the sum of x_i y_i: the one piece of matrix algebra read."""
 
-from dataclasses import fields, replace
-
 from derivations.reading.names.vocabulary import Vocabulary
 from derivations.reading.syntax.tree import Group, Run, Scripted, Tree, Word, run_of
 
@@ -13,13 +11,7 @@ def with_inner_products(tree: Tree, vocabulary: Vocabulary) -> Tree:
         items = (*tree.items[:i], _summed(tree.items[i].children[0], tree.items[i + 1]), *tree.items[i + 2 :])
         return with_inner_products(run_of(items), vocabulary)
 
-    def inside(value: object) -> object:
-        if type(value) is tuple:
-            return tuple(map(inside, value))
-        return with_inner_products(value, vocabulary) if isinstance(value, Tree) else value
-
-    parts = {part.name: inside(getattr(tree, part.name)) for part in fields(tree)}
-    return replace(tree, **parts)  # type: ignore[arg-type]
+    return tree.with_children(with_inner_products(child, vocabulary) for child in tree.children)
 
 
 def _first_pair(items: tuple[Tree, ...], vocabulary: Vocabulary) -> int | None:

@@ -1,7 +1,8 @@
 """The spellings that mean something else among matrices: X′, x^{(i)T}, Σ before a vector, and ∇ with no subscript."""
 
-from dataclasses import replace
 from itertools import pairwise
+
+from msgspec.structs import replace
 
 from derivations.reading.names.applications import unprimed
 from derivations.reading.names.names import is_name

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from msgspec import Struct
+from msgspec.structs import astuple, replace
 from sympy import Expr, Symbol
 
 from derivations.reading.formulas.matrices import matrices_in
@@ -41,8 +42,7 @@ from derivations.reading.syntax.tree import (
 _OPERATORS = frozenset({*PROBABILITIES, *MOMENTS, "B", "Gamma"})
 
 
-@dataclass(frozen=True)
-class Usage:
+class Usage(Struct, frozen=True):
     """How some formulas use their names. Usages add up, so text that many exercises share is read once."""
 
     indices: frozenset[str]
@@ -81,7 +81,7 @@ class Usage:
         )
 
     def __add__(self, other: "Usage") -> "Usage":
-        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        pairs = zip(astuple(self), astuple(other), strict=True)
         return Usage(*(ours + theirs if isinstance(ours, tuple) else ours | theirs for ours, theirs in pairs))
 
 

@@ -1,8 +1,8 @@
 """From checked statements to the distributions and the context of a model."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Basic, Eq, Expr, Sum, Symbol, Tuple, true
 
 from derivations.families.discrete import listed

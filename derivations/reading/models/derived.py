@@ -1,9 +1,10 @@
 """A model's derived variables, from their definitions to formulas in the observations."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Expr, Indexed, Sum, Symbol, Tuple
 
 from derivations.models.model import Model
@@ -28,8 +29,7 @@ _AGGREGATES: Mapping[str, Callable[[Expr, Tuple], Expr]] = {
 }
 
 
-@dataclass(frozen=True)
-class Derived:
+class Derived(Struct, frozen=True):
     """A definition that has been read. ``aggregates`` has the operator and the body that each label stands for."""
 
     name: Symbol

@@ -1,7 +1,6 @@
 """Priors that are given up to a constant factor: where they may stand, and the formula of a Jeffreys prior."""
 
-from dataclasses import replace
-
+from msgspec.structs import replace
 from sympy import Abs, Expr, Mul, S, Symbol, sqrt
 
 from derivations.algebra.powers import in_factors

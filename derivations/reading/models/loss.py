@@ -1,8 +1,8 @@
 """The statement ``loss(theta, d) = FORMULA``."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Indexed, Symbol
 
 from derivations.models.model import Loss, Model

@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+
+from msgspec.structs import replace
 
 from derivations.families.family import Rank
 from derivations.reading.formulas.calls import MATRIX_FUNCTIONS
@@ -33,8 +34,7 @@ from derivations.terms.symbols import Name
 _PRIME = re.compile(r"['′’]|\\prime")
 
 
-@dataclass
-class MatrixNotation(Typed):
+class MatrixNotation(Typed, dict=True):
     @cached_property
     def has_matrices(self) -> bool:
         return self._has_other_signs or bool(self._transposing_primes)

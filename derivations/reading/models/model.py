@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from functools import partial
 
+from msgspec import Struct, field
+from msgspec.structs import replace
 from sympy import Expr, Indexed, Integer, S, Symbol
 
 from derivations.errors import InputError
@@ -69,8 +70,7 @@ def read_model(
             raise ReadingError(error.args[0], Span(0, len(text))) from None
 
 
-@dataclass
-class _Reader:
+class _Reader(Struct):
     statements: Statements
     declarations: Declarations
     given: set[str]

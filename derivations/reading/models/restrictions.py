@@ -1,8 +1,9 @@
 """What a model's ranges and values, such as ``a > 0`` and ``sigma = 2``, ask of its variables."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 
+from msgspec import Struct, field
+from msgspec.structs import replace
 from sympy import Basic, Expr, Indexed, S
 
 from derivations.phrases import words
@@ -15,8 +16,7 @@ from derivations.terms.matrices import Matrix, Structure, is_number
 from derivations.terms.symbols import owner
 
 
-@dataclass
-class Restrictions:
+class Restrictions(Struct):
     """``entries`` are what the names stand for, and ``values`` those that the text fixes."""
 
     requirements: Requirements

@@ -1,9 +1,9 @@
 """Lists with dots in them: x_1 + … + x_n, max(x_1, …, x_n), B(α_1, …, α_K)."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from itertools import repeat
 
+from msgspec import Struct
 from sympy import Expr, Max, Min, Product, Sum, Symbol, Tuple, gamma, oo
 
 from derivations.phrases import words
@@ -16,8 +16,7 @@ from derivations.terms.symbols import fresh, vector
 from derivations.terms.written import Factors, Over, Terms
 
 
-@dataclass(frozen=True)
-class Listed:
+class Listed(Struct, frozen=True):
     """Entries that are written out, or one entry that runs over a range."""
 
     span: Span

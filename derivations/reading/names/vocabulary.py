@@ -1,9 +1,10 @@
 """What the surroundings of a formula say about its names."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from msgspec import Struct, field
+from msgspec.structs import replace
 from sympy import Expr
 
 from derivations.phrases import wording
@@ -30,8 +31,7 @@ class Ambiguity(StrEnum):
     DECIMAL_LOGARITHM = wording("ambiguity.decimal_logarithm")
 
 
-@dataclass(frozen=True)
-class Vocabulary:
+class Vocabulary(Struct, frozen=True):
     """Names are spelt as in ``terms.symbols``.
 
     ``symbols``: plain variables. Listing one settles that ``e`` or ``pi`` is no constant, that ``mu_n`` is no entry,
@@ -75,8 +75,7 @@ class Vocabulary:
     rivals: frozenset[Ambiguity] = frozenset()
 
 
-@dataclass(frozen=True)
-class ParserState:
+class ParserState(Struct, frozen=True):
     """The state of one reading: its vocabulary, the indices bound here, and the doubts met so far."""
 
     meaning: Callable[[Tree, "ParserState"], Expr]

@@ -1,7 +1,8 @@
 r"""The ways to define a macro: \newcommand, \def, \let, \DeclareMathOperator and their kin."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from derivations.reading.pages.groups import argument, option
 
@@ -14,8 +15,7 @@ _DEFS = (r"\def", r"\gdef", r"\edef", r"\xdef")
 DEFINERS = frozenset({*_COMMANDS, *_ENVIRONMENTS, *_DEFS, r"\let", r"\DeclareMathOperator", r"\DeclarePairedDelimiter"})
 
 
-@dataclass(frozen=True)
-class Macro:
+class Macro(Struct, frozen=True):
     """With a ``default``, the first argument is optional. The body of a ``final`` macro is not expanded again."""
 
     body: str

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from derivations.phrases import Phrase, words
 from derivations.reading.pages.definitions import DEFINERS, Macro, defined
@@ -27,8 +28,7 @@ class _Runaway(Exception):
     pass
 
 
-@dataclass
-class _Frame:
+class _Frame(Struct):
     source: Traced
     position: int = 0
 

@@ -1,13 +1,13 @@
 """A file as the checker sees it, whatever its format."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from derivations.reading.syntax.place import Span
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Struct, frozen=True):
     """A position in a file as its author sees it. Lines and columns count from 1, in a notebook within the cell."""
 
     path: str
@@ -17,24 +17,21 @@ class Place:
     cell: int | None = None
 
 
-@dataclass(frozen=True)
-class Formula:
+class Formula(Struct, frozen=True):
     """The inside of one pair of maths delimiters, or of one equation environment."""
 
     span: Span
     is_display: bool
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(Struct, frozen=True):
     """Level 1 is the outermost. A run-in title such as "Exercise 2." is a heading too."""
 
     level: int
     span: Span
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(Struct, frozen=True):
     """``text`` has macros expanded, other files put in, and code, comments and front matter blanked out.
 
     What lies between two formulas is their prose. ``place`` leads from an offset in the text back to the source.

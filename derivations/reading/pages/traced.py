@@ -5,8 +5,9 @@ import unicodedata
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import cached_property
+
+from msgspec import Struct, field
 
 from derivations.errors import InputError
 from derivations.phrases import Phrase, words
@@ -15,8 +16,7 @@ from derivations.reading.pages.page import Place
 LARGEST_PAGE = 10_000_000  # characters of prose and maths; a book of a thousand pages has about three million
 
 
-@dataclass(frozen=True)
-class Traced:
+class Traced(Struct, frozen=True):
     """``origins[i]`` is the position of ``text[i]`` among all the sources of a page, laid end to end."""
 
     text: str
@@ -43,8 +43,7 @@ class Traced:
         return cls("".join(texts), origins)
 
 
-@dataclass(frozen=True)
-class _Source:
+class _Source(Struct, frozen=True, dict=True):
     start: int
     text: str
     path: str
@@ -55,8 +54,7 @@ class _Source:
         return [0, *(match.end() for match in re.finditer("\n", self.text))]
 
 
-@dataclass
-class Sources:
+class Sources(Struct):
     """The files and cells that make up one page, and the problems met in them, each at its origin."""
 
     size: int = 0

@@ -7,11 +7,12 @@ names take the least surprising outlines that make the formula well formed, and 
 from collections import ChainMap
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from functools import cached_property
 from heapq import heappop, heappush
 from itertools import islice, pairwise
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Add, Basic, Dummy, Expr, S, Symbol, Tuple
 
 from derivations.reading.names.drafts import Rows, Table
@@ -35,8 +36,7 @@ _MOST_RESTARTS = 3
 _SIZE_NAMES = ("D", "M", "K", "L", "J", "P", "Q")
 
 
-@dataclass(frozen=True)
-class Use:
+class Use(Struct, frozen=True, dict=True):
     """Drafts that have one shape, which may be given. A structure goes to the matrices that they are built around.
 
     Unless it ``is_algebra``, it is taken to be about numbers until one of its names proves to be none.

@@ -1,8 +1,8 @@
 """The shapes of some names, once they are settled."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 
+from msgspec import Struct, field
 from sympy import Basic, Expr, Indexed, Symbol
 
 from derivations.phrases import Phrase
@@ -22,16 +22,14 @@ class Misfit(ReadingError):
         self.is_certain = is_certain
 
 
-@dataclass(frozen=True)
-class Declared:
+class Declared(Struct, frozen=True):
     """A size that the declaration leaves open is a ``Dummy``."""
 
     shape: Shape
     structure: Structure = Structure.GENERAL
 
 
-@dataclass(frozen=True)
-class Shapes:
+class Shapes(Struct, frozen=True):
     """Any other name is a number, except that I is an identity."""
 
     names: Mapping[Key, Shape] = field(default_factory=dict)

@@ -3,8 +3,7 @@
 The size of a partitioned matrix is the ``Terms`` of its blocks' sizes, in order, so that like partitions line up.
 """
 
-from dataclasses import dataclass, field
-
+from msgspec import Struct, field
 from sympy import Dummy, Expr, S
 
 from derivations.phrases import Phrase, words
@@ -35,8 +34,7 @@ def outline(shape: Shape) -> tuple[bool, bool]:
     return shape[0] != 1, shape[1] != 1
 
 
-@dataclass
-class Sizes:
+class Sizes(Struct):
     """A union-find structure. An unknown size is never 1: a name's outline is chosen before its sizes."""
 
     links: dict[Expr, Expr] = field(default_factory=dict)

@@ -1,9 +1,9 @@
 """One attempt to give a draft shapes."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from msgspec import Struct, field
 from sympy import Basic, Dummy, Expr
 
 from derivations.phrases import words
@@ -24,8 +24,7 @@ class Typed(NamedTuple):
         return self.shape in (None, NUMBER)
 
 
-@dataclass
-class Trial:
+class Trial(Struct):
     """``oddity`` adds up what is allowed but seldom written, such as the transpose of a number."""
 
     rule: Callable[[Basic, "Trial"], Typed]

@@ -5,8 +5,9 @@ Each side is parsed on its own, so that one that cannot be read does not hide th
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice, pairwise, takewhile
+
+from msgspec import Struct
 
 from derivations.reading.syntax.lexicon import BRACKETS, CLOSERS, CONNECTIVES, PROSE_WORDS, RELATIONS
 from derivations.reading.syntax.parser import parse
@@ -20,8 +21,7 @@ _LONGEST_VARIATE = 30  # tokens
 _JOINTS = frozenset({*RELATIONS, "+", "-", "·", "*", "/"})
 
 
-@dataclass(frozen=True)
-class Side:
+class Side(Struct, frozen=True):
     """A side has no tokens where a chain starts or ends with a sign, to continue in another display."""
 
     tokens: tuple[Token, ...]
@@ -31,8 +31,7 @@ class Side:
         return parse(self.tokens, Dialect.LATEX, self.span)
 
 
-@dataclass(frozen=True)
-class Chain:
+class Chain(Struct, frozen=True):
     """``sides[i] signs[i] sides[i + 1]``. ``lead`` is what came just before: a ⇒, a "where", a comma."""
 
     lead: tuple[Token, ...]

@@ -1,8 +1,9 @@
 """Takes out of the tokens what only arranges or decorates a formula."""
 
 import re
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from derivations.reading.syntax import lexicon
 from derivations.reading.syntax.tokens import Kind, Token

@@ -9,8 +9,9 @@ item     = primary { "_" argument | "^" argument | "!" | "'" }
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import takewhile
+
+from msgspec.structs import replace
 
 from derivations.phrases import words
 from derivations.reading.syntax.cursor import ACCENT_COMMANDS, STARTERS, Cursor

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from derivations.reading.syntax import lexicon
 from derivations.reading.syntax.layout import without_layout

@@ -1,6 +1,6 @@
 """Trees that are written in one shape and meant in another."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from derivations.phrases import words
 from derivations.reading.syntax.place import ReadingError, Span

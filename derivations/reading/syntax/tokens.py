@@ -1,9 +1,9 @@
 """The units that a formula is made of, and the dialects that it may be typed in."""
 
 import re
-from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from derivations.equality import PartlyCompared
 from derivations.reading.syntax.place import Span
 
 
@@ -30,13 +30,14 @@ class Kind(Enum):
     UNKNOWN = auto()
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(PartlyCompared, frozen=True):
     kind: Kind
     text: str
     span: Span
     is_bold: bool = False
-    is_cross: bool = field(default=False, compare=False)  # a · that is written ×, and is no inner product
+    is_cross: bool = False  # a · that is written ×, and is no inner product
+
+    incidental = ("is_cross",)
 
     @property
     def sign(self) -> str:

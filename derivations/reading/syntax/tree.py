@@ -5,20 +5,23 @@ reaches are left to the second pass, so one tree can be read again when more is 
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
+from msgspec.structs import replace
+
+from derivations.equality import PartlyCompared
 from derivations.reading.syntax.place import Span
 
 
-@dataclass(frozen=True)
-class Tree:
-    span: Span = field(compare=False, repr=False)
+class Tree(PartlyCompared, frozen=True, dict=True):
+    span: Span
+
+    incidental: ClassVar[tuple[str, ...]] = ("span",)
 
     @cached_property
     def children(self) -> list["Tree"]:
-        values = [getattr(self, name) for name in self.__dataclass_fields__]
+        values = [getattr(self, name) for name in self.__struct_fields__]
         return [v for value in values for v in (value if type(value) is tuple else (value,)) if isinstance(v, Tree)]
 
     def walk(self) -> Iterator["Tree"]:
@@ -35,48 +38,46 @@ class Tree:
                 return tuple(map(swapped, value))
             return next(supply) if isinstance(value, Tree) else value
 
-        return replace(self, **{part.name: swapped(getattr(self, part.name)) for part in fields(self)})
+        return replace(self, **{name: swapped(getattr(self, name)) for name in self.__struct_fields__})
 
 
-@dataclass(frozen=True)
-class Number(Tree):
+class Number(Tree, frozen=True):
     digits: str
 
 
-@dataclass(frozen=True)
-class Word(Tree):
+class Word(Tree, frozen=True):
     """A variable with its accents (``thetahat``), a function or an operator (``log``, ``∑``)."""
 
     text: str
-    upright: bool = field(default=False, compare=False)
-    bold: bool = field(default=False, compare=False)
+    upright: bool = False
+    bold: bool = False
+
+    incidental = ("span", "upright", "bold")
 
 
-@dataclass(frozen=True)
-class Mark(Tree):
+class Mark(Tree, frozen=True):
     """A sign that stands among factors or for them: ``·``, ``/``, ``…``."""
 
     sign: str
-    is_dot: bool = field(default=False, compare=False)  # written as one, and not as × or *
+    is_dot: bool = False  # written as one, and not as × or *
+
+    incidental = ("span", "is_dot")
 
 
-@dataclass(frozen=True)
-class Scripted(Tree):
+class Scripted(Tree, frozen=True):
     base: Tree
     below: Tree | None
     above: Tree | None
 
 
-@dataclass(frozen=True)
-class Postfix(Tree):
+class Postfix(Tree, frozen=True):
     """``n!`` or ``5%``."""
 
     operand: Tree
     sign: str
 
 
-@dataclass(frozen=True)
-class Group(Tree):
+class Group(Tree, frozen=True):
     """Brackets. They may be the bars ``|`` and ``‖``. What an evaluation bar applies to opens with ``.``."""
 
     opener: str
@@ -84,8 +85,7 @@ class Group(Tree):
     closer: str
 
 
-@dataclass(frozen=True)
-class Stacked(Tree):
+class Stacked(Tree, frozen=True):
     r"""``\frac`` or ``\binom``; or ``\sqrt``, with its degree on top."""
 
     command: str
@@ -93,57 +93,49 @@ class Stacked(Tree):
     bottom: Tree
 
 
-@dataclass(frozen=True)
-class Integration(Tree):
+class Integration(Tree, frozen=True):
     below: Tree | None
     above: Tree | None
     body: Tree
     variable: Tree
 
 
-@dataclass(frozen=True)
-class Cases(Tree):
+class Cases(Tree, frozen=True):
     """A value for each condition, and perhaps one more for "otherwise"."""
 
     values: tuple[Tree, ...]
     conditions: tuple[Tree, ...]
 
 
-@dataclass(frozen=True)
-class Grid(Tree):
+class Grid(Tree, frozen=True):
     """A matrix that is written out, row by row."""
 
     cells: tuple[Tree, ...]
     width: int
 
 
-@dataclass(frozen=True)
-class Run(Tree):
+class Run(Tree, frozen=True):
     """Things side by side: factors, functions and their arguments, big operators, and marks."""
 
     items: tuple[Tree, ...]
 
 
-@dataclass(frozen=True)
-class Negated(Tree):
+class Negated(Tree, frozen=True):
     operand: Tree
 
 
-@dataclass(frozen=True)
-class Series(Tree):
+class Series(Tree, frozen=True):
     """Terms that are added."""
 
     terms: tuple[Tree, ...]
 
 
-@dataclass(frozen=True)
-class Relation(Tree):
+class Relation(Tree, frozen=True):
     sides: tuple[Tree, ...]
     signs: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Listing(Tree):
+class Listing(Tree, frozen=True):
     """Items separated by ``,``, ``;``, ``:``, ``∩``, ``‖``, ``or``, or the conditional bar ``|``."""
 
     items: tuple[Tree, ...]

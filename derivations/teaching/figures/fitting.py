@@ -1,12 +1,12 @@
 """A fitted mixture over its data, and the climb that led to it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import cycle
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec import Struct
 
 from derivations import notation
 from derivations.compute.arrays import Array
@@ -30,8 +30,7 @@ _MOST_MARKED = 40  # iterations that each get a dot
 _DATA = "#D9D9D9"
 
 
-@dataclass(frozen=True)
-class Component:
+class Component(Struct, frozen=True):
     label: str
     pen: Pen
     numbers: Array

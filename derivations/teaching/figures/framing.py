@@ -1,9 +1,9 @@
 """Where a curve is worth looking at, and the points that trace it there."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from derivations.compute.arrays import Array
 from derivations.compute.search import Axis, local_maxima
@@ -19,8 +19,7 @@ _POINTS = 601
 _MOST_TERMS = 2_000_000  # integers that are tried, times observations
 
 
-@dataclass(frozen=True)
-class Profile:
+class Profile(Struct, frozen=True):
     """A curve at nodes that crowd wherever it has mass. ``heights`` are relative to the highest."""
 
     curve: Curve

@@ -1,10 +1,11 @@
 """Curves of one unknown on shared axes, or bars if its values can be counted."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from derivations import notation
 from derivations.compute.arrays import Array
@@ -26,8 +27,7 @@ _MOST_BARS = 30  # groups of them; more values are drawn as steps
 _MOST_NAMED = 12  # values that each get a tick
 
 
-@dataclass(frozen=True)
-class Series:
+class Series(Struct, frozen=True):
     """A likelihood has no scale of its own, unlike a density."""
 
     label: str
@@ -36,15 +36,13 @@ class Series:
     is_likelihood: bool = False
 
 
-@dataclass(frozen=True)
-class Trace:
+class Trace(Struct, frozen=True):
     series: Series
     points: Array
     heights: Array
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(Struct, frozen=True):
     """``top`` is the height to make room for, and ``first_share`` how much of the first curve's mass is in view.
 
     ``ticks`` name the values of a discrete unknown; a continuous one has None.

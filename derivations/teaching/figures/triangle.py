@@ -1,10 +1,10 @@
 """Functions of three probabilities that add up to one, shaded on their triangle."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec import Struct
 
 from derivations.compute.arrays import Array
 from derivations.inference.topics.densities import Curve
@@ -22,8 +22,7 @@ _LEAST_TOP = 4.0  # twice the uniform density, which then has a middling shade
 _INSET = 1e-7  # a density may be infinite on the edge itself
 
 
-@dataclass(frozen=True)
-class Panel:
+class Panel(Struct, frozen=True):
     """``shares`` has a grid for each of the three probabilities. Heights above ``top`` share the darkest shade."""
 
     series: Series

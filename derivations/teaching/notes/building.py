@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+
+from msgspec import Struct
 
 from derivations.errors import InputError, WrongFormulaError
 from derivations.phrases import wording, words
@@ -96,8 +97,7 @@ def notes(
     return Built(tuple(folder / name for name in contents), notices, preview)
 
 
-@dataclass(frozen=True)
-class _Page:
+class _Page(Struct, frozen=True):
     """A file to be written. A message about it names its ``source``."""
 
     stem: str

@@ -1,8 +1,9 @@
 """A chapter's ``derive`` block with the key ``classifier``."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from derivations.errors import InputError
 from derivations.inference.classifier.lessons import GENERAL_TOPICS, WORKED_TOPICS, classify, general

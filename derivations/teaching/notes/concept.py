@@ -1,9 +1,9 @@
 """``concept``: Bayesian concept learning, as the number game, by itself or in a chapter."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
+from msgspec.structs import replace
 from sympy import Expr
 
 from derivations.compute.digits import typed

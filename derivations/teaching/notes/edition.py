@@ -1,16 +1,16 @@
 """Which form of a chapter is built, and what the build has to tell its author."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
+
+from msgspec import Struct, field
 
 from derivations.phrases import words
 from derivations.reading.data.files import read_text
 from render.document import Link
 
 
-@dataclass(frozen=True)
-class Edition:
+class Edition(Struct, frozen=True):
     """Marks or reasons that an edition leaves out are left out of every block."""
 
     solutions: bool = False
@@ -25,8 +25,7 @@ class Edition:
 HANDOUT = Edition()
 
 
-@dataclass
-class Remarks:
+class Remarks(Struct):
     """``slips`` are the wrong formulas in the author's own prose."""
 
     slips: list[str] = field(default_factory=list)

@@ -1,8 +1,10 @@
 """A block set as an exercise: what it states and asks, and its solution."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from textwrap import fill as wrapped
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from derivations.inference.core.problem import Problem
 from derivations.inference.core.worked import as_typed, equation
@@ -26,8 +28,7 @@ _ABRIDGED = (
 _LISTING_WIDTH = 72
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(Struct, frozen=True):
     """What a block becomes. For an exercise, which has a ``statement``, the ``working`` is its solution."""
 
     working: Sequence[Block]

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from derivations.errors import InputError
 from derivations.inference.core.problem import Problem, pose
@@ -21,8 +23,7 @@ _KEYS = ("model", "data", "counts", "set", "from", "truth", "null", "at", "show"
 _SETTING = re.compile(r"(?:^|[\s,;])([^\s,;=]+)\s*=")
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(Struct, frozen=True):
     """A model and its numbers as text, with any files read. ``samples`` are the data that have names."""
 
     model: str
@@ -41,8 +42,7 @@ class Question:
         return pose(self.model, data, self.counts, dict(self.values), self.at, start, truth, null)
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Struct, frozen=True):
     """What one block asks for. With neither topics nor plots, it asks for all topics."""
 
     question: Question
@@ -60,8 +60,7 @@ class Request:
         return bool(self.topics or not (self.plots or self.is_summary_only))
 
 
-@dataclass(frozen=True)
-class Summary:
+class Summary(Struct, frozen=True):
     """A block that asks for a table of these results for all of the chapter's models."""
 
     columns: tuple[str, ...]

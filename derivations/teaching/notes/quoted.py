@@ -1,10 +1,10 @@
 """The value that a place in a chapter names, in the form that it asks for."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any
 
+from msgspec import Struct
 from sympy import Expr, Float, Integer, Tuple, exp
 
 from derivations.compute.digits import as_decimal, is_readable, rounded
@@ -26,8 +26,7 @@ _LONGEST_EXACT = 13  # characters, where no form is asked for
 _DIGITS = Context(prec=420, rounding=ROUND_HALF_UP)  # enough for the largest float and 99 places
 
 
-@dataclass(frozen=True)
-class _Given:
+class _Given(Struct, frozen=True):
     """A number, vector or matrix as the block states it, or a list of observations."""
 
     value: Any
@@ -47,8 +46,7 @@ def givens_of(problem: Problem) -> dict[str, Any]:
     return givens
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Struct, frozen=True):
     """A place as it was typed, and the form of the value that it asks for."""
 
     typed: str

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Symbol
 
 from derivations.compute.calculator import Calculator, MissingValueError
@@ -35,8 +36,7 @@ _LIKENESS = 0.8  # at which another program's {{date}} is not taken for {{data}}
 _BLANK = "?"
 
 
-@dataclass(frozen=True)
-class Quoter:
+class Quoter(Struct, frozen=True):
     """Fills the places. In a ``handout``, one that would give away an exercise is left blank."""
 
     path: Path

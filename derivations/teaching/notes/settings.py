@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from derivations.errors import InputError
 from derivations.phrases.language import ENGLISH
@@ -22,11 +23,6 @@ _KEY = re.compile(r"([^\s#-][^:：]*?)[ \t]*[:：]")
 _QUOTES = re.compile(r"""(?<![^\s:,\[{])(["'])(.*?)\1(?![^\s:,\]}])""")
 
 
-def _setting(default: object, reader: Callable[[str], object], in_blocks: bool = True) -> Any:
-    """``reader`` gives the value of a text, or raises an InputError."""
-    return field(default=default, metadata={"reader": reader, "in_blocks": in_blocks})
-
-
 def _language(tag: str) -> str:
     """Other programs read this key too, so a language that derive does not write is no error."""
     with suppress(InputError):
@@ -34,29 +30,30 @@ def _language(tag: str) -> str:
     return ENGLISH
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(Struct, frozen=True):
     """Each field has the name of its key."""
 
-    lang: str = _setting(ENGLISH, _language, in_blocks=False)
-    detail: Detail = _setting(Detail.NORMAL, detail_in)  # noqa: RUF009 (it makes a field)
-    notation: Lettering = _setting(USUAL, lettering_in, in_blocks=False)  # noqa: RUF009
-    marks: bool = _setting(True, switch)
-    reasons: bool = _setting(True, switch)
+    lang: str = ENGLISH
+    detail: Detail = Detail.NORMAL
+    notation: Lettering = USUAL
+    marks: bool = True
+    reasons: bool = True
 
     def updated(self, entries: Entries) -> "Settings":
-        given = (key for key in fields(self) if key.name in entries.keys)
-        changes: dict[str, Any] = {key.name: entries.read(key.name, key.metadata["reader"]) for key in given}
-        return replace(self, **changes)
+        return replace(self, **{key: entries.read(key, read) for key, read in _READERS.items() if key in entries.keys})
 
 
+# Each gives the value of a text, or raises an InputError.
+_READERS: dict[str, Callable[[str], object]] = {
+    "lang": _language, "detail": detail_in, "notation": lettering_in, "marks": switch, "reasons": switch,
+}  # fmt: skip
 DEFAULTS = Settings()
-BLOCK_SETTINGS = tuple(key.name for key in fields(Settings) if key.metadata["in_blocks"])
+BLOCK_SETTINGS = ("detail", "marks", "reasons")
 
 
 def read_settings(markdown: str, chapter: Path, defaults: Settings = DEFAULTS) -> Settings:
     """The settings in a chapter's front matter. Any other key there is another program's."""
-    keys = [key.name for key in fields(Settings)]
+    keys = list(_READERS)
     rows, is_ours = [], False
     for row in front_matter(markdown).split("\n"):
         if entry := _KEY.match(row):

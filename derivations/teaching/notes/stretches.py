@@ -1,15 +1,15 @@
 """Which block each stretch of a chapter's prose is about."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from derivations.teaching.notes.model_block import Request
 from render.prose import heading_levels
 
 
-@dataclass(frozen=True)
-class Stretch:
+class Stretch(Struct, frozen=True):
     """Lines of the source from ``line`` on. Prose that leads from one block to another may be about its ``rival``."""
 
     line: int

@@ -1,8 +1,8 @@
 """Standard facts that a page's rows rely on, each stated and judged once, before the first row that needs it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
+from msgspec.structs import replace
 from sympy import Eq, Expr, Integral, Mul, S, Symbol, beta, binomial, exp, factorial, gamma
 
 from derivations.algebra.powers import as_gammas

@@ -1,8 +1,9 @@
 """How much of a derivation a page shows. Definitions, assumptions, conditions and results are never left out."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import replace
 from enum import StrEnum
+
+from msgspec.structs import replace
 
 from derivations.logic.theorem import chain
 from derivations.phrases import Phrase, words

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from derivations.errors import InputError
 from derivations.phrases import wording, words
@@ -33,8 +35,7 @@ PAGE_FORMATS = tuple(_WRITERS)
 _END_OF_DEFINITIONS = "\n\ufdd0"
 
 
-@dataclass(frozen=True, repr=False)
-class Built:
+class Built(Struct, frozen=True):
     """The files written, and what their author should know about them. Jupyter shows the ``preview`` typeset."""
 
     paths: tuple[Path, ...]

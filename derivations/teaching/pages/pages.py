@@ -1,9 +1,9 @@
 """Derivations as the blocks of a document."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import groupby
 
+from msgspec.structs import replace
 from sympy import Expr
 
 from derivations import notation

@@ -1,19 +1,18 @@
 """An answer that can be shown in every format."""
 
-from abc import ABC, abstractmethod
 from typing import cast
 
 from derivations.phrases.language import ENGLISH, speaking
 from render.document import Document
 
 
-class Shown(ABC):
+class Shown:
     """Prints as text and shows itself typeset in Jupyter. The writers are slow to load, so each is loaded on use."""
 
     _language = ENGLISH
 
-    @abstractmethod
-    def blocks(self) -> Document: ...
+    def blocks(self) -> Document:
+        raise NotImplementedError
 
     def text(self, width: int = 80) -> str:
         from render.formats.terminal import to_text

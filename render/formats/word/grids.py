@@ -1,6 +1,6 @@
 """Lays steps out as a table, which is how Word aligns equations that have words beside them. Widths are in em."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from render.document import Steps
 from render.layout import Line, Stack, stacks
@@ -13,8 +13,7 @@ _SLACK = 1.12  # Word's maths is wider than TeX's, by which formulas are measure
 _PADDING = 0.6
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(Struct, frozen=True):
     """Columns for the left sides, the right sides, the marks and the reasons, or else a result's number."""
 
     stack: Stack

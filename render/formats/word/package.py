@@ -3,11 +3,13 @@
 import re
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from html import escape
 from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from render.archives import zipped
 from render.document import (
@@ -49,8 +51,7 @@ _FIXED_PARTS = {
 }  # fmt: skip
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Struct, frozen=True):
     """Word does not nest styles, so each piece of text carries all of its own."""
 
     part: Inline
@@ -61,8 +62,7 @@ class Run:
     anchor: str = ""
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(Struct, frozen=True):
     """What starts on a new sheet, and has a head and page numbers of its own."""
 
     head: RunningHead | None

@@ -1,9 +1,9 @@
 """The two models of the course: against their known closed forms, against SciPy, and with their steps broken."""
 
-from dataclasses import replace
 from math import prod
 
 import pytest
+from msgspec.structs import replace
 from scipy import stats
 from sympy import (
     Basic,

@@ -1,8 +1,7 @@
 """A conjugate posterior is proved from the model's statements, and its box does not define itself."""
 
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import replace
 
 from derivations.inference.core.problem import pose
 from derivations.inference.topics.syllabus import SymbolicSolution

@@ -1,10 +1,10 @@
 """The number game against a plain enumeration and against results worked by hand."""
 
 import math
-from dataclasses import replace
 from fractions import Fraction
 
 import pytest
+from msgspec.structs import replace
 from sympy import Rational
 
 from derivations.errors import InputError

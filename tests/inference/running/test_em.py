@@ -1,10 +1,10 @@
 """EM as derived, against scikit-learn, against the slope of Q, and where it has no estimate to give."""
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from scipy import stats
 from sklearn.mixture import GaussianMixture
 

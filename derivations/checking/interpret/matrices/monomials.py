@@ -1,9 +1,10 @@
 """A formula multiplied out into products of matrices, so that a factor can be found, moved or replaced."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
 from functools import reduce
 
+from msgspec import Struct
+from msgspec.structs import replace
 from sympy import Add, Basic, Expr, Mul, Pow, S, Sum, Symbol, Tuple
 
 from derivations.errors import OutOfReachError
@@ -16,8 +17,7 @@ _MOST_TERMS = 200
 _HIGHEST_POWER = 4
 
 
-@dataclass(frozen=True)
-class Monomial:
+class Monomial(Struct, frozen=True):
     """The sum over ``ranges`` of scale × the trace of each of ``loops`` × the product of ``factors``.
 
     A number such as xᵀAx is a loop too, since it is its own trace.

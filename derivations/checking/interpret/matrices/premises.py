@@ -1,9 +1,9 @@
 """Equations such as QᵀQ = I or Av = λv, which define no name but on which later steps may rest."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 
+from msgspec import Struct
 from sympy import Add, Expr, S
 
 from derivations.checking.interpret.matrices.monomials import Monomial, backwards, monomials
@@ -24,8 +24,7 @@ _ROUNDS = 4
 _FIRST_FACTORS = frozenset({*"ELOPQUV", "Gamma"})
 
 
-@dataclass(frozen=True)
-class Premise:
+class Premise(Struct, frozen=True):
     left: Expr
     right: Expr
     statement: Statement

@@ -1,9 +1,9 @@
 """The structure that a square matrix may have though no words give it one: by custom, or for the sake of argument."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import combinations, islice
 
+from msgspec.structs import replace
 from sympy import Expr
 
 from derivations.checking.page.heads import stem_of

@@ -1,9 +1,9 @@
 """What a model says about the values of a variable: 0 < x < 1, a, b > 0, x in (0, 1], x = 0, 1, ..."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import combinations, pairwise
 
+from msgspec import Struct
 from sympy import Abs, Expr, S, Tuple, oo
 
 from derivations.phrases import words
@@ -33,23 +33,20 @@ Read = Callable[[Tree], Expr]
 _SETS = {"ℝ": REAL, "R": REAL, "ℤ": Domain(integer=True), "Z": Domain(integer=True)}
 
 
-@dataclass(frozen=True)
-class Inequality:
+class Inequality(Struct, frozen=True):
     lesser: Expr
     greater: Expr
     is_strict: bool
     span: Span
 
 
-@dataclass(frozen=True)
-class Membership:
+class Membership(Struct, frozen=True):
     subject: Expr
     domain: Domain
     span: Span
 
 
-@dataclass(frozen=True)
-class Assignment:
+class Assignment(Struct, frozen=True):
     subject: Expr
     value: Value
     span: Span

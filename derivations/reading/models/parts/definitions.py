@@ -1,8 +1,10 @@
 """The statements that define a variable by the observations: ``y = sqrt(x)`` and ``s = sum(x^2)``."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
 from itertools import accumulate
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from derivations.phrases import words
 from derivations.reading.syntax.parser import parse
@@ -13,8 +15,7 @@ from derivations.reading.syntax.tree import Tree
 _OPERATORS = {"sum": "sum", "∑": "sum", "mean": "mean", "max": "max", "min": "min"}
 
 
-@dataclass(frozen=True)
-class Aggregate:
+class Aggregate(Struct, frozen=True):
     """``operator(body)``, over the whole sample. In a formula it is replaced by its ``label``."""
 
     label: str
@@ -22,8 +23,7 @@ class Aggregate:
     body: Tree
 
 
-@dataclass(frozen=True)
-class Definition:
+class Definition(Struct, frozen=True):
     """``name = formula``, whose ``aggregates`` are listed from the inside out."""
 
     name: Tree

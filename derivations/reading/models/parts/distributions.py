@@ -1,8 +1,9 @@
 """What follows a '~': a family with its arguments, a typed density, listed values, or a mixture of these."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
 
+from msgspec import Struct, field
+from msgspec.structs import replace
 from sympy import Expr, Indexed, Max, Min, S, Symbol, Tuple, oo
 
 from derivations.families.catalogue import FAMILIES
@@ -47,16 +48,14 @@ _OTHER_KEYWORDS = {
 }  # fmt: skip
 
 
-@dataclass(frozen=True)
-class Argument:
+class Argument(Struct, frozen=True):
     parameter: Parameter
     spelling: str
     value: Expr  # a Tuple, for a vector that is listed
     span: Span
 
 
-@dataclass(frozen=True)
-class Component:
+class Component(Struct, frozen=True):
     """One distribution as it was typed, with its weight in a mixture. It has a family, a formula or a table."""
 
     name: str

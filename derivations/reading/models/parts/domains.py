@@ -1,8 +1,9 @@
 """The domains of a model's variables, narrowed by each thing that the model requires of them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 
+from msgspec import Struct, field
+from msgspec.structs import replace
 from sympy import (
     Add,
     Basic,
@@ -125,8 +126,7 @@ def intersection(first: Domain, second: Domain) -> Domain | None:
     return None if is_empty else first
 
 
-@dataclass
-class Requirements:
+class Requirements(Struct):
     """``drawn`` are the variables with a prior: nothing may cut their support, or it would not hold all the mass.
 
     ``general`` has the entry that speaks for all, such as v_k, for each that a label picks.

@@ -1,8 +1,8 @@
 """The shapes of a model's names, from its families, its formulas and any statement such as ``x in R^D``."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
+from msgspec import Struct
 from sympy import Basic, Dummy, Expr, Indexed, S, Symbol, Tuple
 from sympy.core.symbol import Str
 
@@ -25,8 +25,7 @@ _I = Symbol("I")
 _NO_SIZES = ("N", "K", "L", "J")  # so that the sizes are D, M, P and Q
 
 
-@dataclass(frozen=True)
-class Drafted:
+class Drafted(Struct, frozen=True):
     """A '~' statement whose names have no shapes yet."""
 
     variate: Expr

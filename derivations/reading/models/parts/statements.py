@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, replace
 from itertools import pairwise
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from derivations.families.catalogue import FAMILIES
 from derivations.phrases import words
@@ -52,8 +54,7 @@ _CONTINUED = re.compile(r"[-+*/,~]\s*\n$")
 _CONTINUING = re.compile(r"\s*(?:on\s|\+)")
 
 
-@dataclass(frozen=True)
-class Draw:
+class Draw(Struct, frozen=True):
     """``variate ~ distribution on support``"""
 
     variate: Tree
@@ -62,24 +63,21 @@ class Draw:
     dialect: Dialect
 
 
-@dataclass(frozen=True)
-class Restriction:
+class Restriction(Struct, frozen=True):
     """``0 < theta < 1``, ``a, b > 0`` or ``sigma = 2``"""
 
     tree: Tree
     dialect: Dialect
 
 
-@dataclass(frozen=True)
-class Space:
+class Space(Struct, frozen=True):
     """``x, mu in R^D`` or ``A in R^(M*D)``"""
 
     names: tuple[Tree, ...]
     sizes: tuple[Tree, ...]
 
 
-@dataclass(frozen=True)
-class StatedLoss:
+class StatedLoss(Struct, frozen=True):
     """``loss(theta, d) = formula``"""
 
     arguments: tuple[Tree, ...]
@@ -87,8 +85,7 @@ class StatedLoss:
     dialect: Dialect
 
 
-@dataclass
-class Statements:
+class Statements(Struct):
     draws: list[Draw] = field(default_factory=list)
     restrictions: list[Restriction] = field(default_factory=list)
     known: list[Tree] = field(default_factory=list)

@@ -1,9 +1,9 @@
 """The names of a model: which is drawn, which is a vector, and which differs by observation."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
 from string import ascii_letters
 
+from msgspec import Struct, field
 from sympy import Expr, Rational, Symbol
 
 from derivations.phrases import words
@@ -42,8 +42,7 @@ LEFT_OUT = "#"  # in the place of an index that was not written
 _MOST_PARTS = 300
 
 
-@dataclass
-class Declarations:
+class Declarations(Struct):
     """Reads the model's formulas, and notes where each name is first used.
 
     ``drawn`` are the names before each '~', without the ``indices`` that they have there. ``samples`` are the

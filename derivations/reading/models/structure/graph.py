@@ -1,9 +1,9 @@
 """The '~' statements as a graph: what each mentions, whether those names fit together, and their order."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
+from msgspec import Struct
 from sympy import Expr, Indexed, Symbol
 
 from derivations.families.discrete import CATEGORICAL
@@ -16,8 +16,7 @@ from derivations.reading.syntax.spelling import nearest
 from derivations.terms.symbols import name_of
 
 
-@dataclass(frozen=True)
-class Stated:
+class Stated(Struct, frozen=True, dict=True):
     """A '~' statement with its formulas read. Its variate and any vector in it still lack their final indices."""
 
     variate: Expr

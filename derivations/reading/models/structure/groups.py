@@ -6,9 +6,10 @@ Beside ``y_ij``, ``theta_j`` would be one name, and so would ``mu_z``. Each is r
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+
+from msgspec import Struct
 
 from derivations.families.discrete import CATEGORICAL
 from derivations.phrases import Phrase, words
@@ -41,8 +42,7 @@ def refuse_groups(model: "Typed") -> None:
         raise ReadingError(words(cause.key, **cause.gaps, text=span.of(model.text)), span)
 
 
-@dataclass
-class Typed:
+class Typed(Struct, dict=True):
     """A model as it was typed. ``given`` are the names that have values from elsewhere."""
 
     text: str

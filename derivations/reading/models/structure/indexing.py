@@ -4,7 +4,8 @@
 the reader of formulas then takes for an index like any other.
 """
 
-from dataclasses import dataclass, field, replace
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from derivations.phrases import Phrase, words
 from derivations.reading.formulas.calls import FUNCTION_NAMES
@@ -35,8 +36,7 @@ _CALLED = {"density", "mass", "Discrete", *IMPROPER, *FUNCTION_NAMES, *FAMILY_NA
 _OPERATORS = {"∑": "Sigma", "∏": "Pi"}
 
 
-@dataclass(frozen=True)
-class Label:
+class Label(Struct, frozen=True):
     """A variable in the place of an index. Each of its own places is a letter or another label."""
 
     name: str
@@ -46,8 +46,7 @@ class Label:
         return f"{self.name}[{','.join(self.places)}]"
 
 
-@dataclass
-class Indexing:
+class Indexing(Struct):
     """``letters`` are written as indices, and ``tables`` are the names from which a label picks, with their ranks."""
 
     text: str

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from string import ascii_letters
+
+from msgspec import Struct
 
 from derivations.phrases import words
 from derivations.reading.models.parts.statements import Statements
@@ -13,8 +14,7 @@ from derivations.reading.syntax.spelling import suggestion
 from derivations.reading.syntax.tree import Tree, items_of, scripts_of, word_of
 
 
-@dataclass(frozen=True)
-class Data:
+class Data(Struct, frozen=True):
     """The names that are given data, and the headings of a table that is given whole."""
 
     named: Collection[str] = ()

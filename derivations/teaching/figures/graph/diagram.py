@@ -1,11 +1,11 @@
 """A plate diagram with its measurements, and its drawing. The unit is the least distance between two nodes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import accumulate
 from math import hypot
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
 from sympy import Expr
 
 from derivations import notation
@@ -28,8 +28,7 @@ _FAR = 100.0
 _INK, _SHADE = "#1A1A1A", "#C5D5E4"
 
 
-@dataclass(frozen=True)
-class Shape:
+class Shape(Struct, frozen=True):
     """A node as an ellipse, which is a circle unless the name is long. A bare symbol has one too, unseen."""
 
     node: Node
@@ -48,8 +47,7 @@ class Shape:
         return x + share * across, y + share * down
 
 
-@dataclass(frozen=True)
-class Frame:
+class Frame(Struct, frozen=True):
     """A plate, and the place of its label."""
 
     box: Box
@@ -57,8 +55,7 @@ class Frame:
     label: Box
 
 
-@dataclass(frozen=True)
-class Diagram:
+class Diagram(Struct, frozen=True):
     shapes: tuple[Shape, ...]
     arrows: tuple[tuple[Point, Point], ...]
     frames: tuple[Frame, ...]

@@ -1,8 +1,8 @@
 """What a plate diagram shows of a model."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 
+from msgspec import Struct
 from sympy import Expr
 
 from derivations.models.model import Model
@@ -16,20 +16,17 @@ class Kind(Enum):
     FIXED = auto()  # known, or estimated without a prior
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(Struct, frozen=True):
     name: Expr
     kind: Kind
 
 
-@dataclass(frozen=True)
-class Plate:
+class Plate(Struct, frozen=True):
     size: Expr
     members: frozenset[int]
 
 
-@dataclass(frozen=True)
-class Graph:
+class Graph(Struct, frozen=True):
     """Arrows and plates name the nodes by their positions. A plate comes after any that it encloses."""
 
     nodes: tuple[Node, ...]
