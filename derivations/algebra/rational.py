@@ -3,7 +3,7 @@
 SymPy's polynomial routines are quick and certain on such input, which ``simplify`` and ``solve`` are not.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from enum import StrEnum, auto
 from functools import lru_cache
@@ -15,14 +15,12 @@ from sympy import (
     Expr,
     Integer,
     Mul,
-    Poly,
     Pow,
     S,
     Symbol,
     apart,
     count_ops,
     exp,
-    factor,
     factor_list,
     factor_terms,
     fraction,
@@ -31,8 +29,9 @@ from sympy import (
     together,
 )
 
+from derivations.algebra.factorisation import factorisation, factorised
 from derivations.errors import OutOfReachError
-from derivations.terms.binding import depends
+from derivations.terms.binding import depends, free_variables
 
 _LARGEST = 400  # operations in an expression that is to be factored
 _MOST_SYMBOLS = 40
@@ -125,7 +124,7 @@ def factored(expr: Expr) -> Expr:
     hidden = mask.hide(expr)
     if _is_plainly_prime(hidden) or not hidden.has(Add):
         return mask.show(hidden)
-    return expr if _is_too_large(hidden) else mask.show(factor(hidden))
+    return expr if _is_too_large(hidden) else mask.show(factorised(hidden))
 
 
 class Factoring(StrEnum):
@@ -207,29 +206,49 @@ def roots(expr: Expr, unknown: Expr) -> list[Expr]:
         in_radical = roots(expr.xreplace({unknown: radical**degree}), radical)
         return [root**degree for root in in_radical if not root.is_negative]
     mask = Mask()
-    numerator = together(mask.hide(expr)).as_numer_denom()[0]
-    if _is_too_large(numerator):
-        raise OutOfReachError("the equation is too large to solve")
+    hidden = mask.hide(expr)
+    carriers = {symbol for symbol in free_variables(hidden) if depends(mask.show(symbol), unknown)}
     found = []
-    for piece, _ in factor_list(numerator)[1]:
-        carriers = [symbol for symbol in piece.free_symbols if depends(mask.show(symbol), unknown)]
-        if len(carriers) > 1:
+    for piece in _factors_that_vary(hidden, carriers):
+        carrier, *others = carriers & free_variables(piece)
+        if others:
             raise OutOfReachError("no solution of the equation was found in closed form")
-        for carrier in carriers:
-            for value in _polynomial_roots(Poly(piece, carrier)):
-                found += _inverted(mask.show(carrier), mask.show(value), unknown)
+        for value in _polynomial_roots(coefficients_in(piece, carrier)):
+            found += _inverted(mask.show(carrier), mask.show(value), unknown)
     return found
 
 
-def _polynomial_roots(polynomial: Poly) -> list[Expr]:
-    leading, *middle, constant = polynomial.all_coeffs()
+def _factors_that_vary(hidden: Expr, variables: set[Expr]) -> list[Expr]:
+    """Those of the numerator. Where there is a choice of order, it is SymPy's."""
+    if not _is_too_large(hidden) and (found := factorisation(hidden)):
+        pieces = [base for base, power in found.powers.items() if power > 0 and depends(base, *variables)]
+        if len(pieces) < 2:
+            return pieces
+    numerator = together(hidden).as_numer_denom()[0]
+    if _is_too_large(numerator):
+        raise OutOfReachError("the equation is too large to solve")
+    return [piece for piece, _ in factor_list(numerator)[1] if depends(piece, *variables)]
+
+
+def coefficients_in(polynomial: Expr, variable: Expr) -> list[Expr]:
+    """Those of a polynomial that is multiplied out, the highest first."""
+    terms = defaultdict(list)
+    for term in Add.make_args(polynomial):
+        factors = dict(factor.as_base_exp() for factor in Mul.make_args(term))
+        degree = int(factors.pop(variable, 0))
+        terms[degree].append(Mul(*(base**exponent for base, exponent in factors.items())))
+    return [Add(*terms[degree]) for degree in range(max(terms), -1, -1)]
+
+
+def _polynomial_roots(coefficients: list[Expr]) -> list[Expr]:
+    (leading, *middle, constant), degree = coefficients, len(coefficients) - 1
     if not any(middle):
-        root = shortest(factor(-constant / leading), -constant / leading) ** (S.One / polynomial.degree())
-        return [root, -root] if polynomial.degree() % 2 == 0 else [root]
+        root = shortest(factorised(-constant / leading), -constant / leading) ** (S.One / degree)
+        return [root, -root] if degree % 2 == 0 else [root]
     if len(middle) > 1:
         raise OutOfReachError("no solution of the equation was found in closed form")
     if leading.could_extract_minus_sign():
-        return _polynomial_roots(-polynomial)
+        return _polynomial_roots([-coefficient for coefficient in coefficients])
     discriminant = middle[0] ** 2 - 4 * leading * constant
     spread = sqrt(shortest(discriminant.expand(), discriminant))
     return [(spread - middle[0]) / (2 * leading), -(spread + middle[0]) / (2 * leading)]

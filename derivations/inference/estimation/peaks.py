@@ -16,6 +16,7 @@ from derivations.errors import OutOfReachError
 from derivations.inference.core.board import Board
 from derivations.inference.core.reasons import show_factored
 from derivations.inference.core.statement import within
+from derivations.logic.deciding import holds
 from derivations.logic.maximum import first_derivative_test
 from derivations.logic.theorem import Theorem
 from derivations.proof.judge import judge
@@ -235,9 +236,15 @@ def _stationary(slope: Slope, context: Context, named: Abbreviation) -> Stationa
     curvature = shortest(curvature, in_factors(curvature, context))
     is_concave = sign_of(curvature, context) == -1 or sign_of(derivative(slope.collected, unknown), context) == -1
     at_root = None if is_concave else _using(vanishing, curvature, unknown, context)
-    if at_root is not None and not judge(Claim(at_root, Sign.LESS, S.Zero), context.defining({unknown: root})).verified:
+    if at_root is not None and not _is_negative(at_root, context.defining({unknown: root})):
         return None
     return Stationary(slope, root, conditions, fraction, equation, others, curvature, at_root)
+
+
+def _is_negative(expr: Expr, context: Context) -> bool:
+    """A proof is enough to choose a route by. Its rows are judged once they are written."""
+    claim = Claim(expr, Sign.LESS, S.Zero)
+    return holds(claim, context) or judge(claim, context).verified
 
 
 def with_totals(expr: Expr, context: Context) -> Expr:
