@@ -40,6 +40,7 @@ from derivations.terms.derivative import derivative
 from derivations.terms.domain import Domain
 from derivations.terms.matrices import Determinant, MatrixNode, MultivariateGamma, Norm
 from derivations.terms.nodes import Density, Indicator, Largest, OrderStatistic, Smallest
+from derivations.terms.parts import atoms, by_spelling
 from derivations.terms.products import is_definite, is_square_form
 from derivations.terms.unfolding import unfold
 from derivations.terms.written import plain
@@ -139,11 +140,11 @@ def _by_one_term(terms: Expr, context: Context, depth: int) -> int | None:
     """No term exceeds the largest or falls short of the smallest, so max x - min x is at least x_n - x_n."""
     names = {name: context.definitions[name] for name in free_variables(terms) & context.definitions.keys()}
     terms = substitute(terms, {name: body for name, body in names.items() if body.has(OrderStatistic, Sum)})
-    extremes = terms.atoms(Smallest, Largest)
+    extremes = atoms(terms, Smallest, Largest)
     if not extremes:
         return None
-    if len(extremes) == len(terms.atoms(Sum)) == 1:
-        return _sum_against_extreme(terms, extremes.pop(), context, depth)
+    if len(extremes) == len(atoms(terms, Sum)) == 1:
+        return _sum_against_extreme(terms, next(iter(extremes)), context, depth)
     weights = {extreme: terms.coeff(extreme) for extreme in extremes}
     rest = terms - Add(*(weight * extreme for extreme, weight in weights.items()))
     ranges = {extreme.args[1] for extreme in extremes}
@@ -162,7 +163,7 @@ def _by_one_term(terms: Expr, context: Context, depth: int) -> int | None:
 
 def _sum_against_extreme(terms: Expr, extreme: Expr, context: Context, depth: int) -> int | None:
     """Σ log x_n - N log min x is a sum of terms log x_n - log min x, each of which is 0 at worst."""
-    (total,), (value, (index, first, last)), blank = terms.atoms(Sum), extreme.args, Dummy()
+    (total,), (value, (index, first, last)), blank = atoms(terms, Sum), extreme.args, Dummy()
     if total.args[1:] != extreme.args[1:] or depends(derivative(terms.xreplace({total: blank}), blank), blank):
         return None
     each = terms.xreplace({total: (last - first + 1) * total.function}).xreplace({extreme: blank})
@@ -200,7 +201,7 @@ def _from_context(expr: Expr, context: Context, depth: int) -> int | None:
 def _direction(expr: Expr, variable: Expr, context: Context, depth: int) -> int | None:
     """Whether the expression rises or falls across the variable's whole domain, where no condition may be relied on."""
     context = replace(context, conditions=tuple(c for c in context.conditions if not depends(c, variable)))
-    poles = (power.base for power in expr.atoms(Pow) if power.exp.is_negative and depends(power.base, variable))
+    poles = (power.base for power in atoms(expr, Pow) if power.exp.is_negative and depends(power.base, variable))
     if not all(sign_of(pole, context, max(depth, 1)) for pole in poles):
         return None
     return sign_of(derivative(expr, variable), context, depth)
@@ -211,10 +212,10 @@ def _variables(expr: Basic) -> tuple[Expr, ...]:
     """The symbols and entries that the expression has a derivative by, if it is short enough to try them."""
     if count_ops(expr) > _LARGEST:
         return ()
-    rigid = [*(entry.indices for entry in expr.atoms(Indexed)), *(r.limits for r in expr.atoms(Sum, Product))]
+    rigid = [*(entry.indices for entry in atoms(expr, Indexed)), *(r.limits for r in atoms(expr, Sum, Product))]
     rigid += [
-        (part,) for part in expr.atoms(OrderStatistic, Max, Min, Indicator, MatrixNode, MultivariateGamma, Density)
+        (part,) for part in atoms(expr, OrderStatistic, Max, Min, Indicator, MatrixNode, MultivariateGamma, Density)
     ]
     smooth = free_variables(expr) - free_variables(Tuple(*(part for parts in rigid for part in parts)))
-    entries = {e for e in expr.atoms(Indexed) if e.base in smooth and free_variables(e) <= free_variables(expr)}
-    return tuple(sorted(entries | {variable for variable in smooth if isinstance(variable, Symbol)}, key=str))
+    entries = {e for e in atoms(expr, Indexed) if e.base in smooth and free_variables(e) <= free_variables(expr)}
+    return tuple(sorted(entries | {variable for variable in smooth if isinstance(variable, Symbol)}, key=by_spelling))

@@ -7,6 +7,7 @@ from sympy import Add, Basic, Dummy, Eq, Expr, Mul, Product, S, Sum, Symbol, Tup
 
 from derivations.terms.binding import RANGED, depends, free_variables, peel, substitute
 from derivations.terms.nodes import Indicator, Term
+from derivations.terms.parts import atoms, has
 from derivations.terms.symbols import fresh
 
 
@@ -67,7 +68,7 @@ def unnested(expr: Expr) -> Expr:
 
     def multiplied_out(outer: Expr) -> Expr:
         body, index, first, last = peel(outer)
-        inner = {part: Dummy() for part in body.atoms(Sum) if not depends(part, index)}
+        inner = {part: Dummy() for part in atoms(body, Sum) if not depends(part, index)}
         flat = total(body.xreplace(inner).expand(power_exp=False, log=False), Tuple(index, first, last))
         return flat.xreplace({blank: _over(part, index) for part, blank in inner.items()})
 
@@ -95,7 +96,7 @@ def with_named_sums(expr: Expr, names: Mapping[Expr, Expr]) -> Expr:
 
 def picked(body: Expr, index: Symbol) -> tuple[Indicator, Symbol] | None:
     """An indicator 𝕀(index = other index) in the body, which singles out one term, and that other index."""
-    for indicator in body.atoms(Indicator):
+    for indicator in atoms(body, Indicator):
         relation = indicator.args[0]
         if isinstance(relation, Eq) and index in relation.args and all(side.is_Symbol for side in relation.args):
             (other,) = set(relation.args) - {index}
@@ -107,15 +108,15 @@ def picked(body: Expr, index: Symbol) -> tuple[Indicator, Symbol] | None:
 def unshadowed(expr: Expr, *neighbours: Basic) -> Expr:
     """Renames the index of each sum or product that is also free here or in a neighbour: N_k / Σ_l N_l."""
     parts = Tuple(expr, *neighbours)
-    free, taken = free_variables(parts), {symbol.name for symbol in parts.atoms(Symbol)}
+    free, taken = free_variables(parts), {symbol.name for symbol in atoms(parts, Symbol)}
 
     def renamed(part: Basic, outer: frozenset[Expr]) -> Basic:
-        if not part.has(*RANGED):
+        if not has(part, *RANGED):
             return part
         if isinstance(part, Sum | Product):
             body, index, first, last = peel(part)
             # A term such as p(x | θ) has its meaning only with its own letters.
-            if index in outer and not any(depends(label, index) for label in body.atoms(Term)):
+            if index in outer and not any(depends(label, index) for label in atoms(body, Term)):
                 other = fresh(taken | {v.name for v in outer}, "l", "j", "i")
                 body, index = substitute(body, {index: other}), other
             return part.func(renamed(body, outer | {index}), (index, first, last))

@@ -16,7 +16,8 @@ from derivations.terms.binding import conjuncts, free_variables, substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.nodes import At, Term
-from derivations.terms.unfolding import key_of, names_reached
+from derivations.terms.symbols import key_of
+from derivations.terms.unfolding import names_reached
 
 
 @dataclass(frozen=True, init=False, slots=True)

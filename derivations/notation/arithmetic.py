@@ -31,6 +31,7 @@ from derivations.notation.typesetter import NotationError, Style, Typesetter, no
 from derivations.terms.binding import depends
 from derivations.terms.matrices import Determinant, Dot
 from derivations.terms.nodes import OrderStatistic
+from derivations.terms.parts import atoms
 from derivations.terms.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms
 
 _LONGEST_EXPONENT = 4.0  # em; beyond it, e^x becomes exp(x)
@@ -110,8 +111,8 @@ def _terms(expr: Terms, typeset: Typesetter) -> Box:
 
 def _could_reach(term: Expr, later: Sequence[Expr]) -> bool:
     """A sum ends at the next plus or minus, but its index beyond that point would suggest otherwise."""
-    indices = [limits[0] for ranged in term.atoms(Sum, Product, OrderStatistic) for limits in ranged.args[1:]]
-    indices += [limit.args[1] for limit in term.atoms(Limit)]
+    indices = [limits[0] for ranged in atoms(term, Sum, Product, OrderStatistic) for limits in ranged.args[1:]]
+    indices += [limit.args[1] for limit in atoms(term, Limit)]
     return any(depends(other, *indices) for other in later)
 
 

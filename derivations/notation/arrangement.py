@@ -31,6 +31,7 @@ from derivations.notation.quotient import Quotient, common_factor, without
 from derivations.terms.binding import free_variables
 from derivations.terms.matrices import Identity, Matrix, Ones, Unit
 from derivations.terms.nodes import At, Partial, Term
+from derivations.terms.parts import atoms, has
 from derivations.terms.symbols import fresh
 from derivations.terms.written import Factors, Minus, Over, Power, Terms
 
@@ -44,15 +45,15 @@ def arrange(expr: Basic, focus: Iterable[Expr] = ()) -> Expr:
     Whatever serves as a name is left alone: an entry, a ``Matrix``, a ``Term``, and the variables of ``Partial``
     and ``At``.
     """
-    return _arranged(_with_named_indices(expr).xreplace(_BY_DIGAMMA), tuple(focus))
+    return _arranged(_as_printed(expr), tuple(focus))
 
 
 @lru_cache(maxsize=1 << 12)
-def _with_named_indices(expr: Basic) -> Basic:
-    for dummy in sorted(expr.atoms(Dummy) - free_variables(expr), key=lambda dummy: dummy.dummy_index):
-        taken = {symbol.name for symbol in expr.atoms(Symbol)}
+def _as_printed(expr: Basic) -> Basic:
+    for dummy in sorted(atoms(expr, Dummy) - free_variables(expr), key=lambda dummy: dummy.dummy_index):
+        taken = {symbol.name for symbol in atoms(expr, Symbol)}
         expr = expr.xreplace({dummy: fresh(taken, "i", "j", "l", "m")})
-    return expr
+    return expr.xreplace(_BY_DIGAMMA) if has(expr, type(EulerGamma)) else expr
 
 
 @lru_cache(maxsize=1 << 14)

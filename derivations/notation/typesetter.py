@@ -12,6 +12,7 @@ from sympy.core.function import AppliedUndef
 
 from derivations.notation.boxes import Box, Mark, Rank, closed, held, leading, row, stacked, unbreakable
 from derivations.phrases.language import cache_by_language
+from derivations.terms.parts import atoms
 
 
 class NotationError(TypeError):
@@ -34,8 +35,8 @@ class Typesetter(Struct, frozen=True):
 
     @classmethod
     def of(cls, formula: Basic, style: Style) -> "Typesetter":
-        variables = frozenset(symbol.name for symbol in formula.atoms(Symbol))
-        return cls(style, variables, frozenset(call.name for call in formula.atoms(AppliedUndef)))
+        variables = frozenset(symbol.name for symbol in atoms(formula, Symbol))
+        return cls(style, variables, frozenset(call.name for call in atoms(formula, AppliedUndef)))
 
     def __call__(self, expr: Basic) -> Box:
         return _cached_box(expr, self)

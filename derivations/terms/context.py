@@ -13,11 +13,13 @@ from derivations.terms.assumption import Assumption
 from derivations.terms.binding import free_variables, substitute
 from derivations.terms.domain import REAL, Domain
 from derivations.terms.matrices import Matrix
-from derivations.terms.symbols import owner
+from derivations.terms.symbols import key_of, owner
 from derivations.terms.variable import Variable
 
 # A number, or the entries of a vector counted from 1, nested once for each index.
 Value: TypeAlias = Expr | tuple["Value", ...]
+
+_WITH_FORMALS = (Indexed, Matrix, AppliedUndef)
 
 
 class Context(Struct, frozen=True, dict=True):
@@ -44,6 +46,11 @@ class Context(Struct, frozen=True, dict=True):
     def key(self) -> Hashable:
         """Equal for contexts that differ in their values at most. A frozenset, unlike a tuple, keeps its hash."""
         return frozenset({(tuple(self.domains.items()), tuple(self.definitions.items()), self.conditions)})
+
+    @cached_property
+    def defined(self) -> frozenset[Basic]:
+        """The keys of the names that have a definition, for all of their uses or for some."""
+        return frozenset(map(key_of, self.definitions))
 
     def declare(self, *variables: Variable) -> "Context":
         declared = replace(self, variables={**self.variables, **{variable.name: variable for variable in variables}})
@@ -108,7 +115,7 @@ class Context(Struct, frozen=True, dict=True):
         """The key of the definition that applies to this use of a name."""
         if use in self.definitions:
             return use
-        if not isinstance(use, Indexed | Matrix | AppliedUndef):
+        if not isinstance(use, _WITH_FORMALS) or key_of(use) not in self.defined:
             return None
         return next((head for head in reversed(list(self.definitions)) if _actuals(head, use) is not None), None)
 

@@ -20,6 +20,7 @@ from sympy.core.symbol import Str
 from derivations.errors import OutOfReachError
 from derivations.phrases import Phrase, words
 from derivations.terms.nodes import At, Density, Partial, Term
+from derivations.terms.parts import has
 from derivations.terms.written import Bracket, Factors, Minus, Node, Over, Terms, plain
 
 Shape: TypeAlias = tuple[Expr, Expr]  # rows and columns
@@ -251,7 +252,7 @@ def shape_of(expr: Basic) -> Shape:
     if isinstance(expr, MatrixNode):
         rows, columns = map(plain, expr.shape)
         return rows, columns
-    if not expr.has(MatrixNode) or isinstance(expr, Density | Indexed):
+    if not has(expr, MatrixNode) or isinstance(expr, Density | Indexed):
         return NUMBER
     if isinstance(expr, Term):
         return _shape_of_moment(expr)

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 from sympy import Basic, Expr, Indexed, IndexedBase, Symbol
+from sympy.core.function import AppliedUndef
 
 from derivations.terms.matrices import Matrix
 
@@ -21,6 +22,7 @@ GREEK = {
 }  # fmt: skip
 ACCENTS = ("hat", "bar", "tilde", "cal", "prime", "star", "bold")
 
+_ENTRIES = (Indexed, Matrix)
 _ACCENT = re.compile("|".join(ACCENTS))
 _ACCENTED = re.compile(rf"({'|'.join(GREEK)}|[A-Za-z])((?:{_ACCENT.pattern})+)")
 
@@ -57,7 +59,12 @@ def vector(name: str) -> IndexedBase:
 
 def owner(variable: Basic) -> Expr:
     """The list of numbers that an entry or a ``Matrix`` belongs to; any other variable is its own owner."""
-    return variable.base if isinstance(variable, Indexed | Matrix) else variable
+    return variable.base if isinstance(variable, _ENTRIES) else variable
+
+
+def key_of(name: Basic) -> Basic:
+    """What all uses of a name share: θ for θ_k, and ℓ for ℓ(θ̂)."""
+    return name.func if isinstance(name, AppliedUndef) else owner(name)
 
 
 def whole(variable: Basic) -> Expr:

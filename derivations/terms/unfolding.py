@@ -15,7 +15,7 @@ from derivations.terms.context import Context
 from derivations.terms.gradient import gradient
 from derivations.terms.matrices import Inverse, Matrix, Transpose
 from derivations.terms.nodes import At, Density, Partial, SimplexIntegral, Term
-from derivations.terms.symbols import owner
+from derivations.terms.symbols import key_of, owner
 from derivations.terms.written import built, meaning_of, plain
 
 _NAMES = (Symbol, Indexed, Matrix, AppliedUndef, Term)
@@ -31,18 +31,22 @@ def unfold(expr: Basic, context: Context) -> Expr:
 
 def parts_of(exprs: Iterable[Basic], context: Context) -> set[Basic]:
     """All subexpressions, with those of the definitions that they lead to."""
-    parts: set[Basic] = set()
-    waiting = list(exprs)
-    while waiting:
-        fresh = _subexpressions(waiting.pop()) - parts
-        parts |= fresh
-        heads = (context.head_of(part) for part in fresh if isinstance(part, _NAMES))
-        waiting += (context.definitions[head] for head in heads if head is not None)
-    return parts
+    return set().union(*map(_subexpressions, _reached(exprs, context)))
 
 
 def names_reached(exprs: Iterable[Basic], context: Context) -> set[Basic]:
-    return {key_of(part) for part in parts_of(exprs, context) if isinstance(part, _NAMES)}
+    return set().union(*map(_keys_in, _reached(exprs, context)))
+
+
+def _reached(exprs: Iterable[Basic], context: Context) -> list[Basic]:
+    """The expressions, and the bodies of the definitions that they lead to."""
+    reached, followed = list(exprs), set[Basic]()
+    for expr in reached:
+        if not context.defined.isdisjoint(_keys_in(expr)):
+            heads = {head for name in _names_in(expr) if (head := context.head_of(name)) is not None} - followed
+            followed |= heads
+            reached += (context.definitions[head] for head in heads)
+    return reached
 
 
 def variables_read(expr: Basic, context: Context) -> frozenset[Expr]:
@@ -57,9 +61,20 @@ def formals_of(head: Expr) -> set[Basic]:
     return set(head.indices if isinstance(head, Matrix) else head.args[1:])
 
 
-def key_of(name: Basic) -> Basic:
-    """What all uses of a name share: θ for θ_k, and ℓ for ℓ(θ̂)."""
-    return name.func if isinstance(name, AppliedUndef) else owner(name)
+@lru_cache(maxsize=1 << 14)
+def _names_in(expr: Basic) -> frozenset[Basic]:
+    inner = () if isinstance(expr, IndexedBase | Term) else expr.args
+    return frozenset([expr] if isinstance(expr, _NAMES) else []).union(*map(_names_in, inner))
+
+
+@lru_cache(maxsize=1 << 14)
+def _keys_in(expr: Basic) -> frozenset[Basic]:
+    return frozenset(map(key_of, _names_in(expr)))
+
+
+@lru_cache(maxsize=1 << 14)
+def _without_definitions(expr: Basic) -> Expr:
+    return _Unfolder(Context(), frozenset()).afresh(expr)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -87,6 +102,9 @@ class _Unfolder(Struct, frozen=True):
     underway: frozenset[Expr] = frozenset()
 
     def unfold(self, expr: Basic) -> Expr:
+        return _without_definitions(expr) if self.context.defined.isdisjoint(_keys_in(expr)) else self.afresh(expr)
+
+    def afresh(self, expr: Basic) -> Expr:
         if isinstance(expr, _NAMES) and owner(expr) not in self.shadowed:
             head = self.context.head_of(expr)
             if head is not None:

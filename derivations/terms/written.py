@@ -12,9 +12,11 @@ from sympy import (
     Basic,
     E,
     Expr,
+    I,
     Mul,
     Pow,
     Rational,
+    Symbol,
     beta,
     binomial,
     exp,
@@ -22,7 +24,10 @@ from sympy import (
     gamma,
     log,
     loggamma,
+    nan,
+    oo,
     polygamma,
+    zoo,
 )
 from sympy.core.cache import cacheit
 from sympy.core.symbol import Str
@@ -30,8 +35,10 @@ from sympy.core.sympify import _sympify
 
 from derivations.errors import OutOfReachError
 from derivations.phrases import words
+from derivations.terms.parts import atoms, has
 
 _FACTORIALS = (factorial, gamma, beta, binomial, loggamma, polygamma)
+_UNUSUAL_NUMBERS = tuple(map(type, (I, oo, -oo, zoo, nan)))
 _LARGEST_FACTORIAL = 20_000
 _MOST_BITS = 10_000_000
 
@@ -43,9 +50,15 @@ class Node(Expr):
     is_number = False
 
     def __new__(cls, *args: Basic | int) -> "Node":
-        # The strict conversion takes Python numbers and refuses strings.
-        node: Node = interned(Expr.__new__(cls, *map(_sympify, args)))
-        return node
+        kind: type = cls
+        return _node(kind, *args)
+
+
+@lru_cache(maxsize=1 << 15, typed=True)
+def _node(kind: type, *args: Basic | int) -> Node:
+    # The strict conversion takes Python numbers and refuses strings.
+    node: Node = interned(Expr.__new__(kind, *map(_sympify, args)))
+    return node
 
 
 class Written(Node):
@@ -86,7 +99,7 @@ class Power(Written):
     """a^b. An exponent of ``Rational(1, 2)`` is a square root, and a base of ``E`` the exponential."""
 
     def meaning(self, *args: Expr) -> Expr:
-        return args[0] ** args[1]
+        return built(exp, args[1]) if args[0] is E else args[0] ** args[1]
 
 
 class Bracket(Written):
@@ -145,7 +158,14 @@ def rebuilt(expr: Basic, args: tuple[Basic, ...]) -> Expr:
 @lru_cache(maxsize=1 << 14, typed=True)
 def built(kind: type, *args: Basic) -> Expr:
     """SymPy is slow to build a sum or an entry."""
-    return interned(kind(*args))
+    return interned(kind(*args, evaluate=False) if _is_inert(kind, args) else kind(*args))
+
+
+def _is_inert(kind: type, args: tuple[Basic, ...]) -> bool:
+    """Whether it is an exponential or a logarithm that SymPy would search at length, and then leave as it is."""
+    if kind not in (exp, log) or len(args) > 1:
+        return False
+    return has(args[0], Symbol) and not has(args[0], log if kind is exp else exp, *_UNUSUAL_NUMBERS)
 
 
 @lru_cache(maxsize=1 << 15, typed=True)
@@ -158,7 +178,7 @@ def _check_power(base: Expr, exponent: Expr) -> None:
     # SymPy turns exp(n log 2) into a power of 2.
     for term in Add.make_args(exponent) if base is E else ():
         multiple, rest = term.as_coeff_Mul()
-        for logarithm in rest.atoms(log):
+        for logarithm in atoms(rest, log):
             _check_power(logarithm.args[0], multiple)
     if exponent.is_Rational and abs(exponent.p) > exponent.q:
         numbers = [factor.as_base_exp()[0] for factor in Mul.make_args(base)]

@@ -14,15 +14,7 @@ from derivations.checking.interpret.page_context import PageContext
 from derivations.checking.interpret.reference import Reference
 from derivations.checking.interpret.setting_up import set_up
 from derivations.checking.page.domains import law_of
-from derivations.checking.page.heads import (
-    atoms,
-    estimated,
-    is_declared,
-    is_sample_mean,
-    is_variable,
-    names_in,
-    stem_of,
-)
+from derivations.checking.page.heads import estimated, is_declared, is_sample_mean, is_variable, names_in, stem_of
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.results import DATA, DENSITIES, Topic
 from derivations.checking.prose.lexicon import pattern
@@ -36,6 +28,7 @@ from derivations.terms.binding import RANGED, depends, free_variables, peel, sub
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Density, Term
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import name_of, owner
 from derivations.terms.unfolding import unfold
 from derivations.terms.written import plain

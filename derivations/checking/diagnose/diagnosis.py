@@ -25,6 +25,7 @@ from derivations.proof.judge import Judgement, Verdict, given, unchecked
 from derivations.terms.binding import depends
 from derivations.terms.claim import Sign
 from derivations.terms.nodes import Term
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import name_of
 from derivations.terms.written import Factors, Numeral, Over, Terms
 
@@ -173,7 +174,7 @@ def _by_its_names(
 
 def _seem_put_in(question: Question, obligation: ProofObligation, repair: Repair | None) -> bool:
     """Whether values seem to have replaced names. A limit loses variables without that."""
-    left, right = (side.atoms(Integer, Numeral) for side in question.sides)
+    left, right = (atoms(side, Integer, Numeral) for side in question.sides)
     has_new_numbers = bool(right - left - {0, 1, 2}) and question.sign is not Sign.PROPORTIONAL
     return (not obligation.variables[1] and not question.sides[0].has(Limit)) or (not repair and has_new_numbers)
 
@@ -210,7 +211,7 @@ def _with_new_names(refutation: Judgement, repair: Repair | None, new: frozenset
 
 def _by_rules_of_probability(checker: StepChecker, question: Question, obligation: ProofObligation) -> Ruling:
     """A product of probabilities that fails even if all its variables are independent is wrong."""
-    terms = [side.atoms(Term) for side in question.sides]
+    terms = [atoms(side, Term) for side in question.sides]
     outcomes = [{item for label in some for item in (*label.subjects, *label.given)} for some in terms]
     is_plain = all(map(is_product_of_terms, question.sides)) and outcomes[0] == outcomes[1]
     # Factors that are only dropped may have been said to cancel.

@@ -6,7 +6,7 @@ from itertools import combinations, pairwise
 from sympy import Basic, Indexed, Integral, Product, Sum, Symbol, Tuple, log, oo
 
 from derivations.checking.page.findings import PageWarning
-from derivations.checking.page.heads import atoms, is_variable, names_in
+from derivations.checking.page.heads import is_variable, names_in
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.symbol_table import SymbolTable
 from derivations.checking.prose.distributions import family_of
@@ -16,6 +16,7 @@ from derivations.reading.formulas.densities import FAMILY_NAMES
 from derivations.reading.syntax.tree import Mark, Series, Tree, factors_of, word_of
 from derivations.terms.binding import free_variables, peel
 from derivations.terms.nodes import Term
+from derivations.terms.parts import atoms, by_spelling
 from derivations.terms.symbols import name_of
 from derivations.terms.written import Power, plain
 
@@ -51,14 +52,14 @@ def _escaped_variables(statement: Statement, table: SymbolTable) -> Iterator[Pag
     first = statement.operands[0]
     if first.expr is None or any(sign.sign not in "=∝" for sign in statement.signs):
         return
-    ranges = [part for expr in statement.exprs for part in sorted(expr.atoms(*_KINDS), key=str)]
+    ranges = [part for expr in statement.exprs for part in sorted(atoms(expr, *_KINDS), key=by_spelling)]
     kinds = {limits[0]: _KINDS[type(part)] for part in ranges for limits in part.limits}
     allowed = _free_in(statement, ranges, table)
     for operand in statement.operands[1:]:
         if (expr := operand.expr) is None or expr.has(Term):
             continue
-        subscripts = {index for entry in expr.atoms(Indexed) for index in entry.indices}
-        for variable in sorted(free_variables(expr) & set(kinds), key=str):
+        subscripts = {index for entry in atoms(expr, Indexed) for index in entry.indices}
+        for variable in sorted(free_variables(expr) & set(kinds), key=by_spelling):
             is_integrated = kinds[variable] == "integral" and first.expr.has(Integral) and expr.has(Integral)
             if (variable in subscripts or is_integrated) and variable.name not in allowed:
                 allowed.add(variable.name)
@@ -130,7 +131,7 @@ def _size(tree: Tree) -> int:
 
 def _unreal_integrands(statement: Statement) -> Iterator[PageWarning]:
     for operand in statement.operands:
-        for integral in operand.expr.atoms(Integral) if operand.expr is not None else ():
+        for integral in atoms(operand.expr, Integral) if operand.expr is not None else ():
             body, variable, lower, _ = peel(integral)
             if plain(lower) == -oo and _needs_positive(body, variable):
                 yield PageWarning(operand.side.span, words("warning.not_real", name=variable))
@@ -139,6 +140,6 @@ def _unreal_integrands(statement: Statement) -> Iterator[PageWarning]:
 
 def _needs_positive(body: Basic, variable: Symbol) -> bool:
     """Whether the body has log x, or a power of x whose exponent is a formula in real parameters."""
-    exponents = (power.args[1] for power in body.atoms(Power) if power.args[0] == variable)
+    exponents = (power.args[1] for power in atoms(body, Power) if power.args[0] == variable)
     is_real_power = any(names_in(exponent) - set("ijklmnr") for exponent in exponents)
-    return is_real_power or any(part.args[0] == variable for part in body.atoms(log))
+    return is_real_power or any(part.args[0] == variable for part in atoms(body, log))

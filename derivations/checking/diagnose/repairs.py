@@ -23,13 +23,14 @@ from sympy import (
 
 from derivations.checking.diagnose.matrix_edits import matrix_edits, matrix_scalings
 from derivations.checking.page.domains import law_of
-from derivations.checking.page.heads import atoms, is_declared, is_variable, names_in, sizes_in, stem_of
+from derivations.checking.page.heads import is_declared, is_variable, names_in, sizes_in, stem_of
 from derivations.families.family import Distribution
 from derivations.notation import spelt
 from derivations.phrases import words
 from derivations.terms.binding import depends, peel, substitute
 from derivations.terms.matrices import Blocks, Identity, Matrix, Ones, Shape, ShapeError, Unit, shape_of
 from derivations.terms.nodes import At, Density, Partial, Term
+from derivations.terms.parts import atoms
 from derivations.terms.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms, built, plain
 
 _LONGEST_SHOWN = 40

@@ -6,21 +6,14 @@ from sympy import Expr, Integral, Product, Sum, Tuple
 
 from derivations.checking.interpret.expansion import Expansion
 from derivations.checking.interpret.randomness import NOISE
-from derivations.checking.page.heads import (
-    atoms,
-    is_sample_mean,
-    is_variable,
-    key_of,
-    sizes_fixed_by,
-    stem_of,
-    uses_in,
-)
+from derivations.checking.page.heads import is_sample_mean, is_variable, key_of, sizes_fixed_by, stem_of, uses_in
 from derivations.checking.page.symbol_table import Fact
 from derivations.errors import OutOfReachError
 from derivations.phrases import words
 from derivations.terms.binding import depends, peel
 from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import OrderStatistic
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import Name, name_of, owner, vector
 from derivations.terms.written import Over, Terms
 

@@ -14,15 +14,7 @@ from derivations.checking.page.conventions import spelling_of
 from derivations.checking.page.densities import as_density
 from derivations.checking.page.descriptions import MOMENTS
 from derivations.checking.page.domains import law_of
-from derivations.checking.page.heads import (
-    INVERSE,
-    atoms,
-    indices_of,
-    is_formal,
-    is_particular,
-    names_in,
-    stem_of,
-)
+from derivations.checking.page.heads import INVERSE, indices_of, is_formal, is_particular, names_in, stem_of
 from derivations.errors import OutOfReachError
 from derivations.families.family import Distribution
 from derivations.families.supports import over
@@ -33,6 +25,7 @@ from derivations.terms.binding import depends, free_variables, peel
 from derivations.terms.domain import REAL, Domain
 from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Density, Partial, SimplexIntegral, Term, Unstated, term
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import Name, name_of, vector
 from derivations.terms.written import Bracket, plain
 

@@ -9,7 +9,7 @@ from derivations.checking.interpret.matrices.derivatives import Convention, conv
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.page.conventions import CONVENTIONS, Readings
 from derivations.checking.page.descriptions import MOMENTS
-from derivations.checking.page.heads import atoms, is_constant, is_variable, names_in
+from derivations.checking.page.heads import is_constant, is_variable, names_in
 from derivations.checking.page.outline import Operand
 from derivations.checking.page.symbol_table import Fact
 from derivations.notation import spelt
@@ -18,6 +18,7 @@ from derivations.terms.binding import depends
 from derivations.terms.claim import Sign
 from derivations.terms.matrices import shape_of
 from derivations.terms.nodes import Partial, Term
+from derivations.terms.parts import atoms
 
 _MOST_DEFINITIONS = 8
 

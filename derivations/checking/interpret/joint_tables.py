@@ -12,13 +12,13 @@ from sympy import Basic, Expr, Indexed, Mul, S, Sum, Symbol, Tuple
 from derivations.checking.interpret.lookup import Lookup
 from derivations.checking.interpret.randomness import Randomness
 from derivations.checking.page.descriptions import MOMENTS
-from derivations.checking.page.heads import atoms
 from derivations.checking.prose.lexicon import Kind
 from derivations.checking.prose.names import name_used
 from derivations.errors import OutOfReachError
 from derivations.phrases import words
 from derivations.terms.domain import POSITIVE, Domain
 from derivations.terms.nodes import Term
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import vector
 from derivations.terms.written import Factors, Minus, Over, Terms, rebuilt
 

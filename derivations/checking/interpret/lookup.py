@@ -10,15 +10,7 @@ from derivations.checking.interpret.matrices.derivatives import Convention
 from derivations.checking.interpret.page_context import PageContext
 from derivations.checking.page.conventions import BASES, PARAMETERS, Readings, is_ambiguous
 from derivations.checking.page.domains import law_of
-from derivations.checking.page.heads import (
-    atoms,
-    differentiated_by,
-    head_of,
-    indices_of,
-    is_variable,
-    key_of,
-    variables_in,
-)
+from derivations.checking.page.heads import differentiated_by, head_of, indices_of, is_variable, key_of, variables_in
 from derivations.checking.page.outline import Operand, Statement
 from derivations.checking.page.symbol_table import Fact, SymbolTable
 from derivations.checking.prose.lexicon import Kind
@@ -30,6 +22,7 @@ from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.binding import substitute
 from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Density, Partial, term
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import name_of
 from derivations.terms.written import plain
 

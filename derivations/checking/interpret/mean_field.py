@@ -5,10 +5,11 @@ from sympy import Basic, Expr, Symbol, Tuple
 from derivations.checking.interpret.lookup import Lookup
 from derivations.checking.page.densities import as_density, densities_in, variable_of
 from derivations.checking.page.domains import law_of
-from derivations.checking.page.heads import atoms, is_variable, names_in, variables_in
+from derivations.checking.page.heads import is_variable, names_in, variables_in
 from derivations.checking.page.outline import Statement
 from derivations.families.family import Distribution
 from derivations.terms.nodes import Density, Term
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import name_of
 
 _NEARBY = 60  # statements

@@ -15,7 +15,7 @@ from derivations.checking.interpret.mean_field import factor_of, under_q
 from derivations.checking.interpret.randomness import Randomness
 from derivations.checking.interpret.vector_moments import VectorMoments, is_about_vectors
 from derivations.checking.page.descriptions import MOMENTS
-from derivations.checking.page.heads import atoms, is_sample_mean, is_variable, stem_of, uses_in
+from derivations.checking.page.heads import is_sample_mean, is_variable, stem_of, uses_in
 from derivations.checking.prose.independence import Independence
 from derivations.checking.prose.lexicon import Kind
 from derivations.checking.prose.names import covers, name_used
@@ -26,6 +26,7 @@ from derivations.terms.binding import RANGED, depends, free_variables, peel, sub
 from derivations.terms.context import Context
 from derivations.terms.matrices import Matrix, is_number, shape_of
 from derivations.terms.nodes import Density, Partial, Term, Unstated, term
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import Name, name_of, owner, vector
 from derivations.terms.unfolding import unfold
 from derivations.terms.written import Bracket, Over, plain

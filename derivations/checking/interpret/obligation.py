@@ -8,9 +8,6 @@ from sympy import Expr, Indexed, Integral, Tuple
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.interpret.expansion import Expansion
-from derivations.checking.page.heads import (
-    atoms,
-)
 from derivations.checking.page.outline import Operand, Statement
 from derivations.phrases import Phrase
 from derivations.terms.assumption import Assumption, Origin
@@ -19,6 +16,7 @@ from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import SimplexIntegral
+from derivations.terms.parts import atoms, by_spelling, has
 from derivations.terms.symbols import owner
 
 
@@ -62,7 +60,7 @@ class ProofObligation(Struct, frozen=True):
 
     def claim(self, question: Question) -> Claim:
         everything = Tuple(*self.formulas)
-        matrices = {owner(matrix): matrix for matrix in sorted(atoms(everything, Matrix), key=str)}
+        matrices = {owner(matrix): matrix for matrix in sorted(atoms(everything, Matrix), key=by_spelling)}
         varying = (
             matrices.get(owner(v), v) for v in question.varying if depends(everything, v) and not isinstance(v, Indexed)
         )
@@ -81,7 +79,7 @@ class ProofObligation(Struct, frozen=True):
     @property
     def free_matrices(self) -> list[Matrix]:
         """The named vectors and matrices that have no formula, each once."""
-        matrices = sorted(atoms(Tuple(*self.formulas), Matrix), key=str)
+        matrices = sorted(atoms(Tuple(*self.formulas), Matrix), key=by_spelling)
         return list({owner(m): m for m in matrices if self.context.head_of(m) is None}.values())
 
     def is_same_as(self, other: "ProofObligation") -> bool:
@@ -89,7 +87,7 @@ class ProofObligation(Struct, frozen=True):
 
     @property
     def has_integral(self) -> bool:
-        return any(side.has(Integral, SimplexIntegral) for side in self.sides)
+        return any(has(side, Integral, SimplexIntegral) for side in self.sides)
 
     @property
     def is_understood(self) -> bool:
@@ -101,7 +99,7 @@ class ProofObligation(Struct, frozen=True):
         """The undefined functions and probabilities of a kind that only one side has."""
         kinds = [{_kind(found) for found, _ in side} for side in self.opaque]
         odd = {found for side in self.opaque for found, _ in side if not all(_kind(found) in some for some in kinds)}
-        return sorted(odd, key=str)
+        return sorted(odd, key=by_spelling)
 
 
 def _kind(opaque: Expr) -> object:

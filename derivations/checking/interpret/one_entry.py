@@ -4,12 +4,12 @@ from msgspec.structs import replace
 from sympy import Eq, Indexed, Piecewise, Product, Sum, Symbol, Tuple
 
 from derivations.checking.interpret.obligation import ProofObligation
-from derivations.checking.page.heads import atoms
 from derivations.notation import spelt
 from derivations.phrases import words
 from derivations.terms.binding import depends, substitute, substitute_entries
 from derivations.terms.domain import Domain
 from derivations.terms.matrices import Matrix
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import name_of, owner, vector
 
 

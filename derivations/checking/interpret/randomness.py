@@ -9,7 +9,7 @@ from sympy.core.function import AppliedUndef
 
 from derivations.checking.interpret.lookup import Lookup
 from derivations.checking.page.descriptions import MOMENTS
-from derivations.checking.page.heads import atoms, is_statistic, is_variable, names_in, uses_in, variables_in
+from derivations.checking.page.heads import is_statistic, is_variable, names_in, uses_in, variables_in
 from derivations.checking.prose.independence import Independence
 from derivations.checking.prose.lexicon import Kind
 from derivations.checking.prose.names import covers, name_used
@@ -17,6 +17,7 @@ from derivations.phrases import words
 from derivations.terms.binding import free_variables
 from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Term
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import Name, name_of, owner
 
 # Custom makes a small letter a constant, but for these. The last five are data beside a capital, as in Σ x_i Y_i.

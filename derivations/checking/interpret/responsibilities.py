@@ -7,7 +7,7 @@ from sympy import Add, Basic, Expr, Indexed, Sum, Symbol, Tuple
 
 from derivations.checking.interpret.lookup import Lookup
 from derivations.checking.page.densities import as_density
-from derivations.checking.page.heads import atoms, stem_of
+from derivations.checking.page.heads import stem_of
 from derivations.checking.page.results import DATA
 from derivations.checking.prose.lexicon import pattern
 from derivations.phrases import words
@@ -15,6 +15,7 @@ from derivations.terms.binding import peel, substitute
 from derivations.terms.context import Context
 from derivations.terms.domain import POSITIVE
 from derivations.terms.nodes import Term
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import name_of, vector
 from derivations.terms.written import Bracket, Over, plain
 

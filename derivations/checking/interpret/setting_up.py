@@ -25,7 +25,6 @@ from derivations.checking.interpret.responsibilities import Responsibility, by_c
 from derivations.checking.interpret.uninterpreted import Examples, occurrences
 from derivations.checking.page.heads import (
     are_alike,
-    atoms,
     differentiated_by,
     is_constant,
     is_declared,
@@ -43,6 +42,7 @@ from derivations.terms.context import Context
 from derivations.terms.domain import Domain
 from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Partial, Term, term
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import name_of, owner
 from derivations.terms.variable import Variable
 from derivations.terms.written import Bracket, rebuilt

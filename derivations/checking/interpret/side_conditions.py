@@ -17,6 +17,7 @@ from derivations.terms.binding import free_variables, peel
 from derivations.terms.context import Context
 from derivations.terms.domain import POSITIVE, UNIT, Domain
 from derivations.terms.nodes import Indicator
+from derivations.terms.parts import atoms, by_spelling
 from derivations.terms.symbols import Name, name_of, owner
 from derivations.terms.written import Factors, Numeral, Over, Power, Terms
 
@@ -39,9 +40,9 @@ def unspoken(obligation: ProofObligation, is_inequality: bool) -> Iterator[tuple
         yield "p + q = 1", context.within({p: UNIT}).defining({q: 1 - p})
     if obligation.expansion.at.varied:
         return
-    for total in sorted(everything.atoms(Sum), key=str):
+    for total in sorted(atoms(everything, Sum), key=by_spelling):
         body, index, *ends = peel(total)
-        for entry in sorted(body.atoms(Indexed), key=str):
+        for entry in sorted(atoms(body, Indexed), key=by_spelling):
             if entry.indices == (index,) and stem_of(entry) in _PROBABILITY_STEMS:
                 constraint = Eq(Sum(entry, (index, *ends)), 1, evaluate=False)
                 yield spelt(constraint), context.within({entry: UNIT}).assuming(constraint)
@@ -49,20 +50,20 @@ def unspoken(obligation: ProofObligation, is_inequality: bool) -> Iterator[tuple
 
 def _wholes(formulas: Tuple) -> Iterator[tuple[Symbol, Expr]]:
     """n is the total of the n_j, and ȳ the mean of the ȳ_j."""
-    symbols = sorted((v for v in free_variables(formulas) if isinstance(v, Symbol)), key=str)
+    symbols = sorted((v for v in free_variables(formulas) if isinstance(v, Symbol)), key=by_spelling)
     for whole in symbols:
         is_mean = "bar" in Name.of(whole.name).accents
         if not is_mean and whole.name not in ("n", "N"):
             continue
-        variables = sorted(formulas.atoms(Symbol, Indexed), key=str)
+        variables = sorted(atoms(formulas, Symbol, Indexed), key=by_spelling)
         numbered = [v for v in variables if re.fullmatch(rf"{whole.name}_\d", spelt(v))]
         if len(numbered) > 1 and not is_mean:
             yield whole, Terms(*numbered)
-        for total in sorted(formulas.atoms(Sum, Product), key=str):
+        for total in sorted(atoms(formulas, Sum, Product), key=by_spelling):
             body, index, first, last = peel(total)
             entries = [
                 e
-                for e in sorted(body.atoms(Indexed), key=str)
+                for e in sorted(atoms(body, Indexed), key=by_spelling)
                 if e.indices == (index,) and name_of(e).lower() == whole.name.lower()
             ]
             if entries and first == 1 and last != whole:
@@ -73,19 +74,19 @@ def _wholes(formulas: Tuple) -> Iterator[tuple[Symbol, Expr]]:
 def narrowed(obligation: ProofObligation, domain: Domain, as_a_guess: bool = False) -> Context:
     """The context with this domain for each variable that is wider. A guess never goes against the page."""
     everything = Tuple(*obligation.sides, *obligation.context.definitions.values())
-    indices = {index for entry in everything.atoms(Indexed) for index in entry.indices}
+    indices = {index for entry in atoms(everything, Indexed) for index in entry.indices}
     domains = {}
-    for variable in everything.atoms(Symbol, Indexed) - indices:
+    for variable in atoms(everything, Symbol, Indexed) - indices:
         own = obligation.context.domain_of(variable)
         is_wide = own.upper.is_infinite and (own.lower.is_infinite or own.lower == 0) and not own.integer
         if owner(variable) in free_variables(everything) and is_wide and not variable.has(Integer):
             domains[variable] = domain
     if not as_a_guess:
-        return obligation.context.within(dict(sorted(domains.items(), key=str)))
+        return obligation.context.within(dict.fromkeys(sorted(domains, key=by_spelling), domain))
     page, at, context = obligation.expansion.page, obligation.expansion.at, obligation.context
     guessed = [
         v
-        for v in sorted(domains, key=str)
+        for v in sorted(domains, key=by_spelling)
         if context.domain_of(v) != domain and not page.domains.may_be_negative(v, at)
     ]
     guesses = (Assumption(in_words(variable, domain), Origin.GUESSED) for variable in guessed)
@@ -93,7 +94,7 @@ def narrowed(obligation: ProofObligation, domain: Domain, as_a_guess: bool = Fal
 
 
 def is_decimal(expr: Expr) -> bool:
-    return is_constant(expr) and len(expr.atoms(Numeral)) == 1 and not expr.has(Terms)
+    return is_constant(expr) and len(atoms(expr, Numeral)) == 1 and not expr.has(Terms)
 
 
 def _is_one_number(expr: Expr) -> bool:
@@ -106,7 +107,7 @@ def is_rounding(obligation: ProofObligation, refutation: Judgement) -> bool:
     left, right = obligation.sides
     inputs = Tuple(left, *obligation.context.definitions.values())
     wholes = _rounded_before(obligation)
-    has_rounded_input = wholes or any(len(numeral.digits.strip("0.")) > 1 for numeral in inputs.atoms(Numeral))
+    has_rounded_input = wholes or any(len(numeral.digits.strip("0.")) > 1 for numeral in atoms(inputs, Numeral))
     shown = [(refutation.counterexample or {}).get(f"{side} side") for side in ("left", "right")]
     values = [value for value in shown if isinstance(value, int | float)]
     if len(values) < 2 or not (has_rounded_input or (right.has(Numeral) and not _is_one_number(right))):

@@ -27,6 +27,7 @@ from derivations.errors import OutOfReachError
 from derivations.notation import spelt
 from derivations.phrases import Phrase, words
 from derivations.proof.judge import Judgement, Verdict, given, unchecked
+from derivations.terms.binding import depends
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.domain import POSITIVE
 from derivations.terms.matrices import shape_of, spelt_shape
@@ -150,7 +151,7 @@ class StepChecker(Struct, frozen=True):
             context = context.assuming(*self._inequalities(question.at, obligation))
         if question.sign is Sign.PROPORTIONAL and not claim.variables:
             return unchecked(words("step.no_variable"))
-        if obligation.has_integral and (odd := obligation.unmatched):
+        if (obligation.has_integral or _defines_a_kernel(question, obligation)) and (odd := obligation.unmatched):
             return unchecked(words("step.undefined", names=spelt(odd[0])))
         judge = partial(self.work.judge, context=context, may_prove=obligation.is_general, is_brief=is_brief)
         if question.sign is Sign.ABOUT and not any(obligation.variables):
@@ -276,6 +277,13 @@ def described(judgement: Judgement, how: Phrase) -> Judgement:
 def explained(refutation: Judgement, key: str, **values: object) -> Judgement:
     """A refutation whose counterexample is the ``why`` of a phrase that says what it shows."""
     return replace(refutation, message=str(words(key, why=refutation.message, **values)))
+
+
+def _defines_a_kernel(question: Question, obligation: ProofObligation) -> bool:
+    """p(θ | x) ∝ θ² can be neither verified nor wrong, as long as p(θ | x) has no formula."""
+    label, (left, right) = question.sides[0], obligation.opaque
+    is_unknown = not right and any(found == label for found, _ in left)
+    return question.sign is Sign.PROPORTIONAL and is_unknown and depends(label, *obligation.claim(question).variables)
 
 
 def _explains_better(refuted: ProofObligation, best: Answer) -> bool:

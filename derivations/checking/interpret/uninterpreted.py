@@ -34,7 +34,7 @@ from sympy import (
 )
 from sympy.core.function import AppliedUndef
 
-from derivations.checking.page.heads import atoms, differentiated_by, is_variable, names_in
+from derivations.checking.page.heads import differentiated_by, is_variable, names_in
 from derivations.errors import OutOfReachError
 from derivations.notation import spelt
 from derivations.phrases import words
@@ -42,6 +42,7 @@ from derivations.terms.binding import RANGED, depends, free_variables, substitut
 from derivations.terms.domain import POSITIVE, Domain
 from derivations.terms.matrices import Matrix, Norm, Structure, is_number, shape_of
 from derivations.terms.nodes import At, Partial, SimplexIntegral, Term, term
+from derivations.terms.parts import atoms, by_spelling
 from derivations.terms.products import inner_product
 from derivations.terms.symbols import name_of, owner, vector
 from derivations.terms.written import Over, Power, plain, rebuilt
@@ -118,7 +119,9 @@ class Examples(Struct, frozen=True):
 
     def _matrix(self, label: Term) -> Expr:
         """E[x_n] is the n-th of some vectors. A variance is any positive definite matrix."""
-        indices = sorted({index for entry in atoms(label, Indexed) for index in entry.indices} & self.moving, key=str)
+        indices = sorted(
+            {index for entry in atoms(label, Indexed) for index in entry.indices} & self.moving, key=by_spelling
+        )
         if (self.moving & free_variables(label)).difference(indices):
             raise OutOfReachError(words("step.undefined", names=spelt(label)))
         name = vector(_label(substitute(label, {index: Symbol(f"#{place}") for place, index in enumerate(indices)})))
@@ -130,7 +133,9 @@ class Examples(Struct, frozen=True):
         return Mul(*(self._probability(group, operator) for group in groups if group))
 
     def _probability(self, items: Sequence[Basic], operator: str) -> Expr:
-        labels, names, arguments = zip(*sorted({_outcome(item, self.moving) for item in items}, key=str), strict=True)
+        labels, names, arguments = zip(
+            *sorted({_outcome(item, self.moving) for item in items}, key=by_spelling), strict=True
+        )
         if self.moving:
             return self._function(f"{operator}({', '.join(names)})", tuple(chain(*arguments)), is_positive=True)
         self.domains[symbol := Symbol(f"{operator}({', '.join(labels)})")] = POSITIVE
@@ -166,7 +171,9 @@ def summed_out(body: Expr, variable: Symbol) -> Expr | None:
     if len(outcomes) != 1 or not isinstance(value, Symbol | IndexedBase):
         return None
     remaining = [(holding[0] - set(outcomes), 1), *joints.items()]
-    return Mul(*constants, *(term("p", *sorted(items, key=str)) ** power for items, power in remaining if items))
+    return Mul(
+        *constants, *(term("p", *sorted(items, key=by_spelling)) ** power for items, power in remaining if items)
+    )
 
 
 def _is_probability(expr: Basic) -> bool:
@@ -181,7 +188,7 @@ def _outcome(item: Basic, moving: frozenset[Expr]) -> tuple[str, str, tuple[Expr
         return _label(item), name_of(item).lower() if len(name_of(item)) == 1 else name_of(item), (_scalar(item),)
     if isinstance(item, Eq) and is_variable(item.lhs) and not item.rhs.has(Term, AppliedUndef):
         return _label(item), _outcome(item.lhs, moving)[1], (_scalar(item.rhs),)
-    varying = sorted(moving & free_variables(item), key=str)
+    varying = sorted(moving & free_variables(item), key=by_spelling)
     return _label(item), _label(item), tuple(map(_scalar, varying))
 
 

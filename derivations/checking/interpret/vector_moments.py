@@ -9,7 +9,7 @@ from sympy import Add, Basic, Eq, Expr, Mul, S, Symbol
 
 from derivations.checking.interpret.lookup import Lookup
 from derivations.checking.interpret.matrices.monomials import Monomial, backwards, monomials
-from derivations.checking.page.heads import atoms, indices_of
+from derivations.checking.page.heads import indices_of
 from derivations.checking.prose.independence import Independence
 from derivations.checking.prose.names import covers, name_used
 from derivations.errors import OutOfReachError
@@ -19,6 +19,7 @@ from derivations.phrases import words
 from derivations.terms.binding import depends, substitute
 from derivations.terms.matrices import Dot, Matrix, Norm, Trace, Transpose, is_number
 from derivations.terms.nodes import Indicator, Term, term
+from derivations.terms.parts import atoms
 from derivations.terms.products import dot, transposed
 from derivations.terms.symbols import name_of
 from derivations.terms.written import plain

@@ -7,8 +7,9 @@ from sympy import Basic, Expr, Function, Integral, Sum, Tuple, log
 
 from derivations.checking.diagnose.repairs import Repair, sign_edits
 from derivations.checking.page.densities import arguments_of, as_density, is_divergence
-from derivations.checking.page.heads import atoms, is_variable
+from derivations.checking.page.heads import is_variable
 from derivations.terms.nodes import Term, term
+from derivations.terms.parts import atoms
 from derivations.terms.written import Factors, Over, built
 
 Put = Callable[[Basic], Basic]

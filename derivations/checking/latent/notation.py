@@ -20,7 +20,7 @@ from derivations.checking.page.densities import (
     label_of,
     variable_of,
 )
-from derivations.checking.page.heads import atoms, indices_of, is_variable, names_in, stem_of
+from derivations.checking.page.heads import indices_of, is_variable, names_in, stem_of
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.symbol_table import Fact
 from derivations.checking.prose.lexicon import pattern
@@ -30,6 +30,7 @@ from derivations.phrases import Phrase, words
 from derivations.reading.names.limits import UNSTATED
 from derivations.terms.binding import substitute
 from derivations.terms.nodes import Term, term
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import Name, name_of
 from derivations.terms.written import Bracket, Factors, Minus, Over, rebuilt
 

@@ -20,7 +20,7 @@ from derivations.checking.latent.parameters import with_shared_parameters
 from derivations.checking.latent.tables import Tables
 from derivations.checking.page.conventions import CONVENTIONS
 from derivations.checking.page.densities import as_density, densities_in, is_divergence, variable_of
-from derivations.checking.page.heads import atoms, head_of, is_constant, is_variable, names_in, stem_of
+from derivations.checking.page.heads import head_of, is_constant, is_variable, names_in, stem_of
 from derivations.checking.page.outline import Operand
 from derivations.checking.prose.lexicon import pattern
 from derivations.errors import OutOfReachError
@@ -29,6 +29,7 @@ from derivations.phrases import words
 from derivations.proof.judge import Judgement, Verdict, unchecked
 from derivations.terms.claim import Sign
 from derivations.terms.nodes import Term, term
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import Name
 from derivations.terms.written import plain
 
@@ -61,7 +62,7 @@ def rule_on_densities(checker: StepChecker, question: Question) -> Ruling | None
 
 def rule_before_integrating(checker: StepChecker, question: Question) -> Ruling | None:
     """Integrals of examples are slow and prove nothing, so they are spared where a step holds without them."""
-    if question.sign is not Sign.EQUAL or not all(map(densities_in, question.sides)):
+    if question.sign not in (Sign.EQUAL, *RELATIONS) or not all(map(densities_in, question.sides)):
         return None
     obligation = checker.obligation_if_any(question, Interpretation())
     if obligation is None or obligation.is_general or not obligation.has_integral:
@@ -70,8 +71,11 @@ def rule_before_integrating(checker: StepChecker, question: Question) -> Ruling 
         if (inner := inside_moments(question)) and (within := checker.answer(inner)).judgement.verified:
             return Ruling.of(within)
         step = _Step(checker, question, *next(_readings(checker, question)))
-        if step.is_about_densities() and (judgement := step.judged()).verified and not judgement.guesses:
-            return Ruling.of(Answer(described(judgement, words("latent.on_tables")), obligation))
+        if step.is_about_densities() and (judgement := step.judged()).verified:
+            judgement = described(judgement, words("latent.on_tables"))
+            if question.sign in RELATIONS:  # which no examples would verify, with or without a guess
+                return Ruling(judgement)
+            return None if judgement.guesses else Ruling.of(Answer(judgement, obligation))
     return None
 
 

@@ -13,7 +13,7 @@ from sympy import Basic, Eq, Expr, Indexed, Integral, Limit, Mul, S, Sum, Symbol
 
 from derivations.checking.latent.notation import plain_variable
 from derivations.checking.page.densities import as_density, densities_in, variable_of
-from derivations.checking.page.heads import atoms, indices_of, is_variable
+from derivations.checking.page.heads import indices_of, is_variable
 from derivations.errors import OutOfReachError
 from derivations.notation import spelt
 from derivations.phrases import words
@@ -23,6 +23,7 @@ from derivations.terms.binding import free_variables, peel
 from derivations.terms.domain import POSITIVE, Domain
 from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import At, Density, Indicator, Partial, Term
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import name_of, vector
 from derivations.terms.written import Factors, Over, rebuilt
 

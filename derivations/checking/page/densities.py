@@ -5,8 +5,9 @@ from functools import lru_cache
 from sympy import Basic, Eq, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
-from derivations.checking.page.heads import atoms, is_variable, stem_of
+from derivations.checking.page.heads import is_variable, stem_of
 from derivations.terms.nodes import Term, term
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import Name
 
 _LATENT_LETTERS = frozenset("zZhHyYs")

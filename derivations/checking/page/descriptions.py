@@ -7,7 +7,7 @@ from itertools import zip_longest
 from msgspec import Struct
 from msgspec.structs import replace
 
-from derivations.checking.page.heads import atoms, is_variable
+from derivations.checking.page.heads import is_variable
 from derivations.checking.page.outline import Outline, Statement
 from derivations.checking.prose.lexicon import ROLES, Kind
 from derivations.checking.prose.mentions import Mention, mentions_in
@@ -16,6 +16,7 @@ from derivations.checking.prose.sentences import Sentence
 from derivations.reading.syntax.chains import Chain
 from derivations.reading.syntax.tree import Group, Listing, Scripted, Tree, Word, scripts_of, word_of
 from derivations.terms.nodes import Term
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import Name
 
 MOMENTS = {"E": 1, "E_under": 1, "Var": 1, "Cov": 2}  # with how many subjects each has

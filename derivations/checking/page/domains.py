@@ -39,6 +39,7 @@ from derivations.terms.binding import depends, peel
 from derivations.terms.domain import COUNT, POSITIVE, REAL, SIZE, UNIT, Domain
 from derivations.terms.matrices import Identity, Matrix, MultivariateGamma, Ones
 from derivations.terms.nodes import Density, Indicator
+from derivations.terms.parts import atoms, by_spelling
 from derivations.terms.symbols import Name, name_of, owner, vector
 from derivations.terms.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms, plain
 
@@ -119,7 +120,7 @@ class Domains:
         ours, theirs = ({part.args[0] for part in _parts(side) if _needs_a_positive(part)} for side in (left, right))
         shared = {*map(plain, ours)} & {*map(plain, theirs)}
         needed = {v for argument in ours | theirs if plain(argument) not in shared for v, _ in _positive(argument)}
-        return sorted((v for v in needed if depends(left, v) and self.may_be_negative(v, at)), key=str)
+        return sorted((v for v in needed if depends(left, v) and self.may_be_negative(v, at)), key=by_spelling)
 
 
 def _is_a_result(later: Statement, at: Statement) -> bool:
@@ -187,7 +188,7 @@ def law_of(density: Density) -> Distribution | None:
     family = FAMILIES.get(density.family)
     if family is None:
         return None
-    ranged = min(density.formula.atoms(Product), key=str, default=None)
+    ranged = min(atoms(density.formula, Product), key=str, default=None)
     if not family.has_categories:
         return family(density.variate, {p.name: a for p, a in zip(family.parameters, density.arguments, strict=True)})
     if isinstance(listed := density.arguments[-1], Tuple) and not family.total:
@@ -221,7 +222,9 @@ def laws_in(statement: Statement, table: SymbolTable) -> Iterator[Distribution]:
     operands = [operand.expr for operand in statement.operands if operand.expr is not None]
     if operands and is_variable(operands[0]) and statement in table.laws.draws_of(name_of(operands[0]), statement):
         yield from table.laws.of(name_of(operands[0]), statement)[:1]
-    yield from filter(None, (law_of(density) for expr in operands for density in sorted(expr.atoms(Density), key=str)))
+    yield from filter(
+        None, (law_of(density) for expr in operands for density in sorted(atoms(expr, Density), key=by_spelling))
+    )
 
 
 def _totals(law: Distribution) -> Iterator[Basic]:

@@ -11,6 +11,7 @@ from derivations.reading.syntax.lexicon import MARGINS
 from derivations.terms.binding import free_variables, substitute
 from derivations.terms.matrices import Identity, Inverse, Matrix, Ones, Transpose, Unit, shape_of
 from derivations.terms.nodes import Partial, Term
+from derivations.terms.parts import atoms, by_spelling
 from derivations.terms.symbols import Name, name_of, vector
 from derivations.terms.written import Bracket, Power
 
@@ -99,7 +100,7 @@ def uses_in(expr: Basic) -> tuple[Expr, ...]:
     free, matrices = variables_in(expr), atoms(expr, Matrix)
     entries = atoms(expr, Indexed) - {matrix.label for matrix in matrices}
     symbols = (variable for variable in free if isinstance(variable, Symbol))
-    return tuple(sorted([*symbols, *(use for use in entries | matrices if use.base in free)], key=str))
+    return tuple(sorted([*symbols, *(use for use in entries | matrices if use.base in free)], key=by_spelling))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -185,9 +186,3 @@ def differentiated_by(expr: Basic) -> tuple[Expr, ...]:
     """The variable of each derivative in the expression: σ for a derivative by σ², and w for one by wᵀ."""
     variables = (variable for partial in atoms(expr, Partial) for variable in partial.args[1:])
     return tuple(variable if is_variable(variable) else variable.args[0] for variable in variables)
-
-
-@lru_cache(maxsize=1 << 15)
-def atoms(expr: Basic, *kinds: type) -> frozenset[Expr]:
-    """SymPy's ``atoms``, remembered part by part: every reading and every repair of a step asks for much the same."""
-    return frozenset([expr] if isinstance(expr, kinds) else []).union(*(atoms(arg, *kinds) for arg in expr.args))

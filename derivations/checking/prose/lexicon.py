@@ -5,8 +5,10 @@ import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum, auto
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
+
+from derivations import phrases
 
 # A word of an alphabet, with "i.i.d." and "can't" as one; a number; or any one other character, such as 독 or 独.
 TOKEN = re.compile(r"(?:[a-z]\.){2,}(?:[a-z]\b)?|[a-zà-ÿа-яё]+(?:['’]t\b)?|\d+(?:\.\d+)?|\S", re.IGNORECASE)
@@ -128,7 +130,7 @@ def pattern(name: str) -> re.Pattern[str]:
 
 @cache
 def _tables() -> list[dict[str, Any]]:
-    lists = (language.joinpath("reading", "words.toml") for language in files("derivations.phrases").iterdir())
+    lists = (language.joinpath("reading", "words.toml") for language in Path(phrases.__file__).parent.iterdir())
     return [tomllib.loads(path.read_text(encoding="utf-8")) for path in sorted(lists, key=str) if path.is_file()]
 
 

@@ -10,7 +10,7 @@ from derivations.checking.diagnose.diagnosis import Ruling
 from derivations.checking.interpret.lookup import Interpretation, Lookup
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.step_checker import StepChecker
-from derivations.checking.page.heads import atoms, indices_of, variables_in
+from derivations.checking.page.heads import indices_of, variables_in
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.results import Stated, Topic, error_in, is_ratio_statistic, stated_by
 from derivations.checking.relations.by_the_model import Expected, compared, sample_in
@@ -22,6 +22,7 @@ from derivations.terms.binding import RANGED, free_variables, peel, substitute
 from derivations.terms.claim import Sign
 from derivations.terms.matrices import Matrix, shape_of
 from derivations.terms.nodes import OrderStatistic
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import name_of, owner
 from derivations.terms.unfolding import unfold
 from derivations.terms.written import plain

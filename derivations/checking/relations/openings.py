@@ -11,7 +11,7 @@ from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.page_context import UNVERIFIED
 from derivations.checking.interpret.step_checker import Answer, StepChecker
-from derivations.checking.page.heads import Head, atoms, estimated, head_of, is_constant, is_variable, names_in, renamed
+from derivations.checking.page.heads import Head, estimated, head_of, is_constant, is_variable, names_in, renamed
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.symbol_table import SymbolTable
 from derivations.checking.prose.lexicon import Kind
@@ -26,6 +26,7 @@ from derivations.terms.binding import depends
 from derivations.terms.claim import Sign
 from derivations.terms.matrices import Determinant, Inverse, Matrix, Norm, Trace, Transpose
 from derivations.terms.nodes import Density, OrderStatistic, Partial, Term
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import name_of
 from derivations.terms.written import Bracket, plain
 

@@ -8,7 +8,7 @@ from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, dia
 from derivations.checking.interpret.obligation import Question
 from derivations.checking.interpret.step_checker import StepChecker
 from derivations.checking.page.densities import as_density
-from derivations.checking.page.heads import atoms, indices_of, names_in, stem_of, variables_in
+from derivations.checking.page.heads import indices_of, names_in, stem_of, variables_in
 from derivations.checking.page.outline import Statement
 from derivations.checking.prose.lexicon import Kind
 from derivations.checking.prose.mentions import mentions_in
@@ -18,6 +18,7 @@ from derivations.phrases import words
 from derivations.terms.binding import free_variables
 from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Density, Partial, Term
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import GREEK, name_of, owner, vector
 from derivations.terms.written import Power
 

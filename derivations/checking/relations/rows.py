@@ -21,7 +21,6 @@ from derivations.checking.interpret.setting_up import comes_to_the_same, set_up
 from derivations.checking.interpret.step_checker import Answer, StepChecker, described, explained
 from derivations.checking.page.heads import (
     are_alike,
-    atoms,
     estimated,
     head_of,
     indices_of,
@@ -45,6 +44,7 @@ from derivations.terms.binding import free_variables
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.matrices import Matrix, is_number
 from derivations.terms.nodes import OrderStatistic, Partial, Term
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import Name, name_of
 from derivations.terms.unfolding import unfold
 

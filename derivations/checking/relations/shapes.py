@@ -14,15 +14,7 @@ from derivations.checking.diagnose.repairs import Repair, find_repair, places_in
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import Question
 from derivations.checking.interpret.step_checker import StepChecker
-from derivations.checking.page.heads import (
-    are_alike,
-    atoms,
-    head_of,
-    is_declared,
-    is_variable,
-    sizes_fixed_by,
-    sizes_in,
-)
+from derivations.checking.page.heads import are_alike, head_of, is_declared, is_variable, sizes_fixed_by, sizes_in
 from derivations.checking.page.outline import Operand, Statement
 from derivations.checking.relations.progress import Progress
 from derivations.checking.relations.rows import rule_on_row
@@ -35,6 +27,7 @@ from derivations.reading.syntax.place import ReadingError
 from derivations.terms.claim import Sign
 from derivations.terms.matrices import Matrix, is_number, shape_of, spelt_shape
 from derivations.terms.nodes import Partial
+from derivations.terms.parts import atoms
 from derivations.terms.written import plain
 
 _REPAIRS = 120

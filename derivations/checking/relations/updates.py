@@ -13,16 +13,7 @@ from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.obligation import Question
 from derivations.checking.interpret.responsibilities import is_about_mixtures, looks_like_one, may_be_one
 from derivations.checking.interpret.step_checker import StepChecker, described, explained
-from derivations.checking.page.heads import (
-    atoms,
-    estimated,
-    head_of,
-    indices_of,
-    is_variable,
-    names_in,
-    unknown_in,
-    uses_in,
-)
+from derivations.checking.page.heads import estimated, head_of, indices_of, is_variable, names_in, unknown_in, uses_in
 from derivations.checking.page.outline import Statement
 from derivations.checking.prose.lexicon import pattern
 from derivations.checking.relations.equations import Equation
@@ -38,6 +29,7 @@ from derivations.terms.context import Context
 from derivations.terms.domain import UNIT
 from derivations.terms.matrices import Determinant, Matrix, is_number
 from derivations.terms.nodes import Partial, Term
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import name_of, owner, vector
 from derivations.terms.unfolding import unfold
 from derivations.terms.written import Factors, Over, Power, Terms, plain, rebuilt

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 from sympy import Basic, Expr, Gt, Indexed, Ne, S, Symbol, Tuple
 
-from derivations.checking.page.heads import atoms, sizes_in, uses_in
+from derivations.checking.page.heads import sizes_in, uses_in
 from derivations.checking.page.outline import Statement
 from derivations.checking.prose.shapes import Trait
 from derivations.checking.shapes.scope import MADE_UP, Scope
@@ -26,6 +26,7 @@ from derivations.terms.matrices import (
     Transpose,
     shape_of,
 )
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import Name, name_of
 
 Rival = tuple[dict[Expr, Expr], Assumption]

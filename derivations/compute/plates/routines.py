@@ -1,5 +1,6 @@
 """All that a tree can call, under the names that it has in a printed program."""
 
+import math
 from collections.abc import Callable
 from functools import cache, partial
 from importlib import import_module
@@ -7,6 +8,7 @@ from operator import attrgetter
 from typing import Any
 
 import numpy as np
+from mpmath import fp
 
 from derivations.compute.plates import helpers
 
@@ -41,6 +43,13 @@ def _inverse(matrices: Any) -> Any:
         return np.array([_inverse(matrix) for matrix in matrices]) if matrices.ndim > 2 else matrices * np.nan
 
 
+def _special(name: str, for_one: Callable[[float], float], argument: Any) -> Any:
+    """SciPy takes longer to load than a model without arrays takes to run."""
+    if np.ndim(argument) == 0 and 1e-300 < argument < 1e300:
+        return np.float64(for_one(float(argument)))
+    return getattr(import_module("scipy.special"), name)(argument)
+
+
 OPERATORS: dict[tuple[str, int], Callable[..., Any]] = {
     ("-", 1): np.negative,
     ("+", 2): _by_columns(np.add),
@@ -57,6 +66,8 @@ OPERATORS: dict[tuple[str, int], Callable[..., Any]] = {
     (">=", 2): np.greater_equal,
 }
 _GUARDED: dict[str, Callable[..., Any]] = {
+    "digamma": partial(_special, "digamma", lambda x: fp.digamma(x + 1) - 1 / x),
+    "gammaln": partial(_special, "gammaln", math.lgamma),
     "logsumexp": _logsumexp,
     "np.einsum": _einsum,
     "np.linalg.inv": _inverse,

@@ -19,8 +19,8 @@ from derivations.phrases import Phrase, words
 from derivations.terms.binding import RANGED, depends, free_variables, substitute
 from derivations.terms.context import Context
 from derivations.terms.matrices import Dot, Inverse, Matrix, MatrixNode, ShapeError, is_number
-from derivations.terms.symbols import Name, name_of, owner
-from derivations.terms.unfolding import key_of, unfold
+from derivations.terms.symbols import Name, key_of, name_of, owner
+from derivations.terms.unfolding import unfold
 from derivations.terms.written import plain
 
 Formulas = tuple[Expr, ...]

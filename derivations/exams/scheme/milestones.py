@@ -19,8 +19,7 @@ from derivations.terms.binding import depends
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Density, Partial, Term
-from derivations.terms.symbols import owner
-from derivations.terms.unfolding import key_of
+from derivations.terms.symbols import key_of, owner
 from derivations.terms.written import plain
 from render.document import Block, Math, Paragraph
 

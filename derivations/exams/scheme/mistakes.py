@@ -32,7 +32,7 @@ from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context, Value
 from derivations.terms.domain import POSITIVE, REAL, UNIT, Domain
 from derivations.terms.matrices import Matrix, ShapeError, is_number
-from derivations.terms.unfolding import key_of
+from derivations.terms.symbols import key_of
 from derivations.terms.written import plain
 
 Numbers = Sequence[Found | FoundArray]

@@ -12,8 +12,7 @@ from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Density, Partial, Term
-from derivations.terms.symbols import Name, name_of
-from derivations.terms.unfolding import key_of
+from derivations.terms.symbols import Name, key_of, name_of
 
 Chain = tuple[Step, ...]
 

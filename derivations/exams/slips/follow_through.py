@@ -26,7 +26,7 @@ from derivations.terms.binding import substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.nodes import Partial
-from derivations.terms.unfolding import key_of
+from derivations.terms.symbols import key_of
 from derivations.terms.written import Minus, Terms, plain
 
 

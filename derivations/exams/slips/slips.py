@@ -25,7 +25,7 @@ from derivations.proof.derivation import Derivation, Step
 from derivations.proof.judge import Verdict, judge
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.nodes import Partial
-from derivations.terms.unfolding import key_of
+from derivations.terms.symbols import key_of
 from derivations.terms.written import Factors
 
 FEWEST_LINES = 4

@@ -22,7 +22,7 @@ from derivations.terms.domain import REAL
 from derivations.terms.matrices import Dot, MatrixNode, MultivariateGamma, Norm, Trace, Transpose
 from derivations.terms.nodes import Indicator, Largest, OrderStatistic, Smallest
 from derivations.terms.unfolding import unfold
-from derivations.terms.written import Bracket, Factors, Power, Terms
+from derivations.terms.written import Bracket, Factors, Power, Terms, built
 
 Names = Mapping[Symbol, Polynomial]  # what the bound indices stand for
 Range = tuple[Polynomial, Polynomial]
@@ -74,7 +74,7 @@ class Normaliser:
             case Symbol():
                 return names[expr] if expr in names else self._atom(expr)
             case Indexed():
-                return self._atom(expr.base[tuple(self._flat(index, names).written() for index in expr.indices)])
+                return self._atom(built(Indexed, expr.base, *(self._flat(i, names).written() for i in expr.indices)))
             case Indicator():
                 return self._indicator(expr.args[0], names)
             case Sum() | Product() | OrderStatistic():
@@ -269,7 +269,7 @@ class Normaliser:
         taken = free_variables(Tuple(body.written(), *ends))
         name = next(symbol for symbol in (Symbol(f"#{number}") for number in count()) if symbol not in taken)
         body = self._at(body, index, Polynomial.of({name: 1}))
-        atom = kind(body.written(), Tuple(name, *ends))
+        atom = built(kind, body.written(), Tuple(name, *ends))
         self.atoms.holding(atom, body)
         return self._indexed_constraint(atom) or self._atom(atom)
 

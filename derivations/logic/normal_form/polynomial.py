@@ -19,7 +19,7 @@ class Polynomial:
     __slots__ = ("terms",)
 
     def __init__(self, terms: Mapping[Monomial, Ratio]) -> None:
-        self.terms = {monomial: coefficient for monomial, coefficient in terms.items() if coefficient}
+        self.terms = {monomial: c if type(c) is int else _whole_if_possible(c) for monomial, c in terms.items() if c}
 
     @classmethod
     def of(cls, powers: Mapping[Expr, Ratio], coefficient: Ratio = 1) -> "Polynomial":
@@ -35,7 +35,7 @@ class Polynomial:
         terms: dict[Monomial, Ratio] = {}
         for part in parts:
             for monomial, coefficient in part.terms.items():
-                terms[monomial] = terms.get(monomial, 0) + coefficient
+                terms[monomial] = terms[monomial] + coefficient if monomial in terms else coefficient
         return cls(terms)
 
     @property
@@ -62,7 +62,7 @@ class Polynomial:
         return Polynomial.sum((self, other))
 
     def __neg__(self) -> "Polynomial":
-        return self.times(-1)
+        return Polynomial({monomial: -coefficient for monomial, coefficient in self.terms.items()})
 
     def __sub__(self, other: "Polynomial") -> "Polynomial":
         return self + -other
@@ -74,24 +74,26 @@ class Polynomial:
         for left, a in self.terms.items():
             for right, b in other.terms.items():
                 monomial = _product(left, right)
-                terms[monomial] = terms.get(monomial, 0) + a * b
+                terms[monomial] = terms[monomial] + a * b if monomial in terms else a * b
         return Polynomial(terms)
 
     def times(self, factor: Ratio) -> "Polynomial":
+        if (factor := _whole_if_possible(factor)) == 1:
+            return self
         return Polynomial({monomial: coefficient * factor for monomial, coefficient in self.terms.items()})
 
     def ordered(self) -> list[tuple[Monomial, Ratio]]:
-        return sorted(self.terms.items(), key=lambda term: sorted((rank(atom), power) for atom, power in term[0]))
+        return sorted(self.terms.items(), key=lambda term: _ranks(term[0]))
 
     def written(self) -> Expr:
         """The expression, in an order that is the same in every run."""
-        terms = []
-        for monomial, coefficient in self.ordered():
-            powers = sorted(monomial, key=lambda item: rank(item[0]))
-            factors = [atom if power == 1 else Power(atom, Rational(power)) for atom, power in powers]
-            factors = factors if coefficient == 1 and factors else [Rational(coefficient), *factors]
-            terms.append(Factors(*factors) if len(factors) > 1 else factors[0])
+        terms = [_written(*term) for term in self.ordered()]
         return Terms(*terms) if len(terms) > 1 else terms[0] if terms else S.Zero
+
+
+def _whole_if_possible(ratio: Ratio) -> Ratio:
+    """Integers are many times as quick as fractions."""
+    return ratio.numerator if ratio.denominator == 1 else ratio
 
 
 ZERO, ONE = Polynomial({}), Polynomial.number(1)
@@ -103,6 +105,19 @@ def rank(expr: Basic) -> str:
     if expr.args:
         return f"{type(expr).__name__}({','.join(map(rank, expr.args))})"
     return f"{expr.p}/{expr.q}" if expr.is_Rational else str(getattr(expr, "name", type(expr).__name__))
+
+
+@lru_cache(maxsize=1 << 14)
+def _ranks(monomial: Monomial) -> list[tuple[str, Ratio]]:
+    return sorted((rank(atom), power) for atom, power in monomial)
+
+
+@lru_cache(maxsize=1 << 14)
+def _written(monomial: Monomial, coefficient: Ratio) -> Expr:
+    powers = sorted(monomial, key=lambda item: rank(item[0]))
+    factors = [atom if power == 1 else Power(atom, Rational(power)) for atom, power in powers]
+    factors = factors if coefficient == 1 and factors else [Rational(coefficient), *factors]
+    return Factors(*factors) if len(factors) > 1 else factors[0]
 
 
 def _product(left: Monomial, right: Monomial) -> Monomial:

@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 
 from mpmath import MPContext
 
-from derivations.numeric.evaluate.binary import Parts, added, divided, multiplied, parts_of
+from derivations.numeric.evaluate.binary import Parts, added, divided, multiplied, parts_of, parts_of_float, rounded
 from derivations.phrases import words
 
 Number: TypeAlias = Any  # an int, a Fraction, a float, or an mpf of some precision
@@ -27,6 +27,8 @@ _EXACT_WORK = 300_000  # operations on numbers of a thousand bits
 _MOST_DIGITS = 1500
 _LARGEST_ARGUMENT = 1 << 1000  # of a function that grows exponentially
 _DIGITS_FOR_STIRLING = 400
+_WIDE_DIGITS = 330
+_MACHINE_NUMBERS = (float, int)
 # What Python has for floats, under the name that mpmath gives it.
 _MACHINE_FUNCTIONS = {
     name: getattr(math, name)
@@ -351,14 +353,14 @@ class Pessimistic(Precise):
 
     def total(self, terms: Sequence[Number]) -> Number:
         total = super().total(terms)
-        rounded = [magnitude(term) for term in terms if type(term) is not int]
-        if not rounded or len(terms) < 2:
+        sizes = [magnitude(term) for term in terms if type(term) is not int]
+        if not sizes or len(terms) < 2:
             return total
         # Shares that differ from sum to sum keep two errors from cancelling each other.
         share = (
             1 + sum(term._mpf_[1] % 101 * place for place, term in enumerate(terms, 1) if type(term) is not int) % 97
         )
-        return total + self.context.ldexp(share, max(rounded) - self._bits + 10)
+        return total + self.context.ldexp(share, max(sizes) - self._bits + 10)
 
     def switch(self, name: str, *args: Number) -> tuple[Number, Hashable]:
         value, branch = precise(self.digits).switch(name, *args)
@@ -396,12 +398,10 @@ class Floating(Arithmetic):
         return math.pi if name == "pi" else float(precise(20).constant(name))
 
     def product(self, factors: Sequence[Number]) -> Number:
-        product = 1
+        product: Number = 1
         for factor in factors:
-            step = product * factor
-            if type(step) in (float, int) and not 1e-150 < abs(step) < 1e150:
-                step = widened(product) * factor if product and factor else 0
-            product = step
+            if not (isinstance(factor, _MACHINE_NUMBERS) and 1e-150 < abs(product := product * factor) < 1e150):
+                return precise(_WIDE_DIGITS).product(factors) or 0
         return product
 
     def quotient(self, top: Number, bottom: Number) -> Number:
@@ -436,7 +436,8 @@ def pessimistic(digits: int) -> Pessimistic:
 
 def widened(value: Number) -> Number:
     """An mpf with so many digits that adding it to a float loses nothing."""
-    return precise(330).number(value) if type(value) is Fraction else precise(330).context.convert(value)
+    wide = precise(_WIDE_DIGITS)
+    return wide.number(value) if type(value) is Fraction else wide.context.convert(value)
 
 
 def whole(value: Number) -> Number:
@@ -474,12 +475,13 @@ def _exponential(value: Number) -> Number:
     if abs(value) > _LARGEST_ARGUMENT:
         raise Undefined(words("undecided.too_large"))
     twos, rest = divmod(float(value), math.log(2))
-    return precise(330).context.ldexp(math.exp(rest), int(twos))
+    _, mantissa, exponent, bits = parts_of_float(math.exp(rest))
+    return precise(_WIDE_DIGITS).context.make_mpf(rounded(0, mantissa, exponent + int(twos), bits))
 
 
 def magnitude(value: Number) -> int:
     """About log₂ |value|, and very low at 0."""
-    if isinstance(value, Fraction | float):
+    if type(value) is Fraction or isinstance(value, float):
         top, bottom = value.as_integer_ratio()
         return top.bit_length() - bottom.bit_length() if top else -_LARGEST_ARGUMENT
     _, mantissa, exponent, bits = parts_of(value)

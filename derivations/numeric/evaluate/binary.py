@@ -3,6 +3,7 @@
 Through mpmath's operators, a test spends more time on telling types apart and on making objects than on arithmetic.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
@@ -21,6 +22,13 @@ def parts_of(number: Any) -> Parts:
     if not parts[1] and parts[2]:  # ∞ and NaN have the mantissa of 0, and must not pass for it
         raise OverflowError
     return parts
+
+
+def parts_of_float(number: float) -> Parts:
+    if not math.isfinite(number):
+        raise OverflowError
+    fraction, exponent = math.frexp(number)
+    return number < 0, int(abs(fraction) * 2.0**53), exponent - 53, 53
 
 
 def rounded(negative: int, mantissa: int, exponent: int, bits: int) -> Parts:
@@ -57,15 +65,15 @@ def _added_from_afar(terms: Sequence[Parts], bits: int) -> Parts | None:
 
 
 def multiplied(factors: Iterable[Any], bits: int) -> Parts | int:
-    """Of integers and mpfs. A product of integers alone is one."""
+    """Of integers, floats and mpfs. A product of integers alone is one."""
     whole, product, negative, exponent = 1, 0, 0, 0
     for factor in factors:
         if type(factor) is int:
             whole *= factor
             continue
-        sign, mantissa, power, _ = factor._mpf_
+        sign, mantissa, power, _ = parts_of_float(factor) if isinstance(factor, float) else factor._mpf_
         if not mantissa:
-            return parts_of(factor)
+            return parts_of(factor or 0)
         product, negative, exponent = product * mantissa if product else mantissa, negative ^ sign, exponent + power
         if (spare := product.bit_length() - 4 * bits) > 0:
             product, exponent = product >> spare, exponent + spare

@@ -15,6 +15,7 @@ from derivations.numeric.evaluate.arithmetic import (
     Inexact,
     Number,
     Pessimistic,
+    Precise,
     Undecided,
     Undefined,
     log_size,
@@ -46,13 +47,17 @@ def partial(body: Code, variable: Variable) -> Code:
 
 def finer(frame: Frame) -> Frame:
     """With enough extra digits that a central difference has all those of this frame."""
+    return frame.using(_finer_arithmetic(frame))
+
+
+def _finer_arithmetic(frame: Frame) -> Precise:
     digits = _digits(frame)
-    return frame.using(precise(digits + digits // 2 + 5))
+    return precise(digits + digits // 2 + 5)
 
 
 def slope(frame: Frame, body: Code, at: Callable[[Number], Value], x: Number) -> Value:
     """A central difference. ``at`` runs the body in the finer frame, after a change in a variable that is now x."""
-    fine = finer(frame).math
+    fine = _finer_arithmetic(frame)
 
     def difference(above: Number, below: Number) -> Number:
         """Where the function is all but flat, as 1 - e⁻ˣ is far out, rounding leaves nothing of it."""
@@ -60,8 +65,9 @@ def slope(frame: Frame, body: Code, at: Callable[[Number], Value], x: Number) ->
         return total + abs(above) / fine.number(10**fine.digits) if isinstance(frame.math, Pessimistic) else total
 
     def central(share: Fraction) -> Value:
-        step = fine.number(share) * (abs(x) or 1)
-        return mapped(lambda above, below: difference(above, below) / (2 * step), at(step), at(-step))
+        step = fine.product((fine.number(share), abs(x) or 1))
+        width = fine.product((2, step))
+        return mapped(lambda above, below: difference(above, below) / width, at(step), at(-step))
 
     if not frame.source.is_approximate(body):
         return mapped(frame.math.number, central(Fraction(1, 10 ** (frame.math.digits // 2 + 1))))
@@ -203,10 +209,11 @@ def series(body: Code, variable: Variable, first: End, last: End) -> Code:
 
 
 def _function(body: Code, variable: Variable, frame: Frame) -> Callable[[Number], Number]:
-    inner = frame.binding({})
+    inner, spend, work = frame.binding({}), frame.source.budget.spend, (body.size + 10) * frame.math.cost
+    inner.moving = variable.key
 
     def at(value: Number) -> Number:
-        frame.spend(body.size + 10)
+        spend(work)
         inner.bound.update(variable.bind(frame, value))
         return body.run(inner)
 

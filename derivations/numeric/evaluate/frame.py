@@ -76,7 +76,7 @@ class Effort(IntEnum):
 class Frame:
     """The state of one evaluation. ``trace``, if not None, collects the branch taken at every kink."""
 
-    __slots__ = ("bound", "effort", "integrated", "known", "math", "memo", "memos", "source", "trace")
+    __slots__ = ("bound", "effort", "integrated", "known", "math", "memo", "memos", "moving", "source", "trace")
 
     def __init__(
         self, source: Source, math: Arithmetic, effort: Effort = Effort.QUICK, memos: Memos | None = None
@@ -87,6 +87,7 @@ class Frame:
         self.known, self.memo = self.memos[math]
         self.trace: list[Any] | None = None
         self.integrated: frozenset[str] = frozenset()  # the keys of the variables of the integrals around it
+        self.moving = ""  # the key of a variable that has a new value at each run in this frame
 
     def free(self, key: str, index: Index = ()) -> Number:
         value = self.known.get((key, index))
@@ -109,7 +110,7 @@ class Frame:
         frame = object.__new__(kind or type(self))
         frame.source, frame.math, frame.effort, frame.trace = self.source, self.math, self.effort, self.trace
         frame.known, frame.memo, frame.memos, frame.bound = self.known, self.memo, self.memos, self.bound | bound
-        frame.integrated = self.integrated
+        frame.integrated, frame.moving = self.integrated, ""
         return frame
 
     def using(self, math: Arithmetic) -> "Frame":
@@ -162,13 +163,20 @@ class Code(Struct, eq=False):
             self.depth = part.depth
         self.kinked |= part.kinked
 
-    def memoised(self) -> "Code":
-        """The same code, run only once for each value of the bound variables that it reads."""
+    def memoised(self, is_shared: bool = True) -> "Code":
+        """The same code, run only once for each value of the bound variables that it reads.
+
+        Unless several formulas share it, nothing is kept of a value that will not be asked for again.
+        """
         if self.size < 4:
             return self
-        run, reads = self.run, self.reads
+        run, reads, size = self.run, self.reads, self.size
+        fleeting = frozenset() if is_shared else reads
 
         def recall(frame: Frame) -> Number:
+            if frame.moving in fleeting:
+                frame.source.budget.spend(size * frame.math.cost)
+                return run(frame)
             key = run if reads.isdisjoint(frame.bound) else (run, *map(frame.bound.get, reads))
             value = frame.memo.get(key)
             return frame.memoise(key, self) if value is None else value

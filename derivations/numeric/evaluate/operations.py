@@ -102,7 +102,7 @@ def hoisted(parts: list[Code]) -> list[Code]:
     if len(parts) < 2:
         return parts
     reads = frozenset().union(*[part.reads for part in parts])
-    return [part.memoised() if part.reads < reads else part for part in parts]
+    return [part.memoised(is_shared=False) if part.reads < reads else part for part in parts]
 
 
 def _applied(function: Callable[..., Number], parts: list[Code], work: int = 0) -> Code:

@@ -30,7 +30,8 @@ class Screen:
         try:
             self._sampler = Sampler(context, (claim.left, claim.right))
             for point in islice(self._sampler.draws(), 6):
-                if self._settle_on(self._sampler.cases(point)[0], claim):
+                # Where the left side is 0, so are many candidates that have nothing else to speak for them.
+                if self._settle_on(self._sampler.cases(point)[0], claim) and all(map(_is_nonzero, self._values)):
                     break
         except _FAILURES:
             self._points = []
@@ -68,3 +69,7 @@ class Screen:
     def _value(self, expr: Expr, point: Point) -> Value:
         frame = point.frame(FLOATING)
         return mapped(float, spelt_out(frame, self._sampler.space.program.compile(expr).run(frame)))
+
+
+def _is_nonzero(value: Value) -> bool:
+    return any(entries_of(value))

@@ -4,12 +4,12 @@ from enum import StrEnum, auto
 
 from sympy import Basic, Expr, Symbol
 
-from derivations.checking.page.heads import atoms
 from derivations.checking.page.outline import Statement
 from derivations.checking.prose.lexicon import pattern
 from derivations.phrases import Phrase, words
 from derivations.terms.matrices import Diagonal, Entry, Matrix, Stack, Structure, Transpose, is_number, shape_of
 from derivations.terms.nodes import Partial
+from derivations.terms.parts import atoms
 from derivations.terms.written import Bracket, Factors, Minus, Terms, rebuilt
 
 _FARTHEST = 20_000  # characters

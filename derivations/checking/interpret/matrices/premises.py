@@ -7,13 +7,14 @@ from msgspec import Struct
 from sympy import Add, Expr, S
 
 from derivations.checking.interpret.matrices.monomials import Monomial, backwards, monomials
-from derivations.checking.page.heads import are_alike, atoms, names_in, stem_of
+from derivations.checking.page.heads import are_alike, names_in, stem_of
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.symbol_table import SymbolTable
 from derivations.notation import spelt
 from derivations.phrases import Phrase, words
 from derivations.terms.matrices import Dot, Inverse, Matrix, Norm, Trace, Transpose, is_number
 from derivations.terms.nodes import Partial, Term
+from derivations.terms.parts import atoms
 from derivations.terms.products import dot, factors_of, trace, transposed
 from derivations.terms.symbols import name_of
 from derivations.terms.written import plain, rebuilt

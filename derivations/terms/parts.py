@@ -1,0 +1,30 @@
+"""SymPy's questions about the parts of an expression, remembered: neighbouring steps and repairs ask much the same."""
+
+from functools import lru_cache
+
+from sympy import Basic, Expr
+
+
+@lru_cache(maxsize=1 << 15)
+def atoms(expr: Basic, *kinds: type) -> frozenset[Expr]:
+    return frozenset([part for part in _parts(expr) if isinstance(part, kinds)])
+
+
+def has(expr: Basic, *kinds: type) -> bool:
+    return any(issubclass(kind, kinds) for kind in _kinds(expr))
+
+
+@lru_cache(maxsize=1 << 13, typed=True)
+def by_spelling(expr: object) -> str:
+    """A key for an order that is the same in every run."""
+    return str(expr)
+
+
+@lru_cache(maxsize=1 << 15)
+def _parts(expr: Basic) -> frozenset[Basic]:
+    return frozenset([expr]).union(*map(_parts, expr.args))
+
+
+@lru_cache(maxsize=1 << 16)
+def _kinds(expr: Basic) -> frozenset[type]:
+    return frozenset([type(expr)]).union(*map(_kinds, expr.args))
