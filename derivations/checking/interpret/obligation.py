@@ -4,20 +4,22 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sympy import Expr, Indexed, Integral, Tuple
+from sympy import Expr, Indexed, Integral, Sum, Symbol, Tuple, oo
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.interpret.expansion import Expansion
 from derivations.checking.page.outline import Operand, Statement
 from derivations.phrases import Phrase
 from derivations.terms.assumption import Assumption, Origin
-from derivations.terms.binding import depends
+from derivations.terms.binding import depends, peel, substitute
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
+from derivations.terms.domain import Domain
 from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import SimplexIntegral
 from derivations.terms.parts import atoms, by_spelling, has
 from derivations.terms.symbols import owner
+from derivations.terms.written import plain
 
 
 class Question(Struct, frozen=True):
@@ -88,6 +90,27 @@ class ProofObligation(Struct, frozen=True):
     @property
     def has_integral(self) -> bool:
         return any(has(side, Integral, SimplexIntegral) for side in self.sides)
+
+    @property
+    def has_series(self) -> bool:
+        return any(
+            has(limits, type(oo)) for side in self.sides for total in atoms(side, Sum) for limits in total.limits
+        )
+
+    @property
+    def for_integrands(self) -> "ProofObligation | None":
+        """That the integrands are equal throughout, if the sides are integrals over one fixed range."""
+        if not all(isinstance(side, Integral) and len(side.args[-1]) == 3 for side in self.sides):
+            return None
+        (left, x, *ends), (right, *others) = map(peel, self.sides)
+        lower, upper = map(plain, ends)
+        # A definition may vary with x, and whatever else is known of an x says nothing of this one.
+        is_fixed = lower.is_comparable and upper.is_comparable and lower < upper and not self.context.definitions
+        if others != [x, *ends] or not isinstance(x, Symbol) or not is_fixed:
+            return None
+        point = Symbol(f"{x.name}#")
+        sides = tuple(substitute(side, {x: point}) for side in (left, right))
+        return replace(self, sides=sides, context=self.context.within({point: Domain(lower, upper)}))
 
     @property
     def is_understood(self) -> bool:

@@ -153,6 +153,8 @@ class StepChecker(Struct, frozen=True):
             return unchecked(words("step.no_variable"))
         if (obligation.has_integral or _defines_a_kernel(question, obligation)) and (odd := obligation.unmatched):
             return unchecked(words("step.undefined", names=spelt(odd[0])))
+        if by_integrands := self._by_integrands(question, obligation, is_brief):
+            return by_integrands
         judge = partial(self.work.judge, context=context, may_prove=obligation.is_general, is_brief=is_brief)
         if question.sign is Sign.ABOUT and not any(obligation.variables):
             return judged_to_its_digits(claim, context, judge)
@@ -161,6 +163,11 @@ class StepChecker(Struct, frozen=True):
             rounded = judge(Claim(claim.left, Sign.ABOUT, claim.right))
             return noted(rounded, words("how.to_the_digits")) if rounded.verified else judgement
         return self._reservation(question, obligation) or judgement if judgement.verified else judgement
+
+    def _by_integrands(self, question: Question, obligation: ProofObligation, is_brief: bool) -> Judgement | None:
+        """Examples of undefined functions are slow to integrate, and that shows no more than equal integrands do."""
+        inner = None if obligation.is_general or question.sign is not Sign.EQUAL else obligation.for_integrands
+        return judgement if inner and (judgement := self.judged(question, inner, is_brief)).verified else None
 
     def _reservation(self, question: Question, obligation: ProofObligation) -> Judgement | None:
         """Why a step that has passed the judge's test may still be false."""

@@ -61,11 +61,11 @@ def rule_on_densities(checker: StepChecker, question: Question) -> Ruling | None
 
 
 def rule_before_integrating(checker: StepChecker, question: Question) -> Ruling | None:
-    """Integrals of examples are slow and prove nothing, so they are spared where a step holds without them."""
+    """Integrals and series of examples are slow and prove nothing, so they are spared where a step holds without them."""
     if question.sign not in (Sign.EQUAL, *RELATIONS) or not all(map(densities_in, question.sides)):
         return None
     obligation = checker.obligation_if_any(question, Interpretation())
-    if obligation is None or obligation.is_general or not obligation.has_integral:
+    if obligation is None or obligation.is_general or not (obligation.has_integral or obligation.has_series):
         return None
     with suppress(OutOfReachError):
         if (inner := inside_moments(question)) and (within := checker.answer(inner)).judgement.verified:
@@ -73,7 +73,7 @@ def rule_before_integrating(checker: StepChecker, question: Question) -> Ruling 
         step = _Step(checker, question, *next(_readings(checker, question)))
         if step.is_about_densities() and (judgement := step.judged()).verified:
             judgement = described(judgement, words("latent.on_tables"))
-            if question.sign in RELATIONS:  # which no examples would verify, with or without a guess
+            if question.sign in RELATIONS and obligation.has_integral:  # no examples would do without the guess
                 return Ruling(judgement)
             return None if judgement.guesses else Ruling.of(Answer(judgement, obligation))
     return None

@@ -12,7 +12,7 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any, TypeAlias
 
-from mpmath import MPContext
+from mpmath import MPContext, libmp
 
 from derivations.numeric.evaluate.binary import Parts, added, divided, multiplied, parts_of, parts_of_float, rounded
 from derivations.phrases import words
@@ -29,6 +29,8 @@ _LARGEST_ARGUMENT = 1 << 1000  # of a function that grows exponentially
 _DIGITS_FOR_STIRLING = 400
 _WIDE_DIGITS = 330
 _MACHINE_NUMBERS = (float, int)
+# The commonest functions, without the conversions and checks that take mpmath as long as the function does.
+_ON_PARTS = {"exp": libmp.mpf_exp, "log": libmp.mpf_log, "sin": libmp.mpf_sin, "cos": libmp.mpf_cos}
 # What Python has for floats, under the name that mpmath gives it.
 _MACHINE_FUNCTIONS = {
     name: getattr(math, name)
@@ -242,6 +244,7 @@ class Precise(Arithmetic):
         remembered = lru_cache(maxsize=1 << 12)
         self._ratio = remembered(self._divide)
         self._applied = remembered(self._apply)
+        self._applied_to_parts = remembered(lambda name, parts: self._made(_ON_PARTS[name](parts, self._bits, "n")))
         self._raised = remembered(self._raise)
 
     def number(self, value: Number) -> Number:
@@ -263,6 +266,10 @@ class Precise(Arithmetic):
         return self._divide(top, bottom)
 
     def function(self, name: str, *args: Number) -> Number:
+        if name in _ON_PARTS and type(args[0]) is self.context.mpf:
+            negative, mantissa, exponent, bits = parts = args[0]._mpf_
+            if mantissa and exponent + bits < 100 and not (negative and name == "log"):
+                return self._applied_to_parts(name, parts)
         return self._applied(name, *map(self._key, args))
 
     def _key(self, number: Number) -> Parts | int:
@@ -295,6 +302,10 @@ class Precise(Arithmetic):
             x = self.context.convert(x)
             rising = multiplied([x + step for step in range(self.digits)], self._bits + 30)
             return self._divide(self.context.gamma(x + self.digits), self._unpacked(rising))
+
+    def log(self, value: Number) -> Number:
+        is_positive = type(value) is self.context.mpf and value._mpf_[1] and not value._mpf_[0]
+        return self.function("log", value) if is_positive else super().log(value)
 
     def constant(self, name: str) -> Number:
         return +getattr(self.context, name)
@@ -329,6 +340,8 @@ class Precise(Arithmetic):
     def power(self, base: Number, exponent: Number) -> Number:
         if type(base) is self.context.mpf and exponent:
             negative, mantissa, _, _ = parts = base._mpf_
+            if mantissa and type(exponent) is int and 0 < exponent < 4:
+                return self.product([base] * exponent)
             if mantissa and (not negative or type(exponent) is int):
                 return self._raised(parts, self._key(exponent))
         return super().power(base, exponent)

@@ -210,7 +210,7 @@ def series(body: Code, variable: Variable, first: End, last: End) -> Code:
 
 def _function(body: Code, variable: Variable, frame: Frame) -> Callable[[Number], Number]:
     inner, spend, work = frame.binding({}), frame.source.budget.spend, (body.size + 10) * frame.math.cost
-    inner.moving = variable.key
+    inner.moving = variable.key if frame.integrated else ""
 
     def at(value: Number) -> Number:
         spend(work)
