@@ -1,6 +1,8 @@
 """Runs one task on many items, in several processes when that is quicker."""
 
 import os
+import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -31,6 +33,11 @@ def processes_for(items: int, characters: int, jobs: int | None) -> int:
     method = multiprocessing.get_start_method(allow_none=True) or multiprocessing.get_all_start_methods()[0]
     worth = characters // (_WORTH_A_FORK if method == "fork" else _WORTH_A_SPAWN)
     return min(jobs or _cores(), items, worth, _MOST_PROCESSES)
+
+
+def may_fork(jobs: int | None) -> bool:
+    """Whether a second core is allowed, and a copy of this process is safe. It is not on macOS, nor among threads."""
+    return sys.platform == "linux" and min(jobs or 2, _cores()) > 1 and threading.active_count() == 1
 
 
 def in_processes(

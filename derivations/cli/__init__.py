@@ -1,9 +1,11 @@
 """The ``derive`` command. Each subcommand is a thin call to the function of the same name."""
 
+import atexit
 import gc
 import io
 import os
 import sys
+from contextlib import suppress
 
 import click
 
@@ -51,9 +53,20 @@ def main() -> None:
     # SymPy forgets too soon, and the arrays are too small for threads. Both read these when they are imported.
     os.environ.setdefault("SYMPY_CACHE_SIZE", "10000")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Nearly all objects live to the end, so searching them for cycles, as they are made and at exit, is wasted.
+    # Nearly all objects live to the end, so searching them for cycles is wasted, and so is freeing them at exit.
     gc.set_threshold(1_000_000)
+    endings: list[SystemExit] = []
+    atexit.register(_leave, endings)  # before any library's handler, so that it runs after them
     try:
         derive()
-    finally:
-        gc.freeze()
+    except SystemExit as ending:
+        endings.append(ending)
+        raise
+
+
+def _leave(endings: list[SystemExit]) -> None:
+    if endings and isinstance(status := endings[0].code, int):
+        with suppress(OSError):  # which Python's own exit then reports
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(status)

@@ -97,6 +97,7 @@ def _data(context: click.Context, option: click.Parameter, lists: tuple[str, ...
 )
 @click.option("--code", is_flag=True, help="Print the derived algorithm as a NumPy program, in place of the answer.")
 @_answer_format
+@_jobs
 @_lang
 def solve(form: str, code: bool, **options: Any) -> None:
     """Derive every result for one model, given as text or a file.

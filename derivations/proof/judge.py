@@ -1,25 +1,27 @@
 """The one judge. Nothing else makes a verdict."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
 
+from msgspec import Struct
 from msgspec.structs import replace
 from sympy import Basic
 
 from derivations.equality import PartlyCompared
+from derivations.errors import OutOfReachError
 from derivations.logic.rules import Rule, by_algebra
 from derivations.logic.theorem import Theorem, assumed, weakened
 from derivations.notation import spelt
 from derivations.numeric.evaluate.arithmetic import NoValue, Undecided, Undefined
 from derivations.numeric.evaluate.frame import Budget
 from derivations.numeric.sample.refutation import Readable, Refuted
-from derivations.numeric.trial.trial import Trial
+from derivations.numeric.trial.trial import Trial, letting_vary
 from derivations.phrases import Phrase, words
 from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.claim import Claim
 from derivations.terms.context import Context
 from derivations.terms.matrices import ShapeError
-from derivations.terms.unfolding import parts_of
+from derivations.terms.unfolding import parts_of, variables_read
 
 
 class Verdict(StrEnum):
@@ -59,6 +61,9 @@ class Judgement(PartlyCompared, frozen=True):
         return _guesses(self.theorem.doubts if self.theorem else ())
 
 
+Judge = Callable[[Claim, Context, Budget, Rule], Judgement]
+
+
 def given(theorem: Theorem | None = None) -> Judgement:
     """For a definition, an assumption or a named theorem."""
     return Judgement(Verdict.GIVEN, theorem=theorem)
@@ -84,9 +89,7 @@ def judge(claim: Claim, context: Context, budget: Budget | None = None, rule: Ru
     try:
         trial = Trial(claim, context, budget)
         trial.run()
-        if (theorem := rule(claim, trial.context)) and _proves(theorem, claim, context):
-            # Another rule may draw on premises, whose conditions need not hold here.
-            theorem = theorem if rule is by_algebra else weakened(theorem, (), context)
+        if theorem := _proof(claim, context, rule):
             how = words("judge.by_arithmetic" if trial.test.is_exact else "judge.by_algebra")
         else:
             count = trial.confirm()
@@ -105,6 +108,44 @@ def judge(claim: Claim, context: Context, budget: Budget | None = None, rule: Ru
     return _verdict_on(theorem, how)
 
 
+def foreseen(claim: Claim, context: Context, rule: Rule) -> tuple[Judgement | None, Rule]:
+    """What ``judge`` will say if the test agrees with the rule's proof, where the test has no say in the words either.
+
+    That is no verdict until ``judge`` has said so. It is then to be given this rule, which need not prove it again.
+    """
+    is_general = any(context.head_of(name) is None for side in claim.parts for name in variables_read(side, context))
+    if context.values or any(condition.is_Equality for condition in context.conditions) or not is_general:
+        return None, rule
+    try:
+        theorem = _proof(claim, context, rule)
+    except (
+        ArithmeticError,
+        OutOfReachError,
+        RecursionError,
+        ShapeError,
+    ):
+        return None, rule  # the test may have a better account of it
+    return _verdict_on(theorem, words("judge.by_algebra")) if theorem else None, _Settled(theorem)
+
+
+class _Settled(Struct, frozen=True):
+    """A rule that has been tried on a claim."""
+
+    theorem: Theorem | None
+
+    def __call__(self, _claim: Claim, _context: Context) -> Theorem | None:
+        return self.theorem
+
+
+def _proof(claim: Claim, context: Context, rule: Rule) -> Theorem | None:
+    """The rule's theorem, if it has proved what it was asked to, and not merely assumed it."""
+    theorem = rule(claim, letting_vary(claim, context))
+    if theorem is None or theorem.claim != claim or (theorem.is_axiom and by_algebra(claim, context) is None):
+        return None
+    # Another rule may draw on premises, whose conditions need not hold here.
+    return theorem if rule is by_algebra or isinstance(rule, _Settled) else weakened(theorem, (), context)
+
+
 def _verdict_on(theorem: Theorem, how: Phrase | str) -> Judgement:
     """For a theorem whose claim has passed the numerical test."""
     if guesses := _guesses(theorem.doubts):
@@ -112,11 +153,6 @@ def _verdict_on(theorem: Theorem, how: Phrase | str) -> Judgement:
     if any(doubt.origin is Origin.TESTED and doubt.claim != theorem.claim for doubt in theorem.doubts):
         how = words("judge.after_tested", how=how)
     return Judgement(Verdict.TESTED if theorem.doubts else Verdict.PROVED, str(how), theorem=theorem)
-
-
-def _proves(theorem: Theorem, claim: Claim, context: Context) -> bool:
-    """Whether a rule has proved what it was asked to, and not merely assumed it."""
-    return theorem.claim == claim and (not theorem.is_axiom or by_algebra(claim, context) is not None)
 
 
 def _guesses(doubts: Iterable[Assumption]) -> list[str]:

@@ -93,9 +93,7 @@ class ProofObligation(Struct, frozen=True):
 
     @property
     def has_series(self) -> bool:
-        return any(
-            has(limits, type(oo)) for side in self.sides for total in atoms(side, Sum) for limits in total.limits
-        )
+        return any(limits[-1] is oo for total in atoms(Tuple(*self.sides), Sum) for limits in total.limits)
 
     @property
     def for_integrands(self) -> "ProofObligation | None":

@@ -61,7 +61,7 @@ def rule_on_densities(checker: StepChecker, question: Question) -> Ruling | None
 
 
 def rule_before_integrating(checker: StepChecker, question: Question) -> Ruling | None:
-    """Integrals and series of examples are slow and prove nothing, so they are spared where a step holds without them."""
+    """Integrals and series of examples are slow and prove nothing, so they are spared where that is possible."""
     if question.sign not in (Sign.EQUAL, *RELATIONS) or not all(map(densities_in, question.sides)):
         return None
     obligation = checker.obligation_if_any(question, Interpretation())

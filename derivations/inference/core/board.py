@@ -15,7 +15,7 @@ from derivations.notation import arrange, text
 from derivations.numeric.evaluate.frame import WORK, Budget
 from derivations.phrases import Filling, Phrase
 from derivations.proof.derivation import Display, Part, Step
-from derivations.proof.judge import Judgement, given, judge
+from derivations.proof.judge import Judge, Judgement, given, judge
 from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
@@ -39,8 +39,10 @@ class Board:
 
     most_work = WORK  # for one step
 
-    def __init__(self, context: Context, focus: Sequence[Expr], parts: list[Part] | None = None) -> None:
-        self.context = context
+    def __init__(
+        self, context: Context, focus: Sequence[Expr], parts: list[Part] | None = None, judge: Judge = judge
+    ) -> None:
+        self.context, self._judge = context, judge
         self.focus = tuple(focus)
         self.parts = [] if parts is None else parts
         self._granted = context.conditions  # those that a result need not mention
@@ -188,7 +190,7 @@ class Board:
         return self._step(printed, reason, self._confirmed(printed, rule)[0])
 
     def _confirmed(self, claim: Claim, rule: Rule = by_algebra) -> tuple[Judgement, Theorem]:
-        judgement = judge(claim, self.context, Budget(self.most_work), rule)
+        judgement = self._judge(claim, self.context, Budget(self.most_work), rule)
         if judgement.theorem is None:
             step = f"{text(claim.left)} {claim.sign} {text(claim.right)}"
             why = Phrase("board.unverified", {"step": step, "verdict": judgement.verdict, "why": judgement.message})

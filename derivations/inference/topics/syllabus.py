@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 from msgspec import Struct
@@ -22,6 +22,8 @@ from derivations.models.model import Model
 from derivations.models.naming import wholes
 from derivations.phrases import Phrase, words
 from derivations.proof.derivation import Derivation, Part
+from derivations.proof.judge import Judge, judge
+from derivations.proof.overlap import overlapped
 from derivations.reading.syntax.spelling import suggestion
 from derivations.terms.context import Context
 from derivations.terms.symbols import name_of
@@ -38,13 +40,19 @@ class _MissingLibraryError(OutOfReachError):
     """A number needs SciPy, which has no build for a browser."""
 
 
-def work_out(problem: Problem, topics: Sequence[str] | None = None, strict: bool = False) -> Solution:
+def work_out(
+    problem: Problem, topics: Sequence[str] | None = None, strict: bool = False, jobs: int | None = 1
+) -> Solution:
     """The named topics, or all that apply, and with data their worked example.
 
     A topic that is out of reach becomes one line that says so. If it is because the judge did not confirm a step,
-    ``strict`` raises instead.
+    ``strict`` raises instead. ``jobs`` is the most processes to use, or None for every core.
     """
-    general = SymbolicSolution(problem.model, topics, strict, problem)
+    return overlapped(partial(_solution, problem, topics, strict), jobs)
+
+
+def _solution(problem: Problem, topics: Sequence[str] | None, strict: bool, judge: Judge) -> Solution:
+    general = SymbolicSolution(problem.model, topics, strict, problem, judge=judge)
     worked = general.worked(problem)
     asked = [topic for topic in topics or () if topic != EXAMPLE]
     derivations = [worked.derivations[topic] for topic in (asked if topics else general.derivations)]
@@ -118,13 +126,14 @@ class SymbolicSolution:
         like: Problem | None = None,
         concise: bool = False,
         shown: bool = True,
+        judge: Judge = judge,
     ) -> None:
         for topic in topics or ():
             if topic not in TOPICS:
                 hint = suggestion(topic, TOPICS)
                 key = "syllabus.misspelt" if hint else "syllabus.unknown"
                 raise InputError(words(key, topic=repr(topic), hint=hint, topics=", ".join(TOPICS)))
-        self.model, self._topics = model, topics_of(model)
+        self.model, self._topics, self._judge = model, topics_of(model), judge
         like = like or Problem(model, {}, None, {})
         self._analysis, self._strict = Analysis(model, like.null, concise, shown), strict
         self._derived: dict[str, _DerivedTopic] = {}
@@ -192,7 +201,7 @@ class SymbolicSolution:
         if inherited := next((derived.obstacle for derived in earlier if derived.obstacle), None):
             return _DerivedTopic(_withheld(name, None), (), context, obstacle=inherited)
         inputs = [derived.outcome for derived in earlier]
-        board = Board(context, wholes(*self.model.unknowns))
+        board = Board(context, wholes(*self.model.unknowns), judge=self._judge)
         try:
             if not topic.applies(self._analysis, *inputs):
                 raise NotApplicableError

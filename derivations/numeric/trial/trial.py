@@ -48,9 +48,9 @@ class Trial:
     def __init__(self, claim: Claim, context: Context, budget: Budget | None = None) -> None:
         if claim.solves and claim.sign not in (Sign.EQUAL, Sign.ABOUT):
             raise Undecided(words("undecided.not_a_solution"))
-        self.context = _letting_vary(claim, context) if claim.sign is Sign.PROPORTIONAL else context
+        context = letting_vary(claim, context)
         residuals = tuple(At(expr, claim.left, claim.right) for expr in claim.solves)
-        self.sampler = Sampler(self.context, residuals or (claim.left, claim.right), budget)
+        self.sampler = Sampler(context, residuals or (claim.left, claim.right), budget)
         self.test = (MatrixTest if is_between_matrices(claim) else PointTest)(claim, self.sampler)
         self._is_regional = claim.sign not in (Sign.EQUAL, Sign.PROPORTIONAL, Sign.ABOUT)
         self._draws = self.sampler.draws()
@@ -146,8 +146,10 @@ class Trial:
         return _Passed(point, zeros if len(zeros) + len(obstacles) == len(cases) else [])
 
 
-def _letting_vary(claim: Claim, context: Context) -> Context:
+def letting_vary(claim: Claim, context: Context) -> Context:
     """The context without any definition or value of the variables in which the sides are proportional."""
+    if claim.sign is not Sign.PROPORTIONAL:
+        return context
     if not claim.variables:
         raise Undecided(words("undecided.no_variable"))
     varying = set(map(owner, claim.variables))

@@ -88,6 +88,7 @@ def solve(
     lang: str | None = None,
     detail: str = "normal",
     notation: str = "",
+    jobs: int | None = 1,
 ) -> Solved:
     """Derives the model's results, checks each step, and works an example if there are data.
 
@@ -100,6 +101,7 @@ def solve(
     other models than one sample the fitted mixture, or else the plate diagram. ``lang`` is "en", "ko" or "zh".
     ``detail`` is "brief", "normal" or "full". It shortens the page, and never the JSON or ``derivations``.
     ``notation`` names the letters that you prefer, as in "size=n, index=i, log=ln".
+    ``jobs`` is the most processes to use, or None for every core. It changes no result.
 
     >>> solve("x ~ Bernoulli(theta)", data=[1, 0, 1]).mle["theta"].exact
     2/3
@@ -118,7 +120,7 @@ def solve(
             as_sources(null, "null"),
         )
     with speaking(language_in(lang)), lettered(letters):
-        solution = cache(lambda: work_out(problem, None if show is None else names_in(show)))
+        solution = cache(lambda: work_out(problem, None if show is None else names_in(show), jobs=jobs))
         # A plot that cannot be drawn is refused before the long work, and a file is replaced only after it.
         save_plot = None if plot is None else _drawn(problem, Path(plot), solution)
         solved = Solved(solution(), partial(further_estimates, problem, solution()) if show is None else dict, level)
