@@ -278,6 +278,7 @@ def is_number(expr: Basic) -> bool:
     return shape_of(expr) == NUMBER
 
 
+@lru_cache(maxsize=1 << 10)
 def spelt_shape(shape: Shape) -> str:
     return " × ".join(map(str, shape)).replace("#", "")  # the mark of a size that the page does not name
 

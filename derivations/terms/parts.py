@@ -7,11 +7,11 @@ from sympy import Basic, Expr
 
 @lru_cache(maxsize=1 << 15)
 def atoms(expr: Basic, *kinds: type) -> frozenset[Expr]:
-    return frozenset([part for part in _parts(expr) if isinstance(part, kinds)])
+    return frozenset([part for part in _parts(expr) if isinstance(part, kinds)] if has(expr, *kinds) else [])
 
 
 def has(expr: Basic, *kinds: type) -> bool:
-    return any(issubclass(kind, kinds) for kind in _kinds(expr))
+    return _includes(_kinds(expr), kinds)
 
 
 @lru_cache(maxsize=1 << 13, typed=True)
@@ -28,3 +28,8 @@ def _parts(expr: Basic) -> frozenset[Basic]:
 @lru_cache(maxsize=1 << 16)
 def _kinds(expr: Basic) -> frozenset[type]:
     return frozenset([type(expr)]).union(*map(_kinds, expr.args))
+
+
+@lru_cache(maxsize=1 << 14)
+def _includes(present: frozenset[type], kinds: tuple[type, ...]) -> bool:
+    return any(issubclass(kind, kinds) for kind in present)

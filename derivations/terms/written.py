@@ -12,11 +12,18 @@ from sympy import (
     Basic,
     E,
     Expr,
+    Function,
     I,
+    Indexed,
+    Integral,
     Mul,
+    Piecewise,
     Pow,
+    Product,
     Rational,
+    Sum,
     Symbol,
+    Tuple,
     beta,
     binomial,
     exp,
@@ -158,14 +165,25 @@ def rebuilt(expr: Basic, args: tuple[Basic, ...]) -> Expr:
 @lru_cache(maxsize=1 << 14, typed=True)
 def built(kind: type, *args: Basic) -> Expr:
     """SymPy is slow to build a sum or an entry."""
+    if kind in (Sum, Product, Integral) and _is_plain_range(*args):
+        ranged = Expr.__new__(kind, *args)
+        ranged.is_commutative = True
+        return interned(ranged)
     return interned(kind(*args, evaluate=False) if _is_inert(kind, args) else kind(*args))
+
+
+def _is_plain_range(body: Basic, *limits: Basic) -> bool:
+    """Whether SymPy would find no range to merge, no cases to take outside and no limits to complete."""
+    is_body = isinstance(body, Node | Function | Indexed | Pow | Add) and not has(body, Piecewise)
+    return is_body and all(type(each) is Tuple and len(each) == 3 and type(each[0]) is Symbol for each in limits)
 
 
 def _is_inert(kind: type, args: tuple[Basic, ...]) -> bool:
     """Whether it is an exponential or a logarithm that SymPy would search at length, and then leave as it is."""
     if kind not in (exp, log) or len(args) > 1:
         return False
-    return has(args[0], Symbol) and not has(args[0], log if kind is exp else exp, *_UNUSUAL_NUMBERS)
+    may_cancel = has(args[0], log) if kind is exp else isinstance(args[0], exp)
+    return has(args[0], Symbol) and not may_cancel and not has(args[0], *_UNUSUAL_NUMBERS)
 
 
 @lru_cache(maxsize=1 << 15, typed=True)

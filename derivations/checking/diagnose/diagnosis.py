@@ -238,9 +238,9 @@ def repair_for(
         def holds_in(within: ProofObligation, screen: Screen, edited: Question) -> bool:
             if within.sides[1] == right:
                 literal = replace(within, sides=(within.sides[0], edited.right))
-                return screen.passes(edited.right) and checker.judged(edited, literal).verified
+                return screen.passes(edited.right) and checker.is_verified(edited, literal)
             sides, completed = checker.draft(edited, within.expansion.view)
-            return screen.passes(sides[1]) and checker.judged(edited, completed()).verified
+            return screen.passes(sides[1]) and checker.is_verified(edited, completed())
 
         def holds(edited: Expr) -> bool:
             return any(holds_in(*pair, replace(question, right=edited)) for pair in screens)

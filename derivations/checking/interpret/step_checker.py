@@ -164,6 +164,13 @@ class StepChecker(Struct, frozen=True):
             return noted(rounded, words("how.to_the_digits")) if rounded.verified else judgement
         return self._reservation(question, obligation) or judgement if judgement.verified else judgement
 
+    def is_verified(self, question: Question, obligation: ProofObligation) -> bool:
+        """For a variant whose verdict is not shown, so that a proof matters only where the test is not enough."""
+        if question.sign in RELATIONS or obligation.has_integral:
+            return self.judged(question, obligation).verified
+        tested = self.judged(question, replace(obligation, is_general=False))
+        return (self.judged(question, obligation) if tested.verdict is Verdict.UNCHECKED else tested).verified
+
     def _by_integrands(self, question: Question, obligation: ProofObligation, is_brief: bool) -> Judgement | None:
         """Examples of undefined functions are slow to integrate, and that shows no more than equal integrands do."""
         inner = None if obligation.is_general or question.sign is not Sign.EQUAL else obligation.for_integrands
@@ -265,7 +272,7 @@ class StepChecker(Struct, frozen=True):
         if rewritten := self._by_equations_beside(question):
             return rewritten
         for condition, context in unspoken(obligation, question.sign in RELATIONS):
-            if context != obligation.context and self.judged(question, replace(obligation, context=context)).verified:
+            if context != obligation.context and self.is_verified(question, replace(obligation, context=context)):
                 return Answer(unchecked(words("step.side_condition", condition=condition)))
         return answer
 

@@ -45,7 +45,7 @@ from derivations.terms.nodes import At, Partial, SimplexIntegral, Term, term
 from derivations.terms.parts import atoms, by_spelling
 from derivations.terms.products import inner_product
 from derivations.terms.symbols import name_of, owner, vector
-from derivations.terms.written import Over, Power, plain, rebuilt
+from derivations.terms.written import Over, Power, built, plain, rebuilt
 
 
 @lru_cache(maxsize=1 << 14)
@@ -224,6 +224,7 @@ def _shape(name: str, arguments: tuple[Expr, ...], phase: Symbol, is_positive: b
     def number() -> Expr:
         return Rational(random.randint(300, 1300), 997)
 
-    wave = sin(Add(*(number() * argument for argument in arguments)) + phase) + (2 if is_positive else number() / 3)
+    angle = Add(*(number() * argument for argument in arguments), phase)
+    wave = sin(angle, evaluate=False) + (2 if is_positive else number() / 3)
     squares = [(argument - number()) ** 2 * number() / 9 for argument in arguments]
-    return wave * (exp(-Add(*squares)) if is_integrable else 1 + Add(*squares))
+    return wave * (built(exp, -Add(*squares)) if is_integrable else 1 + Add(*squares))

@@ -328,7 +328,12 @@ def _leads_to(end: Expr, variable: Expr, domains: dict[Expr, Domain]) -> bool:
 
 
 def _variables(exprs: Iterable[Basic]) -> list[Expr]:
-    return [part for expr in exprs for part in _parts(expr) if isinstance(part, Symbol | Indexed)]
+    return [variable for expr in exprs for variable in _variables_in(expr)]
+
+
+@lru_cache(maxsize=1 << 12)
+def _variables_in(expr: Basic) -> tuple[Expr, ...]:
+    return tuple(part for part in _parts(expr) if isinstance(part, Symbol | Indexed))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -159,7 +159,7 @@ class Statement(Struct, eq=False, dict=True):
     @property
     def exprs(self) -> list[Expr]:
         """The sides that can be read."""
-        return [operand.expr for operand in self.operands if operand.expr is not None]
+        return [expr for operand in self.operands if (expr := operand.expr) is not None]
 
     @property
     def equals(self) -> list[Operand]:

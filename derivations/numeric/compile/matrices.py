@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import lru_cache
 from itertools import product
 
 import sympy
@@ -18,13 +17,13 @@ from derivations.numeric.evaluate.operations import hoisted
 from derivations.numeric.linear import operations as linear
 from derivations.phrases import words
 from derivations.terms import matrices, written
+from derivations.terms.parts import has
 
 Compile = Callable[[Basic], Code]
 
 
-@lru_cache(maxsize=1 << 16)
 def holds_matrices(expr: Basic) -> bool:
-    return isinstance(expr, matrices.MatrixNode) or any(map(holds_matrices, expr.args))
+    return has(expr, matrices.MatrixNode)
 
 
 def is_matrix_valued(expr: Basic) -> bool:

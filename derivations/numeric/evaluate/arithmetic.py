@@ -424,6 +424,8 @@ class Floating(Arithmetic):
         return widened(top) / bottom if type(result) is float and top and not 1e-150 < abs(result) < 1e150 else result
 
     def _power(self, base: Number, exponent: Number) -> Number:
+        if type(base) is float and type(exponent) is int and -9 < exponent < 9 and 1e-16 < abs(base) < 1e16:
+            return base**exponent
         if type(base) not in (float, int) and type(exponent) is int and abs(exponent) < 10:
             return base**exponent
         size = exponent * log_size(base)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import Struct
 from sympy import Expr
@@ -42,7 +42,7 @@ class Seed(Struct, frozen=True):
         return self.number + self.shift if key in self.moved else self.number
 
 
-class _Choice(NamedTuple):
+class _Choice(Struct, frozen=True):
     value: Number
     share: Number = 0  # 1/n if it is one of n values
 

@@ -57,6 +57,7 @@ class SampleSpace:
         self._parts = [part for expr in exprs for part in self.program.parts(expr)]
         self._reached: set[str] = set()
         self._follow()
+        self._kinds = set(map(type, self._parts))
         self._regions: dict[tuple[str, Expr | None, bool], Region] = {}
         self._by_place: dict[Place, Region] = {}
 
@@ -66,7 +67,7 @@ class SampleSpace:
         self._subscripts = [index for entry in self._entries for index in entry.indices] + list(self.matrices.positions)
         self.indices = {key_of(index): index for index in self._subscripts if isinstance(index, Symbol)}
         self.simplices = self._keys(*(part.args[2] for part in self._of_kind(SimplexIntegral)))
-        self.thresholds = list(filter(_is_threshold, self._parts))
+        self.thresholds = list(filter(_is_threshold, self._of_kind((Indicator, *_SWITCHING))))
 
     @cached_property
     def sizes(self) -> frozenset[str]:
@@ -112,7 +113,8 @@ class SampleSpace:
         return sorted(keys, key=lambda key: (len(self._keys(self._domain(key).upper) & set(keys)), key))
 
     def _of_kind(self, kind: type | tuple[type, ...]) -> list[Basic]:
-        return [part for part in self._parts if isinstance(part, kind)]
+        kinds = {each for each in self._kinds if issubclass(each, kind)}
+        return [part for part in self._parts if type(part) in kinds] if kinds else []
 
     def _is_bounded_by_variables(self, key: str) -> bool:
         return key in self._reached and any(bound.code.reads for bound in self.region(key).bounds)
@@ -196,9 +198,8 @@ class SampleSpace:
 
 
 def _is_threshold(expr: Basic) -> bool:
-    if isinstance(expr, Indicator):
-        return not (expr.args[0].is_Equality and expr.has(Indexed))  # counting data has no regions
-    return isinstance(expr, _SWITCHING)
+    """Counting data has no regions."""
+    return not (isinstance(expr, Indicator) and expr.args[0].is_Equality and expr.has(Indexed))
 
 
 def _formals(head: Expr | None) -> tuple[str, ...]:

@@ -29,6 +29,7 @@ from derivations.reading.syntax.tree import (
 from derivations.terms.binding import free_variables
 from derivations.terms.nodes import Largest, Median, Partial, Smallest
 from derivations.terms.symbols import Name, vector
+from derivations.terms.written import built
 
 _RANGED = {
     "∑": Sum, "Sigma": Sum, "∏": Product, "Pi": Product,
@@ -88,7 +89,7 @@ def ranged(operator: Tree, body: Tree, state: ParserState) -> Expr:
         state = state.binding(index.name)
     expr = state.read(body)
     for limits in reversed(ranges):
-        expr = _RANGED[word_of(operator)](expr, limits)
+        expr = built(_RANGED[word_of(operator)], expr, Tuple(*limits))
     return expr
 
 

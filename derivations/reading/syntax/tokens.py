@@ -30,6 +30,9 @@ class Kind(Enum):
     UNKNOWN = auto()
 
 
+_SIGN = Kind.SIGN  # asked for so often that looking it up in its enumeration would show
+
+
 class Token(PartlyCompared, frozen=True):
     kind: Kind
     text: str
@@ -41,7 +44,7 @@ class Token(PartlyCompared, frozen=True):
 
     @property
     def sign(self) -> str:
-        return self.text if self.kind is Kind.SIGN else ""
+        return self.text if self.kind is _SIGN else ""
 
 
 def without_punctuation(tokens: list[Token]) -> list[Token]:

@@ -6,6 +6,7 @@ reaches are left to the second pass, so one tree can be read again when more is 
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import Any, ClassVar, NamedTuple
 
 from msgspec.structs import replace
@@ -25,10 +26,15 @@ class Tree(PartlyCompared, frozen=True, dict=True):
         return [v for value in values for v in (value if type(value) is tuple else (value,)) if isinstance(v, Tree)]
 
     def walk(self) -> Iterator["Tree"]:
-        pending: list[Tree] = [self]
+        return chain([self], self._descendants)
+
+    @cached_property
+    def _descendants(self) -> list["Tree"]:
+        found, pending = [], self.children[::-1]
         while pending:
-            yield (tree := pending.pop())
+            found.append(tree := pending.pop())
             pending += reversed(tree.children)
+        return found
 
     def with_children(self, children: Iterable["Tree"]) -> "Tree":
         supply = iter(children)
@@ -174,16 +180,20 @@ def scripts_of(tree: Tree) -> Scripts:
 
 def word_of(tree: Tree | None) -> str:
     """The text of a word, with or without scripts; empty for anything else."""
-    base = tree.base if isinstance(tree, Scripted) else tree
-    return base.text if isinstance(base, Word) else ""
+    base = tree.base if type(tree) is Scripted else tree
+    return base.text if type(base) is Word else ""
+
+
+def _base_of(tree: Tree) -> Tree:
+    return tree.base if type(tree) is Scripted else tree
 
 
 def is_upright(tree: Tree) -> bool:
-    return isinstance(base := scripts_of(tree).base, Word) and base.upright
+    return isinstance(base := _base_of(tree), Word) and base.upright
 
 
 def is_bold(tree: Tree) -> bool:
-    return isinstance(base := scripts_of(tree).base, Word) and base.bold
+    return isinstance(base := _base_of(tree), Word) and base.bold
 
 
 def is_mark(tree: Tree, *signs: str) -> bool:
