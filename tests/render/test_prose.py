@@ -73,7 +73,7 @@ def test_a_display_survives_lines_that_look_like_markdown():
 
 def test_a_listing_knows_its_line_after_front_matter_and_displays():
     blocks = read_prose("---\ntitle: Dice\n---\n$$\na\n$$\r\n\r\n```derive\nb\n```")
-    assert blocks == [Heading(1, ("Dice",)), Equation("a"), Listing("b", "derive", 8)]
+    assert blocks == [Heading(1, ("Dice",), "dice"), Equation("a"), Listing("b", "derive", 8)]
 
 
 def test_markdown_is_stable_when_read_again():

@@ -9,6 +9,7 @@ from derivations.errors import InputError
 from derivations.phrases import words
 
 LARGEST_UNPACKED = 300_000_000  # bytes; a column of a million decimals takes a quarter of that
+MOST_ROWS = 1_048_576  # of a sheet, as in Excel
 _MOST_MEMBERS = 10_000
 _DEEPEST = 256  # elements within elements
 _WIDEST = 100_000  # elements directly within a row, a table or a paragraph
@@ -32,6 +33,8 @@ def unpacked(data: bytes, name: str, most_elements: int) -> dict[str, bytes]:
         parts = {m.filename: b"" if "/media/" in m.filename else archive.open(m).read(m.file_size) for m in members}
     if sum(part.count(b"<") - part.count(b"</") for part in parts.values()) > most_elements:
         raise too_much(name, "elements", most_elements)
+    if any(part.count(b"</row>") > MOST_ROWS for part in parts.values()):
+        raise too_much(name, "rows", MOST_ROWS)
     for part in parts.values():
         _require_plain_shape(part, name)
     return parts

@@ -10,10 +10,9 @@ from openpyxl import load_workbook
 
 from derivations.errors import InputError
 from derivations.phrases import words
-from derivations.reading.data.archives import too_much, unpacked
+from derivations.reading.data.archives import MOST_ROWS, too_much, unpacked
 
 _MOST_ELEMENTS = 20_000_000  # a cell takes two
-_MOST_ROWS = 1_048_576  # as in Excel
 _MOST_CELLS = 30_000_000  # with the empty ones between them
 _LONGEST_TEXT = 100_000_000  # characters; many cells may share one long text
 
@@ -42,8 +41,8 @@ def _lines(data: bytes, name: str) -> Iterator[tuple[str, int]]:
     for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
         row = ["" if value is None else _shown(value) for value in values]
         cells, characters = cells + len(row), characters + len(row) + sum(map(len, row))
-        if number > _MOST_ROWS:
-            raise too_much(name, "rows", _MOST_ROWS)
+        if number > MOST_ROWS:
+            raise too_much(name, "rows", MOST_ROWS)
         if cells > _MOST_CELLS:
             raise too_much(name, "cells", _MOST_CELLS)
         if characters > _LONGEST_TEXT:
