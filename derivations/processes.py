@@ -1,6 +1,7 @@
-"""Runs one task on many items, in several processes when that is quicker."""
+"""Uses further cores when that is quicker: a pool for one task on many items, or a fork for work on the side."""
 
 import os
+import signal
 import sys
 import threading
 from collections import deque
@@ -38,6 +39,39 @@ def processes_for(items: int, characters: int, jobs: int | None) -> int:
 def may_fork(jobs: int | None) -> bool:
     """Whether a second core is allowed, and a copy of this process is safe. It is not on macOS, nor among threads."""
     return sys.platform == "linux" and min(jobs or 2, _cores()) > 1 and threading.active_count() == 1
+
+
+class Fork:
+    """A copy of this process, which has its formulas and caches already, and answers one question with its exit."""
+
+    def __init__(self, question: Callable[[], bool]) -> None:
+        self._answer: bool | None = None
+        try:
+            self._id = os.fork()
+        except OSError:  # the system has no room for it
+            self._answer = False
+            return
+        if not self._id:
+            status = 1
+            try:
+                status = int(not question())
+            finally:
+                os._exit(status)
+
+    def answer(self, wait: bool) -> bool | None:
+        """None while it is at work. One that has failed in any way, or whose status is lost, says no."""
+        if self._answer is None:
+            try:
+                ended, status = os.waitpid(self._id, 0 if wait else os.WNOHANG)
+            except ChildProcessError:
+                ended, status = self._id, 1
+            self._answer = status == 0 if ended else None
+        return self._answer
+
+    def close(self) -> None:
+        if self.answer(wait=False) is None:
+            os.kill(self._id, signal.SIGKILL)
+            self.answer(wait=True)
 
 
 def in_processes(

@@ -1,6 +1,9 @@
 """Checks every relation on a page."""
 
+from bisect import bisect
+from collections import deque
 from collections.abc import Iterator
+from itertools import accumulate
 
 from msgspec.structs import replace
 
@@ -14,23 +17,27 @@ from derivations.checking.page.outline import Operand, Statement
 from derivations.checking.page.symbol_table import SymbolTable
 from derivations.checking.relations.chains import rulings
 from derivations.phrases import words
+from derivations.processes import may_fork
 from derivations.proof.judge import Verdict
 from derivations.reading.pages.page import Page
 
+_WORTH_A_FORK = 20  # relation signs
+
 
 def check_page(
-    page: Page, model: str | None = None, context: PageContext | None = None, established: int = 0
+    page: Page, model: str | None = None, context: PageContext | None = None, established: int = 0, jobs: int | None = 1
 ) -> Findings:
     """A caller that has the page's ``context`` already passes it, so that the page is read once.
 
     The text before the offset ``established`` is known to be right, and its names keep their meanings.
+    ``jobs`` is the most processes to use, or None for every core.
     """
     context = context or PageContext.of(page)
     steps: list[Finding] = []
     warnings: list[PageWarning] = []
     announced: set[Operand] = set()  # the right sides that were taken on trust
     draws = {statement for statement in context.table.statements if statement.is_in_words}
-    for statement, i, ruling, table in rulings(context):
+    for statement, i, ruling, table in _rulings(context, jobs):
         context = replace(context, table=table) if table is not context.table else context
         draws |= ruling.draws
         steps.append(_finding(statement, i, ruling))
@@ -65,6 +72,18 @@ def check_page(
         }
         findings = replace(findings, steps=tuple(changed.get(step.sign, step) for step in findings.steps))
     return findings
+
+
+def _rulings(context: PageContext, jobs: int | None) -> Iterator[tuple[Statement, int, Ruling, SymbolTable]]:
+    """A second core starts a third of the way down. This one gains on it from there, so both end at about one time."""
+    signs = list(accumulate((len(statement.signs) for statement in context.table.written), initial=0))
+    if signs[-1] < _WORTH_A_FORK or not may_fork(jobs):
+        yield from rulings(context)
+        return
+    from derivations.proof.lookahead import looking_ahead  # multiprocessing is slow to load
+
+    with looking_ahead(lambda ahead: deque(rulings(context, ahead, bisect(signs, signs[-1] // 3)), 0)) as judge:
+        yield from rulings(context, judge)
 
 
 def _finding(statement: Statement, i: int, ruling: Ruling) -> Finding:

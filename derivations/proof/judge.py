@@ -108,6 +108,28 @@ def judge(claim: Claim, context: Context, budget: Budget | None = None, rule: Ru
     return _verdict_on(theorem, how)
 
 
+class Report(Struct, frozen=True):
+    """A judgement without its theorem, which no other process can be given, and the work that it took."""
+
+    verdict: Verdict
+    message: str
+    counterexample: Mapping[str, Readable] | None
+    reason: str
+    work: int
+
+    @classmethod
+    def of(cls, judgement: Judgement, budget: Budget) -> "Report":
+        return cls(judgement.verdict, judgement.message, judgement.counterexample, judgement.reason, budget.spent)
+
+
+def recalled(report: Report, claim: Claim, context: Context, budget: Budget, rule: Rule) -> Judgement:
+    """What ``judge`` has said in another process, when it was given just these. A proof is made again."""
+    budget.spent, theorem = report.work, None
+    if report.verdict in (Verdict.PROVED, Verdict.TESTED):
+        theorem = _proof(claim, context, rule) or assumed(claim, Origin.TESTED, context)
+    return Judgement(report.verdict, report.message, report.counterexample, theorem, report.reason)
+
+
 def foreseen(claim: Claim, context: Context, rule: Rule) -> tuple[Judgement | None, Rule]:
     """What ``judge`` will say if the test agrees with the rule's proof, where the test has no say in the words either.
 

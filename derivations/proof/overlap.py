@@ -4,15 +4,13 @@ The test of a proof nearly always agrees. If one does not, all is derived again,
 the result is always that of one core.
 """
 
-import os
-import signal
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from typing import TypeVar
 
 from derivations.logic.rules import Rule
 from derivations.numeric.evaluate.frame import Budget
-from derivations.processes import may_fork
+from derivations.processes import Fork, may_fork
 from derivations.proof.judge import Judge, Judgement, foreseen, judge
 from derivations.terms.claim import Claim
 from derivations.terms.context import Context
@@ -38,58 +36,37 @@ def overlapped(derive: Callable[[Judge], _Result], jobs: int | None) -> _Result:
 
 
 class _Backlog:
-    """The verdicts that have been foreseen. A fork has their claims already, and answers with its exit status."""
+    """The verdicts that have been foreseen. A fork is given all that wait, once the one before it has agreed."""
 
     def __init__(self) -> None:
         self._waiting: list[Callable[[], bool]] = []
-        self._child = 0
-        self._is_open = self._has_held = True
+        self._fork: Fork | None = None
+        self._is_open = True
 
     def judge(self, claim: Claim, context: Context, budget: Budget, rule: Rule) -> Judgement:
-        if not (self._is_open and self._has_held):
+        if not self._is_open:
             return judge(claim, context, budget, rule)
         expected, settled = foreseen(claim, context, rule)
         if expected is None:
             return judge(claim, context, budget, settled)
         self._waiting.append(lambda: _are_alike(judge(claim, context, budget, settled), expected))
-        if len(self._waiting) >= _WORTH_A_FORK and self._has_ended(os.WNOHANG):
-            self._hand_over()
+        if len(self._waiting) >= _WORTH_A_FORK and self._forks_agree(wait=False):
+            self._fork, self._waiting = Fork(self._waiting_hold), []
         return expected
 
     def is_confirmed(self) -> bool:
-        return self._has_held and self._waiting_hold() and self._has_ended(0) and self._has_held
+        return self._waiting_hold() and self._forks_agree(wait=True)
 
     def close(self) -> None:
         self._is_open = False
-        if self._child:
-            with suppress(ProcessLookupError):
-                os.kill(self._child, signal.SIGKILL)
-            self._has_ended(0)
-
-    def _hand_over(self) -> None:
-        with suppress(OSError):  # the system has no room for a process, so the rows wait for this one
-            self._child = os.fork()
-            if not self._child:
-                status = 1
-                try:
-                    status = int(not self._waiting_hold())
-                finally:
-                    os._exit(status)
-            self._waiting = []
+        if self._fork:
+            self._fork.close()
 
     def _waiting_hold(self) -> bool:
         return all(holds() for holds in self._waiting)
 
-    def _has_ended(self, options: int) -> bool:
-        """Whether no child is at work. One that was killed, or whose status is lost, has confirmed nothing."""
-        if self._child:
-            try:
-                ended, status = os.waitpid(self._child, options)
-            except ChildProcessError:
-                ended, status = self._child, 1
-            if ended:
-                self._child, self._has_held = 0, self._has_held and status == 0
-        return not self._child
+    def _forks_agree(self, wait: bool) -> bool:
+        return self._fork is None or bool(self._fork.answer(wait))
 
 
 def _are_alike(first: Judgement, second: Judgement) -> bool:

@@ -14,7 +14,7 @@ _COST_OF_A_FILE = 100  # characters
 def examine_all(documents: Sequence[Document], model: str | None, jobs: int | None) -> Iterator[CheckedFile]:
     """The results in the order of the documents."""
     processes = processes_for(len(documents), sum(map(work_in, documents)), jobs)
-    return in_processes(partial(examine, model=model), documents, processes, _killed)
+    return in_processes(partial(examine, model=model, jobs=jobs if processes < 2 else 1), documents, processes, _killed)
 
 
 def work_in(document: Document) -> int:

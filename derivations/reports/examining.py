@@ -15,7 +15,7 @@ from derivations.reports.records import CheckedFile, Mark, Notice, Step, Title
 _LONGEST_MARK = 200
 
 
-def examine(document: Document, model: str | None, established: int = 0) -> CheckedFile:
+def examine(document: Document, model: str | None, established: int = 0, jobs: int | None = 1) -> CheckedFile:
     """Never raises: whatever goes wrong with one file is that file's result.
 
     So many lines at its start are ``established``: known to be right.
@@ -24,7 +24,7 @@ def examine(document: Document, model: str | None, established: int = 0) -> Chec
     try:
         page = page_of(document.text, name) if isinstance(document, Text) else read_page(document)
         ends = (f.span.end for f in page.formulas if established and page.place(f.span.start).line <= established)
-        return traced(name, page, check_page(page, model, established=max(ends, default=0)))
+        return traced(name, page, check_page(page, model, established=max(ends, default=0), jobs=jobs))
     except (InputError, OutOfReachError) as error:
         return CheckedFile(name, error=str(error).removeprefix(f"{name}: "))
     except Exception as error:

@@ -3,7 +3,7 @@
 import pytest
 from sympy import E, Integral
 
-from derivations.checking.interpret import work
+from derivations.numeric.trial.trial import Trial
 from derivations.proof.judge import Verdict
 
 ENTROPY = r": \int q(z) \log \frac{p(x, z)}{q(z)} dz = \int q(z) \log p(x, z) dz @ \int q(z) \log q(z) dz"
@@ -12,13 +12,13 @@ ENTROPY = r": \int q(z) \log \frac{p(x, z)}{q(z)} dz = \int q(z) \log p(x, z) dz
 @pytest.fixture
 def judged(monkeypatch):
     """The claims that have gone before the judge."""
-    claims, judge = [], work.judge
+    claims = []
 
     def noting(claim, *rest):
         claims.append(claim)
-        return judge(claim, *rest)
+        return Trial(claim, *rest)
 
-    monkeypatch.setattr(work, "judge", noting)
+    monkeypatch.setattr("derivations.proof.judge.Trial", noting)
     return claims
 
 
@@ -48,3 +48,27 @@ def test_a_slip_in_an_exponent_is_not_sought_on_a_log_scale(checked, judged):
     page = checked(r": p(w \mid x) \propto \exp(a \log w + b \log w) \propto w^{a - b}")
     assert page.last.judgement.verdict is Verdict.WRONG
     assert not any(claim.left.args[:1] == claim.right.args[:1] == (E,) for claim in judged)
+
+
+@pytest.mark.parametrize(
+    ("step", "is_true"),
+    [
+        (r"\int_0^1 f(x) (x + 1)^2 dx = \int_0^1 (x^2 + 2x + 1) f(x) dx", True),
+        (r"\int_0^1 f(x) (x + 1)^2 dx = \int_0^1 (x^2 + x + 1) f(x) dx", False),
+        (r"\int_0^2 f(x) \sqrt{x^2} dx = \int_0^2 x f(x) dx", True),
+        (r"\int_{-1}^2 f(x) \sqrt{x^2} dx = \int_{-1}^2 x f(x) dx", False),
+        (r"\int_0^1 x f(x) dx = \int_0^2 x f(x) dx", False),
+    ],
+)
+def test_integrands_are_compared_over_their_range_whatever_is_said_of_the_letter(checked, judged, step, is_true):
+    assert checked(f"Let $x > 0$.\n: Q = {step}").last.judgement.verified == is_true
+    assert any(claim.left.has(Integral) for claim in judged) != is_true
+
+
+def test_integrals_may_agree_although_their_integrands_differ(checked):
+    assert checked(r": Q = \int_0^1 f(x) dx = \int_0^1 f(1 - x) dx").last.judgement.verified
+
+
+def test_a_kernel_for_a_density_without_a_formula_is_not_tested(checked, judged):
+    assert checked(r": p(\theta \mid x) \propto \theta^2").last.judgement.verdict is Verdict.GIVEN
+    assert not judged

@@ -11,6 +11,7 @@ from sympy import Abs, Eq, Product, Sum, Symbol, beta, binomial, exp, factorial,
 from derivations.compute.plates import tree
 from derivations.compute.plates.algorithms import Assign, Maximise, Normalise
 from derivations.compute.plates.blocks import block_of, evaluated
+from derivations.compute.plates.routines import routine
 from derivations.compute.plates.source import Source, identifier
 from derivations.errors import OutOfReachError
 from derivations.terms.context import Context
@@ -218,3 +219,9 @@ def test_each_name_gets_an_identifier_of_its_own():
     assert len(set(found)) == len(found)
     assert all(name.isidentifier() for name in found)
     assert identifier("thetahat_MLE") == "theta_hat_MLE"
+
+
+@pytest.mark.parametrize("name", ["digamma", "gammaln"])
+def test_a_special_function_of_one_number_is_what_scipy_gives(name):
+    for x in (1e-200, 1e-9, 0.3, 1.0, 1.46, 7.3, 1e4, 1e200, 0.0, -2.5, np.inf):
+        assert routine(name)(x) == pytest.approx(getattr(scipy.special, name)(x), rel=1e-13, abs=1e-14)

@@ -48,11 +48,12 @@ def test_a_workbook_past_a_limit_is_refused(made, message):
     [
         (archives, "LARGEST_UNPACKED", 10**5, ROW * 5000, "MB unpacked"),
         (workbooks, "_MOST_ELEMENTS", 1000, ROW * 400, "1,000 XML elements"),
-        (workbooks, "_MOST_ROWS", 10, '<row r="2000000000"/>', "past row 10"),
+        (workbooks, "MOST_ROWS", 10, '<row r="2000000000"/>', "past row 10"),
+        (archives, "MOST_ROWS", 10, "<row></row>" * 11, "past row 10"),
         (workbooks, "_MOST_CELLS", 100, '<row><c r="Z1"/></row>' * 5, "100 cells"),
         (workbooks, "_LONGEST_TEXT", 100, ROW * 51, "100 characters"),
     ],
-    ids=["size", "elements", "rows", "empty cells", "text"],
+    ids=["size", "elements", "last row", "rows", "empty cells", "text"],
 )
 def test_each_total_is_counted(monkeypatch, module, limit, most, rows, message):
     monkeypatch.setattr(module, limit, most)

@@ -1,8 +1,24 @@
 import pytest
-from sympy import Rational, SympifyError, factorial, log, symbols
+from sympy import (
+    I,
+    Integral,
+    Piecewise,
+    Product,
+    Rational,
+    Sum,
+    SympifyError,
+    Tuple,
+    exp,
+    factorial,
+    log,
+    oo,
+    pi,
+    sqrt,
+    symbols,
+)
 
 from derivations.errors import OutOfReachError
-from derivations.terms.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms, plain
+from derivations.terms.written import Bracket, Factors, Minus, Numeral, Over, Power, Terms, built, plain
 
 a, b = symbols("a b")
 
@@ -30,3 +46,21 @@ def test_huge_powers_are_refused(expr):
 
 def test_huge_factorials_are_left_standing():
     assert plain(factorial(Power(10, 9))).args == (10**9,)
+
+
+ARGUMENTS = [a, -a / b, a + 1, 2 * log(a), a + log(b), exp(a), b * exp(a), sqrt(a), I * pi + a, oo * a, Rational(0), pi]
+
+
+@pytest.mark.parametrize("kind", [exp, log])
+@pytest.mark.parametrize("argument", ARGUMENTS)
+def test_a_function_is_built_as_sympy_builds_it(kind, argument):
+    assert built(kind, argument) == kind(argument)
+
+
+@pytest.mark.parametrize("kind", [Sum, Product, Integral])
+def test_a_range_is_built_as_sympy_builds_it(kind):
+    limits = Tuple(a, 1, b)
+    cases = Piecewise((1, a > 2), (b, True))
+    for body in [*ARGUMENTS, Factors(b, a), cases, a + cases, kind(a, (b, 1, 3))]:
+        assert built(kind, body, limits) == kind(body, limits)
+        assert built(kind, body, limits).is_commutative

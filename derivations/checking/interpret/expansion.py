@@ -27,7 +27,7 @@ from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Density, Partial, SimplexIntegral, Term, Unstated, term
 from derivations.terms.parts import atoms
 from derivations.terms.symbols import Name, name_of, vector
-from derivations.terms.written import Bracket, plain
+from derivations.terms.written import Bracket, built, plain
 
 _MOST_EXPANSIONS = 400
 _LARGEST_CALL = 2000  # parts; f(f(f(x))) grows exponentially
@@ -72,7 +72,7 @@ class Expansion(Lookup):
             return evaluated
         if isinstance(expr, Integral | Sum) and expr.args[-1].has(Unstated):
             return self._with_limits(expr)
-        return expr.func(*map(self, expr.args))
+        return built(expr.func, *map(self, expr.args))
 
     def _call(self, call: Expr) -> Expr:
         if (divergence := self._divergence(call)) is not None and not self.choose(call):
@@ -210,7 +210,7 @@ class Expansion(Lookup):
         is_whole = isinstance(first, Unstated) and isinstance(last, Unstated)
         if is_whole and (marginal := summed_out(body, variable)) is not None:
             return marginal
-        products = sorted(body.atoms(Product), key=str)
+        products = sorted(atoms(body, Product), key=str)
         entries = [e for part in products for e in sorted(part.atoms(Indexed), key=str) if e.base.name == variable.name]
         if entries and isinstance(ranged, Integral):
             size = next(peel(part)[3] for part in products if part.has(entries[0]))
@@ -223,12 +223,12 @@ class Expansion(Lookup):
             plain(own) if isinstance(end, Unstated) else end
             for end, own in ((first, support.lower), (last, support.upper))
         )
-        return ranged.func(body, (variable, *ends))
+        return built(ranged.func, body, Tuple(variable, *ends))
 
     def _support(self, body: Expr, variable: Symbol) -> Domain:
         # In p(x) log q(x), it is the weight p that sets the range.
         weights = Mul.make_args(plain(body))
-        densities = sorted(body.atoms(Density), key=lambda density: (plain(density) not in weights, str(density)))
+        densities = sorted(atoms(body, Density), key=lambda density: (plain(density) not in weights, str(density)))
         if own := [law.support for d in densities if d.variate == variable and (law := law_of(d))]:
             return own[0]
         twins = (variable, Symbol(variable.name.upper()))

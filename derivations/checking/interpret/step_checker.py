@@ -18,7 +18,7 @@ from derivations.checking.interpret.page_context import PageContext
 from derivations.checking.interpret.setting_up import Draft, comes_to_the_same, drafted
 from derivations.checking.interpret.side_conditions import is_decimal, is_rounding, narrowed, unspoken
 from derivations.checking.interpret.work import Work
-from derivations.checking.page.conventions import CONVENTIONS, PARAMETERS
+from derivations.checking.page.conventions import BASES, CONVENTIONS, PARAMETERS
 from derivations.checking.page.heads import are_alike, is_constant, is_variable, names_in
 from derivations.checking.page.outline import Operand, Statement
 from derivations.checking.page.rounding import judged_to_its_digits
@@ -91,6 +91,8 @@ class StepChecker(Struct, frozen=True):
             return first
         best, tried = first, [first.obligation]
         for view, note in other_interpretations(question, first.obligation, self.worked_out):
+            if first.judgement.reason == "judge.too_few_points" and not view.readings.isdisjoint(BASES):
+                continue  # logarithms have a value in every base, or in none
             other = self.attempt(question, view, tried)
             if other.obligation and other.judgement.verified and self._is_open(question, other.obligation):
                 judgement = noted(other.judgement, note or _values_used(other.obligation))

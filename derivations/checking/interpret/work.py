@@ -8,7 +8,7 @@ from derivations.errors import OutOfReachError
 from derivations.logic.rules import by_algebra
 from derivations.numeric.evaluate.frame import Budget
 from derivations.phrases import words
-from derivations.proof.judge import Judgement, judge
+from derivations.proof.judge import Judge, Judgement, judge
 from derivations.terms.claim import Claim
 from derivations.terms.context import Context
 
@@ -22,6 +22,7 @@ _EARNED_BY_A_CHEAP_STEP = 1_000_000
 class Work(Struct):
     """A meter, and the one thing that checking a step changes. Running out can only leave a step unchecked."""
 
+    _judge: Judge = judge
     _left: int = _FOR_A_STEP
     _costly_left: int = _COSTLY_FOR_A_PAGE
     _made: dict[Hashable, tuple[Judgement, Budget]] = field(default_factory=dict)
@@ -37,7 +38,7 @@ class Work(Struct):
         # Several rules may put the same question, and a page restates its results. Each is counted, but judged once.
         known = tuple(context.values.items()), tuple(context.variables.items()), context.assumptions
         if (key := (claim, context.key, known, may_prove, budget.most)) not in self._made:
-            self._made[key] = judge(claim, context, budget, by_algebra if may_prove else lambda *_: None), budget
+            self._made[key] = self._judge(claim, context, budget, by_algebra if may_prove else lambda *_: None), budget
         judgement, budget = self._made[key]
         excess = min(budget.spent, budget.most) - _ORDINARY
         if excess > 0:

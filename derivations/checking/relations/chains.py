@@ -11,6 +11,7 @@ from derivations.checking.diagnose.diagnosis import GIVEN, Evidence, Ruling, dia
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.page_context import PageContext
 from derivations.checking.interpret.step_checker import RELATIONS, StepChecker
+from derivations.checking.interpret.work import Work
 from derivations.checking.latent.ruling import rule_before_integrating, rule_on_densities
 from derivations.checking.page.densities import is_made_of_densities
 from derivations.checking.page.descriptions import MOMENTS
@@ -32,7 +33,7 @@ from derivations.checking.relations.shares import rule_on_shares
 from derivations.checking.relations.updates import gives_a_next_value, rule_on_update
 from derivations.errors import OutOfReachError
 from derivations.phrases import words
-from derivations.proof.judge import Verdict
+from derivations.proof.judge import Judge, Verdict, judge
 from derivations.reading.syntax.tokens import Kind
 from derivations.terms.claim import Sign
 from derivations.terms.matrices import Matrix
@@ -46,10 +47,15 @@ SYMPY_REFUSALS = (ArithmeticError, AttributeError, IndexError, RecursionError, T
 Step = tuple[Question | None, Ruling]
 
 
-def rulings(page: PageContext) -> Iterator[tuple[Statement, int, Ruling, SymbolTable]]:
-    """For each sign that claims something: its statement, i, the ruling on operands i and i + 1, and the table then."""
-    progress = Progress(StepChecker(page))
-    for statement in page.table.written:
+def rulings(
+    page: PageContext, judge: Judge = judge, first: int = 0
+) -> Iterator[tuple[Statement, int, Ruling, SymbolTable]]:
+    """For each sign that claims something: its statement, i, the ruling on operands i and i + 1, and the table then.
+
+    The statements before the ``first`` are taken to be right.
+    """
+    progress = Progress(StepChecker(page, Work(judge)))
+    for statement in page.table.written[first:]:
         last: Step = None, GIVEN
         for i, sign in enumerate(statement.signs):
             if sign.sign not in _CLAIMS:

@@ -18,6 +18,7 @@ from derivations.reading.shapes.sizes import MismatchError, outline
 from derivations.reading.syntax.place import Span
 from derivations.terms.matrices import NUMBER, Shape, ShapeError
 from derivations.terms.nodes import Partial
+from derivations.terms.parts import atoms
 from derivations.terms.written import Factors, Minus, Power
 
 
@@ -44,7 +45,7 @@ def typed_side(shapes: Shapes, common: Shape | None, scope: Scope | None, draft:
 
 def _unclear_number(draft: Expr, shapes: Shapes) -> Expr | None:
     """The b of Ab, where only a slip elsewhere may have made it a number. It would commute with A."""
-    for product in sorted(draft.atoms(Factors), key=str):
+    for product in sorted(atoms(draft, Factors), key=str):
         for before, factor in pairwise(factor for factor in product.args if not isinstance(factor, Times)):
             name = factor.args[0] if isinstance(factor, Power) and factor.args[1] == Minus(1) else factor
             if is_name(name) and Key.of(name) in shapes.guessed and (shapes.shape_of(before) or NUMBER)[1] != 1:

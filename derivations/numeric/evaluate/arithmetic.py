@@ -7,7 +7,6 @@ second bounds its rounding error.
 import math
 import operator
 from collections.abc import Hashable, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any, TypeAlias
@@ -259,11 +258,11 @@ class Precise(Arithmetic):
         return self._made(divided(parts_of(top), parts_of(bottom), self._bits))
 
     def quotient(self, top: Number, bottom: Number) -> Number:
-        if not bottom:
+        if not (divisor := parts_of(bottom))[1]:
             raise Pole(words("undefined.division_by_zero"))
         if type(top) is int and type(bottom) is int:
             return self._ratio(top, bottom) if top % bottom else self.number(top // bottom)
-        return self._divide(top, bottom)
+        return self._made(divided(parts_of(top), divisor, self._bits))
 
     def function(self, name: str, *args: Number) -> Number:
         if name in _ON_PARTS and type(args[0]) is self.context.mpf:
@@ -402,9 +401,12 @@ class Floating(Arithmetic):
         if name == "gamma" and 1e-100 < args[0] < 1e100:
             return _exponential(math.lgamma(args[0]))
         if name in _MACHINE_FUNCTIONS and type(args[0]) is float:
-            with suppress(ValueError, OverflowError):
-                if 1e-150 < abs(value := _MACHINE_FUNCTIONS[name](args[0])) < 1e150:
-                    return value
+            try:
+                value = _MACHINE_FUNCTIONS[name](args[0])
+            except (ValueError, OverflowError):
+                value = 0
+            if 1e-150 < abs(value) < 1e150:
+                return value
         return self.number(precise(20).function(name, *args))
 
     def constant(self, name: str) -> Number:
@@ -423,9 +425,12 @@ class Floating(Arithmetic):
         result = top / bottom
         return widened(top) / bottom if type(result) is float and top and not 1e-150 < abs(result) < 1e150 else result
 
-    def _power(self, base: Number, exponent: Number) -> Number:
-        if type(base) is float and type(exponent) is int and -9 < exponent < 9 and 1e-16 < abs(base) < 1e16:
+    def power(self, base: Number, exponent: Number) -> Number:
+        if type(base) is float and type(exponent) is int and 0 < abs(exponent) < 9 and 1e-16 < abs(base) < 1e16:
             return base**exponent
+        return super().power(base, exponent)
+
+    def _power(self, base: Number, exponent: Number) -> Number:
         if type(base) not in (float, int) and type(exponent) is int and abs(exponent) < 10:
             return base**exponent
         size = exponent * log_size(base)

@@ -7,11 +7,12 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
-from mpmath.libmp import MPZ, mpf_sum, normalize
+from mpmath.libmp import MPZ, fzero, mpf_sum
 
 Parts: TypeAlias = tuple[int, int, int, int]  # 1 if negative, the mantissa, the power of two, and the mantissa's bits
 
 _ONE = MPZ(1)
+_GUARD_BITS = 400
 
 
 def parts_of(number: Any) -> Parts:
@@ -32,7 +33,16 @@ def parts_of_float(number: float) -> Parts:
 
 
 def rounded(negative: int, mantissa: int, exponent: int, bits: int) -> Parts:
-    return normalize(negative, _ONE * mantissa, exponent, mantissa.bit_length(), bits, "n")  # type: ignore[no-any-return]
+    """To the nearest, and from half way to even. mpmath keeps a mantissa odd."""
+    if not mantissa:
+        return fzero  # type: ignore[no-any-return]
+    if (spare := mantissa.bit_length() - bits) > 0:
+        mantissa = (mantissa + (1 << spare - 1) - 1 + (mantissa >> spare & 1)) >> spare
+        exponent += spare
+    if not mantissa & 1:
+        zeros = (mantissa & -mantissa).bit_length() - 1
+        mantissa, exponent = mantissa >> zeros, exponent + zeros
+    return negative, _ONE * mantissa, exponent, mantissa.bit_length()
 
 
 def added(terms: Sequence[Parts], bits: int) -> Parts | None:
@@ -75,7 +85,7 @@ def multiplied(factors: Iterable[Any], bits: int) -> Parts | int:
         if not mantissa:
             return parts_of(factor or 0)
         product, negative, exponent = product * mantissa if product else mantissa, negative ^ sign, exponent + power
-        if (spare := product.bit_length() - 4 * bits) > 0:
+        if (spare := product.bit_length() - bits - _GUARD_BITS) > 0:
             product, exponent = product >> spare, exponent + spare
     return rounded(negative ^ (whole < 0), product * abs(whole), exponent, bits) if product else whole
 

@@ -12,19 +12,22 @@ from sympy.logic.boolalg import BooleanAtom
 
 from derivations.notation import spelt
 from derivations.numeric.evaluate.arithmetic import LogOfZero, Number, Pole, Undecided, Undefined
-from derivations.numeric.evaluate.frame import Code, Frame
+from derivations.numeric.evaluate.frame import Code, Frame, Run
 from derivations.numeric.evaluate.numerals import numeral_value
 from derivations.phrases import words
 from derivations.terms import written
 
+# The commonest operations run their parts themselves, which spares a call at every node of an integral.
+_DIRECT: dict[type, Callable[..., Run]] = {
+    written.Minus: lambda a: lambda frame: -a(frame),
+    written.Over: lambda a, b: lambda frame: frame.math.quotient(a(frame), b(frame)),
+    written.Power: lambda a, b: lambda frame: frame.math.power(a(frame), b(frame)),
+    sympy.Pow: lambda a, b: lambda frame: frame.math.power(a(frame), b(frame)),
+    sympy.exp: lambda a: lambda frame: frame.math.function("exp", a(frame)),
+}
 _FUNCTIONS: dict[type, Callable[..., Number]] = {
-    written.Minus: lambda m, a: -a,
-    written.Over: lambda m, a, b: m.quotient(a, b),
-    written.Power: lambda m, a, b: m.power(a, b),
-    sympy.Pow: lambda m, a, b: m.power(a, b),
-    sympy.exp: lambda m, a: m.function("exp", a),
     sympy.log: lambda m, a, *base: m.quotient(m.log(a), m.log(*base)) if base else m.log(a),
-    sympy.Not: lambda m, a: 1 - a,
+    sympy.Not: lambda m, *truths: 1 - truths[0],
     sympy.And: lambda m, *truths: min(truths),
     sympy.Or: lambda m, *truths: max(truths),
 }
@@ -72,10 +75,11 @@ def operation(expr: Basic, parts: list[Code]) -> Code:
     if isinstance(expr, Relational) or kind in _KINKED:
         return _kinked(_KINKED.get(kind) or expr.rel_op, parts)
     if kind is sympy.ceiling:
-        negated = _FUNCTIONS[written.Minus]
-        return _applied(negated, [_kinked("floor", [_applied(negated, parts)])])
+        return _direct(written.Minus, [_kinked("floor", [_direct(written.Minus, parts, 0)])], 0)
     if kind is written.Power and expr.args[0] == sympy.E:
-        return _applied(_FUNCTIONS[sympy.exp], parts[1:])
+        return _direct(sympy.exp, parts[1:], 0)
+    if kind in _DIRECT:
+        return _direct(kind, parts)
     if function := _FUNCTIONS.get(kind) or _COSTLY.get(kind):
         return _applied(function, parts, work=8 if kind in _COSTLY else 1)
     if kind in _SHARED:
@@ -90,9 +94,9 @@ def _constant(value: Fraction) -> Code:
     converted: dict[int, Number] = {}
 
     def run(frame: Frame) -> Number:
-        if frame.math.digits not in converted:
-            converted[frame.math.digits] = frame.math.number(value)
-        return converted[frame.math.digits]
+        if (number := converted.get(frame.math.digits)) is None:
+            number = converted[frame.math.digits] = frame.math.number(value)
+        return number
 
     return Code(run)
 
@@ -103,6 +107,13 @@ def hoisted(parts: list[Code]) -> list[Code]:
         return parts
     reads = frozenset().union(*[part.reads for part in parts])
     return [part.memoised(is_shared=False) if part.reads < reads else part for part in parts]
+
+
+def _direct(kind: type, parts: list[Code], work: int = 1) -> Code:
+    parts = hoisted(parts)
+    code = Code.of(_DIRECT[kind](*[part.run for part in parts]), parts)
+    code.size += work
+    return code
 
 
 def _applied(function: Callable[..., Number], parts: list[Code], work: int = 0) -> Code:
@@ -132,6 +143,9 @@ def _values_of(parts: list[Code]) -> Callable[[Frame], Sequence[Number]]:
 
 def _total(parts: list[Code]) -> Code:
     parts = hoisted(parts)
+    if len(parts) == 2:
+        a, b = parts[0].run, parts[1].run
+        return Code.of(lambda frame: frame.math.total((a(frame), b(frame))), parts)
     terms = _values_of(parts)
     return Code.of(lambda frame: frame.math.total(terms(frame)), parts)
 
@@ -139,11 +153,11 @@ def _total(parts: list[Code]) -> Code:
 def _product(parts: list[Code]) -> Code:
     """A product in which 0 log 0 is 0, and so is an indicator of 0 times a factor that is undefined off its support."""
     parts = hoisted(parts)
-    factors = _values_of(parts)
+    factors, is_pair, a, b = _values_of(parts), len(parts) == 2, parts[0].run, parts[-1].run
 
     def run(frame: Frame) -> Number:
         try:
-            return frame.math.product(factors(frame))
+            return frame.math.product((a(frame), b(frame)) if is_pair else factors(frame))
         except Pole:
             raise
         except Undefined as error:

@@ -70,7 +70,7 @@ def integrate(
     if all(abs(a.place - b.place) < 12 * min(a.width, b.width) for a, b in pairwise(peaks)):
         return _trapezoid(g, peaks, tolerance, arithmetic)
     # Peaks that lie far apart become the ends of shorter ranges, where the grid is densest.
-    ends = [lower, *sorted(float(_position(peak.place, lower, upper)[0]) for peak in peaks), upper]
+    ends = [lower, *sorted(float(_placing(lower, upper)(peak.place)[0]) for peak in peaks), upper]
     pieces = [_stretched(f, a, b, arithmetic) for a, b in pairwise(ends) if a < b]
     return sum((_trapezoid(g, _peaks(g, _COARSE), tolerance, arithmetic) for g in pieces), start=Estimate(0, 0))
 
@@ -89,7 +89,8 @@ def smooth_pieces(branches: Callable[[float], Hashable], lower: float, upper: fl
         yield from cuts(a, middle, at_a, at_middle)
         yield from cuts(middle, b, at_middle, at_b)
 
-    probes = [float(_position(u, lower, upper)[0]) for u in (*_FINE[:3], *_FINE[3:-3:8], *_FINE[-3:])]
+    position = _placing(lower, upper)
+    probes = [float(position(u)[0]) for u in (*_FINE[:3], *_FINE[3:-3:8], *_FINE[-3:])]
     seen = [(x, branches(x)) for x in probes]
     ends = [lower, *(end for (a, at_a), (b, at_b) in pairwise(seen) for cut in cuts(a, b, at_a, at_b) for end in cut)]
     pieces = zip(ends[::2], [*ends[1::2], upper], strict=True)
@@ -99,14 +100,16 @@ def smooth_pieces(branches: Callable[[float], Hashable], lower: float, upper: fl
 def _stretched(
     f: Callable[[Number], Number], lower: Number, upper: Number, arithmetic: Arithmetic
 ) -> Callable[[float], Number]:
+    position = _placing(lower, upper, math if arithmetic is FLOATING else precise(arithmetic.digits).context)
+
     def g(u: float) -> Number:
-        x, slope = _position(u, lower, upper, math if arithmetic is FLOATING else precise(arithmetic.digits).context)
+        if abs(u) > _REACH:
+            return continued(u)
+        x, slope = position(u)
         return FLOATING.product((f(x), slope))
 
     def continued(u: float) -> Number:
         """Beyond the reach of floats, an integrand that has become a power of the distance from an end stays one."""
-        if abs(u) <= _REACH:
-            return g(u)
         near, middle, far = (g(math.copysign(_REACH - back, u)) for back in (200, 100, 0))
         if math.isinf(upper if u > 0 else lower) or not (near and middle and far):
             raise Undefined(words("undefined.divergent_integral"))
@@ -115,23 +118,26 @@ def _stretched(
             raise Undefined(words("undefined.divergent_integral"))
         return FLOATING.product((far, FLOATING.function("exp", -fall / 100 * (abs(u) - _REACH))))
 
-    return continued
+    return g
 
 
-def _position(u: Number, lower: Number, upper: Number, functions: Any = math) -> tuple[Number, Number]:
-    """The point of the range that u stands for, and its derivative by u."""
-    if math.isinf(lower) and math.isinf(upper):
-        return functions.sinh(u), functions.cosh(u)
-    if math.isinf(upper):
-        end, offset, slope = lower, functions.exp(u), functions.exp(u)
-    elif math.isinf(lower):
-        end, offset, slope = upper, -functions.exp(-u), functions.exp(-u)
-    else:
-        share = 1 / (1 + functions.exp(abs(u)))
-        gap = FLOATING.product((upper - lower, share))
-        end, offset, slope = (lower, gap, gap * (1 - share)) if u < 0 else (upper, -gap, gap * (1 - share))
-    # Close to an end, a float would lose the distance from it.
-    return (end + offset if abs(offset) > 1e-7 * abs(end) else widened(end) + offset), slope
+def _placing(lower: Number, upper: Number, functions: Any = math) -> Callable[[Number], tuple[Number, Number]]:
+    """Gives the point of the range that u stands for, and its derivative by u."""
+    has_lower, has_upper = not math.isinf(lower), not math.isinf(upper)
+
+    def position(u: Number) -> tuple[Number, Number]:
+        if not has_upper:
+            end, offset = lower, (slope := functions.exp(u))
+        elif not has_lower:
+            end, offset = upper, -(slope := functions.exp(-u))
+        else:
+            share = 1 / (1 + functions.exp(abs(u)))
+            gap = FLOATING.product((upper - lower, share))
+            end, offset, slope = (lower, gap, gap * (1 - share)) if u < 0 else (upper, -gap, gap * (1 - share))
+        # Close to an end, a float would lose the distance from it.
+        return (end + offset if abs(offset) > 1e-7 * abs(end) else widened(end) + offset), slope
+
+    return position if has_lower or has_upper else lambda u: (functions.sinh(u), functions.cosh(u))
 
 
 def _peaks(g: Callable[[float], Number], grid: tuple[float, ...]) -> list[_Peak]:

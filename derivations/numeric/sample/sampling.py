@@ -22,7 +22,7 @@ from derivations.terms.written import Minus, Terms
 
 _ATTEMPTS = 300
 _PLAIN_ATTEMPTS = 150  # after which a point is moved to meet an inequality such as 100 < x̄ < 101
-_MOST_MISSES = 12  # in a row, if each attempt has to solve an equation between matrices
+_MOST_MISSES = 12  # in a row, if each attempt has a costly equation to meet
 _WHOLE_POINTS = 24
 _MOST_VALUES = 60  # of one free index
 
@@ -65,9 +65,7 @@ class Sampler:
     def draws(self) -> Iterator[Point]:
         """The valid points. They end once a finite domain is exhausted, as it is by one point if it has no variable."""
         shares: dict[Hashable, Number] = {}
-        patience = (
-            _MOST_MISSES if any(c.is_Equality and _is_between_matrices(c) for c, _ in self._conditions) else math.inf
-        )
+        patience = _MOST_MISSES if any(self._is_costly_equation(c) for c, _ in self._conditions) else math.inf
         latest = 0
         for number in range(_ATTEMPTS):
             point = Point(self.space, Seed(number), self.budget)
@@ -134,6 +132,12 @@ class Sampler:
             )
         except Undefined:
             return False
+
+    def _is_costly_equation(self, condition: Basic) -> bool:
+        """No point can be moved onto one with an integral or a series, since those have too few digits."""
+        return condition.is_Equality and (
+            _is_between_matrices(condition) or self.space.program.compile(condition).depth > 0
+        )
 
     def _is_about_indices(self, condition: Basic) -> bool:
         """A condition such as j ≠ k picks among the values of the free indices, and cannot hold for all of them."""

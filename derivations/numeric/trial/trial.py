@@ -1,6 +1,6 @@
 """The numerical test of a claim: a search for a counterexample, and a count of the points that speak for it."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from itertools import chain, islice, takewhile
 
@@ -74,9 +74,10 @@ class Trial:
         A point is informative if it is new, none of its sizes is 1, and a 0 = 0 there is not due to rounding.
         A point at which both sides are switched off does not even count as passed.
         """
-        informative, known = set(), len(self._passed)
+        informative, known = set[Hashable](), len(self._passed)
         for count, passed in enumerate(chain(self._passed[:], islice(self._passing(), _FURTHER_POINTS)), start=1):
-            if not passed.point.has_size_one and self._is_beyond_rounding(passed):
+            is_spare = passed.zeros and len(informative) >= LEAST_POINTS  # and not worth a closer look
+            if not (passed.point.has_size_one or is_spare) and self._is_beyond_rounding(passed):
                 informative.add(passed.point.draw)
             if len(informative) >= LEAST_POINTS and count >= known:
                 self._search_downhill()

@@ -9,6 +9,7 @@ from derivations.reading.names.drafts import DeterminantOf, FrobeniusNormOf, Nor
 from derivations.reading.shapes.keys import Key, is_name, is_raised_to_t
 from derivations.reading.shapes.sizes import outline
 from derivations.terms.matrices import NUMBER, Shape
+from derivations.terms.parts import atoms
 from derivations.terms.symbols import GREEK, Name
 from derivations.terms.written import Factors, Minus, Over, Power, Terms
 
@@ -20,21 +21,21 @@ _COUNTS = ("N", "T")
 
 def numeric_names(drafts: Basic) -> set[Key]:
     """Those that stand somewhere as a denominator, an exponent, or the argument of log or Γ."""
-    places = [part.args[-1] for part in drafts.atoms(Over, Power, log, gamma) if not is_raised_to_t(part)]
+    places = [part.args[-1] for part in atoms(drafts, Over, Power, log, gamma) if not is_raised_to_t(part)]
     terms = (term for place in places for term in (place.args if isinstance(place, Terms) else [place]))
     return {Key.of(term) for term in terms if is_name(term)}
 
 
 def marked_names(drafts: Basic, is_t_a_number: bool) -> set[Key]:
     """Those that somewhere have a transpose, a trace, a determinant or a norm of their own, and so are no numbers."""
-    marks = [*drafts.atoms(Transposed, TraceOf, DeterminantOf, NormOf, FrobeniusNormOf)]
-    marks += [] if is_t_a_number else filter(is_raised_to_t, drafts.atoms(Power))
+    marks = [*atoms(drafts, Transposed, TraceOf, DeterminantOf, NormOf, FrobeniusNormOf)]
+    marks += [] if is_t_a_number else filter(is_raised_to_t, atoms(drafts, Power))
     return {Key.of(mark.args[0]) for mark in marks if is_name(mark.args[0])}
 
 
 def oblong_names(drafts: Basic) -> set[Key]:
     """X in (XᵀX)⁻¹, which nobody would write for a square X."""
-    products = (power.args[0] for power in drafts.atoms(Power) if power.args[1] == Minus(1))
+    products = (power.args[0] for power in atoms(drafts, Power) if power.args[1] == Minus(1))
     ends = ((product.args[0], product.args[-1]) for product in products if isinstance(product, Factors))
     pairs = ((first, last) for first, last in ends if isinstance(first, Transposed | Primed) or is_raised_to_t(first))
     return {Key.of(last).plain for first, last in pairs if is_name(last) and first.args[0] == last}

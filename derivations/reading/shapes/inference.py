@@ -27,6 +27,7 @@ from derivations.reading.shapes.trial import Trial
 from derivations.terms.binding import RANGED
 from derivations.terms.matrices import NUMBER, Inverse, Matrix, Shape, ShapeError, Structure
 from derivations.terms.nodes import Partial
+from derivations.terms.parts import atoms
 from derivations.terms.products import factors_of, transposed
 from derivations.terms.symbols import fresh, name_of
 from derivations.terms.written import plain
@@ -77,7 +78,7 @@ def infer_shapes(
         if misfit in inference.misfits and inference.has_guesses(misfit):
             other = _Inference(stated, uses, drafts, (*inference.first, misfit))
             inference = min(inference, other, key=lambda each: len(each.misfits))
-    names = {symbol.name for symbol in drafts.atoms(Symbol)} | {key.name for key in stated}
+    names = {symbol.name for symbol in atoms(drafts, Symbol)} | {key.name for key in stated}
     shapes = inference.closed(uses, names.union(taken), suffix)
     structures = {key.plain: it.structure for key, it in stated.items() if it.structure is not Structure.GENERAL}
     stacked = frozenset(_stacked(uses)) - shapes.varied
@@ -93,11 +94,11 @@ class _Inference:
         used = {key for use in uses for key in use.keys}
         # A name that is declared in plain type may be written in bold.
         self.names = {key.twin: shape for key, shape in self.names.items() if _lends(key, shape)} | self.names
-        counts = Tuple(*(limits for part in drafts.atoms(*RANGED) for limits in part.args[1:] if len(limits) == 3))
+        counts = Tuple(*(limits for part in atoms(drafts, *RANGED) for limits in part.args[1:] if len(limits) == 3))
         sizes = Tuple(*(size for shape in self.names.values() for size in shape))
         counted = (symbol for symbol in Tuple(counts, sizes).atoms(Symbol) if not isinstance(symbol, Dummy))
         self.names = {Key(symbol.name): NUMBER for symbol in counted} | self.names
-        variables = Tuple(*(variable for partial in drafts.atoms(Partial) for variable in partial.args[1:]))
+        variables = Tuple(*(variable for partial in atoms(drafts, Partial) for variable in partial.args[1:]))
         self.varied = frozenset(map(name_of, variables.find(is_name)))
         self.numeric = numeric_names(drafts)
         self.unknown = {key.plain: (unknown_size(), unknown_size()) for key in used}
