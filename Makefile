@@ -15,9 +15,11 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# The acceptance cases are not in this repository. They are timed too if they are at hand.
+CASES ?= $(wildcard ../shared/acceptance/cases)
 bench: $(READY)
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[bench]'
-	$(BIN)/python benchmarks/run.py
+	$(BIN)/python benchmarks/run.py $(if $(CASES),--cases $(CASES))
 
 # For example: make false-steps COUNT=500 SEED=1 KIND=dependence
 COUNT ?= 10000

@@ -1,9 +1,11 @@
 """Runs the benchmarks. Each checks a command's verdicts or results first, so that it cannot get faster by giving up."""
 
 import os
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import acceptance
 import chapters
 import checking
 import click
@@ -16,13 +18,15 @@ BENCHMARKS = {benchmark.__name__: benchmark for module in _MODULES for benchmark
 
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
-def main(names: tuple[str, ...]) -> None:
+@click.option("--cases", type=click.Path(exists=True, path_type=Path), help="Also time the acceptance cases in it.")
+def main(names: tuple[str, ...], cases: Path | None) -> None:
     """Run the named benchmarks, or all of them. Each time is the best of three."""
     # Without bytecode, compiling the sources would be most of what is measured.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    for name in names or BENCHMARKS:
+    chosen = [BENCHMARKS[name] for name in names or BENCHMARKS]
+    for benchmark in [partial(acceptance.figures, cases), *chosen] if cases else chosen:
         with TemporaryDirectory() as folder:
-            for figure in BENCHMARKS[name](Path(folder)):
+            for figure in benchmark(Path(folder)):
                 click.echo(figure)
 
 

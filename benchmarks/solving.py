@@ -8,7 +8,7 @@ import sys
 from array import array
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from itertools import chain
 from pathlib import Path
 from random import Random
@@ -18,28 +18,34 @@ from typing import Any
 from timing import DERIVE, HERE, IMPORT_SYMPY, Figure, best, lines_of, ratio, reply, require
 
 
-def agree(found: Any, expected: Any) -> bool:
+def agree(found: Any, expected: Any, tolerance: float = 1e-7) -> bool:
     if isinstance(expected, list):
-        return isinstance(found, list) and len(found) == len(expected) and all(map(agree, found, expected))
-    return isinstance(found, int | float) and math.isclose(found, expected, rel_tol=1e-7, abs_tol=1e-12)
+        is_alike = isinstance(found, list) and len(found) == len(expected)
+        return is_alike and all(map(partial(agree, tolerance=tolerance), found, expected))
+    return isinstance(found, int | float) and math.isclose(found, expected, rel_tol=tolerance, abs_tol=1e-12)
 
 
 def at_path(results: Any, path: str) -> Any:
-    return reduce(lambda part, key: part.get(key) or {}, path.split("."), results)
+    return reduce(lambda part, key: (part or {}).get(key), path.split("."), results)
 
 
 def entries(value: Any) -> list[Any]:
     return [entry for part in value for entry in entries(part)] if isinstance(value, list) else [value]
 
 
+def solved(command: tuple[str, ...]) -> Any:
+    """Its results, if it has verified every step."""
+    answer = reply(*command)
+    verdicts = {step["verdict"] for derivation in answer["derivations"] for step in derivation["steps"]}
+    require("proved" in verdicts and verdicts <= {"proved", "tested", "given"}, f"{command[2]} has {verdicts}")
+    return answer["results"]
+
+
 def checked(line: str) -> tuple[str, ...]:
     """The command for a line such as ``MODEL --data 1,0 # mle.p=1/2``, once it has given those results."""
     arguments, _, expected = line.partition(" # ")
     command = (DERIVE, "solve", *shlex.split(arguments))
-    solved = reply(*command)
-    verdicts = {step["verdict"] for derivation in solved["derivations"] for step in derivation["steps"]}
-    require("proved" in verdicts and verdicts <= {"proved", "tested", "given"}, f"{arguments} has {verdicts}")
-    results = {**solved["results"], "method_of_moments": None}  # which not every model has
+    results = {**solved(command), "method_of_moments": None}  # which not every model has
     require("could not be" not in json.dumps(results), f"a result is withheld from {arguments}")
     for path, numbers in (pair.split("=") for pair in expected.split(" ")):
         wanted = [float(Fraction(number)) for number in numbers.split(",")]
@@ -48,20 +54,19 @@ def checked(line: str) -> tuple[str, ...]:
     return (*command, "--format", "json")
 
 
-def against_import(name: str, usual: float, worst: float) -> Iterator[Figure]:
-    commands = list(map(checked, lines_of(f"{name}.txt")))
+def against_import(name: str, commands: list[tuple[str, ...]], usual: float, worst: float) -> Iterator[Figure]:
     ratios = [ratio(command, IMPORT_SYMPY) for command in commands]
     yield Figure(f"{name}: the median of {len(ratios)}, against import sympy", median(ratios), usual)
     yield Figure(f"{name}: the slowest, against import sympy", max(ratios), worst)
 
 
 def solve(folder: Path) -> Iterator[Figure]:
-    yield from against_import("models", 2.5, 8)
+    yield from against_import("models", list(map(checked, lines_of("models.txt"))), 2.5, 8)
 
 
 def structure(folder: Path) -> Iterator[Figure]:
     for name in ("matrices", "structure", "classical"):
-        yield from against_import(name, 10, 40)
+        yield from against_import(name, list(map(checked, lines_of(f"{name}.txt"))), 10, 40)
 
 
 def waiting_times(file: Path, size: int) -> tuple[str, ...]:

@@ -32,6 +32,7 @@ from sympy import (
 from derivations.algebra.factorisation import factorisation, factorised
 from derivations.errors import OutOfReachError
 from derivations.terms.binding import depends, free_variables
+from derivations.terms.parts import is_longer
 
 _LARGEST = 400  # operations in an expression that is to be factored
 _MOST_SYMBOLS = 40
@@ -77,7 +78,7 @@ class Mask:
 
 
 def _is_too_large(hidden: Expr) -> bool:
-    if count_ops(hidden) > _LARGEST or len(hidden.free_symbols) > _MOST_SYMBOLS:
+    if is_longer(hidden, _LARGEST) or len(free_variables(hidden)) > _MOST_SYMBOLS:
         return True
     return any(_terms(part.as_base_exp()[0]) > _MOST_TERMS for part in Mul.make_args(hidden))
 

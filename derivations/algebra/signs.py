@@ -26,7 +26,6 @@ from sympy import (
     Tuple,
     beta,
     binomial,
-    count_ops,
     exp,
     factorial,
     gamma,
@@ -40,7 +39,7 @@ from derivations.terms.derivative import derivative
 from derivations.terms.domain import Domain
 from derivations.terms.matrices import Determinant, MatrixNode, MultivariateGamma, Norm
 from derivations.terms.nodes import Density, Indicator, Largest, OrderStatistic, Smallest
-from derivations.terms.parts import atoms, by_spelling
+from derivations.terms.parts import atoms, by_spelling, is_longer
 from derivations.terms.products import is_definite, is_square_form
 from derivations.terms.unfolding import unfold
 from derivations.terms.written import plain
@@ -210,7 +209,7 @@ def _direction(expr: Expr, variable: Expr, context: Context, depth: int) -> int 
 @lru_cache(maxsize=1 << 12)
 def _variables(expr: Basic) -> tuple[Expr, ...]:
     """The symbols and entries that the expression has a derivative by, if it is short enough to try them."""
-    if count_ops(expr) > _LARGEST:
+    if is_longer(expr, _LARGEST):
         return ()
     rigid = [*(entry.indices for entry in atoms(expr, Indexed)), *(r.limits for r in atoms(expr, Sum, Product))]
     rigid += [

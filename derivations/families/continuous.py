@@ -1,9 +1,10 @@
 """Families with a density."""
 
-from sympy import Abs, Lt, S, beta, exp, gamma, log, pi, sqrt
+from sympy import Abs, Lt, S, beta, gamma, log, pi, sqrt
 
 from derivations.families.family import Family, Parameter
 from derivations.terms.domain import POSITIVE, PROBABILITY, REAL, Domain
+from derivations.terms.written import exponential
 
 _FROM_ZERO = Domain(S.Zero, includes_lower=True)
 _SHAPE = Parameter("shape", "a", POSITIVE)
@@ -33,31 +34,31 @@ DIRICHLET = Family(
 GAMMA = Family(
     "Gamma",
     (_SHAPE, _RATE),
-    density=lambda x, shape, rate: rate**shape / gamma(shape) * x ** (shape - 1) * exp(-rate * x),
+    density=lambda x, shape, rate: rate**shape / gamma(shape) * x ** (shape - 1) * exponential(-rate * x),
     support=lambda shape, rate: POSITIVE,
 )
 EXPONENTIAL = Family(
     "Exponential",
     (_RATE,),
-    density=lambda x, rate: rate * exp(-rate * x),
+    density=lambda x, rate: rate * exponential(-rate * x),
     support=lambda rate: _FROM_ZERO,
 )
 INVERSE_GAMMA = Family(
     "InverseGamma",
     (_SHAPE, _SCALE),
-    density=lambda x, shape, scale: scale**shape / gamma(shape) * x ** (-shape - 1) * exp(-scale / x),
+    density=lambda x, shape, scale: scale**shape / gamma(shape) * x ** (-shape - 1) * exponential(-scale / x),
     support=lambda shape, scale: POSITIVE,
 )
 NORMAL = Family(
     "Normal",
     (_MEAN, _VARIANCE),
-    density=lambda x, mean, var: exp(-((x - mean) ** 2) / (2 * var)) / sqrt(2 * pi * var),
+    density=lambda x, mean, var: exponential(-((x - mean) ** 2) / (2 * var)) / sqrt(2 * pi * var),
     support=lambda mean, var: REAL,
 )
 LOG_NORMAL = Family(
     "LogNormal",
     (_MEAN, _VARIANCE),
-    density=lambda x, mean, var: exp(-((log(x) - mean) ** 2) / (2 * var)) / (x * sqrt(2 * pi * var)),
+    density=lambda x, mean, var: exponential(-((log(x) - mean) ** 2) / (2 * var)) / (x * sqrt(2 * pi * var)),
     support=lambda mean, var: POSITIVE,
 )
 PARETO = Family(
@@ -76,19 +77,19 @@ UNIFORM = Family(
 WEIBULL = Family(
     "Weibull",
     (_SHAPE, _SCALE),
-    density=lambda x, shape, scale: shape / scale * (x / scale) ** (shape - 1) * exp(-((x / scale) ** shape)),
+    density=lambda x, shape, scale: shape / scale * (x / scale) ** (shape - 1) * exponential(-((x / scale) ** shape)),
     support=lambda shape, scale: POSITIVE,
 )
 RAYLEIGH = Family(
     "Rayleigh",
     (_SCALE,),
-    density=lambda x, scale: x / scale**2 * exp(-(x**2) / (2 * scale**2)),
+    density=lambda x, scale: x / scale**2 * exponential(-(x**2) / (2 * scale**2)),
     support=lambda scale: POSITIVE,
 )
 LAPLACE = Family(
     "Laplace",
     (_LOCATION, _SCALE),
-    density=lambda x, location, scale: exp(-Abs(x - location, evaluate=False) / scale) / (2 * scale),
+    density=lambda x, location, scale: exponential(-Abs(x - location, evaluate=False) / scale) / (2 * scale),
     support=lambda location, scale: REAL,
 )
 CAUCHY = Family(
@@ -100,7 +101,9 @@ CAUCHY = Family(
 INVERSE_GAUSSIAN = Family(
     "InverseGaussian",
     (Parameter("mean", "m", POSITIVE), _SHAPE),
-    density=lambda x, mean, shape: sqrt(shape / (2 * pi * x**3)) * exp(-shape * (x - mean) ** 2 / (2 * mean**2 * x)),
+    density=lambda x, mean, shape: (
+        sqrt(shape / (2 * pi * x**3)) * exponential(-shape * (x - mean) ** 2 / (2 * mean**2 * x))
+    ),
     support=lambda mean, shape: POSITIVE,
 )
 LOMAX = Family(
@@ -128,6 +131,6 @@ STUDENT_T = Family(
 CHI_SQUARED = Family(
     "ChiSquared",
     (Parameter("df", "nu", POSITIVE),),
-    density=lambda x, df: x ** (df / 2 - 1) * exp(-x / 2) / (2 ** (df / 2) * gamma(df / 2)),
+    density=lambda x, df: x ** (df / 2 - 1) * exponential(-x / 2) / (2 ** (df / 2) * gamma(df / 2)),
     support=lambda df: POSITIVE,
 )

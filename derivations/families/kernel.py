@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from msgspec import Struct
-from sympy import E, Eq, Expr, Indexed, Mul, S, exp, log
+from sympy import E, Eq, Expr, Indexed, Mul, S, log
 
 from derivations.algebra.collecting import Combination, assembled, collect, combined
 from derivations.algebra.powers import Powers, Ranges, ranged_power
@@ -13,6 +13,7 @@ from derivations.families.supports import Categories
 from derivations.terms.binding import depends, substitute
 from derivations.terms.context import Context
 from derivations.terms.nodes import Indicator
+from derivations.terms.written import exponential
 
 
 class Kernel(Struct, frozen=True):
@@ -50,7 +51,7 @@ class Kernel(Struct, frozen=True):
         """The kernel alone, as powers and one exponential."""
         powers = Mul(*(f.args[0] ** c for f, c in self.terms.items() if isinstance(f, log)))
         rest = {function: coefficient for function, coefficient in self.terms.items() if not isinstance(function, log)}
-        body = powers * exp(assembled(rest, self.context))
+        body = powers * exponential(assembled(rest, self.context))
         return self.categories.product(lambda factor: factor, body) if self.categories else body
 
     @property

@@ -16,6 +16,7 @@ from derivations.terms.context import Context
 from derivations.terms.domain import Domain
 from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import At, Partial, SimplexIntegral
+from derivations.terms.parts import has
 from derivations.terms.symbols import owner
 from derivations.terms.unfolding import formals_of, parts_of, unfold, variables_read
 from derivations.terms.written import Power
@@ -61,7 +62,11 @@ def is_same(first: Expr, second: Expr, context: Context) -> bool:
     # With g = θ², ∂g/∂θ is not 0. Any definition that reads no varying name can stay folded.
     bare = Context(definitions={head: context.definitions[head] for head in _varying(parts, (), context)})
     claim = Claim(first, Sign.EQUAL, second)
-    return context.are_numbers(parts) and _follows(first, second, claim, bare, lambda e, c: (e.as_dummy(), c))
+    return context.are_numbers(parts) and _follows(first, second, claim, bare, _with_canonical_indices)
+
+
+def _with_canonical_indices(expr: Expr, context: Context) -> tuple[Expr, Context]:
+    return expr.as_dummy() if has(expr, *RANGED, Limit) else expr, context
 
 
 def simplest_first(parts: Collection[Basic], variables: Iterable[Expr], context: Context) -> list[Context]:

@@ -17,7 +17,7 @@ from derivations.terms.context import Context
 
 _Result = TypeVar("_Result")
 
-_WORTH_A_FORK = 12  # rows
+_WORTH_A_FORK = 20  # rows
 
 
 def overlapped(derive: Callable[[Judge], _Result], jobs: int | None) -> _Result:

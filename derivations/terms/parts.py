@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from sympy import Basic, Expr
+from sympy import Basic, Expr, count_ops
 
 
 @lru_cache(maxsize=1 << 15)
@@ -12,6 +12,11 @@ def atoms(expr: Basic, *kinds: type) -> frozenset[Expr]:
 
 def has(expr: Basic, *kinds: type) -> bool:
     return _includes(_kinds(expr), kinds)
+
+
+def is_longer(expr: Basic, operations: int) -> bool:
+    """Counting them is slow, and needless if there are few nodes."""
+    return 2 * _nodes(expr) > operations and bool(count_ops(expr) > operations)
 
 
 @lru_cache(maxsize=1 << 13, typed=True)
@@ -33,3 +38,8 @@ def _kinds(expr: Basic) -> frozenset[type]:
 @lru_cache(maxsize=1 << 14)
 def _includes(present: frozenset[type], kinds: tuple[type, ...]) -> bool:
     return any(issubclass(kind, kinds) for kind in present)
+
+
+@lru_cache(maxsize=1 << 15)
+def _nodes(expr: Basic) -> int:
+    return 1 + sum(map(_nodes, expr.args))

@@ -106,7 +106,7 @@ class Power(Written):
     """a^b. An exponent of ``Rational(1, 2)`` is a square root, and a base of ``E`` the exponential."""
 
     def meaning(self, *args: Expr) -> Expr:
-        return built(exp, args[1]) if args[0] is E else args[0] ** args[1]
+        return exponential(args[1]) if args[0] is E else args[0] ** args[1]
 
 
 class Bracket(Written):
@@ -170,6 +170,10 @@ def built(kind: type, *args: Basic) -> Expr:
         ranged.is_commutative = True
         return interned(ranged)
     return interned(kind(*args, evaluate=False) if _is_inert(kind, args) else kind(*args))
+
+
+def exponential(exponent: Expr) -> Expr:
+    return built(exp, exponent)
 
 
 def _is_plain_range(body: Basic, *limits: Basic) -> bool:

@@ -51,7 +51,7 @@ def test_true_rows_are_derived_once():
     assert (set(verdicts), len(runs)) == ({Verdict.PROVED}, 1)
 
 
-@pytest.mark.parametrize("place", [0, 11, 12, 29, 30])
+@pytest.mark.parametrize("place", [0, 19, 20, 30])
 @pytest.mark.parametrize("fork", [os.fork, no_room] if hasattr(os, "fork") else [])
 def test_a_false_proof_is_caught_wherever_it_stands(monkeypatch, place, fork):
     monkeypatch.setattr(os, "fork", fork)

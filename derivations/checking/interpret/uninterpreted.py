@@ -27,7 +27,6 @@ from sympy import (
     Sum,
     Symbol,
     Tuple,
-    exp,
     log,
     oo,
     sin,
@@ -45,7 +44,7 @@ from derivations.terms.nodes import At, Partial, SimplexIntegral, Term, term
 from derivations.terms.parts import atoms, by_spelling
 from derivations.terms.products import inner_product
 from derivations.terms.symbols import name_of, owner, vector
-from derivations.terms.written import Over, Power, built, plain, rebuilt
+from derivations.terms.written import Over, Power, exponential, plain, rebuilt
 
 
 @lru_cache(maxsize=1 << 14)
@@ -227,4 +226,4 @@ def _shape(name: str, arguments: tuple[Expr, ...], phase: Symbol, is_positive: b
     angle = Add(*(number() * argument for argument in arguments), phase)
     wave = sin(angle, evaluate=False) + (2 if is_positive else number() / 3)
     squares = [(argument - number()) ** 2 * number() / 9 for argument in arguments]
-    return wave * (built(exp, -Add(*squares)) if is_integrable else 1 + Add(*squares))
+    return wave * (exponential(-Add(*squares)) if is_integrable else 1 + Add(*squares))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sympy import Add, Expr, Product, Sum, Tuple, exp, log
+from sympy import Add, Expr, Product, Sum, Tuple, log
 
 from derivations.compute.plates.algorithms import Factor, MeanField
 from derivations.errors import OutOfReachError
@@ -29,7 +29,7 @@ from derivations.terms.context import Context
 from derivations.terms.nodes import term
 from derivations.terms.symbols import name_of
 from derivations.terms.unfolding import unfold
-from derivations.terms.written import Factors, Minus, Terms
+from derivations.terms.written import Factors, Minus, Terms, exponential
 
 
 class Approximation(Struct, frozen=True):
@@ -64,7 +64,9 @@ def derive_mean_field(board: Board, analysis: Analysis, joint: Joint) -> Approxi
         others = Averaging(model, {other: named[other] for other in named if other != unknown}, free)
         logarithm = _log_conditional(board, analysis, joint, found)
         mean = others.write(board, logarithm, "averaging.linearity")
-        best = Claim(term(q, model.draw(unknown)), Sign.PROPORTIONAL, exp(term("E", logarithm)), (model.draw(unknown),))
+        best = Claim(
+            term(q, model.draw(unknown)), Sign.PROPORTIONAL, exponential(term("E", logarithm)), (model.draw(unknown),)
+        )
         factors[unknown] = _factor(board, best, mean, found, named[unknown], others, counts)
         board.context = board.context.freeing(*named[unknown].arguments.values(), best.left)
     board.say("mean_field.repeat")
@@ -78,7 +80,9 @@ def _log_conditional(board: Board, analysis: Analysis, joint: Joint, found: Cond
     for count in counts:
         logarithm = substitute_entries(logarithm, count.name, count.definition)
     plates = analysis.model.variable(unknown).plates
-    board.confirm(Claim(joint.name, Sign.PROPORTIONAL, exp(over_plates(Sum, logarithm, plates)), wholes(unknown)))
+    board.confirm(
+        Claim(joint.name, Sign.PROPORTIONAL, exponential(over_plates(Sum, logarithm, plates)), wholes(unknown))
+    )
     return logarithm
 
 
@@ -88,7 +92,7 @@ def _factor(
     """``best`` says that the factor is proportional to exp(mean)."""
     unknown, model = named.variate, others.model
     prior, kernel = model.distribution(unknown), _averaged(found, mean, others, counts)
-    weighing = weighed(prior, exp(mean), board.context) if found.weighing else None
+    weighing = weighed(prior, exponential(mean), board.context) if found.weighing else None
     distribution = (
         weighing.distribution
         if weighing
@@ -109,7 +113,7 @@ def _averaged(found: Conditional, mean: Expr, others: Averaging, counts: Counts)
     """The conditional's kernel, with the mean of each coefficient in its place."""
     unknown, context = found.distribution.variate, counts.defined_in(others.context)
     if found.kernel.categories is None:
-        kernel = Kernel.of(exp(mean), [unknown], context)
+        kernel = Kernel.of(exponential(mean), [unknown], context)
         return replace(kernel, terms={function: counts.named(weight) for function, weight in kernel.terms.items()})
     spelt_out = ((function, unfold(weight, found.kernel.context)) for function, weight in found.kernel.terms.items())
     return replace(
