@@ -67,6 +67,6 @@ def main() -> None:
 def _leave(endings: list[SystemExit]) -> None:
     if endings and isinstance(status := endings[0].code, int):
         with suppress(OSError):  # which Python's own exit then reports
-            sys.stdout.flush()
-            sys.stderr.flush()
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                stream.flush()
             os._exit(status)

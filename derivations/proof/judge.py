@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from sympy import Basic
 
 from derivations.equality import PartlyCompared
-from derivations.errors import OutOfReachError
 from derivations.logic.rules import Rule, by_algebra
 from derivations.logic.theorem import Theorem, assumed, weakened
 from derivations.notation import spelt
@@ -140,13 +139,8 @@ def foreseen(claim: Claim, context: Context, rule: Rule) -> tuple[Judgement | No
         return None, rule
     try:
         theorem = _proof(claim, context, rule)
-    except (
-        ArithmeticError,
-        OutOfReachError,
-        RecursionError,
-        ShapeError,
-    ):
-        return None, rule  # the test may have a better account of it
+    except Exception:  # the test comes first in ``judge``, and may not let the rule get that far
+        return None, rule
     return _verdict_on(theorem, words("judge.by_algebra")) if theorem else None, _Settled(theorem)
 
 
