@@ -50,23 +50,29 @@ def test_a_slip_in_an_exponent_is_not_sought_on_a_log_scale(checked, judged):
     assert not any(claim.left.args[:1] == claim.right.args[:1] == (E,) for claim in judged)
 
 
+SLOPE = r"\frac{\partial}{\partial t} f(x, t)"
+
+
+def test_integrals_of_derivatives_are_spared_if_their_integrands_agree(checked, judged):
+    step = rf"\int_0^1 (x + 1)^2 {SLOPE} dx = \int_0^1 (x^2 + 2x + 1) {SLOPE} dx"
+    assert checked(f": Q = {step}").last.judgement.verified
+    assert not any(claim.left.has(Integral) for claim in judged)
+
+
 @pytest.mark.parametrize(
-    ("step", "is_true"),
+    ("left", "right", "is_true"),
     [
-        (r"\int_0^1 f(x) (x + 1)^2 dx = \int_0^1 (x^2 + 2x + 1) f(x) dx", True),
-        (r"\int_0^1 f(x) (x + 1)^2 dx = \int_0^1 (x^2 + x + 1) f(x) dx", False),
-        (r"\int_0^2 f(x) \sqrt{x^2} dx = \int_0^2 x f(x) dx", True),
-        (r"\int_{-1}^2 f(x) \sqrt{x^2} dx = \int_{-1}^2 x f(x) dx", False),
-        (r"\int_0^1 x f(x) dx = \int_0^2 x f(x) dx", False),
+        (r"\int_0^1 (x + 1)^2", r"\int_0^1 (x^2 + x + 1)", False),
+        (r"\int_0^1 x", r"\int_0^2 x", False),
+        (r"\int_{-1}^2 \sqrt{x^2}", r"\int_{-1}^2 x", False),
+        (r"\int_0^1 |x - 0.98|", r"\int_0^1 (0.98 - x)", False),
+        (r"\int_0^1 \sqrt{(x - 0.98)^2}", r"\int_0^1 (0.98 - x)", False),
+        (r"\int_0^2 |x|", r"\int_0^2 x", True),
     ],
 )
-def test_integrands_are_compared_over_their_range_whatever_is_said_of_the_letter(checked, judged, step, is_true):
+def test_integrands_must_agree_over_the_whole_range(checked, left, right, is_true):
+    step = rf"{left} \cdot {SLOPE} dx = {right} \cdot {SLOPE} dx"
     assert checked(f"Let $x > 0$.\n: Q = {step}").last.judgement.verified == is_true
-    assert any(claim.left.has(Integral) for claim in judged) != is_true
-
-
-def test_integrals_may_agree_although_their_integrands_differ(checked):
-    assert checked(r": Q = \int_0^1 f(x) dx = \int_0^1 f(1 - x) dx").last.judgement.verified
 
 
 def test_a_kernel_for_a_density_without_a_formula_is_not_tested(checked, judged):

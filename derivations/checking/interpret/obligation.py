@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sympy import Expr, Indexed, Integral, Sum, Symbol, Tuple, oo
+from sympy import Add, Basic, Expr, Indexed, Integral, Mul, Pow, Sum, Symbol, Tuple, cos, exp, log, oo, sin
 from sympy.core.function import AppliedUndef
 
 from derivations.checking.interpret.expansion import Expansion
@@ -16,10 +16,12 @@ from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
 from derivations.terms.domain import Domain
 from derivations.terms.matrices import Matrix
-from derivations.terms.nodes import SimplexIntegral
+from derivations.terms.nodes import Partial, SimplexIntegral
 from derivations.terms.parts import atoms, by_spelling, has
 from derivations.terms.symbols import owner
-from derivations.terms.written import plain
+from derivations.terms.written import Bracket, Factors, Minus, Over, Power, Terms, plain
+
+_ANALYTIC = (Add, Mul, Terms, Factors, Minus, Over, Bracket, Partial, exp, log, sin, cos)
 
 
 class Question(Struct, frozen=True):
@@ -97,8 +99,10 @@ class ProofObligation(Struct, frozen=True):
 
     @property
     def for_integrands(self) -> "ProofObligation | None":
-        """That the integrands are equal throughout, if the sides are integrals over one fixed range."""
-        if not all(isinstance(side, Integral) and len(side.args[-1]) == 3 for side in self.sides):
+        """That the integrands are equal throughout, if the sides are integrals of derivatives over one fixed range."""
+        if not all(
+            isinstance(side, Integral) and len(side.args[-1]) == 3 and has(side, Partial) for side in self.sides
+        ):
             return None
         (left, x, *ends), (right, *others) = map(peel, self.sides)
         lower, upper = map(plain, ends)
@@ -106,6 +110,8 @@ class ProofObligation(Struct, frozen=True):
         is_fixed = lower.is_comparable and upper.is_comparable and lower < upper and not self.context.definitions
         if others != [x, *ends] or not isinstance(x, Symbol) or not is_fixed:
             return None
+        if not (_is_analytic(left, x) and _is_analytic(right, x)):
+            return None  # they might differ on a stretch that no point falls in
         point = Symbol(f"{x.name}#")
         sides = tuple(substitute(side, {x: point}) for side in (left, right))
         return replace(self, sides=sides, context=self.context.within({point: Domain(lower, upper)}))
@@ -121,6 +127,16 @@ class ProofObligation(Struct, frozen=True):
         kinds = [{_kind(found) for found, _ in side} for side in self.opaque]
         odd = {found for side in self.opaque for found, _ in side if not all(_kind(found) in some for some in kinds)}
         return sorted(odd, key=by_spelling)
+
+
+def _is_analytic(expr: Basic, x: Symbol) -> bool:
+    if expr == x or not depends(expr, x):
+        return True
+    if isinstance(expr, Pow | Power):
+        is_smooth = not depends(expr.args[0], x) or plain(expr.args[1]).is_Integer
+    else:
+        is_smooth = isinstance(expr, _ANALYTIC)
+    return is_smooth and all(_is_analytic(arg, x) for arg in expr.args)
 
 
 def _kind(opaque: Expr) -> object:

@@ -174,7 +174,7 @@ class StepChecker(Struct, frozen=True):
         return (self.judged(question, obligation) if tested.verdict is Verdict.UNCHECKED else tested).verified
 
     def _by_integrands(self, question: Question, obligation: ProofObligation, is_brief: bool) -> Judgement | None:
-        """Examples of undefined functions are slow to integrate, and that shows no more than equal integrands do."""
+        """Derivatives of examples are slow to integrate, and that shows no more than equal integrands do."""
         inner = None if obligation.is_general or question.sign is not Sign.EQUAL else obligation.for_integrands
         return judgement if inner and (judgement := self.judged(question, inner, is_brief)).verified else None
 

@@ -27,7 +27,6 @@ _MOST_DIGITS = 1500
 _LARGEST_ARGUMENT = 1 << 1000  # of a function that grows exponentially
 _DIGITS_FOR_STIRLING = 400
 _WIDE_DIGITS = 330
-_MACHINE_NUMBERS = (float, int)
 # The commonest functions, without the conversions and checks that take mpmath as long as the function does.
 _ON_PARTS = {"exp": libmp.mpf_exp, "log": libmp.mpf_log, "sin": libmp.mpf_sin, "cos": libmp.mpf_cos}
 # What Python has for floats, under the name that mpmath gives it.
@@ -415,7 +414,7 @@ class Floating(Arithmetic):
     def product(self, factors: Sequence[Number]) -> Number:
         product: Number = 1
         for factor in factors:
-            if not (isinstance(factor, _MACHINE_NUMBERS) and 1e-150 < abs(product := product * factor) < 1e150):
+            if hasattr(factor, "_mpf_") or not 1e-150 < abs(product := product * factor) < 1e150:
                 return precise(_WIDE_DIGITS).product(factors) or 0
         return product
 
