@@ -12,7 +12,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from fontTools.ttLib import TTFont
-from msgspec import to_builtins
 
 from derivations.browser.answering import reply_to
 from render.formats.html import style_sheet
@@ -91,7 +90,7 @@ def _opening() -> dict[str, Any]:
         reply = reply_to(view, examples[0]["fields"])
         if reply.error:
             sys.exit(f"the first example of {view}: {reply.error}")
-        opening[view] = {"examples": examples, "reply": to_builtins(reply)}
+        opening[view] = {"examples": examples, "reply": reply.for_json()}
     return opening
 
 

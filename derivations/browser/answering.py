@@ -3,8 +3,6 @@
 import json
 from pkgutil import resolve_name
 
-from msgspec import to_builtins
-
 from derivations.browser.reply import Fields, MisreadFieldError, Reply
 from derivations.errors import InputError, OutOfReachError
 from derivations.phrases import words
@@ -15,7 +13,7 @@ _VIEWS = {"check": "checking:checked", "solve": "solving:solved", "practise": "p
 
 def answer(view: str, fields: str) -> str:
     """Both the fields and the reply are JSON."""
-    return json.dumps(to_builtins(reply_to(view, json.loads(fields))))
+    return json.dumps(reply_to(view, json.loads(fields)).for_json())
 
 
 def answer_file(name: str, content: bytes) -> str:
@@ -25,7 +23,7 @@ def answer_file(name: str, content: bytes) -> str:
         reply = Reply(texts=opened(name, bytes(content)))
     except InputError as error:
         reply = Reply(error=str(error))
-    return json.dumps(to_builtins(reply))
+    return json.dumps(reply.for_json())
 
 
 def reply_to(view: str, fields: Fields) -> Reply:

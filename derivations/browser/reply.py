@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from msgspec import Struct, field
+from msgspec import Struct, field, to_builtins
 
 from derivations.errors import InputError
 from derivations.exams.feedback.lines import with_maths
@@ -49,6 +49,9 @@ class Reply(Struct, frozen=True):
     options: Sequence[Option] = ()
     texts: Mapping[str, str] = field(default_factory=dict)
     error: str = ""
+
+    def for_json(self) -> object:
+        return to_builtins(self, enc_hook=str)  # escaped HTML is a kind of text that msgspec does not know
 
 
 class MisreadFieldError(InputError):

@@ -1,11 +1,12 @@
 """The view Solve, without a browser."""
 
+import json
 import sys
 import tomllib
 from pathlib import Path
 
 from derivations import solve
-from derivations.browser.answering import reply_to
+from derivations.browser.answering import answer, reply_to
 
 ROOT = Path(__file__).parents[2]
 
@@ -37,3 +38,10 @@ def test_the_examples_cover_each_chapter_that_has_a_model():
     chapters = (ROOT / "derivations/teaching/course").glob("[0-9]*.md")
     with_models = {int(path.name[:2]) for path in chapters if "\nmodel:" in path.read_text(encoding="utf-8")}
     assert {example["chapter"] for example in examples} == with_models
+
+
+def test_the_reply_reaches_the_page_as_json():
+    fields = {"model": "x ~ Poisson(r)", "show": "mle"}
+    sent = json.loads(answer("solve", json.dumps(fields)))
+    assert "<math" in sent["html"]
+    assert [option["value"] for option in sent["options"] if option["is_chosen"]] == ["mle"]
