@@ -15,24 +15,28 @@ from derivations.proof.judge import Judge, Judgement, foreseen, judge
 from derivations.terms.claim import Claim
 from derivations.terms.context import Context
 
+_Derived = TypeVar("_Derived")
 _Result = TypeVar("_Result")
 
 _WORTH_A_FORK = 20  # rows
+_WORTH_A_LAST_FORK = 6
 
 
-def overlapped(derive: Callable[[Judge], _Result], jobs: int | None) -> _Result:
-    """What ``derive(judge)`` gives. ``jobs`` is the most processes, or None for every core."""
+def overlapped(derive: Callable[[Judge], _Derived], use: Callable[[_Derived], _Result], jobs: int | None) -> _Result:
+    """What ``use(derive(judge))`` gives. ``jobs`` is the most processes, or None for every core."""
     if may_fork(jobs):
         with closing(_Backlog()) as backlog:
             try:
-                result = derive(backlog.judge)
+                derived = derive(backlog.judge)
+                backlog.hand_over(_WORTH_A_LAST_FORK)
+                result = use(derived)
             except Exception:
                 if backlog.is_confirmed():
                     raise
             else:
                 if backlog.is_confirmed():
                     return result
-    return derive(judge)
+    return use(derive(judge))
 
 
 class _Backlog:
@@ -50,9 +54,12 @@ class _Backlog:
         if expected is None:
             return judge(claim, context, budget, settled)
         self._waiting.append(lambda: _are_alike(judge(claim, context, budget, settled), expected))
-        if len(self._waiting) >= _WORTH_A_FORK and self._forks_agree(wait=False):
-            self._fork, self._waiting = Fork(self._waiting_hold), []
+        self.hand_over(_WORTH_A_FORK)
         return expected
+
+    def hand_over(self, least: int) -> None:
+        if len(self._waiting) >= least and self._forks_agree(wait=False):
+            self._fork, self._waiting = Fork(self._waiting_hold), []
 
     def is_confirmed(self) -> bool:
         return self._waiting_hold() and self._forks_agree(wait=True)

@@ -47,7 +47,9 @@ def no_room():
 
 def test_true_rows_are_derived_once():
     runs = []
-    verdicts = overlap.overlapped(lambda judge: runs.append(judge) or verdicts_on(SQUARES, by_algebra)(judge), None)
+    verdicts = overlap.overlapped(
+        lambda judge: runs.append(judge) or verdicts_on(SQUARES, by_algebra)(judge), list, None
+    )
     assert (set(verdicts), len(runs)) == ({Verdict.PROVED}, 1)
 
 
@@ -55,7 +57,7 @@ def test_true_rows_are_derived_once():
 @pytest.mark.parametrize("fork", [os.fork, no_room] if hasattr(os, "fork") else [])
 def test_a_false_proof_is_caught_wherever_it_stands(monkeypatch, place, fork):
     monkeypatch.setattr(os, "fork", fork)
-    verdicts = overlap.overlapped(verdicts_on([*SQUARES[:place], FALSE, *SQUARES[place:]], sealed), None)
+    verdicts = overlap.overlapped(verdicts_on([*SQUARES[:place], FALSE, *SQUARES[place:]], sealed), list, None)
     assert verdicts == [Verdict.PROVED] * place + [Verdict.WRONG] + [Verdict.PROVED] * (30 - place)
 
 
@@ -66,18 +68,18 @@ def test_a_fork_that_dies_confirms_nothing(monkeypatch):
         return judge(*given) if os.getpid() == parent else os.kill(os.getpid(), signal.SIGKILL)
 
     monkeypatch.setattr(overlap, "judge", dying)
-    assert overlap.overlapped(verdicts_on([FALSE, *SQUARES], sealed), None)[0] is Verdict.WRONG
+    assert overlap.overlapped(verdicts_on([FALSE, *SQUARES], sealed), list, None)[0] is Verdict.WRONG
 
 
 def test_an_error_that_follows_from_a_false_proof_is_not_raised():
     def derive(judge):
         return 1 / (judge(FALSE, Context(), Budget(), sealed).verdict is Verdict.WRONG)
 
-    assert overlap.overlapped(derive, None) == 1
+    assert overlap.overlapped(derive, int, None) == 1
 
 
 def test_a_judge_that_is_kept_foresees_nothing_afterwards():
-    kept = overlap.overlapped(lambda judge: judge, None)
+    kept = overlap.overlapped(lambda judge: judge, lambda judge: judge, None)
     assert kept(FALSE, Context(), Budget(), sealed).verdict is Verdict.WRONG
 
 

@@ -25,7 +25,7 @@ _OPENING = f"(?: {_OTHER_CLAUSE} ){{0,2}} [BREAK IF PREPOSITION]* (?: {_CONDITIO
 _CLOSING = f"""{_NOUN}* AND? (?: COMMA? GIVEN (?P<given> {_LIST} ) )?
     (?: $ | DISPLAY | [BREAK WITH AND IF] | COMMA (?! [PREPOSITION GIVEN OF UNKNOWN] ) | PREPOSITION FORMULA $ )"""
 _SENTENCES = [
-    grammar(f"{_OPENING} {core} {_CLOSING}")
+    f"{_OPENING} {core} {_CLOSING}"
     for core in (
         # ε is an error with variance σ², independent of X
         f"""(?P<these> {_LIST} ) {_IS_A} {_DETAILS} [COMMA AND BREAK THAT]* BE? {_PREDICATE} OF
@@ -76,7 +76,7 @@ def independence_in(sentence: Sentence, text: str) -> Iterator[Independence]:
     if not sentence.is_affirmative or len(sentence.words) > _LONGEST_SENTENCE:
         return
     if sentence.kinds & {Kind.INDEPENDENT, Kind.IID, Kind.UNCORRELATED}:
-        matches = (pattern.match(sentence.spelling) for pattern in _SENTENCES)
+        matches = (grammar(rule).match(sentence.spelling) for rule in _SENTENCES)
         if match := next((match for match in matches if match and _is_whole(sentence, match)), None):
             yield from _stated(sentence, match, text)
 

@@ -83,6 +83,7 @@ def spelling_of(kinds: Iterable[Kind]) -> str:
     return "".join(_LETTERS[kind] for kind in kinds)
 
 
+@cache
 def grammar(rule: str) -> re.Pattern[str]:
     """A regular expression whose letters are kinds: ``NAMES BE? [INDEPENDENT IID]``."""
     spelt = re.sub(r"\b[A-Z][A-Z_\d]+\b", lambda name: _LETTERS[Kind[name[0]]], rule)

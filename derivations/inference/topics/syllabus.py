@@ -48,11 +48,14 @@ def work_out(
     A topic that is out of reach becomes one line that says so. If it is because the judge did not confirm a step,
     ``strict`` raises instead. ``jobs`` is the most processes to use, or None for every core.
     """
-    return overlapped(partial(_solution, problem, topics, strict), jobs)
+
+    def derived(judge: Judge) -> SymbolicSolution:
+        return SymbolicSolution(problem.model, topics, strict, problem, judge=judge)
+
+    return overlapped(derived, partial(_solution, problem, topics), jobs)
 
 
-def _solution(problem: Problem, topics: Sequence[str] | None, strict: bool, judge: Judge) -> Solution:
-    general = SymbolicSolution(problem.model, topics, strict, problem, judge=judge)
+def _solution(problem: Problem, topics: Sequence[str] | None, general: "SymbolicSolution") -> Solution:
     worked = general.worked(problem)
     asked = [topic for topic in topics or () if topic != EXAMPLE]
     derivations = [worked.derivations[topic] for topic in (asked if topics else general.derivations)]

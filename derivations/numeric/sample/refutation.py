@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from mpmath import nstr
 
-from derivations.numeric.evaluate.arithmetic import Number, precise
+from derivations.numeric.evaluate.arithmetic import Number, magnitude, precise
 from derivations.numeric.evaluate.array import Array, entries_of, size_of, spelt_size
 from derivations.numeric.linear.operations import spelt_out
 from derivations.numeric.sample.comparison import Comparison
@@ -33,7 +33,7 @@ def readable(value: Number, digits: int = 6) -> Readable:
     if isinstance(value, int | Fraction) and value.denominator == 1 and abs(value.numerator) < 10**40:
         return int(value)
     close = precise(60).context.convert(precise(60).number(value))
-    if close and not 1e-300 < abs(close) < 1e300:
+    if close and abs(magnitude(close)) > 990 and not 1e-300 < abs(close) < 1e300:
         return str(nstr(close, digits))
     return float(nstr(close, digits)) if digits <= 15 else str(nstr(close, digits))
 

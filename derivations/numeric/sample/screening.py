@@ -25,13 +25,14 @@ class Screen:
     def __init__(self, claim: Claim, context: Context) -> None:
         self._points: list[Point] = []
         self._values: list[Value] = []
+        self._has_a_zero = False
         if claim.sign not in (Sign.EQUAL, Sign.PROPORTIONAL) or claim.solves:
             return
         try:
             self._sampler = Sampler(context, (claim.left, claim.right))
             for point in islice(self._sampler.draws(), 6):
-                # Where the left side is 0, so are many candidates that have nothing else to speak for them.
-                if self._settle_on(self._sampler.cases(point)[0], claim) and all(map(_is_nonzero, self._values)):
+                # Where a side is 0, so are many candidates that have nothing else to speak for them.
+                if self._settle_on(self._sampler.cases(point)[0], claim) and not self._has_a_zero:
                     break
         except _FAILURES:
             self._points = []
@@ -48,13 +49,15 @@ class Screen:
             return bool(right == 0 and max(map(abs, entries_of(ours))) <= _TOLERANCE * _TINY)
         first, second = entries_of(ours), entries_of(theirs)
         if len(values) == 2:
+            if not (any(second) or self._has_a_zero):
+                return False  # 0 would pass for a multiple of anything
             first, second = [first[0] * entries_of(values[1])[0]], [second[0] * entries_of(self._values[1])[0]]
         gap = max(abs(a - b) for a, b in zip(first, second, strict=True))
         return bool(gap <= _TOLERANCE * max(*map(abs, first + second), 0 if len(values) == 2 else _TINY))
 
     def _settle_on(self, point: Point, claim: Claim) -> bool:
         try:
-            self._value(claim.right, point)
+            right = self._value(claim.right, point)
             values, points = [self._value(claim.left, point)], [point]
             if claim.variables:
                 keys = frozenset(map(key_of, claim.variables))
@@ -64,12 +67,9 @@ class Screen:
             return False
         if len(points) == 1 + bool(claim.variables):
             self._points, self._values = points, values
+            self._has_a_zero = not all(any(entries_of(value)) for value in (right, *values))
         return bool(self._points)
 
     def _value(self, expr: Expr, point: Point) -> Value:
         frame = point.frame(FLOATING)
         return mapped(float, spelt_out(frame, self._sampler.space.program.compile(expr).run(frame)))
-
-
-def _is_nonzero(value: Value) -> bool:
-    return any(entries_of(value))

@@ -19,7 +19,6 @@ from derivations.proof.derivation import Derivation
 from derivations.teaching.pages.arguments import File, as_source, as_sources, as_text, language_in, names_in
 from derivations.teaching.pages.detail import Abridger, Detail, detail_in
 from derivations.teaching.pages.notation_choice import lettering_in
-from derivations.teaching.pages.pages import derivation_blocks, legend
 from derivations.teaching.pages.reply import reply
 from derivations.teaching.pages.shown import Shown
 from render.document import Block
@@ -57,6 +56,8 @@ class Solved(Shown):
         return program(self._solution.runs.values())
 
     def blocks(self) -> list[Block]:
+        from derivations.teaching.pages.pages import derivation_blocks, legend  # which JSON does without
+
         with speaking(self._language), lettered(self._lettering):
             abridger = Abridger()
             shown = [abridger.abridged(derivation, self._detail) for derivation in self.derivations]
