@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
-from sympy import And, Basic, Expr, Piecewise
+from sympy import And, Basic, Expr, Piecewise, Symbol
 
 from derivations.algebra.sums import unshadowed
 from derivations.errors import OutOfReachError
@@ -19,6 +19,9 @@ from derivations.proof.judge import Judge, Judgement, given, judge
 from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
+from derivations.terms.matrices import MatrixNode
+from derivations.terms.nodes import Density
+from derivations.terms.parts import atoms, has
 
 
 class UnverifiedStepError(OutOfReachError):
@@ -208,7 +211,11 @@ class Board:
         return theorem and weakened(theorem, self._doubts, context)
 
     def _repeats(self, right: Expr) -> bool:
-        return text(self._arranged(right, self.last)) == text(self.last)
+        sides = self._arranged(right, self.last), self.last
+        # Typesetting is slow, and most rows differ in their very letters. Some nodes do not show all of theirs.
+        first, second = ({symbol.name for symbol in atoms(side, Symbol)} for side in sides)
+        may_be_alike = first == second or any(has(side, MatrixNode, Density) for side in sides)
+        return may_be_alike and text(sides[0]) == text(sides[1])
 
     def _arranged(self, expr: Expr, *neighbours: Expr) -> Expr:
         return arrange(unshadowed(expr, *neighbours), self.focus)

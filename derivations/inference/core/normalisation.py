@@ -10,6 +10,7 @@ from derivations.errors import InputError, OutOfReachError
 from derivations.families.family import Distribution
 from derivations.families.integrals import integrate
 from derivations.families.supports import over
+from derivations.logic.deciding import holds
 from derivations.models.model import Model, components_of
 from derivations.notation import text
 from derivations.numeric.evaluate.arithmetic import NoValue
@@ -55,8 +56,8 @@ def _require_distribution(distribution: Distribution, context: Context) -> None:
 
 def _require_nonnegative(probabilities: Iterable[Expr], what: Phrase, context: Context) -> None:
     for probability in probabilities:
-        judgement = judge(Claim(probability, Sign.AT_LEAST, S.Zero), context)
-        if judgement.verdict is Verdict.WRONG:
+        claim = Claim(probability, Sign.AT_LEAST, S.Zero)
+        if not holds(claim, context) and (judgement := judge(claim, context)).verdict is Verdict.WRONG:
             raise InputError(words("normalisation.negative", what=what, why=judgement.message))
 
 
