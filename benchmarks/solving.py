@@ -54,19 +54,20 @@ def checked(line: str) -> tuple[str, ...]:
     return (*command, "--format", "json")
 
 
-def against_import(name: str, commands: list[tuple[str, ...]], usual: float, worst: float) -> Iterator[Figure]:
+def against_import(name: str, usual: float, worst: float) -> Iterator[Figure]:
+    commands = list(map(checked, lines_of(f"{name}.txt")))
     ratios = [ratio(command, IMPORT_SYMPY) for command in commands]
     yield Figure(f"{name}: the median of {len(ratios)}, against import sympy", median(ratios), usual)
     yield Figure(f"{name}: the slowest, against import sympy", max(ratios), worst)
 
 
 def solve(folder: Path) -> Iterator[Figure]:
-    yield from against_import("models", list(map(checked, lines_of("models.txt"))), 2.5, 8)
+    yield from against_import("models", 2.5, 8)
 
 
 def structure(folder: Path) -> Iterator[Figure]:
     for name in ("matrices", "structure", "classical"):
-        yield from against_import(name, list(map(checked, lines_of(f"{name}.txt"))), 10, 40)
+        yield from against_import(name, 10, 40)
 
 
 def waiting_times(file: Path, size: int) -> tuple[str, ...]:

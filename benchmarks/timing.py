@@ -27,7 +27,7 @@ class Figure:
     is_least: bool = False
 
     def __str__(self) -> str:
-        measured = f"{self.name:<52}{self.value:7.1f}"
+        measured = f"{self.name:<52}{self.value:7.2f}"
         if self.bar is None:
             return measured
         is_met = self.value >= self.bar if self.is_least else self.value <= self.bar
@@ -35,13 +35,13 @@ class Figure:
         return f"{measured}   {bar:<13}{'met' if is_met else 'MISSED'}"
 
 
-def run(*command: object) -> tuple[float, float]:
-    """The seconds and the megabytes that a command takes."""
+def run(*command: object, status: int = 0) -> tuple[float, float]:
+    """The seconds and the megabytes that a command takes. It must end with this status."""
     start = time.perf_counter()
     process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
-    if process.returncode not in ((0, 1) if "check" in command else (0,)):
+    _, ending, usage = os.wait4(process.pid, 0)
+    seconds, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(ending)
+    if process.returncode not in ((0, 1) if "check" in command else (status,)):
         raise click.ClickException(f"exit status {process.returncode} from {shlex.join(map(str, command))}")
     return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
@@ -52,9 +52,10 @@ def best(*commands: Sequence[object]) -> list[tuple[float, float]]:
     return [min(runs) for runs in zip(*rounds, strict=True)]
 
 
-def ratio(above: Sequence[object], below: Sequence[object]) -> float:
-    (first, _), (second, _) = best(above, below)
-    return first / second
+def ratio(above: Sequence[object], below: Sequence[object], status: int = 0) -> float:
+    """``status`` is that of the command above."""
+    first, second = zip(*((run(*above, status=status)[0], run(*below)[0]) for _ in range(REPEATS)), strict=True)
+    return float(min(first) / min(second))
 
 
 def reply(*command: object) -> Any:
