@@ -6,8 +6,9 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from typing import Any, TypeVar
+from contextlib import closing, contextmanager, suppress
+from itertools import islice
+from typing import Any, Generic, TypeVar
 
 from derivations.phrases.language import in_this_language
 
@@ -41,37 +42,48 @@ def may_fork(jobs: int | None) -> bool:
     return sys.platform == "linux" and min(jobs or 2, _cores()) > 1 and threading.active_count() == 1
 
 
-class Fork:
-    """A copy of this process, which has its formulas and caches already, and answers one question with its exit."""
+class Fork(Generic[_Item]):
+    """A copy of this process, which has its formulas and caches already, and sends back what its work finds.
 
-    def __init__(self, question: Callable[[], bool]) -> None:
-        self._answer: bool | None = None
-        try:
+    One that fails in any way sends no more, so its owner must be able to do the same work.
+    """
+
+    def __init__(self, work: Callable[[Callable[[_Item], None]], object]) -> None:
+        from multiprocessing import Pipe  # which is slow to load, and of no use in a browser
+
+        self._id: int | None = None
+        self._incoming, outgoing = Pipe(duplex=False)
+        with outgoing, suppress(OSError):  # the system may have no room for it
             self._id = os.fork()
-        except OSError:  # the system has no room for it
-            self._answer = False
-            return
-        if not self._id:
-            status = 1
-            try:
-                status = int(not question())
-            finally:
-                os._exit(status)
+            if not self._id:
+                try:
+                    self._incoming.close()  # so that the fork ends if its owner does
+                    work(outgoing.send)
+                finally:
+                    os._exit(0)
 
-    def answer(self, wait: bool) -> bool | None:
-        """None while it is at work. One that has failed in any way, or whose status is lost, says no."""
-        if self._answer is None:
-            try:
-                ended, status = os.waitpid(self._id, 0 if wait else os.WNOHANG)
-            except ChildProcessError:
-                ended, status = self._id, 1
-            self._answer = status == 0 if ended else None
-        return self._answer
+    def received(self, wait: bool = False) -> Iterator[_Item]:
+        """What has been sent since the last call. With ``wait``, all that is still to come as well."""
+        with suppress(EOFError, OSError):  # the fork has ended
+            while wait or self._incoming.poll():
+                yield self._incoming.recv()
 
     def close(self) -> None:
-        if self.answer(wait=False) is None:
-            os.kill(self._id, signal.SIGKILL)
-            self.answer(wait=True)
+        self._incoming.close()
+        with suppress(ChildProcessError, ProcessLookupError):  # the program may reap its children itself
+            if self._id and os.waitpid(self._id, os.WNOHANG) == (0, 0):
+                os.kill(self._id, signal.SIGKILL)
+                os.waitpid(self._id, 0)
+        self._id = None
+
+
+@contextmanager
+def begun(task: Callable[[], _Result]) -> Iterator[Callable[[], _Result]]:
+    """The task, which a fork does while the block runs. Called after it, it has the fork's result, or starts afresh."""
+    results: list[_Result] = []
+    with closing(Fork[_Result](lambda send: send(task()))) as fork:
+        yield lambda: results[0] if results else task()
+        results += islice(fork.received(wait=True), 1)
 
 
 def in_processes(

@@ -19,6 +19,7 @@ from derivations.checking.relations.chains import rulings
 from derivations.phrases import words
 from derivations.processes import may_fork
 from derivations.proof.judge import Verdict
+from derivations.proof.lookahead import looking_ahead
 from derivations.reading.pages.page import Page
 
 _WORTH_A_FORK = 20  # relation signs
@@ -80,8 +81,6 @@ def _rulings(context: PageContext, jobs: int | None) -> Iterator[tuple[Statement
     if signs[-1] < _WORTH_A_FORK or not may_fork(jobs):
         yield from rulings(context)
         return
-    from derivations.proof.lookahead import looking_ahead  # multiprocessing is slow to load
-
     with looking_ahead(lambda ahead: deque(rulings(context, ahead, bisect(signs, signs[-1] // 3)), 0)) as judge:
         yield from rulings(context, judge)
 

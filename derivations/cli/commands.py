@@ -108,7 +108,7 @@ def solve(form: str, code: bool, **options: Any) -> None:
     """
     if code and form != "text":
         raise click.UsageError(str(words("argument_error.code_and_format", form=form)))
-    _print_answer(derivations.solve(**options), "code" if code else form)
+    _print_answer(derivations.solve(**options, for_json=form == "json"), "code" if code else form)
 
 
 @click.command()

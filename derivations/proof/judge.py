@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
+from functools import partial
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import force_setattr, replace
 from sympy import Basic
 
 from derivations.equality import PartlyCompared
@@ -20,7 +21,7 @@ from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.claim import Claim
 from derivations.terms.context import Context
 from derivations.terms.matrices import ShapeError
-from derivations.terms.unfolding import parts_of, variables_read
+from derivations.terms.unfolding import parts_of
 
 
 class Verdict(StrEnum):
@@ -129,19 +130,22 @@ def recalled(report: Report, claim: Claim, context: Context, budget: Budget, rul
     return Judgement(report.verdict, report.message, report.counterexample, theorem, report.reason)
 
 
-def foreseen(claim: Claim, context: Context, rule: Rule) -> tuple[Judgement | None, Rule]:
-    """What ``judge`` will say if the test agrees with the rule's proof, where the test has no say in the words either.
+class Forecast:
+    """What ``judge`` will say of a claim if it passes the test. That is no verdict until it has been confirmed."""
 
-    That is no verdict until ``judge`` has said so. It is then to be given this rule, which need not prove it again.
-    """
-    is_general = any(context.head_of(name) is None for side in claim.parts for name in variables_read(side, context))
-    if context.values or any(condition.is_Equality for condition in context.conditions) or not is_general:
-        return None, rule
-    try:
-        theorem = _proof(claim, context, rule)
-    except Exception:  # the test comes first in ``judge``, and may not let the rule get that far
-        return None, rule
-    return _verdict_on(theorem, words("judge.by_algebra")) if theorem else None, _Settled(theorem)
+    def __init__(self, claim: Claim, context: Context, budget: Budget, rule: Rule) -> None:
+        proof = _proof(claim, context, rule)
+        self.claim, self.judgement = claim, _verdict_on(proof or assumed(claim, Origin.TESTED, context), "")
+        self._judged = partial(judge, claim, context, budget, _Settled(proof))
+
+    def outcome(self) -> str | None:
+        """The judge's words if it agrees, and otherwise None."""
+        found, expected = self._judged(), self.judgement
+        return found.message if (found.verdict, found.theorem) == (expected.verdict, expected.theorem) else None
+
+    def confirm(self, message: str) -> None:
+        """The words tell how the test went, so the judgement has had to do without them."""
+        force_setattr(self.judgement, "message", message)
 
 
 class _Settled(Struct, frozen=True):

@@ -5,10 +5,8 @@ what this process would have found, and any other is never used.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from functools import partial
-from multiprocessing import Pipe
-from multiprocessing.connection import Connection
 
 from derivations.logic.rules import Rule, by_algebra
 from derivations.numeric.evaluate.frame import Budget
@@ -18,20 +16,14 @@ from derivations.proof.judge import Judge, Judgement, Report, judge, recalled
 from derivations.terms.claim import Claim
 from derivations.terms.context import Context
 
+_Keyed = tuple[bytes, Report]
+
 
 @contextmanager
 def looking_ahead(later_work: Callable[[Judge], object]) -> Iterator[Judge]:
     """A judge that has the reports of a fork, in which the later work is done for their sake alone."""
-    incoming, outgoing = Pipe(duplex=False)
-
-    def report() -> bool:
-        incoming.close()  # so that the fork ends if this process does
-        later_work(partial(_reporting, outgoing))
-        return True
-
-    with incoming, outgoing, closing(Fork(report)):
-        outgoing.close()
-        yield partial(_recalling, incoming, {})
+    with closing(Fork[_Keyed](lambda send: later_work(partial(_reporting, send)))) as fork:
+        yield partial(_recalling, fork, {})
 
 
 def _key(claim: Claim, context: Context, budget: Budget, rule: Rule) -> bytes:
@@ -39,20 +31,17 @@ def _key(claim: Claim, context: Context, budget: Budget, rule: Rule) -> bytes:
     return fingerprint((claim, context, budget.spent, budget.most, rule is by_algebra))
 
 
-def _reporting(outgoing: Connection, claim: Claim, context: Context, budget: Budget, rule: Rule) -> Judgement:
+def _reporting(send: Callable[[_Keyed], None], claim: Claim, context: Context, budget: Budget, rule: Rule) -> Judgement:
     key = _key(claim, context, budget, rule)
     judgement = judge(claim, context, budget, rule)
-    outgoing.send((key, Report.of(judgement, budget)))
+    send((key, Report.of(judgement, budget)))
     return judgement
 
 
 def _recalling(
-    incoming: Connection, reports: dict[bytes, Report], claim: Claim, context: Context, budget: Budget, rule: Rule
+    fork: Fork[_Keyed], reports: dict[bytes, Report], claim: Claim, context: Context, budget: Budget, rule: Rule
 ) -> Judgement:
-    with suppress(EOFError, OSError):  # the fork has ended
-        while incoming.poll():
-            key, report = incoming.recv()
-            reports[key] = report
+    reports.update(fork.received())
     if found := reports.get(_key(claim, context, budget, rule)):
         return recalled(found, claim, context, budget, rule)
     return judge(claim, context, budget, rule)

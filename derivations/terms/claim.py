@@ -16,6 +16,10 @@ class Sign(StrEnum):
     AT_LEAST = "≥"
 
     @property
+    def is_inequality(self) -> bool:
+        return self not in (Sign.EQUAL, Sign.PROPORTIONAL, Sign.ABOUT)
+
+    @property
     def operator(self) -> str:
         """As SymPy and Python write it."""
         return {"=": "==", "≤": "<=", "≥": ">="}.get(self.value, self.value)

@@ -6,15 +6,16 @@ import sys
 from multiprocessing import Pipe
 
 import pytest
-from sympy import Dummy, Float, Function, IndexedBase, Integer, Symbol, symbols
+from sympy import Dummy, Float, Function, IndexedBase, Integer, Symbol, exp, log, symbols
 
 import derivations
 from derivations.logic.rules import by_algebra
 from derivations.logic.theorem import sealed
 from derivations.numeric.evaluate.frame import Budget
+from derivations.processes import begun
 from derivations.proof import lookahead, overlap
 from derivations.proof.fingerprint import fingerprint
-from derivations.proof.judge import Verdict, judge
+from derivations.proof.judge import Forecast, Verdict, judge
 from derivations.terms.assumption import Assumption, Origin
 from derivations.terms.claim import Claim, Sign
 from derivations.terms.context import Context
@@ -27,7 +28,7 @@ pytestmark = [
 ]
 
 a, b = symbols("a b")
-SQUARES = [Claim((a + n) ** 2, Sign.EQUAL, a**2 + 2 * n * a + n**2) for n in range(1, 31)]
+SQUARES = [Claim((a + n) ** 2, Sign.EQUAL, a**2 + 2 * n * a + n**2) for n in range(1, 61)]
 FALSE = Claim((a + b) ** 2, Sign.EQUAL, a**2 + b**2)
 
 
@@ -45,6 +46,11 @@ def no_room():
     raise BlockingIOError
 
 
+def dying_in_a_fork(function):
+    parent = os.getpid()
+    return lambda *given: function(*given) if os.getpid() == parent else os.kill(os.getpid(), signal.SIGKILL)
+
+
 def test_true_rows_are_derived_once():
     runs = []
     verdicts = overlap.overlapped(
@@ -53,21 +59,40 @@ def test_true_rows_are_derived_once():
     assert (set(verdicts), len(runs)) == ({Verdict.PROVED}, 1)
 
 
-@pytest.mark.parametrize("place", [0, 19, 20, 30])
+@pytest.mark.parametrize("place", [0, 39, 40, 60])
 @pytest.mark.parametrize("fork", [os.fork, no_room] if hasattr(os, "fork") else [])
 def test_a_false_proof_is_caught_wherever_it_stands(monkeypatch, place, fork):
     monkeypatch.setattr(os, "fork", fork)
     verdicts = overlap.overlapped(verdicts_on([*SQUARES[:place], FALSE, *SQUARES[place:]], sealed), list, None)
-    assert verdicts == [Verdict.PROVED] * place + [Verdict.WRONG] + [Verdict.PROVED] * (30 - place)
+    assert verdicts == [Verdict.PROVED] * place + [Verdict.WRONG] + [Verdict.PROVED] * (60 - place)
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        (Claim(exp(a), Sign.AT_LEAST, 1 + a), Verdict.TESTED),
+        (Claim(exp(a), Sign.AT_MOST, 1 + a), Verdict.WRONG),
+        (Claim(log(-1 - a**2), Sign.EQUAL, a), Verdict.UNCHECKED),
+    ],
+)
+@pytest.mark.parametrize("place", [0, 60])
+def test_a_row_without_a_proof_gets_the_verdict_and_the_words_of_its_test(claim, verdict, place):
+    def derive(judge):
+        return [judge(each, Context(), Budget(), by_algebra) for each in [*SQUARES[:place], claim, *SQUARES[place:]]]
+
+    found = overlap.overlapped(derive, list, None)
+    assert found == derive(judge)
+    assert found[place].verdict is verdict
+
+
+def test_a_task_that_is_begun_has_the_result_of_the_fork_or_is_done_afresh():
+    with begun(os.getpid) as in_the_fork, begun(dying_in_a_fork(os.getpid)) as afresh:
+        pass
+    assert in_the_fork() != afresh() == os.getpid()
 
 
 def test_a_fork_that_dies_confirms_nothing(monkeypatch):
-    parent = os.getpid()
-
-    def dying(*given):
-        return judge(*given) if os.getpid() == parent else os.kill(os.getpid(), signal.SIGKILL)
-
-    monkeypatch.setattr(overlap, "judge", dying)
+    monkeypatch.setattr(Forecast, "outcome", dying_in_a_fork(Forecast.outcome))
     assert overlap.overlapped(verdicts_on([FALSE, *SQUARES], sealed), list, None)[0] is Verdict.WRONG
 
 
@@ -83,10 +108,20 @@ def test_a_judge_that_is_kept_foresees_nothing_afterwards():
     assert kept(FALSE, Context(), Budget(), sealed).verdict is Verdict.WRONG
 
 
-def test_a_solution_is_the_same():
-    model = "r ~ Gamma(a, b); x ~ Poisson(r)"
-    one, two = (derivations.solve(model, [4, 1], set={"a": 3, "b": 1}, jobs=jobs).json() for jobs in (1, 2))
-    assert one == two
+@pytest.mark.parametrize(
+    ("model", "settings"),
+    [
+        ("r ~ Gamma(a, b); x ~ Poisson(r)", {"a": 3, "b": 1}),
+        ("theta ~ Dirichlet(alpha); x ~ Categorical(theta)", {"alpha": [1, 2, 2, 1]}),
+        ("x ~ Pareto(minimum=m, shape=a)", {}),
+    ],
+)
+def test_a_solution_is_the_same(monkeypatch, model, settings):
+    monkeypatch.setattr("derivations.teaching.notes.solving.may_fork", lambda jobs: jobs != 1)
+    one, two = (derivations.solve(model, [4, 1], set=settings, jobs=jobs, for_json=True) for jobs in (1, 2))
+    assert one.json() == two.json()
+    first, second = ([step.judgement for each in solved.derivations for step in each.steps] for solved in (one, two))
+    assert first == second
 
 
 def test_a_report_is_used_only_for_the_same_claim_in_the_same_context(monkeypatch):

@@ -43,11 +43,11 @@ def _inverse(matrices: Any) -> Any:
         return np.array([_inverse(matrix) for matrix in matrices]) if matrices.ndim > 2 else matrices * np.nan
 
 
-def _special(name: str, for_one: Callable[[float], float], argument: Any) -> Any:
+def _special(name: str, for_one: Callable[..., float], *arguments: Any) -> Any:
     """SciPy takes longer to load than a model without arrays takes to run."""
-    if np.ndim(argument) == 0 and 1e-300 < argument < 1e300:
-        return np.float64(for_one(float(argument)))
-    return getattr(import_module("scipy.special"), name)(argument)
+    if not any(map(np.ndim, arguments)) and 1e-300 < arguments[-1] < 1e300:
+        return np.float64(for_one(*map(float, arguments)))
+    return getattr(import_module("scipy.special"), name)(*arguments)
 
 
 OPERATORS: dict[tuple[str, int], Callable[..., Any]] = {
@@ -68,6 +68,7 @@ OPERATORS: dict[tuple[str, int], Callable[..., Any]] = {
 _GUARDED: dict[str, Callable[..., Any]] = {
     "digamma": partial(_special, "digamma", lambda x: fp.digamma(x + 1) - 1 / x),
     "gammaln": partial(_special, "gammaln", math.lgamma),
+    "xlogy": partial(_special, "xlogy", lambda x, y: x * math.log(y)),
     "logsumexp": _logsumexp,
     "np.einsum": _einsum,
     "np.linalg.inv": _inverse,

@@ -31,7 +31,8 @@ from derivations.terms.symbols import name_of
 EXAMPLE = "example"
 TOPICS = (*ALL_TOPICS, EXAMPLE)
 
-_ESTIMATES = ("mle", "method_of_moments", "bias", "variance", "mse", "cramer_rao")
+_MOMENTS = "method_of_moments"
+_ESTIMATES = ("mle", _MOMENTS, "bias", "variance", "mse", "cramer_rao")
 _BY_UNKNOWN = ("posterior_mean", "posterior_variance", "map")
 _SINGLE = ("evidence", "predictive", "elbo", "bayes_estimate", "bayes_factor")
 
@@ -66,11 +67,14 @@ def _solution(problem: Problem, topics: Sequence[str] | None, general: "Symbolic
     return Solution(worked.results, tuple(derivations), worked.runs)
 
 
-def further_estimates(problem: Problem, solution: Solution) -> Mapping[str, Result]:
-    """Those by the method of moments, for data whose model has no prior, unless the solution has them already."""
-    topic, model = "method_of_moments", problem.model
-    is_wanted = problem.has_data and not model.priors and topic in topics_of(model) and topic not in solution.results
-    return SymbolicSolution(model, [topic], like=problem, shown=False).worked(problem).results if is_wanted else {}
+def has_further_estimates(problem: Problem) -> bool:
+    """Those by the method of moments, for data whose model has no prior, unless the page shows them anyway."""
+    topic = topics_of(problem.model).get(_MOMENTS)
+    return bool(topic and problem.has_data and not problem.model.priors and not topic.wanted(problem))
+
+
+def further_estimates(problem: Problem) -> Mapping[str, Result]:
+    return SymbolicSolution(problem.model, [_MOMENTS], like=problem, shown=False).worked(problem).results
 
 
 class Worked(Struct, frozen=True):

@@ -52,7 +52,7 @@ class Trial:
         residuals = tuple(At(expr, claim.left, claim.right) for expr in claim.solves)
         self.sampler = Sampler(context, residuals or (claim.left, claim.right), budget)
         self.test = (MatrixTest if is_between_matrices(claim) else PointTest)(claim, self.sampler)
-        self._is_regional = claim.sign not in (Sign.EQUAL, Sign.PROPORTIONAL, Sign.ABOUT)
+        self._is_regional = claim.sign.is_inequality
         self._draws = self.sampler.draws()
         self._passed: list[_Passed] = []
         self._obstacle: NoValue = Undefined(words("undefined.no_point"))

@@ -2,24 +2,25 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
+from derivations.columns import is_bulky
 from derivations.errors import InputError
 from derivations.inference.core.problem import Problem, pose
 from derivations.inference.core.solution import Result, Solution
-from derivations.inference.topics.syllabus import further_estimates, work_out
+from derivations.inference.topics.syllabus import further_estimates, has_further_estimates, work_out
 from derivations.phrases import words
 from derivations.phrases.language import language, speaking
 from derivations.phrases.lettering import lettered, lettering
+from derivations.processes import begun, may_fork
 from derivations.proof.derivation import Derivation
 from derivations.teaching.pages.arguments import File, as_source, as_sources, as_text, language_in, names_in
 from derivations.teaching.pages.detail import Abridger, Detail, detail_in
 from derivations.teaching.pages.notation_choice import lettering_in
-from derivations.teaching.pages.reply import reply
+from derivations.teaching.pages.reply import Json, reply, result_json
 from derivations.teaching.pages.shown import Shown
 from render.document import Block
 
@@ -28,7 +29,7 @@ class Solved(Shown):
     """Prints as text and shows itself typeset in Jupyter. Each result is an attribute: ``.mle["theta"].expr``."""
 
     def __init__(
-        self, solution: Solution, unshown: Callable[[], Mapping[str, Result]] = dict, detail: Detail = Detail.NORMAL
+        self, solution: Solution, unshown: Callable[[], Mapping[str, Json]] = dict, detail: Detail = Detail.NORMAL
     ) -> None:
         self._solution, self._unshown = solution, unshown
         self._detail, self._language, self._lettering = detail, language(), lettering()
@@ -44,8 +45,8 @@ class Solved(Shown):
     def json(self) -> str:
         """It has room for results that the page leaves out unless they are asked for."""
         with lettered(self._lettering):
-            whole = replace(self._solution, results={**self.results, **self._unshown()})
-            return json.dumps(reply(whole), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+            whole = reply(self._solution, self._unshown())
+            return json.dumps(whole, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
     def code(self) -> str:
         """A NumPy program that runs the derived algorithms: EM, the Gibbs sampler or coordinate ascent."""
@@ -90,6 +91,7 @@ def solve(
     detail: str = "normal",
     notation: str = "",
     jobs: int | None = 1,
+    for_json: bool = False,
 ) -> Solved:
     """Derives the model's results, checks each step, and works an example if there are data.
 
@@ -102,7 +104,8 @@ def solve(
     other models than one sample the fitted mixture, or else the plate diagram. ``lang`` is "en", "ko" or "zh".
     ``detail`` is "brief", "normal" or "full". It shortens the page, and never the JSON or ``derivations``.
     ``notation`` names the letters that you prefer, as in "size=n, index=i, log=ln".
-    ``jobs`` is the most processes to use, or None for every core. It changes no result.
+    ``jobs`` is the most processes to use, or None for every core. It changes no result, and nor does ``for_json``,
+    which lets a second core start on the results that only ``.json()`` has.
 
     >>> solve("x ~ Bernoulli(theta)", data=[1, 0, 1]).mle["theta"].exact
     2/3
@@ -120,14 +123,27 @@ def solve(
             as_sources(truth, "truth"),
             as_sources(null, "null"),
         )
-    with speaking(language_in(lang)), lettered(letters):
-        solution = cache(lambda: work_out(problem, None if show is None else names_in(show), jobs=jobs))
-        # A plot that cannot be drawn is refused before the long work, and a file is replaced only after it.
-        save_plot = None if plot is None else _drawn(problem, Path(plot), solution)
-        solved = Solved(solution(), partial(further_estimates, problem, solution()) if show is None else dict, level)
-        if save_plot:
-            save_plot()
-        return solved
+        unshown = nullcontext(dict) if show is not None else _unshown(problem, early=for_json and may_fork(jobs))
+        with unshown as further_results, speaking(language_in(lang)):
+            solution = cache(lambda: work_out(problem, None if show is None else names_in(show), jobs=jobs))
+            # A plot that cannot be drawn is refused before the long work, and a file is replaced only after it.
+            save_plot = None if plot is None else _drawn(problem, Path(plot), solution)
+            solved = Solved(solution(), further_results, level)
+            if save_plot:
+                save_plot()
+            return solved
+
+
+def _unshown(problem: Problem, early: bool) -> AbstractContextManager[Callable[[], Mapping[str, Json]]]:
+    """What gives the results that only the JSON has. If ``early``, a fork derives them while the block runs."""
+
+    def results() -> Mapping[str, Json]:
+        return {topic: result_json(result) for topic, result in further_estimates(problem).items()}
+
+    if not has_further_estimates(problem):
+        return nullcontext(dict)
+    # A fork would have to sum bulky data again.
+    return begun(results) if early and not any(map(is_bulky, problem.values.values())) else nullcontext(results)
 
 
 def _drawn(problem: Problem, path: Path, solution: Callable[[], Solution]) -> Callable[[], object]:

@@ -19,12 +19,13 @@ Json = bool | int | float | str | list["Json"] | dict[str, "Json"] | None
 _LONGEST_EXACT = 120  # characters
 
 
-def reply(solution: Solution) -> dict[str, Json]:
+def reply(solution: Solution, unshown: Mapping[str, Json]) -> dict[str, Json]:
     derivations: list[Json] = [
         {"topic": derivation.topic, "title": _words(derivation.title), "steps": [_step(s) for s in derivation.steps]}
         for derivation in solution.derivations
     ]
-    return {"version": 1, "results": result_json(solution.results), "derivations": derivations}
+    results = {topic: result_json(result) for topic, result in solution.results.items()}
+    return {"version": 1, "results": {**results, **unshown}, "derivations": derivations}
 
 
 def result_json(result: Result | list[float] | list[list[float]]) -> Json:
