@@ -25,6 +25,7 @@ from sympy import (
     factor_terms,
     fraction,
     log,
+    ordered,
     sqrt,
     together,
 )
@@ -214,24 +215,22 @@ def roots(expr: Expr, unknown: Expr) -> list[Expr]:
         carrier, *others = carriers & free_variables(piece)
         if others:
             raise OutOfReachError("no solution of the equation was found in closed form")
-        for value in _polynomial_roots(coefficients_in(piece, carrier)):
+        for value in _polynomial_roots(_coefficients_in(piece, carrier)):
             found += _inverted(mask.show(carrier), mask.show(value), unknown)
     return found
 
 
 def _factors_that_vary(hidden: Expr, variables: set[Expr]) -> list[Expr]:
-    """Those of the numerator. Where there is a choice of order, it is SymPy's."""
+    """Those of the numerator, the simplest first."""
     if not _is_too_large(hidden) and (found := factorisation(hidden)):
-        pieces = [base for base, power in found.powers.items() if power > 0 and depends(base, *variables)]
-        if len(pieces) < 2:
-            return pieces
+        return list(ordered(base for base, power in found.powers.items() if power > 0 and depends(base, *variables)))
     numerator = together(hidden).as_numer_denom()[0]
     if _is_too_large(numerator):
         raise OutOfReachError("the equation is too large to solve")
     return [piece for piece, _ in factor_list(numerator)[1] if depends(piece, *variables)]
 
 
-def coefficients_in(polynomial: Expr, variable: Expr) -> list[Expr]:
+def _coefficients_in(polynomial: Expr, variable: Expr) -> list[Expr]:
     """Those of a polynomial that is multiplied out, the highest first."""
     terms = defaultdict(list)
     for term in Add.make_args(polynomial):

@@ -201,6 +201,11 @@ class Model(Struct, frozen=True, dict=True):
         return tuple(prior.variate for prior in self.priors if self.variable(prior.variate).plates)
 
     @cached_property
+    def component_counts(self) -> frozenset[Expr]:
+        """The size of each range in which a latent label picks."""
+        return frozenset(limits[2] for label, limits in self.labels.items() if label in self.latent)
+
+    @cached_property
     def labels(self) -> dict[Expr, Tuple]:
         """Each variable that stands as an index, as z_n does in μ[z_n], with the range in which it picks."""
         entries = (entry for variable in self.nodes for entry in self.mentions(variable.name).atoms(Indexed))

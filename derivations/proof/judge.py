@@ -12,8 +12,8 @@ from derivations.equality import PartlyCompared
 from derivations.logic.rules import Rule, by_algebra
 from derivations.logic.theorem import Theorem, assumed, weakened
 from derivations.notation import spelt
-from derivations.numeric.evaluate.arithmetic import NoValue, Undecided, Undefined
 from derivations.numeric.evaluate.frame import Budget
+from derivations.numeric.evaluate.obstacles import NoValue, Undecided, Undefined
 from derivations.numeric.sample.refutation import Readable, Refuted
 from derivations.numeric.trial.trial import Trial, letting_vary
 from derivations.phrases import Phrase, words

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from derivations.numeric.evaluate.arithmetic import FLOATING, Pole, Undefined, precise
+from derivations.numeric.evaluate.arithmetic import FLOATING, precise
+from derivations.numeric.evaluate.obstacles import Pole, Undefined
 from derivations.numeric.sample.comparison import compare
 from derivations.numeric.sample.point import as_fraction
 

@@ -4,7 +4,7 @@ import mpmath
 import pytest
 from sympy import Abs, Function, Max, Piecewise, Product, Rational, Sum, ceiling, exp, gamma, lambdify, log, symbols
 
-from derivations.numeric.evaluate.arithmetic import NoValue
+from derivations.numeric.evaluate.obstacles import NoValue
 from derivations.numeric.sample.sampling import evaluate, points
 from derivations.terms.context import Context
 from derivations.terms.nodes import Indicator, Median

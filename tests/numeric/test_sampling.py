@@ -1,7 +1,7 @@
 import pytest
 from sympy import Eq, Integer, Max, S, Sum, log, sqrt, symbols
 
-from derivations.numeric.evaluate.arithmetic import Undefined
+from derivations.numeric.evaluate.obstacles import Undefined
 from derivations.numeric.sample.sampling import evaluate, points
 from derivations.terms.context import Context
 from derivations.terms.domain import COUNT, POSITIVE, SIZE, UNIT, Domain

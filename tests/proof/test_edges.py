@@ -100,6 +100,20 @@ def test_a_corner_of_the_simplex_is_not_overlooked():
     assert verdict(SimplexIntegral(1 + Indicator(x[1] > Rational(99, 100)), x, 2), 1) != "tested"
 
 
+@pytest.mark.parametrize(
+    ("generating", "order", "moment"),
+    [
+        (exp(b * t**2 / 2), 4, 3 * b**2),
+        (exp(b * t**2 / 2), 6, 15 * b**3),
+        (exp(b * (exp(t) - 1)), 3, b**3 + 3 * b**2 + b),
+        (1 / (1 - b * t), 5, 120 * b**5),
+    ],
+)
+def test_a_high_derivative_at_zero(generating, order, moment):
+    slope, context = At(Partial(generating, *[t] * order), t, 0), Context({b: POSITIVE})
+    assert [verdict(slope, value, context) for value in (moment, moment + b, 0)] == ["proved", "wrong", "wrong"]
+
+
 def test_a_slope_that_rounding_hides_refutes_nothing():
     far = Context({t: Domain(S(170), S(190))})
     assert verdict(Partial(1 - exp(-t), t), exp(-t), far) == "proved"

@@ -7,7 +7,7 @@ from sympy import Integral, Tuple
 from derivations.checking.interpret.lookup import Interpretation
 from derivations.checking.interpret.matrices.derivatives import Convention, conventions_for, stated_layouts
 from derivations.checking.interpret.obligation import ProofObligation, Question
-from derivations.checking.page.conventions import CONVENTIONS, Readings
+from derivations.checking.page.conventions import BASES, CONVENTIONS, Readings
 from derivations.checking.page.descriptions import MOMENTS
 from derivations.checking.page.heads import is_constant, is_variable, names_in
 from derivations.checking.page.outline import Operand
@@ -26,9 +26,12 @@ Noted = tuple[Interpretation, Phrase | None]
 
 
 def other_interpretations(
-    question: Question, first: ProofObligation, worked_out: frozenset[Operand]
+    question: Question, first: ProofObligation, worked_out: frozenset[Operand], has_values: bool
 ) -> Iterator[Noted]:
-    """First those that use only what the page states, and then those that guess."""
+    """First those that use only what the page states, and then those that guess.
+
+    ``has_values`` says whether the sides had a value at enough points in the first.
+    """
     if any(isinstance(fact.head.name, Term) for fact in first.expansion.used):
         yield Interpretation(with_terms=False), words("how.rules_of_probability")
     if first.expansion.has_held:
@@ -39,7 +42,8 @@ def other_interpretations(
     yield Interpretation(with_constraints=True, with_assumptions=True), None
     if any(first.opaque) and any(label.operator in MOMENTS for side in question.sides for label in atoms(side, Term)):
         yield Interpretation(on_tables=True), words("how.on_tables")
-    yield from ((view, None) for view in _second_readings(question, first))
+    # Logarithms have a value in every base, or in none.
+    yield from ((v, None) for v in _second_readings(question, first) if has_values or v.readings.isdisjoint(BASES))
     yield from _other_formulas(first, worked_out)
     yield from ((Interpretation(derivatives=convention), None) for convention in usual_conventions(first))
     if Tuple(*first.sides).has(Partial):

@@ -18,7 +18,7 @@ from derivations.checking.interpret.page_context import PageContext
 from derivations.checking.interpret.setting_up import Draft, comes_to_the_same, drafted
 from derivations.checking.interpret.side_conditions import is_decimal, is_rounding, narrowed, unspoken
 from derivations.checking.interpret.work import Work
-from derivations.checking.page.conventions import BASES, CONVENTIONS, PARAMETERS
+from derivations.checking.page.conventions import CONVENTIONS, PARAMETERS
 from derivations.checking.page.heads import are_alike, is_constant, is_variable, names_in
 from derivations.checking.page.outline import Operand, Statement
 from derivations.checking.page.rounding import judged_to_its_digits
@@ -90,9 +90,8 @@ class StepChecker(Struct, frozen=True):
         if first.judgement.verified or first.obligation is None:
             return first
         best, tried = first, [first.obligation]
-        for view, note in other_interpretations(question, first.obligation, self.worked_out):
-            if first.judgement.reason == "judge.too_few_points" and not view.readings.isdisjoint(BASES):
-                continue  # logarithms have a value in every base, or in none
+        has_values = first.judgement.reason != "judge.too_few_points"
+        for view, note in other_interpretations(question, first.obligation, self.worked_out, has_values):
             other = self.attempt(question, view, tried)
             if other.obligation and other.judgement.verified and self._is_open(question, other.obligation):
                 judgement = noted(other.judgement, note or _values_used(other.obligation))
@@ -144,7 +143,9 @@ class StepChecker(Struct, frozen=True):
             return self.obligation(question, view)
         return None
 
-    def judged(self, question: Question, obligation: ProofObligation, is_brief: bool = False) -> Judgement:
+    def judged(
+        self, question: Question, obligation: ProofObligation, is_brief: bool = False, may_prove: bool = True
+    ) -> Judgement:
         claim, context = obligation.claim(question), obligation.context
         if not are_alike(claim.left, claim.right):
             left, right = (spelt_shape(shape_of(side)) for side in claim.parts)
@@ -157,7 +158,9 @@ class StepChecker(Struct, frozen=True):
             return unchecked(words("step.undefined", names=spelt(odd[0])))
         if by_integrands := self._by_integrands(question, obligation, is_brief):
             return by_integrands
-        judge = partial(self.work.judge, context=context, may_prove=obligation.is_general, is_brief=is_brief)
+        judge = partial(
+            self.work.judge, context=context, may_prove=may_prove and obligation.is_general, is_brief=is_brief
+        )
         if question.sign is Sign.ABOUT and not any(obligation.variables):
             return judged_to_its_digits(claim, context, judge)
         judgement = judge(claim)
@@ -170,7 +173,7 @@ class StepChecker(Struct, frozen=True):
         """For a variant whose verdict is not shown, so that a proof matters only where the test is not enough."""
         if question.sign in RELATIONS or obligation.has_integral:
             return self.judged(question, obligation).verified
-        tested = self.judged(question, replace(obligation, is_general=False))
+        tested = self.judged(question, obligation, may_prove=False)
         return (self.judged(question, obligation) if tested.verdict is Verdict.UNCHECKED else tested).verified
 
     def _by_integrands(self, question: Question, obligation: ProofObligation, is_brief: bool) -> Judgement | None:

@@ -13,7 +13,7 @@ from derivations.families.supports import over
 from derivations.logic.deciding import holds
 from derivations.models.model import Model, components_of
 from derivations.notation import text
-from derivations.numeric.evaluate.arithmetic import NoValue
+from derivations.numeric.evaluate.obstacles import NoValue
 from derivations.numeric.sample.refutation import listed
 from derivations.numeric.sample.sampling import evaluate, points
 from derivations.phrases import Phrase, words

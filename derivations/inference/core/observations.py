@@ -32,6 +32,8 @@ from derivations.terms.written import plain
 
 _MOST_COUNTED = 10_000_000
 
+_MOST_ENTRIES = 30_000_000  # of a mixture, which then takes about 1.5 GB
+
 
 def observations(model: Model, samples: Sequence[Sample], values: Mapping[Expr, Value]) -> dict[Expr, Value]:
     """The observations, their number and what else their tables tell: known values, or the number of categories.
@@ -76,6 +78,15 @@ def sample_sizes(model: Model, values: Mapping[Expr, Value]) -> dict[Expr, Value
                 first, count = lengths[0]
                 raise InputError(words("samples.lengths", first=first, count=count, second=name, other=length, n=index))
     return sizes
+
+
+def require_room(model: Model, values: Mapping[Expr, Value]) -> None:
+    """Refuses a mixture whose arrays would not fit. A component needs a copy of the data, and one more column."""
+    samples = [sample for x in model.observed if isinstance(sample := values.get(owner(x)), tuple) and sample]
+    numbers = sum(len(sample) * (1 + (len(sample[0]) if isinstance(sample[0], tuple) else 1)) for sample in samples)
+    for count in sorted(model.component_counts & values.keys(), key=str):
+        if isinstance(size := values[count], Integer) and numbers * size > _MOST_ENTRIES:
+            raise InputError(words("setting.large_mixture", name=count, most=_MOST_ENTRIES // numbers))
 
 
 def require_possible(model: Model, values: Mapping[Expr, Value]) -> None:

@@ -13,7 +13,14 @@ from derivations.inference.core.dimensions import Dimensions
 from derivations.inference.core.hypotheses import parameter_values
 from derivations.inference.core.labels import read_labels
 from derivations.inference.core.normalisation import require_distributions
-from derivations.inference.core.observations import counted, observations, require_possible, sample_sizes, shaped
+from derivations.inference.core.observations import (
+    counted,
+    observations,
+    require_possible,
+    require_room,
+    sample_sizes,
+    shaped,
+)
 from derivations.inference.core.samples import WHOLE, by_variable, headings_of, samples_in
 from derivations.inference.core.settings import NEXT, require_domains, settings, starting
 from derivations.models.model import Model
@@ -117,6 +124,7 @@ def _posed(
     fixed |= sample_sizes(model, fixed)
     fixed = require_domains(model, fixed | labels.sizes(model, fixed))
     state = {name: fixed.pop(name) for name in map(owner, model.unknowns) if name in fixed}
+    require_room(model, fixed)
     require_possible(model, fixed)
     require_flags(model, fixed)
     observed = model.observed[0]

@@ -229,7 +229,7 @@ def _with_sizes(model: Model, values: dict[Expr, Value]) -> dict[Expr, Value]:
 
 def _require_sizes(model: Model, values: Mapping[Expr, Value]) -> None:
     picked = {limits[2] for limits in model.labels.values()}
-    mixed = {limits[2] for label, limits in model.labels.items() if label in model.latent}
+    mixed = model.component_counts
     for size in _counted_sizes(model):
         least, most = model.context.domain_of(size).lower, MOST_COMPONENTS if size in mixed else MOST_CATEGORIES
         if not (isinstance(count := values.get(size, least), Integer) and least <= count <= most):

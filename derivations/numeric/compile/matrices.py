@@ -10,9 +10,10 @@ from sympy import Basic
 from sympy.core.relational import Relational
 
 from derivations.notation import spelt
-from derivations.numeric.evaluate.arithmetic import Number, Undecided, Undefined, whole
+from derivations.numeric.evaluate.arithmetic import Number, whole
 from derivations.numeric.evaluate.array import Size, Value, entries_of, is_matrix, size_of
 from derivations.numeric.evaluate.frame import Code, Frame
+from derivations.numeric.evaluate.obstacles import Undecided, Undefined
 from derivations.numeric.evaluate.operations import hoisted
 from derivations.numeric.linear import operations as linear
 from derivations.phrases import words

@@ -93,7 +93,7 @@ def partial(body: Code, variable: Variable, is_symmetric: bool, layout: str) -> 
                 bindings = variable.bind(fine, moved(fine, x, i, j, change, is_symmetric))
                 return linear.spelt_out(fine, body.run(fine.binding(bindings)))
 
-            return slope(frame, body, at, max(abs(entries[i * columns + j]), least))
+            return slope(frame, fine, body, at, max(abs(entries[i * columns + j]), least))
 
         found = {(i, j): by_entry(i, j) for i in range(rows) for j in range(i + 1 if is_symmetric else columns)}
         slopes = [found.get((i, j), found.get((j, i))) for i in range(rows) for j in range(columns)]

@@ -17,8 +17,9 @@ from derivations.numeric.compile import matrices as matrix_nodes
 from derivations.numeric.compile import matrix_variables
 from derivations.numeric.compile.matrices import holds_matrices, is_matrix_valued
 from derivations.numeric.evaluate import calculus, operations, ranges, variables
-from derivations.numeric.evaluate.arithmetic import FLOATING, Number, Undecided, whole
+from derivations.numeric.evaluate.arithmetic import FLOATING, Number, whole
 from derivations.numeric.evaluate.frame import Code, Frame, Index, Vector, key_of
+from derivations.numeric.evaluate.obstacles import Undecided
 from derivations.numeric.linear import operations as linear
 from derivations.numeric.linear.named import named
 from derivations.phrases import words

@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 from mpmath import MPContext, libmp
 
 from derivations.numeric.evaluate.binary import Parts, added, divided, multiplied, parts_of, parts_of_float, rounded
+from derivations.numeric.evaluate.obstacles import Inexact, LogOfZero, Pole, Undecided, Undefined
 from derivations.phrases import words
 
 Number: TypeAlias = Any  # an int, a Fraction, a float, or an mpf of some precision
@@ -34,34 +35,6 @@ _MACHINE_FUNCTIONS = {
     name: getattr(math, name)
     for name in "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc".split()  # noqa: SIM905
 }
-
-
-class NoValue(ArithmeticError):
-    """No number was found for an expression."""
-
-
-class Undefined(NoValue):
-    """The expression has no real, finite value at this point."""
-
-
-class LogOfZero(Undefined):
-    """Undefined, except as a factor beside 0."""
-
-
-class Pole(Undefined):
-    """Undefined, even as a factor beside 0."""
-
-
-class Divergent(Undefined):
-    """An integral or series is plainly infinite, so no claim about it holds throughout the context."""
-
-
-class Undecided(NoValue):
-    """No point will do: the expression cannot be evaluated, or only with too much work."""
-
-
-class Inexact(Exception):
-    """The value is not known to be a fraction."""
 
 
 class Rows:
@@ -450,7 +423,7 @@ def precise(digits: int) -> Precise:
 
 @cache
 def pessimistic(digits: int) -> Pessimistic:
-    return Pessimistic(digits)
+    return Pessimistic(precise(digits).digits)  # within the same limit
 
 
 def widened(value: Number) -> Number:

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
-from derivations.numeric.evaluate.arithmetic import Number, Undefined
+from derivations.numeric.evaluate.arithmetic import Number
+from derivations.numeric.evaluate.obstacles import Undefined
 from derivations.phrases import words
 
 Value: TypeAlias = Any  # a number, an Array or a Large

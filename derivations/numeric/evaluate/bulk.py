@@ -24,8 +24,6 @@ from derivations.numeric.evaluate.arithmetic import (
     RELATIONS,
     Arithmetic,
     Exact,
-    Inexact,
-    LogOfZero,
     Number,
     Rows,
     log_size,
@@ -33,6 +31,7 @@ from derivations.numeric.evaluate.arithmetic import (
 )
 from derivations.numeric.evaluate.array import is_matrix
 from derivations.numeric.evaluate.frame import Code, Effort, Frame, Index
+from derivations.numeric.evaluate.obstacles import Inexact, LogOfZero
 from derivations.numeric.evaluate.ranges import ranks_of
 
 _WORK = 500  # of one operation on all rows, however many: the budget allows for the size of the data

@@ -12,19 +12,17 @@ from derivations.columns import Column
 from derivations.numeric.evaluate.arithmetic import (
     FLOATING,
     Exact,
-    Inexact,
     Number,
     Pessimistic,
-    Precise,
-    Undecided,
-    Undefined,
     log_size,
+    pessimistic,
     precise,
     whole,
 )
 from derivations.numeric.evaluate.array import Value, mapped
 from derivations.numeric.evaluate.frame import Code, Effort, Frame, Place, Run
 from derivations.numeric.evaluate.gauss_jacobi import gauss_jacobi
+from derivations.numeric.evaluate.obstacles import Inexact, Undecided, Undefined
 from derivations.numeric.evaluate.quadrature import ERROR, Estimate, Unsettled, integrate, smooth_pieces
 from derivations.numeric.evaluate.series import SLOW_DIGITS, sum_series
 from derivations.numeric.evaluate.variables import Variable
@@ -39,35 +37,31 @@ _MANY_DIGITS = 45  # for an integrand whose terms cancel in floats
 def partial(body: Code, variable: Variable) -> Code:
     def run(frame: Frame) -> Number:
         fine = finer(frame)
-        x, at = variable.code.run(fine), _function(body, variable, fine)
-        return slope(frame, body, lambda change: at(x + change), x)
+        x = variable.code.run(fine)
+        # The step is a share of x, so a tiny x takes further digits. That is where a derivative at 0 has its inner one.
+        if x and abs(x) < 1e-4 and variable.key not in frame.integrated:
+            fine = finer(frame, math.ceil(-log_size(x) / math.log(10)))
+            x = fine.math.number(x)
+        at = _function(body, variable, fine)
+        return slope(frame, fine, body, lambda change: at(x + change), x)
 
     return Code.of(run, [body, variable.code])
 
 
-def finer(frame: Frame) -> Frame:
+def finer(frame: Frame, further: int = 0) -> Frame:
     """With enough extra digits that a central difference has all those of this frame."""
-    return frame.using(_finer_arithmetic(frame))
-
-
-def _finer_arithmetic(frame: Frame) -> Precise:
     digits = _digits(frame)
-    return precise(digits + digits // 2 + 5)
+    arithmetic = pessimistic if isinstance(frame.math, Pessimistic) else precise
+    return frame.using(arithmetic(digits + digits // 2 + 5 + further))
 
 
-def slope(frame: Frame, body: Code, at: Callable[[Number], Value], x: Number) -> Value:
-    """A central difference. ``at`` runs the body in the finer frame, after a change in a variable that is now x."""
-    fine = _finer_arithmetic(frame)
-
-    def difference(above: Number, below: Number) -> Number:
-        """Where the function is all but flat, as 1 - e⁻ˣ is far out, rounding leaves nothing of it."""
-        total = fine.total([above, -below])
-        return total + abs(above) / fine.number(10**fine.digits) if isinstance(frame.math, Pessimistic) else total
+def slope(frame: Frame, fine: Frame, body: Code, at: Callable[[Number], Value], x: Number) -> Value:
+    """A central difference. ``at`` runs the body in the ``fine`` frame, after a change in a variable that is now x."""
 
     def central(share: Fraction) -> Value:
-        step = fine.product((fine.number(share), abs(x) or 1))
-        width = fine.product((2, step))
-        return mapped(lambda above, below: difference(above, below) / width, at(step), at(-step))
+        step = fine.math.product((fine.math.number(share), abs(x) or 1))
+        width = fine.math.product((2, step))
+        return mapped(lambda above, below: fine.math.total([above, -below]) / width, at(step), at(-step))
 
     if not frame.source.is_approximate(body):
         return mapped(frame.math.number, central(Fraction(1, 10 ** (frame.math.digits // 2 + 1))))

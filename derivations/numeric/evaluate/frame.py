@@ -7,8 +7,9 @@ from typing import Any, Protocol
 from msgspec import Struct
 from sympy import Basic, IndexedBase
 
-from derivations.numeric.evaluate.arithmetic import Arithmetic, Exact, Number, Undecided
+from derivations.numeric.evaluate.arithmetic import Arithmetic, Exact, Number
 from derivations.numeric.evaluate.array import Large
+from derivations.numeric.evaluate.obstacles import Undecided
 from derivations.phrases import words
 from derivations.terms.matrices import Structure
 from derivations.terms.symbols import owner

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from sympy import Basic
 
-from derivations.numeric.evaluate.arithmetic import Undecided
+from derivations.numeric.evaluate.obstacles import Undecided
 from derivations.phrases import words
 from derivations.terms.written import Bracket, Factors, Minus, Numeral, Power
 

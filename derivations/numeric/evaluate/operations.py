@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 
 import sympy
 from msgspec.structs import replace
@@ -11,9 +12,10 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
 
 from derivations.notation import spelt
-from derivations.numeric.evaluate.arithmetic import LogOfZero, Number, Pole, Undecided, Undefined
+from derivations.numeric.evaluate.arithmetic import Number
 from derivations.numeric.evaluate.frame import Code, Frame, Run
 from derivations.numeric.evaluate.numerals import numeral_value
+from derivations.numeric.evaluate.obstacles import LogOfZero, Pole, Undecided, Undefined
 from derivations.phrases import words
 from derivations.terms import written
 
@@ -75,15 +77,16 @@ def operation(expr: Basic, parts: list[Code]) -> Code:
     if isinstance(expr, Relational) or kind in _KINKED:
         return _kinked(_KINKED.get(kind) or expr.rel_op, parts)
     if kind is sympy.ceiling:
-        return _direct(written.Minus, [_kinked("floor", [_direct(written.Minus, parts, 0)])], 0)
+        negated = _DIRECT[written.Minus]
+        return _direct(negated, [_kinked("floor", [_direct(negated, parts, 0)])], 0)
     if kind is written.Power and expr.args[0] == sympy.E:
-        return _direct(sympy.exp, parts[1:], 0)
+        return _direct(_DIRECT[sympy.exp], parts[1:], 0)
     if kind in _DIRECT:
-        return _direct(kind, parts)
+        return _direct(_DIRECT[kind], parts)
     if function := _FUNCTIONS.get(kind) or _COSTLY.get(kind):
-        return _applied(function, parts, work=8 if kind in _COSTLY else 1)
+        return _direct(partial(_calling, function), parts, work=8 if kind in _COSTLY else 1)
     if kind in _SHARED:
-        return _applied(lambda m, a: m.function(kind.__name__, a), parts, work=20)
+        return _direct(partial(_calling, lambda m, a: m.function(kind.__name__, a)), parts, work=20)
     raise Undecided(words("undecided.not_supported", what=kind.__name__))
 
 
@@ -109,26 +112,22 @@ def hoisted(parts: list[Code]) -> list[Code]:
     return [part.memoised(is_shared=False) if part.reads < reads else part for part in parts]
 
 
-def _direct(kind: type, parts: list[Code], work: int = 1) -> Code:
+def _direct(build: Callable[..., Run], parts: list[Code], work: int = 1) -> Code:
+    """The code that ``build`` makes of the runs of the parts, which costs this many extra operations."""
     parts = hoisted(parts)
-    code = Code.of(_DIRECT[kind](*[part.run for part in parts]), parts)
+    code = Code.of(build(*[part.run for part in parts]), parts)
     code.size += work
     return code
 
 
-def _applied(function: Callable[..., Number], parts: list[Code], work: int = 0) -> Code:
-    """A function of the arithmetic and the values of the parts, which costs this many extra operations."""
-    parts = hoisted(parts)
-    runs = [part.run for part in parts]
+def _calling(function: Callable[..., Number], *runs: Run) -> Run:
+    """For a function of the arithmetic and the values of the parts."""
     match runs:
         case [only]:
-            code = Code.of(lambda frame: function(frame.math, only(frame)), parts)
+            return lambda frame: function(frame.math, only(frame))
         case [first, second]:
-            code = Code.of(lambda frame: function(frame.math, first(frame), second(frame)), parts)
-        case _:
-            code = Code.of(lambda frame: function(frame.math, *[run(frame) for run in runs]), parts)
-    code.size += work
-    return code
+            return lambda frame: function(frame.math, first(frame), second(frame))
+    return lambda frame: function(frame.math, *[run(frame) for run in runs])
 
 
 def _values_of(parts: list[Code]) -> Callable[[Frame], Sequence[Number]]:

@@ -11,16 +11,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from derivations.numeric.evaluate.arithmetic import (
-    FLOATING,
-    Arithmetic,
-    Divergent,
-    Number,
-    Undefined,
-    log_size,
-    precise,
-    widened,
-)
+from derivations.numeric.evaluate.arithmetic import FLOATING, Arithmetic, Number, log_size, precise, widened
+from derivations.numeric.evaluate.obstacles import Divergent, Undefined
 from derivations.phrases import words
 
 ERROR = 1e-11  # of an integral or series, relative to its mass

@@ -5,8 +5,9 @@ from itertools import accumulate
 
 from sympy import Product, Sum
 
-from derivations.numeric.evaluate.arithmetic import Number, Undefined, whole
+from derivations.numeric.evaluate.arithmetic import Number, whole
 from derivations.numeric.evaluate.frame import Code, Frame
+from derivations.numeric.evaluate.obstacles import Undefined
 from derivations.phrases import words
 from derivations.terms.nodes import Largest, Smallest
 

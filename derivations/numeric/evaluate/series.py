@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable
 from itertools import accumulate
 
-from derivations.numeric.evaluate.arithmetic import Divergent, Number, Undefined, log_size, precise
+from derivations.numeric.evaluate.arithmetic import Number, log_size, precise
+from derivations.numeric.evaluate.obstacles import Divergent, Undefined
 from derivations.numeric.evaluate.quadrature import Estimate
 from derivations.phrases import words
 

@@ -6,10 +6,10 @@ from contextlib import suppress
 import numpy as np
 from sympy import Product, Sum
 
-from derivations.numeric.evaluate.arithmetic import LogOfZero
 from derivations.numeric.evaluate.array import Value, size_of
 from derivations.numeric.evaluate.bulk import Bulk, Floats, in_floats
 from derivations.numeric.evaluate.frame import Code, Frame
+from derivations.numeric.evaluate.obstacles import LogOfZero
 from derivations.numeric.linear.floats import Crowded, InFloats, Outer
 from derivations.terms.matrices import Stack
 

@@ -1,7 +1,8 @@
 """Determinants and linear equations by Gaussian elimination, in any arithmetic."""
 
-from derivations.numeric.evaluate.arithmetic import Arithmetic, Number, Pole
+from derivations.numeric.evaluate.arithmetic import Arithmetic, Number
 from derivations.numeric.evaluate.array import Grid
+from derivations.numeric.evaluate.obstacles import Pole
 from derivations.phrases import words
 
 

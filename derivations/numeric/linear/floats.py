@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 
 from derivations.columns import are_many, column_of
-from derivations.numeric.evaluate.arithmetic import Exact, Inexact, Number, Pole, Rows, Undecided, Undefined
+from derivations.numeric.evaluate.arithmetic import Exact, Number, Rows
 from derivations.numeric.evaluate.array import Large, Size, Value, grid_of, matrix_of, misfit, size_of
 from derivations.numeric.evaluate.bulk import Floats
 from derivations.numeric.evaluate.frame import Effort, Frame, Index
+from derivations.numeric.evaluate.obstacles import Inexact, Pole, Undecided, Undefined
 from derivations.numeric.linear.splitting import needs_more_digits, product_in_parts
 from derivations.phrases import words
 

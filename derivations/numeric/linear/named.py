@@ -8,9 +8,10 @@ from fractions import Fraction
 from typing import Any
 
 from derivations.columns import are_many
-from derivations.numeric.evaluate.arithmetic import Number, Rows, Undecided, Undefined
+from derivations.numeric.evaluate.arithmetic import Number, Rows
 from derivations.numeric.evaluate.array import Size, Value, misfit
 from derivations.numeric.evaluate.frame import Frame, Index
+from derivations.numeric.evaluate.obstacles import Undecided, Undefined
 from derivations.numeric.linear import operations as linear
 from derivations.phrases import words
 from derivations.terms.matrices import Structure

@@ -5,7 +5,7 @@ from functools import wraps
 from typing import TypeVar
 
 from derivations.columns import are_many
-from derivations.numeric.evaluate.arithmetic import Number, Rows, Undefined
+from derivations.numeric.evaluate.arithmetic import Number, Rows
 from derivations.numeric.evaluate.array import (
     Array,
     Large,
@@ -21,6 +21,7 @@ from derivations.numeric.evaluate.array import (
     tabulated,
 )
 from derivations.numeric.evaluate.frame import Frame
+from derivations.numeric.evaluate.obstacles import Undefined
 from derivations.numeric.linear.elimination import Factorisation
 from derivations.phrases import words
 

@@ -5,18 +5,9 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from derivations.numeric.evaluate.arithmetic import (
-    Arithmetic,
-    Exact,
-    Inexact,
-    Number,
-    Undecided,
-    Undefined,
-    magnitude,
-    pessimistic,
-    precise,
-)
+from derivations.numeric.evaluate.arithmetic import Arithmetic, Exact, Number, magnitude, pessimistic, precise
 from derivations.numeric.evaluate.frame import Effort
+from derivations.numeric.evaluate.obstacles import Inexact, Undecided, Undefined
 from derivations.phrases import words
 
 Sides = Callable[[Arithmetic, Effort], tuple[Number, Number]]

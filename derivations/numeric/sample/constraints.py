@@ -6,8 +6,9 @@ from random import Random
 
 from sympy import Basic, Expr, Indexed, Sum
 
-from derivations.numeric.evaluate.arithmetic import Number, Undefined, precise, whole
+from derivations.numeric.evaluate.arithmetic import Number, precise, whole
 from derivations.numeric.evaluate.frame import Frame, Place, key_of
+from derivations.numeric.evaluate.obstacles import Undefined
 from derivations.numeric.sample.point import Point, as_fraction
 from derivations.terms.binding import depends, peel
 from derivations.terms.written import Minus, Terms

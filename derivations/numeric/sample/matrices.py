@@ -8,8 +8,8 @@ from sympy import Basic, Expr, Indexed, Integer
 from sympy.core.function import AppliedUndef
 
 from derivations.notation import spelt
-from derivations.numeric.evaluate.arithmetic import Undecided
 from derivations.numeric.evaluate.frame import Index, Place, key_of
+from derivations.numeric.evaluate.obstacles import Undecided
 from derivations.phrases import words
 from derivations.terms.context import Context
 from derivations.terms.matrices import Determinant, Entry, Matrix, MatrixNode, Structure, Unit, shape_of

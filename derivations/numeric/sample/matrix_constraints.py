@@ -7,9 +7,10 @@ from itertools import chain
 
 from sympy import Basic
 
-from derivations.numeric.evaluate.arithmetic import Arithmetic, Number, Undefined, precise
+from derivations.numeric.evaluate.arithmetic import Arithmetic, Number, precise
 from derivations.numeric.evaluate.array import entries_of, is_matrix, size_of
 from derivations.numeric.evaluate.frame import Frame, Place
+from derivations.numeric.evaluate.obstacles import Undefined
 from derivations.numeric.linear.operations import fitted, spelt_out
 from derivations.numeric.sample.point import Point, as_fraction
 

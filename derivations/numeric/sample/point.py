@@ -11,9 +11,10 @@ from msgspec import Struct
 from sympy import Expr
 
 from derivations.columns import Column, are_many, column_of
-from derivations.numeric.evaluate.arithmetic import Arithmetic, Inexact, Number, Undecided, Undefined, precise
+from derivations.numeric.evaluate.arithmetic import Arithmetic, Number, precise
 from derivations.numeric.evaluate.array import mapped
 from derivations.numeric.evaluate.frame import Budget, Code, Effort, Frame, Index, Memos, Place
+from derivations.numeric.evaluate.obstacles import Inexact, Undecided, Undefined
 from derivations.numeric.sample.chance import chances, plain_numbers, random_decimal, random_integer
 from derivations.numeric.sample.space import Bound, SampleSpace
 from derivations.phrases import words

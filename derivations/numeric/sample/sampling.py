@@ -10,8 +10,9 @@ from sympy import Basic, Eq, Rational
 from sympy.core.relational import Relational
 
 from derivations.numeric.compile.matrices import is_matrix_valued
-from derivations.numeric.evaluate.arithmetic import Number, Undecided, Undefined, precise
+from derivations.numeric.evaluate.arithmetic import Number, precise
 from derivations.numeric.evaluate.frame import Budget, Place
+from derivations.numeric.evaluate.obstacles import Undecided, Undefined
 from derivations.numeric.sample.constraints import impose
 from derivations.numeric.sample.matrix_constraints import impose_on_matrices
 from derivations.numeric.sample.point import Point, Seed

@@ -4,9 +4,10 @@ from itertools import islice
 
 from sympy import Expr
 
-from derivations.numeric.evaluate.arithmetic import FLOATING, NoValue, Undefined
+from derivations.numeric.evaluate.arithmetic import FLOATING
 from derivations.numeric.evaluate.array import Value, entries_of, mapped, size_of
 from derivations.numeric.evaluate.frame import key_of
+from derivations.numeric.evaluate.obstacles import NoValue, Undefined
 from derivations.numeric.linear.operations import spelt_out
 from derivations.numeric.sample.point import Point
 from derivations.numeric.sample.sampling import Sampler

@@ -9,9 +9,10 @@ from sympy.core.relational import Relational
 
 from derivations.columns import is_bulky
 from derivations.numeric.compile.program import program_for
-from derivations.numeric.evaluate.arithmetic import Number, Undecided
+from derivations.numeric.evaluate.arithmetic import Number
 from derivations.numeric.evaluate.frame import Code, Place, key_of
 from derivations.numeric.evaluate.numerals import numeral_value
+from derivations.numeric.evaluate.obstacles import Undecided
 from derivations.numeric.sample.matrices import MatrixRoles
 from derivations.terms.binding import free_variables
 from derivations.terms.context import Context

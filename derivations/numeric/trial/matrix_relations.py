@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from sympy import Expr
 
 from derivations.numeric.compile.matrices import is_matrix_valued
-from derivations.numeric.evaluate.arithmetic import Arithmetic, Undecided, Undefined, precise
+from derivations.numeric.evaluate.arithmetic import Arithmetic, precise
 from derivations.numeric.evaluate.array import Value, grid_of, is_matrix, size_of
 from derivations.numeric.evaluate.frame import Effort
 from derivations.numeric.evaluate.numerals import rounding_of
+from derivations.numeric.evaluate.obstacles import Undecided, Undefined
 from derivations.numeric.linear.operations import filled, spelt_out
 from derivations.numeric.sample.comparison import Comparison, Sides
 from derivations.numeric.sample.point import Point

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from derivations.numeric.evaluate.arithmetic import Arithmetic, Exact, Inexact, Number, Undefined, precise
+from derivations.numeric.evaluate.arithmetic import Arithmetic, Exact, Number, precise
 from derivations.numeric.evaluate.array import Value, entries_of, folded, mapped, size_of
 from derivations.numeric.evaluate.frame import Effort
+from derivations.numeric.evaluate.obstacles import Inexact, Undefined
 from derivations.numeric.linear.elimination import Factorisation
 from derivations.numeric.linear.operations import listed, spelt_out
 from derivations.numeric.sample.point import Point

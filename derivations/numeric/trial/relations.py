@@ -7,9 +7,10 @@ from math import inf
 from msgspec.structs import replace
 from sympy import Add, Expr, Integral, Max, Min, Rational, S
 
-from derivations.numeric.evaluate.arithmetic import Arithmetic, NoValue, Number, Undecided, Undefined, precise
+from derivations.numeric.evaluate.arithmetic import Arithmetic, Number, precise
 from derivations.numeric.evaluate.frame import Effort, key_of
 from derivations.numeric.evaluate.numerals import rounding_of
+from derivations.numeric.evaluate.obstacles import NoValue, Undecided, Undefined
 from derivations.numeric.sample.comparison import (
     Comparison,
     Sides,

@@ -7,8 +7,8 @@ from itertools import chain, islice, takewhile
 from msgspec import Struct
 from msgspec.structs import replace
 
-from derivations.numeric.evaluate.arithmetic import Divergent, NoValue, Undecided, Undefined
 from derivations.numeric.evaluate.frame import Budget
+from derivations.numeric.evaluate.obstacles import Divergent, NoValue, Undecided, Undefined
 from derivations.numeric.sample.point import Point
 from derivations.numeric.sample.refutation import Refuted, listed, named_values
 from derivations.numeric.sample.sampling import Sampler

@@ -178,14 +178,13 @@ def scripts_of(tree: Tree) -> Scripts:
     return Scripts(tree.base, tree.below, tree.above) if isinstance(tree, Scripted) else Scripts(tree)
 
 
+def _base_of(tree: Tree | None) -> Tree | None:
+    return tree.base if type(tree) is Scripted else tree
+
+
 def word_of(tree: Tree | None) -> str:
     """The text of a word, with or without scripts; empty for anything else."""
-    base = tree.base if type(tree) is Scripted else tree
-    return base.text if type(base) is Word else ""
-
-
-def _base_of(tree: Tree) -> Tree:
-    return tree.base if type(tree) is Scripted else tree
+    return base.text if type(base := _base_of(tree)) is Word else ""
 
 
 def is_upright(tree: Tree) -> bool:

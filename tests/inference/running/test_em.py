@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from scipy import stats
 from sklearn.mixture import GaussianMixture
 
+from derivations import InputError, solve
 from derivations.compute.plates.algorithms import Assign
 from derivations.inference.core.example import Example
 from derivations.inference.core.problem import pose
@@ -152,3 +153,15 @@ def test_a_wrong_update_is_withheld(is_defined_so, said):
     context = em.context.freeing(last.name).defining({last.name: wrong.formula}) if is_defined_so else em.context
     run_em(example, replace(em, m_step=(*others, wrong), context=context))
     assert all(each.value is None and said in str(each.note) for each in example.results["mle"].values())
+
+
+@pytest.mark.parametrize(
+    ("density", "row", "most"),
+    [("Poisson(r[z_n])", 1, 5), ("MultivariateNormal(mu[z_n], Sigma[z_n])", [1, 2, 3, 4], 2)],
+)
+def test_a_mixture_that_would_not_fit_in_memory_is_refused(monkeypatch, density, row, most):
+    monkeypatch.setattr("derivations.inference.core.observations._MOST_ENTRIES", 100)
+    model = f"z_n ~ Categorical(w); x_n ~ {density}"
+    assert solve(model, [row] * 10, set={"K": most}, show="joint").derivations
+    with pytest.raises(InputError, match=f"K may be at most {most}\\."):
+        solve(model, [row] * 10, set={"K": most + 1})
