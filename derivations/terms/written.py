@@ -106,7 +106,11 @@ class Power(Written):
     """a^b. An exponent of ``Rational(1, 2)`` is a square root, and a base of ``E`` the exponential."""
 
     def meaning(self, *args: Expr) -> Expr:
-        return exponential(args[1]) if args[0] is E else args[0] ** args[1]
+        base, exponent = args
+        # For the root of 1/(a + b), SymPy would split the whole sum into a real and an imaginary part.
+        if base.is_Pow and base.exp == -1 and base.base.is_Add and exponent.is_Rational:
+            return base.base**-exponent
+        return exponential(exponent) if base is E else base**exponent
 
 
 class Bracket(Written):

@@ -71,9 +71,13 @@ def in_the_other_layout(checker: StepChecker, question: Question, obligation: Pr
 def _by_premises(obligation: ProofObligation, premises: list[Premise], judge: Judge) -> Judgement | None:
     """It is verified only by equations that the words bring in as conditions."""
     sides = tuple(unfold(side, obligation.context) for side in obligation.sides) if premises else ()
+    tried = {tuple(rewritten(side, []) for side in sides)}  # the step as it stands has failed already
     for some in [[premise] for premise in premises] + ([premises] if premises[1:] else []):
+        if (shorter_sides := tuple(rewritten(side, some) for side in sides)) in tried:
+            continue
+        tried.add(shorter_sides)
         context = obligation.context.assume(*(Assumption(premise.phrase, Origin.GUESSED) for premise in some))
-        shorter = replace(obligation, sides=tuple(rewritten(side, some) for side in sides), context=context)
+        shorter = replace(obligation, sides=shorter_sides, context=context)
         if (judgement := judge(shorter)).verified:
             claims = (premise for premise in some if premise.may_be_a_claim)
             return next((unchecked(words("matrix_step.other_equation", equation=p.phrase)) for p in claims), judgement)

@@ -1,8 +1,8 @@
 """Which names in a moment are random, and which of those are independent."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 from sympy import Basic, Eq, Expr, Indexed, Product, S, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
@@ -44,6 +44,8 @@ class Randomness(Struct, frozen=True):
     """A name is random unless the page makes it a constant, or custom does and the page says nothing against it."""
 
     lookup: Lookup
+    # Names that are defined by each other, as updates are, lead to the same questions again and again.
+    _known: dict[Hashable, bool] = field(default_factory=dict)
 
     def random_in(self, expr: Basic) -> frozenset[Expr]:
         """The symbols and vectors that may be random. Nobody takes a moment of constants, so one at least is."""
@@ -89,6 +91,11 @@ class Randomness(Struct, frozen=True):
         return any(table.laws.draws_of(parameter, at) for parameter in parameters)
 
     def _is_constant(self, use: Expr, within: Basic, depth: int = 0) -> bool:
+        if (key := (use, within, depth)) not in self._known:
+            self._known[key] = self._is_constant_by_the_page(use, within, depth)
+        return self._known[key]
+
+    def _is_constant_by_the_page(self, use: Expr, within: Basic, depth: int) -> bool:
         table, declarations, at = self.lookup.table, self.lookup.page.declarations, self.lookup.at
         if table.laws.draws_of(name_of(use), at) or declarations.variable(use, at).random:
             return False

@@ -111,8 +111,8 @@ class Examples(Struct, frozen=True):
             return self._matrix(label)
         _, name, arguments = _outcome(label, self.moving)
         places = {index: Symbol(f"#{place}") for place, index in enumerate(arguments)}
-        without_entries = label.xreplace(dict.fromkeys(atoms(label, Indexed), Symbol("#")))
-        if arguments and all(isinstance(a, Symbol) for a in arguments) and not depends(without_entries, *arguments):
+        are_indices = arguments and all(isinstance(a, Symbol) for a in arguments)
+        if are_indices and not depends(_without_entries(label), *arguments):
             return vector(_label(substitute(label, places)))[arguments]
         return self._function(name, arguments) if arguments else Symbol(name)
 
@@ -173,6 +173,10 @@ def summed_out(body: Expr, variable: Symbol) -> Expr | None:
     return Mul(
         *constants, *(term("p", *sorted(items, key=by_spelling)) ** power for items, power in remaining if items)
     )
+
+
+def _without_entries(expr: Basic) -> Expr:
+    return Symbol("#") if isinstance(expr, Indexed) else rebuilt(expr, tuple(map(_without_entries, expr.args)))
 
 
 def _is_probability(expr: Basic) -> bool:

@@ -191,7 +191,7 @@ def series(body: Code, variable: Variable, first: End, last: End) -> Code:
         at, slowly = (_function(body, variable, f) for f in (quick, frame.using(precise(SLOW_DIGITS))))
 
         def tail(start: int, step: int) -> Estimate:
-            return sum_series(lambda n: at(start + step * n), lambda n: slowly(start + step * n))
+            return sum_series(lambda n: at(start + step * n), lambda n: slowly(start + step * n), frame.source.budget)
 
         if isinstance(first, Code):
             return _settled(tail(whole(first.run(frame)), 1), body, frame)

@@ -1,6 +1,7 @@
 """Where compiled expressions run: a point, an arithmetic, the bound variables, and a budget of work."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from enum import IntEnum, auto
 from typing import Any, Protocol
 
@@ -41,6 +42,20 @@ class Budget:
         self.spent += work
         if self.spent > self.most:
             raise Undecided(words("undecided.too_much_work"))
+
+    def foresee(self, work: int) -> None:
+        """Gives up at once on work that will have to be done, if it would run out."""
+        if self.spent + work > self.most:
+            raise Undecided(words("undecided.too_much_work"))
+
+    @contextmanager
+    def sharing(self, parts: int) -> Iterator[None]:
+        """For work that is of use only if there is enough left to do it this many times."""
+        most, self.most = self.most, self.spent + (self.most - self.spent) // parts
+        try:
+            yield
+        finally:
+            self.most = most
 
 
 class Source(Protocol):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from itertools import accumulate
 
 from derivations.numeric.evaluate.arithmetic import Number, log_size, precise
+from derivations.numeric.evaluate.frame import Budget
 from derivations.numeric.evaluate.obstacles import Divergent, Undefined
 from derivations.numeric.evaluate.quadrature import Estimate
 from derivations.phrases import words
@@ -13,16 +14,19 @@ Term = Callable[[int], Number]
 
 SLOW_DIGITS = 90
 _FAR = 10**6
+_LONG = 100
+_SHARE_FOR_FAR_TERMS = 4  # a verdict takes the sum twice at least, and each has as many far terms again
 _NEGLIGIBLE = math.log(1e-16)
 
 
-def sum_series(quick: Term, exact: Term) -> Estimate:
+def sum_series(quick: Term, exact: Term, budget: Budget) -> Estimate:
     """The sum over 0, 1, 2, ... of a term that is given both in floats and to ``SLOW_DIGITS`` digits."""
     # Far out, a term falls like n^-decay.
-    near, far = (max(log_size(quick(n)), log_size(quick(n + 1))) for n in (_FAR, 2 * _FAR))
+    with budget.sharing(_SHARE_FOR_FAR_TERMS):
+        near, far = (max(log_size(quick(n)), log_size(quick(n + 1))) for n in (_FAR, 2 * _FAR))
     decay = (near - far) / math.log(2) if far > -math.inf else math.inf
     if decay > 8:
-        return _add_up(quick)
+        return _add_up(quick, budget)
     if decay > 1.02 or (decay > 0.02 and quick(_FAR) * quick(_FAR + 1) < 0):
         return _extrapolate(exact)
     if decay < 0.98:
@@ -30,16 +34,26 @@ def sum_series(quick: Term, exact: Term) -> Estimate:
     raise Undefined(words("undefined.slow_series"))
 
 
-def _add_up(term: Term) -> Estimate:
+def _add_up(term: Term, budget: Budget) -> Estimate:
     total = mass = 0
     start, stop = 0, 24
     while start < _FAR:
+        before = budget.spent
         terms = [term(n) for n in range(start, stop)]
+        if start > _LONG:
+            budget.foresee((budget.spent - before) // len(terms) * (_last_rise(term, stop) - stop))
         total, mass = total + sum(terms), mass + sum(map(abs, terms))
         if _is_spent(term, stop, log_size(mass)) and (mass or stop > 2000):
             return Estimate(total, mass)
         start, stop = stop, stop + stop // 2
     raise Undefined(words("undefined.slow_series"))
+
+
+def _last_rise(term: Term, n: int) -> int:
+    """A place that the sum will have to reach, since the terms grow up to there."""
+    while 2 * n < _FAR and log_size(term(2 * n)) > log_size(term(n)):
+        n *= 2
+    return n
 
 
 def _is_spent(term: Term, n: int, size: float) -> bool:

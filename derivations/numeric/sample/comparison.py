@@ -70,7 +70,9 @@ def compare_approximately(read: Sides, effort: Effort) -> Comparison:
         return Comparison(*rough, 0)
     left, right = fine = read(precise(30), Effort.PERTURBED)
     gap, size, noise = abs(left - right), max(abs(left), abs(right)), _distance(fine, rough)
-    if _agree(fine, 1e-8) or (gap <= 10 * noise and noise < (1e-6 * size if left and right else 1e-7)):
+    # An integral that cancels, as the mean of a score does, leaves nothing but its error.
+    are_zero = not (left and right) or all(abs(a) <= 10 * abs(a - b) for a, b in zip(fine, rough, strict=True))
+    if _agree(fine, 1e-8) or (gap <= 10 * noise and noise < (1e-7 if are_zero else 1e-6 * size)):
         return Comparison(left, right, 0)
     if gap > 1000 * noise and gap > 1e-7 * size:
         return Comparison(left, right, 1 if left > right else -1)

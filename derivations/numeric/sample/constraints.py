@@ -1,20 +1,21 @@
 """Moves a point onto an equation."""
 
-from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 from random import Random
 
-from sympy import Basic, Expr, Indexed, Sum
+from sympy import Basic, E, Expr, Indexed, Mul, Pow, S, Sum, beta, exp, factorial, gamma
 
 from derivations.numeric.evaluate.arithmetic import Number, precise, whole
-from derivations.numeric.evaluate.frame import Frame, Place, key_of
+from derivations.numeric.evaluate.frame import Code, Frame, Place, key_of
 from derivations.numeric.evaluate.obstacles import Undefined
 from derivations.numeric.sample.point import Point, as_fraction
 from derivations.terms.binding import depends, peel
-from derivations.terms.written import Minus, Terms
+from derivations.terms.written import Bracket, Factors, Minus, Over, Power, Terms
 
 _DIGITS = 150
 _CLOSE = Fraction(1, 10**130)
+_WORK_OF_A_STEP = 200  # in long fractions
 _MOST_IDLE_STEPS = 8  # in which the residual does not halve, before another variable or point is tried
 
 
@@ -29,10 +30,23 @@ def impose(equation: Basic, point: Point, held: set[Place]) -> None:
         # A real variable is the likeliest to have a root, and a size the one whose change disturbs most.
         region = point.space.region
         movable.sort(key=lambda place: (region(*place).integer, place[0] in point.space.sizes))
-        for place in movable[:4]:
-            if _solve(lambda: point.exactly(residual, {}), point, place):
+        if equation.rhs == 0:
+            residual = point.space.program.compile(_part_that_may_vanish(equation.lhs))
+        for place in [place for place in movable if place[0] in residual.reads][:4]:
+            if _solve(residual, point, place):
                 break
     held.update(read)
+
+
+@lru_cache(maxsize=1 << 8)
+def _part_that_may_vanish(expr: Expr) -> Expr:
+    """Without the denominators and the factors that are never 0, whose tails would lead a search for a root astray."""
+    if isinstance(expr, Bracket | Minus | Over):
+        return _part_that_may_vanish(expr.args[0])
+    if isinstance(expr, Factors | Mul):
+        return Factors(*map(_part_that_may_vanish, expr.args))
+    is_power = isinstance(expr, Power | Pow) and (expr.args[0] == E or (expr.args[1].is_Rational and expr.args[1] < 0))
+    return S.One if is_power or isinstance(expr, exp | gamma | beta | factorial) else expr
 
 
 def _meet_total(side: Expr, total: Expr, point: Point, movable: list[Place]) -> bool:
@@ -71,7 +85,7 @@ def _meet_total(side: Expr, total: Expr, point: Point, movable: list[Place]) -> 
     return True
 
 
-def _solve(residual: Callable[[], Number], point: Point, place: Place) -> bool:
+def _solve(residual: Code, point: Point, place: Place) -> bool:
     """The secant method, whose first step is exact if the equation is linear in this variable."""
     start = point.drawn[place]
     lower, upper = point.span(*place)
@@ -79,7 +93,8 @@ def _solve(residual: Callable[[], Number], point: Point, place: Place) -> bool:
 
     def at(x: Number) -> Number:
         point.set({place: x.numerator if x.denominator == 1 else x})
-        return residual()
+        point.budget.spend(_WORK_OF_A_STEP)
+        return point.exactly(residual, {})
 
     try:
         a, b = start, start + (1 if integer else Fraction(1, 1000))

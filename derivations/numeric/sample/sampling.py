@@ -24,6 +24,7 @@ from derivations.terms.written import Minus, Terms
 _ATTEMPTS = 300
 _PLAIN_ATTEMPTS = 150  # after which a point is moved to meet an inequality such as 100 < x̄ < 101
 _MOST_MISSES = 12  # in a row, if each attempt has a costly equation to meet
+_MOST_WASTED, _LEAST_MISSES = 1_000_000, 6  # or fewer misses that have wasted so much more
 _WHOLE_POINTS = 24
 _MOST_VALUES = 60  # of one free index
 
@@ -55,6 +56,19 @@ def evaluate(expr: Basic, point: Point) -> Number:
     return mp.make_mpf(precise(30).context.convert(value)._mpf_)
 
 
+class Patience:
+    """Ends a search that has missed several times in a row, and at so high a cost that five hits would be too dear."""
+
+    def __init__(self, budget: Budget) -> None:
+        self._budget, self._start, self._misses = budget, budget.spent, 0
+
+    def ends(self) -> bool:
+        """Counts a miss."""
+        self._misses += 1
+        wasted = self._budget.spent - self._start
+        return self._misses > 1 and wasted * min(self._misses / _LEAST_MISSES, 1) > _MOST_WASTED
+
+
 class Sampler:
     def __init__(self, context: Context, exprs: tuple[Basic, ...], budget: Budget | None = None) -> None:
         self.space = SampleSpace(context, exprs)
@@ -66,14 +80,14 @@ class Sampler:
     def draws(self) -> Iterator[Point]:
         """The valid points. They end once a finite domain is exhausted, as it is by one point if it has no variable."""
         shares: dict[Hashable, Number] = {}
-        patience = _MOST_MISSES if any(self._is_costly_equation(c) for c, _ in self._conditions) else math.inf
-        latest = 0
+        most = _MOST_MISSES if any(self._is_costly_equation(c) for c, _ in self._conditions) else math.inf
+        latest, patience = None, Patience(self.budget)
         for number in range(_ATTEMPTS):
             point = Point(self.space, Seed(number), self.budget)
             if self._settle(point, set()):
                 latest = number
                 yield point
-            elif number - latest >= patience:
+            elif number - (latest or 0) >= most or (latest is None and patience.ends()):
                 return
             if number < _PLAIN_ATTEMPTS and point.share:
                 shares[point.draw] = point.share

@@ -90,6 +90,8 @@ class PointTest:
         return inf
 
     def _test_order(self, left: Expr, right: Expr, point: Point) -> bool:
+        if self._claim.sign is Sign.ABOUT and self._are_plainly_apart(left, right, point):
+            raise Inconclusive(words("undecided.no_digits"))
         found = self._compare(left, right, point)
         if found.order not in _ORDERS.get(self._claim.sign, {0}):
             if self._claim.sign is Sign.ABOUT:
@@ -102,6 +104,13 @@ class PointTest:
         if point.drawn and self._compile(left).kinked and self._compile(right).kinked:
             raise Undefined(words("undefined.both_zero"))  # both sides may be switched off at this point
         return False
+
+    def _are_plainly_apart(self, left: Expr, right: Expr, point: Point) -> bool:
+        """A first look at integrals. It refutes nothing, so it need not be confirmed on a finer grid."""
+        if not self._is_approximate(point, left, right):
+            return False
+        a, b = self._sides(left, right, point)(precise(30), self._effort)
+        return bool(abs(a - b) > 1e-3 * max(abs(a), abs(b), 1e-3))
 
     def _is_true_tie(self, point: Point) -> bool:
         """Whether the sides of a strict inequality are equal, and not just close, as 1 - exp(-90) is to 1."""

@@ -11,7 +11,7 @@ from derivations.numeric.evaluate.frame import Budget
 from derivations.numeric.evaluate.obstacles import Divergent, NoValue, Undecided, Undefined
 from derivations.numeric.sample.point import Point
 from derivations.numeric.sample.refutation import Refuted, listed, named_values
-from derivations.numeric.sample.sampling import Sampler
+from derivations.numeric.sample.sampling import Patience, Sampler
 from derivations.numeric.trial.descent import suspects
 from derivations.numeric.trial.matrix_relations import MatrixTest, is_between_matrices
 from derivations.numeric.trial.relations import Inconclusive, PointTest
@@ -100,7 +100,7 @@ class Trial:
 
     def _passing(self) -> Iterator[_Passed]:
         """Further points at which the claim holds, for as long as any can be found."""
-        missed = 0
+        missed, patience = 0, Patience(self.sampler.budget)
         for point in self._draws:
             try:
                 self._passed.append(self._tried(point))
@@ -114,7 +114,8 @@ class Trial:
                 raise
             except NoValue as error:
                 self._obstacle, missed = error, missed + 1
-                if isinstance(error, Undecided) or missed > 60 + 10 * len(self._passed):
+                is_hopeless = missed > 60 + 10 * len(self._passed) or (not self._passed and patience.ends())
+                if isinstance(error, Undecided) or is_hopeless:
                     self._draws = iter(())
                     return
             else:
