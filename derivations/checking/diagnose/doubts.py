@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sympy import Integral, Sum
+from sympy import Integral, Sum, Tuple
 
 from derivations.checking.diagnose.repairs import Repair
 from derivations.checking.diagnose.unsaid import doubts_about_matrices
@@ -57,9 +57,20 @@ def _is_replaced_here(question: Question, fact: Fact, repair: Repair | None) -> 
     if is_constant(fact.value) and is_constant(question.sides[1]):
         return is_variable(head.name)
     is_concluded = any(word.kind is Kind.BREAK for word in at.sentence.words if word.start < at.start)
+    if is_variable(head.name) and not (is_concluded or at.is_implied) and _is_set_up_anew(question, fact):
+        return True
     is_worked = at.formula == fact.statement.formula or is_constant(question.sides[1]) or head.name != fact.head.name
     is_renamed = head.name != fact.head.name and head_of(head.name) is not None and not at.formula.is_display
     return not (repair or is_concluded or at.is_implied or (is_worked and not is_renamed))
+
+
+def _is_set_up_anew(question: Question, fact: Fact) -> bool:
+    """Whether an integral takes the place of a sum, or the reverse. That is another case, however near it comes."""
+    before, now = (
+        {kind for kind in (Sum, Integral) if side.has(kind)}
+        for side in (Tuple(*fact.statement.exprs), question.sides[1])
+    )
+    return bool(before and now) and before.isdisjoint(now)
 
 
 def _may_be_stale(checker: StepChecker, at: Statement, fact: Fact, repair: Repair | None) -> bool:

@@ -1,6 +1,7 @@
 """Which names in a moment are random, and which of those are independent."""
 
 from collections.abc import Hashable, Iterable
+from functools import lru_cache
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -17,7 +18,7 @@ from derivations.phrases import words
 from derivations.terms.binding import free_variables
 from derivations.terms.matrices import Matrix
 from derivations.terms.nodes import Term
-from derivations.terms.parts import atoms
+from derivations.terms.parts import atoms, by_spelling
 from derivations.terms.symbols import Name, name_of, owner
 
 # Custom makes a small letter a constant, but for these. The last five are data beside a capital, as in Σ x_i Y_i.
@@ -29,10 +30,11 @@ _FUNCTIONS = frozenset("abcfgh")
 _DEEPEST = 8  # definitions
 
 
-def _uses(expr: Basic) -> list[Expr]:
+@lru_cache(maxsize=1 << 12)
+def _uses(expr: Basic) -> tuple[Expr, ...]:
     """With an entry for each list of numbers that is only used whole."""
     whole = variables_in(expr) - set(map(owner, uses_in(expr)))
-    return sorted([*uses_in(expr), *(v[Symbol("i")] for v in whole)], key=str)
+    return tuple(sorted([*uses_in(expr), *(v[Symbol("i")] for v in whole)], key=by_spelling))
 
 
 def _is_a_map(use: Expr) -> bool:
@@ -130,13 +132,15 @@ def _is_among(given: frozenset[Name], stated: Independence) -> bool:
     return is_mutual and all(any(covers(member, name) for member in stated.members) for name in given)
 
 
-def _counters(expr: Basic) -> set[str]:
+@lru_cache(maxsize=1 << 12)
+def _counters(expr: Basic) -> frozenset[str]:
     """The indices, and the small letters up to which a sum runs. A capital N there may be random."""
     ends = (end for ranged in atoms(expr, Sum, Product) for _, *limits in ranged.limits for end in limits)
     indices = (index for entry in atoms(expr, Indexed) for index in entry.indices)
-    return {name for name in names_in(Tuple(*ends, *indices)) if name.islower()}
+    return frozenset(name for name in names_in(Tuple(*ends, *indices)) if name.islower())
 
 
+@lru_cache(maxsize=1 << 12)
 def _without_means(expr: Expr) -> Expr:
     """E[X] is a constant, though X is not."""
     return expr.xreplace({t: S.One for t in atoms(expr, Term) if t.operator in MOMENTS and not t.given})

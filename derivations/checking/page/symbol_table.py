@@ -177,7 +177,10 @@ class SymbolTable:
     def usual_call(self, name: Symbol, at: Statement) -> Expr | None:
         """L(θ) as the page defines it, for a bare L."""
         calls = dict.fromkeys(fact.head.name for fact in self._functions.seen_from(at, name.name))
-        return next((facts[0].head.name for call in calls if (facts := self.definitions(call, at))), None)
+        likeliest = [facts[0] for call in calls if (facts := self.definitions(call, at))]
+        # Of ℓ(p) and ℓ(μ, v), it is the latest so far, or else the next to come.
+        nearest = sorted(likeliest, key=lambda f: (_position(f) > at.position, abs(_position(f) - at.position)))
+        return nearest[0].head.name if nearest else None
 
     def by_bayes_rule(self, posterior: Expr, at: Statement) -> Expr | None:
         """Likelihood times prior, or else their product, if the page has given that for this p(θ | D)."""
@@ -364,7 +367,8 @@ def covers(fact: Fact, use: Expr) -> bool:
     if Name.of(head.name).stem == "q" and any(map(_are_unlike, head.args, use.args)):
         return False  # q(μ) and q(τ) are two densities
     mentioned = names_in(fact.value)
-    is_constant_function = len(head.args) == 1 and not mentioned & names_in(head)
+    is_swapped = set(head.args) == set(use.args)  # a number for D(p ‖ q) says nothing of D(q ‖ p)
+    is_constant_function = (len(head.args) == 1 or is_swapped) and not mentioned & names_in(head)
     return not formals or not (is_constant_function or any(map(is_particular, formals)))
 
 
