@@ -206,3 +206,68 @@ def test_no_repair_mends_one_end_of_an_interval_and_breaks_the_other(checked):
 def test_an_estimate_may_be_cut_off_at_the_end_of_its_range(checked):
     assert not checked(":\\hat p = k/n\n:\\hat p = \\min(1/2, k/n)").wrong
     assert checked(":\\hat p = k/n\n:\\hat p = k/(n + 1)").wrong
+
+
+@pytest.mark.parametrize(
+    ("page", "right", "slip"),
+    [
+        (
+            r""":\ell(p) = n \log p
+            :\ell(\mu, v) = -\frac{(x - \mu)^2}{2v}
+            :\frac{\partial \ell}{\partial \mu} = @""",
+            r"\frac{x - \mu}{v}",
+            r"\frac{x + \mu}{v}",
+        ),
+        (
+            r"""The effects have $\sum_i \tau_i = 0$.
+            :Q = \sum_{i=1}^k (\mu + \tau_i)^2 = @ + \sum_{i=1}^k \tau_i^2""",
+            r"k \mu^2",
+            r"\mu^2",
+        ),
+        (
+            r""":\psi(t) = e^{-t}
+            :Q = \psi'(t)^2 = @""",
+            "e^{-2t}",
+            "e^{2t}",
+        ),
+    ],
+)
+def test_a_name_is_taken_as_the_page_means_it(checked, page, right, slip):
+    assert checked(page.replace("@", right)).last.judgement.verified
+    assert checked(page.replace("@", slip)).last.judgement.verdict == "wrong"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        r""":\Gamma(a + 1) = a \Gamma(a)
+        :\Gamma(a + 1) \approx \sqrt{2 \pi a} (a/e)^a""",
+        r""":D(p \| q) = \frac12 \log 4 = \log 2
+        :D(q \| p) = \frac14 \log 9 = \frac12 \log 3""",
+        r""":D = \sum_{k=0}^\infty \frac{a^k e^{-a}}{k!} (k \log\frac ab + b - a) = a \log\frac ab + b - a
+        For exponential laws,
+        :D = \int_0^\infty a e^{-ay} (\log\frac ab - (a - b) y) dy""",
+        r"""# Moments
+        :E[Y] = \int_0^1 4 y^4 dy = \frac45
+        ## A broken stick
+        :E[Y] = \int_0^1 \int_0^x \frac yx dy dx = \frac14""",
+        r"""# Covariance
+        :Q = E[XY] - \nu E[X] - \mu E[Y] + \mu\nu = E[XY] - \mu\nu
+        :E[X] = \int_0^1 2 x^2 dx = \frac23
+        :E[Y] = \int_0^1 4 y^4 dy = \frac45
+        :E[XY] = \int_0^1 \frac83 y^5 dy = \frac49""",
+        r"""# Growth
+        :E[Z_n] = \mu^n
+        # The critical case
+        :P(Z_n > 0) = \frac{1}{n + 1}
+        :Q = \frac{E[Z_n]}{P(Z_n > 0)} = n + 1""",
+    ],
+)
+def test_another_case_of_a_name_raises_no_alarm(checked, page):
+    assert not checked(page).wrong
+
+
+@pytest.mark.parametrize(("factor", "is_right"), [("2", True), ("3", False)])
+def test_the_data_are_fixed_in_a_posterior_although_the_model_gives_them_a_formula(checked, factor, is_right):
+    step = rf"p(\theta \mid y) \propto \exp(-(y - a \theta)^2) \propto \exp(-a^2 \theta^2 + {factor} a \theta y)"
+    assert checked(f"Let $y = a \\theta + e$.\n:{step}").last.judgement.verified == is_right

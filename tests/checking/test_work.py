@@ -5,6 +5,7 @@ from sympy import E, Integral
 
 from derivations.numeric.trial.trial import Trial
 from derivations.proof.judge import Verdict
+from derivations.terms.matrices import Transpose
 
 ENTROPY = r": \int q(z) \log \frac{p(x, z)}{q(z)} dz = \int q(z) \log p(x, z) dz @ \int q(z) \log q(z) dz"
 
@@ -78,3 +79,14 @@ def test_integrands_must_agree_over_the_whole_range(checked, left, right, is_tru
 def test_a_kernel_for_a_density_without_a_formula_is_not_tested(checked, judged):
     assert checked(r": p(\theta \mid x) \propto \theta^2").last.judgement.verdict is Verdict.GIVEN
     assert not judged
+
+
+def test_a_premise_that_changes_nothing_is_not_tried(checked, judged):
+    opening = r"Let $A, B, Q, R \in \mathbb{R}^{n \times n}$"
+    step = r": S = (A Q B R)^T = R^T B^T A^T Q^T"
+    counts = []
+    for premises in ("", r" with $Q Q Q = R$, $R R R = A$ and $B B B = Q$"):
+        judged.clear()
+        checked(f"{opening}{premises}.\n{step}")
+        counts.append(sum(claim.left.has(Transpose) or claim.right.has(Transpose) for claim in judged))
+    assert 0 < counts[1] <= 2 * counts[0]

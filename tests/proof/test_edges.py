@@ -3,9 +3,9 @@
 import math
 
 import pytest
-from sympy import Abs, Integral, Product, Rational, S, Sum, exp, gamma, log, oo, pi, sqrt, symbols
+from sympy import Abs, Eq, Integral, Product, Rational, S, Sum, exp, factorial, gamma, log, oo, pi, sqrt, symbols
 
-from derivations.numeric.evaluate.frame import Budget
+from derivations.numeric.evaluate.frame import WORK, Budget
 from derivations.numeric.evaluate.quadrature import _climb
 from derivations.proof.judge import judge
 from derivations.terms.claim import Claim, Sign
@@ -118,3 +118,41 @@ def test_a_slope_that_rounding_hides_refutes_nothing():
     far = Context({t: Domain(S(170), S(190))})
     assert verdict(Partial(1 - exp(-t), t), exp(-t), far) == "proved"
     assert verdict(Partial(1 - exp(-t), t), 2 * exp(-t), far) == "wrong"
+
+
+def spent_on(claim, context):
+    return judge(claim, context, budget := Budget()).verdict, budget.spent
+
+
+def test_integrals_that_both_cancel_are_equal():
+    slope, context = Partial(t * exp(-t * y), t), Context({t: POSITIVE})
+    whole = Integral(slope, (y, 0, oo))
+    assert verdict(whole, Integral((1 - t * y) * exp(-t * y) / t, (y, 0, oo)), context) == "tested"
+    assert verdict(whole, Integral(y * slope, (y, 0, oo)), context) == "wrong"
+
+
+def test_small_integrals_that_do_not_cancel_are_told_apart():
+    small = Integral(exp(-t * y - 40), (y, 0, oo))
+    assert verdict(small, Integral(exp(-2 * t * y - 40), (y, 0, oo)), Context({t: POSITIVE})) == "wrong"
+
+
+def test_a_series_of_moments_that_is_out_of_reach_takes_little_work():
+    moment = Sum(y**n * b**y * exp(-b) / factorial(y), (y, 0, oo))
+    claim = Claim(Sum(moment * t**n / factorial(n), (n, 0, oo)), Sign.EQUAL, exp(b * (exp(t) - 1)))
+    found, spent = spent_on(claim, Context({b: POSITIVE, t: POSITIVE}))
+    assert found == "unchecked"
+    assert spent < WORK / 10
+
+
+def test_a_search_for_points_on_an_equation_without_any_ends_early():
+    context = Context({t: POSITIVE}).assuming(Eq(Integral(exp(-t * y), (y, 0, oo)), -1, evaluate=False))
+    found, spent = spent_on(Claim(t, Sign.EQUAL, S.One), context)
+    assert found == "unchecked"
+    assert spent < WORK / 3
+
+
+def test_a_root_is_not_sought_in_the_tail_of_a_density():
+    context = Context().assuming(Eq(exp(-((y - b) ** 2)) * (y - b) / gamma(t), 0, evaluate=False))
+    found, spent = spent_on(Claim(y, Sign.EQUAL, b), context)
+    assert found == "tested"
+    assert spent < 100_000

@@ -8,14 +8,14 @@ from derivations.checking.diagnose.repairs import Repair
 from derivations.checking.diagnose.unsaid import doubts_about_matrices
 from derivations.checking.interpret.obligation import ProofObligation, Question
 from derivations.checking.interpret.step_checker import StepChecker
-from derivations.checking.page.heads import head_of, is_constant, is_variable, key_of
+from derivations.checking.page.heads import head_of, is_constant, is_variable, key_of, names_in
 from derivations.checking.page.outline import Statement
 from derivations.checking.page.symbol_table import Fact
 from derivations.checking.prose.lexicon import Kind
 from derivations.notation import spelt
 from derivations.phrases import Phrase, words
 from derivations.terms.matrices import Inverse, Transpose
-from derivations.terms.nodes import Density
+from derivations.terms.nodes import Density, Term
 
 
 def doubts(
@@ -34,6 +34,8 @@ def doubts(
             yield words("step.second_value", name=spelt(fact.head.name))
         if _may_be_stale(checker, at, fact, repair):
             yield words("step.earlier_value", name=spelt(fact.head.name))
+        if _may_be_of_another_case(question, obligation, fact, repair):
+            yield words("step.other_case", name=spelt(fact.head.name))
 
 
 def _may_be_a_case(question: Question, obligation: ProofObligation, repair: Repair | None) -> bool:
@@ -71,6 +73,17 @@ def _is_set_up_anew(question: Question, fact: Fact) -> bool:
         for side in (Tuple(*fact.statement.exprs), question.sides[1])
     )
     return bool(before and now) and before.isdisjoint(now)
+
+
+def _may_be_of_another_case(question: Question, obligation: ProofObligation, fact: Fact, repair: Repair | None) -> bool:
+    """Each example has its own E[X], and may fix a parameter in words. Only a slip that keeps the names tells."""
+    at, stated = question.at, fact.statement
+    if not isinstance(fact.head.name, Term) or (repair and repair.keeps_names):
+        return False
+    is_later = stated.position > at.position and stated.host != at.position
+    is_result = is_constant(fact.value) and len(stated.signs) > 1
+    lost = (obligation.variables[0] - obligation.variables[1] - names_in(question.sides[0])) & names_in(fact.value)
+    return (is_later and not repair) or (stated.section != at.section and bool(lost or (is_result and not repair)))
 
 
 def _may_be_stale(checker: StepChecker, at: Statement, fact: Fact, repair: Repair | None) -> bool:

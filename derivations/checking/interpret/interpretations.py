@@ -52,6 +52,9 @@ def other_interpretations(
         # What holds for all values of a name holds whatever its definition, unless its variables are varied.
         yield Interpretation(with_symbols=False), None
         yield Interpretation(with_symbols=False, with_constraints=True), None
+    if question.sign is Sign.PROPORTIONAL and isinstance(label := question.at.exprs[0], Term) and label.given:
+        # In p(θ | y), the y is a fixed number, although the model says that y = Xθ + e.
+        yield Interpretation(undefined=names_in(Tuple(*label.given))), None
 
 
 def usual_conventions(obligation: ProofObligation) -> list[Convention]:

@@ -232,7 +232,13 @@ def _context(formulas: list[Expr], definitions: dict[Expr, Expr], expansion: Exp
     constraints = _constraints(formulas, expansion) if expansion.view.with_constraints else []
     domains = stated = page.domains.of((*formulas, *constraints), at, by_custom=False)
     if expansion.view.by_custom:
-        domains = page.domains.of((*formulas, *constraints), at)
+        # Effects τ_i that add up to 0 are not positive, as a τ is by custom.
+        signed = {
+            entry.base for constraint in constraints if constraint.rhs == 0 for entry in atoms(constraint, Indexed)
+        }
+        customary = page.domains.of((*formulas, *constraints), at).items()
+        domains = {head: domain for head, domain in customary if owner(head) not in signed}
+        domains |= {head: domain for head, domain in stated.items() if owner(head) in signed}
     defined = set(map(owner, definitions))
     for head, domain in domains.items():
         if Context(stated).domain_of(head) != domain and owner(head) not in defined:

@@ -323,6 +323,8 @@ class SymbolTable:
             self.constraining.add(statement)
             if isinstance(left, Sum) and is_constant(right):
                 self.sums.add(None, statement, (statement, left, right))
+        elif isinstance(left, Sum) and _is_total(left) and right == 0:
+            self.constraints.add(None, statement, (statement, Eq(left, right, evaluate=False)))
         elif len(statement.signs) == 1 and _names_a_value(right, left):
             self._add(Fact(Head(right), statement.operands[0], statement, Standing.ASSUMED))
 

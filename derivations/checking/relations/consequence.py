@@ -13,6 +13,7 @@ from derivations.checking.interpret.step_checker import StepChecker, described
 from derivations.checking.page.heads import is_variable
 from derivations.checking.relations.linear import solution_of
 from derivations.errors import OutOfReachError
+from derivations.logic.deciding import holds
 from derivations.phrases import words
 from derivations.proof.judge import Judgement, Verdict, unchecked
 from derivations.terms.assumption import Assumption, Origin
@@ -38,7 +39,11 @@ def consequence(checker: StepChecker, obligation: ProofObligation, unknown: Expr
         return _of_matrices(checker, obligation, unknown)
     if is_variable(left) and depends(residual, left) and not depends(right, left):
         return described(judge(replace(row, solves=(residual,)), context), words("how.solution"))
-    forward = judge(row, context.assuming(Eq(residual, 0, evaluate=False)))
+    # A search for a root that does not exist is long, and would be made again for each repair.
+    if any(holds(Claim(residual, sign, S.Zero), context) for sign in (Sign.GREATER, Sign.LESS)):
+        forward = unchecked(words("judge.too_few_points", why=words("undefined.no_point")))
+    else:
+        forward = judge(row, context.assuming(Eq(residual, 0, evaluate=False)))
     if forward.verified or (forward.verdict is Verdict.UNCHECKED and judge(row, context).verified):
         return described(forward, words("how.row"))
     # A row may drop a factor that cannot vanish, or a root that is of no use.

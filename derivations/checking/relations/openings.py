@@ -68,7 +68,8 @@ def rule_on_restatement(progress: Progress, at: Statement) -> Ruling | None:
     if earlier is None or at.operands[1].expr is None:
         return None
     doubts = checker.page.doubts.get(earlier, frozenset())
-    question = Question(earlier, Sign.EQUAL, at.operands[1], at, assumptions=doubts)
+    sign = Sign.ABOUT if at.signs[0].sign == Sign.ABOUT else Sign.EQUAL
+    question = Question(earlier, sign, at.operands[1], at, assumptions=doubts)
     # A left side that cannot be read may be a name, which is free to take a second value.
     evidence = Evidence.WEAK if at.operands[0].expr is None else Evidence.STRONG
     ruling = diagnose(checker, question, checker.answer(question), evidence)

@@ -8,7 +8,7 @@ from sympy import E, Expr, Integer, Integral, Rational, Symbol, oo
 
 from derivations.phrases import words
 from derivations.reading.formulas.densities import named_density
-from derivations.reading.names.applications import applied, is_called, is_inverse
+from derivations.reading.names.applications import applied, is_called, is_inverse, unprimed
 from derivations.reading.names.arrays import column, require_matrices
 from derivations.reading.names.conditions import indicator
 from derivations.reading.names.dots import Listed, read_listed
@@ -140,7 +140,8 @@ def call(head: Tree, group: Tree, state: ParserState) -> Expr | None:
         return indicator(group.content, state)
     if not vocabulary.is_closed and (density := named_density(head, group, state)) is not None:
         return density
-    if name not in vocabulary.functions and (standard := _standard(head, group, state)) is not None:
+    is_defined = not vocabulary.functions.isdisjoint((name, unprimed(name)[0]))  # ψ′ is no trigamma beside a page's ψ
+    if not is_defined and (standard := _standard(head, group, state)) is not None:
         return standard
     if vocabulary.is_closed:
         _refuse_unknown_function(head, group, state)
