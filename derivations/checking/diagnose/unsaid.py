@@ -71,8 +71,10 @@ def in_the_other_layout(checker: StepChecker, question: Question, obligation: Pr
 def _by_premises(obligation: ProofObligation, premises: list[Premise], judge: Judge) -> Judgement | None:
     """It is verified only by equations that the words bring in as conditions."""
     sides = tuple(unfold(side, obligation.context) for side in obligation.sides) if premises else ()
+    if not (fitting := [premise for premise in premises if premise.may_rewrite(Tuple(*sides))]):
+        return None
     tried = {tuple(rewritten(side, []) for side in sides)}  # the step as it stands has failed already
-    for some in [[premise] for premise in premises] + ([premises] if premises[1:] else []):
+    for some in [[premise] for premise in fitting] + ([premises] if premises[1:] else []):
         if (shorter_sides := tuple(rewritten(side, some) for side in sides)) in tried:
             continue
         tried.add(shorter_sides)

@@ -138,6 +138,14 @@ class StepChecker(Struct, frozen=True):
         obligation = reduce(with_one_entry_varying, entries, completed())
         return obligation.sides, lambda: obligation
 
+    def is_undefined(self, question: Question) -> bool:
+        """Whether the left side is a call or a term for which the page has no formula."""
+        expansion = Expansion(self.page, question.at, Interpretation())
+        with suppress(OutOfReachError):
+            left = expansion.read(question.left) if isinstance(question.left, Operand) else question.left
+            return isinstance(expansion(left), Term | AppliedUndef)
+        return False
+
     def obligation_if_any(self, question: Question, view: Interpretation) -> ProofObligation | None:
         with suppress(OutOfReachError):
             return self.obligation(question, view)

@@ -93,7 +93,7 @@ class Notation(Struct, dict=True):
         return letters
 
     def _in_p_and_q(self, expr: Basic) -> Basic:
-        if not self._letters or is_variable(expr):
+        if not (isinstance(expr, Tuple) or atoms(expr, Term, AppliedUndef)) or is_variable(expr) or not self._letters:
             return expr
         if isinstance(expr, Tuple) and len(expr) == 1 and self._letters.get(str(expr[0])) == "q":
             return Tuple(Symbol("q"))  # the subscript of a mean

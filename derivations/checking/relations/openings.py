@@ -160,6 +160,8 @@ def _against_its_kernel(checker: StepChecker, question: Question, head: Head) ->
 
 def _is_fixed(checker: StepChecker, question: Question, head: Head) -> bool:
     """Whether a name has a value without this statement: by a distribution, or because the right side leads back."""
+    if not is_variable(head.name) and checker.is_undefined(question):
+        return False  # without the work of setting up the right side
     if (obligation := checker.obligation_if_any(question, Interpretation())) is None:
         return False
     if isinstance(head.name, Indexed) and not depends(Tuple(*obligation.formulas[1:]), head.name):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from msgspec import Struct
-from sympy import Add, Expr, S
+from sympy import Add, Basic, Expr, S
 
 from derivations.checking.interpret.matrices.monomials import Monomial, backwards, monomials
 from derivations.checking.page.heads import are_alike, names_in, stem_of
@@ -51,6 +51,9 @@ class Premise(Struct, frozen=True):
         if isinstance(old, Norm):
             return [(old, new), (dot(transposed(old.args[0]), old.args[0]), new**2)]
         return [(old, new)] if is_number(old) or _length(old) < 2 else [(old, new), (transposed(old), transposed(new))]
+
+    def may_rewrite(self, expr: Basic) -> bool:
+        return atoms(self.rules[0][0], Matrix) <= atoms(expr, Matrix)
 
 
 def premises_at(at: Statement, table: SymbolTable) -> list[Premise]:
