@@ -256,6 +256,16 @@ def test_a_name_is_taken_as_the_page_means_it(checked, page, right, slip):
         :E[X] = \int_0^1 2 x^2 dx = \frac23
         :E[Y] = \int_0^1 4 y^4 dy = \frac45
         :E[XY] = \int_0^1 \frac83 y^5 dy = \frac49""",
+        r"""**Log-logistic.**
+        :S(t) = \frac{1}{1 + t^k}
+        **Exponential.**
+        :h(t) = b
+        :f(t) = h(t) S(t) = b e^{-bt}""",
+        r"""The responsibilities of the mixture are these.
+        :r_{11} = \frac{1}{1 + e^{-4}} \approx 0.982
+        :r_{21} = \frac{1}{1 + e^{0}} = 0.5
+        :r_{31} = \frac{1}{1 + e^{4}} \approx 0.018
+        :N_1 = r_{11} + r_{21} + r_{31} = 1.5""",
         r"""# Growth
         :E[Z_n] = \mu^n
         # The critical case

@@ -76,14 +76,17 @@ def _is_set_up_anew(question: Question, fact: Fact) -> bool:
 
 
 def _may_be_of_another_case(question: Question, obligation: ProofObligation, fact: Fact, repair: Repair | None) -> bool:
-    """Each example has its own E[X], and may fix a parameter in words. Only a slip that keeps the names tells."""
-    at, stated = question.at, fact.statement
-    if not isinstance(fact.head.name, Term) or (repair and repair.keeps_names):
+    """Each example has its own E[X] or S(t), and may fix a parameter in words. A slip that keeps the names tells."""
+    at, stated, is_term = question.at, fact.statement, isinstance(fact.head.name, Term)
+    if is_variable(fact.head.name) or (repair and repair.keeps_names):
         return False
+    lost = obligation.variables[0] - obligation.variables[1] - names_in(question.sides[0])
+    is_elsewhere = stated.section != at.section
+    if lost & names_in(fact.value) and (at.is_apart_from(stated) or (is_term and is_elsewhere)):
+        return is_term or not repair
     is_later = stated.position > at.position and stated.host != at.position
     is_result = is_constant(fact.value) and len(stated.signs) > 1
-    lost = (obligation.variables[0] - obligation.variables[1] - names_in(question.sides[0])) & names_in(fact.value)
-    return (is_later and not repair) or (stated.section != at.section and bool(lost or (is_result and not repair)))
+    return is_term and not repair and (is_later or (is_elsewhere and is_result))
 
 
 def _may_be_stale(checker: StepChecker, at: Statement, fact: Fact, repair: Repair | None) -> bool:

@@ -7,7 +7,7 @@ from sympy import Add, Basic, Expr, Indexed, Sum, Symbol, Tuple
 
 from derivations.checking.interpret.lookup import Lookup
 from derivations.checking.page.densities import as_density
-from derivations.checking.page.heads import stem_of
+from derivations.checking.page.heads import is_constant, stem_of
 from derivations.checking.page.results import DATA
 from derivations.checking.prose.lexicon import pattern
 from derivations.phrases import words
@@ -57,7 +57,7 @@ def is_about_mixtures(lookup: Lookup) -> bool:
 
 def by_formula(head: Expr, body: Expr, lookup: Lookup) -> Responsibility | None:
     """One term's share of a sum, or the probability of a label."""
-    if not isinstance(head, Indexed):
+    if not isinstance(head, Indexed) or is_constant(body):
         return None
     while isinstance(body, Bracket):
         body = body.args[0]
