@@ -262,6 +262,7 @@ def test_a_name_is_taken_as_the_page_means_it(checked, page, right, slip):
         :h(t) = b
         :f(t) = h(t) S(t) = b e^{-bt}""",
         r"""The responsibilities of the mixture are these.
+        :r_{nk} = p(z_n = k \mid x_n)
         :r_{11} = \frac{1}{1 + e^{-4}} \approx 0.982
         :r_{21} = \frac{1}{1 + e^{0}} = 0.5
         :r_{31} = \frac{1}{1 + e^{4}} \approx 0.018
@@ -281,3 +282,15 @@ def test_another_case_of_a_name_raises_no_alarm(checked, page):
 def test_the_data_are_fixed_in_a_posterior_although_the_model_gives_them_a_formula(checked, factor, is_right):
     step = rf"p(\theta \mid y) \propto \exp(-(y - a \theta)^2) \propto \exp(-a^2 \theta^2 + {factor} a \theta y)"
     assert checked(f"Let $y = a \\theta + e$.\n:{step}").last.judgement.verified == is_right
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "@\nA centred design has $\\sum_i x_i = 0$.",
+        "If $\\sum_i x_i = 0$, the design is called centred. In general,\n@",
+    ],
+)
+def test_a_sum_that_is_zero_in_a_special_case_hides_no_slip(checked, page):
+    step = r":Q = \sum_{i=1}^n (a + x_i)^2 = n a^2 + \sum_{i=1}^n x_i^2"
+    assert not any(each.judgement.verified for each in checked(page.replace("@", step)).steps)

@@ -279,7 +279,9 @@ def _constraints(formulas: Sequence[Expr], expansion: Expansion) -> list[Basic]:
         if stated.position <= at.position:
             latest[free_variables(constraint.lhs)] = constraint
     for stated, constraint in expansion.table.constraints.seen_from(at, None):
-        is_near = stated.position < at.position or stated.section == at.section
+        # A later Σ x_i = 0 is more often a special case than a part of the model.
+        may_follow = stated.section == at.section and (constraint.rhs != 0 or stated.host == at.position)
+        is_near = stated.position < at.position or may_follow
         if stated is not at and is_near and expansion.table.still_holds(stated, at):
             latest[free_variables(constraint.lhs)] = constraint
     relevant = (c for c in latest.values() if depends(everything, *(c.lhs.atoms(Indexed) or free_variables(c.lhs))))
