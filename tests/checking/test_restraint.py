@@ -261,8 +261,7 @@ def test_a_name_is_taken_as_the_page_means_it(checked, page, right, slip):
         **Exponential.**
         :h(t) = b
         :f(t) = h(t) S(t) = b e^{-bt}""",
-        r"""The responsibilities of the mixture are these.
-        :r_{nk} = p(z_n = k \mid x_n)
+        r"""Freeze the responsibilities and write $N_k = \sum_{n=1}^N r_{nk}$.
         :r_{11} = \frac{1}{1 + e^{-4}} \approx 0.982
         :r_{21} = \frac{1}{1 + e^{0}} = 0.5
         :r_{31} = \frac{1}{1 + e^{4}} \approx 0.018
