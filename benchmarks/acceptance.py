@@ -9,7 +9,7 @@ from typing import Any
 
 from checking import VERDICTS, against_math_verify
 from solving import agree, at_path, solved
-from timing import DERIVE, IMPORT_SYMPY, Figure, ratio, require
+from timing import DERIVE, IMPORT_SYMPY, MANY_REPEATS, Figure, ratio, require
 
 _ROW = re.compile(r"&(?:=|\\propto) (.*?)(?: \\\\)?$", re.MULTILINE)
 
@@ -36,8 +36,9 @@ def figures(cases: Path, folder: Path) -> Iterator[Figure]:
     yield Figure(f"acceptance: the median of {len(ratios)}, against import sympy", median(ratios), 2.5)
     answered = [times for times, case in zip(ratios, models, strict=True) if "refuse" not in case]
     yield Figure(f"acceptance: the median of the {len(answered)} that are solved", median(answered))
-    yield Figure("acceptance: the slowest", max(ratios), 8)
+    slowest = checked(models[ratios.index(max(ratios))])
+    yield Figure("acceptance: the slowest, timed again", ratio(slowest, IMPORT_SYMPY, repeats=MANY_REPEATS), 8)
     pairs = [case for case in steps if case["name"].startswith("pair-")]
     pages = {case["text"]: next(VERDICTS[key] for key in case if key in VERDICTS) for case in pairs}
-    times = against_math_verify(pages, [_ROW.findall(page) for page in pages], folder / "pairs")
+    times = against_math_verify(pages, [_ROW.findall(page) for page in pages], folder / "pairs", MANY_REPEATS)
     yield Figure(f"acceptance: {len(pages)} steps, times as fast as math-verify", times, 15, is_least=True)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from timing import DERIVE, Figure, best, lines_of, ratio, reply, require
+from timing import DERIVE, REPEATS, Figure, best, lines_of, ratio, reply, require
 
 VERDICTS = {"verified": ("proved", "tested"), "wrong": ("wrong",), "unverified": ("wrong", "unchecked")}
 
@@ -35,14 +35,18 @@ def display(left: str, sign: str, right: str) -> str:
     return f"$$\n\\begin{{aligned}}\n{opening} {left} \\\\\n&{sign} {right}\n\\end{{aligned}}\n$$\n"
 
 
-def against_math_verify(pages: dict[str, tuple[str, ...]], sides: Sequence[Sequence[str]], folder: Path) -> float:
+def against_math_verify(
+    pages: dict[str, tuple[str, ...]], sides: Sequence[Sequence[str]], folder: Path, repeats: int = REPEATS
+) -> float:
     """Each page has one step, and the verdicts that it may get. math-verify is given only its sides."""
     folder.mkdir()
     for number, page in enumerate(pages):
         (folder / f"{number:02}.md").write_text(page, encoding="utf-8")
     (folder / "pairs.json").write_text(json.dumps(sides))
     require_verdicts(folder, list(pages.values()))
-    return ratio((sys.executable, "-c", _MATH_VERIFY, folder / "pairs.json"), (DERIVE, "check", folder))
+    return ratio(
+        (sys.executable, "-c", _MATH_VERIFY, folder / "pairs.json"), (DERIVE, "check", folder), repeats=repeats
+    )
 
 
 def check(folder: Path) -> Iterator[Figure]:

@@ -20,7 +20,7 @@ BENCHMARKS = {benchmark.__name__: benchmark for module in _MODULES for benchmark
 @click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
 @click.option("--cases", type=click.Path(exists=True, path_type=Path), help="Also time the acceptance cases in it.")
 def main(names: tuple[str, ...], cases: Path | None) -> None:
-    """Run the named benchmarks, or all of them. Each time is the best of three."""
+    """Run the named benchmarks, or all of them. Each time is the best of three or more."""
     # Without bytecode, compiling the sources would be most of what is measured.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     chosen = [BENCHMARKS[name] for name in names or BENCHMARKS]

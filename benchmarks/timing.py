@@ -16,6 +16,7 @@ import click
 HERE = Path(__file__).parent
 DERIVE = str(Path(sys.executable).with_name("derive"))
 REPEATS = 3
+MANY_REPEATS = 9  # for a figure that rests on one command, where no median evens out the noise
 IMPORT_SYMPY = (sys.executable, "-c", "import sympy")
 
 
@@ -52,9 +53,9 @@ def best(*commands: Sequence[object]) -> list[tuple[float, float]]:
     return [min(runs) for runs in zip(*rounds, strict=True)]
 
 
-def ratio(above: Sequence[object], below: Sequence[object], status: int = 0) -> float:
+def ratio(above: Sequence[object], below: Sequence[object], status: int = 0, repeats: int = REPEATS) -> float:
     """``status`` is that of the command above."""
-    first, second = zip(*((run(*above, status=status)[0], run(*below)[0]) for _ in range(REPEATS)), strict=True)
+    first, second = zip(*((run(*above, status=status)[0], run(*below)[0]) for _ in range(repeats)), strict=True)
     return float(min(first) / min(second))
 
 
