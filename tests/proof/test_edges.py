@@ -156,3 +156,9 @@ def test_a_root_is_not_sought_in_the_tail_of_a_density():
     found, spent = spent_on(Claim(y, Sign.EQUAL, b), context)
     assert found == "tested"
     assert spent < 100_000
+
+
+def test_a_narrow_inequality_is_met_although_plain_draws_are_costly():
+    mean = Sum(x[n], (n, 1, 300)) / 300
+    context = Context().assuming(mean > 100, mean < 101)
+    assert verdict(mean, 200, context, Sign.AT_LEAST) == "wrong"

@@ -81,13 +81,15 @@ class Sampler:
         """The valid points. They end once a finite domain is exhausted, as it is by one point if it has no variable."""
         shares: dict[Hashable, Number] = {}
         most = _MOST_MISSES if any(self._is_costly_equation(c) for c, _ in self._conditions) else math.inf
-        latest, patience = None, Patience(self.budget)
+        # An inequality may be met only once the plain attempts are over, however much those have cost.
+        may_give_up, patience = all(c.is_Equality for c, _ in self._conditions), Patience(self.budget)
+        latest = 0
         for number in range(_ATTEMPTS):
             point = Point(self.space, Seed(number), self.budget)
             if self._settle(point, set()):
-                latest = number
+                latest, may_give_up = number, False
                 yield point
-            elif number - (latest or 0) >= most or (latest is None and patience.ends()):
+            elif number - latest >= most or (may_give_up and patience.ends()):
                 return
             if number < _PLAIN_ATTEMPTS and point.share:
                 shares[point.draw] = point.share
